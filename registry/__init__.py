@@ -1,0 +1,1 @@
+"""What happened: organisers, events, results, players, the action log and jobs."""

@@ -1,0 +1,1 @@
+"""One reader per file format. Pure functions: nothing here imports Django."""

@@ -1,0 +1,9 @@
+"""How much we agree to read."""
+
+FILE_BYTES = 50 * 1024 * 1024
+UNPACKED_BYTES = 200 * 1024 * 1024
+ENTRANTS = 50_000
+XML_DEPTH = 50
+MEMBERS = 40  # in one team
+TEXT_LENGTH = 200  # of a name, an id or an event's name
+BOARDS = 9_999

@@ -1,0 +1,1 @@
+"""From a ranking to awards. Pure functions: nothing here imports Django."""

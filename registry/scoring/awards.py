@@ -1,0 +1,67 @@
+"""Who gets what: final places and points from a ranking."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from registry.formats.ranking import Entrant, Member, Role
+from registry.scoring.scale import Rounding, Scale
+from registry.scoring.ties import pooled, tied_groups
+
+_PEOPLE = (Role.PLAYER, Role.ABSENT)
+
+
+class Placing(NamedTuple):
+    entrant: Entrant
+    number: int  # the entrant's position in the ranking, from 0
+    place: int | None  # after any moving up; None if disqualified
+    tied: int  # how many share the place
+    field_size: int
+    points: int  # hundredths
+
+
+class Award(NamedTuple):
+    member: Member
+    placing: Placing
+    points: int
+
+
+def is_entrant(entrant: Entrant) -> bool:
+    """Robots and fill-ins on their own are no entrant."""
+    return any(who.role in _PEOPLE for who in entrant.members)
+
+
+@lru_cache(maxsize=4096)
+def _points(paid: tuple[int, ...], rounding: Rounding, place: int, tied: int) -> int:
+    return rounding.apply(pooled(paid, place, tied))
+
+
+def place_entrants(entrants: Sequence[Entrant], scale: Scale) -> list[Placing]:
+    """Every real entrant, field by field, best first, with the disqualified last."""
+    fields: dict[str, list[int]] = defaultdict(list)
+    for number, entrant in enumerate(entrants):
+        if is_entrant(entrant):
+            fields[entrant.field].append(number)
+    placings: list[Placing] = []
+    for _, numbers in sorted(fields.items(), reverse=True):
+        size = len(numbers)
+        paid = scale.paid(size)
+        ranked = [n for n in numbers if not entrants[n].disqualified]
+        for place, group in tied_groups(ranked, lambda n: entrants[n].place or 0):
+            points = _points(paid, scale.rounding, place, len(group)) if place <= len(paid) else 0
+            placings += [Placing(entrants[n], n, place, len(group), size, points) for n in group]
+        placings += [Placing(entrants[n], n, None, 1, size, 0) for n in numbers if entrants[n].disqualified]
+    return placings
+
+
+def awards(placings: Iterable[Placing]) -> Iterator[Award]:
+    """One for each person, unpaid ones too. Each gets the entrant's whole award."""
+    for placing in placings:
+        for who in placing.entrant.members:
+            if who.role in _PEOPLE:
+                yield Award(who, placing, placing.points if who.role is Role.PLAYER else 0)
+
+
+def paid_awards(placings: Iterable[Placing]) -> list[Award]:
+    return [award for award in awards(p for p in placings if p.points) if award.points]

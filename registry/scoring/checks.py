@@ -1,0 +1,125 @@
+"""Checks that need nothing but the ranking itself. Each reports every fault, not the first."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from registry.formats import limits
+from registry.formats.countries import country_code
+from registry.formats.findings import Finding, error, warning
+from registry.formats.members import account_key
+from registry.formats.ranking import Entrant, Kind, Ranking
+from registry.scoring.awards import Award, Placing, awards, is_entrant
+from registry.scoring.scale import Rules, bands
+
+_MEMBERS = {
+    Kind.INDIVIDUAL: (1, 1, "An entrant in an individual event is one player"),
+    Kind.PAIRS: (2, 2, "A pair has two players"),
+    Kind.TEAMS: (4, limits.MEMBERS, f"A team has from 4 to {limits.MEMBERS} players"),
+}
+
+
+def check_facts(ranking: Ranking, rules: Rules) -> Iterator[Finding]:
+    kind, boards = ranking.kind, ranking.boards
+    if kind is None:
+        yield error("kind-missing", "The file does not say whether this is pairs, individual or teams.")
+    if boards is None:
+        yield error("boards-missing", "The file does not say how many boards were played.")
+    elif not 1 <= boards <= limits.BOARDS:
+        yield error("boards-invalid", f"The number of boards must be from 1 to {limits.BOARDS:,}.")
+    elif kind and boards < (fewest := bands(kind, rules)[0].fewest_boards):
+        yield warning(
+            "too-short", f"Nobody earns points: this kind of event needs {fewest} boards, and it had {boards}."
+        )
+    if max(len(ranking.event), len(ranking.event_id)) > limits.TEXT_LENGTH:
+        yield error("text-too-long", f"The event's name or id is over {limits.TEXT_LENGTH} characters long.")
+
+
+def check_entrants(ranking: Ranking) -> Iterator[Finding]:
+    if not any(map(is_entrant, ranking.entrants)):
+        yield error("no-entrants", "The ranking has no players in it.")
+    fewest, most, rule = _MEMBERS[ranking.kind] if ranking.kind else (0, limits.MEMBERS, "That is too many")
+    for entrant in ranking.entrants:
+        if not fewest <= len(entrant.members) <= most and (is_entrant(entrant) or not entrant.members):
+            yield error("members-count", f"{rule}, but this lists {len(entrant.members)}.", entrant.where)
+        for who in entrant.members:
+            if not who.id and not who.name:
+                yield error("member-empty", "A player has neither an id nor a name.", entrant.where)
+            elif len(who.id) > limits.TEXT_LENGTH or len(who.name) > limits.TEXT_LENGTH:
+                message = f"A name or id is over {limits.TEXT_LENGTH} characters long."
+                yield error("text-too-long", message, entrant.where)
+
+
+def check_places(entrants: Sequence[Entrant]) -> Iterator[Finding]:
+    fields: dict[str, list[Entrant]] = defaultdict(list)
+    for entrant in entrants:
+        fields[entrant.field].append(entrant)
+        if entrant.place is None and not entrant.disqualified:
+            yield error("place-missing", "This entrant has no place.", entrant.where)
+    if "" in fields and len(fields) > 1:
+        for entrant in fields[""]:
+            message = "Others are ranked as North-South or East-West, but this entrant is neither."
+            yield error("field-missing", message, entrant.where)
+        return
+    for field in fields.values():
+        yield from _check_field(field)
+
+
+def _check_field(field: list[Entrant]) -> Iterator[Finding]:
+    placed = sorted((e for e in field if e.place is not None), key=lambda e: e.place or 0)
+    # An entrant without a place may have left its gap in the ranking.
+    gaps = len(field) - len(placed)
+    previous, disqualified, renumbered = None, 0, False
+    for position, entrant in enumerate(placed, 1):
+        place = entrant.place or 0
+        if place != previous:
+            if place > position + gaps:
+                above = f"{position - 1} entrant{' is' if position == 2 else 's are'}"
+                yield error(
+                    "rows-missing",
+                    f"Rows are missing from the ranking: this is place {place}, but {above} ranked above it.",
+                    entrant.where,
+                )
+                gaps = place - position
+            elif place < position - disqualified and not renumbered:
+                renumbered = True
+                yield warning(
+                    "places-renumbered",
+                    f"Places after a tie are skipped, so place {place} counts as place {position}, "
+                    "and those below follow.",
+                    entrant.where,
+                )
+        previous = place
+        disqualified += entrant.disqualified
+
+
+def check_people(placings: Sequence[Placing]) -> Iterator[Finding]:
+    seen: dict[str, Award] = {}
+    for award in awards(sorted(placings, key=lambda placing: placing.number)):
+        who, where = award.member, award.placing.entrant.where
+        earlier = seen.setdefault(account_key(who), award)
+        if earlier is not award and (who.id or who.name):
+            yield _twice(award, earlier)
+            if award.points:
+                seen[account_key(who)] = award
+        if who.name and not who.id:
+            yield warning("no-id", f"{who.name} has no id, so any points are kept under the name alone.", where)
+        if who.country and award.points and not country_code(who.country):
+            yield warning("country-unknown", f"We do not know the country “{who.country}”: it is left out.", where)
+
+
+def _twice(award: Award, earlier: Award) -> Finding:
+    who, where, other = award.member, award.placing.entrant.where, earlier.placing.entrant.where
+    also = "twice here" if award.placing is earlier.placing else f"here and at {other}"
+    if who.id:
+        return error("id-twice", f"The id {who.id} appears {also}. A player can enter only once.", where)
+    message = f"The name {who.name} appears {also}, without an id."
+    if award.points and earlier.points:
+        return error("name-twice", f"{message} Both earn points, so give each an id.", where)
+    return warning("name-twice", message, where)
+
+
+def check_field_sizes(placings: Sequence[Placing]) -> Iterator[Finding]:
+    for placing in placings:
+        if placing.field_size == 1:
+            message = "This is the only entrant in its field. Only the top half is paid, so it earns nothing."
+            yield warning("field-too-small", message, placing.entrant.where)

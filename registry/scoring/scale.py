@@ -1,0 +1,71 @@
+"""The scale of points: what each place is worth."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+from functools import lru_cache
+from math import ceil, floor
+from typing import NamedTuple
+
+from registry.formats.ranking import Kind
+from registry.scoring.points import POINT
+
+PERCENT_OF_FIRST = (100, 70, 50, 40, 30, 20, 10)
+
+
+class Rounding(StrEnum):
+    NEAREST = "nearest"
+    UP = "up"
+    HUNDREDTHS = "hundredths"
+
+    def apply(self, hundredths: Fraction | int) -> int:
+        if self is Rounding.UP:
+            return ceil(Fraction(hundredths, POINT)) * POINT
+        step = POINT if self is Rounding.NEAREST else 1
+        return floor(Fraction(hundredths, step) + Fraction(1, 2)) * step
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """The rulings that the secretary can change."""
+
+    twelve_joins_above: bool = True
+    eighteen_joins_above: bool = True
+    rounding: Rounding = Rounding.NEAREST
+
+
+class Band(NamedTuple):
+    fewest_boards: int
+    most_boards: int | None
+    first_place: int  # whole points
+
+
+def bands(kind: Kind, rules: Rules) -> tuple[Band, ...]:
+    middle = 12 if rules.twelve_joins_above else 13
+    top = 18 if rules.eighteen_joins_above else 19
+    if kind is Kind.TEAMS:
+        return Band(middle, top - 1, 15), Band(top, None, 18)
+    return Band(8, middle - 1, 5), Band(middle, top - 1, 12), Band(top, None, 15)
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    places: tuple[int, ...]  # exact hundredths from first place down; empty if the event is too short
+    rounding: Rounding = Rounding.NEAREST
+
+    def paid(self, entrants: int) -> tuple[int, ...]:
+        """Only the top half of a field is paid."""
+        return self.places[: entrants // 2]
+
+    def rounded(self) -> list[int]:
+        return [self.rounding.apply(points) for points in self.places]
+
+
+@lru_cache(maxsize=1024)
+def scale_for(kind: Kind, boards: int, rules: Rules, special: tuple[int, ...] = ()) -> Scale:
+    """The regulation's scale or, for an event that is long enough, an approved `special` table."""
+    reached = [band for band in bands(kind, rules) if boards >= band.fewest_boards]
+    if not reached:
+        return Scale((), rules.rounding)
+    first = reached[-1].first_place
+    return Scale(special or tuple(first * percent for percent in PERCENT_OF_FIRST), rules.rounding)

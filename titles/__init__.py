@@ -1,0 +1,1 @@
+"""What it adds up to: the ledger, years, standings, titles and the public pages."""

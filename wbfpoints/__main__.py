@@ -1,0 +1,3 @@
+from wbfpoints.cli import main
+
+main()
