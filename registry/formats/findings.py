@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from registry.formats import limits
+
 
 class Level(StrEnum):
     ERROR = "error"
@@ -39,3 +41,28 @@ class Unreadable(Exception):
     def __init__(self, code: str, message: str, where: str = "") -> None:
         self.finding = error(code, message, where)
         super().__init__(str(self.finding))
+
+
+class Report:
+    """Collects findings, up to a limit, so that a huge bad file stays quick to read and to show."""
+
+    def __init__(self, findings: Iterable[Finding] = ()) -> None:
+        self.findings: list[Finding] = []
+        self._counts: dict[Level, int] = {}
+        for finding in findings:
+            self.add(finding)
+
+    def add(self, finding: Finding) -> None:
+        level = finding.level
+        count = self._counts[level] = self._counts.get(level, 0) + 1
+        if count <= limits.FINDINGS:
+            self.findings.append(finding)
+        elif count == limits.FINDINGS + 1:
+            message = f"There are more {level}s. Only the first {limits.FINDINGS} are listed."
+            self.findings.append(Finding("more-findings", level, message))
+
+    def error(self, code: str, message: str, where: str = "") -> None:
+        self.add(error(code, message, where))
+
+    def warning(self, code: str, message: str, where: str = "") -> None:
+        self.add(warning(code, message, where))

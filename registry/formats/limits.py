@@ -7,3 +7,6 @@ XML_DEPTH = 50
 MEMBERS = 40  # in one team
 TEXT_LENGTH = 200  # of a name, an id or an event's name
 BOARDS = 9_999
+COLUMNS = 500  # of a table
+FINDINGS = 200  # listed for one event, of errors and of warnings each
+XML_NODES = 5_500_000  # each takes about 130 bytes while a file is read

@@ -52,6 +52,8 @@ class Ranking:
     start_time: dt.time | None = None
     kind: Kind | None = None
     boards: int | None = None
+    # Both readings of a date such as 03/04/2026 that nothing settles; `end_date` is then None.
+    possible_dates: tuple[dt.date, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

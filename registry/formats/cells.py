@@ -1,0 +1,136 @@
+"""What a cell holds, however it was spelled: numbers, places, ids, names, yes and no."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import TypeVar
+
+from registry.formats.findings import Report
+from registry.formats.text import clean, quoted
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+DISQUALIFIED = re.compile(r"\b(?:dq'?d?|dsq|disq|dis[qc]ualif\w*|disqualifiziert|squalificat\w)\b", re.I)
+_NOTHING = frozenset({"-", "--", "–", "—", "?", "n/a", "N/A", "NULL", "NaN"})
+_SHEET_ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]{3,8}[!?]|#{2,})")
+_EXPONENT = re.compile(r"(\d(?:[.,]\d{1,20})?)e\+?(\d{1,2})", re.ASCII | re.I)
+_WHOLE = re.compile(r"\+?(\d{1,12})(?:[.,]0{0,2})?|([1-9]\d{0,2}(?:[, ']\d{3}){1,3})", re.ASCII)
+_TIE = r"(?:=|t|tie|tied|eq|equal|joint|\((?:=|t|tie|tied)\))"
+_PLACE = re.compile(
+    rf"(?:{_TIE}[ -]?|#)?(\d{{1,7}})(?:st|nd|rd|th|er|e|o|°)?\.?"
+    rf"(?: ?[-–/] ?(\d{{1,7}})(?:st|nd|rd|th)?\.?)? ?{_TIE}?",
+    re.ASCII,
+)
+_ID_AS_NUMBER = re.compile(r"(\d+)[.,]00?|'(\d+)|=\"(.*)\"|([1-9]\d{0,2}(?:,\d{3})+)", re.ASCII)
+_YES = frozenset({"yes", "y", "true", "1", "1.0", "x", "✓", "✔", "ja", "oui", "si", "sí", "wahr", "vrai"})
+_NO = frozenset({"", "no", "n", "false", "0", "0.0", "nein", "nee", "nej", "non", "falsch", "faux"})
+
+
+class BadCell(ValueError):
+    """The message says what is wrong in plain words; the caller knows the row."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def keyword(cell: str) -> str:
+    """For cells whose letter case and width mean nothing. Empty for a dash or the like."""
+    text = clean(cell)
+    return "" if text in _NOTHING else unicodedata.normalize("NFKC", text).casefold()
+
+
+def words(cell: str) -> str:
+    """A name or a label, as written."""
+    text = clean(cell)
+    if text in _NOTHING:
+        return ""
+    if text[:1] == "#" and _SHEET_ERROR.fullmatch(text):
+        raise BadCell("cell-error", f"A cell holds the spreadsheet error {quoted(text)} instead of a value.")
+    return text
+
+
+def whole_number(cell: str) -> int | None:
+    """None unless the cell is a whole number, such as 12, 12.0 or 1,200."""
+    text = keyword(cell)
+    if match := _WHOLE.fullmatch(text):
+        return int(match[1] or re.sub(r"\D", "", match[2]))
+    if match := _EXPONENT.fullmatch(text):
+        number = Decimal(match[1].replace(",", ".")).scaleb(int(match[2]))
+        return int(number) if number == int(number) else None
+    return None
+
+
+def place(cell: str) -> int | None:
+    """None for an empty cell. A tie such as 3= or 3/4 gives its first place."""
+    if len(cell) < 8 and cell.isascii() and cell.isdigit() and int(cell):
+        return int(cell)
+    text = keyword(cell)
+    if not text:
+        return None
+    match = _PLACE.fullmatch(text)
+    number = int(match[1]) if match and int(match[2] or match[1]) >= int(match[1]) else whole_number(text)
+    if number:
+        return number
+    message = f"{quoted(cell)} is not a place. Write a number from 1 up, and a tie as 3= or a repeated 3."
+    if re.fullmatch(r"\d+[-/. ]+(?:[a-z]{3}.*|\d+[-/.]\d+)|[a-z]{3}[- ]\d+", text):
+        message += " A spreadsheet may have turned a tie such as 3/4 into a date."
+    raise BadCell("place-invalid", message)
+
+
+def identifier(cell: str) -> str:
+    """An id as it was before a spreadsheet took it for a number."""
+    if cell.isascii() and cell.isalnum() and cell not in _NOTHING:
+        return cell
+    text = words(cell)
+    if text.isdigit():
+        return unicodedata.normalize("NFKC", text)
+    if match := _ID_AS_NUMBER.fullmatch(text):
+        return match[1] or match[2] or (match[4] or "").replace(",", "") or match[3].strip()
+    if "+" in text and (match := _EXPONENT.fullmatch(text)):
+        digits, length = re.sub(r"\D", "", match[1]), int(match[2]) + 1
+        if len(digits) >= length and not digits[length:].strip("0"):
+            return digits[:length]
+        raise BadCell(
+            "id-ruined",
+            f"A spreadsheet has shortened an id to {quoted(text)}, and its last digits are lost. "
+            "Format the column as text, and enter the id again.",
+        )
+    return text
+
+
+def yes_or_no(cell: str) -> bool | None:
+    """An empty cell is no. None if it is neither."""
+    text = keyword(cell).rstrip(".")
+    return True if text in _YES else False if text in _NO else None
+
+
+class Parser(dict[K, V]):
+    """Parses each distinct cell once: a long table repeats its places, dates and players."""
+
+    _REMEMBERED = 250_000
+
+    def __init__(self, parse: Callable[[K], V]) -> None:
+        self._parse = parse
+
+    def __missing__(self, cell: K) -> V:
+        if len(self) >= self._REMEMBERED:
+            self.clear()
+        value = self[cell] = self._parse(cell)
+        return value
+
+    def column(self, cells: Sequence[K], rows: Sequence[int], report: Report, instead: V) -> list[V]:
+        """The value of each cell. A bad one is reported with its row, and gives `instead`."""
+        try:
+            return list(map(self.__getitem__, cells))
+        except BadCell:
+            values = []
+        for cell, row in zip(cells, rows, strict=True):
+            try:
+                values.append(self[cell])
+            except BadCell as fault:
+                report.error(fault.code, str(fault), f"row {row}")
+                values.append(instead)
+        return values

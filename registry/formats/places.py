@@ -1,0 +1,18 @@
+"""Signs that a list of places is really several rankings."""
+
+from collections.abc import Iterable, Sequence
+
+
+def is_one_ranking(places: Iterable[int]) -> bool:
+    """Whether the places run from 1 without gaps, skipping those after each tie."""
+    ordered = sorted(places)
+    return all(place == n + 1 or (n and place == ordered[n - 1]) for n, place in enumerate(ordered))
+
+
+def restart(places: Sequence[int]) -> int | None:
+    """The index at which one ranking has ended and another begins, if the list is made of several."""
+    starts = [n for n in range(1, len(places)) if places[n] < places[n - 1]]
+    if not starts or is_one_ranking(places):
+        return None
+    runs = [places[start:end] for start, end in zip([0, *starts], [*starts, len(places)], strict=True)]
+    return starts[0] if all(len(run) > 1 and is_one_ranking(run) for run in runs) else None

@@ -1,0 +1,113 @@
+"""Parsing XML from strangers: nothing is fetched, no entity is expanded, and size and depth are limited."""
+
+import re
+from html.entities import name2codepoint
+from typing import IO
+
+from lxml import etree
+
+from registry.formats import limits
+from registry.formats.findings import Unreadable
+from registry.formats.sniff import HEAD, beginning
+from registry.formats.text import Encoding, choose_encoding, clean
+
+Element = etree._Element
+
+_DECLARED = re.compile(r"<\?xml[^>]*?encoding\s*=\s*[\"']([\w.:-]{1,40})", re.I | re.A)
+_PROLOG = re.compile(rb"\xef\xbb\xbf|<\?xml\s[^<>]*+>|<!DOCTYPE[^<>\[]*+(?:\[[^\]]*+\]\s*+)?>")
+_ROOT = re.compile(rb"<!--.*?(?:-->|\Z)|<([A-Za-z_][\w.:-]*)", re.S)
+_SLIP = re.compile(
+    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:#(\d{1,7});|#x([0-9a-fA-F]{1,6});|(\w{1,10});)?|[\x00-\x08\x0b\x0c\x0e-\x1f]",
+    re.S,
+)
+_MOST_SLIPS = 500_000
+_TOO_DEEP = "boolean(" + "/*" * (limits.XML_DEPTH + 1) + ")"
+
+
+def parse(file: IO[bytes], asked_encoding: str = "") -> tuple[Element, Encoding]:
+    file.seek(0)
+    declared = _DECLARED.match(beginning(file.read(HEAD)))
+    encoding = choose_encoding(file, asked_encoding, declared[1] if declared else "")
+    file.seek(0)
+    data = file.read()
+    if encoding.codec != "utf-8" or encoding.findings:
+        data = data.decode(encoding.codec, "replace").encode("utf-8", "replace")
+    # The prolog has nothing more to tell. Its line ends stay, so that line numbers are the file's.
+    head = data[:HEAD] if b"\n" in data[:HEAD] else b""
+    if not head:
+        data = data.replace(b"\r", b"\n")
+        head = data[:HEAD]
+    if b"<!ENTITY" in data:
+        message = "The file declares XML entities, which we refuse. Export it again from the scoring program."
+        raise Unreadable("xml-entities", message)
+    data = _PROLOG.sub(lambda match: b"\n" * match[0].count(b"\n"), head) + data[HEAD:].rstrip(b"\x00\x1a")
+    _check_size(data)
+    try:
+        root = _tree(data)
+    except etree.XMLSyntaxError:
+        try:
+            root = _tree(_SLIP.sub(_mended, data, _MOST_SLIPS))
+        except etree.XMLSyntaxError as fault:
+            raise _explained(fault, data) from None
+    if root.xpath(_TOO_DEEP):
+        raise _too_deep()
+    return root, encoding
+
+
+def children(element: Element) -> dict[str, str]:
+    """The text of each child, by tag; of a repeated tag, the first."""
+    return {child.tag: child.text or "" for child in reversed(element)}
+
+
+def text_of(element: Element, tag: str) -> str:
+    for child in element.iterchildren(tag):
+        return clean(child.text or "")
+    return ""
+
+
+def _tree(data: bytes) -> Element:
+    parser = etree.XMLParser(
+        encoding="utf-8",
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_blank_text=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    return etree.fromstring(data, parser)
+
+
+def _check_size(data: bytes) -> None:
+    """A tree of tiny elements takes thirty times the memory of its text."""
+    if len(data) > limits.XML_NODES:
+        nodes = 2 * (data.count(b"<") + data.count(b"=") + data.count(b"&")) - data.count(b"</")
+        if nodes > limits.XML_NODES:
+            raise Unreadable("xml-too-big", "The file has far more XML elements than any result needs.")
+
+
+def _mended(match: re.Match[bytes]) -> bytes:
+    """Programs that write XML by hand leave a bare "&", an HTML "&eacute;" or a control character."""
+    whole = match[0]
+    if match[1] or match[2]:
+        return whole if (int(match[1]) if match[1] else int(match[2], 16)) >= 32 else b" "
+    if match[3] and (code := 39 if match[3] == b"apos" else name2codepoint.get(match[3].decode())):
+        return b"&#%d;" % code
+    if whole.startswith(b"&"):
+        return b"&amp;" + whole[1:]
+    return whole if len(whole) > 1 else b""
+
+
+def _too_deep() -> Unreadable:
+    return Unreadable("xml-too-deep", f"The file's XML is nested more than {limits.XML_DEPTH} levels deep.")
+
+
+def _explained(fault: etree.XMLSyntaxError, data: bytes) -> Unreadable:
+    if "depth" in str(fault):
+        return _too_deep()
+    root = next((match[1] for match in _ROOT.finditer(data[:HEAD]) if match[1]), b"")
+    if not root or not re.search(rb"</" + re.escape(root) + rb"\s*>", data):
+        message = "The file is cut off: it ends before the result does. Export it again."
+        return Unreadable("cut-off", message, f"line {data.count(10) + 1}")
+    message = "The file's XML is damaged here. Export it again from the scoring program."
+    return Unreadable("xml-damaged", message, f"line {fault.lineno}")

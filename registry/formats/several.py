@@ -1,0 +1,27 @@
+"""The refusal of a file that holds several events where one is wanted."""
+
+from collections.abc import Sequence
+
+from registry.formats.dates import spelled
+from registry.formats.findings import Unreadable
+from registry.formats.ranking import Ranking
+from registry.formats.text import quoted
+
+NAMED = 5
+
+
+def several_events(events: Sequence[tuple[Ranking, str]]) -> Unreadable:
+    """`events` has each event's facts, and where in the file it starts."""
+    listed = "; ".join(f"{_named(ranking)} ({where})" for ranking, where in events[:NAMED])
+    more = "; and more" if len(events) > NAMED else ""
+    message = f"The file holds more than one event: {listed}{more}. Give each event a file of its own."
+    return Unreadable("several-events", message)
+
+
+def _named(ranking: Ranking) -> str:
+    name = quoted(ranking.event) if ranking.event else "one without a name"
+    if ranking.event_id:
+        name += f" with the id {quoted(ranking.event_id)}"
+    if days := (ranking.end_date,) if ranking.end_date else ranking.possible_dates:
+        name += " on " + " or ".join(map(spelled, days))
+    return f"{name} at {ranking.start_time:%H:%M}" if ranking.start_time else name

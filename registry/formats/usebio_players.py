@@ -1,0 +1,74 @@
+"""The players of one USEBIO entrant."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from registry.formats.cells import whole_number
+from registry.formats.members import account_key, caseless, member
+from registry.formats.ranking import Member, Role
+from registry.formats.safe_xml import Element, children, text_of
+from registry.formats.text import clean
+
+PHANTOM = re.compile(r"(?:phantom|missing|bye|sit[ -]?out|no)(?: (?:pair|player|team))?(?: ?\d+)?", re.I)
+
+
+class Seat(NamedTuple):
+    """One mention of a player."""
+
+    who: Member
+    boards: int | None  # None where the file does not say
+    holder: Element | None  # the pair or team that mentions them
+
+
+def board_count(text: str) -> int | None:
+    return whole_number(text) if text else None
+
+
+def seats_of(element: Element, boards: int | None) -> list[Seat]:
+    """`element` is a PLAYER, a PAIR or a TEAM, and `boards` its own count. Blank players are left out."""
+    seats = []
+    for player in element.iter("PLAYER"):
+        values = children(player)
+        name = clean(values.get("PLAYER_NAME", ""))
+        who = member(clean(values.get("NATIONAL_ID_NUMBER", "")), name, clean(values.get("COUNTRY", "")))
+        if who.id or who.name:
+            holder, played = player.getparent(), board_count(values.get("BOARDS_PLAYED", ""))
+            if played is None and holder is not None:
+                if holder is not element:
+                    played = board_count(text_of(holder, "BOARDS_PLAYED"))
+                elif element.tag == "PAIR" or boards == 0:
+                    played = boards
+            seats.append(Seat(who, played, holder))
+    return seats
+
+
+def people(seats: Iterable[Seat]) -> list[Seat]:
+    """Each player once, with their boards added up: in a team, one player can be in several pairs."""
+    seats = list(seats)
+    ids: dict[str, set[str]] = {}
+    for seat in seats:
+        if seat.who.id:
+            ids.setdefault(caseless(seat.who.name), set()).add(account_key(seat.who))
+    found: dict[object, Seat] = {}
+    for number, seat in enumerate(seats):
+        # A second mention may lack the id.
+        same_name = set() if seat.who.id else ids.get(caseless(seat.who.name), set())
+        key: object = min(same_name) if len(same_name) == 1 else account_key(seat.who)
+        earlier = found.get(key)
+        if earlier is None:
+            found[key] = seat
+        elif seat.who.role is not Role.PLAYER or earlier.holder is seat.holder:
+            found[number] = seat  # two robots, or two people of one name
+        else:
+            found[key] = Seat(earlier.who if earlier.who.id else seat.who, _added(earlier, seat), seat.holder)
+    return list(found.values())
+
+
+def _added(first: Seat, second: Seat) -> int | None:
+    total = (first.boards or 0) + (second.boards or 0)
+    # A team's roster says nothing about who played, but a pair without a count may have.
+    unknown = [
+        s for s in (first, second) if s.boards is None and s.holder is not None and s.holder.tag == "PAIR"
+    ]
+    return total or (None if unknown or first.boards is second.boards is None else 0)
