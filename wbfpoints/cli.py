@@ -5,6 +5,8 @@ import os
 import sys
 from importlib import import_module
 
+from platformdirs import user_data_path
+
 # These only read a file: they start sooner, and leave no data folder behind, without Django's set-up.
 WITHOUT_DATABASE = ("score",)
 
@@ -12,7 +14,9 @@ WITHOUT_DATABASE = ("score",)
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=stream is sys.stderr)
+            stream.reconfigure(
+                encoding="utf-8", errors="backslashreplace", line_buffering=stream is sys.stderr
+            )
     try:
         _run(["wbfpoints", *sys.argv[1:]])
         sys.stdout.flush()
@@ -29,7 +33,31 @@ def _run(argv: list[str]) -> None:
     if command in WITHOUT_DATABASE:
         import_module(f"wbfpoints.management.commands.{command}").Command().run_from_argv(argv)
         return
+    if command == "serve" and "--demo" in argv:
+        _keep_demo_apart()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "wbfpoints.settings")
     from django.core.management import execute_from_command_line
 
-    execute_from_command_line(argv)
+    if command in ("", "help", "-h", "--help") and len(argv) <= 2:
+        print(_overview())
+    else:
+        execute_from_command_line(argv)
+
+
+def _keep_demo_apart() -> None:
+    """Unless a data folder is named, the demo stays away from the real one and from its servers."""
+    if not os.environ.get("WBFPOINTS_DATA"):
+        os.environ["WBFPOINTS_DATA"] = str(user_data_path("wbfpoints-demo"))
+        for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "WBFPOINTS_UPLOADS"):
+            os.environ.pop(name, None)
+
+
+def _overview() -> str:
+    """Our own commands. Django's work too, but would bury them."""
+    import django
+    from django.core.management import get_commands, load_command_class
+
+    django.setup()
+    names = sorted(name for name, app in get_commands().items() if app == "wbfpoints")
+    lines = [f"  {name:<17}{load_command_class('wbfpoints', name).help}" for name in names]
+    return "\n".join(["usage: wbfpoints COMMAND [--help]", "", *lines])

@@ -28,7 +28,7 @@ class PlainCommand(BaseCommand):
     _last_progress = 0.0
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
-        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser = super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
 
         def refuse(message: str) -> NoReturn:
             parser.exit(1, f"{parser.format_usage()}{message}\n")
@@ -44,11 +44,14 @@ class PlainCommand(BaseCommand):
             self.prepare()
             return super().execute(*args, **options)
         except Refusal as refusal:
-            self.report(refusal.findings)
-            if not self._called_from_command_line:  # type: ignore[attr-defined]
-                raise CommandError(str(refusal)) from refusal
-            self.say(str(refusal))
-            raise SystemExit(1) from None
+            self.refuse(refusal)
+
+    def refuse(self, refusal: Refusal) -> NoReturn:
+        self.report(refusal.findings)
+        if not self._called_from_command_line:  # type: ignore[attr-defined]
+            raise CommandError(str(refusal)) from refusal
+        self.say(str(refusal))
+        raise SystemExit(1) from None
 
     def prepare(self) -> None:
         """Runs before `handle`."""

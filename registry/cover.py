@@ -1,0 +1,32 @@
+"""Which days an organiser's sanction covers."""
+
+import datetime as dt
+
+from registry.models import Organiser
+from registry.scoring.dates import spelt
+
+
+class Cover:
+    def __init__(self, organiser: Organiser) -> None:
+        self.organiser = organiser
+        self.sanctions = list(organiser.sanctions.all())
+        self.suspensions = list(organiser.suspensions.all())
+
+    def state(self, day: dt.date) -> str:
+        """One of "sanctioned", "suspended", "revoked" and "not sanctioned"."""
+        spanning = [s for s in self.sanctions if s.first_day <= day <= (s.last_day or day)]
+        if not spanning:
+            return "not sanctioned"
+        if all(s.revoked_from and s.revoked_from <= day for s in spanning):
+            return "revoked"
+        if any(s.first_day <= day < (s.lifted_from or dt.date.max) for s in self.suspensions):
+            return "suspended"
+        return "sanctioned"
+
+    def gap(self, day: dt.date) -> str:
+        """Why an event cannot end on `day`; empty if it can."""
+        state = self.state(day)
+        if state == "sanctioned":
+            return ""
+        why = "" if state == "not sanctioned" else f" (it is {state} on that day)"
+        return f"{self.organiser} has no sanction on {spelt(day)}{why}. The sanction must cover the event's end date."

@@ -1,0 +1,1 @@
+"""The Django admin, made into the secretary's desk."""

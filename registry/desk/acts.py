@@ -1,0 +1,94 @@
+"""An act is a button at the desk: a form, and the one service that it calls."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from django import forms
+from django.contrib import messages
+from django.db import models
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from registry.models.people import Power
+from registry.web.fields import ReasonField
+from registry.web.submitting import carry_out
+
+if TYPE_CHECKING:
+    from registry.desk.pages import Page
+
+
+class ActForm(forms.Form):
+    """Its cleaned values are the service's keyword arguments."""
+
+    def __init__(self, subject: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **{"label_suffix": "", **kwargs})
+        self.subject = subject
+        if "reason" in self.fields:
+            self.fields["reason"] = self.fields.pop("reason")
+        self.set_up()
+
+    def set_up(self) -> None:
+        """Sets initial values and choices from the subject."""
+
+
+class ReasonForm(ActForm):
+    reason = ReasonField(help_text="Kept in the action log.")
+
+
+class NoteForm(ActForm):
+    reason = ReasonField(label="Note", required=False, help_text="Optional. Kept in the action log.")
+
+
+class TellOrganiserForm(ActForm):
+    reason = ReasonField(help_text="The organiser sees it, and it is kept in the action log.")
+
+
+def _always(subject: Any) -> bool:
+    return True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Act:
+    slug: str
+    label: str
+    service: Callable[..., Any]
+    done: str = "Done."
+    about: str = ""
+    form: type[ActForm] = ActForm
+    offered: Callable[[Any], bool] = _always
+    power: Power = Power.GOVERN
+    tone: str = ""  # "primary" or "danger"
+    template: str = "desk/act.html"
+    context: Callable[[Any], dict[str, Any]] | None = None
+
+    def respond(self, request: HttpRequest, page: "Page[Any]", subject: models.Model | None) -> HttpResponse:
+        form = self.bound_form(request, subject)
+        if outcome := carry_out(request, form, self.service, *([subject] if subject else [])):
+            return self.finish(request, page, subject, outcome[0])
+        return self.show(request, page, subject, form=form)
+
+    def bound_form(self, request: HttpRequest, subject: models.Model | None) -> ActForm:
+        if request.method == "POST":
+            return self.form(subject, request.POST, request.FILES)
+        return self.form(subject)
+
+    def show(self, request: HttpRequest, page: "Page[Any]", subject: Any, **more: Any) -> HttpResponse:
+        context = {**page.context(request, subject), "title": self.label, "act": self}
+        return render(
+            request, self.template, context | (self.context(subject) if self.context else {}) | more
+        )
+
+    def finish(self, request: HttpRequest, page: "Page[Any]", subject: Any, result: Any) -> HttpResponse:
+        messages.success(request, self.done.format(result=result))
+        shown = result if isinstance(result, page.model) else subject
+        return redirect(page.url_of(shown) if shown and shown.pk else page.list_url())
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinkAct(Act):
+    """Its service returns a link that we do not keep, so it is shown this once."""
+
+    def finish(self, request: HttpRequest, page: "Page[Any]", subject: Any, result: Any) -> HttpResponse:
+        context = {**page.context(request, subject), "title": self.label, "done": self.done, "link": result}
+        return render(request, "desk/link.html", context)

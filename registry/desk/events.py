@@ -1,0 +1,115 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Q
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+
+from registry.desk.acts import Act, NoteForm, TellOrganiserForm
+from registry.desk.pages import Page, choice_filter, link_to
+from registry.desk.site import HomeItem, Queue
+from registry.models import Event
+from registry.models.people import Power
+from registry.services import events
+from registry.web.scale_view import event_scale
+
+
+class ApproveForm(NoteForm):
+    standard_table = forms.BooleanField(
+        label="Approve the event, but with the standard table",
+        required=False,
+        help_text="Then say why in the note, which the organiser sees.",
+    )
+
+    def set_up(self) -> None:
+        if not self.subject.special_table:
+            del self.fields["standard_table"]
+
+
+def _undecided(event: Event) -> bool:
+    return event.status == Event.Status.NOTIFIED
+
+
+NEEDS = choice_filter(
+    "what it needs",
+    "needs",
+    {
+        "approval": ("Approval", lambda found: found.to_approve()),
+        "result": ("An overdue result", lambda found: found.overdue()),
+    },
+)
+
+
+@admin.register(Event)
+class EventPage(Page[Event]):
+    section = "Work"
+    order = 1
+    list_display = ("name", "organiser", "end_date", "kind", "boards", "table", "state")
+    list_filter = (NEEDS, "organiser", "status", "result", "kind")
+    list_select_related = ("organiser",)
+    search_fields = ("name", "event_id")
+    ordering = ("-end_date", "-pk")
+    detail_template = "desk/event.html"
+    acts = [
+        Act(
+            slug="approve",
+            label="Approve the event",
+            service=events.approve_event,
+            form=ApproveForm,
+            done="The event is approved.",
+            offered=_undecided,
+            power=Power.APPROVE,
+            tone="primary",
+            context=lambda event: {"scale": event_scale(event)},
+        ),
+        Act(
+            slug="decline",
+            label="Decline the event",
+            service=events.decline_event,
+            form=TellOrganiserForm,
+            done="The event is declined.",
+            offered=_undecided,
+            power=Power.APPROVE,
+            tone="danger",
+        ),
+        Act(
+            slug="cancel",
+            label="Cancel the event",
+            service=events.cancel_event,
+            form=TellOrganiserForm,
+            about="For an event that was not held. Its result is then no longer due.",
+            done="The event is cancelled.",
+            offered=lambda event: event.open and not _undecided(event),
+            power=Power.APPROVE,
+        ),
+    ]
+
+    def table(self, event: Event) -> str:
+        return "Special" if event.special_table else "Standard"
+
+    def state(self, event: Event) -> str:
+        return render_to_string("parts/event_state.html", {"record": event})
+
+    def facts(self, row: Event) -> Iterator[tuple[str, object]]:
+        yield "Organiser", link_to(row.organiser)
+
+    def details(self, request: HttpRequest, row: Event) -> dict[str, Any]:
+        return {
+            "event": row,
+            "scale": event_scale(row),
+            "versions": row.submissions.light().order_by("-version"),
+        }
+
+    def logged(self, row: Event) -> Q:
+        versions = list(row.submissions.values_list("pk", flat=True))
+        return super().logged(row) | Q(subject_type="registry.submission", subject_id__in=versions)
+
+    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+        yield Queue(
+            "Events to approve", Event.objects.to_approve().count(), self.list_url(needs="approval"), 1
+        )
+        yield Queue(
+            "Overdue results", Event.objects.overdue().count(), self.list_url(needs="result"), 4, urgent=True
+        )

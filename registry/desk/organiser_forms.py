@@ -1,0 +1,73 @@
+from functools import cache
+from zoneinfo import available_timezones
+
+from django import forms
+
+from registry import clock
+from registry.desk.acts import ActForm, NoteForm, ReasonForm
+from registry.services.organisers import current_sanction
+from registry.web.fields import DayField
+
+_REGIONS = (
+    "Africa",
+    "America",
+    "Antarctica",
+    "Arctic",
+    "Asia",
+    "Atlantic",
+    "Australia",
+    "Europe",
+    "Indian",
+    "Pacific",
+)
+
+
+@cache
+def time_zones() -> list[tuple[str, str]]:
+    names = sorted(name for name in available_timezones() if name.partition("/")[0] in _REGIONS)
+    return [("", "Choose…"), *((name, name.replace("_", " ")) for name in ["UTC", *names])]
+
+
+class DetailsForm(ActForm):
+    name = forms.CharField(max_length=200)
+    time_zone = forms.ChoiceField(
+        choices=time_zones, help_text="End dates and deadlines are reckoned in this zone."
+    )
+    website = forms.URLField(required=False, max_length=200, assume_scheme="https", help_text="Optional.")
+
+    def set_up(self) -> None:
+        if self.subject:
+            self.initial = {
+                name: getattr(self.subject, name) for name in self.fields if hasattr(self.subject, name)
+            }
+
+
+class SpanForm(ActForm):
+    first_day = DayField(initial=clock.today, help_text="The sanction must cover each event's end date.")
+    last_day = DayField(required=False, help_text="Leave it empty for a sanction without an end.")
+
+
+class SanctionForm(SpanForm, DetailsForm):
+    code = forms.CharField(max_length=20, help_text="A few letters, such as BBO. It cannot be changed later.")
+    field_order = ["name", "code"]
+
+
+class SanctionDatesForm(SpanForm, ReasonForm):
+    def set_up(self) -> None:
+        if sanction := current_sanction(self.subject):
+            self.initial = {"first_day": sanction.first_day, "last_day": sanction.last_day}
+
+
+class RenewForm(SpanForm, NoteForm):
+    pass
+
+
+class FromDayForm(ReasonForm):
+    day = DayField(label="From", help_text="It applies to events that end on or after this day.")
+
+    def set_up(self) -> None:
+        self.initial["day"] = clock.today(self.subject.time_zone)
+
+
+class InviteForm(ActForm):
+    email = forms.EmailField(label="Their e-mail address", max_length=150)

@@ -1,0 +1,141 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+
+from registry import clock
+from registry.cover import Cover
+from registry.desk import organiser_forms as forms
+from registry.desk.acts import Act, LinkAct
+from registry.desk.pages import Page, badge
+from registry.desk.people import LINK_MADE
+from registry.desk.site import FirstStep, HomeItem
+from registry.models import Invitation, Organiser
+from registry.services import organisers, people
+
+
+def _suspended(organiser: Organiser) -> bool:
+    return organiser.suspensions.filter(lifted_from=None).exists()
+
+
+def _open_ended(organiser: Organiser) -> bool:
+    return organiser.sanctions.filter(revoked_from=None, last_day=None).exists()
+
+
+def _unrevoked(organiser: Organiser) -> bool:
+    return organisers.current_sanction(organiser) is not None
+
+
+@admin.register(Organiser)
+class OrganiserPage(Page[Organiser]):
+    section = "Organisers"
+    about = "Only a sanctioned organiser's events earn points."
+    list_display = ("name", "code", "time_zone", "today")
+    search_fields = ("name", "code")
+    detail_template = "desk/organiser.html"
+    list_acts = [
+        Act(
+            slug="sanction",
+            label="Sanction an organiser",
+            service=organisers.sanction_organiser,
+            form=forms.SanctionForm,
+            done="{result} is sanctioned. Next, invite one of its people.",
+            tone="primary",
+        )
+    ]
+    acts = [
+        LinkAct(
+            slug="invite",
+            label="Invite a person",
+            service=people.invite,
+            form=forms.InviteForm,
+            about="They will be able to notify events and send results for this organiser only.",
+            done=LINK_MADE,
+            tone="primary",
+        ),
+        Act(
+            slug="edit",
+            label="Edit details",
+            service=organisers.edit_organiser,
+            form=forms.DetailsForm,
+            about="A new time zone applies to events notified from now on.",
+            done="The details are saved.",
+        ),
+        Act(
+            slug="dates",
+            label="Change the dates",
+            service=organisers.set_sanction_dates,
+            form=forms.SanctionDatesForm,
+            about="Points that are already posted stay as they are.",
+            done="The sanction's dates are changed.",
+            offered=_unrevoked,
+        ),
+        Act(
+            slug="renew",
+            label="Grant a new sanction",
+            service=organisers.renew_sanction,
+            form=forms.RenewForm,
+            done="The new sanction is granted.",
+            offered=lambda organiser: not _open_ended(organiser),
+        ),
+        Act(
+            slug="suspend",
+            label="Suspend",
+            service=organisers.suspend,
+            form=forms.FromDayForm,
+            about="Events that end while it is suspended earn nothing. Points that are already posted stay.",
+            done="The sanction is suspended.",
+            offered=lambda organiser: _unrevoked(organiser) and not _suspended(organiser),
+        ),
+        Act(
+            slug="resume",
+            label="Lift the suspension",
+            service=organisers.lift_suspension,
+            form=forms.FromDayForm,
+            done="The suspension is lifted.",
+            offered=_suspended,
+        ),
+        Act(
+            slug="revoke",
+            label="Revoke",
+            service=organisers.revoke,
+            form=forms.FromDayForm,
+            about="This ends the sanction. Points that are already posted stay, and you can grant a new one later.",
+            done="The sanction is revoked.",
+            offered=_unrevoked,
+            tone="danger",
+        ),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Organiser]:
+        return super().get_queryset(request).prefetch_related("sanctions", "suspensions")
+
+    @admin.display(description="Today")
+    def today(self, organiser: Organiser) -> str:
+        state = Cover(organiser).state(clock.today(organiser.time_zone))
+        return badge(state.replace(" ", "-"), state.capitalize())
+
+    def facts(self, row: Organiser) -> Iterator[tuple[str, object]]:
+        yield from (("Today", self.today(row)), ("Code", row.code), ("Time zone", row.time_zone))
+        yield "Website", row.website
+
+    def details(self, request: HttpRequest, row: Organiser) -> dict[str, Any]:
+        return {
+            "people": row.people.select_related("user"),
+            "invitations": row.invitations.filter(used_at=None, expires_at__gt=clock.now()),
+        }
+
+    def logged(self, row: Organiser) -> Q:
+        return Q(organiser=row)
+
+    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+        first = Organiser.objects.first()
+        yield FirstStep("Sanction an organiser", self.act_url("sanction"), first is not None, order=2)
+        yield FirstStep(
+            "Invite one of its people, who can then notify events and send results",
+            self.act_url("invite", first) if first else self.list_url(),
+            Invitation.objects.exclude(organiser=None).exists(),
+            order=3,
+        )

@@ -1,0 +1,154 @@
+"""A desk page lists and shows one kind of record. It changes nothing except through its acts."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+from django.contrib import admin
+from django.db import models
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
+from django.utils.text import capfirst
+
+from registry.desk.acts import Act
+from registry.desk.site import HomeItem
+from registry.models import Action
+from registry.models.people import Power
+from registry.web.access import powers, require
+
+M = TypeVar("M", bound=models.Model)
+
+
+def desk_url(row: models.Model) -> str:
+    return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_change", args=[row.pk])
+
+
+def link_to(row: models.Model, text: object = None) -> str:
+    return format_html('<a href="{}">{}</a>', desk_url(row), row if text is None else text)
+
+
+def badge(state: str, text: object) -> str:
+    return format_html('<span class="state state-{}">{}</span>', state, text)
+
+
+def choice_filter(title: str, name: str, options: dict[str, tuple[str, Callable[[Any], Any]]]) -> Any:
+    """A list filter from `{value: (label, narrow the queryset)}`."""
+
+    class Filter(admin.SimpleListFilter):
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+            return [(value, label) for value, (label, _) in options.items()]
+
+        def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> Any:
+            return options[value][1](queryset) if (value := self.value()) in options else queryset
+
+    Filter.title, Filter.parameter_name = title, name
+    return Filter
+
+
+class Page(admin.ModelAdmin[M]):
+    section = "System"
+    order = 0
+    about = ""
+    sees = Power.SEE
+    acts: Sequence[Act] = ()  # on one record
+    list_acts: Sequence[Act] = ()  # on none, such as adding one
+    detail_template = "desk/detail.html"
+    change_list_template = "desk/list.html"
+    list_per_page = 50
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    actions_on_top = True
+
+    def has_view_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return self.sees in powers(request)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
+        return False
+
+    def on_home(self, request: HttpRequest) -> Iterable[HomeItem]:
+        return ()
+
+    def facts(self, row: M) -> Iterable[tuple[str, object]]:
+        """Labels and values for the top of a record's page. Empty values are left out."""
+        return ()
+
+    def details(self, request: HttpRequest, row: M) -> dict[str, Any]:
+        """More context for `detail_template`."""
+        return {}
+
+    def logged(self, row: M) -> Q:
+        return Q(subject_type=self.opts.label_lower, subject_id=row.pk)
+
+    def url_name(self, name: str) -> str:
+        return f"{self.opts.app_label}_{self.opts.model_name}_{name}"
+
+    def list_url(self, **query: object) -> str:
+        return reverse(f"admin:{self.url_name('changelist')}") + (f"?{urlencode(query)}" if query else "")
+
+    def url_of(self, row: M) -> str:
+        return desk_url(row)
+
+    def act_url(self, slug: str, row: M | None = None) -> str:
+        return reverse(f"admin:{self.url_name(slug)}", args=[row.pk] if row else [])
+
+    def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
+        return [
+            ("", self.changelist_view, "changelist"),
+            ("<number:pk>/", self.detail_view, "change"),
+            *((f"{act.slug}/", partial(self.act_view, act=act), act.slug) for act in self.list_acts),
+            *((f"<number:pk>/{act.slug}/", partial(self.act_view, act=act), act.slug) for act in self.acts),
+        ]
+
+    def get_urls(self) -> list[URLPattern]:
+        guard = self.admin_site.admin_view
+        return [path(route, guard(view), name=self.url_name(name)) for route, view, name in self.routes()]
+
+    def context(self, request: HttpRequest, row: M | None = None) -> dict[str, Any]:
+        return {
+            **self.admin_site.each_context(request),
+            "list_title": capfirst(self.opts.verbose_name_plural),
+            "list_url": self.list_url(),
+            "subject": row,
+            "back": self.url_of(row) if row else self.list_url(),
+        }
+
+    def buttons(self, request: HttpRequest, row: M | None) -> list[tuple[Act, str]]:
+        allowed = [act for act in (self.acts if row else self.list_acts) if act.power in powers(request)]
+        return [(act, self.act_url(act.slug, row)) for act in allowed if act.offered(row)]
+
+    def row(self, request: HttpRequest, pk: int) -> M:
+        require(request, self.sees)
+        return get_object_or_404(self.model._default_manager, pk=pk)
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        title = capfirst(self.opts.verbose_name_plural)
+        context = {"title": title, "about": self.about, "buttons": self.buttons(request, None)}
+        return super().changelist_view(request, context | (extra_context or {}))
+
+    def detail_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        row = self.row(request, pk)
+        context = {
+            **self.context(request, row),
+            "title": str(row),
+            "facts": [(label, value) for label, value in self.facts(row) if value not in (None, "")],
+            "buttons": self.buttons(request, row),
+            "log": Action.objects.filter(self.logged(row)).order_by("-pk")[:30],
+        }
+        return render(request, self.detail_template, context | self.details(request, row))
+
+    def act_view(self, request: HttpRequest, act: Act, pk: int | None = None) -> HttpResponse:
+        require(request, self.sees)
+        require(request, act.power)
+        return act.respond(request, self, None if pk is None else self.row(request, pk))

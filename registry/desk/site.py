@@ -1,0 +1,106 @@
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import URLPattern, URLResolver, include, path, reverse
+from django.utils.text import capfirst
+from django.views.i18n import JavaScriptCatalog
+
+SECTIONS = ("Work", "Organisers", "Players", "Years and rules", "Wizard", "System")
+
+
+@dataclass(frozen=True)
+class Queue:
+    """Something that waits for staff."""
+
+    label: str
+    count: int
+    url: str
+    order: int
+    urgent: bool = False
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    link: str = ""
+    url: str = ""
+
+
+@dataclass(frozen=True)
+class FirstStep:
+    text: str
+    url: str
+    done: bool
+    order: int
+
+
+HomeItem = Queue | Notice | FirstStep
+
+
+class Desk(admin.AdminSite):
+    site_header = site_title = "Secretary's desk"
+
+    def __init__(self, name: str = "admin") -> None:
+        super().__init__(name)
+        self.disable_action("delete_selected")
+        self.empty_value_display = "–"
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        """None of the stock pages that edit, delete or sign in."""
+        urls: list[URLPattern | URLResolver] = [
+            path("", self.admin_view(self.index), name="index"),
+            path("login/", self.login, name="login"),
+            path(
+                "jsi18n/",
+                self.admin_view(JavaScriptCatalog.as_view(packages=["django.contrib.admin"])),
+                name="jsi18n",
+            ),
+        ]
+        for model, page in self._registry.items():
+            urls.append(path(f"{model._meta.app_label}/{model._meta.model_name}/", include(page.urls)))
+        return urls
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        def guarded(request: HttpRequest, **kwargs: Any) -> Any:
+            if not request.user.is_authenticated:
+                return redirect_to_login(request.get_full_path())
+            if not self.has_permission(request):
+                raise PermissionDenied
+            return inner(request, **kwargs)
+
+        inner = super().admin_view(view, cacheable)
+        return guarded
+
+    def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
+
+    def _pages(self, request: HttpRequest) -> list[Any]:
+        return [page for page in self._registry.values() if page.has_view_permission(request)]
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """By the secretary's tasks rather than by Django's apps."""
+        pages = sorted(self._pages(request), key=lambda page: page.order)
+        sections = [
+            (name, [(capfirst(p.opts.verbose_name_plural), p.list_url()) for p in pages if p.section == name])
+            for name in SECTIONS
+        ]
+        return [{"name": name, "links": links} for name, links in sections if links]
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        items: list[HomeItem] = [item for page in self._pages(request) for item in page.on_home(request)]
+        steps = sorted((item for item in items if isinstance(item, FirstStep)), key=lambda step: step.order)
+        context = {
+            **self.each_context(request),
+            "title": "What needs you",
+            "queues": sorted(
+                (item for item in items if isinstance(item, Queue)), key=lambda queue: queue.order
+            ),
+            "notices": [item for item in items if isinstance(item, Notice)],
+            "steps": [] if all(step.done for step in steps) else steps,
+        }
+        return render(request, "desk/home.html", context)

@@ -1,0 +1,93 @@
+"""Jobs and the action log."""
+
+import datetime as dt
+from collections.abc import Iterator
+from functools import partial
+
+from django.conf import settings
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.text import Truncator
+
+from registry import clock, jobs
+from registry.desk.acts import Act
+from registry.desk.pages import Page, badge, choice_filter
+from registry.desk.site import HomeItem, Notice, Queue
+from registry.models import Action, Installation, Job
+
+
+@admin.register(Job)
+class JobPage(Page[Job]):
+    order = 3
+    about = (
+        "Work that is done in the background. A job that fails is tried a few times, and then waits for you."
+    )
+    list_display = ("title", "state", "created_at", "finished_at", "summary")
+    list_filter = ("status",)
+    search_fields = ("title",)
+    ordering = ("-pk",)
+    acts = [
+        Act(
+            slug="retry",
+            label="Try again",
+            service=jobs.retry,
+            done="The job will be tried again in a moment.",
+            offered=lambda job: job.status == Job.Status.FAILED,
+            tone="primary",
+        )
+    ]
+
+    def state(self, job: Job) -> str:
+        return badge(job.status, job.get_status_display())
+
+    @admin.display(description="Outcome")
+    def summary(self, job: Job) -> str:
+        return Truncator(job.outcome).chars(160)
+
+    def facts(self, row: Job) -> Iterator[tuple[str, object]]:
+        yield from (("State", self.state(row)), ("Outcome", row.outcome), ("Attempts", row.attempts))
+        yield from (("Created", row.created_at), ("Finished", row.finished_at))
+        if row.status == Job.Status.WAITING:
+            yield "Next attempt", row.due_at
+
+    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+        if failed := Job.objects.filter(status=Job.Status.FAILED).count():
+            yield Queue("Failed jobs", failed, self.list_url(status__exact="failed"), 20, urgent=True)
+        swept_at = Installation.get().swept_at
+        if swept_at and clock.now() - swept_at > dt.timedelta(seconds=20 * settings.JOB_SWEEP_SECONDS):
+            yield Notice("Background work has stopped, so year starts wait. Tell whoever runs the site.")
+
+
+_TOPICS = {
+    "event": "Events",
+    "result": "Results",
+    "organiser": "Organisers",
+    "sanction": "Sanctions",
+    "person": "People who sign in",
+    "player": "Players",
+    "title": "Titles",
+    "year": "Year starts",
+    "rules": "Rules",
+}
+
+
+def _on(topic: str, found: QuerySet[Action]) -> QuerySet[Action]:
+    return found.filter(verb__startswith=topic)
+
+
+TOPIC = choice_filter("topic", "topic", {key: (label, partial(_on, key)) for key, label in _TOPICS.items()})
+
+
+@admin.register(Action)
+class ActionPage(Page[Action]):
+    order = 4
+    about = "Every change: who made it, when, what it was, and why."
+    list_display = ("at", "who", "what", "why")
+    list_filter = (TOPIC, "organiser")
+    search_fields = ("who", "what", "why")
+    ordering = ("-pk",)
+
+    def facts(self, row: Action) -> Iterator[tuple[str, object]]:
+        yield from (("When", row.at), ("Who", row.who), ("Why", row.why), ("Organiser", row.organiser))
+        yield from ((name.replace("_", " ").capitalize(), value) for name, value in row.details.items())

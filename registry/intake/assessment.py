@@ -1,0 +1,131 @@
+"""Everything that the uploader and the secretary are told about a result."""
+
+import datetime as dt
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from registry import clock
+from registry.cover import Cover
+from registry.formats.findings import Finding, Level, error, errors
+from registry.formats.ranking import Ranking
+from registry.intake import event_checks, record_checks
+from registry.intake.matching import key_of
+from registry.intake.record_checks import Namesake
+from registry.models import Event, Organiser, Submission
+from registry.models.rules import RuleBook
+from registry.scoring import dates, packing
+from registry.scoring.awards import paid_awards
+from registry.scoring.result import Scored, score
+
+# The secretary must give a reason to approve a result that has one of these.
+HELD_FOR = frozenset({"late", "unnotified", "same-ranking", "late-change", "refused-before"})
+
+
+@dataclass(frozen=True)
+class Assessment:
+    organiser: Organiser
+    event: Event | None  # None if it was not notified and is new to us
+    in_file: Ranking
+    read_findings: list[Finding]
+    scored: Scored  # completed from the event, with every finding
+    namesakes: list[Namesake]
+    places_digest: str
+    awards_digest: str
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.scored.findings
+
+    @property
+    def errors(self) -> list[Finding]:
+        return self.scored.errors
+
+    @property
+    def codes(self) -> set[str]:
+        return {finding.code for finding in self.findings}
+
+    @property
+    def correction(self) -> bool:
+        return self.event is not None and self.event.result == Event.Result.POSTED
+
+    @property
+    def held(self) -> bool:
+        return self.correction or bool(self.codes & HELD_FOR)
+
+    @property
+    def time_zone(self) -> str:
+        return (self.event or self.organiser).time_zone
+
+    @property
+    def last_day_on_time(self) -> dt.date | None:
+        day = self.scored.ranking.end_date
+        return dates.last_day_on_time(day) if day and day < dates.LATEST else None
+
+    def columns(self) -> dict[str, Any]:
+        """What a submission stores of this."""
+        return {
+            **scored_columns(self.in_file, self.scored, self.read_findings),
+            "places_digest": self.places_digest,
+            "awards_digest": self.awards_digest,
+            "late": "late" in self.codes,
+            "unnotified": "unnotified" in self.codes,
+            "correction": self.correction,
+            "held": self.held,
+        }
+
+
+def scored_columns(in_file: Ranking, scored: Scored, read_findings: Iterable[Finding]) -> dict[str, Any]:
+    return {
+        "file_key": key_of(in_file),
+        "end_date": scored.ranking.end_date,
+        "kind": str(scored.ranking.kind),
+        "boards": scored.ranking.boards,
+        "entrants": len(scored.placings),
+        "points": sum(award.points for award in paid_awards(scored.placings)),
+        "warnings": len(scored.findings),
+        "packed_scale": packing.pack_scale(scored.scale),
+        "packed_findings": packing.pack_findings(scored.findings),
+        "packed_read_findings": packing.pack_findings(read_findings),
+        "packed_ranking": packing.pack_ranking(in_file),
+    }
+
+
+def assess(
+    organiser: Organiser,
+    in_file: Ranking,
+    read_findings: Iterable[Finding],
+    event: Event | None,
+    sent_at: dt.datetime | None = None,
+) -> Assessment:
+    sent_at, read_findings = sent_at or clock.now(), list(read_findings)
+    ranking, zone = event_checks.completed(in_file, event), (event or organiser).time_zone
+    today = clock.today(zone)
+    special = tuple(event.special_table or ()) if event else ()
+    scored = score(ranking, RuleBook().on(ranking.end_date or today), special, read_findings)
+    places_digest, awards_digest = packing.digests(scored.placings, ranking.end_date)
+    namesakes = record_checks.find_namesakes(organiser, scored.placings)
+
+    findings = list(event_checks.check_identity(ranking, today))
+    if ranking.end_date and not any(finding.code.startswith("date-") for finding in errors(findings)):
+        if gap := Cover(organiser).gap(ranking.end_date):
+            findings.append(error("no-sanction", gap))
+        findings += event_checks.check_timing(ranking.end_date, zone, event, sent_at)
+    if event:
+        findings += event_checks.check_notification(in_file, event, sent_at)
+        findings += record_checks.check_late_change(event, scored.placings, sent_at)
+    findings += record_checks.check_same_ranking(organiser, event, places_digest)
+    findings += record_checks.check_names(organiser, scored.placings)
+    findings += map(record_checks.ask_about, namesakes)
+    findings = sorted([*dict.fromkeys(findings), *scored.findings], key=lambda f: f.level is not Level.ERROR)
+    scored = replace(scored, findings=findings)
+    return Assessment(
+        organiser, event, in_file, read_findings, scored, namesakes, places_digest, awards_digest
+    )
+
+
+def reassess(submission: Submission) -> Assessment:
+    """A waiting result as things stand now: its event, the sanction or the rules may have changed."""
+    event = submission.event
+    found = packing.unpack_findings(submission.packed_read_findings)
+    return assess(event.organiser, submission.ranking, found, event, submission.sent_at)

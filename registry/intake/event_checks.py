@@ -1,0 +1,98 @@
+"""A result against its event: the notification, the sanction and the deadline."""
+
+import datetime as dt
+from collections.abc import Iterator
+from dataclasses import replace
+
+from registry import clock
+from registry.formats.findings import Finding, error, warning
+from registry.formats.ranking import Kind, Ranking
+from registry.intake.matching import days_of
+from registry.models import Event
+from registry.scoring import dates
+from registry.scoring.dates import spelt
+
+
+def completed(ranking: Ranking, event: Event | None) -> Ranking:
+    """The file says what was played. A notified event's name and end date stand, as they set the deadline."""
+    if event is None:
+        return ranking
+    notified = event.notified_at is not None
+    return replace(
+        ranking,
+        event=event.name if notified else ranking.event or event.name,
+        end_date=event.end_date if notified else ranking.end_date or event.end_date,
+        kind=ranking.kind or Kind(event.kind),
+        boards=event.boards if ranking.boards is None else ranking.boards,
+    )
+
+
+def check_identity(ranking: Ranking, today: dt.date) -> Iterator[Finding]:
+    if not ranking.event:
+        yield error("event-missing", "The file does not give the event's name.")
+    if ranking.end_date is None:
+        if not ranking.possible_dates:
+            yield error("date-missing", "The file does not give the event's end date.")
+    elif ranking.end_date > today:
+        yield _in_future(ranking.end_date)
+    elif ranking.end_date < dates.EARLIEST:
+        yield error("date-invalid", f"The end date, {spelt(ranking.end_date)}, is too long ago to be right.")
+
+
+def _in_future(day: dt.date) -> Finding:
+    return error(
+        "date-future", f"The end date, {spelt(day)}, is in the future. Send results once they are final."
+    )
+
+
+def check_notification(in_file: Ranking, event: Event, sent_at: dt.datetime) -> Iterator[Finding]:
+    if not event.live:
+        yield error(
+            "event-closed", f"This event was {event.get_status_display().lower()}, so it takes no result."
+        )
+    if event.submissions.filter(status__in=("rejected", "reversed")).exists() and event.result != "posted":
+        yield warning(
+            "refused-before", "The secretary has rejected or withdrawn an earlier result of this event."
+        )
+    if event.notified_at is None:
+        return
+    if in_file.kind and in_file.kind != event.kind:
+        message = f"The file is for {in_file.kind}, but the event was notified as {event.kind}."
+        yield warning("kind-differs", f"{message} The points are worked out for {in_file.kind}.")
+    if in_file.boards and in_file.boards != event.boards:
+        message = f"The result has {in_file.boards} boards, but {event.boards} were notified."
+        yield warning("boards-differ", f"{message} The points are worked out for {in_file.boards}.")
+    if (day := in_file.end_date) and day != event.end_date:
+        if day > clock.today(event.time_zone):
+            yield _in_future(day)
+        during = ", during the event" if day in days_of(event) else ""
+        message = (
+            f"The file is dated {spelt(day)}{during}, but the notified end date is {spelt(event.end_date)}."
+        )
+        yield warning("date-differs", f"{message} The notified date counts.")
+    if in_file.event_id and event.event_id and in_file.event_id.casefold() != event.event_id.casefold():
+        message = f"The file's event id is {in_file.event_id}, but {event.event_id} was notified."
+        yield warning("id-differs", message)
+    if event.starts_at and sent_at < event.starts_at:
+        yield warning("before-start", "The result was sent before the notified start of the event.")
+    if event.special_table and event.status == Event.Status.NOTIFIED:
+        yield warning("table-unapproved", "These points use the special table, which is not approved yet.")
+
+
+def is_late(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datetime) -> bool:
+    """The first submission without errors stops the clock."""
+    stopped = event.first_submitted_at if event and event.first_submitted_at else sent_at
+    return stopped >= dates.deadline(end_date, zone)
+
+
+def check_timing(
+    end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datetime
+) -> Iterator[Finding]:
+    if event and event.excused:
+        return
+    waits = "It earns nothing until the secretary accepts it with a reason."
+    if is_late(end_date, zone, event, sent_at):
+        due = spelt(dates.last_day_on_time(end_date))
+        yield warning("late", f"This result is late: it was due by the end of {due}, {zone} time. {waits}")
+    if not (event and event.notified_in_time):
+        yield warning("unnotified", f"This event was not notified before it started. {waits}")

@@ -1,0 +1,688 @@
+import uuid
+
+import django.db.models.deletion
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Installation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("demo", models.BooleanField(default=False)),
+                ("swept_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Organiser",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("code", models.CharField(max_length=20, unique=True)),
+                ("name", models.CharField(max_length=200)),
+                ("time_zone", models.CharField(max_length=64)),
+                ("website", models.URLField(blank=True)),
+            ],
+            options={
+                "ordering": ["code"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Original",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sha256", models.CharField(max_length=64, unique=True)),
+                ("size", models.PositiveBigIntegerField()),
+                ("deleted_at", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RuleChange",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("first_day", models.DateField(unique=True, verbose_name="in force from")),
+                ("twelve_joins_above", models.BooleanField(verbose_name="12 boards count with 13 to 17")),
+                ("eighteen_joins_above", models.BooleanField(verbose_name="18 boards count with 19 or more")),
+                (
+                    "rounding",
+                    models.CharField(
+                        choices=[
+                            ("nearest", "To the nearest whole point, halves up"),
+                            ("up", "Always up, to a whole point"),
+                            ("hundredths", "To hundredths, halves up"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["first_day"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(max_length=50)),
+                ("key", models.CharField(max_length=200)),
+                ("title", models.CharField(max_length=300, verbose_name="job")),
+                ("arguments", models.JSONField(default=dict)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                    ),
+                ),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("created_at", models.DateTimeField(verbose_name="created")),
+                ("due_at", models.DateTimeField()),
+                ("finished_at", models.DateTimeField(null=True, verbose_name="finished")),
+                ("outcome", models.TextField(blank=True)),
+            ],
+            options={
+                "indexes": [models.Index(fields=["status", "due_at"], name="registry_jo_status_6d535e_idx")],
+                "constraints": [models.UniqueConstraint(fields=("kind", "key"), name="job_once")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("token_hash", models.CharField(max_length=64, unique=True)),
+                ("email", models.EmailField(blank=True, max_length=254, verbose_name="e-mail address")),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("secretary", "Secretary"), ("organiser", "Organiser")], max_length=20
+                    ),
+                ),
+                ("expires_at", models.DateTimeField(verbose_name="expires")),
+                ("used_at", models.DateTimeField(null=True, verbose_name="used")),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="invitations",
+                        to="registry.organiser",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=32)),
+                ("name", models.CharField(max_length=200)),
+                ("event_id", models.CharField(blank=True, max_length=200, verbose_name="organiser's id")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("pairs", "Pairs"), ("individual", "Individual"), ("teams", "Teams")],
+                        max_length=10,
+                    ),
+                ),
+                ("boards", models.PositiveSmallIntegerField()),
+                ("time_zone", models.CharField(max_length=64)),
+                ("end_date", models.DateField()),
+                ("start_time", models.TimeField(null=True)),
+                ("deadline", models.DateTimeField()),
+                ("starts_at", models.DateTimeField(null=True)),
+                ("ends_at", models.DateTimeField(null=True)),
+                ("notified_at", models.DateTimeField(null=True)),
+                ("special_table", models.JSONField(null=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("notified", "Waiting for approval"),
+                            ("approved", "Approved"),
+                            ("declined", "Declined"),
+                            ("cancelled", "Cancelled"),
+                            ("unnotified", "Not notified"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "result",
+                    models.CharField(
+                        choices=[
+                            ("awaited", "Not sent yet"),
+                            ("waiting", "With the secretary"),
+                            ("returned", "Returned for mending"),
+                            ("rejected", "Rejected"),
+                            ("posted", "Posted"),
+                            ("withdrawn", "Withdrawn"),
+                        ],
+                        default="awaited",
+                        max_length=12,
+                    ),
+                ),
+                ("first_submitted_at", models.DateTimeField(null=True)),
+                ("excused", models.BooleanField(default=False)),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="registry.organiser",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Action",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(verbose_name="when")),
+                ("who", models.CharField(max_length=200)),
+                ("verb", models.CharField(db_index=True, max_length=50, verbose_name="kind")),
+                ("what", models.TextField()),
+                ("why", models.TextField(blank=True)),
+                ("subject_type", models.CharField(max_length=50)),
+                ("subject_id", models.BigIntegerField(null=True)),
+                ("details", models.JSONField(default=dict)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="registry.organiser",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "logged action",
+                "verbose_name_plural": "action log",
+            },
+        ),
+        migrations.CreateModel(
+            name="Person",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=150)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("secretary", "Secretary"), ("organiser", "Organiser")], max_length=20
+                    ),
+                ),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="people",
+                        to="registry.organiser",
+                    ),
+                ),
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="person",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "people",
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Player",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("country", models.CharField(blank=True, max_length=3)),
+                ("name_from", models.DateField(null=True)),
+                ("country_from", models.DateField(null=True)),
+                ("hidden", models.BooleanField(default=False, verbose_name="hidden from the public")),
+                (
+                    "linked_into",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="linked_in",
+                        to="registry.player",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="NameWord",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "word", "player_id", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("word", models.CharField(max_length=40)),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="words",
+                        to="registry.player",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Account",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.TextField()),
+                ("player_ref", models.CharField(blank=True, max_length=200, verbose_name="id")),
+                ("name", models.CharField(blank=True, max_length=200)),
+                ("name_key", models.TextField(blank=True)),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="accounts",
+                        to="registry.organiser",
+                    ),
+                ),
+                (
+                    "home",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="own_accounts",
+                        to="registry.player",
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="accounts",
+                        to="registry.player",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Question",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "answer",
+                    models.CharField(
+                        choices=[
+                            ("open", "Not answered"),
+                            ("same", "The same person"),
+                            ("different", "Different people"),
+                        ],
+                        db_index=True,
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "account",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="questions",
+                        to="registry.account",
+                        verbose_name="name only",
+                    ),
+                ),
+                (
+                    "other",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="registry.account",
+                        verbose_name="account with an id",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "who-is-who question",
+            },
+        ),
+        migrations.CreateModel(
+            name="Sanction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("first_day", models.DateField()),
+                ("last_day", models.DateField(null=True)),
+                ("revoked_from", models.DateField(null=True)),
+                ("from_import", models.BooleanField(default=False)),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="sanctions",
+                        to="registry.organiser",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["first_day"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Submission",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "With the secretary"),
+                            ("posted", "Posted"),
+                            ("returned", "Returned for mending"),
+                            ("rejected", "Rejected"),
+                            ("withdrawn", "Withdrawn"),
+                            ("replaced", "Replaced by a later version"),
+                            ("corrected", "Posted, then corrected"),
+                            ("reversed", "Posted, then withdrawn"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("sent_at", models.DateTimeField(verbose_name="received")),
+                ("sent_by", models.CharField(max_length=200)),
+                ("decided_at", models.DateTimeField(null=True, verbose_name="decided")),
+                ("decided_by", models.CharField(blank=True, max_length=200)),
+                ("reason", models.TextField(blank=True)),
+                ("file_name", models.CharField(blank=True, max_length=200)),
+                ("file_key", models.CharField(blank=True, max_length=32)),
+                ("places_digest", models.CharField(max_length=32)),
+                ("awards_digest", models.CharField(max_length=32)),
+                ("end_date", models.DateField()),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("pairs", "Pairs"), ("individual", "Individual"), ("teams", "Teams")],
+                        max_length=10,
+                    ),
+                ),
+                ("boards", models.PositiveSmallIntegerField()),
+                ("entrants", models.PositiveIntegerField()),
+                ("points", models.PositiveBigIntegerField()),
+                ("warnings", models.PositiveIntegerField()),
+                ("late", models.BooleanField(default=False)),
+                ("unnotified", models.BooleanField(default=False, verbose_name="not notified")),
+                ("correction", models.BooleanField(default=False)),
+                ("held", models.BooleanField(default=False, verbose_name="needs a reason")),
+                ("packed_scale", models.TextField()),
+                ("packed_findings", models.TextField()),
+                ("packed_read_findings", models.TextField()),
+                ("packed_ranking", models.TextField()),
+                (
+                    "event",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="submissions",
+                        to="registry.event",
+                    ),
+                ),
+                (
+                    "original",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="submissions",
+                        to="registry.original",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "result",
+            },
+        ),
+        migrations.CreateModel(
+            name="Draft",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("created_at", models.DateTimeField()),
+                ("file_name", models.CharField(max_length=200)),
+                ("choices", models.JSONField(default=dict)),
+                ("data", models.BinaryField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "event",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, to="registry.event"
+                    ),
+                ),
+                (
+                    "organiser",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="registry.organiser"),
+                ),
+                (
+                    "submission",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, to="registry.submission"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Suspension",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("first_day", models.DateField()),
+                ("lifted_from", models.DateField(null=True)),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="suspensions",
+                        to="registry.organiser",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["first_day"],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["key"], name="registry_ev_key_d1fff5_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["organiser", "end_date"], name="registry_ev_organis_ed5270_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["end_date"], name="registry_ev_end_dat_301485_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["status"], name="registry_ev_status_127278_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["result", "deadline"], name="registry_ev_result_84821b_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="event",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status__in", ("declined", "cancelled")), _negated=True),
+                fields=("key", "organiser"),
+                name="event_once",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="action",
+            index=models.Index(fields=["subject_type", "subject_id"], name="registry_ac_subject_21048f_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="person",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("organiser__isnull", False), ("role", "organiser")),
+                    models.Q(models.Q(("role", "organiser"), _negated=True), ("organiser__isnull", True)),
+                    _connector="OR",
+                ),
+                name="staff_or_organiser",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="player",
+            index=models.Index(fields=["country"], name="registry_pl_country_59419b_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="account",
+            index=models.Index(fields=["name_key"], name="registry_ac_name_ke_639932_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="account",
+            constraint=models.UniqueConstraint(fields=("organiser", "key"), name="account_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="question",
+            constraint=models.UniqueConstraint(fields=("account", "other"), name="question_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="sanction",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("last_day__gte", models.F("first_day"))), name="sanction_in_order"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="submission",
+            index=models.Index(fields=["status"], name="registry_su_status_9ed020_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="submission",
+            index=models.Index(fields=["file_key"], name="registry_su_file_ke_edc485_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="submission",
+            index=models.Index(fields=["places_digest"], name="registry_su_places__37dc77_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="submission",
+            constraint=models.UniqueConstraint(fields=("event", "version"), name="version_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="submission",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status__in", ("waiting", "posted"))),
+                fields=("event", "status"),
+                name="one_in_force",
+            ),
+        ),
+    ]

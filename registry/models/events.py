@@ -1,0 +1,128 @@
+import datetime as dt
+
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from registry import clock
+from registry.formats.members import caseless
+from registry.formats.ranking import Kind
+from registry.models.organisers import Organiser
+from registry.scoring.dates import last_day_on_time
+from registry.scoring.packing import digest
+
+KINDS = [
+    (Kind.PAIRS.value, _("Pairs")),
+    (Kind.INDIVIDUAL.value, _("Individual")),
+    (Kind.TEAMS.value, _("Teams")),
+]
+
+
+def event_key(event_id: str, name: str, end_date: dt.date | None, start_time: dt.time | None) -> str:
+    """An event is known by its id; without one, by its name, end date and start time."""
+    if event_id:
+        return digest("id", caseless(event_id))
+    if not name or not end_date:
+        return ""
+    return digest(
+        "name", " ".join(caseless(name).split()), end_date, f"{start_time:%H:%M}" if start_time else ""
+    )
+
+
+class EventQuerySet(models.QuerySet["Event"]):
+    def live(self) -> "EventQuerySet":
+        return self.exclude(status__in=(Event.Status.DECLINED, Event.Status.CANCELLED))
+
+    def to_approve(self) -> "EventQuerySet":
+        return self.filter(status=Event.Status.NOTIFIED)
+
+    def awaiting_result(self) -> "EventQuerySet":
+        return self.filter(
+            result__in=(Event.Result.AWAITED, Event.Result.RETURNED),
+            status__in=(Event.Status.NOTIFIED, Event.Status.APPROVED),
+        )
+
+    def overdue(self) -> "EventQuerySet":
+        return self.awaiting_result().filter(deadline__lte=clock.now())
+
+
+class Event(models.Model):
+    class Status(models.TextChoices):
+        NOTIFIED = "notified", _("Waiting for approval")
+        APPROVED = "approved", _("Approved")
+        DECLINED = "declined", _("Declined")
+        CANCELLED = "cancelled", _("Cancelled")
+        UNNOTIFIED = "unnotified", _("Not notified")
+
+    class Result(models.TextChoices):
+        AWAITED = "awaited", _("Not sent yet")
+        WAITING = "waiting", _("With the secretary")
+        RETURNED = "returned", _("Returned for mending")
+        REJECTED = "rejected", _("Rejected")
+        POSTED = "posted", _("Posted")
+        WITHDRAWN = "withdrawn", _("Withdrawn")
+
+    organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="events", db_index=False)
+    key = models.CharField(max_length=32)
+    name = models.CharField(max_length=200)
+    event_id = models.CharField("organiser's id", max_length=200, blank=True)
+    kind = models.CharField(max_length=10, choices=KINDS)
+    boards = models.PositiveSmallIntegerField()
+    # The organiser's zone at the time: a later change of zone moves no deadline.
+    time_zone = models.CharField(max_length=64)
+    end_date = models.DateField()
+    start_time = models.TimeField(null=True)
+    deadline = models.DateTimeField()
+    # Only a notified event has these three.
+    starts_at = models.DateTimeField(null=True)
+    ends_at = models.DateTimeField(null=True)
+    notified_at = models.DateTimeField(null=True)
+    special_table = models.JSONField(null=True)  # hundredths, from first place down
+    status = models.CharField(max_length=12, choices=Status)
+    reason = models.TextField(blank=True)
+    result = models.CharField(max_length=12, choices=Result, default=Result.AWAITED)
+    first_submitted_at = models.DateTimeField(null=True)  # stops the clock
+    # The secretary has accepted it although late or not notified, or loaded it in bulk.
+    excused = models.BooleanField(default=False)
+
+    objects = EventQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["key", "organiser"],
+                condition=~Q(status__in=("declined", "cancelled")),
+                name="event_once",
+            )
+        ]
+        indexes = [
+            models.Index(fields=["key"]),
+            models.Index(fields=["organiser", "end_date"]),
+            models.Index(fields=["end_date"]),
+            models.Index(fields=["status"]),
+            models.Index(fields=["result", "deadline"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def last_day_on_time(self) -> dt.date:
+        return last_day_on_time(self.end_date)
+
+    @property
+    def live(self) -> bool:
+        return self.status not in (self.Status.DECLINED, self.Status.CANCELLED)
+
+    @property
+    def overdue(self) -> bool:
+        return self.open and self.notified_at is not None and self.deadline <= clock.now()
+
+    @property
+    def open(self) -> bool:
+        """No result is with the secretary or decided, so it can still be cancelled or moved."""
+        return self.live and self.result in (self.Result.AWAITED, self.Result.RETURNED)
+
+    @property
+    def notified_in_time(self) -> bool:
+        return bool(self.notified_at and self.starts_at and self.notified_at <= self.starts_at)

@@ -1,0 +1,27 @@
+from django.conf import settings
+from django.db import models
+
+from registry.models.organisers import Organiser
+
+
+class Action(models.Model):
+    """One change of state. Players appear by number only, so that erasure need not rewrite the log."""
+
+    at = models.DateTimeField("when")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    who = models.CharField(max_length=200)
+    verb = models.CharField("kind", max_length=50, db_index=True)  # such as "event.approved"
+    what = models.TextField()
+    why = models.TextField(blank=True)
+    subject_type = models.CharField(max_length=50)
+    subject_id = models.BigIntegerField(null=True)
+    organiser = models.ForeignKey(Organiser, models.PROTECT, null=True, related_name="+")
+    details = models.JSONField(default=dict)
+
+    class Meta:
+        verbose_name = "logged action"
+        verbose_name_plural = "action log"
+        indexes = [models.Index(fields=["subject_type", "subject_id"])]
+
+    def __str__(self) -> str:
+        return self.what

@@ -1,0 +1,48 @@
+from zoneinfo import ZoneInfo
+
+from django.db import models
+from django.db.models import F, Q
+
+
+class Organiser(models.Model):
+    code = models.CharField(max_length=20, unique=True)
+    name = models.CharField(max_length=200)
+    time_zone = models.CharField(max_length=64)
+    website = models.URLField(blank=True)
+
+    class Meta:
+        ordering = ["code"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+
+class Sanction(models.Model):
+    organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="sanctions")
+    first_day = models.DateField()
+    last_day = models.DateField(null=True)
+    revoked_from = models.DateField(null=True)
+    # Made by a bulk load for a new organiser: it stretches to the dates of later loads.
+    from_import = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["first_day"]
+        constraints = [
+            models.CheckConstraint(condition=Q(last_day__gte=F("first_day")), name="sanction_in_order")
+        ]
+
+    def __str__(self) -> str:
+        return f"Sanction of {self.organiser}"
+
+
+class Suspension(models.Model):
+    organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="suspensions")
+    first_day = models.DateField()
+    lifted_from = models.DateField(null=True)
+
+    class Meta:
+        ordering = ["first_day"]

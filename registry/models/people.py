@@ -1,0 +1,69 @@
+from enum import StrEnum
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+
+from registry import clock
+from registry.models.organisers import Organiser
+
+
+class Power(StrEnum):
+    """What a member of staff may do."""
+
+    SEE = "see"
+    APPROVE = "approve"
+    GOVERN = "govern"
+
+
+class Role(models.TextChoices):
+    SECRETARY = "secretary", "Secretary"
+    ORGANISER = "organiser", "Organiser"
+
+
+POWERS: dict[str, frozenset[Power]] = {
+    Role.SECRETARY: frozenset(Power),
+    Role.ORGANISER: frozenset(),
+}
+
+
+class Person(models.Model):
+    """Someone who signs in: staff, or one of an organiser's people."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.PROTECT, related_name="person")
+    name = models.CharField(max_length=150)
+    role = models.CharField(max_length=20, choices=Role)
+    organiser = models.ForeignKey(Organiser, models.PROTECT, null=True, related_name="people")
+
+    class Meta:
+        verbose_name_plural = "people"
+        ordering = ["name"]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(role="organiser", organiser__isnull=False)
+                | (~Q(role="organiser") & Q(organiser__isnull=True)),
+                name="staff_or_organiser",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Invitation(models.Model):
+    token_hash = models.CharField(max_length=64, unique=True)
+    email = models.EmailField("e-mail address", blank=True)  # empty for the first secretary
+    role = models.CharField(max_length=20, choices=Role)
+    organiser = models.ForeignKey(Organiser, models.PROTECT, null=True, related_name="invitations")
+    expires_at = models.DateTimeField("expires")
+    used_at = models.DateTimeField("used", null=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Invitation for {self.email or 'the first secretary'}"
+
+    @property
+    def open(self) -> bool:
+        return self.used_at is None and clock.now() < self.expires_at

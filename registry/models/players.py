@@ -1,0 +1,82 @@
+from django.db import models
+from django.urls import reverse
+
+from registry.formats.countries import COUNTRIES
+from registry.models.organisers import Organiser
+
+
+class Player(models.Model):
+    """A person. The primary key is their permanent number."""
+
+    name = models.CharField(max_length=200)
+    country = models.CharField(max_length=3, blank=True)
+    # The end date of the event that gave each, so that the order of uploads does not matter.
+    name_from = models.DateField(null=True)
+    country_from = models.DateField(null=True)
+    linked_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="linked_in")
+    hidden = models.BooleanField("hidden from the public", default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["country"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("statement", args=[self.pk])
+
+    @property
+    def country_name(self) -> str:
+        return COUNTRIES.get(self.country, self.country)
+
+
+class Account(models.Model):
+    """An organiser plus that organiser's id for a player."""
+
+    organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="accounts", db_index=False)
+    key = models.TextField()
+    player_ref = models.CharField("id", max_length=200, blank=True)  # empty for a name-only account
+    name = models.CharField(max_length=200, blank=True)
+    name_key = models.TextField(blank=True)
+    player = models.ForeignKey(Player, models.PROTECT, related_name="accounts")
+    # The player that it was opened for. It returns there when a link is undone.
+    home = models.ForeignKey(Player, models.PROTECT, related_name="own_accounts")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["organiser", "key"], name="account_once")]
+        indexes = [models.Index(fields=["name_key"])]
+
+    def __str__(self) -> str:
+        return account_label(self.organiser.code, self.player_ref, self.name)
+
+
+def account_label(code: str, player_ref: str, name: str) -> str:
+    return f"{code}:{player_ref or '~' + name}"
+
+
+class NameWord(models.Model):
+    """One plain word of a player's name or ids, for search."""
+
+    pk = models.CompositePrimaryKey("word", "player_id")
+    word = models.CharField(max_length=40)
+    player = models.ForeignKey(Player, models.CASCADE, related_name="words")
+
+
+class Question(models.Model):
+    """A name-only account has the same name as an account with an id. Are they one person?"""
+
+    class Answer(models.TextChoices):
+        OPEN = "open", "Not answered"
+        SAME = "same", "The same person"
+        DIFFERENT = "different", "Different people"
+
+    account = models.ForeignKey(Account, models.PROTECT, related_name="questions", verbose_name="name only")
+    other = models.ForeignKey(Account, models.PROTECT, related_name="+", verbose_name="account with an id")
+    answer = models.CharField(max_length=10, choices=Answer, default=Answer.OPEN, db_index=True)
+
+    class Meta:
+        verbose_name = "who-is-who question"
+        constraints = [models.UniqueConstraint(fields=["account", "other"], name="question_once")]
+
+    def __str__(self) -> str:
+        return f"Is {self.account.name} the same person as {self.other}?"

@@ -1,0 +1,131 @@
+import uuid
+from functools import cached_property
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from registry.formats.findings import Finding
+from registry.formats.ranking import Ranking
+from registry.models.events import KINDS, Event
+from registry.models.organisers import Organiser
+from registry.scoring.awards import Placing, place_entrants
+from registry.scoring.packing import unpack_findings, unpack_ranking, unpack_scale
+from registry.scoring.scale import Scale
+
+
+class Original(models.Model):
+    """An uploaded file. Its bytes are in the uploads folder, under their hash."""
+
+    sha256 = models.CharField(max_length=64, unique=True)
+    size = models.PositiveBigIntegerField()
+    deleted_at = models.DateTimeField(null=True)
+
+
+class SubmissionQuerySet(models.QuerySet["Submission"]):
+    def light(self) -> "SubmissionQuerySet":
+        return self.defer("packed_ranking", "packed_findings", "packed_read_findings")
+
+    def waiting(self) -> "SubmissionQuerySet":
+        return self.filter(status=Submission.Status.WAITING)
+
+    def posted(self) -> "SubmissionQuerySet":
+        return self.filter(status=Submission.Status.POSTED)
+
+
+class Submission(models.Model):
+    """One version of an event's result."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", _("With the secretary")
+        POSTED = "posted", _("Posted")
+        RETURNED = "returned", _("Returned for mending")
+        REJECTED = "rejected", _("Rejected")
+        WITHDRAWN = "withdrawn", _("Withdrawn")
+        REPLACED = "replaced", _("Replaced by a later version")
+        CORRECTED = "corrected", _("Posted, then corrected")
+        REVERSED = "reversed", _("Posted, then withdrawn")
+
+    event = models.ForeignKey(Event, models.PROTECT, related_name="submissions", db_index=False)
+    version = models.PositiveIntegerField()
+    status = models.CharField(max_length=12, choices=Status)
+    sent_at = models.DateTimeField("received")
+    sent_by = models.CharField(max_length=200)
+    decided_at = models.DateTimeField("decided", null=True)
+    decided_by = models.CharField(max_length=200, blank=True)
+    reason = models.TextField(blank=True)
+
+    original = models.ForeignKey(Original, models.PROTECT, null=True, related_name="submissions")
+    file_name = models.CharField(max_length=200, blank=True)
+    # The event as the file names it, which may differ from its notified name.
+    file_key = models.CharField(max_length=32, blank=True)
+    places_digest = models.CharField(max_length=32)
+    awards_digest = models.CharField(max_length=32)
+
+    # What counts, once the file is completed from the notified event.
+    end_date = models.DateField()
+    kind = models.CharField(max_length=10, choices=KINDS)
+    boards = models.PositiveSmallIntegerField()
+    entrants = models.PositiveIntegerField()
+    points = models.PositiveBigIntegerField()  # hundredths, over all players
+    warnings = models.PositiveIntegerField()
+    late = models.BooleanField(default=False)
+    unnotified = models.BooleanField("not notified", default=False)
+    correction = models.BooleanField(default=False)
+    held = models.BooleanField("needs a reason", default=False)
+
+    packed_scale = models.TextField()
+    packed_findings = models.TextField()
+    packed_read_findings = models.TextField()
+    packed_ranking = models.TextField()
+
+    objects = SubmissionQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = "result"
+        constraints = [
+            models.UniqueConstraint(fields=["event", "version"], name="version_once"),
+            models.UniqueConstraint(
+                fields=["event", "status"], condition=Q(status__in=("waiting", "posted")), name="one_in_force"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["status"]),
+            models.Index(fields=["file_key"]),
+            models.Index(fields=["places_digest"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.event.name}, version {self.version}"
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return unpack_ranking(self.packed_ranking)
+
+    @property
+    def scale(self) -> Scale:
+        return unpack_scale(self.packed_scale)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return unpack_findings(self.packed_findings)
+
+    @property
+    def placings(self) -> list[Placing]:
+        return place_entrants(self.ranking.entrants, self.scale)
+
+
+class Draft(models.Model):
+    """A file that is being previewed. It counts for nothing until it is submitted."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    organiser = models.ForeignKey(Organiser, models.CASCADE)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    event = models.ForeignKey(Event, models.CASCADE, null=True)
+    # Set on submitting, so that a second click finds the result.
+    submission = models.ForeignKey(Submission, models.CASCADE, null=True)
+    created_at = models.DateTimeField()
+    file_name = models.CharField(max_length=200)
+    choices = models.JSONField(default=dict)
+    data = models.BinaryField()

@@ -1,0 +1,55 @@
+"""The uploads folder: each file once, under its hash."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+from typing import IO
+
+from django.conf import settings
+
+from registry.models import Original
+from registry.refusal import Refusal
+
+
+def path_of(sha256: str) -> Path:
+    return Path(settings.UPLOADS_FOLDER) / sha256[:2] / sha256
+
+
+def keep(source: IO[bytes]) -> Original:
+    """The bytes are safely on disk before the row that points at them is committed."""
+    try:
+        sha256, size = _write(source)
+    except OSError as fault:
+        raise Refusal(f"The file could not be stored: {fault.strerror}.", code="storage-failed") from fault
+    return Original.objects.update_or_create(sha256=sha256, defaults={"size": size, "deleted_at": None})[0]
+
+
+def _write(source: IO[bytes]) -> tuple[str, int]:
+    folder = Path(settings.UPLOADS_FOLDER)
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(dir=folder, prefix="partial-")
+    try:
+        hashed, size = hashlib.sha256(), 0
+        with os.fdopen(descriptor, "wb") as partial:
+            while block := source.read(1 << 20):
+                hashed.update(block)
+                size += partial.write(block)
+            partial.flush()
+            os.fsync(partial.fileno())
+        target = path_of(hashed.hexdigest())
+        target.parent.mkdir(exist_ok=True)
+        os.replace(name, target)
+        _sync(target.parent)
+    finally:
+        Path(name).unlink(missing_ok=True)
+    return hashed.hexdigest(), size
+
+
+def _sync(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

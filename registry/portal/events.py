@@ -1,0 +1,123 @@
+import datetime as dt
+
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from registry import clock
+from registry.cover import Cover
+from registry.models import Event, Organiser
+from registry.portal.forms import NoteForm, NotifyForm, TableForm
+from registry.portal.tables import EventTable
+from registry.services import events
+from registry.web.access import for_organiser
+from registry.web.scale_view import event_scale, scale_context
+from registry.web.submitting import carry_out, posted
+from registry.web.tables import paged
+
+ON_HOME = 15
+
+
+@for_organiser
+def home(request: HttpRequest, organiser: Organiser) -> HttpResponse:
+    now, cover = clock.now(), Cover(organiser)
+    awaited = organiser.events.awaiting_result()
+    returned = Q(result=Event.Result.RETURNED)
+    due = (awaited.filter(starts_at__lte=now) | organiser.events.live().filter(returned)).order_by(
+        "deadline", "pk"
+    )
+    coming = awaited.filter(starts_at__gt=now).exclude(returned).order_by("starts_at")
+    decided = organiser.events.filter(
+        ~Q(result__in=("awaited", "returned")) | Q(status=Event.Status.DECLINED)
+    )
+    context = {
+        "organiser": organiser,
+        "sanction": cover.state(clock.today(organiser.time_zone)),
+        "sanctions": cover.sanctions,
+        "due": EventTable(list(due[:ON_HOME]), empty_text=_("No result is due.")),
+        "due_count": due.count(),
+        "coming": EventTable(list(coming[:ON_HOME]), empty_text=_("No coming event has been notified.")),
+        "sent": EventTable(
+            list(decided.order_by("-end_date", "-pk")[:ON_HOME]), empty_text=_("Nothing yet.")
+        ),
+    }
+    return render(request, "organiser/home.html", context)
+
+
+@for_organiser
+def event_list(request: HttpRequest, organiser: Organiser) -> HttpResponse:
+    found, text = organiser.events.order_by("-end_date", "-pk"), request.GET.get("q", "").strip()[:200]
+    if text:
+        found = found.filter(Q(name__icontains=text) | Q(event_id__iexact=text))
+    if "due" in request.GET:
+        found = found.awaiting_result().filter(starts_at__lte=clock.now()).reverse()
+    table = paged(request, EventTable(found, empty_text=_("No event was found.")))
+    return render(request, "organiser/events.html", {"organiser": organiser, "table": table, "text": text})
+
+
+def proposed_table(request: HttpRequest, organiser: Organiser) -> dict[str, object] | None:
+    """The table for what has been typed so far."""
+    form = TableForm(posted(request) or request.GET)
+    form.is_valid()
+    typed = form.cleaned_data
+    if "kind" not in typed or "boards" not in typed:
+        return None
+    day = _typed_day(form.data.get("ends_at", "")) or clock.today(organiser.time_zone)
+    return scale_context(typed["kind"], typed["boards"], day, typed.get("special_table"))
+
+
+def _typed_day(text: str) -> dt.date | None:
+    try:
+        return dt.date.fromisoformat(text[:10])
+    except ValueError:
+        return None
+
+
+@for_organiser
+def table_of_points(request: HttpRequest, organiser: Organiser) -> HttpResponse:
+    return render(request, "parts/scale.html", {"scale": proposed_table(request, organiser)})
+
+
+@for_organiser
+def notify(request: HttpRequest, organiser: Organiser) -> HttpResponse:
+    if "show_table" in request.POST:
+        form = NotifyForm(initial=request.POST.dict())
+    else:
+        form = NotifyForm(posted(request))
+    if done := carry_out(request, form, events.notify_event, organiser):
+        messages.success(request, _("The event is notified, and waits for the secretary's approval."))
+        return redirect("organiser:event", done[0].pk)
+    context = {"organiser": organiser, "form": form, "scale": proposed_table(request, organiser)}
+    return render(request, "organiser/notify.html", context)
+
+
+@for_organiser
+def event(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    found = get_object_or_404(organiser.events, pk=pk)
+    context = {
+        "organiser": organiser,
+        "event": found,
+        "scale": event_scale(found),
+        "versions": found.submissions.light().order_by("-version"),
+    }
+    return render(request, "organiser/event.html", context)
+
+
+@for_organiser
+def cancel(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    found, form = get_object_or_404(organiser.events, pk=pk), NoteForm(posted(request))
+    if carry_out(request, form, events.cancel_event, found):
+        messages.success(request, _("The event is cancelled."))
+        return redirect("organiser:event", pk)
+    context = {
+        "organiser": organiser,
+        "form": form,
+        "title": _("Cancel “%(name)s”") % {"name": found.name},
+        "about": _("A cancelled event takes no result. This cannot be undone, but you can notify it again."),
+        "button": _("Cancel the event"),
+        "back": reverse("organiser:event", args=[pk]),
+    }
+    return render(request, "organiser/confirm.html", context)

@@ -1,0 +1,60 @@
+from django.contrib import messages
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from registry.formats.columns import blank_table
+from registry.models import Organiser, Submission
+from registry.portal.forms import NoteForm
+from registry.services import results
+from registry.web.access import for_organiser
+from registry.web.downloads import original_file
+from registry.web.result_view import result_context
+from registry.web.submitting import carry_out, posted
+
+
+def _own(organiser: Organiser, pk: int) -> Submission:
+    return get_object_or_404(Submission.objects.select_related("event"), pk=pk, event__organiser=organiser)
+
+
+@for_organiser
+def result(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    submission = _own(organiser, pk)
+    context = {"organiser": organiser, "submission": submission, "event": submission.event}
+    context |= result_context(request, submission.placings, submission.findings)
+    return render(request, "organiser/result.html", context)
+
+
+@for_organiser
+def original(request: HttpRequest, organiser: Organiser, pk: int) -> FileResponse:
+    submission = _own(organiser, pk)
+    return original_file(submission)
+
+
+@for_organiser
+def withdraw(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    submission, form = _own(organiser, pk), NoteForm(posted(request))
+    if carry_out(request, form, results.withdraw_result, submission):
+        messages.success(request, _("The result is withdrawn. You can send another."))
+        return redirect("organiser:event", submission.event_id)
+    context = {
+        "organiser": organiser,
+        "form": form,
+        "title": _("Withdraw version %(version)s of “%(name)s”")
+        % {"version": submission.version, "name": submission.event.name},
+        "about": _("The secretary will no longer see it waiting. You can send another version afterwards."),
+        "button": _("Withdraw the result"),
+        "back": reverse("organiser:result", args=[pk]),
+    }
+    return render(request, "organiser/confirm.html", context)
+
+
+@for_organiser
+def blank(request: HttpRequest, organiser: Organiser) -> HttpResponse:
+    # With the byte-order mark, Excel opens and saves it as UTF-8.
+    return HttpResponse(
+        blank_table().encode("utf-8-sig"),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": 'attachment; filename="results.csv"'},
+    )

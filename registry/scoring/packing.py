@@ -1,0 +1,76 @@
+"""Rankings, scales and findings as they are stored, and the digests that compare them."""
+
+import datetime as dt
+import json
+from collections.abc import Iterable, Sequence
+from hashlib import blake2b
+
+from registry.formats.findings import Finding, Level
+from registry.formats.members import account_key
+from registry.formats.ranking import Entrant, Kind, Member, Ranking, Role
+from registry.scoring.awards import Placing, awards
+from registry.scoring.scale import Rounding, Scale
+
+_dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+def pack_ranking(ranking: Ranking) -> str:
+    """Entrants and members are stored as lists: add to those tuples only at the end, with a default."""
+    return _dumps(
+        {
+            "event": ranking.event,
+            "event_id": ranking.event_id,
+            "end_date": ranking.end_date and ranking.end_date.isoformat(),
+            "start_time": ranking.start_time and ranking.start_time.isoformat(),
+            "kind": ranking.kind,
+            "boards": ranking.boards,
+            "entrants": ranking.entrants,
+        }
+    )
+
+
+def unpack_ranking(text: str) -> Ranking:
+    stored = json.loads(text)
+    return Ranking(
+        entrants=tuple(
+            Entrant(place, tuple(Member(*who[:3], Role(who[3])) for who in members), *rest)  # type: ignore[call-arg]
+            for place, members, *rest in stored["entrants"]
+        ),
+        event=stored["event"],
+        event_id=stored["event_id"],
+        end_date=stored["end_date"] and dt.date.fromisoformat(stored["end_date"]),
+        start_time=stored["start_time"] and dt.time.fromisoformat(stored["start_time"]),
+        kind=stored["kind"] and Kind(stored["kind"]),
+        boards=stored["boards"],
+    )
+
+
+def pack_scale(scale: Scale) -> str:
+    return f"{scale.rounding}:{','.join(map(str, scale.places))}"
+
+
+def unpack_scale(text: str) -> Scale:
+    rounding, _, places = text.partition(":")
+    return Scale(tuple(int(points) for points in places.split(",") if points), Rounding(rounding))
+
+
+def pack_findings(findings: Iterable[Finding]) -> str:
+    return _dumps([(f.code, f.level, f.message, f.where) for f in findings])
+
+
+def unpack_findings(text: str) -> list[Finding]:
+    return [Finding(code, Level(level), message, where) for code, level, message, where in json.loads(text)]
+
+
+def digest(*parts: object) -> str:
+    return blake2b("\n".join(map(str, parts)).encode(), digest_size=16).hexdigest()
+
+
+def digests(placings: Sequence[Placing], end_date: dt.date | None) -> tuple[str, str]:
+    """One for who came where, and one that adds the points and their date. Row order does not matter."""
+    lines = sorted(
+        [(f"{placing.entrant.field}\t{placing.place}\t{account_key(who)}", points)
+         for who, placing, points in awards(placings)]
+    )  # fmt: skip
+    places = digest("\n".join([line for line, _ in lines]))
+    return places, digest(places, end_date, [points for _, points in lines])

@@ -1,0 +1,137 @@
+import datetime as dt
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from django.utils.translation import gettext as _
+
+from registry import clock
+from registry.changes import Actor, change, log, need_reason
+from registry.cover import Cover
+from registry.formats import limits
+from registry.formats.ranking import Kind
+from registry.models import Event, Organiser
+from registry.models.events import event_key
+from registry.models.rules import RuleBook
+from registry.refusal import Refusal
+from registry.scoring import dates
+from registry.scoring.points import POINT
+from registry.scoring.scale import scale_for
+
+MOST_PLACES, MOST_POINTS = 1_000, 10_000
+
+
+def schedule(event: Event, starts_at: dt.datetime, ends_at: dt.datetime) -> None:
+    """Sets the times, and all that follows from them in the event's zone."""
+    if not all(dates.EARLIEST.year <= moment.year < dates.LATEST.year for moment in (starts_at, ends_at)):
+        raise Refusal(_("Please check the year of the start and the end."), code="date-invalid")
+    if ends_at <= starts_at:
+        raise Refusal(_("The event must end after it starts."), code="date-invalid")
+    zone = ZoneInfo(event.time_zone)
+    event.starts_at, event.ends_at = starts_at, ends_at
+    event.end_date = ends_at.astimezone(zone).date()
+    event.start_time = starts_at.astimezone(zone).time().replace(second=0, microsecond=0, fold=0)
+    event.deadline = dates.deadline(event.end_date, event.time_zone)
+    event.key = event_key(event.event_id, event.name, event.end_date, event.start_time)
+
+
+def check_can_be_held(event: Event) -> None:
+    if gap := Cover(event.organiser).gap(event.end_date):
+        raise Refusal(gap, code="no-sanction")
+    if twin := event.organiser.events.live().filter(key=event.key).exclude(pk=event.pk).first():
+        message = _("This event is already on file: “%(name)s”, ending on %(day)s.")
+        raise Refusal(message % {"name": twin.name, "day": dates.spelt(twin.end_date)}, code="event-twice")
+
+
+def checked_table(kind: str, boards: int, day: dt.date, table: Sequence[int] | None) -> list[int] | None:
+    """The special table to keep; None if the standard one is meant."""
+    if not 1 <= boards <= limits.BOARDS:
+        raise Refusal(_("Please check the number of boards."), code="boards-invalid")
+    standard = scale_for(Kind(kind), boards, RuleBook().on(day))
+    if not table or list(table) == list(standard.places):
+        return None
+    if not standard.places:
+        raise Refusal(_("This event is too short to earn points, whatever the table."), code="table-invalid")
+    if len(table) > MOST_PLACES or min(table) <= 0 or max(table) > MOST_POINTS * POINT:
+        message = _("A table has at most %(places)s places, each worth more than 0 and at most %(points)s.")
+        raise Refusal(message % {"places": MOST_PLACES, "points": MOST_POINTS}, code="table-invalid")
+    if list(table) != sorted(table, reverse=True):
+        raise Refusal(_("No place can earn more than the one above it."), code="table-invalid")
+    return list(table)
+
+
+@change
+def notify_event(
+    actor: Actor,
+    organiser: Organiser,
+    *,
+    name: str,
+    kind: str,
+    boards: int,
+    starts_at: dt.datetime,
+    ends_at: dt.datetime,
+    event_id: str = "",
+    special_table: Sequence[int] | None = None,
+) -> Event:
+    event = Event(
+        organiser=organiser,
+        name=name,
+        event_id=event_id,
+        kind=kind,
+        boards=boards,
+        time_zone=organiser.time_zone,
+        status=Event.Status.NOTIFIED,
+        notified_at=clock.now(),
+    )
+    schedule(event, starts_at, ends_at)
+    event.special_table = checked_table(kind, boards, event.end_date, special_table)
+    check_can_be_held(event)
+    event.save()
+    log(actor, "event.notified", event, f"Notified {described(event)}")
+    return event
+
+
+def described(event: Event) -> str:
+    return f"“{event.name}” of {dates.spelt(event.end_date)}"
+
+
+def _check_undecided(event: Event) -> None:
+    if event.status != Event.Status.NOTIFIED:
+        raise Refusal(f"This event is no longer waiting. It is now: {event.get_status_display().lower()}.")
+
+
+@change
+def approve_event(actor: Actor, event: Event, *, standard_table: bool = False, reason: str = "") -> None:
+    """With `standard_table`, the event is approved but its special table is not."""
+    _check_undecided(event)
+    check_can_be_held(event)
+    what, proposed = f"Approved {described(event)}", event.special_table
+    if proposed and standard_table:
+        need_reason(reason)
+        event.special_table, what = None, f"{what}, but not its special table"
+    elif proposed:
+        what += ", with its special table"
+    event.status, event.reason = Event.Status.APPROVED, reason
+    event.save()
+    log(actor, "event.approved", event, what, reason, proposed_table=proposed)
+
+
+@change
+def decline_event(actor: Actor, event: Event, *, reason: str) -> None:
+    need_reason(reason)
+    _check_undecided(event)
+    if event.result == Event.Result.WAITING:
+        raise Refusal("Its result is waiting for you. Return or reject that first.")
+    event.status, event.reason = Event.Status.DECLINED, reason
+    event.save()
+    log(actor, "event.declined", event, f"Declined {described(event)}", reason)
+
+
+@change
+def cancel_event(actor: Actor, event: Event, *, reason: str = "") -> None:
+    if not event.live:
+        raise Refusal(_("This event is already cancelled or declined."))
+    if not event.open:
+        raise Refusal(_("This event has a result, so it cannot be cancelled."))
+    event.status, event.reason = Event.Status.CANCELLED, reason
+    event.save()
+    log(actor, "event.cancelled", event, f"Cancelled {described(event)}", reason)

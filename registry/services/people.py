@@ -1,0 +1,104 @@
+import datetime as dt
+import hashlib
+import secrets
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.urls import reverse
+
+from registry import clock
+from registry.changes import SYSTEM, Actor, change, log
+from registry.models import Invitation, Organiser, Person
+from registry.models.people import Role
+from registry.refusal import Refusal
+
+INVITATION_DAYS = 7
+
+
+def hash_token(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def open_invitation(token: str) -> Invitation | None:
+    invitation = Invitation.objects.filter(token_hash=hash_token(token)).first()
+    return invitation if invitation and invitation.open else None
+
+
+def _check_free(email: str) -> None:
+    if User.objects.filter(username=email, is_active=True).exists():
+        raise Refusal(
+            f"{email} can already sign in here. Each address belongs to one organiser, or to staff."
+        )
+
+
+@change
+def invite(
+    actor: Actor, organiser: Organiser | None = None, *, email: str, role: str = Role.ORGANISER
+) -> str:
+    """Returns the link. Only its hash is kept, and it replaces earlier links for the address."""
+    email = email.strip().lower()
+    _check_free(email)
+    now, token = clock.now(), secrets.token_urlsafe(32)
+    Invitation.objects.filter(email=email, used_at=None, expires_at__gt=now).update(expires_at=now)
+    invitation = Invitation.objects.create(
+        token_hash=hash_token(token),
+        email=email,
+        role=role,
+        organiser=organiser,
+        expires_at=now + dt.timedelta(days=INVITATION_DAYS),
+    )
+    what = f"Invited {email or 'the first secretary'} ({organiser or invitation.get_role_display()})"
+    log(actor, "person.invited", organiser or invitation, what)
+    return settings.SITE_URL + reverse("invitation", args=[token])
+
+
+def has_secretary() -> bool:
+    return Person.objects.filter(role=Role.SECRETARY, user__is_active=True).exists()
+
+
+def invite_first_secretary() -> str | None:
+    return None if has_secretary() else invite(SYSTEM, email="", role=Role.SECRETARY)
+
+
+@change
+def cancel_invitation(actor: Actor, invitation: Invitation) -> None:
+    if not invitation.open:
+        raise Refusal("That link no longer works anyway.")
+    invitation.expires_at = clock.now()
+    invitation.save()
+    log(actor, "invitation.cancelled", invitation, f"Cancelled the invitation for {invitation.email}")
+
+
+@change
+def accept_invitation(invitation: Invitation, *, name: str, email: str, password: str) -> User:
+    if not invitation.open or (not invitation.email and has_secretary()):
+        raise Refusal("This link has been used or has expired. Ask the secretary for a new one.")
+    email = invitation.email or email.strip().lower()
+    _check_free(email)
+    # Someone who was removed and is invited again keeps their history.
+    user = User.objects.filter(username=email).first() or User(username=email)
+    user.email, user.is_active, user.is_staff = email, True, invitation.organiser is None
+    user.set_password(password)
+    user.save()
+    details = {"name": name, "role": invitation.role, "organiser": invitation.organiser}
+    person = user.person = Person.objects.update_or_create(user=user, defaults=details)[0]
+    invitation.used_at = clock.now()
+    invitation.save()
+    log(Actor.of(user), "person.joined", person, f"Joined as {person.organiser or person.get_role_display()}")
+    return user
+
+
+@change
+def remove_person(actor: Actor, person: Person, *, reason: str = "") -> None:
+    user = person.user
+    if not user.is_active:
+        raise Refusal(f"{person} has already been removed.")
+    if user == actor.user:
+        raise Refusal("You cannot remove yourself. Another secretary can.")
+    # Changing the password ends their sessions for good, even if they are invited again.
+    user.is_active = user.is_staff = user.is_superuser = False
+    user.set_unusable_password()
+    user.save()
+    if person.role == Role.SECRETARY and not has_secretary():
+        raise Refusal("There must always be one secretary.")
+    log(actor, "person.removed", person, f"Removed {person} ({user.email})", reason)

@@ -1,0 +1,142 @@
+"""A result's way to the secretary, and back. Posting it is in `titles`."""
+
+import io
+from typing import Any, NamedTuple
+
+from django.db.models import Max
+from django.utils.translation import gettext as _
+
+from registry import clock, originals
+from registry.changes import Actor, change, log, need_reason
+from registry.formats.ranking import Ranking
+from registry.intake.assessment import Assessment, assess
+from registry.intake.matching import find_event, key_of
+from registry.intake.upload import Upload
+from registry.models import Event, Submission
+from registry.refusal import Refusal
+from registry.scoring import dates
+from registry.services.events import described
+
+
+class Receipt(NamedTuple):
+    submission: Submission
+    new: bool  # False if we already had this very result
+
+
+def event_columns(ranking: Ranking, time_zone: str) -> dict[str, Any]:
+    """An event that is known only from its result."""
+    assert ranking.end_date is not None
+    return {
+        "key": key_of(ranking),
+        "name": ranking.event,
+        "event_id": ranking.event_id,
+        "kind": str(ranking.kind),
+        "boards": ranking.boards,
+        "time_zone": time_zone,
+        "end_date": ranking.end_date,
+        "start_time": ranking.start_time,
+        "deadline": dates.deadline(ranking.end_date, time_zone),
+    }
+
+
+@change
+def submit_result(actor: Actor, upload: Upload) -> Receipt:
+    assessment = _assessed_again(upload)
+    event, columns = assessment.event, assessment.columns()
+    if event is None:
+        facts = event_columns(assessment.scored.ranking, assessment.time_zone)
+        event = Event.objects.create(organiser=upload.organiser, status=Event.Status.UNNOTIFIED, **facts)
+    elif same := _same_result(event, columns):
+        return Receipt(same, new=False)
+    original = originals.keep(io.BytesIO(upload.data))
+    submission = add_version(actor, event, original=original, file_name=upload.file_name, **columns)
+    log(actor, "result.submitted", submission, f"Sent version {submission.version} of {described(event)}")
+    return Receipt(submission, new=True)
+
+
+def _assessed_again(upload: Upload) -> Assessment:
+    """Under the lock, since another click may have got in first."""
+    refused = _("The result has errors, so it was not submitted.")
+    if upload.assessment is None:
+        raise Refusal(refused, upload.findings, code="result-invalid")
+    in_file, organiser = upload.assessment.in_file, upload.organiser
+    event = Event.objects.get(pk=upload.event.pk) if upload.event else find_event(organiser, in_file)
+    assessment = assess(organiser, in_file, upload.assessment.read_findings, event)
+    if assessment.errors:
+        raise Refusal(refused, assessment.findings, code="result-invalid")
+    return assessment
+
+
+def _same_result(event: Event, columns: dict[str, Any]) -> Submission | None:
+    latest = event.submissions.waiting().first() or event.submissions.posted().first()
+    same = latest and all(
+        getattr(latest, name) == columns[name] for name in ("packed_ranking", "awards_digest")
+    )
+    return latest if same else None
+
+
+def add_version(actor: Actor, event: Event, **columns: Any) -> Submission:
+    """The new version replaces one that was waiting. Only inside a change."""
+    now = clock.now()
+    event.submissions.waiting().update(
+        status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name
+    )
+    version = (event.submissions.aggregate(last=Max("version"))["last"] or 0) + 1
+    submission = Submission.objects.create(
+        event=event,
+        version=version,
+        status=Submission.Status.WAITING,
+        sent_at=now,
+        sent_by=actor.name,
+        **columns,
+    )
+    event.first_submitted_at = event.first_submitted_at or now
+    _set_result(event, Event.Result.WAITING)
+    return submission
+
+
+def _set_result(event: Event, result: Event.Result) -> None:
+    """A posted result stays in force, whatever becomes of a correction."""
+    if event.result != Event.Result.POSTED:
+        event.result = result
+    event.save()
+
+
+def check_waiting(submission: Submission) -> None:
+    if submission.status != Submission.Status.WAITING:
+        message = _("Version %(version)s is no longer waiting, so nothing was done. It is now: %(status)s.")
+        status = submission.get_status_display().lower()
+        raise Refusal(message % {"version": submission.version, "status": status}, code="not-waiting")
+
+
+def decide(actor: Actor, submission: Submission, status: Submission.Status, reason: str) -> None:
+    submission.status, submission.reason = status, reason
+    submission.decided_at, submission.decided_by = clock.now(), actor.name
+    submission.save()
+
+
+def _close(
+    actor: Actor, submission: Submission, status: Submission.Status, left: Event.Result, why: str
+) -> None:
+    check_waiting(submission)
+    decide(actor, submission, status, why)
+    _set_result(submission.event, left)
+    what = f"{status.capitalize()} version {submission.version} of {described(submission.event)}"
+    log(actor, f"result.{status}", submission, what, why)
+
+
+@change
+def withdraw_result(actor: Actor, submission: Submission, *, reason: str = "") -> None:
+    _close(actor, submission, Submission.Status.WITHDRAWN, Event.Result.AWAITED, reason)
+
+
+@change
+def return_result(actor: Actor, submission: Submission, *, reason: str) -> None:
+    need_reason(reason)
+    _close(actor, submission, Submission.Status.RETURNED, Event.Result.RETURNED, reason)
+
+
+@change
+def reject_result(actor: Actor, submission: Submission, *, reason: str) -> None:
+    need_reason(reason)
+    _close(actor, submission, Submission.Status.REJECTED, Event.Result.REJECTED, reason)

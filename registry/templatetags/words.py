@@ -1,0 +1,63 @@
+"""Numbers and links as the pages write them. Loaded in every template."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django import template
+from django.contrib.humanize.templatetags.humanize import ordinal
+from django.core.paginator import Page
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
+from django.utils.translation import gettext as _
+
+from registry.scoring.points import POINT
+
+register = template.Library()
+register.filter(ordinal)
+
+
+@register.filter
+def balance(hundredths: int) -> str:
+    whole, part = divmod(abs(hundredths), POINT)
+    return f"{'−' if hundredths < 0 else ''}{whole:,}.{part:02}"
+
+
+@register.filter
+def points(hundredths: int) -> str:
+    return balance(hundredths).removesuffix(".00")
+
+
+@register.filter
+def signed(hundredths: int) -> str:
+    return ("+" if hundredths > 0 else "") + balance(hundredths)
+
+
+@register.filter
+def count(number: int) -> str:
+    return f"{number:,}"
+
+
+@register.filter
+def page_numbers(page: Page[Any]) -> Iterator[int | str]:
+    return page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1)
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: template.Context, name: str, text: str) -> str:
+    url, request = reverse(name), context.get("request")
+    here = mark_safe(' aria-current="page"') if request and request.path == url else ""
+    return format_html('<a href="{}"{}>{}</a>', url, here, text)
+
+
+_RULE = '<div class="rule-{}"><dt>{}</dt><dd>{}</dd></div>'
+
+
+@register.simple_block_tag
+def regulation(content: str) -> str:
+    return format_html(_RULE, "regulation", _("Regulation"), content)
+
+
+@register.simple_block_tag
+def ruling(content: str) -> str:
+    return format_html(_RULE, "ruling", _("Ruling"), content)

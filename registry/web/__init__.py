@@ -1,0 +1,1 @@
+"""What the public site, the organisers' pages and the desk share."""

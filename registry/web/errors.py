@@ -1,0 +1,36 @@
+"""Error pages in plain words. They use no database, since that may be what failed."""
+
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+
+def _page(status: int, title: str, advice: str, signed_in: HttpRequest | None = None) -> HttpResponse:
+    context = {"title": title, "advice": advice, "sign_out": signed_in is not None, "installation": None}
+    return HttpResponse(render_to_string("error.html", context, signed_in), status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
+    return _page(
+        400, _("We could not understand that"), _("The address or the form was damaged, or too large.")
+    )
+
+
+def forbidden(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
+    advice = _(
+        "You are signed in, but your role does not include it. Sign in as someone else, or ask the secretary."
+    )
+    return _page(403, _("This page is not open to you"), advice, request)
+
+
+def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
+    return _page(404, _("There is no such page"), _("Please check the address."))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return _page(500, _("Something went wrong on our side"), _("Please try again in a minute."))
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    advice = _("Nothing was changed. Go back, reload the page and try again. Cookies must be allowed.")
+    return _page(403, _("That form has expired"), advice)

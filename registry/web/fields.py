@@ -1,0 +1,54 @@
+"""Form fields with the browser's own pickers and sensible bounds."""
+
+import datetime as dt
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+
+from registry.formats import limits
+from registry.scoring import dates, points
+
+
+def _check_year(value: dt.date) -> None:
+    if not dates.EARLIEST.year <= value.year < dates.LATEST.year:
+        raise ValidationError(_("Please check the year."))
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput(format="%Y-%m-%d", attrs={"type": "date"})
+    default_validators = [_check_year]
+    default_error_messages = {"invalid": _("Write the date as year-month-day, such as 2026-03-15.")}
+
+
+class MomentField(forms.DateTimeField):
+    widget = forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"})
+    default_validators = [_check_year]
+    default_error_messages = {"invalid": _("Write it as year-month-day and time, such as 2026-03-15 19:30.")}
+
+
+class BoardsField(forms.IntegerField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**{"label": _("Boards"), "min_value": 1, "max_value": limits.BOARDS, **kwargs})
+
+
+class ReasonField(forms.CharField):
+    widget = forms.Textarea(attrs={"rows": 3})
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**{"label": _("Reason"), "max_length": 2000, **kwargs})
+
+
+class PointsListField(forms.CharField):
+    """Points for each place, as hundredths."""
+
+    def clean(self, value: Any) -> list[int] | None:
+        text = super().clean(value)
+        # "7,5" could be seven and a half or two places, so a comma needs its space.
+        parts = text.replace(", ", " ").replace(";", " ").rstrip(",").split()
+        table = [points.parse(part) for part in parts]
+        if None in table:
+            message = _("“%(part)s” is not a number of points. Write them with spaces between: 20 14 10.5 8")
+            raise ValidationError(message % {"part": parts[table.index(None)]})
+        return [number for number in table if number is not None] or None

@@ -1,0 +1,77 @@
+"""A ranking as the organiser and the secretary see it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import django_tables2 as tables
+from django.http import HttpRequest
+from django.template.defaultfilters import capfirst
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext_lazy as _
+
+from registry.formats.findings import Finding
+from registry.formats.ranking import Member, Role
+from registry.scoring.awards import Placing, paid_awards
+from registry.templatetags.words import points
+from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged
+
+FINDINGS_SHOWN = 300
+FIELDS = {"NS": _("North-South"), "EW": _("East-West"), "": ""}
+_EARNS_NOTHING = {
+    Role.ROBOT: _("robot, earns nothing"),
+    Role.FILL_IN: _("fill-in, earns nothing"),
+    Role.ABSENT: _("played no board, earns nothing"),
+}
+
+
+def place_text(place: int | None, tied: int) -> str:
+    return str(_("Disqualified")) if place is None else f"{place}{'=' if tied > 1 else ''}"
+
+
+def _member(who: Member) -> SafeString:
+    note = _EARNS_NOTHING.get(who.role) or (_("no id") if not who.id else who.id if who.name else "")
+    return format_html('{} <span class="quiet">{}</span>', who.name or who.id, note)
+
+
+class PlacingTable(Table):
+    field = tables.Column(_("Field"), accessor="entrant__field")
+    place = tables.Column(_("Place"), empty_values=())
+    entrant = tables.Column(_("Players and their ids"))
+    where = tables.Column(_("In the file"), accessor="entrant__where", attrs=WIDE_ONLY)
+    points = tables.Column(_("Points each"), attrs=NUMBER)
+
+    def render_place(self, record: Placing) -> str:
+        return place_text(record.place, record.tied)
+
+    def render_entrant(self, record: Placing) -> SafeString:
+        members = format_html_join(
+            mark_safe("<br>"), "{}", ((_member(who),) for who in record.entrant.members)
+        )
+        team = record.entrant.team
+        return format_html("<strong>{}</strong><br>{}", team, members) if team else members
+
+    def render_where(self, value: str) -> str:
+        return str(capfirst(value))
+
+    def render_points(self, value: int) -> str:
+        return format_html("<strong>{}</strong>", points(value)) if value else "0"
+
+
+def result_context(
+    request: HttpRequest, placings: Sequence[Placing], findings: Sequence[Finding]
+) -> dict[str, Any]:
+    two_fields = any(placing.entrant.field for placing in placings)
+    table = PlacingTable(list(placings), exclude=() if two_fields else ("field",))
+    awards = paid_awards(placings)
+    return {
+        "placings": paged(request, table, 200),
+        "entrants": len(placings),
+        "earners": len(awards),
+        "total": sum(award.points for award in awards),
+        **findings_context(findings),
+    }
+
+
+def findings_context(findings: Sequence[Finding]) -> dict[str, Any]:
+    return {"findings": findings[:FINDINGS_SHOWN], "more_findings": max(0, len(findings) - FINDINGS_SHOWN)}

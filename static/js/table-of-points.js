@@ -1,0 +1,13 @@
+// Shows the table of points as the organiser types. The server works it out, so it cannot differ from the awards.
+const form = document.querySelector("[data-table-url]");
+const shownFor = ["kind", "boards", "special_table", "ends_at"];
+let latest = 0;
+
+form.addEventListener("input", async (event) => {
+  if (!shownFor.includes(event.target.name)) return;
+  const asked = ++latest;
+  const query = new URLSearchParams(shownFor.map((name) => [name, form.elements[name]?.value ?? ""]));
+  const response = await fetch(`${form.dataset.tableUrl}?${query}`, { redirect: "manual" });
+  const html = await response.text();
+  if (response.ok && asked === latest) document.getElementById("table-of-points").innerHTML = html;
+});

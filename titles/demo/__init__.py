@@ -1,0 +1,1 @@
+"""Made-up data, played out through the real services."""

@@ -1,0 +1,54 @@
+"""The last few weeks of the demo, which leave something waiting in each queue."""
+
+import datetime as dt
+
+from registry import clock
+from registry.intake.upload import Choices, examine
+from registry.formats.ranking import Kind
+from registry.scoring.result import Stated
+from registry.services import results
+from titles.demo.season import DAY, Season
+
+
+def fill_queues(seasons: list[Season], today: dt.date) -> None:
+    aurora, harbour, prairie = seasons
+    _corrected(aurora, today - 29 * DAY)
+    _without_an_id(harbour, today - 27 * DAY)
+    prairie.send(prairie.approved(prairie.notify("Harvest Swiss Pairs", today - 24 * DAY)), after=20 * DAY)
+    harbour.approved(harbour.notify("Reef Sunday Teams", today - 21 * DAY, "teams", 24))
+    returned = aurora.send(
+        aurora.approved(aurora.notify("Amber Individual", today - 9 * DAY, "individual", 12))
+    )
+    with clock.pretend(returned.sent_at + DAY):
+        results.return_result(
+            aurora.secretary, returned, reason="Two players have swapped places. Please check."
+        )
+    for season in seasons:
+        season.send(season.approved(season.notify("Midweek Pairs", today - 3 * DAY)))
+        season.approved(season.notify("Evening Pairs", today - 2 * DAY, boards=12))
+        season.approved(season.notify("Weekend Teams", today + 6 * DAY, "teams", 32))
+    prairie.notify("Bison Speedball", today + 9 * DAY, boards=12)
+    aurora.notify("Northern Lights Grand Final", today + 20 * DAY, boards=64, special=True)
+    stated = Stated("Pop-up Pairs", today - 4 * DAY, Kind.PAIRS, 16)
+    data = harbour.table(harbour.ranking("pairs"))
+    results.submit_result(
+        harbour.person, examine(harbour.organiser, "made-up-result.csv", data, None, Choices(stated))
+    )
+
+
+def _corrected(season: Season, day: dt.date) -> None:
+    """One correction that is posted, and one that waits."""
+    event, entrants = season.approved(season.notify("Vistula Cup", day)), season.ranking("pairs")
+    season.post(season.send(event, data=season.table(entrants)))
+    entrants[:2] = entrants[1::-1]
+    season.post(
+        season.send(event, 3 * DAY, season.table(entrants)), "A score on board 7 was entered the wrong way."
+    )
+    entrants[2:4] = entrants[3:1:-1]
+    season.send(event, 10 * DAY, season.table(entrants))
+
+
+def _without_an_id(season: Season, day: dt.date) -> None:
+    entrants = season.ranking("pairs")
+    entrants[0][0] = entrants[0][0]._replace(user_name="")
+    season.post(season.send(season.approved(season.notify("Ferry Pairs", day)), data=season.table(entrants)))

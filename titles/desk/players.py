@@ -1,0 +1,90 @@
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html
+
+from registry.desk.pages import Page, choice_filter, link_to
+from registry.desk.site import HomeItem, Queue
+from registry.models import Account, Player
+from registry.search import matching
+from registry.templatetags.words import balance
+from titles.models import Entry, Standing
+from titles.replay import TITLES, Title
+
+
+def _titled(found: QuerySet[Player]) -> QuerySet[Player]:
+    return found.filter(pk__in=Standing.objects.filter(title__gt=0).values("player"))
+
+
+def _titled_without_id(found: QuerySet[Player]) -> QuerySet[Player]:
+    return _titled(found).exclude(
+        Exists(Account.objects.filter(player=OuterRef("pk")).exclude(player_ref=""))
+    )
+
+
+def _holding(title: Title, found: QuerySet[Player]) -> QuerySet[Player]:
+    return _titled(found).filter(standing__title=title)
+
+
+SHOW = choice_filter(
+    "title",
+    "show",
+    {title.name: (title.name, partial(_holding, title)) for title in TITLES}
+    | {"no-id": ("A title, but no id", _titled_without_id)},
+)
+
+
+@admin.register(Player)
+class PlayerPage(Page[Player]):
+    section = "Players"
+    list_display = ("name", "number", "country", "known_as", "points", "title")
+    list_filter = (SHOW,)
+    search_fields = ("name",)
+    search_help_text = "A name, an id or a player number."
+    ordering = ("-pk",)
+    sortable_by = ("number",)
+    detail_template = "desk/player.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
+        players = super().get_queryset(request).filter(linked_into=None)
+        return players.select_related("standing").prefetch_related("accounts__organiser")
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        return (queryset.filter(matching(search_term)) if search_term.strip() else queryset), False
+
+    @admin.display(ordering="pk")
+    def number(self, player: Player) -> int:
+        return player.pk
+
+    @admin.display(description="Accounts")
+    def known_as(self, player: Player) -> str:
+        return ", ".join(map(str, player.accounts.all()))
+
+    @admin.display(description="Balance")
+    def points(self, player: Player) -> str:
+        return balance(player.standing.balance if hasattr(player, "standing") else 0)
+
+    def title(self, player: Player) -> str:
+        return player.standing.held.letters if hasattr(player, "standing") else ""
+
+    def facts(self, row: Player) -> Iterator[tuple[str, object]]:
+        yield from (("Player number", row.pk), ("Country", row.country_name))
+        if row.linked_into:
+            yield "Linked into", link_to(row.linked_into)
+            return
+        yield from (("Accounts", self.known_as(row)), ("Balance", self.points(row)))
+        if hasattr(row, "standing") and row.standing.title:
+            yield from (("Title", row.standing.held.full_name), ("Won", row.standing.title_since))
+        yield "Public page", format_html('<a href="{}">Statement</a>', row.get_absolute_url())
+
+    def details(self, request: HttpRequest, row: Player) -> dict[str, Any]:
+        entries = Entry.objects.filter(account__player=row).order_by("-counts_from", "-pk")
+        return {"entries": entries.select_related("account__organiser").with_results()[:50]}
+
+    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+        if count := _titled_without_id(Player.objects.all()).count():
+            yield Queue("Title holders without an id", count, self.list_url(show="no-id"), 6)

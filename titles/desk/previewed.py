@@ -1,0 +1,85 @@
+"""Acts that show whose points and titles would change before they are carried out."""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from django.db import models
+from django.http import HttpRequest, HttpResponse
+
+from registry.changes import Actor
+from registry.desk.acts import Act, ActForm
+from registry.desk.pages import Page
+from registry.models.people import Power
+from registry.refusal import Refusal
+from registry.scoring.packing import digest
+from registry.web.access import powers
+from registry.web.submitting import add_refusal
+from titles.effects import Effects
+from titles.services import previews
+
+R = TypeVar("R")
+
+
+def effects_context(request: HttpRequest, effects: Effects) -> dict[str, Any]:
+    changed, leading = effects.changed(), effects.leading()
+    return {
+        "effects": {
+            "rows": [(effect, effects.names.get(effect.player_id, "")) for effect in leading],
+            "players": len(changed),
+            "titles": sum(effect.retitled for effect in changed),
+            "more": len(changed) - len(leading),
+            "lost": [(lost, effects.names.get(lost.player_id, "")) for lost in effects.lost_life_titles()],
+            "may_grant": Power.GOVERN in powers(request),
+        }
+    }
+
+
+def confirm(request: HttpRequest, run: Callable[[], R], reason: str) -> R:
+    """Only the secretary can let a life title go, or keep it."""
+    warned = request.POST.get("warned", "").split() if Power.GOVERN in powers(request) else []
+    keep = set(request.POST.getlist("keep"))
+    return previews.confirm(Actor.of(request.user), run, warned=set(warned), keep=keep, reason=reason)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PreviewedAct(Act):
+    template: str = "desk/previewed.html"
+
+    def respond(self, request: HttpRequest, page: Page[Any], subject: models.Model | None) -> HttpResponse:
+        form = self.bound_form(request, subject)
+        if not form.is_valid():
+            return self.show(request, page, subject, form=form)
+
+        def run() -> Any:
+            # A copy, since a change that is rolled back still leaves its marks on the instance.
+            return self.service(
+                Actor.of(request.user), *([copy(subject)] if subject else []), **form.cleaned_data
+            )
+
+        if "confirm" in request.POST and request.POST.get("previewed") == _fingerprint(form):
+            try:
+                result = confirm(request, run, form.cleaned_data.get("reason", ""))
+            except Refusal as refusal:
+                add_refusal(form, refusal)
+            else:
+                return self.finish(request, page, subject, result)
+        return self._preview(request, page, subject, form, run)
+
+    def _preview(
+        self, request: HttpRequest, page: Page[Any], subject: Any, form: ActForm, run: Callable[[], Any]
+    ) -> HttpResponse:
+        try:
+            effects, result = previews.preview(run)
+        except Refusal as refusal:
+            if not form.errors:
+                add_refusal(form, refusal)
+            return self.show(request, page, subject, form=form)
+        more = {"form": form, "previewed": _fingerprint(form), "result": result}
+        return self.show(request, page, subject, **more, **effects_context(request, effects))
+
+
+def _fingerprint(form: ActForm) -> str:
+    """Changing the form after the preview means another preview. Rewording the reason does not."""
+    return digest(*((name, form[name].data) for name in form.fields if name != "reason"))

@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+
+from registry.desk.acts import ReasonForm
+from registry.desk.pages import Page, badge, link_to
+from registry.desk.site import HomeItem, Queue
+from registry.models import Question
+from titles.desk.previewed import PreviewedAct
+from titles.services.linking import answer_question
+
+
+class AnswerForm(ReasonForm):
+    same = forms.TypedChoiceField(
+        label="They are",
+        choices=[("yes", "The same person: link them into one player"), ("no", "Different people")],
+        coerce=lambda answer: answer == "yes",
+        widget=forms.RadioSelect,
+    )
+
+
+@admin.register(Question)
+class QuestionPage(Page[Question]):
+    section = "Work"
+    order = 3
+    about = "Someone earned points without an id, and the same organiser has an id with that name."
+    list_display = ("__str__", "state")
+    list_filter = ("answer",)
+    list_select_related = ("account", "other__organiser")
+    ordering = ("-pk",)
+    acts = [
+        PreviewedAct(
+            slug="answer",
+            label="Answer",
+            service=answer_question,
+            form=AnswerForm,
+            done="Your answer is recorded.",
+            offered=lambda question: question.answer == Question.Answer.OPEN,
+            tone="primary",
+        )
+    ]
+
+    def state(self, question: Question) -> str:
+        return badge(
+            "waiting" if question.answer == Question.Answer.OPEN else "done", question.get_answer_display()
+        )
+
+    def facts(self, row: Question) -> Iterator[tuple[str, object]]:
+        yield from (("Answer", self.state(row)), ("Organiser", link_to(row.account.organiser)))
+        yield (
+            "Without an id",
+            link_to(row.account.player, f"{row.account.name}, player {row.account.player_id}"),
+        )
+        yield (
+            f"With the id {row.other.player_ref}",
+            link_to(row.other.player, f"{row.other.name}, player {row.other.player_id}"),
+        )
+
+    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+        count = Question.objects.filter(answer=Question.Answer.OPEN).count()
+        yield Queue("Who-is-who questions", count, self.list_url(answer__exact="open"), 5)

@@ -1,0 +1,154 @@
+from collections.abc import Callable, Iterator
+from copy import copy
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import Q, QuerySet
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from registry.changes import Actor
+from registry.desk.acts import Act, ActForm, TellOrganiserForm
+from registry.desk.pages import Page, badge, choice_filter, link_to
+from registry.desk.site import HomeItem, Queue
+from registry.intake.assessment import reassess
+from registry.models import Submission
+from registry.models.people import Power
+from registry.refusal import Refusal
+from registry.services import results
+from registry.templatetags.words import points
+from registry.web.access import powers, require
+from registry.web.downloads import original_file
+from registry.web.fields import ReasonField
+from registry.web.result_view import result_context
+from titles.desk.previewed import confirm, effects_context
+from titles.services import previews
+from titles.services.posting import approve_result
+
+
+class ApproveForm(ActForm):
+    seen = forms.CharField(widget=forms.HiddenInput)
+    reason = ReasonField(required=False)
+
+
+def _waiting(submission: Submission) -> bool:
+    return submission.status == Submission.Status.WAITING
+
+
+_LATE = Q(late=True) | Q(unnotified=True)
+QUEUES: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "approval": ("Results to approve", lambda found: found.waiting().exclude(_LATE)),
+    "late": ("Late or not notified", lambda found: found.waiting().filter(_LATE)),
+}
+
+
+@admin.register(Submission)
+class ResultPage(Page[Submission]):
+    section = "Work"
+    order = 2
+    list_display = ("__str__", "organiser", "end_date", "sent_at", "entrants", "total", "warnings", "state")
+    list_filter = (choice_filter("queue", "queue", QUEUES), "event__organiser", "status", "kind")
+    list_select_related = ("event__organiser",)
+    search_fields = ("event__name", "event__event_id", "file_name")
+    ordering = ("-pk",)
+    detail_template = "desk/result.html"
+    acts = [
+        Act(
+            slug="return",
+            label="Return for mending",
+            service=results.return_result,
+            form=TellOrganiserForm,
+            about="The organiser is asked for a new version, which will not count as late because of this.",
+            done="The result is returned to the organiser.",
+            offered=_waiting,
+            power=Power.APPROVE,
+        ),
+        Act(
+            slug="reject",
+            label="Reject",
+            service=results.reject_result,
+            form=TellOrganiserForm,
+            about="This version earns nothing, and no other is asked for.",
+            done="The result is rejected.",
+            offered=_waiting,
+            power=Power.APPROVE,
+            tone="danger",
+        ),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
+        return Submission.objects.light().order_by(*self.ordering)
+
+    def organiser(self, submission: Submission) -> str:
+        return submission.event.organiser.code
+
+    @admin.display(description="Points in all")
+    def total(self, submission: Submission) -> str:
+        return points(submission.points)
+
+    def state(self, submission: Submission) -> str:
+        if not _waiting(submission):
+            return badge(submission.status, submission.get_status_display())
+        if submission.late or submission.unnotified:
+            return badge("late", "Waiting: late" if submission.late else "Waiting: not notified")
+        return badge("waiting", "Waiting: correction" if submission.correction else "Waiting")
+
+    def facts(self, row: Submission) -> Iterator[tuple[str, object]]:
+        yield from (("State", self.state(row)), ("Event", link_to(row.event)))
+        yield "Organiser", link_to(row.event.organiser)
+
+    def details(self, request: HttpRequest, row: Submission) -> dict[str, Any]:
+        context = {"submission": row, "event": row.event, "original_url": self.act_url("original", row)}
+        if not _waiting(row):
+            return context | result_context(request, row.placings, row.findings)
+        assessment = reassess(row)
+        context |= result_context(request, assessment.scored.placings, assessment.findings)
+        context["submission"] = shown = copy(row)
+        shown.end_date = assessment.scored.ranking.end_date or row.end_date
+        actor = Actor.of(request.user)
+        try:
+            effects, _ = previews.preview(lambda: approve_result(actor, copy(row), reason="preview"))
+        except Refusal as refusal:
+            return context | {"obstacle": str(refusal)}
+        if Power.APPROVE in powers(request):
+            context["form"] = form = ApproveForm(row, initial={"seen": assessment.awards_digest})
+            form.fields["reason"].required = assessment.held
+            form.fields["reason"].label = (
+                "Your reason for accepting it" if assessment.held else "Note (optional)"
+            )
+        return context | effects_context(request, effects) | {"approve_url": self.act_url("approve", row)}
+
+    def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
+        own = [("approve", self.approve_view), ("original", self.original_view)]
+        return [*super().routes(), *((f"<number:pk>/{name}/", view, name) for name, view in own)]
+
+    def original_view(self, request: HttpRequest, pk: int) -> FileResponse:
+        return original_file(self.row(request, pk))
+
+    def approve_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        require(request, Power.APPROVE)
+        row, actor = self.row(request, pk), Actor.of(request.user)
+        form = ApproveForm(row, request.POST)
+        if form.is_valid():
+            try:
+                confirm(
+                    request,
+                    lambda: approve_result(actor, row, **form.cleaned_data),
+                    form.cleaned_data["reason"],
+                )
+            except Refusal as refusal:
+                again = refusal.code == "not-waiting" and row.status == Submission.Status.POSTED
+                if again:
+                    messages.info(request, "This result is approved. Its points were posted once.")
+                else:
+                    messages.error(request, str(refusal))
+            else:
+                messages.success(request, "The result is approved, and its points are posted.")
+        elif request.method == "POST":
+            messages.error(request, "Nothing was done: the form was incomplete, or the reason too long.")
+        return redirect(self.url_of(row))
+
+    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+        for order, (queue, (label, narrow)) in enumerate(QUEUES.items(), 2):
+            yield Queue(label, narrow(Submission.objects).count(), self.list_url(queue=queue), order)

@@ -1,0 +1,98 @@
+import datetime as dt
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+
+from registry import clock
+from registry.desk.acts import Act, NoteForm
+from registry.desk.pages import Page, badge
+from registry.desk.site import FirstStep, HomeItem, Notice
+from registry.scoring.dates import spelt
+from registry.web.fields import DayField
+from titles.models import YearStart
+from titles.services import years
+
+
+def _unconfirmed() -> list[dt.date]:
+    on_file = set(YearStart.objects.values_list("date", flat=True))
+    return [day for day in years.KNOWN_STARTS if day not in on_file]
+
+
+class EnterForm(NoteForm):
+    day = DayField(label="First day of the championship")
+
+    def clean_day(self) -> Any:
+        if YearStart.objects.filter(date=self.cleaned_data["day"]).exists():
+            raise forms.ValidationError("That date is already on file.")
+        return self.cleaned_data["day"]
+
+
+class KnownDatesForm(NoteForm):
+    days = forms.TypedMultipleChoiceField(
+        label="Dates",
+        coerce=dt.date.fromisoformat,
+        widget=forms.CheckboxSelectMultiple(attrs={"class": "columns"}),
+    )
+
+    def set_up(self) -> None:
+        choices = [(day.isoformat(), spelt(day)) for day in _unconfirmed()]
+        self.fields["days"].choices = choices  # type: ignore[attr-defined]
+        self.initial["days"] = [value for value, _ in choices]
+
+
+@admin.register(YearStart)
+class YearPage(Page[YearStart]):
+    section = "Years and rules"
+    about = (
+        "A year runs from the start of one World Bridge Championship to the next. At each, balances lose 40%."
+    )
+    list_display = ("date", "state", "applied_at")
+    ordering = ("-date",)
+    list_acts = [
+        Act(
+            slug="enter",
+            label="Enter a year start",
+            service=years.enter_year_start,
+            form=EnterForm,
+            about="A past date takes effect at once, and a future one when it comes.",
+            done="The year start is entered. Balances are depreciated in the background once it is due.",
+            tone="primary",
+        ),
+        Act(
+            slug="known",
+            label="Confirm the known dates",
+            service=years.enter_year_starts,
+            form=KnownDatesForm,
+            about="These championship starts were seen in public notices. None was held in 2020 or 2021; 2000 and "
+            "2022 had two each. Check them, and untick any that should not start a year.",
+            done="The year starts are entered. Balances are depreciated in the background.",
+            offered=lambda _: bool(_unconfirmed()),
+        ),
+    ]
+
+    def state(self, year: YearStart) -> str:
+        if year.applied_at:
+            return badge("done", "Applied")
+        return (
+            badge("awaited", "Still to come")
+            if year.date > clock.today()
+            else badge("waiting", "Being applied")
+        )
+
+    def facts(self, row: YearStart) -> Iterator[tuple[str, object]]:
+        yield from (("State", self.state(row)), ("Applied", row.applied_at))
+        if row.applied_at:
+            yield "Outcome", years.outcome(row.date)
+
+    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+        yield FirstStep(
+            "Confirm the dates on which years start", self.act_url("known"), YearStart.objects.exists(), 1
+        )
+        if years.next_year_start() is None:
+            text = (
+                "No future year start is on file. Until there is one, points will not be depreciated again."
+            )
+            yield Notice(text, "Enter the next year start", self.act_url("enter"))

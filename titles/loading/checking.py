@@ -1,0 +1,221 @@
+"""The first pass: every event of every file is scored and compared with what is on record."""
+
+import datetime as dt
+import hashlib
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from registry import clock
+from registry.cover import Cover
+from registry.formats.findings import Finding, error, errors, warning
+from registry.formats.ranking import Hints, Ranking, Reading
+from registry.formats.reading import read_events
+from registry.intake import event_checks, matching
+from registry.intake.assessment import scored_columns
+from registry.models import Event, Organiser, Submission
+from registry.models.rules import RuleBook
+from registry.refusal import Refusal
+from registry.scoring import packing
+from registry.scoring.awards import Award, paid_awards
+from registry.scoring.dates import spelt
+from registry.scoring.result import Stated, score
+from registry.services.results import event_columns
+
+# A batch holds the write lock for about a third of a second.
+EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
+
+
+class Checked(NamedTuple):
+    event_pk: int | None  # if it is already on record
+    event: dict[str, Any]
+    submission: dict[str, Any]
+    awards: list[Award]
+
+
+class Batch(NamedTuple):
+    path: Path
+    sha256: str
+    events: list[Checked]
+
+
+@dataclass
+class Request:
+    code: str
+    paths: Sequence[Path]
+    stated: Stated
+    hints: Hints
+    replace: bool = False
+    report: Callable[[str, list[Finding]], None] = lambda about, findings: None
+    progress: Callable[[str], None] = lambda message: None
+
+
+def posted_digests(events: Sequence[Event]) -> dict[int, str]:
+    posted = Submission.objects.filter(event__in=[event.pk for event in events if event.result == "posted"])
+    found = posted.values_list("event_id", "status", "awards_digest")
+    return {event_id: digest for event_id, status, digest in found if status == Submission.Status.POSTED}
+
+
+def conflict(event: Event | None, posted_digest: str | None, may_replace: bool) -> Finding | None:
+    """Why a result that differs from what is on record cannot be loaded."""
+    if event is None or may_replace:
+        return None
+    if posted_digest:
+        message = "This event is already posted with a different result. Give --replace to correct it."
+    elif event.result not in (Event.Result.AWAITED, Event.Result.RETURNED):
+        message = (
+            f"This event's result is {event.get_result_display().lower()}. Give --replace to post this one."
+        )
+    else:
+        return None
+    return error("already-posted", message)
+
+
+class Checker:
+    """Writes what it has checked to `spool`, so that files of any size fit in memory."""
+
+    def __init__(self, request: Request, spool: IO[bytes]) -> None:
+        self.request, self.spool = request, spool
+        self.organiser = Organiser.objects.filter(code=request.code).first()
+        self.zone = self.organiser.time_zone if self.organiser else "UTC"
+        self.cover = Cover(self.organiser) if self.organiser else None
+        self.rule_book, self.today = RuleBook(), clock.today(self.zone)
+        self.notified = bool(self.organiser and self.organiser.events.exclude(notified_at=None).exists())
+        self.seen: dict[str | int, str] = {}
+        self.rankings: set[str] = set()
+        self.span: tuple[dt.date, dt.date] | None = None
+        self.count = self.to_post = self.skipped = self.faulty = 0
+
+    def check(self) -> None:
+        for path in self.request.paths:
+            try:
+                with path.open("rb") as file:
+                    sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+                for readings in _batched(read_events(path, self.request.hints)):
+                    if events := self._check_batch(path, readings):
+                        pickle.dump(Batch(path, sha256, events), self.spool)
+                    self.request.progress(f"Checked {self.count:,} events.")
+            except OSError as fault:
+                raise Refusal(f"{path} cannot be read: {fault.strerror}. Nothing was loaded.") from fault
+        if self.faulty:
+            raise Refusal(
+                f"Nothing was loaded: there are errors in {self.faulty:,} of {self.count:,} events."
+            )
+
+    def batches(self) -> Iterator[Batch]:
+        self.spool.seek(0)
+        while True:
+            try:
+                yield pickle.load(self.spool)
+            except EOFError:
+                return
+
+    def _check_batch(self, path: Path, readings: list[Reading]) -> list[Checked]:
+        rankings = [reading.ranking and self.request.stated.over(reading.ranking) for reading in readings]
+        events = self._on_record(rankings)
+        posted = posted_digests([event for event in events if event])
+        passed: list[tuple[str, Checked]] = []
+        for reading, ranking, event in zip(readings, rankings, events, strict=True):
+            self.count += 1
+            about = f"{path.name}: " + (_named(ranking) if ranking else "")
+            findings, checked = list(reading.findings), None
+            if ranking:
+                findings, checked = self._check_event(ranking, findings, event, posted)
+            self.request.report(about, findings)
+            if errors(findings):
+                self.faulty += 1
+            elif checked:
+                passed.append((about, checked))
+            else:
+                self.skipped += 1
+        self._warn_of_twins(passed)
+        self.to_post += len(passed)
+        return [checked for _, checked in passed]
+
+    def _on_record(self, rankings: list[Ranking | None]) -> list[Event | None]:
+        if self.organiser is None:
+            return [None] * len(rankings)
+        keys = [matching.key_of(ranking) if ranking else "" for ranking in rankings]
+        known = matching.known_events(self.organiser, keys)
+        events = [known.get(key) for key in keys]
+        for index, ranking in enumerate(rankings):
+            if ranking and self.notified and not events[index]:
+                events[index] = matching.find_notified(self.organiser, ranking)
+        return events
+
+    def _check_event(
+        self, in_file: Ranking, read: list[Finding], event: Event | None, posted: dict[int, str]
+    ) -> tuple[list[Finding], Checked | None]:
+        ranking = event_checks.completed(in_file, event)
+        special = event.special_table if event and event.status == Event.Status.APPROVED else None
+        scored = score(ranking, self.rule_book.on(ranking.end_date or self.today), tuple(special or ()), read)
+        findings = [*event_checks.check_identity(ranking, self.today), *scored.findings]
+        if errors(findings) or ranking.end_date is None:
+            return findings, None
+        places, awards = packing.digests(scored.placings, ranking.end_date)
+        facts = event_columns(ranking, self.zone)
+        identity = event.pk if event else facts["key"]
+        if earlier := self.seen.get(identity):
+            twice = error("event-twice", "This event comes twice in these files, with different results.")
+            return ([] if earlier == awards else [twice]), None
+        self.seen[identity] = awards
+        if event and posted.get(event.pk) == awards:
+            return [], None
+        findings += self._check_record(in_file, ranking.end_date, event, posted)
+        columns = scored_columns(in_file, replace(scored, findings=findings), read)
+        columns |= {"places_digest": places, "awards_digest": awards}
+        return findings, Checked(event.pk if event else None, facts, columns, paid_awards(scored.placings))
+
+    def _check_record(
+        self, in_file: Ranking, day: dt.date, event: Event | None, posted: dict[int, str]
+    ) -> Iterator[Finding]:
+        self.span = (min(self.span[0], day), max(self.span[1], day)) if self.span else (day, day)
+        if self.cover and (gap := self.cover.gap(day)):
+            stretches = any(sanction.from_import for sanction in self.cover.sanctions)
+            if not (stretches and self.cover.state(day) == "not sanctioned" and not self.cover.suspensions):
+                yield error("no-sanction", gap)
+        if event:
+            if fault := conflict(event, posted.get(event.pk), self.request.replace):
+                yield fault
+            for finding in event_checks.check_notification(in_file, event, clock.now()):
+                unapproved = finding.code == "table-unapproved"
+                yield (
+                    error(finding.code, "Decide on this event's special table first.")
+                    if unapproved
+                    else finding
+                )
+
+    def _warn_of_twins(self, passed: list[tuple[str, Checked]]) -> None:
+        wanted = [checked.submission["places_digest"] for _, checked in passed]
+        twins = Submission.objects.filter(places_digest__in=wanted).values_list(
+            "places_digest", "event", "status"
+        )
+        on_record = {
+            digest: event_pk for digest, event_pk, status in twins if status == Submission.Status.POSTED
+        }
+        for (about, checked), places in zip(passed, wanted, strict=True):
+            if places in self.rankings or on_record.get(places, checked.event_pk) != checked.event_pk:
+                self.request.report(
+                    about, [warning("same-ranking", "Another event has the very same ranking.")]
+                )
+            self.rankings.add(places)
+
+
+def _named(ranking: Ranking) -> str:
+    name = f"“{ranking.event}”" if ranking.event else ranking.event_id
+    return f"{name}{f' of {spelt(ranking.end_date)}' if ranking.end_date else ''}: " if name else ""
+
+
+def _batched(readings: Iterator[Reading]) -> Iterator[list[Reading]]:
+    batch: list[Reading] = []
+    entrants = 0
+    for reading in readings:
+        batch.append(reading)
+        entrants += len(reading.ranking.entrants) if reading.ranking else 0
+        if len(batch) >= EVENTS_AT_ONCE or entrants >= ENTRANTS_AT_ONCE:
+            yield batch
+            batch, entrants = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,165 @@
+"""The second pass: whole events are committed in short batches, so a run can be interrupted and repeated."""
+
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from django.db import connection
+from django.db.models import Max
+
+from registry import bulk, clock, originals
+from registry.changes import Actor, change, log
+from registry.intake.matching import known_events
+from registry.models import Event, Organiser, Original, Submission
+from registry.refusal import Refusal
+from registry.services import organisers
+from titles import ledger, standings
+from titles.loading.checking import Batch, Checked, Checker, Request, conflict, posted_digests
+from titles.services.years import catch_up
+
+
+@dataclass
+class Loaded:
+    posted: int = 0
+    corrected: int = 0
+    skipped: int = 0
+    new_organiser: bool = False
+
+
+def import_results(actor: Actor, request: Request, reason: str = "") -> Loaded:
+    request.code = organisers.clean_code(request.code)
+    with tempfile.TemporaryFile() as spool:
+        checker = Checker(request, spool)
+        checker.check()
+        loaded = Loaded(skipped=checker.skipped, new_organiser=bool(checker.span and not checker.organiser))
+        if checker.span is None:
+            return loaded
+        organiser = _sanctioned(actor, request.code, checker)
+        kept: dict[Path, Original] = {}
+        for batch in checker.batches():
+            if batch.path not in kept:
+                kept[batch.path] = _keep(batch)
+            _post_batch(actor, organiser, batch, kept[batch.path], request.replace, reason, loaded)
+            request.progress(f"Posted {loaded.posted + loaded.corrected:,} of {checker.to_post:,} events.")
+            if connection.vendor == "sqlite" and checker.to_post > len(batch.events):
+                time.sleep(0.01)  # SQLite's waiting writers poll for the lock: leave them a gap
+    return loaded
+
+
+@change
+def _sanctioned(actor: Actor, code: str, checker: Checker) -> Organiser:
+    assert checker.span
+    first_day, last_day = checker.span
+    organiser = Organiser.objects.filter(code=code).first()
+    if organiser is None:
+        return organisers.sanction_organiser(
+            actor,
+            code=code,
+            name=code,
+            time_zone="UTC",
+            first_day=first_day,
+            last_day=last_day,
+            from_import=True,
+        )
+    for sanction in organiser.sanctions.filter(from_import=True):
+        organisers.stretch_imported_sanction(actor, sanction, first_day, last_day)
+    return organiser
+
+
+def _keep(batch: Batch) -> Original:
+    with batch.path.open("rb") as file:
+        original = originals.keep(file)
+    if original.sha256 != batch.sha256:
+        raise Refusal(f"{batch.path} changed while it was being loaded. Run the command again.")
+    return original
+
+
+@change
+def _post_batch(
+    actor: Actor,
+    organiser: Organiser,
+    batch: Batch,
+    original: Original,
+    may_replace: bool,
+    reason: str,
+    loaded: Loaded,
+) -> None:
+    pairs = _still_to_post(organiser, batch.events, may_replace)
+    loaded.skipped += len(batch.events) - len(pairs)
+    if not pairs:
+        return
+    catch_up(max(checked.submission["end_date"] for checked, _ in pairs))
+    now = clock.now()
+    done = {"result": Event.Result.POSTED.value, "excused": True}
+    known = Submission.objects.filter(event__in=[event for _, event in pairs if event])
+    versions = dict(known.values_list("event").annotate(Max("version")))
+    earlier: dict[int, int] = dict(known.posted().values_list("event", "pk"))
+    players = ledger.reverse(list(earlier.values()))
+    known.posted().update(status=Submission.Status.CORRECTED)
+    known.waiting().update(status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name)
+
+    new_ids = iter(bulk.next_ids(Event, sum(event is None for _, event in pairs)))
+    events, submissions, postings = [], [], []
+    fresh = {"organiser_id": organiser.pk, "status": Event.Status.APPROVED.value, "first_submitted_at": now}
+    common = {
+        "status": Submission.Status.POSTED.value,
+        "original_id": original.pk,
+        "file_name": batch.path.name.encode(errors="replace").decode()[-200:],
+        "reason": reason,
+        **dict.fromkeys(("sent_at", "decided_at"), now),
+        **dict.fromkeys(("sent_by", "decided_by"), actor.name),
+    }
+    for pk, (checked, event) in zip(bulk.next_ids(Submission, len(pairs)), pairs, strict=True):
+        event_pk = event.pk if event else next(new_ids)
+        if event:
+            facts = {} if event.notified_at else checked.event
+            first = {"status": Event.Status.APPROVED, "first_submitted_at": event.first_submitted_at or now}
+            Event.objects.filter(pk=event_pk).update(**facts, **done, **first)
+        else:
+            events.append({"id": event_pk, **checked.event, **done, **fresh})
+        own = {"id": pk, "event_id": event_pk, "version": versions.get(event_pk, 0) + 1}
+        submissions.append({**own, "correction": event_pk in earlier, **common, **checked.submission})
+        postings.append(ledger.Posting(pk, checked.submission["end_date"], checked.awards))
+    _insert(Event, events)
+    _insert(Submission, submissions)
+    standings.refresh(players | ledger.post(organiser, postings))
+
+    loaded.corrected += len(earlier)
+    loaded.posted += len(pairs) - len(earlier)
+    what = f"Loaded results in bulk: {len(pairs) - len(earlier)} new and {len(earlier)} corrected"
+    log(
+        actor,
+        "results.imported",
+        organiser,
+        what,
+        reason,
+        first=submissions[0]["id"],
+        last=submissions[-1]["id"],
+    )
+
+
+def _insert(model: type[Event | Submission], rows: list[dict[str, Any]]) -> None:
+    if rows:
+        bulk.insert(model, list(rows[0]), [tuple(row.values()) for row in rows])
+
+
+def _still_to_post(
+    organiser: Organiser, batch: list[Checked], may_replace: bool
+) -> list[tuple[Checked, Event | None]]:
+    """Looks again under the lock, since the site has gone on working."""
+    by_pk = Event.objects.in_bulk([checked.event_pk for checked in batch if checked.event_pk])
+    by_key = known_events(organiser, [checked.event["key"] for checked in batch if not checked.event_pk])
+    posted = posted_digests([*by_pk.values(), *by_key.values()])
+    pairs = []
+    for checked in batch:
+        event = by_pk[checked.event_pk] if checked.event_pk else by_key.get(checked.event["key"])
+        digest = posted.get(event.pk) if event else None
+        if digest == checked.submission["awards_digest"]:
+            continue
+        if conflict(event, digest, may_replace) or (event and not event.live):
+            name = checked.event["name"]
+            raise Refusal(f"“{name}” was changed on the site during the load, which stopped. Run it again.")
+        pairs.append((checked, event))
+    return pairs

@@ -1,0 +1,129 @@
+"""The titles list and the rankings, narrowed by the reader's filters."""
+
+import datetime as dt
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from django.db.models import Count, QuerySet
+
+from registry.formats.countries import COUNTRIES
+from registry.models import Account, Organiser
+from registry.search import matching
+from titles.ladder import ladder
+from titles.models import Standing, YearEnd
+from titles.replay import SMALLEST_TOTAL, Title
+
+_COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since")
+
+
+class Row(NamedTuple):
+    """All that a public list may say about a player."""
+
+    rank: int | None
+    player: int
+    name: str
+    country: str
+    balance: int  # zero while it is under 3
+    title: Title
+    title_since: dt.date | None
+
+    @property
+    def country_name(self) -> str:
+        return COUNTRIES.get(self.country, self.country)
+
+
+@dataclass(frozen=True)
+class Filters:
+    q: str = ""
+    country: str = ""
+    organiser: Organiser | None = None
+    year: dt.date | None = None  # a year start: the lists as they stood on its eve
+    title: int | None = None
+
+    @property
+    def narrows(self) -> bool:
+        return bool(self.q or self.country or self.organiser or self.title)
+
+    def everyone(self) -> QuerySet[Any]:
+        return YearEnd.objects.filter(year_start=self.year) if self.year else Standing.objects.all()
+
+    def found(self) -> QuerySet[Any]:
+        found = self.everyone().filter(player__hidden=False)
+        if self.q:
+            found = found.filter(matching(self.q, "player_id"))
+        if self.country:
+            found = found.filter(player__country=self.country)
+        if self.organiser:
+            found = found.filter(
+                player_id__in=Account.objects.filter(organiser=self.organiser).values("player")
+            )
+        return found.filter(title=self.title) if self.title else found
+
+
+class Listing:
+    """Rows that are fetched a slice at a time."""
+
+    def __init__(self, found: QuerySet[Any], year: dt.date | None = None) -> None:
+        self.found, self.ladder = found, ladder(year)
+        self._count: int | None = None
+
+    def __len__(self) -> int:
+        if self._count is None:
+            self._count = self.found.count()
+        return self._count
+
+    def __getitem__(self, part: slice) -> list[Row]:
+        return [self._row(*values) for values in self.found.values_list(*_COLUMNS)[part]]
+
+    def __iter__(self) -> Iterator[Row]:
+        return (self._row(*values) for values in self.found.values_list(*_COLUMNS).iterator(5_000))
+
+    def _row(
+        self, player: int, name: str, country: str, balance: int, title: int, since: dt.date | None
+    ) -> Row:
+        counted = balance if balance >= SMALLEST_TOTAL else 0
+        return Row(self.ladder.rank(balance), player, name, country, counted, Title(title), since)
+
+
+class WholeRanking(Listing):
+    """Starts each page at its balance instead of counting down from the top, so the last is as quick as the first.
+
+    A hidden player keeps their rank, and leaves a gap in its page.
+    """
+
+    def __init__(self, filters: Filters) -> None:
+        super().__init__(_ranked(filters.found()), filters.year)
+        self._everyone = _ranked(filters.everyone())
+
+    def __len__(self) -> int:
+        return self.ladder.players
+
+    def __getitem__(self, part: slice) -> list[Row]:
+        first, last, _ = part.indices(len(self))
+        if first >= last:
+            return []
+        balance, before = self.ladder.locate(first)
+        players = self._everyone.filter(balance__lte=balance).values_list("player_id", flat=True)
+        page = self.found.filter(player_id__in=list(players[before : before + last - first])).order_by()
+        rows = [self._row(*values) for values in page.values_list(*_COLUMNS)]
+        return sorted(rows, key=lambda row: (-row.balance, row.player))
+
+
+def _ranked(found: QuerySet[Any]) -> QuerySet[Any]:
+    return found.filter(balance__gte=SMALLEST_TOTAL).order_by("-balance", "player_id")
+
+
+def rankings(filters: Filters) -> Listing:
+    return Listing(_ranked(filters.found()), filters.year) if filters.narrows else WholeRanking(filters)
+
+
+def holders(filters: Filters) -> Listing:
+    """Highest title first; within a title, in the order in which it was won."""
+    return Listing(
+        filters.found().filter(title__gt=0).order_by("-title", "title_since", "player_id"), filters.year
+    )
+
+
+def holder_counts(filters: Filters) -> dict[int, int]:
+    return dict(filters.found().filter(title__gt=0).values_list("title").annotate(Count("player")).order_by())

@@ -1,0 +1,126 @@
+"""The one definition of a balance and a title. Pure: nothing here imports Django."""
+
+import datetime as dt
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from registry.scoring.points import POINT
+
+KEPT_PERCENT = 60
+SMALLEST_TOTAL = 3 * POINT
+
+
+class Title(IntEnum):
+    NONE = 0
+    WOTP = 1
+    WOBM = 2
+    WOBIM = 3
+
+    @property
+    def letters(self) -> str:
+        return self.name if self else ""
+
+    @property
+    def full_name(self) -> str:
+        return _NAMES[self]
+
+    @property
+    def threshold(self) -> int:
+        return _THRESHOLDS[self]
+
+    @property
+    def for_life(self) -> bool:
+        return self >= Title.WOBM
+
+    @property
+    def date_field(self) -> str:
+        """Where a standing keeps the date on which it was won."""
+        return f"{self.name.lower()}_on"
+
+
+TITLES = (Title.WOTP, Title.WOBM, Title.WOBIM)
+_NAMES = (
+    "",
+    "WBF Online Tournament Player",
+    "WBF Online Bridge Master",
+    "WBF Online Bridge International Master",
+)
+_THRESHOLDS = (0, 500 * POINT, 1_000 * POINT, 2_500 * POINT)
+_, _WOTP, _WOBM, _WOBIM = _THRESHOLDS
+
+Day = tuple[dt.date, int]  # a date and the sum of its entries, in hundredths
+Grant = tuple[dt.date, int]  # a date and a life title
+
+
+class Position(NamedTuple):
+    balance: int
+    title: int
+    title_since: dt.date | None
+    wotp_on: dt.date | None  # when the balance last rose to 500, while it stays there
+    wobm_on: dt.date | None
+    wobim_on: dt.date | None
+    last_day: dt.date  # of the latest entry or grant
+
+
+class Close(NamedTuple):
+    """The end of a year: what the player had on the eve of `year_start`, and what was carried over."""
+
+    year_start: dt.date
+    closing: int
+    carried: int
+    title: int
+    title_since: dt.date | None
+
+
+class History(NamedTuple):
+    position: Position | None  # None if the player has never had points or a title
+    closes: list[Close]
+
+
+def reduced(balance: int) -> int:
+    """60%, to hundredths, halves up."""
+    return (balance * KEPT_PERCENT + 50) // 100
+
+
+def depreciated(balance: int) -> int:
+    left = reduced(balance)
+    return left if left >= SMALLEST_TOTAL else 0
+
+
+def _highest(wotp: dt.date | None, wobm: dt.date | None, wobim: dt.date | None) -> tuple[int, dt.date | None]:
+    return (3, wobim) if wobim else (2, wobm) if wobm else (1, wotp) if wotp else (0, None)
+
+
+def replay(days: Iterable[Day], year_starts: Sequence[dt.date], grants: Iterable[Grant] = ()) -> History:
+    """`days` has each date once. A reversal shares its award's date, so the two cancel before any title is seen."""
+    steps = sorted(
+        [(day, 0, amount) for day, amount in days if amount] + [(d, title, 0) for d, title in grants]
+    )
+    if not steps:
+        return History(None, [])
+    last_day = steps[-1][0]
+    steps.append((dt.date.max, 0, 0))
+    balance, closes = 0, []
+    wotp = wobm = wobim = None
+    starts = iter(year_starts)
+    start = next(starts, None)
+    for day, granted, amount in steps:
+        while start is not None and start <= day:
+            if balance or wobm or wobim:
+                carried = depreciated(balance)
+                closes.append(Close(start, balance, carried, *_highest(wotp, wobm, wobim)))
+                balance = carried
+                if balance < _WOTP:
+                    wotp = None
+            start = next(starts, None)
+        balance += amount
+        if balance < _WOTP:
+            wotp, balance = None, max(balance, 0)
+        else:
+            wotp = wotp or day
+        if not wobm and (balance >= _WOBM or granted == 2):
+            wobm = day
+        if not wobim and (balance >= _WOBIM or granted == 3):
+            wobim = day
+    return History(Position(balance, *_highest(wotp, wobm, wobim), wotp, wobm, wobim, last_day), closes)

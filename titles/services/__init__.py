@@ -1,0 +1,1 @@
+"""Each change of state, as one verb-named function. Pages, commands and jobs only call these."""

@@ -1,0 +1,34 @@
+import datetime as dt
+
+from registry import clock
+from registry.changes import Actor, change, log, need_reason
+from registry.models import Player
+from registry.refusal import Refusal
+from registry.scoring.dates import spelt
+from titles import standings
+from titles.models import TitleGrant
+from titles.replay import Title
+from titles.services.linking import current
+from titles.services.years import catch_up
+
+
+@change
+def grant_title(actor: Actor, player: Player, *, title: int, day: dt.date, reason: str) -> None:
+    need_reason(reason)
+    if not Title(title).for_life:
+        raise Refusal("Only a life title can be granted: WOTP follows the balance.")
+    if day > clock.today() + dt.timedelta(days=1):
+        raise Refusal("A title cannot date from the future.")
+    catch_up(day)
+    account = player.own_accounts.get()
+    TitleGrant.objects.create(
+        account=account, title=title, counts_from=day, recorded_at=clock.now(), reason=reason
+    )
+    standings.refresh([current(player).pk])
+    log(
+        actor,
+        "title.granted",
+        player,
+        f"Granted {Title(title).name} to player {player.pk} from {spelt(day)}",
+        reason,
+    )

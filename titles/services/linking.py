@@ -1,0 +1,66 @@
+"""One person's accounts become one player. The ledger points at accounts, so nothing in it is rewritten."""
+
+from registry.changes import Actor, change, log, need_reason
+from registry.models import Account, Player, Question
+from registry.refusal import Refusal
+from registry.services.accounts import index_names
+from titles import effects, standings
+from titles.services.years import catch_up
+
+
+def _family(player: Player) -> list[int]:
+    """The player, and all who were linked into them, however deeply."""
+    family, level = [], [player.pk]
+    while level:
+        family += level
+        level = list(Player.objects.filter(linked_into__in=level).values_list("pk", flat=True))
+    return family
+
+
+def current(player: Player) -> Player:
+    while player.linked_into:
+        player = player.linked_into
+    return player
+
+
+def _regroup(moved: Player, to: Player, other: Player) -> None:
+    catch_up()
+    Account.objects.filter(home__in=_family(moved)).update(player=to)
+    index_names([to.pk, other.pk])
+    standings.refresh([to.pk, other.pk])
+
+
+@change
+def link_players(actor: Actor, kept: Player, *, other: Player, reason: str) -> None:
+    need_reason(reason)
+    kept, other = current(kept), current(other)
+    if kept == other:
+        raise Refusal("Those are already one player.")
+    other.linked_into = kept
+    other.save()
+    effects.note_absorbed(other.pk)
+    _regroup(other, kept, other)
+    settled = Question.objects.filter(account__player=kept, other__player=kept)
+    settled.update(answer=Question.Answer.SAME)
+    log(
+        actor,
+        "player.linked",
+        kept,
+        f"Linked player {other.pk} into player {kept.pk}",
+        reason,
+        other=other.pk,
+    )
+
+
+@change
+def answer_question(actor: Actor, question: Question, *, same: bool, reason: str) -> None:
+    need_reason(reason)
+    if question.answer != Question.Answer.OPEN:
+        raise Refusal("This question has already been answered.")
+    one, other = question.other.player, question.account.player
+    if same:
+        link_players(actor, one, other=other, reason=reason)
+    question.answer = Question.Answer.SAME if same else Question.Answer.DIFFERENT
+    question.save()
+    what = f"Ruled that players {one.pk} and {other.pk} are {question.get_answer_display().lower()}"
+    log(actor, "question.answered", question, what, reason)

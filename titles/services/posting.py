@@ -1,0 +1,63 @@
+from registry.changes import Actor, change, log, need_reason
+from registry.intake.assessment import Assessment, reassess
+from registry.models import Event, Submission
+from registry.refusal import Refusal
+from registry.scoring.awards import paid_awards
+from registry.scoring.points import plain
+from registry.services import events, results
+from titles import ledger, standings
+from titles.services.years import catch_up
+
+
+@change
+def approve_result(
+    actor: Actor, submission: Submission, *, seen: str | None = None, reason: str = ""
+) -> None:
+    """`seen` is the digest of the awards that were on the secretary's screen."""
+    results.check_waiting(submission)
+    event, assessment = submission.event, reassess(submission)
+    if assessment.errors:
+        raise Refusal("This result cannot be approved as things stand.", assessment.errors)
+    if seen is not None and seen != assessment.awards_digest:
+        raise Refusal("The awards have changed since this page was shown. Please look at them again.")
+    if assessment.held:
+        need_reason(reason)
+    if event.status == Event.Status.NOTIFIED:
+        if event.special_table:
+            raise Refusal("The event's special table is not approved yet. Decide on the event first.")
+        events.approve_event(actor, event)
+    _post(actor, submission, assessment, reason)
+
+
+def _post(actor: Actor, submission: Submission, assessment: Assessment, reason: str) -> None:
+    event, ranking = submission.event, assessment.scored.ranking
+    for name, value in assessment.columns().items():
+        setattr(submission, name, value)
+    catch_up(submission.end_date)
+    players, what = set(), f"Approved version {submission.version} of {events.described(event)}"
+    if earlier := event.submissions.posted().light().first():
+        players = ledger.reverse([earlier.pk])
+        Submission.objects.filter(pk=earlier.pk).update(status=Submission.Status.CORRECTED)
+        what += f" in place of version {earlier.version}"
+    results.decide(actor, submission, Submission.Status.POSTED, reason)
+    if event.notified_at is None:
+        _follow_result(event, assessment)
+    event.result, event.excused = (
+        Event.Result.POSTED,
+        event.excused or submission.late or submission.unnotified,
+    )
+    event.save()
+    posting = ledger.Posting(submission.pk, submission.end_date, paid_awards(assessment.scored.placings))
+    standings.refresh(players | ledger.post(event.organiser, [posting]))
+    what += f": {plain(submission.points)} points to {len(posting.awards)} players"
+    log(actor, "result.approved", submission, what, reason, boards=ranking.boards)
+
+
+def _follow_result(event: Event, assessment: Assessment) -> None:
+    """An event that was never notified is whatever its result says."""
+    facts = results.event_columns(assessment.scored.ranking, event.time_zone)
+    if event.event_id and not facts["event_id"]:
+        del facts["event_id"], facts["key"]
+    for name, value in facts.items():
+        setattr(event, name, value)
+    events.check_can_be_held(event)

@@ -1,0 +1,43 @@
+"""Showing what a change would do, and then doing it without surprises."""
+
+from collections.abc import Callable, Collection
+from typing import TypeVar
+
+from django.db import transaction
+
+from registry.changes import Actor, one_at_a_time
+from registry.models import Player
+from registry.refusal import Refusal
+from titles.effects import Effects, watching
+from titles.services.grants import grant_title
+
+R = TypeVar("R")
+
+
+def preview(run: Callable[[], R]) -> tuple[Effects, R]:
+    """Runs the real change and rolls it back, so that the preview cannot differ from it."""
+    with one_at_a_time(), watching() as effects:
+        result = run()
+        effects.look_up_names()
+        transaction.set_rollback(True)
+    return effects, result
+
+
+def confirm(
+    actor: Actor,
+    run: Callable[[], R],
+    *,
+    warned: Collection[str] = (),
+    keep: Collection[str] = (),
+    reason: str = "",
+) -> R:
+    """No life title is lost unless it is among `warned`. Those in `keep` are granted from their old dates."""
+    with one_at_a_time():
+        with watching() as effects:
+            result = run()
+        lost = effects.lost_life_titles()
+        if any(title.key not in warned for title in lost):
+            raise Refusal("A life title would be lost that you were not warned of. Please look at it first.")
+        for player, title, won_on in (title for title in lost if title.key in keep):
+            grant_title(actor, Player.objects.get(pk=player), title=title, day=won_on, reason=reason)
+        return result

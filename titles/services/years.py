@@ -1,0 +1,105 @@
+import datetime as dt
+
+from django.db.models import Count, Q, Sum
+
+from registry import clock, jobs
+from registry.changes import SYSTEM, Actor, change, log
+from registry.refusal import Refusal
+from registry.scoring import dates
+from registry.scoring.dates import spelt
+from registry.scoring.points import two_decimals
+from titles import effects, standings
+from titles.models import YearEnd, YearStart
+from titles.replay import Title
+
+# Championship starts seen in public notices. They are only offered: the secretary confirms each.
+KNOWN_STARTS = tuple(
+    dt.date.fromisoformat(day)
+    for day in (
+        "2000-01-07", "2000-08-26", "2001-10-21", "2002-08-16", "2003-11-02", "2004-10-23", "2005-10-23",
+        "2006-06-09", "2007-09-29", "2008-10-03", "2009-08-29", "2010-10-01", "2011-10-15", "2012-08-09",
+        "2013-09-16", "2014-10-10", "2015-09-26", "2016-09-03", "2017-08-12", "2018-09-21", "2019-09-14",
+        "2022-03-27", "2022-08-19", "2023-08-20", "2024-10-21", "2025-08-20",
+    )
+)  # fmt: skip
+
+
+def next_year_start() -> dt.date | None:
+    return YearStart.objects.filter(date__gt=clock.today()).values_list("date", flat=True).first()
+
+
+def check_date(day: dt.date) -> None:
+    if not dates.EARLIEST <= day <= dates.LATEST:
+        raise Refusal(f"Please check the year: {spelt(day)} cannot be right.")
+
+
+@change
+def enter_year_start(actor: Actor, *, day: dt.date, reason: str = "") -> YearStart | None:
+    """None if it was already on file. The standings follow once `apply_due_years` has run."""
+    check_date(day)
+    year, new = YearStart.objects.get_or_create(date=day)
+    if not new:
+        return None
+    log(actor, "year.entered", year, f"Entered the year start of {spelt(day)}", reason)
+    enqueue_due_years()
+    return year
+
+
+@change
+def enter_year_starts(actor: Actor, *, days: list[dt.date], reason: str = "") -> None:
+    for day in sorted(days):
+        enter_year_start(actor, day=day, reason=reason)
+
+
+def enqueue_due_years() -> None:
+    for year in YearStart.objects.filter(applied_at=None, date__lte=clock.today()):
+        title = f"Depreciation and titles for the year starting {spelt(year.date)}"
+        jobs.enqueue("year-start", f"{year.pk}:{year.date}", title, day=year.date.isoformat())
+
+
+@change
+def apply_due_years(through: dt.date | None = None) -> None:
+    """Anything that writes to the ledger calls this first, or an undepreciated balance could show a title.
+
+    `through` covers an event that ended on a day that has begun in the east, but not yet in UTC.
+    """
+    today = clock.today()
+    due = list(YearStart.objects.filter(applied_at=None, date__lte=max(today, through or today)))
+    if not due:
+        return
+    if YearStart.objects.exclude(applied_at=None).filter(date__gt=due[0].date).exists() or effects.watched():
+        _mark_applied(due)
+        standings.refresh_everyone()
+    else:
+        for year in due:
+            _mark_applied([year])
+            standings.close_year(year.date)
+    for year in due:
+        log(
+            SYSTEM, "year.applied", year, f"Depreciated all balances for the year starting {spelt(year.date)}"
+        )
+
+
+def catch_up(through: dt.date | None = None) -> None:
+    """`apply_due_years`, without counting it among the effects of the change that is being made."""
+    with effects.unwatched():
+        apply_due_years(through)
+
+
+def _mark_applied(years: list[YearStart]) -> None:
+    YearStart.objects.filter(pk__in=[year.pk for year in years]).update(applied_at=clock.now())
+
+
+def outcome(day: dt.date) -> str:
+    totals = YearEnd.objects.filter(year_start=day, balance__gt=0).aggregate(
+        players=Count("player"),
+        before=Sum("balance", default=0),
+        after=Sum("carried", default=0),
+        zero=Count("player", filter=Q(carried=0)),
+        wotp=Count("player", filter=Q(title=Title.WOTP, carried__lt=Title.WOTP.threshold)),
+    )
+    return (
+        f"Balances depreciated: {totals['players']:,}, from {two_decimals(totals['before'])} to "
+        f"{two_decimals(totals['after'])} points in all. Lost WOTP: {totals['wotp']:,}. "
+        f"Dropped to zero: {totals['zero']:,}."
+    )

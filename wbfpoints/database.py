@@ -1,0 +1,51 @@
+"""Creates or migrates the database before a command uses it."""
+
+import datetime as dt
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import locks
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from registry.refusal import Refusal
+
+_OUR_APPS = ("registry", "titles", "wizard")
+
+
+def pending_migrations() -> tuple[bool, bool]:
+    """Whether any migration is pending, and whether any has been applied."""
+    executor = MigrationExecutor(connection)
+    loader = executor.loader
+    if any(key[0] in _OUR_APPS and key not in loader.disk_migrations for key in loader.applied_migrations):
+        raise Refusal("This database was written by a newer version of wbfpoints. Please upgrade.")
+    return bool(executor.migration_plan(loader.graph.leaf_nodes())), bool(loader.applied_migrations)
+
+
+def bring_up_to_date(say: Callable[[str], None]) -> None:
+    with _alone():
+        pending, in_use = pending_migrations()
+        if not pending:
+            return
+        if in_use and connection.vendor == "sqlite":
+            say(f"Upgrading the database. A copy of it as it was is in {_keep_copy()}.")
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """Two commands that start together must not both migrate."""
+    with (Path(settings.DATA_FOLDER) / "migrate.lock").open("a") as lock:
+        locks.lock(lock, locks.LOCK_EX)
+        yield
+
+
+def _keep_copy() -> Path:
+    copy = Path(settings.DATA_FOLDER) / f"before-upgrade-{dt.datetime.now(dt.UTC):%Y%m%d-%H%M%S}.sqlite3"
+    with closing(sqlite3.connect(copy)) as target:
+        connection.connection.backup(target)
+    return copy

@@ -1,0 +1,68 @@
+"""The data folder, the secret key and the database, from the environment."""
+
+import os
+import secrets
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import environ
+from platformdirs import user_data_path
+
+
+def data_folder() -> Path:
+    folder = Path(os.environ.get("WBFPOINTS_DATA") or user_data_path("wbfpoints")).expanduser().absolute()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as fault:
+        raise SystemExit(f"The data folder {folder} cannot be made: {fault.strerror}.") from None
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    if given := os.environ.get("WBFPOINTS_SECRET_KEY"):
+        return given
+    path = folder / "secret_key"
+    if not path.exists():
+        # Linked into place, so that processes that start together agree on one whole key.
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.fsync(draft.fileno())
+            try:
+                os.link(draft.name, path)
+            except FileExistsError:
+                pass
+            except OSError:  # a file system without links
+                path.write_text(Path(draft.name).read_text())
+    return path.read_text().strip()
+
+
+def database(folder: Path) -> dict[str, Any]:
+    url = os.environ.get("DATABASE_URL")
+    config: dict[str, Any] = (
+        environ.Env.db_url_config(url)
+        if url
+        else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(folder / "wbfpoints.sqlite3")}
+    )
+    options = config.setdefault("OPTIONS", {})
+    if config.get("ENGINE") == "django.db.backends.sqlite3":
+        config["CONN_MAX_AGE"] = None
+        options |= {
+            # Writers queue for the lock at BEGIN instead of failing half-way.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 300,
+            # recursive_triggers: REPLACE would otherwise slip past the ledger's delete trigger.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA recursive_triggers=ON;"
+            "PRAGMA secure_delete=FAST; PRAGMA cache_size=-32000",
+        }
+    elif config.get("ENGINE") == "django.db.backends.postgresql":
+        if not find_spec("psycopg_pool"):
+            raise SystemExit("PostgreSQL needs its driver: install this package with the extra [postgres].")
+        config["CONN_HEALTH_CHECKS"] = True
+        options.setdefault("connect_timeout", 5)
+        options["pool"] = {"min_size": 1, "max_size": 12, "timeout": 15}
+    else:
+        raise SystemExit("DATABASE_URL must start with postgres:// or sqlite://.")
+    return config

@@ -1,0 +1,6 @@
+DATE_FORMAT = SHORT_DATE_FORMAT = "j M Y"
+DATETIME_FORMAT = SHORT_DATETIME_FORMAT = "j M Y, H:i e"
+TIME_FORMAT = "H:i"
+# Only the form that cannot be misread: 03/04/2026 is a different day in different countries.
+DATE_INPUT_FORMATS = ["%Y-%m-%d"]
+DATETIME_INPUT_FORMATS = ["%Y-%m-%d %H:%M"]

@@ -1,0 +1,27 @@
+from importlib import import_module
+from pkgutil import iter_modules
+
+from django.contrib import admin
+from django.urls import include, path, register_converter
+
+from registry.web import errors
+from registry.web.converters import NumberConverter
+
+register_converter(NumberConverter, "number")
+
+# Each module of these packages adds its pages to the desk.
+for package in map(import_module, ("registry.desk", "titles.desk")):
+    for module in iter_modules(package.__path__, f"{package.__name__}."):
+        import_module(module.name)
+
+urlpatterns = [
+    path("", include("titles.public.urls")),
+    path("", include("registry.web.urls")),
+    path("organiser/", include("registry.portal.urls")),
+    path("admin/", admin.site.urls),
+]
+
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error
