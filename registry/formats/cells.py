@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from typing import TypeVar
+from itertools import repeat
+from typing import Any, TypeVar
 
 from registry.formats.findings import Report
 from registry.formats.text import clean, quoted
@@ -13,7 +14,7 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 DISQUALIFIED = re.compile(r"\b(?:dq'?d?|dsq|disq|dis[qc]ualif\w*|disqualifiziert|squalificat\w)\b", re.I)
-_NOTHING = frozenset({"-", "--", "–", "—", "?", "n/a", "N/A", "NULL", "NaN"})
+NOTHING = frozenset({"-", "--", "–", "—", "?", "n/a", "N/A", "NULL", "NaN"})
 _SHEET_ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]{3,8}[!?]|#{2,})")
 _EXPONENT = re.compile(r"(\d(?:[.,]\d{1,20})?)e\+?(\d{1,2})", re.ASCII | re.I)
 _WHOLE = re.compile(r"\+?(\d{1,12})(?:[.,]0{0,2})?|([1-9]\d{0,2}(?:[, ']\d{3}){1,3})", re.ASCII)
@@ -39,13 +40,13 @@ class BadCell(ValueError):
 def keyword(cell: str) -> str:
     """For cells whose letter case and width mean nothing. Empty for a dash or the like."""
     text = clean(cell)
-    return "" if text in _NOTHING else unicodedata.normalize("NFKC", text).casefold()
+    return "" if text in NOTHING else unicodedata.normalize("NFKC", text).casefold()
 
 
 def words(cell: str) -> str:
     """A name or a label, as written."""
     text = clean(cell)
-    if text in _NOTHING:
+    if text in NOTHING:
         return ""
     if text[:1] == "#" and _SHEET_ERROR.fullmatch(text):
         raise BadCell("cell-error", f"A cell holds the spreadsheet error {quoted(text)} instead of a value.")
@@ -82,7 +83,7 @@ def place(cell: str) -> int | None:
 
 def identifier(cell: str) -> str:
     """An id as it was before a spreadsheet took it for a number."""
-    if cell.isascii() and cell.isalnum() and cell not in _NOTHING:
+    if cell.isascii() and cell.isalnum() and cell not in NOTHING:
         return cell
     text = words(cell)
     if text.isdigit():
@@ -107,10 +108,16 @@ def yes_or_no(cell: str) -> bool | None:
     return True if text in _YES else False if text in _NO else None
 
 
+def records(kind: type[V], values: Iterable[tuple[Any, ...]]) -> list[V]:
+    """Named tuples from complete rows of values, at a third of the cost of their constructor."""
+    build: Any = tuple.__new__
+    return list(map(build, repeat(kind), values))
+
+
 class Parser(dict[K, V]):
     """Parses each distinct cell once: a long table repeats its places, dates and players."""
 
-    _REMEMBERED = 250_000
+    _REMEMBERED = 50_000
 
     def __init__(self, parse: Callable[[K], V]) -> None:
         self._parse = parse

@@ -48,7 +48,7 @@ _HEADINGS = {
     "event_id": "eventid eventidentifier eventno eventnumber eventcode eventkey tournamentid tourneyid",
     "end_date": "enddate dateended finishdate lastday ended ends end date eventdate dateplayed playedon "
     "datum fecha data",
-    "start_time": "starttime timestarted time start",
+    "start_time": "starttime timestarted time",
     "kind": "kind eventkind eventtype type format",
     "boards": "boards boardsplayed totalboards numberofboards noofboards numboards noboards boardcount bds",
     "field": "field",
@@ -62,7 +62,7 @@ _HEADINGS = {
     "score": "score totalscore finalscore percent percentage pct scorepercent result total imps imp vps vp "
     "matchpoints",
     "disqualified": "disqualified dq dqd dsq disq disqualification isdisqualified",
-    UNUSED: "no nr points pts mp mps masterpoints wobp award awards prize club section table session "
+    UNUSED: "no nr number points pts mp mps masterpoints wobp award awards prize club section table session "
     "strat flight handicap carryover notes note comment comments remarks email startdate organiser",
 }
 _COLUMNS = {

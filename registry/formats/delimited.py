@@ -44,7 +44,7 @@ def open_sheet(file: IO[bytes], vocabulary: Vocabulary, asked_encoding: str = ""
     header, separator = max(found, key=lambda pair: (pair[0].known, len(pair[0].headings)))
     if len(header.headings) < 2 and not header.known:
         return None
-    rows = _Rows(head, text, separator).read(len(header.headings))
+    rows = _Rows(head, text, separator).read(header)
     return Sheet(header, dropwhile(lambda row: row[0] <= header.number, rows), codec, findings)
 
 
@@ -76,8 +76,8 @@ class _Rows:
             block = self._text.read(_HEAD)
         self._ended = True
 
-    def read(self, width: int) -> Iterator[Row]:
-        separator = self._separator
+    def read(self, header: Header) -> Iterator[Row]:
+        separator, width = self._separator, len(header.headings)
         lines = chain.from_iterable(self._blocks())
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         number = extra_lines = shortened = 0
@@ -90,7 +90,7 @@ class _Rows:
                 if self._ended or reader.line_num != number + extra_lines:
                     extra_lines = reader.line_num - number
                     self._check_quotes(row, width)
-                if len(cells) < width:
+                if len(cells) < width and number > header.number:
                     shortened = 0 if len(cells) in short else number
                     short.add(len(cells))
                 yield row

@@ -54,9 +54,9 @@ def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout
     for position, heading in enumerate(headings):
         if heading_key(heading) in ("pair", "entrant") and heading_key(heading) not in chosen:
             # This heading is given to both the pair's number and its players.
-            samples = header.samples(position)
+            samples = [cells[position] for _, cells in header.below if position < len(cells)]
             named = any(column.startswith(("name", "last")) for column in columns)
-            if not named and any(len(split_names(s)) > 1 and re.search(r"[^\W\d]", s) for s in samples):
+            if not named and any(map(_names_several, samples)):
                 columns[position] = "names"
     _number_members(columns, headings)
 
@@ -82,6 +82,11 @@ def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout
     return Layout(header, index, tuple(members), tuple(people), tuple(unread))
 
 
+def _names_several(cell: str) -> bool:
+    """True of "Bo Ek & Di Orr", but not of a pair's number, such as "3 N/S"."""
+    return sum(1 for name in split_names(cell) if re.search(r"[^\W\d]{2}", name)) > 1
+
+
 def _number_members(columns: list[str], headings: tuple[str, ...]) -> None:
     """Gives "id, name, id, name" its numbers. A lone country column is the whole entrant's."""
     several = any(c in ("names", "ids") or (MEMBER_COLUMN.fullmatch(c) and c[-1] != "1") for c in columns)
@@ -91,6 +96,12 @@ def _number_members(columns: list[str], headings: tuple[str, ...]) -> None:
     for one, many in (("id", "ids"), ("name", "names")):
         if columns.count(one) == 1 and many not in columns and {"ids", "names"} & set(columns):
             columns[columns.index(one)] = many
+    if (
+        columns.count("id") == 1
+        and "id2" not in columns
+        and ("name2" in columns or columns.count("name") > 1)
+    ):
+        columns[columns.index("id")] = ""  # one id for two players may be the pair's
     repeats: dict[str, int] = defaultdict(int)
     for position, column in enumerate(columns):
         if column in _UNNUMBERED:
@@ -109,9 +120,11 @@ def missing_columns(layout: Layout) -> list[str]:
     return missing
 
 
-def may_change_awards(heading: str) -> bool:
+def may_change_awards(heading: str, layout: Layout) -> bool:
     """Whether a column that we do not read is headed like one of players, or of those who earn nothing."""
-    key = heading_key(heading)
+    key, column = heading_key(heading), column_for(heading)
     if re.search(r"club|mail|phone|grade|rank|rating|points|score|count$", key):
         return False
-    return bool(_MAY_CHANGE_AWARDS.search(key)) or column_for(heading).startswith(("id", "name", "last"))
+    if key in ("id", "name") and f"{key}1" in layout.index and f"{key}2" in layout.index:
+        return False  # the entrant's own, since each player has theirs
+    return bool(_MAY_CHANGE_AWARDS.search(key)) or column.startswith(("id", "name", "last"))

@@ -9,6 +9,7 @@ from registry.formats.ranking import Member, Role
 _NOT_AN_ID = re.compile(r"0*|-|0*88888888|\+\d+", re.ASCII)
 _ROBOTS = frozenset({"robot", "gib"})
 _FILL_INS = frozenset({"director", "director playing"})
+SPECIAL_WORDS = _ROBOTS | _FILL_INS | {"88888888"}  # in lower case: no ordinary id or name
 
 
 def real_id(written: str) -> str:

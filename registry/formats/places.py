@@ -1,5 +1,6 @@
 """Signs that a list of places is really several rankings."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 
@@ -7,6 +8,15 @@ def is_one_ranking(places: Iterable[int]) -> bool:
     """Whether the places run from 1 without gaps, skipping those after each tie."""
     ordered = sorted(places)
     return all(place == n + 1 or (n and place == ordered[n - 1]) for n, place in enumerate(ordered))
+
+
+def are_several_rankings(places: Sequence[int], labels: Sequence[object]) -> bool:
+    """Whether the places make no ranking together, but a whole one for each label, such as a section."""
+    groups: dict[object, list[int]] = defaultdict(list)
+    for place, label in zip(places, labels, strict=True):
+        groups[label].append(place)
+    apart = len(groups) > 1 and all(len(group) > 2 and is_one_ranking(group) for group in groups.values())
+    return apart and not is_one_ranking(places)
 
 
 def restart(places: Sequence[int]) -> int | None:

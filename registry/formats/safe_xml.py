@@ -37,9 +37,7 @@ def parse(file: IO[bytes], asked_encoding: str = "") -> tuple[Element, Encoding]
     if not head:
         data = data.replace(b"\r", b"\n")
         head = data[:HEAD]
-    if b"<!ENTITY" in data:
-        message = "The file declares XML entities, which we refuse. Export it again from the scoring program."
-        raise Unreadable("xml-entities", message)
+    _refuse_entities(data)
     data = _PROLOG.sub(lambda match: b"\n" * match[0].count(b"\n"), head) + data[HEAD:].rstrip(b"\x00\x1a")
     _check_size(data)
     try:
@@ -65,7 +63,14 @@ def text_of(element: Element, tag: str) -> str:
     return ""
 
 
+def _refuse_entities(data: bytes) -> None:
+    if b"<!ENTITY" in data:
+        message = "The file declares XML entities, which we refuse. Export it again from the scoring program."
+        raise Unreadable("xml-entities", message)
+
+
 def _tree(data: bytes) -> Element:
+    _refuse_entities(data)  # tidying the text could have joined the word up
     parser = etree.XMLParser(
         encoding="utf-8",
         resolve_entities=False,

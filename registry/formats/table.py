@@ -49,7 +49,9 @@ def read_table(sheet: Sheet, hints: Hints, format_name: str, many: bool) -> Iter
                 yield reading(reader.read(_take(spool, groups), report), report.findings)
                 report = Report()
     except Unreadable as fault:
-        yield reading(None, [fault.finding, *report.findings])
+        # Other findings about the row at fault only follow from it.
+        others = [found for found in report.findings if not found.where or found.where != fault.finding.where]
+        yield reading(None, [fault.finding, *others])
 
 
 def _take(spool: Spool, groups: list[int]) -> list[Row]:

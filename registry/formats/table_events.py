@@ -18,6 +18,7 @@ from registry.formats.table_rows import RowFilter, too_many_entrants
 Key = tuple[Any, ...]  # event id, name, end date and start time; None where the row gives none
 
 _CELLS_HELD = 20_000  # small batches keep the garbage collector's work small too
+_NAMES_HELD = 100_000
 _NO_KEY: Key = (None, None, None, None)
 
 
@@ -26,7 +27,8 @@ def _lenient(parse: Callable[[str], Any]) -> Parser[str, Any]:
 
     def attempt(cell: str) -> Any:
         try:
-            return parse(cell) or None
+            value = parse(cell)
+            return None if value == "" else value
         except BadCell:
             return None
 
@@ -58,17 +60,24 @@ class EventSorter:
         places, spool, room = self._place, self._spool, _CELLS_HELD // width + 1
         key, group, held = _NO_KEY, 0, 0
         named: object = None
+        complete: dict[object, tuple[Key, int]] = {}  # rows that name their event in full, as written
         before: list[str] = []
         batch: list[Row] = []
         for row in rows:
             values = row[1]
-            if (len(values) != width or not places[values[place]]) and not self._filter.keeps(row):
-                continue
-            if naming(values) != named:
-                if self._filter.is_total(row):
+            ranked = len(values) == width and places[values[place]]
+            if not ranked:
+                if not self._filter.keeps(row):
+                    continue
+                ranked = places[values[place]]
+            if ranked == 1 or naming(values) != named:
+                known = complete.get(naming(values))
+                if not known and self._filter.is_total(row):
                     continue
                 named = naming(values)
-                key, group = self._event(values, before, key, group)
+                key, group = known or self._event(values, before, key, group)
+                if not known and len(complete) < _NAMES_HELD and self._is_complete(values):
+                    complete[named] = key, group
                 if most_events and len(self._groups) > most_events:
                     return
                 batch = spool.held[group]
@@ -89,6 +98,9 @@ class EventSorter:
             if self._spool.size(group):
                 events[event_id, name, date and dates.settle(date, day_first, days), time].append(group)
         return list(events.values())
+
+    def _is_complete(self, values: list[str]) -> bool:
+        return all(index is None or parser[values[index]] is not None for index, parser in self._parsers)
 
     def _date(self, cell: str) -> dates.Written | None:
         written = dates.written_date(cell)

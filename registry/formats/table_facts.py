@@ -68,10 +68,11 @@ class FactReader:
         facts = {}
         for name, index, parser in self._facts:
             column = columns[index]
-            if column[0] in parser and column.count(column[0]) == len(column):
-                value = parser[column[0]]
+            faults = Report() if name in self._stated else report
+            if column.count(column[0]) == len(column):
+                [value] = parser.column(column[:1], rows[:1], faults, None)
             else:
-                value = _agreed(name, parser, rows, column, Report() if name in self._stated else report)
+                value = _agreed(name, parser, rows, column, faults)
             if value is not None:
                 facts[name] = value
         possible = facts.pop("end_date", ())

@@ -14,7 +14,7 @@ _HINT_OF_DISQUALIFIED = re.compile("[qQ]|[lL][iI][fF]")  # far quicker to search
 
 class UnreadColumns:
     def __init__(self, layout: Layout) -> None:
-        self._headings = layout.header.headings
+        self._layout, self._headings = layout, layout.header.headings
         self._unmentioned = set(layout.unread)
         self._watched = [*layout.unread, *(i for column, i in layout.index.items() if column == "score")]
         self._flags = layout.index.get("disqualified")
@@ -30,7 +30,7 @@ class UnreadColumns:
                 self._find_disqualified(index, rows, columns, report)
 
     def _mention(self, heading: str, report: Report) -> None:
-        if may_change_awards(heading):
+        if may_change_awards(heading, self._layout):
             report.error(
                 "column-unclear",
                 f"We cannot read the column {quoted(heading)}, and it may change who earns points. "

@@ -1,14 +1,13 @@
 """USEBIO XML, versions 1.0 to 1.3."""
 
 import datetime as dt
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO
 
 from registry.formats import dates
 from registry.formats.cells import BadCell
 from registry.formats.findings import Report, Unreadable
-from registry.formats.places import is_one_ranking
+from registry.formats.places import are_several_rankings
 from registry.formats.ranking import Hints, Ranking, Reading
 from registry.formats.safe_xml import Element, parse, text_of
 from registry.formats.several import NAMED, several_events
@@ -90,18 +89,14 @@ def _end_date(event: Element, report: Report) -> dt.date | None:
 def _check_one_ranking(entries: list[Entry], report: Report) -> None:
     """Sections or seats that each have their own 1st, 2nd and 3rd would otherwise pass for ties."""
     for field in sorted({entry.entrant.field for entry in entries}):
-        placed = [
-            (e.listings[-1], e.entrant.place) for e in entries if e.entrant.field == field and e.entrant.place
-        ]
-        if is_one_ranking(place for _, place in placed):
+        placed = [entry for entry in entries if entry.entrant.field == field and entry.entrant.place]
+        places = [entry.entrant.place or 0 for entry in placed]
+        if places.count(1) < 2:
             continue
-        parts: dict[object, list[int]] = defaultdict(list)
-        seats: dict[object, list[int]] = defaultdict(list)
-        for listing, place in placed:
-            parts[listing.scope].append(place)
-            seats[listing.scope, listing.seat].append(place)
-        for groups, what in ((parts, "each section or session"), (seats, "North-South and East-West")):
-            if len(groups) > 1 and all(len(group) > 2 and is_one_ranking(group) for group in groups.values()):
+        sections = [entry.listings[-1].scope for entry in placed]
+        seats = [(entry.listings[-1].scope, entry.listings[-1].seat) for entry in placed]
+        for labels, what in ((sections, "each section or session"), (seats, "North-South and East-West")):
+            if are_several_rankings(places, labels):
                 report.error(
                     "places-restart",
                     f"The file has separate places for {what}, but describes one ranking. "

@@ -161,7 +161,7 @@ def _finished(entries: list[Entry], outranked: list[Listing], report: Report) ->
         if first.element.tag == "TEAM" or len(entry.listings) > 1 or not seats:
             more = others.get(first.number, []) if first.number and numbers[first.number] == 1 else []
             more = [x for x in more if not seats or _overlap(x, first)]
-            seats = people(seat for listing in entry.listings + more for seat in listing.seats)
+            seats = people([listing.seats for listing in entry.listings + more])
         idle = counted and bool(seats) and all(seat.boards == 0 for seat in seats)
         if _is_phantom(entrant, first, seats):
             if entrant.place is None:

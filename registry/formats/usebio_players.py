@@ -1,7 +1,9 @@
 """The players of one USEBIO entrant."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from registry.formats.cells import whole_number
@@ -43,25 +45,27 @@ def seats_of(element: Element, boards: int | None) -> list[Seat]:
     return seats
 
 
-def people(seats: Iterable[Seat]) -> list[Seat]:
-    """Each player once, with their boards added up: in a team, one player can be in several pairs."""
-    seats = list(seats)
-    ids: dict[str, set[str]] = {}
-    for seat in seats:
+def people(listings: Sequence[Sequence[Seat]]) -> list[Seat]:
+    """Each player once, with their boards added up: one player can be in several pairs and sessions."""
+    ids: dict[str, set[str]] = defaultdict(set)
+    for seat in chain.from_iterable(listings):
         if seat.who.id:
-            ids.setdefault(caseless(seat.who.name), set()).add(account_key(seat.who))
+            ids[caseless(seat.who.name)].add(account_key(seat.who))
     found: dict[object, Seat] = {}
-    for number, seat in enumerate(seats):
-        # A second mention may lack the id.
-        same_name = set() if seat.who.id else ids.get(caseless(seat.who.name), set())
-        key: object = min(same_name) if len(same_name) == 1 else account_key(seat.who)
-        earlier = found.get(key)
-        if earlier is None:
+    for seats in listings:
+        mentions: Counter[object] = Counter()
+        for seat in seats:
+            who = seat.who
+            # A second mention may lack the id.
+            same_name = set() if who.id else ids[caseless(who.name)]
+            account = min(same_name) if len(same_name) == 1 else account_key(who)
+            # A team can have two robots, and a pair two people of one name.
+            within = (account, seat.holder if who.role is Role.PLAYER else None)
+            mentions[within] += 1
+            key = (account, 1 if who.id and who.role is Role.PLAYER else mentions[within])
+            if earlier := found.get(key):
+                seat = Seat(earlier.who if earlier.who.id else who, _added(earlier, seat), seat.holder)
             found[key] = seat
-        elif seat.who.role is not Role.PLAYER or earlier.holder is seat.holder:
-            found[number] = seat  # two robots, or two people of one name
-        else:
-            found[key] = Seat(earlier.who if earlier.who.id else seat.who, _added(earlier, seat), seat.holder)
     return list(found.values())
 
 
