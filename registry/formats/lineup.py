@@ -2,6 +2,7 @@
 
 import re
 
+from registry.formats import limits
 from registry.formats.cells import BadCell, identifier, words
 from registry.formats.members import member
 from registry.formats.ranking import Member
@@ -26,8 +27,11 @@ def split_names(cell: str, expected: int = 0) -> list[str]:
 def lineup(cells: tuple[str, str, str]) -> tuple[Member, ...]:
     """The players in a cell of ids, a cell of names and a cell of countries."""
     id_cell, name_cell, country_cell = cells
-    ids = [identifier(piece) for piece in _BETWEEN_IDS.split(id_cell)] if words(id_cell) else []
-    names = [words(name) for name in split_names(name_cell, len(ids))] if words(name_cell) else []
+    ids = _BETWEEN_IDS.split(id_cell, limits.MEMBERS) if words(id_cell) else []
+    names = split_names(name_cell, len(ids)) if words(name_cell) else []
+    if max(len(ids), len(names)) > limits.MEMBERS or len(name_cell) > _LONGEST:
+        raise BadCell("members-count", f"A cell lists too many players. A team has at most {limits.MEMBERS}.")
+    ids, names = list(map(identifier, ids)), list(map(words, names))
     if len(ids) == 1 and re.fullmatch(r"\d+(?:[ -]\d+)+", ids[0]) and len(names) > 1:
         ids = re.split("[ -]", ids[0])
     if ids and names and len(ids) != len(names):

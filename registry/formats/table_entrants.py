@@ -75,8 +75,7 @@ class EntrantReader:
         if seats and not any(fields) and not _ranked_apart(entrants):
             entrants = [entrant._replace(field="") for entrant in entrants]
         if places.count(1) > 1:
-            unread = [dict(zip(wheres, columns[index], strict=True)) for index in self._unread]
-            _check_one_ranking(entrants, unread, report)
+            _check_one_ranking(entrants, wheres, [columns[index] for index in self._unread], report)
         return entrants
 
 
@@ -113,13 +112,17 @@ def _ranked_apart(entrants: list[Entrant]) -> bool:
     return {"NS", "EW"} <= winners and not is_one_ranking(e.place for e in entrants if e.place)
 
 
-def _check_one_ranking(entrants: list[Entrant], unread: list[dict[str, str]], report: Report) -> None:
+def _check_one_ranking(entrants: list[Entrant], wheres: list[str], unread: Columns, report: Report) -> None:
     """Two rankings in one list would otherwise pass for ties. An unread column may tell them apart."""
     for field in sorted({entrant.field for entrant in entrants}):
         placed = [entrant for entrant in entrants if entrant.field == field and entrant.place]
         places = [entrant.place or 0 for entrant in placed]
+        if is_one_ranking(places):
+            continue
         index = restart(places)
-        if any(are_several_rankings(places, [column[e.where] for e in placed]) for column in unread):
+        positions = {where: position for position, where in enumerate(wheres)}
+        rows = [positions[entrant.where] for entrant in placed]
+        if any(are_several_rankings(places, [column[row] for row in rows]) for column in unread):
             index = index or places.index(1, places.index(1) + 1)
         if index is not None:
             report.error(

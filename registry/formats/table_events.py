@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
 from typing import Any
 
-from registry.formats import cells, dates
+from registry.formats import cells, dates, limits
 from registry.formats.cells import BadCell, Parser
-from registry.formats.findings import Report
+from registry.formats.findings import Report, Unreadable
 from registry.formats.header import Row
 from registry.formats.layout import Layout
 from registry.formats.spool import Spool
@@ -89,6 +89,9 @@ class EventSorter:
                 held, batch = 0, spool.held[group]
                 if spool.size(group) > self._filter.most_rows:
                     raise too_many_entrants(f"row {row[0]}")
+                if spool.size(group) * width > limits.CELLS:
+                    message = f"An event can have at most {limits.CELLS:,} cells. Remove the unused columns."
+                    raise Unreadable("too-many-cells", message)
 
     def events(self, days: Sequence[dt.date]) -> list[list[int]]:
         """The spool's groups that make up each event: 03/04/2026 may turn out to be 2026-04-03."""

@@ -17,6 +17,7 @@ from registry.formats.usebio_boards import most_boards_played
 from registry.formats.usebio_entrants import Entry, read_entries
 
 USEBIO = "USEBIO XML"
+_MOST_DATES = 1000
 
 
 def read_usebio(file: IO[bytes], hints: Hints, many: bool) -> Iterator[Reading]:
@@ -69,8 +70,11 @@ def _read_event(event: Element, hints: Hints, report: Report) -> Ranking:
 def _end_date(event: Element, report: Report) -> dt.date | None:
     """The last of the event's date and its sessions'. USEBIO puts the day first."""
     days = []
-    for element in event.findall("DATE") + event.findall("SESSION/DATE"):
-        text, where = element.text or "", f"line {element.sourceline}"
+    written_dates = {e.text or "": e.sourceline for p in ("DATE", "SESSION/DATE") for e in event.iterfind(p)}
+    if len(written_dates) > _MOST_DATES:
+        raise Unreadable("xml-too-big", "The file has far more dates than any event.")
+    for text, line in written_dates.items():
+        where = f"line {line}"
         try:
             written = dates.written_date(text)
         except BadCell as fault:

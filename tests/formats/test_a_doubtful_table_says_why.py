@@ -178,3 +178,5 @@ def test_the_limits():
     assert codes(reading("place,id1", *["1,a"] * (limits.ENTRANTS + 1))) == ["too-many-entrants"]
     assert codes(reading("place,id1" + ",x" * limits.COLUMNS, "1,a")) == ["too-many-columns"]
     assert codes(reading("place,id1", "1," * 2_000_000)) == ["line-too-long"]
+    assert codes(reading("place,id1" + ",x" * 400, *["1,a"] * 20_000)) == ["too-many-cells"]
+    assert codes(reading("place,ids", "1," + "a&" * limits.MEMBERS + "a")) == ["members-count"]
