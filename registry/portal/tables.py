@@ -7,7 +7,7 @@ from registry.web.tables import WIDE_ONLY, Table
 class EventTable(Table):
     name = tables.Column(_("Event"), linkify=("organiser:event", [tables.A("pk")]))
     end_date = tables.TemplateColumn(
-        '{{ value }} <span class="quiet">{{ record.start_time|default_if_none:"" }}</span>',
+        template_name="parts/event_day.html",
         verbose_name=_("End date"),
     )
     kind = tables.Column(_("Kind"), attrs=WIDE_ONLY)

@@ -65,7 +65,7 @@ def _build(progress: Callable[[str], None]) -> None:
             )
             person = _join(secretary, organiser, Role.ORGANISER, made_up.code.lower())
             seasons.append(Season(organiser, person, secretary, players[number::3], chance))
-        starts = [today + (240 - 365 * back) * DAY for back in range(YEARS)]
+        starts = [today + (240 - 365 * back) * DAY for back in range(YEARS + 1)]
         years.enter_year_starts(secretary, days=starts, reason="Made-up dates for the demo")
 
     for week in range(YEARS * 52 - 5):

@@ -7,7 +7,7 @@ from registry.changes import SYSTEM, Actor, change, log
 from registry.refusal import Refusal
 from registry.scoring import dates
 from registry.scoring.dates import spelt
-from registry.scoring.points import two_decimals
+from registry.templatetags.words import balance
 from titles import effects, standings
 from titles.models import YearEnd, YearStart
 from titles.replay import Title
@@ -99,7 +99,7 @@ def outcome(day: dt.date) -> str:
         wotp=Count("player", filter=Q(title=Title.WOTP, carried__lt=Title.WOTP.threshold)),
     )
     return (
-        f"Balances depreciated: {totals['players']:,}, from {two_decimals(totals['before'])} to "
-        f"{two_decimals(totals['after'])} points in all. Lost WOTP: {totals['wotp']:,}. "
+        f"Balances depreciated: {totals['players']:,}, from {balance(totals['before'])} to "
+        f"{balance(totals['after'])} points in all. Lost WOTP: {totals['wotp']:,}. "
         f"Dropped to zero: {totals['zero']:,}."
     )

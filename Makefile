@@ -1,0 +1,36 @@
+PYTHON ?= $(shell command -v python3.11 || command -v python3)
+PORT ?= 8000
+BIN := .venv/bin
+PINS := constraints.txt
+DRIVER := $(if $(filter postgres%,$(DATABASE_URL)),.venv/.postgres)
+
+.PHONY: run demo install test lint
+
+run: install
+	$(BIN)/wbfpoints serve --port $(PORT)
+
+demo: install
+	WBFPOINTS_DATA=.demo DATABASE_URL= REDIS_URL= EMAIL_URL= WBFPOINTS_UPLOADS= WBFPOINTS_URL= \
+		$(BIN)/wbfpoints serve --demo --port $(PORT)
+
+install: .venv/.installed $(DRIVER)
+
+test: .venv/.test
+	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+
+lint: export WBFPOINTS_DATA = .venv/lint-data
+lint: .venv/.test .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/wbfpoints makemigrations --check --dry-run
+
+.venv/.installed: pyproject.toml $(PINS)
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint $(PINS) --editable .
+	touch $@
+
+.venv/.postgres .venv/.test .venv/.lint: .venv/.%: .venv/.installed
+	$(BIN)/pip install --quiet --constraint $(PINS) --editable ".[$*]"
+	touch $@

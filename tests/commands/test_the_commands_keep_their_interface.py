@@ -1,0 +1,180 @@
+import io
+import shutil
+import subprocess
+import sys
+import urllib.request
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from registry.models import Action, Event, Organiser, Question, Submission
+from tests.shared import EXAMPLES
+from tests.support.installation import ROOT, Installation, rows
+from tests.support.world import FOUR_PAIRS, table
+from titles.models import Entry
+
+HISTORY = EXAMPLES / "history"
+FACTS = {"event": "Open", "end_date": "2026-01-10", "kind": "pairs", "boards": 18}
+
+
+def call(*arguments):
+    out, err = io.StringIO(), io.StringIO()
+    try:
+        call_command(*map(str, arguments), stdout=out, stderr=err)
+    except CommandError as refusal:
+        raise CommandError(f"{err.getvalue()}{refusal}") from None
+    return out.getvalue(), err.getvalue()
+
+
+@pytest.fixture
+def load(tmp_path, db, now):
+    def load(*files, code="NEW", options=()):
+        paths = [tmp_path / f"{number}.csv" for number in range(len(files))]
+        for path, data in zip(paths, files, strict=True):
+            path.write_bytes(data)
+        out, err = call("import_results", "--organiser", code, *paths, *options)
+        return tuple(map(int, rows(out)[0].values())), err
+
+    return load
+
+
+@pytest.mark.parametrize("years_first", [True, False])
+def test_the_worked_history_gives_its_standings(db, years_first):
+    steps = [("start_year", row["date"]) for row in rows((HISTORY / "year_starts.csv").read_text())]
+    steps.append(("import_results", "--organiser", "X", HISTORY / "results.csv"))
+    for step in steps if years_first else reversed(steps):
+        call(*step)
+    for as_of in ("2022-08-18", "2022-08-19", "2025-12-31", None):
+        expected = rows((HISTORY / f"as_of_{as_of or '2025-12-31'}.expected.csv").read_text())
+        found = rows(call("standings", *(["--as-of", as_of] if as_of else []))[0])
+        assert {(r["accounts"], r["balance"], r["title"]) for r in found} == {
+            (f"X:{r['player_id']}", r["balance"], r["title"]) for r in expected
+        }
+    call("verify")
+
+
+def test_standings_share_ranks_and_leave_small_balances_unranked(load):
+    load(table("007 ~Ann_Lee", "c d", *(f"e{n} f{n}" for n in range(12)), **{**FACTS, "boards": 8}))
+    found = rows(call("standings")[0])
+    assert list(found[0]) == ["rank", "player", "name", "country", "accounts", "balance", "title"]
+    assert [(r["rank"], r["accounts"], r["balance"]) for r in found[:3]] == [
+        ("1", "NEW:7", "5.00"),
+        ("1", "NEW:~Ann Lee", "5.00"),
+        ("3", "NEW:c", "4.00"),
+    ]
+    assert (found[-1]["rank"], found[-1]["balance"]) == ("", "1.00")
+
+
+def test_a_repeated_load_is_skipped_and_a_different_one_needs_replace(load):
+    assert load(table(*FOUR_PAIRS, **FACTS))[0] == (1, 0, 0)
+    assert load(table(*FOUR_PAIRS, **FACTS), table(*FOUR_PAIRS, **FACTS))[0] == (0, 0, 2)
+    changed = table(*reversed(FOUR_PAIRS), **FACTS)
+    with pytest.raises(CommandError, match="already posted with a different result"):
+        load(changed)
+    assert load(changed, options=["--replace"])[0] == (0, 1, 0)
+    assert {r["accounts"] for r in rows(call("standings")[0])} == {"NEW:e", "NEW:f", "NEW:g", "NEW:h"}
+    call("verify")
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        (table("a b", "c a", **{**FACTS, "event": "Other"}), "row 3: The id a appears"),
+        (table(*FOUR_PAIRS, **{**FACTS, "end_date": "2027-01-01"}), "1 January 2027, is in the future"),
+        (table(*reversed(FOUR_PAIRS), **FACTS), "comes twice in these files"),
+        (table(*FOUR_PAIRS, kind="pairs", boards=18), "Give it with --end-date"),
+        (b"", "empty"),
+    ],
+)
+def test_one_bad_file_stops_the_whole_load(load, bad, message, settings):
+    with pytest.raises(CommandError, match=message):
+        load(table(*FOUR_PAIRS, **FACTS), bad)
+    assert not any(model.objects.exists() for model in (Organiser, Event, Entry, Action))
+    assert not list(settings.UPLOADS_FOLDER.iterdir())
+
+
+def test_a_load_stretches_its_own_sanction_but_not_the_secretarys(load, world):
+    load(table(*FOUR_PAIRS, **FACTS))
+    old = table(*FOUR_PAIRS, **{**FACTS, "end_date": "2010-01-01"})
+    counts, said = load(old)
+    assert counts == (1, 0, 0)
+    assert "very same ranking" in said
+    with pytest.raises(CommandError, match="no sanction on 1 January 2010"):
+        load(old, code="one")
+
+
+def test_a_load_finds_the_notified_event_and_what_was_uploaded(load, world):
+    event = world.notify("2026-01-10", name="OPEN", table=[40, 20])
+    assert load(table(*FOUR_PAIRS, **FACTS), code="ONE")[0] == (1, 0, 0)
+    assert Submission.objects.get().event == event
+    assert world.standing("a") == (40, "")
+    named_otherwise = table(
+        "w x", "y z", **{**FACTS, "event": "Its name in the file", "end_date": "2026-05-30"}
+    )
+    world.approve(world.send(world.notify(), named_otherwise))
+    assert load(named_otherwise, code="ONE")[0] == (0, 0, 1)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_who_is_who_goes_to_the_desk_whichever_comes_first(load, order):
+    files = [table("~Name_a b", "c d", **FACTS), table("a b", "c d", **{**FACTS, "event": "Second"})]
+    for data in files[::order]:
+        said = load(data)[1]
+    assert "wait at the secretary's desk: 1" in said
+    assert Question.objects.get().other.player_ref == "a"
+
+
+def test_verify_names_a_standing_that_was_tampered_with(installation):
+    installation.run("import_results", "--organiser", "X", EXAMPLES / "events/team_of_five.csv")
+    installation.run("verify")
+    installation.sql("UPDATE titles_standing SET balance = 99900, title = 1 WHERE player_id = 2")
+    said = installation.run("verify", status=1).stdout
+    assert "Player 2: the stored balance is 999.00, but the ledger gives 18.00" in said
+    assert "Player 2: the stored title is WOTP, but the ledger gives none" in said
+
+
+def test_refusals_exit_1_with_a_plain_message(installation):
+    assert "Write it as YYYY-MM-DD" in installation.run("start_year", "next week", status=1).stderr
+    assert "cannot be opened" in installation.run("score", "missing.csv", status=1).stderr
+    assert (
+        "cannot be" in installation.run("import_results", "--organiser", "X", "missing.csv", status=1).stderr
+    )
+
+
+def test_score_needs_no_database_and_makes_no_data_folder(installation):
+    assert len(rows(installation.run("score", EXAMPLES / "events/robots.csv").stdout)) == 9
+    assert not installation.data.exists()
+
+
+def test_serve_answers_refuses_a_busy_port_and_stops_cleanly(installation):
+    site = installation.serve()
+    assert urllib.request.urlopen(f"{site.url}/healthz").read() == b"ok\n"
+    assert "cannot be used" in site.run("serve", "--port", site.url.rpartition(":")[2], status=1).stderr
+    site.server.terminate()
+    assert site.server.wait(30) == 0
+
+
+def test_an_sqlite_file_is_copied_before_it_is_migrated(tmp_path):
+    installation = Installation(tmp_path)
+    installation.run("migrate", "registry", "0001")
+    assert "A copy of it as it was" in installation.run("standings").stderr
+    (copy,) = installation.data.glob("before-upgrade-*.sqlite3")
+    copy.replace(installation.data / "wbfpoints.sqlite3")
+    assert installation.sql("SELECT name FROM django_migrations WHERE app = 'registry'") == [
+        ("0001_initial",)
+    ]
+
+
+def test_the_wheel_serves_outside_the_checkout(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
+    )
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "installed", "zip")
+    site = Installation(tmp_path, PYTHONPATH=str(tmp_path / "installed"))
+    try:
+        site.serve()
+        assert site.python("import titles; print(titles.__file__)").startswith(str(tmp_path))
+        for path in ("/titles/", "/static/css/site.css", "/static/admin/css/base.css"):
+            assert urllib.request.urlopen(site.url + path).status == 200
+    finally:
+        site.close()

@@ -1,0 +1,22 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest_plugins = ["tests.support.world", "tests.support.installation", "tests.support.browser"]
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Where every service should be there, a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("WBFPOINTS_NO_SKIPS"):
+        reason = report.longrepr[-1]
+        if "no sample files" not in reason:
+            report.outcome, report.longrepr = "failed", f"This test may not skip here. {reason}"
+    return report

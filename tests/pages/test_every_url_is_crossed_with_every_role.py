@@ -1,0 +1,94 @@
+import pytest
+from django.urls import URLResolver, get_resolver, reverse
+
+from registry.models import Action, Invitation, Job, Question
+from registry.services import drafts, people
+from tests.pages.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
+from tests.support.world import FOUR_PAIRS, rolled_back, table
+from titles.models import Entry
+
+
+def names(patterns, namespace=""):
+    for pattern in patterns:
+        if isinstance(pattern, URLResolver):
+            yield from names(
+                pattern.url_patterns, namespace + (f"{pattern.namespace}:" if pattern.namespace else "")
+            )
+        else:
+            yield namespace + (pattern.name or f"unnamed {pattern.pattern}")
+
+
+def test_every_url_is_listed():
+    assert set(names(get_resolver().url_patterns)) == set(ROUTES)
+
+
+@pytest.fixture
+def scene(world):
+    """One of each record, all of the same organiser."""
+    world.post(entrants=("a ~Name_a", "c d"))
+    world.give("a", 1000)
+    submission = world.send(world.notify())
+    token = people.invite(world.secretary, world.organiser, email="new@example.org").split("/")[-2]
+    return {
+        "organiser": world.organiser,
+        "person": world.sender.user.person,
+        "invitation": Invitation.objects.first(),
+        "token": token,
+        "event": world.notify(approved=False),
+        "submission": submission,
+        "draft": drafts.start_draft(
+            world.sender.user, world.organiser, "a.csv", table(*FOUR_PAIRS), submission.event
+        ),
+        "question": Question.objects.get(),
+        "player": world.player("a"),
+        "yearstart": world.start_year("2026-05-31"),
+        "job": Job.objects.first(),
+        "action": Action.objects.last(),
+        "entry": Entry.objects.first(),
+    }
+
+
+def actor_for(world, role):
+    if role == OTHER:
+        return world.join("two@example.org", world.sanction("TWO"))
+    known = {STRANGER: None, OWNER: world.sender, SECRETARY: world.secretary}
+    return known[role] if role in known else world.join(f"{role}@example.org", role=role)
+
+
+def turned_away(response):
+    to_sign_in = response.status_code == 302 and response.url.startswith("/accounts/login/?next=")
+    return to_sign_in or response.status_code in (401, 403, 404)
+
+
+@pytest.mark.parametrize("role", sorted(EVERYONE))
+def test_each_role_reaches_its_own_pages_and_no_others(world, scene, role):
+    actor, wrong = actor_for(world, role), []
+    logged = Action.objects.count()
+    for name, (allowed, argument) in ROUTES.items():
+        url = reverse(name, args=[getattr(scene[argument], "pk", scene[argument])] if argument else [])
+        for method in ("get", "post"):
+            with rolled_back():
+                response = getattr(world.client(actor), method)(url, {"reason": "Because"})
+                changed = Action.objects.count() != logged
+            right = turned_away(response) == (role not in allowed or name == "admin:login")
+            if (
+                not right
+                or response.status_code >= 500
+                or (changed and (method == "get" or role not in allowed))
+            ):
+                wrong.append((method, url, response.status_code, changed))
+    assert wrong == []
+
+
+def test_an_organiser_sees_nothing_of_another_in_its_lists(world, scene):
+    client, name = world.client(actor_for(world, OTHER)), scene["event"].name
+    for url in ("/organiser/", "/organiser/events/"):
+        assert name in world.client(world.sender).get(url).text
+        assert name not in client.get(url).text
+
+
+def test_an_original_is_downloaded_byte_for_byte_and_never_shown_as_a_page(world, scene):
+    response = world.client(world.sender).get(reverse("organiser:original", args=[scene["submission"].pk]))
+    assert b"".join(response.streaming_content) == table(*FOUR_PAIRS)
+    assert response["Content-Disposition"] == 'attachment; filename="result.csv"'
+    assert response["Content-Type"] == "application/octet-stream"

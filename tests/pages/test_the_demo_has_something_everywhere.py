@@ -1,0 +1,35 @@
+import pytest
+
+from registry.models import Organiser, Player
+from registry.refusal import Refusal
+from titles.demo.build import ensure_demo
+from titles.models import Standing, YearStart
+from titles.statement import statement
+from titles.verification import verify
+
+
+def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, client, django_user_model):
+    logins = ensure_demo(lambda message: None)
+    assert (Organiser.objects.count(), len(logins)) == (3, 4)
+    assert set(Standing.objects.values_list("title", flat=True)) == {0, 1, 2, 3}
+    assert YearStart.objects.exclude(applied_at=None).count() >= 3
+    assert list(verify()) == []
+    assert "This is a demo" in client.get("/titles/").text
+
+    _, email, password = logins[0]
+    user = django_user_model.objects.get(email=email)
+    assert user.check_password(password)
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    queues = client.get("/admin/").context["queues"]
+    assert len(queues) >= 5
+    assert [queue.label for queue in queues if not queue.count] == []
+
+    for player in Player.objects.filter(standing__isnull=False):
+        assert (
+            sum(line.amount for year in statement(player) for line in year.lines) == player.standing.balance
+        )
+
+
+def test_the_demo_never_goes_into_real_data(world):
+    with pytest.raises(Refusal, match="holds real data"):
+        ensure_demo(lambda message: None)

@@ -1,0 +1,114 @@
+import datetime as dt
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from registry import bulk, clock, jobs
+from registry.formats.ranking import Member
+from registry.models import Job
+from registry.services.accounts import open_accounts
+from tests.support.world import DAY, NOW, day, rolled_back
+from titles import facts, standings
+from titles.models import Entry, Standing, YearStart
+from titles.replay import depreciated, replay
+from titles.services import years
+from titles.verification import verify
+
+DAYS = st.integers(0, 9).map(lambda n: dt.date(2020, 1, 1) + 100 * n * DAY)
+
+
+@pytest.mark.parametrize(("before", "after"), [(1000, 600), (500, 300), (499, 0), (1001, 601), (1004, 602)])
+def test_a_balance_keeps_60_percent_and_is_written_off_under_3(before, after):
+    assert depreciated(before) == after
+
+
+def test_wotp_follows_the_balance_and_a_life_title_stays(world):
+    world.give("a", 600, "2024-01-10")
+    world.give("b", 999, "2024-01-10")
+    world.give("b", 1, "2024-02-10")
+    assert (world.standing("a"), world.standing("b")) == ((600, "WOTP"), (1000, "WOBM"))
+    world.start_year("2024-10-21")
+    world.start_year("2025-08-20")
+    assert (world.standing("a"), world.standing("b")) == ((216, ""), (360, "WOBM"))
+    assert world.player("b").standing.title_since == day("2024-02-10")
+
+
+def test_an_event_on_a_years_first_day_belongs_to_the_new_year(world):
+    world.give("eve", 100, "2025-08-19")
+    world.give("first", 100, "2025-08-20")
+    world.start_year("2025-08-20")
+    assert world.balances() == {"eve": 60, "first": 100}
+
+
+def test_a_year_start_waits_for_its_day_and_is_caught_up_if_the_machine_was_off(world):
+    world.give("a", 100)
+    world.start_year("2026-08-01")
+    jobs.sweep()
+    world.run_jobs()
+    assert world.standing("a") == (100, "")
+    with clock.pretend(NOW + 90 * DAY):
+        for _ in range(2):
+            jobs.sweep()
+            world.run_jobs()
+    assert world.standing("a") == (60, "")
+    assert "from 100.00 to 60.00" in Job.objects.get(kind="year-start", status="done").outcome
+
+
+def test_a_posting_before_the_job_has_run_shows_no_false_title(world):
+    world.give("a", 900, "2026-01-10")
+    years.enter_year_start(world.secretary, day=day("2026-05-01"))
+    world.give("a", 150, "2026-05-20")
+    assert world.standing("a") == (690, "WOTP")
+
+
+@settings(max_examples=12)
+@given(
+    results=st.lists(
+        st.tuples(st.sampled_from("abc"), st.sampled_from([4, 333, 500, 999, 1700]), DAYS), max_size=6
+    ),
+    starts=st.lists(DAYS, unique=True, max_size=4),
+    data=st.data(),
+)
+def test_any_order_of_results_and_year_starts_gives_the_same_standings(world, results, starts, data):
+    def outcome(steps):
+        with rolled_back():
+            for step in steps:
+                if isinstance(step, dt.date):
+                    world.start_year(str(step))
+                else:
+                    world.give(step[0], step[1], str(step[2]))
+            assert list(verify()) == []
+            names = dict(Standing.objects.values_list("player", "player__name"))
+            return {names[player]: history for player, history in facts.stored(list(names)).items()}
+
+    timely = sorted(
+        [*starts, *results], key=lambda step: (step, 0) if isinstance(step, dt.date) else (step[2], 1)
+    )
+    assert outcome(data.draw(st.permutations(timely))) == outcome(timely)
+
+
+AMOUNTS = st.integers(-600, 300_000) | st.sampled_from([499, 500, 83_332, 83_333, 50_000, 100_000])
+
+
+@settings(max_examples=40)
+@given(
+    ledger=st.lists(st.dictionaries(DAYS, AMOUNTS, min_size=1, max_size=4), min_size=1, max_size=12),
+    starts=st.lists(DAYS, unique=True, min_size=1, max_size=4).map(sorted),
+)
+def test_the_set_based_year_close_equals_the_pure_replay(world, ledger, starts):
+    with rolled_back():
+        members = [(Member(f"p{number}", ""), NOW.date()) for number in range(len(ledger))]
+        known = list(open_accounts(world.organiser, members).values())
+        entries = [
+            (k.account_id, on, n) for k, days in zip(known, ledger, strict=True) for on, n in days.items()
+        ]
+        columns = ("account_id", "counts_from", "amount", "cause", "kind", "recorded_at")
+        bulk.insert(Entry, columns, [(*entry, str(n), "adjustment", NOW) for n, entry in enumerate(entries)])
+        standings.refresh(k.player_id for k in known)
+        for start in starts:
+            YearStart.objects.create(date=start, applied_at=NOW)
+            standings.close_year(start)
+        expected = {k.player_id: replay(days.items(), starts) for k, days in zip(known, ledger, strict=True)}
+        assert facts.stored(list(expected)) == {player: h for player, h in expected.items() if h.position}
+        assert list(verify()) == []

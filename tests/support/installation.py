@@ -1,0 +1,146 @@
+"""The real command, in processes of its own, on a new data folder and database."""
+
+import csv
+import io
+import os
+import re
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for(condition, what, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.05)
+    return result
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+@contextmanager
+def new_database(server_url):
+    import psycopg
+
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(server_url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    try:
+        yield urlsplit(server_url)._replace(path=f"/{name}").geturl()
+    finally:
+        with psycopg.connect(server_url, autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+class Installation:
+    def __init__(self, folder, **environment):
+        folder.mkdir(exist_ok=True)
+        self.folder, self.data, self.processes = folder, folder / "data", []
+        ours = ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
+        self.environment = {name: value for name, value in os.environ.items() if name not in ours} | {
+            "WBFPOINTS_DATA": str(self.data),
+            "WBFPOINTS_SWEEP_SECONDS": "0.5",
+            "WBFPOINTS_LEASE_SECONDS": "5",
+            "PYTHONPATH": str(ROOT),
+            **environment,
+        }
+
+    def run(self, *arguments, status=0):
+        command = [sys.executable, "-m", "wbfpoints", *map(str, arguments)]
+        done = subprocess.run(
+            command, env=self.environment, cwd=self.folder, capture_output=True, encoding="utf-8", timeout=240
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stdout + done.stderr
+        return done
+
+    def python(self, code):
+        """Runs code with the installation's settings, and returns what it prints."""
+        return self.run("shell", "--verbosity=0", "--command", code).stdout.strip()
+
+    def start(self, *arguments, module="wbfpoints"):
+        log = self.folder / f"process-{len(self.processes)}.log"
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [sys.executable, "-m", module, *map(str, arguments)],
+                env=self.environment,
+                cwd=self.folder,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+        process.log = log
+        self.processes.append(process)
+        return process
+
+    def serve(self, *options, port=0):
+        self.server = self.start("serve", "--port", port, *options)
+        wait_for(
+            lambda: "Ctrl-C" in self.server.log.read_text() or self.server.poll() is not None,
+            "the server",
+            240,
+        )
+        self.announced = self.server.log.read_text()
+        assert self.server.poll() is None, self.announced
+        self.url = re.search(r"serving at (\S+)/", self.announced)[1]
+        return self
+
+    def sql(self, statement):
+        if url := self.environment.get("DATABASE_URL"):
+            import psycopg
+
+            connection = psycopg.connect(url, autocommit=True)
+        else:
+            connection = sqlite3.connect(self.data / "wbfpoints.sqlite3", isolation_level=None, timeout=60)
+        with closing(connection):
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    def kill(self, process):
+        """With its children, and without warning."""
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+    def close(self):
+        for process in self.processes:
+            self.kill(process)
+
+
+@contextmanager
+def new_installation(folder):
+    """On PostgreSQL and Redis if the tests are."""
+    environment = {}
+    if url := os.environ.get("REDIS_URL"):
+        # Tests that run side by side must not take each other's messages.
+        number = 1 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 15
+        environment["REDIS_URL"] = urlsplit(url)._replace(path=f"/{number}").geturl()
+    with ExitStack() as stack:
+        if url := os.environ.get("DATABASE_URL"):
+            environment["DATABASE_URL"] = stack.enter_context(new_database(url))
+        yield stack.enter_context(closing(Installation(folder, **environment)))
+
+
+@pytest.fixture
+def installation(tmp_path):
+    with new_installation(tmp_path) as installation:
+        yield installation

@@ -1,0 +1,159 @@
+"""A small made-up installation in the test database, built through the real services."""
+
+import datetime as dt
+from contextlib import contextmanager
+
+import pytest
+from django.db import transaction
+from django.test import Client
+
+from registry import clock, jobs
+from registry.changes import SYSTEM, Actor
+from registry.intake.upload import examine
+from registry.models import Account, Job
+from registry.services import events, organisers, people, results
+from titles.ladder import _ladder
+from titles.models import Standing
+from titles.replay import Title
+from titles.services import years
+from titles.services.posting import approve_result
+
+NOW = dt.datetime(2026, 6, 1, 12, tzinfo=dt.UTC)
+PASSWORD = "made-up password 7"
+HOUR, DAY = dt.timedelta(hours=1), dt.timedelta(days=1)
+
+
+def day(text):
+    return dt.date.fromisoformat(text)
+
+
+def table(*entrants, **facts):
+    """A results table. Each entrant is its members' ids, "a b", best first; "~Ann" has a name and no id."""
+    size = max(len(entrant.split()) for entrant in entrants)
+    lines = [[*facts, "place", *(f"{c}{n + 1}" for n in range(size) for c in ("id", "name"))]]
+    for place, entrant in enumerate(entrants, 1):
+        members = [
+            ("", who[1:].replace("_", " ")) if who[0] == "~" else (who, f"Name {who}")
+            for who in entrant.split()
+        ]
+        lines.append(
+            [*map(str, facts.values()), str(place), *(cell for member in members for cell in member)]
+        )
+    return "".join(",".join(line) + "\n" for line in lines).encode()
+
+
+FOUR_PAIRS = ("a b", "c d", "e f", "g h")
+
+
+@contextmanager
+def rolled_back():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+class World:
+    def __init__(self):
+        self.secretary = self.join("secretary@example.org", role="secretary")
+        self.organiser = self.sanction("ONE")
+        self.sender = self.join("one@example.org", self.organiser)
+        self._events = 0
+
+    def join(self, email, organiser=None, role="organiser"):
+        link = people.invite(SYSTEM, organiser, email=email, role=role)
+        invitation = people.open_invitation(link.split("/")[-2])
+        return Actor.of(
+            people.accept_invitation(invitation, name=email.split("@")[0], email="", password=PASSWORD)
+        )
+
+    def sanction(self, code, zone="UTC", first_day="2015-01-01"):
+        return organisers.sanction_organiser(
+            self.secretary, code=code, name=f"Club {code}", time_zone=zone, first_day=day(first_day)
+        )
+
+    def client(self, actor=None):
+        client = Client()
+        if actor:
+            client.force_login(actor.user, "django.contrib.auth.backends.ModelBackend")
+        return client
+
+    def notify(self, on="2026-05-30", *, organiser=None, approved=True, hour=19, table=None, **details):
+        organiser, self._events = organiser or self.organiser, self._events + 1
+        start = dt.datetime.combine(day(on), dt.time(hour), organiser.zone)
+        details = {"name": f"Event {self._events}", "kind": "pairs", "boards": 18, **details}
+        with clock.pretend(min(start - 5 * DAY, clock.now())):
+            event = events.notify_event(
+                self.sender,
+                organiser,
+                starts_at=start,
+                ends_at=start + 3 * HOUR,
+                special_table=table and [points * 100 for points in table],
+                **details,
+            )
+            if approved:
+                events.approve_event(self.secretary, event)
+        return event
+
+    def examine(self, data, event=None, choices=None, name="result.csv"):
+        if event:
+            event.refresh_from_db()
+        return examine(event.organiser if event else self.organiser, name, data, event, choices)
+
+    def send(self, event=None, data=None, at=None, **more):
+        with clock.pretend(at or clock.now()):
+            upload = self.examine(data or table(*FOUR_PAIRS), event, **more)
+            return results.submit_result(self.sender, upload).submission
+
+    def approve(self, submission, reason="Checked"):
+        approve_result(self.secretary, submission, reason=reason)
+        return submission
+
+    def post(self, on="2026-05-30", entrants=FOUR_PAIRS, **details):
+        event = self.notify(on, **details)
+        return self.approve(self.send(event, table(*entrants), at=event.ends_at + HOUR))
+
+    def give(self, who, points, on="2026-05-30", **details):
+        """Through an individual event with a special table."""
+        return self.post(on, (who, f"runner-up-{self._events}"), kind="individual", table=[points], **details)
+
+    def start_year(self, on):
+        year = years.enter_year_start(self.secretary, day=day(on))
+        self.run_jobs()
+        return year
+
+    def run_jobs(self):
+        for pk in (
+            Job.objects.filter(status__in=("waiting", "running")).order_by("pk").values_list("pk", flat=True)
+        ):
+            jobs.run(pk)
+
+    def player(self, player_ref, organiser=None):
+        return Account.objects.get(organiser=organiser or self.organiser, player_ref=player_ref).player
+
+    def standing(self, player_ref, organiser=None):
+        """Balance in points, and title."""
+        found = Standing.objects.filter(player=self.player(player_ref, organiser)).first()
+        return (found.balance / 100, Title(found.title).letters) if found else None
+
+    def balances(self):
+        rows = Standing.objects.values_list("player__own_accounts__player_ref", "player__name", "balance")
+        return {player_ref or f"~{name}": balance / 100 for player_ref, name, balance in rows}
+
+
+@pytest.fixture
+def now():
+    with clock.pretend(NOW):
+        yield NOW
+
+
+@pytest.fixture(autouse=True)
+def fresh_process_state(request, tmp_path_factory):
+    """What outlives a rolled-back test: kept ranks, and uploaded files."""
+    _ladder.cache_clear()
+    if "db" in request.fixturenames:
+        request.getfixturevalue("settings").UPLOADS_FOLDER = tmp_path_factory.mktemp("uploads")
+
+
+@pytest.fixture
+def world(db, now):
+    return World()
