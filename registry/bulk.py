@@ -93,9 +93,7 @@ def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Seq
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(
-                f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(fields))})", rows
-            )
+            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(fields))})", rows)
 
 
 def _prepared(fields: Sequence[Any], rows: list[Sequence[Any]], defaults: list[Any]) -> list[Sequence[Any]]:

@@ -71,9 +71,7 @@ def _read_again(row: models.Model) -> None:
         raise Refusal("That has been removed in the meantime.") from None
 
 
-def log(
-    actor: Actor, verb: str, subject: models.Model | None, what: str, why: str = "", **details: Any
-) -> Action:
+def log(actor: Actor, verb: str, subject: models.Model | None, what: str, why: str = "", **details: Any) -> Action:
     organiser_id = subject.pk if isinstance(subject, Organiser) else getattr(subject, "organiser_id", None)
     if organiser_id is None and (event := getattr(subject, "event", None)):
         organiser_id = event.organiser_id

@@ -96,11 +96,7 @@ def sweep() -> None:
 
 def run(job_id: int) -> None:
     lease = clock.now() + dt.timedelta(seconds=settings.JOB_LEASE_SECONDS)
-    if (
-        not _due()
-        .filter(pk=job_id)
-        .update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, due_at=lease)
-    ):
+    if not _due().filter(pk=job_id).update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, due_at=lease):
         return
     claimed = Job.objects.get(pk=job_id)
     running = Job.objects.filter(pk=job_id, status=Job.Status.RUNNING)
@@ -114,9 +110,7 @@ def run(job_id: int) -> None:
             # A slow worker whose lease ran out may have finished it while we waited for the lock.
             if Job.objects.filter(pk=job_id).exclude(status=Job.Status.DONE).exists():
                 outcome = kind.handler(**claimed.arguments)
-                Job.objects.filter(pk=job_id).update(
-                    status=Job.Status.DONE, finished_at=clock.now(), outcome=outcome
-                )
+                Job.objects.filter(pk=job_id).update(status=Job.Status.DONE, finished_at=clock.now(), outcome=outcome)
     except Exception as fault:
         logger.error("Job %s (%s) failed.", job_id, claimed.kind, exc_info=not isinstance(fault, Refusal))
         outcome = str(fault) if isinstance(fault, Refusal) else f"{type(fault).__name__}: {fault}"
@@ -131,8 +125,6 @@ def run(job_id: int) -> None:
 def retry(actor: Actor, failed: Job) -> None:
     if failed.status != Job.Status.FAILED:
         raise Refusal("Only a job that has failed can be tried again.")
-    Job.objects.filter(pk=failed.pk).update(
-        status=Job.Status.WAITING, attempts=0, due_at=clock.now(), finished_at=None
-    )
+    Job.objects.filter(pk=failed.pk).update(status=Job.Status.WAITING, attempts=0, due_at=clock.now(), finished_at=None)
     log(actor, "job.retried", failed, f"Tried the job “{failed}” again")
     transaction.on_commit(lambda: _wake(failed.pk))

@@ -7,4 +7,6 @@ class TitlesConfig(AppConfig):
     name = "titles"
 
     def ready(self) -> None:
-        import_module("titles.jobs")  # registers its jobs
+        # Each registers its jobs or receivers.
+        for module in ("titles.jobs", "titles.services.trusted"):
+            import_module(module)

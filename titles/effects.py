@@ -80,9 +80,7 @@ class Effects:
 
     def look_up_names(self) -> None:
         """Before a rollback, while new players still exist."""
-        wanted = {effect.player_id for effect in self.leading()} | {
-            t.player_id for t in self.lost_life_titles()
-        }
+        wanted = {effect.player_id for effect in self.leading()} | {t.player_id for t in self.lost_life_titles()}
         for chunk in bulk.chunks(wanted):
             self.names.update(Player.objects.filter(pk__in=chunk).values_list("pk", "name"))
 

@@ -61,9 +61,7 @@ def replayed(
         return [item for item in dated if item[0] <= as_of]
 
     starts = [start for start in year_starts if start <= as_of]
-    return {
-        p: replay(so_far([*days[p].items()]), starts, so_far(grants.get(p, ()))) for p in {*days, *grants}
-    }
+    return {p: replay(so_far([*days[p].items()]), starts, so_far(grants.get(p, ()))) for p in {*days, *grants}}
 
 
 def stored(players: Sequence[int]) -> dict[int, History]:

@@ -9,9 +9,7 @@ from titles.replay import SMALLEST_TOTAL, Title
 class EntryQuerySet(models.QuerySet["Entry"]):
     def with_results(self) -> "EntryQuerySet":
         heavy = ("packed_ranking", "packed_findings", "packed_read_findings")
-        return self.select_related("submission__event__organiser").defer(
-            *(f"submission__{name}" for name in heavy)
-        )
+        return self.select_related("submission__event__organiser").defer(*(f"submission__{name}" for name in heavy))
 
 
 class Entry(models.Model):

@@ -94,9 +94,7 @@ def _highest(wotp: dt.date | None, wobm: dt.date | None, wobim: dt.date | None) 
 
 def replay(days: Iterable[Day], year_starts: Sequence[dt.date], grants: Iterable[Grant] = ()) -> History:
     """`days` has each date once. A reversal shares its award's date, so the two cancel before any title is seen."""
-    steps = sorted(
-        [(day, 0, amount) for day, amount in days if amount] + [(d, title, 0) for d, title in grants]
-    )
+    steps = sorted([(day, 0, amount) for day, amount in days if amount] + [(d, title, 0) for d, title in grants])
     if not steps:
         return History(None, [])
     last_day = steps[-1][0]

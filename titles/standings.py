@@ -64,9 +64,7 @@ def _move_rungs(changed: Sequence[facts.Difference]) -> None:
         bulk.execute(f"DELETE FROM titles_rung WHERE players = 0 AND {condition}", parameters)
 
 
-COUNTED_RUNGS = (
-    f"SELECT balance, COUNT(*) FROM titles_standing WHERE balance >= {SMALLEST_TOTAL} GROUP BY balance"
-)
+COUNTED_RUNGS = f"SELECT balance, COUNT(*) FROM titles_standing WHERE balance >= {SMALLEST_TOTAL} GROUP BY balance"
 
 
 def _count_rungs() -> None:

@@ -14,9 +14,7 @@ WITHOUT_DATABASE = ("score",)
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(
-                encoding="utf-8", errors="backslashreplace", line_buffering=stream is sys.stderr
-            )
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=stream is sys.stderr)
     try:
         _run(["wbfpoints", *sys.argv[1:]])
         sys.stdout.flush()

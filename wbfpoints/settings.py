@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "crispy_forms",
     "crispy_bootstrap5",
     "django_tables2",
+    "ninja",  # serves the API's documentation from here, not from a CDN
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -98,6 +99,10 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 CSRF_FAILURE_VIEW = "registry.web.errors.stale_form"
+
+DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 1024 * 1024  # JSON or a pasted table; files have their own limit
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+API_REQUESTS_A_MINUTE = int(os.environ.get("WBFPOINTS_API_RATE") or 300)
 
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "signed-in"

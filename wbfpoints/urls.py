@@ -6,6 +6,7 @@ from django.urls import include, path, register_converter
 
 from registry.web import errors
 from registry.web.converters import NumberConverter
+from wbfpoints.api import api
 
 register_converter(NumberConverter, "number")
 
@@ -18,6 +19,7 @@ urlpatterns = [
     path("", include("titles.public.urls")),
     path("", include("registry.web.urls")),
     path("organiser/", include("registry.portal.urls")),
+    path("api/v1/", api.urls),
     path("admin/", admin.site.urls),
 ]
 

@@ -75,9 +75,7 @@ class Act:
 
     def show(self, request: HttpRequest, page: "Page[Any]", subject: Any, **more: Any) -> HttpResponse:
         context = {**page.context(request, subject), "title": self.label, "act": self}
-        return render(
-            request, self.template, context | (self.context(subject) if self.context else {}) | more
-        )
+        return render(request, self.template, context | (self.context(subject) if self.context else {}) | more)
 
     def finish(self, request: HttpRequest, page: "Page[Any]", subject: Any, result: Any) -> HttpResponse:
         messages.success(request, self.done.format(result=result))

@@ -10,15 +10,15 @@ from django.template.loader import render_to_string
 from registry.desk.acts import Act, NoteForm, TellOrganiserForm
 from registry.desk.pages import Page, choice_filter, link_to
 from registry.desk.site import HomeItem, Queue
-from registry.models import Event
+from registry.models import Event, Series
 from registry.models.people import Power
-from registry.services import events
+from registry.services import events, moves
 from registry.web.scale_view import event_scale
 
 
 class ApproveForm(NoteForm):
     standard_table = forms.BooleanField(
-        label="Approve the event, but with the standard table",
+        label="Approve it, but with the standard table",
         required=False,
         help_text="Then say why in the note, which the organiser sees.",
     )
@@ -28,7 +28,18 @@ class ApproveForm(NoteForm):
             del self.fields["standard_table"]
 
 
-def _undecided(event: Event) -> bool:
+class ApproveMoveForm(NoteForm):
+    seen = forms.CharField(widget=forms.HiddenInput)
+
+    def set_up(self) -> None:
+        self.initial["seen"] = self.subject.move_key
+
+
+def _moving(event: Event) -> bool:
+    return event.live and event.new_starts_at is not None
+
+
+def undecided(event: Event | Series) -> bool:
     return event.status == Event.Status.NOTIFIED
 
 
@@ -37,6 +48,7 @@ NEEDS = choice_filter(
     "needs",
     {
         "approval": ("Approval", lambda found: found.to_approve()),
+        "move": ("Approval of a move", lambda found: found.moving()),
         "result": ("An overdue result", lambda found: found.overdue()),
     },
 )
@@ -59,7 +71,7 @@ class EventPage(Page[Event]):
             service=events.approve_event,
             form=ApproveForm,
             done="The event is approved.",
-            offered=_undecided,
+            offered=undecided,
             power=Power.APPROVE,
             tone="primary",
             context=lambda event: {"scale": event_scale(event)},
@@ -70,9 +82,30 @@ class EventPage(Page[Event]):
             service=events.decline_event,
             form=TellOrganiserForm,
             done="The event is declined.",
-            offered=_undecided,
+            offered=undecided,
             power=Power.APPROVE,
             tone="danger",
+        ),
+        Act(
+            slug="approve-move",
+            label="Approve the move",
+            service=moves.approve_move,
+            form=ApproveMoveForm,
+            about="The deadline moves with the event.",
+            done="The event is moved.",
+            offered=_moving,
+            power=Power.APPROVE,
+            tone="primary",
+            context=lambda event: {"event": event},
+        ),
+        Act(
+            slug="decline-move",
+            label="Decline the move",
+            service=moves.decline_move,
+            form=TellOrganiserForm,
+            done="The event stays where it was.",
+            offered=_moving,
+            power=Power.APPROVE,
         ),
         Act(
             slug="cancel",
@@ -81,10 +114,13 @@ class EventPage(Page[Event]):
             form=TellOrganiserForm,
             about="For an event that was not held. Its result is then no longer due.",
             done="The event is cancelled.",
-            offered=lambda event: event.open and not _undecided(event),
+            offered=lambda event: event.open and not undecided(event),
             power=Power.APPROVE,
         ),
     ]
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return lookup == "series" or super().lookup_allowed(lookup, value, request)
 
     def table(self, event: Event) -> str:
         return "Special" if event.special_table else "Standard"
@@ -94,6 +130,7 @@ class EventPage(Page[Event]):
 
     def facts(self, row: Event) -> Iterator[tuple[str, object]]:
         yield "Organiser", link_to(row.organiser)
+        yield "Series", row.series and link_to(row.series)
 
     def details(self, request: HttpRequest, row: Event) -> dict[str, Any]:
         return {
@@ -107,9 +144,7 @@ class EventPage(Page[Event]):
         return super().logged(row) | Q(subject_type="registry.submission", subject_id__in=versions)
 
     def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
-        yield Queue(
-            "Events to approve", Event.objects.to_approve().count(), self.list_url(needs="approval"), 1
-        )
-        yield Queue(
-            "Overdue results", Event.objects.overdue().count(), self.list_url(needs="result"), 4, urgent=True
-        )
+        yield Queue("Events to approve", Event.objects.to_approve().count(), self.list_url(needs="approval"), 1)
+        yield Queue("Overdue results", Event.objects.overdue().count(), self.list_url(needs="result"), 4, urgent=True)
+        if moving := Event.objects.moving().count():
+            yield Queue("Moves to approve", moving, self.list_url(needs="move"), 1)

@@ -30,16 +30,12 @@ def time_zones() -> list[tuple[str, str]]:
 
 class DetailsForm(ActForm):
     name = forms.CharField(max_length=200)
-    time_zone = forms.ChoiceField(
-        choices=time_zones, help_text="End dates and deadlines are reckoned in this zone."
-    )
+    time_zone = forms.ChoiceField(choices=time_zones, help_text="End dates and deadlines are reckoned in this zone.")
     website = forms.URLField(required=False, max_length=200, assume_scheme="https", help_text="Optional.")
 
     def set_up(self) -> None:
         if self.subject:
-            self.initial = {
-                name: getattr(self.subject, name) for name in self.fields if hasattr(self.subject, name)
-            }
+            self.initial = {name: getattr(self.subject, name) for name in self.fields if hasattr(self.subject, name)}
 
 
 class SpanForm(ActForm):
@@ -71,3 +67,17 @@ class FromDayForm(ReasonForm):
 
 class InviteForm(ActForm):
     email = forms.EmailField(label="Their e-mail address", max_length=150)
+
+
+class TrustForm(ReasonForm):
+    trusted = forms.BooleanField(label="Trust this organiser", required=False)
+    size = forms.IntegerField(
+        label="Smallest field",
+        min_value=2,
+        max_value=50_000,
+        help_text="A result with fewer entrants waits for you.",
+    )
+
+    def set_up(self) -> None:
+        size = self.subject.trusted_from_size
+        self.initial = {"trusted": size is not None, "size": size or 8}

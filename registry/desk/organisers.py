@@ -64,6 +64,15 @@ class OrganiserPage(Page[Organiser]):
             done="The details are saved.",
         ),
         Act(
+            slug="trust",
+            label="Posting without waiting",
+            service=organisers.set_trust,
+            form=forms.TrustForm,
+            about="A trusted organiser's on-time results post at once if they have no warnings. That never covers a "
+            "correction, a result changed in the preview, a special table, a small field, or a new life title.",
+            done="The setting is saved.",
+        ),
+        Act(
             slug="dates",
             label="Change the dates",
             service=organisers.set_sanction_dates,
@@ -120,6 +129,11 @@ class OrganiserPage(Page[Organiser]):
     def facts(self, row: Organiser) -> Iterator[tuple[str, object]]:
         yield from (("Today", self.today(row)), ("Code", row.code), ("Time zone", row.time_zone))
         yield "Website", row.website
+        size = row.trusted_from_size
+        yield (
+            "Results",
+            f"Trusted: plain ones post at once, in fields of {size} or more" if size else "All wait for you",
+        )
 
     def details(self, request: HttpRequest, row: Organiser) -> dict[str, Any]:
         return {

@@ -130,9 +130,7 @@ class Page(admin.ModelAdmin[M]):
         require(request, self.sees)
         return get_object_or_404(self.model._default_manager, pk=pk)
 
-    def changelist_view(
-        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
-    ) -> HttpResponse:
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         title = capfirst(self.opts.verbose_name_plural)
         context = {"title": title, "about": self.about, "buttons": self.buttons(request, None)}
         return super().changelist_view(request, context | (extra_context or {}))

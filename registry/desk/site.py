@@ -97,9 +97,7 @@ class Desk(admin.AdminSite):
         context = {
             **self.each_context(request),
             "title": "What needs you",
-            "queues": sorted(
-                (item for item in items if isinstance(item, Queue)), key=lambda queue: queue.order
-            ),
+            "queues": sorted((item for item in items if isinstance(item, Queue)), key=lambda queue: queue.order),
             "notices": [item for item in items if isinstance(item, Notice)],
             "steps": [] if all(step.done for step in steps) else steps,
         }

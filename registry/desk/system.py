@@ -20,9 +20,7 @@ from registry.models import Action, Installation, Job
 @admin.register(Job)
 class JobPage(Page[Job]):
     order = 3
-    about = (
-        "Work that is done in the background. A job that fails is tried a few times, and then waits for you."
-    )
+    about = "Work that is done in the background. A job that fails is tried a few times, and then waits for you."
     list_display = ("title", "state", "created_at", "finished_at", "summary")
     list_filter = ("status",)
     search_fields = ("title",)
@@ -61,6 +59,7 @@ class JobPage(Page[Job]):
 
 _TOPICS = {
     "event": "Events",
+    "series": "Series",
     "result": "Results",
     "organiser": "Organisers",
     "sanction": "Sanctions",

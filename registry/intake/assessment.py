@@ -1,14 +1,15 @@
 """Everything that the uploader and the secretary are told about a result."""
 
 import datetime as dt
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from registry import clock
 from registry.cover import Cover
 from registry.formats.findings import Finding, Level, error, errors
-from registry.formats.ranking import Ranking
+from registry.formats.members import account_key
+from registry.formats.ranking import Member, Ranking
 from registry.intake import event_checks, record_checks
 from registry.intake.matching import key_of
 from registry.intake.record_checks import Namesake
@@ -16,6 +17,7 @@ from registry.models import Event, Organiser, Submission
 from registry.models.rules import RuleBook
 from registry.scoring import dates, packing
 from registry.scoring.awards import paid_awards
+from registry.scoring.edits import Change, Verb
 from registry.scoring.result import Scored, score
 
 # The secretary must give a reason to approve a result that has one of these.
@@ -28,6 +30,7 @@ class Assessment:
     event: Event | None  # None if it was not notified and is new to us
     in_file: Ranking
     read_findings: list[Finding]
+    changes: list[Change]
     scored: Scored  # completed from the event, with every finding
     namesakes: list[Namesake]
     places_digest: str
@@ -66,6 +69,7 @@ class Assessment:
         """What a submission stores of this."""
         return {
             **scored_columns(self.in_file, self.scored, self.read_findings),
+            "packed_changes": packing.pack_changes(self.changes),
             "places_digest": self.places_digest,
             "awards_digest": self.awards_digest,
             "late": "late" in self.codes,
@@ -91,12 +95,18 @@ def scored_columns(in_file: Ranking, scored: Scored, read_findings: Iterable[Fin
     }
 
 
+def distinct_keys(changes: Iterable[Change]) -> set[str]:
+    """The name-only accounts that the uploader has said are not their namesakes."""
+    return {account_key(Member("", change.before)) for change in changes if change.code == Verb.DISTINCT}
+
+
 def assess(
     organiser: Organiser,
     in_file: Ranking,
     read_findings: Iterable[Finding],
     event: Event | None,
     sent_at: dt.datetime | None = None,
+    changes: Sequence[Change] = (),
 ) -> Assessment:
     sent_at, read_findings = sent_at or clock.now(), list(read_findings)
     ranking, zone = event_checks.completed(in_file, event), (event or organiser).time_zone
@@ -104,7 +114,7 @@ def assess(
     special = tuple(event.special_table or ()) if event else ()
     scored = score(ranking, RuleBook().on(ranking.end_date or today), special, read_findings)
     places_digest, awards_digest = packing.digests(scored.placings, ranking.end_date)
-    namesakes = record_checks.find_namesakes(organiser, scored.placings)
+    namesakes = record_checks.find_namesakes(organiser, scored.placings, distinct_keys(changes))
 
     findings = list(event_checks.check_identity(ranking, today))
     if ranking.end_date and not any(finding.code.startswith("date-") for finding in errors(findings)):
@@ -120,7 +130,15 @@ def assess(
     findings = sorted([*dict.fromkeys(findings), *scored.findings], key=lambda f: f.level is not Level.ERROR)
     scored = replace(scored, findings=findings)
     return Assessment(
-        organiser, event, in_file, read_findings, scored, namesakes, places_digest, awards_digest
+        organiser,
+        event,
+        in_file,
+        read_findings,
+        list(changes),
+        scored,
+        namesakes,
+        places_digest,
+        awards_digest,
     )
 
 
@@ -128,4 +146,4 @@ def reassess(submission: Submission) -> Assessment:
     """A waiting result as things stand now: its event, the sanction or the rules may have changed."""
     event = submission.event
     found = packing.unpack_findings(submission.packed_read_findings)
-    return assess(event.organiser, submission.ranking, found, event, submission.sent_at)
+    return assess(event.organiser, submission.ranking, found, event, submission.sent_at, submission.changes)

@@ -40,20 +40,14 @@ def check_identity(ranking: Ranking, today: dt.date) -> Iterator[Finding]:
 
 
 def _in_future(day: dt.date) -> Finding:
-    return error(
-        "date-future", f"The end date, {spelt(day)}, is in the future. Send results once they are final."
-    )
+    return error("date-future", f"The end date, {spelt(day)}, is in the future. Send results once they are final.")
 
 
 def check_notification(in_file: Ranking, event: Event, sent_at: dt.datetime) -> Iterator[Finding]:
     if not event.live:
-        yield error(
-            "event-closed", f"This event was {event.get_status_display().lower()}, so it takes no result."
-        )
+        yield error("event-closed", f"This event was {event.get_status_display().lower()}, so it takes no result.")
     if event.submissions.filter(status__in=("rejected", "reversed")).exists() and event.result != "posted":
-        yield warning(
-            "refused-before", "The secretary has rejected or withdrawn an earlier result of this event."
-        )
+        yield warning("refused-before", "The secretary has rejected or withdrawn an earlier result of this event.")
     if event.notified_at is None:
         return
     if in_file.kind and in_file.kind != event.kind:
@@ -66,15 +60,15 @@ def check_notification(in_file: Ranking, event: Event, sent_at: dt.datetime) -> 
         if day > clock.today(event.time_zone):
             yield _in_future(day)
         during = ", during the event" if day in days_of(event) else ""
-        message = (
-            f"The file is dated {spelt(day)}{during}, but the notified end date is {spelt(event.end_date)}."
-        )
+        message = f"The file is dated {spelt(day)}{during}, but the notified end date is {spelt(event.end_date)}."
         yield warning("date-differs", f"{message} The notified date counts.")
     if in_file.event_id and event.event_id and in_file.event_id.casefold() != event.event_id.casefold():
         message = f"The file's event id is {in_file.event_id}, but {event.event_id} was notified."
         yield warning("id-differs", message)
     if event.starts_at and sent_at < event.starts_at:
         yield warning("before-start", "The result was sent before the notified start of the event.")
+    if event.new_starts_at:
+        yield warning("move-waiting", "A move of this event waits for the secretary, so its dates may change.")
     if event.special_table and event.status == Event.Status.NOTIFIED:
         yield warning("table-unapproved", "These points use the special table, which is not approved yet.")
 
@@ -85,9 +79,7 @@ def is_late(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datet
     return stopped >= dates.deadline(end_date, zone)
 
 
-def check_timing(
-    end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datetime
-) -> Iterator[Finding]:
+def check_timing(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datetime) -> Iterator[Finding]:
     if event and event.excused:
         return
     waits = "It earns nothing until the secretary accepts it with a reason."

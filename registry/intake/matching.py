@@ -1,13 +1,14 @@
 """Which event a file belongs to."""
 
 import datetime as dt
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from registry.formats.ranking import Ranking
 from registry.models import Event, Organiser, Submission
 from registry.models.events import event_key
-from registry.scoring.names import name_key
+from registry.scoring.names import words
 
 
 def key_of(ranking: Ranking) -> str:
@@ -16,12 +17,8 @@ def key_of(ranking: Ranking) -> str:
 
 def days_of(event: Event) -> tuple[dt.date, ...]:
     """Every day of the event: files give its first day as often as its last."""
-    first = (
-        event.starts_at.astimezone(ZoneInfo(event.time_zone)).date() if event.starts_at else event.end_date
-    )
-    return tuple(
-        event.end_date - dt.timedelta(days=n) for n in range(min((event.end_date - first).days, 366) + 1)
-    )
+    first = event.starts_at.astimezone(ZoneInfo(event.time_zone)).date() if event.starts_at else event.end_date
+    return tuple(event.end_date - dt.timedelta(days=n) for n in range(min((event.end_date - first).days, 366) + 1))
 
 
 def known_events(organiser: Organiser, keys: Iterable[str]) -> dict[str, Event]:
@@ -36,20 +33,6 @@ def known_events(organiser: Organiser, keys: Iterable[str]) -> dict[str, Event]:
 _IN_FORCE = [status for status in Submission.Status.values if status not in ("withdrawn", "replaced")]
 
 
-def named_alike(ranking: Ranking, events: Iterable[Event]) -> list[Event]:
-    """Notified events of the file's name and day, unless an id or a start time tells them apart."""
-    name = name_key(ranking.event)
-    return [
-        event
-        for event in events
-        if name
-        and name == name_key(event.name)
-        and {ranking.end_date, *ranking.possible_dates} & set(days_of(event))
-        and not (ranking.event_id and event.event_id)
-        and ranking.start_time in (None, event.start_time)
-    ]
-
-
 def nearby_events(organiser: Organiser, days: Iterable[dt.date | None]) -> list[Event]:
     """Notified events that were running on any of the days."""
     wanted = {day for day in days if day}
@@ -61,11 +44,46 @@ def nearby_events(organiser: Organiser, days: Iterable[dt.date | None]) -> list[
     return [event for event in events.order_by("starts_at") if wanted.intersection(days_of(event))]
 
 
-def find_notified(organiser: Organiser, ranking: Ranking) -> Event | None:
-    alike = named_alike(ranking, nearby_events(organiser, [ranking.end_date, *ranking.possible_dates]))
-    return alike[0] if len(alike) == 1 else None
-
-
-def find_event(organiser: Organiser, ranking: Ranking) -> Event | None:
+def find_known(organiser: Organiser, ranking: Ranking) -> Event | None:
     key = key_of(ranking)
-    return known_events(organiser, [key]).get(key) or find_notified(organiser, ranking)
+    return known_events(organiser, [key]).get(key)
+
+
+class Match(NamedTuple):
+    event: Event | None = None
+    sure: bool = True
+    candidates: Sequence[Event] = ()  # when it could be any of several
+
+
+def match_notified(organiser: Organiser, ranking: Ranking) -> Match:
+    """Among the events of the file's day, by start time and by name."""
+    started = ranking.started_at and ranking.started_at.astimezone(organiser.zone)
+    days = [ranking.end_date, *ranking.possible_dates, started and started.date()]
+    events = [event for event in nearby_events(organiser, days) if not (ranking.event_id and event.event_id)]
+    if timed := bool(started or ranking.start_time):
+        events = [event for event in events if _starts_with(event, ranking)]
+    title = set(words(ranking.event))
+    same = [event for event in events if title and title == set(words(event.name))]
+    # Platforms add a number or a date to the name.
+    within = [event for event in events if (name := set(words(event.name))) and name <= title]
+    awaited = [event for event in events if event.open and ranking.kind in (None, event.kind)]
+    found = same or within or awaited
+    if len(found) == 1:
+        return Match(found[0], sure=bool(same or (timed and within)))
+    return Match(candidates=found)
+
+
+_SLACK = dt.timedelta(minutes=15)
+
+
+def _starts_with(event: Event, ranking: Ranking) -> bool:
+    assert event.starts_at
+    local, started = event.starts_at.astimezone(ZoneInfo(event.time_zone)), ranking.started_at
+    if started is None:
+        started = dt.datetime.combine(local.date(), ranking.start_time or dt.time(), local.tzinfo)
+    return abs(started - event.starts_at) < _SLACK
+
+
+def match_event(organiser: Organiser, ranking: Ranking) -> Match:
+    known = find_known(organiser, ranking)
+    return Match(known) if known else match_notified(organiser, ranking)

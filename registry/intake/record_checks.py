@@ -62,9 +62,10 @@ def check_names(organiser: Organiser, placings: Sequence[Placing]) -> Iterator[F
                 yield warning("name-differs", message, paid[key].placing.entrant.where)
 
 
-def find_namesakes(organiser: Organiser, placings: Sequence[Placing]) -> list[Namesake]:
-    """Leaves out those that the secretary has already ruled on."""
+def find_namesakes(organiser: Organiser, placings: Sequence[Placing], distinct: set[str]) -> list[Namesake]:
+    """Leaves out the `distinct` accounts, and those that the secretary has ruled on."""
     nameless = [award for award in paid_awards(placings) if not award.member.id]
+    nameless = [award for award in nameless if account_key(award.member) not in distinct]
     if not nameless:
         return []
     by_name: dict[str, list[Account]] = defaultdict(list)

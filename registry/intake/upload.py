@@ -1,41 +1,19 @@
 """A file, read as the uploader chose, and matched to its event."""
 
-import datetime as dt
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from registry.formats.findings import Finding, errors
-from registry.formats.ranking import Hints, Kind, Reading
+from registry.formats.findings import Finding, error, errors, warning
+from registry.formats.header import heading_key
+from registry.formats.ranking import Hints, Reading
 from registry.formats.reading import read
 from registry.intake.assessment import Assessment, assess
-from registry.intake.matching import days_of, find_event
+from registry.intake.choices import Choices
+from registry.intake.event_checks import completed
+from registry.intake.matching import Match, days_of, find_known, match_event
 from registry.models import Event, Organiser
-from registry.scoring.result import Stated
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the uploader said about the file."""
-
-    stated: Stated = field(default_factory=Stated)
-    encoding: str = ""
-
-    def pack(self) -> dict[str, Any]:
-        stated = {
-            name: value if name == "boards" else str(value) for name, value in self.stated.given().items()
-        }
-        return {"stated": stated, "encoding": self.encoding}
-
-    @classmethod
-    def unpack(cls, stored: dict[str, Any]) -> "Choices":
-        given = stored.get("stated", {})
-        stated = Stated(
-            event=given.get("event"),
-            end_date=dt.date.fromisoformat(given["end_date"]) if "end_date" in given else None,
-            kind=Kind(given["kind"]) if "kind" in given else None,
-            boards=given.get("boards"),
-        )
-        return cls(stated, stored.get("encoding", ""))
+from registry.scoring.edits import Change, Edit, apply_edits
+from registry.scoring.packing import digest
 
 
 @dataclass(frozen=True)
@@ -45,7 +23,8 @@ class Upload:
     data: bytes
     reading: Reading
     event: Event | None
-    assessment: Assessment | None  # None if no ranking could be read
+    assessment: Assessment | None = None  # None if no ranking could be read
+    edits: list[tuple[Edit, Change]] = field(default_factory=list)
 
     @property
     def findings(self) -> list[Finding]:
@@ -56,22 +35,61 @@ class Upload:
         return errors(self.findings)
 
 
+def headings_digest(reading: Reading) -> str:
+    return digest(*sorted(heading_key(heading) for heading, _, _ in reading.headings))
+
+
 def examine(
     organiser: Organiser,
     file_name: str,
     data: bytes,
     event: Event | None = None,
     choices: Choices | None = None,
+    reader: Callable[[bytes, Hints], Reading] = read,
 ) -> Upload:
     """Without an `event`, the file is matched to one if it can be."""
-    choices = choices or Choices()
-    hints = Hints(encoding=choices.encoding, stated=frozenset(choices.stated.given()))
-    reading = read(data, replace(hints, days=days_of(event)) if event else hints)
+    choices, file_name = choices or Choices(), file_name[-200:]
+    hints = Hints(choices.encoding, choices.columns, days_of(event) if event else (), frozenset(choices.stated.given()))
+    reading = reader(data, hints)
+    if not choices.columns and (remembered := _remembered(organiser, reading)):
+        hints = replace(hints, columns=remembered)
+        reading = reader(data, hints)
+
+    match = Match(event)
     if event is None and reading.ranking:
-        event = find_event(organiser, choices.stated.over(reading.ranking))
-        if event and reading.ranking.possible_dates:
-            reading = read(data, replace(hints, days=days_of(event)))
-    assessment = None
-    if reading.ranking:
-        assessment = assess(organiser, choices.stated.over(reading.ranking), reading.findings, event)
-    return Upload(organiser, file_name[-200:], data, reading, event, assessment)
+        named = choices.stated.over(reading.ranking)
+        match = Match(find_known(organiser, named)) if choices.unnotified else match_event(organiser, named)
+        if match.event and any(finding.code.startswith("date-") for finding in reading.findings):
+            reading = reader(data, replace(hints, days=days_of(match.event)))
+    if reading.ranking is None:
+        return Upload(organiser, file_name, data, reading, match.event)
+
+    ranking, edits = apply_edits(choices.stated.over(reading.ranking), choices.edits)
+    changes = [*choices.described(completed(reading.ranking, match.event)), *(change for _, change in edits)]
+    assessment = assess(organiser, ranking, [*_doubts(match), *reading.findings], match.event, None, changes)
+    return Upload(organiser, file_name, data, reading, match.event, assessment, edits)
+
+
+def _remembered(organiser: Organiser, reading: Reading) -> dict[str, str]:
+    mapping = reading.headings and organiser.mappings.filter(headings_digest=headings_digest(reading)).first()
+    if not mapping:
+        return {}
+    by_key = {heading_key(heading): column for heading, column in mapping.columns.items()}
+    return {
+        heading: by_key[heading_key(heading)] for heading, _, _ in reading.headings if heading_key(heading) in by_key
+    }
+
+
+def _doubts(match: Match) -> Iterator[Finding]:
+    if match.candidates:
+        yield error(
+            "event-unclear",
+            f"This could be any of {len(match.candidates)} notified events of that day. "
+            "Say which, or that it was not notified.",
+        )
+    elif match.event and not match.sure:
+        yield warning(
+            "event-guessed",
+            f"The file does not name a notified event exactly. We took it to be “{match.event.name}”, "
+            "the only one that fits its day.",
+        )

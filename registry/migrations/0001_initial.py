@@ -18,9 +18,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("demo", models.BooleanField(default=False)),
                 ("swept_at", models.DateTimeField(null=True)),
@@ -31,14 +29,13 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("code", models.CharField(max_length=20, unique=True)),
                 ("name", models.CharField(max_length=200)),
                 ("time_zone", models.CharField(max_length=64)),
                 ("website", models.URLField(blank=True)),
+                ("trusted_from_size", models.PositiveIntegerField(null=True)),
             ],
             options={
                 "ordering": ["code"],
@@ -49,9 +46,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("sha256", models.CharField(max_length=64, unique=True)),
                 ("size", models.PositiveBigIntegerField()),
@@ -63,9 +58,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("first_day", models.DateField(unique=True, verbose_name="in force from")),
                 ("twelve_joins_above", models.BooleanField(verbose_name="12 boards count with 13 to 17")),
@@ -91,9 +84,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("kind", models.CharField(max_length=50)),
                 ("key", models.CharField(max_length=200)),
@@ -128,17 +119,13 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("token_hash", models.CharField(max_length=64, unique=True)),
                 ("email", models.EmailField(blank=True, max_length=254, verbose_name="e-mail address")),
                 (
                     "role",
-                    models.CharField(
-                        choices=[("secretary", "Secretary"), ("organiser", "Organiser")], max_length=20
-                    ),
+                    models.CharField(choices=[("secretary", "Secretary"), ("organiser", "Organiser")], max_length=20),
                 ),
                 ("expires_at", models.DateTimeField(verbose_name="expires")),
                 ("used_at", models.DateTimeField(null=True, verbose_name="used")),
@@ -157,131 +144,16 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Event",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("key", models.CharField(max_length=32)),
-                ("name", models.CharField(max_length=200)),
-                ("event_id", models.CharField(blank=True, max_length=200, verbose_name="organiser's id")),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[("pairs", "Pairs"), ("individual", "Individual"), ("teams", "Teams")],
-                        max_length=10,
-                    ),
-                ),
-                ("boards", models.PositiveSmallIntegerField()),
-                ("time_zone", models.CharField(max_length=64)),
-                ("end_date", models.DateField()),
-                ("start_time", models.TimeField(null=True)),
-                ("deadline", models.DateTimeField()),
-                ("starts_at", models.DateTimeField(null=True)),
-                ("ends_at", models.DateTimeField(null=True)),
-                ("notified_at", models.DateTimeField(null=True)),
-                ("special_table", models.JSONField(null=True)),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("notified", "Waiting for approval"),
-                            ("approved", "Approved"),
-                            ("declined", "Declined"),
-                            ("cancelled", "Cancelled"),
-                            ("unnotified", "Not notified"),
-                        ],
-                        max_length=12,
-                    ),
-                ),
-                ("reason", models.TextField(blank=True)),
-                (
-                    "result",
-                    models.CharField(
-                        choices=[
-                            ("awaited", "Not sent yet"),
-                            ("waiting", "With the secretary"),
-                            ("returned", "Returned for mending"),
-                            ("rejected", "Rejected"),
-                            ("posted", "Posted"),
-                            ("withdrawn", "Withdrawn"),
-                        ],
-                        default="awaited",
-                        max_length=12,
-                    ),
-                ),
-                ("first_submitted_at", models.DateTimeField(null=True)),
-                ("excused", models.BooleanField(default=False)),
-                (
-                    "organiser",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="events",
-                        to="registry.organiser",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Action",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("at", models.DateTimeField(verbose_name="when")),
-                ("who", models.CharField(max_length=200)),
-                ("verb", models.CharField(db_index=True, max_length=50, verbose_name="kind")),
-                ("what", models.TextField()),
-                ("why", models.TextField(blank=True)),
-                ("subject_type", models.CharField(max_length=50)),
-                ("subject_id", models.BigIntegerField(null=True)),
-                ("details", models.JSONField(default=dict)),
-                (
-                    "user",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "organiser",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="registry.organiser",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "logged action",
-                "verbose_name_plural": "action log",
-            },
-        ),
-        migrations.CreateModel(
             name="Person",
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("name", models.CharField(max_length=150)),
                 (
                     "role",
-                    models.CharField(
-                        choices=[("secretary", "Secretary"), ("organiser", "Organiser")], max_length=20
-                    ),
+                    models.CharField(choices=[("secretary", "Secretary"), ("organiser", "Organiser")], max_length=20),
                 ),
                 (
                     "organiser",
@@ -311,9 +183,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("name", models.CharField(max_length=200)),
                 ("country", models.CharField(blank=True, max_length=3)),
@@ -356,9 +226,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("key", models.TextField()),
                 ("player_ref", models.CharField(blank=True, max_length=200, verbose_name="id")),
@@ -396,9 +264,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "answer",
@@ -441,9 +307,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("first_day", models.DateField()),
                 ("last_day", models.DateField(null=True)),
@@ -463,13 +327,142 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Series",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
+                ),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("pairs", "Pairs"), ("individual", "Individual"), ("teams", "Teams")],
+                        max_length=10,
+                    ),
+                ),
+                ("boards", models.PositiveSmallIntegerField()),
+                ("weekdays", models.JSONField()),
+                ("times", models.JSONField()),
+                ("minutes", models.PositiveIntegerField()),
+                ("time_zone", models.CharField(max_length=64)),
+                ("first_day", models.DateField()),
+                ("last_day", models.DateField()),
+                ("special_table", models.JSONField(null=True)),
+                ("notified_at", models.DateTimeField()),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("notified", "Waiting for approval"),
+                            ("approved", "Approved"),
+                            ("declined", "Declined"),
+                            ("cancelled", "Cancelled"),
+                            ("unnotified", "Not notified"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="series",
+                        to="registry.organiser",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "series",
+            },
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
+                ),
+                ("key", models.CharField(max_length=32)),
+                ("name", models.CharField(max_length=200)),
+                ("event_id", models.CharField(blank=True, max_length=200, verbose_name="organiser's id")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("pairs", "Pairs"), ("individual", "Individual"), ("teams", "Teams")],
+                        max_length=10,
+                    ),
+                ),
+                ("boards", models.PositiveSmallIntegerField()),
+                ("time_zone", models.CharField(max_length=64)),
+                ("end_date", models.DateField()),
+                ("start_time", models.TimeField(null=True)),
+                ("deadline", models.DateTimeField()),
+                ("starts_at", models.DateTimeField(null=True)),
+                ("ends_at", models.DateTimeField(null=True)),
+                ("notified_at", models.DateTimeField(null=True)),
+                ("new_starts_at", models.DateTimeField(null=True)),
+                ("new_ends_at", models.DateTimeField(null=True)),
+                ("move_reason", models.TextField(blank=True)),
+                ("special_table", models.JSONField(null=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("notified", "Waiting for approval"),
+                            ("approved", "Approved"),
+                            ("declined", "Declined"),
+                            ("cancelled", "Cancelled"),
+                            ("unnotified", "Not notified"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "result",
+                    models.CharField(
+                        choices=[
+                            ("awaited", "Not sent yet"),
+                            ("waiting", "With the secretary"),
+                            ("returned", "Returned for mending"),
+                            ("rejected", "Rejected"),
+                            ("posted", "Posted"),
+                            ("withdrawn", "Withdrawn"),
+                        ],
+                        default="awaited",
+                        max_length=12,
+                    ),
+                ),
+                ("first_submitted_at", models.DateTimeField(null=True)),
+                ("excused", models.BooleanField(default=False)),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="registry.organiser",
+                    ),
+                ),
+                (
+                    "series",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="registry.series",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Submission",
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("version", models.PositiveIntegerField()),
                 (
@@ -513,6 +506,9 @@ class Migration(migrations.Migration):
                 ("unnotified", models.BooleanField(default=False, verbose_name="not notified")),
                 ("correction", models.BooleanField(default=False)),
                 ("held", models.BooleanField(default=False, verbose_name="needs a reason")),
+                ("waits_because", models.CharField(blank=True, max_length=200)),
+                ("request_key", models.CharField(max_length=32, null=True, unique=True)),
+                ("packed_changes", models.TextField(default="[]")),
                 ("packed_scale", models.TextField()),
                 ("packed_findings", models.TextField()),
                 ("packed_read_findings", models.TextField()),
@@ -544,21 +540,18 @@ class Migration(migrations.Migration):
             name="Draft",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("batch", models.UUIDField(db_index=True, null=True)),
                 ("created_at", models.DateTimeField()),
                 ("file_name", models.CharField(max_length=200)),
                 ("choices", models.JSONField(default=dict)),
                 ("data", models.BinaryField()),
                 (
                     "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
-                    ),
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL),
                 ),
                 (
                     "event",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.CASCADE, to="registry.event"
-                    ),
+                    models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, to="registry.event"),
                 ),
                 (
                     "organiser",
@@ -566,9 +559,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "submission",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.CASCADE, to="registry.submission"
-                    ),
+                    models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, to="registry.submission"),
                 ),
             ],
         ),
@@ -577,9 +568,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("first_day", models.DateField()),
                 ("lifted_from", models.DateField(null=True)),
@@ -596,37 +585,95 @@ class Migration(migrations.Migration):
                 "ordering": ["first_day"],
             },
         ),
-        migrations.AddIndex(
-            model_name="event",
-            index=models.Index(fields=["key"], name="registry_ev_key_d1fff5_idx"),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("token_hash", models.CharField(max_length=64, unique=True)),
+                ("ending", models.CharField(max_length=4)),
+                ("created_at", models.DateTimeField(verbose_name="created")),
+                ("revoked_at", models.DateTimeField(null=True, verbose_name="revoked")),
+                ("used_at", models.DateTimeField(null=True, verbose_name="last used")),
+                ("uses", models.PositiveIntegerField(default=0)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="tokens",
+                        to="registry.person",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "API token",
+                "ordering": ["-pk"],
+            },
         ),
-        migrations.AddIndex(
-            model_name="event",
-            index=models.Index(fields=["organiser", "end_date"], name="registry_ev_organis_ed5270_idx"),
+        migrations.CreateModel(
+            name="ColumnMapping",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
+                ),
+                ("headings_digest", models.CharField(max_length=32)),
+                ("columns", models.JSONField()),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="mappings",
+                        to="registry.organiser",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("organiser", "headings_digest"), name="mapping_once")],
+            },
         ),
-        migrations.AddIndex(
-            model_name="event",
-            index=models.Index(fields=["end_date"], name="registry_ev_end_dat_301485_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="event",
-            index=models.Index(fields=["status"], name="registry_ev_status_127278_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="event",
-            index=models.Index(fields=["result", "deadline"], name="registry_ev_result_84821b_idx"),
-        ),
-        migrations.AddConstraint(
-            model_name="event",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("status__in", ("declined", "cancelled")), _negated=True),
-                fields=("key", "organiser"),
-                name="event_once",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="action",
-            index=models.Index(fields=["subject_type", "subject_id"], name="registry_ac_subject_21048f_idx"),
+        migrations.CreateModel(
+            name="Action",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
+                ),
+                ("at", models.DateTimeField(verbose_name="when")),
+                ("who", models.CharField(max_length=200)),
+                ("verb", models.CharField(db_index=True, max_length=50, verbose_name="kind")),
+                ("what", models.TextField()),
+                ("why", models.TextField(blank=True)),
+                ("subject_type", models.CharField(max_length=50)),
+                ("subject_id", models.BigIntegerField(null=True)),
+                ("details", models.JSONField(default=dict)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="registry.organiser",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "logged action",
+                "verbose_name_plural": "action log",
+                "indexes": [models.Index(fields=["subject_type", "subject_id"], name="registry_ac_subject_21048f_idx")],
+            },
         ),
         migrations.AddConstraint(
             model_name="person",
@@ -659,6 +706,42 @@ class Migration(migrations.Migration):
             model_name="sanction",
             constraint=models.CheckConstraint(
                 condition=models.Q(("last_day__gte", models.F("first_day"))), name="sanction_in_order"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["key"], name="registry_ev_key_d1fff5_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["organiser", "end_date"], name="registry_ev_organis_ed5270_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["end_date"], name="registry_ev_end_dat_301485_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["status"], name="registry_ev_status_127278_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(
+                condition=models.Q(("new_starts_at__isnull", False)),
+                fields=["new_starts_at"],
+                name="event_moving",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["result", "deadline"], name="registry_ev_result_84821b_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="event",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status__in", ("declined", "cancelled")), _negated=True),
+                fields=("key", "organiser"),
+                name="event_once",
             ),
         ),
         migrations.AddIndex(

@@ -5,12 +5,15 @@ from registry.models.log import Action
 from registry.models.organisers import Organiser, Sanction, Suspension
 from registry.models.people import Invitation, Person
 from registry.models.players import Account, NameWord, Player, Question
-from registry.models.results import Draft, Original, Submission
+from registry.models.results import ColumnMapping, Draft, Original, Submission
 from registry.models.rules import RuleChange
+from registry.models.series import Series
+from registry.models.tokens import Token
 
 __all__ = [
     "Account",
     "Action",
+    "ColumnMapping",
     "Draft",
     "Event",
     "Installation",
@@ -24,6 +27,8 @@ __all__ = [
     "Question",
     "RuleChange",
     "Sanction",
+    "Series",
     "Submission",
     "Suspension",
+    "Token",
 ]

@@ -24,9 +24,7 @@ def event_key(event_id: str, name: str, end_date: dt.date | None, start_time: dt
         return digest("id", caseless(event_id))
     if not name or not end_date:
         return ""
-    return digest(
-        "name", " ".join(caseless(name).split()), end_date, f"{start_time:%H:%M}" if start_time else ""
-    )
+    return digest("name", " ".join(caseless(name).split()), end_date, f"{start_time:%H:%M}" if start_time else "")
 
 
 class EventQuerySet(models.QuerySet["Event"]):
@@ -34,7 +32,11 @@ class EventQuerySet(models.QuerySet["Event"]):
         return self.exclude(status__in=(Event.Status.DECLINED, Event.Status.CANCELLED))
 
     def to_approve(self) -> "EventQuerySet":
-        return self.filter(status=Event.Status.NOTIFIED)
+        """A series is approved as a whole."""
+        return self.filter(status=Event.Status.NOTIFIED, series=None)
+
+    def moving(self) -> "EventQuerySet":
+        return self.filter(new_starts_at__isnull=False).live()
 
     def awaiting_result(self) -> "EventQuerySet":
         return self.filter(
@@ -77,6 +79,11 @@ class Event(models.Model):
     starts_at = models.DateTimeField(null=True)
     ends_at = models.DateTimeField(null=True)
     notified_at = models.DateTimeField(null=True)
+    # A move that waits for the secretary.
+    new_starts_at = models.DateTimeField(null=True)
+    new_ends_at = models.DateTimeField(null=True)
+    move_reason = models.TextField(blank=True)
+    series = models.ForeignKey("Series", models.PROTECT, null=True, related_name="events")
     special_table = models.JSONField(null=True)  # hundredths, from first place down
     status = models.CharField(max_length=12, choices=Status)
     reason = models.TextField(blank=True)
@@ -100,6 +107,7 @@ class Event(models.Model):
             models.Index(fields=["organiser", "end_date"]),
             models.Index(fields=["end_date"]),
             models.Index(fields=["status"]),
+            models.Index(fields=["new_starts_at"], condition=Q(new_starts_at__isnull=False), name="event_moving"),
             models.Index(fields=["result", "deadline"]),
         ]
 
@@ -122,6 +130,10 @@ class Event(models.Model):
     def open(self) -> bool:
         """No result is with the secretary or decided, so it can still be cancelled or moved."""
         return self.live and self.result in (self.Result.AWAITED, self.Result.RETURNED)
+
+    @property
+    def move_key(self) -> str:
+        return digest(*(moment and moment.timestamp() for moment in (self.new_starts_at, self.new_ends_at)))
 
     @property
     def notified_in_time(self) -> bool:

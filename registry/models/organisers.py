@@ -9,6 +9,8 @@ class Organiser(models.Model):
     name = models.CharField(max_length=200)
     time_zone = models.CharField(max_length=64)
     website = models.URLField(blank=True)
+    # Set for a trusted organiser: its plain results post without waiting, in fields of at least this size.
+    trusted_from_size = models.PositiveIntegerField(null=True)
 
     class Meta:
         ordering = ["code"]
@@ -31,9 +33,7 @@ class Sanction(models.Model):
 
     class Meta:
         ordering = ["first_day"]
-        constraints = [
-            models.CheckConstraint(condition=Q(last_day__gte=F("first_day")), name="sanction_in_order")
-        ]
+        constraints = [models.CheckConstraint(condition=Q(last_day__gte=F("first_day")), name="sanction_in_order")]
 
     def __str__(self) -> str:
         return f"Sanction of {self.organiser}"

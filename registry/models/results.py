@@ -11,7 +11,8 @@ from registry.formats.ranking import Ranking
 from registry.models.events import KINDS, Event
 from registry.models.organisers import Organiser
 from registry.scoring.awards import Placing, place_entrants
-from registry.scoring.packing import unpack_findings, unpack_ranking, unpack_scale
+from registry.scoring.edits import Change
+from registry.scoring.packing import unpack_changes, unpack_findings, unpack_ranking, unpack_scale
 from registry.scoring.scale import Scale
 
 
@@ -75,6 +76,11 @@ class Submission(models.Model):
     correction = models.BooleanField(default=False)
     held = models.BooleanField("needs a reason", default=False)
 
+    # Why a trusted organiser's result did not post by itself.
+    waits_because = models.CharField(max_length=200, blank=True)
+    request_key = models.CharField(max_length=32, null=True, unique=True)  # noqa: DJ001
+
+    packed_changes = models.TextField(default="[]")
     packed_scale = models.TextField()
     packed_findings = models.TextField()
     packed_read_findings = models.TextField()
@@ -112,6 +118,11 @@ class Submission(models.Model):
         return unpack_findings(self.packed_findings)
 
     @property
+    def changes(self) -> list[Change]:
+        """What a person changed, beside what the file or the earlier version had."""
+        return unpack_changes(self.packed_changes)
+
+    @property
     def placings(self) -> list[Placing]:
         return place_entrants(self.ranking.entrants, self.scale)
 
@@ -125,7 +136,19 @@ class Draft(models.Model):
     event = models.ForeignKey(Event, models.CASCADE, null=True)
     # Set on submitting, so that a second click finds the result.
     submission = models.ForeignKey(Submission, models.CASCADE, null=True)
+    batch = models.UUIDField(null=True, db_index=True)  # shared by files that were dropped together
     created_at = models.DateTimeField()
     file_name = models.CharField(max_length=200)
     choices = models.JSONField(default=dict)
     data = models.BinaryField()
+
+
+class ColumnMapping(models.Model):
+    """How an organiser's own headings are read, remembered from the first time."""
+
+    organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="mappings")
+    headings_digest = models.CharField(max_length=32)
+    columns = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["organiser", "headings_digest"], name="mapping_once")]

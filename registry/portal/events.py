@@ -10,9 +10,10 @@ from django.utils.translation import gettext as _
 from registry import clock
 from registry.cover import Cover
 from registry.models import Event, Organiser
-from registry.portal.forms import NoteForm, NotifyForm, TableForm
+from registry.portal.confirming import confirm
+from registry.portal.forms import MoveForm, NoteForm, NotifyForm, TableForm
 from registry.portal.tables import EventTable
-from registry.services import events
+from registry.services import events, moves
 from registry.web.access import for_organiser
 from registry.web.scale_view import event_scale, scale_context
 from registry.web.submitting import carry_out, posted
@@ -26,23 +27,20 @@ def home(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     now, cover = clock.now(), Cover(organiser)
     awaited = organiser.events.awaiting_result()
     returned = Q(result=Event.Result.RETURNED)
-    due = (awaited.filter(starts_at__lte=now) | organiser.events.live().filter(returned)).order_by(
-        "deadline", "pk"
-    )
+    due = (awaited.filter(starts_at__lte=now) | organiser.events.live().filter(returned)).order_by("deadline", "pk")
     coming = awaited.filter(starts_at__gt=now).exclude(returned).order_by("starts_at")
     decided = organiser.events.filter(
-        ~Q(result__in=("awaited", "returned")) | Q(status=Event.Status.DECLINED)
+        ~Q(result__in=("awaited", "returned")) | Q(status=Event.Status.DECLINED, series=None)
     )
     context = {
         "organiser": organiser,
         "sanction": cover.state(clock.today(organiser.time_zone)),
         "sanctions": cover.sanctions,
         "due": EventTable(list(due[:ON_HOME]), empty_text=_("No result is due.")),
+        "series": organiser.series.filter(last_day__gte=now.date()).order_by("-pk")[:ON_HOME],
         "due_count": due.count(),
-        "coming": EventTable(list(coming[:ON_HOME]), empty_text=_("No coming event has been notified.")),
-        "sent": EventTable(
-            list(decided.order_by("-end_date", "-pk")[:ON_HOME]), empty_text=_("Nothing yet.")
-        ),
+        "coming": EventTable(list(coming[:8]), empty_text=_("No coming event has been notified.")),
+        "sent": EventTable(list(decided.order_by("-end_date", "-pk")[:ON_HOME]), empty_text=_("Nothing yet.")),
     }
     return render(request, "organiser/home.html", context)
 
@@ -65,7 +63,7 @@ def proposed_table(request: HttpRequest, organiser: Organiser) -> dict[str, obje
     typed = form.cleaned_data
     if "kind" not in typed or "boards" not in typed:
         return None
-    day = _typed_day(form.data.get("ends_at", "")) or clock.today(organiser.time_zone)
+    day = _typed_day(form.data.get("ends_at") or form.data.get("first_day", "")) or clock.today(organiser.time_zone)
     return scale_context(typed["kind"], typed["boards"], day, typed.get("special_table"))
 
 
@@ -81,12 +79,16 @@ def table_of_points(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     return render(request, "parts/scale.html", {"scale": proposed_table(request, organiser)})
 
 
+def notification_form(request: HttpRequest, form_class: type[TableForm]) -> TableForm:
+    """Without JavaScript, a button shows the table. What was typed stays, and is not complained about."""
+    if "show_table" not in request.POST:
+        return form_class(posted(request))
+    return form_class(initial={**request.POST.dict(), "weekdays": request.POST.getlist("weekdays")})
+
+
 @for_organiser
 def notify(request: HttpRequest, organiser: Organiser) -> HttpResponse:
-    if "show_table" in request.POST:
-        form = NotifyForm(initial=request.POST.dict())
-    else:
-        form = NotifyForm(posted(request))
+    form = notification_form(request, NotifyForm)
     if done := carry_out(request, form, events.notify_event, organiser):
         messages.success(request, _("The event is notified, and waits for the secretary's approval."))
         return redirect("organiser:event", done[0].pk)
@@ -108,16 +110,32 @@ def event(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
 
 @for_organiser
 def cancel(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
-    found, form = get_object_or_404(organiser.events, pk=pk), NoteForm(posted(request))
-    if carry_out(request, form, events.cancel_event, found):
-        messages.success(request, _("The event is cancelled."))
-        return redirect("organiser:event", pk)
-    context = {
-        "organiser": organiser,
-        "form": form,
-        "title": _("Cancel “%(name)s”") % {"name": found.name},
-        "about": _("A cancelled event takes no result. This cannot be undone, but you can notify it again."),
-        "button": _("Cancel the event"),
-        "back": reverse("organiser:event", args=[pk]),
-    }
-    return render(request, "organiser/confirm.html", context)
+    found = get_object_or_404(organiser.events, pk=pk)
+    return confirm(
+        request,
+        NoteForm,
+        events.cancel_event,
+        found,
+        title=_("Cancel “%(name)s”") % {"name": found.name},
+        about=_("A cancelled event takes no result. This cannot be undone, but you can notify it again."),
+        button=_("Cancel the event"),
+        done=_("The event is cancelled."),
+        back=reverse("organiser:event", args=[pk]),
+    )
+
+
+@for_organiser
+def move(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    found = get_object_or_404(organiser.events, pk=pk)
+    return confirm(
+        request,
+        MoveForm,
+        moves.move_event,
+        found,
+        initial={"starts_at": found.starts_at, "ends_at": found.ends_at},
+        title=_("Move “%(name)s”") % {"name": found.name},
+        about=_("Its deadline moves with it. Once it has started, the move needs the secretary's approval."),
+        button=_("Move the event"),
+        done=lambda moved: _("The event is moved.") if moved else _("The move waits for the secretary's approval."),
+        back=reverse("organiser:event", args=[pk]),
+    )

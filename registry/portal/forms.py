@@ -1,15 +1,13 @@
-from typing import Any
+import datetime as dt
+import re
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
+from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
 from registry.formats import limits
-from registry.formats.ranking import Kind
-from registry.formats.text import ENCODINGS
-from registry.intake.upload import Choices
 from registry.models.events import KINDS
-from registry.scoring.result import Stated
+from registry.services.series import MOST_MINUTES
 from registry.web.fields import BoardsField, DayField, MomentField, PointsListField, ReasonField
 
 
@@ -17,9 +15,7 @@ class TableForm(forms.Form):
     """What decides an event's table of points."""
 
     kind = forms.ChoiceField(label=_("Kind"), choices=KINDS)
-    boards = BoardsField(
-        help_text=_("The most that any entrant plays. For teams, the total over all matches.")
-    )
+    boards = BoardsField(help_text=_("The most that any entrant plays. For teams, the total over all matches."))
     special_table = PointsListField(
         label=_("Propose another table"),
         required=False,
@@ -47,38 +43,36 @@ class NoteForm(forms.Form):
     reason = ReasonField(required=False, help_text=_("Optional. The secretary sees it."))
 
 
-class UploadForm(forms.Form):
-    file = forms.FileField(label=_("Result file"))
-
-    def clean_file(self) -> UploadedFile:
-        file: UploadedFile = self.cleaned_data["file"]
-        if (file.size or 0) > limits.FILE_BYTES:
-            raise forms.ValidationError(
-                _("This file is over %(size)s MB.") % {"size": limits.FILE_BYTES >> 20}
-            )
-        return file
+class MoveForm(forms.Form):
+    starts_at = MomentField(label=_("New start"))
+    ends_at = MomentField(label=_("New end"))
+    reason = ReasonField(required=False, help_text=_("Needed if the event has started."))
 
 
-class FactsForm(forms.Form):
-    """What the file lacks or has wrong. An empty field leaves it to the file."""
-
-    event = forms.CharField(label=_("Name of the event"), required=False, max_length=limits.TEXT_LENGTH)
-    end_date = DayField(label=_("End date"), required=False)
-    kind = forms.ChoiceField(label=_("Kind"), choices=[("", _("As in the file")), *KINDS], required=False)
-    boards = BoardsField(required=False, help_text=_("The most that any entrant played, over all rounds."))
-    encoding = forms.ChoiceField(
-        label=_("Encoding"),
-        choices=[("", _("Work it out")), *ENCODINGS],
-        required=False,
-        help_text=_("If accented letters in the names look wrong, try another."),
+class SeriesForm(TableForm):
+    name = forms.CharField(label=_("Name of the events"), max_length=limits.TEXT_LENGTH)
+    weekdays = forms.TypedMultipleChoiceField(
+        label=_("Days"),
+        choices=WEEKDAYS,
+        coerce=int,
+        initial=list(WEEKDAYS),
+        widget=forms.CheckboxSelectMultiple,
     )
+    times = forms.CharField(
+        label=_("Start times"), max_length=2000, help_text=_("One or more, such as 10:00 14:30 19:00.")
+    )
+    minutes = forms.IntegerField(label=_("Length of each, in minutes"), min_value=1, max_value=MOST_MINUTES)
+    first_day = DayField(label=_("First day"))
+    last_day = DayField(label=_("Last day"))
 
-    def __init__(self, data: Any, choices: Choices, notified: bool) -> None:
-        super().__init__(data, initial={**choices.stated.given(), "encoding": choices.encoding})
-        if notified:
-            del self.fields["event"], self.fields["end_date"]
+    def clean_times(self) -> list[dt.time]:
+        times = []
+        for part in re.findall(r"[^\s,;]+", self.cleaned_data["times"]):
+            if not (match := re.fullmatch(r"([01]?[0-9]|2[0-3])[:.]([0-5][0-9])", part)):
+                raise forms.ValidationError(_("“%(part)s” is not a time such as 19:30.") % {"part": part})
+            times.append(dt.time(int(match[1]), int(match[2])))
+        return times
 
-    def stated(self) -> Stated:
-        given = self.cleaned_data
-        kind = Kind(given["kind"]) if given["kind"] else None
-        return Stated(given.get("event") or None, given.get("end_date"), kind, given["boards"])
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label=_("What is it for?"), max_length=100, help_text=_("Such as: results server."))

@@ -1,17 +1,16 @@
-from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from registry.formats.columns import blank_table
 from registry.models import Organiser, Submission
+from registry.portal.confirming import confirm
 from registry.portal.forms import NoteForm
 from registry.services import results
 from registry.web.access import for_organiser
 from registry.web.downloads import original_file
 from registry.web.result_view import result_context
-from registry.web.submitting import carry_out, posted
 
 
 def _own(organiser: Organiser, pk: int) -> Submission:
@@ -28,26 +27,23 @@ def result(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
 
 @for_organiser
 def original(request: HttpRequest, organiser: Organiser, pk: int) -> FileResponse:
-    submission = _own(organiser, pk)
-    return original_file(submission)
+    return original_file(_own(organiser, pk))
 
 
 @for_organiser
 def withdraw(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
-    submission, form = _own(organiser, pk), NoteForm(posted(request))
-    if carry_out(request, form, results.withdraw_result, submission):
-        messages.success(request, _("The result is withdrawn. You can send another."))
-        return redirect("organiser:event", submission.event_id)
-    context = {
-        "organiser": organiser,
-        "form": form,
-        "title": _("Withdraw version %(version)s of “%(name)s”")
-        % {"version": submission.version, "name": submission.event.name},
-        "about": _("The secretary will no longer see it waiting. You can send another version afterwards."),
-        "button": _("Withdraw the result"),
-        "back": reverse("organiser:result", args=[pk]),
-    }
-    return render(request, "organiser/confirm.html", context)
+    submission = _own(organiser, pk)
+    return confirm(
+        request,
+        NoteForm,
+        results.withdraw_result,
+        submission,
+        title=_("Withdraw %(result)s") % {"result": submission},
+        about=_("The secretary will no longer see it waiting. You can send another version afterwards."),
+        button=_("Withdraw the result"),
+        done=_("The result is withdrawn. You can send another."),
+        back=reverse("organiser:event", args=[submission.event_id]),
+    )
 
 
 @for_organiser

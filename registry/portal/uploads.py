@@ -1,73 +1,103 @@
-from dataclasses import replace
-from uuid import UUID
+"""Choosing files, and submitting several at once."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID, uuid4
 
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
 from registry.changes import Actor
+from registry.formats.findings import Finding, error, errors
 from registry.formats.reading import FORMATS
-from registry.intake.upload import Choices, Upload
-from registry.models import Draft, Organiser
-from registry.portal.forms import FactsForm, UploadForm
+from registry.intake.matching import key_of
+from registry.models import Draft, Event, Organiser, Submission
+from registry.portal.upload_forms import UploadForm
 from registry.refusal import Refusal
 from registry.services import drafts
 from registry.web.access import for_organiser
-from registry.web.result_view import findings_context, result_context
 from registry.web.submitting import posted
 
 
 @for_organiser
 def upload(request: HttpRequest, organiser: Organiser, pk: int | None = None) -> HttpResponse:
     event = get_object_or_404(organiser.events, pk=pk) if pk is not None else None
-    form = UploadForm(posted(request), request.FILES or None)
+    form = UploadForm(posted(request), request.FILES or None, many=event is None)
     if form.is_valid():
         assert isinstance(request.user, User)
-        file = form.cleaned_data["file"]
-        draft = drafts.start_draft(request.user, organiser, file.name, file.read(), event)
-        return redirect("organiser:preview", draft.pk)
+        batch = uuid4() if len(form.cleaned_data["file"]) > 1 else None
+        for name, data in form.contents():
+            draft = drafts.start_draft(request.user, organiser, name, data, event, batch)
+        return redirect("organiser:batch", batch) if batch else redirect("organiser:preview", draft.pk)
     context = {"organiser": organiser, "event": event, "form": form, "formats": FORMATS}
     return render(request, "organiser/upload.html", context)
 
 
 @for_organiser
-def preview(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpResponse:
-    draft = get_object_or_404(Draft, pk=pk, organiser=organiser)
-    if draft.submission_id:
-        return redirect("organiser:result", draft.submission_id)
-    examined, choices = drafts.examine_draft(draft), Choices.unpack(draft.choices)
-    if "submit" in request.POST:
-        return _submit(request, draft, examined)
-    notified = bool(examined.event and examined.event.notified_at)
-    form = FactsForm(posted(request), choices, notified)
-    if form.is_valid():
-        drafts.choose(draft, replace(choices, stated=form.stated(), encoding=form.cleaned_data["encoding"]))
-        return redirect("organiser:preview", pk)
-    context = {
-        "organiser": organiser,
-        "draft": draft,
-        "upload": examined,
-        "event": examined.event,
-        "form": form,
-    }
-    if assessment := examined.assessment:
-        context |= {"assessment": assessment, "ranking": assessment.scored.ranking}
-        context |= result_context(request, assessment.scored.placings, assessment.findings)
-    return render(request, "organiser/preview.html", context | findings_context(examined.findings))
+def batch(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpResponse:
+    dropped = Draft.objects.filter(batch=pk, organiser=organiser).order_by("file_name", "created_at")
+    if not dropped.exists():
+        raise Http404
+    # One file in memory at a time.
+    found = (Draft.objects.get(pk=key) for key in dropped.values_list("pk", flat=True))
+    if request.method == "POST":
+        for draft in found:
+            if not draft.submission_id and (seen := request.POST.get(f"seen-{draft.pk}")):
+                _submit(request, draft, seen)
+        return redirect("organiser:batch", pk)
+    files = [_summary(draft) for draft in found]
+    _hold_back_rivals(files)
+    context = {"organiser": organiser, "files": files, "ready": sum(file.ready for file in files)}
+    return render(request, "organiser/batch.html", context)
 
 
-def _submit(request: HttpRequest, draft: Draft, examined: Upload) -> HttpResponse:
+def _submit(request: HttpRequest, draft: Draft, seen: str) -> None:
     try:
-        if examined.assessment and request.POST.get("seen") != examined.assessment.awards_digest:
-            raise Refusal(_("The awards have changed since this page was shown. Please look at them again."))
-        submission, new = drafts.submit_draft(Actor.of(request.user), draft, examined)
+        drafts.submit_draft(Actor.of(request.user), draft, drafts.examine_draft(draft), seen)
     except Refusal as refusal:
-        messages.error(request, str(refusal))
-        return redirect("organiser:preview", draft.pk)
-    if new:
-        messages.success(request, _("Thank you. We have your result."))
-    else:
-        messages.info(request, _("We already have this very result, so nothing was added."))
-    return redirect("organiser:result", submission.pk)
+        messages.error(request, f"{draft.file_name}: {refusal}")
+
+
+@dataclass
+class Summary:
+    pk: UUID
+    name: str
+    submission: Submission | None
+    event: Event | None = None
+    title: str = ""
+    key: str = ""
+    findings: Sequence[Finding] = ()
+    seen: str = ""
+    correction: bool = False
+
+    @property
+    def ready(self) -> bool:
+        return bool(self.seen) and not errors(self.findings)
+
+
+def _summary(draft: Draft) -> Summary:
+    if draft.submission:
+        return Summary(draft.pk, draft.file_name, draft.submission, draft.submission.event)
+    examined = drafts.examine_draft(draft)
+    summary = Summary(draft.pk, draft.file_name, None, examined.event, findings=examined.findings)
+    if assessment := examined.assessment:
+        ranking = assessment.scored.ranking
+        summary.title, summary.key = (
+            ranking.event,
+            str(examined.event.pk) if examined.event else key_of(ranking),
+        )
+        summary.seen, summary.correction = assessment.awards_digest, assessment.correction
+    return summary
+
+
+def _hold_back_rivals(files: list[Summary]) -> None:
+    """Of two files for one event, the later would silently replace the earlier."""
+    counts = Counter(file.key for file in files if file.ready)
+    for file in files:
+        if file.ready and counts[file.key] > 1:
+            message = _("Another of these files is for the same event. Open the right one, and submit it there.")
+            file.findings = [error("event-twice", message), *file.findings]

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from registry.portal import events, results, uploads
+from registry.portal import events, previews, results, series, tokens, uploads
 
 app_name = "organiser"
 urlpatterns = [
@@ -11,8 +11,16 @@ urlpatterns = [
     path("events/<number:pk>/", events.event, name="event"),
     path("events/<number:pk>/cancel/", events.cancel, name="cancel"),
     path("events/<number:pk>/upload/", uploads.upload, name="upload-for"),
+    path("events/<number:pk>/move/", events.move, name="move"),
+    path("series/new/", series.notify, name="notify-series"),
+    path("series/<number:pk>/", series.detail, name="series"),
+    path("series/<number:pk>/cancel/", series.cancel, name="cancel-series"),
+    path("tokens/", tokens.token_list, name="tokens"),
+    path("tokens/<number:pk>/revoke/", tokens.revoke, name="revoke"),
     path("upload/", uploads.upload, name="upload"),
-    path("upload/<uuid:pk>/", uploads.preview, name="preview"),
+    path("upload/<uuid:pk>/", previews.preview, name="preview"),
+    path("upload/<uuid:pk>/entrants/<number:number>/", previews.entrant, name="entrant"),
+    path("uploads/<uuid:pk>/", uploads.batch, name="batch"),
     path("results/blank.csv", results.blank, name="blank"),
     path("results/<number:pk>/", results.result, name="result"),
     path("results/<number:pk>/original/", results.original, name="original"),

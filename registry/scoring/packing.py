@@ -9,6 +9,7 @@ from registry.formats.findings import Finding, Level
 from registry.formats.members import account_key
 from registry.formats.ranking import Entrant, Kind, Member, Ranking, Role
 from registry.scoring.awards import Placing, awards
+from registry.scoring.edits import Change
 from registry.scoring.scale import Rounding, Scale
 
 _dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
@@ -60,6 +61,14 @@ def pack_findings(findings: Iterable[Finding]) -> str:
 
 def unpack_findings(text: str) -> list[Finding]:
     return [Finding(code, Level(level), message, where) for code, level, message, where in json.loads(text)]
+
+
+def pack_changes(changes: Iterable[Change]) -> str:
+    return _dumps(list(changes))
+
+
+def unpack_changes(text: str) -> list[Change]:
+    return [Change(*change) for change in json.loads(text)]
 
 
 def digest(*parts: object) -> str:

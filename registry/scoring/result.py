@@ -42,9 +42,7 @@ class Scored:
         return errors(self.findings)
 
 
-def score(
-    ranking: Ranking, rules: Rules, special: tuple[int, ...] = (), found: Iterable[Finding] = ()
-) -> Scored:
+def score(ranking: Ranking, rules: Rules, special: tuple[int, ...] = (), found: Iterable[Finding] = ()) -> Scored:
     """`found` is what the reader reported."""
     scale = Scale((), rules.rounding)
     if ranking.kind and ranking.boards:

@@ -82,12 +82,8 @@ def _create(organiser: Organiser, new: dict[str, _Latest]) -> dict[str, Known]:
     for key, (account_id, number) in known.items():
         entry = new[key]
         name = entry.name[1]
-        players.append(
-            (number, name or entry.player_ref, _day(entry.name), entry.country[1], _day(entry.country))
-        )
-        accounts.append(
-            (account_id, organiser.pk, key, entry.player_ref, name, name_key(name), number, number)
-        )
+        players.append((number, name or entry.player_ref, _day(entry.name), entry.country[1], _day(entry.country)))
+        accounts.append((account_id, organiser.pk, key, entry.player_ref, name, name_key(name), number, number))
         index += [(word, number) for word in search_words(name, entry.player_ref)]
     bulk.insert(Player, ("id", "name", "name_from", "country", "country_from"), players)
     columns = ("id", "organiser_id", "key", "player_ref", "name", "name_key", "player_id", "home_id")
@@ -124,6 +120,4 @@ def _ask_about_namesakes(organiser: Organiser, name_keys: set[str]) -> None:
         " AND a.organiser_id + 0 = %s AND b.organiser_id + 0 = %s",
         [*keys, organiser.pk, organiser.pk],
     )
-    Question.objects.bulk_create(
-        [Question(account_id=a, other_id=b) for a, b in pairs], ignore_conflicts=True
-    )
+    Question.objects.bulk_create([Question(account_id=a, other_id=b) for a, b in pairs], ignore_conflicts=True)

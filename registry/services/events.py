@@ -9,7 +9,7 @@ from registry.changes import Actor, change, log, need_reason
 from registry.cover import Cover
 from registry.formats import limits
 from registry.formats.ranking import Kind
-from registry.models import Event, Organiser
+from registry.models import Event, Organiser, Series
 from registry.models.events import event_key
 from registry.models.rules import RuleBook
 from registry.refusal import Refusal
@@ -91,25 +91,33 @@ def notify_event(
 
 
 def described(event: Event) -> str:
-    return f"“{event.name}” of {dates.spelt(event.end_date)}"
+    at = f" at {event.start_time:%H:%M}" if event.series_id else ""
+    return f"“{event.name}” of {dates.spelt(event.end_date)}{at}"
 
 
-def _check_undecided(event: Event) -> None:
+def check_undecided(event: Event | Series) -> None:
     if event.status != Event.Status.NOTIFIED:
-        raise Refusal(f"This event is no longer waiting. It is now: {event.get_status_display().lower()}.")
+        raise Refusal(f"This is no longer waiting. It is now: {event.get_status_display().lower()}.")
+
+
+def decide_on_table(notified: Event | Series, standard_table: bool, reason: str) -> str:
+    """Drops a special table that is not approved. Returns the words for the log."""
+    if not notified.special_table:
+        return ""
+    if not standard_table:
+        return ", with its special table"
+    need_reason(reason)
+    notified.special_table = None
+    return ", but not its special table"
 
 
 @change
 def approve_event(actor: Actor, event: Event, *, standard_table: bool = False, reason: str = "") -> None:
     """With `standard_table`, the event is approved but its special table is not."""
-    _check_undecided(event)
+    check_undecided(event)
     check_can_be_held(event)
-    what, proposed = f"Approved {described(event)}", event.special_table
-    if proposed and standard_table:
-        need_reason(reason)
-        event.special_table, what = None, f"{what}, but not its special table"
-    elif proposed:
-        what += ", with its special table"
+    proposed = event.special_table
+    what = f"Approved {described(event)}{decide_on_table(event, standard_table, reason)}"
     event.status, event.reason = Event.Status.APPROVED, reason
     event.save()
     log(actor, "event.approved", event, what, reason, proposed_table=proposed)
@@ -118,7 +126,7 @@ def approve_event(actor: Actor, event: Event, *, standard_table: bool = False, r
 @change
 def decline_event(actor: Actor, event: Event, *, reason: str) -> None:
     need_reason(reason)
-    _check_undecided(event)
+    check_undecided(event)
     if event.result == Event.Result.WAITING:
         raise Refusal("Its result is waiting for you. Return or reject that first.")
     event.status, event.reason = Event.Status.DECLINED, reason

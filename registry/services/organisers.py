@@ -39,17 +39,13 @@ def sanction_organiser(
         raise Refusal(f"Another organiser already has the code {code}.")
     span = _span(first_day, last_day)
     organiser = Organiser.objects.create(code=code, name=name, time_zone=time_zone, website=website)
-    Sanction.objects.create(
-        organiser=organiser, first_day=first_day, last_day=last_day, from_import=from_import
-    )
+    Sanction.objects.create(organiser=organiser, first_day=first_day, last_day=last_day, from_import=from_import)
     log(actor, "organiser.sanctioned", organiser, f"Sanctioned {organiser} {span}")
     return organiser
 
 
 @change
-def edit_organiser(
-    actor: Actor, organiser: Organiser, *, name: str, time_zone: str, website: str = ""
-) -> None:
+def edit_organiser(actor: Actor, organiser: Organiser, *, name: str, time_zone: str, website: str = "") -> None:
     before = {"name": organiser.name, "time_zone": organiser.time_zone, "website": organiser.website}
     organiser.name, organiser.time_zone, organiser.website = name, time_zone, website
     organiser.save()
@@ -81,17 +77,13 @@ def renew_sanction(
 ) -> None:
     span = _span(first_day, last_day)
     if organiser.sanctions.filter(Q(last_day=None) | Q(last_day__gte=first_day), revoked_from=None).exists():
-        raise Refusal(
-            "A new sanction must start after the present one ends. You can change its dates instead."
-        )
+        raise Refusal("A new sanction must start after the present one ends. You can change its dates instead.")
     Sanction.objects.create(organiser=organiser, first_day=first_day, last_day=last_day)
     log(actor, "sanction.renewed", organiser, f"Sanctioned {organiser} again {span}", reason)
 
 
 @change
-def stretch_imported_sanction(
-    actor: Actor, sanction: Sanction, first_day: dt.date, last_day: dt.date
-) -> None:
+def stretch_imported_sanction(actor: Actor, sanction: Sanction, first_day: dt.date, last_day: dt.date) -> None:
     span = min(sanction.first_day, first_day), max(sanction.last_day or last_day, last_day)
     if sanction.from_import and span != (sanction.first_day, sanction.last_day):
         sanction.first_day, sanction.last_day = span
@@ -127,6 +119,19 @@ def revoke(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str) -> 
     standing = organiser.sanctions.filter(Q(last_day=None) | Q(last_day__gte=day), revoked_from=None)
     if not standing.update(revoked_from=day, from_import=False):
         raise Refusal(f"{organiser} has no sanction to revoke on or after {spelt(day)}.")
+    log(actor, "sanction.revoked", organiser, f"Revoked the sanction of {organiser} from {spelt(day)}", reason)
+
+
+@change
+def set_trust(actor: Actor, organiser: Organiser, *, trusted: bool, size: int, reason: str) -> None:
+    need_reason(reason)
+    organiser.trusted_from_size = size if trusted else None
+    organiser.save()
+    what = f"Let plain results of {organiser} post without waiting, in fields of {size} or more"
     log(
-        actor, "sanction.revoked", organiser, f"Revoked the sanction of {organiser} from {spelt(day)}", reason
+        actor,
+        "organiser.trusted",
+        organiser,
+        what if trusted else f"Made every result of {organiser} wait",
+        reason,
     )

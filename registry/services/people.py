@@ -26,15 +26,11 @@ def open_invitation(token: str) -> Invitation | None:
 
 def _check_free(email: str) -> None:
     if User.objects.filter(username=email, is_active=True).exists():
-        raise Refusal(
-            f"{email} can already sign in here. Each address belongs to one organiser, or to staff."
-        )
+        raise Refusal(f"{email} can already sign in here. Each address belongs to one organiser, or to staff.")
 
 
 @change
-def invite(
-    actor: Actor, organiser: Organiser | None = None, *, email: str, role: str = Role.ORGANISER
-) -> str:
+def invite(actor: Actor, organiser: Organiser | None = None, *, email: str, role: str = Role.ORGANISER) -> str:
     """Returns the link. Only its hash is kept, and it replaces earlier links for the address."""
     email = email.strip().lower()
     _check_free(email)
@@ -99,6 +95,7 @@ def remove_person(actor: Actor, person: Person, *, reason: str = "") -> None:
     user.is_active = user.is_staff = user.is_superuser = False
     user.set_unusable_password()
     user.save()
+    person.tokens.filter(revoked_at=None).update(revoked_at=clock.now())
     if person.role == Role.SECRETARY and not has_secretary():
         raise Refusal("There must always be one secretary.")
     log(actor, "person.removed", person, f"Removed {person} ({user.email})", reason)

@@ -1,21 +1,26 @@
 """A result's way to the secretary, and back. Posting it is in `titles`."""
 
+import hashlib
 import io
 from typing import Any, NamedTuple
 
 from django.db.models import Max
+from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from registry import clock, originals
 from registry.changes import Actor, change, log, need_reason
 from registry.formats.ranking import Ranking
 from registry.intake.assessment import Assessment, assess
-from registry.intake.matching import find_event, key_of
+from registry.intake.matching import find_known, key_of
 from registry.intake.upload import Upload
 from registry.models import Event, Submission
 from registry.refusal import Refusal
 from registry.scoring import dates
 from registry.services.events import described
+
+# Sent inside the change, so that `titles` can post a trusted result without this package importing it.
+submitted = Signal()
 
 
 class Receipt(NamedTuple):
@@ -40,7 +45,12 @@ def event_columns(ranking: Ranking, time_zone: str) -> dict[str, Any]:
 
 
 @change
-def submit_result(actor: Actor, upload: Upload) -> Receipt:
+def submit_result(actor: Actor, upload: Upload, request_key: str | None = None) -> Receipt:
+    """A program's `request_key` finds the same submission again, whatever has happened to it since."""
+    if request_key and (earlier := Submission.objects.filter(request_key=request_key).first()):
+        if not earlier.original or earlier.original.sha256 != hashlib.sha256(upload.data).hexdigest():
+            raise Refusal(_("That idempotency key was used for another result."), code="key-reused")
+        return Receipt(earlier, new=False)
     assessment = _assessed_again(upload)
     event, columns = assessment.event, assessment.columns()
     if event is None:
@@ -49,8 +59,12 @@ def submit_result(actor: Actor, upload: Upload) -> Receipt:
     elif same := _same_result(event, columns):
         return Receipt(same, new=False)
     original = originals.keep(io.BytesIO(upload.data))
-    submission = add_version(actor, event, original=original, file_name=upload.file_name, **columns)
+    submission = add_version(
+        actor, event, original=original, file_name=upload.file_name, request_key=request_key, **columns
+    )
     log(actor, "result.submitted", submission, f"Sent version {submission.version} of {described(event)}")
+    submitted.send(Submission, submission=submission)
+    submission.refresh_from_db()
     return Receipt(submission, new=True)
 
 
@@ -60,8 +74,8 @@ def _assessed_again(upload: Upload) -> Assessment:
     if upload.assessment is None:
         raise Refusal(refused, upload.findings, code="result-invalid")
     in_file, organiser = upload.assessment.in_file, upload.organiser
-    event = Event.objects.get(pk=upload.event.pk) if upload.event else find_event(organiser, in_file)
-    assessment = assess(organiser, in_file, upload.assessment.read_findings, event)
+    event = Event.objects.get(pk=upload.event.pk) if upload.event else find_known(organiser, in_file)
+    assessment = assess(organiser, in_file, upload.assessment.read_findings, event, None, upload.assessment.changes)
     if assessment.errors:
         raise Refusal(refused, assessment.findings, code="result-invalid")
     return assessment
@@ -69,18 +83,14 @@ def _assessed_again(upload: Upload) -> Assessment:
 
 def _same_result(event: Event, columns: dict[str, Any]) -> Submission | None:
     latest = event.submissions.waiting().first() or event.submissions.posted().first()
-    same = latest and all(
-        getattr(latest, name) == columns[name] for name in ("packed_ranking", "awards_digest")
-    )
+    same = latest and all(getattr(latest, name) == columns[name] for name in ("packed_ranking", "awards_digest"))
     return latest if same else None
 
 
 def add_version(actor: Actor, event: Event, **columns: Any) -> Submission:
     """The new version replaces one that was waiting. Only inside a change."""
     now = clock.now()
-    event.submissions.waiting().update(
-        status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name
-    )
+    event.submissions.waiting().update(status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name)
     version = (event.submissions.aggregate(last=Max("version"))["last"] or 0) + 1
     submission = Submission.objects.create(
         event=event,
@@ -115,9 +125,7 @@ def decide(actor: Actor, submission: Submission, status: Submission.Status, reas
     submission.save()
 
 
-def _close(
-    actor: Actor, submission: Submission, status: Submission.Status, left: Event.Result, why: str
-) -> None:
+def _close(actor: Actor, submission: Submission, status: Submission.Status, left: Event.Result, why: str) -> None:
     check_waiting(submission)
     decide(actor, submission, status, why)
     _set_result(submission.event, left)

@@ -10,6 +10,4 @@ def original_file(submission: Submission) -> FileResponse:
     if original is None or original.deleted_at or not (path := originals.path_of(original.sha256)).is_file():
         raise Http404
     name = "".join(c for c in submission.file_name if c.isprintable()) or "result"
-    return FileResponse(
-        path.open("rb"), as_attachment=True, filename=name, content_type="application/octet-stream"
-    )
+    return FileResponse(path.open("rb"), as_attachment=True, filename=name, content_type="application/octet-stream")

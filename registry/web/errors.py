@@ -11,15 +11,11 @@ def _page(status: int, title: str, advice: str, signed_in: HttpRequest | None = 
 
 
 def bad_request(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
-    return _page(
-        400, _("We could not understand that"), _("The address or the form was damaged, or too large.")
-    )
+    return _page(400, _("We could not understand that"), _("The address or the form was damaged, or too large."))
 
 
 def forbidden(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
-    advice = _(
-        "You are signed in, but your role does not include it. Sign in as someone else, or ask the secretary."
-    )
+    advice = _("You are signed in, but your role does not include it. Sign in as someone else, or ask the secretary.")
     return _page(403, _("This page is not open to you"), advice, request)
 
 

@@ -1,6 +1,6 @@
 """A ranking as the organiser and the secretary see it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import django_tables2 as tables
@@ -40,14 +40,17 @@ class PlacingTable(Table):
     entrant = tables.Column(_("Players and their ids"))
     where = tables.Column(_("In the file"), accessor="entrant__where", attrs=WIDE_ONLY)
     points = tables.Column(_("Points each"), attrs=NUMBER)
+    number = tables.Column(_("Edit"), attrs=NUMBER)
+    edit_url: Callable[[int], str]
+
+    def render_number(self, value: int) -> str:
+        return format_html('<a href="{}">{}</a>', self.edit_url(value), _("Change"))
 
     def render_place(self, record: Placing) -> str:
         return place_text(record.place, record.tied)
 
     def render_entrant(self, record: Placing) -> SafeString:
-        members = format_html_join(
-            mark_safe("<br>"), "{}", ((_member(who),) for who in record.entrant.members)
-        )
+        members = format_html_join(mark_safe("<br>"), "{}", ((_member(who),) for who in record.entrant.members))
         team = record.entrant.team
         return format_html("<strong>{}</strong><br>{}", team, members) if team else members
 
@@ -59,10 +62,17 @@ class PlacingTable(Table):
 
 
 def result_context(
-    request: HttpRequest, placings: Sequence[Placing], findings: Sequence[Finding]
+    request: HttpRequest,
+    placings: Sequence[Placing],
+    findings: Sequence[Finding],
+    edit_url: Callable[[int], str] | None = None,
 ) -> dict[str, Any]:
     two_fields = any(placing.entrant.field for placing in placings)
-    table = PlacingTable(list(placings), exclude=() if two_fields else ("field",))
+    table = PlacingTable(
+        list(placings), exclude=[name for name, on in (("field", two_fields), ("number", edit_url)) if not on]
+    )
+    if edit_url:
+        table.edit_url = edit_url
     awards = paid_awards(placings)
     return {
         "placings": paged(request, table, 200),

@@ -10,9 +10,7 @@ from registry.models.rules import RuleBook
 from registry.scoring.scale import bands, scale_for
 
 
-def scale_context(
-    kind: str, boards: int, day: dt.date, special: Sequence[int] | None = None
-) -> dict[str, Any]:
+def scale_context(kind: str, boards: int, day: dt.date, special: Sequence[int] | None = None) -> dict[str, Any]:
     rules = RuleBook().on(day)
     standard = scale_for(Kind(kind), boards, rules)
     return {

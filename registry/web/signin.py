@@ -20,9 +20,7 @@ _NEW_PASSWORD = forms.PasswordInput(attrs={"autocomplete": "new-password"})
 
 
 class SignInForm(AuthenticationForm):
-    username = forms.CharField(
-        label=_("E-mail address"), widget=forms.TextInput(attrs={"inputmode": "email"})
-    )
+    username = forms.CharField(label=_("E-mail address"), widget=forms.TextInput(attrs={"inputmode": "email"}))
     error_messages = {
         **AuthenticationForm.error_messages,
         "invalid_login": _("That e-mail address and password do not match."),
@@ -55,12 +53,8 @@ class JoinForm(forms.Form):
 def join(request: HttpRequest, token: str) -> HttpResponse:
     invitation = people.open_invitation(token)
     if invitation is None:
-        advice = _(
-            "It has been used, or has expired. If you have an account, sign in; if not, ask for a new link."
-        )
-        return render(
-            request, "error.html", {"title": _("This link no longer works"), "advice": advice}, status=410
-        )
+        advice = _("It has been used, or has expired. If you have an account, sign in; if not, ask for a new link.")
+        return render(request, "error.html", {"title": _("This link no longer works"), "advice": advice}, status=410)
     form = JoinForm(request.POST if request.method == "POST" else None, initial={"email": invitation.email})
     form.fields["email"].disabled = bool(invitation.email)
     if form.is_valid():

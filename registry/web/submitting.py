@@ -16,9 +16,7 @@ def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
-def carry_out(
-    request: HttpRequest, form: forms.Form, service: Callable[..., R], *subjects: Any
-) -> tuple[R] | None:
+def carry_out(request: HttpRequest, form: forms.Form, service: Callable[..., R], *subjects: Any) -> tuple[R] | None:
     """Calls the service with a valid form's values. A refusal becomes the form's error, and gives None."""
     if not form.is_valid():
         return None

@@ -108,9 +108,7 @@ def test_a_load_finds_the_notified_event_and_what_was_uploaded(load, world):
     assert load(table(*FOUR_PAIRS, **FACTS), code="ONE")[0] == (1, 0, 0)
     assert Submission.objects.get().event == event
     assert world.standing("a") == (40, "")
-    named_otherwise = table(
-        "w x", "y z", **{**FACTS, "event": "Its name in the file", "end_date": "2026-05-30"}
-    )
+    named_otherwise = table("w x", "y z", **{**FACTS, "event": "Its name in the file", "end_date": "2026-05-30"})
     world.approve(world.send(world.notify(), named_otherwise))
     assert load(named_otherwise, code="ONE")[0] == (0, 0, 1)
 
@@ -136,9 +134,7 @@ def test_verify_names_a_standing_that_was_tampered_with(installation):
 def test_refusals_exit_1_with_a_plain_message(installation):
     assert "Write it as YYYY-MM-DD" in installation.run("start_year", "next week", status=1).stderr
     assert "cannot be opened" in installation.run("score", "missing.csv", status=1).stderr
-    assert (
-        "cannot be" in installation.run("import_results", "--organiser", "X", "missing.csv", status=1).stderr
-    )
+    assert "cannot be" in installation.run("import_results", "--organiser", "X", "missing.csv", status=1).stderr
 
 
 def test_score_needs_no_database_and_makes_no_data_folder(installation):
@@ -160,15 +156,11 @@ def test_an_sqlite_file_is_copied_before_it_is_migrated(tmp_path):
     assert "A copy of it as it was" in installation.run("standings").stderr
     (copy,) = installation.data.glob("before-upgrade-*.sqlite3")
     copy.replace(installation.data / "wbfpoints.sqlite3")
-    assert installation.sql("SELECT name FROM django_migrations WHERE app = 'registry'") == [
-        ("0001_initial",)
-    ]
+    assert installation.sql("SELECT name FROM django_migrations WHERE app = 'registry'") == [("0001_initial",)]
 
 
 def test_the_wheel_serves_outside_the_checkout(tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
-    )
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "installed", "zip")
     site = Installation(tmp_path, PYTHONPATH=str(tmp_path / "installed"))
     try:

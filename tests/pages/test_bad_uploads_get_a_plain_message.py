@@ -51,7 +51,7 @@ def test_the_uploader_states_what_the_file_lacks_and_a_double_click_submits_once
     client = world.client(world.sender)
     response = preview(client, table(*FOUR_PAIRS))
     assert "does not say how many boards" in response.text
-    response = client.post(response.request["PATH_INFO"], FACTS, follow=True)
+    response = client.post(response.request["PATH_INFO"], FACTS | {"facts": ""}, follow=True)
     assert "By the end of 13 June 2026, UTC time" in response.text
     submit(client, response)
     submit(client, response)

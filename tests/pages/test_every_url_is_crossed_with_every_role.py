@@ -1,19 +1,23 @@
+from copy import deepcopy
+from uuid import uuid4
+
 import pytest
 from django.urls import URLResolver, get_resolver, reverse
 
-from registry.models import Action, Invitation, Job, Question
+from registry.models import Action, Invitation, Job, Question, Token
 from registry.services import drafts, people
 from tests.pages.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
 from tests.support.world import FOUR_PAIRS, rolled_back, table
 from titles.models import Entry
 
+NO_PAGE = ("admin:login", "api:api-root")  # one only redirects, and the other only anchors the API's paths
+API_BODIES = {"api:move_event": {"starts_at": "2026-07-01T19:00", "ends_at": "2026-07-01T20:00"}}
+
 
 def names(patterns, namespace=""):
     for pattern in patterns:
         if isinstance(pattern, URLResolver):
-            yield from names(
-                pattern.url_patterns, namespace + (f"{pattern.namespace}:" if pattern.namespace else "")
-            )
+            yield from names(pattern.url_patterns, namespace + (f"{pattern.namespace}:" if pattern.namespace else ""))
         else:
             yield namespace + (pattern.name or f"unnamed {pattern.pattern}")
 
@@ -29,15 +33,21 @@ def scene(world):
     world.give("a", 1000)
     submission = world.send(world.notify())
     token = people.invite(world.secretary, world.organiser, email="new@example.org").split("/")[-2]
+    world.api_client(world.sender)
+    batch = uuid4()
     return {
         "organiser": world.organiser,
         "person": world.sender.user.person,
         "invitation": Invitation.objects.first(),
-        "token": token,
+        "link": token,
+        "token": Token.objects.get(),
+        "series": world.series(),
+        "batch": batch,
+        "position": 0,
         "event": world.notify(approved=False),
         "submission": submission,
         "draft": drafts.start_draft(
-            world.sender.user, world.organiser, "a.csv", table(*FOUR_PAIRS), submission.event
+            world.sender.user, world.organiser, "a.csv", table(*FOUR_PAIRS), submission.event, batch
         ),
         "question": Question.objects.get(),
         "player": world.player("a"),
@@ -63,20 +73,23 @@ def turned_away(response):
 @pytest.mark.parametrize("role", sorted(EVERYONE))
 def test_each_role_reaches_its_own_pages_and_no_others(world, scene, role):
     actor, wrong = actor_for(world, role), []
-    logged = Action.objects.count()
-    for name, (allowed, argument) in ROUTES.items():
-        url = reverse(name, args=[getattr(scene[argument], "pk", scene[argument])] if argument else [])
-        for method in ("get", "post"):
+    client = world.api_client(actor)
+    logged, cookies = Action.objects.count(), deepcopy(client.cookies)
+    for name, (allowed, arguments) in ROUTES.items():
+        url = reverse(name, args=[getattr(scene[key], "pk", scene[key]) for key in (arguments or "").split()])
+        form = {"content_type": "application/json", "data": API_BODIES.get(name, {})} if "api:" in name else {}
+        answered = False
+        for method, options in (("get", {}), ("post", {"data": {"reason": "Because"}} | form)):
+            client.cookies = deepcopy(cookies)
             with rolled_back():
-                response = getattr(world.client(actor), method)(url, {"reason": "Because"})
+                response = getattr(client, method)(url, **options)
                 changed = Action.objects.count() != logged
-            right = turned_away(response) == (role not in allowed or name == "admin:login")
-            if (
-                not right
-                or response.status_code >= 500
-                or (changed and (method == "get" or role not in allowed))
-            ):
-                wrong.append((method, url, response.status_code, changed))
+            if response.status_code != 405:
+                answered = True
+                right = turned_away(response) == (role not in allowed or name in NO_PAGE)
+                if not right or response.status_code >= 500 or (changed and (method == "get" or role not in allowed)):
+                    wrong.append((method, url, response.status_code, changed))
+        assert answered, url
     assert wrong == []
 
 

@@ -25,9 +25,7 @@ def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, clie
     assert [queue.label for queue in queues if not queue.count] == []
 
     for player in Player.objects.filter(standing__isnull=False):
-        assert (
-            sum(line.amount for year in statement(player) for line in year.lines) == player.standing.balance
-        )
+        assert sum(line.amount for year in statement(player) for line in year.lines) == player.standing.balance
 
 
 def test_the_demo_never_goes_into_real_data(world):

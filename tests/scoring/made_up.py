@@ -12,9 +12,7 @@ SIZES = {Kind.INDIVIDUAL: 1, Kind.PAIRS: 2, Kind.TEAMS: 4}
 
 def entrants(places, kind=Kind.PAIRS, field=""):
     return [
-        Entrant(
-            place, tuple(member(f"p{field}{n}x{m}", "Bo Ek") for m in range(SIZES[kind])), f"row {n}", field
-        )
+        Entrant(place, tuple(member(f"p{field}{n}x{m}", "Bo Ek") for m in range(SIZES[kind])), f"row {n}", field)
         for n, place in enumerate(places, 2)
     ]
 

@@ -113,9 +113,7 @@ def test_an_endless_event_name_is_an_error():
 
 
 def test_an_unknown_country_matters_only_for_those_who_earn():
-    result = with_players(
-        (0, member("a", "", "Oz")), (1, member("b", "", "wales")), (3, member("c", "", "Oz"))
-    )
+    result = with_players((0, member("a", "", "Oz")), (1, member("b", "", "wales")), (3, member("c", "", "Oz")))
     assert located(result) == [("country-unknown", "row 2")]
 
 

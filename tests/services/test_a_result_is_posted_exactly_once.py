@@ -95,10 +95,7 @@ def test_a_sanction_must_cover_the_end_date_and_its_end_leaves_awards_alone(worl
     before, during = world.notify("2026-05-19"), world.notify("2026-05-20")
     organisers.suspend(world.secretary, world.organiser, day=day("2026-05-20"), reason="Inquiry")
     assert codes(world.examine(table("w x", "y z"), before)) == []
-    assert (
-        "no sanction on 20 May 2026 (it is suspended"
-        in world.examine(table("w x", "y z"), during).errors[0].message
-    )
+    assert "no sanction on 20 May 2026 (it is suspended" in world.examine(table("w x", "y z"), during).errors[0].message
     organisers.lift_suspension(world.secretary, world.organiser, day=day("2026-05-20"), reason="Cleared")
     waiting = world.send(during, table("w x", "y z"))
     organisers.revoke(world.secretary, world.organiser, day=day("2026-04-01"), reason="Closed down")
@@ -122,11 +119,7 @@ def test_the_database_refuses_to_change_or_delete_a_ledger_entry(world, sql):
     world.post()
     if sql == "wipe":
         postgres = "SET CONSTRAINTS ALL IMMEDIATE; TRUNCATE titles_entry"
-        sql = (
-            postgres
-            if connection.vendor == "postgresql"
-            else "REPLACE INTO titles_entry SELECT * FROM titles_entry"
-        )
+        sql = postgres if connection.vendor == "postgresql" else "REPLACE INTO titles_entry SELECT * FROM titles_entry"
     with (
         pytest.raises(DatabaseError, match="append-only"),
         transaction.atomic(),

@@ -64,9 +64,7 @@ def test_a_posting_before_the_job_has_run_shows_no_false_title(world):
 
 @settings(max_examples=12)
 @given(
-    results=st.lists(
-        st.tuples(st.sampled_from("abc"), st.sampled_from([4, 333, 500, 999, 1700]), DAYS), max_size=6
-    ),
+    results=st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from([4, 333, 500, 999, 1700]), DAYS), max_size=6),
     starts=st.lists(DAYS, unique=True, max_size=4),
     data=st.data(),
 )
@@ -82,9 +80,7 @@ def test_any_order_of_results_and_year_starts_gives_the_same_standings(world, re
             names = dict(Standing.objects.values_list("player", "player__name"))
             return {names[player]: history for player, history in facts.stored(list(names)).items()}
 
-    timely = sorted(
-        [*starts, *results], key=lambda step: (step, 0) if isinstance(step, dt.date) else (step[2], 1)
-    )
+    timely = sorted([*starts, *results], key=lambda step: (step, 0) if isinstance(step, dt.date) else (step[2], 1))
     assert outcome(data.draw(st.permutations(timely))) == outcome(timely)
 
 
@@ -100,9 +96,7 @@ def test_the_set_based_year_close_equals_the_pure_replay(world, ledger, starts):
     with rolled_back():
         members = [(Member(f"p{number}", ""), NOW.date()) for number in range(len(ledger))]
         known = list(open_accounts(world.organiser, members).values())
-        entries = [
-            (k.account_id, on, n) for k, days in zip(known, ledger, strict=True) for on, n in days.items()
-        ]
+        entries = [(k.account_id, on, n) for k, days in zip(known, ledger, strict=True) for on, n in days.items()]
         columns = ("account_id", "counts_from", "amount", "cause", "kind", "recorded_at")
         bulk.insert(Entry, columns, [(*entry, str(n), "adjustment", NOW) for n, entry in enumerate(entries)])
         standings.refresh(k.player_id for k in known)

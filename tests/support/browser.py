@@ -16,9 +16,7 @@ class Visitors:
         self.browser, self.errors = browser, []
 
     def page(self, site, width=1280, **options):
-        context = self.browser.new_context(
-            base_url=site.url, viewport={"width": width, "height": 900}, **options
-        )
+        context = self.browser.new_context(base_url=site.url, viewport={"width": width, "height": 900}, **options)
         page = context.new_page()
         page.on("console", lambda m: m.type == "error" and self.errors.append(f"{page.url}: {m.text}"))
         page.on("pageerror", lambda error: self.errors.append(f"{page.url}: {error}"))

@@ -11,7 +11,7 @@ from registry import clock, jobs
 from registry.changes import SYSTEM, Actor
 from registry.intake.upload import examine
 from registry.models import Account, Job
-from registry.services import events, organisers, people, results
+from registry.services import events, organisers, people, results, series, tokens
 from titles.ladder import _ladder
 from titles.models import Standing
 from titles.replay import Title
@@ -33,12 +33,9 @@ def table(*entrants, **facts):
     lines = [[*facts, "place", *(f"{c}{n + 1}" for n in range(size) for c in ("id", "name"))]]
     for place, entrant in enumerate(entrants, 1):
         members = [
-            ("", who[1:].replace("_", " ")) if who[0] == "~" else (who, f"Name {who}")
-            for who in entrant.split()
+            ("", who[1:].replace("_", " ")) if who[0] == "~" else (who, f"Name {who}") for who in entrant.split()
         ]
-        lines.append(
-            [*map(str, facts.values()), str(place), *(cell for member in members for cell in member)]
-        )
+        lines.append([*map(str, facts.values()), str(place), *(cell for member in members for cell in member)])
     return "".join(",".join(line) + "\n" for line in lines).encode()
 
 
@@ -62,9 +59,7 @@ class World:
     def join(self, email, organiser=None, role="organiser"):
         link = people.invite(SYSTEM, organiser, email=email, role=role)
         invitation = people.open_invitation(link.split("/")[-2])
-        return Actor.of(
-            people.accept_invitation(invitation, name=email.split("@")[0], email="", password=PASSWORD)
-        )
+        return Actor.of(people.accept_invitation(invitation, name=email.split("@")[0], email="", password=PASSWORD))
 
     def sanction(self, code, zone="UTC", first_day="2015-01-01"):
         return organisers.sanction_organiser(
@@ -76,6 +71,25 @@ class World:
         if actor:
             client.force_login(actor.user, "django.contrib.auth.backends.ModelBackend")
         return client
+
+    def api_client(self, actor):
+        client = self.client(actor)
+        if actor:
+            secret = tokens.create_token(actor, actor.user.person, name="Test")
+            client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {secret}"
+        return client
+
+    def series(self, organiser=None, approved=True, **details):
+        usual = {"name": "Daily", "kind": "pairs", "boards": 18, "weekdays": range(7), "minutes": 60}
+        usual |= {
+            "times": [dt.time(14), dt.time(20)],
+            "first_day": day("2026-06-02"),
+            "last_day": day("2026-06-08"),
+        }
+        found = series.notify_series(self.sender, organiser or self.organiser, **usual | details)
+        if approved:
+            series.approve_series(self.secretary, found)
+        return found
 
     def notify(self, on="2026-05-30", *, organiser=None, approved=True, hour=19, table=None, **details):
         organiser, self._events = organiser or self.organiser, self._events + 1
@@ -122,9 +136,7 @@ class World:
         return year
 
     def run_jobs(self):
-        for pk in (
-            Job.objects.filter(status__in=("waiting", "running")).order_by("pk").values_list("pk", flat=True)
-        ):
+        for pk in Job.objects.filter(status__in=("waiting", "running")).order_by("pk").values_list("pk", flat=True):
             jobs.run(pk)
 
     def player(self, player_ref, organiser=None):

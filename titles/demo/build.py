@@ -29,9 +29,7 @@ def ensure_demo(progress: Callable[[str], None]) -> list[tuple[str, str, str]]:
             Installation.objects.update(demo=True)
             _build(progress)
         password, logins = f"demo-{secrets.token_hex(4)}", []
-        for person in Person.objects.filter(
-            user__email__endswith="@example.org", user__is_active=True
-        ).order_by("pk"):
+        for person in Person.objects.filter(user__email__endswith="@example.org", user__is_active=True).order_by("pk"):
             person.user.set_password(password)
             person.user.save()
             logins.append((str(person.organiser or person.get_role_display()), person.user.email, password))
@@ -43,9 +41,7 @@ def _join(inviter: Actor, organiser: Organiser | None, role: str, login: str) ->
     invitation = people.open_invitation(link.split("/")[-2])
     assert invitation
     name = f"Demo {login.capitalize()}"
-    return Actor.of(
-        people.accept_invitation(invitation, name=name, email="", password=secrets.token_urlsafe())
-    )
+    return Actor.of(people.accept_invitation(invitation, name=name, email="", password=secrets.token_urlsafe()))
 
 
 def _build(progress: Callable[[str], None]) -> None:
@@ -72,9 +68,7 @@ def _build(progress: Callable[[str], None]) -> None:
         day, turn = first_day + (7 * week + 7) * DAY, week // 3
         _run_year_jobs(day)
         season, series = seasons[week % 3], ORGANISERS[week % 3].events[turn % 3]
-        kind, boards = chance.choice(
-            [("pairs", 18), ("pairs", 24), ("pairs", 12), ("teams", 24), ("individual", 16)]
-        )
+        kind, boards = chance.choice([("pairs", 18), ("pairs", 24), ("pairs", 12), ("teams", 24), ("individual", 16)])
         if special := turn % 4 != 3 - week % 3 and turn % (week % 3 + 1) == 0:
             kind, boards = "pairs", 48
         name = f"{series} {'Championship' if special else kind.capitalize()}"

@@ -12,12 +12,8 @@ class DemoOrganiser(NamedTuple):
 
 
 ORGANISERS = (
-    DemoOrganiser(
-        "AURORA", "Aurora Bridge Online (demo)", "Europe/Warsaw", ("Northern Lights", "Vistula", "Amber")
-    ),
-    DemoOrganiser(
-        "HARBOUR", "Harbour Club Online (demo)", "Australia/Sydney", ("Southern Cross", "Reef", "Ferry")
-    ),
+    DemoOrganiser("AURORA", "Aurora Bridge Online (demo)", "Europe/Warsaw", ("Northern Lights", "Vistula", "Amber")),
+    DemoOrganiser("HARBOUR", "Harbour Club Online (demo)", "Australia/Sydney", ("Southern Cross", "Reef", "Ferry")),
     DemoOrganiser("PRAIRIE", "Prairie Tables (demo)", "America/Chicago", ("Great Lakes", "Harvest", "Bison")),
 )
 

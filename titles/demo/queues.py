@@ -3,10 +3,11 @@
 import datetime as dt
 
 from registry import clock
-from registry.intake.upload import Choices, examine
 from registry.formats.ranking import Kind
+from registry.intake.choices import Choices
+from registry.intake.upload import examine
 from registry.scoring.result import Stated
-from registry.services import results
+from registry.services import organisers, results, series
 from titles.demo.season import DAY, Season
 
 
@@ -16,24 +17,21 @@ def fill_queues(seasons: list[Season], today: dt.date) -> None:
     _without_an_id(harbour, today - 27 * DAY)
     prairie.send(prairie.approved(prairie.notify("Harvest Swiss Pairs", today - 24 * DAY)), after=20 * DAY)
     harbour.approved(harbour.notify("Reef Sunday Teams", today - 21 * DAY, "teams", 24))
-    returned = aurora.send(
-        aurora.approved(aurora.notify("Amber Individual", today - 9 * DAY, "individual", 12))
-    )
+    returned = aurora.send(aurora.approved(aurora.notify("Amber Individual", today - 9 * DAY, "individual", 12)))
     with clock.pretend(returned.sent_at + DAY):
-        results.return_result(
-            aurora.secretary, returned, reason="Two players have swapped places. Please check."
-        )
+        results.return_result(aurora.secretary, returned, reason="Two players have swapped places. Please check.")
     for season in seasons:
         season.send(season.approved(season.notify("Midweek Pairs", today - 3 * DAY)))
         season.approved(season.notify("Evening Pairs", today - 2 * DAY, boards=12))
         season.approved(season.notify("Weekend Teams", today + 6 * DAY, "teams", 32))
     prairie.notify("Bison Speedball", today + 9 * DAY, boards=12)
     aurora.notify("Northern Lights Grand Final", today + 20 * DAY, boards=64, special=True)
+    organisers.set_trust(aurora.secretary, aurora.organiser, trusted=True, size=8, reason="Years without a fault")
+    _series(aurora, "Amber Daily", range(7), today, approved=True)
+    _series(harbour, "Ferry Weeknights", range(5), today, approved=False)
     stated = Stated("Pop-up Pairs", today - 4 * DAY, Kind.PAIRS, 16)
     data = harbour.table(harbour.ranking("pairs"))
-    results.submit_result(
-        harbour.person, examine(harbour.organiser, "made-up-result.csv", data, None, Choices(stated))
-    )
+    results.submit_result(harbour.person, examine(harbour.organiser, "made-up-result.csv", data, None, Choices(stated)))
 
 
 def _corrected(season: Season, day: dt.date) -> None:
@@ -41,9 +39,7 @@ def _corrected(season: Season, day: dt.date) -> None:
     event, entrants = season.approved(season.notify("Vistula Cup", day)), season.ranking("pairs")
     season.post(season.send(event, data=season.table(entrants)))
     entrants[:2] = entrants[1::-1]
-    season.post(
-        season.send(event, 3 * DAY, season.table(entrants)), "A score on board 7 was entered the wrong way."
-    )
+    season.post(season.send(event, 3 * DAY, season.table(entrants)), "A score on board 7 was entered the wrong way.")
     entrants[2:4] = entrants[3:1:-1]
     season.send(event, 10 * DAY, season.table(entrants))
 
@@ -52,3 +48,20 @@ def _without_an_id(season: Season, day: dt.date) -> None:
     entrants = season.ranking("pairs")
     entrants[0][0] = entrants[0][0]._replace(user_name="")
     season.post(season.send(season.approved(season.notify("Ferry Pairs", day)), data=season.table(entrants)))
+
+
+def _series(season: Season, name: str, weekdays: range, today: dt.date, approved: bool) -> None:
+    notified = series.notify_series(
+        season.person,
+        season.organiser,
+        name=name,
+        kind="pairs",
+        boards=12,
+        weekdays=weekdays,
+        times=[dt.time(14), dt.time(20)],
+        minutes=90,
+        first_day=today + 3 * DAY,
+        last_day=today + 30 * DAY,
+    )
+    if approved:
+        series.approve_series(season.secretary, notified)

@@ -28,9 +28,7 @@ class Season:
     players: list[DemoPlayer]
     chance: random.Random
 
-    def notify(
-        self, name: str, day: dt.date, kind: str = "pairs", boards: int = 18, special: bool = False
-    ) -> Event:
+    def notify(self, name: str, day: dt.date, kind: str = "pairs", boards: int = 18, special: bool = False) -> Event:
         start = dt.datetime.combine(day, dt.time(19), self.organiser.zone)
         with clock.pretend(min(start - 10 * DAY, clock.now())):
             return events.notify_event(
@@ -69,9 +67,7 @@ class Season:
     def send(self, event: Event, after: dt.timedelta = HOUR, data: bytes = b"") -> Submission:
         assert event.ends_at
         with clock.pretend(event.ends_at + after):
-            upload = examine(
-                self.organiser, "made-up-result.csv", data or self.table(self.ranking(event.kind)), event
-            )
+            upload = examine(self.organiser, "made-up-result.csv", data or self.table(self.ranking(event.kind)), event)
             return results.submit_result(self.person, upload).submission
 
     def post(self, submission: Submission, reason: str = "") -> Submission:

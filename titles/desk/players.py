@@ -21,9 +21,7 @@ def _titled(found: QuerySet[Player]) -> QuerySet[Player]:
 
 
 def _titled_without_id(found: QuerySet[Player]) -> QuerySet[Player]:
-    return _titled(found).exclude(
-        Exists(Account.objects.filter(player=OuterRef("pk")).exclude(player_ref=""))
-    )
+    return _titled(found).exclude(Exists(Account.objects.filter(player=OuterRef("pk")).exclude(player_ref="")))
 
 
 def _holding(title: Title, found: QuerySet[Player]) -> QuerySet[Player]:

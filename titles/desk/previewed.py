@@ -54,9 +54,7 @@ class PreviewedAct(Act):
 
         def run() -> Any:
             # A copy, since a change that is rolled back still leaves its marks on the instance.
-            return self.service(
-                Actor.of(request.user), *([copy(subject)] if subject else []), **form.cleaned_data
-            )
+            return self.service(Actor.of(request.user), *([copy(subject)] if subject else []), **form.cleaned_data)
 
         if "confirm" in request.POST and request.POST.get("previewed") == _fingerprint(form):
             try:

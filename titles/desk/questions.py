@@ -43,9 +43,7 @@ class QuestionPage(Page[Question]):
     ]
 
     def state(self, question: Question) -> str:
-        return badge(
-            "waiting" if question.answer == Question.Answer.OPEN else "done", question.get_answer_display()
-        )
+        return badge("waiting" if question.answer == Question.Answer.OPEN else "done", question.get_answer_display())
 
     def facts(self, row: Question) -> Iterator[tuple[str, object]]:
         yield from (("Answer", self.state(row)), ("Organiser", link_to(row.account.organiser)))

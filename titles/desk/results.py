@@ -114,9 +114,7 @@ class ResultPage(Page[Submission]):
         if Power.APPROVE in powers(request):
             context["form"] = form = ApproveForm(row, initial={"seen": assessment.awards_digest})
             form.fields["reason"].required = assessment.held
-            form.fields["reason"].label = (
-                "Your reason for accepting it" if assessment.held else "Note (optional)"
-            )
+            form.fields["reason"].label = "Your reason for accepting it" if assessment.held else "Note (optional)"
         return context | effects_context(request, effects) | {"approve_url": self.act_url("approve", row)}
 
     def routes(self) -> list[tuple[str, Callable[..., Any], str]]:

@@ -46,9 +46,7 @@ class KnownDatesForm(NoteForm):
 @admin.register(YearStart)
 class YearPage(Page[YearStart]):
     section = "Years and rules"
-    about = (
-        "A year runs from the start of one World Bridge Championship to the next. At each, balances lose 40%."
-    )
+    about = "A year runs from the start of one World Bridge Championship to the next. At each, balances lose 40%."
     list_display = ("date", "state", "applied_at")
     ordering = ("-date",)
     list_acts = [
@@ -76,11 +74,7 @@ class YearPage(Page[YearStart]):
     def state(self, year: YearStart) -> str:
         if year.applied_at:
             return badge("done", "Applied")
-        return (
-            badge("awaited", "Still to come")
-            if year.date > clock.today()
-            else badge("waiting", "Being applied")
-        )
+        return badge("awaited", "Still to come") if year.date > clock.today() else badge("waiting", "Being applied")
 
     def facts(self, row: YearStart) -> Iterator[tuple[str, object]]:
         yield from (("State", self.state(row)), ("Applied", row.applied_at))
@@ -88,11 +82,7 @@ class YearPage(Page[YearStart]):
             yield "Outcome", years.outcome(row.date)
 
     def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
-        yield FirstStep(
-            "Confirm the dates on which years start", self.act_url("known"), YearStart.objects.exists(), 1
-        )
+        yield FirstStep("Confirm the dates on which years start", self.act_url("known"), YearStart.objects.exists(), 1)
         if years.next_year_start() is None:
-            text = (
-                "No future year start is on file. Until there is one, points will not be depreciated again."
-            )
+            text = "No future year start is on file. Until there is one, points will not be depreciated again."
             yield Notice(text, "Enter the next year start", self.act_url("enter"))

@@ -65,9 +65,7 @@ def conflict(event: Event | None, posted_digest: str | None, may_replace: bool) 
     if posted_digest:
         message = "This event is already posted with a different result. Give --replace to correct it."
     elif event.result not in (Event.Result.AWAITED, Event.Result.RETURNED):
-        message = (
-            f"This event's result is {event.get_result_display().lower()}. Give --replace to post this one."
-        )
+        message = f"This event's result is {event.get_result_display().lower()}. Give --replace to post this one."
     else:
         return None
     return error("already-posted", message)
@@ -100,9 +98,7 @@ class Checker:
             except OSError as fault:
                 raise Refusal(f"{path} cannot be read: {fault.strerror}. Nothing was loaded.") from fault
         if self.faulty:
-            raise Refusal(
-                f"Nothing was loaded: there are errors in {self.faulty:,} of {self.count:,} events."
-            )
+            raise Refusal(f"Nothing was loaded: there are errors in {self.faulty:,} of {self.count:,} events.")
 
     def batches(self) -> Iterator[Batch]:
         self.spool.seek(0)
@@ -142,7 +138,8 @@ class Checker:
         events = [known.get(key) for key in keys]
         for index, ranking in enumerate(rankings):
             if ranking and self.notified and not events[index]:
-                events[index] = matching.find_notified(self.organiser, ranking)
+                match = matching.match_notified(self.organiser, ranking)
+                events[index] = match.event if match.sure else None
         return events
 
     def _check_event(
@@ -181,25 +178,15 @@ class Checker:
                 yield fault
             for finding in event_checks.check_notification(in_file, event, clock.now()):
                 unapproved = finding.code == "table-unapproved"
-                yield (
-                    error(finding.code, "Decide on this event's special table first.")
-                    if unapproved
-                    else finding
-                )
+                yield (error(finding.code, "Decide on this event's special table first.") if unapproved else finding)
 
     def _warn_of_twins(self, passed: list[tuple[str, Checked]]) -> None:
         wanted = [checked.submission["places_digest"] for _, checked in passed]
-        twins = Submission.objects.filter(places_digest__in=wanted).values_list(
-            "places_digest", "event", "status"
-        )
-        on_record = {
-            digest: event_pk for digest, event_pk, status in twins if status == Submission.Status.POSTED
-        }
+        twins = Submission.objects.filter(places_digest__in=wanted).values_list("places_digest", "event", "status")
+        on_record = {digest: event_pk for digest, event_pk, status in twins if status == Submission.Status.POSTED}
         for (about, checked), places in zip(passed, wanted, strict=True):
             if places in self.rankings or on_record.get(places, checked.event_pk) != checked.event_pk:
-                self.request.report(
-                    about, [warning("same-ranking", "Another event has the very same ranking.")]
-                )
+                self.request.report(about, [warning("same-ranking", "Another event has the very same ranking.")])
             self.rankings.add(places)
 
 

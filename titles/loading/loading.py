@@ -95,7 +95,7 @@ def _post_batch(
     done = {"result": Event.Result.POSTED.value, "excused": True}
     known = Submission.objects.filter(event__in=[event for _, event in pairs if event])
     versions = dict(known.values_list("event").annotate(Max("version")))
-    earlier: dict[int, int] = dict(known.posted().values_list("event", "pk"))
+    earlier = {version.event_id: version.pk for version in known.posted().only("event")}
     players = ledger.reverse(list(earlier.values()))
     known.posted().update(status=Submission.Status.CORRECTED)
     known.waiting().update(status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name)
@@ -145,9 +145,7 @@ def _insert(model: type[Event | Submission], rows: list[dict[str, Any]]) -> None
         bulk.insert(model, list(rows[0]), [tuple(row.values()) for row in rows])
 
 
-def _still_to_post(
-    organiser: Organiser, batch: list[Checked], may_replace: bool
-) -> list[tuple[Checked, Event | None]]:
+def _still_to_post(organiser: Organiser, batch: list[Checked], may_replace: bool) -> list[tuple[Checked, Event | None]]:
     """Looks again under the lock, since the site has gone on working."""
     by_pk = Event.objects.in_bulk([checked.event_pk for checked in batch if checked.event_pk])
     by_key = known_events(organiser, [checked.event["key"] for checked in batch if not checked.event_pk])

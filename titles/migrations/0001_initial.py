@@ -22,9 +22,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("date", models.DateField(unique=True, verbose_name="first day")),
                 ("applied_at", models.DateTimeField(null=True, verbose_name="applied")),
@@ -70,9 +68,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 ("title", models.PositiveSmallIntegerField()),
                 ("counts_from", models.DateField()),
@@ -95,9 +91,7 @@ class Migration(migrations.Migration):
             fields=[
                 (
                     "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
+                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
                 ),
                 (
                     "kind",
@@ -141,9 +135,7 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "ledger entry",
                 "verbose_name_plural": "ledger",
-                "indexes": [
-                    models.Index(fields=["account", "counts_from", "amount"], name="entry_for_replay")
-                ],
+                "indexes": [models.Index(fields=["account", "counts_from", "amount"], name="entry_for_replay")],
             },
         ),
         migrations.CreateModel(
@@ -176,9 +168,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [
-                    models.Index(fields=["year_start", "-balance", "player"], name="year_end_by_balance")
-                ],
+                "indexes": [models.Index(fields=["year_start", "-balance", "player"], name="year_end_by_balance")],
             },
         ),
     ]

@@ -55,9 +55,7 @@ class Filters:
         if self.country:
             found = found.filter(player__country=self.country)
         if self.organiser:
-            found = found.filter(
-                player_id__in=Account.objects.filter(organiser=self.organiser).values("player")
-            )
+            found = found.filter(player_id__in=Account.objects.filter(organiser=self.organiser).values("player"))
         return found.filter(title=self.title) if self.title else found
 
 
@@ -79,9 +77,7 @@ class Listing:
     def __iter__(self) -> Iterator[Row]:
         return (self._row(*values) for values in self.found.values_list(*_COLUMNS).iterator(5_000))
 
-    def _row(
-        self, player: int, name: str, country: str, balance: int, title: int, since: dt.date | None
-    ) -> Row:
+    def _row(self, player: int, name: str, country: str, balance: int, title: int, since: dt.date | None) -> Row:
         counted = balance if balance >= SMALLEST_TOTAL else 0
         return Row(self.ladder.rank(balance), player, name, country, counted, Title(title), since)
 
@@ -120,9 +116,7 @@ def rankings(filters: Filters) -> Listing:
 
 def holders(filters: Filters) -> Listing:
     """Highest title first; within a title, in the order in which it was won."""
-    return Listing(
-        filters.found().filter(title__gt=0).order_by("-title", "title_since", "player_id"), filters.year
-    )
+    return Listing(filters.found().filter(title__gt=0).order_by("-title", "title_since", "player_id"), filters.year)
 
 
 def holder_counts(filters: Filters) -> dict[int, int]:

@@ -11,9 +11,7 @@ from titles.replay import Title
 def title_badge(title: Title) -> str:
     if not title:
         return ""
-    return format_html(
-        '<abbr class="title title-{}" title="{}">{}</abbr>', title.value, title.full_name, title.name
-    )
+    return format_html('<abbr class="title title-{}" title="{}">{}</abbr>', title.value, title.full_name, title.name)
 
 
 class PlayerTable(Table):

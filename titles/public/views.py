@@ -39,9 +39,7 @@ def titles(request: HttpRequest) -> HttpResponse:
     filters = form.filters()
     page = Paginator(lists.holders(filters), HOLDERS_PER_PAGE).get_page(request.GET.get("page"))  # type: ignore[arg-type,var-annotated]
     counts = lists.holder_counts(filters)
-    sections = [
-        (title, counts[title], HolderTable(list(rows))) for title, rows in groupby(page, lambda r: r.title)
-    ]
+    sections = [(title, counts[title], HolderTable(list(rows))) for title, rows in groupby(page, lambda r: r.title)]
     context = {"form": form, "filters": filters, "page": page, "sections": sections}
     return render(request, "public/titles.html", context)
 

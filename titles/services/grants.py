@@ -21,9 +21,7 @@ def grant_title(actor: Actor, player: Player, *, title: int, day: dt.date, reaso
         raise Refusal("A title cannot date from the future.")
     catch_up(day)
     account = player.own_accounts.get()
-    TitleGrant.objects.create(
-        account=account, title=title, counts_from=day, recorded_at=clock.now(), reason=reason
-    )
+    TitleGrant.objects.create(account=account, title=title, counts_from=day, recorded_at=clock.now(), reason=reason)
     standings.refresh([current(player).pk])
     log(
         actor,

@@ -1,6 +1,6 @@
 from registry.changes import Actor, change, log, need_reason
-from registry.intake.assessment import Assessment, reassess
-from registry.models import Event, Submission
+from registry.intake.assessment import Assessment, distinct_keys, reassess
+from registry.models import Event, Question, Submission
 from registry.refusal import Refusal
 from registry.scoring.awards import paid_awards
 from registry.scoring.points import plain
@@ -10,9 +10,7 @@ from titles.services.years import catch_up
 
 
 @change
-def approve_result(
-    actor: Actor, submission: Submission, *, seen: str | None = None, reason: str = ""
-) -> None:
+def approve_result(actor: Actor, submission: Submission, *, seen: str | None = None, reason: str = "") -> None:
     """`seen` is the digest of the awards that were on the secretary's screen."""
     results.check_waiting(submission)
     event, assessment = submission.event, reassess(submission)
@@ -22,6 +20,8 @@ def approve_result(
         raise Refusal("The awards have changed since this page was shown. Please look at them again.")
     if assessment.held:
         need_reason(reason)
+    if event.new_starts_at:
+        raise Refusal("A move of this event is waiting. Decide on that first, on the event's page.")
     if event.status == Event.Status.NOTIFIED:
         if event.special_table:
             raise Refusal("The event's special table is not approved yet. Decide on the event first.")
@@ -30,7 +30,7 @@ def approve_result(
 
 
 def _post(actor: Actor, submission: Submission, assessment: Assessment, reason: str) -> None:
-    event, ranking = submission.event, assessment.scored.ranking
+    event = submission.event
     for name, value in assessment.columns().items():
         setattr(submission, name, value)
     catch_up(submission.end_date)
@@ -49,8 +49,11 @@ def _post(actor: Actor, submission: Submission, assessment: Assessment, reason: 
     event.save()
     posting = ledger.Posting(submission.pk, submission.end_date, paid_awards(assessment.scored.placings))
     standings.refresh(players | ledger.post(event.organiser, [posting]))
+    asked = Question.objects.filter(account__organiser=event.organiser, answer=Question.Answer.OPEN)
+    if distinct := distinct_keys(assessment.changes):
+        asked.filter(account__key__in=distinct).update(answer=Question.Answer.DIFFERENT)
     what += f": {plain(submission.points)} points to {len(posting.awards)} players"
-    log(actor, "result.approved", submission, what, reason, boards=ranking.boards)
+    log(actor, "result.approved", submission, what, reason)
 
 
 def _follow_result(event: Event, assessment: Assessment) -> None:

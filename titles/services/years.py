@@ -75,9 +75,7 @@ def apply_due_years(through: dt.date | None = None) -> None:
             _mark_applied([year])
             standings.close_year(year.date)
     for year in due:
-        log(
-            SYSTEM, "year.applied", year, f"Depreciated all balances for the year starting {spelt(year.date)}"
-        )
+        log(SYSTEM, "year.applied", year, f"Depreciated all balances for the year starting {spelt(year.date)}")
 
 
 def catch_up(through: dt.date | None = None) -> None:

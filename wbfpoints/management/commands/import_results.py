@@ -37,6 +37,4 @@ class Command(DatabaseCommand):
             )
         if questions := Question.objects.filter(answer=Question.Answer.OPEN).count():
             self.say(f"Questions of who is who that wait at the secretary's desk: {questions}.")
-        self.write_csv(
-            ("posted", "corrected", "skipped"), [(loaded.posted, loaded.corrected, loaded.skipped)]
-        )
+        self.write_csv(("posted", "corrected", "skipped"), [(loaded.posted, loaded.corrected, loaded.skipped)])

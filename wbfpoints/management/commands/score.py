@@ -28,9 +28,7 @@ class Command(PlainCommand):
         if reading.ranking is None:
             raise Refusal(refusal, naming_options(reading.findings))
         # The awards do not depend on which day was meant.
-        found = [
-            replace(f, level=Level.WARNING) if f.code == "date-ambiguous" else f for f in reading.findings
-        ]
+        found = [replace(f, level=Level.WARNING) if f.code == "date-ambiguous" else f for f in reading.findings]
         scored = score(stated.over(reading.ranking), Rules(), found=found)
         if scored.errors:
             raise Refusal(refusal, naming_options(scored.findings))

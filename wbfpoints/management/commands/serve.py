@@ -15,9 +15,7 @@ class Command(DatabaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000, metavar="N", help="8000 unless told")
-        parser.add_argument(
-            "--demo", action="store_true", help="on made-up data, in a data folder of its own"
-        )
+        parser.add_argument("--demo", action="store_true", help="on made-up data, in a data folder of its own")
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not 0 <= options["port"] <= 65535:
@@ -26,9 +24,7 @@ class Command(DatabaseCommand):
         lines = []
         if options["demo"]:
             lines = ["", "This is a demo: every name and result is made up. Sign in as:"]
-            lines += [
-                f"  {who:<34} {email:<28} {password}" for who, email, password in ensure_demo(self.progress)
-            ]
+            lines += [f"  {who:<34} {email:<28} {password}" for who, email, password in ensure_demo(self.progress)]
         elif link := invite_first_secretary():
             lines = [
                 "",

@@ -1,0 +1,1 @@
+"""The organisers' part of the API."""

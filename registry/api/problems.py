@@ -1,0 +1,70 @@
+"""Every error has one shape: a code, a plain message, and the same findings as on the web."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.exceptions import SuspiciousOperation
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.multipartparser import MultiPartParserError
+from ninja import NinjaAPI, Schema
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+
+from registry.api.auth import TooManyRequests
+from registry.formats.findings import Finding, Level, error
+from registry.refusal import Refusal
+
+
+class FindingOut(Schema):
+    code: str
+    level: Level
+    message: str
+    where: str
+
+
+class Problem(Schema):
+    code: str
+    message: str
+    findings: list[FindingOut]
+
+
+def answers(ok: dict[int, Any]) -> dict[Any, Any]:
+    return {**ok, frozenset({400, 401, 403, 404, 409, 413, 422, 429}): Problem}
+
+
+_CONFLICTS = {"event-twice", "key-reused", "not-waiting", "refused"}
+_CODES = {400: "request-unreadable", 403: "forbidden", 404: "not-found"}
+
+
+def handle_problems(api: NinjaAPI) -> None:
+    def problem(request: HttpRequest, status: int, code: str, text: str, found: Iterable[Finding] = ()) -> HttpResponse:
+        findings = [{"code": f.code, "level": f.level, "message": f.message, "where": f.where} for f in found]
+        return api.create_response(request, {"code": code, "message": text, "findings": findings}, status=status)
+
+    def handle(request: HttpRequest, fault: Any) -> HttpResponse:
+        match fault:
+            case Refusal():
+                found = fault.findings or [error(fault.code, str(fault))]
+                return problem(request, 409 if fault.code in _CONFLICTS else 422, fault.code, str(fault), found)
+            case ValidationError():
+                found = [error("field-invalid", e["msg"], ".".join(map(str, e["loc"]))) for e in fault.errors[:200]]
+                return problem(request, 422, "request-invalid", "The request does not fit the schema.", found)
+            case AuthenticationError():
+                response = problem(request, 401, "token-invalid", "Send a valid token as “Authorization: Bearer …”.")
+                response["WWW-Authenticate"] = "Bearer"
+                return response
+            case TooManyRequests():
+                response = problem(request, 429, "too-many-requests", f"Try again in {fault.seconds} seconds.")
+                response["Retry-After"] = fault.seconds
+                return response
+            case Http404():
+                return problem(request, 404, "not-found", "There is no such record.")
+            case HttpError():
+                return problem(request, fault.status_code, _CODES.get(fault.status_code, "refused"), str(fault))
+            case SuspiciousOperation():
+                return problem(request, 413, "request-too-large", "The request is too large. Send it as a file.")
+        return problem(request, 400, "request-unreadable", "The form data is damaged.")
+
+    for kind in (Refusal, ValidationError, AuthenticationError, TooManyRequests, Http404, HttpError):
+        api.add_exception_handler(kind, handle)
+    api.add_exception_handler(SuspiciousOperation, handle)
+    api.add_exception_handler(MultiPartParserError, handle)

@@ -1,0 +1,109 @@
+"""A result as JSON, coming in and going out."""
+
+import datetime as dt
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from ninja import Schema
+from pydantic import BaseModel, Field
+
+from registry.api.problems import FindingOut
+from registry.api.values import Boards, Day, Key, Strict, Text, Time
+from registry.formats import limits
+from registry.formats.members import member
+from registry.formats.ranking import Entrant, Kind, Ranking, Reading, Role
+from registry.models import Submission
+from registry.scoring.awards import Placing, awards
+from registry.scoring.points import plain
+
+
+class PlayerIn(Strict):
+    id: Text = ""
+    name: Text = ""
+    country: Text = ""
+    role: Role = Field(Role.PLAYER, description="Only a player earns. `absent` is a member who played no board")
+
+
+class EntrantIn(Strict):
+    place: Annotated[int, Field(ge=1, le=10**6)] | None = Field(None, description="Tied entrants share a number")
+    players: list[PlayerIn] = Field(max_length=limits.MEMBERS)
+    field: Literal["", "NS", "EW"] = ""
+    team: Text = ""
+    score: Text = ""
+    disqualified: bool = False
+
+    def entrant(self, number: int) -> Entrant:
+        members = [(member(p.id, p.name, p.country), p.role) for p in self.players]
+        chosen = tuple(who if role is Role.PLAYER else who._replace(role=role) for who, role in members)
+        return Entrant(self.place, chosen, f"entrant {number}", self.field, self.team, self.score, self.disqualified)
+
+
+class Facts(BaseModel):
+    notified: Key | None = Field(None, description="Our id for the event. Without it, the result is matched to one")
+    unnotified: bool = Field(False, description="It is none of the notified events")
+    event: Text = Field("", description="The event's name")
+    end_date: Day | None = None
+    kind: Kind | None = None
+    boards: Boards | None = None
+
+
+class FileOptions(Facts):
+    encoding: Text = ""
+
+
+class ResultIn(Facts, Strict):
+    event_id: Text = Field("", description="Your own id for the event")
+    start_time: Time | None = None
+    entrants: list[EntrantIn] = Field(max_length=limits.ENTRANTS, fail_fast=True)
+
+    def reading(self) -> Reading:
+        entrants = tuple(entrant.entrant(number) for number, entrant in enumerate(self.entrants, 1))
+        start = dt.time.fromisoformat(self.start_time) if self.start_time else None
+        ranking = Ranking(entrants, self.event, self.event_id, self.end_date, start, self.kind, self.boards)
+        return Reading(ranking, format="JSON")
+
+
+class AwardOut(Schema):
+    field: str
+    place: int | None
+    player_id: str
+    name: str
+    points: str = Field(description="An exact decimal")
+
+
+class CheckOut(Schema):
+    valid: bool = Field(description="False if a finding is an error")
+    event: int | None = Field(description="Our id for the event that it was matched to")
+    findings: list[FindingOut]
+    awards: list[AwardOut]
+
+
+class ResultOut(Schema):
+    id: int
+    event: int
+    version: int
+    status: Submission.Status
+    reason: str
+    late: bool
+    unnotified: bool
+    waits_because: str
+    findings: list[FindingOut]
+    awards: list[AwardOut] = Field(description="They count only while the status is `posted`")
+
+
+def awards_out(placings: Sequence[Placing]) -> list[dict[str, Any]]:
+    return [
+        {
+            "field": at.entrant.field,
+            "place": at.place,
+            "player_id": who.id,
+            "name": who.name,
+            "points": plain(points),
+        }
+        for who, at, points in awards(placings)
+    ]
+
+
+def result_out(submission: Submission) -> dict[str, Any]:
+    own = {name: getattr(submission, name) for name in ResultOut.model_fields if name not in ("event", "awards")}
+    return {**own, "event": submission.event_id, "awards": awards_out(submission.placings)}

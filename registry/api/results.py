@@ -1,0 +1,109 @@
+"""Checking, submitting and following results."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import File, Form, Header, Router, Status, UploadedFile
+
+from registry.api.auth import OrganiserToken, actor_of, organiser_for
+from registry.api.events import Why
+from registry.api.problems import answers
+from registry.api.result_shapes import CheckOut, FileOptions, ResultIn, ResultOut, awards_out, result_out
+from registry.api.values import Key, Text
+from registry.formats import limits
+from registry.formats.text import clean
+from registry.intake.choices import Choices
+from registry.intake.upload import Upload, examine
+from registry.models import Event, Submission
+from registry.scoring.packing import digest
+from registry.scoring.result import Stated
+from registry.services import results
+
+router = Router(auth=OrganiserToken(), tags=["Organisers: results"])
+
+SUBMITTED = answers({200: ResultOut, 201: ResultOut})
+RetryKey: Any = Header(
+    None, alias="Idempotency-Key", description="A retry with the same key gets the first answer's result"
+)
+
+
+def _event(request: HttpRequest, pk: int | None) -> Event | None:
+    return get_object_or_404(organiser_for(request).events, pk=pk) if pk else None
+
+
+def _from_json(request: HttpRequest, result: ResultIn) -> Upload:
+    event, choices, reading = (
+        _event(request, result.notified),
+        Choices(unnotified=result.unnotified),
+        result.reading(),
+    )
+    return examine(organiser_for(request), "result.json", request.body, event, choices, lambda data, hints: reading)
+
+
+def _from_file(request: HttpRequest, file: UploadedFile, options: FileOptions) -> Upload:
+    stated = Stated(options.event or None, options.end_date, options.kind, options.boards)
+    choices = Choices(stated, options.encoding, unnotified=options.unnotified)
+    data = file.read(limits.FILE_BYTES + 1)
+    return examine(organiser_for(request), clean(file.name or ""), data, _event(request, options.notified), choices)
+
+
+def _checked(upload: Upload) -> dict[str, Any]:
+    scored = upload.assessment.scored.placings if upload.assessment and not upload.errors else []
+    event = upload.event.pk if upload.event else None
+    return {
+        "valid": not upload.errors,
+        "event": event,
+        "findings": upload.findings,
+        "awards": awards_out(scored),
+    }
+
+
+def _submitted(request: HttpRequest, upload: Upload, key: str | None) -> Status[dict[str, Any]]:
+    request_key = digest(upload.organiser.pk, key) if key else None
+    submission, new = results.submit_result(actor_of(request), upload, request_key)
+    return Status(201 if new else 200, result_out(submission))
+
+
+@router.post("/results/check", response=answers({200: CheckOut}))
+def check_result(request: HttpRequest, result: ResultIn) -> dict[str, Any]:
+    """See the awards and the findings. Nothing is kept."""
+    return _checked(_from_json(request, result))
+
+
+@router.post("/results/check-file", response=answers({200: CheckOut}))
+def check_result_file(request: HttpRequest, file: File[UploadedFile], options: Form[FileOptions]) -> dict[str, Any]:
+    """The same, for a file in any format that the site reads."""
+    return _checked(_from_file(request, file, options))
+
+
+@router.post("/results", response=SUBMITTED)
+def submit_result(request: HttpRequest, result: ResultIn, key: Text | None = RetryKey) -> Status[dict[str, Any]]:
+    """Submit a result. One that we already have is given back, with status 200, and never posted twice."""
+    return _submitted(request, _from_json(request, result), key)
+
+
+@router.post("/results/file", response=SUBMITTED)
+def submit_result_file(
+    request: HttpRequest, file: File[UploadedFile], options: Form[FileOptions], key: Text | None = RetryKey
+) -> Status[dict[str, Any]]:
+    """The same, for a file. The options supply or override what it says."""
+    return _submitted(request, _from_file(request, file, options), key)
+
+
+def _own(request: HttpRequest, pk: int) -> Submission:
+    return get_object_or_404(Submission, pk=pk, event__organiser=organiser_for(request))
+
+
+@router.get("/results/{id}", response=answers({200: ResultOut}))
+def get_result(request: HttpRequest, id: Key) -> dict[str, Any]:
+    return result_out(_own(request, id))
+
+
+@router.post("/results/{id}/withdraw", response=answers({200: ResultOut}))
+def withdraw_result(request: HttpRequest, id: Key, why: Why) -> dict[str, Any]:
+    """Possible until the secretary has decided."""
+    submission = _own(request, id)
+    if submission.status != Submission.Status.WITHDRAWN:
+        results.withdraw_result(actor_of(request), submission, reason=why.reason)
+    return result_out(submission)

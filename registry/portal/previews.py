@@ -1,0 +1,155 @@
+"""Looking a file over, and mending how it is read, before it is submitted."""
+
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from registry.changes import Actor
+from registry.formats.findings import errors
+from registry.intake.choices import Choices
+from registry.intake.upload import Upload
+from registry.models import Draft, Organiser
+from registry.portal.upload_forms import ColumnsForm, EntrantForm, EventChoiceForm, FactsForm
+from registry.refusal import Refusal
+from registry.scoring.awards import is_entrant
+from registry.scoring.edits import Edit, Verb, lineup
+from registry.scoring.packing import digest
+from registry.services import drafts
+from registry.web.access import for_organiser
+from registry.web.result_view import findings_context, result_context
+from registry.web.submitting import posted
+
+
+class Preview:
+    def __init__(self, request: HttpRequest, draft: Draft) -> None:
+        self.request, self.draft = request, draft
+        self.upload, self.choices = drafts.examine_draft(draft), Choices.unpack(draft.choices)
+        # Each of the page's forms is bound only when its own button was pressed.
+        data = {name: request.POST if name in request.POST else None for name in ("facts", "map", "choose")}
+        self.facts = FactsForm(data["facts"], self.choices, self.upload.event)
+        self.columns = ColumnsForm(data["map"], self.upload.reading.headings)
+        self.which = EventChoiceForm(data["choose"], self.upload)
+
+    def chosen(self) -> Choices | None:
+        """What the uploader has just said, if anything."""
+        choices, given = self.choices, self.request.POST
+        if self.facts.is_valid():
+            return replace(choices, stated=self.facts.stated(), encoding=self.facts.cleaned_data["encoding"])
+        if self.columns.is_valid():
+            # Other columns may make other entrants.
+            return replace(choices, columns=self.columns.columns(), edits=())
+        if self.which.is_valid():
+            self.draft.event = self.which.events.get(self.which.cleaned_data["which"])
+            return replace(choices, unnotified=self.draft.event is None)
+        if "undo" in given:
+            kept = (edit for edit, _ in self.upload.edits if _edit_key(edit) != given["undo"])
+            return replace(choices, edits=tuple(kept))
+        for _namesake, answers in self.questions():
+            for edit in answers:
+                if _edit_key(edit) == given.get("answer"):
+                    return replace(choices, edits=(*choices.edits, edit))
+        return None
+
+    def questions(self) -> list[tuple[str, list[Edit]]]:
+        asked = []
+        for (who, placing, _points), accounts in self.upload.assessment.namesakes if self.upload.assessment else ():
+            seat = placing.number, placing.entrant.members.index(who)
+            answers = [Edit(Verb.IDENTIFY, *seat, account.player_ref) for account in accounts]
+            asked.append((who.name, [*answers, Edit(Verb.DISTINCT, *seat)]))
+        return asked
+
+    def context(self) -> dict[str, Any]:
+        upload, codes = self.upload, {finding.code.split("-")[0] for finding in self.upload.errors}
+        guessed = {finding.code for finding in upload.findings} & {"encoding-guessed", "event-guessed"}
+        context = {
+            "organiser": self.draft.organiser,
+            "draft": self.draft,
+            "upload": upload,
+            "event": upload.event,
+            "preview": self,
+            "open": {
+                "columns": "column" in codes,
+                "facts": self.facts.errors or codes & _FACTS or "encoding-guessed" in guessed,
+                "which": "event" in codes or "event-guessed" in guessed,
+            },
+            "edits": [(_edit_key(edit), change) for edit, change in upload.edits],
+            "questions": [(name, [(_edit_key(e), e.id) for e in answers]) for name, answers in self.questions()],
+        }
+        if assessment := upload.assessment:
+            entrants = assessment.in_file.entrants
+            context |= {"assessment": assessment, "ranking": assessment.scored.ranking}
+            context["not_counted"] = [e for e in entrants if not is_entrant(e)][:50]
+            context |= result_context(
+                self.request,
+                assessment.scored.placings,
+                assessment.findings,
+                lambda number: reverse("organiser:entrant", args=[self.draft.pk, number]),
+            )
+        return context | findings_context(upload.findings)
+
+
+_FACTS = {"kind", "boards", "date", "event", "encoding"}
+
+
+def _edit_key(edit: Edit) -> str:
+    return digest(*edit)
+
+
+@for_organiser
+def preview(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpResponse:
+    draft = get_object_or_404(Draft, pk=pk, organiser=organiser)
+    if draft.submission_id:
+        return redirect("organiser:result", draft.submission_id)
+    page = Preview(request, draft)
+    if "submit" in request.POST:
+        return _submit(request, draft, page.upload)
+    if (choices := page.chosen()) is None:
+        return render(request, "organiser/preview.html", page.context())
+    drafts.choose(draft, choices)
+    if page.columns.is_bound:
+        mapped = drafts.examine_draft(draft)
+        if mapped.reading.ranking and not errors(f for f in mapped.findings if f.code.startswith("column")):
+            drafts.remember_columns(Actor.of(request.user), mapped, dict(choices.columns))
+            messages.success(request, _("We will read tables with these headings the same way next time."))
+    return redirect("organiser:preview", pk)
+
+
+def _submit(request: HttpRequest, draft: Draft, upload: Upload) -> HttpResponse:
+    try:
+        submission, new = drafts.submit_draft(Actor.of(request.user), draft, upload, request.POST.get("seen", ""))
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect("organiser:preview", draft.pk)
+    if new:
+        messages.success(request, _("Thank you. We have your result."))
+    else:
+        messages.info(request, _("We already have this very result, so nothing was added."))
+    return redirect("organiser:batch", draft.batch) if draft.batch else redirect("organiser:result", submission.pk)
+
+
+@for_organiser
+def entrant(request: HttpRequest, organiser: Organiser, pk: UUID, number: int) -> HttpResponse:
+    draft = get_object_or_404(Draft, pk=pk, organiser=organiser, submission=None)
+    assessment, choices = drafts.examine_draft(draft).assessment, Choices.unpack(draft.choices)
+    if assessment is None or number >= len(assessment.in_file.entrants):
+        raise Http404
+    found = assessment.in_file.entrants[number]
+    form = EntrantForm(posted(request), found, number)
+    if form.is_valid():
+        drafts.choose(draft, replace(choices, edits=tuple(dict.fromkeys([*choices.edits, *form.edits()]))))
+        return redirect("organiser:preview", pk)
+    context = {
+        "organiser": organiser,
+        "form": form,
+        "title": _("Change an entrant"),
+        "about": _("%(players)s. The secretary will see each change beside the original.") % {"players": lineup(found)},
+        "button": _("Make the change"),
+        "back": reverse("organiser:preview", args=[pk]),
+    }
+    return render(request, "organiser/confirm.html", context)

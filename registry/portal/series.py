@@ -1,0 +1,56 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from registry import clock
+from registry.models import Organiser
+from registry.portal.confirming import confirm
+from registry.portal.events import notification_form, proposed_table
+from registry.portal.forms import NoteForm, SeriesForm
+from registry.portal.tables import EventTable
+from registry.services import series
+from registry.web.access import for_organiser
+from registry.web.scale_view import scale_context
+from registry.web.submitting import carry_out
+from registry.web.tables import paged
+
+
+@for_organiser
+def notify(request: HttpRequest, organiser: Organiser) -> HttpResponse:
+    form = notification_form(request, SeriesForm)
+    if done := carry_out(request, form, series.notify_series, organiser):
+        messages.success(request, _("The series is notified, and waits for the secretary's approval."))
+        return redirect("organiser:series", done[0].pk)
+    context = {"organiser": organiser, "form": form, "scale": proposed_table(request, organiser)}
+    return render(request, "organiser/notify_series.html", context)
+
+
+@for_organiser
+def detail(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    found = get_object_or_404(organiser.series, pk=pk)
+    context = {
+        "organiser": organiser,
+        "series": found,
+        "scale": scale_context(found.kind, found.boards, found.first_day, found.special_table),
+        "table": paged(request, EventTable(found.events.order_by("starts_at"))),
+        "coming": found.events.filter(starts_at__gt=clock.now()).awaiting_result().exists(),
+    }
+    return render(request, "organiser/series.html", context)
+
+
+@for_organiser
+def cancel(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    found = get_object_or_404(organiser.series, pk=pk)
+    return confirm(
+        request,
+        NoteForm,
+        series.cancel_series,
+        found,
+        title=_("Cancel the rest of “%(name)s”") % {"name": found.name},
+        about=_("Every event of the series that has not started is cancelled. This cannot be undone."),
+        button=_("Cancel the coming events"),
+        done=lambda count: _("Events cancelled: %(count)s.") % {"count": count},
+        back=reverse("organiser:series", args=[pk]),
+    )

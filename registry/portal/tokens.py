@@ -1,0 +1,41 @@
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from registry.models import Organiser, Token
+from registry.portal.confirming import confirm
+from registry.portal.forms import TokenForm
+from registry.services import tokens
+from registry.web.access import for_organiser, person_of
+from registry.web.submitting import carry_out, posted
+
+
+@for_organiser
+def token_list(request: HttpRequest, organiser: Organiser) -> HttpResponse:
+    form = TokenForm(posted(request))
+    created = carry_out(request, form, tokens.create_token, person_of(request))
+    context = {
+        "organiser": organiser,
+        "form": TokenForm() if created else form,
+        "secret": created and created[0],
+        "tokens": Token.objects.filter(owner__organiser=organiser, revoked_at=None).select_related("owner"),
+    }
+    return render(request, "organiser/tokens.html", context)
+
+
+@for_organiser
+def revoke(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    token = get_object_or_404(Token, pk=pk, owner__organiser=organiser)
+    return confirm(
+        request,
+        forms.Form,
+        tokens.revoke_token,
+        token,
+        title=_("Revoke the token %(name)s") % {"name": token},
+        about=_("Any program that uses it is refused from now on."),
+        button=_("Revoke the token"),
+        done=_("The token is revoked."),
+        back=reverse("organiser:tokens"),
+    )

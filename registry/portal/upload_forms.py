@@ -1,0 +1,156 @@
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from registry import clock
+from registry.formats import limits
+from registry.formats.columns import COLUMN_CHOICES
+from registry.formats.ranking import Entrant, Kind, Role
+from registry.formats.text import ENCODINGS, clean
+from registry.intake.choices import Choices
+from registry.intake.matching import nearby_events
+from registry.intake.upload import Upload
+from registry.models import Event
+from registry.models.events import KINDS
+from registry.scoring.dates import spelt
+from registry.scoring.edits import Edit, Verb, label
+from registry.scoring.result import Stated
+from registry.web.fields import BoardsField, DayField
+
+
+class ManyFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        files = data if isinstance(data, list) else [data] if data else []
+        return [super(FilesField, self).clean(file) for file in files]
+
+
+class UploadForm(forms.Form):
+    file = FilesField(label=_("Result file"), required=False, allow_empty_file=True)
+    pasted = forms.CharField(
+        label=_("Or paste the table from a spreadsheet, with its headings"),
+        required=False,
+        strip=False,
+        widget=forms.Textarea(attrs={"rows": 4}),
+    )
+
+    def __init__(self, *args: Any, many: bool) -> None:
+        super().__init__(*args)
+        if many:
+            self.fields["file"].widget, self.fields["file"].label = ManyFilesInput(), _("Result files")
+            self.fields["file"].help_text = _("Choose or drop several at once. Each is matched to its notified event.")
+
+    def clean(self) -> dict[str, Any]:
+        files, pasted = self.cleaned_data.get("file", []), self.cleaned_data.get("pasted", "").strip()
+        if bool(files) == bool(pasted) and not self.errors:
+            raise forms.ValidationError(_("Choose a file or paste a table, but not both."))
+        for file in files:
+            if file.size > limits.FILE_BYTES:
+                sizes = {"name": file.name, "size": limits.FILE_BYTES >> 20}
+                self.add_error(None, _("%(name)s is over %(size)s MB.") % sizes)
+        return self.cleaned_data
+
+    def contents(self) -> Iterator[tuple[str, bytes]]:
+        for file in self.cleaned_data["file"]:
+            yield file.name, file.read()
+        if self.cleaned_data["pasted"].strip():
+            yield "pasted.txt", self.cleaned_data["pasted"].encode()
+
+
+class EventChoiceForm(forms.Form):
+    which = forms.ChoiceField(label=_("Which event is it?"))
+
+    def __init__(self, data: Any, upload: Upload) -> None:
+        super().__init__(data, initial={"which": upload.event.pk if upload.event else "none"})
+        ranking = upload.reading.ranking
+        days: list[dt.date | None] = [ranking.end_date, *ranking.possible_dates] if ranking else []
+        due = upload.organiser.events.awaiting_result().filter(starts_at__lte=clock.now()).order_by("-starts_at")
+        offered = [*filter(None, [upload.event]), *nearby_events(upload.organiser, days), *due[:100]]
+        self.events = {str(event.pk): event for event in offered}
+        self.fields["which"].choices = [  # type: ignore[attr-defined]
+            *((key, _event_label(event)) for key, event in self.events.items()),
+            ("none", _("None of these: it was not notified")),
+        ]
+
+
+def _event_label(event: Event) -> str:
+    return f"{event.name}, {spelt(event.end_date)}" + (f" {event.start_time:%H:%M}" if event.start_time else "")
+
+
+class FactsForm(forms.Form):
+    """What the file lacks or has wrong. An empty field leaves it to the file."""
+
+    event = forms.CharField(label=_("Name of the event"), required=False, max_length=limits.TEXT_LENGTH)
+    end_date = DayField(label=_("End date"), required=False)
+    kind = forms.ChoiceField(label=_("Kind"), choices=[("", _("As in the file")), *KINDS], required=False)
+    boards = BoardsField(required=False, help_text=_("The most that any entrant played, over all rounds."))
+    encoding = forms.ChoiceField(
+        label=_("Encoding"),
+        choices=[("", _("Work it out")), *ENCODINGS],
+        required=False,
+        help_text=_("If accented letters in the names look wrong, try another."),
+    )
+
+    def __init__(self, data: Any, choices: Choices, event: Event | None) -> None:
+        super().__init__(data, initial={**choices.stated.given(), "encoding": choices.encoding})
+        if event and event.notified_at:
+            del self.fields["event"], self.fields["end_date"]
+
+    def stated(self) -> Stated:
+        given = self.cleaned_data
+        kind = Kind(given["kind"]) if given["kind"] else None
+        return Stated(given.get("event") or None, given.get("end_date"), kind, given["boards"])
+
+
+class ColumnsForm(forms.Form):
+    def __init__(self, data: Any, headings: Sequence[tuple[str, str, tuple[str, ...]]]) -> None:
+        super().__init__(data)
+        self.headings, offered = headings, dict(COLUMN_CHOICES)
+        for number, (heading, column, samples) in enumerate(headings):
+            as_read = [] if not column or column in offered else [(column, _("As it is read now"))]
+            self.fields[f"column{number}"] = forms.ChoiceField(
+                label=format_html("{}", heading),
+                choices=[("", _("Leave it out")), *as_read, *COLUMN_CHOICES],
+                initial=column,
+                required=False,
+                # Crispy forms does not escape a help text.
+                help_text=format_html("{}", ", ".join(samples)),
+            )
+
+    def columns(self) -> dict[str, str]:
+        chosen = {heading: self.cleaned_data[f"column{n}"] for n, (heading, _, _) in enumerate(self.headings)}
+        return {heading: column for heading, column in chosen.items() if not column or column in dict(COLUMN_CHOICES)}
+
+
+class EntrantForm(forms.Form):
+    disqualified = forms.BooleanField(label=_("This entrant was disqualified"), required=False)
+    fill_ins = forms.TypedMultipleChoiceField(
+        label=_("Fill-ins, who earn nothing"), coerce=int, required=False, widget=forms.CheckboxSelectMultiple
+    )
+    name = forms.CharField(label=_("Add a player: name"), required=False, max_length=limits.TEXT_LENGTH)
+    id = forms.CharField(label=_("Add a player: id"), required=False, max_length=limits.TEXT_LENGTH)
+
+    def __init__(self, data: Any, entrant: Entrant, number: int) -> None:
+        super().__init__(data)
+        self.number = number
+        people = [(n, label(who)) for n, who in enumerate(entrant.members) if who.role is Role.PLAYER]
+        self.fields["fill_ins"].choices = people  # type: ignore[attr-defined]
+        if entrant.disqualified:
+            del self.fields["disqualified"]
+
+    def edits(self) -> list[Edit]:
+        given = self.cleaned_data
+        edits = [Edit(Verb.FILL_IN, self.number, position) for position in given["fill_ins"]]
+        if given.get("disqualified"):
+            edits.append(Edit(Verb.DISQUALIFY, self.number))
+        if given["name"] or given["id"]:
+            edits.append(Edit(Verb.ADD, self.number, 0, clean(given["id"]), clean(given["name"])))
+        return edits

@@ -1,0 +1,81 @@
+"""Changes that a person makes to a ranking, each described beside what was there before."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from registry.formats.members import member
+from registry.formats.ranking import Entrant, Member, Ranking, Role
+
+
+class Verb(StrEnum):
+    DISQUALIFY = "disqualify"
+    REINSTATE = "reinstate"
+    ADD = "add"
+    FILL_IN = "fill-in"
+    IDENTIFY = "identify"  # the member is the player with this id
+    DISTINCT = "distinct"  # the member is none of the known players of that name
+
+
+class Edit(NamedTuple):
+    verb: str
+    entrant: int  # positions in the ranking, from 0
+    member: int = 0
+    id: str = ""
+    name: str = ""
+
+
+class Change(NamedTuple):
+    code: str
+    where: str
+    before: str
+    after: str
+
+
+def label(who: Member) -> str:
+    return f"{who.name} ({who.id})" if who.id and who.name and who.id != who.name else who.name or who.id
+
+
+def lineup(entrant: Entrant) -> str:
+    return ", ".join(map(label, entrant.members))
+
+
+def apply_edits(ranking: Ranking, edits: Iterable[Edit]) -> tuple[Ranking, list[tuple[Edit, Change]]]:
+    """An edit of someone who is not there, as after undoing their addition, is dropped."""
+    entrants, made = list(ranking.entrants), []
+    for edit in edits:
+        if edit.entrant < len(entrants) and edit.member < max(1, len(entrants[edit.entrant].members)):
+            before = entrants[edit.entrant]
+            entrants[edit.entrant], old, new = _edited(before, edit)
+            made.append((edit, Change(edit.verb, before.where, old, new)))
+    return (replace(ranking, entrants=tuple(entrants)) if made else ranking), made
+
+
+def _edited(entrant: Entrant, edit: Edit) -> tuple[Entrant, str, str]:
+    if edit.verb == Verb.DISQUALIFY:
+        return (
+            entrant._replace(disqualified=True),
+            f"{lineup(entrant)}, place {entrant.place}",
+            "Disqualified",
+        )
+    if edit.verb == Verb.REINSTATE:
+        return (
+            entrant._replace(disqualified=False),
+            f"{lineup(entrant)}, disqualified",
+            f"Place {entrant.place}",
+        )
+    if edit.verb == Verb.ADD:
+        added = member(edit.id, edit.name)
+        return entrant._replace(members=(*entrant.members, added)), lineup(entrant), f"Added {label(added)}"
+    members = list(entrant.members)
+    who = members[edit.member]
+    if edit.verb == Verb.FILL_IN:
+        members[edit.member], after = who._replace(role=Role.FILL_IN), "A fill-in, who earns nothing"
+    elif edit.verb == Verb.IDENTIFY:
+        # A country in the file belongs to the name beside it.
+        new = member(edit.id, edit.name or who.name, "" if edit.name not in ("", who.name) else who.country)
+        members[edit.member], after = new._replace(role=who.role), f"Is {label(new)}"
+    else:
+        after = "Is not the known player of that name"
+    return entrant._replace(members=tuple(members)), label(who), after

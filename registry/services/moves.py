@@ -1,0 +1,72 @@
+"""Moving an event moves its deadline, so once it has started that needs approval."""
+
+import datetime as dt
+from copy import copy
+
+from django.utils.translation import gettext as _
+
+from registry import clock
+from registry.changes import Actor, change, log, need_reason
+from registry.models import Event
+from registry.refusal import Refusal
+from registry.services.events import check_can_be_held, described, schedule
+
+
+@change
+def move_event(actor: Actor, event: Event, *, starts_at: dt.datetime, ends_at: dt.datetime, reason: str = "") -> bool:
+    """True if it has moved; False if the move waits for the secretary."""
+    if not event.open or event.starts_at is None:
+        raise Refusal(_("Only a notified event without a result can be moved."))
+    if (starts_at, ends_at) == (event.starts_at, event.ends_at):
+        return True
+    moved = copy(event)
+    schedule(moved, starts_at, ends_at)
+    check_can_be_held(moved)
+    if min(event.starts_at, starts_at) > clock.now():
+        _settle(moved)
+        log(actor, "event.moved", event, f"Moved {described(event)} to {_utc(starts_at)}", reason)
+        event.refresh_from_db()
+        return True
+    if not reason.strip():
+        raise Refusal(_("This move needs the secretary's approval. Please give a reason."), code="reason-missing")
+    event.new_starts_at, event.new_ends_at, event.move_reason = starts_at, ends_at, reason
+    event.save()
+    log(actor, "event.move-asked", event, f"Asked to move {described(event)} to {_utc(starts_at)}", reason)
+    return False
+
+
+def _utc(moment: dt.datetime) -> str:
+    return f"{moment.astimezone(dt.UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def _settle(event: Event) -> None:
+    event.new_starts_at, event.new_ends_at, event.move_reason = None, None, ""
+    event.save()
+
+
+def _asked(event: Event) -> tuple[dt.datetime, dt.datetime]:
+    if not (event.new_starts_at and event.new_ends_at and event.live):
+        raise Refusal("No move of this event is waiting.")
+    return event.new_starts_at, event.new_ends_at
+
+
+@change
+def approve_move(actor: Actor, event: Event, *, seen: str = "", reason: str = "") -> None:
+    """`seen` is the `move_key` that was on the secretary's screen."""
+    starts_at, ends_at = _asked(event)
+    if seen and seen != event.move_key:
+        raise Refusal("The organiser has asked for other times since this page was shown. Please look again.")
+    what = f"Approved the move of {described(event)} to {_utc(starts_at)}"
+    schedule(event, starts_at, ends_at)
+    check_can_be_held(event)
+    _settle(event)
+    log(actor, "event.move-approved", event, what, reason)
+
+
+@change
+def decline_move(actor: Actor, event: Event, *, reason: str) -> None:
+    need_reason(reason)
+    _asked(event)
+    event.reason = f"The move was declined: {reason}"
+    _settle(event)
+    log(actor, "event.move-declined", event, f"Declined to move {described(event)}", reason)

@@ -1,0 +1,124 @@
+import datetime as dt
+from collections.abc import Iterator, Sequence
+
+from django.utils.translation import gettext as _
+
+from registry import bulk, clock
+from registry.changes import Actor, change, log, need_reason
+from registry.cover import Cover
+from registry.models import Event, Organiser, Series
+from registry.refusal import Refusal
+from registry.scoring import dates
+from registry.services import events
+
+MOST_DAYS, MOST_EVENTS, MOST_MINUTES = 731, 10_000, 7 * 24 * 60
+
+
+@change
+def notify_series(
+    actor: Actor,
+    organiser: Organiser,
+    *,
+    name: str,
+    kind: str,
+    boards: int,
+    weekdays: Sequence[int],
+    times: Sequence[dt.time],
+    minutes: int,
+    first_day: dt.date,
+    last_day: dt.date,
+    special_table: Sequence[int] | None = None,
+) -> Series:
+    if first_day < clock.today(organiser.time_zone):
+        raise Refusal(_("A series cannot begin in the past."), code="date-invalid")
+    if not 0 <= (last_day - first_day).days < MOST_DAYS or last_day >= dates.LATEST:
+        raise Refusal(_("The last day must be on or after the first, and within two years of it."), code="date-invalid")
+    series = Series.objects.create(
+        organiser=organiser,
+        name=name,
+        kind=kind,
+        boards=boards,
+        weekdays=sorted(set(weekdays)),
+        times=sorted({f"{time:%H:%M}" for time in times}),
+        minutes=minutes,
+        time_zone=organiser.time_zone,
+        first_day=first_day,
+        last_day=last_day,
+        special_table=events.checked_table(kind, boards, first_day, special_table),
+        notified_at=clock.now(),
+        status=Event.Status.NOTIFIED,
+    )
+    occurrences = _checked(series)
+    columns = [field.attname for field in Event._meta.concrete_fields if not field.primary_key]
+    bulk.insert(Event, columns, [[getattr(event, column) for column in columns] for event in occurrences])
+    log(actor, "series.notified", series, f"Notified the series “{name}”, of {len(occurrences):,} events")
+    return series
+
+
+def _occurrences(series: Series) -> Iterator[Event]:
+    """Those that have already started today are left out: they could not be notified in time."""
+    shared = ("organiser", "name", "kind", "boards", "time_zone", "special_table", "notified_at", "status")
+    for offset in range((series.last_day - series.first_day).days + 1):
+        day = series.first_day + dt.timedelta(days=offset)
+        for time in series.start_times if day.weekday() in series.weekdays else ():
+            # The local time holds through changes of the clocks; the length is real time.
+            start = dt.datetime.combine(day, time, series.organiser.zone).astimezone(dt.UTC)
+            if start >= series.notified_at:
+                event = Event(series=series, **{name: getattr(series, name) for name in shared})
+                events.schedule(event, start, start + dt.timedelta(minutes=series.minutes))
+                yield event
+
+
+def _checked(series: Series) -> list[Event]:
+    cover, found = Cover(series.organiser), {}
+    for event in _occurrences(series):
+        if gap := cover.gap(event.end_date):
+            raise Refusal(gap, code="no-sanction")
+        found[event.key] = event  # the hour that the clocks skip falls on the next
+        if len(found) > MOST_EVENTS:
+            raise Refusal(_("A series has at most %(most)s events.") % {"most": MOST_EVENTS}, code="series-invalid")
+    if not found:
+        raise Refusal(_("No event falls on those days and times from now on."), code="series-invalid")
+    for keys in bulk.chunks(found):
+        if twin := series.organiser.events.live().filter(key__in=keys).first():
+            events.check_can_be_held(found[twin.key])
+    return list(found.values())
+
+
+@change
+def approve_series(actor: Actor, series: Series, *, standard_table: bool = False, reason: str = "") -> None:
+    events.check_undecided(series)
+    proposed = series.special_table
+    what = f"Approved the series “{series}”{events.decide_on_table(series, standard_table, reason)}"
+    series.status, series.reason = Event.Status.APPROVED, reason
+    series.save()
+    waiting = series.events.filter(status=Event.Status.NOTIFIED)
+    waiting.update(status=series.status, special_table=series.special_table)
+    log(actor, "series.approved", series, what, reason, proposed_table=proposed)
+
+
+@change
+def decline_series(actor: Actor, series: Series, *, reason: str) -> None:
+    need_reason(reason)
+    events.check_undecided(series)
+    waiting = series.events.filter(status=Event.Status.NOTIFIED)
+    if waiting.filter(result=Event.Result.WAITING).exists():
+        raise Refusal("Results of this series are waiting for you. Return or reject those first.")
+    series.status, series.reason = Event.Status.DECLINED, reason
+    series.save()
+    waiting.update(status=series.status, reason=reason)
+    log(actor, "series.declined", series, f"Declined the series “{series}”", reason)
+
+
+@change
+def cancel_series(actor: Actor, series: Series, *, reason: str = "") -> int:
+    """Cancels the events that have not started, and returns how many."""
+    coming = series.events.filter(starts_at__gt=clock.now()).awaiting_result()
+    count: int = coming.update(status=Event.Status.CANCELLED, reason=reason)
+    if not count:
+        raise Refusal(_("No event of this series is still to come."))
+    if not series.events.live().exists():
+        series.status, series.reason = Event.Status.CANCELLED, reason
+        series.save()
+    log(actor, "series.cancelled", series, f"Cancelled the {count:,} coming events of “{series}”", reason)
+    return count

@@ -1,0 +1,49 @@
+import secrets
+
+from django.conf import settings
+from django.db.models import Case, F, When
+from django.utils.translation import gettext as _
+
+from registry import clock
+from registry.changes import Actor, change, log
+from registry.models import Person, Token
+from registry.refusal import Refusal
+from registry.services.people import hash_token
+
+MOST_TOKENS = 10
+
+
+@change
+def create_token(actor: Actor, owner: Person, *, name: str) -> str:
+    """Returns the secret, which we do not keep."""
+    if owner.tokens.filter(revoked_at=None).count() >= MOST_TOKENS:
+        raise Refusal(_("You have %(most)s tokens. Revoke one first.") % {"most": MOST_TOKENS})
+    secret = f"wobp_{secrets.token_urlsafe(32)}"
+    token = Token.objects.create(
+        owner=owner, name=name, token_hash=hash_token(secret), ending=secret[-4:], created_at=clock.now()
+    )
+    log(actor, "token.created", owner, f"Created the API token {token}")
+    return secret
+
+
+@change
+def revoke_token(actor: Actor, token: Token) -> None:
+    if token.revoked_at:
+        raise Refusal(_("That token is already revoked."))
+    Token.objects.filter(pk=token.pk).update(revoked_at=clock.now())
+    log(actor, "token.revoked", token.owner, f"Revoked the API token {token}")
+
+
+def find_token(secret: str) -> Token | None:
+    valid = Token.objects.filter(revoked_at=None, owner__user__is_active=True)
+    return valid.select_related("owner__user", "owner__organiser").filter(token_hash=hash_token(secret)).first()
+
+
+def count_use(token: Token) -> int:
+    """0 if the token may be used now; otherwise the seconds until it may."""
+    now = clock.now()
+    minute = now.replace(second=0, microsecond=0)
+    within = Token.objects.filter(pk=token.pk).exclude(used_at=minute, uses__gte=settings.API_REQUESTS_A_MINUTE)
+    if within.update(uses=Case(When(used_at=minute, then=F("uses") + 1), default=1), used_at=minute):
+        return 0
+    return 60 - now.second
