@@ -59,16 +59,13 @@ _HEADINGS = {
     "names": "names players playernames pairnames members teammembers partnership partners roster",
     "ids": "ids playerids memberids usernames",
     "countries": "countries",
-    "score": "score totalscore finalscore percent percentage pct scorepercent result total imps imp vps vp "
-    "matchpoints",
+    "score": "score totalscore finalscore percent percentage pct scorepercent result total imps imp vps vp matchpoints",
     "disqualified": "disqualified dq dqd dsq disq disqualification isdisqualified",
     UNUSED: "no nr number points pts mp mps masterpoints wobp award awards prize club section table session "
     "strat flight handicap carryover notes note comment comments remarks email startdate organiser",
 }
 _COLUMNS = {
-    heading: (column, order)
-    for column, headings in _HEADINGS.items()
-    for order, heading in enumerate(headings.split())
+    heading: (column, order) for column, headings in _HEADINGS.items() for order, heading in enumerate(headings.split())
 }
 _PARTS = {
     "id": "id idno idnumber number no nr userid username user login bboid bboname bbousername nationalid "

@@ -26,6 +26,7 @@ class Sheet(NamedTuple):
     rows: Iterator[Row]  # those below the header, read as they are asked for
     encoding: str = ""
     findings: tuple[Finding, ...] = ()
+    name: str = ""  # in a workbook
 
 
 def open_sheet(file: IO[bytes], vocabulary: Vocabulary, asked_encoding: str = "") -> Sheet | None:
@@ -49,9 +50,7 @@ def open_sheet(file: IO[bytes], vocabulary: Vocabulary, asked_encoding: str = ""
 
 
 def _first_rows(head: str, separator: str) -> list[Row]:
-    numbered = enumerate(
-        csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True), 1
-    )
+    numbered = enumerate(csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True), 1)
     rows: list[Row] = []
     with suppress(csv.Error):
         rows.extend(islice((row for row in numbered if any(row[1])), SEARCHED_ROWS + 20))

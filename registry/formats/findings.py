@@ -43,6 +43,15 @@ class Unreadable(Exception):
         super().__init__(str(self.finding))
 
 
+def entities_declared() -> Unreadable:
+    message = "The file declares XML entities, which we refuse. Export it again from the scoring program."
+    return Unreadable("xml-entities", message)
+
+
+def nested_too_deep() -> Unreadable:
+    return Unreadable("xml-too-deep", f"The file's XML is nested more than {limits.XML_DEPTH} levels deep.")
+
+
 class Report:
     """Collects findings, up to a limit, so that a huge bad file stays quick to read and to show."""
 

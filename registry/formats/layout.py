@@ -13,7 +13,7 @@ from registry.formats.text import clean, quoted
 
 _CHOICES = dict(COLUMN_CHOICES)
 _UNNUMBERED = ("id", "name", "first", "last", "country")
-_LEFT_OUT = "left-out"  # by the uploader, so nothing need be said about it
+LEFT_OUT = "left-out"  # by the uploader, so nothing need be said about it
 _MAY_CHANGE_AWARDS = re.compile(
     r"player|partner|member|^names?\d|^ids?\d|^sub(?:stitute)?s?(?:name|id)?\d*$|reserve|captain|^fifth|^sixth"
     r"|disq|^dq|exclu|ineligible|withdr|robot|fillin|absent"
@@ -41,7 +41,7 @@ def vocabulary(mapped: Mapping[str, str]) -> Vocabulary:
     own = {
         heading_key(heading) or clean(heading): column
         if column in _CHOICES or MEMBER_COLUMN.fullmatch(column)
-        else _LEFT_OUT
+        else LEFT_OUT
         for heading, column in mapped.items()
     }
     return lambda heading: own.get(heading_key(heading) or clean(heading)) or column_for(heading)
@@ -62,13 +62,11 @@ def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout
 
     claims: dict[str, list[int]] = defaultdict(list)
     for position, column in enumerate(columns):
-        if column not in ("", UNUSED, _LEFT_OUT):
+        if column not in ("", UNUSED, LEFT_OUT):
             claims[column].append(position)
     index = {}
     for column, positions in claims.items():
-        ranked = sorted(
-            (-1 if heading_key(headings[p]) in chosen else doubt(headings[p]), p) for p in positions
-        )
+        ranked = sorted((-1 if heading_key(headings[p]) in chosen else doubt(headings[p]), p) for p in positions)
         index[column] = ranked[0][1]
         if len(ranked) > 1 and ranked[0][0] == ranked[1][0] and column != "score":
             first, second = (quoted(headings[position]) for _, position in ranked[:2])
@@ -77,7 +75,7 @@ def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout
 
     found = [(m[2], index[m[0]]) for m in map(MEMBER_COLUMN.fullmatch, index) if m and m[1] != "country"]
     people = [position for _, position in found] + [index[c] for c in ("names", "ids") if c in index]
-    unread = [p for p, column in enumerate(columns) if column != _LEFT_OUT and p not in index.values()]
+    unread = [p for p, column in enumerate(columns) if column != LEFT_OUT and p not in index.values()]
     members = sorted({int(number) for number, _ in found})
     return Layout(header, index, tuple(members), tuple(people), tuple(unread))
 
@@ -96,11 +94,7 @@ def _number_members(columns: list[str], headings: tuple[str, ...]) -> None:
     for one, many in (("id", "ids"), ("name", "names")):
         if columns.count(one) == 1 and many not in columns and {"ids", "names"} & set(columns):
             columns[columns.index(one)] = many
-    if (
-        columns.count("id") == 1
-        and "id2" not in columns
-        and ("name2" in columns or columns.count("name") > 1)
-    ):
+    if columns.count("id") == 1 and "id2" not in columns and ("name2" in columns or columns.count("name") > 1):
         columns[columns.index("id")] = ""  # one id for two players may be the pair's
     repeats: dict[str, int] = defaultdict(int)
     for position, column in enumerate(columns):

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from registry.formats.ranking import Entrant
+
 
 def is_one_ranking(places: Iterable[int]) -> bool:
     """Whether the places run from 1 without gaps, skipping those after each tie."""
@@ -26,3 +28,9 @@ def restart(places: Sequence[int]) -> int | None:
         return None
     runs = [places[start:end] for start, end in zip([0, *starts], [*starts, len(places)], strict=True)]
     return starts[0] if all(len(run) > 1 and is_one_ranking(run) for run in runs) else None
+
+
+def ranked_apart(entrants: Sequence[Entrant]) -> bool:
+    """A seat alone means nothing: it is a field only if each has its own winner."""
+    winners = {entrant.field for entrant in entrants if entrant.place == 1}
+    return {"NS", "EW"} <= winners and not is_one_ranking(e.place for e in entrants if e.place)

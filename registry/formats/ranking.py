@@ -54,6 +54,8 @@ class Ranking:
     boards: int | None = None
     # Both readings of a date such as 03/04/2026 that nothing settles; `end_date` is then None.
     possible_dates: tuple[dt.date, ...] = ()
+    # The moment of the start, in UTC, where a file has it. `start_time` is the organiser's local time.
+    started_at: dt.datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)

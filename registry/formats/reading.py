@@ -2,45 +2,28 @@
 
 import io
 import logging
-import shutil
-import tempfile
-from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
-from registry.formats import limits
-from registry.formats.delimited import open_sheet
+from registry.formats.bbo import BBO, is_leaderboard, read_leaderboard
 from registry.formats.findings import Unreadable, error
-from registry.formats.layout import vocabulary
+from registry.formats.opening import cannot_be_read, content_of, not_read, seekable
+from registry.formats.pbn import PBN, read_pbn
 from registry.formats.ranking import Hints, Reading
-from registry.formats.sniff import HEAD, Content, sniff
-from registry.formats.table import read_table
+from registry.formats.safe_html import parse_page
+from registry.formats.sheets import SPREADSHEET, TEXT_TABLE, open_sheets, page_sheets
+from registry.formats.sniff import Content
+from registry.formats.table_sheets import read_sheets, results_table
 from registry.formats.usebio import USEBIO, read_usebio
 
 logger = logging.getLogger(__name__)
 
-_TABLE = "Results table (CSV or pasted text)"
-
-
-class _Format(NamedTuple):
-    name: str
-    # Takes the file, the hints and whether several events are welcome.
-    # Yields nothing if the file turns out not to be in its format.
-    read: Callable[[IO[bytes], Hints, bool], Iterator[Reading]]
-    streams: bool = False
-
-
-def _read_text(file: IO[bytes], hints: Hints, many: bool) -> Iterator[Reading]:
-    if sheet := open_sheet(file, vocabulary(hints.columns), hints.encoding):
-        yield from read_table(sheet, hints, _TABLE, many)
-
-
-_READERS = {
-    Content.TEXT: _Format(_TABLE, _read_text, streams=True),
-    Content.XML: _Format(USEBIO, read_usebio),
-}
-FORMATS: tuple[str, ...] = tuple(dict.fromkeys(reader.name for reader in _READERS.values()))
+_TABLE = f"Results table ({TEXT_TABLE})"
+_SPREADSHEET = f"Results table ({SPREADSHEET})"
+_MARKUP = "Results table (HTML or Excel XML)"
+FORMATS: tuple[str, ...] = (_TABLE, _SPREADSHEET, _MARKUP, USEBIO, PBN, BBO)
 
 
 def read(data: bytes, hints: Hints | None = None) -> Reading:
@@ -55,31 +38,20 @@ def read_events(path: Path, hints: Hints | None = None) -> Iterator[Reading]:
     Errors of the whole file come in a reading without a ranking. Its warnings come only once.
     """
     try:
-        with ExitStack() as stack:
-            file: IO[bytes] = stack.enter_context(path.open("rb"))
-            if not file.seekable():  # a pipe
-                pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(pipe, file)
+        with seekable(path) as file:
             yield from _readings(file, hints or Hints(), many=True)
     except OSError as fault:
-        yield Reading(None, (error("file-unreadable", f"The file cannot be read: {fault.strerror}."),))
+        yield Reading(None, (cannot_be_read(fault).finding,))
 
 
 def _readings(file: IO[bytes], hints: Hints, many: bool) -> Generator[Reading, None, None]:
-    size = file.seek(0, io.SEEK_END)
-    file.seek(0)
-    content = sniff(file.read(HEAD))
-    reader, recognised = _READERS.get(content), False
     try:
-        if size > limits.FILE_BYTES and not (many and reader and reader.streams):
-            raise Unreadable("file-too-big", f"The file is over the limit of {limits.FILE_BYTES >> 20} MB.")
-        if content is Content.EMPTY:
-            raise Unreadable("file-empty", "The file is empty.")
-        for reading in reader.read(file, hints, many) if reader else ():
+        content, recognised = content_of(file, streams=many), False
+        for reading in _read(file, content, hints, many):
             recognised = True
             yield reading
         if not recognised:
-            raise _not_read(content)
+            raise not_read(content, FORMATS)
     except Unreadable as fault:
         yield Reading(None, (fault.finding,))
     except OSError:
@@ -93,9 +65,19 @@ def _readings(file: IO[bytes], hints: Hints, many: bool) -> Generator[Reading, N
         yield Reading(None, (error("reader-failed", message),))
 
 
-def _not_read(content: Content) -> Unreadable:
-    what = {Content.TEXT: "text, but not a table", Content.XML: "XML, but not USEBIO"}.get(content, content)
-    message = f"This file is {what}. The formats that we read are: {'; '.join(FORMATS)}."
-    if content in (Content.ZIP, Content.OLD_OFFICE):
-        message += " A spreadsheet program can save a table as CSV."
-    return Unreadable("format-unknown", message)
+def _read(file: IO[bytes], content: Content, hints: Hints, many: bool) -> Iterator[Reading]:
+    """Yields nothing if the file turns out to be in none of our formats."""
+    if content is Content.XML:
+        yield from read_usebio(file, hints, many)
+    elif content is Content.PBN:
+        yield from read_pbn(file, hints, many)
+    elif content is Content.HTML:
+        page = parse_page(file, hints.encoding)
+        if is_leaderboard(page.root):
+            yield read_leaderboard(page, hints)
+        else:
+            yield from read_sheets(page_sheets(page, results_table(hints)), hints, _MARKUP, many)
+    else:
+        name = {Content.TEXT: _TABLE, Content.SHEET_XML: _MARKUP}.get(content, _SPREADSHEET)
+        with open_sheets(file, content, results_table(hints), hints.encoding) as sheets:
+            yield from read_sheets(sheets, hints, name, many)

@@ -7,7 +7,7 @@ from typing import IO
 from lxml import etree
 
 from registry.formats import limits
-from registry.formats.findings import Unreadable
+from registry.formats.findings import Unreadable, entities_declared, nested_too_deep
 from registry.formats.sniff import HEAD, beginning
 from registry.formats.text import Encoding, choose_encoding, clean
 
@@ -37,9 +37,9 @@ def parse(file: IO[bytes], asked_encoding: str = "") -> tuple[Element, Encoding]
     if not head:
         data = data.replace(b"\r", b"\n")
         head = data[:HEAD]
-    _refuse_entities(data)
+    refuse_entities(data)
     data = _PROLOG.sub(lambda match: b"\n" * match[0].count(b"\n"), head) + data[HEAD:].rstrip(b"\x00\x1a")
-    _check_size(data)
+    check_size(data)
     try:
         root = _tree(data)
     except etree.XMLSyntaxError:
@@ -48,7 +48,7 @@ def parse(file: IO[bytes], asked_encoding: str = "") -> tuple[Element, Encoding]
         except etree.XMLSyntaxError as fault:
             raise _explained(fault, data) from None
     if root.xpath(_TOO_DEEP):
-        raise _too_deep()
+        raise nested_too_deep()
     return root, encoding
 
 
@@ -63,14 +63,13 @@ def text_of(element: Element, tag: str) -> str:
     return ""
 
 
-def _refuse_entities(data: bytes) -> None:
+def refuse_entities(data: bytes) -> None:
     if b"<!ENTITY" in data:
-        message = "The file declares XML entities, which we refuse. Export it again from the scoring program."
-        raise Unreadable("xml-entities", message)
+        raise entities_declared()
 
 
 def _tree(data: bytes) -> Element:
-    _refuse_entities(data)  # tidying the text could have joined the word up
+    refuse_entities(data)  # tidying the text could have joined the word up
     parser = etree.XMLParser(
         encoding="utf-8",
         resolve_entities=False,
@@ -83,7 +82,7 @@ def _tree(data: bytes) -> Element:
     return etree.fromstring(data, parser)
 
 
-def _check_size(data: bytes) -> None:
+def check_size(data: bytes) -> None:
     """A tree of tiny elements takes thirty times the memory of its text."""
     if len(data) > limits.XML_NODES:
         nodes = 2 * (data.count(b"<") + data.count(b"=") + data.count(b"&")) - data.count(b"</")
@@ -103,13 +102,9 @@ def _mended(match: re.Match[bytes]) -> bytes:
     return whole if len(whole) > 1 else b""
 
 
-def _too_deep() -> Unreadable:
-    return Unreadable("xml-too-deep", f"The file's XML is nested more than {limits.XML_DEPTH} levels deep.")
-
-
 def _explained(fault: etree.XMLSyntaxError, data: bytes) -> Unreadable:
     if "depth" in str(fault):
-        return _too_deep()
+        return nested_too_deep()
     root = next((match[1] for match in _ROOT.finditer(data[:HEAD]) if match[1]), b"")
     if not root or not re.search(rb"</" + re.escape(root) + rb"\s*>", data):
         message = "The file is cut off: it ends before the result does. Export it again."

@@ -15,11 +15,13 @@ class Content(StrEnum):
     TEXT = "plain text"
     XML = "an XML file"
     HTML = "a web page"
+    WEB_ARCHIVE = "a web page saved as a single-file archive"
+    SHEET_XML = "an XML spreadsheet"
     PBN = "a PBN file"
     LIN = "a LIN file of hands"
     JSON = "a JSON file"
-    ZIP = "a spreadsheet workbook, a Word document or a ZIP archive"
-    OLD_OFFICE = "an older Excel or Word file"
+    ZIP = "a ZIP archive, or a document such as Word's, Numbers' or XLSB"
+    OLD_OFFICE = "an older Office file, such as Word's"
     PDF = "a PDF document"
     RTF = "a word processor's document"
     IMAGE = "a picture"
@@ -37,9 +39,15 @@ _SIGNATURES = (
 )
 _PATTERNS = (
     (re.compile(r"\A(?=<).*?<(?:\w+:)?usebio\b", re.I | re.S), Content.XML),
+    (re.compile(r"\A(?:<[?!][^<>]*+>\s*+)*+<(?:\w+:)?Workbook\s"), Content.SHEET_XML),
+    (re.compile(r"\A(?:From: <Saved by|MIME-Version:|bplist00)"), Content.WEB_ARCHIVE),
+    (re.compile(r"<table[^<>]{0,99}bbo_t_l", re.I), Content.HTML),
     (re.compile(r"\A(?=<).*?<(?:!doctype html|html|body|table|div|meta)[\s>]", re.I | re.S), Content.HTML),
     (re.compile(r"\A<[?!a-z]", re.I), Content.XML),
-    (re.compile(r'\A% ?PBN|^\[(?:Event|Board|Deal|Site) "', re.M), Content.PBN),
+    (
+        re.compile(r'\A% ?PBN|(?:\A|[\r\n])[ \t]{0,20}\[(?:Event|Board|Deal|Site|TotalScoreTable)\s+"', re.I),
+        Content.PBN,
+    ),
     (re.compile(r"\A(?:pn|vg|qx|md|st)\|"), Content.LIN),
     (re.compile(r'\A(?:\[\s*)?\{\s*"'), Content.JSON),
 )

@@ -10,9 +10,10 @@ from registry.formats.cells import BadCell, Parser
 from registry.formats.findings import Report
 from registry.formats.layout import Layout
 from registry.formats.members import caseless
-from registry.formats.places import are_several_rankings, is_one_ranking, restart
+from registry.formats.places import are_several_rankings, is_one_ranking, ranked_apart, restart
 from registry.formats.ranking import Entrant, Kind
 from registry.formats.table_members import MemberReader
+from registry.formats.table_ties import with_ties_restored
 from registry.formats.text import clean, quoted
 
 Columns = Sequence[Sequence[str]]
@@ -56,7 +57,9 @@ class EntrantReader:
                 return [empty] * len(rows)
             return parser.column(columns[self._index[name]], rows, report, empty)
 
-        places, out = parsed("place", self._places, None), parsed("disqualified", self._flags, False)
+        written = with_ties_restored(columns[self._index["place"]], rows, report)
+        places = self._places.column(written, rows, report, None)
+        out = parsed("disqualified", self._flags, False)
         if _OUT in places:
             out = [flag or place == _OUT for flag, place in zip(out, places, strict=True)]
             places = [None if place == _OUT else place for place in places]
@@ -72,7 +75,7 @@ class EntrantReader:
         if "entrant" in self._index or "team" in self._index:
             labels = parsed("entrant", self._texts, "") if "entrant" in self._index else teams
             entrants = _joined(entrants, teams if kind is Kind.TEAMS and any(teams) else labels, kind)
-        if seats and not any(fields) and not _ranked_apart(entrants):
+        if seats and not any(fields) and not ranked_apart(entrants):
             entrants = [entrant._replace(field="") for entrant in entrants]
         if places.count(1) > 1:
             _check_one_ranking(entrants, wheres, [columns[index] for index in self._unread], report)
@@ -104,12 +107,6 @@ def _joined(rows: list[Entrant], labels: Sequence[str], kind: Kind | None) -> li
         )
         for group in groups.values()
     ]
-
-
-def _ranked_apart(entrants: list[Entrant]) -> bool:
-    """A seat alone means nothing: it is a field only if each has its own winner."""
-    winners = {entrant.field for entrant in entrants if entrant.place == 1}
-    return {"NS", "EW"} <= winners and not is_one_ranking(e.place for e in entrants if e.place)
 
 
 def _check_one_ranking(entrants: list[Entrant], wheres: list[str], unread: Columns, report: Report) -> None:

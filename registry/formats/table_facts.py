@@ -88,26 +88,20 @@ class FactReader:
         return facts
 
 
-def _agreed(
-    name: str, parser: Parser[str, Any], rows: Sequence[int], column: Sequence[str], report: Report
-) -> Any:
+def _agreed(name: str, parser: Parser[str, Any], rows: Sequence[int], column: Sequence[str], report: Report) -> Any:
     """The one value that the rows give, on every row or on some."""
     first_rows: dict[str, int] = {}
     for cell, row in zip(column, rows, strict=True):
         first_rows.setdefault(cell, row)
     values = parser.column(list(first_rows), list(first_rows.values()), report, None)
-    given = [
-        (v, cell, row) for v, (cell, row) in zip(values, first_rows.items(), strict=True) if v is not None
-    ]
+    given = [(v, cell, row) for v, (cell, row) in zip(values, first_rows.items(), strict=True) if v is not None]
     if not given:
         return None
     value, cell, row = given[0]
     if name == "boards":
         most = max(boards for boards, _, _ in given)
         if any(boards != most for boards, _, _ in given):
-            message = (
-                f"The rows give different numbers of boards. The most that anyone played counts: {most}."
-            )
+            message = f"The rows give different numbers of boards. The most that anyone played counts: {most}."
             report.warning("boards-differ", message)
         return most
     for other, other_cell, other_row in given[1:]:

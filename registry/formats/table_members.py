@@ -7,7 +7,7 @@ from itertools import repeat
 from typing import Any
 
 from registry.formats import cells
-from registry.formats.cells import Parser
+from registry.formats.cells import BadCell, Parser
 from registry.formats.findings import Report
 from registry.formats.layout import Layout
 from registry.formats.lineup import lineup, split_names
@@ -20,11 +20,19 @@ Slot = tuple[Column, Column, Column]  # one player's ids, names and countries
 
 _UNREAD = Member("", "")
 _PLAIN_IDS = re.compile(r"(?:[A-Za-z1-9][A-Za-z0-9_]*+(?: [A-Za-z0-9_]++)*+\|)++")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?")
 _NOT_PLAIN = SPECIAL_WORDS | {text.lower() for text in cells.NOTHING}
 
 
 def read_member(written: tuple[str, str, str]) -> Member | None:
     who = member(cells.identifier(written[0]), cells.words(written[1]), cells.words(written[2]))
+    for text in (who.id, who.name):
+        if _DATE.fullmatch(text):
+            raise BadCell(
+                "id-ruined",
+                f"A spreadsheet has turned an id or a name into the date {quoted(text)}. "
+                "Format the column as text, and enter it again.",
+            )
     return who if who.id or who.name else None
 
 
@@ -39,6 +47,7 @@ def are_plain(ids: Column, names: Column, countries: Column) -> bool:
         and _PLAIN_IDS.fullmatch(id_text) is not None
         and text.isprintable()
         and not ("| " in text or " |" in text or "#" in text or "~" in text)
+        and not ("-" in text and _DATE.search(text))
         and unicodedata.is_normalized("NFC", text)
     )
 
@@ -103,9 +112,7 @@ def _holds_lineups(ids: Sequence[str], names: Sequence[str]) -> bool:
     return all(len(split_names(name or id_)) > 1 for id_, name in zip(ids, names, strict=True) if name or id_)
 
 
-def _combined(
-    apart: tuple[Member, ...], together: tuple[Member, ...], row: int, report: Report
-) -> tuple[Member, ...]:
+def _combined(apart: tuple[Member, ...], together: tuple[Member, ...], row: int, report: Report) -> tuple[Member, ...]:
     """A cell of names often repeats the players who have columns of their own, or adds to a captain."""
     if not apart:
         return together

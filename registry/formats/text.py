@@ -102,6 +102,14 @@ def choose_encoding(file: IO[bytes], asked: str = "", declared: str = "") -> Enc
     return Encoding("windows-1252", (warning("encoding-guessed", message),))
 
 
+def decoded(file: IO[bytes], asked: str = "", declared: str = "") -> tuple[str, Encoding]:
+    """The whole text, with plain line ends."""
+    encoding = choose_encoding(file, asked, declared)
+    file.seek(0)
+    text = file.read().decode(encoding.codec, "replace").replace("\ufeff", "").rstrip("\x00\x1a")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
 def _known(name: str) -> str:
     with suppress(LookupError, ValueError):
         b"text".decode(name, "replace")  # refuses codecs that are not for text

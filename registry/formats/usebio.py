@@ -83,9 +83,7 @@ def _end_date(event: Element, report: Report) -> dt.date | None:
         if written:
             days.append(written.day_first or written.possible[0])
             if not written.day_first:
-                message = (
-                    f"The date {quoted(text)} has its month first. We read it as {dates.spelled(days[-1])}."
-                )
+                message = f"The date {quoted(text)} has its month first. We read it as {dates.spelled(days[-1])}."
                 report.warning("date-month-first", message, where)
     return max(days, default=None)
 

@@ -40,9 +40,7 @@ def _pairs_count(entry: Entry) -> int:
     """Two of a team's pairs play each board. With four or more it may be a team of eight: no count."""
     total = 0
     for listing in entry.listings:
-        counts = [
-            board_count(text_of(pair, "BOARDS_PLAYED")) for pair in listing.element.iterchildren("PAIR")
-        ]
+        counts = [board_count(text_of(pair, "BOARDS_PLAYED")) for pair in listing.element.iterchildren("PAIR")]
         if len(counts) not in (2, 3) or None in counts:
             return 0
         total += sum(filter(None, counts)) // 2

@@ -19,7 +19,6 @@ _KINDS = {"TEAM": Kind.TEAMS, "PAIR": Kind.PAIRS, "PLAYER": Kind.INDIVIDUAL}
 _SEATS = {"NS": "NS", "N": "NS", "NORTHSOUTH": "NS", "EW": "EW", "E": "EW", "EASTWEST": "EW", "": ""}
 _SEAT_IN_NUMBER = re.compile(r"(?<![A-Z])(?:NS|EW)(?![A-Z])")
 _MOST_LISTINGS = 3 * limits.ENTRANTS  # an entrant can be listed once for each session
-_MOST_PLAYERS = 8 * limits.ENTRANTS
 
 
 class Listing(NamedTuple):
@@ -42,13 +41,9 @@ class Entry:
 
 def read_entries(event: Element, report: Report) -> tuple[Kind, list[Entry]]:
     lists = list(event.iter("PARTICIPANTS"))
-    tag = next(
-        (t for t in _KINDS if any(next(found.iterchildren(t), None) is not None for found in lists)), ""
-    )
+    tag = next((t for t in _KINDS if any(next(found.iterchildren(t), None) is not None for found in lists)), "")
     if not tag:
-        raise Unreadable(
-            "no-ranking", "The file lists no entrants. Export it again once the event is scored."
-        )
+        raise Unreadable("no-ranking", "The file lists no entrants. Export it again once the event is scored.")
     _check_size(lists, tag)
     listed = [(found, _listings(found, tag, report)) for found in lists]
     # A ranking of the whole event outranks its sessions', and a session's outranks its sections'.
@@ -76,8 +71,8 @@ def _check_size(lists: list[Element], tag: str) -> None:
     sizes = [sum(1 for _ in found.iterchildren(tag)) for found in lists]
     if max(sizes) > limits.ENTRANTS or sum(sizes) > _MOST_LISTINGS:
         raise too_many_entrants()
-    if sum(1 for found in lists for _ in found.iter("PLAYER")) > _MOST_PLAYERS:
-        raise Unreadable("xml-too-big", f"The file lists more than {_MOST_PLAYERS:,} players.")
+    if sum(1 for found in lists for _ in found.iter("PLAYER")) > limits.PLAYERS:
+        raise Unreadable("xml-too-big", f"The file lists more than {limits.PLAYERS:,} players.")
 
 
 def _listings(participants: Element, tag: str, report: Report) -> list[Listing]:
@@ -193,9 +188,7 @@ def _is_phantom(entrant: Entrant, listing: Listing, seats: list[Seat]) -> bool:
 
 def _marked(seat: Seat, counted: bool, where: str, report: Report) -> Member:
     if counted and seat.boards == 0 and seat.who.role is Role.PLAYER:
-        message = (
-            f"{(seat.who.name or seat.who.id)[: limits.TEXT_LENGTH]} played no board, and so earns nothing."
-        )
+        message = f"{(seat.who.name or seat.who.id)[: limits.TEXT_LENGTH]} played no board, and so earns nothing."
         report.warning("played-no-board", message, where)
         return seat.who._replace(role=Role.ABSENT)
     return seat.who

@@ -72,7 +72,5 @@ def people(listings: Sequence[Sequence[Seat]]) -> list[Seat]:
 def _added(first: Seat, second: Seat) -> int | None:
     total = (first.boards or 0) + (second.boards or 0)
     # A team's roster says nothing about who played, but a pair without a count may have.
-    unknown = [
-        s for s in (first, second) if s.boards is None and s.holder is not None and s.holder.tag == "PAIR"
-    ]
+    unknown = [s for s in (first, second) if s.boards is None and s.holder is not None and s.holder.tag == "PAIR"]
     return total or (None if unknown or first.boards is second.boards is None else 0)

@@ -1,0 +1,79 @@
+"""Parsing saved web pages: nothing is fetched or run, and size is limited."""
+
+import re
+from collections.abc import Iterator
+from typing import IO, NamedTuple
+
+from lxml import etree
+
+from registry.formats.findings import Unreadable
+from registry.formats.safe_xml import Element, check_size, refuse_entities
+from registry.formats.sniff import HEAD, beginning
+from registry.formats.text import Encoding, clean, decoded
+
+_DECLARED = re.compile(r"<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w.:-]{1,40})", re.I | re.A)
+_UNSEEN = re.compile(rb"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1|\Z)", re.S)
+# The parser's time grows with the square of the number of attributes in a tag.
+_CROWDED = re.compile(
+    rb"""<[a-z][^\s/>]{0,99}+(?:[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+){100}"""
+)
+
+
+class Page(NamedTuple):
+    root: Element
+    encoding: Encoding
+    whole: bool  # the parser closes what is left open without a word
+
+    def check_whole(self) -> None:
+        if not self.whole:
+            raise Unreadable("cut-off", "The page is cut off. Let it load to the end, and save it again.")
+
+
+def parse_page(file: IO[bytes], asked_encoding: str = "") -> Page:
+    file.seek(0)
+    declared = _DECLARED.search(beginning(file.read(HEAD)))
+    text, encoding = decoded(file, asked_encoding, declared[1] if declared else "")
+    data = text.encode("utf-8", "replace")
+    del text
+    refuse_entities(data)
+    check_size(data)
+    seen = _UNSEEN.sub(b"", data.lower())
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True)
+    root = None if _CROWDED.search(seen) else etree.fromstring(data + b"<p>", parser)
+    if root is None or any(fault.level_name == "FATAL" for fault in parser.error_log):
+        raise Unreadable("page-damaged", "This web page is too tangled to read. Save it again.")
+    etree.strip_elements(root, "script", "style", with_tail=False)
+    ended = b"</body" in seen or b"</html" in seen
+    whole = ended or (b"<body" not in seen and seen.count(b"<table") <= seen.count(b"</table"))
+    return Page(root, encoding, whole)
+
+
+def classed(root: Element, name: str) -> list[Element]:
+    return [element for element in root.iter("div", "table") if name in element.get("class", "").split()]
+
+
+def own_rows(table: Element) -> Iterator[list[Element]]:
+    """The cells of each row, without those of tables inside it."""
+    for row in _nearest(table, ("tr",)):
+        yield list(_nearest(row, ("td", "th")))
+
+
+def shown(element: Element, line_break: str = " ") -> str:
+    """The text as a browser shows it."""
+    if not len(element):
+        return clean(" ".join((element.text or "").split()))
+    lines = (clean(" ".join(line.split())) for line in _text(element).split("\0"))
+    return line_break.join(filter(None, lines))
+
+
+def _nearest(element: Element, tags: tuple[str, ...]) -> Iterator[Element]:
+    for child in element:
+        if child.tag in tags:
+            yield child
+        elif child.tag != "table":
+            yield from _nearest(child, tags)
+
+
+def _text(element: Element) -> str:
+    gap = "\0" if element.tag in ("br", "p", "div", "td", "th") else ""
+    return gap + (element.text or "") + "".join([_text(child) + (child.tail or "") for child in element])
