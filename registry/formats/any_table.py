@@ -45,7 +45,7 @@ def _table(
         return header.known > 0 and set(needed) <= set(map(vocabulary, header.headings))
 
     content = content_of(file, streams)
-    with open_sheets(file, content, Wanted(vocabulary, fits), encoding) as sheets:
+    with open_sheets(file, content, Wanted(vocabulary, fits), encoding, streams) as sheets:
         if not sheets:
             raise not_read(content, TABLE_FORMATS)
         sheet = only_sheet(sheets)

@@ -11,10 +11,13 @@ from registry.formats.text import quoted
 _BETWEEN_NAMES = re.compile(r"[&+/;|\r\n]|\s[-–—]\s|\sand\s")
 # A plus that starts a piece belongs to it: "+12" is a visitor's number.
 _BETWEEN_IDS = re.compile(r"[&/;|,\r\n]|(?<=\w)\+|\s[-–—+]\s|\sand\s")
+_LONG_NUMBER = re.compile(r"\s*\d(?:[.,]\d+)?e\+\d\d\s*", re.I)  # whose plus joins no players
 _LONGEST = 10_000
 
 
 def split_names(cell: str, expected: int = 0) -> list[str]:
+    if _LONG_NUMBER.fullmatch(cell):
+        return [cell]
     names: list[str] = []
     for piece in _BETWEEN_NAMES.split(cell[:_LONGEST].replace("N/A", "")):
         parts = piece.split(",")
@@ -28,6 +31,8 @@ def lineup(cells: tuple[str, str, str]) -> tuple[Member, ...]:
     """The players in a cell of ids, a cell of names and a cell of countries."""
     id_cell, name_cell, country_cell = cells
     ids = _BETWEEN_IDS.split(id_cell, limits.MEMBERS) if words(id_cell) else []
+    if _LONG_NUMBER.fullmatch(id_cell):
+        ids = [id_cell]
     names = split_names(name_cell, len(ids)) if words(name_cell) else []
     if max(len(ids), len(names)) > limits.MEMBERS or len(name_cell) > _LONGEST:
         raise BadCell("members-count", f"A cell lists too many players. A team has at most {limits.MEMBERS}.")

@@ -23,6 +23,7 @@ from registry.formats.text import clean, decoded, quoted
 PBN = "PBN"
 _RANKING = "totalscoretable"
 _CHARSET = re.compile(r"^% ?Content-type:.{0,60}?charset=([\w.:-]{1,40})", re.I | re.A | re.M)
+_NO_SPACES = str.maketrans("", "", " \t\n")
 _COUNTS = {Kind.PAIRS: "paircount", Kind.INDIVIDUAL: "playercount", Kind.TEAMS: "teamcount"}
 
 
@@ -152,9 +153,9 @@ def _check_final(event: list[Game], report: Report) -> None:
             f"This is an interim ranking, after session {session} of {sessions}. "
             "Points are for the final ranking, which is in the last session's file.",
         )
-    rows = "".join(table.data.split())
+    rows = table.data.translate(_NO_SPACES)
     for game in event[1:]:
-        if _RANKING in game and "".join(game[_RANKING].data.split()) not in (rows, ""):
+        if _RANKING in game and game[_RANKING].data.translate(_NO_SPACES) not in (rows, ""):
             message = "The file has another, different ranking here. We took its first. Check that it is final."
             report.warning("second-ranking", message, f"line {game[_RANKING].line}")
             return

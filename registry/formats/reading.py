@@ -79,5 +79,5 @@ def _read(file: IO[bytes], content: Content, hints: Hints, many: bool) -> Iterat
             yield from read_sheets(page_sheets(page, results_table(hints)), hints, _MARKUP, many)
     else:
         name = {Content.TEXT: _TABLE, Content.SHEET_XML: _MARKUP}.get(content, _SPREADSHEET)
-        with open_sheets(file, content, results_table(hints), hints.encoding) as sheets:
+        with open_sheets(file, content, results_table(hints), hints.encoding, many) as sheets:
             yield from read_sheets(sheets, hints, name, many)

@@ -6,17 +6,18 @@ from typing import IO, NamedTuple
 
 from lxml import etree
 
+from registry.formats import limits
 from registry.formats.findings import Unreadable
-from registry.formats.safe_xml import Element, check_size, refuse_entities
+from registry.formats.safe_xml import Element, refuse_entities
 from registry.formats.sniff import HEAD, beginning
 from registry.formats.text import Encoding, clean, decoded
 
 _DECLARED = re.compile(r"<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w.:-]{1,40})", re.I | re.A)
 _UNSEEN = re.compile(rb"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1|\Z)", re.S)
 # The parser's time grows with the square of the number of attributes in a tag.
-_CROWDED = re.compile(
-    rb"""<[a-z][^\s/>]{0,99}+(?:[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+){100}"""
-)
+_ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_UNCROWDED = re.compile(rb"(?:[^<]++|<(?![a-z])|<[^\s/>]++(?:%b){0,100}+[\s/]*+(?:>|\Z))*+" % _ATTRIBUTE)
+_WORDS = bytes(32 if byte in b" \t\n\f/\"'" else 120 for byte in range(256))
 
 
 class Page(NamedTuple):
@@ -36,10 +37,13 @@ def parse_page(file: IO[bytes], asked_encoding: str = "") -> Page:
     data = text.encode("utf-8", "replace")
     del text
     refuse_entities(data)
-    check_size(data)
+    # Any word can be an attribute, and each takes memory.
+    marks = 2 * data.count(b"<") - 2 * data.count(b"</") + data.count(b"=")
+    if marks + data.translate(_WORDS).count(b" x") > limits.XML_NODES:
+        raise Unreadable("page-too-big", "The page has far more in it than any result needs.")
     seen = _UNSEEN.sub(b"", data.lower())
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, no_network=True)
-    root = None if _CROWDED.search(seen) else etree.fromstring(data + b"<p>", parser)
+    root = etree.fromstring(data + b"<p>", parser) if _UNCROWDED.fullmatch(seen) else None
     if root is None or any(fault.level_name == "FATAL" for fault in parser.error_log):
         raise Unreadable("page-damaged", "This web page is too tangled to read. Save it again.")
     etree.strip_elements(root, "script", "style", with_tail=False)

@@ -39,7 +39,7 @@ def parse(file: IO[bytes], asked_encoding: str = "") -> tuple[Element, Encoding]
         head = data[:HEAD]
     refuse_entities(data)
     data = _PROLOG.sub(lambda match: b"\n" * match[0].count(b"\n"), head) + data[HEAD:].rstrip(b"\x00\x1a")
-    check_size(data)
+    _check_size(data)
     try:
         root = _tree(data)
     except etree.XMLSyntaxError:
@@ -82,7 +82,7 @@ def _tree(data: bytes) -> Element:
     return etree.fromstring(data, parser)
 
 
-def check_size(data: bytes) -> None:
+def _check_size(data: bytes) -> None:
     """A tree of tiny elements takes thirty times the memory of its text."""
     if len(data) > limits.XML_NODES:
         nodes = 2 * (data.count(b"<") + data.count(b"=") + data.count(b"&")) - data.count(b"</")

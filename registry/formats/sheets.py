@@ -18,10 +18,10 @@ SPREADSHEET = "XLSX, XLS or ODS spreadsheet"
 
 
 @contextmanager
-def open_sheets(file: IO[bytes], content: Content, wanted: Wanted, encoding: str = "") -> Iterator[list[Sheet]]:
+def open_sheets(file: IO[bytes], content: Content, wanted: Wanted, encoding: str, bulk: bool) -> Iterator[list[Sheet]]:
     """Empty if the file holds no table. The rows can be read only while this is open."""
     if content in (Content.ZIP, Content.OLD_OFFICE):
-        with open_workbook(file) as book:
+        with open_workbook(file, bulk) as book:
             sheets = choose_sheets(book.grids, wanted, "", book.findings) if book else []
             if book and not sheets:
                 raise Unreadable("file-empty", "The spreadsheet is empty.")

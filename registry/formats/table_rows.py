@@ -11,7 +11,6 @@ from registry.formats.text import quoted
 
 _TOTALS = frozenset({"total", "totals", "total:", "grand total", "sum", "average"})
 _DECORATION = " \t\xa0-–—=_:+*`\x00\x1a\ufeff"
-_SPREADSHEET_ROWS = 1_048_576  # a spreadsheet can save this many empty rows
 _ROWS_AN_ENTRANT = 6
 
 
@@ -81,7 +80,7 @@ class RowFilter:
 
     def _pass_over(self, weight: int) -> bool:
         self._passed += weight
-        if self._passed > 2 * _SPREADSHEET_ROWS:
+        if self._passed > 2 * limits.SHEET_ROWS:  # a spreadsheet can save all its empty rows
             raise Unreadable("too-many-rows", "The file has far too many rows without players. Remove them.")
         return False
 

@@ -30,14 +30,14 @@ class Workbook(NamedTuple):
 
 
 @contextmanager
-def open_workbook(file: IO[bytes]) -> Iterator[Workbook | None]:
+def open_workbook(file: IO[bytes], bulk: bool) -> Iterator[Workbook | None]:
     """None if the file is some other archive or document."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder = Path(name)
         file.seek(0)
         with (folder / ORIGINAL).open("wb") as copy:
             shutil.copyfileobj(file, copy)
-        run_process(folder)
+        run_process(folder, limits.IMPORT_FACTOR if bulk else 1)
         index = json.loads((folder / INDEX).read_bytes())
         if "refusal" in index:
             raise Unreadable(*index["refusal"])
@@ -49,13 +49,13 @@ def open_workbook(file: IO[bytes]) -> Iterator[Workbook | None]:
         yield Workbook(grids, tuple(warning(*found) for found in index["warnings"]))
 
 
-def run_process(folder: Path) -> None:
+def run_process(folder: Path, factor: int) -> None:
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-m", _MODULE, folder],
+            [sys.executable, "-P", "-m", _MODULE, folder, str(factor)],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=limits.WORKBOOK_SECONDS * _PATIENCE,
+            timeout=limits.WORKBOOK_SECONDS * factor * _PATIENCE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(_import_path()), "RUST_BACKTRACE": "0"},
         )
     except subprocess.TimeoutExpired:

@@ -19,7 +19,7 @@ _XML = (".xml", ".rels", "mimetype")
 _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 
-def checked_archive(original: Path) -> Path | None:
+def checked_archive(original: Path, most_elements: int) -> Path | None:
     """None if it is no workbook that we read."""
     try:
         with zipfile.ZipFile(original) as archive:
@@ -27,7 +27,7 @@ def checked_archive(original: Path) -> Path | None:
             _check_parts(list(parts.values()))
             suffix = _suffix(archive, parts)
             if suffix:
-                _copy(archive, parts, original.with_suffix(suffix))
+                _copy(archive, parts, original.with_suffix(suffix), most_elements)
     except _BAD_ZIP:
         raise damaged() from None
     return original.with_suffix(suffix) if suffix else None
@@ -63,17 +63,17 @@ def _start(archive: zipfile.ZipFile, parts: dict[str, zipfile.ZipInfo], name: st
     return b""
 
 
-def _copy(archive: zipfile.ZipFile, parts: dict[str, zipfile.ZipInfo], path: Path) -> None:
+def _copy(archive: zipfile.ZipFile, parts: dict[str, zipfile.ZipInfo], path: Path, room: int) -> None:
     stale = bool(_RECALCULATES.search(_start(archive, parts, "xl/workbook.xml")))
     with zipfile.ZipFile(path, "w") as copy:
         for name, part in parts.items():
             if name.lower().endswith(_XML):
-                checker = PartChecker()
+                checker = PartChecker(room)
                 with archive.open(part) as source, copy.open(name, "w") as target:
                     for chunk in _chunks(source):
                         checker.check(chunk)
                         target.write(with_gaps_shown(chunk, stale))
-                checker.finish()
+                room = checker.finish()
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:

@@ -21,25 +21,25 @@ from registry.formats.workbook_xls import checked_xls, lost_errors
 _BATCH = 100_000  # characters
 
 
-def convert(folder: Path) -> None:
+def convert(folder: Path, factor: int) -> None:
     """Writes a file of rows for each sheet, and an index that lists them or holds the refusal."""
     try:
-        index = _convert(folder)
+        index = _convert(folder, factor)
     except Unreadable as fault:
         index = {"refusal": [fault.finding.code, fault.finding.message]}
     (folder / INDEX).write_text(json.dumps(index), "ascii")
 
 
-def _convert(folder: Path) -> dict[str, Any]:
+def _convert(folder: Path, factor: int) -> dict[str, Any]:
     original = folder / ORIGINAL
     with original.open("rb") as file:
         zipped = file.read(2) == b"PK"
     try:
-        path = checked_archive(original) if zipped else checked_xls(original)
+        path = checked_archive(original, limits.XML_NODES * factor) if zipped else checked_xls(original)
         if path is None:
             return {}
         with CalamineWorkbook.from_path(path) as book:
-            sheets = _write_sheets(book, folder)
+            sheets = _write_sheets(book, folder, limits.SHEET_TEXT * factor)
         return {"sheets": sheets, "warnings": [] if zipped else lost_errors(path.read_bytes())}
     except PasswordError:
         raise locked() from None
@@ -53,7 +53,7 @@ def _convert(folder: Path) -> dict[str, Any]:
         raise
 
 
-def _write_sheets(book: CalamineWorkbook, folder: Path) -> list[tuple[str, bool]]:
+def _write_sheets(book: CalamineWorkbook, folder: Path, most_text: int) -> list[tuple[str, bool]]:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if len(sheets) > limits.SHEETS:
         raise too_many_sheets()
@@ -69,7 +69,7 @@ def _write_sheets(book: CalamineWorkbook, folder: Path) -> list[tuple[str, bool]
         with (folder / str(number)).open("w", encoding="ascii") as file:
             for batch, length in _batches(text_rows(sheet)):
                 size += length
-                if size > limits.SHEET_TEXT:
+                if size > most_text:
                     raise too_large()
                 file.write(json.dumps(batch, separators=(",", ":")) + "\n")
         del sheet
@@ -87,19 +87,19 @@ def _batches(rows: Iterator[Row]) -> Iterator[tuple[list[Row], int]]:
     yield batch, length
 
 
-def _limit_this_process() -> None:
+def _limit_this_process(seconds: int) -> None:
     if sys.platform != "win32":
         import resource
 
         for kind, most in (
             (resource.RLIMIT_CORE, 0),
             (resource.RLIMIT_AS, limits.WORKBOOK_MEMORY),
-            (resource.RLIMIT_CPU, limits.WORKBOOK_SECONDS),
+            (resource.RLIMIT_CPU, seconds),
         ):
             with suppress(ValueError, OSError):  # already lower, or not offered here
                 resource.setrlimit(kind, (most, most))
 
 
 if __name__ == "__main__":
-    _limit_this_process()
-    convert(Path(sys.argv[1]))
+    _limit_this_process(limits.WORKBOOK_SECONDS * int(sys.argv[2]))
+    convert(Path(sys.argv[1]), int(sys.argv[2]))

@@ -4,7 +4,7 @@ import re
 from itertools import accumulate
 
 from registry.formats import limits
-from registry.formats.findings import entities_declared, nested_too_deep
+from registry.formats.findings import Unreadable, entities_declared, nested_too_deep
 from registry.formats.grids import UNCALCULATED, too_large
 from registry.formats.workbook import damaged
 
@@ -17,8 +17,10 @@ _FORMULA = re.compile(
     rb"\s*+(?:<(?P=prefix)v\s*+/>|<(?P=prefix)v>(?P<zero>0)?</[^<>]*+>)?\s*+</(?P=prefix)c>"
 )
 _TYPE = re.compile(rb"""\st=["'](\w*+)["']""")
+_ODS_TABLE = re.compile(rb"(<table:table[\s>])")
+_ODS_REPEATED = re.compile(rb"""[^<>]*?number-rows-repeated=["'](\d{1,20})""")
 _ODS_ERROR = re.compile(rb'<table:table-cell\s[^<>]*?calcext:value-type="error"[^<>]*+>')
-_ODS_VALUE = re.compile(rb'\soffice:(?:string-value|value-type|value)="[^"]*+"')
+_ODS_VALUE = re.compile(rb'\s(?:office|calcext):(?:string-value|value-type|value)="[^"]*+"')
 _ODS_FORMULA = re.compile(rb"<table:table-cell(\s[^<>]*?table:formula=[^<>]*?)(?:/>|>\s*+</table:table-cell>)")
 _MARK = UNCALCULATED.encode()
 
@@ -26,7 +28,8 @@ _MARK = UNCALCULATED.encode()
 class PartChecker:
     """Takes one XML file in pieces."""
 
-    def __init__(self) -> None:
+    def __init__(self, room: int) -> None:
+        self._room = room  # for elements
         self._depth = self._rows = 0
         self._column = b""
 
@@ -39,14 +42,36 @@ class PartChecker:
         # Each start of an element becomes the signed byte 1, and each end -1.
         marked = chunk.replace(b"\xff", b"").replace(b"</", b"\xff").replace(b"/>", b"\xff")
         steps = marked.translate(*_STEPS)
+        self._room -= steps.count(1)
+        if self._room < 0:
+            raise Unreadable(
+                "sheet-too-big",
+                f"The spreadsheet has far too many cells. An event can have at most {limits.ENTRANTS:,} "
+                "entrants. Remove the unused rows and sheets, or save the table as CSV.",
+            )
         if max(accumulate(memoryview(steps).cast("b"), initial=self._depth)) > limits.XML_DEPTH:
             raise nested_too_deep()
         self._depth += len(steps) - 2 * steps.count(0xFF)
         self._check_area(chunk)
+        self._check_ods_rows(chunk)
 
-    def finish(self) -> None:
+    def finish(self) -> int:
+        """The room that is left for other parts."""
         if self._depth > 0:
             raise damaged()
+        return self._room
+
+    def _check_ods_rows(self, chunk: bytes) -> None:
+        """The library drops rows past a sheet's usual end without a word."""
+        for table in _ODS_TABLE.split(chunk):
+            if _ODS_TABLE.fullmatch(table):
+                self._rows = 0
+            for row in table.split(b"<table:table-row")[1:]:
+                if row[:1] not in b"s-":  # else a group of rows
+                    repeated = _ODS_REPEATED.match(row)
+                    self._rows += int(repeated[1]) if repeated else 1
+                    if self._rows > limits.SHEET_ROWS and b"office:value-type" in row:
+                        raise too_large(f"row {self._rows:,}")
 
     def _check_area(self, chunk: bytes) -> None:
         """The library sets memory aside for every cell up to the furthest, empty or not."""

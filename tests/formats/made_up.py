@@ -55,9 +55,7 @@ def participants(*entrants):
 
 def boards(count, *tables, first=1):
     """Each table is the numbers of its NS and EW pairs."""
-    lines = "".join(
-        tags(TRAVELLER_LINE=tags(NS_PAIR_NUMBER=n, EW_PAIR_NUMBER=e, SCORE=50)) for n, e in tables
-    )
+    lines = "".join(tags(TRAVELLER_LINE=tags(NS_PAIR_NUMBER=n, EW_PAIR_NUMBER=e, SCORE=50)) for n, e in tables)
     return "".join(tags(BOARD=tags(BOARD_NUMBER=first + n) + lines) for n in range(count))
 
 

@@ -54,9 +54,7 @@ def test_every_bad_cell_is_reported_with_its_row():
 
 
 def test_a_huge_bad_file_lists_only_its_first_faults():
-    assert codes(reading("place,id1", *["x,a"] * 1000)) == ["place-invalid"] * limits.FINDINGS + [
-        "more-findings"
-    ]
+    assert codes(reading("place,id1", *["x,a"] * 1000)) == ["place-invalid"] * limits.FINDINGS + ["more-findings"]
 
 
 def test_unknown_headings_are_offered_for_mapping():
@@ -141,9 +139,7 @@ def test_typed_rows_may_stop_short():
 
 
 def test_a_stray_quotation_mark_swallows_no_rows():
-    assert located(reading("place,id1,notes", '1,a,"late', '2,b,said "hi"', "3,c,")) == [
-        ("quote-open", "row 2")
-    ]
+    assert located(reading("place,id1,notes", '1,a,"late', '2,b,said "hi"', "3,c,")) == [("quote-open", "row 2")]
 
 
 @pytest.mark.parametrize(

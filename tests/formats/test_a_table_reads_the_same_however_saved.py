@@ -33,9 +33,7 @@ SAVED = {
     "facts on the first row": TABLE.replace("\nClub Night,2025-03-21,pairs,18,2", "\n,,,,2"),
     "facts on a later row": TABLE.replace("\nClub Night,2025-03-21,pairs,18,1", "\n,,,,1"),
     "facts on their own row": TABLE.replace("18,1,", "18\n,,,,1,"),
-    "mixed spellings": TABLE.replace(
-        "Club Night,2025-03-21,pairs,18,2,13", "CLUB NIGHT,21/3/25,Pairs.,18.0,2nd,013.0"
-    ),
+    "mixed spellings": TABLE.replace("Club Night,2025-03-21,pairs,18,2,13", "CLUB NIGHT,21/3/25,Pairs.,18.0,2nd,013.0"),
 }
 
 
@@ -143,8 +141,7 @@ def test_a_team_can_have_a_row_per_pair():
 )
 def test_a_direction_is_a_field_only_with_its_own_ranking(places, fields):
     rows = [
-        f"{place},{seat},p{n}"
-        for n, (place, seat) in enumerate(zip(places, ["NS", "NS", "EW", "EW"], strict=True))
+        f"{place},{seat},p{n}" for n, (place, seat) in enumerate(zip(places, ["NS", "NS", "EW", "EW"], strict=True))
     ]
     assert [e.field for e in reading("place,direction,id1", *rows).ranking.entrants] == fields
 

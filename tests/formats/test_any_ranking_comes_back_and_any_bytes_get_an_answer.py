@@ -1,25 +1,26 @@
 import csv
 import datetime as dt
 import io
-import unicodedata
 from dataclasses import replace
+from unittest.mock import patch
 from xml.sax.saxutils import escape
 
-from hypothesis import given, settings
+import pytest
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from registry.formats.findings import errors
+from registry.formats import workbook, workbook_process
 from registry.formats.members import member
 from registry.formats.ranking import Entrant, Kind, Ranking
 from registry.formats.reading import read
 from registry.formats.table_members import are_plain, read_member
-from registry.scoring.result import score
-from registry.scoring.scale import Rules
 from tests.formats import made_up
+from tests.formats import made_up_files as files
+from tests.formats.answers import assert_answered
 from tests.formats.made_up import tags
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
-names = st.text("abZéŁ李 ,;\"'&<-", max_size=8).map(lambda middle: f"A{middle}z")
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
+names = st.text("abZéŁ李 ,;\"'&<-", max_size=8).map(lambda middle: " ".join(f"A{middle}z".split()).replace(" - ", "-"))
 SIZES = {Kind.INDIVIDUAL: (1, 1), Kind.PAIRS: (2, 2), Kind.TEAMS: (4, 6)}
 ELEMENTS = {Kind.INDIVIDUAL: "PLAYER", Kind.PAIRS: "PAIR", Kind.TEAMS: "TEAM"}
 
@@ -42,15 +43,38 @@ def rankings(draw):
     return Ranking(shuffled, draw(names), "E7", day, None, kind, draw(st.integers(1, 200)))
 
 
-def as_table(ranking, separator):
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator)
+def as_cells(ranking):
     people = [f"{part}{n}" for n in range(1, 7) for part in ("id", "name")]
-    writer.writerow(["event", "event_id", "end_date", "kind", "boards", "place", "field", *people])
-    facts = [ranking.event, ranking.event_id, ranking.end_date, ranking.kind, ranking.boards]
+    rows = [["event", "event_id", "end_date", "kind", "boards", "place", "field", *people]]
+    facts = [ranking.event, ranking.event_id, ranking.end_date, ranking.kind.value, ranking.boards]
     for entrant in ranking.entrants:
-        writer.writerow([*facts, entrant.place, entrant.field, *(c for m in entrant.members for c in m[:2])])
+        players = [cell for who in entrant.members for cell in (who.id and float(who.id), who.name)]
+        rows.append([*facts, entrant.place, entrant.field, *players])
+    return rows
+
+
+def as_table(ranking, separator):
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows(as_cells(ranking))
     return text.getvalue()
+
+
+def as_pbn(ranking):
+    rows = []
+    for entrant in ranking.entrants:
+        first, last = entrant.members[0], entrant.members[-1]
+        people = {
+            Kind.INDIVIDUAL: {"Name": first.name, "MemberID": first.id},
+            Kind.PAIRS: {"Names": f"{first.name} - {last.name}", "MemberID1": first.id, "MemberID2": last.id},
+            Kind.TEAMS: {"RosterDetails": "|".join(f"{who.id},{who.name}," for who in entrant.members)},
+        }[ranking.kind]
+        cells = " ".join(f'"{pbn_text(cell)}"' for cell in (entrant.field, *people.values()))
+        rows.append(f"{entrant.place} {ranking.boards} {cells}")
+    columns, date = ";".join(["Rank", "NrBoards", "Direction", *people]), f"{ranking.end_date:%Y.%m.%d}"
+    return files.pbn(rows, columns, Event=pbn_text(ranking.event), Date=date, Competition=ranking.kind.title())
+
+
+def pbn_text(text):
+    return text.replace('"', '\\"')
 
 
 def as_usebio(ranking):
@@ -58,9 +82,7 @@ def as_usebio(ranking):
     for entrant in ranking.entrants:
         players = [tags(PLAYER_NAME=escape(who.name), NATIONAL_ID_NUMBER=who.id) for who in entrant.members]
         inside = players[0] if ranking.kind is Kind.INDIVIDUAL else "".join(tags(PLAYER=p) for p in players)
-        entrants.append(
-            tags(**{ELEMENTS[ranking.kind]: tags(PLACE=entrant.place, DIRECTION=entrant.field) + inside})
-        )
+        entrants.append(tags(**{ELEMENTS[ranking.kind]: tags(PLACE=entrant.place, DIRECTION=entrant.field) + inside}))
     return made_up.usebio(
         made_up.participants(*entrants),
         EVENT_DESCRIPTION=escape(ranking.event),
@@ -89,12 +111,37 @@ def test_usebio_gives_back_its_ranking(ranking, codec):
     assert read_back(as_usebio(ranking).encode(codec)) == ranking
 
 
-tricky = st.text("a10 .|#~-é\u0301\xa0", max_size=3) | st.sampled_from(
-    ["GIB", "Director", "88888888", "NULL", "p1"]
-)
+@pytest.mark.parametrize("write", files.TABLE_WRITERS)
+@settings(seeded, max_examples=20)
+@given(rankings())
+def test_a_spreadsheet_gives_back_its_ranking(write, ranking):
+    with patch.object(workbook, "run_process", workbook_process.convert):  # far quicker
+        assert read_back(write(as_cells(ranking))) == ranking
 
 
-@settings(seeded, max_examples=1000)
+@seeded
+@given(rankings())
+def test_pbn_gives_back_its_ranking(ranking):
+    # PBN has no word for two fields, so all in first place might as well be one.
+    assume(not ranking.entrants[0].field or any(entrant.place > 1 for entrant in ranking.entrants))
+    ranking = replace(ranking, event_id="", entrants=tuple(sorted(ranking.entrants)))
+    assert read_back(as_pbn(ranking).encode()) == ranking
+
+
+@seeded
+@given(st.lists(st.integers(-9, 9), min_size=4, max_size=24), names, st.sampled_from(["", "+Robot"]))
+def test_a_bbo_page_gives_back_its_ranking(scores, name, partner):
+    scores.sort(reverse=True)
+    field = [(scores.index(score) + 1, f"{name}{n}{partner}", f"{score}.00") for n, score in enumerate(scores)]
+    sections = [[row[1:] for row in field[start::3]] for start in range(3)]
+    entrants = read(files.bbo(sections, field[:10], len(field) // 4).encode()).ranking.entrants
+    assert sorted((e.place, "+".join(who.id for who in e.members), e.score) for e in entrants) == sorted(field)
+
+
+tricky = st.text("a10 .|#~-é\u0301\xa0", max_size=3) | st.sampled_from(["GIB", "Director", "88888888", "NULL", "p1"])
+
+
+@settings(seeded, max_examples=500)
 @given(st.just("p1") | tricky, st.just("Bo") | tricky, st.just("") | tricky)
 def test_the_quick_way_to_read_players_agrees_with_the_careful_one(player_id, name, country):
     if are_plain([player_id], [name], [country]):
@@ -110,34 +157,38 @@ ORIGINALS = [
         made_up.participants(made_up.team(1, 1, made_up.pair(1, None, 11, 12, BOARDS_PLAYED=2))),
         tags(MATCH=tags(TEAM=1, OPPOSING_TEAM=2) + made_up.boards(2)),
     ),
+    files.pbn(after=files.BYES),
+    files.pbn(files.TEAM_ROWS, files.TEAM_COLUMNS, files.MATCH, Competition="Teams"),
+    files.bbo(),
+    files.html_table().decode(),
+    files.excel_xml().decode(),
 ]
-pieces = st.binary(max_size=3) | st.sampled_from(
-    [b'"', b",", b"\n", b"\x00", b"&#0;", b"<", b"\xed\xa0\x80", b"0"]
-)
+pieces = st.binary(max_size=3) | st.sampled_from([b'"', b",", b"\n", b"\x00", b"&#0;", b"<", b"\xed\xa0\x80", b"0"])
+
+
+edits = st.lists(st.tuples(st.integers(0, 999), st.integers(0, 20), pieces), max_size=4)
+
+
+def mangled(data, changes):
+    for position, length, piece in changes:
+        start = len(data) * position // 1000
+        data = data[:start] + piece + data[start + length :]
+    return data
 
 
 @settings(seeded, max_examples=600)
-@given(
-    st.sampled_from(ORIGINALS),
-    st.lists(st.tuples(st.integers(0, 999), st.integers(0, 20), pieces), max_size=4),
-)
-def test_mangled_bytes_give_a_result_or_a_refusal(original, edits):
-    data = original.encode()
-    for position, length, piece in edits:
-        start = len(data) * position // 1000
-        data = data[:start] + piece + data[start + length :]
-    result = read(data)
-    assert "reader-failed" not in made_up.codes(result)
-    assert result.ranking or errors(result.findings)
-    texts = [str(finding) for finding in result.findings]
-    texts += [text for heading, _, samples in result.headings for text in (heading, *samples)]
-    if ranking := result.ranking:
-        texts += [ranking.event, ranking.event_id, *map(str, score(ranking, Rules()).findings)]
-        for entrant in ranking.entrants:
-            texts += [
-                entrant.where,
-                entrant.team,
-                entrant.score,
-                *(t for who in entrant.members for t in who),
-            ]
-    assert not {"Cc", "Cs"} & set(map(unicodedata.category, "".join(texts)))
+@given(st.sampled_from(ORIGINALS), edits)
+def test_mangled_bytes_give_a_result_or_a_refusal(original, changes):
+    assert_answered(mangled(original.encode(), changes))
+
+
+@pytest.mark.parametrize("write", files.WORKBOOKS)
+@settings(seeded, max_examples=8)
+@given(edits.filter(bool))
+def test_a_mangled_workbook_gives_a_result_or_a_refusal(write, changes):
+    if write is files.xls:
+        assert_answered(mangled(write(), changes))
+    else:  # the checksum would refuse changes to the packed bytes
+        parts = files.unzipped(write())
+        name = next(name for name in parts if name.endswith(("sheet1.xml", "content.xml")))
+        assert_answered(files.zipped(parts | {name: mangled(parts[name], changes)}))

@@ -38,9 +38,7 @@ def test_the_facts_of_an_event():
 
 
 def test_an_event_ends_with_its_last_session():
-    assert reading(usebio(TWO_PAIRS, tags(SESSION=tags(DATE="10/4/2025")))).ranking.end_date == dt.date(
-        2025, 4, 10
-    )
+    assert reading(usebio(TWO_PAIRS, tags(SESSION=tags(DATE="10/4/2025")))).ranking.end_date == dt.date(2025, 4, 10)
 
 
 def test_bad_facts_are_reported_unless_stated():
@@ -55,9 +53,7 @@ def test_bad_facts_are_reported_unless_stated():
         '\n\n  <?xml version="1.0"?>\n' + PLAIN,
         '<!DOCTYPE USEBIO SYSTEM "usebio_v1_2.dtd"><!-- <html> -->' + PLAIN,
         PLAIN.replace("<USEBIO", '<USEBIO xmlns="urn:made-up"'),
-        PLAIN.replace("<", "<u:")
-        .replace("<u:/", "</u:")
-        .replace("<u:USEBIO", '<u:USEBIO xmlns:u="urn:made-up"'),
+        PLAIN.replace("<", "<u:").replace("<u:/", "</u:").replace("<u:USEBIO", '<u:USEBIO xmlns:u="urn:made-up"'),
         PLAIN.replace("<PLACE>1", "<PLACE>\n 1= "),
         PLAIN.replace(">11<", "><![CDATA[0011]]><"),
     ],
@@ -85,9 +81,7 @@ def test_the_declared_encoding_may_lie(declared, real, found):
 
 
 def test_slips_of_hand_written_xml_are_mended():
-    assert (
-        first_name(reading(PLAIN.replace("Player 11", "Ren&eacute; & Co &amp; Son\x00"))) == "René & Co & Son"
-    )
+    assert first_name(reading(PLAIN.replace("Player 11", "Ren&eacute; & Co &amp; Son\x00"))) == "René & Co & Son"
 
 
 def test_direction_makes_two_fields_only_with_two_winners():
@@ -97,9 +91,7 @@ def test_direction_makes_two_fields_only_with_two_winners():
 
 
 def test_sections_ranked_apart_do_not_pass_for_ties():
-    sections = [
-        tags(SECTION=participants(*(pair(n, n, s + n, s + n + 5) for n in (1, 2, 3)))) for s in (10, 20)
-    ]
+    sections = [tags(SECTION=participants(*(pair(n, n, s + n, s + n + 5) for n in (1, 2, 3)))) for s in (10, 20)]
     assert codes(reading(usebio(*sections))) == ["places-restart"]
 
 
@@ -112,9 +104,7 @@ def test_the_same_number_in_two_sections_is_two_pairs():
 
 def test_the_same_number_in_two_directions_is_two_pairs():
     pairs = participants(pair(1, 1, 11, 12, DIRECTION="NS"), pair(1, 1, 13, 14, DIRECTION="EW"))
-    assert (
-        reading(usebio(pairs, boards(12, (1, 1)), boards(12, first=13), WINNER_TYPE=2)).ranking.boards == 12
-    )
+    assert reading(usebio(pairs, boards(12, (1, 1)), boards(12, first=13), WINNER_TYPE=2)).ranking.boards == 12
 
 
 def test_the_events_own_ranking_outranks_its_sessions():
@@ -145,15 +135,11 @@ def test_hands_and_unplayed_lines_are_not_boards_played():
 
 def test_boards_are_never_guessed():
     assert reading(PLAIN).ranking.boards is None
-    assert (
-        reading(usebio(TWO_PAIRS, boards(6, (1, 2), (2, 1)), tags(HANDSET=boards(30)))).ranking.boards is None
-    )
+    assert reading(usebio(TWO_PAIRS, boards(6, (1, 2), (2, 1)), tags(HANDSET=boards(30)))).ranking.boards is None
 
 
 def test_swiss_pairs_add_up_their_matches():
-    rounds = [
-        tags(MATCH=tags(ROUND_NUMBER=n, NS_PAIR_NUMBER=1, EW_PAIR_NUMBER=2) + boards(7)) for n in (1, 2)
-    ]
+    rounds = [tags(MATCH=tags(ROUND_NUMBER=n, NS_PAIR_NUMBER=1, EW_PAIR_NUMBER=2) + boards(7)) for n in (1, 2)]
     assert reading(usebio(TWO_PAIRS, *rounds)).ranking.boards == 14
 
 
@@ -204,9 +190,7 @@ def test_a_nameless_pair_that_played_is_kept_for_the_checks():
 
 
 def test_a_bad_place_is_reported_with_its_line():
-    assert located(reading("", PLAIN.replace("<PLACE>2", "<PLACE>x"))) == [
-        ("place-invalid", "line 4 (pair 2)")
-    ]
+    assert located(reading("", PLAIN.replace("<PLACE>2", "<PLACE>x"))) == [("place-invalid", "line 4 (pair 2)")]
 
 
 @pytest.mark.parametrize(
