@@ -15,7 +15,7 @@ from registry.formats.pbn_entrants import kind_by_columns, read_entries
 from registry.formats.pbn_play import most_boards, with_lineups
 from registry.formats.pbn_syntax import Game, Tag, cut_off, games, records
 from registry.formats.ranking import Hints, Kind, Ranking, Reading
-from registry.formats.several import NAMED, several_events
+from registry.formats.several import NAMED, each_event, several_events
 from registry.formats.sniff import HEAD, beginning
 from registry.formats.table_facts import read_kind
 from registry.formats.text import clean, decoded, quoted
@@ -38,15 +38,7 @@ def read_pbn(file: IO[bytes], hints: Hints, many: bool) -> Iterator[Reading]:
     if len(events) > 1 and not many:
         named = events[: NAMED + 1]
         raise several_events([(_facts(e, hints, Report()), f"line {e[0][_RANKING].line}") for e in named])
-    report = Report(encoding.findings)
-    for event in events:
-        try:
-            ranking = _read_event(event, hints, report)
-        except Unreadable as fault:
-            yield Reading(None, (fault.finding,), PBN, encoding.codec)
-        else:
-            yield Reading(ranking, tuple(report.findings), PBN, encoding.codec)
-        report = Report()
+    yield from each_event(events, _read_event, hints, PBN, encoding)
 
 
 def _text(game: Game, name: str) -> str:

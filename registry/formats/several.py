@@ -1,13 +1,30 @@
-"""The refusal of a file that holds several events where one is wanted."""
+"""Files that hold several events: reading each, or refusing them where one is wanted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from registry.formats.dates import spelled
-from registry.formats.findings import Unreadable
-from registry.formats.ranking import Ranking
-from registry.formats.text import quoted
+from registry.formats.findings import Report, Unreadable
+from registry.formats.ranking import Hints, Ranking, Reading
+from registry.formats.text import Encoding, quoted
 
 NAMED = 5
+E = TypeVar("E")
+
+
+def each_event(
+    events: Sequence[E], read: Callable[[E, Hints, Report], Ranking], hints: Hints, name: str, encoding: Encoding
+) -> Iterator[Reading]:
+    """One bad event does not hide the others. `name` is the format's."""
+    report = Report(encoding.findings)
+    for event in events:
+        try:
+            ranking = read(event, hints, report)
+        except Unreadable as fault:
+            yield Reading(None, (fault.finding,), name, encoding.codec)
+        else:
+            yield Reading(ranking, tuple(report.findings), name, encoding.codec)
+        report = Report()
 
 
 def several_events(events: Sequence[tuple[Ranking, str]]) -> Unreadable:

@@ -20,7 +20,7 @@ Slot = tuple[Column, Column, Column]  # one player's ids, names and countries
 
 _UNREAD = Member("", "")
 _PLAIN_IDS = re.compile(r"(?:[A-Za-z1-9][A-Za-z0-9_]*+(?: [A-Za-z0-9_]++)*+\|)++")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?|\d\d:\d\d:\d\d")
 _NOT_PLAIN = SPECIAL_WORDS | {text.lower() for text in cells.NOTHING}
 
 
@@ -30,7 +30,7 @@ def read_member(written: tuple[str, str, str]) -> Member | None:
         if _DATE.fullmatch(text):
             raise BadCell(
                 "id-ruined",
-                f"A spreadsheet has turned an id or a name into the date {quoted(text)}. "
+                f"A spreadsheet has turned an id or a name into the date or time {quoted(text)}. "
                 "Format the column as text, and enter it again.",
             )
     return who if who.id or who.name else None
@@ -47,7 +47,7 @@ def are_plain(ids: Column, names: Column, countries: Column) -> bool:
         and _PLAIN_IDS.fullmatch(id_text) is not None
         and text.isprintable()
         and not ("| " in text or " |" in text or "#" in text or "~" in text)
-        and not ("-" in text and _DATE.search(text))
+        and not (("-" in text or ":" in text) and _DATE.search(text))
         and unicodedata.is_normalized("NFC", text)
     )
 

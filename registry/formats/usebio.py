@@ -10,7 +10,7 @@ from registry.formats.findings import Report, Unreadable
 from registry.formats.places import are_several_rankings
 from registry.formats.ranking import Hints, Ranking, Reading
 from registry.formats.safe_xml import Element, parse, text_of
-from registry.formats.several import NAMED, several_events
+from registry.formats.several import NAMED, each_event, several_events
 from registry.formats.table_facts import read_boards
 from registry.formats.text import quoted
 from registry.formats.usebio_boards import most_boards_played
@@ -33,15 +33,7 @@ def read_usebio(file: IO[bytes], hints: Hints, many: bool) -> Iterator[Reading]:
     if len(events) > 1 and not many:
         named = events[: NAMED + 1]
         raise several_events([(_facts(e, Report()), f"line {e.sourceline}") for e in named])
-    report = Report(encoding.findings)
-    for event in events:
-        try:
-            ranking = _read_event(event, hints, report)
-        except Unreadable as fault:
-            yield Reading(None, (fault.finding,), USEBIO, encoding.codec)
-        else:
-            yield Reading(ranking, tuple(report.findings), USEBIO, encoding.codec)
-        report = Report()
+    yield from each_event(events, _read_event, hints, USEBIO, encoding)
 
 
 def _plain(tag: str) -> str:

@@ -59,7 +59,7 @@ def test_typed_cells(time):
     assert (found.start_time, found.end_date) == (dt.time(19, 30), DAY)
 
 
-@pytest.mark.parametrize("ruined", [12345678901234567.0, DAY])
+@pytest.mark.parametrize("ruined", [12345678901234567.0, DAY, dt.time(10, 5)])
 def test_an_id_that_the_spreadsheet_ruined_is_refused(ruined):
     assert located(read(xlsx([["place", "id1"], [1, ruined]]))) == [("id-ruined", "row 2")]
 
@@ -217,6 +217,11 @@ def test_the_limits(limit, code, monkeypatch):
 def test_an_abort_of_the_library_is_a_refusal(read_apart):
     far = files.record(0x203, struct.pack("<HHHd", 65535, 65535, 0, 1))
     assert codes(read_apart(xls(in_sheet=far))) == ["sheet-too-big"]
+
+
+def test_a_panic_of_the_library_is_a_refusal(read_apart):
+    nine_merges_but_no_data = files.record(0xE5, struct.pack("<H", 9))
+    assert codes(read_apart(xls(in_sheet=nine_merges_but_no_data))) == ["workbook-damaged"]
 
 
 def games_heading(heading):
