@@ -9,7 +9,9 @@ class RegistryConfig(AppConfig):
     default = True
 
     def ready(self) -> None:
-        import_module("registry.services.drafts")  # registers its job
+        # Each registers its jobs or receivers.
+        for module in ("services.drafts", "chasing.decisions", "chasing.digest", "chasing.reminders", "signin.logging"):
+            import_module(f"registry.{module}")
 
 
 class DeskConfig(admin_apps.SimpleAdminConfig):

@@ -17,6 +17,7 @@ from registry import clock
 from registry.changes import Actor, change, log, one_at_a_time
 from registry.models import Installation, Job
 from registry.refusal import Refusal
+from registry.scoring.dates import spelt
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +29,7 @@ class _Kind:
     handler: Handler
     attempts: int
     locked: bool
+    leases: int
 
 
 _kinds: dict[str, _Kind] = {}
@@ -35,14 +37,15 @@ _planners: list[Callable[[], None]] = []
 _broker_down_until = 0.0
 
 
-def job(kind: str, *, attempts: int = 5, locked: bool = True) -> Callable[[Handler], Handler]:
+def job(kind: str, *, attempts: int = 5, locked: bool = True, leases: int = 1) -> Callable[[Handler], Handler]:
     """Registers a handler, which returns its outcome in words.
 
     One that is not `locked` lets other changes go on, so it must bear being run twice.
+    A long one takes several `leases` at once.
     """
 
     def register(handler: Handler) -> Handler:
-        _kinds[kind] = _Kind(handler, attempts, locked)
+        _kinds[kind] = _Kind(handler, attempts, locked, leases)
         return handler
 
     return register
@@ -62,6 +65,15 @@ def enqueue(kind: str, key: str, title: str, **arguments: Any) -> Job:
     if new:
         transaction.on_commit(lambda: _wake(queued.pk))
     return queued
+
+
+def daily(kind: str, title: str) -> None:
+    """Has the job enqueued once each day, by the first sweep after midnight UTC."""
+
+    def plan() -> None:
+        enqueue(kind, str(clock.today()), f"{title}, {spelt(clock.today())}")
+
+    planner(plan)
 
 
 def _wake(job_id: int) -> None:
@@ -95,12 +107,15 @@ def sweep() -> None:
 
 
 def run(job_id: int) -> None:
-    lease = clock.now() + dt.timedelta(seconds=settings.JOB_LEASE_SECONDS)
+    name = _due().filter(pk=job_id).values_list("kind", flat=True).first()
+    if name is None:
+        return
+    kind = _kinds.get(name)
+    lease = clock.now() + dt.timedelta(seconds=settings.JOB_LEASE_SECONDS * (kind.leases if kind else 1))
     if not _due().filter(pk=job_id).update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, due_at=lease):
         return
     claimed = Job.objects.get(pk=job_id)
     running = Job.objects.filter(pk=job_id, status=Job.Status.RUNNING)
-    kind = _kinds.get(claimed.kind)
     if kind is None or claimed.attempts > kind.attempts:
         outcome = "Its worker stopped each time." if kind else "This version does not know this kind of job."
         running.update(status=Job.Status.FAILED, finished_at=clock.now(), outcome=outcome)

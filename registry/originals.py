@@ -8,6 +8,7 @@ from typing import IO
 
 from django.conf import settings
 
+from registry import clock
 from registry.models import Original
 from registry.refusal import Refusal
 
@@ -23,6 +24,16 @@ def keep(source: IO[bytes]) -> Original:
     except OSError as fault:
         raise Refusal(f"The file could not be stored: {fault.strerror}.", code="storage-failed") from fault
     return Original.objects.update_or_create(sha256=sha256, defaults={"size": size, "deleted_at": None})[0]
+
+
+def note(source: IO[bytes]) -> Original:
+    """Only the hash, of a file that names someone who has been erased."""
+    hashed, size = hashlib.sha256(), 0
+    while block := source.read(1 << 20):
+        hashed.update(block)
+        size += len(block)
+    defaults = {"size": size, "deleted_at": clock.now()}
+    return Original.objects.get_or_create(sha256=hashed.hexdigest(), defaults=defaults)[0]
 
 
 def _write(source: IO[bytes]) -> tuple[str, int]:

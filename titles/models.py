@@ -56,6 +56,9 @@ class TitleGrant(models.Model):
     reason = models.TextField()
     cancelled_at = models.DateTimeField(null=True)
 
+    def __str__(self) -> str:
+        return f"{Title(self.title).name} from {spelt(self.counts_from)}"
+
 
 class YearStart(models.Model):
     date = models.DateField("first day", unique=True)

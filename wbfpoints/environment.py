@@ -55,7 +55,7 @@ def database(folder: Path) -> dict[str, Any]:
             "timeout": 300,
             # recursive_triggers: REPLACE would otherwise slip past the ledger's delete trigger.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA recursive_triggers=ON;"
-            "PRAGMA secure_delete=FAST; PRAGMA cache_size=-32000",
+            "PRAGMA secure_delete=ON; PRAGMA cache_size=-32000",
         }
     elif config.get("ENGINE") == "django.db.backends.postgresql":
         if not find_spec("psycopg_pool"):
@@ -66,3 +66,15 @@ def database(folder: Path) -> dict[str, Any]:
     else:
         raise SystemExit("DATABASE_URL must start with postgres:// or sqlite://.")
     return config
+
+
+def mail() -> dict[str, Any]:
+    """Django's e-mail settings from EMAIL_URL; none without it."""
+    url = os.environ.get("EMAIL_URL")
+    if not url:
+        return {}
+    if not url.startswith(("smtp://", "smtp+tls://", "smtp+ssl://")):
+        raise SystemExit("EMAIL_URL must start with smtp://, smtp+tls:// or smtp+ssl://.")
+    config: dict[str, Any] = environ.Env.email_url_config(url)
+    usual_port = {"smtp": 25, "smtp+tls": 587, "smtp+ssl": 465}[url.partition(":")[0]]
+    return config | {"EMAIL_PORT": config["EMAIL_PORT"] or usual_port}

@@ -40,6 +40,9 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
     "crispy_forms",
     "crispy_bootstrap5",
     "django_tables2",
@@ -56,6 +59,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
 ]
 ROOT_URLCONF = "wbfpoints.urls"
 WSGI_APPLICATION = "wbfpoints.wsgi.application"
@@ -107,11 +111,42 @@ API_REQUESTS_A_MINUTE = int(os.environ.get("WBFPOINTS_API_RATE") or 300)
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "signed-in"
 LOGOUT_REDIRECT_URL = "home"
+AUTHENTICATION_BACKENDS = [
+    "allauth.account.auth_backends.AuthenticationBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+ACCOUNT_ADAPTER = "registry.signin.adapters.AccountAdapter"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+# The secretary vouches for an address by inviting it.
+ACCOUNT_EMAIL_VERIFICATION = "none"
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_SESSION_REMEMBER = True
+PASSWORD_RESET_TIMEOUT = 3 * 3600
+MFA_ADAPTER = "registry.signin.adapters.CodesAdapter"
+MFA_TOTP_ISSUER = "On-Line Bridge Points"
+MFA_TOTP_TOLERANCE = 1
+# A site with a public address stands behind one proxy, which says who the client is.
+ALLAUTH_TRUSTED_PROXY_COUNT = 1 if os.environ.get("WBFPOINTS_URL") else 0
+# Counts failed sign-ins for all processes, whether or not Redis is up.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "wbfpoints_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
     {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
 ]
+
+globals().update(_mail := environment.mail())
+MAIL_FOLDER = None if _mail else DATA_FOLDER / "mail"
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = os.environ.get("WBFPOINTS_FROM") or f"masterpoints@{urlsplit(SITE_URL).hostname}"
 
 LANGUAGE_CODE = "en-gb"
 FORMAT_MODULE_PATH = "wbfpoints.locale_formats"

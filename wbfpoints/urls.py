@@ -18,6 +18,7 @@ for package in map(import_module, ("registry.desk", "titles.desk")):
 urlpatterns = [
     path("", include("titles.public.urls")),
     path("", include("registry.web.urls")),
+    path("", include("registry.signin.urls")),
     path("organiser/", include("registry.portal.urls")),
     path("api/v1/", api.urls),
     path("admin/", admin.site.urls),

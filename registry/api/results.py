@@ -23,7 +23,7 @@ from registry.services import results
 router = Router(auth=OrganiserToken(), tags=["Organisers: results"])
 
 SUBMITTED = answers({200: ResultOut, 201: ResultOut})
-RetryKey: Any = Header(
+RetryKey: Any = Header(  # type: ignore[type-arg]
     None, alias="Idempotency-Key", description="A retry with the same key gets the first answer's result"
 )
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.db import models
 from django.http import HttpRequest, HttpResponse
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 class ActForm(forms.Form):
     """Its cleaned values are the service's keyword arguments."""
+
+    user: Any
 
     def __init__(self, subject: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **{"label_suffix": "", **kwargs})
@@ -70,8 +73,12 @@ class Act:
 
     def bound_form(self, request: HttpRequest, subject: models.Model | None) -> ActForm:
         if request.method == "POST":
-            return self.form(subject, request.POST, request.FILES)
-        return self.form(subject)
+            form = self.form(subject, request.POST, request.FILES)
+        else:
+            # A link, as from the likely duplicates, can fill in the other player.
+            form = self.form(subject, initial={"other": request.GET.get("other")})
+        form.user = request.user
+        return form
 
     def show(self, request: HttpRequest, page: "Page[Any]", subject: Any, **more: Any) -> HttpResponse:
         context = {**page.context(request, subject), "title": self.label, "act": self}
@@ -80,7 +87,8 @@ class Act:
     def finish(self, request: HttpRequest, page: "Page[Any]", subject: Any, result: Any) -> HttpResponse:
         messages.success(request, self.done.format(result=result))
         shown = result if isinstance(result, page.model) else subject
-        return redirect(page.url_of(shown) if shown and shown.pk else page.list_url())
+        there = shown and page.model._default_manager.filter(pk=shown.pk).exists()
+        return redirect(page.url_of(shown) if there else page.list_url())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,4 +97,5 @@ class LinkAct(Act):
 
     def finish(self, request: HttpRequest, page: "Page[Any]", subject: Any, result: Any) -> HttpResponse:
         context = {**page.context(request, subject), "title": self.label, "done": self.done, "link": result}
+        context["mailed"] = settings.MAIL_FOLDER is None
         return render(request, "desk/link.html", context)

@@ -3,15 +3,17 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
+from registry.changes import Actor
 from registry.desk.acts import Act, NoteForm, TellOrganiserForm
 from registry.desk.pages import Page, choice_filter, link_to
 from registry.desk.site import HomeItem, Queue
 from registry.models import Event, Series
 from registry.models.people import Power
+from registry.refusal import Refusal
 from registry.services import events, moves
 from registry.web.scale_view import event_scale
 
@@ -64,6 +66,7 @@ class EventPage(Page[Event]):
     search_fields = ("name", "event_id")
     ordering = ("-end_date", "-pk")
     detail_template = "desk/event.html"
+    actions = ["approve_selected"]
     acts = [
         Act(
             slug="approve",
@@ -122,6 +125,21 @@ class EventPage(Page[Event]):
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return lookup == "series" or super().lookup_allowed(lookup, value, request)
 
+    @admin.action(description="Approve the selected events", permissions=["approve"])
+    def approve_selected(self, request: HttpRequest, selected: QuerySet[Event]) -> None:
+        """An event with a special table is left for a decision of its own."""
+        approved, actor = 0, Actor.of(request.user)
+        for event in selected.filter(status=Event.Status.NOTIFIED)[:1000]:
+            try:
+                if event.special_table:
+                    raise Refusal("It has a special table. Open it to decide on that.")
+                events.approve_event(actor, event)
+            except Refusal as refusal:
+                self.message_user(request, f"“{event}” was not approved. {refusal}", "warning")
+            else:
+                approved += 1
+        self.message_user(request, f"Events approved: {approved}.", "success" if approved else "info")
+
     def table(self, event: Event) -> str:
         return "Special" if event.special_table else "Standard"
 
@@ -143,7 +161,7 @@ class EventPage(Page[Event]):
         versions = list(row.submissions.values_list("pk", flat=True))
         return super().logged(row) | Q(subject_type="registry.submission", subject_id__in=versions)
 
-    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+    def on_home(self) -> Iterator[HomeItem]:
         yield Queue("Events to approve", Event.objects.to_approve().count(), self.list_url(needs="approval"), 1)
         yield Queue("Overdue results", Event.objects.overdue().count(), self.list_url(needs="result"), 4, urgent=True)
         if moving := Event.objects.moving().count():

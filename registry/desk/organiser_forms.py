@@ -1,31 +1,9 @@
-from functools import cache
-from zoneinfo import available_timezones
-
 from django import forms
 
 from registry import clock
 from registry.desk.acts import ActForm, NoteForm, ReasonForm
 from registry.services.organisers import current_sanction
-from registry.web.fields import DayField
-
-_REGIONS = (
-    "Africa",
-    "America",
-    "Antarctica",
-    "Arctic",
-    "Asia",
-    "Atlantic",
-    "Australia",
-    "Europe",
-    "Indian",
-    "Pacific",
-)
-
-
-@cache
-def time_zones() -> list[tuple[str, str]]:
-    names = sorted(name for name in available_timezones() if name.partition("/")[0] in _REGIONS)
-    return [("", "Choose…"), *((name, name.replace("_", " ")) for name in ["UTC", *names])]
+from registry.web.fields import DayField, time_zones
 
 
 class DetailsForm(ActForm):

@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 
 from registry import clock
+from registry.chasing.record import punctuality
 from registry.cover import Cover
 from registry.desk import organiser_forms as forms
 from registry.desk.acts import Act, LinkAct
@@ -32,7 +33,7 @@ def _unrevoked(organiser: Organiser) -> bool:
 class OrganiserPage(Page[Organiser]):
     section = "Organisers"
     about = "Only a sanctioned organiser's events earn points."
-    list_display = ("name", "code", "time_zone", "today")
+    list_display = ("name", "code", "time_zone", "today", "record")
     search_fields = ("name", "code")
     detail_template = "desk/organiser.html"
     list_acts = [
@@ -126,9 +127,14 @@ class OrganiserPage(Page[Organiser]):
         state = Cover(organiser).state(clock.today(organiser.time_zone))
         return badge(state.replace(" ", "-"), state.capitalize())
 
+    @admin.display(description="Its results")
+    def record(self, organiser: Organiser) -> str:
+        return "{on_time:,} on time, {late:,} late, {missing:,} missing".format(**punctuality(organiser))
+
     def facts(self, row: Organiser) -> Iterator[tuple[str, object]]:
         yield from (("Today", self.today(row)), ("Code", row.code), ("Time zone", row.time_zone))
         yield "Website", row.website
+        yield "Its record", self.record(row)
         size = row.trusted_from_size
         yield (
             "Results",
@@ -144,7 +150,7 @@ class OrganiserPage(Page[Organiser]):
     def logged(self, row: Organiser) -> Q:
         return Q(organiser=row)
 
-    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+    def on_home(self) -> Iterator[HomeItem]:
         first = Organiser.objects.first()
         yield FirstStep("Sanction an organiser", self.act_url("sanction"), first is not None, order=2)
         yield FirstStep(

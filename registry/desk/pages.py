@@ -6,15 +6,18 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from django.contrib import admin
+from django.contrib.admin.options import IncorrectLookupParameters
 from django.db import models
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.text import capfirst
 
 from registry.desk.acts import Act
+from registry.desk.exports import export_list
 from registry.desk.site import HomeItem
 from registry.models import Action
 from registry.models.people import Power
@@ -58,7 +61,7 @@ class Page(admin.ModelAdmin[M]):
     list_acts: Sequence[Act] = ()  # on none, such as adding one
     detail_template = "desk/detail.html"
     change_list_template = "desk/list.html"
-    list_per_page = 50
+    list_per_page = 100
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     actions_on_top = True
@@ -75,7 +78,7 @@ class Page(admin.ModelAdmin[M]):
     def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
         return False
 
-    def on_home(self, request: HttpRequest) -> Iterable[HomeItem]:
+    def on_home(self) -> Iterable[HomeItem]:
         return ()
 
     def facts(self, row: M) -> Iterable[tuple[str, object]]:
@@ -104,6 +107,7 @@ class Page(admin.ModelAdmin[M]):
     def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
         return [
             ("", self.changelist_view, "changelist"),
+            ("export.xlsx", self.export_view, "xlsx"),
             ("<number:pk>/", self.detail_view, "change"),
             *((f"{act.slug}/", partial(self.act_view, act=act), act.slug) for act in self.list_acts),
             *((f"<number:pk>/{act.slug}/", partial(self.act_view, act=act), act.slug) for act in self.acts),
@@ -133,7 +137,18 @@ class Page(admin.ModelAdmin[M]):
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         title = capfirst(self.opts.verbose_name_plural)
         context = {"title": title, "about": self.about, "buttons": self.buttons(request, None)}
+        context["export_url"] = self.act_url("xlsx")
         return super().changelist_view(request, context | (extra_context or {}))
+
+    def export_view(self, request: HttpRequest) -> HttpResponseBase:
+        require(request, self.sees)
+        try:
+            return export_list(self, self.get_changelist_instance(request).queryset)
+        except IncorrectLookupParameters:
+            return redirect(self.list_url(e=1))
+
+    def has_approve_permission(self, request: HttpRequest) -> bool:
+        return Power.APPROVE in powers(request)
 
     def detail_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         row = self.row(request, pk)

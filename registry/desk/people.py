@@ -1,21 +1,42 @@
 from collections.abc import Iterator
 
+from allauth.mfa.utils import is_mfa_enabled
 from django import forms
 from django.contrib import admin
 from django.db.models import Q
 
-from registry.desk.acts import Act, LinkAct, NoteForm
+from registry.desk.acts import Act, LinkAct, NoteForm, ReasonForm
 from registry.desk.organiser_forms import InviteForm
 from registry.desk.pages import Page, badge, link_to
 from registry.models import Invitation, Person
 from registry.models.people import Role
 from registry.services import people
 
-LINK_MADE = f"Send them this link. It works once, for {people.INVITATION_DAYS} days, and is not shown again."
+LINK_MADE = f"Here is their link. It works once, for {people.INVITATION_DAYS} days, and is not shown again."
+
+
+class RoleField(forms.ChoiceField):
+    def __init__(self) -> None:
+        super().__init__(
+            choices=[choice for choice in Role.choices if choice[0] != Role.ORGANISER],
+            help_text="A secretary can do everything. An assistant approves and corrects results, and links players. "
+            "An auditor can only look.",
+        )
 
 
 class StaffInviteForm(InviteForm):
-    role = forms.ChoiceField(choices=[choice for choice in Role.choices if choice[0] != Role.ORGANISER])
+    role = RoleField()
+
+
+class RoleForm(ReasonForm):
+    role = RoleField()
+
+    def set_up(self) -> None:
+        self.initial["role"] = self.subject.role
+
+
+def _has_codes(person: Person) -> bool:
+    return bool(is_mfa_enabled(person.user))
 
 
 @admin.register(Person)
@@ -38,6 +59,23 @@ class PersonPage(Page[Person]):
     ]
     acts = [
         Act(
+            slug="role",
+            label="Change the role",
+            service=people.change_role,
+            form=RoleForm,
+            done="The role is changed.",
+            offered=lambda person: person.user.is_staff,
+        ),
+        Act(
+            slug="reset-codes",
+            label="Reset their sign-in codes",
+            service=people.reset_codes,
+            form=ReasonForm,
+            about="For someone who has lost their phone and their recovery codes. Be sure that it is they who ask.",
+            done="They can sign in with their password, and set up codes again.",
+            offered=_has_codes,
+        ),
+        Act(
             slug="remove",
             label="Remove this person",
             service=people.remove_person,
@@ -46,7 +84,7 @@ class PersonPage(Page[Person]):
             done="They are removed.",
             offered=lambda person: person.user.is_active,
             tone="danger",
-        )
+        ),
     ]
 
     @admin.display(description="E-mail address")
@@ -59,6 +97,7 @@ class PersonPage(Page[Person]):
     def facts(self, row: Person) -> Iterator[tuple[str, object]]:
         yield from (("Access", self.access(row)), ("E-mail address", row.user.email))
         yield from (("Role", row.get_role_display()), ("Organiser", row.organiser and link_to(row.organiser)))
+        yield "Sign-in codes", "In use" if _has_codes(row) else "Not set up"
         yield "Last signed in", row.user.last_login
 
     def logged(self, row: Person) -> Q:

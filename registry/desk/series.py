@@ -62,6 +62,6 @@ class SeriesPage(Page[Series]):
     def details(self, request: HttpRequest, row: Series) -> dict[str, Any]:
         return {"series": row, **_scale(row)}
 
-    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+    def on_home(self) -> Iterator[HomeItem]:
         count = Series.objects.filter(status=Event.Status.NOTIFIED).count()
         yield Queue("Series to approve", count, self.list_url(status__exact="notified"), 1)

@@ -1,14 +1,19 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.contrib import admin
+from allauth.mfa.utils import is_mfa_enabled
+from django.contrib import admin, messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import URLPattern, URLResolver, include, path, reverse
 from django.utils.text import capfirst
 from django.views.i18n import JavaScriptCatalog
+
+from registry.models import Installation
+from registry.models.people import Power
+from registry.web.access import powers
 
 SECTIONS = ("Work", "Organisers", "Players", "Years and rules", "Wizard", "System")
 
@@ -29,6 +34,8 @@ class Notice:
     text: str
     link: str = ""
     url: str = ""
+    in_digest: bool = True
+    level: str = "warning"
 
 
 @dataclass(frozen=True)
@@ -71,6 +78,9 @@ class Desk(admin.AdminSite):
                 return redirect_to_login(request.get_full_path())
             if not self.has_permission(request):
                 raise PermissionDenied
+            if Installation.get().require_codes and not is_mfa_enabled(request.user, ["totp"]):
+                messages.info(request, "Staff must sign in with a code. Please set that up first.")
+                return redirect("mfa_activate_totp")
             return inner(request, **kwargs)
 
         inner = super().admin_view(view, cacheable)
@@ -79,26 +89,27 @@ class Desk(admin.AdminSite):
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
 
-    def _pages(self, request: HttpRequest) -> list[Any]:
-        return [page for page in self._registry.values() if page.has_view_permission(request)]
+    def _pages(self, allowed: frozenset[Power]) -> list[Any]:
+        return [page for page in self._registry.values() if page.sees in allowed]  # type: ignore[attr-defined]
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         """By the secretary's tasks rather than by Django's apps."""
-        pages = sorted(self._pages(request), key=lambda page: page.order)
+        pages = sorted(self._pages(powers(request)), key=lambda page: page.order)
         sections = [
             (name, [(capfirst(p.opts.verbose_name_plural), p.list_url()) for p in pages if p.section == name])
             for name in SECTIONS
         ]
         return [{"name": name, "links": links} for name, links in sections if links]
 
-    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
-        items: list[HomeItem] = [item for page in self._pages(request) for item in page.on_home(request)]
+    def home(self, allowed: frozenset[Power]) -> dict[str, list[Any]]:
+        items: list[HomeItem] = [item for page in self._pages(allowed) for item in page.on_home()]
         steps = sorted((item for item in items if isinstance(item, FirstStep)), key=lambda step: step.order)
-        context = {
-            **self.each_context(request),
-            "title": "What needs you",
+        return {
             "queues": sorted((item for item in items if isinstance(item, Queue)), key=lambda queue: queue.order),
-            "notices": [item for item in items if isinstance(item, Notice)],
-            "steps": [] if all(step.done for step in steps) else steps,
+            "notices": sorted((item for item in items if isinstance(item, Notice)), key=lambda n: not n.in_digest),
+            "steps": steps if Power.GOVERN in allowed and not all(step.done for step in steps) else [],
         }
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        context = {**self.each_context(request), "title": "What needs you", **self.home(powers(request))}
         return render(request, "desk/home.html", context)

@@ -7,7 +7,6 @@ from functools import partial
 from django.conf import settings
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest
 from django.utils.text import Truncator
 
 from registry import clock, jobs
@@ -49,7 +48,7 @@ class JobPage(Page[Job]):
         if row.status == Job.Status.WAITING:
             yield "Next attempt", row.due_at
 
-    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+    def on_home(self) -> Iterator[HomeItem]:
         if failed := Job.objects.filter(status=Job.Status.FAILED).count():
             yield Queue("Failed jobs", failed, self.list_url(status__exact="failed"), 20, urgent=True)
         swept_at = Installation.get().swept_at

@@ -11,6 +11,7 @@ from registry.formats.findings import Finding, Level, error, errors
 from registry.formats.members import account_key
 from registry.formats.ranking import Member, Ranking
 from registry.intake import event_checks, record_checks
+from registry.intake.masks import Masks
 from registry.intake.matching import key_of
 from registry.intake.record_checks import Namesake
 from registry.models import Event, Organiser, Submission
@@ -21,7 +22,7 @@ from registry.scoring.edits import Change, Verb
 from registry.scoring.result import Scored, score
 
 # The secretary must give a reason to approve a result that has one of these.
-HELD_FOR = frozenset({"late", "unnotified", "same-ranking", "late-change", "refused-before"})
+HELD_FOR = frozenset({"late", "unnotified", "same-ranking", "late-change", "refused-before", "before-cut-off"})
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,9 @@ def assess(
     changes: Sequence[Change] = (),
 ) -> Assessment:
     sent_at, read_findings = sent_at or clock.now(), list(read_findings)
+    in_file, scrub = Masks(organiser).masked(in_file)
+    if scrub:
+        read_findings, changes = scrub.findings(read_findings), scrub.changes(changes)
     ranking, zone = event_checks.completed(in_file, event), (event or organiser).time_zone
     today = clock.today(zone)
     special = tuple(event.special_table or ()) if event else ()
@@ -121,7 +125,9 @@ def assess(
         if gap := Cover(organiser).gap(ranking.end_date):
             findings.append(error("no-sanction", gap))
         findings += event_checks.check_timing(ranking.end_date, zone, event, sent_at)
+        findings += record_checks.check_cut_off(organiser, scored.placings, ranking.end_date)
     if event:
+        findings += record_checks.check_staff_changes(event)
         findings += event_checks.check_notification(in_file, event, sent_at)
         findings += record_checks.check_late_change(event, scored.placings, sent_at)
     findings += record_checks.check_same_ranking(organiser, event, places_digest)

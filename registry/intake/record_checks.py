@@ -90,3 +90,29 @@ def ask_about(namesake: Namesake) -> Finding:
         "Someone must say whether they are the same person; until then the points are kept apart.",
         namesake.award.placing.entrant.where,
     )
+
+
+def check_staff_changes(event: Event) -> Iterator[Finding]:
+    if posted := event.submissions.posted().filter(by_staff=True).light().first():
+        message = f"Version {posted.version}, which is posted, was changed at the secretary's desk."
+        yield warning("undoes-changes", f"{message} This version replaces it, changes and all.")
+
+
+def already_counted(placings: Sequence[Placing], organiser: Organiser, day: dt.date) -> list[Award]:
+    """The awards of players whose opening balance, on any of their accounts, covers `day`."""
+    if not Account.objects.filter(cut_off__gt=day).exists():
+        return []
+    paid = {account_key(award.member): award for award in paid_awards(placings)}
+    covered = organiser.accounts.filter(player__accounts__cut_off__gt=day).values_list("key", flat=True)
+    keys = {key for chunk in bulk.chunks(paid) for key in covered.filter(key__in=chunk)}
+    return [award for key, award in paid.items() if key in keys]
+
+
+def check_cut_off(organiser: Organiser, placings: Sequence[Placing], day: dt.date) -> Iterator[Finding]:
+    counted = already_counted(placings, organiser, day)
+    if counted or (organiser.cut_off and day < organiser.cut_off):
+        yield warning(
+            "before-cut-off",
+            "This event ended before the cut-off date of balances that were taken over from earlier records. It waits "
+            f"for the secretary, so that nothing counts twice. Players here with such a balance: {len(counted)}.",
+        )

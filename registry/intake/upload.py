@@ -10,6 +10,7 @@ from registry.formats.reading import read
 from registry.intake.assessment import Assessment, assess
 from registry.intake.choices import Choices
 from registry.intake.event_checks import completed
+from registry.intake.masks import Masks
 from registry.intake.matching import Match, days_of, find_known, match_event
 from registry.models import Event, Organiser
 from registry.scoring.edits import Change, Edit, apply_edits
@@ -25,6 +26,7 @@ class Upload:
     event: Event | None
     assessment: Assessment | None = None  # None if no ranking could be read
     edits: list[tuple[Edit, Change]] = field(default_factory=list)
+    names_erased: bool = False  # then only its hash may be kept
 
     @property
     def findings(self) -> list[Finding]:
@@ -65,9 +67,12 @@ def examine(
         return Upload(organiser, file_name, data, reading, match.event)
 
     ranking, edits = apply_edits(choices.stated.over(reading.ranking), choices.edits)
+    scrub = Masks(organiser).masked(replace(ranking, entrants=ranking.entrants + reading.ranking.entrants))[1]
     changes = [*choices.described(completed(reading.ranking, match.event)), *(change for _, change in edits)]
+    if scrub:
+        file_name, changes = scrub.file_name(file_name), scrub.changes(changes)
     assessment = assess(organiser, ranking, [*_doubts(match), *reading.findings], match.event, None, changes)
-    return Upload(organiser, file_name, data, reading, match.event, assessment, edits)
+    return Upload(organiser, file_name, data, reading, match.event, assessment, edits, names_erased=bool(scrub))
 
 
 def _remembered(organiser: Organiser, reading: Reading) -> dict[str, str]:

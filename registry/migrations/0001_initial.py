@@ -16,26 +16,45 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Installation",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("demo", models.BooleanField(default=False)),
                 ("swept_at", models.DateTimeField(null=True)),
+                ("require_codes", models.BooleanField(default=False)),
+                ("mailed_through", models.BigIntegerField(default=0)),
+                ("erasure_key", models.CharField(blank=True, max_length=64)),
+                ("verified_at", models.DateTimeField(null=True)),
+                ("differences", models.JSONField(default=list)),
             ],
+            options={
+                "verbose_name_plural": "installation",
+            },
+        ),
+        migrations.CreateModel(
+            name="Mail",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=200, unique=True)),
+                ("recipients", models.JSONField()),
+                ("subject", models.CharField(max_length=300)),
+                ("body", models.TextField()),
+                ("secret", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(verbose_name="written")),
+                ("sent_at", models.DateTimeField(null=True, verbose_name="sent")),
+            ],
+            options={
+                "verbose_name_plural": "mail",
+            },
         ),
         migrations.CreateModel(
             name="Organiser",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("code", models.CharField(max_length=20, unique=True)),
                 ("name", models.CharField(max_length=200)),
                 ("time_zone", models.CharField(max_length=64)),
                 ("website", models.URLField(blank=True)),
                 ("trusted_from_size", models.PositiveIntegerField(null=True)),
+                ("cut_off", models.DateField(null=True)),
             ],
             options={
                 "ordering": ["code"],
@@ -44,10 +63,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Original",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("sha256", models.CharField(max_length=64, unique=True)),
                 ("size", models.PositiveBigIntegerField()),
                 ("deleted_at", models.DateTimeField(null=True)),
@@ -56,10 +72,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="RuleChange",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("first_day", models.DateField(unique=True, verbose_name="in force from")),
                 ("twelve_joins_above", models.BooleanField(verbose_name="12 boards count with 13 to 17")),
                 ("eighteen_joins_above", models.BooleanField(verbose_name="18 boards count with 19 or more")),
@@ -82,10 +95,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Job",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("kind", models.CharField(max_length=50)),
                 ("key", models.CharField(max_length=200)),
                 ("title", models.CharField(max_length=300, verbose_name="job")),
@@ -117,15 +127,20 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Invitation",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("token_hash", models.CharField(max_length=64, unique=True)),
                 ("email", models.EmailField(blank=True, max_length=254, verbose_name="e-mail address")),
                 (
                     "role",
-                    models.CharField(choices=[("secretary", "Secretary"), ("organiser", "Organiser")], max_length=20),
+                    models.CharField(
+                        choices=[
+                            ("secretary", "Secretary"),
+                            ("assistant", "Assistant"),
+                            ("auditor", "Auditor"),
+                            ("organiser", "Organiser"),
+                        ],
+                        max_length=20,
+                    ),
                 ),
                 ("expires_at", models.DateTimeField(verbose_name="expires")),
                 ("used_at", models.DateTimeField(null=True, verbose_name="used")),
@@ -144,16 +159,66 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Erased",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("keyed_hash", models.CharField(max_length=32, unique=True)),
+                ("stand_in_id", models.CharField(blank=True, max_length=40)),
+                ("stand_in_name", models.CharField(max_length=60)),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="erased", to="registry.organiser"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Application",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("website", models.URLField(blank=True)),
+                ("time_zone", models.CharField(max_length=64)),
+                ("contact", models.CharField(max_length=150)),
+                ("email", models.EmailField(max_length=254, verbose_name="e-mail address")),
+                ("about", models.TextField()),
+                ("received_at", models.DateTimeField(verbose_name="received")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("waiting", "Waiting"), ("approved", "Sanctioned"), ("declined", "Declined")],
+                        default="waiting",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "organiser",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="registry.organiser",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Person",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=150)),
                 (
                     "role",
-                    models.CharField(choices=[("secretary", "Secretary"), ("organiser", "Organiser")], max_length=20),
+                    models.CharField(
+                        choices=[
+                            ("secretary", "Secretary"),
+                            ("assistant", "Assistant"),
+                            ("auditor", "Auditor"),
+                            ("organiser", "Organiser"),
+                        ],
+                        max_length=20,
+                    ),
                 ),
                 (
                     "organiser",
@@ -167,9 +232,7 @@ class Migration(migrations.Migration):
                 (
                     "user",
                     models.OneToOneField(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="person",
-                        to=settings.AUTH_USER_MODEL,
+                        on_delete=django.db.models.deletion.PROTECT, related_name="person", to=settings.AUTH_USER_MODEL
                     ),
                 ),
             ],
@@ -181,15 +244,14 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Player",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=200)),
                 ("country", models.CharField(blank=True, max_length=3)),
                 ("name_from", models.DateField(null=True)),
                 ("country_from", models.DateField(null=True)),
                 ("hidden", models.BooleanField(default=False, verbose_name="hidden from the public")),
+                ("erased", models.BooleanField(default=False)),
+                ("wbf_number", models.CharField(blank=True, max_length=30, verbose_name="WBF number")),
                 (
                     "linked_into",
                     models.ForeignKey(
@@ -214,9 +276,7 @@ class Migration(migrations.Migration):
                 (
                     "player",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="words",
-                        to="registry.player",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="words", to="registry.player"
                     ),
                 ),
             ],
@@ -224,14 +284,12 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Account",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("key", models.TextField()),
                 ("player_ref", models.CharField(blank=True, max_length=200, verbose_name="id")),
                 ("name", models.CharField(blank=True, max_length=200)),
                 ("name_key", models.TextField(blank=True)),
+                ("cut_off", models.DateField(null=True)),
                 (
                     "organiser",
                     models.ForeignKey(
@@ -244,17 +302,13 @@ class Migration(migrations.Migration):
                 (
                     "home",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="own_accounts",
-                        to="registry.player",
+                        on_delete=django.db.models.deletion.PROTECT, related_name="own_accounts", to="registry.player"
                     ),
                 ),
                 (
                     "player",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="accounts",
-                        to="registry.player",
+                        on_delete=django.db.models.deletion.PROTECT, related_name="accounts", to="registry.player"
                     ),
                 ),
             ],
@@ -262,10 +316,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Question",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "answer",
                     models.CharField(
@@ -305,10 +356,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Sanction",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("first_day", models.DateField()),
                 ("last_day", models.DateField(null=True)),
                 ("revoked_from", models.DateField(null=True)),
@@ -316,9 +364,7 @@ class Migration(migrations.Migration):
                 (
                     "organiser",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="sanctions",
-                        to="registry.organiser",
+                        on_delete=django.db.models.deletion.PROTECT, related_name="sanctions", to="registry.organiser"
                     ),
                 ),
             ],
@@ -329,16 +375,12 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Series",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=200)),
                 (
                     "kind",
                     models.CharField(
-                        choices=[("pairs", "Pairs"), ("individual", "Individual"), ("teams", "Teams")],
-                        max_length=10,
+                        choices=[("pairs", "Pairs"), ("individual", "Individual"), ("teams", "Teams")], max_length=10
                     ),
                 ),
                 ("boards", models.PositiveSmallIntegerField()),
@@ -364,12 +406,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("reason", models.TextField(blank=True)),
+                ("chased_at", models.DateTimeField(null=True)),
                 (
                     "organiser",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="series",
-                        to="registry.organiser",
+                        on_delete=django.db.models.deletion.PROTECT, related_name="series", to="registry.organiser"
                     ),
                 ),
             ],
@@ -380,18 +421,14 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Event",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("key", models.CharField(max_length=32)),
                 ("name", models.CharField(max_length=200)),
                 ("event_id", models.CharField(blank=True, max_length=200, verbose_name="organiser's id")),
                 (
                     "kind",
                     models.CharField(
-                        choices=[("pairs", "Pairs"), ("individual", "Individual"), ("teams", "Teams")],
-                        max_length=10,
+                        choices=[("pairs", "Pairs"), ("individual", "Individual"), ("teams", "Teams")], max_length=10
                     ),
                 ),
                 ("boards", models.PositiveSmallIntegerField()),
@@ -437,6 +474,7 @@ class Migration(migrations.Migration):
                 ),
                 ("first_submitted_at", models.DateTimeField(null=True)),
                 ("excused", models.BooleanField(default=False)),
+                ("reminded", models.PositiveSmallIntegerField(default=0)),
                 (
                     "organiser",
                     models.ForeignKey(
@@ -460,10 +498,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Submission",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("version", models.PositiveIntegerField()),
                 (
                     "status",
@@ -494,8 +529,7 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("pairs", "Pairs"), ("individual", "Individual"), ("teams", "Teams")],
-                        max_length=10,
+                        choices=[("pairs", "Pairs"), ("individual", "Individual"), ("teams", "Teams")], max_length=10
                     ),
                 ),
                 ("boards", models.PositiveSmallIntegerField()),
@@ -505,6 +539,7 @@ class Migration(migrations.Migration):
                 ("late", models.BooleanField(default=False)),
                 ("unnotified", models.BooleanField(default=False, verbose_name="not notified")),
                 ("correction", models.BooleanField(default=False)),
+                ("by_staff", models.BooleanField(default=False)),
                 ("held", models.BooleanField(default=False, verbose_name="needs a reason")),
                 ("waits_because", models.CharField(blank=True, max_length=200)),
                 ("request_key", models.CharField(max_length=32, null=True, unique=True)),
@@ -545,17 +580,14 @@ class Migration(migrations.Migration):
                 ("file_name", models.CharField(max_length=200)),
                 ("choices", models.JSONField(default=dict)),
                 ("data", models.BinaryField()),
-                (
-                    "user",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL),
-                ),
+                ("user", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
                 (
                     "event",
                     models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, to="registry.event"),
                 ),
                 (
                     "organiser",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="registry.organiser"),
+                    models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, to="registry.organiser"),
                 ),
                 (
                     "submission",
@@ -566,18 +598,13 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Suspension",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("first_day", models.DateField()),
                 ("lifted_from", models.DateField(null=True)),
                 (
                     "organiser",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="suspensions",
-                        to="registry.organiser",
+                        on_delete=django.db.models.deletion.PROTECT, related_name="suspensions", to="registry.organiser"
                     ),
                 ),
             ],
@@ -588,10 +615,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Token",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=100)),
                 ("token_hash", models.CharField(max_length=64, unique=True)),
                 ("ending", models.CharField(max_length=4)),
@@ -602,9 +626,7 @@ class Migration(migrations.Migration):
                 (
                     "owner",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="tokens",
-                        to="registry.person",
+                        on_delete=django.db.models.deletion.PROTECT, related_name="tokens", to="registry.person"
                     ),
                 ),
             ],
@@ -616,18 +638,13 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="ColumnMapping",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("headings_digest", models.CharField(max_length=32)),
                 ("columns", models.JSONField()),
                 (
                     "organiser",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="mappings",
-                        to="registry.organiser",
+                        on_delete=django.db.models.deletion.PROTECT, related_name="mappings", to="registry.organiser"
                     ),
                 ),
             ],
@@ -638,10 +655,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Action",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("at", models.DateTimeField(verbose_name="when")),
                 ("who", models.CharField(max_length=200)),
                 ("verb", models.CharField(db_index=True, max_length=50, verbose_name="kind")),
@@ -691,8 +705,22 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["country"], name="registry_pl_country_59419b_idx"),
         ),
         migrations.AddIndex(
+            model_name="player",
+            index=models.Index(
+                condition=models.Q(("wbf_number", ""), _negated=True),
+                fields=["wbf_number"],
+                name="player_by_wbf_number",
+            ),
+        ),
+        migrations.AddIndex(
             model_name="account",
             index=models.Index(fields=["name_key"], name="registry_ac_name_ke_639932_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="account",
+            index=models.Index(
+                condition=models.Q(("cut_off__isnull", False)), fields=["cut_off"], name="account_by_cut_off"
+            ),
         ),
         migrations.AddConstraint(
             model_name="account",
@@ -727,9 +755,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="event",
             index=models.Index(
-                condition=models.Q(("new_starts_at__isnull", False)),
-                fields=["new_starts_at"],
-                name="event_moving",
+                condition=models.Q(("new_starts_at__isnull", False)), fields=["new_starts_at"], name="event_moving"
             ),
         ),
         migrations.AddIndex(

@@ -2,9 +2,10 @@ from registry.models.events import Event
 from registry.models.installation import Installation
 from registry.models.jobs import Job
 from registry.models.log import Action
-from registry.models.organisers import Organiser, Sanction, Suspension
+from registry.models.mail import Mail
+from registry.models.organisers import Application, Organiser, Sanction, Suspension
 from registry.models.people import Invitation, Person
-from registry.models.players import Account, NameWord, Player, Question
+from registry.models.players import Account, Erased, NameWord, Player, Question
 from registry.models.results import ColumnMapping, Draft, Original, Submission
 from registry.models.rules import RuleChange
 from registry.models.series import Series
@@ -13,12 +14,15 @@ from registry.models.tokens import Token
 __all__ = [
     "Account",
     "Action",
+    "Application",
     "ColumnMapping",
     "Draft",
+    "Erased",
     "Event",
     "Installation",
     "Invitation",
     "Job",
+    "Mail",
     "NameWord",
     "Organiser",
     "Original",

@@ -92,6 +92,9 @@ class Event(models.Model):
     # The secretary has accepted it although late or not notified, or loaded it in bulk.
     excused = models.BooleanField(default=False)
 
+    # The latest reminder that covered it: 1 before the deadline, 2 after.
+    reminded = models.PositiveSmallIntegerField(default=0)
+
     objects = EventQuerySet.as_manager()
 
     class Meta:

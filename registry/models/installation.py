@@ -6,6 +6,18 @@ class Installation(models.Model):
 
     demo = models.BooleanField(default=False)
     swept_at = models.DateTimeField(null=True)
+    require_codes = models.BooleanField(default=False)  # staff must sign in with TOTP
+    mailed_through = models.BigIntegerField(default=0)  # the last logged action that organisers were told of
+    # Kept with the data, not derived from the secret key: losing it would let erased names come back.
+    erasure_key = models.CharField(max_length=64, blank=True)
+    verified_at = models.DateTimeField(null=True)
+    differences = models.JSONField(default=list)  # the first few that the latest check found
+
+    class Meta:
+        verbose_name_plural = "installation"
+
+    def __str__(self) -> str:
+        return "This installation"
 
     @classmethod
     def get(cls) -> "Installation":

@@ -11,6 +11,7 @@ class Organiser(models.Model):
     website = models.URLField(blank=True)
     # Set for a trusted organiser: its plain results post without waiting, in fields of at least this size.
     trusted_from_size = models.PositiveIntegerField(null=True)
+    cut_off = models.DateField(null=True)  # the latest of its accounts' opening balances
 
     class Meta:
         ordering = ["code"]
@@ -46,3 +47,25 @@ class Suspension(models.Model):
 
     class Meta:
         ordering = ["first_day"]
+
+
+class Application(models.Model):
+    """A body that asks to be sanctioned."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", "Waiting"
+        APPROVED = "approved", "Sanctioned"
+        DECLINED = "declined", "Declined"
+
+    name = models.CharField(max_length=200)
+    website = models.URLField(blank=True)
+    time_zone = models.CharField(max_length=64)
+    contact = models.CharField(max_length=150)
+    email = models.EmailField("e-mail address")
+    about = models.TextField()
+    received_at = models.DateTimeField("received")
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    organiser = models.ForeignKey(Organiser, models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Application of {self.name}"

@@ -12,17 +12,22 @@ class Power(StrEnum):
     """What a member of staff may do."""
 
     SEE = "see"
-    APPROVE = "approve"
-    GOVERN = "govern"
+    APPROVE = "approve"  # decide on events and results
+    MEND = "mend"  # correct results, and say who is who
+    GOVERN = "govern"  # organisers, people, rules, years, grants and erasure
 
 
 class Role(models.TextChoices):
     SECRETARY = "secretary", "Secretary"
+    ASSISTANT = "assistant", "Assistant"
+    AUDITOR = "auditor", "Auditor"
     ORGANISER = "organiser", "Organiser"
 
 
 POWERS: dict[str, frozenset[Power]] = {
     Role.SECRETARY: frozenset(Power),
+    Role.ASSISTANT: frozenset({Power.SEE, Power.APPROVE, Power.MEND}),
+    Role.AUDITOR: frozenset({Power.SEE}),
     Role.ORGANISER: frozenset(),
 }
 

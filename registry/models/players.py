@@ -11,13 +11,19 @@ class Player(models.Model):
     name = models.CharField(max_length=200)
     country = models.CharField(max_length=3, blank=True)
     # The end date of the event that gave each, so that the order of uploads does not matter.
+    # An edit at the desk sets the last date there is, so no upload overwrites it.
     name_from = models.DateField(null=True)
     country_from = models.DateField(null=True)
     linked_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="linked_in")
     hidden = models.BooleanField("hidden from the public", default=False)
+    erased = models.BooleanField(default=False)
+    wbf_number = models.CharField("WBF number", max_length=30, blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["country"])]
+        indexes = [
+            models.Index(fields=["country"]),
+            models.Index(fields=["wbf_number"], condition=~models.Q(wbf_number=""), name="player_by_wbf_number"),
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -41,10 +47,15 @@ class Account(models.Model):
     player = models.ForeignKey(Player, models.PROTECT, related_name="accounts")
     # The player that it was opened for. It returns there when a link is undone.
     home = models.ForeignKey(Player, models.PROTECT, related_name="own_accounts")
+    # Set with an opening balance, which holds whatever was won before this day.
+    cut_off = models.DateField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["organiser", "key"], name="account_once")]
-        indexes = [models.Index(fields=["name_key"])]
+        indexes = [
+            models.Index(fields=["name_key"]),
+            models.Index(fields=["cut_off"], condition=models.Q(cut_off__isnull=False), name="account_by_cut_off"),
+        ]
 
     def __str__(self) -> str:
         return account_label(self.organiser.code, self.player_ref, self.name)
@@ -52,6 +63,15 @@ class Account(models.Model):
 
 def account_label(code: str, player_ref: str, name: str) -> str:
     return f"{code}:{player_ref or '~' + name}"
+
+
+class Erased(models.Model):
+    """The keyed hash of an erased id or name, and what stands in for it in any later upload."""
+
+    organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="erased")
+    keyed_hash = models.CharField(max_length=32, unique=True)
+    stand_in_id = models.CharField(max_length=40, blank=True)
+    stand_in_name = models.CharField(max_length=60)
 
 
 class NameWord(models.Model):

@@ -74,6 +74,7 @@ class Submission(models.Model):
     late = models.BooleanField(default=False)
     unnotified = models.BooleanField("not notified", default=False)
     correction = models.BooleanField(default=False)
+    by_staff = models.BooleanField(default=False)  # made at the desk from the version before
     held = models.BooleanField("needs a reason", default=False)
 
     # Why a trusted organiser's result did not post by itself.
@@ -131,7 +132,7 @@ class Draft(models.Model):
     """A file that is being previewed. It counts for nothing until it is submitted."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    organiser = models.ForeignKey(Organiser, models.CASCADE)
+    organiser = models.ForeignKey(Organiser, models.CASCADE, null=True)  # none for a file at the desk
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     event = models.ForeignKey(Event, models.CASCADE, null=True)
     # Set on submitting, so that a second click finds the result.

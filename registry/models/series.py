@@ -25,6 +25,7 @@ class Series(models.Model):
     notified_at = models.DateTimeField()
     status = models.CharField(max_length=12, choices=Event.Status)
     reason = models.TextField(blank=True)
+    chased_at = models.DateTimeField(null=True)
 
     class Meta:
         verbose_name_plural = "series"

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from registry import clock
+from registry.chasing.record import punctuality
 from registry.cover import Cover
 from registry.models import Event, Organiser
 from registry.portal.confirming import confirm
@@ -38,6 +39,7 @@ def home(request: HttpRequest, organiser: Organiser) -> HttpResponse:
         "sanctions": cover.sanctions,
         "due": EventTable(list(due[:ON_HOME]), empty_text=_("No result is due.")),
         "series": organiser.series.filter(last_day__gte=now.date()).order_by("-pk")[:ON_HOME],
+        "record": punctuality(organiser),
         "due_count": due.count(),
         "coming": EventTable(list(coming[:8]), empty_text=_("No coming event has been notified.")),
         "sent": EventTable(list(decided.order_by("-end_date", "-pk")[:ON_HOME]), empty_text=_("Nothing yet.")),

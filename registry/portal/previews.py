@@ -67,7 +67,7 @@ class Preview:
     def context(self) -> dict[str, Any]:
         upload, codes = self.upload, {finding.code.split("-")[0] for finding in self.upload.errors}
         guessed = {finding.code for finding in upload.findings} & {"encoding-guessed", "event-guessed"}
-        context = {
+        context: dict[str, Any] = {
             "organiser": self.draft.organiser,
             "draft": self.draft,
             "upload": upload,

@@ -15,6 +15,7 @@ class Verb(StrEnum):
     ADD = "add"
     FILL_IN = "fill-in"
     IDENTIFY = "identify"  # the member is the player with this id
+    COUNTED = "counted"  # the award is already in their opening balance
     DISTINCT = "distinct"  # the member is none of the known players of that name
 
 
@@ -72,6 +73,8 @@ def _edited(entrant: Entrant, edit: Edit) -> tuple[Entrant, str, str]:
     who = members[edit.member]
     if edit.verb == Verb.FILL_IN:
         members[edit.member], after = who._replace(role=Role.FILL_IN), "A fill-in, who earns nothing"
+    elif edit.verb == Verb.COUNTED:
+        members[edit.member], after = who._replace(role=Role.ABSENT), "Nothing is posted: it is in the opening balance"
     elif edit.verb == Verb.IDENTIFY:
         # A country in the file belongs to the name beside it.
         new = member(edit.id, edit.name or who.name, "" if edit.name not in ("", who.name) else who.country)

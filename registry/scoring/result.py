@@ -42,11 +42,17 @@ class Scored:
         return errors(self.findings)
 
 
-def score(ranking: Ranking, rules: Rules, special: tuple[int, ...] = (), found: Iterable[Finding] = ()) -> Scored:
-    """`found` is what the reader reported."""
-    scale = Scale((), rules.rounding)
-    if ranking.kind and ranking.boards:
+def score(
+    ranking: Ranking,
+    rules: Rules,
+    special: tuple[int, ...] = (),
+    found: Iterable[Finding] = (),
+    scale: Scale | None = None,
+) -> Scored:
+    """`found` is what the reader reported. A given `scale` stands instead of the one that the rules give."""
+    if scale is None and ranking.kind and ranking.boards:
         scale = scale_for(ranking.kind, ranking.boards, rules, special)
+    scale = scale or Scale((), rules.rounding)
     placings = place_entrants(ranking.entrants, scale)
     findings = list(found)
     checked = [

@@ -20,10 +20,10 @@ KEPT_FOR = dt.timedelta(days=2)
 
 def start_draft(
     user: User,
-    organiser: Organiser,
+    organiser: Organiser | None,
     file_name: str,
     data: bytes,
-    event: Event | None,
+    event: Event | None = None,
     batch: UUID | None = None,
 ) -> Draft:
     named = {"file_name": clean(file_name)[-200:], "data": data, "created_at": clock.now()}
@@ -31,6 +31,7 @@ def start_draft(
 
 
 def examine_draft(draft: Draft) -> Upload:
+    assert draft.organiser
     return examine(draft.organiser, draft.file_name, bytes(draft.data), draft.event, Choices.unpack(draft.choices))
 
 

@@ -31,6 +31,7 @@ def schedule(event: Event, starts_at: dt.datetime, ends_at: dt.datetime) -> None
     event.end_date = ends_at.astimezone(zone).date()
     event.start_time = starts_at.astimezone(zone).time().replace(second=0, microsecond=0, fold=0)
     event.deadline = dates.deadline(event.end_date, event.time_zone)
+    event.reminded = 0
     event.key = event_key(event.event_id, event.name, event.end_date, event.start_time)
 
 

@@ -2,13 +2,15 @@ import datetime as dt
 import hashlib
 import secrets
 
+from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.urls import reverse
 
 from registry import clock
-from registry.changes import SYSTEM, Actor, change, log
-from registry.models import Invitation, Organiser, Person
+from registry.changes import SYSTEM, Actor, change, log, need_reason
+from registry.chasing.mail import write_mail
+from registry.models import Installation, Invitation, Organiser, Person
 from registry.models.people import Role
 from registry.refusal import Refusal
 
@@ -45,7 +47,11 @@ def invite(actor: Actor, organiser: Organiser | None = None, *, email: str, role
     )
     what = f"Invited {email or 'the first secretary'} ({organiser or invitation.get_role_display()})"
     log(actor, "person.invited", organiser or invitation, what)
-    return settings.SITE_URL + reverse("invitation", args=[token])
+    link = settings.SITE_URL + reverse("invitation", args=[token])
+    if email and settings.MAIL_FOLDER is None:
+        context = {"invitation": invitation, "link": link, "days": INVITATION_DAYS}
+        write_mail(f"invitation:{invitation.pk}", [email], "Your invitation", "invitation", context, secret=True)
+    return link
 
 
 def has_secretary() -> bool:
@@ -95,7 +101,35 @@ def remove_person(actor: Actor, person: Person, *, reason: str = "") -> None:
     user.is_active = user.is_staff = user.is_superuser = False
     user.set_unusable_password()
     user.save()
+    Authenticator.objects.filter(user=user).delete()
     person.tokens.filter(revoked_at=None).update(revoked_at=clock.now())
     if person.role == Role.SECRETARY and not has_secretary():
         raise Refusal("There must always be one secretary.")
     log(actor, "person.removed", person, f"Removed {person} ({user.email})", reason)
+
+
+@change
+def change_role(actor: Actor, person: Person, *, role: str, reason: str) -> None:
+    need_reason(reason)
+    if person.organiser or role == Role.ORGANISER:
+        raise Refusal("Only staff have roles to change.")
+    was_secretary, person.role = person.role == Role.SECRETARY, role
+    person.save()
+    if was_secretary and not has_secretary():
+        raise Refusal("There must always be one secretary.")
+    log(actor, "person.role-changed", person, f"Gave {person} the role {person.get_role_display()}", reason)
+
+
+@change
+def reset_codes(actor: Actor, person: Person, *, reason: str) -> None:
+    need_reason(reason)
+    Authenticator.objects.filter(user=person.user).delete()
+    log(actor, "person.codes-reset", person, f"Switched off the sign-in codes of {person}", reason)
+
+
+@change
+def require_codes(actor: Actor, installation: Installation, *, required: bool, reason: str) -> None:
+    need_reason(reason)
+    Installation.objects.update(require_codes=required)
+    what = "Required sign-in codes of staff" if required else "Made sign-in codes optional for staff"
+    log(actor, "installation.codes", installation, what, reason)

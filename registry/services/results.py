@@ -58,7 +58,7 @@ def submit_result(actor: Actor, upload: Upload, request_key: str | None = None) 
         event = Event.objects.create(organiser=upload.organiser, status=Event.Status.UNNOTIFIED, **facts)
     elif same := _same_result(event, columns):
         return Receipt(same, new=False)
-    original = originals.keep(io.BytesIO(upload.data))
+    original = (originals.note if upload.names_erased else originals.keep)(io.BytesIO(upload.data))
     submission = add_version(
         actor, event, original=original, file_name=upload.file_name, request_key=request_key, **columns
     )

@@ -1,10 +1,13 @@
 """Form fields with the browser's own pickers and sensible bounds."""
 
 import datetime as dt
+from functools import cache
 from typing import Any
+from zoneinfo import available_timezones
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from registry.formats import limits
@@ -52,3 +55,23 @@ class PointsListField(forms.CharField):
             message = _("“%(part)s” is not a number of points. Write them with spaces between: 20 14 10.5 8")
             raise ValidationError(message % {"part": parts[table.index(None)]})
         return [number for number in table if number is not None] or None
+
+
+_REGIONS = (
+    "Africa",
+    "America",
+    "Antarctica",
+    "Arctic",
+    "Asia",
+    "Atlantic",
+    "Australia",
+    "Europe",
+    "Indian",
+    "Pacific",
+)
+
+
+@cache
+def time_zones() -> list[tuple[str, str]]:
+    names = sorted(name for name in available_timezones() if name.partition("/")[0] in _REGIONS)
+    return [("", gettext("Choose…")), *((name, name.replace("_", " ")) for name in ["UTC", *names])]

@@ -21,7 +21,7 @@ FIELDS = {"NS": _("North-South"), "EW": _("East-West"), "": ""}
 _EARNS_NOTHING = {
     Role.ROBOT: _("robot, earns nothing"),
     Role.FILL_IN: _("fill-in, earns nothing"),
-    Role.ABSENT: _("played no board, earns nothing"),
+    Role.ABSENT: _("earns nothing here"),
 }
 
 

@@ -91,7 +91,8 @@ def test_from_an_empty_system_to_the_public_titles_list(visitors, installation):
 
     follow(desk, "Year starts")
     follow(desk, "Confirm the known dates")
-    press(desk, "Confirm the known dates")
+    press(desk, "Show the effect")
+    press(desk, "Confirm")
     unfinished = "SELECT 1 FROM registry_job WHERE kind = 'year-start' AND status <> 'done'"
     wait_for(lambda: not site.sql(unfinished), "the worker")
     follow(desk, "Jobs")

@@ -1,29 +1,20 @@
-import io
 import shutil
 import subprocess
 import sys
 import urllib.request
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from registry.models import Action, Event, Organiser, Question, Submission
 from tests.shared import EXAMPLES
+from tests.support.commands import call
 from tests.support.installation import ROOT, Installation, rows
 from tests.support.world import FOUR_PAIRS, table
 from titles.models import Entry
 
 HISTORY = EXAMPLES / "history"
 FACTS = {"event": "Open", "end_date": "2026-01-10", "kind": "pairs", "boards": 18}
-
-
-def call(*arguments):
-    out, err = io.StringIO(), io.StringIO()
-    try:
-        call_command(*map(str, arguments), stdout=out, stderr=err)
-    except CommandError as refusal:
-        raise CommandError(f"{err.getvalue()}{refusal}") from None
-    return out.getvalue(), err.getvalue()
 
 
 @pytest.fixture
@@ -74,6 +65,17 @@ def test_a_repeated_load_is_skipped_and_a_different_one_needs_replace(load):
     assert load(changed, options=["--replace"])[0] == (0, 1, 0)
     assert {r["accounts"] for r in rows(call("standings")[0])} == {"NEW:e", "NEW:f", "NEW:g", "NEW:h"}
     call("verify")
+
+
+def test_replace_shows_its_effect_first_and_can_keep_a_life_title(load, world):
+    world.give("a", 1000, "2026-01-10", name="Open")
+    swapped = table("b", "a", **{**FACTS, "kind": "individual"})
+    said = load(swapped, code="ONE", options=["--replace", "--dry-run"])[1]
+    assert "Name a (player 1): 1000.00 WOBM -> 0.00" in said
+    assert "the WOBM of Name a (player 1), won on 2026-01-10, loses its basis" in said
+    assert world.balances() == {"a": 1000}
+    load(swapped, code="ONE", options=["--replace", "--keep-titles"])
+    assert (world.standing("a"), world.standing("b")) == ((0, "WOBM"), (1000, "WOBM"))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,9 @@
 
 STRANGER, OWNER, OTHER, SECRETARY = "stranger", "organiser", "another organiser", "secretary"
 ORGANISERS = {OWNER, OTHER}
-READERS = APPROVERS = GOVERNORS = STAFF = {SECRETARY}
+GOVERNORS = {SECRETARY}
+APPROVERS = GOVERNORS | {"assistant"}
+READERS = STAFF = APPROVERS | {"auditor"}
 SIGNED_IN = ORGANISERS | STAFF
 EVERYONE = SIGNED_IN | {STRANGER}
 
@@ -12,10 +14,10 @@ def routes(who, names, argument=None, prefix=""):
     return {prefix + name: (who, argument) for name in names.split()}
 
 
-def desk(model, *, on_list="", decided="", governed="", read="", readers=READERS, governors=GOVERNORS):
+def desk(model, *, on_list="", decided="", governed="", read="", lists="", readers=READERS, governors=GOVERNORS):
     prefix, record = f"admin:{model}_", model.partition("_")[2]
     return (
-        routes(readers, "changelist", None, prefix)
+        routes(readers, f"changelist xlsx {lists}", None, prefix)
         | routes(readers, f"change {read}", record, prefix)
         | routes(governors, on_list, None, prefix)
         | routes(APPROVERS, decided, record, prefix)
@@ -24,11 +26,16 @@ def desk(model, *, on_list="", decided="", governed="", read="", readers=READERS
 
 
 ROUTES = {
-    **routes(EVERYONE, "home titles rankings rules healthz account_login account_logout admin:login"),
+    **routes(EVERYONE, "home titles rankings rules healthz apply admin:login"),
+    **routes(EVERYONE, "login logout inactive reset_password reset_password_done", None, "account_"),
+    **routes(EVERYONE, "account_reset_password_from_key_done mfa_authenticate"),
+    **routes(EVERYONE, "account_reset_password_from_key", "position link"),
     **routes(EVERYONE, "openapi-json openapi-view api-root", None, "api:"),
     **routes(EVERYONE, "statement", "player"),
     **routes(EVERYONE, "invitation", "link"),
-    **routes(SIGNED_IN, "signed-in account_change_password"),
+    **routes(SIGNED_IN, "signed-in account_change_password account_reauthenticate"),
+    **routes(SIGNED_IN, "index reauthenticate activate_totp deactivate_totp", None, "mfa_"),
+    **routes(SIGNED_IN, "view_recovery_codes generate_recovery_codes download_recovery_codes", None, "mfa_"),
     **routes(ORGANISERS, "home events notify table upload blank notify-series tokens", None, "organiser:"),
     **routes({OWNER}, "event cancel move upload-for", "event", "organiser:"),
     **routes({OWNER}, "preview", "draft", "organiser:"),
@@ -48,16 +55,30 @@ ROUTES = {
         on_list="sanction",
         governed="invite edit trust dates renew suspend resume revoke",
     ),
-    **desk("registry_person", on_list="invite", governed="remove"),
+    **desk("registry_person", on_list="invite", governed="remove role reset-codes"),
     **desk("registry_invitation", governed="cancel"),
     **desk("registry_event", decided="approve decline cancel approve-move decline-move"),
     **desk("registry_series", decided="approve decline"),
     **desk("registry_token", governed="revoke"),
-    **desk("registry_submission", read="original", decided="approve return reject"),
-    **desk("registry_question", governed="answer"),
-    **desk("registry_player"),
+    **desk(
+        "registry_submission",
+        read="original",
+        decided="approve return reject disqualify reinstate move-award restate withdraw",
+    ),
+    **desk("registry_question", decided="answer"),
+    **desk(
+        "registry_player",
+        lists="duplicates",
+        on_list="take-over erase-entrant",
+        decided="edit link tell-apart unlink disqualify hide show export",
+        governed="adjust grant cancel-grant erase",
+    ),
+    **desk("registry_application", governed="approve decline"),
+    **desk("registry_rulechange", on_list="set recalculate", governed="remove"),
+    **desk("registry_mail"),
+    **desk("registry_installation", governed="verify rebuild codes"),
     **desk("registry_job", governed="retry"),
     **desk("registry_action"),
     **desk("titles_entry"),
-    **desk("titles_yearstart", on_list="enter known"),
+    **desk("titles_yearstart", on_list="enter known", governed="move remove"),
 }

@@ -4,10 +4,10 @@ from uuid import uuid4
 import pytest
 from django.urls import URLResolver, get_resolver, reverse
 
-from registry.models import Action, Invitation, Job, Question, Token
-from registry.services import drafts, people
+from registry.models import Action, Invitation, Job, Mail, Question, Token
+from registry.services import applications, drafts, people
 from tests.pages.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
-from tests.support.world import FOUR_PAIRS, rolled_back, table
+from tests.support.world import FOUR_PAIRS, NOW, rolled_back, table
 from titles.models import Entry
 
 NO_PAGE = ("admin:login", "api:api-root")  # one only redirects, and the other only anchors the API's paths
@@ -44,6 +44,10 @@ def scene(world):
         "series": world.series(),
         "batch": batch,
         "position": 0,
+        "application": applications.apply_for_sanction(name="New", time_zone="UTC", email="new@example.org"),
+        "rulechange": world.change_rules("2026-01-01"),
+        "mail": Mail.objects.create(key="k", recipients=["a@example.org"], subject="Hello", created_at=NOW),
+        "installation": 1,
         "event": world.notify(approved=False),
         "submission": submission,
         "draft": drafts.start_draft(
@@ -74,6 +78,8 @@ def turned_away(response):
 def test_each_role_reaches_its_own_pages_and_no_others(world, scene, role):
     actor, wrong = actor_for(world, role), []
     client = world.api_client(actor)
+    if actor:
+        world.set_up_codes(actor)
     logged, cookies = Action.objects.count(), deepcopy(client.cookies)
     for name, (allowed, arguments) in ROUTES.items():
         url = reverse(name, args=[getattr(scene[key], "pk", scene[key]) for key in (arguments or "").split()])

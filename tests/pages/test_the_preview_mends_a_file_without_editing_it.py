@@ -45,7 +45,7 @@ def test_each_change_counts_and_the_secretary_sees_it_beside_the_original(world)
 def test_the_uploader_picks_the_encoding_while_looking_at_the_names(world):
     preview = Preview(world, "place,id1,name1,id2,name2\n1,a,Łukasz,b,B\n2,c,C,d,D\n".encode("cp1250"), world.notify())
     assert "£ukasz" in preview.page.text
-    preview.post(facts="", encoding="cp1250")
+    preview.post(facts="", encoding="windows-1250")
     world.approve(preview.submit())
     assert world.player("a").name == "Łukasz"
 
@@ -81,7 +81,7 @@ def test_a_known_id_with_a_very_different_name_gets_a_warning(world):
 
 
 def test_headings_and_samples_stay_text_in_the_mapping_form(world):
-    preview = Preview(world, b"<i>one</i>,two\n<b>1</b>,x\n<b>2</b>,y\n", world.notify())
+    preview = Preview(world, b"one,<i>two</i>\nx,<b>1</b>\ny,<b>2</b>\n", world.notify())
     assert "&lt;b&gt;1" in preview.page.text
     assert "<i>" not in preview.page.text
     assert "<b>" not in preview.page.text

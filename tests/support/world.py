@@ -1,9 +1,12 @@
 """A small made-up installation in the test database, built through the real services."""
 
 import datetime as dt
+import time
 from contextlib import contextmanager
 
 import pytest
+from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
+from allauth.mfa.totp.internal import auth as totp
 from django.db import transaction
 from django.test import Client
 
@@ -11,7 +14,7 @@ from registry import clock, jobs
 from registry.changes import SYSTEM, Actor
 from registry.intake.upload import examine
 from registry.models import Account, Job
-from registry.services import events, organisers, people, results, series, tokens
+from registry.services import events, organisers, people, results, rules, series, tokens
 from titles.ladder import _ladder
 from titles.models import Standing
 from titles.replay import Title
@@ -78,6 +81,17 @@ class World:
             secret = tokens.create_token(actor, actor.user.person, name="Test")
             client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {secret}"
         return client
+
+    def set_up_codes(self, actor):
+        """Returns a function that gives the code of the moment."""
+        secret = totp.generate_totp_secret()
+        totp.TOTP.activate(actor.user, secret)
+        RecoveryCodes.activate(actor.user)
+        return lambda: totp.format_hotp_value(totp.hotp_value(secret, int(time.time()) // 30))
+
+    def change_rules(self, first_day, rounding="hundredths", twelve=True, eighteen=True):
+        bands = {"twelve_joins_above": twelve, "eighteen_joins_above": eighteen}
+        return rules.change_rules(self.secretary, first_day=day(first_day), rounding=rounding, reason="Ruled", **bands)
 
     def series(self, organiser=None, approved=True, **details):
         usual = {"name": "Daily", "kind": "pairs", "boards": 18, "weekdays": range(7), "minutes": 60}
@@ -163,7 +177,8 @@ def fresh_process_state(request, tmp_path_factory):
     """What outlives a rolled-back test: kept ranks, and uploaded files."""
     _ladder.cache_clear()
     if "db" in request.fixturenames:
-        request.getfixturevalue("settings").UPLOADS_FOLDER = tmp_path_factory.mktemp("uploads")
+        settings = request.getfixturevalue("settings")
+        settings.UPLOADS_FOLDER, settings.MAIL_FOLDER = map(tmp_path_factory.mktemp, ("uploads", "mail"))
 
 
 @pytest.fixture

@@ -50,6 +50,8 @@ def _build(progress: Callable[[str], None]) -> None:
     players = made_up_players(chance, 150)
     with clock.pretend(clock.now() - (YEARS * 365 + 30) * DAY):
         secretary = _join(SYSTEM, None, Role.SECRETARY, "secretary")
+        for role in (Role.ASSISTANT, Role.AUDITOR):
+            _join(secretary, None, role, role.value)
         seasons = []
         for number, made_up in enumerate(ORGANISERS):
             organiser = organisers.sanction_organiser(
@@ -75,6 +77,7 @@ def _build(progress: Callable[[str], None]) -> None:
         season.post(season.send(season.approved(season.notify(name, day, kind, boards, special))))
         progress(f"Making up results: {day:%B %Y}.")
     _run_year_jobs(today - 2 * DAY)
+    Installation.objects.update(mailed_through=Action.objects.latest("pk").pk)
     fill_queues(seasons, today)
 
 

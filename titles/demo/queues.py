@@ -7,7 +7,7 @@ from registry.formats.ranking import Kind
 from registry.intake.choices import Choices
 from registry.intake.upload import examine
 from registry.scoring.result import Stated
-from registry.services import organisers, results, series
+from registry.services import applications, organisers, results, series
 from titles.demo.season import DAY, Season
 
 
@@ -29,6 +29,13 @@ def fill_queues(seasons: list[Season], today: dt.date) -> None:
     organisers.set_trust(aurora.secretary, aurora.organiser, trusted=True, size=8, reason="Years without a fault")
     _series(aurora, "Amber Daily", range(7), today, approved=True)
     _series(harbour, "Ferry Weeknights", range(5), today, approved=False)
+    applications.apply_for_sanction(
+        name="Savanna Bridge Online (demo)",
+        time_zone="Africa/Nairobi",
+        contact="Demo Applicant",
+        email="applicant@example.org",
+        about="Made up: two pairs games a week, of about twenty tables.",
+    )
     stated = Stated("Pop-up Pairs", today - 4 * DAY, Kind.PAIRS, 16)
     data = harbour.table(harbour.ranking("pairs"))
     results.submit_result(harbour.person, examine(harbour.organiser, "made-up-result.csv", data, None, Choices(stated)))

@@ -1,11 +1,12 @@
 from collections.abc import Iterator
+from decimal import Decimal
 
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from registry.desk.pages import Page, link_to
-from registry.templatetags.words import signed
+from registry.scoring.points import two_decimals
 from titles.models import Entry
 
 
@@ -28,8 +29,8 @@ class LedgerPage(Page[Entry]):
     def player(self, entry: Entry) -> str:
         return link_to(entry.account.player)
 
-    def points(self, entry: Entry) -> str:
-        return signed(entry.amount)
+    def points(self, entry: Entry) -> Decimal:
+        return Decimal(two_decimals(entry.amount))
 
     def result(self, entry: Entry) -> str:
         return link_to(entry.submission) if entry.submission else ""

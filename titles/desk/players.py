@@ -1,17 +1,24 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from decimal import Decimal
 from functools import partial
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import Exists, OuterRef, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.utils.html import format_html
 
 from registry.desk.pages import Page, choice_filter, link_to
 from registry.desk.site import HomeItem, Queue
+from registry.lookalikes import lookalikes
 from registry.models import Account, Player
+from registry.models.people import Power
+from registry.scoring.points import two_decimals
 from registry.search import matching
-from registry.templatetags.words import balance
+from registry.web.access import powers, require
+from titles.desk.player_acts import LIST_ACTS, PLAYER_ACTS
+from titles.desk.player_forms import grants_of
 from titles.models import Entry, Standing
 from titles.replay import TITLES, Title
 
@@ -29,10 +36,11 @@ def _holding(title: Title, found: QuerySet[Player]) -> QuerySet[Player]:
 
 
 SHOW = choice_filter(
-    "title",
+    "show",
     "show",
     {title.name: (title.name, partial(_holding, title)) for title in TITLES}
-    | {"no-id": ("A title, but no id", _titled_without_id)},
+    | {"no-id": ("A title, but no id", _titled_without_id)}
+    | {"hidden": ("Hidden or erased", lambda found: found.filter(hidden=True))},
 )
 
 
@@ -46,6 +54,9 @@ class PlayerPage(Page[Player]):
     ordering = ("-pk",)
     sortable_by = ("number",)
     detail_template = "desk/player.html"
+    change_list_template = "desk/players.html"
+    acts = PLAYER_ACTS
+    list_acts = LIST_ACTS
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
         players = super().get_queryset(request).filter(linked_into=None)
@@ -63,26 +74,37 @@ class PlayerPage(Page[Player]):
         return ", ".join(map(str, player.accounts.all()))
 
     @admin.display(description="Balance")
-    def points(self, player: Player) -> str:
-        return balance(player.standing.balance if hasattr(player, "standing") else 0)
+    def points(self, player: Player) -> Decimal:
+        return Decimal(two_decimals(player.standing.balance if hasattr(player, "standing") else 0))
 
     def title(self, player: Player) -> str:
         return player.standing.held.letters if hasattr(player, "standing") else ""
 
     def facts(self, row: Player) -> Iterator[tuple[str, object]]:
-        yield from (("Player number", row.pk), ("Country", row.country_name))
+        yield from (("Player number", row.pk), ("Country", row.country_name), ("WBF number", row.wbf_number))
         if row.linked_into:
             yield "Linked into", link_to(row.linked_into)
             return
         yield from (("Accounts", self.known_as(row)), ("Balance", self.points(row)))
         if hasattr(row, "standing") and row.standing.title:
             yield from (("Title", row.standing.held.full_name), ("Won", row.standing.title_since))
-        yield "Public page", format_html('<a href="{}">Statement</a>', row.get_absolute_url())
+        for grant in grants_of(row):
+            yield "Taken over" if grant.taken_over else "Granted", f"{grant}. {grant.reason}"
+        statement = format_html('<a href="{}">Statement</a>', row.get_absolute_url())
+        yield "Public page", "None: erased" if row.erased else "None: hidden" if row.hidden else statement
+
+    def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
+        return [*super().routes(), ("duplicates/", self.duplicates_view, "duplicates")]
+
+    def duplicates_view(self, request: HttpRequest) -> HttpResponse:
+        require(request, self.sees)
+        context = {**self.context(request), "title": "Likely duplicates", "pairs": lookalikes()}
+        return render(request, "desk/duplicates.html", context | {"may_link": Power.MEND in powers(request)})
 
     def details(self, request: HttpRequest, row: Player) -> dict[str, Any]:
         entries = Entry.objects.filter(account__player=row).order_by("-counts_from", "-pk")
         return {"entries": entries.select_related("account__organiser").with_results()[:50]}
 
-    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+    def on_home(self) -> Iterator[HomeItem]:
         if count := _titled_without_id(Player.objects.all()).count():
             yield Queue("Title holders without an id", count, self.list_url(show="no-id"), 6)

@@ -46,19 +46,25 @@ def confirm(request: HttpRequest, run: Callable[[], R], reason: str) -> R:
 @dataclass(frozen=True, kw_only=True)
 class PreviewedAct(Act):
     template: str = "desk/previewed.html"
+    # Work that a job would do afterwards. It is previewed too, and done at once if a life title is at stake.
+    follows: Callable[[], None] | None = None
 
     def respond(self, request: HttpRequest, page: Page[Any], subject: models.Model | None) -> HttpResponse:
         form = self.bound_form(request, subject)
         if not form.is_valid():
             return self.show(request, page, subject, form=form)
 
-        def run() -> Any:
-            # A copy, since a change that is rolled back still leaves its marks on the instance.
-            return self.service(Actor.of(request.user), *([copy(subject)] if subject else []), **form.cleaned_data)
+        def run(follow: bool = True) -> Any:
+            # Copies, since a change that is rolled back still leaves its marks on the instances.
+            values = {name: copy(value) for name, value in form.cleaned_data.items()}
+            result = self.service(Actor.of(request.user), *([copy(subject)] if subject else []), **values)
+            if self.follows and follow:
+                self.follows()
+            return result
 
         if "confirm" in request.POST and request.POST.get("previewed") == _fingerprint(form):
             try:
-                result = confirm(request, run, form.cleaned_data.get("reason", ""))
+                result = confirm(request, lambda: run("warned" in request.POST), form.cleaned_data.get("reason", ""))
             except Refusal as refusal:
                 add_refusal(form, refusal)
             else:
@@ -80,4 +86,4 @@ class PreviewedAct(Act):
 
 def _fingerprint(form: ActForm) -> str:
     """Changing the form after the preview means another preview. Rewording the reason does not."""
-    return digest(*((name, form[name].data) for name in form.fields if name != "reason"))
+    return digest(*((name, form[name].data) for name in form.fields if name not in ("reason", "file")))

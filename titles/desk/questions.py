@@ -2,12 +2,12 @@ from collections.abc import Iterator
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest
 
 from registry.desk.acts import ReasonForm
 from registry.desk.pages import Page, badge, link_to
 from registry.desk.site import HomeItem, Queue
 from registry.models import Question
+from registry.models.people import Power
 from titles.desk.previewed import PreviewedAct
 from titles.services.linking import answer_question
 
@@ -38,6 +38,7 @@ class QuestionPage(Page[Question]):
             form=AnswerForm,
             done="Your answer is recorded.",
             offered=lambda question: question.answer == Question.Answer.OPEN,
+            power=Power.MEND,
             tone="primary",
         )
     ]
@@ -56,6 +57,6 @@ class QuestionPage(Page[Question]):
             link_to(row.other.player, f"{row.other.name}, player {row.other.player_id}"),
         )
 
-    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+    def on_home(self) -> Iterator[HomeItem]:
         count = Question.objects.filter(answer=Question.Answer.OPEN).count()
         yield Queue("Who-is-who questions", count, self.list_url(answer__exact="open"), 5)

@@ -1,5 +1,6 @@
 from collections.abc import Callable, Iterator
 from copy import copy
+from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -16,12 +17,15 @@ from registry.intake.assessment import reassess
 from registry.models import Submission
 from registry.models.people import Power
 from registry.refusal import Refusal
+from registry.scoring.points import plain
 from registry.services import results
-from registry.templatetags.words import points
 from registry.web.access import powers, require
 from registry.web.downloads import original_file
 from registry.web.fields import ReasonField
 from registry.web.result_view import result_context
+from titles.desk.bulk_approval import approve_selected
+from titles.desk.corrections import CORRECTIONS
+from titles.desk.differences import differences
 from titles.desk.previewed import confirm, effects_context
 from titles.services import previews
 from titles.services.posting import approve_result
@@ -29,6 +33,7 @@ from titles.services.posting import approve_result
 
 class ApproveForm(ActForm):
     seen = forms.CharField(widget=forms.HiddenInput)
+    everyone = forms.BooleanField(required=False, widget=forms.HiddenInput)
     reason = ReasonField(required=False)
 
 
@@ -43,12 +48,22 @@ QUEUES: dict[str, tuple[str, Callable[[Any], Any]]] = {
 }
 
 
+WARNED = choice_filter(
+    "warnings",
+    "warned",
+    {
+        "no": ("None", lambda found: found.filter(warnings=0, held=False)),
+        "yes": ("Some", lambda found: found.exclude(warnings=0, held=False)),
+    },
+)
+
+
 @admin.register(Submission)
 class ResultPage(Page[Submission]):
     section = "Work"
     order = 2
     list_display = ("__str__", "organiser", "end_date", "sent_at", "entrants", "total", "warnings", "state")
-    list_filter = (choice_filter("queue", "queue", QUEUES), "event__organiser", "status", "kind")
+    list_filter = (choice_filter("queue", "queue", QUEUES), "event__organiser", WARNED, "status", "kind")
     list_select_related = ("event__organiser",)
     search_fields = ("event__name", "event__event_id", "file_name")
     ordering = ("-pk",)
@@ -75,7 +90,13 @@ class ResultPage(Page[Submission]):
             power=Power.APPROVE,
             tone="danger",
         ),
+        *CORRECTIONS,
     ]
+    actions = ["approve_selected"]
+
+    @admin.action(description="Approve the selected results", permissions=["approve"])
+    def approve_selected(self, request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse:
+        return approve_selected(self, request, selected)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
         return Submission.objects.light().order_by(*self.ordering)
@@ -84,8 +105,8 @@ class ResultPage(Page[Submission]):
         return submission.event.organiser.code
 
     @admin.display(description="Points in all")
-    def total(self, submission: Submission) -> str:
-        return points(submission.points)
+    def total(self, submission: Submission) -> Decimal:
+        return Decimal(plain(submission.points))
 
     def state(self, submission: Submission) -> str:
         if not _waiting(submission):
@@ -106,13 +127,16 @@ class ResultPage(Page[Submission]):
         context |= result_context(request, assessment.scored.placings, assessment.findings)
         context["submission"] = shown = copy(row)
         shown.end_date = assessment.scored.ranking.end_date or row.end_date
-        actor = Actor.of(request.user)
+        if posted := row.event.submissions.posted().first():
+            context |= {"posted": posted, "differences": differences(posted.placings, assessment.scored.placings)}
+        actor, everyone = Actor.of(request.user), "everyone" in request.GET
+        context |= {"before_cut_off": "before-cut-off" in assessment.codes, "everyone": everyone}
         try:
-            effects, _ = previews.preview(lambda: approve_result(actor, copy(row), reason="preview"))
+            effects, _ = previews.preview(lambda: approve_result(actor, copy(row), reason="preview", everyone=everyone))
         except Refusal as refusal:
             return context | {"obstacle": str(refusal)}
         if Power.APPROVE in powers(request):
-            context["form"] = form = ApproveForm(row, initial={"seen": assessment.awards_digest})
+            context["form"] = form = ApproveForm(row, initial={"seen": assessment.awards_digest, "everyone": everyone})
             form.fields["reason"].required = assessment.held
             form.fields["reason"].label = "Your reason for accepting it" if assessment.held else "Note (optional)"
         return context | effects_context(request, effects) | {"approve_url": self.act_url("approve", row)}
@@ -147,6 +171,6 @@ class ResultPage(Page[Submission]):
             messages.error(request, "Nothing was done: the form was incomplete, or the reason too long.")
         return redirect(self.url_of(row))
 
-    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+    def on_home(self) -> Iterator[HomeItem]:
         for order, (queue, (label, narrow)) in enumerate(QUEUES.items(), 2):
             yield Queue(label, narrow(Submission.objects).count(), self.list_url(queue=queue), order)

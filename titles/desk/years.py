@@ -4,16 +4,19 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.core.paginator import Paginator
 from django.http import HttpRequest
 
 from registry import clock
-from registry.desk.acts import Act, NoteForm
+from registry.desk.acts import NoteForm, ReasonForm
 from registry.desk.pages import Page, badge
 from registry.desk.site import FirstStep, HomeItem, Notice
 from registry.scoring.dates import spelt
 from registry.web.fields import DayField
+from titles.desk.previewed import PreviewedAct
 from titles.models import YearStart
 from titles.services import years
+from titles.year_report import year_report
 
 
 def _unconfirmed() -> list[dt.date]:
@@ -28,6 +31,13 @@ class EnterForm(NoteForm):
         if YearStart.objects.filter(date=self.cleaned_data["day"]).exists():
             raise forms.ValidationError("That date is already on file.")
         return self.cleaned_data["day"]
+
+
+class MoveForm(ReasonForm):
+    day = DayField(label="The right date")
+
+    def set_up(self) -> None:
+        self.initial["day"] = self.subject.date
 
 
 class KnownDatesForm(NoteForm):
@@ -50,26 +60,58 @@ class YearPage(Page[YearStart]):
     list_display = ("date", "state", "applied_at")
     ordering = ("-date",)
     list_acts = [
-        Act(
+        PreviewedAct(
             slug="enter",
             label="Enter a year start",
             service=years.enter_year_start,
             form=EnterForm,
+            follows=years.apply_due_years,
             about="A past date takes effect at once, and a future one when it comes.",
             done="The year start is entered. Balances are depreciated in the background once it is due.",
             tone="primary",
         ),
-        Act(
+        PreviewedAct(
             slug="known",
             label="Confirm the known dates",
             service=years.enter_year_starts,
             form=KnownDatesForm,
+            follows=years.apply_due_years,
             about="These championship starts were seen in public notices. None was held in 2020 or 2021; 2000 and "
             "2022 had two each. Check them, and untick any that should not start a year.",
             done="The year starts are entered. Balances are depreciated in the background.",
             offered=lambda _: bool(_unconfirmed()),
         ),
     ]
+    acts = [
+        PreviewedAct(
+            slug="move",
+            label="Move it",
+            service=years.move_year_start,
+            form=MoveForm,
+            about="The standings come out as if the right date had been entered in the first place.",
+            done="The year start is moved.",
+        ),
+        PreviewedAct(
+            slug="remove",
+            label="Remove it",
+            service=years.remove_year_start,
+            form=ReasonForm,
+            about="The standings come out as if it had never been entered.",
+            done="The year start is removed.",
+            tone="danger",
+        ),
+    ]
+    detail_template = "desk/year.html"
+
+    def details(self, request: HttpRequest, row: YearStart) -> dict[str, Any]:
+        report = year_report(row)
+        lists = (
+            (("Lose WOTP", "Lost WOTP", report.lose_wotp), ("Drop to zero", "Dropped to zero", report.drop_to_zero))
+            if report
+            else ()
+        )
+        pages = [(past if row.applied_at else coming, Paginator(lines, 100)) for coming, past, lines in lists]
+        return {"lists": [(label, pager.get_page(request.GET.get("page"))) for label, pager in pages]}
 
     def state(self, year: YearStart) -> str:
         if year.applied_at:
@@ -81,8 +123,13 @@ class YearPage(Page[YearStart]):
         if row.applied_at:
             yield "Outcome", years.outcome(row.date)
 
-    def on_home(self, request: HttpRequest) -> Iterator[HomeItem]:
+    def on_home(self) -> Iterator[HomeItem]:
         yield FirstStep("Confirm the dates on which years start", self.act_url("known"), YearStart.objects.exists(), 1)
-        if years.next_year_start() is None:
+        coming = YearStart.objects.filter(date__gt=clock.today()).first()
+        if coming and coming.date - clock.today() <= dt.timedelta(days=30):
+            yield Notice(
+                f"A year starts on {spelt(coming.date)}.", "See who is affected", self.url_of(coming), level="info"
+            )
+        if coming is None:
             text = "No future year start is on file. Until there is one, points will not be depreciated again."
             yield Notice(text, "Enter the next year start", self.act_url("enter"))

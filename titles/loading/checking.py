@@ -3,19 +3,25 @@
 import datetime as dt
 import hashlib
 import pickle
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from django.db.models import Max
+
 from registry import clock
+from registry.changes import COMMAND_LINE
 from registry.cover import Cover
 from registry.formats.findings import Finding, error, errors, warning
 from registry.formats.ranking import Hints, Ranking, Reading
 from registry.formats.reading import read_events
 from registry.intake import event_checks, matching
 from registry.intake.assessment import scored_columns
-from registry.models import Event, Organiser, Submission
+from registry.intake.masks import Masks
+from registry.intake.record_checks import check_cut_off, check_staff_changes
+from registry.models import Account, Event, Organiser, Submission
 from registry.models.rules import RuleBook
 from registry.refusal import Refusal
 from registry.scoring import packing
@@ -33,6 +39,7 @@ class Checked(NamedTuple):
     event: dict[str, Any]
     submission: dict[str, Any]
     awards: list[Award]
+    held: bool  # it is from before an opening balance, so it waits at the desk
 
 
 class Batch(NamedTuple):
@@ -48,21 +55,26 @@ class Request:
     stated: Stated
     hints: Hints
     replace: bool = False
+    keep_files: bool = True  # not in a dry run, since files cannot be rolled back
     report: Callable[[str, list[Finding]], None] = lambda about, findings: None
     progress: Callable[[str], None] = lambda message: None
 
 
-def posted_digests(events: Sequence[Event]) -> dict[int, str]:
-    posted = Submission.objects.filter(event__in=[event.pk for event in events if event.result == "posted"])
-    found = posted.values_list("event_id", "status", "awards_digest")
-    return {event_id: digest for event_id, status, digest in found if status == Submission.Status.POSTED}
+def digests_on_record(events: Sequence[Event]) -> dict[int, set[str]]:
+    """The awards of each event that a repeated load skips: those posted, and those that an earlier load left held."""
+    found: dict[int, set[str]] = defaultdict(set)
+    versions = Submission.objects.filter(event__in=[event.pk for event in events])
+    for event, status, by, digest in versions.values_list("event_id", "status", "sent_by", "awards_digest"):
+        if status == Submission.Status.POSTED or (status == Submission.Status.WAITING and by == COMMAND_LINE.name):
+            found[int(event)].add(digest)
+    return found
 
 
-def conflict(event: Event | None, posted_digest: str | None, may_replace: bool) -> Finding | None:
+def conflict(event: Event | None, may_replace: bool) -> Finding | None:
     """Why a result that differs from what is on record cannot be loaded."""
     if event is None or may_replace:
         return None
-    if posted_digest:
+    if event.result == Event.Result.POSTED:
         message = "This event is already posted with a different result. Give --replace to correct it."
     elif event.result not in (Event.Result.AWAITED, Event.Result.RETURNED):
         message = f"This event's result is {event.get_result_display().lower()}. Give --replace to post this one."
@@ -81,6 +93,9 @@ class Checker:
         self.cover = Cover(self.organiser) if self.organiser else None
         self.rule_book, self.today = RuleBook(), clock.today(self.zone)
         self.notified = bool(self.organiser and self.organiser.events.exclude(notified_at=None).exists())
+        self.masks = Masks(self.organiser) if self.organiser else None
+        self.naming_erased: set[Path] = set()
+        self.cut_off = Account.objects.exclude(cut_off=None).aggregate(day=Max("cut_off"))["day"] or dt.date.min
         self.seen: dict[str | int, str] = {}
         self.rankings: set[str] = set()
         self.span: tuple[dt.date, dt.date] | None = None
@@ -111,14 +126,19 @@ class Checker:
     def _check_batch(self, path: Path, readings: list[Reading]) -> list[Checked]:
         rankings = [reading.ranking and self.request.stated.over(reading.ranking) for reading in readings]
         events = self._on_record(rankings)
-        posted = posted_digests([event for event in events if event])
+        on_record = digests_on_record([event for event in events if event])
         passed: list[tuple[str, Checked]] = []
         for reading, ranking, event in zip(readings, rankings, events, strict=True):
             self.count += 1
-            about = f"{path.name}: " + (_named(ranking) if ranking else "")
             findings, checked = list(reading.findings), None
+            if ranking and self.masks:
+                ranking, scrub = self.masks.masked(ranking)
+                if scrub:
+                    findings = scrub.findings(findings)
+                    self.naming_erased.add(path)
+            about = f"{path.name}: " + (_named(ranking) if ranking else "")
             if ranking:
-                findings, checked = self._check_event(ranking, findings, event, posted)
+                findings, checked = self._check_event(ranking, findings, event, on_record)
             self.request.report(about, findings)
             if errors(findings):
                 self.faulty += 1
@@ -143,7 +163,7 @@ class Checker:
         return events
 
     def _check_event(
-        self, in_file: Ranking, read: list[Finding], event: Event | None, posted: dict[int, str]
+        self, in_file: Ranking, read: list[Finding], event: Event | None, on_record: dict[int, set[str]]
     ) -> tuple[list[Finding], Checked | None]:
         ranking = event_checks.completed(in_file, event)
         special = event.special_table if event and event.status == Event.Status.APPROVED else None
@@ -158,24 +178,26 @@ class Checker:
             twice = error("event-twice", "This event comes twice in these files, with different results.")
             return ([] if earlier == awards else [twice]), None
         self.seen[identity] = awards
-        if event and posted.get(event.pk) == awards:
+        if event and awards in on_record.get(event.pk, ()):
             return [], None
-        findings += self._check_record(in_file, ranking.end_date, event, posted)
+        held: list[Finding] = []
+        if self.organiser and ranking.end_date < self.cut_off:
+            held += check_cut_off(self.organiser, scored.placings, ranking.end_date)
+        findings += [*held, *self._check_record(in_file, ranking.end_date, event)]
         columns = scored_columns(in_file, replace(scored, findings=findings), read)
         columns |= {"places_digest": places, "awards_digest": awards}
-        return findings, Checked(event.pk if event else None, facts, columns, paid_awards(scored.placings))
+        return findings, Checked(event.pk if event else None, facts, columns, paid_awards(scored.placings), bool(held))
 
-    def _check_record(
-        self, in_file: Ranking, day: dt.date, event: Event | None, posted: dict[int, str]
-    ) -> Iterator[Finding]:
+    def _check_record(self, in_file: Ranking, day: dt.date, event: Event | None) -> Iterator[Finding]:
         self.span = (min(self.span[0], day), max(self.span[1], day)) if self.span else (day, day)
         if self.cover and (gap := self.cover.gap(day)):
             stretches = any(sanction.from_import for sanction in self.cover.sanctions)
             if not (stretches and self.cover.state(day) == "not sanctioned" and not self.cover.suspensions):
                 yield error("no-sanction", gap)
         if event:
-            if fault := conflict(event, posted.get(event.pk), self.request.replace):
+            if fault := conflict(event, self.request.replace):
                 yield fault
+            yield from check_staff_changes(event)
             for finding in event_checks.check_notification(in_file, event, clock.now()):
                 unapproved = finding.code == "table-unapproved"
                 yield (error(finding.code, "Decide on this event's special table first.") if unapproved else finding)

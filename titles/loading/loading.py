@@ -11,12 +11,15 @@ from django.db.models import Max
 
 from registry import bulk, clock, originals
 from registry.changes import Actor, change, log
+from registry.formats.text import clean
 from registry.intake.matching import known_events
 from registry.models import Event, Organiser, Original, Submission
 from registry.refusal import Refusal
 from registry.services import organisers
+from registry.services.events import described
+from registry.services.results import add_version
 from titles import ledger, standings
-from titles.loading.checking import Batch, Checked, Checker, Request, conflict, posted_digests
+from titles.loading.checking import Batch, Checked, Checker, Request, conflict, digests_on_record
 from titles.services.years import catch_up
 
 
@@ -25,6 +28,7 @@ class Loaded:
     posted: int = 0
     corrected: int = 0
     skipped: int = 0
+    held: int = 0
     new_organiser: bool = False
 
 
@@ -40,7 +44,7 @@ def import_results(actor: Actor, request: Request, reason: str = "") -> Loaded:
         kept: dict[Path, Original] = {}
         for batch in checker.batches():
             if batch.path not in kept:
-                kept[batch.path] = _keep(batch)
+                kept[batch.path] = _keep(batch, request.keep_files and batch.path not in checker.naming_erased)
             _post_batch(actor, organiser, batch, kept[batch.path], request.replace, reason, loaded)
             request.progress(f"Posted {loaded.posted + loaded.corrected:,} of {checker.to_post:,} events.")
             if connection.vendor == "sqlite" and checker.to_post > len(batch.events):
@@ -68,9 +72,9 @@ def _sanctioned(actor: Actor, code: str, checker: Checker) -> Organiser:
     return organiser
 
 
-def _keep(batch: Batch) -> Original:
+def _keep(batch: Batch, whole: bool) -> Original:
     with batch.path.open("rb") as file:
-        original = originals.keep(file)
+        original = originals.keep(file) if whole else originals.note(file)
     if original.sha256 != batch.sha256:
         raise Refusal(f"{batch.path} changed while it was being loaded. Run the command again.")
     return original
@@ -88,6 +92,12 @@ def _post_batch(
 ) -> None:
     pairs = _still_to_post(organiser, batch.events, may_replace)
     loaded.skipped += len(batch.events) - len(pairs)
+    file_name = "" if original.deleted_at else clean(batch.path.name)[-200:]
+    for checked, event in pairs:
+        if checked.held:
+            _hold(actor, organiser, checked, event, {"original": original, "file_name": file_name})
+            loaded.held += 1
+    pairs = [pair for pair in pairs if not pair[0].held]
     if not pairs:
         return
     catch_up(max(checked.submission["end_date"] for checked, _ in pairs))
@@ -106,7 +116,7 @@ def _post_batch(
     common = {
         "status": Submission.Status.POSTED.value,
         "original_id": original.pk,
-        "file_name": batch.path.name.encode(errors="replace").decode()[-200:],
+        "file_name": file_name,
         "reason": reason,
         **dict.fromkeys(("sent_at", "decided_at"), now),
         **dict.fromkeys(("sent_by", "decided_by"), actor.name),
@@ -140,6 +150,14 @@ def _post_batch(
     )
 
 
+def _hold(actor: Actor, organiser: Organiser, checked: Checked, event: Event | None, file: dict[str, Any]) -> None:
+    event = event or organiser.events.create(status=Event.Status.APPROVED, **checked.event)
+    event.excused = True
+    flags = {"held": True, "correction": event.result == Event.Result.POSTED}
+    submission = add_version(actor, event, **file, **flags, **checked.submission)
+    log(actor, "result.submitted", submission, f"Loaded {described(event)}, which is held for its date")
+
+
 def _insert(model: type[Event | Submission], rows: list[dict[str, Any]]) -> None:
     if rows:
         bulk.insert(model, list(rows[0]), [tuple(row.values()) for row in rows])
@@ -149,14 +167,13 @@ def _still_to_post(organiser: Organiser, batch: list[Checked], may_replace: bool
     """Looks again under the lock, since the site has gone on working."""
     by_pk = Event.objects.in_bulk([checked.event_pk for checked in batch if checked.event_pk])
     by_key = known_events(organiser, [checked.event["key"] for checked in batch if not checked.event_pk])
-    posted = posted_digests([*by_pk.values(), *by_key.values()])
+    on_record = digests_on_record([*by_pk.values(), *by_key.values()])
     pairs = []
     for checked in batch:
         event = by_pk[checked.event_pk] if checked.event_pk else by_key.get(checked.event["key"])
-        digest = posted.get(event.pk) if event else None
-        if digest == checked.submission["awards_digest"]:
+        if event and checked.submission["awards_digest"] in on_record[event.pk]:
             continue
-        if conflict(event, digest, may_replace) or (event and not event.live):
+        if conflict(event, may_replace) or (event and not event.live):
             name = checked.event["name"]
             raise Refusal(f"“{name}” was changed on the site during the load, which stopped. Run it again.")
         pairs.append((checked, event))

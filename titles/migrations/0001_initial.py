@@ -20,10 +20,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="YearStart",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("date", models.DateField(unique=True, verbose_name="first day")),
                 ("applied_at", models.DateTimeField(null=True, verbose_name="applied")),
             ],
@@ -66,10 +63,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="TitleGrant",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("title", models.PositiveSmallIntegerField()),
                 ("counts_from", models.DateField()),
                 ("recorded_at", models.DateTimeField()),
@@ -79,9 +73,7 @@ class Migration(migrations.Migration):
                 (
                     "account",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="grants",
-                        to="registry.account",
+                        on_delete=django.db.models.deletion.PROTECT, related_name="grants", to="registry.account"
                     ),
                 ),
             ],
@@ -89,10 +81,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Entry",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "kind",
                     models.CharField(
@@ -144,12 +133,7 @@ class Migration(migrations.Migration):
                 (
                     "pk",
                     models.CompositePrimaryKey(
-                        "player_id",
-                        "year_start",
-                        blank=True,
-                        editable=False,
-                        primary_key=True,
-                        serialize=False,
+                        "player_id", "year_start", blank=True, editable=False, primary_key=True, serialize=False
                     ),
                 ),
                 ("year_start", models.DateField()),

@@ -30,3 +30,20 @@ def grant_title(actor: Actor, player: Player, *, title: int, day: dt.date, reaso
         f"Granted {Title(title).name} to player {player.pk} from {spelt(day)}",
         reason,
     )
+
+
+@change
+def cancel_grant(actor: Actor, player: Player, *, grant: TitleGrant, reason: str) -> None:
+    need_reason(reason)
+    if grant.cancelled_at or grant.account.player != player:
+        raise Refusal("That grant is not in force for this player.")
+    catch_up()
+    TitleGrant.objects.filter(pk=grant.pk).update(cancelled_at=clock.now())
+    standings.refresh([player.pk])
+    log(
+        actor,
+        "title.cancelled",
+        player,
+        f"Cancelled the grant of {Title(grant.title).name} to player {player.pk}",
+        reason,
+    )

@@ -1,5 +1,7 @@
 """One person's accounts become one player. The ledger points at accounts, so nothing in it is rewritten."""
 
+from django.db.models import F
+
 from registry.changes import Actor, change, log, need_reason
 from registry.models import Account, Player, Question
 from registry.refusal import Refusal
@@ -8,13 +10,13 @@ from titles import effects, standings
 from titles.services.years import catch_up
 
 
-def _family(player: Player) -> list[int]:
+def family(player: Player) -> list[int]:
     """The player, and all who were linked into them, however deeply."""
-    family, level = [], [player.pk]
+    members, level = [], [player.pk]
     while level:
-        family += level
+        members += level
         level = list(Player.objects.filter(linked_into__in=level).values_list("pk", flat=True))
-    return family
+    return members
 
 
 def current(player: Player) -> Player:
@@ -25,7 +27,7 @@ def current(player: Player) -> Player:
 
 def _regroup(moved: Player, to: Player, other: Player) -> None:
     catch_up()
-    Account.objects.filter(home__in=_family(moved)).update(player=to)
+    Account.objects.filter(home__in=family(moved)).update(player=to)
     index_names([to.pk, other.pk])
     standings.refresh([to.pk, other.pk])
 
@@ -36,8 +38,12 @@ def link_players(actor: Actor, kept: Player, *, other: Player, reason: str) -> N
     kept, other = current(kept), current(other)
     if kept == other:
         raise Refusal("Those are already one player.")
+    if kept.erased or other.erased:
+        raise Refusal("An erased player cannot be linked.")
     other.linked_into = kept
     other.save()
+    if kept.hidden or other.hidden:
+        Player.objects.filter(pk__in=family(kept)).update(hidden=True)
     effects.note_absorbed(other.pk)
     _regroup(other, kept, other)
     settled = Question.objects.filter(account__player=kept, other__player=kept)
@@ -50,6 +56,33 @@ def link_players(actor: Actor, kept: Player, *, other: Player, reason: str) -> N
         reason,
         other=other.pk,
     )
+
+
+@change
+def unlink_player(actor: Actor, player: Player, *, other: Player, reason: str) -> None:
+    """`other` gets back their number and the accounts that they brought, with all points since won on those."""
+    need_reason(reason)
+    if other == player or other.pk not in family(player):
+        raise Refusal(f"Player {other.pk} is not linked into this player.")
+    other.linked_into = None
+    other.save()
+    _regroup(other, other, current(player))
+    apart = Question.objects.filter(answer=Question.Answer.SAME).exclude(account__player=F("other__player"))
+    apart.update(answer=Question.Answer.DIFFERENT)
+    log(actor, "player.unlinked", player, f"Unlinked player {other.pk} from player {player.pk}", reason, other=other.pk)
+
+
+@change
+def mark_different(actor: Actor, player: Player, *, other: Player, reason: str) -> None:
+    """The two are then no longer suggested as duplicates."""
+    need_reason(reason)
+    if current(player) == current(other):
+        raise Refusal("Those are one player. Undo the link instead.")
+    answer = {"answer": Question.Answer.DIFFERENT}
+    Question.objects.update_or_create(
+        account=player.own_accounts.get(), other=other.own_accounts.get(), defaults=answer
+    )
+    log(actor, "player.told-apart", player, f"Ruled that players {player.pk} and {other.pk} differ", reason)
 
 
 @change

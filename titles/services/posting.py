@@ -1,8 +1,10 @@
 from registry.changes import Actor, change, log, need_reason
-from registry.intake.assessment import Assessment, distinct_keys, reassess
+from registry.intake.assessment import Assessment, assess, distinct_keys, reassess
+from registry.intake.record_checks import already_counted
 from registry.models import Event, Question, Submission
 from registry.refusal import Refusal
 from registry.scoring.awards import paid_awards
+from registry.scoring.edits import Edit, Verb, apply_edits
 from registry.scoring.points import plain
 from registry.services import events, results
 from titles import ledger, standings
@@ -10,8 +12,13 @@ from titles.services.years import catch_up
 
 
 @change
-def approve_result(actor: Actor, submission: Submission, *, seen: str | None = None, reason: str = "") -> None:
-    """`seen` is the digest of the awards that were on the secretary's screen."""
+def approve_result(
+    actor: Actor, submission: Submission, *, seen: str | None = None, reason: str = "", everyone: bool = False
+) -> None:
+    """`seen` is the digest of the awards that were on the secretary's screen.
+
+    An award that an opening balance covers is left out, unless it is to go to `everyone`.
+    """
     results.check_waiting(submission)
     event, assessment = submission.event, reassess(submission)
     if assessment.errors:
@@ -26,7 +33,20 @@ def approve_result(actor: Actor, submission: Submission, *, seen: str | None = N
         if event.special_table:
             raise Refusal("The event's special table is not approved yet. Decide on the event first.")
         events.approve_event(actor, event)
-    _post(actor, submission, assessment, reason)
+    _post(actor, submission, assessment if everyone else _without_counted(submission, assessment), reason)
+
+
+def _without_counted(submission: Submission, assessment: Assessment) -> Assessment:
+    day, organiser = assessment.scored.ranking.end_date or submission.end_date, assessment.organiser
+    edits = [
+        Edit(Verb.COUNTED, placing.number, placing.entrant.members.index(who))
+        for who, placing, _ in already_counted(assessment.scored.placings, organiser, day)
+    ]
+    if not edits:
+        return assessment
+    ranking, made = apply_edits(assessment.in_file, edits)
+    changes = [*assessment.changes, *(change for _, change in made)]
+    return assess(organiser, ranking, assessment.read_findings, submission.event, submission.sent_at, changes)
 
 
 def _post(actor: Actor, submission: Submission, assessment: Assessment, reason: str) -> None:
@@ -34,6 +54,7 @@ def _post(actor: Actor, submission: Submission, assessment: Assessment, reason: 
     for name, value in assessment.columns().items():
         setattr(submission, name, value)
     catch_up(submission.end_date)
+    players: set[int]
     players, what = set(), f"Approved version {submission.version} of {events.described(event)}"
     if earlier := event.submissions.posted().light().first():
         players = ledger.reverse([earlier.pk])

@@ -1,14 +1,14 @@
 """Showing what a change would do, and then doing it without surprises."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
 from django.db import transaction
 
-from registry.changes import Actor, one_at_a_time
+from registry.changes import Actor, change, one_at_a_time
 from registry.models import Player
 from registry.refusal import Refusal
-from titles.effects import Effects, watching
+from titles.effects import Effects, LostTitle, watching
 from titles.services.grants import grant_title
 
 R = TypeVar("R")
@@ -38,6 +38,11 @@ def confirm(
         lost = effects.lost_life_titles()
         if any(title.key not in warned for title in lost):
             raise Refusal("A life title would be lost that you were not warned of. Please look at it first.")
-        for player, title, won_on in (title for title in lost if title.key in keep):
-            grant_title(actor, Player.objects.get(pk=player), title=title, day=won_on, reason=reason)
+        keep_titles(actor, [title for title in lost if title.key in keep], reason)
         return result
+
+
+@change
+def keep_titles(actor: Actor, lost: Iterable[LostTitle], reason: str) -> None:
+    for player, title, won_on in lost:
+        grant_title(actor, Player.objects.get(pk=player), title=title, day=won_on, reason=reason)

@@ -3,7 +3,7 @@ import datetime as dt
 from django.db.models import Count, Q, Sum
 
 from registry import clock, jobs
-from registry.changes import SYSTEM, Actor, change, log
+from registry.changes import SYSTEM, Actor, change, log, need_reason
 from registry.refusal import Refusal
 from registry.scoring import dates
 from registry.scoring.dates import spelt
@@ -49,6 +49,29 @@ def enter_year_start(actor: Actor, *, day: dt.date, reason: str = "") -> YearSta
 def enter_year_starts(actor: Actor, *, days: list[dt.date], reason: str = "") -> None:
     for day in sorted(days):
         enter_year_start(actor, day=day, reason=reason)
+
+
+@change
+def move_year_start(actor: Actor, year: YearStart, *, day: dt.date, reason: str) -> None:
+    need_reason(reason)
+    check_date(day)
+    if YearStart.objects.filter(date=day).exists():
+        raise Refusal("That date is already on file.")
+    catch_up()
+    what = f"Moved the year start of {spelt(year.date)} to {spelt(day)}"
+    year.date, year.applied_at = day, clock.now() if day <= clock.today() else None
+    year.save()
+    standings.refresh_everyone()
+    log(actor, "year.moved", year, what, reason)
+
+
+@change
+def remove_year_start(actor: Actor, year: YearStart, *, reason: str) -> None:
+    need_reason(reason)
+    catch_up()
+    log(actor, "year.removed", year, f"Removed the year start of {spelt(year.date)}", reason)
+    year.delete()
+    standings.refresh_everyone()
 
 
 def enqueue_due_years() -> None:

@@ -18,6 +18,7 @@ _OPTION_FOR = {
     "boards-missing": "--boards",
     "event-missing": "--event",
     "date-missing": "--end-date",
+    "date-offered": "--end-date",
     "date-ambiguous": "--end-date",
     "encoding-guessed": "--encoding",
 }

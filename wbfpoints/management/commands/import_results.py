@@ -4,8 +4,11 @@ from typing import Any
 
 from registry.changes import COMMAND_LINE
 from registry.models import Question
+from registry.scoring.points import two_decimals
+from titles.effects import Effects, watching
 from titles.loading.checking import Request
-from titles.loading.loading import import_results
+from titles.loading.loading import Loaded, import_results
+from titles.services import previews
 from wbfpoints.management.database_command import DatabaseCommand
 from wbfpoints.management.files import add_file_options, from_options, naming_options
 
@@ -18,6 +21,8 @@ class Command(DatabaseCommand):
         parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
         parser.add_argument("--replace", action="store_true", help="correct events that are already posted")
         parser.add_argument("--reason", default="", help="for the action log")
+        parser.add_argument("--dry-run", action="store_true", help="show whose points would change, and stop")
+        parser.add_argument("--keep-titles", action="store_true", help="grant any life title that loses its basis")
         add_file_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -29,7 +34,9 @@ class Command(DatabaseCommand):
             report=lambda about, findings: self.report(naming_options(findings), about),
             progress=self.progress,
         )
-        loaded = import_results(COMMAND_LINE, request, options["reason"])
+        loaded = self._load(request, options)
+        if loaded.held:
+            self.say(f"Held at the secretary's desk, as they ended before an opening balance: {loaded.held}.")
         if loaded.new_organiser:
             self.say(
                 f"Created the organiser {request.code}, in UTC, sanctioned for the dates of these events only. "
@@ -38,3 +45,39 @@ class Command(DatabaseCommand):
         if questions := Question.objects.filter(answer=Question.Answer.OPEN).count():
             self.say(f"Questions of who is who that wait at the secretary's desk: {questions}.")
         self.write_csv(("posted", "corrected", "skipped"), [(loaded.posted, loaded.corrected, loaded.skipped)])
+
+    def _load(self, request: Request, options: dict[str, Any]) -> Loaded:
+        def run() -> Loaded:
+            return import_results(COMMAND_LINE, request, options["reason"])
+
+        if options["dry_run"]:
+            request.keep_files = False
+            effects, loaded = previews.preview(run)
+            self._show(effects)
+            self.say("This was a dry run. Nothing was changed.")
+            return loaded
+        if not request.replace:
+            return run()
+        with watching() as effects:
+            loaded = run()
+        effects.look_up_names()
+        self._show(effects)
+        if options["keep_titles"]:
+            reason = options["reason"] or "Kept when its result was corrected"
+            previews.keep_titles(COMMAND_LINE, effects.lost_life_titles(), reason)
+            self.say("Every such title was kept by a grant.")
+        return loaded
+
+    def _show(self, effects: Effects) -> None:
+        for effect in effects.leading():
+            before, after = (
+                f"{two_decimals(balance)} {title.letters}".strip()
+                for balance, title in zip(effect.balances, effect.titles, strict=True)
+            )
+            self.say(f"{effects.names[effect.player_id]} (player {effect.player_id}): {before} -> {after}")
+        self.say(f"Players whose standing changes: {len(effects.changed()):,}.")
+        for player, title, won_on in effects.lost_life_titles():
+            self.say(
+                f"warning: the {title.name} of {effects.names[player]} (player {player}), won on {won_on}, loses its "
+                "basis. The secretary can keep it by a grant."
+            )

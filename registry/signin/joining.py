@@ -1,4 +1,4 @@
-"""Joining by invitation, and signing in."""
+"""Joining by invitation."""
 
 from typing import Any
 
@@ -6,7 +6,6 @@ from django import forms
 from django.contrib import messages
 from django.contrib.auth import login, password_validation
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.forms import AuthenticationForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
@@ -17,17 +16,6 @@ from registry.services import people
 from registry.web.access import organiser_of
 
 _NEW_PASSWORD = forms.PasswordInput(attrs={"autocomplete": "new-password"})
-
-
-class SignInForm(AuthenticationForm):
-    username = forms.CharField(label=_("E-mail address"), widget=forms.TextInput(attrs={"inputmode": "email"}))
-    error_messages = {
-        **AuthenticationForm.error_messages,
-        "invalid_login": _("That e-mail address and password do not match."),
-    }
-
-    def clean_username(self) -> str:
-        return str(self.cleaned_data["username"]).lower()
 
 
 class JoinForm(forms.Form):

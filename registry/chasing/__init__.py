@@ -1,0 +1,1 @@
+"""Mail: decisions and reminders for organisers, and a digest for staff."""

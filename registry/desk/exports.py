@@ -1,0 +1,34 @@
+"""A desk list as a spreadsheet, with its search and filters."""
+
+import datetime as dt
+import html
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from django.contrib.admin.utils import label_for_field, lookup_field
+from django.db.models import QuerySet
+from django.http import FileResponse
+from django.utils.html import strip_tags
+from django.utils.safestring import SafeString
+from django.utils.text import capfirst, slugify
+
+from registry.web.spreadsheets import xlsx_download
+
+
+def export_list(page: Any, found: QuerySet[Any]) -> FileResponse:
+    header = [capfirst(str(label_for_field(name, page.model, page))) for name in page.list_display]
+    rows = (list(_cells(page, row)) for row in found.iterator(2_000))
+    return xlsx_download(slugify(page.opts.verbose_name_plural), header, rows)
+
+
+def _cells(page: Any, row: Any) -> Iterator[object]:
+    for name in page.list_display:
+        field, _, value = lookup_field(name, row, page)
+        if field is not None and getattr(field, "choices", None):
+            value = getattr(row, f"get_{name}_display")()
+        if isinstance(value, SafeString):
+            value = " ".join(html.unescape(strip_tags(value)).split())
+        if isinstance(value, bool):
+            value = "Yes" if value else "No"
+        yield value if value is None or isinstance(value, int | dt.date | Decimal) else str(value)

@@ -1,0 +1,1 @@
+"""Joining and signing in, on django-allauth."""

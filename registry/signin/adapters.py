@@ -1,0 +1,63 @@
+import base64
+from typing import Any
+from uuid import uuid4
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.mfa.adapter import DefaultMFAAdapter
+from allauth.mfa.models import Authenticator
+from cryptography.fernet import Fernet, InvalidToken
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext_lazy as _
+
+from registry.chasing.mail import write_mail
+from registry.models import Installation
+
+
+class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
+    error_messages = {
+        **DefaultAccountAdapter.error_messages,
+        "email_password_mismatch": _("That e-mail address and password do not match."),
+        "too_many_login_attempts": _("There have been too many wrong attempts. Try again in five minutes."),
+    }
+
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return False
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("signed-in")
+
+    def add_message(
+        self, request: HttpRequest, level: int, message_template: str = "", *args: Any, **more: Any
+    ) -> None:
+        # Public pages show no messages, so "signed out" would turn up at the next sign-in.
+        if level != messages.SUCCESS or "/logged_" not in message_template:
+            super().add_message(request, level, message_template, *args, **more)
+
+    def send_password_reset_mail(self, user: Any, email: str, context: dict[str, Any]) -> None:
+        hours = settings.PASSWORD_RESET_TIMEOUT // 3600
+        words = {"link": context["password_reset_url"], "hours": hours}
+        write_mail(f"reset:{uuid4()}", [email], "Choose a new password", "password_reset", words, secret=True)
+
+
+class CodesAdapter(DefaultMFAAdapter):  # type: ignore[misc]
+    """Keeps the secrets of sign-in codes encrypted, which allauth does not by itself."""
+
+    def _cipher(self) -> Fernet:
+        return Fernet(base64.urlsafe_b64encode(salted_hmac("sign-in codes", "", algorithm="sha256").digest()))
+
+    def encrypt(self, text: str) -> str:
+        return self._cipher().encrypt(text.encode()).decode()
+
+    def decrypt(self, encrypted_text: str) -> str:
+        try:
+            return self._cipher().decrypt(encrypted_text).decode()
+        except InvalidToken:
+            # The secret key has changed. No code can match this, so the sign-in fails plainly.
+            return base64.b32encode(uuid4().bytes[:15]).decode()
+
+    def can_delete_authenticator(self, authenticator: Authenticator) -> bool:
+        return not (authenticator.user.is_staff and Installation.get().require_codes)

@@ -1,0 +1,63 @@
+"""Tables to download. Text stays text: nothing that a user typed can become a formula."""
+
+import csv
+import datetime as dt
+import io
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+
+import xlsxwriter
+from django.http import FileResponse, StreamingHttpResponse
+
+from registry import bulk
+
+Rows = Iterable[Sequence[object]]
+_ROWS_IN_A_SHEET = 1_048_575
+
+
+def as_text(value: object) -> object:
+    """A spreadsheet takes a leading apostrophe to mean text."""
+    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@", "＝", "＋", "－", "＠"))
+    return f"'{value}" if risky else value
+
+
+def csv_download(name: str, header: Sequence[str], rows: Rows) -> StreamingHttpResponse:
+    def blocks() -> Iterator[str]:
+        yield "\ufeff" + ",".join(header) + "\r\n"  # the mark makes Excel read it as UTF-8
+        for chunk in bulk.chunks(rows, 2_000):
+            text = io.StringIO()
+            csv.writer(text).writerows([map(as_text, row) for row in chunk])
+            yield text.getvalue()
+
+    headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+    return StreamingHttpResponse(blocks(), content_type="text/csv; charset=utf-8", headers=headers)
+
+
+def xlsx_download(name: str, header: Sequence[str], rows: Rows) -> FileResponse:
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    with xlsxwriter.Workbook(file, {"constant_memory": True, "remove_timezone": True}) as book:
+        bold = book.add_format({"bold": True})
+        shown = {Decimal: "0.00", dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm"}
+        formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in shown.items()}
+
+        def new_sheet() -> xlsxwriter.worksheet.Worksheet:
+            sheet = book.add_worksheet()
+            sheet.set_column(0, len(header) - 1, 20)
+            sheet.freeze_panes(1, 0)
+            sheet.write_row(0, 0, header, bold)
+            return sheet
+
+        sheet = new_sheet()
+        for number, row in enumerate(rows):
+            if number and not number % _ROWS_IN_A_SHEET:
+                sheet = new_sheet()
+            line = number % _ROWS_IN_A_SHEET + 1
+            for column, value in enumerate(row):
+                # Never `write` for text: it would make a formula or a link of some.
+                if isinstance(value, int | Decimal | dt.date):
+                    sheet.write(line, column, value, formats.get(type(value)))
+                elif value:
+                    sheet.write_string(line, column, str(value))
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{name}.xlsx")

@@ -1,0 +1,58 @@
+import io
+
+import openpyxl
+
+from registry.models import Event, Submission
+from tests.support.world import table
+
+RESULTS = "/admin/registry/submission/"
+
+
+def select(rows):
+    return {"action": "approve_selected", "_selected_action": [row.pk for row in rows]}
+
+
+def test_results_are_approved_in_bulk_except_those_that_need_a_reason(world):
+    plain = [world.send(world.notify(), table(f"a b{n}", "c d")) for n in range(3)]
+    late, desk = world.send(world.notify("2026-01-01")), world.client(world.secretary)
+    page = desk.post(RESULTS, select([*plain, late]))
+    assert (page.context["ready"], [row for row, _ in page.context["left"]]) == (plain, [late])
+    assert world.balances() == {}
+    seen = {f"seen-{row.pk}": row.awards_digest for row in page.context["ready"]}
+    for _ in range(2):
+        desk.post(RESULTS, select(plain) | seen | {"confirm": ""})
+    assert (world.standing("a"), Submission.objects.waiting().get()) == ((45, ""), late)
+
+
+def test_events_are_approved_in_bulk_except_special_tables_and_not_by_an_auditor(world):
+    rows = [world.notify(approved=False), world.notify(approved=False, table=[50, 20])]
+    world.client(world.join("auditor@example.org", role="auditor")).post("/admin/registry/event/", select(rows))
+    assert Event.objects.to_approve().count() == 2
+    world.client(world.secretary).post("/admin/registry/event/", select(rows))
+    assert Event.objects.to_approve().get() == rows[1]
+
+
+def test_a_filtered_list_exports_to_xlsx_and_text_stays_text(world):
+    world.post(name="Posted")
+    world.send(world.notify(name="=1+1 <b>"))
+    response = world.client(world.secretary).get(f"{RESULTS}export.xlsx?queue=approval")
+    header, row = openpyxl.load_workbook(io.BytesIO(b"".join(response.streaming_content))).active.rows
+    cells = {title.value: cell for title, cell in zip(header, row, strict=True)}
+    assert (cells["Result"].value, cells["Result"].data_type) == ("=1+1 <b>, version 1", "s")
+    assert (cells["Points in all"].value, cells["State"].value) == (52, "Waiting")
+
+
+def test_a_year_start_has_a_forecast_before_and_a_report_after(world):
+    for who, points in (("loses", 800), ("keeps", 900), ("drops", 4)):
+        world.give(who, points, "2026-01-10")
+    year, desk = world.start_year("2026-06-20"), world.client(world.secretary)
+    url = f"/admin/titles/yearstart/{year.pk}/"
+
+    def lists():
+        return {label: [line["player__name"] for line in page] for label, page in desk.get(url).context["lists"]}
+
+    assert lists() == {"Lose WOTP": ["Name loses"], "Drop to zero": ["Name drops"]}
+    form = {"day": "2026-05-20", "reason": "Wrong month"}
+    desk.post(f"{url}move/", form | {"confirm": "", "previewed": desk.post(f"{url}move/", form).context["previewed"]})
+    assert lists() == {"Lost WOTP": ["Name loses"], "Dropped to zero": ["Name drops"]}
+    assert world.standing("keeps") == (540, "WOTP")

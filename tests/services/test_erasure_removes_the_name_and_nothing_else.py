@@ -1,0 +1,86 @@
+import json
+
+import pytest
+from django.apps import apps
+
+from registry import originals
+from registry.models import Original, Player, Submission
+from registry.refusal import Refusal
+from registry.services import results
+from tests.support.commands import call
+from titles.privacy.erasure import erase_entrant, erase_player
+from titles.services import players
+from titles.verification import verify
+
+HEAD = "event,end_date,kind,boards,place,team,id1,name1,id2,name2\n"
+
+
+def result(event, *lines):
+    return (HEAD + "".join(f"{event},2026-05-30,pairs,18,{n},{line}\n" for n, line in enumerate(lines, 1))).encode()
+
+
+WON = result("Won", "Quillfeather,zquill,Zofia Quillfeather,b,Bo", ",c,Cy,d,Di")
+LOST = result("Lost", ",c,Cy,d,Di", ",ZQUILL,Z. QUILLFEATHER,e,Ed")
+NO_ID = result("No id", ",c,Cy,f,Flo", ",,Zofia Quillfeather,g,Gus")
+OTHERS = result("Others", ",b,Bo,d,Di", ",h,Hal,i,Ivy")
+
+
+def traces(settings, *words):
+    stored = json.dumps([list(model.objects.values()) for model in apps.get_models()], default=str).lower()
+    files = b"".join(path.read_bytes() for path in settings.UPLOADS_FOLDER.rglob("*") if path.is_file())
+    return [word for word in words if word in stored or word.encode() in files.lower()]
+
+
+@pytest.fixture
+def erased(world):
+    world.approve(world.send(None, WON, name="quillfeather wins.csv"), reason="Zofia Quillfeather rang")
+    results.return_result(world.secretary, world.send(None, LOST), reason="Is zquill right?")
+    for data in (NO_ID, OTHERS):
+        world.approve(world.send(None, data))
+    player = world.player("zquill")
+    players.edit_player(
+        world.secretary, player, name="Zofia Wedded", country="POL", wbf_number="990077", reason="Asked"
+    )
+    assert erase_player(world.secretary, player, reason="Zofia Wedded asked") == 3
+    world.run_jobs()
+    return player
+
+
+def test_no_table_or_file_holds_the_name_and_others_keep_their_awards(world, erased, settings):
+    assert traces(settings, "quill", "zofia", "wedded", '"990077"', "ivy") == ["ivy"]
+    assert [world.balances()[who] for who in "bcd"] == [30, 15, 15]
+    assert [originals.path_of(file.sha256).exists() for file in Original.objects.order_by("pk")] == [False] * 3 + [True]
+    assert world.client().get(erased.get_absolute_url()).status_code == 404
+    assert list(verify()) == []
+
+
+def test_a_later_upload_or_load_does_not_bring_the_name_back(world, erased, settings, tmp_path):
+    assert world.send(None, WON).version == 1
+    (tmp_path / "again.csv").write_bytes(
+        WON + result("New", ",zquill,Zofia Quillfeather,b,Bo", ",x,X,y,Y")[len(HEAD) :]
+    )
+    assert "1,0,1" in call("import_results", "--organiser", "ONE", tmp_path / "again.csv")[0]
+    world.approve(world.send(None, LOST, name="Quillfeather.csv"))
+    assert traces(settings, "quill", "zofia") == []
+    assert Player.objects.get(pk=erased.pk).standing.balance == 3000
+
+
+def test_someone_who_never_earned_can_be_erased(world, settings):
+    world.approve(world.send(None, LOST))
+    with pytest.raises(Refusal, match="No stored ranking"):
+        erase_entrant(world.secretary, organiser=world.organiser, player_ref="nobody", name="", reason="Asked")
+    erase_entrant(world.secretary, organiser=world.organiser, player_ref="zquill", name="", reason="Asked")
+    world.run_jobs()
+    assert traces(settings, "quill") == []
+    assert len(Submission.objects.get().placings) == 2
+
+
+def test_the_export_has_all_on_the_player_and_nothing_on_their_partners(world):
+    for data in (WON, LOST):
+        world.approve(world.send(None, data))
+    url = f"/admin/registry/player/{world.player('zquill').pk}/export/"
+    response = world.client(world.secretary).post(url, {"reason": "They asked"})
+    held = response.json()
+    assert (held["balance"], [entry["event"] for entry in held["ledger"]]) == ("15.00", ["Won"])
+    assert [row["as_written"]["name"] for row in held["rankings"]] == ["Zofia Quillfeather", "Z. QUILLFEATHER"]
+    assert '"Bo"' not in response.text

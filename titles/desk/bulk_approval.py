@@ -1,0 +1,54 @@
+"""Approving many results at once, with one preview of their joint effect."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from registry.changes import Actor
+from registry.desk.pages import Page
+from registry.models import Submission
+from registry.refusal import Refusal
+from titles.desk.previewed import confirm, effects_context
+from titles.services import previews
+from titles.services.posting import approve_result
+
+MOST_AT_ONCE = 300
+
+
+def approve_selected(page: Page[Submission], request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse:
+    actor = Actor.of(request.user)
+    keys = list(selected.order_by("pk").values_list("pk", flat=True)[:MOST_AT_ONCE])
+    chosen = Submission.objects.filter(pk__in=keys).select_related("event__organiser").order_by("pk")
+    if "confirm" not in request.POST:
+        effects, (ready, left) = previews.preview(lambda: _try_each(actor, chosen))
+        context = {**page.context(request), "title": "Approve the selected results", "ready": ready, "left": left}
+        context["cut"] = MOST_AT_ONCE if len(keys) == MOST_AT_ONCE else 0
+        return render(request, "desk/approve_results.html", context | effects_context(request, effects))
+
+    def approve_all() -> None:
+        for submission in chosen:
+            approve_result(actor, submission, seen=request.POST.get(f"seen-{submission.pk}", ""))
+
+    try:
+        confirm(request, approve_all, "")
+    except Refusal as refusal:
+        messages.error(request, f"None was approved, since one has changed. {refusal}")
+    else:
+        messages.success(request, f"Results approved and posted: {len(keys)}.")
+    return redirect(page.list_url(queue="approval"))
+
+
+def _try_each(actor: Actor, chosen: QuerySet[Submission]) -> tuple[list[Submission], list[tuple[Any, str]]]:
+    ready, left = [], []
+    for submission in chosen:
+        try:
+            approve_result(actor, submission)
+        except Refusal as refusal:
+            own_reason = refusal.code == "reason-missing"
+            left.append((submission, "It needs a reason of its own. Open it." if own_reason else str(refusal)))
+        else:
+            ready.append(submission)
+    return ready, left

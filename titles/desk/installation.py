@@ -1,0 +1,78 @@
+"""The one page about the installation as a whole."""
+
+import datetime as dt
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+
+from registry import clock
+from registry.desk.acts import Act, ReasonForm
+from registry.desk.pages import Page, badge
+from registry.desk.site import HomeItem, Notice
+from registry.models import Installation
+from registry.scoring.dates import spelt
+from registry.services import people
+from titles.desk.previewed import PreviewedAct
+from titles.services import upkeep
+
+
+class CodesForm(ReasonForm):
+    required = forms.BooleanField(label="Staff must sign in with a code from an authenticator app", required=False)
+
+    def set_up(self) -> None:
+        self.initial["required"] = self.subject.require_codes
+
+
+@admin.register(Installation)
+class InstallationPage(Page[Installation]):
+    order = 9
+    detail_template = "desk/installation.html"
+    acts = [
+        Act(
+            slug="verify",
+            label="Check the standings now",
+            service=upkeep.verify_soon,
+            about="The whole ledger is replayed and compared with the standings. This is also done every night.",
+            done="The check runs in the background. Its outcome will show here.",
+        ),
+        PreviewedAct(
+            slug="rebuild",
+            label="Rebuild the standings",
+            service=upkeep.rebuild_standings,
+            form=ReasonForm,
+            about="The standings are worked out afresh from the ledger.",
+            done="The standings are rebuilt, and are being checked again.",
+            offered=lambda installation: bool(installation.differences),
+        ),
+        Act(
+            slug="codes",
+            label="Sign-in codes",
+            service=people.require_codes,
+            form=CodesForm,
+            about="Staff without codes, you included, are then asked to set them up before they can go on.",
+            done="The setting is saved.",
+        ),
+    ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return self.detail_view(request, 1)
+
+    def facts(self, row: Installation) -> Iterator[tuple[str, object]]:
+        outcome = badge("failed", "Differences found") if row.differences else badge("done", "They agree")
+        yield "Standings and ledger", outcome if row.verified_at else "Not checked yet"
+        yield "Last checked", row.verified_at
+        yield "Mail", "Written to a folder" if settings.MAIL_FOLDER else f"Sent through {settings.EMAIL_HOST}"
+        yield "Sign-in codes", "Required of staff" if row.require_codes else "Optional"
+
+    def on_home(self) -> Iterator[HomeItem]:
+        row = Installation.get()
+        if row.differences:
+            yield Notice("The latest check found standings that differ from the ledger.", "See them", self.list_url())
+        elif row.verified_at:
+            text = f"The standings agreed with the ledger on {spelt(row.verified_at)}, at {row.verified_at:%H:%M} UTC."
+            stale = clock.now() - row.verified_at > dt.timedelta(days=2)
+            yield Notice(text, in_digest=stale, level="warning" if stale else "success")

@@ -1,0 +1,170 @@
+"""What staff can do to a player."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+
+from registry.desk.acts import Act, ReasonForm
+from registry.desk.pages import Page
+from registry.models import Player
+from registry.models.people import Power
+from titles.desk import player_forms as forms
+from titles.desk.previewed import PreviewedAct
+from titles.privacy import erasure, export
+from titles.services import corrections, grants, linking, openings, players
+
+NO_POINTS = "This changes nobody's points or title."
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportAct(Act):
+    def finish(self, request: HttpRequest, page: Page[Any], subject: Any, result: Any) -> HttpResponse:
+        headers = {"Content-Disposition": f'attachment; filename="player-{subject.pk}.json"'}
+        return JsonResponse(result, headers=headers, json_dumps_params={"ensure_ascii": False, "indent": 2})
+
+
+def _present(also: Callable[[Player], object] = lambda player: True) -> Callable[[Player], bool]:
+    return lambda player: not (player.erased or player.linked_into_id) and bool(also(player))
+
+
+PLAYER_ACTS = [
+    Act(
+        slug="edit",
+        label="Edit details",
+        service=players.edit_player,
+        form=forms.EditForm,
+        about=f"Later uploads do not overwrite what you change. {NO_POINTS}",
+        done="The details are saved.",
+        offered=_present(),
+        power=Power.MEND,
+    ),
+    PreviewedAct(
+        slug="link",
+        label="Link another player into this one",
+        service=linking.link_players,
+        form=forms.OtherPlayerForm,
+        about="Their accounts join this player, who keeps their name and number. It can be undone.",
+        done="They are now one player.",
+        offered=_present(),
+        power=Power.MEND,
+    ),
+    Act(
+        slug="tell-apart",
+        label="Mark as different people",
+        service=linking.mark_different,
+        form=forms.OtherPlayerForm,
+        about=f"They will no longer be suggested as duplicates. {NO_POINTS}",
+        done="They are marked as different people.",
+        offered=lambda player: False,  # reached from the list of likely duplicates
+        power=Power.MEND,
+    ),
+    PreviewedAct(
+        slug="unlink",
+        label="Undo a link",
+        service=linking.unlink_player,
+        form=forms.UnlinkForm,
+        about="They get back their own number, their accounts and the points won on those.",
+        done="The link is undone.",
+        offered=_present(lambda player: player.linked_in.exists()),
+        power=Power.MEND,
+    ),
+    PreviewedAct(
+        slug="disqualify",
+        label="Disqualify from events",
+        service=corrections.disqualify_player,
+        form=forms.SpanForm,
+        about="Every pair or team that they played in between these dates is disqualified, and those below move up.",
+        done="Events corrected: {result}.",
+        offered=_present(),
+        power=Power.MEND,
+    ),
+    PreviewedAct(
+        slug="adjust",
+        label="Adjust the points",
+        service=players.adjust,
+        form=forms.AdjustForm,
+        about="Their statement shows the adjustment, but not your reason.",
+        done="The adjustment is posted.",
+        offered=_present(),
+    ),
+    PreviewedAct(
+        slug="grant",
+        label="Grant a title",
+        service=grants.grant_title,
+        form=forms.GrantForm,
+        done="The title is granted.",
+        offered=_present(),
+    ),
+    PreviewedAct(
+        slug="cancel-grant",
+        label="Cancel a grant",
+        service=grants.cancel_grant,
+        form=forms.CancelGrantForm,
+        done="The grant is cancelled.",
+        offered=_present(forms.grants_of),
+    ),
+    Act(
+        slug="hide",
+        label="Hide from the public",
+        service=partial(players.set_hidden, hidden=True),
+        form=ReasonForm,
+        about=f"They leave every public page and export, and their certificates can no longer be checked. {NO_POINTS}",
+        done="The player is hidden.",
+        offered=_present(lambda player: not player.hidden),
+        power=Power.MEND,
+    ),
+    Act(
+        slug="show",
+        label="Show to the public",
+        service=partial(players.set_hidden, hidden=False),
+        form=ReasonForm,
+        about=NO_POINTS,
+        done="The player is public again.",
+        offered=_present(lambda player: player.hidden),
+        power=Power.MEND,
+    ),
+    ExportAct(
+        slug="export",
+        label="Export all we hold",
+        service=export.export_player,
+        form=ReasonForm,
+        about="One file to send to the player: their records, points, every ranking that names them, and the log.",
+        offered=_present(),
+        power=Power.MEND,
+    ),
+    PreviewedAct(
+        slug="erase",
+        label="Erase",
+        service=erasure.erase_player,
+        form=ReasonForm,
+        done="The player is erased. Their files are deleted in the background.",
+        offered=_present(),
+        template="desk/erase.html",
+        tone="danger",
+    ),
+]
+
+LIST_ACTS = [
+    PreviewedAct(
+        slug="take-over",
+        label="Take over opening balances",
+        service=openings.take_over,
+        form=forms.TakeOverForm,
+        about="A spreadsheet with the columns id, name and balance, and if you wish organiser, country, title and "
+        "title_date. An account gets one opening balance, and results from before the cut-off date are then held.",
+        done="Opening balances taken over: {result.accounts}.",
+        template="desk/take_over.html",
+    ),
+    PreviewedAct(
+        slug="erase-entrant",
+        label="Erase someone who never earned",
+        service=erasure.erase_entrant,
+        form=forms.EraseEntrantForm,
+        about="They have no player record, but stored rankings and files can name them.",
+        done="They are erased. Their files are deleted in the background.",
+        template="desk/erase.html",
+    ),
+]

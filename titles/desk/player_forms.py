@@ -1,0 +1,118 @@
+from typing import Any
+from uuid import uuid4
+
+from django import forms
+
+from registry import clock
+from registry.desk.acts import ReasonForm
+from registry.desk.files import FileForm
+from registry.formats import limits
+from registry.formats.countries import COUNTRIES
+from registry.formats.members import account_key, member
+from registry.formats.ranking import Member
+from registry.formats.text import clean
+from registry.models import Account, Organiser, Player
+from registry.scoring import points
+from registry.web.fields import DayField
+from titles.models import TitleGrant
+from titles.replay import TITLES
+from titles.services.linking import family
+
+
+def _choices(form: forms.Form, name: str, rows: Any) -> None:
+    form.fields[name].queryset = rows  # type: ignore[attr-defined]
+
+
+class OtherPlayerForm(ReasonForm):
+    other = forms.CharField(
+        label="The other player", max_length=250, help_text="Their number, or an account such as BBO:jsmith."
+    )
+
+    def clean_other(self) -> Player:
+        text = self.cleaned_data["other"]
+        code, colon, ref = text.partition(":")
+        if colon:
+            key = account_key(Member("", ref[1:]) if ref.startswith("~") else member(ref, ""))
+            found = Player.objects.filter(accounts__organiser__code=code.strip().upper(), accounts__key=key).first()
+        else:
+            found = Player.objects.filter(pk=int(text)).first() if text.isdecimal() and len(text) < 16 else None
+        if found is None:
+            raise forms.ValidationError("No player has that number or account.")
+        return found
+
+
+class LinkedPlayerField(forms.ModelChoiceField[Player]):
+    def label_from_instance(self, player: Player) -> str:
+        return f"Player {player.pk}: {player.name}, {', '.join(map(str, player.own_accounts.all()))}"
+
+
+class UnlinkForm(ReasonForm):
+    other = LinkedPlayerField(None, label="Split off", empty_label=None, widget=forms.RadioSelect)
+
+    def set_up(self) -> None:
+        _choices(self, "other", Player.objects.filter(pk__in=family(self.subject)[1:]))
+
+
+class EditForm(ReasonForm):
+    name = forms.CharField(max_length=limits.TEXT_LENGTH)
+    country = forms.ChoiceField(required=False, choices=[("", "None"), *sorted(COUNTRIES.items(), key=lambda c: c[1])])
+    wbf_number = forms.CharField(label="WBF number", required=False, max_length=30, help_text="It is not published.")
+
+    def set_up(self) -> None:
+        self.initial = {name: getattr(self.subject, name) for name in ("name", "country", "wbf_number")}
+
+    def clean_name(self) -> str:
+        if not (name := clean(self.cleaned_data["name"])):
+            raise forms.ValidationError("Please give a name.")
+        return name
+
+
+class AdjustForm(ReasonForm):
+    account = forms.ModelChoiceField(Account.objects.none(), empty_label=None)
+    amount = forms.CharField(label="Points", max_length=12, help_text="Such as 12.5, or -40 to take points away.")
+    day = DayField(label="Counts from", initial=clock.today, help_text="Year starts after this day depreciate it.")
+    once = forms.RegexField("^[0-9a-f]{32}$", widget=forms.HiddenInput, initial=lambda: uuid4().hex)
+
+    def set_up(self) -> None:
+        _choices(self, "account", self.subject.accounts.all())
+
+    def clean_amount(self) -> int:
+        if (amount := points.parse(self.cleaned_data["amount"].replace("−", "-"))) is None:
+            raise forms.ValidationError("Write a number with at most two decimals, such as 12.5.")
+        return amount
+
+
+class GrantForm(ReasonForm):
+    title = forms.TypedChoiceField(coerce=int, choices=[(t.value, t.full_name) for t in TITLES if t.for_life])
+    day = DayField(label="Dating from", initial=clock.today)
+
+
+class CancelGrantForm(ReasonForm):
+    grant = forms.ModelChoiceField(TitleGrant.objects.none(), empty_label=None, widget=forms.RadioSelect)
+
+    def set_up(self) -> None:
+        _choices(self, "grant", grants_of(self.subject))
+
+
+def grants_of(player: Player) -> Any:
+    return TitleGrant.objects.filter(account__player=player, cancelled_at=None)
+
+
+class SpanForm(ReasonForm):
+    first_day = DayField(label="Events that ended from")
+    last_day = DayField(label="To", initial=clock.today)
+
+
+class EraseEntrantForm(ReasonForm):
+    organiser = forms.ModelChoiceField(Organiser.objects.all())
+    player_ref = forms.CharField(label="Their id there", required=False, max_length=limits.TEXT_LENGTH)
+    name = forms.CharField(label="Their name", required=False, max_length=limits.TEXT_LENGTH)
+
+
+class TakeOverForm(FileForm, ReasonForm):
+    cut_off = DayField(
+        label="Cut-off date",
+        help_text="The balances hold all that was won before this day, and any depreciation up to and on it.",
+    )
+    organiser = forms.ModelChoiceField(Organiser.objects.all(), required=False, empty_label="Each row names its own")
+    field_order = ["file"]

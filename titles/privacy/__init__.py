@@ -1,0 +1,1 @@
+"""What we hold on a person: exporting it, and erasing it."""

@@ -1,0 +1,66 @@
+import datetime as dt
+from uuid import uuid4
+
+from registry import clock
+from registry.changes import Actor, change, log, need_reason
+from registry.models import Account, Player
+from registry.refusal import Refusal
+from registry.scoring.dates import spelt
+from registry.scoring.points import two_decimals
+from registry.services.accounts import index_names
+from titles import standings
+from titles.models import Entry
+from titles.services.linking import family
+from titles.services.years import catch_up
+
+
+def check_present(player: Player) -> None:
+    if player.erased:
+        raise Refusal("This player has been erased.")
+    if player.linked_into_id:
+        raise Refusal(f"This player is linked into player {player.linked_into_id}. Make the change there.")
+
+
+@change
+def edit_player(actor: Actor, player: Player, *, name: str, country: str, wbf_number: str, reason: str) -> None:
+    need_reason(reason)
+    check_present(player)
+    given = {"name": name, "country": country, "wbf_number": wbf_number}
+    before = {field: getattr(player, field) for field, value in given.items() if getattr(player, field) != value}
+    if not before:
+        raise Refusal("Nothing was changed.")
+    pinned = {f"{field}_from": dt.date.max for field in ("name", "country") if field in before}
+    Player.objects.filter(pk=player.pk).update(**given, **pinned)
+    index_names([player.pk])
+    log(actor, "player.edited", player, f"Edited the details of player {player.pk}", reason, before=before)
+
+
+@change
+def set_hidden(actor: Actor, player: Player, *, hidden: bool, reason: str) -> None:
+    need_reason(reason)
+    check_present(player)
+    Player.objects.filter(pk__in=family(player)).update(hidden=hidden)
+    what = f"Hid player {player.pk} from the public" if hidden else f"Showed player {player.pk} to the public again"
+    log(actor, "player.hidden" if hidden else "player.shown", player, what, reason)
+
+
+@change
+def adjust(
+    actor: Actor, player: Player, *, account: Account, amount: int, day: dt.date, reason: str, once: str = ""
+) -> None:
+    """`once` comes from the form, so that a double click makes one adjustment."""
+    need_reason(reason)
+    if account.player != player:
+        raise Refusal("That account is not this player's.")
+    if not amount or day > clock.today():
+        raise Refusal("An adjustment needs some points, and a date that is not in the future.")
+    cause = f"j{once or uuid4().hex}"
+    if Entry.objects.filter(cause=cause).exists():
+        raise Refusal("This adjustment has already been made.")
+    catch_up()
+    entry = account.entries.create(
+        kind=Entry.Kind.ADJUSTMENT, amount=amount, counts_from=day, recorded_at=clock.now(), cause=cause
+    )
+    standings.refresh([player.pk])
+    what = f"Adjusted player {player.pk} by {two_decimals(amount)} points from {spelt(day)}"
+    log(actor, "player.adjusted", player, what, reason, entry=entry.pk)

@@ -1,0 +1,26 @@
+from uuid import uuid4
+
+from registry import jobs
+from registry.changes import Actor, change, log, need_reason
+from registry.models import Installation
+from titles import standings
+
+
+@change
+def verify_soon(actor: Actor, installation: Installation) -> None:
+    jobs.enqueue("verify", uuid4().hex, "Check the standings against the ledger, on request")
+    log(actor, "installation.checked", installation, "Asked for the standings to be checked")
+
+
+@change
+def rebuild_standings(actor: Actor, installation: Installation, *, reason: str) -> None:
+    need_reason(reason)
+    count = standings.refresh_everyone()
+    log(
+        actor,
+        "installation.rebuilt",
+        installation,
+        f"Rebuilt the standings from the ledger: {count:,} differed",
+        reason,
+    )
+    verify_soon(actor, installation)
