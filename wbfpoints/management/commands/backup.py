@@ -1,0 +1,23 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from wbfpoints.archive.saving import save_backup
+from wbfpoints.management.database_command import DatabaseCommand
+
+
+class Command(DatabaseCommand):
+    help = "Save the database, the original files and the secret key in one zip file. The site can keep running."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE", help="such as backup.zip")
+
+    def prepare(self) -> None:
+        """It does not migrate: a backup is most wanted just before an upgrade."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        manifest = save_backup(options["file"], self.progress)
+        for warning in manifest.warnings:
+            self.say(f"warning: {warning}")
+        self.say(f"Saved {manifest.contents} in {options['file']}.")
+        self.say("It holds personal data and the secret key, so keep it private.")

@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from registry.changes import COMMAND_LINE
+from wbfpoints.archive.restoring import restore
+from wbfpoints.management.database_command import DatabaseCommand
+
+
+class Command(DatabaseCommand):
+    help = "Restore a backup to an installation that holds no data, on SQLite or PostgreSQL."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE", help="a file that `backup` made")
+
+    def prepare(self) -> None:
+        """The restore migrates, but only once the backup has been checked."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        restored = restore(COMMAND_LINE, options["file"], self.progress)
+        for warning in restored.warnings:
+            self.say(f"warning: {warning}")
+        self.say(f"Restored the backup made on {restored.manifest.when}: {restored.manifest.contents}.")
+        self.say("If the site is running, stop it and start it again. Everyone must sign in afresh.")
+        self.say("If a player has been erased since the backup was made, erase them again.")
