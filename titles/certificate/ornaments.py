@@ -1,0 +1,115 @@
+"""The frame, the seal and the QR code, all as vectors. Lengths are in millimetres."""
+
+import math
+import re
+
+import segno
+from fpdf import FPDF
+
+from titles.certificate.looks import GOLD, NAVY, PAPER, Colour, Look
+
+WIDTH, HEIGHT = 297, 210
+_EDGE, _BAND = 9, 6  # printers leave the outer few millimetres blank
+
+# The right half of the site's spade, from its tip to its foot: curves of three points each.
+_SPADE = (
+    ((2.6, -6.05), (8.5, -2.95), (8.5, 1.75)),
+    ((8.5, 5.6), (3.8, 7.5), (1.1, 4.75)),
+    ((1.3, 7.05), (2.1, 8.75), (3.5, 10.25)),
+)
+
+
+def frame(pdf: FPDF, look: Look) -> None:
+    inner = _EDGE + _BAND
+    for inset, colour in ((_EDGE, look.band), (inner, PAPER)):
+        pdf.set_fill_color(*colour)
+        pdf.rect(inset, inset, WIDTH - 2 * inset, HEIGHT - 2 * inset, style="F")
+    for offset, weight, colour in ((_EDGE, 0.35, NAVY), (inner, 0.35, NAVY), (inner + 2, 0.3, GOLD)):
+        _pen(pdf, colour, weight)
+        pdf.rect(offset, offset, WIDTH - 2 * offset, HEIGHT - 2 * offset)
+    near = _EDGE + _BAND / 2
+    corners = [(near, near), (WIDTH - near, near), (WIDTH - near, HEIGHT - near), (near, HEIGHT - near)]
+    _pen(pdf, look.trim, 0.14)
+    for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
+        _braid(pdf, start, end, strands=look.stars + 1)
+    for x, y in corners:
+        pdf.set_fill_color(*look.band)
+        _pen(pdf, NAVY, 0.35)
+        pdf.rect(x - 5, y - 5, 10, 10, style="DF")
+        _pen(pdf, look.trim, 0.2)
+        pdf.rect(x - 4.1, y - 4.1, 8.2, 8.2)
+        spade(pdf, x, y, 5.4, look.trim)
+
+
+def _braid(pdf: FPDF, start: tuple[float, float], end: tuple[float, float], strands: int) -> None:
+    length = math.dist(start, end)
+    dx, dy = (end[0] - start[0]) / length, (end[1] - start[1]) / length
+    steps = 20 * round(length / 12)  # whole waves, so that both ends of a side match
+    for strand in range(strands):
+        points = []
+        for step in range(steps + 1):
+            along, across = length * step / steps, 1.9 * math.cos(math.tau * (step / 20 + strand / strands))
+            points.append((start[0] + along * dx - across * dy, start[1] + along * dy + across * dx))
+        pdf.polyline(points)
+
+
+def spade(pdf: FPDF, x: float, y: float, height: float, colour: Colour) -> None:
+    unit = height / 20.5
+    with pdf.new_path(x, y - 10.25 * unit) as path:
+        path.style.fill_color = "#{:02x}{:02x}{:02x}".format(*colour)
+        path.style.stroke_color = None
+        right = [(0.0, -10.25), *(point for curve in _SPADE for point in curve)]
+        for side in (right, [(-a, b) for a, b in reversed(right)]):
+            points = [(x + a * unit, y + b * unit) for a, b in side]
+            path.line_to(*points[0])
+            for at in range(1, len(points), 3):
+                path.curve_to(*points[at], *points[at + 1], *points[at + 2])
+
+
+def rule(pdf: FPDF, x: float, y: float, width: float) -> None:
+    """A gold line with a diamond in its middle."""
+    _pen(pdf, GOLD, 0.3)
+    for side in (-1, 1):
+        pdf.line(x + side * 4, y, x + side * width / 2, y)
+    pdf.set_fill_color(*GOLD)
+    pdf.polygon([(x - 2, y), (x, y - 1.2), (x + 2, y), (x, y + 1.2)], style="F")
+
+
+def seal(pdf: FPDF, x: float, y: float, look: Look) -> None:
+    """Leaves room in the middle for the title's letters."""
+    pdf.set_fill_color(*look.ribbon)
+    for side in (-1, 1):
+        tail = ((1, 8), (8.5, 24.5), (10.8, 19.6), (16.2, 20.8), (9, 4.5))
+        pdf.polygon([(x + side * a, y + b) for a, b in tail], style="F")
+    pdf.set_fill_color(*look.band)
+    _pen(pdf, NAVY, 0.2)
+    pdf.polygon([_polar(x, y, 16.5 + 0.45 * math.cos(math.tau * n / 8), n / 288) for n in range(288)], style="DF")
+    for radius, weight in ((14.6, 0.4), (13.7, 0.15)):
+        _pen(pdf, look.trim, weight)
+        pdf.circle(x, y, radius)
+    spade(pdf, x, y - 6.6, 7.4, look.trim)
+    pdf.set_fill_color(*look.trim)
+    for star in range(look.stars):
+        middle = x + 4.4 * (star - (look.stars - 1) / 2)
+        pdf.polygon([_polar(middle, y + 7.8, 0.72 if n % 2 else 1.8, n / 10) for n in range(10)], style="F")
+
+
+def qr_code(pdf: FPDF, address: str, x: float, y: float, side: float) -> None:
+    """One path, since separate squares show seams on a screen. The caller keeps a margin around it clear."""
+    rows = segno.make_qr(address, error="m").matrix
+    unit = side / len(rows)
+    with pdf.new_path(x, y) as path:
+        path.style.fill_color = "#{:02x}{:02x}{:02x}".format(*NAVY)
+        path.style.stroke_color = None
+        for down, row in enumerate(rows):
+            for run in re.finditer(b"\x01+", bytes(row)):
+                path.rectangle(x + run.start() * unit, y + down * unit, len(run[0]) * unit, unit)
+
+
+def _polar(x: float, y: float, radius: float, turns: float) -> tuple[float, float]:
+    return x + radius * math.sin(math.tau * turns), y - radius * math.cos(math.tau * turns)
+
+
+def _pen(pdf: FPDF, colour: Colour, weight: float) -> None:
+    pdf.set_draw_color(*colour)
+    pdf.set_line_width(weight)

@@ -1,0 +1,97 @@
+"""Sets centred text on a page, in whichever faces its letters need."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fpdf import FPDF
+
+from titles.certificate import fonts, letters, wrapping
+from titles.certificate.faces import Face
+from titles.certificate.looks import Colour
+
+_MM_PER_POINT = 25.4 / 72
+
+
+@dataclass(frozen=True)
+class Text:
+    words: str
+    x: float  # of the middle, in millimetres
+    y: float
+    size: float  # in points; less is used if the words would not fit
+    colour: Colour
+    style: str = "Regular"
+    width: float = 226
+    height: float = 0  # room for more than one line
+    spacing: float = 0  # between letters, in points
+
+
+class Typesetter:
+    def __init__(self, texts: Sequence[Text], folders: Sequence[Path], country: str) -> None:
+        """Raises MissingFont, naming the missing letters of all the texts."""
+        self._chosen: dict[Text, dict[str, Face]] = {}
+        missing = ""
+        for text in texts:
+            try:
+                self._chosen[text] = fonts.choose(letters.tidy(text.words), text.style, folders, country)
+            except fonts.MissingFont as error:
+                missing += error.characters
+        if missing:
+            raise fonts.MissingFont("".join(dict.fromkeys(missing)))
+        self._families: dict[Face, str] = {}
+
+    def finish(self, pdf: FPDF) -> bytes:
+        """Writes the texts and closes the document, since fpdf2 reads its font files until then."""
+        with TemporaryDirectory() as folder:
+            try:
+                self._add_fonts(pdf, Path(folder))
+                for text in self._chosen:
+                    self._write(pdf, text)
+                return bytes(pdf.output())
+            finally:
+                for font in pdf.fonts.values():
+                    font.close()
+
+    def _add_fonts(self, pdf: FPDF, folder: Path) -> None:
+        used: dict[Face, str] = {}
+        for chosen in self._chosen.values():
+            for cluster, face in chosen.items():
+                used[face] = used.get(face, "") + cluster
+        for number, (face, characters) in enumerate(used.items()):
+            path = folder / f"face{number}.otf"
+            path.write_bytes(face.cut_down(characters))
+            pdf.add_font(path.stem, fname=path)
+            self._families[face] = path.stem
+
+    def _write(self, pdf: FPDF, text: Text) -> None:
+        words, chosen = letters.tidy(text.words), self._chosen[text]
+        backwards = bool(letters.right_to_left(words))
+        # Ligatures are off because some readers copy "fi" as one sign.
+        pdf.set_text_shaping(True, features={"liga": False}, direction="rtl" if backwards else "ltr")
+        pdf.set_text_color(*text.colour)
+
+        def runs(line: str) -> list[tuple[str, str]]:
+            grouped = groupby(letters.clusters(line), chosen.__getitem__)
+            found = [(self._families[face], "".join(run)) for face, run in grouped]
+            return found[::-1] if backwards else found
+
+        def width(family: str, run: str, size: float) -> float:
+            pdf.set_font(family, size=size)
+            return pdf.get_string_width(run)
+
+        def measure(line: str) -> float:
+            return sum(width(family, run, text.size) for family, run in runs(line))
+
+        pdf.set_char_spacing(text.spacing)
+        leading = 1.3 * text.size * _MM_PER_POINT
+        lines, scale = wrapping.fit(words, measure, text.width, text.height / leading)
+        for row, line in enumerate(lines):
+            sized = [(family, run, width(family, run, text.size * scale)) for family, run in runs(line)]
+            x = text.x - sum(run_width for _, _, run_width in sized) / 2
+            for family, run, run_width in sized:
+                pdf.set_font(family, size=text.size * scale)
+                pdf.set_xy(x, text.y + (row - len(lines) / 2) * leading * scale)
+                pdf.cell(run_width, leading * scale, run)
+                x += run_width

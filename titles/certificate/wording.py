@@ -1,0 +1,57 @@
+"""What a certificate states, and its words."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+ISSUER = "On-Line Bridge Points"
+DEMO = "Made-up demo: this player and this title are not real"
+CHECK = "The page at this address tells whether the title stands today:"
+
+# strftime follows the server's locale, and the page is in English.
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+
+
+@dataclass(frozen=True)
+class Certificate:
+    name: str
+    country: str
+    player_number: int
+    title_letters: str
+    title_name: str
+    threshold: str
+    for_life: bool
+    granted: bool  # held by a ruling or taken over, so the threshold may never have been reached
+    won_on: dt.date
+    printed_on: dt.date
+    code: str
+    check_url: str
+    demo: bool
+
+
+def long_date(day: dt.date) -> str:
+    return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
+
+
+def player(certificate: Certificate) -> str:
+    number = f"Player number {certificate.player_number}"
+    return f"{certificate.country} · {number}" if certificate.country else number
+
+
+def verb(certificate: Certificate) -> str:
+    return "holds the title of" if certificate.granted else "has earned the title of"
+
+
+def grounds(certificate: Certificate) -> str:
+    day = long_date(certificate.won_on)
+    if certificate.granted:
+        return f"with effect from {day}."
+    return f"by reaching {certificate.threshold} points in on-line bridge on {day}."
+
+
+def tenure(certificate: Certificate) -> str:
+    if certificate.for_life:
+        return "The title is held for life."
+    return f"The title is held while the balance is {certificate.threshold} points or more."
