@@ -14,8 +14,8 @@ from titles.certificate.wording import Certificate
 __all__ = ["Certificate", "MissingFont", "draw", "missing_letters"]
 
 _MIDDLE = ornaments.WIDTH / 2
-_LEFT, _RIGHT, _COLUMN = _MIDDLE - 80, _MIDDLE + 80, 88
-_SEAL_Y = 162
+_LEFT, _RIGHT, _COLUMN = _MIDDLE - 77, _MIDDLE + 77, 88
+_SEAL_Y = 161.5
 _QR_TOP, _QR_SIDE = 147, 23
 
 
@@ -44,7 +44,7 @@ def draw(certificate: Certificate, font_folders: Sequence[Path]) -> bytes:
 
 def _blank_page(certificate: Certificate) -> FPDF:
     pdf = FPDF(orientation="landscape", format="A4")
-    pdf.alias_nb_pages(None)  # or "{nb}" in a name becomes the number of pages
+    pdf.alias_nb_pages("")  # or "{nb}" in a name becomes the number of pages
     pdf.set_auto_page_break(False)
     pdf.c_margin = 0
     demo = " (made-up demo)" if certificate.demo else ""
@@ -57,13 +57,13 @@ def _blank_page(certificate: Certificate) -> FPDF:
 
 def _texts(certificate: Certificate, look: Look) -> list[Text]:
     """In reading order."""
-    demo = [Text(wording.DEMO, _MIDDLE, 22.5, 11, RED, "Bold")] if certificate.demo else []
+    demo = [Text(wording.DEMO, _MIDDLE, 24.3, 10.5, RED, "Bold")] if certificate.demo else []
     return [
         *demo,
-        Text(wording.ISSUER, _MIDDLE, 31, 14, DARK_GOLD, spacing=1),
-        Text("CERTIFICATE", _MIDDLE, 43, 27, NAVY, spacing=2.6),
-        Text("This is to certify that", _MIDDLE, 57.5, 13, QUIET, "Italic"),
-        Text(certificate.name, _MIDDLE, 75, 42, NAVY, height=25),
+        Text(wording.ISSUER, _MIDDLE, 32.5, 14, DARK_GOLD, spacing=1),
+        Text("CERTIFICATE", _MIDDLE, 44, 27, NAVY, spacing=2.6),
+        Text("This is to certify that", _MIDDLE, 57, 13, QUIET, "Italic"),
+        Text(certificate.name, _MIDDLE, 75, 42, NAVY, height=24),
         Text(wording.player(certificate), _MIDDLE, 95.5, 11, QUIET),
         Text(wording.verb(certificate), _MIDDLE, 106, 13, QUIET, "Italic"),
         Text(certificate.title_name, _MIDDLE, 117, 25, NAVY, "Bold"),

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import uharfbuzz as hb  # type: ignore[import-untyped]
+from fontTools.ttLib import TTFont, TTLibError  # type: ignore[import-untyped]
 
 from titles.certificate.letters import visible
 
@@ -25,20 +26,13 @@ class Face:
     def has(self, text: str) -> bool:
         return all(ord(character) in self.codes for character in visible(text))
 
-    def cut_down(self, text: str) -> bytes:
-        """A font of `text` alone, which fpdf2 parses quickly."""
-        wanted = hb.SubsetInput()
-        wanted.unicode_set.update({ord(character) for character in text + " "})
-        wanted.flags = hb.SubsetFlags.NO_HINTING
-        return bytes(hb.subset(hb.Face(hb.Blob.from_file_path(self.path), self.index), wanted).blob.data)
-
 
 def in_file(path: Path) -> tuple[Face, ...]:
     """Nothing, if the file is broken or cannot be read."""
     try:
         status = path.stat()
         return _read(path, status.st_mtime_ns, status.st_size) if path.is_file() else ()
-    except (OSError, hb.HarfBuzzError):
+    except (OSError, hb.HarfBuzzError, TTLibError):
         return ()
 
 
@@ -55,7 +49,7 @@ def _read(path: Path, changed: int, size: int) -> tuple[Face, ...]:
     found = []
     for index in range(hb.Face(blob).count):
         face = hb.Face(blob, index)
-        if _can_be_embedded(face):
+        if _has_outlines(face) and _is_whole(path, index, size):
             style = hb.Font(face).get_style_value
             oddness = (
                 abs(style(hb.StyleTag.WEIGHT) - 400)
@@ -68,9 +62,17 @@ def _read(path: Path, changed: int, size: int) -> tuple[Face, ...]:
     return tuple(found)
 
 
-def _can_be_embedded(face: hb.Face) -> bool:
-    """A font of pictures has no outlines, and a file that was cut short has lost the end of a table."""
+def _has_outlines(face: hb.Face) -> bool:
+    """A font of pictures has none, and HarfBuzz measures nothing in a table of outlines that is damaged."""
     tags = face.table_tags
     if not all(tag in tags for tag in _TABLES) or not ("glyf" in tags or "CFF " in tags):
         return False
-    return all(len(face.reference_table(tag)) for tag in tags if tag != "DSIG")
+    font = hb.Font(face)
+    return any((box := font.get_glyph_extents(glyph)) and box.width for glyph in range(face.glyph_count))
+
+
+def _is_whole(path: Path, index: int, size: int) -> bool:
+    """A download that was cut short still lists all its letters."""
+    with path.open("rb") as file:
+        tables = TTFont(file, fontNumber=index, lazy=True).reader.tables
+    return all(table.offset + table.length <= size for table in tables.values())

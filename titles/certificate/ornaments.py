@@ -24,7 +24,7 @@ def frame(pdf: FPDF, look: Look) -> None:
     for inset, colour in ((_EDGE, look.band), (inner, PAPER)):
         pdf.set_fill_color(*colour)
         pdf.rect(inset, inset, WIDTH - 2 * inset, HEIGHT - 2 * inset, style="F")
-    for offset, weight, colour in ((_EDGE, 0.35, NAVY), (inner, 0.35, NAVY), (inner + 2, 0.3, GOLD)):
+    for offset, weight, colour in ((_EDGE, 0.35, NAVY), (inner, 0.35, NAVY), (inner + 3.4, 0.3, GOLD)):
         _pen(pdf, colour, weight)
         pdf.rect(offset, offset, WIDTH - 2 * offset, HEIGHT - 2 * offset)
     near = _EDGE + _BAND / 2

@@ -7,8 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fpdf import FPDF
+from fpdf.fonts import TTFFont
 
-from titles.certificate import fonts, letters, wrapping
+from titles.certificate import embedding, fonts, letters, wrapping
 from titles.certificate.faces import Face
 from titles.certificate.looks import Colour
 
@@ -52,7 +53,8 @@ class Typesetter:
                 return bytes(pdf.output())
             finally:
                 for font in pdf.fonts.values():
-                    font.close()
+                    if isinstance(font, TTFFont):
+                        font.close()
 
     def _add_fonts(self, pdf: FPDF, folder: Path) -> None:
         used: dict[Face, str] = {}
@@ -60,8 +62,8 @@ class Typesetter:
             for cluster, face in chosen.items():
                 used[face] = used.get(face, "") + cluster
         for number, (face, characters) in enumerate(used.items()):
-            path = folder / f"face{number}.otf"
-            path.write_bytes(face.cut_down(characters))
+            path = folder / f"face{number}.ttf"
+            path.write_bytes(embedding.cut_down(face, characters))
             pdf.add_font(path.stem, fname=path)
             self._families[face] = path.stem
 

@@ -4,7 +4,7 @@ import datetime as dt
 from dataclasses import dataclass
 
 ISSUER = "On-Line Bridge Points"
-DEMO = "Made-up demo: this player and this title are not real"
+DEMO = "Made-up demo: not a real player, and not a real certificate"
 CHECK = "The page at this address tells whether the title stands today:"
 
 # strftime follows the server's locale, and the page is in English.
