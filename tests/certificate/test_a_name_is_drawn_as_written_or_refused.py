@@ -29,6 +29,14 @@ def test_loose_accents_are_joined_to_their_letters():
     assert name_on(drawn(name=unicodedata.normalize("NFD", "Đỗ Thị Hường"))) == ["Đỗ Thị Hường"]
 
 
+def test_an_accent_with_no_composed_form_is_raised_over_a_capital():
+    def baselines(name):
+        operations = drawn(name=name).pages[0].get_contents().operations
+        return {operands[5] for operands, operator in operations if operator == b"Tm"}
+
+    assert baselines("Ọ\u0300ṣun") - baselines("ọ\u0300ṣun")
+
+
 def test_invisible_controls_are_left_out():
     assert name_on(drawn(name="\u202eOdile\n\tVarn\u00adhagen\0")) == ["Odile Varnhagen"]
 

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from fpdf import FPDF
-
 from titles.certificate import fonts, letters, ornaments, wording
 from titles.certificate.fonts import MissingFont
 from titles.certificate.looks import DARK_GOLD, INK, NAVY, QUIET, RED, Look, look_of
-from titles.certificate.typesetting import Text, Typesetter
+from titles.certificate.typesetting import Document, Text, Typesetter
 from titles.certificate.wording import Certificate
 
 __all__ = ["Certificate", "MissingFont", "draw", "missing_letters"]
@@ -42,8 +40,8 @@ def draw(certificate: Certificate, font_folders: Sequence[Path]) -> bytes:
     return typesetter.finish(pdf)
 
 
-def _blank_page(certificate: Certificate) -> FPDF:
-    pdf = FPDF(orientation="landscape", format="A4")
+def _blank_page(certificate: Certificate) -> Document:
+    pdf = Document(orientation="landscape", format="A4")
     pdf.alias_nb_pages("")  # or "{nb}" in a name becomes the number of pages
     pdf.set_auto_page_break(False)
     pdf.c_margin = 0

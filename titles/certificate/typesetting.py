@@ -1,13 +1,15 @@
 """Sets centred text on a page, in whichever faces its letters need."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from fpdf import FPDF
 from fpdf.fonts import TTFFont
+from fpdf.line_break import Fragment
 
 from titles.certificate import embedding, fonts, letters, wrapping
 from titles.certificate.faces import Face
@@ -29,6 +31,15 @@ class Text:
     spacing: float = 0  # between letters, in points
 
 
+class Document(FPDF):
+    def _parse_chars(self, text: str, markdown: bool, **options: Any) -> Iterator[Fragment]:
+        """Keeps a run whole. fpdf2 would shape an accent apart from its letter, and it would land in a capital."""
+        first, *others = super()._parse_chars(text, markdown, **options)
+        for other in others:
+            first.characters.extend(other.characters)
+        yield first
+
+
 class Typesetter:
     def __init__(self, texts: Sequence[Text], folders: Sequence[Path], country: str) -> None:
         """Raises MissingFont, naming the missing letters of all the texts."""
@@ -43,7 +54,7 @@ class Typesetter:
             raise fonts.MissingFont("".join(dict.fromkeys(missing)))
         self._families: dict[Face, str] = {}
 
-    def finish(self, pdf: FPDF) -> bytes:
+    def finish(self, pdf: Document) -> bytes:
         """Writes the texts and closes the document, since fpdf2 reads its font files until then."""
         with TemporaryDirectory() as folder:
             try:
@@ -56,7 +67,7 @@ class Typesetter:
                     if isinstance(font, TTFFont):
                         font.close()
 
-    def _add_fonts(self, pdf: FPDF, folder: Path) -> None:
+    def _add_fonts(self, pdf: Document, folder: Path) -> None:
         used: dict[Face, str] = {}
         for chosen in self._chosen.values():
             for cluster, face in chosen.items():
@@ -67,7 +78,7 @@ class Typesetter:
             pdf.add_font(path.stem, fname=path)
             self._families[face] = path.stem
 
-    def _write(self, pdf: FPDF, text: Text) -> None:
+    def _write(self, pdf: Document, text: Text) -> None:
         words, chosen = letters.tidy(text.words), self._chosen[text]
         backwards = bool(letters.right_to_left(words))
         # Ligatures are off because some readers copy "fi" as one sign.
