@@ -16,7 +16,7 @@ demo: install
 install: .venv/.installed $(DRIVER)
 
 test: .venv/.test
-	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
 
 lint: export WBFPOINTS_DATA = .venv/lint-data
 lint: .venv/.test .venv/.lint

@@ -11,6 +11,7 @@ from registry.models import Player, Submission
 from titles import facts
 from titles.models import Entry
 from titles.replay import KEPT_PERCENT, depreciated, reduced
+from titles.working import working
 
 
 @dataclass
@@ -21,6 +22,11 @@ class Line:
     entry: Entry | None = None
     cancelled: bool = False  # an award that was reversed, or its reversal
     balance: int | None = None  # at the end of the day, on the day's last line that counts
+    note: str = ""
+
+    @property
+    def working(self) -> str:
+        return working(self.entry) if self.entry and self.entry.submission_id else ""
 
 
 @dataclass
@@ -68,6 +74,7 @@ def _add_day(year: Year, day: dt.date, entries: Sequence[Entry]) -> None:
         year.add(line)
     if year.closing < 0:
         year.add(Line(day, -year.closing, _("Not taken, as a balance is never negative")))
+    # A day's entries are added up before anything is made of them.
     if not year.lines[-1].cancelled:
         year.lines[-1].balance = year.closing
 
@@ -79,4 +86,10 @@ def _line(entry: Entry) -> Line:
         text = _("Balance taken over from earlier records") if opening else _("Adjustment by the secretary")
         return Line(entry.counts_from, entry.amount, text, entry)
     cancelled = submission.status != Submission.Status.POSTED
-    return Line(entry.counts_from, entry.amount, submission.event.name, entry, cancelled)
+    note = ""
+    if entry.kind == Entry.Kind.REVERSAL:
+        withdrawn = submission.status == Submission.Status.REVERSED
+        note = _("Reversed: result withdrawn") if withdrawn else _("Reversed by a correction")
+    elif submission.correction:
+        note = _("Corrected result")
+    return Line(entry.counts_from, entry.amount, submission.event.name, entry, cancelled, note=note)

@@ -27,7 +27,7 @@ def pending_migrations() -> tuple[bool, bool]:
 
 
 def bring_up_to_date(say: Callable[[str], None]) -> None:
-    with _alone():
+    with alone():
         pending, in_use = pending_migrations()
         if not pending:
             return
@@ -37,7 +37,7 @@ def bring_up_to_date(say: Callable[[str], None]) -> None:
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
+def alone() -> Iterator[None]:
     """Two commands that start together must not both migrate."""
     with (Path(settings.DATA_FOLDER) / "migrate.lock").open("a") as lock:
         locks.lock(lock, locks.LOCK_EX)

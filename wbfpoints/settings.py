@@ -91,6 +91,8 @@ STATICFILES_DIRS = [_ASSETS / "static"]
 # Served from where they are installed, so there is no collectstatic step to forget.
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 3600
+# For certificates: ours, then any more that the operator has installed, such as for Chinese.
+FONT_FOLDERS = [_ASSETS / "static/vendor/noto", DATA_FOLDER / "fonts", Path("/usr/share/fonts/opentype/noto")]
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

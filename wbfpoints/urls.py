@@ -6,7 +6,9 @@ from django.urls import include, path, register_converter
 
 from registry.web import errors
 from registry.web.converters import NumberConverter
+from titles.desk.installation import InstallationPage
 from wbfpoints.api import api
+from wbfpoints.desk_backup import BACKUP
 
 register_converter(NumberConverter, "number")
 
@@ -14,6 +16,8 @@ register_converter(NumberConverter, "number")
 for package in map(import_module, ("registry.desk", "titles.desk")):
     for module in iter_modules(package.__path__, f"{package.__name__}."):
         import_module(module.name)
+
+InstallationPage.acts = [BACKUP, *InstallationPage.acts]
 
 urlpatterns = [
     path("", include("titles.public.urls")),

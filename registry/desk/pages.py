@@ -1,5 +1,6 @@
 """A desk page lists and shows one kind of record. It changes nothing except through its acts."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeVar
@@ -50,6 +51,11 @@ def choice_filter(title: str, name: str, options: dict[str, tuple[str, Callable[
 
     Filter.title, Filter.parameter_name = title, name
     return Filter
+
+
+def _too_large(request: HttpRequest) -> bool:
+    """The admin passes any number in a filter to the database, which raises on one that it cannot hold."""
+    return any(re.search(r"[\d_]{16}", text) for key, texts in request.GET.lists() if key != "q" for text in texts)
 
 
 class Page(admin.ModelAdmin[M]):
@@ -138,10 +144,14 @@ class Page(admin.ModelAdmin[M]):
         title = capfirst(self.opts.verbose_name_plural)
         context = {"title": title, "about": self.about, "buttons": self.buttons(request, None)}
         context["export_url"] = self.act_url("xlsx")
+        if _too_large(request):
+            return redirect(self.list_url())
         return super().changelist_view(request, context | (extra_context or {}))
 
     def export_view(self, request: HttpRequest) -> HttpResponseBase:
         require(request, self.sees)
+        if _too_large(request):
+            return redirect(self.list_url())
         try:
             return export_list(self, self.get_changelist_instance(request).queryset)
         except IncorrectLookupParameters:

@@ -8,6 +8,7 @@ from registry.models import Action, Invitation, Job, Mail, Question, Token
 from registry.services import applications, drafts, people
 from tests.pages.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
 from tests.support.world import FOUR_PAIRS, NOW, rolled_back, table
+from titles.certificates import claims
 from titles.models import Entry
 
 NO_PAGE = ("admin:login", "api:api-root")  # one only redirects, and the other only anchors the API's paths
@@ -56,6 +57,9 @@ def scene(world):
         "question": Question.objects.get(),
         "player": world.player("a"),
         "yearstart": world.start_year("2026-05-31"),
+        "letters": "wobm",
+        "code": claims(world.player("a").standing)[0].code,
+        "posted": Entry.objects.first().submission.event,
         "job": Job.objects.first(),
         "action": Action.objects.last(),
         "entry": Entry.objects.first(),

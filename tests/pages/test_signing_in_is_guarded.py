@@ -21,7 +21,9 @@ def test_nobody_can_sign_up(db, client):
 
 def test_codes_can_be_required_of_staff(world, client):
     world.client(world.secretary).post("/admin/registry/installation/1/codes/", {"required": "on", "reason": "Policy"})
-    assert sign_in(client).redirect_chain[-1][0] == "/accounts/codes/totp/activate/"
+    asked = sign_in(client)
+    assert "Staff must sign in with a code" in asked.text
+    assert "QR code" in client.post(asked.redirect_chain[-1][0], {"password": PASSWORD}, follow=True).text
     assert world.client(world.sender).get("/organiser/").status_code == 200
 
     code, client = world.set_up_codes(world.secretary), world.client()

@@ -1,11 +1,15 @@
+import lxml.html
 import pytest
 
 from registry.models import Organiser, Player
 from registry.refusal import Refusal
 from titles.demo.build import ensure_demo
 from titles.models import Standing, YearStart
-from titles.statement import statement
 from titles.verification import verify
+
+
+def hundredths(shown):
+    return int(shown.replace("−", "-").replace(",", "").replace(".", ""))
 
 
 def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, client, django_user_model):
@@ -25,7 +29,14 @@ def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, clie
     assert [queue.label for queue in queues if not queue.count] == []
 
     for player in Player.objects.filter(standing__isnull=False):
-        assert sum(line.amount for year in statement(player) for line in year.lines) == player.standing.balance
+        page, balance = lxml.html.fromstring(client.get(player.get_absolute_url()).text), 0
+        for year in reversed(page.find_class("statement")):
+            opening, *lines, closing = (
+                hundredths(row.find_class("number")[0].text) for row in year.findall("tbody/tr")
+            )
+            assert (opening, opening + sum(lines)) == (balance, closing)
+            balance = closing
+        assert balance == player.standing.balance == hundredths(page.find_class("figures")[0].findtext(".//strong"))
 
 
 def test_the_demo_never_goes_into_real_data(world):

@@ -70,7 +70,7 @@ def upload(page, data, name="result.csv"):
     press(page, "Check the file")
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def chromium():
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     return path or pytest.skip("Chromium is not on PATH")

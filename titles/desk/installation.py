@@ -1,7 +1,7 @@
 """The one page about the installation as a whole."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django import forms
@@ -31,7 +31,7 @@ class CodesForm(ReasonForm):
 class InstallationPage(Page[Installation]):
     order = 9
     detail_template = "desk/installation.html"
-    acts = [
+    acts: Sequence[Act] = [
         Act(
             slug="verify",
             label="Check the standings now",

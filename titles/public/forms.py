@@ -1,11 +1,26 @@
+import datetime as dt
 from typing import Any
 
 from django import forms
+from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
 from registry.formats.countries import COUNTRIES
+from registry.models import Organiser
+from titles.facts import applied_year_starts
 from titles.public.lists import Filters
 from titles.replay import TITLES, Title
+
+
+class OrganiserField(forms.ModelChoiceField[Organiser]):
+    def __init__(self) -> None:
+        labels: dict[str, Any] = {"label": _("Organiser"), "empty_label": _("All organisers")}
+        super().__init__(Organiser.objects.order_by("name"), to_field_name="code", required=False, **labels)
+
+
+def _year_ends() -> list[tuple[str, Any]]:
+    starts = reversed(applied_year_starts())
+    return [("", _("Today")), *((day.isoformat(), date_format(day - dt.timedelta(days=1))) for day in starts)]
 
 
 class FilterForm(forms.Form):
@@ -14,6 +29,10 @@ class FilterForm(forms.Form):
         label=_("Country"),
         required=False,
         choices=[("", _("All countries")), *sorted(COUNTRIES.items(), key=lambda item: item[1])],
+    )
+    organiser = OrganiserField()
+    year = forms.TypedChoiceField(
+        label=_("As it stood"), required=False, choices=_year_ends, coerce=dt.date.fromisoformat
     )
 
     def filters(self) -> Filters:

@@ -10,7 +10,7 @@ from django.db.models import Count, QuerySet
 from registry.formats.countries import COUNTRIES
 from registry.models import Account, Organiser
 from registry.search import matching
-from titles.ladder import ladder
+from titles.ladder import Ladder, ladder
 from titles.models import Standing, YearEnd
 from titles.replay import SMALLEST_TOTAL, Title
 
@@ -27,6 +27,7 @@ class Row(NamedTuple):
     balance: int  # zero while it is under 3
     title: Title
     title_since: dt.date | None
+    group_rank: int | None = None  # within the chosen country or organiser
 
     @property
     def country_name(self) -> str:
@@ -45,25 +46,41 @@ class Filters:
     def narrows(self) -> bool:
         return bool(self.q or self.country or self.organiser or self.title)
 
+    @property
+    def is_group(self) -> bool:
+        return bool(self.country or self.organiser)
+
+    @property
+    def last_day(self) -> dt.date | None:
+        return self.year and self.year - dt.timedelta(days=1)
+
+    @property
+    def country_name(self) -> str:
+        return COUNTRIES.get(self.country, "")
+
     def everyone(self) -> QuerySet[Any]:
         return YearEnd.objects.filter(year_start=self.year) if self.year else Standing.objects.all()
 
-    def found(self) -> QuerySet[Any]:
-        found = self.everyone().filter(player__hidden=False)
-        if self.q:
-            found = found.filter(matching(self.q, "player_id"))
+    def group(self) -> QuerySet[Any]:
+        found = self.everyone()
         if self.country:
             found = found.filter(player__country=self.country)
         if self.organiser:
             found = found.filter(player_id__in=Account.objects.filter(organiser=self.organiser).values("player"))
+        return found
+
+    def found(self) -> QuerySet[Any]:
+        found = self.group().filter(player__hidden=False)
+        if self.q:
+            found = found.filter(matching(self.q, "player_id"))
         return found.filter(title=self.title) if self.title else found
 
 
 class Listing:
     """Rows that are fetched a slice at a time."""
 
-    def __init__(self, found: QuerySet[Any], year: dt.date | None = None) -> None:
-        self.found, self.ladder = found, ladder(year)
+    def __init__(self, found: QuerySet[Any], year: dt.date | None = None, group: Ladder | None = None) -> None:
+        self.found, self.ladder, self.group = found, ladder(year), group
         self._count: int | None = None
 
     def __len__(self) -> int:
@@ -79,7 +96,16 @@ class Listing:
 
     def _row(self, player: int, name: str, country: str, balance: int, title: int, since: dt.date | None) -> Row:
         counted = balance if balance >= SMALLEST_TOTAL else 0
-        return Row(self.ladder.rank(balance), player, name, country, counted, Title(title), since)
+        return Row(
+            self.ladder.rank(balance),
+            player,
+            name,
+            country,
+            counted,
+            Title(title),
+            since,
+            self.group and self.group.rank(balance),
+        )
 
 
 class WholeRanking(Listing):
@@ -111,7 +137,10 @@ def _ranked(found: QuerySet[Any]) -> QuerySet[Any]:
 
 
 def rankings(filters: Filters) -> Listing:
-    return Listing(_ranked(filters.found()), filters.year) if filters.narrows else WholeRanking(filters)
+    if not filters.narrows:
+        return WholeRanking(filters)
+    rungs = _ranked(filters.group()).values_list("balance").annotate(Count("player")).order_by("-balance")
+    return Listing(_ranked(filters.found()), filters.year, Ladder(rungs) if filters.is_group else None)
 
 
 def holders(filters: Filters) -> Listing:
@@ -121,3 +150,7 @@ def holders(filters: Filters) -> Listing:
 
 def holder_counts(filters: Filters) -> dict[int, int]:
     return dict(filters.found().filter(title__gt=0).values_list("title").annotate(Count("player")).order_by())
+
+
+def newest() -> Listing:
+    return Listing(Filters().found().filter(title__gt=0).order_by("-title_since", "-title", "player_id"))

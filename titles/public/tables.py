@@ -3,7 +3,11 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
+from registry.models import Event
+from registry.templatetags.words import points
+from registry.web.result_view import FIELDS, place_text
 from registry.web.tables import NUMBER, WIDE_ONLY, BalanceColumn, Table, styled
+from titles.models import Entry
 from titles.public.lists import Row
 from titles.replay import Title
 
@@ -35,7 +39,50 @@ class RankingTable(PlayerTable):
         exclude = ("title_since",)
 
 
+class GroupRankingTable(PlayerTable):
+    group_rank = tables.Column(_("Rank"), attrs=styled("number rank"))
+    rank = tables.Column(_("Overall"), attrs=styled("number rank wide-only"))
+
+    class Meta:
+        exclude = ("title_since",)
+        sequence = ("group_rank", "rank", "...")
+
+
+class NewTitleTable(PlayerTable):
+    class Meta:
+        exclude = ("rank", "balance")
+
+
 class HolderTable(PlayerTable):
     class Meta:
         exclude = ("rank", "title")
         attrs = {"class": "holders"}
+
+
+class EventTable(Table):
+    end_date = tables.TemplateColumn(template_name="public/event_time.html", verbose_name=_("Date"))
+    name = tables.TemplateColumn(template_name="public/event_name.html", verbose_name=_("Event"))
+    kind = tables.Column(_("Kind"), attrs=WIDE_ONLY)
+    boards = tables.Column(_("Boards"), attrs=styled("number wide-only"))
+    result = tables.Column(_("Result"), attrs=NUMBER)
+
+    def render_result(self, record: Event) -> str:
+        posted = record.result == Event.Result.POSTED
+        return format_html('<span class="state state-posted">{}</span>', _("Posted")) if posted else ""
+
+
+class EarnerTable(Table):
+    field = tables.Column(_("Field"))
+    place = tables.Column(_("Place"), attrs=styled("rank"))
+    player = tables.Column(_("Player"), accessor="account__player", linkify=True)
+    country = tables.Column(_("Country"), accessor="account__player__country_name", attrs=WIDE_ONLY)
+    amount = tables.Column(_("Points"), attrs=NUMBER)
+
+    def render_field(self, value: str) -> str:
+        return str(FIELDS[value])
+
+    def render_place(self, record: Entry) -> str:
+        return place_text(record.place, record.tied or 1)
+
+    def render_amount(self, value: int) -> str:
+        return points(value)

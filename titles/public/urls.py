@@ -1,11 +1,26 @@
 from django.urls import path
 
-from titles.public import rules, views
+from titles.public import certificates, events, feed, open_data, players, rules, views
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("titles/", views.titles, name="titles"),
+    path("titles/new/", views.new_titles, name="new-titles"),
+    path("titles/new.atom", feed.NewTitles(), name="feed"),
     path("rankings/", views.rankings, name="rankings"),
-    path("players/<number:number>/", views.player, name="statement"),
+    *(
+        path(f"{name}.{form}", open_data.download, {"name": name, "form": form}, name=f"{name}-{form}")
+        for name in open_data.LISTS
+        for form in ("csv", "xlsx")
+    ),
+    path("players/", players.find, name="players"),
+    path("players/suggestions/", players.suggest, name="suggestions"),
+    path("players/<number:number>/", players.player, name="statement"),
+    path("players/<number:number>/<slug:letters>.pdf", certificates.certificate, name="certificate"),
+    path("check/", certificates.check_form, name="check-form"),
+    path("check/<slug:code>/", certificates.check, name="check"),
+    path("events/", events.events, name="events"),
+    path("events/<number:pk>/", events.event, name="event"),
+    path("organisers/", events.organisers, name="organisers"),
     path("rules/", rules.rules, name="rules"),
 ]

@@ -1,47 +1,78 @@
+"""The home page and the lists."""
+
+import datetime as dt
+from collections.abc import Iterable
 from itertools import groupby
+from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from registry.models import Player
+from registry import clock
+from registry.models import Event
 from registry.web.tables import paged
-from titles.ladder import ladder
-from titles.models import Standing
 from titles.public import lists
+from titles.public.events import sanctioned_events
 from titles.public.forms import FilterForm, TitleFilterForm
-from titles.public.tables import HolderTable, RankingTable
-from titles.replay import TITLES
-from titles.services.linking import current
+from titles.public.tables import GroupRankingTable, HolderTable, NewTitleTable, RankingTable
+from titles.replay import KEPT_PERCENT, TITLES
 from titles.services.years import next_year_start
-from titles.statement import statement
 
-HOLDERS_PER_PAGE = 100
+HOLDERS_PER_PAGE, HOLDERS_IN_PRINT = 100, 5_000
+ON_HOME = 6
 
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    everyone = lists.Filters()
-    counts = lists.holder_counts(everyone)
+    everyone, events = lists.Filters(), sanctioned_events()
+    counts, today = lists.holder_counts(everyone), clock.today()
+    coming = events.filter(end_date__gte=today - dt.timedelta(days=1), starts_at__gt=clock.now())
     context = {
-        "leaders": RankingTable(lists.rankings(everyone)[:10], empty_text=_("Nobody is ranked yet.")),
+        "leaders": RankingTable(
+            lists.rankings(everyone)[:ON_HOME], exclude=("country_name",), empty_text=_("Nobody is ranked yet.")
+        ),
+        "newest": NewTitleTable(
+            lists.newest()[:ON_HOME], exclude=("country_name",), empty_text=_("Nobody holds a title yet.")
+        ),
+        "recent": events.filter(result=Event.Result.POSTED).order_by("-end_date", "-pk")[:ON_HOME],
+        "coming": _one_of_each_series(coming.order_by("end_date", "start_time")[:60]),
         "titles": [(title, counts.get(title, 0)) for title in reversed(TITLES)],
+        "lost_percent": 100 - KEPT_PERCENT,
         "next_year_start": next_year_start(),
     }
     return render(request, "public/home.html", context)
+
+
+def _one_of_each_series(events: Iterable[Event]) -> list[Event]:
+    firsts: dict[object, Event] = {}
+    for event in events:
+        firsts.setdefault(event.series_id or event, event)
+    return list(firsts.values())[:ON_HOME]
 
 
 @require_safe
 def titles(request: HttpRequest) -> HttpResponse:
     form = TitleFilterForm(request.GET)
     filters = form.filters()
-    page = Paginator(lists.holders(filters), HOLDERS_PER_PAGE).get_page(request.GET.get("page"))  # type: ignore[arg-type,var-annotated]
+    holders: Any = lists.holders(filters)
+    page = Paginator(holders, HOLDERS_IN_PRINT if "all" in request.GET else HOLDERS_PER_PAGE).get_page(
+        request.GET.get("page")
+    )
     counts = lists.holder_counts(filters)
-    sections = [(title, counts[title], HolderTable(list(rows))) for title, rows in groupby(page, lambda r: r.title)]
-    context = {"form": form, "filters": filters, "page": page, "sections": sections}
+    sections = [
+        (title, counts.get(title, 0), HolderTable(list(rows))) for title, rows in groupby(page, lambda r: r.title)
+    ]
+    context = {"form": form, "filters": filters, "page": page, "sections": sections, "today": clock.today()}
     return render(request, "public/titles.html", context)
+
+
+@require_safe
+def new_titles(request: HttpRequest) -> HttpResponse:
+    table = paged(request, NewTitleTable(lists.newest(), empty_text=_("Nobody holds a title yet.")))
+    return render(request, "public/new_titles.html", {"table": table})
 
 
 @require_safe
@@ -49,22 +80,6 @@ def rankings(request: HttpRequest) -> HttpResponse:
     form = FilterForm(request.GET)
     filters = form.filters()
     empty = _("No ranked player was found.") if filters.narrows else _("Nobody is ranked yet.")
-    table = paged(request, RankingTable(lists.rankings(filters), empty_text=empty))
+    table_class = GroupRankingTable if filters.is_group else RankingTable
+    table = paged(request, table_class(lists.rankings(filters), empty_text=empty))
     return render(request, "public/rankings.html", {"form": form, "filters": filters, "table": table})
-
-
-@require_safe
-def player(request: HttpRequest, number: int) -> HttpResponse:
-    found = current(get_object_or_404(Player, pk=number))
-    if found.hidden:
-        raise Http404
-    if found.pk != number:
-        return redirect(found)
-    standing = Standing.objects.filter(player=found).first()
-    context = {
-        "player": found,
-        "standing": standing,
-        "rank": ladder().rank(standing.balance) if standing else None,
-        "years": statement(found)[::-1],
-    }
-    return render(request, "public/statement.html", context)

@@ -17,7 +17,7 @@ from wbfpoints.archive.manifest import SECRET_KEY, Manifest, Say, quiet
 from wbfpoints.archive.placing import place_files
 from wbfpoints.archive.reading import Backup, open_backup
 from wbfpoints.archive.schema import Table
-from wbfpoints.database import _alone
+from wbfpoints.database import alone
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def restore(actor: Actor, path: Path, progress: Say = quiet) -> Restored:
 def _replace_everything(actor: Actor, backup: Backup, tables: dict[str, Table], progress: Say) -> None:
     manifest = backup.manifest
     # SQLite can migrate inside a transaction only if foreign keys were switched off before it began.
-    with _alone(), connection.constraint_checks_disabled(), one_at_a_time():
+    with alone(), connection.constraint_checks_disabled(), one_at_a_time():
         if unused := need_empty():
             engine().drop(unused)
         loading.load(backup, tables, progress)

@@ -1,8 +1,9 @@
 import io
+import zipfile
 
 import openpyxl
 
-from registry.models import Event, Submission
+from registry.models import Action, Event, Submission
 from tests.support.world import table
 
 RESULTS = "/admin/registry/submission/"
@@ -56,3 +57,11 @@ def test_a_year_start_has_a_forecast_before_and_a_report_after(world):
     desk.post(f"{url}move/", form | {"confirm": "", "previewed": desk.post(f"{url}move/", form).context["previewed"]})
     assert lists() == {"Lost WOTP": ["Name loses"], "Dropped to zero": ["Name drops"]}
     assert world.standing("keeps") == (540, "WOTP")
+
+
+def test_the_secretary_downloads_a_backup_and_that_is_logged(world):
+    submission = world.post()
+    response = world.client(world.secretary).post("/admin/registry/installation/1/backup/")
+    archive = zipfile.ZipFile(io.BytesIO(b"".join(response.streaming_content)))
+    assert any(submission.original.sha256 in name for name in archive.namelist())
+    assert Action.objects.last().verb == "backup.downloaded"

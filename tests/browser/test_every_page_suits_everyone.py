@@ -1,0 +1,127 @@
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+from pypdf import PdfReader
+
+from tests.support.browser import follow, press, says, upload
+from tests.support.installation import new_installation
+from tests.support.world import FOUR_PAIRS, table
+
+WCAG_22_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
+UNREACHABLE = """() => [...document.querySelectorAll("a, button, input, select, textarea, summary")]
+    .filter(control => control.checkVisibility() && !control.disabled)
+    .filter(control => (control.focus(), document.activeElement !== control || control.tabIndex < 0))
+    .map(control => control.outerHTML)"""
+# One page of each shape is enough for axe; these are the links that a crawl does not follow.
+NOT_PAGES = re.compile(r"\.(pdf|csv|xlsx|atom)|/original/|^/admin/|^/api/")
+
+pytestmark = pytest.mark.xdist_group("demo")
+
+
+@pytest.fixture(scope="module")
+def demo(chromium, tmp_path_factory):
+    with new_installation(tmp_path_factory.mktemp("demo")) as installation:
+        installation.serve("--demo")
+        installation.password = re.search(r"demo-\w{8}", installation.announced)[0]
+        yield installation
+
+
+def sideways(page):
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+def test_from_search_to_statement_to_certificate_to_its_check_page(demo, visitors, width):
+    page = visitors.page(demo, width)
+    hosts = set()
+    page.on("request", lambda request: hosts.add(request.url.split("/")[2] if "://" in request.url[:8] else None))
+    page.goto("/titles/")
+    name = page.locator("tbody a").first.inner_text()
+    page.goto("/")
+    page.get_by_role("searchbox").press_sequentially(" ".join(reversed(name.lower().split())))
+    expect(page.locator("#found tbody a")).to_have_text([name])
+    assert not sideways(page)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text(name)
+    page.locator("summary").first.press("Enter")
+    expect(page.locator("details[open]")).to_contain_text("boards:")
+    assert not sideways(page)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="WOBIM certificate").click()
+    sheet = PdfReader(download.value.path()).pages[0]
+    assert name in sheet.extract_text()
+    page.goto(sheet.annotations[0].get_object()["/A"]["/URI"])
+    says(page, "This title stands today")
+    assert not sideways(page)
+    assert hosts - {None} == {demo.url.split("/")[2]}
+
+
+def test_search_works_without_javascript(demo, visitors):
+    page = visitors.page(demo, java_script_enabled=False)
+    page.goto("/")
+    page.get_by_role("searchbox").fill("lukasz")
+    press(page, "Search")
+    says(page, "Łukasz")
+
+
+def faults(page):
+    found = [f"{v['id']}: {v['nodes'][0]['html']}" for v in Axe().run(page, options=WCAG_22_AA).response["violations"]]
+    found += [f"out of the keyboard's reach: {control}" for control in page.evaluate(UNREACHABLE)]
+    return [f"{page.url}: {fault}" for fault in found + ["scrolls sideways"] * sideways(page)]
+
+
+def crawl(page, starts, within):
+    """Checks one page of each shape that links lead to. Returns the shapes and the faults."""
+    queue, shapes, found = list(starts), set(), []
+    while queue:
+        url = queue.pop(0)
+        shape = re.sub(r"[0-9a-f-]{36}|\d[\d-]*", "N", url if url in starts else url.partition("?")[0])
+        if shape not in shapes and url.startswith(within) and not NOT_PAGES.search(url):
+            shapes.add(shape)
+            page.goto(url)
+            found += faults(page)
+            queue += page.eval_on_selector_all("a[href^='/']", "links => links.map(link => link.getAttribute('href'))")
+    return shapes, found
+
+
+def test_axe_finds_no_fault_on_any_public_page(demo, visitors):
+    code = demo.python("from titles.certificates import *; print(claims(Standing.objects.filter(title=3)[0])[0].code)")
+    starts = [
+        "/",
+        "/players/?q=ma",
+        "/rankings/?country=POL&year=x",
+        "/rules/?kind=pairs&boards=9&entrants=9",
+        f"/check/{code}/",
+    ]
+    shapes, found = crawl(visitors.page(demo, 375), starts, "/")
+    assert found == []
+    assert {"/players/N/", "/events/N/", "/apply/", "/accounts/password/reset/", "/organisers/"} <= shapes
+
+
+def test_axe_finds_no_fault_on_any_organiser_page(demo, visitors):
+    page = visitors.page(demo, 375)
+    page.goto("/organiser/")
+    page.get_by_label("Email").fill("aurora@example.org")
+    page.get_by_label("Password").fill(demo.password)
+    page.keyboard.press("Enter")
+    follow(page, "Midweek Pairs")
+    starts = [page.url.removeprefix(demo.url), "/organiser/"]
+    follow(page, "Send a new version")
+    upload(page, table("a a", "c d"))
+    page.evaluate("document.querySelectorAll('details').forEach(panel => panel.open = true)")
+    found = faults(page)
+    starts.append(page.url.removeprefix(demo.url))
+    follow(page, "Upload")
+    page.goto("/organiser/upload/")
+    page.locator("[type=file]").set_input_files(
+        [{"name": n, "mimeType": "text/csv", "buffer": table(*FOUR_PAIRS)} for n in "ab"]
+    )
+    press(page, "Check the file")
+    found += faults(page)
+    shapes, more = crawl(page, starts, ("/organiser/", "/accounts/"))
+    assert found + more == []
+    assert {"/organiser/series/N/", "/organiser/results/N/withdraw/", "/organiser/upload/N/entrants/N/"} <= shapes

@@ -1,0 +1,71 @@
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from registry import clock
+from registry.models import Installation, Player
+from registry.templatetags.words import points
+from titles.certificate.drawing import Certificate, MissingFont, draw
+from titles.certificates import claims, read_code
+from titles.models import Standing, TitleGrant
+from titles.public.players import public_player
+from titles.services.linking import current
+
+
+@require_safe
+def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse:
+    player = public_player(number)
+    held = {claim.title.name.lower(): claim for claim in claims(Standing.objects.filter(player=player).first())}
+    if (claim := held.get(letters)) is None:
+        raise Http404
+    grants = TitleGrant.objects.filter(account__player=player, cancelled_at=None)
+    words = Certificate(
+        name=player.name,
+        country=player.country_name,
+        player_number=player.pk,
+        title_letters=claim.title.name,
+        title_name=claim.title.full_name,
+        threshold=points(claim.title.threshold),
+        for_life=claim.title.for_life,
+        granted=grants.filter(title=claim.title, counts_from=claim.won_on).exists(),
+        won_on=claim.won_on,
+        printed_on=clock.today(),
+        code=claim.code,
+        check_url=settings.SITE_URL + reverse("check", args=[claim.code]),
+        demo=Installation.get().demo,
+    )
+    try:
+        pdf = draw(words, settings.FONT_FOLDERS)
+    except MissingFont:
+        advice = _(
+            "This site has no font for some letters of this name, or cannot lay them out, and will not print it "
+            "wrongly. Please tell the secretary. The title stands all the same."
+        )
+        return render(
+            request, "error.html", {"title": _("We cannot print this name yet"), "advice": advice}, status=409
+        )
+    name = f"{claim.title.name}-player-{player.pk}.pdf"
+    return HttpResponse(pdf, "application/pdf", headers={"Content-Disposition": f'attachment; filename="{name}"'})
+
+
+@require_safe
+def check_form(request: HttpRequest) -> HttpResponse:
+    typed = request.GET.get("code", "")[:100]
+    if claim := read_code(typed):
+        return redirect("check", claim.code)
+    return render(request, "public/check.html", {"typed": typed})
+
+
+@require_safe
+def check(request: HttpRequest, code: str) -> HttpResponse:
+    claim = read_code(code)
+    named = claim and Player.objects.filter(pk=claim.player_id).first()
+    if not claim or not named or (player := current(named)).hidden:
+        return render(request, "public/check.html", {"typed": code[:100]}, status=404)
+    standing = Standing.objects.filter(player=player).first()
+    today = next((held for held in claims(standing) if held.title == claim.title), None)
+    context = {"claim": claim, "player": player, "standing": standing, "stands": today, "today": clock.today()}
+    return render(request, "public/check.html", context)

@@ -1,0 +1,116 @@
+"""The calendar of sanctioned events, their results, and the sanctioned organisers."""
+
+import calendar
+import datetime as dt
+from typing import Any
+
+from django import forms
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.dates import WEEKDAYS_ABBR
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_safe
+
+from registry import clock
+from registry.cover import Cover
+from registry.models import Event, Organiser, Sanction, Suspension
+from registry.scoring import dates
+from registry.web.fields import DayField
+from registry.web.result_view import FIELDS
+from registry.web.scale_view import event_scale, scale_context
+from registry.web.tables import paged
+from titles.models import Entry
+from titles.public.forms import OrganiserField
+from titles.public.tables import EarnerTable, EventTable
+
+
+def sanctioned_events() -> QuerySet[Event]:
+    """Those with a posted result, and approved ones unless the sanction has since ceased to cover them."""
+    uncovered = Q(pk__in=[])
+    for suspension in Suspension.objects.all():
+        days = Q(end_date__gte=suspension.first_day, end_date__lt=suspension.lifted_from or dates.LATEST)
+        uncovered |= Q(organiser=suspension.organiser_id) & days
+    covered = Sanction.objects.filter(
+        Q(last_day=None) | Q(last_day__gte=OuterRef("end_date")),
+        Q(revoked_from=None) | Q(revoked_from__gt=OuterRef("end_date")),
+        organiser=OuterRef("organiser"),
+        first_day__lte=OuterRef("end_date"),
+    )
+    shown = Q(result=Event.Result.POSTED) | (Q(Exists(covered), status=Event.Status.APPROVED) & ~uncovered)
+    return Event.objects.filter(shown).select_related("organiser")
+
+
+class CalendarForm(forms.Form):
+    month = DayField(
+        label=_("Month"),
+        required=False,
+        input_formats=["%Y-%m"],
+        widget=forms.DateInput(format="%Y-%m", attrs={"type": "month", "placeholder": "2026-03"}),
+        error_messages={"invalid": _("Write the month as 2026-03.")},
+    )
+    organiser = OrganiserField()
+
+
+@require_safe
+def events(request: HttpRequest) -> HttpResponse:
+    today = clock.today()
+    form = CalendarForm({"month": f"{today:%Y-%m}", **request.GET.dict()})
+    form.is_valid()
+    first = (form.cleaned_data.get("month") or today).replace(day=1)
+    weeks = calendar.Calendar().monthdatescalendar(first.year, first.month)
+    days = {str(day.day): day for week in weeks for day in week if day.month == first.month}
+    found = sanctioned_events().filter(end_date__range=(first, max(days.values())))
+    if organiser := form.cleaned_data.get("organiser"):
+        found = found.filter(organiser=organiser)
+    counts: dict[Any, int] = dict(found.values_list("end_date").annotate(Count("pk")).order_by())
+    if chosen := days.get(request.GET.get("day", "")):
+        found = found.filter(end_date=chosen)
+    table = EventTable(found.order_by("end_date", "start_time", "pk"), empty_text=_("No sanctioned event ends then."))
+    context = {
+        "form": form,
+        "month": first,
+        "earlier": first - dt.timedelta(days=1),
+        "later": first + dt.timedelta(days=31),
+        "weekdays": WEEKDAYS_ABBR.values(),
+        "weeks": [[(day if day.month == first.month else None, counts.get(day, 0)) for day in week] for week in weeks],
+        "today": today,
+        "chosen": chosen,
+        "table": paged(request, table),
+    }
+    return render(request, "public/events.html", context)
+
+
+@require_safe
+def event(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(sanctioned_events(), pk=pk)
+    context: dict[str, Any] = {"event": found, "scale": event_scale(found)}
+    if result := found.submissions.posted().light().first():
+        awards = result.entries.filter(kind=Entry.Kind.AWARD)
+        shown = awards.filter(account__player__hidden=False).select_related("account__player")
+        sizes = dict(awards.values_list("field", "field_size").distinct())
+        table = EarnerTable(
+            shown.order_by("-field", "place", "pk"),
+            exclude=() if any(sizes) else ("field",),
+            empty_text=_("No player is listed as earning points."),
+        )
+        fields = [(FIELDS[field], size) for field, size in sorted(sizes.items(), reverse=True) if field]
+        context |= {"result": result, "table": paged(request, table, 200), "fields": fields}
+        as_played = scale_context(result.kind, result.boards, result.end_date, found.special_table)
+        context["scale"] = as_played | {"places": result.scale.rounded()}
+    return render(request, "public/event.html", context)
+
+
+@require_safe
+def organisers(request: HttpRequest) -> HttpResponse:
+    covers = map(Cover, Organiser.objects.prefetch_related("sanctions", "suspensions").order_by("name"))
+    now: list[tuple[Organiser, dt.date]] = []
+    former = []
+    for cover in covers:
+        today = clock.today(cover.organiser.time_zone)
+        begun = [sanction.first_day for sanction in cover.sanctions if sanction.first_day <= today]
+        if cover.state(today) == "sanctioned":
+            now.append((cover.organiser, max(begun)))
+        elif begun:
+            former.append(cover.organiser)
+    return render(request, "public/organisers.html", {"sanctioned": now, "former": former})

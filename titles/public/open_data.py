@@ -1,0 +1,48 @@
+"""The titles list and the rankings, for spreadsheets and programs. Only the fields listed here ever leave."""
+
+import threading
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from registry.scoring.points import two_decimals
+from registry.web.errors import bad_request
+from registry.web.spreadsheets import csv_download, xlsx_download
+from titles.public import lists
+from titles.public.forms import TitleFilterForm
+from titles.public.lists import Row
+
+FIELDS: dict[str, Callable[[Row], object]] = {
+    "rank": lambda row: row.rank,
+    "player": lambda row: row.player,
+    "name": lambda row: row.name,
+    "country": lambda row: row.country,
+    "balance": lambda row: Decimal(two_decimals(row.balance)),
+    "title": lambda row: row.title.letters,
+    "title_since": lambda row: row.title_since,
+}
+LISTS = {"titles": lists.holders, "rankings": lists.rankings}
+
+# A large workbook takes a while, and anyone can ask for one: the other threads stay free for pages.
+_workbooks = threading.BoundedSemaphore(2)
+
+
+@require_safe
+def download(request: HttpRequest, name: str, form: str) -> HttpResponseBase:
+    filters = TitleFilterForm(request.GET)
+    if not filters.is_valid():
+        return bad_request(request)
+    rows: Iterator[list[object]] = ([field(row) for field in FIELDS.values()] for row in LISTS[name](filters.filters()))
+    if form == "csv":
+        return csv_download(name, list(FIELDS), rows)
+    if not _workbooks.acquire(timeout=2):
+        busy = _("We are busy making other workbooks. Try again in a minute, or take the CSV file.")
+        return HttpResponse(busy, "text/plain; charset=utf-8", status=429, headers={"Retry-After": "60"})
+    try:
+        return xlsx_download(name, list(FIELDS), rows)
+    finally:
+        _workbooks.release()

@@ -1,0 +1,78 @@
+"""Finding a player, and their statement."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from registry import clock
+from registry.models import Organiser, Player
+from registry.search import MOST_FOUND, long_enough, search
+from titles.certificates import claims
+from titles.ladder import ladder
+from titles.models import Standing
+from titles.outlook import outlook
+from titles.public.chart import chart
+from titles.public.lists import Listing
+from titles.public.tables import RankingTable
+from titles.services.linking import current
+from titles.services.years import next_year_start
+from titles.statement import statement
+
+SUGGESTED = 8
+
+
+def public_player(number: int) -> Player:
+    """The player who now holds that number's accounts."""
+    player = current(get_object_or_404(Player, pk=number))
+    if player.hidden:
+        raise Http404
+    return player
+
+
+def _found(request: HttpRequest, most: int) -> dict[str, Any]:
+    text = request.GET.get("q", "").strip()[:200]
+    if not long_enough(text):
+        return {"text": text, "too_short": bool(text)}
+    numbers = search(text)
+    found = Listing(Standing.objects.filter(player__in=numbers, player__hidden=False).order_by())[:MOST_FOUND]
+    found.sort(key=lambda row: (str(row.player) != text.removeprefix("#"), -row.balance, row.player))
+    more = len(found) > most or len(numbers) >= MOST_FOUND
+    return {
+        "text": text,
+        "searched": True,
+        "table": RankingTable(found[:most]),
+        "count": len(found[:most]),
+        "more": more,
+    }
+
+
+@require_safe
+def find(request: HttpRequest) -> HttpResponse:
+    return render(request, "public/search.html", _found(request, 50))
+
+
+@require_safe
+def suggest(request: HttpRequest) -> HttpResponse:
+    return render(request, "public/search_results.html", _found(request, SUGGESTED))
+
+
+@require_safe
+def player(request: HttpRequest, number: int) -> HttpResponse:
+    found = public_player(number)
+    if found.pk != number:
+        return redirect(found)
+    standing, years = Standing.objects.filter(player=found).first(), statement(found)
+    context = {
+        "player": found,
+        "standing": standing,
+        "organisers": Organiser.objects.filter(pk__in=found.accounts.values("organiser")),
+        "rank": ladder().rank(standing.balance) if standing else None,
+        "outlook": standing and outlook(standing.balance, standing.held),
+        "next_year_start": next_year_start(),
+        "claims": claims(standing),
+        "chart": chart(years, clock.today()),
+        "years": years[::-1],
+    }
+    return render(request, "public/statement.html", context)
