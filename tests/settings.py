@@ -14,3 +14,4 @@ from wbfpoints.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or each test's client would list every static file
+PAGE_CACHE_SECONDS = 0  # a kept page has no template context to look at

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from registry.formats import cells, dates, limits
 from registry.formats.countries import country_code
-from registry.formats.findings import Finding, error, warning
+from registry.formats.findings import Finding, Report, error, warning
+from registry.formats.fixed_columns import Columns
 from registry.formats.header import heading_key
 from registry.formats.members import member
 from registry.formats.ranking import Member, Role
@@ -14,15 +15,18 @@ from registry.formats.text import quoted
 from registry.intake.plain_tables import amount, read_plain_table
 from titles.replay import TITLES, Title
 
-SPELLINGS = {
-    "organiser": "organiser organizer organisercode code",
-    "id": "id playerid username userid memberid",
-    "name": "name player playername fullname",
-    "country": "country nation",
-    "balance": "balance points wobp openingbalance total",
-    "title": "title",
-    "title_date": "titledate titlesince datewon since won",
-}
+COLUMNS = Columns(
+    {
+        "organiser": "organiser organizer organisercode code",
+        "id": "id playerid username userid memberid",
+        "name": "name player playername fullname",
+        "country": "country nation",
+        "balance": "balance points wobp openingbalance total",
+        "title": "title",
+        "title_date": "titledate titlesince datewon since won",
+    },
+    needed=["balance"],
+)
 _TITLES = {heading_key(text): title for title in TITLES for text in (title.name, title.full_name)}
 
 
@@ -36,7 +40,8 @@ class Opening(NamedTuple):
 
 
 def read_openings(data: bytes) -> tuple[list[Opening], list[Finding]]:
-    rows, findings = read_plain_table(data, SPELLINGS, ["balance"])
+    rows = read_plain_table(data, COLUMNS, report := Report())
+    findings = report.findings
     written: list[dates.Written] = []
     for _, row in rows:
         with suppress(cells.BadCell):
@@ -55,7 +60,9 @@ def read_openings(data: bytes) -> tuple[list[Opening], list[Finding]]:
 
 def _opening(where: str, row: dict[str, str], day_first: bool | None) -> Opening:
     who = member(cells.identifier(row["id"]), cells.words(row["name"]), cells.words(row["country"]))
-    if not (who.id or who.name) or who.role is not Role.PLAYER:
+    if who.role is not Role.PLAYER:
+        raise cells.BadCell("member-invalid", "A robot or a fill-in cannot have points.")
+    if not (who.id or who.name):
         raise cells.BadCell("member-empty", "This row needs a player's id or name.")
     if max(len(who.id), len(who.name)) > limits.TEXT_LENGTH:
         raise cells.BadCell("text-too-long", f"A name or id is over {limits.TEXT_LENGTH} characters long.")

@@ -9,6 +9,7 @@ from registry.scoring.points import two_decimals
 from titles import facts
 from titles.replay import Position, Title
 from titles.standings import COUNTED_RUNGS
+from titles.wizard.verification import check_months
 
 _LABELS = {
     "title_since": "date of the title",
@@ -28,6 +29,7 @@ def verify(progress: Callable[[str], None] = lambda message: None) -> Iterator[s
             progress(f"Replayed {players[-1]:,} players.")
         yield from _check_rungs()
         yield from _check_results()
+        yield from check_months()
         yield from _check_guards()
 
 
@@ -84,6 +86,6 @@ def _check_guards() -> Iterator[str]:
         else "SELECT name FROM sqlite_master WHERE type = 'trigger'"
     )
     present = {name for (name,) in bulk.fetch(sql)}
-    for name in ("titles_entry_no_update", "titles_entry_no_delete"):
+    for name in (f"{table}_no_{verb}" for table in ("titles_entry", "wizard_award") for verb in ("update", "delete")):
         if name not in present:
             yield f"Ledger: its guard {name} is missing from the database."

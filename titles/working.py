@@ -1,11 +1,12 @@
 """How an award came about, in one line."""
 
+from django.contrib.humanize.templatetags.humanize import ordinal
 from django.utils.translation import gettext as _
 
 from registry.formats.ranking import Kind
 from registry.scoring.points import exact
 from registry.scoring.ties import pooled
-from registry.templatetags.words import count, ordinal
+from registry.templatetags.words import count
 from registry.web.result_view import FIELDS
 from titles.models import Entry
 

@@ -3,6 +3,7 @@ from ninja import NinjaAPI
 from registry.api import events, results
 from registry.api.problems import handle_problems
 from titles.public import api as open_data
+from titles.wizard import api as wizard
 
 api = NinjaAPI(
     title="On-Line Bridge Points",
@@ -15,3 +16,4 @@ handle_problems(api)
 api.add_router("", open_data.router)
 api.add_router("", events.router)
 api.add_router("", results.router)
+api.add_router("", wizard.router)

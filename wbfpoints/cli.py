@@ -8,7 +8,7 @@ from importlib import import_module
 from platformdirs import user_data_path
 
 # These only read a file: they start sooner, and leave no data folder behind, without Django's set-up.
-WITHOUT_DATABASE = ("score",)
+WITHOUT_DATABASE = ("score", "wizard_score")
 
 
 def main() -> None:

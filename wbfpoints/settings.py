@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     "wbfpoints",
     "registry",
     "titles",
+    "titles.wizard",
     "registry.apps.DeskConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -51,6 +52,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "registry.web.page_cache.PageCache",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "registry.web.middleware.refuse_nul",
@@ -61,6 +63,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
 ]
+PAGE_CACHE_SECONDS = 30
 ROOT_URLCONF = "wbfpoints.urls"
 WSGI_APPLICATION = "wbfpoints.wsgi.application"
 TEMPLATES = [

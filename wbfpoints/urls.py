@@ -13,7 +13,7 @@ from wbfpoints.desk_backup import BACKUP
 register_converter(NumberConverter, "number")
 
 # Each module of these packages adds its pages to the desk.
-for package in map(import_module, ("registry.desk", "titles.desk")):
+for package in map(import_module, ("registry.desk", "titles.desk", "titles.wizard.desk")):
     for module in iter_modules(package.__path__, f"{package.__name__}."):
         import_module(module.name)
 
@@ -23,6 +23,7 @@ urlpatterns = [
     path("", include("titles.public.urls")),
     path("", include("registry.web.urls")),
     path("", include("registry.signin.urls")),
+    path("wizard/", include("titles.wizard.public.urls")),
     path("organiser/", include("registry.portal.urls")),
     path("api/v1/", api.urls),
     path("admin/", admin.site.urls),

@@ -6,7 +6,7 @@ from django.urls import get_resolver
 from registry import clock, jobs
 from registry.chasing.mail import write_mail
 from registry.models import Person
-from registry.models.people import POWERS, Role
+from registry.models.people import Role, powers_of
 
 jobs.daily("digest", "Tell staff what is waiting")
 
@@ -19,7 +19,7 @@ def send_digest() -> str:
         staff = list(Person.objects.filter(role=role, user__is_active=True).values_list("user__email", flat=True))
         if not staff:
             continue
-        home = admin.site.home(POWERS[role])  # type: ignore[attr-defined]
+        home = admin.site.home(powers_of(role))  # type: ignore[attr-defined]
         queues = [queue for queue in home["queues"] if queue.count]
         notices = [notice for notice in home["notices"] if notice.in_digest]
         if queues or notices:

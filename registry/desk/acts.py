@@ -58,6 +58,7 @@ class Act:
     service: Callable[..., Any]
     done: str = "Done."
     about: str = ""
+    button: str = ""  # where the label is not a verb
     form: type[ActForm] = ActForm
     offered: Callable[[Any], bool] = _always
     power: Power = Power.GOVERN

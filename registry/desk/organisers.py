@@ -72,6 +72,7 @@ class OrganiserPage(Page[Organiser]):
             about="A trusted organiser's on-time results post at once if they have no warnings. That never covers a "
             "correction, a result changed in the preview, a special table, a small field, or a new life title.",
             done="The setting is saved.",
+            button="Save",
         ),
         Act(
             slug="dates",

@@ -20,7 +20,7 @@ class RoleField(forms.ChoiceField):
         super().__init__(
             choices=[choice for choice in Role.choices if choice[0] != Role.ORGANISER],
             help_text="A secretary can do everything. An assistant approves and corrects results, and links players. "
-            "An auditor can only look.",
+            "An auditor can only look. Wizard staff run that scheme, and see nothing of bridge.",
         )
 
 

@@ -67,6 +67,7 @@ _TOPICS = {
     "title": "Titles",
     "year": "Year starts",
     "rules": "Rules",
+    "wizard": "Wizard",
 }
 
 

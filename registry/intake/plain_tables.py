@@ -1,12 +1,11 @@
 """Small tables with fixed columns, such as opening balances, in any format that the table reader knows."""
 
 import re
-from collections.abc import Collection, Mapping
 
 from registry.formats.any_table import table_from_bytes
 from registry.formats.cells import BadCell, keyword
-from registry.formats.findings import Finding, Unreadable, error, warning
-from registry.formats.header import heading_key
+from registry.formats.findings import Report, Unreadable
+from registry.formats.fixed_columns import Columns
 from registry.formats.text import quoted
 from registry.refusal import Refusal
 from registry.scoring import points
@@ -14,31 +13,13 @@ from registry.scoring import points
 _GROUPED = re.compile(r"(\d{1,3}(?:([,. '])\d{3})+)(?:(?!\2)[.,](\d{1,2}))?", re.ASCII)
 
 
-def read_plain_table(
-    data: bytes, spellings: Mapping[str, str], needed: Collection[str]
-) -> tuple[list[tuple[str, dict[str, str]]], list[Finding]]:
-    """Each row's place in the file and its cells by column, and any warnings.
-
-    `spellings` gives each column's headings, as `heading_key` writes them, with spaces between.
-    """
-    columns = {heading: column for column, headings in spellings.items() for heading in headings.split()}
-
-    def vocabulary(heading: str) -> str:
-        return columns.get(heading_key(heading), "")
-
+def read_plain_table(data: bytes, columns: Columns, report: Report) -> list[tuple[str, dict[str, str]]]:
+    """Each row's place in the file, and its cells by column."""
     try:
-        sheet = table_from_bytes(data, vocabulary, needed)
+        rows = columns.rows(table_from_bytes(data, columns.of, columns.needed), report)
+        return [(f"row {number}", dict(zip(columns.names, cells, strict=True))) for number, cells in rows]
     except Unreadable as fault:
         raise Refusal("The file cannot be read.", [fault.finding]) from fault
-    read, where = [vocabulary(heading) for heading in sheet.header.headings], f"row {sheet.header.number}"
-    faults = [error("column-missing", f"There is no column “{name}”.", where) for name in needed if name not in read]
-    faults += [error("column-twice", f"Two columns are “{name}”.", where) for name in spellings if read.count(name) > 1]
-    if faults:
-        raise Refusal("The file cannot be read.", faults)
-    unknown = [heading for heading, column in zip(sheet.header.headings, read, strict=True) if not column]
-    found = [*sheet.findings, *(warning("column-unknown", f"The column {quoted(h)} is left out.") for h in unknown)]
-    empty = dict.fromkeys(spellings, "")
-    return [(f"row {number}", empty | dict(zip(read, cells, strict=False))) for number, cells in sheet.rows], found
 
 
 def amount(cell: str) -> int:

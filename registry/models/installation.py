@@ -5,7 +5,9 @@ class Installation(models.Model):
     """The one row that describes this installation. A migration creates it."""
 
     demo = models.BooleanField(default=False)
-    swept_at = models.DateTimeField(null=True)
+    wizard_shown = models.BooleanField(default=True)
+    swept_at = models.DateTimeField(null=True)  # when a worker last ran the sweep
+    beat_at = models.DateTimeField(null=True)  # when the scheduler last asked for one
     require_codes = models.BooleanField(default=False)  # staff must sign in with TOTP
     mailed_through = models.BigIntegerField(default=0)  # the last logged action that organisers were told of
     # Kept with the data, not derived from the secret key: losing it would let erased names come back.

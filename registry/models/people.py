@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 
 from registry import clock
+from registry.models.installation import Installation
 from registry.models.organisers import Organiser
 
 
@@ -15,21 +16,30 @@ class Power(StrEnum):
     APPROVE = "approve"  # decide on events and results
     MEND = "mend"  # correct results, and say who is who
     GOVERN = "govern"  # organisers, people, rules, years, grants and erasure
+    SEE_WIZARD = "see-wizard"
+    WIZARD = "wizard"  # every change in that scheme
 
 
 class Role(models.TextChoices):
     SECRETARY = "secretary", "Secretary"
     ASSISTANT = "assistant", "Assistant"
     AUDITOR = "auditor", "Auditor"
+    WIZARD = "wizard", "Wizard"
     ORGANISER = "organiser", "Organiser"
 
 
 POWERS: dict[str, frozenset[Power]] = {
     Role.SECRETARY: frozenset(Power),
     Role.ASSISTANT: frozenset({Power.SEE, Power.APPROVE, Power.MEND}),
-    Role.AUDITOR: frozenset({Power.SEE}),
+    Role.AUDITOR: frozenset({Power.SEE, Power.SEE_WIZARD}),
+    Role.WIZARD: frozenset({Power.SEE_WIZARD, Power.WIZARD}),
     Role.ORGANISER: frozenset(),
 }
+
+
+def powers_of(role: str) -> frozenset[Power]:
+    """Nobody has any over a scheme that is hidden."""
+    return POWERS[role] if Installation.get().wizard_shown else POWERS[role] - POWERS[Role.WIZARD]
 
 
 class Person(models.Model):

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from registry.models import Organiser, Person
-from registry.models.people import POWERS, Power
+from registry.models.people import Power, Role, powers_of
 
 View = Callable[..., HttpResponseBase]
 
@@ -22,10 +22,13 @@ def person_of(request: HttpRequest) -> Person | None:
 
 
 def powers(request: HttpRequest) -> frozenset[Power]:
-    if person := person_of(request):
-        return POWERS[person.role]
-    # Someone with a shell made this user with Django's `createsuperuser`.
-    return frozenset(Power) if request.user.is_active and request.user.is_superuser else frozenset()
+    if "powers" not in vars(request):
+        person = person_of(request)
+        # Someone with a shell can make a superuser with Django's own command.
+        role = person.role if person else Role.SECRETARY if request.user.is_superuser else Role.ORGANISER
+        vars(request)["powers"] = powers_of(role)
+    found: frozenset[Power] = vars(request)["powers"]
+    return found
 
 
 def require(request: HttpRequest, power: Power) -> None:

@@ -25,6 +25,14 @@ class DayField(forms.DateField):
     default_error_messages = {"invalid": _("Write the date as year-month-day, such as 2026-03-15.")}
 
 
+class MonthField(DayField):
+    """Gives the month's first day."""
+
+    widget = forms.DateInput(format="%Y-%m", attrs={"type": "month", "placeholder": "2026-03"})
+    input_formats = ["%Y-%m"]
+    default_error_messages = {"invalid": _("Write the month as 2026-03.")}
+
+
 class MomentField(forms.DateTimeField):
     widget = forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"})
     default_validators = [_check_year]

@@ -4,7 +4,10 @@ STRANGER, OWNER, OTHER, SECRETARY = "stranger", "organiser", "another organiser"
 ORGANISERS = {OWNER, OTHER}
 GOVERNORS = {SECRETARY}
 APPROVERS = GOVERNORS | {"assistant"}
-READERS = STAFF = APPROVERS | {"auditor"}
+READERS = APPROVERS | {"auditor"}
+WIZARDS = {SECRETARY, "wizard"}
+STAFF = READERS | WIZARDS
+AS_WIZARD = {"readers": WIZARDS | {"auditor"}, "governors": WIZARDS}
 SIGNED_IN = ORGANISERS | STAFF
 EVERYONE = SIGNED_IN | {STRANGER}
 
@@ -15,7 +18,7 @@ def routes(who, names, argument=None, prefix=""):
 
 
 def desk(model, *, on_list="", decided="", governed="", read="", lists="", readers=READERS, governors=GOVERNORS):
-    prefix, record = f"admin:{model}_", model.partition("_")[2]
+    prefix, record = f"admin:{model}_", model.removeprefix("registry_").removeprefix("titles_")
     return (
         routes(readers, f"changelist xlsx {lists}", None, prefix)
         | routes(readers, f"change {read}", record, prefix)
@@ -81,9 +84,18 @@ ROUTES = {
     **desk("registry_application", governed="approve decline"),
     **desk("registry_rulechange", on_list="set recalculate", governed="remove"),
     **desk("registry_mail"),
-    **desk("registry_installation", governed="verify rebuild codes backup"),
+    **desk("registry_installation", governed="verify rebuild codes backup wizard"),
     **desk("registry_job", governed="retry"),
     **desk("registry_action"),
+    **routes(EVERYONE, "home months scores scores-csv tournaments tournaments-csv", None, "wizard:"),
+    **routes(EVERYONE, "levels levels-csv rules", None, "wizard:"),
+    **routes(EVERYONE, "wizard:month", "month"),
+    **routes(EVERYONE, "wizard:player", "wizard_player"),
+    **routes(WIZARDS, "record_games record_games_file", None, "api:"),
+    **desk("wizard_game", on_list="upload", governed="correct void", **AS_WIZARD),
+    **desk("wizard_month", governed="close", **AS_WIZARD),
+    **desk("wizard_player", on_list="take-over", governed="rename", **AS_WIZARD),
+    **desk("wizard_rulechange", on_list="set token revoke", **AS_WIZARD),
     **desk("titles_entry"),
     **desk("titles_yearstart", on_list="enter known", governed="move remove"),
 }

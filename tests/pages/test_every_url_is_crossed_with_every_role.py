@@ -7,9 +7,12 @@ from django.urls import URLResolver, get_resolver, reverse
 from registry.models import Action, Invitation, Job, Mail, Question, Token
 from registry.services import applications, drafts, people
 from tests.pages.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
+from tests.support.wizard import games_table
 from tests.support.world import FOUR_PAIRS, NOW, rolled_back, table
 from titles.certificates import claims
 from titles.models import Entry
+from titles.wizard import models as wizard
+from titles.wizard.services.games import record_file
 
 NO_PAGE = ("admin:login", "api:api-root")  # one only redirects, and the other only anchors the API's paths
 API_BODIES = {"api:move_event": {"starts_at": "2026-07-01T19:00", "ends_at": "2026-07-01T20:00"}}
@@ -36,6 +39,14 @@ def scene(world):
     token = people.invite(world.secretary, world.organiser, email="new@example.org").split("/")[-2]
     world.api_client(world.sender)
     batch = uuid4()
+    record_file(world.secretary, data=games_table("ann bob cy"))
+    settings = {
+        "first_month": NOW.date(),
+        "qualifying_games": 1,
+        "ranked_games": 1,
+        "tie_rounding": "up",
+        "time_zone": "UTC",
+    }
     return {
         "organiser": world.organiser,
         "person": world.sender.user.person,
@@ -49,6 +60,12 @@ def scene(world):
         "rulechange": world.change_rules("2026-01-01"),
         "mail": Mail.objects.create(key="k", recipients=["a@example.org"], subject="Hello", created_at=NOW),
         "installation": 1,
+        "month": "2026-03",
+        "wizard_rulechange": wizard.RuleChange.objects.create(awards=True, **settings),
+        **{
+            f"wizard_{model.__name__.lower()}": model.objects.first()
+            for model in (wizard.Game, wizard.Month, wizard.Player)
+        },
         "event": world.notify(approved=False),
         "submission": submission,
         "draft": drafts.start_draft(

@@ -14,11 +14,13 @@ def hundredths(shown):
 
 def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, client, django_user_model):
     logins = ensure_demo(lambda message: None)
-    assert (Organiser.objects.count(), len(logins)) == (3, 6)
+    assert (Organiser.objects.count(), len(logins)) == (3, 7)
     assert set(Standing.objects.values_list("title", flat=True)) == {0, 1, 2, 3}
     assert YearStart.objects.exclude(applied_at=None).count() >= 3
     assert list(verify()) == []
     assert "This is a demo" in client.get("/titles/").text
+
+    assert "Nobody is at this level" not in client.get("/wizard/levels/").text
 
     _, email, password = logins[0]
     user = django_user_model.objects.get(email=email)

@@ -20,6 +20,7 @@ from titles.models import Standing
 from titles.replay import Title
 from titles.services import years
 from titles.services.posting import approve_result
+from titles.wizard.public.lists import _all_scores, _lines_so_far
 
 NOW = dt.datetime(2026, 6, 1, 12, tzinfo=dt.UTC)
 PASSWORD = "made-up password 7"
@@ -175,7 +176,8 @@ def now():
 @pytest.fixture(autouse=True)
 def fresh_process_state(request, tmp_path_factory):
     """What outlives a rolled-back test: kept ranks, and uploaded files."""
-    _ladder.cache_clear()
+    for kept in (_ladder, _all_scores, _lines_so_far):
+        kept.cache_clear()
     if "db" in request.fixturenames:
         settings = request.getfixturevalue("settings")
         settings.UPLOADS_FOLDER, settings.MAIL_FOLDER = map(tmp_path_factory.mktemp, ("uploads", "mail"))

@@ -15,6 +15,7 @@ from titles.demo.people import ORGANISERS, made_up_players
 from titles.demo.queues import fill_queues
 from titles.demo.season import DAY, Season
 from titles.services import years
+from titles.wizard.demo import fill_demo
 
 YEARS = 4
 
@@ -50,8 +51,7 @@ def _build(progress: Callable[[str], None]) -> None:
     players = made_up_players(chance, 150)
     with clock.pretend(clock.now() - (YEARS * 365 + 30) * DAY):
         secretary = _join(SYSTEM, None, Role.SECRETARY, "secretary")
-        for role in (Role.ASSISTANT, Role.AUDITOR):
-            _join(secretary, None, role, role.value)
+        staff = {role: _join(secretary, None, role, role.value) for role in (Role.ASSISTANT, Role.AUDITOR, Role.WIZARD)}
         seasons = []
         for number, made_up in enumerate(ORGANISERS):
             organiser = organisers.sanction_organiser(
@@ -79,6 +79,7 @@ def _build(progress: Callable[[str], None]) -> None:
     _run_year_jobs(today - 2 * DAY)
     Installation.objects.update(mailed_through=Action.objects.latest("pk").pk)
     fill_queues(seasons, today)
+    fill_demo(staff[Role.WIZARD])
 
 
 def _run_year_jobs(day: dt.date) -> None:

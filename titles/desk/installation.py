@@ -27,6 +27,13 @@ class CodesForm(ReasonForm):
         self.initial["required"] = self.subject.require_codes
 
 
+class WizardForm(ReasonForm):
+    shown = forms.BooleanField(label="This installation also keeps Wizard master points", required=False)
+
+    def set_up(self) -> None:
+        self.initial["shown"] = self.subject.wizard_shown
+
+
 @admin.register(Installation)
 class InstallationPage(Page[Installation]):
     order = 9
@@ -55,6 +62,16 @@ class InstallationPage(Page[Installation]):
             form=CodesForm,
             about="Staff without codes, you included, are then asked to set them up before they can go on.",
             done="The setting is saved.",
+            button="Save",
+        ),
+        Act(
+            slug="wizard",
+            label="The Wizard scheme",
+            service=upkeep.show_wizard,
+            form=WizardForm,
+            about="Switching it off hides its pages, here and in public, and stops its monthly awards. Its data stays.",
+            done="The setting is saved.",
+            button="Save",
         ),
     ]
 

@@ -16,7 +16,7 @@ from registry import clock
 from registry.cover import Cover
 from registry.models import Event, Organiser, Sanction, Suspension
 from registry.scoring import dates
-from registry.web.fields import DayField
+from registry.web.fields import MonthField
 from registry.web.result_view import FIELDS
 from registry.web.scale_view import event_scale, scale_context
 from registry.web.tables import paged
@@ -42,13 +42,7 @@ def sanctioned_events() -> QuerySet[Event]:
 
 
 class CalendarForm(forms.Form):
-    month = DayField(
-        label=_("Month"),
-        required=False,
-        input_formats=["%Y-%m"],
-        widget=forms.DateInput(format="%Y-%m", attrs={"type": "month", "placeholder": "2026-03"}),
-        error_messages={"invalid": _("Write the month as 2026-03.")},
-    )
+    month = MonthField(label=_("Month"), required=False)
     organiser = OrganiserField()
 
 

@@ -21,15 +21,15 @@ class NewTitles(Feed):  # type: ignore[type-arg]
     def items(self) -> list[Row]:
         return newest()[:50]
 
-    def item_title(self, row: Row) -> str:  # type: ignore[override]
+    def item_title(self, row: Row) -> str:
         return f"{row.name}: {row.title.full_name}"
 
-    def item_description(self, row: Row) -> str:  # type: ignore[override]
+    def item_description(self, row: Row) -> str:
         # Atom's summary is HTML, while its title is text.
         words = {"name": row.name, "title": row.title.name, "day": spelt(self.item_updateddate(row))}
         return html.escape(_("%(name)s won the title %(title)s on %(day)s.") % words)
 
-    def item_link(self, row: Row) -> str:  # type: ignore[override]
+    def item_link(self, row: Row) -> str:
         return reverse("statement", args=[row.player])
 
     def item_guid(self, row: Row) -> str:

@@ -104,7 +104,7 @@ class Listing:
             counted,
             Title(title),
             since,
-            self.group and self.group.rank(balance),
+            self.group.rank(balance) if self.group else None,
         )
 
 

@@ -24,3 +24,10 @@ def rebuild_standings(actor: Actor, installation: Installation, *, reason: str) 
         reason,
     )
     verify_soon(actor, installation)
+
+
+@change
+def show_wizard(actor: Actor, installation: Installation, *, shown: bool, reason: str) -> None:
+    need_reason(reason)
+    Installation.objects.update(wizard_shown=shown)
+    log(actor, "installation.wizard", installation, f"Switched the Wizard scheme {'on' if shown else 'off'}", reason)

@@ -1,0 +1,39 @@
+"""Tables whose columns are few and fixed, such as opening balances."""
+
+from collections.abc import Collection, Iterator, Mapping
+from operator import itemgetter
+
+from registry.formats.delimited import Sheet
+from registry.formats.findings import Report, Unreadable
+from registry.formats.header import heading_key
+from registry.formats.text import quoted
+
+
+class Columns:
+    def __init__(self, spellings: Mapping[str, str], needed: Collection[str]) -> None:
+        """`spellings` gives each column's headings, as `heading_key` writes them, with spaces between."""
+        self.names, self.needed = list(spellings), needed
+        self._by_heading = {heading: name for name, headings in spellings.items() for heading in headings.split()}
+
+    def of(self, heading: str) -> str:
+        return self._by_heading.get(heading_key(heading), "")
+
+    def rows(self, sheet: Sheet, report: Report) -> Iterator[tuple[int, tuple[str, ...]]]:
+        """Each row's number, and its cells in the order of `names`. Raises `Unreadable`."""
+        headings, where = sheet.header.headings, f"row {sheet.header.number}"
+        read = [self.of(heading) for heading in headings]
+        if missing := [name for name in self.needed if name not in read]:
+            raise Unreadable("column-missing", f"There is no column {' or '.join(map(quoted, missing))}.", where)
+        if twice := [name for name in self.names if read.count(name) > 1]:
+            raise Unreadable("column-twice", f"Two columns both mean {quoted(twice[0])}. Remove one.", where)
+        for finding in sheet.findings:
+            report.add(finding)
+        for heading in (heading for heading, name in zip(headings, read, strict=True) if not name):
+            report.warning("column-unknown", f"The column {quoted(heading)} is left out.", where)
+        # A column that is not there reads the empty cell that is added to each row.
+        pick = itemgetter(*(read.index(name) if name in read else -1 for name in self.names))
+        for number, cells in sheet.rows:
+            if any(map(str.strip, cells[len(headings) :])):
+                report.error("row-too-long", "This row has more cells than there are headings.", f"row {number}")
+            elif cells[0].strip() != headings[0] or list(map(self.of, cells[: len(read)])) != read:
+                yield number, pick([*cells, ""])

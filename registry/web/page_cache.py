@@ -1,0 +1,42 @@
+"""Keeps the busiest public pages in memory until the next change of state, so they are quick and never stale."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+from registry.changes import latest_change
+
+# These show the same to everyone, signed in or not.
+KEPT_PATHS = frozenset({"/", "/titles/", "/titles/new/", "/rankings/", "/events/", "/wizard/", "/wizard/levels/"})
+MOST_BYTES = 20_000_000
+
+
+class PageCache:
+    def __init__(self, respond: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.respond = respond
+        self.shelf = _Shelf(None)
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if request.method != "GET" or request.path not in KEPT_PATHS or not settings.PAGE_CACHE_SECONDS:
+            return self.respond(request)
+        # Pages also depend on the time, such as which events are still to come.
+        version = latest_change(), time.monotonic() // settings.PAGE_CACHE_SECONDS
+        if (shelf := self.shelf).version != version or shelf.size > MOST_BYTES:
+            shelf = self.shelf = _Shelf(version)
+        key = request.path, request.META.get("QUERY_STRING", "")
+        if kept := shelf.pages.get(key):
+            return HttpResponse(kept[0], headers=kept[1])
+        response = self.respond(request)
+        if response.status_code == 200 and not response.cookies and not response.has_header("Vary"):
+            shelf.pages[key] = response.content, dict(response.headers)
+            shelf.size += len(response.content)
+        return response
+
+
+class _Shelf:
+    def __init__(self, version: object) -> None:
+        self.version, self.size = version, 0
+        self.pages: dict[tuple[str, str], tuple[bytes, dict[str, Any]]] = {}

@@ -1,0 +1,50 @@
+"""Months, each known by its first day, and the settings in force for each. Pure."""
+
+import datetime as dt
+import re
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from registry.scoring import dates
+from titles.wizard.rules import Settings, default_settings
+
+
+def following(month: dt.date) -> dt.date:
+    return (month + dt.timedelta(days=31)).replace(day=1)
+
+
+def preceding(month: dt.date) -> dt.date:
+    return (month - dt.timedelta(days=1)).replace(day=1)
+
+
+def parse_month(text: str) -> dt.date | None:
+    match = re.fullmatch(r"([0-9]{4})-(0?[1-9]|1[0-2])", text.strip())
+    if match and dates.EARLIEST.year <= int(match[1]) < dates.LATEST.year:
+        return dt.date(int(match[1]), int(match[2]), 1)
+    return None
+
+
+class Calendar:
+    def __init__(self, changes: Sequence[tuple[dt.date, Settings]] = ()) -> None:
+        self.changes = sorted(changes, key=lambda change: change[0])
+        self._starts: dict[dt.date, dt.datetime] = {}
+
+    def settings(self, month: dt.date) -> Settings:
+        return next((given for first, given in reversed(self.changes) if first <= month), default_settings(month))
+
+    def midnight(self, day: dt.date) -> dt.datetime:
+        zone = ZoneInfo(self.settings(day.replace(day=1)).time_zone)
+        return dt.datetime.combine(day, dt.time(), zone).astimezone(dt.UTC)
+
+    def start(self, month: dt.date) -> dt.datetime:
+        """A month ends where the next starts, so a change of zone leaves no gap."""
+        return self._starts.get(month) or self._starts.setdefault(month, self.midnight(month))
+
+    def month_of(self, moment: dt.datetime) -> dt.date:
+        """`moment` is in UTC."""
+        month = dt.date(moment.year, moment.month, 1)
+        if 2 < moment.day < 27:
+            return month
+        if moment < self.start(month):
+            return preceding(month)
+        return following(month) if moment >= self.start(following(month)) else month

@@ -1,0 +1,86 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import OuterRef, QuerySet, Subquery, Sum
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+
+from registry import clock
+from registry.changes import Actor
+from registry.desk.acts import ReasonForm
+from registry.desk.files import FileForm
+from registry.formats import limits
+from registry.formats.members import caseless
+from registry.web.fields import DayField, MonthField
+from titles.wizard.desk.base import WizardAct, WizardPage
+from titles.wizard.models import Award, Player, Tenure
+from titles.wizard.rules import level
+from titles.wizard.services import months, names, openings
+
+
+class RenameForm(ReasonForm):
+    name = forms.CharField(label="New user name", max_length=limits.TEXT_LENGTH)
+    day = DayField(label="From the start of", initial=clock.today)
+    take_over = forms.BooleanField(
+        label="They have already played under the new name",
+        required=False,
+        help_text="Those games become theirs, if all are from that day on and the old name has played none since.",
+    )
+
+
+class OpeningsForm(FileForm, ReasonForm):
+    cut_off = MonthField(label="Cut-off month", help_text="The balances hold all MP for the months before this one.")
+    field_order = ["file"]
+
+
+def _rename(actor: Actor, player: Player, **details: Any) -> months.Closed:
+    old, changes = player.name, names.rename(actor, player, **details)
+    return months.Closed(f"{old} becomes {player.name}, and keeps their MP and history.", changes)
+
+
+@admin.register(Player)
+class PlayerPage(WizardPage[Player]):
+    order = 2
+    about = "MP never move from one user name to another, so there is no way to merge two."
+    list_display = ("name", "master_points", "level")
+    search_fields = ("name",)
+    ordering = ("-pk",)
+    list_acts = [
+        WizardAct(
+            slug="take-over",
+            label="Take over opening balances",
+            service=openings.take_over,
+            form=OpeningsForm,
+            about="A spreadsheet with the columns player and master_points. A player gets one opening balance, and "
+            "nothing more is awarded to anyone for the months before the cut-off.",
+            done="{result.summary}",
+        )
+    ]
+    acts = [WizardAct(slug="rename", label="Rename", service=_rename, form=RenameForm, done="{result.summary}")]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
+        summed = Award.objects.filter(player=OuterRef("pk")).values("player").annotate(total=Sum("mp")).values("total")
+        return (
+            super().get_queryset(request).filter(pk__in=Tenure.objects.values("player")).annotate(mp=Subquery(summed))
+        )
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        found = Tenure.objects.filter(key__contains=caseless(search_term.strip()))
+        return (queryset.filter(pk__in=found.values("player")) if search_term.strip() else queryset), False
+
+    def master_points(self, player: Any) -> int:
+        return int(player.mp or 0)
+
+    def level(self, player: Any) -> str:
+        return level(player.mp or 0)
+
+    def facts(self, row: Player) -> Iterator[tuple[str, object]]:
+        mp = months.mp_of([row.pk])[row.pk]
+        yield from (("Master points", mp), ("Level", level(mp)))
+        for tenure in row.tenures.exclude(until=None).order_by("until"):
+            yield "Former name", f"{tenure.name}, until {tenure.until:%d %b %Y}"
+        games = f"{reverse('admin:wizard_game_changelist')}?seats__player={row.pk}"
+        yield "See", format_html('<a href="{}">Public page</a> · <a href="{}">Games</a>', row.get_absolute_url(), games)

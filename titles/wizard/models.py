@@ -1,0 +1,139 @@
+import datetime as dt
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from titles.wizard.calendar import Calendar
+from titles.wizard.rules import Line, Score, Settings, TieRounding
+
+TIE_ROUNDINGS = [("up", "Rounded up"), ("nearest", "Rounded to the nearest, halves up"), ("down", "Rounded down")]
+
+
+class Player(models.Model):
+    name = models.CharField("user name", max_length=200)  # the latest
+
+    class Meta:
+        verbose_name = "Wizard player"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("wizard:player", args=[self.pk])
+
+
+class Tenure(models.Model):
+    """A player's holding of a user name. A game belongs to whoever held the name when it was played."""
+
+    player = models.ForeignKey(Player, models.PROTECT, related_name="tenures")
+    name = models.CharField(max_length=200)
+    key = models.TextField(db_index=True)
+    since = models.DateTimeField(null=True)
+    until = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key"], condition=Q(until=None), name="name_held_once")]
+
+
+class Game(models.Model):
+    """One version of a game. A correction is a new one."""
+
+    class Status(models.TextChoices):
+        COUNTS = "counts", "Counts"
+        VOID = "void", "Void"
+        REPLACED = "replaced", "Replaced by a correction"
+
+    key = models.CharField("game", max_length=200, db_index=True)
+    played_at = models.DateTimeField("played", db_index=True)
+    month = models.DateField()
+    kind = models.CharField(max_length=10, choices=[("regular", "Regular"), ("tournament", "Tournament")])
+    digest = models.CharField(max_length=32)
+    status = models.CharField(max_length=10, choices=Status, default=Status.COUNTS)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key"], condition=~Q(status="replaced"), name="game_once")]
+
+    def __str__(self) -> str:
+        return f"Game {self.key}"
+
+
+class Seat(models.Model):
+    """A player in a game. It repeats the game's month and kind, so that one index answers for a whole month."""
+
+    class Counts(models.IntegerChoices):
+        NOT = 0
+        REGULAR = 1
+        TOURNAMENT = 2
+
+    game = models.ForeignKey(Game, models.PROTECT, related_name="seats")
+    player = models.ForeignKey(Player, models.PROTECT, related_name="seats")
+    month = models.DateField()
+    counts = models.PositiveSmallIntegerField(choices=Counts)
+    place = models.PositiveSmallIntegerField()
+    points = models.SmallIntegerField()
+    win = models.PositiveSmallIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["counts", "month", "player", "points", "win"], name="seat_for_scores")]
+
+
+class Month(models.Model):
+    first_day = models.DateField("month", unique=True)
+    changed_at = models.DateTimeField()  # when its games last changed
+    closed_at = models.DateTimeField("closed", null=True)
+    flagged = models.BooleanField(default=False)  # its games or settings have changed since
+    packed_lines = models.JSONField(default=list)  # the three tables as they were closed
+
+    def __str__(self) -> str:
+        return f"{self.first_day:%B %Y}"
+
+    @property
+    def lines(self) -> list[Line]:
+        return [Line(table, place, tied, Score(*score), mp) for table, place, tied, score, mp in self.packed_lines]
+
+
+class Award(models.Model):
+    """MP given or, when a month is closed again, taken back. Triggers refuse to change or delete one."""
+
+    OPENING = "opening"
+
+    player = models.ForeignKey(Player, models.PROTECT, related_name="awards")
+    month = models.DateField(db_index=True)  # for an opening balance, its cut-off month
+    table = models.CharField(max_length=10)
+    mp = models.IntegerField()
+    recorded_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["player"], condition=Q(table="opening"), name="opening_once")]
+
+
+class RuleChange(models.Model):
+    first_month = models.DateField("in force from", unique=True)
+    qualifying_games = models.PositiveIntegerField("games to enter the tables")
+    ranked_games = models.PositiveIntegerField("games for a rank number")
+    tie_rounding = models.CharField("shared places", max_length=10, choices=TIE_ROUNDINGS)
+    time_zone = models.CharField(max_length=64)
+    awards = models.BooleanField("MP are awarded")
+
+    class Meta:
+        verbose_name = "Wizard settings"
+        verbose_name_plural = "Wizard settings"
+
+    def __str__(self) -> str:
+        return f"Settings from {self.first_month:%B %Y}"
+
+    @property
+    def settings(self) -> Settings:
+        games = self.qualifying_games, self.ranked_games
+        return Settings(*games, TieRounding(self.tie_rounding), self.time_zone, self.awards)
+
+
+def calendar() -> Calendar:
+    return Calendar([(change.first_month, change.settings) for change in RuleChange.objects.all()])
+
+
+def cut_off() -> dt.date | None:
+    """Nothing more is awarded for the months before it: the opening balances hold those."""
+    month: dt.date | None = Award.objects.filter(table=Award.OPENING).aggregate(latest=models.Max("month"))["latest"]
+    return month

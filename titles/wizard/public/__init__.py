@@ -1,0 +1,1 @@
+"""The Wizard scheme's public pages."""

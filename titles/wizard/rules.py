@@ -1,0 +1,129 @@
+"""Scores, the month's three tables, and levels. Pure, and in whole numbers throughout."""
+
+import datetime as dt
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+from heapq import nlargest
+from math import ceil, floor
+from typing import NamedTuple
+
+from registry.scoring.ties import pooled, tied_groups
+
+FEWEST_PLAYERS, MOST_PLAYERS = 3, 6
+SCALE = (15, 13, 11, 9, 8, 7, 6, 5, 4, 3)
+FIRST_MONTH = dt.date(2021, 2, 1)  # of this scale
+LEVELS = (
+    ("Earth Wizard", 500),
+    ("Water Wizard", 1_000),
+    ("Air Wizard", 1_500),
+    ("Fire Wizard", 2_000),
+    ("Astral Wizard", 3_000),
+    ("Arch Wizard", 5_000),
+)
+
+
+class Table(StrEnum):
+    POINTS = "points"
+    RATIO = "ratio"
+    WINS = "wins"
+
+
+FULL_MONTH = len(Table) * sum(SCALE)
+
+
+class TieRounding(StrEnum):
+    UP = "up"
+    NEAREST = "nearest"
+    DOWN = "down"
+
+    def apply(self, share: Fraction) -> int:
+        return (
+            ceil(share)
+            if self is TieRounding.UP
+            else floor(share + (Fraction(1, 2) if self is TieRounding.NEAREST else 0))
+        )
+
+
+@dataclass(frozen=True)
+class Settings:
+    qualifying_games: int = 40
+    ranked_games: int = 40
+    tie_rounding: TieRounding = TieRounding.UP
+    time_zone: str = "UTC"
+    awards: bool = True
+
+
+def default_settings(month: dt.date) -> Settings:
+    return Settings(awards=month >= FIRST_MONTH)
+
+
+def game_points(places: Sequence[int]) -> list[int]:
+    """1 for each player below, less 1 for each above."""
+    return [sum((other > place) - (other < place) for other in places) for place in places]
+
+
+class Score(NamedTuple):
+    player: int
+    games: int
+    points: int
+    wins: int
+
+
+class Line(NamedTuple):
+    """A paid place in one of the tables."""
+
+    table: str
+    place: int
+    tied: int
+    score: Score
+    mp: int
+
+
+def _measure(table: Table, most_games: int) -> Callable[[Score], int]:
+    """Two ratios over at most n games differ by at least 1/n², so scaled by n² they compare exactly."""
+    scale = most_games**2
+    if table is Table.POINTS:
+        return lambda score: score.points
+    if table is Table.RATIO:
+        return lambda score: score.points * scale // score.games
+    return lambda score: score.wins * scale // score.games
+
+
+def month_tables(scores: Iterable[Score], settings: Settings) -> list[Line]:
+    qualifiers = [score for score in scores if score.games >= max(1, settings.qualifying_games)]
+    if not qualifiers:
+        return []
+    lines, most_games = [], max(score.games for score in qualifiers)
+    for table in Table:
+        measures = list(map(_measure(table, most_games), qualifiers))
+        last_paid = nlargest(len(SCALE), measures)[-1]
+        paid = [(-measure, score) for measure, score in zip(measures, qualifiers, strict=True) if measure >= last_paid]
+        for place, group in tied_groups(sorted(paid), lambda pair: pair[0]):
+            mp = settings.tie_rounding.apply(pooled(SCALE, place, len(group))) if settings.awards else 0
+            lines += [Line(table.value, place, len(group), score, mp) for _, score in group]
+    return lines
+
+
+class Reckoning(NamedTuple):
+    """Why a month pays what it does, against `FULL_MONTH`."""
+
+    total: int
+    from_ties: int  # by rounding shared places
+    unfilled: int  # places that no qualifier took
+
+
+def reckon(lines: Sequence[Line]) -> Reckoning:
+    filled = sum(sum(SCALE[: sum(line.table == table for line in lines)]) for table in Table)
+    total = sum(line.mp for line in lines)
+    return Reckoning(total, total - filled, FULL_MONTH - filled)
+
+
+def level(mp: int) -> str:
+    return next((name for name, threshold in reversed(LEVELS) if mp >= threshold), "")
+
+
+def next_level(mp: int) -> tuple[str, int] | None:
+    """Its name, and the MP still needed."""
+    return next(((name, threshold - mp) for name, threshold in LEVELS if mp < threshold), None)

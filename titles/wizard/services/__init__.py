@@ -1,0 +1,1 @@
+"""Each change of state in the Wizard scheme."""

@@ -1,0 +1,93 @@
+import datetime as dt
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from django.db.models import Sum
+
+from registry import bulk, clock
+from registry.changes import Actor, change, log
+from registry.refusal import Refusal
+from titles.wizard import scores
+from titles.wizard.calendar import Calendar
+from titles.wizard.models import Award, Month, Seat, calendar, cut_off
+from titles.wizard.rules import FULL_MONTH, Line, level, month_tables, reckon
+
+
+class Change(NamedTuple):
+    name: str
+    before: int
+    after: int
+
+    @property
+    def levels(self) -> tuple[str, str]:
+        return level(self.before), level(self.after)
+
+
+class Closed(NamedTuple):
+    summary: str
+    changes: list[Change]
+
+
+def touch(months: Collection[dt.date]) -> None:
+    """Their games or settings have changed, so any that is closed is flagged. Only inside a change."""
+    now = clock.now()
+    Month.objects.bulk_create([Month(first_day=day, changed_at=now) for day in months], ignore_conflicts=True)
+    touched = Month.objects.filter(first_day__in=months)
+    touched.update(changed_at=now)
+    touched.exclude(closed_at=None).update(flagged=True)
+
+
+def standing_lines(month: dt.date, book: Calendar) -> list[Line]:
+    settings = book.settings(month)
+    return month_tables(scores.scores(Seat.Counts.REGULAR, month, settings.qualifying_games), settings)
+
+
+def awarded(month: dt.date) -> Counter[tuple[int, str]]:
+    paid = Award.objects.filter(month=month).exclude(table=Award.OPENING).values_list("player_id", "table")
+    return Counter({(player, table): mp for player, table, mp in paid.annotate(total=Sum("mp"))})
+
+
+def explained(month: dt.date, lines: Sequence[Line]) -> str:
+    """The month's total against the usual one."""
+    if not calendar().settings(month).awards:
+        return "The scheme awards no MP for this month."
+    if (first := cut_off()) and month < first and not any(awarded(month).values()):
+        return f"Nothing is awarded: the opening balances cover the months before {first:%B %Y}."
+    total, from_ties, unfilled = reckon(lines)
+    why = [f"{abs(from_ties)} {'more' if from_ties > 0 else 'fewer'} from rounding shared places"] * bool(from_ties)
+    why += [f"{unfilled} fewer because only {len(lines) // 3} qualified"] * bool(unfilled)
+    return f"{total} MP against the usual {FULL_MONTH}: {', and '.join(why)}." if why else f"{total} MP, as usual."
+
+
+def mp_of(players: Collection[int]) -> Counter[int]:
+    return Counter(dict(Award.objects.filter(player__in=players).values_list("player_id").annotate(total=Sum("mp"))))
+
+
+@change
+def close_month(actor: Actor, month: dt.date, *, reason: str = "") -> Closed:
+    """Run again, it posts only the differences."""
+    book = calendar()
+    if month >= book.month_of(clock.now()):
+        raise Refusal(f"{month:%B %Y} is not over yet.")
+    lines, paid = standing_lines(month, book), awarded(month)
+    if (first := cut_off()) and month < first:
+        lines, differences = (
+            [line._replace(mp=paid[line.score.player, line.table]) for line in lines],
+            Counter[tuple[int, str]](),
+        )
+    else:
+        differences = Counter({(line.score.player, line.table): line.mp for line in lines})
+        differences.subtract(paid)
+    now, players = clock.now(), {player for (player, _), mp in differences.items() if mp}
+    before = mp_of(players)
+    rows = [(player, month, table, mp, now) for (player, table), mp in differences.items() if mp]
+    bulk.insert(Award, ("player_id", "month", "table", "mp", "recorded_at"), rows)
+    closed = {"closed_at": now, "flagged": False, "packed_lines": lines}
+    row = Month.objects.update_or_create(
+        first_day=month, defaults=closed, create_defaults=closed | {"changed_at": now}
+    )[0]
+    after, names, summary = mp_of(players), scores.names(players), explained(month, lines)
+    log(actor, "wizard.month-closed", row, f"Closed {row}, posting {len(rows)} awards. {summary}", reason)
+    changes = [Change(names[player], before[player], after[player]) for player in players]
+    return Closed(summary, sorted(changes, key=lambda c: (c.before - c.after, c.name)))

@@ -1,0 +1,22 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from registry.changes import COMMAND_LINE
+from registry.refusal import Refusal
+from titles.wizard.calendar import parse_month
+from titles.wizard.services.months import close_month
+from wbfpoints.management.wizard_command import WizardCommand
+
+
+class Command(WizardCommand):
+    help = "Award a finished Wizard month. Run again, it corrects the month to its games."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("month", metavar="YYYY-MM")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if (month := parse_month(options["month"])) is None:
+            raise Refusal(f"“{options['month']}” is not a month. Write it as YYYY-MM.")
+        closed = close_month(COMMAND_LINE, month)
+        self.say(closed.summary)
+        self.write_csv(("player", "before", "after"), closed.changes)

@@ -1,0 +1,57 @@
+import heapq
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from registry.changes import COMMAND_LINE
+from registry.formats.findings import Report
+from registry.refusal import Refusal
+from titles.wizard.games_table import Games, Played
+from titles.wizard.services import games
+from titles.wizard.sources import open_games, refuse_faults
+from wbfpoints.management.wizard_command import WizardCommand
+
+
+class Command(WizardCommand):
+    help = "Record Wizard games. One that is already recorded is skipped if it is the same, and refused if not."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+        parser.add_argument("--encoding", metavar="E", default="", help="such as utf-8 or windows-1250")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        recorded, tables = games.Recorded(), list[Games]()
+        with ExitStack() as stack:
+            for path in options["files"]:
+                report = Report()
+                try:
+                    tables.append(stack.enter_context(open_games(path, report, options["encoding"])))
+                    games.check_games(tables[-1], report, self.progress)
+                except Refusal as refusal:
+                    raise Refusal(f"{path}: {refusal}", refusal.findings) from refusal
+                self.report(report.findings, f"{path.name}: ")
+            _check_across(tables, options["files"])
+            for table in tables:
+                games.record_checked(COMMAND_LINE, table, recorded, self.progress)
+        for month in recorded.flagged:
+            self.say(f"{month} is already closed. Close it again to post the differences.")
+        self.write_csv(("recorded", "skipped"), [(recorded.games, recorded.skipped)])
+
+
+def _check_across(tables: list[Games], paths: list[Path]) -> None:
+    """Each table comes in order of key, so merging them brings two versions of a game together."""
+    if len(tables) < 2:
+        return
+    report, previous = Report(), None
+    named = (_named(table, path) for table, path in zip(tables, paths, strict=True))
+    for game in heapq.merge(*named, key=lambda game: game.key):
+        if previous and previous.key == game.key and previous.digest != game.digest:
+            report.error("game-known", f"Game “{game.key}” has other contents at {previous.where}.", game.where)
+        previous = game
+    refuse_faults(report)
+
+
+def _named(table: Games, path: Path) -> Iterator[Played]:
+    return (game._replace(where=f"{path.name}, {game.where}") for game in table.checked(Report()))
