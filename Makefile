@@ -4,7 +4,7 @@ BIN := .venv/bin
 PINS := constraints.txt
 DRIVER := $(if $(filter postgres%,$(DATABASE_URL)),.venv/.postgres)
 
-.PHONY: run demo install test lint
+.PHONY: run demo install test lint bench
 
 run: install
 	$(BIN)/wbfpoints serve --port $(PORT)
@@ -17,6 +17,9 @@ install: .venv/.installed $(DRIVER)
 
 test: .venv/.test
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
+
+bench: .venv/.test
+	$(BIN)/python -m tests.bench $(ARGS)
 
 lint: export WBFPOINTS_DATA = .venv/lint-data
 lint: .venv/.test .venv/.lint

@@ -12,6 +12,7 @@ from django.db import connection, models, transaction
 
 from registry import bulk, clock
 from registry.models import Action, Organiser
+from registry.models.people import POWERS, Power
 from registry.refusal import Refusal
 
 P = ParamSpec("P")
@@ -30,6 +31,11 @@ class Actor:
         assert isinstance(user, User)
         person = getattr(user, "person", None)
         return cls(f"{person.name} ({user.email})"[:200] if person else user.get_username(), user)
+
+    def may(self, power: Power) -> bool:
+        """The command line, the system and a superuser may do anything."""
+        person = getattr(self.user, "person", None)
+        return person is None or power in POWERS[person.role]
 
 
 COMMAND_LINE = Actor("The command line")

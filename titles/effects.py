@@ -57,6 +57,7 @@ class Effects:
     names: dict[int, str] = field(default_factory=dict)
     # Players who become part of another: their titles move there, and are not lost.
     absorbed: set[int] = field(default_factory=set)
+    remarks: list[str] = field(default_factory=list)
 
     def changed(self) -> list[Effect]:
         return [e for e in self.by_player.values() if e.change or e.retitled or e.redated]
@@ -120,3 +121,9 @@ def note(player_id: int, before: Position | None, after: Position | None) -> Non
 def note_absorbed(player_id: int) -> None:
     for effects in _watchers.get():
         effects.absorbed.add(player_id)
+
+
+def remark(text: str) -> None:
+    """Something that the preview should point out."""
+    for effects in _watchers.get():
+        effects.remarks.append(text)

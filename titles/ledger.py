@@ -10,6 +10,7 @@ from registry.models import Organiser
 from registry.scoring.awards import Award
 from registry.services.accounts import open_accounts
 from titles.models import Entry
+from titles.renaming import forget_details
 
 _COLUMNS = (
     "account_id", "kind", "amount", "counts_from", "recorded_at", "cause",
@@ -39,9 +40,12 @@ def post(organiser: Organiser, postings: Sequence[Posting]) -> set[int]:
 
 def reverse(submission_ids: Sequence[int]) -> set[int]:
     """Cancels each award on its own date, so that it counts as never made."""
+    if not submission_ids:
+        return set()
     awards = Entry.objects.filter(submission_id__in=submission_ids, kind=Entry.Kind.AWARD).order_by("pk")
     found = list(awards.values_list("account__player_id", "pk", "account_id", "amount", "counts_from", *_COLUMNS[6:]))
     now, kind = clock.now(), Entry.Kind.REVERSAL.value
     rows = [(account, kind, -amount, day, now, f"r{pk}", *rest) for _, pk, account, amount, day, *rest in found]
     bulk.insert(Entry, _COLUMNS, rows)
+    forget_details(submission_ids)
     return {row[0] for row in found}

@@ -82,9 +82,11 @@ def _add_day(year: Year, day: dt.date, entries: Sequence[Entry]) -> None:
 def _line(entry: Entry) -> Line:
     submission = entry.submission
     if submission is None:
-        opening = entry.kind == Entry.Kind.OPENING
-        text = _("Balance taken over from earlier records") if opening else _("Adjustment by the secretary")
-        return Line(entry.counts_from, entry.amount, text, entry)
+        texts = {
+            Entry.Kind.OPENING.value: _("Balance taken over from earlier records"),
+            Entry.Kind.REVERSAL.value: _("That balance was entered in error, and is undone"),
+        }
+        return Line(entry.counts_from, entry.amount, texts.get(entry.kind, _("Adjustment by the secretary")), entry)
     cancelled = submission.status != Submission.Status.POSTED
     note = ""
     if entry.kind == Entry.Kind.REVERSAL:

@@ -30,5 +30,6 @@ BACKUP = BackupAct(
     service=note_backup,
     about="One file with the whole database and every original file. It holds personal data and the secret key, so "
     "keep it safe. The site goes on working meanwhile.",
+    repeatable=True,
     tone="primary",
 )

@@ -21,7 +21,9 @@ class PlayerIn(Strict):
     id: Text = ""
     name: Text = ""
     country: Text = ""
-    role: Role = Field(Role.PLAYER, description="Only a player earns. `absent` is a member who played no board")
+    role: Literal["player", "robot", "fill-in", "absent"] = Field(
+        "player", description="Only a player earns. `absent` is a member who played no board"
+    )
 
 
 class EntrantIn(Strict):
@@ -33,7 +35,7 @@ class EntrantIn(Strict):
     disqualified: bool = False
 
     def entrant(self, number: int) -> Entrant:
-        members = [(member(p.id, p.name, p.country), p.role) for p in self.players]
+        members = [(member(p.id, p.name, p.country), Role(p.role)) for p in self.players]
         chosen = tuple(who if role is Role.PLAYER else who._replace(role=role) for who, role in members)
         return Entrant(self.place, chosen, f"entrant {number}", self.field, self.team, self.score, self.disqualified)
 

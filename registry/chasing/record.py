@@ -7,7 +7,8 @@ from registry.models import Event, Organiser
 def punctuality(organiser: Organiser) -> dict[str, int]:
     """How its results came. Those loaded in bulk are left out: their timing is not known."""
     counted = organiser.events.live().exclude(notified_at=None, status=Event.Status.APPROVED)
-    awaited = Q(result__in=(Event.Result.AWAITED, Event.Result.RETURNED))
+    # One that was returned for mending did come, and its first version stopped the clock.
+    awaited = Q(result=Event.Result.AWAITED)
     return counted.aggregate(
         on_time=Count("pk", filter=~awaited & Q(first_submitted_at__lt=F("deadline"))),
         late=Count("pk", filter=~awaited & Q(first_submitted_at__gte=F("deadline"))),

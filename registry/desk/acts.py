@@ -1,6 +1,7 @@
 """An act is a button at the desk: a form, and the one service that it calls."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from registry.desk.once import once
 from registry.models.people import Power
 from registry.web.fields import ReasonField
 from registry.web.submitting import carry_out
@@ -62,13 +64,19 @@ class Act:
     form: type[ActForm] = ActForm
     offered: Callable[[Any], bool] = _always
     power: Power = Power.GOVERN
+    repeatable: bool = False  # its answer is the point, so a second click must get one too
     tone: str = ""  # "primary" or "danger"
     template: str = "desk/act.html"
     context: Callable[[Any], dict[str, Any]] | None = None
 
     def respond(self, request: HttpRequest, page: "Page[Any]", subject: models.Model | None) -> HttpResponse:
         form = self.bound_form(request, subject)
-        if outcome := carry_out(request, form, self.service, *([subject] if subject else [])):
+
+        def serve(*args: Any, **kwargs: Any) -> Any:
+            with nullcontext() if self.repeatable else once(request):
+                return self.service(*args, **kwargs)
+
+        if outcome := carry_out(request, form, serve, *([subject] if subject else [])):
             return self.finish(request, page, subject, outcome[0])
         return self.show(request, page, subject, form=form)
 
@@ -95,6 +103,8 @@ class Act:
 @dataclass(frozen=True, kw_only=True)
 class LinkAct(Act):
     """Its service returns a link that we do not keep, so it is shown this once."""
+
+    repeatable: bool = True
 
     def finish(self, request: HttpRequest, page: "Page[Any]", subject: Any, result: Any) -> HttpResponse:
         context = {**page.context(request, subject), "title": self.label, "done": self.done, "link": result}

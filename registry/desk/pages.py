@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
+from django.core.paginator import Paginator
 from django.db import models
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -19,6 +20,7 @@ from django.utils.text import capfirst
 
 from registry.desk.acts import Act
 from registry.desk.exports import export_list
+from registry.desk.once import AlreadyDone
 from registry.desk.site import HomeItem
 from registry.models import Action
 from registry.models.people import Power
@@ -56,6 +58,17 @@ def choice_filter(title: str, name: str, options: dict[str, tuple[str, Callable[
 def _too_large(request: HttpRequest) -> bool:
     """The admin passes any number in a filter to the database, which raises on one that it cannot hold."""
     return any(re.search(r"[\d_]{16}", text) for key, texts in request.GET.lists() if key != "q" for text in texts)
+
+
+class AheadPaginator(Paginator[Any]):
+    """Counts only a few pages past the one that is shown, so a list of millions opens as quickly as a short one."""
+
+    most = 0
+
+    @cached_property
+    def count(self) -> int:  # type: ignore[override]
+        found: Any = self.object_list
+        return int(found.order_by().values("pk")[: self.most].count())
 
 
 class Page(admin.ModelAdmin[M]):
@@ -157,6 +170,14 @@ class Page(admin.ModelAdmin[M]):
         except IncorrectLookupParameters:
             return redirect(self.list_url(e=1))
 
+    def get_action_choices(self, request: HttpRequest, default_choices: Any = ()) -> Any:
+        return super().get_action_choices(request, [])
+
+    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Any:
+        shown, paginator = request.GET.get("p", ""), AheadPaginator(queryset, per_page)
+        paginator.most = per_page * (10 + (int(shown) if shown.isdecimal() else 0))
+        return paginator
+
     def has_approve_permission(self, request: HttpRequest) -> bool:
         return Power.APPROVE in powers(request)
 
@@ -174,4 +195,9 @@ class Page(admin.ModelAdmin[M]):
     def act_view(self, request: HttpRequest, act: Act, pk: int | None = None) -> HttpResponse:
         require(request, self.sees)
         require(request, act.power)
-        return act.respond(request, self, None if pk is None else self.row(request, pk))
+        row = None if pk is None else self.row(request, pk)
+        try:
+            return act.respond(request, self, row)
+        except AlreadyDone:
+            self.message_user(request, "That is done. It was sent twice, and carried out once.", "success")
+            return redirect(self.url_of(row) if row else self.list_url())

@@ -20,6 +20,7 @@ class Role(StrEnum):
     ROBOT = "robot"
     FILL_IN = "fill-in"
     ABSENT = "absent"  # listed, but the file shows that they played no board
+    COUNTED = "counted"  # the award is already in their opening balance
 
 
 class Member(NamedTuple):

@@ -22,7 +22,12 @@ from registry.scoring.edits import Change, Verb
 from registry.scoring.result import Scored, score
 
 # The secretary must give a reason to approve a result that has one of these.
-HELD_FOR = frozenset({"late", "unnotified", "same-ranking", "late-change", "refused-before", "before-cut-off"})
+HELD_FOR = frozenset(
+    {"late", "unnotified", "same-ranking", "late-change", "refused-before", "before-cut-off", "player-banned"}
+)
+
+# These come last, so that they hide nothing about the ranking itself.
+_ROUTINE = frozenset({"late", "unnotified", "encoding-guessed", "no-id"})
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,12 @@ class Assessment:
     @property
     def held(self) -> bool:
         return self.correction or bool(self.codes & HELD_FOR)
+
+    @property
+    def as_seen(self) -> str:
+        """Stands for what the secretary is shown: these awards, in place of that posted version."""
+        posted = self.event and self.event.submissions.posted().values_list("pk", flat=True).first()
+        return f"{self.awards_digest}:{posted}"
 
     @property
     def time_zone(self) -> str:
@@ -125,6 +136,7 @@ def assess(
         if gap := Cover(organiser).gap(ranking.end_date):
             findings.append(error("no-sanction", gap))
         findings += event_checks.check_timing(ranking.end_date, zone, event, sent_at)
+        findings += record_checks.check_bans(organiser, scored.placings, ranking.end_date)
         findings += record_checks.check_cut_off(organiser, scored.placings, ranking.end_date)
     if event:
         findings += record_checks.check_staff_changes(event)
@@ -133,7 +145,10 @@ def assess(
     findings += record_checks.check_same_ranking(organiser, event, places_digest)
     findings += record_checks.check_names(organiser, scored.placings)
     findings += map(record_checks.ask_about, namesakes)
-    findings = sorted([*dict.fromkeys(findings), *scored.findings], key=lambda f: f.level is not Level.ERROR)
+    findings = [*dict.fromkeys(findings), *scored.findings]
+    if any(finding.code == "event-unclear" for finding in findings):
+        findings = [finding for finding in findings if finding.code != "unnotified"]
+    findings.sort(key=lambda finding: (finding.level is not Level.ERROR, finding.code in _ROUTINE))
     scored = replace(scored, findings=findings)
     return Assessment(
         organiser,

@@ -7,10 +7,11 @@ from dataclasses import replace
 from registry import clock
 from registry.formats.findings import Finding, error, warning
 from registry.formats.ranking import Kind, Ranking
-from registry.intake.matching import days_of
+from registry.intake.matching import days_of, starts_with
 from registry.models import Event
 from registry.scoring import dates
 from registry.scoring.dates import spelt
+from registry.scoring.names import name_key
 
 
 def completed(ranking: Ranking, event: Event | None) -> Ranking:
@@ -49,7 +50,13 @@ def check_notification(in_file: Ranking, event: Event, sent_at: dt.datetime) -> 
     if event.submissions.filter(status__in=("rejected", "reversed")).exists() and event.result != "posted":
         yield warning("refused-before", "The secretary has rejected or withdrawn an earlier result of this event.")
     if event.notified_at is None:
+        renamed = in_file.event and name_key(in_file.event) != name_key(event.name)
+        if renamed or in_file.end_date not in (None, event.end_date):
+            message = f"This is taken as a new version of “{event.name}” of {spelt(event.end_date)}."
+            yield warning("event-differs", f"{message} If it is another event, it needs an id of its own.")
         return
+    if not starts_with(event, in_file):
+        yield warning("time-differs", f"The file's start time is not the notified one, {event.start_time:%H:%M}.")
     if in_file.kind and in_file.kind != event.kind:
         message = f"The file is for {in_file.kind}, but the event was notified as {event.kind}."
         yield warning("kind-differs", f"{message} The points are worked out for {in_file.kind}.")

@@ -61,7 +61,7 @@ def match_notified(organiser: Organiser, ranking: Ranking) -> Match:
     days = [ranking.end_date, *ranking.possible_dates, started and started.date()]
     events = [event for event in nearby_events(organiser, days) if not (ranking.event_id and event.event_id)]
     if timed := bool(started or ranking.start_time):
-        events = [event for event in events if _starts_with(event, ranking)]
+        events = [event for event in events if starts_with(event, ranking)]
     title = set(words(ranking.event))
     same = [event for event in events if title and title == set(words(event.name))]
     # Platforms add a number or a date to the name.
@@ -76,8 +76,10 @@ def match_notified(organiser: Organiser, ranking: Ranking) -> Match:
 _SLACK = dt.timedelta(minutes=15)
 
 
-def _starts_with(event: Event, ranking: Ranking) -> bool:
-    assert event.starts_at
+def starts_with(event: Event, ranking: Ranking) -> bool:
+    """True also if either start is not known."""
+    if not event.starts_at or not (ranking.started_at or ranking.start_time):
+        return True
     local, started = event.starts_at.astimezone(ZoneInfo(event.time_zone)), ranking.started_at
     if started is None:
         started = dt.datetime.combine(local.date(), ranking.start_time or dt.time(), local.tzinfo)
@@ -86,4 +88,8 @@ def _starts_with(event: Event, ranking: Ranking) -> bool:
 
 def match_event(organiser: Organiser, ranking: Ranking) -> Match:
     known = find_known(organiser, ranking)
-    return Match(known) if known else match_notified(organiser, ranking)
+    if known and (ranking.event_id or known.key == key_of(ranking)):
+        return Match(known)
+    # Without an id or a time, the files of a day's several events all have one key.
+    match = match_notified(organiser, ranking)
+    return Match(known) if known and known not in match.candidates else match

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from registry import bulk
 from registry.formats.findings import Finding, warning
 from registry.formats.members import account_key
-from registry.models import Account, Event, Organiser, Question, Submission
+from registry.models import Account, Ban, Event, Organiser, Question, Submission
 from registry.scoring.awards import Award, Placing, paid_awards
 from registry.scoring.dates import spelt
+from registry.scoring.edits import label
 from registry.scoring.names import name_key, very_different
 
 
@@ -24,7 +25,7 @@ class Namesake(NamedTuple):
 def check_same_ranking(organiser: Organiser, event: Event | None, places_digest: str) -> Iterator[Finding]:
     twins = Submission.objects.filter(places_digest=places_digest).light().select_related("event")
     for twin in twins[:100]:
-        if twin.status in (Submission.Status.WAITING, Submission.Status.POSTED) and twin.event != event:
+        if twin.status in ("waiting", "posted", "corrected") and twin.event != event:
             ours = twin.event.organiser_id == organiser.pk
             other = f"“{twin.event.name}” of {spelt(twin.end_date)}" if ours else "another organiser's event"
             yield warning("same-ranking", f"The very same ranking has already been sent for {other}.")
@@ -116,3 +117,13 @@ def check_cut_off(organiser: Organiser, placings: Sequence[Placing], day: dt.dat
             "This event ended before the cut-off date of balances that were taken over from earlier records. It waits "
             f"for the secretary, so that nothing counts twice. Players here with such a balance: {len(counted)}.",
         )
+
+
+def check_bans(organiser: Organiser, placings: Sequence[Placing], day: dt.date) -> Iterator[Finding]:
+    bans = Ban.objects.filter(first_day__lte=day, last_day__gte=day, account__player__accounts__organiser=organiser)
+    banned = set(bans.values_list("account__player__accounts__key", flat=True))
+    for placing in placings if banned else ():
+        for who in placing.entrant.members:
+            if placing.place and account_key(who) in banned:
+                message = f"The secretary has disqualified {label(who)} from events of this date. Mark the entrant so."
+                yield warning("player-banned", message, placing.entrant.where)

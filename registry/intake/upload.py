@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 
 from registry.formats.findings import Finding, error, errors, warning
 from registry.formats.header import heading_key
-from registry.formats.ranking import Hints, Reading
+from registry.formats.ranking import Hints, Ranking, Reading
 from registry.formats.reading import read
 from registry.intake.assessment import Assessment, assess
 from registry.intake.choices import Choices
 from registry.intake.event_checks import completed
 from registry.intake.masks import Masks
-from registry.intake.matching import Match, days_of, find_known, match_event
+from registry.intake.matching import Match, days_of, find_known, key_of, match_event
 from registry.models import Event, Organiser
 from registry.scoring.edits import Change, Edit, apply_edits
 from registry.scoring.packing import digest
@@ -60,7 +60,7 @@ def examine(
     match = Match(event)
     if event is None and reading.ranking:
         named = choices.stated.over(reading.ranking)
-        match = Match(find_known(organiser, named)) if choices.unnotified else match_event(organiser, named)
+        match = Match(_known_unnotified(organiser, named)) if choices.unnotified else match_event(organiser, named)
         if match.event and any(finding.code.startswith("date-") for finding in reading.findings):
             reading = reader(data, replace(hints, days=days_of(match.event)))
     if reading.ranking is None:
@@ -73,6 +73,11 @@ def examine(
         file_name, changes = scrub.file_name(file_name), scrub.changes(changes)
     assessment = assess(organiser, ranking, [*_doubts(match), *reading.findings], match.event, None, changes)
     return Upload(organiser, file_name, data, reading, match.event, assessment, edits, names_erased=bool(scrub))
+
+
+def _known_unnotified(organiser: Organiser, ranking: Ranking) -> Event | None:
+    known = find_known(organiser, ranking)
+    return known if known and (ranking.event_id or known.key == key_of(ranking)) else None
 
 
 def _remembered(organiser: Organiser, reading: Reading) -> dict[str, str]:

@@ -14,6 +14,17 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Account",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.TextField()),
+                ("player_ref", models.CharField(blank=True, max_length=200, verbose_name="id")),
+                ("name", models.CharField(blank=True, max_length=200)),
+                ("name_key", models.TextField(blank=True)),
+                ("cut_off", models.DateField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Installation",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -93,6 +104,20 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["first_day"],
             },
+        ),
+        migrations.CreateModel(
+            name="Ban",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("first_day", models.DateField()),
+                ("last_day", models.DateField()),
+                (
+                    "account",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="bans", to="registry.account"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Job",
@@ -206,6 +231,16 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddField(
+            model_name="account",
+            name="organiser",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="accounts",
+                to="registry.organiser",
+            ),
+        ),
         migrations.CreateModel(
             name="Person",
             fields=[
@@ -285,37 +320,19 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Account",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("key", models.TextField()),
-                ("player_ref", models.CharField(blank=True, max_length=200, verbose_name="id")),
-                ("name", models.CharField(blank=True, max_length=200)),
-                ("name_key", models.TextField(blank=True)),
-                ("cut_off", models.DateField(null=True)),
-                (
-                    "organiser",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="accounts",
-                        to="registry.organiser",
-                    ),
-                ),
-                (
-                    "home",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="own_accounts", to="registry.player"
-                    ),
-                ),
-                (
-                    "player",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="accounts", to="registry.player"
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="account",
+            name="home",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="own_accounts", to="registry.player"
+            ),
+        ),
+        migrations.AddField(
+            model_name="account",
+            name="player",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="accounts", to="registry.player"
+            ),
         ),
         migrations.CreateModel(
             name="Question",
@@ -543,6 +560,7 @@ class Migration(migrations.Migration):
                 ("late", models.BooleanField(default=False)),
                 ("unnotified", models.BooleanField(default=False, verbose_name="not notified")),
                 ("correction", models.BooleanField(default=False)),
+                ("to_everyone", models.BooleanField(default=False)),
                 ("by_staff", models.BooleanField(default=False)),
                 ("held", models.BooleanField(default=False, verbose_name="needs a reason")),
                 ("waits_because", models.CharField(blank=True, max_length=200)),

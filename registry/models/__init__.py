@@ -5,7 +5,7 @@ from registry.models.log import Action
 from registry.models.mail import Mail
 from registry.models.organisers import Application, Organiser, Sanction, Suspension
 from registry.models.people import Invitation, Person
-from registry.models.players import Account, Erased, NameWord, Player, Question
+from registry.models.players import Account, Ban, Erased, NameWord, Player, Question
 from registry.models.results import ColumnMapping, Draft, Original, Submission
 from registry.models.rules import RuleChange
 from registry.models.series import Series
@@ -15,6 +15,7 @@ __all__ = [
     "Account",
     "Action",
     "Application",
+    "Ban",
     "ColumnMapping",
     "Draft",
     "Erased",

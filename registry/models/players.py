@@ -65,6 +65,14 @@ def account_label(code: str, player_ref: str, name: str) -> str:
     return f"{code}:{player_ref or '~' + name}"
 
 
+class Ban(models.Model):
+    """A span that a player is disqualified from. A result that comes later and falls in it is held."""
+
+    account = models.ForeignKey(Account, models.PROTECT, related_name="bans")
+    first_day = models.DateField()
+    last_day = models.DateField()
+
+
 class Erased(models.Model):
     """The keyed hash of an erased id or name, and what stands in for it in any later upload."""
 

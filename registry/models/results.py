@@ -74,6 +74,7 @@ class Submission(models.Model):
     late = models.BooleanField(default=False)
     unnotified = models.BooleanField("not notified", default=False)
     correction = models.BooleanField(default=False)
+    to_everyone = models.BooleanField(default=False)  # also to those whose opening balance covers its date
     by_staff = models.BooleanField(default=False)  # made at the desk from the version before
     held = models.BooleanField("needs a reason", default=False)
 

@@ -103,7 +103,10 @@ def _edit_key(edit: Edit) -> str:
 
 @for_organiser
 def preview(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpResponse:
-    draft = get_object_or_404(Draft, pk=pk, organiser=organiser)
+    draft = Draft.objects.filter(pk=pk, organiser=organiser).first()
+    if draft is None:
+        words = {"title": _("This preview has expired"), "advice": _("Please upload the file again."), "sign_out": True}
+        return render(request, "error.html", words, status=404)
     if draft.submission_id:
         return redirect("organiser:result", draft.submission_id)
     page = Preview(request, draft)

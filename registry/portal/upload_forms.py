@@ -50,8 +50,10 @@ class UploadForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         files, pasted = self.cleaned_data.get("file", []), self.cleaned_data.get("pasted", "").strip()
-        if bool(files) == bool(pasted) and not self.errors:
+        if files and pasted:
             raise forms.ValidationError(_("Choose a file or paste a table, but not both."))
+        if not (files or pasted or self.errors):
+            raise forms.ValidationError(_("Please choose a file, or paste a table."))
         for file in files:
             if file.size > limits.FILE_BYTES:
                 sizes = {"name": file.name, "size": limits.FILE_BYTES >> 20}

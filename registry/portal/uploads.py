@@ -81,7 +81,9 @@ class Summary:
 
 def _summary(draft: Draft) -> Summary:
     if draft.submission:
-        return Summary(draft.pk, draft.file_name, draft.submission, draft.submission.event)
+        return Summary(
+            draft.pk, draft.file_name, draft.submission, draft.submission.event, key=str(draft.submission.event_id)
+        )
     examined = drafts.examine_draft(draft)
     summary = Summary(draft.pk, draft.file_name, None, examined.event, findings=examined.findings)
     if assessment := examined.assessment:
@@ -96,8 +98,10 @@ def _summary(draft: Draft) -> Summary:
 
 def _hold_back_rivals(files: list[Summary]) -> None:
     """Of two files for one event, the later would silently replace the earlier."""
-    counts = Counter(file.key for file in files if file.ready)
+    counts = Counter(file.key for file in files if file.ready or file.submission)
     for file in files:
         if file.ready and counts[file.key] > 1:
-            message = _("Another of these files is for the same event. Open the right one, and submit it there.")
+            message = _(
+                "Another of these files is for the same event. If this is the right one, open it and submit it there."
+            )
             file.findings = [error("event-twice", message), *file.findings]

@@ -9,7 +9,7 @@ from registry.formats.ranking import Entrant, Member, Role
 from registry.scoring.scale import Rounding, Scale
 from registry.scoring.ties import pooled, tied_groups
 
-_PEOPLE = (Role.PLAYER, Role.ABSENT)
+_PEOPLE = (Role.PLAYER, Role.ABSENT, Role.COUNTED)
 
 
 class Placing(NamedTuple):

@@ -74,7 +74,7 @@ def _edited(entrant: Entrant, edit: Edit) -> tuple[Entrant, str, str]:
     if edit.verb == Verb.FILL_IN:
         members[edit.member], after = who._replace(role=Role.FILL_IN), "A fill-in, who earns nothing"
     elif edit.verb == Verb.COUNTED:
-        members[edit.member], after = who._replace(role=Role.ABSENT), "Nothing is posted: it is in the opening balance"
+        members[edit.member], after = who._replace(role=Role.COUNTED), "Nothing is posted: it is in the opening balance"
     elif edit.verb == Verb.IDENTIFY:
         # A country in the file belongs to the name beside it.
         new = member(edit.id, edit.name or who.name, "" if edit.name not in ("", who.name) else who.country)

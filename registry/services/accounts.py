@@ -11,7 +11,7 @@ from registry.formats.countries import country_code
 from registry.formats.members import account_key
 from registry.formats.ranking import Member
 from registry.models import Account, NameWord, Organiser, Player, Question
-from registry.scoring.names import name_key, words
+from registry.scoring.names import name_key, very_different, words
 
 
 class Known(NamedTuple):
@@ -55,6 +55,9 @@ def _update_known(organiser: Organiser, latest: dict[str, _Latest]) -> dict[str,
         known[key] = Known(account_id, player_id)
         stored = (name_from or dt.date.min, name), (country_from or dt.date.min, country)
         best = max(stored[0], latest[key].name), max(stored[1], latest[key].country)
+        # More likely a mistyped id than a new name. The upload warned of it, and the secretary can edit the name.
+        if name_from and best[0][1] != name and very_different(name, best[0][1]):
+            best = stored
         if best != stored:
             newer.append((_day(best[0]), best[0][1], _day(best[1]), best[1][1], home_id))
         if best[0][1] != name:

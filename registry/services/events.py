@@ -11,6 +11,7 @@ from registry.formats import limits
 from registry.formats.ranking import Kind
 from registry.models import Event, Organiser, Series
 from registry.models.events import event_key
+from registry.models.people import Power
 from registry.models.rules import RuleBook
 from registry.refusal import Refusal
 from registry.scoring import dates
@@ -101,11 +102,13 @@ def check_undecided(event: Event | Series) -> None:
         raise Refusal(f"This is no longer waiting. It is now: {event.get_status_display().lower()}.")
 
 
-def decide_on_table(notified: Event | Series, standard_table: bool, reason: str) -> str:
+def decide_on_table(actor: Actor, notified: Event | Series, standard_table: bool, reason: str) -> str:
     """Drops a special table that is not approved. Returns the words for the log."""
     if not notified.special_table:
         return ""
     if not standard_table:
+        if not actor.may(Power.GOVERN):
+            raise Refusal("Only the secretary can approve a special table.")
         return ", with its special table"
     need_reason(reason)
     notified.special_table = None
@@ -118,7 +121,7 @@ def approve_event(actor: Actor, event: Event, *, standard_table: bool = False, r
     check_undecided(event)
     check_can_be_held(event)
     proposed = event.special_table
-    what = f"Approved {described(event)}{decide_on_table(event, standard_table, reason)}"
+    what = f"Approved {described(event)}{decide_on_table(actor, event, standard_table, reason)}"
     event.status, event.reason = Event.Status.APPROVED, reason
     event.save()
     log(actor, "event.approved", event, what, reason, proposed_table=proposed)

@@ -11,8 +11,8 @@ from django.utils.translation import gettext as _
 from registry import clock, originals
 from registry.changes import Actor, change, log, need_reason
 from registry.formats.ranking import Ranking
-from registry.intake.assessment import Assessment, assess
-from registry.intake.matching import find_known, key_of
+from registry.intake.assessment import Assessment, assess, reassess
+from registry.intake.matching import key_of
 from registry.intake.upload import Upload
 from registry.models import Event, Submission
 from registry.refusal import Refusal
@@ -74,7 +74,8 @@ def _assessed_again(upload: Upload) -> Assessment:
     if upload.assessment is None:
         raise Refusal(refused, upload.findings, code="result-invalid")
     in_file, organiser = upload.assessment.in_file, upload.organiser
-    event = Event.objects.get(pk=upload.event.pk) if upload.event else find_known(organiser, in_file)
+    event = Event.objects.get(pk=upload.event.pk) if upload.event else None
+    event = event or organiser.events.live().filter(key=key_of(in_file)).first()
     assessment = assess(organiser, in_file, upload.assessment.read_findings, event, None, upload.assessment.changes)
     if assessment.errors:
         raise Refusal(refused, assessment.findings, code="result-invalid")
@@ -148,3 +149,19 @@ def return_result(actor: Actor, submission: Submission, *, reason: str) -> None:
 def reject_result(actor: Actor, submission: Submission, *, reason: str) -> None:
     need_reason(reason)
     _close(actor, submission, Submission.Status.REJECTED, Event.Result.REJECTED, reason)
+
+
+REOPENED = (Submission.Status.RETURNED, Submission.Status.REJECTED, Submission.Status.REVERSED)
+
+
+@change
+def reopen_result(actor: Actor, closed: Submission, *, reason: str) -> Submission:
+    """Puts a copy back in the queue, for when the decision was a slip."""
+    need_reason(reason)
+    event = closed.event
+    if closed.status not in REOPENED or not event.live or event.submissions.waiting().exists():
+        raise Refusal("This version cannot be reopened: it is not closed, its event is off, or another is waiting.")
+    assessment = reassess(closed)
+    submission = add_version(actor, event, original=closed.original, file_name=closed.file_name, **assessment.columns())
+    log(actor, "result.reopened", submission, f"Reopened version {closed.version} of {described(event)}", reason)
+    return submission

@@ -89,7 +89,7 @@ def _checked(series: Series) -> list[Event]:
 def approve_series(actor: Actor, series: Series, *, standard_table: bool = False, reason: str = "") -> None:
     events.check_undecided(series)
     proposed = series.special_table
-    what = f"Approved the series “{series}”{events.decide_on_table(series, standard_table, reason)}"
+    what = f"Approved the series “{series}”{events.decide_on_table(actor, series, standard_table, reason)}"
     series.status, series.reason = Event.Status.APPROVED, reason
     series.save()
     waiting = series.events.filter(status=Event.Status.NOTIFIED)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
+from uuid import uuid4
 
 from django import template
 from django.contrib.humanize.templatetags.humanize import ordinal
@@ -61,3 +62,8 @@ def regulation(content: str) -> str:
 @register.simple_block_tag
 def ruling(content: str) -> str:
     return format_html(_RULE, "ruling", _("Ruling"), content)
+
+
+@register.simple_tag
+def new_key() -> str:
+    return uuid4().hex

@@ -19,9 +19,10 @@ from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged
 FINDINGS_SHOWN = 300
 FIELDS = {"NS": _("North-South"), "EW": _("East-West"), "": ""}
 _EARNS_NOTHING = {
-    Role.ROBOT: _("robot, earns nothing"),
+    Role.ROBOT: _("a robot earns nothing"),
     Role.FILL_IN: _("fill-in, earns nothing"),
-    Role.ABSENT: _("earns nothing here"),
+    Role.ABSENT: _("played no board, earns nothing"),
+    Role.COUNTED: _("already in their opening balance"),
 }
 
 
@@ -30,7 +31,9 @@ def place_text(place: int | None, tied: int) -> str:
 
 
 def _member(who: Member) -> SafeString:
-    note = _EARNS_NOTHING.get(who.role) or (_("no id") if not who.id else who.id if who.name else "")
+    note = _EARNS_NOTHING.get(who.role) or (
+        _("no id") if not who.id else who.id if who.name not in ("", who.id) else ""
+    )
     return format_html('{} <span class="quiet">{}</span>', who.name or who.id, note)
 
 

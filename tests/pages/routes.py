@@ -71,15 +71,15 @@ ROUTES = {
     **desk(
         "registry_submission",
         read="original",
-        decided="approve return reject disqualify reinstate move-award restate withdraw",
+        decided="approve return reject disqualify reinstate move-award restate withdraw reopen",
     ),
     **desk("registry_question", decided="answer"),
     **desk(
         "registry_player",
         lists="duplicates",
-        on_list="take-over erase-entrant",
+        on_list="take-over undo-take-over erase-entrant",
         decided="edit link tell-apart unlink disqualify hide show export",
-        governed="adjust grant cancel-grant erase",
+        governed="adjust grant cancel-grant undo-opening erase",
     ),
     **desk("registry_application", governed="approve decline"),
     **desk("registry_rulechange", on_list="set recalculate", governed="remove"),

@@ -13,16 +13,21 @@ def select(rows):
     return {"action": "approve_selected", "_selected_action": [row.pk for row in rows]}
 
 
-def test_results_are_approved_in_bulk_except_those_that_need_a_reason(world):
-    plain = [world.send(world.notify(), table(f"a b{n}", "c d")) for n in range(3)]
-    late, desk = world.send(world.notify("2026-01-01")), world.client(world.secretary)
-    page = desk.post(RESULTS, select([*plain, late]))
-    assert (page.context["ready"], [row for row, _ in page.context["left"]]) == (plain, [late])
-    assert world.balances() == {}
-    seen = {f"seen-{row.pk}": row.awards_digest for row in page.context["ready"]}
-    for _ in range(2):
-        desk.post(RESULTS, select(plain) | seen | {"confirm": ""})
-    assert (world.standing("a"), Submission.objects.waiting().get()) == ((45, ""), late)
+def test_results_are_approved_in_bulk_with_one_reason_for_the_late_ones(world):
+    ready = [
+        world.send(world.notify(on), table(f"a b{on}", "c d")) for on in ("2026-05-29", "2026-05-30", "2026-01-01")
+    ]
+    correction, desk = world.send(world.post(entrants=("w x", "y z")).event), world.client(world.secretary)
+    page = desk.post(RESULTS, select([*ready, correction]))
+    assert (page.context["ready"], [row for row, _ in page.context["left"]]) == (ready, [correction])
+    form = select(ready) | {f"seen-{row.pk}": row.awards_digest for row in page.context["ready"]}
+    form |= {"confirm": "", "once": "b" * 32}
+    assert "give a reason" in desk.post(RESULTS, form, follow=True).text
+    assert "a" not in world.balances()
+    desk.post(RESULTS, form | {"reason": "An outage"})
+    assert "carried out once" in desk.post(RESULTS, form | {"reason": "An outage"}, follow=True).text
+    assert (world.standing("a"), Submission.objects.waiting().get()) == ((45, ""), correction)
+    assert Submission.objects.get(reason="An outage") == ready[2]
 
 
 def test_events_are_approved_in_bulk_except_special_tables_and_not_by_an_auditor(world):
@@ -53,6 +58,9 @@ def test_a_year_start_has_a_forecast_before_and_a_report_after(world):
         return {label: [line["player__name"] for line in page] for label, page in desk.get(url).context["lists"]}
 
     assert lists() == {"Lose WOTP": ["Name loses"], "Drop to zero": ["Name drops"]}
+    remarks = desk.post("/admin/titles/yearstart/enter/", {"day": "2026-06-19"}).context["effects"]["remarks"]
+    assert "20 June 2026 is a year start too" in remarks[0]
+    assert "1 will lose WOTP and 1 will drop to zero" in remarks[1]
     form = {"day": "2026-05-20", "reason": "Wrong month"}
     desk.post(f"{url}move/", form | {"confirm": "", "previewed": desk.post(f"{url}move/", form).context["previewed"]})
     assert lists() == {"Lost WOTP": ["Name loses"], "Dropped to zero": ["Name drops"]}

@@ -103,3 +103,7 @@ def test_several_files_go_each_to_its_event(world):
     assert [file.ready for file in page.context["files"]] == [True, True, False, False, False]
     client.post(page.request["PATH_INFO"], {f"seen-{f.pk}": f.seen for f in page.context["files"] if f.ready})
     assert set(Submission.objects.values_list("file_name", "event")) == {("1", one.pk), ("2", two.pk)}
+
+    chosen = page.context["files"][3]
+    client.post(f"/organiser/upload/{chosen.pk}/", {"submit": "", "seen": chosen.seen})
+    assert not any(file.ready for file in client.get(page.request["PATH_INFO"]).context["files"])

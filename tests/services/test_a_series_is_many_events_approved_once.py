@@ -67,7 +67,7 @@ def test_a_move_needs_approval_once_the_event_has_started(world):
         ({"event": "DAILY", "start_time": "20:00"}, 20, []),
         ({"event": "#812 Daily pairs", "start_time": "14:05"}, 14, []),
         ({"event": "Something else", "start_time": "14:00"}, 14, ["event-guessed"]),
-        ({"event": "Daily"}, None, ["event-unclear", "unnotified"]),
+        ({"event": "Daily"}, None, ["event-unclear"]),
         ({"event": "Daily", "start_time": "17:00"}, None, ["unnotified"]),
     ],
 )
@@ -83,3 +83,29 @@ def test_the_notified_event_settles_an_ambiguous_date(world):
     data = table(*FOUR_PAIRS, event="Open", end_date="03/04/2026")
     assert (world.examine(data).event, world.examine(data).errors) == (event, [])
     assert world.examine(data, choices=Choices(unnotified=True)).errors[0].code == "date-ambiguous"
+
+
+def test_a_days_second_file_does_not_replace_its_first(world):
+    first = world.series().events.earliest("starts_at")
+    facts = {"event": "Daily", "end_date": "2026-06-02"}
+    with clock.pretend(LATER):
+        world.send(first, table(*FOUR_PAIRS, **facts))
+        assert world.examine(table("w x", "y z", **facts)).errors[0].code == "event-unclear"
+        assert world.examine(table("w x", "y z", start_time="20:00"), first).findings[0].code == "time-differs"
+
+
+def test_a_reused_event_id_is_pointed_out(world):
+    facts = {"event_id": 1, "kind": "pairs", "boards": 18}
+    world.send(None, table(*FOUR_PAIRS, event="Monday", end_date="2026-05-18", **facts))
+    assert (
+        world.examine(table("w x", "y z", event="Friday", end_date="2026-05-29", **facts)).findings[0].code
+        == "event-differs"
+    )
+
+
+def test_only_the_secretary_approves_a_special_table(world):
+    assistant = world.join("assistant@example.org", role="assistant")
+    with pytest.raises(Refusal, match="Only the secretary"):
+        series.approve_series(assistant, world.series(approved=False, special_table=[900_000]))
+    with pytest.raises(Refusal, match="Only the secretary"):
+        events.approve_event(assistant, world.notify(approved=False, table=[9000]))

@@ -2,6 +2,7 @@ import pytest
 
 from registry.models import Question, Submission
 from registry.refusal import Refusal
+from registry.services import results
 from tests.shared import SAMPLES, needs_samples
 from tests.support.installation import rows
 from tests.support.world import FOUR_PAIRS, day, table
@@ -125,29 +126,75 @@ def test_an_upload_does_not_overwrite_an_edit(world):
     players.edit_player(
         world.secretary, world.player("a"), name="Łucja Right", country="POL", wbf_number="77", reason="Asked"
     )
-    data = b"place,id1,name1,country1,id2,name2\n1,a,Other,ENG,b,Newer\n2,c,C,,d,D\n"
+    data = b"place,id1,name1,country1,id2,name2\n1,a,Name Right,ENG,b,Name Newer\n2,c,C,,d,D\n"
     world.approve(world.send(world.notify(), data))
     assert (world.player("a").name, world.player("a").country, world.player("b").name) == (
         "Łucja Right",
         "POL",
-        "Newer",
+        "Name Newer",
     )
     assert "Łucja" in world.client().get("/rankings/?q=lucja").text
 
 
 def test_an_adjustment_is_made_once_and_never_makes_a_balance_negative(world):
     world.post("2026-01-10")
-    player = world.player("a")
-    details = {
-        "account": player.accounts.get(),
-        "amount": -4000,
-        "day": day("2026-02-01"),
-        "reason": "Fine",
-        "once": "x",
-    }
-    players.adjust(world.secretary, player, **details)
-    with pytest.raises(Refusal, match="already been made"):
-        players.adjust(world.secretary, player, **details)
+    player, desk = world.player("a"), world.client(world.secretary)
+    url = f"/admin/registry/player/{player.pk}/adjust/"
+    form = {"account": player.accounts.get().pk, "amount": "-40", "day": "2026-02-01", "reason": "Fine"}
+    form |= {"previewed": desk.post(url, form).context["previewed"], "confirm": "", "once": "a" * 32}
+    desk.post(url, form)
+    assert "sent twice, and carried out once" in desk.post(url, form, follow=True).text
     world.give("a", 5)
-    assert world.standing("a") == (5, "")
+    assert (world.standing("a"), Entry.objects.filter(kind="adjustment").count()) == ((5, ""), 1)
     assert "never negative" in world.client().get(player.get_absolute_url()).text
+
+
+def named(world, line, on):
+    data = f"place,id1,name1,country1\n1,{line}\n2,last-{on},Last\n".encode()
+    return world.approve(world.send(world.notify(on, kind="individual"), data))
+
+
+def test_a_mistyped_id_gives_nobody_another_name_and_a_reversal_takes_its_details_back(world):
+    named(world, "2,Boris Ivanov,BUL", "2026-01-10")
+    named(world, "2,Ann Smith,ENG", "2026-02-10")
+    assert (world.player("2").name, world.player("2").country) == ("Boris Ivanov", "BUL")
+    respelt = named(world, "2,Boris Iwanow,POL", "2026-03-10")
+    assert world.player("2").name == "Boris Iwanow"
+    corrections.withdraw_posted(world.secretary, respelt, reason="Void")
+    assert (world.player("2").name, world.player("2").country) == ("Boris Ivanov", "BUL")
+
+
+def test_a_stale_page_cannot_undo_a_disqualification(world):
+    posted = world.post()
+    waiting = world.send(posted.event, table("a b", "c d", "g h", "e f"))
+    desk, url = world.client(world.secretary), f"/admin/registry/submission/{waiting.pk}/"
+    seen = desk.get(url).context["form"].initial["seen"]
+    corrections.disqualify_entrant(world.secretary, posted, entrant=0, reason="Cheating")
+    assert "Please look again" in desk.post(f"{url}approve/", {"seen": seen, "reason": "Fine"}, follow=True).text
+    assert world.standing("a") is None
+    assert "same-ranking" in [finding.code for finding in world.examine(table(*FOUR_PAIRS), world.notify()).findings]
+
+
+def test_a_result_that_comes_after_a_ban_and_falls_in_it_is_held(world):
+    world.post("2025-01-10")
+    waiting = world.send(world.notify(), table("a x", "y z"))
+    corrections.disqualify_player(
+        world.secretary, world.player("a"), first_day=day("2026-01-01"), last_day=day("2026-06-30"), reason="Ban"
+    )
+    with pytest.raises(Refusal, match="give a reason"):
+        world.approve(waiting, reason="")
+    assert "player-banned" in [finding.code for finding in world.examine(table("q a", "r s"), world.notify()).findings]
+
+
+def test_a_withdrawn_result_can_be_reopened_and_posted_again(world):
+    posted = world.post()
+    corrections.withdraw_posted(world.secretary, posted, reason="A slip")
+    world.approve(results.reopen_result(world.secretary, posted, reason="It was a slip"))
+    assert world.standing("a") == (15, "")
+
+
+def test_a_link_never_hides_a_player_by_the_way(world):
+    world.post()
+    players.set_hidden(world.secretary, world.player("c"), hidden=True, reason="Asked")
+    with pytest.raises(Refusal, match="Hide or show one first"):
+        linking.link_players(world.secretary, world.player("a"), other=world.player("c"), reason="Same")

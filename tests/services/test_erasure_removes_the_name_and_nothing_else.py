@@ -7,9 +7,11 @@ from registry import originals
 from registry.models import Original, Player, Submission
 from registry.refusal import Refusal
 from registry.services import results
+from registry.services.drafts import start_draft
 from tests.support.commands import call
+from tests.support.world import DAY, NOW
 from titles.privacy.erasure import erase_entrant, erase_player
-from titles.services import players
+from titles.services import corrections, players
 from titles.verification import verify
 
 HEAD = "event,end_date,kind,boards,place,team,id1,name1,id2,name2\n"
@@ -84,3 +86,37 @@ def test_the_export_has_all_on_the_player_and_nothing_on_their_partners(world):
     assert (held["balance"], [entry["event"] for entry in held["ledger"]]) == ("15.00", ["Won"])
     assert [row["as_written"]["name"] for row in held["rankings"]] == ["Zofia Quillfeather", "Z. QUILLFEATHER"]
     assert '"Bo"' not in response.text
+
+
+@pytest.mark.parametrize("mistyped", ["typo", "b"])
+def test_the_name_goes_also_from_under_a_mistyped_id(world, settings, mistyped):
+    world.approve(world.send(None, OTHERS))
+    posted = world.approve(world.send(None, result("Slip", f",{mistyped},Zofia Quillfeather,e,Ed", ",c,Cy,d,Di")))
+    corrections.move_award(
+        world.secretary, posted, seat=(0, 0), player_ref="zquill", name="Zofia Quillfeather", reason="Typo"
+    )
+    erase_player(world.secretary, world.player("zquill"), reason="Asked")
+    world.run_jobs()
+    assert (traces(settings, "quill", "zofia"), world.player("b").name) == ([], "Bo")
+
+
+def test_an_open_question_of_who_is_who_must_be_answered_first(world):
+    for data in (WON, result("No id", ",,Zofia Quillfeather,g,Gus", ",c,Cy,f,Flo")):
+        world.approve(world.send(None, data))
+    with pytest.raises(Refusal, match="Answer it first"):
+        erase_player(world.secretary, world.player("zquill"), reason="Asked")
+
+
+def test_other_peoples_files_reasons_and_previews_are_left_alone(world):
+    world.approve(world.send(None, result("One", ",late,John Smith,b,Bo", ",c,Cy,d,Di")))
+    unrelated = result("Two", ",2002,John Smith,e,Ed", ",c,Cy,d,Di")
+    other = world.approve(world.send(None, unrelated, at=NOW + 30 * DAY), reason="John Smith was late")
+    draft = start_draft(world.sender.user, world.organiser, "other.csv", OTHERS)
+    assert erase_player(world.secretary, world.player("late"), reason="Asked") == 1
+    for row in (other, draft):
+        row.refresh_from_db()
+    assert (other.reason, other.original.deleted_at, world.player("2002").name) == (
+        "John Smith was late",
+        None,
+        "John Smith",
+    )

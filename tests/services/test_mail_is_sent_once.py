@@ -147,7 +147,9 @@ def test_each_organiser_has_a_record(world):
     world.send(world.notify("2026-01-11"))
     for on in ("2026-01-12", "2026-01-13", "2026-05-30"):
         world.notify(on)
-    assert punctuality(world.organiser) == {"on_time": 1, "late": 1, "missing": 2, "unnotified": 0}
+    mended = world.notify("2026-01-14")
+    results.return_result(world.secretary, world.send(mended, at=mended.ends_at), reason="Check it")
+    assert punctuality(world.organiser) == {"on_time": 2, "late": 1, "missing": 2, "unnotified": 0}
 
 
 def test_an_applicant_is_sanctioned_and_invited(world, smtp):

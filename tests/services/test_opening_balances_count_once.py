@@ -7,7 +7,8 @@ from registry.models import Player, Submission
 from registry.refusal import Refusal
 from tests.support.commands import call
 from tests.support.world import FOUR_PAIRS, day, table
-from titles.services.openings import take_over
+from titles.services import corrections
+from titles.services.openings import take_over, undo_for_player, undo_take_over
 from titles.services.posting import approve_result
 from titles.verification import verify
 
@@ -71,3 +72,30 @@ def test_points_are_read_in_any_usual_spelling(text):
 def test_points_are_never_guessed(text):
     with pytest.raises(BadCell):
         amount(text)
+
+
+def test_a_correction_decides_afresh_what_the_opening_balance_holds(world):
+    take(world, b"id,balance\na,990\n", cut_off="2026-05-15")
+    posted = world.post("2026-05-20")
+    earlier = corrections.restate(world.secretary, posted, end_date=day("2026-05-10"), boards=18, reason="Misread")
+    assert (world.standing("a"), world.standing("b")) == ((990, "WOTP"), (15, ""))
+    corrections.restate(world.secretary, earlier, end_date=day("2026-05-20"), boards=18, reason="Misread again")
+    assert world.standing("a") == (1005, "WOBM")
+    other = world.post("2026-05-01", ("x y", "z w"))
+    corrections.move_award(world.secretary, other, seat=(0, 0), player_ref="a", reason="Typo")
+    assert world.standing("a") == (1005, "WOBM")
+    assert list(verify()) == []
+
+
+def test_a_mistyped_opening_balance_is_undone_with_its_title_and_entered_again(world):
+    take(world, b"id,balance,title\na,9900,WOBIM\nb,5,\n")
+    world.post("2024-06-01")
+    undo_for_player(world.secretary, world.player("a"), reason="A slip")
+    take(world, b"id,balance\na,99\n")
+    assert world.standing("a") == (99, "")
+    assert (
+        undo_take_over(world.secretary, organiser=world.organiser, cut_off=day("2025-01-01"), reason="Wrong file") == 2
+    )
+    corrections.recalculate(world.secretary, first_day=day("2024-01-01"), reason="No old records after all")
+    assert world.balances() == {"a": 15, "b": 15, "c": 11, "d": 11}
+    assert list(verify()) == []

@@ -8,7 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from registry.changes import Actor
+from registry.desk.once import AlreadyDone, once
 from registry.desk.pages import Page
+from registry.intake.assessment import HELD_FOR, reassess
 from registry.models import Submission
 from registry.refusal import Refusal
 from titles.desk.previewed import confirm, effects_context
@@ -25,27 +27,45 @@ def approve_selected(page: Page[Submission], request: HttpRequest, selected: Que
     if "confirm" not in request.POST:
         effects, (ready, left) = previews.preview(lambda: _try_each(actor, chosen))
         context = {**page.context(request), "title": "Approve the selected results", "ready": ready, "left": left}
+        context["late"] = sum(submission.held for submission in ready)
         context["cut"] = MOST_AT_ONCE if len(keys) == MOST_AT_ONCE else 0
         return render(request, "desk/approve_results.html", context | effects_context(request, effects))
 
+    reason = request.POST.get("reason", "").replace("\0", "")[:2000]
+
     def approve_all() -> None:
         for submission in chosen:
-            approve_result(actor, submission, seen=request.POST.get(f"seen-{submission.pk}", ""))
+            approve_result(
+                actor,
+                submission,
+                seen=request.POST.get(f"seen-{submission.pk}", ""),
+                reason=_shared(submission, reason),
+            )
 
     try:
-        confirm(request, approve_all, "")
+        with once(request):
+            confirm(request, approve_all, "")
+    except AlreadyDone:
+        messages.success(request, "They are approved. That was sent twice, and carried out once.")
     except Refusal as refusal:
-        messages.error(request, f"None was approved, since one has changed. {refusal}")
+        messages.error(request, f"This approved none of them. {refusal}")
     else:
         messages.success(request, f"Results approved and posted: {len(keys)}.")
     return redirect(page.list_url(queue="approval"))
+
+
+def _shared(submission: Submission, reason: str) -> str:
+    """One reason can accept many late or un-notified results, but nothing else that needs a reason."""
+    assessment = reassess(submission)
+    held_for = assessment.codes & HELD_FOR
+    return reason if held_for and held_for <= {"late", "unnotified"} and not assessment.correction else ""
 
 
 def _try_each(actor: Actor, chosen: QuerySet[Submission]) -> tuple[list[Submission], list[tuple[Any, str]]]:
     ready, left = [], []
     for submission in chosen:
         try:
-            approve_result(actor, submission)
+            approve_result(actor, submission, reason=_shared(submission, "preview"))
         except Refusal as refusal:
             own_reason = refusal.code == "reason-missing"
             left.append((submission, "It needs a reason of its own. Open it." if own_reason else str(refusal)))

@@ -9,18 +9,21 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from registry.desk.acts import Act, ReasonForm
 from registry.desk.pages import Page
-from registry.models import Player
+from registry.models import Organiser, Player
 from registry.models.people import Power
 from titles.desk import player_forms as forms
 from titles.desk.previewed import PreviewedAct
 from titles.privacy import erasure, export
 from titles.services import corrections, grants, linking, openings, players
 
+UNDONE = "The balance and any title taken over with it count as never entered, and the right ones can then be."
 NO_POINTS = "This changes nobody's points or title."
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExportAct(Act):
+    repeatable: bool = True
+
     def finish(self, request: HttpRequest, page: Page[Any], subject: Any, result: Any) -> HttpResponse:
         headers = {"Content-Disposition": f'attachment; filename="player-{subject.pk}.json"'}
         return JsonResponse(result, headers=headers, json_dumps_params={"ensure_ascii": False, "indent": 2})
@@ -106,6 +109,15 @@ PLAYER_ACTS = [
         done="The grant is cancelled.",
         offered=_present(forms.grants_of),
     ),
+    PreviewedAct(
+        slug="undo-opening",
+        label="Undo the opening balance",
+        service=openings.undo_for_player,
+        form=ReasonForm,
+        about=UNDONE,
+        done="The opening balance is undone.",
+        offered=_present(lambda player: player.accounts.exclude(cut_off=None).exists()),
+    ),
     Act(
         slug="hide",
         label="Hide from the public",
@@ -157,6 +169,15 @@ LIST_ACTS = [
         "title_date. An account gets one opening balance, and results from before the cut-off date are then held.",
         done="Opening balances taken over: {result.accounts}.",
         template="desk/take_over.html",
+    ),
+    PreviewedAct(
+        slug="undo-take-over",
+        label="Undo a take-over",
+        service=openings.undo_take_over,
+        form=forms.UndoTakeOverForm,
+        about=UNDONE,
+        done="Opening balances undone: {result}.",
+        offered=lambda _: Organiser.objects.exclude(cut_off=None).exists(),
     ),
     PreviewedAct(
         slug="erase-entrant",

@@ -1,5 +1,4 @@
 from typing import Any
-from uuid import uuid4
 
 from django import forms
 
@@ -71,7 +70,6 @@ class AdjustForm(ReasonForm):
     account = forms.ModelChoiceField(Account.objects.none(), empty_label=None)
     amount = forms.CharField(label="Points", max_length=12, help_text="Such as 12.5, or -40 to take points away.")
     day = DayField(label="Counts from", initial=clock.today, help_text="Year starts after this day depreciate it.")
-    once = forms.RegexField("^[0-9a-f]{32}$", widget=forms.HiddenInput, initial=lambda: uuid4().hex)
 
     def set_up(self) -> None:
         _choices(self, "account", self.subject.accounts.all())
@@ -116,3 +114,8 @@ class TakeOverForm(FileForm, ReasonForm):
     )
     organiser = forms.ModelChoiceField(Organiser.objects.all(), required=False, empty_label="Each row names its own")
     field_order = ["file"]
+
+
+class UndoTakeOverForm(ReasonForm):
+    organiser = forms.ModelChoiceField(Organiser.objects.exclude(cut_off=None), empty_label=None)
+    cut_off = DayField(label="The cut-off date that it was given")

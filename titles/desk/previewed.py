@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 
 from registry.changes import Actor
 from registry.desk.acts import Act, ActForm
+from registry.desk.once import once
 from registry.desk.pages import Page
 from registry.models.people import Power
 from registry.refusal import Refusal
@@ -31,6 +32,8 @@ def effects_context(request: HttpRequest, effects: Effects) -> dict[str, Any]:
             "titles": sum(effect.retitled for effect in changed),
             "more": len(changed) - len(leading),
             "lost": [(lost, effects.names.get(lost.player_id, "")) for lost in effects.lost_life_titles()],
+            "remarks": effects.remarks,
+            "absorbed": effects.absorbed,
             "may_grant": Power.GOVERN in powers(request),
         }
     }
@@ -64,7 +67,10 @@ class PreviewedAct(Act):
 
         if "confirm" in request.POST and request.POST.get("previewed") == _fingerprint(form):
             try:
-                result = confirm(request, lambda: run("warned" in request.POST), form.cleaned_data.get("reason", ""))
+                with once(request):
+                    result = confirm(
+                        request, lambda: run("warned" in request.POST), form.cleaned_data.get("reason", "")
+                    )
             except Refusal as refusal:
                 add_refusal(form, refusal)
             else:

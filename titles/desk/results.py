@@ -10,7 +10,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from registry.changes import Actor
-from registry.desk.acts import Act, ActForm, TellOrganiserForm
+from registry.desk.acts import Act, ActForm, ReasonForm, TellOrganiserForm
 from registry.desk.pages import Page, badge, choice_filter, link_to
 from registry.desk.site import HomeItem, Queue
 from registry.intake.assessment import reassess
@@ -90,6 +90,16 @@ class ResultPage(Page[Submission]):
             power=Power.APPROVE,
             tone="danger",
         ),
+        Act(
+            slug="reopen",
+            label="Reopen",
+            service=results.reopen_result,
+            form=ReasonForm,
+            about="A copy of this version goes back into the queue, where you can approve it.",
+            done="The result is waiting again.",
+            offered=lambda submission: submission.status in results.REOPENED,
+            power=Power.APPROVE,
+        ),
         *CORRECTIONS,
     ]
     actions = ["approve_selected"]
@@ -136,7 +146,7 @@ class ResultPage(Page[Submission]):
         except Refusal as refusal:
             return context | {"obstacle": str(refusal)}
         if Power.APPROVE in powers(request):
-            context["form"] = form = ApproveForm(row, initial={"seen": assessment.awards_digest, "everyone": everyone})
+            context["form"] = form = ApproveForm(row, initial={"seen": assessment.as_seen, "everyone": everyone})
             form.fields["reason"].required = assessment.held
             form.fields["reason"].label = "Your reason for accepting it" if assessment.held else "Note (optional)"
         return context | effects_context(request, effects) | {"approve_url": self.act_url("approve", row)}

@@ -20,13 +20,15 @@ from registry.formats.reading import read_events
 from registry.intake import event_checks, matching
 from registry.intake.assessment import scored_columns
 from registry.intake.masks import Masks
-from registry.intake.record_checks import check_cut_off, check_staff_changes
-from registry.models import Account, Event, Organiser, Submission
+from registry.intake.matching import Match
+from registry.intake.record_checks import check_bans, check_cut_off, check_staff_changes
+from registry.models import Account, Ban, Event, Organiser, Submission
 from registry.models.rules import RuleBook
 from registry.refusal import Refusal
 from registry.scoring import packing
 from registry.scoring.awards import Award, paid_awards
 from registry.scoring.dates import spelt
+from registry.scoring.names import name_key
 from registry.scoring.result import Stated, score
 from registry.services.results import event_columns
 
@@ -39,7 +41,7 @@ class Checked(NamedTuple):
     event: dict[str, Any]
     submission: dict[str, Any]
     awards: list[Award]
-    held: bool  # it is from before an opening balance, so it waits at the desk
+    held: bool  # it waits at the desk: an opening balance or a ban covers its date
 
 
 class Batch(NamedTuple):
@@ -96,6 +98,7 @@ class Checker:
         self.masks = Masks(self.organiser) if self.organiser else None
         self.naming_erased: set[Path] = set()
         self.cut_off = Account.objects.exclude(cut_off=None).aggregate(day=Max("cut_off"))["day"] or dt.date.min
+        self.any_bans = Ban.objects.exists()
         self.seen: dict[str | int, str] = {}
         self.rankings: set[str] = set()
         self.span: tuple[dt.date, dt.date] | None = None
@@ -125,10 +128,11 @@ class Checker:
 
     def _check_batch(self, path: Path, readings: list[Reading]) -> list[Checked]:
         rankings = [reading.ranking and self.request.stated.over(reading.ranking) for reading in readings]
-        events = self._on_record(rankings)
+        matches = self._on_record(rankings)
+        events = [match.event if match.sure else None for match in matches]
         on_record = digests_on_record([event for event in events if event])
         passed: list[tuple[str, Checked]] = []
-        for reading, ranking, event in zip(readings, rankings, events, strict=True):
+        for reading, ranking, event, match in zip(readings, rankings, events, matches, strict=True):
             self.count += 1
             findings, checked = list(reading.findings), None
             if ranking and self.masks:
@@ -139,6 +143,8 @@ class Checker:
             about = f"{path.name}: " + (_named(ranking) if ranking else "")
             if ranking:
                 findings, checked = self._check_event(ranking, findings, event, on_record)
+            if ranking and any(name_key(other.name) == name_key(ranking.event) for other in match.candidates):
+                findings.append(error("event-unclear", "Several notified events fit this one. Give its start_time."))
             self.request.report(about, findings)
             if errors(findings):
                 self.faulty += 1
@@ -150,17 +156,16 @@ class Checker:
         self.to_post += len(passed)
         return [checked for _, checked in passed]
 
-    def _on_record(self, rankings: list[Ranking | None]) -> list[Event | None]:
+    def _on_record(self, rankings: list[Ranking | None]) -> list[Match]:
         if self.organiser is None:
-            return [None] * len(rankings)
+            return [Match()] * len(rankings)
         keys = [matching.key_of(ranking) if ranking else "" for ranking in rankings]
         known = matching.known_events(self.organiser, keys)
-        events = [known.get(key) for key in keys]
-        for index, ranking in enumerate(rankings):
-            if ranking and self.notified and not events[index]:
-                match = matching.match_notified(self.organiser, ranking)
-                events[index] = match.event if match.sure else None
-        return events
+        matches = [Match(known.get(key)) for key in keys]
+        for index, (ranking, key) in enumerate(zip(rankings, keys, strict=True)):
+            if ranking and self.notified and not (key in known and known[key].key == key):
+                matches[index] = matching.match_event(self.organiser, ranking)
+        return matches
 
     def _check_event(
         self, in_file: Ranking, read: list[Finding], event: Event | None, on_record: dict[int, set[str]]
@@ -183,6 +188,8 @@ class Checker:
         held: list[Finding] = []
         if self.organiser and ranking.end_date < self.cut_off:
             held += check_cut_off(self.organiser, scored.placings, ranking.end_date)
+        if self.organiser and self.any_bans:
+            held += check_bans(self.organiser, scored.placings, ranking.end_date)
         findings += [*held, *self._check_record(in_file, ranking.end_date, event)]
         columns = scored_columns(in_file, replace(scored, findings=findings), read)
         columns |= {"places_digest": places, "awards_digest": awards}

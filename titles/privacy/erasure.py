@@ -3,6 +3,8 @@
 import datetime as dt
 from collections import defaultdict
 
+from django.db.models import Q
+
 from registry import clock, jobs
 from registry.appearances import naming
 from registry.changes import Actor, change, log, need_reason
@@ -15,6 +17,7 @@ from registry.scoring import packing
 from registry.scoring.awards import place_entrants
 from registry.scoring.scrubbing import Scrub, with_stand_ins
 from registry.services.accounts import open_accounts
+from titles import effects
 from titles.privacy import traces
 from titles.services.linking import current, family
 from titles.services.players import check_present
@@ -27,14 +30,19 @@ def erase_player(actor: Actor, player: Player, *, reason: str) -> int:
     """Returns how many original files are deleted."""
     need_reason(reason)
     check_present(player)
-    records = Player.objects.filter(pk__in=family(player))
+    asked = Question.objects.filter(Q(account__player=player) | Q(other__player=player), answer=Question.Answer.OPEN)
+    if asked.exists():
+        raise Refusal("A who-is-who question about this player is open. Answer it first: they may have two records.")
+    emptied, namesakes = _namesakes(player)
+    records = Player.objects.filter(pk__in=[number for one in (player, *emptied) for number in family(one)])
     edits = Action.objects.filter(verb="player.edited", subject_id__in=records)
     former = [action.details["before"].get("name", "") for action in edits]
     written = [Member("", name) for name in (*records.values_list("name", flat=True), *former)]
     by_organiser: dict[Organiser, list[Account]] = defaultdict(list)
-    for account in player.accounts.select_related("organiser"):
+    for account in Account.objects.filter(home__in=records).select_related("organiser"):
         by_organiser[account.organiser].append(account)
         written.append(Member(account.player_ref, account.name))
+    keys = {organiser.pk: {account.key for account in accounts} for organiser, accounts in by_organiser.items()}
     versions: list[int] = []
     for organiser, accounts in by_organiser.items():
         versions += _erase_at(organiser, accounts, written)
@@ -43,10 +51,10 @@ def erase_player(actor: Actor, player: Player, *, reason: str) -> int:
     records.update(name=NAME, country="", wbf_number="", hidden=True, erased=True, **pinned)
     NameWord.objects.filter(player__in=records).delete()
     edits.update(details={})
-    asked = Question.objects.filter(answer=Question.Answer.OPEN)
-    (asked.filter(account__player=player) | asked.filter(other__player=player)).delete()
     scrub = Scrub(written)
-    deleted = traces.remove(scrub, list(by_organiser), versions)
+    # Elsewhere only a full name that nobody else has can be taken to mean them.
+    anywhere = Scrub([] if namesakes else [Member("", who.name) for who in written if len(who.name.split()) > 1])
+    deleted = traces.remove(traces.Traces(scrub, anywhere, keys, versions, list(records.values_list("pk", flat=True))))
     log(actor, "player.erased", player, f"Erased player {player.pk}", scrub(reason), files_deleted=deleted)
     jobs.enqueue("erasure", f"{player.pk}:{clock.now()}", f"Finish the erasure of player {player.pk}")
     return deleted
@@ -62,6 +70,21 @@ def erase_entrant(actor: Actor, *, organiser: Organiser, player_ref: str, name: 
         raise Refusal("No stored ranking of that organiser has that id or, without an id, that name.")
     (opened,) = open_accounts(organiser, [(who, clock.today())]).values()
     return erase_player(actor, current(Player.objects.get(pk=opened.player_id)), reason=reason)
+
+
+def _namesakes(player: Player) -> tuple[list[Player], list[Player]]:
+    """Records of the same name without any points, which a mistyped id leaves behind, and those with some."""
+    keys = player.accounts.exclude(name_key="").values("name_key")
+    found = list(Player.objects.filter(accounts__name_key__in=keys).exclude(pk=player.pk).distinct())
+    at_theirs = Player.objects.filter(accounts__organiser__in=player.accounts.values("organiser"))
+    emptied = [other for other in found if not hasattr(other, "standing") and at_theirs.filter(pk=other.pk).exists()]
+    for other in found:
+        effects.remark(
+            f"Player {other.pk} has the same name and no points, and is erased too."
+            if other in emptied
+            else f"Player {other.pk} has the same name, and stays. If that is the same person, link them first."
+        )
+    return emptied, [other for other in found if other not in emptied]
 
 
 def _stand_in(account: Account, with_id: bool) -> Member:

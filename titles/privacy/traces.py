@@ -1,17 +1,24 @@
 """Where else an erased name can be: free text, files, mail, and the database's own free space."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
+from functools import partial, reduce
 from pathlib import Path
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import connection, models
 
 from registry import bulk, clock, jobs, originals
 from registry.changes import COMMAND_LINE, one_at_a_time
-from registry.models import Action, Draft, Event, Job, Mail, Organiser, Original, Series, Submission
+from registry.formats.members import account_key
+from registry.formats.ranking import Member, Reading
+from registry.formats.reading import read_events
+from registry.models import Action, Draft, Event, Job, Mail, Original, Series, Submission
 from registry.refusal import Refusal
 from registry.scoring import packing
-from registry.scoring.scrubbing import ERASED, Scrub
+from registry.scoring.edits import Verb
+from registry.scoring.scrubbing import ERASED, Scrub, with_stand_ins
+from registry.services.drafts import examine_draft
 from titles.models import TitleGrant
 
 # Text that people typed, or that quotes it.
@@ -26,60 +33,117 @@ FREE_TEXT: dict[type[models.Model], tuple[str, ...]] = {
 }
 
 
-def remove(scrub: Scrub, organisers: Sequence[Organiser], versions: list[int]) -> int:
+class Traces(NamedTuple):
+    scrub: Scrub  # for the records that are tied to the person
+    anywhere: Scrub  # for all others
+    keys: dict[int, set[str]]  # their former account keys, by organiser
+    versions: list[int]  # whose rankings named them
+    players: list[int]
+
+
+def remove(traces: Traces) -> int:
     """Only inside a change. Files cannot be rolled back, so they are only marked here; returns how many."""
+    theirs = Submission.objects.filter(event__organiser__in=list(traces.keys))
+    edited = [
+        pk
+        for pk, text in theirs.exclude(packed_changes="[]").values_list("pk", "packed_changes")
+        if _edits_name(traces, text)
+    ]
+    naming = {*traces.versions, *edited}
+    events = {
+        pk for chunk in bulk.chunks(naming) for pk in theirs.filter(pk__in=chunk).values_list("event_id", flat=True)
+    }
+    tied = {pk for chunk in bulk.chunks(events) for pk in theirs.filter(event__in=chunk).values_list("pk", flat=True)}
+    _scrub_free_text(traces, events, tied)
+    naming |= _scrub_versions(traces, theirs, tied)
+    for key in list(Draft.objects.filter(submission=None).values_list("pk", flat=True)):
+        if _draft_names(traces, Draft.objects.get(pk=key)):
+            Draft.objects.filter(pk=key).delete()
+    Draft.objects.exclude(submission=None).filter(organiser__in=list(traces.keys)).update(file_name="")
+
+    files = {
+        pk for chunk in bulk.chunks(naming) for pk in theirs.filter(pk__in=chunk).values_list("original_id", flat=True)
+    }
+    # A bulk load's file can name them in events that were skipped as already posted.
+    loaded = theirs.filter(sent_by=COMMAND_LINE.name, original__deleted_at=None).exclude(original=None)
+    for pk, sha256, organiser in loaded.values_list("original_id", "original__sha256", "event__organiser").distinct():
+        if pk not in files and any(
+            _has(reading, traces.keys[organiser]) for reading in read_events(originals.path_of(sha256))
+        ):
+            files.add(pk)
+    kept = Original.objects.filter(deleted_at=None)
+    return sum(kept.filter(pk__in=chunk).update(deleted_at=clock.now()) for chunk in bulk.chunks(files - {None}))
+
+
+def _has(reading: Reading, keys: Collection[str]) -> bool:
+    entrants = reading.ranking.entrants if reading.ranking else ()
+    return any(account_key(who) in keys for entrant in entrants for who in entrant.members)
+
+
+def _edits_name(traces: Traces, packed: str) -> bool:
+    """The file had them, though the ranking no longer does."""
+    before = [change.before for change in packing.unpack_changes(packed) if change.code == Verb.IDENTIFY]
+    return any(traces.anywhere(text) != text for text in before)
+
+
+def _draft_names(traces: Traces, draft: Draft) -> bool:
+    if draft.organiser_id is None:
+        return True  # a desk upload, which is quickly made again
+    if draft.organiser_id not in traces.keys:
+        return False
+    reading = examine_draft(draft).reading
+    return reading.ranking is None or _has(reading, traces.keys[draft.organiser_id])
+
+
+def _scrub_free_text(traces: Traces, events: set[int], versions: set[int]) -> None:
+    subjects = {"registry.event": events, "registry.submission": versions, "registry.player": set(traces.players)}
+    actions = Action.objects.exclude(why="").values_list("pk", "subject_type", "subject_id")
+    tied: dict[type[models.Model], Collection[int]] = {
+        Action: {pk for pk, kind, subject in actions.iterator() if subject in subjects.get(kind, ())},
+        Submission: versions,
+        Event: events,
+        TitleGrant: set(TitleGrant.objects.filter(account__home__in=traces.players).values_list("pk", flat=True)),
+    }
+    reworded: dict[str, str] = {}
     for model, fields in FREE_TEXT.items():
         for field in fields:
-            rows = model._default_manager.exclude(**{field: ""}).values_list("pk", field)
-            for pk, text in [(pk, new) for pk, text in rows.iterator() if (new := scrub(text)) != text]:
-                model._default_manager.filter(pk=pk).update(**{field: text})
-    theirs = Submission.objects.filter(event__organiser__in=organisers)
-    versions = [*versions, *_scrub_findings(scrub, theirs)]
-    Draft.objects.filter(models.Q(organiser__in=organisers) | models.Q(organiser=None), submission=None).delete()
-    Draft.objects.filter(organiser__in=organisers).update(file_name="")
-
-    named = set()
-    for chunk in bulk.chunks(versions):
-        for pk, original, name in Submission.objects.filter(pk__in=chunk).values_list("pk", "original", "file_name"):
-            named.add(original)
-            Submission.objects.filter(pk=pk).update(file_name=scrub.file_name(name))
-    # A bulk load's file can name them in events that were skipped as already posted.
-    loaded = Original.objects.filter(
-        pk__in=theirs.filter(sent_by=COMMAND_LINE.name).values("original"), deleted_at=None
-    )
-    named |= {file.pk for file in loaded if file.pk not in named and _names(scrub, originals.path_of(file.sha256))}
-    kept = Original.objects.filter(deleted_at=None)
-    return sum(kept.filter(pk__in=chunk).update(deleted_at=clock.now()) for chunk in bulk.chunks(named - {None}))
+            for pk, text in list(model._default_manager.exclude(**{field: ""}).values_list("pk", field)):
+                new = (traces.scrub if pk in tied.get(model, ()) else traces.anywhere)(text)
+                if model is Mail:  # it comes last, and quotes reasons
+                    new = traces.anywhere(reduce(lambda body, pair: body.replace(*pair), reworded.items(), text))
+                if new != text:
+                    reworded[text] = new
+                    model._default_manager.filter(pk=pk).update(**{field: new})
 
 
-def _scrub_findings(scrub: Scrub, versions: models.QuerySet[Submission]) -> list[int]:
-    fields = ("packed_findings", "packed_read_findings", "packed_changes")
+def _scrub_versions(traces: Traces, versions: models.QuerySet[Submission], tied: set[int]) -> set[int]:
+    """Returns those that had their name beside a mistyped id."""
+    fields = ("packed_findings", "packed_read_findings", "packed_changes", "file_name")
     changed = {}
-    for pk, findings, read, changes in versions.values_list("pk", *fields).iterator():
+    for pk, findings, read, changes, name in versions.values_list("pk", *fields).iterator():
+        scrub = traces.scrub if pk in tied else traces.anywhere
         new = (
             packing.pack_findings(scrub.findings(packing.unpack_findings(findings))),
             packing.pack_findings(scrub.findings(packing.unpack_findings(read))),
             packing.pack_changes(scrub.changes(packing.unpack_changes(changes))),
+            scrub.file_name(name) if pk in tied else scrub(name)[:200],
         )
-        if new != (findings, read, changes):
+        if new != (findings, read, changes, name):
             changed[pk] = dict(zip(fields, new, strict=True))
+    mistyped = set()
+    for chunk in bulk.chunks(tied, 200):
+        for pk, text in versions.filter(pk__in=chunk).exclude(status="posted").values_list("pk", "packed_ranking"):
+            ranking, found = with_stand_ins(packing.unpack_ranking(text), partial(_nameless, traces.anywhere))
+            if found:
+                changed.setdefault(pk, {})["packed_ranking"] = packing.pack_ranking(ranking)
+                mistyped.add(pk)
     for pk, values in changed.items():
         Submission.objects.filter(pk=pk).update(**values)
-    return list(changed)
+    return mistyped
 
 
-def _names(scrub: Scrub, path: Path) -> bool:
-    codecs = ("utf-8", "cp1252", "utf-16-le")
-    needles = {term.encode(codec, "replace").lower() for term in scrub.terms for codec in codecs}
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        tail = b""
-        while block := file.read(1 << 20).lower():
-            if any(needle in tail + block for needle in needles):
-                return True
-            tail = block[-1000:]
-    return False
+def _nameless(scrub: Scrub, who: Member) -> Member | None:
+    return Member(who.id, "") if who.id and scrub(who.name) == ERASED else None
 
 
 @jobs.job("erasure", locked=False)

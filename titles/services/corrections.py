@@ -27,7 +27,8 @@ from registry.scoring.edits import Change, Edit, Verb, apply_edits
 from registry.scoring.result import score
 from registry.scoring.scale import Scale, scale_for
 from registry.services import events
-from titles import ledger, standings
+from titles import effects, ledger, standings
+from titles.counted import leave_out_counted
 from titles.services.years import catch_up
 
 
@@ -77,6 +78,10 @@ def _repost(actor: Actor, amendments: Iterable[Amendment], reason: str, what: st
 def _new_version(actor: Actor, amendment: Amendment, book: RuleBook, reason: str) -> Submission:
     posted, ranking, scale, changes = amendment
     assert ranking.end_date
+    if not posted.to_everyone:
+        ranking, left_out = leave_out_counted(posted.event.organiser, ranking, scale, ranking.end_date)
+        changes = [*changes, *left_out]
+    assert ranking.end_date
     scored = score(ranking, book.on(ranking.end_date), scale=scale)
     if faults := errors([*check_identity(ranking, clock.today(posted.event.time_zone)), *scored.findings]):
         raise Refusal(f"That would leave errors in “{posted.event}”.", faults)
@@ -95,6 +100,7 @@ def _new_version(actor: Actor, amendment: Amendment, book: RuleBook, reason: str
         awards_digest=awards,
         correction=True,
         by_staff=True,
+        to_everyone=posted.to_everyone,
         packed_changes=packing.pack_changes(changes),
     )
 
@@ -145,6 +151,11 @@ def restate(actor: Actor, posted: Submission, *, end_date: dt.date, boards: int,
     return _repost(actor, [amendment], reason, "Corrected the date or the boards of")[0]
 
 
+def _check_span(first_day: dt.date, last_day: dt.date | None) -> None:
+    if last_day and last_day < first_day:
+        raise Refusal("The last day cannot be before the first.")
+
+
 @change
 def disqualify_player(actor: Actor, player: Player, *, first_day: dt.date, last_day: dt.date, reason: str) -> int:
     """Disqualifies every entrant that the player was part of. Returns the number of events."""
@@ -161,9 +172,12 @@ def disqualify_player(actor: Actor, player: Player, *, first_day: dt.date, last_
                 if theirs:
                     yield _edited(posted, [Edit(Verb.DISQUALIFY, number) for number in theirs])
 
+    _check_span(first_day, last_day)
     count = len(_repost(actor, amendments(), reason, "Disqualified an entrant in"))
-    if not count:
-        raise Refusal("This player has no posted result between those dates.")
+    player.own_accounts.get().bans.create(first_day=first_day, last_day=last_day)
+    effects.remark(
+        f"Posted results that it corrects: {count}. Any other result of those dates that names them is held."
+    )
     what = f"Disqualified player {player.pk} from {count} events, {spelt(first_day)} to {spelt(last_day)}"
     log(actor, "player.disqualified", player, what, reason)
     return count
@@ -171,16 +185,21 @@ def disqualify_player(actor: Actor, player: Player, *, first_day: dt.date, last_
 
 @change
 def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = None, reason: str) -> int:
-    """Scores posted results again by the rules now on file for their dates. Returns how many changed."""
+    """Scores posted results again by the rules and opening balances now on file. Returns how many changed."""
+    _check_span(first_day, last_day)
     book, span = RuleBook(), Submission.objects.posted().filter(end_date__range=(first_day, last_day or dates.LATEST))
 
     def amendments() -> Iterator[Amendment]:
         rows = span.values_list("pk", "kind", "boards", "end_date", "event__special_table", "packed_scale")
+        left_out = set(span.filter(packed_changes__contains=f'"{Verb.COUNTED}"').values_list("pk", flat=True))
         for pk, kind, boards, day, special, packed in list(rows):
             scale = scale_for(Kind(kind), boards, book.on(day), tuple(special or ()))
-            if packing.pack_scale(scale) != packed:
+            if packing.pack_scale(scale) != packed or pk in left_out:
                 posted = Submission.objects.select_related("event__organiser").get(pk=pk)
-                if place_entrants(posted.ranking.entrants, scale) != posted.placings:
+                ranking = posted.ranking
+                if pk in left_out:
+                    ranking = leave_out_counted(posted.event.organiser, ranking, scale, day)[0]
+                if place_entrants(ranking.entrants, scale) != posted.placings:
                     changes = [Change("rules", "rules", "As they were when it was posted", "As now set for its date")]
                     yield Amendment(posted, as_posted(posted), scale, changes)
 

@@ -40,10 +40,12 @@ def link_players(actor: Actor, kept: Player, *, other: Player, reason: str) -> N
         raise Refusal("Those are already one player.")
     if kept.erased or other.erased:
         raise Refusal("An erased player cannot be linked.")
+    if kept.hidden != other.hidden:
+        raise Refusal("One of them is hidden from the public and the other is not. Hide or show one first.")
+    if Account.objects.filter(player__in=(kept, other)).exclude(cut_off=None).exists():
+        effects.remark("One has an opening balance. Check that it does not already hold the other's earlier points.")
     other.linked_into = kept
     other.save()
-    if kept.hidden or other.hidden:
-        Player.objects.filter(pk__in=family(kept)).update(hidden=True)
     effects.note_absorbed(other.pk)
     _regroup(other, kept, other)
     settled = Question.objects.filter(account__player=kept, other__player=kept)

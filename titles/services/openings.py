@@ -4,6 +4,9 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
+from uuid import uuid4
+
+from django.db.models import Max, QuerySet
 
 from registry import bulk, clock
 from registry.changes import Actor, change, log, need_reason
@@ -11,12 +14,12 @@ from registry.formats.findings import Finding, error, errors, warning
 from registry.formats.members import account_key
 from registry.formats.ranking import Entrant, Ranking
 from registry.intake.masks import Masks
-from registry.models import Account, Organiser, Submission
+from registry.models import Account, Organiser, Player, Submission
 from registry.refusal import Refusal
 from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
 from registry.services.accounts import open_accounts
-from titles import standings
+from titles import effects, standings
 from titles.models import Entry, TitleGrant
 from titles.openings_table import Opening, read_openings
 from titles.replay import Title
@@ -71,7 +74,10 @@ def _check(organiser: Organiser, rows: list[Opening], cut_off: dt.date) -> Itera
     for keys in bulk.chunks({account_key(row.who) for row in rows}):
         known = organiser.accounts.filter(key__in=keys)
         opened |= set(known.exclude(cut_off=None).values_list("key", flat=True))
-        before = known.filter(entries__counts_from__lt=cut_off, entries__submission__status=Submission.Status.POSTED)
+        before = known.filter(
+            player__accounts__entries__counts_from__lt=cut_off,
+            player__accounts__entries__submission__status=Submission.Status.POSTED,
+        )
         earned |= set(before.values_list("key", flat=True))
     seen: dict[str, str] = {}
     for row in rows:
@@ -79,7 +85,7 @@ def _check(organiser: Organiser, rows: list[Opening], cut_off: dt.date) -> Itera
         if seen.setdefault(key, row.where) != row.where:
             yield error("id-twice", f"{who} is also at {seen[key]}.", row.where)
         elif key in opened:
-            yield error("opened-before", f"{who} already has an opening balance. Mend it by an adjustment.", row.where)
+            yield error("opened-before", f"{who} already has an opening balance. Undo that first.", row.where)
         elif key in earned:
             yield error("counts-twice", f"{who} has posted results from before the cut-off date.", row.where)
         yield from _check_title(row, cut_off)
@@ -98,8 +104,9 @@ def _check_title(row: Opening, cut_off: dt.date) -> Iterator[Finding]:
 
 def _open(organiser: Organiser, rows: list[Opening], cut_off: dt.date, reason: str) -> list[int]:
     known, now = open_accounts(organiser, [(row.who, cut_off) for row in rows]), clock.now()
+    stamp = uuid4().hex[:12]
     accounts = [(known[account_key(row.who)].account_id, row) for row in rows]
-    entries = [(pk, Entry.Kind.OPENING.value, row.balance, cut_off, now, f"o{pk}") for pk, row in accounts]
+    entries = [(pk, Entry.Kind.OPENING.value, row.balance, cut_off, now, f"o{pk}.{stamp}") for pk, row in accounts]
     bulk.insert(Entry, ("account_id", "kind", "amount", "counts_from", "recorded_at", "cause"), entries)
     grants = [
         (pk, int(row.title), row.won_on or cut_off, now, True, reason) for pk, row in accounts if row.title.for_life
@@ -110,3 +117,42 @@ def _open(organiser: Organiser, rows: list[Opening], cut_off: dt.date, reason: s
     organiser.cut_off = max(cut_off, organiser.cut_off or cut_off)
     organiser.save(update_fields=["cut_off"])
     return [account.player_id for account in known.values()]
+
+
+def _undo(accounts: QuerySet[Account]) -> int:
+    opened, now = list(accounts.exclude(cut_off=None).values_list("pk", "player_id")), clock.now()
+    if not opened:
+        raise Refusal("There is no such opening balance.")
+    catch_up()
+    for chunk in bulk.chunks(pk for pk, _ in opened):
+        entries = Entry.objects.filter(account__in=chunk, kind=Entry.Kind.OPENING).order_by("pk")
+        # An account's latest is the one in force.
+        latest = {row[0]: row for row in entries.values_list("account_id", "amount", "counts_from", "pk")}
+        rows = [
+            (pk, Entry.Kind.REVERSAL.value, -amount, day, now, f"r{entry}")
+            for pk, amount, day, entry in latest.values()
+        ]
+        bulk.insert(Entry, ("account_id", "kind", "amount", "counts_from", "recorded_at", "cause"), rows)
+        TitleGrant.objects.filter(account__in=chunk, taken_over=True, cancelled_at=None).update(cancelled_at=now)
+        Account.objects.filter(pk__in=chunk).update(cut_off=None)
+    for organiser in Organiser.objects.exclude(cut_off=None):
+        organiser.cut_off = organiser.accounts.aggregate(latest=Max("cut_off"))["latest"]
+        organiser.save(update_fields=["cut_off"])
+    standings.refresh(player for _, player in opened)
+    effects.remark("Any awards that were left out because of it stay out until you recalculate posted results.")
+    return len(opened)
+
+
+@change
+def undo_for_player(actor: Actor, player: Player, *, reason: str) -> None:
+    need_reason(reason)
+    _undo(player.accounts.all())
+    log(actor, "player.opening-undone", player, f"Undid the opening balance of player {player.pk}", reason)
+
+
+@change
+def undo_take_over(actor: Actor, *, organiser: Organiser, cut_off: dt.date, reason: str) -> int:
+    need_reason(reason)
+    count = _undo(organiser.accounts.filter(cut_off=cut_off))
+    log(actor, "player.opening-undone", organiser, f"Undid {count:,} opening balances from {spelt(cut_off)}", reason)
+    return count

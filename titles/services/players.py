@@ -8,7 +8,7 @@ from registry.refusal import Refusal
 from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
 from registry.services.accounts import index_names
-from titles import standings
+from titles import effects, standings
 from titles.models import Entry
 from titles.services.linking import family
 from titles.services.years import catch_up
@@ -45,22 +45,18 @@ def set_hidden(actor: Actor, player: Player, *, hidden: bool, reason: str) -> No
 
 
 @change
-def adjust(
-    actor: Actor, player: Player, *, account: Account, amount: int, day: dt.date, reason: str, once: str = ""
-) -> None:
-    """`once` comes from the form, so that a double click makes one adjustment."""
+def adjust(actor: Actor, player: Player, *, account: Account, amount: int, day: dt.date, reason: str) -> None:
     need_reason(reason)
     if account.player != player:
         raise Refusal("That account is not this player's.")
     if not amount or day > clock.today():
         raise Refusal("An adjustment needs some points, and a date that is not in the future.")
-    cause = f"j{once or uuid4().hex}"
-    if Entry.objects.filter(cause=cause).exists():
-        raise Refusal("This adjustment has already been made.")
     catch_up()
     entry = account.entries.create(
-        kind=Entry.Kind.ADJUSTMENT, amount=amount, counts_from=day, recorded_at=clock.now(), cause=cause
+        kind=Entry.Kind.ADJUSTMENT, amount=amount, counts_from=day, recorded_at=clock.now(), cause=f"j{uuid4().hex}"
     )
     standings.refresh([player.pk])
+    if amount < 0:
+        effects.remark("A balance is never negative: no more is taken than they had on that day.")
     what = f"Adjusted player {player.pk} by {two_decimals(amount)} points from {spelt(day)}"
     log(actor, "player.adjusted", player, what, reason, entry=entry.pk)

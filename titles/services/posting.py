@@ -1,13 +1,12 @@
 from registry.changes import Actor, change, log, need_reason
 from registry.intake.assessment import Assessment, assess, distinct_keys, reassess
-from registry.intake.record_checks import already_counted
 from registry.models import Event, Question, Submission
 from registry.refusal import Refusal
 from registry.scoring.awards import paid_awards
-from registry.scoring.edits import Edit, Verb, apply_edits
 from registry.scoring.points import plain
 from registry.services import events, results
 from titles import ledger, standings
+from titles.counted import leave_out_counted
 from titles.services.years import catch_up
 
 
@@ -23,8 +22,8 @@ def approve_result(
     event, assessment = submission.event, reassess(submission)
     if assessment.errors:
         raise Refusal("This result cannot be approved as things stand.", assessment.errors)
-    if seen is not None and seen != assessment.awards_digest:
-        raise Refusal("The awards have changed since this page was shown. Please look at them again.")
+    if seen is not None and seen not in (assessment.as_seen, assessment.awards_digest):
+        raise Refusal("The awards have changed since this page was shown, or the posted ones have. Please look again.")
     if assessment.held:
         need_reason(reason)
     if event.new_starts_at:
@@ -33,19 +32,18 @@ def approve_result(
         if event.special_table:
             raise Refusal("The event's special table is not approved yet. Decide on the event first.")
         events.approve_event(actor, event)
+    submission.to_everyone = everyone
     _post(actor, submission, assessment if everyone else _without_counted(submission, assessment), reason)
 
 
 def _without_counted(submission: Submission, assessment: Assessment) -> Assessment:
-    day, organiser = assessment.scored.ranking.end_date or submission.end_date, assessment.organiser
-    edits = [
-        Edit(Verb.COUNTED, placing.number, placing.entrant.members.index(who))
-        for who, placing, _ in already_counted(assessment.scored.placings, organiser, day)
-    ]
-    if not edits:
+    scored, organiser = assessment.scored, assessment.organiser
+    ranking, changes = leave_out_counted(
+        organiser, assessment.in_file, scored.scale, scored.ranking.end_date or submission.end_date
+    )
+    if ranking == assessment.in_file:
         return assessment
-    ranking, made = apply_edits(assessment.in_file, edits)
-    changes = [*assessment.changes, *(change for _, change in made)]
+    changes = [*assessment.changes, *changes]
     return assess(organiser, ranking, assessment.read_findings, submission.event, submission.sent_at, changes)
 
 

@@ -11,6 +11,9 @@ from registry.templatetags.words import balance
 from titles import effects, standings
 from titles.models import YearEnd, YearStart
 from titles.replay import Title
+from titles.year_report import year_report
+
+_CLOSE = dt.timedelta(days=120)
 
 # Championship starts seen in public notices. They are only offered: the secretary confirms each.
 KNOWN_STARTS = tuple(
@@ -33,6 +36,19 @@ def check_date(day: dt.date) -> None:
         raise Refusal(f"Please check the year: {spelt(day)} cannot be right.")
 
 
+def _remark_on(year: YearStart) -> None:
+    if not effects.watched():
+        return
+    near = YearStart.objects.filter(date__range=(year.date - _CLOSE, year.date + _CLOSE)).exclude(pk=year.pk)
+    for other in near:
+        effects.remark(f"{spelt(other.date)} is a year start too. Balances would lose 40% twice in a few months.")
+    if year.date > clock.today() and (report := year_report(year)):
+        effects.remark(
+            f"On {spelt(year.date)} every balance will lose 40%. By today's balances, {report.lose_wotp.count():,} "
+            f"will lose WOTP and {report.drop_to_zero.count():,} will drop to zero."
+        )
+
+
 @change
 def enter_year_start(actor: Actor, *, day: dt.date, reason: str = "") -> YearStart | None:
     """None if it was already on file. The standings follow once `apply_due_years` has run."""
@@ -40,6 +56,7 @@ def enter_year_start(actor: Actor, *, day: dt.date, reason: str = "") -> YearSta
     year, new = YearStart.objects.get_or_create(date=day)
     if not new:
         return None
+    _remark_on(year)
     log(actor, "year.entered", year, f"Entered the year start of {spelt(day)}", reason)
     enqueue_due_years()
     return year
@@ -62,6 +79,7 @@ def move_year_start(actor: Actor, year: YearStart, *, day: dt.date, reason: str)
     year.date, year.applied_at = day, clock.now() if day <= clock.today() else None
     year.save()
     standings.refresh_everyone()
+    _remark_on(year)
     log(actor, "year.moved", year, what, reason)
 
 

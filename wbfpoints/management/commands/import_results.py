@@ -36,7 +36,7 @@ class Command(DatabaseCommand):
         )
         loaded = self._load(request, options)
         if loaded.held:
-            self.say(f"Held at the secretary's desk, as they ended before an opening balance: {loaded.held}.")
+            self.say(f"Held at the secretary's desk, for the warnings above: {loaded.held}.")
         if loaded.new_organiser:
             self.say(
                 f"Created the organiser {request.code}, in UTC, sanctioned for the dates of these events only. "

@@ -1,0 +1,24 @@
+"""Each showing of a desk form has a key, so that a double click carries it out once."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.core.cache import cache
+from django.http import HttpRequest
+
+from registry.changes import one_at_a_time
+
+
+class AlreadyDone(Exception):
+    pass
+
+
+@contextmanager
+def once(request: HttpRequest) -> Iterator[None]:
+    """The key is kept in the database, with the change: a refusal leaves it unused."""
+    key = request.POST.get("once", "")
+    with one_at_a_time():
+        if re.fullmatch("[0-9a-f]{32}", key) and not cache.add(f"act:{key}", True, 24 * 3600):
+            raise AlreadyDone
+        yield
