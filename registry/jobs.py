@@ -76,18 +76,23 @@ def daily(kind: str, title: str) -> None:
     planner(plan)
 
 
-def _wake(job_id: int) -> None:
-    global _broker_down_until
-    if time.monotonic() < _broker_down_until:
-        return
+def send(task: str, *arguments: object, **options: Any) -> bool:
+    """Tries the broker once, and says whether it took the message."""
     try:
         with current_app.connection_for_write() as broker:
             broker.ensure_connection(max_retries=0)
-            current_app.send_task("registry.tasks.run_job", [job_id], connection=broker, retry=False)
+            current_app.send_task(task, arguments, connection=broker, retry=False, **options)
     except Exception as fault:
+        logger.warning("The broker cannot be reached (%s). Jobs wait for it.", type(fault).__name__)
+        return False
+    return True
+
+
+def _wake(job_id: int) -> None:
+    global _broker_down_until
+    if time.monotonic() >= _broker_down_until and not send("registry.tasks.run_job", job_id):
         # The row is safe, and a sweep will send it. Meanwhile no page should wait on the broker.
         _broker_down_until = time.monotonic() + 10
-        logger.warning("The broker cannot be reached (%s). Jobs wait for it.", type(fault).__name__)
 
 
 def _due() -> QuerySet[Job]:
@@ -115,7 +120,8 @@ def run(job_id: int) -> None:
     if not _due().filter(pk=job_id).update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, due_at=lease):
         return
     claimed = Job.objects.get(pk=job_id)
-    running = Job.objects.filter(pk=job_id, status=Job.Status.RUNNING)
+    # If our lease runs out and another worker claims the job, our failure must not end its attempt.
+    running = Job.objects.filter(pk=job_id, status=Job.Status.RUNNING, attempts=claimed.attempts)
     if kind is None or claimed.attempts > kind.attempts:
         outcome = "Its worker stopped each time." if kind else "This version does not know this kind of job."
         running.update(status=Job.Status.FAILED, finished_at=clock.now(), outcome=outcome)
@@ -134,6 +140,8 @@ def run(job_id: int) -> None:
         else:
             pause = dt.timedelta(seconds=settings.JOB_SWEEP_SECONDS * 2 ** (claimed.attempts - 1))
             running.update(status=Job.Status.WAITING, due_at=clock.now() + pause, outcome=outcome)
+    else:
+        logger.info("Job %s (%s) is done.", job_id, claimed.kind)
 
 
 @change

@@ -1,9 +1,16 @@
-"""Celery's two tasks. What they do is in `registry.jobs`."""
+"""Celery's two tasks, and its scheduler. What they do is in `registry.jobs`."""
 
-from celery import shared_task
+import datetime as dt
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from celery import beat, shared_task
+from django.conf import settings
 from django.db import close_old_connections
 
-from registry import jobs
+from registry import jobs, liveness
 
 
 @shared_task  # type: ignore[untyped-decorator]
@@ -20,3 +27,27 @@ def sweep() -> None:
         jobs.sweep()
     finally:
         close_old_connections()
+
+
+@jobs.planner
+def forget_partial_uploads() -> None:
+    """A process that is killed while it stores a file leaves one, with names in it that erasure cannot find."""
+    for path in Path(settings.UPLOADS_FOLDER).glob("partial-*"):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > 3600:
+                path.unlink()
+
+
+class Scheduler(beat.Scheduler):  # type: ignore[misc]
+    """Shows that it is alive even while the broker is down. It keeps no file: each sweep asks what is due."""
+
+    producer = None  # Celery's own would wait for the broker
+
+    def setup_schedule(self) -> None:
+        self.merge_inplace(self.app.conf.beat_schedule)
+        for entry in self.schedule.values():
+            entry.last_run_at -= dt.timedelta(days=1)  # so the first sweep is at once
+
+    def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
+        jobs.send(entry.task, **entry.options)
+        liveness.note_beat()

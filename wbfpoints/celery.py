@@ -1,11 +1,23 @@
 """The Celery app: `celery -A wbfpoints worker` and `celery -A wbfpoints beat` find it here."""
 
 import os
+from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
+from django.conf import settings
+
+from wbfpoints import logs
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "wbfpoints.settings")
 app = Celery("wbfpoints", include=["registry.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 # Web threads send their wake-up calls through the default app.
 app.set_default()
+
+
+@signals.setup_logging.connect  # type: ignore[untyped-decorator]
+def start_apart(**signal: Any) -> None:
+    """Only a worker or a scheduler in a process of its own sends this signal."""
+    if not settings.REDIS_URL:
+        raise SystemExit("A separate worker or scheduler needs REDIS_URL. Without Redis, use `wbfpoints serve`.")
+    logs.to_standard_output("INFO")

@@ -3,18 +3,19 @@
 import datetime as dt
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
 from django.core.files import locks
 from django.core.management import call_command
-from django.db import connection
+from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from registry.refusal import Refusal
 
 _OUR_APPS = ("registry", "titles", "wizard")
+_LOCK = 0x574F424D  # not the one in registry.changes, so that a command can start while a change runs
 
 
 def pending_migrations() -> tuple[bool, bool]:
@@ -38,10 +39,20 @@ def bring_up_to_date(say: Callable[[str], None]) -> None:
 
 @contextmanager
 def alone() -> Iterator[None]:
-    """Two commands that start together must not both migrate."""
-    with (Path(settings.DATA_FOLDER) / "migrate.lock").open("a") as lock:
-        locks.lock(lock, locks.LOCK_EX)
+    """Two commands that start together must not both migrate. On PostgreSQL they may be on different machines."""
+    if connection.vendor != "postgresql":
+        with (Path(settings.DATA_FOLDER) / "migrate.lock").open("a") as lock:
+            locks.lock(lock, locks.LOCK_EX)
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_LOCK])
+    try:
         yield
+    finally:
+        # A connection that was lost has let go already.
+        with suppress(Error), connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_LOCK])
 
 
 def _keep_copy() -> Path:

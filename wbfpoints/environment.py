@@ -62,10 +62,38 @@ def database(folder: Path) -> dict[str, Any]:
             raise SystemExit("PostgreSQL needs its driver: install this package with the extra [postgres].")
         config["CONN_HEALTH_CHECKS"] = True
         options.setdefault("connect_timeout", 5)
-        options["pool"] = {"min_size": 1, "max_size": 12, "timeout": 15}
+        options["pool"] = _pool()
     else:
         raise SystemExit("DATABASE_URL must start with postgres:// or sqlite://.")
     return config
+
+
+def _pool() -> dict[str, Any]:
+    """Options for a pool that is usable as soon as PostgreSQL is back from a restart."""
+    import psycopg
+    from django.db import connection
+    from psycopg_pool import ConnectionPool
+
+    class Connection(psycopg.Connection[Any]):
+        def execute(self, query: Any, *args: Any, **kwargs: Any) -> Any:
+            try:
+                return super().execute(query, *args, **kwargs)
+            except psycopg.OperationalError:
+                # The empty query is the pool's health check. Left alone, the pool finds its dead connections one
+                # by one, with a doubling pause after each, and six of them outlast a request's timeout.
+                if query == "":
+                    connection.pool.check()  # type: ignore[attr-defined]
+                raise
+
+    return {
+        "min_size": 1,
+        "max_size": 12,
+        "timeout": 15,
+        "connection_class": Connection,
+        # Its pauses between attempts to connect would double to minutes, so they begin afresh every few seconds.
+        "reconnect_timeout": 4,
+        "reconnect_failed": ConnectionPool.check,
+    }
 
 
 def mail() -> dict[str, Any]:

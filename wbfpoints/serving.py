@@ -1,10 +1,12 @@
 """The site, a Celery worker and the scheduler in one process."""
 
+import logging
 import os
 import signal
 import socket
 import sys
 import threading
+import time
 from collections.abc import Callable
 
 from celery.beat import Service
@@ -15,6 +17,8 @@ from waitress import create_server
 from registry.formats import limits
 from registry.refusal import Refusal
 from wbfpoints.celery import app
+
+logger = logging.getLogger(__name__)
 
 
 def listen(port: int) -> socket.socket:
@@ -29,14 +33,33 @@ def listen(port: int) -> socket.socket:
     return listener
 
 
+def _work() -> None:
+    app.WorkController(
+        pool_cls="solo", concurrency=1, without_gossip=True, without_mingle=True, without_heartbeat=True
+    ).start()
+
+
+def _beat() -> None:
+    Service(app, max_interval=1, scheduler_cls=settings.CELERY_BEAT_SCHEDULER).start()
+
+
+def _keep_running(name: str, run: Callable[[], None]) -> None:
+    """Nothing outside the process would notice that one of its threads had ended."""
+    while True:
+        try:
+            run()
+            logger.error("The %s stopped, and is started again.", name)
+        except (Exception, SystemExit):
+            logger.exception("The %s failed, and is started again.", name)
+        time.sleep(2)
+
+
 def _start_celery() -> None:
     """In daemon threads: a job that is cut short is rolled back, and sent again once its lease ends."""
-    worker = app.WorkController(
-        pool_cls="solo", concurrency=1, without_gossip=True, without_mingle=True, without_heartbeat=True
-    )
-    threading.Thread(target=worker.start, name="worker", daemon=True).start()
-    beat = Service(app, max_interval=1)
-    threading.Thread(target=beat.start, name="beat", daemon=True).start()
+    # Here, because two threads that import the same modules at once can deadlock.
+    app.loader.init_worker()
+    for name, run in (("worker", _work), ("scheduler", _beat)):
+        threading.Thread(target=_keep_running, args=(name, run), name=name, daemon=True).start()
 
 
 def serve(listener: socket.socket, announce: Callable[[], None]) -> None:

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 
-from wbfpoints import environment
+from wbfpoints import environment, logs
 
 # Lets generic classes such as ModelAdmin[Event] be subscripted at run time.
 django_stubs_ext.monkeypatch()
@@ -169,8 +169,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-# The schedule needs no memory: each sweep asks the database what is due.
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULER = "registry.tasks:Scheduler"
 JOB_SWEEP_SECONDS = float(os.environ.get("WBFPOINTS_SWEEP_SECONDS") or 15)
 JOB_LEASE_SECONDS = float(os.environ.get("WBFPOINTS_LEASE_SECONDS") or 120)
 CELERY_BEAT_SCHEDULE = {
@@ -181,14 +180,4 @@ CELERY_BEAT_SCHEDULE = {
     }
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {
-        "django": {"handlers": [], "level": "ERROR"},
-        "waitress.queue": {"level": "ERROR"},
-    },
-}
+LOGGING = logs.configuration("stderr", "WARNING")

@@ -1,19 +1,17 @@
 """Jobs and the action log."""
 
-import datetime as dt
 from collections.abc import Iterator
 from functools import partial
 
-from django.conf import settings
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.utils.text import Truncator
 
-from registry import clock, jobs
+from registry import jobs, liveness
 from registry.desk.acts import Act
 from registry.desk.pages import Page, badge, choice_filter
 from registry.desk.site import HomeItem, Notice, Queue
-from registry.models import Action, Installation, Job
+from registry.models import Action, Job
 
 
 @admin.register(Job)
@@ -51,9 +49,8 @@ class JobPage(Page[Job]):
     def on_home(self) -> Iterator[HomeItem]:
         if failed := Job.objects.filter(status=Job.Status.FAILED).count():
             yield Queue("Failed jobs", failed, self.list_url(status__exact="failed"), 20, urgent=True)
-        swept_at = Installation.get().swept_at
-        if swept_at and clock.now() - swept_at > dt.timedelta(seconds=20 * settings.JOB_SWEEP_SECONDS):
-            yield Notice("Background work has stopped, so year starts wait. Tell whoever runs the site.")
+        if warning := liveness.warning():
+            yield Notice(warning, in_digest=False)  # a digest that is being written has a worker
 
 
 _TOPICS = {

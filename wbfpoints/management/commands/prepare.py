@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from registry.services.people import INVITATION_DAYS, invite_first_secretary
+from wbfpoints.management.database_command import DatabaseCommand
+
+
+class Command(DatabaseCommand):
+    help = "Create or migrate the database, and print the first secretary's link while there is no secretary."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--no-link", action="store_true", help="for a service, whose output goes to a log")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.say("The database is up to date.")
+        if not options["no_link"] and (link := invite_first_secretary()):
+            self.say(f"Create the first secretary's account here (works once, for {INVITATION_DAYS} days):")
+            self.stdout.write(link)
