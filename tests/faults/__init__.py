@@ -1,0 +1,1 @@
+"""A package, so that its sites are stopped when its tests end."""
