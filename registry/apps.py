@@ -10,7 +10,14 @@ class RegistryConfig(AppConfig):
 
     def ready(self) -> None:
         # Each registers its jobs or receivers.
-        for module in ("services.drafts", "chasing.decisions", "chasing.digest", "chasing.reminders", "signin.logging"):
+        for module in (
+            "services.drafts",
+            "chasing.decisions",
+            "chasing.digest",
+            "chasing.reminders",
+            "signin.logging",
+            "tuning",
+        ):
             import_module(f"registry.{module}")
 
 

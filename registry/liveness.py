@@ -8,7 +8,7 @@ from django.db import Error, close_old_connections
 from django.utils.html import format_html
 
 from registry import clock
-from registry.desk.pages import badge
+from registry.desk.cells import badge
 from registry.models import Installation
 from registry.scoring.dates import spelt
 

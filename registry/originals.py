@@ -3,12 +3,14 @@
 import hashlib
 import os
 import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 from django.conf import settings
 
-from registry import clock
+from registry import clock, jobs
 from registry.models import Original
 from registry.refusal import Refusal
 
@@ -51,16 +53,26 @@ def _write(source: IO[bytes]) -> tuple[str, int]:
         target = path_of(hashed.hexdigest())
         target.parent.mkdir(exist_ok=True)
         os.replace(name, target)
-        _sync(target.parent)
+        sync_folder(target.parent)
     finally:
         Path(name).unlink(missing_ok=True)
     return hashed.hexdigest(), size
 
 
-def _sync(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
+    """A new name is on disk only once its folder is."""
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+@jobs.planner
+def forget_partial_uploads() -> None:
+    """A process that is killed while it stores a file leaves one, with names in it that erasure cannot find."""
+    for path in Path(settings.UPLOADS_FOLDER).glob("partial-*"):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > 3600:
+                path.unlink()

@@ -1,13 +1,9 @@
 """Celery's two tasks, and its scheduler. What they do is in `registry.jobs`."""
 
 import datetime as dt
-import time
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from celery import beat, shared_task
-from django.conf import settings
 from django.db import close_old_connections
 
 from registry import jobs, liveness
@@ -27,15 +23,6 @@ def sweep() -> None:
         jobs.sweep()
     finally:
         close_old_connections()
-
-
-@jobs.planner
-def forget_partial_uploads() -> None:
-    """A process that is killed while it stores a file leaves one, with names in it that erasure cannot find."""
-    for path in Path(settings.UPLOADS_FOLDER).glob("partial-*"):
-        with suppress(FileNotFoundError):
-            if time.time() - path.stat().st_mtime > 3600:
-                path.unlink()
 
 
 class Scheduler(beat.Scheduler):  # type: ignore[misc]

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from registry import bulk
-from titles.models import YearStart
 from titles.replay import Close, Day, Grant, History, Position, replay
 
-PLAYERS_AT_ONCE = 2_000
+PLAYERS_AT_ONCE = 5_000
+_new = tuple.__new__  # a named tuple, made without its constructor's Python frame
 
 
 class Difference(NamedTuple):
@@ -19,7 +19,9 @@ class Difference(NamedTuple):
 
 
 def applied_year_starts() -> list[dt.date]:
-    return list(YearStart.objects.exclude(applied_at=None).values_list("date", flat=True))
+    return [
+        day for (day,) in bulk.fetch("SELECT date FROM titles_yearstart WHERE applied_at IS NOT NULL ORDER BY date")
+    ]
 
 
 def every_player() -> Iterator[Sequence[int]]:
@@ -66,14 +68,14 @@ def replayed(
 
 def stored(players: Sequence[int]) -> dict[int, History]:
     sql = f"SELECT player_id, {', '.join(Position._fields)} FROM titles_standing WHERE {{}}"
-    found = {row[0]: History(Position._make(row[1:]), []) for row in _for_players(sql, "player_id", players)}
+    found = {row[0]: _new(History, (_new(Position, row[1:]), [])) for row in _for_players(sql, "player_id", players)}
     sql = (
         "SELECT player_id, year_start, balance, carried, title, title_since FROM titles_yearend"
         " WHERE {} ORDER BY player_id, year_start"
     )
     for row in _for_players(sql, "player_id", players):
         history = found.get(row[0]) or found.setdefault(row[0], History(None, []))
-        history.closes.append(Close._make(row[1:]))
+        history[1].append(_new(Close, row[1:]))
     return found
 
 

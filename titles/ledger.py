@@ -1,14 +1,14 @@
 """Writes awards and their reversals. Only inside a change; the caller refreshes the standings."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from registry import bulk, clock
 from registry.formats.members import account_key
 from registry.models import Organiser
-from registry.scoring.awards import Award
-from registry.services.accounts import open_accounts
+from registry.scoring.awards import Placing, paid_awards
+from registry.services.accounts import open_keyed
 from titles.models import Entry
 from titles.renaming import forget_details
 
@@ -18,22 +18,32 @@ _COLUMNS = (
 )  # fmt: skip
 
 
+# A member's key, id, name and country; the points; then the field, the place, how many tied, and the field's size.
+Line = tuple[str, str, str, str, int, str, int | None, int, int]
+
+
 class Posting(NamedTuple):
     submission_id: int
     end_date: dt.date
-    awards: Sequence[Award]
+    lines: Sequence[Line]
+
+
+def lines_of(placings: Iterable[Placing]) -> list[Line]:
+    """Plain tuples, since a bulk load keeps millions of them on disk between its passes."""
+    return [
+        (account_key(who), who.id, who.name, who.country, points, at.entrant.field, at.place, at.tied, at.field_size)
+        for who, at, points in paid_awards(placings)
+    ]
 
 
 def post(organiser: Organiser, postings: Sequence[Posting]) -> set[int]:
     """Returns the players concerned. The unique cause makes a second posting fail, whatever the caller missed."""
-    accounts = open_accounts(organiser, ((a.member, p.end_date) for p in postings for a in p.awards))
+    accounts = open_keyed(organiser, ((*line[:4], day) for _, day, lines in postings for line in lines))
     now, kind, rows = clock.now(), Entry.Kind.AWARD.value, []
-    for submission_id, day, awards in postings:
-        for who, placing, points in awards:
-            account_id = accounts[account_key(who)].account_id
-            cause = f"a{submission_id}.{account_id}"
-            working = placing.entrant.field, placing.place, placing.tied, placing.field_size
-            rows.append((account_id, kind, points, day, now, cause, submission_id, *working))
+    for submission_id, day, lines in postings:
+        for key, _, _, _, points, *working in lines:
+            account_id = accounts[key][0]
+            rows.append((account_id, kind, points, day, now, f"a{submission_id}.{account_id}", submission_id, *working))
     bulk.insert(Entry, _COLUMNS, rows)
     return {known.player_id for known in accounts.values()}
 

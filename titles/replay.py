@@ -107,16 +107,19 @@ def replay(days: Iterable[Day], year_starts: Sequence[dt.date], grants: Iterable
         while start is not None and start <= day:
             if balance or wobm or wobim:
                 carried = depreciated(balance)
-                closes.append(Close(start, balance, carried, *_highest(wotp, wobm, wobim)))
+                held = _highest(wotp, wobm, wobim) if wotp or wobm or wobim else (0, None)
+                closes.append(tuple.__new__(Close, (start, balance, carried, *held)))
                 balance = carried
                 if balance < _WOTP:
                     wotp = None
             start = next(starts, None)
         balance += amount
-        if balance < _WOTP:
-            wotp, balance = None, max(balance, 0)
-        else:
+        if balance >= _WOTP:
             wotp = wotp or day
+        else:
+            wotp, balance = None, balance if balance > 0 else 0
+            if not granted:
+                continue
         if not wobm and (balance >= _WOBM or granted == 2):
             wobm = day
         if not wobim and (balance >= _WOBIM or granted == 3):

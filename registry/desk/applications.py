@@ -4,8 +4,9 @@ from django.contrib import admin
 from django.template.defaultfilters import linebreaksbr
 
 from registry.desk.acts import Act, LinkAct, TellOrganiserForm
+from registry.desk.cells import badge, link_to
 from registry.desk.organiser_forms import SanctionForm
-from registry.desk.pages import Page, badge, link_to
+from registry.desk.pages import Page
 from registry.desk.people import LINK_MADE
 from registry.desk.site import HomeItem, Queue
 from registry.models import Application

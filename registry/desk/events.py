@@ -9,7 +9,9 @@ from django.template.loader import render_to_string
 
 from registry.changes import Actor
 from registry.desk.acts import Act, NoteForm, TellOrganiserForm
-from registry.desk.pages import Page, choice_filter, link_to
+from registry.desk.cells import link_to
+from registry.desk.lists import choice_filter
+from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.models import Event, Series
 from registry.models.people import Power

@@ -10,7 +10,8 @@ from registry.chasing.record import punctuality
 from registry.cover import Cover
 from registry.desk import organiser_forms as forms
 from registry.desk.acts import Act, LinkAct
-from registry.desk.pages import Page, badge
+from registry.desk.cells import badge
+from registry.desk.pages import Page
 from registry.desk.people import LINK_MADE
 from registry.desk.site import FirstStep, HomeItem
 from registry.models import Invitation, Organiser

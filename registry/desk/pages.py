@@ -1,25 +1,24 @@
 """A desk page lists and shows one kind of record. It changes nothing except through its acts."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from django.contrib import admin
 from django.contrib.admin.options import IncorrectLookupParameters
-from django.core.paginator import Paginator
 from django.db import models
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path, reverse
-from django.utils.html import format_html
 from django.utils.text import capfirst
 
 from registry.desk.acts import Act
+from registry.desk.cells import desk_url
 from registry.desk.exports import export_list
+from registry.desk.lists import AheadPaginator, asks_too_much
 from registry.desk.once import AlreadyDone
 from registry.desk.site import HomeItem
 from registry.models import Action
@@ -27,48 +26,6 @@ from registry.models.people import Power
 from registry.web.access import powers, require
 
 M = TypeVar("M", bound=models.Model)
-
-
-def desk_url(row: models.Model) -> str:
-    return reverse(f"admin:{row._meta.app_label}_{row._meta.model_name}_change", args=[row.pk])
-
-
-def link_to(row: models.Model, text: object = None) -> str:
-    return format_html('<a href="{}">{}</a>', desk_url(row), row if text is None else text)
-
-
-def badge(state: str, text: object) -> str:
-    return format_html('<span class="state state-{}">{}</span>', state, text)
-
-
-def choice_filter(title: str, name: str, options: dict[str, tuple[str, Callable[[Any], Any]]]) -> Any:
-    """A list filter from `{value: (label, narrow the queryset)}`."""
-
-    class Filter(admin.SimpleListFilter):
-        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-            return [(value, label) for value, (label, _) in options.items()]
-
-        def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> Any:
-            return options[value][1](queryset) if (value := self.value()) in options else queryset
-
-    Filter.title, Filter.parameter_name = title, name
-    return Filter
-
-
-def _too_large(request: HttpRequest) -> bool:
-    """The admin passes any number in a filter to the database, which raises on one that it cannot hold."""
-    return any(re.search(r"[\d_]{16}", text) for key, texts in request.GET.lists() if key != "q" for text in texts)
-
-
-class AheadPaginator(Paginator[Any]):
-    """Counts only a few pages past the one that is shown, so a list of millions opens as quickly as a short one."""
-
-    most = 0
-
-    @cached_property
-    def count(self) -> int:  # type: ignore[override]
-        found: Any = self.object_list
-        return int(found.order_by().values("pk")[: self.most].count())
 
 
 class Page(admin.ModelAdmin[M]):
@@ -157,13 +114,13 @@ class Page(admin.ModelAdmin[M]):
         title = capfirst(self.opts.verbose_name_plural)
         context = {"title": title, "about": self.about, "buttons": self.buttons(request, None)}
         context["export_url"] = self.act_url("xlsx")
-        if _too_large(request):
+        if asks_too_much(request):
             return redirect(self.list_url())
         return super().changelist_view(request, context | (extra_context or {}))
 
     def export_view(self, request: HttpRequest) -> HttpResponseBase:
         require(request, self.sees)
-        if _too_large(request):
+        if asks_too_much(request):
             return redirect(self.list_url())
         try:
             return export_list(self, self.get_changelist_instance(request).queryset)

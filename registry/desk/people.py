@@ -6,8 +6,9 @@ from django.contrib import admin
 from django.db.models import Q
 
 from registry.desk.acts import Act, LinkAct, NoteForm, ReasonForm
+from registry.desk.cells import badge, link_to
 from registry.desk.organiser_forms import InviteForm
-from registry.desk.pages import Page, badge, link_to
+from registry.desk.pages import Page
 from registry.models import Invitation, Person
 from registry.models.people import Role
 from registry.services import people

@@ -5,8 +5,9 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from registry.desk.acts import Act, TellOrganiserForm
+from registry.desk.cells import badge, link_to
 from registry.desk.events import ApproveForm, undecided
-from registry.desk.pages import Page, badge, link_to
+from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.models import Event, Series
 from registry.models.people import Power

@@ -9,7 +9,9 @@ from django.utils.text import Truncator
 
 from registry import jobs, liveness
 from registry.desk.acts import Act
-from registry.desk.pages import Page, badge, choice_filter
+from registry.desk.cells import badge
+from registry.desk.lists import choice_filter
+from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Notice, Queue
 from registry.models import Action, Job
 

@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from django.contrib import admin
 
 from registry.desk.acts import Act
-from registry.desk.pages import Page, link_to
+from registry.desk.cells import link_to
+from registry.desk.pages import Page
 from registry.models import Token
 from registry.services import tokens
 

@@ -39,6 +39,6 @@ def caseless(text: str) -> str:
 
 def account_key(who: Member) -> str:
     """Equal for two members of one organiser exactly when they are one account."""
-    if who.id:
-        return "=" + caseless(who.id)
+    if text := who.id:
+        return "=" + (text.lower() if text.isascii() else caseless(text))
     return "~" + " ".join(caseless(who.name).split())

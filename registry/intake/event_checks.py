@@ -47,7 +47,7 @@ def _in_future(day: dt.date) -> Finding:
 def check_notification(in_file: Ranking, event: Event, sent_at: dt.datetime) -> Iterator[Finding]:
     if not event.live:
         yield error("event-closed", f"This event was {event.get_status_display().lower()}, so it takes no result.")
-    if event.submissions.filter(status__in=("rejected", "reversed")).exists() and event.result != "posted":
+    if event.result != "posted" and event.submissions.filter(status__in=("rejected", "reversed")).exists():
         yield warning("refused-before", "The secretary has rejected or withdrawn an earlier result of this event.")
     if event.notified_at is None:
         renamed = in_file.event and name_key(in_file.event) != name_key(event.name)

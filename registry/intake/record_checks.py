@@ -71,8 +71,9 @@ def find_namesakes(organiser: Organiser, placings: Sequence[Placing], distinct: 
         return []
     by_name: dict[str, list[Account]] = defaultdict(list)
     for keys in bulk.chunks({name_key(award.member.name) for award in nameless} - {""}):
-        for account in organiser.accounts.filter(name_key__in=keys).exclude(player_ref="").order_by("pk"):
-            by_name[account.name_key].append(account)
+        for account in Account.objects.filter(name_key__in=keys).exclude(player_ref="").order_by("pk"):
+            if account.organiser_id == organiser.pk:
+                by_name[account.name_key].append(account)
     answered = Question.objects.filter(account__organiser=organiser).exclude(answer=Question.Answer.OPEN)
     settled = set(answered.filter(other__name_key__in=list(by_name)).values_list("account__key", "other_id"))
     namesakes = []
@@ -94,6 +95,8 @@ def ask_about(namesake: Namesake) -> Finding:
 
 
 def check_staff_changes(event: Event) -> Iterator[Finding]:
+    if event.result != Event.Result.POSTED:
+        return
     if posted := event.submissions.posted().filter(by_staff=True).light().first():
         message = f"Version {posted.version}, which is posted, was changed at the secretary's desk."
         yield warning("undoes-changes", f"{message} This version replaces it, changes and all.")
@@ -120,8 +123,9 @@ def check_cut_off(organiser: Organiser, placings: Sequence[Placing], day: dt.dat
 
 
 def check_bans(organiser: Organiser, placings: Sequence[Placing], day: dt.date) -> Iterator[Finding]:
-    bans = Ban.objects.filter(first_day__lte=day, last_day__gte=day, account__player__accounts__organiser=organiser)
-    banned = set(bans.values_list("account__player__accounts__key", flat=True))
+    players = list(Ban.objects.filter(first_day__lte=day, last_day__gte=day).values_list("account__player", flat=True))
+    accounts = Account.objects.filter(player__in=players).values_list("organiser_id", "key")
+    banned = {key for owner, key in accounts if owner == organiser.pk}
     for placing in placings if banned else ():
         for who in placing.entrant.members:
             if placing.place and account_key(who) in banned:

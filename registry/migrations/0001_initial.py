@@ -508,6 +508,7 @@ class Migration(migrations.Migration):
                 (
                     "series",
                     models.ForeignKey(
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="events",
@@ -740,6 +741,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="account",
+            index=models.Index(condition=models.Q(("player_ref", "")), fields=["organiser"], name="account_without_id"),
+        ),
+        migrations.AddIndex(
+            model_name="account",
             index=models.Index(
                 condition=models.Q(("cut_off__isnull", False)), fields=["cut_off"], name="account_by_cut_off"
             ),
@@ -772,7 +777,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="event",
-            index=models.Index(fields=["status"], name="registry_ev_status_127278_idx"),
+            index=models.Index(
+                condition=models.Q(("status", "notified")), fields=["end_date"], name="event_to_approve"
+            ),
         ),
         migrations.AddIndex(
             model_name="event",
@@ -782,7 +789,17 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="event",
-            index=models.Index(fields=["result", "deadline"], name="registry_ev_result_84821b_idx"),
+            index=models.Index(
+                condition=models.Q(("series__isnull", False)), fields=["series"], name="event_in_series"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(
+                condition=models.Q(("result", "posted"), _negated=True),
+                fields=["organiser", "deadline"],
+                name="event_unposted",
+            ),
         ),
         migrations.AddConstraint(
             model_name="event",
@@ -794,7 +811,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="submission",
-            index=models.Index(fields=["status"], name="registry_su_status_9ed020_idx"),
+            index=models.Index(condition=models.Q(("status", "waiting")), fields=["id"], name="result_waiting"),
         ),
         migrations.AddIndex(
             model_name="submission",

@@ -39,7 +39,8 @@ class EventQuerySet(models.QuerySet["Event"]):
         return self.filter(new_starts_at__isnull=False).live()
 
     def awaiting_result(self) -> "EventQuerySet":
-        return self.filter(
+        # The first condition says nothing more than the second, but it is the one that the index has.
+        return self.exclude(result=Event.Result.POSTED).filter(
             result__in=(Event.Result.AWAITED, Event.Result.RETURNED),
             status__in=(Event.Status.NOTIFIED, Event.Status.APPROVED),
         )
@@ -83,7 +84,7 @@ class Event(models.Model):
     new_starts_at = models.DateTimeField(null=True)
     new_ends_at = models.DateTimeField(null=True)
     move_reason = models.TextField(blank=True)
-    series = models.ForeignKey("Series", models.PROTECT, null=True, related_name="events")
+    series = models.ForeignKey("Series", models.PROTECT, null=True, related_name="events", db_index=False)
     special_table = models.JSONField(null=True)  # hundredths, from first place down
     status = models.CharField(max_length=12, choices=Status)
     reason = models.TextField(blank=True)
@@ -109,9 +110,10 @@ class Event(models.Model):
             models.Index(fields=["key"]),
             models.Index(fields=["organiser", "end_date"]),
             models.Index(fields=["end_date"]),
-            models.Index(fields=["status"]),
+            models.Index(fields=["end_date"], condition=Q(status="notified"), name="event_to_approve"),
             models.Index(fields=["new_starts_at"], condition=Q(new_starts_at__isnull=False), name="event_moving"),
-            models.Index(fields=["result", "deadline"]),
+            models.Index(fields=["series"], condition=Q(series__isnull=False), name="event_in_series"),
+            models.Index(fields=["organiser", "deadline"], condition=~Q(result="posted"), name="event_unposted"),
         ]
 
     def __str__(self) -> str:

@@ -54,6 +54,7 @@ class Account(models.Model):
         constraints = [models.UniqueConstraint(fields=["organiser", "key"], name="account_once")]
         indexes = [
             models.Index(fields=["name_key"]),
+            models.Index(fields=["organiser"], condition=models.Q(player_ref=""), name="account_without_id"),
             models.Index(fields=["cut_off"], condition=models.Q(cut_off__isnull=False), name="account_by_cut_off"),
         ]
 

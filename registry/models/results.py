@@ -99,7 +99,8 @@ class Submission(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=["status"]),
+            # Only the few that wait: SQLite would take an index of every status for a quick way to the posted ones.
+            models.Index(fields=["id"], condition=Q(status="waiting"), name="result_waiting"),
             models.Index(fields=["file_key"]),
             models.Index(fields=["places_digest"]),
         ]

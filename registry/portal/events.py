@@ -1,4 +1,6 @@
 import datetime as dt
+from collections.abc import Callable
+from typing import Any
 
 from django.contrib import messages
 from django.db.models import Q
@@ -28,8 +30,11 @@ def home(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     now, cover = clock.now(), Cover(organiser)
     awaited = organiser.events.awaiting_result()
     returned = Q(result=Event.Result.RETURNED)
-    due = (awaited.filter(starts_at__lte=now) | organiser.events.live().filter(returned)).order_by("deadline", "pk")
-    coming = awaited.filter(starts_at__gt=now).exclude(returned).order_by("starts_at")
+    begun = Q(starts_at__lte=now, result=Event.Result.AWAITED)
+    due = (
+        organiser.events.live().exclude(result=Event.Result.POSTED).filter(begun | returned).order_by("deadline", "pk")
+    )
+    coming = awaited.filter(starts_at__gt=now).exclude(returned).order_by("deadline", "starts_at")
     decided = organiser.events.filter(
         ~Q(result__in=("awaited", "returned")) | Q(status=Event.Status.DECLINED, series=None)
     )
@@ -81,21 +86,31 @@ def table_of_points(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     return render(request, "parts/scale.html", {"scale": proposed_table(request, organiser)})
 
 
-def notification_form(request: HttpRequest, form_class: type[TableForm]) -> TableForm:
-    """Without JavaScript, a button shows the table. What was typed stays, and is not complained about."""
-    if "show_table" not in request.POST:
-        return form_class(posted(request))
-    return form_class(initial={**request.POST.dict(), "weekdays": request.POST.getlist("weekdays")})
+def notification_page(
+    request: HttpRequest,
+    organiser: Organiser,
+    form_class: type[TableForm],
+    service: Callable[..., Any],
+    shown: str,
+    done: str,
+) -> HttpResponse:
+    """For an event or a series; `shown` names which."""
+    if "show_table" in request.POST:
+        # Without JavaScript, a button shows the table. What was typed stays, and is not complained about.
+        form = form_class(initial={**request.POST.dict(), "weekdays": request.POST.getlist("weekdays")})
+    else:
+        form = form_class(posted(request))
+    if notified := carry_out(request, form, service, organiser):
+        messages.success(request, done)
+        return redirect(f"organiser:{shown}", notified[0].pk)
+    context = {"organiser": organiser, "form": form, "scale": proposed_table(request, organiser)}
+    return render(request, f"organiser/notify_{shown}.html", context)
 
 
 @for_organiser
 def notify(request: HttpRequest, organiser: Organiser) -> HttpResponse:
-    form = notification_form(request, NotifyForm)
-    if done := carry_out(request, form, events.notify_event, organiser):
-        messages.success(request, _("The event is notified, and waits for the secretary's approval."))
-        return redirect("organiser:event", done[0].pk)
-    context = {"organiser": organiser, "form": form, "scale": proposed_table(request, organiser)}
-    return render(request, "organiser/notify.html", context)
+    done = _("The event is notified, and waits for the secretary's approval.")
+    return notification_page(request, organiser, NotifyForm, events.notify_event, "event", done)
 
 
 @for_organiser

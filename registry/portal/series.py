@@ -1,30 +1,24 @@
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from registry import clock
 from registry.models import Organiser
 from registry.portal.confirming import confirm
-from registry.portal.events import notification_form, proposed_table
+from registry.portal.events import notification_page
 from registry.portal.forms import NoteForm, SeriesForm
 from registry.portal.tables import EventTable
 from registry.services import series
 from registry.web.access import for_organiser
 from registry.web.scale_view import scale_context
-from registry.web.submitting import carry_out
 from registry.web.tables import paged
 
 
 @for_organiser
 def notify(request: HttpRequest, organiser: Organiser) -> HttpResponse:
-    form = notification_form(request, SeriesForm)
-    if done := carry_out(request, form, series.notify_series, organiser):
-        messages.success(request, _("The series is notified, and waits for the secretary's approval."))
-        return redirect("organiser:series", done[0].pk)
-    context = {"organiser": organiser, "form": form, "scale": proposed_table(request, organiser)}
-    return render(request, "organiser/notify_series.html", context)
+    done = _("The series is notified, and waits for the secretary's approval.")
+    return notification_page(request, organiser, SeriesForm, series.notify_series, "series", done)
 
 
 @for_organiser

@@ -1,7 +1,7 @@
 """Who gets what: final places and points from a ranking."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +10,8 @@ from registry.scoring.scale import Rounding, Scale
 from registry.scoring.ties import pooled, tied_groups
 
 _PEOPLE = (Role.PLAYER, Role.ABSENT, Role.COUNTED)
+_PLAYER = Role.PLAYER
+_new = tuple.__new__  # a named tuple, made without its constructor's Python frame
 
 
 class Placing(NamedTuple):
@@ -29,7 +31,8 @@ class Award(NamedTuple):
 
 def is_entrant(entrant: Entrant) -> bool:
     """Robots and fill-ins on their own are no entrant."""
-    return any(who.role in _PEOPLE for who in entrant.members)
+    members = entrant.members
+    return bool(members) and (members[0].role is _PLAYER or any(who.role in _PEOPLE for who in members))
 
 
 @lru_cache(maxsize=4096)
@@ -50,18 +53,20 @@ def place_entrants(entrants: Sequence[Entrant], scale: Scale) -> list[Placing]:
         ranked = [n for n in numbers if not entrants[n].disqualified]
         for place, group in tied_groups(ranked, lambda n: entrants[n].place or 0):
             points = _points(paid, scale.rounding, place, len(group)) if place <= len(paid) else 0
-            placings += [Placing(entrants[n], n, place, len(group), size, points) for n in group]
+            placings += [_new(Placing, (entrants[n], n, place, len(group), size, points)) for n in group]
         placings += [Placing(entrants[n], n, None, 1, size, 0) for n in numbers if entrants[n].disqualified]
     return placings
 
 
-def awards(placings: Iterable[Placing]) -> Iterator[Award]:
+def awards(placings: Iterable[Placing]) -> list[Award]:
     """One for each person, unpaid ones too. Each gets the entrant's whole award."""
-    for placing in placings:
-        for who in placing.entrant.members:
-            if who.role in _PEOPLE:
-                yield Award(who, placing, placing.points if who.role is Role.PLAYER else 0)
+    return [
+        _new(Award, (who, placing, placing.points if who.role is _PLAYER else 0))
+        for placing in placings
+        for who in placing.entrant.members
+        if who.role in _PEOPLE
+    ]
 
 
 def paid_awards(placings: Iterable[Placing]) -> list[Award]:
-    return [award for award in awards(p for p in placings if p.points) if award.points]
+    return [award for award in awards([placing for placing in placings if placing.points]) if award.points]

@@ -30,13 +30,16 @@ class _Latest:
 
 def open_accounts(organiser: Organiser, seen: Iterable[tuple[Member, dt.date]]) -> dict[str, Known]:
     """The account of each member, by key. New ones get a player of their own. Only inside a change."""
+    return open_keyed(organiser, ((account_key(who), who.id, who.name, who.country, day) for who, day in seen))
+
+
+def open_keyed(organiser: Organiser, seen: Iterable[tuple[str, str, str, str, dt.date]]) -> dict[str, Known]:
     latest: dict[str, _Latest] = {}
-    for who, day in seen:
-        key = account_key(who)
-        entry = latest.get(key) or latest.setdefault(key, _Latest(who.id))
-        if who.name and (day, who.name) > entry.name:
-            entry.name = day, who.name
-        if who.country and (code := country_code(who.country)):
+    for key, player_ref, name, country, day in seen:
+        entry = latest.get(key) or latest.setdefault(key, _Latest(player_ref))
+        if name and (day, name) > entry.name:
+            entry.name = day, name
+        if country and (code := country_code(country)):
             entry.country = max(entry.country, (day, code))
     known = _update_known(organiser, latest)
     return known | _create(organiser, {key: entry for key, entry in latest.items() if key not in known})
@@ -113,7 +116,8 @@ def index_names(player_ids: Collection[int]) -> None:
 
 def _ask_about_namesakes(organiser: Organiser, name_keys: set[str]) -> None:
     """Whichever of the two came first, the secretary is asked."""
-    if not name_keys - {""}:
+    # Most organisers have no name-only account.
+    if not name_keys - {""} or not organiser.accounts.filter(player_ref="").exists():
         return
     condition, keys = bulk.among("a.name_key", list(name_keys - {""}))
     pairs = bulk.fetch(

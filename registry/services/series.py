@@ -80,8 +80,9 @@ def _checked(series: Series) -> list[Event]:
     if not found:
         raise Refusal(_("No event falls on those days and times from now on."), code="series-invalid")
     for keys in bulk.chunks(found):
-        if twin := series.organiser.events.live().filter(key__in=keys).first():
-            events.check_can_be_held(found[twin.key])
+        for key, owner in Event.objects.live().filter(key__in=keys).values_list("key", "organiser_id"):
+            if owner == series.organiser_id:
+                events.check_can_be_held(found[key])
     return list(found.values())
 
 

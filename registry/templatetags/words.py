@@ -1,6 +1,7 @@
 """Numbers and links as the pages write them. Loaded in every template."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 from uuid import uuid4
 
@@ -44,9 +45,12 @@ def page_numbers(page: Page[Any]) -> Iterator[int | str]:
     return page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1)
 
 
+_path_of = cache(reverse)
+
+
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.Context, name: str, text: str) -> str:
-    url, request = reverse(name), context.get("request")
+    url, request = _path_of(name), context.get("request")
     here = mark_safe(' aria-current="page"') if request and request.path == url else ""
     return format_html('<a href="{}"{}>{}</a>', url, here, text)
 

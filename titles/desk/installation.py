@@ -11,8 +11,10 @@ from django.http import HttpRequest, HttpResponse
 
 from registry import clock
 from registry.desk.acts import Act, ReasonForm
-from registry.desk.pages import Page, badge
+from registry.desk.cells import badge
+from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Notice
+from registry.liveness import background_facts
 from registry.models import Installation
 from registry.scoring.dates import spelt
 from registry.services import people
@@ -82,6 +84,7 @@ class InstallationPage(Page[Installation]):
         outcome = badge("failed", "Differences found") if row.differences else badge("done", "They agree")
         yield "Standings and ledger", outcome if row.verified_at else "Not checked yet"
         yield "Last checked", row.verified_at
+        yield from background_facts()
         yield "Mail", "Written to a folder" if settings.MAIL_FOLDER else f"Sent through {settings.EMAIL_HOST}"
         yield "Sign-in codes", "Required of staff" if row.require_codes else "Optional"
 

@@ -5,7 +5,8 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from registry.desk.pages import Page, link_to
+from registry.desk.cells import link_to
+from registry.desk.pages import Page
 from registry.scoring.points import two_decimals
 from titles.models import Entry
 

@@ -9,7 +9,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.html import format_html
 
-from registry.desk.pages import Page, choice_filter, link_to
+from registry.desk.cells import link_to
+from registry.desk.lists import choice_filter
+from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.lookalikes import lookalikes
 from registry.models import Account, Player

@@ -4,7 +4,8 @@ from django import forms
 from django.contrib import admin
 
 from registry.desk.acts import ReasonForm
-from registry.desk.pages import Page, badge, link_to
+from registry.desk.cells import badge, link_to
+from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.models import Question
 from registry.models.people import Power

@@ -11,7 +11,9 @@ from django.shortcuts import redirect
 
 from registry.changes import Actor
 from registry.desk.acts import Act, ActForm, ReasonForm, TellOrganiserForm
-from registry.desk.pages import Page, badge, choice_filter, link_to
+from registry.desk.cells import badge, link_to
+from registry.desk.lists import choice_filter
+from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.intake.assessment import reassess
 from registry.models import Submission

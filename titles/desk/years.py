@@ -9,7 +9,8 @@ from django.http import HttpRequest
 
 from registry import clock
 from registry.desk.acts import NoteForm, ReasonForm
-from registry.desk.pages import Page, badge
+from registry.desk.cells import badge
+from registry.desk.pages import Page
 from registry.desk.site import FirstStep, HomeItem, Notice
 from registry.scoring.dates import spelt
 from registry.web.fields import DayField

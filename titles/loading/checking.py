@@ -3,19 +3,17 @@
 import datetime as dt
 import hashlib
 import pickle
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO
 
 from django.db.models import Max
 
 from registry import clock
-from registry.changes import COMMAND_LINE
 from registry.cover import Cover
 from registry.formats.findings import Finding, error, errors, warning
-from registry.formats.ranking import Hints, Ranking, Reading
+from registry.formats.ranking import Ranking, Reading
 from registry.formats.reading import read_events
 from registry.intake import event_checks, matching
 from registry.intake.assessment import scored_columns
@@ -26,63 +24,15 @@ from registry.models import Account, Ban, Event, Organiser, Submission
 from registry.models.rules import RuleBook
 from registry.refusal import Refusal
 from registry.scoring import packing
-from registry.scoring.awards import Award, paid_awards
 from registry.scoring.dates import spelt
 from registry.scoring.names import name_key
-from registry.scoring.result import Stated, score
+from registry.scoring.result import score
 from registry.services.results import event_columns
+from titles.ledger import lines_of
+from titles.loading.batches import Batch, Checked, Request, conflict, digests_on_record
 
 # A batch holds the write lock for about a third of a second.
 EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
-
-
-class Checked(NamedTuple):
-    event_pk: int | None  # if it is already on record
-    event: dict[str, Any]
-    submission: dict[str, Any]
-    awards: list[Award]
-    held: bool  # it waits at the desk: an opening balance or a ban covers its date
-
-
-class Batch(NamedTuple):
-    path: Path
-    sha256: str
-    events: list[Checked]
-
-
-@dataclass
-class Request:
-    code: str
-    paths: Sequence[Path]
-    stated: Stated
-    hints: Hints
-    replace: bool = False
-    keep_files: bool = True  # not in a dry run, since files cannot be rolled back
-    report: Callable[[str, list[Finding]], None] = lambda about, findings: None
-    progress: Callable[[str], None] = lambda message: None
-
-
-def digests_on_record(events: Sequence[Event]) -> dict[int, set[str]]:
-    """The awards of each event that a repeated load skips: those posted, and those that an earlier load left held."""
-    found: dict[int, set[str]] = defaultdict(set)
-    versions = Submission.objects.filter(event__in=[event.pk for event in events])
-    for event, status, by, digest in versions.values_list("event_id", "status", "sent_by", "awards_digest"):
-        if status == Submission.Status.POSTED or (status == Submission.Status.WAITING and by == COMMAND_LINE.name):
-            found[int(event)].add(digest)
-    return found
-
-
-def conflict(event: Event | None, may_replace: bool) -> Finding | None:
-    """Why a result that differs from what is on record cannot be loaded."""
-    if event is None or may_replace:
-        return None
-    if event.result == Event.Result.POSTED:
-        message = "This event is already posted with a different result. Give --replace to correct it."
-    elif event.result not in (Event.Result.AWAITED, Event.Result.RETURNED):
-        message = f"This event's result is {event.get_result_display().lower()}. Give --replace to post this one."
-    else:
-        return None
-    return error("already-posted", message)
 
 
 class Checker:
@@ -193,7 +143,7 @@ class Checker:
         findings += [*held, *self._check_record(in_file, ranking.end_date, event)]
         columns = scored_columns(in_file, replace(scored, findings=findings), read)
         columns |= {"places_digest": places, "awards_digest": awards}
-        return findings, Checked(event.pk if event else None, facts, columns, paid_awards(scored.placings), bool(held))
+        return findings, Checked(event.pk if event else None, facts, columns, lines_of(scored.placings), bool(held))
 
     def _check_record(self, in_file: Ranking, day: dt.date, event: Event | None) -> Iterator[Finding]:
         self.span = (min(self.span[0], day), max(self.span[1], day)) if self.span else (day, day)

@@ -19,7 +19,8 @@ from registry.services import organisers
 from registry.services.events import described
 from registry.services.results import add_version
 from titles import ledger, standings
-from titles.loading.checking import Batch, Checked, Checker, Request, conflict, digests_on_record
+from titles.loading.batches import Batch, Checked, Request, conflict, digests_on_record
+from titles.loading.checking import Checker
 from titles.services.years import catch_up
 
 
@@ -131,7 +132,7 @@ def _post_batch(
             events.append({"id": event_pk, **checked.event, **done, **fresh})
         own = {"id": pk, "event_id": event_pk, "version": versions.get(event_pk, 0) + 1}
         submissions.append({**own, "correction": event_pk in earlier, **common, **checked.submission})
-        postings.append(ledger.Posting(pk, checked.submission["end_date"], checked.awards))
+        postings.append(ledger.Posting(pk, checked.submission["end_date"], checked.lines))
     _insert(Event, events)
     _insert(Submission, submissions)
     standings.refresh(players | ledger.post(organiser, postings))

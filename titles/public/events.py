@@ -4,7 +4,6 @@ import calendar
 import datetime as dt
 from typing import Any
 
-from django import forms
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -21,7 +20,7 @@ from registry.web.result_view import FIELDS
 from registry.web.scale_view import event_scale, scale_context
 from registry.web.tables import paged
 from titles.models import Entry
-from titles.public.forms import OrganiserField
+from titles.public.forms import Filtering, OrganiserField
 from titles.public.tables import EarnerTable, EventTable
 
 
@@ -41,7 +40,7 @@ def sanctioned_events() -> QuerySet[Event]:
     return Event.objects.filter(shown).select_related("organiser")
 
 
-class CalendarForm(forms.Form):
+class CalendarForm(Filtering):
     month = MonthField(label=_("Month"), required=False)
     organiser = OrganiserField()
 

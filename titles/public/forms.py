@@ -1,10 +1,14 @@
 import datetime as dt
+from functools import lru_cache
 from typing import Any
 
 from django import forms
+from django.template.loader import render_to_string
 from django.utils.formats import date_format
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
+from registry import bulk
 from registry.formats.countries import COUNTRIES
 from registry.models import Organiser
 from titles.facts import applied_year_starts
@@ -12,10 +16,20 @@ from titles.public.lists import Filters
 from titles.replay import TITLES, Title
 
 
-class OrganiserField(forms.ModelChoiceField[Organiser]):
+def _organisers() -> list[tuple[str, Any]]:
+    return [("", _("All organisers")), *bulk.fetch("SELECT code, name FROM registry_organiser ORDER BY name")]
+
+
+class OrganiserField(forms.TypedChoiceField):
     def __init__(self) -> None:
-        labels: dict[str, Any] = {"label": _("Organiser"), "empty_label": _("All organisers")}
-        super().__init__(Organiser.objects.order_by("name"), to_field_name="code", required=False, **labels)
+        super().__init__(label=_("Organiser"), required=False, choices=_organisers, empty_value=None, coerce=_by_code)
+
+
+def _by_code(code: str) -> Organiser:
+    return Organiser.objects.get(code=code)
+
+
+_COUNTRIES = [("", _("All countries")), *sorted(COUNTRIES.items(), key=lambda item: item[1])]
 
 
 def _year_ends() -> list[tuple[str, Any]]:
@@ -23,13 +37,25 @@ def _year_ends() -> list[tuple[str, Any]]:
     return [("", _("Today")), *((day.isoformat(), date_format(day - dt.timedelta(days=1))) for day in starts)]
 
 
-class FilterForm(forms.Form):
+class Filtering(forms.Form):
+    def html(self) -> str:
+        """Drawing the countries takes longer than the rest of a page, so each state of the form is drawn once."""
+        typed = tuple((name, str(self.data[name])[:250]) for name in self.fields if name in self.data)
+        varying = tuple(
+            tuple(map(str, self.fields[name].choices)) for name in ("organiser", "year") if name in self.fields
+        )  # type: ignore[attr-defined]
+        return _drawn(type(self), typed, varying, get_language())
+
+
+@lru_cache(maxsize=256)
+def _drawn(form_class: type[forms.Form], typed: tuple[tuple[str, str], ...], *depends_on: object) -> str:
+    return render_to_string("parts/filter_fields.html", {"form": form_class(dict(typed))})
+
+
+class FilterForm(Filtering):
     q = forms.CharField(label=_("Name"), required=False, max_length=200, widget=forms.SearchInput)
-    country = forms.ChoiceField(
-        label=_("Country"),
-        required=False,
-        choices=[("", _("All countries")), *sorted(COUNTRIES.items(), key=lambda item: item[1])],
-    )
+    # As a function, or each form would copy the list.
+    country = forms.ChoiceField(label=_("Country"), required=False, choices=lambda: _COUNTRIES)
     organiser = OrganiserField()
     year = forms.TypedChoiceField(
         label=_("As it stood"), required=False, choices=_year_ends, coerce=dt.date.fromisoformat

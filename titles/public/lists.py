@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet
 
+from registry import bulk
 from registry.formats.countries import COUNTRIES
 from registry.models import Account, Organiser
 from registry.search import matching
@@ -14,6 +15,7 @@ from titles.ladder import Ladder, ladder
 from titles.models import Standing, YearEnd
 from titles.replay import SMALLEST_TOTAL, Title
 
+_TITLES = tuple(Title)
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since")
 
 
@@ -81,12 +83,12 @@ class Listing:
 
     def __init__(self, found: QuerySet[Any], year: dt.date | None = None, group: Ladder | None = None) -> None:
         self.found, self.ladder, self.group = found, ladder(year), group
-        self._count: int | None = None
+        self.known_count: int | None = None
 
     def __len__(self) -> int:
-        if self._count is None:
-            self._count = self.found.count()
-        return self._count
+        if self.known_count is None:
+            self.known_count = self.found.count()
+        return self.known_count
 
     def __getitem__(self, part: slice) -> list[Row]:
         return [self._row(*values) for values in self.found.values_list(*_COLUMNS)[part]]
@@ -115,8 +117,10 @@ class WholeRanking(Listing):
     """
 
     def __init__(self, filters: Filters) -> None:
-        super().__init__(_ranked(filters.found()), filters.year)
-        self._everyone = _ranked(filters.everyone())
+        self.filters, self.ladder, self.group = filters, ladder(filters.year), None
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(Listing(_ranked(self.filters.found()), self.filters.year))
 
     def __len__(self) -> int:
         return self.ladder.players
@@ -126,10 +130,18 @@ class WholeRanking(Listing):
         if first >= last:
             return []
         balance, before = self.ladder.locate(first)
-        players = self._everyone.filter(balance__lte=balance).values_list("player_id", flat=True)
-        page = self.found.filter(player_id__in=list(players[before : before + last - first])).order_by()
-        rows = [self._row(*values) for values in page.values_list(*_COLUMNS)]
-        return sorted(rows, key=lambda row: (-row.balance, row.player))
+        year = self.filters.year
+        table, of_year = ("titles_yearend", "year_start = %s AND") if year else ("titles_standing", "")
+        rows = bulk.fetch(
+            "SELECT s.player_id, p.name, p.country, s.balance, s.title, s.title_since"
+            f" FROM (SELECT player_id FROM {table}"
+            f" WHERE {of_year} balance <= %s"
+            " ORDER BY balance DESC, player_id LIMIT %s OFFSET %s) page"
+            f" JOIN {table} s ON {of_year} s.player_id = page.player_id JOIN registry_player p ON p.id = s.player_id"
+            " WHERE NOT p.hidden ORDER BY s.balance DESC, s.player_id",
+            [*filter(None, [year]), balance, last - first, before, *filter(None, [year])],
+        )
+        return [self._row(*values) for values in rows]
 
 
 def _ranked(found: QuerySet[Any]) -> QuerySet[Any]:
@@ -143,9 +155,11 @@ def rankings(filters: Filters) -> Listing:
     return Listing(_ranked(filters.found()), filters.year, Ladder(rungs) if filters.is_group else None)
 
 
-def holders(filters: Filters) -> Listing:
+def holders(filters: Filters, count: int | None = None) -> Listing:
     """Highest title first; within a title, in the order in which it was won."""
-    return Listing(filters.found().filter(title__gt=0).order_by("-title", "title_since", "player_id"), filters.year)
+    listing = Listing(filters.found().filter(title__gt=0).order_by("-title", "title_since", "player_id"), filters.year)
+    listing.known_count = count
+    return listing
 
 
 def holder_counts(filters: Filters) -> dict[int, int]:

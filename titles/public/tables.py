@@ -1,17 +1,30 @@
+import datetime as dt
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from html import escape
+
 import django_tables2 as tables
 from django.urls import reverse
+from django.utils.formats import date_format
 from django.utils.html import format_html
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from registry.models import Event
-from registry.templatetags.words import points
+from registry.templatetags.words import balance, points
 from registry.web.result_view import FIELDS, place_text
-from registry.web.tables import NUMBER, WIDE_ONLY, BalanceColumn, Table, styled
+from registry.web.tables import NUMBER, WIDE_ONLY, Table, styled
 from titles.models import Entry
 from titles.public.lists import Row
 from titles.replay import Title
 
 
+@lru_cache(maxsize=20_000)
+def _day(day: dt.date | None, language: str) -> str:
+    return escape(date_format(day)) if day else ""
+
+
+@cache
 def title_badge(title: Title) -> str:
     if not title:
         return ""
@@ -23,15 +36,27 @@ class PlayerTable(Table):
     name = tables.Column(_("Player"))
     country_name = tables.Column(_("Country"), attrs=WIDE_ONLY)
     title = tables.Column(_("Title"))
-    title_since = tables.DateColumn(verbose_name=_("Date won"), attrs=NUMBER)
-    balance = BalanceColumn(_("Points"))
+    title_since = tables.Column(_("Date won"), attrs=NUMBER)
+    balance = tables.Column(_("Points"), attrs=NUMBER)
 
-    def render_name(self, record: Row) -> str:
-        link = format_html('<a href="{}">{}</a>', reverse("statement", args=[record.player]), record.name)
-        return format_html('{} <span class="quiet narrow-only">{}</span>', link, record.country)
-
-    def render_title(self, value: Title) -> str:
-        return title_badge(value)
+    def cells(self) -> Iterator[list[str]]:
+        """These are the busiest pages, and the general way to a cell costs them ten times what their query does."""
+        players, language = reverse("players"), get_language()
+        writers: dict[str, Callable[[Row], str]] = {
+            "rank": lambda row: str(row.rank or ""),
+            "group_rank": lambda row: str(row.group_rank or ""),
+            "name": lambda row: (
+                f'<a href="{players}{row.player}/">{escape(row.name)}</a> '
+                f'<span class="quiet narrow-only">{escape(row.country)}</span>'
+            ),
+            "country_name": lambda row: escape(row.country_name),
+            "title": lambda row: title_badge(row.title),
+            "title_since": lambda row: _day(row.title_since, language),
+            "balance": lambda row: balance(row.balance),
+        }
+        shown = [writers[column.name] for column in self.columns]
+        for row in self.paginated_rows.data:
+            yield [write(row) for write in shown]
 
 
 class RankingTable(PlayerTable):

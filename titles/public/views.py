@@ -57,11 +57,11 @@ def _one_of_each_series(events: Iterable[Event]) -> list[Event]:
 def titles(request: HttpRequest) -> HttpResponse:
     form = TitleFilterForm(request.GET)
     filters = form.filters()
-    holders: Any = lists.holders(filters)
+    counts = lists.holder_counts(filters)
+    holders: Any = lists.holders(filters, sum(counts.values()))
     page = Paginator(holders, HOLDERS_IN_PRINT if "all" in request.GET else HOLDERS_PER_PAGE).get_page(
         request.GET.get("page")
     )
-    counts = lists.holder_counts(filters)
     sections = [
         (title, counts.get(title, 0), HolderTable(list(rows))) for title, rows in groupby(page, lambda r: r.title)
     ]

@@ -1,120 +1,39 @@
 """Putting posted results right at the desk. Each correction is a new version, so nothing is lost."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
-from django.db.models import Max
-
-from registry import clock
 from registry.appearances import naming
 from registry.changes import Actor, change, log, need_reason
-from registry.formats.findings import errors
 from registry.formats.members import account_key, member
-from registry.formats.ranking import Kind, Ranking
-from registry.intake.assessment import scored_columns
-from registry.intake.event_checks import check_identity
-from registry.intake.masks import Masks
+from registry.formats.ranking import Kind
 from registry.models import Event, Player, Submission
 from registry.models.events import event_key
 from registry.models.rules import RuleBook
 from registry.refusal import Refusal
 from registry.scoring import dates, packing
-from registry.scoring.awards import paid_awards, place_entrants
+from registry.scoring.awards import place_entrants
 from registry.scoring.dates import spelt
-from registry.scoring.edits import Change, Edit, Verb, apply_edits
-from registry.scoring.result import score
-from registry.scoring.scale import Scale, scale_for
+from registry.scoring.edits import Change, Edit, Verb
+from registry.scoring.scale import scale_for
 from registry.services import events
 from titles import effects, ledger, standings
+from titles.amendments import Amendment, as_posted, edited, repost, scale_now
 from titles.counted import leave_out_counted
 from titles.services.years import catch_up
 
 
-class Amendment(NamedTuple):
-    posted: Submission
-    ranking: Ranking  # complete, as it is to count
-    scale: Scale
-    changes: Sequence[Change]
-
-
-def as_posted(posted: Submission) -> Ranking:
-    if posted.status != Submission.Status.POSTED:
-        raise Refusal(f"Version {posted.version} is not the posted one. Open the event to find that.")
-    counted = {"end_date": posted.end_date, "kind": Kind(posted.kind), "boards": posted.boards}
-    return replace(posted.ranking, event=posted.ranking.event or posted.event.name, **counted)  # type: ignore[arg-type]
-
-
-def _edited(posted: Submission, edits: Iterable[Edit]) -> Amendment:
-    """It keeps the scale that it was posted with, whatever the rules have become."""
-    ranking, made = apply_edits(as_posted(posted), edits)
-    ranking, scrub = Masks(posted.event.organiser).masked(ranking)
-    changes = [change for _, change in made]
-    return Amendment(posted, ranking, posted.scale, scrub.changes(changes) if scrub else changes)
-
-
-def _scale_now(event: Event, ranking: Ranking, book: RuleBook) -> Scale:
-    assert ranking.kind
-    assert ranking.boards
-    assert ranking.end_date
-    return scale_for(ranking.kind, ranking.boards, book.on(ranking.end_date), tuple(event.special_table or ()))
-
-
-def _repost(actor: Actor, amendments: Iterable[Amendment], reason: str, what: str) -> list[Submission]:
-    need_reason(reason)
-    catch_up()
-    book, players, versions = RuleBook(), set(), []
-    for amendment in amendments:
-        version = _new_version(actor, amendment, book, reason)
-        posting = ledger.Posting(version.pk, version.end_date, paid_awards(version.placings))
-        players |= ledger.reverse([amendment.posted.pk]) | ledger.post(version.event.organiser, [posting])
-        log(actor, "result.amended", version, f"{what} {events.described(version.event)}", reason)
-        versions.append(Submission(pk=version.pk))
-    standings.refresh(players)
-    return versions
-
-
-def _new_version(actor: Actor, amendment: Amendment, book: RuleBook, reason: str) -> Submission:
-    posted, ranking, scale, changes = amendment
-    assert ranking.end_date
-    if not posted.to_everyone:
-        ranking, left_out = leave_out_counted(posted.event.organiser, ranking, scale, ranking.end_date)
-        changes = [*changes, *left_out]
-    assert ranking.end_date
-    scored = score(ranking, book.on(ranking.end_date), scale=scale)
-    if faults := errors([*check_identity(ranking, clock.today(posted.event.time_zone)), *scored.findings]):
-        raise Refusal(f"That would leave errors in “{posted.event}”.", faults)
-    Submission.objects.filter(pk=posted.pk).update(status=Submission.Status.CORRECTED)
-    places, awards = packing.digests(scored.placings, ranking.end_date)
-    return posted.event.submissions.create(
-        **scored_columns(ranking, scored, ()) | {"file_key": posted.file_key},
-        **dict.fromkeys(("sent_at", "decided_at"), clock.now()),
-        **dict.fromkeys(("sent_by", "decided_by"), actor.name),
-        version=posted.event.submissions.aggregate(last=Max("version"))["last"] + 1,
-        status=Submission.Status.POSTED,
-        reason=reason,
-        original_id=posted.original_id,
-        file_name=posted.file_name,
-        places_digest=places,
-        awards_digest=awards,
-        correction=True,
-        by_staff=True,
-        to_everyone=posted.to_everyone,
-        packed_changes=packing.pack_changes(changes),
-    )
-
-
 @change
 def disqualify_entrant(actor: Actor, posted: Submission, *, entrant: int, reason: str) -> Submission:
-    amendment = _edited(posted, [Edit(Verb.DISQUALIFY, entrant)])
-    return _repost(actor, [amendment], reason, "Disqualified an entrant in")[0]
+    amendment = edited(posted, [Edit(Verb.DISQUALIFY, entrant)])
+    return repost(actor, [amendment], reason, "Disqualified an entrant in")[0]
 
 
 @change
 def reinstate_entrant(actor: Actor, posted: Submission, *, entrant: int, reason: str) -> Submission:
-    amendment = _edited(posted, [Edit(Verb.REINSTATE, entrant)])
-    return _repost(actor, [amendment], reason, "Reinstated an entrant in")[0]
+    amendment = edited(posted, [Edit(Verb.REINSTATE, entrant)])
+    return repost(actor, [amendment], reason, "Reinstated an entrant in")[0]
 
 
 @change
@@ -129,7 +48,7 @@ def move_award(
     if not (name or known):
         raise Refusal(f"We do not know the id {right.id} at this organiser. Check it, and give the player's name.")
     edit = Edit(Verb.IDENTIFY, *seat, right.id, name or (known.name if known else "") or right.id)
-    return _repost(actor, [_edited(posted, [edit])], reason, "Moved an award to another id in")[0]
+    return repost(actor, [edited(posted, [edit])], reason, "Moved an award to another id in")[0]
 
 
 @change
@@ -147,8 +66,8 @@ def restate(actor: Actor, posted: Submission, *, end_date: dt.date, boards: int,
         events.check_can_be_held(event)
     event.boards = boards
     event.save()
-    amendment = Amendment(posted, ranking, _scale_now(event, ranking, RuleBook()), changes)
-    return _repost(actor, [amendment], reason, "Corrected the date or the boards of")[0]
+    amendment = Amendment(posted, ranking, scale_now(event, ranking, RuleBook()), changes)
+    return repost(actor, [amendment], reason, "Corrected the date or the boards of")[0]
 
 
 def _check_span(first_day: dt.date, last_day: dt.date | None) -> None:
@@ -170,10 +89,10 @@ def disqualify_player(actor: Actor, player: Player, *, first_day: dt.date, last_
                 entrants = enumerate(posted.ranking.entrants)
                 theirs = [n for n, e in entrants if not e.disqualified and keys & set(map(account_key, e.members))]
                 if theirs:
-                    yield _edited(posted, [Edit(Verb.DISQUALIFY, number) for number in theirs])
+                    yield edited(posted, [Edit(Verb.DISQUALIFY, number) for number in theirs])
 
     _check_span(first_day, last_day)
-    count = len(_repost(actor, amendments(), reason, "Disqualified an entrant in"))
+    count = len(repost(actor, amendments(), reason, "Disqualified an entrant in"))
     player.own_accounts.get().bans.create(first_day=first_day, last_day=last_day)
     effects.remark(
         f"Posted results that it corrects: {count}. Any other result of those dates that names them is held."
@@ -203,7 +122,7 @@ def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = 
                     changes = [Change("rules", "rules", "As they were when it was posted", "As now set for its date")]
                     yield Amendment(posted, as_posted(posted), scale, changes)
 
-    count = len(_repost(actor, amendments(), reason, "Recalculated"))
+    count = len(repost(actor, amendments(), reason, "Recalculated"))
     log(actor, "rules.recalculated", None, f"Recalculated results from {spelt(first_day)}: {count} changed", reason)
     return count
 

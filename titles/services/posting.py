@@ -2,7 +2,6 @@ from registry.changes import Actor, change, log, need_reason
 from registry.intake.assessment import Assessment, assess, distinct_keys, reassess
 from registry.models import Event, Question, Submission
 from registry.refusal import Refusal
-from registry.scoring.awards import paid_awards
 from registry.scoring.points import plain
 from registry.services import events, results
 from titles import ledger, standings
@@ -54,7 +53,7 @@ def _post(actor: Actor, submission: Submission, assessment: Assessment, reason: 
     catch_up(submission.end_date)
     players: set[int]
     players, what = set(), f"Approved version {submission.version} of {events.described(event)}"
-    if earlier := event.submissions.posted().light().first():
+    if assessment.correction and (earlier := event.submissions.posted().light().first()):
         players = ledger.reverse([earlier.pk])
         Submission.objects.filter(pk=earlier.pk).update(status=Submission.Status.CORRECTED)
         what += f" in place of version {earlier.version}"
@@ -66,12 +65,12 @@ def _post(actor: Actor, submission: Submission, assessment: Assessment, reason: 
         event.excused or submission.late or submission.unnotified,
     )
     event.save()
-    posting = ledger.Posting(submission.pk, submission.end_date, paid_awards(assessment.scored.placings))
+    posting = ledger.Posting(submission.pk, submission.end_date, ledger.lines_of(assessment.scored.placings))
     standings.refresh(players | ledger.post(event.organiser, [posting]))
     asked = Question.objects.filter(account__organiser=event.organiser, answer=Question.Answer.OPEN)
     if distinct := distinct_keys(assessment.changes):
         asked.filter(account__key__in=distinct).update(answer=Question.Answer.DIFFERENT)
-    what += f": {plain(submission.points)} points to {len(posting.awards)} players"
+    what += f": {plain(submission.points)} points to {len(posting.lines)} players"
     log(actor, "result.approved", submission, what, reason)
 
 

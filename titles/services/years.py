@@ -104,6 +104,10 @@ def apply_due_years(through: dt.date | None = None) -> None:
 
     `through` covers an event that ended on a day that has begun in the east, but not yet in UTC.
     """
+    _apply_due_years(through)
+
+
+def _apply_due_years(through: dt.date | None) -> None:
     today = clock.today()
     due = list(YearStart.objects.filter(applied_at=None, date__lte=max(today, through or today)))
     if not due:
@@ -120,9 +124,9 @@ def apply_due_years(through: dt.date | None = None) -> None:
 
 
 def catch_up(through: dt.date | None = None) -> None:
-    """`apply_due_years`, without counting it among the effects of the change that is being made."""
+    """`apply_due_years` inside a change, without counting it among that change's effects."""
     with effects.unwatched():
-        apply_due_years(through)
+        _apply_due_years(through)
 
 
 def _mark_applied(years: list[YearStart]) -> None:

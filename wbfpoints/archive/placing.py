@@ -7,10 +7,10 @@ from pathlib import Path
 
 from django.conf import settings
 
-from registry.originals import path_of
+from registry.originals import path_of, sync_folder
 from wbfpoints.archive.manifest import BLOCK, SECRET_KEY, Say, upload_member
 from wbfpoints.archive.reading import Backup
-from wbfpoints.archive.whole_file import sync, whole_file
+from wbfpoints.archive.whole_file import whole_file
 
 
 def place_files(backup: Backup, progress: Say) -> None:
@@ -28,7 +28,7 @@ def place_files(backup: Backup, progress: Say) -> None:
                 shutil.copyfileobj(source, target, BLOCK)
             progress(f"Restored {count:,} of {len(hashes):,} original files.")
         if hashes:
-            sync(Path(settings.UPLOADS_FOLDER))
+            sync_folder(Path(settings.UPLOADS_FOLDER))
         _place_key(backup.zip.read(SECRET_KEY))
         undo.pop_all()
 

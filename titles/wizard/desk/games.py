@@ -7,8 +7,8 @@ from django.db.models import Q
 from django.http import HttpRequest
 
 from registry.desk.acts import Act, ReasonForm
+from registry.desk.cells import badge, link_to
 from registry.desk.files import FileForm
-from registry.desk.pages import badge, link_to
 from registry.formats import limits
 from registry.models.people import Power
 from registry.web.fields import MomentField

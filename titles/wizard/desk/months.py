@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from registry import clock
 from registry.changes import Actor
 from registry.desk.acts import ReasonForm
-from registry.desk.pages import badge
+from registry.desk.cells import badge
 from registry.desk.site import HomeItem, Queue
 from titles.wizard.desk.base import WizardAct, WizardPage
 from titles.wizard.models import Month, calendar

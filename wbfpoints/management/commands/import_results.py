@@ -6,7 +6,7 @@ from registry.changes import COMMAND_LINE
 from registry.models import Question
 from registry.scoring.points import two_decimals
 from titles.effects import Effects, watching
-from titles.loading.checking import Request
+from titles.loading.batches import Request
 from titles.loading.loading import Loaded, import_results
 from titles.services import previews
 from wbfpoints.management.database_command import DatabaseCommand

@@ -1,0 +1,134 @@
+"""Seeded data of any size: ten ledger entries a player, over four years, a few players winning most."""
+
+import datetime as dt
+import random
+
+from django.db import connection
+
+from registry import bulk, clock
+from registry.changes import one_at_a_time
+from registry.models import Account, Event, NameWord, Player, Submission
+from registry.scoring.names import name_key, words
+from tests.support.world import World
+from titles import standings
+from titles.models import Entry, YearStart
+
+YEAR_STARTS = [dt.date(2022, 8, 19), dt.date(2023, 8, 20), dt.date(2024, 10, 21)]
+NEXT_START, FIRST_DAY, DAYS = dt.date(2025, 8, 20), dt.date(2021, 9, 1), 1440
+AWARDS = [(place, points * 100) for place, points in enumerate((15, 11, 8, 6, 5, 3, 2), 1) for _ in range(2)]
+_SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+
+
+def name_of(number):
+    chance = random.Random(number)
+    return " ".join("".join(chance.choices(_SYLLABLES, k=k)).title() for k in (2, 3))
+
+
+def build(players):
+    """Straight into the tables, since posting a million entries is what is to be measured, not waited for."""
+    organiser = World().organiser
+    with one_at_a_time():
+        if connection.vendor == "postgresql":
+            bulk.execute("SET LOCAL session_replication_role = replica")  # no checks of foreign keys
+        for numbers in bulk.chunks(bulk.next_ids(Player, players), 50_000):
+            named = [(n, name_of(n)) for n in numbers]
+            bulk.insert(
+                Player, ("id", "name", "country"), [(n, name, ("POL", "ENG", "USA")[n % 3]) for n, name in named]
+            )
+            columns = ("id", "organiser_id", "key", "player_ref", "name", "name_key", "player_id", "home_id")
+            bulk.insert(
+                Account,
+                columns,
+                [(n, organiser.pk, f"=u{n}", f"u{n}", name, name_key(name), n, n) for n, name in named],
+            )
+            bulk.insert(NameWord, ("word", "player_id"), [(w, n) for n, name in named for w in {*words(name), f"u{n}"}])
+        bulk.next_ids(Account, 1)
+        chance, count = random.Random(1), players * 10 // len(AWARDS)
+        for numbers in bulk.chunks(range(1, count + 1), 5_000):
+            _events(
+                organiser, [(n, FIRST_DAY + dt.timedelta(days=n * DAYS // count)) for n in numbers], players, chance
+            )
+        YearStart.objects.bulk_create(YearStart(date=day, applied_at=clock.now()) for day in YEAR_STARTS)
+        if connection.vendor == "postgresql":
+            bulk.execute("ANALYZE")
+        standings.refresh_everyone()
+    if connection.vendor == "postgresql":
+        bulk.execute("VACUUM ANALYZE")
+
+
+def _events(organiser, events, players, chance):
+    now = clock.now()
+    event = {"organiser_id": organiser.pk, "kind": "pairs", "boards": 18, "time_zone": "UTC", "deadline": now}
+    event |= {"status": "approved", "result": "posted"}
+    bulk.insert(
+        Event,
+        ("id", "key", "name", "end_date", *event),
+        [(n, str(n), f"Open {n}", day, *event.values()) for n, day in events],
+    )
+    result = {
+        "version": 1,
+        "status": "posted",
+        "sent_at": now,
+        "kind": "pairs",
+        "boards": 18,
+        "entrants": 14,
+        "warnings": 0,
+    }
+    result |= {"points": 10_000, "packed_scale": "nearest:1500,1050,750,600,450,300,150", "packed_ranking": " " * 1200}
+    columns = ("id", "event_id", "places_digest", "end_date", *result)
+    bulk.insert(Submission, columns, [(n, n, str(n), day, *result.values()) for n, day in events])
+    entries = []
+    for n, day in events:
+        winners = {}
+        while len(winners) < len(AWARDS):
+            # A hundredth of the players win a tenth of the awards.
+            winners[1 + chance.randrange(players // 100 if chance.random() < 0.1 else players)] = None
+        entries += [
+            (who, "award", points, day, now, f"a{n}.{who}", n, place, 1, 14)
+            for who, (place, points) in zip(winners, AWARDS, strict=True)
+        ]
+    columns = (
+        "account_id",
+        "kind",
+        "amount",
+        "counts_from",
+        "recorded_at",
+        "cause",
+        "submission_id",
+        "place",
+        "tied",
+        "field_size",
+    )
+    bulk.insert(Entry, columns, entries)
+
+
+def results_table(events, pairs, players, seed=2):
+    chance, lines = random.Random(seed), ["event,end_date,kind,boards,place,id1,name1,id2,name2\n"]
+    names = {}
+    for event in range(events):
+        day, field = (
+            FIRST_DAY + dt.timedelta(days=event * DAYS // events),
+            chance.sample(range(1, players + 1), 2 * pairs),
+        )
+        seats = [f"u{n},{names.get(n) or names.setdefault(n, name_of(n))}" for n in field]
+        lines += [f"Load {event},{day},pairs,18,{n + 1},{seats[2 * n]},{seats[2 * n + 1]}\n" for n in range(pairs)]
+    return "".join(lines).encode()
+
+
+def usebio(pairs=40, boards=27):
+    def player(n):
+        return f"<PLAYER><PLAYER_NAME>{name_of(n)}</PLAYER_NAME><NATIONAL_ID_NUMBER>{n}</NATIONAL_ID_NUMBER></PLAYER>"
+
+    entrants = "\n".join(
+        f"<PAIR><PAIR_NUMBER>{n}</PAIR_NUMBER><PLACE>{n}</PLACE>{player(2 * n)}{player(2 * n + 1)}</PAIR>"
+        for n in range(1, pairs + 1)
+    )
+    played = "<CONTRACT>3NT</CONTRACT><PLAYED_BY>S</PLAYED_BY><LEAD>2D</LEAD><TRICKS>9</TRICKS><SCORE>400</SCORE>"
+    lines = "\n".join(
+        f"<TRAVELLER_LINE><NS_PAIR_NUMBER>{n}</NS_PAIR_NUMBER><EW_PAIR_NUMBER>{n + 1}</EW_PAIR_NUMBER>{played}"
+        "<NS_MATCH_POINTS>19</NS_MATCH_POINTS><EW_MATCH_POINTS>19</EW_MATCH_POINTS></TRAVELLER_LINE>"
+        for n in range(1, pairs, 2)
+    )
+    deals = "\n".join(f"<BOARD><BOARD_NUMBER>{n + 1}</BOARD_NUMBER>{lines}</BOARD>" for n in range(boards))
+    event = f'<EVENT EVENT_TYPE="PAIRS"><DATE>21/03/2025</DATE><PARTICIPANTS>{entrants}</PARTICIPANTS>{deals}</EVENT>'
+    return f'<?xml version="1.0"?><USEBIO Version="1.2">{event}</USEBIO>'.encode()

@@ -1,0 +1,200 @@
+"""Each piece of work, and its baseline. `python -m tests.bench.work NAME ARGUMENT` prints its figures as JSON."""
+# ruff: noqa: E402 - Django must be set up before its models are imported
+
+import csv
+import datetime as dt
+import io
+import json
+import random
+import sys
+import time
+from xml.etree import ElementTree
+
+import django
+
+django.setup()
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.db import connection, transaction
+from django.db.models import Count
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from registry import bulk, clock
+from registry.changes import SYSTEM, one_at_a_time
+from registry.formats.reading import read
+from registry.models import Account, Organiser, Player
+from registry.scoring.awards import paid_awards
+from tests.bench import data
+from tests.support.world import World, rolled_back
+from titles.jobs import start_year
+from titles.models import Entry, Standing
+from titles.services import years
+from titles.services.posting import approve_result
+from titles.standings import CARRIED
+from titles.verification import verify
+from titles.wizard import models as wizard
+from titles.wizard.services.months import close_month
+from wbfpoints.database import bring_up_to_date
+
+
+def seconds(work, times=3, undo=False):
+    """The best of several runs."""
+    taken = []
+    for _ in range(times):
+        with rolled_back() if undo else transaction.atomic():
+            start = time.perf_counter()
+            work()
+            if undo and connection.vendor == "postgresql":
+                bulk.execute("SET CONSTRAINTS ALL IMMEDIATE")  # what a commit would check
+            taken.append(time.perf_counter() - start)
+        if undo and connection.vendor == "postgresql":
+            bulk.execute("VACUUM titles_standing, titles_yearend")
+    return min(taken)
+
+
+def build(players):
+    bring_up_to_date(print)
+    data.build(players)
+
+
+def year_start(_):
+    def bare():
+        bulk.execute(
+            "INSERT INTO titles_yearend (player_id, year_start, balance, carried, title, title_since)"
+            f" SELECT player_id, %s, balance, {CARRIED}, title, title_since FROM titles_standing WHERE balance > 0",
+            [data.NEXT_START],
+        )
+        bulk.execute(f"UPDATE titles_standing SET balance = {CARRIED} WHERE balance > 0")
+
+    def product():
+        years.enter_year_start(SYSTEM, day=data.NEXT_START)
+        start_year(str(data.NEXT_START))
+
+    return {"product": seconds(product, undo=True), "baseline": seconds(bare, undo=True)}
+
+
+def verifying(_):
+    def product():
+        assert list(verify()) == []
+
+    bare = "SELECT account_id, SUM(amount) FROM titles_entry GROUP BY account_id"
+    return {"product": seconds(product, 2), "baseline": seconds(lambda: bulk.fetch(bare))}
+
+
+def posting(players):
+    """A special table pays the top half: 1,000 players, of whom half are new."""
+    world = World.__new__(World)
+    world.secretary = world.sender = SYSTEM
+    world.organiser, world._events = Organiser.objects.get(code="ONE"), 0
+    event = world.notify("2025-08-01", table=range(500, 0, -1))
+    ranking = data.results_table(1, 1000, 2 * players).replace(b"2021-09-01", b"2025-08-01")
+    submission = world.send(event, ranking, at=event.ends_at)
+
+    def loop():
+        for who, _, points in paid_awards(submission.placings):
+            account = Account.objects.filter(organiser=world.organiser, key=f"={who.id}").first()
+            if account is None:
+                player = Player.objects.create(name=who.name)
+                account = world.organiser.accounts.create(key=f"={who.id}", name=who.name, player=player, home=player)
+            dated = {"counts_from": submission.end_date, "recorded_at": clock.now(), "cause": who.id}
+            Entry.objects.create(account=account, kind="award", amount=points, submission=submission, **dated)
+            empty = {"balance": 0, "title": 0, "last_day": submission.end_date}
+            standing = Standing.objects.get_or_create(player_id=account.player_id, defaults=empty)[0]
+            standing.balance += points
+            standing.save()
+
+    def product():
+        approve_result(SYSTEM, submission, reason="Benchmark")
+
+    figures = {"product": seconds(product, 5, undo=True)}
+    with rolled_back(), CaptureQueriesContext(connection) as queries:
+        product()
+    for model in (Player, Account):
+        bulk.next_ids(model, 1)
+    return figures | {"queries": len(queries), "baseline": seconds(loop, undo=True)}
+
+
+def importing(events):
+    """Into an empty database: 14 pairs an event, from five times as many players as events."""
+    path = settings.DATA_FOLDER / "results.csv"
+    bring_up_to_date(print)
+
+    def bare():
+        with path.open() as file, connection.cursor() as cursor:
+            cursor.execute(f"CREATE TABLE bare ({', '.join(f'c{n} text' for n in range(9))})")
+            cursor.executemany(f"INSERT INTO bare VALUES ({', '.join(['%s'] * 9)})", csv.reader(file))
+
+    baseline, start = seconds(bare, 2, undo=True), time.perf_counter()
+    call_command("import_results", "--organiser", "NEW", str(path), stdout=io.StringIO(), stderr=io.StringIO())
+    return {"product": time.perf_counter() - start, "baseline": baseline}
+
+
+def write_results(events):
+    (settings.DATA_FOLDER / "results.csv").write_bytes(data.results_table(events, 14, 5 * events))
+
+
+def reading(_):
+    xml = data.usebio()
+    assert read(xml).ranking.boards == 27
+    return {
+        "product": seconds(lambda: read(xml), 30),
+        "baseline": seconds(lambda: ElementTree.parse(io.BytesIO(xml)), 30),
+    }
+
+
+def wizard_month(rows):
+    bring_up_to_date(print)
+    month, chance, players = dt.date(2025, 3, 1), random.Random(3), rows // 50
+    with one_at_a_time():
+        bulk.insert(wizard.Player, ("id", "name"), [(n, f"wiz{n}") for n in range(1, players + 1)])
+        for games in bulk.chunks(range(1, rows // 4 + 1), 20_000):
+            played = [(n, str(n), clock.now(), month, "regular") for n in games]
+            bulk.insert(wizard.Game, ("id", "key", "played_at", "month", "kind"), played)
+            seats = [
+                (n, who, month, 1, place + 1, 3 - 2 * place, int(not place))
+                for n in games
+                for place, who in enumerate(chance.sample(range(1, players + 1), 4))
+            ]
+            bulk.insert(wizard.Seat, ("game_id", "player_id", "month", "counts", "place", "points", "win"), seats)
+    if connection.vendor == "postgresql":
+        bulk.execute("VACUUM ANALYZE")
+    bare = (
+        "SELECT player_id, COUNT(*), SUM(points), SUM(win) FROM wizard_seat WHERE counts = 1 AND month = %s GROUP BY 1"
+    )
+    return {
+        "product": seconds(lambda: close_month(SYSTEM, month), undo=True),
+        "baseline": seconds(lambda: bulk.fetch(bare, [month])),
+    }
+
+
+def pages(players):
+    """The median of 15 requests each."""
+    client, player = (
+        Client(),
+        Entry.objects.values("account")
+        .annotate(n=Count("pk"))
+        .filter(n=10, account__lt=players // 100 + 200)[0]["account"],
+    )
+    client.force_login(User.objects.get(username="secretary@example.org"), "django.contrib.auth.backends.ModelBackend")
+    lists = ("registry/player", "registry/event", "registry/submission", "titles/entry")
+    urls = {"Search, two letters": "/players/?q=ka", "Search, a whole name": f"/players/?q={data.name_of(player)}"}
+    urls |= {"Statement": f"/players/{player}/", "Desk: home": "/admin/"}
+    urls |= {f"Desk: {path.partition('/')[2]} list": f"/admin/{path}/" for path in lists}
+
+    def median(url):
+        assert client.get(url).status_code == 200
+        return sorted(seconds(lambda: client.get(url), 1) for _ in range(15))[7]
+
+    return {name: median(url) for name, url in urls.items()}
+
+
+def export(form):
+    for _ in Client().get(f"/rankings.{('csv', 'xlsx')[form]}").streaming_content:
+        pass
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](int(sys.argv[2]))))

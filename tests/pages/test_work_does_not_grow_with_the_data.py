@@ -1,0 +1,62 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.support.world import table
+from titles.services import years
+
+LISTS = ["/", "/titles/", "/rankings/", "/players/?q=name", "/players/1/", "/events/?month=2026-05", "/api/v1/rankings"]
+DESK = [
+    "/admin/",
+    *(f"/admin/{path}/" for path in ("registry/player", "registry/event", "registry/submission", "titles/entry")),
+]
+
+
+def queries(work):
+    with CaptureQueriesContext(connection) as captured:
+        work()
+    return [query["sql"] for query in captured]
+
+
+def test_posting_1000_pairs_takes_at_most_40_queries(world):
+    world.post(entrants=("a0 b0", "x y"))
+    event = world.notify(table=range(500, 0, -1))
+    submission = world.send(event, table(*(f"a{n} b{n}" for n in range(1000))))
+    assert len(queries(lambda: world.approve(submission))) <= 40
+    assert len(world.balances()) == 1000
+
+
+def test_a_year_start_takes_the_same_few_queries_however_many_players(world):
+    counts = []
+    for size, on in ((4, "2025-01-01"), (400, "2026-01-01")):
+        world.post(f"{int(on[:4]) - 1}-06-01", [f"p{n}" for n in range(size)], kind="individual", table=[9] * size)
+        years.enter_year_start(world.secretary, day=world.notify(on).end_date)
+        counts.append(len(queries(years.apply_due_years)))
+    assert counts[0] == counts[1] <= 15
+
+
+@pytest.mark.parametrize("url", LISTS + DESK)
+def test_a_page_takes_no_more_queries_for_more_rows(world, url):
+    client, counts = world.client(world.secretary), []
+    for size in (1, 6):
+        for number in range(size):
+            world.post(entrants=(f"a x{size}{number}", f"b y{size}{number}"), table=[600])
+        counts.append(len(queries(lambda: client.get(url))))
+    assert counts[0] == counts[1] <= 30
+
+
+def test_the_rankings_never_read_the_whole_list(world, client):
+    world.post()
+    read = [sql for sql in queries(lambda: client.get("/rankings/")) if "titles_standing" in sql]
+    assert [" LIMIT " in sql for sql in read] == [True]
+
+
+def test_a_kept_page_costs_one_query_and_shows_an_approval_at_once(world, client, settings):
+    settings.PAGE_CACHE_SECONDS = 10**9
+    assert "Name a" not in client.get("/rankings/").text
+    world.post()
+    fresh = client.get("/rankings/")
+    assert "Name a" in fresh.text
+    assert len(queries(lambda: client.get("/rankings/"))) == 1
+    kept = client.get("/rankings/")
+    assert (kept.text, kept["Content-Security-Policy"]) == (fresh.text, fresh["Content-Security-Policy"])
