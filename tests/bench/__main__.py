@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.installation import Installation, new_database
+from tests.support.installation import Installation, new_database, wait_for
 from tests.support.services import Postgres
 
 PARTS = ("ratios", "import", "wizard", "web", "pages", "commands")
@@ -49,8 +49,9 @@ class Bench:
     def import_(self):
         found = []
         for events in (2_000, 20_000):
-            work(site := self.installation(), "write_results", events)
-            found.append(work(site, "importing", events))
+            baseline = work(site := self.installation(), "bare_import", events)["baseline"]
+            loaded = run(site, "wbfpoints", "import_results", "--organiser", "NEW", "results.csv")
+            found.append({"product": loaded["seconds"], "megabytes": loaded["megabytes"], "baseline": baseline})
         beside("import_results, 20,000 events", found[1], 10)
         growth("import_results", [figures["product"] for figures in found], 12, found[1]["megabytes"])
 
@@ -65,6 +66,10 @@ class Bench:
         for kept, goal in (("cached", 0.5), ("uncached", 0.1)):
             site.environment["BENCH_UNCACHED"] = "" if kept == "cached" else "1"
             site.serve()
+            # The day's jobs start with the server, and would take half its time.
+            wait_for(
+                lambda: site.sql("SELECT 1 FROM registry_job WHERE kind = 'verify' AND status = 'done'"), "jobs", 900
+            )
             empty, paths = rate(site, "/empty/"), ("/rankings/", "/titles/", "/rankings/?page=99999999")
             rates = [rate(site, path) for path in paths]
             site.close()
@@ -133,7 +138,7 @@ def rate(site, path):
 
 
 def line(name, figures, ratio, goal, met):
-    print(f"{name:<42}{figures:<42}{ratio:>7.2f}  {goal:<8}{'met' if met else 'MISSED'}", flush=True)
+    print(f"{name:<46}{figures:<42}{ratio:>7.2f}  {goal:<8}{'met' if met else 'MISSED'}", flush=True)
 
 
 def beside(name, figures, goal):

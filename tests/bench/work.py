@@ -8,15 +8,14 @@ import json
 import random
 import sys
 import time
+from pathlib import Path
 from xml.etree import ElementTree
 
 import django
 
 django.setup()
 
-from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.models import Count
 from django.test import Client
@@ -117,23 +116,17 @@ def posting(players):
     return figures | {"queries": len(queries), "baseline": seconds(loop, undo=True)}
 
 
-def importing(events):
-    """Into an empty database: 14 pairs an event, from five times as many players as events."""
-    path = settings.DATA_FOLDER / "results.csv"
+def bare_import(events):
+    """Writes results.csv: 14 pairs an event, from five times as many players as events."""
     bring_up_to_date(print)
+    (path := Path("results.csv")).write_bytes(data.results_table(events, 14, 5 * events))
 
     def bare():
         with path.open() as file, connection.cursor() as cursor:
             cursor.execute(f"CREATE TABLE bare ({', '.join(f'c{n} text' for n in range(9))})")
             cursor.executemany(f"INSERT INTO bare VALUES ({', '.join(['%s'] * 9)})", csv.reader(file))
 
-    baseline, start = seconds(bare, 2, undo=True), time.perf_counter()
-    call_command("import_results", "--organiser", "NEW", str(path), stdout=io.StringIO(), stderr=io.StringIO())
-    return {"product": time.perf_counter() - start, "baseline": baseline}
-
-
-def write_results(events):
-    (settings.DATA_FOLDER / "results.csv").write_bytes(data.results_table(events, 14, 5 * events))
+    return {"baseline": seconds(bare, 2, undo=True)}
 
 
 def reading(_):

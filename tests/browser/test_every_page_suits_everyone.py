@@ -125,3 +125,10 @@ def test_axe_finds_no_fault_on_any_organiser_page(demo, visitors):
     shapes, more = crawl(page, starts, ("/organiser/", "/accounts/"))
     assert found + more == []
     assert {"/organiser/series/N/", "/organiser/results/N/withdraw/", "/organiser/upload/N/entrants/N/"} <= shapes
+
+
+def test_the_api_documentation_is_served_from_here_within_the_policy(demo, visitors):
+    page = visitors.page(demo)
+    page.goto("/api/v1/docs")
+    page.get_by_text("List Titles").click()
+    expect(page.get_by_text("Title holders, under their highest title")).to_be_visible()
