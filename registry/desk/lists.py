@@ -36,6 +36,6 @@ class AheadPaginator(Paginator[Any]):
     most = 0
 
     @cached_property
-    def count(self) -> int:  # type: ignore[override]
+    def count(self) -> int:
         found: Any = self.object_list
         return int(found.order_by().values("pk")[: self.most].count())

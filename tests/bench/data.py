@@ -44,7 +44,8 @@ def build(players):
             bulk.insert(NameWord, ("word", "player_id"), [(w, n) for n, name in named for w in {*words(name), f"u{n}"}])
         bulk.next_ids(Account, 1)
         chance, count = random.Random(1), players * 10 // len(AWARDS)
-        for numbers in bulk.chunks(range(1, count + 1), 5_000):
+        bulk.next_ids(Submission, count)
+        for numbers in bulk.chunks(bulk.next_ids(Event, count), 5_000):
             _events(
                 organiser, [(n, FIRST_DAY + dt.timedelta(days=n * DAYS // count)) for n in numbers], players, chance
             )

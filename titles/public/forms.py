@@ -41,9 +41,8 @@ class Filtering(forms.Form):
     def html(self) -> str:
         """Drawing the countries takes longer than the rest of a page, so each state of the form is drawn once."""
         typed = tuple((name, str(self.data[name])[:250]) for name in self.fields if name in self.data)
-        varying = tuple(
-            tuple(map(str, self.fields[name].choices)) for name in ("organiser", "year") if name in self.fields
-        )  # type: ignore[attr-defined]
+        fields: list[Any] = [self.fields[name] for name in ("organiser", "year") if name in self.fields]
+        varying = tuple(tuple(map(str, field.choices)) for field in fields)
         return _drawn(type(self), typed, varying, get_language())
 
 
