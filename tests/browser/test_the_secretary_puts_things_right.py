@@ -45,7 +45,7 @@ def test_a_correction_across_a_year_start(desk, installation):
     follow(desk, "1 Results to approve")
     follow(desk, "Cup, version 2")
     says(desk, "How it differs from version 1")
-    expect(desk.locator(".effects tr", has_text="Zofia")).to_contain_text("9.000.00−9.00")
+    expect(desk.locator(".effects tr", has_text="Zofia").locator(".number")).to_have_text(["9.00", "0.00", "−9.00"])
     desk.get_by_label("Your reason for accepting it").fill("A score was reversed")
     press(desk, "Approve and post")
     assert [line for line in ranking(desk) if "Zofia" in line or "Cy" in line] == ["1 Cy Näs 9.00"]
