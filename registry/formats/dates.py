@@ -71,10 +71,6 @@ def settle(written: Written, day_first: bool | None, days: Iterable[dt.date] = (
     return tuple(day for day in possible if day in days) or possible
 
 
-def spelled(day: dt.date) -> str:
-    return f"{day.day} {_MONTH_NAMES[day.month - 1].split()[0].title()} {day.year}"
-
-
 def time_of_day(cell: str) -> dt.time | None:
     """None for an empty cell. A date before the time is passed over."""
     text = keyword(cell)

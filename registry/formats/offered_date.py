@@ -2,9 +2,9 @@
 
 import datetime as dt
 
-from registry.formats.dates import spelled
 from registry.formats.findings import Report
 from registry.formats.ranking import Hints
+from registry.scoring.dates import spelt
 
 
 def offered_end_date(start: dt.date, hints: Hints, report: Report, zone: str = "") -> dt.date | None:
@@ -14,7 +14,7 @@ def offered_end_date(start: dt.date, hints: Hints, report: Report, zone: str = "
     if "end_date" not in hints.stated:
         report.warning(
             "date-offered",
-            f"The file says only that the event started on {spelled(start)}{zone and f' ({zone})'}, "
+            f"The file says only that the event started on {spelt(start)}{zone and f' ({zone})'}, "
             "so we offer that as its end date. Check that it is right.",
         )
     return start

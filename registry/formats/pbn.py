@@ -19,6 +19,7 @@ from registry.formats.several import NAMED, each_event, several_events
 from registry.formats.sniff import HEAD, beginning
 from registry.formats.table_facts import read_kind
 from registry.formats.text import clean, decoded, quoted
+from registry.scoring.dates import spelt
 
 PBN = "PBN"
 _RANKING = "totalscoretable"
@@ -114,7 +115,7 @@ def _last_day(event: Sequence[Game], name: str, hints: Hints, report: Report) ->
         if written:
             days.append(dates.settle(written, None, hints.days))
             if len(days[-1]) > 1:
-                either = " or ".join(map(dates.spelled, days[-1]))
+                either = " or ".join(map(spelt, days[-1]))
                 message = f"The date {quoted(text)} is ambiguous: it could be {either}."
                 report.error("date-ambiguous", message, f"line {line}")
                 return days[-1]

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from registry.formats.dates import spelled
 from registry.formats.findings import Report, Unreadable
 from registry.formats.ranking import Hints, Ranking, Reading
 from registry.formats.text import Encoding, quoted
+from registry.scoring.dates import spelt
 
 NAMED = 5
 E = TypeVar("E")
@@ -40,5 +40,5 @@ def _named(ranking: Ranking) -> str:
     if ranking.event_id:
         name += f" with the id {quoted(ranking.event_id)}"
     if days := (ranking.end_date,) if ranking.end_date else ranking.possible_dates:
-        name += " on " + " or ".join(map(spelled, days))
+        name += " on " + " or ".join(map(spelt, days))
     return f"{name} at {ranking.start_time:%H:%M}" if ranking.start_time else name

@@ -15,6 +15,7 @@ from registry.formats.table_facts import read_boards
 from registry.formats.text import quoted
 from registry.formats.usebio_boards import most_boards_played
 from registry.formats.usebio_entrants import Entry, read_entries
+from registry.scoring.dates import spelt
 
 USEBIO = "USEBIO XML"
 _MOST_DATES = 1000
@@ -75,7 +76,7 @@ def _end_date(event: Element, report: Report) -> dt.date | None:
         if written:
             days.append(written.day_first or written.possible[0])
             if not written.day_first:
-                message = f"The date {quoted(text)} has its month first. We read it as {dates.spelled(days[-1])}."
+                message = f"The date {quoted(text)} has its month first. We read it as {spelt(days[-1])}."
                 report.warning("date-month-first", message, where)
     return max(days, default=None)
 

@@ -86,9 +86,14 @@ def starts_with(event: Event, ranking: Ranking) -> bool:
     return abs(started - event.starts_at) < _SLACK
 
 
+def identifies(ranking: Ranking, known: Event) -> bool:
+    """By the file's event id or the event's own key, not just the key of an earlier file."""
+    return bool(ranking.event_id) or known.key == key_of(ranking)
+
+
 def match_event(organiser: Organiser, ranking: Ranking) -> Match:
     known = find_known(organiser, ranking)
-    if known and (ranking.event_id or known.key == key_of(ranking)):
+    if known and identifies(ranking, known):
         return Match(known)
     # Without an id or a time, the files of a day's several events all have one key.
     match = match_notified(organiser, ranking)

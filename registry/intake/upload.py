@@ -11,7 +11,7 @@ from registry.intake.assessment import Assessment, assess
 from registry.intake.choices import Choices
 from registry.intake.event_checks import completed
 from registry.intake.masks import Masks
-from registry.intake.matching import Match, days_of, find_known, key_of, match_event
+from registry.intake.matching import Match, days_of, find_known, identifies, match_event
 from registry.models import Event, Organiser
 from registry.scoring.edits import Change, Edit, apply_edits
 from registry.scoring.packing import digest
@@ -77,7 +77,7 @@ def examine(
 
 def _known_unnotified(organiser: Organiser, ranking: Ranking) -> Event | None:
     known = find_known(organiser, ranking)
-    return known if known and (ranking.event_id or known.key == key_of(ranking)) else None
+    return known if known and identifies(ranking, known) else None
 
 
 def _remembered(organiser: Organiser, reading: Reading) -> dict[str, str]:

@@ -31,7 +31,7 @@ from registry.services.results import event_columns
 from titles.ledger import lines_of
 from titles.loading.batches import Batch, Checked, Request, conflict, digests_on_record
 
-# A batch holds the write lock for about a third of a second.
+# Small enough that a batch soon gives the write lock back.
 EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
 
 

@@ -15,7 +15,6 @@ from titles.ladder import Ladder, ladder
 from titles.models import Standing, YearEnd
 from titles.replay import SMALLEST_TOTAL, Title
 
-_TITLES = tuple(Title)
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since")
 
 

@@ -84,8 +84,9 @@ def _insert(games: Sequence[Played]) -> set[dt.date]:
         ]
     bulk.insert(Game, ("id", "key", "played_at", "month", "kind", "digest"), rows)
     bulk.insert(Seat, ("game_id", "player_id", "month", "counts", "place", "points", "win"), seats)
-    months.touch({row[3] for row in rows if row[4] == "regular"})
-    return {row[3] for row in rows if row[4] == "regular"}
+    touched = {row[3] for row in rows if row[4] == "regular"}
+    months.touch(touched)
+    return touched
 
 
 @change
