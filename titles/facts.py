@@ -24,7 +24,7 @@ def applied_year_starts() -> list[dt.date]:
     ]
 
 
-def every_player() -> Iterator[Sequence[int]]:
+def every_player() -> Iterator[range]:
     last = bulk.fetch("SELECT COALESCE(MAX(id), 0) FROM registry_player")[0][0]
     for first in range(1, last + 1, PLAYERS_AT_ONCE):
         yield range(first, min(first + PLAYERS_AT_ONCE, last + 1))
@@ -35,6 +35,14 @@ def _for_players(sql: str, column: str, players: Sequence[int]) -> list[tuple[An
         return bulk.fetch(sql.format(f"{column} BETWEEN %s AND %s"), [players[0], players[-1]])
     condition, parameters = bulk.among(column, players)
     return bulk.fetch(sql.format(condition), parameters)
+
+
+def granted(players: Sequence[int]) -> list[tuple[int, dt.date, int]]:
+    sql = (
+        "SELECT a.player_id, g.counts_from, g.title FROM titles_titlegrant g"
+        " JOIN registry_account a ON g.account_id = a.id WHERE g.cancelled_at IS NULL AND {}"
+    )
+    return _for_players(sql, "a.player_id", players)
 
 
 def replayed(
@@ -50,11 +58,7 @@ def replayed(
         sums = days[player]
         sums[day] = sums.get(day, 0) + amount
     grants: dict[int, list[Grant]] = defaultdict(list)
-    granted = (
-        "SELECT a.player_id, g.counts_from, g.title FROM titles_titlegrant g"
-        " JOIN registry_account a ON g.account_id = a.id WHERE g.cancelled_at IS NULL AND {}"
-    )
-    for player, day, title in _for_players(granted, "a.player_id", players):
+    for player, day, title in granted(players):
         grants[player].append((day, title))
     if as_of is None:
         return {p: replay(days[p].items(), year_starts, grants.get(p, ())) for p in {*days, *grants}}

@@ -8,6 +8,7 @@ from registry import bulk
 from registry.scoring.points import two_decimals
 from titles import facts
 from titles.replay import Position, Title
+from titles.screening import doubtful
 from titles.standings import COUNTED_RUNGS
 from titles.wizard.verification import check_months
 
@@ -24,7 +25,7 @@ def verify(progress: Callable[[str], None] = lambda message: None) -> Iterator[s
     with bulk.snapshot():
         year_starts = facts.applied_year_starts()
         for players in facts.every_player():
-            for difference in facts.differences(players, year_starts):
+            for difference in facts.differences(doubtful(players, year_starts), year_starts):
                 yield from (f"Player {difference.player_id}: {text}" for text in _described(difference))
             progress(f"Replayed {players[-1]:,} players.")
         yield from _check_rungs()

@@ -82,8 +82,9 @@ def _events(organiser, events, players, chance):
     for n, day in events:
         winners = {}
         while len(winners) < len(AWARDS):
-            # A hundredth of the players win a tenth of the awards.
-            winners[1 + chance.randrange(players // 100 if chance.random() < 0.1 else players)] = None
+            # A hundredth of the players win a sixth of the awards, unevenly, so that every title has holders.
+            keen = chance.random() < 1 / 6
+            winners[1 + int(players * (chance.random() ** 2 / 100 if keen else chance.random()))] = None
         entries += [
             (who, "award", points, day, now, f"a{n}.{who}", n, place, 1, 14)
             for who, (place, points) in zip(winners, AWARDS, strict=True)

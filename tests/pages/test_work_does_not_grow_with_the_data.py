@@ -38,6 +38,7 @@ def test_a_year_start_takes_the_same_few_queries_however_many_players(world):
 @pytest.mark.parametrize("url", LISTS + DESK)
 def test_a_page_takes_no_more_queries_for_more_rows(world, url):
     client, counts = world.client(world.secretary), []
+    client.get(url)  # what is done only once, such as drawing the filters
     for size in (1, 6):
         for number in range(size):
             world.post(entrants=(f"a x{size}{number}", f"b y{size}{number}"), table=[600])

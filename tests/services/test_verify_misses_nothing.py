@@ -1,0 +1,113 @@
+"""`verify` replays only those whom the yearly totals do not clear, so the totals must never clear a wrong record."""
+
+import datetime as dt
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from registry import bulk, clock
+from registry.formats.ranking import Member
+from registry.services.accounts import open_accounts
+from tests.support.world import DAY, day, rolled_back
+from titles import facts, standings
+from titles.models import Entry, Standing, TitleGrant, YearEnd, YearStart
+from titles.screening import doubtful
+from titles.verification import verify
+
+STARTS = [day("2023-01-01"), day("2024-01-01"), day("2025-01-01")]
+DAYS = st.sampled_from([start + n * DAY for start in STARTS for n in (-1, 0, 1)])
+AMOUNTS = st.sampled_from([-50_000, -300, 0, 1, 499, 500, 700, 20_000, 49_999, 50_000, 100_000])
+EVERYONE = range(1, 10)
+
+
+def ledger(world, entries, starts=STARTS):
+    """Entries of account "a" or "b", which belong to one player. Returns that player."""
+    known = open_accounts(world.organiser, [(Member(ref, ref), STARTS[0]) for ref in "ab"])
+    player = known["=a"].player_id
+    world.organiser.accounts.update(player=player)
+    rows = [(known[f"={ref}"].account_id, on, amount, str(n)) for n, (ref, on, amount) in enumerate(entries)]
+    columns = ("account_id", "counts_from", "amount", "cause", "kind", "recorded_at")
+    bulk.insert(Entry, columns, [(*row, "adjustment", clock.now()) for row in rows])
+    YearStart.objects.bulk_create(YearStart(date=start, applied_at=clock.now()) for start in starts)
+    standings.refresh_everyone()
+    return player
+
+
+PLAIN = [("a", day("2022-06-01"), 2_000), ("b", day("2023-01-01"), 700), ("a", day("2025-03-01"), 900)]
+
+
+@pytest.mark.parametrize("starts", [[], STARTS])
+def test_a_right_record_without_a_title_is_not_replayed(world, starts):
+    assert ledger(world, PLAIN, starts) not in doubtful(EVERYONE, starts)
+    assert list(verify()) == []
+
+
+def test_any_number_of_year_starts_can_be_checked(world):
+    ledger(world, PLAIN, [dt.date(1950 + n, 1, 1) for n in range(70)])
+    assert list(verify()) == []
+
+
+def _wrong_values(model, rows):
+    for row in rows:
+        for name in (field.name for field in model._meta.concrete_fields if field.name != "player"):
+            value = getattr(row, name)
+            wrong = day("2020-02-02") if value is None else value + (DAY if isinstance(value, dt.date) else 1)
+            yield model.objects.filter(pk=row.pk), {name: wrong}
+
+
+def test_every_stored_value_is_checked(world):
+    ledger(world, PLAIN)
+    faults = [fault for model in (Standing, YearEnd) for fault in _wrong_values(model, model.objects.all())]
+    assert len(faults) == 7 + 3 * 5
+    for row, wrong in faults:
+        with rolled_back():
+            row.update(**wrong)
+            assert any(text.startswith("Player 1:") for text in verify()), wrong
+
+
+def test_rows_that_are_missing_or_should_not_be_there_are_found(world):
+    player = ledger(world, PLAIN[1:])
+    empty = {"balance": 0, "carried": 0, "title": 0}
+    granted = {"title": 2, "counts_from": STARTS[0], "recorded_at": clock.now()}
+    for fault in (
+        Standing.objects.all().delete,
+        YearEnd.objects.filter(year_start=STARTS[1]).delete,
+        lambda: YearEnd.objects.create(player_id=player, year_start=STARTS[0], **empty),
+        lambda: YearEnd.objects.create(player_id=player, year_start=day("2020-01-01"), balance=1, carried=0, title=0),
+        lambda: YearEnd.objects.create(player_id=player + 1, year_start=STARTS[0], balance=1, carried=0, title=0),
+        lambda: Standing.objects.create(player_id=player + 1, balance=0, title=0, last_day=STARTS[0]),
+        lambda: TitleGrant.objects.create(account=world.organiser.accounts.first(), **granted),
+    ):
+        with rolled_back():
+            fault()
+            assert any(text.startswith("Player") for text in verify())
+
+
+def test_a_wrong_depreciation_is_found_even_if_the_next_year_follows_from_it(world):
+    ledger(world, PLAIN, STARTS[:1])
+    YearEnd.objects.update(carried=1_300)
+    Standing.objects.update(balance=1_300 + 700 + 900)
+    assert "Player 1: the stored balance is 29.00, but the ledger gives 28.00." in verify()
+
+
+def test_records_that_only_add_up_are_not_cleared_if_the_replay_differs(world):
+    """They are what a replay would store if it forgot titles and the floor of zero."""
+
+    @settings(max_examples=150)
+    @given(st.lists(st.tuples(st.sampled_from("ab"), DAYS, AMOUNTS), min_size=1, max_size=4))
+    def check(entries):
+        with rolled_back():
+            player, balance = ledger(world, entries), 0
+            Standing.objects.all().delete()
+            YearEnd.objects.all().delete()
+            for first, end in zip([dt.date.min, *STARTS], [*STARTS, dt.date.max], strict=True):
+                balance += sum(amount for _, on, amount in entries if first <= on < end)
+                if balance and end in STARTS:
+                    carried = left if (left := (balance * 60 + 50) // 100) >= 300 else 0
+                    YearEnd.objects.create(player_id=player, year_start=end, balance=balance, carried=carried, title=0)
+                    balance = carried
+            Standing.objects.create(player_id=player, balance=balance, title=0, last_day=max(e[1] for e in entries))
+            assert player in doubtful(EVERYONE, STARTS) or facts.differences([player], STARTS) == []
+
+    check()
