@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.core.mail import EmailMessage
 from django.db import transaction
+from django.db.models import F
 from django.template.loader import render_to_string
 
 from registry import clock, jobs
@@ -58,5 +59,6 @@ def send(mail_id: int) -> str:
             message.send()
         except (SMTPException, OSError) as fault:
             raise Refusal(f"The mail server did not take it: {fault}") from fault
-    Mail.objects.filter(pk=mail.pk).update(sent_at=clock.now(), body="" if mail.secret else mail.body)
+    # Not the body as we read it: an erasure may have changed that since.
+    Mail.objects.filter(pk=mail.pk).update(sent_at=clock.now(), body="" if mail.secret else F("body"))
     return "Written to the mail folder, since no mail server is set up." if settings.MAIL_FOLDER else "Sent."

@@ -119,9 +119,10 @@ def assess(
     event: Event | None,
     sent_at: dt.datetime | None = None,
     changes: Sequence[Change] = (),
+    masks: Masks | None = None,
 ) -> Assessment:
     sent_at, read_findings = sent_at or clock.now(), list(read_findings)
-    in_file, scrub = Masks(organiser).masked(in_file)
+    in_file, scrub = (masks or Masks(organiser)).masked(in_file)
     if scrub:
         read_findings, changes = scrub.findings(read_findings), scrub.changes(changes)
     ranking, zone = event_checks.completed(in_file, event), (event or organiser).time_zone

@@ -22,6 +22,14 @@ class Masks:
     def _stand_in(self, who: Member) -> Member | None:
         return self._stand_ins.get(keyed_hash(self._secret, self._organiser_id, account_key(who)))
 
+    def scrub_for(self, *rankings: Ranking | None) -> Scrub | None:
+        """None unless they name someone who has been erased."""
+        if not self._stand_ins:
+            return None
+        named = {who for ranking in rankings if ranking for entrant in ranking.entrants for who in entrant.members}
+        found = [who for who in named if self._stand_in(who)]
+        return Scrub(found) if found else None
+
     def masked(self, ranking: Ranking) -> tuple[Ranking, Scrub | None]:
         """With a scrub for the text around it, if it named anyone who has been erased."""
         if not self._stand_ins:

@@ -11,7 +11,7 @@ from registry.intake.assessment import Assessment, assess
 from registry.intake.choices import Choices
 from registry.intake.event_checks import completed
 from registry.intake.masks import Masks
-from registry.intake.matching import Match, days_of, find_known, identifies, match_event
+from registry.intake.matching import Match, days_of, find_known, identifies, key_of, match_event
 from registry.models import Event, Organiser
 from registry.scoring.edits import Change, Edit, apply_edits
 from registry.scoring.packing import digest
@@ -67,12 +67,27 @@ def examine(
         return Upload(organiser, file_name, data, reading, match.event)
 
     ranking, edits = apply_edits(choices.stated.over(reading.ranking), choices.edits)
-    scrub = Masks(organiser).masked(replace(ranking, entrants=ranking.entrants + reading.ranking.entrants))[1]
+    masks = Masks(organiser)
+    scrub = masks.scrub_for(ranking, reading.ranking)
     changes = [*choices.described(completed(reading.ranking, match.event)), *(change for _, change in edits)]
     if scrub:
         file_name, changes = scrub.file_name(file_name), scrub.changes(changes)
-    assessment = assess(organiser, ranking, [*_doubts(match), *reading.findings], match.event, None, changes)
+    assessment = assess(organiser, ranking, [*_doubts(match), *reading.findings], match.event, None, changes, masks)
     return Upload(organiser, file_name, data, reading, match.event, assessment, edits, names_erased=bool(scrub))
+
+
+def examine_again(upload: Upload) -> Upload:
+    """As things stand now, without reading the file again: its event may have come, or a player been erased."""
+    if (before := upload.assessment) is None:
+        return upload
+    organiser, masks, changes = upload.organiser, Masks(upload.organiser), before.changes
+    if scrub := masks.scrub_for(before.in_file, upload.reading.ranking):
+        upload = replace(upload, file_name=scrub.file_name(upload.file_name), names_erased=True)
+        changes = scrub.changes(changes)
+    event = Event.objects.get(pk=upload.event.pk) if upload.event else None
+    event = event or organiser.events.live().filter(key=key_of(before.in_file)).first()
+    assessment = assess(organiser, before.in_file, before.read_findings, event, None, changes, masks)
+    return replace(upload, event=event, assessment=assessment)
 
 
 def _known_unnotified(organiser: Organiser, ranking: Ranking) -> Event | None:

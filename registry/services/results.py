@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 from registry import clock, originals
 from registry.changes import Actor, change, log, need_reason
 from registry.formats.ranking import Ranking
-from registry.intake.assessment import Assessment, assess, reassess
+from registry.intake.assessment import reassess
 from registry.intake.matching import key_of
-from registry.intake.upload import Upload
+from registry.intake.upload import Upload, examine_again
 from registry.models import Event, Submission
 from registry.refusal import Refusal
 from registry.scoring import dates
@@ -51,7 +51,9 @@ def submit_result(actor: Actor, upload: Upload, request_key: str | None = None) 
         if not earlier.original or earlier.original.sha256 != hashlib.sha256(upload.data).hexdigest():
             raise Refusal(_("That idempotency key was used for another result."), code="key-reused")
         return Receipt(earlier, new=False)
-    assessment = _assessed_again(upload)
+    upload = examine_again(upload)  # under the lock, since another change may have got in first
+    if (assessment := upload.assessment) is None or assessment.errors:
+        raise Refusal(_("The result has errors, so it was not submitted."), upload.findings, code="result-invalid")
     event, columns = assessment.event, assessment.columns()
     if event is None:
         facts = event_columns(assessment.scored.ranking, assessment.time_zone)
@@ -66,20 +68,6 @@ def submit_result(actor: Actor, upload: Upload, request_key: str | None = None) 
     submitted.send(Submission, submission=submission)
     submission.refresh_from_db()
     return Receipt(submission, new=True)
-
-
-def _assessed_again(upload: Upload) -> Assessment:
-    """Under the lock, since another click may have got in first."""
-    refused = _("The result has errors, so it was not submitted.")
-    if upload.assessment is None:
-        raise Refusal(refused, upload.findings, code="result-invalid")
-    in_file, organiser = upload.assessment.in_file, upload.organiser
-    event = Event.objects.get(pk=upload.event.pk) if upload.event else None
-    event = event or organiser.events.live().filter(key=key_of(in_file)).first()
-    assessment = assess(organiser, in_file, upload.assessment.read_findings, event, None, upload.assessment.changes)
-    if assessment.errors:
-        raise Refusal(refused, assessment.findings, code="result-invalid")
-    return assessment
 
 
 def _same_result(event: Event, columns: dict[str, Any]) -> Submission | None:

@@ -2,9 +2,11 @@ import json
 
 import pytest
 from django.apps import apps
+from django.core.mail import EmailMessage
 
 from registry import originals
-from registry.models import Original, Player, Submission
+from registry.chasing.mail import write_mail
+from registry.models import Mail, Original, Player, Submission
 from registry.refusal import Refusal
 from registry.services import results
 from registry.services.drafts import start_draft
@@ -120,3 +122,23 @@ def test_other_peoples_files_reasons_and_previews_are_left_alone(world):
         None,
         "John Smith",
     )
+
+
+def test_an_upload_that_waited_for_the_erasure_does_not_bring_the_name_back(world, settings):
+    world.approve(world.send(None, WON))
+    upload = world.examine(LOST, name="Quillfeather.csv")
+    erase_player(world.secretary, world.player("zquill"), reason="Asked")
+    results.submit_result(world.sender, upload)
+    world.run_jobs()
+    assert traces(settings, "quill", "zofia") == []
+
+
+def test_a_mail_that_was_being_sent_does_not_bring_the_name_back(world, settings, monkeypatch):
+    world.approve(world.send(None, WON))
+    context = {"reason": "Zofia Quillfeather objected"}
+    write_mail("key", ["one@example.org"], "Declined", "declined", context)
+    settings.MAIL_FOLDER, player = None, world.player("zquill")
+    monkeypatch.setattr(EmailMessage, "send", lambda message: erase_player(world.secretary, player, reason="Asked"))
+    for _ in range(2):
+        world.run_jobs()
+    assert (Mail.objects.get().sent_at, traces(settings, "quill", "zofia")) == (NOW, [])
