@@ -61,12 +61,19 @@ def _occurrences(series: Series) -> Iterator[Event]:
     for offset in range((series.last_day - series.first_day).days + 1):
         day = series.first_day + dt.timedelta(days=offset)
         for time in series.start_times if day.weekday() in series.weekdays else ():
-            # The local time holds through changes of the clocks; the length is real time.
+            # The local time holds through changes of the clocks.
             start = dt.datetime.combine(day, time, series.organiser.zone).astimezone(dt.UTC)
             if start >= series.notified_at:
                 event = Event(series=series, **{name: getattr(series, name) for name in shared})
-                events.schedule(event, start, start + dt.timedelta(minutes=series.minutes))
+                events.schedule(event, start, _end(series, start))
                 yield event
+
+
+def _end(series: Series, start: dt.datetime) -> dt.datetime:
+    """The length is real time, unless a change of the clocks would give the event its neighbour's end date and key."""
+    zone, length = series.organiser.zone, dt.timedelta(minutes=series.minutes)
+    real, by_the_clock = start + length, start.astimezone(zone) + length
+    return real if real.astimezone(zone).date() == by_the_clock.date() else by_the_clock.astimezone(dt.UTC)
 
 
 def _checked(series: Series) -> list[Event]:

@@ -31,6 +31,15 @@ def test_local_times_hold_when_the_clocks_change(world):
     assert [event.starts_at.hour for event in found.events.order_by("starts_at")] == [18, 19]
 
 
+@pytest.mark.parametrize(
+    ("first_day", "minutes", "end_days"), [("2026-10-24", 1440, [25, 26, 27]), ("2027-03-27", 1439, [27, 28, 29])]
+)
+def test_an_all_day_series_loses_no_event_when_the_clocks_change(world, first_day, minutes, end_days):
+    span = {"first_day": day(first_day), "last_day": day(first_day) + 2 * DAY}
+    found = world.series(world.sanction("PL", "Europe/Warsaw"), times=[dt.time(0)], minutes=minutes, **span)
+    assert [event.end_date.day for event in found.events.order_by("starts_at")] == end_days
+
+
 def test_a_series_is_refused_whole_if_it_repeats_another_or_outruns_the_sanction(world):
     world.series()
     with pytest.raises(Refusal, match="already on file"):
