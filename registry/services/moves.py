@@ -18,6 +18,9 @@ def move_event(actor: Actor, event: Event, *, starts_at: dt.datetime, ends_at: d
     if not event.open or event.starts_at is None:
         raise Refusal(_("Only a notified event without a result can be moved."))
     if (starts_at, ends_at) == (event.starts_at, event.ends_at):
+        if event.new_starts_at:
+            _settle(event)
+            log(actor, "event.move-withdrawn", event, f"Took back the request to move {described(event)}", reason)
         return True
     moved = copy(event)
     schedule(moved, starts_at, ends_at)
@@ -54,6 +57,8 @@ def _asked(event: Event) -> tuple[dt.datetime, dt.datetime]:
 def approve_move(actor: Actor, event: Event, *, seen: str = "", reason: str = "") -> None:
     """`seen` is the `move_key` that was on the secretary's screen."""
     starts_at, ends_at = _asked(event)
+    if event.result == Event.Result.POSTED:
+        raise Refusal("Its result has been posted meanwhile. Decline the move, and correct the result's date instead.")
     if seen and seen != event.move_key:
         raise Refusal("The organiser has asked for other times since this page was shown. Please look again.")
     what = f"Approved the move of {described(event)} to {_utc(starts_at)}"

@@ -7,6 +7,7 @@ from registry.intake.choices import Choices
 from registry.models import Event, Series
 from registry.refusal import Refusal
 from registry.services import events, moves, organisers, series
+from tests.support.commands import call
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, day, table
 
 LATER = NOW + 10 * DAY
@@ -68,6 +69,26 @@ def test_a_move_needs_approval_once_the_event_has_started(world):
         assert Event.objects.moving().get().last_day_on_time == day("2026-06-15")
         moves.approve_move(world.secretary, event, seen=event.move_key)
     assert event.last_day_on_time == day("2026-06-25")
+
+
+def test_asking_for_the_present_times_takes_back_a_move_that_waits(world):
+    event = world.notify()
+    present = {"starts_at": event.starts_at, "ends_at": event.ends_at}
+    moves.move_event(world.sender, event, starts_at=LATER, ends_at=LATER + HOUR, reason="Outage")
+    assert moves.move_event(world.sender, event, **present)
+    with pytest.raises(Refusal, match="No move of this event is waiting"):
+        moves.approve_move(world.secretary, event)
+
+
+def test_an_event_does_not_move_away_from_a_result_that_was_loaded_meanwhile(world, tmp_path):
+    event = world.notify(event_id="7")
+    moves.move_event(world.sender, event, starts_at=LATER, ends_at=LATER + HOUR, reason="Outage")
+    facts = {"event_id": 7, "event": event.name, "end_date": event.end_date, "kind": "pairs", "boards": 18}
+    (tmp_path / "past.csv").write_bytes(table(*FOUR_PAIRS, **facts))
+    call("import_results", "--organiser", "ONE", tmp_path / "past.csv")
+    assert event.submissions.posted().exists()
+    with pytest.raises(Refusal, match="has been posted"):
+        moves.approve_move(world.secretary, event)
 
 
 @pytest.mark.parametrize(
