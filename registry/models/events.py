@@ -45,6 +45,11 @@ class EventQuerySet(models.QuerySet["Event"]):
             status__in=(Event.Status.NOTIFIED, Event.Status.APPROVED),
         )
 
+    def to_send(self) -> "EventQuerySet":
+        """Begun and without a result, or returned for mending, even if it was never notified."""
+        owed = Q(starts_at__lte=clock.now(), result=Event.Result.AWAITED) | Q(result=Event.Result.RETURNED)
+        return self.live().exclude(result=Event.Result.POSTED).filter(owed).order_by("deadline", "pk")
+
     def overdue(self) -> "EventQuerySet":
         return self.awaiting_result().filter(deadline__lte=clock.now())
 

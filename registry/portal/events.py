@@ -27,23 +27,17 @@ ON_HOME = 15
 
 @for_organiser
 def home(request: HttpRequest, organiser: Organiser) -> HttpResponse:
-    now, cover = clock.now(), Cover(organiser)
-    awaited = organiser.events.awaiting_result()
-    returned = Q(result=Event.Result.RETURNED)
-    begun = Q(starts_at__lte=now, result=Event.Result.AWAITED)
-    due = (
-        organiser.events.live().exclude(result=Event.Result.POSTED).filter(begun | returned).order_by("deadline", "pk")
-    )
-    coming = awaited.filter(starts_at__gt=now).exclude(returned).order_by("deadline", "starts_at")
+    today, due = clock.today(organiser.time_zone), organiser.events.to_send()
+    coming = organiser.events.awaiting_result().filter(starts_at__gt=clock.now(), result=Event.Result.AWAITED)
+    coming = coming.order_by("deadline", "starts_at")
     decided = organiser.events.filter(
         ~Q(result__in=("awaited", "returned")) | Q(status=Event.Status.DECLINED, series=None)
     )
     context = {
         "organiser": organiser,
-        "sanction": cover.state(clock.today(organiser.time_zone)),
-        "sanctions": cover.sanctions,
+        "sanction": Cover(organiser).state(today),
         "due": EventTable(list(due[:ON_HOME]), empty_text=_("No result is due.")),
-        "series": organiser.series.filter(last_day__gte=now.date()).order_by("-pk")[:ON_HOME],
+        "series": organiser.series.filter(last_day__gte=today).order_by("-pk")[:ON_HOME],
         "record": punctuality(organiser),
         "due_count": due.count(),
         "coming": EventTable(list(coming[:8]), empty_text=_("No coming event has been notified.")),
@@ -58,7 +52,7 @@ def event_list(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     if text:
         found = found.filter(Q(name__icontains=text) | Q(event_id__iexact=text))
     if "due" in request.GET:
-        found = found.awaiting_result().filter(starts_at__lte=clock.now()).reverse()
+        found = found.to_send()
     table = paged(request, EventTable(found, empty_text=_("No event was found.")))
     return render(request, "organiser/events.html", {"organiser": organiser, "table": table, "text": text})
 
