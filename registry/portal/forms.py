@@ -1,14 +1,26 @@
 import datetime as dt
 import re
+from typing import Any
 
 from django import forms
 from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
 from registry.formats import limits
+from registry.formats.text import clean
 from registry.models.events import KINDS
 from registry.services.series import MOST_MINUTES
 from registry.web.fields import BoardsField, DayField, MomentField, PointsListField, ReasonField
+
+
+class LineField(forms.CharField):
+    """Cleaned as a file's text is, or an unseen character that was pasted in would keep the two from matching."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**{"max_length": limits.TEXT_LENGTH, **kwargs})
+
+    def to_python(self, value: Any) -> str:
+        return clean(super().to_python(value) or "")
 
 
 class TableForm(forms.Form):
@@ -28,13 +40,12 @@ class TableForm(forms.Form):
 
 
 class NotifyForm(TableForm):
-    name = forms.CharField(label=_("Name of the event"), max_length=limits.TEXT_LENGTH)
+    name = LineField(label=_("Name of the event"))
     starts_at = MomentField(label=_("Start"))
     ends_at = MomentField(label=_("End"))
-    event_id = forms.CharField(
+    event_id = LineField(
         label=_("Your own id for it"),
         required=False,
-        max_length=limits.TEXT_LENGTH,
         help_text=_("Optional. A result file that carries this id finds its event by itself."),
     )
 
@@ -50,7 +61,7 @@ class MoveForm(forms.Form):
 
 
 class SeriesForm(TableForm):
-    name = forms.CharField(label=_("Name of the events"), max_length=limits.TEXT_LENGTH)
+    name = LineField(label=_("Name of the events"))
     weekdays = forms.TypedMultipleChoiceField(
         label=_("Days"),
         choices=WEEKDAYS,
@@ -75,4 +86,4 @@ class SeriesForm(TableForm):
 
 
 class TokenForm(forms.Form):
-    name = forms.CharField(label=_("What is it for?"), max_length=100, help_text=_("Such as: results server."))
+    name = LineField(label=_("What is it for?"), max_length=100, help_text=_("Such as: results server."))

@@ -11,12 +11,13 @@ from registry import clock
 from registry.formats import limits
 from registry.formats.columns import COLUMN_CHOICES
 from registry.formats.ranking import Entrant, Kind, Role
-from registry.formats.text import ENCODINGS, clean
+from registry.formats.text import ENCODINGS
 from registry.intake.choices import Choices
 from registry.intake.matching import nearby_events
 from registry.intake.upload import Upload
 from registry.models import Event
 from registry.models.events import KINDS
+from registry.portal.forms import LineField
 from registry.scoring.dates import spelt
 from registry.scoring.edits import Edit, Verb, label
 from registry.scoring.result import Stated
@@ -90,7 +91,7 @@ def _event_label(event: Event) -> str:
 class FactsForm(forms.Form):
     """What the file lacks or has wrong. An empty field leaves it to the file."""
 
-    event = forms.CharField(label=_("Name of the event"), required=False, max_length=limits.TEXT_LENGTH)
+    event = LineField(label=_("Name of the event"), required=False)
     end_date = DayField(label=_("End date"), required=False)
     kind = forms.ChoiceField(label=_("Kind"), choices=[("", _("As in the file")), *KINDS], required=False)
     boards = BoardsField(required=False, help_text=_("The most that any entrant played, over all rounds."))
@@ -137,8 +138,8 @@ class EntrantForm(forms.Form):
     fill_ins = forms.TypedMultipleChoiceField(
         label=_("Fill-ins, who earn nothing"), coerce=int, required=False, widget=forms.CheckboxSelectMultiple
     )
-    name = forms.CharField(label=_("Add a player: name"), required=False, max_length=limits.TEXT_LENGTH)
-    id = forms.CharField(label=_("Add a player: id"), required=False, max_length=limits.TEXT_LENGTH)
+    name = LineField(label=_("Add a player: name"), required=False)
+    id = LineField(label=_("Add a player: id"), required=False)
 
     def __init__(self, data: Any, entrant: Entrant, number: int) -> None:
         super().__init__(data)
@@ -154,5 +155,5 @@ class EntrantForm(forms.Form):
         if given.get("disqualified"):
             edits.append(Edit(Verb.DISQUALIFY, self.number))
         if given["name"] or given["id"]:
-            edits.append(Edit(Verb.ADD, self.number, 0, clean(given["id"]), clean(given["name"])))
+            edits.append(Edit(Verb.ADD, self.number, 0, given["id"], given["name"]))
         return edits
