@@ -61,6 +61,7 @@ def repost(actor: Actor, amendments: Iterable[Amendment], reason: str, what: str
     book, players, versions = RuleBook(), set(), []
     for amendment in amendments:
         version = _new_version(actor, amendment, book, reason)
+        catch_up(version.end_date)  # a corrected date can be a year start that has not begun in UTC
         posting = ledger.Posting(version.pk, version.end_date, ledger.lines_of(version.placings))
         players |= ledger.reverse([amendment.posted.pk]) | ledger.post(version.event.organiser, [posting])
         log(actor, "result.amended", version, f"{what} {events.described(version.event)}", reason)

@@ -198,3 +198,12 @@ def test_a_link_never_hides_a_player_by_the_way(world):
     players.set_hidden(world.secretary, world.player("c"), hidden=True, reason="Asked")
     with pytest.raises(Refusal, match="Hide or show one first"):
         linking.link_players(world.secretary, world.player("a"), other=world.player("c"), reason="Same")
+
+
+def test_a_date_corrected_to_a_year_start_that_has_begun_in_the_east_shows_no_false_title(world):
+    east = world.sanction("EAST", zone="Pacific/Kiritimati")
+    world.give("a", 900, "2026-01-10", organiser=east)
+    posted = world.give("a", 150, "2026-05-20", organiser=east)
+    world.start_year("2026-06-02")
+    corrections.restate(world.secretary, posted, end_date=day("2026-06-02"), boards=18, reason="Misread")
+    assert world.standing("a", east) == (690, "WOTP")

@@ -100,10 +100,7 @@ def enqueue_due_years() -> None:
 
 @change
 def apply_due_years(through: dt.date | None = None) -> None:
-    """Anything that writes to the ledger calls this first, or an undepreciated balance could show a title.
-
-    `through` covers an event that ended on a day that has begun in the east, but not yet in UTC.
-    """
+    """As a change of its own, whose effects a preview shows. Inside another change, use `catch_up`."""
     _apply_due_years(through)
 
 
@@ -124,7 +121,11 @@ def _apply_due_years(through: dt.date | None) -> None:
 
 
 def catch_up(through: dt.date | None = None) -> None:
-    """`apply_due_years` inside a change, without counting it among that change's effects."""
+    """Anything that writes to the ledger calls this first, or an undepreciated balance could show a title.
+
+    `through` covers an event that ended on a day that has begun in the east, but not yet in UTC.
+    The depreciation is not counted among the effects of the caller's change.
+    """
     with effects.unwatched():
         _apply_due_years(through)
 
