@@ -207,3 +207,13 @@ def test_a_date_corrected_to_a_year_start_that_has_begun_in_the_east_shows_no_fa
     world.start_year("2026-06-02")
     corrections.restate(world.secretary, posted, end_date=day("2026-06-02"), boards=18, reason="Misread")
     assert world.standing("a", east) == (690, "WOTP")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_telling_two_players_apart_answers_the_question_about_them(world, order):
+    world.post("2026-01-10")
+    world.post("2026-02-10", ("~Name_a x", "y z"))
+    question = Question.objects.get()
+    one, other = (question.account.player, question.other.player)[::order]
+    linking.mark_different(world.secretary, one, other=other, reason="Asked them")
+    assert list(Question.objects.values_list("pk", "answer")) == [(question.pk, "different")]

@@ -1,6 +1,6 @@
 """One person's accounts become one player. The ledger points at accounts, so nothing in it is rewritten."""
 
-from django.db.models import F
+from django.db.models import F, Q
 
 from registry.changes import Actor, change, log, need_reason
 from registry.models import Account, Player, Question
@@ -78,12 +78,14 @@ def unlink_player(actor: Actor, player: Player, *, other: Player, reason: str) -
 def mark_different(actor: Actor, player: Player, *, other: Player, reason: str) -> None:
     """The two are then no longer suggested as duplicates."""
     need_reason(reason)
-    if current(player) == current(other):
+    player, other = current(player), current(other)
+    if player == other:
         raise Refusal("Those are one player. Undo the link instead.")
-    answer = {"answer": Question.Answer.DIFFERENT}
-    Question.objects.update_or_create(
-        account=player.own_accounts.get(), other=other.own_accounts.get(), defaults=answer
-    )
+    between = Q(account__player=player, other__player=other) | Q(account__player=other, other__player=player)
+    if not Question.objects.filter(between).update(answer=Question.Answer.DIFFERENT):
+        Question.objects.create(
+            account=player.own_accounts.get(), other=other.own_accounts.get(), answer=Question.Answer.DIFFERENT
+        )
     log(actor, "player.told-apart", player, f"Ruled that players {player.pk} and {other.pk} differ", reason)
 
 
