@@ -7,6 +7,7 @@ from tests.shared import SAMPLES, needs_samples
 from tests.support.installation import rows
 from tests.support.world import FOUR_PAIRS, day, table
 from titles.models import Entry, TitleGrant
+from titles.privacy.export import export_player
 from titles.services import corrections, linking, players
 from titles.verification import verify
 
@@ -217,3 +218,13 @@ def test_telling_two_players_apart_answers_the_question_about_them(world, order)
     one, other = (question.account.player, question.other.player)[::order]
     linking.mark_different(world.secretary, one, other=other, reason="Asked them")
     assert list(Question.objects.values_list("pk", "answer")) == [(question.pk, "different")]
+
+
+def test_a_page_from_before_a_link_still_reaches_the_whole_player(world):
+    world.post()
+    stale = world.player("a")
+    linking.link_players(world.secretary, world.player("c"), other=stale, reason="Same")
+    assert export_player(world.secretary, stale, reason="Asked")["balance"] == "26.00"
+    span = {"first_day": day("2026-01-01"), "last_day": day("2026-06-01")}
+    assert corrections.disqualify_player(world.secretary, stale, reason="Ban", **span) == 1
+    assert world.standing("a") is None

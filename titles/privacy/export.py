@@ -9,12 +9,13 @@ from registry.models import Account, Action, Player, Submission
 from registry.scoring.points import two_decimals
 from titles.models import Entry, Standing, TitleGrant
 from titles.replay import Title
-from titles.services.linking import family
+from titles.services.linking import current, family
 
 
 def export_player(actor: Actor, player: Player, *, reason: str) -> dict[str, Any]:
     """All that we hold on one person, and nothing on their partners."""
     need_reason(reason)
+    player = current(Player.objects.get(pk=player.pk))
     numbers, accounts = family(player), list(player.accounts.select_related("organiser"))
     standing = Standing.objects.filter(player=player).first()
     logged = Action.objects.filter(Q(subject_type="registry.player", subject_id__in=numbers)).order_by("pk")

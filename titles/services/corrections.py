@@ -21,6 +21,7 @@ from registry.services import events
 from titles import effects, ledger, standings
 from titles.amendments import Amendment, as_posted, edited, repost, scale_now
 from titles.counted import leave_out_counted
+from titles.services.linking import current
 from titles.services.years import catch_up
 
 
@@ -92,6 +93,7 @@ def disqualify_player(actor: Actor, player: Player, *, first_day: dt.date, last_
                     yield edited(posted, [Edit(Verb.DISQUALIFY, number) for number in theirs])
 
     _check_span(first_day, last_day)
+    player = current(player)
     count = len(repost(actor, amendments(), reason, "Disqualified an entrant in"))
     player.own_accounts.get().bans.create(first_day=first_day, last_day=last_day)
     effects.remark(
