@@ -9,6 +9,7 @@ from tests.support.world import FOUR_PAIRS, day, table
 from titles.models import Entry, TitleGrant
 from titles.privacy.export import export_player
 from titles.services import corrections, linking, players
+from titles.services.openings import take_over
 from titles.verification import verify
 
 
@@ -228,3 +229,19 @@ def test_a_page_from_before_a_link_still_reaches_the_whole_player(world):
     span = {"first_day": day("2026-01-01"), "last_day": day("2026-06-01")}
     assert corrections.disqualify_player(world.secretary, stale, reason="Ban", **span) == 1
     assert world.standing("a") is None
+
+
+def test_depreciation_is_blamed_only_when_it_is_why_an_approval_changes_nothing(world):
+    def blamed(submission):
+        page = world.client(world.secretary).get(f"/admin/registry/submission/{submission.pk}/").text
+        assert "Nobody's balance or title would change today" in page
+        return "depreciated these points to nothing" in page
+
+    assert not blamed(world.send(world.post().event, table("a b", "c d", "g h", "e f")))
+    old = b"id,balance\nk,50\nl,50\n"
+    take_over(world.secretary, data=old, cut_off=day("2026-05-01"), organiser=world.organiser, reason="Handover")
+    assert not blamed(world.send(world.notify("2026-04-01"), table("k l", "m n")))
+    world.start_year("2025-08-20")
+    world.start_year("2024-10-21")
+    two = world.sanction("TWO")
+    assert blamed(world.send(world.notify("2024-01-10", organiser=two, boards=8), table("p q", "r s")))
