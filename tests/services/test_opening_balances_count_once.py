@@ -99,3 +99,10 @@ def test_a_mistyped_opening_balance_is_undone_with_its_title_and_entered_again(w
     corrections.recalculate(world.secretary, first_day=day("2024-01-01"), reason="No old records after all")
     assert world.balances() == {"a": 15, "b": 15, "c": 11, "d": 11}
     assert list(verify()) == []
+
+
+@pytest.mark.parametrize("won_on", ["21/03/1909", "2025-01-02"])
+def test_a_title_is_not_taken_over_with_a_date_that_cannot_be_right(world, won_on):
+    with pytest.raises(Refusal) as refusal:
+        take(world, f"id,balance,title,title_date\na,40,WOBM,{won_on}\n".encode())
+    assert [(f.where, f.code) for f in refusal.value.findings] == [("row 2", "date-invalid")]

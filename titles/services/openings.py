@@ -16,7 +16,7 @@ from registry.formats.ranking import Entrant, Ranking
 from registry.intake.masks import Masks
 from registry.models import Account, Organiser, Player, Submission
 from registry.refusal import Refusal
-from registry.scoring.dates import spelt
+from registry.scoring.dates import EARLIEST, spelt
 from registry.scoring.points import two_decimals
 from registry.services.accounts import open_accounts
 from titles import effects, standings
@@ -94,6 +94,8 @@ def _check(organiser: Organiser, rows: list[Opening], cut_off: dt.date) -> Itera
 def _check_title(row: Opening, cut_off: dt.date) -> Iterator[Finding]:
     if row.won_on and row.won_on > cut_off:
         yield error("date-invalid", "The title's date is after the cut-off date.", row.where)
+    if row.won_on and row.won_on < EARLIEST:
+        yield error("date-invalid", f"The title's date, {spelt(row.won_on)}, is too long ago to be right.", row.where)
     if row.title is Title.WOTP and row.balance < row.title.threshold:
         yield warning("title-lapsed", "WOTP is held only from 500 points, so this player has no title.", row.where)
     elif row.title is Title.WOTP and row.won_on:
