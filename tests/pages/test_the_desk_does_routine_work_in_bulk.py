@@ -30,6 +30,15 @@ def test_results_are_approved_in_bulk_with_one_reason_for_the_late_ones(world):
     assert Submission.objects.get(reason="An outage") == ready[2]
 
 
+def test_a_shared_reason_does_not_accept_a_late_result_that_is_also_held_for_something_else(world):
+    world.post()
+    twin, desk = world.send(world.notify("2026-01-01")), world.client(world.secretary)
+    assert desk.post(RESULTS, select([twin])).context["left"] == [(twin, "It needs a reason of its own. Open it.")]
+    form = select([twin]) | {f"seen-{twin.pk}": twin.awards_digest, "confirm": "", "reason": "An outage"}
+    assert "approved none of them" in desk.post(RESULTS, form, follow=True).text
+    assert world.standing("a") == (15, "")
+
+
 def test_events_are_approved_in_bulk_except_special_tables_and_not_by_an_auditor(world):
     rows = [world.notify(approved=False), world.notify(approved=False, table=[50, 20])]
     world.client(world.join("auditor@example.org", role="auditor")).post("/admin/registry/event/", select(rows))

@@ -10,7 +10,6 @@ from django.shortcuts import redirect, render
 from registry.changes import Actor
 from registry.desk.once import AlreadyDone, once
 from registry.desk.pages import Page
-from registry.intake.assessment import HELD_FOR, reassess
 from registry.models import Submission
 from registry.refusal import Refusal
 from titles.desk.previewed import confirm, effects_context
@@ -35,12 +34,8 @@ def approve_selected(page: Page[Submission], request: HttpRequest, selected: Que
 
     def approve_all() -> None:
         for submission in chosen:
-            approve_result(
-                actor,
-                submission,
-                seen=request.POST.get(f"seen-{submission.pk}", ""),
-                reason=_shared(submission, reason),
-            )
+            seen = request.POST.get(f"seen-{submission.pk}", "")
+            approve_result(actor, submission, seen=seen, shared_reason=reason)
 
     try:
         with once(request):
@@ -54,18 +49,11 @@ def approve_selected(page: Page[Submission], request: HttpRequest, selected: Que
     return redirect(page.list_url(queue="approval"))
 
 
-def _shared(submission: Submission, reason: str) -> str:
-    """One reason can accept many late or un-notified results, but nothing else that needs a reason."""
-    assessment = reassess(submission)
-    held_for = assessment.codes & HELD_FOR
-    return reason if held_for and held_for <= {"late", "unnotified"} and not assessment.correction else ""
-
-
 def _try_each(actor: Actor, chosen: QuerySet[Submission]) -> tuple[list[Submission], list[tuple[Any, str]]]:
     ready, left = [], []
     for submission in chosen:
         try:
-            approve_result(actor, submission, reason=_shared(submission, "preview"))
+            approve_result(actor, submission, shared_reason="preview")
         except Refusal as refusal:
             own_reason = refusal.code == "reason-missing"
             left.append((submission, "It needs a reason of its own. Open it." if own_reason else str(refusal)))

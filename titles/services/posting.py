@@ -1,5 +1,5 @@
 from registry.changes import Actor, change, log, need_reason
-from registry.intake.assessment import Assessment, assess, distinct_keys, reassess
+from registry.intake.assessment import HELD_FOR, Assessment, assess, distinct_keys, reassess
 from registry.models import Event, Question, Submission
 from registry.refusal import Refusal
 from registry.scoring.points import plain
@@ -11,10 +11,17 @@ from titles.services.years import catch_up
 
 @change
 def approve_result(
-    actor: Actor, submission: Submission, *, seen: str | None = None, reason: str = "", everyone: bool = False
+    actor: Actor,
+    submission: Submission,
+    *,
+    seen: str | None = None,
+    reason: str = "",
+    shared_reason: str = "",
+    everyone: bool = False,
 ) -> None:
     """`seen` is the digest of the awards that were on the secretary's screen.
 
+    `shared_reason` was given for many results at once, so it counts only for one that is merely late or un-notified.
     An award that an opening balance covers is left out, unless it is to go to `everyone`.
     """
     results.check_waiting(submission)
@@ -23,6 +30,8 @@ def approve_result(
         raise Refusal("This result cannot be approved as things stand.", assessment.errors)
     if seen is not None and seen not in (assessment.as_seen, assessment.awards_digest):
         raise Refusal("The awards have changed since this page was shown, or the posted ones have. Please look again.")
+    if not reason and _merely_late(assessment):
+        reason = shared_reason
     if assessment.held:
         need_reason(reason)
     if event.new_starts_at:
@@ -33,6 +42,10 @@ def approve_result(
         events.approve_event(actor, event)
     submission.to_everyone = everyone
     _post(actor, submission, assessment if everyone else _without_counted(submission, assessment), reason)
+
+
+def _merely_late(assessment: Assessment) -> bool:
+    return assessment.held and not assessment.correction and assessment.codes & HELD_FOR <= {"late", "unnotified"}
 
 
 def _without_counted(submission: Submission, assessment: Assessment) -> Assessment:
