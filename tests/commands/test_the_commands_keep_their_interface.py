@@ -12,6 +12,7 @@ from tests.support.commands import call
 from tests.support.installation import ROOT, Installation, rows
 from tests.support.world import FOUR_PAIRS, table
 from titles.models import Entry
+from wbfpoints.management.base import PlainCommand
 
 HISTORY = EXAMPLES / "history"
 FACTS = {"event": "Open", "end_date": "2026-01-10", "kind": "pairs", "boards": 18}
@@ -76,6 +77,27 @@ def test_replace_shows_its_effect_first_and_can_keep_a_life_title(load, world):
     assert world.balances() == {"a": 1000}
     load(swapped, code="ONE", options=["--replace", "--keep-titles"])
     assert (world.standing("a"), world.standing("b")) == ((0, "WOBM"), (1000, "WOBM"))
+
+
+def test_a_load_that_is_interrupted_keeps_the_titles_that_it_has_already_taken(load, world, monkeypatch):
+    def interrupt(command, message):
+        if message.startswith("Posted"):
+            raise KeyboardInterrupt
+
+    world.give("a", 1000, "2026-01-10", name="Open")
+    swapped, options = table("b", "a", **{**FACTS, "kind": "individual"}), ["--replace", "--keep-titles"]
+    monkeypatch.setattr(PlainCommand, "progress", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        load(swapped, code="ONE", options=options)
+    counts, said = load(swapped, code="ONE", options=options)
+    assert (counts, world.standing("a")) == ((0, 0, 1), (0, "WOBM"))
+    assert "kept by a grant" not in said
+
+
+def test_a_dry_run_does_not_claim_to_have_created_the_organiser(load):
+    said = load(table(*FOUR_PAIRS, **FACTS), options=["--dry-run"])[1]
+    assert "Would create the organiser NEW" in said
+    assert not Organiser.objects.exists()
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from typing import Any
 
 from registry.changes import COMMAND_LINE
 from registry.models import Question
+from registry.refusal import Refusal
 from registry.scoring.points import two_decimals
 from titles.effects import Effects, watching
 from titles.loading.batches import Request
@@ -11,6 +12,7 @@ from titles.loading.loading import Loaded, import_results
 from titles.services import previews
 from wbfpoints.management.database_command import DatabaseCommand
 from wbfpoints.management.files import add_file_options, from_options, naming_options
+from wbfpoints.management.lost_titles import warn_of_lost_titles
 
 
 class Command(DatabaseCommand):
@@ -38,8 +40,9 @@ class Command(DatabaseCommand):
         if loaded.held:
             self.say(f"Held at the secretary's desk, for the warnings above: {loaded.held}.")
         if loaded.new_organiser:
+            created = "Would create" if options["dry_run"] else "Created"
             self.say(
-                f"Created the organiser {request.code}, in UTC, sanctioned for the dates of these events only. "
+                f"{created} the organiser {request.code}, in UTC, sanctioned for the dates of these events only. "
                 "You can change that at the secretary's desk."
             )
         if questions := Question.objects.filter(answer=Question.Answer.OPEN).count():
@@ -54,19 +57,30 @@ class Command(DatabaseCommand):
             request.keep_files = False
             effects, loaded = previews.preview(run)
             self._show(effects)
+            warn_of_lost_titles(effects, self.say)
             self.say("This was a dry run. Nothing was changed.")
             return loaded
         if not request.replace:
             return run()
-        with watching() as effects:
-            loaded = run()
+        try:
+            with watching() as effects:
+                loaded = run()
+        except (Refusal, KeyboardInterrupt):
+            # Earlier batches stay posted, and a second run skips them, so it would not see these titles.
+            self._settle_titles(effects, options)
+            raise
         effects.look_up_names()
         self._show(effects)
-        if options["keep_titles"]:
-            reason = options["reason"] or "Kept when its result was corrected"
-            previews.keep_titles(COMMAND_LINE, effects.lost_life_titles(), reason)
-            self.say("Every such title was kept by a grant.")
+        self._settle_titles(effects, options)
         return loaded
+
+    def _settle_titles(self, effects: Effects, options: dict[str, Any]) -> None:
+        if not (lost := effects.lost_life_titles()):
+            return
+        if options["keep_titles"]:
+            previews.keep_titles(COMMAND_LINE, lost, options["reason"] or "Kept when its result was corrected")
+        effects.look_up_names()
+        warn_of_lost_titles(effects, self.say, kept=options["keep_titles"])
 
     def _show(self, effects: Effects) -> None:
         for effect in effects.leading():
@@ -76,8 +90,3 @@ class Command(DatabaseCommand):
             )
             self.say(f"{effects.names[effect.player_id]} (player {effect.player_id}): {before} -> {after}")
         self.say(f"Players whose standing changes: {len(effects.changed()):,}.")
-        for player, title, won_on in effects.lost_life_titles():
-            self.say(
-                f"warning: the {title.name} of {effects.names[player]} (player {player}), won on {won_on}, loses its "
-                "basis. The secretary can keep it by a grant."
-            )
