@@ -100,6 +100,16 @@ def test_a_dry_run_does_not_claim_to_have_created_the_organiser(load):
     assert not Organiser.objects.exists()
 
 
+def test_a_late_year_start_names_each_life_title_that_it_takes_away(world):
+    for who, points in (("loses", 600), ("keeps", 900)):
+        world.give(who, points, "2025-01-10")
+        world.give(who, 600, "2026-01-10")
+    said = call("start_year", "2025-08-20")[1]
+    assert (world.standing("loses"), world.standing("keeps")) == ((960, "WOTP"), (1140, "WOBM"))
+    assert "the WOBM of Name loses (player 1), won on 2026-01-10, loses its basis" in said
+    assert "Name keeps" not in said
+
+
 @pytest.mark.parametrize(
     ("bad", "message"),
     [

@@ -5,9 +5,14 @@ from registry import clock, jobs
 from registry.changes import COMMAND_LINE
 from registry.models import Job
 from registry.scoring.dates import spelt
+from titles import facts
+from titles.effects import Effect, Effects
+from titles.models import Standing
+from titles.replay import Title
 from titles.services import years
 from wbfpoints.management.base import iso_date
 from wbfpoints.management.database_command import DatabaseCommand
+from wbfpoints.management.lost_titles import warn_of_lost_titles
 
 
 class Command(DatabaseCommand):
@@ -18,10 +23,17 @@ class Command(DatabaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         day = options["date"]
+        # Only a life title won since that day can go. Watching the change instead would replay everyone.
+        at_stake = Standing.objects.filter(title__gte=Title.WOBM, title_since__gte=day)
+        before = facts.stored(list(at_stake.values_list("pk", flat=True)))
         new = years.enter_year_start(COMMAND_LINE, day=day)
         years.apply_due_years()
         for job in Job.objects.filter(kind="year-start", status=Job.Status.WAITING):
             jobs.run(job.pk)
+        after = facts.stored(list(before))
+        effects = Effects({pk: Effect(pk, before[pk].position, after[pk].position) for pk in after})
+        effects.look_up_names()
+        warn_of_lost_titles(effects, self.say)
         if not new:
             self.say(f"{spelt(day)} is already a year start. Nothing changed.")
         elif day > clock.today():
