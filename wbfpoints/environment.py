@@ -3,6 +3,7 @@
 import os
 import secrets
 import tempfile
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -39,11 +40,20 @@ def secret_key(folder: Path) -> str:
     return path.read_text().strip()
 
 
+def _parsed(variable: str, parse: Callable[[str], dict[str, Any]]) -> dict[str, Any]:
+    try:
+        return parse(os.environ[variable])
+    except ValueError:
+        # The parser's own message can quote the password, which it has taken for the port.
+        raise SystemExit(
+            f"{variable} cannot be read. Check its port, and in its password write / as %2F, # as %23 and ? as %3F."
+        ) from None
+
+
 def database(folder: Path) -> dict[str, Any]:
-    url = os.environ.get("DATABASE_URL")
     config: dict[str, Any] = (
-        environ.Env.db_url_config(url)
-        if url
+        _parsed("DATABASE_URL", environ.Env.db_url_config)
+        if os.environ.get("DATABASE_URL")
         else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(folder / "wbfpoints.sqlite3")}
     )
     options = config.setdefault("OPTIONS", {})
@@ -103,6 +113,6 @@ def mail() -> dict[str, Any]:
         return {}
     if not url.startswith(("smtp://", "smtp+tls://", "smtp+ssl://")):
         raise SystemExit("EMAIL_URL must start with smtp://, smtp+tls:// or smtp+ssl://.")
-    config: dict[str, Any] = environ.Env.email_url_config(url)
+    config = _parsed("EMAIL_URL", environ.Env.email_url_config)
     usual_port = {"smtp": 25, "smtp+tls": 587, "smtp+ssl": 465}[url.partition(":")[0]]
     return config | {"EMAIL_PORT": config["EMAIL_PORT"] or usual_port}

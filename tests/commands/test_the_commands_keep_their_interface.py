@@ -171,6 +171,19 @@ def test_refusals_exit_1_with_a_plain_message(installation):
     assert "cannot be" in installation.run("import_results", "--organiser", "X", "missing.csv", status=1).stderr
 
 
+@pytest.mark.parametrize(
+    ("name", "url"),
+    [
+        ("DATABASE_URL", "postgres://user:hunter2/x@localhost/name"),
+        ("EMAIL_URL", "smtp://user:hunter2/x@localhost"),
+    ],
+)
+def test_a_mistyped_address_is_refused_in_one_line_without_its_password(tmp_path, name, url):
+    (said,) = Installation(tmp_path, **{name: url}).run("help", status=1).stderr.splitlines()
+    assert said.startswith(name)
+    assert "hunter2" not in said
+
+
 def test_score_needs_no_database_and_makes_no_data_folder(installation):
     assert len(rows(installation.run("score", EXAMPLES / "events/robots.csv").stdout)) == 9
     assert not installation.data.exists()
