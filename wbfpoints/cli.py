@@ -46,7 +46,7 @@ def _keep_demo_apart() -> None:
     """Unless a data folder is named, the demo stays away from the real one and from its servers."""
     if not os.environ.get("WBFPOINTS_DATA"):
         os.environ["WBFPOINTS_DATA"] = str(user_data_path("wbfpoints-demo"))
-        for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "WBFPOINTS_UPLOADS"):
+        for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "WBFPOINTS_UPLOADS", "WBFPOINTS_URL"):
             os.environ.pop(name, None)
 
 

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from tests.support.commands import call
 from tests.support.installation import ROOT, Installation, rows
 from tests.support.world import FOUR_PAIRS, table
 from titles.models import Entry
+from wbfpoints import cli
 from wbfpoints.management.base import PlainCommand
 
 HISTORY = EXAMPLES / "history"
@@ -182,6 +184,13 @@ def test_a_mistyped_address_is_refused_in_one_line_without_its_password(tmp_path
     (said,) = Installation(tmp_path, **{name: url}).run("help", status=1).stderr.splitlines()
     assert said.startswith(name)
     assert "hunter2" not in said
+
+
+def test_the_demo_takes_none_of_the_real_sites_addresses(monkeypatch):
+    real = ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "WBFPOINTS_UPLOADS", "WBFPOINTS_URL")
+    monkeypatch.setattr(os, "environ", dict.fromkeys(real, "real"))
+    cli._keep_demo_apart()
+    assert list(os.environ) == ["WBFPOINTS_DATA"]
 
 
 def test_score_needs_no_database_and_makes_no_data_folder(installation):
