@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -19,6 +20,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _LOCK = 0x574F4250  # any number that no other program on the database uses
+_known_change: ContextVar[object] = ContextVar("known_change", default=None)
 
 
 @dataclass(frozen=True)
@@ -102,4 +104,16 @@ def need_reason(reason: str) -> None:
 
 def latest_change() -> object:
     """Differs after any change of state, so whatever is kept under it is never stale."""
+    if (known := _known_change.get()) is not None:
+        return known
     return tuple(bulk.fetch("SELECT id, at FROM registry_action ORDER BY id DESC LIMIT 1"))
+
+
+@contextmanager
+def only_reading() -> Iterator[None]:
+    """Around one page that changes nothing, so that its parts need not each ask for the latest change."""
+    token = _known_change.set(latest_change())
+    try:
+        yield
+    finally:
+        _known_change.reset(token)

@@ -9,7 +9,7 @@ from django import template
 from django.contrib.humanize.templatetags.humanize import ordinal
 from django.core.paginator import Page
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
@@ -45,12 +45,31 @@ def page_numbers(page: Page[Any]) -> Iterator[int | str]:
     return page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1)
 
 
-_path_of = cache(reverse)
+@register.simple_tag(takes_context=True)
+def page_links(context: template.RequestContext, page: Page[Any]) -> str:
+    """Previous, the nearby numbers and Next, each with the rest of the query kept."""
+    query = context.request.GET.copy()
+    query.pop("page", None)
+    start = escape(f"?{query.urlencode()}&page=" if query else "?page=")
+    links = [f'<a href="{start}{page.number - 1}" rel="prev">{escape(_("Previous"))}</a>'] if page.number > 1 else []
+    for number in page_numbers(page):
+        if not isinstance(number, int):
+            links.append("<span>…</span>")
+        elif number == page.number:
+            links.append(f'<span aria-current="page">{number}</span>')
+        else:
+            links.append(f'<a href="{start}{number}">{number}</a>')
+    if page.has_next():
+        links.append(f'<a href="{start}{page.number + 1}" rel="next">{escape(_("Next"))}</a>')
+    return mark_safe("\n".join(links))
+
+
+path_of = cache(reverse)
 
 
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.Context, name: str, text: str) -> str:
-    url, request = _path_of(name), context.get("request")
+    url, request = path_of(name), context.get("request")
     here = mark_safe(' aria-current="page"') if request and request.path == url else ""
     return format_html('<a href="{}"{}>{}</a>', url, here, text)
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from registry.changes import latest_change
+from registry.changes import latest_change, only_reading
 
 # These show the same to everyone, signed in or not.
 KEPT_PATHS = frozenset({"/", "/titles/", "/titles/new/", "/rankings/", "/events/", "/wizard/", "/wizard/levels/"})
@@ -20,8 +20,12 @@ class PageCache:
         self.shelf = _Shelf(None)
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if request.method != "GET" or request.path not in KEPT_PATHS or not settings.PAGE_CACHE_SECONDS:
+        if request.method != "GET" or request.path not in KEPT_PATHS:
             return self.respond(request)
+        with only_reading():
+            return self._kept_or_new(request) if settings.PAGE_CACHE_SECONDS else self.respond(request)
+
+    def _kept_or_new(self, request: HttpRequest) -> HttpResponse:
         # Pages also depend on the time, such as which events are still to come.
         version = latest_change(), time.monotonic() // settings.PAGE_CACHE_SECONDS
         if (shelf := self.shelf).version != version or shelf.size > MOST_BYTES:

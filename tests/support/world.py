@@ -18,6 +18,7 @@ from registry.services import events, organisers, people, results, rules, series
 from titles.ladder import _ladder
 from titles.models import Standing
 from titles.public.forms import _drawn
+from titles.public.lists import _holder_counts
 from titles.replay import Title
 from titles.services import years
 from titles.services.posting import approve_result
@@ -177,7 +178,7 @@ def now():
 @pytest.fixture(autouse=True)
 def fresh_process_state(request, tmp_path_factory):
     """What outlives a rolled-back test: kept ranks and forms, and uploaded files."""
-    for kept in (_ladder, _drawn, _all_scores, _lines_so_far):
+    for kept in (_ladder, _drawn, _holder_counts, _all_scores, _lines_so_far):
         kept.cache_clear()
     if "db" in request.fixturenames:
         settings = request.getfixturevalue("settings")

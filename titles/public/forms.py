@@ -9,6 +9,7 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from registry import bulk
+from registry.changes import latest_change
 from registry.formats.countries import COUNTRIES
 from registry.models import Organiser
 from titles.facts import applied_year_starts
@@ -41,9 +42,7 @@ class Filtering(forms.Form):
     def html(self) -> str:
         """Drawing the countries takes longer than the rest of a page, so each state of the form is drawn once."""
         typed = tuple((name, str(self.data[name])[:250]) for name in self.fields if name in self.data)
-        fields: list[Any] = [self.fields[name] for name in ("organiser", "year") if name in self.fields]
-        varying = tuple(tuple(map(str, field.choices)) for field in fields)
-        return _drawn(type(self), typed, varying, get_language())
+        return _drawn(type(self), typed, latest_change(), get_language())
 
 
 @lru_cache(maxsize=256)

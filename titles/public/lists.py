@@ -3,11 +3,13 @@
 import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet
 
 from registry import bulk
+from registry.changes import latest_change
 from registry.formats.countries import COUNTRIES
 from registry.models import Account, Organiser
 from registry.search import matching
@@ -116,6 +118,7 @@ class WholeRanking(Listing):
     """
 
     def __init__(self, filters: Filters) -> None:
+        # Not Listing's own set-up: its query costs more to build than a page does to fetch.
         self.filters, self.ladder, self.group = filters, ladder(filters.year), None
 
     def __iter__(self) -> Iterator[Row]:
@@ -162,6 +165,11 @@ def holders(filters: Filters, count: int | None = None) -> Listing:
 
 
 def holder_counts(filters: Filters) -> dict[int, int]:
+    return dict(_holder_counts(filters, latest_change()))
+
+
+@lru_cache(maxsize=64)
+def _holder_counts(filters: Filters, version: object) -> dict[int, int]:
     return dict(filters.found().filter(title__gt=0).values_list("title").annotate(Count("player")).order_by())
 
 

@@ -4,14 +4,13 @@ from functools import cache, lru_cache
 from html import escape
 
 import django_tables2 as tables
-from django.urls import reverse
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from registry.models import Event
-from registry.templatetags.words import balance, points
+from registry.templatetags.words import balance, path_of, points
 from registry.web.result_view import FIELDS, place_text
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, styled
 from titles.models import Entry
@@ -22,6 +21,9 @@ from titles.replay import Title
 @lru_cache(maxsize=20_000)
 def _day(day: dt.date | None, language: str) -> str:
     return escape(date_format(day)) if day else ""
+
+
+_place = cache(escape)  # there are few countries
 
 
 @cache
@@ -41,20 +43,20 @@ class PlayerTable(Table):
 
     def cells(self) -> Iterator[list[str]]:
         """These are the busiest pages, and the general way to a cell costs them ten times what their query does."""
-        players, language = reverse("players"), get_language()
+        players, language = path_of("players"), get_language()
         writers: dict[str, Callable[[Row], str]] = {
             "rank": lambda row: str(row.rank or ""),
             "group_rank": lambda row: str(row.group_rank or ""),
             "name": lambda row: (
                 f'<a href="{players}{row.player}/">{escape(row.name)}</a> '
-                f'<span class="quiet narrow-only">{escape(row.country)}</span>'
+                f'<span class="quiet narrow-only">{_place(row.country)}</span>'
             ),
-            "country_name": lambda row: escape(row.country_name),
+            "country_name": lambda row: _place(row.country_name),
             "title": lambda row: title_badge(row.title),
             "title_since": lambda row: _day(row.title_since, language),
             "balance": lambda row: balance(row.balance),
         }
-        shown = [writers[column.name] for column in self.columns]
+        shown = [writers[name] for name in self.layout.names]
         for row in self.paginated_rows.data:
             yield [write(row) for write in shown]
 
