@@ -10,7 +10,7 @@ from registry.refusal import Refusal
 from tests.shared import EXAMPLES
 from tests.support.commands import call
 from tests.support.installation import rows
-from tests.support.wizard import games_table
+from tests.support.wizard import APRIL, MARCH, USUAL, games_table, record, standings
 from tests.support.world import HOUR, NOW, day
 from titles.verification import verify
 from titles.wizard.models import Award, Game, Month
@@ -19,16 +19,6 @@ from titles.wizard.services.settings import change_settings
 
 EXAMPLE = EXAMPLES / "wizard/games.csv"
 EXPECTED = (EXAMPLES / "wizard/games.expected.csv").read_text()
-MARCH, APRIL = day("2026-03-01"), day("2026-04-01")
-USUAL = {"qualifying_games": 40, "ranked_games": 40, "tie_rounding": "up", "time_zone": "UTC", "awards": True}
-
-
-def standings():
-    return {row["player"]: int(row["master_points"]) for row in rows(call("wizard_standings")[0])}
-
-
-def record(world, *args, **kwargs):
-    return games.record_file(world.secretary, data=games_table(*args, **kwargs))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from django.conf import settings
 from registry import clock, jobs
 from registry.changes import SYSTEM
 from registry.models import Installation
-from titles.wizard.models import Month, calendar
+from titles.wizard.models import Month, running_month
 from titles.wizard.services.months import close_month
 
 
@@ -15,7 +15,7 @@ def enqueue_finished_months() -> None:
     settled = clock.now() - dt.timedelta(seconds=4 * settings.JOB_SWEEP_SECONDS)
     months = list(Month.objects.filter(closed_at=None, changed_at__lte=settled).order_by("first_day"))
     if months and Installation.get().wizard_shown:
-        running = calendar().month_of(clock.now())
+        running = running_month()
         for month in months:
             if month.first_day < running:
                 key = month.first_day.isoformat()

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
+from registry import clock
 from titles.wizard.calendar import Calendar
 from titles.wizard.rules import Line, Score, Settings, TieRounding
 
@@ -133,7 +134,15 @@ def calendar() -> Calendar:
     return Calendar([(change.first_month, change.settings) for change in RuleChange.objects.all()])
 
 
+def running_month() -> dt.date:
+    return calendar().month_of(clock.now())
+
+
 def cut_off() -> dt.date | None:
     """Nothing more is awarded for the months before it: the opening balances hold those."""
     month: dt.date | None = Award.objects.filter(table=Award.OPENING).aggregate(latest=models.Max("month"))["latest"]
     return month
+
+
+def before_cut_off(month: dt.date) -> bool:
+    return month < (cut_off() or month)

@@ -4,19 +4,18 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from registry import clock
 from registry.changes import Actor
 from registry.desk.acts import ReasonForm
 from registry.desk.cells import badge
 from registry.desk.site import HomeItem, Queue
 from titles.wizard.desk.base import WizardAct, WizardPage
-from titles.wizard.models import Month, calendar
+from titles.wizard.models import Month, calendar, running_month
 from titles.wizard.public.tables import month_sections
 from titles.wizard.services import months
 
 
 def _over(month: Month) -> bool:
-    return month.first_day < calendar().month_of(clock.now())
+    return month.first_day < running_month()
 
 
 def _close(actor: Actor, month: Month, *, reason: str) -> months.Closed:

@@ -4,7 +4,6 @@ from dataclasses import asdict
 from django import forms
 from django.contrib import admin
 
-from registry import clock
 from registry.changes import Actor
 from registry.desk.acts import Act, ActForm, LinkAct, ReasonForm
 from registry.models import Token
@@ -13,7 +12,7 @@ from registry.refusal import Refusal
 from registry.services import tokens
 from registry.web.fields import MonthField, time_zones
 from titles.wizard.desk.base import WizardPage
-from titles.wizard.models import TIE_ROUNDINGS, RuleChange, calendar
+from titles.wizard.models import TIE_ROUNDINGS, RuleChange, calendar, running_month
 from titles.wizard.services.settings import change_settings
 
 
@@ -26,9 +25,8 @@ class SettingsForm(ReasonForm):
     awards = forms.BooleanField(label="MP are awarded for these months", required=False)
 
     def set_up(self) -> None:
-        book = calendar()
-        month = book.month_of(clock.now())
-        self.initial = {"first_month": month, **asdict(book.settings(month))}
+        month = running_month()
+        self.initial = {"first_month": month, **asdict(calendar().settings(month))}
 
 
 class TokenForm(ActForm):

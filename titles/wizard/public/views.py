@@ -12,14 +12,23 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from registry import clock
 from registry.formats.members import caseless
 from registry.models import Installation
 from registry.web.spreadsheets import csv_download
 from registry.web.tables import paged
 from titles.wizard import rules, scores
 from titles.wizard.calendar import parse_month
-from titles.wizard.models import TIE_ROUNDINGS, Award, Month, Player, Seat, Tenure, calendar
+from titles.wizard.models import (
+    TIE_ROUNDINGS,
+    Award,
+    Month,
+    Player,
+    Seat,
+    Tenure,
+    before_cut_off,
+    calendar,
+    running_month,
+)
 from titles.wizard.public import lists
 from titles.wizard.public.tables import Holder, HolderTable, ScoreRow, ScoreTable, month_sections
 
@@ -36,13 +45,9 @@ def wizard_page(view: View) -> View:
     return require_safe(shown)
 
 
-def _running() -> dt.date:
-    return calendar().month_of(clock.now())
-
-
 def _asked_month(text: str) -> dt.date:
-    month = parse_month(text) if text else _running()
-    if month is None or month > _running():
+    month = parse_month(text) if text else running_month()
+    if month is None or month > running_month():
         raise Http404
     return month
 
@@ -51,19 +56,22 @@ def _asked_month(text: str) -> dt.date:
 def month_tables(request: HttpRequest, month: str = "") -> HttpResponse:
     first_day = _asked_month(month)
     closed = Month.objects.filter(first_day=first_day, closed_at__isnull=False).first()
+    lines = closed.lines if closed else lists.lines_so_far(first_day)
     context = {
         "month": first_day,
+        "pays": any(line.mp for line in lines),
+        "before_cut_off": before_cut_off(first_day),
         "closed": closed,
-        "running": first_day == _running(),
+        "running": first_day == running_month(),
         "settings": calendar().settings(first_day),
-        "sections": month_sections(closed.lines if closed else lists.lines_so_far(first_day)),
+        "sections": month_sections(lines),
     }
     return render(request, "wizard/month.html", context)
 
 
 @wizard_page
 def past_months(request: HttpRequest) -> HttpResponse:
-    months = Month.objects.filter(first_day__lt=_running()).order_by("-first_day").defer("packed_lines")
+    months = Month.objects.filter(first_day__lt=running_month()).order_by("-first_day").defer("packed_lines")
     years = [(year, list(group)[::-1]) for year, group in groupby(months, lambda month: month.first_day.year)]
     return render(request, "wizard/months.html", {"years": years})
 
@@ -136,6 +144,7 @@ def player(request: HttpRequest, pk: int) -> HttpResponse:
         "next_level": rules.next_level(mp),
         "opening": opening,
         "former": found.tenures.exclude(until=None).order_by("until"),
+        "open_months": set(Month.objects.filter(closed_at=None).values_list("first_day", flat=True)),
         "months": months[Seat.Counts.REGULAR],
         "tournaments": months[Seat.Counts.TOURNAMENT],
     }
@@ -145,7 +154,7 @@ def player(request: HttpRequest, pk: int) -> HttpResponse:
 @wizard_page
 def rules_page(request: HttpRequest) -> HttpResponse:
     book = calendar()
-    settings = book.settings(_running())
+    settings = book.settings(running_month())
     context = {
         "settings": settings,
         "rounding": dict(TIE_ROUNDINGS)[settings.tie_rounding],

@@ -10,8 +10,8 @@ from registry.changes import Actor, change, log
 from registry.refusal import Refusal
 from titles.wizard import scores
 from titles.wizard.calendar import Calendar
-from titles.wizard.models import Award, Month, Seat, calendar, cut_off
-from titles.wizard.rules import FULL_MONTH, Line, level, month_tables, reckon
+from titles.wizard.models import Award, Month, Seat, before_cut_off, calendar, cut_off, running_month
+from titles.wizard.rules import FULL_MONTH, Line, Table, level, month_tables, reckon
 
 
 class Change(NamedTuple):
@@ -39,8 +39,13 @@ def touch(months: Collection[dt.date]) -> None:
 
 
 def standing_lines(month: dt.date, book: Calendar) -> list[Line]:
+    """The tables by today's games. Before the cut-off, they pay only what has already been awarded."""
     settings = book.settings(month)
-    return month_tables(scores.scores(Seat.Counts.REGULAR, month, settings.qualifying_games), settings)
+    lines = month_tables(scores.scores(Seat.Counts.REGULAR, month, settings.qualifying_games), settings)
+    if before_cut_off(month):
+        paid = awarded(month)
+        return [line._replace(mp=paid[line.score.player, line.table]) for line in lines]
+    return lines
 
 
 def awarded(month: dt.date) -> Counter[tuple[int, str]]:
@@ -50,13 +55,17 @@ def awarded(month: dt.date) -> Counter[tuple[int, str]]:
 
 def explained(month: dt.date, lines: Sequence[Line]) -> str:
     """The month's total against the usual one."""
-    if not calendar().settings(month).awards:
-        return "The scheme awards no MP for this month."
-    if (first := cut_off()) and month < first and not any(awarded(month).values()):
-        return f"Nothing is awarded: the opening balances cover the months before {first:%B %Y}."
+    if (first := cut_off()) and month < first:
+        paid = awarded(month).total()
+        outcome = f"{paid} MP stay as they were awarded" if paid else "Nothing is awarded"
+        return f"{outcome}: the opening balances cover the months before {first:%B %Y}."
     total, from_ties, unfilled = reckon(lines)
+    # The lines come first: the settings may have changed since they were worked out.
+    if not total and (lines or not calendar().settings(month).awards):
+        return "The scheme awards no MP for this month."
+    qualified = f"only {len(lines) // len(Table)}" if lines else "nobody"
     why = [f"{abs(from_ties)} {'more' if from_ties > 0 else 'fewer'} from rounding shared places"] * bool(from_ties)
-    why += [f"{unfilled} fewer because only {len(lines) // 3} qualified"] * bool(unfilled)
+    why += [f"{unfilled} fewer because {qualified} qualified"] * bool(unfilled)
     return f"{total} MP against the usual {FULL_MONTH}: {', and '.join(why)}." if why else f"{total} MP, as usual."
 
 
@@ -67,18 +76,14 @@ def mp_of(players: Collection[int]) -> Counter[int]:
 @change
 def close_month(actor: Actor, month: dt.date, *, reason: str = "") -> Closed:
     """Run again, it posts only the differences."""
-    book = calendar()
-    if month >= book.month_of(clock.now()):
+    if month >= running_month():
         raise Refusal(f"{month:%B %Y} is not over yet.")
-    lines, paid = standing_lines(month, book), awarded(month)
-    if (first := cut_off()) and month < first:
-        lines, differences = (
-            [line._replace(mp=paid[line.score.player, line.table]) for line in lines],
-            Counter[tuple[int, str]](),
-        )
-    else:
-        differences = Counter({(line.score.player, line.table): line.mp for line in lines})
-        differences.subtract(paid)
+    lines, differences = standing_lines(month, calendar()), Counter[tuple[int, str]]()
+    if not lines and not Month.objects.filter(first_day=month).exists():
+        return Closed(f"{month:%B %Y} has no regular games, so there is nothing to award.", [])
+    if not before_cut_off(month):
+        differences.update({(line.score.player, line.table): line.mp for line in lines})
+        differences.subtract(awarded(month))
     now, players = clock.now(), {player for (player, _), mp in differences.items() if mp}
     before = mp_of(players)
     rows = [(player, month, table, mp, now) for (player, table), mp in differences.items() if mp]
