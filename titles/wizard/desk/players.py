@@ -16,7 +16,7 @@ from registry.formats import limits
 from registry.formats.members import caseless
 from registry.web.fields import DayField, MonthField
 from titles.wizard.desk.base import WizardAct, WizardPage
-from titles.wizard.models import Award, Player, Tenure
+from titles.wizard.models import Award, Player, Tenure, cut_off
 from titles.wizard.rules import level
 from titles.wizard.services import months, names, openings
 
@@ -34,6 +34,9 @@ class RenameForm(ReasonForm):
 class OpeningsForm(FileForm, ReasonForm):
     cut_off = MonthField(label="Cut-off month", help_text="The balances hold all MP for the months before this one.")
     field_order = ["file"]
+
+    def set_up(self) -> None:
+        self.initial = {"cut_off": cut_off()}
 
 
 def _rename(actor: Actor, player: Player, **details: Any) -> months.Closed:
@@ -54,8 +57,8 @@ class PlayerPage(WizardPage[Player]):
             label="Take over opening balances",
             service=openings.take_over,
             form=OpeningsForm,
-            about="A spreadsheet with the columns player and master_points. A player gets one opening balance, and "
-            "nothing more is awarded to anyone for the months before the cut-off.",
+            about="A spreadsheet with the columns player and master_points. A player gets one opening balance, which "
+            "cannot be changed. Nothing more is awarded to anyone for the months before the cut-off.",
             done="{result.summary}",
         )
     ]

@@ -53,6 +53,12 @@ def awarded(month: dt.date) -> Counter[tuple[int, str]]:
     return Counter({(player, table): mp for player, table, mp in paid.annotate(total=Sum("mp"))})
 
 
+def paid_before(month: dt.date) -> set[int]:
+    """The players with MP from earlier months. An award that was taken back does not count."""
+    paid = Award.objects.filter(month__lt=month).exclude(table=Award.OPENING).values_list("player_id")
+    return {player for player, mp in paid.annotate(total=Sum("mp")) if mp}
+
+
 def explained(month: dt.date, lines: Sequence[Line]) -> str:
     """The month's total against the usual one."""
     if (first := cut_off()) and month < first:

@@ -13,7 +13,7 @@ from registry.formats.members import caseless
 from registry.formats.text import clean
 from registry.refusal import Refusal
 from registry.scoring import dates
-from titles.wizard.models import Award, Month, Player, Seat, Tenure, calendar
+from titles.wizard.models import Award, Month, Player, Seat, Tenure, calendar, cut_off
 from titles.wizard.services import months
 
 _NEVER, _EVER = dt.datetime.min.replace(tzinfo=dt.UTC), dt.datetime.max.replace(tzinfo=dt.UTC)
@@ -112,6 +112,8 @@ def _take_over(
         raise Refusal(
             f"{other} has a record from before that day, so this would merge two players. That is not allowed."
         )
+    if (first := cut_off()) and other.pk in months.paid_before(first):
+        raise Refusal(f"{other} has MP for a month before the opening balances' cut-off, and those cannot be changed.")
     affected = set(other.seats.values_list("month", flat=True).distinct())
     other.seats.update(player=player)
     other.tenures.all().delete()

@@ -1,4 +1,6 @@
 import datetime as dt
+import re
+from contextlib import suppress
 
 from registry import bulk, clock
 from registry.changes import Actor, change, log, need_reason
@@ -6,15 +8,22 @@ from registry.formats import cells, limits
 from registry.formats.findings import Report, errors
 from registry.formats.fixed_columns import Columns
 from registry.formats.members import caseless
+from registry.formats.text import quoted
 from registry.intake.plain_tables import amount, read_plain_table
 from registry.refusal import Refusal
 from registry.scoring.points import POINT
-from titles.wizard.models import Award, calendar
+from titles.wizard import models
+from titles.wizard.models import Award, running_month
 from titles.wizard.services import months, names
 
 COLUMNS = Columns(
     {"player": "player username name", "master_points": "masterpoints mp points balance", "level": "level"},
     needed=("player", "master_points"),
+)
+_TOTAL = re.compile(r"((grand )?totals?|sum):?")
+_COUNTS_TWICE = (
+    " MP that were awarded here would count twice. If the cut-off is right, take them back first: in Wizard settings, "
+    "switch awards off for those months, then close each of them again."
 )
 
 
@@ -23,19 +32,21 @@ def take_over(actor: Actor, *, data: bytes, cut_off: dt.date, reason: str) -> mo
     """The balances hold all MP for the months before `cut_off`. The names are those held today."""
     need_reason(reason)
     now, report = clock.now(), Report()
-    if cut_off > calendar().month_of(now):
+    if cut_off > running_month():
         raise Refusal("The cut-off month cannot be in the future.")
-    rows = _read(data, report)
+    rows = _without_total(_read(data, report), report)
+    _warn_of_another(cut_off, report)
     players = names.holders((name, now) for _, name, _ in rows)
     opened = set(Award.objects.filter(table=Award.OPENING).values_list("player_id", flat=True))
-    earned = set(Award.objects.filter(month__lt=cut_off).values_list("player_id", flat=True))
+    earned = months.paid_before(cut_off)
     for player, (where, name, _) in zip(players, rows, strict=True):
         if player in opened:
             report.error("opened-before", f"{name} already has an opening balance.", where)
         elif player in earned:
             report.error("counts-twice", f"{name} has been awarded MP here for a month before the cut-off.", where)
     if (faults := errors(report.findings)) or not rows:
-        raise Refusal("Nothing was taken over: the file has errors, or no balances.", faults)
+        advice = _COUNTS_TWICE if any(fault.code == "counts-twice" for fault in faults) else ""
+        raise Refusal(f"Nothing was taken over: the file has errors, or no balances.{advice}", faults)
     before = {pk: mp for chunk in bulk.chunks(players) for pk, mp in months.mp_of(chunk).items()}
     paired = list(zip(players, rows, strict=True))
     awards = [(player, cut_off, Award.OPENING, mp, now) for player, (_, _, mp) in paired]
@@ -46,14 +57,45 @@ def take_over(actor: Actor, *, data: bytes, cut_off: dt.date, reason: str) -> mo
     return months.Closed(" ".join([f"Opening balances: {len(rows):,}.", *map(str, report.findings)]), changes)
 
 
+def _warn_of_another(cut_off: dt.date, report: Report) -> None:
+    """The latest cut-off binds everyone, and cannot be taken back."""
+    if (first := models.cut_off()) and first != cut_off:
+        effect = (
+            "nobody's MP for the months between can be awarded or corrected"
+            if cut_off > first
+            else "these players get nothing for the months between"
+        )
+        report.warning("cut-off-differs", f"Take care: the cut-off so far is {first:%B %Y}. With this one, {effect}.")
+
+
+def _without_total(rows: list[tuple[str, str, int]], report: Report) -> list[tuple[str, str, int]]:
+    """A spreadsheet's row of totals would top the levels for good."""
+    kept, everything = [], sum(mp for _, _, mp in rows)
+    for where, name, mp in rows:
+        if 2 * mp == everything and _TOTAL.fullmatch(caseless(name)):
+            report.warning("row-ignored", "This row is the sum of the others, so it is left out.", where)
+        else:
+            kept.append((where, name, mp))
+    return kept
+
+
+def _whole_mp(cell: str) -> int:
+    with suppress(cells.BadCell):  # its advice is for bridge, where points have decimals
+        mp, part = divmod(amount(cell), POINT)
+        if not part:
+            return mp
+    advice = "Write MP as a whole number in digits only, such as 1490."
+    raise cells.BadCell("points-invalid", f"We cannot take {quoted(cell)} as a balance. {advice}")
+
+
 def _read(data: bytes, report: Report) -> list[tuple[str, str, int]]:
     rows = []
     seen: dict[str, str] = {}
     for where, row in read_plain_table(data, COLUMNS, report):
         try:
-            name, (mp, part) = cells.identifier(row["player"]), divmod(amount(row["master_points"]), POINT)
-            if part or not 0 < len(name) <= limits.TEXT_LENGTH:
-                raise cells.BadCell("row-invalid", "A row needs a user name, and a whole number of MP.")
+            name, mp = cells.identifier(row["player"]), _whole_mp(row["master_points"])
+            if not 0 < len(name) <= limits.TEXT_LENGTH:
+                raise cells.BadCell("row-invalid", f"A row needs a user name, of up to {limits.TEXT_LENGTH} characters.")
             if seen.setdefault(caseless(name), where) != where:
                 raise cells.BadCell("player-twice", f"{name} is also at {seen[caseless(name)]}.")
         except cells.BadCell as fault:
