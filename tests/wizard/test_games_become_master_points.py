@@ -200,3 +200,28 @@ def test_wizard_staff_see_nothing_of_bridge_and_one_setting_hides_the_scheme(wor
     assert not Installation.get().wizard_shown
     assert (client.get("/wizard/").status_code, desk.get("/admin/wizard/game/").status_code) == (404, 403)
     assert "Wizard" not in desk.get("/admin/").text + client.get("/").text
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (",regular", "This row has no date and time."),
+        ("2026-03-10T12:00Z,", "This row has no kind."),
+        ("2026-03-31 13:00 AM,regular", "“2026-03-31 13:00 AM” is not a date and time."),
+        ("2026-03-31 25:00 PM,regular", "“2026-03-31 25:00 PM” is not a date and time."),
+    ],
+)
+def test_a_missing_or_impossible_time_or_kind_is_named(world, cells, message):
+    seats = "".join(f"x,{cells},p{n},{n}\n" for n in (1, 2, 3))
+    with pytest.raises(Refusal) as refusal:
+        games.record_file(world.secretary, data=games_table("", count=0) + seats.encode())
+    assert refusal.value.findings[0].message.startswith(message)
+
+
+def test_a_correction_takes_lines_pasted_from_a_spreadsheet_and_asks_for_a_missing_place(world):
+    record(world, "ann bob cy", count=1)
+    desk, url = world.client(world.secretary), f"/admin/wizard/game/{Game.objects.get().pk}/correct/"
+    form = {"played_at": "2026-03-10T12:00", "kind": "regular", "reason": "Misread"}
+    assert "“bob” needs both a place and a user name" in desk.post(url, form | {"players": "1 cy\nbob\n3 ann"}).text
+    desk.post(url, form | {"players": "1\tMr Owl\n2\tbob\n3\tann"})
+    assert Game.objects.get(status="counts").seats.get(place=1).player.name == "Mr Owl"

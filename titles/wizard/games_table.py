@@ -100,7 +100,8 @@ class Games:
         where, _, played_at, written_kind, player, place, score = row
         kind = written_kind if written_kind in KINDS else cells.keyword(written_kind)
         if kind not in KINDS:
-            raise cells.BadCell("kind-invalid", f"{quoted(written_kind)} is not a kind. Write regular or tournament.")
+            fault = f"{quoted(written_kind)} is not a kind" if written_kind.strip() else "This row has no kind"
+            raise cells.BadCell("kind-invalid", f"{fault}. Write regular or tournament.")
         name, finished = _text(player, "player"), cells.place(place)
         order = finished or -_score(score)
         return _Seat(caseless(name), self._moments.read(played_at), kind, order, finished is None, name, where)

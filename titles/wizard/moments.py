@@ -9,6 +9,7 @@ from registry.formats.cells import BadCell
 from registry.formats.text import clean, quoted
 from registry.scoring.dates import EARLIEST, LATEST
 
+_ADVICE = "Write it like 2026-03-21T19:30:00Z."
 _SPLIT = re.compile(
     r"(?P<day>.+?)[,\sT]+(?:at )?(?P<clock>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?P<half>[ap]\.?m\.?)?"
     r" ?(?:Z|UTC|GMT)? ?(?P<offset>[+-]\d\d(?::?\d\d)?)?",
@@ -47,19 +48,24 @@ class Moments:
 
     def _respelt(self, cell: str) -> dt.datetime:
         text = clean(cell)[:80]
+        if not text:
+            raise BadCell("date-invalid", f"This row has no date and time. {_ADVICE}")
         if moment := _iso(text.upper()):
             return moment
         parts = _SPLIT.fullmatch(text)
-        unreadable = BadCell(
-            "date-invalid", f"{quoted(cell)} is not a date and time. Write it like 2026-03-21T19:30:00Z."
-        )
+        unreadable = BadCell("date-invalid", f"{quoted(cell)} is not a date and time. {_ADVICE}")
         if not parts or not (written := dates.written_date(parts["day"])):
             raise unreadable
         day, *other = dates.settle(written, dates.day_comes_first(self._dates))
         if other:
-            raise BadCell("date-ambiguous", f"{quoted(cell)} could be two days. Write it like 2026-03-21T19:30:00Z.")
+            raise BadCell("date-ambiguous", f"{quoted(cell)} could be two days. {_ADVICE}")
         hour, _, rest = parts["clock"].partition(":")
-        hours = int(hour) % 12 + 12 * (parts["half"][0] in "pP") if parts["half"] else int(hour)
+        hours = int(hour)
+        if parts["half"]:
+            afternoon = parts["half"][0] in "pP"
+            if hours > (23 if afternoon else 12):
+                raise unreadable
+            hours = hours % 12 + 12 * afternoon
         if moment := _iso(f"{day}T{hours:02}:{rest}{parts['offset'] or ''}"):
             return moment
         raise unreadable

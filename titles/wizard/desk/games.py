@@ -10,6 +10,7 @@ from registry.desk.acts import Act, ReasonForm
 from registry.desk.cells import badge, link_to
 from registry.desk.files import FileForm
 from registry.formats import limits
+from registry.formats.text import quoted
 from registry.models.people import Power
 from registry.web.fields import MomentField
 from titles.wizard.desk.base import WizardAct, WizardPage
@@ -43,8 +44,10 @@ class CorrectForm(ReasonForm):
         self.initial = {"played_at": self.subject.played_at, "kind": self.subject.kind, "players": "\n".join(lines)}
 
     def clean_players(self) -> list[tuple[str, str]]:
-        lines = [line.strip().partition(" ") for line in self.cleaned_data["players"].splitlines() if line.strip()]
-        return [(name.strip(), place) for place, _, name in lines]
+        lines = [line.split(maxsplit=1) for line in self.cleaned_data["players"].splitlines() if line.strip()]
+        if short := [line[0] for line in lines if len(line) < 2]:
+            raise forms.ValidationError(f"The line {quoted(short[0])} needs both a place and a user name.")
+        return [(name.strip(), place) for place, name in lines]
 
 
 @admin.register(Game)
