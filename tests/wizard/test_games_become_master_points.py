@@ -225,3 +225,13 @@ def test_a_correction_takes_lines_pasted_from_a_spreadsheet_and_asks_for_a_missi
     assert "“bob” needs both a place and a user name" in desk.post(url, form | {"players": "1 cy\nbob\n3 ann"}).text
     desk.post(url, form | {"players": "1\tMr Owl\n2\tbob\n3\tann"})
     assert Game.objects.get(status="counts").seats.get(place=1).player.name == "Mr Owl"
+
+
+@pytest.mark.parametrize(
+    "page", ["/wizard/scores/?month=2026-03&", "/wizard/tournaments/?", "/wizard/levels/?", "/admin/wizard/player/?"]
+)
+def test_every_search_finds_a_player_by_a_former_name(world, march, page):
+    record(world, "ann bob cy", count=1, kind="tournament", prefix="t")
+    call("wizard_rename", "ann", "Zed", "--on", "2026-04-01")
+    text = world.client(world.secretary).get(f"{page}q=ANN").text
+    assert (">Zed<" in text, ">bob<" in text) == (True, False)

@@ -1,10 +1,11 @@
 import datetime as dt
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from registry import clock
+from registry.formats.members import caseless
 from titles.wizard.calendar import Calendar
 from titles.wizard.rules import Line, Score, Settings, TieRounding
 
@@ -128,6 +129,12 @@ class RuleChange(models.Model):
     def settings(self) -> Settings:
         games = self.qualifying_games, self.ranked_games
         return Settings(*games, TieRounding(self.tie_rounding), self.time_zone, self.awards)
+
+
+def known_as(text: str = "") -> QuerySet[Player]:
+    """By part of a present or former name. A player whose games a late rename took over has none."""
+    held = Tenure.objects.filter(key__contains=caseless(text)) if text else Tenure.objects.all()
+    return Player.objects.filter(pk__in=held.values("player"))
 
 
 def calendar() -> Calendar:

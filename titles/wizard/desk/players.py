@@ -13,10 +13,9 @@ from registry.changes import Actor
 from registry.desk.acts import ReasonForm
 from registry.desk.files import FileForm
 from registry.formats import limits
-from registry.formats.members import caseless
 from registry.web.fields import DayField, MonthField
 from titles.wizard.desk.base import WizardAct, WizardPage
-from titles.wizard.models import Award, Player, Tenure, cut_off
+from titles.wizard.models import Award, Player, cut_off, known_as
 from titles.wizard.rules import level
 from titles.wizard.services import months, names, openings
 
@@ -66,13 +65,10 @@ class PlayerPage(WizardPage[Player]):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
         summed = Award.objects.filter(player=OuterRef("pk")).values("player").annotate(total=Sum("mp")).values("total")
-        return (
-            super().get_queryset(request).filter(pk__in=Tenure.objects.values("player")).annotate(mp=Subquery(summed))
-        )
+        return (super().get_queryset(request) & known_as()).annotate(mp=Subquery(summed))
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
-        found = Tenure.objects.filter(key__contains=caseless(search_term.strip()))
-        return (queryset.filter(pk__in=found.values("player")) if search_term.strip() else queryset), False
+        return (queryset.filter(pk__in=known_as(search_term.strip())) if search_term.strip() else queryset), False
 
     def master_points(self, player: Any) -> int:
         return int(player.mp or 0)

@@ -12,23 +12,12 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from registry.formats.members import caseless
 from registry.models import Installation
 from registry.web.spreadsheets import csv_download
 from registry.web.tables import paged
 from titles.wizard import rules, scores
 from titles.wizard.calendar import parse_month
-from titles.wizard.models import (
-    TIE_ROUNDINGS,
-    Award,
-    Month,
-    Player,
-    Seat,
-    Tenure,
-    before_cut_off,
-    calendar,
-    running_month,
-)
+from titles.wizard.models import TIE_ROUNDINGS, Award, Month, Seat, before_cut_off, calendar, known_as, running_month
 from titles.wizard.public import lists
 from titles.wizard.public.tables import Holder, HolderTable, ScoreRow, ScoreTable, month_sections
 
@@ -43,6 +32,10 @@ def wizard_page(view: View) -> View:
         return view(request, **kwargs)
 
     return require_safe(shown)
+
+
+def _asked_name(request: HttpRequest) -> str:
+    return request.GET.get("q", "").strip()[:200]
 
 
 def _asked_month(text: str) -> dt.date:
@@ -77,9 +70,10 @@ def past_months(request: HttpRequest) -> HttpResponse:
 
 
 def _score_list(request: HttpRequest, month: dt.date | None, as_csv: bool) -> HttpResponseBase:
-    rows, text = lists.all_scores(month), request.GET.get("q", "").strip()[:200]
+    rows, text = lists.all_scores(month), _asked_name(request)
     if text:
-        rows = [row for row in rows if caseless(text) in caseless(row.name)]
+        wanted = set(known_as(text).values_list("pk", flat=True))
+        rows = [row for row in rows if row.player in wanted]
     if as_csv:
         header = ("rank", "player", "games", "points", "wins")
         name = f"wizard-{month:%Y-%m}" if month else "wizard-tournaments"
@@ -101,9 +95,9 @@ def tournaments(request: HttpRequest, as_csv: bool = False) -> HttpResponseBase:
 
 @wizard_page
 def levels(request: HttpRequest) -> HttpResponse:
-    text, found = request.GET.get("q", "").strip()[:200], scores.totals()
+    text, found = _asked_name(request), scores.totals()
     if text:
-        found = found.filter(player__in=Tenure.objects.filter(key__contains=caseless(text)).values("player"))
+        found = found.filter(player__in=known_as(text))
     page = Paginator(found, 200).get_page(request.GET.get("page"))
     holders = {name: list(map(Holder._make, rows)) for name, rows in groupby(page, lambda row: rules.level(row[2]))}
     whole = not text and not page.has_other_pages()
@@ -127,7 +121,7 @@ def levels_csv(request: HttpRequest) -> HttpResponseBase:
 
 @wizard_page
 def player(request: HttpRequest, pk: int) -> HttpResponse:
-    found = get_object_or_404(Player.objects.filter(pk__in=Tenure.objects.values("player")), pk=pk)
+    found = get_object_or_404(known_as(), pk=pk)
     earned = dict(found.awards.exclude(table=Award.OPENING).values_list("month").annotate(Sum("mp")))
     played = (
         found.seats.values_list("counts", "month").annotate(Count("pk"), Sum("points"), Sum("win")).order_by("-month")

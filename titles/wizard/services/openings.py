@@ -95,7 +95,7 @@ def _read(data: bytes, report: Report) -> list[tuple[str, str, int]]:
         try:
             name, mp = cells.identifier(row["player"]), _whole_mp(row["master_points"])
             if not 0 < len(name) <= limits.TEXT_LENGTH:
-                raise cells.BadCell("row-invalid", f"A row needs a user name, of up to {limits.TEXT_LENGTH} characters.")
+                raise cells.BadCell("row-invalid", f"A row needs a user name of up to {limits.TEXT_LENGTH} characters.")
             if seen.setdefault(caseless(name), where) != where:
                 raise cells.BadCell("player-twice", f"{name} is also at {seen[caseless(name)]}.")
         except cells.BadCell as fault:
