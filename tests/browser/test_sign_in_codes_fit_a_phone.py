@@ -1,0 +1,19 @@
+from allauth.mfa.totp.internal import auth
+
+from tests.support.browser import press
+from tests.support.world import PASSWORD
+
+
+def test_the_secret_shows_whole_and_the_buttons_stand_apart(visitors, installation):
+    page = visitors.first_secretary(installation.serve())
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto("/accounts/codes/totp/activate/")
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Go on")
+    secret = page.get_by_label("Authenticator secret")
+    cut_off = secret.evaluate("box => box.scrollWidth > box.clientWidth")
+    code = auth.hotp_value(secret.input_value(), list(auth.yield_hotp_counters_from_time())[1])
+    page.get_by_label("Authenticator code").fill(auth.format_hotp_value(code))
+    press(page, "Activate")
+    upper, lower = (page.get_by_role("link", name=name).bounding_box() for name in ("Download codes", "Generate new"))
+    assert (cut_off, lower["y"] - upper["y"] - upper["height"] >= 8) == (False, True)
