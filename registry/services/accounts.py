@@ -53,7 +53,7 @@ def _update_known(organiser: Organiser, latest: dict[str, _Latest]) -> dict[str,
         f" WHERE a.organiser_id = %s AND {condition}",
         [organiser.pk, *keys],
     )
-    known, newer, renamed = {}, [], []
+    known, confirmed, newer, renamed = {}, [], [], []
     for key, account_id, player_id, home_id, name, name_from, country, country_from in rows:
         known[key] = Known(account_id, player_id)
         stored = (name_from or dt.date.min, name), (country_from or dt.date.min, country)
@@ -61,10 +61,14 @@ def _update_known(organiser: Organiser, latest: dict[str, _Latest]) -> dict[str,
         # More likely a mistyped id than a new name. The upload warned of it, and the secretary can edit the name.
         if name_from and best[0][1] != name and very_different(name, best[0][1]):
             best = stored
-        if best != stored:
+        if best != stored and (best[0][1], best[1][1]) == (name, country):
+            confirmed.append((_day(best[0]), _day(best[1]), home_id))
+        elif best != stored:
             newer.append((_day(best[0]), best[0][1], _day(best[1]), best[1][1], home_id))
         if best[0][1] != name:
             renamed.append((best[0][1], name_key(best[0][1]), account_id))
+    # The usual case, kept apart because setting a country rewrites its index even if it is the same.
+    bulk.execute_many("UPDATE registry_player SET name_from = %s, country_from = %s WHERE id = %s", confirmed)
     bulk.execute_many(
         "UPDATE registry_player SET name_from = %s, name = %s, country_from = %s, country = %s WHERE id = %s",
         newer,
@@ -94,7 +98,7 @@ def _create(organiser: Organiser, new: dict[str, _Latest]) -> dict[str, Known]:
     bulk.insert(Player, ("id", "name", "name_from", "country", "country_from"), players)
     columns = ("id", "organiser_id", "key", "player_ref", "name", "name_key", "player_id", "home_id")
     bulk.insert(Account, columns, accounts)
-    bulk.insert(NameWord, ("word", "player_id"), index)
+    bulk.insert(NameWord, ("word", "player_id"), sorted(index))
     _ask_about_namesakes(organiser, {row[5] for row in accounts})
     return known
 
