@@ -22,10 +22,13 @@ class Namesake(NamedTuple):
     accounts: list[Account]
 
 
+COUNTS_AS_SENT = (Submission.Status.WAITING, Submission.Status.POSTED, Submission.Status.CORRECTED)
+
+
 def check_same_ranking(organiser: Organiser, event: Event | None, places_digest: str) -> Iterator[Finding]:
     twins = Submission.objects.filter(places_digest=places_digest).light().select_related("event")
     for twin in twins[:100]:
-        if twin.status in ("waiting", "posted", "corrected") and twin.event != event:
+        if twin.status in COUNTS_AS_SENT and twin.event != event:
             ours = twin.event.organiser_id == organiser.pk
             other = f"“{twin.event.name}” of {spelt(twin.end_date)}" if ours else "another organiser's event"
             yield warning("same-ranking", f"The very same ranking has already been sent for {other}.")

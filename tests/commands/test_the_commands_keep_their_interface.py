@@ -12,7 +12,7 @@ from tests.shared import EXAMPLES
 from tests.support.commands import call
 from tests.support.installation import ROOT, Installation, rows
 from tests.support.world import FOUR_PAIRS, table
-from titles.models import Entry
+from titles.models import Entry, TitleGrant
 from wbfpoints import cli
 from wbfpoints.management.base import PlainCommand
 
@@ -84,15 +84,29 @@ def test_replace_shows_its_effect_first_and_can_keep_a_life_title(load, world):
 def test_a_load_that_is_interrupted_keeps_the_titles_that_it_has_already_taken(load, world, monkeypatch):
     def interrupt(command, message):
         if message.startswith("Posted"):
-            raise KeyboardInterrupt
+            raise SystemExit  # which nothing handles, as with a kill
 
     world.give("a", 1000, "2026-01-10", name="Open")
     swapped, options = table("b", "a", **{**FACTS, "kind": "individual"}), ["--replace", "--keep-titles"]
     monkeypatch.setattr(PlainCommand, "progress", interrupt)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(SystemExit):
         load(swapped, code="ONE", options=options)
     counts, said = load(swapped, code="ONE", options=options)
     assert (counts, world.standing("a")) == ((0, 0, 1), (0, "WOBM"))
+    assert "kept by a grant" not in said
+
+
+@pytest.mark.parametrize(("winners", "own", "standing"), [("ab", 500, (1000, "WOBM")), ("ba", 1, (501, "WOTP"))])
+def test_a_title_that_comes_and_goes_between_batches_needs_no_grant(load, world, winners, own, standing):
+    """Each file is a batch. "a" loses WOBM in one and wins it back in the next, or holds it only in between."""
+    world.give("a", own, "2026-01-09")
+    files = []
+    for name, order in (("One", winners), ("Two", winners[::-1])):
+        world.post("2026-01-10", order, kind="individual", table=[500], name=name)
+        files.append(table(*reversed(order), **{**FACTS, "event": name, "kind": "individual"}))
+    said = load(*files, code="ONE", options=["--replace", "--keep-titles"])[1]
+    assert world.standing("a") == standing
+    assert not TitleGrant.objects.filter(cancelled_at=None).exists()
     assert "kept by a grant" not in said
 
 

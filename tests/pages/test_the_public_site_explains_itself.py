@@ -4,7 +4,6 @@ import lxml.etree
 import lxml.html
 import openpyxl
 import pytest
-from lxml import html
 from pypdf import PdfReader
 
 from registry.models import Account, Player
@@ -263,7 +262,7 @@ def test_a_strict_content_security_policy_is_on(db, client):
 
 def test_links_to_other_pages_keep_the_filters(world, client):
     world.post(entrants=[f"p{n}" for n in range(240)], kind="individual", table=[9] * 120)
-    page = html.fromstring(client.get("/rankings/", {"page": 2, "q": 'name "&'}).text)
+    page = lxml.html.fromstring(client.get("/rankings/", {"page": 2, "q": 'name "&'}).text)
     links = {link.text: link.get("href") for link in page.xpath("//nav[@class='pages']/a")}
     pages = {"Previous": 1, "1": 1, "3": 3, "Next": 3}
     assert links == {text: f"?q=name+%22%26&page={number}" for text, number in pages.items()}

@@ -38,6 +38,7 @@ class Request:
     keep_files: bool = True  # not in a dry run, since files cannot be rolled back
     report: Callable[[str, list[Finding]], None] = lambda about, findings: None
     progress: Callable[[str], None] = lambda message: None
+    keep_titles: bool = False
 
 
 def digests_on_record(events: Sequence[Event]) -> dict[int, set[str]]:

@@ -3,6 +3,7 @@
 import datetime as dt
 import hashlib
 import pickle
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +20,7 @@ from registry.intake import event_checks, matching
 from registry.intake.assessment import scored_columns
 from registry.intake.masks import Masks
 from registry.intake.matching import Match
-from registry.intake.record_checks import check_bans, check_cut_off, check_staff_changes
+from registry.intake.record_checks import COUNTS_AS_SENT, check_bans, check_cut_off, check_staff_changes
 from registry.models import Account, Ban, Event, Organiser, Submission
 from registry.models.rules import RuleBook
 from registry.refusal import Refusal
@@ -162,9 +163,12 @@ class Checker:
     def _warn_of_twins(self, passed: list[tuple[str, Checked]]) -> None:
         wanted = [checked.submission["places_digest"] for _, checked in passed]
         twins = Submission.objects.filter(places_digest__in=wanted).values_list("places_digest", "event", "status")
-        on_record = {digest: event_pk for digest, event_pk, status in twins if status == Submission.Status.POSTED}
+        sent_for: dict[str, set[int]] = defaultdict(set)
+        for digest, event_pk, status in twins:
+            if status in COUNTS_AS_SENT:
+                sent_for[digest].add(int(event_pk))
         for (about, checked), places in zip(passed, wanted, strict=True):
-            if places in self.rankings or on_record.get(places, checked.event_pk) != checked.event_pk:
+            if places in self.rankings or sent_for[places] - {checked.event_pk}:
                 self.request.report(about, [warning("same-ranking", "Another event has the very same ranking.")])
             self.rankings.add(places)
 

@@ -2,7 +2,8 @@
 
 import tempfile
 import time
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,10 @@ from registry.services import organisers
 from registry.services.events import described
 from registry.services.results import add_version
 from titles import ledger, standings
+from titles.effects import LostTitle
 from titles.loading.batches import Batch, Checked, Request, conflict, digests_on_record
 from titles.loading.checking import Checker
+from titles.loading.kept_titles import TitleKeeper
 from titles.services.years import catch_up
 
 
@@ -31,6 +34,7 @@ class Loaded:
     skipped: int = 0
     held: int = 0
     new_organiser: bool = False
+    kept_titles: list[LostTitle] = field(default_factory=list)
 
 
 def import_results(actor: Actor, request: Request, reason: str = "") -> Loaded:
@@ -43,13 +47,16 @@ def import_results(actor: Actor, request: Request, reason: str = "") -> Loaded:
             return loaded
         organiser = _sanctioned(actor, request.code, checker)
         kept: dict[Path, Original] = {}
+        keeper = TitleKeeper(actor, reason)
         for batch in checker.batches():
             if batch.path not in kept:
                 kept[batch.path] = _keep(batch, request.keep_files and batch.path not in checker.naming_erased)
-            _post_batch(actor, organiser, batch, kept[batch.path], request.replace, reason, loaded)
+            with keeper.batch() if request.keep_titles else nullcontext():
+                _post_batch(actor, organiser, batch, kept[batch.path], request.replace, reason, loaded)
             request.progress(f"Posted {loaded.posted + loaded.corrected:,} of {checker.to_post:,} events.")
             if connection.vendor == "sqlite" and checker.to_post > len(batch.events):
                 time.sleep(0.01)  # SQLite's waiting writers poll for the lock: leave them a gap
+    loaded.kept_titles = keeper.finish()
     return loaded
 
 

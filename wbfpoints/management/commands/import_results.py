@@ -57,30 +57,24 @@ class Command(DatabaseCommand):
             request.keep_files = False
             effects, loaded = previews.preview(run)
             self._show(effects)
-            warn_of_lost_titles(effects, self.say)
+            warn_of_lost_titles(effects.lost_life_titles(), self.say)
             self.say("This was a dry run. Nothing was changed.")
             return loaded
         if not request.replace:
             return run()
+        request.keep_titles = options["keep_titles"]
         try:
             with watching() as effects:
                 loaded = run()
         except (Refusal, KeyboardInterrupt):
             # Earlier batches stay posted, and a second run skips them, so it would not see these titles.
-            self._settle_titles(effects, options)
+            warn_of_lost_titles(effects.lost_life_titles(), self.say)
             raise
         effects.look_up_names()
         self._show(effects)
-        self._settle_titles(effects, options)
+        warn_of_lost_titles(effects.lost_life_titles(), self.say)
+        warn_of_lost_titles(loaded.kept_titles, self.say, kept=True)
         return loaded
-
-    def _settle_titles(self, effects: Effects, options: dict[str, Any]) -> None:
-        if not (lost := effects.lost_life_titles()):
-            return
-        if options["keep_titles"]:
-            previews.keep_titles(COMMAND_LINE, lost, options["reason"] or "Kept when its result was corrected")
-        effects.look_up_names()
-        warn_of_lost_titles(effects, self.say, kept=options["keep_titles"])
 
     def _show(self, effects: Effects) -> None:
         for effect in effects.leading():

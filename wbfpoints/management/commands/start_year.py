@@ -32,8 +32,7 @@ class Command(DatabaseCommand):
             jobs.run(job.pk)
         after = facts.stored(list(before))
         effects = Effects({pk: Effect(pk, before[pk].position, after[pk].position) for pk in after})
-        effects.look_up_names()
-        warn_of_lost_titles(effects, self.say)
+        warn_of_lost_titles(effects.lost_life_titles(), self.say)
         if not new:
             self.say(f"{spelt(day)} is already a year start. Nothing changed.")
         elif day > clock.today():
