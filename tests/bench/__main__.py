@@ -1,21 +1,16 @@
 import argparse
-import json
-import os
-import re
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
 
+from tests.bench.measuring import beside, growth, line, rate, run, work
 from tests.support.installation import Installation, new_database, wait_for
 from tests.support.services import Postgres
 
-PARTS = ("ratios", "import", "wizard", "web", "pages", "commands")
+PARTS = ("ratios", "import", "wizard", "web", "pages", "jobs", "exports", "desk-exports", "commands")
 
 
 class Bench:
@@ -54,9 +49,22 @@ class Bench:
             found.append({"product": loaded["seconds"], "megabytes": loaded["megabytes"], "baseline": baseline})
         beside("import_results, 20,000 events", found[1], 10)
         growth("import_results", [figures["product"] for figures in found], 12, found[1]["megabytes"])
+        if not self.postgres:
+            figures = work(self.installation(), "bare_writes", site.data / "wbfpoints.sqlite3") | {"baseline": baseline}
+            beside("  only the rows that it writes, by executemany", figures, 10)
 
     def wizard(self):
         beside("Wizard month of 1,000,000 rows", work(self.installation(), "wizard_month", 1_000_000), 3)
+        sites = [self.installation(), self.installation()]
+        for site, rows in zip(sites, (100_000, 1_000_000), strict=True):
+            work(site, "wizard_games", rows)
+        for command in (
+            "wizard_score games.csv",
+            "wizard_import games.csv",
+            "wizard_close 2025-03",
+            "wizard_standings",
+        ):
+            self.grows(command.split()[0], ("wbfpoints", *command.split()), sites)
 
     def web(self):
         if not shutil.which("wrk"):
@@ -88,73 +96,32 @@ class Bench:
         for name in [name for name in small if name not in ("seconds", "megabytes")]:
             growth(name, [small[name], large[name]], 1.5)
 
+    def grows(self, name, command, sites=None):
+        small, large = (run(site, *command) for site in sites or self.both(lambda site, _: site))
+        growth(name, [small["seconds"], large["seconds"]], 12, large["megabytes"])
+
+    def jobs(self):
+        self.grows("The day's jobs, with verify", ("tests.bench.work", "daily_jobs", 0))
+        self.grows("Rebuilding the standings", ("tests.bench.work", "rebuild", 0))
+
+    def exports(self):
+        for path in ("/titles.csv", "/rankings.csv", "/rankings.xlsx"):
+            self.grows(path, ("tests.bench.work", "download", path))
+
+    def desk_exports(self):
+        for path in ("registry/player", "registry/event", "registry/submission", "titles/entry"):
+            name = f"Desk: {path.partition('/')[2]} export"
+            self.grows(name, ("tests.bench.work", "download", f"/admin/{path}/export.xlsx"))
+
     def commands(self):
-        runs = {
-            "verify": ("wbfpoints", "verify"),
-            "standings": ("wbfpoints", "standings"),
-            "standings --as-of": ("wbfpoints", "standings", "--as-of", "2024-01-01"),
-            "rankings.csv": ("tests.bench.work", "export", "0"),
-            "rankings.xlsx": ("tests.bench.work", "export", "1"),
-            "backup": ("wbfpoints", "backup", "backup.zip"),
-            "start_year, the latest": ("wbfpoints", "start_year", "2025-08-20"),
-            "start_year, entered late": ("wbfpoints", "start_year", "2022-03-27"),
-        }
-        for name, command in runs.items():
-            small, large = self.both(lambda site, _, command=command: run(site, *command))
-            growth(name, [small["seconds"], large["seconds"]], 12, large["megabytes"])
+        for command in ("verify", "standings", "standings --as-of 2024-01-01", "backup backup.zip"):
+            self.grows(command, ("wbfpoints", *command.split()))
+        self.grows("start_year, the latest", ("wbfpoints", "start_year", "2025-08-20"))
+        self.grows("start_year, entered late", ("wbfpoints", "start_year", "2022-03-27"))
         small, large = self.both(
             lambda site, _: run(self.installation(), "wbfpoints", "restore", site.folder / "backup.zip")
         )
         growth("restore", [small["seconds"], large["seconds"]], 12, large["megabytes"])
-
-
-def run(site, module, *arguments):
-    """In a process of its own, whose time and peak memory are the command's."""
-    start = time.perf_counter()
-    process = site.start(*arguments, module=module)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    if status:
-        sys.exit(process.log.read_text()[-4000:])
-    return {"seconds": time.perf_counter() - start, "megabytes": usage.ru_maxrss / 1024, "log": process.log}
-
-
-def work(site, name, argument=0):
-    figures = run(site, "tests.bench.work", name, argument)
-    printed = json.loads(figures.pop("log").read_text().splitlines()[-1])
-    return figures | (printed or {})
-
-
-def rate(site, path):
-    def once(seconds):
-        said = subprocess.run(
-            ["wrk", "-t1", "-c2", f"-d{seconds}s", site.url + path], capture_output=True, text=True
-        ).stdout
-        assert "Non-2xx" not in said, said
-        return float(re.search(r"Requests/sec:\s*(\S+)", said)[1])
-
-    once(1)
-    return max(once(2), once(2))
-
-
-def line(name, figures, ratio, goal, met):
-    print(f"{name:<46}{figures:<42}{ratio:>7.2f}  {goal:<8}{'met' if met else 'MISSED'}", flush=True)
-
-
-def beside(name, figures, goal):
-    ratio = figures["product"] / figures["baseline"]
-    line(name, f"{figures['product']:.3f} s, against {figures['baseline']:.3f} s", ratio, f"<= {goal}", ratio <= goal)
-
-
-def growth(name, taken, goal, megabytes=0):
-    ratio, memory = taken[1] / taken[0], f", {megabytes:.0f} MB" if megabytes else ""
-    line(
-        f"{name}, ten times the data",
-        f"{taken[0]:.3f} s to {taken[1]:.3f} s{memory}",
-        ratio,
-        f"<= {goal}",
-        ratio <= goal and megabytes < 250,
-    )
 
 
 def main():
@@ -178,7 +145,7 @@ def main():
                 continue
             bench = Bench(stack, postgres, players)
             for part in options.only:
-                getattr(bench, "import_" if part == "import" else part)()
+                getattr(bench, "import_" if part == "import" else part.replace("-", "_"))()
 
 
 if __name__ == "__main__":

@@ -6,8 +6,11 @@ import datetime as dt
 import io
 import json
 import random
+import sqlite3
 import sys
 import time
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -21,13 +24,14 @@ from django.db.models import Count
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from registry import bulk, clock
+from registry import bulk, clock, jobs
 from registry.changes import SYSTEM, one_at_a_time
 from registry.formats.reading import read
-from registry.models import Account, Organiser, Player
+from registry.models import Account, Installation, Job, Organiser, Player
 from registry.scoring.awards import paid_awards
 from tests.bench import data
 from tests.support.world import World, rolled_back
+from titles import standings
 from titles.jobs import start_year
 from titles.models import Entry, Standing
 from titles.services import years
@@ -129,6 +133,20 @@ def bare_import(events):
     return {"baseline": seconds(bare, 2, undo=True)}
 
 
+def bare_writes(loaded):
+    """The least that any load could take: what one left in the SQLite file `loaded`, written in one transaction."""
+    bring_up_to_date(print)
+    tables = ["organiser", "original", "player", "account", "nameword", "event", "submission"]
+    tables = [*(f"registry_{name}" for name in tables), "titles_entry", "titles_standing"]
+    with closing(sqlite3.connect(loaded)) as source:
+        rows = {table: source.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
+    start = time.perf_counter()
+    with transaction.atomic():
+        for table, values in rows.items():
+            connection.connection.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(values[0]))})", values)
+    return {"product": time.perf_counter() - start}
+
+
 def reading(_):
     xml = data.usebio()
     assert read(xml).ranking.boards == 27
@@ -163,31 +181,56 @@ def wizard_month(rows):
     }
 
 
-def pages(players):
-    """The median of 15 requests each."""
-    client, player = (
-        Client(),
-        Entry.objects.values("account")
-        .annotate(n=Count("pk"))
-        .filter(n=10, account__lt=players // 100 + 200)[0]["account"],
-    )
+def wizard_games(rows):
+    bring_up_to_date(print)
+    Installation.objects.update(wizard_shown=True)
+    chance = random.Random(4)
+    with open("games.csv", "w") as file:
+        file.write("game,played_at,kind,player,place\n")
+        for game in range(rows // 4):
+            for place, who in enumerate(chance.sample(range(rows // 50), 4), 1):
+                file.write(f"g{game},2025-03-{2 + game % 27:02}T12:{game % 60:02}:00Z,regular,wiz{who},{place}\n")
+
+
+def _signed_in():
+    client = Client()
     client.force_login(User.objects.get(username="secretary@example.org"), "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+def pages(players):
+    """The quickest of 40 requests each, taken in turn so that a slow moment falls on all alike."""
+    usual = Entry.objects.values("account").annotate(n=Count("pk")).filter(n=10, account__lt=players // 100 + 200)
+    client, player = _signed_in(), usual[0]["account"]
     lists = ("registry/player", "registry/event", "registry/submission", "titles/entry")
     urls = {"Search, two letters": "/players/?q=ka", "Search, a whole name": f"/players/?q={data.name_of(player)}"}
     urls |= {"Statement": f"/players/{player}/", "Desk: home": "/admin/"}
     urls |= {f"Desk: {path.partition('/')[2]} list": f"/admin/{path}/" for path in lists}
-
-    def median(url):
-        assert client.get(url).status_code == 200
-        return sorted(seconds(lambda: client.get(url), 1) for _ in range(15))[7]
-
-    return {name: median(url) for name, url in urls.items()}
+    assert {client.get(url).status_code for url in urls.values()} == {200}
+    rounds = [[seconds(partial(client.get, url), 1) for url in urls.values()] for _ in range(40)]
+    return dict(zip(urls, map(min, zip(*rounds, strict=True)), strict=True))
 
 
-def export(form):
-    for _ in Client().get(f"/rankings.{('csv', 'xlsx')[form]}").streaming_content:
+def download(path):
+    response = _signed_in().get(path)
+    assert response.status_code == 200
+    for _ in response.streaming_content:
         pass
 
 
+def daily_jobs(_):
+    Job.objects.all().delete()
+    jobs.sweep()
+    for pk in Job.objects.values_list("pk", flat=True):
+        jobs.run(pk)
+    assert {*Job.objects.values_list("kind", "status")} >= {("verify", "done")}
+
+
+def rebuild(_):
+    with one_at_a_time():
+        assert standings.refresh_everyone() == 0
+
+
 if __name__ == "__main__":
-    print(json.dumps(globals()[sys.argv[1]](int(sys.argv[2]))))
+    name, argument = sys.argv[1:]
+    print(json.dumps(globals()[name](int(argument) if argument.isdigit() else argument)))

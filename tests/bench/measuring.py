@@ -1,0 +1,57 @@
+"""Timing work in processes of its own, and printing each figure beside its goal."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+
+
+def run(site, module, *arguments):
+    """In a process of its own, whose time and peak memory are the command's."""
+    start = time.perf_counter()
+    process = site.start(*arguments, module=module)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    if status:
+        sys.exit(process.log.read_text()[-4000:])
+    return {"seconds": time.perf_counter() - start, "megabytes": usage.ru_maxrss / 1024, "log": process.log}
+
+
+def work(site, name, argument=0):
+    figures = run(site, "tests.bench.work", name, argument)
+    printed = json.loads(figures.pop("log").read_text().splitlines()[-1])
+    return figures | (printed or {})
+
+
+def rate(site, path):
+    def once(seconds):
+        said = subprocess.run(
+            ["wrk", "-t1", "-c2", f"-d{seconds}s", site.url + path], capture_output=True, text=True
+        ).stdout
+        assert "Non-2xx" not in said, said
+        return float(re.search(r"Requests/sec:\s*(\S+)", said)[1])
+
+    once(1)
+    return max(once(2), once(2))
+
+
+def line(name, figures, ratio, goal, met):
+    print(f"{name:<54}{figures:<42}{ratio:>7.2f}  {goal:<8}{'met' if met else 'MISSED'}", flush=True)
+
+
+def beside(name, figures, goal):
+    ratio = figures["product"] / figures["baseline"]
+    line(name, f"{figures['product']:.3f} s, against {figures['baseline']:.3f} s", ratio, f"<= {goal}", ratio <= goal)
+
+
+def growth(name, taken, goal, megabytes=0):
+    ratio, memory = taken[1] / taken[0], f", {megabytes:.0f} MB" if megabytes else ""
+    line(
+        f"{name}, ten times the data",
+        f"{taken[0]:.3f} s to {taken[1]:.3f} s{memory}",
+        ratio,
+        f"<= {goal}",
+        ratio <= goal and megabytes < 250,
+    )
