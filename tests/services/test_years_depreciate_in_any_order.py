@@ -8,7 +8,7 @@ from registry import bulk, clock, jobs
 from registry.formats.ranking import Member
 from registry.models import Job
 from registry.services.accounts import open_accounts
-from tests.support.world import DAY, NOW, day, rolled_back
+from tests.support.world import DAY, HOUR, NOW, day, rolled_back, table
 from titles import facts, standings
 from titles.models import Entry, Standing, YearStart
 from titles.replay import depreciated, replay
@@ -106,3 +106,38 @@ def test_the_set_based_year_close_equals_the_pure_replay(world, ledger, starts):
         expected = {k.player_id: replay(days.items(), starts) for k, days in zip(known, ledger, strict=True)}
         assert facts.stored(list(expected)) == {player: h for player, h in expected.items() if h.position}
         assert list(verify()) == []
+
+
+EVE = NOW + 10 * HOUR  # already 2 June in Auckland
+
+
+def post_from_the_east(world):
+    event = world.notify(
+        "2026-06-02", organiser=world.sanction("EAST", "Pacific/Auckland"), hour=5, kind="individual", table=[100]
+    )
+    world.approve(world.send(event, table("east", "other")))
+
+
+@pytest.mark.parametrize("year_first", [True, False])
+@pytest.mark.parametrize("moved", [True, False])
+def test_a_year_start_that_has_begun_in_the_east_applies_in_either_order(world, year_first, moved):
+    def put_on_file(world):
+        year = world.start_year("2026-08-01" if moved else "2026-06-02")
+        if moved:
+            years.move_year_start(world.secretary, year, day=day("2026-06-02"), reason="Brought forward")
+
+    world.give("a", 600)
+    with clock.pretend(EVE):
+        for step in (put_on_file, post_from_the_east)[:: 1 if year_first else -1]:
+            step(world)
+        assert (world.standing("a"), world.balances()["east"]) == ((360, ""), 100)
+        assert years.next_year_start() is None
+        assert list(verify()) == []
+
+
+def test_tomorrows_year_start_waits_while_no_points_count_from_it(world):
+    world.give("a", 600)
+    with clock.pretend(EVE):
+        world.start_year("2026-06-02")
+        world.give("b", 10)
+        assert (world.standing("a"), years.next_year_start()) == ((600, "WOTP"), day("2026-06-02"))

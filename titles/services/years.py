@@ -9,11 +9,11 @@ from registry.scoring import dates
 from registry.scoring.dates import spelt
 from registry.templatetags.words import balance
 from titles import effects, standings
-from titles.models import YearEnd, YearStart
+from titles.models import Standing, YearEnd, YearStart
 from titles.replay import Title
 from titles.year_report import year_report
 
-_CLOSE = dt.timedelta(days=120)
+_DAY, _CLOSE = dt.timedelta(days=1), dt.timedelta(days=120)
 
 # Championship starts seen in public notices. They are only offered: the secretary confirms each.
 KNOWN_STARTS = tuple(
@@ -28,7 +28,20 @@ KNOWN_STARTS = tuple(
 
 
 def next_year_start() -> dt.date | None:
-    return YearStart.objects.filter(date__gt=clock.today()).values_list("date", flat=True).first()
+    coming = YearStart.objects.filter(date__gt=clock.today(), applied_at=None)
+    return coming.values_list("date", flat=True).first()
+
+
+def _has_begun(day: dt.date) -> bool:
+    """Tomorrow in UTC has begun too, once points count from it: an event in the east has ended on it."""
+    today = clock.today()
+    return day <= today or (day == today + _DAY and Standing.objects.filter(last_day__gte=day).exists())
+
+
+def _due(through: dt.date | None = None) -> list[YearStart]:
+    through = through or clock.today()
+    near = YearStart.objects.filter(applied_at=None, date__lte=max(through, clock.today() + _DAY))
+    return [year for year in near if year.date <= through or _has_begun(year.date)]
 
 
 def check_date(day: dt.date) -> None:
@@ -42,7 +55,7 @@ def _remark_on(year: YearStart) -> None:
     near = YearStart.objects.filter(date__range=(year.date - _CLOSE, year.date + _CLOSE)).exclude(pk=year.pk)
     for other in near:
         effects.remark(f"{spelt(other.date)} is a year start too. Balances would lose 40% twice in a few months.")
-    if year.date > clock.today() and (report := year_report(year)):
+    if not _has_begun(year.date) and (report := year_report(year)):
         effects.remark(
             f"On {spelt(year.date)} every balance will lose 40%. By today's balances, {report.lose_wotp.count():,} "
             f"will lose WOTP and {report.drop_to_zero.count():,} will drop to zero."
@@ -76,7 +89,7 @@ def move_year_start(actor: Actor, year: YearStart, *, day: dt.date, reason: str)
         raise Refusal("That date is already on file.")
     catch_up()
     what = f"Moved the year start of {spelt(year.date)} to {spelt(day)}"
-    year.date, year.applied_at = day, clock.now() if day <= clock.today() else None
+    year.date, year.applied_at = day, clock.now() if _has_begun(day) else None
     year.save()
     standings.refresh_everyone()
     _remark_on(year)
@@ -93,7 +106,7 @@ def remove_year_start(actor: Actor, year: YearStart, *, reason: str) -> None:
 
 
 def enqueue_due_years() -> None:
-    for year in YearStart.objects.filter(applied_at=None, date__lte=clock.today()):
+    for year in _due():
         title = f"Depreciation and titles for the year starting {spelt(year.date)}"
         jobs.enqueue("year-start", f"{year.pk}:{year.date}", title, day=year.date.isoformat())
 
@@ -105,8 +118,7 @@ def apply_due_years(through: dt.date | None = None) -> None:
 
 
 def _apply_due_years(through: dt.date | None) -> None:
-    today = clock.today()
-    due = list(YearStart.objects.filter(applied_at=None, date__lte=max(today, through or today)))
+    due = _due(through)
     if not due:
         return
     if YearStart.objects.exclude(applied_at=None).filter(date__gt=due[0].date).exists() or effects.watched():
