@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 
 from registry import clock
@@ -28,6 +28,17 @@ def _open_ended(organiser: Organiser) -> bool:
 
 def _unrevoked(organiser: Organiser) -> bool:
     return organisers.current_sanction(organiser) is not None
+
+
+def _revocable(organiser: Organiser) -> bool:
+    """A revocation from a future day leaves the days before it to be ruled on."""
+    today = clock.today(organiser.time_zone)
+    return organiser.sanctions.filter(Q(revoked_from=None) | Q(revoked_from__gt=today)).exists()
+
+
+def _liftable(organiser: Organiser) -> bool:
+    ending = Q(lifted_from__gt=clock.today(organiser.time_zone)) & Q(lifted_from__gt=F("first_day"))
+    return organiser.suspensions.filter(Q(lifted_from=None) | ending).exists()
 
 
 @admin.register(Organiser)
@@ -99,7 +110,7 @@ class OrganiserPage(Page[Organiser]):
             form=forms.FromDayForm,
             about="Events that end while it is suspended earn nothing. Points that are already posted stay.",
             done="The sanction is suspended.",
-            offered=lambda organiser: _unrevoked(organiser) and not _suspended(organiser),
+            offered=lambda organiser: _revocable(organiser) and not _suspended(organiser),
         ),
         Act(
             slug="resume",
@@ -107,7 +118,7 @@ class OrganiserPage(Page[Organiser]):
             service=organisers.lift_suspension,
             form=forms.FromDayForm,
             done="The suspension is lifted.",
-            offered=_suspended,
+            offered=_liftable,
         ),
         Act(
             slug="revoke",
@@ -116,7 +127,7 @@ class OrganiserPage(Page[Organiser]):
             form=forms.FromDayForm,
             about="This ends the sanction. Points that are already posted stay, and you can grant a new one later.",
             done="The sanction is revoked.",
-            offered=_unrevoked,
+            offered=_revocable,
             tone="danger",
         ),
     ]

@@ -1,7 +1,7 @@
 import datetime as dt
 import re
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from registry.changes import Actor, change, log, need_reason
 from registry.models import Organiser, Sanction, Suspension
@@ -104,7 +104,9 @@ def suspend(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str) ->
 @change
 def lift_suspension(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str) -> None:
     need_reason(reason)
-    suspension = organiser.suspensions.filter(lifted_from=None).first()
+    # One that is to be lifted later can be lifted sooner.
+    ending = organiser.suspensions.filter(Q(lifted_from__gt=day) & Q(lifted_from__gt=F("first_day")))
+    suspension = organiser.suspensions.filter(lifted_from=None).first() or ending.first()
     if suspension is None:
         raise Refusal(f"{organiser} is not suspended.")
     suspension.lifted_from = max(day, suspension.first_day)
@@ -116,7 +118,9 @@ def lift_suspension(actor: Actor, organiser: Organiser, *, day: dt.date, reason:
 @change
 def revoke(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str) -> None:
     need_reason(reason)
-    standing = organiser.sanctions.filter(Q(last_day=None) | Q(last_day__gte=day), revoked_from=None)
+    standing = organiser.sanctions.filter(
+        Q(last_day=None) | Q(last_day__gte=day), Q(revoked_from=None) | Q(revoked_from__gt=day)
+    )
     if not standing.update(revoked_from=day, from_import=False):
         raise Refusal(f"{organiser} has no sanction to revoke on or after {spelt(day)}.")
     log(actor, "sanction.revoked", organiser, f"Revoked the sanction of {organiser} from {spelt(day)}", reason)
