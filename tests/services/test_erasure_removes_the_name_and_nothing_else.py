@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -6,7 +7,7 @@ from django.core.mail import EmailMessage
 
 from registry import originals
 from registry.chasing.mail import write_mail
-from registry.models import Mail, Original, Player, Submission
+from registry.models import Action, Mail, Original, Player, Submission
 from registry.refusal import Refusal
 from registry.services import results
 from registry.services.drafts import start_draft
@@ -142,3 +143,48 @@ def test_a_mail_that_was_being_sent_does_not_bring_the_name_back(world, settings
     for _ in range(2):
         world.run_jobs()
     assert (Mail.objects.get().sent_at, traces(settings, "quill", "zofia")) == (NOW, [])
+
+
+def load(tmp_path, data, *options):
+    (tmp_path / "load.csv").write_bytes(data)
+    call("import_results", "--organiser", "ONE", tmp_path / "load.csv", *options)
+    return Original.objects.latest("pk")
+
+
+def is_kept_after_erasing(world, player, original):
+    erase_player(world.secretary, player, reason="Asked")
+    world.run_jobs()
+    return originals.path_of(original.sha256).exists()
+
+
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize(
+    ("encoding", "kind", "options"),
+    [
+        ("windows-1250", "pairs", ()),
+        ("cp852", "pairs", ()),
+        ("utf-16-le", "pairs", ()),
+        ("utf-8", "Mitchell?", ("--kind", "pairs")),
+    ],
+)
+def test_a_file_loaded_with_options_goes_only_if_it_names_them(world, tmp_path, encoding, kind, options, named):
+    """They are only in an event that the load skips, so no version ties them to the file."""
+    won = result("Won", ",,Łucja Wąs,b,Bo", ",c,Cy,d,Di")
+    world.approve(world.send(None, won))
+    text = ((won if named else HEAD.encode()) + OTHERS[len(HEAD) :]).decode().replace("pairs", kind)
+    original = load(tmp_path, text.encode(encoding), "--encoding", encoding, *options)
+    assert is_kept_after_erasing(world, Player.objects.get(name="Łucja Wąs"), original) != named
+
+
+def test_a_loaded_file_that_cannot_be_read_again_goes_and_the_log_says_so(world, tmp_path):
+    world.approve(world.send(None, WON))
+    original = load(tmp_path, OTHERS)
+    originals.path_of(original.sha256).write_bytes(b"\x89PNG\r\n\x1a\n\0\0Zofia Quillfeather")
+    assert not is_kept_after_erasing(world, world.player("zquill"), original)
+    assert "could not be read again: 1" in Action.objects.get(verb="files.unread").what
+
+
+@pytest.mark.parametrize(("data", "kept"), [(LOST, False), (NO_ID, False), (OTHERS, True)])
+def test_the_file_of_a_load_killed_before_its_first_batch_is_searched(world, data, kept):
+    world.approve(world.send(None, WON))
+    assert is_kept_after_erasing(world, world.player("zquill"), originals.keep(io.BytesIO(data))) == kept

@@ -1,5 +1,6 @@
 """Where else an erased name can be: free text, files, mail, and the database's own free space."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from functools import partial, reduce
 from pathlib import Path
@@ -9,17 +10,18 @@ from django.conf import settings
 from django.db import connection, models
 
 from registry import bulk, clock, jobs, originals
-from registry.changes import COMMAND_LINE, one_at_a_time
+from registry.changes import COMMAND_LINE, SYSTEM, log, one_at_a_time
 from registry.formats.members import account_key
 from registry.formats.ranking import Member, Reading
-from registry.formats.reading import read_events
 from registry.models import Action, Draft, Event, Job, Mail, Original, Series, Submission
 from registry.refusal import Refusal
 from registry.scoring import packing
 from registry.scoring.edits import Verb
 from registry.scoring.scrubbing import ERASED, Scrub, with_stand_ins
 from registry.services.drafts import examine_draft
+from titles import effects
 from titles.models import TitleGrant
+from titles.privacy.rereading import file_names
 
 # Text that people typed, or that quotes it.
 FREE_TEXT: dict[type[models.Model], tuple[str, ...]] = {
@@ -64,15 +66,34 @@ def remove(traces: Traces) -> int:
     files = {
         pk for chunk in bulk.chunks(naming) for pk in theirs.filter(pk__in=chunk).values_list("original_id", flat=True)
     }
-    # A bulk load's file can name them in events that were skipped as already posted.
-    loaded = theirs.filter(sent_by=COMMAND_LINE.name, original__deleted_at=None).exclude(original=None)
-    for pk, sha256, organiser in loaded.values_list("original_id", "original__sha256", "event__organiser").distinct():
-        if pk not in files and any(
-            _has(reading, traces.keys[organiser]) for reading in read_events(originals.path_of(sha256))
-        ):
-            files.add(pk)
+    files |= _loaded_files(traces, theirs, files)
     kept = Original.objects.filter(deleted_at=None)
     return sum(kept.filter(pk__in=chunk).update(deleted_at=clock.now()) for chunk in bulk.chunks(files - {None}))
+
+
+def _loaded_files(traces: Traces, theirs: models.QuerySet[Submission], known: Collection[int | None]) -> set[int]:
+    """A bulk load's file can name them in events that it skipped as already posted, or never came to."""
+    keys: dict[tuple[int, str], set[str]] = defaultdict(set)
+    loaded = theirs.filter(sent_by=COMMAND_LINE.name, original__deleted_at=None).exclude(original=None)
+    for pk, sha256, organiser in loaded.values_list("original_id", "original__sha256", "event__organiser").distinct():
+        keys[pk, sha256] |= traces.keys[organiser]
+    # A load that was killed before its first batch leaves no sign of whose file it was.
+    for pk, sha256 in Original.objects.filter(deleted_at=None, submissions=None).values_list("pk", "sha256"):
+        keys[pk, sha256].update(*traces.keys.values())
+    naming = {
+        pk: file_names(path, partial(_is_them, traces, own), {*own, *traces.scrub.terms})
+        for (pk, sha256), own in keys.items()
+        if pk not in known and (path := originals.path_of(sha256)).exists()
+    }
+    if unread := [pk for pk, named in naming.items() if named is None]:
+        what = f"Files that go too, since they may name the player and could not be read again: {len(unread):,}"
+        effects.remark(f"{what}.")
+        log(SYSTEM, "files.unread", None, what, originals=unread)
+    return {pk for pk, named in naming.items() if named is not False}
+
+
+def _is_them(traces: Traces, keys: Collection[str], who: Member) -> bool:
+    return account_key(who) in keys or (not who.id and traces.anywhere(who.name) == ERASED)
 
 
 def _has(reading: Reading, keys: Collection[str]) -> bool:
