@@ -15,7 +15,7 @@ from registry.desk.cells import badge
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Notice
 from registry.liveness import background_facts
-from registry.models import Installation
+from registry.models import Action, Installation
 from registry.scoring.dates import spelt
 from registry.services import people
 from titles.desk.previewed import PreviewedAct
@@ -34,6 +34,12 @@ class WizardForm(ReasonForm):
 
     def set_up(self) -> None:
         self.initial["shown"] = self.subject.wizard_shown
+
+
+def _backup_warnings() -> list[str]:
+    """Of the latest backup that was downloaded at the desk."""
+    latest = Action.objects.filter(verb__in=("backup.downloaded", "backup.warned")).order_by("pk").last()
+    return list(latest.details.get("warnings", ())) if latest else []
 
 
 @admin.register(Installation)
@@ -88,7 +94,12 @@ class InstallationPage(Page[Installation]):
         yield "Mail", "Written to a folder" if settings.MAIL_FOLDER else f"Sent through {settings.EMAIL_HOST}"
         yield "Sign-in codes", "Required of staff" if row.require_codes else "Optional"
 
+    def details(self, request: HttpRequest, row: Installation) -> dict[str, Any]:
+        return {"backup_warnings": _backup_warnings()}
+
     def on_home(self) -> Iterator[HomeItem]:
+        if _backup_warnings():
+            yield Notice("The latest backup that was downloaded here has warnings.", "See them", self.list_url())
         row = Installation.get()
         if row.differences:
             yield Notice("The latest check found standings that differ from the ledger.", "See them", self.list_url())
