@@ -1,3 +1,5 @@
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
 from ninja import NinjaAPI
 
 from registry.api import events, results
@@ -9,6 +11,8 @@ api = NinjaAPI(
     title="On-Line Bridge Points",
     version="1",
     urls_namespace="api",
+    # These pages only read, so a POST is a wrong method rather than an expired form.
+    docs_decorator=lambda view: csrf_exempt(require_safe(view)),
     description="Open data needs no token. An organiser makes one on its own pages, and sends it as "
     "`Authorization: Bearer TOKEN`.",
 )

@@ -55,6 +55,7 @@ MIDDLEWARE = [
     "registry.web.page_cache.PageCache",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "registry.api.problems.ProblemsAsJson",
     "registry.web.middleware.refuse_nul",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

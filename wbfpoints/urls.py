@@ -4,6 +4,7 @@ from pkgutil import iter_modules
 from django.contrib import admin
 from django.urls import include, path, register_converter
 
+from registry.api.problems import API_PATH
 from registry.web import errors
 from registry.web.converters import NumberConverter
 from titles.desk.installation import InstallationPage
@@ -25,7 +26,7 @@ urlpatterns = [
     path("", include("registry.signin.urls")),
     path("wizard/", include("titles.wizard.public.urls")),
     path("organiser/", include("registry.portal.urls")),
-    path("api/v1/", api.urls),
+    path(API_PATH, api.urls),
     path("admin/", admin.site.urls),
 ]
 

@@ -1,9 +1,10 @@
 """Every error has one shape: a code, a plain message, and the same findings as on the web."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from django.core.exceptions import SuspiciousOperation
+from django.core.exceptions import SuspiciousOperation, TooManyFilesSent
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.multipartparser import MultiPartParserError
 from ninja import NinjaAPI, Schema
@@ -34,6 +35,39 @@ def answers(ok: dict[int, Any]) -> dict[Any, Any]:
 _CONFLICTS = {"event-twice", "key-reused", "not-waiting", "refused"}
 _CODES = {400: "request-unreadable", 403: "forbidden", 404: "not-found"}
 
+API_PATH = "api/v1/"
+_OUTSIDE = {
+    400: ("request-unreadable", "The address or the request is damaged."),
+    404: ("not-found", "There is no such address in the API."),
+    405: ("method-not-allowed", "This address does not take that method. The Allow header lists those that it does."),
+    500: ("server-error", "Something went wrong on our side. Please try again in a minute."),
+}
+
+
+class ProblemsAsJson:
+    """Middleware for the errors that arise before or around an operation, where the API's handlers do not reach."""
+
+    def __init__(self, respond: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.respond = respond
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.respond(request)
+        if (
+            response.status_code in _OUTSIDE
+            and request.path_info.startswith(f"/{API_PATH}")
+            and not response.get("Content-Type", "").startswith("application/json")
+        ):
+            code, message = _OUTSIDE[response.status_code]
+            response.content = json.dumps({"code": code, "message": message, "findings": []})
+            response["Content-Type"] = "application/json; charset=utf-8"
+            response["Content-Length"] = len(response.content)
+        return response
+
+    def process_view(self, request: HttpRequest, *view: Any) -> None:
+        # The root is no address, but a POST to it would be refused as an expired form first.
+        if request.path_info == f"/{API_PATH}":
+            raise Http404
+
 
 def handle_problems(api: NinjaAPI) -> None:
     def problem(request: HttpRequest, status: int, code: str, text: str, found: Iterable[Finding] = ()) -> HttpResponse:
@@ -60,6 +94,8 @@ def handle_problems(api: NinjaAPI) -> None:
                 return problem(request, 404, "not-found", "There is no such record.")
             case HttpError():
                 return problem(request, fault.status_code, _CODES.get(fault.status_code, "refused"), str(fault))
+            case TooManyFilesSent():
+                return problem(request, 413, "too-many-files", "The request has too many files. Send one at a time.")
             case SuspiciousOperation():
                 return problem(request, 413, "request-too-large", "The request is too large. Send it as a file.")
         return problem(request, 400, "request-unreadable", "The form data is damaged.")

@@ -1,5 +1,6 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
 
 from registry import clock
 from registry.models import Event, Series, Submission, Token
@@ -106,3 +107,31 @@ def test_too_many_requests_get_429_with_retry_after(world, settings):
     assert 1 <= int(responses[2]["Retry-After"]) <= 60
     with clock.pretend(NOW + HOUR):
         assert client.get("/api/v1/events").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "status", "code"),
+    [
+        ("GET", "nowhere", 404, "not-found"),
+        ("POST", "nowhere", 404, "not-found"),
+        ("GET", "events/", 404, "not-found"),
+        ("GET", "", 404, "not-found"),
+        ("POST", "", 404, "not-found"),
+        ("DELETE", "events", 405, "method-not-allowed"),
+        ("POST", "openapi.json", 405, "method-not-allowed"),
+        ("POST", "docs", 405, "method-not-allowed"),
+        ("GET", "titles?q=%00", 400, "request-unreadable"),
+    ],
+)
+def test_an_unknown_address_or_method_is_answered_like_any_error(world, method, path, status, code):
+    response = Client(enforce_csrf_checks=True).generic(method, f"/api/v1/{path}")
+    answer = response.json()
+    assert (response.status_code, answer["code"], answer["findings"]) == (status, code, [])
+    assert int(response["Content-Length"]) == len(response.content)
+    assert ("GET" in response.get("Allow", "")) == (status == 405)
+
+
+def test_too_many_files_are_named_as_the_cause(world):
+    files = [SimpleUploadedFile(f"{n}.csv", b"x") for n in range(101)]
+    response = world.api_client(world.sender).post("/api/v1/results/file", {"file": files})
+    assert (response.status_code, response.json()["code"]) == (413, "too-many-files")
