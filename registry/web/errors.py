@@ -1,5 +1,7 @@
 """Error pages in plain words. They use no database, since that may be what failed."""
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
@@ -11,6 +13,16 @@ def _page(status: int, title: str, advice: str, signed_in: HttpRequest | None = 
 
 
 def bad_request(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
+    match exception:
+        case TooManyFilesSent():
+            advice = _("Nothing was kept. Go back, and send at most %(most)s files at a time.")
+            return _page(400, _("That is too many files"), advice % {"most": settings.DATA_UPLOAD_MAX_NUMBER_FILES})
+        case RequestDataTooBig():
+            advice = _("Nothing was kept. The form held more than %(most)s MB of text. Send a long table as a file.")
+            return _page(400, _("That is too much text"), advice % {"most": settings.DATA_UPLOAD_MAX_MEMORY_SIZE >> 20})
+        case TooManyFieldsSent():
+            advice = _("Nothing was changed. Go back, and choose fewer at a time.")
+            return _page(400, _("That is too many things at once"), advice)
     return _page(400, _("We could not understand that"), _("The address or the form was damaged, or too large."))
 
 

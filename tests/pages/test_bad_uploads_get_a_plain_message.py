@@ -3,7 +3,7 @@ import html
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from registry.models import Action, Event, Original, Submission
+from registry.models import Action, Draft, Event, Original, Submission
 from tests.support.world import FOUR_PAIRS, table
 
 FACTS = {"event": "Open", "end_date": "2026-05-30", "kind": "pairs", "boards": 18}
@@ -88,3 +88,14 @@ def test_a_bad_notification_is_explained(world, change, message):
     }
     assert message in world.client(world.sender).post("/organiser/events/new/", form | change).text
     assert not Event.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("files", "pasted", "words"),
+    [(101, 0, "at most 100 files"), (0, 2 << 20, "more than 1 MB of text")],
+)
+def test_an_upload_over_a_limit_names_the_limit(world, settings, files, pasted, words):
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1 << 20
+    form = {"file": [SimpleUploadedFile(f"{n}.csv", GOOD) for n in range(files)], "pasted": "x" * pasted}
+    response = world.client(world.sender).post("/organiser/upload/", form)
+    assert (response.status_code, words in response.text, Draft.objects.count()) == (400, True, 0)
