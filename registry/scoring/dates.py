@@ -6,6 +6,11 @@ from zoneinfo import ZoneInfo
 DAYS_ALLOWED = 14
 # On-line points are younger than this; a date outside these years is a slip of the keyboard.
 EARLIEST, LATEST = dt.date(1990, 1, 1), dt.date(2199, 12, 31)
+# strftime follows the server's locale, and our words are English.
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
 
 
 def last_day_on_time(end_date: dt.date) -> dt.date:
@@ -19,4 +24,4 @@ def deadline(end_date: dt.date, zone: str) -> dt.datetime:
 
 
 def spelt(day: dt.date) -> str:
-    return f"{day.day} {day:%B} {day.year}"
+    return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"

@@ -3,15 +3,13 @@
 import datetime as dt
 from dataclasses import dataclass
 
+from registry.scoring.dates import spelt
+
 ISSUER = "On-Line Bridge Points"
 DEMO = "Made-up demo: not a real player, and not a real certificate"
 CHECK = "The page at this address tells whether the title stands today:"
 
-# strftime follows the server's locale, and the page is in English.
-_MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
+long_date = spelt  # its released name
 
 
 @dataclass(frozen=True)
@@ -31,10 +29,6 @@ class Certificate:
     demo: bool
 
 
-def long_date(day: dt.date) -> str:
-    return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
-
-
 def player(certificate: Certificate) -> str:
     number = f"Player number {certificate.player_number}"
     return f"{certificate.country} · {number}" if certificate.country else number
@@ -45,7 +39,7 @@ def verb(certificate: Certificate) -> str:
 
 
 def grounds(certificate: Certificate) -> str:
-    day = long_date(certificate.won_on)
+    day = spelt(certificate.won_on)
     if certificate.granted:
         return f"with effect from {day}."
     return f"by reaching {certificate.threshold} points in on-line bridge on {day}."
