@@ -8,7 +8,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from registry.formats.cells import BadCell, keyword
+from registry.formats.findings import Finding, error
 from registry.formats.text import quoted
+from registry.scoring.dates import spelt
 
 # English, French, German, Spanish, Italian, Portuguese, Dutch and Scandinavian, without accents.
 _MONTH_NAMES = (
@@ -69,6 +71,11 @@ def settle(written: Written, day_first: bool | None, days: Iterable[dt.date] = (
     if day_first is not None and (meant := written.day_first if day_first else written.month_first):
         return (meant,)
     return tuple(day for day in possible if day in days) or possible
+
+
+def ambiguous(cell: str, possible: Iterable[dt.date], where: str) -> Finding:
+    either = " or ".join(map(spelt, possible))
+    return error("date-ambiguous", f"The date {quoted(cell)} is ambiguous: it could be {either}.", where)
 
 
 def time_of_day(cell: str) -> dt.time | None:

@@ -48,6 +48,11 @@ def entities_declared() -> Unreadable:
     return Unreadable("xml-entities", message)
 
 
+def cut_off(line: int) -> Unreadable:
+    message = "The file is cut off: it ends before the result does. Export it again."
+    return Unreadable("cut-off", message, f"line {line}")
+
+
 def nested_too_deep() -> Unreadable:
     return Unreadable("xml-too-deep", f"The file's XML is nested more than {limits.XML_DEPTH} levels deep.")
 

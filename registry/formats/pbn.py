@@ -9,17 +9,16 @@ from typing import IO
 
 from registry.formats import dates, limits
 from registry.formats.cells import BadCell, whole_number
-from registry.formats.findings import Report, Unreadable
+from registry.formats.findings import Report, Unreadable, cut_off
 from registry.formats.offered_date import offered_end_date
 from registry.formats.pbn_entrants import kind_by_columns, read_entries
 from registry.formats.pbn_play import most_boards, with_lineups
-from registry.formats.pbn_syntax import Game, Tag, cut_off, games, records
+from registry.formats.pbn_syntax import Game, Tag, games, records
 from registry.formats.ranking import Hints, Kind, Ranking, Reading
 from registry.formats.several import NAMED, each_event, several_events
 from registry.formats.sniff import HEAD, beginning
 from registry.formats.table_facts import read_kind
-from registry.formats.text import clean, decoded, quoted
-from registry.scoring.dates import spelt
+from registry.formats.text import clean, decoded
 
 PBN = "PBN"
 _RANKING = "totalscoretable"
@@ -115,9 +114,7 @@ def _last_day(event: Sequence[Game], name: str, hints: Hints, report: Report) ->
         if written:
             days.append(dates.settle(written, None, hints.days))
             if len(days[-1]) > 1:
-                either = " or ".join(map(spelt, days[-1]))
-                message = f"The date {quoted(text)} is ambiguous: it could be {either}."
-                report.error("date-ambiguous", message, f"line {line}")
+                report.add(dates.ambiguous(text, days[-1], f"line {line}"))
                 return days[-1]
     return max(days, default=None)
 

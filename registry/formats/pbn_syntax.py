@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from registry.formats import limits
-from registry.formats.findings import Unreadable
+from registry.formats.findings import Unreadable, cut_off
 
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _PIECE = re.compile(
@@ -70,11 +70,6 @@ def records(table: Tag) -> Iterator[Record]:
             cells = []
     if cells:
         raise _fault(start, table.last)
-
-
-def cut_off(line: int) -> Unreadable:
-    message = "The file is cut off: it ends before the result does. Export it again."
-    return Unreadable("cut-off", message, f"line {line}")
 
 
 def _tags(text: str) -> Iterator[tuple[str, Tag]]:

@@ -7,7 +7,7 @@ from typing import IO
 from lxml import etree
 
 from registry.formats import limits
-from registry.formats.findings import Unreadable, entities_declared, nested_too_deep
+from registry.formats.findings import Unreadable, cut_off, entities_declared, nested_too_deep
 from registry.formats.sniff import HEAD, beginning
 from registry.formats.text import Encoding, choose_encoding, clean
 
@@ -107,7 +107,6 @@ def _explained(fault: etree.XMLSyntaxError, data: bytes) -> Unreadable:
         return nested_too_deep()
     root = next((match[1] for match in _ROOT.finditer(data[:HEAD]) if match[1]), b"")
     if not root or not re.search(rb"</" + re.escape(root) + rb"\s*>", data):
-        message = "The file is cut off: it ends before the result does. Export it again."
-        return Unreadable("cut-off", message, f"line {data.count(10) + 1}")
+        return cut_off(data.count(b"\n") + 1)
     message = "The file's XML is damaged here. Export it again from the scoring program."
     return Unreadable("xml-damaged", message, f"line {fault.lineno}")

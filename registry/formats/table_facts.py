@@ -10,7 +10,6 @@ from registry.formats.findings import Report
 from registry.formats.members import caseless
 from registry.formats.ranking import Hints, Kind
 from registry.formats.text import quoted
-from registry.scoring.dates import spelt
 
 _KINDS = {
     Kind.PAIRS: re.compile(r"\b(?:pairs?|paires|paare?|paren|parejas|coppie)\b"),
@@ -83,9 +82,7 @@ class FactReader:
             facts["possible_dates"] = possible
             if "end_date" not in self._stated:
                 row, cell = next(c for c in zip(rows, columns[self._date_index], strict=True) if c[1].strip())
-                either = " or ".join(map(spelt, possible))
-                message = f"The date {quoted(cell)} is ambiguous: it could be {either}."
-                report.error("date-ambiguous", message, f"row {row}")
+                report.add(dates.ambiguous(cell, possible, f"row {row}"))
         return facts
 
 
