@@ -27,7 +27,8 @@ def _place(cell: str) -> int | None:
 
 
 def _disqualified(cell: str) -> bool:
-    answer = cells.yes_or_no(cell)
+    # A tick becomes "?" when it is saved in an encoding that lacks it.
+    answer = None if clean(cell) == "?" else cells.yes_or_no(cell)
     if answer is None and not cells.DISQUALIFIED.fullmatch(cells.keyword(cell).rstrip(".")):
         message = f"The disqualified column says {quoted(cell)}. Write “yes”, or leave it empty."
         raise BadCell("disqualified-invalid", message)

@@ -7,7 +7,8 @@ from registry.formats import limits
 from registry.formats.countries import country_code
 from registry.formats.findings import Finding, error, warning
 from registry.formats.members import account_key
-from registry.formats.ranking import Entrant, Kind, Ranking
+from registry.formats.ranking import Entrant, Kind, Member, Ranking
+from registry.formats.text import quoted
 from registry.scoring.awards import Award, Placing, awards, is_entrant
 from registry.scoring.scale import Rules, bands
 
@@ -102,9 +103,29 @@ def check_people(placings: Sequence[Placing]) -> Iterator[Finding]:
             if award.points:
                 seen[account_key(who)] = award
         if who.name and not who.id:
-            yield warning("no-id", f"{who.name} has no id, so any points are kept under the name alone.", where)
-        if who.country and award.points and not country_code(who.country):
-            yield warning("country-unknown", f"We do not know the country “{who.country}”: it is left out.", where)
+            yield no_id(who, where)
+        if award.points:
+            if "?" in who.id or "?" in who.name:
+                yield letters_lost(who, where)
+            if who.country and not country_code(who.country):
+                yield unknown_country(who, where)
+
+
+def no_id(who: Member, where: str) -> Finding:
+    return warning("no-id", f"{who.name} has no id, so any points are kept under the name alone.", where)
+
+
+def unknown_country(who: Member, where: str) -> Finding:
+    return warning("country-unknown", f"We do not know the country “{who.country}”: it is left out.", where)
+
+
+def letters_lost(who: Member, where: str) -> Finding:
+    """A spreadsheet writes "?" for each letter that the chosen encoding lacks, so two players can become one."""
+    message = (
+        f"{quoted(who.id if '?' in who.id else who.name)} has a question mark, so letters may have been lost. "
+        "If so, save the file again as XLSX or in UTF-8."
+    )
+    return warning("letters-lost", message, where)
 
 
 def _twice(award: Award, earlier: Award) -> Finding:

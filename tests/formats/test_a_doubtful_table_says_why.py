@@ -5,6 +5,8 @@ import pytest
 from registry.formats import limits
 from registry.formats.findings import errors
 from registry.formats.reading import FORMATS, read
+from registry.scoring.result import score
+from registry.scoring.scale import Rules
 from tests.formats.made_up import HEADER, PAIRS, ROWS, TABLE, codes, lineups, located, reading
 
 MARCH_4, APRIL_3 = dt.date(2026, 3, 4), dt.date(2026, 4, 3)
@@ -176,3 +178,14 @@ def test_the_limits():
     assert codes(reading("place,id1", "1," * 2_000_000)) == ["line-too-long"]
     assert codes(reading("place,id1" + ",x" * 400, *["1,a"] * 20_000)) == ["too-many-cells"]
     assert codes(reading("place,ids", "1," + "a&" * limits.MEMBERS + "a")) == ["members-count"]
+
+
+def test_a_tick_that_was_saved_as_a_question_mark_is_not_read_as_no():
+    table = f"{HEADER},disqualified\n{ROWS[0]},✓\n{ROWS[1]},\n".replace("ë", "e").replace("ä", "a")
+    assert located(read(table.encode("windows-1252", "replace"))) == [("disqualified-invalid", "row 2")]
+
+
+def test_letters_that_were_saved_as_question_marks_are_pointed_out_in_those_who_earn():
+    table = TABLE.replace("Bo Ek", "?ukasz Ek").replace(",11,", ",??,").replace("Ed Poe", "?? ?")
+    found = score(reading(table).ranking, Rules()).findings
+    assert [(finding.code, finding.where) for finding in found] == [("letters-lost", "row 2")] * 2
