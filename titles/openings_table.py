@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from registry.formats import cells, dates, limits
 from registry.formats.countries import country_code
-from registry.formats.findings import Finding, Report, error, warning
+from registry.formats.findings import Finding, Report
 from registry.formats.fixed_columns import Columns
 from registry.formats.header import heading_key
-from registry.formats.members import member
 from registry.formats.ranking import Member, Role
+from registry.formats.table_members import read_member
 from registry.formats.text import quoted
 from registry.intake.plain_tables import amount, read_plain_table
+from registry.scoring import checks
 from titles.replay import TITLES, Title
 
 COLUMNS = Columns(
@@ -41,7 +42,6 @@ class Opening(NamedTuple):
 
 def read_openings(data: bytes) -> tuple[list[Opening], list[Finding]]:
     rows = read_plain_table(data, COLUMNS, report := Report())
-    findings = report.findings
     written: list[dates.Written] = []
     for _, row in rows:
         with suppress(cells.BadCell):
@@ -51,26 +51,47 @@ def read_openings(data: bytes) -> tuple[list[Opening], list[Finding]]:
         try:
             openings.append(opening := _opening(where, row, day_first))
         except cells.BadCell as fault:
-            findings.append(error(fault.code, str(fault), where))
+            report.error(fault.code, str(fault), where)
         else:
-            if opening.who.country and not country_code(opening.who.country):
-                findings.append(warning("country-unknown", f"We do not know {quoted(opening.who.country)}.", where))
-    return openings, findings
+            _warn(opening.who, where, report)
+    return openings, report.findings
+
+
+def _warn(who: Member, where: str, report: Report) -> None:
+    if not who.id:
+        report.add(checks.no_id(who, where))
+    if "?" in who.id or "?" in who.name:
+        report.add(checks.letters_lost(who, where))
+    if who.country and not country_code(who.country):
+        report.add(checks.unknown_country(who, where))
+
+
+def _player(row: dict[str, str]) -> Member:
+    who = read_member((row["id"], row["name"], row["country"]))
+    if who is None:
+        raise cells.BadCell("member-empty", "This row needs a player's id or name.")
+    if who.role is not Role.PLAYER:
+        raise cells.BadCell("member-invalid", "A robot or a fill-in cannot have points.")
+    if max(len(who.id), len(who.name)) > limits.TEXT_LENGTH:
+        raise cells.BadCell("text-too-long", f"A name or id is over {limits.TEXT_LENGTH} characters long.")
+    if not (who.id and who.name) and cells.TOTAL.fullmatch(label := who.id or who.name):
+        message = f"{quoted(label)} looks like a row of totals. Remove it or, for a player, give both id and name."
+        raise cells.BadCell("row-total", message)
+    if not who.id and who.name.isdigit():
+        message = f"The name {quoted(who.name)} is a number. If it is the organiser's id, put it under “id”."
+        raise cells.BadCell("name-is-number", message)
+    return who
 
 
 def _opening(where: str, row: dict[str, str], day_first: bool | None) -> Opening:
-    who = member(cells.identifier(row["id"]), cells.words(row["name"]), cells.words(row["country"]))
-    if who.role is not Role.PLAYER:
-        raise cells.BadCell("member-invalid", "A robot or a fill-in cannot have points.")
-    if not (who.id or who.name):
-        raise cells.BadCell("member-empty", "This row needs a player's id or name.")
-    if max(len(who.id), len(who.name)) > limits.TEXT_LENGTH:
-        raise cells.BadCell("text-too-long", f"A name or id is over {limits.TEXT_LENGTH} characters long.")
+    who = _player(row)
     letters = heading_key(cells.words(row["title"]))
     if letters and letters not in _TITLES:
         raise cells.BadCell("title-invalid", f"{quoted(row['title'])} is not WOTP, WOBM or WOBIM.")
     won_on = None
     if written := dates.written_date(row["title_date"]):
+        if not letters:
+            raise cells.BadCell("title-missing", "This row has a title's date, but no title. Give both, or neither.")
         won_on, *other = dates.settle(written, day_first)
         if other:
             raise cells.BadCell(

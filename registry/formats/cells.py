@@ -14,6 +14,7 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 DISQUALIFIED = re.compile(r"\b(?:dq'?d?|dsq|disq|dis[qc]ualif\w*|disqualifiziert|squalificat\w)\b", re.I)
+TOTAL = re.compile(r"(?:(?:grand |sub[ -]?)?totals?|sum|average)(?: ?\(.*\))?:?", re.I)  # labels a row of sums
 NOTHING = frozenset({"-", "--", "–", "—", "?", "n/a", "N/A", "NULL", "NaN"})
 _SHEET_ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]{3,8}[!?]|#{2,})")
 _EXPONENT = re.compile(r"(\d(?:[.,]\d{1,20})?)e\+?(\d{1,2})", re.ASCII | re.I)

@@ -1,5 +1,6 @@
 """Tables whose columns are few and fixed, such as opening balances."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from operator import itemgetter
 
@@ -7,6 +8,8 @@ from registry.formats.delimited import Sheet
 from registry.formats.findings import Report, Unreadable
 from registry.formats.header import heading_key
 from registry.formats.text import quoted
+
+_NUMBER = re.compile(r"[+-]?\d[\d,. ']*")
 
 
 class Columns:
@@ -30,6 +33,10 @@ class Columns:
             report.add(finding)
         for heading in (heading for heading, name in zip(headings, read, strict=True) if not name):
             report.warning("column-unknown", f"The column {quoted(heading)} is left out.", where)
+        for number, cells in sheet.header.above:
+            if self._is_data(read, cells):
+                message = "This looks like a row of the table, but is above the headings. Move it down, or remove it."
+                report.error("row-above-header", message, f"row {number}")
         # A column that is not there reads the empty cell that is added to each row.
         pick = itemgetter(*(read.index(name) if name in read else -1 for name in self.names))
         for number, cells in sheet.rows:
@@ -37,3 +44,8 @@ class Columns:
                 report.error("row-too-long", "This row has more cells than there are headings.", f"row {number}")
             elif cells[0].strip() != headings[0] or list(map(self.of, cells[: len(read)])) != read:
                 yield number, pick([*cells, ""])
+
+    def _is_data(self, read: list[str], cells: list[str]) -> bool:
+        """Unlike a title, which a sorted table's own rows would otherwise pass for."""
+        filled = {name: cell.strip() for name, cell in zip(read, cells, strict=False) if name and cell.strip()}
+        return len(filled) > 1 and filled.keys() >= set(self.needed) and any(map(_NUMBER.fullmatch, filled.values()))

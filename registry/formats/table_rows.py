@@ -9,7 +9,6 @@ from registry.formats.header import Row, heading_key
 from registry.formats.layout import Layout
 from registry.formats.text import quoted
 
-_TOTALS = frozenset({"total", "totals", "total:", "grand total", "sum", "average"})
 _DECORATION = " \t\xa0-–—=_:+*`\x00\x1a\ufeff"
 _ROWS_AN_ENTRANT = 6
 
@@ -63,7 +62,7 @@ class RowFilter:
     def is_total(self, row: Row) -> bool:
         number, values = row
         label = next(filter(str.strip, values), "")
-        if label.strip().lower() not in _TOTALS:
+        if not cells.TOTAL.fullmatch(label.strip()):
             return False
         index = values.index(label)
         if index in self._layout.people and self._has_place(values):
