@@ -1,13 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from registry import clock, jobs
+from registry import jobs
 from registry.changes import COMMAND_LINE
 from registry.models import Job
 from registry.scoring.dates import spelt
 from titles import facts
 from titles.effects import Effect, Effects
-from titles.models import Standing
+from titles.models import Standing, YearStart
 from titles.replay import Title
 from titles.services import years
 from wbfpoints.management.base import iso_date
@@ -35,7 +35,7 @@ class Command(DatabaseCommand):
         warn_of_lost_titles(effects.lost_life_titles(), self.say)
         if not new:
             self.say(f"{spelt(day)} is already a year start. Nothing changed.")
-        elif day > clock.today():
+        elif YearStart.objects.filter(date=day, applied_at=None).exists():
             self.say(f"Entered. The year starts on {spelt(day)}, and balances are depreciated then.")
         else:
             self.say(years.outcome(day))
