@@ -13,7 +13,7 @@ from titles.wizard.models import Game, Month, Seat, calendar
 from titles.wizard.services import months, names
 from titles.wizard.sources import open_games, refuse_faults
 
-GAMES_AT_ONCE = 2_000
+GAMES_AT_ONCE = 10_000  # each commit rewrites most pages of the players' indexes, so fewer would be far slower
 _CLOCK_SLACK = dt.timedelta(hours=1)
 
 
