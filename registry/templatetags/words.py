@@ -70,8 +70,12 @@ path_of = cache(reverse)
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.Context, name: str, text: str) -> str:
     url, request = path_of(name), context.get("request")
-    here = mark_safe(' aria-current="page"') if request and request.path == url else ""
-    return format_html('<a href="{}"{}>{}</a>', url, here, text)
+    return _link(url, str(text), bool(request and request.path == url))
+
+
+@cache
+def _link(url: str, text: str, here: bool) -> str:
+    return format_html('<a href="{}"{}>{}</a>', url, mark_safe(' aria-current="page"') if here else "", text)
 
 
 _RULE = '<div class="rule-{}"><dt>{}</dt><dd>{}</dd></div>'

@@ -18,6 +18,7 @@ from titles.models import Standing, YearEnd
 from titles.replay import SMALLEST_TOTAL, Title
 
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since")
+_TITLES = tuple(Title)
 
 
 class Row(NamedTuple):
@@ -105,7 +106,7 @@ class Listing:
             name,
             country,
             counted,
-            Title(title),
+            _TITLES[title],
             since,
             self.group.rank(balance) if self.group else None,
         )

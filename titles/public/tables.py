@@ -9,6 +9,7 @@ from django.utils.html import format_html
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
+from registry.formats.countries import COUNTRIES
 from registry.models import Event
 from registry.templatetags.words import balance, path_of, points
 from registry.web.result_view import FIELDS, place_text
@@ -23,7 +24,9 @@ def _day(day: dt.date | None, language: str) -> str:
     return escape(date_format(day)) if day else ""
 
 
-_place = cache(escape)  # there are few countries
+@cache
+def _country(code: str) -> tuple[str, str]:
+    return escape(code), escape(COUNTRIES.get(code, code))
 
 
 @cache
@@ -44,21 +47,21 @@ class PlayerTable(Table):
     def cells(self) -> Iterator[list[str]]:
         """These are the busiest pages, and the general way to a cell costs them ten times what their query does."""
         players, language = path_of("players"), get_language()
-        writers: dict[str, Callable[[Row], str]] = {
-            "rank": lambda row: str(row.rank or ""),
-            "group_rank": lambda row: str(row.group_rank or ""),
-            "name": lambda row: (
+        rows: list[Row] = list(self.paginated_rows.data)
+        columns: dict[str, Callable[[], list[str]]] = {
+            "rank": lambda: [str(row.rank or "") for row in rows],
+            "group_rank": lambda: [str(row.group_rank or "") for row in rows],
+            "name": lambda: [
                 f'<a href="{players}{row.player}/">{escape(row.name)}</a> '
-                f'<span class="quiet narrow-only">{_place(row.country)}</span>'
-            ),
-            "country_name": lambda row: _place(row.country_name),
-            "title": lambda row: title_badge(row.title),
-            "title_since": lambda row: _day(row.title_since, language),
-            "balance": lambda row: balance(row.balance),
+                f'<span class="quiet narrow-only">{_country(row.country)[0]}</span>'
+                for row in rows
+            ],
+            "country_name": lambda: [_country(row.country)[1] for row in rows],
+            "title": lambda: [title_badge(row.title) for row in rows],
+            "title_since": lambda: [_day(row.title_since, language) for row in rows],
+            "balance": lambda: [balance(row.balance) for row in rows],
         }
-        shown = [writers[name] for name in self.layout.names]
-        for row in self.paginated_rows.data:
-            yield [write(row) for write in shown]
+        return map(list, zip(*(columns[name]() for name in self.layout.names), strict=True))
 
 
 class RankingTable(PlayerTable):
