@@ -94,7 +94,7 @@ ROUTES = {
     **routes(WIZARDS, "record_games record_games_file", None, "api:"),
     **desk("wizard_game", on_list="upload", governed="correct void", **AS_WIZARD),
     **desk("wizard_month", governed="close", **AS_WIZARD),
-    **desk("wizard_player", on_list="take-over", governed="rename", **AS_WIZARD),
+    **desk("wizard_player", on_list="take-over correct-cut-off", governed="rename correct-opening", **AS_WIZARD),
     **desk("wizard_rulechange", on_list="set token revoke", **AS_WIZARD),
     **desk("titles_entry"),
     **desk("titles_yearstart", on_list="enter known", governed="move remove"),

@@ -1,7 +1,7 @@
 import datetime as dt
 
 from django.db import models
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 
 from registry import clock
@@ -99,6 +99,8 @@ class Award(models.Model):
     """MP given or, when a month is closed again, taken back. Triggers refuse to change or delete one."""
 
     OPENING = "opening"
+    AMENDED = "amended"  # corrects an opening balance: it adds the difference, and its month is the new cut-off
+    OPENINGS = (OPENING, AMENDED)
 
     player = models.ForeignKey(Player, models.PROTECT, related_name="awards")
     month = models.DateField(db_index=True)  # for an opening balance, its cut-off month
@@ -145,10 +147,15 @@ def running_month() -> dt.date:
     return calendar().month_of(clock.now())
 
 
+def latest_openings() -> QuerySet[Award]:
+    """For each opening balance, the row that has its present cut-off."""
+    later = Award.objects.filter(player=OuterRef("player"), table=Award.AMENDED, pk__gt=OuterRef("pk"))
+    return Award.objects.filter(~Exists(later), table__in=Award.OPENINGS)
+
+
 def cut_off() -> dt.date | None:
     """Nothing more is awarded for the months before it: the opening balances hold those."""
-    month: dt.date | None = Award.objects.filter(table=Award.OPENING).aggregate(latest=models.Max("month"))["latest"]
-    return month
+    return latest_openings().order_by("-month").values_list("month", flat=True).first()
 
 
 def before_cut_off(month: dt.date) -> bool:

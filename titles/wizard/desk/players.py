@@ -11,13 +11,15 @@ from django.utils.html import format_html
 from registry import clock
 from registry.changes import Actor
 from registry.desk.acts import ReasonForm
-from registry.desk.files import FileForm
 from registry.formats import limits
-from registry.web.fields import DayField, MonthField
+from registry.web.fields import DayField
+from titles.wizard.balances import opening_of
 from titles.wizard.desk.base import WizardAct, WizardPage
-from titles.wizard.models import Award, Player, cut_off, known_as
+from titles.wizard.desk.openings import CORRECT_CUT_OFF, CORRECT_OPENING, TAKE_OVER
+from titles.wizard.desk.openings import OpeningsForm as OpeningsForm
+from titles.wizard.models import Award, Player, known_as
 from titles.wizard.rules import level
-from titles.wizard.services import months, names, openings
+from titles.wizard.services import months, names
 
 
 class RenameForm(ReasonForm):
@@ -28,14 +30,6 @@ class RenameForm(ReasonForm):
         required=False,
         help_text="Those games become theirs, if all are from that day on and the old name has played none since.",
     )
-
-
-class OpeningsForm(FileForm, ReasonForm):
-    cut_off = MonthField(label="Cut-off month", help_text="The balances hold all MP for the months before this one.")
-    field_order = ["file"]
-
-    def set_up(self) -> None:
-        self.initial = {"cut_off": cut_off()}
 
 
 def _rename(actor: Actor, player: Player, **details: Any) -> months.Closed:
@@ -50,18 +44,11 @@ class PlayerPage(WizardPage[Player]):
     list_display = ("name", "master_points", "level")
     search_fields = ("name",)
     ordering = ("-pk",)
-    list_acts = [
-        WizardAct(
-            slug="take-over",
-            label="Take over opening balances",
-            service=openings.take_over,
-            form=OpeningsForm,
-            about="A spreadsheet with the columns player and master_points. A player gets one opening balance, which "
-            "cannot be changed. Nothing more is awarded to anyone for the months before the cut-off.",
-            done="{result.summary}",
-        )
+    list_acts = [TAKE_OVER, CORRECT_CUT_OFF]
+    acts = [
+        WizardAct(slug="rename", label="Rename", service=_rename, form=RenameForm, done="{result.summary}"),
+        CORRECT_OPENING,
     ]
-    acts = [WizardAct(slug="rename", label="Rename", service=_rename, form=RenameForm, done="{result.summary}")]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
         summed = Award.objects.filter(player=OuterRef("pk")).values("player").annotate(total=Sum("mp")).values("total")
@@ -79,6 +66,8 @@ class PlayerPage(WizardPage[Player]):
     def facts(self, row: Player) -> Iterator[tuple[str, object]]:
         mp = months.mp_of([row.pk])[row.pk]
         yield from (("Master points", mp), ("Level", level(mp)))
+        if opening := opening_of(row):
+            yield "Opening balance", f"{opening.mp:,} MP, for the months before {opening.month:%B %Y}"
         for tenure in row.tenures.exclude(until=None).order_by("until"):
             yield "Former name", f"{tenure.name}, until {tenure.until:%d %b %Y}"
         games = f"{reverse('admin:wizard_game_changelist')}?seats__player={row.pk}"

@@ -16,6 +16,7 @@ from registry.models import Installation
 from registry.web.spreadsheets import csv_download
 from registry.web.tables import paged
 from titles.wizard import rules, scores
+from titles.wizard.balances import opening_of
 from titles.wizard.calendar import parse_month
 from titles.wizard.models import TIE_ROUNDINGS, Award, Month, Seat, before_cut_off, calendar, known_as, running_month
 from titles.wizard.public import lists
@@ -122,14 +123,14 @@ def levels_csv(request: HttpRequest) -> HttpResponseBase:
 @wizard_page
 def player(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(known_as(), pk=pk)
-    earned = dict(found.awards.exclude(table=Award.OPENING).values_list("month").annotate(Sum("mp")))
+    earned = dict(found.awards.exclude(table__in=Award.OPENINGS).values_list("month").annotate(Sum("mp")))
     played = (
         found.seats.values_list("counts", "month").annotate(Count("pk"), Sum("points"), Sum("win")).order_by("-month")
     )
     months: dict[int, list[tuple[dt.date, ScoreRow]]] = {counts: [] for counts in Seat.Counts}
     for counts, month, games, points, wins in played:
         months[counts].append((month, ScoreRow("", pk, found.name, games, points, wins, earned.get(month, 0))))
-    opening = found.awards.filter(table=Award.OPENING).first()
+    opening = opening_of(found)
     mp = sum(earned.values()) + (opening.mp if opening else 0)
     context = {
         "player": found,

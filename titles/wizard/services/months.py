@@ -12,6 +12,7 @@ from titles.wizard import scores
 from titles.wizard.calendar import Calendar
 from titles.wizard.models import Award, Month, Seat, before_cut_off, calendar, cut_off, running_month
 from titles.wizard.rules import FULL_MONTH, Line, Table, level, month_tables, reckon
+from titles.wizard.words import counted
 
 
 class Change(NamedTuple):
@@ -49,13 +50,13 @@ def standing_lines(month: dt.date, book: Calendar) -> list[Line]:
 
 
 def awarded(month: dt.date) -> Counter[tuple[int, str]]:
-    paid = Award.objects.filter(month=month).exclude(table=Award.OPENING).values_list("player_id", "table")
+    paid = Award.objects.filter(month=month).exclude(table__in=Award.OPENINGS).values_list("player_id", "table")
     return Counter({(player, table): mp for player, table, mp in paid.annotate(total=Sum("mp"))})
 
 
 def paid_before(month: dt.date) -> set[int]:
     """The players with MP from earlier months. An award that was taken back does not count."""
-    paid = Award.objects.filter(month__lt=month).exclude(table=Award.OPENING).values_list("player_id")
+    paid = Award.objects.filter(month__lt=month).exclude(table__in=Award.OPENINGS).values_list("player_id")
     return {player for player, mp in paid.annotate(total=Sum("mp")) if mp}
 
 
@@ -99,6 +100,6 @@ def close_month(actor: Actor, month: dt.date, *, reason: str = "") -> Closed:
         first_day=month, defaults=closed, create_defaults=closed | {"changed_at": now}
     )[0]
     after, names, summary = mp_of(players), scores.names(players), explained(month, lines)
-    log(actor, "wizard.month-closed", row, f"Closed {row}, posting {len(rows)} awards. {summary}", reason)
+    log(actor, "wizard.month-closed", row, f"Closed {row}, posting {counted(len(rows), 'award')}. {summary}", reason)
     changes = [Change(names[player], before[player], after[player]) for player in players]
     return Closed(summary, sorted(changes, key=lambda c: (c.before - c.after, c.name)))

@@ -15,6 +15,7 @@ from registry.scoring.points import POINT
 from titles.wizard import models
 from titles.wizard.models import Award, running_month
 from titles.wizard.services import months, names
+from titles.wizard.words import counted
 
 COLUMNS = Columns(
     {"player": "player username name", "master_points": "masterpoints mp points balance", "level": "level"},
@@ -41,7 +42,8 @@ def take_over(actor: Actor, *, data: bytes, cut_off: dt.date, reason: str) -> mo
     earned = months.paid_before(cut_off)
     for player, (where, name, _) in zip(players, rows, strict=True):
         if player in opened:
-            report.error("opened-before", f"{name} already has an opening balance.", where)
+            message = f"{name} already has an opening balance. If it is wrong, use Correct the opening balance."
+            report.error("opened-before", message, where)
         elif player in earned:
             report.error("counts-twice", f"{name} has been awarded MP here for a month before the cut-off.", where)
     if (faults := errors(report.findings)) or not rows:
@@ -51,14 +53,14 @@ def take_over(actor: Actor, *, data: bytes, cut_off: dt.date, reason: str) -> mo
     paired = list(zip(players, rows, strict=True))
     awards = [(player, cut_off, Award.OPENING, mp, now) for player, (_, _, mp) in paired]
     bulk.insert(Award, ("player_id", "month", "table", "mp", "recorded_at"), awards)
-    what = f"Took over {len(rows):,} Wizard opening balances, for the months before {cut_off:%B %Y}"
+    what = f"Took over {counted(len(rows), 'Wizard opening balance')}, for the months before {cut_off:%B %Y}"
     log(actor, "wizard.taken-over", None, what, reason)
     changes = [months.Change(name, before.get(pk, 0), before.get(pk, 0) + mp) for pk, (_, name, mp) in paired]
     return months.Closed(" ".join([f"Opening balances: {len(rows):,}.", *map(str, report.findings)]), changes)
 
 
 def _warn_of_another(cut_off: dt.date, report: Report) -> None:
-    """The latest cut-off binds everyone, and cannot be taken back."""
+    """The latest cut-off binds everyone."""
     if (first := models.cut_off()) and first != cut_off:
         effect = (
             "nobody's MP for the months between can be awarded or corrected"
@@ -69,7 +71,7 @@ def _warn_of_another(cut_off: dt.date, report: Report) -> None:
 
 
 def _without_total(rows: list[tuple[str, str, int]], report: Report) -> list[tuple[str, str, int]]:
-    """A spreadsheet's row of totals would top the levels for good."""
+    """A spreadsheet's row of totals would top the levels."""
     kept, everything = [], sum(mp for _, _, mp in rows)
     for where, name, mp in rows:
         if 2 * mp == everything and _TOTAL.fullmatch(caseless(name)):
