@@ -27,7 +27,8 @@ class FileForm(ActForm):
             raise forms.ValidationError("Please choose a file.")
         self.data = self.data.copy()  # type: ignore[attr-defined]
         self.data["kept"] = str(draft.pk)
-        self.fields["file"].help_text = format_html("Using {}, unless you choose another.", draft.file_name)
+        # On the bound field, which copied the help text when cleaning began.
+        self["file"].help_text = format_html("Using {}, unless you choose another.", draft.file_name)
         return self.cleaned_data | {"data": bytes(draft.data)}
 
     def _kept(self, pk: UUID | None) -> Draft | None:
