@@ -223,7 +223,8 @@ def test_a_correction_takes_lines_pasted_from_a_spreadsheet_and_asks_for_a_missi
     desk, url = world.client(world.secretary), f"/admin/wizard/game/{Game.objects.get().pk}/correct/"
     form = {"played_at": "2026-03-10T12:00", "kind": "regular", "reason": "Misread"}
     assert "“bob” needs both a place and a user name" in desk.post(url, form | {"players": "1 cy\nbob\n3 ann"}).text
-    desk.post(url, form | {"players": "1\tMr Owl\n2\tbob\n3\tann"})
+    form["players"] = "1\tMr Owl\n2\tbob\n3\tann"
+    desk.post(url, form | {"confirm": "", "previewed": desk.post(url, form).context["previewed"]})
     assert Game.objects.get(status="counts").seats.get(place=1).player.name == "Mr Owl"
 
 

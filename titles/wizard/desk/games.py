@@ -14,18 +14,13 @@ from registry.formats.text import quoted
 from registry.models.people import Power
 from registry.web.fields import MomentField
 from titles.wizard.desk.base import WizardAct, WizardPage
+from titles.wizard.desk.game_preview import CorrectAct, correct_and_compare, name_then
 from titles.wizard.games_table import KINDS
-from titles.wizard.models import Game, Seat
+from titles.wizard.models import Game
 from titles.wizard.rules import MOST_PLAYERS
 from titles.wizard.services import games
 
 FLAGS = "If its month is closed, the month is flagged, and its awards stay until you close it again."
-
-
-def _name_then(seat: Seat) -> str:
-    at = seat.game.played_at
-    held = seat.player.tenures.filter(Q(since=None) | Q(since__lte=at), Q(until=None) | Q(until__gt=at)).first()
-    return (held or seat.player).name
 
 
 class CorrectForm(ReasonForm):
@@ -40,7 +35,7 @@ class CorrectForm(ReasonForm):
     )
 
     def set_up(self) -> None:
-        lines = [f"{seat.place} {_name_then(seat)}" for seat in self.subject.seats.order_by("place", "pk")]
+        lines = [f"{seat.place} {name_then(seat)}" for seat in self.subject.seats.order_by("place", "pk")]
         self.initial = {"played_at": self.subject.played_at, "kind": self.subject.kind, "players": "\n".join(lines)}
 
     def clean_players(self) -> list[tuple[str, str]]:
@@ -71,15 +66,15 @@ class GamePage(WizardPage[Game]):
         )
     ]
     acts = [
-        Act(
+        CorrectAct(
             slug="correct",
             label="Correct the game",
-            service=games.correct_game,
+            service=correct_and_compare,
             form=CorrectForm,
             about=FLAGS,
             done="The game is corrected.",
             offered=lambda game: game.status != Game.Status.REPLACED,
-            power=Power.WIZARD,
+            template="wizard/desk_correct.html",
         ),
         Act(
             slug="void",
@@ -106,7 +101,7 @@ class GamePage(WizardPage[Game]):
     def facts(self, row: Game) -> Iterator[tuple[str, object]]:
         yield from (("State", self.state(row)), ("Played", row.played_at), ("Kind", row.get_kind_display()))
         for seat in row.seats.order_by("place", "pk"):
-            yield f"Place {seat.place}, {seat.points:+} points", link_to(seat.player, _name_then(seat))
+            yield f"Place {seat.place}, {seat.points:+} points", link_to(seat.player, name_then(seat))
 
     def logged(self, row: Game) -> Q:
         return Q(subject_type="wizard.game", subject_id__in=Game.objects.filter(key=row.key).values("pk"))
