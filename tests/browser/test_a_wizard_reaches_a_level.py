@@ -33,7 +33,7 @@ def test_from_upload_through_the_months_close_to_a_new_level(visitors, installat
     follow(desk, "Upload games")
     send(desk, games_table("BoldElf Jester SlyOwl", 41, "2025-03-11", prefix="late"), "March 2025 is already closed")
     follow(desk, "What needs you")
-    follow(desk, "1 Wizard months to close again")
+    follow(desk, "Wizard months to close again: 1")
     follow(desk, "March 2025")
     follow(desk, "Close the month")
     desk.get_by_label("Reason").fill("Late games")

@@ -52,11 +52,11 @@ def test_from_an_empty_system_to_the_public_titles_list(visitors, installation):
     notify(organiser, "Not Wanted", start + dt.timedelta(days=2))
     notify(organiser, "Grand Final", start, special="1200 600 40")
 
-    open_queue(desk, "2 Events to approve", "Not Wanted")
+    open_queue(desk, "Events to approve: 2", "Not Wanted")
     follow(desk, "Decline the event")
     desk.get_by_label("Reason").fill("It clashes with another")
     press(desk, "Decline the event")
-    open_queue(desk, "1 Events to approve", "Grand Final")
+    open_queue(desk, "Events to approve: 1", "Grand Final")
     follow(desk, "Approve the event")
     press(desk, "Approve the event")
 
@@ -72,7 +72,7 @@ def test_from_an_empty_system_to_the_public_titles_list(visitors, installation):
     expect(organiser.get_by_role("row").nth(1)).to_contain_text("1,200")
     press(organiser, "Submit the result")
 
-    open_queue(desk, "1 Results to approve", "Grand Final")
+    open_queue(desk, "Results to approve: 1", "Grand Final")
     with desk.expect_download() as download:
         desk.get_by_role("link", name="result.csv").click()
     assert download.value.path().read_bytes() == sample

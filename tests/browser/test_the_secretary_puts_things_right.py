@@ -42,7 +42,7 @@ def test_a_correction_across_a_year_start(desk, installation):
     says(desk.organiser, "will be a correction")
     press(desk.organiser, "Submit the result")
     desk.goto("/admin/")
-    follow(desk, "1 Results to approve")
+    follow(desk, "Results to approve: 1")
     follow(desk, "Cup, version 2")
     says(desk, "How it differs from version 1")
     expect(desk.locator(".effects tr", has_text="Zofia").locator(".number")).to_have_text(["9.00", "0.00", "−9.00"])

@@ -48,7 +48,7 @@ def test_a_failing_job_changes_nothing_stops_shows_on_the_desk_and_can_be_retrie
     assert len(calls) == 2
     assert Organiser.objects.get().name == "Club ONE"
     desk = world.client(world.secretary)
-    assert "<strong>1</strong> Failed jobs" in desk.get("/admin/").text
+    assert "Failed jobs: <strong>1</strong>" in desk.get("/admin/").text
     assert "ValueError: no luck" in desk.get(f"/admin/registry/job/{job.pk}/").text
     Job.objects.filter(pk=job.pk).update(arguments={"fails": False})
     desk.post(f"/admin/registry/job/{job.pk}/retry/")

@@ -12,6 +12,7 @@ from titles.wizard.games_table import Games, Played
 from titles.wizard.models import Game, Month, Seat, calendar
 from titles.wizard.services import months, names
 from titles.wizard.sources import open_games, refuse_faults
+from titles.wizard.words import counted
 
 GAMES_AT_ONCE = 10_000  # each commit rewrites most pages of the players' indexes, so fewer would be far slower
 _CLOCK_SLACK = dt.timedelta(hours=1)
@@ -50,7 +51,7 @@ def check_games(games: Games, report: Report, progress: Callable[[str], None]) -
     count = 0
     for batch in bulk.chunks(games.checked(report), GAMES_AT_ONCE):
         list(_new(batch, report))
-        progress(f"Checked {(count := count + len(batch)):,} games.")
+        progress(f"Checked {counted(count := count + len(batch), 'game')}.")
     refuse_faults(report)
 
 
@@ -58,7 +59,7 @@ def record_checked(actor: Actor, games: Games, recorded: Recorded, progress: Cal
     """In short batches, so that the site keeps working and an interrupted run can be repeated."""
     for batch in bulk.chunks(games.checked(Report()), GAMES_AT_ONCE):
         _record_batch(actor, batch, recorded)
-        progress(f"Recorded {recorded.games:,} games.")
+        progress(f"Recorded {counted(recorded.games, 'game')}.")
 
 
 @change
@@ -70,7 +71,7 @@ def _record_batch(actor: Actor, batch: Sequence[Played], recorded: Recorded) -> 
     if new:
         recorded.games += len(new)
         recorded.months |= _insert(new)
-        log(actor, "wizard.games-recorded", None, f"Recorded {len(new):,} Wizard games")
+        log(actor, "wizard.games-recorded", None, f"Recorded {counted(len(new), 'Wizard game')}")
 
 
 def _insert(games: Sequence[Played]) -> set[dt.date]:
