@@ -11,7 +11,9 @@ from registry.web.submitting import add_refusal, posted
 
 class ApplicationForm(forms.Form):
     name = forms.CharField(label=_("Name of the organiser"), max_length=200)
-    website = forms.URLField(label=_("Website"), required=False, max_length=200, assume_scheme="https")
+    website = forms.URLField(
+        label=_("Website"), required=False, max_length=200, assume_scheme="https", help_text=_("Optional.")
+    )
     time_zone = forms.ChoiceField(label=_("Time zone"), choices=time_zones)
     contact = forms.CharField(label=_("Your name"), max_length=150)
     email = forms.EmailField(label=_("Your e-mail address"), max_length=150)
