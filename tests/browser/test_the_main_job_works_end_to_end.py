@@ -85,7 +85,7 @@ def test_from_an_empty_system_to_the_public_titles_list(visitors, installation):
     upload(organiser, table(*FOUR_PAIRS, event="Forgotten", end_date="2024-01-10", kind="pairs", boards=18))
     says(organiser, "This result is late")
     press(organiser, "Submit the result")
-    open_queue(desk, "1 Late or not notified", "Forgotten")
+    open_queue(desk, "Late or not notified: 1", "Forgotten")
     desk.get_by_label("Your reason for accepting it").fill("Their server was down")
     press(desk, "Approve and post")
 
