@@ -8,12 +8,16 @@ any doubt is for the replay to decide.
 import datetime as dt
 from collections.abc import Sequence
 
+from django.db import connection
+
 from registry import bulk
 from titles import facts
 from titles.replay import Title
 from titles.standings import CARRIED
 
 _MOST_YEARS = 60  # SQLite joins at most 64 tables
+# A player's least mark is 1 if every entry is a gain, and the latest is on the stored day.
+_MARK = "CASE WHEN amount <= 0 THEN 0 WHEN counts_from < last_day THEN 2 WHEN counts_from = last_day THEN 1 ELSE 0 END"
 
 
 def doubtful(players: range, year_starts: Sequence[dt.date]) -> list[int]:
@@ -30,19 +34,23 @@ def _adding_up(span: str, year_starts: Sequence[dt.date]) -> set[int]:
     """Those without a title whose every stored balance is what they carried into that year plus what they won in it."""
     totals, joins, checks, brought = "", "", "", "0"
     for n in range(len(year_starts)):
-        totals += f", COALESCE(SUM(amount) FILTER (WHERE counts_from < %s), 0) AS before{n}"
+        totals += f", CAST(COALESCE(SUM(amount) FILTER (WHERE counts_from < %s), 0) AS BIGINT) AS before{n}"
         joins += f" LEFT JOIN titles_yearend y{n} ON y{n}.player_id = t.player_id AND y{n}.year_start = %s"
-        joins += f" AND y{n}.{span}"  # or PostgreSQL reads the whole year for each span
+        joins += f" AND y{n}.{span}"
         checks += f" AND COALESCE(y{n}.balance, 0) = {brought} + before{n}"
         brought = f"COALESCE(y{n}.carried, 0) - before{n}"
+    # PostgreSQL wants the standing's key too. SQLite would sort every entry for it.
+    by = "a.player_id, s.player_id" if connection.vendor == "postgresql" else "a.player_id"
     rows = bulk.fetch(
-        "SELECT t.player_id FROM"
-        f" (SELECT player_id, MIN(amount) AS smallest, MAX(counts_from) AS latest, SUM(amount) AS total{totals}"
-        f" FROM registry_account a JOIN titles_entry e ON e.account_id = a.id WHERE {span} GROUP BY player_id) t"
-        f" JOIN titles_standing s ON s.player_id = t.player_id AND s.{span}{joins}"
-        f" WHERE smallest > 0 AND s.last_day = latest AND s.balance = {brought} + total{checks}"
-        f" AND s.balance < {Title.WOTP.threshold} AND s.title = 0"
-        " AND COALESCE(s.title_since, wotp_on, wobm_on, wobim_on) IS NULL",
+        f"SELECT t.player_id FROM (SELECT a.player_id, s.balance, MIN({_MARK}) AS mark, SUM(amount) AS total{totals}"
+        # CROSS keeps SQLite to this order. Each table is given the span, or PostgreSQL reads it from its start.
+        " FROM registry_account a CROSS JOIN titles_standing s CROSS JOIN titles_entry e"
+        f" WHERE a.{span} AND s.{span} AND s.player_id = a.player_id AND e.account_id = a.id"
+        f" AND s.balance < {Title.WOTP.threshold} AND title = 0"
+        " AND title_since IS NULL AND wotp_on IS NULL AND wobm_on IS NULL AND wobim_on IS NULL"
+        f" GROUP BY {by}) t{joins}"
+        # As one condition, or PostgreSQL expects few rows and looks each up by itself.
+        f" WHERE (mark = 1 AND t.balance = {brought} + total{checks}) IS TRUE",
         [*year_starts, *year_starts],
     )
     return {player for (player,) in rows}

@@ -74,9 +74,14 @@ def _check_rungs() -> Iterator[str]:
 def _check_results() -> Iterator[str]:
     due = "CASE WHEN s.status = 'posted' THEN s.points ELSE 0 END"
     held = "COALESCE((SELECT SUM(amount) FROM titles_entry e WHERE e.submission_id = s.id), 0)"
-    for pk, points, amount in bulk.fetch(
-        f"SELECT s.id, {due}, {held} FROM registry_submission s WHERE {due} <> {held}"
-    ):
+    tables = "registry_submission s"
+    if connection.vendor == "postgresql":  # where one pass is quicker than a look-up for each result
+        held = "COALESCE(e.amount, 0)"
+        tables += (
+            " LEFT JOIN (SELECT submission_id, SUM(amount) AS amount FROM titles_entry GROUP BY submission_id) e"
+            " ON e.submission_id = s.id"
+        )
+    for pk, points, amount in bulk.fetch(f"SELECT s.id, {due}, {held} FROM {tables} WHERE {due} <> {held} ORDER BY 1"):
         yield f"Result {pk}: it awards {two_decimals(points)}, but the ledger holds {two_decimals(int(amount))}."
 
 
