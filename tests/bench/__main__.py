@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.bench.measuring import beside, growth, line, rate, run, work
+from tests.bench.measuring import beside, growth, line, rates, run, work
 from tests.support.installation import Installation, new_database, wait_for
 from tests.support.services import Postgres
 
@@ -78,18 +78,17 @@ class Bench:
             wait_for(
                 lambda: site.sql("SELECT 1 FROM registry_job WHERE kind = 'verify' AND status = 'done'"), "jobs", 900
             )
-            empty, paths = rate(site, "/empty/"), ("/rankings/", "/titles/", "/rankings/?page=99999999")
-            rates = [rate(site, path) for path in paths]
+            paths = ("/empty/", "/rankings/", "/titles/", "/rankings/?page=99999999")
+            for connections in (2, 10):
+                empty, *found = rates(site, paths, connections)
+                for path, rate in zip(paths[1:3], found, strict=False):
+                    name, figures = (
+                        f"{path} {kept}, {connections} connections",
+                        f"{rate:,.0f} a second, against {empty:,.0f}",
+                    )
+                    line(name, figures, rate / empty, f">= {goal}", rate / empty >= goal)
             site.close()
-            for path, found in zip(paths[:2], rates, strict=False):
-                line(
-                    f"{path} {kept}",
-                    f"{found:,.0f} a second, against {empty:,.0f}",
-                    found / empty,
-                    f">= {goal}",
-                    found / empty >= goal,
-                )
-        line("Last page of the rankings, uncached", "", rates[0] / rates[2], "<= 1.5", rates[0] / rates[2] <= 1.5)
+        line("Last page of the rankings, uncached", "", found[0] / found[2], "<= 1.5", found[0] / found[2] <= 1.5)
 
     def pages(self):
         small, large = self.both(lambda site, players: work(site, "pages", players))

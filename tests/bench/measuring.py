@@ -25,16 +25,16 @@ def work(site, name, argument=0):
     return figures | (printed or {})
 
 
-def rate(site, path):
-    def once(seconds):
-        said = subprocess.run(
-            ["wrk", "-t1", "-c2", f"-d{seconds}s", site.url + path], capture_output=True, text=True
-        ).stdout
+def rates(site, paths, connections):
+    """The best of four runs of each, taken in turn so that a slow moment falls on all alike."""
+
+    def once(path):
+        command = ["wrk", "-t2", f"-c{connections}", "-d1s", site.url + path]
+        said = subprocess.run(command, capture_output=True, text=True).stdout
         assert "Non-2xx" not in said, said
         return float(re.search(r"Requests/sec:\s*(\S+)", said)[1])
 
-    once(1)
-    return max(once(2), once(2))
+    return list(map(max, *([once(path) for path in paths] for _ in range(4))))
 
 
 def line(name, figures, ratio, goal, met):

@@ -63,6 +63,12 @@ def build(players):
     data.build(players)
 
 
+def in_turn(product, baseline, times, undo=False):
+    """The best run of each. They take turns, so that a slow moment falls on both alike."""
+    rounds = [(seconds(product, 1, undo), seconds(baseline, 1, undo)) for _ in range(times)]
+    return dict(zip(("product", "baseline"), map(min, *rounds), strict=True))
+
+
 def year_start(_):
     def bare():
         bulk.execute(
@@ -76,7 +82,7 @@ def year_start(_):
         years.enter_year_start(SYSTEM, day=data.NEXT_START)
         start_year(str(data.NEXT_START))
 
-    return {"product": seconds(product, undo=True), "baseline": seconds(bare, undo=True)}
+    return in_turn(product, bare, 3, undo=True)
 
 
 def verifying(_):
@@ -84,7 +90,7 @@ def verifying(_):
         assert list(verify()) == []
 
     bare = "SELECT account_id, SUM(amount) FROM titles_entry GROUP BY account_id"
-    return {"product": seconds(product, 2), "baseline": seconds(lambda: bulk.fetch(bare))}
+    return in_turn(product, lambda: bulk.fetch(bare), 3)
 
 
 def posting(players):
@@ -150,10 +156,7 @@ def bare_writes(loaded):
 def reading(_):
     xml = data.usebio()
     assert read(xml).ranking.boards == 27
-    return {
-        "product": seconds(lambda: read(xml), 30),
-        "baseline": seconds(lambda: ElementTree.parse(io.BytesIO(xml)), 30),
-    }
+    return in_turn(lambda: read(xml), lambda: ElementTree.parse(io.BytesIO(xml)), 30)
 
 
 def wizard_month(rows):
@@ -175,10 +178,7 @@ def wizard_month(rows):
     bare = (
         "SELECT player_id, COUNT(*), SUM(points), SUM(win) FROM wizard_seat WHERE counts = 1 AND month = %s GROUP BY 1"
     )
-    return {
-        "product": seconds(lambda: close_month(SYSTEM, month), undo=True),
-        "baseline": seconds(lambda: bulk.fetch(bare, [month])),
-    }
+    return in_turn(lambda: close_month(SYSTEM, month), lambda: bulk.fetch(bare, [month]), 3, undo=True)
 
 
 def wizard_games(rows):
