@@ -267,3 +267,14 @@ def test_links_to_other_pages_keep_the_filters(world, client):
     pages = {"Previous": 1, "1": 1, "3": 3, "Next": 3}
     assert links == {text: f"?q=name+%22%26&page={number}" for text, number in pages.items()}
     assert page.xpath("//nav[@class='pages']/span[@aria-current]/text()") == ["2"]
+
+
+def test_the_pages_of_the_titles_list_are_its_download(world, client, monkeypatch):
+    monkeypatch.setattr("titles.public.views.HOLDERS_PER_PAGE", 2)
+    for number, points in enumerate((600, 2600, 1100, 700, 1200, 500)):
+        world.give(f"p{number}", points, f"2026-05-{20 - number}")
+    Player.objects.filter(pk=world.player("p3").pk).update(hidden=True)
+    pages = [lxml.html.fromstring(client.get("/titles/", {"page": page}).text) for page in (1, 2, 3)]
+    names = [name for page in pages for name in page.xpath("//td/a/text()")]
+    assert names == [f"Name p{number}" for number in (1, 4, 2, 5, 0)]
+    assert names == [row["name"] for row in rows(client.get("/titles.csv").getvalue().decode("utf-8-sig"))]

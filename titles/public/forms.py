@@ -71,5 +71,5 @@ class TitleFilterForm(FilterForm):
         label=_("Title"),
         required=False,
         coerce=lambda letters: Title[letters],
-        choices=[("", _("All titles")), *((title.name, title.name) for title in reversed(TITLES))],
+        choices=lambda: [("", _("All titles")), *((title.name, title.name) for title in reversed(TITLES))],
     )

@@ -147,6 +147,26 @@ class WholeRanking(Listing):
         return [self._row(*values) for values in rows]
 
 
+class _AllHolders(Listing):
+    """In plain SQL, since building the query costs more than a page does to fetch."""
+
+    def __init__(self, count: int) -> None:
+        self.ladder, self.group, self.known_count = ladder(), None, count
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(holders(Filters()))
+
+    def __getitem__(self, part: slice) -> list[Row]:
+        first, last, _ = part.indices(len(self))
+        rows = bulk.fetch(
+            "SELECT s.player_id, p.name, p.country, s.balance, s.title, s.title_since FROM titles_standing s"
+            " JOIN registry_player p ON p.id = s.player_id WHERE s.title > 0 AND NOT p.hidden"
+            " ORDER BY s.title DESC, s.title_since, s.player_id LIMIT %s OFFSET %s",
+            [max(last - first, 0), first],
+        )
+        return [self._row(*values) for values in rows]
+
+
 def _ranked(found: QuerySet[Any]) -> QuerySet[Any]:
     return found.filter(balance__gte=SMALLEST_TOTAL).order_by("-balance", "player_id")
 
@@ -160,6 +180,8 @@ def rankings(filters: Filters) -> Listing:
 
 def holders(filters: Filters, count: int | None = None) -> Listing:
     """Highest title first; within a title, in the order in which it was won."""
+    if count is not None and filters == Filters():
+        return _AllHolders(count)
     listing = Listing(filters.found().filter(title__gt=0).order_by("-title", "title_since", "player_id"), filters.year)
     listing.known_count = count
     return listing

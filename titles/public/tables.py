@@ -36,13 +36,19 @@ def title_badge(title: Title) -> str:
     return format_html('<abbr class="title title-{}" title="{}">{}</abbr>', title.value, title.full_name, title.name)
 
 
+class _Column(tables.Column):  # type: ignore[misc]
+    def __deepcopy__(self, memo: object) -> "_Column":
+        """Each table copies its columns in case it changes them. These are never changed."""
+        return self
+
+
 class PlayerTable(Table):
-    rank = tables.Column(_("Rank"), attrs=styled("number rank"))
-    name = tables.Column(_("Player"))
-    country_name = tables.Column(_("Country"), attrs=WIDE_ONLY)
-    title = tables.Column(_("Title"))
-    title_since = tables.Column(_("Date won"), attrs=NUMBER)
-    balance = tables.Column(_("Points"), attrs=NUMBER)
+    rank = _Column(_("Rank"), attrs=styled("number rank"))
+    name = _Column(_("Player"))
+    country_name = _Column(_("Country"), attrs=WIDE_ONLY)
+    title = _Column(_("Title"))
+    title_since = _Column(_("Date won"), attrs=NUMBER)
+    balance = _Column(_("Points"), attrs=NUMBER)
 
     def cells(self) -> Iterator[list[str]]:
         """These are the busiest pages, and the general way to a cell costs them ten times what their query does."""
@@ -70,8 +76,8 @@ class RankingTable(PlayerTable):
 
 
 class GroupRankingTable(PlayerTable):
-    group_rank = tables.Column(_("Rank"), attrs=styled("number rank"))
-    rank = tables.Column(_("Overall"), attrs=styled("number rank wide-only"))
+    group_rank = _Column(_("Rank"), attrs=styled("number rank"))
+    rank = _Column(_("Overall"), attrs=styled("number rank wide-only"))
 
     class Meta:
         exclude = ("title_since",)
