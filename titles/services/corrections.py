@@ -18,6 +18,7 @@ from registry.scoring.dates import spelt
 from registry.scoring.edits import Change, Edit, Verb
 from registry.scoring.scale import scale_for
 from registry.services import events
+from registry.templatetags.words import counted
 from titles import effects, ledger, standings
 from titles.amendments import Amendment, as_posted, edited, repost, scale_now
 from titles.counted import leave_out_counted
@@ -99,7 +100,7 @@ def disqualify_player(actor: Actor, player: Player, *, first_day: dt.date, last_
     effects.remark(
         f"Posted results that it corrects: {count}. Any other result of those dates that names them is held."
     )
-    what = f"Disqualified player {player.pk} from {count} events, {spelt(first_day)} to {spelt(last_day)}"
+    what = f"Disqualified player {player.pk} from {counted(count, 'event')}, {spelt(first_day)} to {spelt(last_day)}"
     log(actor, "player.disqualified", player, what, reason)
     return count
 

@@ -19,6 +19,7 @@ from registry.refusal import Refusal
 from registry.scoring.dates import EARLIEST, spelt
 from registry.scoring.points import two_decimals
 from registry.services.accounts import open_accounts
+from registry.templatetags.words import counted
 from titles import effects, standings
 from titles.models import Entry, TitleGrant
 from titles.openings_table import Opening, read_openings
@@ -59,7 +60,8 @@ def take_over(
     catch_up()
     standings.refresh(player for owner, rows in by_organiser.items() for player in _open(owner, rows, cut_off, reason))
     total = sum(opening.balance for opening in openings)
-    what = f"Took over {len(openings):,} opening balances, of {two_decimals(total)} points, from {spelt(cut_off)}"
+    what = f"Took over {counted(len(openings), 'opening balance')}, of {two_decimals(total)} points"
+    what += f", from {spelt(cut_off)}"
     log(actor, "player.taken-over", None, what, reason)
     return TakenOver(len(openings), total, findings)
 
@@ -156,5 +158,6 @@ def undo_for_player(actor: Actor, player: Player, *, reason: str) -> None:
 def undo_take_over(actor: Actor, *, organiser: Organiser, cut_off: dt.date, reason: str) -> int:
     need_reason(reason)
     count = _undo(organiser.accounts.filter(cut_off=cut_off))
-    log(actor, "player.opening-undone", organiser, f"Undid {count:,} opening balances from {spelt(cut_off)}", reason)
+    what = f"Undid {counted(count, 'opening balance')} from {spelt(cut_off)}"
+    log(actor, "player.opening-undone", organiser, what, reason)
     return count

@@ -8,11 +8,11 @@ from registry.changes import Actor, change, log, need_reason
 from registry.formats.findings import Finding, Report
 from registry.formats.text import quoted
 from registry.refusal import Refusal
+from registry.templatetags.words import counted
 from titles.wizard.games_table import Games, Played
 from titles.wizard.models import Game, Month, Seat, calendar
 from titles.wizard.services import months, names
 from titles.wizard.sources import open_games, refuse_faults
-from titles.wizard.words import counted
 
 GAMES_AT_ONCE = 10_000  # each commit rewrites most pages of the players' indexes, so fewer would be far slower
 _CLOCK_SLACK = dt.timedelta(hours=1)

@@ -8,11 +8,11 @@ from django.db.models import Sum
 from registry import bulk, clock
 from registry.changes import Actor, change, log
 from registry.refusal import Refusal
+from registry.templatetags.words import counted
 from titles.wizard import scores
 from titles.wizard.calendar import Calendar
 from titles.wizard.models import Award, Month, Seat, before_cut_off, calendar, cut_off, running_month
 from titles.wizard.rules import FULL_MONTH, Line, Table, level, month_tables, reckon
-from titles.wizard.words import counted
 
 
 class Change(NamedTuple):

@@ -8,11 +8,11 @@ from django.db.models import Max, Min, Sum
 from registry import bulk, clock
 from registry.changes import Actor, change, log, need_reason
 from registry.refusal import Refusal
+from registry.templatetags.words import counted
 from titles.wizard import models, scores
 from titles.wizard.balances import cut_offs, opening_of
 from titles.wizard.models import Award, Month, Player, latest_openings, running_month
 from titles.wizard.services import months
-from titles.wizard.words import counted
 
 _COLUMNS = ("player_id", "month", "table", "mp", "recorded_at")
 _SAME = "That is what is recorded already, so there is nothing to correct."

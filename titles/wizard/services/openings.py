@@ -1,5 +1,4 @@
 import datetime as dt
-import re
 from contextlib import suppress
 
 from registry import bulk, clock
@@ -12,16 +11,15 @@ from registry.formats.text import quoted
 from registry.intake.plain_tables import amount, read_plain_table
 from registry.refusal import Refusal
 from registry.scoring.points import POINT
+from registry.templatetags.words import counted
 from titles.wizard import models
 from titles.wizard.models import Award, running_month
 from titles.wizard.services import months, names
-from titles.wizard.words import counted
 
 COLUMNS = Columns(
     {"player": "player username name", "master_points": "masterpoints mp points balance", "level": "level"},
     needed=("player", "master_points"),
 )
-_TOTAL = re.compile(r"((grand )?totals?|sum):?")
 _COUNTS_TWICE = (
     " MP that were awarded here would count twice. If the cut-off is right, take them back first: in Wizard settings, "
     "switch awards off for those months, then close each of them again."
@@ -74,7 +72,7 @@ def _without_total(rows: list[tuple[str, str, int]], report: Report) -> list[tup
     """A spreadsheet's row of totals would top the levels."""
     kept, everything = [], sum(mp for _, _, mp in rows)
     for where, name, mp in rows:
-        if 2 * mp == everything and _TOTAL.fullmatch(caseless(name)):
+        if 2 * mp == everything and cells.TOTAL.fullmatch(name):
             report.warning("row-ignored", "This row is the sum of the others, so it is left out.", where)
         else:
             kept.append((where, name, mp))
