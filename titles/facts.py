@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from registry import bulk
 from titles.replay import Close, Day, Grant, History, Position, replay
 
-PLAYERS_AT_ONCE = 5_000
+PLAYERS_AT_ONCE, ENTRIES_AT_ONCE = 5_000, 200_000
 _new = tuple.__new__  # a named tuple, made without its constructor's Python frame
 
 
@@ -49,12 +49,18 @@ def replayed(
     players: Sequence[int], year_starts: Sequence[dt.date], as_of: dt.date | None = None
 ) -> dict[int, History]:
     """Leaves out players who have no entry and no grant."""
-    days: dict[int, dict[dt.date, int]] = defaultdict(dict)
-    entries = (
+    sql = (
         "SELECT a.player_id, e.counts_from, e.amount"
         " FROM registry_account a JOIN titles_entry e ON e.account_id = a.id WHERE {}"
     )
-    for player, day, amount in _for_players(entries, "a.player_id", players):
+    half = len(players) // 2
+    entries = _for_players(sql + (f" LIMIT {ENTRIES_AT_ONCE}" if half else ""), "a.player_id", players)
+    if half and len(entries) == ENTRIES_AT_ONCE:
+        # The keenest players tend to be neighbours, since they came first, and would not fit in memory together.
+        entries.clear()
+        return replayed(players[:half], year_starts, as_of) | replayed(players[half:], year_starts, as_of)
+    days: dict[int, dict[dt.date, int]] = defaultdict(dict)
+    for player, day, amount in entries:
         sums = days[player]
         sums[day] = sums.get(day, 0) + amount
     grants: dict[int, list[Grant]] = defaultdict(list)

@@ -111,3 +111,13 @@ def test_records_that_only_add_up_are_not_cleared_if_the_replay_differs(world):
             assert player in doubtful(EVERYONE, STARTS) or facts.differences([player], STARTS) == []
 
     check()
+
+
+@pytest.mark.parametrize("most", [1, 2, 3, 5])
+def test_players_with_too_many_entries_to_fetch_together_are_replayed_whole(world, monkeypatch, most):
+    for on in ("2026-01-01", "2026-02-01", "2026-03-01"):
+        world.post(on, ("a b", f"c x{on}", "e f", "g h"))
+    together = facts.replayed(EVERYONE, [])
+    assert len(together) == 6
+    monkeypatch.setattr(facts, "ENTRIES_AT_ONCE", most)
+    assert facts.replayed(EVERYONE, []) == facts.replayed(list(EVERYONE), []) == together
