@@ -269,6 +269,11 @@ def test_links_to_other_pages_keep_the_filters(world, client):
     assert page.xpath("//nav[@class='pages']/span[@aria-current]/text()") == ["2"]
 
 
+@pytest.mark.parametrize(("query", "offered"), [("page=2", False), ("q=&country=", False), ("country=POL", True)])
+def test_clear_is_offered_only_when_a_filter_is_set(db, client, query, offered):
+    assert (">Clear</a>" in client.get(f"/rankings/?{query}").text) == offered
+
+
 def test_the_pages_of_the_titles_list_are_its_download(world, client, monkeypatch):
     monkeypatch.setattr("titles.public.views.HOLDERS_PER_PAGE", 2)
     for number, points in enumerate((600, 2600, 1100, 700, 1200, 500)):

@@ -39,6 +39,9 @@ def _year_ends() -> list[tuple[str, Any]]:
 
 
 class Filtering(forms.Form):
+    def in_use(self) -> bool:
+        return any(self.data.get(name) for name in self.fields)
+
     def html(self) -> str:
         """Drawing the countries takes longer than the rest of a page, so each state of the form is drawn once."""
         typed = tuple((name, str(self.data[name])[:250]) for name in self.fields if name in self.data)
