@@ -2,24 +2,36 @@
 
 import datetime as dt
 import html
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
 from django.contrib.admin.utils import label_for_field, lookup_field
 from django.db.models import QuerySet
-from django.http import FileResponse
-from django.utils.html import strip_tags
+from django.http import FileResponse, StreamingHttpResponse
 from django.utils.safestring import SafeString
 from django.utils.text import capfirst, slugify
 
-from registry.web.spreadsheets import xlsx_download
+from registry.web.spreadsheets import Rows, csv_download, xlsx_download
+
+# Enough for our own cells, in which a user's text is escaped, and far quicker than a parser.
+_TAG = re.compile(r"<[^>]*>")
 
 
 def export_list(page: Any, found: QuerySet[Any]) -> FileResponse:
+    return xlsx_download(*_table(page, found))
+
+
+def export_list_as_csv(page: Any, found: QuerySet[Any]) -> StreamingHttpResponse:
+    """Sent as it is made, so that a proxy does not give up on a long list, as it may on a workbook."""
+    return csv_download(*_table(page, found))
+
+
+def _table(page: Any, found: QuerySet[Any]) -> tuple[str, list[str], Rows]:
     header = [capfirst(str(label_for_field(name, page.model, page))) for name in page.list_display]
     rows = (list(_cells(page, row)) for row in found.iterator(2_000))
-    return xlsx_download(slugify(page.opts.verbose_name_plural), header, rows)
+    return slugify(page.opts.verbose_name_plural), header, rows
 
 
 def _cells(page: Any, row: Any) -> Iterator[object]:
@@ -28,7 +40,7 @@ def _cells(page: Any, row: Any) -> Iterator[object]:
         if field is not None and getattr(field, "choices", None):
             value = getattr(row, f"get_{name}_display")()
         if isinstance(value, SafeString):
-            value = " ".join(html.unescape(strip_tags(value)).split())
+            value = " ".join(html.unescape(_TAG.sub("", value)).split())
         if isinstance(value, bool):
             value = "Yes" if value else "No"
         yield value if value is None or isinstance(value, int | dt.date | Decimal) else str(value)

@@ -17,7 +17,7 @@ from django.utils.text import capfirst
 
 from registry.desk.acts import Act
 from registry.desk.cells import desk_url
-from registry.desk.exports import export_list
+from registry.desk.exports import export_list, export_list_as_csv
 from registry.desk.lists import AheadPaginator, asks_too_much
 from registry.desk.once import AlreadyDone
 from registry.desk.site import HomeItem
@@ -84,6 +84,7 @@ class Page(admin.ModelAdmin[M]):
         return [
             ("", self.changelist_view, "changelist"),
             ("export.xlsx", self.export_view, "xlsx"),
+            ("export.csv", partial(self.export_view, export=export_list_as_csv), "csv"),
             ("<number:pk>/", self.detail_view, "change"),
             *((f"{act.slug}/", partial(self.act_view, act=act), act.slug) for act in self.list_acts),
             *((f"<number:pk>/{act.slug}/", partial(self.act_view, act=act), act.slug) for act in self.acts),
@@ -113,17 +114,19 @@ class Page(admin.ModelAdmin[M]):
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         title = capfirst(self.opts.verbose_name_plural)
         context = {"title": title, "about": self.about, "buttons": self.buttons(request, None)}
-        context["export_url"] = self.act_url("xlsx")
+        context |= {"export_url": self.act_url("xlsx"), "csv_url": self.act_url("csv")}
         if asks_too_much(request):
             return redirect(self.list_url())
         return super().changelist_view(request, context | (extra_context or {}))
 
-    def export_view(self, request: HttpRequest) -> HttpResponseBase:
+    def export_view(
+        self, request: HttpRequest, export: Callable[..., HttpResponseBase] = export_list
+    ) -> HttpResponseBase:
         require(request, self.sees)
         if asks_too_much(request):
             return redirect(self.list_url())
         try:
-            return export_list(self, self.get_changelist_instance(request).queryset)
+            return export(self, self.get_changelist_instance(request).queryset)
         except IncorrectLookupParameters:
             return redirect(self.list_url(e=1))
 

@@ -6,6 +6,7 @@ import io
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from itertools import chain
 
 import xlsxwriter
 from django.http import FileResponse, StreamingHttpResponse
@@ -24,8 +25,8 @@ def as_text(value: object) -> object:
 
 def csv_download(name: str, header: Sequence[str], rows: Rows) -> StreamingHttpResponse:
     def blocks() -> Iterator[str]:
-        yield "\ufeff" + ",".join(header) + "\r\n"  # the mark makes Excel read it as UTF-8
-        for chunk in bulk.chunks(rows, 2_000):
+        yield "\ufeff"  # the mark makes Excel read it as UTF-8
+        for chunk in bulk.chunks(chain([header], rows), 2_000):
             text = io.StringIO()
             csv.writer(text).writerows([map(as_text, row) for row in chunk])
             yield text.getvalue()

@@ -108,9 +108,9 @@ class Bench:
             self.grows(path, ("tests.bench.work", "download", path))
 
     def desk_exports(self):
-        for path in ("registry/player", "registry/event", "registry/submission", "titles/entry"):
-            name = f"Desk: {path.partition('/')[2]} export"
-            self.grows(name, ("tests.bench.work", "download", f"/admin/{path}/export.xlsx"))
+        lists = ("registry/player", "registry/event", "registry/submission")
+        for path in (*(f"{name}/export.xlsx" for name in lists), "titles/entry/export.csv"):
+            self.grows(f"Desk: {path.partition('/')[2]}", ("tests.bench.work", "download", f"/admin/{path}"))
 
     def commands(self):
         for command in ("verify", "standings", "standings --as-of 2024-01-01", "backup backup.zip"):

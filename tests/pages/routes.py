@@ -20,7 +20,7 @@ def routes(who, names, argument=None, prefix=""):
 def desk(model, *, on_list="", decided="", governed="", read="", lists="", readers=READERS, governors=GOVERNORS):
     prefix, record = f"admin:{model}_", model.removeprefix("registry_").removeprefix("titles_")
     return (
-        routes(readers, f"changelist xlsx {lists}", None, prefix)
+        routes(readers, f"changelist xlsx csv {lists}", None, prefix)
         | routes(readers, f"change {read}", record, prefix)
         | routes(governors, on_list, None, prefix)
         | routes(APPROVERS, decided, record, prefix)

@@ -1,9 +1,13 @@
 import io
 import zipfile
+from decimal import Decimal
 
 import openpyxl
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from registry.models import Action, Event, Submission
+from tests.support.installation import rows
 from tests.support.world import table
 
 RESULTS = "/admin/registry/submission/"
@@ -55,6 +59,20 @@ def test_a_filtered_list_exports_to_xlsx_and_text_stays_text(world):
     cells = {title.value: cell for title, cell in zip(header, row, strict=True)}
     assert (cells["Result"].value, cells["Result"].data_type) == ("=1+1 <b>, version 1", "s")
     assert (cells["Points in all"].value, cells["State"].value) == (52, "Waiting")
+
+
+def test_a_list_exports_to_csv_as_it_is_read_and_text_stays_text(world):
+    world.post(name='=1+1, "<b>" & co > all')
+    world.send(world.notify(name="Waiting"))
+    desk = world.client(world.secretary)
+    with CaptureQueriesContext(connection) as queries:
+        response = desk.get("/admin/titles/entry/export.csv?kind__exact=award")
+    assert not any('"titles_entry"."amount"' in query["sql"] for query in queries)
+    lines = rows(b"".join(response.streaming_content).decode("utf-8-sig"))
+    assert {line["Result"] for line in lines} == {"""'=1+1, "<b>" & co > all, version 1"""}
+    assert sum(Decimal(line["Points"]) for line in lines) == 52
+    (waiting,) = rows(b"".join(desk.get(f"{RESULTS}export.csv?queue=approval").streaming_content).decode("utf-8-sig"))
+    assert (waiting["Result"], waiting["State"]) == ("Waiting, version 1", "Waiting")
 
 
 def test_a_year_start_has_a_forecast_before_and_a_report_after(world):
