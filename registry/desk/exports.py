@@ -17,6 +17,8 @@ from registry.web.spreadsheets import Rows, csv_download, xlsx_download
 
 # Enough for our own cells, in which a user's text is escaped, and far quicker than a parser.
 _TAG = re.compile(r"<[^>]*>")
+# Few, because prefetched rows refer to each other, and those that outlive one garbage collection wait for ten more.
+_ROWS_AT_ONCE = 250
 
 
 def export_list(page: Any, found: QuerySet[Any]) -> FileResponse:
@@ -30,7 +32,7 @@ def export_list_as_csv(page: Any, found: QuerySet[Any]) -> StreamingHttpResponse
 
 def _table(page: Any, found: QuerySet[Any]) -> tuple[str, list[str], Rows]:
     header = [capfirst(str(label_for_field(name, page.model, page))) for name in page.list_display]
-    rows = (list(_cells(page, row)) for row in found.iterator(2_000))
+    rows = (list(_cells(page, row)) for row in found.iterator(_ROWS_AT_ONCE))
     return slugify(page.opts.verbose_name_plural), header, rows
 
 
