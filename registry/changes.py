@@ -110,9 +110,9 @@ def latest_change() -> object:
 
 
 @contextmanager
-def only_reading() -> Iterator[None]:
+def only_reading(ask: Callable[[], object] = latest_change) -> Iterator[None]:
     """Around one page that changes nothing, so that its parts need not each ask for the latest change."""
-    token = _known_change.set(latest_change())
+    token = _known_change.set(ask())
     try:
         yield
     finally:

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 from registry.changes import latest_change, only_reading
+from registry.web.shared_answer import SharedAnswer
 
 # These show the same to everyone, signed in or not.
 KEPT_PATHS = frozenset({"/", "/titles/", "/titles/new/", "/rankings/", "/events/", "/wizard/", "/wizard/levels/"})
@@ -18,11 +19,12 @@ class PageCache:
     def __init__(self, respond: Callable[[HttpRequest], HttpResponse]) -> None:
         self.respond = respond
         self.shelf = _Shelf(None)
+        self.latest_change = SharedAnswer(latest_change)
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if request.method != "GET" or request.path not in KEPT_PATHS:
             return self.respond(request)
-        with only_reading():
+        with only_reading(self.latest_change):
             return self._kept_or_new(request) if settings.PAGE_CACHE_SECONDS else self.respond(request)
 
     def _kept_or_new(self, request: HttpRequest) -> HttpResponse:
