@@ -76,6 +76,8 @@ def _count_rungs() -> None:
 _REDUCED = f"(balance * {KEPT_PERCENT} + 50) / 100"
 CARRIED = f"CASE WHEN {_REDUCED} >= {SMALLEST_TOTAL} THEN {_REDUCED} ELSE 0 END"
 BELOW_WOTP = f"{_REDUCED} < {Title.WOTP.threshold}"
+# The plus keeps SQLite off the index of balances, whose order is three times slower than the table's for everyone.
+HAS_POINTS = "+balance > 0"
 
 
 def close_year(year_start: dt.date) -> None:
@@ -83,7 +85,7 @@ def close_year(year_start: dt.date) -> None:
     bulk.execute(
         "INSERT INTO titles_yearend (player_id, year_start, balance, carried, title, title_since)"
         f" SELECT player_id, %s, balance, {CARRIED}, title, title_since FROM titles_standing"
-        " WHERE last_day < %s AND (balance > 0 OR title > 0)",
+        f" WHERE last_day < %s AND ({HAS_POINTS} OR title > 0)",
         [year_start, year_start],
     )
     loses_wotp = f"title = {Title.WOTP.value} AND {BELOW_WOTP}"
@@ -92,7 +94,7 @@ def close_year(year_start: dt.date) -> None:
         f" title = CASE WHEN {loses_wotp} THEN 0 ELSE title END,"
         f" title_since = CASE WHEN {loses_wotp} THEN NULL ELSE title_since END,"
         f" wotp_on = CASE WHEN {BELOW_WOTP} THEN NULL ELSE wotp_on END"
-        " WHERE last_day < %s AND balance > 0",
+        f" WHERE last_day < %s AND {HAS_POINTS}",
         [year_start],
     )
     _count_rungs()

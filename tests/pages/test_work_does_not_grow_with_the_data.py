@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from registry import bulk
 from tests.support.world import table
 from titles.services import years
 
@@ -33,6 +34,16 @@ def test_a_year_start_takes_the_same_few_queries_however_many_players(world):
         years.enter_year_start(world.secretary, day=world.notify(on).end_date)
         counts.append(len(queries(years.apply_due_years)))
     assert counts[0] == counts[1] <= 15
+
+
+def test_a_year_start_goes_through_the_standings_in_the_order_of_the_table(world):
+    world.post("2024-06-01")
+    years.enter_year_start(world.secretary, day=world.notify("2025-01-01").end_date)
+    written = [sql for sql in queries(years.apply_due_years) if "last_day <" in sql]
+    assert len(written) == 2
+    if connection.vendor == "sqlite":
+        for sql in written:
+            assert [step[-1] for step in bulk.fetch(f"EXPLAIN QUERY PLAN {sql}")] == ["SCAN titles_standing"]
 
 
 @pytest.mark.parametrize("url", LISTS + DESK)
