@@ -13,6 +13,9 @@ from titles import facts
 from titles.models import YearStart
 from titles.replay import SMALLEST_TOTAL, Title
 
+# For many more, PostgreSQL leaves the index and reads all of a million players each time.
+_NAMES_AT_ONCE = 1_000
+
 
 class Line(NamedTuple):
     rank: int | None
@@ -32,7 +35,7 @@ def standings_lines(as_of: dt.date | None, progress: Callable[[str], None]) -> I
             by_balance[balance].append(player)
             if title:
                 titles[player] = Title(title).letters
-        for chunk in bulk.chunks(_ranked(by_balance)):
+        for chunk in bulk.chunks(_ranked(by_balance), _NAMES_AT_ONCE):
             people = _people([player for player, _, _ in chunk])
             for player, rank, balance in chunk:
                 yield Line(rank, player, *people[player], two_decimals(balance), titles.get(player, ""))
