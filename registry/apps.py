@@ -12,9 +12,9 @@ class RegistryConfig(AppConfig):
         # Each registers its jobs or receivers.
         for module in (
             "services.drafts",
-            "chasing.decisions",
-            "chasing.digest",
-            "chasing.reminders",
+            "mail.decisions",
+            "mail.digest",
+            "mail.reminders",
             "signin.logging",
             "tuning",
         ):

@@ -1,4 +1,4 @@
-"""Celery's two tasks, and its scheduler. What they do is in `registry.jobs`."""
+"""Celery's two tasks, and its scheduler. What they do is in `registry.core.jobs`."""
 
 import datetime as dt
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 from celery import beat, shared_task
 from django.db import close_old_connections
 
-from registry import jobs, liveness
+from registry.core import jobs, liveness
 
 
 @shared_task  # type: ignore[untyped-decorator]

@@ -8,5 +8,5 @@ class TitlesConfig(AppConfig):
 
     def ready(self) -> None:
         # Each registers its jobs or receivers.
-        for module in ("titles.jobs", "titles.privacy.traces", "titles.services.trusted"):
+        for module in ("titles.services.jobs", "titles.privacy.traces", "titles.services.trusted"):
             import_module(module)

@@ -3,7 +3,7 @@ from django.db.models import Q
 
 from registry.models import Account, Player, Submission
 from registry.scoring.dates import spelt
-from titles.replay import SMALLEST_TOTAL, Title
+from titles.rules.replay import SMALLEST_TOTAL, Title
 
 
 class EntryQuerySet(models.QuerySet["Entry"]):

@@ -10,10 +10,9 @@ from collections.abc import Sequence
 
 from django.db import connection
 
-from registry import bulk
-from titles import facts
-from titles.replay import Title
-from titles.standings import CARRIED
+from registry.core import bulk
+from titles.rules.replay import Title
+from titles.standings import CARRIED, histories
 
 _MOST_YEARS = 60  # SQLite joins at most 64 tables
 # A player's least mark is 1 if every entry is a gain, and the latest is on the stored day.
@@ -26,7 +25,7 @@ def doubtful(players: range, year_starts: Sequence[dt.date]) -> list[int]:
         return list(players)
     span = f"player_id BETWEEN {players[0]:d} AND {players[-1]:d}"
     cleared = _adding_up(span, year_starts) - _with_unusual_year_ends(span, year_starts)
-    cleared.difference_update(player for player, _, _ in facts.granted(players))
+    cleared.difference_update(player for player, _, _ in histories.granted(players))
     return [player for player in players if player not in cleared]
 
 

@@ -12,7 +12,7 @@ from django.core.management import call_command
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from registry.refusal import Refusal
+from registry.core.refusal import Refusal
 
 _OUR_APPS = ("registry", "titles", "wizard")
 _LOCK = 0x574F424D  # not the one in registry.changes, so that a command can start while a change runs

@@ -6,11 +6,11 @@ from typing import Any
 
 from django.http import HttpRequest, StreamingHttpResponse
 
-from registry import clock
-from registry.changes import SYSTEM, Actor, change, log
+from registry.core import clock
+from registry.core.changes import SYSTEM, Actor, change, log
+from registry.core.refusal import Refusal
 from registry.desk.acts import Act
 from registry.models import Installation
-from registry.refusal import Refusal
 from wbfpoints.archive.writing import backup_chunks
 
 _SHOWN = 50

@@ -4,7 +4,7 @@ from django.http import HttpRequest
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
-from registry.changes import Actor
+from registry.core.changes import Actor
 from registry.models import Organiser, Token
 from registry.services import tokens
 

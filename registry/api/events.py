@@ -13,10 +13,10 @@ from registry.api.auth import OrganiserToken, actor_of, organiser_for
 from registry.api.paging import Page, PageNumber, page_of
 from registry.api.problems import answers
 from registry.api.values import Boards, Day, Key, Moment, Name, Points, Reason, Strict, Text, Time
-from registry.changes import one_at_a_time
-from registry.formats.ranking import Kind
+from registry.core.changes import one_at_a_time
 from registry.models import Event, Organiser, Series, Submission
 from registry.scoring import points
+from registry.scoring.ranking import Kind
 from registry.services import events, moves, series
 
 router = Router(auth=OrganiserToken(), tags=["Organisers: events"])

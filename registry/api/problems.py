@@ -11,8 +11,8 @@ from ninja import NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from registry.api.auth import TooManyRequests
-from registry.formats.findings import Finding, Level, error
-from registry.refusal import Refusal
+from registry.core.refusal import Refusal
+from registry.scoring.findings import Finding, Level, error
 
 
 class FindingOut(Schema):

@@ -9,12 +9,12 @@ from pydantic import BaseModel, Field
 
 from registry.api.problems import FindingOut
 from registry.api.values import Boards, Day, Key, Strict, Text, Time
-from registry.formats import limits
-from registry.formats.members import member
-from registry.formats.ranking import Entrant, Kind, Ranking, Reading, Role
+from registry.core import limits
 from registry.models import Submission
 from registry.scoring.awards import Placing, awards
+from registry.scoring.members import member
 from registry.scoring.points import plain
+from registry.scoring.ranking import Entrant, Kind, Ranking, Reading, Role
 
 
 class PlayerIn(Strict):

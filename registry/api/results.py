@@ -11,7 +11,7 @@ from registry.api.events import Why
 from registry.api.problems import answers
 from registry.api.result_shapes import CheckOut, FileOptions, ResultIn, ResultOut, awards_out, result_out
 from registry.api.values import Key, Text
-from registry.formats import limits
+from registry.core import limits
 from registry.formats.text import clean
 from registry.intake.choices import Choices
 from registry.intake.upload import Upload, examine

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
-from registry.formats import limits
+from registry.core import limits
 from registry.formats.text import clean
 from registry.scoring import dates, points
 

@@ -7,7 +7,8 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from registry.changes import Actor
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
 from registry.desk.acts import Act, NoteForm, TellOrganiserForm
 from registry.desk.cells import link_to
 from registry.desk.lists import choice_filter
@@ -15,7 +16,6 @@ from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.models import Event, Series
 from registry.models.people import Power
-from registry.refusal import Refusal
 from registry.services import events, moves
 from registry.web.scale_view import event_scale
 

@@ -6,8 +6,8 @@ from uuid import UUID
 from django import forms
 from django.utils.html import format_html
 
+from registry.core import limits
 from registry.desk.acts import ActForm
-from registry.formats import limits
 from registry.models import Draft
 from registry.services.drafts import start_draft
 

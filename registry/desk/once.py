@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from django.core.cache import cache
 from django.http import HttpRequest
 
-from registry.changes import one_at_a_time
+from registry.core.changes import one_at_a_time
 
 
 class AlreadyDone(Exception):

@@ -1,6 +1,6 @@
 from django import forms
 
-from registry import clock
+from registry.core import clock
 from registry.desk.acts import ActForm, NoteForm, ReasonForm
 from registry.services.organisers import current_sanction
 from registry.web.fields import DayField, time_zones

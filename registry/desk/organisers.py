@@ -5,15 +5,15 @@ from django.contrib import admin
 from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 
-from registry import clock
-from registry.chasing.record import punctuality
-from registry.cover import Cover
+from registry.core import clock
 from registry.desk import organiser_forms as forms
 from registry.desk.acts import Act, LinkAct
 from registry.desk.cells import badge
 from registry.desk.pages import Page
 from registry.desk.people import LINK_MADE
 from registry.desk.site import FirstStep, HomeItem
+from registry.intake.sanctions import Cover
+from registry.mail.punctuality import punctuality
 from registry.models import Invitation, Organiser
 from registry.services import organisers, people
 

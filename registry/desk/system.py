@@ -7,7 +7,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.utils.text import Truncator
 
-from registry import jobs, liveness
+from registry.core import jobs, liveness
 from registry.desk.acts import Act
 from registry.desk.cells import badge
 from registry.desk.lists import choice_filter

@@ -2,9 +2,9 @@
 
 import datetime as dt
 
-from registry.formats.findings import Report
-from registry.formats.ranking import Hints
 from registry.scoring.dates import spelt
+from registry.scoring.findings import Report
+from registry.scoring.ranking import Hints
 
 
 def offered_end_date(start: dt.date, hints: Hints, report: Report, zone: str = "") -> dt.date | None:

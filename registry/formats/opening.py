@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from registry.formats import limits
-from registry.formats.findings import Unreadable
+from registry.core import limits
 from registry.formats.sniff import HEAD, Content, sniff
+from registry.scoring.findings import Unreadable
 
 _BUT = {
     Content.TEXT: "text, but not a table",

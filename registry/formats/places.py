@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from registry.formats.ranking import Entrant
+from registry.scoring.ranking import Entrant
 
 
 def is_one_ranking(places: Iterable[int]) -> bool:

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import IO
 
 from registry.formats.bbo import BBO, is_leaderboard, read_leaderboard
-from registry.formats.findings import Unreadable, error
 from registry.formats.opening import cannot_be_read, content_of, not_read, seekable
 from registry.formats.pbn import PBN, read_pbn
-from registry.formats.ranking import Hints, Reading
+from registry.formats.rows.sheets import SPREADSHEET, TEXT_TABLE, open_sheets, page_sheets
 from registry.formats.safe_html import parse_page
-from registry.formats.sheets import SPREADSHEET, TEXT_TABLE, open_sheets, page_sheets
 from registry.formats.sniff import Content
-from registry.formats.table_sheets import read_sheets, results_table
+from registry.formats.table.sheets import read_sheets, results_table
 from registry.formats.usebio import USEBIO, read_usebio
+from registry.scoring.findings import Unreadable, error
+from registry.scoring.ranking import Hints, Reading
 
 logger = logging.getLogger(__name__)
 

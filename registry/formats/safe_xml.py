@@ -6,10 +6,10 @@ from typing import IO
 
 from lxml import etree
 
-from registry.formats import limits
-from registry.formats.findings import Unreadable, cut_off, entities_declared, nested_too_deep
+from registry.core import limits
 from registry.formats.sniff import HEAD, beginning
 from registry.formats.text import Encoding, choose_encoding, clean
+from registry.scoring.findings import Unreadable, cut_off, entities_declared, nested_too_deep
 
 Element = etree._Element
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from registry.formats.findings import Report, Unreadable
-from registry.formats.ranking import Hints, Ranking, Reading
 from registry.formats.text import Encoding, quoted
 from registry.scoring.dates import spelt
+from registry.scoring.findings import Report, Unreadable
+from registry.scoring.ranking import Hints, Ranking, Reading
 
 NAMED = 5
 E = TypeVar("E")

@@ -6,7 +6,7 @@ import unicodedata
 from contextlib import suppress
 from typing import IO, NamedTuple
 
-from registry.formats.findings import Finding, Unreadable, error, warning
+from registry.scoring.findings import Finding, Unreadable, error, warning
 
 ENCODINGS: tuple[tuple[str, str], ...] = (
     ("utf-8", "Unicode (UTF-8)"),

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from registry import clock
-from registry.cover import Cover
-from registry.formats.findings import Finding, Level, error, errors
-from registry.formats.members import account_key
-from registry.formats.ranking import Member, Ranking
+from registry.core import clock
 from registry.intake import event_checks, record_checks
 from registry.intake.masks import Masks
 from registry.intake.matching import key_of
 from registry.intake.record_checks import Namesake
+from registry.intake.sanctions import Cover
 from registry.models import Event, Organiser, Submission
 from registry.models.rules import RuleBook
 from registry.scoring import dates, packing
 from registry.scoring.awards import paid_awards
 from registry.scoring.edits import Change, Verb
+from registry.scoring.findings import Finding, Level, error, errors
+from registry.scoring.members import account_key
+from registry.scoring.ranking import Member, Ranking
 from registry.scoring.result import Scored, score
 
 # The secretary must give a reason to approve a result that has one of these.

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from registry.formats.columns import COLUMN_CHOICES
-from registry.formats.ranking import Kind, Ranking
+from registry.formats.table.columns import COLUMN_CHOICES
 from registry.formats.text import ENCODINGS
 from registry.scoring.edits import Change, Edit
+from registry.scoring.ranking import Kind, Ranking
 from registry.scoring.result import Stated
 
 _LABELS = {"event": "name of the event", "end_date": "end date", "kind": "kind", "boards": "boards"}

@@ -4,14 +4,14 @@ import datetime as dt
 from collections.abc import Iterator
 from dataclasses import replace
 
-from registry import clock
-from registry.formats.findings import Finding, error, warning
-from registry.formats.ranking import Kind, Ranking
+from registry.core import clock
 from registry.intake.matching import days_of, starts_with
 from registry.models import Event
 from registry.scoring import dates
 from registry.scoring.dates import spelt
+from registry.scoring.findings import Finding, error, warning
 from registry.scoring.names import name_key
+from registry.scoring.ranking import Kind, Ranking
 
 
 def completed(ranking: Ranking, event: Event | None) -> Ranking:

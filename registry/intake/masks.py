@@ -2,9 +2,9 @@
 
 from hashlib import blake2b
 
-from registry.formats.members import account_key
-from registry.formats.ranking import Member, Ranking
 from registry.models import Installation, Organiser
+from registry.scoring.members import account_key
+from registry.scoring.ranking import Member, Ranking
 from registry.scoring.scrubbing import Scrub, with_stand_ins
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from registry.formats.ranking import Ranking
 from registry.models import Event, Organiser, Submission
 from registry.models.events import event_key
 from registry.scoring.names import words
+from registry.scoring.ranking import Ranking
 
 
 def key_of(ranking: Ranking) -> str:

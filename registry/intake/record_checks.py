@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from registry import bulk
-from registry.formats.findings import Finding, warning
-from registry.formats.members import account_key
+from registry.core import bulk
 from registry.models import Account, Ban, Event, Organiser, Question, Submission
 from registry.scoring.awards import Award, Placing, paid_awards
 from registry.scoring.dates import spelt
 from registry.scoring.edits import label
+from registry.scoring.findings import Finding, warning
+from registry.scoring.members import account_key
 from registry.scoring.names import name_key, very_different
 
 

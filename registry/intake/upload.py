@@ -3,10 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from registry.formats.findings import Finding, error, errors, warning
-from registry.formats.header import heading_key
-from registry.formats.ranking import Hints, Ranking, Reading
 from registry.formats.reading import read
+from registry.formats.rows.header import heading_key
 from registry.intake.assessment import Assessment, assess
 from registry.intake.choices import Choices
 from registry.intake.event_checks import completed
@@ -14,7 +12,9 @@ from registry.intake.masks import Masks
 from registry.intake.matching import Match, days_of, find_known, identifies, key_of, match_event
 from registry.models import Event, Organiser
 from registry.scoring.edits import Change, Edit, apply_edits
+from registry.scoring.findings import Finding, error, errors, warning
 from registry.scoring.packing import digest
+from registry.scoring.ranking import Hints, Ranking, Reading
 
 
 @dataclass(frozen=True)

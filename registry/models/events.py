@@ -4,12 +4,12 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from registry import clock
-from registry.formats.members import caseless
-from registry.formats.ranking import Kind
+from registry.core import clock
 from registry.models.organisers import Organiser
 from registry.scoring.dates import last_day_on_time
+from registry.scoring.members import caseless
 from registry.scoring.packing import digest
+from registry.scoring.ranking import Kind
 
 KINDS = [
     (Kind.PAIRS.value, _("Pairs")),

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 
-from registry import clock
+from registry.core import clock
 from registry.models.installation import Installation
 from registry.models.organisers import Organiser
 

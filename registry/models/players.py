@@ -1,8 +1,8 @@
 from django.db import models
 from django.urls import reverse
 
-from registry.formats.countries import COUNTRIES
 from registry.models.organisers import Organiser
+from registry.scoring.countries import COUNTRIES
 
 
 class Player(models.Model):

@@ -6,13 +6,13 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from registry.formats.findings import Finding
-from registry.formats.ranking import Ranking
 from registry.models.events import KINDS, Event
 from registry.models.organisers import Organiser
 from registry.scoring.awards import Placing, place_entrants
 from registry.scoring.edits import Change
+from registry.scoring.findings import Finding
 from registry.scoring.packing import unpack_changes, unpack_findings, unpack_ranking, unpack_scale
+from registry.scoring.ranking import Ranking
 from registry.scoring.scale import Scale
 
 

@@ -9,9 +9,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from registry import clock
-from registry.chasing.record import punctuality
-from registry.cover import Cover
+from registry.core import clock
+from registry.intake.sanctions import Cover
+from registry.mail.punctuality import punctuality
 from registry.models import Event, Organiser
 from registry.portal.confirming import confirm
 from registry.portal.forms import MoveForm, NoteForm, NotifyForm, TableForm

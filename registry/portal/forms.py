@@ -6,7 +6,7 @@ from django import forms
 from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
-from registry.formats import limits
+from registry.core import limits
 from registry.formats.text import clean
 from registry.models.events import KINDS
 from registry.services.series import MOST_MINUTES

@@ -10,15 +10,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from registry.changes import Actor
-from registry.formats.findings import errors
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
 from registry.intake.choices import Choices
 from registry.intake.upload import Upload
 from registry.models import Draft, Organiser
 from registry.portal.upload_forms import ColumnsForm, EntrantForm, EventChoiceForm, FactsForm
-from registry.refusal import Refusal
 from registry.scoring.awards import is_entrant
 from registry.scoring.edits import Edit, Verb, lineup
+from registry.scoring.findings import errors
 from registry.scoring.packing import digest
 from registry.services import drafts
 from registry.web.access import for_organiser

@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from registry.formats.columns import blank_table
+from registry.formats.table.columns import blank_table
 from registry.models import Organiser, Submission
 from registry.portal.confirming import confirm
 from registry.portal.forms import NoteForm

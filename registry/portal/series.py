@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from registry import clock
+from registry.core import clock
 from registry.models import Organiser
 from registry.portal.confirming import confirm
 from registry.portal.events import notification_page

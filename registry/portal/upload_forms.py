@@ -7,10 +7,8 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from registry import clock
-from registry.formats import limits
-from registry.formats.columns import COLUMN_CHOICES
-from registry.formats.ranking import Entrant, Kind, Role
+from registry.core import clock, limits
+from registry.formats.table.columns import COLUMN_CHOICES
 from registry.formats.text import ENCODINGS
 from registry.intake.choices import Choices
 from registry.intake.matching import nearby_events
@@ -20,6 +18,7 @@ from registry.models.events import KINDS
 from registry.portal.forms import LineField
 from registry.scoring.dates import spelt
 from registry.scoring.edits import Edit, Verb, label
+from registry.scoring.ranking import Entrant, Kind, Role
 from registry.scoring.result import Stated
 from registry.web.fields import BoardsField, DayField
 

@@ -11,13 +11,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
-from registry.changes import Actor
-from registry.formats.findings import Finding, error, errors
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
 from registry.formats.reading import FORMATS
 from registry.intake.matching import key_of
 from registry.models import Draft, Event, Organiser, Submission
 from registry.portal.upload_forms import UploadForm
-from registry.refusal import Refusal
+from registry.scoring.findings import Finding, error, errors
 from registry.services import drafts
 from registry.web.access import for_organiser
 from registry.web.submitting import posted

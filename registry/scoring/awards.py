@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from registry.formats.ranking import Entrant, Member, Role
+from registry.scoring.ranking import Entrant, Member, Role
 from registry.scoring.scale import Rounding, Scale
 from registry.scoring.ties import pooled, tied_groups
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from registry.formats.members import member
-from registry.formats.ranking import Entrant, Member, Ranking, Role
+from registry.scoring.members import member
+from registry.scoring.ranking import Entrant, Member, Ranking, Role
 
 
 class Verb(StrEnum):

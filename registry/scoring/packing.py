@@ -5,11 +5,11 @@ import json
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 
-from registry.formats.findings import Finding, Level
-from registry.formats.members import account_key
-from registry.formats.ranking import Entrant, Kind, Member, Ranking, Role
 from registry.scoring.awards import Placing, awards
 from registry.scoring.edits import Change
+from registry.scoring.findings import Finding, Level
+from registry.scoring.members import account_key
+from registry.scoring.ranking import Entrant, Kind, Member, Ranking, Role
 from registry.scoring.scale import Rounding, Scale
 
 _dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode

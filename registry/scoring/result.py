@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from registry.formats.findings import Finding, Level, errors
-from registry.formats.ranking import Kind, Ranking
 from registry.scoring import checks
 from registry.scoring.awards import Placing, place_entrants
+from registry.scoring.findings import Finding, Level, errors
+from registry.scoring.ranking import Kind, Ranking
 from registry.scoring.scale import Rules, Scale, scale_for
 
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from math import ceil, floor
 from typing import NamedTuple
 
-from registry.formats.ranking import Kind
 from registry.scoring.points import POINT
+from registry.scoring.ranking import Kind
 
 PERCENT_OF_FIRST = (100, 70, 50, 40, 30, 20, 10)
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from registry.formats.findings import Finding
-from registry.formats.ranking import Member, Ranking
 from registry.scoring.edits import Change
+from registry.scoring.findings import Finding
 from registry.scoring.names import words
+from registry.scoring.ranking import Member, Ranking
 
 ERASED = "[erased]"
 

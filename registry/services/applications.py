@@ -3,11 +3,11 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from registry import clock
-from registry.changes import Actor, change, log, need_reason
-from registry.chasing.mail import write_mail
+from registry.core import clock
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
+from registry.mail.outbox import write_mail
 from registry.models import Application
-from registry.refusal import Refusal
 from registry.services import organisers, people
 
 # The form is open to anyone, so the queue must not be floodable.

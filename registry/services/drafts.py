@@ -6,13 +6,13 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
-from registry import clock, jobs
-from registry.changes import Actor, change, log, one_at_a_time
+from registry.core import clock, jobs
+from registry.core.changes import Actor, change, log, one_at_a_time
+from registry.core.refusal import Refusal
 from registry.formats.text import clean
 from registry.intake.choices import Choices
 from registry.intake.upload import Upload, examine, headings_digest
 from registry.models import Draft, Event, Organiser
-from registry.refusal import Refusal
 from registry.services.results import Receipt, submit_result
 
 KEPT_FOR = dt.timedelta(days=2)

@@ -4,18 +4,17 @@ from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
-from registry import clock
-from registry.changes import Actor, change, log, need_reason
-from registry.cover import Cover
-from registry.formats import limits
-from registry.formats.ranking import Kind
+from registry.core import clock, limits
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
+from registry.intake.sanctions import Cover
 from registry.models import Event, Organiser, Series
 from registry.models.events import event_key
 from registry.models.people import Power
 from registry.models.rules import RuleBook
-from registry.refusal import Refusal
 from registry.scoring import dates
 from registry.scoring.points import POINT
+from registry.scoring.ranking import Kind
 from registry.scoring.scale import scale_for
 
 MOST_PLACES, MOST_POINTS = 1_000, 10_000

@@ -5,10 +5,10 @@ from copy import copy
 
 from django.utils.translation import gettext as _
 
-from registry import clock
-from registry.changes import Actor, change, log, need_reason
+from registry.core import clock
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
 from registry.models import Event
-from registry.refusal import Refusal
 from registry.services.events import check_can_be_held, described, schedule
 
 

@@ -3,9 +3,9 @@ import re
 
 from django.db.models import F, Q
 
-from registry.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
 from registry.models import Organiser, Sanction, Suspension
-from registry.refusal import Refusal
 from registry.scoring.dates import spelt
 
 

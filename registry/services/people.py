@@ -7,12 +7,12 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.urls import reverse
 
-from registry import clock
-from registry.changes import SYSTEM, Actor, change, log, need_reason
-from registry.chasing.mail import write_mail
+from registry.core import clock
+from registry.core.changes import SYSTEM, Actor, change, log, need_reason
+from registry.core.refusal import Refusal
+from registry.mail.outbox import write_mail
 from registry.models import Installation, Invitation, Organiser, Person
 from registry.models.people import Role
-from registry.refusal import Refusal
 
 INVITATION_DAYS = 7
 

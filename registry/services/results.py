@@ -8,15 +8,15 @@ from django.db.models import Max
 from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
-from registry import clock, originals
-from registry.changes import Actor, change, log, need_reason
-from registry.formats.ranking import Ranking
+from registry.core import clock, originals
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
 from registry.intake.assessment import reassess
 from registry.intake.matching import key_of
 from registry.intake.upload import Upload, examine_again
 from registry.models import Event, Submission
-from registry.refusal import Refusal
 from registry.scoring import dates
+from registry.scoring.ranking import Ranking
 from registry.services.events import described
 
 # Sent inside the change, so that `titles` can post a trusted result without this package importing it.

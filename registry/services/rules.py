@@ -1,6 +1,6 @@
 import datetime as dt
 
-from registry.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log, need_reason
 from registry.models import RuleChange
 from registry.scoring.dates import spelt
 

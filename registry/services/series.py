@@ -3,11 +3,11 @@ from collections.abc import Iterator, Sequence
 
 from django.utils.translation import gettext as _
 
-from registry import bulk, clock
-from registry.changes import Actor, change, log, need_reason
-from registry.cover import Cover
+from registry.core import bulk, clock
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
+from registry.intake.sanctions import Cover
 from registry.models import Event, Organiser, Series
-from registry.refusal import Refusal
 from registry.scoring import dates
 from registry.services import events
 from registry.templatetags.words import counted

@@ -4,10 +4,10 @@ from django.conf import settings
 from django.db.models import Case, F, When
 from django.utils.translation import gettext as _
 
-from registry import clock
-from registry.changes import Actor, change, log
+from registry.core import clock
+from registry.core.changes import Actor, change, log
+from registry.core.refusal import Refusal
 from registry.models import Person, Token
-from registry.refusal import Refusal
 from registry.services.people import hash_token
 
 MOST_TOKENS = 10

@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
-from registry.chasing.mail import write_mail
+from registry.mail.outbox import write_mail
 from registry.models import Installation
 
 

@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
-from registry.refusal import Refusal
+from registry.core.refusal import Refusal
 from registry.services import people
 from registry.web.access import organiser_of
 

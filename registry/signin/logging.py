@@ -7,7 +7,7 @@ from allauth.mfa.signals import authenticator_added, authenticator_removed, auth
 from django.contrib.auth.models import User
 from django.dispatch import receiver
 
-from registry.changes import Actor, log, one_at_a_time
+from registry.core.changes import Actor, log, one_at_a_time
 
 _CHANGES = {
     password_changed: "Changed their password",

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
-from registry.refusal import Refusal
+from registry.core.refusal import Refusal
 from registry.services.applications import apply_for_sanction
 from registry.web.fields import time_zones
 from registry.web.submitting import add_refusal, posted

@@ -3,7 +3,7 @@ from typing import Any, NamedTuple
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
-from registry import bulk
+from registry.core import bulk
 
 
 class _Flags(NamedTuple):

@@ -1,6 +1,6 @@
 from django.http import FileResponse, Http404
 
-from registry import originals
+from registry.core import originals
 from registry.models import Submission
 
 

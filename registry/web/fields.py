@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from registry.formats import limits
+from registry.core import limits
 from registry.scoring import dates, points
 
 

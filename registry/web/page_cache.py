@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from registry.changes import latest_change, only_reading
+from registry.core.changes import latest_change, only_reading
 from registry.web.shared_answer import SharedAnswer
 
 # These show the same to everyone, signed in or not.

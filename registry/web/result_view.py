@@ -10,9 +10,9 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 
-from registry.formats.findings import Finding
-from registry.formats.ranking import Member, Role
 from registry.scoring.awards import Placing, paid_awards
+from registry.scoring.findings import Finding
+from registry.scoring.ranking import Member, Role
 from registry.templatetags.words import points
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged
 

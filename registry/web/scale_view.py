@@ -4,9 +4,9 @@ import datetime as dt
 from collections.abc import Sequence
 from typing import Any
 
-from registry.formats.ranking import Kind
 from registry.models import Event
 from registry.models.rules import RuleBook
+from registry.scoring.ranking import Kind
 from registry.scoring.scale import bands, scale_for
 
 

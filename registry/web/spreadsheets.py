@@ -11,7 +11,7 @@ from itertools import chain
 import xlsxwriter
 from django.http import FileResponse, StreamingHttpResponse
 
-from registry import bulk
+from registry.core import bulk
 
 Rows = Iterable[Sequence[object]]
 _ROWS_IN_A_SHEET = 1_048_575

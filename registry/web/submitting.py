@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 from django import forms
 from django.http import HttpRequest, QueryDict
 
-from registry.changes import Actor
-from registry.refusal import Refusal
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
 
 R = TypeVar("R")
 

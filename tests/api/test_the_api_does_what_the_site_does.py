@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from registry import clock
+from registry.core import clock
 from registry.models import Event, Series, Submission, Token
 from registry.services import organisers, people, tokens
 from tests.support.world import FOUR_PAIRS, HOUR, NOW, table

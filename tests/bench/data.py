@@ -5,8 +5,8 @@ import random
 
 from django.db import connection
 
-from registry import bulk, clock
-from registry.changes import one_at_a_time
+from registry.core import bulk, clock
+from registry.core.changes import one_at_a_time
 from registry.models import Account, Event, NameWord, Player, Submission
 from registry.scoring.names import name_key, words
 from tests.support.world import World

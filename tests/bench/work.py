@@ -24,20 +24,20 @@ from django.db.models import Count
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from registry import bulk, clock, jobs
-from registry.changes import SYSTEM, one_at_a_time
+from registry.core import bulk, clock, jobs
+from registry.core.changes import SYSTEM, one_at_a_time
 from registry.formats.reading import read
 from registry.models import Account, Installation, Job, Organiser, Player
 from registry.scoring.awards import paid_awards
 from tests.bench import data
 from tests.support.world import World, rolled_back
 from titles import standings
-from titles.jobs import start_year
 from titles.models import Entry, Standing
 from titles.services import years
+from titles.services.jobs import start_year
 from titles.services.posting import approve_result
 from titles.standings import CARRIED, HAS_POINTS
-from titles.verification import verify
+from titles.standings.verification import verify
 from titles.wizard import models as wizard
 from titles.wizard.services.months import close_month
 from wbfpoints.database import bring_up_to_date

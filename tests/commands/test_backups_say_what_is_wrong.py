@@ -7,9 +7,9 @@ import pytest
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.management import CommandError, call_command
 
-from registry import bulk, originals
+from registry.core import bulk, originals
+from registry.core.refusal import Refusal
 from registry.models import Original
-from registry.refusal import Refusal
 from tests.support.installation import Installation
 from wbfpoints.archive.manifest import quiet, upload_member
 from wbfpoints.archive.reading import open_backup

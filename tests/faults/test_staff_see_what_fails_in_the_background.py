@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from registry import clock, jobs, liveness
+from registry.core import clock, jobs, liveness
 from registry.models import Installation
 from tests.faults.sites import OneProcess
 from tests.faults.traps import failing

@@ -2,8 +2,8 @@
 
 import unicodedata
 
-from registry.formats.findings import errors
 from registry.formats.reading import read
+from registry.scoring.findings import errors
 from registry.scoring.result import Stated, score
 from registry.scoring.scale import Rules
 

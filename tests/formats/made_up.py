@@ -1,7 +1,7 @@
 """Small made-up files. Every name and id in them is invented."""
 
-from registry.formats.ranking import Hints
 from registry.formats.reading import read
+from registry.scoring.ranking import Hints
 
 HEADER = "event,end_date,kind,boards,place,id1,name1,id2,name2"
 ROWS = [

@@ -2,9 +2,9 @@ import datetime as dt
 
 import pytest
 
-from registry.formats import limits
-from registry.formats.findings import errors
+from registry.core import limits
 from registry.formats.reading import FORMATS, read
+from registry.scoring.findings import errors
 from registry.scoring.result import score
 from registry.scoring.scale import Rules
 from tests.formats.made_up import HEADER, PAIRS, ROWS, TABLE, codes, lineups, located, reading

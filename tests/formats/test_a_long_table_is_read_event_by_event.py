@@ -2,7 +2,7 @@ import datetime as dt
 import random
 import tracemalloc
 
-from registry.formats import limits
+from registry.core import limits
 from registry.formats.reading import read_events
 from tests.formats.made_up import TWO_PAIRS, codes, lineups, located, usebio
 

@@ -5,11 +5,13 @@ import struct
 import pytest
 import xlsxwriter
 
-from registry.formats import limits, workbook, workbook_archive, workbook_process
-from registry.formats.any_table import table_from_bytes, table_from_path
-from registry.formats.findings import Unreadable
-from registry.formats.header import heading_key
+from registry.core import limits
+from registry.formats import workbook
 from registry.formats.reading import FORMATS, read, read_events
+from registry.formats.rows.any_table import table_from_bytes, table_from_path
+from registry.formats.rows.header import heading_key
+from registry.formats.workbook import archive, process
+from registry.scoring.findings import Unreadable
 from tests.formats import made_up_files as files
 from tests.formats.made_up import PAIRS, TABLE, codes, lineups, located
 from tests.formats.made_up_files import CELLS, DAY, TABLE_WRITERS, edited, ods, ods_row, xls, xlsx
@@ -21,7 +23,7 @@ APART = workbook.run_process
 @pytest.fixture(autouse=True)
 def _in_this_process(monkeypatch):
     """Far quicker. Files that could abort the library go through `read_apart`."""
-    monkeypatch.setattr(workbook, "run_process", workbook_process.convert)
+    monkeypatch.setattr(workbook, "run_process", process.convert)
 
 
 @pytest.fixture
@@ -194,7 +196,7 @@ def test_a_refusal_names_its_cause(code, number):
 
 
 def test_xml_may_be_just_as_deep_as_the_limit_and_come_in_any_pieces(monkeypatch):
-    monkeypatch.setattr(workbook_archive, "_CHUNK", 700)
+    monkeypatch.setattr(archive, "_CHUNK", 700)
     deep = edited(xlsx(), SHEET, b"<sheetData>", b"<a>" * 49 + b"</a>" * 49 + b"<sheetData>")
     assert lineups(read(deep)) == PAIRS
 

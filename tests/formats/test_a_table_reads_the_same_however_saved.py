@@ -3,10 +3,10 @@ import unicodedata
 
 import pytest
 
-from registry.formats.columns import COLUMN_CHOICES, blank_table, column_for
-from registry.formats.ranking import Hints, Kind
 from registry.formats.reading import read
+from registry.formats.table.columns import COLUMN_CHOICES, blank_table, column_for
 from registry.formats.text import ENCODINGS
+from registry.scoring.ranking import Hints, Kind
 from tests.formats.made_up import HEADER, PAIRS, ROWS, TABLE, codes, lineups, located, reading
 
 SAVED = {

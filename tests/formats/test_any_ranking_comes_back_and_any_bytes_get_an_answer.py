@@ -9,11 +9,12 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from registry.formats import workbook, workbook_process
-from registry.formats.members import member
-from registry.formats.ranking import Entrant, Kind, Ranking
+from registry.formats import workbook
 from registry.formats.reading import read
-from registry.formats.table_members import are_plain, read_member
+from registry.formats.table.members import are_plain, read_member
+from registry.formats.workbook import process
+from registry.scoring.members import member
+from registry.scoring.ranking import Entrant, Kind, Ranking
 from tests.formats import made_up
 from tests.formats import made_up_files as files
 from tests.formats.answers import assert_answered
@@ -115,7 +116,7 @@ def test_usebio_gives_back_its_ranking(ranking, codec):
 @settings(seeded, max_examples=20)
 @given(rankings())
 def test_a_spreadsheet_gives_back_its_ranking(write, ranking):
-    with patch.object(workbook, "run_process", workbook_process.convert):  # far quicker
+    with patch.object(workbook, "run_process", process.convert):  # far quicker
         assert read_back(write(as_cells(ranking))) == ranking
 
 

@@ -2,10 +2,10 @@ import datetime as dt
 
 import pytest
 
-from registry.formats import limits
-from registry.formats.findings import errors
+from registry.core import limits
+from registry.scoring.findings import errors
 from tests.formats.made_up_files import xlsx
-from titles.openings_table import read_openings
+from titles.openings.reader import read_openings
 
 HEADER = "id,name,balance,title,title_date"
 ROWS = ["11,Zoë Lund,600,,", "12,Bo Ek,450.50,,"]

@@ -2,9 +2,9 @@ import datetime as dt
 
 import pytest
 
-from registry.formats import limits
-from registry.formats.ranking import Hints, Kind, Role
+from registry.core import limits
 from registry.formats.reading import read, read_events
+from registry.scoring.ranking import Hints, Kind, Role
 from tests.formats.made_up import PAIRS, codes, lineups, located
 from tests.formats.made_up_files import BYES, DAY, MATCH, PBN_ROWS, TEAM_COLUMNS, TEAM_ROWS, pbn
 

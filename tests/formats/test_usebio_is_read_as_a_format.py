@@ -2,9 +2,9 @@ import datetime as dt
 
 import pytest
 
-from registry.formats import limits
-from registry.formats.ranking import Kind, Role
+from registry.core import limits
 from registry.formats.reading import read
+from registry.scoring.ranking import Kind, Role
 from tests.formats.made_up import (
     TWO_PAIRS,
     boards,

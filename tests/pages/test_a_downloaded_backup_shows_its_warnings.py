@@ -1,7 +1,7 @@
 import pytest
 
-from registry import originals
-from registry.refusal import Refusal
+from registry.core import originals
+from registry.core.refusal import Refusal
 
 PAGE = "/admin/registry/installation/"
 

@@ -1,8 +1,8 @@
 import pytest
 
-from registry.cover import Cover
+from registry.core.refusal import Refusal
+from registry.intake.sanctions import Cover
 from registry.models import Organiser
-from registry.refusal import Refusal
 from registry.services import organisers
 from tests.support.world import day
 

@@ -6,7 +6,8 @@ from registry.models import Action
 from registry.services import applications, moves, organisers, people
 from tests.support.wizard import games_table
 from tests.support.world import HOUR, NOW, day, rolled_back
-from titles.services import corrections, grants, openings
+from titles.openings import take_over
+from titles.services import corrections, grants
 from titles.wizard.services.games import record_file
 
 SPAN = {"first_day": "2026-01-01", "last_day": "2026-12-31"}
@@ -76,7 +77,7 @@ def keys(world):
     organisers.revoke(secretary, two, day=day("2025-06-01"), reason="Closed")
     moves.move_event(world.sender, moving, starts_at=NOW + HOUR, ends_at=NOW + 2 * HOUR, reason="Outage")
     opening = {"data": b"id,balance\nc,5\n", "cut_off": day("2020-01-01"), "organiser": world.organiser}
-    openings.take_over(secretary, reason="Handover", **opening)
+    take_over.take_over(secretary, reason="Handover", **opening)
     posted = corrections.disqualify_entrant(secretary, world.post(), entrant=0, reason="Ruled")
     grants.grant_title(secretary, player := world.player("c"), title=2, day=day("2020-01-01"), reason="Ruled")
     record_file(secretary, data=games_table("ann bob cy", count=1))

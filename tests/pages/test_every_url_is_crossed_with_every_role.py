@@ -9,7 +9,7 @@ from registry.services import applications, drafts, people
 from tests.pages.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
 from tests.support.wizard import games_table
 from tests.support.world import FOUR_PAIRS, NOW, rolled_back, table
-from titles.certificates import claims
+from titles.certificate.codes import claims
 from titles.models import Entry
 from titles.wizard import models as wizard
 from titles.wizard.services.games import record_file

@@ -1,8 +1,8 @@
 import pytest
 
-from registry import clock
+from registry.core import clock
+from registry.core.refusal import Refusal
 from registry.models import Invitation, Person
-from registry.refusal import Refusal
 from registry.services import people
 from tests.support.world import DAY, NOW, PASSWORD
 

@@ -2,7 +2,7 @@ import datetime as dt
 
 import pytest
 
-from registry import clock
+from registry.core import clock
 from registry.models import Event
 from registry.services import results
 from tests.support.world import FOUR_PAIRS, day, table

@@ -1,11 +1,11 @@
 import lxml.html
 import pytest
 
+from registry.core.refusal import Refusal
 from registry.models import Organiser, Player
-from registry.refusal import Refusal
 from titles.demo.build import ensure_demo
 from titles.models import Standing, YearStart
-from titles.verification import verify
+from titles.standings.verification import verify
 
 
 def hundredths(shown):

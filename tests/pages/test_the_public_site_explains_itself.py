@@ -10,15 +10,15 @@ from registry.models import Account, Player
 from registry.services import organisers
 from tests.support.installation import rows
 from tests.support.world import day, table
-from titles.certificates import claims
+from titles.certificate.codes import claims
 from titles.models import Entry, Standing
-from titles.outlook import KEEPS_WOTP
 from titles.privacy.erasure import erase_player
 from titles.public import lists
 from titles.public.open_data import FIELDS
-from titles.replay import depreciated
+from titles.rules.outlook import KEEPS_WOTP
+from titles.rules.replay import depreciated
 from titles.services import corrections, players
-from titles.working import working
+from titles.statement.calculation import working
 
 
 def name(world, who, text, country=""):

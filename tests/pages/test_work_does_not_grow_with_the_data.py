@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from registry import bulk
+from registry.core import bulk
 from tests.support.world import table
 from titles.services import years
 

@@ -5,7 +5,7 @@ import json
 
 from allauth.mfa.totp.internal import auth as totp
 
-from registry import clock, jobs
+from registry.core import clock, jobs
 from registry.intake.choices import Choices
 from registry.intake.upload import examine
 from registry.scoring.edits import Edit
@@ -13,9 +13,10 @@ from registry.services import applications, drafts, moves, organisers, results, 
 from tests.support.commands import call
 from tests.support.wizard import MARCH, games_table
 from tests.support.world import DAY, FOUR_PAIRS, NOW, World, day, table
-from titles.certificates import claims
+from titles.certificate.codes import claims
+from titles.openings import take_over
 from titles.privacy.erasure import erase_player
-from titles.services import corrections, grants, linking, openings, players
+from titles.services import corrections, grants, linking, players
 from titles.wizard.services import games, months, names, settings
 from titles.wizard.services import openings as wizard_openings
 
@@ -40,7 +41,7 @@ def fill():
 def _bridge(world):
     staff, two = world.secretary, world.sanction("TWO", "Asia/Shanghai")
     old = "id,name,country,balance,title,title_date\nold,Zoë Müller,GER,812.5,WOBM,2012-05-05\n王,王芳,CHN,2.5,,\n"
-    openings.take_over(staff, data=old.encode(), cut_off=day("2020-01-01"), organiser=two, reason=WHY)
+    take_over.take_over(staff, data=old.encode(), cut_off=day("2020-01-01"), organiser=two, reason=WHY)
     world.give("a", 2500, "2022-01-10")
     world.give("b", 700, "2025-09-10")
     first = world.post("2023-01-10")

@@ -1,4 +1,6 @@
+import ast
 import json
+import sys
 from functools import reduce
 from importlib import import_module
 from itertools import takewhile
@@ -6,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from registry.released import OldPaths
 from tests.releases import interface
 
 RELEASES = sorted(Path(__file__).parent.glob("*/interface.json"))
@@ -80,3 +83,36 @@ def test_every_route_keeps_its_name_and_address(released):
 
 def test_the_api_keeps_its_operations_and_fields(released):
     assert set(released["api"]) - set(interface.api()) == set()
+
+
+def test_an_old_path_is_the_very_module_so_that_patching_it_works():
+    assert import_module("titles.replay") is import_module("titles.rules.replay")
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "from registry.chasing import mail; mail.write_mail",
+        "import registry.chasing.mail; registry.chasing.mail.write_mail",
+        "from registry import bulk, clock; bulk.__name__, clock.now",
+        "from titles import ledger; ledger.reverse",
+        "from titles.ledger import *; reverse",
+        "from titles.statement import statement",
+    ],
+)
+def test_every_way_of_importing_an_old_path_works(program):
+    exec(program, {})
+
+
+def test_nothing_in_the_project_imports_an_old_path():
+    finders = [finder for finder in sys.meta_path if isinstance(finder, OldPaths)]
+    old = {path for finder in finders for path in (*finder.modules, *finder.names)}
+    root, found = Path(__file__).parents[2], []
+    for path in (path for folder in (*interface.PACKAGES, "tests") for path in (root / folder).rglob("*.py")):
+        if not {"released", "releases"} & set(path.parts):
+            for node in ast.walk(ast.parse(path.read_text())):
+                if isinstance(node, ast.ImportFrom):
+                    imported = {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+                    found += [f"{path.relative_to(root)}: {name}" for name in imported & old]
+    assert len(old) > 50
+    assert found == []

@@ -1,9 +1,9 @@
 """Small made-up rankings."""
 
-from registry.formats.members import member
-from registry.formats.ranking import Entrant, Kind, Ranking
 from registry.scoring.awards import awards
+from registry.scoring.members import member
 from registry.scoring.points import plain
+from registry.scoring.ranking import Entrant, Kind, Ranking
 from registry.scoring.result import score
 from registry.scoring.scale import Rules
 

@@ -2,9 +2,9 @@ from fractions import Fraction
 
 import pytest
 
-from registry.formats.members import member
-from registry.formats.ranking import Kind, Role
+from registry.scoring.members import member
 from registry.scoring.points import exact, parse, plain
+from registry.scoring.ranking import Kind, Role
 from registry.scoring.scale import Rounding
 from tests.scoring.made_up import by_player, entrants, points, scored
 

@@ -1,8 +1,8 @@
 import pytest
 
-from registry.formats.findings import error
-from registry.formats.members import member
-from registry.formats.ranking import Kind, Member, Ranking
+from registry.scoring.findings import error
+from registry.scoring.members import member
+from registry.scoring.ranking import Kind, Member, Ranking
 from registry.scoring.result import Stated, score
 from registry.scoring.scale import Rules
 from tests.scoring.made_up import entrants, located, scored

@@ -1,14 +1,14 @@
 import pytest
 from django.db import DatabaseError, connection, transaction
 
-from registry import originals
+from registry.core import originals
+from registry.core.refusal import Refusal
 from registry.models import Action, Event, Player, Submission
-from registry.refusal import Refusal
 from registry.services import events, organisers, results
 from tests.support.world import FOUR_PAIRS, day, table
 from titles.models import Entry, Rung, YearEnd
 from titles.services.posting import approve_result
-from titles.verification import verify
+from titles.standings.verification import verify
 
 NAMED = table(*FOUR_PAIRS, event="Open", end_date="2026-05-30", kind="pairs", boards=18)
 

@@ -2,10 +2,10 @@ import datetime as dt
 
 import pytest
 
-from registry import clock
+from registry.core import clock
+from registry.core.refusal import Refusal
 from registry.intake.choices import Choices
 from registry.models import Event, Series
-from registry.refusal import Refusal
 from registry.services import events, moves, organisers, series
 from tests.support.commands import call
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, day, table

@@ -20,7 +20,7 @@ from registry.models import Account
 from tests.support.world import DAY, table
 from titles.models import Standing, YearStart
 from titles.services import corrections, linking, years
-from titles.verification import verify
+from titles.standings.verification import verify
 
 DAYS = st.integers(0, 7).map(lambda n: dt.date(2020, 1, 1) + 200 * n * DAY)
 ORDERS = st.permutations("abcde").map(lambda ids: ids[:4])

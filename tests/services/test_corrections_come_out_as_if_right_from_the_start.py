@@ -1,16 +1,16 @@
 import pytest
 
+from registry.core.refusal import Refusal
 from registry.models import Question, Submission
-from registry.refusal import Refusal
 from registry.services import results
 from tests.shared import SAMPLES, needs_samples
 from tests.support.installation import rows
 from tests.support.world import FOUR_PAIRS, day, table
 from titles.models import Entry, TitleGrant
+from titles.openings.take_over import take_over
 from titles.privacy.export import export_player
 from titles.services import corrections, linking, players
-from titles.services.openings import take_over
-from titles.verification import verify
+from titles.standings.verification import verify
 
 
 @pytest.fixture(autouse=True)

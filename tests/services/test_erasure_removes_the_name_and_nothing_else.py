@@ -5,17 +5,17 @@ import pytest
 from django.apps import apps
 from django.core.mail import EmailMessage
 
-from registry import originals
-from registry.chasing.mail import write_mail
+from registry.core import originals
+from registry.core.refusal import Refusal
+from registry.mail.outbox import write_mail
 from registry.models import Action, Mail, Original, Player, Submission
-from registry.refusal import Refusal
 from registry.services import results
 from registry.services.drafts import start_draft
 from tests.support.commands import call
 from tests.support.world import DAY, NOW
 from titles.privacy.erasure import erase_entrant, erase_player
 from titles.services import corrections, players
-from titles.verification import verify
+from titles.standings.verification import verify
 
 HEAD = "event,end_date,kind,boards,place,team,id1,name1,id2,name2\n"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from registry import clock, jobs
+from registry.core import clock, jobs
 from registry.models import Job, Organiser
 from tests.support.world import DAY, NOW
 

@@ -6,8 +6,8 @@ import re
 import pytest
 from aiosmtpd.controller import Controller
 
-from registry import clock, jobs
-from registry.chasing.record import punctuality
+from registry.core import clock, jobs
+from registry.mail.punctuality import punctuality
 from registry.models import Installation, Job, Mail
 from registry.services import events, people, results
 from tests.support.installation import free_port

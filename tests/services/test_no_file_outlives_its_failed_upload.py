@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from registry import jobs, originals
+from registry.core import jobs, originals
 from registry.models import Original
 from tests.support.world import rolled_back
 

@@ -6,7 +6,7 @@ from registry.scoring.edits import Edit
 from registry.scoring.result import Stated
 from registry.services import organisers, results
 from tests.support.world import FOUR_PAIRS, table
-from titles.verification import verify
+from titles.standings.verification import verify
 
 
 @pytest.fixture

@@ -1,16 +1,16 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from registry.core.refusal import Refusal
 from registry.formats.cells import BadCell
 from registry.intake.plain_tables import amount
 from registry.models import Player, Submission
-from registry.refusal import Refusal
 from tests.support.commands import call
 from tests.support.world import FOUR_PAIRS, day, table
+from titles.openings.take_over import take_over, undo_for_player, undo_take_over
 from titles.services import corrections
-from titles.services.openings import take_over, undo_for_player, undo_take_over
 from titles.services.posting import approve_result
-from titles.verification import verify
+from titles.standings.verification import verify
 
 OLD = b"ID;Name;Points;Title;Date won\na;Name a;1.200,50;;\nlife;Old Hand;40;wobim;21/03/2009\n"
 

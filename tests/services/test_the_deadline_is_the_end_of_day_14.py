@@ -2,9 +2,9 @@ import datetime as dt
 
 import pytest
 
-from registry import clock
+from registry.core import clock
+from registry.core.refusal import Refusal
 from registry.models import Event
-from registry.refusal import Refusal
 from registry.services import events, results
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, day, table
 

@@ -6,14 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from registry import bulk, clock
-from registry.formats.ranking import Member
-from registry.services.accounts import open_accounts
+from registry.core import bulk, clock
+from registry.players.accounts import open_accounts
+from registry.scoring.ranking import Member
 from tests.support.world import DAY, day, rolled_back
-from titles import facts, standings
+from titles import standings
 from titles.models import Entry, Standing, TitleGrant, YearEnd, YearStart
 from titles.screening import doubtful
-from titles.verification import verify
+from titles.standings import histories
+from titles.standings.verification import verify
 
 STARTS = [day("2023-01-01"), day("2024-01-01"), day("2025-01-01")]
 DAYS = st.sampled_from([start + n * DAY for start in STARTS for n in (-1, 0, 1)])
@@ -108,7 +109,7 @@ def test_records_that_only_add_up_are_not_cleared_if_the_replay_differs(world):
                     YearEnd.objects.create(player_id=player, year_start=end, balance=balance, carried=carried, title=0)
                     balance = carried
             Standing.objects.create(player_id=player, balance=balance, title=0, last_day=max(e[1] for e in entries))
-            assert player in doubtful(EVERYONE, STARTS) or facts.differences([player], STARTS) == []
+            assert player in doubtful(EVERYONE, STARTS) or histories.differences([player], STARTS) == []
 
     check()
 
@@ -117,7 +118,7 @@ def test_records_that_only_add_up_are_not_cleared_if_the_replay_differs(world):
 def test_players_with_too_many_entries_to_fetch_together_are_replayed_whole(world, monkeypatch, most):
     for on in ("2026-01-01", "2026-02-01", "2026-03-01"):
         world.post(on, ("a b", f"c x{on}", "e f", "g h"))
-    together = facts.replayed(EVERYONE, [])
+    together = histories.replayed(EVERYONE, [])
     assert len(together) == 6
-    monkeypatch.setattr(facts, "ENTRIES_AT_ONCE", most)
-    assert facts.replayed(EVERYONE, []) == facts.replayed(list(EVERYONE), []) == together
+    monkeypatch.setattr(histories, "ENTRIES_AT_ONCE", most)
+    assert histories.replayed(EVERYONE, []) == histories.replayed(list(EVERYONE), []) == together

@@ -4,16 +4,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from registry import bulk, clock, jobs
-from registry.formats.ranking import Member
+from registry.core import bulk, clock, jobs
 from registry.models import Job
-from registry.services.accounts import open_accounts
+from registry.players.accounts import open_accounts
+from registry.scoring.ranking import Member
 from tests.support.world import DAY, HOUR, NOW, day, rolled_back, table
-from titles import facts, standings
+from titles import standings
 from titles.models import Entry, Standing, YearStart
-from titles.replay import depreciated, replay
+from titles.rules.replay import depreciated, replay
 from titles.services import years
-from titles.verification import verify
+from titles.standings import histories
+from titles.standings.verification import verify
 
 DAYS = st.integers(0, 9).map(lambda n: dt.date(2020, 1, 1) + 100 * n * DAY)
 
@@ -78,7 +79,7 @@ def test_any_order_of_results_and_year_starts_gives_the_same_standings(world, re
                     world.give(step[0], step[1], str(step[2]))
             assert list(verify()) == []
             names = dict(Standing.objects.values_list("player", "player__name"))
-            return {names[player]: history for player, history in facts.stored(list(names)).items()}
+            return {names[player]: history for player, history in histories.stored(list(names)).items()}
 
     timely = sorted([*starts, *results], key=lambda step: (step, 0) if isinstance(step, dt.date) else (step[2], 1))
     assert outcome(data.draw(st.permutations(timely))) == outcome(timely)
@@ -104,7 +105,7 @@ def test_the_set_based_year_close_equals_the_pure_replay(world, ledger, starts):
             YearStart.objects.create(date=start, applied_at=NOW)
             standings.close_year(start)
         expected = {k.player_id: replay(days.items(), starts) for k, days in zip(known, ledger, strict=True)}
-        assert facts.stored(list(expected)) == {player: h for player, h in expected.items() if h.position}
+        assert histories.stored(list(expected)) == {player: h for player, h in expected.items() if h.position}
         assert list(verify()) == []
 
 

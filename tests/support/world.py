@@ -10,18 +10,18 @@ from allauth.mfa.totp.internal import auth as totp
 from django.db import transaction
 from django.test import Client
 
-from registry import clock, jobs
-from registry.changes import SYSTEM, Actor
+from registry.core import clock, jobs
+from registry.core.changes import SYSTEM, Actor
 from registry.intake.upload import examine
 from registry.models import Account, Job
 from registry.services import events, organisers, people, results, rules, series, tokens
-from titles.ladder import _ladder
 from titles.models import Standing
 from titles.public.forms import _drawn
 from titles.public.lists import _holder_counts
-from titles.replay import Title
+from titles.rules.replay import Title
 from titles.services import years
 from titles.services.posting import approve_result
+from titles.standings.ranks import _ladder
 from titles.wizard.public.lists import _all_scores, _lines_so_far
 
 NOW = dt.datetime(2026, 6, 1, 12, tzinfo=dt.UTC)

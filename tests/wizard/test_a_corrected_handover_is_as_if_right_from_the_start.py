@@ -4,11 +4,11 @@ from itertools import pairwise
 import pytest
 from django.db import transaction
 
+from registry.core.refusal import Refusal
 from registry.models import Action
-from registry.refusal import Refusal
 from tests.support.wizard import APRIL, MARCH, record, standings
 from tests.support.world import day
-from titles.verification import verify
+from titles.standings.verification import verify
 from titles.wizard.models import Award, Month, cut_off
 from titles.wizard.services import months, names, openings
 

@@ -1,9 +1,9 @@
 import pytest
 
-from registry.refusal import Refusal
+from registry.core.refusal import Refusal
 from tests.support.wizard import APRIL, MARCH, USUAL, record, standings
 from tests.support.world import day
-from titles.verification import verify
+from titles.standings.verification import verify
 from titles.wizard.services import months, names, openings
 from titles.wizard.services.settings import change_settings
 

@@ -4,15 +4,15 @@ import pytest
 from django.core.management import CommandError
 from django.db import DatabaseError, transaction
 
-from registry import clock, jobs
+from registry.core import clock, jobs
+from registry.core.refusal import Refusal
 from registry.models import Installation, Player
-from registry.refusal import Refusal
 from tests.shared import EXAMPLES
 from tests.support.commands import call
 from tests.support.installation import rows
 from tests.support.wizard import APRIL, MARCH, USUAL, games_table, record, standings
 from tests.support.world import HOUR, NOW, day
-from titles.verification import verify
+from titles.standings.verification import verify
 from titles.wizard.models import Award, Game, Month
 from titles.wizard.services import games, months, names, openings
 from titles.wizard.services.settings import change_settings

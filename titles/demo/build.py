@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from django.contrib.auth.models import User
 
-from registry import clock, jobs
-from registry.changes import SYSTEM, Actor, one_at_a_time
+from registry.core import clock, jobs
+from registry.core.changes import SYSTEM, Actor, one_at_a_time
+from registry.core.refusal import Refusal
 from registry.models import Action, Installation, Job, Organiser, Person
 from registry.models.people import Role
-from registry.refusal import Refusal
 from registry.services import organisers, people
 from titles.demo.people import ORGANISERS, made_up_players
 from titles.demo.queues import fill_queues

@@ -2,10 +2,10 @@
 
 import datetime as dt
 
-from registry import clock
-from registry.formats.ranking import Kind
+from registry.core import clock
 from registry.intake.choices import Choices
 from registry.intake.upload import examine
+from registry.scoring.ranking import Kind
 from registry.scoring.result import Stated
 from registry.services import applications, organisers, results, series
 from titles.demo.season import DAY, Season

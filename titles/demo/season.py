@@ -6,8 +6,8 @@ import io
 import random
 from dataclasses import dataclass
 
-from registry import clock
-from registry.changes import Actor
+from registry.core import clock
+from registry.core.changes import Actor
 from registry.intake.upload import examine
 from registry.models import Event, Organiser, Submission
 from registry.scoring.points import POINT

@@ -7,11 +7,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from registry.changes import Actor
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
 from registry.desk.once import AlreadyDone, once
 from registry.desk.pages import Page
 from registry.models import Submission
-from registry.refusal import Refusal
 from titles.desk.previewed import confirm, effects_context
 from titles.services import previews
 from titles.services.posting import approve_result

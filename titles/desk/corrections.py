@@ -5,12 +5,12 @@ from typing import Any
 
 from django import forms
 
+from registry.core import limits
 from registry.desk.acts import Act, TellOrganiserForm
-from registry.formats import limits
-from registry.formats.ranking import Entrant, Role
 from registry.models import Submission
 from registry.models.people import Power
 from registry.scoring.edits import label, lineup
+from registry.scoring.ranking import Entrant, Role
 from registry.web.fields import BoardsField, DayField
 from titles.desk.previewed import PreviewedAct
 from titles.services import corrections

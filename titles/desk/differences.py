@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from registry.formats.members import account_key
 from registry.scoring.awards import Award, Placing, awards
 from registry.scoring.edits import label
+from registry.scoring.members import account_key
 from registry.web.result_view import place_text
 
 

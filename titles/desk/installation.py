@@ -9,12 +9,12 @@ from django.conf import settings
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
-from registry import clock
+from registry.core import clock
+from registry.core.liveness import background_facts
 from registry.desk.acts import Act, ReasonForm
 from registry.desk.cells import badge
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Notice
-from registry.liveness import background_facts
 from registry.models import Action, Installation
 from registry.scoring.dates import spelt
 from registry.services import people

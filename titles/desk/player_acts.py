@@ -13,8 +13,9 @@ from registry.models import Organiser, Player
 from registry.models.people import Power
 from titles.desk import player_forms as forms
 from titles.desk.previewed import PreviewedAct
+from titles.openings import take_over
 from titles.privacy import erasure, export
-from titles.services import corrections, grants, linking, openings, players
+from titles.services import corrections, grants, linking, players
 
 UNDONE = "The balance and any title taken over with it count as never entered, and the right ones can then be."
 NO_POINTS = "This changes nobody's points or title."
@@ -112,7 +113,7 @@ PLAYER_ACTS = [
     PreviewedAct(
         slug="undo-opening",
         label="Undo the opening balance",
-        service=openings.undo_for_player,
+        service=take_over.undo_for_player,
         form=ReasonForm,
         about=UNDONE,
         done="The opening balance is undone.",
@@ -163,7 +164,7 @@ LIST_ACTS = [
     PreviewedAct(
         slug="take-over",
         label="Take over opening balances",
-        service=openings.take_over,
+        service=take_over.take_over,
         form=forms.TakeOverForm,
         about="A spreadsheet with the columns id, name and balance, and if you wish organiser, country, title and "
         "title_date. An account gets one opening balance, and results from before the cut-off date are then held.",
@@ -173,7 +174,7 @@ LIST_ACTS = [
     PreviewedAct(
         slug="undo-take-over",
         label="Undo a take-over",
-        service=openings.undo_take_over,
+        service=take_over.undo_take_over,
         form=forms.UndoTakeOverForm,
         about=UNDONE,
         done="Opening balances undone: {result}.",

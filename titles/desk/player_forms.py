@@ -2,19 +2,18 @@ from typing import Any
 
 from django import forms
 
-from registry import clock
+from registry.core import clock, limits
 from registry.desk.acts import ReasonForm
 from registry.desk.files import FileForm
-from registry.formats import limits
-from registry.formats.countries import COUNTRIES
-from registry.formats.members import account_key, member
-from registry.formats.ranking import Member
 from registry.formats.text import clean
 from registry.models import Account, Organiser, Player
 from registry.scoring import points
+from registry.scoring.countries import COUNTRIES
+from registry.scoring.members import account_key, member
+from registry.scoring.ranking import Member
 from registry.web.fields import DayField
 from titles.models import TitleGrant
-from titles.replay import TITLES
+from titles.rules.replay import TITLES
 from titles.services.linking import family
 
 

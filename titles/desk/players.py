@@ -13,16 +13,16 @@ from registry.desk.cells import link_to
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
-from registry.lookalikes import lookalikes
 from registry.models import Account, Player
 from registry.models.people import Power
+from registry.players.duplicates import lookalikes
+from registry.players.search import matching
 from registry.scoring.points import two_decimals
-from registry.search import matching
 from registry.web.access import powers, require
 from titles.desk.player_acts import LIST_ACTS, PLAYER_ACTS
 from titles.desk.player_forms import grants_of
 from titles.models import Entry, Standing
-from titles.replay import TITLES, Title
+from titles.rules.replay import TITLES, Title
 
 
 def _titled(found: QuerySet[Player]) -> QuerySet[Player]:

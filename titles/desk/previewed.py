@@ -8,17 +8,17 @@ from typing import Any, TypeVar
 from django.db import models
 from django.http import HttpRequest, HttpResponse
 
-from registry.changes import Actor
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm
 from registry.desk.once import once
 from registry.desk.pages import Page
 from registry.models.people import Power
-from registry.refusal import Refusal
 from registry.scoring.packing import digest
 from registry.web.access import powers
 from registry.web.submitting import add_refusal
-from titles.effects import Effects
 from titles.services import previews
+from titles.standings.effects import Effects
 
 R = TypeVar("R")
 

@@ -9,7 +9,8 @@ from django.db.models import Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from registry.changes import Actor
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm, ReasonForm, TellOrganiserForm
 from registry.desk.cells import badge, link_to
 from registry.desk.lists import choice_filter
@@ -18,7 +19,6 @@ from registry.desk.site import HomeItem, Queue
 from registry.intake.assessment import reassess
 from registry.models import Submission
 from registry.models.people import Power
-from registry.refusal import Refusal
 from registry.scoring.points import plain
 from registry.services import results
 from registry.web.access import powers, require

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from django import forms
 from django.contrib import admin
 
-from registry import clock
+from registry.core import clock
 from registry.desk.acts import Act, ReasonForm
 from registry.desk.pages import Page
 from registry.models import RuleChange

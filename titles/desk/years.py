@@ -7,7 +7,7 @@ from django.contrib import admin
 from django.core.paginator import Paginator
 from django.http import HttpRequest
 
-from registry import clock
+from registry.core import clock
 from registry.desk.acts import NoteForm, ReasonForm
 from registry.desk.cells import badge
 from registry.desk.pages import Page
@@ -17,7 +17,7 @@ from registry.web.fields import DayField
 from titles.desk.previewed import PreviewedAct
 from titles.models import YearStart
 from titles.services import years
-from titles.year_report import year_report
+from titles.standings.year_report import year_report
 
 
 def _unconfirmed() -> list[dt.date]:

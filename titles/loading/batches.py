@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from registry.changes import COMMAND_LINE
-from registry.formats.findings import Finding, error
-from registry.formats.ranking import Hints
+from registry.core.changes import COMMAND_LINE
 from registry.models import Event, Submission
+from registry.scoring.findings import Finding, error
+from registry.scoring.ranking import Hints
 from registry.scoring.result import Stated
-from titles.ledger import Line
+from titles.ledger.entries import Line
 
 
 class Checked(NamedTuple):

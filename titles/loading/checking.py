@@ -11,25 +11,25 @@ from typing import IO
 
 from django.db.models import Max
 
-from registry import clock
-from registry.cover import Cover
-from registry.formats.findings import Finding, error, errors, warning
-from registry.formats.ranking import Ranking, Reading
+from registry.core import clock
+from registry.core.refusal import Refusal
 from registry.formats.reading import read_events
 from registry.intake import event_checks, matching
 from registry.intake.assessment import scored_columns
 from registry.intake.masks import Masks
 from registry.intake.matching import Match
 from registry.intake.record_checks import COUNTS_AS_SENT, check_bans, check_cut_off, check_staff_changes
+from registry.intake.sanctions import Cover
 from registry.models import Account, Ban, Event, Organiser, Submission
 from registry.models.rules import RuleBook
-from registry.refusal import Refusal
 from registry.scoring import packing
 from registry.scoring.dates import spelt
+from registry.scoring.findings import Finding, error, errors, warning
 from registry.scoring.names import name_key
+from registry.scoring.ranking import Ranking, Reading
 from registry.scoring.result import score
 from registry.services.results import event_columns
-from titles.ledger import lines_of
+from titles.ledger.entries import lines_of
 from titles.loading.batches import Batch, Checked, Request, conflict, digests_on_record
 
 # Small enough that a batch soon gives the write lock back.

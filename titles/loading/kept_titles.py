@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
-from registry.changes import Actor, one_at_a_time
-from titles.effects import LostTitle, unwatched, watching
+from registry.core.changes import Actor, one_at_a_time
 from titles.models import Standing, TitleGrant
-from titles.replay import Position
+from titles.rules.replay import Position
 from titles.services.grants import cancel_grant
 from titles.services.previews import keep_titles
+from titles.standings.effects import LostTitle, unwatched, watching
 
 
 class TitleKeeper:

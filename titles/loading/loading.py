@@ -10,21 +10,22 @@ from typing import Any
 from django.db import connection
 from django.db.models import Max
 
-from registry import bulk, clock, originals
-from registry.changes import Actor, change, log
+from registry.core import bulk, clock, originals
+from registry.core.changes import Actor, change, log
+from registry.core.refusal import Refusal
 from registry.formats.text import clean
 from registry.intake.matching import known_events
 from registry.models import Event, Organiser, Original, Submission
-from registry.refusal import Refusal
 from registry.services import organisers
 from registry.services.events import described
 from registry.services.results import add_version
-from titles import ledger, standings
-from titles.effects import LostTitle
+from titles import standings
+from titles.ledger import entries
 from titles.loading.batches import Batch, Checked, Request, conflict, digests_on_record
 from titles.loading.checking import Checker
 from titles.loading.kept_titles import TitleKeeper
 from titles.services.years import catch_up
+from titles.standings.effects import LostTitle
 
 
 @dataclass
@@ -114,7 +115,7 @@ def _post_batch(
     known = Submission.objects.filter(event__in=[event for _, event in pairs if event])
     versions = dict(known.values_list("event").annotate(Max("version")))
     earlier = {version.event_id: version.pk for version in known.posted().only("event")}
-    players = ledger.reverse(list(earlier.values()))
+    players = entries.reverse(list(earlier.values()))
     known.posted().update(status=Submission.Status.CORRECTED)
     known.waiting().update(status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name)
 
@@ -139,10 +140,10 @@ def _post_batch(
             events.append({"id": event_pk, **checked.event, **done, **fresh})
         own = {"id": pk, "event_id": event_pk, "version": versions.get(event_pk, 0) + 1}
         submissions.append({**own, "correction": event_pk in earlier, **common, **checked.submission})
-        postings.append(ledger.Posting(pk, checked.submission["end_date"], checked.lines))
+        postings.append(entries.Posting(pk, checked.submission["end_date"], checked.lines))
     _insert(Event, events)
     _insert(Submission, submissions)
-    standings.refresh(players | ledger.post(organiser, postings))
+    standings.refresh(players | entries.post(organiser, postings))
 
     loaded.corrected += len(earlier)
     loaded.posted += len(pairs) - len(earlier)

@@ -5,22 +5,22 @@ from collections import defaultdict
 
 from django.db.models import Q
 
-from registry import clock, jobs
-from registry.appearances import naming
-from registry.changes import Actor, change, log, need_reason
-from registry.formats.members import account_key, member
-from registry.formats.ranking import Member
+from registry.core import clock, jobs
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
 from registry.intake.masks import keyed_hash
 from registry.models import Account, Action, Erased, Installation, NameWord, Organiser, Player, Question, Submission
-from registry.refusal import Refusal
+from registry.players.accounts import open_accounts
+from registry.players.appearances import naming
 from registry.scoring import packing
 from registry.scoring.awards import place_entrants
+from registry.scoring.members import account_key, member
+from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub, with_stand_ins
-from registry.services.accounts import open_accounts
-from titles import effects
 from titles.privacy import traces
 from titles.services.linking import current, family
 from titles.services.players import check_present
+from titles.standings import effects
 
 NAME = "Erased player"
 

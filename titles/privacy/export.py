@@ -2,13 +2,13 @@ from typing import Any
 
 from django.db.models import Q
 
-from registry.appearances import naming
-from registry.changes import Actor, log, need_reason, one_at_a_time
-from registry.formats.members import account_key
+from registry.core.changes import Actor, log, need_reason, one_at_a_time
 from registry.models import Account, Action, Player, Submission
+from registry.players.appearances import naming
+from registry.scoring.members import account_key
 from registry.scoring.points import two_decimals
 from titles.models import Entry, Standing, TitleGrant
-from titles.replay import Title
+from titles.rules.replay import Title
 from titles.services.linking import current, family
 
 

@@ -7,9 +7,9 @@ from encodings.aliases import aliases
 from pathlib import Path
 from typing import NamedTuple
 
-from registry.formats.ranking import Hints, Member
 from registry.formats.reading import read_events
 from registry.formats.text import ENCODINGS
+from registry.scoring.ranking import Hints, Member
 from registry.scoring.result import Stated
 
 # Only the members matter here, so no fault in an event's facts may stop a reader.

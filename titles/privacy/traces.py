@@ -9,19 +9,19 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import connection, models
 
-from registry import bulk, clock, jobs, originals
-from registry.changes import COMMAND_LINE, SYSTEM, log, one_at_a_time
-from registry.formats.members import account_key
-from registry.formats.ranking import Member, Reading
+from registry.core import bulk, clock, jobs, originals
+from registry.core.changes import COMMAND_LINE, SYSTEM, log, one_at_a_time
+from registry.core.refusal import Refusal
 from registry.models import Action, Draft, Event, Job, Mail, Original, Series, Submission
-from registry.refusal import Refusal
 from registry.scoring import packing
 from registry.scoring.edits import Verb
+from registry.scoring.members import account_key
+from registry.scoring.ranking import Member, Reading
 from registry.scoring.scrubbing import ERASED, Scrub, with_stand_ins
 from registry.services.drafts import examine_draft
-from titles import effects
 from titles.models import TitleGrant
 from titles.privacy.rereading import file_names
+from titles.standings import effects
 
 # Text that people typed, or that quotes it.
 FREE_TEXT: dict[type[models.Model], tuple[str, ...]] = {

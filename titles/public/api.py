@@ -10,8 +10,8 @@ from pydantic import Field
 from registry.api.paging import Page, PageNumber, page_of
 from registry.api.problems import answers
 from registry.api.values import Day, Key, Text
-from registry.formats.findings import error
-from registry.refusal import Refusal
+from registry.core.refusal import Refusal
+from registry.scoring.findings import error
 from titles.models import Standing
 from titles.public import lists
 from titles.public.forms import TitleFilterForm

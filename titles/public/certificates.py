@@ -5,11 +5,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from registry import clock
+from registry.core import clock
 from registry.models import Installation, Player
 from registry.templatetags.words import points
+from titles.certificate.codes import claims, read_code
 from titles.certificate.drawing import Certificate, MissingFont, draw
-from titles.certificates import claims, read_code
 from titles.models import Standing, TitleGrant
 from titles.public.players import public_player
 from titles.services.linking import current

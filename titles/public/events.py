@@ -11,8 +11,8 @@ from django.utils.dates import WEEKDAYS_ABBR
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
-from registry import clock
-from registry.cover import Cover
+from registry.core import clock
+from registry.intake.sanctions import Cover
 from registry.models import Event, Organiser, Sanction, Suspension
 from registry.scoring import dates
 from registry.web.fields import MonthField

@@ -8,13 +8,13 @@ from django.utils.formats import date_format
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
-from registry import bulk
-from registry.changes import latest_change
-from registry.formats.countries import COUNTRIES
+from registry.core import bulk
+from registry.core.changes import latest_change
 from registry.models import Organiser
-from titles.facts import applied_year_starts
+from registry.scoring.countries import COUNTRIES
 from titles.public.lists import Filters
-from titles.replay import TITLES, Title
+from titles.rules.replay import TITLES, Title
+from titles.standings.histories import applied_year_starts
 
 
 def _organisers() -> list[tuple[str, Any]]:

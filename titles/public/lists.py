@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet
 
-from registry import bulk
-from registry.changes import latest_change
-from registry.formats.countries import COUNTRIES
+from registry.core import bulk
+from registry.core.changes import latest_change
 from registry.models import Account, Organiser
-from registry.search import matching
-from titles.ladder import Ladder, ladder
+from registry.players.search import matching
+from registry.scoring.countries import COUNTRIES
 from titles.models import Standing, YearEnd
-from titles.replay import SMALLEST_TOTAL, Title
+from titles.rules.replay import SMALLEST_TOTAL, Title
+from titles.standings.ranks import Ladder, ladder
 
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since")
 _TITLES = tuple(Title)

@@ -6,19 +6,19 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from registry import clock
+from registry.core import clock
 from registry.models import Organiser, Player
-from registry.search import MOST_FOUND, long_enough, search
-from titles.certificates import claims
-from titles.ladder import ladder
+from registry.players.search import MOST_FOUND, long_enough, search
+from titles.certificate.codes import claims
 from titles.models import Standing
-from titles.outlook import outlook
-from titles.public.chart import chart
 from titles.public.lists import Listing
 from titles.public.tables import RankingTable
+from titles.rules.outlook import outlook
 from titles.services.linking import current
 from titles.services.years import next_year_start
-from titles.statement import statement
+from titles.standings.ranks import ladder
+from titles.statement.chart import chart
+from titles.statement.lines import statement
 
 SUGGESTED = 8
 

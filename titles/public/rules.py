@@ -8,17 +8,16 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
-from registry import clock
-from registry.formats import limits
-from registry.formats.ranking import Kind
+from registry.core import clock, limits
 from registry.models.events import KINDS
 from registry.models.rules import ROUNDINGS, RuleBook
 from registry.scoring.dates import DAYS_ALLOWED
+from registry.scoring.ranking import Kind
 from registry.scoring.scale import PERCENT_OF_FIRST, bands, scale_for
 from registry.web.fields import BoardsField
 from registry.web.scale_view import scale_context
 from titles.models import YearStart
-from titles.replay import KEPT_PERCENT, SMALLEST_TOTAL, TITLES
+from titles.rules.replay import KEPT_PERCENT, SMALLEST_TOTAL, TITLES
 
 
 class CalculatorForm(forms.Form):

@@ -9,14 +9,14 @@ from django.utils.html import format_html
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
-from registry.formats.countries import COUNTRIES
 from registry.models import Event
+from registry.scoring.countries import COUNTRIES
 from registry.templatetags.words import balance, path_of, points
 from registry.web.result_view import FIELDS, place_text
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, styled
 from titles.models import Entry
 from titles.public.lists import Row
-from titles.replay import Title
+from titles.rules.replay import Title
 
 
 @lru_cache(maxsize=20_000)

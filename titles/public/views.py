@@ -15,14 +15,14 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from registry import clock
+from registry.core import clock
 from registry.models import Event
 from registry.web.tables import paged
 from titles.public import lists
 from titles.public.events import sanctioned_events
 from titles.public.forms import FilterForm, TitleFilterForm
 from titles.public.tables import GroupRankingTable, HolderTable, NewTitleTable, RankingTable
-from titles.replay import KEPT_PERCENT, TITLES, Title
+from titles.rules.replay import KEPT_PERCENT, TITLES, Title
 from titles.services.years import next_year_start
 
 HOLDERS_PER_PAGE, HOLDERS_IN_PRINT = 100, 5_000

@@ -4,26 +4,28 @@ import datetime as dt
 from collections.abc import Iterator
 from dataclasses import replace
 
-from registry.appearances import naming
-from registry.changes import Actor, change, log, need_reason
-from registry.formats.members import account_key, member
-from registry.formats.ranking import Kind
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
 from registry.models import Event, Player, Submission
 from registry.models.events import event_key
 from registry.models.rules import RuleBook
-from registry.refusal import Refusal
+from registry.players.appearances import naming
 from registry.scoring import dates, packing
 from registry.scoring.awards import place_entrants
 from registry.scoring.dates import spelt
 from registry.scoring.edits import Change, Edit, Verb
+from registry.scoring.members import account_key, member
+from registry.scoring.ranking import Kind
 from registry.scoring.scale import scale_for
 from registry.services import events
 from registry.templatetags.words import counted
-from titles import effects, ledger, standings
-from titles.amendments import Amendment, as_posted, edited, repost, scale_now
-from titles.counted import leave_out_counted
+from titles import standings
+from titles.ledger import entries
+from titles.ledger.amendments import Amendment, as_posted, edited, repost, scale_now
+from titles.openings.overlap import leave_out_counted
 from titles.services.linking import current
 from titles.services.years import catch_up
+from titles.standings import effects
 
 
 @change
@@ -140,5 +142,5 @@ def withdraw_posted(actor: Actor, posted: Submission, *, reason: str) -> None:
     event.result = Event.Result.WAITING if event.submissions.waiting().exists() else Event.Result.WITHDRAWN
     event.reason = reason
     event.save()
-    standings.refresh(ledger.reverse([posted.pk]))
+    standings.refresh(entries.reverse([posted.pk]))
     log(actor, "result.reversed", posted, f"Withdrew the posted result of {events.described(event)}", reason)

@@ -1,13 +1,13 @@
 import datetime as dt
 
-from registry import clock
-from registry.changes import Actor, change, log, need_reason
+from registry.core import clock
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
 from registry.models import Player
-from registry.refusal import Refusal
 from registry.scoring.dates import spelt
 from titles import standings
 from titles.models import TitleGrant
-from titles.replay import Title
+from titles.rules.replay import Title
 from titles.services.linking import current
 from titles.services.years import catch_up
 

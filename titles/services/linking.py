@@ -2,12 +2,13 @@
 
 from django.db.models import F, Q
 
-from registry.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
 from registry.models import Account, Player, Question
-from registry.refusal import Refusal
-from registry.services.accounts import index_names
-from titles import effects, standings
+from registry.players.accounts import index_names
+from titles import standings
 from titles.services.years import catch_up
+from titles.standings import effects
 
 
 def family(player: Player) -> list[int]:

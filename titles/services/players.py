@@ -1,17 +1,18 @@
 import datetime as dt
 from uuid import uuid4
 
-from registry import clock
-from registry.changes import Actor, change, log, need_reason
+from registry.core import clock
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
 from registry.models import Account, Player
-from registry.refusal import Refusal
+from registry.players.accounts import index_names
 from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
-from registry.services.accounts import index_names
-from titles import effects, standings
+from titles import standings
 from titles.models import Entry
 from titles.services.linking import family
 from titles.services.years import catch_up
+from titles.standings import effects
 
 
 def check_present(player: Player) -> None:

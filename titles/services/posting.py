@@ -1,11 +1,12 @@
-from registry.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
 from registry.intake.assessment import HELD_FOR, Assessment, assess, distinct_keys, reassess
 from registry.models import Event, Question, Submission
-from registry.refusal import Refusal
 from registry.scoring.points import plain
 from registry.services import events, results
-from titles import ledger, standings
-from titles.counted import leave_out_counted
+from titles import standings
+from titles.ledger import entries
+from titles.openings.overlap import leave_out_counted
 from titles.services.years import catch_up
 
 
@@ -67,7 +68,7 @@ def _post(actor: Actor, submission: Submission, assessment: Assessment, reason: 
     players: set[int]
     players, what = set(), f"Approved version {submission.version} of {events.described(event)}"
     if assessment.correction and (earlier := event.submissions.posted().light().first()):
-        players = ledger.reverse([earlier.pk])
+        players = entries.reverse([earlier.pk])
         Submission.objects.filter(pk=earlier.pk).update(status=Submission.Status.CORRECTED)
         what += f" in place of version {earlier.version}"
     results.decide(actor, submission, Submission.Status.POSTED, reason)
@@ -78,8 +79,8 @@ def _post(actor: Actor, submission: Submission, assessment: Assessment, reason: 
         event.excused or submission.late or submission.unnotified,
     )
     event.save()
-    posting = ledger.Posting(submission.pk, submission.end_date, ledger.lines_of(assessment.scored.placings))
-    standings.refresh(players | ledger.post(event.organiser, [posting]))
+    posting = entries.Posting(submission.pk, submission.end_date, entries.lines_of(assessment.scored.placings))
+    standings.refresh(players | entries.post(event.organiser, [posting]))
     asked = Question.objects.filter(account__organiser=event.organiser, answer=Question.Answer.OPEN)
     if distinct := distinct_keys(assessment.changes):
         asked.filter(account__key__in=distinct).update(answer=Question.Answer.DIFFERENT)

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 from django.db import transaction
 
-from registry.changes import Actor, change, one_at_a_time
+from registry.core.changes import Actor, change, one_at_a_time
+from registry.core.refusal import Refusal
 from registry.models import Player
-from registry.refusal import Refusal
-from titles.effects import Effects, LostTitle, watching
 from titles.services.grants import grant_title
+from titles.standings.effects import Effects, LostTitle, watching
 
 R = TypeVar("R")
 

@@ -6,11 +6,11 @@ from typing import Any
 from django.db import transaction
 from django.dispatch import receiver
 
-from registry.changes import SYSTEM
+from registry.core.changes import SYSTEM
 from registry.models import Event, Submission
 from registry.services.results import submitted
-from titles.effects import watching
 from titles.services.posting import approve_result
+from titles.standings.effects import watching
 
 REASON = "Posted without waiting, since the organiser is trusted."
 

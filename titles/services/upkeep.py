@@ -1,7 +1,7 @@
 from uuid import uuid4
 
-from registry import jobs
-from registry.changes import Actor, change, log, need_reason
+from registry.core import jobs
+from registry.core.changes import Actor, change, log, need_reason
 from registry.models import Installation
 from titles import standings
 

@@ -2,16 +2,17 @@ import datetime as dt
 
 from django.db.models import Count, Q, Sum
 
-from registry import clock, jobs
-from registry.changes import SYSTEM, Actor, change, log, need_reason
-from registry.refusal import Refusal
+from registry.core import clock, jobs
+from registry.core.changes import SYSTEM, Actor, change, log, need_reason
+from registry.core.refusal import Refusal
 from registry.scoring import dates
 from registry.scoring.dates import spelt
 from registry.templatetags.words import balance
-from titles import effects, standings
+from titles import standings
 from titles.models import Standing, YearEnd, YearStart
-from titles.replay import Title
-from titles.year_report import year_report
+from titles.rules.replay import Title
+from titles.standings import effects
+from titles.standings.year_report import year_report
 
 _DAY, _CLOSE = dt.timedelta(days=1), dt.timedelta(days=120)
 

@@ -8,10 +8,10 @@ from pydantic import Field, StringConstraints
 from registry.api.auth import TokenAuth, actor_of
 from registry.api.problems import FindingOut, answers
 from registry.api.values import Name, Strict
-from registry.formats import limits
-from registry.formats.findings import Report
+from registry.core import limits
 from registry.models import Installation, Token
 from registry.models.people import POWERS, Power
+from registry.scoring.findings import Report
 from titles.wizard.games_table import Games, Row
 from titles.wizard.services import games
 

@@ -3,8 +3,8 @@
 import datetime as dt
 import random
 
-from registry import clock
-from registry.changes import Actor
+from registry.core import clock
+from registry.core.changes import Actor
 from titles.wizard.calendar import following, preceding
 from titles.wizard.models import calendar
 from titles.wizard.services import games, months, names, openings

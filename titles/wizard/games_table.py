@@ -8,12 +8,13 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from registry.formats import cells, limits
-from registry.formats.delimited import Sheet
-from registry.formats.findings import Report, errors
-from registry.formats.fixed_columns import Columns
-from registry.formats.members import caseless
+from registry.core import limits
+from registry.formats import cells
+from registry.formats.rows.delimited import Sheet
+from registry.formats.rows.fixed_columns import Columns
 from registry.formats.text import quoted
+from registry.scoring.findings import Report, errors
+from registry.scoring.members import caseless
 from registry.scoring.packing import digest
 from registry.scoring.ties import tied_groups
 from titles.wizard.moments import Moments

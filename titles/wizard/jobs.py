@@ -2,8 +2,8 @@ import datetime as dt
 
 from django.conf import settings
 
-from registry import clock, jobs
-from registry.changes import SYSTEM
+from registry.core import clock, jobs
+from registry.core.changes import SYSTEM
 from registry.models import Installation
 from titles.wizard.models import Month, running_month
 from titles.wizard.services.months import close_month

@@ -4,8 +4,8 @@ from django.db import models
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 
-from registry import clock
-from registry.formats.members import caseless
+from registry.core import clock
+from registry.scoring.members import caseless
 from titles.wizard.calendar import Calendar
 from titles.wizard.rules import Line, Score, Settings, TieRounding
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet, Sum
 
-from registry import bulk
+from registry.core import bulk
 from titles.wizard.models import Award, Player, Seat
 from titles.wizard.rules import Score
 

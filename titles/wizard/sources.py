@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from registry.formats.any_table import table_from_bytes, table_from_path
-from registry.formats.findings import Report, Unreadable, errors
-from registry.refusal import Refusal
+from registry.core.refusal import Refusal
+from registry.formats.rows.any_table import table_from_bytes, table_from_path
+from registry.scoring.findings import Report, Unreadable, errors
 from titles.wizard.games_table import COLUMNS, Games, rows_of
 
 

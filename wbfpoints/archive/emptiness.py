@@ -3,8 +3,8 @@
 from django.db import connection
 from django.db.models import Q
 
-from registry.changes import SYSTEM
-from registry.refusal import Refusal
+from registry.core.changes import SYSTEM
+from registry.core.refusal import Refusal
 from wbfpoints.archive import schema
 from wbfpoints.archive.schema import Table
 from wbfpoints.database import pending_migrations

@@ -7,8 +7,8 @@ from django.core.management import call_command
 from django.db import DataError, IntegrityError, ProgrammingError, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from registry import bulk
-from registry.refusal import Refusal
+from registry.core import bulk
+from registry.core.refusal import Refusal
 from wbfpoints.archive import lines, schema, uploads
 from wbfpoints.archive.engine import engine
 from wbfpoints.archive.manifest import Say, table_member

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from registry.originals import path_of, sync_folder
+from registry.core.originals import path_of, sync_folder
 from wbfpoints.archive.manifest import BLOCK, SECRET_KEY, Say, upload_member
 from wbfpoints.archive.reading import Backup
 from wbfpoints.archive.whole_file import whole_file

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db import connection
 
-from registry import bulk
+from registry.core import bulk
 from wbfpoints.archive.schema import Table, listed, quoted
 
 # For each kind of column, the expression that reads it and the type of that expression.

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from registry.refusal import Refusal
+from registry.core.refusal import Refusal
 from wbfpoints.archive import manifest as names
 from wbfpoints.archive.manifest import BLOCK, Manifest, Say
 

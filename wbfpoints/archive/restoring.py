@@ -8,8 +8,8 @@ from django.conf import settings
 from django.db import DataError, IntegrityError, InternalError, ProgrammingError, connection
 from django.db.migrations.exceptions import MigrationSchemaMissing
 
-from registry.changes import Actor, log, one_at_a_time
-from registry.refusal import Refusal
+from registry.core.changes import Actor, log, one_at_a_time
+from registry.core.refusal import Refusal
 from wbfpoints.archive import loading
 from wbfpoints.archive.emptiness import need_empty
 from wbfpoints.archive.engine import engine

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from django.db import ProgrammingError
 
-from registry.refusal import Refusal
+from registry.core.refusal import Refusal
 from wbfpoints.archive.manifest import Manifest, Say, quiet
 from wbfpoints.archive.reading import is_backup
 from wbfpoints.archive.whole_file import whole_file

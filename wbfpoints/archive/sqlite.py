@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import connection
 
-from registry import bulk
+from registry.core import bulk
 from wbfpoints.archive.schema import Table, listed, quoted
 
 

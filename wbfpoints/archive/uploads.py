@@ -4,9 +4,9 @@ from collections.abc import Generator, Iterator
 from functools import partial
 from typing import Any
 
-from registry import bulk
-from registry.originals import path_of
-from registry.refusal import Refusal
+from registry.core import bulk
+from registry.core.originals import path_of
+from registry.core.refusal import Refusal
 from wbfpoints.archive.manifest import BLOCK, SavedOriginals, Say, upload_member
 from wbfpoints.archive.schema import Table
 from wbfpoints.archive.zip_stream import ZipStream

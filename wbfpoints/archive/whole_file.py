@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from registry.originals import sync_folder
+from registry.core.originals import sync_folder
 
 
 @contextmanager

@@ -8,8 +8,8 @@ from typing import IO
 from django.conf import settings
 from django.db import connection
 
-from registry import bulk
-from registry.refusal import Refusal
+from registry.core import bulk
+from registry.core.refusal import Refusal
 from wbfpoints.archive import lines, schema, uploads
 from wbfpoints.archive.engine import engine
 from wbfpoints.archive.manifest import MANIFEST, SECRET_KEY, Manifest, SavedTable, Say, quiet, table_member

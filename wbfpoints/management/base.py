@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from registry.formats.findings import Finding
-from registry.refusal import Refusal
+from registry.core.refusal import Refusal
+from registry.scoring.findings import Finding
 
 
 def iso_date(text: str) -> dt.date:

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import DatabaseError, InterfaceError, OperationalError
 
-from registry.refusal import Refusal
+from registry.core.refusal import Refusal
 from wbfpoints.database import bring_up_to_date
 from wbfpoints.management.base import PlainCommand
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from registry.formats import limits
-from registry.formats.findings import Finding
-from registry.formats.ranking import Hints, Kind
-from registry.refusal import Refusal
+from registry.core import limits
+from registry.core.refusal import Refusal
+from registry.scoring.findings import Finding
+from registry.scoring.ranking import Hints, Kind
 from registry.scoring.result import Stated
 from wbfpoints.management.base import iso_date
 

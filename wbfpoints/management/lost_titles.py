@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from registry.models import Player
-from titles.effects import LostTitle
+from titles.standings.effects import LostTitle
 
 
 def warn_of_lost_titles(lost: Iterable[LostTitle], say: Callable[[str], None], kept: bool = False) -> None:

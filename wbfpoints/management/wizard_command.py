@@ -1,5 +1,5 @@
+from registry.core.refusal import Refusal
 from registry.models import Installation
-from registry.refusal import Refusal
 from wbfpoints.management.database_command import DatabaseCommand
 
 

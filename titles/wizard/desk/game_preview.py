@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 
-from registry.changes import Actor, change
+from registry.core.changes import Actor, change
 from registry.desk.pages import Page
 from titles.wizard.desk.base import WizardAct
 from titles.wizard.models import Game, Month, Player, Seat

@@ -6,10 +6,10 @@ from django.contrib import admin
 from django.db.models import Q
 from django.http import HttpRequest
 
+from registry.core import limits
 from registry.desk.acts import Act, ReasonForm
 from registry.desk.cells import badge, link_to
 from registry.desk.files import FileForm
-from registry.formats import limits
 from registry.formats.text import quoted
 from registry.models.people import Power
 from registry.web.fields import MomentField

@@ -4,7 +4,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from registry.changes import Actor
+from registry.core.changes import Actor
 from registry.desk.acts import ReasonForm
 from registry.desk.cells import badge
 from registry.desk.site import HomeItem, Queue

@@ -8,10 +8,9 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from registry import clock
-from registry.changes import Actor
+from registry.core import clock, limits
+from registry.core.changes import Actor
 from registry.desk.acts import ReasonForm
-from registry.formats import limits
 from registry.web.fields import DayField
 from titles.wizard.balances import opening_of
 from titles.wizard.desk.base import WizardAct, WizardPage

@@ -4,11 +4,11 @@ from dataclasses import asdict
 from django import forms
 from django.contrib import admin
 
-from registry.changes import Actor
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm, LinkAct, ReasonForm
 from registry.models import Token
 from registry.models.people import Power
-from registry.refusal import Refusal
 from registry.services import tokens
 from registry.web.fields import MonthField, time_zones
 from titles.wizard.desk.base import WizardPage

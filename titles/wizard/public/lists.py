@@ -3,7 +3,7 @@
 import datetime as dt
 from functools import lru_cache
 
-from registry.changes import latest_change
+from registry.core.changes import latest_change
 from registry.scoring.ties import tied_groups
 from titles.wizard import scores
 from titles.wizard.models import Seat, calendar

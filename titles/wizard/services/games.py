@@ -3,11 +3,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from registry import bulk, clock
-from registry.changes import Actor, change, log, need_reason
-from registry.formats.findings import Finding, Report
+from registry.core import bulk, clock
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
 from registry.formats.text import quoted
-from registry.refusal import Refusal
+from registry.scoring.findings import Finding, Report
 from registry.templatetags.words import counted
 from titles.wizard.games_table import Games, Played
 from titles.wizard.models import Game, Month, Seat, calendar

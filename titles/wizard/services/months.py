@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from django.db.models import Sum
 
-from registry import bulk, clock
-from registry.changes import Actor, change, log
-from registry.refusal import Refusal
+from registry.core import bulk, clock
+from registry.core.changes import Actor, change, log
+from registry.core.refusal import Refusal
 from registry.templatetags.words import counted
 from titles.wizard import scores
 from titles.wizard.calendar import Calendar

@@ -6,13 +6,12 @@ from collections.abc import Iterable
 
 from django.db.models import Q, QuerySet
 
-from registry import bulk, clock
-from registry.changes import Actor, change, log, need_reason
-from registry.formats import limits
-from registry.formats.members import caseless
+from registry.core import bulk, clock, limits
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
 from registry.formats.text import clean
-from registry.refusal import Refusal
 from registry.scoring import dates
+from registry.scoring.members import caseless
 from titles.wizard.models import Award, Month, Player, Seat, Tenure, calendar, cut_off
 from titles.wizard.services import months
 

@@ -5,9 +5,9 @@ from collections import Counter
 
 from django.db.models import Max, Min, Sum
 
-from registry import bulk, clock
-from registry.changes import Actor, change, log, need_reason
-from registry.refusal import Refusal
+from registry.core import bulk, clock
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
 from registry.templatetags.words import counted
 from titles.wizard import models, scores
 from titles.wizard.balances import cut_offs, opening_of

@@ -1,15 +1,15 @@
 import datetime as dt
 from contextlib import suppress
 
-from registry import bulk, clock
-from registry.changes import Actor, change, log, need_reason
-from registry.formats import cells, limits
-from registry.formats.findings import Report, errors
-from registry.formats.fixed_columns import Columns
-from registry.formats.members import caseless
+from registry.core import bulk, clock, limits
+from registry.core.changes import Actor, change, log, need_reason
+from registry.core.refusal import Refusal
+from registry.formats import cells
+from registry.formats.rows.fixed_columns import Columns
 from registry.formats.text import quoted
 from registry.intake.plain_tables import amount, read_plain_table
-from registry.refusal import Refusal
+from registry.scoring.findings import Report, errors
+from registry.scoring.members import caseless
 from registry.scoring.points import POINT
 from registry.templatetags.words import counted
 from titles.wizard import models

@@ -1,7 +1,7 @@
 import datetime as dt
 from typing import Any
 
-from registry.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log, need_reason
 from titles.wizard.calendar import Calendar, following, preceding
 from titles.wizard.models import Game, Month, RuleChange, Seat, calendar
 from titles.wizard.services.months import touch

@@ -2,14 +2,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from registry.changes import COMMAND_LINE
+from registry.core.changes import COMMAND_LINE
+from registry.core.refusal import Refusal
 from registry.models import Question
-from registry.refusal import Refusal
 from registry.scoring.points import two_decimals
-from titles.effects import Effects, watching
 from titles.loading.batches import Request
 from titles.loading.loading import Loaded, import_results
 from titles.services import previews
+from titles.standings.effects import Effects, watching
 from wbfpoints.management.database_command import DatabaseCommand
 from wbfpoints.management.files import add_file_options, from_options, naming_options
 from wbfpoints.management.lost_titles import warn_of_lost_titles

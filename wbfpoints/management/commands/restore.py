@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from registry.changes import COMMAND_LINE
+from registry.core.changes import COMMAND_LINE
 from wbfpoints.archive.restoring import restore
 from wbfpoints.management.database_command import DatabaseCommand
 

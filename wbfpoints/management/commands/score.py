@@ -3,10 +3,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from registry.formats.findings import Level
+from registry.core.refusal import Refusal
 from registry.formats.reading import read
-from registry.refusal import Refusal
 from registry.scoring.awards import awards
+from registry.scoring.findings import Level
 from registry.scoring.points import plain
 from registry.scoring.result import score
 from registry.scoring.scale import Rules

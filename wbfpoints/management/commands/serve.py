@@ -3,7 +3,7 @@ from typing import Any
 
 from django.conf import settings
 
-from registry.refusal import Refusal
+from registry.core.refusal import Refusal
 from registry.services.people import INVITATION_DAYS, invite_first_secretary
 from titles.demo.build import ensure_demo
 from wbfpoints import serving

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from registry import clock
-from titles.listing import Line, standings_lines
+from registry.core import clock
 from titles.models import YearStart
 from titles.services.years import apply_due_years
+from titles.standings.listing import Line, standings_lines
 from wbfpoints.management.base import iso_date
 from wbfpoints.management.database_command import DatabaseCommand
 

@@ -1,15 +1,15 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from registry import jobs
-from registry.changes import COMMAND_LINE
+from registry.core import jobs
+from registry.core.changes import COMMAND_LINE
 from registry.models import Job
 from registry.scoring.dates import spelt
-from titles import facts
-from titles.effects import Effect, Effects
 from titles.models import Standing, YearStart
-from titles.replay import Title
+from titles.rules.replay import Title
 from titles.services import years
+from titles.standings import histories
+from titles.standings.effects import Effect, Effects
 from wbfpoints.management.base import iso_date
 from wbfpoints.management.database_command import DatabaseCommand
 from wbfpoints.management.lost_titles import warn_of_lost_titles
@@ -25,12 +25,12 @@ class Command(DatabaseCommand):
         day = options["date"]
         # Only a life title won since that day can go. Watching the change instead would replay everyone.
         at_stake = Standing.objects.filter(title__gte=Title.WOBM, title_since__gte=day)
-        before = facts.stored(list(at_stake.values_list("pk", flat=True)))
+        before = histories.stored(list(at_stake.values_list("pk", flat=True)))
         new = years.enter_year_start(COMMAND_LINE, day=day)
         years.apply_due_years()
         for job in Job.objects.filter(kind="year-start", status=Job.Status.WAITING):
             jobs.run(job.pk)
-        after = facts.stored(list(before))
+        after = histories.stored(list(before))
         effects = Effects({pk: Effect(pk, before[pk].position, after[pk].position) for pk in after})
         warn_of_lost_titles(effects.lost_life_titles(), self.say)
         if not new:

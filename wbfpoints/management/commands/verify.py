@@ -1,7 +1,7 @@
 from typing import Any
 
-from registry.refusal import Refusal
-from titles.verification import verify
+from registry.core.refusal import Refusal
+from titles.standings.verification import verify
 from wbfpoints.management.database_command import DatabaseCommand
 
 

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from registry.changes import COMMAND_LINE
-from registry.refusal import Refusal
+from registry.core.changes import COMMAND_LINE
+from registry.core.refusal import Refusal
 from titles.wizard.calendar import parse_month
 from titles.wizard.services.months import close_month
 from wbfpoints.management.wizard_command import WizardCommand

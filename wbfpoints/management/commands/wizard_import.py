@@ -5,9 +5,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from registry.changes import COMMAND_LINE
-from registry.formats.findings import Report
-from registry.refusal import Refusal
+from registry.core.changes import COMMAND_LINE
+from registry.core.refusal import Refusal
+from registry.scoring.findings import Report
 from titles.wizard.games_table import Games, Played
 from titles.wizard.services import games
 from titles.wizard.sources import open_games, refuse_faults

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from registry.changes import COMMAND_LINE
+from registry.core.changes import COMMAND_LINE
 from titles.wizard.services.names import holder_of, rename
 from wbfpoints.management.base import iso_date
 from wbfpoints.management.wizard_command import WizardCommand

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from registry.formats.findings import Report
-from registry.formats.members import caseless
+from registry.scoring.findings import Report
+from registry.scoring.members import caseless
 from titles.wizard.calendar import Calendar
 from titles.wizard.rules import Score, Table, default_settings, month_tables
 from titles.wizard.sources import open_games, refuse_faults

@@ -1,0 +1,119 @@
+"""Every change of state has an actor, one transaction and an entry in the action log."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import connection, models, transaction
+
+from registry.core import bulk, clock
+from registry.core.refusal import Refusal
+from registry.models import Action, Organiser
+from registry.models.people import POWERS, Power
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_LOCK = 0x574F4250  # any number that no other program on the database uses
+_known_change: ContextVar[object] = ContextVar("known_change", default=None)
+
+
+@dataclass(frozen=True)
+class Actor:
+    name: str
+    user: User | None = None
+
+    @classmethod
+    def of(cls, user: User | AnonymousUser) -> "Actor":
+        assert isinstance(user, User)
+        person = getattr(user, "person", None)
+        return cls(f"{person.name} ({user.email})"[:200] if person else user.get_username(), user)
+
+    def may(self, power: Power) -> bool:
+        """The command line, the system and a superuser may do anything."""
+        person = getattr(self.user, "person", None)
+        return person is None or power in POWERS[person.role]
+
+
+COMMAND_LINE = Actor("The command line")
+SYSTEM = Actor("The system")
+
+
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """A transaction that no other change overlaps.
+
+    SQLite has one writer anyway. The same order on PostgreSQL means that a check made
+    inside still holds at the commit, and that changes cannot deadlock.
+    """
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
+        yield
+
+
+def change(service: Callable[P, R]) -> Callable[P, R]:
+    """Runs a service alone. Rows given to it are read again first: the page may be stale."""
+
+    @wraps(service)
+    def run(*args: P.args, **kwargs: P.kwargs) -> R:
+        with one_at_a_time():
+            for value in (*args, *kwargs.values()):
+                if isinstance(value, models.Model):
+                    _read_again(value)
+            return service(*args, **kwargs)
+
+    return run
+
+
+def _read_again(row: models.Model) -> None:
+    try:
+        row.refresh_from_db()
+    except ObjectDoesNotExist:
+        raise Refusal("That has been removed in the meantime.") from None
+
+
+def log(actor: Actor, verb: str, subject: models.Model | None, what: str, why: str = "", **details: Any) -> Action:
+    organiser_id = subject.pk if isinstance(subject, Organiser) else getattr(subject, "organiser_id", None)
+    if organiser_id is None and (event := getattr(subject, "event", None)):
+        organiser_id = event.organiser_id
+    return Action.objects.create(
+        at=clock.now(),
+        user=actor.user,
+        who=actor.name,
+        verb=verb,
+        what=what,
+        why=why,
+        subject_type=subject._meta.label_lower if subject else "",
+        subject_id=subject.pk if subject else None,
+        organiser_id=organiser_id,
+        details=details,
+    )
+
+
+def need_reason(reason: str) -> None:
+    if not reason.strip():
+        raise Refusal("Please give a reason. It is kept in the action log.", code="reason-missing")
+
+
+def latest_change() -> object:
+    """Differs after any change of state, so whatever is kept under it is never stale."""
+    if (known := _known_change.get()) is not None:
+        return known
+    return tuple(bulk.fetch("SELECT id, at FROM registry_action ORDER BY id DESC LIMIT 1"))
+
+
+@contextmanager
+def only_reading(ask: Callable[[], object] = latest_change) -> Iterator[None]:
+    """Around one page that changes nothing, so that its parts need not each ask for the latest change."""
+    token = _known_change.set(ask())
+    try:
+        yield
+    finally:
+        _known_change.reset(token)

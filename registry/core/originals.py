@@ -1,0 +1,107 @@
+"""The uploads folder: each file once, under its hash."""
+
+import hashlib
+import os
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from django.conf import settings
+from django.db import transaction
+
+from registry.core import clock, jobs
+from registry.core.changes import one_at_a_time
+from registry.core.refusal import Refusal
+from registry.models import Original
+
+_PARTIAL, _PENDING = "partial-", "pending-"
+
+
+def path_of(sha256: str) -> Path:
+    return Path(settings.UPLOADS_FOLDER) / sha256[:2] / sha256
+
+
+def keep(source: IO[bytes]) -> Original:
+    """The bytes are safely on disk before the row that points at them is committed."""
+    folder = Path(settings.UPLOADS_FOLDER)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor, name = tempfile.mkstemp(dir=folder, prefix=_PARTIAL)
+        try:
+            with os.fdopen(descriptor, "wb") as partial:
+                sha256, size = _measure(source, partial)
+                partial.flush()
+                os.fsync(partial.fileno())
+            # Files are deleted under the same lock, so none goes between here and its row.
+            with one_at_a_time():
+                _place(Path(name), sha256)
+                return Original.objects.update_or_create(sha256=sha256, defaults={"size": size, "deleted_at": None})[0]
+        finally:
+            Path(name).unlink(missing_ok=True)
+    except OSError as fault:
+        raise Refusal(f"The file could not be stored: {fault.strerror}.", code="storage-failed") from fault
+
+
+def note(source: IO[bytes]) -> Original:
+    """Only the hash, of a file that names someone who has been erased."""
+    sha256, size = _measure(source)
+    return Original.objects.get_or_create(sha256=sha256, defaults={"size": size, "deleted_at": clock.now()})[0]
+
+
+def _measure(source: IO[bytes], copy: IO[bytes] | None = None) -> tuple[str, int]:
+    hashed, size = hashlib.sha256(), 0
+    while block := source.read(1 << 20):
+        hashed.update(block)
+        size += len(block)
+        if copy:
+            copy.write(block)
+    return hashed.hexdigest(), size
+
+
+def _place(partial: Path, sha256: str) -> None:
+    """A new file has an empty marker until its row is committed."""
+    target, marker = path_of(sha256), partial.with_name(_PENDING + sha256)
+    if not target.exists():
+        marker.touch()
+        target.parent.mkdir(exist_ok=True)
+        sync_folder(marker.parent)
+    os.replace(partial, target)
+    sync_folder(target.parent)
+    transaction.on_commit(lambda: marker.unlink(missing_ok=True), robust=True)
+
+
+def sync_folder(folder: Path) -> None:
+    """A new name is on disk only once its folder is."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@jobs.planner
+def forget_partial_uploads() -> None:
+    """An upload that is killed or rolled back leaves a file, with names in it that erasure cannot find.
+
+    Lacking a row is not enough to condemn one: the folder may also hold the files of another database.
+    """
+    for path in _abandoned(_PARTIAL):
+        path.unlink(missing_ok=True)
+    for marker in _abandoned(_PENDING):
+        sha256 = marker.name.removeprefix(_PENDING)
+        with one_at_a_time():
+            if not Original.objects.filter(sha256=sha256, deleted_at=None).exists():
+                path_of(sha256).unlink(missing_ok=True)
+            marker.unlink(missing_ok=True)
+
+
+def _abandoned(prefix: str) -> list[Path]:
+    found = []
+    for path in Path(settings.UPLOADS_FOLDER).glob(f"{prefix}*"):
+        with suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > 3600:
+                found.append(path)
+    return found

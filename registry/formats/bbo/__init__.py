@@ -1,0 +1,92 @@
+"""A tournament's leaderboard on Bridge Base Online, saved from a browser."""
+
+import datetime as dt
+import re
+from collections import Counter
+from itertools import islice
+
+from registry.formats.bbo.lists import Line, read_lists
+from registry.formats.bbo.places import overall_places
+from registry.formats.cells import whole_number
+from registry.formats.offered_date import offered_end_date
+from registry.formats.rows.header import heading_key
+from registry.formats.safe_html import Page, classed, own_rows, shown
+from registry.formats.safe_xml import Element
+from registry.scoring.findings import Report, Unreadable, errors
+from registry.scoring.members import member
+from registry.scoring.ranking import Entrant, Hints, Kind, Ranking, Reading
+
+BBO = "BBO leaderboard page (saved HTML)"
+_KEY = re.compile(r"tourney(?:=|%3D)(\d{1,12}-(\d{9,10}))(?!\d)", re.A | re.I)
+_MOST_SECTIONS = 10_000
+_AGAIN = "Save the whole page again, once it shows every section."
+
+
+def is_leaderboard(root: Element) -> bool:
+    return any(classed(root, name) for name in ("bbo_t_l", "onesection", "bbo_tr_o"))
+
+
+def read_leaderboard(page: Page, hints: Hints) -> Reading:
+    page.check_whole()
+    report = Report(page.encoding.findings)
+    ranking = _ranking(page.root, hints, report)
+    return Reading(ranking, tuple(report.findings), BBO, page.encoding.codec)
+
+
+def _ranking(root: Element, hints: Hints, report: Report) -> Ranking | None:
+    facts, holders = _facts(root), classed(root, "onesection")
+    if len(holders) > _MOST_SECTIONS:
+        raise Unreadable("xml-too-big", "The page has far more sections than any event.")
+    sections = read_lists(holders, "section list {}", report)
+    leaders = read_lists(classed(root, "bbo_tr_o")[:1], "overall leaders", report)
+    if any(finding.where for finding in errors(report.findings)):
+        return None  # everyone's place depends on every score
+    field = [line for section in sections for line in section]
+    if not field and not any(leaders):
+        raise Unreadable("no-ranking", f"This BBO page has no results on it. {_AGAIN}")
+    kind = Kind.PAIRS if any(len(line.names) > 1 for line in field) else Kind.INDIVIDUAL
+    _check_whole(sections, whole_number(facts.get("tables", "")), kind, report)
+    entrants = tuple(
+        Entrant(place, tuple(member(name, name) for name in line.names), line.where, score=str(line.score))
+        for place, line in overall_places(field, leaders[0] if leaders else [], report)
+    )
+    key, started = _key(holders)
+    end_date = started and offered_end_date(started.date(), hints, report, "UTC")
+    return Ranking(entrants, facts.get("title", ""), key, end_date, kind=kind, started_at=started)
+
+
+def _facts(root: Element) -> dict[str, str]:
+    tables = classed(root, "bbo_t_l")
+    rows = [row[-2:] for table in tables[:20] for row in own_rows(table) if len(row) > 1]
+    facts = [(heading_key(shown(label)), shown(value)) for label, value in rows]
+    if len({value for label, value in facts if label == "title"}) > 1:
+        raise Unreadable("several-events", "The page holds more than one event. Save each on its own.")
+    return dict(facts)
+
+
+def _key(sections: list[Element]) -> tuple[str, dt.datetime | None]:
+    """From the links beside the scores: others can lead to other tournaments."""
+    links = (link.get("href", "") for section in sections for link in islice(section.iter("a"), 5))
+    keys = Counter(match.groups() for match in map(_KEY.search, links) if match)
+    if not keys:
+        return "", None
+    key, seconds = keys.most_common(1)[0][0]
+    return key, dt.datetime.fromtimestamp(int(seconds), dt.UTC)
+
+
+def _check_whole(sections: list[list[Line]], tables: int | None, kind: Kind, report: Report) -> None:
+    count = sum(map(len, sections))
+    if not count:
+        raise Unreadable("page-partial", f"This is a partial page: it has only the overall leaders. {_AGAIN}")
+    seats, who = (2, "pairs") if kind is Kind.PAIRS else (4, "players")
+    if not tables:
+        message = "The page does not say how many tables played. Check that it lists everyone."
+        report.warning("tables-missing", message)
+    elif count * 4 < tables * seats * 3:
+        message = f"This is a partial page: it lists {count} {who}, but its {tables} tables seat {tables * seats}."
+        raise Unreadable("page-partial", f"{message} {_AGAIN}")
+    for section in sections:
+        for line in section:
+            if line.rank and line.rank > len(section):
+                message = f"This is a partial page: this is place {line.rank} in a list of {len(section)}."
+                raise Unreadable("page-partial", f"{message} {_AGAIN}", line.where)

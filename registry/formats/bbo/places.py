@@ -1,0 +1,73 @@
+"""Overall places for a BBO page's whole field, which the page ranks only within sections."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+
+from registry.formats.bbo.lists import Line
+from registry.formats.text import quoted
+from registry.scoring.findings import Report, Unreadable
+
+Listed = tuple[Line, int | None]  # with its rank among the overall leaders, if it is one
+
+
+def overall_places(field: Sequence[Line], leaders: Sequence[Line], report: Report) -> list[tuple[int, Line]]:
+    """By score, best first. Equal scores tie, unless the list of overall leaders splits them."""
+    leaders = [line for line in leaders if line.rank]
+    if not leaders:
+        message = "The page has no list of overall leaders, so the places come from the scores alone."
+        report.warning("overall-missing", message)
+    by_score: dict[Decimal, list[Listed]] = defaultdict(list)
+    for line, rank in _matched(field, leaders):
+        by_score[line.score].append((line, rank))
+    tiers = [tier for score in sorted(by_score, reverse=True) for tier in _split(by_score[score])]
+    placed: list[tuple[int, Line]] = []
+    skipping, counting = [], []  # those whom the list contradicts, if it numbers 1, 1, 3 and if 1, 1, 2
+    left = len(leaders)
+    for count, tier in enumerate(tiers, 1):
+        place = len(placed) + 1
+        placed += [(place, line) for line, _ in tier]
+        ranks = [rank for _, rank in tier if rank]
+        left -= len(ranks)
+        if left and len(ranks) < len(tier):
+            missing = next(line for line, rank in tier if not rank)
+            raise _disagreement(missing, f"is in place {place} by score, but is not among the overall leaders")
+        skipping += [(line, place, rank) for line, rank in tier if rank and rank != place]
+        counting += [rank for rank in ranks if rank != count]
+    if skipping and counting:
+        line, place, rank = skipping[0]
+        raise _disagreement(line, f"is in place {place} by score, but in place {rank} of the overall leaders")
+    if skipping:
+        line, place, rank = skipping[0]
+        message = f"Places after a tie are skipped, so place {rank} counts as place {place}, and so on."
+        report.warning("places-renumbered", message, line.where)
+    return placed
+
+
+def _matched(field: Sequence[Line], leaders: Sequence[Line]) -> list[Listed]:
+    waiting: dict[object, list[Line]] = defaultdict(list)  # several pairs of robots can look alike
+    for leader in reversed(leaders):
+        waiting[leader.key, leader.score].append(leader)
+    matched = [(line, same.pop().rank if (same := waiting.get((line.key, line.score))) else None) for line in field]
+    for lost in waiting.values():
+        if lost:
+            raise _disagreement(lost[0], f"is an overall leader with {lost[0].score}, but no section shows that")
+    return matched
+
+
+def _split(equal: list[Listed]) -> list[list[Listed]]:
+    """The list can end in the middle of a tie. Those left off it are behind only if it splits the tie."""
+    ranks = {rank for _, rank in equal if rank}
+    unlisted = max(ranks, default=0) + (len(ranks) > 1)
+    tiers: dict[int, list[Listed]] = defaultdict(list)
+    for line, rank in equal:
+        tiers[rank or unlisted].append((line, rank))
+    return [tiers[rank] for rank in sorted(tiers)]
+
+
+def _disagreement(line: Line, what: str) -> Unreadable:
+    message = (
+        f"The page disagrees with itself: {quoted('+'.join(line.names))} {what}. "
+        "Save it again once the results are final, or send a results table."
+    )
+    return Unreadable("overall-differs", message, line.where)

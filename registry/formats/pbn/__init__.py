@@ -1,0 +1,152 @@
+"""PBN files that have a ranking."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import IO
+
+from registry.core import limits
+from registry.formats import dates
+from registry.formats.cells import BadCell, whole_number
+from registry.formats.offered_date import offered_end_date
+from registry.formats.pbn.entrants import kind_by_columns, read_entries
+from registry.formats.pbn.play import most_boards, with_lineups
+from registry.formats.pbn.syntax import Game, Tag, games, records
+from registry.formats.several import NAMED, each_event, several_events
+from registry.formats.sniff import HEAD, beginning
+from registry.formats.table.details import read_kind
+from registry.formats.text import clean, decoded
+from registry.scoring.findings import Report, Unreadable, cut_off
+from registry.scoring.ranking import Hints, Kind, Ranking, Reading
+
+PBN = "PBN"
+_RANKING = "totalscoretable"
+_CHARSET = re.compile(r"^% ?Content-type:.{0,60}?charset=([\w.:-]{1,40})", re.I | re.A | re.M)
+_NO_SPACES = str.maketrans("", "", " \t\n")
+_COUNTS = {Kind.PAIRS: "paircount", Kind.INDIVIDUAL: "playercount", Kind.TEAMS: "teamcount"}
+
+
+def read_pbn(file: IO[bytes], hints: Hints, many: bool) -> Iterator[Reading]:
+    file.seek(0)
+    declared = _CHARSET.search(beginning(file.read(HEAD)))
+    text, encoding = decoded(file, hints.encoding, declared[1] if declared else "")
+    events = _events(games(text))
+    if not events:
+        message = "This PBN file has hands, but no ranking. Export the final results from the scoring program."
+        raise Unreadable("no-ranking", message)
+    if len(events) > 1 and not many:
+        named = events[: NAMED + 1]
+        raise several_events([(_facts(e, hints, Report()), f"line {e[0][_RANKING].line}") for e in named])
+    yield from each_event(events, _read_event, hints, PBN, encoding)
+
+
+def _text(game: Game, name: str) -> str:
+    """Question marks stand for what is unknown."""
+    text = clean(game[name].value) if name in game else ""
+    return "" if text in ("?", "-", "#", "##") or ("date" in name and "?" in text) else text
+
+
+def _events(all_games: list[Game]) -> list[list[Game]]:
+    """The games of each event, starting with the one that has its ranking."""
+    events: list[list[Game]] = []
+    before: list[Game] = []
+    for game in all_games:
+        ranked = _RANKING in game and game[_RANKING].data.strip()
+        if ranked and not (events and all(_text(game, n) == _text(events[-1][0], n) for n in ("event", "date"))):
+            events.append([game, *before])
+            before = []
+        else:
+            (events[-1] if events else before).append(game)
+    return events
+
+
+def _read_event(event: list[Game], hints: Hints, report: Report) -> Ranking:
+    table, facts = event[0][_RANKING], _facts(event, hints, report)
+    entries = read_entries(table, report)
+    _check_whole(table, facts.kind, report)
+    _check_final(event, report)
+    scores = [game["scoretable"] for game in event if "scoretable" in game]
+    if scores and scores[-1].last:
+        for _ in islice(records(scores[-1]), limits.ENTRANTS):
+            pass  # which finds a last row that stops short
+    boards = None
+    try:
+        boards = most_boards(entries, scores)
+    except BadCell as fault:
+        if "boards" not in hints.stated:
+            report.error(fault.code, str(fault))
+    if boards and "boards" not in hints.stated and len(event) < (_number(table, "boardcount") or 0):
+        message = (
+            f"The file has only {len(event)} of the event's boards, so it may be cut off and we cannot count "
+            f"all the byes. Check that {boards} boards were played."
+        )
+        report.warning("boards-unchecked", message)
+    return replace(facts, entrants=tuple(with_lineups(entries, scores, report)), boards=boards)
+
+
+def _facts(event: list[Game], hints: Hints, report: Report) -> Ranking:
+    first, name = event[0], _text(event[0], "event")
+    try:
+        kind = read_kind(_text(first, "competition").partition(";")[0])
+    except BadCell:  # such as Cavendish
+        kind = None
+    facts = Ranking((), name, kind=kind or kind_by_columns(first[_RANKING]))
+    faults = Report() if "end_date" in hints.stated else report
+    own = [game for game in event if _text(game, "event") in (name, "")]
+    possible = _last_day(own, "date", hints, faults)
+    if possible is None and len(start := _last_day([first], "eventdate", hints, faults) or ()) == 1:
+        return replace(facts, end_date=offered_end_date(start[0], hints, report))
+    if possible and len(possible) == 1:
+        return replace(facts, end_date=possible[0])
+    return replace(facts, possible_dates=possible or ())
+
+
+def _last_day(event: Sequence[Game], name: str, hints: Hints, report: Report) -> tuple[dt.date, ...] | None:
+    """Two days if it is ambiguous, no day if it is bad, and None if the file has none."""
+    days = []
+    for text, line in {_text(game, name): game[name].line for game in event[::-1] if name in game}.items():
+        try:
+            written = dates.written_date(text)
+        except BadCell as fault:
+            report.error(fault.code, str(fault), f"line {line}")
+            return ()
+        if written:
+            days.append(dates.settle(written, None, hints.days))
+            if len(days[-1]) > 1:
+                report.add(dates.ambiguous(text, days[-1], f"line {line}"))
+                return days[-1]
+    return max(days, default=None)
+
+
+def _number(table: Tag, name: str) -> int | None:
+    return whole_number(table.meta.get(name, ""))
+
+
+def _check_whole(table: Tag, kind: Kind | None, report: Report) -> None:
+    """The places cannot show that the last rows are gone, but the count of entrants can."""
+    expected = (kind and _number(table, _COUNTS[kind])) or 0
+    expected -= _number(table, "phantomcount") or 0
+    if expected > 0 and (rows := sum(1 for _ in records(table))) < expected:
+        if table.last:
+            raise cut_off(table.line + table.data.rstrip().count("\n"))
+        message = f"The file counts {expected} entrants, but ranks only {rows}. Check that none is missing."
+        report.warning("entrants-fewer", message)
+
+
+def _check_final(event: list[Game], report: Report) -> None:
+    table = event[0][_RANKING]
+    session, sessions = _number(table, "crsession"), _number(table, "crsessioncount")
+    if session and sessions and session < sessions:
+        report.warning(
+            "interim-ranking",
+            f"This is an interim ranking, after session {session} of {sessions}. "
+            "Points are for the final ranking, which is in the last session's file.",
+        )
+    rows = table.data.translate(_NO_SPACES)
+    for game in event[1:]:
+        if _RANKING in game and game[_RANKING].data.translate(_NO_SPACES) not in (rows, ""):
+            message = "The file has another, different ranking here. We took its first. Check that it is final."
+            report.warning("second-ranking", message, f"line {game[_RANKING].line}")
+            return

@@ -1,0 +1,123 @@
+"""The entrants in a PBN file's TotalScoreTable."""
+
+import re
+from itertools import zip_longest
+from typing import NamedTuple
+
+from registry.core import limits
+from registry.formats import cells
+from registry.formats.cells import BadCell
+from registry.formats.lineup import split_names
+from registry.formats.pbn.syntax import Tag, columns, records
+from registry.formats.places import are_several_rankings, ranked_apart, restart
+from registry.formats.table.rows import too_many_entrants, too_many_players
+from registry.formats.text import clean
+from registry.formats.usebio.players import PHANTOM
+from registry.scoring.findings import Report, Unreadable
+from registry.scoring.members import member
+from registry.scoring.ranking import Entrant, Kind, Member, Role
+
+_BETWEEN_NAMES = re.compile(r"(?:^| )[-–](?= |$)")
+_SCORES = ("totalpercentage", "totalscorevp", "totalscoreimp", "totalscoremp", "totalscore")
+_SIGNS = (
+    (Kind.TEAMS, {"teamid", "teamname", "roster", "rosterdetails"}),
+    (Kind.PAIRS, {"pairid", "memberid2"}),
+    (Kind.INDIVIDUAL, {"playerid"}),
+)
+
+
+class Entry(NamedTuple):
+    entrant: Entrant
+    number: str  # by which the score tables know it
+    section: str
+    boards: str
+    rounds: str
+
+
+def kind_by_columns(table: Tag) -> Kind | None:
+    names = set(columns(table))
+    return next((kind for kind, signs in _SIGNS if signs & names), None)
+
+
+def read_entries(table: Tag, report: Report) -> list[Entry]:
+    names = columns(table)
+    if "rank" not in names:
+        raise Unreadable("no-ranking", "The file has scores, but no places. Export it again with the ranking.")
+    id_columns = [f"memberid{n}" for n in range(1, limits.MEMBERS + 1) if f"memberid{n}" in names]
+    entries, players = [], 0
+    for count, (line, row) in enumerate(records(table), 1):
+        if count > limits.ENTRANTS:
+            raise too_many_entrants(f"line {line}")
+        if count * len(names) > limits.CELLS:
+            raise Unreadable("too-many-cells", f"An event can have at most {limits.CELLS:,} cells.")
+        if entrant := _entrant(row, id_columns or ["memberid"], f"line {line}", report):
+            number = row.get("teamid") or row.get("pairid") or row.get("playerid", "")
+            counts = row.get("nrboards", ""), row.get("nrrounds", "")
+            entries.append(Entry(entrant, number, row.get("section", ""), *counts))
+            players += len(entrant.members)
+            if players > limits.PLAYERS:
+                raise too_many_players()
+    entries = _with_fields(entries)
+    _check_one_ranking(entries, report)
+    return entries
+
+
+def detailed_member(details: str, country: str = "") -> Member:
+    """From "id,Surname,First"."""
+    written_id, _, name = details.partition(",")
+    last, _, first = name.rpartition(",") if "," in name else (name, "", "")
+    return member(clean(written_id), clean(f"{first.strip()} {last.strip()}"), country)
+
+
+def _entrant(row: dict[str, str], id_columns: list[str], where: str, report: Report) -> Entrant | None:
+    out, place = bool(cells.DISQUALIFIED.search(row["rank"])), None
+    try:
+        place = None if out or row["rank"] == "0" else cells.place(row["rank"])
+    except BadCell as fault:
+        report.error(fault.code, str(fault), where)
+    members, team = _members(row, id_columns), clean(row.get("teamname", ""))
+    score = clean(next((row[name] for name in _SCORES if row.get(name)), ""))
+    if members:
+        phantom = all(not who.id and PHANTOM.fullmatch(who.name) for who in members)
+    else:  # a nameless entrant with a place did play: the checks ask who it is
+        phantom = bool(PHANTOM.fullmatch(team)) or (place is None and not team and not score.strip("0.,"))
+    if phantom:
+        if place is None:
+            return None
+        members = (Member("", "Phantom", "", Role.FILL_IN),)  # so that those below move up
+    return Entrant(place, members, where, clean(row.get("direction", "")), team, score, out)
+
+
+def _members(row: dict[str, str], id_columns: list[str]) -> tuple[Member, ...]:
+    country = clean(row.get("countryioc") or row.get("countryiso") or row.get("country", ""))
+    if details := row.get("rosterdetails"):
+        found = [detailed_member(piece, country) for piece in details.split("|") if piece]
+    else:
+        written = row.get("roster") or row.get("names", "")
+        names = _BETWEEN_NAMES.split(written) if written else [row.get("name", "")]
+        if written and len(names) == 1:
+            names = split_names(written, len(id_columns))
+        ids = [row.get(column, "") for column in id_columns]
+        found = [member(clean(i), clean(name), country) for i, name in zip_longest(ids, names, fillvalue="")]
+    return tuple(who for who in found if who.id or who.name)
+
+
+def _with_fields(entries: list[Entry]) -> list[Entry]:
+    """East-West is written in the scorer's language, so it is known as the seat that is not North-South."""
+    seats = {e.entrant.field: re.sub(r"\W", "", e.entrant.field).upper() for e in entries}
+    kinds = set(seats.values())
+    if len(kinds) == 2 and "" not in kinds and (north := kinds & {"NS", "NZ", "NORTHSOUTH"}):
+        apart = [e.entrant._replace(field="NS" if seats[e.entrant.field] in north else "EW") for e in entries]
+        if ranked_apart(apart):
+            return [entry._replace(entrant=entrant) for entry, entrant in zip(entries, apart, strict=True)]
+    return [entry._replace(entrant=entry.entrant._replace(field="")) for entry in entries]
+
+
+def _check_one_ranking(entries: list[Entry], report: Report) -> None:
+    for field in sorted({entry.entrant.field for entry in entries}):
+        placed = [entry for entry in entries if entry.entrant.field == field and entry.entrant.place]
+        places = [entry.entrant.place or 0 for entry in placed]
+        if restart(places) or are_several_rankings(places, [entry.section for entry in placed]):
+            message = "The file ranks its sections apart. Export it with one overall ranking."
+            report.error("places-restart", message)
+            return

@@ -1,0 +1,1 @@
+"""Numbered rows of text from any kind of table, before anyone knows what its columns mean."""

@@ -1,0 +1,91 @@
+"""Tables in HTML and in Excel's XML of 2003. Web sites offer both under the name .xls."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from registry.core import limits
+from registry.formats.cells import whole_number
+from registry.formats.rows.grids import UNCALCULATED, Grid, too_large, too_many_sheets
+from registry.formats.rows.header import Row
+from registry.formats.safe_html import own_rows, shown
+from registry.formats.safe_xml import Element
+
+_SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
+_DATE_TIME = re.compile(r"(?:1899-12-3\d|(\d{4}-\d\d-\d\d))T(?:00:00:00|(\d\d:\d\d:\d\d))(?:\.\d+)?")
+
+_Cell = tuple[str, int, int, int]  # its text, its column from 1 (0 for the next free one), its width and height
+_Rows = Iterator[tuple[int, list[_Cell]]]
+
+
+def page_grids(root: Element) -> list[Grid]:
+    """A table that holds others is the page's layout."""
+    tables = list(root.iter("table"))
+    outer = {next(table.iterancestors("table"), None) for table in tables}
+    return _grids([(f"table {n}", t) for n, t in enumerate(tables, 1) if t not in outer], _page_rows)
+
+
+def xml_grids(root: Element) -> list[Grid]:
+    return _grids([(sheet.get(f"{_SS}Name", ""), sheet) for sheet in root.iter(f"{_SS}Worksheet")], _xml_rows)
+
+
+def _grids(tables: list[tuple[str, Element]], rows: Callable[[Element], _Rows]) -> list[Grid]:
+    if len(tables) > limits.SHEETS:
+        raise too_many_sheets()
+    return [Grid(name[: limits.TEXT_LENGTH], partial(_laid_out, rows, table)) for name, table in tables]
+
+
+def _number(element: Element, attribute: str) -> int:
+    text = element.get(attribute)
+    return (whole_number(text) or 0) if text else 0
+
+
+def _page_rows(table: Element) -> _Rows:
+    for number, cells in enumerate(own_rows(table), 1):
+        yield (
+            number,
+            [(shown(c, "\n"), 0, _number(c, "colspan") or 1, _number(c, "rowspan") or 1) for c in cells],
+        )
+
+
+def _xml_rows(sheet: Element) -> _Rows:
+    number = 0
+    for row in sheet.iter(f"{_SS}Row"):
+        number = max(number + 1, _number(row, f"{_SS}Index"))
+        yield number, list(map(_xml_cell, row.iterchildren(f"{_SS}Cell")))
+        number += _number(row, f"{_SS}Span")
+
+
+def _xml_cell(cell: Element) -> _Cell:
+    data = cell.find(f"{_SS}Data")
+    text = UNCALCULATED if cell.get(f"{_SS}Formula") else ""
+    if data is not None:
+        text = "".join(map(str, data.itertext()))
+        if data.get(f"{_SS}Type") == "DateTime" and (match := _DATE_TIME.fullmatch(text)):
+            text = " ".join(filter(None, match.groups())) or "00:00:00"
+    index, across, down = (_number(cell, _SS + name) for name in ("Index", "MergeAcross", "MergeDown"))
+    return text, index, across + 1, down + 1
+
+
+def _laid_out(rows: Callable[[Element], _Rows], table: Element) -> Iterator[Row]:
+    """A cell that spans rows is repeated in each."""
+    carried: dict[int, tuple[int, str]] = {}  # by column: the last row that it covers, and its text
+    size = 0
+    for number, written in rows(table):
+        above = {column: text for column, (last, text) in carried.items() if last >= number}
+        cells: list[str] = []
+        for text, index, width, height in written:
+            while len(cells) in above or len(cells) < min(index - 1, limits.COLUMNS):
+                cells.append(above.get(len(cells), ""))
+            for piece in [text] + [""] * (min(width, limits.COLUMNS - len(cells)) - 1):
+                if height > 1 and len(cells) < limits.COLUMNS:
+                    carried[len(cells)] = number + height - 1, piece
+                cells.append(piece)
+        cells += [above.get(column, "") for column in range(len(cells), max(above, default=-1) + 1)]
+        size += sum(map(len, cells)) + 10 * (len(cells) + len(carried))
+        if size > limits.SHEET_TEXT:
+            raise too_large()
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells and written:
+            yield number, cells

@@ -1,0 +1,84 @@
+"""The results table, from whatever kind of file it came."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+from registry.core import limits
+from registry.formats.rows.delimited import Sheet
+from registry.formats.rows.header import Row
+from registry.formats.rows.spool import Spool
+from registry.formats.several import NAMED, several_events
+from registry.formats.table.details import FactReader
+from registry.formats.table.entrants import EntrantReader
+from registry.formats.table.events import EventSorter
+from registry.formats.table.layout import Layout, lay_out, missing_columns
+from registry.formats.table.rows import too_many_entrants
+from registry.formats.table.unread import UnreadColumns
+from registry.scoring.findings import Finding, Report, Unreadable, error, errors
+from registry.scoring.ranking import Hints, Ranking, Reading
+
+
+def read_table(sheet: Sheet, hints: Hints, format_name: str, many: bool) -> Iterator[Reading]:
+    """One reading or, with `many`, one for each event."""
+    report = Report(sheet.findings)
+    layout = lay_out(sheet.header, hints.columns, report)
+    headings = layout.described()
+
+    def reading(ranking: Ranking | None, findings: list[Finding]) -> Reading:
+        return Reading(ranking, tuple(findings), format_name, sheet.encoding, headings)
+
+    if missing := missing_columns(layout):
+        where = f"row {sheet.header.number}"
+        yield reading(None, report.findings + [error("column-missing", text, where) for text in missing])
+        return
+    try:
+        with closing(Spool()) as spool:
+            sorter = EventSorter(layout, spool, report)
+            sorter.sort(sheet.rows, None if many else 2 * NAMED + 2)
+            events = sorter.events(hints.days)
+            if not events:
+                raise Unreadable("no-entrants", "The table has headings, but no entrants below them.")
+            reader = _EventReader(layout, hints, sorter.day_first)
+            if len(events) > 1 and not many:
+                raise several_events([reader.facts_only(_take(spool, groups)) for groups in events])
+            if many and errors(report.findings):
+                # These are faults of the whole file, not of whichever event comes first.
+                yield reading(None, report.findings)
+                report = Report()
+            for groups in events:
+                yield reading(reader.read(_take(spool, groups), report), report.findings)
+                report = Report()
+    except Unreadable as fault:
+        # Other findings about the row at fault only follow from it.
+        others = [found for found in report.findings if not found.where or found.where != fault.finding.where]
+        yield reading(None, [fault.finding, *others])
+
+
+def _take(spool: Spool, groups: list[int]) -> list[Row]:
+    if len(groups) == 1:
+        return spool.take(groups[0])
+    return sorted(row for group in groups for row in spool.take(group))
+
+
+class _EventReader:
+    def __init__(self, layout: Layout, hints: Hints, day_first: bool | None) -> None:
+        self._facts = FactReader(layout.index, hints, day_first)
+        self._entrants, self._unread = EntrantReader(layout), UnreadColumns(layout)
+
+    def read(self, rows: list[Row], report: Report) -> Ranking | None:
+        numbers, values = zip(*rows, strict=True)
+        columns = list(zip(*values, strict=True))
+        facts = self._facts.read(numbers, columns, report)
+        self._unread.check(numbers, columns, report)
+        entrants = self._entrants.read(numbers, columns, facts.get("kind"), report)
+        if not entrants[0].members and entrants[0].place is None:
+            del entrants[0]  # a row for the event's facts alone
+        if len(entrants) > limits.ENTRANTS:
+            report.add(too_many_entrants(entrants[limits.ENTRANTS].where).finding)
+            return None
+        return Ranking(tuple(entrants), **facts)
+
+    def facts_only(self, rows: list[Row]) -> tuple[Ranking, str]:
+        number, values = rows[0]
+        facts = self._facts.read([number], [[value] for value in values], Report())
+        return Ranking((), **facts), f"row {number}"

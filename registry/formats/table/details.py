@@ -1,0 +1,112 @@
+"""What a results table says about the event itself: its name, date, kind and boards."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from registry.core import limits
+from registry.formats import cells, dates
+from registry.formats.cells import BadCell, Parser
+from registry.formats.text import quoted
+from registry.scoring.findings import Report
+from registry.scoring.members import caseless
+from registry.scoring.ranking import Hints, Kind
+
+_KINDS = {
+    Kind.PAIRS: re.compile(r"\b(?:pairs?|paires|paare?|paren|parejas|coppie)\b"),
+    Kind.TEAMS: re.compile(r"\b(?:teams?|[eé]quipes?|equipos|squadre|viertallen)\b"),
+    Kind.INDIVIDUAL: re.compile(r"\b(?:individuals?|indiv|ind|indy|individuel|individuale)\b"),
+}
+_TOPICS = {  # a fact's column -> the start of its codes, and its name in a message
+    "event": ("event", "name"),
+    "end_date": ("date", "end date"),
+    "start_time": ("time", "start time"),
+    "kind": ("kind", "kind"),
+}
+
+
+def read_kind(cell: str) -> Kind | None:
+    text = cells.keyword(cell).replace("_", " ")
+    kinds = [kind for kind, pattern in _KINDS.items() if pattern.search(text)]
+    if text and len(kinds) != 1:
+        raise BadCell("kind-invalid", f"The kind {quoted(cell)} must be pairs, individual or teams.")
+    return kinds[0] if kinds else None
+
+
+def read_boards(cell: str) -> int | None:
+    text = cells.keyword(cell)
+    boards = cells.whole_number(re.sub(r" ?(?:boards|bds)\.?$", "", text))
+    if text and (boards is None or boards > limits.BOARDS):
+        message = f"The number of boards, {quoted(cell)}, must be a whole number from 1 to {limits.BOARDS:,}."
+        raise BadCell("boards-invalid", message)
+    return boards
+
+
+def same_words(text: str) -> str:
+    return " ".join(caseless(text).split())
+
+
+class FactReader:
+    def __init__(self, index: dict[str, int], hints: Hints, day_first: bool | None) -> None:
+        def read_date(cell: str) -> object:
+            written = dates.written_date(cell)
+            return written and dates.settle(written, day_first, hints.days)
+
+        parsers: dict[str, Parser[str, Any]] = {
+            "event": Parser(lambda cell: cells.words(cell) or None),
+            "event_id": Parser(lambda cell: cells.identifier(cell) or None),
+            "end_date": Parser(read_date),
+            "start_time": Parser(dates.time_of_day),
+            "kind": Parser(read_kind),
+            "boards": Parser(read_boards),
+        }
+        self._facts = [(name, index[name], parser) for name, parser in parsers.items() if name in index]
+        self._stated = hints.stated
+        self._date_index = index.get("end_date", 0)
+
+    def read(self, rows: Sequence[int], columns: Sequence[Sequence[str]], report: Report) -> dict[str, Any]:
+        """The fields of a `Ranking`, for those that the table gives."""
+        facts = {}
+        for name, index, parser in self._facts:
+            column = columns[index]
+            faults = Report() if name in self._stated else report
+            if column.count(column[0]) == len(column):
+                [value] = parser.column(column[:1], rows[:1], faults, None)
+            else:
+                value = _agreed(name, parser, rows, column, faults)
+            if value is not None:
+                facts[name] = value
+        possible = facts.pop("end_date", ())
+        if len(possible) == 1:
+            facts["end_date"] = possible[0]
+        elif possible:
+            facts["possible_dates"] = possible
+            if "end_date" not in self._stated:
+                row, cell = next(c for c in zip(rows, columns[self._date_index], strict=True) if c[1].strip())
+                report.add(dates.ambiguous(cell, possible, f"row {row}"))
+        return facts
+
+
+def _agreed(name: str, parser: Parser[str, Any], rows: Sequence[int], column: Sequence[str], report: Report) -> Any:
+    """The one value that the rows give, on every row or on some."""
+    first_rows: dict[str, int] = {}
+    for cell, row in zip(column, rows, strict=True):
+        first_rows.setdefault(cell, row)
+    values = parser.column(list(first_rows), list(first_rows.values()), report, None)
+    given = [(v, cell, row) for v, (cell, row) in zip(values, first_rows.items(), strict=True) if v is not None]
+    if not given:
+        return None
+    value, cell, row = given[0]
+    if name == "boards":
+        most = max(boards for boards, _, _ in given)
+        if any(boards != most for boards, _, _ in given):
+            message = f"The rows give different numbers of boards. The most that anyone played counts: {most}."
+            report.warning("boards-differ", message)
+        return most
+    for other, other_cell, other_row in given[1:]:
+        same = same_words(other) == same_words(value) if name == "event" else other == value
+        if not same and name in _TOPICS:
+            topic, label = _TOPICS[name]
+            message = f"The event's {label} is {quoted(other_cell)} here, but {quoted(cell)} in row {row}."
+            report.error(f"{topic}-conflict", message, f"row {other_row}")
+    return value

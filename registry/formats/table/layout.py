@@ -1,0 +1,124 @@
+"""Which column of a results table is which."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from registry.formats.lineup import split_names
+from registry.formats.rows.header import Header, Vocabulary, heading_key
+from registry.formats.table.columns import COLUMN_CHOICES, MEMBER_COLUMN, UNUSED, column_for, doubt
+from registry.formats.text import clean, quoted
+from registry.scoring.findings import Report
+
+_CHOICES = dict(COLUMN_CHOICES)
+_UNNUMBERED = ("id", "name", "first", "last", "country")
+LEFT_OUT = "left-out"  # by the uploader, so nothing need be said about it
+_MAY_CHANGE_AWARDS = re.compile(
+    r"player|partner|member|^names?\d|^ids?\d|^sub(?:stitute)?s?(?:name|id)?\d*$|reserve|captain|^fifth|^sixth"
+    r"|disq|^dq|exclu|ineligible|withdr|robot|fillin|absent"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    header: Header
+    index: dict[str, int]  # of each column that the table has
+    members: tuple[int, ...]  # the numbers of the players that have an id or a name column
+    people: tuple[int, ...]  # the indexes of all id and name columns
+    unread: tuple[int, ...]  # the indexes of the columns that nobody has ruled on
+
+    def described(self) -> tuple[tuple[str, str, tuple[str, ...]], ...]:
+        columns = {index: column for column, index in self.index.items()}
+        return tuple(
+            (heading, columns.get(index, ""), self.header.samples(index))
+            for index, heading in enumerate(self.header.headings)
+        )
+
+
+def vocabulary(mapped: Mapping[str, str]) -> Vocabulary:
+    """Our headings, and the uploader's own."""
+    own = {
+        heading_key(heading) or clean(heading): column
+        if column in _CHOICES or MEMBER_COLUMN.fullmatch(column)
+        else LEFT_OUT
+        for heading, column in mapped.items()
+    }
+    return lambda heading: own.get(heading_key(heading) or clean(heading)) or column_for(heading)
+
+
+def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout:
+    headings, known = header.headings, vocabulary(mapped)
+    chosen = {heading_key(heading) for heading in mapped}
+    columns = [known(heading) for heading in headings]
+    for position, heading in enumerate(headings):
+        if heading_key(heading) in ("pair", "entrant") and heading_key(heading) not in chosen:
+            # This heading is given to both the pair's number and its players.
+            samples = [cells[position] for _, cells in header.below if position < len(cells)]
+            named = any(column.startswith(("name", "last")) for column in columns)
+            if not named and any(map(_names_several, samples)):
+                columns[position] = "names"
+    _number_members(columns, headings)
+
+    claims: dict[str, list[int]] = defaultdict(list)
+    for position, column in enumerate(columns):
+        if column not in ("", UNUSED, LEFT_OUT):
+            claims[column].append(position)
+    index = {}
+    for column, positions in claims.items():
+        ranked = sorted((-1 if heading_key(headings[p]) in chosen else doubt(headings[p]), p) for p in positions)
+        index[column] = ranked[0][1]
+        if len(ranked) > 1 and ranked[0][0] == ranked[1][0] and column != "score":
+            first, second = (quoted(headings[position]) for _, position in ranked[:2])
+            message = f"The columns {first} and {second} mean the same to us. Rename or remove one."
+            report.error("column-twice", message, f"row {header.number}")
+
+    found = [(m[2], index[m[0]]) for m in map(MEMBER_COLUMN.fullmatch, index) if m and m[1] != "country"]
+    people = [position for _, position in found] + [index[c] for c in ("names", "ids") if c in index]
+    unread = [p for p, column in enumerate(columns) if column != LEFT_OUT and p not in index.values()]
+    members = sorted({int(number) for number, _ in found})
+    return Layout(header, index, tuple(members), tuple(people), tuple(unread))
+
+
+def _names_several(cell: str) -> bool:
+    """True of "Bo Ek & Di Orr", but not of a pair's number, such as "3 N/S"."""
+    return sum(1 for name in split_names(cell) if re.search(r"[^\W\d]{2}", name)) > 1
+
+
+def _number_members(columns: list[str], headings: tuple[str, ...]) -> None:
+    """Gives "id, name, id, name" its numbers. A lone country column is the whole entrant's."""
+    several = any(c in ("names", "ids") or (MEMBER_COLUMN.fullmatch(c) and c[-1] != "1") for c in columns)
+    several = several or columns.count("name") > 1 or columns.count("id") > 1
+    if several and columns.count("country") == 1 and not any(re.match(r"country\d", c) for c in columns):
+        columns[columns.index("country")] = "countries"
+    for one, many in (("id", "ids"), ("name", "names")):
+        if columns.count(one) == 1 and many not in columns and {"ids", "names"} & set(columns):
+            columns[columns.index(one)] = many
+    if columns.count("id") == 1 and "id2" not in columns and ("name2" in columns or columns.count("name") > 1):
+        columns[columns.index("id")] = ""  # one id for two players may be the pair's
+    repeats: dict[str, int] = defaultdict(int)
+    for position, column in enumerate(columns):
+        if column in _UNNUMBERED:
+            # Only the same heading again is the next player: "ID" and "Username" are one player's.
+            key = heading_key(headings[position])
+            repeats[key] += 1
+            columns[position] = f"{column}{min(repeats[key], 99)}"
+
+
+def missing_columns(layout: Layout) -> list[str]:
+    missing = []
+    if "place" not in layout.index:
+        missing.append("The table has no column for the place. Head one “place”.")
+    if not layout.people:
+        missing.append("The table has no column for the players. Head them “id1”, “name1”, “id2” and so on.")
+    return missing
+
+
+def may_change_awards(heading: str, layout: Layout) -> bool:
+    """Whether a column that we do not read is headed like one of players, or of those who earn nothing."""
+    key, column = heading_key(heading), column_for(heading)
+    if re.search(r"club|mail|phone|grade|rank|rating|points|score|count$", key):
+        return False
+    if key in ("id", "name") and f"{key}1" in layout.index and f"{key}2" in layout.index:
+        return False  # the entrant's own, since each player has theirs
+    return bool(_MAY_CHANGE_AWARDS.search(key)) or column.startswith(("id", "name", "last"))

@@ -1,0 +1,129 @@
+"""The players in each row of a results table."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import repeat
+from typing import Any
+
+from registry.formats import cells
+from registry.formats.cells import BadCell, Parser
+from registry.formats.lineup import lineup, split_names
+from registry.formats.table.layout import Layout
+from registry.formats.text import quoted
+from registry.scoring.findings import Report
+from registry.scoring.members import SPECIAL_WORDS, caseless, member
+from registry.scoring.ranking import Kind, Member, Role
+
+Column = Sequence[str]
+Slot = tuple[Column, Column, Column]  # one player's ids, names and countries
+
+_UNREAD = Member("", "")
+_PLAIN_IDS = re.compile(r"(?:[A-Za-z1-9][A-Za-z0-9_]*+(?: [A-Za-z0-9_]++)*+\|)++")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?|\d\d:\d\d:\d\d")
+_NOT_PLAIN = SPECIAL_WORDS | {text.lower() for text in cells.NOTHING}
+
+
+def read_member(written: tuple[str, str, str]) -> Member | None:
+    who = member(cells.identifier(written[0]), cells.words(written[1]), cells.words(written[2]))
+    for text in (who.id, who.name):
+        if _DATE.fullmatch(text):
+            raise BadCell(
+                "id-ruined",
+                f"A spreadsheet has turned an id or a name into the date or time {quoted(text)}. "
+                "Format the column as text, and enter it again.",
+            )
+    return who if who.id or who.name else None
+
+
+def are_plain(ids: Column, names: Column, countries: Column) -> bool:
+    """Whether `read_member` would take every cell as it stands. A whole column is far quicker to tell."""
+    id_text = "|".join(ids) + "|"
+    text = f"|{id_text}{'|'.join(names)}|{'|'.join(countries)}|"
+    pieces = text.lower().split("|")
+    return (
+        len(pieces) == 3 * len(ids) + 2
+        and _NOT_PLAIN.isdisjoint(pieces)
+        and _PLAIN_IDS.fullmatch(id_text) is not None
+        and text.isprintable()
+        and not ("| " in text or " |" in text or "#" in text or "~" in text)
+        and not (("-" in text or ":" in text) and _DATE.search(text))
+        and unicodedata.is_normalized("NFC", text)
+    )
+
+
+class MemberReader:
+    def __init__(self, layout: Layout) -> None:
+        self._index = layout.index
+        self._members, self._lineups = Parser(read_member), Parser(lineup)
+        self._slots = [
+            [layout.index.get(f"{part}{n}") for part in ("id", "name", "first", "last", "country")]
+            for n in layout.members
+        ]
+
+    def read(
+        self, rows: Sequence[int], columns: Sequence[Column], kind: Kind | None, report: Report
+    ) -> list[tuple[Member, ...]]:
+        index, blank = self._index, ("",) * len(rows)
+        shared = columns[index["countries"]] if "countries" in index else blank
+        slots: list[Slot] = []
+        for slot in self._slots:
+            ids, names, firsts, lasts, countries = [blank if i is None else columns[i] for i in slot]
+            if firsts is not blank or lasts is not blank:
+                names = list(map(_full_name, names, firsts, lasts))
+            if ids is blank and any(names) and all(not name or name.strip().isdigit() for name in names):
+                ids, names = names, blank  # "Player 1" can head ids too
+            if any(ids) or any(names):
+                slots.append((ids, names, shared if countries is blank else countries))
+        together = None
+        if "names" in index or "ids" in index:
+            ids, names = (columns[index[c]] if c in index else blank for c in ("ids", "names"))
+            if slots and ids is blank and not any(any(slot[1]) for slot in slots):
+                # The ids have columns of their own, and only the names share a cell.
+                ids = ["&".join(row).rstrip("& ") for row in zip(*(slot[0] for slot in slots), strict=True)]
+                slots = []
+            together = (ids, names, shared)
+        elif len(slots) == 1 and kind is not Kind.INDIVIDUAL and _holds_lineups(*slots[0][:2]):
+            together = slots.pop()
+        read = [self._column(slot, rows, report) for slot in slots]
+        members: list[Any] = list(zip(*read, strict=True) if read else repeat((), len(rows)))
+        if not all(map(all, read)):
+            members = [tuple(filter(None, row)) for row in members]
+        if together:
+            lineups = self._lineups.column(list(zip(*together, strict=True)), rows, report, ())
+            members = [_combined(*row, report) for row in zip(members, lineups, rows, strict=True)]
+        return members
+
+    def _column(self, slot: Slot, rows: Sequence[int], report: Report) -> Sequence[Member | None]:
+        if are_plain(*slot):
+            return cells.records(Member, zip(*slot, repeat(Role.PLAYER), strict=False))
+        return self._members.column(list(zip(*slot, strict=True)), rows, report, _UNREAD)
+
+
+def _full_name(name: str, first: str, last: str) -> str:
+    first, last = first.strip(), last.strip()
+    if first and last:
+        return name if name.strip() else f"{first} {last}"
+    # Beside "Surname" alone, "Name" is the first name, and the other way round.
+    return name if (first or last) in name.split() else f"{first} {name.strip()} {last}".strip()
+
+
+def _holds_lineups(ids: Sequence[str], names: Sequence[str]) -> bool:
+    return all(len(split_names(name or id_)) > 1 for id_, name in zip(ids, names, strict=True) if name or id_)
+
+
+def _combined(apart: tuple[Member, ...], together: tuple[Member, ...], row: int, report: Report) -> tuple[Member, ...]:
+    """A cell of names often repeats the players who have columns of their own, or adds to a captain."""
+    if not apart:
+        return together
+    have = {caseless(text) for who in apart for text in (who.id, who.name) if text}
+    more = tuple(who for who in together if caseless(who.id) not in have and caseless(who.name) not in have)
+    if more and len(apart) > 1:
+        report.error(
+            "members-unclear",
+            f"{quoted(more[0].name or more[0].id)} is in the cell that lists all the players, but not in the "
+            "players' own columns. Add them there, or leave out one kind of column.",
+            f"row {row}",
+        )
+        return apart
+    return apart + more

@@ -1,0 +1,102 @@
+"""Telling a results table's entrants from its other rows: empty ones, repeated headers, totals and notes."""
+
+from contextlib import suppress
+
+from registry.core import limits
+from registry.formats import cells, dates
+from registry.formats.cells import BadCell
+from registry.formats.rows.header import Row, heading_key
+from registry.formats.table.layout import Layout
+from registry.formats.text import quoted
+from registry.scoring.findings import Report, Unreadable
+
+_DECORATION = " \t\xa0-–—=_:+*`\x00\x1a\ufeff"
+_ROWS_AN_ENTRANT = 6
+
+
+def too_many_entrants(where: str = "") -> Unreadable:
+    return Unreadable("too-many-entrants", f"An event can have at most {limits.ENTRANTS:,} entrants.", where)
+
+
+def too_many_players() -> Unreadable:
+    return Unreadable("too-many-players", f"The file lists more than {limits.PLAYERS:,} players.")
+
+
+class RowFilter:
+    def __init__(self, layout: Layout, report: Report) -> None:
+        self._layout, self._report = layout, report
+        self._headings = layout.header.headings
+        self._place = layout.index["place"]
+        self._names = [i for column, i in layout.index.items() if column.startswith(("name", "last"))]
+        self._passed = 0
+        by_player = "entrant" in layout.index or "team" in layout.index
+        self.most_rows = limits.ENTRANTS * (_ROWS_AN_ENTRANT if by_player and len(layout.members) < 3 else 1)
+        for number, values in layout.header.above:
+            if len(values) >= len(self._headings) and self._has_place(values) and self._has_people(values):
+                message = "This looks like an entrant, but it is above the headings. Move the headings up."
+                report.error("row-above-header", message, f"row {number}")
+
+    def keeps(self, row: Row) -> bool:
+        """Whether the row belongs to a ranking. If so, it is left as wide as the header."""
+        number, values = row
+        width = len(self._headings)
+        if not "".join(values).strip(_DECORATION):
+            return self._pass_over(1)
+        beyond = next(filter(str.strip, values[width:]), "")
+        values[:] = values[:width] + [""] * (width - len(values))
+        if not self._has_place(values):
+            if self._repeats_header(values):
+                return self._pass_over(1)
+            if self.is_total(row):
+                return False
+            if not self._has_people(values) and not self._has_date(values):
+                return self._leave_out(number, next(filter(str.strip, values), beyond))
+        if beyond:
+            self._report.error(
+                "row-too-long",
+                f"This row has more cells than there are headings: {quoted(beyond)} is under none. "
+                "Give its column a heading or, if a name has a comma in it, put the name in quotation marks.",
+                f"row {number}",
+            )
+        return True
+
+    def is_total(self, row: Row) -> bool:
+        number, values = row
+        label = next(filter(str.strip, values), "")
+        if not cells.TOTAL.fullmatch(label.strip()):
+            return False
+        index = values.index(label)
+        if index in self._layout.people and self._has_place(values):
+            return False  # a player can be called Sum
+        others = [values[i].strip() for i in self._names or self._layout.people if i != index]
+        if any(others) or (self._has_date(values) and self._has_people(values)):
+            return False
+        return not self._leave_out(number, label)
+
+    def _leave_out(self, number: int, text: str) -> bool:
+        message = f"The row that says {quoted(text)} names no players, so it is left out."
+        self._report.warning("row-skipped", message, f"row {number}")
+        return self._pass_over(20)
+
+    def _pass_over(self, weight: int) -> bool:
+        self._passed += weight
+        if self._passed > 2 * limits.SHEET_ROWS:  # a spreadsheet can save all its empty rows
+            raise Unreadable("too-many-rows", "The file has far too many rows without players. Remove them.")
+        return False
+
+    def _repeats_header(self, values: list[str]) -> bool:
+        indexes = (self._place, *self._layout.people)
+        return all(heading_key(values[i]) == heading_key(self._headings[i]) for i in indexes)
+
+    def _has_people(self, values: list[str]) -> bool:
+        return any(values[index].strip() for index in self._layout.people)
+
+    def _has_place(self, values: list[str]) -> bool:
+        with suppress(BadCell):
+            return cells.place(values[self._place]) is not None
+        return False
+
+    def _has_date(self, values: list[str]) -> bool:
+        with suppress(BadCell, KeyError):
+            return dates.written_date(values[self._layout.index["end_date"]]) is not None
+        return False

@@ -1,0 +1,56 @@
+"""Results tables on one sheet or on several."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from registry.formats.rows.delimited import Sheet
+from registry.formats.rows.grids import Wanted, listed, only_sheet
+from registry.formats.rows.header import Header
+from registry.formats.table import read_table
+from registry.formats.table.columns import UNUSED
+from registry.formats.table.details import same_words
+from registry.formats.table.layout import LEFT_OUT, lay_out, missing_columns, vocabulary
+from registry.formats.text import quoted
+from registry.scoring.findings import Report, error
+from registry.scoring.ranking import Hints, Reading
+
+
+def results_table(hints: Hints) -> Wanted:
+    def fits(header: Header) -> bool:
+        return not missing_columns(lay_out(header, hints.columns, Report()))
+
+    return Wanted(vocabulary(hints.columns), fits, frozenset({UNUSED, LEFT_OUT, "score"}))
+
+
+def read_sheets(sheets: Sequence[Sheet], hints: Hints, format_name: str, many: bool) -> Iterator[Reading]:
+    if many and len(sheets) > 1:
+        yield from _read_each(sheets, hints, format_name)
+    elif sheets:
+        yield from read_table(only_sheet(sheets), hints, format_name, many)
+
+
+def _read_each(sheets: Sequence[Sheet], hints: Hints, format_name: str) -> Iterator[Reading]:
+    homes: dict[object, Sheet] = {}
+    for sheet in sheets:
+        for reading in read_table(sheet, hints, format_name, many=True):
+            if ranking := reading.ranking:
+                key = same_words(ranking.event_id) or (
+                    same_words(ranking.event),
+                    ranking.end_date,
+                    ranking.start_time,
+                )
+                if (home := homes.setdefault(key, sheet)) is not sheet:
+                    message = (
+                        f"{listed([home.name, sheet.name])} seem to hold the same event. Put its rows on one "
+                        "sheet or, if they are two events, give each its own name, event_id or start_time."
+                    )
+                    reading = replace(reading, findings=(error("several-sheets", message), *reading.findings))
+            yield _located(reading, f"sheet {quoted(sheet.name)}")
+
+
+def _located(reading: Reading, sheet: str) -> Reading:
+    findings = tuple(replace(f, where=f"{sheet}, {f.where}" if f.where else sheet) for f in reading.findings)
+    if ranking := reading.ranking:
+        entrants = tuple(entrant._replace(where=f"{sheet}, {entrant.where}") for entrant in ranking.entrants)
+        ranking = replace(ranking, entrants=entrants)
+    return replace(reading, ranking=ranking, findings=findings)

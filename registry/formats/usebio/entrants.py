@@ -1,0 +1,195 @@
+"""The entrants of a USEBIO event, gathered from its sessions and sections."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from registry.core import limits
+from registry.formats import cells
+from registry.formats.cells import BadCell
+from registry.formats.safe_xml import Element, children, text_of
+from registry.formats.table.rows import too_many_entrants
+from registry.formats.text import clean
+from registry.formats.usebio.players import PHANTOM, Seat, board_count, people, seats_of
+from registry.scoring.findings import Report, Unreadable
+from registry.scoring.members import account_key
+from registry.scoring.ranking import Entrant, Kind, Member, Role
+
+_KINDS = {"TEAM": Kind.TEAMS, "PAIR": Kind.PAIRS, "PLAYER": Kind.INDIVIDUAL}
+_SEATS = {"NS": "NS", "N": "NS", "NORTHSOUTH": "NS", "EW": "EW", "E": "EW", "EASTWEST": "EW", "": ""}
+_SEAT_IN_NUMBER = re.compile(r"(?<![A-Z])(?:NS|EW)(?![A-Z])")
+_MOST_LISTINGS = 3 * limits.ENTRANTS  # an entrant can be listed once for each session
+
+
+class Listing(NamedTuple):
+    """One mention of an entrant."""
+
+    element: Element
+    scope: Element  # the event, session or section whose list it is in
+    number: str
+    seat: str
+    boards: int | None
+    seats: list[Seat]
+    entrant: Entrant
+
+
+@dataclass(slots=True)
+class Entry:
+    entrant: Entrant
+    listings: list[Listing]
+
+
+def read_entries(event: Element, report: Report) -> tuple[Kind, list[Entry]]:
+    lists = list(event.iter("PARTICIPANTS"))
+    tag = next((t for t in _KINDS if any(next(found.iterchildren(t), None) is not None for found in lists)), "")
+    if not tag:
+        raise Unreadable("no-ranking", "The file lists no entrants. Export it again once the event is scored.")
+    _check_size(lists, tag)
+    listed = [(found, _listings(found, tag, report)) for found in lists]
+    # A ranking of the whole event outranks its sessions', and a session's outranks its sections'.
+    ranked = {listings[0].scope for _, listings in listed if any(x.entrant.place for x in listings)}
+    sessions: dict[Element | None, list[Listing]] = {}
+    outranked: list[Listing] = []
+    for found, listings in listed:
+        above = list(found.iterancestors())
+        empty_shell = ranked and above[0] not in ranked and any(above[0] in s.iterancestors() for s in ranked)
+        if empty_shell or ranked.intersection(above[1:]):
+            outranked += listings
+        else:
+            sessions.setdefault(next((a for a in above if a.tag == "SESSION"), None), []).extend(listings)
+    entries = _finished(_across_sessions(list(sessions.values()), report), outranked, report)
+    if len(entries) > limits.ENTRANTS:
+        raise too_many_entrants()
+    alone = all(len(entry.entrant.members) == 1 for entry in entries)
+    individual = alone and event.get("EVENT_TYPE", "").upper().startswith("INDIVIDUAL")
+    return Kind.INDIVIDUAL if individual else _KINDS[tag], entries
+
+
+def _check_size(lists: list[Element], tag: str) -> None:
+    if len(lists) > 2_000:
+        raise Unreadable("xml-too-big", "The file has far more sections than any event.")
+    sizes = [sum(1 for _ in found.iterchildren(tag)) for found in lists]
+    if max(sizes) > limits.ENTRANTS or sum(sizes) > _MOST_LISTINGS:
+        raise too_many_entrants()
+    if sum(1 for found in lists for _ in found.iter("PLAYER")) > limits.PLAYERS:
+        raise Unreadable("xml-too-big", f"The file lists more than {limits.PLAYERS:,} players.")
+
+
+def _listings(participants: Element, tag: str, report: Report) -> list[Listing]:
+    above = list(participants.iterancestors())
+    winners = next(filter(None, (text_of(element, "WINNER_TYPE") for element in above)), "")
+    two_fields = tag == "PAIR" and cells.whole_number(winners) == 2
+    listings = []
+    for element in participants.iterchildren(tag):
+        values = children(element)
+        number = clean(element.get("TEAM_ID") or values.get(f"{tag}_NUMBER") or values.get("TEAM_ID", ""))
+        where = f"line {element.sourceline}" + (f" ({tag.lower()} {number[:20]})" if number else "")
+        written = values.get("PLACE", "").strip()
+        out = not written.isdigit() and bool(cells.DISQUALIFIED.search(written))
+        out = out or ("STATUS" in values and bool(cells.DISQUALIFIED.search(values["STATUS"])))
+        place = None
+        try:
+            place = None if written == "0" else cells.place(written)
+        except BadCell as fault:
+            if not out:
+                report.error(fault.code, str(fault), where)
+        seat, boards = (
+            _seat(values.get("DIRECTION", ""), number),
+            board_count(values.get("BOARDS_PLAYED", "")),
+        )
+        seats = seats_of(element, boards)
+        team = clean(element.get("TEAM_NAME") or values.get("TEAM_NAME", ""))
+        score = clean(values.get("PERCENTAGE") or values.get("TOTAL_SCORE", ""))
+        members = tuple([seat.who for seat in seats])
+        entrant = Entrant(place, members, where, seat if two_fields else "", team, score, out)
+        listings.append(Listing(element, above[0], number, seat, boards, seats, entrant))
+    return listings
+
+
+def _seat(direction: str, number: str) -> str:
+    seat = _SEATS.get(direction)
+    if seat is None:
+        seat = _SEATS.get(re.sub(r"[^A-Z]", "", direction.upper()), "")
+    if not seat and (match := _SEAT_IN_NUMBER.search(number.upper())):
+        return match[0]
+    return seat
+
+
+def _across_sessions(sessions: list[list[Listing]], report: Report) -> list[Entry]:
+    if len(sessions) == 1:
+        return [Entry(listing.entrant, [listing]) for listing in sessions[0]]
+    entries: dict[object, Entry] = {}
+    changed = False
+    for listings in sessions:
+        seen: Counter[object] = Counter()
+        for listing in listings:
+            # Pairs get new numbers in each session, whereas teams keep theirs and change their players.
+            team = listing.element.tag == "TEAM" and (listing.entrant.team.casefold() or listing.number)
+            who = team or frozenset(map(account_key, listing.entrant.members))
+            seen[who] += 1
+            entry = entries.setdefault((who, seen[who]), Entry(listing.entrant, []))
+            entry.listings.append(listing)
+            if listing.entrant.place or listing.entrant.disqualified:
+                changed |= entry.entrant.place not in (None, listing.entrant.place)
+                entry.entrant = listing.entrant
+    if changed:
+        report.warning(
+            "last-session",
+            "The file has places for each session, and none for the whole event. We took the last session's. "
+            "Check that they are the final places.",
+        )
+    return list(entries.values())
+
+
+def _finished(entries: list[Entry], outranked: list[Listing], report: Report) -> list[Entry]:
+    """Without phantoms, and with each team's players listed once."""
+    others: dict[str, list[Listing]] = {}
+    for listing in outranked:
+        others.setdefault(listing.number, []).append(listing)
+    numbers = Counter(entry.listings[0].number for entry in entries)
+    # Some programs write 0 for everyone's boards.
+    counted = any(seat.boards != 0 for entry in entries for x in entry.listings for seat in x.seats)
+    kept = []
+    for entry in entries:
+        entrant, first = entry.entrant, entry.listings[0]
+        seats = first.seats
+        if first.element.tag == "TEAM" or len(entry.listings) > 1 or not seats:
+            more = others.get(first.number, []) if first.number and numbers[first.number] == 1 else []
+            more = [x for x in more if not seats or _overlap(x, first)]
+            seats = people([listing.seats for listing in entry.listings + more])
+        idle = counted and bool(seats) and all(seat.boards == 0 for seat in seats)
+        if _is_phantom(entrant, first, seats):
+            if entrant.place is None:
+                continue
+            # As a fill-in it keeps its place in the numbering, and those below move up.
+            entry.entrant = entrant._replace(members=(Member("", "Phantom", "", Role.FILL_IN),))
+        elif idle and entrant.place is None and not entrant.disqualified:
+            message = "This entrant has no place and played no board, so it is left out."
+            report.warning("entrant-skipped", message, entrant.where)
+            continue
+        elif seats is not first.seats or any(seat.boards == 0 for seat in seats):
+            members = tuple(_marked(seat, counted, entrant.where, report) for seat in seats)
+            entry.entrant = entrant._replace(members=members)
+        kept.append(entry)
+    return kept
+
+
+def _overlap(one: Listing, other: Listing) -> bool:
+    return not {*map(account_key, one.entrant.members)}.isdisjoint(map(account_key, other.entrant.members))
+
+
+def _is_phantom(entrant: Entrant, listing: Listing, seats: list[Seat]) -> bool:
+    if seats:
+        return all(not seat.who.id and PHANTOM.fullmatch(seat.who.name) for seat in seats)
+    # Nameless entrants with a place and a score did play: the checks ask who they are.
+    scored = bool(listing.boards or entrant.score.strip("0.,%"))
+    return entrant.place is None or listing.boards == 0 or bool(PHANTOM.fullmatch(entrant.team)) or not scored
+
+
+def _marked(seat: Seat, counted: bool, where: str, report: Report) -> Member:
+    if counted and seat.boards == 0 and seat.who.role is Role.PLAYER:
+        message = f"{(seat.who.name or seat.who.id)[: limits.TEXT_LENGTH]} played no board, and so earns nothing."
+        report.warning("played-no-board", message, where)
+        return seat.who._replace(role=Role.ABSENT)
+    return seat.who

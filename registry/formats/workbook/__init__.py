@@ -1,0 +1,87 @@
+"""XLSX, XLS and ODS. Another process opens them, since a bad file can make the library abort."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from registry.core import limits
+from registry.formats.rows.grids import Grid, too_large
+from registry.formats.rows.header import Row
+from registry.scoring.findings import Finding, Unreadable, warning
+
+ORIGINAL, INDEX = "original", "index.json"
+_MODULE = "registry.formats.workbook.process"
+_PATIENCE = 3  # a busy computer gives a process only part of its time
+_STOPPED = {-getattr(signal, name) for name in ("SIGXCPU", "SIGKILL") if hasattr(signal, name)}
+
+
+class Workbook(NamedTuple):
+    grids: list[Grid]
+    findings: tuple[Finding, ...]
+
+
+@contextmanager
+def open_workbook(file: IO[bytes], bulk: bool) -> Iterator[Workbook | None]:
+    """None if the file is some other archive or document."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        file.seek(0)
+        with (folder / ORIGINAL).open("wb") as copy:
+            shutil.copyfileobj(file, copy)
+        run_process(folder, limits.IMPORT_FACTOR if bulk else 1)
+        index = json.loads((folder / INDEX).read_bytes())
+        if "refusal" in index:
+            raise Unreadable(*index["refusal"])
+        if "sheets" not in index:
+            yield None
+            return
+        sheets = enumerate(index["sheets"])
+        grids = [Grid(title, partial(_rows, folder / str(n)), hidden) for n, (title, hidden) in sheets]
+        yield Workbook(grids, tuple(warning(*found) for found in index["warnings"]))
+
+
+def run_process(folder: Path, factor: int) -> None:
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", _MODULE, folder, str(factor)],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=limits.WORKBOOK_SECONDS * factor * _PATIENCE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(_import_path()), "RUST_BACKTRACE": "0"},
+        )
+    except subprocess.TimeoutExpired:
+        raise too_large() from None
+    if done.returncode in _STOPPED or (done.returncode and b"memory allocation" in done.stderr):
+        raise too_large()
+    if done.returncode == 1:  # Python's own failure, which no file should cause
+        raise RuntimeError(done.stderr.decode(errors="replace")[-2000:])
+    if done.returncode:
+        raise damaged()
+
+
+def damaged() -> Unreadable:
+    message = "The spreadsheet is damaged or cut off. Open it in a spreadsheet program, and save it again."
+    return Unreadable("workbook-damaged", message)
+
+
+def locked() -> Unreadable:
+    return Unreadable("password", "The file is protected by a password. Save a copy without one.")
+
+
+def _import_path() -> list[str]:
+    return [str(Path(__file__).resolve().parents[3]), *filter(None, [os.environ.get("PYTHONPATH")])]
+
+
+def _rows(path: Path) -> Iterator[Row]:
+    with path.open("rb") as batches:
+        for batch in batches:
+            yield from map(tuple, json.loads(batch))

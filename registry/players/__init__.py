@@ -1,0 +1,1 @@
+"""Who played: accounts, appearances, search and likely duplicates."""

@@ -1,0 +1,82 @@
+"""What a reader or a check has to say about a result."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from registry.core import limits
+
+
+class Level(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    code: str
+    level: Level
+    message: str
+    where: str = ""  # such as "row 5"; empty when it concerns the whole file
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}" if self.where else self.message
+
+
+def error(code: str, message: str, where: str = "") -> Finding:
+    return Finding(code, Level.ERROR, message, where)
+
+
+def warning(code: str, message: str, where: str = "") -> Finding:
+    return Finding(code, Level.WARNING, message, where)
+
+
+def errors(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.level is Level.ERROR]
+
+
+class Unreadable(Exception):
+    """A fault after which a reader cannot go on. `read` turns it into a finding."""
+
+    def __init__(self, code: str, message: str, where: str = "") -> None:
+        self.finding = error(code, message, where)
+        super().__init__(str(self.finding))
+
+
+def entities_declared() -> Unreadable:
+    message = "The file declares XML entities, which we refuse. Export it again from the scoring program."
+    return Unreadable("xml-entities", message)
+
+
+def cut_off(line: int) -> Unreadable:
+    message = "The file is cut off: it ends before the result does. Export it again."
+    return Unreadable("cut-off", message, f"line {line}")
+
+
+def nested_too_deep() -> Unreadable:
+    return Unreadable("xml-too-deep", f"The file's XML is nested more than {limits.XML_DEPTH} levels deep.")
+
+
+class Report:
+    """Collects findings, up to a limit, so that a huge bad file stays quick to read and to show."""
+
+    def __init__(self, findings: Iterable[Finding] = ()) -> None:
+        self.findings: list[Finding] = []
+        self._counts: dict[Level, int] = {}
+        for finding in findings:
+            self.add(finding)
+
+    def add(self, finding: Finding) -> None:
+        level = finding.level
+        count = self._counts[level] = self._counts.get(level, 0) + 1
+        if count <= limits.FINDINGS:
+            self.findings.append(finding)
+        elif count == limits.FINDINGS + 1:
+            message = f"There are more {level}s. Only the first {limits.FINDINGS} are listed."
+            self.findings.append(Finding("more-findings", level, message))
+
+    def error(self, code: str, message: str, where: str = "") -> None:
+        self.add(error(code, message, where))
+
+    def warning(self, code: str, message: str, where: str = "") -> None:
+        self.add(warning(code, message, where))

@@ -1,0 +1,1 @@
+"""The ledger's entries, the one routine that posts them, and amendments."""

@@ -1,0 +1,1 @@
+"""Balances and titles taken over from earlier records."""

@@ -1,0 +1,1 @@
+"""Released paths and names that the project no longer uses. See `registry.released`."""

@@ -1,0 +1,5 @@
+"""Where released names are today."""
+
+MODULES: dict[str, str | None] = {}
+
+NAMES: dict[str, str] = {}

@@ -1,0 +1,1 @@
+"""The scheme's figures, the replay, the outlook, and their twins in SQL."""

@@ -1,0 +1,102 @@
+"""Keeps the stored standings equal to the replay. Only inside a change."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from registry.core import bulk
+from titles.models import Standing, YearEnd
+from titles.rules.replay import KEPT_PERCENT, SMALLEST_TOTAL, Position, Title
+from titles.standings import effects, histories
+
+
+def refresh(player_ids: Iterable[int]) -> None:
+    year_starts = histories.applied_year_starts()
+    for players in bulk.chunks(sorted(set(player_ids)), histories.PLAYERS_AT_ONCE):
+        changed = histories.differences(players, year_starts)
+        _store(changed)
+        _move_rungs(changed)
+
+
+def refresh_everyone() -> int:
+    """Returns how many players' records changed."""
+    year_starts, count = histories.applied_year_starts(), 0
+    for players in histories.every_player():
+        changed = histories.differences(players, year_starts)
+        _store(changed)
+        count += len(changed)
+    _count_rungs()
+    return count
+
+
+def _store(changed: Sequence[histories.Difference]) -> None:
+    for player, old, new in changed:
+        effects.note(player, old.position, new.position)
+    moved = [d for d in changed if d.stored.position != d.replayed.position]
+    _delete("titles_standing", [d.player_id for d in moved if d.stored.position])
+    positions = [(player, *new.position) for player, _, new in moved if new.position]
+    bulk.insert(Standing, ("player_id", *Position._fields), positions)
+    reclosed = [d for d in changed if d.stored.closes != d.replayed.closes]
+    _delete("titles_yearend", [d.player_id for d in reclosed if d.stored.closes])
+    columns = ("player_id", "year_start", "balance", "carried", "title", "title_since")
+    bulk.insert(YearEnd, columns, [(player, *close) for player, _, new in reclosed for close in new.closes])
+
+
+def _delete(table: str, players: list[int]) -> None:
+    if players:
+        condition, parameters = bulk.among("player_id", players)
+        bulk.execute(f"DELETE FROM {table} WHERE {condition}", parameters)
+
+
+def _move_rungs(changed: Sequence[histories.Difference]) -> None:
+    moves: Counter[int] = Counter()
+    for _, old, new in changed:
+        moves[old.position.balance if old.position else 0] -= 1
+        moves[new.position.balance if new.position else 0] += 1
+    rows = [(balance, count) for balance, count in moves.items() if count and balance >= SMALLEST_TOTAL]
+    bulk.execute_many(
+        "INSERT INTO titles_rung (balance, players) VALUES (%s, %s)"
+        " ON CONFLICT (balance) DO UPDATE SET players = titles_rung.players + excluded.players",
+        rows,
+    )
+    if left := [balance for balance, count in rows if count < 0]:
+        condition, parameters = bulk.among("balance", left)
+        bulk.execute(f"DELETE FROM titles_rung WHERE players = 0 AND {condition}", parameters)
+
+
+COUNTED_RUNGS = f"SELECT balance, COUNT(*) FROM titles_standing WHERE balance >= {SMALLEST_TOTAL} GROUP BY balance"
+
+
+def _count_rungs() -> None:
+    bulk.execute("DELETE FROM titles_rung")
+    bulk.execute(f"INSERT INTO titles_rung (balance, players) {COUNTED_RUNGS}")
+
+
+# `replay.depreciated`, in SQL. Both databases divide whole numbers without a remainder.
+_REDUCED = f"(balance * {KEPT_PERCENT} + 50) / 100"
+CARRIED = f"CASE WHEN {_REDUCED} >= {SMALLEST_TOTAL} THEN {_REDUCED} ELSE 0 END"
+BELOW_WOTP = f"{_REDUCED} < {Title.WOTP.threshold}"
+# The plus keeps SQLite off the index of balances, whose order is three times slower than the table's for everyone.
+HAS_POINTS = "+balance > 0"
+
+
+def close_year(year_start: dt.date) -> None:
+    """Depreciates everyone at once. `year_start` is the latest of those applied."""
+    bulk.execute(
+        "INSERT INTO titles_yearend (player_id, year_start, balance, carried, title, title_since)"
+        f" SELECT player_id, %s, balance, {CARRIED}, title, title_since FROM titles_standing"
+        f" WHERE last_day < %s AND ({HAS_POINTS} OR title > 0)",
+        [year_start, year_start],
+    )
+    loses_wotp = f"title = {Title.WOTP.value} AND {BELOW_WOTP}"
+    bulk.execute(
+        f"UPDATE titles_standing SET balance = {CARRIED},"
+        f" title = CASE WHEN {loses_wotp} THEN 0 ELSE title END,"
+        f" title_since = CASE WHEN {loses_wotp} THEN NULL ELSE title_since END,"
+        f" wotp_on = CASE WHEN {BELOW_WOTP} THEN NULL ELSE wotp_on END"
+        f" WHERE last_day < %s AND {HAS_POINTS}",
+        [year_start],
+    )
+    _count_rungs()
+    # Those who already have points in the new year cannot be done in one step.
+    refresh(Standing.objects.filter(last_day__gte=year_start).values_list("player_id", flat=True))

@@ -1,0 +1,129 @@
+"""Whose points and titles a change alters. A preview runs the real change, and rolls it back."""
+
+import datetime as dt
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from heapq import nsmallest
+from typing import NamedTuple
+
+from registry.core import bulk
+from registry.models import Player
+from titles.rules.replay import TITLES, Position, Title
+
+SHOWN = 300
+
+
+class Effect(NamedTuple):
+    player_id: int
+    before: Position | None
+    after: Position | None
+
+    @property
+    def balances(self) -> tuple[int, int]:
+        return self.before.balance if self.before else 0, self.after.balance if self.after else 0
+
+    @property
+    def titles(self) -> tuple[Title, Title]:
+        return Title(self.before.title if self.before else 0), Title(self.after.title if self.after else 0)
+
+    @property
+    def change(self) -> int:
+        return self.balances[1] - self.balances[0]
+
+    @property
+    def retitled(self) -> bool:
+        return self.titles[0] != self.titles[1]
+
+    @property
+    def redated(self) -> bool:
+        return bool(self.before and self.after and self.before.title_since != self.after.title_since)
+
+
+class LostTitle(NamedTuple):
+    player_id: int
+    title: Title
+    won_on: dt.date
+
+    @property
+    def key(self) -> str:
+        return f"{self.player_id}-{self.title.name}"
+
+
+@dataclass
+class Effects:
+    by_player: dict[int, Effect] = field(default_factory=dict)
+    names: dict[int, str] = field(default_factory=dict)
+    # Players who become part of another: their titles move there, and are not lost.
+    absorbed: set[int] = field(default_factory=set)
+    remarks: list[str] = field(default_factory=list)
+
+    def changed(self) -> list[Effect]:
+        return [e for e in self.by_player.values() if e.change or e.retitled or e.redated]
+
+    def leading(self) -> list[Effect]:
+        """Changes of title first, then the largest."""
+        return nsmallest(SHOWN, self.changed(), key=lambda e: (not e.retitled, -abs(e.change), e.player_id))
+
+    def gives_life_title(self) -> bool:
+        return any(e.titles[1].for_life and e.titles[1] > e.titles[0] for e in self.by_player.values())
+
+    def lost_life_titles(self) -> list[LostTitle]:
+        lost = []
+        for player, before, after in self.by_player.values():
+            for title in TITLES:
+                won_on = getattr(before, title.date_field, None)
+                gone = title.for_life and won_on and title > (after.title if after else 0)
+                if gone and won_on and player not in self.absorbed:
+                    lost.append(LostTitle(player, title, won_on))
+        return sorted(lost)
+
+    def look_up_names(self) -> None:
+        """Before a rollback, while new players still exist."""
+        wanted = {effect.player_id for effect in self.leading()} | {t.player_id for t in self.lost_life_titles()}
+        for chunk in bulk.chunks(wanted):
+            self.names.update(Player.objects.filter(pk__in=chunk).values_list("pk", "name"))
+
+
+_watchers: ContextVar[tuple[Effects, ...]] = ContextVar("watchers", default=())
+
+
+@contextmanager
+def watching() -> Iterator[Effects]:
+    effects = Effects()
+    token = _watchers.set((*_watchers.get(), effects))
+    try:
+        yield effects
+    finally:
+        _watchers.reset(token)
+
+
+@contextmanager
+def unwatched() -> Iterator[None]:
+    token = _watchers.set(())
+    try:
+        yield
+    finally:
+        _watchers.reset(token)
+
+
+def watched() -> bool:
+    return bool(_watchers.get())
+
+
+def note(player_id: int, before: Position | None, after: Position | None) -> None:
+    for effects in _watchers.get():
+        first = effects.by_player.get(player_id)
+        effects.by_player[player_id] = Effect(player_id, first.before if first else before, after)
+
+
+def note_absorbed(player_id: int) -> None:
+    for effects in _watchers.get():
+        effects.absorbed.add(player_id)
+
+
+def remark(text: str) -> None:
+    """Something that the preview should point out."""
+    for effects in _watchers.get():
+        effects.remarks.append(text)

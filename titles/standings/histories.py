@@ -1,0 +1,95 @@
+"""Replays players from the ledger, a chunk at a time, beside what is stored for them."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from registry.core import bulk
+from titles.rules.replay import Close, Day, Grant, History, Position, replay
+
+PLAYERS_AT_ONCE, ENTRIES_AT_ONCE = 5_000, 200_000
+_new = tuple.__new__  # a named tuple, made without its constructor's Python frame
+
+
+class Difference(NamedTuple):
+    player_id: int
+    stored: History
+    replayed: History
+
+
+def applied_year_starts() -> list[dt.date]:
+    return [
+        day for (day,) in bulk.fetch("SELECT date FROM titles_yearstart WHERE applied_at IS NOT NULL ORDER BY date")
+    ]
+
+
+def every_player() -> Iterator[range]:
+    last = bulk.fetch("SELECT COALESCE(MAX(id), 0) FROM registry_player")[0][0]
+    for first in range(1, last + 1, PLAYERS_AT_ONCE):
+        yield range(first, min(first + PLAYERS_AT_ONCE, last + 1))
+
+
+def _for_players(sql: str, column: str, players: Sequence[int]) -> list[tuple[Any, ...]]:
+    if isinstance(players, range):
+        return bulk.fetch(sql.format(f"{column} BETWEEN %s AND %s"), [players[0], players[-1]])
+    condition, parameters = bulk.among(column, players)
+    return bulk.fetch(sql.format(condition), parameters)
+
+
+def granted(players: Sequence[int]) -> list[tuple[int, dt.date, int]]:
+    sql = (
+        "SELECT a.player_id, g.counts_from, g.title FROM titles_titlegrant g"
+        " JOIN registry_account a ON g.account_id = a.id WHERE g.cancelled_at IS NULL AND {}"
+    )
+    return _for_players(sql, "a.player_id", players)
+
+
+def replayed(
+    players: Sequence[int], year_starts: Sequence[dt.date], as_of: dt.date | None = None
+) -> dict[int, History]:
+    """Leaves out players who have no entry and no grant."""
+    sql = (
+        "SELECT a.player_id, e.counts_from, e.amount"
+        " FROM registry_account a JOIN titles_entry e ON e.account_id = a.id WHERE {}"
+    )
+    half = len(players) // 2
+    entries = _for_players(sql + (f" LIMIT {ENTRIES_AT_ONCE}" if half else ""), "a.player_id", players)
+    if half and len(entries) == ENTRIES_AT_ONCE:
+        # The keenest players tend to be neighbours, since they came first, and would not fit in memory together.
+        entries.clear()
+        return replayed(players[:half], year_starts, as_of) | replayed(players[half:], year_starts, as_of)
+    days: dict[int, dict[dt.date, int]] = defaultdict(dict)
+    for player, day, amount in entries:
+        sums = days[player]
+        sums[day] = sums.get(day, 0) + amount
+    grants: dict[int, list[Grant]] = defaultdict(list)
+    for player, day, title in granted(players):
+        grants[player].append((day, title))
+    if as_of is None:
+        return {p: replay(days[p].items(), year_starts, grants.get(p, ())) for p in {*days, *grants}}
+
+    def so_far(dated: Sequence[Day]) -> list[Day]:
+        return [item for item in dated if item[0] <= as_of]
+
+    starts = [start for start in year_starts if start <= as_of]
+    return {p: replay(so_far([*days[p].items()]), starts, so_far(grants.get(p, ()))) for p in {*days, *grants}}
+
+
+def stored(players: Sequence[int]) -> dict[int, History]:
+    sql = f"SELECT player_id, {', '.join(Position._fields)} FROM titles_standing WHERE {{}}"
+    found = {row[0]: _new(History, (_new(Position, row[1:]), [])) for row in _for_players(sql, "player_id", players)}
+    sql = (
+        "SELECT player_id, year_start, balance, carried, title, title_since FROM titles_yearend"
+        " WHERE {} ORDER BY player_id, year_start"
+    )
+    for row in _for_players(sql, "player_id", players):
+        history = found.get(row[0]) or found.setdefault(row[0], History(None, []))
+        history[1].append(_new(Close, row[1:]))
+    return found
+
+
+def differences(players: Sequence[int], year_starts: Sequence[dt.date]) -> list[Difference]:
+    old, new, nothing = stored(players), replayed(players, year_starts), History(None, [])
+    pairs = ((player, old.get(player, nothing), new.get(player, nothing)) for player in sorted({*old, *new}))
+    return [Difference(*pair) for pair in pairs if pair[1] != pair[2]]

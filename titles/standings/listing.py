@@ -1,0 +1,76 @@
+"""Everyone's standing, best first, for the `standings` command. Streams, so it fits in memory at any size."""
+
+import datetime as dt
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from registry.core import bulk
+from registry.models.players import account_label
+from registry.scoring.points import two_decimals
+from titles.models import YearStart
+from titles.rules.replay import SMALLEST_TOTAL, Title
+from titles.standings import histories
+
+# For many more, PostgreSQL leaves the index and reads all of a million players each time.
+_NAMES_AT_ONCE = 1_000
+
+
+class Line(NamedTuple):
+    rank: int | None
+    player: int
+    name: str
+    country: str
+    accounts: str
+    balance: str
+    title: str
+
+
+def standings_lines(as_of: dt.date | None, progress: Callable[[str], None]) -> Iterator[Line]:
+    with bulk.snapshot():
+        by_balance: dict[int, array[int]] = defaultdict(lambda: array("q"))
+        titles: dict[int, str] = {}
+        for player, balance, title in _positions(as_of, progress):
+            by_balance[balance].append(player)
+            if title:
+                titles[player] = Title(title).letters
+        for chunk in bulk.chunks(_ranked(by_balance), _NAMES_AT_ONCE):
+            people = _people([player for player, _, _ in chunk])
+            for player, rank, balance in chunk:
+                yield Line(rank, player, *people[player], two_decimals(balance), titles.get(player, ""))
+
+
+def _positions(as_of: dt.date | None, progress: Callable[[str], None]) -> Iterator[tuple[int, int, int]]:
+    year_starts = list(YearStart.objects.values_list("date", flat=True))
+    for players in histories.every_player():
+        if as_of is None:
+            sql = "SELECT player_id, balance, title FROM titles_standing WHERE player_id BETWEEN %s AND %s"
+            yield from bulk.fetch(sql, [players[0], players[-1]])
+        else:
+            for player, (position, _) in histories.replayed(players, year_starts, as_of).items():
+                if position:
+                    yield player, position.balance, position.title
+        progress(f"Read {players[-1]:,} players.")
+
+
+def _ranked(by_balance: dict[int, "array[int]"]) -> Iterator[tuple[int, int | None, int]]:
+    rank = 1
+    for balance in sorted(by_balance, reverse=True):
+        for player in sorted(by_balance[balance]):
+            yield player, rank if balance >= SMALLEST_TOTAL else None, balance
+        rank += len(by_balance[balance])
+
+
+def _people(players: list[int]) -> dict[int, tuple[str, str, str]]:
+    condition, parameters = bulk.among("p.id", players)
+    people: dict[int, tuple[str, str, str]] = {}
+    for player, name, country, *account in bulk.fetch(
+        "SELECT p.id, p.name, p.country, o.code, a.player_ref, a.name FROM registry_player p"
+        " JOIN registry_account a ON a.player_id = p.id JOIN registry_organiser o ON o.id = a.organiser_id"
+        f" WHERE {condition} ORDER BY o.code, a.id",
+        parameters,
+    ):
+        earlier = f"{people[player][2]};" if player in people else ""
+        people[player] = name, country, earlier + account_label(*account)
+    return people

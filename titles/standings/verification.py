@@ -1,0 +1,96 @@
+"""Replays the ledger and names every way in which what is stored differs."""
+
+from collections.abc import Callable, Iterator
+
+from django.db import connection
+
+from registry.core import bulk
+from registry.scoring.points import two_decimals
+from titles.rules.replay import Position, Title
+from titles.screening import doubtful
+from titles.standings import COUNTED_RUNGS, histories
+from titles.wizard.verification import check_months
+
+_LABELS = {
+    "title_since": "date of the title",
+    "wotp_on": "date of WOTP",
+    "wobm_on": "date of WOBM",
+    "wobim_on": "date of WOBIM",
+    "last_day": "date of the latest points",
+}
+
+
+def verify(progress: Callable[[str], None] = lambda message: None) -> Iterator[str]:
+    with bulk.snapshot():
+        year_starts = histories.applied_year_starts()
+        for players in histories.every_player():
+            for difference in histories.differences(doubtful(players, year_starts), year_starts):
+                yield from (f"Player {difference.player_id}: {text}" for text in _described(difference))
+            progress(f"Replayed {players[-1]:,} players.")
+        yield from _check_rungs()
+        yield from _check_results()
+        yield from check_months()
+        yield from _check_guards()
+
+
+def _shown(name: str, value: object) -> str:
+    if isinstance(value, int):
+        return two_decimals(value) if name == "balance" else _title(value)
+    return str(value or "none")
+
+
+def _title(value: int) -> str:
+    return (Title(value).letters or "none") if value in list(Title) else str(value)
+
+
+def _described(difference: histories.Difference) -> Iterator[str]:
+    _, (stored, stored_closes), (replayed, closes) = difference
+    if stored and replayed:
+        for name, old, new in zip(Position._fields, stored, replayed, strict=True):
+            if old != new:
+                label = _LABELS.get(name, name)
+                yield f"the stored {label} is {_shown(name, old)}, but the ledger gives {_shown(name, new)}."
+    elif stored:
+        yield f"a balance of {two_decimals(stored.balance)} is stored, but the ledger gives no standing."
+    elif replayed:
+        yield f"no standing is stored, but the ledger gives a balance of {two_decimals(replayed.balance)}."
+    for day in sorted({close.year_start for close in set(stored_closes) ^ set(closes)}):
+        yield f"the stored line for the year start of {day} differs from the ledger."
+
+
+def _check_rungs() -> Iterator[str]:
+    stored, counted = (
+        dict(bulk.fetch("SELECT balance, players FROM titles_rung")),
+        dict(bulk.fetch(COUNTED_RUNGS)),
+    )
+    for balance in sorted({balance for balance, _ in stored.items() ^ counted.items()}):
+        yield (
+            f"Ranks: they count {stored.get(balance, 0)} players with {two_decimals(balance)}, "
+            f"but the standings have {counted.get(balance, 0)}."
+        )
+
+
+def _check_results() -> Iterator[str]:
+    due = "CASE WHEN s.status = 'posted' THEN s.points ELSE 0 END"
+    held = "COALESCE((SELECT SUM(amount) FROM titles_entry e WHERE e.submission_id = s.id), 0)"
+    tables = "registry_submission s"
+    if connection.vendor == "postgresql":  # where one pass is quicker than a look-up for each result
+        held = "COALESCE(e.amount, 0)"
+        tables += (
+            " LEFT JOIN (SELECT submission_id, SUM(amount) AS amount FROM titles_entry GROUP BY submission_id) e"
+            " ON e.submission_id = s.id"
+        )
+    for pk, points, amount in bulk.fetch(f"SELECT s.id, {due}, {held} FROM {tables} WHERE {due} <> {held} ORDER BY 1"):
+        yield f"Result {pk}: it awards {two_decimals(points)}, but the ledger holds {two_decimals(int(amount))}."
+
+
+def _check_guards() -> Iterator[str]:
+    sql = (
+        "SELECT tgname FROM pg_trigger WHERE tgenabled <> 'D'"
+        if connection.vendor == "postgresql"
+        else "SELECT name FROM sqlite_master WHERE type = 'trigger'"
+    )
+    present = {name for (name,) in bulk.fetch(sql)}
+    for name in (f"{table}_no_{verb}" for table in ("titles_entry", "wizard_award") for verb in ("update", "delete")):
+        if name not in present:
+            yield f"Ledger: its guard {name} is missing from the database."

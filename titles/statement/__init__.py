@@ -1,0 +1,1 @@
+"""A player's statement: its lines, how each award was calculated, and the chart."""

@@ -1,0 +1,46 @@
+"""How an award came about, in one line."""
+
+from django.contrib.humanize.templatetags.humanize import ordinal
+from django.utils.translation import gettext as _
+
+from registry.scoring.points import exact
+from registry.scoring.ranking import Kind
+from registry.scoring.ties import pooled
+from registry.templatetags.words import count
+from registry.web.result_view import FIELDS
+from titles.models import Entry
+
+_TERMS_SHOWN = 8
+
+
+def working(entry: Entry) -> str:
+    """Such as "tied 3rd of 15 pairs, 20 boards: (7.5 + 6) / 2 = 6.75, rounded to 7"."""
+    result, place, tied, size = entry.submission, entry.place or 1, entry.tied or 1, entry.field_size or 0
+    assert result
+    entrants = {Kind.PAIRS: _("pairs"), Kind.INDIVIDUAL: _("players"), Kind.TEAMS: _("teams")}[Kind(result.kind)]
+    words = {
+        "place": ordinal(place),
+        "size": count(size),
+        "entrants": f"{FIELDS[entry.field]} {entrants}".strip(),
+        "boards": result.boards,
+    }
+    if tied > 1:
+        finish = _("tied %(place)s of %(size)s %(entrants)s, %(boards)s boards") % words
+    else:
+        finish = _("%(place)s of %(size)s %(entrants)s, %(boards)s boards") % words
+    paid = result.scale.paid(size)
+    share = pooled(paid, place, tied)
+    rounded = "" if share == abs(entry.amount) else _(", rounded to %(points)s") % {"points": exact(abs(entry.amount))}
+    return f"{finish}: {_sum(paid, place, tied, bool(result.event.special_table))}{exact(share)}{rounded}"
+
+
+def _sum(paid: tuple[int, ...], place: int, tied: int, special: bool) -> str:
+    if tied > 1:
+        covered = [*paid[place - 1 : place - 1 + tied], *[0] * tied][:tied]
+        terms = [exact(points) for points in covered] if tied <= _TERMS_SHOWN else [exact(sum(covered))]
+        return f"({' + '.join(terms)}) / {tied} = "
+    if special:
+        return _("the approved special table gives ")
+    if place == 1:
+        return _("first place is worth ")
+    return _("%(percent)s%% of %(first)s = ") % {"percent": paid[place - 1] * 100 // paid[0], "first": exact(paid[0])}
