@@ -12,12 +12,12 @@ from registry.api.problems import answers
 from registry.api.result_shapes import CheckOut, FileOptions, ResultIn, ResultOut, awards_out, result_out
 from registry.api.values import Key, Text
 from registry.core import limits
-from registry.formats.text import clean
 from registry.intake.choices import Choices
 from registry.intake.upload import Upload, examine
 from registry.models import Event, Submission
 from registry.scoring.packing import digest
 from registry.scoring.result import Stated
+from registry.scoring.text import clean
 from registry.services import results
 
 router = Router(auth=OrganiserToken(), tags=["Organisers: results"])

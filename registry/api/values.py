@@ -6,8 +6,8 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from registry.core import limits
-from registry.formats.text import clean
 from registry.scoring import dates, points
+from registry.scoring.text import clean
 
 
 class Strict(BaseModel):

@@ -7,8 +7,8 @@ from decimal import Decimal
 from itertools import repeat
 from typing import Any, TypeVar
 
-from registry.formats.text import clean, quoted
 from registry.scoring.findings import Report
+from registry.scoring.text import clean, quoted
 
 K = TypeVar("K")
 V = TypeVar("V")

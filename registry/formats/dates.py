@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from registry.formats.cells import BadCell, keyword
-from registry.formats.text import quoted
 from registry.scoring.dates import spelt
 from registry.scoring.findings import Finding, error
+from registry.scoring.text import quoted
 
 # English, French, German, Spanish, Italian, Portuguese, Dutch and Scandinavian, without accents.
 _MONTH_NAMES = (

@@ -4,9 +4,9 @@ import re
 
 from registry.core import limits
 from registry.formats.cells import BadCell, identifier, words
-from registry.formats.text import quoted
 from registry.scoring.members import member
 from registry.scoring.ranking import Member
+from registry.scoring.text import quoted
 
 _BETWEEN_NAMES = re.compile(r"[&+/;|\r\n]|\s[-–—]\s|\sand\s")
 # A plus that starts a piece belongs to it: "+12" is a visitor's number.

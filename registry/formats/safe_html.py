@@ -9,8 +9,9 @@ from lxml import etree
 from registry.core import limits
 from registry.formats.safe_xml import Element, refuse_entities
 from registry.formats.sniff import HEAD, beginning
-from registry.formats.text import Encoding, clean, decoded
+from registry.formats.text import Encoding, decoded
 from registry.scoring.findings import Unreadable
+from registry.scoring.text import clean
 
 _DECLARED = re.compile(r"<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w.:-]{1,40})", re.I | re.A)
 _UNSEEN = re.compile(rb"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1|\Z)", re.S)

@@ -8,8 +8,9 @@ from lxml import etree
 
 from registry.core import limits
 from registry.formats.sniff import HEAD, beginning
-from registry.formats.text import Encoding, choose_encoding, clean
+from registry.formats.text import Encoding, choose_encoding
 from registry.scoring.findings import Unreadable, cut_off, entities_declared, nested_too_deep
+from registry.scoring.text import clean
 
 Element = etree._Element
 

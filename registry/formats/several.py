@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from registry.formats.text import Encoding, quoted
+from registry.formats.text import Encoding
 from registry.scoring.dates import spelt
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.ranking import Hints, Ranking, Reading
+from registry.scoring.text import quoted
 
 NAMED = 5
 E = TypeVar("E")

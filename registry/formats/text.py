@@ -1,12 +1,11 @@
-"""From bytes to text that is safe to store and to show."""
+"""From bytes to text."""
 
 import codecs
-import re
-import unicodedata
 from contextlib import suppress
 from typing import IO, NamedTuple
 
 from registry.scoring.findings import Finding, Unreadable, error, warning
+from registry.scoring.text import quoted
 
 ENCODINGS: tuple[tuple[str, str], ...] = (
     ("utf-8", "Unicode (UTF-8)"),
@@ -39,30 +38,11 @@ _MARKS = (  # UTF-32's little-endian mark starts with UTF-16's
 )
 # Python lists these among its codecs, but no file is saved in them.
 _NOT_FOR_FILES = frozenset({"idna", "punycode", "unicode-escape", "raw-unicode-escape", "utf-7", "charmap"})
-_BREAKS = re.compile(r"\s+")
-# Colour codes, controls, lone surrogates and invisible marks. The joiners stay: some scripts spell with them.
-_UNSAFE = re.compile(
-    r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e"
-    r"\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
-)
 
 
 class Encoding(NamedTuple):
     codec: str
     findings: tuple[Finding, ...] = ()
-
-
-def clean(text: str) -> str:
-    """On one line, without outer spaces or control characters, and with accents joined to their letters."""
-    if not text.isprintable():
-        text = _BREAKS.sub(" ", _UNSAFE.sub("", text))
-    return (text if text.isascii() else unicodedata.normalize("NFC", text)).strip()
-
-
-def quoted(text: str) -> str:
-    """A piece of a file, fit to go in a message."""
-    shown = clean(text[:500])
-    return f"“{shown[:60]}…”" if len(shown) > 60 else f"“{shown}”"
 
 
 def evident_codec(head: bytes) -> str:

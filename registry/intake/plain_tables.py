@@ -6,9 +6,9 @@ from registry.core.refusal import Refusal
 from registry.formats.cells import BadCell, keyword
 from registry.formats.rows.any_table import table_from_bytes
 from registry.formats.rows.fixed_columns import Columns
-from registry.formats.text import quoted
 from registry.scoring import points
 from registry.scoring.findings import Report, Unreadable
+from registry.scoring.text import quoted
 
 _GROUPED = re.compile(r"(\d{1,3}(?:([,. '])\d{3})+)(?:(?!\2)[.,](\d{1,2}))?", re.ASCII)
 

@@ -7,8 +7,8 @@ from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
 from registry.core import limits
-from registry.formats.text import clean
 from registry.models.events import KINDS
+from registry.scoring.text import clean
 from registry.services.series import MOST_MINUTES
 from registry.web.fields import BoardsField, DayField, MomentField, PointsListField, ReasonField
 

@@ -57,4 +57,8 @@ MODULES: dict[str, str | None] = {
     "registry.services.accounts": "registry.players.accounts",
 }
 
-NAMES: dict[str, str] = {}
+NAMES: dict[str, str] = {
+    "registry.formats.text.clean": "registry.scoring.text:clean",
+    "registry.formats.text.quoted": "registry.scoring.text:quoted",
+    "registry.templatetags.words.counted": "registry.templatetags.words:number_of",
+}

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from registry.core import limits
-from registry.formats.text import quoted
 from registry.scoring.awards import Award, Placing, awards, is_entrant
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, error, warning
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Entrant, Kind, Member, Ranking
 from registry.scoring.scale import Rules, bands
+from registry.scoring.text import quoted
 
 _MEMBERS = {
     Kind.INDIVIDUAL: (1, 1, "An entrant in an individual event is one player"),

@@ -10,7 +10,7 @@ from registry.intake.sanctions import Cover
 from registry.models import Event, Organiser, Series
 from registry.scoring import dates
 from registry.services import events
-from registry.templatetags.words import counted
+from registry.templatetags.words import number_of
 
 MOST_DAYS, MOST_EVENTS, MOST_MINUTES = 731, 10_000, 7 * 24 * 60
 
@@ -52,7 +52,7 @@ def notify_series(
     occurrences = _checked(series)
     columns = [field.attname for field in Event._meta.concrete_fields if not field.primary_key]
     bulk.insert(Event, columns, [[getattr(event, column) for column in columns] for event in occurrences])
-    log(actor, "series.notified", series, f"Notified the series “{name}”, of {counted(len(occurrences), 'event')}")
+    log(actor, "series.notified", series, f"Notified the series “{name}”, of {number_of(len(occurrences), 'event')}")
     return series
 
 
@@ -129,5 +129,5 @@ def cancel_series(actor: Actor, series: Series, *, reason: str = "") -> int:
     if not series.events.live().exists():
         series.status, series.reason = Event.Status.CANCELLED, reason
         series.save()
-    log(actor, "series.cancelled", series, f"Cancelled {counted(count, 'coming event')} of “{series}”", reason)
+    log(actor, "series.cancelled", series, f"Cancelled {number_of(count, 'coming event')} of “{series}”", reason)
     return count

@@ -3,8 +3,8 @@ import datetime as dt
 import pytest
 
 from registry.formats import cells, dates
-from registry.formats.text import clean
 from registry.scoring.countries import COUNTRIES, country_code
+from registry.scoring.text import clean
 
 
 @pytest.mark.parametrize(

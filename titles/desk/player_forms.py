@@ -5,12 +5,12 @@ from django import forms
 from registry.core import clock, limits
 from registry.desk.acts import ReasonForm
 from registry.desk.files import FileForm
-from registry.formats.text import clean
 from registry.models import Account, Organiser, Player
 from registry.scoring import points
 from registry.scoring.countries import COUNTRIES
 from registry.scoring.members import account_key, member
 from registry.scoring.ranking import Member
+from registry.scoring.text import clean
 from registry.web.fields import DayField
 from titles.models import TitleGrant
 from titles.rules.replay import TITLES

@@ -13,9 +13,9 @@ from django.db.models import Max
 from registry.core import bulk, clock, originals
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.formats.text import clean
 from registry.intake.matching import known_events
 from registry.models import Event, Organiser, Original, Submission
+from registry.scoring.text import clean
 from registry.services import organisers
 from registry.services.events import described
 from registry.services.results import add_version

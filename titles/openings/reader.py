@@ -9,12 +9,12 @@ from registry.formats import cells, dates
 from registry.formats.rows.fixed_columns import Columns
 from registry.formats.rows.header import heading_key
 from registry.formats.table.members import read_member
-from registry.formats.text import quoted
 from registry.intake.plain_tables import amount, read_plain_table
 from registry.scoring import checks
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, Report
 from registry.scoring.ranking import Member, Role
+from registry.scoring.text import quoted
 from titles.rules.replay import TITLES, Title
 
 COLUMNS = Columns(

@@ -19,7 +19,7 @@ from registry.scoring.findings import Finding, error, errors, warning
 from registry.scoring.members import account_key
 from registry.scoring.points import two_decimals
 from registry.scoring.ranking import Entrant, Ranking
-from registry.templatetags.words import counted
+from registry.templatetags.words import number_of
 from titles import standings
 from titles.models import Entry, TitleGrant
 from titles.openings.reader import Opening, read_openings
@@ -61,7 +61,7 @@ def take_over(
     catch_up()
     standings.refresh(player for owner, rows in by_organiser.items() for player in _open(owner, rows, cut_off, reason))
     total = sum(opening.balance for opening in openings)
-    what = f"Took over {counted(len(openings), 'opening balance')}, of {two_decimals(total)} points"
+    what = f"Took over {number_of(len(openings), 'opening balance')}, of {two_decimals(total)} points"
     what += f", from {spelt(cut_off)}"
     log(actor, "player.taken-over", None, what, reason)
     return TakenOver(len(openings), total, findings)
@@ -159,6 +159,6 @@ def undo_for_player(actor: Actor, player: Player, *, reason: str) -> None:
 def undo_take_over(actor: Actor, *, organiser: Organiser, cut_off: dt.date, reason: str) -> int:
     need_reason(reason)
     count = _undo(organiser.accounts.filter(cut_off=cut_off))
-    what = f"Undid {counted(count, 'opening balance')} from {spelt(cut_off)}"
+    what = f"Undid {number_of(count, 'opening balance')} from {spelt(cut_off)}"
     log(actor, "player.opening-undone", organiser, what, reason)
     return count

@@ -18,7 +18,7 @@ from registry.scoring.members import account_key, member
 from registry.scoring.ranking import Kind
 from registry.scoring.scale import scale_for
 from registry.services import events
-from registry.templatetags.words import counted
+from registry.templatetags.words import number_of
 from titles import standings
 from titles.ledger import entries
 from titles.ledger.amendments import Amendment, as_posted, edited, repost, scale_now
@@ -102,7 +102,7 @@ def disqualify_player(actor: Actor, player: Player, *, first_day: dt.date, last_
     effects.remark(
         f"Posted results that it corrects: {count}. Any other result of those dates that names them is held."
     )
-    what = f"Disqualified player {player.pk} from {counted(count, 'event')}, {spelt(first_day)} to {spelt(last_day)}"
+    what = f"Disqualified player {player.pk} from {number_of(count, 'event')}, {spelt(first_day)} to {spelt(last_day)}"
     log(actor, "player.disqualified", player, what, reason)
     return count
 

@@ -12,10 +12,10 @@ from registry.core import limits
 from registry.formats import cells
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.fixed_columns import Columns
-from registry.formats.text import quoted
 from registry.scoring.findings import Report, errors
 from registry.scoring.members import caseless
 from registry.scoring.packing import digest
+from registry.scoring.text import quoted
 from registry.scoring.ties import tied_groups
 from titles.wizard.moments import Moments
 from titles.wizard.rules import FEWEST_PLAYERS, MOST_PLAYERS, game_points

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from registry.formats import dates
 from registry.formats.cells import BadCell
-from registry.formats.text import clean, quoted
 from registry.scoring.dates import EARLIEST, LATEST
+from registry.scoring.text import clean, quoted
 
 _ADVICE = "Write it like 2026-03-21T19:30:00Z."
 _SPLIT = re.compile(

@@ -12,8 +12,8 @@ from registry.formats.rows.header import heading_key
 from registry.formats.safe_html import own_rows, shown
 from registry.formats.safe_xml import Element
 from registry.formats.table.rows import too_many_entrants
-from registry.formats.text import quoted
 from registry.scoring.findings import Report, Unreadable
+from registry.scoring.text import quoted
 
 _HEADINGS = {
     "name": re.compile(r"(?:user|player)?names?|players?|pairs?"),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from registry.formats.bbo.lists import Line
-from registry.formats.text import quoted
 from registry.scoring.findings import Report, Unreadable
+from registry.scoring.text import quoted
 
 Listed = tuple[Line, int | None]  # with its rank among the overall leaders, if it is one
 

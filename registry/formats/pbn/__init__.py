@@ -17,9 +17,10 @@ from registry.formats.pbn.syntax import Game, Tag, games, records
 from registry.formats.several import NAMED, each_event, several_events
 from registry.formats.sniff import HEAD, beginning
 from registry.formats.table.details import read_kind
-from registry.formats.text import clean, decoded
+from registry.formats.text import decoded
 from registry.scoring.findings import Report, Unreadable, cut_off
 from registry.scoring.ranking import Hints, Kind, Ranking, Reading
+from registry.scoring.text import clean
 
 PBN = "PBN"
 _RANKING = "totalscoretable"

@@ -11,11 +11,11 @@ from registry.formats.lineup import split_names
 from registry.formats.pbn.syntax import Tag, columns, records
 from registry.formats.places import are_several_rankings, ranked_apart, restart
 from registry.formats.table.rows import too_many_entrants, too_many_players
-from registry.formats.text import clean
 from registry.formats.usebio.players import PHANTOM
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.members import member
 from registry.scoring.ranking import Entrant, Kind, Member, Role
+from registry.scoring.text import clean
 
 _BETWEEN_NAMES = re.compile(r"(?:^| )[-–](?= |$)")
 _SCORES = ("totalpercentage", "totalscorevp", "totalscoreimp", "totalscoremp", "totalscore")

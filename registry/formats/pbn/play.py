@@ -8,10 +8,10 @@ from registry.formats.cells import whole_number
 from registry.formats.pbn.entrants import Entry, detailed_member
 from registry.formats.pbn.syntax import Tag, columns, records
 from registry.formats.table.details import read_boards
-from registry.formats.text import quoted
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Entrant, Member, Role
+from registry.scoring.text import quoted
 
 
 def most_boards(entries: Sequence[Entry], tables: Sequence[Tag]) -> int | None:

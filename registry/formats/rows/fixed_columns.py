@@ -6,8 +6,8 @@ from operator import itemgetter
 
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.header import heading_key
-from registry.formats.text import quoted
 from registry.scoring.findings import Report, Unreadable
+from registry.scoring.text import quoted
 
 _NUMBER = re.compile(r"[+-]?\d[\d,. ']*")
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from registry.core import limits
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.header import SEARCHED_ROWS, Header, Row, Vocabulary, find_header
-from registry.formats.text import quoted
 from registry.scoring.findings import Finding, Unreadable, warning
+from registry.scoring.text import quoted
 
 UNCALCULATED = "#FORMULA!"  # stands for a formula whose result the file lacks
 

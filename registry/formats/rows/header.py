@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from registry.core import limits
-from registry.formats.text import clean
 from registry.scoring.findings import Unreadable
+from registry.scoring.text import clean
 
 Row = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cells
 Vocabulary = Callable[[str], str]  # a heading as written -> its column; empty if unknown

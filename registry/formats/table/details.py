@@ -7,10 +7,10 @@ from typing import Any
 from registry.core import limits
 from registry.formats import cells, dates
 from registry.formats.cells import BadCell, Parser
-from registry.formats.text import quoted
 from registry.scoring.findings import Report
 from registry.scoring.members import caseless
 from registry.scoring.ranking import Hints, Kind
+from registry.scoring.text import quoted
 
 _KINDS = {
     Kind.PAIRS: re.compile(r"\b(?:pairs?|paires|paare?|paren|parejas|coppie)\b"),

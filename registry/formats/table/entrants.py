@@ -11,10 +11,10 @@ from registry.formats.places import are_several_rankings, is_one_ranking, ranked
 from registry.formats.table.layout import Layout
 from registry.formats.table.members import MemberReader
 from registry.formats.table.ties import with_ties_restored
-from registry.formats.text import clean, quoted
 from registry.scoring.findings import Report
 from registry.scoring.members import caseless
 from registry.scoring.ranking import Entrant, Kind
+from registry.scoring.text import clean, quoted
 
 Columns = Sequence[Sequence[str]]
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from registry.formats.lineup import split_names
 from registry.formats.rows.header import Header, Vocabulary, heading_key
 from registry.formats.table.columns import COLUMN_CHOICES, MEMBER_COLUMN, UNUSED, column_for, doubt
-from registry.formats.text import clean, quoted
 from registry.scoring.findings import Report
+from registry.scoring.text import clean, quoted
 
 _CHOICES = dict(COLUMN_CHOICES)
 _UNNUMBERED = ("id", "name", "first", "last", "country")

@@ -10,10 +10,10 @@ from registry.formats import cells
 from registry.formats.cells import BadCell, Parser
 from registry.formats.lineup import lineup, split_names
 from registry.formats.table.layout import Layout
-from registry.formats.text import quoted
 from registry.scoring.findings import Report
 from registry.scoring.members import SPECIAL_WORDS, caseless, member
 from registry.scoring.ranking import Kind, Member, Role
+from registry.scoring.text import quoted
 
 Column = Sequence[str]
 Slot = tuple[Column, Column, Column]  # one player's ids, names and countries

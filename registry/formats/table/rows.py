@@ -7,8 +7,8 @@ from registry.formats import cells, dates
 from registry.formats.cells import BadCell
 from registry.formats.rows.header import Row, heading_key
 from registry.formats.table.layout import Layout
-from registry.formats.text import quoted
 from registry.scoring.findings import Report, Unreadable
+from registry.scoring.text import quoted
 
 _DECORATION = " \t\xa0-–—=_:+*`\x00\x1a\ufeff"
 _ROWS_AN_ENTRANT = 6

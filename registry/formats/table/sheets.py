@@ -10,9 +10,9 @@ from registry.formats.table import read_table
 from registry.formats.table.columns import UNUSED
 from registry.formats.table.details import same_words
 from registry.formats.table.layout import LEFT_OUT, lay_out, missing_columns, vocabulary
-from registry.formats.text import quoted
 from registry.scoring.findings import Report, error
 from registry.scoring.ranking import Hints, Reading
+from registry.scoring.text import quoted
 
 
 def results_table(hints: Hints) -> Wanted:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from registry.formats.cells import DISQUALIFIED
 from registry.formats.table.columns import UNUSED, column_for
 from registry.formats.table.layout import Layout, may_change_awards
-from registry.formats.text import quoted
 from registry.scoring.findings import Report
+from registry.scoring.text import quoted
 
 _HINT_OF_DISQUALIFIED = re.compile("[qQ]|[lL][iI][fF]")  # far quicker to search for
 

@@ -10,12 +10,12 @@ from registry.formats.places import are_several_rankings
 from registry.formats.safe_xml import Element, parse, text_of
 from registry.formats.several import NAMED, each_event, several_events
 from registry.formats.table.details import read_boards
-from registry.formats.text import quoted
 from registry.formats.usebio.boards import most_boards_played
 from registry.formats.usebio.entrants import Entry, read_entries
 from registry.scoring.dates import spelt
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.ranking import Hints, Ranking, Reading
+from registry.scoring.text import quoted
 
 USEBIO = "USEBIO XML"
 _MOST_DATES = 1000

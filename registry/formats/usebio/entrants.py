@@ -10,11 +10,11 @@ from registry.formats import cells
 from registry.formats.cells import BadCell
 from registry.formats.safe_xml import Element, children, text_of
 from registry.formats.table.rows import too_many_entrants
-from registry.formats.text import clean
 from registry.formats.usebio.players import PHANTOM, Seat, board_count, people, seats_of
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Entrant, Kind, Member, Role
+from registry.scoring.text import clean
 
 _KINDS = {"TEAM": Kind.TEAMS, "PAIR": Kind.PAIRS, "PLAYER": Kind.INDIVIDUAL}
 _SEATS = {"NS": "NS", "N": "NS", "NORTHSOUTH": "NS", "EW": "EW", "E": "EW", "EASTWEST": "EW", "": ""}

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from registry.formats.cells import whole_number
 from registry.formats.safe_xml import Element, children, text_of
-from registry.formats.text import clean
 from registry.scoring.members import account_key, caseless, member
 from registry.scoring.ranking import Member, Role
+from registry.scoring.text import clean
 
 PHANTOM = re.compile(r"(?:phantom|missing|bye|sit[ -]?out|no)(?: (?:pair|player|team))?(?: ?\d+)?", re.I)
 

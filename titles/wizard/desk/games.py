@@ -10,8 +10,8 @@ from registry.core import limits
 from registry.desk.acts import Act, ReasonForm
 from registry.desk.cells import badge, link_to
 from registry.desk.files import FileForm
-from registry.formats.text import quoted
 from registry.models.people import Power
+from registry.scoring.text import quoted
 from registry.web.fields import MomentField
 from titles.wizard.desk.base import WizardAct, WizardPage
 from titles.wizard.desk.game_preview import CorrectAct, correct_and_compare, name_then

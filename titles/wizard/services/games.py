@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from registry.core import bulk, clock
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
-from registry.formats.text import quoted
 from registry.scoring.findings import Finding, Report
-from registry.templatetags.words import counted
+from registry.scoring.text import quoted
+from registry.templatetags.words import number_of
 from titles.wizard.games_table import Games, Played
 from titles.wizard.models import Game, Month, Seat, calendar
 from titles.wizard.services import months, names
@@ -51,7 +51,7 @@ def check_games(games: Games, report: Report, progress: Callable[[str], None]) -
     count = 0
     for batch in bulk.chunks(games.checked(report), GAMES_AT_ONCE):
         list(_new(batch, report))
-        progress(f"Checked {counted(count := count + len(batch), 'game')}.")
+        progress(f"Checked {number_of(count := count + len(batch), 'game')}.")
     refuse_faults(report)
 
 
@@ -59,7 +59,7 @@ def record_checked(actor: Actor, games: Games, recorded: Recorded, progress: Cal
     """In short batches, so that the site keeps working and an interrupted run can be repeated."""
     for batch in bulk.chunks(games.checked(Report()), GAMES_AT_ONCE):
         _record_batch(actor, batch, recorded)
-        progress(f"Recorded {counted(recorded.games, 'game')}.")
+        progress(f"Recorded {number_of(recorded.games, 'game')}.")
 
 
 @change
@@ -71,7 +71,7 @@ def _record_batch(actor: Actor, batch: Sequence[Played], recorded: Recorded) -> 
     if new:
         recorded.games += len(new)
         recorded.months |= _insert(new)
-        log(actor, "wizard.games-recorded", None, f"Recorded {counted(len(new), 'Wizard game')}")
+        log(actor, "wizard.games-recorded", None, f"Recorded {number_of(len(new), 'Wizard game')}")
 
 
 def _insert(games: Sequence[Played]) -> set[dt.date]:

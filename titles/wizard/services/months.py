@@ -8,7 +8,7 @@ from django.db.models import Sum
 from registry.core import bulk, clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.templatetags.words import counted
+from registry.templatetags.words import number_of
 from titles.wizard import scores
 from titles.wizard.calendar import Calendar
 from titles.wizard.models import Award, Month, Seat, before_cut_off, calendar, cut_off, running_month
@@ -100,6 +100,6 @@ def close_month(actor: Actor, month: dt.date, *, reason: str = "") -> Closed:
         first_day=month, defaults=closed, create_defaults=closed | {"changed_at": now}
     )[0]
     after, names, summary = mp_of(players), scores.names(players), explained(month, lines)
-    log(actor, "wizard.month-closed", row, f"Closed {row}, posting {counted(len(rows), 'award')}. {summary}", reason)
+    log(actor, "wizard.month-closed", row, f"Closed {row}, posting {number_of(len(rows), 'award')}. {summary}", reason)
     changes = [Change(names[player], before[player], after[player]) for player in players]
     return Closed(summary, sorted(changes, key=lambda c: (c.before - c.after, c.name)))

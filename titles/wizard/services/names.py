@@ -9,9 +9,9 @@ from django.db.models import Q, QuerySet
 from registry.core import bulk, clock, limits
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
-from registry.formats.text import clean
 from registry.scoring import dates
 from registry.scoring.members import caseless
+from registry.scoring.text import clean
 from titles.wizard.models import Award, Month, Player, Seat, Tenure, calendar, cut_off
 from titles.wizard.services import months
 

@@ -8,7 +8,7 @@ from django.db.models import Max, Min, Sum
 from registry.core import bulk, clock
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
-from registry.templatetags.words import counted
+from registry.templatetags.words import number_of
 from titles.wizard import models, scores
 from titles.wizard.balances import cut_offs, opening_of
 from titles.wizard.models import Award, Month, Player, latest_openings, running_month
@@ -44,7 +44,7 @@ def correct_cut_off(actor: Actor, *, wrong: dt.date, cut_off: dt.date, reason: s
         raise Refusal(f"No opening balance has the cut-off {wrong:%B %Y}.")
     if wrong == cut_off:
         raise Refusal(_SAME)
-    what = f"the cut-off of {counted(len(players), 'Wizard opening balance')} from {wrong:%B %Y} to {cut_off:%B %Y}"
+    what = f"the cut-off of {number_of(len(players), 'Wizard opening balance')} from {wrong:%B %Y} to {cut_off:%B %Y}"
     notes, changes = _amend(actor, dict.fromkeys(players, 0), cut_off, reason)
     log(actor, "wizard.cut-off-corrected", None, f"Corrected {what}", reason)
     return months.Closed(" ".join([f"This changes {what}.", *notes]), changes)
@@ -68,7 +68,7 @@ def _amend(
     notes = [f"Months worked out again: {', '.join(f'{month:%B %Y}' for month in affected)}."] * bool(affected)
     if bare := {player for player, _, _ in covered} - set(latest_openings().values_list("player_id", flat=True)):
         notes.append(
-            f"Take care: this takes MP from {counted(len(bare), 'player')} without an opening balance. "
+            f"Take care: this takes MP from {number_of(len(bare), 'player')} without an opening balance. "
             "If the earlier records hold those MP, take over their balances too."
         )
     if len(cut_offs()) > 1:

@@ -6,12 +6,12 @@ from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.formats import cells
 from registry.formats.rows.fixed_columns import Columns
-from registry.formats.text import quoted
 from registry.intake.plain_tables import amount, read_plain_table
 from registry.scoring.findings import Report, errors
 from registry.scoring.members import caseless
 from registry.scoring.points import POINT
-from registry.templatetags.words import counted
+from registry.scoring.text import quoted
+from registry.templatetags.words import number_of
 from titles.wizard import models
 from titles.wizard.models import Award, running_month
 from titles.wizard.services import months, names
@@ -51,7 +51,7 @@ def take_over(actor: Actor, *, data: bytes, cut_off: dt.date, reason: str) -> mo
     paired = list(zip(players, rows, strict=True))
     awards = [(player, cut_off, Award.OPENING, mp, now) for player, (_, _, mp) in paired]
     bulk.insert(Award, ("player_id", "month", "table", "mp", "recorded_at"), awards)
-    what = f"Took over {counted(len(rows), 'Wizard opening balance')}, for the months before {cut_off:%B %Y}"
+    what = f"Took over {number_of(len(rows), 'Wizard opening balance')}, for the months before {cut_off:%B %Y}"
     log(actor, "wizard.taken-over", None, what, reason)
     changes = [months.Change(name, before.get(pk, 0), before.get(pk, 0) + mp) for pk, (_, name, mp) in paired]
     return months.Closed(" ".join([f"Opening balances: {len(rows):,}.", *map(str, report.findings)]), changes)
