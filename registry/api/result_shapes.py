@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from registry.api.problems import FindingOut
 from registry.api.values import Boards, Day, Key, Strict, Text, Time
 from registry.core import limits
+from registry.intake.waiting import bring_up_to_date
 from registry.models import Submission
 from registry.scoring.awards import Placing, awards
 from registry.scoring.members import member
@@ -107,5 +108,6 @@ def awards_out(placings: Sequence[Placing]) -> list[dict[str, Any]]:
 
 
 def result_out(submission: Submission) -> dict[str, Any]:
+    bring_up_to_date([submission])
     own = {name: getattr(submission, name) for name in ResultOut.model_fields if name not in ("event", "awards")}
     return {**own, "event": submission.event_id, "awards": awards_out(submission.placings)}

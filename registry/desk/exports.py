@@ -13,6 +13,7 @@ from django.http import FileResponse, StreamingHttpResponse
 from django.utils.safestring import SafeString
 from django.utils.text import capfirst, slugify
 
+from registry.core import bulk
 from registry.web.spreadsheets import Rows, csv_download, xlsx_download
 
 # Enough for our own cells, in which a user's text is escaped, and far quicker than a parser.
@@ -32,8 +33,13 @@ def export_list_as_csv(page: Any, found: QuerySet[Any]) -> StreamingHttpResponse
 
 def _table(page: Any, found: QuerySet[Any]) -> tuple[str, list[str], Rows]:
     header = [capfirst(str(label_for_field(name, page.model, page))) for name in page.list_display]
-    rows = (list(_cells(page, row)) for row in found.iterator(_ROWS_AT_ONCE))
-    return slugify(page.opts.verbose_name_plural), header, rows
+    return slugify(page.opts.verbose_name_plural), header, _rows(page, found)
+
+
+def _rows(page: Any, found: QuerySet[Any]) -> Rows:
+    for rows in bulk.chunks(found.iterator(_ROWS_AT_ONCE), _ROWS_AT_ONCE):
+        page.as_shown(rows)
+        yield from (list(_cells(page, row)) for row in rows)
 
 
 def _cells(page: Any, row: Any) -> Iterator[object]:

@@ -61,6 +61,9 @@ class Page(admin.ModelAdmin[M]):
         """Labels and values for the top of a record's page. Empty values are left out."""
         return ()
 
+    def as_shown(self, rows: Iterable[M]) -> None:
+        """Sets on the instances what is worked out each time they are listed, exported or opened."""
+
     def details(self, request: HttpRequest, row: M) -> dict[str, Any]:
         """More context for `detail_template`."""
         return {}
@@ -119,6 +122,11 @@ class Page(admin.ModelAdmin[M]):
             return redirect(self.list_url())
         return super().changelist_view(request, context | (extra_context or {}))
 
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        listed = super().get_changelist_instance(request)
+        self.as_shown(listed.result_list)
+        return listed
+
     def export_view(
         self, request: HttpRequest, export: Callable[..., HttpResponseBase] = export_list
     ) -> HttpResponseBase:
@@ -143,6 +151,7 @@ class Page(admin.ModelAdmin[M]):
 
     def detail_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         row = self.row(request, pk)
+        self.as_shown([row])
         context = {
             **self.context(request, row),
             "title": str(row),

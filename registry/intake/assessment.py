@@ -6,20 +6,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from registry.core import clock
-from registry.intake import event_checks, record_checks
+from registry.intake.checklist import Case, Way, run_checklist
+from registry.intake.event_checks import completed
 from registry.intake.masks import Masks
 from registry.intake.matching import key_of
-from registry.intake.record_checks import Namesake
-from registry.intake.sanctions import Cover
+from registry.intake.records import Namesake, Records
 from registry.models import Event, Organiser, Submission
-from registry.models.rules import RuleBook
 from registry.scoring import dates, packing
 from registry.scoring.awards import paid_awards
-from registry.scoring.edits import Change, Verb
-from registry.scoring.findings import Finding, Level, error, errors
-from registry.scoring.members import account_key
-from registry.scoring.ranking import Member, Ranking
+from registry.scoring.edits import Change
+from registry.scoring.findings import Finding, Level
+from registry.scoring.ranking import Ranking
 from registry.scoring.result import Scored, score
+from registry.scoring.scale import Scale
 
 # The secretary must give a reason to approve a result that has one of these.
 HELD_FOR = frozenset(
@@ -107,9 +106,33 @@ def scored_columns(in_file: Ranking, scored: Scored, read_findings: Iterable[Fin
     }
 
 
-def distinct_keys(changes: Iterable[Change]) -> set[str]:
-    """The name-only accounts that the uploader has said are not their namesakes."""
-    return {account_key(Member("", change.before)) for change in changes if change.code == Verb.DISTINCT}
+def case_of(
+    way: Way,
+    records: Records,
+    in_file: Ranking,
+    read_findings: Iterable[Finding],
+    event: Event | None,
+    sent_at: dt.datetime | None = None,
+    changes: Sequence[Change] = (),
+    scale: Scale | None = None,
+) -> Case:
+    """Keeps erased people out, completes the ranking from its event, and scores it."""
+    in_file, scrub = records.masks.masked(in_file)
+    if scrub:
+        read_findings, changes = scrub.findings(read_findings), scrub.changes(changes)
+    ranking, read_findings = completed(in_file, event), list(read_findings)
+    rules = records.rule_book.on(ranking.end_date or clock.today((event or records.organiser).time_zone))
+    scored = score(ranking, rules, tuple(event.special_table or ()) if event else (), read_findings, scale)
+    return Case(way, records, in_file, scored, event, sent_at or clock.now(), read_findings, list(changes))
+
+
+def checked(case: Case) -> Assessment:
+    findings = [*run_checklist(case), *case.scored.findings]
+    if any(finding.code == "event-unclear" for finding in findings):
+        findings = [finding for finding in findings if finding.code != "unnotified"]
+    findings.sort(key=lambda finding: (finding.level is not Level.ERROR, finding.code in _ROUTINE))
+    given = (case.records.organiser, case.event, case.in_file, case.read_findings, case.changes)
+    return Assessment(*given, replace(case.scored, findings=findings), case.namesakes, *case.digests)
 
 
 def assess(
@@ -121,51 +144,15 @@ def assess(
     changes: Sequence[Change] = (),
     masks: Masks | None = None,
 ) -> Assessment:
-    sent_at, read_findings = sent_at or clock.now(), list(read_findings)
-    in_file, scrub = (masks or Masks(organiser)).masked(in_file)
-    if scrub:
-        read_findings, changes = scrub.findings(read_findings), scrub.changes(changes)
-    ranking, zone = event_checks.completed(in_file, event), (event or organiser).time_zone
-    today = clock.today(zone)
-    special = tuple(event.special_table or ()) if event else ()
-    scored = score(ranking, RuleBook().on(ranking.end_date or today), special, read_findings)
-    places_digest, awards_digest = packing.digests(scored.placings, ranking.end_date)
-    namesakes = record_checks.find_namesakes(organiser, scored.placings, distinct_keys(changes))
-
-    findings = list(event_checks.check_identity(ranking, today))
-    if ranking.end_date and not any(finding.code.startswith("date-") for finding in errors(findings)):
-        if gap := Cover(organiser).gap(ranking.end_date):
-            findings.append(error("no-sanction", gap))
-        findings += event_checks.check_timing(ranking.end_date, zone, event, sent_at)
-        findings += record_checks.check_bans(organiser, scored.placings, ranking.end_date)
-        findings += record_checks.check_cut_off(organiser, scored.placings, ranking.end_date)
-    if event:
-        findings += record_checks.check_staff_changes(event)
-        findings += event_checks.check_notification(in_file, event, sent_at)
-        findings += record_checks.check_late_change(event, scored.placings, sent_at)
-    findings += record_checks.check_same_ranking(organiser, event, places_digest)
-    findings += record_checks.check_names(organiser, scored.placings)
-    findings += map(record_checks.ask_about, namesakes)
-    findings = [*dict.fromkeys(findings), *scored.findings]
-    if any(finding.code == "event-unclear" for finding in findings):
-        findings = [finding for finding in findings if finding.code != "unnotified"]
-    findings.sort(key=lambda finding: (finding.level is not Level.ERROR, finding.code in _ROUTINE))
-    scored = replace(scored, findings=findings)
-    return Assessment(
-        organiser,
-        event,
-        in_file,
-        read_findings,
-        list(changes),
-        scored,
-        namesakes,
-        places_digest,
-        awards_digest,
-    )
+    records = Records(organiser)
+    records.masks = masks or records.masks
+    return checked(case_of(Way.UPLOAD, records, in_file, read_findings, event, sent_at, changes))
 
 
-def reassess(submission: Submission) -> Assessment:
+def reassess(submission: Submission, records: Records | None = None) -> Assessment:
     """A waiting result as things stand now: its event, the sanction or the rules may have changed."""
-    event = submission.event
-    found = packing.unpack_findings(submission.packed_read_findings)
-    return assess(event.organiser, submission.ranking, found, event, submission.sent_at, submission.changes)
+    event, found = submission.event, packing.unpack_findings(submission.packed_read_findings)
+    records = records or Records(event.organiser)
+    return checked(
+        case_of(Way.UPLOAD, records, submission.ranking, found, event, submission.sent_at, submission.changes)
+    )

@@ -1,15 +1,17 @@
-"""A result against its event: the notification, the sanction and the deadline."""
+"""A result against its event: the notification, the deadline and its earlier versions."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from registry.core import clock
 from registry.intake.matching import days_of, starts_with
 from registry.models import Event
 from registry.scoring import dates
+from registry.scoring.awards import Placing
 from registry.scoring.dates import spelt
 from registry.scoring.findings import Finding, error, warning
+from registry.scoring.members import account_key
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Kind, Ranking
 
@@ -95,3 +97,32 @@ def check_timing(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.
         yield warning("late", f"This result is late: it was due by the end of {due}, {zone} time. {waits}")
     if not (event and event.notified_in_time):
         yield warning("unnotified", f"This event was not notified before it started. {waits}")
+
+
+def check_late_change(event: Event, placings: Sequence[Placing], sent_at: dt.datetime) -> Iterator[Finding]:
+    """A stand-in file sent on time must not keep the clock stopped for a wholly different result."""
+    if sent_at < event.deadline or event.first_submitted_at is None:
+        return
+    earlier = event.submissions.filter(sent_at__lt=sent_at).order_by("-version")
+    before = earlier.posted().first() or earlier.filter(sent_at__lt=event.deadline).first()
+    if before is None:
+        return
+    old, new = _paid_entrants(before.placings), _paid_entrants(placings)
+    if 2 * len(old & new) < max(len(old), len(new)):
+        yield warning(
+            "late-change",
+            f"This version came after the deadline and replaces most of the paid entrants of version "
+            f"{before.version}: {len(old & new)} of those {len(old)} still earn, and {len(new - old)} are new.",
+        )
+
+
+def _paid_entrants(placings: Sequence[Placing]) -> set[frozenset[str]]:
+    return {frozenset(map(account_key, placing.entrant.members)) for placing in placings if placing.points}
+
+
+def check_staff_changes(event: Event) -> Iterator[Finding]:
+    if event.result != Event.Result.POSTED:
+        return
+    if posted := event.submissions.posted().filter(by_staff=True).light().first():
+        message = f"Version {posted.version}, which is posted, was changed at the secretary's desk."
+        yield warning("undoes-changes", f"{message} This version replaces it, changes and all.")

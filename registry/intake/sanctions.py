@@ -5,6 +5,8 @@ import datetime as dt
 from registry.models import Organiser
 from registry.scoring.dates import spelt
 
+NEW = 0  # the key of an organiser that a bulk load has yet to create
+
 
 class Cover:
     def __init__(self, organiser: Organiser) -> None:
@@ -30,3 +32,8 @@ class Cover:
             return ""
         why = "" if state == "not sanctioned" else f" (it is {state} on that day)"
         return f"{self.organiser} has no sanction on {spelt(day)}{why}. The sanction must cover the event's end date."
+
+    def can_stretch(self, day: dt.date) -> bool:
+        """A bulk load sanctions a new organiser for the dates of its events, and later loads stretch that sanction."""
+        from_import = self.organiser.pk == NEW or any(sanction.from_import for sanction in self.sanctions)
+        return from_import and not self.suspensions and self.state(day) == "not sanctioned"

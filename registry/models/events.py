@@ -1,7 +1,7 @@
 import datetime as dt
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from registry.core import clock
@@ -25,6 +25,11 @@ def event_key(event_id: str, name: str, end_date: dt.date | None, start_time: dt
     if not name or not end_date:
         return ""
     return digest("name", " ".join(caseless(name).split()), end_date, f"{start_time:%H:%M}" if start_time else "")
+
+
+# `is_late` and `Event.notified_in_time`, for lists.
+SENT_LATE = Q(first_submitted_at__gte=F("deadline"))
+NOT_NOTIFIED = Q(notified_at=None) | Q(notified_at__gt=F("starts_at"))
 
 
 class EventQuerySet(models.QuerySet["Event"]):

@@ -37,7 +37,7 @@ def open_keyed(organiser: Organiser, seen: Iterable[tuple[str, str, str, str, dt
     latest: dict[str, _Latest] = {}
     for key, player_ref, name, country, day in seen:
         entry = latest.get(key) or latest.setdefault(key, _Latest(player_ref))
-        if name and (day, name) > entry.name:
+        if name and (day, name) > entry.name and not very_different(entry.name[1], name):
             entry.name = day, name
         if country and (code := country_code(country)):
             entry.country = max(entry.country, (day, code))

@@ -4,6 +4,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from registry.formats.table.columns import blank_table
+from registry.intake.waiting import bring_up_to_date
 from registry.models import Organiser, Submission
 from registry.portal.confirming import confirm
 from registry.portal.forms import NoteForm
@@ -20,6 +21,7 @@ def _own(organiser: Organiser, pk: int) -> Submission:
 @for_organiser
 def result(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     submission = _own(organiser, pk)
+    bring_up_to_date([submission])
     context = {"organiser": organiser, "submission": submission, "event": submission.event}
     context |= result_context(request, submission.placings, submission.findings)
     return render(request, "organiser/result.html", context)

@@ -1,6 +1,7 @@
 """Where each released module and name is today."""
 
 MODULES: dict[str, str | None] = {
+    "registry.intake.record_checks": "registry.released.record_checks",
     "registry.appearances": "registry.players.appearances",
     "registry.bulk": "registry.core.bulk",
     "registry.changes": "registry.core.changes",
@@ -58,6 +59,11 @@ MODULES: dict[str, str | None] = {
 }
 
 NAMES: dict[str, str] = {
+    "registry.intake.record_checks.COUNTS_AS_SENT": "registry.intake.records:COUNTS_AS_SENT",
+    "registry.intake.record_checks.ask_about": "registry.intake.records:ask_about",
+    "registry.intake.record_checks.check_late_change": "registry.intake.event_checks:check_late_change",
+    "registry.intake.record_checks.check_staff_changes": "registry.intake.event_checks:check_staff_changes",
+    "registry.intake.assessment.distinct_keys": "registry.intake.checklist:distinct_keys",
     "registry.formats.text.clean": "registry.scoring.text:clean",
     "registry.formats.text.quoted": "registry.scoring.text:quoted",
     "registry.templatetags.words.counted": "registry.templatetags.words:number_of",

@@ -14,6 +14,7 @@ from registry.core.refusal import Refusal
 from registry.intake.assessment import reassess
 from registry.intake.matching import key_of
 from registry.intake.upload import Upload, examine_again
+from registry.intake.waiting import bring_up_to_date
 from registry.models import Event, Submission
 from registry.scoring import dates
 from registry.scoring.ranking import Ranking
@@ -72,6 +73,7 @@ def submit_result(actor: Actor, upload: Upload, request_key: str | None = None) 
 
 def _same_result(event: Event, columns: dict[str, Any]) -> Submission | None:
     latest = event.submissions.waiting().first() or event.submissions.posted().first()
+    bring_up_to_date([latest] if latest else [])
     same = latest and all(getattr(latest, name) == columns[name] for name in ("packed_ranking", "awards_digest"))
     return latest if same else None
 
@@ -116,6 +118,7 @@ def decide(actor: Actor, submission: Submission, status: Submission.Status, reas
 
 def _close(actor: Actor, submission: Submission, status: Submission.Status, left: Event.Result, why: str) -> None:
     check_waiting(submission)
+    bring_up_to_date([submission])  # it is kept as it stood when it was decided
     decide(actor, submission, status, why)
     _set_result(submission.event, left)
     what = f"{status.capitalize()} version {submission.version} of {described(submission.event)}"

@@ -18,7 +18,7 @@ from registry.scoring.packing import digest
 from registry.web.access import powers
 from registry.web.submitting import add_refusal
 from titles.services import previews
-from titles.standings.effects import Effects
+from titles.standings.effects import SHOWN, Effects
 
 R = TypeVar("R")
 
@@ -32,7 +32,8 @@ def effects_context(request: HttpRequest, effects: Effects) -> dict[str, Any]:
             "titles": sum(effect.retitled for effect in changed),
             "more": len(changed) - len(leading),
             "lost": [(lost, effects.names.get(lost.player_id, "")) for lost in effects.lost_life_titles()],
-            "remarks": effects.remarks,
+            "remarks": [*effects.warnings[:SHOWN], *effects.remarks[:SHOWN]],
+            "warnings_seen": digest(*effects.warnings),
             "absorbed": effects.absorbed,
             "may_grant": Power.GOVERN in powers(request),
         }
@@ -42,8 +43,10 @@ def effects_context(request: HttpRequest, effects: Effects) -> dict[str, Any]:
 def confirm(request: HttpRequest, run: Callable[[], R], reason: str) -> R:
     """Only the secretary can let a life title go, or keep it."""
     warned = request.POST.get("warned", "").split() if Power.GOVERN in powers(request) else []
-    keep = set(request.POST.getlist("keep"))
-    return previews.confirm(Actor.of(request.user), run, warned=set(warned), keep=keep, reason=reason)
+    keep, seen = set(request.POST.getlist("keep")), request.POST.get("warnings_seen")
+    return previews.confirm(
+        Actor.of(request.user), run, warned=set(warned), keep=keep, reason=reason, warnings_seen=seen
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

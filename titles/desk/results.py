@@ -1,11 +1,11 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from decimal import Decimal
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -17,7 +17,9 @@ from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.intake.assessment import reassess
-from registry.models import Submission
+from registry.intake.waiting import bring_up_to_date
+from registry.models import Event, Submission
+from registry.models.events import NOT_NOTIFIED, SENT_LATE
 from registry.models.people import Power
 from registry.scoring.points import plain
 from registry.services import results
@@ -43,19 +45,26 @@ def _waiting(submission: Submission) -> bool:
     return submission.status == Submission.Status.WAITING
 
 
-_LATE = Q(late=True) | Q(unnotified=True)
+_LATE = Exists(Event.objects.filter(SENT_LATE | NOT_NOTIFIED, pk=OuterRef("event"), excused=False))
 QUEUES: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "approval": ("Results to approve", lambda found: found.waiting().exclude(_LATE)),
     "late": ("Late or not notified", lambda found: found.waiting().filter(_LATE)),
 }
 
 
+def _clean(found: QuerySet[Submission]) -> Q:
+    waiting = list(found.filter(status=Submission.Status.WAITING).select_related("event"))
+    bring_up_to_date(waiting)
+    clean_now = [row.pk for row in waiting if not (row.warnings or row.held)]
+    return Q(pk__in=clean_now) | (Q(warnings=0, held=False) & ~Q(status=Submission.Status.WAITING))
+
+
 WARNED = choice_filter(
     "warnings",
     "warned",
     {
-        "no": ("None", lambda found: found.filter(warnings=0, held=False)),
-        "yes": ("Some", lambda found: found.exclude(warnings=0, held=False)),
+        "no": ("None", lambda found: found.filter(_clean(found))),
+        "yes": ("Some", lambda found: found.exclude(_clean(found))),
     },
 )
 
@@ -113,6 +122,9 @@ class ResultPage(Page[Submission]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
         return Submission.objects.light().order_by(*self.ordering)
 
+    def as_shown(self, rows: Iterable[Submission]) -> None:
+        bring_up_to_date(rows)
+
     def organiser(self, submission: Submission) -> str:
         return submission.event.organiser.code
 
@@ -137,8 +149,6 @@ class ResultPage(Page[Submission]):
             return context | result_context(request, row.placings, row.findings)
         assessment = reassess(row)
         context |= result_context(request, assessment.scored.placings, assessment.findings)
-        context["submission"] = shown = copy(row)
-        shown.end_date = assessment.scored.ranking.end_date or row.end_date
         if posted := row.event.submissions.posted().first():
             context |= {"posted": posted, "differences": differences(posted.placings, assessment.scored.placings)}
         actor, everyone = Actor.of(request.user), "everyone" in request.GET

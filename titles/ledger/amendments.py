@@ -2,29 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
-from django.db.models import Max
-
-from registry.core import clock
+from registry.core import bulk
 from registry.core.changes import Actor, log, need_reason
 from registry.core.refusal import Refusal
-from registry.intake.assessment import scored_columns
-from registry.intake.event_checks import check_identity
-from registry.intake.masks import Masks
+from registry.intake.assessment import case_of, checked
+from registry.intake.checklist import Way
+from registry.intake.records import Records
 from registry.models import Event, Submission
 from registry.models.rules import RuleBook
-from registry.scoring import packing
 from registry.scoring.edits import Change, Edit, apply_edits
-from registry.scoring.findings import errors
 from registry.scoring.ranking import Kind, Ranking
-from registry.scoring.result import score
 from registry.scoring.scale import Scale, scale_for
-from registry.services import events
-from titles import standings
-from titles.ledger import entries
+from registry.services.events import described
+from titles.ledger.posting import Checked, post_results
 from titles.openings.overlap import leave_out_counted
-from titles.services.years import catch_up
+from titles.standings import effects
+
+_AT_ONCE = 100
 
 
 class Amendment(NamedTuple):
@@ -37,16 +34,14 @@ class Amendment(NamedTuple):
 def as_posted(posted: Submission) -> Ranking:
     if posted.status != Submission.Status.POSTED:
         raise Refusal(f"Version {posted.version} is not the posted one. Open the event to find that.")
-    counted = {"end_date": posted.end_date, "kind": Kind(posted.kind), "boards": posted.boards}
-    return replace(posted.ranking, event=posted.ranking.event or posted.event.name, **counted)  # type: ignore[arg-type]
+    stored = {"end_date": posted.end_date, "kind": Kind(posted.kind), "boards": posted.boards}
+    return replace(posted.ranking, event=posted.ranking.event or posted.event.name, **stored)  # type: ignore[arg-type]
 
 
 def edited(posted: Submission, edits: Iterable[Edit]) -> Amendment:
-    """It keeps the scale that it was posted with, whatever the rules have become."""
+    """It keeps the scale that it was posted with, until the secretary recalculates."""
     ranking, made = apply_edits(as_posted(posted), edits)
-    ranking, scrub = Masks(posted.event.organiser).masked(ranking)
-    changes = [change for _, change in made]
-    return Amendment(posted, ranking, posted.scale, scrub.changes(changes) if scrub else changes)
+    return Amendment(posted, ranking, posted.scale, [change for _, change in made])
 
 
 def scale_now(event: Event, ranking: Ranking, book: RuleBook) -> Scale:
@@ -58,44 +53,33 @@ def scale_now(event: Event, ranking: Ranking, book: RuleBook) -> Scale:
 
 def repost(actor: Actor, amendments: Iterable[Amendment], reason: str, what: str) -> list[Submission]:
     need_reason(reason)
-    catch_up()
-    book, players, versions = RuleBook(), set(), []
-    for amendment in amendments:
-        version = _new_version(actor, amendment, book, reason)
-        catch_up(version.end_date)  # a corrected date can be a year start that has not begun in UTC
-        posting = entries.Posting(version.pk, version.end_date, entries.lines_of(version.placings))
-        players |= entries.reverse([amendment.posted.pk]) | entries.post(version.event.organiser, [posting])
-        log(actor, "result.amended", version, f"{what} {events.described(version.event)}", reason)
-        versions.append(Submission(pk=version.pk))
-    standings.refresh(players)
+    versions = []
+    for organiser, theirs in groupby(amendments, lambda amendment: amendment.posted.event.organiser):
+        for some in bulk.chunks(theirs, _AT_ONCE):
+            records = Records(organiser)
+            keys = post_results(actor, organiser, [_checked(amendment, records) for amendment in some], reason)
+            for pk, event in zip(keys, (amendment.posted.event for amendment in some), strict=True):
+                log(actor, "result.amended", Submission(pk=pk, event=event), f"{what} {described(event)}", reason)
+            versions += [Submission(pk=pk) for pk in keys]
     return versions
 
 
-def _new_version(actor: Actor, amendment: Amendment, book: RuleBook, reason: str) -> Submission:
+def _checked(amendment: Amendment, records: Records) -> Checked:
     posted, ranking, scale, changes = amendment
     assert ranking.end_date
     if not posted.to_everyone:
-        ranking, left_out = leave_out_counted(posted.event.organiser, ranking, scale, ranking.end_date)
-        changes = [*changes, *left_out]
-    assert ranking.end_date
-    scored = score(ranking, book.on(ranking.end_date), scale=scale)
-    if faults := errors([*check_identity(ranking, clock.today(posted.event.time_zone)), *scored.findings]):
-        raise Refusal(f"That would leave errors in “{posted.event}”.", faults)
-    Submission.objects.filter(pk=posted.pk).update(status=Submission.Status.CORRECTED)
-    places, awards = packing.digests(scored.placings, ranking.end_date)
-    return posted.event.submissions.create(
-        **scored_columns(ranking, scored, ()) | {"file_key": posted.file_key},
-        **dict.fromkeys(("sent_at", "decided_at"), clock.now()),
-        **dict.fromkeys(("sent_by", "decided_by"), actor.name),
-        version=posted.event.submissions.aggregate(last=Max("version"))["last"] + 1,
-        status=Submission.Status.POSTED,
-        reason=reason,
-        original_id=posted.original_id,
-        file_name=posted.file_name,
-        places_digest=places,
-        awards_digest=awards,
-        correction=True,
-        by_staff=True,
-        to_everyone=posted.to_everyone,
-        packed_changes=packing.pack_changes(changes),
-    )
+        # An erased player's opening balance is under their stand-in.
+        masked, scrub = records.masks.masked(ranking)
+        ranking, left_out = leave_out_counted(records.organiser, masked, scale, ranking.end_date)
+        changes = [*(scrub.changes(changes) if scrub else changes), *left_out]
+    assessment = checked(case_of(Way.DESK, records, ranking, (), posted.event, None, changes, scale))
+    if assessment.errors:
+        raise Refusal(f"That would leave errors in “{posted.event}”.", assessment.errors)
+    accepted = {finding for finding in posted.findings if finding.code != "player-banned"}
+    for finding in assessment.findings:
+        if finding not in accepted:
+            effects.warn(f"“{posted.event}”, {finding}" if finding.where else f"“{posted.event}”: {finding}")
+    if scale != scale_now(posted.event, ranking, records.rule_book):
+        effects.remark(f"“{posted.event}” keeps the rules that it was posted with, until you recalculate.")
+    kept = {name: getattr(posted, name) for name in ("file_key", "original_id", "file_name", "to_everyone")}
+    return Checked.of(assessment, {}, **kept, by_staff=True, held=False)

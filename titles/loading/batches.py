@@ -4,22 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from registry.core.changes import COMMAND_LINE
+from registry.intake.records import Records
+from registry.intake.waiting import bring_up_to_date
 from registry.models import Event, Submission
 from registry.scoring.findings import Finding, error
 from registry.scoring.ranking import Hints
 from registry.scoring.result import Stated
-from titles.ledger.entries import Line
-
-
-class Checked(NamedTuple):
-    event_pk: int | None  # if it is already on record
-    event: dict[str, Any]
-    submission: dict[str, Any]
-    lines: list[Line]
-    held: bool  # it waits at the desk: an opening balance or a ban covers its date
+from titles.ledger.posting import Checked
 
 
 class Batch(NamedTuple):
@@ -44,11 +38,19 @@ class Request:
 def digests_on_record(events: Sequence[Event]) -> dict[int, set[str]]:
     """The awards of each event that a repeated load skips: those posted, and those that an earlier load left held."""
     found: dict[int, set[str]] = defaultdict(set)
-    versions = Submission.objects.filter(event__in=[event.pk for event in events])
-    for event, status, by, digest in versions.values_list("event_id", "status", "sent_by", "awards_digest"):
-        if status == Submission.Status.POSTED or (status == Submission.Status.WAITING and by == COMMAND_LINE.name):
-            found[int(event)].add(digest)
+    versions = Submission.objects.filter(event__in=[event.pk for event in events]).light()
+    held = list(versions.waiting().filter(sent_by=COMMAND_LINE.name))
+    bring_up_to_date(held)
+    for version in (*versions.posted().only("event", "awards_digest"), *held):
+        found[version.event_id].add(version.awards_digest)
     return found
+
+
+def relied_on(records: Records) -> object:
+    """What the first pass takes for granted. If the site changes any of it meanwhile, the second must stop."""
+    rules = [(change.first_day, change.rules) for change in records.rule_book.changes]
+    erased = records.organiser.erased.count()
+    return rules, erased, records.bans, records.latest_cut_off, records.organiser.cut_off
 
 
 def conflict(event: Event | None, may_replace: bool) -> Finding | None:

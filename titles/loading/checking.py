@@ -3,37 +3,32 @@
 import datetime as dt
 import hashlib
 import pickle
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from django.db.models import Max
-
-from registry.core import clock
 from registry.core.refusal import Refusal
 from registry.formats.reading import read_events
-from registry.intake import event_checks, matching
-from registry.intake.assessment import scored_columns
-from registry.intake.masks import Masks
-from registry.intake.matching import Match
-from registry.intake.record_checks import COUNTS_AS_SENT, check_bans, check_cut_off, check_staff_changes
-from registry.intake.sanctions import Cover
-from registry.models import Account, Ban, Event, Organiser, Submission
-from registry.models.rules import RuleBook
-from registry.scoring import packing
+from registry.intake import matching
+from registry.intake.assessment import case_of, checked
+from registry.intake.checklist import Case, Way
+from registry.intake.matching import key_of
+from registry.intake.records import Records
+from registry.intake.sanctions import NEW
+from registry.models import Organiser
 from registry.scoring.dates import spelt
-from registry.scoring.findings import Finding, error, errors, warning
+from registry.scoring.findings import Finding, error, errors
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Ranking, Reading
-from registry.scoring.result import score
 from registry.services.results import event_columns
-from titles.ledger.entries import lines_of
-from titles.loading.batches import Batch, Checked, Request, conflict, digests_on_record
+from titles.ledger.posting import Checked
+from titles.loading.batches import Batch, Request, conflict, digests_on_record, relied_on
 
 # Small enough that a batch soon gives the write lock back.
 EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
+# A result with one of these is left waiting at the desk.
+_HELD_FOR = {"before-cut-off", "player-banned"}
+_TABLE_FIRST = error("table-unapproved", "Decide on this event's special table first.")
 
 
 class Checker:
@@ -42,16 +37,11 @@ class Checker:
     def __init__(self, request: Request, spool: IO[bytes]) -> None:
         self.request, self.spool = request, spool
         self.organiser = Organiser.objects.filter(code=request.code).first()
-        self.zone = self.organiser.time_zone if self.organiser else "UTC"
-        self.cover = Cover(self.organiser) if self.organiser else None
-        self.rule_book, self.today = RuleBook(), clock.today(self.zone)
-        self.notified = bool(self.organiser and self.organiser.events.exclude(notified_at=None).exists())
-        self.masks = Masks(self.organiser) if self.organiser else None
+        self.records = Records(self.organiser or Organiser(pk=NEW, time_zone="UTC"))
+        self.relied_on = relied_on(self.records)
+        self.notified = self.records.organiser.events.exclude(notified_at=None).exists()
         self.naming_erased: set[Path] = set()
-        self.cut_off = Account.objects.exclude(cut_off=None).aggregate(day=Max("cut_off"))["day"] or dt.date.min
-        self.any_bans = Ban.objects.exists()
         self.seen: dict[str | int, str] = {}
-        self.rankings: set[str] = set()
         self.span: tuple[dt.date, dt.date] | None = None
         self.count = self.to_post = self.skipped = self.faulty = 0
 
@@ -78,99 +68,59 @@ class Checker:
                 return
 
     def _check_batch(self, path: Path, readings: list[Reading]) -> list[Checked]:
-        rankings = [reading.ranking and self.request.stated.over(reading.ranking) for reading in readings]
-        matches = self._on_record(rankings)
-        events = [match.event if match.sure else None for match in matches]
-        on_record = digests_on_record([event for event in events if event])
-        passed: list[tuple[str, Checked]] = []
-        for reading, ranking, event, match in zip(readings, rankings, events, matches, strict=True):
-            self.count += 1
-            findings, checked = list(reading.findings), None
-            if ranking and self.masks:
-                ranking, scrub = self.masks.masked(ranking)
-                if scrub:
-                    findings = scrub.findings(findings)
-                    self.naming_erased.add(path)
-            about = f"{path.name}: " + (_named(ranking) if ranking else "")
-            if ranking:
-                findings, checked = self._check_event(ranking, findings, event, on_record)
-            if ranking and any(name_key(other.name) == name_key(ranking.event) for other in match.candidates):
-                findings.append(error("event-unclear", "Several notified events fit this one. Give its start_time."))
-            self.request.report(about, findings)
-            if errors(findings):
-                self.faulty += 1
-            elif checked:
-                passed.append((about, checked))
-            else:
-                self.skipped += 1
-        self._warn_of_twins(passed)
+        self.count += len(readings)
+        for reading in readings:
+            if reading.ranking is None:
+                self._report(f"{path.name}: ", list(reading.findings))
+        cases = list(self._cases(path, readings))
+        on_record = digests_on_record([case.event for case in cases if case.event])
+        self.records.look_up([award for case in cases for award in case.paid], [case.digests[0] for case in cases])
+        passed = [result for case in cases if (result := self._check_event(path, case, on_record))]
         self.to_post += len(passed)
-        return [checked for _, checked in passed]
+        return passed
 
-    def _on_record(self, rankings: list[Ranking | None]) -> list[Match]:
-        if self.organiser is None:
-            return [Match()] * len(rankings)
-        keys = [matching.key_of(ranking) if ranking else "" for ranking in rankings]
-        known = matching.known_events(self.organiser, keys)
-        matches = [Match(known.get(key)) for key in keys]
-        for index, (ranking, key) in enumerate(zip(rankings, keys, strict=True)):
-            if ranking and self.notified and not (key in known and known[key].key == key):
-                matches[index] = matching.match_event(self.organiser, ranking)
-        return matches
+    def _cases(self, path: Path, readings: list[Reading]) -> Iterator[Case]:
+        read = [(self.request.stated.over(each.ranking), each.findings) for each in readings if each.ranking]
+        organiser = self.records.organiser
+        known = matching.known_events(organiser, [key_of(ranking) for ranking, _ in read])
+        for ranking, findings in read:
+            key = key_of(ranking)
+            match = matching.Match(known.get(key))
+            if self.notified and not (match.event and match.event.key == key):
+                match = matching.match_event(organiser, ranking)
+            if any(name_key(other.name) == name_key(ranking.event) for other in match.candidates):
+                findings += (error("event-unclear", "Several notified events fit this one. Give its start_time."),)
+            if self.records.masks.scrub_for(ranking):
+                self.naming_erased.add(path)
+            yield case_of(Way.LOAD, self.records, ranking, findings, match.event if match.sure else None)
 
-    def _check_event(
-        self, in_file: Ranking, read: list[Finding], event: Event | None, on_record: dict[int, set[str]]
-    ) -> tuple[list[Finding], Checked | None]:
-        ranking = event_checks.completed(in_file, event)
-        special = event.special_table if event and event.status == Event.Status.APPROVED else None
-        scored = score(ranking, self.rule_book.on(ranking.end_date or self.today), tuple(special or ()), read)
-        findings = [*event_checks.check_identity(ranking, self.today), *scored.findings]
-        if errors(findings) or ranking.end_date is None:
-            return findings, None
-        places, awards = packing.digests(scored.placings, ranking.end_date)
-        facts = event_columns(ranking, self.zone)
-        identity = event.pk if event else facts["key"]
-        if earlier := self.seen.get(identity):
-            twice = error("event-twice", "This event comes twice in these files, with different results.")
-            return ([] if earlier == awards else [twice]), None
-        self.seen[identity] = awards
-        if event and awards in on_record.get(event.pk, ()):
-            return [], None
-        held: list[Finding] = []
-        if self.organiser and ranking.end_date < self.cut_off:
-            held += check_cut_off(self.organiser, scored.placings, ranking.end_date)
-        if self.organiser and self.any_bans:
-            held += check_bans(self.organiser, scored.placings, ranking.end_date)
-        findings += [*held, *self._check_record(in_file, ranking.end_date, event)]
-        columns = scored_columns(in_file, replace(scored, findings=findings), read)
-        columns |= {"places_digest": places, "awards_digest": awards}
-        return findings, Checked(event.pk if event else None, facts, columns, lines_of(scored.placings), bool(held))
-
-    def _check_record(self, in_file: Ranking, day: dt.date, event: Event | None) -> Iterator[Finding]:
+    def _check_event(self, path: Path, case: Case, on_record: dict[int, set[str]]) -> Checked | None:
+        event, ranking, (places, awards) = case.event, case.scored.ranking, case.digests
+        about, identity = f"{path.name}: {_named(case.in_file)}", event.pk if event else key_of(ranking)
+        if identity and not case.scored.errors:
+            repeated = identity in self.seen
+            if self.seen.setdefault(identity, awards) != awards:
+                twice = error("event-twice", "This event comes twice in these files, with different results.")
+                self._report(about, [twice])
+                return None
+            if repeated or (event and awards in on_record.get(event.pk, ())):
+                self.skipped += 1
+                return None
+        assessment = checked(case)
+        findings = [_TABLE_FIRST if found.code == _TABLE_FIRST.code else found for found in assessment.findings]
+        findings += filter(None, [conflict(event, self.request.replace)])
+        if not self._report(about, findings) or not (day := case.day):
+            return None
+        self.records.remember(case.paid, places, _named(ranking).removesuffix(": "))
         self.span = (min(self.span[0], day), max(self.span[1], day)) if self.span else (day, day)
-        if self.cover and (gap := self.cover.gap(day)):
-            stretches = any(sanction.from_import for sanction in self.cover.sanctions)
-            if not (stretches and self.cover.state(day) == "not sanctioned" and not self.cover.suspensions):
-                yield error("no-sanction", gap)
-        if event:
-            if fault := conflict(event, self.request.replace):
-                yield fault
-            yield from check_staff_changes(event)
-            for finding in event_checks.check_notification(in_file, event, clock.now()):
-                unapproved = finding.code == "table-unapproved"
-                yield (error(finding.code, "Decide on this event's special table first.") if unapproved else finding)
+        columns = event_columns(ranking, self.records.organiser.time_zone)
+        return Checked.of(assessment, columns, held=bool(assessment.codes & _HELD_FOR))
 
-    def _warn_of_twins(self, passed: list[tuple[str, Checked]]) -> None:
-        wanted = [checked.submission["places_digest"] for _, checked in passed]
-        twins = Submission.objects.filter(places_digest__in=wanted).values_list("places_digest", "event", "status")
-        sent_for: dict[str, set[int]] = defaultdict(set)
-        for digest, event_pk, status in twins:
-            if status in COUNTS_AS_SENT:
-                sent_for[digest].add(int(event_pk))
-        for (about, checked), places in zip(passed, wanted, strict=True):
-            if places in self.rankings or sent_for[places] - {checked.event_pk}:
-                self.request.report(about, [warning("same-ranking", "Another event has the very same ranking.")])
-            self.rankings.add(places)
+    def _report(self, about: str, findings: list[Finding]) -> bool:
+        """True if none of them is an error."""
+        self.request.report(about, findings)
+        self.faulty += bool(errors(findings))
+        return not errors(findings)
 
 
 def _named(ranking: Ranking) -> str:

@@ -2,29 +2,28 @@
 
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from django.db import connection
-from django.db.models import Max
 
-from registry.core import bulk, clock, originals
+from registry.core import clock, originals
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.matching import known_events
+from registry.intake.records import Records
 from registry.models import Event, Organiser, Original, Submission
 from registry.scoring.text import clean
 from registry.services import organisers
 from registry.services.events import described
 from registry.services.results import add_version
-from titles import standings
-from titles.ledger import entries
-from titles.loading.batches import Batch, Checked, Request, conflict, digests_on_record
+from titles.ledger.posting import Checked, post_results
+from titles.loading.batches import Batch, Request, conflict, digests_on_record, relied_on
 from titles.loading.checking import Checker
 from titles.loading.kept_titles import TitleKeeper
-from titles.services.years import catch_up
 from titles.standings.effects import LostTitle
 
 
@@ -53,7 +52,7 @@ def import_results(actor: Actor, request: Request, reason: str = "") -> Loaded:
             if batch.path not in kept:
                 kept[batch.path] = _keep(batch, request.keep_files and batch.path not in checker.naming_erased)
             with keeper.batch() if request.keep_titles else nullcontext():
-                _post_batch(actor, organiser, batch, kept[batch.path], request.replace, reason, loaded)
+                _post_batch(actor, organiser, batch, kept[batch.path], checker, reason, loaded)
             request.progress(f"Posted {loaded.posted + loaded.corrected:,} of {checker.to_post:,} events.")
             if connection.vendor == "sqlite" and checker.to_post > len(batch.events):
                 time.sleep(0.01)  # SQLite's waiting writers poll for the lock: leave them a gap
@@ -91,99 +90,58 @@ def _keep(batch: Batch, whole: bool) -> Original:
 
 @change
 def _post_batch(
-    actor: Actor,
-    organiser: Organiser,
-    batch: Batch,
-    original: Original,
-    may_replace: bool,
-    reason: str,
-    loaded: Loaded,
+    actor: Actor, organiser: Organiser, batch: Batch, original: Original, checker: Checker, reason: str, loaded: Loaded
 ) -> None:
-    pairs = _still_to_post(organiser, batch.events, may_replace)
+    pairs = list(_still_to_post(organiser, batch.events, checker))
     loaded.skipped += len(batch.events) - len(pairs)
-    file_name = "" if original.deleted_at else clean(batch.path.name)[-200:]
-    for checked, event in pairs:
-        if checked.held:
-            _hold(actor, organiser, checked, event, {"original": original, "file_name": file_name})
+    file = {"original_id": original.pk, "file_name": "" if original.deleted_at else clean(batch.path.name)[-200:]}
+    now, results = clock.now(), []
+    for result, event in pairs:
+        submission = result.submission | file | {"correction": bool(event and event.result == Event.Result.POSTED)}
+        if result.held:
+            _hold(actor, event or organiser.events.create(status=Event.Status.APPROVED, **result.event), submission)
             loaded.held += 1
-    pairs = [pair for pair in pairs if not pair[0].held]
-    if not pairs:
-        return
-    catch_up(max(checked.submission["end_date"] for checked, _ in pairs))
-    now = clock.now()
-    done = {"result": Event.Result.POSTED.value, "excused": True}
-    known = Submission.objects.filter(event__in=[event for _, event in pairs if event])
-    versions = dict(known.values_list("event").annotate(Max("version")))
-    earlier = {version.event_id: version.pk for version in known.posted().only("event")}
-    players = entries.reverse(list(earlier.values()))
-    known.posted().update(status=Submission.Status.CORRECTED)
-    known.waiting().update(status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name)
-
-    new_ids = iter(bulk.next_ids(Event, sum(event is None for _, event in pairs)))
-    events, submissions, postings = [], [], []
-    fresh = {"organiser_id": organiser.pk, "status": Event.Status.APPROVED.value, "first_submitted_at": now}
-    common = {
-        "status": Submission.Status.POSTED.value,
-        "original_id": original.pk,
-        "file_name": file_name,
-        "reason": reason,
-        **dict.fromkeys(("sent_at", "decided_at"), now),
-        **dict.fromkeys(("sent_by", "decided_by"), actor.name),
-    }
-    for pk, (checked, event) in zip(bulk.next_ids(Submission, len(pairs)), pairs, strict=True):
-        event_pk = event.pk if event else next(new_ids)
-        if event:
-            facts = {} if event.notified_at else checked.event
-            first = {"status": Event.Status.APPROVED, "first_submitted_at": event.first_submitted_at or now}
-            Event.objects.filter(pk=event_pk).update(**facts, **done, **first)
         else:
-            events.append({"id": event_pk, **checked.event, **done, **fresh})
-        own = {"id": pk, "event_id": event_pk, "version": versions.get(event_pk, 0) + 1}
-        submissions.append({**own, "correction": event_pk in earlier, **common, **checked.submission})
-        postings.append(entries.Posting(pk, checked.submission["end_date"], checked.lines))
-    _insert(Event, events)
-    _insert(Submission, submissions)
-    standings.refresh(players | entries.post(organiser, postings))
+            columns: dict[str, Any] = {"status": Event.Status.APPROVED.value, "excused": True}
+            columns |= {"first_submitted_at": (event and event.first_submitted_at) or now}
+            columns |= {} if event and event.notified_at else result.event
+            results.append(result._replace(event_pk=event.pk if event else None, event=columns, submission=submission))
+    if not results:
+        return
+    waiting = Submission.objects.filter(event__in=[result.event_pk for result in results if result.event_pk]).waiting()
+    waiting.update(status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name)
+    keys = post_results(actor, organiser, results, reason)
 
-    loaded.corrected += len(earlier)
-    loaded.posted += len(pairs) - len(earlier)
-    what = f"Loaded results in bulk: {len(pairs) - len(earlier)} new and {len(earlier)} corrected"
-    log(
-        actor,
-        "results.imported",
-        organiser,
-        what,
-        reason,
-        first=submissions[0]["id"],
-        last=submissions[-1]["id"],
-    )
+    corrected = sum(result.submission["correction"] for result in results)
+    loaded.corrected += corrected
+    loaded.posted += len(results) - corrected
+    what = f"Loaded results in bulk: {len(results) - corrected} new and {corrected} corrected"
+    log(actor, "results.imported", organiser, what, reason, first=keys[0], last=keys[-1])
 
 
-def _hold(actor: Actor, organiser: Organiser, checked: Checked, event: Event | None, file: dict[str, Any]) -> None:
-    event = event or organiser.events.create(status=Event.Status.APPROVED, **checked.event)
+def _hold(actor: Actor, event: Event, columns: dict[str, Any]) -> None:
     event.excused = True
-    flags = {"held": True, "correction": event.result == Event.Result.POSTED}
-    submission = add_version(actor, event, **file, **flags, **checked.submission)
+    submission = add_version(actor, event, **columns)
     log(actor, "result.submitted", submission, f"Loaded {described(event)}, which is held for its date")
 
 
-def _insert(model: type[Event | Submission], rows: list[dict[str, Any]]) -> None:
-    if rows:
-        bulk.insert(model, list(rows[0]), [tuple(row.values()) for row in rows])
-
-
-def _still_to_post(organiser: Organiser, batch: list[Checked], may_replace: bool) -> list[tuple[Checked, Event | None]]:
+def _still_to_post(
+    organiser: Organiser, batch: list[Checked], checker: Checker
+) -> Iterator[tuple[Checked, Event | None]]:
     """Looks again under the lock, since the site has gone on working."""
-    by_pk = Event.objects.in_bulk([checked.event_pk for checked in batch if checked.event_pk])
-    by_key = known_events(organiser, [checked.event["key"] for checked in batch if not checked.event_pk])
+    records = Records(organiser)
+    if relied_on(records) != checker.relied_on:
+        raise Refusal("Rules, bans, opening balances or erasures changed during the load, which stopped. Run it again.")
+    by_pk = Event.objects.in_bulk([result.event_pk for result in batch if result.event_pk])
+    by_key = known_events(organiser, [result.event["key"] for result in batch if not result.event_pk])
     on_record = digests_on_record([*by_pk.values(), *by_key.values()])
-    pairs = []
-    for checked in batch:
-        event = by_pk[checked.event_pk] if checked.event_pk else by_key.get(checked.event["key"])
-        if event and checked.submission["awards_digest"] in on_record[event.pk]:
+    for result in batch:
+        event = by_pk[result.event_pk] if result.event_pk else by_key.get(result.event["key"])
+        if event and result.submission["awards_digest"] in on_record[event.pk]:
             continue
-        if conflict(event, may_replace) or (event and not event.live):
-            name = checked.event["name"]
+        day = result.submission["end_date"]
+        changed = event and (not event.live or (event.notified_at and (event.end_date != day or not result.event_pk)))
+        if changed or conflict(event, checker.request.replace) or records.sanctions.gap(day):
+            name = result.event["name"]
             raise Refusal(f"“{name}” was changed on the site during the load, which stopped. Run it again.")
-        pairs.append((checked, event))
-    return pairs
+        yield result, event

@@ -3,7 +3,7 @@
 import datetime as dt
 from dataclasses import replace
 
-from registry.intake.record_checks import already_counted
+from registry.intake.records import Records
 from registry.models import Organiser
 from registry.scoring.awards import place_entrants
 from registry.scoring.edits import Change, Edit, Verb, apply_edits
@@ -23,7 +23,7 @@ def leave_out_counted(
     )
     edits = [
         Edit(Verb.COUNTED, placing.number, placing.entrant.members.index(who))
-        for who, placing, _ in already_counted(place_entrants(entrants, scale), organiser, day)
+        for who, placing, _ in Records(organiser).already_counted(place_entrants(entrants, scale), day)
     ]
     ranking, made = apply_edits(replace(ranking, entrants=entrants), edits)
     return ranking, [change for _, change in made]

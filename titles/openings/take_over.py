@@ -11,14 +11,18 @@ from django.db.models import Max, QuerySet
 from registry.core import bulk, clock
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
-from registry.intake.masks import Masks
+from registry.intake.checklist import Case, Way, run_checklist
+from registry.intake.records import Records
 from registry.models import Account, Organiser, Player, Submission
 from registry.players.accounts import open_accounts
+from registry.scoring.awards import Placing
 from registry.scoring.dates import EARLIEST, spelt
 from registry.scoring.findings import Finding, error, errors, warning
 from registry.scoring.members import account_key
 from registry.scoring.points import two_decimals
 from registry.scoring.ranking import Entrant, Ranking
+from registry.scoring.result import Scored
+from registry.scoring.scale import Scale
 from registry.templatetags.words import number_of
 from titles import standings
 from titles.models import Entry, TitleGrant
@@ -52,8 +56,8 @@ def take_over(
             message = f"No organiser has the code {opening.code}." if opening.code else "This row names no organiser."
             findings.append(error("organiser-unknown", message, opening.where))
     for owner, rows in by_organiser.items():
-        by_organiser[owner] = _masked(owner, rows)
-        findings += _check(owner, by_organiser[owner], cut_off)
+        by_organiser[owner], found = _checked(Records(owner), rows)
+        findings += [*found, *_check_openings(owner, by_organiser[owner], cut_off)]
     if faults := errors(findings):
         raise Refusal("Nothing was taken over: the file has errors.", faults)
     if not openings:
@@ -67,12 +71,15 @@ def take_over(
     return TakenOver(len(openings), total, findings)
 
 
-def _masked(organiser: Organiser, rows: list[Opening]) -> list[Opening]:
-    ranking, _ = Masks(organiser).masked(Ranking(tuple(Entrant(None, (row.who,)) for row in rows)))
-    return [row._replace(who=entrant.members[0]) for row, entrant in zip(rows, ranking.entrants, strict=True)]
+def _checked(records: Records, rows: list[Opening]) -> tuple[list[Opening], list[Finding]]:
+    """Each row opens an account, so the checklist sees it as an entrant who earns."""
+    ranking, _ = records.masks.masked(Ranking(tuple(Entrant(1, (row.who,), row.where) for row in rows)))
+    placings = [Placing(entrant, number, 1, 1, len(rows), 1) for number, entrant in enumerate(ranking.entrants)]
+    findings = run_checklist(Case(Way.TAKE_OVER, records, ranking, Scored(ranking, Scale(()), placings, [])))
+    return [row._replace(who=entrant.members[0]) for row, entrant in zip(rows, ranking.entrants, strict=True)], findings
 
 
-def _check(organiser: Organiser, rows: list[Opening], cut_off: dt.date) -> Iterator[Finding]:
+def _check_openings(organiser: Organiser, rows: list[Opening], cut_off: dt.date) -> Iterator[Finding]:
     opened, earned = set(), set()
     for keys in bulk.chunks({account_key(row.who) for row in rows}):
         known = organiser.accounts.filter(key__in=keys)

@@ -114,7 +114,9 @@ def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = 
     book, span = RuleBook(), Submission.objects.posted().filter(end_date__range=(first_day, last_day or dates.LATEST))
 
     def amendments() -> Iterator[Amendment]:
-        rows = span.values_list("pk", "kind", "boards", "end_date", "event__special_table", "packed_scale")
+        rows = span.order_by("event__organiser", "pk").values_list(
+            "pk", "kind", "boards", "end_date", "event__special_table", "packed_scale"
+        )
         left_out = set(span.filter(packed_changes__contains=f'"{Verb.COUNTED}"').values_list("pk", flat=True))
         for pk, kind, boards, day, special, packed in list(rows):
             scale = scale_for(Kind(kind), boards, book.on(day), tuple(special or ()))
@@ -126,6 +128,8 @@ def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = 
                 if place_entrants(ranking.entrants, scale) != posted.placings:
                     changes = [Change("rules", "rules", "As they were when it was posted", "As now set for its date")]
                     yield Amendment(posted, as_posted(posted), scale, changes)
+                else:  # nobody's points change today, but a later amendment must use the new rules
+                    Submission.objects.filter(pk=pk).update(packed_scale=packing.pack_scale(scale))
 
     count = len(repost(actor, amendments(), reason, "Recalculated"))
     log(actor, "rules.recalculated", None, f"Recalculated results from {spelt(first_day)}: {count} changed", reason)

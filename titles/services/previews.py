@@ -8,6 +8,7 @@ from django.db import transaction
 from registry.core.changes import Actor, change, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Player
+from registry.scoring.packing import digest
 from titles.services.grants import grant_title
 from titles.standings.effects import Effects, LostTitle, watching
 
@@ -30,11 +31,14 @@ def confirm(
     warned: Collection[str] = (),
     keep: Collection[str] = (),
     reason: str = "",
+    warnings_seen: str | None = None,
 ) -> R:
     """No life title is lost unless it is among `warned`. Those in `keep` are granted from their old dates."""
     with one_at_a_time():
         with watching() as effects:
             result = run()
+        if warnings_seen not in (None, digest(*effects.warnings)):
+            raise Refusal("The warnings have changed since this page was shown. Please look at them again.")
         lost = effects.lost_life_titles()
         if any(title.key not in warned for title in lost):
             raise Refusal("A life title would be lost that you were not warned of. Please look at it first.")

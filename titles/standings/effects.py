@@ -58,6 +58,7 @@ class Effects:
     # Players who become part of another: their titles move there, and are not lost.
     absorbed: set[int] = field(default_factory=set)
     remarks: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def changed(self) -> list[Effect]:
         return [e for e in self.by_player.values() if e.change or e.retitled or e.redated]
@@ -127,3 +128,9 @@ def remark(text: str) -> None:
     """Something that the preview should point out."""
     for effects in _watchers.get():
         effects.remarks.append(text)
+
+
+def warn(text: str) -> None:
+    """Something that the checklist found. The change goes ahead only if its preview showed this."""
+    for effects in _watchers.get():
+        effects.warnings.append(text)

@@ -1,0 +1,114 @@
+"""The one list of checks. Every way of posting runs all of it, but for the exemptions that are written here."""
+
+import datetime as dt
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from registry.core import clock
+from registry.intake import event_checks
+from registry.intake.records import Namesake, Records, ask_about
+from registry.models import Event
+from registry.scoring import dates, packing
+from registry.scoring.awards import Award, paid_awards
+from registry.scoring.edits import Change, Verb
+from registry.scoring.findings import Finding, error, warning
+from registry.scoring.members import account_key
+from registry.scoring.ranking import Member, Ranking
+from registry.scoring.result import Scored
+
+
+class Way(Enum):
+    UPLOAD = auto()  # by the portal or the API, and its approval
+    DESK = auto()  # an amendment of a posted result
+    LOAD = auto()  # `import_results`
+    TAKE_OVER = auto()  # of opening balances
+
+
+@dataclass
+class Case:
+    """What is to be checked."""
+
+    way: Way
+    records: Records
+    in_file: Ranking
+    scored: Scored  # completed from the event
+    event: Event | None = None
+    sent_at: dt.datetime = field(default_factory=clock.now)
+    read_findings: list[Finding] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+
+    @property
+    def zone(self) -> str:
+        return (self.event or self.records.organiser).time_zone
+
+    @cached_property
+    def today(self) -> dt.date:
+        return clock.today(self.zone)
+
+    @cached_property
+    def day(self) -> dt.date | None:
+        """The end date, unless it is missing or cannot be right."""
+        day = self.scored.ranking.end_date
+        return day if day and dates.EARLIEST <= day <= self.today else None
+
+    @cached_property
+    def digests(self) -> tuple[str, str]:
+        return packing.digests(self.scored.placings, self.scored.ranking.end_date)
+
+    @cached_property
+    def paid(self) -> list[Award]:
+        return paid_awards(self.scored.placings)
+
+    @cached_property
+    def namesakes(self) -> list[Namesake]:
+        return self.records.namesakes(self.paid, distinct_keys(self.changes))
+
+
+def distinct_keys(changes: Iterable[Change]) -> set[str]:
+    """The name-only accounts that the uploader has said are not their namesakes."""
+    return {account_key(Member("", change.before)) for change in changes if change.code == Verb.DISTINCT}
+
+
+def _check_sanction(case: Case) -> Iterator[Finding]:
+    sanctions = case.records.sanctions
+    if case.day and (gap := sanctions.gap(case.day)) and not (case.way is Way.LOAD and sanctions.can_stretch(case.day)):
+        # What was posted under a sanction that has since been taken back must still be open to correction.
+        yield (warning if case.way is Way.DESK else error)("no-sanction", gap)
+
+
+class Check(NamedTuple):
+    run: Callable[[Case], Iterable[Finding]]
+    exempt: Mapping[Way, str] = {}  # with the reason
+
+
+_NO_EVENT = {Way.TAKE_OVER: "A balance has no event."}
+_NOT_BY_STAFF = _NO_EVENT | {Way.DESK: "The secretary is changing it, and knows."}
+_NO_DEADLINE = _NOT_BY_STAFF | {Way.LOAD: "Past results are loaded as on time."}
+
+CHECKLIST = {
+    "identity": Check(lambda c: event_checks.check_identity(c.scored.ranking, c.today), _NO_EVENT),
+    "sanction": Check(_check_sanction, _NO_EVENT),
+    "timing": Check(
+        lambda c: event_checks.check_timing(c.day, c.zone, c.event, c.sent_at) if c.day else (), _NO_DEADLINE
+    ),
+    "bans": Check(lambda c: c.records.check_bans(c.scored.placings, c.day) if c.day else (), _NO_EVENT),
+    "cut-off": Check(lambda c: c.records.check_cut_off(c.scored.placings, c.day) if c.day else (), _NO_EVENT),
+    "staff changes": Check(lambda c: event_checks.check_staff_changes(c.event) if c.event else (), _NOT_BY_STAFF),
+    "notification": Check(
+        lambda c: event_checks.check_notification(c.in_file, c.event, c.sent_at) if c.event else (), _NOT_BY_STAFF
+    ),
+    "late change": Check(
+        lambda c: event_checks.check_late_change(c.event, c.scored.placings, c.sent_at) if c.event else (), _NO_DEADLINE
+    ),
+    "same ranking": Check(lambda c: c.records.check_same_ranking(c.event, c.digests[0]), _NO_EVENT),
+    "names": Check(lambda c: c.records.check_names(c.paid)),
+    "namesakes": Check(lambda c: map(ask_about, c.namesakes)),
+}
+
+
+def run_checklist(case: Case) -> list[Finding]:
+    due = [check for check in CHECKLIST.values() if case.way not in check.exempt]
+    return list(dict.fromkeys(finding for check in due for finding in check.run(case)))

@@ -1,0 +1,156 @@
+"""A result against what is already on record: other results, known players, opening balances and bans."""
+
+import datetime as dt
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db.models import Max
+
+from registry.core import bulk
+from registry.intake.masks import Masks
+from registry.intake.sanctions import Cover
+from registry.models import Account, Ban, Event, Organiser, Question, Submission
+from registry.models.rules import RuleBook
+from registry.scoring.awards import Award, Placing, awards, paid_awards
+from registry.scoring.dates import spelt
+from registry.scoring.edits import label
+from registry.scoring.findings import Finding, warning
+from registry.scoring.members import account_key
+from registry.scoring.names import name_key, very_different
+from registry.scoring.ranking import Role
+
+COUNTS_AS_SENT = (Submission.Status.WAITING, Submission.Status.POSTED, Submission.Status.CORRECTED)
+
+
+class Namesake(NamedTuple):
+    """Someone who earns without an id, and the accounts with an id that have their name."""
+
+    award: Award
+    accounts: list[Account]
+
+
+class Records:
+    """Reads each thing once, however many of the organiser's results are checked. Make a new one after a change."""
+
+    def __init__(self, organiser: Organiser) -> None:
+        self.organiser = organiser
+        self._names: dict[str, str] = {}
+        self._sent_for: dict[str, list[tuple[int | None, str]]] = {}
+        self._with_id: dict[str, list[Account]] = {}
+
+    @cached_property
+    def rule_book(self) -> RuleBook:
+        return RuleBook()
+
+    @cached_property
+    def sanctions(self) -> Cover:
+        return Cover(self.organiser)
+
+    @cached_property
+    def masks(self) -> Masks:
+        return Masks(self.organiser)
+
+    @cached_property
+    def bans(self) -> set[tuple[str, dt.date, dt.date]]:
+        banned = self.organiser.accounts.filter(player__in=Ban.objects.values("account__player"))
+        days = ("player__accounts__bans__first_day", "player__accounts__bans__last_day")
+        return {(key, first, last) for key, first, last in banned.values_list("key", *days) if first}
+
+    @cached_property
+    def latest_cut_off(self) -> dt.date:
+        return Account.objects.exclude(cut_off=None).aggregate(day=Max("cut_off"))["day"] or dt.date.min
+
+    def look_up(self, paid: Iterable[Award] = (), places_digests: Iterable[str] = ()) -> None:
+        """Each check looks up what it lacks. Many results are quicker if this is called once for them all."""
+        people = {award.member for award in paid}
+        for keys in bulk.chunks({account_key(who) for who in people if who.id}.difference(self._names)):
+            self._names |= dict.fromkeys(keys, "")
+            self._names.update(self.organiser.accounts.filter(key__in=keys).values_list("key", "name"))
+        for keys in bulk.chunks({name_key(who.name) for who in people if not who.id}.difference(self._with_id, [""])):
+            self._with_id |= {key: [] for key in keys}
+            for account in Account.objects.filter(name_key__in=keys).exclude(player_ref="").order_by("pk"):
+                if account.organiser_id == self.organiser.pk:
+                    self._with_id[account.name_key].append(account)
+        for digests in bulk.chunks(set(places_digests).difference(self._sent_for)):
+            self._sent_for |= {digest: [] for digest in digests}
+            for twin in Submission.objects.filter(places_digest__in=digests).light().select_related("event"):
+                if twin.status in COUNTS_AS_SENT:
+                    ours = twin.event.organiser_id == self.organiser.pk
+                    other = f"“{twin.event.name}” of {spelt(twin.end_date)}" if ours else "another organiser's event"
+                    self._sent_for[twin.places_digest].append((twin.event_id, other))
+
+    def remember(self, paid: Sequence[Award], places_digest: str, described: str) -> None:
+        """A checked result that is not stored yet, so that the rest of its load is checked against it too."""
+        for who, _, _ in paid:
+            if who.id and not self._names[key := account_key(who)]:
+                self._names[key] = who.name
+        self._sent_for[places_digest].append((0, described))
+
+    def check_same_ranking(self, event: Event | None, places_digest: str) -> Iterator[Finding]:
+        self.look_up(places_digests=[places_digest])
+        others = (other for event_pk, other in self._sent_for[places_digest] if event_pk != (event and event.pk))
+        if other := next(others, None):
+            yield warning("same-ranking", f"The very same ranking has already been sent for {other}.")
+
+    def check_names(self, paid: Sequence[Award]) -> Iterator[Finding]:
+        self.look_up(paid)
+        for who, placing, _ in paid:
+            if who.id and very_different(known := self._names[account_key(who)], who.name):
+                message = f"We know the id {who.id} as {known}, but here it is {who.name}. Is the id right?"
+                yield warning("name-differs", message, placing.entrant.where)
+
+    def namesakes(self, paid: Sequence[Award], distinct: Collection[str]) -> list[Namesake]:
+        """Leaves out the `distinct` accounts, and those that the secretary has ruled on."""
+        nameless = [award for award in paid if not award.member.id and account_key(award.member) not in distinct]
+        self.look_up(nameless)
+        found = []
+        for award in nameless:
+            key, alike = account_key(award.member), self._with_id.get(name_key(award.member.name), ())
+            if accounts := [account for account in alike if (key, account.pk) not in self._answered]:
+                found.append(Namesake(award, accounts))
+        return found
+
+    @cached_property
+    def _answered(self) -> set[tuple[str, int]]:
+        answered = Question.objects.filter(account__organiser=self.organiser).exclude(answer=Question.Answer.OPEN)
+        return set(answered.values_list("account__key", "other_id"))
+
+    def already_counted(self, placings: Sequence[Placing], day: dt.date) -> list[Award]:
+        """The awards of players whose opening balance, on any of their accounts, covers `day`."""
+        if day >= self.latest_cut_off:
+            return []
+        paid = {account_key(award.member): award for award in paid_awards(placings)}
+        covered = self.organiser.accounts.filter(player__accounts__cut_off__gt=day).values_list("key", flat=True)
+        keys = {key for chunk in bulk.chunks(paid) for key in covered.filter(key__in=chunk)}
+        return [award for key, award in paid.items() if key in keys]
+
+    def check_cut_off(self, placings: Sequence[Placing], day: dt.date) -> Iterator[Finding]:
+        if day >= self.latest_cut_off:
+            return
+        left_out = sum(award.member.role is Role.COUNTED for award in awards(placings))
+        count = len(self.already_counted(placings, day)) + left_out
+        if count or day < (self.organiser.cut_off or day):
+            yield warning(
+                "before-cut-off",
+                "This event ended before the cut-off date of balances that were taken over from earlier records. The "
+                f"secretary sees to it that nothing counts twice. Players here with such a balance: {count}.",
+            )
+
+    def check_bans(self, placings: Sequence[Placing], day: dt.date) -> Iterator[Finding]:
+        banned = {key for key, first, last in self.bans if first <= day <= last}
+        for placing in placings if banned else ():
+            for who in placing.entrant.members:
+                if placing.place and account_key(who) in banned:
+                    message = f"The secretary has disqualified {label(who)} from events of this date."
+                    yield warning("player-banned", f"{message} Mark the entrant so.", placing.entrant.where)
+
+
+def ask_about(namesake: Namesake) -> Finding:
+    ids = " and ".join(account.player_ref for account in namesake.accounts)
+    return warning(
+        "namesake",
+        f"{namesake.award.member.name} has no id here, but we know that name under the id {ids}. "
+        "Someone must say whether they are the same person; until then the points are kept apart.",
+        namesake.award.placing.entrant.where,
+    )

@@ -1,0 +1,86 @@
+"""The one routine that posts results: for an approval, an amendment at the desk, or a bulk load."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from django.db.models import Max
+
+from registry.core import bulk, clock
+from registry.core.changes import Actor
+from registry.intake.assessment import Assessment
+from registry.intake.checklist import distinct_keys
+from registry.models import Event, Organiser, Question, Submission
+from titles import standings
+from titles.ledger import entries
+from titles.services.years import catch_up
+
+
+class Checked(NamedTuple):
+    """A result that has passed the checklist. Plain data, since a bulk load keeps it on disk between its passes."""
+
+    event_pk: int | None  # if it is already on record
+    event: dict[str, Any]  # the columns to set
+    submission: dict[str, Any]  # with its "id", if it is on record as waiting
+    lines: list[entries.Line]
+    held: bool  # it needs the secretary's reason
+    distinct: Collection[str] = ()
+
+    @classmethod
+    def of(cls, assessment: Assessment, event: dict[str, Any], **submission: Any) -> "Checked":
+        assert not assessment.errors
+        columns, lines = assessment.columns() | submission, entries.lines_of(assessment.scored.placings)
+        event_pk = assessment.event.pk if assessment.event else None
+        return cls(event_pk, event, columns, lines, columns["held"], tuple(distinct_keys(assessment.changes)))
+
+
+def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked], reason: str) -> list[int]:
+    """Each takes the place of its event's posted version, if any. Returns their keys. Only inside a change."""
+    catch_up(max(result.submission["end_date"] for result in results))
+    corrections = [result.event_pk for result in results if result.submission["correction"]]
+    earlier = Submission.objects.filter(event__in=corrections).posted()
+    players = entries.reverse(list(earlier.values_list("pk", flat=True)))
+    earlier.update(status=Submission.Status.CORRECTED)
+
+    keys = _write_versions(actor, results, _write_events(organiser, results), reason)
+    postings = [entries.Posting(pk, r.submission["end_date"], r.lines) for pk, r in zip(keys, results, strict=True)]
+    standings.refresh(players | entries.post(organiser, postings))
+
+    distinct = [key for result in results for key in result.distinct]
+    asked = Question.objects.filter(account__organiser=organiser, account__key__in=distinct)
+    asked.filter(answer=Question.Answer.OPEN).update(answer=Question.Answer.DIFFERENT)
+    return keys
+
+
+def _write_events(organiser: Organiser, results: Sequence[Checked]) -> list[int]:
+    new_keys = iter(bulk.next_ids(Event, sum(result.event_pk is None for result in results)))
+    keys, new = [result.event_pk or next(new_keys) for result in results], []
+    for pk, result in zip(keys, results, strict=True):
+        columns = result.event | {"result": Event.Result.POSTED.value}
+        if result.event_pk:
+            Event.objects.filter(pk=pk).update(**columns)
+        else:
+            new.append({"id": pk, "organiser_id": organiser.pk, **columns})
+    _insert(Event, new)
+    return keys
+
+
+def _write_versions(actor: Actor, results: Sequence[Checked], event_keys: list[int], reason: str) -> list[int]:
+    now, unsent = clock.now(), [result for result in results if "id" not in result.submission]
+    before = Submission.objects.filter(event__in=[result.event_pk for result in unsent if result.event_pk])
+    versions = dict(before.values_list("event").annotate(Max("version")))
+    decided = {"status": Submission.Status.POSTED.value, "reason": reason, "decided_at": now, "decided_by": actor.name}
+    new_keys = iter(bulk.next_ids(Submission, len(unsent)))
+    keys, new = [result.submission.get("id") or next(new_keys) for result in results], []
+    for pk, event_pk, result in zip(keys, event_keys, results, strict=True):
+        if "id" in result.submission:
+            Submission.objects.filter(pk=pk).update(**result.submission | decided)
+        else:
+            own = {"id": pk, "event_id": event_pk, "version": versions.get(event_pk, 0) + 1}
+            new.append({**own, "sent_at": now, "sent_by": actor.name, **result.submission, **decided})
+    _insert(Submission, new)
+    return keys
+
+
+def _insert(model: type[Event | Submission], rows: list[dict[str, Any]]) -> None:
+    if rows:
+        bulk.insert(model, list(rows[0]), [tuple(row.values()) for row in rows])
