@@ -3,7 +3,8 @@ from django.db.models import Q
 
 from registry.models import Account, Player, Submission
 from registry.scoring.dates import spelt
-from titles.rules.replay import SMALLEST_TOTAL, Title
+from titles.rules.replay import Title
+from titles.rules.scheme import in_force
 
 
 class EntryQuerySet(models.QuerySet["Entry"]):
@@ -28,7 +29,7 @@ class Entry(models.Model):
     recorded_at = models.DateTimeField("recorded")
     cause = models.CharField(max_length=64, unique=True)
     submission = models.ForeignKey(Submission, models.PROTECT, null=True, related_name="entries")
-    # With the submission's scale, these give an award's working.
+    # With the submission's scale, these give an award's calculation.
     field = models.CharField(max_length=2, blank=True)
     place = models.PositiveIntegerField(null=True)
     tied = models.PositiveIntegerField(null=True)
@@ -99,7 +100,7 @@ class Standing(models.Model):
 
     @property
     def ranked(self) -> bool:
-        return self.balance >= SMALLEST_TOTAL
+        return self.balance >= in_force().smallest
 
 
 class YearEnd(models.Model):

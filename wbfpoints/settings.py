@@ -78,6 +78,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "registry.web.context.installation",
+                "titles.public.context.scheme",
             ],
             "builtins": [
                 "django.templatetags.i18n",

@@ -11,7 +11,6 @@ from registry.scoring.ties import pooled, tied_groups
 
 _PEOPLE = (Role.PLAYER, Role.ABSENT, Role.COUNTED)
 _PLAYER = Role.PLAYER
-_new = tuple.__new__  # a named tuple, made without its constructor's Python frame
 
 
 class Placing(NamedTuple):
@@ -53,7 +52,7 @@ def place_entrants(entrants: Sequence[Entrant], scale: Scale) -> list[Placing]:
         ranked = [n for n in numbers if not entrants[n].disqualified]
         for place, group in tied_groups(ranked, lambda n: entrants[n].place or 0):
             points = _points(paid, scale.rounding, place, len(group)) if place <= len(paid) else 0
-            placings += [_new(Placing, (entrants[n], n, place, len(group), size, points)) for n in group]
+            placings += [Placing(entrants[n], n, place, len(group), size, points) for n in group]
         placings += [Placing(entrants[n], n, None, 1, size, 0) for n in numbers if entrants[n].disqualified]
     return placings
 
@@ -61,7 +60,7 @@ def place_entrants(entrants: Sequence[Entrant], scale: Scale) -> list[Placing]:
 def awards(placings: Iterable[Placing]) -> list[Award]:
     """One for each person, unpaid ones too. Each gets the entrant's whole award."""
     return [
-        _new(Award, (who, placing, placing.points if who.role is _PLAYER else 0))
+        Award(who, placing, placing.points if who.role is _PLAYER else 0)
         for placing in placings
         for who in placing.entrant.members
         if who.role in _PEOPLE

@@ -33,10 +33,10 @@ from tests.bench import data
 from tests.support.world import World, rolled_back
 from titles import standings
 from titles.models import Entry, Standing
+from titles.rules.sql import HAS_POINTS, carried
 from titles.services import years
 from titles.services.jobs import start_year
 from titles.services.posting import approve_result
-from titles.standings import CARRIED, HAS_POINTS
 from titles.standings.verification import verify
 from titles.wizard import models as wizard
 from titles.wizard.services.months import close_month
@@ -73,10 +73,10 @@ def year_start(_):
     def bare():
         bulk.execute(
             "INSERT INTO titles_yearend (player_id, year_start, balance, carried, title, title_since)"
-            f" SELECT player_id, %s, balance, {CARRIED}, title, title_since FROM titles_standing WHERE {HAS_POINTS}",
+            f" SELECT player_id, %s, balance, {carried()}, title, title_since FROM titles_standing WHERE {HAS_POINTS}",
             [data.NEXT_START],
         )
-        bulk.execute(f"UPDATE titles_standing SET balance = {CARRIED} WHERE {HAS_POINTS}")
+        bulk.execute(f"UPDATE titles_standing SET balance = {carried()} WHERE {HAS_POINTS}")
 
     def product():
         years.enter_year_start(SYSTEM, day=data.NEXT_START)

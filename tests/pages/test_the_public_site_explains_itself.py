@@ -18,7 +18,7 @@ from titles.public.open_data import FIELDS
 from titles.rules.outlook import KEEPS_WOTP
 from titles.rules.replay import depreciated
 from titles.services import corrections, players
-from titles.statement.calculation import working
+from titles.statement.calculation import calculation
 
 
 def name(world, who, text, country=""):
@@ -51,7 +51,7 @@ def test_search_asks_for_two_letters(world, client):
 def test_each_award_opens_to_its_working(world):
     data = table(*(f"a{n} b{n}" for n in range(1, 16))).replace(b"\n4,", b"\n3,").replace(b"\n8,", b"\n7,")
     world.approve(world.send(world.notify(boards=20), data))
-    assert [working(Entry.objects.get(account__player_ref=f"a{n}")) for n in (1, 2, 3, 7)] == [
+    assert [calculation(Entry.objects.get(account__player_ref=f"a{n}")) for n in (1, 2, 3, 7)] == [
         "1st of 15 pairs, 20 boards: first place is worth 15",
         "2nd of 15 pairs, 20 boards: 70% of 15 = 10.5, rounded to 11",
         "tied 3rd of 15 pairs, 20 boards: (7.5 + 6) / 2 = 6.75, rounded to 7",

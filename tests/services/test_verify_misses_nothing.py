@@ -1,10 +1,8 @@
-"""`verify` replays only those whom the yearly totals do not clear, so the totals must never clear a wrong record."""
+"""`verify` replays everyone, and names whatever is stored differently."""
 
 import datetime as dt
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from registry.core import bulk, clock
 from registry.players.accounts import open_accounts
@@ -12,13 +10,11 @@ from registry.scoring.ranking import Member
 from tests.support.world import DAY, day, rolled_back
 from titles import standings
 from titles.models import Entry, Standing, TitleGrant, YearEnd, YearStart
-from titles.screening import doubtful
+from titles.rules import replay
 from titles.standings import histories
 from titles.standings.verification import verify
 
 STARTS = [day("2023-01-01"), day("2024-01-01"), day("2025-01-01")]
-DAYS = st.sampled_from([start + n * DAY for start in STARTS for n in (-1, 0, 1)])
-AMOUNTS = st.sampled_from([-50_000, -300, 0, 1, 499, 500, 700, 20_000, 49_999, 50_000, 100_000])
 EVERYONE = range(1, 10)
 
 
@@ -38,10 +34,11 @@ def ledger(world, entries, starts=STARTS):
 PLAIN = [("a", day("2022-06-01"), 2_000), ("b", day("2023-01-01"), 700), ("a", day("2025-03-01"), 900)]
 
 
-@pytest.mark.parametrize("starts", [[], STARTS])
-def test_a_right_record_without_a_title_is_not_replayed(world, starts):
-    assert ledger(world, PLAIN, starts) not in doubtful(EVERYONE, starts)
+def test_a_plain_record_is_replayed_too(world, monkeypatch):
+    ledger(world, PLAIN, STARTS[:1])
     assert list(verify()) == []
+    monkeypatch.setattr(replay, "reduced", lambda balance: balance // 2)
+    assert "Player 1: the stored balance is 28.00, but the ledger gives 26.00." in verify()
 
 
 def test_any_number_of_year_starts_can_be_checked(world):
@@ -90,28 +87,6 @@ def test_a_wrong_depreciation_is_found_even_if_the_next_year_follows_from_it(wor
     YearEnd.objects.update(carried=1_300)
     Standing.objects.update(balance=1_300 + 700 + 900)
     assert "Player 1: the stored balance is 29.00, but the ledger gives 28.00." in verify()
-
-
-def test_records_that_only_add_up_are_not_cleared_if_the_replay_differs(world):
-    """They are what a replay would store if it forgot titles and the floor of zero."""
-
-    @settings(max_examples=150)
-    @given(st.lists(st.tuples(st.sampled_from("ab"), DAYS, AMOUNTS), min_size=1, max_size=4))
-    def check(entries):
-        with rolled_back():
-            player, balance = ledger(world, entries), 0
-            Standing.objects.all().delete()
-            YearEnd.objects.all().delete()
-            for first, end in zip([dt.date.min, *STARTS], [*STARTS, dt.date.max], strict=True):
-                balance += sum(amount for _, on, amount in entries if first <= on < end)
-                if balance and end in STARTS:
-                    carried = left if (left := (balance * 60 + 50) // 100) >= 300 else 0
-                    YearEnd.objects.create(player_id=player, year_start=end, balance=balance, carried=carried, title=0)
-                    balance = carried
-            Standing.objects.create(player_id=player, balance=balance, title=0, last_day=max(e[1] for e in entries))
-            assert player in doubtful(EVERYONE, STARTS) or histories.differences([player], STARTS) == []
-
-    check()
 
 
 @pytest.mark.parametrize("most", [1, 2, 3, 5])

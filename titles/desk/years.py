@@ -6,6 +6,7 @@ from django import forms
 from django.contrib import admin
 from django.core.paginator import Paginator
 from django.http import HttpRequest
+from django.utils.functional import lazy
 
 from registry.core import clock
 from registry.desk.acts import NoteForm, ReasonForm
@@ -16,6 +17,7 @@ from registry.scoring.dates import spelt
 from registry.web.fields import DayField
 from titles.desk.previewed import PreviewedAct
 from titles.models import YearStart
+from titles.rules.scheme import in_force
 from titles.services import years
 from titles.standings.year_report import year_report
 
@@ -23,6 +25,13 @@ from titles.standings.year_report import year_report
 def _unconfirmed() -> list[dt.date]:
     on_file = set(YearStart.objects.values_list("date", flat=True))
     return [day for day in years.KNOWN_STARTS if day not in on_file]
+
+
+def _about() -> str:
+    return (
+        "A year runs from the start of one World Bridge Championship to the next. "
+        f"At each, balances lose {in_force().lost_percent}%."
+    )
 
 
 class EnterForm(NoteForm):
@@ -57,7 +66,7 @@ class KnownDatesForm(NoteForm):
 @admin.register(YearStart)
 class YearPage(Page[YearStart]):
     section = "Years and rules"
-    about = "A year runs from the start of one World Bridge Championship to the next. At each, balances lose 40%."
+    about = lazy(_about, str)()
     list_display = ("date", "state", "applied_at")
     ordering = ("-date",)
     list_acts = [

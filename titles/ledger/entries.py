@@ -41,9 +41,9 @@ def post(organiser: Organiser, postings: Sequence[Posting]) -> set[int]:
     accounts = open_keyed(organiser, ((*line[:4], day) for _, day, lines in postings for line in lines))
     now, kind, rows = clock.now(), Entry.Kind.AWARD.value, []
     for submission_id, day, lines in postings:
-        for key, _, _, _, points, *working in lines:
+        for key, _, _, _, points, *placing in lines:
             account_id = accounts[key][0]
-            rows.append((account_id, kind, points, day, now, f"a{submission_id}.{account_id}", submission_id, *working))
+            rows.append((account_id, kind, points, day, now, f"a{submission_id}.{account_id}", submission_id, *placing))
     bulk.insert(Entry, _COLUMNS, rows)
     return {known.player_id for known in accounts.values()}
 

@@ -23,7 +23,7 @@ from registry.scoring.points import two_decimals
 from registry.scoring.ranking import Entrant, Ranking
 from registry.scoring.result import Scored
 from registry.scoring.scale import Scale
-from registry.templatetags.words import number_of
+from registry.templatetags.words import number_of, points
 from titles import standings
 from titles.models import Entry, TitleGrant
 from titles.openings.reader import Opening, read_openings
@@ -107,7 +107,8 @@ def _check_title(row: Opening, cut_off: dt.date) -> Iterator[Finding]:
     if row.won_on and row.won_on < EARLIEST:
         yield error("date-invalid", f"The title's date, {spelt(row.won_on)}, is too long ago to be right.", row.where)
     if row.title is Title.WOTP and row.balance < row.title.threshold:
-        yield warning("title-lapsed", "WOTP is held only from 500 points, so this player has no title.", row.where)
+        message = f"WOTP is held only from {points(row.title.threshold)} points, so this player has no title."
+        yield warning("title-lapsed", message, row.where)
     elif row.title is Title.WOTP and row.won_on:
         yield warning("title-redated", "WOTP follows the balance, so it will date from the cut-off.", row.where)
     elif row.title.for_life and not row.won_on:

@@ -22,11 +22,11 @@ router = Router(tags=["Open data"])
 
 
 class StandingOut(Schema):
-    rank: int | None = Field(description="Among all players. None while the balance is under 3")
+    rank: int | None = Field(description="Among all players. None while the balance is too small to rank")
     player: int
     name: str
     country: str
-    balance: str = Field(description="An exact decimal; 0.00 while it is under 3")
+    balance: str = Field(description="An exact decimal; 0.00 while it is too small to rank")
     title: Literal["", "WOTP", "WOBM", "WOBIM"]
     title_since: dt.date | None
 
@@ -67,7 +67,7 @@ def list_titles(request: HttpRequest, wanted: Query[Wanted]) -> dict[str, Any]:
 
 @router.get("/rankings", response=answers({200: Page[StandingOut]}))
 def list_rankings(request: HttpRequest, wanted: Query[Wanted]) -> dict[str, Any]:
-    """Everyone with 3 points or more, best first. A page is short by any players who are hidden."""
+    """Everyone who has a rank, best first. A page is short by any players who are hidden."""
     return _page(lists.rankings(wanted.filters()), wanted.page)
 
 

@@ -14,7 +14,8 @@ from registry.models import Account, Organiser
 from registry.players.search import matching
 from registry.scoring.countries import COUNTRIES
 from titles.models import Standing, YearEnd
-from titles.rules.replay import SMALLEST_TOTAL, Title
+from titles.rules.replay import Title
+from titles.rules.scheme import in_force
 from titles.standings.ranks import Ladder, ladder
 
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since")
@@ -99,7 +100,7 @@ class Listing:
         return (self._row(*values) for values in self.found.values_list(*_COLUMNS).iterator(5_000))
 
     def _row(self, player: int, name: str, country: str, balance: int, title: int, since: dt.date | None) -> Row:
-        counted = balance if balance >= SMALLEST_TOTAL else 0
+        counted = balance if balance >= in_force().smallest else 0
         return Row(
             self.ladder.rank(balance),
             player,
@@ -168,7 +169,7 @@ class _AllHolders(Listing):
 
 
 def _ranked(found: QuerySet[Any]) -> QuerySet[Any]:
-    return found.filter(balance__gte=SMALLEST_TOTAL).order_by("-balance", "player_id")
+    return found.filter(balance__gte=in_force().smallest).order_by("-balance", "player_id")
 
 
 def rankings(filters: Filters) -> Listing:

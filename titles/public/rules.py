@@ -13,11 +13,11 @@ from registry.models.events import KINDS
 from registry.models.rules import ROUNDINGS, RuleBook
 from registry.scoring.dates import DAYS_ALLOWED
 from registry.scoring.ranking import Kind
-from registry.scoring.scale import PERCENT_OF_FIRST, bands, scale_for
+from registry.scoring.scale import PERCENT_OF_FIRST, Scale, bands, scale_for
 from registry.web.fields import BoardsField
 from registry.web.scale_view import scale_context
 from titles.models import YearStart
-from titles.rules.replay import KEPT_PERCENT, SMALLEST_TOTAL, TITLES
+from titles.rules.replay import TITLES
 
 
 class CalculatorForm(forms.Form):
@@ -30,7 +30,7 @@ class CalculatorForm(forms.Form):
             return None
         given = self.cleaned_data
         scale = scale_context(given["kind"], given["boards"], clock.today())
-        paid = scale["places"][: given["entrants"] // 2]
+        paid = list(Scale(tuple(scale["places"])).paid(given["entrants"]))
         return {**scale, "places": paid, "too_few": bool(scale["places"]) and not paid}
 
 
@@ -53,9 +53,6 @@ def rules(request: HttpRequest) -> HttpResponse:
         ],
         "percents": PERCENT_OF_FIRST,
         "days_allowed": DAYS_ALLOWED,
-        "lost_percent": 100 - KEPT_PERCENT,
-        "kept_percent": KEPT_PERCENT,
-        "smallest": SMALLEST_TOTAL,
         "titles": TITLES,
         "year_starts": YearStart.objects.order_by("-date"),
     }

@@ -22,7 +22,7 @@ from titles.public import lists
 from titles.public.events import sanctioned_events
 from titles.public.forms import FilterForm, TitleFilterForm
 from titles.public.tables import GroupRankingTable, HolderTable, NewTitleTable, RankingTable
-from titles.rules.replay import KEPT_PERCENT, TITLES, Title
+from titles.rules.replay import TITLES, Title
 from titles.services.years import next_year_start
 
 HOLDERS_PER_PAGE, HOLDERS_IN_PRINT = 100, 5_000
@@ -44,7 +44,6 @@ def home(request: HttpRequest) -> HttpResponse:
         "recent": events.filter(result=Event.Result.POSTED).order_by("-end_date", "-pk")[:ON_HOME],
         "coming": _one_of_each_series(coming.order_by("end_date", "start_time")[:60]),
         "titles": [(title, counts.get(title, 0)) for title in reversed(TITLES)],
-        "lost_percent": 100 - KEPT_PERCENT,
         "next_year_start": next_year_start(),
     }
     return render(request, "public/home.html", context)

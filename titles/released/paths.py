@@ -1,6 +1,7 @@
 """Where each released module and name is today."""
 
 MODULES: dict[str, str | None] = {
+    "titles.screening": None,
     "titles.amendments": "titles.ledger.amendments",
     "titles.certificates": "titles.certificate.codes",
     "titles.counted": "titles.openings.overlap",
@@ -21,6 +22,15 @@ MODULES: dict[str, str | None] = {
 }
 
 NAMES: dict[str, str] = {
+    "titles.working.working": "titles.statement.calculation:calculation",
+    "titles.screening.doubtful": "titles.released.stand_ins:doubtful",
+    "titles.replay.KEPT_PERCENT": "titles.released.stand_ins:KEPT_PERCENT",
+    "titles.replay.SMALLEST_TOTAL": "titles.released.stand_ins:SMALLEST_TOTAL",
+    "titles.outlook.KEEPS_WOTP": "titles.released.stand_ins:KEEPS_WOTP",
+    "titles.standings.CARRIED": "titles.released.stand_ins:CARRIED",
+    "titles.standings.BELOW_WOTP": "titles.released.stand_ins:BELOW_WOTP",
+    "titles.standings.COUNTED_RUNGS": "titles.released.stand_ins:COUNTED_RUNGS",
+    "titles.standings.HAS_POINTS": "titles.rules.sql:HAS_POINTS",
     "titles.ledger.Line": "titles.ledger.entries:Line",
     "titles.ledger.Posting": "titles.ledger.entries:Posting",
     "titles.ledger.lines_of": "titles.ledger.entries:lines_of",

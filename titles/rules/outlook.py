@@ -1,11 +1,14 @@
 """What comes next for a player. Pure."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
-from titles.rules.replay import KEPT_PERCENT, TITLES, Title, depreciated
+from titles.rules.replay import TITLES, Title, depreciated
 
-# The least balance of which 60%, rounded halves up, is still 500.
-KEEPS_WOTP = -(-(Title.WOTP.threshold * 100 - 50) // KEPT_PERCENT)
+
+def keeps_wotp() -> int:
+    """The least balance that still holds WOTP after a year start."""
+    return bisect_left(range(100 * Title.WOTP.threshold + 1), Title.WOTP.threshold, key=depreciated)
 
 
 class Outlook(NamedTuple):
@@ -21,5 +24,5 @@ def outlook(balance: int, held: Title) -> Outlook:
         coming,
         coming.threshold - balance if coming else 0,
         depreciated(balance),
-        max(0, KEEPS_WOTP - balance) if held is Title.WOTP else None,
+        max(0, keeps_wotp() - balance) if held is Title.WOTP else None,
     )

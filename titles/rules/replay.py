@@ -5,10 +5,7 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from registry.scoring.points import POINT
-
-KEPT_PERCENT = 60
-SMALLEST_TOTAL = 3 * POINT
+from titles.rules.scheme import in_force
 
 
 class Title(IntEnum):
@@ -27,7 +24,8 @@ class Title(IntEnum):
 
     @property
     def threshold(self) -> int:
-        return _THRESHOLDS[self]
+        scheme = in_force()
+        return (0, scheme.wotp, scheme.wobm, scheme.wobim)[self]
 
     @property
     def for_life(self) -> bool:
@@ -46,8 +44,6 @@ _NAMES = (
     "WBF Online Bridge Master",
     "WBF Online Bridge International Master",
 )
-_THRESHOLDS = (0, 500 * POINT, 1_000 * POINT, 2_500 * POINT)
-_, _WOTP, _WOBM, _WOBIM = _THRESHOLDS
 
 Day = tuple[dt.date, int]  # a date and the sum of its entries, in hundredths
 Grant = tuple[dt.date, int]  # a date and a life title
@@ -57,7 +53,7 @@ class Position(NamedTuple):
     balance: int
     title: int
     title_since: dt.date | None
-    wotp_on: dt.date | None  # when the balance last rose to 500, while it stays there
+    wotp_on: dt.date | None  # when the balance last rose to its threshold, while it stays there
     wobm_on: dt.date | None
     wobim_on: dt.date | None
     last_day: dt.date  # of the latest entry or grant
@@ -79,13 +75,13 @@ class History(NamedTuple):
 
 
 def reduced(balance: int) -> int:
-    """60%, to hundredths, halves up."""
-    return (balance * KEPT_PERCENT + 50) // 100
+    """To hundredths, halves up."""
+    return (balance * in_force().kept_percent + 50) // 100
 
 
 def depreciated(balance: int) -> int:
     left = reduced(balance)
-    return left if left >= SMALLEST_TOTAL else 0
+    return left if left >= in_force().smallest else 0
 
 
 def _highest(wotp: dt.date | None, wobm: dt.date | None, wobim: dt.date | None) -> tuple[int, dt.date | None]:
@@ -99,7 +95,7 @@ def replay(days: Iterable[Day], year_starts: Sequence[dt.date], grants: Iterable
         return History(None, [])
     last_day = steps[-1][0]
     steps.append((dt.date.max, 0, 0))
-    balance, closes = 0, []
+    scheme, balance, closes = in_force(), 0, []
     wotp = wobm = wobim = None
     starts = iter(year_starts)
     start = next(starts, None)
@@ -107,21 +103,20 @@ def replay(days: Iterable[Day], year_starts: Sequence[dt.date], grants: Iterable
         while start is not None and start <= day:
             if balance or wobm or wobim:
                 carried = depreciated(balance)
-                held = _highest(wotp, wobm, wobim) if wotp or wobm or wobim else (0, None)
-                closes.append(tuple.__new__(Close, (start, balance, carried, *held)))
+                closes.append(Close(start, balance, carried, *_highest(wotp, wobm, wobim)))
                 balance = carried
-                if balance < _WOTP:
+                if balance < scheme.wotp:
                     wotp = None
             start = next(starts, None)
         balance += amount
-        if balance >= _WOTP:
+        if balance >= scheme.wotp:
             wotp = wotp or day
         else:
             wotp, balance = None, balance if balance > 0 else 0
             if not granted:
                 continue
-        if not wobm and (balance >= _WOBM or granted == 2):
+        if not wobm and (balance >= scheme.wobm or granted == Title.WOBM):
             wobm = day
-        if not wobim and (balance >= _WOBIM or granted == 3):
+        if not wobim and (balance >= scheme.wobim or granted == Title.WOBIM):
             wobim = day
     return History(Position(balance, *_highest(wotp, wobm, wobim), wotp, wobm, wobim, last_day), closes)

@@ -1,6 +1,6 @@
 import datetime as dt
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 
 from registry.core import clock, jobs
 from registry.core.changes import SYSTEM, Actor, change, log, need_reason
@@ -10,7 +10,8 @@ from registry.scoring.dates import spelt
 from registry.templatetags.words import balance
 from titles import standings
 from titles.models import Standing, YearEnd, YearStart
-from titles.rules.replay import Title
+from titles.rules import sql
+from titles.rules.scheme import in_force
 from titles.standings import effects
 from titles.standings.year_report import year_report
 
@@ -53,12 +54,13 @@ def check_date(day: dt.date) -> None:
 def _remark_on(year: YearStart) -> None:
     if not effects.watched():
         return
+    lost = in_force().lost_percent
     near = YearStart.objects.filter(date__range=(year.date - _CLOSE, year.date + _CLOSE)).exclude(pk=year.pk)
     for other in near:
-        effects.remark(f"{spelt(other.date)} is a year start too. Balances would lose 40% twice in a few months.")
+        effects.remark(f"{spelt(other.date)} is a year start too. Balances would lose {lost}% twice in a few months.")
     if not _has_begun(year.date) and (report := year_report(year)):
         effects.remark(
-            f"On {spelt(year.date)} every balance will lose 40%. By today's balances, {report.lose_wotp.count():,} "
+            f"On {spelt(year.date)} every balance will lose {lost}%. By today's balances, {report.lose_wotp.count():,} "
             f"will lose WOTP and {report.drop_to_zero.count():,} will drop to zero."
         )
 
@@ -152,8 +154,8 @@ def outcome(day: dt.date) -> str:
         players=Count("player"),
         before=Sum("balance", default=0),
         after=Sum("carried", default=0),
-        zero=Count("player", filter=Q(carried=0)),
-        wotp=Count("player", filter=Q(title=Title.WOTP, carried__lt=Title.WOTP.threshold)),
+        zero=Count("player", filter=sql.DROPS_TO_ZERO),
+        wotp=Count("player", filter=sql.loses_wotp()),
     )
     return (
         f"Balances depreciated: {totals['players']:,}, from {balance(totals['before'])} to "

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from registry.core import bulk
 from titles.models import Standing, YearEnd
-from titles.rules.replay import KEPT_PERCENT, SMALLEST_TOTAL, Position, Title
+from titles.rules import sql
+from titles.rules.replay import Position, Title
+from titles.rules.scheme import in_force
 from titles.standings import effects, histories
 
 
@@ -53,7 +55,7 @@ def _move_rungs(changed: Sequence[histories.Difference]) -> None:
     for _, old, new in changed:
         moves[old.position.balance if old.position else 0] -= 1
         moves[new.position.balance if new.position else 0] += 1
-    rows = [(balance, count) for balance, count in moves.items() if count and balance >= SMALLEST_TOTAL]
+    rows = [(balance, count) for balance, count in moves.items() if count and balance >= in_force().smallest]
     bulk.execute_many(
         "INSERT INTO titles_rung (balance, players) VALUES (%s, %s)"
         " ON CONFLICT (balance) DO UPDATE SET players = titles_rung.players + excluded.players",
@@ -64,37 +66,26 @@ def _move_rungs(changed: Sequence[histories.Difference]) -> None:
         bulk.execute(f"DELETE FROM titles_rung WHERE players = 0 AND {condition}", parameters)
 
 
-COUNTED_RUNGS = f"SELECT balance, COUNT(*) FROM titles_standing WHERE balance >= {SMALLEST_TOTAL} GROUP BY balance"
-
-
 def _count_rungs() -> None:
     bulk.execute("DELETE FROM titles_rung")
-    bulk.execute(f"INSERT INTO titles_rung (balance, players) {COUNTED_RUNGS}")
-
-
-# `replay.depreciated`, in SQL. Both databases divide whole numbers without a remainder.
-_REDUCED = f"(balance * {KEPT_PERCENT} + 50) / 100"
-CARRIED = f"CASE WHEN {_REDUCED} >= {SMALLEST_TOTAL} THEN {_REDUCED} ELSE 0 END"
-BELOW_WOTP = f"{_REDUCED} < {Title.WOTP.threshold}"
-# The plus keeps SQLite off the index of balances, whose order is three times slower than the table's for everyone.
-HAS_POINTS = "+balance > 0"
+    bulk.execute(f"INSERT INTO titles_rung (balance, players) {sql.rungs()}")
 
 
 def close_year(year_start: dt.date) -> None:
     """Depreciates everyone at once. `year_start` is the latest of those applied."""
     bulk.execute(
         "INSERT INTO titles_yearend (player_id, year_start, balance, carried, title, title_since)"
-        f" SELECT player_id, %s, balance, {CARRIED}, title, title_since FROM titles_standing"
-        f" WHERE last_day < %s AND ({HAS_POINTS} OR title > 0)",
+        f" SELECT player_id, %s, balance, {sql.carried()}, title, title_since FROM titles_standing"
+        f" WHERE last_day < %s AND ({sql.HAS_POINTS} OR title > 0)",
         [year_start, year_start],
     )
-    loses_wotp = f"title = {Title.WOTP.value} AND {BELOW_WOTP}"
+    loses_wotp = f"title = {Title.WOTP.value} AND {sql.below_wotp()}"
     bulk.execute(
-        f"UPDATE titles_standing SET balance = {CARRIED},"
+        f"UPDATE titles_standing SET balance = {sql.carried()},"
         f" title = CASE WHEN {loses_wotp} THEN 0 ELSE title END,"
         f" title_since = CASE WHEN {loses_wotp} THEN NULL ELSE title_since END,"
-        f" wotp_on = CASE WHEN {BELOW_WOTP} THEN NULL ELSE wotp_on END"
-        f" WHERE last_day < %s AND {HAS_POINTS}",
+        f" wotp_on = CASE WHEN {sql.below_wotp()} THEN NULL ELSE wotp_on END"
+        f" WHERE last_day < %s AND {sql.HAS_POINTS}",
         [year_start],
     )
     _count_rungs()

@@ -9,7 +9,6 @@ from registry.core import bulk
 from titles.rules.replay import Close, Day, Grant, History, Position, replay
 
 PLAYERS_AT_ONCE, ENTRIES_AT_ONCE = 5_000, 200_000
-_new = tuple.__new__  # a named tuple, made without its constructor's Python frame
 
 
 class Difference(NamedTuple):
@@ -78,14 +77,14 @@ def replayed(
 
 def stored(players: Sequence[int]) -> dict[int, History]:
     sql = f"SELECT player_id, {', '.join(Position._fields)} FROM titles_standing WHERE {{}}"
-    found = {row[0]: _new(History, (_new(Position, row[1:]), [])) for row in _for_players(sql, "player_id", players)}
+    found = {row[0]: History(Position._make(row[1:]), []) for row in _for_players(sql, "player_id", players)}
     sql = (
         "SELECT player_id, year_start, balance, carried, title, title_since FROM titles_yearend"
         " WHERE {} ORDER BY player_id, year_start"
     )
     for row in _for_players(sql, "player_id", players):
         history = found.get(row[0]) or found.setdefault(row[0], History(None, []))
-        history[1].append(_new(Close, row[1:]))
+        history.closes.append(Close._make(row[1:]))
     return found
 
 

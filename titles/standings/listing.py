@@ -10,7 +10,8 @@ from registry.core import bulk
 from registry.models.players import account_label
 from registry.scoring.points import two_decimals
 from titles.models import YearStart
-from titles.rules.replay import SMALLEST_TOTAL, Title
+from titles.rules.replay import Title
+from titles.rules.scheme import in_force
 from titles.standings import histories
 
 # For many more, PostgreSQL leaves the index and reads all of a million players each time.
@@ -58,7 +59,7 @@ def _ranked(by_balance: dict[int, "array[int]"]) -> Iterator[tuple[int, int | No
     rank = 1
     for balance in sorted(by_balance, reverse=True):
         for player in sorted(by_balance[balance]):
-            yield player, rank if balance >= SMALLEST_TOTAL else None, balance
+            yield player, rank if balance >= in_force().smallest else None, balance
         rank += len(by_balance[balance])
 
 

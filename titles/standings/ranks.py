@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from registry.core import bulk
 from registry.core.changes import latest_change
-from titles.rules.replay import SMALLEST_TOTAL
+from titles.rules.scheme import in_force
 
 
 class Ladder:
@@ -21,7 +21,7 @@ class Ladder:
 
     def rank(self, balance: int) -> int | None:
         """Equal balances share a rank. A balance under 3 has none."""
-        return self._above[bisect_left(self._lowered, -balance)] + 1 if balance >= SMALLEST_TOTAL else None
+        return self._above[bisect_left(self._lowered, -balance)] + 1 if balance >= in_force().smallest else None
 
     def locate(self, offset: int) -> tuple[int, int]:
         """The balance of the player at `offset` from the top, and how many with that balance come before them."""
@@ -42,6 +42,6 @@ def _ladder(version: object, year_start: dt.date | None) -> Ladder:
         bulk.fetch(
             "SELECT balance, COUNT(*) FROM titles_yearend WHERE year_start = %s AND balance >= %s"
             " GROUP BY balance ORDER BY balance DESC",
-            [year_start, SMALLEST_TOTAL],
+            [year_start, in_force().smallest],
         )
     )

@@ -7,8 +7,8 @@ from django.db import connection
 from registry.core import bulk
 from registry.scoring.points import two_decimals
 from titles.rules.replay import Position, Title
-from titles.screening import doubtful
-from titles.standings import COUNTED_RUNGS, histories
+from titles.rules.sql import rungs
+from titles.standings import histories
 from titles.wizard.verification import check_months
 
 _LABELS = {
@@ -24,7 +24,7 @@ def verify(progress: Callable[[str], None] = lambda message: None) -> Iterator[s
     with bulk.snapshot():
         year_starts = histories.applied_year_starts()
         for players in histories.every_player():
-            for difference in histories.differences(doubtful(players, year_starts), year_starts):
+            for difference in histories.differences(players, year_starts):
                 yield from (f"Player {difference.player_id}: {text}" for text in _described(difference))
             progress(f"Replayed {players[-1]:,} players.")
         yield from _check_rungs()
@@ -61,7 +61,7 @@ def _described(difference: histories.Difference) -> Iterator[str]:
 def _check_rungs() -> Iterator[str]:
     stored, counted = (
         dict(bulk.fetch("SELECT balance, players FROM titles_rung")),
-        dict(bulk.fetch(COUNTED_RUNGS)),
+        dict(bulk.fetch(rungs())),
     )
     for balance in sorted({balance for balance, _ in stored.items() ^ counted.items()}):
         yield (

@@ -7,8 +7,7 @@ from django.db.models import IntegerField, QuerySet
 from django.db.models.expressions import RawSQL
 
 from titles.models import Standing, YearEnd, YearStart
-from titles.rules.replay import Title
-from titles.standings import CARRIED
+from titles.rules import sql
 
 
 @dataclass
@@ -25,8 +24,6 @@ def year_report(year: YearStart) -> YearReport | None:
     elif YearStart.objects.filter(applied_at=None, date__lt=year.date).exists():
         return None
     else:
-        lines = Standing.objects.annotate(carried=RawSQL(CARRIED, (), IntegerField()))
+        lines = Standing.objects.annotate(carried=RawSQL(sql.carried(), (), IntegerField()))
     lines = lines.order_by("-balance", "player_id").values("player_id", "player__name", "balance", "carried")
-    return YearReport(
-        lines.filter(title=Title.WOTP, carried__lt=Title.WOTP.threshold), lines.filter(balance__gt=0, carried=0)
-    )
+    return YearReport(lines.filter(sql.loses_wotp()), lines.filter(sql.DROPS_TO_ZERO))

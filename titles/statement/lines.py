@@ -8,10 +8,12 @@ from itertools import groupby
 from django.utils.translation import gettext as _
 
 from registry.models import Player, Submission
+from registry.templatetags.words import points
 from titles.models import Entry
-from titles.rules.replay import KEPT_PERCENT, depreciated, reduced
+from titles.rules.replay import depreciated, reduced
+from titles.rules.scheme import in_force
 from titles.standings import histories
-from titles.statement.calculation import working
+from titles.statement.calculation import calculation
 
 
 @dataclass
@@ -25,8 +27,10 @@ class Line:
     note: str = ""
 
     @property
-    def working(self) -> str:
-        return working(self.entry) if self.entry and self.entry.submission_id else ""
+    def calculation(self) -> str:
+        return calculation(self.entry) if self.entry and self.entry.submission_id else ""
+
+    working = calculation  # its released name
 
 
 @dataclass
@@ -60,10 +64,11 @@ def statement(player: Player) -> list[Year]:
 def _start_year(day: dt.date, balance: int) -> Year:
     year = Year(day, balance, balance)
     if balance:
-        text = _("Depreciation of %(percent)s%%") % {"percent": 100 - KEPT_PERCENT}
+        text = _("Depreciation of %(percent)s%%") % {"percent": in_force().lost_percent}
         year.add(Line(day, reduced(balance) - balance, text, balance=reduced(balance)))
     if year.closing != depreciated(balance):
-        year.add(Line(day, -year.closing, _("Written off, as less than 3 points was left"), balance=0))
+        text = _("Written off, as less than %(points)s points was left") % {"points": points(in_force().smallest)}
+        year.add(Line(day, -year.closing, text, balance=0))
     return year
 
 
