@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 from django.contrib.admin import apps as admin_apps
 
@@ -10,15 +8,10 @@ class RegistryConfig(AppConfig):
 
     def ready(self) -> None:
         # Each registers its jobs or receivers.
-        for module in (
-            "services.drafts",
-            "mail.decisions",
-            "mail.digest",
-            "mail.reminders",
-            "signin.logging",
-            "tuning",
-        ):
-            import_module(f"registry.{module}")
+        from registry import tuning  # noqa: F401
+        from registry.mail import decisions, digest, reminders  # noqa: F401
+        from registry.services import drafts  # noqa: F401
+        from registry.signin import logging  # noqa: F401
 
 
 class DeskConfig(admin_apps.SimpleAdminConfig):

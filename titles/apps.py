@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 
 
@@ -8,5 +6,5 @@ class TitlesConfig(AppConfig):
 
     def ready(self) -> None:
         # Each registers its jobs or receivers.
-        for module in ("titles.services.jobs", "titles.privacy.traces", "titles.services.trusted"):
-            import_module(module)
+        from titles.privacy import traces  # noqa: F401
+        from titles.services import jobs, trusted  # noqa: F401

@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 
 
@@ -7,4 +5,6 @@ class WiringConfig(AppConfig):
     name = "wbfpoints"
 
     def ready(self) -> None:
-        import_module("wbfpoints.celery")
+        from wbfpoints import celery, desk  # noqa: F401 - `celery` makes itself the default app
+
+        desk.register_pages()

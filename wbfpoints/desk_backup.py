@@ -9,7 +9,7 @@ from django.http import HttpRequest, StreamingHttpResponse
 from registry.core import clock
 from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
-from registry.desk.acts import Act
+from registry.desk.acts import Act, ActPage
 from registry.models import Installation
 from wbfpoints.archive.writing import backup_chunks
 
@@ -44,7 +44,7 @@ def _chunks(installation: Installation) -> Iterator[bytes]:
 
 @dataclass(frozen=True, kw_only=True)
 class BackupAct(Act):
-    def finish(self, request: HttpRequest, page: Any, subject: Any, result: Any) -> Any:
+    def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> Any:
         headers = {"Content-Disposition": f'attachment; filename="wbfpoints-{clock.now():%Y-%m-%d-%H%M}.zip"'}
         return StreamingHttpResponse(_chunks(subject), content_type="application/zip", headers=headers)
 

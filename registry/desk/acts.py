@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from django import forms
 from django.conf import settings
@@ -17,8 +17,15 @@ from registry.models.people import Power
 from registry.web.fields import ReasonField
 from registry.web.submitting import carry_out
 
-if TYPE_CHECKING:
-    from registry.desk.pages import Page
+
+class ActPage(Protocol):
+    """What an act needs of the page that offers it."""
+
+    model: type[Any]
+
+    def context(self, request: HttpRequest, row: Any = None) -> dict[str, Any]: ...
+    def url_of(self, row: Any) -> str: ...
+    def list_url(self) -> str: ...
 
 
 class ActForm(forms.Form):
@@ -69,7 +76,7 @@ class Act:
     template: str = "desk/act.html"
     context: Callable[[Any], dict[str, Any]] | None = None
 
-    def respond(self, request: HttpRequest, page: "Page[Any]", subject: models.Model | None) -> HttpResponse:
+    def respond(self, request: HttpRequest, page: ActPage, subject: models.Model | None) -> HttpResponse:
         form = self.bound_form(request, subject)
 
         def serve(*args: Any, **kwargs: Any) -> Any:
@@ -89,11 +96,11 @@ class Act:
         form.user = request.user
         return form
 
-    def show(self, request: HttpRequest, page: "Page[Any]", subject: Any, **more: Any) -> HttpResponse:
+    def show(self, request: HttpRequest, page: ActPage, subject: Any, **more: Any) -> HttpResponse:
         context = {**page.context(request, subject), "title": self.label, "act": self}
         return render(request, self.template, context | (self.context(subject) if self.context else {}) | more)
 
-    def finish(self, request: HttpRequest, page: "Page[Any]", subject: Any, result: Any) -> HttpResponse:
+    def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
         messages.success(request, self.done.format(result=result))
         shown = result if isinstance(result, page.model) else subject
         there = shown and page.model._default_manager.filter(pk=shown.pk).exists()
@@ -106,7 +113,7 @@ class LinkAct(Act):
 
     repeatable: bool = True
 
-    def finish(self, request: HttpRequest, page: "Page[Any]", subject: Any, result: Any) -> HttpResponse:
+    def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
         context = {**page.context(request, subject), "title": self.label, "done": self.done, "link": result}
         context["mailed"] = settings.MAIL_FOLDER is None
         return render(request, "desk/link.html", context)

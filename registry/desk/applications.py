@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 
-from django.contrib import admin
 from django.template.defaultfilters import linebreaksbr
 
 from registry.desk.acts import Act, LinkAct, TellOrganiserForm
@@ -17,7 +16,6 @@ def _waiting(application: Application) -> bool:
     return application.status == Application.Status.WAITING
 
 
-@admin.register(Application)
 class ApplicationPage(Page[Application]):
     section = "Organisers"
     order = 1

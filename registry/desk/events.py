@@ -58,7 +58,6 @@ NEEDS = choice_filter(
 )
 
 
-@admin.register(Event)
 class EventPage(Page[Event]):
     section = "Work"
     order = 1

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from django.conf import settings
-from django.contrib import admin
 from django.template.defaultfilters import linebreaksbr
 
 from registry.desk.pages import Page
@@ -9,7 +8,6 @@ from registry.desk.site import HomeItem, Notice
 from registry.models import Mail
 
 
-@admin.register(Mail)
 class MailPage(Page[Mail]):
     order = 3
     about = "Each mail is sent by a job, which goes on trying for about a day and a half if the mail server is down."

@@ -41,7 +41,6 @@ def _liftable(organiser: Organiser) -> bool:
     return organiser.suspensions.filter(Q(lifted_from=None) | ending).exists()
 
 
-@admin.register(Organiser)
 class OrganiserPage(Page[Organiser]):
     section = "Organisers"
     about = "Only a sanctioned organiser's events earn points."

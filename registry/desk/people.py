@@ -40,7 +40,6 @@ def _has_codes(person: Person) -> bool:
     return bool(is_mfa_enabled(person.user))
 
 
-@admin.register(Person)
 class PersonPage(Page[Person]):
     order = 1
     about = "Everyone who can sign in. Invite an organiser's people from that organiser's page."
@@ -105,7 +104,6 @@ class PersonPage(Page[Person]):
         return super().logged(row) | Q(user=row.user)
 
 
-@admin.register(Invitation)
 class InvitationPage(Page[Invitation]):
     order = 2
     list_display = ("__str__", "role", "organiser", "expires_at", "state")

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.contrib import admin
 from django.http import HttpRequest
 
 from registry.desk.acts import Act, TellOrganiserForm
@@ -19,7 +18,6 @@ def _scale(row: Series) -> dict[str, Any]:
     return {"scale": scale_context(row.kind, row.boards, row.first_day, row.special_table)}
 
 
-@admin.register(Series)
 class SeriesPage(Page[Series]):
     section = "Work"
     order = 1

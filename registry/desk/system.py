@@ -1,10 +1,12 @@
 """Jobs and the action log."""
 
+import datetime as dt
 from collections.abc import Iterator
 from functools import partial
 
 from django.contrib import admin
 from django.db.models import QuerySet
+from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from registry.core import jobs, liveness
@@ -16,7 +18,18 @@ from registry.desk.site import HomeItem, Notice, Queue
 from registry.models import Action, Job
 
 
-@admin.register(Job)
+def _state(heard_at: dt.datetime | None) -> str:
+    if heard_at is None:
+        return badge("failed", "Has never run")
+    state = badge("done", "Running") if liveness.alive(heard_at) else badge("failed", "Silent")
+    return format_html("{} Last heard {}", state, liveness.when(heard_at))
+
+
+def background_facts() -> list[tuple[str, str]]:
+    """The worker and the scheduler, each with safe HTML."""
+    return [(name, _state(heard_at)) for name, heard_at in liveness.last_heard().items()]
+
+
 class JobPage(Page[Job]):
     order = 3
     about = "Work that is done in the background. A job that fails is tried a few times, and then waits for you."
@@ -77,7 +90,6 @@ def _on(topic: str, found: QuerySet[Action]) -> QuerySet[Action]:
 TOPIC = choice_filter("topic", "topic", {key: (label, partial(_on, key)) for key, label in _TOPICS.items()})
 
 
-@admin.register(Action)
 class ActionPage(Page[Action]):
     order = 4
     about = "Every change: who made it, when, what it was, and why."

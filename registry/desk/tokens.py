@@ -1,7 +1,5 @@
 from collections.abc import Iterator
 
-from django.contrib import admin
-
 from registry.desk.acts import Act
 from registry.desk.cells import link_to
 from registry.desk.pages import Page
@@ -9,7 +7,6 @@ from registry.models import Token
 from registry.services import tokens
 
 
-@admin.register(Token)
 class TokenPage(Page[Token]):
     order = 2
     about = "Keys with which programs use the API. Removing a person revokes theirs."

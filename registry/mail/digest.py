@@ -1,7 +1,6 @@
 """Each day, staff get what the desk's home page would tell them."""
 
 from django.contrib import admin
-from django.urls import get_resolver
 
 from registry.core import clock, jobs
 from registry.mail.outbox import write_mail
@@ -13,7 +12,6 @@ jobs.daily("digest", "Tell staff what is waiting")
 
 @jobs.job("digest", locked=False)
 def send_digest() -> str:
-    get_resolver().url_patterns  # noqa: B018 - loading the URLs adds the pages to the desk
     written = 0
     for role in set(Role) - {Role.ORGANISER, Role.AUDITOR}:
         staff = list(Person.objects.filter(role=role, user__is_active=True).values_list("user__email", flat=True))

@@ -4,7 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from registry.core import clock, jobs, liveness
+from registry.core import clock, jobs
+from registry.desk.system import background_facts
 from registry.models import Installation
 from tests.faults.sites import OneProcess
 from tests.faults.traps import failing
@@ -50,13 +51,13 @@ def test_real_workers_and_schedulers_are_heard(site):
 def test_the_desk_names_whichever_is_silent_or_has_never_run(world):
     desk = world.client(world.secretary)
     assert "The worker has never run. The scheduler has never run." in desk.get("/admin/").text
-    assert all("Has never run" in state for _, state in liveness.background_facts())
+    assert all("Has never run" in state for _, state in background_facts())
     jobs.sweep()
     Installation.objects.update(beat_at=clock.now())
     assert "Tell whoever" not in desk.get("/admin/").text
     with clock.pretend(clock.now() + dt.timedelta(minutes=6)):
         Installation.objects.update(beat_at=clock.now())
-        page, facts = desk.get("/admin/").text, dict(liveness.background_facts())
+        page, facts = desk.get("/admin/").text, dict(background_facts())
     assert "The worker has been silent since 1 June 2026, 12:00 UTC. Year starts" in page
     assert ">Silent<" in facts["Worker"]
     assert ">Running<" in facts["Scheduler"]

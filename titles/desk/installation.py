@@ -6,15 +6,14 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
 from registry.core import clock
-from registry.core.liveness import background_facts
 from registry.desk.acts import Act, ReasonForm
 from registry.desk.cells import badge
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Notice
+from registry.desk.system import background_facts
 from registry.models import Action, Installation
 from registry.scoring.dates import spelt
 from registry.services import people
@@ -42,7 +41,6 @@ def _backup_warnings() -> list[str]:
     return list(latest.details.get("warnings", ())) if latest else []
 
 
-@admin.register(Installation)
 class InstallationPage(Page[Installation]):
     order = 9
     detail_template = "desk/installation.html"

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
@@ -11,7 +10,6 @@ from registry.scoring.points import two_decimals
 from titles.models import Entry
 
 
-@admin.register(Entry)
 class LedgerPage(Page[Entry]):
     section = "Players"
     order = 5

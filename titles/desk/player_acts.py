@@ -7,8 +7,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from registry.desk.acts import Act, ReasonForm
-from registry.desk.pages import Page
+from registry.desk.acts import Act, ActPage, ReasonForm
 from registry.models import Organiser, Player
 from registry.models.people import Power
 from titles.desk import player_forms as forms
@@ -25,7 +24,7 @@ NO_POINTS = "This changes nobody's points or title."
 class ExportAct(Act):
     repeatable: bool = True
 
-    def finish(self, request: HttpRequest, page: Page[Any], subject: Any, result: Any) -> HttpResponse:
+    def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
         headers = {"Content-Disposition": f'attachment; filename="player-{subject.pk}.json"'}
         return JsonResponse(result, headers=headers, json_dumps_params={"ensure_ascii": False, "indent": 2})
 

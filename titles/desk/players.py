@@ -46,7 +46,6 @@ SHOW = choice_filter(
 )
 
 
-@admin.register(Player)
 class PlayerPage(Page[Player]):
     section = "Players"
     list_display = ("name", "number", "country", "known_as", "points", "title")

@@ -10,9 +10,8 @@ from django.http import HttpRequest, HttpResponse
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
-from registry.desk.acts import Act, ActForm
+from registry.desk.acts import Act, ActForm, ActPage
 from registry.desk.once import once
-from registry.desk.pages import Page
 from registry.models.people import Power
 from registry.scoring.packing import digest
 from registry.web.access import powers
@@ -52,7 +51,7 @@ class PreviewedAct(Act):
     # Work that a job would do afterwards. It is previewed too, and done at once if a life title is at stake.
     follows: Callable[[], None] | None = None
 
-    def respond(self, request: HttpRequest, page: Page[Any], subject: models.Model | None) -> HttpResponse:
+    def respond(self, request: HttpRequest, page: ActPage, subject: models.Model | None) -> HttpResponse:
         form = self.bound_form(request, subject)
         if not form.is_valid():
             return self.show(request, page, subject, form=form)
@@ -78,7 +77,7 @@ class PreviewedAct(Act):
         return self._preview(request, page, subject, form, run)
 
     def _preview(
-        self, request: HttpRequest, page: Page[Any], subject: Any, form: ActForm, run: Callable[[], Any]
+        self, request: HttpRequest, page: ActPage, subject: Any, form: ActForm, run: Callable[[], Any]
     ) -> HttpResponse:
         try:
             effects, result = previews.preview(run)

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 from django import forms
-from django.contrib import admin
 
 from registry.desk.acts import ReasonForm
 from registry.desk.cells import badge, link_to
@@ -22,7 +21,6 @@ class AnswerForm(ReasonForm):
     )
 
 
-@admin.register(Question)
 class QuestionPage(Page[Question]):
     section = "Work"
     order = 3

@@ -60,7 +60,6 @@ WARNED = choice_filter(
 )
 
 
-@admin.register(Submission)
 class ResultPage(Page[Submission]):
     section = "Work"
     order = 2

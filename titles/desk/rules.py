@@ -2,7 +2,6 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from django import forms
-from django.contrib import admin
 
 from registry.core import clock
 from registry.desk.acts import Act, ReasonForm
@@ -32,7 +31,6 @@ class SpanForm(ReasonForm):
     last_day = DayField(label="To", required=False, help_text="Leave it empty for all since.")
 
 
-@admin.register(RuleChange)
 class RulesPage(Page[RuleChange]):
     section = "Years and rules"
     order = 1

@@ -3,7 +3,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.core.paginator import Paginator
 from django.http import HttpRequest
 
@@ -54,7 +53,6 @@ class KnownDatesForm(NoteForm):
         self.initial["days"] = [value for value, _ in choices]
 
 
-@admin.register(YearStart)
 class YearPage(Page[YearStart]):
     section = "Years and rules"
     about = "A year runs from the start of one World Bridge Championship to the next. At each, balances lose 40%."

@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 
 
@@ -8,4 +6,4 @@ class WizardConfig(AppConfig):
     label = "wizard"
 
     def ready(self) -> None:
-        import_module("titles.wizard.jobs")  # registers its jobs
+        from titles.wizard import jobs  # noqa: F401 - it registers its jobs

@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 
 from registry.core.changes import Actor, change
-from registry.desk.pages import Page
+from registry.desk.acts import ActPage
 from titles.wizard.desk.base import WizardAct
 from titles.wizard.models import Game, Month, Player, Seat
 from titles.wizard.services import games
@@ -20,7 +20,7 @@ class Corrected(NamedTuple):
 
 
 class CorrectAct(WizardAct):
-    def finish(self, request: HttpRequest, page: Page[Any], subject: Any, result: Any) -> HttpResponse:
+    def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
         return super().finish(request, page, subject, result.game)
 
 

@@ -2,7 +2,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.db.models import Q
 from django.http import HttpRequest
 
@@ -45,7 +44,6 @@ class CorrectForm(ReasonForm):
         return [(name.strip(), place) for place, name in lines]
 
 
-@admin.register(Game)
 class GamePage(WizardPage[Game]):
     order = 1
     list_display = ("key", "played_at", "kind", "state")

@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.contrib import admin
 from django.http import HttpRequest
 
 from registry.core.changes import Actor
@@ -22,7 +21,6 @@ def _close(actor: Actor, month: Month, *, reason: str) -> months.Closed:
     return months.close_month(actor, month.first_day, reason=reason)
 
 
-@admin.register(Month)
 class MonthPage(WizardPage[Month]):
     about = "Each month is awarded in the background once it is over. A late or corrected game flags it."
     list_display = ("__str__", "state", "total")

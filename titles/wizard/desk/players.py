@@ -2,7 +2,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.db.models import OuterRef, QuerySet, Subquery, Sum
 from django.http import HttpRequest
 from django.urls import reverse
@@ -36,7 +35,6 @@ def _rename(actor: Actor, player: Player, **details: Any) -> months.Closed:
     return months.Closed(f"{old} becomes {player.name}, and keeps their MP and history.", changes)
 
 
-@admin.register(Player)
 class PlayerPage(WizardPage[Player]):
     order = 2
     about = "MP never move from one user name to another, so there is no way to merge two."

@@ -2,7 +2,6 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from django import forms
-from django.contrib import admin
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
@@ -45,7 +44,6 @@ def _create_token(actor: Actor, *, name: str) -> str:
     return tokens.create_token(actor, person, name=name)
 
 
-@admin.register(RuleChange)
 class SettingsPage(WizardPage[RuleChange]):
     order = 3
     about = "Before the first change: 40 games, shared places rounded up, months in UTC, and awards from February 2021."

@@ -1,0 +1,47 @@
+"""Every page of the desk, with the records that it shows."""
+
+from django.contrib import admin
+
+from registry import models as registry
+from registry.desk import applications, events, mail, organisers, people, series, system, tokens
+from titles import models as titles
+from titles.desk import installation, ledger, players, questions, results, rules, years
+from titles.wizard import models as wizard
+from titles.wizard.desk import games, months, settings
+from titles.wizard.desk import players as wizard_players
+from wbfpoints.desk_backup import BACKUP
+
+
+class InstallationPage(installation.InstallationPage):
+    acts = [BACKUP, *installation.InstallationPage.acts]
+
+
+# The home page gives their notices in this order. A page's `section` and `order` place it in the menu.
+PAGES = [
+    (registry.Installation, InstallationPage),
+    (registry.Person, people.PersonPage),
+    (registry.Invitation, people.InvitationPage),
+    (registry.Token, tokens.TokenPage),
+    (registry.Mail, mail.MailPage),
+    (registry.Job, system.JobPage),
+    (registry.Action, system.ActionPage),
+    (registry.Event, events.EventPage),
+    (registry.Series, series.SeriesPage),
+    (registry.Submission, results.ResultPage),
+    (registry.Question, questions.QuestionPage),
+    (registry.Organiser, organisers.OrganiserPage),
+    (registry.Application, applications.ApplicationPage),
+    (registry.Player, players.PlayerPage),
+    (titles.Entry, ledger.LedgerPage),
+    (titles.YearStart, years.YearPage),
+    (registry.RuleChange, rules.RulesPage),
+    (wizard.Month, months.MonthPage),
+    (wizard.Game, games.GamePage),
+    (wizard.Player, wizard_players.PlayerPage),
+    (wizard.RuleChange, settings.SettingsPage),
+]
+
+
+def register_pages() -> None:
+    for model, page in PAGES:
+        admin.site.register(model, page)
