@@ -14,7 +14,7 @@ from django.db import connection, models, transaction
 from registry.core import bulk, clock
 from registry.core.refusal import Refusal
 from registry.models import Action, Organiser
-from registry.models.people import POWERS, Power
+from registry.models.people import Power, Role, powers_of
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -23,10 +23,20 @@ _LOCK = 0x574F4250  # any number that no other program on the database uses
 _known_change: ContextVar[object] = ContextVar("known_change", default=None)
 
 
+def powers_of_user(user: User | AnonymousUser | None) -> frozenset[Power]:
+    if user is None or not user.is_active:
+        return frozenset()
+    if person := getattr(user, "person", None):
+        return powers_of(person.role)
+    # Someone with a shell can make a superuser with Django's own command.
+    return powers_of(Role.SECRETARY) if user.is_superuser else frozenset()
+
+
 @dataclass(frozen=True)
 class Actor:
     name: str
     user: User | None = None
+    powers: frozenset[Power] = frozenset()  # of one who acts without signing in
 
     @classmethod
     def of(cls, user: User | AnonymousUser) -> "Actor":
@@ -35,13 +45,11 @@ class Actor:
         return cls(f"{person.name} ({user.email})"[:200] if person else user.get_username(), user)
 
     def may(self, power: Power) -> bool:
-        """The command line, the system and a superuser may do anything."""
-        person = getattr(self.user, "person", None)
-        return person is None or power in POWERS[person.role]
+        return power in self.powers or power in powers_of_user(self.user)
 
 
-COMMAND_LINE = Actor("The command line")
-SYSTEM = Actor("The system")
+COMMAND_LINE = Actor("The command line", powers=frozenset(Power))
+SYSTEM = Actor("The system", powers=frozenset(Power))
 
 
 @contextmanager

@@ -11,8 +11,9 @@ from django.http.response import HttpResponseBase
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
+from registry.core.changes import powers_of_user
 from registry.models import Organiser, Person
-from registry.models.people import Power, Role, powers_of
+from registry.models.people import Power
 
 View = Callable[..., HttpResponseBase]
 
@@ -23,10 +24,7 @@ def person_of(request: HttpRequest) -> Person | None:
 
 def powers(request: HttpRequest) -> frozenset[Power]:
     if "powers" not in vars(request):
-        person = person_of(request)
-        # Someone with a shell can make a superuser with Django's own command.
-        role = person.role if person else Role.SECRETARY if request.user.is_superuser else Role.ORGANISER
-        vars(request)["powers"] = powers_of(role)
+        vars(request)["powers"] = powers_of_user(request.user)
     found: frozenset[Power] = vars(request)["powers"]
     return found
 
