@@ -8,7 +8,6 @@ class RegistryConfig(AppConfig):
 
     def ready(self) -> None:
         # Each registers its jobs or receivers.
-        from registry import tuning  # noqa: F401
         from registry.mail import decisions, digest, reminders  # noqa: F401
         from registry.services import drafts  # noqa: F401
         from registry.signin import logging  # noqa: F401

@@ -32,7 +32,7 @@ def _run(argv: list[str]) -> None:
         import_module(f"wbfpoints.management.commands.{command}").Command().run_from_argv(argv)
         return
     if command == "serve" and "--demo" in argv:
-        _keep_demo_apart()
+        keep_demo_apart()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "wbfpoints.settings")
     from django.core.management import execute_from_command_line
 
@@ -42,7 +42,7 @@ def _run(argv: list[str]) -> None:
         execute_from_command_line(argv)
 
 
-def _keep_demo_apart() -> None:
+def keep_demo_apart() -> None:
     """Unless a data folder is named, the demo stays away from the real one and from its servers."""
     if not os.environ.get("WBFPOINTS_DATA"):
         os.environ["WBFPOINTS_DATA"] = str(user_data_path("wbfpoints-demo"))

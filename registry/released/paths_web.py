@@ -1,12 +1,16 @@
 """Where released names are today."""
 
 MODULES: dict[str, str | None] = {
+    "registry.tuning": None,
     "registry.web.applying": "registry.portal.applying",
     "registry.web.health": "wbfpoints.health",
+    "registry.web.shared_answer": None,
     "registry.web.urls": None,
 }
 
 NAMES: dict[str, str] = {
     "registry.liveness.background_facts": "registry.desk.system:background_facts",
+    "registry.tuning.read_each_date_once": "registry.released.web:read_each_date_once",
+    "registry.web.shared_answer.SharedAnswer": "registry.released.web:SharedAnswer",
     "registry.web.urls.urlpatterns": "wbfpoints.urls:lone_pages",
 }

@@ -2,47 +2,41 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
-from registry.core.changes import latest_change, only_reading
-from registry.web.shared_answer import SharedAnswer
+from registry.core.changes import only_reading
+from registry.core.kept import until_next_change
 
 # These show the same to everyone, signed in or not.
 KEPT_PATHS = frozenset({"/", "/titles/", "/titles/new/", "/rankings/", "/events/", "/wizard/", "/wizard/levels/"})
 MOST_BYTES = 20_000_000
 
 
+@until_next_change(most=1)
+def _kept_pages(period: float) -> dict[str, tuple[bytes, dict[str, str]]]:
+    """Empty again in each period, since pages also depend on the time, such as which events are still to come."""
+    return {}
+
+
 class PageCache:
     def __init__(self, respond: Callable[[HttpRequest], HttpResponse]) -> None:
         self.respond = respond
-        self.shelf = _Shelf(None)
-        self.latest_change = SharedAnswer(latest_change)
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if request.method != "GET" or request.path not in KEPT_PATHS:
             return self.respond(request)
-        with only_reading(self.latest_change):
+        with only_reading():
             return self._kept_or_new(request) if settings.PAGE_CACHE_SECONDS else self.respond(request)
 
     def _kept_or_new(self, request: HttpRequest) -> HttpResponse:
-        # Pages also depend on the time, such as which events are still to come.
-        version = latest_change(), time.monotonic() // settings.PAGE_CACHE_SECONDS
-        if (shelf := self.shelf).version != version or shelf.size > MOST_BYTES:
-            shelf = self.shelf = _Shelf(version)
-        key = request.path, request.META.get("QUERY_STRING", "")
-        if kept := shelf.pages.get(key):
+        pages, address = _kept_pages(time.monotonic() // settings.PAGE_CACHE_SECONDS), request.get_full_path()
+        if kept := pages.get(address):
             return HttpResponse(kept[0], headers=kept[1])
         response = self.respond(request)
         if response.status_code == 200 and not response.cookies and not response.has_header("Vary"):
-            shelf.pages[key] = response.content, dict(response.headers)
-            shelf.size += len(response.content)
+            if sum(len(content) for content, _ in pages.copy().values()) > MOST_BYTES:
+                pages.clear()
+            pages[address] = response.content, dict(response.headers)
         return response
-
-
-class _Shelf:
-    def __init__(self, version: object) -> None:
-        self.version, self.size = version, 0
-        self.pages: dict[tuple[str, str], tuple[bytes, dict[str, Any]]] = {}

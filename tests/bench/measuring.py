@@ -37,8 +37,9 @@ def rates(site, paths, connections):
     return list(map(max, *([once(path) for path in paths] for _ in range(4))))
 
 
-def line(name, figures, ratio, goal, met):
-    print(f"{name:<54}{figures:<42}{ratio:>7.2f}  {goal:<8}{'met' if met else 'MISSED'}", flush=True)
+def line(name, figures, ratio, goal=None, met=None):
+    verdict = f"{goal:<8}{'met' if met else 'MISSED'}" if goal else "no goal"
+    print(f"{name:<54}{figures:<42}{ratio:>7.2f}  {verdict}", flush=True)
 
 
 def beside(name, figures, goal):

@@ -97,7 +97,7 @@ def posting(players):
     """A special table pays the top half: 1,000 players, of whom half are new."""
     world = World.__new__(World)
     world.secretary = world.sender = SYSTEM
-    world.organiser, world._events = Organiser.objects.get(code="ONE"), 0
+    world.organiser = Organiser.objects.get(code="ONE")
     event = world.notify("2025-08-01", table=range(500, 0, -1))
     ranking = data.results_table(1, 1000, 2 * players).replace(b"2021-09-01", b"2025-08-01")
     submission = world.send(event, ranking, at=event.ends_at)

@@ -203,7 +203,7 @@ def test_a_mistyped_address_is_refused_in_one_line_without_its_password(tmp_path
 def test_the_demo_takes_none_of_the_real_sites_addresses(monkeypatch):
     real = ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "WBFPOINTS_UPLOADS", "WBFPOINTS_URL")
     monkeypatch.setattr(os, "environ", dict.fromkeys(real, "real"))
-    cli._keep_demo_apart()
+    cli.keep_demo_apart()
     assert list(os.environ) == ["WBFPOINTS_DATA"]
 
 

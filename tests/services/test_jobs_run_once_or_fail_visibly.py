@@ -6,8 +6,7 @@ from tests.support.world import DAY, NOW
 
 
 @pytest.fixture
-def calls(monkeypatch):
-    monkeypatch.setattr(jobs, "_kinds", dict(jobs._kinds))
+def calls():
     calls = []
 
     @jobs.job("test", attempts=2)

@@ -10,19 +10,15 @@ from allauth.mfa.totp.internal import auth as totp
 from django.db import transaction
 from django.test import Client
 
-from registry.core import clock, jobs
+from registry.core import clock, jobs, kept
 from registry.core.changes import SYSTEM, Actor
 from registry.intake.upload import examine
 from registry.models import Account, Job
 from registry.services import events, organisers, people, results, rules, series, tokens
 from titles.models import Standing
-from titles.public.forms import _drawn
-from titles.public.lists import _holder_counts
 from titles.rules.replay import Title
 from titles.services import years
 from titles.services.posting import approve_result
-from titles.standings.ranks import _ladder
-from titles.wizard.public.lists import _all_scores, _lines_so_far
 
 NOW = dt.datetime(2026, 6, 1, 12, tzinfo=dt.UTC)
 PASSWORD = "made-up password 7"
@@ -56,11 +52,12 @@ def rolled_back():
 
 
 class World:
+    notified = 0
+
     def __init__(self):
         self.secretary = self.join("secretary@example.org", role="secretary")
         self.organiser = self.sanction("ONE")
         self.sender = self.join("one@example.org", self.organiser)
-        self._events = 0
 
     def join(self, email, organiser=None, role="organiser"):
         link = people.invite(SYSTEM, organiser, email=email, role=role)
@@ -109,9 +106,9 @@ class World:
         return found
 
     def notify(self, on="2026-05-30", *, organiser=None, approved=True, hour=19, table=None, **details):
-        organiser, self._events = organiser or self.organiser, self._events + 1
+        organiser, self.notified = organiser or self.organiser, self.notified + 1
         start = dt.datetime.combine(day(on), dt.time(hour), organiser.zone)
-        details = {"name": f"Event {self._events}", "kind": "pairs", "boards": 18, **details}
+        details = {"name": f"Event {self.notified}", "kind": "pairs", "boards": 18, **details}
         with clock.pretend(min(start - 5 * DAY, clock.now())):
             event = events.notify_event(
                 self.sender,
@@ -145,7 +142,7 @@ class World:
 
     def give(self, who, points, on="2026-05-30", **details):
         """Through an individual event with a special table."""
-        return self.post(on, (who, f"runner-up-{self._events}"), kind="individual", table=[points], **details)
+        return self.post(on, (who, f"runner-up-{self.notified}"), kind="individual", table=[points], **details)
 
     def start_year(self, on):
         year = years.enter_year_start(self.secretary, day=day(on))
@@ -177,9 +174,8 @@ def now():
 
 @pytest.fixture(autouse=True)
 def fresh_process_state(request, tmp_path_factory):
-    """What outlives a rolled-back test: kept ranks and forms, and uploaded files."""
-    for kept in (_ladder, _drawn, _holder_counts, _all_scores, _lines_so_far):
-        kept.cache_clear()
+    """What outlives a rolled-back test: kept ranks and pages, and uploaded files."""
+    kept.forget_everything()
     if "db" in request.fixturenames:
         settings = request.getfixturevalue("settings")
         settings.UPLOADS_FOLDER, settings.MAIL_FOLDER = map(tmp_path_factory.mktemp, ("uploads", "mail"))

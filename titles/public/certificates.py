@@ -6,13 +6,13 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from registry.core import clock
-from registry.models import Installation, Player
+from registry.models import Installation
 from registry.templatetags.words import points
 from titles.certificate.codes import claims, read_code
 from titles.certificate.drawing import Certificate, MissingFont, draw
 from titles.models import Standing, TitleGrant
+from titles.public.hiding import shown_player
 from titles.public.players import public_player
-from titles.services.linking import current
 
 
 @require_safe
@@ -62,8 +62,7 @@ def check_form(request: HttpRequest) -> HttpResponse:
 @require_safe
 def check(request: HttpRequest, code: str) -> HttpResponse:
     claim = read_code(code)
-    named = claim and Player.objects.filter(pk=claim.player_id).first()
-    if not claim or not named or (player := current(named)).hidden:
+    if not claim or not (player := shown_player(claim.player_id)):
         return render(request, "public/check.html", {"typed": code[:100]}, status=404)
     standing = Standing.objects.filter(player=player).first()
     today = next((held for held in claims(standing) if held.title == claim.title), None)

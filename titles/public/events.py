@@ -21,6 +21,7 @@ from registry.web.scale_view import event_scale, scale_context
 from registry.web.tables import paged
 from titles.models import Entry
 from titles.public.forms import Filtering, OrganiserField
+from titles.public.hiding import shown
 from titles.public.tables import EarnerTable, EventTable
 
 
@@ -80,10 +81,10 @@ def event(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"event": found, "scale": event_scale(found)}
     if result := found.submissions.posted().light().first():
         awards = result.entries.filter(kind=Entry.Kind.AWARD)
-        shown = awards.filter(account__player__hidden=False).select_related("account__player")
+        earners = awards.filter(shown("account__player__")).select_related("account__player")
         sizes = dict(awards.values_list("field", "field_size").distinct())
         table = EarnerTable(
-            shown.order_by("-field", "place", "pk"),
+            earners.order_by("-field", "place", "pk"),
             exclude=() if any(sizes) else ("field",),
             empty_text=_("No player is listed as earning points."),
         )

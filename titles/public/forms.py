@@ -1,15 +1,11 @@
 import datetime as dt
-from functools import lru_cache
 from typing import Any
 
 from django import forms
 from django.template.loader import render_to_string
 from django.utils.formats import date_format
-from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
-from registry.core import bulk
-from registry.core.changes import latest_change
 from registry.models import Organiser
 from registry.scoring.countries import COUNTRIES
 from titles.public.lists import Filters
@@ -18,7 +14,7 @@ from titles.standings.histories import applied_year_starts
 
 
 def _organisers() -> list[tuple[str, Any]]:
-    return [("", _("All organisers")), *bulk.fetch("SELECT code, name FROM registry_organiser ORDER BY name")]
+    return [("", _("All organisers")), *Organiser.objects.order_by("name").values_list("code", "name")]
 
 
 class OrganiserField(forms.TypedChoiceField):
@@ -43,20 +39,12 @@ class Filtering(forms.Form):
         return any(self.data.get(name) for name in self.fields)
 
     def html(self) -> str:
-        """Drawing the countries takes longer than the rest of a page, so each state of the form is drawn once."""
-        typed = tuple((name, str(self.data[name])[:250]) for name in self.fields if name in self.data)
-        return _drawn(type(self), typed, latest_change(), get_language())
-
-
-@lru_cache(maxsize=256)
-def _drawn(form_class: type[forms.Form], typed: tuple[tuple[str, str], ...], *depends_on: object) -> str:
-    return render_to_string("parts/filter_fields.html", {"form": form_class(dict(typed))})
+        return render_to_string("parts/filter_fields.html", {"form": self})
 
 
 class FilterForm(Filtering):
     q = forms.CharField(label=_("Name"), required=False, max_length=200, widget=forms.SearchInput)
-    # As a function, or each form would copy the list.
-    country = forms.ChoiceField(label=_("Country"), required=False, choices=lambda: _COUNTRIES)
+    country = forms.ChoiceField(label=_("Country"), required=False, choices=_COUNTRIES)
     organiser = OrganiserField()
     year = forms.TypedChoiceField(
         label=_("As it stood"), required=False, choices=_year_ends, coerce=dt.date.fromisoformat

@@ -3,22 +3,20 @@
 import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet
 
-from registry.core import bulk
-from registry.core.changes import latest_change
+from registry.core.kept import until_next_change
 from registry.models import Account, Organiser
 from registry.players.search import matching
 from registry.scoring.countries import COUNTRIES
 from titles.models import Standing, YearEnd
+from titles.public.hiding import shown
 from titles.rules.replay import SMALLEST_TOTAL, Title
 from titles.standings.ranks import Ladder, ladder
 
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since")
-_TITLES = tuple(Title)
 
 
 class Row(NamedTuple):
@@ -74,7 +72,7 @@ class Filters:
         return found
 
     def found(self) -> QuerySet[Any]:
-        found = self.group().filter(player__hidden=False)
+        found = self.group().filter(shown("player__"))
         if self.q:
             found = found.filter(matching(self.q, "player_id"))
         return found.filter(title=self.title) if self.title else found
@@ -106,7 +104,7 @@ class Listing:
             name,
             country,
             counted,
-            _TITLES[title],
+            Title(title),
             since,
             self.group.rank(balance) if self.group else None,
         )
@@ -119,11 +117,8 @@ class WholeRanking(Listing):
     """
 
     def __init__(self, filters: Filters) -> None:
-        # Not Listing's own set-up: its query costs more to build than a page does to fetch.
-        self.filters, self.ladder, self.group = filters, ladder(filters.year), None
-
-    def __iter__(self) -> Iterator[Row]:
-        return iter(Listing(_ranked(self.filters.found()), self.filters.year))
+        super().__init__(_ranked(filters.found()), filters.year)
+        self.filters = filters
 
     def __len__(self) -> int:
         return self.ladder.players
@@ -133,38 +128,10 @@ class WholeRanking(Listing):
         if first >= last:
             return []
         balance, before = self.ladder.locate(first)
-        year = self.filters.year
-        table, of_year = ("titles_yearend", "year_start = %s AND") if year else ("titles_standing", "")
-        rows = bulk.fetch(
-            "SELECT s.player_id, p.name, p.country, s.balance, s.title, s.title_since"
-            f" FROM (SELECT player_id FROM {table}"
-            f" WHERE {of_year} balance <= %s"
-            " ORDER BY balance DESC, player_id LIMIT %s OFFSET %s) page"
-            f" JOIN {table} s ON {of_year} s.player_id = page.player_id JOIN registry_player p ON p.id = s.player_id"
-            " WHERE NOT p.hidden ORDER BY s.balance DESC, s.player_id",
-            [*filter(None, [year]), balance, last - first, before, *filter(None, [year])],
-        )
-        return [self._row(*values) for values in rows]
-
-
-class _AllHolders(Listing):
-    """In plain SQL, since building the query costs more than a page does to fetch."""
-
-    def __init__(self, count: int) -> None:
-        self.ladder, self.group, self.known_count = ladder(), None, count
-
-    def __iter__(self) -> Iterator[Row]:
-        return iter(holders(Filters()))
-
-    def __getitem__(self, part: slice) -> list[Row]:
-        first, last, _ = part.indices(len(self))
-        rows = bulk.fetch(
-            "SELECT s.player_id, p.name, p.country, s.balance, s.title, s.title_since FROM titles_standing s"
-            " JOIN registry_player p ON p.id = s.player_id WHERE s.title > 0 AND NOT p.hidden"
-            " ORDER BY s.title DESC, s.title_since, s.player_id LIMIT %s OFFSET %s",
-            [max(last - first, 0), first],
-        )
-        return [self._row(*values) for values in rows]
+        page = _ranked(self.filters.everyone()).filter(balance__lte=balance)[before : before + last - first]
+        # Sorted here, or SQLite would walk a past year's whole list to have these in order.
+        rows = self.filters.found().filter(player__in=page.values("player")).values_list(*_COLUMNS)
+        return sorted((self._row(*values) for values in rows), key=lambda row: (row.rank, row.player))
 
 
 def _ranked(found: QuerySet[Any]) -> QuerySet[Any]:
@@ -180,19 +147,13 @@ def rankings(filters: Filters) -> Listing:
 
 def holders(filters: Filters, count: int | None = None) -> Listing:
     """Highest title first; within a title, in the order in which it was won."""
-    if count is not None and filters == Filters():
-        return _AllHolders(count)
     listing = Listing(filters.found().filter(title__gt=0).order_by("-title", "title_since", "player_id"), filters.year)
     listing.known_count = count
     return listing
 
 
+@until_next_change(most=64)
 def holder_counts(filters: Filters) -> dict[int, int]:
-    return dict(_holder_counts(filters, latest_change()))
-
-
-@lru_cache(maxsize=64)
-def _holder_counts(filters: Filters, version: object) -> dict[int, int]:
     return dict(filters.found().filter(title__gt=0).values_list("title").annotate(Count("player")).order_by())
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from registry.core import clock
@@ -11,10 +11,10 @@ from registry.models import Organiser, Player
 from registry.players.search import MOST_FOUND, long_enough, search
 from titles.certificate.codes import claims
 from titles.models import Standing
+from titles.public.hiding import shown, shown_player
 from titles.public.lists import Listing
 from titles.public.tables import RankingTable
 from titles.rules.outlook import outlook
-from titles.services.linking import current
 from titles.services.years import next_year_start
 from titles.standings.ranks import ladder
 from titles.statement.chart import chart
@@ -24,9 +24,7 @@ SUGGESTED = 8
 
 
 def public_player(number: int) -> Player:
-    """The player who now holds that number's accounts."""
-    player = current(get_object_or_404(Player, pk=number))
-    if player.hidden:
+    if (player := shown_player(number)) is None:
         raise Http404
     return player
 
@@ -36,7 +34,7 @@ def _found(request: HttpRequest, most: int) -> dict[str, Any]:
     if not long_enough(text):
         return {"text": text, "too_short": bool(text)}
     numbers = search(text)
-    found = Listing(Standing.objects.filter(player__in=numbers, player__hidden=False).order_by())[:MOST_FOUND]
+    found = Listing(Standing.objects.filter(shown("player__"), player__in=numbers).order_by())[:MOST_FOUND]
     found.sort(key=lambda row: (str(row.player) != text.removeprefix("#"), -row.balance, row.player))
     more = len(found) > most or len(numbers) >= MOST_FOUND
     return {

@@ -3,11 +3,10 @@
 import datetime as dt
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import accumulate
 
 from registry.core import bulk
-from registry.core.changes import latest_change
+from registry.core.kept import until_next_change
 from titles.rules.replay import SMALLEST_TOTAL
 
 
@@ -29,13 +28,9 @@ class Ladder:
         return -self._lowered[rung], offset - self._above[rung]
 
 
+@until_next_change(most=4)
 def ladder(year_start: dt.date | None = None) -> Ladder:
     """Today's, or as it stood on the eve of a year start."""
-    return _ladder(latest_change(), year_start)
-
-
-@lru_cache(maxsize=4)
-def _ladder(version: object, year_start: dt.date | None) -> Ladder:
     if year_start is None:
         return Ladder(bulk.fetch("SELECT balance, players FROM titles_rung ORDER BY balance DESC"))
     return Ladder(

@@ -1,9 +1,8 @@
 """The long lists. Each is kept until the next change of state, since a month can hold a million rows."""
 
 import datetime as dt
-from functools import lru_cache
 
-from registry.core.changes import latest_change
+from registry.core.kept import until_next_change
 from registry.scoring.ties import tied_groups
 from titles.wizard import scores
 from titles.wizard.models import Seat, calendar
@@ -12,13 +11,9 @@ from titles.wizard.rules import Line
 from titles.wizard.services.months import standing_lines
 
 
+@until_next_change(most=3)
 def all_scores(month: dt.date | None) -> list[ScoreRow]:
     """A month's regular games or, without one, all tournament games."""
-    return _all_scores(latest_change(), month)
-
-
-@lru_cache(maxsize=3)
-def _all_scores(version: object, month: dt.date | None) -> list[ScoreRow]:
     found = scores.scores(Seat.Counts.REGULAR if month else Seat.Counts.TOURNAMENT, month)
     fewest = calendar().settings(month).ranked_games if month else 1
     ranked = tied_groups((score for score in found if score.games >= fewest), lambda score: -score.points)
@@ -28,10 +23,6 @@ def _all_scores(version: object, month: dt.date | None) -> list[ScoreRow]:
     return sorted(rows, key=lambda row: (-row.points, -row.games, row.name))
 
 
+@until_next_change(most=3)
 def lines_so_far(month: dt.date) -> list[Line]:
-    return _lines_so_far(latest_change(), month)
-
-
-@lru_cache(maxsize=3)
-def _lines_so_far(version: object, month: dt.date) -> list[Line]:
     return standing_lines(month, calendar())
