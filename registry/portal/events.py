@@ -3,7 +3,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -15,7 +15,7 @@ from registry.mail.punctuality import punctuality
 from registry.models import Event, Organiser
 from registry.portal.confirming import confirm
 from registry.portal.forms import MoveForm, NoteForm, NotifyForm, TableForm
-from registry.portal.tables import EventTable
+from registry.portal.tables import LATEST_FIRST, EventTable
 from registry.services import events, moves
 from registry.web.access import for_organiser
 from registry.web.scale_view import event_scale, scale_context
@@ -25,30 +25,36 @@ from registry.web.tables import paged
 ON_HOME = 15
 
 
+def _first(request: HttpRequest, found: QuerySet[Event], most: int, prefix: str, empty_text: str) -> EventTable:
+    """A click on a heading sorts these few. It does not bring others."""
+    few = found.filter(pk__in=found.values("pk")[:most])
+    return paged(request, EventTable(few, prefix=prefix, empty_text=empty_text))
+
+
 @for_organiser
 def home(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     today, due = clock.today(organiser.time_zone), organiser.events.to_send()
     coming = organiser.events.awaiting_result().filter(starts_at__gt=clock.now(), result=Event.Result.AWAITED)
-    coming = coming.order_by("deadline", "starts_at")
+    coming = coming.order_by("deadline", "starts_at", "pk")
     decided = organiser.events.filter(
         ~Q(result__in=("awaited", "returned")) | Q(status=Event.Status.DECLINED, series=None)
     )
     context = {
         "organiser": organiser,
         "sanction": Cover(organiser).state(today),
-        "due": EventTable(list(due[:ON_HOME]), empty_text=_("No result is due.")),
+        "due": _first(request, due, ON_HOME, "due-", _("No result is due.")),
         "series": organiser.series.filter(last_day__gte=today).order_by("-pk")[:ON_HOME],
         "record": punctuality(organiser),
         "due_count": due.count(),
-        "coming": EventTable(list(coming[:8]), empty_text=_("No coming event has been notified.")),
-        "sent": EventTable(list(decided.order_by("-end_date", "-pk")[:ON_HOME]), empty_text=_("Nothing yet.")),
+        "coming": _first(request, coming, 8, "coming-", _("No coming event has been notified.")),
+        "sent": _first(request, decided.order_by(*LATEST_FIRST), ON_HOME, "sent-", _("Nothing yet.")),
     }
     return render(request, "organiser/home.html", context)
 
 
 @for_organiser
 def event_list(request: HttpRequest, organiser: Organiser) -> HttpResponse:
-    found, text = organiser.events.order_by("-end_date", "-pk"), request.GET.get("q", "").strip()[:200]
+    found, text = organiser.events.order_by(*LATEST_FIRST), request.GET.get("q", "").strip()[:200]
     if text:
         found = found.filter(Q(name__icontains=text) | Q(event_id__iexact=text))
     if "due" in request.GET:

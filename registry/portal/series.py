@@ -28,7 +28,7 @@ def detail(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
         "organiser": organiser,
         "series": found,
         "scale": scale_context(found.kind, found.boards, found.first_day, found.special_table),
-        "table": paged(request, EventTable(found.events.order_by("starts_at"))),
+        "table": paged(request, EventTable(found.events.all(), order_by="end_date")),
         "coming": found.events.filter(starts_at__gt=clock.now()).awaiting_result().exists(),
     }
     return render(request, "organiser/series.html", context)

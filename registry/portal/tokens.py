@@ -7,20 +7,23 @@ from django.utils.translation import gettext as _
 from registry.models import Organiser, Token
 from registry.portal.confirming import confirm
 from registry.portal.forms import TokenForm
+from registry.portal.tables import TokenTable
 from registry.services import tokens
 from registry.web.access import for_organiser, person_of
 from registry.web.submitting import carry_out, posted
+from registry.web.tables import paged
 
 
 @for_organiser
 def token_list(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     form = TokenForm(posted(request))
     created = carry_out(request, form, tokens.create_token, person_of(request))
+    live = Token.objects.filter(owner__organiser=organiser, revoked_at=None).select_related("owner")
     context = {
         "organiser": organiser,
         "form": TokenForm() if created else form,
         "secret": created and created[0],
-        "tokens": Token.objects.filter(owner__organiser=organiser, revoked_at=None).select_related("owner"),
+        "tokens": paged(request, TokenTable(live)),
     }
     return render(request, "organiser/tokens.html", context)
 

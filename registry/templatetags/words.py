@@ -1,7 +1,6 @@
 """Numbers and links as the pages write them. Loaded in every template."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 from uuid import uuid4
 
@@ -68,18 +67,11 @@ def page_links(context: template.RequestContext, page: Page[Any]) -> str:
     return mark_safe("\n".join(links))
 
 
-path_of = cache(reverse)
-
-
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.Context, name: str, text: str) -> str:
-    url, request = path_of(name), context.get("request")
-    return _link(url, str(text), bool(request and request.path == url))
-
-
-@cache
-def _link(url: str, text: str, here: bool) -> str:
-    return format_html('<a href="{}"{}>{}</a>', url, mark_safe(' aria-current="page"') if here else "", text)
+    url, request = reverse(name), context.get("request")
+    here = mark_safe(' aria-current="page"') if request and request.path == url else ""
+    return format_html('<a href="{}"{}>{}</a>', url, here, text)
 
 
 _RULE = '<div class="rule-{}"><dt>{}</dt><dd>{}</dd></div>'

@@ -1,73 +1,34 @@
-import datetime as dt
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
-from html import escape
-
 import django_tables2 as tables
-from django.utils.formats import date_format
 from django.utils.html import format_html
-from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from registry.models import Event
-from registry.scoring.countries import COUNTRIES
-from registry.templatetags.words import balance, path_of, points
+from registry.templatetags.words import balance, points
 from registry.web.result_view import FIELDS, place_text
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, styled
 from titles.models import Entry
-from titles.public.lists import Row
 from titles.rules.replay import Title
 
 
-@lru_cache(maxsize=20_000)
-def _day(day: dt.date | None, language: str) -> str:
-    return escape(date_format(day)) if day else ""
-
-
-@cache
-def _country(code: str) -> tuple[str, str]:
-    return escape(code), escape(COUNTRIES.get(code, code))
-
-
-@cache
 def title_badge(title: Title) -> str:
     if not title:
         return ""
     return format_html('<abbr class="title title-{}" title="{}">{}</abbr>', title.value, title.full_name, title.name)
 
 
-class _Column(tables.Column):  # type: ignore[misc]
-    def __deepcopy__(self, memo: object) -> "_Column":
-        """Each table copies its columns in case it changes them. These are never changed."""
-        return self
-
-
 class PlayerTable(Table):
-    rank = _Column(_("Rank"), attrs=styled("number rank"))
-    name = _Column(_("Player"))
-    country_name = _Column(_("Country"), attrs=WIDE_ONLY)
-    title = _Column(_("Title"))
-    title_since = _Column(_("Date won"), attrs=NUMBER)
-    balance = _Column(_("Points"), attrs=NUMBER)
+    rank = tables.Column(_("Rank"), attrs=styled("number rank"))
+    name = tables.TemplateColumn(template_name="public/player_name.html", verbose_name=_("Player"))
+    country_name = tables.Column(_("Country"), attrs=WIDE_ONLY)
+    title = tables.Column(_("Title"))
+    title_since = tables.Column(_("Date won"), attrs=NUMBER)
+    balance = tables.Column(_("Points"), attrs=NUMBER)
 
-    def cells(self) -> Iterator[list[str]]:
-        """These are the busiest pages, and the general way to a cell costs them ten times what their query does."""
-        players, language = path_of("players"), get_language()
-        rows: list[Row] = list(self.paginated_rows.data)
-        columns: dict[str, Callable[[], list[str]]] = {
-            "rank": lambda: [str(row.rank or "") for row in rows],
-            "group_rank": lambda: [str(row.group_rank or "") for row in rows],
-            "name": lambda: [
-                f'<a href="{players}{row.player}/">{escape(row.name)}</a> '
-                f'<span class="quiet narrow-only">{_country(row.country)[0]}</span>'
-                for row in rows
-            ],
-            "country_name": lambda: [_country(row.country)[1] for row in rows],
-            "title": lambda: [title_badge(row.title) for row in rows],
-            "title_since": lambda: [_day(row.title_since, language) for row in rows],
-            "balance": lambda: [balance(row.balance) for row in rows],
-        }
-        return map(list, zip(*(columns[name]() for name in self.layout.names), strict=True))
+    def render_title(self, value: Title) -> str:
+        return title_badge(value)
+
+    def render_balance(self, value: int) -> str:
+        return balance(value)
 
 
 class RankingTable(PlayerTable):
@@ -76,8 +37,8 @@ class RankingTable(PlayerTable):
 
 
 class GroupRankingTable(PlayerTable):
-    group_rank = _Column(_("Rank"), attrs=styled("number rank"))
-    rank = _Column(_("Overall"), attrs=styled("number rank wide-only"))
+    group_rank = tables.Column(_("Rank"), attrs=styled("number rank"))
+    rank = tables.Column(_("Overall"), attrs=styled("number rank wide-only"))
 
     class Meta:
         exclude = ("title_since",)
@@ -87,12 +48,6 @@ class GroupRankingTable(PlayerTable):
 class NewTitleTable(PlayerTable):
     class Meta:
         exclude = ("rank", "balance")
-
-
-class HolderTable(PlayerTable):
-    class Meta:
-        exclude = ("rank", "title")
-        attrs = {"class": "holders"}
 
 
 class EventTable(Table):

@@ -2,7 +2,6 @@
 
 import datetime as dt
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -10,8 +9,6 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.template.loader import render_to_string
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
@@ -21,8 +18,8 @@ from registry.web.tables import paged
 from titles.public import lists
 from titles.public.events import sanctioned_events
 from titles.public.forms import FilterForm, TitleFilterForm
-from titles.public.tables import GroupRankingTable, HolderTable, NewTitleTable, RankingTable
-from titles.rules.replay import KEPT_PERCENT, TITLES, Title
+from titles.public.tables import GroupRankingTable, NewTitleTable, RankingTable
+from titles.rules.replay import KEPT_PERCENT, TITLES
 from titles.services.years import next_year_start
 
 HOLDERS_PER_PAGE, HOLDERS_IN_PRINT = 100, 5_000
@@ -66,17 +63,9 @@ def titles(request: HttpRequest) -> HttpResponse:
     page = Paginator(holders, HOLDERS_IN_PRINT if "all" in request.GET else HOLDERS_PER_PAGE).get_page(
         request.GET.get("page")
     )
-    sections = [
-        (_heading(title, counts.get(title, 0), get_language()), HolderTable(list(rows)))
-        for title, rows in groupby(page.object_list, attrgetter("title"))
-    ]
+    sections = [(title, counts.get(title, 0), list(rows)) for title, rows in groupby(page, attrgetter("title"))]
     context = {"form": form, "filters": filters, "page": page, "sections": sections, "today": clock.today()}
     return render(request, "public/titles.html", context)
-
-
-@lru_cache(maxsize=64)
-def _heading(title: Title, holders: int, language: str) -> str:
-    return render_to_string("public/title_heading.html", {"title": title, "holders": holders})
 
 
 @require_safe

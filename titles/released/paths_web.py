@@ -2,4 +2,4 @@
 
 MODULES: dict[str, str | None] = {}
 
-NAMES: dict[str, str] = {}
+NAMES: dict[str, str] = {"titles.public.tables.HolderTable": "titles.released.web:HolderTable"}

@@ -106,7 +106,9 @@ def levels(request: HttpRequest) -> HttpResponse:
         (
             name,
             threshold,
-            HolderTable(holders.get(name, []), empty_text=_("Nobody is at this level."), attrs={"class": "holders"}),
+            HolderTable(
+                holders.get(name, []), empty_text=_("Nobody is at this level."), attrs={"class": "list holders"}
+            ),
         )
         for name, threshold in (*reversed(rules.LEVELS), ("", 0))
         if name in holders or (whole and name)
