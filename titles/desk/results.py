@@ -69,7 +69,6 @@ WARNED = choice_filter(
 )
 
 
-@admin.register(Submission)
 class ResultPage(Page[Submission]):
     section = "Work"
     order = 2

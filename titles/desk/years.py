@@ -3,7 +3,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.core.paginator import Paginator
 from django.http import HttpRequest
 from django.utils.functional import lazy
@@ -63,7 +62,6 @@ class KnownDatesForm(NoteForm):
         self.initial["days"] = [value for value, _ in choices]
 
 
-@admin.register(YearStart)
 class YearPage(Page[YearStart]):
     section = "Years and rules"
     about = lazy(_about, str)()
