@@ -1,6 +1,6 @@
 """What it adds up to: the ledger, years, standings, titles and the public pages."""
 
 from registry.released import OldPaths
-from titles.released import paths, paths_web
+from titles.released import paths
 
-OldPaths(paths.MODULES | paths_web.MODULES, paths.NAMES | paths_web.NAMES).install()
+OldPaths(paths.MODULES, paths.NAMES).install()

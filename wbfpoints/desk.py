@@ -1,9 +1,13 @@
 """Every page of the desk, with the records that it shows."""
 
+from typing import Any
+
 from django.contrib import admin
+from django.db.models import Model
 
 from registry import models as registry
 from registry.desk import applications, events, mail, organisers, people, series, system, tokens
+from registry.desk.pages import Page
 from titles import models as titles
 from titles.desk import installation, ledger, players, questions, results, rules, years
 from titles.wizard import models as wizard
@@ -17,7 +21,7 @@ class InstallationPage(installation.InstallationPage):
 
 
 # The home page gives their notices in this order. A page's `section` and `order` place it in the menu.
-PAGES = [
+PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Installation, InstallationPage),
     (registry.Person, people.PersonPage),
     (registry.Invitation, people.InvitationPage),

@@ -12,7 +12,7 @@ from registry.desk.cells import badge
 from registry.desk.pages import Page
 from registry.desk.people import LINK_MADE
 from registry.desk.site import FirstStep, HomeItem
-from registry.intake.sanctions import Cover
+from registry.intake.sanctions import SanctionHistory
 from registry.mail.punctuality import punctuality
 from registry.models import Invitation, Organiser
 from registry.services import organisers, people
@@ -136,7 +136,7 @@ class OrganiserPage(Page[Organiser]):
 
     @admin.display(description="Today")
     def today(self, organiser: Organiser) -> str:
-        state = Cover(organiser).state(clock.today(organiser.time_zone))
+        state = SanctionHistory(organiser).state(clock.today(organiser.time_zone))
         return badge(state.replace(" ", "-"), state.capitalize())
 
     @admin.display(description="Its results")

@@ -9,7 +9,7 @@ from django.db.models import Max
 
 from registry.core import bulk
 from registry.intake.masks import Masks
-from registry.intake.sanctions import Cover
+from registry.intake.sanctions import SanctionHistory
 from registry.models import Account, Ban, Event, Organiser, Question, Submission
 from registry.models.rules import RuleBook
 from registry.scoring.awards import Award, Placing, awards, paid_awards
@@ -44,8 +44,8 @@ class Records:
         return RuleBook()
 
     @cached_property
-    def sanctions(self) -> Cover:
-        return Cover(self.organiser)
+    def sanctions(self) -> SanctionHistory:
+        return SanctionHistory(self.organiser)
 
     @cached_property
     def masks(self) -> Masks:

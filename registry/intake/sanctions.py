@@ -2,13 +2,15 @@
 
 import datetime as dt
 
-from registry.models import Organiser
+from django.db.models import Exists, OuterRef, Q
+
+from registry.models import Organiser, Sanction, Suspension
 from registry.scoring.dates import spelt
 
 NEW = 0  # the key of an organiser that a bulk load has yet to create
 
 
-class Cover:
+class SanctionHistory:
     def __init__(self, organiser: Organiser) -> None:
         self.organiser = organiser
         self.sanctions = list(organiser.sanctions.all())
@@ -37,3 +39,12 @@ class Cover:
         """A bulk load sanctions a new organiser for the dates of its events, and later loads stretch that sanction."""
         from_import = self.organiser.pk == NEW or any(sanction.from_import for sanction in self.sanctions)
         return from_import and not self.suspensions and self.state(day) == "not sanctioned"
+
+
+def under_sanction() -> Q:
+    """Events whose end date has the `state` "sanctioned", for lists. A property test holds the two equal."""
+    day = OuterRef("end_date")
+    begun = Q(organiser=OuterRef("organiser"), first_day__lte=day)
+    running = (Q(last_day=None) | Q(last_day__gte=day)) & (Q(revoked_from=None) | Q(revoked_from__gt=day))
+    suspended = Suspension.objects.filter(begun, Q(lifted_from=None) | Q(lifted_from__gt=day))
+    return Q(Exists(Sanction.objects.filter(begun, running)), ~Exists(suspended))

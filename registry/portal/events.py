@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from registry.core import clock
-from registry.intake.sanctions import Cover
+from registry.intake.sanctions import SanctionHistory
 from registry.mail.punctuality import punctuality
 from registry.models import Event, Organiser
 from registry.portal.confirming import confirm
@@ -41,7 +41,7 @@ def home(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     )
     context = {
         "organiser": organiser,
-        "sanction": Cover(organiser).state(today),
+        "sanction": SanctionHistory(organiser).state(today),
         "due": _first(request, due, ON_HOME, "due-", _("No result is due.")),
         "series": organiser.series.filter(last_day__gte=today).order_by("-pk")[:ON_HOME],
         "record": punctuality(organiser),

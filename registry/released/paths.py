@@ -1,7 +1,6 @@
 """Where each released module and name is today."""
 
 MODULES: dict[str, str | None] = {
-    "registry.intake.record_checks": "registry.released.record_checks",
     "registry.appearances": "registry.players.appearances",
     "registry.bulk": "registry.core.bulk",
     "registry.changes": "registry.core.changes",
@@ -49,6 +48,7 @@ MODULES: dict[str, str | None] = {
     "registry.formats.workbook_process": "registry.formats.workbook.process",
     "registry.formats.workbook_xls": "registry.formats.workbook.xls",
     "registry.formats.workbook_xml": "registry.formats.workbook.xml_parts",
+    "registry.intake.record_checks": "registry.released.record_checks",
     "registry.jobs": "registry.core.jobs",
     "registry.liveness": "registry.core.liveness",
     "registry.lookalikes": "registry.players.duplicates",
@@ -56,15 +56,26 @@ MODULES: dict[str, str | None] = {
     "registry.refusal": "registry.core.refusal",
     "registry.search": "registry.players.search",
     "registry.services.accounts": "registry.players.accounts",
+    "registry.tuning": None,
+    "registry.web.applying": "registry.portal.applying",
+    "registry.web.health": "wbfpoints.health",
+    "registry.web.shared_answer": None,
+    "registry.web.urls": None,
 }
 
 NAMES: dict[str, str] = {
+    "registry.cover.Cover": "registry.intake.sanctions:SanctionHistory",
+    "registry.formats.text.clean": "registry.scoring.text:clean",
+    "registry.formats.text.quoted": "registry.scoring.text:quoted",
+    "registry.intake.assessment.distinct_keys": "registry.intake.checklist:distinct_keys",
     "registry.intake.record_checks.COUNTS_AS_SENT": "registry.intake.records:COUNTS_AS_SENT",
     "registry.intake.record_checks.ask_about": "registry.intake.records:ask_about",
     "registry.intake.record_checks.check_late_change": "registry.intake.event_checks:check_late_change",
     "registry.intake.record_checks.check_staff_changes": "registry.intake.event_checks:check_staff_changes",
-    "registry.intake.assessment.distinct_keys": "registry.intake.checklist:distinct_keys",
-    "registry.formats.text.clean": "registry.scoring.text:clean",
-    "registry.formats.text.quoted": "registry.scoring.text:quoted",
+    "registry.liveness.background_facts": "registry.desk.system:background_facts",
     "registry.templatetags.words.counted": "registry.templatetags.words:number_of",
+    "registry.templatetags.words.path_of": "django.urls:reverse",
+    "registry.tuning.read_each_date_once": "registry.released.web:read_each_date_once",
+    "registry.web.shared_answer.SharedAnswer": "registry.released.web:SharedAnswer",
+    "registry.web.urls.urlpatterns": "wbfpoints.urls:lone_pages",
 }

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from registry.core import clock, limits
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
-from registry.intake.sanctions import Cover
+from registry.intake.sanctions import SanctionHistory
 from registry.models import Event, Organiser, Series
 from registry.models.events import event_key
 from registry.models.people import Power
@@ -36,7 +36,7 @@ def schedule(event: Event, starts_at: dt.datetime, ends_at: dt.datetime) -> None
 
 
 def check_can_be_held(event: Event) -> None:
-    if gap := Cover(event.organiser).gap(event.end_date):
+    if gap := SanctionHistory(event.organiser).gap(event.end_date):
         raise Refusal(gap, code="no-sanction")
     if twin := event.organiser.events.live().filter(key=event.key).exclude(pk=event.pk).first():
         message = _("This event is already on file: “%(name)s”, ending on %(day)s.")

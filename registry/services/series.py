@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from registry.core import bulk, clock
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
-from registry.intake.sanctions import Cover
+from registry.intake.sanctions import SanctionHistory
 from registry.models import Event, Organiser, Series
 from registry.scoring import dates
 from registry.services import events
@@ -78,9 +78,9 @@ def _end(series: Series, start: dt.datetime) -> dt.datetime:
 
 
 def _checked(series: Series) -> list[Event]:
-    cover, found = Cover(series.organiser), {}
+    sanctions, found = SanctionHistory(series.organiser), {}
     for event in _occurrences(series):
-        if gap := cover.gap(event.end_date):
+        if gap := sanctions.gap(event.end_date):
             raise Refusal(gap, code="no-sanction")
         found[event.key] = event  # the hour that the clocks skip falls on the next
         if len(found) > MOST_EVENTS:

@@ -1,7 +1,7 @@
 import pytest
 
 from registry.core.refusal import Refusal
-from registry.intake.sanctions import Cover
+from registry.intake.sanctions import SanctionHistory
 from registry.models import Organiser
 from registry.services import organisers
 from tests.support.world import day
@@ -14,7 +14,7 @@ def press(world, slug, on):
 
 
 def states(*days):
-    return [Cover(Organiser.objects.get()).state(day(on)) for on in days]
+    return [SanctionHistory(Organiser.objects.get()).state(day(on)) for on in days]
 
 
 @pytest.mark.parametrize(("slug", "state"), [("suspend", "suspended"), ("revoke", "revoked")])

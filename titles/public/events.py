@@ -4,7 +4,7 @@ import calendar
 import datetime as dt
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.dates import WEEKDAYS_ABBR
@@ -12,9 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from registry.core import clock
-from registry.intake.sanctions import Cover
-from registry.models import Event, Organiser, Sanction, Suspension
-from registry.scoring import dates
+from registry.intake.sanctions import SanctionHistory, under_sanction
+from registry.models import Event, Organiser
 from registry.web.fields import MonthField
 from registry.web.result_view import FIELDS
 from registry.web.scale_view import event_scale, scale_context
@@ -27,18 +26,8 @@ from titles.public.tables import EarnerTable, EventTable
 
 def sanctioned_events() -> QuerySet[Event]:
     """Those with a posted result, and approved ones unless the sanction has since ceased to cover them."""
-    uncovered = Q(pk__in=[])
-    for suspension in Suspension.objects.all():
-        days = Q(end_date__gte=suspension.first_day, end_date__lt=suspension.lifted_from or dates.LATEST)
-        uncovered |= Q(organiser=suspension.organiser_id) & days
-    covered = Sanction.objects.filter(
-        Q(last_day=None) | Q(last_day__gte=OuterRef("end_date")),
-        Q(revoked_from=None) | Q(revoked_from__gt=OuterRef("end_date")),
-        organiser=OuterRef("organiser"),
-        first_day__lte=OuterRef("end_date"),
-    )
-    shown = Q(result=Event.Result.POSTED) | (Q(Exists(covered), status=Event.Status.APPROVED) & ~uncovered)
-    return Event.objects.filter(shown).select_related("organiser")
+    listed = Q(result=Event.Result.POSTED) | Q(under_sanction(), status=Event.Status.APPROVED)
+    return Event.objects.filter(listed).select_related("organiser")
 
 
 class CalendarForm(Filtering):
@@ -97,14 +86,14 @@ def event(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_safe
 def organisers(request: HttpRequest) -> HttpResponse:
-    covers = map(Cover, Organiser.objects.prefetch_related("sanctions", "suspensions").order_by("name"))
+    histories = map(SanctionHistory, Organiser.objects.prefetch_related("sanctions", "suspensions").order_by("name"))
     now: list[tuple[Organiser, dt.date]] = []
     former = []
-    for cover in covers:
-        today = clock.today(cover.organiser.time_zone)
-        begun = [sanction.first_day for sanction in cover.sanctions if sanction.first_day <= today]
-        if cover.state(today) == "sanctioned":
-            now.append((cover.organiser, max(begun)))
+    for history in histories:
+        today = clock.today(history.organiser.time_zone)
+        begun = [sanction.first_day for sanction in history.sanctions if sanction.first_day <= today]
+        if history.state(today) == "sanctioned":
+            now.append((history.organiser, max(begun)))
         elif begun:
-            former.append(cover.organiser)
+            former.append(history.organiser)
     return render(request, "public/organisers.html", {"sanctioned": now, "former": former})

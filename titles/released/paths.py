@@ -1,7 +1,6 @@
 """Where each released module and name is today."""
 
 MODULES: dict[str, str | None] = {
-    "titles.screening": None,
     "titles.amendments": "titles.ledger.amendments",
     "titles.certificates": "titles.certificate.codes",
     "titles.counted": "titles.openings.overlap",
@@ -15,6 +14,7 @@ MODULES: dict[str, str | None] = {
     "titles.public.chart": "titles.statement.chart",
     "titles.renaming": "titles.ledger.renaming",
     "titles.replay": "titles.rules.replay",
+    "titles.screening": None,
     "titles.services.openings": "titles.openings.take_over",
     "titles.verification": "titles.standings.verification",
     "titles.working": "titles.statement.calculation",
@@ -22,21 +22,22 @@ MODULES: dict[str, str | None] = {
 }
 
 NAMES: dict[str, str] = {
-    "titles.working.working": "titles.statement.calculation:calculation",
-    "titles.screening.doubtful": "titles.released.stand_ins:doubtful",
-    "titles.replay.KEPT_PERCENT": "titles.released.stand_ins:KEPT_PERCENT",
-    "titles.replay.SMALLEST_TOTAL": "titles.released.stand_ins:SMALLEST_TOTAL",
-    "titles.outlook.KEEPS_WOTP": "titles.released.stand_ins:KEEPS_WOTP",
-    "titles.standings.CARRIED": "titles.released.stand_ins:CARRIED",
-    "titles.standings.BELOW_WOTP": "titles.released.stand_ins:BELOW_WOTP",
-    "titles.standings.COUNTED_RUNGS": "titles.released.stand_ins:COUNTED_RUNGS",
-    "titles.standings.HAS_POINTS": "titles.rules.sql:HAS_POINTS",
     "titles.ledger.Line": "titles.ledger.entries:Line",
     "titles.ledger.Posting": "titles.ledger.entries:Posting",
     "titles.ledger.lines_of": "titles.ledger.entries:lines_of",
     "titles.ledger.post": "titles.ledger.entries:post",
     "titles.ledger.reverse": "titles.ledger.entries:reverse",
+    "titles.outlook.KEEPS_WOTP": "titles.released.stand_ins:KEEPS_WOTP",
+    "titles.public.tables.HolderTable": "titles.released.web:HolderTable",
+    "titles.replay.KEPT_PERCENT": "titles.released.stand_ins:KEPT_PERCENT",
+    "titles.replay.SMALLEST_TOTAL": "titles.released.stand_ins:SMALLEST_TOTAL",
+    "titles.screening.doubtful": "titles.released.stand_ins:doubtful",
+    "titles.standings.BELOW_WOTP": "titles.released.stand_ins:BELOW_WOTP",
+    "titles.standings.CARRIED": "titles.released.stand_ins:CARRIED",
+    "titles.standings.COUNTED_RUNGS": "titles.released.stand_ins:COUNTED_RUNGS",
+    "titles.standings.HAS_POINTS": "titles.rules.sql:HAS_POINTS",
     "titles.statement.Line": "titles.statement.lines:Line",
     "titles.statement.Year": "titles.statement.lines:Year",
     "titles.statement.statement": "titles.statement.lines:statement",
+    "titles.working.working": "titles.statement.calculation:calculation",
 }
