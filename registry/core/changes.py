@@ -61,16 +61,21 @@ def one_at_a_time() -> Iterator[None]:
     """
     with transaction.atomic():
         if connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
+            bulk.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
         yield
 
 
 def change(service: Callable[P, R]) -> Callable[P, R]:
-    """Runs a service alone. Rows given to it are read again first: the page may be stale."""
+    """Runs a service alone. Rows given to it are read again first: the page may be stale.
+
+    A `reason` that has no default may not be blank.
+    """
+    needs_reason = "reason" not in (service.__kwdefaults__ or {})
 
     @wraps(service)
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
+        if needs_reason and "reason" in kwargs:
+            need_reason(str(kwargs["reason"]))
         with one_at_a_time():
             for value in (*args, *kwargs.values()):
                 if isinstance(value, models.Model):

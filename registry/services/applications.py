@@ -4,7 +4,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from registry.core import clock
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.mail.outbox import write_mail
 from registry.models import Application
@@ -45,7 +45,6 @@ def approve_application(actor: Actor, application: Application, **sanction: Any)
 
 @change
 def decline_application(actor: Actor, application: Application, *, reason: str) -> None:
-    need_reason(reason)
     _decide(application, Application.Status.DECLINED)
     context = {"application": application, "reason": reason}
     write_mail(f"application:{application.pk}", [application.email], "your application", "declined", context)

@@ -128,7 +128,6 @@ def approve_event(actor: Actor, event: Event, *, standard_table: bool = False, r
 
 @change
 def decline_event(actor: Actor, event: Event, *, reason: str) -> None:
-    need_reason(reason)
     check_undecided(event)
     if event.result == Event.Result.WAITING:
         raise Refusal("Its result is waiting for you. Return or reject that first.")

@@ -6,7 +6,7 @@ from copy import copy
 from django.utils.translation import gettext as _
 
 from registry.core import clock
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Event
 from registry.services.events import check_can_be_held, described, schedule
@@ -70,7 +70,6 @@ def approve_move(actor: Actor, event: Event, *, seen: str = "", reason: str = ""
 
 @change
 def decline_move(actor: Actor, event: Event, *, reason: str) -> None:
-    need_reason(reason)
     _asked(event)
     event.reason = f"The move was declined: {reason}"
     _settle(event)

@@ -3,7 +3,7 @@ import re
 
 from django.db.models import F, Q
 
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Organiser, Sanction, Suspension
 from registry.scoring.dates import spelt
@@ -58,9 +58,8 @@ def current_sanction(organiser: Organiser) -> Sanction | None:
 
 @change
 def set_sanction_dates(
-    actor: Actor, organiser: Organiser, *, first_day: dt.date, last_day: dt.date | None, reason: str
+    actor: Actor, organiser: Organiser, *, first_day: dt.date, last_day: dt.date | None, reason: str = ""
 ) -> None:
-    need_reason(reason)
     sanction = current_sanction(organiser)
     if sanction is None:
         raise Refusal("The sanction has been revoked. Grant a new one instead.")
@@ -73,7 +72,7 @@ def set_sanction_dates(
 
 @change
 def renew_sanction(
-    actor: Actor, organiser: Organiser, *, first_day: dt.date, last_day: dt.date | None, reason: str
+    actor: Actor, organiser: Organiser, *, first_day: dt.date, last_day: dt.date | None, reason: str = ""
 ) -> None:
     span = _span(first_day, last_day)
     if organiser.sanctions.filter(Q(last_day=None) | Q(last_day__gte=first_day), revoked_from=None).exists():
@@ -94,7 +93,6 @@ def stretch_imported_sanction(actor: Actor, sanction: Sanction, first_day: dt.da
 
 @change
 def suspend(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str) -> None:
-    need_reason(reason)
     if organiser.suspensions.filter(lifted_from=None).exists():
         raise Refusal(f"{organiser} is already suspended.")
     Suspension.objects.create(organiser=organiser, first_day=day)
@@ -103,7 +101,6 @@ def suspend(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str) ->
 
 @change
 def lift_suspension(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str) -> None:
-    need_reason(reason)
     # One that is to be lifted later can be lifted sooner.
     ending = organiser.suspensions.filter(Q(lifted_from__gt=day) & Q(lifted_from__gt=F("first_day")))
     suspension = organiser.suspensions.filter(lifted_from=None).first() or ending.first()
@@ -117,7 +114,6 @@ def lift_suspension(actor: Actor, organiser: Organiser, *, day: dt.date, reason:
 
 @change
 def revoke(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str) -> None:
-    need_reason(reason)
     standing = organiser.sanctions.filter(
         Q(last_day=None) | Q(last_day__gte=day), Q(revoked_from=None) | Q(revoked_from__gt=day)
     )
@@ -128,7 +124,6 @@ def revoke(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str) -> 
 
 @change
 def set_trust(actor: Actor, organiser: Organiser, *, trusted: bool, size: int, reason: str) -> None:
-    need_reason(reason)
     organiser.trusted_from_size = size if trusted else None
     organiser.save()
     what = f"Let plain results of {organiser} post without waiting, in fields of {size} or more"

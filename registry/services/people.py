@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 
 from registry.core import clock
-from registry.core.changes import SYSTEM, Actor, change, log, need_reason
+from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
 from registry.mail.outbox import write_mail
 from registry.models import Installation, Invitation, Organiser, Person
@@ -110,7 +110,6 @@ def remove_person(actor: Actor, person: Person, *, reason: str = "") -> None:
 
 @change
 def change_role(actor: Actor, person: Person, *, role: str, reason: str) -> None:
-    need_reason(reason)
     if person.organiser or role == Role.ORGANISER:
         raise Refusal("Only staff have roles to change.")
     was_secretary, person.role = person.role == Role.SECRETARY, role
@@ -122,14 +121,12 @@ def change_role(actor: Actor, person: Person, *, role: str, reason: str) -> None
 
 @change
 def reset_codes(actor: Actor, person: Person, *, reason: str) -> None:
-    need_reason(reason)
     Authenticator.objects.filter(user=person.user).delete()
     log(actor, "person.codes-reset", person, f"Switched off the sign-in codes of {person}", reason)
 
 
 @change
 def require_codes(actor: Actor, installation: Installation, *, required: bool, reason: str) -> None:
-    need_reason(reason)
     Installation.objects.update(require_codes=required)
     what = "Required sign-in codes of staff" if required else "Made sign-in codes optional for staff"
     log(actor, "installation.codes", installation, what, reason)

@@ -9,7 +9,7 @@ from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from registry.core import clock, originals
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.assessment import reassess
 from registry.intake.matching import key_of
@@ -132,13 +132,11 @@ def withdraw_result(actor: Actor, submission: Submission, *, reason: str = "") -
 
 @change
 def return_result(actor: Actor, submission: Submission, *, reason: str) -> None:
-    need_reason(reason)
     _close(actor, submission, Submission.Status.RETURNED, Event.Result.RETURNED, reason)
 
 
 @change
 def reject_result(actor: Actor, submission: Submission, *, reason: str) -> None:
-    need_reason(reason)
     _close(actor, submission, Submission.Status.REJECTED, Event.Result.REJECTED, reason)
 
 
@@ -148,7 +146,6 @@ REOPENED = (Submission.Status.RETURNED, Submission.Status.REJECTED, Submission.S
 @change
 def reopen_result(actor: Actor, closed: Submission, *, reason: str) -> Submission:
     """Puts a copy back in the queue, for when the decision was a slip."""
-    need_reason(reason)
     event = closed.event
     if closed.status not in REOPENED or not event.live or event.submissions.waiting().exists():
         raise Refusal("This version cannot be reopened: it is not closed, its event is off, or another is waiting.")

@@ -1,6 +1,6 @@
 import datetime as dt
 
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.models import RuleChange
 from registry.scoring.dates import spelt
 
@@ -26,7 +26,6 @@ def change_rules(
     reason: str,
 ) -> RuleChange:
     """Posted awards stay as they are until a recalculation is asked for."""
-    need_reason(reason)
     settings = {
         "twelve_joins_above": twelve_joins_above,
         "eighteen_joins_above": eighteen_joins_above,
@@ -39,6 +38,5 @@ def change_rules(
 
 @change
 def remove_rule_change(actor: Actor, rules: RuleChange, *, reason: str) -> None:
-    need_reason(reason)
     log(actor, "rules.removed", rules, f"Removed the rules {_described(rules)}", reason)
     rules.delete()

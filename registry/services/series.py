@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from django.utils.translation import gettext as _
 
 from registry.core import bulk, clock
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.sanctions import SanctionHistory
 from registry.models import Event, Organiser, Series
@@ -108,7 +108,6 @@ def approve_series(actor: Actor, series: Series, *, standard_table: bool = False
 
 @change
 def decline_series(actor: Actor, series: Series, *, reason: str) -> None:
-    need_reason(reason)
     events.check_undecided(series)
     waiting = series.events.filter(status=Event.Status.NOTIFIED)
     if waiting.filter(result=Event.Result.WAITING).exists():

@@ -15,7 +15,7 @@ from titles.models import Entry, Standing
 from titles.privacy.erasure import erase_player
 from titles.public import lists
 from titles.public.open_data import FIELDS
-from titles.rules.outlook import KEEPS_WOTP
+from titles.rules.outlook import keeps_wotp
 from titles.rules.replay import depreciated
 from titles.services import corrections, players
 from titles.statement.calculation import calculation
@@ -67,7 +67,7 @@ def test_a_statement_shows_corrections_and_what_comes_next(world, client):
     for words in ("Reversed by a correction", "Corrected result", "385.00 more points make a WBF Online Bridge Master"):
         assert words in page
     assert "on 1 August 2026, today's balance becomes 369.00. It takes 218.33 more points" in page
-    assert (depreciated(KEEPS_WOTP), depreciated(KEEPS_WOTP - 1)) == (50_000, 49_999)
+    assert (depreciated(keeps_wotp()), depreciated(keeps_wotp() - 1)) == (50_000, 49_999)
 
 
 def test_lists_narrow_by_country_and_organiser_and_go_back_to_a_years_end(world, client):

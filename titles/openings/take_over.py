@@ -9,7 +9,7 @@ from uuid import uuid4
 from django.db.models import Max, QuerySet
 
 from registry.core import bulk, clock
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.checklist import Case, Way, run_checklist
 from registry.intake.records import Records
@@ -43,7 +43,6 @@ def take_over(
     actor: Actor, *, data: bytes, cut_off: dt.date, organiser: Organiser | None = None, reason: str
 ) -> TakenOver:
     """The balances are as they stood at the start of `cut_off`. `organiser` serves rows that name none."""
-    need_reason(reason)
     if cut_off > clock.today():
         raise Refusal("The cut-off date cannot be in the future.")
     openings, findings = read_openings(data)
@@ -158,14 +157,12 @@ def _undo(accounts: QuerySet[Account]) -> int:
 
 @change
 def undo_for_player(actor: Actor, player: Player, *, reason: str) -> None:
-    need_reason(reason)
     _undo(player.accounts.all())
     log(actor, "player.opening-undone", player, f"Undid the opening balance of player {player.pk}", reason)
 
 
 @change
 def undo_take_over(actor: Actor, *, organiser: Organiser, cut_off: dt.date, reason: str) -> int:
-    need_reason(reason)
     count = _undo(organiser.accounts.filter(cut_off=cut_off))
     what = f"Undid {number_of(count, 'opening balance')} from {spelt(cut_off)}"
     log(actor, "player.opening-undone", organiser, what, reason)

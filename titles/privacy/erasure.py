@@ -6,7 +6,7 @@ from collections import defaultdict
 from django.db.models import Q
 
 from registry.core import clock, jobs
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.masks import keyed_hash
 from registry.models import Account, Action, Erased, Installation, NameWord, Organiser, Player, Question, Submission
@@ -28,7 +28,6 @@ NAME = "Erased player"
 @change
 def erase_player(actor: Actor, player: Player, *, reason: str) -> int:
     """Returns how many original files are deleted."""
-    need_reason(reason)
     check_present(player)
     asked = Question.objects.filter(Q(account__player=player) | Q(other__player=player), answer=Question.Answer.OPEN)
     if asked.exists():

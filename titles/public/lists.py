@@ -27,7 +27,7 @@ class Row(NamedTuple):
     player: int
     name: str
     country: str
-    balance: int  # zero while it is under 3
+    balance: int  # zero while it is too small to rank
     title: Title
     title_since: dt.date | None
     group_rank: int | None = None  # within the chosen country or organiser

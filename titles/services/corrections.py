@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterator
 from dataclasses import replace
 
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Event, Player, Submission
 from registry.models.events import event_key
@@ -138,7 +138,6 @@ def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = 
 
 @change
 def withdraw_posted(actor: Actor, posted: Submission, *, reason: str) -> None:
-    need_reason(reason)
     as_posted(posted)
     catch_up()
     event = posted.event

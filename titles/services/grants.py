@@ -1,7 +1,7 @@
 import datetime as dt
 
 from registry.core import clock
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Player
 from registry.scoring.dates import spelt
@@ -14,7 +14,6 @@ from titles.services.years import catch_up
 
 @change
 def grant_title(actor: Actor, player: Player, *, title: int, day: dt.date, reason: str) -> None:
-    need_reason(reason)
     if not Title(title).for_life:
         raise Refusal("Only a life title can be granted: WOTP follows the balance.")
     if day > clock.today() + dt.timedelta(days=1):
@@ -34,7 +33,6 @@ def grant_title(actor: Actor, player: Player, *, title: int, day: dt.date, reaso
 
 @change
 def cancel_grant(actor: Actor, player: Player, *, grant: TitleGrant, reason: str) -> None:
-    need_reason(reason)
     if grant.cancelled_at or grant.account.player != player:
         raise Refusal("That grant is not in force for this player.")
     catch_up()

@@ -2,7 +2,7 @@
 
 from django.db.models import F, Q
 
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Account, Player, Question
 from registry.players.accounts import index_names
@@ -35,7 +35,6 @@ def _regroup(moved: Player, to: Player, other: Player) -> None:
 
 @change
 def link_players(actor: Actor, kept: Player, *, other: Player, reason: str) -> None:
-    need_reason(reason)
     kept, other = current(kept), current(other)
     if kept == other:
         raise Refusal("Those are already one player.")
@@ -64,7 +63,6 @@ def link_players(actor: Actor, kept: Player, *, other: Player, reason: str) -> N
 @change
 def unlink_player(actor: Actor, player: Player, *, other: Player, reason: str) -> None:
     """`other` gets back their number and the accounts that they brought, with all points since won on those."""
-    need_reason(reason)
     if other == player or other.pk not in family(player):
         raise Refusal(f"Player {other.pk} is not linked into this player.")
     other.linked_into = None
@@ -78,7 +76,6 @@ def unlink_player(actor: Actor, player: Player, *, other: Player, reason: str) -
 @change
 def mark_different(actor: Actor, player: Player, *, other: Player, reason: str) -> None:
     """The two are then no longer suggested as duplicates."""
-    need_reason(reason)
     player, other = current(player), current(other)
     if player == other:
         raise Refusal("Those are one player. Undo the link instead.")
@@ -92,7 +89,6 @@ def mark_different(actor: Actor, player: Player, *, other: Player, reason: str) 
 
 @change
 def answer_question(actor: Actor, question: Question, *, same: bool, reason: str) -> None:
-    need_reason(reason)
     if question.answer != Question.Answer.OPEN:
         raise Refusal("This question has already been answered.")
     one, other = question.other.player, question.account.player

@@ -2,7 +2,7 @@ import datetime as dt
 from uuid import uuid4
 
 from registry.core import clock
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Account, Player
 from registry.players.accounts import index_names
@@ -24,7 +24,6 @@ def check_present(player: Player) -> None:
 
 @change
 def edit_player(actor: Actor, player: Player, *, name: str, country: str, wbf_number: str, reason: str) -> None:
-    need_reason(reason)
     check_present(player)
     given = {"name": name, "country": country, "wbf_number": wbf_number}
     before = {field: getattr(player, field) for field, value in given.items() if getattr(player, field) != value}
@@ -38,7 +37,6 @@ def edit_player(actor: Actor, player: Player, *, name: str, country: str, wbf_nu
 
 @change
 def set_hidden(actor: Actor, player: Player, *, hidden: bool, reason: str) -> None:
-    need_reason(reason)
     check_present(player)
     Player.objects.filter(pk__in=family(player)).update(hidden=hidden)
     what = f"Hid player {player.pk} from the public" if hidden else f"Showed player {player.pk} to the public again"
@@ -47,7 +45,6 @@ def set_hidden(actor: Actor, player: Player, *, hidden: bool, reason: str) -> No
 
 @change
 def adjust(actor: Actor, player: Player, *, account: Account, amount: int, day: dt.date, reason: str) -> None:
-    need_reason(reason)
     if account.player != player:
         raise Refusal("That account is not this player's.")
     if not amount or day > clock.today():

@@ -1,7 +1,7 @@
 from uuid import uuid4
 
 from registry.core import jobs
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.models import Installation
 from titles import standings
 
@@ -14,7 +14,6 @@ def verify_soon(actor: Actor, installation: Installation) -> None:
 
 @change
 def rebuild_standings(actor: Actor, installation: Installation, *, reason: str) -> None:
-    need_reason(reason)
     count = standings.refresh_everyone()
     log(
         actor,
@@ -28,6 +27,5 @@ def rebuild_standings(actor: Actor, installation: Installation, *, reason: str) 
 
 @change
 def show_wizard(actor: Actor, installation: Installation, *, shown: bool, reason: str) -> None:
-    need_reason(reason)
     Installation.objects.update(wizard_shown=shown)
     log(actor, "installation.wizard", installation, f"Switched the Wizard scheme {'on' if shown else 'off'}", reason)

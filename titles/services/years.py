@@ -3,7 +3,7 @@ import datetime as dt
 from django.db.models import Count, Sum
 
 from registry.core import clock, jobs
-from registry.core.changes import SYSTEM, Actor, change, log, need_reason
+from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
 from registry.scoring import dates
 from registry.scoring.dates import spelt
@@ -86,7 +86,6 @@ def enter_year_starts(actor: Actor, *, days: list[dt.date], reason: str = "") ->
 
 @change
 def move_year_start(actor: Actor, year: YearStart, *, day: dt.date, reason: str) -> None:
-    need_reason(reason)
     check_date(day)
     if YearStart.objects.filter(date=day).exists():
         raise Refusal("That date is already on file.")
@@ -101,7 +100,6 @@ def move_year_start(actor: Actor, year: YearStart, *, day: dt.date, reason: str)
 
 @change
 def remove_year_start(actor: Actor, year: YearStart, *, reason: str) -> None:
-    need_reason(reason)
     catch_up()
     log(actor, "year.removed", year, f"Removed the year start of {spelt(year.date)}", reason)
     year.delete()

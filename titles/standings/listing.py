@@ -11,8 +11,8 @@ from registry.models.players import account_label
 from registry.scoring.points import two_decimals
 from titles.models import YearStart
 from titles.rules.replay import Title
-from titles.rules.scheme import in_force
 from titles.standings import histories
+from titles.standings.ranks import Ladder
 
 # For many more, PostgreSQL leaves the index and reads all of a million players each time.
 _NAMES_AT_ONCE = 1_000
@@ -36,10 +36,13 @@ def standings_lines(as_of: dt.date | None, progress: Callable[[str], None]) -> I
             by_balance[balance].append(player)
             if title:
                 titles[player] = Title(title).letters
-        for chunk in bulk.chunks(_ranked(by_balance), _NAMES_AT_ONCE):
-            people = _people([player for player, _, _ in chunk])
-            for player, rank, balance in chunk:
-                yield Line(rank, player, *people[player], two_decimals(balance), titles.get(player, ""))
+        balances = sorted(by_balance, reverse=True)
+        rank = Ladder((balance, len(by_balance[balance])) for balance in balances).rank
+        in_order = ((player, balance) for balance in balances for player in sorted(by_balance[balance]))
+        for chunk in bulk.chunks(in_order, _NAMES_AT_ONCE):
+            people = _people([player for player, _ in chunk])
+            for player, balance in chunk:
+                yield Line(rank(balance), player, *people[player], two_decimals(balance), titles.get(player, ""))
 
 
 def _positions(as_of: dt.date | None, progress: Callable[[str], None]) -> Iterator[tuple[int, int, int]]:
@@ -53,14 +56,6 @@ def _positions(as_of: dt.date | None, progress: Callable[[str], None]) -> Iterat
                 if position:
                     yield player, position.balance, position.title
         progress(f"Read {players[-1]:,} players.")
-
-
-def _ranked(by_balance: dict[int, "array[int]"]) -> Iterator[tuple[int, int | None, int]]:
-    rank = 1
-    for balance in sorted(by_balance, reverse=True):
-        for player in sorted(by_balance[balance]):
-            yield player, rank if balance >= in_force().smallest else None, balance
-        rank += len(by_balance[balance])
 
 
 def _people(players: list[int]) -> dict[int, tuple[str, str, str]]:

@@ -19,7 +19,7 @@ class Ladder:
         self.players = self._above[-1]
 
     def rank(self, balance: int) -> int | None:
-        """Equal balances share a rank. A balance under 3 has none."""
+        """Equal balances share a rank. One that is too small has none."""
         return self._above[bisect_left(self._lowered, -balance)] + 1 if balance >= in_force().smallest else None
 
     def locate(self, offset: int) -> tuple[int, int]:

@@ -4,7 +4,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from registry.core import bulk, clock
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.scoring.findings import Finding, Report
 from registry.scoring.text import quoted
@@ -115,7 +115,6 @@ def _set_aside(game: Game, status: Game.Status) -> None:
 
 @change
 def void_game(actor: Actor, game: Game, *, reason: str) -> None:
-    need_reason(reason)
     _set_aside(game, Game.Status.VOID)
     log(actor, "wizard.game-voided", game, f"Voided game {game.key}", reason)
 
@@ -125,7 +124,6 @@ def correct_game(
     actor: Actor, game: Game, *, played_at: dt.datetime, kind: str, players: Sequence[tuple[str, str]], reason: str
 ) -> Game:
     """`players` are names with their places. Correcting a void game makes it count again."""
-    need_reason(reason)
     report = Report()
     rows = [(f"player {n}", game.key, played_at.isoformat(), kind, *seat, "") for n, seat in enumerate(players, 1)]
     with closing(Games(rows, report)) as games:

@@ -6,7 +6,7 @@ from collections import Counter
 from django.db.models import Max, Min, Sum
 
 from registry.core import bulk, clock
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.templatetags.words import number_of
 from titles.wizard import models, scores
@@ -20,7 +20,6 @@ _SAME = "That is what is recorded already, so there is nothing to correct."
 
 @change
 def correct_opening(actor: Actor, player: Player, *, mp: int, cut_off: dt.date, reason: str) -> months.Closed:
-    need_reason(reason)
     if (old := opening_of(player)) is None:
         raise Refusal(f"{player} has no opening balance. Use Take over opening balances to give them one.")
     if mp < 0:
@@ -38,7 +37,6 @@ def correct_opening(actor: Actor, player: Player, *, mp: int, cut_off: dt.date, 
 @change
 def correct_cut_off(actor: Actor, *, wrong: dt.date, cut_off: dt.date, reason: str) -> months.Closed:
     """For every balance that has the cut-off `wrong`."""
-    need_reason(reason)
     players = list(latest_openings().filter(month=wrong).values_list("player_id", flat=True))
     if not players:
         raise Refusal(f"No opening balance has the cut-off {wrong:%B %Y}.")

@@ -2,7 +2,7 @@ import datetime as dt
 from contextlib import suppress
 
 from registry.core import bulk, clock, limits
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.formats import cells
 from registry.formats.rows.fixed_columns import Columns
@@ -29,7 +29,6 @@ _COUNTS_TWICE = (
 @change
 def take_over(actor: Actor, *, data: bytes, cut_off: dt.date, reason: str) -> months.Closed:
     """The balances hold all MP for the months before `cut_off`. The names are those held today."""
-    need_reason(reason)
     now, report = clock.now(), Report()
     if cut_off > running_month():
         raise Refusal("The cut-off month cannot be in the future.")

@@ -1,7 +1,7 @@
 import datetime as dt
 from typing import Any
 
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from titles.wizard.calendar import Calendar, following, preceding
 from titles.wizard.models import Game, Month, RuleChange, Seat, calendar
 from titles.wizard.services.months import touch
@@ -10,7 +10,6 @@ from titles.wizard.services.months import touch
 @change
 def change_settings(actor: Actor, *, first_month: dt.date, reason: str, **settings: Any) -> RuleChange:
     """Closed months that it affects are flagged. Their awards stay until they are closed again."""
-    need_reason(reason)
     before = calendar()
     rules = RuleChange.objects.update_or_create(first_month=first_month, defaults=settings)[0]
     after = calendar()
