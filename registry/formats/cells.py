@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
-from itertools import repeat
-from typing import Any, TypeVar
+from typing import TypeVar
 
+from registry.core import limits
 from registry.scoring.findings import Report
+from registry.scoring.ranking import Kind
 from registry.scoring.text import clean, quoted
 
 K = TypeVar("K")
@@ -28,6 +29,11 @@ _PLACE = re.compile(
 _ID_AS_NUMBER = re.compile(r"(\d+)[.,]00?|'(\d+)|=\"(.*)\"|([1-9]\d{0,2}(?:,\d{3})+)", re.ASCII)
 _YES = frozenset({"yes", "y", "true", "1", "1.0", "x", "✓", "✔", "ja", "oui", "si", "sí", "wahr", "vrai"})
 _NO = frozenset({"", "no", "n", "false", "0", "0.0", "nein", "nee", "nej", "non", "falsch", "faux"})
+_KINDS = {
+    Kind.PAIRS: re.compile(r"\b(?:pairs?|paires|paare?|paren|parejas|coppie)\b"),
+    Kind.TEAMS: re.compile(r"\b(?:teams?|[eé]quipes?|equipos|squadre|viertallen)\b"),
+    Kind.INDIVIDUAL: re.compile(r"\b(?:individuals?|indiv|ind|indy|individuel|individuale)\b"),
+}
 
 
 class BadCell(ValueError):
@@ -109,16 +115,27 @@ def yes_or_no(cell: str) -> bool | None:
     return True if text in _YES else False if text in _NO else None
 
 
-def records(kind: type[V], values: Iterable[tuple[Any, ...]]) -> list[V]:
-    """Named tuples from complete rows of values, at a third of the cost of their constructor."""
-    build: Any = tuple.__new__
-    return list(map(build, repeat(kind), values))
+def read_kind(cell: str) -> Kind | None:
+    text = keyword(cell).replace("_", " ")
+    kinds = [kind for kind, pattern in _KINDS.items() if pattern.search(text)]
+    if text and len(kinds) != 1:
+        raise BadCell("kind-invalid", f"The kind {quoted(cell)} must be pairs, individual or teams.")
+    return kinds[0] if kinds else None
+
+
+def read_boards(cell: str) -> int | None:
+    text = keyword(cell)
+    boards = whole_number(re.sub(r" ?(?:boards|bds)\.?$", "", text))
+    if text and (boards is None or boards > limits.BOARDS):
+        message = f"The number of boards, {quoted(cell)}, must be a whole number from 1 to {limits.BOARDS:,}."
+        raise BadCell("boards-invalid", message)
+    return boards
 
 
 class Parser(dict[K, V]):
     """Parses each distinct cell once: a long table repeats its places, dates and players."""
 
-    _REMEMBERED = 50_000
+    _REMEMBERED = 10_000
 
     def __init__(self, parse: Callable[[K], V]) -> None:
         self._parse = parse

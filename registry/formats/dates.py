@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from registry.formats.cells import BadCell, keyword
 from registry.scoring.dates import spelt
-from registry.scoring.findings import Finding, error
+from registry.scoring.findings import Finding, Report, error
+from registry.scoring.ranking import Hints
 from registry.scoring.text import quoted
 
 # English, French, German, Spanish, Italian, Portuguese, Dutch and Scandinavian, without accents.
@@ -76,6 +77,19 @@ def settle(written: Written, day_first: bool | None, days: Iterable[dt.date] = (
 def ambiguous(cell: str, possible: Iterable[dt.date], where: str) -> Finding:
     either = " or ".join(map(spelt, possible))
     return error("date-ambiguous", f"The date {quoted(cell)} is ambiguous: it could be {either}.", where)
+
+
+def offered_end_date(start: dt.date, hints: Hints, report: Report, zone: str = "") -> dt.date | None:
+    """None if the notified event knows better. Time zones can put it a day either side."""
+    if any(abs((day - start).days) <= 1 for day in hints.days):
+        return None
+    if "end_date" not in hints.stated:
+        report.warning(
+            "date-offered",
+            f"The file says only that the event started on {spelt(start)}{zone and f' ({zone})'}, "
+            "so we offer that as its end date. Check that it is right.",
+        )
+    return start
 
 
 def time_of_day(cell: str) -> dt.time | None:

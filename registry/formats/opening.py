@@ -3,20 +3,49 @@
 import io
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from registry.core import limits
+from registry.formats.safe_html import Page, parse_page
+from registry.formats.safe_xml import Element
 from registry.formats.sniff import HEAD, Content, sniff
 from registry.scoring.findings import Unreadable
+from registry.scoring.ranking import Hints, Reading
 
 _BUT = {
     Content.TEXT: "text, but not a table",
     Content.XML: "XML, but of another kind",
     Content.HTML: "a web page, but without a table that we know",
 }
+
+
+@dataclass
+class Source:
+    """A file on its way to a reader."""
+
+    file: IO[bytes]
+    content: Content
+    hints: Hints
+    many: bool  # whether several events are welcome
+
+    @cached_property
+    def page(self) -> Page:
+        """Only for `Content.HTML`. It is parsed once, however many readers look at it."""
+        return parse_page(self.file, self.hints.encoding)
+
+    def shows(self, test: Callable[[Element], bool]) -> bool:
+        return self.content is Content.HTML and test(self.page.root)
+
+
+class Reader(NamedTuple):
+    formats: tuple[str, ...]  # as users know them
+    claims: Callable[[Source], bool]
+    read: Callable[[Source], Iterable[Reading]]  # nothing, if the file turns out to be something else
 
 
 @contextmanager

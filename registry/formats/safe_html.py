@@ -8,12 +8,10 @@ from lxml import etree
 
 from registry.core import limits
 from registry.formats.safe_xml import Element, refuse_entities
-from registry.formats.sniff import HEAD, beginning
 from registry.formats.text import Encoding, decoded
 from registry.scoring.findings import Unreadable
 from registry.scoring.text import clean
 
-_DECLARED = re.compile(r"<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w.:-]{1,40})", re.I | re.A)
 _UNSEEN = re.compile(rb"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1|\Z)", re.S)
 # The parser's time grows with the square of the number of attributes in a tag.
 _ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
@@ -32,9 +30,7 @@ class Page(NamedTuple):
 
 
 def parse_page(file: IO[bytes], asked_encoding: str = "") -> Page:
-    file.seek(0)
-    declared = _DECLARED.search(beginning(file.read(HEAD)))
-    text, encoding = decoded(file, asked_encoding, declared[1] if declared else "")
+    text, encoding = decoded(file, asked_encoding)
     data = text.encode("utf-8", "replace")
     del text
     refuse_entities(data)

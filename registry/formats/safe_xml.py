@@ -7,15 +7,14 @@ from typing import IO
 from lxml import etree
 
 from registry.core import limits
-from registry.formats.sniff import HEAD, beginning
-from registry.formats.text import Encoding, choose_encoding
+from registry.formats.sniff import HEAD
+from registry.formats.text import Encoding, decoded
 from registry.scoring.findings import Unreadable, cut_off, entities_declared, nested_too_deep
 from registry.scoring.text import clean
 
 Element = etree._Element
 
-_DECLARED = re.compile(r"<\?xml[^>]*?encoding\s*=\s*[\"']([\w.:-]{1,40})", re.I | re.A)
-_PROLOG = re.compile(rb"\xef\xbb\xbf|<\?xml\s[^<>]*+>|<!DOCTYPE[^<>\[]*+(?:\[[^\]]*+\]\s*+)?>")
+_PROLOG = re.compile(rb"<\?xml\s[^<>]*+>|<!DOCTYPE[^<>\[]*+(?:\[[^\]]*+\]\s*+)?>")
 _ROOT = re.compile(rb"<!--.*?(?:-->|\Z)|<([A-Za-z_][\w.:-]*)", re.S)
 _SLIP = re.compile(
     rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?:#(\d{1,7});|#x([0-9a-fA-F]{1,6});|(\w{1,10});)?|[\x00-\x08\x0b\x0c\x0e-\x1f]",
@@ -26,20 +25,12 @@ _TOO_DEEP = "boolean(" + "/*" * (limits.XML_DEPTH + 1) + ")"
 
 
 def parse(file: IO[bytes], asked_encoding: str = "") -> tuple[Element, Encoding]:
-    file.seek(0)
-    declared = _DECLARED.match(beginning(file.read(HEAD)))
-    encoding = choose_encoding(file, asked_encoding, declared[1] if declared else "")
-    file.seek(0)
-    data = file.read()
-    if encoding.codec != "utf-8" or encoding.findings:
-        data = data.decode(encoding.codec, "replace").encode("utf-8", "replace")
+    text, encoding = decoded(file, asked_encoding)
+    data = text.encode("utf-8", "replace")
+    del text
     # The prolog has nothing more to tell. Its line ends stay, so that line numbers are the file's.
-    head = data[:HEAD] if b"\n" in data[:HEAD] else b""
-    if not head:
-        data = data.replace(b"\r", b"\n")
-        head = data[:HEAD]
     refuse_entities(data)
-    data = _PROLOG.sub(lambda match: b"\n" * match[0].count(b"\n"), head) + data[HEAD:].rstrip(b"\x00\x1a")
+    data = _PROLOG.sub(lambda match: b"\n" * match[0].count(b"\n"), data[:HEAD]) + data[HEAD:]
     _check_size(data)
     try:
         root = _tree(data)

@@ -1,9 +1,10 @@
 """What a file is, told by its first bytes and never by its name."""
 
+import io
 import re
 from enum import StrEnum
 
-from registry.formats.text import evident_codec
+from registry.formats.text import choose_encoding
 
 HEAD = 16_384
 
@@ -56,7 +57,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 def beginning(head: bytes) -> str:
     """Good enough to recognise markup by, whatever the encoding."""
-    return head.decode(evident_codec(head) or "latin-1", "replace").lstrip("\ufeff \t\r\n")
+    return head.decode(choose_encoding(io.BytesIO(head)).codec, "replace").lstrip("\ufeff \t\r\n")
 
 
 def sniff(head: bytes) -> Content:

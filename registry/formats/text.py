@@ -1,10 +1,16 @@
 """From bytes to text."""
 
 import codecs
-from contextlib import suppress
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain
+from math import inf
 from typing import IO, NamedTuple
 
-from registry.scoring.findings import Finding, Unreadable, error, warning
+from charset_normalizer import from_bytes
+
+from registry.scoring.findings import Finding, Unreadable, errors, warning
 from registry.scoring.text import quoted
 
 ENCODINGS: tuple[tuple[str, str], ...] = (
@@ -28,14 +34,12 @@ ENCODINGS: tuple[tuple[str, str], ...] = (
     ("cp874", "Thai"),
 )
 
-_CHUNK = 1 << 20
-_MARKS = (  # UTF-32's little-endian mark starts with UTF-16's
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
+_NAMES = {codecs.lookup(name).name: name for name, _ in ENCODINGS} | {"ascii": "utf-8"}
+_BLOCK = 1 << 18
+_DECLARED = re.compile(  # by XML, a web page or PBN
+    rb"(?:<meta|<\?xml|% ?Content-type:)[^<>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w.:-]{1,40})", re.I
 )
+_WIDE = re.compile(rb"(?:[\t-~]\0){3}")  # without such zeros, almost any bytes would pass for Chinese in UTF-16
 # Python lists these among its codecs, but no file is saved in them.
 _NOT_FOR_FILES = frozenset({"idna", "punycode", "unicode-escape", "raw-unicode-escape", "utf-7", "charmap"})
 
@@ -44,76 +48,79 @@ class Encoding(NamedTuple):
     codec: str
     findings: tuple[Finding, ...] = ()
 
-
-def evident_codec(head: bytes) -> str:
-    """What a byte-order mark, or UTF-16's telltale zeros, put beyond doubt. Else empty."""
-    for mark, codec in _MARKS:
-        if head.startswith(mark):
-            return codec
-    even, odd, half = head[0:400:2].count(0), head[1:400:2].count(0), len(head[:400]) // 2
-    if half >= 4 and max(even, odd) * 2 > half > min(even, odd) * 10:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return ""
+    @property
+    def errors(self) -> str:
+        """Letters are replaced only in a file that is already refused, so that its names can still be shown."""
+        return "replace" if errors(self.findings) else "strict"
 
 
 def choose_encoding(file: IO[bytes], asked: str = "", declared: str = "") -> Encoding:
-    """Reads `file` through, in pieces. `asked` is the uploader's choice, `declared` the file's own claim."""
+    """`asked` is the uploader's choice, `declared` the file's own claim. Only a sample is judged: see `undecodable`."""
     if asked and not _known(asked):
         message = f"We do not know the encoding {quoted(asked)}. Usual ones are utf-8 and windows-1252."
         raise Unreadable("encoding-unknown", message)
-    file.seek(0)
-    if codec := evident_codec(file.read(400)) or asked:
-        return Encoding(codec) if _fits(file, codec, sure=True) else _misfit(codec)
-    # Text in another encoding is hardly ever valid UTF-8, whereas declarations are often wrong.
-    if _fits(file, "utf-8"):
-        return Encoding("utf-8")
-    claimed = _known(declared)
-    if claimed and not claimed.startswith("utf"):
-        # Programs that say Latin-1 write Windows-1252, which has more letters.
-        for codec in ("windows-1252", declared) if claimed == "iso8859-1" else (declared,):
-            if _fits(file, codec):
-                return Encoding(codec.lower())
-    if not _fits(file, "windows-1252"):
-        return _misfit("windows-1252")
+    # Programs that say Latin-1 write Windows-1252, which has more letters.
+    claimed = "" if _known(declared).startswith(("utf", "ascii")) else _known(declared)
+    other = _known(asked) or ("cp1252" if claimed in ("", "iso8859-1") else claimed)
+    sample = _sample(file)
+    allowed = [other] if asked and not sample.startswith(codecs.BOM_UTF8) else ["ascii", "utf_8", other]
+    allowed = ["utf_16", "utf_32", *(["utf_16_le", "utf_16_be"] if _WIDE.search(sample) else allowed)]
+    # Columns of names and scores look like chaos to the library, so no amount of it rules an encoding out.
+    found = from_bytes(sample, cp_isolation=allowed, threshold=inf, preemptive_behaviour=False)
+    match = min(found, key=lambda match: match.encoding != "utf_8", default=None)  # never valid by chance
+    name = codecs.lookup(match.encoding if match else other).name
+    codec = _NAMES.get(name, name)
+    if match is None:
+        return Encoding("utf-8" if name in ("utf-16", "utf-32") else codec, (_misfit(codec).finding,))
     message = (
         "The file does not say reliably how its letters are stored, so we read it as Western European "
         "(windows-1252). If names with accents look wrong, it needs another encoding."
     )
-    return Encoding("windows-1252", (warning("encoding-guessed", message),))
+    guessed = codec == "windows-1252" and not (asked or claimed)
+    return Encoding(codec, (warning("encoding-guessed", message),) if guessed else ())
 
 
 def decoded(file: IO[bytes], asked: str = "", declared: str = "") -> tuple[str, Encoding]:
     """The whole text, with plain line ends."""
-    encoding = choose_encoding(file, asked, declared)
     file.seek(0)
-    text = file.read().decode(encoding.codec, "replace").replace("\ufeff", "").rstrip("\x00\x1a")
+    own = _DECLARED.search(file.read(1 << 14))
+    encoding = choose_encoding(file, asked, declared or (own[1].decode() if own else ""))
+    file.seek(0)
+    with undecodable(encoding.codec):
+        text = file.read().decode(encoding.codec, encoding.errors).replace("\ufeff", "").rstrip("\x00\x1a")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), encoding
+
+
+@contextmanager
+def undecodable(codec: str) -> Iterator[None]:
+    """Around any decoding, for the bytes that the sample did not show."""
+    try:
+        yield
+    except UnicodeError as fault:
+        if re.search("end of data|truncated|incomplete", str(fault)):
+            message = "The file is cut off: it ends in the middle of a letter. Save it again."
+            raise Unreadable("cut-off", message) from None
+        raise _misfit(codec) from None
+
+
+def _sample(file: IO[bytes]) -> bytes:
+    """From the first block that has more than ASCII, to a point where a letter ends in any encoding."""
+    file.seek(0)
+    first = file.read(_BLOCK)
+    blocks = chain([first], iter(lambda: file.read(_BLOCK), b""))
+    block = next((block for block in blocks if not block.isascii()), first) + file.read(_BLOCK)
+    end = next((n for n in range(len(block) // 4 * 4, 0, -4) if block[n - 4 : n].isascii()), 0)
+    return block if block[:end].isascii() else block[:end]
 
 
 def _known(name: str) -> str:
     with suppress(LookupError, ValueError):
         b"text".decode(name, "replace")  # refuses codecs that are not for text
         if (codec := codecs.lookup(name).name) not in _NOT_FOR_FILES:
-            return codec
+            return codec.removesuffix("-sig")
     return ""
 
 
-def _misfit(codec: str) -> Encoding:
+def _misfit(codec: str) -> Unreadable:
     message = f"Some letters in the file cannot be read as {codec}. It needs another encoding."
-    if codecs.lookup(codec).name in ("utf-16", "utf-32"):
-        raise Unreadable("encoding-wrong", message)
-    return Encoding(codec, (error("encoding-wrong", message),))
-
-
-def _fits(file: IO[bytes], codec: str, sure: bool = False) -> bool:
-    decoder = codecs.getincrementaldecoder(codec)()
-    file.seek(0)
-    try:
-        while chunk := file.read(_CHUNK):
-            sure |= not decoder.decode(chunk).isascii()
-    except UnicodeError:
-        return False
-    unfinished = decoder.getstate()[0]
-    if unfinished and sure:
-        raise Unreadable("cut-off", "The file is cut off: it ends in the middle of a letter. Save it again.")
-    return not unfinished
+    return Unreadable("encoding-wrong", message)

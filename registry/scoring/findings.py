@@ -57,6 +57,14 @@ def nested_too_deep() -> Unreadable:
     return Unreadable("xml-too-deep", f"The file's XML is nested more than {limits.XML_DEPTH} levels deep.")
 
 
+def too_many_entrants(where: str = "") -> Unreadable:
+    return Unreadable("too-many-entrants", f"An event can have at most {limits.ENTRANTS:,} entrants.", where)
+
+
+def too_many_players() -> Unreadable:
+    return Unreadable("too-many-players", f"The file lists more than {limits.PLAYERS:,} players.")
+
+
 class Report:
     """Collects findings, up to a limit, so that a huge bad file stays quick to read and to show."""
 

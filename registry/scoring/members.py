@@ -7,6 +7,7 @@ from registry.scoring.ranking import Member, Role
 
 # Scoring programs write these for visitors; the same person gets another next week.
 _NOT_AN_ID = re.compile(r"0*|-|0*88888888|\+\d+", re.ASCII)
+PHANTOM = re.compile(r"(?:phantom|missing|bye|sit[ -]?out|no)(?: (?:pair|player|team))?(?: ?\d+)?", re.I)
 _ROBOTS = frozenset({"robot", "gib"})
 _FILL_INS = frozenset({"director", "director playing"})
 SPECIAL_WORDS = _ROBOTS | _FILL_INS | {"88888888"}  # in lower case: no ordinary id or name

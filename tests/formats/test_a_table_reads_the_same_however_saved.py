@@ -73,6 +73,30 @@ def test_a_wrong_or_unknown_encoding_is_refused():
         assert codes(read(TABLE.encode(), Hints(encoding=name))) == ["encoding-unknown"]
 
 
+@pytest.mark.parametrize("codec", ["utf-8", "cp1252", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("name", ["É", "Þóra Ævarsdóttir", "J.-P. Noël-O’Brien"])
+def test_a_short_table_full_of_signs_keeps_its_names(name, codec):
+    result = read(f"place|name1|%\n1=|{name}|+55.5%\n".encode(codec))
+    assert lineups(result) == [(1, [("", name)])]
+
+
+def test_a_byte_order_mark_outranks_the_chosen_encoding():
+    for codec in ("utf-8-sig", "utf-16"):
+        assert lineups(read(TABLE.encode(codec), Hints(encoding="windows-1250"))) == PAIRS
+
+
+def test_names_are_still_shown_when_no_encoding_fits():
+    result = read(b"place,name1\n1,Bo \x81k\n")
+    assert (lineups(result), codes(result)) == ([(1, [("", "Bo \ufffdk")])], ["encoding-wrong"])
+
+
+def test_letters_far_down_a_file_are_read_or_refused_but_never_replaced():
+    filler = (b" " * 999 + b"\n") * 900
+    assert lineups(read(b"place,name1\n1,Bo\n" + filler + b"2,Zo\xeb\n"))[1] == (2, [("", "Zoë")])
+    mixed = read("place,name1\n1,Zoë\n".encode() + filler + b"2,Zo\xeb Ek\n")
+    assert (mixed.ranking, codes(mixed)) == (None, ["encoding-wrong"])
+
+
 def test_rows_are_numbered_as_a_spreadsheet_shows_them():
     result = reading("sep=,", "Title", "", "place,name1", '1,"Bo\nEk"', "", "2,Di")
     assert [entrant.where for entrant in result.ranking.entrants] == ["row 4", "row 6"]

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from registry.formats import workbook
 from registry.formats.reading import read
-from registry.formats.table.members import are_plain, read_member
 from registry.formats.workbook import process
 from registry.scoring.members import member
 from registry.scoring.ranking import Entrant, Kind, Ranking
@@ -137,16 +136,6 @@ def test_a_bbo_page_gives_back_its_ranking(scores, name, partner):
     sections = [[row[1:] for row in field[start::3]] for start in range(3)]
     entrants = read(files.bbo(sections, field[:10], len(field) // 4).encode()).ranking.entrants
     assert sorted((e.place, "+".join(who.id for who in e.members), e.score) for e in entrants) == sorted(field)
-
-
-tricky = st.text("a10 .|#~-é\u0301\xa0", max_size=3) | st.sampled_from(["GIB", "Director", "88888888", "NULL", "p1"])
-
-
-@settings(seeded, max_examples=500)
-@given(st.just("p1") | tricky, st.just("Bo") | tricky, st.just("") | tricky)
-def test_the_quick_way_to_read_players_agrees_with_the_careful_one(player_id, name, country):
-    if are_plain([player_id], [name], [country]):
-        assert read_member((player_id, name, country)) == (player_id, name, country, "player")
 
 
 ORIGINALS = [

@@ -8,7 +8,8 @@ from itertools import islice
 from registry.formats.bbo.lists import Line, read_lists
 from registry.formats.bbo.places import overall_places
 from registry.formats.cells import whole_number
-from registry.formats.offered_date import offered_end_date
+from registry.formats.dates import offered_end_date
+from registry.formats.opening import Reader
 from registry.formats.rows.header import heading_key
 from registry.formats.safe_html import Page, classed, own_rows, shown
 from registry.formats.safe_xml import Element
@@ -90,3 +91,6 @@ def _check_whole(sections: list[list[Line]], tables: int | None, kind: Kind, rep
             if line.rank and line.rank > len(section):
                 message = f"This is a partial page: this is place {line.rank} in a list of {len(section)}."
                 raise Unreadable("page-partial", f"{message} {_AGAIN}", line.where)
+
+
+READER = Reader((BBO,), lambda s: s.shows(is_leaderboard), lambda s: [read_leaderboard(s.page, s.hints)])

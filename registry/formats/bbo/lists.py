@@ -11,8 +11,7 @@ from registry.formats.cells import BadCell
 from registry.formats.rows.header import heading_key
 from registry.formats.safe_html import own_rows, shown
 from registry.formats.safe_xml import Element
-from registry.formats.table.rows import too_many_entrants
-from registry.scoring.findings import Report, Unreadable
+from registry.scoring.findings import Report, Unreadable, too_many_entrants
 from registry.scoring.text import quoted
 
 _HEADINGS = {

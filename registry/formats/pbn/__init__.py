@@ -1,7 +1,6 @@
 """PBN files that have a ranking."""
 
 import datetime as dt
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -9,14 +8,13 @@ from typing import IO
 
 from registry.core import limits
 from registry.formats import dates
-from registry.formats.cells import BadCell, whole_number
-from registry.formats.offered_date import offered_end_date
+from registry.formats.cells import BadCell, read_kind, whole_number
+from registry.formats.opening import Reader
 from registry.formats.pbn.entrants import kind_by_columns, read_entries
 from registry.formats.pbn.play import most_boards, with_lineups
 from registry.formats.pbn.syntax import Game, Tag, games, records
 from registry.formats.several import NAMED, each_event, several_events
-from registry.formats.sniff import HEAD, beginning
-from registry.formats.table.details import read_kind
+from registry.formats.sniff import Content
 from registry.formats.text import decoded
 from registry.scoring.findings import Report, Unreadable, cut_off
 from registry.scoring.ranking import Hints, Kind, Ranking, Reading
@@ -24,15 +22,12 @@ from registry.scoring.text import clean
 
 PBN = "PBN"
 _RANKING = "totalscoretable"
-_CHARSET = re.compile(r"^% ?Content-type:.{0,60}?charset=([\w.:-]{1,40})", re.I | re.A | re.M)
 _NO_SPACES = str.maketrans("", "", " \t\n")
 _COUNTS = {Kind.PAIRS: "paircount", Kind.INDIVIDUAL: "playercount", Kind.TEAMS: "teamcount"}
 
 
 def read_pbn(file: IO[bytes], hints: Hints, many: bool) -> Iterator[Reading]:
-    file.seek(0)
-    declared = _CHARSET.search(beginning(file.read(HEAD)))
-    text, encoding = decoded(file, hints.encoding, declared[1] if declared else "")
+    text, encoding = decoded(file, hints.encoding)
     events = _events(games(text))
     if not events:
         message = "This PBN file has hands, but no ranking. Export the final results from the scoring program."
@@ -98,7 +93,7 @@ def _facts(event: list[Game], hints: Hints, report: Report) -> Ranking:
     own = [game for game in event if _text(game, "event") in (name, "")]
     possible = _last_day(own, "date", hints, faults)
     if possible is None and len(start := _last_day([first], "eventdate", hints, faults) or ()) == 1:
-        return replace(facts, end_date=offered_end_date(start[0], hints, report))
+        return replace(facts, end_date=dates.offered_end_date(start[0], hints, report))
     if possible and len(possible) == 1:
         return replace(facts, end_date=possible[0])
     return replace(facts, possible_dates=possible or ())
@@ -151,3 +146,6 @@ def _check_final(event: list[Game], report: Report) -> None:
             message = "The file has another, different ranking here. We took its first. Check that it is final."
             report.warning("second-ranking", message, f"line {game[_RANKING].line}")
             return
+
+
+READER = Reader((PBN,), lambda s: s.content is Content.PBN, lambda s: read_pbn(s.file, s.hints, s.many))

@@ -10,10 +10,8 @@ from registry.formats.cells import BadCell
 from registry.formats.lineup import split_names
 from registry.formats.pbn.syntax import Tag, columns, records
 from registry.formats.places import are_several_rankings, ranked_apart, restart
-from registry.formats.table.rows import too_many_entrants, too_many_players
-from registry.formats.usebio.players import PHANTOM
-from registry.scoring.findings import Report, Unreadable
-from registry.scoring.members import member
+from registry.scoring.findings import Report, Unreadable, too_many_entrants, too_many_players
+from registry.scoring.members import PHANTOM, member
 from registry.scoring.ranking import Entrant, Kind, Member, Role
 from registry.scoring.text import clean
 

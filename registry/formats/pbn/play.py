@@ -4,10 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from registry.core import limits
-from registry.formats.cells import whole_number
+from registry.formats.cells import read_boards, whole_number
 from registry.formats.pbn.entrants import Entry, detailed_member
 from registry.formats.pbn.syntax import Tag, columns, records
-from registry.formats.table.details import read_boards
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Entrant, Member, Role

@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import IO, NamedTuple
 
 from registry.formats.rows.header import SEARCHED_ROWS, Header, Row, Vocabulary, find_header
-from registry.formats.text import choose_encoding
+from registry.formats.text import choose_encoding, undecodable
 from registry.scoring.findings import Finding, Unreadable
 
 _SEPARATORS = ",;\t|"
@@ -31,10 +31,11 @@ class Sheet(NamedTuple):
 
 def open_sheet(file: IO[bytes], vocabulary: Vocabulary, asked_encoding: str = "") -> Sheet | None:
     """None if the text is no table. Both this and the rows can raise `Unreadable`."""
-    codec, findings = choose_encoding(file, asked_encoding)
+    encoding = choose_encoding(file, asked_encoding)
     file.seek(0)
-    text = io.TextIOWrapper(file, codec, errors="replace", newline="")
-    head = text.read(_HEAD).lstrip("\ufeff")
+    text = io.TextIOWrapper(file, encoding.codec, encoding.errors, newline="")
+    with undecodable(encoding.codec):
+        head = text.read(_HEAD).lstrip("\ufeff")
     separators = _SEPARATORS
     if stated := _SEPARATOR_LINE.match(head):
         # Spreadsheets hide this line, so it is not counted as a row.
@@ -46,7 +47,7 @@ def open_sheet(file: IO[bytes], vocabulary: Vocabulary, asked_encoding: str = ""
     if len(header.headings) < 2 and not header.known:
         return None
     rows = _Rows(head, text, separator).read(header)
-    return Sheet(header, dropwhile(lambda row: row[0] <= header.number, rows), codec, findings)
+    return Sheet(header, dropwhile(lambda row: row[0] <= header.number, rows), *encoding)
 
 
 def _first_rows(head: str, separator: str) -> list[Row]:
@@ -58,7 +59,7 @@ def _first_rows(head: str, separator: str) -> list[Row]:
 
 
 class _Rows:
-    def __init__(self, head: str, text: IO[str], separator: str) -> None:
+    def __init__(self, head: str, text: io.TextIOWrapper, separator: str) -> None:
         self._head, self._text, self._separator = head, text, separator
         self._ended = False
         self._last_line_whole = True
@@ -66,13 +67,14 @@ class _Rows:
     def _blocks(self) -> Iterator[io.StringIO]:
         block = self._head
         while block:
-            rest = self._text.readline(_LONGEST_LINE)
+            with undecodable(self._text.encoding):
+                rest, following = self._text.readline(_LONGEST_LINE), self._text.read(_HEAD)
             if len(rest) == _LONGEST_LINE:
                 raise Unreadable("line-too-long", "The file has a line far too long for a table.")
             block += rest
             self._last_line_whole = block.endswith(("\n", "\r"))
             yield io.StringIO(block, newline="")
-            block = self._text.read(_HEAD)
+            block = following
         self._ended = True
 
     def read(self, header: Header) -> Iterator[Row]:

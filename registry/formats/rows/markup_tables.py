@@ -42,10 +42,7 @@ def _number(element: Element, attribute: str) -> int:
 
 def _page_rows(table: Element) -> _Rows:
     for number, cells in enumerate(own_rows(table), 1):
-        yield (
-            number,
-            [(shown(c, "\n"), 0, _number(c, "colspan") or 1, _number(c, "rowspan") or 1) for c in cells],
-        )
+        yield (number, [(shown(c, "\n"), 0, _number(c, "colspan") or 1, _number(c, "rowspan") or 1) for c in cells])
 
 
 def _xml_rows(sheet: Element) -> _Rows:

@@ -12,9 +12,8 @@ from registry.formats.table.details import FactReader
 from registry.formats.table.entrants import EntrantReader
 from registry.formats.table.events import EventSorter
 from registry.formats.table.layout import Layout, lay_out, missing_columns
-from registry.formats.table.rows import too_many_entrants
 from registry.formats.table.unread import UnreadColumns
-from registry.scoring.findings import Finding, Report, Unreadable, error, errors
+from registry.scoring.findings import Finding, Report, Unreadable, error, errors, too_many_entrants
 from registry.scoring.ranking import Hints, Ranking, Reading
 
 

@@ -1,45 +1,21 @@
 """What a results table says about the event itself: its name, date, kind and boards."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
-from registry.core import limits
 from registry.formats import cells, dates
-from registry.formats.cells import BadCell, Parser
+from registry.formats.cells import Parser, read_boards, read_kind
 from registry.scoring.findings import Report
 from registry.scoring.members import caseless
-from registry.scoring.ranking import Hints, Kind
+from registry.scoring.ranking import Hints
 from registry.scoring.text import quoted
 
-_KINDS = {
-    Kind.PAIRS: re.compile(r"\b(?:pairs?|paires|paare?|paren|parejas|coppie)\b"),
-    Kind.TEAMS: re.compile(r"\b(?:teams?|[eé]quipes?|equipos|squadre|viertallen)\b"),
-    Kind.INDIVIDUAL: re.compile(r"\b(?:individuals?|indiv|ind|indy|individuel|individuale)\b"),
-}
 _TOPICS = {  # a fact's column -> the start of its codes, and its name in a message
     "event": ("event", "name"),
     "end_date": ("date", "end date"),
     "start_time": ("time", "start time"),
     "kind": ("kind", "kind"),
 }
-
-
-def read_kind(cell: str) -> Kind | None:
-    text = cells.keyword(cell).replace("_", " ")
-    kinds = [kind for kind, pattern in _KINDS.items() if pattern.search(text)]
-    if text and len(kinds) != 1:
-        raise BadCell("kind-invalid", f"The kind {quoted(cell)} must be pairs, individual or teams.")
-    return kinds[0] if kinds else None
-
-
-def read_boards(cell: str) -> int | None:
-    text = cells.keyword(cell)
-    boards = cells.whole_number(re.sub(r" ?(?:boards|bds)\.?$", "", text))
-    if text and (boards is None or boards > limits.BOARDS):
-        message = f"The number of boards, {quoted(cell)}, must be a whole number from 1 to {limits.BOARDS:,}."
-        raise BadCell("boards-invalid", message)
-    return boards
 
 
 def same_words(text: str) -> str:

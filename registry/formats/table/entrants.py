@@ -69,8 +69,7 @@ class EntrantReader:
         teams, scores = parsed("team", self._texts, ""), parsed("score", self._texts, "")
         members = self._members.read(rows, columns, kind, report)
         wheres = [f"row {row}" for row in rows]
-        values = zip(places, members, wheres, fields, teams, scores, out, strict=True)
-        entrants = cells.records(Entrant, values)
+        entrants = list(map(Entrant, places, members, wheres, fields, teams, scores, out))
         if seats and not any(fields):
             entrants = [entrant._replace(field=seat) for entrant, seat in zip(entrants, seats, strict=True)]
         if "entrant" in self._index or "team" in self._index:

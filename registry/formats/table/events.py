@@ -13,8 +13,8 @@ from registry.formats.rows.header import Row
 from registry.formats.rows.spool import Spool
 from registry.formats.table.details import same_words
 from registry.formats.table.layout import Layout
-from registry.formats.table.rows import RowFilter, too_many_entrants
-from registry.scoring.findings import Report, Unreadable
+from registry.formats.table.rows import RowFilter
+from registry.scoring.findings import Report, Unreadable, too_many_entrants
 
 Key = tuple[Any, ...]  # event id, name, end date and start time; None where the row gives none
 

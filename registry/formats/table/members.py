@@ -1,7 +1,6 @@
 """The players in each row of a results table."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
@@ -11,17 +10,15 @@ from registry.formats.cells import BadCell, Parser
 from registry.formats.lineup import lineup, split_names
 from registry.formats.table.layout import Layout
 from registry.scoring.findings import Report
-from registry.scoring.members import SPECIAL_WORDS, caseless, member
-from registry.scoring.ranking import Kind, Member, Role
+from registry.scoring.members import caseless, member
+from registry.scoring.ranking import Kind, Member
 from registry.scoring.text import quoted
 
 Column = Sequence[str]
 Slot = tuple[Column, Column, Column]  # one player's ids, names and countries
 
 _UNREAD = Member("", "")
-_PLAIN_IDS = re.compile(r"(?:[A-Za-z1-9][A-Za-z0-9_]*+(?: [A-Za-z0-9_]++)*+\|)++")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?|\d\d:\d\d:\d\d")
-_NOT_PLAIN = SPECIAL_WORDS | {text.lower() for text in cells.NOTHING}
 
 
 def read_member(written: tuple[str, str, str]) -> Member | None:
@@ -34,22 +31,6 @@ def read_member(written: tuple[str, str, str]) -> Member | None:
                 "Format the column as text, and enter it again.",
             )
     return who if who.id or who.name else None
-
-
-def are_plain(ids: Column, names: Column, countries: Column) -> bool:
-    """Whether `read_member` would take every cell as it stands. A whole column is far quicker to tell."""
-    id_text = "|".join(ids) + "|"
-    text = f"|{id_text}{'|'.join(names)}|{'|'.join(countries)}|"
-    pieces = text.lower().split("|")
-    return (
-        len(pieces) == 3 * len(ids) + 2
-        and _NOT_PLAIN.isdisjoint(pieces)
-        and _PLAIN_IDS.fullmatch(id_text) is not None
-        and text.isprintable()
-        and not ("| " in text or " |" in text or "#" in text or "~" in text)
-        and not (("-" in text or ":" in text) and _DATE.search(text))
-        and unicodedata.is_normalized("NFC", text)
-    )
 
 
 class MemberReader:
@@ -85,7 +66,7 @@ class MemberReader:
             together = (ids, names, shared)
         elif len(slots) == 1 and kind is not Kind.INDIVIDUAL and _holds_lineups(*slots[0][:2]):
             together = slots.pop()
-        read = [self._column(slot, rows, report) for slot in slots]
+        read = [self._members.column(list(zip(*slot, strict=True)), rows, report, _UNREAD) for slot in slots]
         members: list[Any] = list(zip(*read, strict=True) if read else repeat((), len(rows)))
         if not all(map(all, read)):
             members = [tuple(filter(None, row)) for row in members]
@@ -93,11 +74,6 @@ class MemberReader:
             lineups = self._lineups.column(list(zip(*together, strict=True)), rows, report, ())
             members = [_combined(*row, report) for row in zip(members, lineups, rows, strict=True)]
         return members
-
-    def _column(self, slot: Slot, rows: Sequence[int], report: Report) -> Sequence[Member | None]:
-        if are_plain(*slot):
-            return cells.records(Member, zip(*slot, repeat(Role.PLAYER), strict=False))
-        return self._members.column(list(zip(*slot, strict=True)), rows, report, _UNREAD)
 
 
 def _full_name(name: str, first: str, last: str) -> str:

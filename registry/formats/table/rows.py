@@ -14,14 +14,6 @@ _DECORATION = " \t\xa0-–—=_:+*`\x00\x1a\ufeff"
 _ROWS_AN_ENTRANT = 6
 
 
-def too_many_entrants(where: str = "") -> Unreadable:
-    return Unreadable("too-many-entrants", f"An event can have at most {limits.ENTRANTS:,} entrants.", where)
-
-
-def too_many_players() -> Unreadable:
-    return Unreadable("too-many-players", f"The file lists more than {limits.PLAYERS:,} players.")
-
-
 class RowFilter:
     def __init__(self, layout: Layout, report: Report) -> None:
         self._layout, self._report = layout, report

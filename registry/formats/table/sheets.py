@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from registry.formats.opening import Reader, Source
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.grids import Wanted, listed, only_sheet
 from registry.formats.rows.header import Header
+from registry.formats.rows.sheets import SPREADSHEET, TEXT_TABLE, open_sheets, page_sheets
+from registry.formats.sniff import Content
 from registry.formats.table import read_table
 from registry.formats.table.columns import UNUSED
 from registry.formats.table.details import same_words
@@ -13,6 +16,23 @@ from registry.formats.table.layout import LEFT_OUT, lay_out, missing_columns, vo
 from registry.scoring.findings import Report, error
 from registry.scoring.ranking import Hints, Reading
 from registry.scoring.text import quoted
+
+_TABLE = f"Results table ({TEXT_TABLE})"
+_SPREADSHEET = f"Results table ({SPREADSHEET})"
+_MARKUP = "Results table (HTML or Excel XML)"
+
+
+def _read(source: Source) -> Iterator[Reading]:
+    hints, wanted = source.hints, results_table(source.hints)
+    if source.content is Content.HTML:
+        yield from read_sheets(page_sheets(source.page, wanted), hints, _MARKUP, source.many)
+        return
+    name = {Content.TEXT: _TABLE, Content.SHEET_XML: _MARKUP}.get(source.content, _SPREADSHEET)
+    with open_sheets(source.file, source.content, wanted, hints.encoding, source.many) as sheets:
+        yield from read_sheets(sheets, hints, name, source.many)
+
+
+READER = Reader((_TABLE, _SPREADSHEET, _MARKUP), lambda source: True, _read)
 
 
 def results_table(hints: Hints) -> Wanted:
@@ -34,11 +54,7 @@ def _read_each(sheets: Sequence[Sheet], hints: Hints, format_name: str) -> Itera
     for sheet in sheets:
         for reading in read_table(sheet, hints, format_name, many=True):
             if ranking := reading.ranking:
-                key = same_words(ranking.event_id) or (
-                    same_words(ranking.event),
-                    ranking.end_date,
-                    ranking.start_time,
-                )
+                key = same_words(ranking.event_id) or (same_words(ranking.event), ranking.end_date, ranking.start_time)
                 if (home := homes.setdefault(key, sheet)) is not sheet:
                     message = (
                         f"{listed([home.name, sheet.name])} seem to hold the same event. Put its rows on one "

@@ -1,6 +1,5 @@
 """Making sure that the columns which we do not read hide nothing that changes the awards."""
 
-import re
 from collections.abc import Sequence
 
 from registry.formats.cells import DISQUALIFIED
@@ -8,8 +7,6 @@ from registry.formats.table.columns import UNUSED, column_for
 from registry.formats.table.layout import Layout, may_change_awards
 from registry.scoring.findings import Report
 from registry.scoring.text import quoted
-
-_HINT_OF_DISQUALIFIED = re.compile("[qQ]|[lL][iI][fF]")  # far quicker to search for
 
 
 class UnreadColumns:
@@ -26,7 +23,7 @@ class UnreadColumns:
             if index in self._unmentioned and text.strip():
                 self._unmentioned.remove(index)
                 self._mention(self._headings[index], report)
-            if _HINT_OF_DISQUALIFIED.search(text) and DISQUALIFIED.search(text):
+            if DISQUALIFIED.search(text):
                 self._find_disqualified(index, rows, columns, report)
 
     def _mention(self, heading: str, report: Report) -> None:

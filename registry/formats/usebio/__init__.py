@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import IO
 
 from registry.formats import dates
-from registry.formats.cells import BadCell
+from registry.formats.cells import BadCell, read_boards
+from registry.formats.opening import Reader
 from registry.formats.places import are_several_rankings
 from registry.formats.safe_xml import Element, parse, text_of
 from registry.formats.several import NAMED, each_event, several_events
-from registry.formats.table.details import read_boards
+from registry.formats.sniff import Content
 from registry.formats.usebio.boards import most_boards_played
 from registry.formats.usebio.entrants import Entry, read_entries
 from registry.scoring.dates import spelt
@@ -98,3 +99,6 @@ def _check_one_ranking(entries: list[Entry], report: Report) -> None:
                     "Export it with overall places or, for two fields, as a two-winner event.",
                 )
                 return
+
+
+READER = Reader((USEBIO,), lambda s: s.content is Content.XML, lambda s: read_usebio(s.file, s.hints, s.many))

@@ -7,7 +7,8 @@ from typing import cast
 from registry.core import limits
 from registry.formats.safe_xml import Element, children, text_of
 from registry.formats.usebio.entrants import Entry, Listing
-from registry.formats.usebio.players import PHANTOM, board_count
+from registry.formats.usebio.players import board_count
+from registry.scoring.members import PHANTOM
 
 _SIDES = {
     "NS_PAIR_NUMBER": "NS",

@@ -9,10 +9,9 @@ from registry.core import limits
 from registry.formats import cells
 from registry.formats.cells import BadCell
 from registry.formats.safe_xml import Element, children, text_of
-from registry.formats.table.rows import too_many_entrants
-from registry.formats.usebio.players import PHANTOM, Seat, board_count, people, seats_of
-from registry.scoring.findings import Report, Unreadable
-from registry.scoring.members import account_key
+from registry.formats.usebio.players import Seat, board_count, people, seats_of
+from registry.scoring.findings import Report, Unreadable, too_many_entrants
+from registry.scoring.members import PHANTOM, account_key
 from registry.scoring.ranking import Entrant, Kind, Member, Role
 from registry.scoring.text import clean
 
@@ -86,18 +85,14 @@ def _listings(participants: Element, tag: str, report: Report) -> list[Listing]:
         number = clean(element.get("TEAM_ID") or values.get(f"{tag}_NUMBER") or values.get("TEAM_ID", ""))
         where = f"line {element.sourceline}" + (f" ({tag.lower()} {number[:20]})" if number else "")
         written = values.get("PLACE", "").strip()
-        out = not written.isdigit() and bool(cells.DISQUALIFIED.search(written))
-        out = out or ("STATUS" in values and bool(cells.DISQUALIFIED.search(values["STATUS"])))
+        out = bool(cells.DISQUALIFIED.search(f"{written} {values.get('STATUS', '')}"))
         place = None
         try:
             place = None if written == "0" else cells.place(written)
         except BadCell as fault:
             if not out:
                 report.error(fault.code, str(fault), where)
-        seat, boards = (
-            _seat(values.get("DIRECTION", ""), number),
-            board_count(values.get("BOARDS_PLAYED", "")),
-        )
+        seat, boards = _seat(values.get("DIRECTION", ""), number), board_count(values.get("BOARDS_PLAYED", ""))
         seats = seats_of(element, boards)
         team = clean(element.get("TEAM_NAME") or values.get("TEAM_NAME", ""))
         score = clean(values.get("PERCENTAGE") or values.get("TOTAL_SCORE", ""))
@@ -108,9 +103,7 @@ def _listings(participants: Element, tag: str, report: Report) -> list[Listing]:
 
 
 def _seat(direction: str, number: str) -> str:
-    seat = _SEATS.get(direction)
-    if seat is None:
-        seat = _SEATS.get(re.sub(r"[^A-Z]", "", direction.upper()), "")
+    seat = _SEATS.get(re.sub(r"[^A-Z]", "", direction.upper()), "")
     if not seat and (match := _SEAT_IN_NUMBER.search(number.upper())):
         return match[0]
     return seat

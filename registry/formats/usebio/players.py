@@ -1,6 +1,5 @@
 """The players of one USEBIO entrant."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
@@ -11,8 +10,6 @@ from registry.formats.safe_xml import Element, children, text_of
 from registry.scoring.members import account_key, caseless, member
 from registry.scoring.ranking import Member, Role
 from registry.scoring.text import clean
-
-PHANTOM = re.compile(r"(?:phantom|missing|bye|sit[ -]?out|no)(?: (?:pair|player|team))?(?: ?\d+)?", re.I)
 
 
 class Seat(NamedTuple):
