@@ -96,13 +96,7 @@ class ResultOut(Schema):
 
 def awards_out(placings: Sequence[Placing]) -> list[dict[str, Any]]:
     return [
-        {
-            "field": at.entrant.field,
-            "place": at.place,
-            "player_id": who.id,
-            "name": who.name,
-            "points": plain(points),
-        }
+        {"field": at.entrant.field, "place": at.place, "player_id": who.id, "name": who.name, "points": plain(points)}
         for who, at, points in awards(placings)
     ]
 

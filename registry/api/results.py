@@ -51,12 +51,7 @@ def _from_file(request: HttpRequest, file: UploadedFile, options: FileOptions) -
 def _checked(upload: Upload) -> dict[str, Any]:
     scored = upload.assessment.scored.placings if upload.assessment and not upload.errors else []
     event = upload.event.pk if upload.event else None
-    return {
-        "valid": not upload.errors,
-        "event": event,
-        "findings": upload.findings,
-        "awards": awards_out(scored),
-    }
+    return {"valid": not upload.errors, "event": event, "findings": upload.findings, "awards": awards_out(scored)}
 
 
 def _submitted(request: HttpRequest, upload: Upload, key: str | None) -> Status[dict[str, Any]]:

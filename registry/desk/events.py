@@ -152,11 +152,7 @@ class EventPage(Page[Event]):
         yield "Series", row.series and link_to(row.series)
 
     def details(self, request: HttpRequest, row: Event) -> dict[str, Any]:
-        return {
-            "event": row,
-            "scale": event_scale(row),
-            "versions": row.submissions.light().order_by("-version"),
-        }
+        return {"event": row, "scale": event_scale(row), "versions": row.submissions.light().order_by("-version")}
 
     def logged(self, row: Event) -> Q:
         versions = list(row.submissions.values_list("pk", flat=True))

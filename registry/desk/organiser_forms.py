@@ -50,10 +50,7 @@ class InviteForm(ActForm):
 class TrustForm(ReasonForm):
     trusted = forms.BooleanField(label="Trust this organiser", required=False)
     size = forms.IntegerField(
-        label="Smallest field",
-        min_value=2,
-        max_value=50_000,
-        help_text="A result with fewer entrants waits for you.",
+        label="Smallest field", min_value=2, max_value=50_000, help_text="A result with fewer entrants waits for you."
     )
 
     def set_up(self) -> None:

@@ -63,9 +63,7 @@ class Desk(admin.AdminSite):
             path("", self.admin_view(self.index), name="index"),
             path("login/", self.login, name="login"),
             path(
-                "jsi18n/",
-                self.admin_view(JavaScriptCatalog.as_view(packages=["django.contrib.admin"])),
-                name="jsi18n",
+                "jsi18n/", self.admin_view(JavaScriptCatalog.as_view(packages=["django.contrib.admin"])), name="jsi18n"
             ),
         ]
         for model, page in self._registry.items():

@@ -11,11 +11,7 @@ from registry.scoring.members import caseless
 from registry.scoring.packing import digest
 from registry.scoring.ranking import Kind
 
-KINDS = [
-    (Kind.PAIRS.value, _("Pairs")),
-    (Kind.INDIVIDUAL.value, _("Individual")),
-    (Kind.TEAMS.value, _("Teams")),
-]
+KINDS = [(Kind.PAIRS.value, _("Pairs")), (Kind.INDIVIDUAL.value, _("Individual")), (Kind.TEAMS.value, _("Teams"))]
 
 
 def event_key(event_id: str, name: str, end_date: dt.date | None, start_time: dt.time | None) -> str:
@@ -111,9 +107,7 @@ class Event(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["key", "organiser"],
-                condition=~Q(status__in=("declined", "cancelled")),
-                name="event_once",
+                fields=["key", "organiser"], condition=~Q(status__in=("declined", "cancelled")), name="event_once"
             )
         ]
         indexes = [

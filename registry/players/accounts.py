@@ -70,8 +70,7 @@ def _update_known(organiser: Organiser, latest: dict[str, _Latest]) -> dict[str,
     # The usual case, kept apart because setting a country rewrites its index even if it is the same.
     bulk.execute_many("UPDATE registry_player SET name_from = %s, country_from = %s WHERE id = %s", confirmed)
     bulk.execute_many(
-        "UPDATE registry_player SET name_from = %s, name = %s, country_from = %s, country = %s WHERE id = %s",
-        newer,
+        "UPDATE registry_player SET name_from = %s, name = %s, country_from = %s, country = %s WHERE id = %s", newer
     )
     if renamed:
         bulk.execute_many("UPDATE registry_account SET name = %s, name_key = %s WHERE id = %s", renamed)

@@ -63,11 +63,7 @@ class MoveForm(forms.Form):
 class SeriesForm(TableForm):
     name = LineField(label=_("Name of the events"))
     weekdays = forms.TypedMultipleChoiceField(
-        label=_("Days"),
-        choices=WEEKDAYS,
-        coerce=int,
-        initial=list(WEEKDAYS),
-        widget=forms.CheckboxSelectMultiple,
+        label=_("Days"), choices=WEEKDAYS, coerce=int, initial=list(WEEKDAYS), widget=forms.CheckboxSelectMultiple
     )
     times = forms.CharField(
         label=_("Start times"), max_length=2000, help_text=_("One or more, such as 10:00 14:30 19:00.")

@@ -31,11 +31,7 @@ class _Sortable(Table):
 
 class EventTable(_Sortable):
     name = tables.Column(_("Event"), linkify=("organiser:event", [tables.A("pk")]))
-    end_date = tables.TemplateColumn(
-        template_name="parts/event_day.html",
-        verbose_name=_("End date"),
-        order_by=_BY_DAY,
-    )
+    end_date = tables.TemplateColumn(template_name="parts/event_day.html", verbose_name=_("End date"), order_by=_BY_DAY)
     kind = tables.Column(_("Kind"), attrs=WIDE_ONLY, order_by=("kind", "pk"))
     last_day_on_time = tables.DateColumn(verbose_name=_("Result due by"), attrs=WIDE_ONLY, order_by=("deadline", "pk"))
     state = tables.TemplateColumn(

@@ -88,10 +88,7 @@ def _summary(draft: Draft) -> Summary:
     summary = Summary(draft.pk, draft.file_name, None, examined.event, findings=examined.findings)
     if assessment := examined.assessment:
         ranking = assessment.scored.ranking
-        summary.title, summary.key = (
-            ranking.event,
-            str(examined.event.pk) if examined.event else key_of(ranking),
-        )
+        summary.title, summary.key = (ranking.event, str(examined.event.pk) if examined.event else key_of(ranking))
         summary.seen, summary.correction = assessment.awards_digest, assessment.correction
     return summary
 

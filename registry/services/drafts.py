@@ -44,12 +44,7 @@ def choose(draft: Draft, choices: Choices) -> None:
 def remember_columns(actor: Actor, upload: Upload, columns: dict[str, str]) -> None:
     organiser = upload.organiser
     organiser.mappings.update_or_create(headings_digest=headings_digest(upload.reading), defaults={"columns": columns})
-    log(
-        actor,
-        "organiser.mapped",
-        organiser,
-        f"Said how to read a table with {len(upload.reading.headings)} columns",
-    )
+    log(actor, "organiser.mapped", organiser, f"Said how to read a table with {len(upload.reading.headings)} columns")
 
 
 def submit_draft(actor: Actor, draft: Draft, upload: Upload, seen: str) -> Receipt:

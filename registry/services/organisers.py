@@ -127,10 +127,4 @@ def set_trust(actor: Actor, organiser: Organiser, *, trusted: bool, size: int, r
     organiser.trusted_from_size = size if trusted else None
     organiser.save()
     what = f"Let plain results of {organiser} post without waiting, in fields of {size} or more"
-    log(
-        actor,
-        "organiser.trusted",
-        organiser,
-        what if trusted else f"Made every result of {organiser} wait",
-        reason,
-    )
+    log(actor, "organiser.trusted", organiser, what if trusted else f"Made every result of {organiser} wait", reason)

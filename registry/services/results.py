@@ -84,12 +84,7 @@ def add_version(actor: Actor, event: Event, **columns: Any) -> Submission:
     event.submissions.waiting().update(status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name)
     version = (event.submissions.aggregate(last=Max("version"))["last"] or 0) + 1
     submission = Submission.objects.create(
-        event=event,
-        version=version,
-        status=Submission.Status.WAITING,
-        sent_at=now,
-        sent_by=actor.name,
-        **columns,
+        event=event, version=version, status=Submission.Status.WAITING, sent_at=now, sent_by=actor.name, **columns
     )
     event.first_submitted_at = event.first_submitted_at or now
     _set_result(event, Event.Result.WAITING)

@@ -23,11 +23,7 @@ class Look:
     stars: int
 
 
-_LOOKS = {
-    "WOTP": Look(PALE_BLUE, BLUE, BLUE, 1),
-    "WOBM": Look(NAVY, GOLD, GOLD, 2),
-    "WOBIM": Look(GOLD, NAVY, NAVY, 3),
-}
+_LOOKS = {"WOTP": Look(PALE_BLUE, BLUE, BLUE, 1), "WOBM": Look(NAVY, GOLD, GOLD, 2), "WOBIM": Look(GOLD, NAVY, NAVY, 3)}
 
 
 def look_of(title_letters: str) -> Look:

@@ -55,11 +55,7 @@ def _build(progress: Callable[[str], None]) -> None:
         seasons = []
         for number, made_up in enumerate(ORGANISERS):
             organiser = organisers.sanction_organiser(
-                secretary,
-                code=made_up.code,
-                name=made_up.name,
-                time_zone=made_up.time_zone,
-                first_day=first_day,
+                secretary, code=made_up.code, name=made_up.name, time_zone=made_up.time_zone, first_day=first_day
             )
             person = _join(secretary, organiser, Role.ORGANISER, made_up.code.lower())
             seasons.append(Season(organiser, person, secretary, players[number::3], chance))

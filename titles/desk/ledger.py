@@ -35,10 +35,6 @@ class LedgerPage(Page[Entry]):
         return link_to(entry.submission) if entry.submission else ""
 
     def facts(self, row: Entry) -> Iterator[tuple[str, object]]:
-        yield from (
-            ("Kind", row.get_kind_display()),
-            ("Points", self.points(row)),
-            ("Player", self.player(row)),
-        )
+        yield from (("Kind", row.get_kind_display()), ("Points", self.points(row)), ("Player", self.player(row)))
         yield from (("Account", row.account), ("Result", self.result(row)), ("Place", row.place))
         yield from (("Counts from", row.counts_from), ("Recorded", row.recorded_at))

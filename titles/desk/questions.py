@@ -47,10 +47,7 @@ class QuestionPage(Page[Question]):
 
     def facts(self, row: Question) -> Iterator[tuple[str, object]]:
         yield from (("Answer", self.state(row)), ("Organiser", link_to(row.account.organiser)))
-        yield (
-            "Without an id",
-            link_to(row.account.player, f"{row.account.name}, player {row.account.player_id}"),
-        )
+        yield ("Without an id", link_to(row.account.player, f"{row.account.name}, player {row.account.player_id}"))
         yield (
             f"With the id {row.other.player_ref}",
             link_to(row.other.player, f"{row.other.name}, player {row.other.player_id}"),

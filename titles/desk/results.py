@@ -175,11 +175,7 @@ class ResultPage(Page[Submission]):
         form = ApproveForm(row, request.POST)
         if form.is_valid():
             try:
-                confirm(
-                    request,
-                    lambda: approve_result(actor, row, **form.cleaned_data),
-                    form.cleaned_data["reason"],
-                )
+                confirm(request, lambda: approve_result(actor, row, **form.cleaned_data), form.cleaned_data["reason"])
             except Refusal as refusal:
                 again = refusal.code == "not-waiting" and row.status == Submission.Status.POSTED
                 if again:

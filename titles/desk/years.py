@@ -51,9 +51,7 @@ class MoveForm(ReasonForm):
 
 class KnownDatesForm(NoteForm):
     days = forms.TypedMultipleChoiceField(
-        label="Dates",
-        coerce=dt.date.fromisoformat,
-        widget=forms.CheckboxSelectMultiple(attrs={"class": "columns"}),
+        label="Dates", coerce=dt.date.fromisoformat, widget=forms.CheckboxSelectMultiple(attrs={"class": "columns"})
     )
 
     def set_up(self) -> None:

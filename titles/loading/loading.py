@@ -67,13 +67,7 @@ def _sanctioned(actor: Actor, code: str, checker: Checker) -> Organiser:
     organiser = Organiser.objects.filter(code=code).first()
     if organiser is None:
         return organisers.sanction_organiser(
-            actor,
-            code=code,
-            name=code,
-            time_zone="UTC",
-            first_day=first_day,
-            last_day=last_day,
-            from_import=True,
+            actor, code=code, name=code, time_zone="UTC", first_day=first_day, last_day=last_day, from_import=True
         )
     for sanction in organiser.sanctions.filter(from_import=True):
         organisers.stretch_imported_sanction(actor, sanction, first_day, last_day)

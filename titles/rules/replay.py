@@ -38,12 +38,7 @@ class Title(IntEnum):
 
 
 TITLES = (Title.WOTP, Title.WOBM, Title.WOBIM)
-_NAMES = (
-    "",
-    "WBF Online Tournament Player",
-    "WBF Online Bridge Master",
-    "WBF Online Bridge International Master",
-)
+_NAMES = ("", "WBF Online Tournament Player", "WBF Online Bridge Master", "WBF Online Bridge International Master")
 
 Day = tuple[dt.date, int]  # a date and the sum of its entries, in hundredths
 Grant = tuple[dt.date, int]  # a date and a life title

@@ -22,13 +22,7 @@ def grant_title(actor: Actor, player: Player, *, title: int, day: dt.date, reaso
     account = player.own_accounts.get()
     TitleGrant.objects.create(account=account, title=title, counts_from=day, recorded_at=clock.now(), reason=reason)
     standings.refresh([current(player).pk])
-    log(
-        actor,
-        "title.granted",
-        player,
-        f"Granted {Title(title).name} to player {player.pk} from {spelt(day)}",
-        reason,
-    )
+    log(actor, "title.granted", player, f"Granted {Title(title).name} to player {player.pk} from {spelt(day)}", reason)
 
 
 @change

@@ -50,14 +50,7 @@ def link_players(actor: Actor, kept: Player, *, other: Player, reason: str) -> N
     _regroup(other, kept, other)
     settled = Question.objects.filter(account__player=kept, other__player=kept)
     settled.update(answer=Question.Answer.SAME)
-    log(
-        actor,
-        "player.linked",
-        kept,
-        f"Linked player {other.pk} into player {kept.pk}",
-        reason,
-        other=other.pk,
-    )
+    log(actor, "player.linked", kept, f"Linked player {other.pk} into player {kept.pk}", reason, other=other.pk)
 
 
 @change

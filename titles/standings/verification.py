@@ -59,10 +59,7 @@ def _described(difference: histories.Difference) -> Iterator[str]:
 
 
 def _check_rungs() -> Iterator[str]:
-    stored, counted = (
-        dict(bulk.fetch("SELECT balance, players FROM titles_rung")),
-        dict(bulk.fetch(rungs())),
-    )
+    stored, counted = (dict(bulk.fetch("SELECT balance, players FROM titles_rung")), dict(bulk.fetch(rungs())))
     for balance in sorted({balance for balance, _ in stored.items() ^ counted.items()}):
         yield (
             f"Ranks: they count {stored.get(balance, 0)} players with {two_decimals(balance)}, "

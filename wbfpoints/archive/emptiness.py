@@ -11,10 +11,7 @@ from wbfpoints.database import pending_migrations
 
 # What migrating or starting the site writes by itself. A row in any other table is someone's work.
 _ROUTINE_TABLES = ("auth.permission", "contenttypes.contenttype", "registry.installation", "registry.job")
-_ROUTINE_ROWS = {
-    "registry.invitation": Q(email="", used_at=None),
-    "registry.action": Q(who=SYSTEM.name, user=None),
-}
+_ROUTINE_ROWS = {"registry.invitation": Q(email="", used_at=None), "registry.action": Q(who=SYSTEM.name, user=None)}
 
 
 def need_empty() -> list[str]:

@@ -26,10 +26,7 @@ class Command(DatabaseCommand):
             lines = ["", "This is a demo: every name and result is made up. Sign in as:"]
             lines += [f"  {who:<34} {email:<28} {password}" for who, email, password in ensure_demo(self.progress)]
         elif link := invite_first_secretary():
-            lines = [
-                "",
-                f"Create the first secretary's account here (works once, for {INVITATION_DAYS} days):",
-            ]
+            lines = ["", f"Create the first secretary's account here (works once, for {INVITATION_DAYS} days):"]
             lines.append(f"  {link}")
         site = settings.SITE_URL
         head = [
