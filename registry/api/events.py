@@ -13,7 +13,6 @@ from registry.api.auth import OrganiserToken, actor_of, organiser_for
 from registry.api.paging import Page, PageNumber, page_of
 from registry.api.problems import answers
 from registry.api.values import Boards, Day, Key, Moment, Name, Points, Reason, Strict, Text, Time
-from registry.core.changes import one_at_a_time
 from registry.models import Event, Organiser, Series, Submission
 from registry.scoring import points
 from registry.scoring.ranking import Kind
@@ -112,19 +111,8 @@ def _own(request: HttpRequest) -> QuerySet[Event]:
 def notify_event(request: HttpRequest, event: EventIn) -> Status[Event]:
     """Notify an event. Sending the same one again gives it back, with status 200."""
     organiser = organiser_for(request)
-    arguments: dict[str, Any] = event.arguments() | event.times(organiser)
-    same = {name: value for name, value in arguments.items() if name != "special_table"}
-    with one_at_a_time():
-        if (earlier := organiser.events.live().filter(**same).first()) and _same_table(earlier, arguments):
-            return Status(200, earlier)
-        return Status(201, events.notify_event(actor_of(request), organiser, **arguments))
-
-
-def _same_table(earlier: Event | Series, arguments: dict[str, Any]) -> bool:
-    day = earlier.end_date if isinstance(earlier, Event) else earlier.first_day
-    return bool(
-        earlier.special_table == events.checked_table(earlier.kind, earlier.boards, day, arguments["special_table"])
-    )
+    found, new = events.notify_event_once(actor_of(request), organiser, **event.arguments() | event.times(organiser))
+    return Status(201 if new else 200, found)
 
 
 @router.get("/events", response=answers({200: Page[EventOut]}))
@@ -160,18 +148,12 @@ def cancel_event(request: HttpRequest, id: Key, why: Why) -> Event:
 @router.post("/series", response=answers({200: SeriesOut, 201: SeriesOut}))
 def notify_series(request: HttpRequest, notified: SeriesIn) -> Status[Series]:
     """Notify recurring events, at local times. Sending the same series again gives it back, with status 200."""
-    organiser = organiser_for(request)
-    arguments: dict[str, Any] = notified.arguments() | {
-        "weekdays": sorted({WEEKDAYS.index(day) for day in notified.weekdays})
+    arguments = notified.arguments() | {
+        "weekdays": [WEEKDAYS.index(day) for day in notified.weekdays],
+        "times": [dt.time.fromisoformat(time) for time in notified.times],
     }
-    same = {**arguments, "times": sorted(set(notified.times))}
-    del same["special_table"]
-    with one_at_a_time():
-        earlier = organiser.series.filter(status__in=(Event.Status.NOTIFIED, Event.Status.APPROVED), **same).first()
-        if earlier and _same_table(earlier, arguments):
-            return Status(200, earlier)
-        arguments["times"] = [dt.time.fromisoformat(time) for time in notified.times]
-        return Status(201, series.notify_series(actor_of(request), organiser, **arguments))
+    found, new = series.notify_series_once(actor_of(request), organiser_for(request), **arguments)
+    return Status(201 if new else 200, found)
 
 
 @router.get("/series/{id}", response=answers({200: SeriesOut}))

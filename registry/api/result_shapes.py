@@ -44,6 +44,7 @@ class EntrantIn(Strict):
 class Facts(BaseModel):
     notified: Key | None = Field(None, description="Our id for the event. Without it, the result is matched to one")
     unnotified: bool = Field(False, description="It is none of the notified events")
+    afresh: bool = Field(False, description="Do not carry over what was stated or mended in the last version")
     event: Text = Field("", description="The event's name")
     end_date: Day | None = None
     kind: Kind | None = None

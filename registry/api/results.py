@@ -33,17 +33,14 @@ def _event(request: HttpRequest, pk: int | None) -> Event | None:
 
 
 def _from_json(request: HttpRequest, result: ResultIn) -> Upload:
-    event, choices, reading = (
-        _event(request, result.notified),
-        Choices(unnotified=result.unnotified),
-        result.reading(),
-    )
+    event, reading = _event(request, result.notified), result.reading()
+    choices = Choices(Stated(end_date=result.end_date), unnotified=result.unnotified, afresh=result.afresh)
     return examine(organiser_for(request), "result.json", request.body, event, choices, lambda data, hints: reading)
 
 
 def _from_file(request: HttpRequest, file: UploadedFile, options: FileOptions) -> Upload:
     stated = Stated(options.event or None, options.end_date, options.kind, options.boards)
-    choices = Choices(stated, options.encoding, unnotified=options.unnotified)
+    choices = Choices(stated, options.encoding, unnotified=options.unnotified, afresh=options.afresh)
     data = file.read(limits.FILE_BYTES + 1)
     return examine(organiser_for(request), clean(file.name or ""), data, _event(request, options.notified), choices)
 

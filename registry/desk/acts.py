@@ -12,9 +12,9 @@ from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from registry.desk.once import once
 from registry.models.people import Power
 from registry.web.fields import ReasonField
+from registry.web.once import once
 from registry.web.submitting import carry_out
 
 

@@ -19,11 +19,11 @@ from registry.desk.acts import Act
 from registry.desk.cells import desk_url
 from registry.desk.exports import export_list, export_list_as_csv
 from registry.desk.lists import AheadPaginator, asks_too_much
-from registry.desk.once import AlreadyDone
 from registry.desk.site import HomeItem
 from registry.models import Action
 from registry.models.people import Power
 from registry.web.access import powers, require
+from registry.web.once import AlreadyDone
 
 M = TypeVar("M", bound=models.Model)
 

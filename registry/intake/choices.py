@@ -11,7 +11,7 @@ from registry.scoring.edits import Change, Edit
 from registry.scoring.ranking import Kind, Ranking
 from registry.scoring.result import Stated
 
-_LABELS = {"event": "name of the event", "end_date": "end date", "kind": "kind", "boards": "boards"}
+LABELS = {"event": "name of the event", "end_date": "end date", "kind": "kind", "boards": "boards"}
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Choices:
     columns: Mapping[str, str] = field(default_factory=dict)
     edits: tuple[Edit, ...] = ()
     unnotified: bool = False  # it is none of the notified events
+    taken_back: tuple[str, ...] = ()  # what is not to be carried over from the last version: facts, and keys of mends
+    afresh: bool = False  # nothing is
 
     def pack(self) -> dict[str, Any]:
         stated = {name: value if name == "boards" else str(value) for name, value in self.stated.given().items()}
@@ -35,13 +37,15 @@ class Choices:
             kind=Kind(given["kind"]) if "kind" in given else None,
             boards=given.get("boards"),
         )
-        return cls(**{**stored, "stated": stated, "edits": tuple(Edit(*edit) for edit in stored.get("edits", ()))})
+        edits = [Edit(*edit) for edit in stored.get("edits", ())]
+        tuples = {"edits": tuple(edit._replace(people=tuple(edit.people)) for edit in edits)}
+        return cls(**{**stored, **tuples, "stated": stated, "taken_back": tuple(stored.get("taken_back", ()))})
 
     def described(self, otherwise: Ranking) -> Iterator[Change]:
         """Beside what would have counted `otherwise`. The edits describe themselves as they are applied."""
         for name, value in self.stated.given().items():
             if (before := getattr(otherwise, name)) != value:
-                yield Change("stated", _LABELS[name], str(before or "Not given"), str(value))
+                yield Change("stated", LABELS[name], str(before or "Not given"), str(value))
         if self.encoding:
             yield Change("encoding", "encoding", "Worked out", dict(ENCODINGS).get(self.encoding, self.encoding))
         for heading, column in self.columns.items():

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from registry.core import clock
-from registry.intake.matching import days_of, starts_with
+from registry.intake.matching import days_of, other_day, starts_with
 from registry.models import Event
 from registry.scoring import dates
 from registry.scoring.awards import Placing
@@ -54,7 +54,7 @@ def check_notification(in_file: Ranking, event: Event, sent_at: dt.datetime) -> 
     if event.notified_at is None:
         renamed = in_file.event and name_key(in_file.event) != name_key(event.name)
         if renamed or in_file.end_date not in (None, event.end_date):
-            message = f"This is taken as a new version of “{event.name}” of {spelt(event.end_date)}."
+            message = f"{other_day(event, in_file)} This is taken as a new version of {event.described}.".strip()
             yield warning("event-differs", f"{message} If it is another event, it needs an id of its own.")
         return
     if not starts_with(event, in_file):

@@ -1,13 +1,18 @@
-"""Which event a file belongs to."""
+"""Which event a file belongs to. When two fit, or the facts disagree, the uploader is asked."""
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from registry.core import clock
+from registry.intake.event_names import Likeness, likeness
 from registry.models import Event, Organiser, Submission
 from registry.models.events import event_key
-from registry.scoring.names import words
+from registry.scoring.dates import spelt
+from registry.scoring.members import caseless
+from registry.scoring.names import name_key
 from registry.scoring.ranking import Ranking
 
 
@@ -17,8 +22,8 @@ def key_of(ranking: Ranking) -> str:
 
 def days_of(event: Event) -> tuple[dt.date, ...]:
     """Every day of the event: files give its first day as often as its last."""
-    first = event.starts_at.astimezone(ZoneInfo(event.time_zone)).date() if event.starts_at else event.end_date
-    return tuple(event.end_date - dt.timedelta(days=n) for n in range(min((event.end_date - first).days, 366) + 1))
+    length = min((event.end_date - event.first_day).days, 366)
+    return tuple(event.end_date - dt.timedelta(days=n) for n in range(length + 1))
 
 
 def known_events(organiser: Organiser, keys: Iterable[str]) -> dict[str, Event]:
@@ -52,25 +57,78 @@ def find_known(organiser: Organiser, ranking: Ranking) -> Event | None:
 class Match(NamedTuple):
     event: Event | None = None
     sure: bool = True
-    candidates: Sequence[Event] = ()  # when it could be any of several
+    candidates: Sequence[Event] = ()  # when the uploader must say whether it is one of these
+    why: str = ""  # of the doubt
 
 
-def match_notified(organiser: Organiser, ranking: Ranking) -> Match:
-    """Among the events of the file's day, by start time and by name."""
-    started = ranking.started_at and ranking.started_at.astimezone(organiser.zone)
-    days = [ranking.end_date, *ranking.possible_dates, started and started.date()]
-    events = [event for event in nearby_events(organiser, days) if not (ranking.event_id and event.event_id)]
-    if timed := bool(started or ranking.start_time):
-        events = [event for event in events if starts_with(event, ranking)]
-    title = set(words(ranking.event))
-    same = [event for event in events if title and title == set(words(event.name))]
-    # Platforms add a number or a date to the name.
-    within = [event for event in events if (name := set(words(event.name))) and name <= title]
-    awaited = [event for event in events if event.open and ranking.kind in (None, event.kind)]
-    found = same or within or awaited
-    if len(found) == 1:
-        return Match(found[0], sure=bool(same or (timed and within)))
-    return Match(candidates=found)
+def _ask(candidates: Sequence[Event], why: str) -> Match:
+    return Match(candidates=candidates, why=why)
+
+
+def _days_in(organiser: Organiser, ranking: Ranking) -> set[dt.date]:
+    started = ranking.started_at and ranking.started_at.astimezone(organiser.zone).date()
+    return {day for day in (ranking.end_date, *ranking.possible_dates, started) if day}
+
+
+def match_notified(organiser: Organiser, ranking: Ranking, ends: bool = False) -> Match:
+    """Among the events of the file's day, by start time and by name. With `ends`, its date is surely the last day."""
+    events = nearby_events(organiser, _days_in(organiser, ranking))
+    events = [e for e in events if not (ranking.event_id and e.event_id) and starts_with(e, ranking)]
+    events = [e for e in events if e.starts_at and e.starts_at <= clock.now()] or events
+    by_name = [(likeness(ranking.event, event), event) for event in events]
+    best = max((like for like, _ in by_name), default=Likeness.NONE)
+    found = [event for like, event in by_name if like is best]
+    if best is Likeness.NONE:
+        found = [event for event in found if event.open and ranking.kind in (None, event.kind)]
+    if not found:
+        return Match()
+    if best is Likeness.SIBLING:
+        return _ask(found, f"The file is for “{ranking.event}”, but what was notified is {found[0].described}.")
+    clashes = [clash(event, ranking) for event in found]
+    free = [event for event, why in zip(found, clashes, strict=True) if not why]
+    if not free:
+        return _ask(found, clashes[0])
+    if len(free) > 1 and ends:
+        free = [event for event in free if event.end_date == ranking.end_date] or free
+    if len(free) > 1 or (len(found) > 1 and not (free[0].open or ends)):
+        return _ask(found, _several(found))
+    if len(found) > 1:
+        return Match(free[0], False, found, _several(found))
+    if best is Likeness.SAME or (best is Likeness.NUMBERED and (ranking.started_at or ranking.start_time)):
+        return Match(free[0])
+    why = "The file does not name a notified event exactly."
+    if free[0].open:
+        return Match(free[0], False, found, why)
+    return Match(free[0]) if find_known(organiser, ranking) == free[0] else _ask(found, why)
+
+
+def _several(events: Sequence[Event]) -> str:
+    why = f"This could be any of {len(events)} notified events."
+    if len({event.end_date for event in events}) > 1:
+        why += " The file's date could be the day on which it began, or the day on which it ended."
+    return why
+
+
+def _last_sent(event: Event) -> Ranking | None:
+    """As the file had it: a version made at the desk has the event's own facts."""
+    sent = event.submissions.filter(status__in=_IN_FORCE, by_staff=False).order_by("version").last()
+    return sent.ranking if sent else None
+
+
+def clash(event: Event, ranking: Ranking) -> str:
+    """Why the file may be no new version of the result that the event has. Empty if it has none."""
+    before = None if event.open else _last_sent(event)
+    if before is None:
+        return ""
+    has = f"{event.described} already has a result"
+    if before.event_id and ranking.event_id:
+        if caseless(before.event_id) != caseless(ranking.event_id):
+            return f"{has} with the id {before.event_id}, but this file's id is {ranking.event_id}."
+    elif before.end_date and ranking.end_date and before.end_date != ranking.end_date:
+        return f"{has} from a file dated {spelt(before.end_date)}, but this one is dated {spelt(ranking.end_date)}."
+    elif before.event and ranking.event and name_key(before.event) != name_key(ranking.event):
+        return f"{has} from a file for “{before.event}”, but this one is for “{ranking.event}”."
+    return ""
 
 
 _SLACK = dt.timedelta(minutes=15)
@@ -91,10 +149,44 @@ def identifies(ranking: Ranking, known: Event) -> bool:
     return bool(ranking.event_id) or known.key == key_of(ranking)
 
 
-def match_event(organiser: Organiser, ranking: Ranking) -> Match:
+def other_day(event: Event, ranking: Ranking) -> str:
+    """Some programs keep one id for every week's event."""
+    days = _days_in(event.organiser, ranking)
+    if not (ranking.event_id and days) or days.intersection(days_of(event)):
+        return ""
+    if (sent := _last_sent(event)) and sent.end_date in days:  # this very doubt has been settled
+        return ""
+    return f"The id {ranking.event_id} belongs to another day's event, {event.described}."
+
+
+def match_event(organiser: Organiser, ranking: Ranking, ends: bool = False) -> Match:
     known = find_known(organiser, ranking)
-    if known and identifies(ranking, known):
+    if known and (why := other_day(known, ranking)):
+        match = _match_without_id(organiser, ranking, ends)
+        if match.event or match.candidates:
+            return match._replace(candidates=[*match.candidates, known], why=f"{why} {match.why}".strip())
+        return Match(known) if known.open and known.notified_at else _ask([known], why)
+    if known and (ranking.event_id or known.notified_at is None) and identifies(ranking, known):
         return Match(known)
+    match = match_notified(organiser, ranking, ends)
     # Without an id or a time, the files of a day's several events all have one key.
-    match = match_notified(organiser, ranking)
-    return Match(known) if known and known not in match.candidates else match
+    return Match(known) if known and known != match.event and known not in match.candidates else match
+
+
+def _match_without_id(organiser: Organiser, ranking: Ranking, ends: bool) -> Match:
+    known = find_known(organiser, replace(ranking, event_id=""))
+    return Match(known) if known and known.notified_at is None else match_notified(organiser, ranking, ends)
+
+
+def match_unnotified(organiser: Organiser, ranking: Ranking) -> Match:
+    """The uploader has said that it is none of the notified events."""
+    known = find_known(organiser, ranking)
+    if known and other_day(known, ranking):
+        ranking = replace(ranking, event_id="")
+        known = find_known(organiser, ranking)
+    if not (known and identifies(ranking, known)):
+        return Match()
+    if known.notified_at is None or ranking.event_id:
+        return Match(known)
+    why = f"{known.described} was notified with this very name, date and time. Another event needs another name."
+    return _ask([known], why) if not known.open else Match(known, False, [known], why)

@@ -1,18 +1,30 @@
 """A file, read as the uploader chose, and matched to its event."""
 
-from collections.abc import Callable, Iterator
+import datetime as dt
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from registry.formats.reading import read
 from registry.formats.rows.header import heading_key
 from registry.intake.assessment import Assessment, assess
+from registry.intake.carrying import carried_over, last_mended
 from registry.intake.choices import Choices
 from registry.intake.event_checks import completed
 from registry.intake.masks import Masks
-from registry.intake.matching import Match, days_of, find_known, identifies, key_of, match_event
+from registry.intake.matching import (
+    Match,
+    days_of,
+    find_known,
+    key_of,
+    match_event,
+    match_unnotified,
+    other_day,
+)
 from registry.models import Event, Organiser
-from registry.scoring.edits import Change, Edit, apply_edits
+from registry.scoring.edits import Change, Edit
 from registry.scoring.findings import Finding, error, errors, warning
+from registry.scoring.mends import mend, wish
 from registry.scoring.packing import digest
 from registry.scoring.ranking import Hints, Ranking, Reading
 
@@ -27,6 +39,10 @@ class Upload:
     assessment: Assessment | None = None  # None if no ranking could be read
     edits: list[tuple[Edit, Change]] = field(default_factory=list)
     names_erased: bool = False  # then only its hash may be kept
+    match: Match | None = None  # None if the uploader named the event
+    choices: Choices = field(default_factory=Choices)  # with those that were carried over
+    needless: Sequence[Edit] = ()
+    unplaced: Sequence[Edit] = ()
 
     @property
     def findings(self) -> list[Finding]:
@@ -48,32 +64,68 @@ def examine(
     event: Event | None = None,
     choices: Choices | None = None,
     reader: Callable[[bytes, Hints], Reading] = read,
+    ask: bool = False,
 ) -> Upload:
-    """Without an `event`, the file is matched to one if it can be."""
-    choices, file_name = choices or Choices(), file_name[-200:]
-    hints = Hints(choices.encoding, choices.columns, days_of(event) if event else (), frozenset(choices.stated.given()))
-    reading = reader(data, hints)
-    if not choices.columns and (remembered := _remembered(organiser, reading)):
-        hints = replace(hints, columns=remembered)
+    """Without an `event`, the file is matched to one if it can be. With `ask`, even a likely one must be confirmed."""
+    choices, file_name, match = choices or Choices(), file_name[-200:], None
+
+    columns = choices.columns
+
+    @cache
+    def read_with(encoding: str, days: tuple[dt.date, ...], stated: frozenset[str]) -> Reading:
+        hints = Hints(encoding, columns, days, stated)
         reading = reader(data, hints)
+        if not columns and (remembered := _remembered(organiser, reading)):
+            return reader(data, replace(hints, columns=remembered))
+        return reading
 
-    match = Match(event)
+    days = days_of(event) if event else ()
+    reading = read_with(choices.encoding, days, frozenset(choices.stated.given()))
     if event is None and reading.ranking:
-        named = choices.stated.over(reading.ranking)
-        match = Match(_known_unnotified(organiser, named)) if choices.unnotified else match_event(organiser, named)
-        if match.event and any(finding.code.startswith("date-") for finding in reading.findings):
-            reading = reader(data, replace(hints, days=days_of(match.event)))
+        match = _match(organiser, reading.ranking, choices)
+        event = match.event if match.sure or not ask else None
+        match = match._replace(event=event)
+        if event and any(finding.code.startswith("date-") for finding in reading.findings):
+            days = days_of(event)
+    if not choices.afresh and (last := last_mended(event)):
+        choices = carried_over(choices, last, reading)
+    reading = read_with(choices.encoding, days, frozenset(choices.stated.given()))
     if reading.ranking is None:
-        return Upload(organiser, file_name, data, reading, match.event)
-
-    ranking, edits = apply_edits(choices.stated.over(reading.ranking), choices.edits)
+        return Upload(organiser, file_name, data, reading, event, match=match, choices=choices)
+    ranking, edits, needless, unplaced = mend(choices.stated.over(reading.ranking), choices.edits)
+    findings = [*_doubts(match), *map(_not_made, unplaced), *reading.findings]
+    ranking, about_id = _with_own_id(organiser, ranking, event, choices.unnotified)
     masks = Masks(organiser)
     scrub = masks.scrub_for(ranking, reading.ranking)
-    changes = [*choices.described(completed(reading.ranking, match.event)), *(change for _, change in edits)]
+    changes = [*choices.described(completed(reading.ranking, event)), *(change for _, change in edits)]
     if scrub:
         file_name, changes = scrub.file_name(file_name), scrub.changes(changes)
-    assessment = assess(organiser, ranking, [*_doubts(match), *reading.findings], match.event, None, changes, masks)
-    return Upload(organiser, file_name, data, reading, match.event, assessment, edits, names_erased=bool(scrub))
+    assessment = assess(organiser, ranking, [*about_id, *findings], event, None, changes, masks)
+    return Upload(
+        organiser, file_name, data, reading, event, assessment, edits, bool(scrub), match, choices, needless, unplaced
+    )
+
+
+def _match(organiser: Organiser, ranking: Ranking, choices: Choices) -> Match:
+    named = choices.stated.over(ranking)
+    if choices.unnotified:
+        return match_unnotified(organiser, named)
+    return match_event(organiser, named, ends=choices.stated.end_date is not None)
+
+
+def _with_own_id(
+    organiser: Organiser, ranking: Ranking, event: Event | None, unnotified: bool
+) -> tuple[Ranking, list[Finding]]:
+    """An id stands for one event, so a result that is for another is kept without it."""
+    owner = find_known(organiser, ranking) if ranking.event_id and (event or unnotified) else None
+    if owner and owner != event and (why := other_day(owner, ranking)):
+        return replace(ranking, event_id=""), [warning("id-reused", f"{why} This result is kept without it.")]
+    return ranking, []
+
+
+def _not_made(edit: Edit) -> Finding:
+    _, _, who, what = wish(edit)
+    return warning("mend-unplaced", f"A change cannot be made, since we do not find {who} here. It was: {what}.")
 
 
 def examine_again(upload: Upload) -> Upload:
@@ -86,13 +138,17 @@ def examine_again(upload: Upload) -> Upload:
         changes = scrub.changes(changes)
     event = Event.objects.get(pk=upload.event.pk) if upload.event else None
     event = event or organiser.events.live().filter(key=key_of(before.in_file)).first()
-    assessment = assess(organiser, before.in_file, before.read_findings, event, None, changes, masks)
+    findings = before.read_findings
+    if event and upload.match and _has_changed(event, upload.event):
+        match = _match(organiser, upload.reading.ranking or before.in_file, upload.choices)
+        findings = [*findings, *(() if match.event else _doubts(match))]
+    assessment = assess(organiser, before.in_file, findings, event, None, changes, masks)
     return replace(upload, event=event, assessment=assessment)
 
 
-def _known_unnotified(organiser: Organiser, ranking: Ranking) -> Event | None:
-    known = find_known(organiser, ranking)
-    return known if known and identifies(ranking, known) else None
+def _has_changed(event: Event, before: Event | None) -> bool:
+    """Another file has got to it first."""
+    return before is None or event.result != before.result
 
 
 def _remembered(organiser: Organiser, reading: Reading) -> dict[str, str]:
@@ -105,16 +161,8 @@ def _remembered(organiser: Organiser, reading: Reading) -> dict[str, str]:
     }
 
 
-def _doubts(match: Match) -> Iterator[Finding]:
-    if match.candidates:
-        yield error(
-            "event-unclear",
-            f"This could be any of {len(match.candidates)} notified events of that day. "
-            "Say which, or that it was not notified.",
-        )
-    elif match.event and not match.sure:
-        yield warning(
-            "event-guessed",
-            f"The file does not name a notified event exactly. We took it to be “{match.event.name}”, "
-            "the only one that fits its day.",
-        )
+def _doubts(match: Match | None) -> Iterator[Finding]:
+    if match and match.event is None and match.candidates:
+        yield error("event-unclear", f"{match.why} Say which event this is, or that it was not notified.")
+    elif match and match.event and not match.sure:
+        yield warning("event-guessed", f"{match.why} We took it to be {match.event.described}.")

@@ -1,4 +1,5 @@
 import datetime as dt
+from zoneinfo import ZoneInfo
 
 from django.db import models
 from django.db.models import F, Q
@@ -6,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from registry.core import clock
 from registry.models.organisers import Organiser
-from registry.scoring.dates import last_day_on_time
+from registry.scoring.dates import last_day_on_time, spelt
 from registry.scoring.members import caseless
 from registry.scoring.packing import digest
 from registry.scoring.ranking import Kind
@@ -122,6 +123,19 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def first_day(self) -> dt.date:
+        return self.starts_at.astimezone(ZoneInfo(self.time_zone)).date() if self.starts_at else self.end_date
+
+    @property
+    def when(self) -> str:
+        """A start time goes with the day of the start: an event can end after midnight."""
+        return f"{spelt(self.first_day)} at {self.start_time:%H:%M}" if self.start_time else spelt(self.end_date)
+
+    @property
+    def described(self) -> str:
+        return f"“{self.name}” of {self.when if self.series_id else spelt(self.end_date)}"
 
     @property
     def last_day_on_time(self) -> dt.date:

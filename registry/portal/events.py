@@ -57,10 +57,16 @@ def event_list(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     found, text = organiser.events.order_by(*LATEST_FIRST), request.GET.get("q", "").strip()[:200]
     if text:
         found = found.filter(Q(name__icontains=text) | Q(event_id__iexact=text))
+    coming, shown = Q(starts_at__gt=clock.now()), ""
     if "due" in request.GET:
         found = found.to_send()
+    elif not text and ("coming" in request.GET or not found.exclude(coming).exists()):
+        found, shown = found.filter(coming).reverse(), "coming"
+    elif not text:
+        found, shown = found.exclude(coming), "begun"
     table = paged(request, EventTable(found, empty_text=_("No event was found.")))
-    return render(request, "organiser/events.html", {"organiser": organiser, "table": table, "text": text})
+    context = {"organiser": organiser, "table": table, "text": text, "shown": shown}
+    return render(request, "organiser/events.html", context)
 
 
 def proposed_table(request: HttpRequest, organiser: Organiser) -> dict[str, object] | None:
@@ -101,8 +107,9 @@ def notification_page(
     else:
         form = form_class(posted(request))
     if notified := carry_out(request, form, service, organiser):
-        messages.success(request, done)
-        return redirect(f"organiser:{shown}", notified[0].pk)
+        record, new = notified[0]
+        messages.success(request, done if new or record.status == "notified" else _("You have notified this already."))
+        return redirect(f"organiser:{shown}", record.pk)
     context = {"organiser": organiser, "form": form, "scale": proposed_table(request, organiser)}
     return render(request, f"organiser/notify_{shown}.html", context)
 
@@ -110,7 +117,7 @@ def notification_page(
 @for_organiser
 def notify(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     done = _("The event is notified, and waits for the secretary's approval.")
-    return notification_page(request, organiser, NotifyForm, events.notify_event, "event", done)
+    return notification_page(request, organiser, NotifyForm, events.notify_event_once, "event", done)
 
 
 @for_organiser
@@ -144,15 +151,41 @@ def cancel(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
 @for_organiser
 def move(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     found = get_object_or_404(organiser.events, pk=pk)
+    before, asked = (found.starts_at, found.ends_at), (found.new_starts_at, found.new_ends_at)
+
+    def done(moved: bool) -> str:
+        if not moved:
+            return _("The move waits for the secretary's approval.")
+        if (found.starts_at, found.ends_at) != before:
+            return _("The event is moved.")
+        return _("The request to move it is taken back.") if asked[0] else _("Those are its times already.")
+
+    about = _("Its deadline moves with it. Once it has started, the move needs the secretary's approval.")
     return confirm(
         request,
         MoveForm,
         moves.move_event,
         found,
-        initial={"starts_at": found.starts_at, "ends_at": found.ends_at},
+        initial={"starts_at": asked[0] or before[0], "ends_at": asked[1] or before[1], "reason": found.move_reason},
         title=_("Move “%(name)s”") % {"name": found.name},
-        about=_("Its deadline moves with it. Once it has started, the move needs the secretary's approval."),
+        about=_("This move waits for the secretary. You can ask for other times instead.") if asked[0] else about,
         button=_("Move the event"),
-        done=lambda moved: _("The event is moved.") if moved else _("The move waits for the secretary's approval."),
+        done=done,
+        back=reverse("organiser:event", args=[pk]),
+    )
+
+
+@for_organiser
+def withdraw_move(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    found = get_object_or_404(organiser.events, pk=pk)
+    return confirm(
+        request,
+        NoteForm,
+        moves.withdraw_move,
+        found,
+        title=_("Take back the move of “%(name)s”") % {"name": found.name},
+        about=_("The event keeps its present times, and its deadline."),
+        button=_("Take back the move"),
+        done=_("The request to move it is taken back."),
         back=reverse("organiser:event", args=[pk]),
     )

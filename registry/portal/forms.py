@@ -11,6 +11,7 @@ from registry.models.events import KINDS
 from registry.scoring.text import clean
 from registry.services.series import MOST_MINUTES
 from registry.web.fields import BoardsField, DayField, MomentField, PointsListField, ReasonField
+from registry.web.moments import MomentsForm
 
 
 class LineField(forms.CharField):
@@ -39,7 +40,7 @@ class TableForm(forms.Form):
     )
 
 
-class NotifyForm(TableForm):
+class NotifyForm(TableForm, MomentsForm):
     name = LineField(label=_("Name of the event"))
     starts_at = MomentField(label=_("Start"))
     ends_at = MomentField(label=_("End"))
@@ -54,7 +55,7 @@ class NoteForm(forms.Form):
     reason = ReasonField(required=False, help_text=_("Optional. The secretary sees it."))
 
 
-class MoveForm(forms.Form):
+class MoveForm(MomentsForm):
     starts_at = MomentField(label=_("New start"))
     ends_at = MomentField(label=_("New end"))
     reason = ReasonField(required=False, help_text=_("Needed if the event has started."))

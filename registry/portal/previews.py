@@ -17,11 +17,13 @@ from registry.intake.upload import Upload
 from registry.models import Draft, Organiser
 from registry.portal.upload_forms import ColumnsForm, EntrantForm, EventChoiceForm, FactsForm
 from registry.scoring.awards import is_entrant
-from registry.scoring.edits import Edit, Verb, lineup
+from registry.scoring.edits import Change, Edit, Verb, lineup
 from registry.scoring.findings import errors
-from registry.scoring.packing import digest
+from registry.scoring.mends import anchored, mend_key, wish
 from registry.services import drafts
+from registry.services.results import same_result
 from registry.web.access import for_organiser
+from registry.web.differences import compared
 from registry.web.result_view import findings_context, result_context
 from registry.web.submitting import posted
 
@@ -32,7 +34,7 @@ class Preview:
         self.upload, self.choices = drafts.examine_draft(draft), Choices.unpack(draft.choices)
         # Each of the page's forms is bound only when its own button was pressed.
         data = {name: request.POST if name in request.POST else None for name in ("facts", "map", "choose")}
-        self.facts = FactsForm(data["facts"], self.choices, self.upload.event)
+        self.facts = FactsForm(data["facts"], self.upload.choices, self.upload.event)
         self.columns = ColumnsForm(data["map"], self.upload.reading.headings)
         self.which = EventChoiceForm(data["choose"], self.upload)
 
@@ -40,33 +42,52 @@ class Preview:
         """What the uploader has just said, if anything."""
         choices, given = self.choices, self.request.POST
         if self.facts.is_valid():
-            return replace(choices, stated=self.facts.stated(), encoding=self.facts.cleaned_data["encoding"])
+            return self._with_facts()
         if self.columns.is_valid():
-            # Other columns may make other entrants.
-            return replace(choices, columns=self.columns.columns(), edits=())
+            return replace(choices, columns=self.columns.columns())
         if self.which.is_valid():
             self.draft.event = self.which.events.get(self.which.cleaned_data["which"])
             return replace(choices, unnotified=self.draft.event is None)
         if "undo" in given:
-            kept = (edit for edit, _ in self.upload.edits if _edit_key(edit) != given["undo"])
-            return replace(choices, edits=tuple(kept))
+            kept = tuple(edit for edit in choices.edits if mend_key(edit) != given["undo"])
+            carried = () if kept != choices.edits else (given["undo"][:32],)
+            return replace(choices, edits=kept, taken_back=(*choices.taken_back, *carried))
         for _namesake, answers in self.questions():
             for edit in answers:
-                if _edit_key(edit) == given.get("answer"):
+                if mend_key(edit) == given.get("answer"):
                     return replace(choices, edits=(*choices.edits, edit))
         return None
+
+    def _with_facts(self) -> Choices:
+        chosen = replace(self.choices, stated=self.facts.stated(), encoding=self.facts.cleaned_data["encoding"])
+        now = {**chosen.stated.given(), "encoding": chosen.encoding}
+        emptied = [name for name, value in self.facts.initial.items() if value and not now.get(name)]
+        return replace(chosen, taken_back=(*chosen.taken_back, *emptied))
+
+    def mends(self) -> list[tuple[str, Change, str]]:
+        """Each with its key, and a remark."""
+        upload = self.upload
+        remarks = dict.fromkeys(set(upload.choices.edits) - set(self.choices.edits), _("From the last version"))
+        remarks |= dict.fromkeys(upload.needless, _("The file already says so"))
+        remarks |= dict.fromkeys(upload.unplaced, _("Not made: we do not find them in this file"))
+        if upload.assessment is None:
+            remarks = dict.fromkeys(upload.choices.edits, _("Kept until the file can be read"))
+        made = dict(upload.edits)
+        return [(mend_key(edit), made.get(edit) or wish(edit), remarks.get(edit, "")) for edit in upload.choices.edits]
 
     def questions(self) -> list[tuple[str, list[Edit]]]:
         asked = []
         for (who, placing, _points), accounts in self.upload.assessment.namesakes if self.upload.assessment else ():
             seat = placing.number, placing.entrant.members.index(who)
             answers = [Edit(Verb.IDENTIFY, *seat, account.player_ref) for account in accounts]
-            asked.append((who.name, [*answers, Edit(Verb.DISTINCT, *seat)]))
+            answers.append(Edit(Verb.DISTINCT, *seat))
+            asked.append((who.name, [anchored(edit, placing.entrant) for edit in answers]))
         return asked
 
     def context(self) -> dict[str, Any]:
         upload, codes = self.upload, {finding.code.split("-")[0] for finding in self.upload.errors}
-        guessed = {finding.code for finding in upload.findings} & {"encoding-guessed", "event-guessed"}
+        guessed = any(finding.code == "encoding-guessed" for finding in upload.findings)
+        unclear = bool(upload.match and upload.match.candidates and upload.event is None)
         context: dict[str, Any] = {
             "organiser": self.draft.organiser,
             "draft": self.draft,
@@ -74,16 +95,18 @@ class Preview:
             "event": upload.event,
             "preview": self,
             "open": {
-                "columns": "column" in codes,
-                "facts": self.facts.errors or codes & _FACTS or "encoding-guessed" in guessed,
-                "which": "event" in codes or "event-guessed" in guessed,
+                "columns": "column" in codes or upload.reading.ranking is None,
+                "facts": self.facts.errors or guessed or (codes & _FACTS and not unclear),
+                "which": "event" in codes or self.which.errors,
             },
-            "edits": [(_edit_key(edit), change) for edit, change in upload.edits],
-            "questions": [(name, [(_edit_key(e), e.id) for e in answers]) for name, answers in self.questions()],
+            "edits": self.mends(),
+            "questions": [(name, [(mend_key(e), e.id) for e in answers]) for name, answers in self.questions()],
         }
         if assessment := upload.assessment:
             entrants = assessment.in_file.entrants
             context |= {"assessment": assessment, "ranking": assessment.scored.ranking}
+            if not upload.errors:
+                context |= {"same": same_result(assessment), **compared(upload.event, assessment.scored.placings)}
             context["not_counted"] = [e for e in entrants if not is_entrant(e)][:50]
             context |= result_context(
                 self.request,
@@ -95,10 +118,6 @@ class Preview:
 
 
 _FACTS = {"kind", "boards", "date", "event", "encoding"}
-
-
-def _edit_key(edit: Edit) -> str:
-    return digest(*edit)
 
 
 @for_organiser
@@ -144,6 +163,9 @@ def entrant(request: HttpRequest, organiser: Organiser, pk: UUID, number: int) -
         raise Http404
     found = assessment.in_file.entrants[number]
     form = EntrantForm(posted(request), found, number)
+    if form.is_bound and form.stale:
+        messages.info(request, _("That entrant had been changed already. Your changes are listed below."))
+        return redirect("organiser:preview", pk)
     if form.is_valid():
         drafts.choose(draft, replace(choices, edits=tuple(dict.fromkeys([*choices.edits, *form.edits()]))))
         return redirect("organiser:preview", pk)

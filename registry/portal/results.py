@@ -10,6 +10,7 @@ from registry.portal.confirming import confirm
 from registry.portal.forms import NoteForm
 from registry.services import results
 from registry.web.access import for_organiser
+from registry.web.differences import compared
 from registry.web.downloads import original_file
 from registry.web.result_view import result_context
 
@@ -24,6 +25,8 @@ def result(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     bring_up_to_date([submission])
     context = {"organiser": organiser, "submission": submission, "event": submission.event}
     context |= result_context(request, submission.placings, submission.findings)
+    if submission.status == Submission.Status.WAITING:
+        context |= compared(submission.event, submission.placings)
     return render(request, "organiser/result.html", context)
 
 

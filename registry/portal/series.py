@@ -18,7 +18,7 @@ from registry.web.tables import paged
 @for_organiser
 def notify(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     done = _("The series is notified, and waits for the secretary's approval.")
-    return notification_page(request, organiser, SeriesForm, series.notify_series, "series", done)
+    return notification_page(request, organiser, SeriesForm, series.notify_series_once, "series", done)
 
 
 @for_organiser

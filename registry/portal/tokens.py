@@ -4,7 +4,9 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from registry.models import Organiser, Token
+from registry.core.changes import Actor, change
+from registry.core.refusal import Refusal
+from registry.models import Organiser, Person, Token
 from registry.portal.confirming import confirm
 from registry.portal.forms import TokenForm
 from registry.portal.tables import TokenTable
@@ -14,10 +16,19 @@ from registry.web.submitting import carry_out, posted
 from registry.web.tables import paged
 
 
+@change
+def _create_once(actor: Actor, owner: Person, *, name: str) -> str:
+    """Reloading the page that shows the secret sends the form again."""
+    if owner.tokens.filter(revoked_at=None, name=name).exists():
+        message = _("You already have a token called “%(name)s”. If you did not copy it, revoke it and make another.")
+        raise Refusal(message % {"name": name})
+    return tokens.create_token(actor, owner, name=name)
+
+
 @for_organiser
 def token_list(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     form = TokenForm(posted(request))
-    created = carry_out(request, form, tokens.create_token, person_of(request))
+    created = carry_out(request, form, _create_once, person_of(request))
     live = Token.objects.filter(owner__organiser=organiser, revoked_at=None).select_related("owner")
     context = {
         "organiser": organiser,

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.translation import gettext_lazy as _
 
 from registry.core import clock, limits
@@ -16,8 +16,10 @@ from registry.intake.upload import Upload
 from registry.models import Event
 from registry.models.events import KINDS
 from registry.portal.forms import LineField
-from registry.scoring.dates import spelt
-from registry.scoring.edits import Edit, Verb, label
+from registry.scoring.edits import Edit, Verb, label, lineup
+from registry.scoring.members import account_key, member
+from registry.scoring.mends import anchored
+from registry.scoring.packing import digest
 from registry.scoring.ranking import Entrant, Kind, Role
 from registry.scoring.result import Stated
 from registry.web.fields import BoardsField, DayField
@@ -71,20 +73,29 @@ class EventChoiceForm(forms.Form):
     which = forms.ChoiceField(label=_("Which event is it?"))
 
     def __init__(self, data: Any, upload: Upload) -> None:
-        super().__init__(data, initial={"which": upload.event.pk if upload.event else "none"})
-        ranking = upload.reading.ranking
+        fitting = upload.match.candidates if upload.match else ()
+        super().__init__(data, initial={"which": upload.event.pk if upload.event else "" if fitting else "none"})
+        ranking = upload.reading.ranking and upload.choices.stated.over(upload.reading.ranking)
         days: list[dt.date | None] = [ranking.end_date, *ranking.possible_dates] if ranking else []
         due = upload.organiser.events.awaiting_result().filter(starts_at__lte=clock.now()).order_by("-starts_at")
-        offered = [*filter(None, [upload.event]), *nearby_events(upload.organiser, days), *due[:100]]
-        self.events = {str(event.pk): event for event in offered}
-        self.fields["which"].choices = [  # type: ignore[attr-defined]
-            *((key, _event_label(event)) for key, event in self.events.items()),
-            ("none", _("None of these: it was not notified")),
-        ]
+        groups = (
+            (_("These fit the file"), fitting),
+            (_("Chosen now"), [upload.event] if upload.event else []),
+            (_("Others of the file's day"), nearby_events(upload.organiser, days)),
+            (_("Other days, without a result"), due[:100]),
+        )
+        self.events: dict[str, Event] = {}
+        choices: list[tuple[Any, Any]] = [("", _("Choose…"))]
+        for heading, events in groups:
+            if new := {str(event.pk): event for event in events if str(event.pk) not in self.events}:
+                self.events |= new
+                choices.append((heading, [(key, _event_label(event)) for key, event in new.items()]))
+        choices.insert(2 if fitting else 1, ("none", _("Another event, which was not notified")))
+        self.fields["which"].choices = choices  # type: ignore[attr-defined]
 
 
 def _event_label(event: Event) -> str:
-    return f"{event.name}, {spelt(event.end_date)}" + (f" {event.start_time:%H:%M}" if event.start_time else "")
+    return f"{event.name}, {event.when}" + ("" if event.open else f" ({_('replaces its result')})")
 
 
 class FactsForm(forms.Form):
@@ -103,11 +114,14 @@ class FactsForm(forms.Form):
 
     def __init__(self, data: Any, choices: Choices, event: Event | None) -> None:
         super().__init__(data, initial={**choices.stated.given(), "encoding": choices.encoding})
-        if event and event.notified_at:
-            del self.fields["event"], self.fields["end_date"]
+        # A notified event's own stand. But those that were stated may be what finds the event.
+        for name in ("event", "end_date") if event and event.notified_at else ():
+            if name not in self.initial:
+                del self.fields[name]
 
     def stated(self) -> Stated:
-        given = self.cleaned_data
+        """A field that the page did not have, as when it was opened earlier, keeps its value."""
+        given = self.cleaned_data | {name: value for name, value in self.initial.items() if name not in self.data}
         kind = Kind(given["kind"]) if given["kind"] else None
         return Stated(given.get("event") or None, given.get("end_date"), kind, given["boards"])
 
@@ -139,20 +153,40 @@ class EntrantForm(forms.Form):
     )
     name = LineField(label=_("Add a player: name"), required=False)
     id = LineField(label=_("Add a player: id"), required=False)
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: Any, entrant: Entrant, number: int) -> None:
-        super().__init__(data)
-        self.number = number
-        people = [(n, label(who)) for n, who in enumerate(entrant.members) if who.role is Role.PLAYER]
-        self.fields["fill_ins"].choices = people  # type: ignore[attr-defined]
+        super().__init__(data, initial={"seen": digest(lineup(entrant))})
+        self.entrant, self.number = entrant, number
+        self.players = {n: who for n, who in enumerate(entrant.members) if who.role is Role.PLAYER}
+        self.fields["fill_ins"].choices = [(n, label(who)) for n, who in self.players.items()]  # type: ignore[attr-defined]
+        for n, who in self.players.items():
+            asked = escape(_("The id of %(name)s") % {"name": who.name or who.id})
+            self.fields[f"id{n}"] = LineField(label=asked, initial=who.id, required=False)
+        self.order_fields(["disqualified", "fill_ins", *(f"id{n}" for n in self.players)])
         if entrant.disqualified:
             del self.fields["disqualified"]
+
+    def clean(self) -> dict[str, Any]:
+        for name in ("id", *(f"id{n}" for n in self.players)):
+            if (typed := self.cleaned_data.get(name)) and not member(typed, "").id:
+                self.add_error(name, _("That is not an id."))
+        return self.cleaned_data
+
+    @property
+    def stale(self) -> bool:
+        """The entrant has changed since the page was shown, as by a first click."""
+        return self.data.get("seen") not in (None, self.initial["seen"])
 
     def edits(self) -> list[Edit]:
         given = self.cleaned_data
         edits = [Edit(Verb.FILL_IN, self.number, position) for position in given["fill_ins"]]
         if given.get("disqualified"):
             edits.append(Edit(Verb.DISQUALIFY, self.number))
+        for n, who in self.players.items():
+            if given[f"id{n}"] and account_key(member(given[f"id{n}"], "")) != account_key(who):
+                name = given[f"id{n}"] if who.name == who.id else ""  # a user name is both
+                edits.append(Edit(Verb.IDENTIFY, self.number, n, given[f"id{n}"], name))
         if given["name"] or given["id"]:
             edits.append(Edit(Verb.ADD, self.number, 0, given["id"], given["name"]))
-        return edits
+        return [anchored(edit, self.entrant) for edit in edits]

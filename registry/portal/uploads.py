@@ -19,6 +19,7 @@ from registry.models import Draft, Event, Organiser, Submission
 from registry.portal.upload_forms import UploadForm
 from registry.scoring.findings import Finding, error, errors
 from registry.services import drafts
+from registry.services.results import same_result
 from registry.web.access import for_organiser
 from registry.web.submitting import posted
 
@@ -73,6 +74,7 @@ class Summary:
     findings: Sequence[Finding] = ()
     seen: str = ""
     correction: bool = False
+    same: bool = False
 
     @property
     def ready(self) -> bool:
@@ -88,8 +90,9 @@ def _summary(draft: Draft) -> Summary:
     summary = Summary(draft.pk, draft.file_name, None, examined.event, findings=examined.findings)
     if assessment := examined.assessment:
         ranking = assessment.scored.ranking
-        summary.title, summary.key = (ranking.event, str(examined.event.pk) if examined.event else key_of(ranking))
+        summary.title, summary.key = ranking.event, str(examined.event.pk) if examined.event else key_of(ranking)
         summary.seen, summary.correction = assessment.awards_digest, assessment.correction
+        summary.same = not assessment.errors and same_result(assessment) is not None
     return summary
 
 

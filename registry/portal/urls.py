@@ -12,6 +12,7 @@ urlpatterns = [
     path("events/<number:pk>/cancel/", events.cancel, name="cancel"),
     path("events/<number:pk>/upload/", uploads.upload, name="upload-for"),
     path("events/<number:pk>/move/", events.move, name="move"),
+    path("events/<number:pk>/move/withdraw/", events.withdraw_move, name="withdraw-move"),
     path("series/new/", series.notify, name="notify-series"),
     path("series/<number:pk>/", series.detail, name="series"),
     path("series/<number:pk>/cancel/", series.cancel, name="cancel-series"),

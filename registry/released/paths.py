@@ -1,6 +1,7 @@
 """Where each released module and name is today."""
 
 MODULES: dict[str, str | None] = {
+    "registry.desk.once": "registry.web.once",
     "registry.appearances": "registry.players.appearances",
     "registry.bulk": "registry.core.bulk",
     "registry.changes": "registry.core.changes",

@@ -25,6 +25,9 @@ class Edit(NamedTuple):
     member: int = 0
     id: str = ""
     name: str = ""
+    # Whom it was made for, so that it finds them when their positions change: the entrant's players, and its row.
+    people: tuple[str, ...] = ()
+    where: str = ""
 
 
 class Change(NamedTuple):
@@ -48,12 +51,12 @@ def apply_edits(ranking: Ranking, edits: Iterable[Edit]) -> tuple[Ranking, list[
     for edit in edits:
         if edit.entrant < len(entrants) and edit.member < max(1, len(entrants[edit.entrant].members)):
             before = entrants[edit.entrant]
-            entrants[edit.entrant], old, new = _edited(before, edit)
+            entrants[edit.entrant], old, new = edited(before, edit)
             made.append((edit, Change(edit.verb, before.where, old, new)))
     return (replace(ranking, entrants=tuple(entrants)) if made else ranking), made
 
 
-def _edited(entrant: Entrant, edit: Edit) -> tuple[Entrant, str, str]:
+def edited(entrant: Entrant, edit: Edit) -> tuple[Entrant, str, str]:
     if edit.verb == Verb.DISQUALIFY:
         return (
             entrant._replace(disqualified=True),

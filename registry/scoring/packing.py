@@ -2,7 +2,9 @@
 
 import datetime as dt
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from hashlib import blake2b
 
 from registry.scoring.awards import Placing, awards
@@ -83,3 +85,9 @@ def digests(placings: Sequence[Placing], end_date: dt.date | None) -> tuple[str,
     )  # fmt: skip
     places = digest("\n".join([line for line, _ in lines]))
     return places, digest(places, end_date, [points for _, points in lines])
+
+
+def in_any_order(ranking: Ranking) -> object:
+    """Equal for two rankings that list the same entrants, however the rows and the players in them are ordered."""
+    entrants = Counter(e._replace(where="", members=tuple(sorted(e.members))) for e in ranking.entrants)
+    return pack_ranking(replace(ranking, entrants=())), entrants

@@ -32,7 +32,8 @@ def start_draft(
 
 def examine_draft(draft: Draft) -> Upload:
     assert draft.organiser
-    return examine(draft.organiser, draft.file_name, bytes(draft.data), draft.event, Choices.unpack(draft.choices))
+    choices = Choices.unpack(draft.choices)
+    return examine(draft.organiser, draft.file_name, bytes(draft.data), draft.event, choices, ask=True)
 
 
 def choose(draft: Draft, choices: Choices) -> None:

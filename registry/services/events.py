@@ -1,5 +1,6 @@
 import datetime as dt
 from collections.abc import Sequence
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
@@ -91,9 +92,22 @@ def notify_event(
     return event
 
 
+@change
+def notify_event_once(actor: Actor, organiser: Organiser, **details: Any) -> tuple[Event, bool]:
+    """A second click or a retry gets the event that the first one made. True if it is new."""
+    earlier = notified_before(organiser.events, "end_date", **details)
+    return (earlier, False) if earlier else (notify_event(actor, organiser, **details), True)
+
+
+def notified_before(own: Any, day: str, special_table: Sequence[int] | None = None, **details: Any) -> Any:
+    """Among an organiser's events or series. `day` names the date whose rules give its standard table."""
+    earlier = own.filter(status__in=(Event.Status.NOTIFIED, Event.Status.APPROVED), **details).first()
+    table = earlier and checked_table(earlier.kind, earlier.boards, getattr(earlier, day), special_table)
+    return earlier if earlier and earlier.special_table == table else None
+
+
 def described(event: Event) -> str:
-    at = f" at {event.start_time:%H:%M}" if event.series_id else ""
-    return f"“{event.name}” of {dates.spelt(event.end_date)}{at}"
+    return event.described
 
 
 def check_undecided(event: Event | Series) -> None:

@@ -11,6 +11,8 @@ from registry.core.refusal import Refusal
 from registry.models import Event
 from registry.services.events import check_can_be_held, described, schedule
 
+_DECLINED = "The move was declined: "
+
 
 @change
 def move_event(actor: Actor, event: Event, *, starts_at: dt.datetime, ends_at: dt.datetime, reason: str = "") -> bool:
@@ -19,31 +21,41 @@ def move_event(actor: Actor, event: Event, *, starts_at: dt.datetime, ends_at: d
         raise Refusal(_("Only a notified event without a result can be moved."))
     if (starts_at, ends_at) == (event.starts_at, event.ends_at):
         if event.new_starts_at:
-            _settle(event)
-            log(actor, "event.move-withdrawn", event, f"Took back the request to move {described(event)}", reason)
+            withdraw_move(actor, event, reason=reason)
         return True
     moved = copy(event)
     schedule(moved, starts_at, ends_at)
     check_can_be_held(moved)
     if min(event.starts_at, starts_at) > clock.now():
-        _settle(moved)
+        _set_request(moved)
         log(actor, "event.moved", event, f"Moved {described(event)} to {_utc(starts_at)}", reason)
         event.refresh_from_db()
         return True
     if not reason.strip():
         raise Refusal(_("This move needs the secretary's approval. Please give a reason."), code="reason-missing")
-    event.new_starts_at, event.new_ends_at, event.move_reason = starts_at, ends_at, reason
-    event.save()
+    _set_request(event, starts_at, ends_at, reason)
     log(actor, "event.move-asked", event, f"Asked to move {described(event)} to {_utc(starts_at)}", reason)
     return False
+
+
+@change
+def withdraw_move(actor: Actor, event: Event, *, reason: str = "") -> None:
+    _asked(event)
+    _set_request(event)
+    log(actor, "event.move-withdrawn", event, f"Took back the request to move {described(event)}", reason)
 
 
 def _utc(moment: dt.datetime) -> str:
     return f"{moment.astimezone(dt.UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def _settle(event: Event) -> None:
-    event.new_starts_at, event.new_ends_at, event.move_reason = None, None, ""
+def _set_request(
+    event: Event, starts_at: dt.datetime | None = None, ends_at: dt.datetime | None = None, reason: str = ""
+) -> None:
+    """Whatever happens to a move makes an earlier refusal of one old news."""
+    event.new_starts_at, event.new_ends_at, event.move_reason = starts_at, ends_at, reason
+    if event.reason.startswith(_DECLINED):
+        event.reason = ""
     event.save()
 
 
@@ -64,13 +76,14 @@ def approve_move(actor: Actor, event: Event, *, seen: str = "", reason: str = ""
     what = f"Approved the move of {described(event)} to {_utc(starts_at)}"
     schedule(event, starts_at, ends_at)
     check_can_be_held(event)
-    _settle(event)
+    _set_request(event)
     log(actor, "event.move-approved", event, what, reason)
 
 
 @change
 def decline_move(actor: Actor, event: Event, *, reason: str) -> None:
     _asked(event)
-    event.reason = f"The move was declined: {reason}"
-    _settle(event)
+    _set_request(event)
+    event.reason = f"{_DECLINED}{reason}"
+    event.save()
     log(actor, "event.move-declined", event, f"Declined to move {described(event)}", reason)

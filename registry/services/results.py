@@ -11,12 +11,13 @@ from django.utils.translation import gettext as _
 from registry.core import clock, originals
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.intake.assessment import reassess
+from registry.intake.assessment import Assessment, reassess
 from registry.intake.matching import key_of
 from registry.intake.upload import Upload, examine_again
 from registry.intake.waiting import bring_up_to_date
 from registry.models import Event, Submission
 from registry.scoring import dates
+from registry.scoring.packing import in_any_order
 from registry.scoring.ranking import Ranking
 from registry.services.events import described
 
@@ -59,7 +60,7 @@ def submit_result(actor: Actor, upload: Upload, request_key: str | None = None) 
     if event is None:
         facts = event_columns(assessment.scored.ranking, assessment.time_zone)
         event = Event.objects.create(organiser=upload.organiser, status=Event.Status.UNNOTIFIED, **facts)
-    elif same := _same_result(event, columns):
+    elif same := same_result(assessment):
         return Receipt(same, new=False)
     original = (originals.note if upload.names_erased else originals.keep)(io.BytesIO(upload.data))
     submission = add_version(
@@ -71,11 +72,14 @@ def submit_result(actor: Actor, upload: Upload, request_key: str | None = None) 
     return Receipt(submission, new=True)
 
 
-def _same_result(event: Event, columns: dict[str, Any]) -> Submission | None:
-    latest = event.submissions.waiting().first() or event.submissions.posted().first()
-    bring_up_to_date([latest] if latest else [])
-    same = latest and all(getattr(latest, name) == columns[name] for name in ("packed_ranking", "awards_digest"))
-    return latest if same else None
+def same_result(assessment: Assessment) -> Submission | None:
+    """The version in force, if this differs from it in nothing but the order of its rows."""
+    event = assessment.event
+    latest = event and (event.submissions.waiting().first() or event.submissions.posted().first())
+    if not latest or in_any_order(latest.ranking) != in_any_order(assessment.in_file):
+        return None
+    bring_up_to_date([latest])
+    return latest if latest.awards_digest == assessment.awards_digest else None
 
 
 def add_version(actor: Actor, event: Event, **columns: Any) -> Submission:

@@ -1,5 +1,6 @@
 import datetime as dt
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -39,8 +40,7 @@ def notify_series(
         name=name,
         kind=kind,
         boards=boards,
-        weekdays=sorted(set(weekdays)),
-        times=sorted({f"{time:%H:%M}" for time in times}),
+        **_pattern(weekdays, times),
         minutes=minutes,
         time_zone=organiser.time_zone,
         first_day=first_day,
@@ -54,6 +54,18 @@ def notify_series(
     bulk.insert(Event, columns, [[getattr(event, column) for column in columns] for event in occurrences])
     log(actor, "series.notified", series, f"Notified the series “{name}”, of {number_of(len(occurrences), 'event')}")
     return series
+
+
+@change
+def notify_series_once(actor: Actor, organiser: Organiser, **details: Any) -> tuple[Series, bool]:
+    """A second click or a retry gets the series that the first one made. True if it is new."""
+    stored = details | _pattern(details["weekdays"], details["times"])
+    earlier = events.notified_before(organiser.series, "first_day", **stored)
+    return (earlier, False) if earlier else (notify_series(actor, organiser, **details), True)
+
+
+def _pattern(weekdays: Sequence[int], times: Sequence[dt.time]) -> dict[str, Any]:
+    return {"weekdays": sorted(set(weekdays)), "times": sorted({f"{time:%H:%M}" for time in times})}
 
 
 def _occurrences(series: Series) -> Iterator[Event]:

@@ -37,6 +37,15 @@ class MomentField(forms.DateTimeField):
     widget = forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"})
     default_validators = [_check_year]
     default_error_messages = {"invalid": _("Write it as year-month-day and time, such as 2026-03-15 19:30.")}
+    meant: dt.datetime | None = None  # by a time that comes twice
+
+    def to_python(self, value: Any) -> Any:
+        try:
+            return self.meant or super().to_python(value)
+        except ValidationError as fault:
+            if fault.code == "ambiguous_timezone":
+                fault.message = _("The clocks skip that time on that night. Give the time after they go forward.")
+            raise
 
 
 class BoardsField(forms.IntegerField):

@@ -45,7 +45,7 @@ ROUTES = {
     **routes(SIGNED_IN, "index reauthenticate activate_totp deactivate_totp", None, "mfa_"),
     **routes(SIGNED_IN, "view_recovery_codes generate_recovery_codes download_recovery_codes", None, "mfa_"),
     **routes(ORGANISERS, "home events notify table upload blank notify-series tokens", None, "organiser:"),
-    **routes({OWNER}, "event cancel move upload-for", "event", "organiser:"),
+    **routes({OWNER}, "event cancel move withdraw-move upload-for", "event", "organiser:"),
     **routes({OWNER}, "preview", "draft", "organiser:"),
     **routes({OWNER}, "result original withdraw", "submission", "organiser:"),
     **routes({OWNER}, "entrant", "draft position", "organiser:"),

@@ -2,22 +2,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.models import Question, Submission
+from tests.support.preview import Preview
 from tests.support.world import FOUR_PAIRS, table
-
-
-class Preview:
-    def __init__(self, world, data, event):
-        self.client = world.client(world.sender)
-        form = {"pasted": data} if isinstance(data, str) else {"file": SimpleUploadedFile("r.csv", data)}
-        self.page = self.client.post(f"/organiser/events/{event.pk}/upload/", form, follow=True)
-        self.url = self.page.request["PATH_INFO"]
-
-    def post(self, path="", **form):
-        self.page = self.client.post(self.url + path, form, follow=True)
-
-    def submit(self):
-        self.post(submit="", seen=self.page.context["assessment"].awards_digest)
-        return Submission.objects.latest("pk")
 
 
 def test_each_change_counts_and_the_secretary_sees_it_beside_the_original(world):

@@ -127,10 +127,9 @@ def test_a_days_second_file_does_not_replace_its_first(world):
 def test_a_reused_event_id_is_pointed_out(world):
     facts = {"event_id": 1, "kind": "pairs", "boards": 18}
     world.send(None, table(*FOUR_PAIRS, event="Monday", end_date="2026-05-18", **facts))
-    assert (
-        world.examine(table("w x", "y z", event="Friday", end_date="2026-05-29", **facts)).findings[0].code
-        == "event-differs"
-    )
+    data = table("w x", "y z", event="Friday", end_date="2026-05-29", **facts)
+    assert world.examine(data).findings[0].code == "event-unclear"
+    assert world.examine(data, Event.objects.get()).findings[0].code == "event-differs"
 
 
 def test_only_the_secretary_approves_a_special_table(world):

@@ -9,9 +9,9 @@ from django.shortcuts import redirect, render
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
-from registry.desk.once import AlreadyDone, once
 from registry.desk.pages import Page
 from registry.models import Submission
+from registry.web.once import AlreadyDone, once
 from titles.desk.previewed import confirm, effects_context
 from titles.services import previews
 from titles.services.posting import approve_result

@@ -11,10 +11,10 @@ from django.http import HttpRequest, HttpResponse
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm, ActPage
-from registry.desk.once import once
 from registry.models.people import Power
 from registry.scoring.packing import digest
 from registry.web.access import powers
+from registry.web.once import once
 from registry.web.submitting import add_refusal
 from titles.services import previews
 from titles.standings.effects import SHOWN, Effects

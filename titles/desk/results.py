@@ -24,12 +24,12 @@ from registry.models.people import Power
 from registry.scoring.points import plain
 from registry.services import results
 from registry.web.access import powers, require
+from registry.web.differences import compared
 from registry.web.downloads import original_file
 from registry.web.fields import ReasonField
 from registry.web.result_view import result_context
 from titles.desk.bulk_approval import approve_selected
 from titles.desk.corrections import CORRECTIONS
-from titles.desk.differences import differences
 from titles.desk.previewed import confirm, effects_context
 from titles.services import previews
 from titles.services.posting import approve_result
@@ -148,8 +148,7 @@ class ResultPage(Page[Submission]):
             return context | result_context(request, row.placings, row.findings)
         assessment = reassess(row)
         context |= result_context(request, assessment.scored.placings, assessment.findings)
-        if posted := row.event.submissions.posted().first():
-            context |= {"posted": posted, "differences": differences(posted.placings, assessment.scored.placings)}
+        context |= compared(row.event, assessment.scored.placings)
         actor, everyone = Actor.of(request.user), "everyone" in request.GET
         context |= {"before_cut_off": "before-cut-off" in assessment.codes, "everyone": everyone}
         try:

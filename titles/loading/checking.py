@@ -11,14 +11,15 @@ from registry.core.refusal import Refusal
 from registry.formats.reading import read_events
 from registry.intake import matching
 from registry.intake.assessment import case_of, checked
+from registry.intake.carrying import last_mended
 from registry.intake.checklist import Case, Way
+from registry.intake.event_names import Likeness, likeness
 from registry.intake.matching import key_of
 from registry.intake.records import Records
 from registry.intake.sanctions import NEW
-from registry.models import Organiser
+from registry.models import Event, Organiser
 from registry.scoring.dates import spelt
-from registry.scoring.findings import Finding, error, errors
-from registry.scoring.names import name_key
+from registry.scoring.findings import Finding, error, errors, warning
 from registry.scoring.ranking import Ranking, Reading
 from registry.services.results import event_columns
 from titles.ledger.posting import Checked
@@ -29,6 +30,9 @@ EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
 # A result with one of these is left waiting at the desk.
 _HELD_FOR = {"before-cut-off", "player-banned"}
 _TABLE_FIRST = error("table-unapproved", "Decide on this event's special table first.")
+_MENDS_LOST = warning(
+    "undoes-changes", "The organiser mended the last version on the site. A load does not do so again."
+)
 
 
 class Checker:
@@ -85,14 +89,15 @@ class Checker:
         known = matching.known_events(organiser, [key_of(ranking) for ranking, _ in read])
         for ranking, findings in read:
             key = key_of(ranking)
-            match = matching.Match(known.get(key))
-            if self.notified and not (match.event and match.event.key == key):
-                match = matching.match_event(organiser, ranking)
-            if any(name_key(other.name) == name_key(ranking.event) for other in match.candidates):
-                findings += (error("event-unclear", "Several notified events fit this one. Give its start_time."),)
+            event = known.get(key)
+            if self.notified and not (event and event.key == key and event.first_day == event.end_date):
+                event, doubts = _matched(organiser, ranking, event)
+                findings += doubts
+            if last_mended(event):
+                findings += (_MENDS_LOST,)
             if self.records.masks.scrub_for(ranking):
                 self.naming_erased.add(path)
-            yield case_of(Way.LOAD, self.records, ranking, findings, match.event if match.sure else None)
+            yield case_of(Way.LOAD, self.records, ranking, findings, event)
 
     def _check_event(self, path: Path, case: Case, on_record: dict[int, set[str]]) -> Checked | None:
         event, ranking, (places, awards) = case.event, case.scored.ranking, case.digests
@@ -121,6 +126,21 @@ class Checker:
         self.request.report(about, findings)
         self.faulty += bool(errors(findings))
         return not errors(findings)
+
+
+def _matched(organiser: Organiser, ranking: Ranking, known: Event | None) -> tuple[Event | None, tuple[Finding, ...]]:
+    """Nobody can be asked: a file that is not named as a notified event is an event of its own."""
+    if known and ranking.event_id and known.key == key_of(ranking):
+        return known, ()
+    match = matching.match_event(organiser, ranking, ends=True)
+    named = any(likeness(ranking.event, other) is Likeness.SAME for other in match.candidates)
+    if match.sure and match.event:
+        return match.event, ()
+    if named and match.event:
+        return match.event, (warning("event-guessed", f"{match.why} We took it to be {match.event.described}."),)
+    if named:
+        return None, (error("event-unclear", f"{match.why} Give its start_time, or send it through the site."),)
+    return None, ()
 
 
 def _named(ranking: Ranking) -> str:

@@ -4,6 +4,7 @@ MODULES: dict[str, str | None] = {
     "titles.amendments": "titles.ledger.amendments",
     "titles.certificates": "titles.certificate.codes",
     "titles.counted": "titles.openings.overlap",
+    "titles.desk.differences": "registry.web.differences",
     "titles.effects": "titles.standings.effects",
     "titles.facts": "titles.standings.histories",
     "titles.jobs": "titles.services.jobs",

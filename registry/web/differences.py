@@ -1,8 +1,9 @@
 """How a correction differs from the version that is posted."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from registry.models import Event
 from registry.scoring.awards import Award, Placing, awards
 from registry.scoring.edits import label
 from registry.scoring.members import account_key
@@ -35,3 +36,9 @@ def differences(before: Sequence[Placing], after: Sequence[Placing]) -> list[Dif
         if row.place_before != row.place_after or row.points_before != row.points_after:
             found.append(row)
     return sorted(found, key=lambda row: row.points_before == row.points_after)
+
+
+def compared(event: Event | None, placings: Sequence[Placing]) -> dict[str, Any]:
+    """For `parts/differences.html`."""
+    posted = event and event.submissions.posted().first()
+    return {"posted": posted, "differences": differences(posted.placings, placings)} if posted else {}

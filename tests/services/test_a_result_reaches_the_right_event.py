@@ -1,0 +1,177 @@
+"""When two events fit, or the facts disagree, the uploader is asked. No result is replaced by a guess."""
+
+import datetime as dt
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError
+
+from registry.core import clock
+from registry.core.refusal import Refusal
+from registry.intake.choices import Choices
+from registry.models import Event, Submission
+from registry.services import results
+from tests.support.commands import call
+from tests.support.world import FOUR_PAIRS, HOUR, day, table
+
+OTHERS = ("w x", "y z")
+FRIDAY, SATURDAY, SUNDAY = "2026-06-05", "2026-06-06", "2026-06-07"
+TUESDAY = dt.datetime(2026, 6, 9, 12, tzinfo=dt.UTC)
+UNNOTIFIED = Choices(unnotified=True)
+
+
+def file(on, entrants=FOUR_PAIRS, event="Amber Daily", **facts):
+    return table(*entrants, event=event, end_date=on, kind="pairs", boards=18, **facts)
+
+
+def codes(upload):
+    return [finding.code for finding in upload.findings]
+
+
+def asked(upload):
+    """The events that the uploader is asked about."""
+    assert (upload.event, upload.errors[0].code) == (None, "event-unclear")
+    return list(upload.match.candidates)
+
+
+@pytest.fixture
+def nights(world):
+    found = world.series(name="Amber Daily", weekdays=[4, 5, 6], times=[dt.time(23)], minutes=120)
+    with clock.pretend(TUESDAY):
+        yield list(found.events.order_by("starts_at"))
+
+
+@pytest.mark.parametrize("facts", [{}, {"start_time": "23:00"}])
+def test_a_date_that_two_nights_share_is_asked_about(world, nights, facts):
+    assert world.examine(file(FRIDAY, **facts)).event == nights[0]
+    assert asked(world.examine(file(SATURDAY, **facts))) == nights[:2]
+    assert asked(world.examine(file(SUNDAY, **facts))) == nights[1:]
+
+
+def test_a_night_that_has_not_begun_does_not_fit(world, nights):
+    with clock.pretend(nights[0].ends_at + HOUR):
+        upload = world.examine(file(SATURDAY, start_time="23:00"))
+    assert (upload.event, codes(upload)) == (nights[0], [])
+
+
+def test_files_dated_by_the_night_of_play_never_replace_the_night_before(world, nights):
+    for night, on in zip(nights, (FRIDAY, SATURDAY, SUNDAY), strict=True):
+        sent = world.approve(world.send(None, file(on, (f"a{on} b", "c d"), start_time="23:00")))
+        assert (sent.event, sent.version) == (night, 1)
+        assert ("event-guessed" in [finding.code for finding in sent.findings]) == (on != FRIDAY)
+
+
+def test_a_start_time_is_shown_with_the_day_of_the_start(world, nights):
+    assert nights[0].described == "“Amber Daily” of 5 June 2026 at 23:00"
+    assert "start 5 Jun, 23:00" in world.client(world.sender).get("/organiser/events/").text
+    assert "from 5 Jun, 23:00" in world.client().get("/events/").text
+
+
+def test_a_program_that_gives_the_end_date_keeps_its_answer_and_is_warned(world, nights):
+    entrants = [{"place": n, "players": [{"id": f"a{n}"}, {"id": f"b{n}"}]} for n in (1, 2)]
+    body = {"event": "Amber Daily", "end_date": SATURDAY, "start_time": "23:00", "entrants": entrants}
+    answer = world.api_client(world.sender).post("/api/v1/results/check", body, "application/json").json()
+    assert (answer["event"], [finding["code"] for finding in answer["findings"]]) == (nights[0].pk, ["event-guessed"])
+
+
+def test_a_load_says_which_night_it_took_and_puts_no_two_files_on_one(world, nights, tmp_path):
+    for on, entrants in ((FRIDAY, FOUR_PAIRS), (SATURDAY, OTHERS)):
+        (tmp_path / on).write_bytes(file(on, entrants, start_time="23:00"))
+    with pytest.raises(CommandError, match="comes twice"):
+        call("import_results", "--organiser", "ONE", tmp_path / FRIDAY, tmp_path / SATURDAY)
+    said = call("import_results", "--organiser", "ONE", tmp_path / SATURDAY)[1]
+    assert "We took it to be “Amber Daily” of 5 June 2026 at 23:00" in said
+
+
+@pytest.mark.parametrize("facts", [{}, {"start_time": "19:00"}])
+@pytest.mark.parametrize("name", ["Amber Daily Novices", "AMBER DAILY (teams)", "Novices: Amber Daily #12", "Amber"])
+def test_a_name_that_says_more_or_less_is_not_the_notified_event(world, name, facts):
+    event = world.notify(name="Amber Daily")
+    data = file("2026-05-30", event=name, **facts)
+    assert asked(world.examine(data)) == [event]
+    assert world.send(None, data, choices=UNNOTIFIED).event != event
+
+
+@pytest.mark.parametrize("name", ["#812 Amber Daily", "Amber Daily Pairs - Saturday 30th May 2026"])
+def test_a_number_or_a_date_in_the_name_changes_nothing(world, name):
+    event = world.notify(name="Amber Daily")
+    upload = world.examine(file("2026-05-30", event=name, start_time="19:00"))
+    assert (upload.event, codes(upload)) == (event, [])
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"event_id": "A1"}, {"event_id": "B2"}),
+        ({"event": "Amber Daily #1"}, {"event": "Amber Daily #2"}),
+        ({"event": "Something else"}, {}),
+    ],
+)
+def test_another_result_of_the_same_name_and_time_replaces_nothing(world, first, second):
+    event = world.notify(name="Amber Daily")
+    sent = world.send(None, file("2026-05-30", start_time="19:00", **first))
+    assert asked(world.examine(file("2026-05-30", OTHERS, start_time="19:00", **second))) == [event]
+    assert world.examine(file("2026-05-30", OTHERS, start_time="19:00", **first)).event == sent.event == event
+
+
+def test_of_two_files_that_were_checked_together_the_second_is_stopped(world):
+    world.notify(name="Amber Daily")
+    first = world.examine(file("2026-05-30", event_id="A1"))
+    second = world.examine(file("2026-05-30", OTHERS, event_id="B2"))
+    results.submit_result(world.sender, first)
+    with pytest.raises(Refusal) as refusal:
+        results.submit_result(world.sender, second)
+    assert "already has a result with the id A1" in refusal.value.findings[0].message
+
+
+def test_next_weeks_file_with_the_same_id_is_asked_about_and_can_be_either(world):
+    first = world.approve(world.send(None, file("2026-05-18", event_id="7"))).event
+    data = file("2026-05-25", OTHERS, event_id="7")
+    assert asked(world.examine(data)) == [first]
+    assert "belongs to another day's event, “Amber Daily” of 18 May 2026" in world.examine(data).errors[0].message
+    assert world.examine(data, first).assessment.correction
+    second = world.approve(world.send(None, data, choices=UNNOTIFIED)).event
+    assert (second.end_date, world.standing("a"), world.standing("w")) == (day("2026-05-25"), (15, ""), (15, ""))
+    for on, event in (("2026-05-18", first), ("2026-05-25", second)):
+        assert world.examine(file(on, ("p q", "r s"), event_id="7")).event == event
+
+
+@pytest.mark.parametrize("own_id", ["", "7"])
+def test_next_weeks_file_with_the_same_id_finds_its_own_notified_event(world, own_id):
+    world.notify("2026-05-18", name="Amber Daily", event_id=own_id)
+    second = world.notify("2026-05-25", name="Amber Daily")
+    world.send(None, file("2026-05-18", event_id="7"))
+    upload = world.examine(file("2026-05-25", OTHERS, event_id="7"))
+    assert (upload.event, codes(upload)) == (second, ["id-reused"])
+
+
+def test_not_notified_never_lands_on_a_notified_events_result(world):
+    event = world.notify(name="Amber Daily")
+    world.send(event)
+    assert asked(world.examine(file("2026-05-30", OTHERS, start_time="19:00"), choices=UNNOTIFIED)) == [event]
+
+
+def preview(world, data):
+    return world.client(world.sender).post("/organiser/upload/", {"file": SimpleUploadedFile("r", data)}, follow=True)
+
+
+def test_the_events_that_fit_are_marked_and_none_is_chosen(world, nights):
+    world.notify("2026-05-01", name="Unrelated")
+    field = preview(world, file(SATURDAY)).context["preview"].which["which"]
+    heading, fitting = field.field.choices[1]
+    assert (field.value(), heading) == ("", "These fit the file")
+    assert [text for _, text in fitting] == [f"Amber Daily, {n} June 2026 at 23:00" for n in (5, 6)]
+
+
+def test_in_the_portal_even_a_likely_event_is_confirmed(world):
+    event = world.notify(name="Amber Daily")
+    assert asked(preview(world, file("2026-05-30", event="Club game")).context["upload"]) == [event]
+
+
+def test_the_same_result_in_another_order_is_no_correction(world):
+    event = world.notify()
+    posted = world.approve(world.send(event, b"place,id1,id2\n1,a,b\n2,c,d\n2,e,f\n4,g,h\n"))
+    reordered = b"place,id1,id2\n4,g,h\n2,e,f\n2,d,c\n1,a,b\n"
+    assert world.send(event, reordered) == posted
+    assert (Submission.objects.count(), Event.objects.get().result) == (1, "posted")
+    assert world.send(event, reordered.replace(b"g,h", b"g,i")).correction
