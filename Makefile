@@ -15,6 +15,8 @@ demo: install
 
 install: .venv/.installed $(DRIVER)
 
+# The tests start hundreds of processes, and each would compile the whole project.
+test: export PYTHONDONTWRITEBYTECODE =
 test: .venv/.test
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
 
