@@ -10,6 +10,7 @@ from registry.desk import applications, events, mail, organisers, people, series
 from registry.desk.pages import Page
 from titles import models as titles
 from titles.desk import installation, ledger, players, questions, results, rules, years
+from titles.desk.special_tables import TABLE_ACTS
 from titles.wizard import models as wizard
 from titles.wizard.desk import games, months, settings
 from titles.wizard.desk import players as wizard_players
@@ -18,6 +19,14 @@ from wbfpoints.desk_backup import BACKUP
 
 class InstallationPage(installation.InstallationPage):
     acts = [BACKUP, *installation.InstallationPage.acts]
+
+
+class EventPage(events.EventPage):
+    acts = [*events.EventPage.acts, *TABLE_ACTS]
+
+
+class SeriesPage(series.SeriesPage):
+    acts = [*series.SeriesPage.acts, *TABLE_ACTS]
 
 
 # The home page gives their notices in this order. A page's `section` and `order` place it in the menu.
@@ -29,8 +38,8 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Mail, mail.MailPage),
     (registry.Job, system.JobPage),
     (registry.Action, system.ActionPage),
-    (registry.Event, events.EventPage),
-    (registry.Series, series.SeriesPage),
+    (registry.Event, EventPage),
+    (registry.Series, SeriesPage),
     (registry.Submission, results.ResultPage),
     (registry.Question, questions.QuestionPage),
     (registry.Organiser, organisers.OrganiserPage),

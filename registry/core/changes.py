@@ -92,7 +92,10 @@ def _read_again(row: models.Model) -> None:
         raise Refusal("That has been removed in the meantime.") from None
 
 
-def log(actor: Actor, verb: str, subject: models.Model | None, what: str, why: str = "", **details: Any) -> Action:
+def log(
+    actor: Actor, verb: str, subject: models.Model | None, what: str, why: str = "", message: str = "", **details: Any
+) -> Action:
+    """Only staff read `why`. The organiser is told the `message`."""
     organiser_id = subject.pk if isinstance(subject, Organiser) else getattr(subject, "organiser_id", None)
     if organiser_id is None and (event := getattr(subject, "event", None)):
         organiser_id = event.organiser_id
@@ -103,6 +106,7 @@ def log(actor: Actor, verb: str, subject: models.Model | None, what: str, why: s
         verb=verb,
         what=what,
         why=why,
+        message=message,
         subject_type=subject._meta.label_lower if subject else "",
         subject_id=subject.pk if subject else None,
         organiser_id=organiser_id,

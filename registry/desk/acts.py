@@ -12,9 +12,12 @@ from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from registry.core.changes import Actor, log, one_at_a_time
+from registry.models import Player
 from registry.models.people import Power
-from registry.web.fields import ReasonField
-from registry.web.once import once
+from registry.services.people import open_invitation
+from registry.web.fields import Readers, ReasonField
+from registry.web.once import once, same_secret
 from registry.web.submitting import carry_out
 
 
@@ -36,24 +39,45 @@ class ActForm(forms.Form):
     def __init__(self, subject: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **{"label_suffix": "", **kwargs})
         self.subject = subject
-        if "reason" in self.fields:
-            self.fields["reason"] = self.fields.pop("reason")
+        for name in [name for name in ("reason", "message", "note") if name in self.fields]:
+            field = self.fields[name] = self.fields.pop(name)
+            if isinstance(field, ReasonField) and field.readers is Readers.STAFF and isinstance(subject, Player):
+                field.declare(Readers.STAFF_AND_PLAYER)
         self.set_up()
 
     def set_up(self) -> None:
         """Sets initial values and choices from the subject."""
 
+    def see_afresh(self) -> None:
+        """For showing it again: a `seen` field then stands for what is on the new page."""
+        if self.is_bound and "seen" in self.fields:
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data["seen"] = self.initial.get("seen", "")
+
 
 class ReasonForm(ActForm):
-    reason = ReasonField(help_text="Kept in the action log.")
+    reason = ReasonField(Readers.STAFF)
 
 
 class NoteForm(ActForm):
-    reason = ReasonField(label="Note", required=False, help_text="Optional. Kept in the action log.")
+    reason = ReasonField(Readers.STAFF, label="Note", required=False)
+
+
+class MessageForm(ActForm):
+    """Beside a private reason."""
+
+    message = ReasonField(Readers.ORGANISER, label="Message to the organiser", required=False)
 
 
 class TellOrganiserForm(ActForm):
-    reason = ReasonField(help_text="The organiser sees it, and it is kept in the action log.")
+    """Its `note` never reaches the service: the act logs it."""
+
+    reason = ReasonField(Readers.ORGANISER, label="Reason, for the organiser")
+    note = ReasonField(Readers.STAFF, label="Private note", required=False)
+
+
+def _never(subject: Any) -> bool:
+    return False
 
 
 def _always(subject: Any) -> bool:
@@ -71,21 +95,32 @@ class Act:
     form: type[ActForm] = ActForm
     offered: Callable[[Any], bool] = _always
     power: Power = Power.GOVERN
+    for_secretary: Callable[[Any], bool] = _never  # subjects for which `power` is not enough
     repeatable: bool = False  # its answer is the point, so a second click must get one too
     tone: str = ""  # "primary" or "danger"
     template: str = "desk/act.html"
     context: Callable[[Any], dict[str, Any]] | None = None
 
+    def power_over(self, subject: Any) -> Power:
+        return Power.GOVERN if self.for_secretary(subject) else self.power
+
+    def serve(self, actor: Actor, *subject: Any, note: str = "", **values: Any) -> Any:
+        with one_at_a_time() if note else nullcontext():
+            result = self.service(actor, *subject, **values)
+            if note:
+                log(actor, "note", subject[0] if subject else None, f"Left a private note on “{self.label}”", note)
+        return result
+
     def respond(self, request: HttpRequest, page: ActPage, subject: models.Model | None) -> HttpResponse:
         form = self.bound_form(request, subject)
-
-        def serve(*args: Any, **kwargs: Any) -> Any:
-            with nullcontext() if self.repeatable else once(request):
-                return self.service(*args, **kwargs)
-
-        if outcome := carry_out(request, form, serve, *([subject] if subject else [])):
+        if outcome := carry_out(request, form, self.guarded(request), *([subject] if subject else [])):
             return self.finish(request, page, subject, outcome[0])
+        form.see_afresh()
         return self.show(request, page, subject, form=form)
+
+    def guarded(self, request: HttpRequest) -> Callable[..., Any]:
+        """The service, safe from a second click."""
+        return self.serve if self.repeatable else once(request)(self.serve)
 
     def bound_form(self, request: HttpRequest, subject: models.Model | None) -> ActForm:
         if request.method == "POST":
@@ -109,11 +144,15 @@ class Act:
 
 @dataclass(frozen=True, kw_only=True)
 class LinkAct(Act):
-    """Its service returns a link that we do not keep, so it is shown this once."""
+    """Its service returns a link that we do not keep. Only a second click or a reload shows it again."""
 
     repeatable: bool = True
 
+    def guarded(self, request: HttpRequest) -> Callable[..., Any]:
+        return same_secret(request, self.serve)
+
     def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
         context = {**page.context(request, subject), "title": self.label, "done": self.done, "link": result}
-        context["mailed"] = settings.MAIL_FOLDER is None
-        return render(request, "desk/link.html", context)
+        if "/invitation/" in result:
+            context |= {"invited": True, "invitation": open_invitation(result.split("/")[-2])}
+        return render(request, "desk/link.html", context | {"mailed": settings.MAIL_FOLDER is None})

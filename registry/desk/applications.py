@@ -1,15 +1,49 @@
 from collections.abc import Iterator
+from typing import Any
 
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.defaultfilters import linebreaksbr
+from django.utils.html import format_html
 
-from registry.desk.acts import Act, LinkAct, TellOrganiserForm
-from registry.desk.cells import badge, link_to
+from registry.desk.acts import Act, ActPage, LinkAct, TellOrganiserForm
+from registry.desk.cells import badge, desk_url, link_to
 from registry.desk.organiser_forms import SanctionForm
 from registry.desk.pages import Page
 from registry.desk.people import LINK_MADE
 from registry.desk.site import HomeItem, Queue
 from registry.models import Application
 from registry.services import applications
+from registry.services.people import can_sign_in
+from registry.web.fields import Readers, ReasonField
+
+
+class ApproveForm(SanctionForm):
+    email = forms.EmailField(label="Invite this address", max_length=150, required=False)
+
+    def set_up(self) -> None:
+        super().set_up()
+        if can_sign_in(self.subject.email):
+            self.initial["email"] = ""
+            self.fields["email"].help_text = format_html(
+                "{} can already sign in, and an address has one role. Give another, or invite someone later.",
+                self.subject.email,
+            )
+
+
+class ApproveAct(LinkAct):
+    def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
+        if result:
+            return super().finish(request, page, subject, result)
+        messages.success(request, "The organiser is sanctioned. Next, invite one of its people.")
+        subject.refresh_from_db()
+        return redirect(desk_url(subject.organiser))
+
+
+class DeclineForm(TellOrganiserForm):
+    reason = ReasonField(Readers.APPLICANT, label="Reason, for the applicant")
 
 
 def _waiting(application: Application) -> bool:
@@ -25,11 +59,11 @@ class ApplicationPage(Page[Application]):
     search_fields = ("name", "contact", "email")
     ordering = ("-pk",)
     acts = [
-        LinkAct(
+        ApproveAct(
             slug="approve",
             label="Sanction and invite",
             service=applications.approve_application,
-            form=SanctionForm,
+            form=ApproveForm,
             done=f"The organiser is sanctioned. {LINK_MADE}",
             offered=_waiting,
             tone="primary",
@@ -38,7 +72,7 @@ class ApplicationPage(Page[Application]):
             slug="decline",
             label="Decline",
             service=applications.decline_application,
-            form=TellOrganiserForm,
+            form=DeclineForm,
             done="The application is declined.",
             offered=_waiting,
             tone="danger",

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django import forms
@@ -9,9 +9,9 @@ from django.template.loader import render_to_string
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
-from registry.desk.acts import Act, NoteForm, TellOrganiserForm
+from registry.desk.acts import Act, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
 from registry.desk.cells import link_to
-from registry.desk.lists import choice_filter
+from registry.desk.lists import choice_filter, ticked
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.models import Event, Series
@@ -20,11 +20,11 @@ from registry.services import events, moves
 from registry.web.scale_view import event_scale
 
 
-class ApproveForm(NoteForm):
+class ApproveForm(MessageForm, NoteForm):
     standard_table = forms.BooleanField(
         label="Approve it, but with the standard table",
         required=False,
-        help_text="Then say why in the note, which the organiser sees.",
+        help_text="Then tell the organiser why.",
     )
 
     def set_up(self) -> None:
@@ -32,11 +32,19 @@ class ApproveForm(NoteForm):
             del self.fields["standard_table"]
 
 
-class ApproveMoveForm(NoteForm):
+class ApproveMoveForm(MessageForm, NoteForm):
     seen = forms.CharField(widget=forms.HiddenInput)
 
     def set_up(self) -> None:
         self.initial["seen"] = self.subject.move_key
+
+
+class ReopenForm(MessageForm, ReasonForm):
+    pass
+
+
+def has_table(event: Event | Series) -> bool:
+    return bool(event.special_table)
 
 
 def _moving(event: Event) -> bool:
@@ -68,7 +76,7 @@ class EventPage(Page[Event]):
     ordering = ("-end_date", "-pk")
     detail_template = "desk/event.html"
     actions = ["approve_selected"]
-    acts = [
+    acts: Sequence[Act] = [
         Act(
             slug="approve",
             label="Approve the event",
@@ -77,6 +85,7 @@ class EventPage(Page[Event]):
             done="The event is approved.",
             offered=undecided,
             power=Power.APPROVE,
+            for_secretary=has_table,
             tone="primary",
             context=lambda event: {"scale": event_scale(event)},
         ),
@@ -118,7 +127,17 @@ class EventPage(Page[Event]):
             form=TellOrganiserForm,
             about="For an event that was not held. Its result is then no longer due.",
             done="The event is cancelled.",
-            offered=lambda event: event.open and not undecided(event),
+            offered=lambda event: event.open and (event.overdue or not undecided(event)),
+            power=Power.APPROVE,
+        ),
+        Act(
+            slug="reopen",
+            label="Reopen",
+            service=events.reopen_event,
+            form=ReopenForm,
+            about="For an event that was declined or cancelled by mistake. Its deadline stays as it was.",
+            done="The event is on again. Unless its series is approved, it waits for approval.",
+            offered=lambda event: not event.live,
             power=Power.APPROVE,
         ),
     ]
@@ -130,9 +149,9 @@ class EventPage(Page[Event]):
     def approve_selected(self, request: HttpRequest, selected: QuerySet[Event]) -> None:
         """An event with a special table is left for a decision of its own."""
         approved, actor = 0, Actor.of(request.user)
-        for event in selected.filter(status=Event.Status.NOTIFIED)[:1000]:
+        for event in ticked(request, selected)[:1000]:
             try:
-                if event.special_table:
+                if event.special_table and undecided(event):
                     raise Refusal("It has a special table. Open it to decide on that.")
                 events.approve_event(actor, event)
             except Refusal as refusal:
@@ -149,6 +168,8 @@ class EventPage(Page[Event]):
 
     def facts(self, row: Event) -> Iterator[tuple[str, object]]:
         yield "Organiser", link_to(row.organiser)
+        if undecided(row) and row.special_table:
+            yield "Who decides", "Only the secretary can approve it, since it has a special table."
         yield "Series", row.series and link_to(row.series)
 
     def details(self, request: HttpRequest, row: Event) -> dict[str, Any]:

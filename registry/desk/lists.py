@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -39,3 +40,10 @@ class AheadPaginator(Paginator[Any]):
     def count(self) -> int:
         found: Any = self.object_list
         return int(found.order_by().values("pk")[: self.most].count())
+
+
+def ticked(request: HttpRequest, selected: QuerySet[Any]) -> QuerySet[Any]:
+    """Also those that have left the list since it was shown, which the admin drops without a word."""
+    if request.POST.get("select_across", "0") != "0":
+        return selected.order_by("pk")
+    return selected.model._default_manager.filter(pk__in=request.POST.getlist(ACTION_CHECKBOX_NAME)).order_by("pk")  # type: ignore[no-any-return]

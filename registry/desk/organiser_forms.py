@@ -1,15 +1,15 @@
 from django import forms
 
 from registry.core import clock
-from registry.desk.acts import ActForm, NoteForm, ReasonForm
+from registry.desk.acts import ActForm, MessageForm, NoteForm, ReasonForm
 from registry.services.organisers import current_sanction
-from registry.web.fields import DayField, time_zones
+from registry.web.fields import DayField, WebsiteField, time_zones
 
 
 class DetailsForm(ActForm):
     name = forms.CharField(max_length=200)
     time_zone = forms.ChoiceField(choices=time_zones, help_text="End dates and deadlines are reckoned in this zone.")
-    website = forms.URLField(required=False, max_length=200, assume_scheme="https", help_text="Optional.")
+    website = WebsiteField()
 
     def set_up(self) -> None:
         if self.subject:
@@ -32,11 +32,11 @@ class SanctionDatesForm(SpanForm, ReasonForm):
             self.initial = {"first_day": sanction.first_day, "last_day": sanction.last_day}
 
 
-class RenewForm(SpanForm, NoteForm):
+class RenewForm(SpanForm, MessageForm, NoteForm):
     pass
 
 
-class FromDayForm(ReasonForm):
+class FromDayForm(MessageForm, ReasonForm):
     day = DayField(label="From", help_text="It applies to events that end on or after this day.")
 
     def set_up(self) -> None:

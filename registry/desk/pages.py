@@ -107,8 +107,8 @@ class Page(admin.ModelAdmin[M]):
         }
 
     def buttons(self, request: HttpRequest, row: M | None) -> list[tuple[Act, str]]:
-        allowed = [act for act in (self.acts if row else self.list_acts) if act.power in powers(request)]
-        return [(act, self.act_url(act.slug, row)) for act in allowed if act.offered(row)]
+        offered = [act for act in (self.acts if row else self.list_acts) if act.offered(row)]
+        return [(act, self.act_url(act.slug, row)) for act in offered if act.power_over(row) in powers(request)]
 
     def row(self, request: HttpRequest, pk: int) -> M:
         require(request, self.sees)
@@ -165,6 +165,7 @@ class Page(admin.ModelAdmin[M]):
         require(request, self.sees)
         require(request, act.power)
         row = None if pk is None else self.row(request, pk)
+        require(request, act.power_over(row))
         try:
             return act.respond(request, self, row)
         except AlreadyDone:

@@ -13,13 +13,15 @@ from registry.models import Invitation, Person
 from registry.models.people import Role
 from registry.services import people
 
-LINK_MADE = f"Here is their link. It works once, for {people.INVITATION_DAYS} days, and is not shown again."
+LINK_MADE = (
+    f"Here is their link. It works once, for {people.INVITATION_DAYS} days, and is not shown again once you leave."
+)
 
 
 class RoleField(forms.ChoiceField):
     def __init__(self) -> None:
         super().__init__(
-            choices=[choice for choice in Role.choices if choice[0] != Role.ORGANISER],
+            choices=[("", "Choose…"), *(choice for choice in Role.choices if choice[0] != Role.ORGANISER)],
             help_text="A secretary can do everything. An assistant approves and corrects results, and links players. "
             "An auditor can only look. Wizard staff run that scheme, and see nothing of bridge.",
         )
@@ -72,7 +74,7 @@ class PersonPage(Page[Person]):
             service=people.reset_codes,
             form=ReasonForm,
             about="For someone who has lost their phone and their recovery codes. Be sure that it is they who ask.",
-            done="They can sign in with their password, and set up codes again.",
+            done="They are signed out everywhere. They can sign in with their password, and set up codes again.",
             offered=_has_codes,
         ),
         Act(
@@ -80,7 +82,8 @@ class PersonPage(Page[Person]):
             label="Remove this person",
             service=people.remove_person,
             form=NoteForm,
-            about="They are signed out at once and cannot sign in again. What they did stays on record.",
+            about="They are signed out at once and cannot sign in again. Their API tokens and the unused links "
+            "that they made stop working. What they did stays on record.",
             done="They are removed.",
             offered=lambda person: person.user.is_active,
             tone="danger",
@@ -107,7 +110,7 @@ class PersonPage(Page[Person]):
 class InvitationPage(Page[Invitation]):
     order = 2
     list_display = ("__str__", "role", "organiser", "expires_at", "state")
-    list_select_related = ("organiser",)
+    list_select_related = ("organiser", "invited_by")
     acts = [
         Act(
             slug="cancel",

@@ -1,11 +1,11 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.http import HttpRequest
 
 from registry.desk.acts import Act, TellOrganiserForm
 from registry.desk.cells import badge, link_to
-from registry.desk.events import ApproveForm, undecided
+from registry.desk.events import ApproveForm, ReopenForm, has_table, undecided
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.models import Event, Series
@@ -28,7 +28,7 @@ class SeriesPage(Page[Series]):
     search_fields = ("name",)
     ordering = ("-pk",)
     detail_template = "desk/series.html"
-    acts = [
+    acts: Sequence[Act] = [
         Act(
             slug="approve",
             label="Approve the series",
@@ -37,6 +37,7 @@ class SeriesPage(Page[Series]):
             done="The series is approved, with all its events.",
             offered=undecided,
             power=Power.APPROVE,
+            for_secretary=has_table,
             tone="primary",
             context=_scale,
         ),
@@ -49,6 +50,16 @@ class SeriesPage(Page[Series]):
             offered=undecided,
             power=Power.APPROVE,
             tone="danger",
+        ),
+        Act(
+            slug="reopen",
+            label="Reopen",
+            service=series.reopen_series,
+            form=ReopenForm,
+            about="For a series that was declined or cancelled by mistake. Its deadlines stay as they were.",
+            done="The series waits for approval again.",
+            offered=lambda row: row.status in (Event.Status.DECLINED, Event.Status.CANCELLED),
+            power=Power.APPROVE,
         ),
     ]
 

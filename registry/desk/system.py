@@ -95,9 +95,10 @@ class ActionPage(Page[Action]):
     about = "Every change: who made it, when, what it was, and why."
     list_display = ("at", "who", "what", "why")
     list_filter = (TOPIC, "organiser")
-    search_fields = ("who", "what", "why")
+    search_fields = ("who", "what", "why", "message")
     ordering = ("-pk",)
 
     def facts(self, row: Action) -> Iterator[tuple[str, object]]:
         yield from (("When", row.at), ("Who", row.who), ("Why", row.why), ("Organiser", row.organiser))
+        yield "Told to the organiser", row.message
         yield from ((name.replace("_", " ").capitalize(), value) for name, value in row.details.items())

@@ -13,7 +13,8 @@ from registry.models import Action, Installation
 
 TOLD = (
     "event.approved", "event.declined", "event.cancelled", "event.move-approved", "event.move-declined",
-    "series.approved", "series.declined",
+    "event.reopened", "event.table-changed",
+    "series.approved", "series.declined", "series.reopened", "series.table-changed",
     "result.approved", "result.returned", "result.rejected", "result.amended", "result.reversed",
     "sanction.suspended", "sanction.resumed", "sanction.revoked", "sanction.renewed",
 )  # fmt: skip

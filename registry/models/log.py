@@ -12,7 +12,8 @@ class Action(models.Model):
     who = models.CharField(max_length=200)
     verb = models.CharField("kind", max_length=50, db_index=True)  # such as "event.approved"
     what = models.TextField()
-    why = models.TextField(blank=True)
+    why = models.TextField(blank=True)  # for staff only
+    message = models.TextField("told to the organiser", blank=True, default="")
     subject_type = models.CharField(max_length=50)
     subject_id = models.BigIntegerField(null=True)
     organiser = models.ForeignKey(Organiser, models.PROTECT, null=True, related_name="+")

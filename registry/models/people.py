@@ -72,6 +72,7 @@ class Invitation(models.Model):
     organiser = models.ForeignKey(Organiser, models.PROTECT, null=True, related_name="invitations")
     expires_at = models.DateTimeField("expires")
     used_at = models.DateTimeField("used", null=True)
+    invited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
 
     class Meta:
         ordering = ["-pk"]
@@ -81,4 +82,8 @@ class Invitation(models.Model):
 
     @property
     def open(self) -> bool:
-        return self.used_at is None and clock.now() < self.expires_at
+        return (
+            self.used_at is None
+            and clock.now() < self.expires_at
+            and (self.invited_by is None or self.invited_by.is_active)
+        )

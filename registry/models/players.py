@@ -1,3 +1,5 @@
+import datetime as dt
+
 from django.db import models
 from django.urls import reverse
 
@@ -30,6 +32,11 @@ class Player(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("statement", args=[self.pk])
+
+    @property
+    def cut_offs(self) -> set[dt.date | None]:
+        """A title that dates from one of these came with an opening balance: nobody knows when it was won."""
+        return set(self.accounts.exclude(cut_off=None).values_list("cut_off", flat=True))
 
     @property
     def country_name(self) -> str:

@@ -5,15 +5,13 @@ from django.utils.translation import gettext_lazy as _
 
 from registry.core.refusal import Refusal
 from registry.services.applications import apply_for_sanction
-from registry.web.fields import time_zones
+from registry.web.fields import WebsiteField, time_zones
 from registry.web.submitting import add_refusal, posted
 
 
 class ApplicationForm(forms.Form):
     name = forms.CharField(label=_("Name of the organiser"), max_length=200)
-    website = forms.URLField(
-        label=_("Website"), required=False, max_length=200, assume_scheme="https", help_text=_("Optional.")
-    )
+    website = WebsiteField()
     time_zone = forms.ChoiceField(label=_("Time zone"), choices=time_zones)
     contact = forms.CharField(label=_("Your name"), max_length=150)
     email = forms.EmailField(label=_("Your e-mail address"), max_length=150)

@@ -10,7 +10,7 @@ from registry.core import limits
 from registry.models.events import KINDS
 from registry.scoring.text import clean
 from registry.services.series import MOST_MINUTES
-from registry.web.fields import BoardsField, DayField, MomentField, PointsListField, ReasonField
+from registry.web.fields import BoardsField, DayField, MomentField, PointsListField, Readers, ReasonField
 from registry.web.moments import MomentsForm
 
 
@@ -52,13 +52,13 @@ class NotifyForm(TableForm, MomentsForm):
 
 
 class NoteForm(forms.Form):
-    reason = ReasonField(required=False, help_text=_("Optional. The secretary sees it."))
+    reason = ReasonField(Readers.OFFICE, required=False)
 
 
 class MoveForm(MomentsForm):
     starts_at = MomentField(label=_("New start"))
     ends_at = MomentField(label=_("New end"))
-    reason = ReasonField(required=False, help_text=_("Needed if the event has started."))
+    reason = ReasonField(Readers.OFFICE, required=False, help_text=_("Needed if the event has started."))
 
 
 class SeriesForm(TableForm):

@@ -12,13 +12,14 @@ from registry.portal.forms import TokenForm
 from registry.portal.tables import TokenTable
 from registry.services import tokens
 from registry.web.access import for_organiser, person_of
+from registry.web.once import same_secret
 from registry.web.submitting import carry_out, posted
 from registry.web.tables import paged
 
 
 @change
 def _create_once(actor: Actor, owner: Person, *, name: str) -> str:
-    """Reloading the page that shows the secret sends the form again."""
+    """Two of one name could not be told apart."""
     if owner.tokens.filter(revoked_at=None, name=name).exists():
         message = _("You already have a token called “%(name)s”. If you did not copy it, revoke it and make another.")
         raise Refusal(message % {"name": name})
@@ -28,7 +29,7 @@ def _create_once(actor: Actor, owner: Person, *, name: str) -> str:
 @for_organiser
 def token_list(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     form = TokenForm(posted(request))
-    created = carry_out(request, form, _create_once, person_of(request))
+    created = carry_out(request, form, same_secret(request, _create_once), person_of(request))
     live = Token.objects.filter(owner__organiser=organiser, revoked_at=None).select_related("owner")
     context = {
         "organiser": organiser,

@@ -34,13 +34,18 @@ def _decide(application: Application, status: Application.Status) -> None:
 
 
 @change
-def approve_application(actor: Actor, application: Application, **sanction: Any) -> str:
-    """Sanctions the organiser, and returns the link that invites its contact."""
+def approve_application(actor: Actor, application: Application, *, email: str = "", **sanction: Any) -> str:
+    """Sanctions the organiser, and returns the link that invites `email`, or else its contact.
+
+    There is none if the contact can sign in already: an address belongs to one organiser.
+    """
     _decide(application, Application.Status.APPROVED)
     application.organiser = organisers.sanction_organiser(actor, **sanction)
     application.save()
     log(actor, "sanction.granted", application, f"Approved the application of {application.name}")
-    return people.invite(actor, application.organiser, email=application.email)
+    if not email and people.can_sign_in(application.email):
+        return ""
+    return people.invite(actor, application.organiser, email=email or application.email)
 
 
 @change

@@ -119,9 +119,9 @@ def decide_on_table(actor: Actor, notified: Event | Series, standard_table: bool
     """Drops a special table that is not approved. Returns the words for the log."""
     if not notified.special_table:
         return ""
+    if not actor.may(Power.GOVERN):
+        raise Refusal("Only the secretary can decide on a special table.")
     if not standard_table:
-        if not actor.may(Power.GOVERN):
-            raise Refusal("Only the secretary can approve a special table.")
         return ", with its special table"
     need_reason(reason)
     notified.special_table = None
@@ -129,15 +129,17 @@ def decide_on_table(actor: Actor, notified: Event | Series, standard_table: bool
 
 
 @change
-def approve_event(actor: Actor, event: Event, *, standard_table: bool = False, reason: str = "") -> None:
+def approve_event(
+    actor: Actor, event: Event, *, standard_table: bool = False, reason: str = "", message: str = ""
+) -> None:
     """With `standard_table`, the event is approved but its special table is not."""
     check_undecided(event)
     check_can_be_held(event)
     proposed = event.special_table
-    what = f"Approved {described(event)}{decide_on_table(actor, event, standard_table, reason)}"
-    event.status, event.reason = Event.Status.APPROVED, reason
+    what = f"Approved {described(event)}{decide_on_table(actor, event, standard_table, reason or message)}"
+    event.status, event.reason = Event.Status.APPROVED, message
     event.save()
-    log(actor, "event.approved", event, what, reason, proposed_table=proposed)
+    log(actor, "event.approved", event, what, reason, message, proposed_table=proposed)
 
 
 @change
@@ -147,7 +149,7 @@ def decline_event(actor: Actor, event: Event, *, reason: str) -> None:
         raise Refusal("Its result is waiting for you. Return or reject that first.")
     event.status, event.reason = Event.Status.DECLINED, reason
     event.save()
-    log(actor, "event.declined", event, f"Declined {described(event)}", reason)
+    log(actor, "event.declined", event, f"Declined {described(event)}", reason, reason)
 
 
 @change
@@ -158,4 +160,21 @@ def cancel_event(actor: Actor, event: Event, *, reason: str = "") -> None:
         raise Refusal(_("This event has a result, so it cannot be cancelled."))
     event.status, event.reason = Event.Status.CANCELLED, reason
     event.save()
-    log(actor, "event.cancelled", event, f"Cancelled {described(event)}", reason)
+    log(actor, "event.cancelled", event, f"Cancelled {described(event)}", reason, reason)
+
+
+@change
+def reopen_event(actor: Actor, event: Event, *, reason: str, message: str = "") -> None:
+    """Takes back its being declined or cancelled. On its own it waits for approval again."""
+    if event.live:
+        raise Refusal("This event is neither declined nor cancelled.")
+    if event.series and event.series.status == Event.Status.DECLINED:
+        raise Refusal("Its whole series was declined. Reopen that.")
+    check_can_be_held(event)
+    if event.series and event.series.status == Event.Status.APPROVED:
+        event.status = Event.Status.APPROVED
+    else:
+        event.status = Event.Status.NOTIFIED if event.notified_at else Event.Status.UNNOTIFIED
+    event.reason = message
+    event.save()
+    log(actor, "event.reopened", event, f"Reopened {described(event)}", reason, message)

@@ -66,7 +66,7 @@ def _asked(event: Event) -> tuple[dt.datetime, dt.datetime]:
 
 
 @change
-def approve_move(actor: Actor, event: Event, *, seen: str = "", reason: str = "") -> None:
+def approve_move(actor: Actor, event: Event, *, seen: str = "", reason: str = "", message: str = "") -> None:
     """`seen` is the `move_key` that was on the secretary's screen."""
     starts_at, ends_at = _asked(event)
     if event.result == Event.Result.POSTED:
@@ -77,7 +77,7 @@ def approve_move(actor: Actor, event: Event, *, seen: str = "", reason: str = ""
     schedule(event, starts_at, ends_at)
     check_can_be_held(event)
     _set_request(event)
-    log(actor, "event.move-approved", event, what, reason)
+    log(actor, "event.move-approved", event, what, reason, message)
 
 
 @change
@@ -86,4 +86,4 @@ def decline_move(actor: Actor, event: Event, *, reason: str) -> None:
     _set_request(event)
     event.reason = f"{_DECLINED}{reason}"
     event.save()
-    log(actor, "event.move-declined", event, f"Declined to move {described(event)}", reason)
+    log(actor, "event.move-declined", event, f"Declined to move {described(event)}", reason, reason)

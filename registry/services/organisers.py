@@ -58,7 +58,7 @@ def current_sanction(organiser: Organiser) -> Sanction | None:
 
 @change
 def set_sanction_dates(
-    actor: Actor, organiser: Organiser, *, first_day: dt.date, last_day: dt.date | None, reason: str = ""
+    actor: Actor, organiser: Organiser, *, first_day: dt.date, last_day: dt.date | None, reason: str
 ) -> None:
     sanction = current_sanction(organiser)
     if sanction is None:
@@ -72,13 +72,19 @@ def set_sanction_dates(
 
 @change
 def renew_sanction(
-    actor: Actor, organiser: Organiser, *, first_day: dt.date, last_day: dt.date | None, reason: str = ""
+    actor: Actor,
+    organiser: Organiser,
+    *,
+    first_day: dt.date,
+    last_day: dt.date | None,
+    reason: str = "",
+    message: str = "",
 ) -> None:
     span = _span(first_day, last_day)
     if organiser.sanctions.filter(Q(last_day=None) | Q(last_day__gte=first_day), revoked_from=None).exists():
         raise Refusal("A new sanction must start after the present one ends. You can change its dates instead.")
     Sanction.objects.create(organiser=organiser, first_day=first_day, last_day=last_day)
-    log(actor, "sanction.renewed", organiser, f"Sanctioned {organiser} again {span}", reason)
+    log(actor, "sanction.renewed", organiser, f"Sanctioned {organiser} again {span}", reason, message)
 
 
 @change
@@ -92,15 +98,15 @@ def stretch_imported_sanction(actor: Actor, sanction: Sanction, first_day: dt.da
 
 
 @change
-def suspend(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str) -> None:
+def suspend(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str, message: str = "") -> None:
     if organiser.suspensions.filter(lifted_from=None).exists():
         raise Refusal(f"{organiser} is already suspended.")
     Suspension.objects.create(organiser=organiser, first_day=day)
-    log(actor, "sanction.suspended", organiser, f"Suspended {organiser} from {spelt(day)}", reason)
+    log(actor, "sanction.suspended", organiser, f"Suspended {organiser} from {spelt(day)}", reason, message)
 
 
 @change
-def lift_suspension(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str) -> None:
+def lift_suspension(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str, message: str = "") -> None:
     # One that is to be lifted later can be lifted sooner.
     ending = organiser.suspensions.filter(Q(lifted_from__gt=day) & Q(lifted_from__gt=F("first_day")))
     suspension = organiser.suspensions.filter(lifted_from=None).first() or ending.first()
@@ -109,17 +115,17 @@ def lift_suspension(actor: Actor, organiser: Organiser, *, day: dt.date, reason:
     suspension.lifted_from = max(day, suspension.first_day)
     suspension.save()
     what = f"Lifted the suspension of {organiser} from {spelt(suspension.lifted_from)}"
-    log(actor, "sanction.resumed", organiser, what, reason)
+    log(actor, "sanction.resumed", organiser, what, reason, message)
 
 
 @change
-def revoke(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str) -> None:
+def revoke(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str, message: str = "") -> None:
     standing = organiser.sanctions.filter(
         Q(last_day=None) | Q(last_day__gte=day), Q(revoked_from=None) | Q(revoked_from__gt=day)
     )
     if not standing.update(revoked_from=day, from_import=False):
         raise Refusal(f"{organiser} has no sanction to revoke on or after {spelt(day)}.")
-    log(actor, "sanction.revoked", organiser, f"Revoked the sanction of {organiser} from {spelt(day)}", reason)
+    log(actor, "sanction.revoked", organiser, f"Revoked the sanction of {organiser} from {spelt(day)}", reason, message)
 
 
 @change

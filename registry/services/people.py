@@ -4,8 +4,12 @@ import secrets
 
 from allauth.mfa.models import Authenticator
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
+from django.db.models import Q
 from django.urls import reverse
+from django.utils import timezone
 
 from registry.core import clock
 from registry.core.changes import SYSTEM, Actor, change, log
@@ -26,8 +30,16 @@ def open_invitation(token: str) -> Invitation | None:
     return invitation if invitation and invitation.open else None
 
 
+def can_sign_in(email: str) -> bool:
+    return User.objects.filter(username=email.strip().lower(), is_active=True).exists()
+
+
+def _end_invitations(which: Q) -> None:
+    Invitation.objects.filter(which, used_at=None, expires_at__gt=clock.now()).update(expires_at=clock.now())
+
+
 def _check_free(email: str) -> None:
-    if User.objects.filter(username=email, is_active=True).exists():
+    if can_sign_in(email):
         raise Refusal(f"{email} can already sign in here. Each address belongs to one organiser, or to staff.")
 
 
@@ -37,12 +49,13 @@ def invite(actor: Actor, organiser: Organiser | None = None, *, email: str, role
     email = email.strip().lower()
     _check_free(email)
     now, token = clock.now(), secrets.token_urlsafe(32)
-    Invitation.objects.filter(email=email, used_at=None, expires_at__gt=now).update(expires_at=now)
+    _end_invitations(Q(email=email))
     invitation = Invitation.objects.create(
         token_hash=hash_token(token),
         email=email,
         role=role,
         organiser=organiser,
+        invited_by=actor.user,
         expires_at=now + dt.timedelta(days=INVITATION_DAYS),
     )
     what = f"Invited {email or 'the first secretary'} ({organiser or invitation.get_role_display()})"
@@ -102,6 +115,7 @@ def remove_person(actor: Actor, person: Person, *, reason: str = "") -> None:
     user.set_unusable_password()
     user.save()
     Authenticator.objects.filter(user=user).delete()
+    _end_invitations(Q(invited_by=user) | Q(email=user.username))
     person.tokens.filter(revoked_at=None).update(revoked_at=clock.now())
     if person.role == Role.SECRETARY and not has_secretary():
         raise Refusal("There must always be one secretary.")
@@ -116,12 +130,18 @@ def change_role(actor: Actor, person: Person, *, role: str, reason: str) -> None
     person.save()
     if was_secretary and not has_secretary():
         raise Refusal("There must always be one secretary.")
+    if role != Role.SECRETARY:
+        _end_invitations(Q(invited_by=person.user))
     log(actor, "person.role-changed", person, f"Gave {person} the role {person.get_role_display()}", reason)
 
 
 @change
 def reset_codes(actor: Actor, person: Person, *, reason: str) -> None:
+    """Signs them out too: the lost phone may be signed in."""
     Authenticator.objects.filter(user=person.user).delete()
+    for session in Session.objects.filter(expire_date__gt=timezone.now()):
+        if session.get_decoded().get(SESSION_KEY) == str(person.user_id):
+            session.delete()
     log(actor, "person.codes-reset", person, f"Switched off the sign-in codes of {person}", reason)
 
 

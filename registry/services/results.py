@@ -121,7 +121,7 @@ def _close(actor: Actor, submission: Submission, status: Submission.Status, left
     decide(actor, submission, status, why)
     _set_result(submission.event, left)
     what = f"{status.capitalize()} version {submission.version} of {described(submission.event)}"
-    log(actor, f"result.{status}", submission, what, why)
+    log(actor, f"result.{status}", submission, what, why, why)
 
 
 @change
@@ -139,7 +139,12 @@ def reject_result(actor: Actor, submission: Submission, *, reason: str) -> None:
     _close(actor, submission, Submission.Status.REJECTED, Event.Result.REJECTED, reason)
 
 
-REOPENED = (Submission.Status.RETURNED, Submission.Status.REJECTED, Submission.Status.REVERSED)
+REOPENED = (
+    Submission.Status.WITHDRAWN,
+    Submission.Status.RETURNED,
+    Submission.Status.REJECTED,
+    Submission.Status.REVERSED,
+)
 
 
 @change

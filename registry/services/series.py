@@ -99,23 +99,29 @@ def _checked(series: Series) -> list[Event]:
             raise Refusal(_("A series has at most %(most)s events.") % {"most": MOST_EVENTS}, code="series-invalid")
     if not found:
         raise Refusal(_("No event falls on those days and times from now on."), code="series-invalid")
-    for keys in bulk.chunks(found):
-        for key, owner in Event.objects.live().filter(key__in=keys).values_list("key", "organiser_id"):
-            if owner == series.organiser_id:
-                events.check_can_be_held(found[key])
+    _check_no_twins(series, found)
     return list(found.values())
 
 
+def _check_no_twins(series: Series, by_key: dict[str, Event]) -> None:
+    for keys in bulk.chunks(by_key):
+        for key, owner in Event.objects.live().filter(key__in=keys).values_list("key", "organiser_id"):
+            if owner == series.organiser_id:
+                events.check_can_be_held(by_key[key])
+
+
 @change
-def approve_series(actor: Actor, series: Series, *, standard_table: bool = False, reason: str = "") -> None:
+def approve_series(
+    actor: Actor, series: Series, *, standard_table: bool = False, reason: str = "", message: str = ""
+) -> None:
     events.check_undecided(series)
     proposed = series.special_table
-    what = f"Approved the series “{series}”{events.decide_on_table(actor, series, standard_table, reason)}"
-    series.status, series.reason = Event.Status.APPROVED, reason
+    what = f"Approved the series “{series}”{events.decide_on_table(actor, series, standard_table, reason or message)}"
+    series.status, series.reason = Event.Status.APPROVED, message
     series.save()
     waiting = series.events.filter(status=Event.Status.NOTIFIED)
     waiting.update(status=series.status, special_table=series.special_table)
-    log(actor, "series.approved", series, what, reason, proposed_table=proposed)
+    log(actor, "series.approved", series, what, reason, message, proposed_table=proposed)
 
 
 @change
@@ -127,7 +133,7 @@ def decline_series(actor: Actor, series: Series, *, reason: str) -> None:
     series.status, series.reason = Event.Status.DECLINED, reason
     series.save()
     waiting.update(status=series.status, reason=reason)
-    log(actor, "series.declined", series, f"Declined the series “{series}”", reason)
+    log(actor, "series.declined", series, f"Declined the series “{series}”", reason, reason)
 
 
 @change
@@ -142,3 +148,16 @@ def cancel_series(actor: Actor, series: Series, *, reason: str = "") -> int:
         series.save()
     log(actor, "series.cancelled", series, f"Cancelled {number_of(count, 'coming event')} of “{series}”", reason)
     return count
+
+
+@change
+def reopen_series(actor: Actor, series: Series, *, reason: str, message: str = "") -> None:
+    """Takes back its being declined or cancelled. It waits for approval again."""
+    if series.status not in (Event.Status.DECLINED, Event.Status.CANCELLED):
+        raise Refusal("This series is neither declined nor cancelled.")
+    closed = series.events.filter(status=series.status, reason=series.reason)
+    _check_no_twins(series, {event.key: event for event in closed})
+    closed.update(status=Event.Status.NOTIFIED, reason="")
+    series.status, series.reason = Event.Status.NOTIFIED, message
+    series.save()
+    log(actor, "series.reopened", series, f"Reopened the series “{series}”", reason, message)

@@ -1,5 +1,6 @@
 import base64
 from typing import Any
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 from allauth.account.adapter import DefaultAccountAdapter
@@ -36,6 +37,13 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         # Public pages show no messages, so "signed out" would turn up at the next sign-in.
         if level != messages.SUCCESS or "/logged_" not in message_template:
             super().add_message(request, level, message_template, *args, **more)
+
+    def get_reset_password_from_key_url(self, key: str) -> str:
+        return str(settings.SITE_URL + urlsplit(super().get_reset_password_from_key_url(key)).path)
+
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
+        # allauth counts for each host name, and has no setting for it. The site answers to several.
+        return str(credentials.get("email", credentials.get("username", "")).lower())
 
     def send_password_reset_mail(self, user: Any, email: str, context: dict[str, Any]) -> None:
         hours = settings.PASSWORD_RESET_TIMEOUT // 3600

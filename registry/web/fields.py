@@ -1,12 +1,14 @@
 """Form fields with the browser's own pickers and sensible bounds."""
 
 import datetime as dt
+from enum import Enum
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils.text import format_lazy
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -53,11 +55,36 @@ class BoardsField(forms.IntegerField):
         super().__init__(**{"label": _("Boards"), "min_value": 1, "max_value": limits.BOARDS, **kwargs})
 
 
+class Readers(Enum):
+    """Who reads what is typed into a field. It is said beside the field."""
+
+    STAFF = _("Only staff read this, in the action log.")
+    STAFF_AND_PLAYER = _("Staff read this in the action log. The player does only if they ask for all that we hold.")
+    ORGANISER = _("The organiser reads this, in an e-mail and on their pages.")
+    APPLICANT = _("The applicant reads this, in an e-mail.")
+    OFFICE = _("The secretary's office and your own colleagues can read this.")
+
+
 class ReasonField(forms.CharField):
     widget = forms.Textarea(attrs={"rows": 3})
 
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, readers: Readers = Readers.STAFF, **kwargs: Any) -> None:
         super().__init__(**{"label": _("Reason"), "max_length": 2000, **kwargs})
+        self.advice = self.help_text or ("" if self.required else _("Optional."))
+        self.declare(readers)
+
+    def declare(self, readers: Readers) -> None:
+        self.readers, self.help_text = readers, format_lazy("{} {}", self.advice, readers.value)
+
+
+class WebsiteField(forms.URLField):
+    # A browser's own field for addresses refuses one without "https://".
+    widget = forms.TextInput(attrs={"inputmode": "url"})
+
+    def __init__(self) -> None:
+        super().__init__(
+            label=_("Website"), required=False, max_length=200, assume_scheme="https", help_text=_("Optional.")
+        )
 
 
 class PointsListField(forms.CharField):

@@ -6,6 +6,7 @@ let pause;
 
 async function suggest() {
   const asked = ++latest;
+  history.replaceState({ typed: form.elements.q.value }, "");
   const query = new URLSearchParams({ q: form.elements.q.value });
   const response = await fetch(`${form.dataset.suggestionsUrl}?${query}`);
   const html = await response.text();
@@ -15,4 +16,11 @@ async function suggest() {
 form.elements.q.addEventListener("input", () => {
   clearTimeout(pause);
   pause = setTimeout(suggest, 150);
+});
+
+// Back from a player's page.
+addEventListener("pageshow", () => {
+  if (!history.state?.typed) return;
+  form.elements.q.value = history.state.typed;
+  suggest();
 });

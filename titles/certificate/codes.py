@@ -11,7 +11,9 @@ from registry.models import Installation
 from titles.models import Standing
 from titles.rules.replay import TITLES, Title
 
-_CODE = re.compile(r"([0-9]{1,15})-(WOTP|WOBM|WOBIM)-([0-9]{8})-[A-Z2-7]{8}")
+_CODE = re.compile(r"([0-9OI]{1,15})(W[A-Z01]{3,4}?)([0-9OI]{8})([A-Z0-9]{8})")
+# Each part has only one of the two that look alike.
+_AS_DIGITS, _AS_LETTERS = str.maketrans("OI", "01"), str.maketrans("018", "OIB")
 
 
 class Claim(NamedTuple):
@@ -34,12 +36,14 @@ def claims(standing: Standing | None) -> list[Claim]:
 
 
 def read_code(typed: str) -> Claim | None:
-    """None unless we made it."""
-    code = "".join(typed.split()).upper()
-    if not (match := _CODE.fullmatch(code)):
+    """None unless we made it. It may come with its address, and with anything between its parts."""
+    last = typed.partition("?")[0].strip().strip("/.").rpartition("/")[2]
+    if not (match := _CODE.fullmatch(re.sub("[^A-Z0-9]", "", last.upper()))):
         return None
+    number, day = (part.translate(_AS_DIGITS) for part in (match[1], match[3]))
+    letters, signature = (part.translate(_AS_LETTERS) for part in (match[2], match[4]))
     try:
-        claim = Claim(int(match[1]), Title[match[2]], dt.date.fromisoformat(match[3]))
-    except ValueError:
+        claim = Claim(int(number), Title[letters], dt.date.fromisoformat(day))
+    except (KeyError, ValueError):
         return None
-    return claim if constant_time_compare(claim.code, code) else None
+    return claim if claim.title and constant_time_compare(claim.code[-8:], signature) else None

@@ -27,6 +27,7 @@ class Certificate:
     code: str
     check_url: str
     demo: bool
+    or_earlier: bool = False  # its date is only the cut-off date of an opening balance
 
 
 def player(certificate: Certificate) -> str:
@@ -35,11 +36,13 @@ def player(certificate: Certificate) -> str:
 
 
 def verb(certificate: Certificate) -> str:
-    return "holds the title of" if certificate.granted else "has earned the title of"
+    return "holds the title of" if certificate.granted or certificate.or_earlier else "has earned the title of"
 
 
 def grounds(certificate: Certificate) -> str:
     day = spelt(certificate.won_on)
+    if certificate.or_earlier:
+        return f"since {day} or earlier."
     if certificate.granted:
         return f"with effect from {day}."
     return f"by reaching {certificate.threshold} points in on-line bridge on {day}."

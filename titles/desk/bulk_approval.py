@@ -9,44 +9,54 @@ from django.shortcuts import redirect, render
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
+from registry.desk.acts import ActForm
+from registry.desk.lists import ticked
 from registry.desk.pages import Page
-from registry.models import Submission
+from registry.models import Event, Submission
+from registry.web.fields import Readers, ReasonField
 from registry.web.once import AlreadyDone, once
-from titles.desk.previewed import confirm, effects_context
+from titles.desk.previewed import confirm, effects_context, kept
 from titles.services import previews
 from titles.services.posting import approve_result
 
 MOST_AT_ONCE = 300
 
 
-def approve_selected(page: Page[Submission], request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse:
-    actor = Actor.of(request.user)
-    keys = list(selected.order_by("pk").values_list("pk", flat=True)[:MOST_AT_ONCE])
-    chosen = Submission.objects.filter(pk__in=keys).select_related("event__organiser").order_by("pk")
-    if "confirm" not in request.POST:
-        effects, (ready, left) = previews.preview(lambda: _try_each(actor, chosen))
-        context = {**page.context(request), "title": "Approve the selected results", "ready": ready, "left": left}
-        context["late"] = sum(submission.held for submission in ready)
-        context["cut"] = MOST_AT_ONCE if len(keys) == MOST_AT_ONCE else 0
-        return render(request, "desk/approve_results.html", context | effects_context(request, effects))
+class SharedReasonForm(ActForm):
+    reason = ReasonField(Readers.STAFF, label="Your reason for accepting those that came late or un-notified")
 
-    reason = request.POST.get("reason", "").replace("\0", "")[:2000]
+
+def approve_selected(page: Page[Submission], request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse:
+    actor, reason = Actor.of(request.user), request.POST.get("reason", "").replace("\0", "")[:2000]
+    keys = list(ticked(request, selected).values_list("pk", flat=True)[:MOST_AT_ONCE])
+    chosen = Submission.objects.filter(pk__in=keys).select_related("event__organiser").order_by("pk")
 
     def approve_all() -> None:
-        for submission in chosen:
+        for submission in chosen.all():
             seen = request.POST.get(f"seen-{submission.pk}", "")
             approve_result(actor, submission, seen=seen, shared_reason=reason)
 
-    try:
-        with once(request):
-            confirm(request, approve_all, "")
-    except AlreadyDone:
-        messages.success(request, "They are approved. That was sent twice, and carried out once.")
-    except Refusal as refusal:
-        messages.error(request, f"This approved none of them. {refusal}")
-    else:
-        messages.success(request, f"Results approved and posted: {len(keys)}.")
-    return redirect(page.list_url(queue="approval"))
+    if "confirm" in request.POST:
+        try:
+            with once(request):
+                confirm(request, approve_all, "")
+        except AlreadyDone:
+            messages.success(request, "They are approved. That was sent twice, and carried out once.")
+            return redirect(page.list_url(queue="approval"))
+        except Refusal as refusal:
+            messages.error(request, f"This approved none of them. {refusal}")
+        else:
+            messages.success(request, f"Results approved and posted: {len(keys)}.")
+            return redirect(page.list_url(queue="approval"))
+
+    with_event = set(chosen.filter(event__status=Event.Status.NOTIFIED).values_list("pk", flat=True))
+    effects, (ready, left) = previews.preview(lambda: _try_each(actor, chosen), kept(request))
+    context = {**page.context(request), "title": "Approve the selected results", "ready": ready, "left": left}
+    context["with_event"] = with_event.intersection(submission.pk for submission in ready)
+    context["late"] = sum(submission.held for submission in ready)
+    context["form"] = SharedReasonForm(None, initial={"reason": reason}) if context["late"] else ActForm(None)
+    context["cut"] = MOST_AT_ONCE if len(keys) == MOST_AT_ONCE else 0
+    return render(request, "desk/approve_results.html", context | effects_context(request, effects))
 
 
 def _try_each(actor: Actor, chosen: QuerySet[Submission]) -> tuple[list[Submission], list[tuple[Any, str]]]:

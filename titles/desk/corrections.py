@@ -9,11 +9,17 @@ from registry.core import limits
 from registry.desk.acts import Act, TellOrganiserForm
 from registry.models import Submission
 from registry.models.people import Power
+from registry.scoring.awards import Placing
 from registry.scoring.edits import label, lineup
 from registry.scoring.ranking import Entrant, Role
 from registry.web.fields import BoardsField, DayField
+from registry.web.result_view import place_text
 from titles.desk.previewed import PreviewedAct
 from titles.services import corrections
+
+
+def _place(placing: Placing) -> str:
+    return f"{placing.entrant.field} {place_text(placing.place, placing.tied)}".strip()
 
 
 class EntrantForm(TellOrganiserForm):
@@ -23,8 +29,9 @@ class EntrantForm(TellOrganiserForm):
         return not entrant.disqualified
 
     def set_up(self) -> None:
-        offered = [(p.number, p.entrant) for p in self.subject.placings if self.offers(p.entrant)]
-        choices = [(number, f"{e.field} {e.place}: {lineup(e)}") for number, e in offered]
+        choices = [
+            (p.number, f"{_place(p)}: {lineup(p.entrant)}") for p in self.subject.placings if self.offers(p.entrant)
+        ]
         self.fields["entrant"].choices = [("", "Choose…"), *choices]  # type: ignore[attr-defined]
 
 
@@ -44,7 +51,7 @@ class MoveAwardForm(TellOrganiserForm):
 
     def set_up(self) -> None:
         choices = [
-            (f"{placing.number}.{position}", f"{placing.entrant.field} {placing.place}: {label(who)}")
+            (f"{placing.number}.{position}", f"{_place(placing)}: {label(who)}")
             for placing in self.subject.placings
             for position, who in enumerate(placing.entrant.members)
             if placing.points and who.role is Role.PLAYER

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from registry.core import clock, limits
-from registry.desk.acts import ReasonForm
+from registry.desk.acts import MessageForm, ReasonForm
 from registry.desk.files import FileForm
 from registry.models import Account, Organiser, Player
 from registry.scoring import points
@@ -98,6 +98,10 @@ def grants_of(player: Player) -> Any:
 class SpanForm(ReasonForm):
     first_day = DayField(label="Events that ended from")
     last_day = DayField(label="To", initial=clock.today)
+
+
+class DisqualifyForm(SpanForm, MessageForm):
+    pass
 
 
 class EraseEntrantForm(ReasonForm):

@@ -30,7 +30,10 @@ def effects_context(request: HttpRequest, effects: Effects) -> dict[str, Any]:
             "players": len(changed),
             "titles": sum(effect.retitled for effect in changed),
             "more": len(changed) - len(leading),
-            "lost": [(lost, effects.names.get(lost.player_id, "")) for lost in effects.lost_life_titles()],
+            "lost": [(lost, effects.names.get(lost.player_id, "")) for lost in effects.at_stake],
+            "kept": kept(request),
+            "last_known": effects.last_known,
+            "may_confirm": Power.GOVERN in powers(request) or not effects.at_stake,
             "remarks": [*effects.warnings[:SHOWN], *effects.remarks[:SHOWN]],
             "warnings_seen": digest(*effects.warnings),
             "absorbed": effects.absorbed,
@@ -39,12 +42,15 @@ def effects_context(request: HttpRequest, effects: Effects) -> dict[str, Any]:
     }
 
 
+def kept(request: HttpRequest) -> set[str]:
+    """The life titles that are ticked."""
+    return set(request.POST.getlist("keep"))
+
+
 def confirm(request: HttpRequest, run: Callable[[], R], reason: str) -> R:
-    """Only the secretary can let a life title go, or keep it."""
-    warned = request.POST.get("warned", "").split() if Power.GOVERN in powers(request) else []
-    keep, seen = set(request.POST.getlist("keep")), request.POST.get("warnings_seen")
+    warned, seen = request.POST.get("warned", "").split(), request.POST.get("warnings_seen")
     return previews.confirm(
-        Actor.of(request.user), run, warned=set(warned), keep=keep, reason=reason, warnings_seen=seen
+        Actor.of(request.user), run, warned=set(warned), keep=kept(request), reason=reason, warnings_seen=seen
     )
 
 
@@ -62,7 +68,7 @@ class PreviewedAct(Act):
         def run(follow: bool = True) -> Any:
             # Copies, since a change that is rolled back still leaves its marks on the instances.
             values = {name: copy(value) for name, value in form.cleaned_data.items()}
-            result = self.service(Actor.of(request.user), *([copy(subject)] if subject else []), **values)
+            result = self.serve(Actor.of(request.user), *([copy(subject)] if subject else []), **values)
             if self.follows and follow:
                 self.follows()
             return result
@@ -79,11 +85,14 @@ class PreviewedAct(Act):
                 return self.finish(request, page, subject, result)
         return self._preview(request, page, subject, form, run)
 
+    def show(self, request: HttpRequest, page: ActPage, subject: Any, **more: Any) -> HttpResponse:
+        return super().show(request, page, subject, ticks=sorted(kept(request)), **more)
+
     def _preview(
         self, request: HttpRequest, page: ActPage, subject: Any, form: ActForm, run: Callable[[], Any]
     ) -> HttpResponse:
         try:
-            effects, result = previews.preview(run)
+            effects, result = previews.preview(run, kept(request))
         except Refusal as refusal:
             if not form.errors:
                 add_refusal(form, refusal)
@@ -94,4 +103,6 @@ class PreviewedAct(Act):
 
 def _fingerprint(form: ActForm) -> str:
     """Changing the form after the preview means another preview. Rewording the reason does not."""
-    return digest(*((name, form[name].data) for name in form.fields if name not in ("reason", "file")))
+    return digest(
+        *((name, form[name].data) for name in form.fields if name not in ("reason", "message", "note", "file"))
+    )

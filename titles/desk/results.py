@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
-from registry.desk.acts import Act, ActForm, ReasonForm, TellOrganiserForm
+from registry.desk.acts import Act, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
 from registry.desk.cells import badge, link_to
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
@@ -26,19 +26,18 @@ from registry.services import results
 from registry.web.access import powers, require
 from registry.web.differences import compared
 from registry.web.downloads import original_file
-from registry.web.fields import ReasonField
+from registry.web.fields import Readers, ReasonField
 from registry.web.result_view import result_context
 from titles.desk.bulk_approval import approve_selected
 from titles.desk.corrections import CORRECTIONS
-from titles.desk.previewed import confirm, effects_context
+from titles.desk.previewed import confirm, effects_context, kept
 from titles.services import previews
 from titles.services.posting import approve_result
 
 
-class ApproveForm(ActForm):
+class ApproveForm(MessageForm, NoteForm):
     seen = forms.CharField(widget=forms.HiddenInput)
     everyone = forms.BooleanField(required=False, widget=forms.HiddenInput)
-    reason = ReasonField(required=False)
 
 
 def _waiting(submission: Submission) -> bool:
@@ -149,16 +148,21 @@ class ResultPage(Page[Submission]):
         assessment = reassess(row)
         context |= result_context(request, assessment.scored.placings, assessment.findings)
         context |= compared(row.event, assessment.scored.placings)
-        actor, everyone = Actor.of(request.user), "everyone" in request.GET
+        actor, everyone = Actor.of(request.user), "everyone" in request.GET or request.POST.get("everyone") == "True"
         context |= {"before_cut_off": "before-cut-off" in assessment.codes, "everyone": everyone}
         try:
-            effects, _ = previews.preview(lambda: approve_result(actor, copy(row), reason="preview", everyone=everyone))
+            effects, _ = previews.preview(
+                lambda: approve_result(actor, copy(row), reason="preview", everyone=everyone), kept(request)
+            )
         except Refusal as refusal:
             return context | {"obstacle": str(refusal)}
         if Power.APPROVE in powers(request):
-            context["form"] = form = ApproveForm(row, initial={"seen": assessment.as_seen, "everyone": everyone})
-            form.fields["reason"].required = assessment.held
-            form.fields["reason"].label = "Your reason for accepting it" if assessment.held else "Note (optional)"
+            typed = {name: request.POST.get(name) for name in ("reason", "message")}
+            context["form"] = form = ApproveForm(
+                row, initial={"seen": assessment.as_seen, "everyone": everyone} | typed
+            )
+            if assessment.held:
+                form.fields["reason"] = ReasonField(Readers.STAFF, label="Your reason for accepting it")
         return context | effects_context(request, effects) | {"approve_url": self.act_url("approve", row)}
 
     def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
@@ -172,19 +176,21 @@ class ResultPage(Page[Submission]):
         require(request, Power.APPROVE)
         row, actor = self.row(request, pk), Actor.of(request.user)
         form = ApproveForm(row, request.POST)
-        if form.is_valid():
-            try:
-                confirm(request, lambda: approve_result(actor, row, **form.cleaned_data), form.cleaned_data["reason"])
-            except Refusal as refusal:
-                again = refusal.code == "not-waiting" and row.status == Submission.Status.POSTED
-                if again:
-                    messages.info(request, "This result is approved. Its points were posted once.")
-                else:
-                    messages.error(request, str(refusal))
-            else:
-                messages.success(request, "The result is approved, and its points are posted.")
-        elif request.method == "POST":
-            messages.error(request, "Nothing was done: the form was incomplete, or the reason too long.")
+        if request.method != "POST":
+            return redirect(self.url_of(row))
+        if "show" in request.POST:
+            return self.detail_view(request, pk)
+        try:
+            if not form.is_valid():
+                raise Refusal("Nothing was done: the form was incomplete, or the reason too long.")
+            confirm(request, lambda: approve_result(actor, row, **form.cleaned_data), form.cleaned_data["reason"])
+        except Refusal as refusal:
+            if refusal.code != "not-waiting" or row.status != Submission.Status.POSTED:
+                messages.error(request, str(refusal))
+                return self.detail_view(request, pk)  # with what was typed and ticked
+            messages.info(request, "This result is approved. Its points were posted once.")
+        else:
+            messages.success(request, "The result is approved, and its points are posted.")
         return redirect(self.url_of(row))
 
     def on_home(self) -> Iterator[HomeItem]:

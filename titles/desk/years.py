@@ -110,6 +110,9 @@ class YearPage(Page[YearStart]):
     detail_template = "desk/year.html"
 
     def details(self, request: HttpRequest, row: YearStart) -> dict[str, Any]:
+        if not row.applied_at and row.date <= clock.today():
+            # Balances may be depreciated at any moment, and hold points from after the date.
+            return {"applying": True}
         report = year_report(row)
         lists = (
             (("Lose WOTP", "Lost WOTP", report.lose_wotp), ("Drop to zero", "Dropped to zero", report.drop_to_zero))

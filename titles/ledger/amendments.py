@@ -51,15 +51,25 @@ def scale_now(event: Event, ranking: Ranking, book: RuleBook) -> Scale:
     return scale_for(ranking.kind, ranking.boards, book.on(ranking.end_date), tuple(event.special_table or ()))
 
 
-def repost(actor: Actor, amendments: Iterable[Amendment], reason: str, what: str) -> list[Submission]:
+def repost(
+    actor: Actor, amendments: Iterable[Amendment], reason: str, what: str, message: str | None = None
+) -> list[Submission]:
+    """The organiser is told the `message` or, without one, the reason."""
     need_reason(reason)
-    versions = []
+    versions, message = [], reason if message is None else message
     for organiser, theirs in groupby(amendments, lambda amendment: amendment.posted.event.organiser):
         for some in bulk.chunks(theirs, _AT_ONCE):
             records = Records(organiser)
-            keys = post_results(actor, organiser, [_checked(amendment, records) for amendment in some], reason)
+            keys = post_results(actor, organiser, [_checked(amendment, records) for amendment in some], message)
             for pk, event in zip(keys, (amendment.posted.event for amendment in some), strict=True):
-                log(actor, "result.amended", Submission(pk=pk, event=event), f"{what} {described(event)}", reason)
+                log(
+                    actor,
+                    "result.amended",
+                    Submission(pk=pk, event=event),
+                    f"{what} {described(event)}",
+                    reason,
+                    message,
+                )
             versions += [Submission(pk=pk) for pk in keys]
     return versions
 

@@ -33,15 +33,18 @@ class Checked(NamedTuple):
         return cls(event_pk, event, columns, lines, columns["held"], tuple(distinct_keys(assessment.changes)))
 
 
-def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked], reason: str) -> list[int]:
-    """Each takes the place of its event's posted version, if any. Returns their keys. Only inside a change."""
+def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked], message: str) -> list[int]:
+    """Each takes the place of its event's posted version, if any. Returns their keys. Only inside a change.
+
+    The organiser reads the `message`.
+    """
     catch_up(max(result.submission["end_date"] for result in results))
     corrections = [result.event_pk for result in results if result.submission["correction"]]
     earlier = Submission.objects.filter(event__in=corrections).posted()
     players = entries.reverse(list(earlier.values_list("pk", flat=True)))
     earlier.update(status=Submission.Status.CORRECTED)
 
-    keys = _write_versions(actor, results, _write_events(organiser, results), reason)
+    keys = _write_versions(actor, results, _write_events(organiser, results), message)
     postings = [entries.Posting(pk, r.submission["end_date"], r.lines) for pk, r in zip(keys, results, strict=True)]
     standings.refresh(players | entries.post(organiser, postings))
 
@@ -64,11 +67,11 @@ def _write_events(organiser: Organiser, results: Sequence[Checked]) -> list[int]
     return keys
 
 
-def _write_versions(actor: Actor, results: Sequence[Checked], event_keys: list[int], reason: str) -> list[int]:
+def _write_versions(actor: Actor, results: Sequence[Checked], event_keys: list[int], message: str) -> list[int]:
     now, unsent = clock.now(), [result for result in results if "id" not in result.submission]
     before = Submission.objects.filter(event__in=[result.event_pk for result in unsent if result.event_pk])
     versions = dict(before.values_list("event").annotate(Max("version")))
-    decided = {"status": Submission.Status.POSTED.value, "reason": reason, "decided_at": now, "decided_by": actor.name}
+    decided = {"status": Submission.Status.POSTED.value, "reason": message, "decided_at": now, "decided_by": actor.name}
     new_keys = iter(bulk.next_ids(Submission, len(unsent)))
     keys, new = [result.submission.get("id") or next(new_keys) for result in results], []
     for pk, event_pk, result in zip(keys, event_keys, results, strict=True):

@@ -6,7 +6,7 @@ from functools import cache
 
 from django.db.models import F, Q
 
-from registry.models import Account, Submission
+from registry.models import Account, Player, Submission
 from registry.players.accounts import index_names
 from registry.scoring.countries import country_code
 from registry.scoring.members import account_key
@@ -20,17 +20,30 @@ _LOOKED_BACK = 20
 def forget_details(submission_ids: Sequence[int]) -> None:
     """Only inside a change. They fall back to the latest other result in force."""
 
+    theirs = Q(account__home__name_from=F("counts_from")) | Q(account__home__country_from=F("counts_from"))
+    named_here = Entry.objects.filter(theirs, submission__in=submission_ids, kind=Entry.Kind.AWARD)
+    _forget(set(named_here.values_list("account_id", "counts_from")), submission_ids)
+
+
+def forget_opening_details(account_ids: Sequence[int], cut_off: dt.date) -> None:
+    """The same for opening balances that have been undone. Most of those players have nothing to fall back to."""
+    earned = Entry.objects.filter(account__in=account_ids, submission__status=Submission.Status.POSTED)
+    _forget({(pk, cut_off) for pk in earned.values_list("account_id", flat=True)}, ())
+    others = Player.objects.filter(own_accounts__in=account_ids).exclude(own_accounts__in=earned.values("account"))
+    others.filter(name_from=cut_off).update(name_from=None)
+    others.filter(country_from=cut_off).update(country_from=None, country="")
+
+
+def _forget(named_on: set[tuple[int, dt.date]], reversed_ids: Sequence[int]) -> None:
     @cache
     def members(submission_id: int) -> dict[str, Member]:
         entrants = Submission.objects.get(pk=submission_id).ranking.entrants
         return {account_key(who): who for entrant in entrants for who in entrant.members}
 
-    theirs = Q(account__home__name_from=F("counts_from")) | Q(account__home__country_from=F("counts_from"))
-    named_here = Entry.objects.filter(theirs, submission__in=submission_ids, kind=Entry.Kind.AWARD)
-    for account_id, day in set(named_here.values_list("account_id", "counts_from")):
+    for account_id, day in named_on:
         account = Account.objects.select_related("home").get(pk=account_id)
         others = account.entries.filter(submission__status=Submission.Status.POSTED).exclude(
-            submission__in=submission_ids
+            submission__in=reversed_ids
         )
         latest = others.order_by("-counts_from").values_list("counts_from", "submission_id")[:_LOOKED_BACK]
         _fall_back(account, day, [(on, members(pk)[account.key]) for on, pk in latest])

@@ -104,7 +104,7 @@ def _post_batch(
         return
     waiting = Submission.objects.filter(event__in=[result.event_pk for result in results if result.event_pk]).waiting()
     waiting.update(status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name)
-    keys = post_results(actor, organiser, results, reason)
+    keys = post_results(actor, organiser, results, "")
 
     corrected = sum(result.submission["correction"] for result in results)
     loaded.corrected += corrected

@@ -25,6 +25,7 @@ from registry.scoring.result import Scored
 from registry.scoring.scale import Scale
 from registry.templatetags.words import number_of, points
 from titles import standings
+from titles.ledger.renaming import forget_opening_details
 from titles.models import Entry, TitleGrant
 from titles.openings.reader import Opening, read_openings
 from titles.rules.replay import Title
@@ -147,6 +148,8 @@ def _undo(accounts: QuerySet[Account]) -> int:
         bulk.insert(Entry, ("account_id", "kind", "amount", "counts_from", "recorded_at", "cause"), rows)
         TitleGrant.objects.filter(account__in=chunk, taken_over=True, cancelled_at=None).update(cancelled_at=now)
         Account.objects.filter(pk__in=chunk).update(cut_off=None)
+        for day in {day for _, _, day, _ in latest.values()}:
+            forget_opening_details([pk for pk, _, on, _ in latest.values() if on == day], day)
     for organiser in Organiser.objects.exclude(cut_off=None):
         organiser.cut_off = organiser.accounts.aggregate(latest=Max("cut_off"))["latest"]
         organiser.save(update_fields=["cut_off"])

@@ -33,7 +33,7 @@ def export_player(actor: Actor, player: Player, *, reason: str) -> dict[str, Any
             _entry(entry) for entry in Entry.objects.filter(account__player=player).with_results().order_by("pk")
         ],
         "rankings": [appearance for account in accounts for appearance in _appearances(account)],
-        "action_log": list(logged.values("at", "what", "why", "details")),
+        "action_log": list(logged.values("at", "what", "why", "message", "details")),
     }
     with one_at_a_time():
         log(actor, "player.exported", player, f"Exported all that we hold on player {player.pk}", reason)

@@ -25,7 +25,7 @@ from titles.standings import effects
 
 # Text that people typed, or that quotes it.
 FREE_TEXT: dict[type[models.Model], tuple[str, ...]] = {
-    Action: ("why",),
+    Action: ("why", "message"),
     Submission: ("reason",),
     Event: ("reason", "move_reason"),
     Series: ("reason",),
@@ -118,7 +118,7 @@ def _draft_names(traces: Traces, draft: Draft) -> bool:
 
 def _scrub_free_text(traces: Traces, events: set[int], versions: set[int]) -> None:
     subjects = {"registry.event": events, "registry.submission": versions, "registry.player": set(traces.players)}
-    actions = Action.objects.exclude(why="").values_list("pk", "subject_type", "subject_id")
+    actions = Action.objects.exclude(why="", message="").values_list("pk", "subject_type", "subject_id")
     tied: dict[type[models.Model], Collection[int]] = {
         Action: {pk for pk, kind, subject in actions.iterator() if subject in subjects.get(kind, ())},
         Submission: versions,

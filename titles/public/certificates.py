@@ -35,6 +35,7 @@ def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse
         printed_on=clock.today(),
         code=claim.code,
         check_url=settings.SITE_URL + reverse("check", args=[claim.code]),
+        or_earlier=claim.won_on in player.cut_offs,
         demo=Installation.get().demo,
     )
     try:
@@ -53,7 +54,7 @@ def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse
 
 @require_safe
 def check_form(request: HttpRequest) -> HttpResponse:
-    typed = request.GET.get("code", "")[:100]
+    typed = request.GET.get("code", "")[:300]
     if claim := read_code(typed):
         return redirect("check", claim.code)
     return render(request, "public/check.html", {"typed": typed})

@@ -8,6 +8,7 @@ from django.utils.feedgenerator import Atom1Feed
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from registry.models import Player
 from registry.scoring.dates import spelt
 from titles.public.lists import Row, newest
 
@@ -27,6 +28,8 @@ class NewTitles(Feed):  # type: ignore[type-arg]
     def item_description(self, row: Row) -> str:
         # Atom's summary is HTML, while its title is text.
         words = {"name": row.name, "title": row.title.name, "day": spelt(self.item_updateddate(row))}
+        if row.title_since in Player(pk=row.player).cut_offs:
+            return html.escape(_("%(name)s has held the title %(title)s since %(day)s or earlier.") % words)
         return html.escape(_("%(name)s won the title %(title)s on %(day)s.") % words)
 
     def item_link(self, row: Row) -> str:

@@ -80,7 +80,9 @@ def _check_span(first_day: dt.date, last_day: dt.date | None) -> None:
 
 
 @change
-def disqualify_player(actor: Actor, player: Player, *, first_day: dt.date, last_day: dt.date, reason: str) -> int:
+def disqualify_player(
+    actor: Actor, player: Player, *, first_day: dt.date, last_day: dt.date, reason: str, message: str = ""
+) -> int:
     """Disqualifies every entrant that the player was part of. Returns the number of events."""
 
     def amendments() -> Iterator[Amendment]:
@@ -97,7 +99,7 @@ def disqualify_player(actor: Actor, player: Player, *, first_day: dt.date, last_
 
     _check_span(first_day, last_day)
     player = current(player)
-    count = len(repost(actor, amendments(), reason, "Disqualified an entrant in"))
+    count = len(repost(actor, amendments(), reason, "Disqualified an entrant in", message))
     player.own_accounts.get().bans.create(first_day=first_day, last_day=last_day)
     effects.remark(
         f"Posted results that it corrects: {count}. Any other result of those dates that names them is held."
@@ -131,7 +133,7 @@ def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = 
                 else:  # nobody's points change today, but a later amendment must use the new rules
                     Submission.objects.filter(pk=pk).update(packed_scale=packing.pack_scale(scale))
 
-    count = len(repost(actor, amendments(), reason, "Recalculated"))
+    count = len(repost(actor, amendments(), reason, "Recalculated", "It was scored again by the rules for its date."))
     log(actor, "rules.recalculated", None, f"Recalculated results from {spelt(first_day)}: {count} changed", reason)
     return count
 
@@ -146,4 +148,4 @@ def withdraw_posted(actor: Actor, posted: Submission, *, reason: str) -> None:
     event.reason = reason
     event.save()
     standings.refresh(entries.reverse([posted.pk]))
-    log(actor, "result.reversed", posted, f"Withdrew the posted result of {events.described(event)}", reason)
+    log(actor, "result.reversed", posted, f"Withdrew the posted result of {events.described(event)}", reason, reason)

@@ -4,10 +4,12 @@ from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
 from django.db import transaction
+from django.db.models import Max
 
-from registry.core.changes import Actor, change, one_at_a_time
+from registry.core.changes import SYSTEM, Actor, change, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Player
+from registry.models.people import Power
 from registry.scoring.packing import digest
 from titles.services.grants import grant_title
 from titles.standings.effects import Effects, LostTitle, watching
@@ -15,10 +17,13 @@ from titles.standings.effects import Effects, LostTitle, watching
 R = TypeVar("R")
 
 
-def preview(run: Callable[[], R]) -> tuple[Effects, R]:
+def preview(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, R]:
     """Runs the real change and rolls it back, so that the preview cannot differ from it."""
     with one_at_a_time(), watching() as effects:
+        effects.last_known = Player.objects.aggregate(last=Max("pk", default=0))["last"]
         result = run()
+        effects.at_stake = effects.lost_life_titles()
+        keep_titles(SYSTEM, [title for title in effects.at_stake if title.key in keep], "")
         effects.look_up_names()
         transaction.set_rollback(True)
     return effects, result
@@ -40,6 +45,8 @@ def confirm(
         if warnings_seen not in (None, digest(*effects.warnings)):
             raise Refusal("The warnings have changed since this page was shown. Please look at them again.")
         lost = effects.lost_life_titles()
+        if lost and not actor.may(Power.GOVERN):
+            raise Refusal("A life title would be lost, and only the secretary can decide that.")
         if any(title.key not in warned for title in lost):
             raise Refusal("A life title would be lost that you were not warned of. Please look at it first.")
         keep_titles(actor, [title for title in lost if title.key in keep], reason)
@@ -48,5 +55,6 @@ def confirm(
 
 @change
 def keep_titles(actor: Actor, lost: Iterable[LostTitle], reason: str) -> None:
+    reason = reason.strip() or "Kept when a change took away its basis"
     for player, title, won_on in lost:
         grant_title(actor, Player.objects.get(pk=player), title=title, day=won_on, reason=reason)

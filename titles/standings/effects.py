@@ -59,6 +59,8 @@ class Effects:
     absorbed: set[int] = field(default_factory=set)
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    at_stake: list[LostTitle] = field(default_factory=list)  # before any were kept
+    last_known: int = 0  # players with a higher number are new
 
     def changed(self) -> list[Effect]:
         return [e for e in self.by_player.values() if e.change or e.retitled or e.redated]
@@ -82,7 +84,7 @@ class Effects:
 
     def look_up_names(self) -> None:
         """Before a rollback, while new players still exist."""
-        wanted = {effect.player_id for effect in self.leading()} | {t.player_id for t in self.lost_life_titles()}
+        wanted = {effect.player_id for effect in self.leading()} | {title.player_id for title in self.at_stake}
         for chunk in bulk.chunks(wanted):
             self.names.update(Player.objects.filter(pk__in=chunk).values_list("pk", "name"))
 
