@@ -14,20 +14,19 @@ from registry.web.fields import MomentField
 class MomentsForm(forms.Form):
     """Where a time comes twice, it asks which is meant, in a field named after the time's with "_which"."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self._asked: list[str] = []
+    def full_clean(self) -> None:
         order: list[str] = []
         for name, field in list(self.fields.items()):
             order += [name, f"{name}_which"]
             if isinstance(field, MomentField) and (both := _both(field, self.data.get(name))):
                 self._ask(name, field, *both)
         self.order_fields(order)
+        super().full_clean()
 
     def _ask(self, name: str, field: MomentField, first: dt.datetime, second: dt.datetime) -> None:
         moments = {moment.astimezone(dt.UTC).isoformat(): moment for moment in (first, second)}
         texts = (_("The first, before the clocks go back"), _("The second, after the clocks go back"))
-        self._asked.append(which := f"{name}_which")
+        which = f"{name}_which"
         self.fields[which] = forms.ChoiceField(
             label=_("%(field)s: %(time)s comes twice that night. Which is it?")
             % {"field": field.label, "time": f"{first:%H:%M}"},
@@ -38,7 +37,7 @@ class MomentsForm(forms.Form):
         field.meant = moments.get(self.data.get(which, ""), first).astimezone(dt.UTC)
 
     def clean(self) -> dict[str, Any]:
-        return {name: value for name, value in self.cleaned_data.items() if name not in self._asked}
+        return {name: value for name, value in self.cleaned_data.items() if not name.endswith("_which")}
 
 
 def _both(field: MomentField, typed: str | None) -> tuple[dt.datetime, dt.datetime] | None:

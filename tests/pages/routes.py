@@ -65,8 +65,12 @@ ROUTES = {
     ),
     **desk("registry_person", on_list="invite", governed="remove role reset-codes"),
     **desk("registry_invitation", governed="cancel"),
-    **desk("registry_event", decided="approve decline cancel approve-move decline-move"),
-    **desk("registry_series", decided="approve decline"),
+    **desk(
+        "registry_event",
+        decided="approve decline cancel approve-move decline-move reopen",
+        governed="approve-table withdraw-table",
+    ),
+    **desk("registry_series", decided="approve decline reopen", governed="approve-table withdraw-table"),
     **desk("registry_token", governed="revoke"),
     **desk(
         "registry_submission",

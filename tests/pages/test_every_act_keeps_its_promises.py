@@ -138,7 +138,7 @@ def test_no_private_text_is_on_any_page_of_the_organiser_the_api_or_the_public(w
     )
     for pattern in (*(f"/admin/registry/{path}/" for path in paths), "/admin/registry/organiser/{one}/suspend/"):
         if "suspend" in pattern:
-            Sheet(desk, f"/admin/registry/submission/{rows['waiting']}/").send("approve/", reason="tip-off")
+            Sheet(desk, f"/admin/registry/submission/{rows['waiting']}/").send("approve/", note="tip-off")
         given = {name: str(value).format(**rows) for name, value in ACTS[pattern].items()}
         Sheet(desk, pattern.format(**rows)).carry_out(**given, reason="tip-off")
     assert Action.objects.filter(why="tip-off").count() >= 6

@@ -50,16 +50,16 @@ def correction_that_costs_a_title(world):
 
 def test_a_results_page_keeps_the_tick_and_the_texts(world, desk):
     sheet = Sheet(desk, f"{RESULTS}{correction_that_costs_a_title(world).pk}/")
-    sheet.send("approve/", keep="1-WOBM", message="Thank you")
+    sheet.send("approve/", keep="1-WOBM", note="Asked K.")
     assert "Please give a reason" in sheet.page.text
     sheet.send("approve/", show="", reason="Checked")
-    assert (ticked(sheet), sheet.values()["message"], world.standing("a")) == (
+    assert (ticked(sheet), sheet.values()["note"], world.standing("a")) == (
         ["1-WOBM"],
-        ["Thank you"],
+        ["Asked K."],
         (1000, "WOBM"),
     )
     sheet.send("approve/")
-    assert (world.standing("a"), Submission.objects.posted().get().reason) == ((0, "WOBM"), "Thank you")
+    assert (world.standing("a"), Submission.objects.posted().get().reason) == ((0, "WOBM"), "Checked")
 
 
 def test_an_assistant_is_not_offered_what_only_the_secretary_may_do(world, assistant):

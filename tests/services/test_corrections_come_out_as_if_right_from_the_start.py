@@ -91,7 +91,7 @@ def test_the_secretary_is_warned_of_a_life_title_and_can_keep_it(world, keep, le
     assert "A life title would lose its basis" in page.text
     form = {"reason": "Void", "confirm": "", "previewed": page.context["previewed"]}
     assert "were not warned of" in desk.post(url, form).text
-    assert "were not warned of" in assistant.post(url, form | {"warned": key}).text
+    assert "only the secretary can decide" in assistant.post(url, form | {"warned": key}).text
     assert world.standing("a") == (1000, "WOBM")
     desk.post(url, form | {"warned": key, "keep": [key] * keep})
     assert world.standing("a") == left

@@ -8,7 +8,7 @@ import pytest
 from registry.core.changes import COMMAND_LINE
 from registry.core.refusal import Refusal
 from registry.intake.checklist import CHECKLIST, Check, Way
-from registry.models import Submission
+from registry.models import Event, Submission
 from registry.scoring.findings import error
 from registry.scoring.ranking import Hints
 from registry.scoring.result import Stated
@@ -20,6 +20,7 @@ from titles.models import Entry
 from titles.openings.take_over import take_over
 from titles.services import corrections
 from titles.services.previews import preview
+from titles.services.special_tables import change_table
 
 ROOT = Path(__file__).parents[2]
 OTHERS = ("p q", "r s", "t u", "v w")
@@ -53,6 +54,10 @@ def recalculate(world, posted, folder):
     corrections.recalculate(world.secretary, first_day=day("2026-01-01"), reason="Ruled")
 
 
+def change_the_table(world, posted, folder):
+    change_table(world.secretary, Event.objects.exclude(special_table=None).get(), special=False, reason="Ruled")
+
+
 def load_in_bulk(world, posted, folder):
     (folder / "old.csv").write_bytes(old_table())
     found = []
@@ -72,6 +77,7 @@ ENTRIES = {
     "restate": (Way.DESK, at_desk(corrections.restate, end_date=day("2026-05-29"), boards=18)),
     "disqualify_player": (Way.DESK, lambda world, *_: ban(world, "a", "2026-05-30")),
     "recalculate": (Way.DESK, recalculate),
+    "change_table": (Way.DESK, change_the_table),
     "_post_batch": (Way.LOAD, load_in_bulk),
     "_open": (Way.TAKE_OVER, lambda world, *_: take(world, b"id,name,balance\nnew,Name new,10\n")),
 }
@@ -87,6 +93,7 @@ def posted_with_one_disqualified(world):
 def test_each_check_can_stop_each_way_unless_the_checklist_exempts_it(world, monkeypatch, tmp_path, entry):
     way, run = ENTRIES[entry]
     posted = posted_with_one_disqualified(world)
+    world.give("special", 40, "2025-05-01")
     world.send(world.notify("2026-05-31"), table(*OTHERS[::-1]))
     before = Entry.objects.count()
     for name, check in dict(CHECKLIST).items():

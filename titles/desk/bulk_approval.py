@@ -23,7 +23,7 @@ MOST_AT_ONCE = 300
 
 
 class SharedReasonForm(ActForm):
-    reason = ReasonField(Readers.STAFF, label="Your reason for accepting those that came late or un-notified")
+    reason = ReasonField(Readers.ORGANISER, label="Your reason for accepting those that came late or un-notified")
 
 
 def approve_selected(page: Page[Submission], request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse:

@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
-from registry.desk.acts import Act, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
+from registry.desk.acts import Act, ReasonForm, TellOrganiserForm
 from registry.desk.cells import badge, link_to
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
@@ -35,9 +35,14 @@ from titles.services import previews
 from titles.services.posting import approve_result
 
 
-class ApproveForm(MessageForm, NoteForm):
+class ApproveForm(TellOrganiserForm):
+    reason = ReasonField(Readers.ORGANISER, label="Message to the organiser", required=False)
     seen = forms.CharField(widget=forms.HiddenInput)
     everyone = forms.BooleanField(required=False, widget=forms.HiddenInput)
+
+
+# It has a view of its own, since its form is on the result's page.
+_APPROVE = Act(slug="approve", label="Approve and post", service=approve_result)
 
 
 def _waiting(submission: Submission) -> bool:
@@ -157,12 +162,12 @@ class ResultPage(Page[Submission]):
         except Refusal as refusal:
             return context | {"obstacle": str(refusal)}
         if Power.APPROVE in powers(request):
-            typed = {name: request.POST.get(name) for name in ("reason", "message")}
+            typed = {name: request.POST.get(name) for name in ("reason", "note")}
             context["form"] = form = ApproveForm(
                 row, initial={"seen": assessment.as_seen, "everyone": everyone} | typed
             )
             if assessment.held:
-                form.fields["reason"] = ReasonField(Readers.STAFF, label="Your reason for accepting it")
+                form.fields["reason"] = ReasonField(Readers.ORGANISER, label="Your reason for accepting it")
         return context | effects_context(request, effects) | {"approve_url": self.act_url("approve", row)}
 
     def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
@@ -183,7 +188,7 @@ class ResultPage(Page[Submission]):
         try:
             if not form.is_valid():
                 raise Refusal("Nothing was done: the form was incomplete, or the reason too long.")
-            confirm(request, lambda: approve_result(actor, row, **form.cleaned_data), form.cleaned_data["reason"])
+            confirm(request, lambda: _APPROVE.serve(actor, row, **form.cleaned_data), form.cleaned_data["reason"])
         except Refusal as refusal:
             if refusal.code != "not-waiting" or row.status != Submission.Status.POSTED:
                 messages.error(request, str(refusal))

@@ -21,7 +21,6 @@ def approve_result(
     reason: str = "",
     shared_reason: str = "",
     everyone: bool = False,
-    message: str = "",
 ) -> None:
     """`seen` is the digest of the awards that were on the secretary's screen.
 
@@ -51,10 +50,10 @@ def approve_result(
         what += f" in place of version {event.submissions.posted().light().get().version}"
     columns = {"excused": event.excused or bool(assessment.codes & _TIMING), **_from_result(event, assessment)}
     result = Checked.of(assessment, columns, id=submission.pk, to_everyone=everyone)
-    post_results(actor, event.organiser, [result], message)
+    post_results(actor, event.organiser, [result], reason)
     submission.refresh_from_db(from_queryset=Submission.objects.select_related("event"))
     what += f": {plain(submission.points)} points to {len(result.lines)} players"
-    log(actor, "result.approved", submission, what, reason, message)
+    log(actor, "result.approved", submission, what, reason, reason)
 
 
 def _merely_late(assessment: Assessment) -> bool:

@@ -24,7 +24,7 @@ def post_if_trusted(submission: Submission, **signal: Any) -> None:
     obstacle = why_it_waits(submission, size)
     if not obstacle:
         with transaction.atomic(), watching() as effects:
-            approve_result(SYSTEM, copy(submission), reason=REASON, message=REASON)
+            approve_result(SYSTEM, copy(submission), reason=REASON)
             if effects.gives_life_title():
                 obstacle = LIFE_TITLE
                 transaction.set_rollback(True)
