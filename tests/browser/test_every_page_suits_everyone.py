@@ -47,6 +47,9 @@ def test_from_search_to_statement_to_certificate_to_its_check_page(demo, visitor
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text(name)
+    page.go_back()
+    page.locator("#found tbody a").click()  # the search is as it was left
+    expect(page.locator("h1")).to_have_text(name)
     page.locator("summary").first.press("Enter")
     expect(page.locator("details[open]")).to_contain_text("boards:")
     assert not sideways(page)

@@ -5,7 +5,7 @@ from tests.support.browser import follow, press, says, upload
 from tests.support.installation import wait_for
 
 HEAD = "event,end_date,kind,boards,place,id1,name1,id2,name2\n"
-WINNERS, SECOND = "zquill,Zofia Quillfeather,b,Bo Ek", "c,Cy Näs,d,Di Orr"
+WINNERS, SECOND = "zquill,Zofia Quillfeather,b,Bo Ek", "c,Cy Näs,d,Di " + "Orr" * 30
 
 
 def result(event, *pairs):
@@ -50,6 +50,14 @@ def test_a_correction_across_a_year_start(desk, installation):
     press(desk, "Approve and post")
     assert [line for line in ranking(desk) if "Zofia" in line or "Cy" in line] == ["1 Cy Näs 9.00"]
     installation.run("verify")
+    for page, path in (
+        (desk, "/admin/registry/submission/1/"),
+        (desk, "/events/1/"),
+        (desk.organiser, "/organiser/results/1/"),
+    ):
+        page.set_viewport_size({"width": 375, "height": 800})
+        page.goto(path)
+        assert page.evaluate("document.documentElement.scrollWidth") == 375, path
 
 
 def test_a_link_and_its_undoing(desk):
