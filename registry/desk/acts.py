@@ -126,8 +126,9 @@ class Act:
         if request.method == "POST":
             form = self.form(subject, request.POST, request.FILES)
         else:
-            # A link, as from the likely duplicates, can fill in the other player.
-            form = self.form(subject, initial={"other": request.GET.get("other")})
+            # A link, as from the likely duplicates, can fill in fields.
+            form = self.form(subject)
+            form.initial |= {name: value for name, value in request.GET.dict().items() if name != "seen"}  # type: ignore[operator]
         form.user = request.user
         return form
 

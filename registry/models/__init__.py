@@ -1,4 +1,6 @@
+from registry.models.appearances import Appearance, Participant, ParticipantWord
 from registry.models.events import Event
+from registry.models.farming import Sign, Withdrawal
 from registry.models.installation import Installation
 from registry.models.jobs import Job
 from registry.models.log import Action
@@ -14,6 +16,7 @@ from registry.models.tokens import Token
 __all__ = [
     "Account",
     "Action",
+    "Appearance",
     "Application",
     "Ban",
     "ColumnMapping",
@@ -27,13 +30,17 @@ __all__ = [
     "NameWord",
     "Organiser",
     "Original",
+    "Participant",
+    "ParticipantWord",
     "Person",
     "Player",
     "Question",
     "RuleChange",
     "Sanction",
     "Series",
+    "Sign",
     "Submission",
     "Suspension",
     "Token",
+    "Withdrawal",
 ]

@@ -12,6 +12,7 @@ class Installation(models.Model):
     mailed_through = models.BigIntegerField(default=0)  # the last logged action that organisers were told of
     # Kept with the data, not derived from the secret key: losing it would let erased names come back.
     erasure_key = models.CharField(max_length=64, blank=True)
+    sign_figures = models.JSONField(default=dict)  # those that the secretary has changed
     verified_at = models.DateTimeField(null=True)
     differences = models.JSONField(default=list)  # the first few that the latest check found
 

@@ -20,11 +20,13 @@ class Player(models.Model):
     hidden = models.BooleanField("hidden from the public", default=False)
     erased = models.BooleanField(default=False)
     wbf_number = models.CharField("WBF number", max_length=30, blank=True)
+    died_on = models.DateField(null=True)
 
     class Meta:
         indexes = [
             models.Index(fields=["country"]),
             models.Index(fields=["wbf_number"], condition=~models.Q(wbf_number=""), name="player_by_wbf_number"),
+            models.Index(fields=["died_on"], condition=models.Q(died_on__isnull=False), name="player_deceased"),
         ]
 
     def __str__(self) -> str:

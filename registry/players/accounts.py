@@ -10,8 +10,9 @@ from registry.core import bulk
 from registry.models import Account, NameWord, Organiser, Player, Question
 from registry.scoring.countries import country_code
 from registry.scoring.members import account_key
-from registry.scoring.names import name_key, very_different, words
+from registry.scoring.names import name_key, very_different
 from registry.scoring.ranking import Member
+from registry.scoring.spelling import index_words
 
 
 class Known(NamedTuple):
@@ -93,7 +94,7 @@ def _create(organiser: Organiser, new: dict[str, _Latest]) -> dict[str, Known]:
         name = entry.name[1]
         players.append((number, name or entry.player_ref, _day(entry.name), entry.country[1], _day(entry.country)))
         accounts.append((account_id, organiser.pk, key, entry.player_ref, name, name_key(name), number, number))
-        index += [(word, number) for word in search_words(name, entry.player_ref)]
+        index += [(word, number) for word in index_words(name, entry.player_ref)]
     bulk.insert(Player, ("id", "name", "name_from", "country", "country_from"), players)
     columns = ("id", "organiser_id", "key", "player_ref", "name", "name_key", "player_id", "home_id")
     bulk.insert(Account, columns, accounts)
@@ -103,17 +104,17 @@ def _create(organiser: Organiser, new: dict[str, _Latest]) -> dict[str, Known]:
 
 
 def search_words(*names: str) -> set[str]:
-    return {word[:40] for name in names for word in words(name)}
+    return {word for name in names for word in index_words(name)}
 
 
 def index_names(player_ids: Collection[int]) -> None:
-    """A player is found by their name and by their accounts' ids."""
+    """A player is found by their name, and by their accounts' names and ids."""
     for chunk in bulk.chunks(player_ids):
         NameWord.objects.filter(player_id__in=chunk).delete()
         found: dict[int, set[str]] = defaultdict(set)
         accounts = Account.objects.filter(player_id__in=chunk)
-        for number, name, player_ref in accounts.values_list("player_id", "player__name", "player_ref"):
-            found[number] |= search_words(name, player_ref)
+        for number, player_ref, *names in accounts.values_list("player_id", "player_ref", "player__name", "name"):
+            found[number] |= search_words(*names) | index_words("", player_ref)
         bulk.insert(NameWord, ("word", "player_id"), [(w, number) for number in found for w in found[number]])
 
 

@@ -1,23 +1,53 @@
-"""Finds people in stored rankings. Those who earned nothing there are in no index, so it reads them."""
+"""What someone has played, paid or not, from the index."""
 
-import json
-import re
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from registry.core import bulk
-from registry.models import Submission
-from registry.scoring.members import account_key, caseless
+from registry.models import Appearance, Organiser, Participant, Player, Submission
+from registry.scoring.members import account_key, member
+from registry.scoring.ranking import Member
+
+# The other versions have been replaced by one of these.
+LATEST = ("waiting", "posted", "returned", "rejected", "withdrawn", "reversed")
+
+
+def read_account(text: str) -> tuple[str, str]:
+    """The organiser's code and the account's key in "BBO:jsmith" or "BBO:~Jo Smith". No key if it is neither."""
+    code, _, ref = (part.strip() for part in text.partition(":"))
+    return code.upper(), ref and account_key(Member("", ref[1:]) if ref.startswith("~") else member(ref, ""))
+
+
+def participants(accounts: Iterable[tuple[int, str]]) -> QuerySet[Participant]:
+    """Of these organisers and account keys."""
+    keys: dict[int, set[str]] = defaultdict(set)
+    for organiser, key in accounts:
+        keys[organiser].add(key)
+    each = [Q(organiser=organiser, key__in=theirs) for organiser, theirs in keys.items()]
+    return Participant.objects.filter(Q(*each, _connector=Q.OR)) if each else Participant.objects.none()
+
+
+def participants_of(player: Player) -> QuerySet[Participant]:
+    return participants(player.accounts.values_list("organiser", "key"))
+
+
+def appearances(people: QuerySet[Participant]) -> QuerySet[Appearance]:
+    """Latest first."""
+    found = Appearance.objects.filter(participant__in=list(people.values_list("pk", flat=True)))
+    heavy = ("packed_ranking", "packed_findings", "packed_read_findings", "packed_changes")
+    found = found.select_related("participant__organiser", "submission__event").defer(
+        *(f"submission__{c}" for c in heavy)
+    )
+    return found.order_by("-submission__end_date", "-submission__event__start_time", "-submission_id")
 
 
 def naming(submissions: QuerySet[Submission], keys: Collection[str]) -> Iterator[Submission]:
     """Those whose ranking has a member with one of the account keys."""
-    # The longest word of each key rules most rankings out before they are parsed.
-    hints = [json.dumps(max(re.split(r"\s", key[1:]), key=len), ensure_ascii=False)[1:-1] for key in keys]
-    for chunk in bulk.chunks(submissions.order_by("pk").values_list("pk", flat=True), 200):
-        texts = Submission.objects.filter(pk__in=chunk).values_list("pk", "packed_ranking")
-        likely = [pk for pk, text in texts if any(map(caseless(text).__contains__, hints))]
-        for submission in Submission.objects.filter(pk__in=likely).select_related("event__organiser").order_by("pk"):
-            if any(account_key(who) in keys for entrant in submission.ranking.entrants for who in entrant.members):
-                yield submission
+    people = Participant.objects.filter(
+        organiser__in=list(Organiser.objects.values_list("pk", flat=True)), key__in=list(keys)
+    )
+    versions = Appearance.objects.filter(participant__in=people).values_list("submission", flat=True)
+    for chunk in bulk.chunks(sorted(set(versions)), 200):
+        yield from submissions.filter(pk__in=chunk).select_related("event__organiser").order_by("pk")

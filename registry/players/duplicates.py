@@ -1,10 +1,14 @@
 """Players who may be one person. They are only ever suggested."""
 
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import product
+from typing import Any, NamedTuple
 
 from registry.core import bulk
-from registry.models import Player, Question
+from registry.models import Account, Player, Question
 from registry.scoring.names import very_different
+from registry.scoring.spelling import KEY_MARK, same_name
 
 SHOWN = 100
 _CANDIDATES = 3_000
@@ -15,8 +19,8 @@ _SAME_NUMBER = (
     " AND a.linked_into_id IS NULL AND b.linked_into_id IS NULL"
 )
 _SAME_NAME = (
-    "SELECT a.player_id, b.player_id, '', '' FROM registry_account a"
-    " JOIN registry_account b ON b.name_key = a.name_key WHERE a.name_key <> '' AND a.player_id < b.player_id"
+    "SELECT a.player_id, b.player_id, '', '' FROM registry_nameword a JOIN registry_nameword b ON b.word = a.word"
+    f" WHERE a.word > '{KEY_MARK}' AND a.word < '{KEY_MARK}\U0010ffff' AND a.player_id < b.player_id"
 )
 _SAME_ID = (
     "SELECT a.player_id, b.player_id, a.name, b.name FROM registry_account a"
@@ -32,6 +36,20 @@ class Lookalike(NamedTuple):
     why: str
 
 
+def names_of(players: Iterable[int]) -> dict[int, set[str]]:
+    """As each is shown, and as their accounts have them."""
+    found: dict[int, set[str]] = defaultdict(set)
+    for chunk in bulk.chunks(players):
+        for number, *names in Account.objects.filter(player__in=chunk).values_list("player", "player__name", "name"):
+            found[number].update(names)
+    return found
+
+
+def _of_one_name(rows: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+    names = names_of({number for row in rows for number in row[:2]})
+    return [row for row in rows if any(same_name(*pair) for pair in product(names[row[0]], names[row[1]]))]
+
+
 def lookalikes() -> list[Lookalike]:
     """The surest first, without pairs that have been told apart."""
     apart = Question.objects.filter(answer=Question.Answer.DIFFERENT).values_list("account__player", "other__player")
@@ -43,7 +61,8 @@ def lookalikes() -> list[Lookalike]:
         ("The same id, and a like name", _SAME_ID),
     ):
         if len(found) < SHOWN:
-            for one, other, *names in bulk.fetch(f"{sql} LIMIT %s", [_CANDIDATES + len(settled)]):
+            rows = bulk.fetch(f"{sql} LIMIT %s", [_CANDIDATES + len(settled)])
+            for one, other, *names in _of_one_name(rows) if sql is _SAME_NAME else rows:
                 if (pair := frozenset((one, other))) not in settled and not very_different(*names):
                     found.setdefault(pair, why)
     pairs = list(found.items())[:SHOWN]

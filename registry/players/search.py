@@ -1,20 +1,24 @@
 """Finding players by any words of their name, an id or their number."""
 
+from typing import Any
 from unicodedata import east_asian_width
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from registry.models import NameWord
+from registry.models import NameWord, ParticipantWord
 from registry.scoring.names import words
+from registry.scoring.spelling import folded_words, run_together
 
 MOST_FOUND = 200
 _MOST_WORDS = 6
 
 
-def _wanted(text: str) -> list[str]:
-    """The longest first, as it rules most out. Ids are kept without leading zeros."""
-    found = {((word.lstrip("0") or "0") if text.isdigit() else word)[:40] for word in words(text[:200])}
-    return sorted(found, key=lambda word: (-len(word), word))[:_MOST_WORDS]
+def _readings(text: str) -> list[list[str]]:
+    """The words that must all be found; or those with two neighbours run together. The longest rules most out."""
+    text = (text.lstrip("0") or "0") if text.isdigit() else text[:200]  # ids are kept without leading zeros
+    apart = folded_words(text)[:_MOST_WORDS]
+    joined = [[*apart[:n], pair, *apart[n + 2 :]] for n, pair in enumerate(run_together(text)[: _MOST_WORDS - 1])]
+    return [sorted({w[:40] for w in found}, key=lambda w: (-len(w), w)) for found in (apart, *joined) if found]
 
 
 def _number(text: str) -> int | None:
@@ -22,9 +26,9 @@ def _number(text: str) -> int | None:
     return int(digits) if digits.isascii() and digits.isdigit() and len(digits) <= 15 else None
 
 
-def _beginning(word: str) -> QuerySet[NameWord]:
+def _beginning(word: str, index: Any = NameWord) -> QuerySet[Any]:
     # A range, not LIKE, so that both databases use the index.
-    return NameWord.objects.filter(word__gte=word, word__lt=word + "\U0010ffff")
+    return index.objects.filter(word__gte=word, word__lt=word + "\U0010ffff")  # type: ignore[no-any-return]
 
 
 def long_enough(text: str) -> bool:
@@ -36,17 +40,28 @@ def long_enough(text: str) -> bool:
 def matching(text: str, player: str = "pk") -> Q:
     """Each word must begin some word of the name or an id. `player` is the field that holds the player's number."""
     text = text.strip()
-    each = [Q(**{f"{player}__in": _beginning(word).values("player")}) for word in _wanted(text)]
-    found = Q(*each) if each else Q(**{f"{player}__in": []})
+    found = Q(**{f"{player}__in": []})
+    for wanted in _readings(text):
+        found |= Q(*(Q(**{f"{player}__in": _beginning(word).values("player")}) for word in wanted))
     return found | Q(**{player: number}) if (number := _number(text)) else found
 
 
 def search(text: str) -> list[int]:
     """The same players as `matching`, but it stops at `MOST_FOUND`, whole words first, however many match."""
-    numbers = [number] if (number := _number(text)) else []
-    if wanted := _wanted(text):
-        found = _beginning(wanted[0])
-        for word in wanted[1:]:
-            found = found.filter(Exists(_beginning(word).filter(player=OuterRef("player"))))
-        numbers += found.order_by("word", "player_id").values_list("player", flat=True)[:MOST_FOUND]
-    return numbers
+    return [*([number] if (number := _number(text)) else []), *_first_found(text, NameWord, "player_id")]
+
+
+def search_participants(text: str) -> list[int]:
+    """The same among everyone whom a result names."""
+    return _first_found(text, ParticipantWord, "participant_id")
+
+
+def _first_found(text: str, index: Any, owner: str) -> list[int]:
+    numbers: dict[int, None] = {}
+    for longest, *others in _readings(text):
+        found = _beginning(longest, index)
+        for word in others:
+            found = found.filter(Exists(_beginning(word, index).filter(**{owner: OuterRef(owner)})))
+        # One name can match twice: by a word, and by that word run together with the next.
+        numbers |= dict.fromkeys(found.order_by("word", owner).values_list(owner, flat=True)[: 2 * MOST_FOUND])
+    return list(numbers)[:MOST_FOUND]

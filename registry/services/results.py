@@ -16,6 +16,7 @@ from registry.intake.matching import key_of
 from registry.intake.upload import Upload, examine_again
 from registry.intake.waiting import bring_up_to_date
 from registry.models import Event, Submission
+from registry.players.indexing import index_results, seats_of
 from registry.scoring import dates
 from registry.scoring.packing import in_any_order
 from registry.scoring.ranking import Ranking
@@ -90,6 +91,7 @@ def add_version(actor: Actor, event: Event, **columns: Any) -> Submission:
     submission = Submission.objects.create(
         event=event, version=version, status=Submission.Status.WAITING, sent_at=now, sent_by=actor.name, **columns
     )
+    index_results(event.organiser_id, {submission.pk: seats_of(submission.ranking, submission.placings)})
     event.first_submitted_at = event.first_submitted_at or now
     _set_result(event, Event.Result.WAITING)
     return submission

@@ -6,10 +6,9 @@ from registry.core import clock, limits
 from registry.desk.acts import MessageForm, ReasonForm
 from registry.desk.files import FileForm
 from registry.models import Account, Organiser, Player
+from registry.players.appearances import read_account
 from registry.scoring import points
 from registry.scoring.countries import COUNTRIES
-from registry.scoring.members import account_key, member
-from registry.scoring.ranking import Member
 from registry.scoring.text import clean
 from registry.web.fields import DayField
 from titles.models import TitleGrant
@@ -28,10 +27,9 @@ class OtherPlayerForm(ReasonForm):
 
     def clean_other(self) -> Player:
         text = self.cleaned_data["other"]
-        code, colon, ref = text.partition(":")
-        if colon:
-            key = account_key(Member("", ref[1:]) if ref.startswith("~") else member(ref, ""))
-            found = Player.objects.filter(accounts__organiser__code=code.strip().upper(), accounts__key=key).first()
+        code, key = read_account(text)
+        if key:
+            found = Player.objects.filter(accounts__organiser__code=code, accounts__key=key).first()
         else:
             found = Player.objects.filter(pk=int(text)).first() if text.isdecimal() and len(text) < 16 else None
         if found is None:

@@ -15,10 +15,12 @@ from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.models import Account, Player
 from registry.models.people import Power
+from registry.players.appearances import participants_of
 from registry.players.duplicates import lookalikes
 from registry.players.search import matching
 from registry.scoring.points import two_decimals
 from registry.web.access import powers, require
+from titles.desk.played import played_context
 from titles.desk.player_acts import LIST_ACTS, PLAYER_ACTS
 from titles.desk.player_forms import grants_of
 from titles.models import Entry, Standing
@@ -104,7 +106,8 @@ class PlayerPage(Page[Player]):
 
     def details(self, request: HttpRequest, row: Player) -> dict[str, Any]:
         entries = Entry.objects.filter(account__player=row).order_by("-counts_from", "-pk")
-        return {"entries": entries.select_related("account__organiser").with_results()[:50]}
+        context = played_context(request, participants_of(row))
+        return context | {"entries": entries.select_related("account__organiser").with_results()[:50]}
 
     def on_home(self) -> Iterator[HomeItem]:
         if count := _titled_without_id(Player.objects.all()).count():

@@ -10,6 +10,7 @@ from registry.core.changes import Actor
 from registry.intake.assessment import Assessment
 from registry.intake.checklist import distinct_keys
 from registry.models import Event, Organiser, Question, Submission
+from registry.players.indexing import Seat, index_results, seats_of
 from titles import standings
 from titles.ledger import entries
 from titles.services.years import catch_up
@@ -24,13 +25,15 @@ class Checked(NamedTuple):
     lines: list[entries.Line]
     held: bool  # it needs the secretary's reason
     distinct: Collection[str] = ()
+    seats: Sequence[Seat] = ()  # unless it is on record, and so in the index
 
     @classmethod
     def of(cls, assessment: Assessment, event: dict[str, Any], **submission: Any) -> "Checked":
         assert not assessment.errors
         columns, lines = assessment.columns() | submission, entries.lines_of(assessment.scored.placings)
         event_pk = assessment.event.pk if assessment.event else None
-        return cls(event_pk, event, columns, lines, columns["held"], tuple(distinct_keys(assessment.changes)))
+        seats = [] if "id" in columns else seats_of(assessment.in_file, assessment.scored.placings)
+        return cls(event_pk, event, columns, lines, columns["held"], tuple(distinct_keys(assessment.changes)), seats)
 
 
 def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked], message: str) -> list[int]:
@@ -45,6 +48,7 @@ def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked],
     earlier.update(status=Submission.Status.CORRECTED)
 
     keys = _write_versions(actor, results, _write_events(organiser, results), message)
+    index_results(organiser.pk, {pk: result.seats for pk, result in zip(keys, results, strict=True)})
     postings = [entries.Posting(pk, r.submission["end_date"], r.lines) for pk, r in zip(keys, results, strict=True)]
     standings.refresh(players | entries.post(organiser, postings))
 

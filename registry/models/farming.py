@@ -1,0 +1,54 @@
+from django.db import models
+
+from registry.models.appearances import Participant
+from registry.models.organisers import Organiser
+from registry.scoring.dates import spelt
+
+
+class Sign(models.Model):
+    """A reason for the secretary to look at an account. It is worked out again whenever results change."""
+
+    class Kind(models.TextChoices):
+        TOO_MANY_BOARDS = "too-many-boards", "Too many boards in a day"
+        STREAK = "streak", "A streak of wins"
+        QUICK_TITLE = "quick-title", "Many points very soon"
+        CLOSED_CIRCLE = "closed-circle", "A closed circle"
+
+    kind = models.CharField("sign", max_length=20, choices=Kind)
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="signs")
+    events = models.JSONField()  # the keys of those that show it; empty once corrections have taken it away
+    dismissed_events = models.JSONField(default=list)
+    open = models.BooleanField(default=True)
+
+    class Meta:
+        verbose_name = "sign of farming"
+        verbose_name_plural = "signs of farming"
+        constraints = [models.UniqueConstraint(fields=["participant", "kind"], name="sign_once")]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()}: {self.participant.account}"
+
+
+class Withdrawal(models.Model):
+    """A span of an organiser's posted results, withdrawn together by a job."""
+
+    organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="withdrawals")
+    first_day = models.DateField()
+    last_day = models.DateField()
+    results = models.JSONField()  # the keys of the versions that were posted
+    done = models.PositiveIntegerField(default=0)  # how many of them the job has been through
+    undone = models.PositiveIntegerField(null=True)  # the same, once it is being undone
+
+    class Meta:
+        verbose_name = "withdrawn span"
+
+    def __str__(self) -> str:
+        return f"Results of {self.organiser}, {spelt(self.first_day)} to {spelt(self.last_day)}"
+
+    @property
+    def progress(self) -> int:
+        return self.done if self.undone is None else self.undone
+
+    @property
+    def running(self) -> bool:
+        return self.progress < len(self.results)

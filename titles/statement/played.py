@@ -1,0 +1,48 @@
+"""Appearances with what each paid, or why it paid nothing."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from registry.intake.event_checks import is_late
+from registry.models import Appearance, Event, Submission
+from registry.scoring.ranking import Role
+from titles.models import Entry
+
+
+class Played(NamedTuple):
+    result: Submission
+    event: Event
+    appearance: Appearance
+    points: int
+    why_nothing: str
+
+
+def played(found: Iterable[Appearance]) -> list[Played]:
+    found = list(found)
+    accounts = {"account__organiser__in": {one.participant.organiser_id for one in found}}
+    accounts |= {"account__key__in": {one.participant.key for one in found}}
+    awards = Entry.objects.filter(**accounts, kind=Entry.Kind.AWARD, submission__status=Submission.Status.POSTED)
+    paid = {(key, pk): amount for key, pk, amount in awards.values_list("account__key", "submission", "amount")}
+    rows = [(one, paid.get((one.participant.key, one.submission_id), 0)) for one in found]
+    return [Played(one.submission, one.submission.event, one, n, "" if n else _why_nothing(one)) for one, n in rows]
+
+
+def _why_nothing(one: Appearance) -> str:
+    result, event = one.submission, one.submission.event
+    if result.status == Submission.Status.WAITING:
+        if not event.excused and is_late(event.end_date, event.time_zone, event, result.sent_at):
+            return _("The result came late, and waits for the secretary")
+        return _("The result waits for the secretary")
+    if result.status != Submission.Status.POSTED:
+        return _("The result is: %(status)s") % {"status": result.get_status_display().lower()}
+    if one.role != Role.PLAYER:
+        return _("Played as a fill-in") if one.role == Role.FILL_IN else _("Listed, but did not play")
+    if one.place is None:
+        return _("Disqualified")
+    if not result.scale.places:
+        return _("The event had too few boards")
+    if one.place > len(result.scale.paid(one.field_size)):
+        return _("Below the paid places")
+    return _("Its share rounds to nothing, or is in an opening balance")

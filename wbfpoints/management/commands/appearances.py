@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from registry.core.refusal import Refusal
+from registry.models import Organiser
+from registry.players.appearances import appearances, participants, read_account
+from registry.scoring.points import plain
+from titles.statement.played import played
+from wbfpoints.management.database_command import DatabaseCommand
+
+
+class Command(DatabaseCommand):
+    help = "Print every posted result that an account is in, paid or not."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("account", metavar="CODE:id", help="or CODE:~name for someone without an id")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        code, key = read_account(options["account"])
+        if not key or (organiser := Organiser.objects.filter(code=code).first()) is None:
+            raise Refusal(f"“{options['account']}” is not an organiser's code, a colon and an id, such as BBO:jsmith.")
+        people = participants([(organiser.pk, key)])
+        if not (people.exists() or organiser.accounts.filter(key=key).exists()):
+            raise Refusal(f"No result of {organiser} names {options['account']}.")
+        found = appearances(people).filter(submission__status="posted").exclude(role="fill-in").reverse()
+        rows = [(one.result.end_date, one.event.name, one.appearance.place, plain(one.points)) for one in played(found)]
+        self.write_csv(("end_date", "event", "place", "points"), rows)
