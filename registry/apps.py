@@ -8,9 +8,12 @@ class RegistryConfig(AppConfig):
 
     def ready(self) -> None:
         # Each registers its jobs or receivers.
+        from registry.core import any_case
         from registry.mail import decisions, digest, reminders  # noqa: F401
-        from registry.services import drafts  # noqa: F401
+        from registry.services import drafts, queries  # noqa: F401
         from registry.signin import logging  # noqa: F401
+
+        any_case.register()
 
 
 class DeskConfig(admin_apps.SimpleAdminConfig):

@@ -9,7 +9,7 @@ from registry import models as registry
 from registry.desk import applications, events, mail, organisers, people, series, system, tokens
 from registry.desk.pages import Page
 from titles import models as titles
-from titles.desk import installation, ledger, players, questions, results, rules, years
+from titles.desk import installation, ledger, players, queries, questions, results, rules, years
 from titles.desk.special_tables import TABLE_ACTS
 from titles.wizard import models as wizard
 from titles.wizard.desk import games, months, settings
@@ -41,6 +41,7 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Event, EventPage),
     (registry.Series, SeriesPage),
     (registry.Submission, results.ResultPage),
+    (registry.Query, queries.QueryPage),
     (registry.Question, questions.QuestionPage),
     (registry.Organiser, organisers.OrganiserPage),
     (registry.Application, applications.ApplicationPage),

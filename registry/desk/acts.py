@@ -1,5 +1,6 @@
 """An act is a button at the desk: a form, and the one service that it calls."""
 
+import re
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from django.contrib import messages
 from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from registry.core.changes import Actor, log, one_at_a_time
 from registry.models import Player
@@ -74,6 +76,12 @@ class TellOrganiserForm(ActForm):
 
     reason = ReasonField(Readers.ORGANISER, label="Reason, for the organiser")
     note = ReasonField(Readers.STAFF, label="Private note", required=False)
+
+
+def came_from(request: HttpRequest) -> str:
+    """The desk page that a link to an act asks to come back to, with `?then=`."""
+    then = request.GET.get("then", "")
+    return then if re.fullmatch(rf"{re.escape(reverse('admin:index'))}[a-z0-9/-]*", then) else ""
 
 
 def _never(subject: Any) -> bool:
@@ -140,7 +148,7 @@ class Act:
         messages.success(request, self.done.format(result=result))
         shown = result if isinstance(result, page.model) else subject
         there = shown and page.model._default_manager.filter(pk=shown.pk).exists()
-        return redirect(page.url_of(shown) if there else page.list_url())
+        return redirect(came_from(request) or (page.url_of(shown) if there else page.list_url()))
 
 
 @dataclass(frozen=True, kw_only=True)

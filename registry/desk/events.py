@@ -11,11 +11,13 @@ from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
 from registry.desk.cells import link_to
+from registry.desk.days import DaysFilter
 from registry.desk.lists import choice_filter, ticked
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.models import Event, Series
 from registry.models.people import Power
+from registry.players import involving
 from registry.services import events, moves
 from registry.web.scale_view import event_scale
 
@@ -70,9 +72,10 @@ class EventPage(Page[Event]):
     section = "Work"
     order = 1
     list_display = ("name", "organiser", "end_date", "kind", "boards", "table", "state")
-    list_filter = (NEEDS, "organiser", "status", "result", "kind")
+    list_filter = (NEEDS, ("end_date", DaysFilter), "organiser", "status", "result", "kind")
     list_select_related = ("organiser",)
     search_fields = ("name", "event_id")
+    search_help_text = f"An event's name or id, or {involving.HELP}."
     ordering = ("-end_date", "-pk")
     detail_template = "desk/event.html"
     actions = ["approve_selected"]
@@ -141,6 +144,9 @@ class EventPage(Page[Event]):
             power=Power.APPROVE,
         ),
     ]
+
+    def of_players(self, text: str) -> Q:
+        return Q(pk__in=involving.appearances_of(text).values("submission__event"))
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return lookup == "series" or super().lookup_allowed(lookup, value, request)

@@ -31,8 +31,12 @@ def export_list_as_csv(page: Any, found: QuerySet[Any]) -> StreamingHttpResponse
     return csv_download(*_table(page, found))
 
 
+def _columns(page: Any) -> list[str]:
+    return [*page.list_display, *page.exported_too]
+
+
 def _table(page: Any, found: QuerySet[Any]) -> tuple[str, list[str], Rows]:
-    header = [capfirst(str(label_for_field(name, page.model, page))) for name in page.list_display]
+    header = [capfirst(str(label_for_field(name, page.model, page))) for name in _columns(page)]
     return slugify(page.opts.verbose_name_plural), header, _rows(page, found)
 
 
@@ -43,7 +47,7 @@ def _rows(page: Any, found: QuerySet[Any]) -> Rows:
 
 
 def _cells(page: Any, row: Any) -> Iterator[object]:
-    for name in page.list_display:
+    for name in _columns(page):
         field, _, value = lookup_field(name, row, page)
         if field is not None and getattr(field, "choices", None):
             value = getattr(row, f"get_{name}_display")()

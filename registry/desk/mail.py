@@ -5,10 +5,11 @@ from django.template.defaultfilters import linebreaksbr
 
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Notice
-from registry.models import Mail
+from registry.models import Installation, Mail
 
 
 class MailPage(Page[Mail]):
+    folded_into = Installation
     order = 3
     about = "Each mail is sent by a job, which goes on trying for about a day and a half if the mail server is down."
     list_display = ("subject", "to", "created_at", "sent_at")

@@ -15,7 +15,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 
-from registry.desk.acts import Act
+from registry.desk.acts import Act, came_from
 from registry.desk.cells import desk_url
 from registry.desk.exports import export_list, export_list_as_csv
 from registry.desk.lists import AheadPaginator, asks_too_much
@@ -31,7 +31,9 @@ M = TypeVar("M", bound=models.Model)
 class Page(admin.ModelAdmin[M]):
     section = "System"
     order = 0
+    folded_into: type[models.Model] | None = None  # its list is then a tab of that page, and not in the menu
     about = ""
+    exported_too: Sequence[str] = ()  # columns that only the export has
     sees = Power.SEE
     acts: Sequence[Act] = ()  # on one record
     list_acts: Sequence[Act] = ()  # on none, such as adding one
@@ -74,8 +76,23 @@ class Page(admin.ModelAdmin[M]):
     def url_name(self, name: str) -> str:
         return f"{self.opts.app_label}_{self.opts.model_name}_{name}"
 
+    @property
+    def list_title(self) -> str:
+        return str(capfirst(self.opts.verbose_name_plural))
+
+    @property
+    def list_name(self) -> str:
+        return self.url_name("list" if self.folded_into else "changelist")
+
+    def own_url(self) -> str:
+        """Its records' addresses begin with this. It leads to the list, wherever that is shown."""
+        return self.act_url("changelist")
+
     def list_url(self, **query: object) -> str:
-        return reverse(f"admin:{self.url_name('changelist')}") + (f"?{urlencode(query)}" if query else "")
+        return reverse(f"admin:{self.list_name}") + (f"?{urlencode(query)}" if query else "")
+
+    def tabs(self, request: HttpRequest) -> Any:
+        return self.admin_site.tabs(request, self)  # type: ignore[attr-defined]
 
     def url_of(self, row: M) -> str:
         return desk_url(row)
@@ -85,7 +102,7 @@ class Page(admin.ModelAdmin[M]):
 
     def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
         return [
-            ("", self.changelist_view, "changelist"),
+            ("", self.changelist_view if self.list_name == self.url_name("changelist") else self.moved, "changelist"),
             ("export.xlsx", self.export_view, "xlsx"),
             ("export.csv", partial(self.export_view, export=export_list_as_csv), "csv"),
             ("<number:pk>/", self.detail_view, "change"),
@@ -100,10 +117,11 @@ class Page(admin.ModelAdmin[M]):
     def context(self, request: HttpRequest, row: M | None = None) -> dict[str, Any]:
         return {
             **self.admin_site.each_context(request),
-            "list_title": capfirst(self.opts.verbose_name_plural),
+            "list_title": self.list_title,
             "list_url": self.list_url(),
             "subject": row,
             "back": self.url_of(row) if row else self.list_url(),
+            "then": came_from(request),
         }
 
     def buttons(self, request: HttpRequest, row: M | None) -> list[tuple[Act, str]]:
@@ -114,10 +132,13 @@ class Page(admin.ModelAdmin[M]):
         require(request, self.sees)
         return get_object_or_404(self.model._default_manager, pk=pk)
 
+    def moved(self, request: HttpRequest) -> HttpResponse:
+        require(request, self.sees)
+        return redirect(self.list_url() + (f"?{request.GET.urlencode()}" if request.GET else ""))
+
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        title = capfirst(self.opts.verbose_name_plural)
-        context = {"title": title, "about": self.about, "buttons": self.buttons(request, None)}
-        context |= {"export_url": self.act_url("xlsx"), "csv_url": self.act_url("csv")}
+        context = {"title": self.list_title, "about": self.about, "buttons": self.buttons(request, None)}
+        context |= {"tabs": self.tabs(request), "export_url": self.act_url("xlsx"), "csv_url": self.act_url("csv")}
         if asks_too_much(request):
             return redirect(self.list_url())
         return super().changelist_view(request, context | (extra_context or {}))
@@ -126,6 +147,15 @@ class Page(admin.ModelAdmin[M]):
         listed = super().get_changelist_instance(request)
         self.as_shown(listed.result_list)
         return listed
+
+    def of_players(self, text: str) -> Q | None:
+        """The rows that concern the players whom a search names, if the list can be searched by player."""
+        return None
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        found, repeats = super().get_search_results(request, queryset, search_term)
+        theirs = self.of_players(search_term) if search_term.strip() else None
+        return found if theirs is None else found | queryset.filter(theirs), repeats
 
     def export_view(
         self, request: HttpRequest, export: Callable[..., HttpResponseBase] = export_list
@@ -170,4 +200,4 @@ class Page(admin.ModelAdmin[M]):
             return act.respond(request, self, row)
         except AlreadyDone:
             self.message_user(request, "That is done. It was sent twice, and carried out once.", "success")
-            return redirect(self.url_of(row) if row else self.list_url())
+            return redirect(came_from(request) or (self.url_of(row) if row else self.list_url()))

@@ -108,6 +108,7 @@ class PersonPage(Page[Person]):
 
 
 class InvitationPage(Page[Invitation]):
+    folded_into = Person
     order = 2
     list_display = ("__str__", "role", "organiser", "expires_at", "state")
     list_select_related = ("organiser", "invited_by")

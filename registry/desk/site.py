@@ -8,14 +8,15 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, URLResolver, include, path, reverse
-from django.utils.text import capfirst
+from django.utils.text import slugify
 from django.views.i18n import JavaScriptCatalog
 
-from registry.models import Installation
+from registry.desk import menu
+from registry.models import Installation, Organiser
 from registry.models.people import Power
 from registry.web.access import powers
 
-SECTIONS = ("Work", "Organisers", "Players", "Years and rules", "Wizard", "System")
+SECTIONS = menu.SECTIONS
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,10 @@ class FirstStep:
 HomeItem = Queue | Notice | FirstStep
 
 
+def _folder(model: Any) -> str:
+    return f"{model._meta.app_label}/{model._meta.model_name}/"
+
+
 class Desk(admin.AdminSite):
     site_header = site_title = "Secretary's desk"
 
@@ -66,8 +71,12 @@ class Desk(admin.AdminSite):
                 "jsi18n/", self.admin_view(JavaScriptCatalog.as_view(packages=["django.contrib.admin"])), name="jsi18n"
             ),
         ]
-        for model, page in self._registry.items():
-            urls.append(path(f"{model._meta.app_label}/{model._meta.model_name}/", include(page.urls)))
+        pages: list[Any] = list(self._registry.values())
+        for page in pages:
+            urls.append(path(_folder(page.model), include(page.urls)))
+            if page.folded_into:
+                address = f"{_folder(page.folded_into)}{slugify(page.list_title)}/"
+                urls.append(path(address, self.admin_view(page.changelist_view), name=page.url_name("list")))
         return urls
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
@@ -92,12 +101,13 @@ class Desk(admin.AdminSite):
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         """By the secretary's tasks rather than by Django's apps."""
-        pages = sorted(self._pages(powers(request)), key=lambda page: page.order)
-        sections = [
-            (name, [(capfirst(p.opts.verbose_name_plural), p.list_url()) for p in pages if p.section == name])
-            for name in SECTIONS
-        ]
-        return [{"name": name, "links": links} for name, links in sections if links]
+        return menu.menu(self._pages(powers(request)), request.path)
+
+    def tabs(self, request: HttpRequest, page: Any) -> list[menu.Link]:
+        return menu.tabs(self._pages(powers(request)), page)
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        return super().each_context(request) | {"may_act": Power.APPROVE in powers(request)}
 
     def home(self, allowed: frozenset[Power]) -> dict[str, list[Any]]:
         items: list[HomeItem] = [item for page in self._pages(allowed) for item in page.on_home()]
@@ -110,4 +120,4 @@ class Desk(admin.AdminSite):
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         context = {**self.each_context(request), "title": "What needs you", **self.home(powers(request))}
-        return render(request, "desk/home.html", context)
+        return render(request, "desk/home.html", context | {"organisers": Organiser.objects.order_by("name")})

@@ -15,7 +15,7 @@ from registry.desk.cells import badge
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Notice, Queue
-from registry.models import Action, Job
+from registry.models import Action, Installation, Job
 
 
 def _state(heard_at: dt.datetime | None) -> str:
@@ -31,6 +31,7 @@ def background_facts() -> list[tuple[str, str]]:
 
 
 class JobPage(Page[Job]):
+    folded_into = Installation
     order = 3
     about = "Work that is done in the background. A job that fails is tried a few times, and then waits for you."
     list_display = ("title", "state", "created_at", "finished_at", "summary")
@@ -76,6 +77,7 @@ _TOPICS = {
     "sanction": "Sanctions",
     "person": "People who sign in",
     "player": "Players",
+    "query": "Players' queries",
     "title": "Titles",
     "year": "Year starts",
     "rules": "Rules",

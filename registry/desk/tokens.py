@@ -3,12 +3,13 @@ from collections.abc import Iterator
 from registry.desk.acts import Act
 from registry.desk.cells import link_to
 from registry.desk.pages import Page
-from registry.models import Token
+from registry.models import Installation, Token
 from registry.services import tokens
 
 
 class TokenPage(Page[Token]):
-    order = 2
+    folded_into = Installation
+    order = 4
     about = "Keys with which programs use the API. Removing a person revokes theirs."
     list_display = ("__str__", "owner", "organiser", "used_at", "revoked_at")
     list_select_related = ("owner__organiser",)

@@ -84,7 +84,7 @@ def check_notification(in_file: Ranking, event: Event, sent_at: dt.datetime) -> 
 
 def is_late(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datetime) -> bool:
     """The first submission without errors stops the clock."""
-    stopped = event.first_submitted_at if event and event.first_submitted_at else sent_at
+    stopped = min(event.first_submitted_at, sent_at) if event and event.first_submitted_at else sent_at
     return stopped >= dates.deadline(end_date, zone)
 
 

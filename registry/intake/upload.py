@@ -43,6 +43,7 @@ class Upload:
     choices: Choices = field(default_factory=Choices)  # with those that were carried over
     needless: Sequence[Edit] = ()
     unplaced: Sequence[Edit] = ()
+    arrived_at: dt.datetime | None = None  # as staff stated it; otherwise it arrives when it is submitted
 
     @property
     def findings(self) -> list[Finding]:
@@ -65,6 +66,7 @@ def examine(
     choices: Choices | None = None,
     reader: Callable[[bytes, Hints], Reading] = read,
     ask: bool = False,
+    arrived_at: dt.datetime | None = None,
 ) -> Upload:
     """Without an `event`, the file is matched to one if it can be. With `ask`, even a likely one must be confirmed."""
     choices, file_name, match = choices or Choices(), file_name[-200:], None
@@ -91,7 +93,7 @@ def examine(
         choices = carried_over(choices, last, reading)
     reading = read_with(choices.encoding, days, frozenset(choices.stated.given()))
     if reading.ranking is None:
-        return Upload(organiser, file_name, data, reading, event, match=match, choices=choices)
+        return Upload(organiser, file_name, data, reading, event, match=match, choices=choices, arrived_at=arrived_at)
     ranking, edits, needless, unplaced = mend(choices.stated.over(reading.ranking), choices.edits)
     findings = [*_doubts(match), *map(_not_made, unplaced), *reading.findings]
     ranking, about_id = _with_own_id(organiser, ranking, event, choices.unnotified)
@@ -100,10 +102,9 @@ def examine(
     changes = [*choices.described(completed(reading.ranking, event)), *(change for _, change in edits)]
     if scrub:
         file_name, changes = scrub.file_name(file_name), scrub.changes(changes)
-    assessment = assess(organiser, ranking, [*about_id, *findings], event, None, changes, masks)
-    return Upload(
-        organiser, file_name, data, reading, event, assessment, edits, bool(scrub), match, choices, needless, unplaced
-    )
+    assessment = assess(organiser, ranking, [*about_id, *findings], event, arrived_at, changes, masks)
+    mended = (edits, bool(scrub), match, choices, needless, unplaced)
+    return Upload(organiser, file_name, data, reading, event, assessment, *mended, arrived_at)
 
 
 def _match(organiser: Organiser, ranking: Ranking, choices: Choices) -> Match:
@@ -142,7 +143,7 @@ def examine_again(upload: Upload) -> Upload:
     if event and upload.match and _has_changed(event, upload.event):
         match = _match(organiser, upload.reading.ranking or before.in_file, upload.choices)
         findings = [*findings, *(() if match.event else _doubts(match))]
-    assessment = assess(organiser, before.in_file, findings, event, None, changes, masks)
+    assessment = assess(organiser, before.in_file, findings, event, upload.arrived_at, changes, masks)
     return replace(upload, event=event, assessment=assessment)
 
 

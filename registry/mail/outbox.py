@@ -46,6 +46,8 @@ def send(mail_id: int) -> str:
     mail = Mail.objects.get(pk=mail_id)
     if mail.sent_at:
         return "It had already been sent."
+    if not mail.recipients:
+        return "It was not sent, since its address has been erased."
     # With one id for every attempt, mail programs fold a repeat that a crash in mid-send could cause.
     message_id = f"<{digest(mail.key, mail.created_at)}@{urlsplit(settings.SITE_URL).hostname}>"
     headers = {"Message-ID": message_id, "Date": format_datetime(mail.created_at), "Auto-Submitted": "auto-generated"}

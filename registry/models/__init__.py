@@ -8,6 +8,7 @@ from registry.models.mail import Mail
 from registry.models.organisers import Application, Organiser, Sanction, Suspension
 from registry.models.people import Invitation, Person
 from registry.models.players import Account, Ban, Erased, NameWord, Player, Question
+from registry.models.queries import Query
 from registry.models.results import ColumnMapping, Draft, Original, Submission
 from registry.models.rules import RuleChange
 from registry.models.series import Series
@@ -34,6 +35,7 @@ __all__ = [
     "ParticipantWord",
     "Person",
     "Player",
+    "Query",
     "Question",
     "RuleChange",
     "Sanction",

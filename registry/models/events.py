@@ -6,6 +6,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from registry.core import clock
+from registry.models.log import Action, entry_by_staff
 from registry.models.organisers import Organiser
 from registry.scoring.dates import last_day_on_time, spelt
 from registry.scoring.members import caseless
@@ -153,6 +154,10 @@ class Event(models.Model):
     def open(self) -> bool:
         """No result is with the secretary or decided, so it can still be cancelled or moved."""
         return self.live and self.result in (self.Result.AWAITED, self.Result.RETURNED)
+
+    @property
+    def entered(self) -> Action | None:
+        return entry_by_staff(self)
 
     @property
     def move_key(self) -> str:

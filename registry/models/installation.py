@@ -13,6 +13,7 @@ class Installation(models.Model):
     # Kept with the data, not derived from the secret key: losing it would let erased names come back.
     erasure_key = models.CharField(max_length=64, blank=True)
     sign_figures = models.JSONField(default=dict)  # those that the secretary has changed
+    contact = models.TextField(blank=True, default="")  # the office's details, for the public
     verified_at = models.DateTimeField(null=True)
     differences = models.JSONField(default=list)  # the first few that the latest check found
 

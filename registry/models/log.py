@@ -26,3 +26,12 @@ class Action(models.Model):
 
     def __str__(self) -> str:
         return self.what
+
+
+def logged_about(row: models.Model) -> models.QuerySet[Action]:
+    return Action.objects.filter(subject_type=row._meta.label_lower, subject_id=row.pk)
+
+
+def entry_by_staff(row: models.Model) -> Action | None:
+    """Who entered an event or a result for its organiser, and when, if staff did."""
+    return logged_about(row).filter(details__has_key="arrived_at").first()

@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from registry.models.events import KINDS, Event
+from registry.models.log import Action, entry_by_staff
 from registry.models.organisers import Organiser
 from registry.scoring.awards import Placing, place_entrants
 from registry.scoring.edits import Change
@@ -113,6 +114,10 @@ class Submission(models.Model):
         return unpack_ranking(self.packed_ranking)
 
     @property
+    def entered(self) -> Action | None:
+        return entry_by_staff(self)
+
+    @property
     def scale(self) -> Scale:
         return unpack_scale(self.packed_scale)
 
@@ -141,6 +146,7 @@ class Draft(models.Model):
     submission = models.ForeignKey(Submission, models.CASCADE, null=True)
     batch = models.UUIDField(null=True, db_index=True)  # shared by files that were dropped together
     created_at = models.DateTimeField()
+    arrived_at = models.DateTimeField(null=True)  # as staff stated it, who upload for the organiser
     file_name = models.CharField(max_length=200)
     choices = models.JSONField(default=dict)
     data = models.BinaryField()

@@ -40,10 +40,20 @@ def long_enough(text: str) -> bool:
 def matching(text: str, player: str = "pk") -> Q:
     """Each word must begin some word of the name or an id. `player` is the field that holds the player's number."""
     text = text.strip()
-    found = Q(**{f"{player}__in": []})
-    for wanted in _readings(text):
-        found |= Q(*(Q(**{f"{player}__in": _beginning(word).values("player")}) for word in wanted))
+    found = _with_words(text, player, NameWord, "player")
     return found | Q(**{player: number}) if (number := _number(text)) else found
+
+
+def matching_participants(text: str, participant: str = "pk") -> Q:
+    """The same among everyone whom a result names."""
+    return _with_words(text.strip(), participant, ParticipantWord, "participant")
+
+
+def _with_words(text: str, field: str, index: Any, owner: str) -> Q:
+    found = Q(**{f"{field}__in": []})
+    for wanted in _readings(text):
+        found |= Q(*(Q(**{f"{field}__in": _beginning(word, index).values(owner)}) for word in wanted))
+    return found
 
 
 def search(text: str) -> list[int]:

@@ -13,6 +13,7 @@ from registry.core import clock
 from registry.intake.sanctions import SanctionHistory
 from registry.mail.punctuality import punctuality
 from registry.models import Event, Organiser
+from registry.portal.acting import StaffNotifyForm, acting, for_organiser_or_staff
 from registry.portal.confirming import confirm
 from registry.portal.forms import MoveForm, NoteForm, NotifyForm, TableForm
 from registry.portal.tables import LATEST_FIRST, EventTable
@@ -87,7 +88,7 @@ def _typed_day(text: str) -> dt.date | None:
         return None
 
 
-@for_organiser
+@for_organiser_or_staff()
 def table_of_points(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     return render(request, "parts/scale.html", {"scale": proposed_table(request, organiser)})
 
@@ -114,13 +115,14 @@ def notification_page(
     return render(request, f"organiser/notify_{shown}.html", context)
 
 
-@for_organiser
+@for_organiser_or_staff()
 def notify(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     done = _("The event is notified, and waits for the secretary's approval.")
-    return notification_page(request, organiser, NotifyForm, events.notify_event_once, "event", done)
+    form = StaffNotifyForm if acting(request) else NotifyForm
+    return notification_page(request, organiser, form, events.notify_event_once, "event", done)
 
 
-@for_organiser
+@for_organiser_or_staff("events")
 def event(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     found = get_object_or_404(organiser.events, pk=pk)
     context = {

@@ -15,6 +15,7 @@ from registry.core.refusal import Refusal
 from registry.intake.choices import Choices
 from registry.intake.upload import Upload
 from registry.models import Draft, Organiser
+from registry.portal.acting import for_organiser_or_staff, own_drafts
 from registry.portal.upload_forms import ColumnsForm, EntrantForm, EventChoiceForm, FactsForm
 from registry.scoring.awards import is_entrant
 from registry.scoring.edits import Change, Edit, Verb, lineup
@@ -22,7 +23,6 @@ from registry.scoring.findings import errors
 from registry.scoring.mends import anchored, mend_key, wish
 from registry.services import drafts
 from registry.services.results import same_result
-from registry.web.access import for_organiser
 from registry.web.differences import compared
 from registry.web.result_view import findings_context, result_context
 from registry.web.submitting import posted
@@ -102,6 +102,8 @@ class Preview:
             "edits": self.mends(),
             "questions": [(name, [(mend_key(e), e.id) for e in answers]) for name, answers in self.questions()],
         }
+        if upload.event and upload.arrived_at:
+            context["newer"] = upload.event.submissions.filter(sent_at__gt=upload.arrived_at).order_by("version").last()
         if assessment := upload.assessment:
             entrants = assessment.in_file.entrants
             context |= {"assessment": assessment, "ranking": assessment.scored.ranking}
@@ -120,9 +122,9 @@ class Preview:
 _FACTS = {"kind", "boards", "date", "event", "encoding"}
 
 
-@for_organiser
+@for_organiser_or_staff("draft")
 def preview(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpResponse:
-    draft = Draft.objects.filter(pk=pk, organiser=organiser).first()
+    draft = own_drafts(request, organiser).filter(pk=pk).first()
     if draft is None:
         words = {"title": _("This preview has expired"), "advice": _("Please upload the file again."), "sign_out": True}
         return render(request, "error.html", words, status=404)
@@ -150,14 +152,16 @@ def _submit(request: HttpRequest, draft: Draft, upload: Upload) -> HttpResponse:
         return redirect("organiser:preview", draft.pk)
     if new:
         messages.success(request, _("Thank you. We have your result."))
+    elif draft.arrived_at and submission.sent_at == draft.arrived_at:
+        messages.info(request, _("We already have this very result. It counts as received at the time that you gave."))
     else:
         messages.info(request, _("We already have this very result, so nothing was added."))
     return redirect("organiser:batch", draft.batch) if draft.batch else redirect("organiser:result", submission.pk)
 
 
-@for_organiser
+@for_organiser_or_staff("draft")
 def entrant(request: HttpRequest, organiser: Organiser, pk: UUID, number: int) -> HttpResponse:
-    draft = get_object_or_404(Draft, pk=pk, organiser=organiser, submission=None)
+    draft = get_object_or_404(own_drafts(request, organiser), pk=pk, submission=None)
     assessment, choices = drafts.examine_draft(draft).assessment, Choices.unpack(draft.choices)
     if assessment is None or number >= len(assessment.in_file.entrants):
         raise Http404

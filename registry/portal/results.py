@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from registry.formats.table.columns import blank_table
 from registry.intake.waiting import bring_up_to_date
 from registry.models import Organiser, Submission
+from registry.portal.acting import for_organiser_or_staff
 from registry.portal.confirming import confirm
 from registry.portal.forms import NoteForm
 from registry.services import results
@@ -19,7 +20,7 @@ def _own(organiser: Organiser, pk: int) -> Submission:
     return get_object_or_404(Submission.objects.select_related("event"), pk=pk, event__organiser=organiser)
 
 
-@for_organiser
+@for_organiser_or_staff("events__submissions")
 def result(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     submission = _own(organiser, pk)
     bring_up_to_date([submission])
@@ -30,7 +31,7 @@ def result(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     return render(request, "organiser/result.html", context)
 
 
-@for_organiser
+@for_organiser_or_staff("events__submissions")
 def original(request: HttpRequest, organiser: Organiser, pk: int) -> FileResponse:
     return original_file(_own(organiser, pk))
 
@@ -51,7 +52,7 @@ def withdraw(request: HttpRequest, organiser: Organiser, pk: int) -> HttpRespons
     )
 
 
-@for_organiser
+@for_organiser_or_staff()
 def blank(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     # With the byte-order mark, Excel opens and saves it as UTF-8.
     return HttpResponse(

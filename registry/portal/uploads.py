@@ -16,31 +16,33 @@ from registry.core.refusal import Refusal
 from registry.formats.reading import FORMATS
 from registry.intake.matching import key_of
 from registry.models import Draft, Event, Organiser, Submission
+from registry.portal.acting import StaffUploadForm, acting, for_organiser_or_staff, own_drafts
 from registry.portal.upload_forms import UploadForm
 from registry.scoring.findings import Finding, error, errors
 from registry.services import drafts
 from registry.services.results import same_result
-from registry.web.access import for_organiser
 from registry.web.submitting import posted
 
 
-@for_organiser
+@for_organiser_or_staff("events")
 def upload(request: HttpRequest, organiser: Organiser, pk: int | None = None) -> HttpResponse:
     event = get_object_or_404(organiser.events, pk=pk) if pk is not None else None
-    form = UploadForm(posted(request), request.FILES or None, many=event is None)
+    form_class = StaffUploadForm if acting(request) else UploadForm
+    form = form_class(posted(request), request.FILES or None, many=event is None)
     if form.is_valid():
         assert isinstance(request.user, User)
         batch = uuid4() if len(form.cleaned_data["file"]) > 1 else None
+        arrived_at = form.cleaned_data.get("arrived_at")
         for name, data in form.contents():
-            draft = drafts.start_draft(request.user, organiser, name, data, event, batch)
+            draft = drafts.start_draft(request.user, organiser, name, data, event, batch, arrived_at)
         return redirect("organiser:batch", batch) if batch else redirect("organiser:preview", draft.pk)
     context = {"organiser": organiser, "event": event, "form": form, "formats": FORMATS}
     return render(request, "organiser/upload.html", context)
 
 
-@for_organiser
+@for_organiser_or_staff("draft__batch")
 def batch(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpResponse:
-    dropped = Draft.objects.filter(batch=pk, organiser=organiser).order_by("file_name", "created_at")
+    dropped = own_drafts(request, organiser).filter(batch=pk).order_by("file_name", "created_at")
     if not dropped.exists():
         raise Http404
     # One file in memory at a time.

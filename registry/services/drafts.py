@@ -25,15 +25,17 @@ def start_draft(
     data: bytes,
     event: Event | None = None,
     batch: UUID | None = None,
+    arrived_at: dt.datetime | None = None,
 ) -> Draft:
-    named = {"file_name": clean(file_name)[-200:], "data": data, "created_at": clock.now()}
+    named = {"file_name": clean(file_name)[-200:], "data": data, "created_at": clock.now(), "arrived_at": arrived_at}
     return Draft.objects.create(user=user, organiser=organiser, event=event, batch=batch, **named)
 
 
 def examine_draft(draft: Draft) -> Upload:
     assert draft.organiser
     choices = Choices.unpack(draft.choices)
-    return examine(draft.organiser, draft.file_name, bytes(draft.data), draft.event, choices, ask=True)
+    data = bytes(draft.data)
+    return examine(draft.organiser, draft.file_name, data, draft.event, choices, ask=True, arrived_at=draft.arrived_at)
 
 
 def choose(draft: Draft, choices: Choices) -> None:

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
-from registry.core import clock, limits
+from registry.core import limits
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.intake.sanctions import SanctionHistory
@@ -17,6 +17,7 @@ from registry.scoring import dates
 from registry.scoring.points import POINT
 from registry.scoring.ranking import Kind
 from registry.scoring.scale import scale_for
+from registry.services.arrivals import log_arrival, received
 
 MOST_PLACES, MOST_POINTS = 1_000, 10_000
 
@@ -73,6 +74,7 @@ def notify_event(
     ends_at: dt.datetime,
     event_id: str = "",
     special_table: Sequence[int] | None = None,
+    arrived_at: dt.datetime | None = None,
 ) -> Event:
     event = Event(
         organiser=organiser,
@@ -82,21 +84,23 @@ def notify_event(
         boards=boards,
         time_zone=organiser.time_zone,
         status=Event.Status.NOTIFIED,
-        notified_at=clock.now(),
+        notified_at=received(actor, arrived_at),
     )
     schedule(event, starts_at, ends_at)
     event.special_table = checked_table(kind, boards, event.end_date, special_table)
     check_can_be_held(event)
     event.save()
-    log(actor, "event.notified", event, f"Notified {described(event)}")
+    log_arrival(actor, "event.notified", event, f"Notified {described(event)}", arrived_at)
     return event
 
 
 @change
-def notify_event_once(actor: Actor, organiser: Organiser, **details: Any) -> tuple[Event, bool]:
+def notify_event_once(
+    actor: Actor, organiser: Organiser, *, arrived_at: dt.datetime | None = None, **details: Any
+) -> tuple[Event, bool]:
     """A second click or a retry gets the event that the first one made. True if it is new."""
     earlier = notified_before(organiser.events, "end_date", **details)
-    return (earlier, False) if earlier else (notify_event(actor, organiser, **details), True)
+    return (earlier, False) if earlier else (notify_event(actor, organiser, arrived_at=arrived_at, **details), True)
 
 
 def notified_before(own: Any, day: str, special_table: Sequence[int] | None = None, **details: Any) -> Any:

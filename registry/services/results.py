@@ -1,5 +1,6 @@
 """A result's way to the secretary, and back. Posting it is in `titles`."""
 
+import datetime as dt
 import hashlib
 import io
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from registry.players.indexing import index_results, seats_of
 from registry.scoring import dates
 from registry.scoring.packing import in_any_order
 from registry.scoring.ranking import Ranking
+from registry.services.arrivals import log_arrival, received
 from registry.services.events import described
 
 # Sent inside the change, so that `titles` can post a trusted result without this package importing it.
@@ -62,15 +64,38 @@ def submit_result(actor: Actor, upload: Upload, request_key: str | None = None) 
         facts = event_columns(assessment.scored.ranking, assessment.time_zone)
         event = Event.objects.create(organiser=upload.organiser, status=Event.Status.UNNOTIFIED, **facts)
     elif same := same_result(assessment):
+        _came_earlier(actor, same, upload.arrived_at)
         return Receipt(same, new=False)
     original = (originals.note if upload.names_erased else originals.keep)(io.BytesIO(upload.data))
     submission = add_version(
-        actor, event, original=original, file_name=upload.file_name, request_key=request_key, **columns
+        actor,
+        event,
+        upload.arrived_at,
+        original=original,
+        file_name=upload.file_name,
+        request_key=request_key,
+        **columns,
     )
-    log(actor, "result.submitted", submission, f"Sent version {submission.version} of {described(event)}")
+    what = f"Sent version {submission.version} of {described(event)}"
+    log_arrival(actor, "result.submitted", submission, what, upload.arrived_at)
     submitted.send(Submission, submission=submission)
     submission.refresh_from_db()
     return Receipt(submission, new=True)
+
+
+def _came_earlier(actor: Actor, same: Submission, arrived_at: dt.datetime | None) -> None:
+    """The organiser may have uploaded, late, the very result that they had e-mailed in time."""
+    if arrived_at and same.status == Submission.Status.WAITING and received(actor, arrived_at) < same.sent_at:
+        same.sent_at = arrived_at
+        same.save(update_fields=["sent_at"])
+        _stop_clock(same.event, arrived_at)
+        same.event.save(update_fields=["first_submitted_at"])
+        what = f"Entered an earlier copy of version {same.version} of {described(same.event)}"
+        log_arrival(actor, "result.arrived", same, what, arrived_at)
+
+
+def _stop_clock(event: Event, sent_at: dt.datetime) -> None:
+    event.first_submitted_at = min(event.first_submitted_at or sent_at, sent_at)
 
 
 def same_result(assessment: Assessment) -> Submission | None:
@@ -83,16 +108,16 @@ def same_result(assessment: Assessment) -> Submission | None:
     return latest if latest.awards_digest == assessment.awards_digest else None
 
 
-def add_version(actor: Actor, event: Event, **columns: Any) -> Submission:
+def add_version(actor: Actor, event: Event, arrived_at: dt.datetime | None = None, **columns: Any) -> Submission:
     """The new version replaces one that was waiting. Only inside a change."""
-    now = clock.now()
+    now, sent_at = clock.now(), received(actor, arrived_at)
     event.submissions.waiting().update(status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name)
     version = (event.submissions.aggregate(last=Max("version"))["last"] or 0) + 1
     submission = Submission.objects.create(
-        event=event, version=version, status=Submission.Status.WAITING, sent_at=now, sent_by=actor.name, **columns
+        event=event, version=version, status=Submission.Status.WAITING, sent_at=sent_at, sent_by=actor.name, **columns
     )
     index_results(event.organiser_id, {submission.pk: seats_of(submission.ranking, submission.placings)})
-    event.first_submitted_at = event.first_submitted_at or now
+    _stop_clock(event, sent_at)
     _set_result(event, Event.Result.WAITING)
     return submission
 

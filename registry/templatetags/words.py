@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlencode
 from uuid import uuid4
 
 from django import template
@@ -90,3 +91,10 @@ def ruling(content: str) -> str:
 @register.simple_tag
 def new_key() -> str:
     return uuid4().hex
+
+
+@register.simple_tag(takes_context=True)
+def acting_for(context: template.RequestContext) -> str:
+    """Ends a link to an organiser's page that has no record to say for whom staff act."""
+    organiser = getattr(context.request, "acting_for", None)
+    return f"?{urlencode({'for': organiser.code})}" if organiser else ""

@@ -62,6 +62,8 @@ class Readers(Enum):
     STAFF_AND_PLAYER = _("Staff read this in the action log. The player does only if they ask for all that we hold.")
     ORGANISER = _("The organiser reads this, in an e-mail and on their pages.")
     APPLICANT = _("The applicant reads this, in an e-mail.")
+    SENDER = _("Whoever wrote in reads this, in an e-mail.")
+    PUBLIC = _("Anyone can read this, on the contact page and in the privacy notice.")
     OFFICE = _("The secretary's office and your own colleagues can read this.")
 
 

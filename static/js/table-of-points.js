@@ -6,8 +6,9 @@ let latest = 0;
 form.addEventListener("input", async (event) => {
   if (!shownFor.includes(event.target.name)) return;
   const asked = ++latest;
-  const query = new URLSearchParams(shownFor.map((name) => [name, form.elements[name]?.value ?? ""]));
-  const response = await fetch(`${form.dataset.tableUrl}?${query}`, { redirect: "manual" });
+  const url = new URL(form.dataset.tableUrl, location);
+  for (const name of shownFor) url.searchParams.set(name, form.elements[name]?.value ?? "");
+  const response = await fetch(url, { redirect: "manual" });
   const html = await response.text();
   if (response.ok && asked === latest) document.getElementById("table-of-points").innerHTML = html;
 });

@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from registry.core import clock
 from registry.mail.decisions import tell_organisers
 from registry.models import Action, Event, Mail, Organiser, Question, Series, Submission
-from registry.services import applications, events, results, series, tokens
+from registry.services import applications, events, queries, results, series, tokens
 from registry.web.fields import Readers
 from tests.pages.test_each_form_reaches_its_service import FORMS, keys  # noqa: F401
 from tests.support.desk import Sheet
@@ -36,6 +36,12 @@ MORE = {
     "person/{auditor}/reset-codes": {},
     "person/{auditor}/remove": {},
     "token/{token}/revoke": {},
+    "query/{query}/reply": {},
+    "query/{query}/player": {"other": "ONE:d"},
+    "query/{query}/close": {},
+    "query/{closed_query}/reopen": {},
+    "query/{query}/erase": {},
+    "installation/1/contact": {},
     "question/{question}/answer": {"same": "no"},
     "player/{player}/link": {"other": "ONE:d"},
     "player/{player}/tell-apart": {"other": "ONE:d"},
@@ -94,6 +100,9 @@ def rows(world, keys):  # noqa: F811
     tokens.create_token(world.sender, world.sender.user.person, name="Server")
     rows |= {"token": world.sender.user.person.tokens.get(), "question": Question.objects.get()}
     rows |= {"account": world.player("c").accounts.get()}
+    for name in ("query", "closed_query"):
+        rows[name] = queries.send_query(name, kind="other", email="visitor@example.org")
+    queries.close_query(secretary, rows["closed_query"])
     rows["application"] = applications.apply_for_sanction(name="New", time_zone="UTC", email="new@example.org")
     with clock.pretend(NOW + HOUR):
         tell_organisers()
@@ -124,7 +133,10 @@ def test_each_text_reaches_its_readers_and_nobody_else(world, rows):
             told = outside(world)
             for name, readers in texts.items():
                 text = f"<{name} for {readers.name}>"
-                assert (text in told) == (readers in (Readers.ORGANISER, Readers.APPLICANT)), (pattern, name)
+                assert (text in told) == (readers in (Readers.ORGANISER, Readers.APPLICANT, Readers.SENDER)), (
+                    pattern,
+                    name,
+                )
                 assert any(text in (action.why, action.message) for action in logged), (pattern, name)
 
 

@@ -5,7 +5,7 @@ import pytest
 from django.urls import URLResolver, get_resolver, reverse
 
 from registry.models import Action, Invitation, Job, Mail, Question, Token
-from registry.services import applications, drafts, people
+from registry.services import applications, drafts, people, queries
 from tests.pages.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
 from tests.support.wizard import games_table
 from tests.support.world import FOUR_PAIRS, NOW, rolled_back, table
@@ -71,6 +71,7 @@ def scene(world):
         "draft": drafts.start_draft(
             world.sender.user, world.organiser, "a.csv", table(*FOUR_PAIRS), submission.event, batch
         ),
+        "query": queries.send_query("sender", world.player("a"), kind="hide", email="a@example.org"),
         "question": Question.objects.get(),
         "player": world.player("a"),
         "yearstart": world.start_year("2026-05-31"),

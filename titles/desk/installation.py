@@ -7,16 +7,18 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import linebreaksbr
 
 from registry.core import clock
-from registry.desk.acts import Act, ReasonForm
+from registry.desk.acts import Act, ActForm, ReasonForm
 from registry.desk.cells import badge
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Notice
 from registry.desk.system import background_facts
 from registry.models import Action, Installation
 from registry.scoring.dates import spelt
-from registry.services import people
+from registry.services import people, queries
+from registry.web.fields import Readers, ReasonField
 from titles.desk.previewed import PreviewedAct
 from titles.services import upkeep
 
@@ -33,6 +35,18 @@ class WizardForm(ReasonForm):
 
     def set_up(self) -> None:
         self.initial["shown"] = self.subject.wizard_shown
+
+
+class ContactForm(ActForm):
+    details = ReasonField(
+        Readers.PUBLIC,
+        label="Contact details",
+        required=False,
+        help_text="Who keeps these records, with a postal or e-mail address.",
+    )
+
+    def set_up(self) -> None:
+        self.initial["details"] = self.subject.contact
 
 
 def _backup_warnings() -> list[str]:
@@ -60,6 +74,14 @@ class InstallationPage(Page[Installation]):
             about="The standings are worked out afresh from the ledger.",
             done="The standings are rebuilt, and are being checked again.",
             offered=lambda installation: bool(installation.differences),
+        ),
+        Act(
+            slug="contact",
+            label="Contact details",
+            service=queries.set_contact,
+            form=ContactForm,
+            done="The contact details are saved.",
+            button="Save",
         ),
         Act(
             slug="codes",
@@ -91,9 +113,10 @@ class InstallationPage(Page[Installation]):
         yield from background_facts()
         yield "Mail", "Written to a folder" if settings.MAIL_FOLDER else f"Sent through {settings.EMAIL_HOST}"
         yield "Sign-in codes", "Required of staff" if row.require_codes else "Optional"
+        yield "Contact details", linebreaksbr(row.contact) or "None yet: the public has only the form"
 
     def details(self, request: HttpRequest, row: Installation) -> dict[str, Any]:
-        return {"backup_warnings": _backup_warnings()}
+        return {"backup_warnings": _backup_warnings(), "tabs": self.tabs(request)}
 
     def on_home(self) -> Iterator[HomeItem]:
         if _backup_warnings():

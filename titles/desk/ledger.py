@@ -1,11 +1,14 @@
 from collections.abc import Iterator
 from decimal import Decimal
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from registry.desk.cells import link_to
+from registry.desk.days import DaysFilter
 from registry.desk.pages import Page
+from registry.players import involving
 from registry.scoring.points import two_decimals
 from titles.models import Entry
 
@@ -15,18 +18,39 @@ class LedgerPage(Page[Entry]):
     order = 5
     about = "Every point that was ever posted or reversed. The database refuses to change or delete an entry."
     list_display = ("id", "counts_from", "kind", "player", "points", "result", "recorded_at")
-    list_filter = ("kind",)
+    exported_too = ("player_number", "organiser", "country")
+    list_filter = (("counts_from", DaysFilter), "kind")
+    search_fields = ("account__name",)  # only so that the box is shown
+    search_help_text = f"Search by {involving.HELP}."
     ordering = ("-pk",)
     sortable_by = ()
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
-        return Entry.objects.select_related("account__player").with_results().order_by(*self.ordering)
+        return (
+            Entry.objects.select_related("account__player", "account__organiser")
+            .with_results()
+            .order_by(*self.ordering)
+        )
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return lookup == "account__player" or super().lookup_allowed(lookup, value, request)
 
     def player(self, entry: Entry) -> str:
         return link_to(entry.account.player)
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        return (
+            queryset.filter(account__in=involving.accounts_of(search_term)) if search_term.strip() else queryset
+        ), False
+
+    def player_number(self, entry: Entry) -> int:
+        return entry.account.player_id
+
+    def organiser(self, entry: Entry) -> str:
+        return entry.account.organiser.code
+
+    def country(self, entry: Entry) -> str:
+        return entry.account.player.country
 
     def points(self, entry: Entry) -> Decimal:
         return Decimal(two_decimals(entry.amount))

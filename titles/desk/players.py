@@ -14,12 +14,11 @@ from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.models import Account, Player
-from registry.models.people import Power
 from registry.players.appearances import participants_of
-from registry.players.duplicates import lookalikes
 from registry.players.search import matching
 from registry.scoring.points import two_decimals
-from registry.web.access import powers, require
+from registry.web.access import require
+from titles.desk.duplicates import duplicates_context
 from titles.desk.played import played_context
 from titles.desk.player_acts import LIST_ACTS, PLAYER_ACTS
 from titles.desk.player_forms import grants_of
@@ -101,8 +100,7 @@ class PlayerPage(Page[Player]):
 
     def duplicates_view(self, request: HttpRequest) -> HttpResponse:
         require(request, self.sees)
-        context = {**self.context(request), "title": "Likely duplicates", "pairs": lookalikes()}
-        return render(request, "desk/duplicates.html", context | {"may_link": Power.MEND in powers(request)})
+        return render(request, "desk/duplicates.html", self.context(request) | duplicates_context(request))
 
     def details(self, request: HttpRequest, row: Player) -> dict[str, Any]:
         entries = Entry.objects.filter(account__player=row).order_by("-counts_from", "-pk")

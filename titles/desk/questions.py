@@ -22,8 +22,10 @@ class AnswerForm(ReasonForm):
 
 
 class QuestionPage(Page[Question]):
-    section = "Work"
-    order = 3
+    section = "Players"
+    order = 1
+    list_title = "Likely duplicates"
+    list_name = "registry_player_duplicates"
     about = "Someone earned points without an id, and the same organiser has an id with that name."
     list_display = ("__str__", "state")
     list_filter = ("answer",)
@@ -55,4 +57,4 @@ class QuestionPage(Page[Question]):
 
     def on_home(self) -> Iterator[HomeItem]:
         count = Question.objects.filter(answer=Question.Answer.OPEN).count()
-        yield Queue("Who-is-who questions", count, self.list_url(answer__exact="open"), 5)
+        yield Queue("Likely duplicates without an id", count, self.list_url(), 5)

@@ -13,6 +13,7 @@ from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ReasonForm, TellOrganiserForm
 from registry.desk.cells import badge, link_to
+from registry.desk.days import DaysFilter
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
@@ -21,6 +22,7 @@ from registry.intake.waiting import bring_up_to_date
 from registry.models import Event, Submission
 from registry.models.events import NOT_NOTIFIED, SENT_LATE
 from registry.models.people import Power
+from registry.players import involving
 from registry.scoring.points import plain
 from registry.services import results
 from registry.web.access import powers, require
@@ -77,9 +79,17 @@ class ResultPage(Page[Submission]):
     section = "Work"
     order = 2
     list_display = ("__str__", "organiser", "end_date", "sent_at", "entrants", "total", "warnings", "state")
-    list_filter = (choice_filter("queue", "queue", QUEUES), "event__organiser", WARNED, "status", "kind")
+    list_filter = (
+        choice_filter("queue", "queue", QUEUES),
+        ("end_date", DaysFilter),
+        "event__organiser",
+        WARNED,
+        "status",
+        "kind",
+    )
     list_select_related = ("event__organiser",)
     search_fields = ("event__name", "event__event_id", "file_name")
+    search_help_text = f"An event's name or id, a file's name, or {involving.HELP}."
     ordering = ("-pk",)
     detail_template = "desk/result.html"
     acts = [
@@ -124,6 +134,9 @@ class ResultPage(Page[Submission]):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
         return Submission.objects.light().order_by(*self.ordering)
+
+    def of_players(self, text: str) -> Q:
+        return Q(pk__in=involving.appearances_of(text).values("submission"))
 
     def as_shown(self, rows: Iterable[Submission]) -> None:
         bring_up_to_date(rows)

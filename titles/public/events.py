@@ -21,7 +21,7 @@ from registry.web.tables import paged
 from titles.models import Entry
 from titles.public.forms import Filtering, OrganiserField
 from titles.public.hiding import shown
-from titles.public.tables import EarnerTable, EventTable
+from titles.public.tables import EarnerTable, EventTable, result_badge
 
 
 def sanctioned_events() -> QuerySet[Event]:
@@ -67,7 +67,7 @@ def events(request: HttpRequest) -> HttpResponse:
 @require_safe
 def event(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(sanctioned_events(), pk=pk)
-    context: dict[str, Any] = {"event": found, "scale": event_scale(found)}
+    context: dict[str, Any] = {"event": found, "scale": event_scale(found), "state": result_badge(found)}
     if result := found.submissions.posted().light().first():
         awards = result.entries.filter(kind=Entry.Kind.AWARD)
         earners = awards.filter(shown("account__player__")).select_related("account__player")

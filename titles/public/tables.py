@@ -2,6 +2,7 @@ import django_tables2 as tables
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
+from registry.core import clock
 from registry.models import Event
 from registry.templatetags.words import balance, points
 from registry.web.result_view import FIELDS, place_text
@@ -14,6 +15,28 @@ def title_badge(title: Title) -> str:
     if not title:
         return ""
     return format_html('<abbr class="title title-{}" title="{}">{}</abbr>', title.value, title.full_name, title.name)
+
+
+_RESULTS = {
+    Event.Result.POSTED: _("Posted"),
+    Event.Result.WAITING: _("Waiting for approval"),
+    Event.Result.RETURNED: _("Being corrected"),
+    Event.Result.REJECTED: _("Does not count"),
+    Event.Result.WITHDRAWN: _("Does not count"),
+}
+
+
+def result_badge(event: Event) -> str:
+    """Empty until the event has ended."""
+    if event.result != Event.Result.AWAITED:
+        state, text = event.result, _RESULTS[Event.Result(event.result)]
+    elif event.overdue:
+        state, text = "late", _("Overdue")
+    elif event.ends_at and event.ends_at <= clock.now():
+        state, text = "awaited", _("Not sent yet")
+    else:
+        return ""
+    return format_html('<span class="state state-{}">{}</span>', state, text)
 
 
 class PlayerTable(Table):
@@ -58,8 +81,7 @@ class EventTable(Table):
     result = tables.Column(_("Result"), attrs=NUMBER)
 
     def render_result(self, record: Event) -> str:
-        posted = record.result == Event.Result.POSTED
-        return format_html('<span class="state state-posted">{}</span>', _("Posted")) if posted else ""
+        return result_badge(record)
 
 
 class EarnerTable(Table):

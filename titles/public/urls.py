@@ -1,6 +1,6 @@
 from django.urls import path
 
-from titles.public import certificates, events, feed, open_data, players, rules, views
+from titles.public import certificates, contact, events, feed, open_data, players, rules, views
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -17,6 +17,11 @@ urlpatterns = [
     path("players/suggestions/", players.suggest, name="suggestions"),
     path("players/<number:number>/", players.player, name="statement"),
     path("players/<number:number>/<slug:letters>.pdf", certificates.certificate, name="certificate"),
+    path("players/<number:number>/write/", contact.write, name="write-about"),
+    path("contact/", contact.page, {"name": "contact"}, name="contact"),
+    path("contact/write/", contact.write, name="write"),
+    path("contact/sent/", contact.page, {"name": "query_sent"}, name="query-sent"),
+    path("privacy/", contact.page, {"name": "privacy"}, name="privacy"),
     path("check/", certificates.check_form, name="check-form"),
     path("check/<slug:code>/", certificates.check, name="check"),
     path("events/", events.events, name="events"),

@@ -1,0 +1,89 @@
+"""Staff who act for an organiser use the organiser's own pages.
+
+For whom they act follows from the address alone, never from the session, so two tabs cannot mix two organisers up.
+"""
+
+import datetime as dt
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from registry.core import clock
+from registry.core.refusal import Refusal
+from registry.models import Draft, Organiser
+from registry.models.people import Power
+from registry.portal.forms import NotifyForm
+from registry.portal.upload_forms import UploadForm
+from registry.services.arrivals import check_past
+from registry.web.access import View, for_organiser, powers
+from registry.web.fields import MomentField
+from registry.web.moments import MomentsForm
+
+
+def acting(request: HttpRequest) -> bool:
+    return Power.APPROVE in powers(request)
+
+
+def for_organiser_or_staff(record: str = "") -> Callable[[View], View]:
+    """As `for_organiser`. For staff, `record` leads from the organiser to the `pk`; without one, `?for=` has a code."""
+
+    def decorate(view: View) -> View:
+        def for_staff(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+            if "pk" not in kwargs and "for" not in request.GET:
+                raise PermissionDenied
+            named = {record: kwargs["pk"]} if "pk" in kwargs else {"code": request.GET["for"]}
+            organiser = get_object_or_404(Organiser.objects.distinct(), **named)
+            vars(request)["acting_for"] = organiser  # for the templates
+            with timezone.override(organiser.zone):
+                return view(request, organiser, **kwargs)
+
+        @wraps(view)
+        def either(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+            # The desk's own guard, since it asks for sign-in codes.
+            guarded: View = admin.site.admin_view(for_staff) if acting(request) else for_organiser(view)
+            return guarded(request, **kwargs)
+
+        return either
+
+    return decorate
+
+
+def own_drafts(request: HttpRequest, organiser: Organiser) -> QuerySet[Draft]:
+    """Staff's drafts carry a time of arrival, so neither side may submit the other's."""
+    return Draft.objects.filter(organiser=organiser, arrived_at__isnull=not acting(request))
+
+
+class ArrivalForm(MomentsForm):
+    arrived_at = MomentField(label=_("When did it reach the office?"))
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["arrived_at"].help_text = _(
+            "This decides whether it was in time. Give it in %(zone)s time, where it is now %(now)s."
+        ) % {"zone": timezone.get_current_timezone_name(), "now": f"{timezone.localtime(clock.now()):%H:%M}"}
+
+    def clean_arrived_at(self) -> dt.datetime:
+        arrived_at: dt.datetime = self.cleaned_data["arrived_at"]
+        try:
+            check_past(arrived_at)
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        return arrived_at
+
+
+class StaffNotifyForm(NotifyForm, ArrivalForm):
+    pass
+
+
+class StaffUploadForm(UploadForm, ArrivalForm):
+    pass

@@ -1,0 +1,87 @@
+"""What helps to answer a query: whom it may be about, what they played, and the acts that fit."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, reverse
+
+from registry.desk.cells import desk_url
+from registry.models import Participant, Player, Query
+from registry.players.appearances import participants_of
+from registry.players.search import search
+from titles.desk.played import never_earned, played_context
+from titles.services.linking import current
+
+SHOWN = 10
+# The slugs of the player's acts.
+FITTING: dict[str, tuple[str, ...]] = {
+    Query.Kind.MISSING: ("link", "adjust"),
+    Query.Kind.DETAILS: ("edit",),
+    Query.Kind.DUPLICATE: ("link",),
+    Query.Kind.DEATH: ("died",),
+    Query.Kind.HIDE: ("hide",),
+    Query.Kind.ERASE: ("hide", "export", "erase"),
+    Query.Kind.OTHER: ("export",),
+}
+
+Link = tuple[str, str]
+
+
+class Leads:
+    def __init__(self, request: HttpRequest, query: Query) -> None:
+        self.request, self.query = request, query
+        self.player = query.player and current(query.player)
+
+    def links(self, row: Player | Query | None, slugs: tuple[str, ...], **initial: object) -> list[Link]:
+        """Those that are on offer to this user. Each comes back to the query when it is done."""
+        page: Any = admin.site.get_model_admin(type(row) if row else Player)
+        given = urlencode({**initial, "reason": str(self.query), "then": desk_url(self.query)})
+        return [(act.label, f"{url}?{given}") for act, url in page.buttons(self.request, row) if act.slug in slugs]
+
+    def for_candidate(self, found: Player) -> list[Link]:
+        if self.player:
+            return [("Link them", url) for _, url in self.links(self.player, ("link",), other=found.pk)]
+        chosen = [("It is this player", url) for _, url in self.links(self.query, ("player",), other=found.pk)]
+        return chosen + self.links(found, FITTING[self.query.kind])
+
+    def for_participant(self, found: Participant) -> list[Link]:
+        who = {"organiser": found.organiser_id, "player_ref": found.player_ref, "name": found.name}
+        return self.links(None, ("erase-entrant",), **who) if self.query.kind == Query.Kind.ERASE else []
+
+    def context(self) -> dict[str, Any]:
+        query, player = self.query, self.player
+        names = [query.other, query.about]
+        if player and query.kind in (Query.Kind.MISSING, Query.Kind.DUPLICATE, Query.Kind.ERASE):
+            names.append(player.name)  # they may have played under another id
+        names = [name for name in dict.fromkeys(names) if name]
+        players = [found for found in _players(names) if found != player]
+        others = list({found: None for name in names for found in never_earned(name)})
+        context = {
+            "player": player,
+            "sought": names,
+            "candidates": [(found, self.for_candidate(found)) for found in players[:SHOWN]],
+            "participants": [(found, _page_of(found), self.for_participant(found)) for found in others[:SHOWN]],
+            "more": max(len(players), len(others)) > SHOWN,
+        }
+        if player:
+            context["fitting"] = self.links(player, FITTING[query.kind])
+            context |= played_context(self.request, participants_of(player))
+        elif others and not players and len({(found.organiser_id, found.key) for found in others}) == 1:
+            people = Participant.objects.filter(pk__in=[found.pk for found in others])
+            context |= played_context(self.request, people)
+        return context
+
+
+def _players(names: list[str]) -> list[Player]:
+    numbers = [number for name in names for number in search(name)]
+    found = Player.objects.select_related("standing").prefetch_related("accounts__organiser").in_bulk(numbers)
+    return list(dict.fromkeys(current(found[number]) for number in numbers if number in found))
+
+
+def _page_of(participant: Participant) -> str:
+    try:
+        return reverse("admin:registry_player_participant", args=[participant.pk])
+    except NoReverseMatch:
+        return ""
