@@ -67,8 +67,8 @@ def test_an_organiser_cannot_say_when_it_arrived(world, staff):
     url = f"/organiser/events/{event.pk}/upload/"
     assert "late" in upload(own, url, "2026-05-03T10:00").context["assessment"].codes
     assert own.get(upload(staff, url, "2026-05-03T10:00").request["PATH_INFO"]).status_code == 404
+    times = {"starts_at": NOW - DAY, "ends_at": NOW - HOUR, "arrived_at": NOW - 2 * DAY}
     with pytest.raises(Refusal, match="Only staff"):
-        times = {"starts_at": NOW - DAY, "ends_at": NOW - HOUR, "arrived_at": NOW - 2 * DAY}
         events.notify_event(world.sender, world.organiser, **EVENT | times)
 
 
