@@ -6,5 +6,6 @@ class TitlesConfig(AppConfig):
 
     def ready(self) -> None:
         # Each registers its jobs or receivers.
+        from titles.farming import signs, withdrawals  # noqa: F401
         from titles.privacy import traces  # noqa: F401
         from titles.services import jobs, trusted  # noqa: F401

@@ -9,7 +9,7 @@ from registry import models as registry
 from registry.desk import applications, events, mail, organisers, people, series, system, tokens
 from registry.desk.pages import Page
 from titles import models as titles
-from titles.desk import installation, ledger, players, questions, results, rules, years
+from titles.desk import farming, installation, ledger, players, questions, results, rules, years
 from titles.desk.special_tables import TABLE_ACTS
 from titles.wizard import models as wizard
 from titles.wizard.desk import games, months, settings
@@ -19,6 +19,10 @@ from wbfpoints.desk_backup import BACKUP
 
 class InstallationPage(installation.InstallationPage):
     acts = [BACKUP, *installation.InstallationPage.acts]
+
+
+class OrganiserPage(organisers.OrganiserPage):
+    acts = [*organisers.OrganiserPage.acts, farming.WITHDRAW_SPAN]
 
 
 class EventPage(events.EventPage):
@@ -42,9 +46,11 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Series, SeriesPage),
     (registry.Submission, results.ResultPage),
     (registry.Question, questions.QuestionPage),
-    (registry.Organiser, organisers.OrganiserPage),
+    (registry.Organiser, OrganiserPage),
     (registry.Application, applications.ApplicationPage),
     (registry.Player, players.PlayerPage),
+    (registry.Sign, farming.SignPage),
+    (registry.Withdrawal, farming.WithdrawalPage),
     (titles.Entry, ledger.LedgerPage),
     (titles.YearStart, years.YearPage),
     (registry.RuleChange, rules.RulesPage),

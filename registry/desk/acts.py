@@ -127,8 +127,7 @@ class Act:
             form = self.form(subject, request.POST, request.FILES)
         else:
             # A link, as from the likely duplicates, can fill in fields.
-            form = self.form(subject)
-            form.initial |= {name: value for name, value in request.GET.dict().items() if name != "seen"}  # type: ignore[operator]
+            form = self.form(subject, initial=request.GET.dict())
         form.user = request.user
         return form
 

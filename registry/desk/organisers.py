@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.contrib import admin
@@ -57,7 +57,7 @@ class OrganiserPage(Page[Organiser]):
             tone="primary",
         )
     ]
-    acts = [
+    acts: Sequence[Act] = [
         LinkAct(
             slug="invite",
             label="Invite a person",

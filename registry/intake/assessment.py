@@ -22,7 +22,16 @@ from registry.scoring.scale import Scale
 
 # The secretary must give a reason to approve a result that has one of these.
 HELD_FOR = frozenset(
-    {"late", "unnotified", "same-ranking", "late-change", "refused-before", "before-cut-off", "player-banned"}
+    {
+        "late",
+        "unnotified",
+        "same-ranking",
+        "late-change",
+        "refused-before",
+        "before-cut-off",
+        "player-banned",
+        "player-deceased",
+    }
 )
 
 # These come last, so that they hide nothing about the ranking itself.

@@ -95,6 +95,7 @@ CHECKLIST = {
         lambda c: event_checks.check_timing(c.day, c.zone, c.event, c.sent_at) if c.day else (), _NO_DEADLINE
     ),
     "bans": Check(lambda c: c.records.check_bans(c.scored.placings, c.day) if c.day else (), _NO_EVENT),
+    "deaths": Check(lambda c: c.records.check_deaths(c.scored.placings, c.day) if c.day else (), _NO_EVENT),
     "cut-off": Check(lambda c: c.records.check_cut_off(c.scored.placings, c.day) if c.day else (), _NO_EVENT),
     "staff changes": Check(lambda c: event_checks.check_staff_changes(c.event) if c.event else (), _NOT_BY_STAFF),
     "notification": Check(

@@ -10,7 +10,7 @@ from django.db.models import Max
 from registry.core import bulk
 from registry.intake.masks import Masks
 from registry.intake.sanctions import SanctionHistory
-from registry.models import Account, Ban, Event, Organiser, Question, Submission
+from registry.models import Account, Ban, Event, Organiser, Player, Question, Submission
 from registry.models.rules import RuleBook
 from registry.scoring.awards import Award, Placing, awards, paid_awards
 from registry.scoring.dates import spelt
@@ -56,6 +56,12 @@ class Records:
         banned = self.organiser.accounts.filter(player__in=Ban.objects.values("account__player"))
         days = ("player__accounts__bans__first_day", "player__accounts__bans__last_day")
         return {(key, first, last) for key, first, last in banned.values_list("key", *days) if first}
+
+    @cached_property
+    def deaths(self) -> dict[str, dt.date]:
+        deceased = Account.objects.filter(player__in=Player.objects.filter(died_on__isnull=False))
+        rows = deceased.values_list("organiser", "key", "player__died_on")
+        return {key: day for organiser, key, day in rows if organiser == self.organiser.pk and day}
 
     @cached_property
     def latest_cut_off(self) -> dt.date:
@@ -144,6 +150,13 @@ class Records:
                 if placing.place and account_key(who) in banned:
                     message = f"The secretary has disqualified {label(who)} from events of this date."
                     yield warning("player-banned", f"{message} Mark the entrant so.", placing.entrant.where)
+
+    def check_deaths(self, placings: Sequence[Placing], day: dt.date) -> Iterator[Finding]:
+        for placing in placings if self.deaths else ():
+            for who in placing.entrant.members:
+                if self.deaths.get(account_key(who), day) < day:
+                    message = f"Our records say that {label(who)} died before this event. Is the id right?"
+                    yield warning("player-deceased", message, placing.entrant.where)
 
 
 def ask_about(namesake: Namesake) -> Finding:

@@ -16,6 +16,7 @@ TOLD = (
     "event.reopened", "event.table-changed",
     "series.approved", "series.declined", "series.reopened", "series.table-changed",
     "result.approved", "result.returned", "result.rejected", "result.amended", "result.reversed",
+    "results.withdrawn", "results.restored",
     "sanction.suspended", "sanction.resumed", "sanction.revoked", "sanction.renewed",
 )  # fmt: skip
 

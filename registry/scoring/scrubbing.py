@@ -6,29 +6,53 @@ from dataclasses import replace
 
 from registry.scoring.edits import Change
 from registry.scoring.findings import Finding
-from registry.scoring.names import words
 from registry.scoring.ranking import Member, Ranking
+from registry.scoring.spelling import folded_words, same_name, spelling_key
 
 ERASED = "[erased]"
+_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+_MOST_WORDS = 6
 
 
 class Scrub:
-    """Replaces whole names and ids. One too short to mean only this person in a sentence is left."""
+    """Replaces whole names and ids. One too short to mean only this person in a sentence is left.
+
+    A name is found however it is spelt, and in any order of its words.
+    """
 
     def __init__(self, people: Iterable[Member]) -> None:
         people = list(people)
         names = {who.name for who in people if len(who.name) >= 3 or not who.name.isascii()}
         ids = {who.id for who in people if len(who.id) >= (5 if who.id.isdigit() else 4)}
         self.terms = sorted(names | ids, key=len, reverse=True)
-        self.words = {word for who in people for word in words(who.name) if len(word) > 2}
+        self.words = {word for who in people for word in folded_words(who.name) if len(word) > 2}
+        self._names = {name: spelling_key(name) for name in names if len(spelling_key(name)) > 4}
         either = "|".join(r"[\W_]+".join(map(re.escape, term.split())) for term in self.terms) or "(?!)"
         self._pattern = re.compile(rf"(?<![a-z0-9])(?:{either})(?![a-z0-9])", re.IGNORECASE)
 
     def __call__(self, text: str) -> str:
-        return self._pattern.sub(ERASED, text)
+        text = self._pattern.sub(ERASED, text)
+        found, n, spans = list(_WORD.finditer(text)) if self._may_be_in(text) else [], 0, []
+        while n < len(found):
+            stretches = ((found[n].start(), last.end()) for last in reversed(found[n : n + _MOST_WORDS]))
+            span = next((span for span in stretches if self._is_name(text[span[0] : span[1]])), None)
+            spans += [span] if span else []
+            n += len(_WORD.findall(text[span[0] : span[1]])) if span else 1
+        for start, end in reversed(spans):
+            text = text[:start] + ERASED + text[end:]
+        return text
+
+    def _may_be_in(self, text: str) -> bool:
+        """A quick look, since an erasure reads every reason and warning."""
+        letters = "".join(folded_words(text)) if self._names else ""
+        return any(part[:3] in letters for name in self._names for part in sorted(folded_words(name), key=len)[-1:])
+
+    def _is_name(self, text: str) -> bool:
+        key = spelling_key(text)
+        return any(key == known and same_name(text, name) for name, known in self._names.items())
 
     def file_name(self, name: str) -> str:
-        return "" if self.words & set(words(name)) else self(name)[:200]
+        return "" if self.words & set(folded_words(name)) else self(name)[:200]
 
     def findings(self, findings: Iterable[Finding]) -> list[Finding]:
         return [replace(found, message=self(found.message), where=self(found.where)) for found in findings]

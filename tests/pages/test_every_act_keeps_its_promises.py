@@ -7,12 +7,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.core import clock
 from registry.mail.decisions import tell_organisers
-from registry.models import Action, Event, Mail, Organiser, Question, Series, Submission
+from registry.models import Action, Event, Mail, Organiser, Question, Series, Sign, Submission
 from registry.services import applications, events, results, series, tokens
 from registry.web.fields import Readers
 from tests.pages.test_each_form_reaches_its_service import FORMS, keys  # noqa: F401
 from tests.support.desk import Sheet
-from tests.support.world import HOUR, NOW, rolled_back, table
+from tests.support.world import HOUR, NOW, day, rolled_back, table
+from titles.farming import signs, withdrawals
 from titles.services import linking, players
 
 NEW = {"code": "NEW", "name": "New", "time_zone": "UTC"}
@@ -37,11 +38,19 @@ MORE = {
     "person/{auditor}/remove": {},
     "token/{token}/revoke": {},
     "question/{question}/answer": {"same": "no"},
-    "player/{player}/link": {"other": "ONE:d"},
-    "player/{player}/tell-apart": {"other": "ONE:d"},
+    "player/{player}/link": {"other": "ONE:e"},
+    "player/{player}/tell-apart": {"other": "ONE:e"},
     "player/{linked}/unlink": {"other": "{absorbed}"},
     "player/{player}/adjust": {"amount": "5", "account": "{account}"},
     "player/{player}/grant": {"title": 3},
+    "player/{player}/died": {"day": "2026-05-31"},
+    "player/{deceased}/not-dead": {},
+    "player/export-entrant": {"organiser": "{one}", "player_ref": "g"},
+    "organiser/{one}/withdraw-span": {"first_day": "2026-05-30", "last_day": "2026-05-30"},
+    "withdrawal/{withdrawal}/undo": {},
+    "sign/figures": {},
+    "sign/{sign}/dismiss": {},
+    "sign/{dismissed}/reopen": {},
     "player/{player}/hide": {},
     "player/{hidden}/show": {},
     "player/{player}/export": {},
@@ -91,6 +100,14 @@ def rows(world, keys):  # noqa: F811
     rows |= {"linked": world.player("k"), "absorbed": world.player("l"), "hidden": world.player("m")}
     linking.link_players(secretary, rows["linked"], other=rows["absorbed"], reason="One person")
     players.set_hidden(secretary, rows["hidden"], hidden=True, reason="Asked")
+    players.record_death(secretary, rows.setdefault("deceased", world.player("d")), day=NOW.date(), reason="Told")
+    world.give("quick1", 500, "2026-04-01"), world.give("quick2", 500, "2026-04-02"), world.give("x", 5, "2026-03-01")
+    span = {"first_day": day("2026-03-01"), "last_day": day("2026-03-01")}
+    rows["withdrawal"] = withdrawals.withdraw_span(secretary, world.organiser, **span, reason="Farmed")
+    withdrawals.carry_on()
+    signs.look_for_signs()
+    rows["sign"], rows["dismissed"] = Sign.objects.all()
+    signs.dismiss_sign(secretary, rows["dismissed"], reason="A champion")
     tokens.create_token(world.sender, world.sender.user.person, name="Server")
     rows |= {"token": world.sender.user.person.tokens.get(), "question": Question.objects.get()}
     rows |= {"account": world.player("c").accounts.get()}
@@ -158,7 +175,7 @@ def test_a_form_that_is_refused_shows_all_that_was_typed(world, rows, monkeypatc
     desk = world.client(world.secretary)
     monkeypatch.setattr("registry.web.once.cache.add", lambda *args: False)
     for pattern, typed in ACTS.items():
-        if "file" not in typed and "/export/" not in pattern:
+        if "file" not in typed and "/export" not in pattern:
             sheet = Sheet(desk, pattern.format(**rows))
             given = {name: value.format(**rows) if isinstance(value, str) else value for name, value in typed.items()}
             given |= {name: f"My {name}" for name, field in sheet.form.fields.items() if hasattr(field, "readers")}

@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 from django.urls import URLResolver, get_resolver, reverse
 
-from registry.models import Action, Invitation, Job, Mail, Question, Token
+from registry.models import Action, Invitation, Job, Mail, Participant, Question, Sign, Token
 from registry.services import applications, drafts, people
 from tests.pages.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
 from tests.support.wizard import games_table
@@ -77,6 +77,11 @@ def scene(world):
         "letters": "wobm",
         "code": claims(world.player("a").standing)[0].code,
         "posted": Entry.objects.first().submission.event,
+        "participant": Participant.objects.get(key="=g"),
+        "sign": Sign.objects.create(
+            participant=Participant.objects.first(), kind="streak", events=[submission.event_id]
+        ),
+        "withdrawal": world.organiser.withdrawals.create(first_day=NOW.date(), last_day=NOW.date(), results=[]),
         "job": Job.objects.first(),
         "action": Action.objects.last(),
         "entry": Entry.objects.first(),

@@ -11,6 +11,7 @@ from registry.core.refusal import Refusal
 from registry.models import Action, Installation, Job, Organiser, Person
 from registry.models.people import Role
 from registry.services import organisers, people
+from titles.demo.letters import fill_letters
 from titles.demo.people import ORGANISERS, made_up_players
 from titles.demo.queues import fill_queues
 from titles.demo.season import DAY, Season
@@ -74,6 +75,7 @@ def _build(progress: Callable[[str], None]) -> None:
         progress(f"Making up results: {day:%B %Y}.")
     _run_year_jobs(today - 2 * DAY)
     Installation.objects.update(mailed_through=Action.objects.latest("pk").pk)
+    fill_letters(seasons[2], today)
     fill_queues(seasons, today)
     fill_demo(staff[Role.WIZARD])
 

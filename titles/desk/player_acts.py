@@ -25,7 +25,8 @@ class ExportAct(Act):
     repeatable: bool = True
 
     def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
-        headers = {"Content-Disposition": f'attachment; filename="player-{subject.pk}.json"'}
+        name = f"player-{subject.pk}" if subject else "entrant"
+        headers = {"Content-Disposition": f'attachment; filename="{name}.json"'}
         return JsonResponse(result, headers=headers, json_dumps_params={"ensure_ascii": False, "indent": 2})
 
 
@@ -118,6 +119,26 @@ PLAYER_ACTS = [
         done="The opening balance is undone.",
         offered=_present(lambda player: player.accounts.exclude(cut_off=None).exists()),
     ),
+    PreviewedAct(
+        slug="died",
+        label="Record a death",
+        service=players.record_death,
+        form=forms.DeathForm,
+        about="They keep their statement and life titles, marked as deceased. From that day they are in no ranking and "
+        "hold no WOTP, and a later result that names them is held.",
+        done="The death is recorded.",
+        offered=_present(),
+        power=Power.MEND,
+    ),
+    PreviewedAct(
+        slug="not-dead",
+        label="Take back the death",
+        service=partial(players.record_death, day=None),
+        form=ReasonForm,
+        done="They are no longer marked as deceased.",
+        offered=_present(lambda player: player.died_on),
+        power=Power.MEND,
+    ),
     Act(
         slug="hide",
         label="Hide from the public",
@@ -142,7 +163,7 @@ PLAYER_ACTS = [
         slug="export",
         label="Export all we hold",
         service=export.export_player,
-        form=ReasonForm,
+        form=forms.TracesForm,
         about="One file to send to the player: their records, points, every ranking that names them, and the log.",
         offered=_present(),
         power=Power.MEND,
@@ -151,7 +172,7 @@ PLAYER_ACTS = [
         slug="erase",
         label="Erase",
         service=erasure.erase_player,
-        form=ReasonForm,
+        form=forms.TracesForm,
         done="The player is erased. Their files are deleted in the background.",
         offered=_present(),
         template="desk/erase.html",
@@ -178,6 +199,14 @@ LIST_ACTS = [
         about=UNDONE,
         done="Opening balances undone: {result}.",
         offered=lambda _: Organiser.objects.exclude(cut_off=None).exists(),
+    ),
+    ExportAct(
+        slug="export-entrant",
+        label="Export someone who never earned",
+        service=export.export_entrant,
+        form=forms.ExportEntrantForm,
+        about="One file to send to them, with every ranking that names them.",
+        power=Power.MEND,
     ),
     PreviewedAct(
         slug="erase-entrant",

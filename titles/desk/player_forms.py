@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from registry.core import clock, limits
+from registry.core.refusal import Refusal
 from registry.desk.acts import MessageForm, ReasonForm
 from registry.desk.files import FileForm
 from registry.models import Account, Organiser, Player
@@ -12,6 +13,7 @@ from registry.scoring.countries import COUNTRIES
 from registry.scoring.text import clean
 from registry.web.fields import DayField
 from titles.models import TitleGrant
+from titles.privacy.likely import Likely, entrant, taken, traces_of, traces_of_entrant
 from titles.rules.replay import TITLES
 from titles.services.linking import family
 
@@ -77,6 +79,13 @@ class AdjustForm(ReasonForm):
         return amount
 
 
+class DeathForm(ReasonForm):
+    day = DayField(label="Died on", help_text="It is not published.")
+
+    def set_up(self) -> None:
+        self.initial["day"] = self.subject.died_on
+
+
 class GrantForm(ReasonForm):
     title = forms.TypedChoiceField(coerce=int, choices=[(t.value, t.full_name) for t in TITLES if t.for_life])
     day = DayField(label="Dating from", initial=clock.today)
@@ -102,10 +111,51 @@ class DisqualifyForm(SpanForm, MessageForm):
     pass
 
 
-class EraseEntrantForm(ReasonForm):
+class TracesForm(ReasonForm):
+    spare = forms.MultipleChoiceField(
+        label="The records have this name elsewhere too. Tick any that is someone else, to spare them",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+    def traces(self) -> list[Likely]:
+        return traces_of(self.subject)
+
+    def set_up(self) -> None:
+        if choices := [(one.key, str(one)) for one in taken(self.traces(), ())]:
+            self.fields["spare"].choices = choices  # type: ignore[attr-defined]
+        else:
+            del self.fields["spare"]
+
+
+class EraseEntrantForm(TracesForm):
     organiser = forms.ModelChoiceField(Organiser.objects.all())
     player_ref = forms.CharField(label="Their id there", required=False, max_length=limits.TEXT_LENGTH)
     name = forms.CharField(label="Their name", required=False, max_length=limits.TEXT_LENGTH)
+    field_order = ["organiser", "player_ref", "name"]
+
+    def traces(self) -> list[Likely]:
+        given = self.data if self.is_bound else self.initial
+        try:
+            values = [self.fields[name].clean(given.get(name)) for name in self.field_order]
+            return traces_of_entrant(values[0], entrant(*values))
+        except (forms.ValidationError, Refusal):
+            return []
+
+
+class ExportEntrantForm(EraseEntrantForm):
+    """An export has no preview, so the form itself comes back to show who else has the name."""
+
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def set_up(self) -> None:
+        super().set_up()
+        self.initial["seen"] = " ".join(one.key for one in taken(self.traces(), ()))
+
+    def clean(self) -> dict[str, Any]:
+        if self.cleaned_data.pop("seen", "") != self.initial["seen"]:
+            raise forms.ValidationError("The records have this name elsewhere too. Look at those first.")
+        return self.cleaned_data
 
 
 class TakeOverForm(FileForm, ReasonForm):

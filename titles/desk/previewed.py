@@ -58,7 +58,7 @@ def confirm(request: HttpRequest, run: Callable[[], R], reason: str) -> R:
 class PreviewedAct(Act):
     template: str = "desk/previewed.html"
     # Work that a job would do afterwards. It is previewed too, and done at once if a life title is at stake.
-    follows: Callable[[], None] | None = None
+    follows: Callable[[], object] | None = None
 
     def respond(self, request: HttpRequest, page: ActPage, subject: models.Model | None) -> HttpResponse:
         form = self.bound_form(request, subject)

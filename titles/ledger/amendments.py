@@ -34,6 +34,10 @@ class Amendment(NamedTuple):
 def as_posted(posted: Submission) -> Ranking:
     if posted.status != Submission.Status.POSTED:
         raise Refusal(f"Version {posted.version} is not the posted one. Open the event to find that.")
+    return as_it_counted(posted)
+
+
+def as_it_counted(posted: Submission) -> Ranking:
     stored = {"end_date": posted.end_date, "kind": Kind(posted.kind), "boards": posted.boards}
     return replace(posted.ranking, event=posted.ranking.event or posted.event.name, **stored)  # type: ignore[arg-type]
 

@@ -28,7 +28,7 @@ from titles.loading.batches import Batch, Request, conflict, digests_on_record, 
 # Small enough that a batch soon gives the write lock back.
 EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
 # A result with one of these is left waiting at the desk.
-_HELD_FOR = {"before-cut-off", "player-banned"}
+_HELD_FOR = {"before-cut-off", "player-banned", "player-deceased"}
 _TABLE_FIRST = error("table-unapproved", "Decide on this event's special table first.")
 _MENDS_LOST = warning(
     "undoes-changes", "The organiser mended the last version on the site. A load does not do so again."

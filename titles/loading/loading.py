@@ -125,7 +125,7 @@ def _still_to_post(
     """Looks again under the lock, since the site has gone on working."""
     records = Records(organiser)
     if relied_on(records) != checker.relied_on:
-        raise Refusal("Rules, bans, opening balances or erasures changed during the load, which stopped. Run it again.")
+        raise Refusal("Rules or players' records changed during the load, which stopped. Run it again.")
     by_pk = Event.objects.in_bulk([result.event_pk for result in batch if result.event_pk])
     by_key = known_events(organiser, [result.event["key"] for result in batch if not result.event_pk])
     on_record = digests_on_record([*by_pk.values(), *by_key.values()])

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
+from collections.abc import Callable, Collection
 
 from django.db.models import Q
 
@@ -9,15 +10,30 @@ from registry.core import clock, jobs
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.masks import keyed_hash
-from registry.models import Account, Action, Erased, Installation, NameWord, Organiser, Player, Question, Submission
+from registry.models import (
+    Account,
+    Action,
+    Appearance,
+    Erased,
+    Installation,
+    NameWord,
+    Organiser,
+    Participant,
+    Player,
+    Question,
+    Submission,
+)
 from registry.players.accounts import open_accounts
-from registry.players.appearances import naming
+from registry.players.appearances import naming, participants
+from registry.players.indexing import index_results, seats_of
 from registry.scoring import packing
 from registry.scoring.awards import place_entrants
-from registry.scoring.members import account_key, member
+from registry.scoring.members import account_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub, with_stand_ins
+from registry.scoring.spelling import same_name
 from titles.privacy import traces
+from titles.privacy.likely import Likely, entrant, spellings, taken, traces_of
 from titles.services.linking import current, family
 from titles.services.players import check_present
 from titles.standings import effects
@@ -26,33 +42,44 @@ NAME = "Erased player"
 
 
 @change
-def erase_player(actor: Actor, player: Player, *, reason: str) -> int:
-    """Returns how many original files are deleted."""
+def erase_player(actor: Actor, player: Player, *, reason: str, spare: Collection[str] = ()) -> int:
+    """With every likely trace but those whose keys are in `spare`. Returns how many original files are deleted."""
     check_present(player)
     asked = Question.objects.filter(Q(account__player=player) | Q(other__player=player), answer=Question.Answer.OPEN)
     if asked.exists():
         raise Refusal("A who-is-who question about this player is open. Answer it first: they may have two records.")
-    emptied, namesakes = _namesakes(player)
+    likely = traces_of(player)
+    going = taken(likely, spare)
+    staying = [one for one in likely if one not in going]
+    _tell(going, staying)
+    emptied = [one.player for one in going if one.player and not one.misnamed]
     records = Player.objects.filter(pk__in=[number for one in (player, *emptied) for number in family(one)])
     edits = Action.objects.filter(verb="player.edited", subject_id__in=records)
-    former = [action.details["before"].get("name", "") for action in edits]
-    written = [Member("", name) for name in (*records.values_list("name", flat=True), *former)]
-    by_organiser: dict[Organiser, list[Account]] = defaultdict(list)
-    for account in Account.objects.filter(home__in=records).select_related("organiser"):
-        by_organiser[account.organiser].append(account)
+    written = [Member("", name) for name in spellings(player)]
+    accounts = list(Account.objects.filter(home__in=records).select_related("organiser"))
+    stand_ins: dict[Organiser, dict[str, Member]] = defaultdict(dict)
+    for account in accounts:
+        stand_ins[account.organiser][account.key] = _stand_in(str(account.pk), bool(account.player_ref))
         written.append(Member(account.player_ref, account.name))
-    keys = {organiser.pk: {account.key for account in accounts} for organiser, accounts in by_organiser.items()}
-    versions: list[int] = []
-    for organiser, accounts in by_organiser.items():
-        versions += _erase_at(organiser, accounts, written)
-
+    for number, one in enumerate(going, 1):
+        if not one.misnamed:
+            stand_in = _stand_in(f"{accounts[0].pk}.{number}", bool(one.who.id))
+            stand_ins[one.organiser].setdefault(account_key(one.who), stand_in)
+    versions = [pk for organiser, theirs in stand_ins.items() for pk in _erase_at(organiser, theirs, written)]
+    versions += [pk for one in going if one.misnamed for pk in _unname(one, written)]
+    keys = {one.organiser.pk: set[str]() for one in going} | {at.pk: set(theirs) for at, theirs in stand_ins.items()}
+    for account in accounts:
+        stand_in = stand_ins[account.organiser][account.key]
+        account.key, account.player_ref, account.name = account_key(stand_in), stand_in.id, stand_in.name
+        account.name_key = ""
+        account.save()
     pinned = dict.fromkeys(("name_from", "country_from"), dt.date.max)
     records.update(name=NAME, country="", wbf_number="", hidden=True, erased=True, **pinned)
     NameWord.objects.filter(player__in=records).delete()
     edits.update(details={})
     scrub = Scrub(written)
     # Elsewhere only a full name that nobody else has can be taken to mean them.
-    anywhere = Scrub([] if namesakes else [Member("", who.name) for who in written if len(who.name.split()) > 1])
+    anywhere = Scrub([] if staying else [Member("", who.name) for who in written if len(who.name.split()) > 1])
     deleted = traces.remove(traces.Traces(scrub, anywhere, keys, versions, list(records.values_list("pk", flat=True))))
     log(actor, "player.erased", player, f"Erased player {player.pk}", scrub(reason), files_deleted=deleted)
     jobs.enqueue("erasure", f"{player.pk}:{clock.now()}", f"Finish the erasure of player {player.pk}")
@@ -60,61 +87,69 @@ def erase_player(actor: Actor, player: Player, *, reason: str) -> int:
 
 
 @change
-def erase_entrant(actor: Actor, *, organiser: Organiser, player_ref: str, name: str, reason: str) -> int:
+def erase_entrant(
+    actor: Actor, *, organiser: Organiser, player_ref: str, name: str, reason: str, spare: Collection[str] = ()
+) -> int:
     """For someone who is in stored rankings but never earned, and so has no player record."""
-    who = member(player_ref, name)
-    if known := organiser.accounts.filter(key=account_key(who)).first():
-        raise Refusal(f"That is player {known.player_id}. Erase them from their own page.")
-    if not next(naming(Submission.objects.filter(event__organiser=organiser), {account_key(who)}), None):
-        raise Refusal("No stored ranking of that organiser has that id or, without an id, that name.")
+    who = entrant(organiser, player_ref, name)
     (opened,) = open_accounts(organiser, [(who, clock.today())]).values()
-    return erase_player(actor, current(Player.objects.get(pk=opened.player_id)), reason=reason)
+    return erase_player(actor, current(Player.objects.get(pk=opened.player_id)), reason=reason, spare=spare)
 
 
-def _namesakes(player: Player) -> tuple[list[Player], list[Player]]:
-    """Records of the same name without any points, which a mistyped id leaves behind, and those with some."""
-    keys = player.accounts.exclude(name_key="").values("name_key")
-    found = list(Player.objects.filter(accounts__name_key__in=keys).exclude(pk=player.pk).distinct())
-    at_theirs = Player.objects.filter(accounts__organiser__in=player.accounts.values("organiser"))
-    emptied = [other for other in found if not hasattr(other, "standing") and at_theirs.filter(pk=other.pk).exists()]
-    for other in found:
-        effects.remark(
-            f"Player {other.pk} has the same name and no points, and is erased too."
-            if other in emptied
-            else f"Player {other.pk} has the same name, and stays. If that is the same person, link them first."
-        )
-    return emptied, [other for other in found if other not in emptied]
+def _tell(going: list[Likely], staying: list[Likely]) -> None:
+    """As warnings, so that a trace that turns up after the preview is not erased unseen."""
+    for one in going:
+        effects.warn(f"{'Only the name is erased' if one.misnamed else 'Erased too'}: {one}.")
+    for one in staying:
+        effects.warn(f"This remains: {one}. {one.stays_because or 'You have spared them.'}")
+    if staying:
+        effects.remark("Since someone else has the name, it also remains in reasons that are not about this player.")
 
 
-def _stand_in(account: Account, with_id: bool) -> Member:
-    return Member(f"erased-{account.pk}", NAME) if with_id else Member("", f"{NAME} {account.pk}")
+def _stand_in(number: str, with_id: bool) -> Member:
+    return Member(f"erased-{number}", NAME) if with_id else Member("", f"{NAME} {number}")
 
 
-def _erase_at(organiser: Organiser, accounts: list[Account], written: list[Member]) -> list[int]:
+def _rewrite(
+    organiser: Organiser, keys: Collection[str], new: Callable[[Member], Member | None]
+) -> dict[int, list[Member]]:
+    """Changes those members in every stored ranking and in the index. Returns whom each version had."""
+    changed, seats = {}, {}
+    for version in naming(Submission.objects.filter(event__organiser=organiser), keys):
+        ranking, found = with_stand_ins(version.ranking, new)
+        if found:
+            placings = place_entrants(ranking.entrants, version.scale)
+            places, awards = packing.digests(placings, version.end_date)
+            columns = {
+                "packed_ranking": packing.pack_ranking(ranking),
+                "places_digest": places,
+                "awards_digest": awards,
+            }
+            Submission.objects.filter(pk=version.pk).update(**columns)
+            changed[version.pk] = found
+            theirs = {account_key(stand_in) for who in found if (stand_in := new(who))}
+            seats[version.pk] = [seat for seat in seats_of(ranking, placings) if seat[0] in theirs]
+    old = [one.pk for one in participants((organiser.pk, key) for key in keys) if new(Member(one.player_ref, one.name))]
+    Appearance.objects.filter(participant__in=old).delete()
+    Participant.objects.filter(pk__in=old).delete()
+    index_results(organiser.pk, seats)
+    return changed
+
+
+def _erase_at(organiser: Organiser, stand_ins: dict[str, Member], written: list[Member]) -> list[int]:
     """Adds to `written` each spelling that it meets. Returns the versions that named them."""
-    stand_ins = {account.key: _stand_in(account, bool(account.player_ref)) for account in accounts}
-    remembered = set(stand_ins)
-    # Their name on a row without an id is theirs too, unless it earned for an account of its own.
-    for key in {account_key(Member("", who.name)) for who in written if who.name}:
-        if not organiser.accounts.filter(key=key).exists():
-            stand_ins[key] = Member("", f"{NAME} {accounts[0].pk}.{len(stand_ins)}")
-    versions = []
-    for version in naming(Submission.objects.filter(event__organiser=organiser), stand_ins):
-        ranking, found = with_stand_ins(version.ranking, lambda who: stand_ins.get(account_key(who)))
-        written += set(found) - set(written)
-        remembered |= set(map(account_key, found))
-        places, awards = packing.digests(place_entrants(ranking.entrants, version.scale), version.end_date)
-        changed = {"packed_ranking": packing.pack_ranking(ranking), "places_digest": places, "awards_digest": awards}
-        Submission.objects.filter(pk=version.pk).update(**changed)
-        versions.append(version.pk)
-
+    changed = _rewrite(organiser, stand_ins, lambda who: stand_ins.get(account_key(who)))
+    written += {who for found in changed.values() for who in found} - set(written)
     secret = Installation.get().erasure_key
-    for key in remembered:
-        named = {"organiser": organiser, "stand_in_id": stand_ins[key].id, "stand_in_name": stand_ins[key].name}
+    for key, stand_in in stand_ins.items():
+        named = {"organiser": organiser, "stand_in_id": stand_in.id, "stand_in_name": stand_in.name}
         Erased.objects.get_or_create(keyed_hash=keyed_hash(secret, organiser.pk, key), defaults=named)
-    for account in accounts:
-        stand_in = stand_ins[account.key]
-        account.key, account.player_ref, account.name = account_key(stand_in), stand_in.id, stand_in.name
-        account.name_key = ""
-        account.save()
-    return versions
+    return list(changed)
+
+
+def _unname(trace: Likely, written: list[Member]) -> list[int]:
+    def nameless(who: Member) -> Member | None:
+        theirs = account_key(who) == account_key(trace.who) and any(same_name(who.name, one.name) for one in written)
+        return Member(who.id, "") if theirs else None
+
+    return list(_rewrite(trace.organiser, [account_key(trace.who)], nameless))

@@ -1,18 +1,22 @@
+from collections.abc import Collection
 from typing import Any
 
 from django.db.models import Q
 
 from registry.core.changes import Actor, log, need_reason, one_at_a_time
-from registry.models import Account, Action, Player, Submission
+from registry.models import Action, Organiser, Player, Submission
 from registry.players.appearances import naming
 from registry.scoring.members import account_key
 from registry.scoring.points import two_decimals
-from titles.models import Entry, Standing, TitleGrant
+from registry.scoring.spelling import same_name
+from titles.models import Standing, TitleGrant
+from titles.privacy.likely import Likely, entrant, taken, traces_of, traces_of_entrant
 from titles.rules.replay import Title
 from titles.services.linking import current, family
+from titles.statement.lines import Line, statement
 
 
-def export_player(actor: Actor, player: Player, *, reason: str) -> dict[str, Any]:
+def export_player(actor: Actor, player: Player, *, reason: str, spare: Collection[str] = ()) -> dict[str, Any]:
     """All that we hold on one person, and nothing on their partners."""
     need_reason(reason)
     player = current(Player.objects.get(pk=player.pk))
@@ -20,7 +24,9 @@ def export_player(actor: Actor, player: Player, *, reason: str) -> dict[str, Any
     standing = Standing.objects.filter(player=player).first()
     logged = Action.objects.filter(Q(subject_type="registry.player", subject_id__in=numbers)).order_by("pk")
     held = {
-        "records": list(Player.objects.filter(pk__in=numbers).values("id", "name", "country", "wbf_number", "hidden")),
+        "records": list(
+            Player.objects.filter(pk__in=numbers).values("id", "name", "country", "wbf_number", "hidden", "died_on")
+        ),
         "accounts": [{"organiser": a.organiser.name, "id": a.player_ref, "name": a.name} for a in accounts],
         "balance": two_decimals(standing.balance if standing else 0),
         "title": standing.held.letters if standing else "",
@@ -29,10 +35,8 @@ def export_player(actor: Actor, player: Player, *, reason: str) -> dict[str, Any
             {"title": Title(g.title).name, "from": g.counts_from, "reason": g.reason, "cancelled": g.cancelled_at}
             for g in TitleGrant.objects.filter(account__player=player)
         ],
-        "ledger": [
-            _entry(entry) for entry in Entry.objects.filter(account__player=player).with_results().order_by("pk")
-        ],
-        "rankings": [appearance for account in accounts for appearance in _appearances(account)],
+        "ledger": [_line(line) for year in statement(player) for line in year.lines],
+        "rankings": _rankings([(a.organiser, a.key) for a in accounts], taken(traces_of(player), spare)),
         "action_log": list(logged.values("at", "what", "why", "message", "details")),
     }
     with one_at_a_time():
@@ -40,30 +44,53 @@ def export_player(actor: Actor, player: Player, *, reason: str) -> dict[str, Any
     return held
 
 
-def _entry(entry: Entry) -> dict[str, Any]:
+def export_entrant(
+    actor: Actor, *, organiser: Organiser, player_ref: str, name: str, reason: str, spare: Collection[str] = ()
+) -> dict[str, Any]:
+    """For someone who never earned."""
+    need_reason(reason)
+    who = entrant(organiser, player_ref, name)
+    held = {"rankings": _rankings([(organiser, account_key(who))], taken(traces_of_entrant(organiser, who), spare))}
+    with one_at_a_time():
+        log(actor, "player.exported", None, f"Exported all that we hold on an entrant at {organiser}", reason)
+    return held
+
+
+def _line(line: Line) -> dict[str, Any]:
+    """With the lines that are worked out and not stored, so that they add up to the balance."""
+    entry = line.entry
     return {
-        "kind": entry.kind,
-        "points": two_decimals(entry.amount),
-        "counts_from": entry.counts_from,
-        "recorded_at": entry.recorded_at,
-        "event": entry.submission and entry.submission.event.name,
+        "kind": entry.kind if entry else "depreciation" if line.amount <= 0 else "floor",
+        "points": two_decimals(line.amount),
+        "counts_from": line.day,
+        "recorded_at": entry and entry.recorded_at,
+        "event": entry and entry.submission and entry.submission.event.name,
+        "text": line.text,
     }
 
 
-def _appearances(account: Account) -> list[dict[str, Any]]:
+def _rankings(own: list[tuple[Organiser, str]], likely: list[Likely]) -> list[dict[str, Any]]:
+    found = [row for organiser, key in own for row in _appearances(organiser, key)]
+    for one in likely:
+        rows = _appearances(one.organiser, account_key(one.who))
+        found += [row for row in rows if not one.misnamed or same_name(row["as_written"]["name"], one.who.name)]
+    return found
+
+
+def _appearances(organiser: Organiser, key: str) -> list[dict[str, Any]]:
     return [
         {
-            "organiser": account.organiser.name,
+            "organiser": organiser.name,
             "event": version.event.name,
             "end_date": version.end_date,
             "version": version.version,
             "status": version.status,
             "original_file_kept": bool(version.original and not version.original.deleted_at),
             "as_written": who._asdict(),
-            **{name: getattr(entrant, name) for name in ("place", "score", "team", "disqualified")},
+            **{name: getattr(listed, name) for name in ("place", "score", "team", "disqualified")},
         }
-        for version in naming(Submission.objects.filter(event__organiser=account.organiser), {account.key})
-        for entrant in version.ranking.entrants
-        for who in entrant.members
-        if account_key(who) == account.key
+        for version in naming(Submission.objects.filter(event__organiser=organiser), {key})
+        for listed in version.ranking.entrants
+        for who in listed.members
+        if account_key(who) == key
     ]

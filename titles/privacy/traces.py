@@ -1,7 +1,7 @@
 """Where else an erased name can be: free text, files, mail, and the database's own free space."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial, reduce
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from registry.scoring import packing
 from registry.scoring.edits import Verb
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member, Reading
-from registry.scoring.scrubbing import ERASED, Scrub, with_stand_ins
+from registry.scoring.scrubbing import ERASED, Scrub
 from registry.services.drafts import examine_draft
 from titles.models import TitleGrant
 from titles.privacy.rereading import file_names
@@ -57,7 +57,7 @@ def remove(traces: Traces) -> int:
     }
     tied = {pk for chunk in bulk.chunks(events) for pk in theirs.filter(event__in=chunk).values_list("pk", flat=True)}
     _scrub_free_text(traces, events, tied)
-    naming |= _scrub_versions(traces, theirs, tied)
+    _scrub_versions(traces, theirs, tied)
     for key in list(Draft.objects.filter(submission=None).values_list("pk", flat=True)):
         if _draft_names(traces, Draft.objects.get(pk=key)):
             Draft.objects.filter(pk=key).delete()
@@ -96,9 +96,9 @@ def _is_them(traces: Traces, keys: Collection[str], who: Member) -> bool:
     return account_key(who) in keys or (not who.id and traces.anywhere(who.name) == ERASED)
 
 
-def _has(reading: Reading, keys: Collection[str]) -> bool:
+def _has(reading: Reading, is_them: Callable[[Member], bool]) -> bool:
     entrants = reading.ranking.entrants if reading.ranking else ()
-    return any(account_key(who) in keys for entrant in entrants for who in entrant.members)
+    return any(is_them(who) for entrant in entrants for who in entrant.members)
 
 
 def _edits_name(traces: Traces, packed: str) -> bool:
@@ -110,10 +110,9 @@ def _edits_name(traces: Traces, packed: str) -> bool:
 def _draft_names(traces: Traces, draft: Draft) -> bool:
     if draft.organiser_id is None:
         return True  # a desk upload, which is quickly made again
-    if draft.organiser_id not in traces.keys:
-        return False
+    keys = traces.keys.get(draft.organiser_id, set())
     reading = examine_draft(draft).reading
-    return reading.ranking is None or _has(reading, traces.keys[draft.organiser_id])
+    return bool(keys) if reading.ranking is None else _has(reading, partial(_is_them, traces, keys))
 
 
 def _scrub_free_text(traces: Traces, events: set[int], versions: set[int]) -> None:
@@ -137,8 +136,7 @@ def _scrub_free_text(traces: Traces, events: set[int], versions: set[int]) -> No
                     model._default_manager.filter(pk=pk).update(**{field: new})
 
 
-def _scrub_versions(traces: Traces, versions: models.QuerySet[Submission], tied: set[int]) -> set[int]:
-    """Returns those that had their name beside a mistyped id."""
+def _scrub_versions(traces: Traces, versions: models.QuerySet[Submission], tied: set[int]) -> None:
     fields = ("packed_findings", "packed_read_findings", "packed_changes", "file_name")
     changed = {}
     for pk, findings, read, changes, name in versions.values_list("pk", *fields).iterator():
@@ -151,20 +149,8 @@ def _scrub_versions(traces: Traces, versions: models.QuerySet[Submission], tied:
         )
         if new != (findings, read, changes, name):
             changed[pk] = dict(zip(fields, new, strict=True))
-    mistyped = set()
-    for chunk in bulk.chunks(tied, 200):
-        for pk, text in versions.filter(pk__in=chunk).exclude(status="posted").values_list("pk", "packed_ranking"):
-            ranking, found = with_stand_ins(packing.unpack_ranking(text), partial(_nameless, traces.anywhere))
-            if found:
-                changed.setdefault(pk, {})["packed_ranking"] = packing.pack_ranking(ranking)
-                mistyped.add(pk)
     for pk, values in changed.items():
         Submission.objects.filter(pk=pk).update(**values)
-    return mistyped
-
-
-def _nameless(scrub: Scrub, who: Member) -> Member | None:
-    return Member(who.id, "") if who.id and scrub(who.name) == ERASED else None
 
 
 @jobs.job("erasure", locked=False)

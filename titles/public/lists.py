@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, QuerySet
 
 from registry.core.kept import until_next_change
-from registry.models import Account, Organiser
+from registry.models import Account, Organiser, Player
 from registry.players.search import matching
 from registry.scoring.countries import COUNTRIES
 from titles.models import Standing, YearEnd
@@ -17,7 +17,7 @@ from titles.rules.replay import Title
 from titles.rules.scheme import in_force
 from titles.standings.ranks import Ladder, ladder
 
-_COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since")
+_COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since", "player__died_on")
 
 
 class Row(NamedTuple):
@@ -31,6 +31,7 @@ class Row(NamedTuple):
     title: Title
     title_since: dt.date | None
     group_rank: int | None = None  # within the chosen country or organiser
+    deceased: bool = False
 
     @property
     def country_name(self) -> str:
@@ -83,7 +84,7 @@ class Listing:
     """Rows that are fetched a slice at a time."""
 
     def __init__(self, found: QuerySet[Any], year: dt.date | None = None, group: Ladder | None = None) -> None:
-        self.found, self.ladder, self.group = found, ladder(year), group
+        self.found, self.ladder, self.group, self.year = found, ladder(year), group, year
         self.known_count: int | None = None
 
     def __len__(self) -> int:
@@ -97,10 +98,20 @@ class Listing:
     def __iter__(self) -> Iterator[Row]:
         return (self._row(*values) for values in self.found.values_list(*_COLUMNS).iterator(5_000))
 
-    def _row(self, player: int, name: str, country: str, balance: int, title: int, since: dt.date | None) -> Row:
+    def _row(
+        self,
+        player: int,
+        name: str,
+        country: str,
+        balance: int,
+        title: int,
+        since: dt.date | None,
+        died_on: dt.date | None,
+    ) -> Row:
+        deceased = died_on is not None and died_on < (self.year or dt.date.max)
         counted = balance if balance >= in_force().smallest else 0
         return Row(
-            self.ladder.rank(balance),
+            None if deceased else self.ladder.rank(balance),
             player,
             name,
             country,
@@ -108,6 +119,7 @@ class Listing:
             Title(title),
             since,
             self.group.rank(balance) if self.group else None,
+            deceased,
         )
 
 
@@ -118,7 +130,7 @@ class WholeRanking(Listing):
     """
 
     def __init__(self, filters: Filters) -> None:
-        super().__init__(_ranked(filters.found()), filters.year)
+        super().__init__(_ranked(filters.found(), filters.year), filters.year)
         self.filters = filters
 
     def __len__(self) -> int:
@@ -129,21 +141,22 @@ class WholeRanking(Listing):
         if first >= last:
             return []
         balance, before = self.ladder.locate(first)
-        page = _ranked(self.filters.everyone()).filter(balance__lte=balance)[before : before + last - first]
+        page = _ranked(self.filters.everyone(), self.year).filter(balance__lte=balance)[before : before + last - first]
         # Sorted here, or SQLite would walk a past year's whole list to have these in order.
         rows = self.filters.found().filter(player__in=page.values("player")).values_list(*_COLUMNS)
         return sorted((self._row(*values) for values in rows), key=lambda row: (row.rank, row.player))
 
 
-def _ranked(found: QuerySet[Any]) -> QuerySet[Any]:
-    return found.filter(balance__gte=in_force().smallest).order_by("-balance", "player_id")
+def _ranked(found: QuerySet[Any], year: dt.date | None) -> QuerySet[Any]:
+    deceased = Player.objects.filter(died_on__isnull=False, died_on__lt=year or dt.date.max)
+    return found.filter(balance__gte=in_force().smallest).exclude(player__in=deceased).order_by("-balance", "player_id")
 
 
 def rankings(filters: Filters) -> Listing:
     if not filters.narrows:
         return WholeRanking(filters)
-    rungs = _ranked(filters.group()).values_list("balance").annotate(Count("player")).order_by("-balance")
-    return Listing(_ranked(filters.found()), filters.year, Ladder(rungs) if filters.is_group else None)
+    rungs = _ranked(filters.group(), filters.year).values_list("balance").annotate(Count("player")).order_by("-balance")
+    return Listing(_ranked(filters.found(), filters.year), filters.year, Ladder(rungs) if filters.is_group else None)
 
 
 def holders(filters: Filters, count: int | None = None) -> Listing:

@@ -2,15 +2,17 @@
 
 from typing import Any
 
+from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from registry.core import clock
-from registry.models import Organiser, Player
+from registry.models import Organiser, Player, Submission
+from registry.players.appearances import appearances, participants_of
 from registry.players.search import MOST_FOUND, long_enough, search
 from titles.certificate.codes import claims
-from titles.models import Standing
+from titles.models import Entry, Standing
 from titles.public.hiding import shown, shown_player
 from titles.public.lists import Listing
 from titles.public.tables import RankingTable
@@ -19,6 +21,7 @@ from titles.services.years import next_year_start
 from titles.standings.ranks import ladder
 from titles.statement.chart import chart
 from titles.statement.lines import statement
+from titles.statement.played import played
 
 SUGGESTED = 8
 
@@ -56,6 +59,14 @@ def suggest(request: HttpRequest) -> HttpResponse:
     return render(request, "public/search_results.html", _found(request, SUGGESTED))
 
 
+def _unpaid(request: HttpRequest, player: Player) -> dict[str, Any]:
+    """Posted results only. A disqualification is not published."""
+    paid = Entry.objects.filter(account__player=player, submission__isnull=False).values("submission")
+    found = appearances(participants_of(player)).filter(submission__status=Submission.Status.POSTED, role="player")
+    page = Paginator(found.exclude(place=None).exclude(submission__in=paid), 50).get_page(request.GET.get("page"))
+    return {"unpaid": played(page), "unpaid_page": page}
+
+
 @require_safe
 def player(request: HttpRequest, number: int) -> HttpResponse:
     found = public_player(number)
@@ -66,11 +77,13 @@ def player(request: HttpRequest, number: int) -> HttpResponse:
         "player": found,
         "standing": standing,
         "organisers": Organiser.objects.filter(pk__in=found.accounts.values("organiser")),
-        "rank": ladder().rank(standing.balance) if standing else None,
-        "outlook": standing and outlook(standing.balance, standing.held),
+        "rank": ladder().rank(standing.balance) if standing and not found.died_on else None,
+        "outlook": standing and not found.died_on and outlook(standing.balance, standing.held),
         "next_year_start": next_year_start(),
         "claims": claims(standing),
         "chart": chart(years, clock.today()),
         "years": years[::-1],
     }
+    if "unpaid" in request.GET:
+        context |= _unpaid(request, found)
     return render(request, "public/statement.html", context)

@@ -41,7 +41,8 @@ TITLES = (Title.WOTP, Title.WOBM, Title.WOBIM)
 _NAMES = ("", "WBF Online Tournament Player", "WBF Online Bridge Master", "WBF Online Bridge International Master")
 
 Day = tuple[dt.date, int]  # a date and the sum of its entries, in hundredths
-Grant = tuple[dt.date, int]  # a date and a life title
+Grant = tuple[dt.date, int]  # a date and a life title, or DIED
+DIED = -1  # from that date the player holds no WOTP
 
 
 class Position(NamedTuple):
@@ -86,12 +87,13 @@ def _highest(wotp: dt.date | None, wobm: dt.date | None, wobim: dt.date | None) 
 def replay(days: Iterable[Day], year_starts: Sequence[dt.date], grants: Iterable[Grant] = ()) -> History:
     """`days` has each date once. A reversal shares its award's date, so the two cancel before any title is seen."""
     steps = sorted([(day, 0, amount) for day, amount in days if amount] + [(d, title, 0) for d, title in grants])
-    if not steps:
+    if all(granted == DIED for _, granted, _ in steps):
         return History(None, [])
     last_day = steps[-1][0]
     steps.append((dt.date.max, 0, 0))
     scheme, balance, closes = in_force(), 0, []
     wotp = wobm = wobim = None
+    alive = True
     starts = iter(year_starts)
     start = next(starts, None)
     for day, granted, amount in steps:
@@ -104,8 +106,9 @@ def replay(days: Iterable[Day], year_starts: Sequence[dt.date], grants: Iterable
                     wotp = None
             start = next(starts, None)
         balance += amount
+        alive &= granted != DIED
         if balance >= scheme.wotp:
-            wotp = wotp or day
+            wotp = (wotp or day) if alive else None
         else:
             wotp, balance = None, balance if balance > 0 else 0
             if not granted:

@@ -9,6 +9,7 @@ from titles.rules.scheme import in_force
 HAS_POINTS = "+balance > 0"
 # For rows with the columns of a year's end, like `loses_wotp`.
 DROPS_TO_ZERO = Q(balance__gt=0, carried=0)
+DECEASED = "SELECT id FROM registry_player WHERE died_on IS NOT NULL"
 
 
 def carried() -> str:
@@ -26,4 +27,7 @@ def loses_wotp() -> Q:
 
 
 def rungs() -> str:
-    return f"SELECT balance, COUNT(*) FROM titles_standing WHERE balance >= {in_force().smallest} GROUP BY balance"
+    return (
+        f"SELECT balance, COUNT(*) FROM titles_standing WHERE balance >= {in_force().smallest}"
+        f" AND player_id NOT IN ({DECEASED}) GROUP BY balance"
+    )

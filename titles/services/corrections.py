@@ -74,7 +74,7 @@ def restate(actor: Actor, posted: Submission, *, end_date: dt.date, boards: int,
     return repost(actor, [amendment], reason, "Corrected the date or the boards of")[0]
 
 
-def _check_span(first_day: dt.date, last_day: dt.date | None) -> None:
+def check_span(first_day: dt.date, last_day: dt.date | None) -> None:
     if last_day and last_day < first_day:
         raise Refusal("The last day cannot be before the first.")
 
@@ -97,7 +97,7 @@ def disqualify_player(
                 if theirs:
                     yield edited(posted, [Edit(Verb.DISQUALIFY, number) for number in theirs])
 
-    _check_span(first_day, last_day)
+    check_span(first_day, last_day)
     player = current(player)
     count = len(repost(actor, amendments(), reason, "Disqualified an entrant in", message))
     player.own_accounts.get().bans.create(first_day=first_day, last_day=last_day)
@@ -112,7 +112,7 @@ def disqualify_player(
 @change
 def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = None, reason: str) -> int:
     """Scores posted results again by the rules and opening balances now on file. Returns how many changed."""
-    _check_span(first_day, last_day)
+    check_span(first_day, last_day)
     book, span = RuleBook(), Submission.objects.posted().filter(end_date__range=(first_day, last_day or dates.LATEST))
 
     def amendments() -> Iterator[Amendment]:
@@ -141,11 +141,16 @@ def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = 
 @change
 def withdraw_posted(actor: Actor, posted: Submission, *, reason: str) -> None:
     as_posted(posted)
+    reverse_results([posted.pk], reason)
+    what = f"Withdrew the posted result of {events.described(posted.event)}"
+    log(actor, "result.reversed", posted, what, reason, reason)
+
+
+def reverse_results(posted: list[int], message: str) -> None:
+    """The organiser reads the `message`. Only inside a change."""
     catch_up()
-    event = posted.event
-    Submission.objects.filter(pk=posted.pk).update(status=Submission.Status.REVERSED)
-    event.result = Event.Result.WAITING if event.submissions.waiting().exists() else Event.Result.WITHDRAWN
-    event.reason = reason
-    event.save()
-    standings.refresh(entries.reverse([posted.pk]))
-    log(actor, "result.reversed", posted, f"Withdrew the posted result of {events.described(event)}", reason, reason)
+    Submission.objects.filter(pk__in=posted).update(status=Submission.Status.REVERSED)
+    theirs = Event.objects.filter(pk__in=list(Submission.objects.filter(pk__in=posted).values_list("event", flat=True)))
+    theirs.update(result=Event.Result.WITHDRAWN, reason=message)
+    theirs.filter(submissions__status=Submission.Status.WAITING).update(result=Event.Result.WAITING)
+    standings.refresh(entries.reverse(posted))

@@ -42,6 +42,8 @@ def link_players(actor: Actor, kept: Player, *, other: Player, reason: str) -> N
         raise Refusal("An erased player cannot be linked.")
     if kept.hidden != other.hidden:
         raise Refusal("One of them is hidden from the public and the other is not. Hide or show one first.")
+    if other.died_on and other.died_on != kept.died_on:
+        raise Refusal(f"Player {other.pk} is marked as deceased. Link this player into that one instead.")
     if Account.objects.filter(player__in=(kept, other)).exclude(cut_off=None).exists():
         effects.remark("One has an opening balance. Check that it does not already hold the other's earlier points.")
     other.linked_into = kept

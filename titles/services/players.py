@@ -6,6 +6,7 @@ from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Account, Player
 from registry.players.accounts import index_names
+from registry.players.appearances import appearances, participants_of
 from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
 from titles import standings
@@ -58,3 +59,28 @@ def adjust(actor: Actor, player: Player, *, account: Account, amount: int, day: 
         effects.remark("A balance is never negative: no more is taken than they had on that day.")
     what = f"Adjusted player {player.pk} by {two_decimals(amount)} points from {spelt(day)}"
     log(actor, "player.adjusted", player, what, reason, entry=entry.pk)
+
+
+@change
+def record_death(actor: Actor, player: Player, *, day: dt.date | None, reason: str) -> None:
+    """Without a `day`, it takes back a death that was recorded in error."""
+    check_present(player)
+    if day == player.died_on:
+        raise Refusal("Nothing was changed.")
+    if day and day > clock.today():
+        raise Refusal("That date is in the future.")
+    catch_up()
+    Player.objects.filter(pk=player.pk).update(died_on=day)
+    standings.refresh([player.pk])
+    standings.count_rungs()
+    later = appearances(participants_of(player)).filter(
+        submission__status="posted", submission__end_date__gt=day or dt.date.max
+    )
+    if count := later.count():
+        effects.remark(f"Posted results that name them and ended after that day: {count}. Check the date, and those.")
+    what = (
+        f"Recorded that player {player.pk} died on {spelt(day)}"
+        if day
+        else f"Took back the death of player {player.pk}"
+    )
+    log(actor, "player.died", player, what, reason)

@@ -27,7 +27,7 @@ def refresh_everyone() -> int:
         changed = histories.differences(players, year_starts)
         _store(changed)
         count += len(changed)
-    _count_rungs()
+    count_rungs()
     return count
 
 
@@ -52,7 +52,8 @@ def _delete(table: str, players: list[int]) -> None:
 
 def _move_rungs(changed: Sequence[histories.Difference]) -> None:
     moves: Counter[int] = Counter()
-    for _, old, new in changed:
+    deceased = histories.deaths()
+    for _, old, new in (difference for difference in changed if difference.player_id not in deceased):
         moves[old.position.balance if old.position else 0] -= 1
         moves[new.position.balance if new.position else 0] += 1
     rows = [(balance, count) for balance, count in moves.items() if count and balance >= in_force().smallest]
@@ -66,7 +67,7 @@ def _move_rungs(changed: Sequence[histories.Difference]) -> None:
         bulk.execute(f"DELETE FROM titles_rung WHERE players = 0 AND {condition}", parameters)
 
 
-def _count_rungs() -> None:
+def count_rungs() -> None:
     bulk.execute("DELETE FROM titles_rung")
     bulk.execute(f"INSERT INTO titles_rung (balance, players) {sql.rungs()}")
 
@@ -88,6 +89,6 @@ def close_year(year_start: dt.date) -> None:
         f" WHERE last_day < %s AND {sql.HAS_POINTS}",
         [year_start],
     )
-    _count_rungs()
+    count_rungs()
     # Those who already have points in the new year cannot be done in one step.
     refresh(Standing.objects.filter(last_day__gte=year_start).values_list("player_id", flat=True))

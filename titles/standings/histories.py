@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from registry.core import bulk
-from titles.rules.replay import Close, Day, Grant, History, Position, replay
+from titles.rules.replay import DIED, Close, Day, Grant, History, Position, replay
 
 PLAYERS_AT_ONCE, ENTRIES_AT_ONCE = 5_000, 200_000
 
@@ -36,12 +36,24 @@ def _for_players(sql: str, column: str, players: Sequence[int]) -> list[tuple[An
     return bulk.fetch(sql.format(condition), parameters)
 
 
+def deaths(as_of: dt.date | None = None) -> dict[int, dt.date]:
+    """They are few."""
+    found = bulk.fetch("SELECT id, died_on FROM registry_player WHERE died_on IS NOT NULL")
+    return {player: day for player, day in found if as_of is None or day <= as_of}
+
+
 def granted(players: Sequence[int]) -> list[tuple[int, dt.date, int]]:
+    return [ruling for ruling in _rulings(players) if ruling[2] != DIED]
+
+
+def _rulings(players: Sequence[int]) -> list[tuple[int, dt.date, int]]:
+    """Grants and deaths, in one query."""
     sql = (
-        "SELECT a.player_id, g.counts_from, g.title FROM titles_titlegrant g"
-        " JOIN registry_account a ON g.account_id = a.id WHERE g.cancelled_at IS NULL AND {}"
+        "SELECT * FROM (SELECT a.player_id, g.counts_from, g.title FROM titles_titlegrant g"
+        " JOIN registry_account a ON g.account_id = a.id WHERE g.cancelled_at IS NULL"
+        f" UNION ALL SELECT id, died_on, {DIED} FROM registry_player WHERE died_on IS NOT NULL) r WHERE {{}}"
     )
-    return _for_players(sql, "a.player_id", players)
+    return _for_players(sql, "player_id", players)
 
 
 def replayed(
@@ -63,7 +75,7 @@ def replayed(
         sums = days[player]
         sums[day] = sums.get(day, 0) + amount
     grants: dict[int, list[Grant]] = defaultdict(list)
-    for player, day, title in granted(players):
+    for player, day, title in _rulings(players):
         grants[player].append((day, title))
     if as_of is None:
         return {p: replay(days[p].items(), year_starts, grants.get(p, ())) for p in {*days, *grants}}

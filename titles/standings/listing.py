@@ -2,7 +2,7 @@
 
 import datetime as dt
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -32,17 +32,25 @@ def standings_lines(as_of: dt.date | None, progress: Callable[[str], None]) -> I
     with bulk.snapshot():
         by_balance: dict[int, array[int]] = defaultdict(lambda: array("q"))
         titles: dict[int, str] = {}
+        deceased, unranked = histories.deaths(as_of), Counter[int]()
         for player, balance, title in _positions(as_of, progress):
             by_balance[balance].append(player)
+            unranked[balance] += player in deceased
             if title:
                 titles[player] = Title(title).letters
         balances = sorted(by_balance, reverse=True)
-        rank = Ladder((balance, len(by_balance[balance])) for balance in balances).rank
+        rank = Ladder((balance, len(by_balance[balance]) - unranked[balance]) for balance in balances).rank
         in_order = ((player, balance) for balance in balances for player in sorted(by_balance[balance]))
         for chunk in bulk.chunks(in_order, _NAMES_AT_ONCE):
             people = _people([player for player, _ in chunk])
             for player, balance in chunk:
-                yield Line(rank(balance), player, *people[player], two_decimals(balance), titles.get(player, ""))
+                yield Line(
+                    None if player in deceased else rank(balance),
+                    player,
+                    *people[player],
+                    two_decimals(balance),
+                    titles.get(player, ""),
+                )
 
 
 def _positions(as_of: dt.date | None, progress: Callable[[str], None]) -> Iterator[tuple[int, int, int]]:

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from registry.core import bulk
 from registry.core.kept import until_next_change
+from titles.rules import sql
 from titles.rules.scheme import in_force
 
 
@@ -36,7 +37,7 @@ def ladder(year_start: dt.date | None = None) -> Ladder:
     return Ladder(
         bulk.fetch(
             "SELECT balance, COUNT(*) FROM titles_yearend WHERE year_start = %s AND balance >= %s"
-            " GROUP BY balance ORDER BY balance DESC",
-            [year_start, in_force().smallest],
+            f" AND player_id NOT IN ({sql.DECEASED} AND died_on < %s) GROUP BY balance ORDER BY balance DESC",
+            [year_start, in_force().smallest, year_start],
         )
     )

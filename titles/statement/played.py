@@ -21,9 +21,12 @@ class Played(NamedTuple):
 
 def played(found: Iterable[Appearance]) -> list[Played]:
     found = list(found)
-    accounts = {"account__organiser__in": {one.participant.organiser_id for one in found}}
-    accounts |= {"account__key__in": {one.participant.key for one in found}}
-    awards = Entry.objects.filter(**accounts, kind=Entry.Kind.AWARD, submission__status=Submission.Status.POSTED)
+    awards = Entry.objects.filter(
+        account__organiser__in={one.participant.organiser_id for one in found},
+        account__key__in={one.participant.key for one in found},
+        kind=Entry.Kind.AWARD,
+        submission__status=Submission.Status.POSTED,
+    )
     paid = {(key, pk): amount for key, pk, amount in awards.values_list("account__key", "submission", "amount")}
     rows = [(one, paid.get((one.participant.key, one.submission_id), 0)) for one in found]
     return [Played(one.submission, one.submission.event, one, n, "" if n else _why_nothing(one)) for one, n in rows]

@@ -1,0 +1,1 @@
+"""Signs of farming, and withdrawing a span of results."""

@@ -1,0 +1,93 @@
+"""Withdrawing a span of an organiser's results, and undoing that. A job does it in short batches."""
+
+import datetime as dt
+
+from registry.core import jobs
+from registry.core.changes import SYSTEM, Actor, change, log, one_at_a_time
+from registry.core.refusal import Refusal
+from registry.models import Action, Event, Organiser, Submission, Withdrawal
+from registry.scoring.dates import spelt
+from registry.scoring.edits import Change
+from registry.templatetags.words import number_of
+from titles.ledger.amendments import Amendment, as_it_counted, repost
+from titles.services.corrections import check_span, reverse_results
+from titles.standings import effects
+
+AT_ONCE = 100
+
+
+@change
+def withdraw_span(
+    actor: Actor, organiser: Organiser, *, first_day: dt.date, last_day: dt.date, reason: str, message: str = ""
+) -> Withdrawal:
+    """The results are withdrawn once `carry_on` has run."""
+    check_span(first_day, last_day)
+    span = Submission.objects.posted().filter(event__organiser=organiser, end_date__range=(first_day, last_day))
+    if not (results := list(span.order_by("pk").values_list("pk", flat=True))):
+        raise Refusal(
+            f"{organiser} has no posted result from {spelt(first_day)} to {spelt(last_day)}.", code="nothing-posted"
+        )
+    withdrawal = organiser.withdrawals.create(first_day=first_day, last_day=last_day, results=results)
+    what = f"Withdrew {number_of(len(results), 'posted result')}, from {spelt(first_day)} to {spelt(last_day)}"
+    effects.remark(f"Results that it withdraws: {len(results):,}.")
+    log(actor, "results.withdrawn", withdrawal, what, reason, message)
+    jobs.enqueue("withdrawal", str(withdrawal.pk), f"Withdraw: {withdrawal}")
+    return withdrawal
+
+
+@change
+def undo_withdrawal(actor: Actor, withdrawal: Withdrawal, *, reason: str, message: str = "") -> None:
+    if withdrawal.undone is not None or withdrawal.running:
+        raise Refusal("It is still being carried out, or has been undone already.")
+    withdrawal.undone = 0
+    withdrawal.save()
+    what = f"Restored the results from {spelt(withdrawal.first_day)} to {spelt(withdrawal.last_day)}"
+    log(actor, "results.restored", withdrawal, what, reason, message)
+    jobs.enqueue("withdrawal", f"{withdrawal.pk}:undo", f"Restore: {withdrawal}")
+
+
+@jobs.job("withdrawal", locked=False, leases=10)
+def carry_on() -> str:
+    """Finishes whatever is under way. Each batch is committed with the count of what is done."""
+    for pk in [one.pk for one in Withdrawal.objects.order_by("pk") if one.running]:
+        while _next_batch(pk):
+            pass
+    return "Done."
+
+
+def _next_batch(pk: int) -> bool:
+    with one_at_a_time():
+        withdrawal = Withdrawal.objects.get(pk=pk)
+        if not (some := withdrawal.results[withdrawal.progress :][:AT_ONCE]):
+            return False
+        if withdrawal.undone is None:
+            _withdraw(withdrawal, some)
+            withdrawal.done += len(some)
+        else:
+            _restore(withdrawal, some)
+            withdrawal.undone += len(some)
+        withdrawal.save()
+        return True
+
+
+def _withdraw(withdrawal: Withdrawal, some: list[int]) -> None:
+    """One that has been corrected since is withdrawn as it now stands."""
+    events = dict(Submission.objects.filter(pk__in=some).values_list("pk", "event"))
+    posted = dict(Submission.objects.filter(event__in=events.values()).posted().values_list("event", "pk"))
+    # Zero stands for one that was withdrawn by other means: undoing this must not bring it back.
+    withdrawal.results[withdrawal.done : withdrawal.done + len(some)] = [posted.get(events[pk], 0) for pk in some]
+    told = Action.objects.filter(subject_type="registry.withdrawal", subject_id=withdrawal.pk).earliest("pk").message
+    reverse_results(list(posted.values()), told)
+    log(SYSTEM, "result.reversed", withdrawal, f"Reversed the awards of {number_of(len(posted), 'result')}")
+
+
+def _restore(withdrawal: Withdrawal, some: list[int]) -> None:
+    """Each comes back as a new version, unless its event has had another result posted, or is off."""
+    versions = Submission.objects.filter(pk__in=some).select_related("event__organiser").order_by("pk")
+    back = [one for one in versions if one.event.live and one.event.result != Event.Result.POSTED]
+    if left := len(versions) - len(back):
+        effects.remark(f"Results that stay withdrawn, since their events have had another posted or are off: {left}.")
+    changes = [Change("restored", "result", "Withdrawn", "Restored")]
+    amendments = [Amendment(one, as_it_counted(one), one.scale, changes) for one in back]
+    repost(SYSTEM, amendments, "Its withdrawal was undone.", "Restored")
+    Event.objects.filter(pk__in=[one.event_id for one in back]).update(reason="")
