@@ -79,6 +79,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "registry.web.context.installation",
                 "titles.public.context.scheme",
+                "titles.wizard.public.sign_in.layout",
             ],
             "builtins": [
                 "django.templatetags.i18n",

@@ -14,6 +14,7 @@ from titles.models import Entry
 from titles.wizard import models as wizard
 from titles.wizard.services.games import record_file
 
+SIGN_IN = ("/accounts/login/?next=", "/wizard/sign-in/?next=")
 NO_PAGE = ("admin:login", "api:api-root")  # one only redirects, and the other only anchors the API's paths
 API_BODIES = {"api:move_event": {"starts_at": "2026-07-01T19:00", "ends_at": "2026-07-01T20:00"}}
 
@@ -91,7 +92,7 @@ def actor_for(world, role):
 
 
 def turned_away(response):
-    to_sign_in = response.status_code == 302 and response.url.startswith("/accounts/login/?next=")
+    to_sign_in = response.status_code == 302 and response.url.startswith(SIGN_IN)
     return to_sign_in or response.status_code in (401, 403, 404)
 
 

@@ -41,4 +41,6 @@ NAMES: dict[str, str] = {
     "titles.statement.Year": "titles.statement.lines:Year",
     "titles.statement.statement": "titles.statement.lines:statement",
     "titles.working.working": "titles.statement.calculation:calculation",
+    "titles.wizard.services.names.Span": "titles.wizard.services.newcomers:Span",
+    "titles.wizard.services.names.holders": "titles.wizard.services.newcomers:holders",
 }

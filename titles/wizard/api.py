@@ -64,7 +64,7 @@ class RecordedOut(Schema):
 
 
 def _out(recorded: games.Recorded) -> dict[str, Any]:
-    return {"recorded": recorded.games, "skipped": recorded.skipped, "findings": recorded.findings}
+    return {"recorded": recorded.games, "skipped": recorded.skipped, "findings": recorded.findings + recorded.warnings}
 
 
 @router.post("/wizard/games", response=answers({200: RecordedOut}))

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from zoneinfo import ZoneInfo
 
 from registry.scoring import dates
@@ -24,6 +24,15 @@ def parse_month(text: str) -> dt.date | None:
     return None
 
 
+def listed(months: Iterable[dt.date]) -> str:
+    return ", ".join(f"{month:%B %Y}" for month in months)
+
+
+def in_utc(moment: dt.datetime) -> str:
+    """`moment` is in UTC."""
+    return f"{dates.spelt(moment.date())} at {moment:%H:%M:%S}".removesuffix(":00") + " UTC"
+
+
 class Calendar:
     def __init__(self, changes: Sequence[tuple[dt.date, Settings]] = ()) -> None:
         self.changes = sorted(changes, key=lambda change: change[0])
@@ -35,6 +44,21 @@ class Calendar:
     def midnight(self, day: dt.date) -> dt.datetime:
         zone = ZoneInfo(self.settings(day.replace(day=1)).time_zone)
         return dt.datetime.combine(day, dt.time(), zone).astimezone(dt.UTC)
+
+    def moment(self, day: dt.date, time: dt.time | None) -> dt.datetime:
+        """A day starts in the months' time zone. A time is in UTC, like a game's, so none comes twice."""
+        return self.midnight(day) if time is None else dt.datetime.combine(day, time, dt.UTC)
+
+    def day_and_time(self, moment: dt.datetime) -> tuple[dt.date, dt.time | None]:
+        """The reverse of `moment`."""
+        for day in (moment.date(), moment.date() + dt.timedelta(days=1)):
+            if self.midnight(day) == moment:
+                return day, None
+        return moment.date(), moment.time()
+
+    def spelt(self, moment: dt.datetime) -> str:
+        day, time = self.day_and_time(moment)
+        return dates.spelt(day) if time is None else in_utc(moment)
 
     def start(self, month: dt.date) -> dt.datetime:
         """A month ends where the next starts, so a change of zone leaves no gap."""

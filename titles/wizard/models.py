@@ -1,11 +1,12 @@
 import datetime as dt
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.urls import reverse
 
 from registry.core import clock
 from registry.scoring.members import caseless
+from registry.scoring.names import words
 from titles.wizard.calendar import Calendar
 from titles.wizard.rules import Line, Score, Settings, TieRounding
 
@@ -36,6 +37,15 @@ class Tenure(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["key"], condition=Q(until=None), name="name_held_once")]
+
+    @property
+    def previous(self) -> "Tenure | None":
+        """The name that the player was renamed from."""
+        return self.player.tenures.filter(pk__lt=self.pk).order_by("pk").last()
+
+    @property
+    def next(self) -> "Tenure | None":
+        return self.player.tenures.filter(pk__gt=self.pk).order_by("pk").first()
 
 
 class Game(models.Model):
@@ -133,10 +143,25 @@ class RuleChange(models.Model):
         return Settings(*games, TieRounding(self.tie_rounding), self.time_zone, self.awards)
 
 
+def really_held() -> QuerySet[Tenure]:
+    """A name that was changed again from the same moment was never held."""
+    return Tenure.objects.filter(Q(since=None) | Q(until=None) | Q(since__lt=F("until")))
+
+
 def known_as(text: str = "") -> QuerySet[Player]:
-    """By part of a present or former name. A player whose games a late rename took over has none."""
-    held = Tenure.objects.filter(key__contains=caseless(text)) if text else Tenure.objects.all()
+    """By part of a present or former name, whatever its accents. One whose games a rename took over has none."""
+    held = Tenure.objects.filter(_name_contains(text)) if text else Tenure.objects.all()
     return Player.objects.filter(pk__in=held.values("player"))
+
+
+def _name_contains(text: str) -> Q:
+    found = Q(key__contains=caseless(text))
+    if letters := "".join(words(text)):
+        found |= Q(key__contains=letters)
+        # The database can compare plain names. Only the others need folding here.
+        others = Tenure.objects.filter(key__regex="[^a-z0-9]").exclude(found).values_list("pk", "key")
+        found |= Q(pk__in=[pk for pk, key in others if letters in "".join(words(key))])
+    return found
 
 
 def calendar() -> Calendar:

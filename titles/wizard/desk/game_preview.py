@@ -1,5 +1,6 @@
 """What a correction makes of a game. It is all read at once, because a preview is rolled back before it is shown."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import Q
@@ -7,9 +8,11 @@ from django.http import HttpRequest, HttpResponse
 
 from registry.core.changes import Actor, change
 from registry.desk.acts import ActPage
+from registry.scoring.findings import Finding
 from titles.wizard.desk.base import WizardAct
-from titles.wizard.models import Game, Month, Player, Seat
+from titles.wizard.models import Game, Month, Seat
 from titles.wizard.services import games
+from titles.wizard.services.newcomers import last_player
 
 
 class Corrected(NamedTuple):
@@ -17,6 +20,7 @@ class Corrected(NamedTuple):
     rows: list[tuple[str, str, str]]  # a label, before and after
     newcomers: list[str]
     flagged: list[Month]
+    warnings: Sequence[Finding] = ()
 
 
 class CorrectAct(WizardAct):
@@ -44,11 +48,11 @@ def _described(game: Game) -> dict[str | int, tuple[str, str]]:
 
 @change
 def correct_and_compare(actor: Actor, game: Game, **details: Any) -> Corrected:
-    before, latest = _described(game), Player.objects.latest("pk").pk
+    before, known = _described(game), last_player()
     new = games.correct_game(actor, game, **details)
     after, absent = _described(new), ("", "Not in the game")
     labels = {key: label for key, (label, _) in (after | before).items()}
     rows = [(label, before.get(key, absent)[1], after.get(key, absent)[1]) for key, label in labels.items()]
-    newcomers = list(Player.objects.filter(pk__gt=latest).order_by("pk").values_list("name", flat=True))
-    months = [version.month for version in (game, new) if version.kind == "regular"]
-    return Corrected(new, rows, newcomers, games.Recorded(months=set(months)).flagged)
+    recorded = games.Recorded(months={version.month for version in (game, new) if version.kind == "regular"})
+    recorded.newcomers.add_since(known)
+    return Corrected(new, rows, recorded.newcomers.names, recorded.flagged, recorded.warnings)

@@ -12,7 +12,7 @@ from registry.desk.files import FileForm
 from registry.models.people import Power
 from registry.scoring.text import quoted
 from registry.web.fields import MomentField
-from titles.wizard.desk.base import WizardAct, WizardPage
+from titles.wizard.desk.base import FlaggingPage, WizardAct
 from titles.wizard.desk.game_preview import CorrectAct, correct_and_compare, name_then
 from titles.wizard.games_table import KINDS
 from titles.wizard.models import Game
@@ -44,7 +44,7 @@ class CorrectForm(ReasonForm):
         return [(name.strip(), place) for place, name in lines]
 
 
-class GamePage(WizardPage[Game]):
+class GamePage(FlaggingPage[Game]):
     order = 1
     list_display = ("key", "played_at", "kind", "state")
     list_filter = ("kind", "status")

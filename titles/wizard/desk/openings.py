@@ -8,7 +8,7 @@ from registry.desk.acts import ReasonForm
 from registry.desk.files import FileForm
 from registry.web.fields import MonthField
 from titles.wizard.balances import cut_offs, opening_of
-from titles.wizard.desk.base import WizardAct
+from titles.wizard.desk.base import WizardAct, naming_newcomers
 from titles.wizard.models import cut_off
 from titles.wizard.services import opening_corrections, openings
 
@@ -53,7 +53,7 @@ class CutOffForm(ReasonForm):
 TAKE_OVER = WizardAct(
     slug="take-over",
     label="Take over opening balances",
-    service=openings.take_over,
+    service=naming_newcomers(openings.take_over),
     form=OpeningsForm,
     about="A spreadsheet with the columns player and master_points. A player gets one opening balance, which can be "
     "corrected on their page. Nothing more is awarded to anyone for the months before the cut-off.",

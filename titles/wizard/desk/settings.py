@@ -10,7 +10,7 @@ from registry.models import Token
 from registry.models.people import Power
 from registry.services import tokens
 from registry.web.fields import MonthField, time_zones
-from titles.wizard.desk.base import WizardPage
+from titles.wizard.desk.base import FlaggingPage
 from titles.wizard.models import TIE_ROUNDINGS, RuleChange, calendar, running_month
 from titles.wizard.services.settings import change_settings
 
@@ -44,7 +44,7 @@ def _create_token(actor: Actor, *, name: str) -> str:
     return tokens.create_token(actor, person, name=name)
 
 
-class SettingsPage(WizardPage[RuleChange]):
+class SettingsPage(FlaggingPage[RuleChange]):
     order = 3
     about = "Before the first change: 40 games, shared places rounded up, months in UTC, and awards from February 2021."
     list_display = ("__str__", "qualifying_games", "ranked_games", "tie_rounding", "time_zone", "awards")

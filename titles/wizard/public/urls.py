@@ -1,6 +1,7 @@
 from django.urls import path
 
 from titles.wizard.public import views
+from titles.wizard.public.sign_in import sign_in
 
 app_name = "wizard"
 urlpatterns = [
@@ -15,4 +16,5 @@ urlpatterns = [
     path("levels.csv", views.levels_csv, name="levels-csv"),
     path("players/<number:pk>/", views.player, name="player"),
     path("rules/", views.rules_page, name="rules"),
+    path("sign-in/", sign_in, name="sign-in"),
 ]

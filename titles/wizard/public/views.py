@@ -25,14 +25,18 @@ from titles.wizard.public.tables import Holder, HolderTable, ScoreRow, ScoreTabl
 View = Callable[..., HttpResponseBase]
 
 
-def wizard_page(view: View) -> View:
+def while_shown(view: View) -> View:
     @wraps(view)
     def shown(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
         if not Installation.get().wizard_shown:
             raise Http404
         return view(request, **kwargs)
 
-    return require_safe(shown)
+    return shown
+
+
+def wizard_page(view: View) -> View:
+    return require_safe(while_shown(view))
 
 
 def _asked_name(request: HttpRequest) -> str:
@@ -53,6 +57,7 @@ def month_tables(request: HttpRequest, month: str = "") -> HttpResponse:
     lines = closed.lines if closed else lists.lines_so_far(first_day)
     context = {
         "month": first_day,
+        "played": Seat.objects.filter(counts=Seat.Counts.REGULAR, month=first_day).exists(),
         "pays": any(line.mp for line in lines),
         "before_cut_off": before_cut_off(first_day),
         "closed": closed,
@@ -132,7 +137,7 @@ def player(request: HttpRequest, pk: int) -> HttpResponse:
     months: dict[int, list[tuple[dt.date, ScoreRow]]] = {counts: [] for counts in Seat.Counts}
     for counts, month, games, points, wins in played:
         months[counts].append((month, ScoreRow("", pk, found.name, games, points, wins, earned.get(month, 0))))
-    opening = opening_of(found)
+    opening, book = opening_of(found), calendar()
     mp = sum(earned.values()) + (opening.mp if opening else 0)
     context = {
         "player": found,
@@ -140,8 +145,9 @@ def player(request: HttpRequest, pk: int) -> HttpResponse:
         "level": rules.level(mp),
         "next_level": rules.next_level(mp),
         "opening": opening,
-        "former": found.tenures.exclude(until=None).order_by("until"),
+        "former": [(held.name, book.spelt(held.until)) for held in found.tenures.order_by("pk") if held.until],
         "open_months": set(Month.objects.filter(closed_at=None).values_list("first_day", flat=True)),
+        "flagged": set(Month.objects.filter(flagged=True).values_list("first_day", flat=True)),
         "months": months[Seat.Counts.REGULAR],
         "tournaments": months[Seat.Counts.TOURNAMENT],
     }

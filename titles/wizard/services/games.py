@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from registry.core import bulk, clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.scoring.findings import Finding, Report
+from registry.scoring.findings import Finding, Report, warning
 from registry.scoring.text import quoted
 from registry.templatetags.words import number_of
+from titles.wizard.calendar import listed
 from titles.wizard.games_table import Games, Played
-from titles.wizard.models import Game, Month, Seat, calendar
-from titles.wizard.services import months, names
+from titles.wizard.models import Game, Month, Seat, calendar, cut_off
+from titles.wizard.services import months
+from titles.wizard.services.newcomers import Newcomers, holders, last_player
 from titles.wizard.sources import open_games, refuse_faults
 
 GAMES_AT_ONCE = 10_000  # each commit rewrites most pages of the players' indexes, so fewer would be far slower
@@ -24,6 +26,7 @@ class Recorded:
     skipped: int = 0
     months: set[dt.date] = field(default_factory=set)
     findings: list[Finding] = field(default_factory=list)
+    newcomers: Newcomers = field(default_factory=Newcomers)
 
     @property
     def in_order(self) -> list[dt.date]:
@@ -32,6 +35,21 @@ class Recorded:
     @property
     def flagged(self) -> list[Month]:
         return list(Month.objects.filter(first_day__in=self.months, closed_at__isnull=False).order_by("first_day"))
+
+    @property
+    def warnings(self) -> list[Finding]:
+        """What the sender may not expect of games that were accepted."""
+        first, book = cut_off(), calendar()
+        covered = [month for month in self.in_order if first and month < first]
+        unpaid = [month for month in self.in_order if month not in covered and not book.settings(month).awards]
+        found = []
+        if covered:
+            why = f"The opening balances hold the MP for the months before the cut-off, {first:%B %Y}."
+            found.append(warning("before-cut-off", f"These games will pay nothing for {listed(covered)}. {why}"))
+        if unpaid:
+            why = "By the Wizard settings, no MP are awarded then."
+            found.append(warning("awards-off", f"These games will pay nothing for {listed(unpaid)}. {why}"))
+        return found + self.newcomers.doubts
 
 
 def _new(batch: Sequence[Played], report: Report) -> Iterator[Played]:
@@ -70,13 +88,15 @@ def _record_batch(actor: Actor, batch: Sequence[Played], recorded: Recorded) -> 
     recorded.skipped += len(batch) - len(new)
     if new:
         recorded.games += len(new)
+        known = last_player()
         recorded.months |= _insert(new)
+        recorded.newcomers.add_since(known)
         log(actor, "wizard.games-recorded", None, f"Recorded {number_of(len(new), 'Wizard game')}")
 
 
 def _insert(games: Sequence[Played]) -> set[dt.date]:
     book, rows, seats = calendar(), [], []
-    players = iter(names.holders((name, game.played_at) for game in games for name, _ in game.players))
+    players = iter(holders((name, game.played_at) for game in games for name, _ in game.players))
     for pk, game in zip(bulk.next_ids(Game, len(games)), games, strict=True):
         month, counts = book.month_of(game.played_at), Seat.Counts[game.kind.upper()].value
         rows.append((pk, game.key, game.played_at, month, game.kind, game.digest))

@@ -1,9 +1,9 @@
 import datetime as dt
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from django.db.models import Sum
+from django.db.models import Max, Sum
 
 from registry.core import bulk, clock
 from registry.core.changes import Actor, change, log
@@ -78,6 +78,19 @@ def explained(month: dt.date, lines: Sequence[Line]) -> str:
 
 def mp_of(players: Collection[int]) -> Counter[int]:
     return Counter(dict(Award.objects.filter(player__in=players).values_list("player_id").annotate(total=Sum("mp"))))
+
+
+def last_award() -> int:
+    return Award.objects.aggregate(last=Max("pk"))["last"] or 0
+
+
+def changes_since(award: int, labels: Mapping[int, str] | None = None) -> list[Change]:
+    """Changes of level come first, since a long preview is cut short. `labels` tell namesakes apart."""
+    added = dict(Award.objects.filter(pk__gt=award).values_list("player_id").annotate(total=Sum("mp")).exclude(total=0))
+    after = {player: mp for chunk in bulk.chunks(added) for player, mp in mp_of(chunk).items()}
+    names = {**scores.names(added), **(labels or {})}
+    changes = [Change(names[player], after[player] - mp, after[player]) for player, mp in added.items()]
+    return sorted(changes, key=lambda c: (c.levels[0] == c.levels[1], -abs(c.after - c.before), c.name))
 
 
 @change

@@ -1,49 +1,19 @@
 """User names. MP stay with the player through a rename, and nothing here moves them to another."""
 
 import datetime as dt
-from collections import defaultdict
-from collections.abc import Iterable
 
-from django.db.models import Q, QuerySet
+from django.db.models import F
 
-from registry.core import bulk, clock, limits
+from registry.core import clock, limits
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.scoring import dates
 from registry.scoring.members import caseless
 from registry.scoring.text import clean
-from titles.wizard.models import Award, Month, Player, Seat, Tenure, calendar, cut_off
+from titles.wizard.calendar import in_utc
+from titles.wizard.models import Player, Tenure, calendar
 from titles.wizard.services import months
-
-_NEVER, _EVER = dt.datetime.min.replace(tzinfo=dt.UTC), dt.datetime.max.replace(tzinfo=dt.UTC)
-Span = tuple[dt.datetime, dt.datetime, int]
-
-
-def holders(wanted: Iterable[tuple[str, dt.datetime]]) -> list[int]:
-    """Who held each name at each moment. A name that nobody held then gets a newcomer. Only inside a change."""
-    keyed = [(caseless(name), name, moment) for name, moment in wanted]
-    spans: dict[str, list[Span]] = defaultdict(list)
-    for keys in bulk.chunks({key for key, _, _ in keyed}):
-        for key, since, until, player in Tenure.objects.filter(key__in=keys).values_list(
-            "key", "since", "until", "player_id"
-        ):
-            spans[key].append((since or _NEVER, until or _EVER, player))
-    found: list[int] = []
-    newcomers: list[tuple[str, str, dt.datetime | None, dt.datetime | None]] = []
-    for key, name, moment in keyed:
-        holder = next((player for since, until, player in spans[key] if since <= moment < until), None)
-        if holder is None:
-            since = max((until for _, until, _ in spans[key] if until <= moment), default=_NEVER)
-            until = min((start for start, _, _ in spans[key] if start > moment), default=_EVER)
-            holder = -len(newcomers) - 1  # stands for a key that is not made yet
-            spans[key].append((since, until, holder))
-            newcomers.append((name, key, None if since == _NEVER else since, None if until == _EVER else until))
-        found.append(holder)
-    new_ids = bulk.next_ids(Player, len(newcomers))
-    numbered = [(pk, *newcomer) for pk, newcomer in zip(new_ids, newcomers, strict=True)]
-    bulk.insert(Player, ("id", "name"), [row[:2] for row in numbered])
-    bulk.insert(Tenure, ("player_id", "name", "key", "since", "until"), numbered)
-    return [holder if holder > 0 else new_ids[-holder - 1] for holder in found]
+from titles.wizard.services.moves import Moves, others_holding, times_played
 
 
 def holder_of(name: str) -> Player:
@@ -53,69 +23,150 @@ def holder_of(name: str) -> Player:
     return tenure.player
 
 
-@change
+def renames_of(player: Player) -> list[Tenure]:
+    """The names that they were renamed to, earliest first."""
+    return list(player.tenures.order_by("pk")[1:])
+
+
+def described(new: Tenure) -> str:
+    assert new.since
+    assert new.previous
+    return f"{new.previous.name} to {new.name}, from {calendar().spelt(new.since)}"
+
+
 def rename(
-    actor: Actor, player: Player, *, name: str, day: dt.date, take_over: bool = False, reason: str = ""
+    actor: Actor,
+    player: Player,
+    *,
+    name: str,
+    day: dt.date,
+    time: dt.time | None = None,
+    take_over: bool = False,
+    reason: str = "",
 ) -> list[months.Change]:
-    """With `take_over`, games already recorded under the new name become the player's. Returns whose MP change."""
-    name, held = clean(name), player.tenures.filter(until=None).first()
+    """Returns whose MP change."""
+    return enter_rename(actor, player, name=name, day=day, time=time, take_over=take_over, reason=reason).changes
+
+
+@change
+def enter_rename(
+    actor: Actor, player: Player, *, name: str, day: dt.date, time: dt.time | None, take_over: bool, reason: str = ""
+) -> months.Closed:
+    """With `take_over`, games already recorded under the new name become the player's."""
+    held, moves = player.tenures.order_by("pk").last(), Moves(player)
     if held is None:
         raise Refusal("This player no longer holds a name.")
-    if not name or len(name) > limits.TEXT_LENGTH or name == held.name:
-        raise Refusal(f"The new name must differ from the old, and have up to {limits.TEXT_LENGTH} characters.")
-    if day < dates.EARLIEST or day > clock.today() + dt.timedelta(days=1) or calendar().midnight(day) > clock.now():
-        raise Refusal("A rename is entered once its day has come. Please check the date.")
-    what, changes = f"Renamed {held.name} to {name} from {dates.spelt(day)}", []
+    name, start = _checked_name(name), _checked_start(day, time)
+    if name == held.name:
+        raise Refusal("The new name must differ from the old.")
+    what = f"{held.name} to {name} from {calendar().spelt(start)}"
+    summary = f"{held.name} becomes {name}, and keeps their MP and history."
     if caseless(name) == held.key:
         held.name = name
         held.save()
     else:
-        changes = _hand_over(actor, held, name, calendar().midnight(day), take_over, reason)
-    player.name = name
-    player.save()
-    log(actor, "wizard.renamed", player, what, reason)
-    return changes
+        if others_holding(player, name, start, None):
+            if not take_over:
+                raise Refusal(
+                    f"Someone holds the name {name}, so it cannot be taken. If that is this same player, tick “They "
+                    "have already played under the new name”, in Rename at the desk.",
+                    code="name-held",
+                )
+            need_reason(reason)
+        if held.until and start > held.until:
+            raise Refusal(f"Another player has had the name {held.name} since {calendar().spelt(held.until)}.")
+        _check_end(held, start)
+        moves.take(name, start, None)
+        held.until = start
+        held.save()
+        player.tenures.create(name=name, key=caseless(name), since=start)
+    return _finish(actor, moves, "wizard.renamed", f"Renamed {what}", summary, reason)
 
 
-def _hand_over(
-    actor: Actor, held: Tenure, name: str, start: dt.datetime, take_over: bool, reason: str
-) -> list[months.Change]:
-    player, changes = held.player, []
-    others = list(Tenure.objects.filter(Q(until=None) | Q(until__gt=start), key=caseless(name)))
-    if others and not take_over:
-        raise Refusal(f"Someone holds the name {name}, so it cannot be taken.", code="name-held")
-    if held.since and start < held.since:
-        raise Refusal(f"This player took the name {held.name} only after that day.")
-    if _played(player).filter(game__played_at__gte=start).exists():
-        raise Refusal(f"{held.name} has played under that name since that day. Please check the date.")
-    if others:
-        changes = _take_over(actor, player, others, start, reason)
-    held.until = start
-    held.save()
-    player.tenures.create(name=name, key=caseless(name), since=start)
-    return changes
+@change
+def correct_rename(
+    actor: Actor, player: Player, *, rename: Tenure, name: str, day: dt.date, time: dt.time | None = None, reason: str
+) -> months.Closed:
+    """Games and MP come out as if `rename` had always had this name and this start."""
+    old, was = _before(player, rename)
+    name, start, wrong, moves = _checked_name(name), _checked_start(day, time), described(rename), Moves(player)
+    if (name, start) == (rename.name, was):
+        raise Refusal("That is what is recorded already, so there is nothing to correct.")
+    if caseless(name) == old.key:
+        raise Refusal(f"{old.name} is the name that they had before. If it never changed, use Undo the last rename.")
+    if rename.until and (following := rename.next) and (start > rename.until or caseless(name) == following.key):
+        raise Refusal(f"That does not fit their next rename, {described(following)}. Correct or undo that first.")
+    _check_end(old, start)
+    same_name = caseless(name) == rename.key
+    if same_name and (first := times_played(player, was, start).first()):
+        raise Refusal(f"{rename.name} played under that name before then, first on {in_utc(first)}. Check the date.")
+
+    # Meanwhile the player holds neither name, so that nobody ever shares one.
+    Tenure.objects.filter(pk=rename.pk).update(until=F("since"))
+    old.until = start
+    old.save()
+    if not same_name:
+        moves.give_up(rename.name, was, rename.until)
+    elif start > was:
+        moves.give_up(rename.name, was, start)
+    if start < was:
+        moves.give_up(old.name, start, was)
+    elif start > was:
+        moves.take(old.name, was, start)
+    moves.take(name, start, rename.until)
+    rename.name, rename.key, rename.since = name, caseless(name), start
+    rename.save()
+    what = f"the rename of {wrong}. It is now {described(rename)}"
+    return _finish(actor, moves, "wizard.rename-corrected", f"Corrected {what}", f"This corrects {what}.", reason)
 
 
-def _played(player: Player) -> QuerySet[Seat]:
-    return player.seats.exclude(counts=Seat.Counts.NOT)
+@change
+def undo_rename(actor: Actor, player: Player, *, rename: Tenure, reason: str) -> months.Closed:
+    """Games and MP come out as if `rename`, their last, had never been entered."""
+    (old, was), moves = _before(player, rename), Moves(player)
+    if following := rename.next:
+        raise Refusal(f"They have been renamed again: {described(following)}. Undo that first.")
+    what = f"the rename of {described(rename)}"
+    rename.delete()
+    moves.give_up(rename.name, was, None)
+    moves.take(old.name, was, None)
+    old.until = None
+    old.save()
+    return _finish(actor, moves, "wizard.rename-undone", f"Undid {what}", f"This undoes {what}.", reason)
 
 
-def _take_over(
-    actor: Actor, player: Player, others: list[Tenure], start: dt.datetime, reason: str
-) -> list[months.Change]:
-    """Only for a "newcomer" who is in truth this player, seen under the new name before we knew of it."""
-    need_reason(reason)
-    other = others[0].player
-    has_past = other.tenures.count() > 1 or other.awards.filter(table=Award.OPENING).exists()
-    if len(others) > 1 or others[0].until or has_past or _played(other).filter(game__played_at__lt=start).exists():
+def _before(player: Player, rename: Tenure) -> tuple[Tenure, dt.datetime]:
+    """The old name, and when it ended."""
+    if rename.player_id != player.pk or not (old := rename.previous) or not rename.since:
+        raise Refusal(f"That is not a rename of {player}.")
+    return old, rename.since
+
+
+def _checked_name(name: str) -> str:
+    if not 0 < len(name := clean(name)) <= limits.TEXT_LENGTH:
+        raise Refusal(f"The new name must have from 1 to {limits.TEXT_LENGTH} characters.")
+    return name
+
+
+def _checked_start(day: dt.date, time: dt.time | None) -> dt.datetime:
+    if not dates.EARLIEST <= day < dates.LATEST or (start := calendar().moment(day, time)) > clock.now():
+        raise Refusal("A rename is entered once its day and time have come. Please check the date.")
+    return start
+
+
+def _check_end(held: Tenure, end: dt.datetime) -> None:
+    if held.since and end < held.since:
+        raise Refusal(f"This player took the name {held.name} only on {calendar().spelt(held.since)}.")
+    if last := times_played(held.player, end, held.until).last():
         raise Refusal(
-            f"{other} has a record from before that day, so this would merge two players. That is not allowed."
+            f"{held.name} has played under that name since then, last on {in_utc(last)}. "
+            "Give a later day, or a time of day after that game."
         )
-    if (first := cut_off()) and other.pk in months.paid_before(first):
-        raise Refusal(f"{other} has MP for a month before the opening balances' cut-off, and those cannot be changed.")
-    affected = set(other.seats.values_list("month", flat=True).distinct())
-    other.seats.update(player=player)
-    other.tenures.all().delete()
-    months.touch(affected)
-    closed = Month.objects.filter(first_day__in=affected, closed_at__isnull=False).order_by("first_day")
-    return [c for month in list(closed) for c in months.close_month(actor, month.first_day, reason=reason).changes]
+
+
+def _finish(actor: Actor, moves: Moves, verb: str, what: str, summary: str, reason: str) -> months.Closed:
+    moves.player.name = moves.player.tenures.latest("pk").name
+    moves.player.save()
+    notes, changes = moves.settle(actor, reason)
+    log(actor, verb, moves.player, f"{what}. {notes}" if notes else what, reason)
+    return months.Closed(f"{summary} {notes}".strip(), changes)

@@ -3,14 +3,15 @@
 import datetime as dt
 from collections import Counter
 
-from django.db.models import Max, Min, Sum
+from django.db.models import Min
 
 from registry.core import bulk, clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.templatetags.words import number_of
-from titles.wizard import models, scores
+from titles.wizard import models
 from titles.wizard.balances import cut_offs, opening_of
+from titles.wizard.calendar import listed
 from titles.wizard.models import Award, Month, Player, latest_openings, running_month
 from titles.wizard.services import months
 
@@ -53,7 +54,7 @@ def _amend(
 ) -> tuple[list[str], list[months.Change]]:
     if cut_off > running_month():
         raise Refusal("The cut-off month cannot be in the future.")
-    now, last, old = clock.now(), Award.objects.aggregate(last=Max("pk"))["last"], models.cut_off() or cut_off
+    now, last, old = clock.now(), months.last_award(), models.cut_off() or cut_off
     bulk.insert(Award, _COLUMNS, [(player, cut_off, Award.AMENDED, mp, now) for player, mp in differences.items()])
     new, covered = models.cut_off() or cut_off, _covered(set(differences), old, cut_off)
     bulk.insert(Award, _COLUMNS, [(*key, -mp, now) for key, mp in covered.items()])
@@ -63,7 +64,7 @@ def _amend(
     for month in affected:
         months.close_month(actor, month, reason=reason)
 
-    notes = [f"Months worked out again: {', '.join(f'{month:%B %Y}' for month in affected)}."] * bool(affected)
+    notes = [f"Months worked out again: {listed(affected)}."] * bool(affected)
     if bare := {player for player, _, _ in covered} - set(latest_openings().values_list("player_id", flat=True)):
         notes.append(
             f"Take care: this takes MP from {number_of(len(bare), 'player')} without an opening balance. "
@@ -74,7 +75,7 @@ def _amend(
             "Take care: the balances have different cut-offs, and nothing more is awarded to anyone for the months "
             f"before the latest, {new:%B %Y}."
         )
-    return notes, _changes_since(last)
+    return notes, months.changes_since(last)
 
 
 def _covered(players: set[int], old: dt.date, cut_off: dt.date) -> dict[tuple[int, dt.date, str], int]:
@@ -91,11 +92,3 @@ def _covered(players: set[int], old: dt.date, cut_off: dt.date) -> dict[tuple[in
             found[player, month, table] += mp
     # Less than nothing is an award that staff have taken back since, and it stays taken back.
     return {key: mp for key, mp in found.items() if mp > 0}
-
-
-def _changes_since(award: int) -> list[months.Change]:
-    """Changes of level come first, since a long preview is cut short."""
-    added = dict(Award.objects.filter(pk__gt=award).values_list("player_id").annotate(total=Sum("mp")).exclude(total=0))
-    after = {player: mp for chunk in bulk.chunks(added) for player, mp in months.mp_of(chunk).items()}
-    changes = [months.Change(name, after[pk] - added[pk], after[pk]) for pk, name in scores.names(added).items()]
-    return sorted(changes, key=lambda c: (c.levels[0] == c.levels[1], -abs(c.after - c.before), c.name))

@@ -14,7 +14,7 @@ from registry.scoring.text import quoted
 from registry.templatetags.words import number_of
 from titles.wizard import models
 from titles.wizard.models import Award, running_month
-from titles.wizard.services import months, names
+from titles.wizard.services import months, newcomers
 
 COLUMNS = Columns(
     {"player": "player username name", "master_points": "masterpoints mp points balance", "level": "level"},
@@ -34,7 +34,7 @@ def take_over(actor: Actor, *, data: bytes, cut_off: dt.date, reason: str) -> mo
         raise Refusal("The cut-off month cannot be in the future.")
     rows = _without_total(_read(data, report), report)
     _warn_of_another(cut_off, report)
-    players = names.holders((name, now) for _, name, _ in rows)
+    players = newcomers.holders((name, now) for _, name, _ in rows)
     opened = set(Award.objects.filter(table=Award.OPENING).values_list("player_id", flat=True))
     earned = months.paid_before(cut_off)
     for player, (where, name, _) in zip(players, rows, strict=True):

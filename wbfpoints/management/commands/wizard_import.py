@@ -35,6 +35,7 @@ class Command(WizardCommand):
             _check_across(tables, options["files"])
             for table in tables:
                 games.record_checked(COMMAND_LINE, table, recorded, self.progress)
+        self.report(recorded.warnings)
         for month in recorded.flagged:
             self.say(f"{month} is already closed. Close it again to post the differences.")
         self.write_csv(("recorded", "skipped"), [(recorded.games, recorded.skipped)])

@@ -1,20 +1,39 @@
-from argparse import ArgumentParser
+import datetime as dt
+from argparse import ArgumentParser, ArgumentTypeError
+from contextlib import suppress
 from typing import Any
 
 from registry.core.changes import COMMAND_LINE
 from titles.wizard.services.names import holder_of, rename
-from wbfpoints.management.base import iso_date
 from wbfpoints.management.wizard_command import WizardCommand
 
 
+def _day_and_time(text: str) -> tuple[dt.date, dt.time | None]:
+    with suppress(ValueError):
+        return dt.date.fromisoformat(text.strip()), None
+    with suppress(ValueError, OverflowError):
+        moment = dt.datetime.fromisoformat(text.strip())
+        moment = moment.astimezone(dt.UTC) if moment.tzinfo else moment
+        return moment.date(), moment.time()
+    raise ArgumentTypeError(f"“{text}” is not a date. Write it as YYYY-MM-DD, or with a time as YYYY-MM-DDTHH:MM.")
+
+
 class Command(WizardCommand):
-    help = "Change a Wizard user name from the start of a day. A name that someone holds is refused."
+    help = "Change a Wizard user name from the start of a day, or from a time. A name that someone holds is refused."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("old", metavar="OLD")
         parser.add_argument("new", metavar="NEW")
-        parser.add_argument("--on", required=True, type=iso_date, metavar="DATE", help="as YYYY-MM-DD")
+        parser.add_argument(
+            "--on",
+            required=True,
+            type=_day_and_time,
+            metavar="DATE",
+            help="as YYYY-MM-DD, or YYYY-MM-DDTHH:MM, which is UTC unless it has an offset",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        rename(COMMAND_LINE, player := holder_of(options["old"]), name=options["new"], day=options["on"])
+        # A program that calls this may pass a date, which is not parsed again.
+        day, time = options["on"] if isinstance(options["on"], tuple) else _day_and_time(str(options["on"]))
+        rename(COMMAND_LINE, player := holder_of(options["old"]), name=options["new"], day=day, time=time)
         self.say(f"{options['old']} is now {player}.")
