@@ -24,6 +24,8 @@ M = TypeVar("M", bound=models.Model)
 class WizardPage(Page[M]):
     section = "Wizard"
     sees = Power.SEE_WIZARD
+    change_list_template = "wizard/desk_list.html"
+    detail_template = "wizard/desk_detail.html"
 
     def get_urls(self) -> list[URLPattern]:
         urls = super().get_urls()
@@ -41,9 +43,6 @@ def _with_own_sign_in(view: Callable[..., Any]) -> Callable[..., Any]:
 
 class FlaggingPage(WizardPage[M]):
     """Its acts can flag a month, so its list and its records lead to the months that need closing again."""
-
-    change_list_template = "wizard/desk_list.html"
-    detail_template = "wizard/desk_detail.html"
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return super().changelist_view(request, _to_close() | (extra_context or {}))

@@ -27,7 +27,6 @@ class PlayerPage(WizardPage[Player]):
     list_display = ("name", "master_points", "level")
     search_fields = ("name",)
     search_help_text = "Part of a present or former user name."
-    change_list_template = "wizard/desk_list.html"
     detail_template = "wizard/desk_player.html"
     ordering = ("-pk",)
     list_acts = [TAKE_OVER, CORRECT_CUT_OFF]
