@@ -1,16 +1,20 @@
 import datetime as dt
+import random
+from collections import Counter
+from contextlib import suppress
 
 import pytest
 from django.core.management import CommandError
 
 from registry.core.refusal import Refusal
 from tests.support.commands import call
-from tests.support.wizard import APRIL, MARCH, record, standings
+from tests.support.wizard import APRIL, MARCH, USUAL, record, standings
 from tests.support.world import day, rolled_back
 from titles.standings.verification import verify
 from titles.wizard import scores
-from titles.wizard.models import Award, Game, Month, known_as
+from titles.wizard.models import Award, Game, Month, Seat, Tenure, known_as
 from titles.wizard.services import games, months, names, opening_corrections, openings
+from titles.wizard.services.settings import change_settings
 
 MAY = day("2026-05-01")
 
@@ -215,3 +219,38 @@ def test_the_command_takes_a_time(world, client, on):
     record(world, "Anna bob cy", count=20, at="13:00", prefix="evening")
     assert (player := names.holder_of("Anna")).seats.count() == 40
     assert "Played as ann until 10 March 2026 at 13:00 UTC." in client.get(player.get_absolute_url()).text
+
+
+def test_a_second_record_whose_games_were_voided_keeps_no_master_points(world):
+    change_settings(world.secretary, first_month=APRIL, reason="Few play", **USUAL | {"qualifying_games": 1})
+    play(world, march="ann")
+    player = rename(world, "ann", "Anna", MAY)
+    record(world, "Anna bob cy", count=1, on="2026-04-10", prefix="void")
+    months.close_month(world.secretary, APRIL)
+    games.void_game(world.secretary, Game.objects.get(key="void0"), reason="Abandoned")
+    correct(world, player, "Anna", APRIL)
+    assert list(scores.totals().values_list("player__name", "total")) == [("Anna", 45), ("bob", 38), ("cy", 34)]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_whatever_staff_do_each_game_stays_with_the_one_holder_of_its_name(world, seed):
+    chance, played, done = random.Random(seed), {}, Counter()
+    for step in range(120):
+        name, on = chance.choice("abcdefg"), MARCH + dt.timedelta(days=chance.randrange(12))
+        player = chance.choice([*known_as().exclude(name__in=("bob", "cy")).order_by("pk")] or [None])
+        with suppress(Refusal):
+            if step % 15 == 0:
+                record(world, f"{name} bob cy", count=1, on=str(on), prefix=f"{step}-")
+                played[f"{step}-0"] = name
+            elif not (renames := names.renames_of(player)) or chance.random() < 0.1:
+                names.rename(world.secretary, player, name=name, day=on, take_over=True, reason="Told late")
+            elif chance.random() < 0.1:
+                done["undone"] += bool(undo(world, player))
+            else:
+                which = chance.randrange(len(renames))
+                done["corrected"] += bool(correct(world, player, chance.choice([name, renames[which].name]), on, which))
+        for seat in Seat.objects.filter(place=1).select_related("game"):
+            at = seat.game.played_at
+            then = Tenure.objects.exclude(since__gt=at).exclude(until__lte=at).filter(key=played[seat.game.key])
+            assert list(then.values_list("player", flat=True)) == [seat.player_id], step
+    assert (done["undone"] > 0, done["corrected"] > 0) == (True, True)

@@ -42,3 +42,10 @@ def test_one_of_a_thing_is_not_put_before_a_plural(world):
     assert ("1 Wizard game." in logged, "1 Wizard opening balance," in logged) == (True, True)
     change_settings(world.secretary, first_month=MARCH, reason="Few play", **USUAL | {"qualifying_games": 1})
     assert "It takes 1 regular game to" in world.client().get("/wizard/").text
+
+
+def test_a_token_can_be_revoked_only_while_there_is_one(world):
+    desk, url = world.client(world.secretary), "/admin/wizard/rulechange/"
+    assert "Revoke an API token" not in desk.get(url).text
+    world.api_client(world.secretary)
+    assert "Revoke an API token" in desk.get(url).text

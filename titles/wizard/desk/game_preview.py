@@ -34,6 +34,10 @@ def name_then(seat: Seat) -> str:
     return (held or seat.player).name
 
 
+def placing(seat: Seat) -> str:
+    return f"Place {seat.place}, points {f'{seat.points:+}' if seat.points else 0}"
+
+
 def _described(game: Game) -> dict[str | int, tuple[str, str]]:
     """Players go by their key: at another time, the same name can be someone else's."""
     found: dict[str | int, tuple[str, str]] = {
@@ -42,7 +46,7 @@ def _described(game: Game) -> dict[str | int, tuple[str, str]]:
         "kind": ("Kind", game.get_kind_display()),
     }
     for seat in game.seats.order_by("place", "pk"):
-        found[seat.player_id] = name_then(seat), f"Place {seat.place}, points {seat.points:+}"
+        found[seat.player_id] = name_then(seat), placing(seat)
     return found
 
 

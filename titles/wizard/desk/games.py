@@ -13,7 +13,7 @@ from registry.models.people import Power
 from registry.scoring.text import quoted
 from registry.web.fields import MomentField
 from titles.wizard.desk.base import FlaggingPage, WizardAct
-from titles.wizard.desk.game_preview import CorrectAct, correct_and_compare, name_then
+from titles.wizard.desk.game_preview import CorrectAct, correct_and_compare, name_then, placing
 from titles.wizard.games_table import KINDS
 from titles.wizard.models import Game
 from titles.wizard.rules import MOST_PLAYERS
@@ -99,7 +99,7 @@ class GamePage(FlaggingPage[Game]):
     def facts(self, row: Game) -> Iterator[tuple[str, object]]:
         yield from (("State", self.state(row)), ("Played", row.played_at), ("Kind", row.get_kind_display()))
         for seat in row.seats.order_by("place", "pk"):
-            yield f"Place {seat.place}, {seat.points:+} points", link_to(seat.player, name_then(seat))
+            yield placing(seat), link_to(seat.player, name_then(seat))
 
     def logged(self, row: Game) -> Q:
         return Q(subject_type="wizard.game", subject_id__in=Game.objects.filter(key=row.key).values("pk"))

@@ -19,7 +19,7 @@ class StartForm(ReasonForm):
     time = forms.TimeField(
         label="From the time, in UTC",
         required=False,
-        widget=forms.TimeInput({"type": "time", "step": 1}, "%H:%M:%S"),
+        widget=forms.TimeInput({"type": "time"}, "%H:%M:%S"),
         help_text="Only if they played under both names that day. Left empty, it is the start of the day.",
         error_messages={"invalid": "Write the time as hours and minutes, such as 19:30."},
     )

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from django import forms
+from django.db.models import QuerySet
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
@@ -32,10 +33,12 @@ class TokenForm(ActForm):
     name = forms.CharField(label="What is it for?", max_length=100)
 
 
+def _working_tokens() -> QuerySet[Token]:
+    return Token.objects.filter(revoked_at=None, owner__organiser=None)
+
+
 class RevokeForm(ActForm):
-    token = forms.ModelChoiceField(
-        Token.objects.filter(revoked_at=None, owner__organiser=None), widget=forms.RadioSelect
-    )
+    token = forms.ModelChoiceField(_working_tokens(), widget=forms.RadioSelect)
 
 
 def _create_token(actor: Actor, *, name: str) -> str:
@@ -75,6 +78,7 @@ class SettingsPage(FlaggingPage[RuleChange]):
             service=tokens.revoke_token,
             form=RevokeForm,
             done="The token is revoked.",
+            offered=lambda _: _working_tokens().exists(),
             power=Power.WIZARD,
         ),
     ]

@@ -104,7 +104,8 @@ class Moves:
         self._move(seats, held.player, self.player)
 
     def _move(self, seats: QuerySet[Seat], giver: Player, taker: Player) -> None:
-        regular = set(seats.filter(counts=Seat.Counts.REGULAR).values_list("month", flat=True).distinct())
+        # Void games too: what they were paid stands until their month is closed again.
+        regular = set(seats.filter(game__kind="regular").values_list("month", flat=True).distinct())
         for month in filter(before_cut_off, regular):
             if any(mp for (player, _), mp in months.awarded(month).items() if player == giver.pk):
                 raise Refusal(

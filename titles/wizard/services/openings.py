@@ -1,6 +1,8 @@
 import datetime as dt
 from contextlib import suppress
 
+from django.utils.text import capfirst
+
 from registry.core import bulk, clock, limits
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
@@ -53,7 +55,8 @@ def take_over(actor: Actor, *, data: bytes, cut_off: dt.date, reason: str) -> mo
     what = f"Took over {number_of(len(rows), 'Wizard opening balance')}, for the months before {cut_off:%B %Y}"
     log(actor, "wizard.taken-over", None, what, reason)
     changes = [months.Change(name, before.get(pk, 0), before.get(pk, 0) + mp) for pk, (_, name, mp) in paired]
-    return months.Closed(" ".join([f"Opening balances: {len(rows):,}.", *map(str, report.findings)]), changes)
+    notes = [capfirst(str(finding)) for finding in report.findings]
+    return months.Closed(" ".join([f"Opening balances: {len(rows):,}.", *notes]), changes)
 
 
 def _warn_of_another(cut_off: dt.date, report: Report) -> None:

@@ -16,7 +16,14 @@ def change_settings(actor: Actor, *, first_month: dt.date, reason: str, **settin
     known = Month.objects.filter(first_day__gte=first_month).values_list("first_day", flat=True)
     touch([month for month in known if before.settings(month) != after.settings(month)])
     _move_games(before, after, first_month)
-    log(actor, "wizard.settings-changed", rules, f"Changed the Wizard {str(rules).lower()}", reason, **settings)
+    log(
+        actor,
+        "wizard.settings-changed",
+        rules,
+        f"Changed the Wizard settings from {first_month:%B %Y}",
+        reason,
+        **settings,
+    )
     return rules
 
 
