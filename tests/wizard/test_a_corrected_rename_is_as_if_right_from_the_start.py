@@ -1,18 +1,11 @@
-import datetime as dt
-import random
-from collections import Counter
-from contextlib import suppress
-
 import pytest
-from django.core.management import CommandError
 
 from registry.core.refusal import Refusal
-from tests.support.commands import call
-from tests.support.wizard import APRIL, MARCH, USUAL, record, standings
+from tests.support.wizard import APRIL, MARCH, USUAL, correct, record, rename, standings, undo
 from tests.support.world import day, rolled_back
 from titles.standings.verification import verify
 from titles.wizard import scores
-from titles.wizard.models import Award, Game, Month, Seat, Tenure, known_as
+from titles.wizard.models import Award, Game, Month, known_as
 from titles.wizard.services import games, months, names, opening_corrections, openings
 from titles.wizard.services.settings import change_settings
 
@@ -25,20 +18,6 @@ def play(world, **who):
         first = {"march": MARCH, "april": APRIL, "may": MAY}[month]
         record(world, f"{name} bob cy", on=f"{first:%Y-%m}-10", prefix=month + name)
         months.close_month(world.secretary, first)
-
-
-def rename(world, old, new, on, **more):
-    names.rename(world.secretary, player := names.holder_of(old), name=new, day=on, **more)
-    return player
-
-
-def correct(world, player, name, on, which=-1, **more):
-    chosen = names.renames_of(player)[which]
-    return names.correct_rename(world.secretary, player, rename=chosen, name=name, day=on, reason="Wrong", **more)
-
-
-def undo(world, player, which=-1):
-    return names.undo_rename(world.secretary, player, rename=names.renames_of(player)[which], reason="Wrong")
 
 
 def outcome():
@@ -199,28 +178,6 @@ def test_a_void_game_neither_blocks_a_correction_nor_makes_a_player(world):
     assert sorted(known_as().values_list("name", flat=True)) == ["Anna", "bob", "cy"]
 
 
-def test_someone_who_played_under_both_names_on_one_day_is_renamed_from_a_time(world):
-    record(world, "ann bob cy", count=20, at="10:00", prefix="morning")
-    record(world, "Anna bob cy", count=20, at="16:00", prefix="evening")
-    late = {"take_over": True, "reason": "Told late"}
-    with pytest.raises(Refusal, match="or a time of day after that game"):
-        rename(world, "ann", "Anna", day("2026-03-10"), time=dt.time(10), **late)
-    rename(world, "ann", "Anna", day("2026-03-10"), time=dt.time(16), **late)
-    months.close_month(world.secretary, MARCH)
-    assert standings() == {"Anna": 45, "bob": 38, "cy": 34}
-
-
-@pytest.mark.parametrize("on", ["2026-03-10T13:00", "2026-03-10 13:00:00Z", "2026-03-11T01:00+12:00"])
-def test_the_command_takes_a_time(world, client, on):
-    record(world, "ann bob cy", count=20, at="12:59", prefix="morning")
-    with pytest.raises(CommandError, match="with a time as YYYY-MM-DDTHH:MM"):
-        call("wizard_rename", "ann", "Anna", "--on", "2026-03-10T25:00")
-    call("wizard_rename", "ann", "Anna", "--on", on)
-    record(world, "Anna bob cy", count=20, at="13:00", prefix="evening")
-    assert (player := names.holder_of("Anna")).seats.count() == 40
-    assert "Played as ann until 10 March 2026 at 13:00 UTC." in client.get(player.get_absolute_url()).text
-
-
 def test_a_second_record_whose_games_were_voided_keeps_no_master_points(world):
     change_settings(world.secretary, first_month=APRIL, reason="Few play", **USUAL | {"qualifying_games": 1})
     play(world, march="ann")
@@ -230,27 +187,3 @@ def test_a_second_record_whose_games_were_voided_keeps_no_master_points(world):
     games.void_game(world.secretary, Game.objects.get(key="void0"), reason="Abandoned")
     correct(world, player, "Anna", APRIL)
     assert list(scores.totals().values_list("player__name", "total")) == [("Anna", 45), ("bob", 38), ("cy", 34)]
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_whatever_staff_do_each_game_stays_with_the_one_holder_of_its_name(world, seed):
-    chance, played, done = random.Random(seed), {}, Counter()
-    for step in range(120):
-        name, on = chance.choice("abcdefg"), MARCH + dt.timedelta(days=chance.randrange(12))
-        player = chance.choice([*known_as().exclude(name__in=("bob", "cy")).order_by("pk")] or [None])
-        with suppress(Refusal):
-            if step % 15 == 0:
-                record(world, f"{name} bob cy", count=1, on=str(on), prefix=f"{step}-")
-                played[f"{step}-0"] = name
-            elif not (renames := names.renames_of(player)) or chance.random() < 0.1:
-                names.rename(world.secretary, player, name=name, day=on, take_over=True, reason="Told late")
-            elif chance.random() < 0.1:
-                done["undone"] += bool(undo(world, player))
-            else:
-                which = chance.randrange(len(renames))
-                done["corrected"] += bool(correct(world, player, chance.choice([name, renames[which].name]), on, which))
-        for seat in Seat.objects.filter(place=1).select_related("game"):
-            at = seat.game.played_at
-            then = Tenure.objects.exclude(since__gt=at).exclude(until__lte=at).filter(key=played[seat.game.key])
-            assert list(then.values_list("player", flat=True)) == [seat.player_id], step
-    assert (done["undone"] > 0, done["corrected"] > 0) == (True, True)

@@ -1,8 +1,6 @@
 import datetime as dt
 from contextlib import suppress
 
-from django.utils.text import capfirst
-
 from registry.core import bulk, clock, limits
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
@@ -55,7 +53,7 @@ def take_over(actor: Actor, *, data: bytes, cut_off: dt.date, reason: str) -> mo
     what = f"Took over {number_of(len(rows), 'Wizard opening balance')}, for the months before {cut_off:%B %Y}"
     log(actor, "wizard.taken-over", None, what, reason)
     changes = [months.Change(name, before.get(pk, 0), before.get(pk, 0) + mp) for pk, (_, name, mp) in paired]
-    notes = [capfirst(str(finding)) for finding in report.findings]
+    notes = [f"Warning, {finding}" if finding.where else str(finding) for finding in report.findings]
     return months.Closed(" ".join([f"Opening balances: {len(rows):,}.", *notes]), changes)
 
 
