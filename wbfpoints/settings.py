@@ -78,6 +78,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "registry.web.context.installation",
+                "titles.public.context.scheme",
             ],
             "builtins": [
                 "django.templatetags.i18n",
@@ -89,6 +90,7 @@ TEMPLATES = [
 ]
 CRISPY_ALLOWED_TEMPLATE_PACKS = CRISPY_TEMPLATE_PACK = "bootstrap5"
 DJANGO_TABLES2_TEMPLATE = "parts/table.html"
+DJANGO_TABLES2_TABLE_ATTRS = {"class": "list"}
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]

@@ -10,15 +10,14 @@ from django.http import HttpRequest, HttpResponse
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
-from registry.desk.acts import Act, ActForm
+from registry.desk.acts import Act, ActForm, ActPage
 from registry.desk.once import once
-from registry.desk.pages import Page
 from registry.models.people import Power
 from registry.scoring.packing import digest
 from registry.web.access import powers
 from registry.web.submitting import add_refusal
 from titles.services import previews
-from titles.standings.effects import Effects
+from titles.standings.effects import SHOWN, Effects
 
 R = TypeVar("R")
 
@@ -32,7 +31,8 @@ def effects_context(request: HttpRequest, effects: Effects) -> dict[str, Any]:
             "titles": sum(effect.retitled for effect in changed),
             "more": len(changed) - len(leading),
             "lost": [(lost, effects.names.get(lost.player_id, "")) for lost in effects.lost_life_titles()],
-            "remarks": effects.remarks,
+            "remarks": [*effects.warnings[:SHOWN], *effects.remarks[:SHOWN]],
+            "warnings_seen": digest(*effects.warnings),
             "absorbed": effects.absorbed,
             "may_grant": Power.GOVERN in powers(request),
         }
@@ -42,8 +42,10 @@ def effects_context(request: HttpRequest, effects: Effects) -> dict[str, Any]:
 def confirm(request: HttpRequest, run: Callable[[], R], reason: str) -> R:
     """Only the secretary can let a life title go, or keep it."""
     warned = request.POST.get("warned", "").split() if Power.GOVERN in powers(request) else []
-    keep = set(request.POST.getlist("keep"))
-    return previews.confirm(Actor.of(request.user), run, warned=set(warned), keep=keep, reason=reason)
+    keep, seen = set(request.POST.getlist("keep")), request.POST.get("warnings_seen")
+    return previews.confirm(
+        Actor.of(request.user), run, warned=set(warned), keep=keep, reason=reason, warnings_seen=seen
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +54,7 @@ class PreviewedAct(Act):
     # Work that a job would do afterwards. It is previewed too, and done at once if a life title is at stake.
     follows: Callable[[], None] | None = None
 
-    def respond(self, request: HttpRequest, page: Page[Any], subject: models.Model | None) -> HttpResponse:
+    def respond(self, request: HttpRequest, page: ActPage, subject: models.Model | None) -> HttpResponse:
         form = self.bound_form(request, subject)
         if not form.is_valid():
             return self.show(request, page, subject, form=form)
@@ -78,7 +80,7 @@ class PreviewedAct(Act):
         return self._preview(request, page, subject, form, run)
 
     def _preview(
-        self, request: HttpRequest, page: Page[Any], subject: Any, form: ActForm, run: Callable[[], Any]
+        self, request: HttpRequest, page: ActPage, subject: Any, form: ActForm, run: Callable[[], Any]
     ) -> HttpResponse:
         try:
             effects, result = previews.preview(run)

@@ -3,12 +3,11 @@
 import datetime as dt
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import accumulate
 
 from registry.core import bulk
-from registry.core.changes import latest_change
-from titles.rules.replay import SMALLEST_TOTAL
+from registry.core.kept import until_next_change
+from titles.rules.scheme import in_force
 
 
 class Ladder:
@@ -21,7 +20,7 @@ class Ladder:
 
     def rank(self, balance: int) -> int | None:
         """Equal balances share a rank. A balance under 3 has none."""
-        return self._above[bisect_left(self._lowered, -balance)] + 1 if balance >= SMALLEST_TOTAL else None
+        return self._above[bisect_left(self._lowered, -balance)] + 1 if balance >= in_force().smallest else None
 
     def locate(self, offset: int) -> tuple[int, int]:
         """The balance of the player at `offset` from the top, and how many with that balance come before them."""
@@ -29,19 +28,15 @@ class Ladder:
         return -self._lowered[rung], offset - self._above[rung]
 
 
+@until_next_change(most=4)
 def ladder(year_start: dt.date | None = None) -> Ladder:
     """Today's, or as it stood on the eve of a year start."""
-    return _ladder(latest_change(), year_start)
-
-
-@lru_cache(maxsize=4)
-def _ladder(version: object, year_start: dt.date | None) -> Ladder:
     if year_start is None:
         return Ladder(bulk.fetch("SELECT balance, players FROM titles_rung ORDER BY balance DESC"))
     return Ladder(
         bulk.fetch(
             "SELECT balance, COUNT(*) FROM titles_yearend WHERE year_start = %s AND balance >= %s"
             " GROUP BY balance ORDER BY balance DESC",
-            [year_start, SMALLEST_TOTAL],
+            [year_start, in_force().smallest],
         )
     )
