@@ -8,32 +8,27 @@ from typing import TypeVar
 
 from registry.core import limits
 from registry.scoring.findings import Report
+from registry.scoring.lexicon import Words
 from registry.scoring.ranking import Kind
 from registry.scoring.text import clean, quoted
 
 K = TypeVar("K")
 V = TypeVar("V")
 
-DISQUALIFIED = re.compile(r"\b(?:dq'?d?|dsq|disq|dis[qc]ualif\w*|disqualifiziert|squalificat\w)\b", re.I)
+_KINDS, _ANSWERS, _PLACES = Words("kinds"), Words("answers"), Words("places")
 TOTAL = re.compile(r"(?:(?:grand |sub[ -]?)?totals?|sum|average)(?: ?\(.*\))?:?", re.I)  # labels a row of sums
 NOTHING = frozenset({"-", "--", "–", "—", "?", "n/a", "N/A", "NULL", "NaN"})
 _SHEET_ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]{3,8}[!?]|#{2,})")
 _EXPONENT = re.compile(r"(\d(?:[.,]\d{1,20})?)e\+?(\d{1,2})", re.ASCII | re.I)
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d{1,20})?e[+-]?\d{1,2}", re.ASCII)
 _WHOLE = re.compile(r"\+?(\d{1,12})(?:[.,]0{0,2})?|([1-9]\d{0,2}(?:[, ']\d{3}){1,3})", re.ASCII)
-_TIE = r"(?:=|t|tie|tied|eq|equal|joint|\((?:=|t|tie|tied)\))"
+_TIE = r"(?:=|t|tie|tied|eq|equal|joint|ex ?[aæ]e?quo|并列|並列|\((?:=|t|tie|tied)\))"
+_ORDINAL = r"(?:st|nd|rd|th|\.?[oa°]|er|[eè]re|[eè]me|re|e|[sdt]e|:[ae]|'?[iıuü]?nc[iıuü]|名|位)"
 _PLACE = re.compile(
-    rf"(?:{_TIE}[ -]?|#)?(\d{{1,7}})(?:st|nd|rd|th|er|e|o|°)?\.?"
-    rf"(?: ?[-–/] ?(\d{{1,7}})(?:st|nd|rd|th)?\.?)? ?{_TIE}?",
+    rf"(?:{_TIE}[ -]?|#)?第?(\d{{1,7}}){_ORDINAL}?\.?(?: ?[-–/] ?(\d{{1,7}}){_ORDINAL}?\.?)?(?: place)? ?{_TIE}?",
     re.ASCII,
 )
 _ID_AS_NUMBER = re.compile(r"(\d+)[.,]00?|'(\d+)|=\"(.*)\"|([1-9]\d{0,2}(?:,\d{3})+)", re.ASCII)
-_YES = frozenset({"yes", "y", "true", "1", "1.0", "x", "✓", "✔", "ja", "oui", "si", "sí", "wahr", "vrai"})
-_NO = frozenset({"", "no", "n", "false", "0", "0.0", "nein", "nee", "nej", "non", "falsch", "faux"})
-_KINDS = {
-    Kind.PAIRS: re.compile(r"\b(?:pairs?|paires|paare?|paren|parejas|coppie)\b"),
-    Kind.TEAMS: re.compile(r"\b(?:teams?|[eé]quipes?|equipos|squadre|viertallen)\b"),
-    Kind.INDIVIDUAL: re.compile(r"\b(?:individuals?|indiv|ind|indy|individuel|individuale)\b"),
-}
 
 
 class BadCell(ValueError):
@@ -78,6 +73,8 @@ def place(cell: str) -> int | None:
     text = keyword(cell)
     if not text:
         return None
+    if word := _PLACES(text.removesuffix(" place")):
+        return int(word)
     match = _PLACE.fullmatch(text)
     number = int(match[1]) if match and int(match[2] or match[1]) >= int(match[1]) else whole_number(text)
     if number:
@@ -86,6 +83,20 @@ def place(cell: str) -> int | None:
     if re.fullmatch(r"\d+[-/. ]+(?:[a-z]{3}.*|\d+[-/.]\d+)|[a-z]{3}[- ]\d+", text):
         message += " A spreadsheet may have turned a tie such as 3/4 into a date."
     raise BadCell("place-invalid", message)
+
+
+def without_exponent(cell: str) -> str:
+    """3.5E+00 as 3.5. Any other cell comes back as it is."""
+    if not (match := _SCIENTIFIC.fullmatch(keyword(cell))):
+        return cell
+    number = Decimal(match[0].replace(",", "."))
+    if number and int(number.as_tuple().exponent) > 0:
+        raise BadCell(
+            "number-ruined",
+            f"A spreadsheet has shortened a number to {quoted(cell)}, so its last digits may be lost. "
+            "Format the column as plain numbers, and save it again.",
+        )
+    return f"{number.normalize():f}"
 
 
 def identifier(cell: str) -> str:
@@ -112,12 +123,14 @@ def identifier(cell: str) -> str:
 def yes_or_no(cell: str) -> bool | None:
     """An empty cell is no. None if it is neither."""
     text = keyword(cell).rstrip(".")
-    return True if text in _YES else False if text in _NO else None
+    if text in ("", "✓", "✔"):
+        return bool(text)
+    return {"yes": True, "no": False}.get(_ANSWERS(text.removesuffix(".0")) if text[0].isalnum() else "")
 
 
 def read_kind(cell: str) -> Kind | None:
-    text = keyword(cell).replace("_", " ")
-    kinds = [kind for kind, pattern in _KINDS.items() if pattern.search(text)]
+    text = keyword(cell)
+    kinds = list(map(Kind, _KINDS.within(text)))
     if text and len(kinds) != 1:
         raise BadCell("kind-invalid", f"The kind {quoted(cell)} must be pairs, individual or teams.")
     return kinds[0] if kinds else None

@@ -74,6 +74,15 @@ def settle(written: Written, day_first: bool | None, days: Iterable[dt.date] = (
     return tuple(day for day in possible if day in days) or possible
 
 
+def day_first(written: Written, cell: str, report: Report, where: str = "") -> dt.date:
+    """For a format that puts the day first. A date that can only be month first is read so."""
+    day = written.day_first or written.possible[0]
+    if not written.day_first:
+        message = f"The date {quoted(cell)} has its month first. We read it as {spelt(day)}."
+        report.warning("date-month-first", message, where)
+    return day
+
+
 def ambiguous(cell: str, possible: Iterable[dt.date], where: str) -> Finding:
     either = " or ".join(map(spelt, possible))
     return error("date-ambiguous", f"The date {quoted(cell)} is ambiguous: it could be {either}.", where)

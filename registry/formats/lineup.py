@@ -1,44 +1,106 @@
 """Several players written in one cell."""
 
 import re
+from itertools import takewhile
 
 from registry.core import limits
 from registry.formats.cells import BadCell, identifier, words
-from registry.scoring.members import member
-from registry.scoring.ranking import Member
+from registry.formats.notes import BRACKETED, is_note
+from registry.scoring.findings import Report
+from registry.scoring.lexicon import spellings
+from registry.scoring.members import EMPTY_SEAT, member
+from registry.scoring.ranking import Member, Role
 from registry.scoring.text import quoted
 
-_BETWEEN_NAMES = re.compile(r"[&+/;|\r\n]|\s[-–—]\s|\sand\s")
+_OUTSIDE_NOTES = r"(?![^()\[\]]{0,60}[)\]])"
+_BETWEEN_NAMES = re.compile(rf"(?:[&+/;|\r\n、，＆／]|\s[-–—]\s|\sand\s){_OUTSIDE_NOTES}")
+_COMMA = re.compile(f",{_OUTSIDE_NOTES}")
+# Some of these are in names too, as in "Ortega y Gasset", so they part players only where nothing else does.
+_AND = re.compile(rf"\s(?:{'|'.join(spellings('joining', 'and'))}|AND|And|UND|ET)\s")
+_PARTICLES = frozenset(spellings("joining", "particle"))
 # A plus that starts a piece belongs to it: "+12" is a visitor's number.
-_BETWEEN_IDS = re.compile(r"[&/;|,\r\n]|(?<=\w)\+|\s[-–—+]\s|\sand\s")
+_BETWEEN_IDS = re.compile(r"[&/;|,\r\n、，]|(?<=\w)\+|\s[-–—+]\s|\sand\s")
+_NOT_APPLICABLE = re.compile(r"\bn/a\b", re.I)
 _LONG_NUMBER = re.compile(r"\s*\d(?:[.,]\d+)?e\+\d\d\s*", re.I)  # whose plus joins no players
+_EMPTY_SEAT = re.compile(r"^\s*(?:[&+/]|[-–—] )|(?:[&+/]| [-–—])\s*$")
 _LONGEST = 10_000
 
 
 def split_names(cell: str, expected: int = 0) -> list[str]:
     if _LONG_NUMBER.fullmatch(cell):
         return [cell]
+    cell = _NOT_APPLICABLE.sub("", cell[:_LONGEST])
+    pieces = _BETWEEN_NAMES.split(cell)
     names: list[str] = []
-    for piece in _BETWEEN_NAMES.split(cell[:_LONGEST].replace("N/A", "")):
-        parts = piece.split(",")
-        # "Smith, Ann" is one player; "Ann Smith, Bo Lund" are two.
-        apart = all(" " in part.strip() for part in parts) or (piece == cell and len(parts) == expected)
-        names += parts if apart or len(parts) > 2 else [piece]
-    return [name for name in names if name.strip()]
+    for piece in pieces if len(pieces) > 1 or "," in cell else _AND.split(cell):
+        parts = _with_notes_joined(_COMMA.split(piece))
+        # "Smith, Ann" is one player; "Ann Smith, Bo Lund" are two. Where ";" parts players, no comma does.
+        full = all(" " in BRACKETED.sub("", part).strip() for part in parts)
+        apart = full or len(parts) > 2 or (piece == cell and len(parts) == expected)
+        names += parts if apart and ";" not in cell else [piece]
+    return _with_notes_joined([name for name in names if name.strip()])
+
+
+def _with_notes_joined(pieces: list[str]) -> list[str]:
+    """In "Bo Ek - npc", the note is no player."""
+    joined = pieces[:1]
+    for piece in pieces[1:]:
+        if is_note(piece) or BRACKETED.fullmatch(piece.strip()):
+            joined[-1] += f" ({piece.strip(' ()[]')})"
+        else:
+            joined.append(piece)
+    return joined
+
+
+def with_surname_shared(members: tuple[Member, ...], cell: str) -> tuple[tuple[Member, ...], list[str]]:
+    """ "Ann & Bob Ray" are Ann Ray and Bob Ray, and so are "Ray, Ann & Bob". Also gives the names that it made."""
+    if len(members) < 2 or not ("&" in cell or _AND.search(cell)):
+        return members, []
+    shared, made = list(members), []
+    for number, who in enumerate(members):
+        own = BRACKETED.sub("", who.name).strip()
+        if who.role is not Role.PLAYER or not re.fullmatch(r"[^\W\d_]+(?:[-.][^\W\d_]*)*", own):
+            continue
+        before, after = (_partner(members, number + step) for step in (-1, 1))
+        if "," in before:
+            name = f"{before.partition(',')[0]}, {who.name}"
+        elif " " in after and "," not in after and re.search(rf"{re.escape(who.name)}\s*(?:&|\w+ )", cell):
+            _, *middle, last = after.split()
+            particles = list(takewhile(lambda word: word.lower() in _PARTICLES, reversed(middle)))
+            name = " ".join([who.name, *reversed(particles), last])
+        else:
+            continue
+        shared[number] = who._replace(name=name)
+        made.append(name)
+    return tuple(shared), made
+
+
+def _partner(members: tuple[Member, ...], number: int) -> str:
+    named = 0 <= number < len(members) and members[number].role is Role.PLAYER
+    return BRACKETED.sub("", members[number].name).strip(" *") if named else ""
+
+
+def report_shared(names: list[str], where: str, report: Report) -> None:
+    for name in names:
+        message = f"We take {quoted(name)} for the name of a player who is listed without a surname."
+        report.warning("surname-shared", message, where)
 
 
 def lineup(cells: tuple[str, str, str]) -> tuple[Member, ...]:
     """The players in a cell of ids, a cell of names and a cell of countries."""
     id_cell, name_cell, country_cell = cells
-    ids = _BETWEEN_IDS.split(id_cell, limits.MEMBERS) if words(id_cell) else []
+    ids = _BETWEEN_IDS.split(_NOT_APPLICABLE.sub("0", id_cell), limits.MEMBERS) if words(id_cell) else []
     if _LONG_NUMBER.fullmatch(id_cell):
         ids = [id_cell]
     names = split_names(name_cell, len(ids)) if words(name_cell) else []
     if max(len(ids), len(names)) > limits.MEMBERS or len(name_cell) > _LONGEST:
         raise BadCell("members-count", f"A cell lists too many players. A team has at most {limits.MEMBERS}.")
     ids, names = list(map(identifier, ids)), list(map(words, names))
-    if len(ids) == 1 and re.fullmatch(r"\d+(?:[ -]\d+)+", ids[0]) and len(names) > 1:
-        ids = re.split("[ -]", ids[0])
+    if len(ids) == 1 and re.fullmatch(r"\+?\d+(?:(?: +|-)\+?\d+)+", ids[0]) and len(names) > 1:
+        ids = re.split(" +|-", ids[0])
+    if len(names) == 1 and _EMPTY_SEAT.search(name_cell):
+        names.insert(0 if _EMPTY_SEAT.match(name_cell) else 1, EMPTY_SEAT.name)
+        ids = [*ids, ""] if len(ids) == 1 and names[1] == EMPTY_SEAT.name else ids
     if ids and names and len(ids) != len(names):
         raise BadCell(
             "members-unclear",

@@ -7,7 +7,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO
 
-from registry.formats import bbo, pbn, usebio
+from registry.formats import bbo, magic, pbn, usebio
+from registry.formats.bbo import extractor
+from registry.formats.finishing import finished
 from registry.formats.opening import Source, cannot_be_read, content_of, not_read, seekable
 from registry.formats.table import sheets
 from registry.scoring.findings import Unreadable, error
@@ -16,7 +18,7 @@ from registry.scoring.ranking import Hints, Reading
 logger = logging.getLogger(__name__)
 
 # The first to claim a file reads it. The results table claims whatever is left.
-READERS = [bbo.READER, pbn.READER, usebio.READER, sheets.READER]
+READERS = [magic.READER, extractor.READER, bbo.READER, pbn.READER, usebio.READER, sheets.READER]
 FORMATS: tuple[str, ...] = tuple(name for reader in reversed(READERS) for name in reader.formats)
 
 
@@ -43,7 +45,7 @@ def _readings(file: IO[bytes], hints: Hints, many: bool) -> Generator[Reading, N
         source, recognised = Source(file, content_of(file, streams=many), hints, many), False
         for reading in next(reader for reader in READERS if reader.claims(source)).read(source):
             recognised = True
-            yield reading
+            yield finished(reading)
         if not recognised:
             raise not_read(source.content, FORMATS)
     except Unreadable as fault:

@@ -67,6 +67,19 @@ def shown(element: Element, line_break: str = " ") -> str:
     return line_break.join(filter(None, lines))
 
 
+def preformatted(element: Element, until: Element | None = None) -> str:
+    """The text with its spaces and line ends, up to another element."""
+    pieces = []
+    for event, inner in etree.iterwalk(element, events=("start", "end")):
+        if inner is until:
+            break
+        if event == "start":
+            pieces.append("\n" * (inner.tag == "br") + (inner.text or ""))
+        elif inner is not element:
+            pieces.append(inner.tail or "")
+    return "".join(pieces)
+
+
 def _nearest(element: Element, tags: tuple[str, ...]) -> Iterator[Element]:
     for child in element:
         if child.tag in tags:

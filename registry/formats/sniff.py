@@ -43,7 +43,7 @@ _PATTERNS = (
     (re.compile(r"\A(?:<[?!][^<>]*+>\s*+)*+<(?:\w+:)?Workbook\s"), Content.SHEET_XML),
     (re.compile(r"\A(?:From: <Saved by|MIME-Version:|bplist00)"), Content.WEB_ARCHIVE),
     (re.compile(r"<table[^<>]{0,99}bbo_t_l", re.I), Content.HTML),
-    (re.compile(r"\A(?=<).*?<(?:!doctype html|html|body|table|div|meta)[\s>]", re.I | re.S), Content.HTML),
+    (re.compile(r"\A(?=<).*?<(?:!doctype html|html|body|table|div|meta|pre)[\s>]", re.I | re.S), Content.HTML),
     (re.compile(r"\A<[?!a-z]", re.I), Content.XML),
     (
         re.compile(r'\A% ?PBN|(?:\A|[\r\n])[ \t]{0,20}\[(?:Event|Board|Deal|Site|TotalScoreTable)\s+"', re.I),

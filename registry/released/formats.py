@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import starmap
@@ -11,6 +12,10 @@ from registry.formats.cells import BadCell, V
 from registry.formats.table.members import Column, read_member
 from registry.formats.text import choose_encoding
 from registry.scoring.ranking import Member
+
+DISQUALIFIED = re.compile(r"\b(?:dq'?d?|dsq|disq|dis[qc]ualif\w*|disqualifiziert|squalificat\w)\b", re.I)
+PHANTOM = re.compile(r"(?:phantom|missing|bye|sit[ -]?out|no)(?: (?:pair|player|team))?(?: ?\d+)?", re.I)
+SPECIAL_WORDS = frozenset({"robot", "gib", "director", "director playing", "88888888"})
 
 
 def records(kind: type[V], values: Iterable[tuple[Any, ...]]) -> list[V]:

@@ -1,10 +1,12 @@
 """What a reader or a check has to say about a result."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from registry.core import limits
+
+MORE = "more-findings"
 
 
 class Level(StrEnum):
@@ -18,6 +20,10 @@ class Finding:
     level: Level
     message: str
     where: str = ""  # such as "row 5"; empty when it concerns the whole file
+    # For saying many alike as one. None of these is stored.
+    about: str = field(default="", compare=False)  # whom the message names, unless it quotes them first
+    times: int = field(default=1, compare=False)  # how many it stands for
+    also: tuple[str, ...] = field(default=(), compare=False)  # where those are, once it sums them up
 
     def __str__(self) -> str:
         return f"{self.where}: {self.message}" if self.where else self.message
@@ -27,8 +33,8 @@ def error(code: str, message: str, where: str = "") -> Finding:
     return Finding(code, Level.ERROR, message, where)
 
 
-def warning(code: str, message: str, where: str = "") -> Finding:
-    return Finding(code, Level.WARNING, message, where)
+def warning(code: str, message: str, where: str = "", about: str = "") -> Finding:
+    return Finding(code, Level.WARNING, message, where, about)
 
 
 def errors(findings: Iterable[Finding]) -> list[Finding]:
@@ -71,20 +77,25 @@ class Report:
     def __init__(self, findings: Iterable[Finding] = ()) -> None:
         self.findings: list[Finding] = []
         self._counts: dict[Level, int] = {}
+        self._latest: dict[tuple[str, Level], int] = {}  # positions in `findings`
         for finding in findings:
             self.add(finding)
 
     def add(self, finding: Finding) -> None:
         level = finding.level
         count = self._counts[level] = self._counts.get(level, 0) + 1
-        if count <= limits.FINDINGS:
+        latest = self._latest.get((finding.code, level))
+        if count <= limits.FINDINGS or latest is None:  # many of one kind must not hide another
+            self._latest[finding.code, level] = len(self.findings)
             self.findings.append(finding)
-        elif count == limits.FINDINGS + 1:
+        else:
+            self.findings[latest] = replace(self.findings[latest], times=self.findings[latest].times + 1)
+        if count == limits.FINDINGS + 1:
             message = f"There are more {level}s. Only the first {limits.FINDINGS} are listed."
-            self.findings.append(Finding("more-findings", level, message))
+            self.findings.append(Finding(MORE, level, message))
 
     def error(self, code: str, message: str, where: str = "") -> None:
         self.add(error(code, message, where))
 
-    def warning(self, code: str, message: str, where: str = "") -> None:
-        self.add(warning(code, message, where))
+    def warning(self, code: str, message: str, where: str = "", about: str = "") -> None:
+        self.add(warning(code, message, where, about))

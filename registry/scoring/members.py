@@ -3,33 +3,66 @@
 import re
 import unicodedata
 
+from registry.scoring.lexicon import PEOPLE, folded, spellings
 from registry.scoring.ranking import Member, Role
 
 # Scoring programs write these for visitors; the same person gets another next week.
-_NOT_AN_ID = re.compile(r"0*|-|0*88888888|\+\d+", re.ASCII)
-PHANTOM = re.compile(r"(?:phantom|missing|bye|sit[ -]?out|no)(?: (?:pair|player|team))?(?: ?\d+)?", re.I)
-_ROBOTS = frozenset({"robot", "gib"})
-_FILL_INS = frozenset({"director", "director playing"})
-SPECIAL_WORDS = _ROBOTS | _FILL_INS | {"88888888"}  # in lower case: no ordinary id or name
+_NOT_AN_ID = re.compile(r"0*(?:8{6,}|9{6,})?|\+\d+|[-–—._*/ ]+|\?", re.ASCII)
+_NO_ID_WORDS = frozenset(map(folded, spellings("ids")))
+_QUOTES = "\"'`´‘’‚“”„«»‹›"
+EMPTY_SEAT = Member("", "Empty seat", "", Role.UNNAMED)
+
+
+def _stands_for(text: str) -> str:
+    """Its meaning among the table's words for people, numbered or not."""
+    key = folded(text)
+    word = key.rstrip("0123456789")
+    meaning = PEOPLE.meanings.get(word, "")
+    # A few letters and a number, such as TD123, are more likely an id.
+    return "" if word != key and len(word.encode()) < 4 and meaning not in ("robot", "bye") else meaning
 
 
 def real_id(written: str) -> str:
-    """The id without outer spaces or, if all digits, leading zeros. Empty if it is none."""
+    """The id without outer spaces, quotation marks or, if all digits, leading zeros. Empty if it is none."""
     text = written.strip()
+    if len(text) > 1 and text[0] in _QUOTES and text[-1] in _QUOTES:
+        text = text.strip(_QUOTES).strip()
     if _NOT_AN_ID.fullmatch(text):
         return ""
-    return text.lstrip("0") if text.isascii() and text.isdigit() else text
+    if text.isascii() and text.isdigit():
+        return text.lstrip("0")
+    return "" if folded(text) in _NO_ID_WORDS or _stands_for(text) == "unnamed" else text
 
 
 def member(written_id: str, name: str, country: str = "") -> Member:
     player_id, name = real_id(written_id), name.strip()
-    lower_id, lower_name = player_id.lower(), name.lower()
+    if name and not player_id.strip("?"):  # on their own, question marks may be a name whose letters were lost
+        player_id = ""
+    by_id = _stands_for(written_id)
+    by_name = _stands_for(name) if name else by_id
     role = Role.PLAYER
-    if lower_id in _ROBOTS or lower_name in _ROBOTS or name.startswith("~~") or player_id.startswith("~~"):
+    if "robot" in (by_id, by_name) or name.startswith("~~") or player_id.startswith("~~"):
         role = Role.ROBOT
-    elif lower_name in _FILL_INS or (not name and lower_id in _FILL_INS):
+    elif by_name in ("director", "fill_in", "phantom") or (by_name == "bye" and (not player_id or by_id == "bye")):
         role = Role.FILL_IN
+    elif not player_id and by_name == "unnamed":
+        role = Role.UNNAMED
+    if role is not Role.PLAYER and not (player_id or name):
+        name = written_id.strip()
     return Member(player_id, name, country.strip(), role)
+
+
+def user(name: str) -> Member:
+    """Someone known by a user name, which is a real id even if it reads “guest” or “bye”."""
+    who = member(name, name)
+    if who.role is Role.ROBOT or _stands_for(name) == "director" or name.isdigit():
+        return who
+    return Member(name, name)
+
+
+def is_phantom(text: str) -> bool:
+    """Whether a name or a number stands for nobody at all."""
+    return _stands_for(text) in ("phantom", "bye")
 
 
 def caseless(text: str) -> str:

@@ -19,8 +19,9 @@ class Role(StrEnum):
     PLAYER = "player"
     ROBOT = "robot"
     FILL_IN = "fill-in"
-    ABSENT = "absent"  # listed, but the file shows that they played no board
+    ABSENT = "absent"  # listed, but the file shows that they played no board, as a coach does not
     COUNTED = "counted"  # the award is already in their opening balance
+    UNNAMED = "unnamed"  # a guest or an empty seat: earns nothing, but the entrant counts
 
 
 class Member(NamedTuple):
@@ -40,6 +41,7 @@ class Entrant(NamedTuple):
     team: str = ""
     score: str = ""
     disqualified: bool = False
+    field_size: int = 0  # as someone stated it, where the file lists only part of the field
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,13 +60,18 @@ class Ranking:
     # The moment of the start, in UTC, where a file has it. `start_time` is the organiser's local time.
     started_at: dt.datetime | None = None
 
+    @property
+    def field_size(self) -> int | None:
+        """As stated. The entrants carry it, so that whoever places them gets the same awards."""
+        return (self.entrants and self.entrants[0].field_size) or None
+
 
 @dataclass(frozen=True, slots=True)
 class Hints:
     """What the uploader, an option or the notified event knows that helps to read a file."""
 
     encoding: str = ""
-    # Heading as written -> column of the agreed table ("" to leave it out).
+    # Heading as written -> column of the agreed table ("" to leave it out). For a repeated heading, see `choice_keys`.
     columns: Mapping[str, str] = field(default_factory=dict)
     # The notified event's days. They settle a date such as 03/04/2026.
     days: tuple[dt.date, ...] = ()

@@ -97,12 +97,22 @@ def test_any_other_disagreement_is_refused(leaders):
 
 def test_a_partial_page_is_refused():
     assert codes(reading(bbo([NORTH, EAST[:1]]))) == []
-    assert codes(reading(bbo(tables=3))) == ["page-partial"]
-    assert codes(reading(bbo([[("a", "2"), ("b", "1")]], [], tables=1))) == ["page-partial"]
     assert codes(reading(bbo([]))) == ["page-partial"]
     assert codes(reading(bbo().replace("<td>2</td></tr>", "<td>3</td></tr>"))) == ["page-partial"]
     assert codes(reading(bbo().partition("gus+hal")[0])) == ["cut-off"]
     assert codes(reading(bbo(tables=""))) == ["tables-missing"]
+
+
+def test_a_page_that_lists_far_fewer_than_its_tables_seat_is_read_with_a_warning():
+    result = reading(bbo(tables=3))
+    assert (len(result.ranking.entrants), codes(result)) == (4, ["entrants-fewer"])
+    assert "3 tables seat 6 pairs, but it ranks only 4" in result.findings[0].message
+
+
+def test_a_user_name_is_an_id_whatever_it_means():
+    entrants = reading(bbo([[("guest+nm", "2"), ("bye+GIB 2", "1")]], [], tables=1)).ranking.entrants
+    found = [(who.id, who.role) for entrant in entrants for who in entrant.members]
+    assert found == [("guest", "player"), ("nm", "player"), ("bye", "player"), ("GIB 2", "robot")]
 
 
 def test_a_score_that_cannot_be_read_stops_the_ranking():

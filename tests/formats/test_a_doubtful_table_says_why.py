@@ -55,28 +55,30 @@ def test_every_bad_cell_is_reported_with_its_row():
     assert len(result.ranking.entrants) == 3
 
 
-def test_a_huge_bad_file_lists_only_its_first_faults():
-    assert codes(reading("place,id1", *["x,a"] * 1000)) == ["place-invalid"] * limits.FINDINGS + ["more-findings"]
+def test_a_huge_bad_file_counts_its_faults_and_lists_the_first():
+    [finding] = reading("place,id1", *["x,a"] * 1000).findings
+    assert "There are 1,000 like this: row 2, row 3," in finding.message
+    assert finding.message.endswith("row 21, and 980 more.")
 
 
 def test_unknown_headings_are_offered_for_mapping():
-    table = ("Spring results", "Sija;Pelaaja;Huom", "1;Bo Ek;a", "2;Di Orr;b")
+    table = ("Spring results", "Helyezés;Játékos;Huom", "1;Bo Ek;a", "2;Di Orr;b")
     result = reading(*table)
     assert (result.ranking, located(result)) == (None, [("column-missing", "row 2")] * 2)
-    assert result.headings[:2] == (("Sija", "", ("1", "2")), ("Pelaaja", "", ("Bo Ek", "Di Orr")))
-    mapped = reading(*table, columns={"Sija": "place", "pelaaja": "name1", "Huom": ""})
+    assert result.headings[:2] == (("Helyezés", "", ("1", "2")), ("Játékos", "", ("Bo Ek", "Di Orr")))
+    mapped = reading(*table, columns={"Helyezés": "place", "játékos": "name1", "Huom": ""})
     assert (lineups(mapped), codes(mapped)) == ([(1, [("", "Bo Ek")]), (2, [("", "Di Orr")])], [])
     assert [column for _, column, _ in mapped.headings] == ["place", "name1", ""]
 
 
 @pytest.mark.parametrize(
     ("heading", "value"),
-    [("Reserve", "Gil Sand"), ("Third player", "Gil"), ("Excluded?", "y"), ("Notes", "DQ")],
+    [("Reserve", "Gil Sand"), ("Third player", "Gil"), ("Excluded?", "y")],
 )
 def test_an_unread_column_that_may_change_awards_is_an_error(heading, value):
     table = (f"{HEADER},{heading}", f"{ROWS[0]},{value}", *ROWS[1:])
     assert [finding.code for finding in errors(reading(*table).findings)] == ["column-unclear"]
-    assert codes(reading(*table, columns={heading: ""})) == []
+    assert codes(reading(*table, columns={heading: ""})) == ["column-left-out"]
 
 
 def test_any_other_unknown_column_gets_a_warning():
@@ -186,6 +188,6 @@ def test_a_tick_that_was_saved_as_a_question_mark_is_not_read_as_no():
 
 
 def test_letters_that_were_saved_as_question_marks_are_pointed_out_in_those_who_earn():
-    table = TABLE.replace("Bo Ek", "?ukasz Ek").replace(",11,", ",??,").replace("Ed Poe", "?? ?")
+    table = TABLE.replace("Bo Ek", "?ukasz Ek").replace(",11,", ",a??,").replace("Ed Poe", "?? ?")
     found = score(reading(table).ranking, Rules()).findings
-    assert [(finding.code, finding.where) for finding in found] == [("letters-lost", "row 2")] * 2
+    assert [(finding.code, finding.also) for finding in found] == [("letters-lost", ("row 2", "row 2"))]

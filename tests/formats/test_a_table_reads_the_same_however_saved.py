@@ -104,7 +104,8 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them():
 
 def test_totals_and_notes_are_left_out_with_a_warning():
     result = reading(HEADER, *ROWS, "Total,,,54,6,39,,42,", "Printed on Friday")
-    assert (lineups(result), located(result)) == (PAIRS, [("row-skipped", "row 5"), ("row-skipped", "row 6")])
+    assert (lineups(result), located(result)) == (PAIRS, [("row-skipped", "")])
+    assert result.findings[0].also == ("row 5", "row 6")
 
 
 def test_a_player_called_sum_is_no_total():

@@ -9,13 +9,39 @@ from registry.scoring.text import clean
 
 @pytest.mark.parametrize(
     "cell",
-    ["3", " 03 ", "3=", "=3", "3/4", "3-5", "3 – 4", "T3", "3rd", "3rd=", "3.", "3.0", "3,0", "#3", "３"],
+    [
+        "3",
+        " 03 ",
+        "3=",
+        "=3",
+        "3/4",
+        "3-5",
+        "3 – 4",
+        "T3",
+        "3rd",
+        "3rd=",
+        "3.",
+        "3.0",
+        "3,0",
+        "#3",
+        "３",
+        "third",
+        "3rd place",
+        "3º",
+        "3.ª",
+        "3ème",
+        "3de",
+        "3:e",
+        "第3名",
+        "3 ex aequo",
+        "Halbfinale",
+    ],
 )
 def test_spellings_of_third_place(cell):
     assert cells.place(cell) == 3
 
 
-@pytest.mark.parametrize("cell", ["0", "-1", "3.5", "third", "=", "4/3", "9" * 5000])
+@pytest.mark.parametrize("cell", ["0", "-1", "3.5", "thirdish", "=", "4/3", "9" * 5000])
 def test_what_is_no_place_is_refused(cell):
     with pytest.raises(cells.BadCell, match="is not a place"):
         cells.place(cell)

@@ -62,4 +62,16 @@ def test_lost_letters_are_pointed_out():
 
 def test_the_list_of_faults_has_an_end():
     _, found = read(HEADER, *["11,Bo Ek,many,,"] * (limits.FINDINGS + 9))
-    assert (len(found), found[-1]) == (limits.FINDINGS + 1, ("more-findings", ""))
+    assert found == [("points-invalid", "")]
+
+
+@pytest.mark.parametrize(
+    ("written", "hundredths"),
+    [("3.5E+00", 350), ('"3,500000e+00"', 350), ("1.2345E+03", 123_450), ("5E-01", 50), ("0.00E+00", 0)],
+)
+def test_a_balance_in_scientific_notation_is_read_exactly(written, hundredths):
+    assert read(HEADER, f"11,Bo Ek,{written},,") == ([("11", hundredths)], [])
+
+
+def test_a_balance_whose_digits_may_be_lost_is_refused():
+    assert read(HEADER, "11,Bo Ek,1.23E+03,,") == ([], [("number-ruined", "row 2")])

@@ -94,7 +94,7 @@ def test_an_interim_ranking_is_pointed_out(session, expected):
 
 def test_the_end_date_is_the_last_day():
     assert reading(pbn(EventDate="2025.03.20")).ranking.end_date == DAY
-    assert reading(pbn(Date="2025.03.20", after='[Date "2025.03.21"]')).ranking.end_date == DAY
+    assert reading(pbn(Date="2025.03.20", after='\n[Date "2025.03.21"]')).ranking.end_date == DAY
     assert reading(pbn(Date="????.??.??")).ranking.end_date is None
     offered = reading(pbn(Date=None, EventDate="2025.03.20"))
     assert (offered.ranking.end_date, codes(offered)) == (dt.date(2025, 3, 20), ["date-offered"])

@@ -1,21 +1,44 @@
 import csv
 import io
+import re
 import sys
 
 import pytest
 
 from registry.formats.reading import read
-from tests.shared import EXAMPLES, SAMPLES, needs_samples
+from tests.shared import EXAMPLES, SAMPLES, SHARED, needs_samples
 from wbfpoints.cli import main
 
 BOARDS = {
     "example_individual_v11.xml": 22,
     "aba_2018_tie.html": 12,
     "acbl_speedball_2013.html": 12,
+    "survivor_2013.html": 12,
     "ruter_teams.pbn": 48,
 }
 REFUSALS = {"bbo/acbl_2026_trimmed.html": "partial page", "pbn/realbridge_teams_no_ranking.pbn": "no ranking"}
 REAL = sorted(p.relative_to(SAMPLES).as_posix() for p in SAMPLES.glob("*/*") if "expected" not in p.name)
+CASES = SHARED / "cases"
+# Each row of their README's table: the file, its options, and whether it must warn.
+_ROW = re.compile(r"^\| `(\S+)` \| `?(.*?)`? \|.*\| (yes|) \|$", re.M)
+CASE_ROWS = _ROW.findall((CASES / "README.md").read_text("utf-8")) if CASES.is_dir() else []
+needs_cases = pytest.mark.skipif(not CASES.is_dir(), reason=f"no cases in {CASES}")
+# Without these, a warning about something else could pass for the one that a case is about.
+WARNINGS = {
+    "substitute.xml": "substitute",
+    "boards_dealt.xml": "counts 18 boards, but no entrant played more than 16",
+    "one_session_of_two.xml": "counts 2 sessions, but holds only 1",
+    "top_only.xml": "counts 30 entrants, but it ranks only 7",
+    "captain_in_name.csv": "4 people are marked as not playing",
+    "captain_in_column.csv": "4 people are marked as not playing",
+    "placeholder_ids.csv": "4 players have no id",
+    "unnamed_players.csv": "3 players are not named",
+    "notes_in_names.csv": "marked “DQ”",
+    "shared_surname.csv": "“Ann Ray”",
+    "scores_only.csv": "ranked by score",
+    "scores_only_usebio.xml": "ranked by score",
+    "places_against_scores.csv": "do not follow the scores",
+}
 
 
 @pytest.fixture
@@ -23,8 +46,8 @@ def score(monkeypatch, capsys, tmp_path):
     """Runs `wbfpoints score`, and gives its exit status and what it printed."""
     monkeypatch.setenv("WBFPOINTS_DATA", str(tmp_path))
 
-    def run(path):
-        options = ["--boards", str(BOARDS[path.name])] if path.name in BOARDS else []
+    def run(path, *options):
+        options = ["--boards", str(BOARDS[path.name])] if path.name in BOARDS else options
         monkeypatch.setattr(sys, "argv", ["wbfpoints", "score", str(path), *options])
         try:
             main()
@@ -35,14 +58,16 @@ def score(monkeypatch, capsys, tmp_path):
     return run
 
 
-def assert_scored_as_expected(path, score):
-    status, output, warnings = score(path)
+def assert_scored_as_expected(path, score, *options):
+    status, output, warnings = score(path, *options)
     assert status == 0, warnings
     printed = list(csv.reader(io.StringIO(output)))
     expected = list(csv.reader(io.StringIO(path.with_suffix(".expected.csv").read_text("utf-8"))))
     assert printed[0] == expected[0]
     assert sorted(printed) == sorted(expected)
-    assert ("interim ranking" in warnings) == (path.name == "ruter_pairs_session1.pbn")
+    assert ("interim ranking" in warnings) == (path.name in ("ruter_pairs_session1.pbn", "one_session_of_two.xml"))
+    assert ("16 tables seat 32 pairs, but it ranks only 12" in warnings) == (path.name == "survivor_2013.html")
+    return warnings
 
 
 @pytest.mark.parametrize(
@@ -64,6 +89,29 @@ def test_each_real_file_that_is_refused(name, cause, score):
     status, output, message = score(SAMPLES / name)
     assert (status, output) == (1, "")
     assert cause in message
+
+
+@needs_cases
+@pytest.mark.parametrize(("name", "options", "must_warn"), CASE_ROWS or [("none", "", "")])
+def test_each_habit_of_real_files(name, options, must_warn, score):
+    warnings = assert_scored_as_expected(CASES / name, score, *options.split())
+    if must_warn:
+        assert WARNINGS.get(name, "warning") in warnings
+    else:
+        assert [line for line in warnings.splitlines() if " no id" not in line] == []
+
+
+@needs_cases
+def test_no_case_is_passed_over():
+    answered = {path.name.split(".")[0] for path in CASES.glob("*.expected.csv")}
+    assert {name.split(".")[0] for name, _, _ in CASE_ROWS} == answered
+
+
+@needs_cases
+def test_two_events_of_one_name_and_date_differ_in_their_ids():
+    one, other = (read((CASES / f"event_id_{letter}.xml").read_bytes()).ranking for letter in "ab")
+    assert (one.event, one.end_date) == (other.event, other.end_date)
+    assert "" != one.event_id != other.event_id != ""
 
 
 @needs_samples

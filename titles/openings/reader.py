@@ -14,6 +14,7 @@ from registry.scoring import checks
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, Report
 from registry.scoring.ranking import Member, Role
+from registry.scoring.summaries import said_once
 from registry.scoring.text import quoted
 from titles.rules.replay import TITLES, Title
 
@@ -55,7 +56,7 @@ def read_openings(data: bytes) -> tuple[list[Opening], list[Finding]]:
             report.error(fault.code, str(fault), where)
         else:
             _warn(opening.who, where, report)
-    return openings, report.findings
+    return openings, said_once(report.findings)
 
 
 def _warn(who: Member, where: str, report: Report) -> None:
@@ -72,7 +73,7 @@ def _player(row: dict[str, str]) -> Member:
     if who is None:
         raise cells.BadCell("member-empty", "This row needs a player's id or name.")
     if who.role is not Role.PLAYER:
-        raise cells.BadCell("member-invalid", "A robot or a fill-in cannot have points.")
+        raise cells.BadCell("member-invalid", "A robot, a fill-in or an unnamed player cannot have points.")
     if max(len(who.id), len(who.name)) > limits.TEXT_LENGTH:
         raise cells.BadCell("text-too-long", f"A name or id is over {limits.TEXT_LENGTH} characters long.")
     if not (who.id and who.name) and cells.TOTAL.fullmatch(label := who.id or who.name):
@@ -99,4 +100,5 @@ def _opening(where: str, row: dict[str, str], day_first: bool | None) -> Opening
                 "date-ambiguous", f"{quoted(row['title_date'])} could be two days. Write it like 2026-03-21."
             )
     code = cells.words(row["organiser"]).upper()
-    return Opening(where, code, who, amount(row["balance"]), _TITLES.get(letters, Title.NONE), won_on)
+    balance = amount(cells.without_exponent(row["balance"]))
+    return Opening(where, code, who, balance, _TITLES.get(letters, Title.NONE), won_on)

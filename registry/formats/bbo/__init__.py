@@ -5,8 +5,9 @@ import re
 from collections import Counter
 from itertools import islice
 
+from registry.formats import counts
 from registry.formats.bbo.lists import Line, read_lists
-from registry.formats.bbo.places import overall_places
+from registry.formats.bbo.places import as_entrants, check_no_gaps, overall_places
 from registry.formats.cells import whole_number
 from registry.formats.dates import offered_end_date
 from registry.formats.opening import Reader
@@ -14,8 +15,7 @@ from registry.formats.rows.header import heading_key
 from registry.formats.safe_html import Page, classed, own_rows, shown
 from registry.formats.safe_xml import Element
 from registry.scoring.findings import Report, Unreadable, errors
-from registry.scoring.members import member
-from registry.scoring.ranking import Entrant, Hints, Kind, Ranking, Reading
+from registry.scoring.ranking import Hints, Kind, Ranking, Reading
 
 BBO = "BBO leaderboard page (saved HTML)"
 _KEY = re.compile(r"tourney(?:=|%3D)(\d{1,12}-(\d{9,10}))(?!\d)", re.A | re.I)
@@ -46,11 +46,8 @@ def _ranking(root: Element, hints: Hints, report: Report) -> Ranking | None:
     if not field and not any(leaders):
         raise Unreadable("no-ranking", f"This BBO page has no results on it. {_AGAIN}")
     kind = Kind.PAIRS if any(len(line.names) > 1 for line in field) else Kind.INDIVIDUAL
-    _check_whole(sections, whole_number(facts.get("tables", "")), kind, report)
-    entrants = tuple(
-        Entrant(place, tuple(member(name, name) for name in line.names), line.where, score=str(line.score))
-        for place, line in overall_places(field, leaders[0] if leaders else [], report)
-    )
+    _check_whole(sections, whole_number(facts.get("tables", "")), kind, hints, report)
+    entrants = as_entrants(overall_places(field, leaders[0] if leaders else [], report))
     key, started = _key(holders)
     end_date = started and offered_end_date(started.date(), hints, report, "UTC")
     return Ranking(entrants, facts.get("title", ""), key, end_date, kind=kind, started_at=started)
@@ -75,7 +72,7 @@ def _key(sections: list[Element]) -> tuple[str, dt.datetime | None]:
     return key, dt.datetime.fromtimestamp(int(seconds), dt.UTC)
 
 
-def _check_whole(sections: list[list[Line]], tables: int | None, kind: Kind, report: Report) -> None:
+def _check_whole(sections: list[list[Line]], tables: int | None, kind: Kind, hints: Hints, report: Report) -> None:
     count = sum(map(len, sections))
     if not count:
         raise Unreadable("page-partial", f"This is a partial page: it has only the overall leaders. {_AGAIN}")
@@ -83,14 +80,10 @@ def _check_whole(sections: list[list[Line]], tables: int | None, kind: Kind, rep
     if not tables:
         message = "The page does not say how many tables played. Check that it lists everyone."
         report.warning("tables-missing", message)
-    elif count * 4 < tables * seats * 3:
-        message = f"This is a partial page: it lists {count} {who}, but its {tables} tables seat {tables * seats}."
-        raise Unreadable("page-partial", f"{message} {_AGAIN}")
-    for section in sections:
-        for line in section:
-            if line.rank and line.rank > len(section):
-                message = f"This is a partial page: this is place {line.rank} in a list of {len(section)}."
-                raise Unreadable("page-partial", f"{message} {_AGAIN}", line.where)
+    elif count * 4 < tables * seats * 3:  # a survivor event cuts its field
+        source = f"The page's {tables} tables seat {tables * seats} {who}"
+        counts.check_entrants(tables * seats, count, hints, report, source)
+    check_no_gaps(sections, _AGAIN)
 
 
 READER = Reader((BBO,), lambda s: s.shows(is_leaderboard), lambda s: [read_leaderboard(s.page, s.hints)])

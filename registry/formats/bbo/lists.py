@@ -94,6 +94,11 @@ def _line(row: list[Element], index: dict[str, int], where: str, report: Report)
     name, written, rank = (shown(found[c]) if c in found else "" for c in ("name", "score", "rank"))
     if not any(map(shown, row[:1])) and not (name or written or rank):
         return None
+    return read_line(name, written, rank, where, report)
+
+
+def read_line(name: str, written: str, rank: str, where: str, report: Report) -> Line | None:
+    """None, with an error, if the score or the rank is bad."""
     match = _SCORE.fullmatch(written.replace("−", "-"))
     if not match or not re.search(r"\d", written):
         report.error("score-invalid", f"{quoted(name)} has no score that we can read: {quoted(written)}.", where)

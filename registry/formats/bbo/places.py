@@ -1,11 +1,13 @@
 """Overall places for a BBO page's whole field, which the page ranks only within sections."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 from registry.formats.bbo.lists import Line
 from registry.scoring.findings import Report, Unreadable
+from registry.scoring.members import user
+from registry.scoring.ranking import Entrant
 from registry.scoring.text import quoted
 
 Listed = tuple[Line, int | None]  # with its rank among the overall leaders, if it is one
@@ -42,6 +44,21 @@ def overall_places(field: Sequence[Line], leaders: Sequence[Line], report: Repor
         message = f"Places after a tie are skipped, so place {rank} counts as place {place}, and so on."
         report.warning("places-renumbered", message, line.where)
     return placed
+
+
+def as_entrants(placed: Iterable[tuple[int, Line]]) -> tuple[Entrant, ...]:
+    return tuple(
+        Entrant(place, tuple(map(user, line.names)), line.where, score=str(line.score)) for place, line in placed
+    )
+
+
+def check_no_gaps(sections: Sequence[Sequence[Line]], advice: str, what: str = "page") -> None:
+    for section in sections:
+        ranked = sorted((line for line in section if line.rank), key=lambda line: line.rank or 0)
+        for position, line in enumerate(ranked, len(section) - len(ranked) + 1):
+            if (line.rank or 0) > position:
+                message = f"This is a partial {what}: rows are missing above this one, which is place {line.rank}."
+                raise Unreadable("page-partial", f"{message} {advice}", line.where)
 
 
 def _matched(field: Sequence[Line], leaders: Sequence[Line]) -> list[Listed]:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import IO
 
 from registry.core import limits
-from registry.formats import dates
+from registry.formats import counts, dates
 from registry.formats.cells import BadCell, read_kind, whole_number
 from registry.formats.opening import Reader
 from registry.formats.pbn.entrants import kind_by_columns, read_entries
@@ -23,7 +23,6 @@ from registry.scoring.text import clean
 PBN = "PBN"
 _RANKING = "totalscoretable"
 _NO_SPACES = str.maketrans("", "", " \t\n")
-_COUNTS = {Kind.PAIRS: "paircount", Kind.INDIVIDUAL: "playercount", Kind.TEAMS: "teamcount"}
 
 
 def read_pbn(file: IO[bytes], hints: Hints, many: bool) -> Iterator[Reading]:
@@ -50,18 +49,29 @@ def _events(all_games: list[Game]) -> list[list[Game]]:
     before: list[Game] = []
     for game in all_games:
         ranked = _RANKING in game and game[_RANKING].data.strip()
-        if ranked and not (events and all(_text(game, n) == _text(events[-1][0], n) for n in ("event", "date"))):
+        if not ranked:
+            (events[-1] if events else before).append(game)
+        elif events and _runs_on(events[-1][0], game):
+            later = _text(game, "date") >= _text(events[-1][0], "date") or not _text(game, "date")
+            events[-1].insert(0 if later else len(events[-1]), game)
+        elif events and all(_text(game, name) == _text(events[-1][0], name) for name in ("event", "date")):
+            events[-1].append(game)
+        else:
             events.append([game, *before])
             before = []
-        else:
-            (events[-1] if events else before).append(game)
     return events
+
+
+def _runs_on(earlier: Game, game: Game) -> bool:
+    """Tables with one `Event` and `EventDate` are running totals, and the last counts."""
+    same = all(_text(game, name) == _text(earlier, name) for name in ("event", "eventdate"))
+    return same and bool(_text(game, "eventdate"))
 
 
 def _read_event(event: list[Game], hints: Hints, report: Report) -> Ranking:
     table, facts = event[0][_RANKING], _facts(event, hints, report)
     entries = read_entries(table, report)
-    _check_whole(table, facts.kind, report)
+    _check_whole(table, facts.kind, hints, report)
     _check_final(event, report)
     scores = [game["scoretable"] for game in event if "scoretable" in game]
     if scores and scores[-1].last:
@@ -120,32 +130,36 @@ def _number(table: Tag, name: str) -> int | None:
     return whole_number(table.meta.get(name, ""))
 
 
-def _check_whole(table: Tag, kind: Kind | None, report: Report) -> None:
+def _check_whole(table: Tag, kind: Kind | None, hints: Hints, report: Report) -> None:
     """The places cannot show that the last rows are gone, but the count of entrants can."""
-    expected = (kind and _number(table, _COUNTS[kind])) or 0
+    expected = (kind and _number(table, counts.META_COUNTS[kind])) or 0
     expected -= _number(table, "phantomcount") or 0
     if expected > 0 and (rows := sum(1 for _ in records(table))) < expected:
         if table.last:
             raise cut_off(table.line + table.data.rstrip().count("\n"))
-        message = f"The file counts {expected} entrants, but ranks only {rows}. Check that none is missing."
-        report.warning("entrants-fewer", message)
+        if "field_size" not in hints.stated:
+            counts.report_fewer(expected, rows, report)
 
 
 def _check_final(event: list[Game], report: Report) -> None:
     table = event[0][_RANKING]
-    session, sessions = _number(table, "crsession"), _number(table, "crsessioncount")
-    if session and sessions and session < sessions:
-        report.warning(
-            "interim-ranking",
-            f"This is an interim ranking, after session {session} of {sessions}. "
-            "Points are for the final ranking, which is in the last session's file.",
-        )
+    counts.check_session_in_meta(table.meta, report)
     rows = table.data.translate(_NO_SPACES)
     for game in event[1:]:
-        if _RANKING in game and game[_RANKING].data.translate(_NO_SPACES) not in (rows, ""):
+        if _RANKING not in game or game[_RANKING].data.translate(_NO_SPACES) in (rows, ""):
+            continue
+        if not _runs_on(game, event[0]):
             message = "The file has another, different ranking here. We took its first. Check that it is final."
-            report.warning("second-ranking", message, f"line {game[_RANKING].line}")
-            return
+        elif len(_names(game[_RANKING]) & _names(table)) * 2 < len(_names(game[_RANKING])):
+            message = "The file has another ranking here, mostly of other players. We took only its last. Check that."
+        else:
+            continue
+        report.warning("second-ranking", message, f"line {game[_RANKING].line}")
+        return
+
+
+def _names(table: Tag) -> set[str]:
+    return {row.get("teamname") or row.get("names") or row.get("name", "") for _, row in records(table)}
 
 
 READER = Reader((PBN,), lambda s: s.content is Content.PBN, lambda s: read_pbn(s.file, s.hints, s.many))

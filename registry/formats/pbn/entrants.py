@@ -5,18 +5,26 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from registry.core import limits
-from registry.formats import cells
 from registry.formats.cells import BadCell
-from registry.formats.lineup import split_names
+from registry.formats.lineup import report_shared, split_names, with_surname_shared
 from registry.formats.pbn.syntax import Tag, columns, records
-from registry.formats.places import are_several_rankings, ranked_apart, restart
+from registry.formats.places import Standing, are_several_rankings, ranked_apart, restart, standing, with_blank_ties
 from registry.scoring.findings import Report, Unreadable, too_many_entrants, too_many_players
-from registry.scoring.members import PHANTOM, member
-from registry.scoring.ranking import Entrant, Kind, Member, Role
+from registry.scoring.members import EMPTY_SEAT, member
+from registry.scoring.ranking import Entrant, Kind, Member
 from registry.scoring.text import clean
 
 _BETWEEN_NAMES = re.compile(r"(?:^| )[-–](?= |$)")
-_SCORES = ("totalpercentage", "totalscorevp", "totalscoreimp", "totalscoremp", "totalscore")
+_SCORES = (
+    "totalpercentage",
+    "totalscorevp",
+    "totalscoreimp",
+    "totalscoremp",
+    "totalscore",
+    "totalvp",
+    "totalimp",
+    "totalmp",
+)
 _SIGNS = (
     (Kind.TEAMS, {"teamid", "teamname", "roster", "rosterdetails"}),
     (Kind.PAIRS, {"pairid", "memberid2"}),
@@ -39,8 +47,8 @@ def kind_by_columns(table: Tag) -> Kind | None:
 
 def read_entries(table: Tag, report: Report) -> list[Entry]:
     names = columns(table)
-    if "rank" not in names:
-        raise Unreadable("no-ranking", "The file has scores, but no places. Export it again with the ranking.")
+    if "rank" not in names and not set(names) & set(_SCORES):
+        raise Unreadable("no-ranking", "The file has neither places nor scores. Export it again with the ranking.")
     id_columns = [f"memberid{n}" for n in range(1, limits.MEMBERS + 1) if f"memberid{n}" in names]
     entries, players = [], 0
     for count, (line, row) in enumerate(records(table), 1):
@@ -55,7 +63,8 @@ def read_entries(table: Tag, report: Report) -> list[Entry]:
             players += len(entrant.members)
             if players > limits.PLAYERS:
                 raise too_many_players()
-    entries = _with_fields(entries)
+    tied = with_blank_ties([entry.entrant for entry in entries])
+    entries = _with_fields([entry._replace(entrant=entrant) for entry, entrant in zip(entries, tied, strict=True)])
     _check_one_ranking(entries, report)
     return entries
 
@@ -68,22 +77,19 @@ def detailed_member(details: str, country: str = "") -> Member:
 
 
 def _entrant(row: dict[str, str], id_columns: list[str], where: str, report: Report) -> Entrant | None:
-    out, place = bool(cells.DISQUALIFIED.search(row["rank"])), None
+    rank, stands = row.get("rank", ""), Standing()
     try:
-        place = None if out or row["rank"] == "0" else cells.place(row["rank"])
+        stands = standing("" if rank == "0" else rank)
     except BadCell as fault:
         report.error(fault.code, str(fault), where)
-    members, team = _members(row, id_columns), clean(row.get("teamname", ""))
-    score = clean(next((row[name] for name in _SCORES if row.get(name)), ""))
-    if members:
-        phantom = all(not who.id and PHANTOM.fullmatch(who.name) for who in members)
-    else:  # a nameless entrant with a place did play: the checks ask who it is
-        phantom = bool(PHANTOM.fullmatch(team)) or (place is None and not team and not score.strip("0.,"))
-    if phantom:
-        if place is None:
-            return None
-        members = (Member("", "Phantom", "", Role.FILL_IN),)  # so that those below move up
-    return Entrant(place, members, where, clean(row.get("direction", "")), team, score, out)
+    members, made = with_surname_shared(_members(row, id_columns), row.get("names", ""))
+    report_shared(made, where, report)
+    team, score = clean(row.get("teamname", "")), clean(next((row[name] for name in _SCORES if row.get(name)), ""))
+    if not (members or stands.place or team or score.strip("0.,")):
+        return None  # a nameless entrant with a place did play: the checks ask who it is
+    return Entrant(
+        stands.place, members, where, clean(row.get("direction", "")) or stands.seat, team, score, stands.out
+    )
 
 
 def _members(row: dict[str, str], id_columns: list[str]) -> tuple[Member, ...]:
@@ -93,10 +99,15 @@ def _members(row: dict[str, str], id_columns: list[str]) -> tuple[Member, ...]:
     else:
         written = row.get("roster") or row.get("names", "")
         names = _BETWEEN_NAMES.split(written) if written else [row.get("name", "")]
-        if written and len(names) == 1:
+        seats = max(len(names), written.count(";") + 1)
+        if written and len(names) == 1 and not re.fullmatch("[^;]*; *| *;[^;]*", written):
             names = split_names(written, len(id_columns))
+        elif len(names) == 1:
+            names = written.split(";") if written else names
         ids = [row.get(column, "") for column in id_columns]
         found = [member(clean(i), clean(name), country) for i, name in zip_longest(ids, names, fillvalue="")]
+        if seats == 2 and any(who.id or who.name for who in found):
+            found[:2] = [who if who.id or who.name else EMPTY_SEAT for who in found[:2]]
     return tuple(who for who in found if who.id or who.name)
 
 

@@ -16,8 +16,10 @@ _PIECE = re.compile(
 _CELL = re.compile(rf'{_STRING}|".*|[^\s"]+')
 _WHOLE_STRING = re.compile(_STRING)
 _META = re.compile(r'%\s*+<META\s++name="?(\w++)"?\s++content="([^"]*+)"', re.I)
+_GAP = re.compile(r"\n[ \t]*+\n\s*+(?:%.*+\s*+)*+\Z")
 _ESCAPE = re.compile(r'\\(["\\])')
 _KEPT = frozenset({"event", "date", "eventdate", "competition", "board", "totalscoretable", "scoretable"})
+_OWN = ("board", "totalscoretable", "scoretable")  # a game differs from the one before in one of these
 
 
 class Tag(NamedTuple):
@@ -26,6 +28,7 @@ class Tag(NamedTuple):
     data: str
     meta: dict[str, str]  # what the comment lines before its game say, by lower-case name
     last: bool  # whether the file ends with it
+    after_gap: bool = False  # whether an empty line comes between it and the tag before
 
 
 Game = dict[str, Tag]  # by lower-case name
@@ -33,17 +36,46 @@ Record = tuple[int, dict[str, str]]  # a table row's line, and its cells by lowe
 
 
 def games(text: str) -> list[Game]:
-    """A game ends where a tag comes again: editors add and drop the empty lines meant to part them."""
+    """Within a game, a tag that comes again is ignored."""
+    tags = list(_tags(text))
+    spaced = all(tag.after_gap for _, tag in tags[1:])  # then empty lines mean nothing
     found: list[Game] = [{}]
-    for name, tag in _tags(text):
+    lasting: Game = {}
+    inherited = [lasting]  # by each game
+    for position, (name, tag) in enumerate(tags):
         if name in found[-1]:
+            if not _starts_game(tags[position : position + len(_KEPT)], found[-1], spaced):
+                continue
             if len(found) == limits.PBN_GAMES:
                 raise _too_big()
             found.append({})
+            inherited.append(lasting)
         if tag.value in ("#", "##") and len(found) > 1 and name in found[-2]:  # "as in the game before"
             tag = tag._replace(value=found[-2][name].value)
-        found[-1][name] = tag
-    return found
+        elif tag.value.startswith("##"):  # "and in the games that follow"
+            tag = tag._replace(value=tag.value[2:])
+            lasting = lasting | {name: tag} if name not in _OWN else lasting
+        found[-1][name], inherited[-1] = tag, lasting
+    return [{**earlier, **game} for earlier, game in zip(inherited, found, strict=True)]
+
+
+def _starts_game(coming: list[tuple[str, Tag]], game: Game, spaced: bool) -> bool:
+    """An empty line parts games. Editors add and drop those, so several tags that come again do too."""
+    name, tag = coming[0]
+    if tag.after_gap and (name == "board" or not spaced):
+        return True
+    run = {name: tag}
+    for name, tag in coming[1:]:
+        if name in run or (tag.after_gap and not spaced):
+            break
+        run[name] = tag
+    again = {name: tag for name, tag in run.items() if name in game}
+    own = any(_said(again[name]) != _said(game[name]) for name in _OWN if name in again)
+    return len(again) > (1 if own else 2)
+
+
+def _said(tag: Tag) -> list[str]:
+    return [tag.value, *tag.data.split()]
 
 
 def columns(table: Tag) -> list[str]:
@@ -55,25 +87,37 @@ def columns(table: Tag) -> list[str]:
 
 
 def records(table: Tag) -> Iterator[Record]:
-    """A row may run over several lines, but it ends where a line does."""
-    names, start = columns(table), table.line
+    """A row may run over several lines, and rows may share one."""
+    names = columns(table)
     cells: list[str] = []
+    lines: list[int] = []  # of each cell
     line, position = table.line, 0
     for match in re.finditer(r"\S.*", table.data):
         line, position = line + table.data.count("\n", position, match.start()), match.start()
-        start = start if cells else line
         cells += _CELL.findall(match[0]) if len(match[0]) <= limits.PBN_LINE else ['"']
-        if len(cells) > len(names) or (cells[-1][0] == '"' and not _WHOLE_STRING.fullmatch(cells[-1])):
-            raise _fault(start, table.last and not table.data[match.end() :].strip())
-        if len(cells) == len(names):
-            yield start, dict(zip(names, map(_value, cells), strict=True))
-            cells = []
+        lines += [line] * (len(cells) - len(lines))
+        if not names or len(cells) > limits.CELLS or (cells[-1][0] == '"' and not _WHOLE_STRING.fullmatch(cells[-1])):
+            raise _fault(lines[0], table.last and not table.data[match.end() :].strip())
+        if len(cells) % len(names) == 0:
+            if not _in_step(cells, len(names)):
+                raise _fault(lines[0], False)
+            for n in range(0, len(cells), len(names)):
+                yield lines[n], dict(zip(names, map(_value, cells[n : n + len(names)]), strict=True))
+            cells, lines = [], []
     if cells:
-        raise _fault(start, table.last)
+        extra = len(names) < len(cells) < 2 * len(names)
+        raise _fault(lines[0], table.last and not extra and _in_step(cells, len(names)))
+
+
+def _in_step(cells: list[str], width: int) -> bool:
+    """A missing or extra value shifts those after it, so that strings and numbers come to share a column."""
+    if len(cells) <= width:
+        return True
+    return all(len({cell[0] == '"' for cell in cells[n::width] if cell not in ("-", "?")}) < 2 for n in range(width))
 
 
 def _tags(text: str) -> Iterator[tuple[str, Tag]]:
-    name, value, start, line = "", "", 1, 1
+    name, value, start, line, gap = "", "", 1, 1, False
     data: list[str] = []
     meta: dict[str, str] = {}
     coming: dict[str, str] = {}
@@ -83,7 +127,8 @@ def _tags(text: str) -> Iterator[tuple[str, Tag]]:
             raise _too_big()
         if kind == "value":
             if name in _KEPT:
-                yield name, Tag(_ESCAPE.sub(r"\1", value), start, "".join(data), meta, False)
+                yield name, Tag(_ESCAPE.sub(r"\1", value), start, "".join(data), meta, False, gap)
+            gap = bool(_GAP.search(text, max(0, piece.start() - 200), piece.start())) or (gap and name not in _KEPT)
             name, value, start, data = piece["name"].lower(), piece["value"], line, []
             if coming:
                 meta, coming = coming, {}
@@ -100,7 +145,7 @@ def _tags(text: str) -> Iterator[tuple[str, Tag]]:
             data.append(whole)
         line += whole.count("\n")
     if name in _KEPT:
-        yield name, Tag(_ESCAPE.sub(r"\1", value), start, "".join(data), meta, True)
+        yield name, Tag(_ESCAPE.sub(r"\1", value), start, "".join(data), meta, True, gap)
 
 
 def _value(cell: str) -> str:

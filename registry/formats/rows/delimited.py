@@ -9,8 +9,10 @@ from itertools import chain, dropwhile, islice
 from operator import itemgetter
 from typing import IO, NamedTuple
 
+from registry.core import limits
+from registry.formats.rows.aligned import aligned_rows, known_headings, too_long
 from registry.formats.rows.header import SEARCHED_ROWS, Header, Row, Vocabulary, find_header
-from registry.formats.text import choose_encoding, undecodable
+from registry.formats.text import Encoding, choose_encoding, undecodable
 from registry.scoring.findings import Finding, Unreadable
 
 _SEPARATORS = ",;\t|"
@@ -27,6 +29,7 @@ class Sheet(NamedTuple):
     encoding: str = ""
     findings: tuple[Finding, ...] = ()
     name: str = ""  # in a workbook
+    title: str = ""  # what a page says just above the table
 
 
 def open_sheet(file: IO[bytes], vocabulary: Vocabulary, asked_encoding: str = "") -> Sheet | None:
@@ -44,10 +47,22 @@ def open_sheet(file: IO[bytes], vocabulary: Vocabulary, asked_encoding: str = ""
     if not found:
         return None
     header, separator = max(found, key=lambda pair: (pair[0].known, len(pair[0].headings)))
+    if header.known < 2 and (known := known_headings(head, vocabulary)) is not None and known >= header.known:
+        with undecodable(encoding.codec):
+            whole = head + text.read(limits.FILE_BYTES)
+            if text.read(1):
+                raise too_long()
+        return aligned_sheet(whole, vocabulary, encoding)
     if len(header.headings) < 2 and not header.known:
         return None
     rows = _Rows(head, text, separator).read(header)
     return Sheet(header, dropwhile(lambda row: row[0] <= header.number, rows), *encoding)
+
+
+def aligned_sheet(text: str, vocabulary: Vocabulary, encoding: Encoding) -> Sheet | None:
+    rows = aligned_rows(text, vocabulary)
+    header = find_header(rows[: SEARCHED_ROWS + 20], vocabulary)
+    return header and Sheet(header, (row for row in rows if row[0] > header.number), *encoding)
 
 
 def _first_rows(head: str, separator: str) -> list[Row]:

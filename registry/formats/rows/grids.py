@@ -17,6 +17,7 @@ class Grid(NamedTuple):
     name: str
     rows: Callable[[], Iterator[Row]]  # from the top each time, without the empty ones
     hidden: bool = False
+    title: str = ""  # what a page says just above the table
 
 
 class Wanted(NamedTuple):
@@ -39,7 +40,7 @@ def choose_sheets(
         message = f"We read only {listed(grid.name for grid, _ in chosen)}, and left out {listed(others)}."
         findings += (warning("sheet-ignored", message),)
     return [
-        Sheet(header, _rows(grid, header, wanted), encoding, () if n else findings, grid.name)
+        Sheet(header, _rows(grid, header, wanted), encoding, () if n else findings, grid.name, grid.title)
         for n, (grid, header) in enumerate(chosen)
     ]
 

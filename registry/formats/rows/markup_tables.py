@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 from registry.core import limits
 from registry.formats.cells import whole_number
+from registry.formats.rows.aligned import aligned_rows, known_headings
 from registry.formats.rows.grids import UNCALCULATED, Grid, too_large, too_many_sheets
-from registry.formats.rows.header import Row
-from registry.formats.safe_html import own_rows, shown
+from registry.formats.rows.header import Row, Vocabulary
+from registry.formats.safe_html import own_rows, preformatted, shown
 from registry.formats.safe_xml import Element
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
@@ -22,7 +24,23 @@ def page_grids(root: Element) -> list[Grid]:
     """A table that holds others is the page's layout."""
     tables = list(root.iter("table"))
     outer = {next(table.iterancestors("table"), None) for table in tables}
-    return _grids([(f"table {n}", t) for n, t in enumerate(tables, 1) if t not in outer], _page_rows)
+    inner = [(f"table {n}", table) for n, table in enumerate(tables, 1) if table not in outer]
+    grids = _grids(inner, _page_rows)
+    return [grid._replace(title=_title(table)) for grid, (_, table) in zip(grids, inner, strict=True)]
+
+
+def text_grids(root: Element, vocabulary: Vocabulary) -> list[Grid]:
+    """The tables that a page lines up by spaces."""
+    grids = []
+    for number, block in enumerate(islice(root.iter("pre"), limits.SHEETS), 1):
+        if known_headings(text := preformatted(block), vocabulary):
+            grids.append(Grid(f"text {number}", partial(iter, aligned_rows(text, vocabulary)), title=_title(block)))
+    return grids
+
+
+def _title(table: Element) -> str:
+    above = table.find("caption") if table.find("caption") is not None else table.getprevious()
+    return "" if above is None or above.tag in ("table", "pre") else shown(above)[: limits.TEXT_LENGTH]
 
 
 def xml_grids(root: Element) -> list[Grid]:

@@ -7,7 +7,7 @@ from typing import IO
 from registry.formats import safe_xml
 from registry.formats.rows.delimited import Sheet, open_sheet
 from registry.formats.rows.grids import Wanted, choose_sheets
-from registry.formats.rows.markup_tables import page_grids, xml_grids
+from registry.formats.rows.markup_tables import page_grids, text_grids, xml_grids
 from registry.formats.safe_html import Page, parse_page
 from registry.formats.sniff import Content
 from registry.formats.workbook import open_workbook
@@ -38,7 +38,8 @@ def open_sheets(file: IO[bytes], content: Content, wanted: Wanted, encoding: str
 
 def page_sheets(page: Page, wanted: Wanted) -> list[Sheet]:
     """Any page can have tables, so one counts only if some heading is known."""
-    sheets = [s for s in choose_sheets(page_grids(page.root), wanted, *page.encoding) if s.header.known]
+    grids = page_grids(page.root) + text_grids(page.root, wanted.vocabulary)
+    sheets = [s for s in choose_sheets(grids, wanted, *page.encoding) if s.header.known]
     if sheets:
         page.check_whole()
     return sheets

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from registry.core import limits
+from registry.formats import counts
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.header import Row
 from registry.formats.rows.spool import Spool
@@ -14,7 +15,7 @@ from registry.formats.table.events import EventSorter
 from registry.formats.table.layout import Layout, lay_out, missing_columns
 from registry.formats.table.unread import UnreadColumns
 from registry.scoring.findings import Finding, Report, Unreadable, error, errors, too_many_entrants
-from registry.scoring.ranking import Hints, Ranking, Reading
+from registry.scoring.ranking import Hints, Kind, Ranking, Reading
 
 
 def read_table(sheet: Sheet, hints: Hints, format_name: str, many: bool) -> Iterator[Reading]:
@@ -37,7 +38,7 @@ def read_table(sheet: Sheet, hints: Hints, format_name: str, many: bool) -> Iter
             events = sorter.events(hints.days)
             if not events:
                 raise Unreadable("no-entrants", "The table has headings, but no entrants below them.")
-            reader = _EventReader(layout, hints, sorter.day_first)
+            reader = _EventReader(layout, hints, sorter)
             if len(events) > 1 and not many:
                 raise several_events([reader.facts_only(_take(spool, groups)) for groups in events])
             if many and errors(report.findings):
@@ -45,12 +46,25 @@ def read_table(sheet: Sheet, hints: Hints, format_name: str, many: bool) -> Iter
                 yield reading(None, report.findings)
                 report = Report()
             for groups in events:
-                yield reading(reader.read(_take(spool, groups), report), report.findings)
+                ranking = reader.read(_take(spool, groups), report)
+                if ranking and len(events) == 1:
+                    _check_titles(sheet, ranking, hints, report)
+                yield reading(ranking, report.findings)
                 report = Report()
     except Unreadable as fault:
         # Other findings about the row at fault only follow from it.
         others = [found for found in report.findings if not found.where or found.where != fault.finding.where]
         yield reading(None, [fault.finding, *others])
+
+
+def _check_titles(sheet: Sheet, ranking: Ranking, hints: Hints, report: Report) -> None:
+    """The rows above the headings may say "Top 10 of 30 pairs" or "Session 1 of 2"."""
+    title = "\n".join([sheet.title, *(" ".join(filter(None, row))[:1000] for _, row in sheet.header.above)])
+    counted = counts.counted_in(title)
+    alone = all(len(entrant.members) < 2 for entrant in ranking.entrants)
+    count = counted.get(Kind.INDIVIDUAL) if alone else counted.get(Kind.TEAMS) or counted.get(Kind.PAIRS)
+    counts.check_entrants(count, len(ranking.entrants), hints, report)
+    counts.check_session_in_title(title, report)
 
 
 def _take(spool: Spool, groups: list[int]) -> list[Row]:
@@ -60,9 +74,9 @@ def _take(spool: Spool, groups: list[int]) -> list[Row]:
 
 
 class _EventReader:
-    def __init__(self, layout: Layout, hints: Hints, day_first: bool | None) -> None:
-        self._facts = FactReader(layout.index, hints, day_first)
-        self._entrants, self._unread = EntrantReader(layout), UnreadColumns(layout)
+    def __init__(self, layout: Layout, hints: Hints, sorter: EventSorter) -> None:
+        self._facts = FactReader(layout.index, hints, sorter.day_first)
+        self._entrants, self._unread = EntrantReader(layout, sorter.titles), UnreadColumns(layout)
 
     def read(self, rows: list[Row], report: Report) -> Ranking | None:
         numbers, values = zip(*rows, strict=True)
@@ -70,7 +84,7 @@ class _EventReader:
         facts = self._facts.read(numbers, columns, report)
         self._unread.check(numbers, columns, report)
         entrants = self._entrants.read(numbers, columns, facts.get("kind"), report)
-        if not entrants[0].members and entrants[0].place is None:
+        if not entrants[0].members and entrants[0].place is None and not entrants[0].score:
             del entrants[0]  # a row for the event's facts alone
         if len(entrants) > limits.ENTRANTS:
             report.add(too_many_entrants(entrants[limits.ENTRANTS].where).finding)

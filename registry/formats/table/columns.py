@@ -1,12 +1,16 @@
 """The columns of the results table, and the headings that people give them."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from registry.formats.rows.header import heading_key
+from registry.scoring.lexicon import Words, folded, spellings
 
 _BLANK_MEMBERS = 6
 FACTS = ("event", "event_id", "end_date", "start_time", "kind", "boards")
-MEMBER_COLUMN = re.compile(r"(id|name|first|last|country)([1-9]\d?)")
+MEMBER_COLUMN = re.compile(r"(id|name|first|last|country|role)([1-9]\d?)")
 UNUSED = "unused"  # a usual column that has no bearing on the awards
 
 COLUMN_CHOICES: tuple[tuple[str, str], ...] = (
@@ -20,6 +24,7 @@ COLUMN_CHOICES: tuple[tuple[str, str], ...] = (
             ("first", "first name"),
             ("last", "surname"),
             ("country", "country"),
+            ("role", "role, such as npc"),
         )
     ),
     ("names", "All the players' names in one cell"),
@@ -31,6 +36,7 @@ COLUMN_CHOICES: tuple[tuple[str, str], ...] = (
     ("direction", "Seat: NS or EW, perhaps ranked together"),
     ("score", "Score"),
     ("disqualified", "Disqualified"),
+    ("status", "Status or notes, where “DQ” or “WD” counts"),
     ("event", "Event name"),
     ("event_id", "Event id"),
     ("end_date", "End date"),
@@ -39,47 +45,12 @@ COLUMN_CHOICES: tuple[tuple[str, str], ...] = (
     ("boards", "Number of boards"),
 )
 
-# Of two headings for one column, the earlier here is the surer.
-_HEADINGS = {
-    "place": "place finalplace finalrank finalposition overallplace overallrank overallposition rank ranking "
-    "position pos placing placement finish plc pl rk rnk overall platz rang plaats plass plats puesto "
-    "posicion posizione miejsce classement",
-    "event": "event eventname eventtitle tournament tournamentname tourney competition title turnier tournoi",
-    "event_id": "eventid eventidentifier eventno eventnumber eventcode eventkey tournamentid tourneyid",
-    "end_date": "enddate dateended finishdate lastday ended ends end date eventdate dateplayed playedon "
-    "datum fecha data",
-    "start_time": "starttime timestarted time",
-    "kind": "kind eventkind eventtype type format",
-    "boards": "boards boardsplayed totalboards numberofboards noofboards numboards noboards boardcount bds",
-    "field": "field",
-    "direction": "direction dir nsew seat",
-    "team": "team teamname",
-    "entrant": "entrant entrantid entrantno entrantnumber entry entryno pairno pairnumber pairid pairnr "
-    "teamno teamnumber teamid teamnr pair",
-    "names": "names players playernames pairnames members teammembers partnership partners roster",
-    "ids": "ids playerids memberids usernames",
-    "countries": "countries",
-    "score": "score totalscore finalscore percent percentage pct scorepercent result total imps imp vps vp matchpoints",
-    "disqualified": "disqualified dq dqd dsq disq disqualification isdisqualified",
-    UNUSED: "no nr number points pts mp mps masterpoints wobp award awards prize club section table session "
-    "strat flight handicap carryover notes note comment comments remarks email startdate organiser",
-}
-_COLUMNS = {
-    heading: (column, order) for column, headings in _HEADINGS.items() for order, heading in enumerate(headings.split())
-}
-_PARTS = {
-    "id": "id idno idnumber number no nr userid username user login bboid bboname bbousername nationalid "
-    "nationalidnumber membership membershipno membershipnumber account",
-    "name": "name fullname realname nom naam navn nombre nome",
-    "first": "first firstname givenname forename vorname prenom",
-    "last": "last lastname surname familyname nachname",
-    "country": "country countrycode nation nationality nbo federation land pays",
-}
-_PART_OF = {word: part for part, spellings in _PARTS.items() for word in spellings.split()}
-_WHO = "player|member|spieler|joueur|speler|jugador|partner|p(?=[0-9])"
-_MEMBER = re.compile(rf"(?P<who>{_WHO})?(?P<before>\d\d?)?(?P<part>[a-z]*?)(?:{_WHO})?(?P<after>\d\d?)?")
+_HEADINGS, _PARTS, _WHO, _ISSUERS = map(Words, ("headings", "parts", "who", "issuers"))
+_ORDER = {key: order for order, key in enumerate(_HEADINGS.meanings)}
+_OF = ("", *spellings("joining", "of"))
 _ORDINALS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "a": "1", "b": "2"}
 _SPELLED = re.compile(rf"(player|member|name|id)({'|'.join(_ORDINALS)})(name|id|country)?")
+_NUMERALS = str.maketrans("一二三四五六甲乙", "12345612")
 
 
 def blank_table() -> str:
@@ -89,26 +60,68 @@ def blank_table() -> str:
     return ",".join((others, *members)) + "\r\n"
 
 
+def choice_keys(headings: Iterable[str]) -> list[str]:
+    """What the choice for each column is kept under: its heading, numbered from the second time that it comes."""
+    seen: Counter[str] = Counter()
+    keys = []
+    for heading in headings:
+        seen[same := heading_key(heading) or heading] += 1
+        keys.append(heading if seen[same] == 1 else f"{heading[:150]} (repeat {seen[same]})")
+    return keys
+
+
 def column_for(heading: str) -> str:
     """Empty if the heading is unknown. A player's column that has no number gets none: "name"."""
-    for key in (heading_key(heading), heading_key(heading.partition("(")[0])):
-        if column := _COLUMNS[key][0] if key in _COLUMNS else _member_column(key):
-            return column
-    return ""
+    column = _column(_key(heading)) or _column(_key(heading.partition("(")[0]))
+    return "entrant" if column == "pair" else column
+
+
+def may_name_players(heading: str) -> bool:
+    """Whether the heading is given to both a pair's number and its players."""
+    return _column(_key(heading)) == "pair"
 
 
 def doubt(heading: str) -> int:
     """Lower for a heading that names its column more surely."""
-    key = heading_key(heading)
-    return _COLUMNS[key][1] if key in _COLUMNS else 0 if MEMBER_COLUMN.fullmatch(key) else 99
+    key = _key(heading)
+    return _ORDER.get(key, 0 if MEMBER_COLUMN.fullmatch(key) else len(_ORDER))
+
+
+def _key(heading: str) -> str:
+    return folded(heading_key(heading.replace("°", "o")))
+
+
+@lru_cache(maxsize=4096)
+def _column(key: str) -> str:
+    return _HEADINGS.meanings.get(key) or _member_column(key)
 
 
 def _member_column(key: str) -> str:
     if spelled := _SPELLED.fullmatch(key):
         key = spelled[1] + _ORDINALS[spelled[2]] + (spelled[3] or "")
-    match = _MEMBER.fullmatch(key)
-    if not match or (match["before"] and match["after"]):
-        return ""
-    part = _PART_OF.get(match["part"], "") if match["part"] else "name" if match["who"] else ""
-    number = (match["before"] or match["after"] or ("2" if match["who"] == "partner" else "")).lstrip("0")
-    return part + number if part else ""
+    match = re.fullmatch(r"(\D*)(\d\d?)?(\D*)", re.sub(r"^p(?=\d)", "player", key.translate(_NUMERALS)))
+    for who, rest in _without_who(match[1] + match[3]) if match else ():
+        if match and (part := _part(rest) if rest else who and "name"):
+            return part + (match[2] or ("2" if who == "partner" else "")).lstrip("0")
+    return ""
+
+
+def _without_who(key: str) -> Iterator[tuple[str, str]]:
+    """Each way to take a word such as "player" off the heading, with what is left."""
+    yield "", key
+    for word, who in _WHO.meanings.items():
+        if key.startswith(word):
+            yield who, key.removeprefix(word)
+            yield who, key.removeprefix(word + "s")
+        if key.endswith(word):
+            yield from ((who, key.removesuffix(of + word)) for of in _OF)
+
+
+def _part(key: str) -> str:
+    if key in _PARTS.meanings:
+        return _PARTS.meanings[key]
+    for issuer in _ISSUERS.meanings:
+        rests = {key.removeprefix(issuer), *(key.removesuffix(of + issuer) for of in _OF)} - {key}
+        if any(not rest or _PARTS.meanings.get(rest) == "id" for rest in rests):
+            return "id"
+    return ""

@@ -1,42 +1,46 @@
 """The entrants of one event in a results table. It works a column at a time, which is far quicker."""
 
-import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress, groupby
 from typing import Any
 
 from registry.formats import cells
 from registry.formats.cells import BadCell, Parser
-from registry.formats.places import are_several_rankings, is_one_ranking, ranked_apart, restart
+from registry.formats.notes import report_out
+from registry.formats.places import (
+    Standing,
+    are_several_rankings,
+    is_one_ranking,
+    ranked_apart,
+    restart,
+    standing,
+    with_blank_ties,
+)
 from registry.formats.table.layout import Layout
 from registry.formats.table.members import MemberReader
 from registry.formats.table.ties import with_ties_restored
 from registry.scoring.findings import Report
+from registry.scoring.lexicon import OUT, SEATS, folded
 from registry.scoring.members import caseless
 from registry.scoring.ranking import Entrant, Kind
 from registry.scoring.text import clean, quoted
 
 Columns = Sequence[Sequence[str]]
 
-_OUT = -1  # stands for "DQ" written as the place
-_FIELDS = {"": "", "ns": "NS", "northsouth": "NS", "ew": "EW", "eastwest": "EW", "ow": "EW", "eo": "EW"}
-
-
-def _place(cell: str) -> int | None:
-    return _OUT if cells.DISQUALIFIED.search(cell) else cells.place(cell)
-
 
 def _disqualified(cell: str) -> bool:
     # A tick becomes "?" when it is saved in an encoding that lacks it.
     answer = None if clean(cell) == "?" else cells.yes_or_no(cell)
-    if answer is None and not cells.DISQUALIFIED.fullmatch(cells.keyword(cell).rstrip(".")):
+    if answer is None and not OUT(cell):
         message = f"The disqualified column says {quoted(cell)}. Write “yes”, or leave it empty."
         raise BadCell("disqualified-invalid", message)
     return answer is not False
 
 
 def _seat(cell: str) -> str | None:
-    return _FIELDS.get(re.sub(r"[\W_]", "", cells.keyword(cell)))
+    return SEATS(cell) or (None if folded(cell) else "")
 
 
 def _field(cell: str) -> str:
@@ -46,9 +50,10 @@ def _field(cell: str) -> str:
 
 
 class EntrantReader:
-    def __init__(self, layout: Layout) -> None:
-        self._index, self._unread = layout.index, layout.unread
-        self._places, self._flags, self._fields = Parser(_place), Parser(_disqualified), Parser(_field)
+    def __init__(self, layout: Layout, titles: Sequence[tuple[int, str]] = ()) -> None:
+        """`titles` are the rows that head a block of one direction."""
+        self._index, self._unread, self._titles = layout.index, layout.unread + layout.left_out, titles
+        self._places, self._flags, self._fields = Parser(standing), Parser(_disqualified), Parser(_field)
         self._members, self._texts = MemberReader(layout), Parser(clean)
         self._seats: Parser[str, str] = Parser(lambda cell: _seat(cell) or "")
 
@@ -58,28 +63,54 @@ class EntrantReader:
                 return [empty] * len(rows)
             return parser.column(columns[self._index[name]], rows, report, empty)
 
-        written = with_ties_restored(columns[self._index["place"]], rows, report)
-        places = self._places.column(written, rows, report, None)
-        out = parsed("disqualified", self._flags, False)
-        if _OUT in places:
-            out = [flag or place == _OUT for flag, place in zip(out, places, strict=True)]
-            places = [None if place == _OUT else place for place in places]
-        fields = parsed("field", self._fields, "")
-        seats = parsed("direction", self._seats, "") if "direction" in self._index else []
+        written = columns[self._index["place"]] if "place" in self._index else [""] * len(rows)
+        standings = self._places.column(with_ties_restored(written, rows, report), rows, report, Standing())
+        places, own_seats, left, tied = zip(*standings, strict=True)
+        out = [flag or gone for flag, gone in zip(parsed("disqualified", self._flags, False), left, strict=True)]
+        for number, status in enumerate(parsed("status", self._texts, "")):
+            if status and OUT(status) and not out[number]:
+                out[number] = True
+                report_out(status, f"row {rows[number]}", report)
+        fields, seats = parsed("field", self._fields, ""), parsed("direction", self._seats, "")
+        if any(own_seats):
+            seats = [seat or own for seat, own in zip(seats, _carried_down(own_seats), strict=True)]
+        elif self._titles and not any(seats):
+            seats = [self._title_over(row) for row in rows]
+            if not any(places) and not any(fields) and set(seats) == {"NS", "EW"}:
+                fields = seats
+        elif not any(places) and not any(fields) and {"NS", "EW"} <= set(seats):
+            message = "We ranked both directions as one field. If each has its own winner, head that column “field”."
+            report.warning("one-field", message)
+        seated = any(seats) and not any(fields)
         teams, scores = parsed("team", self._texts, ""), parsed("score", self._texts, "")
         members = self._members.read(rows, columns, kind, report)
         wheres = [f"row {row}" for row in rows]
         entrants = list(map(Entrant, places, members, wheres, fields, teams, scores, out))
-        if seats and not any(fields):
+        if seated:
             entrants = [entrant._replace(field=seat) for entrant, seat in zip(entrants, seats, strict=True)]
         if "entrant" in self._index or "team" in self._index:
             labels = parsed("entrant", self._texts, "") if "entrant" in self._index else teams
             entrants = _joined(entrants, teams if kind is Kind.TEAMS and any(teams) else labels, kind)
-        if seats and not any(fields) and not ranked_apart(entrants):
+        if None in places:
+            entrants = with_blank_ties(entrants, compress(wheres, tied))
+        if seated and not ranked_apart(entrants):
             entrants = [entrant._replace(field="") for entrant in entrants]
         if places.count(1) > 1:
             _check_one_ranking(entrants, wheres, [columns[index] for index in self._unread], report)
         return entrants
+
+    def _title_over(self, row: int) -> str:
+        above = bisect(self._titles, (row, ""))
+        return self._titles[above - 1][1] if above else ""
+
+
+def _carried_down(seats: Sequence[str]) -> list[str]:
+    """A place such as "=" or "WD" has no direction. It has that of the row above, where each direction is one block."""
+    carried = list(seats)
+    if len(list(groupby(filter(None, seats)))) <= 2:
+        for number in range(1, len(carried)):
+            carried[number] = carried[number] or carried[number - 1]
+    return carried
 
 
 def _joined(rows: list[Entrant], labels: Sequence[str], kind: Kind | None) -> list[Entrant]:

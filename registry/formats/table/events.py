@@ -9,6 +9,7 @@ from typing import Any
 from registry.core import limits
 from registry.formats import cells, dates
 from registry.formats.cells import BadCell, Parser
+from registry.formats.places import standing
 from registry.formats.rows.header import Row
 from registry.formats.rows.spool import Spool
 from registry.formats.table.details import same_words
@@ -45,7 +46,8 @@ class EventSorter:
             (layout.index.get("end_date"), _lenient(self._date)),
             (layout.index.get("start_time"), _lenient(dates.time_of_day)),
         )
-        self._place = _lenient(cells.place)
+        self._place = _lenient(lambda cell: standing(cell).place)
+        self._latest = 0  # the number of the last row that was kept
         self._groups: dict[Key, int] = {}
         self._telling_dates: dict[bool, dates.Written] = {}
 
@@ -53,9 +55,13 @@ class EventSorter:
     def day_first(self) -> bool | None:
         return dates.day_comes_first(self._telling_dates.values())
 
+    @property
+    def titles(self) -> list[tuple[int, str]]:
+        return self._filter.titles
+
     def sort(self, rows: Iterable[Row], most_events: int | None = None) -> None:
         """Stops early once there are more than `most_events`."""
-        width, place = len(self._layout.header.headings), self._layout.index["place"]
+        width, place = len(self._layout.header.headings), self._layout.place
         indexes = [index for index, _ in self._parsers if index is not None]
         naming: Callable[[list[str]], object] = itemgetter(*indexes) if indexes else len
         places, spool, room = self._place, self._spool, _CELLS_HELD // width + 1
@@ -66,11 +72,11 @@ class EventSorter:
         batch: list[Row] = []
         for row in rows:
             values = row[1]
-            ranked = len(values) == width and places[values[place]]
+            ranked = len(values) == width and places[place(values)]
             if not ranked:
                 if not self._filter.keeps(row):
                     continue
-                ranked = places[values[place]]
+                ranked = places[place(values)]
             if ranked == 1 or naming(values) != named:
                 known = complete.get(naming(values))
                 if not known and self._filter.is_total(row):
@@ -83,7 +89,7 @@ class EventSorter:
                     return
                 batch = spool.held[group]
             batch.append(row)
-            before = values
+            before, self._latest = values, row[0]
             held += 1
             if held == room:
                 spool.spill()
@@ -129,9 +135,11 @@ class EventSorter:
 
     def _starts_again(self, values: list[str], before: list[str]) -> bool:
         index = self._layout.index
+        if self.titles and self.titles[-1][1] != self.titles[0][1] and self.titles[-1][0] > self._latest:
+            return False
         if any(values[index[c]] != before[index[c]] for c in ("field", "direction") if c in index):
             return False
-        return bool(self._place[values[index["place"]]] == 1 != self._place[before[index["place"]]])
+        return bool(self._place[self._layout.place(values)] == 1 != self._place[self._layout.place(before)])
 
 
 def _identity(key: Key) -> Key:

@@ -7,13 +7,21 @@ from dataclasses import dataclass
 
 from registry.formats.lineup import split_names
 from registry.formats.rows.header import Header, Vocabulary, heading_key
-from registry.formats.table.columns import COLUMN_CHOICES, MEMBER_COLUMN, UNUSED, column_for, doubt
+from registry.formats.table.columns import (
+    COLUMN_CHOICES,
+    MEMBER_COLUMN,
+    UNUSED,
+    choice_keys,
+    column_for,
+    doubt,
+    may_name_players,
+)
 from registry.scoring.findings import Report
 from registry.scoring.text import clean, quoted
 
 _CHOICES = dict(COLUMN_CHOICES)
-_UNNUMBERED = ("id", "name", "first", "last", "country")
-LEFT_OUT = "left-out"  # by the uploader, so nothing need be said about it
+_UNNUMBERED = ("id", "name", "first", "last", "country", "role")
+LEFT_OUT = "left-out"  # by the uploader
 _MAY_CHANGE_AWARDS = re.compile(
     r"player|partner|member|^names?\d|^ids?\d|^sub(?:stitute)?s?(?:name|id)?\d*$|reserve|captain|^fifth|^sixth"
     r"|disq|^dq|exclu|ineligible|withdr|robot|fillin|absent"
@@ -27,6 +35,11 @@ class Layout:
     members: tuple[int, ...]  # the numbers of the players that have an id or a name column
     people: tuple[int, ...]  # the indexes of all id and name columns
     unread: tuple[int, ...]  # the indexes of the columns that nobody has ruled on
+    left_out: tuple[int, ...] = ()
+
+    def place(self, values: list[str]) -> str:
+        """A row's cell for its place. A table that has scores need have no such column."""
+        return values[self.index["place"]] if "place" in self.index else ""
 
     def described(self) -> tuple[tuple[str, str, tuple[str, ...]], ...]:
         columns = {index: column for column, index in self.index.items()}
@@ -50,10 +63,11 @@ def vocabulary(mapped: Mapping[str, str]) -> Vocabulary:
 def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout:
     headings, known = header.headings, vocabulary(mapped)
     chosen = {heading_key(heading) for heading in mapped}
-    columns = [known(heading) for heading in headings]
+    # A choice that was kept by its heading alone stands for each column with that heading.
+    keys = choice_keys(headings)
+    columns = [known(key if heading_key(key) in chosen else h) for key, h in zip(keys, headings, strict=True)]
     for position, heading in enumerate(headings):
-        if heading_key(heading) in ("pair", "entrant") and heading_key(heading) not in chosen:
-            # This heading is given to both the pair's number and its players.
+        if may_name_players(heading) and heading_key(heading) not in chosen:
             samples = [cells[position] for _, cells in header.below if position < len(cells)]
             named = any(column.startswith(("name", "last")) for column in columns)
             if not named and any(map(_names_several, samples)):
@@ -73,11 +87,12 @@ def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout
             message = f"The columns {first} and {second} mean the same to us. Rename or remove one."
             report.error("column-twice", message, f"row {header.number}")
 
-    found = [(m[2], index[m[0]]) for m in map(MEMBER_COLUMN.fullmatch, index) if m and m[1] != "country"]
+    found = [(m[2], index[m[0]]) for m in map(MEMBER_COLUMN.fullmatch, index) if m and m[1] not in ("country", "role")]
     people = [position for _, position in found] + [index[c] for c in ("names", "ids") if c in index]
     unread = [p for p, column in enumerate(columns) if column != LEFT_OUT and p not in index.values()]
     members = sorted({int(number) for number, _ in found})
-    return Layout(header, index, tuple(members), tuple(people), tuple(unread))
+    left_out = [position for position, column in enumerate(columns) if column == LEFT_OUT]
+    return Layout(header, index, tuple(members), tuple(people), tuple(unread), tuple(left_out))
 
 
 def _names_several(cell: str) -> bool:
@@ -96,6 +111,8 @@ def _number_members(columns: list[str], headings: tuple[str, ...]) -> None:
             columns[columns.index(one)] = many
     if columns.count("id") == 1 and "id2" not in columns and ("name2" in columns or columns.count("name") > 1):
         columns[columns.index("id")] = ""  # one id for two players may be the pair's
+    if several and columns.count("role") == 1 and not any(re.match(r"role\d", c) for c in columns):
+        columns[columns.index("role")] = ""  # it cannot say whose role it gives
     repeats: dict[str, int] = defaultdict(int)
     for position, column in enumerate(columns):
         if column in _UNNUMBERED:
@@ -107,7 +124,7 @@ def _number_members(columns: list[str], headings: tuple[str, ...]) -> None:
 
 def missing_columns(layout: Layout) -> list[str]:
     missing = []
-    if "place" not in layout.index:
+    if "place" not in layout.index and "score" not in layout.index:
         missing.append("The table has no column for the place. Head one “place”.")
     if not layout.people:
         missing.append("The table has no column for the players. Head them “id1”, “name1”, “id2” and so on.")
@@ -117,7 +134,7 @@ def missing_columns(layout: Layout) -> list[str]:
 def may_change_awards(heading: str, layout: Layout) -> bool:
     """Whether a column that we do not read is headed like one of players, or of those who earn nothing."""
     key, column = heading_key(heading), column_for(heading)
-    if re.search(r"club|mail|phone|grade|rank|rating|points|score|count$", key):
+    if column == UNUSED or re.search(r"club|mail|phone|grade|rank|rating|points|score|count$", key):
         return False
     if key in ("id", "name") and f"{key}1" in layout.index and f"{key}2" in layout.index:
         return False  # the entrant's own, since each player has theirs

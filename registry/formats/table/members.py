@@ -7,10 +7,11 @@ from typing import Any
 
 from registry.formats import cells
 from registry.formats.cells import BadCell, Parser
-from registry.formats.lineup import lineup, split_names
+from registry.formats.lineup import lineup, report_shared, split_names, with_surname_shared
 from registry.formats.table.layout import Layout
 from registry.scoring.findings import Report
-from registry.scoring.members import caseless, member
+from registry.scoring.lexicon import OUT, PEOPLE, ROLES
+from registry.scoring.members import EMPTY_SEAT, caseless, is_phantom, member
 from registry.scoring.ranking import Kind, Member
 from registry.scoring.text import quoted
 
@@ -33,12 +34,22 @@ def read_member(written: tuple[str, str, str]) -> Member | None:
     return who if who.id or who.name else None
 
 
+def _role(cell: str) -> str:
+    """As a note for the name, which is where a role is acted on."""
+    text = cells.words(cell)
+    if text and not (ROLES(text) or OUT(text) or PEOPLE(text) in ("robot", "director", "fill_in")):
+        message = f"We do not know the role {quoted(cell)}. Write “player”, “npc” or “coach”, or leave it empty."
+        raise BadCell("role-invalid", message)
+    return "" if ROLES(text) in ("player", "substitute") else text.strip("()[]")
+
+
 class MemberReader:
     def __init__(self, layout: Layout) -> None:
         self._index = layout.index
-        self._members, self._lineups = Parser(read_member), Parser(lineup)
+        self._members, self._lineups = Parser(read_member), Parser(_lineup)
+        self._roles = Parser(_role)
         self._slots = [
-            [layout.index.get(f"{part}{n}") for part in ("id", "name", "first", "last", "country")]
+            [layout.index.get(f"{part}{n}") for part in ("id", "name", "first", "last", "country", "role")]
             for n in layout.members
         ]
 
@@ -49,11 +60,14 @@ class MemberReader:
         shared = columns[index["countries"]] if "countries" in index else blank
         slots: list[Slot] = []
         for slot in self._slots:
-            ids, names, firsts, lasts, countries = [blank if i is None else columns[i] for i in slot]
+            ids, names, firsts, lasts, countries, roles = [blank if i is None else columns[i] for i in slot]
             if firsts is not blank or lasts is not blank:
                 names = list(map(_full_name, names, firsts, lasts))
             if ids is blank and any(names) and all(not name or name.strip().isdigit() for name in names):
                 ids, names = names, blank  # "Player 1" can head ids too
+            if roles is not blank:
+                notes = self._roles.column(roles, rows, report, "")
+                names = [f"{name} ({note})" if note else name for name, note in zip(names, notes, strict=True)]
             if any(ids) or any(names):
                 slots.append((ids, names, shared if countries is blank else countries))
         together = None
@@ -70,10 +84,27 @@ class MemberReader:
         members: list[Any] = list(zip(*read, strict=True) if read else repeat((), len(rows)))
         if not all(map(all, read)):
             members = [tuple(filter(None, row)) for row in members]
+            members = members if together else _with_empty_seats(members, len(read), kind)
         if together:
-            lineups = self._lineups.column(list(zip(*together, strict=True)), rows, report, ())
-            members = [_combined(*row, report) for row in zip(members, lineups, rows, strict=True)]
+            lineups = self._lineups.column(list(zip(*together, strict=True)), rows, report, ((), []))
+            for (_, made), row in zip(lineups, rows, strict=True):
+                report_shared(made, f"row {row}", report)
+            members = [
+                _combined(own, more, row, report) for own, (more, _), row in zip(members, lineups, rows, strict=True)
+            ]
         return members
+
+
+def _lineup(written: tuple[str, str, str]) -> tuple[tuple[Member, ...], list[str]]:
+    return with_surname_shared(lineup(written), written[1])
+
+
+def _with_empty_seats(rows: list[tuple[Member, ...]], seats: int, kind: Kind | None) -> list[tuple[Member, ...]]:
+    """Where most rows are a whole pair or team, a row that has one player too few has an empty seat."""
+    size = 4 if kind is Kind.TEAMS or (kind is None and seats > 3) else 2
+    if kind is Kind.INDIVIDUAL or sum(len(row) >= size for row in rows) * 2 < len(rows):
+        return rows
+    return [(*row, EMPTY_SEAT) if len(row) == size - 1 and len(split_names(row[0].name)) < 2 else row for row in rows]
 
 
 def _full_name(name: str, first: str, last: str) -> str:
@@ -85,7 +116,9 @@ def _full_name(name: str, first: str, last: str) -> str:
 
 
 def _holds_lineups(ids: Sequence[str], names: Sequence[str]) -> bool:
-    return all(len(split_names(name or id_)) > 1 for id_, name in zip(ids, names, strict=True) if name or id_)
+    texts = [name or id_ for id_, name in zip(ids, names, strict=True) if name or id_]
+    several = [len(split_names(text)) > 1 for text in texts if not is_phantom(text)]
+    return sum(several) * 2 > len(several)
 
 
 def _combined(apart: tuple[Member, ...], together: tuple[Member, ...], row: int, report: Report) -> tuple[Member, ...]:

@@ -5,9 +5,12 @@ from contextlib import suppress
 from registry.core import limits
 from registry.formats import cells, dates
 from registry.formats.cells import BadCell
+from registry.formats.places import seat_in_title, standing
 from registry.formats.rows.header import Row, heading_key
+from registry.formats.table.columns import column_for
 from registry.formats.table.layout import Layout
 from registry.scoring.findings import Report, Unreadable
+from registry.scoring.scores import score_value
 from registry.scoring.text import quoted
 
 _DECORATION = " \t\xa0-–—=_:+*`\x00\x1a\ufeff"
@@ -18,13 +21,14 @@ class RowFilter:
     def __init__(self, layout: Layout, report: Report) -> None:
         self._layout, self._report = layout, report
         self._headings = layout.header.headings
-        self._place = layout.index["place"]
+        self.titles: list[tuple[int, str]] = []  # the rows that head a block of one direction, and that direction
         self._names = [i for column, i in layout.index.items() if column.startswith(("name", "last"))]
         self._passed = 0
         by_player = "entrant" in layout.index or "team" in layout.index
         self.most_rows = limits.ENTRANTS * (_ROWS_AN_ENTRANT if by_player and len(layout.members) < 3 else 1)
-        for number, values in layout.header.above:
-            if len(values) >= len(self._headings) and self._has_place(values) and self._has_people(values):
+        for number, written in layout.header.above:
+            values = written + [""] * (len(self._headings) - len(written))
+            if not self._is_title(number, values) and self._is_entrant(values):
                 message = "This looks like an entrant, but it is above the headings. Move the headings up."
                 report.error("row-above-header", message, f"row {number}")
 
@@ -37,7 +41,7 @@ class RowFilter:
         beyond = next(filter(str.strip, values[width:]), "")
         values[:] = values[:width] + [""] * (width - len(values))
         if not self._has_place(values):
-            if self._repeats_header(values):
+            if self._repeats_header(values) or self._is_title(number, values):
                 return self._pass_over(1)
             if self.is_total(row):
                 return False
@@ -77,15 +81,36 @@ class RowFilter:
         return False
 
     def _repeats_header(self, values: list[str]) -> bool:
-        indexes = (self._place, *self._layout.people)
+        indexes = [self._layout.index[c] for c in ("place", "score") if c in self._layout.index][:1]
+        indexes += self._layout.people
         return all(heading_key(values[i]) == heading_key(self._headings[i]) for i in indexes)
+
+    def _is_title(self, number: int, values: list[str]) -> bool:
+        """Notes a row that says only "North / South", "Section A, E-W" or the like."""
+        texts = [text for text in values if text.strip()]
+        alone = len(texts) == 1 or not self._has_people(values)
+        if seat := alone and not self._has_place(values) and seat_in_title(" ".join(texts)):
+            self.titles.append((number, seat))
+        return bool(seat)
+
+    def _is_entrant(self, values: list[str]) -> bool:
+        """Unlike a title such as "Boards, 18"."""
+        people = [text for index in self._layout.people if (text := values[index].strip())]
+        if not people or any(text.endswith(":") or column_for(text) for text in people[:1]):
+            return False
+        with suppress(BadCell):
+            if any(standing(self._layout.place(values))):
+                return True
+            score = self._layout.index.get("score")
+            return score is not None and score_value(values[score]) is not None
+        return False
 
     def _has_people(self, values: list[str]) -> bool:
         return any(values[index].strip() for index in self._layout.people)
 
     def _has_place(self, values: list[str]) -> bool:
         with suppress(BadCell):
-            return cells.place(values[self._place]) is not None
+            return standing(self._layout.place(values)).place is not None
         return False
 
     def _has_date(self, values: list[str]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from registry.formats.opening import Reader, Source
+from registry.formats.places import ranked_apart, seat_in_title
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.grids import Wanted, listed, only_sheet
 from registry.formats.rows.header import Header
@@ -43,10 +44,35 @@ def results_table(hints: Hints) -> Wanted:
 
 
 def read_sheets(sheets: Sequence[Sheet], hints: Hints, format_name: str, many: bool) -> Iterator[Reading]:
-    if many and len(sheets) > 1:
+    if seats := _directions(sheets):
+        yield _two_fields(sheets, seats, hints, format_name)
+    elif many and len(sheets) > 1:
         yield from _read_each(sheets, hints, format_name)
     elif sheets:
         yield from read_table(only_sheet(sheets), hints, format_name, many)
+
+
+def _directions(sheets: Sequence[Sheet]) -> list[str]:
+    """Empty unless there are just two sheets, one titled for each direction."""
+    titles = [[sheet.name, sheet.title, *(" ".join(row) for _, row in sheet.header.above)] for sheet in sheets]
+    seats = [next(filter(None, map(seat_in_title, own)), "") for own in titles]
+    return seats if sorted(seats) == ["EW", "NS"] else []
+
+
+def _two_fields(sheets: Sequence[Sheet], seats: list[str], hints: Hints, format_name: str) -> Reading:
+    # A count in a title is of both fields, so neither is held against it.
+    hints = replace(hints, stated=hints.stated | {"field_size"})
+    parts = [_located(next(read_table(s, hints, format_name, False)), f"sheet {quoted(s.name)}") for s in sheets]
+    findings = (*parts[0].findings, *parts[1].findings)
+    one, other = (part.ranking for part in parts)
+    if not one or not other:
+        return replace(parts[0], ranking=None, findings=findings)
+    if replace(one, entrants=()) != replace(other, entrants=()):
+        only_sheet(sheets)  # which refuses two events
+    entrants = [e._replace(field=seat) for part, seat in zip((one, other), seats, strict=True) for e in part.entrants]
+    if any(entrant.place for entrant in entrants) and not ranked_apart(entrants):
+        entrants = [entrant._replace(field="") for entrant in entrants]
+    return replace(parts[0], ranking=replace(one, entrants=tuple(entrants)), findings=findings)
 
 
 def _read_each(sheets: Sequence[Sheet], hints: Hints, format_name: str) -> Iterator[Reading]:

@@ -1,33 +1,43 @@
 """Making sure that the columns which we do not read hide nothing that changes the awards."""
 
+import re
 from collections.abc import Sequence
 
-from registry.formats.cells import DISQUALIFIED
+from registry.formats.cells import Parser
 from registry.formats.table.columns import UNUSED, column_for
 from registry.formats.table.layout import Layout, may_change_awards
 from registry.scoring.findings import Report
+from registry.scoring.lexicon import OUT, ROLES
 from registry.scoring.text import quoted
+
+_LETTER = re.compile(r"[^\W\d_]")
 
 
 class UnreadColumns:
     def __init__(self, layout: Layout) -> None:
         self._layout, self._headings = layout, layout.header.headings
-        self._unmentioned = set(layout.unread)
-        self._watched = [*layout.unread, *(i for column, i in layout.index.items() if column == "score")]
-        self._flags = layout.index.get("disqualified")
-        self._place = layout.index["place"]
+        self._unmentioned = {*layout.unread, *layout.left_out}
+        # A column that was left out is watched too: the choice may have been made for another week's file.
+        read = (index for column, index in layout.index.items() if column in ("score", "status"))
+        self._watched = [*layout.unread, *layout.left_out, *read]
+        self._meanings = Parser(_meaning)
 
     def check(self, rows: Sequence[int], columns: Sequence[Sequence[str]], report: Report) -> None:
         for index in self._watched:
-            text = " ".join(columns[index])
-            if index in self._unmentioned and text.strip():
+            if index in self._unmentioned and any(map(str.strip, columns[index])):
                 self._unmentioned.remove(index)
-                self._mention(self._headings[index], report)
-            if DISQUALIFIED.search(text):
-                self._find_disqualified(index, rows, columns, report)
+                self._mention(index, report)
+            for position, cell in enumerate(columns[index]):
+                if self._meanings[cell]:
+                    self._ask(index, [column[position] for column in columns], f"row {rows[position]}", report)
 
-    def _mention(self, heading: str, report: Report) -> None:
-        if may_change_awards(heading, self._layout):
+    def _mention(self, index: int, report: Report) -> None:
+        heading = self._headings[index]
+        if index in self._layout.left_out:
+            if may_change_awards(heading, self._layout):
+                message = f"The column {quoted(heading)} is left out, as was chosen. It may change who earns points."
+                report.warning("column-left-out", message)
+        elif may_change_awards(heading, self._layout):
             report.error(
                 "column-unclear",
                 f"We cannot read the column {quoted(heading)}, and it may change who earns points. "
@@ -36,16 +46,28 @@ class UnreadColumns:
         elif column_for(heading) not in (UNUSED, "score"):
             report.warning("column-ignored", f"The column {quoted(heading)} is not used.")
 
-    def _find_disqualified(
-        self, index: int, rows: Sequence[int], columns: Sequence[Sequence[str]], report: Report
-    ) -> None:
-        for position, cell in enumerate(columns[index]):
-            flag = "" if self._flags is None else columns[self._flags][position]
-            ruled_on = flag.strip() or DISQUALIFIED.search(columns[self._place][position])
-            if DISQUALIFIED.search(cell) and not ruled_on:
-                report.error(
-                    "column-unclear",
-                    f"The column {quoted(self._headings[index])} says {quoted(cell)}. "
-                    "Write “yes” or “no” for this entrant in a column headed “disqualified”.",
-                    f"row {rows[position]}",
-                )
+    def _ask(self, index: int, values: list[str], where: str, report: Report) -> None:
+        cell, columns = values[index], self._layout.index
+        meaning = self._meanings[cell]
+        if meaning == "non_playing":
+            if any("non_playing" in ROLES.within(values[position]) for position in self._layout.people):
+                return
+            advice = "Write “(npc)” after the name of anyone who did not play, or head their column “role”."
+        else:
+            flagged = "disqualified" in columns and values[columns["disqualified"]].strip()
+            if flagged or OUT.within(self._layout.place(values)) or (index == columns.get("status") and OUT(cell)):
+                return
+            advice = "Write “yes” or “no” for this entrant in a column headed “disqualified”."
+        # Within a longer text, words such as "coach" and "retired" can mean anything.
+        sure = meaning == "disqualified" or OUT(cell) or ROLES(cell)
+        message = f"The column {quoted(self._headings[index])} says {quoted(cell)}"
+        if sure:
+            report.error("column-unclear", f"{message}. {advice}", where)
+        else:
+            report.warning("note-ignored", f"{message}, which we have not acted on. {advice}", where)
+
+
+def _meaning(cell: str) -> str:
+    if not _LETTER.search(cell):
+        return ""
+    return min(OUT.within(cell) | (ROLES.within(cell) & {"non_playing"}), default="")

@@ -4,19 +4,19 @@ import datetime as dt
 from collections.abc import Iterator
 from typing import IO
 
-from registry.formats import dates
-from registry.formats.cells import BadCell, read_boards
+from registry.formats import counts, dates
+from registry.formats.cells import BadCell
 from registry.formats.opening import Reader
 from registry.formats.places import are_several_rankings
 from registry.formats.safe_xml import Element, parse, text_of
 from registry.formats.several import NAMED, each_event, several_events
 from registry.formats.sniff import Content
-from registry.formats.usebio.boards import most_boards_played
+from registry.formats.usebio.boards import most_boards_played, own_counts
 from registry.formats.usebio.entrants import Entry, read_entries
-from registry.scoring.dates import spelt
+from registry.formats.usebio.sessions import check_header, stated_boards
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.ranking import Hints, Ranking, Reading
-from registry.scoring.text import quoted
+from registry.scoring.text import clean
 
 USEBIO = "USEBIO XML"
 _MOST_DATES = 1000
@@ -43,22 +43,32 @@ def _plain(tag: str) -> str:
 
 
 def _facts(event: Element, report: Report) -> Ranking:
-    name, event_id = text_of(event, "EVENT_DESCRIPTION"), text_of(event, "EVENT_IDENTIFIER")
-    return Ranking((), name, event_id, _end_date(event, report))
+    event_id = text_of(event, "EVENT_IDENTIFIER") or text_of(event, "EVENT_ID") or clean(event.get("EVENT_ID", ""))
+    return Ranking((), text_of(event, "EVENT_DESCRIPTION"), event_id, _end_date(event, report))
 
 
 def _read_event(event: Element, hints: Hints, report: Report) -> Ranking:
     facts = _facts(event, Report() if "end_date" in hints.stated else report)
     kind, entries = read_entries(event, report)
     _check_one_ranking(entries, report)
+    check_header(event, kind, len(entries), hints, report)
     boards = None
     try:
-        boards = read_boards(text_of(event, "BOARDS_PLAYED")) or most_boards_played(event, entries)
+        boards = _boards(event, entries, hints, report)
     except BadCell as fault:
         if "boards" not in hints.stated:
             report.error(fault.code, str(fault))
     entrants = tuple(entry.entrant for entry in entries)
     return Ranking(entrants, facts.event, facts.event_id, facts.end_date, None, kind, boards)
+
+
+def _boards(event: Element, entries: list[Entry], hints: Hints, report: Report) -> int | None:
+    stated = stated_boards(event, hints, report)
+    if stated and (own := own_counts(entries)):
+        return counts.boards_played(stated, own, hints, report)
+    shown = most_boards_played(event, entries)
+    counts.check_boards(stated, shown, hints, report)
+    return stated or shown
 
 
 def _end_date(event: Element, report: Report) -> dt.date | None:
@@ -75,10 +85,7 @@ def _end_date(event: Element, report: Report) -> dt.date | None:
             report.error(fault.code, str(fault), where)
             return None
         if written:
-            days.append(written.day_first or written.possible[0])
-            if not written.day_first:
-                message = f"The date {quoted(text)} has its month first. We read it as {spelt(days[-1])}."
-                report.warning("date-month-first", message, where)
+            days.append(dates.day_first(written, text, report, where))
     return max(days, default=None)
 
 

@@ -8,7 +8,7 @@ from registry.core import limits
 from registry.formats.safe_xml import Element, children, text_of
 from registry.formats.usebio.entrants import Entry, Listing
 from registry.formats.usebio.players import board_count
-from registry.scoring.members import PHANTOM
+from registry.scoring.members import is_phantom
 
 _SIDES = {
     "NS_PAIR_NUMBER": "NS",
@@ -31,6 +31,13 @@ def most_boards_played(event: Element, entries: list[Entry]) -> int | None:
         return most if most <= limits.BOARDS else None
     most = most or _counted(event, entries, in_matches=False) or max(map(_pairs_count, entries), default=0)
     return most if 0 < most <= (_boards_in_file(event) or limits.BOARDS) else None
+
+
+def own_counts(entries: list[Entry]) -> int | None:
+    """The highest of the entrants' own counts, if each has one wherever it is listed."""
+    if any(listing.boards is None for entry in entries for listing in entry.listings if listing.seats):
+        return None
+    return max(map(_own_count, entries), default=None)
 
 
 def _own_count(entry: Entry) -> int:
@@ -78,7 +85,7 @@ def _counted(event: Element, entries: list[Entry], in_matches: bool) -> int:
         listed[homes[listing.scope]].append(listing)
     played: dict[Element, int] = {}
     for home, listings in listed.items():
-        absent = {_key(x.number) for x in listings if all(PHANTOM.fullmatch(s.who.name) for s in x.seats)}
+        absent = {_key(x.number) for x in listings if all(is_phantom(s.who.name) for s in x.seats)}
         tally = _in_matches(home, event, absent) if in_matches else _on_travellers(home, absent)
         numbers = Counter(_key(listing.number) for listing in listings)
         seats = Counter((_key(listing.number), listing.seat) for listing in listings)
@@ -113,7 +120,7 @@ def _on_travellers(scope: Element, absent: set[str]) -> Tally:
 
 
 def _is_bye(number: str) -> bool:
-    return number in ("", "-", "-1") or bool(PHANTOM.fullmatch(number))
+    return number in ("", "-", "-1") or is_phantom(number)
 
 
 def _in_matches(scope: Element, event: Element, absent: set[str]) -> Tally:

@@ -8,15 +8,19 @@ from typing import NamedTuple
 from registry.core import limits
 from registry.formats import cells
 from registry.formats.cells import BadCell
+from registry.formats.finishing import PHANTOM_ONLY
+from registry.formats.places import Standing, standing
 from registry.formats.safe_xml import Element, children, text_of
 from registry.formats.usebio.players import Seat, board_count, people, seats_of
+from registry.formats.usebio.sessions import in_order
 from registry.scoring.findings import Report, Unreadable, too_many_entrants
-from registry.scoring.members import PHANTOM, account_key
+from registry.scoring.lexicon import OUT, SEATS
+from registry.scoring.members import EMPTY_SEAT, account_key, is_phantom
 from registry.scoring.ranking import Entrant, Kind, Member, Role
 from registry.scoring.text import clean
 
 _KINDS = {"TEAM": Kind.TEAMS, "PAIR": Kind.PAIRS, "PLAYER": Kind.INDIVIDUAL}
-_SEATS = {"NS": "NS", "N": "NS", "NORTHSOUTH": "NS", "EW": "EW", "E": "EW", "EASTWEST": "EW", "": ""}
+_SEATS = {"N": "NS", "E": "EW"}
 _SEAT_IN_NUMBER = re.compile(r"(?<![A-Z])(?:NS|EW)(?![A-Z])")
 _MOST_LISTINGS = 3 * limits.ENTRANTS  # an entrant can be listed once for each session
 
@@ -48,6 +52,8 @@ def read_entries(event: Element, report: Report) -> tuple[Kind, list[Entry]]:
     listed = [(found, _listings(found, tag, report)) for found in lists]
     # A ranking of the whole event outranks its sessions', and a session's outranks its sections'.
     ranked = {listings[0].scope for _, listings in listed if any(x.entrant.place for x in listings)}
+    placed = bool(ranked)
+    ranked = ranked or {listings[0].scope for _, listings in listed if any(x.entrant.score for x in listings)}
     sessions: dict[Element | None, list[Listing]] = {}
     outranked: list[Listing] = []
     for found, listings in listed:
@@ -57,7 +63,11 @@ def read_entries(event: Element, report: Report) -> tuple[Kind, list[Entry]]:
             outranked += listings
         else:
             sessions.setdefault(next((a for a in above if a.tag == "SESSION"), None), []).extend(listings)
-    entries = _finished(_across_sessions(list(sessions.values()), report), outranked, report)
+    if ranked and not placed and len(sessions) > 1:
+        message = "The file has a score for each session, but no places. Export it again with the overall ranking."
+        raise Unreadable("no-ranking", message)
+    order = [*([None] if None in sessions else []), *in_order([key for key in sessions if key is not None])]
+    entries = _finished(_across_sessions([sessions[key] for key in order], report), outranked, report)
     if len(entries) > limits.ENTRANTS:
         raise too_many_entrants()
     alone = all(len(entry.entrant.members) == 1 for entry in entries)
@@ -85,25 +95,26 @@ def _listings(participants: Element, tag: str, report: Report) -> list[Listing]:
         number = clean(element.get("TEAM_ID") or values.get(f"{tag}_NUMBER") or values.get("TEAM_ID", ""))
         where = f"line {element.sourceline}" + (f" ({tag.lower()} {number[:20]})" if number else "")
         written = values.get("PLACE", "").strip()
-        out = bool(cells.DISQUALIFIED.search(f"{written} {values.get('STATUS', '')}"))
-        place = None
+        out, stands = bool(OUT.within(values.get("STATUS", ""))) if "STATUS" in values else False, Standing()
         try:
-            place = None if written == "0" else cells.place(written)
+            stands = standing("" if written in ("0", "=") else written)
         except BadCell as fault:
             if not out:
                 report.error(fault.code, str(fault), where)
-        seat, boards = _seat(values.get("DIRECTION", ""), number), board_count(values.get("BOARDS_PLAYED", ""))
+        seat = _seat(values.get("DIRECTION", ""), number) or stands.seat
+        boards = board_count(values.get("BOARDS_PLAYED", ""))
         seats = seats_of(element, boards)
         team = clean(element.get("TEAM_NAME") or values.get("TEAM_NAME", ""))
         score = clean(values.get("PERCENTAGE") or values.get("TOTAL_SCORE", ""))
         members = tuple([seat.who for seat in seats])
-        entrant = Entrant(place, members, where, seat if two_fields else "", team, score, out)
+        field = seat if two_fields or (stands.seat and not winners) else ""
+        entrant = Entrant(stands.place, members, where, field, team, score, out or stands.out)
         listings.append(Listing(element, above[0], number, seat, boards, seats, entrant))
     return listings
 
 
 def _seat(direction: str, number: str) -> str:
-    seat = _SEATS.get(re.sub(r"[^A-Z]", "", direction.upper()), "")
+    seat = SEATS(direction) or _SEATS.get(direction.strip().upper(), "")
     if not seat and (match := _SEAT_IN_NUMBER.search(number.upper())):
         return match[0]
     return seat
@@ -155,8 +166,7 @@ def _finished(entries: list[Entry], outranked: list[Listing], report: Report) ->
         if _is_phantom(entrant, first, seats):
             if entrant.place is None:
                 continue
-            # As a fill-in it keeps its place in the numbering, and those below move up.
-            entry.entrant = entrant._replace(members=(Member("", "Phantom", "", Role.FILL_IN),))
+            entry.entrant = entrant._replace(members=PHANTOM_ONLY)
         elif idle and entrant.place is None and not entrant.disqualified:
             message = "This entrant has no place and played no board, so it is left out."
             report.warning("entrant-skipped", message, entrant.where)
@@ -164,6 +174,9 @@ def _finished(entries: list[Entry], outranked: list[Listing], report: Report) ->
         elif seats is not first.seats or any(seat.boards == 0 for seat in seats):
             members = tuple(_marked(seat, counted, entrant.where, report) for seat in seats)
             entry.entrant = entrant._replace(members=members)
+        if first.element.tag == "PAIR" and entry.entrant.members is not PHANTOM_ONLY:
+            empty = min(2, len(first.element.findall("PLAYER"))) - len(seats)
+            entry.entrant = entry.entrant._replace(members=entry.entrant.members + (EMPTY_SEAT,) * empty)
         kept.append(entry)
     return kept
 
@@ -174,15 +187,20 @@ def _overlap(one: Listing, other: Listing) -> bool:
 
 def _is_phantom(entrant: Entrant, listing: Listing, seats: list[Seat]) -> bool:
     if seats:
-        return all(not seat.who.id and PHANTOM.fullmatch(seat.who.name) for seat in seats)
+        return all(seat.who.role is Role.FILL_IN and is_phantom(seat.who.name) for seat in seats)
     # Nameless entrants with a place and a score did play: the checks ask who they are.
     scored = bool(listing.boards or entrant.score.strip("0.,%"))
-    return entrant.place is None or listing.boards == 0 or bool(PHANTOM.fullmatch(entrant.team)) or not scored
+    return (
+        (entrant.place is None and not entrant.score.strip("0.,%"))
+        or listing.boards == 0
+        or is_phantom(entrant.team)
+        or not scored
+    )
 
 
 def _marked(seat: Seat, counted: bool, where: str, report: Report) -> Member:
     if counted and seat.boards == 0 and seat.who.role is Role.PLAYER:
-        message = f"{(seat.who.name or seat.who.id)[: limits.TEXT_LENGTH]} played no board, and so earns nothing."
-        report.warning("played-no-board", message, where)
+        name = (seat.who.name or seat.who.id)[: limits.TEXT_LENGTH]
+        report.warning("played-no-board", f"{name} played no board, and so earns nothing.", where, name)
         return seat.who._replace(role=Role.ABSENT)
     return seat.who

@@ -9,7 +9,7 @@ from typing import IO
 
 from registry.core import limits
 from registry.formats.workbook import damaged, locked
-from registry.formats.workbook.xml_parts import PartChecker, with_gaps_shown
+from registry.formats.workbook.xml_parts import PartChecker, with_gaps_shown, without_shapes
 from registry.scoring.findings import Unreadable
 
 _CHUNK = 1 << 21
@@ -72,7 +72,7 @@ def _copy(archive: zipfile.ZipFile, parts: dict[str, zipfile.ZipInfo], path: Pat
                 with archive.open(part) as source, copy.open(name, "w") as target:
                     for chunk in _chunks(source):
                         checker.check(chunk)
-                        target.write(with_gaps_shown(chunk, stale))
+                        target.write(with_gaps_shown(without_shapes(chunk) if name == "content.xml" else chunk, stale))
                 room = checker.finish()
 
 

@@ -22,6 +22,7 @@ _ODS_REPEATED = re.compile(rb"""[^<>]*?number-rows-repeated=["'](\d{1,20})""")
 _ODS_ERROR = re.compile(rb'<table:table-cell\s[^<>]*?calcext:value-type="error"[^<>]*+>')
 _ODS_VALUE = re.compile(rb'\s(?:office|calcext):(?:string-value|value-type|value)="[^"]*+"')
 _ODS_FORMULA = re.compile(rb"<table:table-cell(\s[^<>]*?table:formula=[^<>]*?)(?:/>|>\s*+</table:table-cell>)")
+_ODS_SHAPE = re.compile(rb"<(/?)(?:draw|dr3d):[^<>]*?(/?)>")
 _MARK = UNCALCULATED.encode()
 
 
@@ -98,6 +99,21 @@ def with_gaps_shown(chunk: bytes, stale: bool) -> bytes:
     if b"table:formula=" in chunk:
         chunk = _ODS_FORMULA.sub(_ods_formula, chunk)
     return chunk
+
+
+def without_shapes(chunk: bytes) -> bytes:
+    """In ODS a shape lies inside the cell that it is anchored to, and the library would read its text as the cell's."""
+    kept, depth, start = [], 0, 0
+    for tag in _ODS_SHAPE.finditer(chunk):
+        if not depth:
+            kept.append(chunk[start : tag.start()])
+            start = tag.start()
+        depth += -1 if tag[1] else 0 if tag[2] else 1
+        if not depth:
+            start = tag.end()
+    if depth:
+        raise damaged()
+    return b"".join([*kept, chunk[start:]])
 
 
 def _formula(match: re.Match[bytes], stale: bool) -> bytes:

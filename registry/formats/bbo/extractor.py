@@ -1,0 +1,120 @@
+"""The CSV that BBO Extractor makes of a tournament: blocks of rows, each under a line that starts with "#"."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from registry.core import limits
+from registry.formats import counts
+from registry.formats.bbo.lists import Line, read_line
+from registry.formats.bbo.places import as_entrants, check_no_gaps, overall_places
+from registry.formats.facts import with_facts
+from registry.formats.opening import Reader, Source
+from registry.formats.rows.header import Row, heading_key
+from registry.formats.sniff import HEAD, Content, beginning
+from registry.formats.text import decoded
+from registry.scoring.findings import Report, Unreadable, errors, too_many_entrants
+from registry.scoring.ranking import Kind, Ranking, Reading
+from registry.scoring.text import clean
+
+EXTRACTOR = "BBO Extractor CSV"
+_RANKING = re.compile(r'(?:\A|[\r\n])[ ,;\t"]*#Ranking[ "]*([,;\t|])', re.I)
+_AGAIN = "Extract the tournament again."
+_SEATS = ("north", "south", "east", "west")
+
+
+class _Block(NamedTuple):
+    name: str
+    values: list[str]  # the rest of its first line
+    rows: list[Row]
+
+
+def _separator(source: Source) -> str:
+    source.file.seek(0)
+    found = _RANKING.search(beginning(source.file.read(HEAD))) if source.content is Content.TEXT else None
+    return found[1] if found else ""
+
+
+def read_extractor(source: Source) -> Reading:
+    if source.file.seek(0, io.SEEK_END) > limits.FILE_BYTES:
+        raise too_many_entrants()
+    text, encoding = decoded(source.file, source.hints.encoding)
+    blocks, report = _blocks(text, _separator(source)), Report(encoding.findings)
+    ranking = _ranking(blocks, source, report)
+    return Reading(ranking, tuple(report.findings), EXTRACTOR, encoding.codec)
+
+
+def _blocks(text: str, separator: str) -> list[_Block]:
+    blocks = [_Block("", [], [])]
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        for number, row in enumerate(reader, 1):
+            cells = list(map(clean, row[: limits.COLUMNS]))
+            first = next((n for n, cell in enumerate(cells) if cell), 0)
+            if number > limits.SHEET_ROWS:
+                raise too_many_entrants()
+            if any(cells) and re.fullmatch(r"# ?[A-Za-z][\w ]*", cells[first]):
+                blocks.append(_Block(heading_key(cells[first][1:]), [*cells[first + 1 :], ""], []))
+                margin = first  # a spreadsheet may have added empty columns on the left
+            elif any(cells) and len(blocks) > 1:
+                blocks[-1].rows.append((number, cells[margin:]))
+    except csv.Error:
+        raise Unreadable("quote-open", f"A quotation mark is never closed. {_AGAIN}") from None
+    return blocks
+
+
+def _records(block: _Block) -> Iterator[tuple[int, dict[str, str]]]:
+    """For a block whose first line is its headings."""
+    headings = [block.name, *map(heading_key, block.values)]
+    return ((number, dict(zip(headings, cells, strict=False))) for number, cells in block.rows)
+
+
+def _ranking(blocks: list[_Block], source: Source, report: Report) -> Ranking | None:
+    facts = {block.name: block.values[0] for block in blocks[1:]}
+    if sum(block.name == "title" for block in blocks) > 1:
+        raise Unreadable("several-events", "The file holds more than one event. Give each a file of its own.")
+    sections = [_section(block, report) for block in blocks if block.name == "rank"]
+    field = [line for section in sections for line in section]
+    if any(finding.where for finding in errors(report.findings)):
+        return None  # everyone's place depends on every score
+    if not field or sum(block.name == "ranking" for block in blocks) != len(list(filter(None, sections))):
+        raise Unreadable("no-ranking", f"A ranking in this file has no rows under its headings. {_AGAIN}")
+    if len(field) > limits.ENTRANTS:
+        raise too_many_entrants()
+    check_no_gaps(sections, _AGAIN, "file")
+    kind = Kind.PAIRS if any(len(line.names) > 1 for line in field) else Kind.INDIVIDUAL
+    ranking = Ranking(as_entrants(overall_places(field, [], Report())), facts.get("title", ""), kind=kind)
+    ranking = with_facts(ranking, facts.get("date", ""), facts.get("boardcount", ""), source.hints, report)
+    _check_play(blocks, ranking, source, report)
+    return ranking
+
+
+def _section(block: _Block, report: Report) -> list[Line]:
+    lines = (
+        read_line(row.get("name", ""), row.get("score", ""), row.get("rank", ""), f"row {number}", report)
+        for number, row in _records(block)
+    )
+    return [line for line in lines if line]
+
+
+def _check_play(blocks: list[_Block], ranking: Ranking, source: Source, report: Report) -> None:
+    """The travellers show how many played, and how many boards."""
+    lines = [row for block in blocks if block.name == "board" for _, row in _records(block)]
+    if not lines and blocks[-1].name == "rank":
+        message = "The file ends with its ranking, without the boards. Check that no section is cut off."
+        report.warning("entrants-unchecked", message)
+    tables = Counter(row["board"] for row in lines)
+    seated = max(tables.values(), default=0) * (2 if ranking.kind is Kind.PAIRS else len(_SEATS))
+    counts.check_entrants(seated, len(ranking.entrants), source.hints, report)
+    played = {(row["board"], row.get(seat, "").casefold()) for row in lines for seat in _SEATS}
+    most = max(Counter(name for _, name in played).values(), default=0)
+    counts.check_boards(ranking.boards, most, source.hints, report)
+    if any(block.rows for block in blocks if block.name in ("substitutions", "pair")):
+        message = "The file lists substitutions. The points go to the players who are named in the ranking."
+        report.warning("substitutions", message)
+
+
+READER = Reader((EXTRACTOR,), lambda source: bool(_separator(source)), lambda source: [read_extractor(source)])

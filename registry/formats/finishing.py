@@ -1,0 +1,68 @@
+"""What holds in every format. It is done to each reading, so that no reader can forget it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from registry.formats.notes import with_notes_read
+from registry.formats.places import with_blank_ties
+from registry.scoring.findings import Report, errors
+from registry.scoring.members import is_phantom
+from registry.scoring.ranking import Entrant, Member, Reading, Role
+from registry.scoring.scores import score_values
+from registry.scoring.summaries import said_once
+from registry.scoring.text import quoted
+from registry.scoring.ties import tied_groups
+
+# As a fill-in, a phantom keeps its place in the numbering, and those below move up.
+PHANTOM_ONLY = (Member("", "Phantom", "", Role.FILL_IN),)
+
+
+def finished(reading: Reading) -> Reading:
+    report, ranking = Report(), reading.ranking
+    if ranking:
+        entrants = with_blank_ties(_without_phantoms(with_notes_read(ranking.entrants, report)))
+        unplaced = not any(entrant.place for entrant in entrants) and any(entrant.score for entrant in entrants)
+        if unplaced and not any(found.code == "place-invalid" for found in errors(reading.findings)):
+            entrants = _ranked_by_score(entrants, report)
+        ranking = replace(ranking, entrants=tuple(entrants))
+    return replace(reading, ranking=ranking, findings=tuple(said_once([*reading.findings, *report.findings])))
+
+
+def _is_phantom(members: Sequence[Member]) -> bool:
+    if len(members) == 2 and not members[0].id and is_phantom(members[0].name + members[1].name):
+        return True  # "Sit", "Out"
+    if not members or members[0].role is Role.PLAYER:
+        return False
+    words = [is_phantom(who.name or who.id) for who in members if who.role is Role.FILL_IN]
+    return any(words) and all(who.role in (Role.FILL_IN, Role.UNNAMED) for who in members) and all(words)
+
+
+def _without_phantoms(entrants: Sequence[Entrant]) -> list[Entrant]:
+    kept = []
+    for entrant in entrants:
+        if not (_is_phantom(entrant.members) or (not entrant.members and is_phantom(entrant.team))):
+            kept.append(entrant)
+        elif entrant.place:
+            kept.append(entrant._replace(members=PHANTOM_ONLY))
+    return kept
+
+
+def _ranked_by_score(entrants: list[Entrant], report: Report) -> list[Entrant]:
+    values = score_values([entrant.score for entrant in entrants])
+    fields: dict[str, list[int]] = defaultdict(list)
+    for number, (entrant, value) in enumerate(zip(entrants, values, strict=True)):
+        if value is not None:
+            fields[entrant.field].append(number)
+        elif not entrant.disqualified:
+            message = f"This entrant has no place, and we cannot be sure what its score, {quoted(entrant.score)}, is."
+            report.error(
+                "score-invalid", message if entrant.score else "This entrant has no place or score.", entrant.where
+            )
+    for numbers in fields.values():
+        for place, tied in tied_groups(numbers, lambda number: -(values[number] or 0)):
+            for number in tied:
+                entrants[number] = entrants[number]._replace(place=place)
+    message = "The file has no places, so we ranked by score, highest first. Check that this gives the right order."
+    report.warning("ranked-by-score", message)
+    return entrants
