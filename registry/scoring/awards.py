@@ -10,6 +10,7 @@ from registry.scoring.scale import Rounding, Scale
 from registry.scoring.ties import pooled, tied_groups
 
 _PEOPLE = (Role.PLAYER, Role.ABSENT, Role.COUNTED)
+_ENTER = (*_PEOPLE, Role.UNNAMED)
 _PLAYER = Role.PLAYER
 
 
@@ -31,7 +32,7 @@ class Award(NamedTuple):
 def is_entrant(entrant: Entrant) -> bool:
     """Robots and fill-ins on their own are no entrant."""
     members = entrant.members
-    return bool(members) and (members[0].role is _PLAYER or any(who.role in _PEOPLE for who in members))
+    return bool(members) and (members[0].role is _PLAYER or any(who.role in _ENTER for who in members))
 
 
 @lru_cache(maxsize=4096)
@@ -47,7 +48,7 @@ def place_entrants(entrants: Sequence[Entrant], scale: Scale) -> list[Placing]:
             fields[entrant.field].append(number)
     placings: list[Placing] = []
     for _, numbers in sorted(fields.items(), reverse=True):
-        size = len(numbers)
+        size = max(len(numbers), entrants[numbers[0]].field_size)
         paid = scale.paid(size)
         ranked = [n for n in numbers if not entrants[n].disqualified]
         for place, group in tied_groups(ranked, lambda n: entrants[n].place or 0):

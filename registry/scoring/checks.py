@@ -1,6 +1,6 @@
 """Checks that need nothing but the ranking itself. Each reports every fault, not the first."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from registry.core import limits
@@ -8,7 +8,7 @@ from registry.scoring.awards import Award, Placing, awards, is_entrant
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, error, warning
 from registry.scoring.members import account_key
-from registry.scoring.ranking import Entrant, Kind, Member, Ranking
+from registry.scoring.ranking import Entrant, Kind, Member, Ranking, Role
 from registry.scoring.scale import Rules, bands
 from registry.scoring.text import quoted
 
@@ -39,11 +39,20 @@ def check_entrants(ranking: Ranking) -> Iterator[Finding]:
     if not any(map(is_entrant, ranking.entrants)):
         yield error("no-entrants", "The ranking has no players in it.")
     fewest, most, rule = _MEMBERS[ranking.kind] if ranking.kind else (0, limits.MEMBERS, "That is too many")
+    # If every entrant has three, the kind is wrong, or a column is.
+    substitutes = ranking.kind is Kind.PAIRS and any(len(entrant.members) == 2 for entrant in ranking.entrants)
     for entrant in ranking.entrants:
-        if not fewest <= len(entrant.members) <= most and (is_entrant(entrant) or not entrant.members):
+        if substitutes and len(entrant.members) == 3:
+            if all(who.role is Role.PLAYER for who in entrant.members):
+                message = "This pair lists three players. We take one for a substitute, who earns like the others."
+                yield warning("substitute", message, entrant.where)
+        elif not fewest <= len(entrant.members) <= most and (is_entrant(entrant) or not entrant.members):
             yield error("members-count", f"{rule}, but this lists {len(entrant.members)}.", entrant.where)
         for who in entrant.members:
-            if not who.id and not who.name:
+            if who.role is Role.UNNAMED:
+                message = f"{quoted(who.name)} is no named player, and so earns nothing. The entrant keeps its place."
+                yield warning("unnamed", message, entrant.where)
+            elif not who.id and not who.name:
                 yield error("member-empty", "A player has neither an id nor a name.", entrant.where)
             elif len(who.id) > limits.TEXT_LENGTH or len(who.name) > limits.TEXT_LENGTH:
                 message = f"A name or id is over {limits.TEXT_LENGTH} characters long."
@@ -112,7 +121,7 @@ def check_people(placings: Sequence[Placing]) -> Iterator[Finding]:
 
 
 def no_id(who: Member, where: str) -> Finding:
-    return warning("no-id", f"{who.name} has no id, so any points are kept under the name alone.", where)
+    return warning("no-id", f"{who.name} has no id, so any points are kept under the name alone.", where, who.name)
 
 
 def unknown_country(who: Member, where: str) -> Finding:
@@ -140,6 +149,10 @@ def _twice(award: Award, earlier: Award) -> Finding:
 
 
 def check_field_sizes(placings: Sequence[Placing]) -> Iterator[Finding]:
+    listed = max(Counter(placing.entrant.field for placing in placings).values(), default=0)
+    if placings and (stated := placings[0].entrant.field_size) and not listed <= stated <= limits.ENTRANTS:
+        message = f"The field's size must be from {listed:,}, as many as the file lists, to {limits.ENTRANTS:,}."
+        yield error("size-invalid", message)
     for placing in placings:
         if placing.field_size == 1:
             message = "This is the only entrant in its field. Only the top half is paid, so it earns nothing."

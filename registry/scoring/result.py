@@ -10,6 +10,8 @@ from registry.scoring.awards import Placing, place_entrants
 from registry.scoring.findings import Finding, Level, errors
 from registry.scoring.ranking import Kind, Ranking
 from registry.scoring.scale import Rules, Scale, scale_for
+from registry.scoring.scores import check_scores
+from registry.scoring.summaries import said_once
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,7 @@ class Stated:
     end_date: dt.date | None = None
     kind: Kind | None = None
     boards: int | None = None
+    field_size: int | None = None  # of each field, where the file lists only part of it
 
     def given(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -27,6 +30,8 @@ class Stated:
 
     def over(self, ranking: Ranking) -> Ranking:
         given = self.given()
+        if size := given.pop("field_size", None):
+            given["entrants"] = tuple(entrant._replace(field_size=size) for entrant in ranking.entrants)
         return replace(ranking, **given) if given else ranking
 
 
@@ -61,17 +66,18 @@ def score(
         *checks.check_places(ranking.entrants),
         *checks.check_people(placings),
         *checks.check_field_sizes(placings),
+        *check_scores(placings),
     ]
     # What the reader could not make out is not reported again as missing.
     faulty = errors(findings)
-    rows = {finding.where for finding in faulty if finding.where}
+    rows = {where for finding in faulty for where in (finding.where, *finding.also) if where}
     topics = {finding.code.split("-")[0] for finding in faulty}
     for finding in checked:
         repeated = finding.where in rows if finding.where else finding.code.split("-")[0] in topics
         if not (repeated and finding.code in _FOLLOW_FROM_UNREAD):
             findings.append(finding)
     findings.sort(key=lambda finding: finding.level is not Level.ERROR)
-    return Scored(ranking, scale, placings, findings)
+    return Scored(ranking, scale, placings, said_once(findings))
 
 
 _FOLLOW_FROM_UNREAD = frozenset(
