@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from registry.formats.notes import with_notes_read
 from registry.formats.places import with_blank_ties
+from registry.scoring.awards import is_entrant
 from registry.scoring.findings import Report, errors
-from registry.scoring.members import is_phantom
+from registry.scoring.members import EMPTY_SEAT, is_phantom
 from registry.scoring.ranking import Entrant, Member, Reading, Role
 from registry.scoring.scores import score_values
 from registry.scoring.summaries import said_once
@@ -32,15 +33,15 @@ def finished(reading: Reading) -> Reading:
 def _is_phantom(members: Sequence[Member]) -> bool:
     if len(members) == 2 and not members[0].id and is_phantom(members[0].name + members[1].name):
         return True  # "Sit", "Out"
-    if not members or members[0].role is Role.PLAYER:
-        return False
-    words = [is_phantom(who.name or who.id) for who in members if who.role is Role.FILL_IN]
-    return any(words) and all(who.role in (Role.FILL_IN, Role.UNNAMED) for who in members) and all(words)
+    return bool(members) and all(who.role is Role.FILL_IN and is_phantom(who.name or who.id) for who in members)
 
 
 def _without_phantoms(entrants: Sequence[Entrant]) -> list[Entrant]:
     kept = []
     for entrant in entrants:
+        if EMPTY_SEAT in entrant.members:
+            seated = entrant._replace(members=tuple(who for who in entrant.members if who != EMPTY_SEAT))
+            entrant = entrant if is_entrant(seated) or not seated.members else seated  # "Robots" fills both seats
         if not (_is_phantom(entrant.members) or (not entrant.members and is_phantom(entrant.team))):
             kept.append(entrant)
         elif entrant.place:

@@ -45,7 +45,7 @@ def _with_notes_joined(pieces: list[str]) -> list[str]:
     """In "Bo Ek - npc", the note is no player."""
     joined = pieces[:1]
     for piece in pieces[1:]:
-        if is_note(piece) or BRACKETED.fullmatch(piece.strip()):
+        if is_note(piece, joined[-1]) or BRACKETED.fullmatch(piece.strip()):
             joined[-1] += f" ({piece.strip(' ()[]')})"
         else:
             joined.append(piece)
@@ -59,7 +59,7 @@ def with_surname_shared(members: tuple[Member, ...], cell: str) -> tuple[tuple[M
     shared, made = list(members), []
     for number, who in enumerate(members):
         own = BRACKETED.sub("", who.name).strip()
-        if who.role is not Role.PLAYER or not re.fullmatch(r"[^\W\d_]+(?:[-.][^\W\d_]*)*", own):
+        if member(who.id, own).role is not Role.PLAYER or not re.fullmatch(r"[^\W\d_]+(?:[-.][^\W\d_]*)*", own):
             continue
         before, after = (_partner(members, number + step) for step in (-1, 1))
         if "," in before:
@@ -76,8 +76,8 @@ def with_surname_shared(members: tuple[Member, ...], cell: str) -> tuple[tuple[M
 
 
 def _partner(members: tuple[Member, ...], number: int) -> str:
-    named = 0 <= number < len(members) and members[number].role is Role.PLAYER
-    return BRACKETED.sub("", members[number].name).strip(" *") if named else ""
+    name = BRACKETED.sub("", members[number].name).strip(" *") if 0 <= number < len(members) else ""
+    return name if member("", name).role is Role.PLAYER else ""
 
 
 def report_shared(names: list[str], where: str, report: Report) -> None:

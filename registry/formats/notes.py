@@ -19,12 +19,11 @@ _ID = re.compile(r"(?:#|(?:id|no|nr)[.: ]*)?([A-Za-z]{0,4}\d{3,})", re.I | re.A)
 _NOT_PLAYERS = {"robot": Role.ROBOT, "director": Role.FILL_IN, "fill_in": Role.FILL_IN}
 
 
-def is_note(text: str) -> bool:
-    """Whether a word without brackets is surely a note. A letter or two may be initials, and “Guest” a surname."""
-    role = ROLES(text)
-    return (
-        bool(OUT(text) or role) and role != "player" and (len(folded(text)) > 2 or text.strip() in ("DQ", "dq", "WD"))
-    )
+def is_note(text: str, beside: str) -> bool:
+    """Whether a word without brackets is surely a note. Beside half a name, it may be the other half: "Ali, Koç"."""
+    if folded(text) in ("npc", "dq", "dsq"):
+        return True
+    return (OUT(text) or ROLES(text)) not in ("", "player") and len(folded(text)) > 2 and " " in beside.strip()
 
 
 def with_notes_read(entrants: Sequence[Entrant], report: Report) -> Sequence[Entrant]:
@@ -63,7 +62,7 @@ def _apart(text: str) -> tuple[str, list[str]]:
 
     def taken(match: re.Match[str]) -> str:
         note = match[match.lastindex or 0]
-        if match.re is not BRACKETED and not is_note(note):
+        if match.re is not BRACKETED and not is_note(note, match.string.replace(match[0], "")):
             return match[0]
         notes.extend(filter(None, map(str.strip, [note] if _is_known(note) else re.split("[,;/]", note))))
         return " "

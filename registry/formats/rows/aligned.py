@@ -15,6 +15,7 @@ Line = tuple[int, str]
 
 _WIDEST, _MOST_LINES = 1000, 2 * limits.ENTRANTS
 _CHUNK = re.compile(r"\S+(?: \S+)*")
+_FILLED = re.compile(r"\S(?:.*\S)?")
 _SECOND_HALF = "\0"  # of a letter that is shown twice as wide
 
 
@@ -95,13 +96,16 @@ def _block(heading: Line, lines: Sequence[Line], vocabulary: Vocabulary) -> Iter
     if any(len(line) > _WIDEST for _, line in lines):
         raise too_long()
     chunks = _CHUNK.findall(heading[1])
-    fewest = min(3, max(2, len(chunks)))
-    table = {n: line for n, line in lines if line.lstrip()[0] in "0123456789=" or len(_CHUNK.findall(line)) >= fewest}
+    table = {n: line for n, line in lines if _is_row(line, 2)}
     head, lined = _as_shown(heading[1], table)
+    # A line with few cells, such as a withdrawn pair's, is a row if it fits and a note if it does not.
+    for number in [n for n, line in table.items() if not _is_row(line, min(3, len(head.split())))]:
+        if _columns(head, [lined[number]], vocabulary) is None:
+            del table[number], lined[number]
     columns = _columns(head, list(lined.values()), vocabulary)
     if columns is None:
         # A long name has pushed some rows out of line. Wide gaps still part their cells.
-        lined = {number: line for number, line in lined.items() if len(_CHUNK.findall(line)) != len(chunks)}
+        lined = {number: line for number, line in lined.items() if not 1 < len(_CHUNK.findall(line)) == len(chunks)}
         columns = _columns(head, list(lined.values()), vocabulary) if lined else _Columns(chunks, [])
         if columns is None or columns.headings != chunks:
             raise _not_lined_up(head, lined, vocabulary)
@@ -111,6 +115,10 @@ def _block(heading: Line, lines: Sequence[Line], vocabulary: Vocabulary) -> Iter
             yield number, [_tidy(lined[number][start:end]) for start, end in columns.spans]
         else:
             yield number, _CHUNK.findall(line) if number in table else [_tidy(line)]
+
+
+def _is_row(line: str, fewest_cells: int) -> bool:
+    return line.lstrip()[0] in "0123456789=" or len(_CHUNK.findall(line)) >= fewest_cells
 
 
 def _as_shown(head: str, table: dict[int, str]) -> tuple[str, dict[int, str]]:
@@ -146,7 +154,18 @@ def _columns(head: str, lines: Sequence[str], vocabulary: Vocabulary) -> _Column
         else:  # places often have no heading
             names.insert(0, "")
             spans.append((0, end))
-    return _Columns(names, spans)
+    own_spans = zip(headings, spans[len(spans) - len(headings) :], strict=True)
+    return _Columns(names, spans) if all(_in_line(lines, *both) for both in own_spans) else None
+
+
+def _in_line(lines: Sequence[str], heading: Span, column: Span) -> bool:
+    """One space may be a gap in a name that has run over. It parts two cells only if the second is in its place."""
+    start, end = column
+    if start < 2 or not any(line[start - 2 : start + 1].count(" ") == 1 and line[start:] for line in lines):
+        return True
+    cells = [found.span() for line in lines if (found := _FILLED.search(line, start, end))]
+    edges = [{cell[side] for cell in cells} for side in (0, 1)]
+    return any(edges[side] == {heading[side]} or (len(edges[side]) == 1 and len(cells) > 2) for side in (0, 1))
 
 
 def _runs(positions: set[int]) -> Iterator[Span]:
@@ -164,7 +183,8 @@ def _headings(head: str, filled: set[int], vocabulary: Vocabulary) -> list[Span]
             before = spans[-1][0]
             known = [bool(vocabulary(_tidy(text))) for text in (head[before:start], match[0], head[before:end])]
             empty = filled.isdisjoint(range(start, end)) or filled.isdisjoint(range(before, start))
-            if start - 1 in filled or (known[2] and (empty or not all(known))) or (empty and not all(known[:2])):
+            spanned = start - 1 in filled and "  " in head.strip()
+            if spanned or (known[2] and (empty or not all(known))) or (empty and not all(known[:2])):
                 spans[-1] = before, end
                 continue
         spans.append((start, end))

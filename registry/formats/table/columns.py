@@ -49,7 +49,7 @@ _HEADINGS, _PARTS, _WHO, _ISSUERS = map(Words, ("headings", "parts", "who", "iss
 _ORDER = {key: order for order, key in enumerate(_HEADINGS.meanings)}
 _OF = ("", *spellings("joining", "of"))
 _ORDINALS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "a": "1", "b": "2"}
-_SPELLED = re.compile(rf"(player|member|name|id)({'|'.join(_ORDINALS)})(name|id|country)?")
+_SPELLED = re.compile(rf"({'|'.join(_WHO.meanings)}|name|id)({'|'.join(_ORDINALS)})(name|id|country)?")
 _NUMERALS = str.maketrans("一二三四五六甲乙", "12345612")
 
 
@@ -81,6 +81,10 @@ def may_name_players(heading: str) -> bool:
     return _column(_key(heading)) == "pair"
 
 
+def is_number(heading: str) -> bool:
+    return _part(_key(heading)) == "id"
+
+
 def doubt(heading: str) -> int:
     """Lower for a heading that names its column more surely."""
     key = _key(heading)
@@ -97,7 +101,7 @@ def _column(key: str) -> str:
 
 
 def _member_column(key: str) -> str:
-    if spelled := _SPELLED.fullmatch(key):
+    if (spelled := _SPELLED.fullmatch(key)) and key not in _WHO.meanings:
         key = spelled[1] + _ORDINALS[spelled[2]] + (spelled[3] or "")
     match = re.fullmatch(r"(\D*)(\d\d?)?(\D*)", re.sub(r"^p(?=\d)", "player", key.translate(_NUMERALS)))
     for who, rest in _without_who(match[1] + match[3]) if match else ():

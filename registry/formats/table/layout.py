@@ -14,6 +14,7 @@ from registry.formats.table.columns import (
     choice_keys,
     column_for,
     doubt,
+    is_number,
     may_name_players,
 )
 from registry.scoring.findings import Report
@@ -102,6 +103,11 @@ def _names_several(cell: str) -> bool:
 
 def _number_members(columns: list[str], headings: tuple[str, ...]) -> None:
     """Gives "id, name, id, name" its numbers. A lone country column is the whole entrant's."""
+    numbers = [n for n, heading in enumerate(headings) if columns[n] == UNUSED and is_number(heading)]
+    people = [column for column in columns if column.startswith(("name", "id"))]
+    if 1 < len(numbers) == len(people) and all(column.startswith("name") for column in people):
+        for position in numbers:  # one "No" is the pair's, but one beside each name is the player's
+            columns[position] = "id"
     several = any(c in ("names", "ids") or (MEMBER_COLUMN.fullmatch(c) and c[-1] != "1") for c in columns)
     several = several or columns.count("name") > 1 or columns.count("id") > 1
     if several and columns.count("country") == 1 and not any(re.match(r"country\d", c) for c in columns):
