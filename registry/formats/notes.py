@@ -14,7 +14,7 @@ BRACKETED = re.compile(r"[(\[（【]([^()\[\]（）【】]*)[)\]）】]")
 _STARRED = re.compile(r"\*([^\W\d]{2,})\*")
 # Without brackets, only what can be no part of a name: "Bo Ek, coach", "Coach: Bo Ek" and "Bo Ek npc".
 _BARE = re.compile(r"(?:[,:]| [-–] ) *([^,:]+)$|^([^,:]+): *|(?:^| )(npc|dq|dsq)(?= |$)", re.I)
-_SIGN = re.compile(r"[(\[（【*,:]| [-–] |\b(?:npc|dq|dsq)\b", re.I)
+_SIGNS = ("(", "[", "（", "【", "*", ",", ":", " - ", " – ", "npc", "dq", "dsq")
 _ID = re.compile(r"(?:#|(?:id|no|nr)[.: ]*)?([A-Za-z]{0,4}\d{3,})", re.I | re.A)
 _NOT_PLAYERS = {"robot": Role.ROBOT, "director": Role.FILL_IN, "fill_in": Role.FILL_IN}
 
@@ -28,9 +28,13 @@ def is_note(text: str, beside: str) -> bool:
 
 def with_notes_read(entrants: Sequence[Entrant], report: Report) -> Sequence[Entrant]:
     texts = [text for e in entrants for who in e.members for text in who[:2]] + [e.team for e in entrants]
-    if not _SIGN.search("\n".join(texts)):
+    if not _may_have_notes("\n".join(texts)):
         return entrants
     return [_entrant(entrant, report) for entrant in entrants]
+
+
+def _may_have_notes(text: str) -> bool:
+    return any(map(text.lower().__contains__, _SIGNS))
 
 
 def report_out(note: str, where: str, report: Report) -> None:
@@ -67,7 +71,7 @@ def _apart(text: str) -> tuple[str, list[str]]:
         notes.extend(filter(None, map(str.strip, [note] if _is_known(note) else re.split("[,;/]", note))))
         return " "
 
-    if not _SIGN.search(text):
+    if not _may_have_notes(text):
         return text, notes
     bare = _BARE.sub(taken, _STARRED.sub(taken, BRACKETED.sub(taken, text)).strip())
     if "*" in bare:

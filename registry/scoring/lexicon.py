@@ -11,9 +11,19 @@ _TABLE: dict[str, dict[str, str]] = tomllib.loads(files(__package__).joinpath("w
 _LONGEST = 200
 
 
+class _Letters(dict[int, str]):
+    """Every name in a file is looked up, so each letter is worked out only once."""
+
+    def __missing__(self, letter: int) -> str:
+        return self.setdefault(letter, "".join(words(chr(letter))))
+
+
+_LETTERS = _Letters()
+
+
 def folded(text: str) -> str:
     """Without letter case, accents, spaces or punctuation."""
-    return text.lower() if text.isascii() and text.isalnum() else "".join(words(text[:_LONGEST]))
+    return text[:_LONGEST].translate(_LETTERS)
 
 
 def spellings(section: str, *meanings: str) -> list[str]:

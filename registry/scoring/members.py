@@ -13,13 +13,12 @@ _QUOTES = "\"'`´‘’‚“”„«»‹›"
 EMPTY_SEAT = Member("", "Empty seat", "", Role.UNNAMED)
 
 
-def _stands_for(text: str) -> str:
-    """Its meaning among the table's words for people, numbered or not."""
-    key = folded(text)
+def _stands_for(key: str) -> str:
+    """What a folded name or id means among the table's words for people, numbered or not."""
     word = key.rstrip("0123456789")
     meaning = PEOPLE.meanings.get(word, "")
     # A few letters and a number, such as TD123, are more likely an id.
-    return "" if word != key and len(word.encode()) < 4 and meaning not in ("robot", "bye") else meaning
+    return "" if meaning and word != key and len(word.encode()) < 4 and meaning not in ("robot", "bye") else meaning
 
 
 def real_id(written: str) -> str:
@@ -31,15 +30,17 @@ def real_id(written: str) -> str:
         return ""
     if text.isascii() and text.isdigit():
         return text.lstrip("0")
-    return "" if folded(text) in _NO_ID_WORDS or _stands_for(text) == "unnamed" else text
+    return "" if (key := folded(text)) in _NO_ID_WORDS or _stands_for(key) == "unnamed" else text
 
 
 def member(written_id: str, name: str, country: str = "") -> Member:
     player_id, name = real_id(written_id), name.strip()
     if name and not player_id.strip("?"):  # on their own, question marks may be a name whose letters were lost
         player_id = ""
-    by_id = _stands_for(written_id)
-    by_name = _stands_for(name) if name else by_id
+    by_id = "" if player_id.isdigit() else _stands_for(folded(written_id))
+    by_name = _stands_for(folded(name)) if name else by_id
+    if not (by_id or by_name or "~~" in name or "~~" in player_id):
+        return Member(player_id, name, country.strip())
     role = Role.PLAYER
     if "robot" in (by_id, by_name) or name.startswith("~~") or player_id.startswith("~~"):
         role = Role.ROBOT
@@ -55,14 +56,14 @@ def member(written_id: str, name: str, country: str = "") -> Member:
 def user(name: str) -> Member:
     """Someone known by a user name, which is a real id even if it reads “guest” or “bye”."""
     who = member(name, name)
-    if who.role is Role.ROBOT or _stands_for(name) == "director" or name.isdigit():
+    if who.role is Role.ROBOT or _stands_for(folded(name)) == "director" or name.isdigit():
         return who
     return Member(name, name)
 
 
 def is_phantom(text: str) -> bool:
     """Whether a name or a number stands for nobody at all."""
-    return _stands_for(text) in ("phantom", "bye")
+    return _stands_for(folded(text)) in ("phantom", "bye")
 
 
 def caseless(text: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise
 
 from registry.scoring.awards import Placing
@@ -18,10 +19,12 @@ _NUMBER = re.compile(
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # thousands, or three decimals
 
 
+@lru_cache(maxsize=1 << 14)
 def _bare(score: str) -> str:
     return _UNIT.sub("", score[:50]).replace("−", "-").replace("–", "-")
 
 
+@lru_cache(maxsize=1 << 14)
 def score_value(score: str) -> Decimal | None:
     """None unless it is a number. A lone 1,234 has decimals here: see `score_values`."""
     text = _bare(score)
@@ -38,6 +41,8 @@ def score_values(scores: Sequence[str]) -> list[Decimal | None]:
     values = list(map(score_value, scores))
     texts = list(map(_bare, scores))
     either = {n: match[1] for n, text in enumerate(texts) if (match := _EITHER.fullmatch(text))}
+    if not either:
+        return values
     others = [text for n, text in enumerate(texts) if n not in either and values[n] is not None]
     decimal_marks = {match[0] for text in others if (match := re.search(r"[.,](?=\d*$)", text))}
     for n, mark in either.items():

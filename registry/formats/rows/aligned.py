@@ -132,8 +132,10 @@ def _as_shown(head: str, table: dict[int, str]) -> tuple[str, dict[int, str]]:
         return len({start for start, _ in spans}) + len({end for _, end in spans})
 
     if max(head + "".join(table.values())) < "\u1100":
-        return head, table
-    return min((widened(head), {number: widened(line) for number, line in table.items()}), (head, table), key=edges)
+        return head, dict(table)
+    return min(
+        (widened(head), {number: widened(line) for number, line in table.items()}), (head, dict(table)), key=edges
+    )
 
 
 def _columns(head: str, lines: Sequence[str], vocabulary: Vocabulary) -> _Columns | None:
