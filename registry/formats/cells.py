@@ -28,7 +28,7 @@ _PLACE = re.compile(
     rf"(?:{_TIE}[ -]?|#)?第?(\d{{1,7}}){_ORDINAL}?\.?(?: ?[-–/] ?(\d{{1,7}}){_ORDINAL}?\.?)?(?: place)? ?{_TIE}?",
     re.ASCII,
 )
-_ID_AS_NUMBER = re.compile(r"(\d+)[.,]00?|'(\d+)|=\"(.*)\"|([1-9]\d{0,2}(?:,\d{3})+)", re.ASCII)
+_ID_AS_NUMBER = re.compile(r"(\d+)[.,]00?|'(\d+)|=\"(.*)\"|([1-9]\d{0,2}(?:[, \xa0\u202f'’]\d{3})+)", re.ASCII)
 
 
 class BadCell(ValueError):
@@ -107,7 +107,7 @@ def identifier(cell: str) -> str:
     if text.isdigit():
         return unicodedata.normalize("NFKC", text)
     if match := _ID_AS_NUMBER.fullmatch(text):
-        return match[1] or match[2] or (match[4] or "").replace(",", "") or match[3].strip()
+        return match[1] or match[2] or re.sub(r"\D", "", match[4] or "") or match[3].strip()
     if "+" in text and (match := _EXPONENT.fullmatch(text)):
         digits, length = re.sub(r"\D", "", match[1]), int(match[2]) + 1
         if len(digits) >= length and not digits[length:].strip("0"):

@@ -11,7 +11,7 @@ from registry.scoring.ranking import Hints, Kind
 _COUNTED = Words("counted")
 # "5 tables, 9 pairs." and "Pairs: 9" count, but "21 March 2026 Pairs" and "#77 Pairs Lantern" do not.
 _COUNT = re.compile(
-    r"(?:^|[,;:(] ?|\b(?:of|de|von|van|av|af) )(\d{1,3}) ?([^\W\d]+)(?= ?(?:[,;.)]|$))|([^\W\d]+) ?[:=] ?(\d{1,5})\b",
+    r"(?:^|[,;:(] ?|\b(?:of|de|von|van|av|af) )(\d{1,3}) ?([^\W\d]+)(?= ?(?:[,;.)]|$))|([^\W\d]+) ?[:=],? ?(\d{1,5})\b",
     re.I | re.M,
 )
 _PART = re.compile(r"([^\W\d]+) (\d\d?) ?(?:/|[^\W\d]{1,3}) ?(\d\d?)\b(?![/.-]\d)")

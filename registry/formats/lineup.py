@@ -95,9 +95,9 @@ def lineup(cells: tuple[str, str, str]) -> tuple[Member, ...]:
     names = split_names(name_cell, len(ids)) if words(name_cell) else []
     if max(len(ids), len(names)) > limits.MEMBERS or len(name_cell) > _LONGEST:
         raise BadCell("members-count", f"A cell lists too many players. A team has at most {limits.MEMBERS}.")
+    if len(ids) == 1 and re.fullmatch(r"\+?\d+(?:(?: +|-)\+?\d+)+", ids[0].strip()) and len(names) > 1:
+        ids = re.split(" +|-", ids[0].strip())
     ids, names = list(map(identifier, ids)), list(map(words, names))
-    if len(ids) == 1 and re.fullmatch(r"\+?\d+(?:(?: +|-)\+?\d+)+", ids[0]) and len(names) > 1:
-        ids = re.split(" +|-", ids[0])
     if len(names) == 1 and _EMPTY_SEAT.search(name_cell):
         names.insert(0 if _EMPTY_SEAT.match(name_cell) else 1, EMPTY_SEAT.name)
         ids = [*ids, ""] if len(ids) == 1 and names[1] == EMPTY_SEAT.name else ids

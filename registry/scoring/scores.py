@@ -1,6 +1,7 @@
 """Entrants' scores: they give the places where a file has none, and are held against the places where it has."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -21,7 +22,7 @@ _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # thousands, or three dec
 
 @lru_cache(maxsize=1 << 14)
 def _bare(score: str) -> str:
-    return _UNIT.sub("", score[:50]).replace("−", "-").replace("–", "-")
+    return _UNIT.sub("", unicodedata.normalize("NFKC", score[:50])).replace("−", "-").replace("–", "-")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -55,7 +56,7 @@ def check_scores(placings: Sequence[Placing]) -> Iterator[Finding]:
     """The file's places count, since handicaps and carry-over are not in its scores. But a slip looks the same."""
     fields: dict[str, list[Placing]] = defaultdict(list)
     for placing in placings:
-        if placing.place and placing.entrant.score:
+        if placing.place and placing.entrant.place and placing.entrant.score:
             fields[placing.entrant.field].append(placing)
     for field in fields.values():
         values = score_values([placing.entrant.score for placing in field])

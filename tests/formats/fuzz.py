@@ -9,7 +9,7 @@ import atheris
 with atheris.instrument_imports(include=["registry"]):
     from registry.formats import workbook
     from registry.formats.workbook import process
-    from tests.formats import made_up
+    from tests.formats import in_each_format, made_up
     from tests.formats import made_up_files as files
     from tests.formats.answers import assert_answered
 
@@ -27,6 +27,9 @@ SEEDS = {
         files.pbn(files.TEAM_ROWS, files.TEAM_COLUMNS, files.MATCH, Competition="Teams"),
     ],
     "bbo": [files.bbo()],
+    "aligned": [in_each_format.aligned(in_each_format.pairs(Al=("guest", "Al (npc)")))],
+    "magic": [in_each_format.magic()],
+    "extractor": [in_each_format.extractor(played=1)],
     "markup": [files.html_table(), files.excel_xml()],
     # Changes to packed bytes seldom get past the checksum, so bare XML is packed afterwards.
     "workbook": [

@@ -1,7 +1,10 @@
 """Small made-up files. Every name and id in them is invented."""
 
 from registry.formats.reading import read
-from registry.scoring.ranking import Hints
+from registry.scoring.awards import awards
+from registry.scoring.ranking import Hints, Kind
+from registry.scoring.result import Stated, score
+from registry.scoring.scale import Rules
 
 HEADER = "event,end_date,kind,boards,place,id1,name1,id2,name2"
 ROWS = [
@@ -65,3 +68,14 @@ def usebio(*inside, **facts):
 
 
 TWO_PAIRS = participants(pair(1, 1, 11, 12), pair(2, 2, 13, 14))
+
+
+def paid(data, kind=Kind.PAIRS, field_size=None, **hints):
+    """What each person gets for 18 boards, by name or else id, and the findings other than missing ids."""
+    result = read(data if isinstance(data, bytes) else data.encode(), Hints(**hints))
+    assert result.ranking, result.findings
+    scored = score(
+        Stated(kind=kind, boards=18, field_size=field_size).over(result.ranking), Rules(), found=result.findings
+    )
+    points = {award.member.name or award.member.id: award.points // 100 for award in awards(scored.placings)}
+    return points, [finding.code for finding in scored.findings if finding.code != "no-id"]

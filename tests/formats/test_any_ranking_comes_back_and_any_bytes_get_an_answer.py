@@ -14,7 +14,7 @@ from registry.formats.reading import read
 from registry.formats.workbook import process
 from registry.scoring.members import member
 from registry.scoring.ranking import Entrant, Kind, Ranking
-from tests.formats import made_up
+from tests.formats import in_each_format, made_up
 from tests.formats import made_up_files as files
 from tests.formats.answers import assert_answered
 from tests.formats.made_up import tags
@@ -153,6 +153,13 @@ ORIGINALS = [
     files.html_table().decode(),
     files.excel_xml().decode(),
 ]
+LINED_UP = in_each_format.aligned(in_each_format.pairs(Al=("guest", "Al (npc)*"), Bo=("", "王伟")))
+NEWER = [
+    f"N/S\n{LINED_UP}\nE/W\n{LINED_UP}",
+    f"<pre>{LINED_UP}</pre>",
+    in_each_format.magic(),
+    in_each_format.extractor(played=1),
+]
 pieces = st.binary(max_size=3) | st.sampled_from([b'"', b",", b"\n", b"\x00", b"&#0;", b"<", b"\xed\xa0\x80", b"0"])
 
 
@@ -170,6 +177,28 @@ def mangled(data, changes):
 @given(st.sampled_from(ORIGINALS), edits)
 def test_mangled_bytes_give_a_result_or_a_refusal(original, changes):
     assert_answered(mangled(original.encode(), changes))
+
+
+words = st.sampled_from(
+    [" ", "  ", "\t", "\n", "#", "(", ")", "*", " & ", " - ", "=", "1", "DQ", "NS", "Rank", "名", "²", "1e99"]
+)
+
+
+@pytest.mark.parametrize("original", NEWER, ids=["lined up", "pre", "magic", "extractor"])
+@settings(seeded, max_examples=250)
+@given(st.lists(st.tuples(st.integers(0, 999), st.integers(0, 9), pieces | words.map(str.encode)), max_size=6))
+def test_mangled_text_gives_a_result_or_a_refusal(original, changes):
+    assert_answered(mangled(original.encode(), changes))
+
+
+@settings(seeded, max_examples=60)
+@given(st.lists(st.integers(-9, 9), min_size=4, max_size=12), names)
+def test_an_extract_gives_back_its_ranking(scores, name):
+    scores.sort(reverse=True)
+    field = [(scores.index(score) + 1, f"{name}{n}+b{n}", f"{score}.00") for n, score in enumerate(scores)]
+    text = in_each_format.extractor([[row[1:] for row in field[start::3]] for start in range(3)])
+    entrants = read(text.encode()).ranking.entrants
+    assert sorted((e.place, "+".join(who.id for who in e.members), e.score) for e in entrants) == sorted(field)
 
 
 @pytest.mark.parametrize("write", files.WORKBOOKS)

@@ -22,7 +22,7 @@ CASES = SHARED / "cases"
 # Each row of their README's table: the file, its options, and whether it must warn.
 _ROW = re.compile(r"^\| `(\S+)` \| `?(.*?)`? \|.*\| (yes|) \|$", re.M)
 CASE_ROWS = _ROW.findall((CASES / "README.md").read_text("utf-8")) if CASES.is_dir() else []
-needs_cases = pytest.mark.skipif(not CASES.is_dir(), reason=f"no cases in {CASES}")
+needs_cases = pytest.mark.skipif(not CASES.is_dir(), reason=f"no sample files in {CASES}")
 # Without these, a warning about something else could pass for the one that a case is about.
 WARNINGS = {
     "substitute.xml": "substitute",

@@ -93,6 +93,11 @@ def _ranking(blocks: list[_Block], source: Source, report: Report) -> Ranking | 
 
 
 def _section(block: _Block, report: Report) -> list[Line]:
+    for number, row in _records(block):
+        if not row.get("name"):
+            raise Unreadable(
+                "row-damaged", f"This row of the ranking has no players under “Name”. {_AGAIN}", f"row {number}"
+            )
     lines = (
         read_line(row.get("name", ""), row.get("score", ""), row.get("rank", ""), f"row {number}", report)
         for number, row in _records(block)

@@ -12,6 +12,7 @@ from registry.formats.rows.header import Row
 from registry.formats.safe_html import Page, preformatted
 from registry.formats.safe_xml import Element
 from registry.formats.table import read_table
+from registry.formats.table.columns import column_for
 from registry.formats.table.layout import vocabulary
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.ranking import Hints, Kind, Reading
@@ -56,7 +57,12 @@ def _ranking(page: Page, hints: Hints) -> Sheet:
     text = "" if block is None else preformatted(block, end)
     if not (sheet := aligned_sheet(text, vocabulary(hints.columns), page.encoding)):
         raise Unreadable("no-ranking", "This Magic Contest page has no ranking on it. Save the page of final results.")
-    return sheet
+    # One heading stands over both ids. If a wide gap parts them, one of the two comes without it.
+    headings = list(sheet.header.headings)
+    for n in range(len(headings) - 1):
+        if sorted(map(column_for, headings[n : n + 2])) == ["", "id"] and "(column" in "".join(headings[n : n + 2]):
+            headings[n : n + 2] = "ID 1", "ID 2"
+    return sheet._replace(header=sheet.header._replace(headings=tuple(headings)))
 
 
 def _with_ties(sheet: Sheet, hints: Hints) -> Iterator[Row]:

@@ -59,7 +59,7 @@ def read_table(sheet: Sheet, hints: Hints, format_name: str, many: bool) -> Iter
 
 def _check_titles(sheet: Sheet, ranking: Ranking, hints: Hints, report: Report) -> None:
     """The rows above the headings may say "Top 10 of 30 pairs" or "Session 1 of 2"."""
-    title = "\n".join([sheet.title, *(" ".join(filter(None, row))[:1000] for _, row in sheet.header.above)])
+    title = "\n".join([sheet.title, *(", ".join(filter(None, row))[:1000] for _, row in sheet.header.above)])
     counted = counts.counted_in(title)
     alone = all(len(entrant.members) < 2 for entrant in ranking.entrants)
     count = counted.get(Kind.INDIVIDUAL) if alone else counted.get(Kind.TEAMS) or counted.get(Kind.PAIRS)

@@ -71,8 +71,11 @@ class MemberReader:
             if any(ids) or any(names):
                 slots.append((ids, names, shared if countries is blank else countries))
         together = None
-        if "names" in index or "ids" in index:
-            ids, names = (columns[index[c]] if c in index else blank for c in ("ids", "names"))
+        ids, names = (columns[index[c]] if c in index else blank for c in ("ids", "names"))
+        named = [slot[1] for slot in slots if any(slot[1])]
+        if names is blank and len(named) == 1 < len(slots) and _holds_lineups(blank, named[0]):
+            names, slots = named[0], [(own, blank, countries) for own, _, countries in slots]  # "Name, ID 1, ID 2"
+        if names is not blank or ids is not blank:
             if slots and ids is blank and not any(any(slot[1]) for slot in slots):
                 # The ids have columns of their own, and only the names share a cell.
                 ids = ["&".join(row).rstrip("& ") for row in zip(*(slot[0] for slot in slots), strict=True)]
