@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from registry.formats.reading import read
 from registry.formats.rows.header import heading_key
+from registry.formats.table.columns import choice_keys
 from registry.intake.assessment import Assessment, assess
 from registry.intake.choices import Choices
 from registry.intake.event_checks import completed
@@ -100,9 +101,8 @@ def _remembered(organiser: Organiser, reading: Reading) -> dict[str, str]:
     if not mapping:
         return {}
     by_key = {heading_key(heading): column for heading, column in mapping.columns.items()}
-    return {
-        heading: by_key[heading_key(heading)] for heading, _, _ in reading.headings if heading_key(heading) in by_key
-    }
+    keys = choice_keys(heading for heading, _, _ in reading.headings)
+    return {key: by_key[heading_key(key)] for key in keys if heading_key(key) in by_key}
 
 
 def _doubts(match: Match) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from registry.core import clock, limits
-from registry.formats.table.columns import COLUMN_CHOICES
+from registry.formats.table.columns import COLUMN_CHOICES, choice_keys
 from registry.formats.text import ENCODINGS
 from registry.intake.choices import Choices
 from registry.intake.matching import nearby_events
@@ -128,7 +128,8 @@ class ColumnsForm(forms.Form):
             )
 
     def columns(self) -> dict[str, str]:
-        chosen = {heading: self.cleaned_data[f"column{n}"] for n, (heading, _, _) in enumerate(self.headings)}
+        keys = choice_keys(heading for heading, _, _ in self.headings)
+        chosen = {key: self.cleaned_data[f"column{n}"] for n, key in enumerate(keys)}
         return {heading: column for heading, column in chosen.items() if not column or column in dict(COLUMN_CHOICES)}
 
 

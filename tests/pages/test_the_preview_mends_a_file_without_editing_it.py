@@ -87,6 +87,15 @@ def test_headings_and_samples_stay_text_in_the_mapping_form(world):
     assert "<b>" not in preview.page.text
 
 
+def test_repeated_headings_are_mapped_by_position_and_remembered(world):
+    data = "Hely,Név,Szám,Név,Szám,Notes\n1,Al Ek,1,Bo Ek,2,{}\n2,Cy Ek,3,Di Ek,4,\n"
+    preview = Preview(world, data.format(""), world.notify(name="One"))
+    preview.post(map="", column0="place", column1="name1", column2="id1", column3="name2", column4="id2", column5="")
+    again = world.examine(data.format("Disqualified").encode(), world.notify(name="Two"))
+    assert [who[:2] for who in again.reading.ranking.entrants[0].members] == [("1", "Al Ek"), ("2", "Bo Ek")]
+    assert [finding.code for finding in again.errors] == ["column-unclear"]
+
+
 def test_several_files_go_each_to_its_event(world):
     one, two, _ = (world.notify(name=name) for name in ("One", "Two", "Three"))
     files = {
