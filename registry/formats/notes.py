@@ -97,6 +97,8 @@ def _split(who: Member) -> tuple[Member, list[str]]:
 def _noted(who: Member, notes: list[str], written: str, listed: int, where: str, report: Report) -> Member:
     for note in notes:
         role, called = ROLES(note), quoted(who.name or who.id)
+        if not role and ROLES(note.split()[0]) == "substitute":  # "sub for Bo"
+            continue
         if role in ("player", "substitute") or OUT.within(note) or who.role is not Role.PLAYER:
             continue
         if role == "captain":

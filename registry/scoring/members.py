@@ -39,6 +39,8 @@ def member(written_id: str, name: str, country: str = "") -> Member:
         player_id = ""
     by_id = "" if player_id.isdigit() else _stands_for(folded(written_id))
     by_name = _stands_for(folded(name)) if name else by_id
+    if not (player_id or by_name) and name[-2:-1] == " ":  # "Guest A"
+        by_name = _stands_for(folded(name[:-1]))
     if not (by_id or by_name or "~~" in name or "~~" in player_id):
         return Member(player_id, name, country.strip())
     role = Role.PLAYER
@@ -56,7 +58,7 @@ def member(written_id: str, name: str, country: str = "") -> Member:
 def user(name: str) -> Member:
     """Someone known by a user name, which is a real id even if it reads “guest” or “bye”."""
     who = member(name, name)
-    if who.role is Role.ROBOT or _stands_for(folded(name)) == "director" or name.isdigit():
+    if who.role is Role.ROBOT or _stands_for(folded(name)) in ("director", "phantom") or name.isdigit():
         return who
     return Member(name, name)
 

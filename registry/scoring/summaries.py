@@ -23,6 +23,8 @@ _SEVERAL = {
     "substitute": "pairs list a substitute, who earns like the others. They are",
     "surname-shared": "players have only a first name, so we gave each their partner's surname",
     "note-out": "entrants are marked as disqualified or withdrawn. They earn nothing, and those below move up",
+    "note-unknown": "players have a note that we do not know. They earn like any player",
+    "captain": "players are marked as captain, and earn. Write “npc” instead for any who did not play. They are",
     "row-skipped": "rows name no players, so they are left out",
     "entrant-skipped": "entrants have no place and played no board, so they are left out",
     "column-ignored": "columns are not used",

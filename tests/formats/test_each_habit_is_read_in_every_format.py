@@ -60,7 +60,7 @@ def test_real_ids_stay_without_their_quotation_marks(write):
 
 @each_format
 def test_an_unnamed_player_earns_nothing_and_the_pair_keeps_its_place(write):
-    for name in ("Guest", "visitor 2", "A. N. Other", "UNKNOWN", "Gość", "访客", ""):
+    for name in ("Guest", "visitor 2", "Guest B", "A. N. Other", "UNKNOWN", "Gość", "访客", ""):
         assert paid(write(pairs(Bo=("", name)))) == (without(PLAIN, "Bo Lund"), ["unnamed"]), name
     both = pairs(Al=("", "Guest"), Bo=("guest", "Guest"))
     assert paid(write(both)) == (without(PLAIN, "Al Ek", "Bo Lund"), ["unnamed"])
@@ -90,7 +90,7 @@ def test_a_note_that_disqualifies_is_acted_on(write):
 
 @each_format
 def test_other_notes_are_no_part_of_a_name(write):
-    for name in ("Al Ek (sub)", "(Ersatz) Al Ek", "Al Ek [SWE]", "Al Ek (Sweden)", "Al Ek (c)"):
+    for name in ("Al Ek (sub)", "(Ersatz) Al Ek", "Al Ek [SWE]", "Al Ek (Sweden)", "Al Ek (c)", "Al Ek (sub for Jo)"):
         assert paid(write(pairs(Al=("11", name)))) == (PLAIN, []), name
     assert paid(write(pairs(Al=("11", "Al Ek*")))) == (PLAIN, ["note-unknown"])
     assert first_player(write(pairs(Al=("", "Al Ek (0123, SWE)"))))[:3] == ("123", "Al Ek", "SWE")
@@ -226,6 +226,25 @@ def test_a_column_of_roles(role, points, findings):
 
 def test_a_player_who_is_listed_again_as_the_coach_earns_once():
     assert paid(teams("1,T1,10,P 10,coach"), Kind.TEAMS) == paid(teams(), Kind.TEAMS)
+
+
+def test_a_tick_under_npc_is_not_passed_over():
+    assert paid(teams("1,T1,99,Ida Vik,x").replace("player", "").replace("Role", "NPC"), Kind.TEAMS)[1] == [
+        "column-unclear"
+    ]
+
+
+def test_a_member_whose_row_shows_no_board_earns_nothing():
+    points, findings = paid(teams("1,T1,99,Ida Vik,0").replace("player", "18").replace("Role", "Boards"), Kind.TEAMS)
+    assert (points["Ida Vik"], points["P 10"], findings) == (0, 18, ["boards-differ", "non-playing"])
+
+
+def test_a_role_beside_two_names_is_refused():
+    assert paid("rank,name,role\n1,Al Ek & Bo Lund,npc\n2,Cy Näs & Di Orr,\n")[1][0] == "role-unclear"
+
+
+def test_a_knockouts_result_is_its_place():
+    assert paid("Result,ID 1,ID 2\nRunner-up,c,d\nWinner,a,b\n") == ({"a": 15, "b": 15, "c": 0, "d": 0}, [])
 
 
 def test_a_role_under_an_unknown_heading_is_not_passed_over():

@@ -18,9 +18,11 @@ from registry.formats.table.columns import (
     may_name_players,
 )
 from registry.scoring.findings import Report
+from registry.scoring.lexicon import Words
 from registry.scoring.text import clean, quoted
 
 _CHOICES = dict(COLUMN_CHOICES)
+_PLACES = Words("places")
 _UNNUMBERED = ("id", "name", "first", "last", "country", "role")
 LEFT_OUT = "left-out"  # by the uploader
 _MAY_CHANGE_AWARDS = re.compile(
@@ -73,6 +75,9 @@ def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout
             named = any(column.startswith(("name", "last")) for column in columns)
             if not named and any(map(_names_several, samples)):
                 columns[position] = "names"
+        elif columns[position] == "score" and "place" not in columns and heading_key(heading) not in chosen:
+            if header.samples(position) and all(map(_PLACES, header.samples(position))):
+                columns[position] = "place"  # a knockout's "Result"
     _number_members(columns, headings)
 
     claims: dict[str, list[int]] = defaultdict(list)
@@ -131,7 +136,7 @@ def _number_members(columns: list[str], headings: tuple[str, ...]) -> None:
 def missing_columns(layout: Layout) -> list[str]:
     missing = []
     if "place" not in layout.index and "score" not in layout.index:
-        missing.append("The table has no column for the place. Head one “place”.")
+        missing.append("The table has no column for the place. Head one “place” or, to rank by it, “score”.")
     if not layout.people:
         missing.append("The table has no column for the players. Head them “id1”, “name1”, “id2” and so on.")
     return missing

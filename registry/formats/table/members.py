@@ -66,8 +66,11 @@ class MemberReader:
             if ids is blank and any(names) and all(not name or name.strip().isdigit() for name in names):
                 ids, names = names, blank  # "Player 1" can head ids too
             if roles is not blank:
-                notes = self._roles.column(roles, rows, report, "")
-                names = [f"{name} ({note})" if note else name for name, note in zip(names, notes, strict=True)]
+                names = _noted(names, self._roles.column(roles, rows, report, ""), rows, report)
+            if len(self._slots) == 1 and "boards" in index and ("team" in index or "entrant" in index):
+                counts = list(map(cells.whole_number, columns[index["boards"]]))  # of each row's player
+                if 0 in counts and any(counts) and not _holds_lineups(ids, names):
+                    names = _noted(names, ["did not play" * (count == 0) for count in counts], rows, report)
             if any(ids) or any(names):
                 slots.append((ids, names, shared if countries is blank else countries))
         together = None
@@ -96,6 +99,16 @@ class MemberReader:
                 _combined(own, more, row, report) for own, (more, _), row in zip(members, lineups, rows, strict=True)
             ]
         return members
+
+
+def _noted(names: Column, notes: Sequence[str], rows: Sequence[int], report: Report) -> list[str]:
+    for name, note, row in zip(names, notes, rows, strict=True):
+        if note and not OUT(note) and len(split_names(name)) > 1:
+            message = (
+                f"We cannot tell which of {quoted(name)} is {quoted(note)}. Write it in brackets after their name."
+            )
+            report.error("role-unclear", message, f"row {row}")
+    return [f"{name} ({note})" if note else name for name, note in zip(names, notes, strict=True)]
 
 
 def _lineup(written: tuple[str, str, str]) -> tuple[tuple[Member, ...], list[str]]:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from registry.formats.cells import Parser
+from registry.formats.cells import Parser, yes_or_no
 from registry.formats.table.columns import UNUSED, column_for
 from registry.formats.table.layout import Layout, may_change_awards
 from registry.scoring.findings import Report
 from registry.scoring.lexicon import OUT, ROLES
 from registry.scoring.text import quoted
 
+_MARK_THEM = "Write “(npc)” after the name of anyone who did not play, or “npc” in a column headed “role”."
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -21,6 +22,8 @@ class UnreadColumns:
         read = (index for column, index in layout.index.items() if column in ("score", "status"))
         self._watched = [*layout.unread, *layout.left_out, *read]
         self._meanings = Parser(_meaning)
+        # Such a column names people who earn nothing, or else ticks one of the players.
+        self._officials = {index for index in self._watched if ROLES(self._headings[index]) == "non_playing"}
 
     def check(self, rows: Sequence[int], columns: Sequence[Sequence[str]], report: Report) -> None:
         for index in self._watched:
@@ -28,7 +31,10 @@ class UnreadColumns:
                 self._unmentioned.remove(index)
                 self._mention(index, report)
             for position, cell in enumerate(columns[index]):
-                if self._meanings[cell]:
+                if index in self._officials and yes_or_no(cell):
+                    message = f"The column {quoted(self._headings[index])} says {quoted(cell)}. {_MARK_THEM}"
+                    report.error("column-unclear", message, f"row {rows[position]}")
+                elif self._meanings[cell]:
                     self._ask(index, [column[position] for column in columns], f"row {rows[position]}", report)
 
     def _mention(self, index: int, report: Report) -> None:
@@ -52,7 +58,7 @@ class UnreadColumns:
         if meaning == "non_playing":
             if any("non_playing" in ROLES.within(values[position]) for position in self._layout.people):
                 return
-            advice = "Write “(npc)” after the name of anyone who did not play, or head their column “role”."
+            advice = _MARK_THEM
         else:
             flagged = "disqualified" in columns and values[columns["disqualified"]].strip()
             if flagged or OUT.within(self._layout.place(values)) or (index == columns.get("status") and OUT(cell)):
