@@ -49,6 +49,7 @@ class Facts(BaseModel):
     end_date: Day | None = None
     kind: Kind | None = None
     boards: Boards | None = None
+    field_size: int | None = Field(None, ge=1, le=limits.ENTRANTS, description="If only part of the field is listed")
 
 
 class FileOptions(Facts):

@@ -34,12 +34,16 @@ def _event(request: HttpRequest, pk: int | None) -> Event | None:
 
 def _from_json(request: HttpRequest, result: ResultIn) -> Upload:
     event, reading = _event(request, result.notified), result.reading()
-    choices = Choices(Stated(end_date=result.end_date), unnotified=result.unnotified, afresh=result.afresh)
+    choices = Choices(
+        Stated(end_date=result.end_date, field_size=result.field_size),
+        unnotified=result.unnotified,
+        afresh=result.afresh,
+    )
     return examine(organiser_for(request), "result.json", request.body, event, choices, lambda data, hints: reading)
 
 
 def _from_file(request: HttpRequest, file: UploadedFile, options: FileOptions) -> Upload:
-    stated = Stated(options.event or None, options.end_date, options.kind, options.boards)
+    stated = Stated(options.event or None, options.end_date, options.kind, options.boards, options.field_size)
     choices = Choices(stated, options.encoding, unnotified=options.unnotified, afresh=options.afresh)
     data = file.read(limits.FILE_BYTES + 1)
     return examine(organiser_for(request), clean(file.name or ""), data, _event(request, options.notified), choices)

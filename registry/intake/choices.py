@@ -11,7 +11,13 @@ from registry.scoring.edits import Change, Edit
 from registry.scoring.ranking import Kind, Ranking
 from registry.scoring.result import Stated
 
-LABELS = {"event": "name of the event", "end_date": "end date", "kind": "kind", "boards": "boards"}
+LABELS = {
+    "event": "name of the event",
+    "end_date": "end date",
+    "kind": "kind",
+    "boards": "boards",
+    "field_size": "size of the field",
+}
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class Choices:
     afresh: bool = False  # nothing is
 
     def pack(self) -> dict[str, Any]:
-        stated = {name: value if name == "boards" else str(value) for name, value in self.stated.given().items()}
+        stated = {name: value if isinstance(value, int) else str(value) for name, value in self.stated.given().items()}
         return {**vars(self), "stated": stated, "columns": dict(self.columns)}
 
     @classmethod
@@ -36,6 +42,7 @@ class Choices:
             end_date=dt.date.fromisoformat(given["end_date"]) if "end_date" in given else None,
             kind=Kind(given["kind"]) if "kind" in given else None,
             boards=given.get("boards"),
+            field_size=given.get("field_size"),
         )
         edits = [Edit(*edit) for edit in stored.get("edits", ())]
         tuples = {"edits": tuple(edit._replace(people=tuple(edit.people)) for edit in edits)}

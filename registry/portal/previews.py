@@ -86,7 +86,7 @@ class Preview:
 
     def context(self) -> dict[str, Any]:
         upload, codes = self.upload, {finding.code.split("-")[0] for finding in self.upload.errors}
-        guessed = any(finding.code == "encoding-guessed" for finding in upload.findings)
+        guessed = any(finding.code in ("encoding-guessed", "entrants-fewer") for finding in upload.findings)
         unclear = bool(upload.match and upload.match.candidates and upload.event is None)
         context: dict[str, Any] = {
             "organiser": self.draft.organiser,
@@ -117,7 +117,7 @@ class Preview:
         return context | findings_context(upload.findings)
 
 
-_FACTS = {"kind", "boards", "date", "event", "encoding"}
+_FACTS = {"kind", "boards", "date", "event", "encoding", "size"}
 
 
 @for_organiser

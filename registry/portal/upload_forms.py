@@ -105,6 +105,13 @@ class FactsForm(forms.Form):
     end_date = DayField(label=_("End date"), required=False)
     kind = forms.ChoiceField(label=_("Kind"), choices=[("", _("As in the file")), *KINDS], required=False)
     boards = BoardsField(required=False, help_text=_("The most that any entrant played, over all rounds."))
+    field_size = forms.IntegerField(
+        label=_("Size of the field"),
+        required=False,
+        min_value=1,
+        max_value=limits.ENTRANTS,
+        help_text=_("Only if the file does not list every entrant. With two fields, the size of each."),
+    )
     encoding = forms.ChoiceField(
         label=_("Encoding"),
         choices=[("", _("Work it out")), *ENCODINGS],
@@ -123,7 +130,7 @@ class FactsForm(forms.Form):
         """A field that the page did not have, as when it was opened earlier, keeps its value."""
         given = self.cleaned_data | {name: value for name, value in self.initial.items() if name not in self.data}
         kind = Kind(given["kind"]) if given["kind"] else None
-        return Stated(given.get("event") or None, given.get("end_date"), kind, given["boards"])
+        return Stated(given.get("event") or None, given.get("end_date"), kind, given["boards"], given["field_size"])
 
 
 class ColumnsForm(forms.Form):

@@ -204,3 +204,17 @@ def test_any_sequence_keeps_every_choice_that_was_not_taken_back(world):
             assert Choices.unpack(Draft.objects.get().choices).stated.given() == sitting.stated
 
     check()
+
+
+def test_a_stated_field_size_counts_is_shown_to_the_secretary_and_holds_for_a_correction(world):
+    event = world.notify()
+    preview = Preview(world, table(*FOUR_PAIRS), event)
+    preview.press("facts", "facts", field_size=3)
+    assert "must be from 4" in preview.page.text
+    preview.press("facts", "facts", field_size=30)
+    sent = preview.submit()
+    assert "Size of the field" in world.client(world.secretary).get(f"/admin/registry/submission/{sent.pk}/").text
+    world.approve(sent)
+    assert world.standing("g") == (6, "")
+    world.approve(world.send(event, table(*FOUR_PAIRS[::-1])))
+    assert world.standing("a") == (6, "")

@@ -16,6 +16,7 @@ from wbfpoints.management.base import iso_date
 _OPTION_FOR = {
     "kind-missing": "--kind",
     "boards-missing": "--boards",
+    "entrants-fewer": "--field-size",
     "event-missing": "--event",
     "date-missing": "--end-date",
     "date-offered": "--end-date",
@@ -27,6 +28,7 @@ _OPTION_FOR = {
 def add_file_options(parser: ArgumentParser) -> None:
     parser.add_argument("--kind", type=str.lower, choices=[kind.value for kind in Kind])
     parser.add_argument("--boards", type=int, metavar="N", help="the most that any entrant played")
+    parser.add_argument("--field-size", type=int, metavar="N", help="if the file lists only part of the field")
     parser.add_argument("--event", metavar="NAME")
     parser.add_argument("--end-date", type=iso_date, metavar="DATE", help="as YYYY-MM-DD")
     parser.add_argument("--encoding", metavar="E", default="", help="such as utf-8 or windows-1250")
@@ -38,6 +40,7 @@ def from_options(options: dict[str, Any]) -> tuple[Stated, Hints]:
         end_date=options["end_date"],
         kind=Kind(options["kind"]) if options["kind"] else None,
         boards=options["boards"],
+        field_size=options.get("field_size"),
     )
     return stated, Hints(encoding=options["encoding"], stated=frozenset(stated.given()))
 

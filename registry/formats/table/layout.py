@@ -76,7 +76,8 @@ def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout
             if not named and any(map(_names_several, samples)):
                 columns[position] = "names"
         elif columns[position] == "score" and "place" not in columns and heading_key(heading) not in chosen:
-            if header.samples(position) and all(map(_PLACES, header.samples(position))):
+            samples = list(header.samples(position))
+            if samples and all(map(_PLACES, samples)):
                 columns[position] = "place"  # a knockout's "Result"
     _number_members(columns, headings)
 
