@@ -12,8 +12,8 @@ from registry.desk.files import FileForm
 from registry.models.people import Power
 from registry.scoring.text import quoted
 from registry.web.fields import MomentField
-from titles.wizard.desk.base import WizardAct, WizardPage
-from titles.wizard.desk.game_preview import CorrectAct, correct_and_compare, name_then
+from titles.wizard.desk.base import FlaggingPage, WizardAct
+from titles.wizard.desk.game_preview import CorrectAct, correct_and_compare, name_then, placing
 from titles.wizard.games_table import KINDS
 from titles.wizard.models import Game
 from titles.wizard.rules import MOST_PLAYERS
@@ -44,7 +44,7 @@ class CorrectForm(ReasonForm):
         return [(name.strip(), place) for place, name in lines]
 
 
-class GamePage(WizardPage[Game]):
+class GamePage(FlaggingPage[Game]):
     order = 1
     list_display = ("key", "played_at", "kind", "state")
     list_filter = ("kind", "status")
@@ -99,7 +99,7 @@ class GamePage(WizardPage[Game]):
     def facts(self, row: Game) -> Iterator[tuple[str, object]]:
         yield from (("State", self.state(row)), ("Played", row.played_at), ("Kind", row.get_kind_display()))
         for seat in row.seats.order_by("place", "pk"):
-            yield f"Place {seat.place}, {seat.points:+} points", link_to(seat.player, name_then(seat))
+            yield placing(seat), link_to(seat.player, name_then(seat))
 
     def logged(self, row: Game) -> Q:
         return Q(subject_type="wizard.game", subject_id__in=Game.objects.filter(key=row.key).values("pk"))
