@@ -1,5 +1,5 @@
 """What happened: organisers, events, results, players, the action log and jobs."""
 
-from registry.released import OldPaths, paths, paths_formats
+from registry.released import OldPaths, paths
 
-OldPaths(paths.MODULES | paths_formats.MODULES, paths.NAMES | paths_formats.NAMES).install()
+OldPaths(paths.MODULES, paths.NAMES).install()

@@ -14,7 +14,7 @@ from registry.scoring.spelling import index_words
 Seat = tuple[str, str, str, int | None, int, str]
 TABLES = (Participant, ParticipantWord, Appearance)
 
-_NOBODY = ("robot", "unnamed")
+_NOBODY = (Role.ROBOT, Role.UNNAMED)
 
 
 def seats_of(ranking: Ranking, placings: Iterable[Placing]) -> list[Seat]:

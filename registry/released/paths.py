@@ -1,7 +1,6 @@
 """Where each released module and name is today."""
 
 MODULES: dict[str, str | None] = {
-    "registry.desk.once": "registry.web.once",
     "registry.appearances": "registry.players.appearances",
     "registry.bulk": "registry.core.bulk",
     "registry.changes": "registry.core.changes",
@@ -13,6 +12,7 @@ MODULES: dict[str, str | None] = {
     "registry.chasing.reminders": "registry.mail.reminders",
     "registry.clock": "registry.core.clock",
     "registry.cover": "registry.intake.sanctions",
+    "registry.desk.once": "registry.web.once",
     "registry.formats.any_table": "registry.formats.rows.any_table",
     "registry.formats.bbo_lists": "registry.formats.bbo.lists",
     "registry.formats.bbo_places": "registry.formats.bbo.places",
@@ -27,6 +27,7 @@ MODULES: dict[str, str | None] = {
     "registry.formats.limits": "registry.core.limits",
     "registry.formats.markup_tables": "registry.formats.rows.markup_tables",
     "registry.formats.members": "registry.scoring.members",
+    "registry.formats.offered_date": "registry.formats.dates",
     "registry.formats.pbn_entrants": "registry.formats.pbn.entrants",
     "registry.formats.pbn_play": "registry.formats.pbn.play",
     "registry.formats.pbn_syntax": "registry.formats.pbn.syntax",
@@ -66,8 +67,16 @@ MODULES: dict[str, str | None] = {
 
 NAMES: dict[str, str] = {
     "registry.cover.Cover": "registry.intake.sanctions:SanctionHistory",
+    "registry.formats.cells.DISQUALIFIED": "registry.released.formats:DISQUALIFIED",
+    "registry.formats.cells.records": "registry.released.formats:records",
+    "registry.formats.members.SPECIAL_WORDS": "registry.released.formats:SPECIAL_WORDS",
+    "registry.formats.table_members.are_plain": "registry.released.formats:are_plain",
+    "registry.formats.table_rows.too_many_entrants": "registry.scoring.findings:too_many_entrants",
+    "registry.formats.table_rows.too_many_players": "registry.scoring.findings:too_many_players",
     "registry.formats.text.clean": "registry.scoring.text:clean",
+    "registry.formats.text.evident_codec": "registry.released.formats:evident_codec",
     "registry.formats.text.quoted": "registry.scoring.text:quoted",
+    "registry.formats.usebio_players.PHANTOM": "registry.released.formats:PHANTOM",
     "registry.intake.assessment.distinct_keys": "registry.intake.checklist:distinct_keys",
     "registry.intake.record_checks.COUNTS_AS_SENT": "registry.intake.records:COUNTS_AS_SENT",
     "registry.intake.record_checks.ask_about": "registry.intake.records:ask_about",

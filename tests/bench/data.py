@@ -7,8 +7,9 @@ from django.db import connection
 
 from registry.core import bulk, clock
 from registry.core.changes import one_at_a_time
-from registry.models import Account, Event, NameWord, Player, Submission
-from registry.scoring.names import name_key, words
+from registry.models import Account, Appearance, Event, NameWord, Participant, ParticipantWord, Player, Submission
+from registry.scoring.names import name_key
+from registry.scoring.spelling import index_words
 from tests.support.world import World
 from titles import standings
 from titles.models import Entry, YearStart
@@ -41,7 +42,11 @@ def build(players):
                 columns,
                 [(n, organiser.pk, f"=u{n}", f"u{n}", name, name_key(name), n, n) for n, name in named],
             )
-            bulk.insert(NameWord, ("word", "player_id"), [(w, n) for n, name in named for w in {*words(name), f"u{n}"}])
+            words = [(word, n) for n, name in named for word in index_words(name, f"u{n}")]
+            bulk.insert(NameWord, ("word", "player_id"), words)
+            listed = [(n, organiser.pk, f"=u{n}", f"u{n}", name) for n, name in named]
+            bulk.insert(Participant, ("id", "organiser_id", "key", "player_ref", "name"), listed)
+            bulk.insert(ParticipantWord, ("word", "participant_id"), words)
         bulk.next_ids(Account, 1)
         chance, count = random.Random(1), players * 10 // len(AWARDS)
         bulk.next_ids(Submission, count)
@@ -102,6 +107,8 @@ def _events(organiser, events, players, chance):
         "field_size",
     )
     bulk.insert(Entry, columns, entries)
+    seats = [(who, result, place, 14, "player") for who, *_, result, place, _, _ in entries]
+    bulk.insert(Appearance, ("participant_id", "submission_id", "place", "field_size", "role"), seats)
 
 
 def results_table(events, pairs, players, seed=2):

@@ -205,6 +205,8 @@ def pages(players):
     lists = ("registry/player", "registry/event", "registry/submission", "titles/entry")
     urls = {"Search, two letters": "/players/?q=ka", "Search, a whole name": f"/players/?q={data.name_of(player)}"}
     urls |= {"Statement": f"/players/{player}/", "Desk: home": "/admin/"}
+    urls |= {"Desk: finding one player": f"/admin/registry/player/?q={data.name_of(player)}"}
+    urls |= {"Desk: what they played": f"/admin/registry/player/{player}/"}
     urls |= {f"Desk: {path.partition('/')[2]} list": f"/admin/{path}/" for path in lists}
     assert {client.get(url).status_code for url in urls.values()} == {200}
     rounds = [[seconds(partial(client.get, url), 1) for url in urls.values()] for _ in range(40)]
