@@ -143,6 +143,7 @@ def bare_writes(loaded):
     """The least that any load could take: what one left in the SQLite file `loaded`, written in one transaction."""
     bring_up_to_date(print)
     tables = ["organiser", "original", "player", "account", "nameword", "event", "submission"]
+    tables += ["participant", "participantword", "appearance"]
     tables = [*(f"registry_{name}" for name in tables), "titles_entry", "titles_standing"]
     with closing(sqlite3.connect(loaded)) as source:
         rows = {table: source.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
