@@ -22,7 +22,7 @@ class IContains(_AnyCase, lookups.IContains):
     pass
 
 
-class IExact(_AnyCase, lookups.IExact):
+class IExact(_AnyCase, lookups.IExact[Any]):
     pass
 
 

@@ -20,7 +20,8 @@ def entries(pages: Sequence[Any]) -> dict[tuple[str, str], list[Any]]:
     shared = ONE_ENTRY if len({page.section for page in pages}) > 1 else {}
     for page in sorted(pages, key=lambda page: (page.folded_into is not None, page.order)):
         host = by_model[page.folded_into] if page.folded_into else page
-        found.setdefault((host.section, shared.get(host.section, host.list_title)), []).append(page)
+        if host.section:  # a page without one is reached from others
+            found.setdefault((host.section, shared.get(host.section, host.list_title)), []).append(page)
     return found
 
 

@@ -7,6 +7,7 @@ from functools import cache
 
 from registry.formats.reading import read
 from registry.formats.rows.header import heading_key
+from registry.formats.table.columns import choice_keys
 from registry.intake.assessment import Assessment, assess
 from registry.intake.carrying import carried_over, last_mended
 from registry.intake.choices import Choices
@@ -157,9 +158,8 @@ def _remembered(organiser: Organiser, reading: Reading) -> dict[str, str]:
     if not mapping:
         return {}
     by_key = {heading_key(heading): column for heading, column in mapping.columns.items()}
-    return {
-        heading: by_key[heading_key(heading)] for heading, _, _ in reading.headings if heading_key(heading) in by_key
-    }
+    keys = choice_keys(heading for heading, _, _ in reading.headings)
+    return {key: by_key[heading_key(key)] for key in keys if heading_key(key) in by_key}
 
 
 def _doubts(match: Match | None) -> Iterator[Finding]:

@@ -143,6 +143,7 @@ def bare_writes(loaded):
     """The least that any load could take: what one left in the SQLite file `loaded`, written in one transaction."""
     bring_up_to_date(print)
     tables = ["organiser", "original", "player", "account", "nameword", "event", "submission"]
+    tables += ["participant", "participantword", "appearance"]
     tables = [*(f"registry_{name}" for name in tables), "titles_entry", "titles_standing"]
     with closing(sqlite3.connect(loaded)) as source:
         rows = {table: source.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
@@ -205,6 +206,8 @@ def pages(players):
     lists = ("registry/player", "registry/event", "registry/submission", "titles/entry")
     urls = {"Search, two letters": "/players/?q=ka", "Search, a whole name": f"/players/?q={data.name_of(player)}"}
     urls |= {"Statement": f"/players/{player}/", "Desk: home": "/admin/"}
+    urls |= {"Desk: finding one player": f"/admin/registry/player/?q={data.name_of(player)}"}
+    urls |= {"Desk: what they played": f"/admin/registry/player/{player}/"}
     urls |= {f"Desk: {path.partition('/')[2]} list": f"/admin/{path}/" for path in lists}
     assert {client.get(url).status_code for url in urls.values()} == {200}
     rounds = [[seconds(partial(client.get, url), 1) for url in urls.values()] for _ in range(40)]

@@ -4,7 +4,7 @@ from uuid import uuid4
 import pytest
 from django.urls import URLResolver, get_resolver, reverse
 
-from registry.models import Action, Invitation, Job, Mail, Question, Token
+from registry.models import Action, Invitation, Job, Mail, Participant, Question, Sign, Token
 from registry.services import applications, drafts, people, queries
 from tests.pages.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
 from tests.support.wizard import games_table
@@ -14,6 +14,7 @@ from titles.models import Entry
 from titles.wizard import models as wizard
 from titles.wizard.services.games import record_file
 
+SIGN_IN = ("/accounts/login/?next=", "/wizard/sign-in/?next=")
 NO_PAGE = ("admin:login", "api:api-root")  # one only redirects, and the other only anchors the API's paths
 API_BODIES = {"api:move_event": {"starts_at": "2026-07-01T19:00", "ends_at": "2026-07-01T20:00"}}
 
@@ -78,6 +79,11 @@ def scene(world):
         "letters": "wobm",
         "code": claims(world.player("a").standing)[0].code,
         "posted": Entry.objects.first().submission.event,
+        "participant": Participant.objects.get(key="=g"),
+        "sign": Sign.objects.create(
+            participant=Participant.objects.first(), kind="streak", events=[submission.event_id]
+        ),
+        "withdrawal": world.organiser.withdrawals.create(first_day=NOW.date(), last_day=NOW.date(), results=[]),
         "job": Job.objects.first(),
         "action": Action.objects.last(),
         "entry": Entry.objects.first(),
@@ -92,7 +98,7 @@ def actor_for(world, role):
 
 
 def turned_away(response):
-    to_sign_in = response.status_code == 302 and response.url.startswith("/accounts/login/?next=")
+    to_sign_in = response.status_code == 302 and response.url.startswith(SIGN_IN)
     return to_sign_in or response.status_code in (401, 403, 404)
 
 

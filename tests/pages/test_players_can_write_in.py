@@ -109,6 +109,7 @@ def test_text_stays_text(desk):
         ("missing", "Adjust the points"),
         ("details", "Edit details"),
         ("duplicate", "Link another player into this one"),
+        ("death", "Record a death"),
         ("hide", "Hide from the public"),
         ("erase", "Erase"),
     ],

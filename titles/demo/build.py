@@ -13,6 +13,7 @@ from registry.models.people import Role
 from registry.services import organisers, people
 from titles.demo.letters import fill_letters
 from titles.demo.people import ORGANISERS, made_up_players
+from titles.demo.postbag import fill_postbag
 from titles.demo.queues import fill_queues
 from titles.demo.season import DAY, Season
 from titles.services import years
@@ -75,8 +76,9 @@ def _build(progress: Callable[[str], None]) -> None:
         progress(f"Making up results: {day:%B %Y}.")
     _run_year_jobs(today - 2 * DAY)
     Installation.objects.update(mailed_through=Action.objects.latest("pk").pk)
-    fill_queues(seasons, today)
     fill_letters(seasons[2], today)
+    fill_queues(seasons, today)
+    fill_postbag(seasons[2], today)
     fill_demo(staff[Role.WIZARD])
 
 

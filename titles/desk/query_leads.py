@@ -5,13 +5,12 @@ from urllib.parse import urlencode
 
 from django.contrib import admin
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
 
 from registry.desk.cells import desk_url
 from registry.models import Participant, Player, Query
 from registry.players.appearances import participants_of
 from registry.players.search import search
-from titles.desk.played import never_earned, played_context
+from titles.desk.played import link_to_participant, never_earned, played_context
 from titles.services.linking import current
 
 SHOWN = 10
@@ -48,7 +47,7 @@ class Leads:
 
     def for_participant(self, found: Participant) -> list[Link]:
         who = {"organiser": found.organiser_id, "player_ref": found.player_ref, "name": found.name}
-        return self.links(None, ("erase-entrant",), **who) if self.query.kind == Query.Kind.ERASE else []
+        return self.links(None, tuple(f"{slug}-entrant" for slug in FITTING[self.query.kind]), **who)
 
     def context(self) -> dict[str, Any]:
         query, player = self.query, self.player
@@ -58,11 +57,11 @@ class Leads:
         names = [name for name in dict.fromkeys(names) if name]
         players = [found for found in _players(names) if found != player]
         others = list({found: None for name in names for found in never_earned(name)})
-        context = {
+        context: dict[str, Any] = {
             "player": player,
             "sought": names,
             "candidates": [(found, self.for_candidate(found)) for found in players[:SHOWN]],
-            "participants": [(found, _page_of(found), self.for_participant(found)) for found in others[:SHOWN]],
+            "participants": [(link_to_participant(found), self.for_participant(found)) for found in others[:SHOWN]],
             "more": max(len(players), len(others)) > SHOWN,
         }
         if player:
@@ -78,10 +77,3 @@ def _players(names: list[str]) -> list[Player]:
     numbers = [number for name in names for number in search(name)]
     found = Player.objects.select_related("standing").prefetch_related("accounts__organiser").in_bulk(numbers)
     return list(dict.fromkeys(current(found[number]) for number in numbers if number in found))
-
-
-def _page_of(participant: Participant) -> str:
-    try:
-        return reverse("admin:registry_player_participant", args=[participant.pk])
-    except NoReverseMatch:
-        return ""

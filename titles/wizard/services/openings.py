@@ -14,7 +14,7 @@ from registry.scoring.text import quoted
 from registry.templatetags.words import number_of
 from titles.wizard import models
 from titles.wizard.models import Award, running_month
-from titles.wizard.services import months, names
+from titles.wizard.services import months, newcomers
 
 COLUMNS = Columns(
     {"player": "player username name", "master_points": "masterpoints mp points balance", "level": "level"},
@@ -34,7 +34,7 @@ def take_over(actor: Actor, *, data: bytes, cut_off: dt.date, reason: str) -> mo
         raise Refusal("The cut-off month cannot be in the future.")
     rows = _without_total(_read(data, report), report)
     _warn_of_another(cut_off, report)
-    players = names.holders((name, now) for _, name, _ in rows)
+    players = newcomers.holders((name, now) for _, name, _ in rows)
     opened = set(Award.objects.filter(table=Award.OPENING).values_list("player_id", flat=True))
     earned = months.paid_before(cut_off)
     for player, (where, name, _) in zip(players, rows, strict=True):
@@ -53,7 +53,8 @@ def take_over(actor: Actor, *, data: bytes, cut_off: dt.date, reason: str) -> mo
     what = f"Took over {number_of(len(rows), 'Wizard opening balance')}, for the months before {cut_off:%B %Y}"
     log(actor, "wizard.taken-over", None, what, reason)
     changes = [months.Change(name, before.get(pk, 0), before.get(pk, 0) + mp) for pk, (_, name, mp) in paired]
-    return months.Closed(" ".join([f"Opening balances: {len(rows):,}.", *map(str, report.findings)]), changes)
+    notes = [f"Warning, {finding}" if finding.where else str(finding) for finding in report.findings]
+    return months.Closed(" ".join([f"Opening balances: {len(rows):,}.", *notes]), changes)
 
 
 def _warn_of_another(cut_off: dt.date, report: Report) -> None:
