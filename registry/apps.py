@@ -10,7 +10,7 @@ class RegistryConfig(AppConfig):
         # Each registers its jobs or receivers.
         from registry.core import any_case
         from registry.mail import decisions, digest, reminders  # noqa: F401
-        from registry.services import drafts, queries  # noqa: F401
+        from registry.services import drafts, feed, queries  # noqa: F401
         from registry.signin import logging  # noqa: F401
 
         any_case.register()

@@ -9,3 +9,4 @@ class TitlesConfig(AppConfig):
         from titles.farming import signs, withdrawals  # noqa: F401
         from titles.privacy import traces  # noqa: F401
         from titles.services import jobs, trusted  # noqa: F401
+        from titles.standings import feed  # noqa: F401

@@ -1,23 +1,26 @@
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
-from ninja import NinjaAPI
 
 from registry.api import events, results
 from registry.api.problems import handle_problems
+from registry.api.warnings import WarningAPI
+from titles.platform import feed, players
 from titles.public import api as open_data
 from titles.wizard import api as wizard
 
-api = NinjaAPI(
+api = WarningAPI(
     title="On-Line Bridge Points",
     version="1",
     urls_namespace="api",
     # These pages only read, so a POST is a wrong method rather than an expired form.
     docs_decorator=lambda view: csrf_exempt(require_safe(view)),
     description="Open data needs no token. An organiser makes one on its own pages, and sends it as "
-    "`Authorization: Bearer TOKEN`.",
+    "`Authorization: Bearer TOKEN`. An answer has `warnings` if a parameter was ignored.",
 )
 handle_problems(api)
 api.add_router("", open_data.router)
 api.add_router("", events.router)
 api.add_router("", results.router)
+api.add_router("", feed.router)
+api.add_router("", players.router)
 api.add_router("", wizard.router)

@@ -9,7 +9,7 @@ from registry import models as registry
 from registry.desk import applications, events, mail, organisers, people, series, system, tokens
 from registry.desk.pages import Page
 from titles import models as titles
-from titles.desk import farming, installation, ledger, players, queries, questions, results, rules, years
+from titles.desk import farming, installation, ledger, players, queries, questions, requests, results, rules, years
 from titles.desk.special_tables import TABLE_ACTS
 from titles.wizard import models as wizard
 from titles.wizard.desk import games, months, settings
@@ -22,7 +22,7 @@ class InstallationPage(installation.InstallationPage):
 
 
 class OrganiserPage(organisers.OrganiserPage):
-    acts = [*organisers.OrganiserPage.acts, farming.WITHDRAW_SPAN]
+    acts = [*organisers.OrganiserPage.acts, requests.TAKE_ROSTER, farming.WITHDRAW_SPAN]
 
 
 class EventPage(events.EventPage):
@@ -50,6 +50,7 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Organiser, OrganiserPage),
     (registry.Application, applications.ApplicationPage),
     (registry.Player, players.PlayerPage),
+    (registry.Request, requests.RequestPage),
     (registry.Sign, farming.SignPage),
     (registry.Withdrawal, farming.WithdrawalPage),
     (titles.Entry, ledger.LedgerPage),

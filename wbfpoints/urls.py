@@ -5,6 +5,7 @@ from registry.api.problems import API_PATH
 from registry.portal.applying import apply
 from registry.web import errors
 from registry.web.converters import NumberConverter
+from titles.rosters.portal import roster
 from wbfpoints.api import api
 from wbfpoints.health import healthz
 
@@ -16,6 +17,7 @@ urlpatterns = [
     *lone_pages,
     path("", include("registry.signin.urls")),
     path("wizard/", include("titles.wizard.public.urls")),
+    path("organiser/roster/", roster, name="roster"),
     path("organiser/", include("registry.portal.urls")),
     path(API_PATH, api.urls),
     path("admin/", admin.site.urls),

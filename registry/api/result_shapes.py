@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field
 
 from registry.api.problems import FindingOut
 from registry.api.values import Boards, Day, Key, Strict, Text, Time
-from registry.core import limits
+from registry.core import bulk, limits
 from registry.intake.waiting import bring_up_to_date
-from registry.models import Submission
+from registry.models import Account, Submission
+from registry.models.players import shown
 from registry.scoring.awards import Placing, awards
-from registry.scoring.members import member
+from registry.scoring.members import account_key, member
 from registry.scoring.points import plain
 from registry.scoring.ranking import Entrant, Kind, Ranking, Reading, Role
 
@@ -73,6 +74,7 @@ class AwardOut(Schema):
     place: int | None
     player_id: str
     name: str
+    player: int | None = Field(description="The player number. Null until they have earned, or if they are hidden")
     points: str = Field(description="An exact decimal")
 
 
@@ -96,14 +98,33 @@ class ResultOut(Schema):
     awards: list[AwardOut] = Field(description="They count only while the status is `posted`")
 
 
-def awards_out(placings: Sequence[Placing]) -> list[dict[str, Any]]:
+class ListedResultOut(Schema):
+    id: int
+    event: int = Field(validation_alias="event_id")
+    version: int
+    status: Submission.Status
+    reason: str
+    end_date: dt.date
+    sent_at: dt.datetime
+
+
+def awards_out(placings: Sequence[Placing], organiser_id: int = 0) -> list[dict[str, Any]]:
+    found, numbers = awards(placings), dict[str, int]()
+    for keys in bulk.chunks({account_key(award.member) for award in found} if organiser_id else ()):
+        own = Account.objects.filter(shown("player__"), organiser=organiser_id, key__in=keys)
+        numbers.update(own.values_list("key", "player"))
     return [
         {"field": at.entrant.field, "place": at.place, "player_id": who.id, "name": who.name, "points": plain(points)}
-        for who, at, points in awards(placings)
+        | {"player": numbers.get(account_key(who))}
+        for who, at, points in found
     ]
 
 
 def result_out(submission: Submission) -> dict[str, Any]:
     bring_up_to_date([submission])
     own = {name: getattr(submission, name) for name in ResultOut.model_fields if name not in ("event", "awards")}
-    return {**own, "event": submission.event_id, "awards": awards_out(submission.placings)}
+    return {
+        **own,
+        "event": submission.event_id,
+        "awards": awards_out(submission.placings, submission.event.organiser_id),
+    }

@@ -8,13 +8,25 @@ from ninja import File, Form, Header, Router, Status, UploadedFile
 
 from registry.api.auth import OrganiserToken, actor_of, organiser_for
 from registry.api.events import Why
+from registry.api.paging import Page, PageNumber, page_of
 from registry.api.problems import answers
-from registry.api.result_shapes import CheckOut, FileOptions, ResultIn, ResultOut, awards_out, result_out
-from registry.api.values import Key, Text
+from registry.api.result_shapes import (
+    CheckOut,
+    FileOptions,
+    ListedResultOut,
+    ResultIn,
+    ResultOut,
+    awards_out,
+    result_out,
+)
+from registry.api.values import Day, Key, Text
+from registry.api.warnings import warn
 from registry.core import limits
+from registry.core.changes import one_at_a_time
 from registry.intake.choices import Choices
 from registry.intake.upload import Upload, examine
 from registry.models import Event, Submission
+from registry.models.events import event_key
 from registry.scoring.packing import digest
 from registry.scoring.result import Stated
 from registry.scoring.text import clean
@@ -52,12 +64,25 @@ def _from_file(request: HttpRequest, file: UploadedFile, options: FileOptions) -
 def _checked(upload: Upload) -> dict[str, Any]:
     scored = upload.assessment.scored.placings if upload.assessment and not upload.errors else []
     event = upload.event.pk if upload.event else None
-    return {"valid": not upload.errors, "event": event, "findings": upload.findings, "awards": awards_out(scored)}
+    return {
+        "valid": not upload.errors,
+        "event": event,
+        "findings": upload.findings,
+        "awards": awards_out(scored, upload.organiser.pk),
+    }
 
 
-def _submitted(request: HttpRequest, upload: Upload, key: str | None) -> Status[dict[str, Any]]:
+def _submitted(request: HttpRequest, upload: Upload, key: str | None, options: str = "") -> Status[dict[str, Any]]:
     request_key = digest(upload.organiser.pk, key) if key else None
-    submission, new = results.submit_result(actor_of(request), upload, request_key)
+    with one_at_a_time():
+        submission, new = results.submit_result(actor_of(request), upload, request_key)
+        if new and key:
+            Submission.objects.filter(pk=submission.pk).update(request_options=options)
+    if not new and key and submission.request_key == request_key and submission.request_options not in ("", options):
+        message = (
+            "That idempotency key was first sent with other options, and those stand. Use a new key to change them."
+        )
+        warn(request, "options-ignored", message, "header.Idempotency-Key")
     return Status(201 if new else 200, result_out(submission))
 
 
@@ -84,7 +109,26 @@ def submit_result_file(
     request: HttpRequest, file: File[UploadedFile], options: Form[FileOptions], key: Text | None = RetryKey
 ) -> Status[dict[str, Any]]:
     """The same, for a file. The options supply or override what it says."""
-    return _submitted(request, _from_file(request, file, options), key)
+    return _submitted(
+        request, _from_file(request, file, options), key, digest(options.model_dump_json(exclude_defaults=True))
+    )
+
+
+@router.get("/results", response=answers({200: Page[ListedResultOut]}))
+def list_results(
+    request: HttpRequest,
+    status: Submission.Status | None = None,
+    event: Key | None = None,
+    event_id: Text | None = None,
+    first_day: Day | None = None,
+    last_day: Day | None = None,
+    page: PageNumber = 1,
+) -> dict[str, Any]:
+    """Every version of your results, oldest first. `event_id` is your own id, and the days are end dates."""
+    wanted: dict[str, Any] = {"status": status, "event": event, "end_date__gte": first_day, "end_date__lte": last_day}
+    wanted |= {"event__key": event_id and event_key(event_id, "", None, None)}
+    own = Submission.objects.light().filter(event__organiser=organiser_for(request)).order_by("pk")
+    return page_of(own.filter(**{name: value for name, value in wanted.items() if value}), page)
 
 
 def _own(request: HttpRequest, pk: int) -> Submission:

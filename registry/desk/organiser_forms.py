@@ -52,7 +52,15 @@ class TrustForm(ReasonForm):
     size = forms.IntegerField(
         label="Smallest field", min_value=2, max_value=50_000, help_text="A result with fewer entrants waits for you."
     )
+    events_a_day = forms.IntegerField(
+        label="Events that are approved at once, each day",
+        required=False,
+        min_value=0,
+        max_value=100_000,
+        help_text="Leave it empty to approve each yourself. A series counts as one, and must not have more start times "
+        "than this. Special tables, late notifications and moves of started events always wait.",
+    )
 
     def set_up(self) -> None:
         size = self.subject.trusted_from_size
-        self.initial = {"trusted": size is not None, "size": size or 8}
+        self.initial = {"trusted": size is not None, "size": size or 8, "events_a_day": self.subject.events_a_day}

@@ -149,6 +149,10 @@ class OrganiserPage(Page[Organiser]):
         yield "Its record", self.record(row)
         size = row.trusted_from_size
         yield (
+            "Events",
+            f"Up to {row.events_a_day:,} a day are approved at once" if row.events_a_day else "All wait for you",
+        )
+        yield (
             "Results",
             f"Trusted: plain ones post at once, in fields of {size} or more" if size else "All wait for you",
         )

@@ -152,9 +152,12 @@ def assess(
     sent_at: dt.datetime | None = None,
     changes: Sequence[Change] = (),
     masks: Masks | None = None,
+    as_written: bool = False,
 ) -> Assessment:
+    """A ranking `as_written` in a file may have former ids. A stored one has today's."""
     records = Records(organiser)
     records.masks = masks or records.masks
+    in_file = records.with_todays_ids(in_file, completed(in_file, event).end_date) if as_written else in_file
     return checked(case_of(Way.UPLOAD, records, in_file, read_findings, event, sent_at, changes))
 
 

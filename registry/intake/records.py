@@ -10,15 +10,16 @@ from django.db.models import Max
 from registry.core import bulk
 from registry.intake.masks import Masks
 from registry.intake.sanctions import SanctionHistory
-from registry.models import Account, Ban, Event, Organiser, Player, Question, Submission
+from registry.models import Account, Ban, Event, FormerId, Organiser, Player, Question, Submission
 from registry.models.rules import RuleBook
 from registry.scoring.awards import Award, Placing, awards, paid_awards
 from registry.scoring.dates import spelt
 from registry.scoring.edits import label
 from registry.scoring.findings import Finding, warning
-from registry.scoring.members import account_key
+from registry.scoring.members import account_key, is_only_the_id, with_id
 from registry.scoring.names import name_key, very_different
-from registry.scoring.ranking import Role
+from registry.scoring.ranking import Member, Ranking, Role
+from registry.scoring.scrubbing import with_stand_ins
 
 COUNTS_AS_SENT = (Submission.Status.WAITING, Submission.Status.POSTED, Submission.Status.CORRECTED)
 
@@ -67,6 +68,22 @@ class Records:
     def latest_cut_off(self) -> dt.date:
         return Account.objects.exclude(cut_off=None).aggregate(day=Max("cut_off"))["day"] or dt.date.min
 
+    @cached_property
+    def former_ids(self) -> dict[str, list[tuple[dt.date, str]]]:
+        """Until when each stood for which account's id of today, earliest first."""
+        found: dict[str, list[tuple[dt.date, str]]] = {}
+        theirs = FormerId.objects.filter(account__organiser=self.organiser).order_by("until", "pk")
+        for key, until, player_ref in theirs.values_list("key", "until", "account__player_ref"):
+            found.setdefault(key, []).append((until, player_ref))
+        return found
+
+    def with_todays_ids(self, ranking: Ranking, day: dt.date | None) -> Ranking:
+        def renamed(who: Member) -> Member | None:
+            since = (ref for until, ref in self.former_ids.get(account_key(who), ()) if day and day <= until)
+            return with_id(who, ref) if (ref := next(since, None)) else None
+
+        return with_stand_ins(ranking, renamed, erase=False)[0] if self.former_ids else ranking
+
     def look_up(self, paid: Iterable[Award] = (), places_digests: Iterable[str] = ()) -> None:
         """Each check looks up what it lacks. Many results are quicker if this is called once for them all."""
         people = {award.member for award in paid}
@@ -102,7 +119,8 @@ class Records:
     def check_names(self, paid: Sequence[Award]) -> Iterator[Finding]:
         self.look_up(paid)
         for who, placing, _ in paid:
-            if who.id and very_different(known := self._names[account_key(who)], who.name):
+            known = self._names[account_key(who)] if who.id else ""
+            if very_different(known, who.name) and not is_only_the_id(who.name, who.id):
                 message = f"We know the id {who.id} as {known}, but here it is {who.name}. Is the id right?"
                 yield warning("name-differs", message, placing.entrant.where)
 

@@ -103,7 +103,7 @@ def examine(
     changes = [*choices.described(completed(reading.ranking, event)), *(change for _, change in edits)]
     if scrub:
         file_name, changes = scrub.file_name(file_name), scrub.changes(changes)
-    assessment = assess(organiser, ranking, [*about_id, *findings], event, arrived_at, changes, masks)
+    assessment = assess(organiser, ranking, [*about_id, *findings], event, arrived_at, changes, masks, as_written=True)
     mended = (edits, bool(scrub), match, choices, needless, unplaced)
     return Upload(organiser, file_name, data, reading, event, assessment, *mended, arrived_at)
 

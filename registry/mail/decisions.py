@@ -16,7 +16,7 @@ TOLD = (
     "event.reopened", "event.table-changed",
     "series.approved", "series.declined", "series.reopened", "series.table-changed",
     "result.approved", "result.returned", "result.rejected", "result.amended", "result.reversed",
-    "results.withdrawn", "results.restored",
+    "results.withdrawn", "results.restored", "request.granted", "request.declined",
     "sanction.suspended", "sanction.resumed", "sanction.revoked", "sanction.renewed",
 )  # fmt: skip
 

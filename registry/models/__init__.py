@@ -7,6 +7,7 @@ from registry.models.log import Action
 from registry.models.mail import Mail
 from registry.models.organisers import Application, Organiser, Sanction, Suspension
 from registry.models.people import Invitation, Person
+from registry.models.platforms import FeedItem, FormerId, Request, RosterLine
 from registry.models.players import Account, Ban, Erased, NameWord, Player, Question
 from registry.models.queries import Query
 from registry.models.results import ColumnMapping, Draft, Original, Submission
@@ -24,6 +25,8 @@ __all__ = [
     "Draft",
     "Erased",
     "Event",
+    "FeedItem",
+    "FormerId",
     "Installation",
     "Invitation",
     "Job",
@@ -37,6 +40,8 @@ __all__ = [
     "Player",
     "Query",
     "Question",
+    "Request",
+    "RosterLine",
     "RuleChange",
     "Sanction",
     "Series",

@@ -11,6 +11,9 @@ class Organiser(models.Model):
     website = models.URLField(blank=True)
     # Set for a trusted organiser: its plain results post without waiting, in fields of at least this size.
     trusted_from_size = models.PositiveIntegerField(null=True)
+    # How many of its standard events and series are approved at once in a day.
+    events_a_day = models.PositiveIntegerField(null=True)
+    has_feed = models.BooleanField(default=False)  # from its first API token on
     cut_off = models.DateField(null=True)  # the latest of its accounts' opening balances
 
     class Meta:

@@ -71,6 +71,11 @@ class Account(models.Model):
         return account_label(self.organiser.code, self.player_ref, self.name)
 
 
+def shown(path: str = "") -> models.Q:
+    """Leaves out hidden players, as erased ones are too. `path` leads to the player, such as "account__player__"."""
+    return models.Q(**{f"{path}hidden": False})
+
+
 def account_label(code: str, player_ref: str, name: str) -> str:
     return f"{code}:{player_ref or '~' + name}"
 

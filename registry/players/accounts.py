@@ -9,10 +9,13 @@ from typing import NamedTuple
 from registry.core import bulk
 from registry.models import Account, NameWord, Organiser, Player, Question
 from registry.scoring.countries import country_code
-from registry.scoring.members import account_key
+from registry.scoring.members import account_key, is_only_the_id
 from registry.scoring.names import name_key, very_different
 from registry.scoring.ranking import Member
 from registry.scoring.spelling import index_words
+
+# As `name_from`: later than any result, so none overwrites a roster's name, but earlier than the secretary's edit.
+FROM_ROSTER = dt.date.max - dt.timedelta(days=1)
 
 
 class Known(NamedTuple):
@@ -62,6 +65,8 @@ def _update_known(organiser: Organiser, latest: dict[str, _Latest]) -> dict[str,
         # More likely a mistyped id than a new name. The upload warned of it, and the secretary can edit the name.
         if name_from and best[0][1] != name and very_different(name, best[0][1]):
             best = stored
+        if best[0][1] != name and is_only_the_id(best[0][1], latest[key].player_ref):
+            best = stored[0], best[1]
         if best != stored and (best[0][1], best[1][1]) == (name, country):
             confirmed.append((_day(best[0]), _day(best[1]), home_id))
         elif best != stored:
@@ -86,6 +91,10 @@ def _day(dated: tuple[dt.date, str]) -> dt.date | None:
 
 
 def _create(organiser: Organiser, new: dict[str, _Latest]) -> dict[str, Known]:
+    for keys in bulk.chunks(new):
+        for key, name, country in organiser.roster.filter(key__in=keys).values_list("key", "name", "country"):
+            new[key].name = (FROM_ROSTER, name) if name else new[key].name
+            new[key].country = (FROM_ROSTER, country) if country else new[key].country
     ids = map(Known, bulk.next_ids(Account, len(new)), bulk.next_ids(Player, len(new)))
     known = dict(zip(new, ids, strict=True))
     players, accounts, index = [], [], []

@@ -109,7 +109,8 @@ def notification_page(
         form = form_class(posted(request))
     if notified := carry_out(request, form, service, organiser):
         record, new = notified[0]
-        messages.success(request, done if new or record.status == "notified" else _("You have notified this already."))
+        approved = _("It is notified, and approved.") if new else _("You have notified this already.")
+        messages.success(request, done if record.status == "notified" else approved)
         return redirect(f"organiser:{shown}", record.pk)
     context = {"organiser": organiser, "form": form, "scale": proposed_table(request, organiser)}
     return render(request, f"organiser/notify_{shown}.html", context)

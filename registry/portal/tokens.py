@@ -1,8 +1,10 @@
 from django import forms
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
 
 from registry.core.changes import Actor, change
 from registry.core.refusal import Refusal
@@ -54,3 +56,9 @@ def revoke(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
         done=_("The token is revoked."),
         back=reverse("organiser:tokens"),
     )
+
+
+@require_safe
+def guide(request: HttpRequest) -> HttpResponse:
+    """The manual's own page, as text, so that the site and the manual cannot differ."""
+    return HttpResponse(settings.API_GUIDE.read_bytes(), "text/plain; charset=utf-8")

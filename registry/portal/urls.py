@@ -17,6 +17,7 @@ urlpatterns = [
     path("series/<number:pk>/", series.detail, name="series"),
     path("series/<number:pk>/cancel/", series.cancel, name="cancel-series"),
     path("tokens/", tokens.token_list, name="tokens"),
+    path("tokens/walk-through/", tokens.guide, name="guide"),
     path("tokens/<number:pk>/revoke/", tokens.revoke, name="revoke"),
     path("upload/", uploads.upload, name="upload"),
     path("upload/<uuid:pk>/", previews.preview, name="preview"),

@@ -79,3 +79,12 @@ def account_key(who: Member) -> str:
     if text := who.id:
         return "=" + (text.lower() if text.isascii() else caseless(text))
     return "~" + " ".join(caseless(who.name).split())
+
+
+def is_only_the_id(name: str, player_id: str) -> bool:
+    """Platforms put the user name where they have no other."""
+    return bool(player_id) and caseless(real_id(name)) == caseless(player_id)
+
+
+def with_id(who: Member, player_id: str) -> Member:
+    return who._replace(id=player_id, name=player_id if is_only_the_id(who.name, who.id) else who.name)

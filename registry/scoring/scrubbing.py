@@ -61,7 +61,9 @@ class Scrub:
         return [Change(change.code, *map(self, change[1:])) for change in changes]
 
 
-def with_stand_ins(ranking: Ranking, stand_in: Callable[[Member], Member | None]) -> tuple[Ranking, list[Member]]:
+def with_stand_ins(
+    ranking: Ranking, stand_in: Callable[[Member], Member | None], erase: bool = True
+) -> tuple[Ranking, list[Member]]:
     """The ranking with erased members replaced, and those members as they were written."""
     entrants, found = list(ranking.entrants), []
     for number, entrant in enumerate(entrants):
@@ -73,7 +75,7 @@ def with_stand_ins(ranking: Ranking, stand_in: Callable[[Member], Member | None]
             entrants[number] = entrant._replace(
                 members=tuple(other._replace(role=who.role) if other else who for who, other in pairs),
                 # Teams are often named after their captain.
-                team=scrub.file_name(entrant.team),
-                where=scrub(entrant.where),
+                team=scrub.file_name(entrant.team) if erase else entrant.team,
+                where=scrub(entrant.where) if erase else entrant.where,
             )
     return (replace(ranking, entrants=tuple(entrants)) if found else ranking), found

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from django.utils.translation import gettext as _
 
 from registry.core import limits
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import SYSTEM, Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.intake.sanctions import SanctionHistory
 from registry.models import Event, Organiser, Series
@@ -17,6 +17,7 @@ from registry.scoring import dates
 from registry.scoring.points import POINT
 from registry.scoring.ranking import Kind
 from registry.scoring.scale import scale_for
+from registry.services import trust
 from registry.services.arrivals import log_arrival, received
 
 MOST_PLACES, MOST_POINTS = 1_000, 10_000
@@ -91,6 +92,8 @@ def notify_event(
     check_can_be_held(event)
     event.save()
     log_arrival(actor, "event.notified", event, f"Notified {described(event)}", arrived_at)
+    if trust.is_approved_at_once(event):
+        approve_alone(SYSTEM, event, reason=trust.REASON)
     return event
 
 
@@ -137,6 +140,14 @@ def approve_event(
     actor: Actor, event: Event, *, standard_table: bool = False, reason: str = "", message: str = ""
 ) -> None:
     """With `standard_table`, the event is approved but its special table is not."""
+    approve_alone(actor, event, standard_table, reason, message)
+    trust.approved.send(Event, organiser=event.organiser, events=Event.objects.filter(pk=event.pk))
+
+
+def approve_alone(
+    actor: Actor, event: Event, standard_table: bool = False, reason: str = "", message: str = ""
+) -> None:
+    """Leaves any result of it as it is. Only inside a change."""
     check_undecided(event)
     check_can_be_held(event)
     proposed = event.special_table

@@ -16,6 +16,12 @@ def clean_code(code: str) -> str:
     return code
 
 
+def by_code(code: str) -> Organiser:
+    if (organiser := Organiser.objects.filter(code=code.strip().upper()).first()) is None:
+        raise Refusal(f"No organiser has the code {code}.")
+    return organiser
+
+
 def _span(first_day: dt.date, last_day: dt.date | None) -> str:
     if last_day and last_day < first_day:
         raise Refusal("The last day cannot be before the first.")
@@ -129,8 +135,12 @@ def revoke(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str, mes
 
 
 @change
-def set_trust(actor: Actor, organiser: Organiser, *, trusted: bool, size: int, reason: str) -> None:
+def set_trust(
+    actor: Actor, organiser: Organiser, *, trusted: bool, size: int, reason: str, events_a_day: int | None = None
+) -> None:
+    organiser.events_a_day = (events_a_day or None) if trusted else None
     organiser.trusted_from_size = size if trusted else None
     organiser.save()
     what = f"Let plain results of {organiser} post without waiting, in fields of {size} or more"
+    what += f", and approved {events_a_day} of its events a day at once" if events_a_day else ""
     log(actor, "organiser.trusted", organiser, what if trusted else f"Made every result of {organiser} wait", reason)

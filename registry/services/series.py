@@ -5,12 +5,12 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from registry.core import bulk, clock
-from registry.core.changes import Actor, change, log
+from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.sanctions import SanctionHistory
 from registry.models import Event, Organiser, Series
 from registry.scoring import dates
-from registry.services import events
+from registry.services import events, trust
 from registry.templatetags.words import number_of
 
 MOST_DAYS, MOST_EVENTS, MOST_MINUTES = 731, 10_000, 7 * 24 * 60
@@ -53,6 +53,8 @@ def notify_series(
     columns = [field.attname for field in Event._meta.concrete_fields if not field.primary_key]
     bulk.insert(Event, columns, [[getattr(event, column) for column in columns] for event in occurrences])
     log(actor, "series.notified", series, f"Notified the series “{name}”, of {number_of(len(occurrences), 'event')}")
+    if trust.is_approved_at_once(series):
+        approve_series(SYSTEM, series, reason=trust.REASON)
     return series
 
 
@@ -122,6 +124,7 @@ def approve_series(
     waiting = series.events.filter(status=Event.Status.NOTIFIED)
     waiting.update(status=series.status, special_table=series.special_table)
     log(actor, "series.approved", series, what, reason, message, proposed_table=proposed)
+    trust.approved.send(Series, organiser=series.organiser, events=series.events.all())
 
 
 @change

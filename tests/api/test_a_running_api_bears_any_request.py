@@ -46,6 +46,7 @@ def test_the_walk_through_in_the_docs_works(site, tmp_path):
         "player_id": "11",
         "name": "Zoë Lund",
         "points": "15",
+        "player": None,
     }
     assert (replacement["version"], replacement["awards"][0]["player_id"]) == (2, "13")
     assert series["event_count"] > 100

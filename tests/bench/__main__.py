@@ -10,7 +10,7 @@ from tests.bench.measuring import beside, growth, line, rates, run, work
 from tests.support.installation import Installation, new_database, wait_for
 from tests.support.services import Postgres
 
-PARTS = ("ratios", "import", "wizard", "web", "pages", "jobs", "exports", "desk-exports", "commands")
+PARTS = ("ratios", "import", "platform", "wizard", "web", "pages", "jobs", "exports", "desk-exports", "commands")
 
 
 class Bench:
@@ -52,6 +52,11 @@ class Bench:
         if not self.postgres:
             figures = work(self.installation(), "bare_writes", site.data / "wbfpoints.sqlite3") | {"baseline": baseline}
             beside("  only the rows that it writes, by executemany", figures, 10)
+
+    def platform(self):
+        day = work(self.site(self.players), "platform_day", self.players)
+        figures = f"{day['results_a_second']:.1f} results a second, {day['queries']:.0f} queries a result"
+        print(f"A day of 500 events by the API: {figures}, and {day['changes']:,} changes in its feed", flush=True)
 
     def wizard(self):
         beside("Wizard month of 1,000,000 rows", work(self.installation(), "wizard_month", 1_000_000), 3)

@@ -15,6 +15,10 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import django
+from django.conf import settings
+
+from registry.core.changes import Actor
+from registry.services.organisers import set_trust
 
 django.setup()
 
@@ -137,6 +141,37 @@ def bare_import(events):
             cursor.executemany(f"INSERT INTO bare VALUES ({', '.join(['%s'] * 9)})", csv.reader(file))
 
     return {"baseline": seconds(bare, 2, undo=True)}
+
+
+def platform_day(players):
+    """500 events of 14 pairs, notified and posted by a trusted organiser. It is rolled back."""
+    world, chance, spent = World.__new__(World), random.Random(4), []
+    world.secretary, organiser = SYSTEM, Organiser.objects.get(code="ONE")
+    dawn = dt.datetime(2025, 8, 2, tzinfo=dt.UTC)
+    settings.API_REQUESTS_A_MINUTE = 10**6
+    with rolled_back():
+        set_trust(SYSTEM, organiser, trusted=True, size=8, events_a_day=500, reason="Benchmark")
+        client = world.api_client(Actor.of(organiser.people.get().user))
+        before = organiser.feed.count()
+        for number in range(500):
+            start = dawn + dt.timedelta(minutes=2 * number)
+            event = {"event_id": f"E{number}", "name": "Open", "kind": "pairs", "boards": 12}
+            with clock.pretend(start - dt.timedelta(minutes=1)):
+                times = {"starts_at": start, "ends_at": start + dt.timedelta(hours=1)}
+                assert client.post("/api/v1/events", event | times, "application/json").json()["status"] == "approved"
+            seats = [{"id": f"u{n}"} for n in chance.sample(range(players // 50, players), 28)]
+            entrants = [{"place": n + 1, "players": seats[2 * n : 2 * n + 2]} for n in range(14)]
+            connection.queries_log.clear()
+            with clock.pretend(start + dt.timedelta(hours=1)), CaptureQueriesContext(connection) as queries:
+                began = time.perf_counter()
+                answer = client.post(
+                    "/api/v1/results", {"event_id": f"E{number}", "entrants": entrants}, "application/json"
+                )
+                spent.append((time.perf_counter() - began, len(queries)))
+            assert answer.json()["status"] == "posted", answer.json()
+        changes = organiser.feed.count() - before
+    seconds_in_all, queries_in_all = map(sum, zip(*spent, strict=True))
+    return {"results_a_second": 500 / seconds_in_all, "queries": queries_in_all / 500, "changes": changes}
 
 
 def bare_writes(loaded):

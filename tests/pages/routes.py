@@ -94,6 +94,15 @@ ROUTES = {
     **routes(APPROVERS, "admin:registry_player_export-entrant"),
     **desk("registry_sign", on_list="figures", governed="dismiss reopen"),
     **desk("registry_withdrawal", governed="undo"),
+    **routes(APPROVERS, "admin:registry_organiser_roster", "organiser"),
+    **routes(ORGANISERS, "roster"),
+    **routes(EVERYONE, "organiser:guide"),
+    **routes(
+        ORGANISERS, "list_changes list_results look_up_accounts send_roster send_roster_file make_request", None, "api:"
+    ),
+    **routes({OWNER}, "api:get_request", "request"),
+    **routes(READERS, "admin:registry_request_list"),
+    **desk("registry_request", decided="grant decline"),
     **desk("registry_application", governed="approve decline"),
     **desk("registry_rulechange", on_list="set recalculate", governed="remove"),
     **desk("registry_mail", lists="list"),

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.core import clock
 from registry.mail.decisions import tell_organisers
-from registry.models import Action, Event, Mail, Organiser, Question, Series, Sign, Submission
+from registry.models import Action, Event, Mail, Organiser, Question, Request, Series, Sign, Submission
 from registry.services import applications, events, queries, results, series, tokens
 from registry.web.fields import Readers
 from tests.pages.test_each_form_reaches_its_service import FORMS, keys  # noqa: F401
@@ -54,6 +54,9 @@ MORE = {
     "player/export-entrant": {"organiser": "{one}", "player_ref": "g"},
     "organiser/{one}/withdraw-span": {"first_day": "2026-05-30", "last_day": "2026-05-30"},
     "withdrawal/{withdrawal}/undo": {},
+    "request/{request}/grant": {},
+    "request/{request}/decline": {},
+    "organiser/{one}/roster": {"file": b"id,name\ne,Ed Ek\n"},
     "sign/figures": {},
     "sign/{sign}/dismiss": {},
     "sign/{dismissed}/reopen": {},
@@ -114,6 +117,7 @@ def rows(world, keys):  # noqa: F811
     signs.look_for_signs()
     rows["sign"], rows["dismissed"] = Sign.objects.all()
     signs.dismiss_sign(secretary, rows["dismissed"], reason="A champion")
+    rows["request"] = world.organiser.requests.create(kind="hide", key="=e", player_ref="e", received_at=NOW)
     tokens.create_token(world.sender, world.sender.user.person, name="Server")
     rows |= {"token": world.sender.user.person.tokens.get(), "question": Question.objects.get()}
     rows |= {"account": world.player("c").accounts.get()}
@@ -131,6 +135,7 @@ def outside(world):
     with clock.pretend(NOW + HOUR):
         tell_organisers()
     reasons = [text for model in (Event, Series, Submission) for text in model.objects.values_list("reason", flat=True)]
+    reasons += Request.objects.values_list("answer", flat=True)
     return " ".join([*reasons, *(f"{mail.subject} {mail.body}" for mail in Mail.objects.all())])
 
 

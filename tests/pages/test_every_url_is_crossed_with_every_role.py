@@ -84,6 +84,7 @@ def scene(world):
             participant=Participant.objects.first(), kind="streak", events=[submission.event_id]
         ),
         "withdrawal": world.organiser.withdrawals.create(first_day=NOW.date(), last_day=NOW.date(), results=[]),
+        "request": world.organiser.requests.create(kind="hide", key="=a", player_ref="a", received_at=NOW),
         "job": Job.objects.first(),
         "action": Action.objects.last(),
         "entry": Entry.objects.first(),

@@ -11,6 +11,7 @@ from registry.intake.assessment import Assessment
 from registry.intake.checklist import distinct_keys
 from registry.models import Event, Organiser, Question, Submission
 from registry.players.indexing import Seat, index_results, seats_of
+from registry.services.feed import note_results
 from titles import standings
 from titles.ledger import entries
 from titles.services.years import catch_up
@@ -49,6 +50,8 @@ def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked],
 
     keys = _write_versions(actor, results, _write_events(organiser, results), message)
     index_results(organiser.pk, {pk: result.seats for pk, result in zip(keys, results, strict=True)})
+    if organiser.has_feed:
+        note_results("result.posted", keys)
     postings = [entries.Posting(pk, r.submission["end_date"], r.lines) for pk, r in zip(keys, results, strict=True)]
     standings.refresh(players | entries.post(organiser, postings))
 

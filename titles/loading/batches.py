@@ -50,7 +50,15 @@ def relied_on(records: Records) -> object:
     """What the first pass takes for granted. If the site changes any of it meanwhile, the second must stop."""
     rules = [(change.first_day, change.rules) for change in records.rule_book.changes]
     erased = records.organiser.erased.count()
-    return rules, erased, records.bans, records.deaths, records.latest_cut_off, records.organiser.cut_off
+    return (
+        rules,
+        erased,
+        records.bans,
+        records.deaths,
+        records.former_ids,
+        records.latest_cut_off,
+        records.organiser.cut_off,
+    )
 
 
 def conflict(event: Event | None, may_replace: bool) -> Finding | None:

@@ -97,6 +97,7 @@ class Checker:
                 findings += (_MENDS_LOST,)
             if self.records.masks.scrub_for(ranking):
                 self.naming_erased.add(path)
+            ranking = self.records.with_todays_ids(ranking, ranking.end_date)
             yield case_of(Way.LOAD, self.records, ranking, findings, event)
 
     def _check_event(self, path: Path, case: Case, on_record: dict[int, set[str]]) -> Checked | None:

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from django.db.models import Q
 
@@ -13,30 +13,25 @@ from registry.intake.masks import keyed_hash
 from registry.models import (
     Account,
     Action,
-    Appearance,
     Erased,
     Installation,
     NameWord,
     Organiser,
-    Participant,
     Player,
     Question,
-    Submission,
 )
 from registry.players.accounts import open_accounts
-from registry.players.appearances import naming, participants
-from registry.players.indexing import index_results, seats_of
-from registry.scoring import packing
-from registry.scoring.awards import place_entrants
+from registry.players.rewriting import rewrite
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member
-from registry.scoring.scrubbing import Scrub, with_stand_ins
+from registry.scoring.scrubbing import Scrub
 from registry.scoring.spelling import same_name
 from titles.privacy import traces
 from titles.privacy.likely import Likely, entrant, spellings, taken, traces_of
+from titles.privacy.platforms import forget_at_platforms
 from titles.services.linking import current, family
 from titles.services.players import check_present
-from titles.standings import effects
+from titles.standings import effects, feed
 
 NAME = "Erased player"
 
@@ -68,6 +63,7 @@ def erase_player(actor: Actor, player: Player, *, reason: str, spare: Collection
     versions = [pk for organiser, theirs in stand_ins.items() for pk in _erase_at(organiser, theirs, written)]
     versions += [pk for one in going if one.misnamed for pk in _unname(one, written)]
     keys = {one.organiser.pk: set[str]() for one in going} | {at.pk: set(theirs) for at, theirs in stand_ins.items()}
+    forget_at_platforms(accounts, stand_ins, written)
     for account in accounts:
         stand_in = stand_ins[account.organiser][account.key]
         account.key, account.player_ref, account.name = account_key(stand_in), stand_in.id, stand_in.name
@@ -77,6 +73,7 @@ def erase_player(actor: Actor, player: Player, *, reason: str, spare: Collection
     records.update(name=NAME, country="", wbf_number="", hidden=True, erased=True, **pinned)
     NameWord.objects.filter(player__in=records).delete()
     edits.update(details={})
+    feed.note_players(list(records.values_list("pk", flat=True)))
     scrub = Scrub(written)
     # Elsewhere only a full name that nobody else has can be taken to mean them.
     anywhere = Scrub([] if staying else [Member("", who.name) for who in written if len(who.name.split()) > 1])
@@ -110,35 +107,9 @@ def _stand_in(number: str, with_id: bool) -> Member:
     return Member(f"erased-{number}", NAME) if with_id else Member("", f"{NAME} {number}")
 
 
-def _rewrite(
-    organiser: Organiser, keys: Collection[str], new: Callable[[Member], Member | None]
-) -> dict[int, list[Member]]:
-    """Changes those members in every stored ranking and in the index. Returns whom each version had."""
-    changed, seats = {}, {}
-    for version in naming(Submission.objects.filter(event__organiser=organiser), keys):
-        ranking, found = with_stand_ins(version.ranking, new)
-        if found:
-            placings = place_entrants(ranking.entrants, version.scale)
-            places, awards = packing.digests(placings, version.end_date)
-            columns = {
-                "packed_ranking": packing.pack_ranking(ranking),
-                "places_digest": places,
-                "awards_digest": awards,
-            }
-            Submission.objects.filter(pk=version.pk).update(**columns)
-            changed[version.pk] = found
-            theirs = {account_key(stand_in) for who in found if (stand_in := new(who))}
-            seats[version.pk] = [seat for seat in seats_of(ranking, placings) if seat[0] in theirs]
-    old = [one.pk for one in participants((organiser.pk, key) for key in keys) if new(Member(one.player_ref, one.name))]
-    Appearance.objects.filter(participant__in=old).delete()
-    Participant.objects.filter(pk__in=old).delete()
-    index_results(organiser.pk, seats)
-    return changed
-
-
 def _erase_at(organiser: Organiser, stand_ins: dict[str, Member], written: list[Member]) -> list[int]:
     """Adds to `written` each spelling that it meets. Returns the versions that named them."""
-    changed = _rewrite(organiser, stand_ins, lambda who: stand_ins.get(account_key(who)))
+    changed = rewrite(organiser, stand_ins, lambda who: stand_ins.get(account_key(who)))
     written += {who for found in changed.values() for who in found} - set(written)
     secret = Installation.get().erasure_key
     for key, stand_in in stand_ins.items():
@@ -152,4 +123,4 @@ def _unname(trace: Likely, written: list[Member]) -> list[int]:
         theirs = account_key(who) == account_key(trace.who) and any(same_name(who.name, one.name) for one in written)
         return Member(who.id, "") if theirs else None
 
-    return list(_rewrite(trace.organiser, [account_key(trace.who)], nameless))
+    return list(rewrite(trace.organiser, [account_key(trace.who)], nameless))

@@ -6,7 +6,17 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from registry.core.refusal import Refusal
-from registry.models import Account, Action, NameWord, Organiser, Participant, ParticipantWord, Player, Question
+from registry.models import (
+    Account,
+    Action,
+    NameWord,
+    Organiser,
+    Participant,
+    ParticipantWord,
+    Player,
+    Question,
+    RosterLine,
+)
 from registry.players.appearances import appearances, participants, participants_of
 from registry.players.duplicates import names_of
 from registry.scoring.members import account_key, member
@@ -51,8 +61,9 @@ def likely_traces(names: Collection[str], own: Iterable[tuple[int, str]], player
     keys, found = [spelling_key(name) for name in names], dict[tuple[int, str], tuple[Organiser, Member]]()
     listed = Participant.objects.filter(pk__in=ParticipantWord.objects.filter(word__in=keys).values("participant"))
     recorded = Account.objects.filter(player__in=NameWord.objects.filter(word__in=keys).values("player"))
-    rows: list[tuple[Participant | Account, str]] = [(one, one.name) for one in listed.order_by("pk")]
+    rows: list[tuple[Participant | Account | RosterLine, str]] = [(one, one.name) for one in listed.order_by("pk")]
     rows += [(account, name) for account in recorded.order_by("pk") for name in (account.name, account.player.name)]
+    rows += [(line, line.name) for line in RosterLine.objects.filter(spelling_key__in=list(filter(None, keys)))]
     for row, name in rows:
         if any(same_name(name, theirs) for theirs in names):
             found.setdefault((row.organiser_id, row.key), (row.organiser, Member(row.player_ref, name)))
@@ -69,7 +80,10 @@ def _judged(organiser: Organiser, who: Member, names: Collection[str], player: P
     called = (
         names_of([other.pk])[other.pk] if other else participants([(organiser.pk, key)]).values_list("name", flat=True)
     )
-    strangers = [name for name in called if name and all(very_different(name, theirs) for theirs in names)]
+    # A user name is no stranger's name.
+    strangers = [
+        name for name in called if name not in ("", who.id) and all(very_different(name, theirs) for theirs in names)
+    ]
     if strangers and not any(same_name(name, theirs) for name in (called if other else ()) for theirs in names):
         return Likely(organiser, who, other, misnamed=True)
     if other and hasattr(other, "standing"):
@@ -86,7 +100,8 @@ def entrant(organiser: Organiser, player_ref: str, name: str) -> Member:
     key = account_key(member(player_ref, name))
     if known := organiser.accounts.filter(key=key).first():
         raise Refusal(f"That is player {known.player_id}. Go to their own page.")
-    if (listed := organiser.participants.filter(key=key).order_by("pk").first()) is None:
+    listed = organiser.roster.filter(key=key).first() or organiser.participants.filter(key=key).order_by("pk").first()
+    if listed is None:
         raise Refusal("No stored ranking of that organiser has that id or, without an id, that name.")
     return Member(listed.player_ref, listed.name)
 

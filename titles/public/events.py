@@ -14,13 +14,13 @@ from django.views.decorators.http import require_safe
 from registry.core import clock
 from registry.intake.sanctions import SanctionHistory, under_sanction
 from registry.models import Event, Organiser
+from registry.models.players import shown
 from registry.web.fields import MonthField
 from registry.web.result_view import FIELDS
 from registry.web.scale_view import event_scale, scale_context
 from registry.web.tables import paged
 from titles.models import Entry
 from titles.public.forms import Filtering, OrganiserField
-from titles.public.hiding import shown
 from titles.public.tables import EarnerTable, EventTable, result_badge
 
 

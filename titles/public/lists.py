@@ -9,10 +9,10 @@ from django.db.models import Count, QuerySet
 
 from registry.core.kept import until_next_change
 from registry.models import Account, Organiser, Player
+from registry.models.players import shown
 from registry.players.search import matching
 from registry.scoring.countries import COUNTRIES
 from titles.models import Standing, YearEnd
-from titles.public.hiding import shown
 from titles.rules.replay import Title
 from titles.rules.scheme import in_force
 from titles.standings.ranks import Ladder, ladder

@@ -9,11 +9,12 @@ from django.views.decorators.http import require_safe
 
 from registry.core import clock
 from registry.models import Organiser, Player, Submission
+from registry.models.players import shown
 from registry.players.appearances import appearances, participants_of
 from registry.players.search import MOST_FOUND, long_enough, search
 from titles.certificate.codes import claims
 from titles.models import Entry, Standing
-from titles.public.hiding import shown, shown_player
+from titles.public.hiding import shown_player
 from titles.public.lists import Listing
 from titles.public.tables import RankingTable
 from titles.rules.outlook import outlook

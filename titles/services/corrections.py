@@ -18,6 +18,7 @@ from registry.scoring.members import account_key, member
 from registry.scoring.ranking import Kind
 from registry.scoring.scale import scale_for
 from registry.services import events
+from registry.services.feed import note_results
 from registry.templatetags.words import number_of
 from titles import standings
 from titles.ledger import entries
@@ -153,4 +154,5 @@ def reverse_results(posted: list[int], message: str) -> None:
     theirs = Event.objects.filter(pk__in=list(Submission.objects.filter(pk__in=posted).values_list("event", flat=True)))
     theirs.update(result=Event.Result.WITHDRAWN, reason=message)
     theirs.filter(submissions__status=Submission.Status.WAITING).update(result=Event.Result.WAITING)
+    note_results("result.reversed", posted)
     standings.refresh(entries.reverse(posted))

@@ -2,13 +2,14 @@
 
 from django.db.models import F, Q
 
+from registry.core import bulk
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Account, Player, Question
 from registry.players.accounts import index_names
 from titles import standings
 from titles.services.years import catch_up
-from titles.standings import effects
+from titles.standings import effects, feed
 
 
 def family(player: Player) -> list[int]:
@@ -31,6 +32,7 @@ def _regroup(moved: Player, to: Player, other: Player) -> None:
     Account.objects.filter(home__in=family(moved)).update(player=to)
     index_names([to.pk, other.pk])
     standings.refresh([to.pk, other.pk])
+    feed.note_accounts(*bulk.among("a.home_id", family(moved)))  # their number changes, even if no balance does
 
 
 @change

@@ -13,7 +13,7 @@ from titles import standings
 from titles.models import Entry
 from titles.services.linking import family
 from titles.services.years import catch_up
-from titles.standings import effects
+from titles.standings import effects, feed
 
 
 def check_present(player: Player) -> None:
@@ -40,6 +40,7 @@ def edit_player(actor: Actor, player: Player, *, name: str, country: str, wbf_nu
 def set_hidden(actor: Actor, player: Player, *, hidden: bool, reason: str) -> None:
     check_present(player)
     Player.objects.filter(pk__in=family(player)).update(hidden=hidden)
+    feed.note_players([player.pk])
     what = f"Hid player {player.pk} from the public" if hidden else f"Showed player {player.pk} to the public again"
     log(actor, "player.hidden" if hidden else "player.shown", player, what, reason)
 

@@ -42,7 +42,7 @@ def approve_result(
     if event.status == Event.Status.NOTIFIED:
         if event.special_table:
             raise Refusal("The event's special table is not approved yet. Decide on the event first.")
-        events.approve_event(actor, event)
+        events.approve_alone(actor, event)
     if not everyone:
         assessment = _without_counted(submission, assessment)
     what = f"Approved version {submission.version} of {events.described(event)}"

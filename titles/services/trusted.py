@@ -4,11 +4,14 @@ from copy import copy
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.dispatch import receiver
 
 from registry.core.changes import SYSTEM
-from registry.intake.waiting import LIFE_TITLE, why_it_waits
-from registry.models import Submission
+from registry.intake.assessment import reassess
+from registry.intake.waiting import LIFE_TITLE, bring_up_to_date, why_it_waits
+from registry.models import Event, Organiser, Submission
+from registry.services import trust
 from registry.services.results import submitted
 from titles.services.posting import approve_result
 from titles.standings.effects import watching
@@ -30,3 +33,14 @@ def post_if_trusted(submission: Submission, **signal: Any) -> None:
                 transaction.set_rollback(True)
     if obstacle:
         Submission.objects.filter(pk=submission.pk).update(waits_because=obstacle)
+
+
+@receiver(trust.approved)
+def post_what_waited(organiser: Organiser, events: QuerySet[Event], **signal: Any) -> None:
+    """Only where trust covers events, so that the secretary's approval does no more than they are used to."""
+    waiting = Submission.objects.filter(event__in=events).waiting().exclude(waits_because="")
+    for pk in list(waiting.values_list("pk", flat=True)) if organiser.events_a_day else ():
+        submission = Submission.objects.get(pk=pk)
+        bring_up_to_date([submission])
+        if not (submission.event.new_starts_at or reassess(submission).errors):
+            post_if_trusted(submission)

@@ -9,7 +9,7 @@ from titles.models import Standing, YearEnd
 from titles.rules import sql
 from titles.rules.replay import Position, Title
 from titles.rules.scheme import in_force
-from titles.standings import effects, histories
+from titles.standings import effects, feed, histories
 
 
 def refresh(player_ids: Iterable[int]) -> None:
@@ -38,10 +38,15 @@ def _store(changed: Sequence[histories.Difference]) -> None:
     _delete("titles_standing", [d.player_id for d in moved if d.stored.position])
     positions = [(player, *new.position) for player, _, new in moved if new.position]
     bulk.insert(Standing, ("player_id", *Position._fields), positions)
+    feed.note_players([d.player_id for d in moved if _told(d.stored.position) != _told(d.replayed.position)])
     reclosed = [d for d in changed if d.stored.closes != d.replayed.closes]
     _delete("titles_yearend", [d.player_id for d in reclosed if d.stored.closes])
     columns = ("player_id", "year_start", "balance", "carried", "title", "title_since")
     bulk.insert(YearEnd, columns, [(player, *close) for player, _, new in reclosed for close in new.closes])
+
+
+def _told(position: Position | None) -> tuple[int, int]:
+    return (position.balance, position.title) if position else (0, 0)
 
 
 def _delete(table: str, players: list[int]) -> None:
@@ -90,5 +95,6 @@ def close_year(year_start: dt.date) -> None:
         [year_start],
     )
     count_rungs()
+    feed.note_year_start(year_start)
     # Those who already have points in the new year cannot be done in one step.
     refresh(Standing.objects.filter(last_day__gte=year_start).values_list("player_id", flat=True))

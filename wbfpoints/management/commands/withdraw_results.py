@@ -3,7 +3,7 @@ from typing import Any
 
 from registry.core.changes import COMMAND_LINE
 from registry.core.refusal import Refusal
-from registry.models import Organiser
+from registry.services.organisers import by_code
 from titles.farming.withdrawals import carry_on, withdraw_span
 from titles.standings.effects import watching
 from wbfpoints.management.base import iso_date
@@ -21,9 +21,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--reason", required=True, metavar="TEXT", help="for the action log only")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        organiser = Organiser.objects.filter(code=options["organiser"].strip().upper()).first()
-        if organiser is None:
-            raise Refusal(f"No organiser has the code {options['organiser']}.")
+        organiser = by_code(options["organiser"])
         with watching() as effects:
             try:
                 span = withdraw_span(

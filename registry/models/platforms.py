@@ -1,0 +1,84 @@
+"""What a platform that works through the API needs: its feed, its roster and its requests."""
+
+from django.db import models
+from django.db.models import Q
+
+from registry.models.log import Action
+from registry.models.organisers import Organiser
+from registry.models.players import Account
+from registry.models.results import Submission
+
+
+class FeedItem(models.Model):
+    """Changes are made one at a time, so keys are in the order of their commits, and serve as cursors."""
+
+    organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="feed", db_index=False)
+    at = models.DateTimeField()
+    kind = models.CharField(max_length=50)  # such as "result.posted"; its first part names the subject's table
+    subject_id = models.BigIntegerField()
+    action = models.ForeignKey(Action, models.PROTECT, null=True, related_name="+", db_index=False)
+    # Of an account, as they then were.
+    player = models.BigIntegerField(null=True)
+    balance = models.BigIntegerField(null=True)
+    title = models.PositiveSmallIntegerField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["organiser", "id"])]
+
+
+class RosterLine(models.Model):
+    """What an organiser says that one of its ids is called. It waits here for an account that has yet to earn."""
+
+    organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="roster", db_index=False)
+    key = models.TextField()
+    player_ref = models.CharField("id", max_length=200)
+    name = models.CharField(max_length=200, blank=True)
+    country = models.CharField(max_length=3, blank=True)
+    spelling_key = models.CharField(max_length=40, blank=True, db_index=True)  # for erasure to find it
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["organiser", "key"], name="roster_line_once")]
+
+
+class FormerId(models.Model):
+    """It stands for the account in events that ended by `until`. Afterwards it may be someone else's."""
+
+    account = models.ForeignKey(Account, models.PROTECT, related_name="former_ids")
+    key = models.TextField(db_index=True)
+    until = models.DateField()
+
+
+class Request(models.Model):
+    """Something that an organiser asks of the secretary."""
+
+    class Kind(models.TextChoices):
+        HIDE = "hide", "Hide a player"
+        ERASE = "erase", "Erase a player"
+        WITHDRAW = "withdraw", "Withdraw a result"
+        RENAME = "rename", "Change a title holder's name"
+        LINK = "link", "Link an old id to a new one"
+
+    class Status(models.TextChoices):
+        OPEN = "open", "Waiting"
+        GRANTED = "granted", "Granted"
+        DECLINED = "declined", "Declined"
+        REPLACED = "replaced", "Replaced by a later roster"
+
+    organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="requests")
+    kind = models.CharField(max_length=10, choices=Kind)
+    key = models.TextField(blank=True)  # of the account
+    player_ref = models.CharField("id", max_length=200, blank=True)
+    wanted = models.CharField(max_length=200, blank=True)  # the new name, or the new id
+    submission = models.ForeignKey(Submission, models.PROTECT, null=True, related_name="+")
+    reason = models.TextField(blank=True)
+    received_at = models.DateTimeField("received")
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
+    answer = models.TextField(blank=True)
+
+    class Meta:
+        verbose_name = "organiser's request"
+        verbose_name_plural = "organisers' requests"
+        indexes = [models.Index(fields=["id"], condition=Q(status="open"), name="request_open")]
+
+    def __str__(self) -> str:
+        return f"Request {self.pk}"

@@ -1,0 +1,108 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.http import HttpRequest
+from django.template.defaultfilters import linebreaksbr
+
+from registry.desk.acts import Act, MessageForm, TellOrganiserForm
+from registry.desk.cells import badge, link_to
+from registry.desk.files import FileForm
+from registry.desk.pages import Page
+from registry.desk.site import HomeItem, Queue
+from registry.models import Query, Request
+from registry.models.people import Power
+from registry.players.appearances import participants
+from registry.services.requests import decline_request
+from registry.web.fields import Readers, ReasonField
+from titles.desk.played import played_context
+from titles.desk.player_forms import TracesForm
+from titles.desk.previewed import PreviewedAct
+from titles.privacy.likely import Likely, entrant, traces_of, traces_of_entrant
+from titles.rosters.checks import key_of
+from titles.rosters.taking import take_roster_file
+from titles.services.requests import account_of, grant_request
+
+
+def _erases(request: Request) -> bool:
+    return request.kind == Request.Kind.ERASE
+
+
+def _open(request: Request) -> bool:
+    return request.status == Request.Status.OPEN
+
+
+class GrantForm(MessageForm, TracesForm):
+    reason = ReasonField(Readers.STAFF, label="Note", required=False)
+
+    def traces(self) -> list[Likely]:
+        if not (_erases(request := self.subject) and request.key):
+            return []
+        if account := account_of(request):
+            return traces_of(account.player)
+        return traces_of_entrant(request.organiser, entrant(request.organiser, request.player_ref, ""))
+
+
+TAKE_ROSTER = PreviewedAct(
+    slug="roster",
+    label="Take a roster",
+    service=take_roster_file,
+    form=FileForm,
+    about="A table with the columns id, name and country. A row with an old_id changes that account's id.",
+    done="The roster is taken.",
+    template="desk/roster.html",
+    power=Power.MEND,
+)
+
+
+class RequestPage(Page[Request]):
+    folded_into = Query
+    about = "Organisers send these through the API, or by a roster. Your answer goes to their feed, and by e-mail."
+    list_display = ("__str__", "kind", "organiser", "player_ref", "received_at", "state")
+    list_filter = ("status", "kind", "organiser")
+    list_select_related = ("organiser",)
+    search_fields = ("player_ref", "wanted")
+    ordering = ("-pk",)
+    detail_template = "desk/request.html"
+    acts = [
+        PreviewedAct(
+            slug="grant",
+            label="Grant it",
+            service=grant_request,
+            form=GrantForm,
+            done="The request is granted, and carried out.",
+            offered=_open,
+            power=Power.MEND,
+            for_secretary=_erases,
+            tone="primary",
+            template="desk/grant_request.html",
+        ),
+        Act(
+            slug="decline",
+            label="Decline",
+            service=decline_request,
+            form=TellOrganiserForm,
+            done="The request is declined.",
+            offered=_open,
+            power=Power.MEND,
+        ),
+    ]
+
+    def state(self, row: Request) -> str:
+        return badge("waiting" if _open(row) else "done", row.get_status_display())
+
+    def facts(self, row: Request) -> Iterator[tuple[str, object]]:
+        yield from (("State", self.state(row)), ("Asks to", row.get_kind_display()), ("From", link_to(row.organiser)))
+        yield from (("Id", row.player_ref), ("Result", row.submission and link_to(row.submission)))
+        if account := account_of(row):
+            yield "Player", link_to(account.player, f"{account.player}, player {account.player_id}")
+        yield "New name" if row.kind == Request.Kind.RENAME else "New id", row.wanted
+        if row.kind == Request.Kind.LINK and (other := account_of(row, key_of(row.wanted))):
+            yield "Who has it now", link_to(other.player, f"{other.player}, player {other.player_id}")
+        yield from (("Their reason", linebreaksbr(row.reason)), ("Received", row.received_at))
+
+    def details(self, request: HttpRequest, row: Request) -> dict[str, Any]:
+        return played_context(request, participants([(row.organiser_id, row.key)])) if row.key else {}
+
+    def on_home(self) -> Iterator[HomeItem]:
+        if count := Request.objects.filter(status=Request.Status.OPEN).count():
+            yield Queue("Organisers' requests", count, self.list_url(status__exact="open"), 5)

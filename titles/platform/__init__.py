@@ -1,0 +1,1 @@
+"""The part of the organisers' API that tells of their own players."""

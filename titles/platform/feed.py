@@ -1,0 +1,84 @@
+"""Reading an organiser's feed."""
+
+import datetime as dt
+from collections import defaultdict
+from typing import Any, Literal
+
+from django.db.models import Max
+from django.http import HttpRequest
+from ninja import Query, Router, Schema
+from pydantic import Field
+
+from registry.api.auth import OrganiserToken, organiser_for
+from registry.api.problems import answers
+from registry.core.refusal import Refusal
+from registry.models import Account, Event, FeedItem, Submission
+from registry.scoring.points import two_decimals
+from titles.rules.replay import Title
+
+router = Router(auth=OrganiserToken(), tags=["Organisers: changes"])
+AT_ONCE = 500
+After: Any = Query(0, ge=0, le=10**15, description="From the last answer. Leave it out to begin")  # type: ignore[type-arg]
+
+
+class ChangeOut(Schema):
+    cursor: int
+    at: dt.datetime
+    kind: str = Field(description="Such as `event.approved`, `result.posted`, `request.granted` or `account.standing`")
+    message: str = Field("", description="What the secretary told you")
+    event: int | None = None
+    event_id: str | None = Field(None, description="Your own id for the event")
+    series: int | None = None
+    result: int | None = None
+    request: int | None = None
+    account: int | None = Field(None, description="Our key for the account. It stays when your id changes")
+    player_id: str | None = Field(None, description="Your id for the account, as it is today")
+    player: int | None = Field(None, description="This and the next two are null for a player who is hidden or erased")
+    balance: str | None = Field(None, description="An exact decimal, even where it is too small to rank")
+    title: Literal["", "WOTP", "WOBM", "WOBIM"] | None = None
+
+
+class ChangesOut(Schema):
+    items: list[ChangeOut]
+    cursor: int = Field(description="Store it together with what you made of the items")
+    more: bool
+
+
+@router.get("/changes", response=answers({200: ChangesOut}), exclude_unset=True)
+def list_changes(request: HttpRequest, cursor: int = After) -> dict[str, Any]:
+    """What has happened after `cursor`, in order and without gaps."""
+    feed = organiser_for(request).feed
+    items = list(feed.filter(pk__gt=cursor).select_related("action").order_by("pk")[: AT_ONCE + 1])
+    if cursor and not items and cursor > feed.aggregate(last=Max("pk", default=0))["last"]:
+        raise Refusal("We never gave that cursor, or a backup has been restored. Begin again.", code="cursor-unknown")
+    shown = items[:AT_ONCE]
+    return {"items": _described(shown), "cursor": shown[-1].pk if shown else cursor, "more": len(items) > AT_ONCE}
+
+
+def _described(items: list[FeedItem]) -> list[dict[str, Any]]:
+    subjects: dict[str, set[int]] = defaultdict(set)
+    for item in items:
+        subjects[item.kind.partition(".")[0]].add(item.subject_id)
+    results = Submission.objects.only("event", "reason").in_bulk(subjects["result"])
+    events = Event.objects.only("event_id").in_bulk({*subjects["event"], *(one.event_id for one in results.values())})
+    accounts = Account.objects.select_related("player").in_bulk(subjects["account"])
+    described = []
+    for item in items:
+        subject, pk = item.kind.partition(".")[0], item.subject_id
+        change: dict[str, Any] = {"cursor": item.pk, "at": item.at, "kind": item.kind, subject: pk}
+        if subject == "account":
+            change |= _standing(item, accounts[pk])
+        else:
+            posted = results[pk].reason if item.kind == "result.posted" else ""
+            change["message"] = item.action.message if item.action else posted
+        if subject in ("event", "result"):
+            event = events[results[pk].event_id if subject == "result" else pk]
+            change |= {"event": event.pk, "event_id": event.event_id}
+        described.append(change)
+    return described
+
+
+def _standing(item: FeedItem, account: Account) -> dict[str, Any]:
+    """Hiding a player reaches what was written before it, too."""
+    told = {"player": item.player, "balance": two_decimals(item.balance or 0), "title": Title(item.title or 0).letters}
+    return {"player_id": account.player_ref} | (dict.fromkeys(told) if account.player.hidden else told)

@@ -1,0 +1,51 @@
+"""Rosters, former ids and organisers' requests, in an erasure and in an export."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from django.db.models import Q
+
+from registry.intake.masks import keyed_hash
+from registry.models import Account, Erased, FormerId, Installation, Organiser, Request
+from registry.scoring.members import account_key, member
+from registry.scoring.ranking import Member
+from registry.scoring.scrubbing import ERASED
+
+
+def forget_at_platforms(
+    accounts: list[Account], stand_ins: Mapping[Organiser, Mapping[str, Member]], written: list[Member]
+) -> None:
+    """Before the accounts lose their keys. Adds their former ids to `written`."""
+    secret = Installation.get().erasure_key
+    for organiser, theirs in stand_ins.items():
+        former = FormerId.objects.filter(account__in=[a for a in accounts if a.organiser == organiser])
+        # An id that someone else has taken since is no longer theirs.
+        free = [one for one in former if not organiser.accounts.filter(key=one.key).exists()]
+        for one in free:
+            stand_in = theirs[one.account.key]
+            named = {"organiser": organiser, "stand_in_id": stand_in.id, "stand_in_name": stand_in.name}
+            Erased.objects.get_or_create(keyed_hash=keyed_hash(secret, organiser.pk, one.key), defaults=named)
+        written += [Member(one.key[1:], "") for one in former]
+        keys = {*theirs, *(one.key for one in free)}
+        former.delete()
+        organiser.roster.filter(key__in=keys).delete()
+        links = organiser.requests.filter(kind=Request.Kind.LINK)
+        to_them = [request.pk for request in links if account_key(member(request.wanted, "")) in keys]
+        about = organiser.requests.filter(Q(key__in=keys) | Q(pk__in=to_them))
+        about.update(key="", player_ref=ERASED, wanted="", reason="", answer="")
+
+
+def held_at_platforms(accounts: Iterable[Account]) -> list[dict[str, Any]]:
+    return [
+        {
+            "organiser": account.organiser.name,
+            "roster": list(account.organiser.roster.filter(key=account.key).values("player_ref", "name", "country")),
+            "former_ids": [{"id": one.key[1:], "until": one.until} for one in account.former_ids.all()],
+            "requests": list(
+                account.organiser.requests.filter(key=account.key).values(
+                    "kind", "wanted", "reason", "status", "answer"
+                )
+            ),
+        }
+        for account in accounts
+    ]

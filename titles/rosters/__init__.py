@@ -1,0 +1,1 @@
+"""Names, countries and changed ids, as an organiser gives them."""

@@ -1,0 +1,78 @@
+"""The organiser's page for a roster. It is here, since a roster needs to know who holds a title."""
+
+from collections.abc import Callable
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
+from registry.models import Draft, Organiser
+from registry.portal.upload_forms import UploadForm
+from registry.scoring.packing import digest
+from registry.services.drafts import start_draft
+from registry.web.access import for_organiser
+from registry.web.once import AlreadyDone, once
+from registry.web.submitting import add_refusal, posted
+from titles.rosters.taking import Taken, take_roster_file
+from titles.services.previews import preview
+
+
+class RosterForm(UploadForm):
+    kept = forms.UUIDField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(posted(request), request.FILES or None, many=False)
+        self.user, self.fields["file"].label = request.user, _("Roster")
+
+    def clean(self) -> dict[str, object]:
+        return self.cleaned_data if self.cleaned_data.get("kept") else super().clean()
+
+    def draft(self) -> Draft:
+        assert isinstance(self.user, User)
+        for name, data in self.contents():
+            return start_draft(self.user, None, name, data)
+        if kept := Draft.objects.filter(pk=self.cleaned_data["kept"], user=self.user, organiser=None).first():
+            return kept
+        raise Refusal(_("This preview has expired. Please upload the file again."))
+
+
+def _seen(taken: Taken) -> str:
+    return digest(*taken.changes, *((asked.key, asked.wanted) for asked in taken.waiting))
+
+
+@for_organiser
+def roster(request: HttpRequest, organiser: Organiser) -> HttpResponse:
+    form, actor, context = RosterForm(request), Actor.of(request.user), dict[str, object](organiser=organiser)
+    try:
+        if form.is_valid():
+            draft = form.draft()
+
+            def take() -> Taken:
+                return take_roster_file(actor, organiser, data=bytes(draft.data))
+
+            if "seen" in request.POST and _confirmed(request, take):
+                messages.success(request, _("The roster is taken."))
+                return redirect("organiser:home")
+            taken = preview(take)[1]
+            context |= {"taken": taken, "draft": draft, "seen": _seen(taken)}
+    except Refusal as refusal:
+        add_refusal(form, refusal)
+    return render(request, "organiser/roster.html", context | {"form": form})
+
+
+def _confirmed(request: HttpRequest, take: Callable[[], Taken]) -> bool:
+    try:
+        with once(request):
+            if _seen(take()) != request.POST["seen"]:
+                raise Refusal(_("The changes are no longer those that were shown. Please look again."), code="changed")
+    except AlreadyDone:
+        pass
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return False
+    return True

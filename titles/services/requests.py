@@ -1,0 +1,52 @@
+"""Granting an organiser's request runs the very service that the desk has for it."""
+
+from collections.abc import Collection
+
+from registry.core.changes import Actor, change
+from registry.core.refusal import Refusal
+from registry.models import Account, Request
+from registry.players.accounts import index_names
+from registry.services.requests import settle
+from titles.privacy.erasure import erase_entrant, erase_player
+from titles.rosters.checks import key_of
+from titles.rosters.taking import rename
+from titles.services.corrections import withdraw_posted
+from titles.services.linking import link_players
+from titles.services.players import set_hidden
+from titles.standings import effects
+
+
+def account_of(request: Request, key: str = "") -> Account | None:
+    return request.organiser.accounts.filter(key=key or request.key).first()
+
+
+@change
+def grant_request(
+    actor: Actor, request: Request, *, reason: str = "", message: str = "", spare: Collection[str] = ()
+) -> None:
+    settle(actor, request, Request.Status.GRANTED, reason, message)
+    why, account, organiser = (
+        reason or f"{request.organiser} asked, in request {request.pk}.",
+        account_of(request),
+        request.organiser,
+    )
+    if request.submission:
+        withdraw_posted(actor, request.submission, reason=message or "You asked for it to be withdrawn.")
+    elif not request.key:
+        effects.remark("They have been erased already.")
+    elif request.kind == Request.Kind.ERASE and account:
+        erase_player(actor, account.player, reason=why, spare=spare)
+    elif request.kind == Request.Kind.ERASE:
+        erase_entrant(actor, organiser=organiser, player_ref=request.player_ref, name="", reason=why, spare=spare)
+    elif account is None:
+        raise Refusal("They have never earned, so they are on no public page. Decline it, and say so.")
+    elif request.kind == Request.Kind.HIDE:
+        set_hidden(actor, account.player, hidden=True, reason=why)
+    elif request.kind == Request.Kind.RENAME:
+        rename(account, request.wanted)
+        account.home.save()
+        index_names([account.player_id])
+    elif other := account_of(request, key_of(request.wanted)):
+        link_players(actor, account.player, other=other.player, reason=why)
+    else:
+        raise Refusal("The new id no longer has an account.")

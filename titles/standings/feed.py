@@ -1,0 +1,46 @@
+"""Puts accounts' balances and titles, as they now are, into their organisers' feeds."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+
+from registry.core import bulk
+from registry.models import Organiser, Token
+from registry.services.feed import now
+
+KIND = "account.standing"
+
+
+def note_accounts(condition: str, parameters: Sequence[Any] = ()) -> None:
+    """`condition` is on the account, `a`."""
+    bulk.execute(
+        "INSERT INTO registry_feeditem (organiser_id, at, kind, subject_id, player, balance, title)"
+        " SELECT a.organiser_id, %s, %s, a.id, a.player_id, COALESCE(s.balance, 0), COALESCE(s.title, 0)"
+        " FROM registry_account a LEFT JOIN titles_standing s ON s.player_id = a.player_id"
+        # "+ 0" keeps SQLite from walking the organiser's whole list for a few players.
+        " WHERE a.organiser_id + 0 IN (SELECT id FROM registry_organiser WHERE has_feed)"
+        f" AND {condition} ORDER BY a.id",
+        [now(), KIND, *parameters],
+    )
+
+
+def note_players(players: Sequence[int]) -> None:
+    if players:
+        note_accounts(*bulk.among("a.player_id", players))
+
+
+def note_year_start(day: Any) -> None:
+    if Organiser.objects.filter(has_feed=True).exists():
+        note_accounts(
+            "a.player_id IN (SELECT player_id FROM titles_yearend WHERE year_start = %s AND balance > 0)", [day]
+        )
+
+
+@receiver(post_save, sender=Token)
+def open_feed(instance: Token, created: bool, **signal: Any) -> None:
+    """It begins with every account, so that a copy can be built from it alone."""
+    organiser = instance.owner.organiser_id if created else None
+    if organiser and Organiser.objects.filter(pk=organiser, has_feed=False).update(has_feed=True):
+        note_accounts("a.organiser_id = %s", [organiser])
