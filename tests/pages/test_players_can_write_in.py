@@ -118,7 +118,8 @@ def test_it_stands_beside_what_they_played_with_the_fitting_act(world, desk, kin
     write(world.player("a"), kind=kind)
     sheet = opened(desk)
     assert [one.event.name for one in sheet.page.context["played"]] == ["Event 1"]
-    assert Sheet(desk, link(sheet, act)).form["reason"].value() == str(Query.objects.get())
+    form = Sheet(desk, link(sheet, act))
+    assert (form.form.subject, link(form, "Go back")) == (world.player("a"), sheet.url)
     assert act not in opened(world.client(world.join("auditor@example.org", role="auditor"))).buttons
 
 
