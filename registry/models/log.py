@@ -34,4 +34,4 @@ def logged_about(row: models.Model) -> models.QuerySet[Action]:
 
 def entry_by_staff(row: models.Model) -> Action | None:
     """Who entered an event or a result for its organiser, and when, if staff did."""
-    return logged_about(row).filter(details__has_key="arrived_at").first()
+    return logged_about(row).filter(details__has_key="arrived_at").last()

@@ -100,6 +100,10 @@ def notify_event_once(
 ) -> tuple[Event, bool]:
     """A second click or a retry gets the event that the first one made. True if it is new."""
     earlier = notified_before(organiser.events, "end_date", **details)
+    if earlier and arrived_at and received(actor, arrived_at) < earlier.notified_at:
+        earlier.notified_at = arrived_at
+        earlier.save(update_fields=["notified_at"])
+        log_arrival(actor, "event.arrived", earlier, f"Entered an earlier notice of {described(earlier)}", arrived_at)
     return (earlier, False) if earlier else (notify_event(actor, organiser, arrived_at=arrived_at, **details), True)
 
 

@@ -82,6 +82,13 @@ def test_a_file_that_came_in_time_stops_the_clock_of_one_uploaded_late(world, st
     assert not staff.get("/admin/registry/submission/?queue=late").context["cl"].result_list
 
 
+def test_a_notice_that_came_in_time_counts_for_one_sent_again_late(world, staff):
+    world.client(world.sender).post("/organiser/events/new/", EVENT)
+    assert not Event.objects.get().notified_in_time
+    staff.post("/organiser/events/new/?for=ONE", EVENT | {"arrived_at": "2026-04-20T09:00"})
+    assert Event.objects.get().notified_in_time
+
+
 def test_a_posted_result_is_corrected_from_the_desk(world, staff):
     posted = world.post()
     url = f"/organiser/events/{posted.event_id}/upload/"

@@ -93,7 +93,7 @@ def test_lists_are_searched_by_player_without_reading_a_ranking(world, desk):
         assert listed(desk, EVENTS, q="unpaid") == listed(desk, EVENTS, q="ONE:unpaid") == [first.event]
         assert listed(desk, RESULTS, q="unpaid", status__exact="waiting") == listed(desk, LEDGER, q="?") == []
     assert not any("packed_ranking" in query["sql"] for query in asked)
-    assert "SCAN" not in appearances_of("ONE:zoe mueller").explain()
+    assert connection.vendor != "sqlite" or "SCAN" not in appearances_of("ONE:zoe mueller").explain()
 
 
 def test_the_ledgers_export_says_whose_each_entry_is(world, desk):

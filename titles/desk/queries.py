@@ -89,7 +89,7 @@ class QueryPage(Page[Query]):
         ),
         Act(
             slug="erase",
-            label="Erase this query",
+            label="Erase only this query",
             service=queries.erase_query,
             form=NoteForm,
             about="Its names, address and text go, and so do the replies. No player changes. It cannot be undone.",

@@ -41,7 +41,8 @@ class Leads:
 
     def for_candidate(self, found: Player) -> list[Link]:
         if self.player:
-            return [("Link them", url) for _, url in self.links(self.player, ("link",), other=found.pk)]
+            older, newer = sorted((self.player, found), key=lambda player: player.pk)  # the older number stays
+            return [("Link them", url) for _, url in self.links(older, ("link",), other=newer.pk)]
         chosen = [("It is this player", url) for _, url in self.links(self.query, ("player",), other=found.pk)]
         return chosen + self.links(found, FITTING[self.query.kind])
 

@@ -36,7 +36,7 @@ class QueryForm(forms.Form):
     )
     name = LineField(label=_("Your name"))
     email = forms.EmailField(
-        label=_("Your e-mail address"), max_length=150, help_text=_("It is used only to answer you.")
+        label=_("Your e-mail address"), max_length=150, help_text=_("We write to it only to answer you.")
     )
 
     def __init__(self, player: Player | None, *args: Any, **kwargs: Any) -> None:
