@@ -15,6 +15,7 @@ def send(desk, data, shown):
 def test_from_upload_through_the_months_close_to_a_new_level(visitors, installation):
     site = installation.serve()
     desk, public = visitors.first_secretary(site), visitors.page(site, 375)
+    follow(desk, "Wizard master points")
     follow(desk, "Wizard players")
     follow(desk, "Take over opening balances")
     desk.get_by_label("Cut-off month").fill("2025-03")
