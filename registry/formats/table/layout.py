@@ -70,14 +70,8 @@ def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout
     keys = choice_keys(headings)
     columns = [known(key if heading_key(key) in chosen else h) for key, h in zip(keys, headings, strict=True)]
     for position, heading in enumerate(headings):
-        if may_name_players(heading) and heading_key(heading) not in chosen:
-            samples = [cells[position] for _, cells in header.below if position < len(cells)]
-            named = any(column.startswith(("name", "last")) for column in columns)
-            if not named and any(map(_names_several, samples)):
-                columns[position] = "names"
-        elif columns[position] == "score" and "place" not in columns and heading_key(heading) not in chosen:
-            if header.samples(position) and all(map(_PLACES, header.samples(position))):
-                columns[position] = "place"  # a knockout's "Result"
+        if heading_key(heading) not in chosen:
+            columns[position] = _by_its_cells(header, position, columns)
     _number_members(columns, headings)
 
     claims: dict[str, list[int]] = defaultdict(list)
@@ -99,6 +93,17 @@ def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout
     members = sorted({int(number) for number, _ in found})
     left_out = [position for position, column in enumerate(columns) if column == LEFT_OUT]
     return Layout(header, index, tuple(members), tuple(people), tuple(unread), tuple(left_out))
+
+
+def _by_its_cells(header: Header, position: int, columns: list[str]) -> str:
+    """The column, for the few headings that have two meanings."""
+    samples = [cells[position] for _, cells in header.below if position < len(cells) and cells[position].strip()]
+    named = any(column.startswith(("name", "last")) for column in columns)
+    if may_name_players(header.headings[position]) and not named and any(map(_names_several, samples)):
+        return "names"
+    if columns[position] == "score" and "place" not in columns and samples and all(map(_PLACES, samples)):
+        return "place"  # a knockout's "Result"
+    return columns[position]
 
 
 def _names_several(cell: str) -> bool:
