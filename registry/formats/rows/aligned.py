@@ -60,7 +60,7 @@ def _lines(text: str) -> list[Line]:
 
 def _plain(line: str) -> str:
     line = unicodedata.normalize("NFC", line.replace("\0", " ").replace("\ufeff", "")).replace("\u3000", "  ")
-    return re.sub(r"\s", " ", line.expandtabs()).rstrip()
+    return re.sub(r"[^\S ]", " ", line.expandtabs()).rstrip()
 
 
 def _heading_line(lines: Sequence[Line], vocabulary: Vocabulary) -> tuple[int, int] | None:

@@ -25,7 +25,8 @@ def tidy(text: str) -> str:
 
 def columns_under(head: str, lines: Sequence[str], vocabulary: Vocabulary) -> Columns | None:
     """None unless a gap runs down all the lines between each two headings."""
-    filled = {n for line in lines for match in re.finditer(r"\S+", line) for n in range(*match.span())}
+    words = {match.span() for line in lines for match in re.finditer(r"\S+", line)}
+    filled = {n for word in words for n in range(*word)}
     headings = _headings(head, filled, vocabulary)
     filled.update(n for start, end in headings for n in range(start, end))
     names: list[str] = []
