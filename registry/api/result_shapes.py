@@ -44,10 +44,12 @@ class EntrantIn(Strict):
 class Facts(BaseModel):
     notified: Key | None = Field(None, description="Our id for the event. Without it, the result is matched to one")
     unnotified: bool = Field(False, description="It is none of the notified events")
+    afresh: bool = Field(False, description="Do not carry over what was stated or mended in the last version")
     event: Text = Field("", description="The event's name")
     end_date: Day | None = None
     kind: Kind | None = None
     boards: Boards | None = None
+    field_size: int | None = Field(None, ge=1, le=limits.ENTRANTS, description="If only part of the field is listed")
 
 
 class FileOptions(Facts):
@@ -96,13 +98,7 @@ class ResultOut(Schema):
 
 def awards_out(placings: Sequence[Placing]) -> list[dict[str, Any]]:
     return [
-        {
-            "field": at.entrant.field,
-            "place": at.place,
-            "player_id": who.id,
-            "name": who.name,
-            "points": plain(points),
-        }
+        {"field": at.entrant.field, "place": at.place, "player_id": who.id, "name": who.name, "points": plain(points)}
         for who, at, points in awards(placings)
     ]
 

@@ -33,17 +33,18 @@ def _event(request: HttpRequest, pk: int | None) -> Event | None:
 
 
 def _from_json(request: HttpRequest, result: ResultIn) -> Upload:
-    event, choices, reading = (
-        _event(request, result.notified),
-        Choices(unnotified=result.unnotified),
-        result.reading(),
+    event, reading = _event(request, result.notified), result.reading()
+    choices = Choices(
+        Stated(end_date=result.end_date, field_size=result.field_size),
+        unnotified=result.unnotified,
+        afresh=result.afresh,
     )
     return examine(organiser_for(request), "result.json", request.body, event, choices, lambda data, hints: reading)
 
 
 def _from_file(request: HttpRequest, file: UploadedFile, options: FileOptions) -> Upload:
-    stated = Stated(options.event or None, options.end_date, options.kind, options.boards)
-    choices = Choices(stated, options.encoding, unnotified=options.unnotified)
+    stated = Stated(options.event or None, options.end_date, options.kind, options.boards, options.field_size)
+    choices = Choices(stated, options.encoding, unnotified=options.unnotified, afresh=options.afresh)
     data = file.read(limits.FILE_BYTES + 1)
     return examine(organiser_for(request), clean(file.name or ""), data, _event(request, options.notified), choices)
 
@@ -51,12 +52,7 @@ def _from_file(request: HttpRequest, file: UploadedFile, options: FileOptions) -
 def _checked(upload: Upload) -> dict[str, Any]:
     scored = upload.assessment.scored.placings if upload.assessment and not upload.errors else []
     event = upload.event.pk if upload.event else None
-    return {
-        "valid": not upload.errors,
-        "event": event,
-        "findings": upload.findings,
-        "awards": awards_out(scored),
-    }
+    return {"valid": not upload.errors, "event": event, "findings": upload.findings, "awards": awards_out(scored)}
 
 
 def _submitted(request: HttpRequest, upload: Upload, key: str | None) -> Status[dict[str, Any]]:

@@ -61,16 +61,21 @@ def one_at_a_time() -> Iterator[None]:
     """
     with transaction.atomic():
         if connection.vendor == "postgresql":
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
+            bulk.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
         yield
 
 
 def change(service: Callable[P, R]) -> Callable[P, R]:
-    """Runs a service alone. Rows given to it are read again first: the page may be stale."""
+    """Runs a service alone. Rows given to it are read again first: the page may be stale.
+
+    A `reason` that has no default may not be blank.
+    """
+    needs_reason = "reason" not in (service.__kwdefaults__ or {})
 
     @wraps(service)
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
+        if needs_reason and "reason" in kwargs:
+            need_reason(str(kwargs["reason"]))
         with one_at_a_time():
             for value in (*args, *kwargs.values()):
                 if isinstance(value, models.Model):
@@ -87,7 +92,10 @@ def _read_again(row: models.Model) -> None:
         raise Refusal("That has been removed in the meantime.") from None
 
 
-def log(actor: Actor, verb: str, subject: models.Model | None, what: str, why: str = "", **details: Any) -> Action:
+def log(
+    actor: Actor, verb: str, subject: models.Model | None, what: str, why: str = "", message: str = "", **details: Any
+) -> Action:
+    """Only staff read `why`. The organiser is told the `message`."""
     organiser_id = subject.pk if isinstance(subject, Organiser) else getattr(subject, "organiser_id", None)
     if organiser_id is None and (event := getattr(subject, "event", None)):
         organiser_id = event.organiser_id
@@ -98,6 +106,7 @@ def log(actor: Actor, verb: str, subject: models.Model | None, what: str, why: s
         verb=verb,
         what=what,
         why=why,
+        message=message,
         subject_type=subject._meta.label_lower if subject else "",
         subject_id=subject.pk if subject else None,
         organiser_id=organiser_id,

@@ -19,11 +19,11 @@ from registry.desk.acts import Act
 from registry.desk.cells import desk_url
 from registry.desk.exports import export_list, export_list_as_csv
 from registry.desk.lists import AheadPaginator, asks_too_much
-from registry.desk.once import AlreadyDone
 from registry.desk.site import HomeItem
 from registry.models import Action
 from registry.models.people import Power
 from registry.web.access import powers, require
+from registry.web.once import AlreadyDone
 
 M = TypeVar("M", bound=models.Model)
 
@@ -107,8 +107,8 @@ class Page(admin.ModelAdmin[M]):
         }
 
     def buttons(self, request: HttpRequest, row: M | None) -> list[tuple[Act, str]]:
-        allowed = [act for act in (self.acts if row else self.list_acts) if act.power in powers(request)]
-        return [(act, self.act_url(act.slug, row)) for act in allowed if act.offered(row)]
+        offered = [act for act in (self.acts if row else self.list_acts) if act.offered(row)]
+        return [(act, self.act_url(act.slug, row)) for act in offered if act.power_over(row) in powers(request)]
 
     def row(self, request: HttpRequest, pk: int) -> M:
         require(request, self.sees)
@@ -165,6 +165,7 @@ class Page(admin.ModelAdmin[M]):
         require(request, self.sees)
         require(request, act.power)
         row = None if pk is None else self.row(request, pk)
+        require(request, act.power_over(row))
         try:
             return act.respond(request, self, row)
         except AlreadyDone:

@@ -10,7 +10,8 @@ from registry.core import limits
 from registry.models.events import KINDS
 from registry.scoring.text import clean
 from registry.services.series import MOST_MINUTES
-from registry.web.fields import BoardsField, DayField, MomentField, PointsListField, ReasonField
+from registry.web.fields import BoardsField, DayField, MomentField, PointsListField, Readers, ReasonField
+from registry.web.moments import MomentsForm
 
 
 class LineField(forms.CharField):
@@ -39,7 +40,7 @@ class TableForm(forms.Form):
     )
 
 
-class NotifyForm(TableForm):
+class NotifyForm(TableForm, MomentsForm):
     name = LineField(label=_("Name of the event"))
     starts_at = MomentField(label=_("Start"))
     ends_at = MomentField(label=_("End"))
@@ -51,23 +52,19 @@ class NotifyForm(TableForm):
 
 
 class NoteForm(forms.Form):
-    reason = ReasonField(required=False, help_text=_("Optional. The secretary sees it."))
+    reason = ReasonField(Readers.OFFICE, required=False)
 
 
-class MoveForm(forms.Form):
+class MoveForm(MomentsForm):
     starts_at = MomentField(label=_("New start"))
     ends_at = MomentField(label=_("New end"))
-    reason = ReasonField(required=False, help_text=_("Needed if the event has started."))
+    reason = ReasonField(Readers.OFFICE, required=False, help_text=_("Needed if the event has started."))
 
 
 class SeriesForm(TableForm):
     name = LineField(label=_("Name of the events"))
     weekdays = forms.TypedMultipleChoiceField(
-        label=_("Days"),
-        choices=WEEKDAYS,
-        coerce=int,
-        initial=list(WEEKDAYS),
-        widget=forms.CheckboxSelectMultiple,
+        label=_("Days"), choices=WEEKDAYS, coerce=int, initial=list(WEEKDAYS), widget=forms.CheckboxSelectMultiple
     )
     times = forms.CharField(
         label=_("Start times"), max_length=2000, help_text=_("One or more, such as 10:00 14:30 19:00.")

@@ -32,7 +32,8 @@ def start_draft(
 
 def examine_draft(draft: Draft) -> Upload:
     assert draft.organiser
-    return examine(draft.organiser, draft.file_name, bytes(draft.data), draft.event, Choices.unpack(draft.choices))
+    choices = Choices.unpack(draft.choices)
+    return examine(draft.organiser, draft.file_name, bytes(draft.data), draft.event, choices, ask=True)
 
 
 def choose(draft: Draft, choices: Choices) -> None:
@@ -44,12 +45,7 @@ def choose(draft: Draft, choices: Choices) -> None:
 def remember_columns(actor: Actor, upload: Upload, columns: dict[str, str]) -> None:
     organiser = upload.organiser
     organiser.mappings.update_or_create(headings_digest=headings_digest(upload.reading), defaults={"columns": columns})
-    log(
-        actor,
-        "organiser.mapped",
-        organiser,
-        f"Said how to read a table with {len(upload.reading.headings)} columns",
-    )
+    log(actor, "organiser.mapped", organiser, f"Said how to read a table with {len(upload.reading.headings)} columns")
 
 
 def submit_draft(actor: Actor, draft: Draft, upload: Upload, seen: str) -> Receipt:

@@ -9,14 +9,15 @@ from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from registry.core import clock, originals
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.intake.assessment import reassess
+from registry.intake.assessment import Assessment, reassess
 from registry.intake.matching import key_of
 from registry.intake.upload import Upload, examine_again
 from registry.intake.waiting import bring_up_to_date
 from registry.models import Event, Submission
 from registry.scoring import dates
+from registry.scoring.packing import in_any_order
 from registry.scoring.ranking import Ranking
 from registry.services.events import described
 
@@ -59,7 +60,7 @@ def submit_result(actor: Actor, upload: Upload, request_key: str | None = None) 
     if event is None:
         facts = event_columns(assessment.scored.ranking, assessment.time_zone)
         event = Event.objects.create(organiser=upload.organiser, status=Event.Status.UNNOTIFIED, **facts)
-    elif same := _same_result(event, columns):
+    elif same := same_result(assessment):
         return Receipt(same, new=False)
     original = (originals.note if upload.names_erased else originals.keep)(io.BytesIO(upload.data))
     submission = add_version(
@@ -71,11 +72,14 @@ def submit_result(actor: Actor, upload: Upload, request_key: str | None = None) 
     return Receipt(submission, new=True)
 
 
-def _same_result(event: Event, columns: dict[str, Any]) -> Submission | None:
-    latest = event.submissions.waiting().first() or event.submissions.posted().first()
-    bring_up_to_date([latest] if latest else [])
-    same = latest and all(getattr(latest, name) == columns[name] for name in ("packed_ranking", "awards_digest"))
-    return latest if same else None
+def same_result(assessment: Assessment) -> Submission | None:
+    """The version in force, if this differs from it in nothing but the order of its rows."""
+    event = assessment.event
+    latest = event and (event.submissions.waiting().first() or event.submissions.posted().first())
+    if not latest or in_any_order(latest.ranking) != in_any_order(assessment.in_file):
+        return None
+    bring_up_to_date([latest])
+    return latest if latest.awards_digest == assessment.awards_digest else None
 
 
 def add_version(actor: Actor, event: Event, **columns: Any) -> Submission:
@@ -84,12 +88,7 @@ def add_version(actor: Actor, event: Event, **columns: Any) -> Submission:
     event.submissions.waiting().update(status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name)
     version = (event.submissions.aggregate(last=Max("version"))["last"] or 0) + 1
     submission = Submission.objects.create(
-        event=event,
-        version=version,
-        status=Submission.Status.WAITING,
-        sent_at=now,
-        sent_by=actor.name,
-        **columns,
+        event=event, version=version, status=Submission.Status.WAITING, sent_at=now, sent_by=actor.name, **columns
     )
     event.first_submitted_at = event.first_submitted_at or now
     _set_result(event, Event.Result.WAITING)
@@ -122,7 +121,7 @@ def _close(actor: Actor, submission: Submission, status: Submission.Status, left
     decide(actor, submission, status, why)
     _set_result(submission.event, left)
     what = f"{status.capitalize()} version {submission.version} of {described(submission.event)}"
-    log(actor, f"result.{status}", submission, what, why)
+    log(actor, f"result.{status}", submission, what, why, why)
 
 
 @change
@@ -132,23 +131,25 @@ def withdraw_result(actor: Actor, submission: Submission, *, reason: str = "") -
 
 @change
 def return_result(actor: Actor, submission: Submission, *, reason: str) -> None:
-    need_reason(reason)
     _close(actor, submission, Submission.Status.RETURNED, Event.Result.RETURNED, reason)
 
 
 @change
 def reject_result(actor: Actor, submission: Submission, *, reason: str) -> None:
-    need_reason(reason)
     _close(actor, submission, Submission.Status.REJECTED, Event.Result.REJECTED, reason)
 
 
-REOPENED = (Submission.Status.RETURNED, Submission.Status.REJECTED, Submission.Status.REVERSED)
+REOPENED = (
+    Submission.Status.WITHDRAWN,
+    Submission.Status.RETURNED,
+    Submission.Status.REJECTED,
+    Submission.Status.REVERSED,
+)
 
 
 @change
 def reopen_result(actor: Actor, closed: Submission, *, reason: str) -> Submission:
     """Puts a copy back in the queue, for when the decision was a slip."""
-    need_reason(reason)
     event = closed.event
     if closed.status not in REOPENED or not event.live or event.submissions.waiting().exists():
         raise Refusal("This version cannot be reopened: it is not closed, its event is off, or another is waiting.")

@@ -1,10 +1,11 @@
 import datetime as dt
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from django.utils.translation import gettext as _
 
 from registry.core import bulk, clock
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.sanctions import SanctionHistory
 from registry.models import Event, Organiser, Series
@@ -39,8 +40,7 @@ def notify_series(
         name=name,
         kind=kind,
         boards=boards,
-        weekdays=sorted(set(weekdays)),
-        times=sorted({f"{time:%H:%M}" for time in times}),
+        **_pattern(weekdays, times),
         minutes=minutes,
         time_zone=organiser.time_zone,
         first_day=first_day,
@@ -54,6 +54,18 @@ def notify_series(
     bulk.insert(Event, columns, [[getattr(event, column) for column in columns] for event in occurrences])
     log(actor, "series.notified", series, f"Notified the series “{name}”, of {number_of(len(occurrences), 'event')}")
     return series
+
+
+@change
+def notify_series_once(actor: Actor, organiser: Organiser, **details: Any) -> tuple[Series, bool]:
+    """A second click or a retry gets the series that the first one made. True if it is new."""
+    stored = details | _pattern(details["weekdays"], details["times"])
+    earlier = events.notified_before(organiser.series, "first_day", **stored)
+    return (earlier, False) if earlier else (notify_series(actor, organiser, **details), True)
+
+
+def _pattern(weekdays: Sequence[int], times: Sequence[dt.time]) -> dict[str, Any]:
+    return {"weekdays": sorted(set(weekdays)), "times": sorted({f"{time:%H:%M}" for time in times})}
 
 
 def _occurrences(series: Series) -> Iterator[Event]:
@@ -87,28 +99,33 @@ def _checked(series: Series) -> list[Event]:
             raise Refusal(_("A series has at most %(most)s events.") % {"most": MOST_EVENTS}, code="series-invalid")
     if not found:
         raise Refusal(_("No event falls on those days and times from now on."), code="series-invalid")
-    for keys in bulk.chunks(found):
-        for key, owner in Event.objects.live().filter(key__in=keys).values_list("key", "organiser_id"):
-            if owner == series.organiser_id:
-                events.check_can_be_held(found[key])
+    _check_no_twins(series, found)
     return list(found.values())
 
 
+def _check_no_twins(series: Series, by_key: dict[str, Event]) -> None:
+    for keys in bulk.chunks(by_key):
+        for key, owner in Event.objects.live().filter(key__in=keys).values_list("key", "organiser_id"):
+            if owner == series.organiser_id:
+                events.check_can_be_held(by_key[key])
+
+
 @change
-def approve_series(actor: Actor, series: Series, *, standard_table: bool = False, reason: str = "") -> None:
+def approve_series(
+    actor: Actor, series: Series, *, standard_table: bool = False, reason: str = "", message: str = ""
+) -> None:
     events.check_undecided(series)
     proposed = series.special_table
-    what = f"Approved the series “{series}”{events.decide_on_table(actor, series, standard_table, reason)}"
-    series.status, series.reason = Event.Status.APPROVED, reason
+    what = f"Approved the series “{series}”{events.decide_on_table(actor, series, standard_table, reason or message)}"
+    series.status, series.reason = Event.Status.APPROVED, message
     series.save()
     waiting = series.events.filter(status=Event.Status.NOTIFIED)
     waiting.update(status=series.status, special_table=series.special_table)
-    log(actor, "series.approved", series, what, reason, proposed_table=proposed)
+    log(actor, "series.approved", series, what, reason, message, proposed_table=proposed)
 
 
 @change
 def decline_series(actor: Actor, series: Series, *, reason: str) -> None:
-    need_reason(reason)
     events.check_undecided(series)
     waiting = series.events.filter(status=Event.Status.NOTIFIED)
     if waiting.filter(result=Event.Result.WAITING).exists():
@@ -116,7 +133,7 @@ def decline_series(actor: Actor, series: Series, *, reason: str) -> None:
     series.status, series.reason = Event.Status.DECLINED, reason
     series.save()
     waiting.update(status=series.status, reason=reason)
-    log(actor, "series.declined", series, f"Declined the series “{series}”", reason)
+    log(actor, "series.declined", series, f"Declined the series “{series}”", reason, reason)
 
 
 @change
@@ -131,3 +148,16 @@ def cancel_series(actor: Actor, series: Series, *, reason: str = "") -> int:
         series.save()
     log(actor, "series.cancelled", series, f"Cancelled {number_of(count, 'coming event')} of “{series}”", reason)
     return count
+
+
+@change
+def reopen_series(actor: Actor, series: Series, *, reason: str, message: str = "") -> None:
+    """Takes back its being declined or cancelled. It waits for approval again."""
+    if series.status not in (Event.Status.DECLINED, Event.Status.CANCELLED):
+        raise Refusal("This series is neither declined nor cancelled.")
+    closed = series.events.filter(status=series.status, reason=series.reason)
+    _check_no_twins(series, {event.key: event for event in closed})
+    closed.update(status=Event.Status.NOTIFIED, reason="")
+    series.status, series.reason = Event.Status.NOTIFIED, message
+    series.save()
+    log(actor, "series.reopened", series, f"Reopened the series “{series}”", reason, message)

@@ -1,12 +1,14 @@
 """Form fields with the browser's own pickers and sensible bounds."""
 
 import datetime as dt
+from enum import Enum
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils.text import format_lazy
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -37,6 +39,15 @@ class MomentField(forms.DateTimeField):
     widget = forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"})
     default_validators = [_check_year]
     default_error_messages = {"invalid": _("Write it as year-month-day and time, such as 2026-03-15 19:30.")}
+    meant: dt.datetime | None = None  # by a time that comes twice
+
+    def to_python(self, value: Any) -> Any:
+        try:
+            return self.meant or super().to_python(value)
+        except ValidationError as fault:
+            if fault.code == "ambiguous_timezone":
+                fault.message = _("The clocks skip that time on that night. Give the time after they go forward.")
+            raise
 
 
 class BoardsField(forms.IntegerField):
@@ -44,11 +55,36 @@ class BoardsField(forms.IntegerField):
         super().__init__(**{"label": _("Boards"), "min_value": 1, "max_value": limits.BOARDS, **kwargs})
 
 
+class Readers(Enum):
+    """Who reads what is typed into a field. It is said beside the field."""
+
+    STAFF = _("Only staff read this, in the action log.")
+    STAFF_AND_PLAYER = _("Staff read this in the action log. The player does only if they ask for all that we hold.")
+    ORGANISER = _("The organiser reads this, in an e-mail and on their pages.")
+    APPLICANT = _("The applicant reads this, in an e-mail.")
+    OFFICE = _("The secretary's office and your own colleagues can read this.")
+
+
 class ReasonField(forms.CharField):
     widget = forms.Textarea(attrs={"rows": 3})
 
-    def __init__(self, **kwargs: Any) -> None:
+    def __init__(self, readers: Readers = Readers.STAFF, **kwargs: Any) -> None:
         super().__init__(**{"label": _("Reason"), "max_length": 2000, **kwargs})
+        self.advice = self.help_text or ("" if self.required else _("Optional."))
+        self.declare(readers)
+
+    def declare(self, readers: Readers) -> None:
+        self.readers, self.help_text = readers, format_lazy("{} {}", self.advice, readers.value)
+
+
+class WebsiteField(forms.URLField):
+    # A browser's own field for addresses refuses one without "https://".
+    widget = forms.TextInput(attrs={"inputmode": "url"})
+
+    def __init__(self) -> None:
+        super().__init__(
+            label=_("Website"), required=False, max_length=200, assume_scheme="https", help_text=_("Optional.")
+        )
 
 
 class PointsListField(forms.CharField):
@@ -65,18 +101,7 @@ class PointsListField(forms.CharField):
         return [number for number in table if number is not None] or None
 
 
-_REGIONS = (
-    "Africa",
-    "America",
-    "Antarctica",
-    "Arctic",
-    "Asia",
-    "Atlantic",
-    "Australia",
-    "Europe",
-    "Indian",
-    "Pacific",
-)
+_REGIONS = ("Africa", "America", "Antarctica", "Arctic", "Asia", "Atlantic", "Australia", "Europe", "Indian", "Pacific")
 
 
 @cache

@@ -67,13 +67,7 @@ def _sanctioned(actor: Actor, code: str, checker: Checker) -> Organiser:
     organiser = Organiser.objects.filter(code=code).first()
     if organiser is None:
         return organisers.sanction_organiser(
-            actor,
-            code=code,
-            name=code,
-            time_zone="UTC",
-            first_day=first_day,
-            last_day=last_day,
-            from_import=True,
+            actor, code=code, name=code, time_zone="UTC", first_day=first_day, last_day=last_day, from_import=True
         )
     for sanction in organiser.sanctions.filter(from_import=True):
         organisers.stretch_imported_sanction(actor, sanction, first_day, last_day)
@@ -110,7 +104,7 @@ def _post_batch(
         return
     waiting = Submission.objects.filter(event__in=[result.event_pk for result in results if result.event_pk]).waiting()
     waiting.update(status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name)
-    keys = post_results(actor, organiser, results, reason)
+    keys = post_results(actor, organiser, results, "")
 
     corrected = sum(result.submission["correction"] for result in results)
     loaded.corrected += corrected

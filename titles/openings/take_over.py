@@ -9,7 +9,7 @@ from uuid import uuid4
 from django.db.models import Max, QuerySet
 
 from registry.core import bulk, clock
-from registry.core.changes import Actor, change, log, need_reason
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.checklist import Case, Way, run_checklist
 from registry.intake.records import Records
@@ -25,6 +25,7 @@ from registry.scoring.result import Scored
 from registry.scoring.scale import Scale
 from registry.templatetags.words import number_of, points
 from titles import standings
+from titles.ledger.renaming import forget_opening_details
 from titles.models import Entry, TitleGrant
 from titles.openings.reader import Opening, read_openings
 from titles.rules.replay import Title
@@ -43,7 +44,6 @@ def take_over(
     actor: Actor, *, data: bytes, cut_off: dt.date, organiser: Organiser | None = None, reason: str
 ) -> TakenOver:
     """The balances are as they stood at the start of `cut_off`. `organiser` serves rows that name none."""
-    need_reason(reason)
     if cut_off > clock.today():
         raise Refusal("The cut-off date cannot be in the future.")
     openings, findings = read_openings(data)
@@ -148,6 +148,8 @@ def _undo(accounts: QuerySet[Account]) -> int:
         bulk.insert(Entry, ("account_id", "kind", "amount", "counts_from", "recorded_at", "cause"), rows)
         TitleGrant.objects.filter(account__in=chunk, taken_over=True, cancelled_at=None).update(cancelled_at=now)
         Account.objects.filter(pk__in=chunk).update(cut_off=None)
+        for day in {day for _, _, day, _ in latest.values()}:
+            forget_opening_details([pk for pk, _, on, _ in latest.values() if on == day], day)
     for organiser in Organiser.objects.exclude(cut_off=None):
         organiser.cut_off = organiser.accounts.aggregate(latest=Max("cut_off"))["latest"]
         organiser.save(update_fields=["cut_off"])
@@ -158,14 +160,12 @@ def _undo(accounts: QuerySet[Account]) -> int:
 
 @change
 def undo_for_player(actor: Actor, player: Player, *, reason: str) -> None:
-    need_reason(reason)
     _undo(player.accounts.all())
     log(actor, "player.opening-undone", player, f"Undid the opening balance of player {player.pk}", reason)
 
 
 @change
 def undo_take_over(actor: Actor, *, organiser: Organiser, cut_off: dt.date, reason: str) -> int:
-    need_reason(reason)
     count = _undo(organiser.accounts.filter(cut_off=cut_off))
     what = f"Undid {number_of(count, 'opening balance')} from {spelt(cut_off)}"
     log(actor, "player.opening-undone", organiser, what, reason)

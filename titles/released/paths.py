@@ -4,6 +4,7 @@ MODULES: dict[str, str | None] = {
     "titles.amendments": "titles.ledger.amendments",
     "titles.certificates": "titles.certificate.codes",
     "titles.counted": "titles.openings.overlap",
+    "titles.desk.differences": "registry.web.differences",
     "titles.effects": "titles.standings.effects",
     "titles.facts": "titles.standings.histories",
     "titles.jobs": "titles.services.jobs",
@@ -40,4 +41,6 @@ NAMES: dict[str, str] = {
     "titles.statement.Year": "titles.statement.lines:Year",
     "titles.statement.statement": "titles.statement.lines:statement",
     "titles.working.working": "titles.statement.calculation:calculation",
+    "titles.wizard.services.names.Span": "titles.wizard.services.newcomers:Span",
+    "titles.wizard.services.names.holders": "titles.wizard.services.newcomers:holders",
 }

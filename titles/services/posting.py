@@ -53,7 +53,7 @@ def approve_result(
     post_results(actor, event.organiser, [result], reason)
     submission.refresh_from_db(from_queryset=Submission.objects.select_related("event"))
     what += f": {plain(submission.points)} points to {len(result.lines)} players"
-    log(actor, "result.approved", submission, what, reason)
+    log(actor, "result.approved", submission, what, reason, reason)
 
 
 def _merely_late(assessment: Assessment) -> bool:

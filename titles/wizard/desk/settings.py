@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from django import forms
+from django.db.models import QuerySet
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
@@ -10,7 +11,7 @@ from registry.models import Token
 from registry.models.people import Power
 from registry.services import tokens
 from registry.web.fields import MonthField, time_zones
-from titles.wizard.desk.base import WizardPage
+from titles.wizard.desk.base import FlaggingPage
 from titles.wizard.models import TIE_ROUNDINGS, RuleChange, calendar, running_month
 from titles.wizard.services.settings import change_settings
 
@@ -32,10 +33,12 @@ class TokenForm(ActForm):
     name = forms.CharField(label="What is it for?", max_length=100)
 
 
+def _working_tokens() -> QuerySet[Token]:
+    return Token.objects.filter(revoked_at=None, owner__organiser=None)
+
+
 class RevokeForm(ActForm):
-    token = forms.ModelChoiceField(
-        Token.objects.filter(revoked_at=None, owner__organiser=None), widget=forms.RadioSelect
-    )
+    token = forms.ModelChoiceField(_working_tokens(), widget=forms.RadioSelect)
 
 
 def _create_token(actor: Actor, *, name: str) -> str:
@@ -44,7 +47,7 @@ def _create_token(actor: Actor, *, name: str) -> str:
     return tokens.create_token(actor, person, name=name)
 
 
-class SettingsPage(WizardPage[RuleChange]):
+class SettingsPage(FlaggingPage[RuleChange]):
     order = 3
     about = "Before the first change: 40 games, shared places rounded up, months in UTC, and awards from February 2021."
     list_display = ("__str__", "qualifying_games", "ranked_games", "tie_rounding", "time_zone", "awards")
@@ -75,6 +78,7 @@ class SettingsPage(WizardPage[RuleChange]):
             service=tokens.revoke_token,
             form=RevokeForm,
             done="The token is revoked.",
+            offered=lambda _: _working_tokens().exists(),
             power=Power.WIZARD,
         ),
     ]
