@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from registry.api.problems import FindingOut
 from registry.api.values import Boards, Day, Key, Strict, Text, Time
 from registry.core import limits
+from registry.formats.finishing import finished
 from registry.intake.waiting import bring_up_to_date
 from registry.models import Submission
 from registry.scoring.awards import Placing, awards
@@ -65,7 +66,7 @@ class ResultIn(Facts, Strict):
         entrants = tuple(entrant.entrant(number) for number, entrant in enumerate(self.entrants, 1))
         start = dt.time.fromisoformat(self.start_time) if self.start_time else None
         ranking = Ranking(entrants, self.event, self.event_id, self.end_date, start, self.kind, self.boards)
-        return Reading(ranking, format="JSON")
+        return finished(Reading(ranking, format="JSON"))
 
 
 class AwardOut(Schema):

@@ -81,7 +81,10 @@ def edited(entrant: Entrant, edit: Edit) -> tuple[Entrant, str, str]:
     elif edit.verb == Verb.IDENTIFY:
         # A country in the file belongs to the name beside it.
         new = member(edit.id, edit.name or who.name, "" if edit.name not in ("", who.name) else who.country)
-        members[edit.member], after = new._replace(role=who.role), f"Is {label(new)}"
+        members[edit.member], after = (
+            new if who.role is Role.UNNAMED else new._replace(role=who.role),
+            f"Is {label(new)}",
+        )
     else:
         after = "Is not the known player of that name"
     return entrant._replace(members=tuple(members)), label(who), after

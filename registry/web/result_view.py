@@ -22,6 +22,7 @@ _EARNS_NOTHING = {
     Role.ROBOT: _("a robot earns nothing"),
     Role.FILL_IN: _("fill-in, earns nothing"),
     Role.ABSENT: _("played no board, earns nothing"),
+    Role.UNNAMED: _("unnamed, earns nothing"),
     Role.COUNTED: _("already in their opening balance"),
 }
 

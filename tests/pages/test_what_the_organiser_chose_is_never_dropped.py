@@ -218,3 +218,13 @@ def test_a_stated_field_size_counts_is_shown_to_the_secretary_and_holds_for_a_co
     assert world.standing("g") == (6, "")
     world.approve(world.send(event, table(*FOUR_PAIRS[::-1])))
     assert world.standing("a") == (6, "")
+
+
+def test_a_program_pays_no_captain_who_did_not_play(world):
+    def team(letter, *more):
+        return [{"id": f"{letter}{n}"} for n in range(4)] + [{"id": "c", "name": name} for name in more]
+
+    entrants = [{"place": 1, "players": team("a", "Cy Ek (npc)")}, {"place": 2, "players": team("b")}]
+    body = {"notified": world.notify(kind="teams").pk, "entrants": entrants}
+    awards = world.api_client(world.sender).post("/api/v1/results/check", body, "application/json").json()["awards"]
+    assert [award["player_id"] for award in awards if award["points"] != "0"] == ["a0", "a1", "a2", "a3"]
