@@ -7,8 +7,7 @@ from django.db.models import Q, QuerySet
 
 from registry.core import bulk
 from registry.models import Appearance, Organiser, Participant, Player, Submission
-from registry.scoring.members import account_key, member
-from registry.scoring.ranking import Member
+from registry.scoring.members import typed_key
 
 # The other versions have been replaced by one of these.
 LATEST = ("waiting", "posted", "returned", "rejected", "withdrawn", "reversed")
@@ -17,7 +16,7 @@ LATEST = ("waiting", "posted", "returned", "rejected", "withdrawn", "reversed")
 def read_account(text: str) -> tuple[str, str]:
     """The organiser's code and the account's key in "BBO:jsmith" or "BBO:~Jo Smith". No key if it is neither."""
     code, _, ref = (part.strip() for part in text.partition(":"))
-    return code.upper(), ref and account_key(Member("", ref[1:]) if ref.startswith("~") else member(ref, ""))
+    return code.upper(), ref and (typed_key("", ref[1:]) if ref.startswith("~") else typed_key(ref))
 
 
 def participants(accounts: Iterable[tuple[int, str]]) -> QuerySet[Participant]:

@@ -79,3 +79,8 @@ def account_key(who: Member) -> str:
     if text := who.id:
         return "=" + (text.lower() if text.isascii() else caseless(text))
     return "~" + " ".join(caseless(who.name).split())
+
+
+def typed_key(player_id: str, name: str = "") -> str:
+    """For finding a stored account. An id that no table could give, such as the user name “guest”, counts too."""
+    return account_key(Member(real_id(player_id) or player_id.strip(), name.strip()))

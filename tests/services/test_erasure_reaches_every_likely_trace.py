@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from registry.models import Participant, Submission
-from registry.services import results
+from registry.services import queries, results
 from tests.services.test_erasure_removes_the_name_and_nothing_else import traces
 from tests.support.desk import Sheet
 from titles.privacy.erasure import erase_player
@@ -67,3 +67,14 @@ def test_an_export_of_someone_who_never_earned_first_shows_their_namesakes(world
     assert "Look at those first" in sheet.send(organiser=world.two.pk, player_ref="4711", reason="Asked").page.text
     held = sheet.send(spare=f"{world.organiser.pk}:~muller zoe").page.json()
     assert [row["organiser"] for row in held["rankings"]] == ["Club TWO"]
+
+
+def test_their_queries_are_exported_and_erased(world, zoe, settings):
+    queries.send_query("", zoe, kind="erase", name="Zoë Müller", email="letters@example.org", text="Please erase me")
+    queries.send_query("", None, kind="other", name="Bo", email="bo@example.org", text="I played with Mueller, Zoe")
+    assert [one["text"] for one in export_player(world.secretary, zoe, reason="Asked")["queries"]] == [
+        "Please erase me"
+    ]
+    erase_player(world.secretary, zoe, reason="Asked")
+    world.run_jobs()
+    assert traces(settings, "letters@", "mueller", "bo@example.org") == ["bo@example.org"]

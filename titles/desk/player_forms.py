@@ -57,7 +57,7 @@ class EditForm(ReasonForm):
     wbf_number = forms.CharField(label="WBF number", required=False, max_length=30, help_text="It is not published.")
 
     def set_up(self) -> None:
-        self.initial = {name: getattr(self.subject, name) for name in ("name", "country", "wbf_number")}
+        self.initial.update({name: getattr(self.subject, name) for name in ("name", "country", "wbf_number")})
 
     def clean_name(self) -> str:
         if not (name := clean(self.cleaned_data["name"])):

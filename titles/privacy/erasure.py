@@ -34,6 +34,7 @@ from registry.scoring.scrubbing import Scrub, with_stand_ins
 from registry.scoring.spelling import same_name
 from titles.privacy import traces
 from titles.privacy.likely import Likely, entrant, spellings, taken, traces_of
+from titles.privacy.queries import forget_queries
 from titles.services.linking import current, family
 from titles.services.players import check_present
 from titles.standings import effects
@@ -81,6 +82,7 @@ def erase_player(actor: Actor, player: Player, *, reason: str, spare: Collection
     # Elsewhere only a full name that nobody else has can be taken to mean them.
     anywhere = Scrub([] if staying else [Member("", who.name) for who in written if len(who.name.split()) > 1])
     deleted = traces.remove(traces.Traces(scrub, anywhere, keys, versions, list(records.values_list("pk", flat=True))))
+    forget_queries(records.values_list("pk", flat=True), anywhere)
     log(actor, "player.erased", player, f"Erased player {player.pk}", scrub(reason), files_deleted=deleted)
     jobs.enqueue("erasure", f"{player.pk}:{clock.now()}", f"Finish the erasure of player {player.pk}")
     return deleted

@@ -11,6 +11,7 @@ from registry.scoring.points import two_decimals
 from registry.scoring.spelling import same_name
 from titles.models import Standing, TitleGrant
 from titles.privacy.likely import Likely, entrant, taken, traces_of, traces_of_entrant
+from titles.privacy.queries import queries_of
 from titles.rules.replay import Title
 from titles.services.linking import current, family
 from titles.statement.lines import Line, statement
@@ -37,6 +38,7 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
         ],
         "ledger": [_line(line) for year in statement(player) for line in year.lines],
         "rankings": _rankings([(a.organiser, a.key) for a in accounts], taken(traces_of(player), spare)),
+        "queries": queries_of(numbers),
         "action_log": list(logged.values("at", "what", "why", "message", "details")),
     }
     with one_at_a_time():

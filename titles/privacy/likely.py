@@ -9,7 +9,7 @@ from registry.core.refusal import Refusal
 from registry.models import Account, Action, NameWord, Organiser, Participant, ParticipantWord, Player, Question
 from registry.players.appearances import appearances, participants, participants_of
 from registry.players.duplicates import names_of
-from registry.scoring.members import account_key, member
+from registry.scoring.members import account_key, typed_key
 from registry.scoring.names import very_different
 from registry.scoring.ranking import Member
 from registry.scoring.spelling import same_name, spelling_key
@@ -83,7 +83,7 @@ def traces_of(player: Player) -> list[Likely]:
 
 def entrant(organiser: Organiser, player_ref: str, name: str) -> Member:
     """Someone who is in stored rankings but has no player record, under the name that those give."""
-    key = account_key(member(player_ref, name))
+    key = typed_key(player_ref, name)
     if known := organiser.accounts.filter(key=key).first():
         raise Refusal(f"That is player {known.player_id}. Go to their own page.")
     if (listed := organiser.participants.filter(key=key).order_by("pk").first()) is None:
