@@ -88,3 +88,8 @@ def is_only_the_id(name: str, player_id: str) -> bool:
 
 def with_id(who: Member, player_id: str) -> Member:
     return who._replace(id=player_id, name=player_id if is_only_the_id(who.name, who.id) else who.name)
+
+
+def typed_key(player_id: str, name: str = "") -> str:
+    """For finding a stored account. An id that no table could give, such as the user name “guest”, counts too."""
+    return account_key(Member(real_id(player_id) or player_id.strip(), name.strip()))

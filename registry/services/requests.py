@@ -4,7 +4,7 @@ from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Organiser, Request, Submission
-from registry.scoring.members import account_key, member
+from registry.scoring.members import typed_key
 
 MOST_OPEN = 1_000
 _BY_ROSTER = (Request.Kind.RENAME, Request.Kind.LINK)
@@ -20,7 +20,7 @@ def open_request(
     reason: str = "",
 ) -> Request:
     """The same one again gives the first. So does a roster that repeats what was declined. Only inside a change."""
-    about = {"kind": kind, "key": player_ref and account_key(member(player_ref, "")), "wanted": wanted}
+    about = {"kind": kind, "key": player_ref and typed_key(player_ref), "wanted": wanted}
     standing = (Request.Status.OPEN, *([Request.Status.DECLINED] if kind in _BY_ROSTER else []))
     if earlier := organiser.requests.filter(**about, submission=submission, status__in=standing).first():
         return earlier
@@ -50,7 +50,7 @@ def send_request(
 
 
 def _known(organiser: Organiser, player_ref: str) -> bool:
-    key = account_key(member(player_ref, ""))
+    key = typed_key(player_ref)
     return any(rows.filter(key=key).exists() for rows in (organiser.accounts, organiser.participants, organiser.roster))
 
 

@@ -12,13 +12,13 @@ from registry.desk.site import HomeItem, Queue
 from registry.models import Query, Request
 from registry.models.people import Power
 from registry.players.appearances import participants
+from registry.scoring.members import typed_key
 from registry.services.requests import decline_request
 from registry.web.fields import Readers, ReasonField
 from titles.desk.played import played_context
 from titles.desk.player_forms import TracesForm
 from titles.desk.previewed import PreviewedAct
 from titles.privacy.likely import Likely, entrant, traces_of, traces_of_entrant
-from titles.rosters.checks import key_of
 from titles.rosters.taking import take_roster_file
 from titles.services.requests import account_of, grant_request
 
@@ -96,7 +96,7 @@ class RequestPage(Page[Request]):
         if account := account_of(row):
             yield "Player", link_to(account.player, f"{account.player}, player {account.player_id}")
         yield "New name" if row.kind == Request.Kind.RENAME else "New id", row.wanted
-        if row.kind == Request.Kind.LINK and (other := account_of(row, key_of(row.wanted))):
+        if row.kind == Request.Kind.LINK and (other := account_of(row, typed_key(row.wanted))):
             yield "Who has it now", link_to(other.player, f"{other.player}, player {other.player_id}")
         yield from (("Their reason", linebreaksbr(row.reason)), ("Received", row.received_at))
 

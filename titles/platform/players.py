@@ -15,10 +15,11 @@ from registry.api.values import Key, Name, Reason, Strict, Text
 from registry.core import limits
 from registry.models import Account, Request, Submission
 from registry.models.players import shown
+from registry.scoring.members import typed_key
 from registry.scoring.points import two_decimals
 from registry.services.requests import send_request
 from titles.models import Standing
-from titles.rosters.checks import MOST_ROWS, key_of
+from titles.rosters.checks import MOST_ROWS
 from titles.rosters.reader import Row
 from titles.rosters.taking import Taken, take_roster, take_roster_file
 from titles.rules.outlook import outlook
@@ -54,9 +55,9 @@ class AccountsOut(Schema):
 @router.post("/accounts/lookup", response=answers({200: AccountsOut}))
 def look_up_accounts(request: HttpRequest, wanted: Ids) -> dict[str, Any]:
     """Up to 500 of your own ids. It changes nothing."""
-    own = organiser_for(request).accounts.filter(shown("player__"), key__in=list(map(key_of, wanted.ids)))
+    own = organiser_for(request).accounts.filter(shown("player__"), key__in=list(map(typed_key, wanted.ids)))
     found, ranks = {account.key: account for account in own.select_related("player__standing")}, ladder()
-    return {"items": [{"id": text} | _standing(found.get(key_of(text)), ranks) for text in wanted.ids]}
+    return {"items": [{"id": text} | _standing(found.get(typed_key(text)), ranks) for text in wanted.ids]}
 
 
 def _standing(account: Account | None, ranks: Ladder) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from registry.intake.masks import keyed_hash
 from registry.models import Account, Erased, FormerId, Installation, Organiser, Request
-from registry.scoring.members import account_key, member
+from registry.scoring.members import typed_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED
 
@@ -30,7 +30,7 @@ def forget_at_platforms(
         former.delete()
         organiser.roster.filter(key__in=keys).delete()
         links = organiser.requests.filter(kind=Request.Kind.LINK)
-        to_them = [request.pk for request in links if account_key(member(request.wanted, "")) in keys]
+        to_them = [request.pk for request in links if typed_key(request.wanted) in keys]
         about = organiser.requests.filter(Q(key__in=keys) | Q(pk__in=to_them))
         about.update(key="", player_ref=ERASED, wanted="", reason="", answer="")
 

@@ -6,15 +6,11 @@ from registry.core import limits
 from registry.scoring import checks
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, error
-from registry.scoring.members import account_key, member
+from registry.scoring.members import member, typed_key
 from registry.scoring.ranking import Role
 from titles.rosters.reader import Row
 
 MOST_ROWS = 100_000
-
-
-def key_of(player_id: str) -> str:
-    return account_key(member(player_id, ""))
 
 
 def check_rows(rows: Sequence[Row]) -> Iterator[Finding]:
@@ -29,7 +25,7 @@ def check_rows(rows: Sequence[Row]) -> Iterator[Finding]:
         if max(len(row.id), len(row.name), len(row.old_id)) > limits.TEXT_LENGTH:
             yield error("text-too-long", f"A name or id is over {limits.TEXT_LENGTH} characters long.", row.where)
         for player_id in filter(None, (row.id, row.old_id)):
-            if (first := seen.setdefault(key_of(player_id), row.where)) != row.where:
+            if (first := seen.setdefault(typed_key(player_id), row.where)) != row.where:
                 yield error("id-twice", f"The id {player_id} is also at {first}. Send a later change apart.", row.where)
         if "?" in who.id or "?" in who.name:
             yield checks.letters_lost(who, row.where)

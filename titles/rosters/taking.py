@@ -14,13 +14,13 @@ from registry.players.appearances import participants
 from registry.players.rewriting import rewrite
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, error, errors, warning
-from registry.scoring.members import account_key, is_only_the_id, member, with_id
+from registry.scoring.members import account_key, is_only_the_id, member, typed_key, with_id
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Entrant, Ranking
 from registry.scoring.spelling import spelling_key
 from registry.scoring.summaries import said_once
 from registry.services.requests import open_request
-from titles.rosters.checks import check_rows, key_of
+from titles.rosters.checks import check_rows
 from titles.rosters.reader import Row, read_roster
 from titles.standings import feed
 
@@ -43,7 +43,7 @@ def take_roster(actor: Actor, organiser: Organiser, rows: Sequence[Row], found: 
     taken = Taken(len(rows), [*found, *check_rows(rows)])
     rows = [] if errors(taken.findings) else _without_erased(organiser, rows, taken)
     for row in rows:
-        if row.old_id and key_of(row.old_id) != key_of(row.id):
+        if row.old_id and typed_key(row.old_id) != typed_key(row.id):
             _change_id(actor, organiser, row, taken)
     if faults := errors(taken.findings):
         raise Refusal("Nothing was taken: the roster has errors.", faults, code="roster-invalid")
@@ -68,7 +68,7 @@ def _without_erased(organiser: Organiser, rows: Sequence[Row], taken: Taken) -> 
 
 
 def _change_id(actor: Actor, organiser: Organiser, row: Row, taken: Taken) -> None:
-    old, new, new_id = key_of(row.old_id), key_of(row.id), member(row.id, "").id
+    old, new, new_id = typed_key(row.old_id), typed_key(row.id), member(row.id, "").id
     account, other = (organiser.accounts.filter(key=key).first() for key in (old, new))
     if other and (other.former_ids.filter(key=old).exists() or (account and account.player_id == other.player_id)):
         return  # it has been done
@@ -94,7 +94,7 @@ def _change_id(actor: Actor, organiser: Organiser, row: Row, taken: Taken) -> No
 
 def _kept(organiser: Organiser, rows: list[Row]) -> dict[str, RosterLine]:
     """An empty cell, or a name that repeats the id, leaves what an earlier roster said."""
-    earlier = {line.key: line for line in organiser.roster.filter(key__in=[key_of(row.id) for row in rows])}
+    earlier = {line.key: line for line in organiser.roster.filter(key__in=[typed_key(row.id) for row in rows])}
     lines = {}
     for row in rows:
         who = member(row.id, row.name, row.country)

@@ -6,9 +6,9 @@ from registry.core.changes import Actor, change
 from registry.core.refusal import Refusal
 from registry.models import Account, Request
 from registry.players.accounts import index_names
+from registry.scoring.members import typed_key
 from registry.services.requests import settle
 from titles.privacy.erasure import erase_entrant, erase_player
-from titles.rosters.checks import key_of
 from titles.rosters.taking import rename
 from titles.services.corrections import withdraw_posted
 from titles.services.linking import link_players
@@ -46,7 +46,7 @@ def grant_request(
         rename(account, request.wanted)
         account.home.save()
         index_names([account.player_id])
-    elif other := account_of(request, key_of(request.wanted)):
+    elif other := account_of(request, typed_key(request.wanted)):
         link_players(actor, account.player, other=other.player, reason=why)
     else:
         raise Refusal("The new id no longer has an account.")
