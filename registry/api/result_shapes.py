@@ -75,8 +75,8 @@ class AwardOut(Schema):
     place: int | None
     player_id: str
     name: str
-    player: int | None = Field(description="The player number. Null until they have earned, or if they are hidden")
     points: str = Field(description="An exact decimal")
+    player: int | None = Field(None, description="The player number. Null until they have earned, or if hidden")
 
 
 class CheckOut(Schema):

@@ -1,5 +1,6 @@
 import uuid
 from functools import cached_property
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -109,6 +110,11 @@ class Submission(models.Model):
 
     def __str__(self) -> str:
         return f"{self.event.name}, version {self.version}"
+
+    def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
+        """An erasure or a change of id may have rewritten the ranking."""
+        vars(self).pop("ranking", None)
+        super().refresh_from_db(*args, **kwargs)
 
     @cached_property
     def ranking(self) -> Ranking:

@@ -61,4 +61,4 @@ def revoke(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
 @require_safe
 def guide(request: HttpRequest) -> HttpResponse:
     """The manual's own page, as text, so that the site and the manual cannot differ."""
-    return HttpResponse(settings.API_GUIDE.read_bytes(), "text/plain; charset=utf-8")
+    return render(request, "public/guide.html", {"text": settings.API_GUIDE.read_text("utf-8")})

@@ -2,8 +2,8 @@
 
 import datetime as dt
 
-from wbfpoints.settings import *  # noqa: F403
-from wbfpoints.settings import DATA_FOLDER, MIDDLEWARE
+from tests.support.quick import *  # noqa: F403
+from tests.support.quick import DATA_FOLDER, MIDDLEWARE
 
 MIDDLEWARE = ["tests.api.clock.pretend", *MIDDLEWARE]
 

@@ -21,8 +21,8 @@ pytestmark = pytest.mark.xdist_group("demo")
 
 
 @pytest.fixture(scope="module")
-def demo(chromium, tmp_path_factory):
-    with new_installation(tmp_path_factory.mktemp("demo")) as installation:
+def demo(chromium, migrated, tmp_path_factory):
+    with new_installation(tmp_path_factory.mktemp("demo"), migrated) as installation:
         installation.serve("--demo")
         installation.password = re.search(r"demo-\w{8}", installation.announced)[0]
         yield installation

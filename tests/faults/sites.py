@@ -12,7 +12,7 @@ from tests.support.installation import Installation, free_port, rows, wait_for
 from tests.support.services import Redis, listening
 
 PEOPLE = """
-from registry import clock
+from registry.core import clock
 from registry.services import tokens
 from tests.support.world import DAY, World
 world = World()

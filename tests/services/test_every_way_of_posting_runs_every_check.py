@@ -8,12 +8,13 @@ import pytest
 from registry.core.changes import COMMAND_LINE
 from registry.core.refusal import Refusal
 from registry.intake.checklist import CHECKLIST, Check, Way
-from registry.models import Event, Submission
+from registry.models import Event, Submission, Withdrawal
 from registry.scoring.findings import error
 from registry.scoring.ranking import Hints
 from registry.scoring.result import Stated
 from tests.support.commands import call
 from tests.support.world import FOUR_PAIRS, day, rolled_back, table
+from titles.farming import withdrawals
 from titles.loading.batches import Request
 from titles.loading.loading import import_results
 from titles.models import Entry
@@ -58,6 +59,11 @@ def change_the_table(world, posted, folder):
     change_table(world.secretary, Event.objects.exclude(special_table=None).get(), special=False, reason="Ruled")
 
 
+def restore(world, posted, folder):
+    withdrawals.undo_withdrawal(world.secretary, Withdrawal.objects.get(), reason="Cleared")
+    withdrawals.carry_on()
+
+
 def load_in_bulk(world, posted, folder):
     (folder / "old.csv").write_bytes(old_table())
     found = []
@@ -78,6 +84,7 @@ ENTRIES = {
     "disqualify_player": (Way.DESK, lambda world, *_: ban(world, "a", "2026-05-30")),
     "recalculate": (Way.DESK, recalculate),
     "change_table": (Way.DESK, change_the_table),
+    "_restore": (Way.DESK, restore),
     "_post_batch": (Way.LOAD, load_in_bulk),
     "_open": (Way.TAKE_OVER, lambda world, *_: take(world, b"id,name,balance\nnew,Name new,10\n")),
 }
@@ -94,6 +101,9 @@ def test_each_check_can_stop_each_way_unless_the_checklist_exempts_it(world, mon
     way, run = ENTRIES[entry]
     posted = posted_with_one_disqualified(world)
     world.give("special", 40, "2025-05-01")
+    gone = world.post("2025-06-01", ("k l", "m n")).end_date
+    withdrawals.withdraw_span(world.secretary, world.organiser, first_day=gone, last_day=gone, reason="Farmed")
+    withdrawals.carry_on()
     world.send(world.notify("2026-05-31"), table(*OTHERS[::-1]))
     before = Entry.objects.count()
     for name, check in dict(CHECKLIST).items():

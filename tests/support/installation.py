@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import shutil
 import signal
 import socket
 import sqlite3
@@ -38,12 +39,12 @@ def rows(text):
 
 
 @contextmanager
-def new_database(server_url):
+def new_database(server_url, template="template1"):
     import psycopg
 
     name = f"test_{uuid.uuid4().hex}"
     with psycopg.connect(server_url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
     try:
         yield urlsplit(server_url)._replace(path=f"/{name}").geturl()
     finally:
@@ -127,20 +128,33 @@ class Installation:
 
 
 @contextmanager
-def new_installation(folder):
-    """On PostgreSQL and Redis if the tests are."""
-    environment = {}
+def new_installation(folder, like=None):
+    """On PostgreSQL and Redis if the tests are. It begins with the database of the one that it is `like`."""
+    environment = {"DJANGO_SETTINGS_MODULE": "tests.support.quick"} if like else {}
     if url := os.environ.get("REDIS_URL"):
         # Tests that run side by side must not take each other's messages.
         number = 1 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 15
         environment["REDIS_URL"] = urlsplit(url)._replace(path=f"/{number}").geturl()
     with ExitStack() as stack:
         if url := os.environ.get("DATABASE_URL"):
-            environment["DATABASE_URL"] = stack.enter_context(new_database(url))
+            template = [urlsplit(like.environment["DATABASE_URL"]).path[1:]] if like else []
+            environment["DATABASE_URL"] = stack.enter_context(new_database(url, *template))
+        elif like:
+            (folder / "data").mkdir()
+            shutil.copy(like.data / "wbfpoints.sqlite3", folder / "data")
         yield stack.enter_context(closing(Installation(folder, **environment)))
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    with new_installation(tmp_path_factory.mktemp("migrated")) as installation:
+        installation.run("prepare", "--no-link")
+        yield installation
+
+
 @pytest.fixture
-def installation(tmp_path):
-    with new_installation(tmp_path) as installation:
+def installation(request, tmp_path):
+    """Migrating takes seconds, so only the tests of commands and releases begin without a database."""
+    from_nothing = request.path.parent.name in ("commands", "releases")
+    with new_installation(tmp_path, None if from_nothing else request.getfixturevalue("migrated")) as installation:
         yield installation

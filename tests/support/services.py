@@ -84,6 +84,6 @@ def listening(port):
 
 
 if __name__ == "__main__":
-    with Postgres() as postgres, Redis() as redis:
+    with Postgres("-c fsync=off") as postgres, Redis() as redis:
         servers = {"DATABASE_URL": postgres.url, "REDIS_URL": redis.url}
         sys.exit(subprocess.run(sys.argv[1:], env=os.environ | servers).returncode)

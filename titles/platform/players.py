@@ -90,8 +90,9 @@ class RosterIn(Strict):
 
 
 class RequestOut(Schema):
+    # Not the enums themselves: their names would clash with others in the schema.
     id: int
-    kind: Request.Kind
+    kind: Annotated[str, Field(json_schema_extra={"enum": [*Request.Kind.values]})]
     player_id: str = Field(validation_alias="player_ref")
     result: int | None = Field(validation_alias="submission_id")
     status: Annotated[str, Field(json_schema_extra={"enum": [*Request.Status.values]})]
