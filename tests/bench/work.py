@@ -17,9 +17,6 @@ from xml.etree import ElementTree
 import django
 from django.conf import settings
 
-from registry.core.changes import Actor
-from registry.services.organisers import set_trust
-
 django.setup()
 
 from django.contrib.auth.models import User
@@ -29,10 +26,11 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from registry.core import bulk, clock, jobs
-from registry.core.changes import SYSTEM, one_at_a_time
+from registry.core.changes import SYSTEM, Actor, one_at_a_time
 from registry.formats.reading import read
 from registry.models import Account, Installation, Job, Organiser, Player
 from registry.scoring.awards import paid_awards
+from registry.services.organisers import set_trust
 from tests.bench import data
 from tests.support.world import World, rolled_back
 from titles import standings

@@ -9,7 +9,8 @@ from registry.core.refusal import Refusal
 from registry.models import Installation, Player
 from tests.shared import EXAMPLES
 from tests.support.commands import call
-from tests.support.installation import Installation, rows
+from tests.support.installation import Installation as Site
+from tests.support.installation import rows
 from tests.support.wizard import APRIL, MARCH, USUAL, games_table, record, standings
 from tests.support.world import HOUR, NOW, day
 from titles.standings.verification import verify
@@ -30,7 +31,7 @@ def march(world):
 
 
 def test_the_worked_example_gives_its_table_without_a_database(tmp_path):
-    installation = Installation(tmp_path)
+    installation = Site(tmp_path)
     assert installation.run("wizard_score", EXAMPLE).stdout == EXPECTED
     assert not installation.data.exists()
 
