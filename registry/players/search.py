@@ -50,10 +50,14 @@ def matching_participants(text: str, participant: str = "pk") -> Q:
 
 
 def _with_words(text: str, field: str, index: Any, owner: str) -> Q:
-    found = Q(**{f"{field}__in": []})
-    for wanted in _readings(text):
-        found |= Q(*(Q(**{f"{field}__in": _beginning(word, index).values(owner)}) for word in wanted))
-    return found
+    """One subquery for all readings: given an OR, SQLite would walk the whole list."""
+    each = [
+        _beginning(longest, index)
+        .filter(*(Q(**{f"{owner}__in": _beginning(word, index).values(owner)}) for word in others))
+        .values(owner)
+        for longest, *others in _readings(text)
+    ]
+    return Q(**{f"{field}__in": each[0].union(*each[1:]) if each else []})
 
 
 def search(text: str) -> list[int]:

@@ -84,7 +84,7 @@ class Bench:
                 lambda: site.sql("SELECT 1 FROM registry_job WHERE kind = 'verify' AND status = 'done'"), "jobs", 900
             )
             paths = ("/empty/", "/rankings/", "/titles/", "/rankings/?page=99999999")
-            for connections in (2, 10):
+            for connections in (2, 10) if goal else (2,):
                 empty, *found = rates(site, paths, connections)
                 for path, rate in zip(paths[1:3], found, strict=False):
                     name, figures = (
