@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Max
 
@@ -53,16 +53,20 @@ class Records:
         return Masks(self.organiser)
 
     @cached_property
+    def _ruled_on(self) -> list[tuple[Any, ...]]:
+        """The accounts of players who are banned or have died, in one query."""
+        deceased = Player.objects.filter(died_on__isnull=False).values("pk")
+        accounts = self.organiser.accounts.filter(player__in=Ban.objects.values("account__player").union(deceased))
+        days = ("player__accounts__bans__first_day", "player__accounts__bans__last_day", "player__died_on")
+        return list(accounts.values_list("key", *days))
+
+    @cached_property
     def bans(self) -> set[tuple[str, dt.date, dt.date]]:
-        banned = self.organiser.accounts.filter(player__in=Ban.objects.values("account__player"))
-        days = ("player__accounts__bans__first_day", "player__accounts__bans__last_day")
-        return {(key, first, last) for key, first, last in banned.values_list("key", *days) if first}
+        return {(key, first, last) for key, first, last, _ in self._ruled_on if first}
 
     @cached_property
     def deaths(self) -> dict[str, dt.date]:
-        deceased = Account.objects.filter(player__in=Player.objects.filter(died_on__isnull=False))
-        rows = deceased.values_list("organiser", "key", "player__died_on")
-        return {key: day for organiser, key, day in rows if organiser == self.organiser.pk and day}
+        return {key: day for key, _, _, day in self._ruled_on if day}
 
     @cached_property
     def latest_cut_off(self) -> dt.date:

@@ -5,6 +5,7 @@ from registry.core.refusal import Refusal
 from registry.intake.assessment import HELD_FOR, Assessment, assess, reassess
 from registry.models import Event, Submission
 from registry.scoring.points import plain
+from registry.scoring.ranking import Role
 from registry.services import events, results
 from titles.ledger.posting import Checked, post_results
 from titles.openings.overlap import leave_out_counted
@@ -28,7 +29,8 @@ def approve_result(
     An award that an opening balance covers is left out, unless it is to go to `everyone`.
     """
     results.check_waiting(submission)
-    event, assessment = submission.event, reassess(submission)
+    event = submission.event = Event.objects.select_related("organiser").get(pk=submission.event_id)
+    assessment = reassess(submission)
     if assessment.errors:
         raise Refusal("This result cannot be approved as things stand.", assessment.errors)
     if seen is not None and seen not in (assessment.as_seen, assessment.awards_digest):
@@ -61,6 +63,9 @@ def _merely_late(assessment: Assessment) -> bool:
 
 
 def _without_counted(submission: Submission, assessment: Assessment) -> Assessment:
+    roles = {who.role for entrant in assessment.in_file.entrants for who in entrant.members}
+    if "before-cut-off" not in assessment.codes and Role.COUNTED not in roles:
+        return assessment
     day = assessment.scored.ranking.end_date or submission.end_date
     ranking, changes = leave_out_counted(assessment.organiser, assessment.in_file, assessment.scored.scale, day)
     if ranking == assessment.in_file:
