@@ -2,7 +2,7 @@
 
 from hashlib import blake2b
 
-from registry.models import Installation, Organiser
+from registry.models import Erased, Installation, Organiser
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member, Ranking
 from registry.scoring.scrubbing import Scrub, with_stand_ins
@@ -10,6 +10,11 @@ from registry.scoring.scrubbing import Scrub, with_stand_ins
 
 def keyed_hash(secret: str, organiser_id: int, key: str) -> str:
     return blake2b(f"{organiser_id}:{key}".encode(), key=secret.encode(), digest_size=16).hexdigest()
+
+
+def keep_erased(secret: str, organiser: Organiser, key: str, stand_in: Member) -> None:
+    named = {"organiser": organiser, "stand_in_id": stand_in.id, "stand_in_name": stand_in.name}
+    Erased.objects.get_or_create(keyed_hash=keyed_hash(secret, organiser.pk, key), defaults=named)
 
 
 class Masks:

@@ -11,6 +11,7 @@ from registry.intake.event_names import Likeness, likeness
 from registry.models import Event, Organiser, Submission
 from registry.models.events import event_key
 from registry.scoring.dates import spelt
+from registry.scoring.findings import Finding, warning
 from registry.scoring.members import caseless
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Ranking
@@ -190,3 +191,7 @@ def match_unnotified(organiser: Organiser, ranking: Ranking) -> Match:
         return Match(known)
     why = f"{known.described} was notified with this very name, date and time. Another event needs another name."
     return _ask([known], why) if not known.open else Match(known, False, [known], why)
+
+
+def guessed(event: Event, why: str) -> Finding:
+    return warning("event-guessed", f"{why} We took it to be {event.described}.")

@@ -17,6 +17,7 @@ from registry.intake.matching import (
     Match,
     days_of,
     find_known,
+    guessed,
     key_of,
     match_event,
     match_unnotified,
@@ -166,4 +167,4 @@ def _doubts(match: Match | None) -> Iterator[Finding]:
     if match and match.event is None and match.candidates:
         yield error("event-unclear", f"{match.why} Say which event this is, or that it was not notified.")
     elif match and match.event and not match.sure:
-        yield warning("event-guessed", f"{match.why} We took it to be {match.event.described}.")
+        yield guessed(match.event, match.why)

@@ -5,7 +5,8 @@ import datetime as dt
 from registry.core import jobs
 from registry.core.changes import SYSTEM, Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
-from registry.models import Action, Event, Organiser, Submission, Withdrawal
+from registry.models import Event, Organiser, Submission, Withdrawal
+from registry.models.log import logged_about
 from registry.scoring.dates import spelt
 from registry.scoring.edits import Change
 from registry.templatetags.words import number_of
@@ -76,7 +77,7 @@ def _withdraw(withdrawal: Withdrawal, some: list[int]) -> None:
     posted = dict(Submission.objects.filter(event__in=events.values()).posted().values_list("event", "pk"))
     # Zero stands for one that was withdrawn by other means: undoing this must not bring it back.
     withdrawal.results[withdrawal.done : withdrawal.done + len(some)] = [posted.get(events[pk], 0) for pk in some]
-    told = Action.objects.filter(subject_type="registry.withdrawal", subject_id=withdrawal.pk).earliest("pk").message
+    told = logged_about(withdrawal).earliest("pk").message
     reverse_results(list(posted.values()), told)
     log(SYSTEM, "result.reversed", withdrawal, f"Reversed the awards of {number_of(len(posted), 'result')}")
 

@@ -138,7 +138,7 @@ def _matched(organiser: Organiser, ranking: Ranking, known: Event | None) -> tup
     if match.sure and match.event:
         return match.event, ()
     if named and match.event:
-        return match.event, (warning("event-guessed", f"{match.why} We took it to be {match.event.described}."),)
+        return match.event, (matching.guessed(match.event, match.why),)
     if named:
         return None, (error("event-unclear", f"{match.why} Give its start_time, or send it through the site."),)
     return None, ()

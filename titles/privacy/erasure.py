@@ -9,11 +9,10 @@ from django.db.models import Q
 from registry.core import clock, jobs
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.intake.masks import keyed_hash
+from registry.intake.masks import keep_erased
 from registry.models import (
     Account,
     Action,
-    Erased,
     Installation,
     NameWord,
     Organiser,
@@ -115,8 +114,7 @@ def _erase_at(organiser: Organiser, stand_ins: dict[str, Member], written: list[
     written += {who for found in changed.values() for who in found} - set(written)
     secret = Installation.get().erasure_key
     for key, stand_in in stand_ins.items():
-        named = {"organiser": organiser, "stand_in_id": stand_in.id, "stand_in_name": stand_in.name}
-        Erased.objects.get_or_create(keyed_hash=keyed_hash(secret, organiser.pk, key), defaults=named)
+        keep_erased(secret, organiser, key, stand_in)
     return list(changed)
 
 

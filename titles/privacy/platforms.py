@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db.models import Q
 
-from registry.intake.masks import keyed_hash
-from registry.models import Account, Erased, FormerId, Installation, Organiser, Request
+from registry.intake.masks import keep_erased
+from registry.models import Account, FormerId, Installation, Organiser, Request
 from registry.scoring.members import typed_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED
@@ -22,9 +22,7 @@ def forget_at_platforms(
         # An id that someone else has taken since is no longer theirs.
         free = [one for one in former if not organiser.accounts.filter(key=one.key).exists()]
         for one in free:
-            stand_in = theirs[one.account.key]
-            named = {"organiser": organiser, "stand_in_id": stand_in.id, "stand_in_name": stand_in.name}
-            Erased.objects.get_or_create(keyed_hash=keyed_hash(secret, organiser.pk, one.key), defaults=named)
+            keep_erased(secret, organiser, one.key, theirs[one.account.key])
         written += [Member(one.key[1:], "") for one in former]
         keys = {*theirs, *(one.key for one in free)}
         former.delete()
