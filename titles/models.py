@@ -4,7 +4,7 @@ from django.db.models import Q
 from registry.models import Account, Player, Submission
 from registry.scoring.dates import spelt
 from titles.rules.replay import Title
-from titles.rules.scheme import in_force
+from titles.rules.scheme import SMALLEST
 
 
 class EntryQuerySet(models.QuerySet["Entry"]):
@@ -73,7 +73,32 @@ class YearStart(models.Model):
         return f"Year starting {spelt(self.date)}"
 
 
-# The rest is derived: `titles.replay` defines it, and `verify` checks it.
+class SchemeChange(models.Model):
+    """New thresholds, a new rate of depreciation, or both, from the first year start on or after a date."""
+
+    first_day = models.DateField("from", unique=True)
+    # Empty where the figure stays as it was. The thresholds change together, so that they stay in order.
+    lost_percent = models.PositiveSmallIntegerField(null=True)
+    wotp = models.BigIntegerField(null=True)
+    wobm = models.BigIntegerField(null=True)
+    wobim = models.BigIntegerField(null=True)
+
+    class Meta:
+        ordering = ["first_day"]
+        verbose_name = "change of titles or depreciation"
+        verbose_name_plural = "titles and depreciation"
+
+    def __str__(self) -> str:
+        return f"Titles and depreciation from {spelt(self.first_day)}"
+
+    @property
+    def figures(self) -> dict[str, int]:
+        """Those that it changes, as `Scheme` takes them."""
+        figures = {"lost_percent": self.lost_percent, "wotp": self.wotp, "wobm": self.wobm, "wobim": self.wobim}
+        return {name: figure for name, figure in figures.items() if figure is not None}
+
+
+# The rest is derived: `titles.rules.replay` defines it, and `verify` checks it.
 
 
 class Standing(models.Model):
@@ -100,7 +125,7 @@ class Standing(models.Model):
 
     @property
     def ranked(self) -> bool:
-        return self.balance >= in_force().smallest
+        return self.balance >= SMALLEST
 
 
 class YearEnd(models.Model):

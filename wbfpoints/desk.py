@@ -56,6 +56,7 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (titles.Entry, ledger.LedgerPage),
     (titles.YearStart, years.YearPage),
     (registry.RuleChange, rules.RulesPage),
+    (titles.SchemeChange, rules.SchemePage),
     (wizard.Month, months.MonthPage),
     (wizard.Game, games.GamePage),
     (wizard.Player, wizard_players.PlayerPage),

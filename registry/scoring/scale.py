@@ -1,5 +1,6 @@
 """The scale of points: what each place is worth."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
@@ -25,13 +26,24 @@ class Rounding(StrEnum):
         return floor(Fraction(hundredths, step) + Fraction(1, 2)) * step
 
 
+class Step(NamedTuple):
+    """Where a band begins. It ends where the next does."""
+
+    fewest_boards: int
+    first_place: int  # whole points
+
+
 @dataclass(frozen=True, slots=True)
 class Rules:
-    """The rulings that the secretary can change."""
+    """What the secretary can change of the scale."""
 
     twelve_joins_above: bool = True
     eighteen_joins_above: bool = True
     rounding: Rounding = Rounding.NEAREST
+    percentages: tuple[int, ...] = PERCENT_OF_FIRST
+    # Empty for the regulation's bands, which are the only ones that the rulings on 12 and 18 boards concern.
+    pairs_bands: tuple[Step, ...] = ()
+    teams_bands: tuple[Step, ...] = ()
 
 
 class Band(NamedTuple):
@@ -44,8 +56,13 @@ def bands(kind: Kind, rules: Rules) -> tuple[Band, ...]:
     middle = 12 if rules.twelve_joins_above else 13
     top = 18 if rules.eighteen_joins_above else 19
     if kind is Kind.TEAMS:
-        return Band(middle, top - 1, 15), Band(top, None, 18)
-    return Band(8, middle - 1, 5), Band(middle, top - 1, 12), Band(top, None, 15)
+        return bands_from(rules.teams_bands or (Step(middle, 15), Step(top, 18)))
+    return bands_from(rules.pairs_bands or (Step(8, 5), Step(middle, 12), Step(top, 15)))
+
+
+def bands_from(steps: Sequence[Step]) -> tuple[Band, ...]:
+    ends = [*(fewest - 1 for fewest, _ in steps[1:]), None]
+    return tuple(Band(fewest, most, first) for (fewest, first), most in zip(steps, ends, strict=True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +80,9 @@ class Scale:
 
 @lru_cache(maxsize=1024)
 def scale_for(kind: Kind, boards: int, rules: Rules, special: tuple[int, ...] = ()) -> Scale:
-    """The regulation's scale or, for an event that is long enough, an approved `special` table."""
+    """The standard scale or, for an event that is long enough, an approved `special` table."""
     reached = [band for band in bands(kind, rules) if boards >= band.fewest_boards]
     if not reached:
         return Scale((), rules.rounding)
     first = reached[-1].first_place
-    return Scale(special or tuple(first * percent for percent in PERCENT_OF_FIRST), rules.rounding)
+    return Scale(special or tuple(first * percent for percent in rules.percentages), rules.rounding)

@@ -55,7 +55,11 @@ FORMS = [
     ),
     ("/admin/registry/player/erase-entrant/", {"organiser": "{one}", "player_ref": "g"}, "player.erased"),
     ("/admin/registry/rulechange/set/", {"rounding": "up"}, "rules.changed"),
+    ("/admin/registry/rulechange/{rules}/correct/", {"percentages": "100 50"}, "rules.changed"),
     ("/admin/registry/rulechange/{rules}/remove/", {}, "rules.removed"),
+    ("/admin/titles/schemechange/set/", {"lost_percent": "30"}, "scheme.changed"),
+    ("/admin/titles/schemechange/{scheme}/correct/", {"lost_percent": "20"}, "scheme.changed"),
+    ("/admin/titles/schemechange/{scheme}/remove/", {}, "scheme.removed"),
     ("/admin/registry/rulechange/recalculate/", SPAN, "rules.recalculated"),
     ("/admin/titles/yearstart/enter/", {"day": "2026-09-01"}, "year.entered"),
     ("/admin/titles/yearstart/{year}/remove/", {}, "year.removed"),
@@ -95,6 +99,7 @@ def keys(world):
         "player": player,
         "grant": player.accounts.get().grants.get(),
         "rules": world.change_rules("2026-01-01"),
+        "scheme": world.change_scheme("2030-01-01", lost=25),
         "year": world.start_year("2025-08-20"),
     }
     return {name: row.pk for name, row in rows.items()}

@@ -59,6 +59,7 @@ def scene(world):
         "position": 0,
         "application": applications.apply_for_sanction(name="New", time_zone="UTC", email="new@example.org"),
         "rulechange": world.change_rules("2026-01-01"),
+        "schemechange": world.change_scheme("2030-01-01", lost=25),
         "mail": Mail.objects.create(key="k", recipients=["a@example.org"], subject="Hello", created_at=NOW),
         "installation": 1,
         "month": "2026-03",

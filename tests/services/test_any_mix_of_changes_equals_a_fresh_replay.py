@@ -16,30 +16,47 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from registry.models import Account
+from registry.models import Account, RuleChange
 from tests.support.world import DAY, table
-from titles.models import Standing, YearStart
-from titles.services import corrections, linking, years
+from titles.models import SchemeChange, Standing, YearStart
+from titles.services import corrections, linking, rules, years
 from titles.standings.verification import verify
 
 DAYS = st.integers(0, 7).map(lambda n: dt.date(2020, 1, 1) + 200 * n * DAY)
 ORDERS = st.permutations("abcde").map(lambda ids: ids[:4])
-TABLES = st.sampled_from([(4, 1), (450, 260), (1100, 499), (2600, 700)])
+TABLES = st.sampled_from([(4, 1), (450, 260), (1100, 499), (2600, 700), None, None])
+RATES = st.none() | st.sampled_from([0, 25, 60])
+LEVELS = st.sampled_from([(), (150, 260, 450), (270, 660, 1560), (700, 1200, 3000)])
 
 
-def expected(points_by_day, starts):
-    balance, since = Fraction(0), {}
-    for day in sorted({*points_by_day, *starts}):
-        if day in starts:
-            balance = Fraction(int(balance * 60 + Fraction(1, 2)), 100)
-            balance = balance if balance >= 3 else 0
-        if balance < 500:
+def expected(points_by_day, starts, changes):
+    balance, since, lost, needed = Fraction(0), {}, 40, (500, 1000, 2500)
+
+    def hold_against_the_thresholds(day):
+        if balance < needed[0]:
             since.pop(1, None)
-        balance += points_by_day[day]
-        for title, threshold in ((1, 500), (2, 1000), (3, 2500)):
+        for title, threshold in enumerate(needed, 1):
             if balance >= threshold:
                 since.setdefault(title, day)
+
+    for day in sorted({*points_by_day, *starts}):
+        if day in starts:
+            for _, (levels, rate) in sorted(change for change in changes.items() if change[0] <= day):
+                needed, lost = levels or needed, lost if rate is None else rate
+            balance = Fraction(int(balance * (100 - lost) + Fraction(1, 2)), 100)
+            balance = balance if balance >= 3 else 0
+            hold_against_the_thresholds(day)
+        balance += points_by_day[day]
+        hold_against_the_thresholds(day)
     return balance * 100, max(since, default=0), since.get(max(since, default=0))
+
+
+def standard_awards(day, scales):
+    """For four players over 18 boards."""
+    first, second = 15, 70
+    for _, (points, percent) in sorted(change for change in scales.items() if change[0] <= day):
+        first, second = points or first, percent or second
+    return first, int(Fraction(first * second, 100) + Fraction(1, 2))
 
 
 def test_the_stored_standings_always_equal_a_replay_of_what_stands(world):
@@ -50,6 +67,7 @@ def test_the_stored_standings_always_equal_a_replay_of_what_stands(world):
             super().__init__()
             self.undo = transaction.savepoint()
             self.results, self.starts, self.linked_into = {}, set(), {}
+            self.changes, self.scales = {}, {}
 
         def teardown(self):
             transaction.savepoint_rollback(self.undo)
@@ -130,16 +148,41 @@ def test_the_stored_standings_always_equal_a_replay_of_what_stands(world):
                 years.move_year_start(secretary, year, day=day, reason="Why")
                 self.starts.add(day)
 
+        @rule(day=DAYS, early=st.booleans(), levels=LEVELS, rate=RATES)
+        def change_the_scheme(self, day, early, levels, rate):
+            day -= 30 * DAY * early
+            if levels or rate is not None:
+                world.change_scheme(str(day), levels, rate)
+                old_levels, old_rate = self.changes.get(day, ((), None))
+                self.changes[day] = levels or old_levels, old_rate if rate is None else rate
+
+        @precondition(lambda self: self.changes)
+        @rule(data=st.data())
+        def remove_a_change_of_the_scheme(self, data):
+            day = data.draw(st.sampled_from(sorted(self.changes)))
+            rules.remove_scheme_change(secretary, SchemeChange.objects.get(first_day=day), reason="Why")
+            del self.changes[day]
+
+        @rule(day=DAYS, figures=st.sampled_from([(600, None), (None, 45), (1300, 33)]))
+        def change_the_scale_or_remove_that(self, day, figures):
+            common = {"recalculate": True, "reason": "Why"}
+            if self.scales.pop(day, None):
+                rules.remove_scale_change(secretary, RuleChange.objects.get(first_day=day), **common)
+            else:
+                points, percent = self.scales[day] = figures
+                given = {"pairs_bands": [(8, points)] * bool(points), "percentages": [100, percent] * bool(percent)}
+                rules.change_scale(secretary, first_day=day, **common, **given)
+
         @invariant()
         def standings_follow_the_facts(self):
             earned = {}
             for event, (order, points) in self.results.items():
-                for who, award in zip(order, points, strict=False):
+                for who, award in zip(order, points or standard_awards(event.end_date, self.scales), strict=False):
                     earned.setdefault(self.root(who), Counter())[event.end_date] += award
             stored = Standing.objects.values_list("player__own_accounts__player_ref", "balance", "title", "title_since")
             assert {row[0]: row[1:] for row in stored} == {
-                who: expected(days, self.starts) for who, days in earned.items()
+                who: expected(days, self.starts, self.changes) for who, days in earned.items()
             }
             assert list(verify()) == []
 
-    run_state_machine_as_test(Year, settings=settings(max_examples=12, stateful_step_count=16))
+    run_state_machine_as_test(Year, settings=settings(max_examples=12, stateful_step_count=20))

@@ -5,13 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from registry.core import bulk, clock, jobs
-from registry.models import Job
+from registry.models import Job, Player
 from registry.players.accounts import open_accounts
 from registry.scoring.ranking import Member
 from tests.support.world import DAY, HOUR, NOW, day, rolled_back, table
 from titles import standings
-from titles.models import Entry, Standing, YearStart
-from titles.rules.replay import depreciated, replay
+from titles.models import Entry, SchemeChange, Standing, YearStart
+from titles.rules.replay import DIED, depreciated, replay
+from titles.rules.scheme import SchemeBook
 from titles.services import years
 from titles.standings import histories
 from titles.standings.verification import verify
@@ -86,25 +87,40 @@ def test_any_order_of_results_and_year_starts_gives_the_same_standings(world, re
 
 
 AMOUNTS = st.integers(-600, 300_000) | st.sampled_from([499, 500, 83_332, 83_333, 50_000, 100_000])
+RATES = st.fixed_dictionaries({"lost_percent": st.sampled_from([0, 25, 40, 100]) | st.integers(0, 100)})
+THRESHOLDS = st.sets(st.sampled_from([300, 30_000, 49_999, 60_000]) | st.integers(300, 300_000), min_size=3, max_size=3)
+LEVELS = THRESHOLDS.map(lambda three: dict(zip(("wotp", "wobm", "wobim"), sorted(three), strict=True)))
+CHANGES = RATES | LEVELS | st.builds(dict.__or__, RATES, LEVELS)
 
 
-@settings(max_examples=40)
+@settings(max_examples=60)
 @given(
     ledger=st.lists(st.dictionaries(DAYS, AMOUNTS, min_size=1, max_size=4), min_size=1, max_size=12),
     starts=st.lists(DAYS, unique=True, min_size=1, max_size=4).map(sorted),
+    changes=st.dictionaries(DAYS, CHANGES, max_size=3),
+    deaths=st.dictionaries(st.integers(0, 11), DAYS, max_size=3),
 )
-def test_the_set_based_year_close_equals_the_pure_replay(world, ledger, starts):
+def test_the_set_based_year_close_equals_the_pure_replay(world, ledger, starts, changes, deaths):
     with rolled_back():
+        for on, figures in changes.items():
+            SchemeChange.objects.create(first_day=on, **figures)
         members = [(Member(f"p{number}", ""), NOW.date()) for number in range(len(ledger))]
         known = list(open_accounts(world.organiser, members).values())
         entries = [(k.account_id, on, n) for k, days in zip(known, ledger, strict=True) for on, n in days.items()]
         columns = ("account_id", "counts_from", "amount", "cause", "kind", "recorded_at")
         bulk.insert(Entry, columns, [(*entry, str(n), "adjustment", NOW) for n, entry in enumerate(entries)])
+        died = {k.player_id: deaths[n] for n, k in enumerate(known) if n in deaths}
+        for player, on in died.items():
+            Player.objects.filter(pk=player).update(died_on=on)
         standings.refresh(k.player_id for k in known)
         for start in starts:
             YearStart.objects.create(date=start, applied_at=NOW)
             standings.close_year(start)
-        expected = {k.player_id: replay(days.items(), starts) for k, days in zip(known, ledger, strict=True)}
+        schemes = SchemeBook(sorted(changes.items())).by_year(starts)
+        expected = {
+            player: replay(days.items(), starts, [(died[player], DIED)] if player in died else [], schemes)
+            for player, days in zip((k.player_id for k in known), ledger, strict=True)
+        }
         assert histories.stored(list(expected)) == {player: h for player, h in expected.items() if h.position}
         assert list(verify()) == []
 

@@ -19,6 +19,7 @@ from titles.models import Standing
 from titles.rules.replay import Title
 from titles.services import years
 from titles.services.posting import approve_result
+from titles.services.rules import change_scheme
 
 NOW = dt.datetime(2026, 6, 1, 12, tzinfo=dt.UTC)
 PASSWORD = "made-up password 7"
@@ -92,6 +93,10 @@ class World:
     def change_rules(self, first_day, rounding="hundredths", twelve=True, eighteen=True):
         bands = {"twelve_joins_above": twelve, "eighteen_joins_above": eighteen}
         return rules.change_rules(self.secretary, first_day=day(first_day), rounding=rounding, reason="Ruled", **bands)
+
+    def change_scheme(self, first_day, thresholds=(), lost=None):
+        figures = {"thresholds": [points * 100 for points in thresholds], "lost_percent": lost}
+        return change_scheme(self.secretary, first_day=day(first_day), reason="Ruled", **figures)
 
     def series(self, organiser=None, approved=True, **details):
         usual = {"name": "Daily", "kind": "pairs", "boards": 18, "weekdays": range(7), "minutes": 60}

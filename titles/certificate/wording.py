@@ -19,7 +19,7 @@ class Certificate:
     player_number: int
     title_letters: str
     title_name: str
-    threshold: str
+    threshold: str  # on the day that it was won
     for_life: bool
     granted: bool  # held by a ruling or taken over, so the threshold may never have been reached
     won_on: dt.date
@@ -28,6 +28,7 @@ class Certificate:
     check_url: str
     demo: bool
     or_earlier: bool = False  # its date is only the cut-off date of an opening balance
+    held_from: str = ""  # what WOTP needs today
 
 
 def player(certificate: Certificate) -> str:
@@ -51,4 +52,4 @@ def grounds(certificate: Certificate) -> str:
 def tenure(certificate: Certificate) -> str:
     if certificate.for_life:
         return "The title is held for life."
-    return f"The title is held while the balance is {certificate.threshold} points or more."
+    return f"The title is held while the balance is {certificate.held_from or certificate.threshold} points or more."

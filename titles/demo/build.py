@@ -15,6 +15,7 @@ from titles.demo.letters import fill_letters
 from titles.demo.people import ORGANISERS, made_up_players
 from titles.demo.postbag import fill_postbag
 from titles.demo.queues import fill_queues
+from titles.demo.rules import change_rules
 from titles.demo.season import DAY, Season
 from titles.services import years
 from titles.wizard.demo import fill_demo
@@ -63,6 +64,7 @@ def _build(progress: Callable[[str], None]) -> None:
             seasons.append(Season(organiser, person, secretary, players[number::3], chance))
         starts = [today + (240 - 365 * back) * DAY for back in range(YEARS + 1)]
         years.enter_year_starts(secretary, days=starts, reason="Made-up dates for the demo")
+        change_rules(secretary, this_year=starts[1], next_year=starts[0])
 
     for week in range(YEARS * 52 - 5):
         day, turn = first_day + (7 * week + 7) * DAY, week // 3

@@ -1,6 +1,6 @@
 """Acts that show whose points and titles would change before they are carried out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -17,7 +17,8 @@ from registry.web.access import powers
 from registry.web.once import once
 from registry.web.submitting import add_refusal
 from titles.services import previews
-from titles.standings.effects import SHOWN, Effects
+from titles.standings.effects import SHOWN, Effect, Effects
+from titles.standings.what_if import moves
 
 R = TypeVar("R")
 
@@ -37,9 +38,21 @@ def effects_context(request: HttpRequest, effects: Effects) -> dict[str, Any]:
             "remarks": [*effects.warnings[:SHOWN], *effects.remarks[:SHOWN]],
             "warnings_seen": digest(*effects.warnings),
             "absorbed": effects.absorbed,
+            "what_if": lambda: what_if_tables(effects),  # called by the pages that show it
             "may_grant": Power.GOVERN in powers(request),
         }
     }
+
+
+def what_if_tables(effects: Effects) -> dict[str, Any]:
+    def named(found: Iterable[Effect]) -> list[Any]:
+        def with_names(side: list[Effect]) -> list[tuple[Effect, str]]:
+            return [(effect, effects.names[effect.player_id]) for effect in side]
+
+        return [(title, with_names(gain), with_names(lose)) for title, gain, lose in moves(found)]
+
+    ahead = [(forecast.year_start, named(forecast.effects)) for forecast in effects.forecasts]
+    return {"today": named(effects.by_player.values()), "ahead": ahead}
 
 
 def kept(request: HttpRequest) -> set[str]:

@@ -1,29 +1,24 @@
 from collections.abc import Iterator
-from dataclasses import asdict
 
-from django import forms
+from django.contrib import admin
 
-from registry.core import clock
-from registry.desk.acts import Act, ReasonForm
+from registry.desk.acts import ReasonForm
+from registry.desk.cells import badge
 from registry.desk.pages import Page
 from registry.models import RuleChange
-from registry.models.rules import ROUNDINGS, RuleBook
-from registry.services import rules
+from registry.scoring.dates import spelt
+from registry.services.rules import in_words
 from registry.web.fields import DayField
 from titles.desk.previewed import PreviewedAct
+from titles.desk.rule_forms import RescoreForm, RulesForm, SchemeForm
+from titles.models import SchemeChange
+from titles.services import rules
 from titles.services.corrections import recalculate
+from titles.standings.schemes import Schemes
 
-STAYS = "Awards that are already posted stay as they are, unless you then ask for a recalculation."
-
-
-class RulesForm(ReasonForm):
-    first_day = DayField(label="For events that end on or after", initial=clock.today)
-    twelve_joins_above = forms.BooleanField(label="12 boards count with 13 to 17", required=False)
-    eighteen_joins_above = forms.BooleanField(label="18 boards count with 19 or more", required=False)
-    rounding = forms.ChoiceField(choices=ROUNDINGS)
-
-    def set_up(self) -> None:
-        self.initial = asdict(RuleBook().on(clock.today()))
+WHAT_IF = "desk/what_if.html"
+TRY_IT = "Leave empty what stays as it is. To try out a proposal, show its effect and do not confirm."
+CHANGED = "The rules are changed, and the public rules page shows it."
 
 
 class SpanForm(ReasonForm):
@@ -35,17 +30,19 @@ class RulesPage(Page[RuleChange]):
     section = "Years and rules"
     order = 1
     about = (
-        "Before the first change, 12 and 18 boards join the band above, and awards are rounded to the nearest point."
+        "Changes of the bands, first places, percentages and rounding. An event is scored by those in force on its end "
+        "date. Before the first change, they are the regulation's."
     )
-    list_display = ("first_day", "twelve_joins_above", "eighteen_joins_above", "rounding")
+    list_display = ("first_day", "what_changes")
     list_acts = [
-        Act(
+        PreviewedAct(
             slug="set",
-            label="Change the rules",
-            service=rules.change_rules,
+            label="Change the scale",
+            service=rules.change_scale,
             form=RulesForm,
-            about=f"This changes nobody's points. {STAYS}",
-            done="The rules are changed, and the public rules page shows them.",
+            template=WHAT_IF,
+            about=TRY_IT,
+            done=CHANGED,
             tone="primary",
         ),
         PreviewedAct(
@@ -53,23 +50,99 @@ class RulesPage(Page[RuleChange]):
             label="Recalculate posted results",
             service=recalculate,
             form=SpanForm,
+            template=WHAT_IF,
             about="Each result is scored again by the rules now set for its end date.",
             done="Results whose awards changed: {result}.",
         ),
     ]
     acts = [
-        Act(
+        PreviewedAct(
+            slug="correct",
+            label="Correct it",
+            service=rules.change_scale,
+            form=RulesForm,
+            template=WHAT_IF,
+            about="What you give here takes the place of this change.",
+            done=CHANGED,
+        ),
+        PreviewedAct(
             slug="remove",
             label="Remove this change",
-            service=rules.remove_rule_change,
-            form=ReasonForm,
-            about=STAYS,
+            service=rules.remove_scale_change,
+            form=RescoreForm,
+            template=WHAT_IF,
             done="The change is removed.",
             tone="danger",
-        )
+        ),
     ]
 
+    def what_changes(self, row: RuleChange) -> str:
+        return " ".join(in_words(row))
+
     def facts(self, row: RuleChange) -> Iterator[tuple[str, object]]:
-        yield "12 boards", "Count with 13 to 17" if row.twelve_joins_above else "Count with the band below"
-        yield "18 boards", "Count with 19 or more" if row.eighteen_joins_above else "Count with the band below"
-        yield "Rounding", row.get_rounding_display()
+        yield "For events that end from", row.first_day
+        yield "What changes", self.what_changes(row)
+
+
+class SchemePage(Page[SchemeChange]):
+    section = "Years and rules"
+    order = 2
+    about = (
+        "Changes of the points that each title needs, and of the rate of depreciation. They take effect only at a year "
+        "start. Before the first change, they are the regulation's."
+    )
+    list_display = ("first_day", "what_changes", "state")
+    list_acts = [
+        PreviewedAct(
+            slug="set",
+            label="Change the titles or the depreciation",
+            service=rules.change_scheme,
+            form=SchemeForm,
+            template=WHAT_IF,
+            about=TRY_IT,
+            done=CHANGED,
+            tone="primary",
+        )
+    ]
+    acts = [
+        PreviewedAct(
+            slug="correct",
+            label="Correct it",
+            service=rules.change_scheme,
+            form=SchemeForm,
+            template=WHAT_IF,
+            about="The standings come out as if this had been entered in the first place.",
+            done=CHANGED,
+        ),
+        PreviewedAct(
+            slug="remove",
+            label="Remove this change",
+            service=rules.remove_scheme_change,
+            form=ReasonForm,
+            template=WHAT_IF,
+            about="The standings come out as if it had never been entered.",
+            done="The change is removed.",
+            tone="danger",
+        ),
+    ]
+
+    def what_changes(self, row: SchemeChange) -> str:
+        return " ".join(rules.in_words(row))
+
+    @admin.display(description="Takes effect")
+    def state(self, row: SchemeChange) -> str:
+        schemes = Schemes()
+        if (start := schemes.takes_effect(row.first_day)) is None:
+            return badge("awaited", "At a year start that is not on file yet")
+        return (
+            badge("done", f"Since {spelt(start)}")
+            if start in schemes.applied
+            else badge("awaited", f"On {spelt(start)}")
+        )
+
+    def facts(self, row: SchemeChange) -> Iterator[tuple[str, object]]:
+        yield from (
+            ("From", row.first_day),
+            ("Takes effect", self.state(row)),
+            ("What changes", self.what_changes(row)),
+        )

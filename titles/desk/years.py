@@ -16,8 +16,8 @@ from registry.scoring.dates import spelt
 from registry.web.fields import DayField
 from titles.desk.previewed import PreviewedAct
 from titles.models import YearStart
-from titles.rules.scheme import in_force
 from titles.services import years
+from titles.standings.schemes import Schemes
 from titles.standings.year_report import year_report
 
 
@@ -29,7 +29,7 @@ def _unconfirmed() -> list[dt.date]:
 def _about() -> str:
     return (
         "A year runs from the start of one World Bridge Championship to the next. "
-        f"At each, balances lose {in_force().lost_percent}%."
+        f"At the next, balances lose {Schemes().next_year.lost_percent}%."
     )
 
 
@@ -114,11 +114,11 @@ class YearPage(Page[YearStart]):
             # Balances may be depreciated at any moment, and hold points from after the date.
             return {"applying": True}
         report = year_report(row)
-        lists = (
-            (("Lose WOTP", "Lost WOTP", report.lose_wotp), ("Drop to zero", "Dropped to zero", report.drop_to_zero))
-            if report
-            else ()
-        )
+        if report is None:
+            return {}
+        lists = [("Lose WOTP", "Lost WOTP", report.lose_wotp), ("Drop to zero", "Dropped to zero", report.drop_to_zero)]
+        if report.win_a_title.exists():
+            lists.append(("Win a title by the new thresholds", "Won a title by the new thresholds", report.win_a_title))
         pages = [(past if row.applied_at else coming, Paginator(lines, 100)) for coming, past, lines in lists]
         return {"lists": [(label, pager.get_page(request.GET.get("page"))) for label, pager in pages]}
 

@@ -29,8 +29,10 @@ from titles.ledger.renaming import forget_opening_details
 from titles.models import Entry, TitleGrant
 from titles.openings.reader import Opening, read_openings
 from titles.rules.replay import Title
+from titles.rules.scheme import Scheme
 from titles.services.years import catch_up
 from titles.standings import effects
+from titles.standings.schemes import Schemes
 
 
 class TakenOver(NamedTuple):
@@ -90,6 +92,7 @@ def _check_openings(organiser: Organiser, rows: list[Opening], cut_off: dt.date)
         )
         earned |= set(before.values_list("key", flat=True))
     seen: dict[str, str] = {}
+    scheme = Schemes().on(cut_off)
     for row in rows:
         key, who = account_key(row.who), row.who.id or row.who.name
         if seen.setdefault(key, row.where) != row.where:
@@ -98,16 +101,16 @@ def _check_openings(organiser: Organiser, rows: list[Opening], cut_off: dt.date)
             yield error("opened-before", f"{who} already has an opening balance. Undo that first.", row.where)
         elif key in earned:
             yield error("counts-twice", f"{who} has posted results from before the cut-off date.", row.where)
-        yield from _check_title(row, cut_off)
+        yield from _check_title(row, cut_off, scheme)
 
 
-def _check_title(row: Opening, cut_off: dt.date) -> Iterator[Finding]:
+def _check_title(row: Opening, cut_off: dt.date, scheme: Scheme) -> Iterator[Finding]:
     if row.won_on and row.won_on > cut_off:
         yield error("date-invalid", "The title's date is after the cut-off date.", row.where)
     if row.won_on and row.won_on < EARLIEST:
         yield error("date-invalid", f"The title's date, {spelt(row.won_on)}, is too long ago to be right.", row.where)
-    if row.title is Title.WOTP and row.balance < row.title.threshold:
-        message = f"WOTP is held only from {points(row.title.threshold)} points, so this player has no title."
+    if row.title is Title.WOTP and row.balance < scheme.wotp:
+        message = f"WOTP is held only from {points(scheme.wotp)} points, so this player has no title."
         yield warning("title-lapsed", message, row.where)
     elif row.title is Title.WOTP and row.won_on:
         yield warning("title-redated", "WOTP follows the balance, so it will date from the cut-off.", row.where)

@@ -24,6 +24,7 @@ from titles.rosters.reader import Row
 from titles.rosters.taking import Taken, take_roster, take_roster_file
 from titles.rules.outlook import outlook
 from titles.standings.ranks import Ladder, ladder
+from titles.standings.schemes import Schemes
 
 router = Router(auth=OrganiserToken(), tags=["Organisers: players"])
 Letters = Literal["", "WOTP", "WOBM", "WOBIM"]
@@ -57,10 +58,11 @@ def look_up_accounts(request: HttpRequest, wanted: Ids) -> dict[str, Any]:
     """Up to 500 of your own ids. It changes nothing."""
     own = organiser_for(request).accounts.filter(shown("player__"), key__in=list(map(typed_key, wanted.ids)))
     found, ranks = {account.key: account for account in own.select_related("player__standing")}, ladder()
-    return {"items": [{"id": text} | _standing(found.get(typed_key(text)), ranks) for text in wanted.ids]}
+    schemes = Schemes()
+    return {"items": [{"id": text} | _standing(found.get(typed_key(text)), ranks, schemes) for text in wanted.ids]}
 
 
-def _standing(account: Account | None, ranks: Ladder) -> dict[str, Any]:
+def _standing(account: Account | None, ranks: Ladder, schemes: Schemes) -> dict[str, Any]:
     if account is None:
         return {}
     player = account.player
@@ -69,7 +71,7 @@ def _standing(account: Account | None, ranks: Ladder) -> dict[str, Any]:
     told |= {"balance": two_decimals(standing.balance), "title": standing.held.letters}
     if player.died_on:
         return told
-    coming = outlook(standing.balance, standing.held)
+    coming = outlook(standing.balance, standing.held, schemes.this_year, schemes.next_year)
     return told | {
         "rank": ranks.rank(standing.balance),
         "next_title": coming.next_title and coming.next_title.letters,

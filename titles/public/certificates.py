@@ -13,6 +13,7 @@ from titles.certificate.drawing import Certificate, MissingFont, draw
 from titles.models import Standing, TitleGrant
 from titles.public.hiding import shown_player
 from titles.public.players import public_player
+from titles.standings.schemes import Schemes
 
 
 @require_safe
@@ -22,13 +23,15 @@ def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse
     if (claim := held.get(letters)) is None:
         raise Http404
     grants = TitleGrant.objects.filter(account__player=player, cancelled_at=None)
+    schemes = Schemes()
     words = Certificate(
         name=player.name,
         country=player.country_name,
         player_number=player.pk,
         title_letters=claim.title.name,
         title_name=claim.title.full_name,
-        threshold=points(claim.title.threshold),
+        threshold=points(schemes.on(claim.won_on).threshold(claim.title)),
+        held_from=points(schemes.this_year.wotp),
         for_life=claim.title.for_life,
         granted=grants.filter(title=claim.title, counts_from=claim.won_on).exists(),
         won_on=claim.won_on,

@@ -14,7 +14,7 @@ from registry.players.search import matching
 from registry.scoring.countries import COUNTRIES
 from titles.models import Standing, YearEnd
 from titles.rules.replay import Title
-from titles.rules.scheme import in_force
+from titles.rules.scheme import SMALLEST
 from titles.standings.ranks import Ladder, ladder
 
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since", "player__died_on")
@@ -109,7 +109,7 @@ class Listing:
         died_on: dt.date | None,
     ) -> Row:
         deceased = died_on is not None and died_on < (self.year or dt.date.max)
-        counted = balance if balance >= in_force().smallest else 0
+        counted = balance if balance >= SMALLEST else 0
         return Row(
             None if deceased else self.ladder.rank(balance),
             player,
@@ -149,7 +149,7 @@ class WholeRanking(Listing):
 
 def _ranked(found: QuerySet[Any], year: dt.date | None) -> QuerySet[Any]:
     deceased = Player.objects.filter(died_on__isnull=False, died_on__lt=year or dt.date.max)
-    return found.filter(balance__gte=in_force().smallest).exclude(player__in=deceased).order_by("-balance", "player_id")
+    return found.filter(balance__gte=SMALLEST).exclude(player__in=deceased).order_by("-balance", "player_id")
 
 
 def rankings(filters: Filters) -> Listing:

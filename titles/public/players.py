@@ -17,9 +17,10 @@ from titles.models import Entry, Standing
 from titles.public.hiding import shown_player
 from titles.public.lists import Listing
 from titles.public.tables import RankingTable
-from titles.rules.outlook import outlook
+from titles.rules.outlook import outlook, won_at_year_start
 from titles.services.years import next_year_start
 from titles.standings.ranks import ladder
+from titles.standings.schemes import Schemes
 from titles.statement.chart import chart
 from titles.statement.lines import statement
 from titles.statement.played import played
@@ -60,6 +61,17 @@ def suggest(request: HttpRequest) -> HttpResponse:
     return render(request, "public/search_results.html", _found(request, SUGGESTED))
 
 
+def _outlook(standing: Standing, schemes: Schemes) -> dict[str, Any]:
+    now, then = schemes.this_year, schemes.next_year
+    return {
+        "outlook": outlook(standing.balance, standing.held, now, then),
+        "next_year_start": next_year_start(),
+        "new_thresholds": then if then.thresholds != now.thresholds else None,
+        "title_ahead": won_at_year_start(standing.balance, standing.held, then),
+        "rules_may_change": not schemes.next_year_is_sure,
+    }
+
+
 def _unpaid(request: HttpRequest, player: Player) -> dict[str, Any]:
     """Posted results only. A disqualification is not published."""
     paid = Entry.objects.filter(account__player=player, submission__isnull=False).values("submission")
@@ -74,17 +86,19 @@ def player(request: HttpRequest, number: int) -> HttpResponse:
     if found.pk != number:
         return redirect(found)
     standing, years = Standing.objects.filter(player=found).first(), statement(found)
+    schemes = Schemes()
     context = {
         "player": found,
         "standing": standing,
         "organisers": Organiser.objects.filter(pk__in=found.accounts.values("organiser")),
         "rank": ladder().rank(standing.balance) if standing and not found.died_on else None,
-        "outlook": standing and not found.died_on and outlook(standing.balance, standing.held),
-        "next_year_start": next_year_start(),
+        "scheme": schemes.this_year,
         "claims": claims(standing),
-        "chart": chart(years, clock.today()),
+        "chart": chart(years, clock.today(), schemes.book.by_year(schemes.applied)),
         "years": years[::-1],
     }
+    if standing and not found.died_on:
+        context |= _outlook(standing, schemes)
     if "unpaid" in request.GET:
         context |= _unpaid(request, found)
     return render(request, "public/statement.html", context)

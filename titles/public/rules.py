@@ -1,6 +1,7 @@
 """The rules page, made from the very rules that score events."""
 
-from typing import Any
+import datetime as dt
+from typing import Any, NamedTuple
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -13,11 +14,14 @@ from registry.models.events import KINDS
 from registry.models.rules import ROUNDINGS, RuleBook
 from registry.scoring.dates import DAYS_ALLOWED
 from registry.scoring.ranking import Kind
-from registry.scoring.scale import PERCENT_OF_FIRST, Scale, bands, scale_for
-from registry.web.fields import BoardsField
+from registry.scoring.scale import Scale, bands, scale_for
+from registry.services.rules import in_words as scale_in_words
+from registry.web.fields import BoardsField, DayField
 from registry.web.scale_view import scale_context
-from titles.models import YearStart
+from titles.models import SchemeChange
 from titles.rules.replay import TITLES
+from titles.services.rules import in_words as scheme_in_words
+from titles.standings.schemes import Schemes
 
 
 class CalculatorForm(forms.Form):
@@ -25,35 +29,65 @@ class CalculatorForm(forms.Form):
     boards = BoardsField()
     entrants = forms.IntegerField(label=_("Entrants"), min_value=1, max_value=limits.ENTRANTS)
 
-    def scale(self) -> dict[str, Any] | None:
+    def scale(self, day: dt.date | None = None) -> dict[str, Any] | None:
         if not self.is_valid():
             return None
         given = self.cleaned_data
-        scale = scale_context(given["kind"], given["boards"], clock.today())
+        scale = scale_context(given["kind"], given["boards"], day or clock.today())
         paid = list(Scale(tuple(scale["places"])).paid(given["entrants"]))
         return {**scale, "places": paid, "too_few": bool(scale["places"]) and not paid}
 
 
+class DayForm(forms.Form):
+    on = DayField(required=False)
+
+
+class Change(NamedTuple):
+    day: dt.date  # on which it takes effect, or before which it cannot
+    when: str  # "events", "year", or "unknown" for a year start that is not on file
+    sentences: list[str]
+    coming: bool
+
+
+def _changes(book: RuleBook, schemes: Schemes) -> list[Change]:
+    today = clock.today()
+    found = [Change(c.first_day, "events", list(scale_in_words(c)), c.first_day > today) for c in book.changes]
+    for change in SchemeChange.objects.all():
+        start, sentences = schemes.takes_effect(change.first_day), list(scheme_in_words(change))
+        found.append(
+            Change(start or change.first_day, "year" if start else "unknown", sentences, start not in schemes.applied)
+        )
+    return sorted(found, key=lambda change: change.day)
+
+
 @require_safe
 def rules(request: HttpRequest) -> HttpResponse:
-    book = RuleBook()
-    in_force = book.on(clock.today())
+    book, schemes, asked = RuleBook(), Schemes(), DayForm(request.GET)
+    other_day = asked.cleaned_data["on"] if asked.is_valid() else None
+    day = other_day or clock.today()
+    in_force, scheme = book.on(day), schemes.on(day) if other_day else schemes.this_year
     kinds = ((Kind.PAIRS, _("Pairs, individual")), (Kind.TEAMS, _("Teams")))
     calculator = CalculatorForm(request.GET if "boards" in request.GET else None)
+    changes = _changes(book, schemes)
     context = {
+        "other_day": other_day,
+        "day_errors": asked.errors.get("on"),
         "calculator": calculator,
-        "scale": calculator.scale(),
+        "scale": calculator.scale(day),
         "rules": in_force,
+        "scheme": scheme,
         "rounding": dict(ROUNDINGS)[in_force.rounding],
-        "changes": book.changes,
+        "coming": [change for change in changes if change.coming],
+        "past": [change for change in reversed(changes) if not change.coming],
         "bands": [
             (label, band, scale_for(kind, band.fewest_boards, in_force).rounded())
             for kind, label in kinds
             for band in bands(kind, in_force)
         ],
-        "percents": PERCENT_OF_FIRST,
+        "percents": in_force.percentages,
+        "fewest_for_all": 2 * len(in_force.percentages),
         "days_allowed": DAYS_ALLOWED,
-        "titles": TITLES,
-        "year_starts": YearStart.objects.order_by("-date"),
+        "titles": [(title, scheme.threshold(title)) for title in TITLES],
+        "year_starts": schemes.year_starts[::-1],
     }
     return render(request, "public/rules.html", context)

@@ -21,6 +21,7 @@ from titles.public.forms import FilterForm, TitleFilterForm
 from titles.public.tables import GroupRankingTable, NewTitleTable, RankingTable
 from titles.rules.replay import TITLES
 from titles.services.years import next_year_start
+from titles.standings.schemes import Schemes
 
 HOLDERS_PER_PAGE, HOLDERS_IN_PRINT = 100, 5_000
 ON_HOME = 6
@@ -30,6 +31,7 @@ ON_HOME = 6
 def home(request: HttpRequest) -> HttpResponse:
     everyone, events = lists.Filters(), sanctioned_events()
     counts, today = lists.holder_counts(everyone), clock.today()
+    schemes = Schemes()
     coming = events.filter(end_date__gte=today - dt.timedelta(days=1), starts_at__gt=clock.now())
     context = {
         "leaders": RankingTable(
@@ -40,7 +42,8 @@ def home(request: HttpRequest) -> HttpResponse:
         ),
         "recent": events.filter(result=Event.Result.POSTED).order_by("-end_date", "-pk")[:ON_HOME],
         "coming": _one_of_each_series(coming.order_by("end_date", "start_time")[:60]),
-        "titles": [(title, counts.get(title, 0)) for title in reversed(TITLES)],
+        "titles": [(title, counts.get(title, 0), schemes.this_year.threshold(title)) for title in reversed(TITLES)],
+        "next_year": schemes.next_year,
         "next_year_start": next_year_start(),
     }
     return render(request, "public/home.html", context)
@@ -62,7 +65,11 @@ def titles(request: HttpRequest) -> HttpResponse:
     page = Paginator(holders, HOLDERS_IN_PRINT if "all" in request.GET else HOLDERS_PER_PAGE).get_page(
         request.GET.get("page")
     )
-    sections = [(title, counts.get(title, 0), list(rows)) for title, rows in groupby(page, attrgetter("title"))]
+    scheme = Schemes().on(filters.last_day) if filters.last_day else Schemes().this_year
+    sections = [
+        (title, counts.get(title, 0), scheme.threshold(title), list(rows))
+        for title, rows in groupby(page, attrgetter("title"))
+    ]
     context = {"form": form, "filters": filters, "page": page, "sections": sections, "today": clock.today()}
     return render(request, "public/titles.html", context)
 

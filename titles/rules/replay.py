@@ -1,11 +1,11 @@
 """The one definition of a balance and a title. Pure: nothing here imports Django."""
 
 import datetime as dt
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from titles.rules.scheme import in_force
+from titles.rules.scheme import REGULATION, SMALLEST, Scheme
 
 
 class Title(IntEnum):
@@ -24,8 +24,8 @@ class Title(IntEnum):
 
     @property
     def threshold(self) -> int:
-        scheme = in_force()
-        return (0, scheme.wotp, scheme.wobm, scheme.wobim)[self]
+        """The regulation's. A year's own is `Scheme.threshold`."""
+        return REGULATION.threshold(self)
 
     @property
     def for_life(self) -> bool:
@@ -70,39 +70,52 @@ class History(NamedTuple):
     closes: list[Close]
 
 
-def reduced(balance: int) -> int:
+def reduced(balance: int, scheme: Scheme = REGULATION) -> int:
     """To hundredths, halves up."""
-    return (balance * in_force().kept_percent + 50) // 100
+    return (balance * scheme.kept_percent + 50) // 100
 
 
-def depreciated(balance: int) -> int:
-    left = reduced(balance)
-    return left if left >= in_force().smallest else 0
+def depreciated(balance: int, scheme: Scheme = REGULATION) -> int:
+    left = reduced(balance, scheme)
+    return left if left >= SMALLEST else 0
 
 
 def _highest(wotp: dt.date | None, wobm: dt.date | None, wobim: dt.date | None) -> tuple[int, dt.date | None]:
     return (3, wobim) if wobim else (2, wobm) if wobm else (1, wotp) if wotp else (0, None)
 
 
-def replay(days: Iterable[Day], year_starts: Sequence[dt.date], grants: Iterable[Grant] = ()) -> History:
-    """`days` has each date once. A reversal shares its award's date, so the two cancel before any title is seen."""
+def replay(
+    days: Iterable[Day],
+    year_starts: Sequence[dt.date],
+    grants: Iterable[Grant] = (),
+    schemes: Mapping[dt.date, Scheme] | None = None,
+) -> History:
+    """`days` has each date once. A reversal shares its award's date, so the two cancel before any title is seen.
+
+    `schemes` gives the figures of the year that begins at each year start. Before the first, they are the regulation's.
+    """
     steps = sorted([(day, 0, amount) for day, amount in days if amount] + [(d, title, 0) for d, title in grants])
     if all(granted == DIED for _, granted, _ in steps):
         return History(None, [])
     last_day = steps[-1][0]
     steps.append((dt.date.max, 0, 0))
-    scheme, balance, closes = in_force(), 0, []
+    scheme, balance, closes = REGULATION, 0, []
     wotp = wobm = wobim = None
     alive = True
     starts = iter(year_starts)
     start = next(starts, None)
     for day, granted, amount in steps:
         while start is not None and start <= day:
+            scheme = schemes[start] if schemes else scheme
             if balance or wobm or wobim:
-                carried = depreciated(balance)
+                carried = depreciated(balance, scheme)
                 closes.append(Close(start, balance, carried, *_highest(wotp, wobm, wobim)))
                 balance = carried
-                if balance < scheme.wotp:
+                if alive and balance >= scheme.wotp:
+                    wotp = wotp or start
+                    wobm = wobm or (start if balance >= scheme.wobm else None)
+                    wobim = wobim or (start if balance >= scheme.wobim else None)
+                else:
                     wotp = None
             start = next(starts, None)
         balance += amount
@@ -113,8 +126,9 @@ def replay(days: Iterable[Day], year_starts: Sequence[dt.date], grants: Iterable
             wotp, balance = None, balance if balance > 0 else 0
             if not granted:
                 continue
-        if not wobm and (balance >= scheme.wobm or granted == Title.WOBM):
+        # It takes new points: a threshold that was lowered after a death gives no title.
+        if not wobm and ((amount > 0 and balance >= scheme.wobm) or granted == Title.WOBM):
             wobm = day
-        if not wobim and (balance >= scheme.wobim or granted == Title.WOBIM):
+        if not wobim and ((amount > 0 and balance >= scheme.wobim) or granted == Title.WOBIM):
             wobim = day
     return History(Position(balance, *_highest(wotp, wobm, wobim), wotp, wobm, wobim, last_day), closes)

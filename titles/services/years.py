@@ -5,14 +5,14 @@ from django.db.models import Count, Sum
 from registry.core import clock, jobs
 from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
-from registry.scoring import dates
 from registry.scoring.dates import spelt
+from registry.services.rules import check_date
 from registry.templatetags.words import balance
 from titles import standings
 from titles.models import Standing, YearEnd, YearStart
 from titles.rules import sql
-from titles.rules.scheme import in_force
 from titles.standings import effects
+from titles.standings.schemes import scheme_book
 from titles.standings.year_report import year_report
 
 _DAY, _CLOSE = dt.timedelta(days=1), dt.timedelta(days=120)
@@ -46,23 +46,20 @@ def _due(through: dt.date | None = None) -> list[YearStart]:
     return [year for year in near if year.date <= through or _has_begun(year.date)]
 
 
-def check_date(day: dt.date) -> None:
-    if not dates.EARLIEST <= day <= dates.LATEST:
-        raise Refusal(f"Please check the year: {spelt(day)} cannot be right.")
-
-
 def _remark_on(year: YearStart) -> None:
     if not effects.watched():
         return
-    lost = in_force().lost_percent
+    lost = scheme_book().from_year_start(year.date).lost_percent
     near = YearStart.objects.filter(date__range=(year.date - _CLOSE, year.date + _CLOSE)).exclude(pk=year.pk)
     for other in near:
-        effects.remark(f"{spelt(other.date)} is a year start too. Balances would lose {lost}% twice in a few months.")
+        effects.remark(f"{spelt(other.date)} is a year start too. Balances would be depreciated twice in a few months.")
     if not _has_begun(year.date) and (report := year_report(year)):
         effects.remark(
             f"On {spelt(year.date)} every balance will lose {lost}%. By today's balances, {report.lose_wotp.count():,} "
             f"will lose WOTP and {report.drop_to_zero.count():,} will drop to zero."
         )
+        if winners := report.win_a_title.count():
+            effects.remark(f"The thresholds change that day, and {winners:,} will win a title by them.")
 
 
 @change
@@ -153,10 +150,12 @@ def outcome(day: dt.date) -> str:
         before=Sum("balance", default=0),
         after=Sum("carried", default=0),
         zero=Count("player", filter=sql.DROPS_TO_ZERO),
-        wotp=Count("player", filter=sql.loses_wotp()),
+        wotp=Count("player", filter=sql.loses_wotp(scheme_book().from_year_start(day))),
     )
+    report = year_report(YearStart(date=day, applied_at=clock.now()))
+    winners = report.win_a_title.count() if report else 0
     return (
         f"Balances depreciated: {totals['players']:,}, from {balance(totals['before'])} to "
         f"{balance(totals['after'])} points in all. Lost WOTP: {totals['wotp']:,}. "
         f"Dropped to zero: {totals['zero']:,}."
-    )
+    ) + (f" Won a title by the new thresholds: {winners:,}." if winners else "")

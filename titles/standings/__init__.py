@@ -8,8 +8,9 @@ from registry.core import bulk
 from titles.models import Standing, YearEnd
 from titles.rules import sql
 from titles.rules.replay import Position, Title
-from titles.rules.scheme import in_force
+from titles.rules.scheme import SMALLEST
 from titles.standings import effects, feed, histories
+from titles.standings.schemes import scheme_book
 
 
 def refresh(player_ids: Iterable[int]) -> None:
@@ -61,7 +62,7 @@ def _move_rungs(changed: Sequence[histories.Difference]) -> None:
     for _, old, new in (difference for difference in changed if difference.player_id not in deceased):
         moves[old.position.balance if old.position else 0] -= 1
         moves[new.position.balance if new.position else 0] += 1
-    rows = [(balance, count) for balance, count in moves.items() if count and balance >= in_force().smallest]
+    rows = [(balance, count) for balance, count in moves.items() if count and balance >= SMALLEST]
     bulk.execute_many(
         "INSERT INTO titles_rung (balance, players) VALUES (%s, %s)"
         " ON CONFLICT (balance) DO UPDATE SET players = titles_rung.players + excluded.players",
@@ -79,22 +80,25 @@ def count_rungs() -> None:
 
 def close_year(year_start: dt.date) -> None:
     """Depreciates everyone at once. `year_start` is the latest of those applied."""
+    scheme = scheme_book().from_year_start(year_start)
     bulk.execute(
         "INSERT INTO titles_yearend (player_id, year_start, balance, carried, title, title_since)"
-        f" SELECT player_id, %s, balance, {sql.carried()}, title, title_since FROM titles_standing"
+        f" SELECT player_id, %s, balance, {sql.carried(scheme)}, title, title_since FROM titles_standing"
         f" WHERE last_day < %s AND ({sql.HAS_POINTS} OR title > 0)",
         [year_start, year_start],
     )
-    loses_wotp = f"title = {Title.WOTP.value} AND {sql.below_wotp()}"
+    loses_wotp = f"title = {Title.WOTP.value} AND {sql.below_wotp(scheme)}"
     bulk.execute(
-        f"UPDATE titles_standing SET balance = {sql.carried()},"
+        f"UPDATE titles_standing SET balance = {sql.carried(scheme)},"
         f" title = CASE WHEN {loses_wotp} THEN 0 ELSE title END,"
         f" title_since = CASE WHEN {loses_wotp} THEN NULL ELSE title_since END,"
-        f" wotp_on = CASE WHEN {sql.below_wotp()} THEN NULL ELSE wotp_on END"
+        f" wotp_on = CASE WHEN {sql.below_wotp(scheme)} THEN NULL ELSE wotp_on END"
         f" WHERE last_day < %s AND {sql.HAS_POINTS}",
         [year_start],
     )
     count_rungs()
     feed.note_year_start(year_start)
-    # Those who already have points in the new year cannot be done in one step.
-    refresh(Standing.objects.filter(last_day__gte=year_start).values_list("player_id", flat=True))
+    # The replay does the few who need more than one step: they have points in the new year, or win a title today.
+    winners = bulk.fetch(f"SELECT player_id FROM titles_standing WHERE {sql.reaches_unheld(scheme)}")
+    ahead = Standing.objects.filter(last_day__gte=year_start).values_list("player_id")
+    refresh(player for (player,) in (*winners, *ahead))

@@ -51,6 +51,13 @@ class LostTitle(NamedTuple):
         return f"{self.player_id}-{self.title.name}"
 
 
+class Forecast(NamedTuple):
+    """What a change would come to at a year start that is still ahead, if nobody won another point."""
+
+    year_start: dt.date | None  # None while its date is not known
+    effects: list[Effect]  # without the change, and with it
+
+
 @dataclass
 class Effects:
     by_player: dict[int, Effect] = field(default_factory=dict)
@@ -61,6 +68,7 @@ class Effects:
     warnings: list[str] = field(default_factory=list)
     at_stake: list[LostTitle] = field(default_factory=list)  # before any were kept
     last_known: int = 0  # players with a higher number are new
+    forecasts: list[Forecast] = field(default_factory=list)
 
     def changed(self) -> list[Effect]:
         return [e for e in self.by_player.values() if e.change or e.retitled or e.redated]
@@ -84,7 +92,9 @@ class Effects:
 
     def look_up_names(self) -> None:
         """Before a rollback, while new players still exist."""
-        wanted = {effect.player_id for effect in self.leading()} | {title.player_id for title in self.at_stake}
+        every = [*self.by_player.values(), *(effect for forecast in self.forecasts for effect in forecast.effects)]
+        shown = [*self.leading(), *(effect for effect in every if effect.retitled)]
+        wanted = {effect.player_id for effect in shown} | {title.player_id for title in self.at_stake}
         for chunk in bulk.chunks(wanted):
             self.names.update(Player.objects.filter(pk__in=chunk).values_list("pk", "name"))
 
@@ -124,6 +134,11 @@ def note(player_id: int, before: Position | None, after: Position | None) -> Non
 def note_absorbed(player_id: int) -> None:
     for effects in _watchers.get():
         effects.absorbed.add(player_id)
+
+
+def foresee(forecast: Forecast) -> None:
+    for effects in _watchers.get():
+        effects.forecasts.append(forecast)
 
 
 def remark(text: str) -> None:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from registry.core import bulk
 from titles.rules.replay import DIED, Close, Day, Grant, History, Position, replay
+from titles.rules.scheme import SchemeBook
+from titles.standings.schemes import scheme_book
 
 PLAYERS_AT_ONCE, ENTRIES_AT_ONCE = 5_000, 200_000
 
@@ -42,11 +44,7 @@ def deaths(as_of: dt.date | None = None) -> dict[int, dt.date]:
     return {player: day for player, day in found if as_of is None or day <= as_of}
 
 
-def granted(players: Sequence[int]) -> list[tuple[int, dt.date, int]]:
-    return [ruling for ruling in _rulings(players) if ruling[2] != DIED]
-
-
-def _rulings(players: Sequence[int]) -> list[tuple[int, dt.date, int]]:
+def rulings(players: Sequence[int]) -> list[tuple[int, dt.date, int]]:
     """Grants and deaths, in one query."""
     sql = (
         "SELECT * FROM (SELECT a.player_id, g.counts_from, g.title FROM titles_titlegrant g"
@@ -57,9 +55,10 @@ def _rulings(players: Sequence[int]) -> list[tuple[int, dt.date, int]]:
 
 
 def replayed(
-    players: Sequence[int], year_starts: Sequence[dt.date], as_of: dt.date | None = None
+    players: Sequence[int], year_starts: Sequence[dt.date], as_of: dt.date | None = None, book: SchemeBook | None = None
 ) -> dict[int, History]:
-    """Leaves out players who have no entry and no grant."""
+    """Leaves out players who have no entry and no grant. A what-if gives a `book` other than that on file."""
+    book = book or scheme_book()
     sql = (
         "SELECT a.player_id, e.counts_from, e.amount"
         " FROM registry_account a JOIN titles_entry e ON e.account_id = a.id WHERE {}"
@@ -69,22 +68,23 @@ def replayed(
     if half and len(entries) == ENTRIES_AT_ONCE:
         # The keenest players tend to be neighbours, since they came first, and would not fit in memory together.
         entries.clear()
-        return replayed(players[:half], year_starts, as_of) | replayed(players[half:], year_starts, as_of)
+        return replayed(players[:half], year_starts, as_of, book) | replayed(players[half:], year_starts, as_of, book)
     days: dict[int, dict[dt.date, int]] = defaultdict(dict)
     for player, day, amount in entries:
         sums = days[player]
         sums[day] = sums.get(day, 0) + amount
     grants: dict[int, list[Grant]] = defaultdict(list)
-    for player, day, title in _rulings(players):
+    for player, day, title in rulings(players):
         grants[player].append((day, title))
+    schemes = book.by_year(year_starts)
     if as_of is None:
-        return {p: replay(days[p].items(), year_starts, grants.get(p, ())) for p in {*days, *grants}}
+        return {p: replay(days[p].items(), year_starts, grants.get(p, ()), schemes) for p in {*days, *grants}}
 
     def so_far(dated: Sequence[Day]) -> list[Day]:
         return [item for item in dated if item[0] <= as_of]
 
     starts = [start for start in year_starts if start <= as_of]
-    return {p: replay(so_far([*days[p].items()]), starts, so_far(grants.get(p, ()))) for p in {*days, *grants}}
+    return {p: replay(so_far([*days[p].items()]), starts, so_far(grants.get(p, ())), schemes) for p in {*days, *grants}}
 
 
 def stored(players: Sequence[int]) -> dict[int, History]:

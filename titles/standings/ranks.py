@@ -8,7 +8,7 @@ from itertools import accumulate
 from registry.core import bulk
 from registry.core.kept import until_next_change
 from titles.rules import sql
-from titles.rules.scheme import in_force
+from titles.rules.scheme import SMALLEST
 
 
 class Ladder:
@@ -21,7 +21,7 @@ class Ladder:
 
     def rank(self, balance: int) -> int | None:
         """Equal balances share a rank. One that is too small has none."""
-        return self._above[bisect_left(self._lowered, -balance)] + 1 if balance >= in_force().smallest else None
+        return self._above[bisect_left(self._lowered, -balance)] + 1 if balance >= SMALLEST else None
 
     def locate(self, offset: int) -> tuple[int, int]:
         """The balance of the player at `offset` from the top, and how many with that balance come before them."""
@@ -38,6 +38,6 @@ def ladder(year_start: dt.date | None = None) -> Ladder:
         bulk.fetch(
             "SELECT balance, COUNT(*) FROM titles_yearend WHERE year_start = %s AND balance >= %s"
             f" AND player_id NOT IN ({sql.DECEASED} AND died_on < %s) GROUP BY balance ORDER BY balance DESC",
-            [year_start, in_force().smallest, year_start],
+            [year_start, SMALLEST, year_start],
         )
     )

@@ -1,30 +1,56 @@
 """The geometry of the balance chart, in percent, so that it stretches to any width with its words unstretched."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
-from titles.rules.replay import TITLES
+from titles.rules.replay import TITLES, Title
+from titles.rules.scheme import REGULATION, Scheme
 from titles.statement.lines import Year
 
 _TOP, _BOTTOM = 4, 88  # the years are written below
+_LABEL_WIDTH = 0.3  # of the chart, on a phone
 
 
-def chart(years: Sequence[Year], today: dt.date) -> dict[str, Any] | None:
+def chart(
+    years: Sequence[Year], today: dt.date, schemes: Mapping[dt.date, Scheme] | None = None
+) -> dict[str, Any] | None:
+    """`schemes` has the figures from each year start that is applied."""
     steps = [(line.day, line.balance) for year in years for line in year.lines if line.balance is not None]
     if not steps:
         return None
     last = max(today, steps[-1][0])
     first = steps[0][0] - max(dt.timedelta(days=7), (last - steps[0][0]) / 40)
     peak = max(balance for _, balance in steps)
+    eras = {first: REGULATION} | {max(first, day): scheme for day, scheme in (schemes or {}).items() if day <= last}
+    needed = [eras[max(eras)].threshold(title) for title in TITLES]
     # Up to the next title, so that there is always a line to aim at.
-    ceiling = 1.1 * next((title.threshold for title in TITLES if title.threshold >= peak), peak)
+    ceiling = 1.1 * next((points for points in needed if points >= peak), peak)
 
     def x(day: dt.date) -> str:
         return f"{100 * (day - first).days / (last - first).days:.2f}"
 
     def y(balance: int) -> str:
         return f"{_BOTTOM - (_BOTTOM - _TOP) * balance / ceiling:.2f}"
+
+    def levels(title: Title) -> list[dict[str, Any]]:
+        """One for each threshold that the title has had."""
+        starts = [(next(days), points) for points, days in groupby(eras, lambda day: eras[day].threshold(title))]
+        ends = [*(day for day, _ in starts[1:]), last]
+        return [
+            {
+                "title": title,
+                "points": points,
+                "y": y(points),
+                "from": x(start),
+                "to": x(end),
+                "today": end == last and start != first,  # labelled at the right, where there is always room
+                "wide": (end - start) / (last - first) > _LABEL_WIDTH,
+            }
+            for (start, points), end in zip(starts, ends, strict=True)
+            if points <= ceiling
+        ]
 
     line = f"M0 {y(0)}" + "".join(f"H{x(day)}V{y(balance)}" for day, balance in steps) + "H100"
     new_years = [dt.date(year, 1, 1) for year in range(first.year + 1, last.year + 1)]
@@ -33,7 +59,8 @@ def chart(years: Sequence[Year], today: dt.date) -> dict[str, Any] | None:
         "line": line,
         "area": f"{line}V{y(0)}Z",
         "floor": y(0),
-        "titles": [(title, y(title.threshold)) for title in TITLES if title.threshold <= ceiling],
+        "titles": [(title, y(points)) for title, points in zip(TITLES, needed, strict=True) if points <= ceiling],
+        "levels": [level for title in TITLES for level in levels(title)],
         "ticks": [(day.year, x(day)) for day in ticks],
         "first": steps[0][0],
         "peak": peak,

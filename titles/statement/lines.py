@@ -11,8 +11,8 @@ from registry.models import Player, Submission
 from registry.templatetags.words import points
 from titles.models import Entry
 from titles.rules.replay import depreciated, reduced
-from titles.rules.scheme import in_force
-from titles.standings import histories
+from titles.rules.scheme import SMALLEST, Scheme
+from titles.standings.schemes import Schemes
 from titles.statement.calculation import calculation
 
 
@@ -50,24 +50,24 @@ def statement(player: Player) -> list[Year]:
     """Oldest year first, from the year of the first entry. Years with nothing in them are left out."""
     found = Entry.objects.filter(account__player=player).with_results().order_by("counts_from", "pk")
     by_day = [(day, list(entries)) for day, entries in groupby(found, lambda entry: entry.counts_from)]
-    years = [Year(None, 0, 0)]
-    steps: list[tuple[dt.date, Sequence[Entry]]] = [(start, ()) for start in histories.applied_year_starts()]
+    years, schemes = [Year(None, 0, 0)], Schemes()
+    steps: list[tuple[dt.date, Sequence[Entry]]] = [(start, ()) for start in schemes.applied]
     for day, entries in sorted([*steps, *by_day], key=lambda step: (step[0], bool(step[1]))):
         if entries:
             _add_day(years[-1], day, entries)
         else:
             years[-1].last_day = day - dt.timedelta(days=1)
-            years.append(_start_year(day, years[-1].closing))
+            years.append(_start_year(day, years[-1].closing, schemes.on(day)))
     return [year for year in years if year.lines]
 
 
-def _start_year(day: dt.date, balance: int) -> Year:
+def _start_year(day: dt.date, balance: int, scheme: Scheme) -> Year:
     year = Year(day, balance, balance)
     if balance:
-        text = _("Depreciation of %(percent)s%%") % {"percent": in_force().lost_percent}
-        year.add(Line(day, reduced(balance) - balance, text, balance=reduced(balance)))
-    if year.closing != depreciated(balance):
-        text = _("Written off, as less than %(points)s points was left") % {"points": points(in_force().smallest)}
+        text = _("Depreciation of %(percent)s%%") % {"percent": scheme.lost_percent}
+        year.add(Line(day, reduced(balance, scheme) - balance, text, balance=reduced(balance, scheme)))
+    if year.closing != depreciated(balance, scheme):
+        text = _("Written off, as less than %(points)s points was left") % {"points": points(SMALLEST)}
         year.add(Line(day, -year.closing, text, balance=0))
     return year
 

@@ -1,0 +1,78 @@
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from typing import Any
+
+from registry.core.changes import COMMAND_LINE, one_at_a_time
+from registry.core.refusal import Refusal
+from registry.scoring import figures
+from registry.scoring.dates import spelt
+from titles.services import rules
+from titles.standings.effects import Effect, watching
+from titles.standings.what_if import moves
+from wbfpoints.management.base import iso_date
+from wbfpoints.management.database_command import DatabaseCommand
+from wbfpoints.management.lost_titles import warn_of_lost_titles
+
+_SCALE = ("percentages", "pairs_bands", "teams_bands")
+
+
+def _typed(read: Callable[[str], Any]) -> Callable[[str], Any]:
+    def checked(text: str) -> Any:
+        try:
+            if (found := read(text)) == []:
+                raise figures.FigureError("No figure was given.")
+        except figures.FigureError as fault:
+            raise ArgumentTypeError(fault) from None
+        return found
+
+    return checked
+
+
+class Command(DatabaseCommand):
+    help = "Change the scheme from a date. Posted awards stay; balances and titles follow at once."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add, bands = parser.add_argument, "each band's fewest boards and its first place"
+        add("--from", dest="first_day", required=True, type=iso_date, metavar="DATE")
+        add("--percentages", type=_typed(figures.percentages), metavar="100,70,...", help="of first place")
+        add("--pairs-bands", type=_typed(figures.steps), metavar="8:5,12:12,...", help=f"{bands}; individuals too")
+        add("--teams-bands", type=_typed(figures.steps), metavar="12:15,18:18", help=bands)
+        add("--recalculate", action="store_true", help="score again the results already posted from DATE on")
+        add("--thresholds", type=_typed(figures.thresholds), metavar="A,B,C", help="for WOTP, WOBM and WOBIM")
+        add("--depreciation", type=_typed(figures.percent), metavar="PERCENT", help="that a balance loses")
+        add("--reason", default="Changed on the command line", metavar="TEXT", help="for the action log")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        common = {"first_day": options["first_day"], "reason": options["reason"]}
+        scale = {name: options[name] for name in _SCALE if options[name]}
+        thresholds, lost_percent = options["thresholds"] or (), options["depreciation"]
+        scheme = bool(thresholds) or lost_percent is not None
+        if not scale and not scheme:
+            raise Refusal(
+                "Say what changes: --percentages, --pairs-bands, --teams-bands, --thresholds or --depreciation."
+            )
+        if options["recalculate"] and not scale:
+            raise Refusal("--recalculate goes with a change of the percentages or the bands.")
+        with one_at_a_time(), watching() as effects:
+            if scale:
+                rules.change_scale(COMMAND_LINE, **common, recalculate=options["recalculate"], **scale)
+            if scheme:
+                rules.change_scheme(COMMAND_LINE, **common, thresholds=thresholds, lost_percent=lost_percent)
+        for warning in effects.warnings:
+            self.say(f"warning: {warning}")
+        warn_of_lost_titles(effects.lost_life_titles(), self.say)
+        for remark in effects.remarks:
+            self.say(remark)
+        self._count("Today", effects.changed())
+        for year_start, foreseen in effects.forecasts:
+            self._count(
+                f"By today's balances, {f'on {spelt(year_start)}' if year_start else 'at that year start'}", foreseen
+            )
+
+    def _count(self, when: str, effects: list[Effect]) -> None:
+        counts = [
+            f"{len(gain):,} gain and {len(lose):,} lose {title.name}"
+            for title, gain, lose in moves(effects)
+            if gain or lose
+        ]
+        self.say(f"{when}: {'; '.join(counts) or 'no title changes'}.")
