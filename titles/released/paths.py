@@ -23,6 +23,7 @@ MODULES: dict[str, str | None] = {
 }
 
 NAMES: dict[str, str] = {
+    "titles.desk.rules.STAYS": "titles.released.stand_ins:STAYS",
     "titles.facts.granted": "titles.released.stand_ins:granted",
     "titles.ledger.Line": "titles.ledger.entries:Line",
     "titles.ledger.Posting": "titles.ledger.entries:Posting",

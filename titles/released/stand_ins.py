@@ -10,6 +10,7 @@ from titles.standings import histories
 
 KEPT_PERCENT, SMALLEST_TOTAL, KEEPS_WOTP = REGULATION.kept_percent, SMALLEST, outlook.keeps_wotp()
 CARRIED, BELOW_WOTP, COUNTED_RUNGS = sql.carried(REGULATION), sql.below_wotp(REGULATION), sql.rungs()
+STAYS = "Awards that are already posted stay as they are, unless you then ask for a recalculation."
 
 
 def doubtful(players: range, year_starts: Sequence[dt.date]) -> list[int]:
