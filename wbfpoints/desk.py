@@ -11,6 +11,8 @@ from registry.desk.pages import Page
 from titles import models as titles
 from titles.desk import farming, installation, ledger, players, queries, questions, requests, results, rules, years
 from titles.desk.special_tables import TABLE_ACTS
+from titles.editions.desk import EditionPage
+from titles.editions.models import Edition
 from titles.wizard import models as wizard
 from titles.wizard.desk import games, months, settings
 from titles.wizard.desk import players as wizard_players
@@ -55,6 +57,7 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Withdrawal, farming.WithdrawalPage),
     (titles.Entry, ledger.LedgerPage),
     (titles.YearStart, years.YearPage),
+    (Edition, EditionPage),
     (registry.RuleChange, rules.RulesPage),
     (titles.SchemeChange, rules.SchemePage),
     (wizard.Month, months.MonthPage),

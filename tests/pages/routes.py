@@ -38,6 +38,8 @@ ROUTES = {
     **routes(EVERYONE, "players suggestions check-form events organisers api:list_titles api:list_rankings"),
     **routes(EVERYONE, "statement api:get_player", "player"),
     **routes(EVERYONE, "contact privacy write query-sent"),
+    **routes(EVERYONE, "editions"),
+    **routes(EVERYONE, "edition edition-changes edition-live edition-pdf edition-csv", "edition"),
     **routes(EVERYONE, "write-about", "player"),
     **routes(EVERYONE, "certificate", "player letters"),
     **routes(EVERYONE, "check", "code"),
@@ -125,5 +127,6 @@ ROUTES = {
     ),
     **desk("wizard_rulechange", on_list="set token revoke", **AS_WIZARD),
     **desk("titles_entry"),
+    **desk("titles_edition", on_list="publish draft"),
     **desk("titles_yearstart", on_list="enter known", governed="move remove"),
 }

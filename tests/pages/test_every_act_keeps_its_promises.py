@@ -73,6 +73,7 @@ ACTS = {path: typed for path, typed, _ in FORMS if path.startswith(("/admin/regi
 ACTS |= {f"/admin/registry/{path}/": typed for path, typed in MORE.items()}
 ACTS |= {"/admin/titles/yearstart/known/": {"days": ["2024-10-21"]}}
 ACTS |= {"/admin/titles/yearstart/{year}/move/": {"day": "2025-08-21"}}
+ACTS |= {"/admin/titles/edition/publish/": {}}
 WITHOUT_TEXT = {"/admin/registry/job/retry/", "/admin/registry/installation/backup/"}
 
 

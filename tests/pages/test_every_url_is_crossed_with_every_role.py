@@ -10,6 +10,7 @@ from tests.pages.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANG
 from tests.support.wizard import games_table
 from tests.support.world import FOUR_PAIRS, NOW, rolled_back, table
 from titles.certificate.codes import claims
+from titles.editions.publishing import draft, publish_edition
 from titles.models import Entry
 from titles.wizard import models as wizard
 from titles.wizard.services.games import record_file
@@ -77,6 +78,7 @@ def scene(world):
         "question": Question.objects.get(),
         "player": world.player("a"),
         "yearstart": world.start_year("2026-05-31"),
+        "edition": publish_edition(world.secretary, year_start=None, seen=draft(None).fingerprint),
         "letters": "wobm",
         "code": claims(world.player("a").standing)[0].code,
         "posted": Entry.objects.first().submission.event,

@@ -23,6 +23,10 @@ def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, clie
     entered = Submission.objects.get(event__name="Postbag Pairs")
     assert entered.entered.at > entered.event.deadline > entered.sent_at
 
+    assert "There is a later edition" in client.get("/editions/1/").text
+    changes = client.get("/editions/2/changes/").context["sections"]
+    assert [move for move, *_ in changes] == ["new", "promoted", "gone"]
+
     assert "Nobody is at this level" not in client.get("/wizard/levels/").text
 
     _, email, password = logins[0]

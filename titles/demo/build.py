@@ -17,6 +17,7 @@ from titles.demo.postbag import fill_postbag
 from titles.demo.queues import fill_queues
 from titles.demo.rules import change_rules
 from titles.demo.season import DAY, Season
+from titles.editions import publishing
 from titles.services import years
 from titles.wizard.demo import fill_demo
 
@@ -69,6 +70,8 @@ def _build(progress: Callable[[str], None]) -> None:
     for week in range(YEARS * 52 - 5):
         day, turn = first_day + (7 * week + 7) * DAY, week // 3
         _run_year_jobs(day)
+        if day > today - 2 * 365 * DAY:
+            _publish_when_offered(secretary, day)
         season, series = seasons[week % 3], ORGANISERS[week % 3].events[turn % 3]
         kind, boards = chance.choice([("pairs", 18), ("pairs", 24), ("pairs", 12), ("teams", 24), ("individual", 16)])
         if special := turn % 4 != 3 - week % 3 and turn % (week % 3 + 1) == 0:
@@ -89,3 +92,10 @@ def _run_year_jobs(day: dt.date) -> None:
         years.enqueue_due_years()
         for job in Job.objects.filter(kind="year-start", status=Job.Status.WAITING):
             jobs.run(job.pk)
+
+
+def _publish_when_offered(secretary: Actor, day: dt.date) -> None:
+    """Some three weeks after a year start, when the year's last results are in."""
+    if (start := publishing.awaiting_edition()) and day - 28 * DAY < start <= day - 21 * DAY:
+        with clock.pretend(dt.datetime.combine(day, dt.time(), dt.UTC)):
+            publishing.publish_edition(secretary, year_start=start, seen=publishing.draft(start).fingerprint)

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
@@ -18,7 +19,7 @@ class LedgerPage(Page[Entry]):
     order = 5
     about = "Every point that was ever posted or reversed. The database refuses to change or delete an entry."
     list_display = ("id", "counts_from", "kind", "player", "points", "result", "recorded_at")
-    exported_too = ("player_number", "organiser", "country")
+    exported_too = ("player_number", "organiser", "country", "wbf_number")
     list_filter = (("counts_from", DaysFilter), "kind")
     search_fields = ("account__name",)  # only so that the box is shown
     search_help_text = f"Search by {involving.HELP}."
@@ -51,6 +52,10 @@ class LedgerPage(Page[Entry]):
 
     def country(self, entry: Entry) -> str:
         return entry.account.player.country
+
+    @admin.display(description="WBF number")
+    def wbf_number(self, entry: Entry) -> str:
+        return entry.account.player.wbf_number
 
     def points(self, entry: Entry) -> Decimal:
         return Decimal(two_decimals(entry.amount))

@@ -54,7 +54,12 @@ class UnlinkForm(ReasonForm):
 class EditForm(ReasonForm):
     name = forms.CharField(max_length=limits.TEXT_LENGTH)
     country = forms.ChoiceField(required=False, choices=[("", "None"), *sorted(COUNTRIES.items(), key=lambda c: c[1])])
-    wbf_number = forms.CharField(label="WBF number", required=False, max_length=30, help_text="It is not published.")
+    wbf_number = forms.CharField(
+        label="WBF number",
+        required=False,
+        max_length=30,
+        help_text="Anyone who downloads the list of the player's country can read it.",
+    )
 
     def set_up(self) -> None:
         self.initial.update({name: getattr(self.subject, name) for name in ("name", "country", "wbf_number")})
@@ -80,7 +85,7 @@ class AdjustForm(ReasonForm):
 
 
 class DeathForm(ReasonForm):
-    day = DayField(label="Died on", help_text="It is not published.")
+    day = DayField(label="Died on", help_text="Anyone who downloads the list of the player's country can read it.")
 
     def set_up(self) -> None:
         self.initial["day"] = self.subject.died_on

@@ -51,6 +51,7 @@ SHOW = choice_filter(
 class PlayerPage(Page[Player]):
     section = "Players"
     list_display = ("name", "number", "country", "known_as", "points", "title")
+    exported_too = ("wbf_number",)
     list_filter = (SHOW,)
     search_fields = ("name",)
     search_help_text = "A name, an id, a player number or a WBF number. It also finds those who never earned."

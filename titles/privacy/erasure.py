@@ -25,6 +25,7 @@ from registry.scoring.members import account_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub
 from registry.scoring.spelling import same_name
+from titles.editions.privacy import forget_in_editions
 from titles.privacy import traces
 from titles.privacy.likely import Likely, entrant, spellings, taken, traces_of
 from titles.privacy.platforms import forget_at_platforms
@@ -79,6 +80,7 @@ def erase_player(actor: Actor, player: Player, *, reason: str, spare: Collection
     anywhere = Scrub([] if staying else [Member("", who.name) for who in written if len(who.name.split()) > 1])
     deleted = traces.remove(traces.Traces(scrub, anywhere, keys, versions, list(records.values_list("pk", flat=True))))
     forget_queries(records.values_list("pk", flat=True), anywhere)
+    forget_in_editions(list(records.values_list("pk", flat=True)), anywhere)
     log(actor, "player.erased", player, f"Erased player {player.pk}", scrub(reason), files_deleted=deleted)
     jobs.enqueue("erasure", f"{player.pk}:{clock.now()}", f"Finish the erasure of player {player.pk}")
     return deleted

@@ -9,6 +9,7 @@ from registry.players.appearances import naming
 from registry.scoring.members import account_key
 from registry.scoring.points import two_decimals
 from registry.scoring.spelling import same_name
+from titles.editions.privacy import in_editions
 from titles.models import Standing, TitleGrant
 from titles.privacy.likely import Likely, entrant, taken, traces_of, traces_of_entrant
 from titles.privacy.platforms import held_at_platforms
@@ -39,6 +40,7 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
         ],
         "ledger": [_line(line) for year in statement(player) for line in year.lines],
         "rankings": _rankings([(a.organiser, a.key) for a in accounts], taken(traces_of(player), spare)),
+        "editions": in_editions(numbers),
         "from_organisers": held_at_platforms(accounts),
         "queries": queries_of(numbers),
         "action_log": list(logged.values("at", "what", "why", "message", "details")),

@@ -9,6 +9,7 @@ from django.http.response import HttpResponseBase
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
+from registry.models import Player
 from registry.scoring.points import two_decimals
 from registry.web.errors import bad_request
 from registry.web.spreadsheets import csv_download, xlsx_download
@@ -25,10 +26,16 @@ FIELDS: dict[str, Callable[[Row], object]] = {
     "title": lambda row: row.title.letters,
     "title_since": lambda row: row.title_since,
 }
+WBF_NUMBER = "wbf_number"  # a last column, only in one country's list: that is what its federation takes
 LISTS = {"titles": lists.holders, "rankings": lists.rankings}
 
 # A large workbook takes a while, and anyone can ask for one: the other threads stay free for pages.
 _workbooks = threading.BoundedSemaphore(2)
+
+
+def _numbered(country: str) -> dict[str, Callable[[Row], object]]:
+    numbers = dict(Player.objects.filter(country=country).exclude(wbf_number="").values_list("pk", "wbf_number"))
+    return {WBF_NUMBER: lambda row: numbers.get(row.player, "")}
 
 
 @require_safe
@@ -36,13 +43,15 @@ def download(request: HttpRequest, name: str, form: str) -> HttpResponseBase:
     filters = TitleFilterForm(request.GET)
     if not filters.is_valid():
         return bad_request(request)
-    rows: Iterator[list[object]] = ([field(row) for field in FIELDS.values()] for row in LISTS[name](filters.filters()))
+    chosen = filters.filters()
+    fields = FIELDS | _numbered(chosen.country) if chosen.country else FIELDS
+    rows: Iterator[list[object]] = ([field(row) for field in fields.values()] for row in LISTS[name](chosen))
     if form == "csv":
-        return csv_download(name, list(FIELDS), rows)
+        return csv_download(name, list(fields), rows)
     if not _workbooks.acquire(timeout=2):
         busy = _("We are busy making other workbooks. Try again in a minute, or take the CSV file.")
         return HttpResponse(busy, "text/plain; charset=utf-8", status=429, headers={"Retry-After": "60"})
     try:
-        return xlsx_download(name, list(FIELDS), rows)
+        return xlsx_download(name, list(fields), rows)
     finally:
         _workbooks.release()

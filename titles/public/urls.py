@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from titles.public import certificates, contact, events, feed, open_data, players, rules, views
 
@@ -7,6 +7,7 @@ urlpatterns = [
     path("titles/", views.titles, name="titles"),
     path("titles/new/", views.new_titles, name="new-titles"),
     path("titles/new.atom", feed.NewTitles(), name="feed"),
+    path("editions/", include("titles.editions.urls")),
     path("rankings/", views.rankings, name="rankings"),
     *(
         path(f"{name}.{form}", open_data.download, {"name": name, "form": form}, name=f"{name}-{form}")

@@ -1,0 +1,1 @@
+"""Editions of the official list: numbered, dated and never changed."""

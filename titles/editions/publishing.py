@@ -1,0 +1,101 @@
+"""The next edition is drafted without storing anything, and is published only if it is still that draft."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+from django.forms.models import model_to_dict
+
+from registry.core import bulk, clock
+from registry.core.changes import Actor, change, log
+from registry.core.refusal import Refusal
+from registry.scoring.dates import spelt
+from registry.scoring.packing import digest
+from titles.editions.models import Edition, EditionLine
+from titles.editions.reading import DAY, by_present_player, following, hidden_among, live_rows, rows_of
+from titles.editions.rows import Row
+from titles.models import YearEnd, YearStart
+from titles.rules.replay import TITLES
+from titles.standings.histories import applied_year_starts
+
+
+@dataclass(frozen=True)
+class Draft:
+    edition: Edition  # not saved
+    rows: list[Row]
+    hidden: set[int]
+    obstacle: str  # why it cannot be published
+
+    @property
+    def public(self) -> list[Row]:
+        return [row for row in self.rows if row.name and row.player not in self.hidden]
+
+    @property
+    def withheld(self) -> int:
+        return sum(1 for row in self.rows if row.title and row.player in self.hidden)
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(model_to_dict(self.edition), sorted(self.hidden), *self.rows)
+
+
+def open_year_starts() -> list[dt.date]:
+    """Those whose eve the next edition may list, latest first. Editions never go back in time."""
+    latest = Edition.objects.first()
+    return [day for day in reversed(applied_year_starts()) if not latest or day - DAY >= latest.as_of]
+
+
+def awaiting_edition() -> dt.date | None:
+    """The latest year start, if the year before it had title holders and no edition has covered them."""
+    day = next(iter(open_year_starts()), None)
+    if day is None or Edition.objects.filter(as_of=day - DAY, year_end=True).exists():
+        return None
+    return day if YearEnd.objects.filter(year_start=day, title__gt=0).exists() else None
+
+
+def draft(year_start: dt.date | None) -> Draft:
+    """Of the list on the eve of `year_start`, or of today's."""
+    with bulk.snapshot():
+        latest, today = Edition.objects.first(), clock.today()
+        edition = Edition(
+            number=latest.number + 1 if latest else 1,
+            published_on=today,
+            as_of=year_start - DAY if year_start else today,
+            year_end=year_start is not None,
+        )
+        edition.wotp, edition.wobm, edition.wobim = (title.threshold for title in TITLES)
+        holders = live_rows(year_start)
+        obstacle = _obstacle(edition, year_start, holders, latest)
+        if latest:
+            holders = following(by_present_player(rows_of(latest.lines.holders())), holders, year_start)
+        return Draft(edition, holders, hidden_among(holders), obstacle)
+
+
+def _obstacle(edition: Edition, year_start: dt.date | None, holders: list[Row], latest: Edition | None) -> str:
+    if year_start and year_start not in open_year_starts():
+        return f"The list of {spelt(edition.as_of)} cannot be published: no year ended then, or a later list is out."
+    if YearStart.objects.filter(applied_at=None, date__lte=edition.as_of).exists():
+        return "A year has started, and balances are still being depreciated. Please come back in a moment."
+    if not holders:
+        return f"Nobody held a title on {spelt(edition.as_of)}, so there is no list to publish."
+    if latest and latest.as_of == edition.as_of:
+        published = [row._replace(title_before=None) for row in rows_of(latest.lines.holders())]
+        if published == holders:
+            return f"{latest} is this very list, and nothing in it has changed."
+    return ""
+
+
+@change
+def publish_edition(actor: Actor, *, year_start: dt.date | None, seen: str, reason: str = "") -> Edition:
+    """`seen` is the fingerprint of the draft that was looked at."""
+    made = draft(year_start)
+    if made.obstacle:
+        raise Refusal(made.obstacle)
+    if made.fingerprint != seen:
+        raise Refusal("The list has changed since you looked at it, so nothing was published. Here it is as it is now.")
+    edition = made.edition
+    edition.save(force_insert=True)
+    columns = ("edition_id", "position", "player_id", *Row._fields[1:])
+    bulk.insert(EditionLine, columns, [(edition.number, at, *row) for at, row in enumerate(made.rows, 1)])
+    what = f"Published edition {edition.number} of the official list, as it stood on {spelt(edition.as_of)}"
+    log(actor, "edition.published", edition, what, reason)
+    return edition

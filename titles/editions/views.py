@@ -1,0 +1,116 @@
+"""The editions' public pages and downloads."""
+
+from collections import Counter
+from decimal import Decimal
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from registry.players.search import matching
+from registry.scoring.points import two_decimals
+from registry.web.errors import bad_request
+from registry.web.spreadsheets import csv_download
+from titles.editions.differences import differences
+from titles.editions.models import Edition, EditionLine, LineQuerySet
+from titles.editions.printing import pdf_download
+from titles.editions.reading import DAY, rows_of
+from titles.editions.rows import Row, by_move, by_title
+from titles.public.forms import FilterForm
+from titles.public.open_data import WBF_NUMBER
+from titles.standings.histories import applied_year_starts
+
+PER_PAGE = 100
+COLUMNS = (
+    *("edition", "as_of", "player", "name", "country", "balance", "title", "title_since"),
+    *("deceased", "change", "title_before"),
+)
+
+
+class EditionFilterForm(FilterForm):
+    organiser = year = None  # type: ignore[assignment]
+
+    def narrow(self, lines: LineQuerySet) -> LineQuerySet:
+        filters = self.filters()
+        if filters.country:
+            lines = lines.filter(country=filters.country)
+        # The index has today's names, and the edition may have an earlier one.
+        return lines.filter(matching(filters.q, "player_id") | Q(name__icontains=filters.q)) if filters.q else lines
+
+
+def _page(request: HttpRequest, items: Any) -> Page[Any]:
+    return Paginator(items, PER_PAGE).get_page(request.GET.get("page"))
+
+
+def _show(request: HttpRequest, template: str, edition: Edition, **context: Any) -> HttpResponse:
+    context |= {"edition": edition, "latest": Edition.objects.first()}
+    return render(request, f"editions/{template}.html", context)
+
+
+@require_safe
+def editions(request: HttpRequest) -> HttpResponse:
+    counts = dict(EditionLine.objects.holders().public().values_list("edition").annotate(Count("player")).order_by())
+    listed = [(edition, counts.get(edition.number, 0)) for edition in Edition.objects.all()]
+    return render(request, "editions/editions.html", {"editions": listed})
+
+
+@require_safe
+def holders(request: HttpRequest, number: int) -> HttpResponse:
+    edition, form = get_object_or_404(Edition, number=number), EditionFilterForm(request.GET)
+    found = form.narrow(edition.lines.holders().public())
+    counts = dict(found.values_list("title").annotate(Count("player")).order_by())
+    page = _page(request, found.values_list(*Row._fields))
+    sections = [
+        (title, edition.threshold(title), counts[title], rows)
+        for title, rows in by_title(map(Row._make, page)).items()
+        if rows
+    ]
+    return _show(request, "holders", edition, form=form, page=page, sections=sections, withheld=edition.withheld())
+
+
+@require_safe
+def changes(request: HttpRequest, number: int) -> HttpResponse:
+    edition, form = get_object_or_404(Edition, number=number), EditionFilterForm(request.GET)
+    moved = [row for rows in by_move(rows_of(form.narrow(edition.lines.public()))).values() for row in rows]
+    counts, page = Counter(row.move for row in moved), _page(request, moved)
+    sections = [(move, counts[move], rows) for move, rows in by_move(page).items() if rows]
+    return _show(request, "changes", edition, form=form, page=page, sections=sections)
+
+
+@require_safe
+def live(request: HttpRequest, number: int) -> HttpResponse:
+    edition = get_object_or_404(Edition, number=number)
+    # A year start that has since been moved or removed leaves no live list of that day.
+    year_start = edition.as_of + DAY if edition.year_end and edition.as_of + DAY in applied_year_starts() else None
+    today, corrected = differences(number, None), differences(number, year_start) if year_start else []
+    same_day = bool(year_start) and "corrections" in request.GET
+    context = {"year_start": year_start, "same_day": same_day, "corrected": len(corrected)}
+    return _show(request, "live", edition, page=_page(request, corrected if same_day else today), **context)
+
+
+@require_safe
+def as_pdf(request: HttpRequest, number: int) -> HttpResponse:
+    edition = get_object_or_404(Edition, number=number)
+    return pdf_download(edition, rows_of(edition.lines.public()), edition.withheld())
+
+
+@require_safe
+def as_csv(request: HttpRequest, number: int) -> HttpResponseBase:
+    edition, form = get_object_or_404(Edition, number=number), EditionFilterForm(request.GET)
+    if not form.is_valid():
+        return bad_request(request)
+    rows, name = rows_of(form.narrow(edition.lines.public())), f"official-list-{number}"
+    if country := form.filters().country:
+        numbered = ([*_cells(edition, row), row.wbf_number] for row in rows)
+        return csv_download(f"{name}-{country}", [*COLUMNS, WBF_NUMBER], numbered)
+    return csv_download(name, COLUMNS, (_cells(edition, row) for row in rows))
+
+
+def _cells(edition: Edition, row: Row) -> list[object]:
+    balance = None if row.balance is None else Decimal(two_decimals(row.balance))
+    held = [row.player, row.name, row.country, balance, row.held.letters, row.title_since]
+    return [edition.number, edition.as_of, *held, "yes" if row.deceased else "", row.move, row.held_before.letters]
