@@ -16,7 +16,7 @@ from titles.editions.models import Edition, EditionLine
 from titles.editions.publishing import draft, publish_edition
 from titles.privacy.erasure import erase_player
 from titles.privacy.export import export_player
-from titles.services import linking, players, years
+from titles.services import linking, players, rules, years
 
 PUBLISH = "/admin/titles/edition/publish/"
 WHY = {"reason": "Asked"}
@@ -133,10 +133,15 @@ def test_nothing_that_happens_later_changes_an_edition(world, holders, client):
     assert client.get("/editions/1/live/?corrections").status_code == 200
 
 
-def test_an_edition_prints_its_own_thresholds(world, holders, client):
-    publish(world)
-    Edition.objects.update(wobm=98_700)
-    assert ["Won at 987 points" in text for text in everything(client, 1)] == [True, False, False, True]
+def test_an_edition_keeps_the_thresholds_of_its_own_day(world, holders, client):
+    change = rules.change_scheme(
+        world.secretary, first_day=day("2026-04-01"), thresholds=[40_000, 98_700, 200_000], **WHY
+    )
+    world.start_year("2026-04-01")
+    publish(world, "2026-04-01"), publish(world)
+    rules.remove_scheme_change(world.secretary, change, **WHY)
+    for number, needed in ((1, "Needs 1,000 points"), (2, "Needs 987 points")):
+        assert [needed in text for text in everything(client, number)] == [True, False, False, True]
 
 
 def test_new_promoted_and_gone_are_told_through_links(world, holders, client):

@@ -101,7 +101,7 @@ def _lists(layout: Layout, booklet: Booklet, names: dict[str, str]) -> None:
 
     for title, rows in by_title(booklet.rows).items():
         threshold = _points(booklet.thresholds[title - 1]).removesuffix(".00")
-        tenure = "Won at {} points, and kept for life." if title.for_life else "Held with {} points or more."
+        tenure = "Needs {} points, and is kept for life." if title.for_life else "Held with {} points or more."
         lines = [
             (*who(row), _short(row.title_since), _points(row.balance or 0), _remark(row), row.country_name)
             for row in rows

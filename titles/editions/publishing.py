@@ -14,8 +14,8 @@ from titles.editions.models import Edition, EditionLine
 from titles.editions.reading import DAY, by_present_player, following, hidden_among, live_rows, rows_of
 from titles.editions.rows import Row
 from titles.models import YearEnd, YearStart
-from titles.rules.replay import TITLES
 from titles.standings.histories import applied_year_starts
+from titles.standings.schemes import Schemes
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ def draft(year_start: dt.date | None) -> Draft:
             as_of=year_start - DAY if year_start else today,
             year_end=year_start is not None,
         )
-        edition.wotp, edition.wobm, edition.wobim = (title.threshold for title in TITLES)
+        scheme = Schemes().on(edition.as_of) if year_start else Schemes().this_year
+        edition.wotp, edition.wobm, edition.wobim = scheme.thresholds
         holders = live_rows(year_start)
         obstacle = _obstacle(edition, year_start, holders, latest)
         if latest:

@@ -9,7 +9,7 @@ from registry.models import Account, Player
 from titles.editions.models import LineQuerySet
 from titles.editions.rows import Row
 from titles.models import Standing, YearEnd
-from titles.rules.scheme import in_force
+from titles.rules.scheme import SMALLEST
 
 DAY = dt.timedelta(days=1)
 
@@ -23,9 +23,8 @@ def live_rows(year_start: dt.date | None) -> list[Row]:
     everyone = YearEnd.objects.filter(year_start=year_start) if year_start else Standing.objects.all()
     holders = everyone.filter(title__gt=0).order_by("-title", "title_since", "player_id")
     columns = ("player_id", "player__name", "player__country", "player__wbf_number", "title", "title_since")
-    smallest = in_force().smallest
     return [
-        Row._make([*values, balance if balance >= smallest else 0, _dead(died_on, year_start), None])
+        Row._make([*values, balance if balance >= SMALLEST else 0, _dead(died_on, year_start), None])
         for *values, balance, died_on in holders.values_list(*columns, "balance", "player__died_on")
     ]
 
