@@ -35,6 +35,7 @@ from tests.bench import data
 from tests.support.world import World, rolled_back
 from titles import standings
 from titles.models import Entry, Standing
+from titles.rules.scheme import REGULATION
 from titles.rules.sql import HAS_POINTS, carried
 from titles.services import years
 from titles.services.jobs import start_year
@@ -75,10 +76,10 @@ def year_start(_):
     def bare():
         bulk.execute(
             "INSERT INTO titles_yearend (player_id, year_start, balance, carried, title, title_since)"
-            f" SELECT player_id, %s, balance, {carried()}, title, title_since FROM titles_standing WHERE {HAS_POINTS}",
+            f" SELECT player_id, %s, balance, {carried(REGULATION)}, title, title_since FROM titles_standing WHERE {HAS_POINTS}",
             [data.NEXT_START],
         )
-        bulk.execute(f"UPDATE titles_standing SET balance = {carried()} WHERE {HAS_POINTS}")
+        bulk.execute(f"UPDATE titles_standing SET balance = {carried(REGULATION)} WHERE {HAS_POINTS}")
 
     def product():
         years.enter_year_start(SYSTEM, day=data.NEXT_START)

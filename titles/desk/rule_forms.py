@@ -41,7 +41,7 @@ class BandsWidget(forms.Widget):
         )
         rows = [(name, n, *(band or ("", ""))) for n, band in zip_longest(range(limits.BANDS), value or ())]
         return format_html(
-            "<details{}><summary>Give new bands</summary>{}</details>",
+            "<details{}><summary>Give all the bands anew</summary>{}</details>",
             " open" * bool(value),
             format_html_join("", line, rows),
         )
@@ -59,7 +59,9 @@ class BandsField(forms.Field):
 
 def _ruling(boards: int) -> forms.NullBooleanField:
     choices = [UNCHANGED, (True, "Join the band above"), (False, "Do not reach the band above")]
-    return forms.NullBooleanField(label=f"Events of exactly {boards} boards", widget=forms.Select(choices=choices))
+    return forms.NullBooleanField(
+        label=f"Events of exactly {boards} boards", required=False, widget=forms.Select(choices=choices)
+    )
 
 
 class RescoreForm(ReasonForm):
