@@ -73,13 +73,15 @@ def in_turn(product, baseline, times, undo=False):
 
 
 def year_start(_):
+    left = carried(REGULATION)
+
     def bare():
         bulk.execute(
             "INSERT INTO titles_yearend (player_id, year_start, balance, carried, title, title_since)"
-            f" SELECT player_id, %s, balance, {carried(REGULATION)}, title, title_since FROM titles_standing WHERE {HAS_POINTS}",
+            f" SELECT player_id, %s, balance, {left}, title, title_since FROM titles_standing WHERE {HAS_POINTS}",
             [data.NEXT_START],
         )
-        bulk.execute(f"UPDATE titles_standing SET balance = {carried(REGULATION)} WHERE {HAS_POINTS}")
+        bulk.execute(f"UPDATE titles_standing SET balance = {left} WHERE {HAS_POINTS}")
 
     def product():
         years.enter_year_start(SYSTEM, day=data.NEXT_START)
