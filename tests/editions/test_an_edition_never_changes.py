@@ -13,7 +13,7 @@ from registry.core.refusal import Refusal
 from tests.support.desk import Sheet
 from tests.support.world import DAY, NOW, day
 from titles.editions.models import Edition, EditionLine
-from titles.editions.publishing import draft, publish_edition
+from titles.editions.publishing import awaiting_edition, draft, publish_edition
 from titles.privacy.erasure import erase_player
 from titles.privacy.export import export_player
 from titles.services import linking, players, rules, years
@@ -83,6 +83,15 @@ def test_the_desk_offers_the_year_that_ended_and_two_clicks_publish_it_once(worl
     assert [line["balance"] for line in lines(desk, "/editions/1.csv")] == ["2500.00", "1000.00", "900.00", "500.00"]
     assert "official list is not published" not in desk.get("/admin/").text
     assert "is this very list" in desk.get(f"{PUBLISH}?year_start=2026-05-25").text
+
+
+def test_an_edition_of_a_years_last_day_does_not_stand_in_for_its_end(world, holders):
+    publish(world)
+    with clock.pretend(NOW + 9 * DAY):
+        world.start_year("2026-06-02")
+        assert awaiting_edition() == day("2026-06-02")
+        publish(world)
+        assert awaiting_edition() is None
 
 
 def test_only_what_was_looked_at_is_published(world, holders):

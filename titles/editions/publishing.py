@@ -3,6 +3,7 @@
 import datetime as dt
 from dataclasses import dataclass
 
+from django.db.models import Exists, OuterRef, Subquery
 from django.forms.models import model_to_dict
 
 from registry.core import bulk, clock
@@ -46,10 +47,20 @@ def open_year_starts() -> list[dt.date]:
 
 def awaiting_edition() -> dt.date | None:
     """The latest year start, if the year before it had title holders and no edition has covered them."""
-    day = next(iter(open_year_starts()), None)
-    if day is None or Edition.objects.filter(as_of=day - DAY, year_end=True).exists():
+    latest = Edition.objects.all()[:1]
+    year = (
+        YearStart.objects.exclude(applied_at=None)
+        .annotate(
+            has_holders=Exists(YearEnd.objects.filter(year_start=OuterRef("date"), title__gt=0)),
+            listed=Subquery(latest.values("as_of")),
+            as_year_end=Subquery(latest.values("year_end")),
+        )
+        .last()
+    )
+    if year is None or not year.has_holders:
         return None
-    return day if YearEnd.objects.filter(year_start=day, title__gt=0).exists() else None
+    covered = year.listed and (year.listed >= year.date or (year.listed == year.date - DAY and year.as_year_end))
+    return None if covered else year.date
 
 
 def draft(year_start: dt.date | None) -> Draft:
@@ -78,7 +89,7 @@ def _obstacle(edition: Edition, year_start: dt.date | None, holders: list[Row], 
         return "A year has started, and balances are still being depreciated. Please come back in a moment."
     if not holders:
         return f"Nobody held a title on {spelt(edition.as_of)}, so there is no list to publish."
-    if latest and latest.as_of == edition.as_of:
+    if latest and (latest.as_of, latest.year_end) == (edition.as_of, edition.year_end):
         published = [row._replace(title_before=None) for row in rows_of(latest.lines.holders())]
         if published == holders:
             return f"{latest} is this very list, and nothing in it has changed."
