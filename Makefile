@@ -4,7 +4,7 @@ BIN := .venv/bin
 PINS := constraints.txt
 DRIVER := $(if $(filter postgres%,$(DATABASE_URL)),.venv/.postgres)
 
-.PHONY: run demo install test lint bench
+.PHONY: run demo install test lint bench translations
 
 run: install
 	$(BIN)/wbfpoints serve --port $(PORT)
@@ -22,6 +22,9 @@ test: .venv/.test
 
 bench: .venv/.test
 	$(BIN)/python -m tests.bench $(ARGS)
+
+translations: .venv/.test
+	$(BIN)/python -m tests.languages
 
 lint: export WBFPOINTS_DATA = .venv/lint-data
 lint: .venv/.test .venv/.lint

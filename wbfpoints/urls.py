@@ -3,7 +3,7 @@ from django.urls import include, path, register_converter
 
 from registry.api.problems import API_PATH
 from registry.portal.applying import apply
-from registry.web import errors
+from registry.web import errors, languages
 from registry.web.converters import NumberConverter
 from titles.rosters.portal import roster
 from wbfpoints.api import api
@@ -15,6 +15,7 @@ lone_pages = [path("healthz", healthz, name="healthz"), path("apply/", apply, na
 urlpatterns = [
     path("", include("titles.public.urls")),
     *lone_pages,
+    path("language/<slug:code>/", languages.switch, name="language"),
     path("", include("registry.signin.urls")),
     path("wizard/", include("titles.wizard.public.urls")),
     path("organiser/roster/", roster, name="roster"),

@@ -3,8 +3,8 @@ import datetime as dt
 from django.db import models
 from django.urls import reverse
 
+from registry.core.nations import nation
 from registry.models.organisers import Organiser
-from registry.scoring.countries import COUNTRIES
 
 
 class Player(models.Model):
@@ -42,7 +42,7 @@ class Player(models.Model):
 
     @property
     def country_name(self) -> str:
-        return COUNTRIES.get(self.country, self.country)
+        return nation(self.country)
 
 
 class Account(models.Model):

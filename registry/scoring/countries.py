@@ -65,6 +65,7 @@ YEM YE YEM Yemen; ZAM ZM ZMB Zambia; ZIM ZW ZWE Zimbabwe;
 _NATIONS = [entry.strip().split(" ", 3) for entry in _TABLE.split(";")[:-1]]
 
 COUNTRIES: dict[str, str] = {code: names.split("|")[0] for code, _, _, names in _NATIONS}
+ISO_CODES: dict[str, str] = {code: two for code, two, _, _ in _NATIONS if two != "-"}
 
 
 def _key(written: str) -> str:

@@ -1,33 +1,51 @@
-"""Numbers and links as the pages write them. Loaded in every template."""
+"""Numbers, dates and links as the pages write them, in the reader's language. Loaded in every template."""
 
-from collections.abc import Iterator
+import datetime as dt
+from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import urlencode
 from uuid import uuid4
 
 from django import template
-from django.contrib.humanize.templatetags.humanize import ordinal
+from django.conf import settings
+from django.contrib.humanize.templatetags import humanize
 from django.core.paginator import Page
 from django.urls import reverse
+from django.utils.formats import date_format, get_format
 from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
+from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
 
 from registry.scoring.points import POINT
+from registry.web.languages import is_translated
 
 register = template.Library()
-register.filter(ordinal)
+
+# The first place, and any other. Django's own would make the 21st "21er".
+_ORDINALS = {"fr": ("{}er", "{}e"), "zh-hans": ("第{}名", "第{}名")}
 
 
-@register.filter
-def balance(hundredths: int) -> str:
+def localised(number: str) -> str:
+    """A number that is written as in English, with the reader's separators."""
+    language = get_language()
+    marks = get_format("THOUSAND_SEPARATOR", language), get_format("DECIMAL_SEPARATOR", language)
+    return number.translate(dict(zip(b",.", marks, strict=True)))
+
+
+def _two_decimals(hundredths: int) -> str:
     whole, part = divmod(abs(hundredths), POINT)
     return f"{'−' if hundredths < 0 else ''}{whole:,}.{part:02}"
 
 
 @register.filter
+def balance(hundredths: int) -> str:
+    return localised(_two_decimals(hundredths))
+
+
+@register.filter
 def points(hundredths: int) -> str:
-    return balance(hundredths).removesuffix(".00")
+    return localised(_two_decimals(hundredths).removesuffix(".00"))
 
 
 @register.filter
@@ -37,7 +55,40 @@ def signed(hundredths: int) -> str:
 
 @register.filter
 def count(number: int) -> str:
-    return f"{number:,}"
+    return localised(f"{number:,}")
+
+
+@register.filter
+def whole_points(hundredths: int) -> int:
+    """Chooses a plural: in French, 1.50 points are still singular."""
+    return abs(hundredths) // POINT
+
+
+@register.filter
+def ordinal(place: int) -> str:
+    forms = _ORDINALS.get(get_language())
+    return forms[place != 1].format(place) if forms else str(humanize.ordinal(place))
+
+
+@register.filter(expects_localtime=True)
+def long_date(day: dt.date) -> str:
+    return date_format(day, "FIRST_OF_MONTH_FORMAT" if day.day == 1 else "LONG_DATE_FORMAT")
+
+
+@register.filter
+def translated(english: str) -> str:
+    """For words from code that knows nothing of Django, such as a title's name."""
+    return _(english) if english else ""
+
+
+@register.filter
+def listed(things: Iterable[object]) -> str:
+    return pgettext("between the items of a list", ", ").join(map(str, things))
+
+
+@register.filter
+def listed_points(table: Iterable[int]) -> str:
+    return pgettext("between numbers that may have decimals", ", ").join(map(points, table))
 
 
 def number_of(number: int, thing: str) -> str:
@@ -73,6 +124,16 @@ def nav_link(context: template.Context, name: str, text: str) -> str:
     url, request = reverse(name), context.get("request")
     here = mark_safe(' aria-current="page"') if request and request.path == url else ""
     return format_html('<a href="{}"{}>{}</a>', url, here, text)
+
+
+@register.simple_tag(takes_context=True)
+def language_links(context: template.Context) -> list[tuple[str, str, str]]:
+    """Each language's code, its name, and the link that comes back to this page in it."""
+    request = context.get("request")
+    if not request or not is_translated(request.path_info):
+        return []
+    back = urlencode({"next": request.get_full_path()})
+    return [(code, name, f"{reverse('language', args=[code])}?{back}") for code, name in settings.LANGUAGES]
 
 
 _RULE = '<div class="rule-{}"><dt>{}</dt><dd>{}</dd></div>'

@@ -9,7 +9,6 @@ from zoneinfo import available_timezones
 from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.text import format_lazy
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from registry.core import limits
@@ -107,6 +106,6 @@ _REGIONS = ("Africa", "America", "Antarctica", "Arctic", "Asia", "Atlantic", "Au
 
 
 @cache
-def time_zones() -> list[tuple[str, str]]:
+def time_zones() -> list[tuple[str, Any]]:
     names = sorted(name for name in available_timezones() if name.partition("/")[0] in _REGIONS)
-    return [("", gettext("Choose…")), *((name, name.replace("_", " ")) for name in ["UTC", *names])]
+    return [("", _("Choose…")), *((name, name.replace("_", " ")) for name in ["UTC", *names])]

@@ -5,17 +5,18 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import get_language
 
 from registry.core.changes import only_reading
 from registry.core.kept import until_next_change
 
-# These show the same to everyone, signed in or not.
+# These show the same to every reader of a language, signed in or not.
 KEPT_PATHS = frozenset({"/", "/titles/", "/titles/new/", "/rankings/", "/events/", "/wizard/", "/wizard/levels/"})
 MOST_BYTES = 20_000_000
 
 
 @until_next_change(most=1)
-def _kept_pages(period: float) -> dict[str, tuple[bytes, dict[str, str]]]:
+def _kept_pages(period: float) -> dict[tuple[str, str], tuple[bytes, dict[str, str]]]:
     """Empty again in each period, since pages also depend on the time, such as which events are still to come."""
     return {}
 
@@ -31,12 +32,13 @@ class PageCache:
             return self._kept_or_new(request) if settings.PAGE_CACHE_SECONDS else self.respond(request)
 
     def _kept_or_new(self, request: HttpRequest) -> HttpResponse:
-        pages, address = _kept_pages(time.monotonic() // settings.PAGE_CACHE_SECONDS), request.get_full_path()
-        if kept := pages.get(address):
+        pages = _kept_pages(time.monotonic() // settings.PAGE_CACHE_SECONDS)
+        key = get_language(), request.get_full_path()
+        if kept := pages.get(key):
             return HttpResponse(kept[0], headers=kept[1])
         response = self.respond(request)
         if response.status_code == 200 and not response.cookies and not response.has_header("Vary"):
             if sum(len(content) for content, _ in pages.copy().values()) > MOST_BYTES:
                 pages.clear()
-            pages[address] = response.content, dict(response.headers)
+            pages[key] = response.content, dict(response.headers)
         return response

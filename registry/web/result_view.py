@@ -28,7 +28,9 @@ _EARNS_NOTHING = {
 
 
 def place_text(place: int | None, tied: int) -> str:
-    return str(_("Disqualified")) if place is None else f"{place}{'=' if tied > 1 else ''}"
+    if place is None:
+        return str(_("Disqualified"))
+    return _("%(place)s=") % {"place": place} if tied > 1 else str(place)
 
 
 def _member(who: Member) -> SafeString:

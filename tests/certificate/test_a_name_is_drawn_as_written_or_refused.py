@@ -61,8 +61,8 @@ def test_the_optional_font_draws_chinese_japanese_and_korean(name, country, face
 def test_without_the_font_the_letters_are_named_once_each(tmp_path):
     assert missing_letters("Lin 林欧林", [BUNDLED, tmp_path / "absent"]) == "林欧"
     with pytest.raises(MissingFont) as refusal:
-        drawn([tmp_path / "absent"], name="Lin 林欧林", country="中")
-    assert refusal.value.characters == "林欧中"
+        drawn([tmp_path / "absent"], name="Lin 林欧林", country="巍")
+    assert refusal.value.characters == "林欧巍"
 
 
 @needs_noto

@@ -41,6 +41,7 @@ ROUTES = {
     **routes(EVERYONE, "editions"),
     **routes(EVERYONE, "edition edition-changes edition-live edition-pdf edition-csv", "edition"),
     **routes(EVERYONE, "write-about", "player"),
+    **routes(EVERYONE, "language", "language"),
     **routes(EVERYONE, "certificate", "player letters"),
     **routes(EVERYONE, "check", "code"),
     **routes(EVERYONE, "event", "posted"),

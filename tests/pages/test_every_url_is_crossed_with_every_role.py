@@ -64,6 +64,7 @@ def scene(world):
         "mail": Mail.objects.create(key="k", recipients=["a@example.org"], subject="Hello", created_at=NOW),
         "installation": 1,
         "month": "2026-03",
+        "language": "fr",
         "wizard_rulechange": wizard.RuleChange.objects.create(awards=True, **settings),
         **{
             f"wizard_{model.__name__.lower()}": model.objects.first()

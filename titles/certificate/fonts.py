@@ -53,6 +53,22 @@ def choose(text: str, style: str, folders: Sequence[Path], country: str = "") ->
     return chosen
 
 
+def chinese_file(style: str, folder: Path) -> Path:
+    """It has only the characters of a certificate's own words. Chinese has no italics."""
+    return folder / f"NotoSerifSC-Certificate-{'Bold' if style == 'Bold' else 'Regular'}.otf"
+
+
+def choose_for_own_words(text: str, style: str, folders: Sequence[Path]) -> dict[str, Face]:
+    """As `choose`, but our own Chinese needs no font that the operator has installed."""
+    chinese = {
+        cluster: face
+        for face in faces.in_file(chinese_file(style, folders[0]))
+        for cluster in letters.clusters(text)
+        if face.has(cluster)
+    }
+    return chinese | choose("".join(c for c in letters.clusters(text) if c not in chinese), style, folders)
+
+
 def _rank(face: Face, clusters: Sequence[str], tag: str) -> tuple[int, bool, float, bool]:
     """Lowest is best. Coverage comes first, so that a name keeps to one face."""
     words = face.family.split()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,6 +30,7 @@ class Text:
     width: float = 226
     height: float = 0  # room for more than one line
     spacing: float = 0  # between letters, in points
+    own_words: bool = False  # not a name, so the player's country does not choose its characters' forms
 
 
 class Document(FPDF):
@@ -47,7 +49,8 @@ class Typesetter:
         missing = ""
         for text in texts:
             try:
-                self._chosen[text] = fonts.choose(letters.tidy(text.words), text.style, folders, country)
+                choose = fonts.choose_for_own_words if text.own_words else partial(fonts.choose, country=country)
+                self._chosen[text] = choose(letters.tidy(text.words), text.style, folders)
             except fonts.MissingFont as error:
                 missing += error.characters
         if missing:

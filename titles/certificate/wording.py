@@ -1,6 +1,7 @@
 """What a certificate states, and its words."""
 
 import datetime as dt
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from registry.scoring.dates import spelt
@@ -10,6 +11,18 @@ DEMO = "Made-up demo: not a real player, and not a real certificate"
 CHECK = "The page at this address tells whether the title stands today:"
 
 long_date = spelt  # its released name
+
+
+@dataclass(frozen=True)
+class Language:
+    """English, unless it is given another's words."""
+
+    tag: str = "en-GB"
+    gettext: Callable[[str], str] = str
+    date: Callable[[dt.date], str] = spelt
+
+
+ENGLISH = Language()
 
 
 @dataclass(frozen=True)
@@ -29,27 +42,51 @@ class Certificate:
     demo: bool
     or_earlier: bool = False  # its date is only the cut-off date of an opening balance
     held_from: str = ""  # what WOTP needs today
+    language: Language = ENGLISH
+    local_country: str = ""  # `country` is in English, and chooses the forms of a name's characters
 
 
 def player(certificate: Certificate) -> str:
-    number = f"Player number {certificate.player_number}"
-    return f"{certificate.country} · {number}" if certificate.country else number
+    _ = certificate.language.gettext
+    number = _("Player number %(number)s") % {"number": certificate.player_number}
+    return f"{certificate.local_country or certificate.country} · {number}" if certificate.country else number
 
 
 def verb(certificate: Certificate) -> str:
-    return "holds the title of" if certificate.granted or certificate.or_earlier else "has earned the title of"
+    _ = certificate.language.gettext
+    return _("holds the title of") if certificate.granted or certificate.or_earlier else _("has earned the title of")
 
 
 def grounds(certificate: Certificate) -> str:
-    day = spelt(certificate.won_on)
+    _ = certificate.language.gettext
+    words = {"day": certificate.language.date(certificate.won_on), "points": certificate.threshold}
     if certificate.or_earlier:
-        return f"since {day} or earlier."
+        return _("since %(day)s or earlier.") % words
     if certificate.granted:
-        return f"with effect from {day}."
-    return f"by reaching {certificate.threshold} points in on-line bridge on {day}."
+        return _("with effect from %(day)s.") % words
+    return _("by reaching %(points)s points in on-line bridge on %(day)s.") % words
 
 
 def tenure(certificate: Certificate) -> str:
+    _ = certificate.language.gettext
     if certificate.for_life:
-        return "The title is held for life."
-    return f"The title is held while the balance is {certificate.held_from or certificate.threshold} points or more."
+        return _("The title is held for life.")
+    needed = certificate.held_from or certificate.threshold
+    return _("The title is held while the balance is %(points)s points or more.") % {"points": needed}
+
+
+def issued(certificate: Certificate) -> str:
+    _ = certificate.language.gettext
+    return _("Issued by %(issuer)s") % {"issuer": _(ISSUER)}
+
+
+def printed(certificate: Certificate) -> str:
+    _ = certificate.language.gettext
+    return _("Printed on %(day)s") % {"day": certificate.language.date(certificate.printed_on)}
+
+
+def caveat(certificate: Certificate) -> str:
+    """Under a translation."""
+    _ = certificate.language.gettext
+    note = _("This is a machine translation. Only the English rules are binding. The title in English: %(title)s.")
+    return note % {"title": certificate.title_name}

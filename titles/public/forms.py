@@ -6,8 +6,8 @@ from django.template.loader import render_to_string
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
+from registry.core.nations import nations
 from registry.models import Organiser
-from registry.scoring.countries import COUNTRIES
 from titles.public.lists import Filters
 from titles.rules.replay import TITLES, Title
 from titles.standings.histories import applied_year_starts
@@ -26,7 +26,8 @@ def _by_code(code: str) -> Organiser:
     return Organiser.objects.get(code=code)
 
 
-_COUNTRIES = [("", _("All countries")), *sorted(COUNTRIES.items(), key=lambda item: item[1])]
+def _countries() -> list[tuple[str, Any]]:
+    return [("", _("All countries")), *nations().items()]
 
 
 def _year_ends() -> list[tuple[str, Any]]:
@@ -44,7 +45,7 @@ class Filtering(forms.Form):
 
 class FilterForm(Filtering):
     q = forms.CharField(label=_("Name"), required=False, max_length=200, widget=forms.SearchInput)
-    country = forms.ChoiceField(label=_("Country"), required=False, choices=_COUNTRIES)
+    country = forms.ChoiceField(label=_("Country"), required=False, choices=_countries)
     organiser = OrganiserField()
     year = forms.TypedChoiceField(
         label=_("As it stood"), required=False, choices=_year_ends, coerce=dt.date.fromisoformat

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from django.db.models import Count, QuerySet
 
 from registry.core.kept import until_next_change
+from registry.core.nations import nation
 from registry.models import Account, Organiser, Player
 from registry.models.players import shown
 from registry.players.search import matching
-from registry.scoring.countries import COUNTRIES
 from titles.models import Standing, YearEnd
 from titles.rules.replay import Title
 from titles.rules.scheme import SMALLEST
@@ -35,7 +35,7 @@ class Row(NamedTuple):
 
     @property
     def country_name(self) -> str:
-        return COUNTRIES.get(self.country, self.country)
+        return nation(self.country)
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Filters:
 
     @property
     def country_name(self) -> str:
-        return COUNTRIES.get(self.country, "")
+        return nation(self.country)
 
     def everyone(self) -> QuerySet[Any]:
         return YearEnd.objects.filter(year_start=self.year) if self.year else Standing.objects.all()

@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from registry.core import clock
 from registry.models import Event
-from registry.templatetags.words import balance, points
+from registry.templatetags.words import balance, points, translated
 from registry.web.result_view import FIELDS, place_text
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, styled
 from titles.models import Entry
@@ -14,7 +14,9 @@ from titles.rules.replay import Title
 def title_badge(title: Title) -> str:
     if not title:
         return ""
-    return format_html('<abbr class="title title-{}" title="{}">{}</abbr>', title.value, title.full_name, title.name)
+    return format_html(
+        '<abbr class="title title-{}" title="{}">{}</abbr>', title.value, translated(title.full_name), title.name
+    )
 
 
 _RESULTS = {

@@ -1,12 +1,13 @@
 from django.urls import include, path
 
+from registry.web.languages import in_english
 from titles.public import certificates, contact, events, feed, open_data, players, rules, views
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("titles/", views.titles, name="titles"),
     path("titles/new/", views.new_titles, name="new-titles"),
-    path("titles/new.atom", feed.NewTitles(), name="feed"),
+    path("titles/new.atom", in_english(feed.NewTitles()), name="feed"),
     path("editions/", include("titles.editions.urls")),
     path("rankings/", views.rankings, name="rankings"),
     *(

@@ -1,0 +1,71 @@
+"""The public bridge pages follow the reader's language. Everything else stays in English."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils import translation
+from django.utils.cache import patch_vary_headers
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+P = ParamSpec("P")
+
+# By an address's first part, so that the errors under it are in English too.
+ENGLISH_ONLY = frozenset({"accounts", "admin", "api", "healthz", "invitation", "organiser", "wizard"})
+
+
+def is_translated(path: str) -> bool:
+    return path.removeprefix("/").partition("/")[0] not in ENGLISH_ONLY
+
+
+def follow_reader(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Middleware. It stands outside the page cache, which keeps no page that has a Vary header."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not is_translated(request.path_info):
+            return respond(request)
+        language = translation.get_language_from_request(request).lower()
+        with translation.override(language, deactivate=True):
+            response = respond(request)
+        response.setdefault("Content-Language", language)
+        patch_vary_headers(response, ("Accept-Language", "Cookie"))
+        return response
+
+    return middleware
+
+
+def in_english(view: Callable[P, HttpResponse]) -> Callable[P, HttpResponse]:
+    """For a file at a public address that is the same for every reader."""
+
+    @wraps(view)
+    def english(*args: P.args, **kwargs: P.kwargs) -> HttpResponse:
+        with translation.override(settings.LANGUAGE_CODE):
+            response = view(*args, **kwargs)
+        response["Content-Language"] = settings.LANGUAGE_CODE
+        return response
+
+    return english
+
+
+@require_safe
+@never_cache
+def switch(request: HttpRequest, code: str) -> HttpResponse:
+    """A link, where Django's own view takes a form: a kept page cannot carry one reader's CSRF token."""
+    if code not in dict(settings.LANGUAGES):
+        raise Http404
+    back = request.GET.get("next", "")
+    ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)
+    response = HttpResponseRedirect(back if ours else "/")
+    response.set_cookie(
+        settings.LANGUAGE_COOKIE_NAME,
+        code,
+        max_age=settings.LANGUAGE_COOKIE_AGE,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+    return response
