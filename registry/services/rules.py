@@ -13,7 +13,7 @@ from registry.models import RuleChange
 from registry.scoring import dates
 from registry.scoring.dates import spelt
 from registry.scoring.scale import Band, Step, bands_from
-from registry.templatetags.words import count
+from registry.templatetags.words import count, listed
 
 
 def check_date(day: dt.date) -> None:
@@ -67,7 +67,7 @@ def in_words(rules: RuleChange) -> Iterator[str]:
         if steps:
             yield sentence % {"bands": _("; ").join(map(band_in_words, bands_from(steps)))}
     if rules.percentages:
-        yield _("Percentages of first place: %(list)s.") % {"list": ", ".join(map(str, rules.percentages))}
+        yield _("Percentages of first place: %(list)s.") % {"list": listed(rules.percentages)}
     if (twelve := rules.twelve_joins_above) is not None:
         yield _("12 boards join the band above.") if twelve else _("12 boards do not reach the band above.")
     if (eighteen := rules.eighteen_joins_above) is not None:

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.contrib.humanize.templatetags import humanize
 from django.core.paginator import Page
 from django.urls import reverse
-from django.utils.formats import date_format, get_format
+from django.utils.formats import date_format, get_format, localize
 from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
 from django.utils.translation import get_language, pgettext
@@ -82,8 +82,18 @@ def translated(english: str) -> str:
 
 
 @register.filter
+def full_stop(sentence: str) -> str:
+    return _("%(sentence)s.") % {"sentence": sentence}
+
+
+@register.filter
+def percent(number: int) -> str:
+    return _("%(number)s%%") % {"number": number}
+
+
+@register.filter
 def listed(things: Iterable[object]) -> str:
-    return pgettext("between the items of a list", ", ").join(map(str, things))
+    return pgettext("between the items of a list", ", ").join(str(localize(thing)) for thing in things)
 
 
 @register.filter
