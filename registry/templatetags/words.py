@@ -17,10 +17,12 @@ from django.utils.safestring import mark_safe
 from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
 
+from registry.core.nations import nation
 from registry.scoring.points import POINT
 from registry.web.languages import is_translated
 
 register = template.Library()
+register.filter(nation)
 
 # The first place, and any other. Django's own would make the 21st "21er".
 _ORDINALS = {"fr": ("{}er", "{}e"), "zh-hans": ("第{}名", "第{}名")}

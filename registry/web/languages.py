@@ -31,7 +31,8 @@ def follow_reader(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[H
         language = translation.get_language_from_request(request).lower()
         with translation.override(language, deactivate=True):
             response = respond(request)
-        response.setdefault("Content-Language", language)
+        if response.get("Content-Type", "").startswith("text/html"):
+            response["Content-Language"] = language
         patch_vary_headers(response, ("Accept-Language", "Cookie"))
         return response
 
@@ -44,9 +45,7 @@ def in_english(view: Callable[P, HttpResponse]) -> Callable[P, HttpResponse]:
     @wraps(view)
     def english(*args: P.args, **kwargs: P.kwargs) -> HttpResponse:
         with translation.override(settings.LANGUAGE_CODE):
-            response = view(*args, **kwargs)
-        response["Content-Language"] = settings.LANGUAGE_CODE
-        return response
+            return view(*args, **kwargs)
 
     return english
 

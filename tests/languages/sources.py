@@ -17,10 +17,9 @@ from titles.rules.replay import TITLES
 ROOT = Path(__file__).parents[2]
 
 # With whatever they extend or include.
-TEMPLATES = ("error.html", "parts/table.html", "public/**/*.html")
+TEMPLATES = ("error.html", "parts/table.html", "public/*.html", "editions/*.html")
 # Whole files, or only the named parts of a file that the portal shares.
 MODULES = {
-    "registry/core/nations.py": "",
     "registry/models/events.py": "KINDS",
     "registry/models/queries.py": "",
     "registry/models/rules.py": "",
@@ -33,6 +32,7 @@ MODULES = {
     "registry/web/fields.py": "_check_year DayField MonthField BoardsField WebsiteField time_zones",
     "registry/web/result_view.py": "FIELDS place_text",
     "titles/certificate/*.py": "",
+    "titles/editions/printing.py": "",
     "titles/public/*.py": "",
     "titles/services/rules.py": "",
     "titles/statement/*.py": "",

@@ -13,6 +13,7 @@ from tests.languages import catalogues, chinese_font, sources
 from tests.pages.routes import ROUTES
 from tests.pages.test_every_url_is_crossed_with_every_role import scene  # noqa: F401
 from tests.support.world import day, table
+from titles.editions.publishing import draft, publish_edition
 from titles.services import rules
 
 MEND = "Run `make translations`, and translate what it lists."
@@ -39,6 +40,7 @@ STATES = """
     /events/?month=2026-05&day=30 /events/?month=2026-04 /events/?month=x /events/?month=1066-10
     /rules/?kind=pairs&boards=18&entrants=9 /rules/?kind=teams&boards=2&entrants=9 /rules/?boards=0&entrants=x
     /rules/?kind=pairs&boards=18&entrants=1 /rules/?on=2020-01-01 /rules/?on=x
+    /editions/2/ /editions/2/changes/ /editions/2/live/ /editions/2/?q=zz
 """
 FORMS = ("/contact/write/", "/apply/")
 
@@ -120,6 +122,8 @@ def test_no_public_page_shows_english_to_a_chinese_reader(world, scene, client):
         rules.change_scheme(world.secretary, first_day=first_day, reason="Ruled", **figures)
     world.sanction("OLD").sanctions.update(last_day="2020-01-01")
     Player.objects.update(country="ENG")
+    world.give("b", 600, on="2026-06-01")
+    publish_edition(world.secretary, year_start=None, seen=draft(None).fingerprint)
     Installation.objects.update(demo=True, wizard_shown=True)
     names = {name for model in (Player, Event, Organiser) for name in model.objects.values_list("name", flat=True)}
     names |= {scene["code"], "ENG", "zz"}

@@ -15,6 +15,7 @@ from registry.models import Action, Installation, Player, Query
 from registry.templatetags import words
 from registry.web.languages import is_translated
 from tests.certificate.made_up import fonts_of, needs_cjk, text_of
+from titles.editions.publishing import draft, publish_edition
 
 HEADINGS = {"en-gb": "Rankings", "fr": "Classement", "zh-hans": "排名"}
 
@@ -112,7 +113,18 @@ def test_the_desk_the_portal_sign_in_and_wizard_stay_in_english(world):
 def test_files_and_the_api_are_the_same_for_every_reader(world):
     world.give("a", 1234)
     Player.objects.update(country="GER")
-    for url in ("/titles.csv", "/rankings.csv?country=GER", "/titles/new.atom", "/api/v1/titles", "/api/v1/players/1"):
+    publish_edition(world.secretary, year_start=None, seen=draft(None).fingerprint)
+    text = "".join(
+        page.extract_text() for page in PdfReader(BytesIO(reader("fr").get("/editions/1.pdf").content)).pages
+    )
+    assert "Germany" in text
+    for url in (
+        "/titles.csv",
+        "/editions/1.csv?country=GER",
+        "/titles/new.atom",
+        "/api/v1/titles",
+        "/api/v1/players/1",
+    ):
         (same,) = {reader(language).get(url).getvalue() for language in HEADINGS}
         assert b"Name a" in same
 
