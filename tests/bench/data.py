@@ -1,14 +1,26 @@
-"""Seeded data of any size: ten ledger entries a player, over four years, a few players winning most."""
+"""Seeded data of any size: ten ledger entries a player, over four years.
+
+It is skewed as real data is. Five regulars are in every twelfth event: with 100,000 players, that is about 6,000 events
+and 3,000 awards each. A hundredth of the others take a sixth of the seats, unevenly, so that every title has holders.
+"""
 
 import datetime as dt
 import random
+from functools import lru_cache
 
 from django.db import connection
 
 from registry.core import bulk, clock
 from registry.core.changes import one_at_a_time
+from registry.intake.assessment import scored_columns
 from registry.models import Account, Appearance, Event, NameWord, Participant, ParticipantWord, Player, Submission
+from registry.models.events import event_key
+from registry.scoring.awards import place_entrants
 from registry.scoring.names import name_key
+from registry.scoring.packing import digests
+from registry.scoring.ranking import Entrant, Kind, Member, Ranking
+from registry.scoring.result import Scored
+from registry.scoring.scale import Rules, scale_for
 from registry.scoring.spelling import index_words
 from tests.support.world import World
 from titles import standings
@@ -16,10 +28,16 @@ from titles.models import Entry, YearStart
 
 YEAR_STARTS = [dt.date(2022, 8, 19), dt.date(2023, 8, 20), dt.date(2024, 10, 21)]
 NEXT_START, FIRST_DAY, DAYS = dt.date(2025, 8, 20), dt.date(2021, 9, 1), 1440
-AWARDS = [(place, points * 100) for place, points in enumerate((15, 11, 8, 6, 5, 3, 2), 1) for _ in range(2)]
+PAIRS = 14  # in each event. Half are paid, so it has as many awards
+REGULARS = range(1, 6)
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 
+def country_of(number):
+    return "ISL" if number % 1000 == 999 else ("POL", "ENG", "USA")[number % 3]
+
+
+@lru_cache(maxsize=200_000)
 def name_of(number):
     chance = random.Random(number)
     return " ".join("".join(chance.choices(_SYLLABLES, k=k)).title() for k in (2, 3))
@@ -33,9 +51,7 @@ def build(players):
             bulk.execute("SET LOCAL session_replication_role = replica")  # no checks of foreign keys
         for numbers in bulk.chunks(bulk.next_ids(Player, players), 50_000):
             named = [(n, name_of(n)) for n in numbers]
-            bulk.insert(
-                Player, ("id", "name", "country"), [(n, name, ("POL", "ENG", "USA")[n % 3]) for n, name in named]
-            )
+            bulk.insert(Player, ("id", "name", "country"), [(n, name, country_of(n)) for n, name in named])
             columns = ("id", "organiser_id", "key", "player_ref", "name", "name_key", "player_id", "home_id")
             bulk.insert(
                 Account,
@@ -48,12 +64,14 @@ def build(players):
             bulk.insert(Participant, ("id", "organiser_id", "key", "player_ref", "name"), listed)
             bulk.insert(ParticipantWord, ("word", "participant_id"), words)
         bulk.next_ids(Account, 1)
-        chance, count = random.Random(1), players * 10 // len(AWARDS)
+        chance, count = random.Random(1), players * 10 // PAIRS
         bulk.next_ids(Submission, count)
         for numbers in bulk.chunks(bulk.next_ids(Event, count), 5_000):
             _events(
                 organiser, [(n, FIRST_DAY + dt.timedelta(days=n * DAYS // count)) for n in numbers], players, chance
             )
+        latest = "(SELECT MAX(counts_from) FROM titles_entry WHERE account_id = registry_player.id)"
+        bulk.execute(f"UPDATE registry_player SET name_from = {latest}, country_from = {latest}")
         YearStart.objects.bulk_create(YearStart(date=day, applied_at=clock.now()) for day in YEAR_STARTS)
         if connection.vendor == "postgresql":
             bulk.execute("ANALYZE")
@@ -62,52 +80,42 @@ def build(players):
         bulk.execute("VACUUM ANALYZE")
 
 
+def _field(number, players, chance):
+    seated = dict.fromkeys(REGULARS if number % 12 == 0 else ())
+    while len(seated) < 2 * PAIRS:
+        share = chance.random() ** 1.5 / 100 if chance.random() < 1 / 6 else chance.random()
+        seated[REGULARS.stop + int((players - len(REGULARS)) * share)] = None
+    return chance.sample(list(seated), len(seated))
+
+
 def _events(organiser, events, players, chance):
-    now = clock.now()
-    event = {"organiser_id": organiser.pk, "kind": "pairs", "boards": 18, "time_zone": "UTC", "deadline": now}
-    event |= {"status": "approved", "result": "posted"}
-    bulk.insert(
-        Event,
-        ("id", "key", "name", "end_date", *event),
-        [(n, str(n), f"Open {n}", day, *event.values()) for n, day in events],
-    )
-    result = {
-        "version": 1,
-        "status": "posted",
-        "sent_at": now,
-        "kind": "pairs",
-        "boards": 18,
-        "entrants": 14,
-        "warnings": 0,
-    }
-    result |= {"points": 10_000, "packed_scale": "nearest:1500,1050,750,600,450,300,150", "packed_ranking": " " * 1200}
-    columns = ("id", "event_id", "places_digest", "end_date", *result)
-    bulk.insert(Submission, columns, [(n, n, str(n), day, *result.values()) for n, day in events])
-    entries = []
+    now, listed, results, entries, seats = clock.now(), [], [], [], []
     for n, day in events:
-        winners = {}
-        while len(winners) < len(AWARDS):
-            # A hundredth of the players win a sixth of the awards, unevenly, so that every title has holders.
-            keen = chance.random() < 1 / 6
-            winners[1 + int(players * (chance.random() ** 2 / 100 if keen else chance.random()))] = None
-        entries += [
-            (who, "award", points, day, now, f"a{n}.{who}", n, place, 1, 14)
-            for who, (place, points) in zip(winners, AWARDS, strict=True)
-        ]
-    columns = (
-        "account_id",
-        "kind",
-        "amount",
-        "counts_from",
-        "recorded_at",
-        "cause",
-        "submission_id",
-        "place",
-        "tied",
-        "field_size",
-    )
-    bulk.insert(Entry, columns, entries)
-    seats = [(who, result, place, 14, "player") for who, *_, result, place, _, _ in entries]
+        field, name = _field(n, players, chance), f"Open {n}"
+        members = [Member(f"u{who}", name_of(who), country_of(who)) for who in field]
+        pairs = tuple(Entrant(p + 1, tuple(members[2 * p : 2 * p + 2]), f"row {p + 2}") for p in range(PAIRS))
+        ranking = Ranking(pairs, event=name, end_date=day, kind=Kind.PAIRS, boards=18)
+        scale = scale_for(Kind.PAIRS, 18, Rules())
+        scored = Scored(ranking, scale, place_entrants(pairs, scale), [])
+        places, awards = digests(scored.placings, day)
+        listed.append(
+            {"id": n, "key": event_key("", name, day, None), "name": name, "end_date": day, "deadline": now}
+            | {"organiser_id": organiser.pk, "kind": "pairs", "boards": 18, "time_zone": "UTC"}
+            | {"status": "approved", "result": "posted"}
+        )
+        results.append(
+            {"id": n, "event_id": n, "version": 1, "status": "posted", "sent_at": now}
+            | {"places_digest": places, "awards_digest": awards, **scored_columns(ranking, scored, ())}
+        )
+        for seat, who in enumerate(field):
+            placing = scored.placings[seat // 2]
+            seats.append((who, n, placing.place, PAIRS, "player"))
+            if placing.points:
+                entries.append((who, "award", placing.points, day, now, f"a{n}.{who}", n, placing.place, 1, PAIRS))
+    for model, rows in ((Event, listed), (Submission, results)):
+        bulk.insert(model, list(rows[0]), [tuple(row.values()) for row in rows])
+    columns = "account_id kind amount counts_from recorded_at cause submission_id place tied field_size"
+    bulk.insert(Entry, columns.split(), entries)
     bulk.insert(Appearance, ("participant_id", "submission_id", "place", "field_size", "role"), seats)
 
 
