@@ -13,6 +13,9 @@ from titles.desk import farming, installation, ledger, players, queries, questio
 from titles.desk.special_tables import TABLE_ACTS
 from titles.editions.desk import EditionPage
 from titles.editions.models import Edition
+from titles.report.models import Nation, Report
+from titles.report.pages import ReportPage
+from titles.report.zones import ZonesPage
 from titles.wizard import models as wizard
 from titles.wizard.desk import games, months, settings
 from titles.wizard.desk import players as wizard_players
@@ -60,6 +63,8 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (Edition, EditionPage),
     (registry.RuleChange, rules.RulesPage),
     (titles.SchemeChange, rules.SchemePage),
+    (Report, ReportPage),
+    (Nation, ZonesPage),
     (wizard.Month, months.MonthPage),
     (wizard.Game, games.GamePage),
     (wizard.Player, wizard_players.PlayerPage),

@@ -5,6 +5,7 @@ from registry.api.problems import API_PATH
 from registry.portal.applying import apply
 from registry.web import errors, languages
 from registry.web.converters import NumberConverter
+from titles.report.pages import own_report
 from titles.rosters.portal import roster
 from wbfpoints.api import api
 from wbfpoints.health import healthz
@@ -19,6 +20,8 @@ urlpatterns = [
     path("", include("registry.signin.urls")),
     path("wizard/", include("titles.wizard.public.urls")),
     path("organiser/roster/", roster, name="roster"),
+    path("organiser/report/", own_report, name="own-report"),
+    path("organiser/report.xlsx", own_report, {"download": True}, name="own-report-xlsx"),
     path("organiser/", include("registry.portal.urls")),
     path(API_PATH, api.urls),
     path("admin/", admin.site.urls),

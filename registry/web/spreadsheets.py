@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import chain
+from typing import NamedTuple
 
 import xlsxwriter
 from django.http import FileResponse, StreamingHttpResponse
@@ -14,7 +15,7 @@ from django.http import FileResponse, StreamingHttpResponse
 from registry.core import bulk
 
 Rows = Iterable[Sequence[object]]
-_ROWS_IN_A_SHEET = 1_048_575
+_ROWS_IN_A_SHEET, _WIDTH = 1_048_575, 20
 
 
 def as_text(value: object) -> object:
@@ -35,30 +36,43 @@ def csv_download(name: str, header: Sequence[str], rows: Rows) -> StreamingHttpR
     return StreamingHttpResponse(blocks(), content_type="text/csv; charset=utf-8", headers=headers)
 
 
+class Sheet(NamedTuple):
+    name: str | None
+    header: Sequence[str]
+    rows: Rows
+    first_width: int = _WIDTH
+
+
 def xlsx_download(name: str, header: Sequence[str], rows: Rows) -> FileResponse:
+    return workbook_download(name, [Sheet(None, header, rows)])
+
+
+def workbook_download(name: str, sheets: Iterable[Sheet]) -> FileResponse:
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     with xlsxwriter.Workbook(file, {"constant_memory": True, "remove_timezone": True}) as book:
         bold = book.add_format({"bold": True})
         shown = {Decimal: "0.00", dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm"}
         formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in shown.items()}
 
-        def new_sheet() -> xlsxwriter.worksheet.Worksheet:
-            sheet = book.add_worksheet()
-            sheet.set_column(0, len(header) - 1, 20)
+        def new_sheet(table: Sheet, title: str | None = None) -> xlsxwriter.worksheet.Worksheet:
+            sheet = book.add_worksheet(title)
             sheet.freeze_panes(1, 0)
-            sheet.write_row(0, 0, header, bold)
+            for column, heading in enumerate(table.header):
+                sheet.set_column(column, column, max(_WIDTH, len(str(heading))) if column else table.first_width)
+                sheet.write_string(0, column, str(heading), bold)
             return sheet
 
-        sheet = new_sheet()
-        for number, row in enumerate(rows):
-            if number and not number % _ROWS_IN_A_SHEET:
-                sheet = new_sheet()
-            line = number % _ROWS_IN_A_SHEET + 1
-            for column, value in enumerate(row):
-                # Never `write` for text: it would make a formula or a link of some.
-                if isinstance(value, int | Decimal | dt.date):
-                    sheet.write(line, column, value, formats.get(type(value)))
-                elif value:
-                    sheet.write_string(line, column, str(value))
+        for table in sheets:
+            sheet = new_sheet(table, table.name)
+            for number, row in enumerate(table.rows):
+                if number and not number % _ROWS_IN_A_SHEET:
+                    sheet = new_sheet(table)
+                line = number % _ROWS_IN_A_SHEET + 1
+                for column, value in enumerate(row):
+                    # Never `write` for text: it would make a formula or a link of some.
+                    if isinstance(value, int | Decimal | dt.date):
+                        sheet.write(line, column, value, formats.get(type(value)))
+                    elif value:
+                        sheet.write_string(line, column, str(value))
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{name}.xlsx")

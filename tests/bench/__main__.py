@@ -10,7 +10,19 @@ from tests.bench.measuring import beside, growth, line, rates, run, work
 from tests.support.installation import Installation, new_database, wait_for
 from tests.support.services import Postgres
 
-PARTS = ("ratios", "import", "platform", "wizard", "web", "pages", "jobs", "exports", "desk-exports", "commands")
+PARTS = (
+    "ratios",
+    "import",
+    "platform",
+    "report",
+    "wizard",
+    "web",
+    "pages",
+    "jobs",
+    "exports",
+    "desk-exports",
+    "commands",
+)
 
 
 class Bench:
@@ -57,6 +69,9 @@ class Bench:
         day = work(self.site(self.players), "platform_day", self.players)
         figures = f"{day['results_a_second']:.1f} results a second, {day['queries']:.0f} queries a result"
         print(f"A day of 500 events by the API: {figures}, and {day['changes']:,} changes in its feed", flush=True)
+
+    def report(self):
+        beside("The report of a year", work(self.site(self.players), "report"), 3)
 
     def wizard(self):
         beside("Wizard month of 1,000,000 rows", work(self.installation(), "wizard_month", 1_000_000), 3)

@@ -25,7 +25,7 @@ from django.db.models import Count
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from registry.core import bulk, clock, jobs
+from registry.core import bulk, clock, jobs, kept
 from registry.core.changes import SYSTEM, Actor, one_at_a_time
 from registry.formats.reading import read
 from registry.models import Account, Installation, Job, Organiser, Player
@@ -96,6 +96,30 @@ def verifying(_):
 
     bare = "SELECT account_id, SUM(amount) FROM titles_entry GROUP BY account_id"
     return in_turn(product, lambda: bulk.fetch(bare), 3)
+
+
+def report(_):
+    """The desk's whole page for one WBF year and the year before, with nothing kept from the last time."""
+    client, (first, second, third) = _signed_in(), data.YEAR_STARTS
+    spans = [(second, third - dt.timedelta(days=1)), (first, second - dt.timedelta(days=1))]
+
+    def product():
+        kept.forget_everything()
+        assert client.get("/admin/titles/report/?from={}&to={}".format(*spans[0])).status_code == 200
+
+    def bare():
+        # The ledger alone: it leaves out those who played and did not earn, and the titles.
+        for span in spans:
+            for group in ("a.organiser_id", "SUBSTR(CAST(e.counts_from AS TEXT), 1, 7)", "p.country", "n.zone"):
+                bulk.fetch(
+                    f"SELECT {group}, COUNT(DISTINCT e.submission_id), COUNT(DISTINCT a.player_id), SUM(e.amount)"
+                    " FROM titles_entry e JOIN registry_account a ON a.id = e.account_id"
+                    " JOIN registry_player p ON p.id = a.player_id LEFT JOIN titles_nation n ON n.code = p.country"
+                    " WHERE e.counts_from BETWEEN %s AND %s GROUP BY 1",
+                    span,
+                )
+
+    return in_turn(product, bare, 3)
 
 
 def posting(players):

@@ -129,5 +129,8 @@ ROUTES = {
     **desk("wizard_rulechange", on_list="set token revoke", **AS_WIZARD),
     **desk("titles_entry"),
     **desk("titles_edition", on_list="publish draft"),
+    **routes(READERS, "report_changelist report_xlsx nation_changelist nation_list", None, "admin:titles_"),
+    **routes(GOVERNORS, "admin:titles_nation_move"),
+    **routes(ORGANISERS, "own-report own-report-xlsx"),
     **desk("titles_yearstart", on_list="enter known", governed="move remove"),
 }

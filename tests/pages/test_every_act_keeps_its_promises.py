@@ -74,6 +74,7 @@ ACTS |= {f"/admin/registry/{path}/": typed for path, typed in MORE.items()}
 ACTS |= {"/admin/titles/yearstart/known/": {"days": ["2024-10-21"]}}
 ACTS |= {"/admin/titles/yearstart/{year}/move/": {"day": "2025-08-21"}}
 ACTS |= {"/admin/titles/edition/publish/": {}}
+ACTS |= {"/admin/titles/nation/move/": {"nation": "POL", "zone": "2"}}
 WITHOUT_TEXT = {"/admin/registry/job/retry/", "/admin/registry/installation/backup/"}
 
 

@@ -11,6 +11,7 @@ from wbfpoints.database import pending_migrations
 
 # What migrating or starting the site writes by itself. A row in any other table is someone's work.
 _ROUTINE_TABLES = ("auth.permission", "contenttypes.contenttype", "registry.installation", "registry.job")
+_SEEDED_TABLES = ("titles.nation",)  # an edit of these shows in the action log
 _ROUTINE_ROWS = {"registry.invitation": Q(email="", used_at=None), "registry.action": Q(who=SYSTEM.name, user=None)}
 
 
@@ -31,6 +32,6 @@ def need_empty() -> list[str]:
 
 
 def _holds_data(table: Table) -> bool:
-    if table.scratch or table.label in _ROUTINE_TABLES:
+    if table.scratch or table.label in (*_ROUTINE_TABLES, *_SEEDED_TABLES):
         return False
     return bool(table.model._base_manager.exclude(_ROUTINE_ROWS.get(table.label, Q())).exists())

@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from registry.models import Organiser
+from registry.scoring.points import plain
+from titles.report.figures import Figures, count
+from titles.report.spans import Span
+from titles.services.corrections import check_span
+from wbfpoints.management.base import iso_date
+from wbfpoints.management.database_command import DatabaseCommand
+
+
+class Command(DatabaseCommand):
+    help = "Print the figures of the posted events that end in a span: for each organiser, then for the whole."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--from", dest="first_day", required=True, type=iso_date, metavar="DATE")
+        parser.add_argument("--to", dest="last_day", required=True, type=iso_date, metavar="DATE", help="included")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        span = Span(options["first_day"], options["last_day"])
+        check_span(*span)
+        counted = count(span)
+        codes = dict(Organiser.objects.values_list("pk", "code"))
+        lines = [*sorted((codes[pk], figures) for pk, figures in counted.organisers.items()), ("", counted.whole)]
+        rows = ((code, *figures[:3], plain(figures.points)) for code, figures in lines)
+        self.write_csv(("organiser", *Figures._fields), rows)
