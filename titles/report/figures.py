@@ -140,18 +140,17 @@ class _Count:
 
 
 def count(span: Span, organiser: int | None = None) -> Counted:
-    """Of one organiser's results, or of all."""
+    """Of one organiser's results, or of all. Only inside a snapshot."""
     posted = Submission.objects.posted().filter(end_date__range=span)
     if organiser is not None:
         posted = posted.filter(event__organiser=organiser)
-    with bulk.snapshot():
-        found = posted.values_list("end_date", "event__organiser", "pk")
-        results = sorted((day.replace(day=1), by, pk) for day, by, pk in found)
-        counting, months = _Count(), {}
-        for month, of_month in groupby(results, lambda result: result[0]):
-            counting.month = _Tally()
-            for by, theirs in groupby(of_month, lambda result: result[1]):
-                for some in bulk.chunks((pk for *_, pk in theirs), _RESULTS_AT_ONCE):
-                    counting.add(by, some)
-            months[month] = counting.month.figures()
-        return counting.finish(months)
+    found = posted.values_list("end_date", "event__organiser", "pk")
+    results = sorted((day.replace(day=1), by, pk) for day, by, pk in found)
+    counting, months = _Count(), {}
+    for month, of_month in groupby(results, lambda result: result[0]):
+        counting.month = _Tally()
+        for by, theirs in groupby(of_month, lambda result: result[1]):
+            for some in bulk.chunks((pk for *_, pk in theirs), _RESULTS_AT_ONCE):
+                counting.add(by, some)
+        months[month] = counting.month.figures()
+    return counting.finish(months)

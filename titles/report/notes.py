@@ -1,10 +1,10 @@
 """How the figures are counted, as the page and the workbook say it."""
 
 NOTES = {
-    "Figures": "These are the posted results that end in the span, as they stand after any correction. Players and "
-    "earners are different people, each counted once, even with several linked accounts. Robots, fill-ins, unnamed "
-    "guests and those who were listed but did not play are left out. Points are as awarded, before depreciation, and "
-    "without adjustments and opening balances.",
+    "Figures": "These are the posted results that end in the span, as they stand after any correction. A player "
+    "counts once, however many events and linked accounts they have. An earner won points in the span. Robots, "
+    "fill-ins, unnamed guests and those who were listed but did not play are left out. Points are as awarded, before "
+    "depreciation, and without adjustments and opening balances.",
     "Organisers": "Someone who played at two organisers counts at each, and once in all if their accounts are linked.",
     "Months": "Someone who played in two months counts in each, and once in all.",
     "Countries": "A player counts under the country now on their record. Only those who have earned at some time "

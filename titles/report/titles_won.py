@@ -6,8 +6,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from django.db.models import Q
-
 from registry.core import bulk
 from registry.models import Account
 from titles.models import Entry, Standing, YearEnd
@@ -31,33 +29,33 @@ class TitleChanges(NamedTuple):
 
 
 def titles_won(span: Span) -> TitleChanges:
+    """Only inside a snapshot."""
     changes, holders = list[TitleChange](), Counter[Title]()
-    with bulk.snapshot():
-        masters_before = set()
-        titled = Standing.objects.filter(title__gt=0)
-        for standing in titled.filter(title__gt=Title.WOTP):
-            dated = {title: getattr(standing, title.date_field) for title in TITLES if title.for_life}
-            held = {title: day for title, day in dated.items() if day and day <= span.last}
-            changes += [TitleChange(on, standing.pk, title, WON) for title, on in held.items() if span.covers(on)]
-            if held:
-                holders[max(held)] += 1
-                if min(held.values()) < span.first:
-                    masters_before.add(standing.pk)
+    masters_before = set()
+    titled = Standing.objects.filter(title__gt=0)
+    for standing in titled.filter(title__gt=Title.WOTP):
+        dated = {title: getattr(standing, title.date_field) for title in TITLES if title.for_life}
+        held = {title: day for title, day in dated.items() if day and day <= span.last}
+        changes += [TitleChange(on, standing.pk, title, WON) for title, on in held.items() if span.covers(on)]
+        if held:
+            holders[max(held)] += 1
+            if min(held.values()) < span.first:
+                masters_before.add(standing.pk)
 
-        # Whoever held WOTP in the span has a title now, or had one at a later year's end, or had a fall since.
-        falls, starts = _falls(span.first), histories.applied_year_starts()
-        at_year_ends = YearEnd.objects.filter(year_start__gte=span.first, title__gt=0)
-        likely = {*titled.values_list("player", flat=True), *at_year_ends.values_list("player", flat=True), *falls}
-        by_days: dict[frozenset[dt.date], list[int]] = defaultdict(list)
-        for player in sorted(likely - masters_before):
-            by_days[frozenset(filter(span.covers, [span.first, *starts, *falls.get(player, ())]))].append(player)
-        for days, players in by_days.items():
-            for some in bulk.chunks(players, histories.PLAYERS_AT_ONCE):
-                stops = [*(day - DAY for day in sorted(days)), span.last]
-                positions = {day: _positions(some, starts, day) for day in stops}
-                changes += _wotp_changes(positions)
-                holders[Title.WOTP] += sum(now.title == Title.WOTP for now in positions[span.last].values())
-        return TitleChanges(sorted(_marking_taken_over(changes)), holders)
+    # Whoever held WOTP in the span has a title now, or had one at a later year's end, or had a fall since.
+    falls, starts = _falls(span.first), histories.applied_year_starts()
+    at_year_ends = YearEnd.objects.filter(year_start__gte=span.first, title__gt=0)
+    likely = {*titled.values_list("player", flat=True), *at_year_ends.values_list("player", flat=True), *falls}
+    by_days: dict[frozenset[dt.date], list[int]] = defaultdict(list)
+    for player in sorted(likely - masters_before):
+        by_days[frozenset(filter(span.covers, [span.first, *starts, *falls.get(player, ())]))].append(player)
+    for days, players in by_days.items():
+        for some in bulk.chunks(players, histories.PLAYERS_AT_ONCE):
+            stops = [*(day - DAY for day in sorted(days)), span.last]
+            positions = {day: _positions(some, starts, day) for day in stops}
+            changes += _wotp_changes(positions)
+            holders[Title.WOTP] += sum(now.title == Title.WOTP for now in positions[span.last].values())
+    return TitleChanges(sorted(_marking_taken_over(changes)), holders)
 
 
 def _falls(since: dt.date) -> dict[int, list[dt.date]]:
@@ -91,7 +89,7 @@ def _wotp_changes(positions: dict[dt.date, dict[int, Position]]) -> Iterator[Tit
 def _marking_taken_over(changes: list[TitleChange]) -> Iterator[TitleChange]:
     """A title that dates from its holder's cut-off came with an opening balance, and was won at some time before."""
     for some in bulk.chunks(changes):
-        theirs = Account.objects.filter(~Q(cut_off=None), player__in={change.player for change in some})
+        theirs = Account.objects.exclude(cut_off=None).filter(player__in={change.player for change in some})
         opened = set(theirs.values_list("cut_off", "player"))
         for change in some:
             taken_over = change.what == WON and (change.day, change.player) in opened

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from registry.core import bulk
 from registry.models import Organiser
 from registry.scoring.points import plain
 from titles.report.figures import Figures, count
@@ -20,7 +21,8 @@ class Command(DatabaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         span = Span(options["first_day"], options["last_day"])
         check_span(*span)
-        counted = count(span)
+        with bulk.snapshot():
+            counted = count(span)
         codes = dict(Organiser.objects.values_list("pk", "code"))
         lines = [*sorted((codes[pk], figures) for pk, figures in counted.organisers.items()), ("", counted.whole)]
         rows = ((code, *figures[:3], plain(figures.points)) for code, figures in lines)
