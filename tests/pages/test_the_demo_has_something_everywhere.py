@@ -37,6 +37,11 @@ def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, clie
     assert len(queues) >= 5
     assert [queue.label for queue in queues if not queue.count] == []
 
+    report = client.get("/admin/titles/report/").context["report"]
+    assert len({line.before.percent for line in report.on_time}) == 3
+    assert all(report.titles[0].before[:2])
+    assert len([line for line in report.zones if line.now.points]) >= 6
+
     for player in Player.objects.filter(standing__isnull=False):
         page, balance = lxml.html.fromstring(client.get(player.get_absolute_url()).text), 0
         for year in reversed(page.find_class("statement")):

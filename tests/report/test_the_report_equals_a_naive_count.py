@@ -77,8 +77,8 @@ def test_an_earner_counts_whose_namesake_is_listed_first_and_did_not_play(world)
     assert count(span).whole == (1, 7, 4, 5200)
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_titles_won_and_lost_equal_a_replay_of_every_day(world, seed):
+@pytest.mark.parametrize(("seed", "thresholds", "lost"), [(1, (250, 600, 1200), 10), (2, (900, 1500, 2000), 50)])
+def test_titles_won_and_lost_equal_a_replay_of_every_day(world, seed, thresholds, lost):
     chance, whole, boss = random.Random(seed), Span(day("2026-03-01"), day("2026-03-30")), world.secretary
 
     def some_day():
@@ -86,6 +86,7 @@ def test_titles_won_and_lost_equal_a_replay_of_every_day(world, seed):
 
     world.post("2026-01-05", [f"p{n}" for n in range(14)], kind="individual")
     earners = [world.player(f"p{n}") for n in range(7)]
+    world.change_scheme("2026-03-15", thresholds, lost)
     for start in ("2026-03-08", "2026-03-20"):
         world.start_year(start)
     for _ in range(40):

@@ -124,6 +124,18 @@ def test_titles_are_named_unless_hidden_and_those_taken_over_were_not_won(world)
     assert "Name shy" not in str(book)
 
 
+def test_a_change_of_the_scheme_gives_and_takes_titles_at_its_year_start(world):
+    world.give("low", 400, "2025-12-01"), world.give("high", 900, "2025-12-02")
+    world.start_year("2026-01-01")
+    desk, span = world.client(world.secretary), "?from=2026-01-01&to=2026-01-01"
+    assert rows(desk.get(DESK + span), "of titles by player") == []
+    world.change_scheme("2026-01-01", (300, 800, 2500), 10)
+    won = ["1 Jan 2026 | Name low |  | Won WOTP", "1 Jan 2026 | Name high |  | Won WOBM"]
+    assert rows(desk.get(DESK + span), "of titles by player") == won
+    world.change_scheme("2026-01-01", (850, 1000, 2500), 10)
+    assert rows(desk.get(DESK + span), "of titles by player") == ["1 Jan 2026 | Name high |  | Lost WOTP"]
+
+
 def test_the_workbook_has_every_table_with_numbers_as_numbers_and_text_as_text(world, two):
     Organiser.objects.filter(pk=two.pk).update(name="=1+1")
     desk, url = world.client(world.secretary), f"{DESK}report.xlsx{YEAR}"

@@ -77,7 +77,11 @@ def _build(progress: Callable[[str], None]) -> None:
         if special := turn % 4 != 3 - week % 3 and turn % (week % 3 + 1) == 0:
             kind, boards = "pairs", 48
         name = f"{series} {'Championship' if special else kind.capitalize()}"
-        season.post(season.send(season.approved(season.notify(name, day, kind, boards, special))))
+        event = season.approved(season.notify(name, day, kind, boards, special))
+        if week % 3 and turn % (10 - 3 * (week % 3)) == 2:  # so that the organisers differ in the report
+            season.post(season.send(event, after=16 * DAY), reason="Made up for the demo: their server was down")
+        else:
+            season.post(season.send(event))
         progress(f"Making up results: {day:%B %Y}.")
     _run_year_jobs(today - 2 * DAY)
     Installation.objects.update(mailed_through=Action.objects.latest("pk").pk)
