@@ -255,3 +255,14 @@ def test_only_a_countrys_list_carries_the_wbf_number_and_as_its_last_column(worl
     desk = world.client(world.secretary)
     for url in ("/admin/registry/player/export.csv", "/admin/titles/entry/export.csv"):
         assert {list(line.items())[-1] for line in lines(desk, url)} == {("WBF number", n) for n in ("0077", "88", "")}
+
+
+def test_the_files_are_the_same_in_every_language(world, holders, client):
+    edit(world, "ann", "Ann", "GER")
+    publish(world)
+    french = {"Accept-Language": "fr"}
+    assert "Allemagne" in client.get("/editions/1/", headers=french).text
+    pdf = client.get("/editions/1.pdf", headers=french)
+    assert pdf["Content-Language"] == "en-gb"
+    assert all(words in printed(pdf) for words in ("Germany", "1 June 2026", "2,500.00", "International Master"))
+    assert client.get("/editions/1.csv", headers=french).getvalue() == client.get("/editions/1.csv").getvalue()

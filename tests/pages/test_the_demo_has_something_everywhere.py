@@ -24,6 +24,7 @@ def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, clie
     assert entered.entered.at > entered.event.deadline > entered.sent_at
 
     assert "There is a later edition" in client.get("/editions/1/").text
+    assert b",DEMO-" in client.get("/editions/2.csv?country=POL").getvalue()
     changes = client.get("/editions/2/changes/").context["sections"]
     assert [move for move, *_ in changes] == ["new", "promoted", "gone"]
 

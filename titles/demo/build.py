@@ -11,13 +11,13 @@ from registry.core.refusal import Refusal
 from registry.models import Action, Installation, Job, Organiser, Person
 from registry.models.people import Role
 from registry.services import organisers, people
+from titles.demo.editions import publish_when_offered
 from titles.demo.letters import fill_letters
 from titles.demo.people import ORGANISERS, made_up_players
 from titles.demo.postbag import fill_postbag
 from titles.demo.queues import fill_queues
 from titles.demo.rules import change_rules
 from titles.demo.season import DAY, Season
-from titles.editions import publishing
 from titles.services import years
 from titles.wizard.demo import fill_demo
 
@@ -71,7 +71,7 @@ def _build(progress: Callable[[str], None]) -> None:
         day, turn = first_day + (7 * week + 7) * DAY, week // 3
         _run_year_jobs(day)
         if day > today - 2 * 365 * DAY:
-            _publish_when_offered(secretary, day)
+            publish_when_offered(secretary, day)
         season, series = seasons[week % 3], ORGANISERS[week % 3].events[turn % 3]
         kind, boards = chance.choice([("pairs", 18), ("pairs", 24), ("pairs", 12), ("teams", 24), ("individual", 16)])
         if special := turn % 4 != 3 - week % 3 and turn % (week % 3 + 1) == 0:
@@ -96,10 +96,3 @@ def _run_year_jobs(day: dt.date) -> None:
         years.enqueue_due_years()
         for job in Job.objects.filter(kind="year-start", status=Job.Status.WAITING):
             jobs.run(job.pk)
-
-
-def _publish_when_offered(secretary: Actor, day: dt.date) -> None:
-    """Some three weeks after a year start, when the year's last results are in."""
-    if (start := publishing.awaiting_edition()) and day - 28 * DAY < start <= day - 21 * DAY:
-        with clock.pretend(dt.datetime.combine(day, dt.time(), dt.UTC)):
-            publishing.publish_edition(secretary, year_start=start, seen=publishing.draft(start).fingerprint)

@@ -53,4 +53,5 @@ def pdf_download(edition: Edition, rows: list[Row], withheld: int, draft: bool =
         busy = _("We are busy printing other lists. Try again in a minute, or take the CSV file.")
         return HttpResponse(busy, "text/plain; charset=utf-8", status=429, headers={"Retry-After": "60"})
     name = f"official-list-{edition.number}{'-draft' if draft else ''}.pdf"
-    return HttpResponse(pdf, "application/pdf", headers={"Content-Disposition": f'attachment; filename="{name}"'})
+    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Content-Language": settings.LANGUAGE_CODE}
+    return HttpResponse(pdf, "application/pdf", headers=headers)
