@@ -16,5 +16,6 @@ NOTES = {
     "down.",
     "Titles": "Only WOTP can be lost: at a year start, by an adjustment or by death. It is not counted as won or lost "
     "for those who already have a life title. A title that a correction took away counts as never won, and one that "
-    "came with an opening balance as taken over. Holders are counted at the span's end, under their highest title.",
+    "came with an opening balance as taken over. Holders are counted at the span's end, each under their highest "
+    "title only.",
 }
