@@ -166,7 +166,7 @@ def test_numbers_dates_and_nations_follow_the_language(language, written):
 def test_plurals_follow_the_language(world):
     world.give("a", 1000)
     assert "0 holders" in reader("en").get("/").text
-    assert "0 titulaire<" in reader("fr").get("/").text
+    assert "0\xa0titulaire<" in reader("fr").get("/").text
 
 
 def certificate(world, language, **player):
