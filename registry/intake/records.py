@@ -56,9 +56,10 @@ class Records:
     def _ruled_on(self) -> list[tuple[Any, ...]]:
         """The accounts of players who are banned or have died, in one query."""
         deceased = Player.objects.filter(died_on__isnull=False).values("pk")
-        accounts = self.organiser.accounts.filter(player__in=Ban.objects.values("account__player").union(deceased))
+        accounts = Account.objects.filter(player__in=Ban.objects.values("account__player").union(deceased))
         days = ("player__accounts__bans__first_day", "player__accounts__bans__last_day", "player__died_on")
-        return list(accounts.values_list("key", *days))
+        # They are few. Asked for one organiser's, SQLite would walk all its accounts.
+        return [row[1:] for row in accounts.values_list("organiser", "key", *days) if row[0] == self.organiser.pk]
 
     @cached_property
     def bans(self) -> set[tuple[str, dt.date, dt.date]]:
@@ -70,7 +71,7 @@ class Records:
 
     @cached_property
     def latest_cut_off(self) -> dt.date:
-        return Account.objects.exclude(cut_off=None).aggregate(day=Max("cut_off"))["day"] or dt.date.min
+        return Account.objects.filter(cut_off__isnull=False).aggregate(day=Max("cut_off"))["day"] or dt.date.min
 
     @cached_property
     def former_ids(self) -> dict[str, list[tuple[dt.date, str]]]:

@@ -37,7 +37,7 @@ PLAIN = [("a", day("2022-06-01"), 2_000), ("b", day("2023-01-01"), 700), ("a", d
 def test_a_plain_record_is_replayed_too(world, monkeypatch):
     ledger(world, PLAIN, STARTS[:1])
     assert list(verify()) == []
-    monkeypatch.setattr(replay, "reduced", lambda balance: balance // 2)
+    monkeypatch.setattr(replay, "reduced", lambda balance, scheme: balance // 2)
     assert "Player 1: the stored balance is 28.00, but the ledger gives 26.00." in verify()
 
 

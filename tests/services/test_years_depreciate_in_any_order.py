@@ -10,10 +10,11 @@ from registry.players.accounts import open_accounts
 from registry.scoring.ranking import Member
 from tests.support.world import DAY, HOUR, NOW, day, rolled_back, table
 from titles import standings
+from titles.ledger import renaming
 from titles.models import Entry, SchemeChange, Standing, YearStart
-from titles.rules.replay import DIED, depreciated, replay
+from titles.rules.replay import DIED, depreciated, eve_of, replay
 from titles.rules.scheme import SchemeBook
-from titles.services import years
+from titles.services import corrections, years
 from titles.standings import histories
 from titles.standings.verification import verify
 
@@ -158,3 +159,36 @@ def test_tomorrows_year_start_waits_while_no_points_count_from_it(world):
         world.start_year("2026-06-02")
         world.give("b", 10)
         assert (world.standing("a"), years.next_year_start()) == ((600, "WOTP"), day("2026-06-02"))
+
+
+@settings(max_examples=150)
+@given(
+    days=st.dictionaries(DAYS, st.integers(-100_000, 400_000), min_size=2, max_size=6),
+    starts=st.lists(DAYS, unique=True, min_size=1, max_size=3).map(sorted),
+    grants=st.lists(st.tuples(DAYS, st.sampled_from([DIED, 2, 3])), max_size=1),
+    changes=st.dictionaries(DAYS, CHANGES, max_size=2),
+    later=st.dictionaries(DAYS, AMOUNTS, max_size=3),
+)
+def test_a_replay_that_resumes_at_a_year_start_equals_a_whole_one(days, starts, grants, changes, later):
+    schemes, start = SchemeBook(sorted(changes.items())).by_year(starts), starts[len(starts) // 2]
+    if eve := eve_of(start, replay(days.items(), starts, grants, schemes)):
+        later = {on: amount for on, amount in later.items() if on >= start} | {start + 2000 * DAY: 1}
+        whole = {on: amount for on, amount in days.items() if on < start} | later
+        since = [on for on in starts if on >= start], [grant for grant in grants if grant[0] >= start]
+        assert replay(later.items(), *since, schemes, eve) == replay(whole.items(), starts, grants, schemes)
+
+
+def test_a_regulars_correction_reads_neither_earlier_years_nor_other_rankings(world, monkeypatch):
+    for on in ("2025-03-01", "2025-04-01"):
+        world.give("a", 900, on)
+    world.start_year("2025-08-20")
+    event = world.post("2026-05-01").event
+    corrected, read = world.send(event, table("a b", "e f", "c d", "g h")), []
+    monkeypatch.setattr(histories, "replay", lambda days, *rest: read.extend(days) or replay(days, *rest))
+    monkeypatch.setattr(renaming, "unpack_ranking", None)
+    world.approve(corrected)
+    assert {on for on, _ in read} == {day("2026-05-01")}
+    assert world.standing("a") == (1095, "WOBM")
+    corrections.restate(world.secretary, corrected, end_date=day("2025-08-01"), boards=18, reason="Wrong year")
+    assert world.standing("a") == (1089, "WOBM")
+    assert list(verify()) == []

@@ -9,7 +9,7 @@ from registry.models import Organiser
 from registry.players.accounts import open_keyed
 from registry.scoring.awards import Placing, paid_awards
 from registry.scoring.members import account_key
-from titles.ledger.renaming import forget_details
+from titles.ledger.renaming import Details, forget_details
 from titles.models import Entry
 
 _COLUMNS = (
@@ -48,8 +48,8 @@ def post(organiser: Organiser, postings: Sequence[Posting]) -> set[int]:
     return {known.player_id for known in accounts.values()}
 
 
-def reverse(submission_ids: Sequence[int]) -> set[int]:
-    """Cancels each award on its own date, so that it counts as never made."""
+def reverse(submission_ids: Sequence[int], restated: Iterable[Details] = ()) -> set[int]:
+    """Cancels each award on its own date, so that it counts as never made. `restated` is as for `forget_details`."""
     if not submission_ids:
         return set()
     awards = Entry.objects.filter(submission_id__in=submission_ids, kind=Entry.Kind.AWARD).order_by("pk")
@@ -57,5 +57,5 @@ def reverse(submission_ids: Sequence[int]) -> set[int]:
     now, kind = clock.now(), Entry.Kind.REVERSAL.value
     rows = [(account, kind, -amount, day, now, f"r{pk}", *rest) for _, pk, account, amount, day, *rest in found]
     bulk.insert(Entry, _COLUMNS, rows)
-    forget_details(submission_ids)
+    forget_details(submission_ids, restated)
     return {row[0] for row in found}

@@ -1,5 +1,6 @@
 """The one routine that posts results: for an approval, an amendment at the desk, or a bulk load."""
 
+import datetime as dt
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
@@ -44,16 +45,20 @@ def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked],
     """
     catch_up(max(result.submission["end_date"] for result in results))
     corrections = [result.event_pk for result in results if result.submission["correction"]]
-    earlier = Submission.objects.filter(event__in=corrections).posted()
-    players = entries.reverse(list(earlier.values_list("pk", flat=True)))
-    earlier.update(status=Submission.Status.CORRECTED)
+    earlier = dict(Submission.objects.filter(event__in=corrections).posted().values_list("pk", "end_date"))
+    restated = (
+        (*line[:4], r.submission["end_date"]) for r in results if r.submission["correction"] for line in r.lines
+    )
+    players = entries.reverse(list(earlier), restated)
+    Submission.objects.filter(pk__in=earlier).update(status=Submission.Status.CORRECTED)
 
     keys = _write_versions(actor, results, _write_events(organiser, results), message)
     index_results(organiser.pk, {pk: result.seats for pk, result in zip(keys, results, strict=True)})
     if organiser.has_feed:
         note_results("result.posted", keys)
     postings = [entries.Posting(pk, r.submission["end_date"], r.lines) for pk, r in zip(keys, results, strict=True)]
-    standings.refresh(players | entries.post(organiser, postings))
+    since = min(*earlier.values(), *(posting.end_date for posting in postings), dt.date.max)
+    standings.refresh(players | entries.post(organiser, postings), since)
 
     distinct = [key for result in results for key in result.distinct]
     asked = Question.objects.filter(account__organiser=organiser, account__key__in=distinct)

@@ -70,6 +70,32 @@ class History(NamedTuple):
     closes: list[Close]
 
 
+class Eve(NamedTuple):
+    """Where a replay stood just before a year start."""
+
+    balance: int = 0
+    wotp_on: dt.date | None = None
+    wobm_on: dt.date | None = None
+    wobim_on: dt.date | None = None
+    closes: Sequence[Close] = ()
+
+
+_BEGINNING = Eve()
+
+
+def eve_of(year_start: dt.date, history: History) -> Eve | None:
+    """Only for one who has had enough for WOTP ever since: of anyone else, the history does not tell all.
+
+    They are the ones with long histories.
+    """
+    now = history.position
+    close = next((close for close in history.closes if close.year_start == year_start), None)
+    if not (close and now and now.wotp_on and now.wotp_on < year_start):
+        return None
+    wobm, wobim = (day if day and day < year_start else None for day in (now.wobm_on, now.wobim_on))
+    return Eve(close.closing, now.wotp_on, wobm, wobim, history.closes[: history.closes.index(close)])
+
+
 def reduced(balance: int, scheme: Scheme = REGULATION) -> int:
     """To hundredths, halves up."""
     return (balance * scheme.kept_percent + 50) // 100
@@ -89,18 +115,20 @@ def replay(
     year_starts: Sequence[dt.date],
     grants: Iterable[Grant] = (),
     schemes: Mapping[dt.date, Scheme] | None = None,
+    eve: Eve = _BEGINNING,
 ) -> History:
     """`days` has each date once. A reversal shares its award's date, so the two cancel before any title is seen.
 
     `schemes` gives the figures of the year that begins at each year start. Before the first, they are the regulation's.
+    With an `eve`, the days, year starts and grants are those from its year start on.
     """
     steps = sorted([(day, 0, amount) for day, amount in days if amount] + [(d, title, 0) for d, title in grants])
     if all(granted == DIED for _, granted, _ in steps):
         return History(None, [])
     last_day = steps[-1][0]
     steps.append((dt.date.max, 0, 0))
-    scheme, balance, closes = REGULATION, 0, []
-    wotp = wobm = wobim = None
+    scheme, closes = REGULATION, list(eve.closes)
+    balance, wotp, wobm, wobim, _ = eve
     alive = True
     starts = iter(year_starts)
     start = next(starts, None)

@@ -13,10 +13,11 @@ from titles.standings import effects, feed, histories
 from titles.standings.schemes import scheme_book
 
 
-def refresh(player_ids: Iterable[int]) -> None:
+def refresh(player_ids: Iterable[int], since: dt.date | None = None) -> None:
+    """`since` is the earliest day that the change touches. It spares a regular the replay of earlier years."""
     year_starts = histories.applied_year_starts()
     for players in bulk.chunks(sorted(set(player_ids)), histories.PLAYERS_AT_ONCE):
-        changed = histories.differences(players, year_starts)
+        changed = histories.differences(players, year_starts, since)
         _store(changed)
         _move_rungs(changed)
 

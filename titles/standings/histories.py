@@ -1,12 +1,13 @@
 """Replays players from the ledger, a chunk at a time, beside what is stored for them."""
 
 import datetime as dt
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from registry.core import bulk
-from titles.rules.replay import DIED, Close, Day, Grant, History, Position, replay
+from titles.rules.replay import DIED, Close, Day, Grant, History, Position, eve_of, replay
 from titles.rules.scheme import SchemeBook
 from titles.standings.schemes import scheme_book
 
@@ -54,29 +55,40 @@ def rulings(players: Sequence[int]) -> list[tuple[int, dt.date, int]]:
     return _for_players(sql, "player_id", players)
 
 
+def _days(players: Sequence[int], since: dt.date = dt.date.min) -> dict[int, dict[dt.date, int]] | None:
+    """The sum of each player's entries on each day. None if they are too many to read at once."""
+    sql = (
+        "SELECT a.player_id, e.counts_from, e.amount FROM registry_account a JOIN titles_entry e ON e.account_id = a.id"
+        f" WHERE {{}} AND e.counts_from >= '{since.isoformat()}'"
+    )
+    limit = ENTRIES_AT_ONCE if len(players) > 1 else None
+    entries = _for_players(f"{sql} LIMIT {limit}" if limit else sql, "a.player_id", players)
+    if len(entries) == limit:
+        return None
+    days: dict[int, dict[dt.date, int]] = defaultdict(dict)
+    for player, day, amount in entries:
+        sums = days[player]
+        sums[day] = sums.get(day, 0) + amount
+    return days
+
+
+def _grants(players: Sequence[int]) -> dict[int, list[Grant]]:
+    grants: dict[int, list[Grant]] = defaultdict(list)
+    for player, day, title in rulings(players):
+        grants[player].append((day, title))
+    return grants
+
+
 def replayed(
     players: Sequence[int], year_starts: Sequence[dt.date], as_of: dt.date | None = None, book: SchemeBook | None = None
 ) -> dict[int, History]:
     """Leaves out players who have no entry and no grant. A what-if gives a `book` other than that on file."""
     book = book or scheme_book()
-    sql = (
-        "SELECT a.player_id, e.counts_from, e.amount"
-        " FROM registry_account a JOIN titles_entry e ON e.account_id = a.id WHERE {}"
-    )
-    half = len(players) // 2
-    entries = _for_players(sql + (f" LIMIT {ENTRIES_AT_ONCE}" if half else ""), "a.player_id", players)
-    if half and len(entries) == ENTRIES_AT_ONCE:
+    if (days := _days(players)) is None:
         # The keenest players tend to be neighbours, since they came first, and would not fit in memory together.
-        entries.clear()
+        half = len(players) // 2
         return replayed(players[:half], year_starts, as_of, book) | replayed(players[half:], year_starts, as_of, book)
-    days: dict[int, dict[dt.date, int]] = defaultdict(dict)
-    for player, day, amount in entries:
-        sums = days[player]
-        sums[day] = sums.get(day, 0) + amount
-    grants: dict[int, list[Grant]] = defaultdict(list)
-    for player, day, title in rulings(players):
-        grants[player].append((day, title))
-    schemes = book.by_year(year_starts)
+    grants, schemes = _grants(players), book.by_year(year_starts)
     if as_of is None:
         return {p: replay(days[p].items(), year_starts, grants.get(p, ()), schemes) for p in {*days, *grants}}
 
@@ -85,6 +97,25 @@ def replayed(
 
     starts = [start for start in year_starts if start <= as_of]
     return {p: replay(so_far([*days[p].items()]), starts, so_far(grants.get(p, ())), schemes) for p in {*days, *grants}}
+
+
+def _resumed(
+    old: dict[int, History], year_starts: Sequence[dt.date], since: dt.date, book: SchemeBook
+) -> dict[int, History]:
+    """Those whose replay can begin at the last year start before `since`, and not at their first entry."""
+    if not (begun := bisect_right(year_starts, since)):
+        return {}
+    starts = year_starts[begun - 1 :]
+    eves = {player: eve for player, history in old.items() if (eve := eve_of(starts[0], history))}
+    if not eves or (days := _days(list(eves), starts[0])) is None:
+        return {}
+    grants, schemes, found = _grants(list(eves)), book.by_year(starts), {}
+    for player, eve in eves.items():
+        later = [grant for grant in grants[player] if grant[0] >= starts[0]]
+        history = replay(days[player].items(), starts, later, schemes, eve)
+        if history.position:  # or their latest points are from an earlier year
+            found[player] = history
+    return found
 
 
 def stored(players: Sequence[int]) -> dict[int, History]:
@@ -100,7 +131,13 @@ def stored(players: Sequence[int]) -> dict[int, History]:
     return found
 
 
-def differences(players: Sequence[int], year_starts: Sequence[dt.date]) -> list[Difference]:
-    old, new, nothing = stored(players), replayed(players, year_starts), History(None, [])
+def differences(
+    players: Sequence[int], year_starts: Sequence[dt.date], since: dt.date | None = None
+) -> list[Difference]:
+    """`since` promises that what is stored is right for all days before it."""
+    old, book, nothing = stored(players), scheme_book(), History(None, [])
+    new = _resumed(old, year_starts, since, book) if since else {}
+    if rest := [player for player in players if player not in new] if new else players:
+        new |= replayed(rest, year_starts, book=book)
     pairs = ((player, old.get(player, nothing), new.get(player, nothing)) for player in sorted({*old, *new}))
     return [Difference(*pair) for pair in pairs if pair[1] != pair[2]]
