@@ -26,6 +26,15 @@ class DayField(forms.DateField):
     default_error_messages = {"invalid": _("Write the date as year-month-day, such as 2026-03-15.")}
 
 
+class DayForm(forms.Form):
+    """For a page that can show another day, with `?on=`."""
+
+    on = DayField(required=False)
+
+    def day(self) -> dt.date | None:
+        return self.cleaned_data["on"] if self.is_valid() else None
+
+
 class MonthField(DayField):
     """Gives the month's first day."""
 

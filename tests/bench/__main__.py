@@ -12,6 +12,7 @@ from tests.support.services import Postgres
 
 PARTS = (
     "ratios",
+    "regulars",
     "import",
     "platform",
     "report",
@@ -52,6 +53,13 @@ class Bench:
         figures = work(site, "posting", self.players)
         beside(f"Posting 1,000 pairs, {figures['queries']} queries", figures, 0.1)
         beside("Reading USEBIO", work(site, "reading"), 2)
+
+    def regulars(self):
+        site = self.site(self.players)
+        figures = work(site, "statement", self.players, "regulars")
+        beside("A regular's statement, against a rare player's", figures, 10)
+        line("  its size, in kilobytes", "", figures["kilobytes"], "< 200", figures["kilobytes"] < 200)
+        beside("Correcting an event, against posting it", work(site, "correction", self.players, "regulars"), 4)
 
     def import_(self):
         found = []

@@ -19,8 +19,8 @@ def run(site, module, *arguments):
     return {"seconds": time.perf_counter() - start, "megabytes": usage.ru_maxrss / 1024, "log": process.log}
 
 
-def work(site, name, argument=0):
-    figures = run(site, "tests.bench.work", name, argument)
+def work(site, name, argument=0, module="work"):
+    figures = run(site, f"tests.bench.{module}", name, argument)
     printed = json.loads(figures.pop("log").read_text().splitlines()[-1])
     return figures | (printed or {})
 

@@ -56,7 +56,7 @@ def seconds(work, times=3, undo=False):
             if undo and connection.vendor == "postgresql":
                 bulk.execute("SET CONSTRAINTS ALL IMMEDIATE")  # what a commit would check
             taken.append(time.perf_counter() - start)
-        if undo and connection.vendor == "postgresql":
+        if undo and connection.vendor == "postgresql" and not connection.in_atomic_block:
             bulk.execute("VACUUM titles_standing, titles_yearend")
     return min(taken)
 

@@ -12,6 +12,7 @@ from registry.models import Organiser, Player, Submission
 from registry.models.players import shown
 from registry.players.appearances import appearances, participants_of
 from registry.players.search import MOST_FOUND, long_enough, search
+from registry.web.fields import DayForm
 from titles.certificate.codes import claims
 from titles.models import Entry, Standing
 from titles.public.hiding import shown_player
@@ -22,7 +23,7 @@ from titles.services.years import next_year_start
 from titles.standings.ranks import ladder
 from titles.standings.schemes import Schemes
 from titles.statement.chart import chart
-from titles.statement.lines import statement
+from titles.statement.paging import paged_statement
 from titles.statement.played import played
 
 SUGGESTED = 8
@@ -85,8 +86,8 @@ def player(request: HttpRequest, number: int) -> HttpResponse:
     found = public_player(number)
     if found.pk != number:
         return redirect(found)
-    standing, years = Standing.objects.filter(player=found).first(), statement(found)
-    schemes = Schemes()
+    standing, schemes = Standing.objects.filter(player=found).first(), Schemes()
+    years, part = paged_statement(found, schemes, DayForm(request.GET).day())
     context = {
         "player": found,
         "standing": standing,
@@ -96,6 +97,7 @@ def player(request: HttpRequest, number: int) -> HttpResponse:
         "claims": claims(standing),
         "chart": chart(years, clock.today(), schemes.book.by_year(schemes.applied)),
         "years": years[::-1],
+        "part": part,
     }
     if standing and not found.died_on:
         context |= _outlook(standing, schemes)

@@ -16,7 +16,7 @@ from registry.scoring.dates import DAYS_ALLOWED
 from registry.scoring.ranking import Kind
 from registry.scoring.scale import Scale, bands, scale_for
 from registry.services.rules import in_words as scale_in_words
-from registry.web.fields import BoardsField, DayField
+from registry.web.fields import BoardsField, DayForm
 from registry.web.scale_view import scale_context
 from titles.models import SchemeChange
 from titles.rules.replay import TITLES
@@ -36,10 +36,6 @@ class CalculatorForm(forms.Form):
         scale = scale_context(given["kind"], given["boards"], day or clock.today())
         paid = list(Scale(tuple(scale["places"])).paid(given["entrants"]))
         return {**scale, "places": paid, "too_few": bool(scale["places"]) and not paid}
-
-
-class DayForm(forms.Form):
-    on = DayField(required=False)
 
 
 class Change(NamedTuple):
@@ -63,7 +59,7 @@ def _changes(book: RuleBook, schemes: Schemes) -> list[Change]:
 @require_safe
 def rules(request: HttpRequest) -> HttpResponse:
     book, schemes, asked = RuleBook(), Schemes(), DayForm(request.GET)
-    other_day = asked.cleaned_data["on"] if asked.is_valid() else None
+    other_day = asked.day()
     day = other_day or clock.today()
     in_force, scheme = book.on(day), schemes.on(day) if other_day else schemes.this_year
     kinds = ((Kind.PAIRS, _("Pairs, individual")), (Kind.TEAMS, _("Teams")))

@@ -1,7 +1,7 @@
 """A player's points, year by year, in lines that add up to their balance."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from registry.models import Player, Submission
 from registry.templatetags.words import points
-from titles.models import Entry
+from titles.models import Entry, EntryQuerySet
 from titles.rules.replay import depreciated, reduced
 from titles.rules.scheme import SMALLEST, Scheme
 from titles.standings.schemes import Schemes
@@ -40,6 +40,9 @@ class Year:
     closing: int
     last_day: dt.date | None = None  # None for the year that is running
     lines: list[Line] = field(default_factory=list)
+    # Where only a part of it is shown: a day of the part before, and of the part after.
+    earlier: dt.date | None = None
+    later: dt.date | None = None
 
     def add(self, line: Line) -> None:
         self.lines.append(line)
@@ -48,13 +51,20 @@ class Year:
 
 def statement(player: Player) -> list[Year]:
     """Oldest year first, from the year of the first entry. Years with nothing in them are left out."""
-    found = Entry.objects.filter(account__player=player).with_results().order_by("counts_from", "pk")
-    by_day = [(day, list(entries)) for day, entries in groupby(found, lambda entry: entry.counts_from)]
-    years, schemes = [Year(None, 0, 0)], Schemes()
-    steps: list[tuple[dt.date, Sequence[Entry]]] = [(start, ()) for start in schemes.applied]
-    for day, entries in sorted([*steps, *by_day], key=lambda step: (step[0], bool(step[1]))):
-        if entries:
-            _add_day(years[-1], day, entries)
+    return years_of(lines_by_day(Entry.objects.filter(account__player=player)), Schemes())
+
+
+def lines_by_day(entries: EntryQuerySet) -> dict[dt.date, list[Line]]:
+    by_day = groupby(entries.with_results().order_by("counts_from", "pk"), lambda entry: entry.counts_from)
+    return {day: sorted(map(_line, found), key=lambda line: not line.cancelled) for day, found in by_day}
+
+
+def years_of(by_day: Mapping[dt.date, Sequence[Line]], schemes: Schemes) -> list[Year]:
+    years = [Year(None, 0, 0)]
+    steps: list[tuple[dt.date, Sequence[Line]]] = [(start, ()) for start in schemes.applied]
+    for day, lines in sorted([*steps, *by_day.items()], key=lambda step: (step[0], bool(step[1]))):
+        if lines:
+            _add_day(years[-1], day, lines)
         else:
             years[-1].last_day = day - dt.timedelta(days=1)
             years.append(_start_year(day, years[-1].closing, schemes.on(day)))
@@ -72,9 +82,7 @@ def _start_year(day: dt.date, balance: int, scheme: Scheme) -> Year:
     return year
 
 
-def _add_day(year: Year, day: dt.date, entries: Sequence[Entry]) -> None:
-    lines = [_line(entry) for entry in entries]
-    lines.sort(key=lambda line: not line.cancelled)
+def _add_day(year: Year, day: dt.date, lines: Sequence[Line]) -> None:
     for line in lines:
         year.add(line)
     if year.closing < 0:

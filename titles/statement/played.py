@@ -25,6 +25,7 @@ def played(found: Iterable[Appearance]) -> list[Played]:
         account__organiser__in={one.participant.organiser_id for one in found},
         account__key__in={one.participant.key for one in found},
         kind=Entry.Kind.AWARD,
+        submission__in={one.submission_id for one in found},
         submission__status=Submission.Status.POSTED,
     )
     paid = {(key, pk): amount for key, pk, amount in awards.values_list("account__key", "submission", "amount")}
