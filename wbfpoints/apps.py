@@ -1,3 +1,5 @@
+import gc
+
 from django.apps import AppConfig
 
 
@@ -8,3 +10,5 @@ class WiringConfig(AppConfig):
         from wbfpoints import celery, desk  # noqa: F401 - `celery` makes itself the default app
 
         desk.register_pages()
+        # What is loaded by now stays, so no collection of garbage need walk it, not even the one at exit.
+        gc.freeze()

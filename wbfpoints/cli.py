@@ -1,5 +1,6 @@
 """`wbfpoints COMMAND`, which is also `python manage.py COMMAND`."""
 
+import gc
 import io
 import os
 import sys
@@ -12,6 +13,8 @@ WITHOUT_DATABASE = ("score", "wizard_score")
 
 
 def main() -> None:
+    # Start-up and migrations make many objects and little garbage, so collecting often is wasted on them.
+    gc.set_threshold(20_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=stream is sys.stderr)
