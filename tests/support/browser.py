@@ -72,7 +72,9 @@ def upload(page, data, name="result.csv"):
 
 @pytest.fixture(scope="session")
 def chromium():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    # The first is the same engine without the browser's own windows, at half the work.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
     return path or pytest.skip("Chromium is not on PATH")
 
 
