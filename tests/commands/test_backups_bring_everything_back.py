@@ -12,7 +12,7 @@ import pytest
 
 from tests.shared import EXAMPLES
 from tests.support.installation import ROOT, Installation, wait_for
-from tests.support.services import Postgres
+from tests.support.services import DISPOSABLE, Postgres
 
 HISTORY = EXAMPLES / "history" / "results.csv"
 
@@ -131,7 +131,7 @@ def new(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def postgres():
-    with Postgres("-c fsync=off", "-c timezone=Asia/Kolkata") as server:
+    with Postgres(*DISPOSABLE, "-c timezone=Asia/Kolkata") as server:
         yield server
 
 

@@ -172,19 +172,19 @@ def test_who_is_who_goes_to_the_desk_whichever_comes_first(load, order):
     assert Question.objects.get().other.player_ref == "a"
 
 
-def test_verify_names_a_standing_that_was_tampered_with(installation):
-    installation.run("import_results", "--organiser", "X", EXAMPLES / "events/team_of_five.csv")
-    installation.run("verify")
-    installation.sql("UPDATE titles_standing SET balance = 99900, title = 1 WHERE player_id = 2")
-    said = installation.run("verify", status=1).stdout
+def test_verify_names_a_standing_that_was_tampered_with(prepared):
+    prepared.run("import_results", "--organiser", "X", EXAMPLES / "events/team_of_five.csv")
+    prepared.run("verify")
+    prepared.sql("UPDATE titles_standing SET balance = 99900, title = 1 WHERE player_id = 2")
+    said = prepared.run("verify", status=1).stdout
     assert "Player 2: the stored balance is 999.00, but the ledger gives 18.00" in said
     assert "Player 2: the stored title is WOTP, but the ledger gives none" in said
 
 
-def test_refusals_exit_1_with_a_plain_message(installation):
-    assert "Write it as YYYY-MM-DD" in installation.run("start_year", "next week", status=1).stderr
-    assert "cannot be opened" in installation.run("score", "missing.csv", status=1).stderr
-    assert "cannot be" in installation.run("import_results", "--organiser", "X", "missing.csv", status=1).stderr
+def test_refusals_exit_1_with_a_plain_message(prepared):
+    assert "Write it as YYYY-MM-DD" in prepared.run("start_year", "next week", status=1).stderr
+    assert "cannot be opened" in prepared.run("score", "missing.csv", status=1).stderr
+    assert "cannot be" in prepared.run("import_results", "--organiser", "X", "missing.csv", status=1).stderr
 
 
 @pytest.mark.parametrize(

@@ -32,8 +32,9 @@ def servers(tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def one_process(tmp_path_factory):
+def one_process(tmp_path_factory, migrated_on_sqlite):
     with closing(OneProcess(tmp_path_factory.mktemp("one-process"))) as site:
+        site.copy_sqlite_file(migrated_on_sqlite)
         site.revive()
         site.add_people()
         site.post(Result("First"))

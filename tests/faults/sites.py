@@ -8,7 +8,7 @@ import requests
 
 from tests.faults.deployment import example_environment, nginx_command, unit_command
 from tests.faults.visitors import Visitor
-from tests.support.installation import Installation, free_port, rows, wait_for
+from tests.support.installation import QUICK, Installation, free_port, rows, wait_for
 from tests.support.services import Redis, listening
 
 PEOPLE = """
@@ -28,7 +28,7 @@ class Site(Installation):
 
     def __init__(self, folder, **environment):
         quick = {"WBFPOINTS_SWEEP_SECONDS": "0.5", "WBFPOINTS_LEASE_SECONDS": "2", "WBFPOINTS_API_RATE": "100000"}
-        super().__init__(folder, **environment | quick)
+        super().__init__(folder, **environment | quick, DJANGO_SETTINGS_MODULE=QUICK)
         self.environment.pop("PYTHONDONTWRITEBYTECODE", None)  # dozens of processes start
         self.running, self.posted, self.years = {}, [], []
 

@@ -63,9 +63,9 @@ def test_the_desk_names_whichever_is_silent_or_has_never_run(world):
     assert ">Running<" in facts["Scheduler"]
 
 
-def test_a_worker_thread_that_ends_is_started_again(tmp_path):
+def test_a_worker_thread_that_ends_is_started_again(tmp_path, migrated_on_sqlite):
     with closing(OneProcess(tmp_path)) as site:
-        site.run("prepare")
+        site.copy_sqlite_file(migrated_on_sqlite)
         site.launch("web", [sys.executable, "-m", "wbfpoints", "shell", "--command", SERVE_WITH_A_FATAL_JOB])
         wait_for(lambda: site.count("registry_job WHERE outcome = 'Survived.'"), "the second attempt", 40)
         assert "is started again" in site.logs()

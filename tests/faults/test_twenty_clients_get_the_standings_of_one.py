@@ -1,22 +1,17 @@
 import threading
-from contextlib import closing
 
 import pytest
 
 from tests.faults.sites import standings
 from tests.faults.traps import stalled
 from tests.faults.visitors import Result
-from tests.support.installation import Installation, wait_for
+from tests.support.installation import QUICK, Installation, wait_for
 
 pytestmark = pytest.mark.xdist_group("faults")
 
 ONE_BY_ONE = """
 from pathlib import Path
-from django.conf import settings
 from tests.support.world import World
-from wbfpoints.database import bring_up_to_date
-bring_up_to_date(print)
-settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # nobody signs in here
 world = World()
 for day in {years}:
     world.start_year(day)
@@ -25,15 +20,21 @@ for path in sorted(Path().glob("*.csv")):
 """
 
 
-def serial_standings(site, folder):
-    with closing(Installation(folder)) as serial:
-        for result in site.posted:
-            (folder / f"{result.day} {result.name}.csv").write_bytes(result.data)
-        serial.python(ONE_BY_ONE.format(years=site.years))
-        return standings(serial)
+@pytest.fixture
+def serial(tmp_path, migrated_on_sqlite):
+    serial = Installation(tmp_path, DJANGO_SETTINGS_MODULE=QUICK)
+    serial.copy_sqlite_file(migrated_on_sqlite)
+    return serial
 
 
-def test_overlapping_results_during_a_year_start_come_out_as_if_one_by_one(site, meanwhile, tmp_path):
+def serial_standings(site, serial):
+    for result in site.posted:
+        (serial.folder / f"{result.day} {result.name}.csv").write_bytes(result.data)
+    serial.python(ONE_BY_ONE.format(years=site.years))
+    return standings(serial)
+
+
+def test_overlapping_results_during_a_year_start_come_out_as_if_one_by_one(site, meanwhile, serial):
     confirm = site.secretary.year_start(site.next_year())
     results = [Result(f"Crowd {number}", ("2020-12-01", "2022-02-01")[number % 2]) for number in range(20)]
     # Some have an approval ready, and click twice at once. The others begin by submitting.
@@ -63,4 +64,4 @@ def test_overlapping_results_during_a_year_start_come_out_as_if_one_by_one(site,
     site.run("verify")
     assert "database is locked" not in site.logs()
     assert len(found := standings(site)) == 16
-    assert found == serial_standings(site, tmp_path)
+    assert found == serial_standings(site, serial)

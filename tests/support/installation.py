@@ -19,6 +19,7 @@ from urllib.parse import urlsplit
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+QUICK = "tests.support.quick"
 
 
 def free_port():
@@ -27,10 +28,11 @@ def free_port():
 
 
 def wait_for(condition, what, seconds=90):
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.05)
+        waited = time.monotonic() - start
+        assert waited < seconds, f"gave up waiting for {what}"
+        time.sleep(min(0.05 + waited / 10, 0.3))  # asking takes the processor from what is awaited
     return result
 
 
@@ -59,11 +61,15 @@ class Installation:
         ours = ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
         self.environment = {name: value for name, value in os.environ.items() if name not in ours} | {
             "WBFPOINTS_DATA": str(self.data),
-            "WBFPOINTS_SWEEP_SECONDS": "0.5",
+            "WBFPOINTS_SWEEP_SECONDS": "2",
             "WBFPOINTS_LEASE_SECONDS": "5",
             "PYTHONPATH": str(ROOT),
             **environment,
         }
+
+    def copy_sqlite_file(self, other):
+        self.data.mkdir()
+        shutil.copy(other.data / "wbfpoints.sqlite3", self.data)
 
     def run(self, *arguments, status=0):
         command = [sys.executable, "-m", "wbfpoints", *map(str, arguments)]
@@ -130,7 +136,7 @@ class Installation:
 @contextmanager
 def new_installation(folder, like=None):
     """On PostgreSQL and Redis if the tests are. It begins with the database of the one that it is `like`."""
-    environment = {"DJANGO_SETTINGS_MODULE": "tests.support.quick"} if like else {}
+    environment = {"DJANGO_SETTINGS_MODULE": QUICK} if like else {}
     if url := os.environ.get("REDIS_URL"):
         # Tests that run side by side must not take each other's messages.
         number = 1 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 15
@@ -139,16 +145,33 @@ def new_installation(folder, like=None):
         if url := os.environ.get("DATABASE_URL"):
             template = [urlsplit(like.environment["DATABASE_URL"]).path[1:]] if like else []
             environment["DATABASE_URL"] = stack.enter_context(new_database(url, *template))
-        elif like:
-            (folder / "data").mkdir()
-            shutil.copy(like.data / "wbfpoints.sqlite3", folder / "data")
-        yield stack.enter_context(closing(Installation(folder, **environment)))
+        installation = stack.enter_context(closing(Installation(folder, **environment)))
+        if like and not url:
+            installation.copy_sqlite_file(like)
+        yield installation
 
 
 @pytest.fixture(scope="session")
-def migrated(tmp_path_factory):
+def migrated_on_sqlite(tmp_path_factory):
+    installation = Installation(tmp_path_factory.mktemp("migrated-on-sqlite"))
+    installation.run("prepare", "--no-link")
+    return installation
+
+
+@pytest.fixture(scope="session")
+def migrated(request, tmp_path_factory):
+    if not os.environ.get("DATABASE_URL"):
+        yield request.getfixturevalue("migrated_on_sqlite")
+        return
     with new_installation(tmp_path_factory.mktemp("migrated")) as installation:
         installation.run("prepare", "--no-link")
+        yield installation
+
+
+@pytest.fixture
+def prepared(tmp_path, migrated):
+    """An installation whose empty database is already there."""
+    with new_installation(tmp_path, migrated) as installation:
         yield installation
 
 

@@ -16,6 +16,9 @@ import pytest
 
 from tests.support.installation import free_port, wait_for
 
+# For a server that no test crashes.
+DISPOSABLE = ("-c fsync=off", "-c synchronous_commit=off", "-c full_page_writes=off")
+
 
 class Postgres:
     def __init__(self, *options):
@@ -84,6 +87,6 @@ def listening(port):
 
 
 if __name__ == "__main__":
-    with Postgres("-c fsync=off") as postgres, Redis() as redis:
+    with Postgres(*DISPOSABLE) as postgres, Redis() as redis:
         servers = {"DATABASE_URL": postgres.url, "REDIS_URL": redis.url}
         sys.exit(subprocess.run(sys.argv[1:], env=os.environ | servers).returncode)
