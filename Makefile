@@ -27,18 +27,24 @@ translations: .venv/.test
 	$(BIN)/python -m tests.languages
 
 lint: export WBFPOINTS_DATA = .venv/lint-data
-lint: .venv/.test .venv/.lint
+lint: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/wbfpoints makemigrations --check --dry-run
 
-.venv/.installed: pyproject.toml $(PINS)
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml $(PINS) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint $(PINS) --editable .
 	touch $@
 
-.venv/.postgres .venv/.test .venv/.lint: .venv/.%: .venv/.installed
-	$(BIN)/pip install --quiet --constraint $(PINS) --editable ".[$*]"
+.venv/.postgres: .venv/.installed
+	$(BIN)/pip install --quiet --constraint $(PINS) --editable ".[postgres]"
 	touch $@
+
+.venv/.test: pyproject.toml $(PINS) | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint $(PINS) --editable ".[test,lint]"
+	touch .venv/.installed $@
