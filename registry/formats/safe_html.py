@@ -14,8 +14,8 @@ from registry.scoring.text import clean
 
 _UNSEEN = re.compile(rb"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1|\Z)", re.S)
 # The parser's time grows with the square of the number of attributes in a tag.
-_ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
-_UNCROWDED = re.compile(rb"(?:[^<]++|<(?![a-z])|<[^\s/>]++(?:%b){0,100}+[\s/]*+(?:>|\Z))*+" % _ATTRIBUTE)
+_ATTRIBUTE = rb"""[\s/]*+[^\s/>][^\s/>=]*+(?>\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?+"""
+_UNCROWDED = re.compile(rb"(?>[^<]++|<(?![a-z])|<[^\s/>]++(?>%b){0,100}+[\s/]*+(?:>|\Z))*+" % _ATTRIBUTE)
 _WORDS = bytes(32 if byte in b" \t\n\f/\"'" else 120 for byte in range(256))
 
 

@@ -40,7 +40,7 @@ _SIGNATURES = (
 )
 _PATTERNS = (
     (re.compile(r"\A(?=<).*?<(?:\w+:)?usebio\b", re.I | re.S), Content.XML),
-    (re.compile(r"\A(?:<[?!][^<>]*+>\s*+)*+<(?:\w+:)?Workbook\s"), Content.SHEET_XML),
+    (re.compile(r"\A(?><[?!][^<>]*+>\s*+)*+<(?:\w+:)?Workbook\s"), Content.SHEET_XML),
     (re.compile(r"\A(?:From: <Saved by|MIME-Version:|bplist00)"), Content.WEB_ARCHIVE),
     (re.compile(r"<table[^<>]{0,99}bbo_t_l", re.I), Content.HTML),
     (re.compile(r"\A(?=<).*?<(?:!doctype html|html|body|table|div|meta|pre)[\s>]", re.I | re.S), Content.HTML),

@@ -7,16 +7,17 @@ from typing import NamedTuple
 from registry.core import limits
 from registry.scoring.findings import Unreadable, cut_off
 
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+# Python before 3.11.5, such as Debian 12's, loses its place in (?:...)*+ but not in (?>...)*+.
+_STRING = r'"(?>[^"\\\n]++|\\.)*+"'
 _PIECE = re.compile(
-    r'\[[ \t]*+(?P<name>\w++)\s*+"(?P<value>(?:[^"\n]++|"(?![ \t]*+\]))*+)"[ \t]*+\]'
+    r'\[[ \t]*+(?P<name>\w++)\s*+"(?P<value>(?>[^"\n]++|"(?![ \t]*+\]))*+)"[ \t]*+\]'
     r"|(?P<note>%.*+)|(?P<comment>;.*+|\{[^}]*+\}?)|(?P<broken>\[.*+)"
-    rf'|(?:[^"{{;\[%]++|{_STRING}|".*+|(?<=\S)%)++'
+    rf'|(?>[^"{{;\[%]++|{_STRING}|".*+|(?<=\S)%)++'
 )
 _CELL = re.compile(rf'{_STRING}|".*|[^\s"]+')
 _WHOLE_STRING = re.compile(_STRING)
 _META = re.compile(r'%\s*+<META\s++name="?(\w++)"?\s++content="([^"]*+)"', re.I)
-_GAP = re.compile(r"\n[ \t]*+\n\s*+(?:%.*+\s*+)*+\Z")
+_GAP = re.compile(r"\n[ \t]*+\n\s*+(?>%.*+\s*+)*+\Z")
 _ESCAPE = re.compile(r'\\(["\\])')
 _KEPT = frozenset({"event", "date", "eventdate", "competition", "board", "totalscoretable", "scoretable"})
 _OWN = ("board", "totalscoretable", "scoretable")  # a game differs from the one before in one of these
