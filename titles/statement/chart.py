@@ -10,7 +10,7 @@ from titles.rules.scheme import REGULATION, Scheme
 from titles.statement.lines import Year
 
 _TOP, _BOTTOM = 4, 88  # the years are written below
-_LABEL_WIDTH = 0.3  # of the chart, on a phone
+_LABEL_WIDTH, _LABEL_HEIGHT = 0.3, 0.07  # of the chart, on a phone
 
 
 def chart(
@@ -35,7 +35,7 @@ def chart(
         return f"{_BOTTOM - (_BOTTOM - _TOP) * balance / ceiling:.2f}"
 
     def levels(title: Title) -> list[dict[str, Any]]:
-        """One for each threshold that the title has had."""
+        """One for each threshold that the title has had, unless its label would run into the next title's."""
         starts = [(next(days), points) for points, days in groupby(eras, lambda day: eras[day].threshold(title))]
         ends = [*(day for day, _ in starts[1:]), last]
         return [
@@ -45,11 +45,13 @@ def chart(
                 "y": y(points),
                 "from": x(start),
                 "to": x(end),
-                "today": end == last and start != first,  # labelled at the right, where there is always room
+                # Today's after a change, and one that the balance has left far below, have more room there.
+                "at_right": end == last and (start != first or steps[-1][1] - points > ceiling / 4),
                 "wide": (end - start) / (last - first) > _LABEL_WIDTH,
             }
             for (start, points), end in zip(starts, ends, strict=True)
             if points <= ceiling
+            and not any(0 < other - points < ceiling * _LABEL_HEIGHT for other in eras[start].thresholds)
         ]
 
     line = f"M0 {y(0)}" + "".join(f"H{x(day)}V{y(balance)}" for day, balance in steps) + "H100"
