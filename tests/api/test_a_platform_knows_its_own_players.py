@@ -204,15 +204,16 @@ def test_requests_reach_the_desk_and_their_answers_the_feed(world):
         {"kind": "withdraw", "result": posted.pk},
     ]
     ids = [platform.post("/requests", **one, reason="They asked")["id"] for one in (*asked, asked[0])]
-    assert (ids, "requests: <strong>3" in world.client(world.secretary).get("/admin/").text) == ([1, 2, 3, 1], True)
+    assert "requests: <strong>3" in world.client(world.secretary).get("/admin/").text
     assert platform.post("/requests", kind="hide", player_id="nobody", reason="Asked")["code"] == "id-unknown"
     hide, erase, withdraw = Request.objects.order_by("pk")
+    assert ids == [hide.pk, erase.pk, withdraw.pk, hide.pk]
     grant_request(world.secretary, hide, message="Done"), grant_request(world.secretary, erase)
     decline_request(world.secretary, withdraw, reason="It was played")
     assert [item for item in platform.news("request", "kind", "message") if item[0]][3:] == [
-        (1, "request.granted", "Done"),
-        (2, "request.granted", ""),
-        (3, "request.declined", "It was played"),
+        (hide.pk, "request.granted", "Done"),
+        (erase.pk, "request.granted", ""),
+        (withdraw.pk, "request.declined", "It was played"),
     ]
     assert (world.player("a").hidden, world.organiser.participants.filter(key="=h").exists()) == (True, False)
 
