@@ -64,9 +64,12 @@ def choose_encoding(file: IO[bytes], asked: str = "", declared: str = "") -> Enc
     other = _known(asked) or ("cp1252" if claimed in ("", "iso8859-1") else claimed)
     sample = _sample(file)
     allowed = [other] if asked and not sample.startswith(codecs.BOM_UTF8) else ["ascii", "utf_8", other]
-    allowed = ["utf_16", "utf_32", *(["utf_16_le", "utf_16_be"] if _WIDE.search(sample) else allowed)]
+    wide = b"\0" in sample and _WIDE.search(sample)
+    allowed = ["utf_16", "utf_32", *(["utf_16_le", "utf_16_be"] if wide else allowed)]
     # Columns of names and scores look like chaos to the library, so no amount of it rules an encoding out.
-    found = from_bytes(sample, cp_isolation=allowed, threshold=inf, preemptive_behaviour=False)
+    # It only tells the two orders of bytes apart. Otherwise the library need not spend its time measuring it.
+    steps, size = (5, 512) if wide else (1, 32)
+    found = from_bytes(sample, steps, size, cp_isolation=allowed, threshold=inf, preemptive_behaviour=False)
     match = min(found, key=lambda match: match.encoding != "utf_8", default=None)  # never valid by chance
     name = codecs.lookup(match.encoding if match else other).name
     codec = _NAMES.get(name, name)

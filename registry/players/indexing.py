@@ -1,6 +1,7 @@
 """Writes the index of appearances. Each version of a result is indexed once, when it is stored."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 from registry.core import bulk
@@ -15,28 +16,26 @@ Seat = tuple[str, str, str, int | None, int, str]
 TABLES = (Participant, ParticipantWord, Appearance)
 
 _NOBODY = (Role.ROBOT, Role.UNNAMED)
+# Whether an opening balance covers them is settled at approval, and can change after it.
+_ROLES = {role: role.value for role in Role} | {Role.COUNTED: Role.PLAYER.value}
 
 
 def seats_of(ranking: Ranking, placings: Iterable[Placing]) -> list[Seat]:
     """Everyone whom it names, with those in an entrant of fill-ins, which has no placing."""
     placed = {placing.number: (placing.place, placing.field_size) for placing in placings}
     return [
-        (account_key(who), who.id, who.name, *placed.get(number, (None, 0)), _role(who.role))
+        (account_key(who), who.id, who.name, place, size, _ROLES[who.role])
         for number, entrant in enumerate(ranking.entrants)
+        for place, size in [placed.get(number, (None, 0))]
         for who in entrant.members
         if who.role not in _NOBODY
     ]
 
 
-def _role(role: Role) -> str:
-    """Whether an opening balance covers them is settled at approval, and can change after it."""
-    return str(Role.PLAYER if role is Role.COUNTED else role)
-
-
 def index_results(organiser_id: int, results: Mapping[int, Sequence[Seat]], tables: Sequence[Any] = TABLES) -> None:
     """Only inside a change. A migration passes the `tables` as they were in its day."""
     participant, word, appearance = tables
-    people = {(key, name): player_ref for seats in results.values() for key, player_ref, name, *_ in seats}
+    people = {(seat[0], seat[2]): seat[1] for seats in results.values() for seat in seats}
     if not people:
         return
     condition, keys = bulk.among("key", list({key for key, _ in people}))
@@ -47,9 +46,12 @@ def index_results(organiser_id: int, results: Mapping[int, Sequence[Seat]], tabl
     rows = [(pk, organiser_id, *who, people[who]) for who, pk in new.items()]
     bulk.insert(participant, ("id", "organiser_id", "key", "name", "player_ref"), rows)
     words = [(text, pk) for pk, _, _, name, player_ref in rows for text in index_words(name, player_ref)]
-    bulk.insert(word, ("word", "participant_id"), sorted(words))
+    bulk.insert(word, ("word", "participant_id"), sorted(words, key=itemgetter(0)))
     known |= new
     # A name without an id can come twice in one result. Its first row counts.
-    found = {(known[seat[0], seat[2]], pk): seat[3:] for pk, seats in results.items() for seat in reversed(seats)}
+    found: list[tuple[Any, ...]] = []
+    for pk, seats in results.items():
+        own = {known[seat[0], seat[2]]: seat for seat in reversed(seats)}
+        found += [(who, pk, place, size, role) for who, (_, _, _, place, size, role) in own.items()]
     columns = ("participant_id", "submission_id", "place", "field_size", "role")
-    bulk.insert(appearance, columns, [(*pair, *found[pair]) for pair in sorted(found)])
+    bulk.insert(appearance, columns, sorted(found, key=itemgetter(0)))

@@ -19,10 +19,13 @@ class _Letters(dict[int, str]):
 
 
 _LETTERS = _Letters()
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def folded(text: str) -> str:
     """Without letter case, accents, spaces or punctuation."""
+    if text.isascii():
+        return text[:_LONGEST].encode().translate(None, _NOT_LETTERS).decode().lower()
     return text[:_LONGEST].translate(_LETTERS)
 
 

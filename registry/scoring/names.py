@@ -26,7 +26,7 @@ def name_key(name: str) -> str:
 
 def very_different(one: str, other: str) -> bool:
     """True unless the names share a word or are spelt nearly alike."""
-    if one == other:
+    if one == other or not one:
         return False
     first, second = words(one), words(other)
     if not first or not second or {word for word in first if len(word) > 1} & set(second):

@@ -8,6 +8,7 @@ from itertools import pairwise
 from anyascii import anyascii
 
 WORD = re.compile(r"[^\W_]+")
+_WITHIN_PART = re.compile(r"[^\w\s,;./]+")
 KEY_MARK = "="  # begins a `spelling_key`, so that it can share an index with words
 
 # How German and Nordic letters are written without their marks: ü is "ue" or "u", and å is "aa" or "a".
@@ -23,28 +24,28 @@ def _plain(name: str) -> str:
 
 
 def _fold(word: str) -> str:
-    return _SPELT_OUT.sub("", word)
+    return _SPELT_OUT.sub("", word) if "ae" in word or "oe" in word or "ue" in word or "aa" in word else word
 
 
 def folded_words(name: str) -> list[str]:
-    return [_fold(word) for word in WORD.findall(_plain(name))]
+    return _fold(" ".join(WORD.findall(_plain(name)))).split()
 
 
 def run_together(name: str) -> list[str]:
     """Each word with the next, since "De Wilde" is also "Dewilde"."""
-    return [_fold(one + other) for one, other in pairwise(WORD.findall(_plain(name)))]
+    return _fold(" ".join(map("".join, pairwise(WORD.findall(_plain(name)))))).split()
 
 
 @lru_cache(maxsize=4096)
 def _parts(name: str) -> tuple[str, ...]:
     """A hyphen or an apostrophe does not end one."""
-    parts = (_fold("".join(WORD.findall(part))) for part in re.split(r"[\s,;._/]+", _plain(name)))
-    return tuple(filter(None, parts))
+    return tuple(_fold(" ".join(WORD.findall(_WITHIN_PART.sub("", _plain(name))))).split())
 
 
 def spelling_key(name: str) -> str:
     """Equal for the same name, and now and then for another with the same letters: `same_name` decides."""
-    return (KEY_MARK + "".join(sorted("".join(_parts(name)))))[:40] if _parts(name) else ""
+    letters = "".join(sorted("".join(_parts(name))))
+    return letters and (KEY_MARK + letters)[:40]
 
 
 def _spells(text: str, parts: tuple[str, ...]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 
 from registry.scoring.findings import MORE, Finding, Level
 
@@ -43,9 +44,12 @@ def said_once(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _wording(finding: Finding) -> str:
-    if finding.also:
-        return finding.message
-    return re.sub(r"\d+", "", _QUOTED.sub("", finding.message.replace(finding.about, "", 1)))
+    return finding.message if finding.also else _bare(finding.message.replace(finding.about, "", 1))
+
+
+@lru_cache(maxsize=64)
+def _bare(message: str) -> str:
+    return re.sub(r"\d+", "", _QUOTED.sub("", message))
 
 
 def _summed_up(group: list[Finding]) -> list[Finding]:

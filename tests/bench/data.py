@@ -132,6 +132,16 @@ def results_table(events, pairs, players, seed=2):
     return "".join(lines).encode()
 
 
+def skewed_table(events, players):
+    """Past results, of players as skewed as those that `build` makes."""
+    chance, lines = random.Random(2), ["event,end_date,kind,boards,place,id1,name1,id2,name2\n"]
+    for event in range(events):
+        day = FIRST_DAY + dt.timedelta(days=event * DAYS // events)
+        seats = [f"u{n},{name_of(n)}" for n in _field(event, players, chance)]
+        lines += [f"Load {event},{day},pairs,18,{n + 1},{seats[2 * n]},{seats[2 * n + 1]}\n" for n in range(PAIRS)]
+    return "".join(lines).encode()
+
+
 def usebio(pairs=40, boards=27):
     def player(n):
         return f"<PLAYER><PLAYER_NAME>{name_of(n)}</PLAYER_NAME><NATIONAL_ID_NUMBER>{n}</NATIONAL_ID_NUMBER></PLAYER>"

@@ -1,17 +1,13 @@
 """Each piece of work, and its baseline. `python -m tests.bench.work NAME ARGUMENT` prints its figures as JSON."""
 # ruff: noqa: E402 - Django must be set up before its models are imported
 
-import csv
 import datetime as dt
 import io
 import json
 import random
-import sqlite3
 import sys
 import time
-from contextlib import closing
 from functools import partial
-from pathlib import Path
 from xml.etree import ElementTree
 
 import django
@@ -155,19 +151,6 @@ def posting(players):
     return figures | {"queries": len(queries), "baseline": seconds(loop, undo=True)}
 
 
-def bare_import(events):
-    """Writes results.csv: 14 pairs an event, from five times as many players as events."""
-    bring_up_to_date(print)
-    (path := Path("results.csv")).write_bytes(data.results_table(events, 14, 5 * events))
-
-    def bare():
-        with path.open() as file, connection.cursor() as cursor:
-            cursor.execute(f"CREATE TABLE bare ({', '.join(f'c{n} text' for n in range(9))})")
-            cursor.executemany(f"INSERT INTO bare VALUES ({', '.join(['%s'] * 9)})", csv.reader(file))
-
-    return {"baseline": seconds(bare, 2, undo=True)}
-
-
 def platform_day(players):
     """500 events of 14 pairs, notified and posted by a trusted organiser. It is rolled back."""
     world, chance, spent = World.__new__(World), random.Random(4), []
@@ -197,21 +180,6 @@ def platform_day(players):
         changes = organiser.feed.count() - before
     seconds_in_all, queries_in_all = map(sum, zip(*spent, strict=True))
     return {"results_a_second": 500 / seconds_in_all, "queries": queries_in_all / 500, "changes": changes}
-
-
-def bare_writes(loaded):
-    """The least that any load could take: what one left in the SQLite file `loaded`, written in one transaction."""
-    bring_up_to_date(print)
-    tables = ["organiser", "original", "player", "account", "nameword", "event", "submission"]
-    tables += ["participant", "participantword", "appearance"]
-    tables = [*(f"registry_{name}" for name in tables), "titles_entry", "titles_standing"]
-    with closing(sqlite3.connect(loaded)) as source:
-        rows = {table: source.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
-    start = time.perf_counter()
-    with transaction.atomic():
-        for table, values in rows.items():
-            connection.connection.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(values[0]))})", values)
-    return {"product": time.perf_counter() - start}
 
 
 def reading(_):
