@@ -2,6 +2,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
 from registry.api import events, results
+from registry.api.bodies import BoundedParser
 from registry.api.problems import handle_problems
 from registry.api.warnings import WarningAPI
 from titles.platform import feed, players
@@ -12,6 +13,7 @@ api = WarningAPI(
     title="On-Line Bridge Points",
     version="1",
     urls_namespace="api",
+    parser=BoundedParser(),
     # These pages only read, so a POST is a wrong method rather than an expired form.
     docs_decorator=lambda view: csrf_exempt(require_safe(view)),
     description="Open data needs no token. An organiser makes one on its own pages, and sends it as "

@@ -12,3 +12,5 @@ class WiringConfig(AppConfig):
         desk.register_pages()
         # What is loaded by now stays, so no collection of garbage need walk it, not even the one at exit.
         gc.freeze()
+        # Under any server, as in a command: collecting more often takes a quarter of a large result's time.
+        gc.set_threshold(20_000)

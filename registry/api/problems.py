@@ -92,6 +92,8 @@ def handle_problems(api: NinjaAPI) -> None:
                 return response
             case Http404():
                 return problem(request, 404, "not-found", "There is no such record.")
+            case HttpError(__cause__=Refusal() as refusal):  # the library wraps whatever its parser raises
+                return handle(request, refusal)
             case HttpError():
                 return problem(request, fault.status_code, _CODES.get(fault.status_code, "refused"), str(fault))
             case TooManyFilesSent():

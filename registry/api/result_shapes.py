@@ -70,7 +70,8 @@ class ResultIn(Facts, Strict):
         return finished(Reading(ranking, format="JSON"))
 
 
-class AwardOut(Schema):
+# Not a `Schema`, which looks each field up in Python: a result can have very many.
+class AwardOut(BaseModel):
     field: str
     place: int | None
     player_id: str

@@ -148,13 +148,11 @@ def read_boards(cell: str) -> int | None:
 class Parser(dict[K, V]):
     """Parses each distinct cell once: a long table repeats its places, dates and players."""
 
-    _REMEMBERED = 10_000
-
-    def __init__(self, parse: Callable[[K], V]) -> None:
-        self._parse = parse
+    def __init__(self, parse: Callable[[K], V], remembered: int = 10_000) -> None:
+        self._parse, self._remembered = parse, remembered
 
     def __missing__(self, cell: K) -> V:
-        if len(self) >= self._REMEMBERED:
+        if len(self) >= self._remembered:
             self.clear()
         value = self[cell] = self._parse(cell)
         return value

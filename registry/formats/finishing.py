@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from registry.core import limits
 from registry.formats.notes import with_notes_read
 from registry.formats.places import with_blank_ties
 from registry.scoring.awards import is_entrant
-from registry.scoring.findings import Report, errors
+from registry.scoring.findings import Report, errors, too_many_players
 from registry.scoring.members import EMPTY_SEAT, is_phantom
 from registry.scoring.ranking import Entrant, Member, Reading, Role
 from registry.scoring.scores import score_values
@@ -21,6 +22,9 @@ PHANTOM_ONLY = (Member("", "Phantom", "", Role.FILL_IN),)
 
 def finished(reading: Reading) -> Reading:
     report, ranking = Report(), reading.ranking
+    if ranking and sum(len(entrant.members) for entrant in ranking.entrants) > limits.PLAYERS:
+        report.add(too_many_players().finding)
+        ranking = None
     if ranking:
         entrants = with_blank_ties(_without_phantoms(with_notes_read(ranking.entrants, report)))
         unplaced = not any(entrant.place for entrant in entrants) and any(entrant.score for entrant in entrants)
@@ -33,7 +37,9 @@ def finished(reading: Reading) -> Reading:
 def _is_phantom(members: Sequence[Member]) -> bool:
     if len(members) == 2 and not members[0].id and is_phantom(members[0].name + members[1].name):
         return True  # "Sit", "Out"
-    return bool(members) and all(who.role is Role.FILL_IN and is_phantom(who.name or who.id) for who in members)
+    if not members or members[0].role is not Role.FILL_IN:
+        return False
+    return all(who.role is Role.FILL_IN and is_phantom(who.name or who.id) for who in members)
 
 
 def _without_phantoms(entrants: Sequence[Entrant]) -> list[Entrant]:

@@ -1,6 +1,7 @@
 """Several players written in one cell."""
 
 import re
+from collections.abc import Iterable
 from itertools import takewhile
 
 from registry.core import limits
@@ -24,6 +25,12 @@ _NOT_APPLICABLE = re.compile(r"\bn/a\b", re.I)
 _LONG_NUMBER = re.compile(r"\s*\d(?:[.,]\d+)?e\+\d\d\s*", re.I)  # whose plus joins no players
 _EMPTY_SEAT = re.compile(r"^\s*(?:[&+/]|[-–—] )|(?:[&+/]| [-–—])\s*$")
 _LONGEST = 10_000
+_PARTING = (*"&+/;|\n、，＆／,", " - ", " – ", " — ", " and ")
+
+
+def parting_signs(cells: Iterable[str]) -> int:
+    """Counting them is far quicker than parting the players, who take at most two each: "Ray, Bob &"."""
+    return sum(map("".join(cells).count, _PARTING))
 
 
 def split_names(cell: str, expected: int = 0) -> list[str]:

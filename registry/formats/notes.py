@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from registry.core import limits
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Report
 from registry.scoring.lexicon import OUT, PEOPLE, ROLES, folded
@@ -27,10 +28,13 @@ def is_note(text: str, beside: str) -> bool:
 
 
 def with_notes_read(entrants: Sequence[Entrant], report: Report) -> Sequence[Entrant]:
-    texts = [text for e in entrants for who in e.members for text in who[:2]] + [e.team for e in entrants]
-    if not _may_have_notes("\n".join(texts)):
+    if not _may_have_notes(_texts(entrants)):
         return entrants
-    return [_entrant(entrant, report) for entrant in entrants]
+    return [_entrant(entrant, report) if _may_have_notes(_texts([entrant])) else entrant for entrant in entrants]
+
+
+def _texts(entrants: Sequence[Entrant]) -> str:
+    return "\n".join([text for e in entrants for who in e.members for text in who[:2]] + [e.team for e in entrants])
 
 
 def _may_have_notes(text: str) -> bool:
@@ -71,7 +75,8 @@ def _apart(text: str) -> tuple[str, list[str]]:
         notes.extend(filter(None, map(str.strip, [note] if _is_known(note) else re.split("[,;/]", note))))
         return " "
 
-    if not _may_have_notes(text):
+    # A longer text is refused later. The search for notes in it would take the square of its length.
+    if not text or len(text) > limits.NOTED_LENGTH or not _may_have_notes(text):
         return text, notes
     bare = _BARE.sub(taken, _STARRED.sub(taken, BRACKETED.sub(taken, text)).strip())
     if "*" in bare:

@@ -41,7 +41,10 @@ def check_entrants(ranking: Ranking) -> Iterator[Finding]:
     fewest, most, rule = _MEMBERS[ranking.kind] if ranking.kind else (0, limits.MEMBERS, "That is too many")
     # If every entrant has three, the kind is wrong, or a column is.
     substitutes = ranking.kind is Kind.PAIRS and any(len(entrant.members) == 2 for entrant in ranking.entrants)
+    unnamed = Role.UNNAMED
     for entrant in ranking.entrants:
+        if len(entrant.team) > limits.NOTED_LENGTH:
+            yield error("text-too-long", f"A team's name is over {limits.NOTED_LENGTH} characters long.", entrant.where)
         if substitutes and len(entrant.members) == 3:
             if all(who.role is Role.PLAYER for who in entrant.members):
                 message = "This pair lists three players. We take one for a substitute, who earns like the others."
@@ -49,7 +52,7 @@ def check_entrants(ranking: Ranking) -> Iterator[Finding]:
         elif not fewest <= len(entrant.members) <= most and (is_entrant(entrant) or not entrant.members):
             yield error("members-count", f"{rule}, but this lists {len(entrant.members)}.", entrant.where)
         for who in entrant.members:
-            if who.role is Role.UNNAMED:
+            if who.role is unnamed:
                 message = f"{quoted(who.name)} is no named player, and so earns nothing. The entrant keeps its place."
                 yield warning("unnamed", message, entrant.where)
             elif not who.id and not who.name:
@@ -106,11 +109,11 @@ def check_people(placings: Sequence[Placing]) -> Iterator[Finding]:
     seen: dict[str, Award] = {}
     for award in awards(sorted(placings, key=lambda placing: placing.number)):
         who, where = award.member, award.placing.entrant.where
-        earlier = seen.setdefault(account_key(who), award)
+        earlier = seen.setdefault(key := account_key(who), award)
         if earlier is not award and (who.id or who.name):
             yield _twice(award, earlier)
             if award.points:
-                seen[account_key(who)] = award
+                seen[key] = award
         if who.name and not who.id:
             yield no_id(who, where)
         if award.points:

@@ -68,7 +68,15 @@ def too_many_entrants(where: str = "") -> Unreadable:
 
 
 def too_many_players() -> Unreadable:
-    return Unreadable("too-many-players", f"The file lists more than {limits.PLAYERS:,} players.")
+    return Unreadable("too-many-players", f"An event can have at most {limits.PLAYERS:,} players.")
+
+
+def too_many_cells() -> Unreadable:
+    return Unreadable("too-many-cells", f"A table can have at most {limits.CELLS:,} cells. Remove the unused columns.")
+
+
+def too_many_empty_rows() -> Unreadable:
+    return Unreadable("too-many-rows", "The file has far too many rows without players. Remove them.")
 
 
 class Report:

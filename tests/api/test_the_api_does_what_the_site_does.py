@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from registry.core import clock
+from registry.core import clock, limits
 from registry.models import Event, Series, Submission, Token
 from registry.services import organisers, people, tokens
 from tests.support.world import FOUR_PAIRS, HOUR, NOW, table
@@ -135,3 +135,20 @@ def test_too_many_files_are_named_as_the_cause(world):
     files = [SimpleUploadedFile(f"{n}.csv", b"x") for n in range(101)]
     response = world.api_client(world.sender).post("/api/v1/results/file", {"file": files})
     assert (response.status_code, response.json()["code"]) == (413, "too-many-files")
+
+
+def test_json_has_the_cap_on_players_and_is_refused_early_if_far_over(post, monkeypatch):
+    def outcome(path, body):
+        answer = post(path, body)
+        return answer.status_code, [found["code"] for found in answer.json()["findings"] if found["level"] == "error"]
+
+    monkeypatch.setattr(limits, "PLAYERS", 8)
+    monkeypatch.setattr(limits, "ENTRANTS", 6)
+    facts = {"event": "Open", "end_date": "2026-05-30", "kind": "pairs", "boards": 18}
+    assert outcome("results/check", result(*FOUR_PAIRS, **facts)) == (200, [])
+    assert outcome("results/check", result(*FOUR_PAIRS, "i", **facts)) == (200, ["too-many-players"])
+    assert outcome("results", result(*FOUR_PAIRS, "i", **facts)) == (422, ["too-many-players"])
+    for path, name in (("results/check", "entrants"), ("roster", "players")):
+        for empty in ({}, []):
+            assert outcome(path, {name: [empty] * 70}) == (422, ["too-many-players"])
+        assert outcome(path, {name: [dict.fromkeys(range(101), 0)]}) == (422, ["request-invalid"])

@@ -14,6 +14,7 @@ PARTS = (
     "ratios",
     "regulars",
     "import",
+    "input",
     "platform",
     "report",
     "wizard",
@@ -62,16 +63,16 @@ class Bench:
         beside("Correcting an event, against posting it", work(site, "correction", self.players, "regulars"), 4)
 
     def import_(self):
-        found = []
-        for events in (2_000, 20_000):
-            baseline = work(site := self.installation(), "bare_import", events)["baseline"]
-            loaded = run(site, "wbfpoints", "import_results", "--organiser", "NEW", "results.csv")
-            found.append({"product": loaded["seconds"], "megabytes": loaded["megabytes"], "baseline": baseline})
-        beside("import_results, 20,000 events", found[1], 10)
-        growth("import_results", [figures["product"] for figures in found], 12, found[1]["megabytes"])
-        if not self.postgres:
-            figures = work(self.installation(), "bare_writes", site.data / "wbfpoints.sqlite3") | {"baseline": baseline}
-            beside("  only the rows that it writes, by executemany", figures, 10)
+        small = work(self.installation(), "load", 600, "loading")
+        large = work(site := self.installation(), "load", 6_000, "loading")
+        work(site, "keep_rows", site.folder / "rows", "loading")
+        bare = work(self.installation(), "bare", site.folder / "rows", "loading")
+        beside(f"import_results, 6,000 events in {bare['rows']:,} rows", large | bare, 2.5)
+        growth("import_results", [small["product"], large["product"]], 12, large["megabytes"])
+
+    def input(self):
+        for name, (taken, peak, outcome) in work(self.installation(), "each", 0, "large_input")["inputs"].items():
+            line(name, f"{outcome}, {peak:.0f} MB; seconds:", taken, "<= 10", taken <= 10 and peak <= 1000)
 
     def platform(self):
         day = work(self.site(self.players), "platform_day", self.players)

@@ -67,6 +67,7 @@ def test_a_cut_off_table_gives_no_event_at_all(tmp_path):
 
 def test_shuffled_rows_are_gathered_without_holding_the_file(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 1000)
+    monkeypatch.setattr("registry.formats.table.members._PLAYERS_KEPT", 10_000)
     rows = [f"E{event},{place},p{event}x{place}\n" for event in range(200) for place in range(1, 251)]
     random.Random(1).shuffle(rows)
     path = tmp_path / "results.csv"

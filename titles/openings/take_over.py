@@ -17,7 +17,7 @@ from registry.models import Account, Organiser, Player, Submission
 from registry.players.accounts import open_accounts
 from registry.scoring.awards import Placing
 from registry.scoring.dates import EARLIEST, spelt
-from registry.scoring.findings import Finding, error, errors, warning
+from registry.scoring.findings import Finding, Report, error, errors, warning
 from registry.scoring.members import account_key
 from registry.scoring.points import two_decimals
 from registry.scoring.ranking import Entrant, Ranking
@@ -61,7 +61,7 @@ def take_over(
         by_organiser[owner], found = _checked(Records(owner), rows)
         findings += [*found, *_check_openings(owner, by_organiser[owner], cut_off)]
     if faults := errors(findings):
-        raise Refusal("Nothing was taken over: the file has errors.", faults)
+        raise Refusal("Nothing was taken over: the file has errors.", Report(faults).findings)
     if not openings:
         raise Refusal("The file has no balances in it.")
     catch_up()

@@ -13,7 +13,7 @@ from registry.players.accounts import FROM_ROSTER, index_names
 from registry.players.appearances import participants
 from registry.players.rewriting import rewrite
 from registry.scoring.countries import country_code
-from registry.scoring.findings import Finding, error, errors, warning
+from registry.scoring.findings import Finding, Report, error, errors, warning
 from registry.scoring.members import account_key, is_only_the_id, member, typed_key, with_id
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Entrant, Ranking
@@ -46,7 +46,7 @@ def take_roster(actor: Actor, organiser: Organiser, rows: Sequence[Row], found: 
         if row.old_id and typed_key(row.old_id) != typed_key(row.id):
             _change_id(actor, organiser, row, taken)
     if faults := errors(taken.findings):
-        raise Refusal("Nothing was taken: the roster has errors.", faults, code="roster-invalid")
+        raise Refusal("Nothing was taken: the roster has errors.", Report(faults).findings, code="roster-invalid")
     for some in bulk.chunks(rows, 2_000):
         _take_details(actor, organiser, _kept(organiser, some), taken)
     what = (

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 from registry.core import limits
@@ -16,7 +17,7 @@ from registry.formats.opening import Reader, Source
 from registry.formats.rows.header import Row, heading_key
 from registry.formats.sniff import HEAD, Content, beginning
 from registry.formats.text import decoded
-from registry.scoring.findings import Report, Unreadable, errors, too_many_entrants
+from registry.scoring.findings import Report, Unreadable, errors, too_many_cells, too_many_empty_rows, too_many_entrants
 from registry.scoring.ranking import Kind, Ranking, Reading
 from registry.scoring.text import clean
 
@@ -50,12 +51,16 @@ def read_extractor(source: Source) -> Reading:
 def _blocks(text: str, separator: str) -> list[_Block]:
     blocks = [_Block("", [], [])]
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    if text.count("\n") > limits.EMPTY_ROWS:
+        raise too_many_empty_rows()
+    size = 0
     try:
-        for number, row in enumerate(reader, 1):
+        for number, row in filter(itemgetter(1), enumerate(reader, 1)):
+            size += len(row) + 10  # a row costs as much time as ten cells
+            if size > limits.CELLS:
+                raise too_many_cells()
             cells = list(map(clean, row[: limits.COLUMNS]))
             first = next((n for n, cell in enumerate(cells) if cell), 0)
-            if number > limits.SHEET_ROWS:
-                raise too_many_entrants()
             if any(cells) and re.fullmatch(r"# ?[A-Za-z][\w ]*", cells[first]):
                 blocks.append(_Block(heading_key(cells[first][1:]), [*cells[first + 1 :], ""], []))
                 margin = first  # a spreadsheet may have added empty columns on the left
@@ -76,14 +81,14 @@ def _ranking(blocks: list[_Block], source: Source, report: Report) -> Ranking | 
     facts = {block.name: block.values[0] for block in blocks[1:]}
     if sum(block.name == "title" for block in blocks) > 1:
         raise Unreadable("several-events", "The file holds more than one event. Give each a file of its own.")
+    if sum(len(block.rows) for block in blocks if block.name == "rank") > limits.ENTRANTS:
+        raise too_many_entrants()
     sections = [_section(block, report) for block in blocks if block.name == "rank"]
     field = [line for section in sections for line in section]
     if any(finding.where for finding in errors(report.findings)):
         return None  # everyone's place depends on every score
     if not field or sum(block.name == "ranking" for block in blocks) != len(list(filter(None, sections))):
         raise Unreadable("no-ranking", f"A ranking in this file has no rows under its headings. {_AGAIN}")
-    if len(field) > limits.ENTRANTS:
-        raise too_many_entrants()
     check_no_gaps(sections, _AGAIN, "file")
     kind = Kind.PAIRS if any(len(line.names) > 1 for line in field) else Kind.INDIVIDUAL
     ranking = Ranking(as_entrants(overall_places(field, [], Report())), facts.get("title", ""), kind=kind)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from registry.core import limits
 from registry.formats.cells import BadCell
-from registry.formats.lineup import report_shared, split_names, with_surname_shared
+from registry.formats.lineup import parting_signs, report_shared, split_names, with_surname_shared
 from registry.formats.pbn.syntax import Tag, columns, records
 from registry.formats.places import Standing, are_several_rankings, ranked_apart, restart, standing, with_blank_ties
-from registry.scoring.findings import Report, Unreadable, too_many_entrants, too_many_players
+from registry.scoring.findings import Report, Unreadable, too_many_cells, too_many_entrants, too_many_players
 from registry.scoring.members import EMPTY_SEAT, member
 from registry.scoring.ranking import Entrant, Kind, Member
 from registry.scoring.text import clean
@@ -50,12 +50,15 @@ def read_entries(table: Tag, report: Report) -> list[Entry]:
     if "rank" not in names and not set(names) & set(_SCORES):
         raise Unreadable("no-ranking", "The file has neither places nor scores. Export it again with the ranking.")
     id_columns = [f"memberid{n}" for n in range(1, limits.MEMBERS + 1) if f"memberid{n}" in names]
-    entries, players = [], 0
+    entries, players, signs = [], 0, 0
     for count, (line, row) in enumerate(records(table), 1):
         if count > limits.ENTRANTS:
             raise too_many_entrants(f"line {line}")
         if count * len(names) > limits.CELLS:
-            raise Unreadable("too-many-cells", f"An event can have at most {limits.CELLS:,} cells.")
+            raise too_many_cells()
+        signs += parting_signs([row.get("roster") or row.get("names", "")])
+        if signs > 2 * limits.PLAYERS:
+            raise too_many_players()
         if entrant := _entrant(row, id_columns or ["memberid"], f"line {line}", report):
             number = row.get("teamid") or row.get("pairid") or row.get("playerid", "")
             counts = row.get("nrboards", ""), row.get("nrrounds", "")

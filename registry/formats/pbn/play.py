@@ -43,7 +43,7 @@ def with_lineups(entries: Sequence[Entry], tables: Sequence[Tag], report: Report
             if team := row.get(f"teamid_{side}"):
                 pieces = [seat.split(",", 3) for seat in row.get(f"lineupdetails_{side}", "").split("|")]
                 seats += len(pieces)
-                if seats > limits.PLAYERS:
+                if seats > limits.MENTIONS:
                     raise _too_many_results()
                 people = [detailed_member(piece[3]) for piece in pieces if len(piece) == 4]
                 lineups[team].append([who for who in people if who.id or who.name])

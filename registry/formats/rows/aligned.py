@@ -51,6 +51,8 @@ def too_long() -> Unreadable:
 
 
 def _lines(text: str) -> list[Line]:
+    if len(text) > limits.ALIGNED_TEXT or max(text.count("\n"), text.count("\r")) > limits.SHEET_ROWS:
+        raise too_long()
     numbered = enumerate(re.split(r"\r\r\n|\r\n?|\n", text), 1)
     lines = list(islice((line for line in numbered if re.search(r"[^\W_]", line[1])), _MOST_LINES + 1))
     if len(lines) > _MOST_LINES:

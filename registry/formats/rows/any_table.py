@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from registry.core import limits
 from registry.formats.opening import cannot_be_read, content_of, not_read, seekable
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.grids import Wanted, only_sheet
 from registry.formats.rows.header import Header, Vocabulary
 from registry.formats.rows.sheets import SPREADSHEET, TEXT_TABLE, open_sheets
+from registry.scoring.findings import Unreadable, too_many_cells, too_many_empty_rows
 
 TABLE_FORMATS = (TEXT_TABLE, SPREADSHEET)
 
@@ -18,7 +20,16 @@ TABLE_FORMATS = (TEXT_TABLE, SPREADSHEET)
 def table_from_bytes(data: bytes, vocabulary: Vocabulary, needed: Collection[str] = (), encoding: str = "") -> Sheet:
     """Raises `Unreadable`. Of several sheets it takes the one that has all the `needed` columns."""
     with _table(io.BytesIO(data), vocabulary, needed, encoding, streams=False) as sheet:
-        return sheet._replace(rows=iter(list(sheet.rows)))
+        rows, cells = [], 0
+        for row in sheet.rows:
+            rows.append(row)
+            cells += len(row[1])
+            if len(rows) > limits.PLAYERS:
+                message = f"A table can have at most {limits.PLAYERS:,} rows of players. Send a longer one in parts."
+                raise Unreadable("too-many-players", message)
+            if cells > limits.CELLS:
+                raise too_many_cells()
+        return sheet._replace(rows=iter(rows))
 
 
 @contextmanager
@@ -54,8 +65,11 @@ def _table(
 
 def _filled(sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
     """Without empty rows, and each at least as wide as the header."""
-    width = len(sheet.header.headings)
+    width, room = len(sheet.header.headings), limits.EMPTY_ROWS
     for row in sheet.rows:
-        if any(map(str.strip, row[1])):
+        if "".join(row[1]).strip():
+            room += 1
             row[1].extend([""] * (width - len(row[1])))
             yield row
+        elif (room := room - 1) < 0:
+            raise too_many_empty_rows()

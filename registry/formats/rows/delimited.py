@@ -13,7 +13,7 @@ from registry.core import limits
 from registry.formats.rows.aligned import aligned_rows, known_headings, too_long
 from registry.formats.rows.header import SEARCHED_ROWS, Header, Row, Vocabulary, find_header
 from registry.formats.text import Encoding, choose_encoding, undecodable
-from registry.scoring.findings import Finding, Unreadable
+from registry.scoring.findings import Finding, Unreadable, too_many_empty_rows
 
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w" \r\n])"?[,;\t ]*(?:\r\n?|\n)', re.I)
@@ -49,7 +49,7 @@ def open_sheet(file: IO[bytes], vocabulary: Vocabulary, asked_encoding: str = ""
     header, separator = max(found, key=lambda pair: (pair[0].known, len(pair[0].headings)))
     if header.known < 2 and (known := known_headings(head, vocabulary)) is not None and known >= header.known:
         with undecodable(encoding.codec):
-            whole = head + text.read(limits.FILE_BYTES)
+            whole = head + text.read(limits.ALIGNED_TEXT)
             if text.read(1):
                 raise too_long()
         return aligned_sheet(whole, vocabulary, encoding)
@@ -78,15 +78,20 @@ class _Rows:
         self._head, self._text, self._separator = head, text, separator
         self._ended = False
         self._last_line_whole = True
+        self._rows = 0  # that were not empty lines
 
     def _blocks(self) -> Iterator[io.StringIO]:
-        block = self._head
+        block, lines = self._head, 0
         while block:
+            # Some programs leave an empty line or two after each row, in a table of any length.
+            if lines - 3 * self._rows > limits.EMPTY_ROWS:
+                raise too_many_empty_rows()
             with undecodable(self._text.encoding):
                 rest, following = self._text.readline(_LONGEST_LINE), self._text.read(_HEAD)
             if len(rest) == _LONGEST_LINE:
                 raise Unreadable("line-too-long", "The file has a line far too long for a table.")
             block += rest
+            lines += max(block.count("\n"), block.count("\r"))
             self._last_line_whole = block.endswith(("\n", "\r"))
             yield io.StringIO(block, newline="")
             block = following
@@ -102,6 +107,7 @@ class _Rows:
         try:
             for row in filter(itemgetter(1), enumerate(reader, 1)):
                 number, cells = row
+                self._rows += 1
                 # The parser looks past the last line only while a quotation mark is open.
                 if self._ended or reader.line_num != number + extra_lines:
                     extra_lines = reader.line_num - number

@@ -15,7 +15,7 @@ from registry.formats.rows.spool import Spool
 from registry.formats.table.details import same_words
 from registry.formats.table.layout import Layout
 from registry.formats.table.rows import RowFilter
-from registry.scoring.findings import Report, Unreadable, too_many_entrants
+from registry.scoring.findings import Report, too_many_cells, too_many_entrants
 
 Key = tuple[Any, ...]  # event id, name, end date and start time; None where the row gives none
 
@@ -97,8 +97,7 @@ class EventSorter:
                 if spool.size(group) > self._filter.most_rows:
                     raise too_many_entrants(f"row {row[0]}")
                 if spool.size(group) * width > limits.CELLS:
-                    message = f"An event can have at most {limits.CELLS:,} cells. Remove the unused columns."
-                    raise Unreadable("too-many-cells", message)
+                    raise too_many_cells()
 
     def events(self, days: Sequence[dt.date]) -> list[list[int]]:
         """The spool's groups that make up each event: 03/04/2026 may turn out to be 2026-04-03."""

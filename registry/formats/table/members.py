@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
 
+from registry.core import limits
 from registry.formats import cells
 from registry.formats.cells import BadCell, Parser
-from registry.formats.lineup import lineup, report_shared, split_names, with_surname_shared
+from registry.formats.lineup import lineup, parting_signs, report_shared, split_names, with_surname_shared
 from registry.formats.table.layout import Layout
-from registry.scoring.findings import Report
+from registry.scoring.findings import Report, too_many_players
 from registry.scoring.lexicon import OUT, PEOPLE, ROLES
 from registry.scoring.members import EMPTY_SEAT, caseless, is_phantom, member
 from registry.scoring.ranking import Kind, Member
@@ -18,6 +19,7 @@ from registry.scoring.text import quoted
 Column = Sequence[str]
 Slot = tuple[Column, Column, Column]  # one player's ids, names and countries
 
+_PLAYERS_KEPT = 60_000  # a long table repeats them, and each takes about 500 bytes
 _UNREAD = Member("", "")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?|\d\d:\d\d:\d\d")
 
@@ -25,7 +27,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?|\d\d:\d\d:\d\d")
 def read_member(written: tuple[str, str, str]) -> Member | None:
     who = member(cells.identifier(written[0]), cells.words(written[1]), cells.words(written[2]))
     for text in (who.id, who.name):
-        if _DATE.fullmatch(text):
+        if text[:1].isdigit() and _DATE.fullmatch(text):
             raise BadCell(
                 "id-ruined",
                 f"A spreadsheet has turned an id or a name into the date or time {quoted(text)}. "
@@ -45,13 +47,22 @@ def _role(cell: str) -> str:
 
 class MemberReader:
     def __init__(self, layout: Layout) -> None:
-        self._index = layout.index
-        self._members, self._lineups = Parser(read_member), Parser(_lineup)
+        self._index, self._people = layout.index, layout.people
+        self._members, self._lineups = Parser(read_member, _PLAYERS_KEPT), Parser(_lineup)
         self._roles = Parser(_role)
         self._slots = [
             [layout.index.get(f"{part}{n}") for part in ("id", "name", "first", "last", "country", "role")]
             for n in layout.members
         ]
+
+    def _check_size(self, columns: Sequence[Column]) -> None:
+        """Before any player is read. The exact count comes later, for every format."""
+        if len(columns[0]) * len(self._slots) > limits.PLAYERS:
+            parts = ([columns[i] for i in slot[:4] if i is not None] for slot in self._slots)
+            if sum(sum(map(any, zip(*part, strict=True))) for part in parts) > limits.PLAYERS:
+                raise too_many_players()
+        if any(parting_signs(columns[index]) > 2 * limits.PLAYERS for index in self._people):
+            raise too_many_players()
 
     def read(
         self, rows: Sequence[int], columns: Sequence[Column], kind: Kind | None, report: Report
@@ -59,6 +70,7 @@ class MemberReader:
         index, blank = self._index, ("",) * len(rows)
         shared = columns[index["countries"]] if "countries" in index else blank
         slots: list[Slot] = []
+        self._check_size(columns)
         for slot in self._slots:
             ids, names, firsts, lasts, countries, roles = [blank if i is None else columns[i] for i in slot]
             if firsts is not blank or lasts is not blank:

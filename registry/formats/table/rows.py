@@ -9,7 +9,7 @@ from registry.formats.places import seat_in_title, standing
 from registry.formats.rows.header import Row, heading_key
 from registry.formats.table.columns import column_for
 from registry.formats.table.layout import Layout
-from registry.scoring.findings import Report, Unreadable
+from registry.scoring.findings import Report, too_many_empty_rows
 from registry.scoring.scores import score_value
 from registry.scoring.text import quoted
 
@@ -42,7 +42,7 @@ class RowFilter:
         values[:] = values[:width] + [""] * (width - len(values))
         if not self._has_place(values):
             if self._repeats_header(values) or self._is_title(number, values):
-                return self._pass_over(1)
+                return self._pass_over(20)
             if self.is_total(row):
                 return False
             if not self._has_people(values) and not self._has_date(values):
@@ -76,8 +76,8 @@ class RowFilter:
 
     def _pass_over(self, weight: int) -> bool:
         self._passed += weight
-        if self._passed > 2 * limits.SHEET_ROWS:  # a spreadsheet can save all its empty rows
-            raise Unreadable("too-many-rows", "The file has far too many rows without players. Remove them.")
+        if self._passed > limits.EMPTY_ROWS:
+            raise too_many_empty_rows()
         return False
 
     def _repeats_header(self, values: list[str]) -> bool:

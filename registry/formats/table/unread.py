@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 
+from registry.core import limits
 from registry.formats.cells import Parser, yes_or_no
 from registry.formats.table.columns import UNUSED, column_for
 from registry.formats.table.layout import Layout, may_change_awards
-from registry.scoring.findings import Report
+from registry.scoring.findings import Report, Unreadable
 from registry.scoring.lexicon import OUT, ROLES
 from registry.scoring.text import quoted
 
 _MARK_THEM = "Write “(npc)” after the name of anyone who did not play, or “npc” in a column headed “role”."
 _LETTER = re.compile(r"[^\W\d_]")
+_A_CELL = 20  # looking at a cell takes as long as at so many more characters
 
 
 class UnreadColumns:
@@ -26,16 +28,31 @@ class UnreadColumns:
         self._officials = {index for index in self._watched if ROLES(self._headings[index]) == "non_playing"}
 
     def check(self, rows: Sequence[int], columns: Sequence[Sequence[str]], report: Report) -> None:
+        self._room = limits.UNREAD_TEXT
         for index in self._watched:
             if index in self._unmentioned and any(map(str.strip, columns[index])):
                 self._unmentioned.remove(index)
                 self._mention(index, report)
-            for position, cell in enumerate(columns[index]):
-                if index in self._officials and yes_or_no(cell):
+            official, texts = index in self._officials, set(columns[index])
+            if not official:
+                texts = set(filter(_LETTER.search, texts))
+            self._spend(sum(map(len, texts)) + _A_CELL * len(texts))
+            ticks = set(filter(yes_or_no, texts)) if official else set()
+            notes = ticks.union(filter(self._meanings.__getitem__, texts))
+            for position, cell in enumerate(columns[index]) if notes else ():
+                if cell not in notes:
+                    continue
+                self._spend(len(cell) + len(columns) + 2 * _A_CELL)
+                if cell in ticks:
                     message = f"The column {quoted(self._headings[index])} says {quoted(cell)}. {_MARK_THEM}"
                     report.error("column-unclear", message, f"row {rows[position]}")
-                elif self._meanings[cell]:
+                else:
                     self._ask(index, [column[position] for column in columns], f"row {rows[position]}", report)
+
+    def _spend(self, characters: int) -> None:
+        self._room -= characters
+        if self._room < 0:
+            raise Unreadable("too-many-cells", "The columns that we do not use hold far too much text. Remove them.")
 
     def _mention(self, index: int, report: Report) -> None:
         heading = self._headings[index]
@@ -74,6 +91,4 @@ class UnreadColumns:
 
 
 def _meaning(cell: str) -> str:
-    if not _LETTER.search(cell):
-        return ""
     return min(OUT.within(cell) | (ROLES.within(cell) & {"non_playing"}), default="")

@@ -13,7 +13,7 @@ from registry.formats.places import Standing, standing
 from registry.formats.safe_xml import Element, children, text_of
 from registry.formats.usebio.players import Seat, board_count, people, seats_of
 from registry.formats.usebio.sessions import in_order
-from registry.scoring.findings import Report, Unreadable, too_many_entrants
+from registry.scoring.findings import Report, Unreadable, too_many_entrants, too_many_players
 from registry.scoring.lexicon import OUT, SEATS
 from registry.scoring.members import EMPTY_SEAT, account_key, is_phantom
 from registry.scoring.ranking import Entrant, Kind, Member, Role
@@ -81,8 +81,10 @@ def _check_size(lists: list[Element], tag: str) -> None:
     sizes = [sum(1 for _ in found.iterchildren(tag)) for found in lists]
     if max(sizes) > limits.ENTRANTS or sum(sizes) > _MOST_LISTINGS:
         raise too_many_entrants()
-    if sum(1 for found in lists for _ in found.iter("PLAYER")) > limits.PLAYERS:
-        raise Unreadable("xml-too-big", f"The file lists more than {limits.PLAYERS:,} players.")
+    if sum(1 for found in lists for _ in found.iter("PLAYER")) > limits.MENTIONS:
+        raise Unreadable("xml-too-big", f"The file lists more than {limits.MENTIONS:,} players.")
+    if any(sum(1 for _ in found.iter("PLAYER")) > limits.PLAYERS for found in lists):
+        raise too_many_players()
 
 
 def _listings(participants: Element, tag: str, report: Report) -> list[Listing]:
