@@ -69,7 +69,7 @@ def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
     server = create_server(
         application,
         sockets=[listener],
-        threads=8,
+        threads=settings.WEB_THREADS,
         ident="wbfpoints",
         max_request_body_size=8 * limits.FILE_BYTES,
         # Only this machine can connect, so these headers come from its own proxy.

@@ -58,7 +58,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "registry.api.problems.ProblemsAsJson",
     "registry.web.middleware.refuse_nul",
-    "django.contrib.sessions.middleware.SessionMiddleware",
+    "registry.web.busy.WritersTakeTurns",
+    "registry.web.busy.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -66,6 +67,9 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
 ]
 PAGE_CACHE_SECONDS = 30
+# In each web process. Writers and public downloads mostly wait, and together must leave threads for pages.
+WEB_THREADS, MOST_WRITERS, MOST_DOWNLOADS = 16, 5, 8
+WRITERS_WAIT_SECONDS = float(os.environ.get("WBFPOINTS_WAIT_SECONDS") or 15)
 ROOT_URLCONF = "wbfpoints.urls"
 WSGI_APPLICATION = "wbfpoints.wsgi.application"
 TEMPLATES = [
@@ -118,6 +122,7 @@ CSRF_FAILURE_VIEW = "registry.web.errors.stale_form"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 1024 * 1024  # JSON or a pasted table; files have their own limit
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 API_REQUESTS_A_MINUTE = int(os.environ.get("WBFPOINTS_API_RATE") or 300)
+TOKEN_USES_SECONDS = 2  # until a process stores those that it has counted
 
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "signed-in"

@@ -1,5 +1,6 @@
 from django.contrib import admin
 from django.urls import include, path, register_converter
+from django.views.generic import TemplateView
 
 from registry.api.problems import API_PATH
 from registry.portal.applying import apply
@@ -16,6 +17,7 @@ lone_pages = [path("healthz", healthz, name="healthz"), path("apply/", apply, na
 urlpatterns = [
     path("", include("titles.public.urls")),
     *lone_pages,
+    path("robots.txt", TemplateView.as_view(template_name="robots.txt", content_type="text/plain"), name="robots"),
     path("language/<slug:code>/", languages.switch, name="language"),
     path("", include("registry.signin.urls")),
     path("wizard/", include("titles.wizard.public.urls")),

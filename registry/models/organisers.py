@@ -69,6 +69,7 @@ class Application(models.Model):
     received_at = models.DateTimeField("received")
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     organiser = models.ForeignKey(Organiser, models.PROTECT, null=True, related_name="+")
+    sender = models.CharField(max_length=32, blank=True)  # as a query's
 
     def __str__(self) -> str:
         return f"Application of {self.name}"

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from registry.core.refusal import Refusal
 from registry.services.applications import apply_for_sanction
 from registry.web.fields import WebsiteField, time_zones
+from registry.web.senders import sender_of
 from registry.web.submitting import add_refusal, posted
 
 
@@ -24,10 +25,11 @@ class ApplicationForm(forms.Form):
 
 
 def apply(request: HttpRequest) -> HttpResponse:
-    form, application = ApplicationForm(posted(request)), None
+    form, application, status = ApplicationForm(posted(request)), None, 200
     if form.is_valid():
         try:
-            application = apply_for_sanction(**form.cleaned_data)
+            application = apply_for_sanction(sender_of(request), **form.cleaned_data)
         except Refusal as refusal:
             add_refusal(form, refusal)
-    return render(request, "public/apply.html", {"form": form, "application": application})
+            status = 429
+    return render(request, "public/apply.html", {"form": form, "application": application}, status=status)

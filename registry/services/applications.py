@@ -1,4 +1,3 @@
-import datetime as dt
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -9,19 +8,18 @@ from registry.core.refusal import Refusal
 from registry.mail.outbox import write_mail
 from registry.models import Application
 from registry.services import organisers, people
-
-# The form is open to anyone, so the queue must not be floodable.
-MOST_A_DAY = 20
+from registry.services.allowances import MOST_A_DAY, sent_lately
 
 
 @change
-def apply_for_sanction(**details: str) -> Application:
-    waiting = Application.objects.filter(status=Application.Status.WAITING)
-    if earlier := waiting.filter(**details).first():
+def apply_for_sanction(sender: str = "", **details: str) -> Application:
+    """A second click gets the application that the first one made."""
+    if earlier := Application.objects.filter(status=Application.Status.WAITING, **details).first():
         return earlier
-    if waiting.filter(received_at__gt=clock.now() - dt.timedelta(days=1)).count() >= MOST_A_DAY:
-        raise Refusal(_("We have had too many applications today. Please try again tomorrow."))
-    application = Application.objects.create(received_at=clock.now(), **details)
+    if sent_lately(Application, sender).count() >= MOST_A_DAY:
+        message = _("This was not sent: we take %(most)s applications a day from one connection. Please try tomorrow.")
+        raise Refusal(message % {"most": MOST_A_DAY}, code="too-many")
+    application = Application.objects.create(sender=sender, received_at=clock.now(), **details)
     log(Actor("A visitor"), "sanction.applied", application, f"Applied for a sanction for {application.name}")
     return application
 

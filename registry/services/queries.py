@@ -1,6 +1,5 @@
 """Players' queries. No mail goes to the address given until staff answer: anyone can give any address."""
 
-import datetime as dt
 from functools import partial
 from pathlib import Path
 
@@ -8,21 +7,19 @@ from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from registry.core import clock, jobs
+from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.mail.outbox import write_mail
 from registry.models import Installation, Job, Mail, Player, Query
 from registry.models.log import logged_about
-
-MOST_A_DAY = 5  # from one sender. There is no limit for all together, which one sender could use up
-_DAY = dt.timedelta(days=1)
+from registry.services.allowances import MOST_A_DAY, sent_lately
 
 
 @change
 def send_query(sender: str, player: Player | None = None, **written: str) -> Query:
     """A second click gets the query that the first one made."""
-    recent = Query.objects.exclude(sender="").filter(sender=sender, received_at__gt=clock.now() - _DAY)
+    recent = sent_lately(Query, sender)
     if earlier := recent.filter(status=Query.Status.OPEN, player=player, **written).first():
         return earlier
     if recent.count() >= MOST_A_DAY:
@@ -31,13 +28,6 @@ def send_query(sender: str, player: Player | None = None, **written: str) -> Que
     query = Query.objects.create(sender=sender, player=player, received_at=clock.now(), **written)
     log(Actor("A visitor"), "query.sent", query, f"Sent query {query.pk}")
     return query
-
-
-@jobs.planner
-def forget_senders() -> None:
-    old = Query.objects.exclude(sender="").filter(received_at__lte=clock.now() - _DAY)
-    if old.exists():
-        old.update(sender="")
 
 
 def _set_status(query: Query, status: Query.Status) -> None:

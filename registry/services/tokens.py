@@ -1,7 +1,5 @@
 import secrets
 
-from django.conf import settings
-from django.db.models import Case, F, When
 from django.utils.translation import gettext as _
 
 from registry.core import clock
@@ -9,6 +7,7 @@ from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Person, Token
 from registry.services.people import hash_token
+from registry.services.token_use import count_use as count_use
 
 MOST_TOKENS = 10
 
@@ -37,13 +36,3 @@ def revoke_token(actor: Actor, token: Token) -> None:
 def find_token(secret: str) -> Token | None:
     valid = Token.objects.filter(revoked_at=None, owner__user__is_active=True)
     return valid.select_related("owner__user", "owner__organiser").filter(token_hash=hash_token(secret)).first()
-
-
-def count_use(token: Token) -> int:
-    """0 if the token may be used now; otherwise the seconds until it may."""
-    now = clock.now()
-    minute = now.replace(second=0, microsecond=0)
-    within = Token.objects.filter(pk=token.pk).exclude(used_at=minute, uses__gte=settings.API_REQUESTS_A_MINUTE)
-    if within.update(uses=Case(When(used_at=minute, then=F("uses") + 1), default=1), used_at=minute):
-        return 0
-    return 60 - now.second

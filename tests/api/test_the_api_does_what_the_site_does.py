@@ -4,7 +4,7 @@ from django.test import Client
 
 from registry.core import clock, limits
 from registry.models import Event, Series, Submission, Token
-from registry.services import organisers, people, tokens
+from registry.services import organisers, people, token_use, tokens
 from tests.support.world import FOUR_PAIRS, HOUR, NOW, table
 from titles.models import Entry
 
@@ -107,6 +107,17 @@ def test_too_many_requests_get_429_with_retry_after(world, settings):
     assert 1 <= int(responses[2]["Retry-After"]) <= 60
     with clock.pretend(NOW + HOUR):
         assert client.get("/api/v1/events").status_code == 200
+
+
+def test_a_tokens_uses_are_stored_later_and_then_count_in_every_process(world, settings, monkeypatch):
+    settings.API_REQUESTS_A_MINUTE, client = 3, world.api_client(world.sender)
+    assert [client.get("/api/v1/events").status_code for _ in range(2)] == [200, 200]
+    assert Token.objects.get().used_at is None
+    token_use.store_uses()
+    token_use.store_uses()
+    assert Token.objects.values_list("used_at", "uses").get() == (NOW, 2)
+    monkeypatch.setattr(token_use, "_counts", {})  # as in another process
+    assert [client.get("/api/v1/events").status_code for _ in range(2)] == [200, 429]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,9 @@
 import threading
+import time
 
 import pytest
+import requests
+from django.conf import settings
 
 from tests.faults.sites import standings
 from tests.faults.traps import stalled
@@ -34,6 +37,18 @@ def serial_standings(site, serial):
     return standings(serial)
 
 
+def patiently(step, *arguments):
+    """More write at once than may wait, so some are told to come again."""
+    for _ in range(200):
+        try:
+            return step(*arguments)
+        except requests.HTTPError as fault:
+            if fault.response.status_code != 503:
+                raise
+        time.sleep(0.5)
+    raise AssertionError("Its turn never came.")
+
+
 def test_overlapping_results_during_a_year_start_come_out_as_if_one_by_one(site, meanwhile, serial):
     confirm = site.secretary.year_start(site.next_year())
     results = [Result(f"Crowd {number}", ("2020-12-01", "2022-02-01")[number % 2]) for number in range(20)]
@@ -43,8 +58,8 @@ def test_overlapping_results_during_a_year_start_come_out_as_if_one_by_one(site,
 
     def client(result):
         go.wait(60)
-        approve = ready.get(result) or site.secretary.approval(site.organiser.submit(result))
-        return approve().text
+        approve = ready.get(result) or patiently(site.secretary.approval, patiently(site.organiser.submit, result))
+        return patiently(approve).text
 
     answers = [meanwhile(client, result) for result in (*results, *ready)]
     if site.postgres:
@@ -52,10 +67,10 @@ def test_overlapping_results_during_a_year_start_come_out_as_if_one_by_one(site,
             confirm()
             caught()
             go.set()
-            wait_for(lambda: site.waiting_for_locks("web") >= 8, "clients to queue behind the year start")
+            wait_for(lambda: site.waiting_for_locks("web") >= settings.MOST_WRITERS, "clients to queue")
     else:
         go.set()
-        confirm()
+        patiently(confirm)
     pages = [answer.result() for answer in answers]
     assert sum("its points are posted" in page for page in pages) == 20
     assert sum("posted once" in page for page in pages) == len(ready)

@@ -1,7 +1,10 @@
+import re
 from copy import deepcopy
 from uuid import uuid4
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
 from registry.models import Action, Invitation, Job, Mail, Participant, Question, Sign, Token
@@ -17,6 +20,12 @@ from titles.wizard.services.games import record_file
 
 SIGN_IN = ("/accounts/login/?next=", "/wizard/sign-in/?next=")
 NO_PAGE = ("admin:login", "api:api-root")  # one only redirects, and the other only anchors the API's paths
+WRITE_ON_GET = {
+    # Steps of signing in, in which allauth notes a secret, or that it has been shown.
+    *("account_reset_password_from_key", "mfa_activate_totp", "mfa_view_recovery_codes", "mfa_download_recovery_codes"),
+    # A waiting result's page previews its approval, and rolls that back.
+    "admin:registry_submission_change",
+}
 API_BODIES = {"api:move_event": {"starts_at": "2026-07-01T19:00", "ends_at": "2026-07-01T20:00"}}
 
 
@@ -108,7 +117,7 @@ def turned_away(response):
 
 
 @pytest.mark.parametrize("role", sorted(EVERYONE))
-def test_each_role_reaches_its_own_pages_and_no_others(world, scene, role):
+def test_each_role_reaches_its_own_pages_and_no_others_and_no_read_writes(world, scene, role):
     actor, wrong = actor_for(world, role), []
     client = world.api_client(actor)
     if actor:
@@ -120,9 +129,16 @@ def test_each_role_reaches_its_own_pages_and_no_others(world, scene, role):
         answered = False
         for method, options in (("get", {}), ("post", {"data": {"reason": "Because"}} | form)):
             client.cookies = deepcopy(cookies)
-            with rolled_back():
+            connection.queries_log.clear()
+            with rolled_back(), CaptureQueriesContext(connection) as queries:
                 response = getattr(client, method)(url, **options)
                 changed = Action.objects.count() != logged
+            # On SQLite a transaction takes the write lock, even if it only reads. Inside a test it is a savepoint.
+            written = [
+                query["sql"] for query in queries if not re.match(r"\(?SELECT (?!pg_)|WITH|DECLARE", query["sql"])
+            ]
+            if written and method == "get" and name not in WRITE_ON_GET:
+                wrong.append((url, written))
             if response.status_code != 405:
                 answered = True
                 right = turned_away(response) == (role not in allowed or name in NO_PAGE)

@@ -6,8 +6,8 @@ from django.core import serializers
 from django.test import Client
 
 from registry.core import clock
-from registry.models import Action, Job, Mail, Player, Query
-from registry.services import queries
+from registry.models import Action, Application, Job, Mail, Player, Query
+from registry.services import allowances, queries
 from tests.support.desk import Sheet
 from tests.support.world import DAY, NOW
 from titles.privacy.queries import forget_queries, queries_of
@@ -82,9 +82,25 @@ def test_one_sender_cannot_use_up_the_allowance_of_others(world):
     assert "192.0.2" not in stored
     assert "2001:db8" not in stored
     with clock.pretend(NOW + DAY):
-        queries.forget_senders()
+        allowances.forget_senders()
         assert set(Query.objects.values_list("sender", flat=True)) == {""}
         assert write(address="2001:db8::1").status_code == 302
+
+
+def test_one_sender_cannot_close_the_application_form_to_others(world, client):
+    def apply(address, name):
+        typed = {"name": name, "time_zone": "UTC", "contact": "Made Up", "email": "a@example.org", "about": "Pairs"}
+        return client.post("/apply/", typed, REMOTE_ADDR=address)
+
+    junk = [apply("192.0.2.1", f"Junk {n}") for n in range(21)]
+    assert [page.status_code for page in junk] == [200] * 5 + [429] * 16
+    assert 'value="Junk 20"' in junk[-1].text
+    assert all(apply(f"192.0.2.{n}", f"Club {n}").context["application"] for n in range(2, 22))
+    assert write(address="192.0.2.1").status_code == 302
+    with clock.pretend(NOW + DAY):
+        allowances.forget_senders()
+        assert set(Application.objects.values_list("sender", flat=True)) == {""}
+        assert apply("192.0.2.1", "Meant").status_code == 200
 
 
 def test_behind_the_proxy_a_sender_is_whom_the_proxy_names(world, client, settings):

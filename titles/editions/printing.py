@@ -1,12 +1,10 @@
 """An edition's PDF as a download."""
 
-import threading
 from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
 from django.http import HttpResponse
-from django.utils.translation import gettext as _
 
 from registry.models import Installation
 from titles.editions.booklet import Booklet, draw
@@ -14,19 +12,11 @@ from titles.editions.models import Edition
 from titles.editions.pages import printable
 from titles.editions.rows import Row
 
-# A long list takes seconds, and anyone can ask for it: the other threads stay free for pages.
-_drawing = threading.BoundedSemaphore(2)
-
 
 @lru_cache(maxsize=4)
 def _drawn(booklet: Booklet, folders: tuple[Path, ...]) -> bytes:
     """Kept by all that it says, so one with a name that has been hidden since is never given out again."""
-    if not _drawing.acquire(timeout=2):
-        raise TimeoutError
-    try:
-        return draw(booklet, folders)
-    finally:
-        _drawing.release()
+    return draw(booklet, folders)
 
 
 def respelt(rows: list[Row]) -> list[str]:
@@ -47,11 +37,7 @@ def pdf_download(edition: Edition, rows: list[Row], withheld: int, draft: bool =
         demo=Installation.get().demo,
         draft=draft,
     )
-    try:
-        pdf = _drawn(booklet, tuple(settings.FONT_FOLDERS))
-    except TimeoutError:
-        busy = _("We are busy printing other lists. Try again in a minute, or take the CSV file.")
-        return HttpResponse(busy, "text/plain; charset=utf-8", status=429, headers={"Retry-After": "60"})
+    pdf = _drawn(booklet, tuple(settings.FONT_FOLDERS))
     name = f"official-list-{edition.number}{'-draft' if draft else ''}.pdf"
     headers = {"Content-Disposition": f'attachment; filename="{name}"', "Content-Language": settings.LANGUAGE_CODE}
     return HttpResponse(pdf, "application/pdf", headers=headers)

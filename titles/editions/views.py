@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 
 from registry.players.search import matching
 from registry.scoring.points import two_decimals
+from registry.web.download_queue import queued
 from registry.web.errors import bad_request
 from registry.web.spreadsheets import csv_download
 from titles.editions.differences import differences
@@ -93,12 +94,14 @@ def live(request: HttpRequest, number: int) -> HttpResponse:
 
 
 @require_safe
+@queued
 def as_pdf(request: HttpRequest, number: int) -> HttpResponse:
     edition = get_object_or_404(Edition, number=number)
     return pdf_download(edition, rows_of(edition.lines.public()), edition.withheld())
 
 
 @require_safe
+@queued
 def as_csv(request: HttpRequest, number: int) -> HttpResponseBase:
     edition, form = get_object_or_404(Edition, number=number), EditionFilterForm(request.GET)
     if not form.is_valid():

@@ -1,16 +1,15 @@
 """The titles list and the rankings, for spreadsheets and programs. Only the fields listed here ever leave."""
 
-import threading
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.http.response import HttpResponseBase
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from registry.models import Player
 from registry.scoring.points import two_decimals
+from registry.web.download_queue import queued
 from registry.web.errors import bad_request
 from registry.web.spreadsheets import csv_download, xlsx_download
 from titles.public import lists
@@ -29,9 +28,6 @@ FIELDS: dict[str, Callable[[Row], object]] = {
 WBF_NUMBER = "wbf_number"  # a last column, only in one country's list: that is what its federation takes
 LISTS = {"titles": lists.holders, "rankings": lists.rankings}
 
-# A large workbook takes a while, and anyone can ask for one: the other threads stay free for pages.
-_workbooks = threading.BoundedSemaphore(2)
-
 
 def _numbered(country: str) -> dict[str, Callable[[Row], object]]:
     numbers = dict(Player.objects.filter(country=country).exclude(wbf_number="").values_list("pk", "wbf_number"))
@@ -39,6 +35,7 @@ def _numbered(country: str) -> dict[str, Callable[[Row], object]]:
 
 
 @require_safe
+@queued
 def download(request: HttpRequest, name: str, form: str) -> HttpResponseBase:
     filters = TitleFilterForm(request.GET)
     if not filters.is_valid():
@@ -46,12 +43,4 @@ def download(request: HttpRequest, name: str, form: str) -> HttpResponseBase:
     chosen = filters.filters()
     fields = FIELDS | _numbered(chosen.country) if chosen.country else FIELDS
     rows: Iterator[list[object]] = ([field(row) for field in fields.values()] for row in LISTS[name](chosen))
-    if form == "csv":
-        return csv_download(name, list(fields), rows)
-    if not _workbooks.acquire(timeout=2):
-        busy = _("We are busy making other workbooks. Try again in a minute, or take the CSV file.")
-        return HttpResponse(busy, "text/plain; charset=utf-8", status=429, headers={"Retry-After": "60"})
-    try:
-        return xlsx_download(name, list(fields), rows)
-    finally:
-        _workbooks.release()
+    return (csv_download if form == "csv" else xlsx_download)(name, list(fields), rows)

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from registry.web.download_queue import queued
 from titles.wizard.public import views
 from titles.wizard.public.sign_in import sign_in
 
@@ -9,11 +10,11 @@ urlpatterns = [
     path("months/", views.past_months, name="months"),
     path("months/<slug:month>/", views.month_tables, name="month"),
     path("scores/", views.all_scores, name="scores"),
-    path("scores.csv", views.all_scores, {"as_csv": True}, name="scores-csv"),
+    path("scores.csv", queued(views.all_scores), {"as_csv": True}, name="scores-csv"),
     path("tournaments/", views.tournaments, name="tournaments"),
-    path("tournaments.csv", views.tournaments, {"as_csv": True}, name="tournaments-csv"),
+    path("tournaments.csv", queued(views.tournaments), {"as_csv": True}, name="tournaments-csv"),
     path("levels/", views.levels, name="levels"),
-    path("levels.csv", views.levels_csv, name="levels-csv"),
+    path("levels.csv", queued(views.levels_csv), name="levels-csv"),
     path("players/<number:pk>/", views.player, name="player"),
     path("rules/", views.rules_page, name="rules"),
     path("sign-in/", sign_in, name="sign-in"),

@@ -1,0 +1,61 @@
+import re
+import threading
+
+import pytest
+from django.conf import settings
+from django.db import connection
+
+from registry.core import turns
+from registry.models import Installation
+from registry.web import download_queue
+
+DOWNLOADS = [
+    *("/titles.csv", "/titles.xlsx", "/rankings.csv", "/rankings.xlsx", "/editions/1.pdf", "/editions/1.csv"),
+    *("/wizard/scores.csv", "/wizard/tournaments.csv", "/wizard/levels.csv"),
+]
+CLOSED = ["/players/1/wobm.pdf", "/rankings/?country=POL", "/rankings/?page=2&country=POL", "/language/fr/?next=/"]
+OPEN = ["/", "/rankings/", "/rankings/?page=2", "/players/1/", "/organisers/", "/editions/1/", "/static/css/site.css"]
+
+
+def allowed(robots, path):
+    """As RFC 9309 has it: the longest rule that matches decides."""
+    rules = re.findall(r"^(Allow|Disallow): (.*)", robots, re.MULTILINE)
+    matching = [
+        (len(rule), kind == "Allow") for kind, rule in rules if re.match(re.escape(rule).replace(r"\*", ".*"), path)
+    ]
+    return max(matching, default=(0, True))[1]
+
+
+def test_robots_are_kept_off_exports_filters_and_certificates(client):
+    robots = client.get("/robots.txt")
+    assert robots["Content-Type"] == "text/plain"
+    assert [path for path in DOWNLOADS + CLOSED + OPEN if allowed(robots.text, path)] == OPEN
+
+
+def test_every_public_download_waits_its_turn_and_gives_its_place_back(db, client, monkeypatch):
+    monkeypatch.setattr(download_queue, "WAIT_SECONDS", 0)
+    with download_queue._making:
+        answers = [client.get(path) for path in DOWNLOADS]
+        assert client.get("/rankings/").status_code == 200
+    assert {(answer.status_code, answer["Retry-After"]) for answer in answers} == {(429, "60")}
+    # None of these is read, as by a slow visitor, and some fail.
+    for _ in range(settings.MOST_DOWNLOADS):
+        assert [client.get(path).status_code for path in ("/titles.csv", "/editions/1.csv")] == [200, 404]
+
+
+def test_a_download_is_refused_at_once_when_the_queue_is_full(db, client, monkeypatch):
+    monkeypatch.setattr(download_queue, "_places", threading.Semaphore(0))
+    assert client.get("/titles.csv").status_code == 429
+
+
+def test_only_a_requests_first_write_can_be_refused(db, monkeypatch):
+    monkeypatch.setattr(turns, "_places", threading.BoundedSemaphore(1))
+    patience = "PRAGMA busy_timeout" if connection.vendor == "sqlite" else "SHOW lock_timeout"
+    usual = connection.connection.execute(patience).fetchone()
+    with turns.taking_a_turn():
+        assert [Installation.objects.update(contact=text) for text in "ab"] == [1, 1]
+        assert connection.connection.execute(patience).fetchone() == usual
+        with turns.taking_a_turn(), pytest.raises(turns.Busy), connection.cursor() as cursor:
+            cursor.execute("UPDATE registry_installation SET contact = 'c'")
+    with turns.taking_a_turn():
+        assert Installation.objects.filter(contact="b").update(contact="d") == 1
