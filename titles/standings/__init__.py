@@ -10,14 +10,14 @@ from titles.rules import sql
 from titles.rules.replay import Position, Title
 from titles.rules.scheme import SMALLEST
 from titles.standings import effects, feed, histories
-from titles.standings.schemes import scheme_book
+from titles.standings.schemes import applied_years, scheme_book
 
 
 def refresh(player_ids: Iterable[int], since: dt.date | None = None) -> None:
     """`since` is the earliest day that the change touches. It spares a regular the replay of earlier years."""
-    year_starts = histories.applied_year_starts()
+    year_starts, book = applied_years()
     for players in bulk.chunks(sorted(set(player_ids)), histories.PLAYERS_AT_ONCE):
-        changed = histories.differences(players, year_starts, since)
+        changed = histories.differences(players, year_starts, since, book)
         _store(changed)
         _move_rungs(changed)
 
@@ -100,6 +100,5 @@ def close_year(year_start: dt.date) -> None:
     count_rungs()
     feed.note_year_start(year_start)
     # The replay does the few who need more than one step: they have points in the new year, or win a title today.
-    winners = bulk.fetch(f"SELECT player_id FROM titles_standing WHERE {sql.reaches_unheld(scheme)}")
-    ahead = Standing.objects.filter(last_day__gte=year_start).values_list("player_id")
-    refresh(player for (player,) in (*winners, *ahead))
+    few = f"SELECT player_id FROM titles_standing WHERE last_day >= %s OR ({sql.reaches_unheld(scheme)})"
+    refresh(player for (player,) in bulk.fetch(few, [year_start]))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from registry.core import bulk
 from titles.rules.replay import DIED, Close, Day, Grant, History, Position, eve_of, replay
 from titles.rules.scheme import SchemeBook
-from titles.standings.schemes import scheme_book
+from titles.standings.schemes import applied_years, scheme_book
 
 PLAYERS_AT_ONCE, ENTRIES_AT_ONCE = 5_000, 200_000
 
@@ -21,9 +21,7 @@ class Difference(NamedTuple):
 
 
 def applied_year_starts() -> list[dt.date]:
-    return [
-        day for (day,) in bulk.fetch("SELECT date FROM titles_yearstart WHERE applied_at IS NOT NULL ORDER BY date")
-    ]
+    return applied_years()[0]
 
 
 def every_player() -> Iterator[range]:
@@ -132,10 +130,10 @@ def stored(players: Sequence[int]) -> dict[int, History]:
 
 
 def differences(
-    players: Sequence[int], year_starts: Sequence[dt.date], since: dt.date | None = None
+    players: Sequence[int], year_starts: Sequence[dt.date], since: dt.date | None = None, book: SchemeBook | None = None
 ) -> list[Difference]:
     """`since` promises that what is stored is right for all days before it."""
-    old, book, nothing = stored(players), scheme_book(), History(None, [])
+    old, book, nothing = stored(players), book or scheme_book(), History(None, [])
     new = _resumed(old, year_starts, since, book) if since else {}
     if rest := [player for player in players if player not in new] if new else players:
         new |= replayed(rest, year_starts, book=book)

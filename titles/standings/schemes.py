@@ -1,15 +1,30 @@
 """Which thresholds and depreciation hold when, by the changes and the year starts on file."""
 
 import datetime as dt
+from collections.abc import Iterable
 from functools import cached_property
 
-from registry.core import clock
+from registry.core import bulk, clock
 from titles.models import SchemeChange, YearStart
 from titles.rules.scheme import Scheme, SchemeBook
 
 
+def _book(changes: Iterable[SchemeChange]) -> SchemeBook:
+    return SchemeBook((change.first_day, change.figures) for change in changes)
+
+
 def scheme_book() -> SchemeBook:
-    return SchemeBook((change.first_day, change.figures) for change in SchemeChange.objects.all())
+    return _book(SchemeChange.objects.all())
+
+
+def applied_years() -> tuple[list[dt.date], SchemeBook]:
+    """The year starts that are applied, and the book. In one query, since every posting asks."""
+    rows = bulk.fetch(
+        "SELECT * FROM (SELECT first_day, id, lost_percent, wotp, wobm, wobim FROM titles_schemechange UNION ALL"
+        " SELECT date, NULL, NULL, NULL, NULL, NULL FROM titles_yearstart WHERE applied_at IS NOT NULL) r ORDER BY 1"
+    )
+    changes = [SchemeChange(pk, day, *figures) for day, pk, *figures in rows if pk]
+    return [day for day, pk, *_ in rows if not pk], _book(changes)
 
 
 class Schemes:
