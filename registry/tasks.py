@@ -1,18 +1,39 @@
 """Celery's two tasks, and its scheduler. What they do is in `registry.core.jobs`."""
 
-import datetime as dt
 from typing import Any
 
-from celery import beat, shared_task
-from django.db import close_old_connections
+from celery import beat, shared_task, signals
+from django.conf import settings
+from django.db import close_old_connections, connections
 
-from registry.core import jobs, liveness
+from registry.core import broker, jobs, liveness
+from registry.core.errands import Errands
+
+
+def _run_aside(job_id: int) -> None:
+    try:
+        jobs.run(job_id)
+    finally:
+        connections.close_all()
+
+
+# A thread, not a queue with a worker of its own, so that every way of running a worker has it.
+_aside = Errands("mail thread", _run_aside)
+
+
+@signals.worker_process_shutdown.connect  # type: ignore[untyped-decorator]
+def _finish_aside(**signal: Any) -> None:
+    """A mail that is cut short may be sent twice."""
+    _aside.wait(5)
 
 
 @shared_task  # type: ignore[untyped-decorator]
 def run_job(job_id: int) -> None:
     try:
-        jobs.run(job_id)
+        if jobs.runs_aside(job_id):
+            _aside.add(job_id)
+        else:
+            jobs.run(job_id)
     finally:
         close_old_connections()
 
@@ -32,9 +53,13 @@ class Scheduler(beat.Scheduler):  # type: ignore[misc]
 
     def setup_schedule(self) -> None:
         self.merge_inplace(self.app.conf.beat_schedule)
+
+    def tick(self, *args: Any, **kwargs: Any) -> float:
+        """Returns how long to sleep. Celery's own goes by the time of day, and so stops when the clock is set back."""
         for entry in self.schedule.values():
-            entry.last_run_at -= dt.timedelta(days=1)  # so the first sweep is at once
+            self.apply_entry(entry)
+        return settings.JOB_SWEEP_SECONDS
 
     def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
-        jobs.send(entry.task, **entry.options)
+        broker.send(entry.task, **entry.options)
         liveness.note_beat()

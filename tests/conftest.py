@@ -4,7 +4,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.support.world", "tests.support.installation", "tests.support.browser"]
+pytest_plugins = ["tests.support.world", "tests.support.installation", "tests.support.browser", "tests.support.mail"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

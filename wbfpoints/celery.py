@@ -20,4 +20,6 @@ def start_apart(**signal: Any) -> None:
     """Only a worker or a scheduler in a process of its own sends this signal."""
     if not settings.REDIS_URL:
         raise SystemExit("A separate worker or scheduler needs REDIS_URL. Without Redis, use `wbfpoints serve`.")
+    # Celery closes a pool after each task, which would pull it from under the mail thread.
+    settings.DATABASES["default"]["OPTIONS"].pop("pool", None)
     logs.to_standard_output("INFO")

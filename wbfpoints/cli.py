@@ -19,14 +19,31 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=stream is sys.stderr)
     try:
-        _run(["wbfpoints", *sys.argv[1:]])
-        sys.stdout.flush()
+        try:
+            _run(["wbfpoints", *sys.argv[1:]])
+        finally:
+            _flush()
     except KeyboardInterrupt:
         sys.exit("Interrupted.")
     except BrokenPipeError:
-        # The reader, such as `head`, has seen enough. Python would complain again while it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader, such as `head`, has seen enough.
+        _drop_output()
         sys.exit(1)
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as fault:
+        _drop_output()
+        sys.exit(f"The output cannot be written: {fault.strerror}.")
+
+
+def _drop_output() -> None:
+    """Or Python would complain again while it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _run(argv: list[str]) -> None:

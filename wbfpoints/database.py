@@ -12,6 +12,7 @@ from django.core.management import call_command
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from registry.core import disk
 from registry.core.refusal import Refusal
 
 _OUR_APPS = ("registry", "titles", "wizard")
@@ -28,6 +29,19 @@ def pending_migrations() -> tuple[bool, bool]:
 
 
 def bring_up_to_date(say: Callable[[str], None]) -> None:
+    try:
+        _migrate(say)
+    except Exception as fault:
+        if isinstance(fault, Refusal) or not (trouble := disk.trouble(fault)):
+            raise
+        where = f"The database in {Path(connection.settings_dict['NAME']).parent}"
+        raise Refusal(
+            f"{where if connection.vendor == 'sqlite' else 'The database'} cannot be made ready. {trouble.value} "
+            "Nothing is lost. Put that right, then run this again."
+        ) from fault
+
+
+def _migrate(say: Callable[[str], None]) -> None:
     with alone():
         pending, in_use = pending_migrations()
         if not pending:
@@ -41,7 +55,11 @@ def bring_up_to_date(say: Callable[[str], None]) -> None:
 def alone() -> Iterator[None]:
     """Two commands that start together must not both migrate. On PostgreSQL they may be on different machines."""
     if connection.vendor != "postgresql":
-        with (Path(settings.DATA_FOLDER) / "migrate.lock").open("a") as lock:
+        try:
+            lock = (Path(settings.DATA_FOLDER) / "migrate.lock").open("a")
+        except OSError as fault:
+            raise Refusal(f"The data folder {settings.DATA_FOLDER} cannot be written to: {fault.strerror}.") from None
+        with lock:
             locks.lock(lock, locks.LOCK_EX)
             yield
         return
@@ -57,6 +75,10 @@ def alone() -> Iterator[None]:
 
 def _keep_copy() -> Path:
     copy = Path(settings.DATA_FOLDER) / f"before-upgrade-{dt.datetime.now(dt.UTC):%Y%m%d-%H%M%S}.sqlite3"
-    with closing(sqlite3.connect(copy)) as target:
-        connection.connection.backup(target)
+    try:
+        with closing(sqlite3.connect(copy)) as target:
+            connection.connection.backup(target)
+    except sqlite3.Error:
+        copy.unlink(missing_ok=True)  # half a copy would pass for one, and keep the disk full
+        raise
     return copy

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.http import HttpRequest, StreamingHttpResponse
 
-from registry.core import clock
+from registry.core import clock, last_backup
 from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActPage
@@ -34,6 +34,7 @@ def _chunks(installation: Installation) -> Iterator[bytes]:
     warnings: list[str] = []
     try:
         yield from backup_chunks(warn=warnings.append)
+        last_backup.note()
     except Refusal as refusal:
         warnings.insert(0, f"The download broke off, so its file cannot be restored. {refusal}")
         raise

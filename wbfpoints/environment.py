@@ -25,19 +25,33 @@ def secret_key(folder: Path) -> str:
     if given := os.environ.get("WBFPOINTS_SECRET_KEY"):
         return given
     path = folder / "secret_key"
-    if not path.exists():
-        # Linked into place, so that processes that start together agree on one whole key.
-        with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft.fileno())
-            try:
-                os.link(draft.name, path)
-            except FileExistsError:
-                pass
-            except OSError:  # a file system without links
-                path.write_text(Path(draft.name).read_text())
-    return path.read_text().strip()
+    try:
+        if not path.exists():
+            _make_key(path)
+    except OSError as fault:
+        raise SystemExit(f"The data folder {folder} cannot be written to: {fault.strerror}.") from None
+    try:
+        return path.read_text().strip()
+    except OSError as fault:
+        raise SystemExit(f"The secret key {path} cannot be read: {fault.strerror}.") from None
+
+
+def _make_key(path: Path) -> None:
+    """Linked into place, so that processes that start together agree on one whole key."""
+    descriptor, draft = tempfile.mkstemp(dir=path.parent)
+    try:
+        with os.fdopen(descriptor, "w") as file:
+            file.write(secrets.token_urlsafe(50))
+            file.flush()
+            os.fsync(descriptor)
+        try:
+            os.link(draft, path)
+        except FileExistsError:
+            pass
+        except OSError:  # a file system without links
+            os.replace(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
 
 
 def _parsed(variable: str, parse: Callable[[str], dict[str, Any]]) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def _work() -> None:
 
 
 def _beat() -> None:
-    Service(app, max_interval=1, scheduler_cls=settings.CELERY_BEAT_SCHEDULER).start()
+    Service(app, scheduler_cls=settings.CELERY_BEAT_SCHEDULER).start()
 
 
 def _keep_running(name: str, run: Callable[[], None]) -> None:
@@ -72,6 +72,8 @@ def serve(listener: socket.socket, announce: Callable[[], None]) -> None:
         threads=settings.WEB_THREADS,
         ident="wbfpoints",
         max_request_body_size=8 * limits.FILE_BYTES,
+        # More than this waits in a file, and on a full disk waitress then hangs up without an answer.
+        inbuf_overflow=8 << 20,
         # Only this machine can connect, so these headers come from its own proxy.
         clear_untrusted_proxy_headers=False,
     )

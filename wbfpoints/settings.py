@@ -26,7 +26,7 @@ CSRF_TRUSTED_ORIGINS = [SITE_URL]
 if SITE_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_REDIRECT_EXEMPT = ["^healthz(/deep)?$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
@@ -58,6 +58,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "registry.api.problems.ProblemsAsJson",
     "registry.web.middleware.refuse_nul",
+    "registry.web.middleware.watch_writes",
     "registry.web.busy.WritersTakeTurns",
     "registry.web.busy.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -148,7 +149,7 @@ ALLAUTH_TRUSTED_PROXY_COUNT = 1 if os.environ.get("WBFPOINTS_URL") else 0
 # Counts failed sign-ins for all processes, whether or not Redis is up.
 CACHES = {
     "default": {
-        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "BACKEND": "registry.core.writes.DatabaseCache",
         "LOCATION": "wbfpoints_cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
@@ -192,5 +193,8 @@ CELERY_BEAT_SCHEDULE = {
         "options": {"expires": JOB_SWEEP_SECONDS * 4},
     }
 }
+
+DISK_WARNING_MB = int(os.environ.get("WBFPOINTS_DISK_MB") or 500)
+BACKUP_WARNING_HOURS = float(os.environ.get("WBFPOINTS_BACKUP_HOURS") or 48)
 
 LOGGING = logs.configuration("stderr", "WARNING")

@@ -9,7 +9,7 @@ from registry.web.converters import NumberConverter
 from titles.report.pages import own_report
 from titles.rosters.portal import roster
 from wbfpoints.api import api
-from wbfpoints.health import healthz
+from wbfpoints.health import deep_health, healthz
 
 register_converter(NumberConverter, "number")
 
@@ -18,6 +18,7 @@ urlpatterns = [
     path("", include("titles.public.urls")),
     *lone_pages,
     path("robots.txt", TemplateView.as_view(template_name="robots.txt", content_type="text/plain"), name="robots"),
+    path("healthz/deep", deep_health, name="deep-health"),
     path("language/<slug:code>/", languages.switch, name="language"),
     path("", include("registry.signin.urls")),
     path("wizard/", include("titles.wizard.public.urls")),

@@ -29,7 +29,7 @@ class Problem(Schema):
 
 
 def answers(ok: dict[int, Any]) -> dict[Any, Any]:
-    return {**ok, frozenset({400, 401, 403, 404, 409, 413, 422, 429, 503}): Problem}
+    return {**ok, frozenset({400, 401, 403, 404, 409, 413, 422, 429, 503, 507}): Problem}
 
 
 _CONFLICTS = {"cursor-unknown", "event-twice", "key-reused", "not-waiting", "refused"}

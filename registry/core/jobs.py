@@ -2,18 +2,17 @@
 
 import datetime as dt
 import logging
-import time
 from collections.abc import Callable
 from contextlib import nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from celery import current_app
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
-from registry.core import clock
+from registry.core import broker, clock, disk
 from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Installation, Job
@@ -22,6 +21,7 @@ from registry.scoring.dates import spelt
 logger = logging.getLogger(__name__)
 
 Handler = Callable[..., str]
+send = broker.send
 
 
 @dataclass(frozen=True)
@@ -30,22 +30,25 @@ class _Kind:
     attempts: int
     locked: bool
     leases: int
+    aside: bool
 
 
 _kinds: dict[str, _Kind] = {}
 _planners: list[Callable[[], None]] = []
-_broker_down_until = 0.0
+_attempt: ContextVar[tuple[QuerySet[Job], str] | None] = ContextVar("attempt", default=None)
 
 
-def job(kind: str, *, attempts: int = 5, locked: bool = True, leases: int = 1) -> Callable[[Handler], Handler]:
+def job(
+    kind: str, *, attempts: int = 5, locked: bool = True, leases: int = 1, aside: bool = False
+) -> Callable[[Handler], Handler]:
     """Registers a handler, which returns its outcome in words.
 
     One that is not `locked` lets other changes go on, so it must bear being run twice.
-    A long one takes several `leases` at once.
+    A long one takes several `leases` at once. One that can hang on another server runs `aside` from the others.
     """
 
     def register(handler: Handler) -> Handler:
-        _kinds[kind] = _Kind(handler, attempts, locked, leases)
+        _kinds[kind] = _Kind(handler, attempts, locked, leases, aside)
         return handler
 
     return register
@@ -63,7 +66,7 @@ def enqueue(kind: str, key: str, title: str, **arguments: Any) -> Job:
     defaults = {"title": title[:300], "arguments": arguments, "created_at": now, "due_at": now}
     queued, new = Job.objects.get_or_create(kind=kind, key=key, defaults=defaults)
     if new:
-        transaction.on_commit(lambda: _wake(queued.pk))
+        transaction.on_commit(lambda: broker.wake(queued.pk))
     return queued
 
 
@@ -76,34 +79,45 @@ def daily(kind: str, title: str) -> None:
     planner(plan)
 
 
-def send(task: str, *arguments: object, **options: Any) -> bool:
-    """Tries the broker once, and says whether it took the message."""
-    try:
-        with current_app.connection_for_write() as broker:
-            broker.ensure_connection(max_retries=0)
-            current_app.send_task(task, arguments, connection=broker, retry=False, **options)
-    except Exception as fault:
-        logger.warning("The broker cannot be reached (%s). Jobs wait for it.", type(fault).__name__)
-        return False
-    return True
+def _lease(name: str) -> dt.timedelta:
+    return dt.timedelta(seconds=settings.JOB_LEASE_SECONDS * (_kinds[name].leases if name in _kinds else 1))
 
 
-def _wake(job_id: int) -> None:
-    global _broker_down_until
-    if time.monotonic() >= _broker_down_until and not send("registry.tasks.run_job", job_id):
-        # The row is safe, and a sweep will send it. Meanwhile no page should wait on the broker.
-        _broker_down_until = time.monotonic() + 10
+def _pause(attempts: int) -> dt.timedelta:
+    return dt.timedelta(seconds=settings.JOB_SWEEP_SECONDS * 2 ** (attempts - 1) if attempts else 0)
+
+
+def unfinished() -> QuerySet[Job]:
+    return Job.objects.filter(status__in=(Job.Status.WAITING, Job.Status.RUNNING))
+
+
+def _aside() -> Q:
+    return Q(kind__in=[name for name, kind in _kinds.items() if kind.aside])
+
+
+def runs_aside(job_id: int) -> bool:
+    return Job.objects.filter(_aside(), pk=job_id).exists()
 
 
 def _due() -> QuerySet[Job]:
-    return Job.objects.filter(status__in=(Job.Status.WAITING, Job.Status.RUNNING), due_at__lte=clock.now())
+    return unfinished().filter(due_at__lte=clock.now())
+
+
+def _follow_the_clock() -> None:
+    """After the clock is set back, no job waits longer than its pause or its lease."""
+    for ahead in list(unfinished().filter(due_at__gt=clock.now()).only("kind", "status", "attempts", "due_at")):
+        latest = clock.now() + (_lease(ahead.kind) if ahead.status == Job.Status.RUNNING else _pause(ahead.attempts))
+        if ahead.due_at > latest:
+            Job.objects.filter(pk=ahead.pk, due_at=ahead.due_at).update(due_at=latest)
 
 
 def sweep() -> None:
     """Asks what is due, so that a machine that was off catches up, and re-sends lost or stale jobs."""
     Installation.objects.update(swept_at=clock.now())
-    for job_id in _due().order_by("due_at").values_list("pk", flat=True)[:200]:
-        _wake(job_id)
+    _follow_the_clock()
+    for lane in (~_aside(), _aside()):  # or a backlog of mail would crowd out the rest
+        for job_id in _due().filter(lane).order_by("due_at").values_list("pk", flat=True)[:200]:
+            broker.wake(job_id)
     for plan in _planners:
         try:
             plan()
@@ -116,7 +130,7 @@ def run(job_id: int) -> None:
     if name is None:
         return
     kind = _kinds.get(name)
-    lease = clock.now() + dt.timedelta(seconds=settings.JOB_LEASE_SECONDS * (kind.leases if kind else 1))
+    lease = clock.now() + _lease(name)
     if not _due().filter(pk=job_id).update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, due_at=lease):
         return
     claimed = Job.objects.get(pk=job_id)
@@ -126,6 +140,7 @@ def run(job_id: int) -> None:
         outcome = "Its worker stopped each time." if kind else "This version does not know this kind of job."
         running.update(status=Job.Status.FAILED, finished_at=clock.now(), outcome=outcome)
         return
+    token = _attempt.set((running, name))
     try:
         with one_at_a_time() if kind.locked else nullcontext():
             # A slow worker whose lease ran out may have finished it while we waited for the lock.
@@ -135,19 +150,34 @@ def run(job_id: int) -> None:
     except Exception as fault:
         logger.error("Job %s (%s) failed.", job_id, claimed.kind, exc_info=not isinstance(fault, Refusal))
         outcome = str(fault) if isinstance(fault, Refusal) else f"{type(fault).__name__}: {fault}"
+        if trouble := disk.trouble(fault):
+            outcome = trouble.value
         if claimed.attempts >= kind.attempts:
             running.update(status=Job.Status.FAILED, finished_at=clock.now(), outcome=outcome)
         else:
-            pause = dt.timedelta(seconds=settings.JOB_SWEEP_SECONDS * 2 ** (claimed.attempts - 1))
-            running.update(status=Job.Status.WAITING, due_at=clock.now() + pause, outcome=outcome)
+            running.update(status=Job.Status.WAITING, due_at=clock.now() + _pause(claimed.attempts), outcome=outcome)
     else:
         logger.info("Job %s (%s) is done.", job_id, claimed.kind)
+    finally:
+        _attempt.reset(token)
+
+
+def renew_lease() -> bool:
+    """For a handler that is not `locked`, between its steps. False if another worker has taken the job over."""
+    if (attempt := _attempt.get()) is None:
+        return True
+    running, name = attempt
+    return bool(running.update(due_at=clock.now() + _lease(name)))
+
+
+def restart(ended: Job) -> None:
+    Job.objects.filter(pk=ended.pk).update(status=Job.Status.WAITING, attempts=0, due_at=clock.now(), finished_at=None)
+    transaction.on_commit(lambda: broker.wake(ended.pk))
 
 
 @change
 def retry(actor: Actor, failed: Job) -> None:
     if failed.status != Job.Status.FAILED:
         raise Refusal("Only a job that has failed can be tried again.")
-    Job.objects.filter(pk=failed.pk).update(status=Job.Status.WAITING, attempts=0, due_at=clock.now(), finished_at=None)
+    restart(failed)
     log(actor, "job.retried", failed, f"Tried the job “{failed}” again")
-    transaction.on_commit(lambda: _wake(failed.pk))

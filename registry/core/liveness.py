@@ -2,6 +2,7 @@
 
 import datetime as dt
 import logging
+from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import Error, close_old_connections
@@ -14,6 +15,18 @@ logger = logging.getLogger(__name__)
 
 # Long enough for a restart, or for a long job that keeps the only worker busy.
 SWEEPS_OF_GRACE = 20
+_CLOCKS_MAY_DIFFER_BY = dt.timedelta(minutes=1)
+
+# A time that was once seen to lie ahead must not pass for recent when the clock comes round to it.
+_seen_ahead: dict[str, dt.datetime] = {}
+
+
+@dataclass(frozen=True)
+class Pulse:
+    name: str
+    heard_at: dt.datetime | None
+    alive: bool
+    ahead: bool = False  # it was last heard before the clock was set back
 
 
 def note_beat() -> None:
@@ -25,25 +38,31 @@ def note_beat() -> None:
         close_old_connections()
 
 
-def alive(heard_at: dt.datetime | None) -> bool:
+def _pulse(name: str, heard_at: dt.datetime | None) -> Pulse:
+    if heard_at and (heard_at - clock.now() > _CLOCKS_MAY_DIFFER_BY or _seen_ahead.get(name) == heard_at):
+        _seen_ahead[name] = heard_at
+        return Pulse(name, heard_at, alive=False, ahead=True)
+    _seen_ahead.pop(name, None)
     grace = dt.timedelta(seconds=SWEEPS_OF_GRACE * settings.JOB_SWEEP_SECONDS)
-    return heard_at is not None and clock.now() - heard_at <= grace
+    return Pulse(name, heard_at, alive=heard_at is not None and clock.now() - heard_at <= grace)
 
 
-def last_heard() -> dict[str, dt.datetime | None]:
+def pulses() -> list[Pulse]:
     row = Installation.get()
-    return {"Worker": row.swept_at, "Scheduler": row.beat_at}
+    return [_pulse("Worker", row.swept_at), _pulse("Scheduler", row.beat_at)]
 
 
 def when(moment: dt.datetime) -> str:
     return f"{spelt(moment)}, {moment:%H:%M} UTC"
 
 
+def _silence(pulse: Pulse) -> str:
+    if pulse.heard_at is None:
+        return "never run"
+    return f"been silent since {'the clock was set back' if pulse.ahead else when(pulse.heard_at)}"
+
+
 def warning() -> str:
     """Empty while both are alive."""
-    silences = [
-        f"The {name.lower()} has " + (f"been silent since {when(heard_at)}." if heard_at else "never run.")
-        for name, heard_at in last_heard().items()
-        if not alive(heard_at)
-    ]
+    silences = [f"The {pulse.name.lower()} has {_silence(pulse)}." for pulse in pulses() if not pulse.alive]
     return " ".join([*silences, "Year starts and mail may wait. Tell whoever runs the site."]) if silences else ""

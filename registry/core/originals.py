@@ -11,7 +11,7 @@ from typing import IO
 from django.conf import settings
 from django.db import transaction
 
-from registry.core import clock, jobs
+from registry.core import clock, disk, jobs
 from registry.core.changes import one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Original
@@ -41,6 +41,8 @@ def keep(source: IO[bytes]) -> Original:
         finally:
             Path(name).unlink(missing_ok=True)
     except OSError as fault:
+        if disk.trouble(fault):
+            raise  # it is told as when the database meets it
         raise Refusal(f"The file could not be stored: {fault.strerror}.", code="storage-failed") from fault
 
 

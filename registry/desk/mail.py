@@ -1,29 +1,103 @@
+import datetime as dt
+from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.template.defaultfilters import linebreaksbr
 
+from registry.core import clock
+from registry.desk.acts import Act
+from registry.desk.cells import badge, link_to
+from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Notice
-from registry.models import Installation, Mail
+from registry.mail import outbox
+from registry.models import Delivery, Installation, Mail
+
+State = Delivery.State
+_TONES = {State.SENT: "done", State.WAITING: "waiting", State.REFUSED: "failed"}
+_REFUSALS_SHOWN_FOR = dt.timedelta(days=3)
+
+
+def _with(state: Delivery.State) -> Any:
+    return lambda found: found.filter(pk__in=Delivery.objects.filter(state=state).values("mail"))
+
+
+_OUTCOMES = {
+    "refused": ("Refused for an address", _with(State.REFUSED)),
+    "waiting": ("Tried, but not taken yet", _with(State.WAITING)),
+}
+
+
+def _deliveries(mail: Mail) -> list[Delivery]:
+    """One for each address, also for those that have no record."""
+    known = {delivery.address: delivery for delivery in mail.deliveries.all()}
+    state, detail = (State.WAITING, "Not tried yet.")
+    if mail.sent_at:
+        state, detail = State.SENT, "By an earlier version, which kept no outcome for each address."
+    return [known.get(to) or Delivery(address=to, state=state, detail=detail) for to in dict.fromkeys(mail.recipients)]
 
 
 class MailPage(Page[Mail]):
     folded_into = Installation
     order = 3
-    about = "Each mail is sent by a job, which goes on trying for about a day and a half if the mail server is down."
-    list_display = ("subject", "to", "created_at", "sent_at")
+    about = (
+        "Each address gets a copy of its own. A job goes on trying for about a day and a half if the mail server is "
+        "down, but not for an address that it refuses."
+    )
+    list_display = ("subject", "to", "outcome", "created_at", "sent_at")
+    list_filter = (choice_filter("outcome", "outcome", _OUTCOMES),)
     search_fields = ("subject",)
     ordering = ("-pk",)
+    detail_template = "desk/mail.html"
+    acts = [
+        Act(
+            slug="resend",
+            label="Try the others again",
+            service=outbox.send_again,
+            about="It goes only to the addresses that have not had it.",
+            done="The mail will be tried again in a moment.",
+            offered=outbox.can_send_again,
+            tone="primary",
+        )
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Mail]:
+        return super().get_queryset(request).prefetch_related("deliveries")
 
     def to(self, mail: Mail) -> str:
         return ", ".join(mail.recipients)
 
+    def outcome(self, mail: Mail) -> str:
+        counts = Counter(delivery.state for delivery in _deliveries(mail))
+        if not counts:
+            return "Its address has been erased"
+        worst = next(state for state in (State.REFUSED, State.WAITING, State.SENT) if counts[state])
+        partly = 0 < counts[State.SENT] < counts.total()
+        return badge(_TONES[worst], f"Sent to {counts[State.SENT]} of {counts.total()}" if partly else worst.label)
+
     def facts(self, row: Mail) -> Iterator[tuple[str, object]]:
-        yield from (("To", self.to(row)), ("Written", row.created_at), ("Sent", row.sent_at or "Not yet"))
+        yield from (("Outcome", self.outcome(row)), ("Written", row.created_at), ("Sent", row.sent_at))
+        if not row.sent_at and (job := outbox.job_of(row)):
+            yield "Its job", link_to(job, job.get_status_display())
         yield "Text", "Not shown: its link would sign someone in." if row.secret else linebreaksbr(row.body)
+
+    def details(self, request: HttpRequest, row: Mail) -> dict[str, Any]:
+        shown = [(one, badge(_TONES[State(one.state)], one.get_state_display())) for one in _deliveries(row)]
+        return {"deliveries": shown}
 
     def on_home(self) -> Iterator[HomeItem]:
         if settings.MAIL_FOLDER:
             text = "No mail server is set up, so nobody gets our e-mail. It is written to a folder instead."
             yield Notice(text, "Read it here", self.list_url(), in_digest=False)
+        if (backlog := outbox.backlog()).late:
+            text = f"Mail has been waiting for over an hour. Not sent yet: {backlog.mails:,}."
+            yield Notice(text, "See why", self.list_url(outcome="waiting"))
+        refused = Delivery.objects.filter(state=State.REFUSED, at__gt=clock.now() - _REFUSALS_SHOWN_FOR)
+        if count := refused.values("address").distinct().count():
+            text = f"Addresses for which mail was refused in the last three days: {count:,}."
+            # Or one refused address among the staff would cause a digest every day, to be refused in its turn.
+            yield Notice(text, "See them", self.list_url(outcome="refused"), in_digest=False)

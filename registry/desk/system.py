@@ -1,6 +1,5 @@
 """Jobs and the action log."""
 
-import datetime as dt
 from collections.abc import Iterator
 from functools import partial
 
@@ -18,16 +17,17 @@ from registry.desk.site import HomeItem, Notice, Queue
 from registry.models import Action, Installation, Job
 
 
-def _state(heard_at: dt.datetime | None) -> str:
-    if heard_at is None:
+def _state(pulse: liveness.Pulse) -> str:
+    if pulse.heard_at is None:
         return badge("failed", "Has never run")
-    state = badge("done", "Running") if liveness.alive(heard_at) else badge("failed", "Silent")
-    return format_html("{} Last heard {}", state, liveness.when(heard_at))
+    state = badge("done", "Running") if pulse.alive else badge("failed", "Silent")
+    note = ", before the clock was set back" if pulse.ahead else ""
+    return format_html("{} Last heard {}{}", state, liveness.when(pulse.heard_at), note)
 
 
 def background_facts() -> list[tuple[str, str]]:
     """The worker and the scheduler, each with safe HTML."""
-    return [(name, _state(heard_at)) for name, heard_at in liveness.last_heard().items()]
+    return [(pulse.name, _state(pulse)) for pulse in liveness.pulses()]
 
 
 class JobPage(Page[Job]):

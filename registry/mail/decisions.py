@@ -31,7 +31,8 @@ def tell_organisers() -> None:
     """Waits until staff pause for a minute, or for ten at most."""
     pause = dt.timedelta(seconds=4 * settings.JOB_SWEEP_SECONDS)
     span, now = _untold().aggregate(first=Min("at"), last=Max("at")), clock.now()
-    if span["first"] is None or (now - span["last"] < pause and now - span["first"] < 10 * pause):
+    # After the clock is set back, these lie ahead.
+    if span["first"] is None or (abs(now - span["last"]) < pause and abs(now - span["first"]) < 10 * pause):
         return
     with one_at_a_time():
         actions = _untold().select_related("organiser").order_by("organiser_id", "pk")

@@ -1,24 +1,22 @@
 """A mail is a row, written with its cause. A job sends it, and tries again while the server is down."""
 
+import datetime as dt
 from collections.abc import Sequence
-from email.utils import format_datetime
-from pathlib import Path
-from smtplib import SMTPException
-from typing import Any
-from urllib.parse import urlsplit
+from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.core.mail import EmailMessage
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Count, F, Min
 from django.template.loader import render_to_string
 
 from registry.core import clock, jobs
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Mail, Organiser
-from registry.scoring.packing import digest
+from registry.mail.sending import deliver, owed
+from registry.models import Delivery, Job, Mail, Organiser
 
 LINES_SHOWN = 50
+_LATE_AFTER = dt.timedelta(hours=1)
 
 
 def people_of(organiser: Organiser) -> list[str]:
@@ -41,26 +39,56 @@ def write_mail(
     return new
 
 
-@jobs.job("mail", attempts=14, locked=False)
+# Two leases outlast a server that takes all of EMAIL_TIMEOUT over each step for one address.
+@jobs.job("mail", attempts=14, locked=False, leases=2, aside=True)
 def send(mail_id: int) -> str:
+    """Its outcome quotes no address: those are in the deliveries, where an erasure finds them."""
     mail = Mail.objects.get(pk=mail_id)
     if mail.sent_at:
         return "It had already been sent."
-    if not mail.recipients:
-        return "It was not sent, since its address has been erased."
-    # With one id for every attempt, mail programs fold a repeat that a crash in mid-send could cause.
-    message_id = f"<{digest(mail.key, mail.created_at)}@{urlsplit(settings.SITE_URL).hostname}>"
-    headers = {"Message-ID": message_id, "Date": format_datetime(mail.created_at), "Auto-Submitted": "auto-generated"}
-    message = EmailMessage(mail.subject, mail.body, to=mail.recipients, headers=headers)
-    if settings.MAIL_FOLDER:
-        folder = Path(settings.MAIL_FOLDER)
-        folder.mkdir(exist_ok=True)
-        (folder / f"{mail.pk:06}.eml").write_bytes(message.message().as_bytes())
-    else:
-        try:
-            message.send()
-        except (SMTPException, OSError) as fault:
-            raise Refusal(f"The mail server did not take it: {fault}") from fault
+    deliver(mail)
+    mail.refresh_from_db()
+    if not (addresses := len(set(mail.recipients))):
+        return "Its address has been erased."
+    if waiting := len(owed(mail)):
+        raise Refusal(f"The mail server did not take it for {waiting} of {addresses}. The mail's page says why.")
+    refused = mail.deliveries.filter(state=Delivery.State.REFUSED).count()
     # Not the body as we read it: an erasure may have changed that since.
-    Mail.objects.filter(pk=mail.pk).update(sent_at=clock.now(), body="" if mail.secret else F("body"))
+    body = "" if mail.secret else F("body")
+    Mail.objects.filter(pk=mail.pk).update(sent_at=None if refused else clock.now(), body=body)
+    if refused:
+        return f"It was refused for {refused} of {addresses}. The mail's page says why."
     return "Written to the mail folder, since no mail server is set up." if settings.MAIL_FOLDER else "Sent."
+
+
+def job_of(mail: Mail) -> Job | None:
+    return Job.objects.filter(kind="mail", key=mail.key).first()
+
+
+def can_send_again(mail: Mail) -> bool:
+    """Not one whose secret link has been wiped, or whose job is still trying."""
+    job = job_of(mail)
+    return bool(job and job.finished_at and mail.recipients and mail.body and not mail.sent_at)
+
+
+@change
+def send_again(actor: Actor, mail: Mail) -> None:
+    if not (can_send_again(mail) and (job := job_of(mail))):
+        raise Refusal("This mail has been sent, is still being tried, or is no longer kept.")
+    mail.deliveries.filter(state=Delivery.State.REFUSED).delete()
+    jobs.restart(job)
+    log(actor, "mail.retried", mail, f"Tried mail {mail.pk} again, for the addresses that have not had it")
+
+
+class Backlog(NamedTuple):
+    mails: int
+    since: dt.datetime | None
+
+    @property
+    def late(self) -> bool:
+        return self.since is not None and clock.now() - self.since > _LATE_AFTER
+
+
+def backlog() -> Backlog:
+    """The mail that is still being tried."""
+    return Backlog(**jobs.unfinished().filter(kind="mail").aggregate(mails=Count("pk"), since=Min("created_at")))

@@ -4,7 +4,7 @@ from registry.models.farming import Sign, Withdrawal
 from registry.models.installation import Installation
 from registry.models.jobs import Job
 from registry.models.log import Action
-from registry.models.mail import Mail
+from registry.models.mail import Delivery, Mail
 from registry.models.organisers import Application, Organiser, Sanction, Suspension
 from registry.models.people import Invitation, Person
 from registry.models.platforms import FeedItem, FormerId, Request, RosterLine
@@ -22,6 +22,7 @@ __all__ = [
     "Application",
     "Ban",
     "ColumnMapping",
+    "Delivery",
     "Draft",
     "Erased",
     "Event",

@@ -9,10 +9,33 @@ class Mail(models.Model):
     # It carries a link that signs someone in: the desk never shows it, and it is wiped once sent.
     secret = models.BooleanField(default=False)
     created_at = models.DateTimeField("written")
-    sent_at = models.DateTimeField("sent", null=True)
+    sent_at = models.DateTimeField("sent", null=True)  # once every address has had it
 
     class Meta:
         verbose_name_plural = "mail"
 
     def __str__(self) -> str:
         return self.subject
+
+
+class Delivery(models.Model):
+    """How the latest attempt to send a mail to one of its addresses went."""
+
+    class State(models.TextChoices):
+        SENT = "sent", "Sent"
+        WAITING = "waiting", "Not sent yet"
+        REFUSED = "refused", "Refused"
+
+    mail = models.ForeignKey(Mail, models.CASCADE, related_name="deliveries", db_index=False)
+    address = models.TextField()
+    state = models.CharField(max_length=10, choices=State)
+    detail = models.TextField(blank=True)  # the mail server's words, which can quote the address or the text
+    at = models.DateTimeField()
+
+    class Meta:
+        verbose_name_plural = "deliveries"
+        constraints = [models.UniqueConstraint(fields=["mail", "address"], name="delivery_once")]
+        indexes = [models.Index(fields=["at"], condition=models.Q(state="refused"), name="delivery_refused")]
+
+    def __str__(self) -> str:
+        return self.address

@@ -11,7 +11,7 @@ from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.mail.outbox import write_mail
-from registry.models import Installation, Job, Mail, Player, Query
+from registry.models import Delivery, Installation, Job, Mail, Player, Query
 from registry.models.log import logged_about
 from registry.services.allowances import MOST_A_DAY, sent_lately
 
@@ -92,6 +92,7 @@ def empty(query: Query) -> None:
         Job.objects.filter(kind="mail", arguments__mail_id=pk).update(outcome="")
         transaction.on_commit(partial((folder / f"{pk:06}.eml").unlink, missing_ok=True))
     mails.update(recipients=[], body="")
+    Delivery.objects.filter(mail__in=mails).delete()
 
 
 @change

@@ -1,10 +1,15 @@
 """Error pages in plain words. They use no database, since that may be what failed."""
 
+import sys
+
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
+
+from registry.api.problems import API_PATH
+from registry.core import disk
 
 
 def _page(request: HttpRequest, status: int, title: str, advice: str, signed_in: bool = False) -> HttpResponse:
@@ -12,7 +17,23 @@ def _page(request: HttpRequest, status: int, title: str, advice: str, signed_in:
     return HttpResponse(render_to_string("error.html", context, request if signed_in else None), status=status)
 
 
+def _disk_trouble(request: HttpRequest, trouble: disk.Trouble) -> HttpResponse:
+    full = trouble is disk.Trouble.FULL
+    cause = _("The server's disk is full.") if full else _("The server's disk is full, or cannot be written to.")
+    partly = (writes := getattr(request, "writes", None)) and writes.saved
+    if partly:
+        title, advice = _("That was not finished"), _("What was done before that is saved. Check it before you go on.")
+    else:
+        title, advice = _("Nothing was saved"), _("Please try again once whoever runs the site has put that right.")
+    if request.path_info.startswith(f"/{API_PATH}"):
+        code = "partly-saved" if partly else "nothing-saved"
+        return JsonResponse({"code": code, "message": f"{title}. {cause} {advice}", "findings": []}, status=507)
+    return _page(request, 507, title, f"{cause} {advice}")
+
+
 def bad_request(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
+    if trouble := disk.trouble(exception):  # Django takes a session that it cannot save for a bad request
+        return _disk_trouble(request, trouble)
     match exception:
         case TooManyFilesSent():
             advice = _("Nothing was kept. Go back, and send at most %(most)s files at a time.")
@@ -42,6 +63,8 @@ def not_found(request: HttpRequest, exception: Exception | None = None) -> HttpR
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if trouble := disk.trouble(sys.exception()):
+        return _disk_trouble(request, trouble)
     return _page(request, 500, _("Something went wrong on our side"), _("Please try again in a minute."))
 
 

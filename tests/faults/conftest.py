@@ -17,6 +17,7 @@ def servers(tmp_path_factory):
         Postgres() as postgres,
         RedisWithPassword() as redis,
         closing(Servers(tmp_path_factory.mktemp("servers"), postgres, redis)) as site,
+        site.with_mail_server(),
     ):
         assert site.prepare_together() == [0, 0, 0], site.logs()
         site.first_link = site.run("prepare").stdout.strip()
@@ -33,7 +34,7 @@ def servers(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def one_process(tmp_path_factory, migrated_on_sqlite):
-    with closing(OneProcess(tmp_path_factory.mktemp("one-process"))) as site:
+    with closing(OneProcess(tmp_path_factory.mktemp("one-process"))) as site, site.with_mail_server():
         site.copy_sqlite_file(migrated_on_sqlite)
         site.revive()
         site.add_people()

@@ -38,11 +38,15 @@ def unit_command(name, key, port):
     return [sys.executable, "-m", *shlex.split(line)]
 
 
-def nginx_command(folder, port, upstream):
-    """With a self-signed certificate, which it leaves in `folder` as fullchain.pem."""
+def make_certificate(folder):
+    """Self-signed, as fullchain.pem and privkey.pem."""
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout privkey.pem -out fullchain.pem"
     names = "-subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([program("openssl"), *request.split(), *names.split()], cwd=folder, check=True, capture_output=True)
+
+
+def nginx_command(folder, port, upstream):
+    make_certificate(folder)
     site = replaced(
         re.sub(r"listen \[::\].*", "", (DEPLOY / "nginx.conf").read_text()),
         {

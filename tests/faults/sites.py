@@ -6,9 +6,10 @@ from contextlib import closing, contextmanager
 
 import requests
 
-from tests.faults.deployment import example_environment, nginx_command, unit_command
+from tests.faults.deployment import example_environment, make_certificate, nginx_command, unit_command
 from tests.faults.visitors import Visitor
 from tests.support.installation import QUICK, Installation, free_port, rows, wait_for
+from tests.support.mail import MailServer
 from tests.support.services import Redis, listening
 
 PEOPLE = """
@@ -44,6 +45,15 @@ class Site(Installation):
             )
         self.processes.append(self.running[name])
         return self.running[name]
+
+    @contextmanager
+    def with_mail_server(self):
+        """Before any process starts."""
+        make_certificate(self.folder)
+        with MailServer(self.folder, PASSWORDS["mail"]) as self.mail:
+            self.environment["EMAIL_URL"] = f"smtp+tls://user:{PASSWORDS['mail']}@127.0.0.1:{self.mail.port}"
+            self.environment["SSL_CERT_FILE"] = str(self.folder / "fullchain.pem")
+            yield
 
     def crash(self, name):
         self.kill(self.running[name])

@@ -20,6 +20,11 @@ def failing(site, verb):
     return _trigger(site, f"NEW.verb = '{verb}'", "RAISE 'out of order'", "SELECT RAISE(ABORT, 'out of order')")
 
 
+def out_of_room(site, what):
+    """With PostgreSQL's own code for a full disk."""
+    return _trigger(site, f"NEW.what LIKE '{what}'", "RAISE disk_full", None)
+
+
 @contextmanager
 def stalled(site, verb, what="%"):
     """Gives a function that waits until a process is caught, and returns that process's name.

@@ -142,7 +142,8 @@ def test_each_role_reaches_its_own_pages_and_no_others_and_no_read_writes(world,
             if response.status_code != 405:
                 answered = True
                 right = turned_away(response) == (role not in allowed or name in NO_PAGE)
-                if not right or response.status_code >= 500 or (changed and (method == "get" or role not in allowed)):
+                broken = response.status_code >= 500 and (name, response.status_code) != ("deep-health", 503)
+                if not right or broken or (changed and (method == "get" or role not in allowed)):
                     wrong.append((method, url, response.status_code, changed))
         assert answered, url
     assert wrong == []

@@ -1,49 +1,12 @@
 import datetime as dt
-import email
-import email.policy
 import re
-
-import pytest
-from aiosmtpd.controller import Controller
 
 from registry.core import clock, jobs
 from registry.mail.punctuality import punctuality
 from registry.models import Installation, Job, Mail
 from registry.services import events, people, results
-from tests.support.installation import free_port
 from tests.support.world import DAY, HOUR, NOW, PASSWORD, day
 from titles.models import Standing
-
-
-class MailServer:
-    def __init__(self):
-        self.port, self.received, self.running = free_port(), [], None
-
-    async def handle_DATA(self, server, session, envelope):
-        self.received.append(
-            (envelope.rcpt_tos, email.message_from_bytes(envelope.content, policy=email.policy.default))
-        )
-        return "250 OK"
-
-    def start(self):
-        self.running = Controller(self, hostname="127.0.0.1", port=self.port)
-        self.running.start()
-
-    def stop(self):
-        self.running.stop()
-
-    def to(self, address="one@example.org"):
-        return [message for recipients, message in self.received if address in recipients]
-
-
-@pytest.fixture
-def smtp(world, settings):
-    server = MailServer()
-    settings.EMAIL_BACKEND, settings.MAIL_FOLDER = "django.core.mail.backends.smtp.EmailBackend", None
-    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", server.port
-    server.start()
-    yield server
-    server.stop()
 
 
 def sweep(world, at):

@@ -8,8 +8,9 @@ from django import forms
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import linebreaksbr
+from django.utils.html import format_html
 
-from registry.core import clock
+from registry.core import clock, disk, last_backup
 from registry.desk.acts import Act, ActForm, ReasonForm
 from registry.desk.cells import badge
 from registry.desk.pages import Page
@@ -53,6 +54,13 @@ def _backup_warnings() -> list[str]:
     """Of the latest backup that was downloaded at the desk."""
     latest = Action.objects.filter(verb__in=("backup.downloaded", "backup.warned")).order_by("pk").last()
     return list(latest.details.get("warnings", ())) if latest else []
+
+
+def _disk() -> str:
+    room = disk.room()
+    trouble = "Nearly full" if room.writable else "Cannot be written to"
+    state = badge("done", "Room enough") if room.enough else badge("failed", trouble)
+    return format_html("{} {} MB free", state, f"{room.free_mb:,}")
 
 
 class InstallationPage(Page[Installation]):
@@ -111,6 +119,8 @@ class InstallationPage(Page[Installation]):
         yield "Standings and ledger", outcome if row.verified_at else "Not checked yet"
         yield "Last checked", row.verified_at
         yield from background_facts()
+        yield "Disk", _disk()
+        yield "Last backup", last_backup.made_at() or "None is known"
         yield "Mail", "Written to a folder" if settings.MAIL_FOLDER else f"Sent through {settings.EMAIL_HOST}"
         yield "Sign-in codes", "Required of staff" if row.require_codes else "Optional"
         yield "Contact details", linebreaksbr(row.contact) or "None yet: the public has only the form"
@@ -119,6 +129,8 @@ class InstallationPage(Page[Installation]):
         return {"backup_warnings": _backup_warnings(), "tabs": self.tabs(request)}
 
     def on_home(self) -> Iterator[HomeItem]:
+        if warning := disk.warning():
+            yield Notice(warning)
         if _backup_warnings():
             yield Notice("The latest backup that was downloaded here has warnings.", "See them", self.list_url())
         row = Installation.get()

@@ -85,7 +85,7 @@ def look_for_signs() -> str:
 @jobs.planner
 def follow_results() -> None:
     last = Job.objects.filter(kind="signs").order_by("pk").last()
-    if last and clock.now() - last.created_at < PAUSE:
+    if last and abs(clock.now() - last.created_at) < PAUSE:  # the clock may have been set back
         return
     causes = Action.objects.filter(pk__gt=int(last.key) if last else 0, verb__in=_CAUSES)
     if latest := causes.aggregate(pk=Max("pk"))["pk"]:

@@ -12,7 +12,7 @@ from django.db import connection, models
 from registry.core import bulk, clock, jobs, originals
 from registry.core.changes import COMMAND_LINE, SYSTEM, log, one_at_a_time
 from registry.core.refusal import Refusal
-from registry.models import Action, Draft, Event, Job, Mail, Original, Request, Series, Submission
+from registry.models import Action, Delivery, Draft, Event, Job, Mail, Original, Request, Series, Submission
 from registry.scoring import packing
 from registry.scoring.edits import Verb
 from registry.scoring.members import account_key
@@ -32,6 +32,7 @@ FREE_TEXT: dict[type[models.Model], tuple[str, ...]] = {
     TitleGrant: ("reason",),
     Request: ("reason", "answer"),
     Job: ("outcome",),
+    Delivery: ("detail",),
     Mail: ("body",),
 }
 

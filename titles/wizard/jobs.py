@@ -12,8 +12,10 @@ from titles.wizard.services.months import close_month
 @jobs.planner
 def enqueue_finished_months() -> None:
     """Every one that is open, so missed months are caught up. One whose games are still arriving waits a minute."""
-    settled = clock.now() - dt.timedelta(seconds=4 * settings.JOB_SWEEP_SECONDS)
-    months = list(Month.objects.filter(closed_at=None, changed_at__lte=settled).order_by("first_day"))
+    now, pause = clock.now(), dt.timedelta(seconds=4 * settings.JOB_SWEEP_SECONDS)
+    open_months = Month.objects.filter(closed_at=None).order_by("first_day")
+    # One that changed far ahead did so before the clock was set back.
+    months = list(open_months.exclude(changed_at__gt=now - pause, changed_at__lt=now + pause))
     if months and Installation.get().wizard_shown:
         running = running_month()
         for month in months:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from django.db import ProgrammingError
 
+from registry.core import last_backup
 from registry.core.refusal import Refusal
 from wbfpoints.archive.manifest import Manifest, Say, quiet
 from wbfpoints.archive.reading import is_backup
@@ -25,6 +26,7 @@ def save_backup(path: Path, progress: Say = quiet) -> Manifest:
     except ProgrammingError as fault:
         # Such as a user who may not read every table.
         raise Refusal(f"No backup was made, because the database refused: {str(fault).strip()}") from fault
+    last_backup.note()
     return manifest
 
 

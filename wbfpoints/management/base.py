@@ -5,6 +5,7 @@ import datetime as dt
 import time
 from argparse import ArgumentTypeError
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, NoReturn
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
@@ -71,5 +72,10 @@ class PlainCommand(BaseCommand):
 
     def write_csv(self, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         writer = csv.writer(self.stdout, lineterminator="\n")
-        writer.writerow(header)
-        writer.writerows(rows)
+        for row in chain([header], rows):
+            try:
+                writer.writerow(row)
+            except BrokenPipeError:
+                raise
+            except OSError as fault:
+                raise Refusal(f"The output cannot be written: {fault.strerror}.") from fault

@@ -1,7 +1,9 @@
 from typing import Any
 
+from django.core.management import CommandError
 from django.db import DatabaseError, InterfaceError, OperationalError
 
+from registry.core import disk, writes
 from registry.core.refusal import Refusal
 from wbfpoints.database import bring_up_to_date
 from wbfpoints.management.base import PlainCommand
@@ -9,13 +11,23 @@ from wbfpoints.management.base import PlainCommand
 
 class DatabaseCommand(PlainCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
-        try:
-            return super().execute(*args, **options)
-        except (DatabaseError, InterfaceError) as fault:
-            # Anything narrower, such as a broken constraint, is our fault and deserves its traceback.
-            if type(fault) not in (OperationalError, InterfaceError, DatabaseError):
-                raise
-            self.refuse(Refusal(f"The database cannot be used: {str(fault).strip()}"))
+        with writes.watching() as self._writes:
+            try:
+                return super().execute(*args, **options)
+            except Exception as fault:
+                if isinstance(fault, CommandError) or not (message := self._explain(fault)):
+                    raise
+                self.refuse(Refusal(message))
+
+    def _explain(self, fault: Exception) -> str:
+        if trouble := disk.trouble(fault):
+            saved = "What was done before that is saved." if self._writes.saved else "Nothing was saved."
+            return f"{trouble.value} {saved} Put that right, then run this again."
+        # Anything narrower, such as a broken constraint, is our fault and deserves its traceback.
+        if type(fault) in (OperationalError, InterfaceError, DatabaseError):
+            return f"The database cannot be used: {str(fault).strip()}"
+        return ""
 
     def prepare(self) -> None:
         bring_up_to_date(self.say)
+        self._writes.saved = False  # migrations are not what was asked for
