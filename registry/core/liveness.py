@@ -47,8 +47,8 @@ def _pulse(name: str, heard_at: dt.datetime | None) -> Pulse:
     return Pulse(name, heard_at, alive=heard_at is not None and clock.now() - heard_at <= grace)
 
 
-def pulses() -> list[Pulse]:
-    row = Installation.get()
+def pulses(row: Installation | None = None) -> list[Pulse]:
+    row = row or Installation.get()
     return [_pulse("Worker", row.swept_at), _pulse("Scheduler", row.beat_at)]
 
 
@@ -62,7 +62,7 @@ def _silence(pulse: Pulse) -> str:
     return f"been silent since {'the clock was set back' if pulse.ahead else when(pulse.heard_at)}"
 
 
-def warning() -> str:
+def warning(row: Installation | None = None) -> str:
     """Empty while both are alive."""
-    silences = [f"The {pulse.name.lower()} has {_silence(pulse)}." for pulse in pulses() if not pulse.alive]
+    silences = [f"The {pulse.name.lower()} has {_silence(pulse)}." for pulse in pulses(row) if not pulse.alive]
     return " ".join([*silences, "Year starts and mail may wait. Tell whoever runs the site."]) if silences else ""

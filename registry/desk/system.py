@@ -13,7 +13,7 @@ from registry.desk.acts import Act
 from registry.desk.cells import badge
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
-from registry.desk.site import HomeItem, Notice, Queue
+from registry.desk.site import HomeItem, Queue
 from registry.models import Action, Installation, Job
 
 
@@ -65,8 +65,6 @@ class JobPage(Page[Job]):
     def on_home(self) -> Iterator[HomeItem]:
         if failed := Job.objects.filter(status=Job.Status.FAILED).count():
             yield Queue("Failed jobs", failed, self.list_url(status__exact="failed"), 20, urgent=True)
-        if warning := liveness.warning():
-            yield Notice(warning, in_digest=False)  # a digest that is being written has a worker
 
 
 _TOPICS = {

@@ -24,9 +24,9 @@ def test_games_sent_twice_at_once_count_once_and_the_worker_awards_their_month(s
 
     def game(*players, key="Zoë's"):
         seats = [{"player": name, "place": place} for place, name in enumerate(players, 1)]
-        return {"game": key, "played_at": "2020-03-11T12:00:00Z", "kind": "regular", "players": seats}
+        return {"game": key, "played_at": "2026-03-11T12:00:00Z", "kind": "regular", "players": seats}
 
-    file = {"file": ("games.csv", games_table("Zoë bob cy", on="2020-03-10"))}
+    file = {"file": ("games.csv", games_table("Zoë bob cy"))}
     both = [meanwhile(send, f"{GAMES}/file", files=file) for _ in range(2)]
     assert sorted((one.result()[1]["recorded"], one.result()[1]["skipped"]) for one in both) == [(0, 40), (40, 0)]
     good, short = game("Zoë", "bob", "cy"), game("Zoë", "bob", key="short")
@@ -37,7 +37,8 @@ def test_games_sent_twice_at_once_count_once_and_the_worker_awards_their_month(s
     assert site.count("wizard_game") == 40
 
     wait_for(lambda: site.count("wizard_month WHERE closed_at IS NOT NULL"), "the month's awards")
-    awards = site.sql("SELECT name FROM wizard_award JOIN wizard_player p ON p.id = player_id ORDER BY mp DESC")
+    paid = "wizard_award JOIN wizard_player p ON p.id = player_id"
+    awards = site.sql(f"SELECT name FROM {paid} GROUP BY name ORDER BY sum(mp) DESC")
     assert awards == [("Zoë",), ("bob",), ("cy",)]
-    assert "Zoë" in Visitor(site).get("/wizard/").text
+    assert "Zoë" in Visitor(site).get("/wizard/levels/").text
     assert [send(json={"games": [good]})[1]["recorded"] for _ in range(2)] == [1, 0]

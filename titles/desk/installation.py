@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import linebreaksbr
 from django.utils.html import format_html
 
-from registry.core import clock, disk, last_backup
+from registry.core import clock, disk, last_backup, liveness
 from registry.desk.acts import Act, ActForm, ReasonForm
 from registry.desk.cells import badge
 from registry.desk.pages import Page
@@ -129,11 +129,13 @@ class InstallationPage(Page[Installation]):
         return {"backup_warnings": _backup_warnings(), "tabs": self.tabs(request)}
 
     def on_home(self) -> Iterator[HomeItem]:
+        row = Installation.get()
+        if warning := liveness.warning(row):
+            yield Notice(warning, in_digest=False)  # a digest that is being written has a worker
         if warning := disk.warning():
             yield Notice(warning)
         if _backup_warnings():
             yield Notice("The latest backup that was downloaded here has warnings.", "See them", self.list_url())
-        row = Installation.get()
         if row.differences:
             yield Notice("The latest check found standings that differ from the ledger.", "See them", self.list_url())
         elif row.verified_at:

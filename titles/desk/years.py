@@ -133,8 +133,9 @@ class YearPage(Page[YearStart]):
             yield "Outcome", years.outcome(row.date)
 
     def on_home(self) -> Iterator[HomeItem]:
-        yield FirstStep("Confirm the dates on which years start", self.act_url("known"), YearStart.objects.exists(), 1)
-        coming = YearStart.objects.filter(date__gt=clock.today()).first()
+        known = list(YearStart.objects.order_by("date"))
+        yield FirstStep("Confirm the dates on which years start", self.act_url("known"), bool(known), 1)
+        coming = next((year for year in known if year.date > clock.today()), None)
         if coming and coming.date - clock.today() <= dt.timedelta(days=30):
             yield Notice(
                 f"A year starts on {spelt(coming.date)}.", "See who is affected", self.url_of(coming), level="info"
