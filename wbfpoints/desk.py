@@ -10,6 +10,7 @@ from registry.desk import applications, events, mail, organisers, people, series
 from registry.desk.pages import Page
 from titles import models as titles
 from titles.desk import farming, installation, ledger, players, queries, questions, requests, results, rules, years
+from titles.desk.long_act_pages import JobPage
 from titles.desk.special_tables import TABLE_ACTS
 from titles.editions.desk import EditionPage
 from titles.editions.models import Edition
@@ -45,7 +46,7 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Invitation, people.InvitationPage),
     (registry.Token, tokens.TokenPage),
     (registry.Mail, mail.MailPage),
-    (registry.Job, system.JobPage),
+    (registry.Job, JobPage),
     (registry.Action, system.ActionPage),
     (registry.Event, EventPage),
     (registry.Series, SeriesPage),

@@ -42,11 +42,15 @@ def appearances(people: QuerySet[Participant]) -> QuerySet[Appearance]:
     return found.order_by("-submission__end_date", "-submission__event__start_time", "-submission_id")
 
 
+def versions_of(people: QuerySet[Participant]) -> list[int]:
+    """The keys of the results that name any of them, in order."""
+    return sorted(set(Appearance.objects.filter(participant__in=people).values_list("submission", flat=True)))
+
+
 def naming(submissions: QuerySet[Submission], keys: Collection[str]) -> Iterator[Submission]:
     """Those whose ranking has a member with one of the account keys."""
     people = Participant.objects.filter(
         organiser__in=list(Organiser.objects.values_list("pk", flat=True)), key__in=list(keys)
     )
-    versions = Appearance.objects.filter(participant__in=people).values_list("submission", flat=True)
-    for chunk in bulk.chunks(sorted(set(versions)), 200):
+    for chunk in bulk.chunks(versions_of(people), 200):
         yield from submissions.filter(pk__in=chunk).select_related("event__organiser").order_by("pk")

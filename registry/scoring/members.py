@@ -76,9 +76,13 @@ def caseless(text: str) -> str:
 
 def account_key(who: Member) -> str:
     """Equal for two members of one organiser exactly when they are one account."""
-    if text := who.id:
-        return "=" + (text.lower() if text.isascii() else caseless(text))
-    return "~" + " ".join(caseless(who.name).split())
+    return key_of(who.id, who.name)
+
+
+def key_of(player_id: str, name: str) -> str:
+    if player_id:
+        return "=" + (player_id.lower() if player_id.isascii() else caseless(player_id))
+    return "~" + " ".join(caseless(name).split())
 
 
 def is_only_the_id(name: str, player_id: str) -> bool:

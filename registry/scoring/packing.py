@@ -3,14 +3,14 @@
 import datetime as dt
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 
 from registry.scoring.awards import Placing, awards
 from registry.scoring.edits import Change
 from registry.scoring.findings import Finding, Level
-from registry.scoring.members import account_key
+from registry.scoring.members import account_key, key_of
 from registry.scoring.ranking import Entrant, Kind, Member, Ranking, Role
 from registry.scoring.scale import Rounding, Scale
 
@@ -46,6 +46,14 @@ def unpack_ranking(text: str) -> Ranking:
         kind=stored["kind"] and Kind(stored["kind"]),
         boards=stored["boards"],
     )
+
+
+def seats_in(text: str, key: str) -> Iterator[tuple[Entrant, Member]]:
+    """Where a packed ranking has this account, without unpacking everyone else. The entrant comes without members."""
+    for place, members, *rest in json.loads(text)["entrants"]:
+        for who in members:
+            if key_of(who[0], who[1]) == key:
+                yield Entrant(place, (), *rest), Member(*who[:3], Role(who[3]))  # type: ignore[call-arg]
 
 
 def pack_scale(scale: Scale) -> str:

@@ -68,7 +68,8 @@ def with_stand_ins(
     entrants, found = list(ranking.entrants), []
     for number, entrant in enumerate(entrants):
         others = [stand_in(who) for who in entrant.members]
-        if erased := [who for who, other in zip(entrant.members, others, strict=True) if other]:
+        if any(others):
+            erased = [who for who, other in zip(entrant.members, others, strict=True) if other]
             found += erased
             scrub = Scrub(erased)
             pairs = zip(entrant.members, others, strict=True)

@@ -27,6 +27,10 @@ def carry_out(request: HttpRequest, form: forms.Form, service: Callable[..., R],
         return None
 
 
+def messages_of(refusal: Refusal) -> list[str]:
+    return [str(message) for message in (refusal, *refusal.findings[:100])]
+
+
 def add_refusal(form: forms.Form, refusal: Refusal) -> None:
-    for message in (refusal, *refusal.findings[:100]):
-        form.add_error(None, str(message))
+    for message in messages_of(refusal):
+        form.add_error(None, message)

@@ -1,4 +1,5 @@
 import argparse
+import json
 import shutil
 import tempfile
 from contextlib import ExitStack, closing
@@ -16,6 +17,7 @@ PARTS = (
     "import",
     "input",
     "platform",
+    "long-acts",
     "report",
     "wizard",
     "web",
@@ -31,12 +33,16 @@ class Bench:
     def __init__(self, stack, postgres, players):
         self.stack, self.postgres, self.players, self.built = stack, postgres, players, {}
 
-    def installation(self):
+    def installation(self, copy_of=None):
         folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory(prefix="wbfpoints-bench-")))
         environment = {"DJANGO_SETTINGS_MODULE": "tests.bench.settings", "WBFPOINTS_SWEEP_SECONDS": "3600"}
         if self.postgres:
-            environment["DATABASE_URL"] = self.stack.enter_context(new_database(self.postgres.url))
-        return self.stack.enter_context(closing(Installation(folder, **environment)))
+            template = copy_of.environment["DATABASE_URL"].rpartition("/")[2] if copy_of else "template1"
+            environment["DATABASE_URL"] = self.stack.enter_context(new_database(self.postgres.url, template))
+        site = self.stack.enter_context(closing(Installation(folder, **environment)))
+        if copy_of:
+            shutil.copytree(copy_of.data, site.data)
+        return site
 
     def site(self, players):
         if players not in self.built:
@@ -78,6 +84,16 @@ class Bench:
         day = work(self.site(self.players), "platform_day", self.players)
         figures = f"{day['results_a_second']:.1f} results a second, {day['queries']:.0f} queries a result"
         print(f"A day of 500 events by the API: {figures}, and {day['changes']:,} changes in its feed", flush=True)
+
+    def long_acts(self):
+        log = run(self.installation(copy_of=self.site(self.players)), "tests.bench.long_acts")["log"]
+        found = json.loads(log.read_text().splitlines()[-1])
+        for name, act in found["acts"].items():
+            line(name, f"{act['seconds']:.2f} s, with the lock held for", act["lock"], "<= 2", act["lock"] <= 2)
+        for large, small in (("A ban of two months", "A ban of six days"), ("300 approvals", "30 approvals")):
+            taken = [found["acts"][f"{name}: preview"]["seconds"] for name in (large, small)]
+            beside(f"{large}, against a tenth as much", dict(zip(("product", "baseline"), taken, strict=True)), 12)
+        beside("Export all we hold, against listing those rows", found["export"], 1)
 
     def report(self):
         beside("The report of a year", work(self.site(self.players), "report"), 3)

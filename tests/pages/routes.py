@@ -84,6 +84,7 @@ ROUTES = {
         read="original",
         decided="approve return reject disqualify reinstate move-award restate withdraw reopen",
     ),
+    **routes(APPROVERS, "admin:registry_submission_approve-selected"),
     **desk("registry_query", decided="reply player close reopen", governed="erase"),
     **desk("registry_question", decided="answer"),
     **desk(
@@ -112,7 +113,7 @@ ROUTES = {
     **routes(EVERYONE, "deep-health"),
     **desk("registry_mail", lists="list", governed="resend"),
     **desk("registry_installation", governed="verify rebuild codes backup wizard contact"),
-    **desk("registry_job", lists="list", governed="retry"),
+    **desk("registry_job", lists="list", read="progress", governed="retry"),
     **desk("registry_action"),
     **routes(EVERYONE, "home months scores scores-csv tournaments tournaments-csv", None, "wizard:"),
     **routes(EVERYONE, "levels levels-csv rules sign-in", None, "wizard:"),

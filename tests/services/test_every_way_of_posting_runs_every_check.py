@@ -20,6 +20,7 @@ from titles.loading.loading import import_results
 from titles.models import Entry
 from titles.openings.take_over import take_over
 from titles.services import corrections
+from titles.services.posting import approve_results
 from titles.services.previews import preview
 from titles.services.special_tables import change_table
 
@@ -64,6 +65,11 @@ def restore(world, posted, folder):
     withdrawals.carry_on()
 
 
+def approve_in_bulk(world, posted, folder):
+    for refusal in approve_results(world.secretary, [Submission.objects.waiting().get().pk]).values():
+        raise refusal
+
+
 def load_in_bulk(world, posted, folder):
     (folder / "old.csv").write_bytes(old_table())
     found = []
@@ -77,6 +83,7 @@ def load_in_bulk(world, posted, folder):
 # Every service that leads to the ledger, by its name in the source.
 ENTRIES = {
     "approve_result": (Way.UPLOAD, lambda world, *_: world.approve(Submission.objects.waiting().get())),
+    "approve_results": (Way.UPLOAD, approve_in_bulk),
     "disqualify_entrant": (Way.DESK, at_desk(corrections.disqualify_entrant, entrant=0)),
     "reinstate_entrant": (Way.DESK, at_desk(corrections.reinstate_entrant, entrant=4)),
     "move_award": (Way.DESK, at_desk(corrections.move_award, seat=(0, 0), player_ref="z", name="Name z")),
@@ -145,7 +152,8 @@ def callers(*callees):
 
 def test_there_is_no_other_way_to_the_ledger():
     assert callers("entries.post(") == {"post_results"}
-    assert (callers("post_results(", "repost(") - {"repost"}) | {"_open"} == set(ENTRIES)
+    shared = {"repost", "_post_approved", "_Batch"}
+    assert (callers("post_results(", "repost(", "_post_approved(", "_Batch(") - shared) | {"_open"} == set(ENTRIES)
     writers = callers("bulk.insert(Entry", "Entry.objects.create(", "Entry.objects.bulk_create(", ".entries.create(")
     assert writers == {"post", "_open"} | {"reverse", "_undo", "adjust"}
 

@@ -172,6 +172,7 @@ PLAYER_ACTS = [
         slug="erase",
         label="Erase",
         service=erasure.erase_player,
+        foresee=erasure.foresee_erasure,
         form=forms.TracesForm,
         done="The player is erased. Their files are deleted in the background.",
         offered=_present(),

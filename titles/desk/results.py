@@ -30,7 +30,7 @@ from registry.web.differences import compared
 from registry.web.downloads import original_file
 from registry.web.fields import Readers, ReasonField
 from registry.web.result_view import result_context
-from titles.desk.bulk_approval import approve_selected
+from titles.desk.bulk_approval import APPROVE_MANY, approve_selected
 from titles.desk.corrections import CORRECTIONS
 from titles.desk.previewed import confirm, effects_context, kept
 from titles.services import previews
@@ -126,6 +126,7 @@ class ResultPage(Page[Submission]):
         ),
         *CORRECTIONS,
     ]
+    list_acts = [APPROVE_MANY]
     actions = ["approve_selected"]
 
     @admin.action(description="Approve the selected results", permissions=["approve"])

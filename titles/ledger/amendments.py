@@ -9,7 +9,7 @@ from registry.core import bulk
 from registry.core.changes import Actor, log, need_reason
 from registry.core.refusal import Refusal
 from registry.intake.assessment import case_of, checked
-from registry.intake.checklist import Way
+from registry.intake.checklist import Case, Way
 from registry.intake.records import Records
 from registry.models import Event, Submission
 from registry.models.rules import RuleBook
@@ -17,11 +17,10 @@ from registry.scoring.edits import Change, Edit, apply_edits
 from registry.scoring.ranking import Kind, Ranking
 from registry.scoring.scale import Scale, scale_for
 from registry.services.events import described
+from titles.ledger.batches import RESULTS_AT_ONCE
 from titles.ledger.posting import Checked, post_results
 from titles.openings.overlap import leave_out_counted
 from titles.standings import effects
-
-_AT_ONCE = 100
 
 
 class Amendment(NamedTuple):
@@ -62,9 +61,12 @@ def repost(
     need_reason(reason)
     versions, message = [], reason if message is None else message
     for organiser, theirs in groupby(amendments, lambda amendment: amendment.posted.event.organiser):
-        for some in bulk.chunks(theirs, _AT_ONCE):
+        for some in bulk.chunks(theirs, RESULTS_AT_ONCE):
             records = Records(organiser)
-            keys = post_results(actor, organiser, [_checked(amendment, records) for amendment in some], message)
+            cases = [_case(amendment, records) for amendment in some]
+            records.look_up((award for case in cases for award in case.paid), (case.digests[0] for case in cases))
+            results = [_checked(amendment.posted, case) for amendment, case in zip(some, cases, strict=True)]
+            keys = post_results(actor, organiser, results, message)
             for pk, event in zip(keys, (amendment.posted.event for amendment in some), strict=True):
                 log(
                     actor,
@@ -78,22 +80,26 @@ def repost(
     return versions
 
 
-def _checked(amendment: Amendment, records: Records) -> Checked:
+def _case(amendment: Amendment, records: Records) -> Case:
     posted, ranking, scale, changes = amendment
     assert ranking.end_date
     if not posted.to_everyone:
         # An erased player's opening balance is under their stand-in.
         masked, scrub = records.masks.masked(ranking)
-        ranking, left_out = leave_out_counted(records.organiser, masked, scale, ranking.end_date)
+        ranking, left_out = leave_out_counted(records.organiser, masked, scale, ranking.end_date, records)
         changes = [*(scrub.changes(changes) if scrub else changes), *left_out]
-    assessment = checked(case_of(Way.DESK, records, ranking, (), posted.event, None, changes, scale))
+    if scale != scale_now(posted.event, ranking, records.rule_book):
+        effects.remark(f"“{posted.event}” keeps the rules that it was posted with, until you recalculate.")
+    return case_of(Way.DESK, records, ranking, (), posted.event, None, changes, scale)
+
+
+def _checked(posted: Submission, case: Case) -> Checked:
+    assessment = checked(case)
     if assessment.errors:
         raise Refusal(f"That would leave errors in “{posted.event}”.", assessment.errors)
     accepted = {finding for finding in posted.findings if finding.code != "player-banned"}
     for finding in assessment.findings:
         if finding not in accepted:
             effects.warn(f"“{posted.event}”, {finding}" if finding.where else f"“{posted.event}”: {finding}")
-    if scale != scale_now(posted.event, ranking, records.rule_book):
-        effects.remark(f"“{posted.event}” keeps the rules that it was posted with, until you recalculate.")
     kept = {name: getattr(posted, name) for name in ("file_key", "original_id", "file_name", "to_everyone")}
     return Checked.of(assessment, {}, **kept, by_staff=True, held=False)

@@ -3,10 +3,12 @@ from typing import Any
 
 from django.db.models import Q
 
+from registry.core import bulk
 from registry.core.changes import Actor, log, need_reason, one_at_a_time
 from registry.models import Action, Organiser, Player, Submission
-from registry.players.appearances import naming
+from registry.players.appearances import participants, versions_of
 from registry.scoring.members import account_key
+from registry.scoring.packing import seats_in
 from registry.scoring.points import two_decimals
 from registry.scoring.spelling import same_name
 from titles.editions.privacy import in_editions
@@ -84,19 +86,20 @@ def _rankings(own: list[tuple[Organiser, str]], likely: list[Likely]) -> list[di
 
 
 def _appearances(organiser: Organiser, key: str) -> list[dict[str, Any]]:
+    columns = ("event__name", "end_date", "version", "status", "original", "original__deleted_at", "packed_ranking")
+    versions = Submission.objects.order_by("pk").values_list(*columns)
     return [
         {
             "organiser": organiser.name,
-            "event": version.event.name,
-            "end_date": version.end_date,
-            "version": version.version,
-            "status": version.status,
-            "original_file_kept": bool(version.original and not version.original.deleted_at),
+            "event": event,
+            "end_date": end_date,
+            "version": version,
+            "status": status,
+            "original_file_kept": bool(original and not deleted_at),
             "as_written": who._asdict(),
             **{name: getattr(listed, name) for name in ("place", "score", "team", "disqualified")},
         }
-        for version in naming(Submission.objects.filter(event__organiser=organiser), {key})
-        for listed in version.ranking.entrants
-        for who in listed.members
-        if account_key(who) == key
+        for keys in bulk.chunks(versions_of(participants([(organiser.pk, key)])), 200)
+        for event, end_date, version, status, original, deleted_at, packed in versions.filter(pk__in=keys)
+        for listed, who in seats_in(packed, key)
     ]

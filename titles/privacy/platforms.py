@@ -12,10 +12,8 @@ from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED
 
 
-def forget_at_platforms(
-    accounts: list[Account], stand_ins: Mapping[Organiser, Mapping[str, Member]], written: list[Member]
-) -> None:
-    """Before the accounts lose their keys. Adds their former ids to `written`."""
+def forget_at_platforms(accounts: list[Account], stand_ins: Mapping[Organiser, Mapping[str, Member]]) -> None:
+    """Before the accounts lose their keys."""
     secret = Installation.get().erasure_key
     for organiser, theirs in stand_ins.items():
         former = FormerId.objects.filter(account__in=[a for a in accounts if a.organiser == organiser])
@@ -23,7 +21,6 @@ def forget_at_platforms(
         free = [one for one in former if not organiser.accounts.filter(key=one.key).exists()]
         for one in free:
             keep_erased(secret, organiser, one.key, theirs[one.account.key])
-        written += [Member(one.key[1:], "") for one in former]
         keys = {*theirs, *(one.key for one in free)}
         former.delete()
         organiser.roster.filter(key__in=keys).delete()

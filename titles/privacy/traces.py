@@ -1,15 +1,15 @@
 """Where else an erased name can be: free text, files, mail, and the database's own free space."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
-from functools import partial, reduce
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache, partial, reduce
 from pathlib import Path
 from typing import NamedTuple
 
 from django.conf import settings
 from django.db import connection, models
 
-from registry.core import bulk, clock, jobs, originals
+from registry.core import bulk, clock, jobs, originals, progress
 from registry.core.changes import COMMAND_LINE, SYSTEM, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Action, Delivery, Draft, Event, Job, Mail, Original, Request, Series, Submission
@@ -36,6 +36,8 @@ FREE_TEXT: dict[type[models.Model], tuple[str, ...]] = {
     Mail: ("body",),
 }
 
+_BYTES_IN_A_REQUEST = 2 << 20
+
 
 class Traces(NamedTuple):
     scrub: Scrub  # for the records that are tied to the person
@@ -47,51 +49,72 @@ class Traces(NamedTuple):
 
 def remove(traces: Traces) -> int:
     """Only inside a change. Files cannot be rolled back, so they are only marked here; returns how many."""
-    theirs = Submission.objects.filter(event__organiser__in=list(traces.keys))
-    edited = [
-        pk
-        for pk, text in theirs.exclude(packed_changes="[]").values_list("pk", "packed_changes")
-        if _edits_name(traces, text)
-    ]
-    naming = {*traces.versions, *edited}
-    events = {
-        pk for chunk in bulk.chunks(naming) for pk in theirs.filter(pk__in=chunk).values_list("event_id", flat=True)
-    }
-    tied = {pk for chunk in bulk.chunks(events) for pk in theirs.filter(event__in=chunk).values_list("pk", flat=True)}
+    naming = _naming(traces)
+    events = set(_column("event_id", "pk", naming))
+    tied = set(_column("pk", "event", events))
+    files, unread = _files(traces, naming)
     _scrub_free_text(traces, events, tied)
-    _scrub_versions(traces, theirs, tied)
+    _scrub_versions(traces, tied)
     for key in list(Draft.objects.filter(submission=None).values_list("pk", flat=True)):
         if _draft_names(traces, Draft.objects.get(pk=key)):
             Draft.objects.filter(pk=key).delete()
     Draft.objects.exclude(submission=None).filter(organiser__in=list(traces.keys)).update(file_name="")
-
-    files = {
-        pk for chunk in bulk.chunks(naming) for pk in theirs.filter(pk__in=chunk).values_list("original_id", flat=True)
-    }
-    files |= _loaded_files(traces, theirs, files)
-    kept = Original.objects.filter(deleted_at=None)
-    return sum(kept.filter(pk__in=chunk).update(deleted_at=clock.now()) for chunk in bulk.chunks(files - {None}))
+    if unread:
+        log(SYSTEM, "files.unread", None, _unread(unread), originals=unread)
+    return sum(Original.objects.filter(pk__in=chunk).update(deleted_at=clock.now()) for chunk in bulk.chunks(files))
 
 
-def _loaded_files(traces: Traces, theirs: models.QuerySet[Submission], known: Collection[int | None]) -> set[int]:
+def count_files(traces: Traces) -> int:
+    """What `remove` would return."""
+    return len(_files(traces, _naming(traces))[0])
+
+
+def _theirs(traces: Traces) -> models.QuerySet[Submission]:
+    return Submission.objects.filter(event__organiser__in=list(traces.keys))
+
+
+def _column(name: str, by: str, keys: Collection[int]) -> Iterator[int]:
+    for chunk in bulk.chunks(keys):
+        yield from Submission.objects.filter(**{f"{by}__in": chunk}).values_list(name, flat=True)
+
+
+def _naming(traces: Traces) -> set[int]:
+    """The versions whose rankings or files named them."""
+    edited = _theirs(traces).filter(packed_changes__contains=f'"{Verb.IDENTIFY}"').values_list("pk", "packed_changes")
+    return {*traces.versions, *(pk for pk, text in edited if _edits_name(traces, text))}
+
+
+def _files(traces: Traces, naming: set[int]) -> tuple[list[int], list[int]]:
+    """The kept files that must go, and those of them that go only because they cannot be read."""
+    known = set(filter(None, _column("original_id", "pk", naming)))
+    loaded = _loaded_files(traces, known)
+    if unread := [pk for pk, named in loaded.items() if named is None]:
+        effects.remark(f"{_unread(unread)}.")
+    going = known | {pk for pk, named in loaded.items() if named is not False}
+    kept = Original.objects.filter(deleted_at=None).values_list("pk", flat=True)
+    return [pk for chunk in bulk.chunks(going) for pk in kept.filter(pk__in=chunk)], unread
+
+
+def _unread(files: list[int]) -> str:
+    return f"Files that go too, since they may name the player and could not be read again: {len(files):,}"
+
+
+def _loaded_files(traces: Traces, known: Collection[int]) -> dict[int, bool | None]:
     """A bulk load's file can name them in events that it skipped as already posted, or never came to."""
     keys: dict[tuple[int, str], set[str]] = defaultdict(set)
-    loaded = theirs.filter(sent_by=COMMAND_LINE.name, original__deleted_at=None).exclude(original=None)
+    loaded = _theirs(traces).filter(sent_by=COMMAND_LINE.name, original__deleted_at=None).exclude(original=None)
     for pk, sha256, organiser in loaded.values_list("original_id", "original__sha256", "event__organiser").distinct():
         keys[pk, sha256] |= traces.keys[organiser]
     # A load that was killed before its first batch leaves no sign of whose file it was.
     for pk, sha256 in Original.objects.filter(deleted_at=None, submissions=None).values_list("pk", "sha256"):
         keys[pk, sha256].update(*traces.keys.values())
-    naming = {
+    paths = ((pk, originals.path_of(sha256), own) for (pk, sha256), own in keys.items() if pk not in known)
+    files = [(pk, path, own) for pk, path, own in paths if path.exists()]
+    long = sum(path.stat().st_size for _, path, _ in files) > _BYTES_IN_A_REQUEST
+    return {
         pk: file_names(path, partial(_is_them, traces, own), {*own, *traces.scrub.terms})
-        for (pk, sha256), own in keys.items()
-        if pk not in known and (path := originals.path_of(sha256)).exists()
+        for pk, path, own in progress.through(files, "Looking through the loaded files", long=long)
     }
-    if unread := [pk for pk, named in naming.items() if named is None]:
-        what = f"Files that go too, since they may name the player and could not be read again: {len(unread):,}"
-        effects.remark(f"{what}.")
-        log(SYSTEM, "files.unread", None, what, originals=unread)
-    return {pk for pk, named in naming.items() if named is not False}
 
 
 def _is_them(traces: Traces, keys: Collection[str], who: Member) -> bool:
@@ -138,19 +161,23 @@ def _scrub_free_text(traces: Traces, events: set[int], versions: set[int]) -> No
                     model._default_manager.filter(pk=pk).update(**{field: new})
 
 
-def _scrub_versions(traces: Traces, versions: models.QuerySet[Submission], tied: set[int]) -> None:
-    fields = ("packed_findings", "packed_read_findings", "packed_changes", "file_name")
+def _scrub_versions(traces: Traces, tied: set[int]) -> None:
+    @lru_cache(maxsize=1024)  # most warnings are routine, and word for word the same
+    def findings(scrub: Scrub, packed: str) -> str:
+        return packing.pack_findings(scrub.findings(packing.unpack_findings(packed)))
+
+    empty = {"packed_findings": "[]", "packed_read_findings": "[]", "packed_changes": "[]", "file_name": ""}
     changed = {}
-    for pk, findings, read, changes, name in versions.values_list("pk", *fields).iterator():
+    for pk, found, read, changes, name in _theirs(traces).exclude(**empty).values_list("pk", *empty).iterator():
         scrub = traces.scrub if pk in tied else traces.anywhere
         new = (
-            packing.pack_findings(scrub.findings(packing.unpack_findings(findings))),
-            packing.pack_findings(scrub.findings(packing.unpack_findings(read))),
+            findings(scrub, found),
+            findings(scrub, read),
             packing.pack_changes(scrub.changes(packing.unpack_changes(changes))),
             scrub.file_name(name) if pk in tied else scrub(name)[:200],
         )
-        if new != (findings, read, changes, name):
-            changed[pk] = dict(zip(fields, new, strict=True))
+        if new != (found, read, changes, name):
+            changed[pk] = dict(zip(empty, new, strict=True))
     for pk, values in changed.items():
         Submission.objects.filter(pk=pk).update(**values)
 

@@ -3,30 +3,36 @@
 import datetime as dt
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
+from itertools import chain
 
+from registry.core import bulk, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Event, Player, Submission
+from registry.models import Appearance, Event, Player, Submission
 from registry.models.events import event_key
 from registry.models.rules import RuleBook
-from registry.players.appearances import naming
+from registry.players.appearances import participants_of
 from registry.scoring import dates, packing
 from registry.scoring.awards import place_entrants
 from registry.scoring.dates import spelt
 from registry.scoring.edits import Change, Edit, Verb
 from registry.scoring.members import account_key, member
 from registry.scoring.ranking import Kind
-from registry.scoring.scale import scale_for
+from registry.scoring.scale import Scale, scale_for
 from registry.services import events
 from registry.services.feed import note_results
 from registry.templatetags.words import number_of
 from titles import standings
 from titles.ledger import entries
 from titles.ledger.amendments import Amendment, as_posted, edited, repost, scale_now
+from titles.ledger.batches import in_batches
 from titles.openings.overlap import leave_out_counted
 from titles.services.linking import current
 from titles.services.years import catch_up
 from titles.standings import effects
+
+_LOOKED_THROUGH_IN_A_REQUEST = 10_000
 
 
 @change
@@ -87,16 +93,20 @@ def disqualify_player(
     """Disqualifies every entrant that the player was part of. Returns the number of events."""
 
     def amendments() -> Iterator[Amendment]:
-        for organiser_id in set(player.accounts.values_list("organiser", flat=True)):
-            keys = set(player.accounts.filter(organiser=organiser_id).values_list("key", flat=True))
-            span = Submission.objects.posted().filter(
-                event__organiser=organiser_id, end_date__range=(first_day, last_day)
-            )
-            for posted in naming(span, keys):
-                entrants = enumerate(posted.ranking.entrants)
-                theirs = [n for n, e in entrants if not e.disqualified and keys & set(map(account_key, e.members))]
-                if theirs:
-                    yield edited(posted, [Edit(Verb.DISQUALIFY, number) for number in theirs])
+        accounts = set(player.accounts.values_list("organiser", "key"))
+        played = Appearance.objects.filter(
+            participant__in=participants_of(player),
+            submission__status=Submission.Status.POSTED,
+            submission__end_date__range=(first_day, last_day),
+        ).order_by("participant__organiser", "submission_id")
+        sizes = dict(played.values_list("submission", "submission__entrants"))
+        for posted in chain.from_iterable(in_batches(sizes, "Correcting the results")):
+            keys = {key for organiser, key in accounts if organiser == posted.event.organiser_id}
+            entrants = enumerate(posted.ranking.entrants)
+            theirs = [n for n, e in entrants if not e.disqualified and keys & set(map(account_key, e.members))]
+            if theirs:
+                effects.note_corrected(posted.pk)
+                yield edited(posted, [Edit(Verb.DISQUALIFY, number) for number in theirs])
 
     check_span(first_day, last_day)
     player = current(player)
@@ -115,24 +125,34 @@ def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = 
     """Scores posted results again by the rules and opening balances now on file. Returns how many changed."""
     check_span(first_day, last_day)
     book, span = RuleBook(), Submission.objects.posted().filter(end_date__range=(first_day, last_day or dates.LATEST))
+    left_out = set(span.filter(packed_changes__contains=f'"{Verb.COUNTED}"').values_list("pk", flat=True))
+
+    @cache
+    def scale_on(kind: str, boards: int, day: dt.date, special: tuple[int, ...]) -> tuple[Scale, str]:
+        scale = scale_for(Kind(kind), boards, book.on(day), special)
+        return scale, packing.pack_scale(scale)
+
+    columns = ("pk", "entrants", "kind", "boards", "end_date", "event__special_table", "packed_scale")
+    rows, sizes, scales = list(span.order_by("event__organiser", "pk").values_list(*columns)), {}, {}
+    looking = progress.through(rows, "Looking through the results", long=len(rows) > _LOOKED_THROUGH_IN_A_REQUEST)
+    for pk, entrants, kind, boards, day, special, packed in looking:
+        if (now := scale_on(kind, boards, day, tuple(special or ())))[1] != packed or pk in left_out:
+            sizes[pk], scales[pk] = entrants, now
 
     def amendments() -> Iterator[Amendment]:
-        rows = span.order_by("event__organiser", "pk").values_list(
-            "pk", "kind", "boards", "end_date", "event__special_table", "packed_scale"
-        )
-        left_out = set(span.filter(packed_changes__contains=f'"{Verb.COUNTED}"').values_list("pk", flat=True))
-        for pk, kind, boards, day, special, packed in list(rows):
-            scale = scale_for(Kind(kind), boards, book.on(day), tuple(special or ()))
-            if packing.pack_scale(scale) != packed or pk in left_out:
-                posted = Submission.objects.select_related("event__organiser").get(pk=pk)
-                ranking = posted.ranking
-                if pk in left_out:
-                    ranking = leave_out_counted(posted.event.organiser, ranking, scale, day)[0]
+        for some in in_batches(sizes, "Scoring the results again"):
+            same = []
+            for posted in some:
+                ranking, (scale, packed) = posted.ranking, scales[posted.pk]
+                if posted.pk in left_out:
+                    ranking = leave_out_counted(posted.event.organiser, ranking, scale, posted.end_date)[0]
                 if place_entrants(ranking.entrants, scale) != posted.placings:
                     changes = [Change("rules", "rules", "As they were when it was posted", "As now set for its date")]
+                    effects.note_corrected(posted.pk)
                     yield Amendment(posted, as_posted(posted), scale, changes)
                 else:  # nobody's points change today, but a later amendment must use the new rules
-                    Submission.objects.filter(pk=pk).update(packed_scale=packing.pack_scale(scale))
+                    same.append((packed, posted.pk))
+            bulk.execute_many("UPDATE registry_submission SET packed_scale = %s WHERE id = %s", same)
 
     count = len(repost(actor, amendments(), reason, "Recalculated", "It was scored again by the rules for its date."))
     log(actor, "rules.recalculated", None, f"Recalculated results from {spelt(first_day)}: {count} changed", reason)

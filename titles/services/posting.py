@@ -1,16 +1,32 @@
-from typing import Any
+"""Approving waiting results."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.intake.assessment import HELD_FOR, Assessment, assess, reassess
-from registry.models import Event, Submission
+from registry.intake.records import Records
+from registry.models import Event, Organiser, Submission
+from registry.scoring.awards import Award, paid_awards
+from registry.scoring.names import name_key
 from registry.scoring.points import plain
 from registry.scoring.ranking import Role
 from registry.services import events, results
+from titles.ledger.batches import in_batches
 from titles.ledger.posting import Checked, post_results
 from titles.openings.overlap import leave_out_counted
 
 _TIMING = {"late", "unnotified"}
+
+
+class _Approval(NamedTuple):
+    submission: Submission
+    result: Checked
+    reason: str
+    what: str
+    paid: list[Award]
 
 
 @change
@@ -28,12 +44,78 @@ def approve_result(
     `shared_reason` was given for many results at once, so it counts only for one that is merely late or un-notified.
     An award that an opening balance covers is left out, unless it is to go to `everyone`.
     """
-    results.check_waiting(submission)
     event = submission.event = Event.objects.select_related("organiser").get(pk=submission.event_id)
-    assessment = reassess(submission)
+    _post_approved(
+        actor, [_approval(actor, submission, Records(event.organiser), seen, shared_reason, reason, everyone)]
+    )
+    submission.refresh_from_db(from_queryset=Submission.objects.select_related("event"))
+
+
+@change
+def approve_results(
+    actor: Actor, keys: Collection[int], *, seen: Mapping[int, str] | None = None, shared_reason: str = ""
+) -> dict[int, Refusal]:
+    """As `approve_result` on each in turn, but they are posted in batches. Returns why any was left out."""
+    left = {}
+    sizes = dict(Submission.objects.filter(pk__in=keys).order_by("pk").values_list("pk", "entrants"))
+    for some in in_batches(sizes, "Checking and posting the results"):
+        batch = _Batch(actor, some)
+        for submission in some:
+            try:
+                batch.add(submission, None if seen is None else seen.get(submission.pk, ""), shared_reason)
+            except Refusal as refusal:
+                left[submission.pk] = refusal
+        batch.post()
+    return left
+
+
+class _Batch:
+    """Approvals that wait to be posted together. It posts them early where a later check could depend on that."""
+
+    def __init__(self, actor: Actor, submissions: list[Submission]) -> None:
+        self._actor, self._paid = actor, {one: paid_awards(one.placings) for one in submissions}
+        self._approvals: list[_Approval] = []
+        self._records: dict[Organiser, Records] = {}
+        self._with_id: set[str] = set()
+
+    def add(self, submission: Submission, seen: str | None, shared_reason: str) -> None:
+        if any(name_key(who.name) in self._with_id for who, _, _ in self._paid[submission] if not who.id):
+            self.post()  # their namesake may have no account yet
+        event = submission.event
+        records = self._records.get(event.organiser) or self._look_up(event.organiser)
+        approval = _approval(self._actor, submission, records, seen, shared_reason)
+        self._approvals.append(approval)
+        records.remember(approval.paid, approval.result.submission["places_digest"], events.described(event))
+        self._with_id.update(name_key(who.name) for who, _, _ in approval.paid if who.id)
+        if approval.result.event.get("key", event.key) != event.key:
+            self.post()  # or the next could take the same name and date
+
+    def _look_up(self, organiser: Organiser) -> Records:
+        records = self._records[organiser] = Records(organiser)
+        theirs = [one for one in self._paid if one.event.organiser == organiser]
+        records.look_up((award for one in theirs for award in self._paid[one]), (one.places_digest for one in theirs))
+        return records
+
+    def post(self) -> None:
+        _post_approved(self._actor, self._approvals)
+        self._approvals, self._records, self._with_id = [], {}, set()
+
+
+def _approval(
+    actor: Actor,
+    submission: Submission,
+    records: Records,
+    seen: str | None,
+    shared_reason: str,
+    reason: str = "",
+    everyone: bool = False,
+) -> _Approval:
+    """It approves the event too, if that still waits. A refusal comes before anything is written."""
+    results.check_waiting(submission)
+    event, assessment = submission.event, reassess(submission, records)
     if assessment.errors:
         raise Refusal("This result cannot be approved as things stand.", assessment.errors)
-    if seen is not None and seen not in (assessment.as_seen, assessment.awards_digest):
+    if seen not in (None, assessment.awards_digest) and seen != assessment.as_seen:
         raise Refusal("The awards have changed since this page was shown, or the posted ones have. Please look again.")
     if not reason and _merely_late(assessment):
         reason = shared_reason
@@ -41,21 +123,30 @@ def approve_result(
         need_reason(reason)
     if event.new_starts_at:
         raise Refusal("A move of this event is waiting. Decide on that first, on the event's page.")
-    if event.status == Event.Status.NOTIFIED:
-        if event.special_table:
-            raise Refusal("The event's special table is not approved yet. Decide on the event first.")
-        events.approve_alone(actor, event)
+    if event.status == Event.Status.NOTIFIED and event.special_table:
+        raise Refusal("The event's special table is not approved yet. Decide on the event first.")
+    paid = paid_awards(assessment.scored.placings)
     if not everyone:
         assessment = _without_counted(submission, assessment)
+    columns = {"excused": event.excused or bool(assessment.codes & _TIMING), **_from_result(event, assessment)}
+    if event.status == Event.Status.NOTIFIED:
+        events.approve_alone(actor, event)
+    result = Checked.of(assessment, columns, id=submission.pk, to_everyone=everyone)
     what = f"Approved version {submission.version} of {events.described(event)}"
     if assessment.correction:
         what += f" in place of version {event.submissions.posted().light().get().version}"
-    columns = {"excused": event.excused or bool(assessment.codes & _TIMING), **_from_result(event, assessment)}
-    result = Checked.of(assessment, columns, id=submission.pk, to_everyone=everyone)
-    post_results(actor, event.organiser, [result], reason)
-    submission.refresh_from_db(from_queryset=Submission.objects.select_related("event"))
-    what += f": {plain(submission.points)} points to {len(result.lines)} players"
-    log(actor, "result.approved", submission, what, reason, reason)
+    what += f": {plain(result.submission['points'])} points to {len(result.lines)} players"
+    return _Approval(submission, result, reason, what, paid)
+
+
+def _post_approved(actor: Actor, approvals: list[_Approval]) -> None:
+    alike: dict[tuple[Organiser, str], list[Checked]] = defaultdict(list)
+    for approval in approvals:
+        alike[approval.submission.event.organiser, approval.reason].append(approval.result)
+    for (organiser, reason), theirs in alike.items():
+        post_results(actor, organiser, theirs, reason)
+    for submission, _, reason, what, _ in approvals:
+        log(actor, "result.approved", submission, what, reason, reason)
 
 
 def _merely_late(assessment: Assessment) -> bool:

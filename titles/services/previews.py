@@ -6,11 +6,11 @@ from typing import TypeVar
 from django.db import transaction
 from django.db.models import Max
 
+from registry.core import bulk
 from registry.core.changes import SYSTEM, Actor, change, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Player
 from registry.models.people import Power
-from registry.scoring.packing import digest
 from titles.services.grants import grant_title
 from titles.standings.effects import Effects, LostTitle, watching
 
@@ -29,6 +29,12 @@ def preview(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, 
     return effects, result
 
 
+def foresee(run: Callable[[], R]) -> tuple[Effects, R]:
+    """For a change that can say what it would do by reading alone. It holds up nobody."""
+    with bulk.snapshot(), watching() as effects:
+        return effects, run()
+
+
 def confirm(
     actor: Actor,
     run: Callable[[], R],
@@ -42,8 +48,9 @@ def confirm(
     with one_at_a_time():
         with watching() as effects:
             result = run()
-        if warnings_seen not in (None, digest(*effects.warnings)):
-            raise Refusal("The warnings have changed since this page was shown. Please look at them again.")
+        if warnings_seen not in (None, effects.as_seen):
+            what = "The results that it corrects, or their warnings," if effects.corrected else "The warnings"
+            raise Refusal(f"{what} have changed since this page was shown. Please look at them again.")
         lost = effects.lost_life_titles()
         if lost and not actor.may(Power.GOVERN):
             raise Refusal("A life title would be lost, and only the secretary can decide that.")

@@ -4,7 +4,7 @@ import datetime as dt
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from registry.core import bulk
+from registry.core import bulk, progress
 from titles.models import Standing, YearEnd
 from titles.rules import sql
 from titles.rules.replay import Position, Title
@@ -25,7 +25,8 @@ def refresh(player_ids: Iterable[int], since: dt.date | None = None) -> None:
 def refresh_everyone() -> int:
     """Returns how many players' records changed."""
     year_starts, count = histories.applied_year_starts(), 0
-    for players in histories.every_player():
+    batches = list(histories.every_player())
+    for players in progress.through(batches, "Working out every standing", long=len(batches) > 1):
         changed = histories.differences(players, year_starts)
         _store(changed)
         count += len(changed)

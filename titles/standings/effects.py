@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from registry.core import bulk
 from registry.models import Player
+from registry.scoring.packing import digest
 from titles.rules.replay import TITLES, Position, Title
 
 SHOWN = 300
@@ -69,6 +70,12 @@ class Effects:
     at_stake: list[LostTitle] = field(default_factory=list)  # before any were kept
     last_known: int = 0  # players with a higher number are new
     forecasts: list[Forecast] = field(default_factory=list)
+    corrected: list[int] = field(default_factory=list)  # the results that a change of many takes in
+
+    @property
+    def as_seen(self) -> str:
+        """Stands for what must be the same at Confirm as it was in the preview."""
+        return digest(*self.warnings, *self.corrected)
 
     def changed(self) -> list[Effect]:
         return [e for e in self.by_player.values() if e.change or e.retitled or e.redated]
@@ -134,6 +141,11 @@ def note(player_id: int, before: Position | None, after: Position | None) -> Non
 def note_absorbed(player_id: int) -> None:
     for effects in _watchers.get():
         effects.absorbed.add(player_id)
+
+
+def note_corrected(submission_id: int) -> None:
+    for effects in _watchers.get():
+        effects.corrected.append(submission_id)
 
 
 def foresee(forecast: Forecast) -> None:

@@ -13,7 +13,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 Key = tuple[str, str]
 
-_SCRATCH = ("sessions.session", "registry.draft")
+_SCRATCH = ("sessions.session", "registry.draft", "titles.longact")
 
 
 @dataclass(frozen=True)
