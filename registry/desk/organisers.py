@@ -2,7 +2,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, Q, QuerySet
 from django.http import HttpRequest
 
 from registry.core import clock
@@ -167,11 +167,11 @@ class OrganiserPage(Page[Organiser]):
         return Q(organiser=row)
 
     def on_home(self) -> Iterator[HomeItem]:
-        first = Organiser.objects.first()
+        first = Organiser.objects.annotate(any_invited=Exists(Invitation.objects.exclude(organiser=None))).first()
         yield FirstStep("Sanction an organiser", self.act_url("sanction"), first is not None, order=2)
         yield FirstStep(
             "Invite one of its people, who can then notify events and send results",
             self.act_url("invite", first) if first else self.list_url(),
-            Invitation.objects.exclude(organiser=None).exists(),
+            bool(first and first.any_invited),
             order=3,
         )

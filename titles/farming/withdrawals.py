@@ -2,7 +2,7 @@
 
 import datetime as dt
 
-from registry.core import jobs
+from registry.core import jobs, progress
 from registry.core.changes import SYSTEM, Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Event, Organiser, Submission, Withdrawal
@@ -11,10 +11,11 @@ from registry.scoring.dates import spelt
 from registry.scoring.edits import Change
 from registry.templatetags.words import number_of
 from titles.ledger.amendments import Amendment, as_it_counted, repost
+from titles.ledger.batches import RESULTS_AT_ONCE
 from titles.services.corrections import check_span, reverse_results
 from titles.standings import effects
 
-AT_ONCE = 100
+AT_ONCE = RESULTS_AT_ONCE
 
 
 @change
@@ -50,17 +51,19 @@ def undo_withdrawal(actor: Actor, withdrawal: Withdrawal, *, reason: str, messag
 @jobs.job("withdrawal", locked=False, leases=10)
 def carry_on() -> str:
     """Finishes whatever is under way. Each batch is committed with the count of what is done."""
-    for pk in [one.pk for one in Withdrawal.objects.order_by("pk") if one.running]:
-        while _next_batch(pk):
-            pass
+    for withdrawal in [one for one in Withdrawal.objects.order_by("pk") if one.running]:
+        batches = range(withdrawal.progress, len(withdrawal.results), AT_ONCE)
+        long = len(withdrawal.results) - withdrawal.progress > RESULTS_AT_ONCE
+        for _ in progress.through(batches, "Going through the results", long=long):
+            _next_batch(withdrawal.pk)
     return "Done."
 
 
-def _next_batch(pk: int) -> bool:
+def _next_batch(pk: int) -> None:
     with one_at_a_time():
         withdrawal = Withdrawal.objects.get(pk=pk)
         if not (some := withdrawal.results[withdrawal.progress :][:AT_ONCE]):
-            return False
+            return
         if withdrawal.undone is None:
             _withdraw(withdrawal, some)
             withdrawal.done += len(some)
@@ -68,7 +71,6 @@ def _next_batch(pk: int) -> bool:
             _restore(withdrawal, some)
             withdrawal.undone += len(some)
         withdrawal.save()
-        return True
 
 
 def _withdraw(withdrawal: Withdrawal, some: list[int]) -> None:
