@@ -2,8 +2,11 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from functools import cache
 from typing import Annotated, Any, Literal
 
+from django.db.models import BooleanField
+from django.db.models.expressions import RawSQL
 from ninja import Schema
 from pydantic import BaseModel, Field
 
@@ -38,8 +41,8 @@ class EntrantIn(Strict):
     disqualified: bool = False
 
     def entrant(self, number: int) -> Entrant:
-        members = [(member(p.id, p.name, p.country), Role(p.role)) for p in self.players]
-        chosen = tuple(who if role is Role.PLAYER else who._replace(role=role) for who, role in members)
+        members = [(member(p.id, p.name, p.country), p.role) for p in self.players]
+        chosen = tuple([who if role == "player" else who._replace(role=Role(role)) for who, role in members])
         return Entrant(self.place, chosen, f"entrant {number}", self.field, self.team, self.score, self.disqualified)
 
 
@@ -112,13 +115,21 @@ class ListedResultOut(Schema):
 
 def awards_out(placings: Sequence[Placing], organiser_id: int = 0) -> list[dict[str, Any]]:
     found, numbers = awards(placings), dict[str, int]()
-    for keys in bulk.chunks({account_key(award.member) for award in found} if organiser_id else ()):
-        own = Account.objects.filter(shown("player__"), organiser=organiser_id, key__in=keys)
+    keys, written = [account_key(award.member) for award in found], cache(plain)
+    if organiser_id and keys:
+        listed = RawSQL(*bulk.among("registry_account.key", keys), output_field=BooleanField())
+        own = Account.objects.filter(shown("player__"), listed, organiser=organiser_id)
         numbers.update(own.values_list("key", "player"))
     return [
-        {"field": at.entrant.field, "place": at.place, "player_id": who.id, "name": who.name, "points": plain(points)}
-        | {"player": numbers.get(account_key(who))}
-        for who, at, points in found
+        {
+            "field": at.entrant.field,
+            "place": at.place,
+            "player_id": who.id,
+            "name": who.name,
+            "points": written(points),
+            "player": numbers.get(key),
+        }
+        for (who, at, points), key in zip(found, keys, strict=True)
     ]
 
 

@@ -25,12 +25,13 @@ _NOT_APPLICABLE = re.compile(r"\bn/a\b", re.I)
 _LONG_NUMBER = re.compile(r"\s*\d(?:[.,]\d+)?e\+\d\d\s*", re.I)  # whose plus joins no players
 _EMPTY_SEAT = re.compile(r"^\s*(?:[&+/]|[-–—] )|(?:[&+/]| [-–—])\s*$")
 _LONGEST = 10_000
-_PARTING = (*"&+/;|\n、，＆／,", " - ", " – ", " — ", " and ")
+_PARTING = (*"&+/;|\n、＆／", " - ", " – ", " — ", " and ")
 
 
 def parting_signs(cells: Iterable[str]) -> int:
-    """Counting them is far quicker than parting the players, who take at most two each: "Ray, Bob &"."""
-    return sum(map("".join(cells).count, _PARTING))
+    """About as many as there are players, and far quicker to count. "Ray, Bob &" has one of each kind."""
+    count = "".join(cells).count
+    return max(sum(map(count, _PARTING)), count(",") + count("，"))
 
 
 def split_names(cell: str, expected: int = 0) -> list[str]:

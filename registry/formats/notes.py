@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from registry.core import limits
 from registry.scoring.countries import country_code
@@ -15,7 +16,7 @@ BRACKETED = re.compile(r"[(\[（【]([^()\[\]（）【】]*)[)\]）】]")
 _STARRED = re.compile(r"\*([^\W\d]{2,})\*")
 # Without brackets, only what can be no part of a name: "Bo Ek, coach", "Coach: Bo Ek" and "Bo Ek npc".
 _BARE = re.compile(r"(?:[,:]| [-–] ) *([^,:]+)$|^([^,:]+): *|(?:^| )(npc|dq|dsq)(?= |$)", re.I)
-_SIGNS = ("(", "[", "（", "【", "*", ",", ":", " - ", " – ", "npc", "dq", "dsq")
+_SIGNS = re.compile(r"\(|\[|（|【|\*|,|:| [-–] |npc|ds?q")
 _ID = re.compile(r"(?:#|(?:id|no|nr)[.: ]*)?([A-Za-z]{0,4}\d{3,})", re.I | re.A)
 _NOT_PLAYERS = {"robot": Role.ROBOT, "director": Role.FILL_IN, "fill_in": Role.FILL_IN}
 
@@ -38,7 +39,7 @@ def _texts(entrants: Sequence[Entrant]) -> str:
 
 
 def _may_have_notes(text: str) -> bool:
-    return any(map(text.lower().__contains__, _SIGNS))
+    return bool(_SIGNS.search(text.lower()))
 
 
 def report_out(note: str, where: str, report: Report) -> None:
@@ -78,12 +79,15 @@ def _apart(text: str) -> tuple[str, list[str]]:
     # A longer text is refused later. The search for notes in it would take the square of its length.
     if not text or len(text) > limits.NOTED_LENGTH or not _may_have_notes(text):
         return text, notes
-    bare = _BARE.sub(taken, _STARRED.sub(taken, BRACKETED.sub(taken, text)).strip())
+    bare = BRACKETED.sub(taken, text).strip()
+    if _may_have_notes(bare):
+        bare = _BARE.sub(taken, _STARRED.sub(taken, bare).strip())
     if "*" in bare:
         notes.append("*")
     return (" ".join(bare.replace("*", " ").split()) if bare != text or notes else text), notes
 
 
+@lru_cache(maxsize=256)
 def _is_known(note: str) -> bool:
     return bool(ROLES(note) or OUT(note) or country_code(note))
 

@@ -39,7 +39,7 @@ def seat_in_title(title: str) -> str:
     """The one direction that a title names. Two letters count only as capitals or as "n/s": "we" is a word."""
     text = re.sub(r"\b[A-Za-zÖö]{2}\b", lambda word: word[0] * word[0].isupper(), title[:200])
     seats = SEATS.within(re.sub(r"\b(\w) ?[-–/] ?(\w)\b", r"\1\2", text))
-    return seats.pop() if len(seats) == 1 else {"ns": "NS", "ew": "EW"}.get(title.strip().lower(), "")
+    return min(seats) if len(seats) == 1 else {"ns": "NS", "ew": "EW"}.get(title.strip().lower(), "")
 
 
 def with_blank_ties(entrants: Sequence[Entrant], marked: Iterable[str] = ()) -> list[Entrant]:

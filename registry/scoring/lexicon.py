@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from functools import lru_cache
 from importlib.resources import files
 
 from registry.scoring.names import words
@@ -44,15 +45,16 @@ class Words:
         phrases = {" ?".join(words(spelling)) for spelling, _ in pairs}
         # Chinese has no spaces between its words.
         self._within = f"(?<![a-z0-9])(?:{'|'.join(sorted(phrases, key=len, reverse=True))})(?![a-z0-9])"
+        self.within = lru_cache(maxsize=256)(self._meanings_within)  # a file repeats its notes
 
     def __call__(self, text: str) -> str:
         """What the whole text means. Empty if it is none of these words."""
         return self.meanings.get(folded(text), "")
 
-    def within(self, text: str) -> set[str]:
+    def _meanings_within(self, text: str) -> frozenset[str]:
         """The meanings of the words that are somewhere in the text."""
         found = re.findall(self._within, " ".join(words(text)))
-        return {self.meanings[phrase.replace(" ", "")] for phrase in found}
+        return frozenset(self.meanings[phrase.replace(" ", "")] for phrase in found)
 
 
 PEOPLE, ROLES, OUT, SEATS = Words("people"), Words("roles"), Words("out"), Words("seats")

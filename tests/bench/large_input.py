@@ -6,12 +6,13 @@ import multiprocessing
 import resource
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from io import BytesIO
 
 import django
 
 django.setup()
+
+from django.db import connection
 
 from registry.core.limits import ENTRANTS, PLAYERS
 from registry.core.refusal import Refusal
@@ -48,9 +49,10 @@ def _checked(path, body, *content_type):
     with rolled_back():
         world = World()
         client = world.api_client(world.sender)
+        client.get("/api/v1/results")  # a server's first request loads the API
         yield
-        answer = client.post(f"/api/v1/results/{path}", body, *content_type).json()
-    yield [finding["code"] for finding in answer["findings"] if finding["level"] == "error"]
+        answer = client.post(f"/api/v1/results/{path}", body, *content_type)
+    yield [finding["code"] for finding in answer.json()["findings"] if finding["level"] == "error"]
 
 
 def as_file(data):
@@ -120,8 +122,11 @@ def _measure(name):
 
 def each(_):
     bring_up_to_date(print)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        return {"inputs": dict(zip(INPUTS, pool.map(_measure, INPUTS), strict=True))}
+    connection.close()
+    if connection.vendor == "postgresql":
+        connection.close_pool()
+    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
+        return {"inputs": dict(zip(INPUTS, pool.map(_measure, INPUTS, chunksize=1), strict=True))}
 
 
 if __name__ == "__main__":

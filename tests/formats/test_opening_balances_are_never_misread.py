@@ -3,9 +3,11 @@ import datetime as dt
 import pytest
 
 from registry.core import limits
+from registry.formats.reading import read as read_result
 from registry.scoring.findings import errors
 from tests.formats.made_up_files import xlsx
 from titles.openings.reader import read_openings
+from titles.rosters.reader import read_roster
 
 HEADER = "id,name,balance,title,title_date"
 ROWS = ["11,Zoë Lund,600,,", "12,Bo Ek,450.50,,"]
@@ -75,3 +77,17 @@ def test_a_balance_in_scientific_notation_is_read_exactly(written, hundredths):
 
 def test_a_balance_whose_digits_may_be_lost_is_refused():
     assert read(HEADER, "11,Bo Ek,1.23E+03,,") == ([], [("number-ruined", "row 2")])
+
+
+def test_fences_and_ruled_lines_are_no_rows():
+    openings, findings = read_openings(b"```\nid,balance\n---,---\na,12\n```\n")
+    assert ([(opening.who.id, opening.balance) for opening in openings], findings) == ([("a", 1200)], [])
+
+
+def test_an_id_with_thousands_points_is_kept_but_never_in_silence():
+    for player_id, expected in (("1.001", ["id-dotted"]), ("1.5", []), ("a.001", [])):
+        data = f"place,id,balance\n1,{player_id},12\n".encode()
+        (openings, found), reading = read_openings(data), read_result(data)
+        assert openings[0].who.id == reading.ranking.entrants[0].members[0].id == player_id
+        for findings in (found, reading.findings, read_roster(data)[1]):
+            assert [finding.code for finding in findings if finding.code.startswith("id-")] == expected

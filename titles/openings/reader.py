@@ -8,7 +8,7 @@ from registry.core import limits
 from registry.formats import cells, dates
 from registry.formats.rows.fixed_columns import Columns
 from registry.formats.rows.header import heading_key
-from registry.formats.table.members import read_member
+from registry.formats.table.members import check_dotted_id, read_member
 from registry.intake.plain_tables import amount, read_plain_table
 from registry.scoring import checks
 from registry.scoring.countries import country_code
@@ -60,6 +60,7 @@ def read_openings(data: bytes) -> tuple[list[Opening], list[Finding]]:
 
 
 def _warn(who: Member, where: str, report: Report) -> None:
+    check_dotted_id(who.id, where, report)
     if not who.id:
         report.add(checks.no_id(who, where))
     if "?" in who.id or "?" in who.name:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from registry.formats import cells
 from registry.formats.rows.fixed_columns import Columns
-from registry.formats.table.members import read_member
+from registry.formats.table.members import check_dotted_id, read_member
 from registry.intake.plain_tables import read_plain_table
 from registry.scoring.findings import Finding, Report
 
@@ -36,5 +36,7 @@ def read_roster(data: bytes) -> tuple[list[Row], list[Finding]]:
         except cells.BadCell as fault:
             report.error(fault.code, str(fault), where)
         else:
+            for known in filter(None, (who, old)):
+                check_dotted_id(known.id, where, report)
             rows.append(Row(where, *(who[:3] if who else ("", "", "")), old.id if old else ""))
     return rows, report.findings

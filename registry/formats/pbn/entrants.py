@@ -57,7 +57,7 @@ def read_entries(table: Tag, report: Report) -> list[Entry]:
         if count * len(names) > limits.CELLS:
             raise too_many_cells()
         signs += parting_signs([row.get("roster") or row.get("names", "")])
-        if signs > 2 * limits.PLAYERS:
+        if signs > limits.PLAYERS:
             raise too_many_players()
         if entrant := _entrant(row, id_columns or ["memberid"], f"line {line}", report):
             number = row.get("teamid") or row.get("pairid") or row.get("playerid", "")

@@ -10,7 +10,7 @@ from registry.core import limits
 from registry.formats.opening import cannot_be_read, content_of, not_read, seekable
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.grids import Wanted, only_sheet
-from registry.formats.rows.header import Header, Vocabulary
+from registry.formats.rows.header import Header, Vocabulary, is_empty
 from registry.formats.rows.sheets import SPREADSHEET, TEXT_TABLE, open_sheets
 from registry.scoring.findings import Unreadable, too_many_cells, too_many_empty_rows
 
@@ -67,7 +67,7 @@ def _filled(sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
     """Without empty rows, and each at least as wide as the header."""
     width, room = len(sheet.header.headings), limits.EMPTY_ROWS
     for row in sheet.rows:
-        if "".join(row[1]).strip():
+        if not is_empty(row[1]):
             room += 1
             row[1].extend([""] * (width - len(row[1])))
             yield row

@@ -14,6 +14,7 @@ Vocabulary = Callable[[str], str]  # a heading as written -> its column; empty i
 
 SEARCHED_ROWS = 60
 _SAMPLES = 3
+_DECORATION = " \t\xa0-–—=_:+*`\x00\x1a\ufeff"
 
 
 class Header(NamedTuple):
@@ -37,6 +38,11 @@ def _folded(heading: str) -> str:
 def heading_key(heading: str) -> str:
     """Without letter case, accents, spaces or punctuation: "End date" and "end_date" are the same."""
     return _folded(heading[: limits.TEXT_LENGTH])
+
+
+def is_empty(cells: Sequence[str]) -> bool:
+    """A ruled line says nothing either, nor does the fence around a table that was pasted from a chat."""
+    return not "".join(cells).strip().strip(_DECORATION)
 
 
 def find_header(rows: Sequence[Row], vocabulary: Vocabulary) -> Header | None:

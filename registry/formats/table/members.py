@@ -21,6 +21,7 @@ Slot = tuple[Column, Column, Column]  # one player's ids, names and countries
 
 _PLAYERS_KEPT = 60_000  # a long table repeats them, and each takes about 500 bytes
 _UNREAD = Member("", "")
+_DOTTED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?|\d\d:\d\d:\d\d")
 
 
@@ -34,6 +35,16 @@ def read_member(written: tuple[str, str, str]) -> Member | None:
                 "Format the column as text, and enter it again.",
             )
     return who if who.id or who.name else None
+
+
+def check_dotted_id(player_id: str, where: str, report: Report) -> None:
+    """Many languages group thousands by points, but some organisers write their ids so too."""
+    if _DOTTED.fullmatch(player_id):
+        message = (
+            f"We keep the id {quoted(player_id)} as it is written, so it is another player than the same digits "
+            "without points. If a spreadsheet added those, format the column as plain numbers, and save it again."
+        )
+        report.warning("id-dotted", message, where)
 
 
 def _role(cell: str) -> str:
@@ -61,7 +72,7 @@ class MemberReader:
             parts = ([columns[i] for i in slot[:4] if i is not None] for slot in self._slots)
             if sum(sum(map(any, zip(*part, strict=True))) for part in parts) > limits.PLAYERS:
                 raise too_many_players()
-        if any(parting_signs(columns[index]) > 2 * limits.PLAYERS for index in self._people):
+        if any(parting_signs(columns[index]) > limits.PLAYERS for index in self._people):
             raise too_many_players()
 
     def read(
@@ -99,6 +110,10 @@ class MemberReader:
         elif len(slots) == 1 and kind is not Kind.INDIVIDUAL and _holds_lineups(*slots[0][:2]):
             together = slots.pop()
         read = [self._members.column(list(zip(*slot, strict=True)), rows, report, _UNREAD) for slot in slots]
+        for (written_ids, _, _), column in zip(slots, read, strict=True):
+            if "." in "".join(written_ids):
+                for who, row in zip(column, rows, strict=True):
+                    check_dotted_id(who.id if who else "", f"row {row}", report)
         members: list[Any] = list(zip(*read, strict=True) if read else repeat((), len(rows)))
         if not all(map(all, read)):
             members = [tuple(filter(None, row)) for row in members]

@@ -6,14 +6,13 @@ from registry.core import limits
 from registry.formats import cells, dates
 from registry.formats.cells import BadCell
 from registry.formats.places import seat_in_title, standing
-from registry.formats.rows.header import Row, heading_key
+from registry.formats.rows.header import Row, heading_key, is_empty
 from registry.formats.table.columns import column_for
 from registry.formats.table.layout import Layout
 from registry.scoring.findings import Report, too_many_empty_rows
 from registry.scoring.scores import score_value
 from registry.scoring.text import quoted
 
-_DECORATION = " \t\xa0-–—=_:+*`\x00\x1a\ufeff"
 _ROWS_AN_ENTRANT = 6
 
 
@@ -36,7 +35,7 @@ class RowFilter:
         """Whether the row belongs to a ranking. If so, it is left as wide as the header."""
         number, values = row
         width = len(self._headings)
-        if not "".join(values).strip(_DECORATION):
+        if is_empty(values):
             return self._pass_over(1)
         beyond = next(filter(str.strip, values[width:]), "")
         values[:] = values[:width] + [""] * (width - len(values))
