@@ -36,7 +36,7 @@ class Notice:
     link: str = ""
     url: str = ""
     in_digest: bool = True
-    level: str = "warning"
+    level: str = "warning"  # an "error" stands at the top of the page, without a link
 
 
 @dataclass(frozen=True)

@@ -131,9 +131,9 @@ class InstallationPage(Page[Installation]):
     def on_home(self) -> Iterator[HomeItem]:
         row = Installation.get()
         if warning := liveness.warning(row):
-            yield Notice(warning, in_digest=False)  # a digest that is being written has a worker
+            yield Notice(warning, in_digest=False, level="error")  # a digest that is being written has a worker
         if warning := disk.warning():
-            yield Notice(warning)
+            yield Notice(warning, level="error")
         if _backup_warnings():
             yield Notice("The latest backup that was downloaded here has warnings.", "See them", self.list_url())
         if row.differences:
