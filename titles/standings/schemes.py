@@ -23,7 +23,7 @@ def applied_years() -> tuple[list[dt.date], SchemeBook]:
         "SELECT * FROM (SELECT first_day, id, lost_percent, wotp, wobm, wobim FROM titles_schemechange UNION ALL"
         " SELECT date, NULL, NULL, NULL, NULL, NULL FROM titles_yearstart WHERE applied_at IS NOT NULL) r ORDER BY 1"
     )
-    changes = [SchemeChange(pk, day, *figures) for day, pk, *figures in rows if pk]
+    changes = [SchemeChange(pk, day, lost, wotp, wobm, wobim) for day, pk, lost, wotp, wobm, wobim in rows if pk]
     return [day for day, pk, *_ in rows if not pk], _book(changes)
 
 
