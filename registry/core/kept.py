@@ -26,6 +26,17 @@ def until_next_change(most: int) -> Callable[[Callable[P, R]], Callable[P, R]]:
     return keep
 
 
+def across_changes(most: int) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """For an answer whose callers bring it up to date themselves."""
+
+    def keep(work: Callable[P, R]) -> Callable[P, R]:
+        kept: Any = lru_cache(most)(work)
+        _clearers.append(kept.cache_clear)
+        return wraps(work)(kept)
+
+    return keep
+
+
 def forget_everything() -> None:
     """For when the action log has gone backwards, as it does between tests."""
     for clear in _clearers:

@@ -23,24 +23,28 @@ _ROWS_AT_ONCE = 250
 
 
 def export_list(page: Any, found: QuerySet[Any]) -> FileResponse:
-    return xlsx_download(*_table(page, found))
+    return xlsx_download(file_name(page), *table_of(page, found))
 
 
 def export_list_as_csv(page: Any, found: QuerySet[Any]) -> StreamingHttpResponse:
     """Sent as it is made, so that a proxy does not give up on a long list, as it may on a workbook."""
-    return csv_download(*_table(page, found))
+    return csv_download(file_name(page), *table_of(page, found))
 
 
 def _columns(page: Any) -> list[str]:
     return [*page.list_display, *page.exported_too]
 
 
-def _table(page: Any, found: QuerySet[Any]) -> tuple[str, list[str], Rows]:
+def file_name(page: Any) -> str:
+    return slugify(page.opts.verbose_name_plural)
+
+
+def table_of(page: Any, found: QuerySet[Any]) -> tuple[list[str], Rows]:
     header = [capfirst(str(label_for_field(name, page.model, page))) for name in _columns(page)]
-    return slugify(page.opts.verbose_name_plural), header, _rows(page, found)
+    return header, page.exported_rows(found)
 
 
-def _rows(page: Any, found: QuerySet[Any]) -> Rows:
+def cells_as_listed(page: Any, found: QuerySet[Any]) -> Rows:
     for rows in bulk.chunks(found.iterator(_ROWS_AT_ONCE), _ROWS_AT_ONCE):
         page.as_shown(rows)
         yield from (list(_cells(page, row)) for row in rows)

@@ -15,15 +15,18 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 
+from registry.core.changes import Actor
+from registry.desk import long_exports
 from registry.desk.acts import Act, came_from
 from registry.desk.cells import desk_url
-from registry.desk.exports import export_list, export_list_as_csv
+from registry.desk.exports import cells_as_listed, export_list, export_list_as_csv
 from registry.desk.lists import AheadPaginator, asks_too_much
 from registry.desk.site import HomeItem
 from registry.models import Action
 from registry.models.people import Power
 from registry.web.access import powers, require
 from registry.web.once import AlreadyDone
+from registry.web.spreadsheets import Rows
 
 M = TypeVar("M", bound=models.Model)
 
@@ -65,6 +68,9 @@ class Page(admin.ModelAdmin[M]):
 
     def as_shown(self, rows: Iterable[M]) -> None:
         """Sets on the instances what is worked out each time they are listed, exported or opened."""
+
+    def exported_rows(self, found: models.QuerySet[M]) -> Rows:
+        return cells_as_listed(self, found)
 
     def details(self, request: HttpRequest, row: M) -> dict[str, Any]:
         """More context for `detail_template`."""
@@ -139,6 +145,7 @@ class Page(admin.ModelAdmin[M]):
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         context = {"title": self.list_title, "about": self.about, "buttons": self.buttons(request, None)}
         context |= {"tabs": self.tabs(request), "export_url": self.act_url("xlsx"), "csv_url": self.act_url("csv")}
+        context["own_exports"] = partial(long_exports.asked_for, request.user, self)
         if asks_too_much(request):
             return redirect(self.list_url())
         return super().changelist_view(request, context | (extra_context or {}))
@@ -164,9 +171,14 @@ class Page(admin.ModelAdmin[M]):
         if asks_too_much(request):
             return redirect(self.list_url())
         try:
-            return export(self, self.get_changelist_instance(request).queryset)
+            found = self.get_changelist_instance(request).queryset
         except IncorrectLookupParameters:
             return redirect(self.list_url(e=1))
+        if request.method == "POST" and long_exports.is_long(found):
+            form = "csv" if export is export_list_as_csv else "xlsx"
+            job = long_exports.ask(Actor.of(request.user), self, request.GET.urlencode(), form)
+            return redirect("admin:export", job.key)
+        return export(self, found)
 
     def get_action_choices(self, request: HttpRequest, default_choices: Any = ()) -> Any:
         return super().get_action_choices(request, [])

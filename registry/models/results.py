@@ -18,6 +18,10 @@ from registry.scoring.ranking import Ranking
 from registry.scoring.scale import Scale
 
 
+def version_name(event: str, version: int) -> str:
+    return f"{event}, version {version}"
+
+
 class Original(models.Model):
     """An uploaded file. Its bytes are in the uploads folder, under their hash."""
 
@@ -109,7 +113,7 @@ class Submission(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.event.name}, version {self.version}"
+        return version_name(self.event.name, self.version)
 
     def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
         """An erasure or a change of id may have rewritten the ranking."""

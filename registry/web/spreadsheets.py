@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import chain
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import xlsxwriter
 from django.http import FileResponse, StreamingHttpResponse
@@ -24,16 +24,17 @@ def as_text(value: object) -> object:
     return f"'{value}" if risky else value
 
 
-def csv_download(name: str, header: Sequence[str], rows: Rows) -> StreamingHttpResponse:
-    def blocks() -> Iterator[str]:
-        yield "\ufeff"  # the mark makes Excel read it as UTF-8
-        for chunk in bulk.chunks(chain([header], rows), 2_000):
-            text = io.StringIO()
-            csv.writer(text).writerows([map(as_text, row) for row in chunk])
-            yield text.getvalue()
+def csv_blocks(header: Sequence[str], rows: Rows) -> Iterator[str]:
+    yield "\ufeff"  # the mark makes Excel read it as UTF-8
+    for chunk in bulk.chunks(chain([header], rows), 2_000):
+        text = io.StringIO()
+        csv.writer(text).writerows([map(as_text, row) for row in chunk])
+        yield text.getvalue()
 
+
+def csv_download(name: str, header: Sequence[str], rows: Rows) -> StreamingHttpResponse:
     headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-    return StreamingHttpResponse(blocks(), content_type="text/csv; charset=utf-8", headers=headers)
+    return StreamingHttpResponse(csv_blocks(header, rows), content_type="text/csv; charset=utf-8", headers=headers)
 
 
 class Sheet(NamedTuple):
@@ -49,7 +50,15 @@ def xlsx_download(name: str, header: Sequence[str], rows: Rows) -> FileResponse:
 
 def workbook_download(name: str, sheets: Iterable[Sheet]) -> FileResponse:
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
-    with xlsxwriter.Workbook(file, {"constant_memory": True, "remove_timezone": True}) as book:
+    write_workbook(file, sheets)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{name}.xlsx")
+
+
+def write_workbook(file: IO[bytes], sheets: Iterable[Sheet], scratch_folder: str | None = None) -> None:
+    with xlsxwriter.Workbook(
+        file, {"constant_memory": True, "remove_timezone": True, "tmpdir": scratch_folder}
+    ) as book:
         bold = book.add_format({"bold": True})
         shown = {Decimal: "0.00", dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm"}
         formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in shown.items()}
@@ -74,5 +83,3 @@ def workbook_download(name: str, sheets: Iterable[Sheet]) -> FileResponse:
                         sheet.write(line, column, value, formats.get(type(value)))
                     elif value:
                         sheet.write_string(line, column, str(value))
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{name}.xlsx")

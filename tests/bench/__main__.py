@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.bench.crawlers import among_crawlers
 from tests.bench.measuring import beside, growth, line, rates, run, work
 from tests.support.installation import Installation, new_database, wait_for
 from tests.support.services import Postgres
@@ -14,6 +15,9 @@ from tests.support.services import Postgres
 PARTS = (
     "ratios",
     "regulars",
+    "narrowed",
+    "ledger-export",
+    "crawlers",
     "import",
     "input",
     "platform",
@@ -68,6 +72,27 @@ class Bench:
         line("  its size, in kilobytes", "", figures["kilobytes"], "< 200", figures["kilobytes"] < 200)
         beside("Correcting an event, against posting it", work(site, "correction", self.players, "regulars"), 4)
 
+    def narrowed(self):
+        small, large = self.both(lambda site, players: work(site, "narrowed", players, "readers"))
+        for name in [name for name in small if name not in ("seconds", "megabytes")]:
+            growth(name, [small[name], large[name]], 1.5)
+
+    def ledger_export(self):
+        beside("The ledger's export", work(self.site(self.players), "ledger_export", 0, "readers"), 10)
+
+    def serve(self, site):
+        site.serve()
+        # The day's jobs start with the server, and would take half its time.
+        wait_for(lambda: site.sql("SELECT 1 FROM registry_job WHERE kind = 'verify' AND status = 'done'"), "jobs", 900)
+
+    def crawlers(self):
+        self.serve(site := self.site(self.players))
+        pages, answers = among_crawlers(site.url)
+        site.close()
+        for name, figures in pages.items():
+            beside(f"{name} among eight crawlers, against idle", figures, 20)
+        print(f"  the crawlers' answers, by status: {dict(answers)}", flush=True)
+
     def import_(self):
         small = work(self.installation(), "load", 600, "loading")
         large = work(site := self.installation(), "load", 6_000, "loading")
@@ -118,11 +143,7 @@ class Bench:
         site = self.site(self.players)
         for kept, goal in (("cached", 0.5), ("uncached", None)):
             site.environment["BENCH_UNCACHED"] = "" if kept == "cached" else "1"
-            site.serve()
-            # The day's jobs start with the server, and would take half its time.
-            wait_for(
-                lambda: site.sql("SELECT 1 FROM registry_job WHERE kind = 'verify' AND status = 'done'"), "jobs", 900
-            )
+            self.serve(site)
             paths = ("/empty/", "/rankings/", "/titles/", "/rankings/?page=99999999")
             for connections in (2, 10) if goal else (2,):
                 empty, *found = rates(site, paths, connections)

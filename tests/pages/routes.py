@@ -130,6 +130,7 @@ ROUTES = {
     ),
     **desk("wizard_rulechange", on_list="set token revoke", **AS_WIZARD),
     **desk("titles_entry"),
+    **routes({SECRETARY}, "admin:export admin:export-file", "export"),
     **desk("titles_edition", on_list="publish draft"),
     **routes(READERS, "report_changelist report_xlsx nation_changelist nation_list", None, "admin:titles_"),
     **routes(GOVERNORS, "admin:titles_nation_move"),

@@ -3,10 +3,12 @@ from copy import deepcopy
 from uuid import uuid4
 
 import pytest
+from django.contrib import admin
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
+from registry.desk import long_exports
 from registry.models import Action, Invitation, Job, Mail, Participant, Question, Sign, Token
 from registry.services import applications, drafts, people, queries
 from tests.pages.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
@@ -98,6 +100,7 @@ def scene(world):
         ),
         "withdrawal": world.organiser.withdrawals.create(first_day=NOW.date(), last_day=NOW.date(), results=[]),
         "request": world.organiser.requests.create(kind="hide", key="=a", player_ref="a", received_at=NOW),
+        "export": long_exports.ask(world.secretary, admin.site.get_model_admin(Entry), "", "csv").key,
         "job": Job.objects.first(),
         "action": Action.objects.last(),
         "entry": Entry.objects.first(),

@@ -9,8 +9,10 @@ from django.http import HttpRequest
 from registry.desk.cells import link_to
 from registry.desk.days import DaysFilter
 from registry.desk.pages import Page
+from registry.models.results import version_name
 from registry.players import involving
 from registry.scoring.points import two_decimals
+from registry.web.spreadsheets import Rows
 from titles.models import Entry
 
 
@@ -62,6 +64,17 @@ class LedgerPage(Page[Entry]):
 
     def result(self, entry: Entry) -> str:
         return link_to(entry.submission) if entry.submission else ""
+
+    def exported_rows(self, found: QuerySet[Entry]) -> Rows:
+        """The same cells as the list's, without making six records for each of a million rows."""
+        kinds = dict(Entry.Kind.choices)
+        first = ("pk", "counts_from", "kind", "account__player__name", "amount")
+        result = ("submission__event__name", "submission__version")
+        rest = ("recorded_at", "account__player_id", "account__organiser__code")
+        rows = found.values_list(*first, *result, *rest, "account__player__country", "account__player__wbf_number")
+        for pk, day, kind, name, amount, event, version, *others in rows.iterator(2_000):
+            named = version_name(event, version) if version else ""
+            yield pk, day, kinds[kind], name, Decimal(two_decimals(amount)), named, *others
 
     def facts(self, row: Entry) -> Iterator[tuple[str, object]]:
         yield from (("Kind", row.get_kind_display()), ("Points", self.points(row)), ("Player", self.player(row)))

@@ -12,6 +12,7 @@ from django.db import connection, models
 from registry.core import bulk, clock, jobs, originals, progress
 from registry.core.changes import COMMAND_LINE, SYSTEM, log, one_at_a_time
 from registry.core.refusal import Refusal
+from registry.desk import long_exports
 from registry.models import Action, Delivery, Draft, Event, Job, Mail, Original, Request, Series, Submission
 from registry.scoring import packing
 from registry.scoring.edits import Verb
@@ -188,6 +189,7 @@ def finish_erasure() -> str:
     with one_at_a_time():
         for sha256 in Original.objects.exclude(deleted_at=None).values_list("sha256", flat=True):
             originals.path_of(sha256).unlink(missing_ok=True)
+    long_exports.delete_lapsed()
     folder = Path(settings.DATA_FOLDER)
     for copy in folder.glob("before-upgrade-*.sqlite3*"):
         copy.unlink()

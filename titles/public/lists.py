@@ -2,10 +2,10 @@
 
 import datetime as dt
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, QuerySet
 
 from registry.core.kept import until_next_change
 from registry.core.nations import nation
@@ -16,6 +16,7 @@ from titles.models import Standing, YearEnd
 from titles.rules.replay import Title
 from titles.rules.scheme import SMALLEST
 from titles.standings.ranks import Ladder, ladder
+from titles.standings.rolls import Roll, roll
 
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since", "player__died_on")
 
@@ -73,17 +74,28 @@ class Filters:
             found = found.filter(player_id__in=Account.objects.filter(organiser=self.organiser).values("player"))
         return found
 
+    def sifted(self) -> QuerySet[Any]:
+        """The group too, but asked of each player whom the rest of the query finds, so that its size costs nothing."""
+        found, player = self.everyone(), OuterRef("player_id")
+        if self.country:
+            found = found.filter(Exists(Player.objects.filter(pk=player, country=self.country)))
+        if self.organiser:
+            # "+ 0" keeps SQLite on the player's accounts instead of the organiser's whole list.
+            accounts = Account.objects.alias(at=F("organiser_id") + 0).filter(player=player, at=self.organiser.pk)
+            found = found.filter(Exists(accounts))
+        return found
+
     def found(self) -> QuerySet[Any]:
-        found = self.group().filter(shown("player__"))
+        found = self.sifted().filter(shown("player__"))
         if self.q:
             found = found.filter(matching(self.q, "player_id"))
-        return found.filter(title=self.title) if self.title else found
+        return found.filter(title=self.title, title__gt=0) if self.title else found
 
 
 class Listing:
     """Rows that are fetched a slice at a time."""
 
-    def __init__(self, found: QuerySet[Any], year: dt.date | None = None, group: Ladder | None = None) -> None:
+    def __init__(self, found: QuerySet[Any], year: dt.date | None = None, group: Ladder | Roll | None = None) -> None:
         self.found, self.ladder, self.group, self.year = found, ladder(year), group, year
         self.known_count: int | None = None
 
@@ -147,6 +159,18 @@ class WholeRanking(Listing):
         return sorted((self._row(*values) for values in rows), key=lambda row: (row.rank, row.player))
 
 
+class GroupRanking(Listing):
+    """Takes each page's players from the group's roll."""
+
+    def __init__(self, filters: Filters, members: Roll) -> None:
+        super().__init__(_ranked(filters.group().filter(shown("player__")), filters.year), filters.year, members)
+        self.filters, self.members, self.known_count = filters, members, len(members.shown)
+
+    def __getitem__(self, part: slice) -> list[Row]:
+        rows = self.filters.found().filter(player__in=self.members.players(part)).values_list(*_COLUMNS)
+        return sorted((self._row(*values) for values in rows), key=lambda row: (-row.balance, row.player))
+
+
 def _ranked(found: QuerySet[Any], year: dt.date | None) -> QuerySet[Any]:
     deceased = Player.objects.filter(died_on__isnull=False, died_on__lt=year or dt.date.max)
     return found.filter(balance__gte=SMALLEST).exclude(player__in=deceased).order_by("-balance", "player_id")
@@ -155,8 +179,12 @@ def _ranked(found: QuerySet[Any], year: dt.date | None) -> QuerySet[Any]:
 def rankings(filters: Filters) -> Listing:
     if not filters.narrows:
         return WholeRanking(filters)
-    rungs = _ranked(filters.group(), filters.year).values_list("balance").annotate(Count("player")).order_by("-balance")
-    return Listing(_ranked(filters.found(), filters.year), filters.year, Ladder(rungs) if filters.is_group else None)
+    found = _ranked(filters.found(), filters.year)
+    if not filters.is_group:
+        return Listing(found, filters.year)
+    group = replace(filters, q="", title=None)
+    members = roll(group, _ranked(group.group(), group.year), _ranked(group.sifted(), group.year))
+    return GroupRanking(group, members) if filters == group else Listing(found, filters.year, members)
 
 
 def holders(filters: Filters, count: int | None = None) -> Listing:
