@@ -13,14 +13,16 @@ from django.conf import settings
 django.setup()
 
 from django.db import connection
+from django.db.models import DateField
 from django.test import Client
 
 from registry.core import kept
 from registry.core.changes import SYSTEM
 from registry.models import Organiser
 from tests.bench import data
-from tests.bench.work import download, in_turn, seconds
+from tests.bench.work import download, seconds
 from tests.support.world import World, rolled_back
+from titles.models import Entry
 
 LISTS = {
     "Whole rankings": "/rankings/",
@@ -59,13 +61,17 @@ def narrowed(players):
 
 
 def ledger_export(_):
+    """The baseline reads the ledger alone, with no names, and leaves its dates as text."""
+    fields = Entry._meta.concrete_fields
+    columns = ", ".join(f"CAST({f.column} AS TEXT)" if isinstance(f, DateField) else f.column for f in fields)
+
     def bare():
         with tempfile.TemporaryFile("w") as file, connection.chunked_cursor() as cursor:
-            cursor.execute("SELECT * FROM titles_entry ORDER BY id DESC")
+            cursor.execute(f"SELECT {columns} FROM titles_entry ORDER BY id DESC")
             while rows := cursor.fetchmany(2_000):
                 csv.writer(file).writerows(rows)
 
-    return in_turn(partial(download, "/admin/titles/entry/export.csv"), bare, 1)
+    return {"product": seconds(partial(download, "/admin/titles/entry/export.csv"), 1), "baseline": seconds(bare, 1)}
 
 
 if __name__ == "__main__":
