@@ -36,7 +36,7 @@ def _columns(page: Any) -> list[str]:
 
 
 def file_name(page: Any) -> str:
-    return slugify(page.opts.verbose_name_plural)
+    return str(slugify(page.opts.verbose_name_plural))
 
 
 def table_of(page: Any, found: QuerySet[Any]) -> tuple[list[str], Rows]:

@@ -105,9 +105,12 @@ def delete_lapsed() -> None:
         if export is None:
             with one_at_a_time():  # its job may be about to be committed
                 export = Job.objects.filter(kind=_KIND, key=path.stem).first()
-        if export is None or _lapsed(export):
-            # Another worker may be deleting it too.
-            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
+        if export and not _lapsed(export):
+            continue
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)  # its job may be deleting it too
+        else:
+            path.unlink(missing_ok=True)
 
 
 def _own(request: HttpRequest, key: UUID) -> tuple[Job, Any]:

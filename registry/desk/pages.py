@@ -143,9 +143,13 @@ class Page(admin.ModelAdmin[M]):
         return redirect(self.list_url() + (f"?{request.GET.urlencode()}" if request.GET else ""))
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        context = {"title": self.list_title, "about": self.about, "buttons": self.buttons(request, None)}
+        context: dict[str, Any] = {
+            "title": self.list_title,
+            "about": self.about,
+            "buttons": self.buttons(request, None),
+        }
         context |= {"tabs": self.tabs(request), "export_url": self.act_url("xlsx"), "csv_url": self.act_url("csv")}
-        context["own_exports"] = partial(long_exports.asked_for, request.user, self)
+        context |= {"own_exports": long_exports.asked_for(request.user, self)}
         if asks_too_much(request):
             return redirect(self.list_url())
         return super().changelist_view(request, context | (extra_context or {}))
