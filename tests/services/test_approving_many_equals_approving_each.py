@@ -27,7 +27,7 @@ def test_whatever_one_result_means_for_the_next(world):
     world.send(world.notify(approved=False), table("a z", "c d", "e f", "g h"))
     world.send(world.notify("2026-01-05"), table("a late", "c d", "e f", "g h"), at=NOW - DAY)
     world.send(corrected, table("m n", "k l", "o p", "q r"))
-    world.send(world.notify(organiser=other), table("a two", "c d", "e f", "g h"))
+    world.send(world.notify(organiser=other), table("t1 t2", "t3 t4", "t5 t6", "t7 t8"))
     world.send(None, table("a w", "c d", event="Unannounced", end_date="2026-05-29", kind="pairs", boards=18))
     gone = world.send(world.notify(), table("a gone", "c d", "e f", "g h"))
     keys = list(Submission.objects.waiting().order_by("pk").values_list("pk", flat=True))
