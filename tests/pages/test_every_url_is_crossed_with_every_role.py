@@ -25,8 +25,6 @@ NO_PAGE = ("admin:login", "api:api-root")  # one only redirects, and the other o
 WRITE_ON_GET = {
     # Steps of signing in, in which allauth notes a secret, or that it has been shown.
     *("account_reset_password_from_key", "mfa_activate_totp", "mfa_view_recovery_codes", "mfa_download_recovery_codes"),
-    # A waiting result's page previews its approval, and rolls that back.
-    "admin:registry_submission_change",
 }
 API_BODIES = {"api:move_event": {"starts_at": "2026-07-01T19:00", "ends_at": "2026-07-01T20:00"}}
 

@@ -21,7 +21,7 @@ from registry.web.fields import Readers, ReasonField
 from registry.web.once import AlreadyDone
 from titles.desk.previewed import Outcome, PreviewedAct, confirm, effects_context, kept
 from titles.services import previews
-from titles.services.posting import approve_results
+from titles.services.posting import Entangled, approve_results, foresee_approvals
 
 MOST_AT_ONCE = 300
 
@@ -75,11 +75,22 @@ class BulkApproval(PreviewedAct):
         chosen = Submission.objects.filter(pk__in=keys).defer("packed_ranking").order_by("pk")
         with_event = set(chosen.filter(event__status=Event.Status.NOTIFIED).values_list("pk", flat=True))
 
-        def try_each() -> tuple[dict[int, Refusal], list[Submission]]:
-            left = self.serve(Actor.of(request.user), keys, shared_reason="preview")
-            return left, list(chosen.select_related("event").prefetch_related("event__organiser"))
+        listed = chosen.select_related("event").prefetch_related("event__organiser")
 
-        effects, (left, as_approved) = previews.preview(try_each, kept(request))
+        def foresee_each() -> tuple[dict[int, Refusal], list[Submission]]:
+            left, columns = foresee_approvals(keys)
+            for submission in (found := list(listed.all())):
+                for name in columns.get(submission.pk, {}).keys() - {"packed_ranking"}:
+                    setattr(submission, name, columns[submission.pk][name])
+            return left, found
+
+        def try_each() -> tuple[dict[int, Refusal], list[Submission]]:
+            return self.serve(Actor.of(request.user), keys, shared_reason="preview"), list(listed.all())
+
+        try:
+            effects, (left, as_approved) = previews.foresee(foresee_each, kept(request))
+        except Entangled:
+            effects, (left, as_approved) = previews.preview(try_each, kept(request))
         ready = [submission for submission in as_approved if submission.pk not in left]
         return effects_context(request, effects) | {
             "ready": ready,

@@ -79,6 +79,7 @@ PLAYER_ACTS = [
         slug="disqualify",
         label="Disqualify from events",
         service=corrections.disqualify_player,
+        foresee=corrections.foresee_disqualification,
         form=forms.DisqualifyForm,
         about="Every pair or team that they played in between these dates is disqualified, and those below move up.",
         done="Events corrected: {result}.",

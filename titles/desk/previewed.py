@@ -83,7 +83,7 @@ class Outcome(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class PreviewedAct(Act):
     template: str = "desk/previewed.html"
-    # Work that a job would do afterwards. It is previewed too, and done at once if a life title is at stake.
+    # Work that a job would do afterwards. It is previewed too, and done at once if the preview warned of anything.
     follows: Callable[[], object] | None = None
     # Gives the service's result and warnings by reading alone. The preview then need not run the service.
     foresee: Callable[..., Any] | None = None
@@ -127,12 +127,15 @@ class PreviewedAct(Act):
             return Outcome(errors=errors or messages_of(refusal))
 
     def carry_out(self, request: HttpRequest, subject: Any, form: ActForm) -> Any:
-        follow, reason = "warned" in request.POST, form.cleaned_data.get("reason", "")
+        shown_warnings = request.POST.get("warnings_seen") not in (None, Effects().as_seen)
+        follow, reason = "warned" in request.POST or shown_warnings, form.cleaned_data.get("reason", "")
         return confirm(request, lambda: self._run(request, subject, form, follow), reason)
 
     def try_out(self, request: HttpRequest, subject: Any, form: ActForm) -> dict[str, Any]:
         if foresee := self.foresee:
-            effects, result = previews.foresee(lambda: foresee(Actor.of(request.user), subject, **form.cleaned_data))
+            effects, result = previews.foresee(
+                lambda: foresee(Actor.of(request.user), subject, **form.cleaned_data), kept(request)
+            )
         else:
             effects, result = previews.preview(lambda: self._run(request, subject, form, True), kept(request))
         return {"previewed": _fingerprint(form), "result": result, **effects_context(request, effects)}

@@ -1,5 +1,4 @@
 from collections.abc import Callable, Iterable, Iterator
-from copy import copy
 from decimal import Decimal
 from typing import Any
 
@@ -34,7 +33,7 @@ from titles.desk.bulk_approval import APPROVE_MANY, approve_selected
 from titles.desk.corrections import CORRECTIONS
 from titles.desk.previewed import confirm, effects_context, kept
 from titles.services import previews
-from titles.services.posting import approve_result
+from titles.services.posting import approve_result, foresee_approval
 
 
 class ApproveForm(TellOrganiserForm):
@@ -167,12 +166,10 @@ class ResultPage(Page[Submission]):
         assessment = reassess(row)
         context |= result_context(request, assessment.scored.placings, assessment.findings)
         context |= compared(row.event, assessment.scored.placings)
-        actor, everyone = Actor.of(request.user), "everyone" in request.GET or request.POST.get("everyone") == "True"
+        everyone = "everyone" in request.GET or request.POST.get("everyone") == "True"
         context |= {"before_cut_off": "before-cut-off" in assessment.codes, "everyone": everyone}
         try:
-            effects, _ = previews.preview(
-                lambda: approve_result(actor, copy(row), reason="preview", everyone=everyone), kept(request)
-            )
+            effects, _ = previews.foresee(lambda: foresee_approval(row, everyone), kept(request))
         except Refusal as refusal:
             return context | {"obstacle": str(refusal)}
         if Power.APPROVE in powers(request):

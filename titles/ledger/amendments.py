@@ -1,6 +1,6 @@
 """A new version of a posted result, made at the desk and posted in its place. Only inside a change."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from registry.core.refusal import Refusal
 from registry.intake.assessment import case_of, checked
 from registry.intake.checklist import Case, Way
 from registry.intake.records import Records
-from registry.models import Event, Submission
+from registry.models import Event, Organiser, Submission
 from registry.models.rules import RuleBook
 from registry.scoring.edits import Change, Edit, apply_edits
 from registry.scoring.ranking import Kind, Ranking
@@ -54,29 +54,37 @@ def scale_now(event: Event, ranking: Ranking, book: RuleBook) -> Scale:
     return scale_for(ranking.kind, ranking.boards, book.on(ranking.end_date), tuple(event.special_table or ()))
 
 
-def repost(
-    actor: Actor, amendments: Iterable[Amendment], reason: str, what: str, message: str | None = None
-) -> list[Submission]:
-    """The organiser is told the `message` or, without one, the reason."""
-    need_reason(reason)
-    versions, message = [], reason if message is None else message
+class Batch(NamedTuple):
+    organiser: Organiser
+    events: list[Event]
+    results: list[Checked]
+
+
+def checked_batches(amendments: Iterable[Amendment]) -> Iterator[Batch]:
+    """It only reads."""
     for organiser, theirs in groupby(amendments, lambda amendment: amendment.posted.event.organiser):
         for some in bulk.chunks(theirs, RESULTS_AT_ONCE):
             records = Records(organiser)
             cases = [_case(amendment, records) for amendment in some]
             records.look_up((award for case in cases for award in case.paid), (case.digests[0] for case in cases))
             results = [_checked(amendment.posted, case) for amendment, case in zip(some, cases, strict=True)]
-            keys = post_results(actor, organiser, results, message)
-            for pk, event in zip(keys, (amendment.posted.event for amendment in some), strict=True):
-                log(
-                    actor,
-                    "result.amended",
-                    Submission(pk=pk, event=event),
-                    f"{what} {described(event)}",
-                    reason,
-                    message,
-                )
-            versions += [Submission(pk=pk) for pk in keys]
+            yield Batch(organiser, [amendment.posted.event for amendment in some], results)
+
+
+def repost(
+    actor: Actor, amendments: Iterable[Amendment], reason: str, what: str, message: str | None = None
+) -> list[Submission]:
+    """The organiser is told the `message` or, without one, the reason."""
+    return post_batches(actor, checked_batches(amendments), reason, what, reason if message is None else message)
+
+
+def post_batches(actor: Actor, batches: Iterable[Batch], reason: str, what: str, message: str) -> list[Submission]:
+    need_reason(reason)
+    versions = []
+    for organiser, events, results in batches:
+        for pk, event in zip(post_results(actor, organiser, results, message), events, strict=True):
+            log(actor, "result.amended", Submission(pk=pk, event=event), f"{what} {described(event)}", reason, message)
+            versions.append(Submission(pk=pk))
     return versions
 
 

@@ -25,8 +25,18 @@ from registry.services.feed import note_results
 from registry.templatetags.words import number_of
 from titles import standings
 from titles.ledger import entries
-from titles.ledger.amendments import Amendment, as_posted, edited, repost, scale_now
+from titles.ledger.amendments import (
+    Amendment,
+    Batch,
+    as_posted,
+    checked_batches,
+    edited,
+    post_batches,
+    repost,
+    scale_now,
+)
 from titles.ledger.batches import in_batches
+from titles.ledger.foresight import foresee_results
 from titles.openings.overlap import leave_out_counted
 from titles.services.linking import current
 from titles.services.years import catch_up
@@ -86,11 +96,8 @@ def check_span(first_day: dt.date, last_day: dt.date | None) -> None:
         raise Refusal("The last day cannot be before the first.")
 
 
-@change
-def disqualify_player(
-    actor: Actor, player: Player, *, first_day: dt.date, last_day: dt.date, reason: str, message: str = ""
-) -> int:
-    """Disqualifies every entrant that the player was part of. Returns the number of events."""
+def _ban(player: Player, first_day: dt.date, last_day: dt.date) -> list[Batch]:
+    """All are checked before any is posted, so the preview, which only reads, warns of just what the change does."""
 
     def amendments() -> Iterator[Amendment]:
         accounts = set(player.accounts.values_list("organiser", "key"))
@@ -109,12 +116,28 @@ def disqualify_player(
                 yield edited(posted, [Edit(Verb.DISQUALIFY, number) for number in theirs])
 
     check_span(first_day, last_day)
-    player = current(player)
-    count = len(repost(actor, amendments(), reason, "Disqualified an entrant in", message))
-    player.own_accounts.get().bans.create(first_day=first_day, last_day=last_day)
+    batches = list(checked_batches(amendments()))
+    count = sum(len(batch.results) for batch in batches)
     effects.remark(
         f"Posted results that it corrects: {count}. Any other result of those dates that names them is held."
     )
+    return batches
+
+
+def foresee_disqualification(actor: Actor, player: Player, *, first_day: dt.date, last_day: dt.date, **_: str) -> int:
+    batches = _ban(current(player), first_day, last_day)
+    foresee_results((batch.organiser, batch.results) for batch in batches)
+    return sum(len(batch.results) for batch in batches)
+
+
+@change
+def disqualify_player(
+    actor: Actor, player: Player, *, first_day: dt.date, last_day: dt.date, reason: str, message: str = ""
+) -> int:
+    """Disqualifies every entrant that the player was part of. Returns the number of events."""
+    player = current(player)
+    count = len(post_batches(actor, _ban(player, first_day, last_day), reason, "Disqualified an entrant in", message))
+    player.own_accounts.get().bans.create(first_day=first_day, last_day=last_day)
     what = f"Disqualified player {player.pk} from {number_of(count, 'event')}, {spelt(first_day)} to {spelt(last_day)}"
     log(actor, "player.disqualified", player, what, reason)
     return count

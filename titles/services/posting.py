@@ -1,9 +1,10 @@
 """Approving waiting results."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
+from registry.core import progress
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.intake.assessment import HELD_FOR, Assessment, assess, reassess
@@ -14,7 +15,8 @@ from registry.scoring.names import name_key
 from registry.scoring.points import plain
 from registry.scoring.ranking import Role
 from registry.services import events, results
-from titles.ledger.batches import in_batches
+from titles.ledger.batches import RESULTS_AT_ONCE, in_batches
+from titles.ledger.foresight import foresee_results
 from titles.ledger.posting import Checked, post_results
 from titles.openings.overlap import leave_out_counted
 
@@ -45,10 +47,14 @@ def approve_result(
     An award that an opening balance covers is left out, unless it is to go to `everyone`.
     """
     event = submission.event = Event.objects.select_related("organiser").get(pk=submission.event_id)
-    _post_approved(
-        actor, [_approval(actor, submission, Records(event.organiser), seen, shared_reason, reason, everyone)]
-    )
+    _post_approved(actor, [_approval(submission, Records(event.organiser), seen, shared_reason, reason, everyone)])
     submission.refresh_from_db(from_queryset=Submission.objects.select_related("event"))
+
+
+def foresee_approval(submission: Submission, everyone: bool = False) -> None:
+    """What `approve_result` would do if it is given a reason, by reading alone."""
+    organiser = submission.event.organiser
+    foresee_results([(organiser, [_approval(submission, Records(organiser), None, "", "foreseen", everyone).result])])
 
 
 @change
@@ -57,34 +63,62 @@ def approve_results(
 ) -> dict[int, Refusal]:
     """As `approve_result` on each in turn, but they are posted in batches. Returns why any was left out."""
     left = {}
-    sizes = dict(Submission.objects.filter(pk__in=keys).order_by("pk").values_list("pk", "entrants"))
-    for some in in_batches(sizes, "Checking and posting the results"):
-        batch = _Batch(actor, some)
-        for submission in some:
-            try:
-                batch.add(submission, None if seen is None else seen.get(submission.pk, ""), shared_reason)
-            except Refusal as refusal:
-                left[submission.pk] = refusal
+    for some in in_batches(_sizes(keys), "Checking and posting the results"):
+        batch = _Batch(some, lambda approvals: _post_approved(actor, approvals))
+        left |= batch.add_each(some, seen, shared_reason)
         batch.post()
     return left
+
+
+class Entangled(Exception):
+    """The check of one result depends on another having been posted, so only posting can tell the outcome."""
+
+
+def foresee_approvals(keys: Collection[int]) -> tuple[dict[int, Refusal], dict[int, dict[str, Any]]]:
+    """What `approve_results` would do with a shared reason: why any is left out, and the columns of the others."""
+
+    def give_up(approvals: list[_Approval]) -> None:
+        raise Entangled
+
+    submissions = [one for some in in_batches(_sizes(keys), "Reading the results") for one in some]
+    batch = _Batch(submissions, give_up)
+    each = progress.through(submissions, "Checking the results", long=len(submissions) > RESULTS_AT_ONCE)
+    left = batch.add_each(each, None, "foreseen")
+    foresee_results((organiser, theirs) for (organiser, _), theirs in _alike(batch.approvals).items())
+    return left, {approval.submission.pk: approval.result.submission for approval in batch.approvals}
+
+
+def _sizes(keys: Collection[int]) -> dict[int, int]:
+    return dict(Submission.objects.filter(pk__in=keys).order_by("pk").values_list("pk", "entrants"))
 
 
 class _Batch:
     """Approvals that wait to be posted together. It posts them early where a later check could depend on that."""
 
-    def __init__(self, actor: Actor, submissions: list[Submission]) -> None:
-        self._actor, self._paid = actor, {one: paid_awards(one.placings) for one in submissions}
-        self._approvals: list[_Approval] = []
+    def __init__(self, submissions: list[Submission], post: Callable[[list[_Approval]], None]) -> None:
+        self._post, self._paid = post, {one: paid_awards(one.placings) for one in submissions}
+        self.approvals: list[_Approval] = []
         self._records: dict[Organiser, Records] = {}
         self._with_id: set[str] = set()
 
-    def add(self, submission: Submission, seen: str | None, shared_reason: str) -> None:
+    def add_each(
+        self, submissions: Iterable[Submission], seen: Mapping[int, str] | None, shared_reason: str
+    ) -> dict[int, Refusal]:
+        left = {}
+        for submission in submissions:
+            try:
+                self._add(submission, None if seen is None else seen.get(submission.pk, ""), shared_reason)
+            except Refusal as refusal:
+                left[submission.pk] = refusal
+        return left
+
+    def _add(self, submission: Submission, seen: str | None, shared_reason: str) -> None:
         if any(name_key(who.name) in self._with_id for who, _, _ in self._paid[submission] if not who.id):
             self.post()  # their namesake may have no account yet
         event = submission.event
         records = self._records.get(event.organiser) or self._look_up(event.organiser)
-        approval = _approval(self._actor, submission, records, seen, shared_reason)
-        self._approvals.append(approval)
+        approval = _approval(submission, records, seen, shared_reason)
+        self.approvals.append(approval)
         records.remember(approval.paid, approval.result.submission["places_digest"], events.described(event))
         self._with_id.update(name_key(who.name) for who, _, _ in approval.paid if who.id)
         if approval.result.event.get("key", event.key) != event.key:
@@ -97,12 +131,11 @@ class _Batch:
         return records
 
     def post(self) -> None:
-        _post_approved(self._actor, self._approvals)
-        self._approvals, self._records, self._with_id = [], {}, set()
+        self._post(self.approvals)
+        self.approvals, self._records, self._with_id = [], {}, set()
 
 
 def _approval(
-    actor: Actor,
     submission: Submission,
     records: Records,
     seen: str | None,
@@ -110,7 +143,7 @@ def _approval(
     reason: str = "",
     everyone: bool = False,
 ) -> _Approval:
-    """It approves the event too, if that still waits. A refusal comes before anything is written."""
+    """It only reads, so a refusal comes before anything is written."""
     results.check_waiting(submission)
     event, assessment = submission.event, reassess(submission, records)
     if assessment.errors:
@@ -130,7 +163,7 @@ def _approval(
         assessment = _without_counted(submission, assessment)
     columns = {"excused": event.excused or bool(assessment.codes & _TIMING), **_from_result(event, assessment)}
     if event.status == Event.Status.NOTIFIED:
-        events.approve_alone(actor, event)
+        events.check_can_be_held(event)
     result = Checked.of(assessment, columns, id=submission.pk, to_everyone=everyone)
     what = f"Approved version {submission.version} of {events.described(event)}"
     if assessment.correction:
@@ -139,11 +172,19 @@ def _approval(
     return _Approval(submission, result, reason, what, paid)
 
 
-def _post_approved(actor: Actor, approvals: list[_Approval]) -> None:
+def _alike(approvals: list[_Approval]) -> dict[tuple[Organiser, str], list[Checked]]:
     alike: dict[tuple[Organiser, str], list[Checked]] = defaultdict(list)
     for approval in approvals:
         alike[approval.submission.event.organiser, approval.reason].append(approval.result)
-    for (organiser, reason), theirs in alike.items():
+    return alike
+
+
+def _post_approved(actor: Actor, approvals: list[_Approval]) -> None:
+    """It approves each event too, if that still waits."""
+    for event in (approval.submission.event for approval in approvals):
+        if event.status == Event.Status.NOTIFIED:
+            events.approve_alone(actor, event)
+    for (organiser, reason), theirs in _alike(approvals).items():
         post_results(actor, organiser, theirs, reason)
     for submission, _, reason, what, _ in approvals:
         log(actor, "result.approved", submission, what, reason, reason)

@@ -4,15 +4,16 @@ from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
 from django.db import transaction
-from django.db.models import Max
 
 from registry.core import bulk
 from registry.core.changes import SYSTEM, Actor, change, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Player
 from registry.models.people import Power
+from titles.rules.replay import Position
 from titles.services.grants import grant_title
 from titles.standings.effects import Effects, LostTitle, watching
+from titles.standings.histories import last_player
 
 R = TypeVar("R")
 
@@ -20,7 +21,7 @@ R = TypeVar("R")
 def preview(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, R]:
     """Runs the real change and rolls it back, so that the preview cannot differ from it."""
     with one_at_a_time(), watching() as effects:
-        effects.last_known = Player.objects.aggregate(last=Max("pk", default=0))["last"]
+        effects.last_known = last_player()
         result = run()
         effects.at_stake = effects.lost_life_titles()
         keep_titles(SYSTEM, [title for title in effects.at_stake if title.key in keep], "")
@@ -29,10 +30,19 @@ def preview(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, 
     return effects, result
 
 
-def foresee(run: Callable[[], R]) -> tuple[Effects, R]:
+def foresee(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, R]:
     """For a change that can say what it would do by reading alone. It holds up nobody."""
     with bulk.snapshot(), watching() as effects:
-        return effects, run()
+        effects.last_known = last_player()
+        result = run()
+        effects.at_stake = effects.lost_life_titles()
+        for player, title, won_on in (lost for lost in effects.at_stake if lost.key in keep):
+            left = effects.by_player[player].after or Position(0, 0, None, None, None, None, won_on)
+            effects.by_player[player] = effects.by_player[player]._replace(
+                after=left._replace(title=title, title_since=won_on)
+            )
+        effects.look_up_names()
+    return effects, result
 
 
 def confirm(

@@ -11,7 +11,7 @@ from registry.templatetags.words import balance
 from titles import standings
 from titles.models import Standing, YearEnd, YearStart
 from titles.rules import sql
-from titles.standings import effects
+from titles.standings import effects, histories
 from titles.standings.schemes import scheme_book
 from titles.standings.year_report import year_report
 
@@ -138,6 +138,11 @@ def catch_up(through: dt.date | None = None) -> None:
     """
     with effects.unwatched():
         _apply_due_years(through)
+
+
+def caught_up(through: dt.date) -> list[dt.date]:
+    """The year starts that are applied once `catch_up` has run."""
+    return sorted([*histories.applied_year_starts(), *(year.date for year in _due(through))])
 
 
 def _mark_applied(years: list[YearStart]) -> None:

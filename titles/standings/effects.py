@@ -138,6 +138,12 @@ def note(player_id: int, before: Position | None, after: Position | None) -> Non
         effects.by_player[player_id] = Effect(player_id, first.before if first else before, after)
 
 
+def name_newcomer(player_id: int, name: str) -> None:
+    """For a player who is only foreseen."""
+    for effects in _watchers.get():
+        effects.names[player_id] = name
+
+
 def note_absorbed(player_id: int) -> None:
     for effects in _watchers.get():
         effects.absorbed.add(player_id)

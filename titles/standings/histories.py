@@ -3,7 +3,7 @@
 import datetime as dt
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from registry.core import bulk
@@ -24,8 +24,12 @@ def applied_year_starts() -> list[dt.date]:
     return applied_years()[0]
 
 
+def last_player() -> int:
+    return int(bulk.fetch("SELECT COALESCE(MAX(id), 0) FROM registry_player")[0][0])
+
+
 def every_player() -> Iterator[range]:
-    last = bulk.fetch("SELECT COALESCE(MAX(id), 0) FROM registry_player")[0][0]
+    last = last_player()
     for first in range(1, last + 1, PLAYERS_AT_ONCE):
         yield range(first, min(first + PLAYERS_AT_ONCE, last + 1))
 
@@ -78,14 +82,24 @@ def _grants(players: Sequence[int]) -> dict[int, list[Grant]]:
 
 
 def replayed(
-    players: Sequence[int], year_starts: Sequence[dt.date], as_of: dt.date | None = None, book: SchemeBook | None = None
+    players: Sequence[int],
+    year_starts: Sequence[dt.date],
+    as_of: dt.date | None = None,
+    book: SchemeBook | None = None,
+    more: Mapping[int, Mapping[dt.date, int]] | None = None,
 ) -> dict[int, History]:
-    """Leaves out players who have no entry and no grant. A what-if gives a `book` other than that on file."""
+    """Leaves out players who have no entry and no grant.
+
+    A what-if gives a `book` other than that on file, or `more` points for each of the players.
+    """
     book = book or scheme_book()
     if (days := _days(players)) is None:
         # The keenest players tend to be neighbours, since they came first, and would not fit in memory together.
-        half = len(players) // 2
-        return replayed(players[:half], year_starts, as_of, book) | replayed(players[half:], year_starts, as_of, book)
+        half, rest = len(players) // 2, (year_starts, as_of, book, more)
+        return replayed(players[:half], *rest) | replayed(players[half:], *rest)
+    if more:
+        for player in players:
+            days[player] |= {day: days[player].get(day, 0) + amount for day, amount in more[player].items()}
     grants, schemes = _grants(players), book.by_year(year_starts)
     if as_of is None:
         return {p: replay(days[p].items(), year_starts, grants.get(p, ()), schemes) for p in {*days, *grants}}
