@@ -62,7 +62,7 @@ def approve_results(
     actor: Actor, keys: Collection[int], *, seen: Mapping[int, str] | None = None, shared_reason: str = ""
 ) -> dict[int, Refusal]:
     """As `approve_result` on each in turn, but they are posted in batches. Returns why any was left out."""
-    left = {}
+    left: dict[int, Refusal] = {}
     for some in in_batches(_sizes(keys), "Checking and posting the results"):
         batch = _Batch(some, lambda approvals: _post_approved(actor, approvals))
         left |= batch.add_each(some, seen, shared_reason)
