@@ -25,6 +25,7 @@ SPAN = {"first_day": "2026-05-01", "last_day": "2026-05-31", "reason": "Cheated"
 def small_batches(monkeypatch):
     monkeypatch.setattr("titles.ledger.batches.RESULTS_AT_ONCE", 2)
     monkeypatch.setattr("titles.ledger.amendments.RESULTS_AT_ONCE", 2)
+    monkeypatch.setattr("titles.services.corrections.RESULTS_AT_ONCE", 2)
     monkeypatch.setattr("registry.players.rewriting.AT_ONCE", 2)
     monkeypatch.setattr("titles.standings.histories.PLAYERS_AT_ONCE", 2)
 
@@ -120,7 +121,7 @@ def test_the_page_shows_how_far_the_job_is_and_writes_nothing(previewed, monkeyp
     steps, post = [], amendments.post_results
     monkeypatch.setattr(amendments, "post_results", lambda *given: steps.append(progress.latest(name)) or post(*given))
     previewed.after_the_job()
-    assert steps[0] == ("Correcting the results", 0)
+    assert steps == [("Correcting the results", 0), ("Correcting the results", 50)]
     assert progress.latest(name) is None
 
 

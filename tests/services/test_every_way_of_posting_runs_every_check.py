@@ -152,8 +152,8 @@ def callers(*callees):
 
 def test_there_is_no_other_way_to_the_ledger():
     assert callers("entries.post(") == {"post_results"}
-    shared = {"repost", "_post_approved", "_Batch"}
-    assert (callers("post_results(", "repost(", "_post_approved(", "_Batch(") - shared) | {"_open"} == set(ENTRIES)
+    shared = {"repost", "post_batches", "_post_approved"}
+    assert (callers("post_results(", *(f"{name}(" for name in shared)) - shared) | {"_open"} == set(ENTRIES)
     writers = callers("bulk.insert(Entry", "Entry.objects.create(", "Entry.objects.bulk_create(", ".entries.create(")
     assert writers == {"post", "_open"} | {"reverse", "_undo", "adjust"}
 

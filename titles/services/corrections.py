@@ -35,7 +35,7 @@ from titles.ledger.amendments import (
     repost,
     scale_now,
 )
-from titles.ledger.batches import in_batches
+from titles.ledger.batches import RESULTS_AT_ONCE, in_batches
 from titles.ledger.foresight import foresee_results
 from titles.openings.overlap import leave_out_counted
 from titles.services.linking import current
@@ -107,7 +107,7 @@ def _ban(player: Player, first_day: dt.date, last_day: dt.date) -> list[Batch]:
             submission__end_date__range=(first_day, last_day),
         ).order_by("participant__organiser", "submission_id")
         sizes = dict(played.values_list("submission", "submission__entrants"))
-        for posted in chain.from_iterable(in_batches(sizes, "Correcting the results")):
+        for posted in chain.from_iterable(in_batches(sizes, "Checking the results")):
             keys = {key for organiser, key in accounts if organiser == posted.event.organiser_id}
             entrants = enumerate(posted.ranking.entrants)
             theirs = [n for n, e in entrants if not e.disqualified and keys & set(map(account_key, e.members))]
@@ -117,17 +117,21 @@ def _ban(player: Player, first_day: dt.date, last_day: dt.date) -> list[Batch]:
 
     check_span(first_day, last_day)
     batches = list(checked_batches(amendments()))
-    count = sum(len(batch.results) for batch in batches)
+    count = _corrected(batches)
     effects.remark(
         f"Posted results that it corrects: {count}. Any other result of those dates that names them is held."
     )
     return batches
 
 
+def _corrected(batches: list[Batch]) -> int:
+    return sum(len(batch.results) for batch in batches)
+
+
 def foresee_disqualification(actor: Actor, player: Player, *, first_day: dt.date, last_day: dt.date, **_: str) -> int:
     batches = _ban(current(player), first_day, last_day)
     foresee_results((batch.organiser, batch.results) for batch in batches)
-    return sum(len(batch.results) for batch in batches)
+    return _corrected(batches)
 
 
 @change
@@ -136,7 +140,10 @@ def disqualify_player(
 ) -> int:
     """Disqualifies every entrant that the player was part of. Returns the number of events."""
     player = current(player)
-    count = len(post_batches(actor, _ban(player, first_day, last_day), reason, "Disqualified an entrant in", message))
+    batches = _ban(player, first_day, last_day)
+    count = _corrected(batches)
+    each = progress.through(batches, "Correcting the results", long=count > RESULTS_AT_ONCE)
+    post_batches(actor, each, reason, "Disqualified an entrant in", message)
     player.own_accounts.get().bans.create(first_day=first_day, last_day=last_day)
     what = f"Disqualified player {player.pk} from {number_of(count, 'event')}, {spelt(first_day)} to {spelt(last_day)}"
     log(actor, "player.disqualified", player, what, reason)
