@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -13,6 +13,7 @@ from django.conf import settings
 T = TypeVar("T")
 
 _STALE_SECONDS = 60
+_ROWS_IN_A_REQUEST = 5_000
 
 
 class TooLong(Exception):
@@ -29,10 +30,20 @@ _listener: ContextVar[Callable[[Step], None]] = ContextVar("listener", default=l
 
 def through(items: Sequence[T], what: str, *, long: bool) -> Iterator[T]:
     """The caller judges by size what is `long`, so the same work always takes the same way."""
+    return counting(items, len(items), what, long=long)
+
+
+def counting(items: Iterable[T], count: int, what: str, *, long: bool) -> Iterator[T]:
+    """For `count` items that are not all in memory."""
     for done, item in enumerate(items):
         if long:
-            _listener.get()(Step(what, 100 * done // len(items)))
+            _listener.get()(Step(what, 100 * done // count))
         yield item
+
+
+def is_long(rows: int) -> bool:
+    """For work on so many rows of an uploaded table."""
+    return rows > _ROWS_IN_A_REQUEST
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import datetime as dt
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -11,6 +12,7 @@ from registry.models import Action, Job, Player, Submission
 from registry.scoring import packing
 from registry.services import people, results
 from tests.support.desk import Sheet
+from tests.support.wizard import games_table
 from tests.support.world import DAY, HOUR, NOW, table
 from titles.desk.models import LongAct
 from titles.ledger import amendments
@@ -27,6 +29,7 @@ def small_batches(monkeypatch):
     monkeypatch.setattr("titles.ledger.amendments.RESULTS_AT_ONCE", 2)
     monkeypatch.setattr("titles.services.corrections.RESULTS_AT_ONCE", 2)
     monkeypatch.setattr("registry.players.rewriting.AT_ONCE", 2)
+    monkeypatch.setattr("registry.core.progress._ROWS_IN_A_REQUEST", 2)
     monkeypatch.setattr("titles.standings.histories.PLAYERS_AT_ONCE", 2)
 
 
@@ -187,7 +190,8 @@ def test_a_job_that_keeps_failing_is_named(previewed, monkeypatch):
 def test_only_those_who_may_act_see_it_or_have_it_done(world, played):
     assistant, auditor = (world.join(f"{role}@example.org", role=role) for role in ("assistant", "auditor"))
     sheet = act_on(world, "a", "disqualify", assistant).send(**SPAN).after_the_job().send(confirm="")
-    assert world.client(auditor).get(sheet.at).status_code == 403
+    wizard = world.join("wizard@example.org", role="wizard")
+    assert {world.client(other).get(sheet.at).status_code for other in (auditor, wizard)} == {403}
     people.remove_person(world.secretary, assistant.user.person, reason="Left")
     jobs.run(latest_job().pk)
     assert "may no longer do it" in world.client(world.secretary).get(sheet.at).text
@@ -221,6 +225,41 @@ def test_a_change_of_the_rules_shows_its_what_if_from_a_job(world, played):
     sheet = Followed(world.client(world.secretary), "/admin/registry/rulechange/recalculate/")
     assert "Titles today" in sheet.send(first_day="2026-01-01", reason="New").after_the_job().text
     assert "Results whose awards changed: 3." in sheet.send(confirm="").after_the_job().text
+
+
+BALANCES = b"organiser,id,name,balance\nONE,x,Name x,10\nONE,y,Name y,20\nONE,z,Name z,30\n"
+FILES = {
+    "registry/player/take-over": (BALANCES, {"cut_off": "2025-01-01"}, "Name z", "Opening balances taken over: 3."),
+    "registry/organiser/{organiser}/roster": (b"id,name\na,Ann\nb,Bob\nc,Cy\n", {}, "Bob", "The roster is taken."),
+    "wizard/game/upload": (games_table("ann bob cy", 2), {}, "New games: 2.", "Games recorded: 2."),
+    "wizard/player/take-over": (b"player,mp\nann,5\nbob,7\ncy,9\n", {"cut_off": "2026-01"}, "bob", "balances: 3."),
+}
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_a_long_file_is_previewed_and_taken_by_jobs_without_being_sent_again(world, played, path):
+    data, typed, shown, done = FILES[path]
+    actor = world.join("wizard@example.org", role="wizard") if "wizard" in path else world.secretary
+    sheet = Followed(world.client(actor), f"/admin/{path.format(organiser=world.organiser.pk)}/")
+    logged = Action.objects.count()
+    sheet.send(file=SimpleUploadedFile("long.csv", data), reason="Old records", **typed)
+    assert shown in sheet.after_the_job().text
+    assert Action.objects.count() == logged
+    assert done in sheet.send(confirm="").after_the_job().text
+    assert Action.objects.count() == logged + 1
+    assert list(verify()) == []
+
+
+def test_a_long_files_errors_come_back_from_its_job_and_a_take_over_is_undone_by_one(world):
+    client, typed = world.client(world.secretary), {"cut_off": "2025-01-01", "reason": "Old records"}
+    sheet = Followed(client, "/admin/registry/player/take-over/")
+    sheet.send(file=SimpleUploadedFile("long.csv", BALANCES + b"ONE,x,Name x,5\n"), **typed)
+    assert "x is also at row 2." in sheet.after_the_job().text
+    sheet.send(file=SimpleUploadedFile("long.csv", BALANCES)).after_the_job().send(confirm="").after_the_job()
+    assert world.balances() == {"x": 10, "y": 20, "z": 30}
+    sheet = Followed(client, "/admin/registry/player/undo-take-over/").send(organiser=world.organiser.pk, **typed)
+    assert "Opening balances undone: 3." in sheet.after_the_job().send(confirm="").after_the_job().text
+    assert not any(world.balances().values())
 
 
 def test_an_erasures_preview_reads_no_ranking_and_its_confirm_is_a_job(world, played, monkeypatch):

@@ -25,10 +25,11 @@ class JobPage(system.JobPage):
         return [*super().routes(), ("<number:pk>/progress/", self.progress_view, "progress")]
 
     def progress_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        job = self.row(request, pk)
-        if not (long_act := LongAct.objects.filter(job=job).first()):
-            return redirect(self.url_of(job))
-        sent, page, act, subject = as_sent(long_act, request)
+        """It is open to whoever may do the act: Wizard's staff see no other job."""
+        if not (long_act := LongAct.objects.filter(job=pk).first()):
+            return redirect(self.url_of(self.row(request, pk)))
+        job, (sent, page, act, subject) = long_act.job, as_sent(long_act, request)
+        require(request, page.sees)
         require(request, act.power)
         require(request, act.power_over(subject) if subject else act.power)
         if request.method == "POST":
@@ -46,7 +47,8 @@ class JobPage(system.JobPage):
                     return act.show(sent, page, subject, form=form, long_act=long_act)
                 return act.answer(sent, page, subject, form, outcome, long_act=long_act)
         step = progress.latest(long_act.pk.hex)
-        context = {"title": act.label, "long_act": long_act, "job": job, "job_url": self.url_of(job), "step": step}
+        context = {"title": act.label, "long_act": long_act, "job": job, "step": step}
+        context["job_url"] = self.has_view_permission(request) and self.url_of(job)
         context["failed"] = job.status == Job.Status.FAILED and not step
         return render(request, "desk/long_act.html", page.context(sent, subject) | context)
 

@@ -2,13 +2,13 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from uuid import uuid4
 
 from django.db.models import Max, QuerySet
 
-from registry.core import bulk, clock
+from registry.core import bulk, clock, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.checklist import Case, Way, run_checklist
@@ -31,7 +31,7 @@ from titles.openings.reader import Opening, read_openings
 from titles.rules.replay import Title
 from titles.rules.scheme import Scheme
 from titles.services.years import catch_up
-from titles.standings import effects
+from titles.standings import effects, histories
 from titles.standings.schemes import Schemes
 
 
@@ -57,20 +57,27 @@ def take_over(
         else:
             message = f"No organiser has the code {opening.code}." if opening.code else "This row names no organiser."
             findings.append(error("organiser-unknown", message, opening.where))
-    for owner, rows in by_organiser.items():
-        by_organiser[owner], found = _checked(Records(owner), rows)
+    for owner in progress.through(list(by_organiser), "Checking the balances", long=progress.is_long(len(openings))):
+        by_organiser[owner], found = _checked(Records(owner), by_organiser[owner])
         findings += [*found, *_check_openings(owner, by_organiser[owner], cut_off)]
     if faults := errors(findings):
         raise Refusal("Nothing was taken over: the file has errors.", Report(faults).findings)
     if not openings:
         raise Refusal("The file has no balances in it.")
     catch_up()
-    standings.refresh(player for owner, rows in by_organiser.items() for player in _open(owner, rows, cut_off, reason))
+    _refresh(player for owner, rows in by_organiser.items() for player in _open(owner, rows, cut_off, reason))
     total = sum(opening.balance for opening in openings)
     what = f"Took over {number_of(len(openings), 'opening balance')}, of {two_decimals(total)} points"
     what += f", from {spelt(cut_off)}"
     log(actor, "player.taken-over", None, what, reason)
     return TakenOver(len(openings), total, findings)
+
+
+def _refresh(player_ids: Iterable[int]) -> None:
+    players = sorted(set(player_ids))
+    batches = list(bulk.chunks(players, histories.PLAYERS_AT_ONCE))
+    for some in progress.through(batches, "Working out the standings", long=progress.is_long(len(players))):
+        standings.refresh(some)
 
 
 def _checked(records: Records, rows: list[Opening]) -> tuple[list[Opening], list[Finding]]:
@@ -140,7 +147,8 @@ def _undo(accounts: QuerySet[Account]) -> int:
     if not opened:
         raise Refusal("There is no such opening balance.")
     catch_up()
-    for chunk in bulk.chunks(pk for pk, _ in opened):
+    chunks = list(bulk.chunks(pk for pk, _ in opened))
+    for chunk in progress.through(chunks, "Undoing the balances", long=progress.is_long(len(opened))):
         entries = Entry.objects.filter(account__in=chunk, kind=Entry.Kind.OPENING).order_by("pk")
         # An account's latest is the one in force.
         latest = {row[0]: row for row in entries.values_list("account_id", "amount", "counts_from", "pk")}
@@ -156,7 +164,7 @@ def _undo(accounts: QuerySet[Account]) -> int:
     for organiser in Organiser.objects.exclude(cut_off=None):
         organiser.cut_off = organiser.accounts.aggregate(latest=Max("cut_off"))["latest"]
         organiser.save(update_fields=["cut_off"])
-    standings.refresh(player for _, player in opened)
+    _refresh(player for _, player in opened)
     effects.remark("Any awards that were left out because of it stay out until you recalculate posted results.")
     return len(opened)
 

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from registry.core import bulk, clock
+from registry.core import bulk, clock, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.masks import Masks
@@ -42,12 +42,13 @@ def take_roster_file(actor: Actor, organiser: Organiser, *, data: bytes) -> Take
 def take_roster(actor: Actor, organiser: Organiser, rows: Sequence[Row], found: Sequence[Finding] = ()) -> Taken:
     taken = Taken(len(rows), [*found, *check_rows(rows)])
     rows = [] if errors(taken.findings) else _without_erased(organiser, rows, taken)
-    for row in rows:
+    long = progress.is_long(len(rows))
+    for row in progress.through(rows, "Looking for changed ids", long=long):
         if row.old_id and typed_key(row.old_id) != typed_key(row.id):
             _change_id(actor, organiser, row, taken)
     if faults := errors(taken.findings):
         raise Refusal("Nothing was taken: the roster has errors.", Report(faults).findings, code="roster-invalid")
-    for some in bulk.chunks(rows, 2_000):
+    for some in progress.through(list(bulk.chunks(rows, 2_000)), "Taking the names and countries", long=long):
         _take_details(actor, organiser, _kept(organiser, some), taken)
     what = (
         f"Took a roster of {taken.rows:,}. Changes: {len(taken.changes):,}. For the secretary: {len(taken.waiting):,}"

@@ -72,6 +72,11 @@ class Games:
             report.error("no-games", "There are no games in it.")
         self._spool.execute("CREATE INDEX by_game ON rows (game)")
 
+    def size(self) -> tuple[int, int]:
+        """Its games, and their rows."""
+        games, rows = self._spool.execute("SELECT COUNT(DISTINCT game), COUNT(*) FROM rows").fetchone()
+        return games, rows
+
     def close(self) -> None:
         self._spool.close()
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from registry.core import bulk, clock
 from registry.core.changes import Actor, change, log
+from registry.core.progress import counting, is_long
 from registry.core.refusal import Refusal
 from registry.scoring.findings import Finding, Report, warning
 from registry.scoring.text import quoted
@@ -65,9 +66,14 @@ def _new(batch: Sequence[Played], report: Report) -> Iterator[Played]:
             report.error("game-known", f"Game {quoted(game.key)} is already recorded, with other contents.", game.where)
 
 
+def _batches(games: Games, report: Report, what: str) -> Iterator[list[Played]]:
+    count, rows = games.size()
+    return bulk.chunks(counting(games.checked(report), count, what, long=is_long(rows)), GAMES_AT_ONCE)
+
+
 def check_games(games: Games, report: Report, progress: Callable[[str], None]) -> None:
     count = 0
-    for batch in bulk.chunks(games.checked(report), GAMES_AT_ONCE):
+    for batch in _batches(games, report, "Checking the games"):
         list(_new(batch, report))
         progress(f"Checked {number_of(count := count + len(batch), 'game')}.")
     refuse_faults(report)
@@ -75,7 +81,7 @@ def check_games(games: Games, report: Report, progress: Callable[[str], None]) -
 
 def record_checked(actor: Actor, games: Games, recorded: Recorded, progress: Callable[[str], None]) -> None:
     """In short batches, so that the site keeps working and an interrupted run can be repeated."""
-    for batch in bulk.chunks(games.checked(Report()), GAMES_AT_ONCE):
+    for batch in _batches(games, Report(), "Recording the games"):
         _record_batch(actor, batch, recorded)
         progress(f"Recorded {number_of(recorded.games, 'game')}.")
 

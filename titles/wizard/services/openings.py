@@ -1,7 +1,7 @@
 import datetime as dt
 from contextlib import suppress
 
-from registry.core import bulk, clock, limits
+from registry.core import bulk, clock, limits, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.formats import cells
@@ -91,7 +91,8 @@ def _whole_mp(cell: str) -> int:
 def _read(data: bytes, report: Report) -> list[tuple[str, str, int]]:
     rows = []
     seen: dict[str, str] = {}
-    for where, row in read_plain_table(data, COLUMNS, report):
+    table = read_plain_table(data, COLUMNS, report)
+    for where, row in progress.through(table, "Checking the balances", long=progress.is_long(len(table))):
         try:
             name, mp = cells.identifier(row["player"]), _whole_mp(row["master_points"])
             if not 0 < len(name) <= limits.TEXT_LENGTH:
