@@ -88,6 +88,13 @@ def test_the_feed_has_year_starts_and_links_and_nothing_of_others_ids(world):
     assert platform.get("/changes?cursor=999")["code"] == "cursor-unknown"
 
 
+def test_the_feed_tells_of_a_newcomer_whose_late_points_are_written_off_at_once(world):
+    world.start_year("2026-05-01")
+    platform = Platform(world)
+    world.give("late", 1, "2026-04-30")
+    assert ("late", world.player("late").pk, "0.00") in platform.news("player_id", "player", "balance")
+
+
 def test_the_feed_has_decisions_with_their_messages_only(world):
     platform, event = Platform(world), world.notify(approved=False, event_id="T1")
     events.approve_event(world.secretary, event, reason="tip-off", message="Good luck")

@@ -145,8 +145,9 @@ class Load:
         assert sorted(stored) == sorted(told), "The results are not those that were acknowledged."
         self.read_feed()
         assert self.cursors[1:] == [pk for (pk,) in site.sql("SELECT id FROM registry_feeditem ORDER BY id")], "A gap."
-        actual = standings(site)
-        assert self.copy == dict.fromkeys(self.copy, ("0.00", "")) | actual, "The feed does not give the standings."
+        actual = dict.fromkeys(self.copy, ("0.00", "")) | standings(site)
+        wrong = [(who, self.copy.get(who), right) for who, right in actual.items() if self.copy.get(who) != right]
+        assert not wrong, f"The feed differs from the standings for {len(wrong)} players, such as {wrong[:5]}."
 
     def describe(self):
         cuts = statistics.quantiles(self.waits, n=100, method="inclusive")

@@ -48,8 +48,9 @@ def _store(changed: Sequence[histories.Difference]) -> None:
     bulk.insert(YearEnd, columns, [(player, *close) for player, _, new in reclosed for close in new.closes])
 
 
-def _told(position: Position | None) -> tuple[int, int]:
-    return (position.balance, position.title) if position else (0, 0)
+def _told(position: Position | None) -> tuple[int, int] | None:
+    """A first standing is news even at zero, as when late points are written off at once."""
+    return (position.balance, position.title) if position else None
 
 
 def _delete(table: str, players: list[int]) -> None:
