@@ -57,7 +57,8 @@ def _update_known(organiser: Organiser, latest: dict[str, _Latest]) -> dict[str,
         f" WHERE a.organiser_id = %s AND {condition}",
         [organiser.pk, *keys],
     )
-    known, confirmed, newer, renamed = {}, [], [], []
+    known, newer, renamed = {}, [], []
+    confirmed: dict[tuple[str, dt.date], list[int]] = defaultdict(list)
     for key, account_id, player_id, home_id, name, name_from, country, country_from in rows:
         known[key] = Known(account_id, player_id)
         stored = (name_from or dt.date.min, name), (country_from or dt.date.min, country)
@@ -68,13 +69,17 @@ def _update_known(organiser: Organiser, latest: dict[str, _Latest]) -> dict[str,
         if best[0][1] != name and is_only_the_id(best[0][1], latest[key].player_ref):
             best = stored[0], best[1]
         if best != stored and (best[0][1], best[1][1]) == (name, country):
-            confirmed.append((_day(best[0]), _day(best[1]), home_id))
+            for column, old, new in zip(("name_from", "country_from"), stored, best, strict=True):
+                if new != old:
+                    confirmed[column, new[0]].append(home_id)
         elif best != stored:
             newer.append((_day(best[0]), best[0][1], _day(best[1]), best[1][1], home_id))
         if best[0][1] != name:
             renamed.append((best[0][1], name_key(best[0][1]), account_id))
     # The usual case, kept apart because setting a country rewrites its index even if it is the same.
-    bulk.execute_many("UPDATE registry_player SET name_from = %s, country_from = %s WHERE id = %s", confirmed)
+    for (column, day), players in confirmed.items():
+        condition, numbers = bulk.among("id", players)
+        bulk.execute(f"UPDATE registry_player SET {column} = %s WHERE {condition}", [day, *numbers])
     bulk.execute_many(
         "UPDATE registry_player SET name_from = %s, name = %s, country_from = %s, country = %s WHERE id = %s", newer
     )

@@ -66,11 +66,12 @@ def _move_rungs(changed: Sequence[histories.Difference]) -> None:
         moves[old.position.balance if old.position else 0] -= 1
         moves[new.position.balance if new.position else 0] += 1
     rows = [(balance, count) for balance, count in moves.items() if count and balance >= SMALLEST]
-    bulk.execute_many(
-        "INSERT INTO titles_rung (balance, players) VALUES (%s, %s)"
-        " ON CONFLICT (balance) DO UPDATE SET players = titles_rung.players + excluded.players",
-        rows,
-    )
+    for some in bulk.chunks(rows):
+        bulk.execute(
+            f"INSERT INTO titles_rung (balance, players) VALUES {', '.join(['(%s, %s)'] * len(some))}"
+            " ON CONFLICT (balance) DO UPDATE SET players = titles_rung.players + excluded.players",
+            [value for row in some for value in row],
+        )
     if left := [balance for balance, count in rows if count < 0]:
         condition, parameters = bulk.among("balance", left)
         bulk.execute(f"DELETE FROM titles_rung WHERE players = 0 AND {condition}", parameters)
