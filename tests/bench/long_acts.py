@@ -95,7 +95,7 @@ def export(client):
         list(appearances(participants_of(player)))
         list(Entry.objects.filter(account__player=player).with_results())
 
-    return work.in_turn(product, listed, 2)
+    return work.in_turn(product, listed, 5)
 
 
 def measure():

@@ -39,7 +39,7 @@ def rates(site, paths, connections):
 
 def line(name, figures, ratio, goal=None, met=None):
     verdict = f"{goal:<8}{'met' if met else 'MISSED'}" if goal else "no goal"
-    print(f"{name:<54}{figures:<42}{ratio:>7.2f}  {verdict}", flush=True)
+    print(f"{name:<64}{figures:<42}{ratio:>7.2f}  {verdict}", flush=True)
 
 
 def beside(name, figures, goal):

@@ -13,7 +13,7 @@ from registry.scoring.packing import digest
 from titles.desk.models import LongAct, LongActQuerySet
 
 KIND = "long-act"
-SENT_AGAIN = "You have sent the form again since."
+SENT_AGAIN = "You have confirmed it, or asked for another preview, since then."
 
 
 def _data(form: ActForm) -> dict[str, list[str]]:

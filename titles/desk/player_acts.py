@@ -82,7 +82,7 @@ PLAYER_ACTS = [
         foresee=corrections.foresee_disqualification,
         form=forms.DisqualifyForm,
         about="Every pair or team that they played in between these dates is disqualified, and those below move up.",
-        done="Events corrected: {result}.",
+        done="Events corrected: {result:,}.",
         offered=_present(),
         power=Power.MEND,
     ),
@@ -190,7 +190,7 @@ LIST_ACTS = [
         form=forms.TakeOverForm,
         about="A spreadsheet with the columns id, name and balance, and if you wish organiser, country, title and "
         "title_date. An account gets one opening balance, and results from before the cut-off date are then held.",
-        done="Opening balances taken over: {result.accounts}.",
+        done="Opening balances taken over: {result.accounts:,}.",
         template="desk/take_over.html",
     ),
     PreviewedAct(
@@ -199,7 +199,7 @@ LIST_ACTS = [
         service=take_over.undo_take_over,
         form=forms.UndoTakeOverForm,
         about=UNDONE,
-        done="Opening balances undone: {result}.",
+        done="Opening balances undone: {result:,}.",
         offered=lambda _: Organiser.objects.exclude(cut_off=None).exists(),
     ),
     ExportAct(

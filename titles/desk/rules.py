@@ -52,7 +52,7 @@ class RulesPage(Page[RuleChange]):
             form=SpanForm,
             template=WHAT_IF,
             about="Each result is scored again by the rules now set for its end date.",
-            done="Results whose awards changed: {result}.",
+            done="Results whose awards changed: {result:,}.",
         ),
     ]
     acts = [

@@ -20,7 +20,7 @@ TABLE_ACTS = [
         label="Approve the special table after all",
         service=partial(change_table, special=True),
         form=ReopenForm,
-        done="The special table is approved. Posted results that were scored again: {result}.",
+        done="The special table is approved. Posted results that were scored again: {result:,}.",
         offered=lambda notified: not notified.special_table and bool(proposed_table(notified)),
         context=lambda notified: {"scale": _proposed_scale(notified)},
     ),
@@ -29,7 +29,7 @@ TABLE_ACTS = [
         label="Go back to the standard table",
         service=partial(change_table, special=False),
         form=ReopenForm,
-        done="The standard table counts. Posted results that were scored again: {result}.",
+        done="The standard table counts. Posted results that were scored again: {result:,}.",
         offered=lambda notified: bool(notified.special_table and proposed_table(notified)),
     ),
 ]

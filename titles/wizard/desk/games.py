@@ -58,7 +58,7 @@ class GamePage(FlaggingPage[Game]):
             service=games.record_file,
             form=FileForm,
             about="One row for each player of each game: game, played_at, kind, player, and place or score.",
-            done="Games recorded: {result.games}. Already known: {result.skipped}.",
+            done="Games recorded: {result.games:,}. Already known: {result.skipped:,}.",
             template="wizard/desk_upload.html",
             tone="primary",
         )
