@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import linebreaksbr
 from django.utils.html import format_html
 
-from registry.desk.acts import Act, ActPage, LinkAct, TellOrganiserForm
+from registry.desk.acts import Act, ActPage, LinkAct, NoteForm, TellOrganiserForm
 from registry.desk.cells import badge, desk_url, link_to
 from registry.desk.organiser_forms import SanctionForm
 from registry.desk.pages import Page
@@ -76,6 +76,14 @@ class ApplicationPage(Page[Application]):
             done="The application is declined.",
             offered=_waiting,
             tone="danger",
+        ),
+        Act(
+            slug="close",
+            label="Close without a reply",
+            service=applications.close_application,
+            form=NoteForm,
+            done="The application is closed. No mail was sent.",
+            offered=_waiting,
         ),
     ]
 

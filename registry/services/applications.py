@@ -52,3 +52,10 @@ def decline_application(actor: Actor, application: Application, *, reason: str) 
     context = {"application": application, "reason": reason}
     write_mail(f"application:{application.pk}", [application.email], "your application", "declined", context)
     log(actor, "sanction.declined", application, f"Declined the application of {application.name}", reason)
+
+
+@change
+def close_application(actor: Actor, application: Application, *, reason: str = "") -> None:
+    """For junk, whose address may be a stranger's."""
+    _decide(application, Application.Status.DECLINED)
+    log(actor, "sanction.declined", application, f"Closed the application of {application.name} unanswered", reason)

@@ -107,7 +107,7 @@ ROUTES = {
     **routes({OWNER}, "api:get_request", "request"),
     **routes(READERS, "admin:registry_request_list"),
     **desk("registry_request", decided="grant decline"),
-    **desk("registry_application", governed="approve decline"),
+    **desk("registry_application", governed="approve decline close"),
     **desk("registry_rulechange", on_list="set recalculate", governed="correct remove"),
     **desk("titles_schemechange", on_list="set", governed="correct remove"),
     **routes(EVERYONE, "deep-health"),

@@ -34,6 +34,7 @@ MORE = {
     "organiser/sanction": NEW,
     "organiser/{one}/invite": {"email": "other@example.org"},
     "application/{application}/approve": NEW,
+    "application/{application}/close": {},
     "person/{auditor}/reset-codes": {},
     "person/{auditor}/remove": {},
     "token/{token}/revoke": {},

@@ -7,7 +7,7 @@ from django.test import Client
 
 from registry.core import clock
 from registry.models import Action, Application, Job, Mail, Player, Query
-from registry.services import allowances, queries
+from registry.services import allowances, applications, queries
 from tests.support.desk import Sheet
 from tests.support.world import DAY, NOW
 from titles.privacy.queries import forget_queries, queries_of
@@ -85,6 +85,14 @@ def test_one_sender_cannot_use_up_the_allowance_of_others(world):
         allowances.forget_senders()
         assert set(Query.objects.values_list("sender", flat=True)) == {""}
         assert write(address="2001:db8::1").status_code == 302
+
+
+def test_a_junk_application_is_closed_without_mail(world):
+    junk = applications.apply_for_sanction(name="Junk", time_zone="UTC", email="stranger@example.org")
+    mails = Mail.objects.count()
+    sheet = Sheet(world.client(world.secretary), f"/admin/registry/application/{junk.pk}/close/").send()
+    assert "No mail was sent." in sheet.page.text
+    assert (Application.objects.get().status, Mail.objects.count()) == ("declined", mails)
 
 
 def test_one_sender_cannot_close_the_application_form_to_others(world, client):
