@@ -13,7 +13,15 @@ DOWNLOADS = [
     *("/titles.csv", "/titles.xlsx", "/rankings.csv", "/rankings.xlsx", "/editions/1.pdf", "/editions/1.csv"),
     *("/wizard/scores.csv", "/wizard/tournaments.csv", "/wizard/levels.csv"),
 ]
-CLOSED = ["/players/1/wobm.pdf", "/rankings/?country=POL", "/rankings/?page=2&country=POL", "/language/fr/?next=/"]
+CLOSED = [
+    "/contact/write/",
+    "/wizard/sign-in/",
+    "/healthz/deep",
+    "/players/1/wobm.pdf",
+    "/rankings/?country=POL",
+    "/rankings/?page=2&country=POL",
+    "/language/fr/?next=/",
+]
 OPEN = ["/", "/rankings/", "/rankings/?page=2", "/players/1/", "/organisers/", "/editions/1/", "/static/css/site.css"]
 
 
