@@ -9,6 +9,8 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
+from registry.core import disk
+
 # docs/deploy/nginx.conf hides the same two paths.
 _TOKEN = re.compile(r"(/invitation/|/password/reset/key/|\bwobp_)[\w-]+")
 _URL_PASSWORD = re.compile(r"://[^:/\s]*:(\S+)@")
@@ -29,6 +31,11 @@ class WithoutSecrets(logging.Formatter):
         for secret in self.secrets:
             text = text.replace(secret, "***")
         return text
+
+    def formatException(self, ei: Any) -> str:
+        """A full disk fails every sweep and every change, and their tracebacks would bury the cause."""
+        trouble = disk.trouble(ei[1])
+        return trouble.value if trouble else super().formatException(ei)
 
 
 def configuration(stream: str, level: str) -> dict[str, Any]:

@@ -58,6 +58,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "registry.api.problems.ProblemsAsJson",
     "registry.web.middleware.refuse_nul",
+    "registry.web.middleware.sign_out_regardless",
     "registry.web.middleware.watch_writes",
     "registry.web.busy.WritersTakeTurns",
     "registry.web.busy.SessionMiddleware",

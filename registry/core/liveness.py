@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.db import Error, close_old_connections
 
-from registry.core import clock
+from registry.core import clock, disk
 from registry.models import Installation
 from registry.scoring.dates import spelt
 
@@ -33,7 +33,8 @@ def note_beat() -> None:
     try:
         Installation.objects.update(beat_at=clock.now())
     except Error as fault:
-        logger.warning("The scheduler cannot reach the database (%s).", type(fault).__name__)
+        cause = trouble.value if (trouble := disk.trouble(fault)) else type(fault).__name__
+        logger.warning("The scheduler cannot write to the database: %s", cause)
     finally:
         close_old_connections()
 

@@ -1,6 +1,8 @@
 from collections.abc import Callable
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from registry.core import writes
 from registry.web.errors import bad_request
@@ -16,6 +18,19 @@ def refuse_nul(respond: Respond) -> Respond:
         if "\0" in request.path or "%00" in query or "\0" in query:
             return bad_request(request)
         return respond(request)
+
+    return middleware
+
+
+def sign_out_regardless(respond: Respond) -> Respond:
+    """If the session cannot be deleted, the browser still loses its key: the computer may be a club's."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response, match = respond(request), request.resolver_match
+        if response.status_code >= 500 and request.method == "POST" and match and match.url_name == "account_logout":
+            response = redirect(settings.LOGOUT_REDIRECT_URL or "/")
+            response.delete_cookie(settings.SESSION_COOKIE_NAME)
+        return response
 
     return middleware
 

@@ -5,7 +5,7 @@ import os
 import resource
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 import requests
@@ -13,7 +13,7 @@ import requests
 from tests.faults.deployment import program
 from tests.faults.traps import out_of_room
 from tests.faults.visitors import Result, Visitor, hidden
-from tests.support.installation import QUICK, Installation
+from tests.support.installation import QUICK, Installation, wait_for
 from tests.support.world import PASSWORD
 from titles.loading.checking import EVENTS_AT_ONCE
 
@@ -62,6 +62,7 @@ def test_pages_uploads_and_the_api_say_that_nothing_was_saved_and_work_once_ther
     approve = site.secretary.approval(site.organiser.submit(results[0]))
     submit, stranger = site.organiser.upload(results[1]), Visitor(site)
     stranger.get("/accounts/login/")
+    leaving = Visitor(site).sign_in("one@example.org")
     before, files = [site.count(table) for table in RECORDS], set(site.data.glob("uploads/**/*"))
     with no_room(site.running["web"]):
         pages = [
@@ -75,6 +76,7 @@ def test_pages_uploads_and_the_api_say_that_nothing_was_saved_and_work_once_ther
         assert stranger.get("/healthz").text == "ok\n"
         assert stranger.get("/rankings/").ok
         assert site.secretary.get("/admin/").ok
+        assert 'sessionid=""' in leaving.post("/accounts/logout/").history[0].headers["Set-Cookie"]
     for page in pages:
         assert "Nothing was saved" in page.text
         assert "disk is full" in page.text
@@ -112,12 +114,25 @@ def test_a_command_says_whether_anything_was_saved(tmp_path, migrated_on_sqlite)
     for name, count in (("one", 1), ("many", EVENTS_AT_ONCE + 7)):
         lines = (f"{name} {n},2019-05-01,individual,18,{place},{n}-{place}\n" for n in range(count) for place in (1, 2))
         (tmp_path / f"{name}.csv").write_text("event,end_date,kind,boards,place,id1\n" + "".join(lines))
-    again = "Put that right, then run this again."
+    full, again = "The disk is full. It is the one that holds the database.", "Put that right, then run this again."
     assert [json.loads(line) for line in site.python(LOADS_WITHOUT_ROOM).splitlines()] == [
-        [f"The disk is full. Nothing was saved. {again}", 1],
-        [f"The disk is full. What was done before that is saved. {again}", 1 + EVENTS_AT_ONCE],
+        [f"{full} Nothing was saved. {again}", 1],
+        [f"{full} What was done before that is saved. {again}", 1 + EVENTS_AT_ONCE],
     ]
     assert site.sql("SELECT * FROM titles_yearstart") == []
+
+
+def test_a_start_with_little_room_warns_and_a_full_disk_is_logged_without_tracebacks(tmp_path, migrated_on_sqlite):
+    site = Installation(tmp_path, WBFPOINTS_DISK_MB="999999999", WBFPOINTS_SWEEP_SECONDS="0.2")
+    site.copy_sqlite_file(migrated_on_sqlite)
+    with closing(site):
+        assert "Once it is full, nothing can be saved." in site.serve().announced
+        # Room for the log to grow, and none for the database's journal.
+        wait_for(lambda: (site.data / "wbfpoints.sqlite3-wal").stat().st_size > 60_000, "the first sweeps")
+        resource.prlimit(site.server.pid, resource.RLIMIT_FSIZE, (50_000, resource.RLIM_INFINITY))
+        logged = site.server.log.read_text
+        wait_for(lambda: "registry.tasks.sweep" in logged() and "database: The disk" in logged(), "a failed sweep")
+    assert "Traceback" not in logged()
 
 
 def fails(site, *arguments, most_bytes=resource.RLIM_INFINITY, output=subprocess.PIPE):

@@ -22,7 +22,8 @@ class DatabaseCommand(PlainCommand):
     def _explain(self, fault: Exception) -> str:
         if trouble := disk.trouble(fault):
             saved = "What was done before that is saved." if self._writes.saved else "Nothing was saved."
-            return f"{trouble.value} {saved} Put that right, then run this again."
+            which = " It is the one that holds the database." if isinstance(fault, DatabaseError) else ""
+            return f"{trouble.value}{which} {saved} Put that right, then run this again."
         # Anything narrower, such as a broken constraint, is our fault and deserves its traceback.
         if type(fault) in (OperationalError, InterfaceError, DatabaseError):
             return f"The database cannot be used: {str(fault).strip()}"

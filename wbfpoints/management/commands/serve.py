@@ -3,6 +3,7 @@ from typing import Any
 
 from django.conf import settings
 
+from registry.core import disk
 from registry.core.refusal import Refusal
 from registry.services.people import INVITATION_DAYS, invite_first_secretary
 from titles.demo.build import ensure_demo
@@ -28,6 +29,8 @@ class Command(DatabaseCommand):
         elif link := invite_first_secretary():
             lines = ["", f"Create the first secretary's account here (works once, for {INVITATION_DAYS} days):"]
             lines.append(f"  {link}")
+        if warning := disk.warning():
+            lines += ["", warning]
         site = settings.SITE_URL
         head = [
             f"wbfpoints is serving at {site}/",
