@@ -143,12 +143,9 @@ def posting(players):
     def product():
         approve_result(SYSTEM, submission, reason="Benchmark")
 
-    figures = {"product": seconds(product, 5, undo=True)}
     with rolled_back(), CaptureQueriesContext(connection) as queries:
         product()
-    for model in (Player, Account):
-        bulk.next_ids(model, 1)
-    return figures | {"queries": len(queries), "baseline": seconds(loop, undo=True)}
+    return {"queries": len(queries)} | in_turn(product, loop, 7, undo=True)
 
 
 def platform_day(players):
