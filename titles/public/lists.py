@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Exists, F, OuterRef, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
 
 from registry.core.kept import until_next_change
 from registry.core.nations import nation
@@ -82,7 +82,8 @@ class Filters:
         if self.organiser:
             # "+ 0" keeps SQLite on the player's accounts instead of the organiser's whole list.
             accounts = Account.objects.alias(at=F("organiser_id") + 0).filter(player=player, at=self.organiser.pk)
-            found = found.filter(Exists(accounts))
+            # Not EXISTS, which PostgreSQL would turn into a join with all of those accounts.
+            found = found.alias(account_at=Subquery(accounts.values("pk")[:1])).filter(account_at__isnull=False)
         return found
 
     def found(self) -> QuerySet[Any]:
