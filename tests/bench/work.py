@@ -27,6 +27,7 @@ from registry.formats.reading import read
 from registry.models import Account, Installation, Job, Organiser, Player
 from registry.scoring.awards import paid_awards
 from registry.services.organisers import set_trust
+from registry.services.results import withdraw_result
 from tests.bench import data
 from tests.support.world import World, rolled_back
 from titles import standings
@@ -145,7 +146,9 @@ def posting(players):
 
     with rolled_back(), CaptureQueriesContext(connection) as queries:
         product()
-    return {"queries": len(queries)} | in_turn(product, loop, 7, undo=True)
+    figures = in_turn(product, loop, 7, undo=True)
+    withdraw_result(SYSTEM, submission)  # or the desk's list would assess it each time, in the larger data alone
+    return figures | {"queries": len(queries)}
 
 
 def platform_day(players):
