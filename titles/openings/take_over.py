@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -31,7 +31,7 @@ from titles.openings.reader import Opening, read_openings
 from titles.rules.replay import Title
 from titles.rules.scheme import Scheme
 from titles.services.years import catch_up
-from titles.standings import effects, histories
+from titles.standings import effects
 from titles.standings.schemes import Schemes
 
 
@@ -57,7 +57,8 @@ def take_over(
         else:
             message = f"No organiser has the code {opening.code}." if opening.code else "This row names no organiser."
             findings.append(error("organiser-unknown", message, opening.where))
-    for owner in progress.through(list(by_organiser), "Checking the balances", long=progress.is_long(len(openings))):
+    long = progress.is_long(len(openings))
+    for owner in progress.through(list(by_organiser), "Checking the balances", long=long):
         by_organiser[owner], found = _checked(Records(owner), by_organiser[owner])
         findings += [*found, *_check_openings(owner, by_organiser[owner], cut_off)]
     if faults := errors(findings):
@@ -65,19 +66,13 @@ def take_over(
     if not openings:
         raise Refusal("The file has no balances in it.")
     catch_up()
-    _refresh(player for owner, rows in by_organiser.items() for player in _open(owner, rows, cut_off, reason))
+    players = [player for owner, rows in by_organiser.items() for player in _open(owner, rows, cut_off, reason)]
+    standings.refresh(players, long=long)
     total = sum(opening.balance for opening in openings)
     what = f"Took over {number_of(len(openings), 'opening balance')}, of {two_decimals(total)} points"
     what += f", from {spelt(cut_off)}"
     log(actor, "player.taken-over", None, what, reason)
     return TakenOver(len(openings), total, findings)
-
-
-def _refresh(player_ids: Iterable[int]) -> None:
-    players = sorted(set(player_ids))
-    batches = list(bulk.chunks(players, histories.PLAYERS_AT_ONCE))
-    for some in progress.through(batches, "Working out the standings", long=progress.is_long(len(players))):
-        standings.refresh(some)
 
 
 def _checked(records: Records, rows: list[Opening]) -> tuple[list[Opening], list[Finding]]:
@@ -147,8 +142,8 @@ def _undo(accounts: QuerySet[Account]) -> int:
     if not opened:
         raise Refusal("There is no such opening balance.")
     catch_up()
-    chunks = list(bulk.chunks(pk for pk, _ in opened))
-    for chunk in progress.through(chunks, "Undoing the balances", long=progress.is_long(len(opened))):
+    chunks, long = list(bulk.chunks(pk for pk, _ in opened)), progress.is_long(len(opened))
+    for chunk in progress.through(chunks, "Undoing the balances", long=long):
         entries = Entry.objects.filter(account__in=chunk, kind=Entry.Kind.OPENING).order_by("pk")
         # An account's latest is the one in force.
         latest = {row[0]: row for row in entries.values_list("account_id", "amount", "counts_from", "pk")}
@@ -164,7 +159,7 @@ def _undo(accounts: QuerySet[Account]) -> int:
     for organiser in Organiser.objects.exclude(cut_off=None):
         organiser.cut_off = organiser.accounts.aggregate(latest=Max("cut_off"))["latest"]
         organiser.save(update_fields=["cut_off"])
-    _refresh(player for _, player in opened)
+    standings.refresh((player for _, player in opened), long=long)
     effects.remark("Any awards that were left out because of it stay out until you recalculate posted results.")
     return len(opened)
 

@@ -13,10 +13,11 @@ from titles.standings import effects, feed, histories
 from titles.standings.schemes import applied_years, scheme_book
 
 
-def refresh(player_ids: Iterable[int], since: dt.date | None = None) -> None:
+def refresh(player_ids: Iterable[int], since: dt.date | None = None, *, long: bool = False) -> None:
     """`since` is the earliest day that the change touches. It spares a regular the replay of earlier years."""
     year_starts, book = applied_years()
-    for players in bulk.chunks(sorted(set(player_ids)), histories.PLAYERS_AT_ONCE):
+    batches = list(bulk.chunks(sorted(set(player_ids)), histories.PLAYERS_AT_ONCE))
+    for players in progress.through(batches, "Working out the standings", long=long):
         changed = histories.differences(players, year_starts, since, book)
         _store(changed)
         _move_rungs(changed)
