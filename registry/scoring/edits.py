@@ -75,14 +75,14 @@ def edited(entrant: Entrant, edit: Edit) -> tuple[Entrant, str, str]:
     members = list(entrant.members)
     who = members[edit.member]
     if edit.verb == Verb.FILL_IN:
-        members[edit.member], after = who._replace(role=Role.FILL_IN), "A fill-in, who earns nothing"
+        members[edit.member], after = who._replace(role=Role.FILL_IN, doubts=()), "A fill-in, who earns nothing"
     elif edit.verb == Verb.COUNTED:
         members[edit.member], after = who._replace(role=Role.COUNTED), "Nothing is posted: it is in the opening balance"
     elif edit.verb == Verb.IDENTIFY:
         # A country in the file belongs to the name beside it.
         new = member(edit.id, edit.name or who.name, "" if edit.name not in ("", who.name) else who.country)
         members[edit.member], after = (
-            new if who.role is Role.UNNAMED else new._replace(role=who.role),
+            new if who.role is Role.UNNAMED else new._replace(role=who.role, doubts=who.doubts),
             f"Is {label(new)}",
         )
     else:

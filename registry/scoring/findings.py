@@ -10,7 +10,8 @@ MORE = "more-findings"
 
 
 class Level(StrEnum):
-    ERROR = "error"
+    ERROR = "error"  # the result is not accepted
+    QUESTION = "question"  # it is accepted, but earns nothing until someone has answered
     WARNING = "warning"
 
 
@@ -20,6 +21,7 @@ class Finding:
     level: Level
     message: str
     where: str = ""  # such as "row 5"; empty when it concerns the whole file
+    values: tuple[int, ...] = ()  # for a question of the boards or the field's size: what the number could be
     # For saying many alike as one. None of these is stored.
     about: str = field(default="", compare=False)  # whom the message names, unless it quotes them first
     times: int = field(default=1, compare=False)  # how many it stands for
@@ -34,11 +36,21 @@ def error(code: str, message: str, where: str = "") -> Finding:
 
 
 def warning(code: str, message: str, where: str = "", about: str = "") -> Finding:
-    return Finding(code, Level.WARNING, message, where, about)
+    return Finding(code, Level.WARNING, message, where, about=about)
+
+
+def question(code: str, message: str, where: str = "", values: Iterable[int] = ()) -> Finding:
+    """It states the doubt; `questions.py` adds what is asked. It is only a warning where no award depends on it."""
+    return Finding(code, Level.QUESTION, message, where, tuple(values))
 
 
 def errors(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.level is Level.ERROR]
+
+
+def gravity(finding: Finding) -> int:
+    """Errors sort first, then questions."""
+    return list(Level).index(finding.level)
 
 
 class Unreadable(Exception):
@@ -107,3 +119,6 @@ class Report:
 
     def warning(self, code: str, message: str, where: str = "", about: str = "") -> None:
         self.add(warning(code, message, where, about))
+
+    def question(self, code: str, message: str, where: str = "", values: Iterable[int] = ()) -> None:
+        self.add(question(code, message, where, values))

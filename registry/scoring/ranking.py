@@ -22,6 +22,25 @@ class Role(StrEnum):
     ABSENT = "absent"  # listed, but the file shows that they played no board, as a coach does not
     COUNTED = "counted"  # the award is already in their opening balance
     UNNAMED = "unnamed"  # a guest or an empty seat: earns nothing, but the entrant counts
+    NO_SHOW = "no-show"  # of an entrant that played no board, and so is no entrant
+
+
+class Unsure(StrEnum):
+    """What a reader could not make out. `questions.py` has the answers to each."""
+
+    NOTE = "note-unknown"  # a status or a note that we do not know, on an entrant or a member
+    PERSON = "person-unclear"  # a member who may be a player, or a robot, a fill-in or nobody in particular
+    CAPTAIN = "captain"  # a member who may not have played
+    ENTRANT = "entrant-unclear"  # an entrant that may have withdrawn, or never have played
+    PLACE = "place-unclear"  # on each entrant, where a second column could be the place
+
+
+class Doubt(NamedTuple):
+    """Marks an entrant or a member that can be read in two ways. The ranking itself holds the likelier."""
+
+    code: Unsure
+    text: str = ""  # what the file says: the note, the word, or the other column's heading
+    place: int | None = None  # in that other column
 
 
 class Member(NamedTuple):
@@ -29,6 +48,7 @@ class Member(NamedTuple):
     name: str
     country: str = ""  # as written in the file
     role: Role = Role.PLAYER
+    doubts: tuple[Doubt, ...] = ()
 
 
 class Entrant(NamedTuple):
@@ -42,6 +62,7 @@ class Entrant(NamedTuple):
     score: str = ""
     disqualified: bool = False
     field_size: int = 0  # as someone stated it, where the file lists only part of the field
+    doubts: tuple[Doubt, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +80,8 @@ class Ranking:
     possible_dates: tuple[dt.date, ...] = ()
     # The moment of the start, in UTC, where a file has it. `start_time` is the organiser's local time.
     started_at: dt.datetime | None = None
+    # The reader has held the places against the scores itself, as the format requires.
+    places_checked: bool = False
 
     @property
     def field_size(self) -> int | None:

@@ -1,16 +1,17 @@
 """A reading, completed by what was stated about it, checked and scored."""
 
 import datetime as dt
-from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from registry.scoring import checks
 from registry.scoring.awards import Placing, place_entrants
-from registry.scoring.findings import Finding, Level, errors
+from registry.scoring.doubts import Choice
+from registry.scoring.findings import Finding, errors, gravity
+from registry.scoring.questions import Asking, Question
 from registry.scoring.ranking import Kind, Ranking
 from registry.scoring.scale import Rules, Scale, scale_for
-from registry.scoring.scores import check_scores
 from registry.scoring.summaries import said_once
 
 
@@ -25,7 +26,7 @@ class Stated:
     field_size: int | None = None  # of each field, where the file lists only part of it
 
     def given(self) -> dict[str, Any]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {fact.name: getattr(self, fact.name) for fact in fields(self)}
         return {name: value for name, value in values.items() if value is not None}
 
     def over(self, ranking: Ranking) -> Ranking:
@@ -37,10 +38,11 @@ class Stated:
 
 @dataclass(frozen=True, slots=True)
 class Scored:
-    ranking: Ranking
+    ranking: Ranking  # as its questions have been answered
     scale: Scale
     placings: list[Placing]
-    findings: list[Finding]
+    findings: list[Finding]  # with one for each open question
+    questions: list[Question] = field(default_factory=list)  # the answered ones too
 
     @property
     def errors(self) -> list[Finding]:
@@ -53,20 +55,27 @@ def score(
     special: tuple[int, ...] = (),
     found: Iterable[Finding] = (),
     scale: Scale | None = None,
+    answers: Mapping[str, str] = {},
+    choices: Iterable[Choice] = (),
 ) -> Scored:
-    """`found` is what the reader reported. A given `scale` stands instead of the one that the rules give."""
-    if scale is None and ranking.kind and ranking.boards:
-        scale = scale_for(ranking.kind, ranking.boards, rules, special)
-    scale = scale or Scale((), rules.rounding)
-    placings = place_entrants(ranking.entrants, scale)
-    findings = list(found)
+    """`found` is what the reader reported. A given `scale` stands instead of the one that the rules give.
+
+    The `answers` are by their questions' keys. The caller can add `choices` of its own to those in the ranking.
+    """
+
+    def scale_of(ranking: Ranking) -> Scale:
+        if scale is None and ranking.kind and ranking.boards:
+            return scale_for(ranking.kind, ranking.boards, rules, special)
+        return scale or Scale((), rules.rounding)
+
+    asking = Asking(ranking, found, choices, answers, lambda one: place_entrants(one.entrants, scale_of(one)))
+    ranking, placings, findings = asking.ranking, asking.placings, asking.findings
     checked = [
         *checks.check_facts(ranking, rules),
         *checks.check_entrants(ranking),
         *checks.check_places(ranking.entrants),
         *checks.check_people(placings),
         *checks.check_field_sizes(placings),
-        *check_scores(placings),
     ]
     # What the reader could not make out is not reported again as missing.
     faulty = errors(findings)
@@ -76,8 +85,8 @@ def score(
         repeated = finding.where in rows if finding.where else finding.code.split("-")[0] in topics
         if not (repeated and finding.code in _FOLLOW_FROM_UNREAD):
             findings.append(finding)
-    findings.sort(key=lambda finding: finding.level is not Level.ERROR)
-    return Scored(ranking, scale, placings, said_once(findings))
+    findings = [*said_once(findings), *(found for asked in asking.questions for found in asked.findings)]
+    return Scored(ranking, scale_of(ranking), placings, sorted(findings, key=gravity), asking.questions)
 
 
 _FOLLOW_FROM_UNREAD = frozenset(

@@ -3,14 +3,15 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
 
 from registry.scoring.awards import Placing
-from registry.scoring.findings import Finding, warning
+from registry.scoring.ranking import Entrant
 from registry.scoring.text import quoted
+from registry.scoring.ties import tied_groups
 
 # Magic Contest puts "*" after the score of a pair that had a bye.
 _UNIT = re.compile(r"[\s'’%*]|(?:imp|vp|mp|pt)s?$", re.I)
@@ -52,8 +53,8 @@ def score_values(scores: Sequence[str]) -> list[Decimal | None]:
     return values
 
 
-def check_scores(placings: Sequence[Placing]) -> Iterator[Finding]:
-    """The file's places count, since handicaps and carry-over are not in its scores. But a slip looks the same."""
+def places_against_scores(placings: Sequence[Placing]) -> str:
+    """Where a paid place does not follow the scores. Handicaps and carry-over do that, but so does a slip."""
     fields: dict[str, list[Placing]] = defaultdict(list)
     for placing in placings:
         if placing.place and placing.entrant.place and placing.entrant.score:
@@ -62,13 +63,26 @@ def check_scores(placings: Sequence[Placing]) -> Iterator[Finding]:
         values = score_values([placing.entrant.score for placing in field])
         scored = [(value, placing) for value, placing in zip(values, field, strict=True) if value is not None]
         if clash := _first_clash(scored):
-            one, other = clash
-            message = (
-                f"The places do not follow the scores: place {one.entrant.place} has {quoted(one.entrant.score)}, "
-                f"and place {other.entrant.place} ({other.entrant.where}) has {quoted(other.entrant.score)}. "
-                "We pay by the places. Check that they are right."
+            one, other = (
+                f"place {at.entrant.place} ({at.entrant.where}) has {quoted(at.entrant.score)}" for at in clash
             )
-            yield warning("places-against-scores", message, one.entrant.where)
+            return f"The places do not follow the scores: {one}, and {other}."
+    return ""
+
+
+def placed_by_score(entrants: Sequence[Entrant]) -> list[Entrant]:
+    """Those with a place and a score share out their positions again, highest score first. The rest stay put."""
+    placed = list(entrants)
+    for field in {entrant.field for entrant in entrants}:
+        numbers = [n for n, entrant in enumerate(entrants) if entrant.field == field and entrant.place]
+        numbers.sort(key=lambda n: entrants[n].place or 0)
+        values = dict(zip(numbers, score_values([entrants[n].score for n in numbers]), strict=True))
+        positions = [position for position, n in enumerate(numbers, 1) if values[n] is not None]
+        scored = {n: -value for n, value in values.items() if value is not None}
+        for rank, tied in tied_groups(scored, scored.__getitem__):
+            for n in tied:
+                placed[n] = entrants[n]._replace(place=positions[rank - 1])
+    return placed
 
 
 def _first_clash(scored: list[tuple[Decimal, Placing]]) -> tuple[Placing, Placing] | None:

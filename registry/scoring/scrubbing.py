@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from registry.scoring.edits import Change
 from registry.scoring.findings import Finding
-from registry.scoring.ranking import Member, Ranking
+from registry.scoring.ranking import Doubt, Entrant, Member, Ranking
 from registry.scoring.spelling import folded_words, same_name, spelling_key
 
 ERASED = "[erased]"
@@ -57,6 +57,17 @@ class Scrub:
     def findings(self, findings: Iterable[Finding]) -> list[Finding]:
         return [replace(found, message=self(found.message), where=self(found.where)) for found in findings]
 
+    def notes(self, entrant: Entrant) -> Entrant:
+        """The notes that are in doubt, such as “playing for Bo Ek”."""
+
+        def scrubbed(doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:
+            return tuple(doubt._replace(text=self(doubt.text)) for doubt in doubts)
+
+        if not (entrant.doubts or any(who.doubts for who in entrant.members)):
+            return entrant
+        members = tuple(who._replace(doubts=scrubbed(who.doubts)) for who in entrant.members)
+        return entrant._replace(members=members, doubts=scrubbed(entrant.doubts))
+
     def changes(self, changes: Iterable[Change]) -> list[Change]:
         return [Change(change.code, *map(self, change[1:])) for change in changes]
 
@@ -74,9 +85,13 @@ def with_stand_ins(
             scrub = Scrub(erased)
             pairs = zip(entrant.members, others, strict=True)
             entrants[number] = entrant._replace(
-                members=tuple(other._replace(role=who.role) if other else who for who, other in pairs),
+                members=tuple(
+                    other._replace(role=who.role, doubts=who.doubts) if other else who for who, other in pairs
+                ),
                 # Teams are often named after their captain.
                 team=scrub.file_name(entrant.team) if erase else entrant.team,
                 where=scrub(entrant.where) if erase else entrant.where,
             )
+    if found and erase:
+        entrants = list(map(Scrub(found).notes, entrants))
     return (replace(ranking, entrants=tuple(entrants)) if found else ranking), found

@@ -39,7 +39,7 @@ def said_once(findings: Iterable[Finding]) -> list[Finding]:
     groups: dict[object, list[Finding]] = defaultdict(list)
     for finding in findings:
         if finding.code != MORE:  # those beyond a report's limit are in the counts
-            groups[finding.code, finding.level, _wording(finding)].append(finding)
+            groups[finding.code, finding.level, finding.values, _wording(finding)].append(finding)
     return [finding for group in groups.values() for finding in _summed_up(group)]
 
 

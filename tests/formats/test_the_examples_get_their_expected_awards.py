@@ -98,7 +98,7 @@ def test_each_habit_of_real_files(name, options, must_warn, score):
     if must_warn:
         assert WARNINGS.get(name, "warning") in warnings
     else:
-        assert [line for line in warnings.splitlines() if " no id" not in line] == []
+        assert [line for line in warnings.splitlines() if " no id" not in line and "left out: " not in line] == []
 
 
 @needs_cases

@@ -7,6 +7,7 @@ from registry.core.refusal import Refusal
 from registry.formats.reading import read
 from registry.scoring.awards import awards
 from registry.scoring.findings import Level
+from registry.scoring.left_out import left_out
 from registry.scoring.points import plain
 from registry.scoring.result import score
 from registry.scoring.scale import Rules
@@ -33,6 +34,10 @@ class Command(PlainCommand):
         if scored.errors:
             raise Refusal(refusal, naming_options(scored.findings))
         self.report(naming_options(scored.findings))
+        if scored.questions:
+            self.say("warning: These awards are for the likelier reading. None is posted while a question is open.")
+        for one in left_out(scored.ranking):
+            self.say(f"left out: {one}")
         self.write_csv(
             ("field", "place", "player_id", "name", "points"),
             (

@@ -1,0 +1,232 @@
+"""Each kind of doubt as a choice: what is asked, and what each answer does to the ranking."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from registry.scoring.edits import label, lineup
+from registry.scoring.findings import Finding
+from registry.scoring.lexicon import folded
+from registry.scoring.members import account_key
+from registry.scoring.packing import digest
+from registry.scoring.ranking import Doubt, Entrant, Member, Ranking, Role, Unsure
+from registry.scoring.scores import placed_by_score
+from registry.scoring.text import quoted
+
+# The codes of the findings whose `values` are the answers. Any other question of a reader's is answered yes or no.
+BOARDS, FIELD_SIZE = "boards-unclear", "entrants-fewer"
+INTERIM, AGAINST_SCORES = "interim-ranking", "places-against-scores"
+
+Rewrite = Callable[[Ranking], Ranking]
+
+
+class Option(NamedTuple):
+    value: str  # as it is stored, and sent by the API
+    label: str
+    rewrite: Rewrite | None  # None if the result is then not to be posted
+
+
+class Choice(NamedTuple):
+    """A doubt, and the ways to settle it. It becomes a question only if their awards differ."""
+
+    code: str
+    subject: str  # tells it from others of its code, and is the same in a later version of the result
+    doubt: str
+    asks: str
+    options: Sequence[Option]  # the first leaves the ranking as it was read
+    where: str = ""
+    entrants: Sequence[int] = ()  # the positions of those that it is about; none if it is about them all
+
+    @property
+    def key(self) -> str:
+        return f"{self.code}-{digest(self.subject)[:10]}" if self.subject else self.code
+
+
+def as_read(ranking: Ranking) -> Ranking:
+    return ranking
+
+
+def _to_entrants(numbers: Sequence[int], change: Callable[[Entrant], Entrant]) -> Rewrite:
+    def rewrite(ranking: Ranking) -> Ranking:
+        entrants = list(ranking.entrants)
+        for number in numbers:
+            entrants[number] = change(entrants[number])
+        return replace(ranking, entrants=tuple(entrants))
+
+    return rewrite
+
+
+def _without(doubts: tuple[Doubt, ...], settled: Doubt) -> tuple[Doubt, ...]:
+    return tuple(doubt for doubt in doubts if (doubt.code, folded(doubt.text)) != (settled.code, folded(settled.text)))
+
+
+def _rows(entrants: Sequence[Entrant], numbers: Sequence[int]) -> str:
+    first, others = entrants[numbers[0]].where, len(numbers) - 1
+    return f"{first} and {others:,} more" if others else first
+
+
+_OF_A_MEMBER = {
+    Role.PLAYER: ("player", "A player, who earns like any other"),
+    Role.FILL_IN: ("fill-in", "A robot or a fill-in, who earns nothing"),
+    Role.UNNAMED: ("guest", "A guest or nobody in particular, who earns nothing"),
+    Role.ABSENT: ("absent", "Someone who did not play, and earns nothing"),
+}
+_MEMBER_DOUBTS = {
+    Unsure.NOTE: ("{who} has the note {text}, which we do not know.", (Role.FILL_IN, Role.ABSENT)),
+    Unsure.PERSON: ("{who} may or may not be a real player, because of {text}.", (Role.FILL_IN, Role.UNNAMED)),
+    Unsure.CAPTAIN: ("{who} is marked {text}, and may not have played.", (Role.ABSENT,)),
+}
+_DISQUALIFIED = "Disqualified, withdrawn or not eligible: it earns nothing, but counts in the field's size"
+
+
+def _of_member(entrants: Sequence[Entrant], numbers: Sequence[int], who: Member, doubt: Doubt) -> Choice:
+    """One for all the rows that name them, as a closed account's stand-in name can be in several."""
+    key = account_key(who)
+
+    def as_a(role: Role, disqualified: bool = False) -> Rewrite:
+        def seated(other: Member) -> Member:
+            same = account_key(other) == key and other.doubts != (left := _without(other.doubts, doubt))
+            return other._replace(role=role, doubts=left) if same else other
+
+        return _to_entrants(
+            numbers,
+            lambda e: e._replace(members=tuple(map(seated, e.members)), disqualified=e.disqualified or disqualified),
+        )
+
+    message, others = _MEMBER_DOUBTS[doubt.code]
+    read_as = Role.FILL_IN if who.role is Role.ROBOT else who.role
+    roles = [role for role in dict.fromkeys((read_as, Role.PLAYER, *others)) if role in _OF_A_MEMBER]
+    options = [Option(*_OF_A_MEMBER[role], as_a(who.role if role is read_as else role)) for role in roles]
+    if doubt.code is Unsure.NOTE:
+        options.append(Option("disqualified", f"The entrant is {_DISQUALIFIED.lower()}", as_a(who.role, True)))
+    message, subject = message.format(who=label(who), text=quoted(doubt.text)), f"{key} {folded(doubt.text)}"
+    return Choice(doubt.code, subject, message, "Which are they?", options, _rows(entrants, numbers), numbers)
+
+
+def _of_entrant(entrant: Entrant, number: int, doubt: Doubt) -> Choice:
+    def becomes(role: Role = Role.PLAYER, seat: int | None = None, disqualified: bool = False) -> Rewrite:
+        def change(entrant: Entrant) -> Entrant:
+            members = [
+                who._replace(role=role) if seat in (None, n) and who.role in (Role.PLAYER, Role.UNNAMED) else who
+                for n, who in enumerate(entrant.members)
+            ]
+            return entrant._replace(
+                members=entrant.members if role is Role.PLAYER else tuple(members),
+                disqualified=entrant.disqualified or disqualified,
+                doubts=_without(entrant.doubts, doubt),
+            )
+
+        return _to_entrants([number], change)
+
+    options = [
+        Option("played", "It played, and earns like any other", becomes()),
+        Option("disqualified", _DISQUALIFIED, becomes(disqualified=True)),
+        Option("no-show", "It played no board: it is not counted", becomes(Role.NO_SHOW)),
+        Option("fill-ins", "It only filled in: it is not counted", becomes(Role.FILL_IN)),
+    ]
+    players = [(seat, who) for seat, who in enumerate(entrant.members) if who.role is Role.PLAYER]
+    for seat, who in players if len(players) == 2 else ():
+        value = f"fill-in-{digest(account_key(who))[:6]}"  # not the seat, which a later version may change
+        options.append(Option(value, f"Only {label(who)} filled in, and earns nothing", becomes(Role.FILL_IN, seat)))
+    who_it_is = entrant.team or lineup(entrant)
+    if doubt.code is Unsure.NOTE:
+        message = f"The entry of {who_it_is} is marked {quoted(doubt.text)}, which we do not know."
+    else:
+        message = f"The entry of {who_it_is} may not have been in the whole event: {doubt.text}."
+    subject = " ".join([*sorted(map(account_key, entrant.members)), folded(doubt.text)])
+    return Choice(doubt.code, subject, message, "What became of it?", options, entrant.where, [number])
+
+
+def _of_places(numbers: Sequence[int], doubt: Doubt) -> Choice:
+    def settled(by_other: bool) -> Rewrite:
+        def change(entrant: Entrant) -> Entrant:
+            left = _without(entrant.doubts, doubt)
+            other = next((own.place for own in entrant.doubts if own not in left), entrant.place)
+            return entrant._replace(place=other if by_other else entrant.place, doubts=left)
+
+        return _to_entrants(numbers, change)
+
+    heading = quoted(doubt.text)
+    options = [
+        Option("as-read", f"The places as we read them: {heading} is something else", settled(False)),
+        Option("other", f"The places in {heading}", settled(True)),
+    ]
+    message = f"Two columns could be the place, and they disagree. The other is {heading}."
+    return Choice(doubt.code, folded(doubt.text), message, "Which gives the final ranking?", options)
+
+
+def marked_in(ranking: Ranking) -> Iterator[Choice]:
+    """Those that the reader marked on entrants and members, best place first."""
+    entrants = ranking.entrants
+    marked = [n for n, e in enumerate(entrants) if e.doubts or any([who.doubts for who in e.members])]  # noqa: C419
+    columns: dict[Doubt, list[int]] = defaultdict(list)
+    people: dict[tuple[str, str, str], tuple[list[int], Member, Doubt]] = {}
+    choices = []
+    for number in sorted(marked, key=lambda n: entrants[n].place or len(entrants)):
+        entrant = entrants[number]
+        for doubt in entrant.doubts:
+            if doubt.code is Unsure.PLACE:
+                columns[doubt._replace(place=None)].append(number)
+            elif not (entrant.disqualified and doubt.code is Unsure.NOTE):
+                choices.append(_of_entrant(entrant, number, doubt))
+        for who in entrant.members:
+            for doubt in who.doubts:
+                rows = people.setdefault((account_key(who), doubt.code, folded(doubt.text)), ([], who, doubt))[0]
+                rows += [number] if number not in rows[-1:] else []
+    choices += [_of_member(entrants, *found) for found in people.values()]
+    yield from (_of_places(numbers, doubt) for doubt, numbers in columns.items())
+    yield from sorted(choices, key=lambda choice: entrants[choice.entrants[0]].place or len(entrants))
+
+
+def against_scores(message: str) -> Choice:
+    def by_score(ranking: Ranking) -> Ranking:
+        return replace(ranking, entrants=tuple(placed_by_score(ranking.entrants)))
+
+    options = [
+        Option("places", "The places: they allow for something else, such as a handicap or a tie-break", as_read),
+        Option("scores", "The scores, highest first, with equal scores tied", by_score),
+    ]
+    return Choice(AGAINST_SCORES, "", message, "Which gives the final ranking?", options)
+
+
+def of_boards(ranking: Ranking, found: Sequence[Finding]) -> Choice:
+    """One for all that is said of the boards, by the file and by the notification."""
+
+    def playing(boards: int) -> Option:
+        return Option(str(boards), f"{boards} boards", lambda ranking: replace(ranking, boards=boards))
+
+    numbers = list(dict.fromkeys(filter(None, (ranking.boards, *(n for one in found for n in one.values)))))
+    asks, message = "What is the most that any entrant played?", " ".join(one.message for one in found)
+    return Choice(BOARDS, str(sorted(numbers)), message, asks, list(map(playing, numbers)))
+
+
+def of_field_size(found: Finding) -> Choice:
+    def sized(size: int) -> Option:
+        def rewrite(ranking: Ranking) -> Ranking:
+            return replace(ranking, entrants=tuple(entrant._replace(field_size=size) for entrant in ranking.entrants))
+
+        return Option(str(size), f"The field had {size:,} entrants, and the file lists only some", rewrite)
+
+    options = [Option("listed", "The file lists the whole field", as_read), *map(sized, found.values)]
+    return Choice(FIELD_SIZE, str(found.values), found.message, "How large was the field?", options, found.where)
+
+
+_YES_OR_NO = {
+    INTERIM: ("Is this the final ranking of the whole event?", "Yes, it is final", "No, it is only part of the event"),
+    "same-ranking": (
+        "Is this a separate event?",
+        "Yes, it was played separately, and ended in the same order",
+        "No, it repeats that result",
+    ),
+    "other-event": ("Is this the result of this event?", "Yes, it is", "No, it is another event's"),
+    "undoes-withdrawal": ("Is it to count again?", "Yes, post this version", "No, it stays out"),
+}
+_AS_READ = ("Have we read it rightly?", "Yes, these awards are right", "No, the file must be mended and sent again")
+
+
+def yes_or_no(found: Finding) -> Choice:
+    """The other reading is none that we can score: the result is then not to be posted."""
+    asks, yes, no = _YES_OR_NO.get(found.code, _AS_READ)
+    options = [Option("yes", yes, as_read), Option("no", no, None)]
+    return Choice(found.code, found.message, found.message, asks, options, found.where)

@@ -1,0 +1,166 @@
+"""The one rule for doubt: score every reading, and ask only if the awards differ."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from registry.scoring import doubts
+from registry.scoring.awards import Award, Placing, paid_awards
+from registry.scoring.doubts import Choice, Option
+from registry.scoring.edits import Change
+from registry.scoring.findings import Finding, Level, error, question, warning
+from registry.scoring.members import account_key
+from registry.scoring.ranking import Ranking, Unsure
+from registry.scoring.scores import places_against_scores
+
+# Each answer scores the whole field again. Any further questions come up once these are answered.
+AT_ONCE = 20
+# Every mixture of answers about entrants lies between those that give each of them the same one of these.
+_EXTREMES = ({"player"}, {"fill-in", "no-show"}, {"guest"}, {"absent"}, {"disqualified"})
+
+
+class Answer(NamedTuple):
+    value: str
+    label: str
+    awards: list[Award] | None  # the paid ones, with the other questions as they stand; None if nothing is posted
+
+
+class Question(NamedTuple):
+    key: str
+    code: str
+    message: str
+    where: str
+    answers: list[Answer]  # the likelier first
+    chosen: Answer | None = None
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What it means for posting the result."""
+        if self.chosen is None:
+            return [question(self.code, self.message, self.where)]
+        if self.chosen.awards is None:
+            message = f"{self.message} The answer is “{self.chosen.label}”, so this cannot be posted."
+            return [error("answered-no", message, self.where)]
+        return []
+
+
+def on_record(questions: Iterable[Question]) -> list[Change]:
+    """The answers, as a version keeps them among its changes."""
+    return [Change("answer", asked.where, asked.message, asked.chosen.label) for asked in questions if asked.chosen]
+
+
+def _who_gets_what(paid: list[Award] | None) -> list[tuple[str, int]]:
+    return sorted((account_key(award.member), award.points) for award in paid or ())
+
+
+def _differ(answers: Sequence[Answer]) -> bool:
+    return any(_who_gets_what(answer.awards) != _who_gets_what(answers[0].awards) for answer in answers[1:])
+
+
+def _chosen(choice: Choice, answers: Mapping[str, str]) -> Option | None:
+    value = answers.get(choice.key) if answers else None
+    return next((option for option in choice.options if option.value == value), None)
+
+
+def _asked(choice: Choice, given: Mapping[str, str], paid_if: Callable[[Option], list[Award]]) -> Question:
+    answers = [Answer(*option[:2], paid_if(option) if option.rewrite else None) for option in choice.options]
+    chosen = next((answer for answer in answers if answer.value == given.get(choice.key)), None)
+    return Question(choice.key, str(choice.code), f"{choice.doubt} {choice.asks}", choice.where, answers, chosen)
+
+
+def confirmed(
+    found: Iterable[Finding], paid: list[Award], answers: Mapping[str, str]
+) -> tuple[list[Question], list[Finding]]:
+    """The questions among `found`, each to be answered yes or no, and the other findings."""
+    questions, others = [], []
+    for finding in found:
+        if finding.level is not Level.QUESTION:
+            others.append(finding)
+        elif paid:
+            questions.append(_asked(doubts.yes_or_no(finding), answers, lambda option: paid))
+        else:
+            others.append(replace(finding, level=Level.WARNING))
+    return questions, others
+
+
+class Asking:
+    """A ranking with its answers applied, the questions about it, and the findings that are no questions."""
+
+    def __init__(
+        self,
+        ranking: Ranking,
+        found: Iterable[Finding],
+        choices: Iterable[Choice],
+        answers: Mapping[str, str],
+        place: Callable[[Ranking], list[Placing]],
+    ) -> None:
+        self._as_read, self._answers, self._place = ranking, answers, place
+        found = list(found)
+        numbers = [one for one in found if one.level is Level.QUESTION and one.values]
+        boards = [one for one in numbers if one.code == doubts.BOARDS]
+        self._choices = [
+            *([doubts.of_boards(ranking, boards)] if boards else ()),
+            *(doubts.of_field_size(one) for one in numbers if one.code == doubts.FIELD_SIZE),
+            *doubts.marked_in(ranking),
+            *choices,
+        ]
+        self._given = {n: option for n, choice in enumerate(self._choices) if (option := _chosen(choice, answers))}
+        self._settle()
+        if not ranking.places_checked and (clash := places_against_scores(self.placings)):
+            self._choices.append(choice := doubts.against_scores(clash))
+            if option := _chosen(choice, answers):
+                self._given[len(self._choices) - 1] = option
+                self._settle()
+        self._paid = paid_awards(self.placings)
+        self.questions, self.findings = confirmed((one for one in found if one not in numbers), self._paid, answers)
+        self.questions += self._questions()
+
+    def _settle(self) -> None:
+        self.ranking = self._with({})
+        self.placings = self._place(self.ranking)
+
+    def _with(self, others: Mapping[int, Option]) -> Ranking:
+        """With these options, by their choices' positions, beside the answers given."""
+        ranking = self._as_read
+        for _, option in sorted({**self._given, **others}.items()):
+            ranking = option.rewrite(ranking) if option.rewrite else ranking
+        return ranking
+
+    def _paid_with(self, others: Mapping[int, Option]) -> list[Award]:
+        return paid_awards(self._place(self._with(others)))
+
+    def _question(self, n: int) -> Question:
+        return _asked(self._choices[n], self._answers, lambda option: self._paid_with({n: option}))
+
+    def _questions(self) -> Iterator[Question]:
+        paid = {award.placing.number for award in self._paid}
+        last_paid = max((award.placing.entrant.place or 0 for award in self._paid), default=0)
+        of_entrants, low_notes = [], []
+        for n, choice in enumerate(self._choices):
+            places = [self.ranking.entrants[number].place or last_paid for number in choice.entrants]
+            if n in self._given:
+                yield self._question(n)
+            elif choice.code == Unsure.NOTE and min(places) >= last_paid and paid.isdisjoint(choice.entrants):
+                low_notes.append(n)
+            elif choice.entrants:
+                of_entrants.append(n)
+            elif _differ((asked := self._question(n)).answers):
+                yield asked
+            elif choice.code in (doubts.BOARDS, doubts.FIELD_SIZE):
+                self.findings.append(warning(choice.code, f"{choice.doubt} No award depends on it.", choice.where))
+        if self._matter(low_notes):
+            counted = "It is below the paid places, and counts in the field's size."
+            notes = (self._choices[n] for n in low_notes)
+            self.findings += [warning(str(note.code), f"{note.doubt} {counted}", note.where) for note in notes]
+        if self._matter(of_entrants):
+            first = [self._question(n) for n in of_entrants[:AT_ONCE]]
+            # Two doubtful entrants can change how many places are paid, though neither does alone.
+            yield from [asked for asked in first if _differ(asked.answers)] or first
+
+    def _matter(self, choices: list[int]) -> bool:
+        """Whether any mixture of answers to these changes an award."""
+        for values in _EXTREMES if choices else ():
+            alike = {n: option for n in choices for option in self._choices[n].options if option.value in values}
+            if alike and _who_gets_what(self._paid_with(alike)) != _who_gets_what(self._paid):
+                return True
+        return False
