@@ -3,13 +3,13 @@ from django.views.decorators.http import require_safe
 
 from registry.api import events, results
 from registry.api.bodies import BoundedParser
+from registry.api.parameters import ExactAPI
 from registry.api.problems import handle_problems
-from registry.api.warnings import WarningAPI
 from titles.platform import feed, players
 from titles.public import api as open_data
 from titles.wizard import api as wizard
 
-api = WarningAPI(
+api = ExactAPI(
     title="On-Line Bridge Points",
     version="1",
     urls_namespace="api",
@@ -17,7 +17,8 @@ api = WarningAPI(
     # These pages only read, so a POST is a wrong method rather than an expired form.
     docs_decorator=lambda view: csrf_exempt(require_safe(view)),
     description="Open data needs no token. An organiser makes one on its own pages, and sends it as "
-    "`Authorization: Bearer TOKEN`. An answer has `warnings` if a parameter was ignored.",
+    "`Authorization: Bearer TOKEN`. A POST with an unknown or repeated field or parameter is refused. "
+    "A GET is answered, with `warnings` that name it.",
 )
 handle_problems(api)
 api.add_router("", open_data.router)

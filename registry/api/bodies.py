@@ -1,6 +1,7 @@
 """Reading a JSON body. Each object and list takes many times the memory of its text, and longer still to check."""
 
 import json
+from collections import Counter
 from typing import Any
 
 from django.http import HttpRequest
@@ -8,6 +9,7 @@ from ninja.parser import Parser
 
 from registry.core import limits
 from registry.core.refusal import Refusal
+from registry.scoring.text import quoted
 
 _MOST_FIELDS = 100
 
@@ -23,13 +25,17 @@ class BoundedParser(Parser):
         if request.body.count(b"[") > 4 * room:  # names may have brackets too
             raise _too_much()
 
-        def counted(fields: dict[str, Any]) -> dict[str, Any]:
+        def counted(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             nonlocal room
             room -= 1
             if room < 0:
                 raise _too_much()
-            if len(fields) > _MOST_FIELDS:
+            if len(pairs) > _MOST_FIELDS:
                 raise Refusal(f"An object in the request has over {_MOST_FIELDS} fields.", code="request-invalid")
+            fields = dict(pairs)
+            if len(fields) < len(pairs):
+                [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+                raise Refusal(f"An object in the request has the field {quoted(name)} twice.", code="request-invalid")
             return fields
 
-        return json.loads(request.body, object_hook=counted)
+        return json.loads(request.body, object_pairs_hook=counted)

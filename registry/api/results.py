@@ -12,6 +12,7 @@ from registry.api.paging import Page, PageNumber, page_of
 from registry.api.problems import answers
 from registry.api.result_shapes import (
     CheckOut,
+    Facts,
     FileOptions,
     ListedResultOut,
     ResultIn,
@@ -20,9 +21,8 @@ from registry.api.result_shapes import (
     result_out,
 )
 from registry.api.values import Day, Key, Text
-from registry.api.warnings import warn
 from registry.core import limits
-from registry.core.changes import one_at_a_time
+from registry.core.refusal import Refusal
 from registry.intake.choices import Choices
 from registry.intake.upload import Upload, examine
 from registry.models import Event, Submission
@@ -36,16 +36,20 @@ router = Router(auth=OrganiserToken(), tags=["Organisers: results"])
 
 SUBMITTED = answers({200: ResultOut, 201: ResultOut})
 RetryKey: Any = Header(  # type: ignore[type-arg]
-    None, alias="Idempotency-Key", description="A retry with the same key gets the first answer's result"
+    None,
+    alias="Idempotency-Key",
+    description="A retry with the same key gets the first answer's result. Another request with it gets 409",
 )
 
 
-def _event(request: HttpRequest, pk: int | None) -> Event | None:
-    return get_object_or_404(organiser_for(request).events, pk=pk) if pk else None
+def _event(request: HttpRequest, facts: Facts) -> Event | None:
+    if facts.notified and facts.unnotified:
+        raise Refusal("Give either `notified` or `unnotified`, not both.", code="request-invalid")
+    return get_object_or_404(organiser_for(request).events, pk=facts.notified) if facts.notified else None
 
 
 def _from_json(request: HttpRequest, result: ResultIn) -> Upload:
-    event, reading = _event(request, result.notified), result.reading()
+    event, reading = _event(request, result), result.reading()
     choices = Choices(
         Stated(end_date=result.end_date, field_size=result.field_size),
         unnotified=result.unnotified,
@@ -58,7 +62,7 @@ def _from_file(request: HttpRequest, file: UploadedFile, options: FileOptions) -
     stated = Stated(options.event or None, options.end_date, options.kind, options.boards, options.field_size)
     choices = Choices(stated, options.encoding, unnotified=options.unnotified, afresh=options.afresh)
     data = file.read(limits.FILE_BYTES + 1)
-    return examine(organiser_for(request), clean(file.name or ""), data, _event(request, options.notified), choices)
+    return examine(organiser_for(request), clean(file.name or ""), data, _event(request, options), choices)
 
 
 def _checked(upload: Upload) -> dict[str, Any]:
@@ -72,17 +76,11 @@ def _checked(upload: Upload) -> dict[str, Any]:
     }
 
 
-def _submitted(request: HttpRequest, upload: Upload, key: str | None, options: str = "") -> Status[dict[str, Any]]:
-    request_key = digest(upload.organiser.pk, key) if key else None
-    with one_at_a_time():
-        submission, new = results.submit_result(actor_of(request), upload, request_key)
-        if new and key:
-            Submission.objects.filter(pk=submission.pk).update(request_options=options)
-    if not new and key and submission.request_key == request_key and submission.request_options not in ("", options):
-        message = (
-            "That idempotency key was first sent with other options, and those stand. Use a new key to change them."
-        )
-        warn(request, "options-ignored", message, "header.Idempotency-Key")
+def _submitted(request: HttpRequest, upload: Upload, key: str | None, options: str = "{}") -> Status[dict[str, Any]]:
+    if key:
+        submission, new = results.submit_with_key(actor_of(request), upload, key, digest(options))
+    else:
+        submission, new = results.submit_result(actor_of(request), upload)
     return Status(201 if new else 200, result_out(submission))
 
 
@@ -109,9 +107,7 @@ def submit_result_file(
     request: HttpRequest, file: File[UploadedFile], options: Form[FileOptions], key: Text | None = RetryKey
 ) -> Status[dict[str, Any]]:
     """The same, for a file. The options supply or override what it says."""
-    return _submitted(
-        request, _from_file(request, file, options), key, digest(options.model_dump_json(exclude_defaults=True))
-    )
+    return _submitted(request, _from_file(request, file, options), key, options.model_dump_json(exclude_defaults=True))
 
 
 @router.get("/results", response=answers({200: Page[ListedResultOut]}))

@@ -7,7 +7,7 @@ from registry.models.log import Action
 from registry.models.mail import Delivery, Mail
 from registry.models.organisers import Application, Organiser, Sanction, Suspension
 from registry.models.people import Invitation, Person
-from registry.models.platforms import FeedItem, FormerId, Request, RosterLine
+from registry.models.platforms import FeedItem, FormerId, Request, RequestKey, RosterLine
 from registry.models.players import Account, Ban, Erased, NameWord, Player, Question
 from registry.models.queries import Query
 from registry.models.results import ColumnMapping, Draft, Original, Submission
@@ -42,6 +42,7 @@ __all__ = [
     "Query",
     "Question",
     "Request",
+    "RequestKey",
     "RosterLine",
     "RuleChange",
     "Sanction",

@@ -16,6 +16,8 @@ class Installation(models.Model):
     contact = models.TextField(blank=True, default="")  # the office's details, for the public
     verified_at = models.DateTimeField(null=True)
     differences = models.JSONField(default=list)  # the first few that the latest check found
+    cursor_offset = models.BigIntegerField(default=0)  # random, and drawn again by each restore
+    plain_cursors_through = models.BigIntegerField(default=0)  # feed items up to here have their key as their cursor
 
     class Meta:
         verbose_name_plural = "installation"

@@ -10,7 +10,7 @@ from registry.models.results import Submission
 
 
 class FeedItem(models.Model):
-    """Changes are made one at a time, so keys are in the order of their commits, and serve as cursors."""
+    """Changes are made one at a time, so keys are in the order of their commits."""
 
     organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="feed", db_index=False)
     at = models.DateTimeField()
@@ -24,6 +24,15 @@ class FeedItem(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["organiser", "id"])]
+
+
+class RequestKey(models.Model):
+    """A program's idempotency key, with what it first came with and the result that it got."""
+
+    digest = models.CharField(max_length=32, unique=True)  # of the organiser and the key
+    sha256 = models.CharField(max_length=64)  # of the file or the JSON
+    options = models.CharField(max_length=32, blank=True)  # a digest; blank if they were not recorded
+    submission = models.ForeignKey(Submission, models.PROTECT, related_name="+", db_index=False)
 
 
 class RosterLine(models.Model):

@@ -86,9 +86,7 @@ class Submission(models.Model):
 
     # Why a trusted organiser's result did not post by itself.
     waits_because = models.CharField(max_length=200, blank=True)
-    request_key = models.CharField(max_length=32, null=True, unique=True)  # noqa: DJ001
 
-    request_options = models.CharField(max_length=32, blank=True, default="")  # a digest of those sent with the key
     packed_changes = models.TextField(default="[]")
     packed_scale = models.TextField()
     packed_findings = models.TextField()

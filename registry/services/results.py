@@ -16,10 +16,10 @@ from registry.intake.assessment import Assessment, reassess
 from registry.intake.matching import key_of
 from registry.intake.upload import Upload, examine_again
 from registry.intake.waiting import bring_up_to_date
-from registry.models import Event, Submission
+from registry.models import Event, RequestKey, Submission
 from registry.players.indexing import index_results, seats_of
 from registry.scoring import dates
-from registry.scoring.packing import in_any_order
+from registry.scoring.packing import digest, in_any_order
 from registry.scoring.ranking import Ranking
 from registry.services.arrivals import log_arrival, received
 from registry.services.events import described
@@ -50,12 +50,7 @@ def event_columns(ranking: Ranking, time_zone: str) -> dict[str, Any]:
 
 
 @change
-def submit_result(actor: Actor, upload: Upload, request_key: str | None = None) -> Receipt:
-    """A program's `request_key` finds the same submission again, whatever has happened to it since."""
-    if request_key and (earlier := Submission.objects.filter(request_key=request_key).first()):
-        if not earlier.original or earlier.original.sha256 != hashlib.sha256(upload.data).hexdigest():
-            raise Refusal(_("That idempotency key was used for another result."), code="key-reused")
-        return Receipt(earlier, new=False)
+def submit_result(actor: Actor, upload: Upload) -> Receipt:
     upload = examine_again(upload)  # under the lock, since another change may have got in first
     if (assessment := upload.assessment) is None or assessment.errors:
         raise Refusal(_("The result has errors, so it was not submitted."), upload.findings, code="result-invalid")
@@ -67,20 +62,30 @@ def submit_result(actor: Actor, upload: Upload, request_key: str | None = None) 
         _came_earlier(actor, same, upload.arrived_at)
         return Receipt(same, new=False)
     original = (originals.note if upload.names_erased else originals.keep)(io.BytesIO(upload.data))
-    submission = add_version(
-        actor,
-        event,
-        upload.arrived_at,
-        original=original,
-        file_name=upload.file_name,
-        request_key=request_key,
-        **columns,
-    )
+    submission = add_version(actor, event, upload.arrived_at, original=original, file_name=upload.file_name, **columns)
     what = f"Sent version {submission.version} of {described(event)}"
     log_arrival(actor, "result.submitted", submission, what, upload.arrived_at)
     submitted.send(Submission, submission=submission)
     submission.refresh_from_db()
     return Receipt(submission, new=True)
+
+
+@change
+def submit_with_key(actor: Actor, upload: Upload, key: str, options: str) -> Receipt:
+    """A program's key finds the same submission again, whatever has happened to it since.
+
+    It stands for the bytes and for `options`, a digest of what came beside them.
+    """
+    own_key, sha256 = digest(upload.organiser.pk, key), hashlib.sha256(upload.data).hexdigest()
+    if earlier := RequestKey.objects.filter(digest=own_key).first():
+        if earlier.sha256 != sha256:
+            raise Refusal(_("That idempotency key was used for another result."), code="key-reused")
+        if earlier.options not in ("", options):
+            raise Refusal("That idempotency key was first sent with other options. Use a new key.", code="key-reused")
+        return Receipt(earlier.submission, new=False)
+    receipt = submit_result(actor, upload)
+    RequestKey.objects.create(digest=own_key, sha256=sha256, options=options, submission=receipt.submission)
+    return receipt
 
 
 def _came_earlier(actor: Actor, same: Submission, arrived_at: dt.datetime | None) -> None:

@@ -225,19 +225,6 @@ def test_requests_reach_the_desk_and_their_answers_the_feed(world):
     assert (world.player("a").hidden, world.organiser.participants.filter(key="=h").exists()) == (True, False)
 
 
-def test_what_is_ignored_is_named(world):
-    platform, event = Platform(world), world.notify()
-    assert "warnings" not in platform.get("/events?day=2026-05-30")
-    assert [one["where"] for one in platform.get("/events?result=returned")["warnings"]] == ["query.result"]
-
-    def send(**options):
-        form = {"file": SimpleUploadedFile("r.csv", table(*FOUR_PAIRS)), "notified": event.pk, **options}
-        answer = platform.client.post("/api/v1/results/file", form, headers={"Idempotency-Key": "k"}).json()
-        return [one["where"] for one in answer.get("warnings", ())]
-
-    assert [send(bords=12), send(), send(boards=12)] == [["form.bords"], [], ["header.Idempotency-Key"]]
-
-
 def test_results_are_listed_by_their_filters(world):
     posted, waiting = world.post("2026-05-01", event_id="T1"), world.send(world.notify())
     world.post(organiser=world.sanction("TWO"))

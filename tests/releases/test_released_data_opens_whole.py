@@ -48,6 +48,10 @@ def assert_whole(installation, expected):
     """A migration may add tables, columns and rows. One that changes a released value must say so here."""
     found = json.loads(installation.python(f"from {__name__} import use; use({expected['held']!r})"))
     assert (found["reports"], found["files"]) == (expected["reports"], expected["files"])
+    keys = {key["submission_id"]: key for key in found["tables"]["registry.requestkey"]}
+    for version in found["tables"]["registry.submission"]:  # idempotency keys have a table of their own now
+        key = keys.get(version["id"], {})
+        version |= {"request_key": key.get("digest"), "request_options": key.get("options", "")}
     for table, rows in expected["tables"].items():
         today = [{column: row[column] for column in rows[0]} for row in found["tables"][table]] if rows else []
         assert [row for row in rows if row not in today] == [], table

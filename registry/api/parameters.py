@@ -1,0 +1,79 @@
+"""Whatever a request holds beside its JSON that its operation would not use. The library would drop it in silence.
+
+A write with any is refused. A read is answered, with `warnings` that name them.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property, wraps
+from itertools import islice
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.datastructures import MultiValueDict
+from ninja import NinjaAPI
+
+from registry.core.refusal import Refusal
+from registry.scoring.findings import error
+from registry.scoring.text import clean, quoted
+
+MOST = 20
+
+
+def _shape(path: str) -> str:
+    return re.sub(r"\{\w+\}|<[\w:]+>", "*", path).strip("/")
+
+
+def _unused_in(
+    part: str, given: MultiValueDict[str, Any], taken: Collection[str], what: str
+) -> Iterator[tuple[str, str]]:
+    for name, values in given.lists():
+        where = f"{part}.{clean(name[:50])}"
+        if name not in taken:
+            yield f"This address takes no {what} called {quoted(name)}.", where
+        elif len(values) > 1:
+            yield f"The {what} {quoted(name)} is given more than once.", where
+
+
+class ExactAPI(NinjaAPI):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.add_decorator(self._refusing)
+
+    @cached_property
+    def _operations(self) -> dict[tuple[str, str], dict[str, Any]]:
+        paths = self.get_openapi_schema()["paths"]
+        return {(method.upper(), _shape(path)): one for path in paths for method, one in paths[path].items()}
+
+    def _unused(self, request: HttpRequest) -> Iterator[tuple[str, str]]:
+        """A message for each, and where it is."""
+        assert request.resolver_match
+        operation = self._operations[str(request.method), _shape(request.resolver_match.route)]
+        query = [parameter["name"] for parameter in operation["parameters"] if parameter["in"] == "query"]
+        yield from _unused_in("query", request.GET, query, "query parameter")
+        bodies = operation.get("requestBody", {}).get("content", {})
+        if form := bodies.get("multipart/form-data"):
+            fields = form["schema"]["properties"]
+            files = {name for name, field in fields.items() if field.get("format") == "binary"}
+            yield from _unused_in("form", request.POST, fields.keys() - files, "text field")
+            yield from _unused_in("form", request.FILES, files, "file")
+        elif not bodies and request.read(1):
+            yield "This address takes no body.", "body"
+
+    def _refusing(self, view: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(view)
+        def run(request: HttpRequest, **values: Any) -> Any:
+            unused = list(islice(self._unused(request), MOST))
+            if unused and request.method != "GET":
+                found = [error("field-invalid", message, where) for message, where in unused]
+                raise Refusal("The request has something that we would not use.", found, code="request-invalid")
+            vars(request)["unused"] = unused
+            return view(request, **values)
+
+        return run
+
+    def create_response(self, request: HttpRequest, data: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+        if unused := vars(request).get("unused"):
+            warning = {"code": "parameter-ignored", "level": "warning"}
+            data = {**data, "warnings": [warning | {"message": message, "where": where} for message, where in unused]}
+        return super().create_response(request, data, *args, **kwargs)
