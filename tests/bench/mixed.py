@@ -144,7 +144,8 @@ class Load:
         told = [(pk, "posted" if pk == sent[-1] else "corrected") for sent in self.versions.values() for pk in sent]
         assert sorted(stored) == sorted(told), "The results are not those that were acknowledged."
         self.read_feed()
-        assert self.cursors[1:] == [pk for (pk,) in site.sql("SELECT id FROM registry_feeditem ORDER BY id")], "A gap."
+        [(items,)] = site.sql("SELECT COUNT(*) FROM registry_feeditem")
+        assert (self.cursors, len(self.cursors) - 1) == (sorted(set(self.cursors)), items), "A gap."
         actual = dict.fromkeys(self.copy, ("0.00", "")) | standings(site)
         wrong = [(who, self.copy.get(who), right) for who, right in actual.items() if self.copy.get(who) != right]
         assert not wrong, f"The feed differs from the standings for {len(wrong)} players, such as {wrong[:5]}."

@@ -151,6 +151,8 @@ def source(new):
 
 def everything(site):
     found = json.loads(site.python(MODELS + EVERYTHING).splitlines()[-1])
+    # A restore ends the feed's cursors.
+    found["registry_installation"] = [json.loads(row) | {"cursor_offset": 0} for row in found["registry_installation"]]
     uploads = site.data / "uploads"
     found["files"] = {str(path.relative_to(uploads)): path.read_bytes() for path in uploads.glob("*/*")}
     return found | {"key": (site.data / "secret_key").read_text()}

@@ -4,7 +4,6 @@ import datetime as dt
 from collections import defaultdict
 from typing import Any, Literal
 
-from django.db.models import Max
 from django.http import HttpRequest
 from ninja import Query, Router, Schema
 from pydantic import Field
@@ -12,13 +11,14 @@ from pydantic import Field
 from registry.api.auth import OrganiserToken, organiser_for
 from registry.api.problems import answers
 from registry.core.refusal import Refusal
-from registry.models import Account, Event, FeedItem, Submission
+from registry.models import Account, Event, FeedItem, Installation, Submission
 from registry.scoring.points import two_decimals
+from registry.services.cursors import LARGEST, cursor_of, item_at
 from titles.rules.replay import Title
 
 router = Router(auth=OrganiserToken(), tags=["Organisers: changes"])
 AT_ONCE = 500
-After: Any = Query(0, ge=0, le=10**15, description="From the last answer. Leave it out to begin")  # type: ignore[type-arg]
+After: Any = Query(0, ge=0, le=LARGEST, description="From the last answer. Leave it out to begin")  # type: ignore[type-arg]
 
 
 class ChangeOut(Schema):
@@ -47,15 +47,18 @@ class ChangesOut(Schema):
 @router.get("/changes", response=answers({200: ChangesOut}), exclude_unset=True)
 def list_changes(request: HttpRequest, cursor: int = After) -> dict[str, Any]:
     """What has happened after `cursor`, in order and without gaps."""
-    feed = organiser_for(request).feed
-    items = list(feed.filter(pk__gt=cursor).select_related("action").order_by("pk")[: AT_ONCE + 1])
-    if cursor and not items and cursor > feed.aggregate(last=Max("pk", default=0))["last"]:
+    organiser, installation = organiser_for(request), Installation.get()
+    last = item_at(cursor, organiser, installation) if cursor else None
+    if cursor and not last:
         raise Refusal("We never gave that cursor, or a backup has been restored. Begin again.", code="cursor-unknown")
-    shown = items[:AT_ONCE]
-    return {"items": _described(shown), "cursor": shown[-1].pk if shown else cursor, "more": len(items) > AT_ONCE}
+    items = list(
+        organiser.feed.filter(pk__gt=last.pk if last else 0).select_related("action").order_by("pk")[: AT_ONCE + 1]
+    )
+    shown = _described(items[:AT_ONCE], installation)
+    return {"items": shown, "cursor": shown[-1]["cursor"] if shown else cursor, "more": len(items) > AT_ONCE}
 
 
-def _described(items: list[FeedItem]) -> list[dict[str, Any]]:
+def _described(items: list[FeedItem], installation: Installation) -> list[dict[str, Any]]:
     subjects: dict[str, set[int]] = defaultdict(set)
     for item in items:
         subjects[item.kind.partition(".")[0]].add(item.subject_id)
@@ -65,7 +68,12 @@ def _described(items: list[FeedItem]) -> list[dict[str, Any]]:
     described = []
     for item in items:
         subject, pk = item.kind.partition(".")[0], item.subject_id
-        change: dict[str, Any] = {"cursor": item.pk, "at": item.at, "kind": item.kind, subject: pk}
+        change: dict[str, Any] = {
+            "cursor": cursor_of(item, installation),
+            "at": item.at,
+            "kind": item.kind,
+            subject: pk,
+        }
         if subject == "account":
             change |= _standing(item, accounts[pk])
         else:

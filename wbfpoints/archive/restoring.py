@@ -10,6 +10,7 @@ from django.db.migrations.exceptions import MigrationSchemaMissing
 
 from registry.core.changes import Actor, log, one_at_a_time
 from registry.core.refusal import Refusal
+from registry.services.cursors import end_all_cursors
 from wbfpoints.archive import loading
 from wbfpoints.archive.emptiness import need_empty
 from wbfpoints.archive.engine import engine
@@ -58,6 +59,7 @@ def _replace_everything(actor: Actor, backup: Backup, tables: dict[str, Table], 
         if unused := need_empty():
             engine().drop(unused)
         loading.load(backup, tables, progress)
+        end_all_cursors()
         what = f"Restored the backup made on {manifest.when}: {manifest.contents}"
         log(actor, "backup.restored", None, what, made_at=manifest.made_at.isoformat(), database=manifest.database)
         # Before the commit, so that no record ever points at a file that is not there.

@@ -1,0 +1,30 @@
+"""A feed item's cursor: a number that no other item has, even in another copy of the database.
+
+Its key would not do: after a restore, the keys of the items that were lost are given out again. So a cursor also holds
+the installation's random offset, and the microsecond of its item, which tells them apart if the database's own files
+were put back. A cursor is good only while its item has that very cursor.
+"""
+
+import secrets
+
+from registry.models import FeedItem, Installation, Organiser
+
+LARGEST = 2**53 - 1  # the last whole number that JavaScript holds exactly
+_MICROSECONDS = 10**6
+
+
+def cursor_of(item: FeedItem, installation: Installation) -> int:
+    if item.pk <= installation.plain_cursors_through:
+        return item.pk
+    return installation.cursor_offset + item.pk * _MICROSECONDS + item.at.microsecond
+
+
+def item_at(cursor: int, organiser: Organiser, installation: Installation) -> FeedItem | None:
+    plain = cursor <= installation.plain_cursors_through
+    item = organiser.feed.filter(pk=cursor if plain else (cursor - installation.cursor_offset) // _MICROSECONDS).first()
+    return item if item and cursor_of(item, installation) == cursor else None
+
+
+def end_all_cursors() -> None:
+    """The offset is above any key, so that a version which takes keys for cursors refuses ours too."""
+    Installation.objects.update(cursor_offset=2**40 + secrets.randbelow(2**49), plain_cursors_through=0)
