@@ -1,5 +1,6 @@
 """Sends a mail to each of its addresses separately, and records how each went."""
 
+import re
 from contextlib import closing
 from email.utils import format_datetime
 from pathlib import Path
@@ -18,7 +19,11 @@ from registry.models import Delivery, Mail
 from registry.scoring.packing import digest
 
 State = Delivery.State
-_SIGN_IN_FIRST = 530  # said of an address, but it is our settings that are wrong
+# RFC 5321 and 7504: no such mailbox, not at this server, a name that is not allowed, a domain that takes no mail.
+_BAD_ADDRESS_REPLIES = {550, 551, 553, 556}
+# RFC 3463 and 7505: the mailbox or its domain is unknown, malformed, ambiguous, gone, disabled or takes no such mail.
+_BAD_ADDRESS_STATUSES = {"5.1.1", "5.1.2", "5.1.3", "5.1.4", "5.1.6", "5.1.10", "5.2.1", "5.2.3"}
+_STATUS = re.compile(r"\d{3} (\d\.\d{1,3}\.\d{1,3})(?!\S)")  # RFC 2034 puts it straight after the reply's code
 
 
 def owed(mail: Mail) -> list[str]:
@@ -81,11 +86,19 @@ def _send(mail: Mail, address: str) -> None:
         try:
             message.send()
         except (OSError, ValueError) as fault:
-            code, words = _answer(fault)
-            for_good = isinstance(fault, SMTPRecipientsRefused | SMTPDataError) and 500 <= code != _SIGN_IN_FIRST
-            _record(mail, [address], State.REFUSED if for_good else State.WAITING, words)
+            _record(mail, [address], State.REFUSED if _blames_address(fault) else State.WAITING, _answer(fault)[1])
         else:
             _record(mail, [address], State.SENT)
+
+
+def _blames_address(fault: Exception) -> bool:
+    """Any other failure, such as a relay that is denied, may be mended at our end, so the mail is tried again."""
+    code, words = _answer(fault)
+    if code < 500 or not isinstance(fault, SMTPRecipientsRefused | SMTPDataError):
+        return False
+    if (status := _STATUS.match(words)) and status[1] != "5.0.0":  # which adds nothing to the code
+        return status[1] in _BAD_ADDRESS_STATUSES
+    return isinstance(fault, SMTPRecipientsRefused) and code in _BAD_ADDRESS_REPLIES
 
 
 def _answer(fault: Exception) -> tuple[int, str]:

@@ -51,7 +51,7 @@ def test_a_refused_address_is_shown_and_trying_again_repeats_nothing(world, smtp
     assert "This mail has been sent" in Sheet(desk, sheet.url).send().page.text
 
 
-@pytest.mark.parametrize("answer", ["451 Greylisted", "530 Sign in first", HANG_UP])
+@pytest.mark.parametrize("answer", ["451 Greylisted", "554 5.7.1 Relay access denied", HANG_UP])
 def test_an_address_that_is_put_off_is_tried_again_alone(world, smtp, answer):
     smtp.answers[A] = answer
     write(A, B, secret=True)
@@ -62,6 +62,36 @@ def test_an_address_that_is_put_off_is_tried_again_alone(world, smtp, answer):
     assert [to for to, _ in smtp.received] == [[B], [A]]
     assert "Some text" in smtp.to(A)[0].get_content()
     assert (Mail.objects.get().body, Job.objects.get(kind="mail").status) == ("", "done")
+
+
+def test_only_a_reply_that_blames_the_address_ends_the_tries(world, smtp):
+    for_good = [
+        *("550 No such user", "551 Not local", "553 Name not allowed", "556 No mail here", "550 5.0.0 Unknown"),
+        *("550 5.1.1 Unknown", "554 5.1.1 Unknown", "501 5.1.3 Bad syntax", "556 5.1.10 Null MX", "550 5.2.1 Disabled"),
+        *("550-5.1.1 On two\r\n550 5.1.1 lines", "550 5.7.1.9 has no such user"),
+    ]
+    for_now = [
+        *("554 Relay access denied", "550 5.7.1 Relaying denied", "553 5.7.1 Sender not owned", "550 5.7.26 No DKIM"),
+        *("530 Sign in first", "535 5.7.8 Wrong password", "553 5.1.8 Bad sender", "550 5.1.0 Sender rejected"),
+        *("552 Too many recipients", "552 5.2.2 Mailbox full", "550 5.4.5 Daily limit", "554 5.3.0 Out of order"),
+        *("500 What?", "503 Out of turn", "521 No mail", "450 4.1.1 Not verified yet", "450 5.1.1 Either"),
+        "550-5.7.1 On two\r\n550 5.7.1 lines",
+    ]
+    smtp.answers = {f"{number}@example.org": answer for number, answer in enumerate(for_good + for_now)}
+    write(*smtp.answers)
+    run_jobs(world)
+    found = {smtp.answers[address]: state for address, state in outcomes().items()}
+    assert found == dict.fromkeys(for_good, "refused") | dict.fromkeys(for_now, "waiting")
+
+
+@pytest.mark.parametrize(
+    ("answer", "state"), [("550 Spam", "waiting"), ("554 5.7.1 Blocked", "waiting"), ("550 5.1.1 Unknown", "refused")]
+)
+def test_a_refusal_of_the_text_ends_the_tries_only_if_its_status_says_so(world, smtp, answer, state):
+    smtp.answer_to_text = answer
+    write(A)
+    run_jobs(world)
+    assert outcomes() == {A: state}
 
 
 @pytest.mark.parametrize("server", [True, False])

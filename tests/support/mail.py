@@ -20,7 +20,7 @@ class MailServer:
     def __init__(self, folder=None, password=""):
         self.port, self.received, self.running = free_port(), [], None
         self.answers, self.asked, self.hung, self.password = {}, [], False, password
-        self.options = {}
+        self.options, self.answer_to_text = {}, None
         if folder:
             context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
             context.load_cert_chain(folder / "fullchain.pem", folder / "privkey.pem")
@@ -43,6 +43,8 @@ class MailServer:
         return answer or "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        if self.answer_to_text:
+            return self.answer_to_text
         message = email.message_from_bytes(envelope.content, policy=email.policy.default)
         self.received.append((envelope.rcpt_tos, message))
         return "250 OK"
