@@ -5,11 +5,12 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.core.files import locks
 from django.core.management import call_command
-from django.db import Error, connection
+from django.db import Error, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from registry.core import disk
@@ -48,7 +49,31 @@ def _migrate(say: Callable[[str], None]) -> None:
             return
         if in_use and connection.vendor == "sqlite":
             say(f"Upgrading the database. A copy of it as it was is in {_keep_copy()}.")
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        # One transaction, so that an upgrade that is stopped leaves the database as the old version had it.
+        with connection.constraint_checks_disabled(), transaction.atomic():
+            migrate_fully()
+
+
+def migrate_fully(announce: Callable[[], None] = lambda: None) -> None:
+    apply_migrations(lambda key: True, announce)
+    # Nothing is left to migrate, but the command also adds the permissions of models that are new.
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def apply_migrations(wanted: Callable[[tuple[str, str]], bool], announce: Callable[[], None] = lambda: None) -> None:
+    """Inside the caller's transaction, before which SQLite's foreign keys must have been switched off."""
+
+    def step(action: str, *details: Any) -> None:
+        if action == "apply_start":
+            announce()
+        elif action == "apply_success" and connection.vendor == "postgresql":
+            # As a commit would: PostgreSQL alters no table that has checks waiting.
+            connection.check_constraints()
+
+    executor = MigrationExecutor(connection, step)
+    targets = executor.loader.graph.leaf_nodes()
+    plan = [(one, back) for one, back in executor.migration_plan(targets) if wanted((one.app_label, one.name))]
+    executor.migrate(targets, plan)
 
 
 @contextmanager
@@ -75,10 +100,12 @@ def alone() -> Iterator[None]:
 
 def _keep_copy() -> Path:
     copy = Path(settings.DATA_FOLDER) / f"before-upgrade-{dt.datetime.now(dt.UTC):%Y%m%d-%H%M%S}.sqlite3"
+    # Under another name until it is whole, since half a copy would pass for one.
+    partial = copy.with_name("before-upgrade-unfinished.sqlite3.tmp")
+    partial.unlink(missing_ok=True)
     try:
-        with closing(sqlite3.connect(copy)) as target:
+        with closing(sqlite3.connect(partial)) as target:
             connection.connection.backup(target)
-    except sqlite3.Error:
-        copy.unlink(missing_ok=True)  # half a copy would pass for one, and keep the disk full
-        raise
-    return copy
+        return partial.replace(copy)
+    finally:
+        partial.unlink(missing_ok=True)

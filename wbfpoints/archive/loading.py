@@ -1,11 +1,7 @@
 """Builds a backup's tables as they were, fills them, and brings them up to date. Only inside a transaction."""
 
-from collections.abc import Callable
-from typing import Any
-
 from django.core.management import call_command
-from django.db import DataError, IntegrityError, ProgrammingError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.db import DataError, IntegrityError, ProgrammingError
 
 from registry.core import bulk
 from registry.core.refusal import Refusal
@@ -13,7 +9,8 @@ from wbfpoints.archive import lines, schema, uploads
 from wbfpoints.archive.engine import engine
 from wbfpoints.archive.manifest import Say, table_member
 from wbfpoints.archive.reading import Backup, damaged, newer
-from wbfpoints.archive.schema import Key, Table, quoted
+from wbfpoints.archive.schema import Table, quoted
+from wbfpoints.database import apply_migrations, migrate_fully
 
 
 def tables_of(backup: Backup) -> dict[str, Table]:
@@ -32,30 +29,14 @@ def tables_of(backup: Backup) -> dict[str, Table]:
 
 
 def load(backup: Backup, tables: dict[str, Table], progress: Say) -> None:
-    _migrate(schema.with_forerunners(backup.manifest.migrations).__contains__)
+    apply_migrations(schema.with_forerunners(backup.manifest.migrations).__contains__)
     with engine().loading(list(tables)):
         for table in tables.values():
             _fill(backup, table, progress)
         progress("Building the indexes. With a large ledger this takes some minutes.")
     uploads.mark_erased(tables, backup.manifest.originals)
-    _migrate(lambda key: True, lambda: progress("Bringing the records up to this version."))
-    # Nothing is left to migrate, but the command also adds the permissions of models that are new.
-    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    migrate_fully(lambda: progress("Bringing the records up to this version."))
     call_command("createcachetable", verbosity=0)
-
-
-def _migrate(wanted: Callable[[Key], bool], announce: Callable[[], None] = lambda: None) -> None:
-    def step(action: str, *details: Any) -> None:
-        if action == "apply_start":
-            announce()
-        elif action == "apply_success" and connection.vendor == "postgresql":
-            # As a commit would: PostgreSQL alters no table that has checks waiting.
-            connection.check_constraints()
-
-    executor = MigrationExecutor(connection, step)
-    targets = executor.loader.graph.leaf_nodes()
-    plan = [(one, back) for one, back in executor.migration_plan(targets) if wanted((one.app_label, one.name))]
-    executor.migrate(targets, plan)
 
 
 def _fill(backup: Backup, table: Table, progress: Say) -> None:
