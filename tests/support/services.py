@@ -18,6 +18,8 @@ from tests.support.installation import free_port, wait_for
 
 # For a server that no test crashes.
 DISPOSABLE = ("-c fsync=off", "-c synchronous_commit=off", "-c full_page_writes=off")
+# As most servers have. Unlike SQLite and the C locale, it does not order text by its bytes.
+LOCALE = "en_US.UTF-8"
 
 
 class Postgres:
@@ -25,6 +27,8 @@ class Postgres:
         found = [*sorted(glob.glob("/usr/lib/postgresql/*/bin/initdb"), reverse=True), shutil.which("initdb")]
         if not found[0]:
             pytest.skip("PostgreSQL's server programs are not installed")
+        if not {LOCALE, "en_US.utf8"} & set(subprocess.check_output(["locale", "-a"], text=True).split()):
+            pytest.skip(f"The locale {LOCALE} is missing. Make it with: localedef -i en_US -f UTF-8 {LOCALE}")
         self.programs, self.port, self.options = Path(found[0]).parent, free_port(), options
         self.url = f"postgres://wbfpoints@127.0.0.1:{self.port}/postgres"
         # PostgreSQL refuses to run as root.
@@ -38,7 +42,7 @@ class Postgres:
         self.folder = tempfile.mkdtemp(prefix="wbfpoints-postgres-")
         if self.user:
             shutil.chown(self.folder, self.user)
-        self._run("initdb", "-U", "wbfpoints", "-A", "trust", "-E", "UTF8", "--no-sync", "--locale=C.UTF-8")
+        self._run("initdb", "-U", "wbfpoints", "-A", "trust", "-E", "UTF8", "--no-sync", f"--locale={LOCALE}")
         self.start()
         return self
 
