@@ -1,4 +1,4 @@
-"""Which event a file belongs to. When two fit, or the facts disagree, the uploader is asked."""
+"""Which event a file belongs to. When two fit, or the facts disagree, none is taken and the uploader is asked."""
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
@@ -7,13 +7,13 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from registry.core import clock
-from registry.intake.event_names import Likeness, likeness
+from registry.intake.event_names import Likeness, likeness, numbers_in
 from registry.models import Event, Organiser, Submission
 from registry.models.events import event_key
 from registry.scoring.dates import spelt
-from registry.scoring.findings import Finding, warning
 from registry.scoring.members import caseless
 from registry.scoring.names import name_key
+from registry.scoring.packing import in_any_order
 from registry.scoring.ranking import Ranking
 
 
@@ -57,7 +57,6 @@ def find_known(organiser: Organiser, ranking: Ranking) -> Event | None:
 
 class Match(NamedTuple):
     event: Event | None = None
-    sure: bool = True
     candidates: Sequence[Event] = ()  # when the uploader must say whether it is one of these
     why: str = ""  # of the doubt
 
@@ -75,32 +74,46 @@ def match_notified(organiser: Organiser, ranking: Ranking, ends: bool = False) -
     """Among the events of the file's day, by start time and by name. With `ends`, its date is surely the last day."""
     events = nearby_events(organiser, _days_in(organiser, ranking))
     events = [e for e in events if not (ranking.event_id and e.event_id) and starts_with(e, ranking)]
-    events = [e for e in events if e.starts_at and e.starts_at <= clock.now()] or events
     by_name = [(likeness(ranking.event, event), event) for event in events]
     best = max((like for like, _ in by_name), default=Likeness.NONE)
     found = [event for like, event in by_name if like is best]
+    found = [event for event in found if event.starts_at and event.starts_at <= clock.now()] or found
     if best is Likeness.NONE:
-        found = [event for event in found if event.open and ranking.kind in (None, event.kind)]
+        found = [e for e in found if (e.open or not ranking.event) and ranking.kind in (None, e.kind)]
+    if ends:
+        found = [event for event in found if event.end_date == ranking.end_date] or found
     if not found:
         return Match()
-    if best is Likeness.SIBLING:
-        return _ask(found, f"The file is for “{ranking.event}”, but what was notified is {found[0].described}.")
     clashes = [clash(event, ranking) for event in found]
     free = [event for event, why in zip(found, clashes, strict=True) if not why]
+    # A person may have said so already, of a file with this name and date.
+    if ranking.event and best < Likeness.NUMBERED and not free == found == [find_known(organiser, ranking)]:
+        return _ask(found, f"The file is for “{ranking.event}”, but what was notified is {found[0].described}.")
     if not free:
         return _ask(found, clashes[0])
-    if len(free) > 1 and ends:
-        free = [event for event in free if event.end_date == ranking.end_date] or free
-    if len(free) > 1 or (len(found) > 1 and not (free[0].open or ends)):
+    event = free[0]
+    if len(free) > 1 or any(_may_be_renamed(other, ranking) for other in found if other != event):
         return _ask(found, _several(found))
-    if len(found) > 1:
-        return Match(free[0], False, found, _several(found))
-    if best is Likeness.SAME or (best is Likeness.NUMBERED and (ranking.started_at or ranking.start_time)):
-        return Match(free[0])
-    why = "The file does not name a notified event exactly."
-    if free[0].open:
-        return Match(free[0], False, found, why)
-    return Match(free[0]) if find_known(organiser, ranking) == free[0] else _ask(found, why)
+    if event.open or best is Likeness.SAME or ranking.started_at or ranking.start_time or _sent_before(event, ranking):
+        return Match(event)
+    return _ask(found, f"{event.described} already has a result, and the file does not name it exactly.")
+
+
+def _may_be_renamed(event: Event, ranking: Ranking) -> bool:
+    """The event's result is from a file with another name. Only an id, a date or a serial number tells them apart."""
+    before = _last_sent(event)
+    if not before or (before.event_id and ranking.event_id) or before.end_date not in (None, ranking.end_date):
+        return False
+    then, now = set(numbers_in(before.event)), set(numbers_in(ranking.event))
+    return then <= now or now <= then
+
+
+def _sent_before(event: Event, ranking: Ranking) -> bool:
+    """The event's result is from a file of this name or, for lack of a name, with this very ranking."""
+    if ranking.event:
+        return find_known(event.organiser, ranking) == event
+    before = _last_sent(event)
+    return before is not None and in_any_order(replace(before, entrants=ranking.entrants)) == in_any_order(before)
 
 
 def _several(events: Sequence[Event]) -> str:
@@ -166,12 +179,15 @@ def match_event(organiser: Organiser, ranking: Ranking, ends: bool = False) -> M
         match = _match_without_id(organiser, ranking, ends)
         if match.event or match.candidates:
             return match._replace(candidates=[*match.candidates, known], why=f"{why} {match.why}".strip())
-        return Match(known) if known.open and known.notified_at else _ask([known], why)
+        named = not ranking.event or likeness(ranking.event, known) >= Likeness.NUMBERED
+        return Match(known) if named and known.open and known.notified_at else _ask([known], why)
     if known and (ranking.event_id or known.notified_at is None) and identifies(ranking, known):
         return Match(known)
     match = match_notified(organiser, ranking, ends)
-    # Without an id or a time, the files of a day's several events all have one key.
-    return Match(known) if known and known != match.event and known not in match.candidates else match
+    # Without an id or a time, the files of a day's several events all have one key. So can those of two nights.
+    if not known or known in (match.event, *match.candidates) or (match.event and clash(known, ranking)):
+        return match
+    return Match(known)
 
 
 def _match_without_id(organiser: Organiser, ranking: Ranking, ends: bool) -> Match:
@@ -187,11 +203,9 @@ def match_unnotified(organiser: Organiser, ranking: Ranking) -> Match:
         known = find_known(organiser, ranking)
     if not (known and identifies(ranking, known)):
         return Match()
-    if known.notified_at is None or ranking.event_id:
+    if known.notified_at is None:
         return Match(known)
+    if ranking.event_id:
+        return _ask([known], f"The id {ranking.event_id} belongs to {known.described}. Another event needs another id.")
     why = f"{known.described} was notified with this very name, date and time. Another event needs another name."
-    return _ask([known], why) if not known.open else Match(known, False, [known], why)
-
-
-def guessed(event: Event, why: str) -> Finding:
-    return warning("event-guessed", f"{why} We took it to be {event.described}.")
+    return _ask([known], why)

@@ -17,7 +17,6 @@ from registry.intake.matching import (
     Match,
     days_of,
     find_known,
-    guessed,
     key_of,
     match_event,
     match_unnotified,
@@ -67,10 +66,9 @@ def examine(
     event: Event | None = None,
     choices: Choices | None = None,
     reader: Callable[[bytes, Hints], Reading] = read,
-    ask: bool = False,
     arrived_at: dt.datetime | None = None,
 ) -> Upload:
-    """Without an `event`, the file is matched to one if it can be. With `ask`, even a likely one must be confirmed."""
+    """Without an `event`, the file is matched to one if it can be."""
     choices, file_name, match = choices or Choices(), file_name[-200:], None
 
     columns = choices.columns
@@ -87,8 +85,7 @@ def examine(
     reading = read_with(choices.encoding, days, frozenset(choices.stated.given()))
     if event is None and reading.ranking:
         match = _match(organiser, reading.ranking, choices)
-        event = match.event if match.sure or not ask else None
-        match = match._replace(event=event)
+        event = match.event
         if event and any(finding.code.startswith("date-") for finding in reading.findings):
             days = days_of(event)
     if not choices.afresh and (last := last_mended(event)):
@@ -166,5 +163,3 @@ def _remembered(organiser: Organiser, reading: Reading) -> dict[str, str]:
 def _doubts(match: Match | None) -> Iterator[Finding]:
     if match and match.event is None and match.candidates:
         yield error("event-unclear", f"{match.why} Say which event this is, or that it was not notified.")
-    elif match and match.event and not match.sure:
-        yield guessed(match.event, match.why)

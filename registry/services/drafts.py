@@ -35,7 +35,7 @@ def examine_draft(draft: Draft) -> Upload:
     assert draft.organiser
     choices = Choices.unpack(draft.choices)
     data = bytes(draft.data)
-    return examine(draft.organiser, draft.file_name, data, draft.event, choices, ask=True, arrived_at=draft.arrived_at)
+    return examine(draft.organiser, draft.file_name, data, draft.event, choices, arrived_at=draft.arrived_at)
 
 
 def choose(draft: Draft, choices: Choices) -> None:

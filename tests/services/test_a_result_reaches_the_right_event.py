@@ -30,7 +30,7 @@ def codes(upload):
 
 def asked(upload):
     """The events that the uploader is asked about."""
-    assert (upload.event, upload.errors[0].code) == (None, "event-unclear")
+    assert (upload.event, "event-unclear" in [found.code for found in upload.errors]) == (None, True)
     return list(upload.match.candidates)
 
 
@@ -58,7 +58,7 @@ def test_files_dated_by_the_night_of_play_never_replace_the_night_before(world, 
     for night, on in zip(nights, (FRIDAY, SATURDAY, SUNDAY), strict=True):
         sent = world.approve(world.send(None, file(on, (f"a{on} b", "c d"), start_time="23:00")))
         assert (sent.event, sent.version) == (night, 1)
-        assert ("event-guessed" in [finding.code for finding in sent.findings]) == (on != FRIDAY)
+        assert world.examine(file(on, (f"a{on} b", "c d"), start_time="23:00")).event == night
 
 
 def test_a_start_time_is_shown_with_the_day_of_the_start(world, nights):
@@ -67,20 +67,85 @@ def test_a_start_time_is_shown_with_the_day_of_the_start(world, nights):
     assert "from 5 Jun, 23:00" in world.client().get("/events/").text
 
 
-def test_a_program_that_gives_the_end_date_keeps_its_answer_and_is_warned(world, nights):
+def test_a_program_that_gives_the_end_date_gets_the_night_that_ended_on_it(world, nights):
     entrants = [{"place": n, "players": [{"id": f"a{n}"}, {"id": f"b{n}"}]} for n in (1, 2)]
     body = {"event": "Amber Daily", "end_date": SATURDAY, "start_time": "23:00", "entrants": entrants}
     answer = world.api_client(world.sender).post("/api/v1/results/check", body, "application/json").json()
-    assert (answer["event"], [finding["code"] for finding in answer["findings"]]) == (nights[0].pk, ["event-guessed"])
+    assert (answer["event"], [finding["code"] for finding in answer["findings"]]) == (nights[0].pk, [])
 
 
-def test_a_load_says_which_night_it_took_and_puts_no_two_files_on_one(world, nights, tmp_path):
-    for on, entrants in ((FRIDAY, FOUR_PAIRS), (SATURDAY, OTHERS)):
-        (tmp_path / on).write_bytes(file(on, entrants, start_time="23:00"))
-    with pytest.raises(CommandError, match="comes twice"):
-        call("import_results", "--organiser", "ONE", tmp_path / FRIDAY, tmp_path / SATURDAY)
-    said = call("import_results", "--organiser", "ONE", tmp_path / SATURDAY)[1]
-    assert "We took it to be “Amber Daily” of 5 June 2026 at 23:00" in said
+def test_a_load_takes_neither_of_two_nights_until_it_is_told_the_end_date(world, nights, tmp_path):
+    (path := tmp_path / "night.csv").write_bytes(file(SATURDAY, start_time="23:00"))
+    with pytest.raises(CommandError, match="Nothing was loaded"):
+        call("import_results", "--organiser", "ONE", path)
+    call("import_results", "--organiser", "ONE", "--end-date", SUNDAY, path)
+    assert Submission.objects.get().event == nights[1]
+
+
+def by_api(world, data, **options):
+    form = {"file": SimpleUploadedFile("r.csv", data), **options}
+    return world.api_client(world.sender).post("/api/v1/results/file", form)
+
+
+@pytest.mark.parametrize("facts", [{}, {"start_time": "19:00"}, {"event_id": "P7"}])
+def test_a_practice_game_never_gets_the_table_of_that_days_final(world, facts, tmp_path):
+    final = world.notify(name="World Cup Final", table=[500, 300])
+    data = file("2026-05-30", event="Beginners Practice", **facts)
+    answer = by_api(world, data)
+    assert (answer.status_code, answer.json()["findings"][0]["code"]) == (422, "event-unclear")
+    assert asked(preview(world, data).context["upload"]) == [final]
+    assert by_api(world, data, unnotified=True).json()["awards"][0]["points"] == "15"
+    (path := tmp_path / "next.csv").write_bytes(file("2026-05-30", OTHERS, event="Beginners Lesson"))
+    call("import_results", "--organiser", "ONE", path)
+    assert (world.standing("w"), final.submissions.count()) == ((15, ""), 0)
+
+
+def test_another_name_that_a_person_has_accepted_is_not_asked_about_again(world):
+    event, data = world.notify(name="Amber Daily"), file("2026-05-30", event="Club game")
+    results.return_result(world.secretary, world.send(event, data), reason="Mend it")
+    assert world.examine(data).event == event
+
+
+def test_an_id_does_not_outweigh_both_another_day_and_another_name(world):
+    event = world.notify(name="World Cup Final", event_id="7")
+    assert asked(world.examine(file("2026-05-23", event="Beginners Practice", event_id="7"))) == [event]
+    assert world.examine(file("2026-05-31", event="World Cup Final", event_id="7")).event == event
+    assert world.examine(file("2026-05-30", event="WCF", event_id="7")).event == event
+
+
+def test_a_file_without_a_name_is_taken_only_where_one_event_fits(world):
+    facts, event = {"end_date": "2026-05-30", "kind": "pairs"}, world.notify()
+    world.notify(kind="teams")
+    first, again = (by_api(world, table(*FOUR_PAIRS, **facts)) for _ in range(2))
+    assert (first.status_code, again.status_code, first.json()["event"]) == (201, 200, event.pk)
+    assert first.json()["findings"] == []
+    assert asked(world.examine(table(*OTHERS, **facts))) == [event]
+    earlier = world.notify(hour=10)
+    assert asked(world.examine(table(*OTHERS, **facts))) == [earlier, event]
+    assert world.examine(table(*OTHERS, start_time="10:00", **facts)).event == earlier
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "plain"),
+    [
+        ({"event_id": "A1"}, {"event_id": "B2"}, True),
+        ({"event": "Amber Daily #1"}, {"event": "Amber Daily #2"}, True),
+        ({"event": "Amber Daily #1"}, {"event": "Amber Daily #1 - 30 May"}, False),
+        ({}, {"event": "Amber Daily results"}, False),
+    ],
+)
+def test_a_days_second_file_takes_the_event_that_is_left_if_it_is_surely_another(world, first, second, plain):
+    events = [world.notify(name="Amber Daily", hour=hour) for hour in (10, 19)]
+    world.send(events[0], file("2026-05-30", **first))
+    upload = world.examine(file("2026-05-30", OTHERS, **second))
+    assert (upload.event, codes(upload)) == ((events[1], []) if plain else (None, ["event-unclear"]))
+
+
+@pytest.mark.parametrize("name", ["Heat 2 - 1 May", "Heat 1 499er", "Heat 1 (0-500)", "Sunday Heat 1"])
+def test_not_every_number_or_day_in_a_name_is_a_mere_addition(world, name):
+    event = world.notify("2026-05-01", name="Heat 1")
+    assert asked(world.examine(file("2026-05-01", event=name))) == [event]
+    assert world.examine(file("2026-05-01", event="Friday Heat 1 - 1st May 7pm")).event == event
 
 
 @pytest.mark.parametrize("facts", [{}, {"start_time": "19:00"}])
@@ -92,10 +157,11 @@ def test_a_name_that_says_more_or_less_is_not_the_notified_event(world, name, fa
     assert world.send(None, data, choices=UNNOTIFIED).event != event
 
 
+@pytest.mark.parametrize("facts", [{}, {"start_time": "19:00"}])
 @pytest.mark.parametrize("name", ["#812 Amber Daily", "Amber Daily Pairs - Saturday 30th May 2026"])
-def test_a_number_or_a_date_in_the_name_changes_nothing(world, name):
+def test_a_number_or_a_date_in_the_name_changes_nothing(world, name, facts):
     event = world.notify(name="Amber Daily")
-    upload = world.examine(file("2026-05-30", event=name, start_time="19:00"))
+    upload = world.examine(file("2026-05-30", event=name, **facts))
     assert (upload.event, codes(upload)) == (event, [])
 
 
@@ -109,7 +175,7 @@ def test_a_number_or_a_date_in_the_name_changes_nothing(world, name):
 )
 def test_another_result_of_the_same_name_and_time_replaces_nothing(world, first, second):
     event = world.notify(name="Amber Daily")
-    sent = world.send(None, file("2026-05-30", start_time="19:00", **first))
+    sent = world.send(event, file("2026-05-30", start_time="19:00", **first))
     assert asked(world.examine(file("2026-05-30", OTHERS, start_time="19:00", **second))) == [event]
     assert world.examine(file("2026-05-30", OTHERS, start_time="19:00", **first)).event == sent.event == event
 
@@ -145,10 +211,12 @@ def test_next_weeks_file_with_the_same_id_finds_its_own_notified_event(world, ow
     assert (upload.event, codes(upload)) == (second, ["id-reused"])
 
 
-def test_not_notified_never_lands_on_a_notified_events_result(world):
-    event = world.notify(name="Amber Daily")
+@pytest.mark.parametrize("own_id", [{}, {"event_id": "7"}])
+def test_not_notified_never_lands_on_a_notified_event(world, own_id):
+    event, data = world.notify(name="Amber Daily", **own_id), file("2026-05-30", OTHERS, start_time="19:00", **own_id)
+    assert asked(world.examine(data, choices=UNNOTIFIED)) == [event]
     world.send(event)
-    assert asked(world.examine(file("2026-05-30", OTHERS, start_time="19:00"), choices=UNNOTIFIED)) == [event]
+    assert asked(world.examine(data, choices=UNNOTIFIED)) == [event]
 
 
 def preview(world, data):
@@ -161,11 +229,6 @@ def test_the_events_that_fit_are_marked_and_none_is_chosen(world, nights):
     heading, fitting = field.field.choices[1]
     assert (field.value(), heading) == ("", "These fit the file")
     assert [text for _, text in fitting] == [f"Amber Daily, {n} June 2026 at 23:00" for n in (5, 6)]
-
-
-def test_in_the_portal_even_a_likely_event_is_confirmed(world):
-    event = world.notify(name="Amber Daily")
-    assert asked(preview(world, file("2026-05-30", event="Club game")).context["upload"]) == [event]
 
 
 def test_the_same_result_in_another_order_is_no_correction(world):

@@ -96,7 +96,7 @@ def test_an_event_does_not_move_away_from_a_result_that_was_loaded_meanwhile(wor
     [
         ({"event": "DAILY", "start_time": "20:00"}, 20, []),
         ({"event": "#812 Daily pairs", "start_time": "14:05"}, 14, []),
-        ({"event": "Something else", "start_time": "14:00"}, 14, ["event-guessed"]),
+        ({"event": "Something else", "start_time": "14:00"}, None, ["event-unclear"]),
         ({"event": "Daily"}, None, ["event-unclear"]),
         ({"event": "Daily", "start_time": "17:00"}, None, ["unnotified"]),
     ],

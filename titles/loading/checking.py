@@ -91,7 +91,7 @@ class Checker:
             key = key_of(ranking)
             event = known.get(key)
             if self.notified and not (event and event.key == key and event.first_day == event.end_date):
-                event, doubts = _matched(organiser, ranking, event)
+                event, doubts = _matched(organiser, ranking, event, self.request.stated.end_date is not None)
                 findings += doubts
             if last_mended(event):
                 findings += (_MENDS_LOST,)
@@ -129,19 +129,17 @@ class Checker:
         return not errors(findings)
 
 
-def _matched(organiser: Organiser, ranking: Ranking, known: Event | None) -> tuple[Event | None, tuple[Finding, ...]]:
+def _matched(
+    organiser: Organiser, ranking: Ranking, known: Event | None, ends: bool
+) -> tuple[Event | None, tuple[Finding, ...]]:
     """Nobody can be asked: a file that is not named as a notified event is an event of its own."""
     if known and ranking.event_id and known.key == key_of(ranking):
         return known, ()
-    match = matching.match_event(organiser, ranking, ends=True)
-    named = any(likeness(ranking.event, other) is Likeness.SAME for other in match.candidates)
-    if match.sure and match.event:
-        return match.event, ()
-    if named and match.event:
-        return match.event, (matching.guessed(match.event, match.why),)
-    if named:
-        return None, (error("event-unclear", f"{match.why} Give its start_time, or send it through the site."),)
-    return None, ()
+    match = matching.match_event(organiser, ranking, ends)
+    if any(not ranking.event or likeness(ranking.event, other) >= Likeness.NUMBERED for other in match.candidates):
+        advice = "Give its start_time, load it alone with --end-date, or send it through the site."
+        return None, (error("event-unclear", f"{match.why} {advice}"),)
+    return match.event, ()
 
 
 def _named(ranking: Ranking) -> str:
