@@ -3,7 +3,6 @@
 import datetime as dt
 import itertools
 import random
-import re
 import socket
 import socketserver
 import threading
@@ -14,7 +13,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.support.installation import ROOT, rows
+from tests.support.installation import rows
+from tests.support.manual import manual_client
 
 SET_UP = """
 from registry.services import organisers, tokens
@@ -33,12 +33,6 @@ desk.force_login(Person.objects.get(role="secretary").user, "django.contrib.auth
 Sheet(desk, f"/admin/registry/submission/{Submission.objects.waiting().get().pk}/").send("approve/", reason="Checked")
 """
 FIRST = dt.datetime(2025, 3, 1, tzinfo=dt.UTC)
-
-
-def manual_client():
-    [source] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
-    exec(source, names := {})
-    return names["Client"]
 
 
 @pytest.fixture
@@ -96,7 +90,7 @@ def test_a_month_needs_one_click_and_the_feed_gives_the_standings(site, bad_line
     users, heard, crashed = [f"owl{n}" for n in range(30)], {}, set()
 
     def hear(change):
-        if change["cursor"] % 7 == 0 and change["cursor"] not in crashed:
+        if len(heard) % 7 == 6 and change["cursor"] not in crashed:
             crashed.add(change["cursor"])
             raise Crash
         heard[change["cursor"]] = change["kind"]
