@@ -14,10 +14,9 @@ GROW_AND_ASK = """
 import datetime as dt, json
 from django.test import Client
 from registry.models import FeedItem, Organiser
-for _ in range({items}):  # all at one moment, so that only the restore tells them apart
-    FeedItem.objects.create(
-        organiser=Organiser.objects.get(), at=dt.datetime(2026, 1, 1, tzinfo=dt.UTC), kind="series.approved", subject_id=1
-    )
+at = dt.datetime(2026, 1, 1, tzinfo=dt.UTC)  # one moment for all, so that only the restore tells them apart
+for _ in range({items}):
+    FeedItem.objects.create(organiser=Organiser.objects.get(), at=at, kind="series.approved", subject_id=1)
 client = Client(HTTP_HOST="localhost", HTTP_AUTHORIZATION={token!r})
 statuses = [client.get(f"/api/v1/changes?cursor={{cursor}}").status_code for cursor in {cursors}]
 print(json.dumps([statuses, [item["cursor"] for item in client.get("/api/v1/changes").json()["items"]]]))
