@@ -32,7 +32,7 @@ def answers(ok: dict[int, Any]) -> dict[Any, Any]:
     return {**ok, frozenset({400, 401, 403, 404, 409, 413, 422, 429, 503, 507}): Problem}
 
 
-_CONFLICTS = {"cursor-unknown", "event-twice", "key-reused", "not-waiting", "refused"}
+_CONFLICTS = {"cursor-unknown", "event-twice", "key-reused", "not-waiting", "secretary-answers", "refused"}
 _CODES = {400: "request-unreadable", 403: "forbidden", 404: "not-found"}
 
 API_PATH = "api/v1/"

@@ -14,10 +14,12 @@ from registry.api.problems import FindingOut
 from registry.api.values import Boards, Day, Key, Strict, Text, Time
 from registry.core import bulk, limits
 from registry.formats.finishing import finished
-from registry.intake.waiting import bring_up_to_date
+from registry.intake.assessment import Assessment, reassess
+from registry.intake.waiting import show_waiting
 from registry.models import Account, Submission
 from registry.models.players import shown
-from registry.scoring.awards import Placing, awards
+from registry.scoring.awards import Award, awards
+from registry.scoring.left_out import left_out
 from registry.scoring.members import account_key, member
 from registry.scoring.points import plain
 from registry.scoring.ranking import Entrant, Kind, Ranking, Reading, Role
@@ -83,11 +85,39 @@ class AwardOut(BaseModel):
     player: int | None = Field(None, description="The player number. Null until they have earned, or if hidden")
 
 
+class AnswerOut(BaseModel):
+    value: str
+    label: str
+    awards: list[AwardOut] | None = Field(description="The paid ones. Null if the result is then not to be posted")
+
+
+class QuestionOut(BaseModel):
+    key: str
+    code: str
+    message: str
+    where: str
+    answers: list[AnswerOut] = Field(description="The likelier first")
+    answer: str | None = Field(description="The value that was chosen. While it is null, the result earns nothing")
+    for_secretary: bool = Field(description="Only the secretary can answer it, or change its answer")
+
+
+class LeftOutOut(Schema):
+    who: str
+    reason: str
+    where: str
+
+
+class AnswersIn(Strict):
+    answers: dict[Text, Text] = Field(min_length=1, description="Each question's key, and the value of an answer")
+
+
 class CheckOut(Schema):
     valid: bool = Field(description="False if a finding is an error")
     event: int | None = Field(description="Our id for the event that it was matched to")
     findings: list[FindingOut]
+    questions: list[QuestionOut]
     awards: list[AwardOut]
+    left_out: list[LeftOutOut]
 
 
 class ResultOut(Schema):
@@ -100,7 +130,9 @@ class ResultOut(Schema):
     unnotified: bool
     waits_because: str
     findings: list[FindingOut]
+    questions: list[QuestionOut] = Field(description="While the status is `waiting`")
     awards: list[AwardOut] = Field(description="They count only while the status is `posted`")
+    left_out: list[LeftOutOut]
 
 
 class ListedResultOut(Schema):
@@ -113,8 +145,8 @@ class ListedResultOut(Schema):
     sent_at: dt.datetime
 
 
-def awards_out(placings: Sequence[Placing], organiser_id: int = 0) -> list[dict[str, Any]]:
-    found, numbers = awards(placings), dict[str, int]()
+def awards_out(found: Sequence[Award], organiser_id: int = 0) -> list[dict[str, Any]]:
+    numbers = dict[str, int]()
     keys, written = [account_key(award.member) for award in found], cache(plain)
     if organiser_id and keys:
         listed = RawSQL(*bulk.among("registry_account.key", keys), output_field=BooleanField())
@@ -133,11 +165,31 @@ def awards_out(placings: Sequence[Placing], organiser_id: int = 0) -> list[dict[
     ]
 
 
+def questions_out(assessment: Assessment | None) -> list[dict[str, Any]]:
+    if assessment is None:
+        return []
+    return [
+        {
+            **asked._asdict(),
+            "answers": [
+                {"value": value, "label": label, "awards": paid and awards_out(paid, assessment.organiser.pk)}
+                for value, label, paid in asked.answers
+            ],
+            "answer": asked.chosen and asked.chosen.value,
+            "for_secretary": asked.key in assessment.ruled,
+        }
+        for asked in assessment.questions
+    ]
+
+
 def result_out(submission: Submission) -> dict[str, Any]:
-    bring_up_to_date([submission])
-    own = {name: getattr(submission, name) for name in ResultOut.model_fields if name not in ("event", "awards")}
-    return {
-        **own,
+    assessment = reassess(submission) if submission.status == Submission.Status.WAITING else None
+    if assessment:
+        show_waiting(submission, assessment)
+    worked_out = {
         "event": submission.event_id,
-        "awards": awards_out(submission.placings, submission.event.organiser_id),
+        "questions": questions_out(assessment),
+        "awards": awards_out(awards(submission.placings), submission.event.organiser_id),
+        "left_out": left_out(submission.ranking),
     }
+    return {name: getattr(submission, name) for name in ResultOut.model_fields.keys() - worked_out} | worked_out

@@ -11,6 +11,7 @@ from registry.api.events import Why
 from registry.api.paging import Page, PageNumber, page_of
 from registry.api.problems import answers
 from registry.api.result_shapes import (
+    AnswersIn,
     CheckOut,
     Facts,
     FileOptions,
@@ -18,6 +19,7 @@ from registry.api.result_shapes import (
     ResultIn,
     ResultOut,
     awards_out,
+    questions_out,
     result_out,
 )
 from registry.api.values import Day, Key, Text
@@ -27,10 +29,13 @@ from registry.intake.choices import Choices
 from registry.intake.upload import Upload, examine
 from registry.models import Event, Submission
 from registry.models.events import event_key
+from registry.scoring.awards import awards
+from registry.scoring.left_out import left_out
 from registry.scoring.packing import digest
 from registry.scoring.result import Stated
 from registry.scoring.text import clean
 from registry.services import results
+from registry.services.answers import answer_as_organiser
 
 router = Router(auth=OrganiserToken(), tags=["Organisers: results"])
 
@@ -66,13 +71,15 @@ def _from_file(request: HttpRequest, file: UploadedFile, options: FileOptions) -
 
 
 def _checked(upload: Upload) -> dict[str, Any]:
-    scored = upload.assessment.scored.placings if upload.assessment and not upload.errors else []
+    valid = None if upload.errors else upload.assessment
     event = upload.event.pk if upload.event else None
     return {
         "valid": not upload.errors,
         "event": event,
         "findings": upload.findings,
-        "awards": awards_out(scored, upload.organiser.pk),
+        "questions": questions_out(valid),
+        "awards": awards_out(awards(valid.scored.placings), upload.organiser.pk) if valid else [],
+        "left_out": left_out(valid.in_file) if valid else [],
     }
 
 
@@ -134,6 +141,16 @@ def _own(request: HttpRequest, pk: int) -> Submission:
 @router.get("/results/{id}", response=answers({200: ResultOut}))
 def get_result(request: HttpRequest, id: Key) -> dict[str, Any]:
     return result_out(_own(request, id))
+
+
+@router.post("/results/{id}/answers", response=answers({200: ResultOut}))
+def answer_questions(request: HttpRequest, id: Key, given: AnswersIn) -> dict[str, Any]:
+    """Answer questions about a waiting result, or change an answer. Each holds for later versions too."""
+    submission = _own(request, id)
+    on_record = dict(submission.event.answers.values_list("key", "value"))
+    if submission.status == Submission.Status.WAITING or given.answers.items() - on_record.items():  # else a retry
+        answer_as_organiser(actor_of(request), submission, answers=given.answers)
+    return result_out(submission)
 
 
 @router.post("/results/{id}/withdraw", response=answers({200: ResultOut}))

@@ -33,12 +33,14 @@ class Case:
 
     way: Way
     records: Records
-    in_file: Ranking
+    in_file: Ranking  # as its questions have been answered
     scored: Scored  # completed from the event
     event: Event | None = None
     sent_at: dt.datetime = field(default_factory=clock.now)
     read_findings: list[Finding] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
+    answers: Mapping[str, str] = field(default_factory=dict)
+    unanswered: tuple[Ranking, list[Change]] | None = None  # `in_file` and `changes` before any answer
 
     @property
     def zone(self) -> str:
@@ -79,6 +81,11 @@ def _check_sanction(case: Case) -> Iterator[Finding]:
         yield (warning if case.way is Way.DESK else error)("no-sanction", gap)
 
 
+def _check_same_ranking(case: Case) -> Iterator[Finding]:
+    day = None if case.way is Way.DESK else case.day  # what is posted has been asked about
+    return case.records.check_same_ranking(case.event, case.digests[0], day, len(case.scored.placings))
+
+
 class Check(NamedTuple):
     run: Callable[[Case], Iterable[Finding]]
     exempt: Mapping[Way, str] = {}  # with the reason
@@ -97,14 +104,13 @@ CHECKLIST = {
     "bans": Check(lambda c: c.records.check_bans(c.scored.placings, c.day) if c.day else (), _NO_EVENT),
     "deaths": Check(lambda c: c.records.check_deaths(c.scored.placings, c.day) if c.day else (), _NO_EVENT),
     "cut-off": Check(lambda c: c.records.check_cut_off(c.scored.placings, c.day) if c.day else (), _NO_EVENT),
-    "staff changes": Check(lambda c: event_checks.check_staff_changes(c.event) if c.event else (), _NOT_BY_STAFF),
     "notification": Check(
         lambda c: event_checks.check_notification(c.in_file, c.event, c.sent_at) if c.event else (), _NOT_BY_STAFF
     ),
     "late change": Check(
         lambda c: event_checks.check_late_change(c.event, c.scored.placings, c.sent_at) if c.event else (), _NO_DEADLINE
     ),
-    "same ranking": Check(lambda c: c.records.check_same_ranking(c.event, c.digests[0]), _NO_EVENT),
+    "same ranking": Check(_check_same_ranking, _NO_EVENT),
     "names": Check(lambda c: c.records.check_names(c.paid)),
     "namesakes": Check(lambda c: map(ask_about, c.namesakes)),
 }

@@ -29,6 +29,7 @@ class Choices:
     unnotified: bool = False  # it is none of the notified events
     taken_back: tuple[str, ...] = ()  # what is not to be carried over from the last version: facts, and keys of mends
     afresh: bool = False  # nothing is
+    answers: Mapping[str, str] = field(default_factory=dict)  # by their questions' keys
 
     def pack(self) -> dict[str, Any]:
         stated = {name: value if isinstance(value, int) else str(value) for name, value in self.stated.given().items()}

@@ -10,10 +10,12 @@ from registry.models import Event
 from registry.scoring import dates
 from registry.scoring.awards import Placing
 from registry.scoring.dates import spelt
-from registry.scoring.findings import Finding, error, warning
+from registry.scoring.doubts import BOARDS
+from registry.scoring.findings import Finding, error, question, warning
 from registry.scoring.members import account_key
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Kind, Ranking
+from registry.scoring.scale import Rules, scale_for
 
 
 def completed(ranking: Ranking, event: Event | None) -> Ranking:
@@ -28,6 +30,16 @@ def completed(ranking: Ranking, event: Event | None) -> Ranking:
         kind=ranking.kind or Kind(event.kind),
         boards=event.boards if ranking.boards is None else ranking.boards,
     )
+
+
+def notified_boards(in_file: Ranking, event: Event | None, rules: Rules, found: Sequence[Finding]) -> list[Finding]:
+    """The notified number as another reading, if it would pay differently or the file has doubts of its own."""
+    if not (event and event.notified_at and in_file.boards):
+        return []
+    kind, numbers = in_file.kind or Kind(event.kind), (in_file.boards, event.boards)
+    if len({scale_for(kind, boards, rules) for boards in numbers}) == 1 and not any(f.code == BOARDS for f in found):
+        return []
+    return [question(BOARDS, f"The result has {in_file.boards} boards, and {event.boards} were notified.", "", numbers)]
 
 
 def check_identity(ranking: Ranking, today: dt.date) -> Iterator[Finding]:
@@ -61,6 +73,8 @@ def check_notification(in_file: Ranking, event: Event, sent_at: dt.datetime) -> 
         yield warning("time-differs", f"The file's start time is not the notified one, {event.start_time:%H:%M}.")
     if in_file.kind and in_file.kind != event.kind:
         message = f"The file is for {in_file.kind}, but the event was notified as {event.kind}."
+        if Kind.TEAMS in (in_file.kind, event.kind):  # a teams event's files often rank its pairs too
+            yield question("other-event", message)
         yield warning("kind-differs", f"{message} The points are worked out for {in_file.kind}.")
     if in_file.boards and in_file.boards != event.boards:
         message = f"The result has {in_file.boards} boards, but {event.boards} were notified."
@@ -70,6 +84,8 @@ def check_notification(in_file: Ranking, event: Event, sent_at: dt.datetime) -> 
             yield _in_future(day)
         during = ", during the event" if day in days_of(event) else ""
         message = f"The file is dated {spelt(day)}{during}, but the notified end date is {spelt(event.end_date)}."
+        if min(abs((day - played).days) for played in days_of(event)) > 1:  # more than time zones explain
+            yield question("other-event", message)
         yield warning("date-differs", f"{message} The notified date counts.")
     if in_file.event_id and event.event_id and in_file.event_id.casefold() != event.event_id.casefold():
         message = f"The file's event id is {in_file.event_id}, but {event.event_id} was notified."
@@ -118,11 +134,3 @@ def check_late_change(event: Event, placings: Sequence[Placing], sent_at: dt.dat
 
 def _paid_entrants(placings: Sequence[Placing]) -> set[frozenset[str]]:
     return {frozenset(map(account_key, placing.entrant.members)) for placing in placings if placing.points}
-
-
-def check_staff_changes(event: Event) -> Iterator[Finding]:
-    if event.result != Event.Result.POSTED:
-        return
-    if posted := event.submissions.posted().filter(by_staff=True).light().first():
-        message = f"Version {posted.version}, which is posted, was changed at the secretary's desk."
-        yield warning("undoes-changes", f"{message} This version replaces it, changes and all.")

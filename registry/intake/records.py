@@ -1,7 +1,7 @@
 """A result against what is already on record: other results, known players, opening balances and bans."""
 
 import datetime as dt
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,18 +10,20 @@ from django.db.models import Max
 from registry.core import bulk
 from registry.intake.masks import Masks
 from registry.intake.sanctions import SanctionHistory
-from registry.models import Account, Ban, Event, FormerId, Organiser, Player, Question, Submission
+from registry.models import Account, Ban, Event, EventAnswer, FormerId, Organiser, Player, Question, Submission
 from registry.models.rules import RuleBook
 from registry.scoring.awards import Award, Placing, awards, paid_awards
 from registry.scoring.dates import spelt
 from registry.scoring.edits import label
-from registry.scoring.findings import Finding, warning
+from registry.scoring.findings import Finding, question, warning
 from registry.scoring.members import account_key, is_only_the_id, with_id
 from registry.scoring.names import name_key, very_different
-from registry.scoring.ranking import Member, Ranking, Role
+from registry.scoring.ranking import Member, Ranking, Role, Unsure
 from registry.scoring.scrubbing import with_stand_ins
 
 COUNTS_AS_SENT = (Submission.Status.WAITING, Submission.Status.POSTED, Submission.Status.CORRECTED)
+# Fewer entrants than this can finish in the same order by chance.
+_TELLING_ORDER = 4
 
 
 class Namesake(NamedTuple):
@@ -37,7 +39,9 @@ class Records:
     def __init__(self, organiser: Organiser) -> None:
         self.organiser = organiser
         self._names: dict[str, str] = {}
-        self._sent_for: dict[str, list[tuple[int | None, str]]] = {}
+        self._sent_for: dict[str, list[tuple[int | None, dt.date, str]]] = {}
+        self._answers: dict[int, list[EventAnswer]] = {}
+        self._amended: dict[int, list[Submission]] = {}
         self._with_id: dict[str, list[Account]] = {}
 
     @cached_property
@@ -106,20 +110,61 @@ class Records:
                 if twin.status in COUNTS_AS_SENT:
                     ours = twin.event.organiser_id == self.organiser.pk
                     other = f"“{twin.event.name}” of {spelt(twin.end_date)}" if ours else "another organiser's event"
-                    self._sent_for[twin.places_digest].append((twin.event_id, other))
+                    self._sent_for[twin.places_digest].append((twin.event_id, twin.end_date, other))
 
-    def remember(self, paid: Sequence[Award], places_digest: str, described: str) -> None:
+    def remember(self, paid: Sequence[Award], places_digest: str, day: dt.date, described: str) -> None:
         """A checked result that is not stored yet, so that the rest of its load is checked against it too."""
         for who, _, _ in paid:
             if who.id and not self._names[key := account_key(who)]:
                 self._names[key] = who.name
-        self._sent_for[places_digest].append((0, described))
+        self._sent_for[places_digest].append((0, day, described))
 
-    def check_same_ranking(self, event: Event | None, places_digest: str) -> Iterator[Finding]:
+    def look_up_events(self, keys: Iterable[int]) -> None:
+        """What people have decided about the events with these keys."""
+        for some in bulk.chunks(set(keys).difference(self._answers)):
+            self._answers |= {pk: [] for pk in some}
+            for answer in EventAnswer.objects.filter(event__in=some):
+                self._answers[answer.event_id].append(answer)
+            for version in Submission.objects.filter(event__in=some, by_staff=True).light().order_by("version"):
+                self._amended.setdefault(version.event_id, []).append(version)
+
+    def _decided(self, event: Event | None) -> tuple[list[EventAnswer], list[Submission]]:
+        if event is None or event.first_submitted_at is None:
+            return [], []
+        self.look_up_events([event.pk])
+        return self._answers[event.pk], self._amended.get(event.pk, [])
+
+    def amended(self, event: Event | None) -> list[Submission]:
+        """Its versions that were made at the desk, oldest first."""
+        return self._decided(event)[1]
+
+    def answers(self, event: Event | None, given: Mapping[str, str]) -> dict[str, str]:
+        """Those on record, and those that the uploader has now `given`. The secretary's stand."""
+        stored = self._decided(event)[0]
+        own, staff = ({one.key: one.value for one in stored if one.by_secretary is by} for by in (False, True))
+        return own | dict(given) | staff
+
+    def ruled(self, event: Event | None) -> set[str]:
+        """The keys of the questions that the secretary has answered."""
+        return {one.key for one in self._decided(event)[0] if one.by_secretary}
+
+    @cached_property
+    def who_is_a_player(self) -> dict[str, str]:
+        """An answer about a name that could be a robot's holds for the organiser's next events too."""
+        posted = EventAnswer.objects.filter(event__organiser=self.organiser.pk, event__result=Event.Result.POSTED)
+        return dict(posted.filter(key__startswith=Unsure.PERSON).order_by("pk").values_list("key", "value"))
+
+    def check_same_ranking(
+        self, event: Event | None, places_digest: str, day: dt.date | None, entrants: int
+    ) -> Iterator[Finding]:
+        """Without a `day`, a repeat is only pointed out."""
         self.look_up(places_digests=[places_digest])
-        others = (other for event_pk, other in self._sent_for[places_digest] if event_pk != (event and event.pk))
-        if other := next(others, None):
-            yield warning("same-ranking", f"The very same ranking has already been sent for {other}.")
+        twins = [twin[1:] for twin in self._sent_for[places_digest] if twin[0] != (event and event.pk)]
+        near = [other for ended, other in twins if day and abs((ended - day).days) <= 1]
+        if near and entrants >= _TELLING_ORDER:
+            yield question("same-ranking", f"The very same ranking has already been sent for {near[0]}.")
+        elif twins:
+            yield warning("same-ranking", f"The very same ranking has already been sent for {twins[0][1]}.")
 
     def check_names(self, paid: Sequence[Award]) -> Iterator[Finding]:
         self.look_up(paid)

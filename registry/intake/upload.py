@@ -101,7 +101,10 @@ def examine(
     changes = [*choices.described(completed(reading.ranking, event)), *(change for _, change in edits)]
     if scrub:
         file_name, changes = scrub.file_name(file_name), scrub.changes(changes)
-    assessment = assess(organiser, ranking, [*about_id, *findings], event, arrived_at, changes, masks, as_written=True)
+    findings = [*about_id, *findings]
+    assessment = assess(
+        organiser, ranking, findings, event, arrived_at, changes, masks, as_written=True, answers=choices.answers
+    )
     mended = (edits, bool(scrub), match, choices, needless, unplaced)
     return Upload(organiser, file_name, data, reading, event, assessment, *mended, arrived_at)
 
@@ -132,8 +135,8 @@ def examine_again(upload: Upload) -> Upload:
     """As things stand now, without reading the file again: its event may have come, or a player been erased."""
     if (before := upload.assessment) is None:
         return upload
-    organiser, masks, changes = upload.organiser, Masks(upload.organiser), before.changes
-    if scrub := masks.scrub_for(before.in_file, upload.reading.ranking):
+    organiser, masks, (in_file, changes) = upload.organiser, Masks(upload.organiser), before.unanswered
+    if scrub := masks.scrub_for(in_file, upload.reading.ranking):
         upload = replace(upload, file_name=scrub.file_name(upload.file_name), names_erased=True)
         changes = scrub.changes(changes)
     event = Event.objects.get(pk=upload.event.pk) if upload.event else None
@@ -142,7 +145,8 @@ def examine_again(upload: Upload) -> Upload:
     if event and upload.match and _has_changed(event, upload.event):
         match = _match(organiser, upload.reading.ranking or before.in_file, upload.choices)
         findings = [*findings, *(() if match.event else _doubts(match))]
-    assessment = assess(organiser, before.in_file, findings, event, upload.arrived_at, changes, masks)
+    answers = upload.choices.answers
+    assessment = assess(organiser, in_file, findings, event, upload.arrived_at, changes, masks, answers=answers)
     return replace(upload, event=event, assessment=assessment)
 
 

@@ -4,11 +4,12 @@ import datetime as dt
 from collections.abc import Iterable
 
 from registry.core import bulk
-from registry.intake.assessment import reassess
+from registry.intake.assessment import Assessment, reassess
 from registry.intake.records import Records
 from registry.models import Appearance, Event, Submission
 from registry.scoring.awards import paid_awards
 from registry.scoring.members import account_key
+from registry.scoring.questions import CONFIRMED
 from registry.scoring.ranking import Role
 
 MINUTES_A_BOARD = 2
@@ -23,23 +24,33 @@ def bring_up_to_date(shown: Iterable[Submission]) -> None:
     records: dict[int, Records] = {}
     for whole in Submission.objects.filter(pk__in=waiting).select_related("event__organiser").iterator(20):
         row, organiser = waiting[whole.pk], whole.event.organiser
-        vars(row).update(reassess(whole, records.setdefault(organiser.pk, Records(organiser))).columns())
-        vars(row).pop("ranking", None)
-        if row.waits_because and (size := organiser.trusted_from_size):
-            otherwise = LIFE_TITLE if "life title" in row.waits_because else _NO_LONGER
-            row.waits_because = why_it_waits(row, size) or otherwise
-        else:
-            row.waits_because = ""
+        if organiser.pk not in records:
+            records[organiser.pk] = Records(organiser)
+            records[organiser.pk].look_up_events(one.event_id for one in waiting.values())
+        show_waiting(row, reassess(whole, records[organiser.pk]))
+
+
+def show_waiting(row: Submission, assessment: Assessment) -> None:
+    """Sets the instance's columns from the assessment, and saves nothing."""
+    vars(row).update(assessment.columns())
+    vars(row).pop("ranking", None)
+    if row.waits_because and (size := assessment.organiser.trusted_from_size):
+        otherwise = LIFE_TITLE if "life title" in row.waits_because else _NO_LONGER
+        row.waits_because = why_it_waits(row, size) or otherwise
+    else:
+        row.waits_because = ""
 
 
 def why_it_waits(submission: Submission, size: int) -> str:
     """Why the result of a trusted organiser does not post by itself."""
     event = submission.event
     obstacles = {
+        "It has a question that nobody has answered.": submission.open_questions,
         "It is a correction.": submission.correction,
         "It is late, or its event was not notified.": submission.late or submission.unnotified,
         "It has warnings.": submission.warnings,
-        "It was changed in the preview.": submission.changes,
+        "It was changed in the preview.": any(change.code != CONFIRMED for change in submission.changes),
+        "It may repeat another result.": submission.held,
         "Its event has a special table.": event.special_table,
         "Its event is not approved yet.": event.status != Event.Status.APPROVED,
         "The secretary returned an earlier version.": event.submissions.filter(status="returned").exists(),

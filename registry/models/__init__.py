@@ -1,3 +1,4 @@
+from registry.models.answers import EventAnswer
 from registry.models.appearances import Appearance, Participant, ParticipantWord
 from registry.models.events import Event
 from registry.models.farming import Sign, Withdrawal
@@ -26,6 +27,7 @@ __all__ = [
     "Draft",
     "Erased",
     "Event",
+    "EventAnswer",
     "FeedItem",
     "FormerId",
     "Installation",

@@ -12,7 +12,7 @@ from registry.models.log import Action, entry_by_staff
 from registry.models.organisers import Organiser
 from registry.scoring.awards import Placing, place_entrants
 from registry.scoring.edits import Change
-from registry.scoring.findings import Finding
+from registry.scoring.findings import Finding, Level
 from registry.scoring.packing import unpack_changes, unpack_findings, unpack_ranking, unpack_scale
 from registry.scoring.ranking import Ranking
 from registry.scoring.scale import Scale
@@ -133,6 +133,10 @@ class Submission(models.Model):
     @property
     def findings(self) -> list[Finding]:
         return unpack_findings(self.packed_findings)
+
+    @property
+    def open_questions(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.level is Level.QUESTION]
 
     @property
     def changes(self) -> list[Change]:

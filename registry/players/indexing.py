@@ -28,7 +28,7 @@ def seats_of(ranking: Ranking, placings: Iterable[Placing]) -> list[Seat]:
         for number, entrant in enumerate(ranking.entrants)
         for place, size in [placed.get(number, (None, 0))]
         for who in entrant.members
-        if who.role not in _NOBODY
+        if who.role not in _NOBODY or who.doubts or (who.id and who.role is Role.UNNAMED)
     ]
 
 

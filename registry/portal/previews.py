@@ -17,14 +17,14 @@ from registry.intake.upload import Upload
 from registry.models import Draft, Organiser
 from registry.portal.acting import for_organiser_or_staff, own_drafts
 from registry.portal.upload_forms import ColumnsForm, EntrantForm, EventChoiceForm, FactsForm
-from registry.scoring.awards import is_entrant
 from registry.scoring.edits import Change, Edit, Verb, lineup
 from registry.scoring.findings import errors
 from registry.scoring.mends import anchored, mend_key, wish
 from registry.services import drafts
 from registry.services.results import same_result
 from registry.web.differences import compared
-from registry.web.result_view import findings_context, result_context
+from registry.web.question_view import answers_in
+from registry.web.result_view import assessed_context, findings_context
 from registry.web.submitting import posted
 
 
@@ -48,11 +48,13 @@ class Preview:
         if self.which.is_valid():
             self.draft.event = self.which.events.get(self.which.cleaned_data["which"])
             return replace(choices, unnotified=self.draft.event is None)
+        if "answers" in given and self.upload.assessment:
+            return replace(choices, answers={**choices.answers, **answers_in(given["answers"])})
         if "undo" in given:
             kept = tuple(edit for edit in choices.edits if mend_key(edit) != given["undo"])
             carried = () if kept != choices.edits else (given["undo"][:32],)
             return replace(choices, edits=kept, taken_back=(*choices.taken_back, *carried))
-        for _namesake, answers in self.questions():
+        for _namesake, answers in self.namesakes():
             for edit in answers:
                 if mend_key(edit) == given.get("answer"):
                     return replace(choices, edits=(*choices.edits, edit))
@@ -75,7 +77,7 @@ class Preview:
         made = dict(upload.edits)
         return [(mend_key(edit), made.get(edit) or wish(edit), remarks.get(edit, "")) for edit in upload.choices.edits]
 
-    def questions(self) -> list[tuple[str, list[Edit]]]:
+    def namesakes(self) -> list[tuple[str, list[Edit]]]:
         asked = []
         for (who, placing, _points), accounts in self.upload.assessment.namesakes if self.upload.assessment else ():
             seat = placing.number, placing.entrant.members.index(who)
@@ -86,7 +88,7 @@ class Preview:
 
     def context(self) -> dict[str, Any]:
         upload, codes = self.upload, {finding.code.split("-")[0] for finding in self.upload.errors}
-        guessed = any(finding.code in ("encoding-guessed", "entrants-fewer") for finding in upload.findings)
+        guessed = any(finding.code == "encoding-guessed" for finding in upload.findings)
         unclear = bool(upload.match and upload.match.candidates and upload.event is None)
         context: dict[str, Any] = {
             "organiser": self.draft.organiser,
@@ -100,20 +102,19 @@ class Preview:
                 "which": "event" in codes or self.which.errors,
             },
             "edits": self.mends(),
-            "questions": [(name, [(mend_key(e), e.id) for e in answers]) for name, answers in self.questions()],
+            "namesakes": [(name, [(mend_key(e), e.id) for e in answers]) for name, answers in self.namesakes()],
         }
         if upload.event and upload.arrived_at:
             context["newer"] = upload.event.submissions.filter(sent_at__gt=upload.arrived_at).order_by("version").last()
         if assessment := upload.assessment:
-            entrants = assessment.in_file.entrants
             context |= {"assessment": assessment, "ranking": assessment.scored.ranking}
             if not upload.errors:
                 context |= {"same": same_result(assessment), **compared(upload.event, assessment.scored.placings)}
-            context["not_counted"] = [e for e in entrants if not is_entrant(e)][:50]
-            context |= result_context(
+            return context | assessed_context(
                 self.request,
-                assessment.scored.placings,
-                assessment.findings,
+                assessment,
+                self.request.path,
+                assessment.ruled,
                 lambda number: reverse("organiser:entrant", args=[self.draft.pk, number]),
             )
         return context | findings_context(upload.findings)

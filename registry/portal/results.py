@@ -1,19 +1,25 @@
+from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
 from registry.formats.table.columns import blank_table
-from registry.intake.waiting import bring_up_to_date
+from registry.intake.assessment import reassess
+from registry.intake.waiting import show_waiting
 from registry.models import Organiser, Submission
 from registry.portal.acting import for_organiser_or_staff
 from registry.portal.confirming import confirm
 from registry.portal.forms import NoteForm
 from registry.services import results
+from registry.services.answers import answer_as_organiser
 from registry.web.access import for_organiser
 from registry.web.differences import compared
 from registry.web.downloads import original_file
-from registry.web.result_view import result_context
+from registry.web.question_view import answers_in
+from registry.web.result_view import assessed_context, stored_context
 
 
 def _own(organiser: Organiser, pk: int) -> Submission:
@@ -23,12 +29,26 @@ def _own(organiser: Organiser, pk: int) -> Submission:
 @for_organiser_or_staff("events__submissions")
 def result(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     submission = _own(organiser, pk)
-    bring_up_to_date([submission])
     context = {"organiser": organiser, "submission": submission, "event": submission.event}
-    context |= result_context(request, submission.placings, submission.findings)
-    if submission.status == Submission.Status.WAITING:
-        context |= compared(submission.event, submission.placings)
-    return render(request, "organiser/result.html", context)
+    if submission.status != Submission.Status.WAITING:
+        return render(request, "organiser/result.html", context | stored_context(request, submission))
+    assessment = reassess(submission)
+    show_waiting(submission, assessment)
+    context |= assessed_context(request, assessment, reverse("organiser:answer", args=[pk]), assessment.ruled)
+    return render(request, "organiser/result.html", context | compared(submission.event, submission.placings))
+
+
+@for_organiser_or_staff("events__submissions")
+def answer(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    submission = _own(organiser, pk)
+    if request.method == "POST":
+        try:
+            answer_as_organiser(Actor.of(request.user), submission, answers=answers_in(request.POST.get("answers", "")))
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        else:
+            messages.success(request, _("Thank you. We have your answer."))
+    return redirect("organiser:result", pk)
 
 
 @for_organiser_or_staff("events__submissions")

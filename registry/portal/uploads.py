@@ -77,6 +77,7 @@ class Summary:
     seen: str = ""
     correction: bool = False
     same: bool = False
+    in_doubt: bool = False
 
     @property
     def ready(self) -> bool:
@@ -94,6 +95,7 @@ def _summary(draft: Draft) -> Summary:
         ranking = assessment.scored.ranking
         summary.title, summary.key = ranking.event, str(examined.event.pk) if examined.event else key_of(ranking)
         summary.seen, summary.correction = assessment.awards_digest, assessment.correction
+        summary.in_doubt = bool(assessment.open_questions)
         summary.same = not assessment.errors and same_result(assessment) is not None
     return summary
 

@@ -25,6 +25,7 @@ urlpatterns = [
     path("uploads/<uuid:pk>/", uploads.batch, name="batch"),
     path("results/blank.csv", results.blank, name="blank"),
     path("results/<number:pk>/", results.result, name="result"),
+    path("results/<number:pk>/answer/", results.answer, name="answer"),
     path("results/<number:pk>/original/", results.original, name="original"),
     path("results/<number:pk>/withdraw/", results.withdraw, name="withdraw"),
 ]

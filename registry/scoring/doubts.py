@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from registry.scoring.edits import label, lineup
@@ -17,6 +19,8 @@ from registry.scoring.text import quoted
 # The codes of the findings whose `values` are the answers. Any other question of a reader's is answered yes or no.
 BOARDS, FIELD_SIZE = "boards-unclear", "entrants-fewer"
 INTERIM, AGAINST_SCORES = "interim-ranking", "places-against-scores"
+
+_DOUBTS, _MEMBERS = attrgetter("doubts"), attrgetter("members")
 
 Rewrite = Callable[[Ranking], Ranking]
 
@@ -156,10 +160,19 @@ def _of_places(numbers: Sequence[int], doubt: Doubt) -> Choice:
     return Choice(doubt.code, folded(doubt.text), message, "Which gives the final ranking?", options)
 
 
+def _is_marked(entrant: Entrant) -> bool:
+    return bool(entrant.doubts) or any(map(_DOUBTS, entrant.members))
+
+
+def has_doubts(ranking: Ranking) -> bool:
+    entrants = ranking.entrants
+    return any(map(_DOUBTS, entrants)) or any(map(_DOUBTS, chain.from_iterable(map(_MEMBERS, entrants))))
+
+
 def marked_in(ranking: Ranking) -> Iterator[Choice]:
     """Those that the reader marked on entrants and members, best place first."""
     entrants = ranking.entrants
-    marked = [n for n, e in enumerate(entrants) if e.doubts or any([who.doubts for who in e.members])]  # noqa: C419
+    marked = [n for n, entrant in enumerate(entrants) if _is_marked(entrant)] if has_doubts(ranking) else []
     columns: dict[Doubt, list[int]] = defaultdict(list)
     people: dict[tuple[str, str, str], tuple[list[int], Member, Doubt]] = {}
     choices = []
@@ -220,6 +233,8 @@ _YES_OR_NO = {
         "No, it repeats that result",
     ),
     "other-event": ("Is this the result of this event?", "Yes, it is", "No, it is another event's"),
+    "undoes-unplaced": ("Is it right without that change?", "Yes, it is right as it is", "No, it needs that change"),
+    "undoes-date": ("Is the new date right?", "Yes, use the new date", "No, the corrected date stays"),
     "undoes-withdrawal": ("Is it to count again?", "Yes, post this version", "No, it stays out"),
 }
 _AS_READ = ("Have we read it rightly?", "Yes, these awards are right", "No, the file must be mended and sent again")
@@ -229,4 +244,5 @@ def yes_or_no(found: Finding) -> Choice:
     """The other reading is none that we can score: the result is then not to be posted."""
     asks, yes, no = _YES_OR_NO.get(found.code, _AS_READ)
     options = [Option("yes", yes, as_read), Option("no", no, None)]
-    return Choice(found.code, found.message, found.message, asks, options, found.where)
+    subject = "" if found.code == "same-ranking" else found.message  # that one names whichever twin it found first
+    return Choice(found.code, subject, found.message, asks, options, found.where)

@@ -114,5 +114,7 @@ def digests(placings: Sequence[Placing], end_date: dt.date | None) -> tuple[str,
 
 def in_any_order(ranking: Ranking) -> object:
     """Equal for two rankings that list the same entrants, however the rows and the players in them are ordered."""
-    entrants = Counter(e._replace(where="", members=tuple(sorted(e.members))) for e in ranking.entrants)
+    entrants = Counter(
+        (e._replace(where="", members=(), doubts=()), *sorted([who[:4] for who in e.members])) for e in ranking.entrants
+    )
     return pack_ranking(replace(ranking, entrants=(), places_checked=False)), entrants

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from registry.scoring import doubts
@@ -15,6 +16,7 @@ from registry.scoring.scores import places_against_scores
 
 # Each answer scores the whole field again. Any further questions come up once these are answered.
 AT_ONCE = 20
+ANSWERED_NO = "answered-no"
 # Every mixture of answers about entrants lies between those that give each of them the same one of these.
 _EXTREMES = ({"player"}, {"fill-in", "no-show"}, {"guest"}, {"absent"}, {"disqualified"})
 
@@ -40,13 +42,20 @@ class Question(NamedTuple):
             return [question(self.code, self.message, self.where)]
         if self.chosen.awards is None:
             message = f"{self.message} The answer is “{self.chosen.label}”, so this cannot be posted."
-            return [error("answered-no", message, self.where)]
+            return [error(ANSWERED_NO, message, self.where)]
         return []
 
 
+CONFIRMED, ANSWERED = "confirmed", "answered"
+
+
 def on_record(questions: Iterable[Question]) -> list[Change]:
-    """The answers, as a version keeps them among its changes."""
-    return [Change("answer", asked.where, asked.message, asked.chosen.label) for asked in questions if asked.chosen]
+    """The answers, as a version keeps them among its changes. One that says who someone is changes nothing by hand."""
+    return [
+        Change(CONFIRMED if chosen is answers[0] or code == Unsure.PERSON else ANSWERED, where, message, chosen.label)
+        for _, code, message, where, answers, chosen in questions
+        if chosen
+    ]
 
 
 def _who_gets_what(paid: list[Award] | None) -> list[tuple[str, int]]:
@@ -81,6 +90,15 @@ def confirmed(
         else:
             others.append(replace(finding, level=Level.WARNING))
     return questions, others
+
+
+def left_unasked(ranking: Ranking, place: Callable[[Ranking], list[Placing]]) -> list[Question]:
+    """The doubts that are still marked in a posted ranking. A disqualification above them can make one matter."""
+
+    def paid_if(option: Option) -> list[Award]:
+        return paid_awards(place((option.rewrite or doubts.as_read)(ranking)))
+
+    return [_asked(choice, {}, paid_if) for choice in islice(doubts.marked_in(ranking), AT_ONCE)]
 
 
 class Asking:

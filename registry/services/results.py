@@ -14,12 +14,15 @@ from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.assessment import Assessment, reassess
 from registry.intake.matching import key_of
+from registry.intake.undoing import MENDS
 from registry.intake.upload import Upload, examine_again
-from registry.intake.waiting import bring_up_to_date
+from registry.intake.waiting import bring_up_to_date, show_waiting
 from registry.models import Event, RequestKey, Submission
+from registry.models.answers import keep_answers
 from registry.players.indexing import index_results, seats_of
 from registry.scoring import dates
 from registry.scoring.packing import digest, in_any_order
+from registry.scoring.questions import on_record
 from registry.scoring.ranking import Ranking
 from registry.services.arrivals import log_arrival, received
 from registry.services.events import described
@@ -54,7 +57,7 @@ def submit_result(actor: Actor, upload: Upload) -> Receipt:
     upload = examine_again(upload)  # under the lock, since another change may have got in first
     if (assessment := upload.assessment) is None or assessment.errors:
         raise Refusal(_("The result has errors, so it was not submitted."), upload.findings, code="result-invalid")
-    event, columns = assessment.event, assessment.columns()
+    event, columns = assessment.event, assessment.columns_to_wait()
     if event is None:
         facts = event_columns(assessment.scored.ranking, assessment.time_zone)
         event = Event.objects.create(organiser=upload.organiser, status=Event.Status.UNNOTIFIED, **facts)
@@ -65,6 +68,12 @@ def submit_result(actor: Actor, upload: Upload) -> Receipt:
     submission = add_version(actor, event, upload.arrived_at, original=original, file_name=upload.file_name, **columns)
     what = f"Sent version {submission.version} of {described(event)}"
     log_arrival(actor, "result.submitted", submission, what, upload.arrived_at)
+    if upload.edits:  # what the secretary said of earlier mends is not about these
+        event.answers.filter(key__startswith=MENDS).delete()
+    own = {asked.key for asked in assessment.questions} - assessment.ruled
+    keep_answers(event, {key: value for key, value in upload.choices.answers.items() if key in own}, by_secretary=False)
+    if assessment.questions:
+        show_waiting(submission, assessment)
     submitted.send(Submission, submission=submission)
     submission.refresh_from_db()
     return Receipt(submission, new=True)
@@ -107,10 +116,17 @@ def same_result(assessment: Assessment) -> Submission | None:
     """The version in force, if this differs from it in nothing but the order of its rows."""
     event = assessment.event
     latest = event and (event.submissions.waiting().first() or event.submissions.posted().first())
-    if not latest or in_any_order(latest.ranking) != in_any_order(assessment.in_file):
+    if not latest:
         return None
     bring_up_to_date([latest])
-    return latest if latest.awards_digest == assessment.awards_digest else None
+    if latest.awards_digest != assessment.awards_digest:
+        return None
+    if latest.status == Submission.Status.WAITING and (latest.open_questions or assessment.questions):
+        # A new file or an answer may settle a doubt, and change nothing else.
+        asked = [finding for one in assessment.open_questions for finding in one.findings]
+        if set(latest.open_questions) != set(asked) or set(on_record(assessment.questions)) - set(latest.changes):
+            return None
+    return latest if in_any_order(latest.ranking) == in_any_order(assessment.in_file) else None
 
 
 def add_version(actor: Actor, event: Event, arrived_at: dt.datetime | None = None, **columns: Any) -> Submission:
@@ -186,6 +202,7 @@ def reopen_result(actor: Actor, closed: Submission, *, reason: str) -> Submissio
     if closed.status not in REOPENED or not event.live or event.submissions.waiting().exists():
         raise Refusal("This version cannot be reopened: it is not closed, its event is off, or another is waiting.")
     assessment = reassess(closed)
-    submission = add_version(actor, event, original=closed.original, file_name=closed.file_name, **assessment.columns())
+    file = {"original": closed.original, "file_name": closed.file_name}
+    submission = add_version(actor, event, None, **file, **assessment.columns_to_wait())
     log(actor, "result.reopened", submission, f"Reopened version {closed.version} of {described(event)}", reason)
     return submission

@@ -1,6 +1,6 @@
 """A ranking as the organiser and the secretary see it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import django_tables2 as tables
@@ -10,10 +10,14 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 
+from registry.intake.assessment import Assessment
+from registry.models import Submission
 from registry.scoring.awards import Placing, paid_awards
-from registry.scoring.findings import Finding
-from registry.scoring.ranking import Member, Role
+from registry.scoring.findings import Finding, Level
+from registry.scoring.left_out import left_out
+from registry.scoring.ranking import Member, Ranking, Role
 from registry.templatetags.words import points
+from registry.web.question_view import questions_context
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged
 
 FINDINGS_SHOWN = 300
@@ -22,6 +26,7 @@ _EARNS_NOTHING = {
     Role.ROBOT: _("a robot earns nothing"),
     Role.FILL_IN: _("fill-in, earns nothing"),
     Role.ABSENT: _("played no board, earns nothing"),
+    Role.NO_SHOW: _("played no board, earns nothing"),
     Role.UNNAMED: _("unnamed, earns nothing"),
     Role.COUNTED: _("already in their opening balance"),
 }
@@ -69,6 +74,7 @@ class PlacingTable(Table):
 
 def result_context(
     request: HttpRequest,
+    ranking: Ranking,
     placings: Sequence[Placing],
     findings: Sequence[Finding],
     edit_url: Callable[[int], str] | None = None,
@@ -85,8 +91,26 @@ def result_context(
         "entrants": len(placings),
         "earners": len(awards),
         "total": sum(award.points for award in awards),
+        "left_out": left_out(ranking),
         **findings_context(findings),
     }
+
+
+def stored_context(request: HttpRequest, submission: Submission) -> dict[str, Any]:
+    return result_context(request, submission.ranking, submission.placings, submission.findings)
+
+
+def assessed_context(
+    request: HttpRequest,
+    assessment: Assessment,
+    answer_url: str,
+    ruled: Collection[str] = (),
+    edit_url: Callable[[int], str] | None = None,
+) -> dict[str, Any]:
+    """Its questions are shown with their answers, and not among the findings."""
+    scored, findings = assessment.scored, [one for one in assessment.findings if one.level is not Level.QUESTION]
+    shown = result_context(request, scored.ranking, scored.placings, findings, edit_url)
+    return shown | questions_context(assessment.questions, answer_url, ruled)
 
 
 def findings_context(findings: Sequence[Finding]) -> dict[str, Any]:

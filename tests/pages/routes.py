@@ -54,7 +54,7 @@ ROUTES = {
     **routes({OWNER} | APPROVERS, "event upload-for", "event", "organiser:"),
     **routes({OWNER}, "preview", "draft", "organiser:"),
     **routes({OWNER}, "withdraw", "submission", "organiser:"),
-    **routes({OWNER} | APPROVERS, "result original", "submission", "organiser:"),
+    **routes({OWNER} | APPROVERS, "result original answer", "submission", "organiser:"),
     **routes({OWNER}, "entrant", "draft position", "organiser:"),
     **routes({OWNER}, "batch", "batch", "organiser:"),
     **routes({OWNER}, "series cancel-series", "series", "organiser:"),
@@ -63,7 +63,7 @@ ROUTES = {
     **routes(ORGANISERS, "check_result check_result_file submit_result submit_result_file", None, "api:"),
     **routes({OWNER}, "get_event move_event cancel_event", "event", "api:"),
     **routes({OWNER}, "get_series", "series", "api:"),
-    **routes({OWNER}, "get_result withdraw_result", "submission", "api:"),
+    **routes({OWNER}, "get_result answer_questions withdraw_result", "submission", "api:"),
     **routes(STAFF, "admin:index admin:jsi18n"),
     **desk(
         "registry_organiser",
@@ -82,7 +82,7 @@ ROUTES = {
     **desk(
         "registry_submission",
         read="original",
-        decided="approve return reject disqualify reinstate move-award restate withdraw reopen",
+        decided="approve answer settle return reject disqualify reinstate move-award restate withdraw reopen",
     ),
     **routes(APPROVERS, "admin:registry_submission_approve-selected"),
     **desk("registry_query", decided="reply player close reopen", governed="erase"),

@@ -6,6 +6,7 @@ from django.contrib import admin
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.core import clock
+from registry.intake.assessment import reassess
 from registry.mail.decisions import tell_organisers
 from registry.models import Action, Event, Mail, Organiser, Question, Request, Series, Sign, Submission
 from registry.services import applications, events, queries, results, series, tokens
@@ -30,6 +31,8 @@ MORE = {
     "submission/{waiting}/return": {},
     "submission/{waiting}/reject": {},
     "submission/{returned}/reopen": {},
+    "submission/{asking}/answer": {"answers": "{answering}"},
+    "submission/{doubtful}/settle": {"answers": "{settling}"},
     "submission/{posted}/withdraw": {},
     "organiser/sanction": NEW,
     "organiser/{one}/invite": {"email": "other@example.org"},
@@ -131,7 +134,10 @@ def rows(world, keys):  # noqa: F811
     rows["application"] = applications.apply_for_sanction(name="New", time_zone="UTC", email="new@example.org")
     with clock.pretend(NOW + HOUR):
         tell_organisers()
-    return keys | {name: row.pk for name, row in rows.items()}
+    rows["doubtful"], settling = world.post_with_a_doubt()
+    rows["asking"] = world.send(world.notify(boards=12), table("u1 u2", "u3 u4", boards=18))
+    answers = {"settling": settling, "answering": f"{reassess(rows['asking']).questions[0].key} 12"}
+    return keys | answers | {name: row.pk for name, row in rows.items()}
 
 
 def outside(world):

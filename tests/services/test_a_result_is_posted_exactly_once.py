@@ -77,6 +77,8 @@ def test_a_result_that_is_closed_cannot_be_approved(world, service, left):
 
 def test_a_file_that_differs_from_its_notification_is_flagged(world):
     data = table("a", "b", end_date="2026-05-20", kind="individual", boards=12)
+    assert codes(world.examine(data, world.notify())) == ["other-event", "boards-unclear"]
+    data = table("a", "b", end_date="2026-05-29", kind="individual", boards=20)
     assert codes(world.examine(data, world.notify())) == ["kind-differs", "boards-differ", "date-differs"]
 
 

@@ -37,7 +37,7 @@ def test_a_disqualification_years_later_moves_others_up_and_can_be_undone(world)
     world.change_rules("2015-01-01")
     amended = corrections.disqualify_entrant(world.secretary, posted, entrant=0, reason="Cheating")
     assert world.balances() == {"c": 9, "d": 9, "e": 6.6, "f": 6.6}
-    assert "undoes-changes" in [finding.code for finding in world.examine(table(*FOUR_PAIRS), posted.event).findings]
+    assert "undoes-ruling" in [finding.code for finding in world.examine(table(*FOUR_PAIRS), posted.event).findings]
     corrections.reinstate_entrant(world.secretary, amended, entrant=0, reason="Appeal upheld")
     assert world.balances() == {"a": 9, "b": 9, "c": 6.6, "d": 6.6}
     assert (Submission.objects.count(), Entry.objects.count()) == (3, 20)
@@ -172,7 +172,7 @@ def test_a_stale_page_cannot_undo_a_disqualification(world):
     desk, url = world.client(world.secretary), f"/admin/registry/submission/{waiting.pk}/"
     seen = desk.get(url).context["form"].initial["seen"]
     corrections.disqualify_entrant(world.secretary, posted, entrant=0, reason="Cheating")
-    assert "Please look again" in desk.post(f"{url}approve/", {"seen": seen, "reason": "Fine"}, follow=True).text
+    assert "has a question" in desk.post(f"{url}approve/", {"seen": seen, "reason": "Fine"}, follow=True).text
     assert world.standing("a") is None
     assert "same-ranking" in [finding.code for finding in world.examine(table(*FOUR_PAIRS), world.notify()).findings]
 

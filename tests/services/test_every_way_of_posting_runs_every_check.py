@@ -60,6 +60,12 @@ def change_the_table(world, posted, folder):
     change_table(world.secretary, Event.objects.exclude(special_table=None).get(), special=False, reason="Ruled")
 
 
+def settle_doubt(world, posted, folder):
+    doubtful = Submission.objects.get(end_date="2026-04-15")
+    answers = {corrections.doubts_left(doubtful)[0].key: "disqualified"}
+    corrections.settle_doubt(world.secretary, doubtful, answers=answers, reason="Ruled")
+
+
 def restore(world, posted, folder):
     withdrawals.undo_withdrawal(world.secretary, Withdrawal.objects.get(), reason="Cleared")
     withdrawals.carry_on()
@@ -88,6 +94,7 @@ ENTRIES = {
     "reinstate_entrant": (Way.DESK, at_desk(corrections.reinstate_entrant, entrant=4)),
     "move_award": (Way.DESK, at_desk(corrections.move_award, seat=(0, 0), player_ref="z", name="Name z")),
     "restate": (Way.DESK, at_desk(corrections.restate, end_date=day("2026-05-29"), boards=18)),
+    "settle_doubt": (Way.DESK, settle_doubt),
     "disqualify_player": (Way.DESK, lambda world, *_: ban(world, "a", "2026-05-30")),
     "recalculate": (Way.DESK, recalculate),
     "change_table": (Way.DESK, change_the_table),
@@ -108,6 +115,7 @@ def test_each_check_can_stop_each_way_unless_the_checklist_exempts_it(world, mon
     way, run = ENTRIES[entry]
     posted = posted_with_one_disqualified(world)
     world.give("special", 40, "2025-05-01")
+    world.post_with_a_doubt()
     gone = world.post("2025-06-01", ("k l", "m n")).end_date
     withdrawals.withdraw_span(world.secretary, world.organiser, first_day=gone, last_day=gone, reason="Farmed")
     withdrawals.carry_on()
@@ -131,7 +139,7 @@ def test_no_way_is_exempt_without_a_decision_here():
     spared = {way: {name for name, check in CHECKLIST.items() if way in check.exempt} for way in Way}
     assert spared == {
         Way.UPLOAD: set(),
-        Way.DESK: {"timing", "late change", "staff changes", "notification"},
+        Way.DESK: {"timing", "late change", "notification"},
         Way.LOAD: {"timing", "late change"},
         Way.TAKE_OVER: set(CHECKLIST) - {"names", "namesakes"},
     }

@@ -10,9 +10,11 @@ from registry.desk.acts import Act, TellOrganiserForm
 from registry.models import Submission
 from registry.models.people import Power
 from registry.scoring.awards import Placing
+from registry.scoring.doubts import has_doubts
 from registry.scoring.edits import label, lineup
 from registry.scoring.ranking import Entrant, Role
 from registry.web.fields import BoardsField, DayField
+from registry.web.question_view import AnswerField
 from registry.web.result_view import place_text
 from titles.desk.previewed import PreviewedAct
 from titles.services import corrections
@@ -67,6 +69,13 @@ class RestateForm(TellOrganiserForm):
         self.initial = {"end_date": self.subject.end_date, "boards": self.subject.boards}
 
 
+class SettleForm(TellOrganiserForm):
+    answers = AnswerField(label="Your answer")
+
+    def set_up(self) -> None:
+        self.fields["answers"].offer(corrections.doubts_left(self.subject))  # type: ignore[attr-defined]
+
+
 def _posted(submission: Submission) -> bool:
     return submission.status == Submission.Status.POSTED
 
@@ -91,6 +100,14 @@ CORRECTIONS = [
     _act("reinstate", "Reinstate an entrant", corrections.reinstate_entrant, ReinstateForm, offered=_has_disqualified),
     _act("move-award", "Move an award to another id", corrections.move_award, MoveAwardForm),
     _act("restate", "Correct the date or boards", corrections.restate, RestateForm),
+    _act(
+        "settle",
+        "Settle a doubt",
+        corrections.settle_doubt,
+        SettleForm,
+        about="No award depended on these when the result was posted. One can, once an entrant above is disqualified.",
+        offered=lambda submission: _posted(submission) and has_doubts(submission.ranking),
+    ),
     _act(
         "withdraw",
         "Withdraw the result",

@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
-from registry.desk.acts import Act, ReasonForm, TellOrganiserForm
+from registry.desk.acts import Act, ActForm, ReasonForm, TellOrganiserForm
 from registry.desk.cells import badge, link_to
 from registry.desk.days import DaysFilter
 from registry.desk.lists import choice_filter
@@ -24,11 +24,13 @@ from registry.models.people import Power
 from registry.players import involving
 from registry.scoring.points import plain
 from registry.services import results
+from registry.services.answers import answer_at_the_desk
 from registry.web.access import powers, require
 from registry.web.differences import compared
 from registry.web.downloads import original_file
 from registry.web.fields import Readers, ReasonField
-from registry.web.result_view import result_context
+from registry.web.question_view import AnswerField
+from registry.web.result_view import assessed_context, stored_context
 from titles.desk.bulk_approval import APPROVE_MANY, approve_selected
 from titles.desk.corrections import CORRECTIONS
 from titles.desk.previewed import confirm, effects_context, kept
@@ -40,6 +42,14 @@ class ApproveForm(TellOrganiserForm):
     reason = ReasonField(Readers.ORGANISER, label="Message to the organiser", required=False)
     seen = forms.CharField(widget=forms.HiddenInput)
     everyone = forms.BooleanField(required=False, widget=forms.HiddenInput)
+
+
+class AnswerForm(ActForm):
+    answers = AnswerField(label="Your answer")
+
+    def set_up(self) -> None:
+        questions = reassess(self.subject).questions if _waiting(self.subject) else ()
+        self.fields["answers"].offer(questions)  # type: ignore[attr-defined]
 
 
 # It has a view of its own, since its form is on the result's page.
@@ -92,6 +102,16 @@ class ResultPage(Page[Submission]):
     ordering = ("-pk",)
     detail_template = "desk/result.html"
     acts = [
+        Act(
+            slug="answer",
+            label="Answer a question",
+            service=answer_at_the_desk,
+            form=AnswerForm,
+            done="Your answer is saved. It holds for later versions too.",
+            offered=lambda _: False,  # each answer has its button on the result's page
+            power=Power.APPROVE,
+            repeatable=True,
+        ),
         Act(
             slug="return",
             label="Return for mending",
@@ -151,6 +171,8 @@ class ResultPage(Page[Submission]):
     def state(self, submission: Submission) -> str:
         if not _waiting(submission):
             return badge(submission.status, submission.get_status_display())
+        if submission.open_questions:
+            return badge("late", "Waiting: has a question")
         if submission.late or submission.unnotified:
             return badge("late", "Waiting: late" if submission.late else "Waiting: not notified")
         return badge("waiting", "Waiting: correction" if submission.correction else "Waiting")
@@ -162,9 +184,10 @@ class ResultPage(Page[Submission]):
     def details(self, request: HttpRequest, row: Submission) -> dict[str, Any]:
         context = {"submission": row, "event": row.event, "original_url": self.act_url("original", row)}
         if not _waiting(row):
-            return context | result_context(request, row.placings, row.findings)
+            return context | stored_context(request, row)
         assessment = reassess(row)
-        context |= result_context(request, assessment.scored.placings, assessment.findings)
+        answer_url = self.act_url("answer", row) if Power.APPROVE in powers(request) else ""
+        context |= assessed_context(request, assessment, answer_url)
         context |= compared(row.event, assessment.scored.placings)
         everyone = "everyone" in request.GET or request.POST.get("everyone") == "True"
         context |= {"before_cut_off": "before-cut-off" in assessment.codes, "everyone": everyone}

@@ -65,6 +65,7 @@ def checked_batches(amendments: Iterable[Amendment]) -> Iterator[Batch]:
     for organiser, theirs in groupby(amendments, lambda amendment: amendment.posted.event.organiser):
         for some in bulk.chunks(theirs, RESULTS_AT_ONCE):
             records = Records(organiser)
+            records.look_up_events(amendment.posted.event_id for amendment in some)
             cases = [_case(amendment, records) for amendment in some]
             records.look_up((award for case in cases for award in case.paid), (case.digests[0] for case in cases))
             results = [_checked(amendment.posted, case) for amendment, case in zip(some, cases, strict=True)]
@@ -105,6 +106,10 @@ def _checked(posted: Submission, case: Case) -> Checked:
     assessment = checked(case)
     if assessment.errors:
         raise Refusal(f"That would leave errors in “{posted.event}”.", assessment.errors)
+    if assessment.open_questions:
+        message = f"That would make an award in “{posted.event}” depend on a doubt that has not mattered so far."
+        found = [finding for asked in assessment.open_questions for finding in asked.findings]
+        raise Refusal(f"{message} First use “Settle a doubt” on that result's page.", found)
     accepted = {finding for finding in posted.findings if finding.code != "player-banned"}
     for finding in assessment.findings:
         if finding not in accepted:

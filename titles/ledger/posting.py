@@ -10,8 +10,9 @@ from registry.core import bulk, clock
 from registry.core.changes import Actor
 from registry.intake.assessment import Assessment
 from registry.intake.checklist import distinct_keys
-from registry.models import Event, Organiser, Question, Submission
+from registry.models import Appearance, Event, Organiser, Question, Submission
 from registry.players.indexing import Seat, index_results, seats_of
+from registry.scoring.questions import ANSWERED, CONFIRMED
 from registry.services.feed import note_results
 from titles import standings
 from titles.ledger import entries
@@ -27,15 +28,18 @@ class Checked(NamedTuple):
     lines: list[entries.Line]
     held: bool  # it needs the secretary's reason
     distinct: Collection[str] = ()
-    seats: Sequence[Seat] = ()  # unless it is on record, and so in the index
+    seats: Sequence[Seat] = ()  # unless it is in the index as it is
+    in_doubt: bool = False  # it has an open question, and can only wait
 
     @classmethod
     def of(cls, assessment: Assessment, event: dict[str, Any], **submission: Any) -> "Checked":
         assert not assessment.errors
         columns, lines = assessment.columns() | submission, entries.lines_of(assessment.scored.placings)
         event_pk = assessment.event.pk if assessment.event else None
-        seats = [] if "id" in columns else seats_of(assessment.in_file, assessment.scored.placings)
-        return cls(event_pk, event, columns, lines, columns["held"], tuple(distinct_keys(assessment.changes)), seats)
+        indexed = "id" in columns and not {ANSWERED, CONFIRMED} & {change.code for change in assessment.changes}
+        seats = [] if indexed else seats_of(assessment.in_file, assessment.scored.placings)
+        distinct, in_doubt = tuple(distinct_keys(assessment.changes)), bool(assessment.open_questions)
+        return cls(event_pk, event, columns, lines, columns["held"], distinct, seats, in_doubt)
 
 
 def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked], message: str) -> list[int]:
@@ -43,6 +47,7 @@ def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked],
 
     The organiser reads the `message`.
     """
+    assert not any(result.in_doubt for result in results)
     catch_up(max(result.submission["end_date"] for result in results))
     corrections = [result.event_pk for result in results if result.submission["correction"]]
     earlier = dict(Submission.objects.filter(event__in=corrections).posted().values_list("pk", "end_date"))
@@ -53,6 +58,8 @@ def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked],
     Submission.objects.filter(pk__in=earlier).update(status=Submission.Status.CORRECTED)
 
     keys = _write_versions(actor, results, _write_events(organiser, results), message)
+    if answered := [result.submission["id"] for result in results if result.seats and "id" in result.submission]:
+        Appearance.objects.filter(submission__in=answered).delete()
     index_results(organiser.pk, {pk: result.seats for pk, result in zip(keys, results, strict=True)})
     if organiser.has_feed:
         note_results("result.posted", keys)

@@ -4,6 +4,7 @@ import datetime as dt
 import hashlib
 import pickle
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -11,15 +12,16 @@ from registry.core.refusal import Refusal
 from registry.formats.reading import read_events
 from registry.intake import matching
 from registry.intake.assessment import case_of, checked
-from registry.intake.carrying import last_mended
 from registry.intake.checklist import Case, Way
 from registry.intake.event_names import Likeness, likeness
 from registry.intake.matching import key_of
 from registry.intake.records import Records
 from registry.intake.sanctions import NEW
+from registry.intake.undoing import undone_by_a_load
 from registry.models import Event, Organiser
 from registry.scoring.dates import spelt
-from registry.scoring.findings import Finding, error, errors, warning
+from registry.scoring.findings import Finding, Level, error, errors
+from registry.scoring.questions import ANSWERED_NO
 from registry.scoring.ranking import Ranking, Reading
 from registry.services.results import event_columns
 from titles.ledger.posting import Checked
@@ -30,9 +32,6 @@ EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
 # A result with one of these is left waiting at the desk.
 _HELD_FOR = {"before-cut-off", "player-banned", "player-deceased"}
 _TABLE_FIRST = error("table-unapproved", "Decide on this event's special table first.")
-_MENDS_LOST = warning(
-    "undoes-changes", "The organiser mended the last version on the site. A load does not do so again."
-)
 
 
 class Checker:
@@ -87,14 +86,14 @@ class Checker:
         read = [(self.request.stated.over(each.ranking), each.findings) for each in readings if each.ranking]
         organiser = self.records.organiser
         known = matching.known_events(organiser, [key_of(ranking) for ranking, _ in read])
+        self.records.look_up_events(event.pk for event in known.values())
         for ranking, findings in read:
             key = key_of(ranking)
             event = known.get(key)
             if self.notified and not (event and event.key == key and event.first_day == event.end_date):
                 event, doubts = _matched(organiser, ranking, event, self.request.stated.end_date is not None)
                 findings += doubts
-            if last_mended(event):
-                findings += (_MENDS_LOST,)
+            findings += tuple(undone_by_a_load(event))
             if self.records.masks.scrub_for(ranking):
                 self.naming_erased.add(path)
             ranking = self.records.with_todays_ids(ranking, ranking.end_date)
@@ -113,14 +112,20 @@ class Checker:
                 self.skipped += 1
                 return None
         assessment = checked(case)
+        if assessment.errors and all(found.code == ANSWERED_NO for found in assessment.errors):
+            self._report(about, [replace(found, level=Level.WARNING) for found in assessment.errors])
+            self.skipped += 1
+            return None
         findings = [_TABLE_FIRST if found.code == _TABLE_FIRST.code else found for found in assessment.findings]
         findings += filter(None, [conflict(event, self.request.replace)])
         if not self._report(about, findings) or not (day := case.day):
             return None
-        self.records.remember(case.paid, places, _named(ranking).removesuffix(": "))
+        self.records.remember(case.paid, places, day, _named(ranking).removesuffix(": "))
         self.span = (min(self.span[0], day), max(self.span[1], day)) if self.span else (day, day)
         columns = event_columns(ranking, self.records.organiser.time_zone)
-        return Checked.of(assessment, columns, held=bool(assessment.codes & _HELD_FOR))
+        if assessment.open_questions or assessment.codes & _HELD_FOR:
+            return Checked.of(assessment, columns, **assessment.columns_to_wait())._replace(held=True)
+        return Checked.of(assessment, columns, held=False)
 
     def _report(self, about: str, findings: list[Finding]) -> bool:
         """True if none of them is an error."""

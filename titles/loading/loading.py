@@ -116,7 +116,7 @@ def _post_batch(
 def _hold(actor: Actor, event: Event, columns: dict[str, Any]) -> None:
     event.excused = True
     submission = add_version(actor, event, **columns)
-    log(actor, "result.submitted", submission, f"Loaded {described(event)}, which is held for its date")
+    log(actor, "result.submitted", submission, f"Loaded {described(event)}, which is held for the secretary")
 
 
 def _still_to_post(

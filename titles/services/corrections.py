@@ -1,7 +1,7 @@
 """Putting posted results right at the desk. Each correction is a new version, so nothing is lost."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import chain
@@ -10,6 +10,7 @@ from registry.core import bulk, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Appearance, Event, Player, Submission
+from registry.models.answers import keep_answers
 from registry.models.events import event_key
 from registry.models.rules import RuleBook
 from registry.players.appearances import participants_of
@@ -18,9 +19,11 @@ from registry.scoring.awards import place_entrants
 from registry.scoring.dates import spelt
 from registry.scoring.edits import Change, Edit, Verb
 from registry.scoring.members import account_key, member
+from registry.scoring.questions import Question, left_unasked
 from registry.scoring.ranking import Kind
 from registry.scoring.scale import Scale, scale_for
 from registry.services import events
+from registry.services.answers import picked
 from registry.services.feed import note_results
 from registry.templatetags.words import number_of
 from titles import standings
@@ -70,6 +73,18 @@ def move_award(
         raise Refusal(f"We do not know the id {right.id} at this organiser. Check it, and give the player's name.")
     edit = Edit(Verb.IDENTIFY, *seat, right.id, name or (known.name if known else "") or right.id)
     return repost(actor, [edited(posted, [edit])], reason, "Moved an award to another id in")[0]
+
+
+def doubts_left(posted: Submission) -> list[Question]:
+    return left_unasked(posted.ranking, lambda ranking: place_entrants(ranking.entrants, posted.scale))
+
+
+@change
+def settle_doubt(actor: Actor, posted: Submission, *, answers: Mapping[str, str], reason: str) -> Submission:
+    amendment = edited(posted, [])
+    picked(doubts_left(posted), answers)
+    keep_answers(posted.event, answers, by_secretary=True)
+    return repost(actor, [amendment], reason, "Settled a doubt in")[0]
 
 
 @change

@@ -119,7 +119,8 @@ class _Batch:
         records = self._records.get(event.organiser) or self._look_up(event.organiser)
         approval = _approval(submission, records, seen, shared_reason)
         self.approvals.append(approval)
-        records.remember(approval.paid, approval.result.submission["places_digest"], events.described(event))
+        columns = approval.result.submission
+        records.remember(approval.paid, columns["places_digest"], columns["end_date"], events.described(event))
         self._with_id.update(name_key(who.name) for who, _, _ in approval.paid if who.id)
         if approval.result.event.get("key", event.key) != event.key:
             self.post()  # or the next could take the same name and date
@@ -128,6 +129,7 @@ class _Batch:
         records = self._records[organiser] = Records(organiser)
         theirs = [one for one in self._paid if one.event.organiser == organiser]
         records.look_up((award for one in theirs for award in self._paid[one]), (one.places_digest for one in theirs))
+        records.look_up_events(one.event_id for one in theirs)
         return records
 
     def post(self) -> None:
@@ -148,6 +150,8 @@ def _approval(
     event, assessment = submission.event, reassess(submission, records)
     if assessment.errors:
         raise Refusal("This result cannot be approved as things stand.", assessment.errors)
+    if assessment.open_questions:
+        raise Refusal("It has a question, and earns nothing until that is answered.", code="question-open")
     if seen not in (None, assessment.awards_digest) and seen != assessment.as_seen:
         raise Refusal("The awards have changed since this page was shown, or the posted ones have. Please look again.")
     if not reason and _merely_late(assessment):
