@@ -15,6 +15,7 @@ def fill_queues(seasons: list[Season], today: dt.date) -> None:
     aurora, harbour, prairie = seasons
     _corrected(aurora, today - 29 * DAY)
     _without_an_id(harbour, today - 27 * DAY)
+    _with_a_question(prairie, today - 6 * DAY)
     prairie.send(prairie.approved(prairie.notify("Harvest Swiss Pairs", today - 24 * DAY)), after=20 * DAY)
     harbour.approved(harbour.notify("Reef Sunday Teams", today - 21 * DAY, "teams", 24))
     returned = aurora.send(aurora.approved(aurora.notify("Amber Individual", today - 9 * DAY, "individual", 12)))
@@ -55,6 +56,12 @@ def _without_an_id(season: Season, day: dt.date) -> None:
     entrants = season.ranking("pairs")
     entrants[0][0] = entrants[0][0]._replace(user_name="")
     season.post(season.send(season.approved(season.notify("Ferry Pairs", day)), data=season.table(entrants)))
+
+
+def _with_a_question(season: Season, day: dt.date) -> None:
+    entrants = season.ranking("pairs")
+    entrants[1][0] = entrants[1][0]._replace(name=f"{entrants[1][0].name} (on probation)")
+    season.send(season.approved(season.notify("Silo Pairs", day)), data=season.table(entrants))
 
 
 def _series(season: Season, name: str, weekdays: range, today: dt.date, approved: bool) -> None:
