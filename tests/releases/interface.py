@@ -1,73 +1,13 @@
-"""What programs can use of the importable code: names with their parameters, commands' flags, and routes."""
+"""What programs may rely on: the commands' flags, the addresses in the manuals, and the API's fields."""
 
-import ast
-import inspect
+import re
 from importlib import import_module
 from pathlib import Path
 
 from django.core.management import get_commands, load_command_class
-from django.urls import URLResolver, get_resolver
+from django.urls import is_valid_path
 
-PACKAGES = ("registry", "titles", "wbfpoints")
-# Importing these starts the program, or takes over the process's logging.
-ENTRY_POINTS = ("wbfpoints.__main__", "wbfpoints.wsgi")
-
-
-def parameters(value):
-    """Such as ["actor", "*", "reason="], where "=" marks a default. None for what takes no arguments of ours."""
-    value = inspect.unwrap(getattr(value, "__func__", value)) if callable(value) else None
-    made_by_us = inspect.isclass(value) and value.__module__.startswith(PACKAGES)
-    if not (inspect.isfunction(value) or made_by_us):
-        return None
-    try:
-        found = inspect.signature(value).parameters.values()
-    except ValueError:
-        return None
-    written = []
-    for parameter in found:
-        stars = {parameter.VAR_POSITIONAL: "*", parameter.VAR_KEYWORD: "**"}.get(parameter.kind, "")
-        if parameter.kind is parameter.KEYWORD_ONLY and not any(name.startswith("*") for name in written):
-            written.append("*")
-        written.append(stars + parameter.name + "=" * (parameter.default is not parameter.empty))
-    return written
-
-
-def _defined(body):
-    for node in body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            yield node.name
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            targets = getattr(node, "targets", None) or [node.target]
-            named = [part for target in targets for part in getattr(target, "elts", [target])]
-            yield from (part.id for part in named if isinstance(part, ast.Name))
-
-
-def _members(cls):
-    """Its own, and those that it inherits from our other classes."""
-    for base in cls.__mro__:
-        if base.__module__.startswith(PACKAGES):
-            tree = ast.parse(inspect.getsource(inspect.getmodule(base)))
-            for node in tree.body:
-                if isinstance(node, ast.ClassDef) and node.name == base.__name__:
-                    yield from (name for name in _defined(node.body) if name[0] != "_" and hasattr(cls, name))
-
-
-def names():
-    routes()  # the URLs register the converter that others need
-    found = {}
-    for package in PACKAGES:
-        folder = Path(import_module(package).__file__).parent
-        for path in sorted(folder.rglob("*.py")):
-            parts = path.relative_to(folder.parent).with_suffix("").parts
-            name = ".".join(parts).removesuffix(".__init__")
-            if {"migrations", "released"} & set(parts) or name in ENTRY_POINTS:
-                continue
-            module, found[name] = import_module(name), {}
-            for public in (public for public in _defined(ast.parse(path.read_text()).body) if public[0] != "_"):
-                found[name][public] = parameters(value := getattr(module, public))
-                for member in _members(value) if inspect.isclass(value) else ():
-                    found[name][f"{public}.{member}"] = parameters(getattr(value, member))
-    return found
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def commands():
@@ -84,15 +24,10 @@ def commands():
     return found
 
 
-def routes(patterns=None, path="", namespace=""):
-    found = {}
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        if isinstance(pattern, URLResolver):
-            inner = namespace + (f"{pattern.namespace}:" if pattern.namespace else "")
-            found |= routes(pattern.url_patterns, f"{path}{pattern.pattern}", inner)
-        else:
-            found[namespace + pattern.name] = f"{path}{pattern.pattern}"
-    return found
+def addresses(docs=DOCS):
+    """Those that a manual shows, with 1 for any number."""
+    shown = {found for page in docs.glob("*.md") for found in re.findall(r"[`\s](/[\w./-]*)", page.read_text())}
+    return sorted(filter(is_valid_path, {address.replace("NUMBER", "1") for address in shown}))
 
 
 def api():

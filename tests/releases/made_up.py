@@ -2,21 +2,30 @@
 
 import datetime as dt
 import json
+from tempfile import NamedTemporaryFile
 
 from allauth.mfa.totp.internal import auth as totp
 
 from registry.core import clock, jobs
 from registry.intake.choices import Choices
 from registry.intake.upload import examine
+from registry.models import Installation, Query
 from registry.scoring.edits import Edit
-from registry.services import applications, drafts, moves, organisers, results, tokens
+from registry.scoring.result import Stated
+from registry.scoring.scale import Step
+from registry.services import applications, drafts, events, moves, organisers, queries, requests, results, tokens
 from tests.support.commands import call
 from tests.support.wizard import MARCH, games_table
-from tests.support.world import DAY, FOUR_PAIRS, NOW, World, day, table
+from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, World, day, table
 from titles.certificate.codes import claims
+from titles.editions import publishing
+from titles.farming import signs, withdrawals
 from titles.openings import take_over
 from titles.privacy.erasure import erase_player
-from titles.services import corrections, grants, linking, players
+from titles.report.zones import set_zone
+from titles.rosters.taking import take_roster_file
+from titles.services import corrections, grants, linking, players, rules
+from titles.services.requests import grant_request
 from titles.wizard.services import games, months, names, settings
 from titles.wizard.services import openings as wizard_openings
 
@@ -28,7 +37,8 @@ def fill():
     with clock.pretend(NOW):
         world = World()
         waiting = _bridge(world)
-        _wizard(world)
+        for part in (_mends, _warnings, _platform, _farming, _rules, _editions, _queries, _wizard):
+            part(world)
         secret = totp.generate_totp_secret()
         totp.TOTP.activate(world.secretary.user, secret)
         token = tokens.create_token(world.sender, world.sender.user.person, name=WHY)
@@ -74,6 +84,118 @@ def _bridge(world):
     drafts.remember_columns(world.sender, mapped, {"Rang": "place", "Wer": "name1"})
     mended = Choices(edits=(Edit("fill-in", 0, 1),))
     return world.send(world.notify(), table("new stand-in", "c d", "g h", "i j"), choices=mended)
+
+
+def _pairs(prefix, count=4):
+    return [f"{prefix}{2 * n + 1} {prefix}{2 * n + 2}" for n in range(count)]
+
+
+def _mends(world):
+    """Posted results that the organiser or the desk has mended, and one that was loaded."""
+    staff = world.secretary
+    edits = (Edit("disqualify", 0), Edit("fill-in", 1, 1), Edit("identify", 2, 0, "mended", "Name mended"))
+    world.approve(world.send(world.notify("2026-04-01"), table(*_pairs("ma", 6)), choices=Choices(edits=edits)))
+    part = Choices(Stated(boards=12, field_size=20))
+    world.approve(world.send(world.notify("2026-04-02"), table(*_pairs("mb")), choices=part))
+    moved = {"seat": (0, 0), "player_ref": "moved", "name": "Name moved"}
+    corrections.move_award(staff, world.post("2026-04-03", _pairs("mc")), **moved, reason=WHY)
+    corrections.restate(staff, world.post("2026-04-04", _pairs("md")), end_date=day("2026-04-05"), boards=8, reason=WHY)
+    corrected = world.post("2026-04-06", _pairs("me")).event
+    world.approve(world.send(corrected, table(*reversed(_pairs("me")))))
+    world.send(corrected, table(*_pairs("me", 6)))
+    results.reject_result(staff, world.send(world.notify("2026-04-07"), table(*_pairs("mf"))), reason=WHY)
+    start = NOW - 30 * DAY
+    times = {"starts_at": start, "ends_at": start + HOUR, "arrived_at": start - 7 * DAY}
+    event = events.notify_event(staff, world.organiser, name="By post", kind="pairs", boards=18, **times)
+    events.approve_event(staff, event)
+    upload = examine(world.organiser, "post.csv", table(*_pairs("mg")), event, arrived_at=start + DAY)
+    world.approve(results.submit_result(staff, upload).submission)
+    with NamedTemporaryFile(suffix=".csv") as file:
+        file.write(table(*_pairs("mh"), event="Loaded", event_id="L1", end_date="2026-04-08", kind="pairs", boards=18))
+        file.flush()
+        call("import_results", file.name, "--organiser", "ONE")
+
+
+def _warnings(world):
+    """Doubtful files, each once waiting and once posted."""
+    files = (
+        b"place,id1,name1,status\n1,{}1,Ann Ash,under review\n2,{}2,Bo Birch,\n3,{}3,Cy Cedar,\n4,{}4,Di Deal,\n",
+        b"place,id1,name1,score\n1,{}1,Ann Ash,51\n2,{}2,Bo Birch,62\n3,{}3,Cy Cedar,48\n4,{}4,Di Deal,39\n",
+        b"place,id1,name1,boards\n1,{}1,Ann Ash,10\n2,{}2,Bo Birch,10\n3,{}3,Cy Cedar,10\n4,{}4,Di Deal,10\n",
+        b"place,id1,name1\n1,,Guest\n2,,No Id {}\n3,{}3,Cy Cedar\n4,{}4,Di Deal\n",
+    )
+    for number, data in enumerate(files):
+        for prefix in ("posted", "waits"):
+            event = world.notify(f"2026-05-2{3 + number}", kind="individual")
+            sent = world.send(event, data.replace(b"{}", f"{prefix}{number}-".encode()))
+            if prefix == "posted":
+                world.approve(sent)
+    world.post("2026-05-27", _pairs("twice"))
+    world.send(world.notify("2026-05-28"), table(*_pairs("twice")))
+    world.send(None, table(*_pairs("un"), event="Not notified", end_date="2026-05-10", kind="pairs", boards=18))
+
+
+def _platform(world):
+    staff, club = world.secretary, world.organiser
+    roster = "id,name,country,old_id\nrenamed,Name mc2,POL,mc2\nunseen,王小明,CHN,\n"
+    take_roster_file(world.sender, club, data=roster.encode())
+    granted, declined, _ = (
+        requests.send_request(world.sender, club, kind="hide", player_ref=who, submission=None, reason=WHY)[0]
+        for who in ("md1", "md2", "mb1")
+    )
+    grant_request(staff, granted, reason=WHY, message=WHY)
+    requests.decline_request(staff, declined, reason=WHY)
+    organisers.set_trust(staff, club, trusted=True, size=8, reason=WHY)
+    world.send(world.notify("2026-05-29"), table(*_pairs("trusted")))
+    organisers.set_trust(staff, club, trusted=False, size=8, reason=WHY)
+
+
+def _farming(world):
+    staff, ring = world.secretary, world.sanction("RING")
+    circle = _pairs("ring")
+    for number in range(10):
+        turn = number % 3
+        order = [*circle[turn:3], *circle[:turn], circle[3]]
+        world.post(f"2026-03-1{number // 2}", order, organiser=ring, hour=8 + number, boards=8)
+    signs.look_for_signs()
+    withdrawals.withdraw_span(staff, ring, first_day=day("2026-03-14"), last_day=day("2026-03-14"), reason=WHY)
+    withdrawals.carry_on()
+
+
+def _rules(world):
+    """The first change leaves a posted result behind."""
+    world.post("2026-05-15", ("t1 t2 t3 t4", "t5 t6 t7 t8"), kind="teams", boards=24)
+    longer = [Step(12, 15), Step(18, 18), Step(24, 20)]
+    change = {"teams_bands": longer, "recalculate": False, "reason": WHY}
+    rules.change_scale(world.secretary, first_day=day("2026-05-01"), **change)
+    world.change_scheme("2199-01-01", thresholds=(400, 900, 2500), lost=30)
+
+
+def _editions(world):
+    staff = world.secretary
+    for who, country, number in (("a", "POL", "POL-1001"), ("b", "FRA", "FRA-1002"), ("c", "POL", "POL-1003")):
+        details = {"name": f"Name {who}", "country": country, "wbf_number": number}
+        players.edit_player(staff, world.player(who), **details, reason=WHY)
+    players.record_death(staff, world.player("b"), day=day("2026-05-31"), reason=WHY)
+    set_zone(staff, nation="POL", zone=2, reason=WHY)
+    for start in (day("2025-08-20"), None):
+        publishing.publish_edition(staff, year_start=start, seen=publishing.draft(start).fingerprint, reason=WHY)
+
+
+def _queries(world):
+    staff = world.secretary
+    queries.set_contact(staff, Installation.get(), details="The Masterpoint Office\noffice@example.org")
+
+    def send(kind, player=None, **more):
+        return queries.send_query(
+            kind, player, kind=kind, name="Visitor", email=f"{kind}@example.org", text=WHY, **more
+        )
+
+    queries.answer_query(staff, send(Query.Kind.DETAILS, world.player("c")), reason=WHY)
+    queries.close_query(staff, send(Query.Kind.OTHER), reason=WHY)
+    queries.erase_query(staff, send(Query.Kind.ERASE), reason=WHY)
+    send(Query.Kind.HIDE, world.player("d"))
+    send(Query.Kind.MISSING, about="Name ma12")
 
 
 def _wizard(world):

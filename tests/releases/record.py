@@ -13,17 +13,17 @@ from tests.support.services import Postgres
 _INTERFACE = """
 import json
 from tests.releases import interface
-print(json.dumps({part: getattr(interface, part)() for part in ("names", "commands", "routes", "api")}))
+print(json.dumps({part: getattr(interface, part)() for part in ("commands", "addresses", "api")}))
 """
 _STORED = "import json; from tests.releases.stored import stored; print(json.dumps(stored()))"
 
 
 def _write_interface(site, path):
-    """A line for each module, command and part, so that it can be searched."""
+    """A line for each command and part, so that it can be searched."""
     found = json.loads(site.python(_INTERFACE))
     parts = []
     for part, values in found.items():
-        if part in ("names", "commands"):
+        if part == "commands":
             lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(value)}" for key, value in values.items())
             parts.append(f'"{part}": {{\n{lines}\n}}')
         else:
