@@ -13,11 +13,11 @@ from wbfpoints.health import deep_health, healthz
 
 register_converter(NumberConverter, "number")
 
-lone_pages = [path("healthz", healthz, name="healthz"), path("apply/", apply, name="apply")]
 urlpatterns = [
     path("", include("titles.public.urls")),
-    *lone_pages,
+    path("apply/", apply, name="apply"),
     path("robots.txt", TemplateView.as_view(template_name="robots.txt", content_type="text/plain"), name="robots"),
+    path("healthz", healthz, name="healthz"),
     path("healthz/deep", deep_health, name="deep-health"),
     path("language/<slug:code>/", languages.switch, name="language"),
     path("", include("registry.signin.urls")),

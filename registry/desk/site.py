@@ -16,8 +16,6 @@ from registry.models import Installation, Organiser
 from registry.models.people import Power
 from registry.web.access import powers
 
-SECTIONS = menu.SECTIONS
-
 
 @dataclass(frozen=True)
 class Queue:

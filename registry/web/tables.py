@@ -8,12 +8,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django_tables2.data import TableListData
 
-from registry.released.web import RowsAsText
-
 PER_PAGE = 50
 
 
-class Table(RowsAsText, tables.Table):  # type: ignore[misc]
+class Table(tables.Table):  # type: ignore[misc]
     """It is drawn by `parts/table.html`, and sorts only by columns that say `orderable`."""
 
     def __init__(self, data: Any, **kwargs: Any) -> None:

@@ -10,8 +10,6 @@ ISSUER = "On-Line Bridge Points"
 DEMO = "Made-up demo: not a real player, and not a real certificate"
 CHECK = "The page at this address tells whether the title stands today:"
 
-long_date = spelt  # its released name
-
 
 @dataclass(frozen=True)
 class Language:

@@ -30,8 +30,6 @@ class Line:
     def calculation(self) -> str:
         return calculation(self.entry) if self.entry and self.entry.submission_id else ""
 
-    working = calculation  # its released name
-
 
 @dataclass
 class Year:
