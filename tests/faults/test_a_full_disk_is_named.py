@@ -122,13 +122,21 @@ def test_a_command_says_whether_anything_was_saved(tmp_path, migrated_on_sqlite)
     assert site.sql("SELECT * FROM titles_yearstart") == []
 
 
+def size_of(journal):
+    """SQLite's journal is there only while a connection is open."""
+    try:
+        return journal.stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
 def test_a_start_with_little_room_warns_and_a_full_disk_is_logged_without_tracebacks(tmp_path, migrated_on_sqlite):
     site = Installation(tmp_path, WBFPOINTS_DISK_MB="999999999", WBFPOINTS_SWEEP_SECONDS="0.2")
     site.copy_sqlite_file(migrated_on_sqlite)
     with closing(site):
         assert "Once it is full, nothing can be saved." in site.serve().announced
         # Room for the log to grow, and none for the database's journal.
-        wait_for(lambda: (site.data / "wbfpoints.sqlite3-wal").stat().st_size > 60_000, "the first sweeps")
+        wait_for(lambda: size_of(site.data / "wbfpoints.sqlite3-wal") > 60_000, "the first sweeps")
         resource.prlimit(site.server.pid, resource.RLIMIT_FSIZE, (50_000, resource.RLIM_INFINITY))
         logged = site.server.log.read_text
         wait_for(lambda: "registry.tasks.sweep" in logged() and "database: The disk" in logged(), "a failed sweep")
