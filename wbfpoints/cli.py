@@ -8,6 +8,8 @@ from importlib import import_module
 
 from platformdirs import user_data_path
 
+from wbfpoints import __version__
+
 # These only read a file: they start sooner, and leave no data folder behind, without Django's set-up.
 WITHOUT_DATABASE = ("score", "wizard_score")
 
@@ -48,6 +50,9 @@ def _drop_output() -> None:
 
 def _run(argv: list[str]) -> None:
     command = argv[1] if len(argv) > 1 else ""
+    if command == "version" or "--version" in argv:  # Django would answer with its own
+        print(f"wbfpoints {__version__}")
+        return
     if command in WITHOUT_DATABASE:
         import_module(f"wbfpoints.management.commands.{command}").Command().run_from_argv(argv)
         return
