@@ -77,7 +77,8 @@ def match_notified(organiser: Organiser, ranking: Ranking, ends: bool = False) -
     by_name = [(likeness(ranking.event, event), event) for event in events]
     best = max((like for like, _ in by_name), default=Likeness.NONE)
     found = [event for like, event in by_name if like is best]
-    found = [event for event in found if event.starts_at and event.starts_at <= clock.now()] or found
+    begun = [event for event in found if event.starts_at and event.starts_at <= clock.now()]
+    found = begun or found
     if best is Likeness.NONE:
         found = [e for e in found if (e.open or not ranking.event) and ranking.kind in (None, e.kind)]
     if ends:
@@ -94,9 +95,11 @@ def match_notified(organiser: Organiser, ranking: Ranking, ends: bool = False) -
     event = free[0]
     if len(free) > 1 or any(_may_be_renamed(other, ranking) for other in found if other != event):
         return _ask(found, _several(found))
-    if event.open or best is Likeness.SAME or ranking.started_at or ranking.start_time or _sent_before(event, ranking):
+    exact = best is Likeness.SAME or ranking.started_at or ranking.start_time
+    if exact or (begun and event.open) or _sent_before(event, ranking):
         return Match(event)
-    return _ask(found, f"{event.described} already has a result, and the file does not name it exactly.")
+    doubt = "has not begun" if event.open else "already has a result"
+    return _ask(found, f"{event.described} {doubt}, and the file does not name it exactly.")
 
 
 def _may_be_renamed(event: Event, ranking: Ranking) -> bool:

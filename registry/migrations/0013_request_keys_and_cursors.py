@@ -1,10 +1,11 @@
 import secrets
+from typing import Any
 
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def keep_cursors(apps, editor):
+def keep_cursors(apps: Any, schema_editor: Any) -> None:
     """Those that were given out go on working. Later ones are larger than any key."""
     last = apps.get_model("registry", "FeedItem").objects.aggregate(last=models.Max("pk", default=0))["last"]
     offset = 2**40 + secrets.randbelow(2**49)

@@ -125,6 +125,12 @@ def test_a_file_without_a_name_is_taken_only_where_one_event_fits(world):
     assert world.examine(table(*OTHERS, start_time="10:00", **facts)).event == earlier
 
 
+@pytest.mark.parametrize("name", ["", "Final #2"])
+def test_a_mornings_file_is_not_taken_for_the_evenings_event(world, name):
+    event = world.notify("2026-06-01", name="Final")
+    assert asked(world.examine(file("2026-06-01", event=name))) == [event]
+
+
 @pytest.mark.parametrize(
     ("first", "second", "plain"),
     [
