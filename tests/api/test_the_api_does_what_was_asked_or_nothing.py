@@ -28,6 +28,7 @@ GOOD = {
     "/results/check": RESULT,
     "/results/file": table("w x", "y z", **FACTS),
     "/results/check-file": table("w x", "y z", **FACTS),
+    "/results/{id}/answers": None,  # taken from the question that the result raises
     "/results/{id}/withdraw": {"reason": "A slip"},
     "/accounts/lookup": {"ids": ["a"]},
     "/roster": {"players": [{"id": "a", "name": "Made Up"}]},
@@ -76,11 +77,16 @@ def spoilt_forms(good, fields):
 
 def test_every_write_refuses_what_it_would_not_use(world):
     assert set(writes()) == set(GOOD)
-    ids = {"events": world.notify("2026-06-20").pk, "results": world.send(world.notify()).pk}
+    ids = {
+        "events": world.notify("2026-06-20").pk,
+        "results": world.send(world.notify(), table(*FOUR_PAIRS, boards=10)).pk,
+    }
     organiser, wizard = world.api_client(world.sender), world.api_client(world.join("w@example.org", role="wizard"))
+    [asked] = organiser.get(f"/api/v1/results/{ids['results']}").json()["questions"]
+    answering = {"answers": {asked["key"]: asked["answers"][0]["value"]}}
     actions = Action.objects.count()
     for path, operation in writes().items():
-        good, part = GOOD[path], path.split("/")[1]
+        good, part = GOOD[path] or answering, path.split("/")[1]
         client, url = wizard if part == "wizard" else organiser, "/api/v1" + path.format(id=ids.get(part))
 
         def send(body, query="", client=client, url=url):
