@@ -3,7 +3,9 @@
 import datetime as dt
 
 from registry.core import clock
+from registry.intake.assessment import reassess
 from registry.models import Player
+from registry.services.answers import answer_as_organiser
 from titles.demo.people import DemoPlayer
 from titles.demo.season import DAY, Season
 from titles.farming.signs import look_for_signs
@@ -14,7 +16,10 @@ def fill_letters(season: Season, today: dt.date) -> None:
     circle = [season.players[0]._replace(user_name=f"ring{n}", name=f"Madeup Ring {'ABCDEFGH'[n]}") for n in range(8)]
     for number in range(10):
         event = season.approved(season.notify(f"Ring Pairs {number + 1}", today - (50 - number // 5) * DAY, boards=8))
-        season.post(season.send(event, data=season.table(_pairs(circle, number))), "Checked.")
+        sent = season.send(event, data=season.table(_pairs(circle, number)))
+        with clock.pretend(sent.sent_at):
+            answer_as_organiser(season.person, sent, answers={one.key: "yes" for one in reassess(sent).open_questions})
+        season.post(sent, "Checked.")
     look_for_signs()
     master = Player.objects.filter(standing__title__gt=1).order_by("standing__last_day", "standing__balance")[0]
     with clock.pretend(clock.now() - DAY / 2):
