@@ -21,7 +21,7 @@ from registry.desk.acts import Act, came_from
 from registry.desk.cells import desk_url
 from registry.desk.exports import cells_as_listed, export_list, export_list_as_csv
 from registry.desk.lists import AheadPaginator, asks_too_much
-from registry.desk.site import HomeItem
+from registry.desk.site import HomeItem, folder
 from registry.models import Action
 from registry.models.people import Power
 from registry.web.access import powers, require
@@ -91,8 +91,8 @@ class Page(admin.ModelAdmin[M]):
         return self.url_name("list" if self.folded_into else "changelist")
 
     def own_url(self) -> str:
-        """Its records' addresses begin with this. It leads to the list, wherever that is shown."""
-        return self.act_url("changelist")
+        """Its records' addresses begin with this, wherever its list is shown."""
+        return reverse("admin:index") + folder(self.model)
 
     def list_url(self, **query: object) -> str:
         return reverse(f"admin:{self.list_name}") + (f"?{urlencode(query)}" if query else "")
@@ -108,7 +108,7 @@ class Page(admin.ModelAdmin[M]):
 
     def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
         return [
-            ("", self.changelist_view if self.list_name == self.url_name("changelist") else self.moved, "changelist"),
+            *([("", self.changelist_view, "changelist")] if self.list_name == self.url_name("changelist") else []),
             ("export.xlsx", self.export_view, "xlsx"),
             ("export.csv", partial(self.export_view, export=export_list_as_csv), "csv"),
             ("<number:pk>/", self.detail_view, "change"),
@@ -137,10 +137,6 @@ class Page(admin.ModelAdmin[M]):
     def row(self, request: HttpRequest, pk: int) -> M:
         require(request, self.sees)
         return get_object_or_404(self.model._default_manager, pk=pk)
-
-    def moved(self, request: HttpRequest) -> HttpResponse:
-        require(request, self.sees)
-        return redirect(self.list_url() + (f"?{request.GET.urlencode()}" if request.GET else ""))
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         context: dict[str, Any] = {

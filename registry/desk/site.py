@@ -48,7 +48,7 @@ class FirstStep:
 HomeItem = Queue | Notice | FirstStep
 
 
-def _folder(model: Any) -> str:
+def folder(model: Any) -> str:
     return f"{model._meta.app_label}/{model._meta.model_name}/"
 
 
@@ -73,9 +73,9 @@ class Desk(admin.AdminSite):
         ]
         pages: list[Any] = list(self._registry.values())
         for page in pages:
-            urls.append(path(_folder(page.model), include(page.urls)))
+            urls.append(path(folder(page.model), include(page.urls)))
             if page.folded_into:
-                address = f"{_folder(page.folded_into)}{slugify(page.list_title)}/"
+                address = f"{folder(page.folded_into)}{slugify(page.list_title)}/"
                 urls.append(path(address, self.admin_view(page.changelist_view), name=page.url_name("list")))
         return urls
 

@@ -17,10 +17,12 @@ def routes(who, names, argument=None, prefix=""):
     return {prefix + name: (who, argument) for name in names.split()}
 
 
-def desk(model, *, on_list="", decided="", governed="", read="", lists="", readers=READERS, governors=GOVERNORS):
+def desk(
+    model, *, on_list="", decided="", governed="", read="", lists="changelist", readers=READERS, governors=GOVERNORS
+):
     prefix, record = f"admin:{model}_", model.removeprefix("registry_").removeprefix("titles_")
     return (
-        routes(readers, f"changelist xlsx csv {lists}", None, prefix)
+        routes(readers, f"xlsx csv {lists}", None, prefix)
         | routes(readers, f"change {read}", record, prefix)
         | routes(governors, on_list, None, prefix)
         | routes(APPROVERS, decided, record, prefix)
@@ -86,10 +88,10 @@ ROUTES = {
     ),
     **routes(APPROVERS, "admin:registry_submission_approve-selected"),
     **desk("registry_query", decided="reply player close reopen", governed="erase"),
-    **desk("registry_question", decided="answer"),
+    **desk("registry_question", lists="", decided="answer"),
     **desk(
         "registry_player",
-        lists="duplicates",
+        lists="changelist duplicates",
         on_list="take-over undo-take-over erase-entrant",
         decided="edit link tell-apart unlink disqualify hide show export died not-dead",
         governed="adjust grant cancel-grant undo-opening erase",
@@ -105,8 +107,7 @@ ROUTES = {
         ORGANISERS, "list_changes list_results look_up_accounts send_roster send_roster_file make_request", None, "api:"
     ),
     **routes({OWNER}, "api:get_request", "request"),
-    **routes(READERS, "admin:registry_request_list"),
-    **desk("registry_request", decided="grant decline"),
+    **desk("registry_request", lists="list", decided="grant decline"),
     **desk("registry_application", governed="approve decline close"),
     **desk("registry_rulechange", on_list="set recalculate", governed="correct remove"),
     **desk("titles_schemechange", on_list="set", governed="correct remove"),
@@ -132,7 +133,7 @@ ROUTES = {
     **desk("titles_entry"),
     **routes({SECRETARY}, "admin:export admin:export-file", "export"),
     **desk("titles_edition", on_list="publish draft"),
-    **routes(READERS, "report_changelist report_xlsx nation_changelist nation_list", None, "admin:titles_"),
+    **routes(READERS, "report_changelist report_xlsx nation_list", None, "admin:titles_"),
     **routes(GOVERNORS, "admin:titles_nation_move"),
     **routes(ORGANISERS, "own-report own-report-xlsx"),
     **desk("titles_yearstart", on_list="enter known", governed="move remove"),

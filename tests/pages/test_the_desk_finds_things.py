@@ -31,7 +31,7 @@ def menu(client, url="/admin/"):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "entry"),
+    ("records", "listed", "entry"),
     [
         ("invitation", "person/invitations", "People"),
         ("job", "installation/jobs", "Installation"),
@@ -40,13 +40,13 @@ def menu(client, url="/admin/"):
         ("question", "player/duplicates", "Likely duplicates"),
     ],
 )
-def test_a_folded_list_is_reached_by_its_old_address_and_by_its_entry(desk, old, new, entry):
-    page, new = desk.get(f"/admin/registry/{old}/?q=a+b&o=1", follow=True), f"/admin/registry/{new}/"
-    assert (page.redirect_chain, page.status_code) == ([(f"{new}?q=a+b&o=1", 302)], 200)
-    [current] = [link for link in menu(desk, new) if link.current]
+def test_a_folded_list_is_reached_by_its_entry(desk, records, listed, entry):
+    address = f"/admin/registry/{listed}/"
+    assert desk.get(f"{address}?q=a+b&o=1").status_code == 200
+    [current] = [link for link in menu(desk, address) if link.current]
     assert current.text == entry
-    assert f'href="{new}"' in desk.get(current.url).text
-    assert desk.get(f"/admin/registry/{old}/export.csv").status_code == 200
+    assert f'href="{address}"' in desk.get(current.url).text
+    assert desk.get(f"/admin/registry/{records}/export.csv").status_code == 200
 
 
 def test_wizard_has_one_entry_except_for_its_own_staff(world, desk):
@@ -61,7 +61,7 @@ def test_a_question_is_asked_once_among_the_likely_duplicates(world, desk):
     sheet = Sheet(desk, "/admin/registry/player/duplicates/")
     [different] = sheet.tree.xpath("//a[text()='Different']/@href")
     assert "No likely duplicates" in Sheet(desk, different).carry_out(reason="Father and son").page.text
-    answered = desk.get("/admin/registry/question/?answer__exact=different", follow=True)
+    answered = desk.get("/admin/registry/player/duplicates/?answer__exact=different")
     assert list(answered.context["questions"]) == [Question.objects.get()]
 
 

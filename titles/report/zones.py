@@ -56,7 +56,7 @@ class ZonesPage(Page[Nation]):
     ]
 
     def routes(self) -> list[tuple[str, Any, str]]:
-        return [route for route in super().routes() if route[2] in ("changelist", "move")]
+        return [route for route in super().routes() if route[2] == "move"]
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         require(request, self.sees)
