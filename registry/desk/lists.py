@@ -7,9 +7,15 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.contrib.admin.utils import NotRelationField, get_fields_from_path
+from django.contrib.admin.views.main import SEARCH_VAR, ChangeList, ChangeListSearchForm
+from django.core.exceptions import FieldDoesNotExist
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest
+
+_LONGEST_SEARCH = 200
 
 
 def choice_filter(title: str, name: str, options: dict[str, tuple[str, Callable[[Any], Any]]]) -> Any:
@@ -29,6 +35,31 @@ def choice_filter(title: str, name: str, options: dict[str, tuple[str, Callable[
 def asks_too_much(request: HttpRequest) -> bool:
     """The admin passes any number in a filter to the database, which raises on one that it cannot hold."""
     return any(re.search(r"[\d_]{16}", text) for key, texts in request.GET.lists() if key != "q" for text in texts)
+
+
+class _SearchForm(ChangeListSearchForm):
+    def clean(self) -> dict[str, Any]:
+        """Each word is a condition, and a database takes only so many. The box then shows what was searched for."""
+        return {SEARCH_VAR: self.cleaned_data.get(SEARCH_VAR, "")[:_LONGEST_SEARCH]}
+
+
+class DeskList(ChangeList):
+    """The admin's list, without the searches and filters in an address that would make the database fail."""
+
+    search_form_class = _SearchForm
+
+    def get_filters(self, request: HttpRequest) -> Any:
+        found = super().get_filters(request)
+        if not all(map(self._names_a_record_or_choice, found[2])):  # those that no filter of the page has taken
+            raise IncorrectLookupParameters
+        return found
+
+    def _names_a_record_or_choice(self, lookup: str) -> bool:
+        try:
+            field = get_fields_from_path(self.model, re.sub("(__id)?__exact$", "", lookup))[-1]
+        except (FieldDoesNotExist, NotRelationField):
+            return False
+        return bool(field.is_relation or field.choices)
 
 
 class AheadPaginator(Paginator[Any]):

@@ -20,7 +20,7 @@ from registry.desk import long_exports
 from registry.desk.acts import Act, came_from
 from registry.desk.cells import desk_url
 from registry.desk.exports import cells_as_listed, export_list, export_list_as_csv
-from registry.desk.lists import AheadPaginator, asks_too_much
+from registry.desk.lists import AheadPaginator, DeskList, asks_too_much
 from registry.desk.site import HomeItem, folder
 from registry.models import Action
 from registry.models.people import Power
@@ -149,6 +149,9 @@ class Page(admin.ModelAdmin[M]):
         if asks_too_much(request):
             return redirect(self.list_url())
         return super().changelist_view(request, context | (extra_context or {}))
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[DeskList]:
+        return DeskList
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         listed = super().get_changelist_instance(request)

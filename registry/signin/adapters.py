@@ -28,6 +28,12 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
 
+    def is_safe_url(self, url: str) -> bool:
+        try:
+            return bool(super().is_safe_url(url))
+        except ValueError:  # allauth raises on what is no address at all
+            return False
+
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("signed-in")
 

@@ -11,12 +11,14 @@ Respond = Callable[[HttpRequest], HttpResponse]
 
 
 def refuse_nul(respond: Respond) -> Respond:
-    """PostgreSQL raises on a NUL in any text, and no address of ours has one."""
+    """PostgreSQL raises on a NUL in any text, and no address or cookie of ours has one."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         query = request.META.get("QUERY_STRING", "")
         if "\0" in request.path or "%00" in query or "\0" in query:
             return bad_request(request)
+        # Left out, not refused: the browser would send it again with every page.
+        request.COOKIES = {name: value for name, value in request.COOKIES.items() if "\0" not in value}
         return respond(request)
 
     return middleware

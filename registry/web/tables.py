@@ -11,12 +11,19 @@ from django_tables2.data import TableListData
 PER_PAGE = 50
 
 
+class _GivenRows(TableListData):  # type: ignore[misc]
+    """Rows that stay in their order: they may be fetched a slice at a time, or be shared with other requests."""
+
+    def order_by(self, aliases: Any) -> None:
+        """django-tables2 calls this for any `sort` in the address, even if no column can be sorted by."""
+
+
 class Table(tables.Table):  # type: ignore[misc]
-    """It is drawn by `parts/table.html`, and sorts only by columns that say `orderable`."""
+    """It is drawn by `parts/table.html`, and sorts only a queryset, by columns that say `orderable`."""
 
     def __init__(self, data: Any, **kwargs: Any) -> None:
-        if not isinstance(data, list | QuerySet):
-            data = TableListData(data)  # or the table would read all of a list that is meant to be sliced
+        if not isinstance(data, QuerySet):
+            data = _GivenRows(data)  # or the table would read all of a list that is meant to be sliced
         super().__init__(data, **{"orderable": False, "default": "", **kwargs})
 
 
