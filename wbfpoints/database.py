@@ -17,7 +17,7 @@ from registry.core import disk
 from registry.core.refusal import Refusal
 
 _OUR_APPS = ("registry", "titles", "wizard")
-_LOCK = 0x574F424D  # not the one in registry.changes, so that a command can start while a change runs
+_LOCK = 0x574F424D  # not the one in core/changes.py, so that a command can start while a change runs
 
 
 def pending_migrations() -> tuple[bool, bool]:

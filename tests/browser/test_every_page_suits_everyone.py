@@ -92,7 +92,9 @@ def crawl(page, starts, within):
 
 
 def test_axe_finds_no_fault_on_any_public_page(demo, visitors):
-    code = demo.python("from titles.certificates import *; print(claims(Standing.objects.filter(title=3)[0])[0].code)")
+    code = demo.python(
+        "from titles.certificate.codes import *; print(claims(Standing.objects.filter(title=3)[0])[0].code)"
+    )
     starts = [
         "/",
         "/players/?q=ma",

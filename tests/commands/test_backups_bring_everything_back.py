@@ -256,7 +256,7 @@ def test_an_older_backup_is_brought_up_to_date_even_after_a_killed_restore(sourc
     site = new(request.getfixturevalue("postgres") if database == "postgres" else None, version=2)
     script = f"""
 import os, pathlib
-from registry.changes import COMMAND_LINE
+from registry.core.changes import COMMAND_LINE
 from wbfpoints.archive.restoring import restore
 restore(COMMAND_LINE, pathlib.Path({str(source.backup)!r}), lambda line: "original files" in line and os._exit(9))
 """

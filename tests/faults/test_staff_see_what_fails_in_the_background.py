@@ -15,7 +15,7 @@ pytestmark = pytest.mark.xdist_group("faults")
 
 SERVE_WITH_A_FATAL_JOB = """
 from django.core.management import call_command
-from registry import jobs
+from registry.core import jobs
 from registry.models import Job
 
 @jobs.job("fatal")
