@@ -1,10 +1,12 @@
-PYTHON ?= $(shell command -v python3.11 || command -v python3)
+# A distribution's own Python comes first: it is built with optimisation, and pyenv's is half as slow again.
+PYTHON ?= $(shell for python in /usr/bin/python3.11 python3.11; do \
+	$$python -c "import ensurepip" 2>/dev/null && echo $$python && exit; done; echo python3)
 PORT ?= 8000
 BIN := .venv/bin
 PINS := constraints.txt
 DRIVER := $(if $(filter postgres%,$(DATABASE_URL)),.venv/.postgres)
 
-.PHONY: run demo install test lint bench translations
+.PHONY: run demo install test test-all lint bench translations
 
 run: install
 	$(BIN)/wbfpoints serve --port $(PORT)
@@ -15,10 +17,11 @@ demo: install
 
 install: .venv/.installed $(DRIVER)
 
-# The tests start hundreds of processes, and each would compile the whole project.
-test: export PYTHONDONTWRITEBYTECODE =
-test: .venv/.test
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
+# The tests start many processes, and each would compile the whole project.
+test test-all: export PYTHONDONTWRITEBYTECODE =
+test: MARKED = not server
+test test-all: .venv/.test
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup -m "$(MARKED)" $(ARGS)
 
 bench: .venv/.test
 	$(BIN)/python -m tests.bench $(ARGS)

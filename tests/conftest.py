@@ -12,6 +12,22 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+SERVER_FIXTURES = {"chromium", "servers", "one_process", "postgres", "smtp"}
+DATABASE_FIXTURES = {"db", "transactional_db", "installation", "migrated"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Adds the markers that follow from a test's fixtures, even from one that a parameter names."""
+    for item in items:
+        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        fixtures = {*item.fixturenames, *(value for value in parameters if isinstance(value, str))}
+        if fixtures & SERVER_FIXTURES:
+            item.add_marker("server")
+        if not (fixtures & DATABASE_FIXTURES or item.get_closest_marker("django_db")):
+            item.add_marker("sqlite_is_enough")
+
+
 def pytest_collection_finish():
     """Or each collection of garbage would walk every module that the tests have loaded."""
     gc.collect()

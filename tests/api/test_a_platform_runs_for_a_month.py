@@ -28,6 +28,8 @@ APPROVE = """
 from registry.models import Person, Submission
 from tests.support.desk import Sheet
 from django.test import Client
+
+pytestmark = [pytest.mark.server, pytest.mark.postgresql_is_enough]
 desk = Client(HTTP_HOST="localhost")
 desk.force_login(Person.objects.get(role="secretary").user, "django.contrib.auth.backends.ModelBackend")
 Sheet(desk, f"/admin/registry/submission/{Submission.objects.waiting().get().pk}/").send("approve/", reason="Checked")

@@ -1,8 +1,11 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import follow, press, says
 from tests.support.installation import wait_for
 from tests.support.wizard import games_table
+
+pytestmark = pytest.mark.sqlite_is_enough
 
 
 def send(desk, data, shown):

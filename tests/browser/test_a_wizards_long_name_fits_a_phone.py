@@ -1,5 +1,9 @@
+import pytest
+
 from tests.support.browser import press, says
 from tests.support.wizard import games_table
+
+pytestmark = pytest.mark.sqlite_is_enough
 
 LONG = "MadeUp" + "Wizard" * 10
 

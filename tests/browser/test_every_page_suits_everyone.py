@@ -9,6 +9,8 @@ from tests.support.browser import follow, press, says, upload
 from tests.support.installation import new_installation
 from tests.support.world import FOUR_PAIRS, table
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 WCAG_22_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
 UNREACHABLE = """() => [...document.querySelectorAll("a, button, input, select, textarea, summary")]
     .filter(control => control.checkVisibility() && !control.disabled)

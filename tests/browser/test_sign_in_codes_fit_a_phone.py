@@ -1,7 +1,10 @@
+import pytest
 from allauth.mfa.totp.internal import auth
 
 from tests.support.browser import press
 from tests.support.world import PASSWORD
+
+pytestmark = pytest.mark.sqlite_is_enough
 
 
 def test_the_secret_shows_whole_and_the_buttons_stand_apart(visitors, installation):

@@ -1,12 +1,15 @@
 import datetime as dt
 from zoneinfo import ZoneInfo
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.shared import EXAMPLES
 from tests.support.browser import follow, press, says, upload
 from tests.support.installation import wait_for
 from tests.support.world import FOUR_PAIRS, table
+
+pytestmark = pytest.mark.postgresql_is_enough
 
 ZONE = "Asia/Tokyo"
 

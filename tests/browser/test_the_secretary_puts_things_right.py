@@ -4,6 +4,8 @@ from playwright.sync_api import expect
 from tests.support.browser import follow, press, says, upload
 from tests.support.installation import wait_for
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 HEAD = "event,end_date,kind,boards,place,id1,name1,id2,name2\n"
 WINNERS, SECOND = "zquill,Zofia Quillfeather,b,Bo Ek", "c,Cy Näs,d,Di " + "Orr" * 30
 

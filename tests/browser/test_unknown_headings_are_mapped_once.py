@@ -1,6 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import follow, press, says, upload
+
+pytestmark = pytest.mark.sqlite_is_enough
 
 EXPORT = """Klubkvæld;;;;
 Stilling;Kode A;Spiller A;Kode B;Spiller B

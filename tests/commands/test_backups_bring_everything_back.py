@@ -172,6 +172,7 @@ def copy_of(source, new, **options):
     return site
 
 
+@pytest.mark.server
 def test_a_site_that_was_only_started_takes_a_backup_once(source, new):
     held = source.held
     assert (held["lookups"], held["guarded"], held["last id"]) == ([[2], [1], [3], [1], [1]], True, 4)

@@ -130,6 +130,7 @@ def size_of(journal):
         return 0
 
 
+@pytest.mark.server
 def test_a_start_with_little_room_warns_and_a_full_disk_is_logged_without_tracebacks(tmp_path, migrated_on_sqlite):
     site = Installation(tmp_path, WBFPOINTS_DISK_MB="999999999", WBFPOINTS_SWEEP_SECONDS="0.2")
     site.copy_sqlite_file(migrated_on_sqlite)

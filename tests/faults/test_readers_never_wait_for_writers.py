@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from html.parser import HTMLParser
 
+import pytest
 import requests
 from django.conf import settings
 
@@ -48,6 +49,7 @@ def hidden_fields(page):
     return found
 
 
+@pytest.mark.server
 def test_writers_are_turned_away_with_nothing_saved_while_pages_are_served(installation):
     wait = 3
     installation.environment["WBFPOINTS_WAIT_SECONDS"] = str(wait)

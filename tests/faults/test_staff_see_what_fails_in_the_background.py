@@ -63,6 +63,7 @@ def test_the_desk_names_whichever_is_silent_or_has_never_run(world):
     assert ">Running<" in facts["Scheduler"]
 
 
+@pytest.mark.server
 def test_a_worker_thread_that_ends_is_started_again(tmp_path, migrated_on_sqlite):
     with closing(OneProcess(tmp_path)) as site:
         site.copy_sqlite_file(migrated_on_sqlite)

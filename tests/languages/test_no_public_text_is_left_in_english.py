@@ -16,6 +16,8 @@ from tests.support.world import day, table
 from titles.editions.publishing import draft, publish_edition
 from titles.services import rules
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 MEND = "Run `make translations`, and translate what it lists."
 SAME_IN_CHINESE = {
     "API",

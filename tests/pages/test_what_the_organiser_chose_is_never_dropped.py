@@ -11,6 +11,8 @@ from tests.support.preview import Preview
 from tests.support.world import FOUR_PAIRS, day, rolled_back, table
 from titles.services import corrections
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 TEAMS = [" ".join(f"{team}{n}" for n in range(4)) for team in "abcdef"]
 SWAPPED = [*TEAMS[:4], TEAMS[5], TEAMS[4]]
 

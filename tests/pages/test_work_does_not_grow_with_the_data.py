@@ -47,6 +47,7 @@ def test_a_year_start_goes_through_the_standings_in_the_order_of_the_table(world
 
 
 @pytest.mark.parametrize("url", LISTS + DESK)
+@pytest.mark.sqlite_is_enough
 def test_a_page_takes_no_more_queries_for_more_rows(world, url):
     client, counts = world.client(world.secretary), []
     client.get(url)  # what is done only once
