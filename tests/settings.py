@@ -12,6 +12,8 @@ for name in ("WBFPOINTS_URL", "WBFPOINTS_UPLOADS", "EMAIL_URL"):
 
 from wbfpoints.settings import *  # noqa: E402, F403
 
+os.umask(0o022)  # the usual one, so that each process that a test starts must see to its own privacy
+
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or each test's client would list every static file
 TOKEN_USES_SECONDS = 0  # another thread cannot see into a test's transaction

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 
-from wbfpoints import environment, logs
+from wbfpoints import environment, logs, private_files
 
 # Lets generic classes such as ModelAdmin[Event] be subscripted at run time.
 django_stubs_ext.monkeypatch()
@@ -18,6 +18,7 @@ UPLOADS_FOLDER = Path(os.environ.get("WBFPOINTS_UPLOADS") or DATA_FOLDER / "uplo
 SECRET_KEY = environment.secret_key(DATA_FOLDER)
 DEBUG = False
 DATABASES = {"default": environment.database(DATA_FOLDER)}
+private_files.keep_private(DATA_FOLDER, UPLOADS_FOLDER, DATABASES["default"])
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 SITE_URL = (os.environ.get("WBFPOINTS_URL") or "http://127.0.0.1:8000").rstrip("/")
