@@ -151,3 +151,9 @@ class Rung(models.Model):
 
     balance = models.BigIntegerField(primary_key=True)
     players = models.IntegerField()
+
+
+class PrivateWbfNumber(models.Model):
+    """A player whose WBF number was entered as "not published". It is in no download until the secretary says so."""
+
+    player = models.OneToOneField(Player, models.PROTECT, primary_key=True, related_name="private_wbf_number")

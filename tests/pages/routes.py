@@ -92,7 +92,7 @@ ROUTES = {
     **desk(
         "registry_player",
         lists="changelist duplicates",
-        on_list="take-over undo-take-over erase-entrant",
+        on_list="take-over undo-take-over erase-entrant publish-numbers",
         decided="edit link tell-apart unlink disqualify hide show export died not-dead",
         governed="adjust grant cancel-grant undo-opening erase",
     ),

@@ -15,6 +15,7 @@ from tests.pages.test_each_form_reaches_its_service import FORMS, keys  # noqa: 
 from tests.support.desk import Sheet
 from tests.support.world import HOUR, NOW, day, rolled_back, table
 from titles.farming import signs, withdrawals
+from titles.models import PrivateWbfNumber
 from titles.services import linking, players
 
 NEW = {"code": "NEW", "name": "New", "time_zone": "UTC"}
@@ -64,6 +65,7 @@ MORE = {
     "sign/figures": {},
     "sign/{sign}/dismiss": {},
     "sign/{dismissed}/reopen": {},
+    "player/publish-numbers": {},
     "player/{player}/hide": {},
     "player/{hidden}/show": {},
     "player/{player}/export": {},
@@ -115,6 +117,7 @@ def rows(world, keys):  # noqa: F811
     world.post("2026-05-01", ("k l", "m ~Name_e", "t u", "v w"))
     rows |= {"linked": world.player("k"), "absorbed": world.player("l"), "hidden": world.player("m")}
     linking.link_players(secretary, rows["linked"], other=rows["absorbed"], reason="One person")
+    PrivateWbfNumber.objects.create(player=rows["hidden"])
     players.set_hidden(secretary, rows["hidden"], hidden=True, reason="Asked")
     players.record_death(secretary, rows.setdefault("deceased", world.player("d")), day=NOW.date(), reason="Told")
     world.give("quick1", 500, "2026-04-01"), world.give("quick2", 500, "2026-04-02"), world.give("x", 5, "2026-03-01")

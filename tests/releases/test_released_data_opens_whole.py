@@ -52,6 +52,11 @@ def assert_whole(installation, expected):
     for version in found["tables"]["registry.submission"]:  # idempotency keys have a table of their own now
         key = keys.get(version["id"], {})
         version |= {"request_key": key.get("digest"), "request_options": key.get("options", "")}
+    log = expected["tables"]["registry.action"]
+    private = {one["subject_id"] for one in log if one["verb"] == "result.approved" and "message" not in one}
+    for version in expected["tables"]["registry.submission"]:  # the first release's notes on approval are in the log
+        if version["id"] in private:
+            version["reason"] = ""
     for table, rows in expected["tables"].items():
         today = [{column: row[column] for column in rows[0]} for row in found["tables"][table]] if rows else []
         assert [row for row in rows if row not in today] == [], table

@@ -12,6 +12,7 @@ from registry.models import Organiser, Player
 from registry.models.people import Power
 from titles.desk import player_forms as forms
 from titles.desk.previewed import PreviewedAct
+from titles.models import PrivateWbfNumber
 from titles.openings import take_over
 from titles.privacy import erasure, export
 from titles.services import corrections, grants, linking, players
@@ -201,6 +202,17 @@ LIST_ACTS = [
         about=UNDONE,
         done="Opening balances undone: {result:,}.",
         offered=lambda _: Organiser.objects.exclude(cut_off=None).exists(),
+    ),
+    Act(
+        slug="publish-numbers",
+        label="Publish the WBF numbers",
+        service=players.publish_wbf_numbers,
+        form=ReasonForm,
+        about="Some WBF numbers were entered as “not published”, and are still private. Once you publish them, anyone "
+        "who downloads the list of a player's country can read theirs, in past editions too. It cannot be undone. "
+        "First remove the number of anyone who objects: under Players, show “A private WBF number”.",
+        done="WBF numbers published: {result:,}.",
+        offered=lambda _: PrivateWbfNumber.objects.exists(),
     ),
     ExportAct(
         slug="export-entrant",

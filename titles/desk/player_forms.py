@@ -16,6 +16,7 @@ from titles.models import TitleGrant
 from titles.privacy.likely import Likely, entrant, taken, traces_of, traces_of_entrant
 from titles.rules.replay import TITLES
 from titles.services.linking import family
+from titles.services.players import stays_private, with_private_numbers
 
 
 def _choices(form: forms.Form, name: str, rows: Any) -> None:
@@ -62,6 +63,13 @@ class EditForm(ReasonForm):
     )
 
     def set_up(self) -> None:
+        number = self.fields["wbf_number"]
+        if stays_private(self.subject):
+            number.help_text = (
+                "A number that you enter for this player stays private until the secretary publishes the WBF numbers."
+            )
+        elif with_private_numbers().exists():
+            number.help_text = f"{number.help_text} A number that is private on another record stays private."
         self.initial.update({name: getattr(self.subject, name) for name in ("name", "country", "wbf_number")})
 
     def clean_name(self) -> str:
@@ -85,7 +93,7 @@ class AdjustForm(ReasonForm):
 
 
 class DeathForm(ReasonForm):
-    day = DayField(label="Died on", help_text="Anyone who downloads the list of the player's country can read it.")
+    day = DayField(label="Died on", help_text="The public sees that they have died, but not this day.")
 
     def set_up(self) -> None:
         self.initial["day"] = self.subject.died_on

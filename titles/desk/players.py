@@ -25,6 +25,7 @@ from titles.desk.player_acts import LIST_ACTS, PLAYER_ACTS
 from titles.desk.player_forms import grants_of
 from titles.models import Entry, Standing
 from titles.rules.replay import TITLES, Title
+from titles.services.players import with_private_numbers
 
 
 def _titled(found: QuerySet[Player]) -> QuerySet[Player]:
@@ -44,7 +45,8 @@ SHOW = choice_filter(
     "show",
     {title.name: (title.name, partial(_holding, title)) for title in TITLES}
     | {"no-id": ("A title, but no id", _titled_without_id)}
-    | {"hidden": ("Hidden or erased", lambda found: found.filter(hidden=True))},
+    | {"hidden": ("Hidden or erased", lambda found: found.filter(hidden=True))}
+    | {"private-number": ("A private WBF number", lambda found: found.filter(pk__in=with_private_numbers()))},
 )
 
 
@@ -96,7 +98,8 @@ class PlayerPage(Page[Player]):
         return player.standing.held.letters if hasattr(player, "standing") else ""
 
     def facts(self, row: Player) -> Iterator[tuple[str, object]]:
-        yield from (("Player number", row.pk), ("Country", row.country_name), ("WBF number", row.wbf_number))
+        yield from (("Player number", row.pk), ("Country", row.country_name))
+        yield "WBF number (private)" if hasattr(row, "private_wbf_number") else "WBF number", row.wbf_number
         yield "Died", row.died_on
         if row.linked_into:
             yield "Linked into", link_to(row.linked_into)

@@ -50,7 +50,7 @@ class LineQuerySet(models.QuerySet["EditionLine"]):
 class EditionLine(models.Model):
     """A holder as the edition found them, or, without a title, one who is gone since the edition before.
 
-    Only erasure ever writes to it again.
+    It is written to again only to take out what must not be public: by erasure, and when WBF numbers are published.
     """
 
     pk = models.CompositePrimaryKey("edition_id", "position")

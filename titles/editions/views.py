@@ -21,6 +21,7 @@ from titles.editions.models import Edition, EditionLine, LineQuerySet
 from titles.editions.printing import pdf_download
 from titles.editions.reading import DAY, rows_of
 from titles.editions.rows import Row, by_move, by_title
+from titles.models import PrivateWbfNumber
 from titles.public.forms import FilterForm
 from titles.public.open_data import WBF_NUMBER
 from titles.standings.histories import applied_year_starts
@@ -108,7 +109,8 @@ def as_csv(request: HttpRequest, number: int) -> HttpResponseBase:
         return bad_request(request)
     rows, name = rows_of(form.narrow(edition.lines.public())), f"official-list-{number}"
     if country := form.filters().country:
-        numbered = ([*_cells(edition, row), row.wbf_number] for row in rows)
+        private = set(PrivateWbfNumber.objects.values_list("player", flat=True))
+        numbered = ([*_cells(edition, row), "" if row.player in private else row.wbf_number] for row in rows)
         return csv_download(f"{name}-{country}", [*COLUMNS, WBF_NUMBER], numbered)
     return csv_download(name, COLUMNS, (_cells(edition, row) for row in rows))
 

@@ -19,6 +19,7 @@ from registry.players.rewriting import rewrite
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member
 from titles.editions.privacy import forget_in_editions
+from titles.models import PrivateWbfNumber
 from titles.privacy import traces
 from titles.privacy.likely import entrant
 from titles.privacy.long_acts import forget_long_acts
@@ -51,6 +52,7 @@ def erase_player(actor: Actor, player: Player, *, reason: str, spare: Collection
         account.save()
     pinned = dict.fromkeys(("name_from", "country_from"), dt.date.max)
     records.update(name=NAME, country="", wbf_number="", hidden=True, erased=True, **pinned)
+    PrivateWbfNumber.objects.filter(player__in=records).delete()
     NameWord.objects.filter(player__in=records).delete()
     Action.objects.filter(verb="player.edited", subject_id__in=plan.players).update(details={})
     feed.note_players(plan.players)

@@ -30,7 +30,8 @@ LISTS = {"titles": lists.holders, "rankings": lists.rankings}
 
 
 def _numbered(country: str) -> dict[str, Callable[[Row], object]]:
-    numbers = dict(Player.objects.filter(country=country).exclude(wbf_number="").values_list("pk", "wbf_number"))
+    published = Player.objects.filter(country=country, private_wbf_number=None).exclude(wbf_number="")
+    numbers = dict(published.values_list("pk", "wbf_number"))
     return {WBF_NUMBER: lambda row: numbers.get(row.player, "")}
 
 

@@ -1,6 +1,8 @@
 import datetime as dt
 from uuid import uuid4
 
+from django.db.models import Exists, OuterRef, QuerySet
+
 from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
@@ -10,7 +12,8 @@ from registry.players.appearances import appearances, participants_of
 from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
 from titles import standings
-from titles.models import Entry
+from titles.editions.models import EditionLine
+from titles.models import Entry, PrivateWbfNumber
 from titles.services.linking import family
 from titles.services.years import catch_up
 from titles.standings import effects, feed
@@ -31,9 +34,36 @@ def edit_player(actor: Actor, player: Player, *, name: str, country: str, wbf_nu
     if not before:
         raise Refusal("Nothing was changed.")
     pinned = {f"{field}_from": dt.date.max for field in ("name", "country") if field in before}
+    if "wbf_number" in before and (
+        stays_private(player) or with_private_numbers().filter(wbf_number=wbf_number).exists()
+    ):
+        PrivateWbfNumber.objects.get_or_create(player=player)
     Player.objects.filter(pk=player.pk).update(**given, **pinned)
     index_names([player.pk])
     log(actor, "player.edited", player, f"Edited the details of player {player.pk}", reason, before=before)
+
+
+def with_private_numbers() -> QuerySet[Player]:
+    return Player.objects.exclude(private_wbf_number=None).exclude(wbf_number="")
+
+
+def stays_private(player: Player) -> bool:
+    """Whether any WBF number that they are given does. The promise was to the person, under any of their records."""
+    return PrivateWbfNumber.objects.filter(player__in=family(player)).exists()
+
+
+@change
+def publish_wbf_numbers(actor: Actor, *, reason: str) -> int:
+    """Returns how many. One that has been changed or removed since an edition was made is taken out of that."""
+    if not PrivateWbfNumber.objects.exists():
+        raise Refusal("No WBF number is private.")
+    count = with_private_numbers().count()
+    lines = EditionLine.objects.filter(player__in=PrivateWbfNumber.objects.values("player"))
+    still_theirs = Account.objects.filter(home=OuterRef("player"), player__wbf_number=OuterRef("wbf_number"))
+    lines.exclude(Exists(still_theirs)).update(wbf_number="")
+    PrivateWbfNumber.objects.all().delete()
+    log(actor, "players.numbers-published", None, f"Published the WBF numbers that were private: {count:,}", reason)
+    return count
 
 
 @change
