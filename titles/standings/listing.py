@@ -69,12 +69,14 @@ def _positions(as_of: dt.date | None, progress: Callable[[str], None]) -> Iterat
 def _people(players: list[int]) -> dict[int, tuple[str, str, str]]:
     condition, parameters = bulk.among("p.id", players)
     people: dict[int, tuple[str, str, str]] = {}
-    for player, name, country, *account in bulk.fetch(
+    rows = bulk.fetch(
         "SELECT p.id, p.name, p.country, o.code, a.player_ref, a.name FROM registry_player p"
         " JOIN registry_account a ON a.player_id = p.id JOIN registry_organiser o ON o.id = a.organiser_id"
-        f" WHERE {condition} ORDER BY o.code, a.id",
+        f" WHERE {condition} ORDER BY a.id",
         parameters,
-    ):
+    )
+    # By organiser's code. Sorted here, since a database's locale may pass over its hyphens.
+    for player, name, country, *account in sorted(rows, key=lambda row: row[3]):
         earlier = f"{people[player][2]};" if player in people else ""
         people[player] = name, country, earlier + account_label(*account)
     return people
