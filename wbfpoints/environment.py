@@ -77,6 +77,8 @@ def database(folder: Path) -> dict[str, Any]:
             # Writers queue for the lock at BEGIN instead of failing half-way.
             "transaction_mode": "IMMEDIATE",
             "timeout": 300,
+            # Each savepoint has a name of its own, and would push a query that is still wanted out of the usual 128.
+            "cached_statements": 2_000,
             # recursive_triggers: REPLACE would otherwise slip past the ledger's delete trigger.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA recursive_triggers=ON;"
             "PRAGMA secure_delete=ON; PRAGMA cache_size=-32000",
