@@ -32,7 +32,7 @@ def pytest_collection_finish():
     """Or each collection of garbage would walk every module that the tests have loaded."""
     gc.collect()
     gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
+    gc.set_threshold(200_000, 20, 20)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -18,6 +18,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from tests.support import forking
+
 ROOT = Path(__file__).resolve().parents[2]
 QUICK = "tests.support.quick"
 
@@ -72,10 +74,7 @@ class Installation:
         shutil.copy(other.data / "wbfpoints.sqlite3", self.data)
 
     def run(self, *arguments, status=0):
-        command = [sys.executable, "-m", "wbfpoints", *map(str, arguments)]
-        done = subprocess.run(
-            command, env=self.environment, cwd=self.folder, capture_output=True, encoding="utf-8", timeout=240
-        )
+        done = forking.run([*map(str, arguments)], self.environment, self.folder)
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stdout + done.stderr
         return done
