@@ -176,6 +176,11 @@ def other_day(event: Event, ranking: Ranking) -> str:
     return f"The id {ranking.event_id} belongs to another day's event, {event.described}."
 
 
+def with_dated_id(ranking: Ranking) -> Ranking:
+    """As a load keeps an event whose id is another day's: two such events of one day may differ in nothing else."""
+    return replace(ranking, event_id=f"{ranking.event_id[:180]} ({ranking.end_date})")
+
+
 def match_event(organiser: Organiser, ranking: Ranking, ends: bool = False) -> Match:
     known = find_known(organiser, ranking)
     if known and (why := other_day(known, ranking)):
@@ -194,7 +199,7 @@ def match_event(organiser: Organiser, ranking: Ranking, ends: bool = False) -> M
 
 
 def _match_without_id(organiser: Organiser, ranking: Ranking, ends: bool) -> Match:
-    known = find_known(organiser, replace(ranking, event_id=""))
+    known = find_known(organiser, with_dated_id(ranking)) or find_known(organiser, replace(ranking, event_id=""))
     return Match(known) if known and known.notified_at is None else match_notified(organiser, ranking, ends)
 
 
@@ -202,7 +207,8 @@ def match_unnotified(organiser: Organiser, ranking: Ranking) -> Match:
     """The uploader has said that it is none of the notified events."""
     known = find_known(organiser, ranking)
     if known and other_day(known, ranking):
-        ranking = replace(ranking, event_id="")
+        dated = with_dated_id(ranking)
+        ranking = dated if find_known(organiser, dated) else replace(ranking, event_id="")
         known = find_known(organiser, ranking)
     if not (known and identifies(ranking, known)):
         return Match()

@@ -151,7 +151,7 @@ def test_a_changed_id_keeps_its_points_through_corrections_and_reloads(world, tm
     posted = world.post()
     for changes in (1, 0):
         assert call("import_roster", "--organiser", "ONE", tmp_path / "roster.csv")[0].split()[1] == f"1,{changes},0"
-    assert call("import_results", "--organiser", "ONE", tmp_path / "r.csv")[0].split()[1] == "0,0,1"
+    assert call("import_results", "--organiser", "ONE", tmp_path / "r.csv")[0].split()[1] == "0,0,1,0"
     corrections.disqualify_entrant(world.secretary, posted, entrant=3, reason="Ruled")
     assert (world.player("new").pk, world.standing("new"), "a" in world.balances()) == (1, (30, ""), False)
     with clock.pretend(NOW + 3 * DAY):

@@ -36,6 +36,8 @@ def load(tmp_path, db, now):
 def test_the_worked_history_gives_its_standings(db, years_first):
     steps = [("start_year", row["date"]) for row in rows((HISTORY / "year_starts.csv").read_text())]
     steps.append(("import_results", "--organiser", "X", HISTORY / "results.csv"))
+    if not years_first:
+        steps = [(*step, "--take-titles") for step in steps[:-1]] + [(*steps[-1], "--no-year-starts")]
     for step in steps if years_first else reversed(steps):
         call(*step)
     for as_of in ("2022-08-18", "2022-08-19", "2025-12-31", None):
@@ -60,12 +62,12 @@ def test_standings_share_ranks_and_leave_small_balances_unranked(load):
 
 
 def test_a_repeated_load_is_skipped_and_a_different_one_needs_replace(load):
-    assert load(table(*FOUR_PAIRS, **FACTS))[0] == (1, 0, 0)
-    assert load(table(*FOUR_PAIRS, **FACTS), table(*FOUR_PAIRS, **FACTS))[0] == (0, 0, 2)
+    assert load(table(*FOUR_PAIRS, **FACTS))[0] == (1, 0, 0, 0)
+    assert load(table(*FOUR_PAIRS, **FACTS), table(*FOUR_PAIRS, **FACTS))[0] == (0, 0, 2, 0)
     changed = table(*reversed(FOUR_PAIRS), **FACTS)
     with pytest.raises(CommandError, match="already posted with a different result"):
         load(changed)
-    assert load(changed, options=["--replace"])[0] == (0, 1, 0)
+    assert load(changed, options=["--replace"])[0] == (0, 1, 0, 0)
     assert {r["accounts"] for r in rows(call("standings")[0])} == {"NEW:e", "NEW:f", "NEW:g", "NEW:h"}
     call("verify")
 
@@ -92,7 +94,7 @@ def test_a_load_that_is_interrupted_keeps_the_titles_that_it_has_already_taken(l
     with pytest.raises(SystemExit):
         load(swapped, code="ONE", options=options)
     counts, said = load(swapped, code="ONE", options=options)
-    assert (counts, world.standing("a")) == ((0, 0, 1), (0, "WOBM"))
+    assert (counts, world.standing("a")) == ((0, 0, 1, 0), (0, "WOBM"))
     assert "kept by a grant" not in said
 
 
@@ -120,7 +122,7 @@ def test_a_late_year_start_names_each_life_title_that_it_takes_away(world):
     for who, points in (("loses", 600), ("keeps", 900)):
         world.give(who, points, "2025-01-10")
         world.give(who, 600, "2026-01-10")
-    said = call("start_year", "2025-08-20")[1]
+    said = call("start_year", "2025-08-20", "--take-titles")[1]
     assert (world.standing("loses"), world.standing("keeps")) == ((960, "WOTP"), (1140, "WOBM"))
     assert "the WOBM of Name loses (player 1), won on 2026-01-10, loses its basis" in said
     assert "Name keeps" not in said
@@ -147,7 +149,7 @@ def test_a_load_stretches_its_own_sanction_but_not_the_secretarys(load, world):
     load(table(*FOUR_PAIRS, **FACTS))
     old = table(*FOUR_PAIRS, **{**FACTS, "end_date": "2010-01-01"})
     counts, said = load(old)
-    assert counts == (1, 0, 0)
+    assert counts == (1, 0, 0, 0)
     assert "very same ranking" in said
     with pytest.raises(CommandError, match="no sanction on 1 January 2010"):
         load(old, code="one")
@@ -155,12 +157,12 @@ def test_a_load_stretches_its_own_sanction_but_not_the_secretarys(load, world):
 
 def test_a_load_finds_the_notified_event_and_what_was_uploaded(load, world):
     event = world.notify("2026-01-10", name="OPEN", table=[40, 20])
-    assert load(table(*FOUR_PAIRS, **FACTS), code="ONE")[0] == (1, 0, 0)
+    assert load(table(*FOUR_PAIRS, **FACTS), code="ONE")[0] == (1, 0, 0, 0)
     assert Submission.objects.get().event == event
     assert world.standing("a") == (40, "")
     named_otherwise = table("w x", "y z", **{**FACTS, "event": "Its name in the file", "end_date": "2026-05-30"})
     world.approve(world.send(world.notify(), named_otherwise))
-    assert load(named_otherwise, code="ONE")[0] == (0, 0, 1)
+    assert load(named_otherwise, code="ONE")[0] == (0, 0, 1, 0)
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -123,6 +123,6 @@ def test_the_command_withdraws_only_that_organisers_span_and_warns_of_titles(wor
         "--reason",
         "Farmed",
     )
-    assert "the WOBM of Name a" in call(*command)[1]
+    assert "the WOBM of Name a" in call(*command, "--take-titles")[1]
     assert "Nothing changed" in call(*command)[1]
     assert Submission.objects.posted().get().event.organiser.code == "TWO"

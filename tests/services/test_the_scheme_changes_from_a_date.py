@@ -93,7 +93,7 @@ def test_the_command_keeps_posted_awards_unless_asked_and_names_a_lost_life_titl
     assert (world.balances()["a"], world.balances()["c"], RuleChange.objects.count()) == (50, 10, 1)
     world.start_year("2025-08-20")
     world.give("master", 1000)
-    said = call("change_rules", "--from", "2025-08-20", "--thresholds", "500,1500,2500")[1]
+    said = call("change_rules", "--from", "2025-08-20", "--thresholds", "500,1500,2500", "--take-titles")[1]
     assert "warning: the WOBM of Name master" in said
     assert "Today: 0 gain and 1 lose WOBM." in said
 

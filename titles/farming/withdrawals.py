@@ -13,9 +13,11 @@ from registry.templatetags.words import number_of
 from titles.ledger.amendments import Amendment, as_it_counted, repost
 from titles.ledger.batches import RESULTS_AT_ONCE
 from titles.services.corrections import check_span, reverse_results
+from titles.services.previews import keep_titles
 from titles.standings import effects
 
 AT_ONCE = RESULTS_AT_ONCE
+_KEPT = "Won while its results were being withdrawn. Kept until the secretary cancels this grant"
 
 
 @change
@@ -80,7 +82,10 @@ def _withdraw(withdrawal: Withdrawal, some: list[int]) -> None:
     # Zero stands for one that was withdrawn by other means: undoing this must not bring it back.
     withdrawal.results[withdrawal.done : withdrawal.done + len(some)] = [posted.get(events[pk], 0) for pk in some]
     told = logged_about(withdrawal).earliest("pk").message
-    reverse_results(list(posted.values()), told)
+    with effects.watching() as taken:
+        reverse_results(list(posted.values()), told)
+    if not effects.watched():  # a job has nobody to ask
+        keep_titles(SYSTEM, taken.lost_life_titles(), _KEPT)
     log(SYSTEM, "result.reversed", withdrawal, f"Reversed the awards of {number_of(len(posted), 'result')}")
 
 

@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
-from registry.core import bulk
+from registry.core import bulk, clock
 from registry.models import Organiser, Submission
 from titles.ledger.posting import Checked
 from titles.models import Entry
-from titles.rules.replay import History
+from titles.rules.replay import History, Title
 from titles.services.years import caught_up
 from titles.standings import effects, histories
 
@@ -23,6 +23,21 @@ def foresee_results(postings: Iterable[tuple[Organiser, Sequence[Checked]]]) -> 
         for player, day, amount in (*_reversals(results), *_awards(organiser, results, newcomers)):
             more[player][day] += amount
         last_day = max(last_day, *(result.submission["end_date"] for result in results))
+    _note(more, last_day)
+
+
+def foresee_lost_titles(withdrawn: Iterable[int]) -> list[effects.LostTitle]:
+    """The life titles that would go with the posted results that have these keys."""
+    more: dict[int, Counter[dt.date]] = defaultdict(Counter)
+    for some in bulk.chunks(withdrawn):
+        for player, day, amount in _taken_back(some, account__player__standing__title__gte=Title.WOBM):
+            more[player][day] += amount
+    with effects.unwatched(), effects.watching() as foreseen:
+        _note(more, clock.today())
+    return foreseen.lost_life_titles()
+
+
+def _note(more: dict[int, Counter[dt.date]], last_day: dt.date) -> None:
     moved = sorted(player for player, days in more.items() if any(days.values()))
     starts, nothing = caught_up(last_day), History(None, [])
     for players in bulk.chunks(moved, histories.PLAYERS_AT_ONCE):
@@ -34,7 +49,11 @@ def foresee_results(postings: Iterable[tuple[Organiser, Sequence[Checked]]]) -> 
 def _reversals(results: Sequence[Checked]) -> Iterator[tuple[int, dt.date, int]]:
     corrections = [result.event_pk for result in results if result.submission["correction"]]
     earlier = list(Submission.objects.filter(event__in=corrections).posted().values_list("pk", flat=True))
-    awards = Entry.objects.filter(submission__in=earlier, kind=Entry.Kind.AWARD)
+    return _taken_back(earlier)
+
+
+def _taken_back(posted: Sequence[int], **only: int) -> Iterator[tuple[int, dt.date, int]]:
+    awards = Entry.objects.filter(submission__in=posted, kind=Entry.Kind.AWARD, **only)
     for player, day, amount in awards.values_list("account__player", "counts_from", "amount"):
         yield player, day, -amount
 

@@ -14,6 +14,7 @@ from registry.scoring.findings import Finding, error
 from registry.scoring.ranking import Hints
 from registry.scoring.result import Stated
 from titles.ledger.posting import Checked
+from titles.services.life_titles import Choice
 
 
 class Batch(NamedTuple):
@@ -29,20 +30,22 @@ class Request:
     stated: Stated
     hints: Hints
     replace: bool = False
-    keep_files: bool = True  # not in a dry run, since files cannot be rolled back
+    dry_run: bool = False  # the caller rolls it back, so it keeps no file, and only warns of a probable mistake
     report: Callable[[str, list[Finding]], None] = lambda about, findings: None
     progress: Callable[[str], None] = lambda message: None
-    keep_titles: bool = False
+    titles: Choice = Choice.NOT_MADE
+    no_year_starts: bool = False
+    new_organiser: bool = False
 
 
-def digests_on_record(events: Sequence[Event]) -> dict[int, set[str]]:
-    """The awards of each event that a repeated load skips: those posted, and those that an earlier load left held."""
-    found: dict[int, set[str]] = defaultdict(set)
+def digests_on_record(events: Sequence[Event]) -> dict[int, dict[str, bool]]:
+    """The awards of each event that a repeated load leaves alone, and whether an earlier load has left them held."""
+    found: dict[int, dict[str, bool]] = defaultdict(dict)
     versions = Submission.objects.filter(event__in=[event.pk for event in events]).light()
     held = list(versions.waiting().filter(sent_by=COMMAND_LINE.name))
     bring_up_to_date(held)
-    for version in (*versions.posted().only("event", "awards_digest"), *held):
-        found[version.event_id].add(version.awards_digest)
+    for version in (*versions.posted().only("event", "awards_digest", "status"), *held):
+        found[version.event_id][version.awards_digest] = version.status == Submission.Status.WAITING
     return found
 
 

@@ -20,10 +20,11 @@ from registry.intake.sanctions import NEW
 from registry.intake.undoing import undone_by_a_load
 from registry.models import Event, Organiser
 from registry.scoring.dates import spelt
-from registry.scoring.findings import Finding, Level, error, errors
+from registry.scoring.findings import Finding, Level, error, errors, warning
 from registry.scoring.questions import ANSWERED_NO
 from registry.scoring.ranking import Ranking, Reading
 from registry.services.results import event_columns
+from titles.ledger.entries import Line
 from titles.ledger.posting import Checked
 from titles.loading.batches import Batch, Request, conflict, digests_on_record, relied_on
 
@@ -32,6 +33,9 @@ EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
 # A result with one of these is left waiting at the desk.
 _HELD_FOR = {"before-cut-off", "player-banned", "player-deceased"}
 _TABLE_FIRST = error("table-unapproved", "Decide on this event's special table first.")
+_DAY = dt.timedelta(days=1)
+
+_Identified = tuple[Ranking, Event | None, tuple[Finding, ...]]
 
 
 class Checker:
@@ -46,7 +50,9 @@ class Checker:
         self.naming_erased: set[Path] = set()
         self.seen: dict[str | int, str] = {}
         self.span: tuple[dt.date, dt.date] | None = None
-        self.count = self.to_post = self.skipped = self.faulty = 0
+        self.days: set[dt.date] = set()  # of every result, even one that is on record
+        self.first_use: dict[str, dt.date] = {}  # by the key of an event id: the day that it stands for here
+        self.count = self.to_post = self.corrections = self.skipped = self.still_held = self.faulty = 0
 
     def check(self) -> None:
         for path in self.request.paths:
@@ -70,6 +76,9 @@ class Checker:
             except EOFError:
                 return
 
+    def lines(self) -> Iterator[Line]:
+        return (line for batch in self.batches() for result in batch.events for line in result.lines)
+
     def _check_batch(self, path: Path, readings: list[Reading]) -> list[Checked]:
         self.count += len(readings)
         for reading in readings:
@@ -80,26 +89,56 @@ class Checker:
         self.records.look_up([award for case in cases for award in case.paid], [case.digests[0] for case in cases])
         passed = [result for case in cases if (result := self._check_event(path, case, on_record))]
         self.to_post += len(passed)
+        self.corrections += sum(result.submission["correction"] for result in passed)
+        self.days.update(case.day for case in cases if case.day)
         return passed
 
     def _cases(self, path: Path, readings: list[Reading]) -> Iterator[Case]:
         read = [(self.request.stated.over(each.ranking), each.findings) for each in readings if each.ranking]
         organiser = self.records.organiser
-        known = matching.known_events(organiser, [key_of(ranking) for ranking, _ in read])
+        known = matching.known_events(organiser, {key_of(each) for ranking, _ in read for each in _forms(ranking)})
         self.records.look_up_events(event.pk for event in known.values())
         for ranking, findings in read:
-            key = key_of(ranking)
-            event = known.get(key)
-            if self.notified and not (event and event.key == key and event.first_day == event.end_date):
-                event, doubts = _matched(organiser, ranking, event, self.request.stated.end_date is not None)
-                findings += doubts
-            findings += tuple(undone_by_a_load(event))
+            ranking, event, doubts = self._identified(ranking, known)
+            findings += (*doubts, *undone_by_a_load(event))
             if self.records.masks.scrub_for(ranking):
                 self.naming_erased.add(path)
             ranking = self.records.with_todays_ids(ranking, ranking.end_date)
             yield case_of(Way.LOAD, self.records, ranking, findings, event)
 
-    def _check_event(self, path: Path, case: Case, on_record: dict[int, set[str]]) -> Checked | None:
+    def _identified(self, ranking: Ranking, known: dict[str, Event]) -> _Identified:
+        """An id that is used again on another day is another event's. That one is known by the id with its date."""
+        if not (ranking.event_id and ranking.end_date):
+            return self._with_event(ranking, known)
+        _, dated, without_id = _forms(ranking)
+        if event := known.get(key_of(dated)):
+            return dated, event, ()
+        key, day = key_of(ranking), ranking.end_date
+        if owner := known.get(key):
+            why = "" if owner.end_date == day else matching.other_day(owner, ranking)
+        else:
+            first = self.first_use.get(key, day)
+            why = "" if first == day else f"The id {ranking.event_id} is also that of an event of {spelt(first)}."
+        if not why:
+            self.first_use[key] = day
+            return self._with_event(ranking, known)
+        _, event, doubts = self._with_event(without_id, known)
+        if event and (event.notified_at or not event.event_id):
+            return without_id, event, doubts
+        awaited = owner and owner.open and owner.notified_at and key not in self.first_use
+        if owner and awaited and abs(day - owner.end_date) <= _DAY:  # a time zone may be all that differs
+            advice = "That one still awaits its result. Load it first, or send this file through the site."
+            doubts += (error("event-unclear", f"{why} {advice}"),)
+        return dated, None, doubts or (warning("id-reused", f"{why} This is another event, {dated.event_id}."),)
+
+    def _with_event(self, ranking: Ranking, known: dict[str, Event]) -> _Identified:
+        event = known.get(key := key_of(ranking))
+        if self.notified and not (event and event.key == key and event.first_day == event.end_date):
+            ends = self.request.stated.end_date is not None
+            return ranking, *_matched(self.records.organiser, ranking, event, ends)
+        return ranking, event, ()
+
+    def _check_event(self, path: Path, case: Case, on_record: dict[int, dict[str, bool]]) -> Checked | None:
         event, ranking, (places, awards) = case.event, case.scored.ranking, case.digests
         about, identity = f"{path.name}: {_named(case.in_file)}", event.pk if event else key_of(ranking)
         if identity and not case.scored.errors:
@@ -109,7 +148,10 @@ class Checker:
                 self._report(about, [twice])
                 return None
             if repeated or (event and awards in on_record.get(event.pk, ())):
-                self.skipped += 1
+                if event and not repeated and on_record[event.pk][awards]:
+                    self.still_held += 1
+                else:
+                    self.skipped += 1
                 return None
         assessment = checked(case)
         if assessment.errors and all(found.code == ANSWERED_NO for found in assessment.errors):
@@ -132,6 +174,13 @@ class Checker:
         self.request.report(about, findings)
         self.faulty += bool(errors(findings))
         return not errors(findings)
+
+
+def _forms(ranking: Ranking) -> tuple[Ranking, ...]:
+    """As it is written, then with the date in its id, and without its id, as the site keeps one that is used again."""
+    if not (ranking.event_id and ranking.end_date):
+        return (ranking,)
+    return ranking, matching.with_dated_id(ranking), replace(ranking, event_id="")
 
 
 def _matched(

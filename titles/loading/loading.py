@@ -5,26 +5,32 @@ import time
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from django.db import connection
 
 from registry.core import clock, originals
-from registry.core.changes import Actor, change, log
+from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.intake.matching import known_events
 from registry.intake.records import Records
 from registry.models import Event, Organiser, Original, Submission
+from registry.scoring.findings import warning
 from registry.scoring.text import clean
 from registry.services import organisers
 from registry.services.events import described
 from registry.services.results import add_version
 from titles.ledger.posting import Checked, post_results
+from titles.loading import mistakes
 from titles.loading.batches import Batch, Request, conflict, digests_on_record, relied_on
 from titles.loading.checking import Checker
-from titles.loading.kept_titles import TitleKeeper
-from titles.standings.effects import LostTitle
+from titles.rules.replay import TITLES
+from titles.services import life_titles
+from titles.services.life_titles import Choice
+from titles.services.previews import keep_titles
+from titles.standings.effects import Effects, LostTitle, watching
 
 
 @dataclass
@@ -34,7 +40,7 @@ class Loaded:
     skipped: int = 0
     held: int = 0
     new_organiser: bool = False
-    kept_titles: list[LostTitle] = field(default_factory=list)
+    lost_titles: list[LostTitle] = field(default_factory=list)  # those that lose their basis, even if they are kept
 
 
 def import_results(actor: Actor, request: Request, reason: str = "") -> Loaded:
@@ -42,22 +48,59 @@ def import_results(actor: Actor, request: Request, reason: str = "") -> Loaded:
     with tempfile.TemporaryFile() as spool:
         checker = Checker(request, spool)
         checker.check()
-        loaded = Loaded(skipped=checker.skipped, new_organiser=bool(checker.span and not checker.organiser))
+        loaded = Loaded(skipped=checker.skipped, held=checker.still_held)
         if checker.span is None:
             return loaded
-        organiser = _sanctioned(actor, request.code, checker)
-        kept: dict[Path, Original] = {}
-        keeper = TitleKeeper(actor, reason)
-        for batch in checker.batches():
-            if batch.path not in kept:
-                kept[batch.path] = _keep(batch, request.keep_files and batch.path not in checker.naming_erased)
-            with keeper.batch() if request.keep_titles else nullcontext():
-                _post_batch(actor, organiser, batch, kept[batch.path], checker, reason, loaded)
-            request.progress(f"Posted {loaded.posted + loaded.corrected:,} of {checker.to_post:,} events.")
-            if connection.vendor == "sqlite" and checker.to_post > len(batch.events):
-                time.sleep(0.01)  # SQLite's waiting writers poll for the lock: leave them a gap
-    loaded.kept_titles = keeper.finish()
+        loaded.new_organiser, loaded.lost_titles = not checker.organiser, mistakes.lost_titles(checker)
+        _refuse_mistakes(checker, loaded.lost_titles)
+        with one_at_a_time():
+            organiser = _sanctioned(actor, request.code, checker)
+            # Before any batch: a load that is killed and repeated would not see the loss again.
+            if request.titles is Choice.KEEP:
+                keep_titles(actor, loaded.lost_titles, reason or "Kept when its result was corrected")
+        _post_all(actor, organiser, checker, reason, loaded)
     return loaded
+
+
+def _refuse_mistakes(checker: Checker, lost: list[LostTitle]) -> None:
+    request = checker.request
+    objections = [
+        *(() if request.new_organiser else mistakes.mistyped_organiser(checker)),
+        *(() if request.no_year_starts else mistakes.missing_year_starts(checker)),
+        *life_titles.objections(lost, request.titles),
+    ]
+    if request.dry_run:
+        request.report("", [warning("probable-mistake", objection) for objection in objections])
+    else:
+        life_titles.refuse(objections)
+
+
+def _post_all(actor: Actor, organiser: Organiser, checker: Checker, reason: str, loaded: Loaded) -> None:
+    """A batch that takes an unforeseen life title is committed only with a later one that wins it back."""
+    request, batches = checker.request, checker.batches()
+    kept: dict[Path, Original] = {}
+
+    def original(batch: Batch) -> Original:
+        if batch.path not in kept:
+            kept[batch.path] = _keep(batch, not request.dry_run and batch.path not in checker.naming_erased)
+        return kept[batch.path]
+
+    may_go = {(lost.player_id, lost.title) for lost in loaded.lost_titles}
+    for first in batches:
+        original(first)  # outside the lock
+        with one_at_a_time(), watching() if checker.corrections else nullcontext(Effects()) as effects:
+            for batch in chain([first], batches):
+                _post_batch(actor, organiser, batch, original(batch), checker, reason, loaded)
+                if may_go.issuperset((lost.player_id, lost.title) for lost in effects.lost_life_titles()):
+                    break
+            else:
+                raise Refusal("A life title came to be at stake during the load, which stopped. Run it again.")
+        # What this load has given, a later batch of it may take back.
+        for player, effect in effects.by_player.items():
+            may_go.update((player, title) for title in TITLES if effect.titles[0] < title <= effect.titles[1])
+        request.progress(f"Posted {loaded.posted + loaded.corrected:,} of {checker.to_post:,} events.")
+        if connection.vendor == "sqlite" and checker.to_post > len(first.events):
+            time.sleep(0.01)  # SQLite's waiting writers poll for the lock: leave them a gap
 
 
 @change

@@ -11,6 +11,7 @@ from registry.templatetags.words import balance
 from titles import standings
 from titles.models import Standing, YearEnd, YearStart
 from titles.rules import sql
+from titles.rules.replay import Title
 from titles.standings import effects, histories
 from titles.standings.schemes import scheme_book
 from titles.standings.year_report import year_report
@@ -62,9 +63,12 @@ def _remark_on(year: YearStart) -> None:
             effects.remark(f"The thresholds change that day, and {winners:,} will win a title by them.")
 
 
-@change
-def enter_year_start(actor: Actor, *, day: dt.date, reason: str = "") -> YearStart | None:
-    """None if it was already on file. The standings follow once `apply_due_years` has run."""
+def life_titles_since(day: dt.date) -> list[int]:
+    """The only players whose life title a new year start on `day` can take."""
+    return list(Standing.objects.filter(title__gte=Title.WOBM, title_since__gte=day).values_list("pk", flat=True))
+
+
+def _enter(actor: Actor, day: dt.date, reason: str) -> YearStart | None:
     check_date(day)
     year, new = YearStart.objects.get_or_create(date=day)
     if not new:
@@ -75,10 +79,25 @@ def enter_year_start(actor: Actor, *, day: dt.date, reason: str = "") -> YearSta
     return year
 
 
+def _leave_no_title_to_a_job(days: list[dt.date]) -> None:
+    """Whoever is watching must see each life title that goes, even one that was won since their preview."""
+    if days and effects.watched() and life_titles_since(min(days)):
+        _apply_due_years(None)
+
+
+@change
+def enter_year_start(actor: Actor, *, day: dt.date, reason: str = "") -> YearStart | None:
+    """None if it was already on file. The standings follow once `apply_due_years` has run."""
+    year = _enter(actor, day, reason)
+    _leave_no_title_to_a_job([day])
+    return year
+
+
 @change
 def enter_year_starts(actor: Actor, *, days: list[dt.date], reason: str = "") -> None:
     for day in sorted(days):
-        enter_year_start(actor, day=day, reason=reason)
+        _enter(actor, day, reason)
+    _leave_no_title_to_a_job(days)
 
 
 @change

@@ -6,12 +6,12 @@ from registry.core.changes import COMMAND_LINE, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.scoring import figures
 from registry.scoring.dates import spelt
-from titles.services import rules
+from titles.services import life_titles, rules
 from titles.standings.effects import Effect, watching
 from titles.standings.what_if import moves
 from wbfpoints.management.base import iso_date
 from wbfpoints.management.database_command import DatabaseCommand
-from wbfpoints.management.lost_titles import warn_of_lost_titles
+from wbfpoints.management.lost_titles import add_title_options, title_choice, warn_of_lost_titles
 
 _SCALE = ("percentages", "pairs_bands", "teams_bands")
 
@@ -41,6 +41,7 @@ class Command(DatabaseCommand):
         add("--thresholds", type=_typed(figures.thresholds), metavar="A,B,C", help="for WOTP, WOBM and WOBIM")
         add("--depreciation", type=_typed(figures.percent), metavar="PERCENT", help="that a balance loses")
         add("--reason", default="Changed on the command line", metavar="TEXT", help="for the action log")
+        add_title_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         common = {"first_day": options["first_day"], "reason": options["reason"]}
@@ -58,9 +59,11 @@ class Command(DatabaseCommand):
                 rules.change_scale(COMMAND_LINE, **common, recalculate=options["recalculate"], **scale)
             if scheme:
                 rules.change_scheme(COMMAND_LINE, **common, thresholds=thresholds, lost_percent=lost_percent)
+            lost, choice = effects.lost_life_titles(), title_choice(options)
+            life_titles.settle(COMMAND_LINE, lost, choice, options["reason"])
         for warning in effects.warnings:
             self.say(f"warning: {warning}")
-        warn_of_lost_titles(effects.lost_life_titles(), self.say)
+        warn_of_lost_titles(lost, choice, self.say)
         for remark in effects.remarks:
             self.say(remark)
         self._count("Today", effects.changed())

@@ -3,7 +3,6 @@ from pathlib import Path
 from typing import Any
 
 from registry.core.changes import COMMAND_LINE
-from registry.core.refusal import Refusal
 from registry.models import Question
 from registry.scoring.points import two_decimals
 from titles.loading.batches import Request
@@ -12,7 +11,7 @@ from titles.services import previews
 from titles.standings.effects import Effects, watching
 from wbfpoints.management.database_command import DatabaseCommand
 from wbfpoints.management.files import add_file_options, from_options, naming_options
-from wbfpoints.management.lost_titles import warn_of_lost_titles
+from wbfpoints.management.lost_titles import add_title_options, title_choice, warn_of_lost_titles
 
 
 class Command(DatabaseCommand):
@@ -24,7 +23,9 @@ class Command(DatabaseCommand):
         parser.add_argument("--replace", action="store_true", help="correct events that are already posted")
         parser.add_argument("--reason", default="", help="for the action log")
         parser.add_argument("--dry-run", action="store_true", help="show whose points would change, and stop")
-        parser.add_argument("--keep-titles", action="store_true", help="grant any life title that loses its basis")
+        parser.add_argument("--no-year-starts", action="store_true", help="load years of results undepreciated")
+        parser.add_argument("--new-organiser", action="store_true", help="create it, though its players are another's")
+        add_title_options(parser)
         add_file_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -35,10 +36,14 @@ class Command(DatabaseCommand):
             replace=options["replace"],
             report=lambda about, findings: self.report(naming_options(findings), about),
             progress=self.progress,
+            dry_run=options["dry_run"],
+            titles=title_choice(options),
+            no_year_starts=options["no_year_starts"],
+            new_organiser=options["new_organiser"],
         )
         loaded = self._load(request, options)
         if loaded.held:
-            self.say(f"Held at the secretary's desk, for the warnings above: {loaded.held}.")
+            self.say(f"Held at the secretary's desk, which says why: {loaded.held}.")
         if loaded.new_organiser:
             created = "Would create" if options["dry_run"] else "Created"
             self.say(
@@ -47,33 +52,25 @@ class Command(DatabaseCommand):
             )
         if questions := Question.objects.filter(answer=Question.Answer.OPEN).count():
             self.say(f"Questions of who is who that wait at the secretary's desk: {questions}.")
-        self.write_csv(("posted", "corrected", "skipped"), [(loaded.posted, loaded.corrected, loaded.skipped)])
+        counts = (loaded.posted, loaded.corrected, loaded.skipped, loaded.held)
+        self.write_csv(("posted", "corrected", "skipped", "held"), [counts])
 
     def _load(self, request: Request, options: dict[str, Any]) -> Loaded:
         def run() -> Loaded:
             return import_results(COMMAND_LINE, request, options["reason"])
 
-        if options["dry_run"]:
-            request.keep_files = False
+        if request.dry_run:
             effects, loaded = previews.preview(run)
-            self._show(effects)
-            warn_of_lost_titles(effects.lost_life_titles(), self.say)
-            self.say("This was a dry run. Nothing was changed.")
-            return loaded
-        if not request.replace:
-            return run()
-        request.keep_titles = options["keep_titles"]
-        try:
+        elif request.replace:
             with watching() as effects:
                 loaded = run()
-        except (Refusal, KeyboardInterrupt):
-            # Earlier batches stay posted, and a second run skips them, so it would not see these titles.
-            warn_of_lost_titles(effects.lost_life_titles(), self.say)
-            raise
-        effects.look_up_names()
+            effects.look_up_names()
+        else:
+            return run()
         self._show(effects)
-        warn_of_lost_titles(effects.lost_life_titles(), self.say)
-        warn_of_lost_titles(loaded.kept_titles, self.say, kept=True)
+        warn_of_lost_titles(loaded.lost_titles, request.titles, self.say)
+        if request.dry_run:
+            self.say("This was a dry run. Nothing was changed.")
         return loaded
 
     def _show(self, effects: Effects) -> None:

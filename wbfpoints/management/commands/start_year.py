@@ -2,17 +2,16 @@ from argparse import ArgumentParser
 from typing import Any
 
 from registry.core import jobs
-from registry.core.changes import COMMAND_LINE
+from registry.core.changes import COMMAND_LINE, one_at_a_time
 from registry.models import Job
 from registry.scoring.dates import spelt
-from titles.models import Standing, YearStart
-from titles.rules.replay import Title
-from titles.services import years
+from titles.models import YearStart
+from titles.services import life_titles, years
 from titles.standings import histories
 from titles.standings.effects import Effect, Effects
 from wbfpoints.management.base import iso_date
 from wbfpoints.management.database_command import DatabaseCommand
-from wbfpoints.management.lost_titles import warn_of_lost_titles
+from wbfpoints.management.lost_titles import add_title_options, title_choice, warn_of_lost_titles
 
 
 class Command(DatabaseCommand):
@@ -20,19 +19,22 @@ class Command(DatabaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("date", type=iso_date, metavar="DATE", help="as YYYY-MM-DD")
+        parser.add_argument("--reason", default="", metavar="TEXT", help="for the action log")
+        add_title_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        day = options["date"]
-        # Only a life title won since that day can go. Watching the change instead would replay everyone.
-        at_stake = Standing.objects.filter(title__gte=Title.WOBM, title_since__gte=day)
-        before = histories.stored(list(at_stake.values_list("pk", flat=True)))
-        new = years.enter_year_start(COMMAND_LINE, day=day)
-        years.apply_due_years()
+        day, reason, choice = options["date"], options["reason"], title_choice(options)
+        with one_at_a_time():
+            # Watching the change instead would replay everyone.
+            before = histories.stored(years.life_titles_since(day))
+            new = years.enter_year_start(COMMAND_LINE, day=day, reason=reason)
+            years.apply_due_years()
+            after = histories.stored(list(before))
+            lost = Effects({pk: Effect(pk, before[pk].position, after[pk].position) for pk in after}).lost_life_titles()
+            life_titles.settle(COMMAND_LINE, lost, choice, reason)
         for job in Job.objects.filter(kind="year-start", status=Job.Status.WAITING):
             jobs.run(job.pk)
-        after = histories.stored(list(before))
-        effects = Effects({pk: Effect(pk, before[pk].position, after[pk].position) for pk in after})
-        warn_of_lost_titles(effects.lost_life_titles(), self.say)
+        warn_of_lost_titles(lost, choice, self.say)
         if not new:
             self.say(f"{spelt(day)} is already a year start. Nothing changed.")
         elif YearStart.objects.filter(date=day, applied_at=None).exists():

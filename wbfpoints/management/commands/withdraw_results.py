@@ -1,14 +1,17 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from registry.core.changes import COMMAND_LINE
+from registry.core.changes import COMMAND_LINE, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.services.organisers import by_code
 from titles.farming.withdrawals import carry_on, withdraw_span
+from titles.ledger.foresight import foresee_lost_titles
+from titles.services import life_titles
+from titles.services.life_titles import Choice
 from titles.standings.effects import watching
 from wbfpoints.management.base import iso_date
 from wbfpoints.management.database_command import DatabaseCommand
-from wbfpoints.management.lost_titles import warn_of_lost_titles
+from wbfpoints.management.lost_titles import add_title_options, title_choice, warn_of_lost_titles
 
 
 class Command(DatabaseCommand):
@@ -19,19 +22,24 @@ class Command(DatabaseCommand):
         parser.add_argument("--from", dest="first_day", required=True, type=iso_date, metavar="DATE")
         parser.add_argument("--to", dest="last_day", required=True, type=iso_date, metavar="DATE", help="included")
         parser.add_argument("--reason", required=True, metavar="TEXT", help="for the action log only")
+        add_title_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        organiser = by_code(options["organiser"])
-        with watching() as effects:
+        organiser, choice = by_code(options["organiser"]), title_choice(options)
+        given = {name: options[name] for name in ("first_day", "last_day", "reason")}
+        with one_at_a_time():
             try:
-                span = withdraw_span(
-                    COMMAND_LINE, organiser, **{n: options[n] for n in ("first_day", "last_day", "reason")}
-                )
+                span = withdraw_span(COMMAND_LINE, organiser, **given)
             except Refusal as refusal:
                 if refusal.code != "nothing-posted":
                     raise
                 self.say(f"{refusal} Nothing changed.")  # as when the command is repeated
                 return
-            carry_on()
-        warn_of_lost_titles(effects.lost_life_titles(), self.say)
+            lost = foresee_lost_titles(span.results)
+            life_titles.settle(COMMAND_LINE, lost, choice, options["reason"])
+            if lost and choice is Choice.TAKE:
+                with watching():  # at once, as at the desk: later batches take no life title
+                    carry_on()
+        carry_on()
+        warn_of_lost_titles(lost, choice, self.say)
         self.say(f"Results withdrawn: {len(span.results):,}.")
