@@ -52,7 +52,9 @@ class Undoing:
         latest: dict[object, tuple[Submission, Edit | Change]] = {}
         for version in versions:
             for edit in mends_in(version.ranking, version.changes):
-                latest[frozenset(edit.people) if edit.verb in _OUT_OR_IN else edit] = version, edit
+                about = frozenset(edit.people) if edit.verb in _OUT_OR_IN else edit
+                if version.by_staff or latest.get(about, (None, None))[1] != edit:  # else it only kept a ruling
+                    latest[about] = version, edit
             latest |= {change.where: (version, change) for change in version.changes if change.code == "stated"}
         for version, made in latest.values():
             if isinstance(made, Edit):
