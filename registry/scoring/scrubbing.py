@@ -1,6 +1,7 @@
 """Takes an erased person out of rankings and free text."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -12,23 +13,37 @@ from registry.scoring.spelling import folded_words, same_name, spelling_key
 ERASED = "[erased]"
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _MOST_WORDS = 6
+_LATIN = r"[a-z0-9\u00c0-\u024f]"
+
+
+def is_wide(letter: str) -> bool:
+    """Chinese, Japanese and Korean are written without a gap around a name."""
+    return unicodedata.east_asian_width(letter) == "W"
+
+
+def _whole(term: str) -> str:
+    """A pattern for it, except as part of a longer word."""
+    if all(map(is_wide, letters := "".join(term.split()))):
+        return r"\s*".join(letters)
+    words = r"[\W_]+".join(map(re.escape, term.split()))
+    return rf"(?<!{_LATIN}){words}(?!{_LATIN})"
 
 
 class Scrub:
-    """Replaces whole names and ids. One too short to mean only this person in a sentence is left.
+    """Replaces whole names and ids. One too short to mean only this person in a sentence is left, unless `short_too`.
 
     A name is found however it is spelt, and in any order of its words.
     """
 
-    def __init__(self, people: Iterable[Member]) -> None:
+    def __init__(self, people: Iterable[Member], short_too: bool = False) -> None:
         people = list(people)
         names = {who.name for who in people if len(who.name) >= 3 or not who.name.isascii()}
         ids = {who.id for who in people if len(who.id) >= (5 if who.id.isdigit() else 4)}
-        self.terms = sorted(names | ids, key=len, reverse=True)
+        terms = {term for who in people for term in (who.id, who.name)} if short_too else names | ids
+        self.terms = sorted(filter(str.strip, terms), key=len, reverse=True)
         self.words = {word for who in people for word in folded_words(who.name) if len(word) > 2}
         self._names = {name: spelling_key(name) for name in names if len(spelling_key(name)) > 4}
-        either = "|".join(r"[\W_]+".join(map(re.escape, term.split())) for term in self.terms) or "(?!)"
-        self._pattern = re.compile(rf"(?<![a-z0-9])(?:{either})(?![a-z0-9])", re.IGNORECASE)
+        self._pattern = re.compile("|".join(map(_whole, self.terms)) or "(?!)", re.IGNORECASE)
 
     def __call__(self, text: str) -> str:
         text = self._pattern.sub(ERASED, text)
@@ -55,7 +70,7 @@ class Scrub:
         return "" if self.words & set(folded_words(name)) else self(name)[:200]
 
     def findings(self, findings: Iterable[Finding]) -> list[Finding]:
-        return [replace(found, message=self(found.message), where=self(found.where)) for found in findings]
+        return in_findings(self, findings)
 
     def notes(self, entrant: Entrant) -> Entrant:
         """The notes that are in doubt, such as “playing for Bo Ek”."""
@@ -69,7 +84,15 @@ class Scrub:
         return entrant._replace(members=members, doubts=scrubbed(entrant.doubts))
 
     def changes(self, changes: Iterable[Change]) -> list[Change]:
-        return [Change(change.code, *map(self, change[1:])) for change in changes]
+        return in_changes(self, changes)
+
+
+def in_findings(scrub: Callable[[str], str], findings: Iterable[Finding]) -> list[Finding]:
+    return [replace(found, message=scrub(found.message), where=scrub(found.where)) for found in findings]
+
+
+def in_changes(scrub: Callable[[str], str], changes: Iterable[Change]) -> list[Change]:
+    return [Change(change.code, *map(scrub, change[1:])) for change in changes]
 
 
 def with_stand_ins(

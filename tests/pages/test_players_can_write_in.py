@@ -1,4 +1,3 @@
-import json
 from html import unescape
 
 import pytest
@@ -10,7 +9,8 @@ from registry.models import Action, Application, Job, Mail, Player, Query
 from registry.services import allowances, applications, queries
 from tests.support.desk import Sheet
 from tests.support.world import DAY, NOW
-from titles.privacy.queries import forget_queries, queries_of
+from titles.privacy.erasure import erase_player
+from titles.privacy.export import export_player
 from titles.services import linking
 
 LETTER = {"kind": "missing", "text": "Where are my points?", "name": "Vi Sitor", "email": "visitor@example.org"}
@@ -184,11 +184,11 @@ def test_erasure_and_export_cover_queries(world, desk, settings, django_capture_
     world.run_jobs()
     queries.answer_query(world.secretary, Query.objects.get(), reason="Dear Vi, again")
     write(world.player("c"), text="I beat Name a", name="Other", email="other@example.org")
-    [exported] = json.loads(json.dumps(queries_of([kept.pk])))
+    [exported] = export_player(world.secretary, kept, reason="Asked")["queries"]
     assert (exported["text"], exported["replies"][0]["text"]) == (LETTER["text"], "Dear Vi")
 
     with django_capture_on_commit_callbacks() as after:
-        forget_queries([kept.pk], lambda text: text.replace("Name a", "[erased]"))
+        erase_player(world.secretary, kept, reason="Asked")
     for callback in after:
         callback()
     world.run_jobs()

@@ -13,7 +13,8 @@ from registry.scoring.countries import COUNTRIES
 from registry.scoring.text import clean
 from registry.web.fields import DayField
 from titles.models import TitleGrant
-from titles.privacy.likely import Likely, entrant, taken, traces_of, traces_of_entrant
+from titles.privacy.export import likely_in_export
+from titles.privacy.likely import called, entrant, traces_of, traces_of_entrant
 from titles.rules.replay import TITLES
 from titles.services.linking import family
 from titles.services.players import stays_private, with_private_numbers
@@ -124,46 +125,72 @@ class DisqualifyForm(SpanForm, MessageForm):
     pass
 
 
-class TracesForm(ReasonForm):
-    spare = forms.MultipleChoiceField(
-        label="The records have this name elsewhere too. Tick any that is someone else, to spare them",
+class TicksField(forms.MultipleChoiceField):
+    """Unseen until it has something to offer. A preview may add to that, so any key is valid."""
+
+    widget: Any = forms.MultipleHiddenInput
+
+    def offer(self, ticks: dict[str, str]) -> None:
+        if ticks:
+            self.widget = forms.CheckboxSelectMultiple()
+            self.choices = list(ticks.items())
+
+    def valid_value(self, value: str) -> bool:
+        return True
+
+
+_SPARE = "The records have this name or id elsewhere too. Tick any that is someone else's, to spare it"
+
+
+class EraseForm(ReasonForm):
+    """Its preview offers the ticks."""
+
+    spare = TicksField(label=_SPARE, required=False)
+    erase_too = TicksField(
+        label="These stay as they are, since the word is a common one or someone else's too. Tick any that means them",
         required=False,
-        widget=forms.CheckboxSelectMultiple,
     )
 
-    def traces(self) -> list[Likely]:
-        return traces_of(self.subject)
+
+class ExportForm(ReasonForm):
+    spare = TicksField(label=_SPARE, required=False)
+
+    def traces(self) -> dict[str, str]:
+        return likely_in_export(traces_of(self.subject), called(self.subject), family(self.subject))
 
     def set_up(self) -> None:
-        if choices := [(one.key, str(one)) for one in taken(self.traces(), ())]:
-            self.fields["spare"].choices = choices  # type: ignore[attr-defined]
-        else:
-            del self.fields["spare"]
+        self.offered = self.traces()
+        self.fields["spare"].offer(self.offered)  # type: ignore[attr-defined]
 
 
-class EraseEntrantForm(TracesForm):
+class EntrantForm(ReasonForm):
     organiser = forms.ModelChoiceField(Organiser.objects.all())
     player_ref = forms.CharField(label="Their id there", required=False, max_length=limits.TEXT_LENGTH)
     name = forms.CharField(label="Their name", required=False, max_length=limits.TEXT_LENGTH)
     field_order = ["organiser", "player_ref", "name"]
 
-    def traces(self) -> list[Likely]:
-        given = self.data if self.is_bound else self.initial
-        try:
-            values = [self.fields[name].clean(given.get(name)) for name in self.field_order]
-            return traces_of_entrant(values[0], entrant(*values))
-        except (forms.ValidationError, Refusal):
-            return []
+
+class EraseEntrantForm(EntrantForm, EraseForm):
+    pass
 
 
-class ExportEntrantForm(EraseEntrantForm):
+class ExportEntrantForm(EntrantForm, ExportForm):
     """An export has no preview, so the form itself comes back to show who else has the name."""
 
     seen = forms.CharField(required=False, widget=forms.HiddenInput)
 
+    def traces(self) -> dict[str, str]:
+        given = self.data if self.is_bound else self.initial
+        try:
+            values = [self.fields[name].clean(given.get(name)) for name in self.field_order]
+            who = entrant(*values)
+        except (forms.ValidationError, Refusal):
+            return {}
+        return likely_in_export(traces_of_entrant(values[0], who), [who], ())
+
     def set_up(self) -> None:
         super().set_up()
-        self.initial["seen"] = " ".join(one.key for one in taken(self.traces(), ()))
+        self.initial["seen"] = " ".join(self.offered)
 
     def clean(self) -> dict[str, Any]:
         if self.cleaned_data.pop("seen", "") != self.initial["seen"]:

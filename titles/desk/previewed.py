@@ -138,7 +138,9 @@ class PreviewedAct(Act):
             )
         else:
             effects, result = previews.preview(lambda: self._run(request, subject, form, True), kept(request))
-        return {"previewed": _fingerprint(form), "result": result, **effects_context(request, effects)}
+        return {"previewed": _fingerprint(form), "result": result, "offered": effects.ticks} | effects_context(
+            request, effects
+        )
 
     def _run(self, request: HttpRequest, subject: Any, form: ActForm, follow: bool) -> Any:
         # Copies, since a change that is rolled back still leaves its marks on the instances.
@@ -155,6 +157,8 @@ class PreviewedAct(Act):
             return self.finish(request, page, subject, outcome.result)
         for error in outcome.errors:
             form.add_error(None, error)
+        for name, ticks in (outcome.preview or {}).get("offered", {}).items():
+            form.fields[name].offer(ticks)  # type: ignore[attr-defined]
         return self.show(request, page, subject, form=form, **(outcome.preview or {}), **more)
 
     def show(self, request: HttpRequest, page: ActPage, subject: Any, **more: Any) -> HttpResponse:

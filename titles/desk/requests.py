@@ -16,9 +16,8 @@ from registry.scoring.members import typed_key
 from registry.services.requests import decline_request
 from registry.web.fields import Readers, ReasonField
 from titles.desk.played import played_context
-from titles.desk.player_forms import TracesForm
+from titles.desk.player_forms import EraseForm
 from titles.desk.previewed import PreviewedAct
-from titles.privacy.likely import Likely, entrant, traces_of, traces_of_entrant
 from titles.rosters.taking import take_roster_file
 from titles.services.requests import account_of, grant_request
 
@@ -31,15 +30,8 @@ def _open(request: Request) -> bool:
     return request.status == Request.Status.OPEN
 
 
-class GrantForm(MessageForm, TracesForm):
+class GrantForm(MessageForm, EraseForm):
     reason = ReasonField(Readers.STAFF, label="Note", required=False)
-
-    def traces(self) -> list[Likely]:
-        if not (_erases(request := self.subject) and request.key):
-            return []
-        if account := account_of(request):
-            return traces_of(account.player)
-        return traces_of_entrant(request.organiser, entrant(request.organiser, request.player_ref, ""))
 
 
 TAKE_ROSTER = PreviewedAct(

@@ -1,12 +1,12 @@
 """What the editions hold on a person, and how erasure reaches it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 from django.db.models import F
 
 from registry.scoring.points import two_decimals
-from registry.scoring.scrubbing import ERASED, Scrub
+from registry.scoring.scrubbing import ERASED
 from titles.editions.models import EditionLine
 from titles.rules.replay import Title
 
@@ -26,7 +26,7 @@ def in_editions(players: Collection[int]) -> list[dict[str, Any]]:
     ]
 
 
-def forget_in_editions(players: Collection[int], anywhere: Scrub) -> None:
+def forget_in_editions(players: Collection[int], anywhere: Callable[[str], str]) -> None:
     """Also where another player was published under their name by mistake, and has been renamed since."""
     lines = EditionLine.objects.all()
     lines.filter(player__in=players).update(name="", country="", wbf_number="")

@@ -18,6 +18,7 @@ from registry.players.accounts import open_accounts
 from registry.players.rewriting import rewrite
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member
+from registry.services.queries import empty
 from titles.editions.privacy import forget_in_editions
 from titles.models import PrivateWbfNumber
 from titles.privacy import traces
@@ -25,20 +26,23 @@ from titles.privacy.likely import entrant
 from titles.privacy.long_acts import forget_long_acts
 from titles.privacy.plan import NAME, Plan
 from titles.privacy.platforms import forget_at_platforms
-from titles.privacy.queries import forget_queries
 from titles.services.linking import current
 from titles.standings import feed
 
 
-def foresee_erasure(actor: Actor, player: Player, *, reason: str, spare: Collection[str] = ()) -> int:
+def foresee_erasure(
+    actor: Actor, player: Player, *, reason: str, spare: Collection[str] = (), erase_too: Collection[str] = ()
+) -> int:
     """What `erase_player` would say and return. It only reads, and unpacks no stored ranking."""
-    return traces.count_files(Plan(player, spare).traces())
+    return traces.count_files(Plan(player, spare, erase_too).traces())
 
 
 @change
-def erase_player(actor: Actor, player: Player, *, reason: str, spare: Collection[str] = ()) -> int:
-    """With every likely trace but those whose keys are in `spare`. Returns how many original files are deleted."""
-    plan = Plan(player, spare)
+def erase_player(
+    actor: Actor, player: Player, *, reason: str, spare: Collection[str] = (), erase_too: Collection[str] = ()
+) -> int:
+    """Returns how many original files are deleted. `spare` and `erase_too` hold the keys ticked in the preview."""
+    plan = Plan(player, spare, erase_too)
     records, met = Player.objects.filter(pk__in=plan.players), set[Member]()
     for organiser, theirs in plan.stand_ins.items():
         met |= _erase_at(organiser, theirs)
@@ -56,24 +60,35 @@ def erase_player(actor: Actor, player: Player, *, reason: str, spare: Collection
     NameWord.objects.filter(player__in=records).delete()
     Action.objects.filter(verb="player.edited", subject_id__in=plan.players).update(details={})
     feed.note_players(plan.players)
+    for query in plan.queries:
+        empty(query)
     found = plan.traces(met)
     deleted = traces.remove(found)
-    forget_queries(plan.players, found.anywhere)
-    forget_in_editions(plan.players, found.anywhere)
+    forget_in_editions(plan.players, found.mentions.anywhere)
     forget_long_acts(found.scrub)
-    log(actor, "player.erased", player, f"Erased player {player.pk}", found.scrub(reason), files_deleted=deleted)
+    why = found.mentions.tied(found.scrub(reason))
+    log(actor, "player.erased", player, f"Erased player {player.pk}", why, files_deleted=deleted)
     jobs.enqueue("erasure", f"{player.pk}:{clock.now()}", f"Finish the erasure of player {player.pk}")
     return deleted
 
 
 @change
 def erase_entrant(
-    actor: Actor, *, organiser: Organiser, player_ref: str, name: str, reason: str, spare: Collection[str] = ()
+    actor: Actor,
+    *,
+    organiser: Organiser,
+    player_ref: str,
+    name: str,
+    reason: str,
+    spare: Collection[str] = (),
+    erase_too: Collection[str] = (),
 ) -> int:
     """For someone who is in stored rankings but never earned, and so has no player record."""
     who = entrant(organiser, player_ref, name)
     (opened,) = open_accounts(organiser, [(who, clock.today())]).values()
-    return erase_player(actor, current(Player.objects.get(pk=opened.player_id)), reason=reason, spare=spare)
+    return erase_player(
+        actor, current(Player.objects.get(pk=opened.player_id)), reason=reason, spare=spare, erase_too=erase_too
+    )
 
 
 def _erase_at(organiser: Organiser, stand_ins: dict[str, Member]) -> set[Member]:

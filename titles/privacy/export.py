@@ -10,12 +10,13 @@ from registry.players.appearances import participants, versions_of
 from registry.scoring.members import account_key
 from registry.scoring.packing import seats_in
 from registry.scoring.points import two_decimals
+from registry.scoring.ranking import Member
 from registry.scoring.spelling import same_name
 from titles.editions.privacy import in_editions
 from titles.models import Standing, TitleGrant
-from titles.privacy.likely import Likely, entrant, taken, traces_of, traces_of_entrant
+from titles.privacy import queries
+from titles.privacy.likely import Likely, called, entrant, taken, traces_of, traces_of_entrant
 from titles.privacy.platforms import held_at_platforms
-from titles.privacy.queries import queries_of
 from titles.rules.replay import Title
 from titles.services.linking import current, family
 from titles.statement.lines import Line, statement
@@ -44,7 +45,7 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
         "rankings": _rankings([(a.organiser, a.key) for a in accounts], taken(traces_of(player), spare)),
         "editions": in_editions(numbers),
         "from_organisers": held_at_platforms(accounts),
-        "queries": queries_of(numbers),
+        "queries": _queries(called(player), numbers, spare),
         "action_log": list(logged.values("at", "what", "why", "message", "details")),
     }
     with one_at_a_time():
@@ -58,10 +59,23 @@ def export_entrant(
     """For someone who never earned."""
     need_reason(reason)
     who = entrant(organiser, player_ref, name)
-    held = {"rankings": _rankings([(organiser, account_key(who))], taken(traces_of_entrant(organiser, who), spare))}
+    held = {
+        "rankings": _rankings([(organiser, account_key(who))], taken(traces_of_entrant(organiser, who), spare)),
+        "queries": _queries([who], (), spare),
+    }
     with one_at_a_time():
         log(actor, "player.exported", None, f"Exported all that we hold on an entrant at {organiser}", reason)
     return held
+
+
+def likely_in_export(traces: list[Likely], written: list[Member], players: Collection[int]) -> dict[str, str]:
+    """What an export takes in unless it is spared, by key."""
+    found = {one.key: str(one) for one in taken(traces, ())}
+    return found | {queries.key_of(one): queries.described(one) for one in queries.likely_queries(written, players)}
+
+
+def _queries(written: list[Member], players: Collection[int], spare: Collection[str]) -> list[dict[str, Any]]:
+    return queries.exported(queries.their_queries(players, queries.likely_queries(written, players), spare))
 
 
 def _line(line: Line) -> dict[str, Any]:

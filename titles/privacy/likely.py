@@ -9,6 +9,7 @@ from registry.core.refusal import Refusal
 from registry.models import (
     Account,
     Action,
+    FormerId,
     NameWord,
     Organiser,
     Participant,
@@ -24,6 +25,7 @@ from registry.scoring.names import very_different
 from registry.scoring.ranking import Member
 from registry.scoring.spelling import same_name, spelling_key
 from registry.templatetags.words import number_of
+from titles.privacy.mentions import is_ordinary
 from titles.services.linking import family
 
 
@@ -56,6 +58,21 @@ def spellings(player: Player) -> set[str]:
     return names | {name for name in written if not all(very_different(name, known) for known in names)}
 
 
+def called(player: Player) -> list[Member]:
+    """Every name and id that the player has had here."""
+    accounts = list(player.accounts.all())
+    return [
+        *(Member("", name) for name in spellings(player)),
+        *(Member(account.player_ref, account.name) for account in accounts),
+        *(Member(one.key[1:], "") for one in FormerId.objects.filter(account__in=accounts)),
+    ]
+
+
+def _user_names(ids: Iterable[str]) -> set[str]:
+    """A file without ids can have these as names."""
+    return {one for one in ids if not (one.isdigit() or is_ordinary(one))}
+
+
 def likely_traces(names: Collection[str], own: Iterable[tuple[int, str]], player: Player | None = None) -> list[Likely]:
     """Of these names, besides the `own` accounts."""
     keys, found = [spelling_key(name) for name in names], dict[tuple[int, str], tuple[Organiser, Member]]()
@@ -77,14 +94,14 @@ def _judged(organiser: Organiser, who: Member, names: Collection[str], player: P
     between = Q(account__player=player, other__player=other) | Q(account__player=other, other__player=player)
     if player and other and Question.objects.filter(between, answer=Question.Answer.DIFFERENT).exists():
         return Likely(organiser, who, other, "You have marked them as different people.")
-    called = (
+    known = (
         names_of([other.pk])[other.pk] if other else participants([(organiser.pk, key)]).values_list("name", flat=True)
     )
     # A user name is no stranger's name.
     strangers = [
-        name for name in called if name not in ("", who.id) and all(very_different(name, theirs) for theirs in names)
+        name for name in known if name not in ("", who.id) and all(very_different(name, theirs) for theirs in names)
     ]
-    if strangers and not any(same_name(name, theirs) for name in (called if other else ()) for theirs in names):
+    if strangers and not any(same_name(name, theirs) for name in (known if other else ()) for theirs in names):
         return Likely(organiser, who, other, misnamed=True)
     if other and hasattr(other, "standing"):
         return Likely(organiser, who, other, "They have points. If that is the same person, link them first.")
@@ -92,7 +109,8 @@ def _judged(organiser: Organiser, who: Member, names: Collection[str], player: P
 
 
 def traces_of(player: Player) -> list[Likely]:
-    return likely_traces(spellings(player), player.accounts.values_list("organiser", "key"), player)
+    names = spellings(player) | _user_names(player.accounts.values_list("player_ref", flat=True))
+    return likely_traces(names, player.accounts.values_list("organiser", "key"), player)
 
 
 def entrant(organiser: Organiser, player_ref: str, name: str) -> Member:
@@ -107,7 +125,7 @@ def entrant(organiser: Organiser, player_ref: str, name: str) -> Member:
 
 
 def traces_of_entrant(organiser: Organiser, who: Member) -> list[Likely]:
-    return likely_traces([who.name], [(organiser.pk, account_key(who))])
+    return likely_traces({who.name, *_user_names([who.id])}, [(organiser.pk, account_key(who))])
 
 
 def taken(found: Iterable[Likely], spare: Collection[str]) -> list[Likely]:

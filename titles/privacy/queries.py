@@ -1,40 +1,58 @@
 """Players' queries, in an erasure and in an export."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import QuerySet
-
-from registry.models import Player, Query
-from registry.services.queries import empty
-from titles.services.linking import family
-
-_WRITTEN = ("about", "other", "name", "text")
-
-
-def _about(player_numbers: Iterable[int]) -> QuerySet[Query]:
-    """Also those about a record that has since been linked into theirs."""
-    numbers = {number for player in Player.objects.filter(pk__in=list(player_numbers)) for number in family(player)}
-    return Query.objects.filter(player__in=numbers).order_by("pk")
+from registry.models import Query
+from registry.scoring.dates import spelt
+from registry.scoring.ranking import Member
+from registry.scoring.scrubbing import Scrub
+from registry.scoring.spelling import same_name
+from titles.privacy.mentions import is_ordinary, single_words, term_of
 
 
-def forget_queries(player_numbers: Iterable[int], scrub: Callable[[str], str]) -> None:
-    """Empties theirs, and takes their name out of all others. Only inside a change.
-
-    The others' replies are in the action log and the mail, which an erasure scrubs anyway.
-    """
-    for query in _about(player_numbers):
-        empty(query)
-    for pk, *texts in list(Query.objects.filter(erased=False).values_list("pk", *_WRITTEN)):
-        if (scrubbed := [scrub(text) for text in texts]) != texts:
-            # A stand-in can be longer than the name that it replaces.
-            fitted = {
-                name: text if name == "text" else text[:200] for name, text in zip(_WRITTEN, scrubbed, strict=True)
-            }
-            Query.objects.filter(pk=pk).update(**fitted)
+def key_of(query: Query) -> str:
+    return f"query:{query.pk}"
 
 
-def queries_of(player_numbers: Iterable[int]) -> list[dict[str, Any]]:
+def described(query: Query) -> str:
+    about = query.about or query.player
+    sender = f"{query} of {spelt(query.received_at)}, from {query.name} ({query.email})"
+    return f"{sender}, about {about}" if about else sender
+
+
+def likely_queries(written: Collection[Member], players: Collection[int]) -> list[Query]:
+    """Not filed with these players, but about their name or id, or sent under it or from the same address."""
+    terms = {term for who in written for term in (who.id, who.name) if term}
+    ids = [one for one in single_words(written) if one.id and not is_ordinary(term_of(one))]
+    within = Scrub([*ids, *(Member("", who.name) for who in written if len(who.name.split()) > 1)])
+
+    def names_them(text: str) -> bool:
+        return any(same_name(text, term) for term in terms) or within(text) != text
+
+    def sent_by_them(query: Query) -> bool:
+        return names_them(query.name) or names_them(query.email.partition("@")[0])
+
+    others = list(Query.objects.filter(erased=False).exclude(player__in=players).order_by("pk"))
+    own = [*others, *Query.objects.filter(player__in=players)]
+    addresses = {query.email.casefold() for query in own if query.email and sent_by_them(query)}
+    return [
+        query
+        for query in others
+        if sent_by_them(query)
+        or query.email.casefold() in addresses
+        or (not query.player_id and names_them(query.about))
+    ]
+
+
+def their_queries(players: Collection[int], likely: Iterable[Query], spare: Collection[str]) -> list[Query]:
+    return [
+        *Query.objects.filter(player__in=players).order_by("pk"),
+        *(one for one in likely if key_of(one) not in spare),
+    ]
+
+
+def exported(queries: Iterable[Query]) -> list[dict[str, Any]]:
     return [
         {
             "number": query.pk,
@@ -48,5 +66,5 @@ def queries_of(player_numbers: Iterable[int]) -> list[dict[str, Any]]:
             "text": query.text,
             "replies": [{"sent": reply.at.isoformat(), "text": reply.why} for reply in query.replies],
         }
-        for query in _about(player_numbers)
+        for query in queries
     ]

@@ -1,10 +1,10 @@
 """Where else an erased name can be: free text, files, mail, and the database's own free space."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
-from functools import lru_cache, partial, reduce
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import connection, models
@@ -13,14 +13,28 @@ from registry.core import bulk, clock, jobs, originals, progress
 from registry.core.changes import COMMAND_LINE, SYSTEM, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.desk import long_exports
-from registry.models import Action, Delivery, Draft, Event, Job, Mail, Original, Request, Series, Submission
+from registry.models import (
+    Action,
+    Application,
+    Delivery,
+    Draft,
+    Event,
+    Job,
+    Mail,
+    Original,
+    Query,
+    Request,
+    Series,
+    Submission,
+)
 from registry.scoring import packing
 from registry.scoring.edits import Verb
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member, Reading
-from registry.scoring.scrubbing import ERASED, Scrub
+from registry.scoring.scrubbing import ERASED, Scrub, in_changes, in_findings
 from registry.services.drafts import examine_draft
 from titles.models import TitleGrant
+from titles.privacy.mentions import Mentions, apart_from
 from titles.privacy.rereading import file_names
 from titles.standings import effects
 
@@ -32,30 +46,32 @@ FREE_TEXT: dict[type[models.Model], tuple[str, ...]] = {
     Series: ("reason",),
     TitleGrant: ("reason",),
     Request: ("reason", "answer"),
+    Query: ("about", "other", "name", "text"),
+    Application: ("about",),
     Job: ("outcome",),
     Delivery: ("detail",),
     Mail: ("body",),
 }
+_QUOTING = (Job, Delivery, Mail)
 
 _BYTES_IN_A_REQUEST = 2 << 20
 
 
 class Traces(NamedTuple):
-    scrub: Scrub  # for the records that are tied to the person
-    anywhere: Scrub  # for all others
+    scrub: Scrub  # every name and id, for the files and edits of their own results
+    mentions: Mentions
     keys: dict[int, set[str]]  # their former account keys, by organiser
     versions: list[int]  # whose rankings named them
     players: list[int]
+    spared_queries: list[int]
 
 
 def remove(traces: Traces) -> int:
     """Only inside a change. Files cannot be rolled back, so they are only marked here; returns how many."""
     naming = _naming(traces)
-    events = set(_column("event_id", "pk", naming))
-    tied = set(_column("pk", "event", events))
     files, unread = _files(traces, naming)
-    _scrub_free_text(traces, events, tied)
-    _scrub_versions(traces, tied)
+    _scrub_free_text(traces)
+    _scrub_versions(traces, _ties(naming)[1])
     for key in list(Draft.objects.filter(submission=None).values_list("pk", flat=True)):
         if _draft_names(traces, Draft.objects.get(pk=key)):
             Draft.objects.filter(pk=key).delete()
@@ -119,7 +135,7 @@ def _loaded_files(traces: Traces, known: Collection[int]) -> dict[int, bool | No
 
 
 def _is_them(traces: Traces, keys: Collection[str], who: Member) -> bool:
-    return account_key(who) in keys or (not who.id and traces.anywhere(who.name) == ERASED)
+    return account_key(who) in keys or (not who.id and traces.mentions.anywhere(who.name) == ERASED)
 
 
 def _has(reading: Reading, is_them: Callable[[Member], bool]) -> bool:
@@ -130,7 +146,7 @@ def _has(reading: Reading, is_them: Callable[[Member], bool]) -> bool:
 def _edits_name(traces: Traces, packed: str) -> bool:
     """The file had them, though the ranking no longer does."""
     before = [change.before for change in packing.unpack_changes(packed) if change.code == Verb.IDENTIFY]
-    return any(traces.anywhere(text) != text for text in before)
+    return any(traces.mentions.anywhere(text) != text for text in before)
 
 
 def _draft_names(traces: Traces, draft: Draft) -> bool:
@@ -141,41 +157,96 @@ def _draft_names(traces: Traces, draft: Draft) -> bool:
     return bool(keys) if reading.ranking is None else _has(reading, partial(_is_them, traces, keys))
 
 
-def _scrub_free_text(traces: Traces, events: set[int], versions: set[int]) -> None:
+def _ties(naming: set[int]) -> tuple[set[int], set[int]]:
+    """Their events, and every version of those."""
+    events = set(_column("event_id", "pk", naming))
+    return events, set(_column("pk", "event", events))
+
+
+class _Text(NamedTuple):
+    row: models.Model
+    field: str
+    text: str
+    tied: bool
+
+
+def _texts(traces: Traces, kinds: Iterable[type[models.Model]]) -> Iterator[_Text]:
+    """Each free text in these tables that has one of their names or ids."""
+    events, versions = _ties(_naming(traces))
     subjects = {"registry.event": events, "registry.submission": versions, "registry.player": set(traces.players)}
-    actions = Action.objects.exclude(why="", message="").values_list("pk", "subject_type", "subject_id")
-    tied: dict[type[models.Model], Collection[int]] = {
-        Action: {pk for pk, kind, subject in actions.iterator() if subject in subjects.get(kind, ())},
-        Submission: versions,
-        Event: events,
-        TitleGrant: set(TitleGrant.objects.filter(account__home__in=traces.players).values_list("pk", flat=True)),
-    }
+    grants = TitleGrant.objects.filter(account__home__in=traces.players).values_list("pk", flat=True)
+    tied: dict[type[models.Model], set[int]] = {Submission: versions, Event: events, TitleGrant: set(grants)}
+    for model in kinds:
+        rows = model._default_manager.exclude(pk__in=traces.spared_queries if model is Query else ()).order_by()
+        for field in FREE_TEXT[model]:
+            typed = rows.exclude(**{field: ""}).values_list(field, flat=True).distinct()
+            for texts in bulk.chunks(list(filter(traces.mentions.are_in, typed))):
+                found = rows.filter(**{f"{field}__in": texts}).order_by("pk")
+                for row in found.only(field) if model is Submission else found:
+                    about = row.subject_id in subjects.get(row.subject_type, ()) if isinstance(row, Action) else False
+                    yield _Text(row, field, getattr(row, field), about or row.pk in tied.get(model, ()))
+
+
+def tell(traces: Traces, queries: Collection[Query]) -> None:
+    """For the preview. Their own queries and requests are emptied whole, so those are no choice."""
+    emptied = {query.pk for query in queries}
+
+    def goes_whole(row: models.Model) -> bool:
+        if isinstance(row, Request):
+            return row.key in traces.keys.get(row.organiser_id, ())
+        if isinstance(row, Action):
+            return row.subject_type == "registry.query" and row.subject_id in emptied
+        return isinstance(row, Query) and row.pk in emptied
+
+    typed = _texts(traces, [model for model in FREE_TEXT if model not in _QUOTING])
+    traces.mentions.tell((one.text, one.tied) for one in typed if not goes_whole(one.row))
+    for model in (Series, Event):
+        for name in model._default_manager.order_by("name").values_list("name", flat=True).distinct():
+            if traces.mentions.anywhere(name) != name:
+                effects.warn(f"This remains: the name of the {model._meta.verbose_name} “{name}”.")
+
+
+def _scrub_free_text(traces: Traces) -> None:
     reworded: dict[str, str] = {}
-    for model, fields in FREE_TEXT.items():
-        for field in fields:
-            for pk, text in list(model._default_manager.exclude(**{field: ""}).values_list("pk", field)):
-                new = (traces.scrub if pk in tied.get(model, ()) else traces.anywhere)(text)
-                if model is Mail:  # it comes last, and quotes reasons
-                    new = traces.anywhere(reduce(lambda body, pair: body.replace(*pair), reworded.items(), text))
-                if new != text:
-                    reworded[text] = new
-                    model._default_manager.filter(pk=pk).update(**{field: new})
+    for row, field, text, tied in _texts(traces, [model for model in FREE_TEXT if model not in _QUOTING]):
+        new = traces.mentions.reworded(text, tied)
+        if new != text or text not in reworded:
+            reworded[text] = new
+        _store(row, field, new)
+    quoting = apart_from(
+        reworded, traces.mentions.anywhere, lambda text: reworded.get(text, traces.mentions.anywhere(text))
+    )
+    for row, field, text, _ in _texts(traces, _QUOTING):
+        _store(row, field, quoting(text))
+    # Where someone else had their name by mistake.
+    for edit in Action.objects.filter(verb="player.edited", details__before__has_key="name"):
+        before = edit.details["before"]
+        if traces.mentions.anywhere(before["name"]) == ERASED:
+            _store(edit, "details", edit.details | {"before": before | {"name": ""}})
+
+
+def _store(row: models.Model, field: str, new: Any) -> None:
+    if new != getattr(row, field):
+        # A stand-in can be longer than the name that it replaces.
+        longest = getattr(row._meta.get_field(field), "max_length", None)
+        type(row)._default_manager.filter(pk=row.pk).update(**{field: new[:longest] if longest else new})
 
 
 def _scrub_versions(traces: Traces, tied: set[int]) -> None:
     @lru_cache(maxsize=1024)  # most warnings are routine, and word for word the same
-    def findings(scrub: Scrub, packed: str) -> str:
-        return packing.pack_findings(scrub.findings(packing.unpack_findings(packed)))
+    def findings(scrub: Callable[[str], str], packed: str) -> str:
+        return packing.pack_findings(in_findings(scrub, packing.unpack_findings(packed)))
 
     empty = {"packed_findings": "[]", "packed_read_findings": "[]", "packed_changes": "[]", "file_name": ""}
     changed = {}
     for pk, found, read, changes, name in _theirs(traces).exclude(**empty).values_list("pk", *empty).iterator():
-        scrub = traces.scrub if pk in tied else traces.anywhere
+        scrub = traces.mentions.tied if pk in tied else traces.mentions.anywhere
+        edits = packing.unpack_changes(changes)
         new = (
             findings(scrub, found),
             findings(scrub, read),
-            packing.pack_changes(scrub.changes(packing.unpack_changes(changes))),
-            scrub.file_name(name) if pk in tied else scrub(name)[:200],
+            packing.pack_changes(in_changes(traces.scrub if pk in tied else scrub, edits)),
+            traces.scrub.file_name(name) if pk in tied else scrub(name)[:200],
         )
         if new != (found, read, changes, name):
             changed[pk] = dict(zip(empty, new, strict=True))

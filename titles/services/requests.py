@@ -22,7 +22,13 @@ def account_of(request: Request, key: str = "") -> Account | None:
 
 @change
 def grant_request(
-    actor: Actor, request: Request, *, reason: str = "", message: str = "", spare: Collection[str] = ()
+    actor: Actor,
+    request: Request,
+    *,
+    reason: str = "",
+    message: str = "",
+    spare: Collection[str] = (),
+    erase_too: Collection[str] = (),
 ) -> None:
     settle(actor, request, Request.Status.GRANTED, reason, message)
     why, account, organiser = (
@@ -35,9 +41,17 @@ def grant_request(
     elif not request.key:
         effects.remark("They have been erased already.")
     elif request.kind == Request.Kind.ERASE and account:
-        erase_player(actor, account.player, reason=why, spare=spare)
+        erase_player(actor, account.player, reason=why, spare=spare, erase_too=erase_too)
     elif request.kind == Request.Kind.ERASE:
-        erase_entrant(actor, organiser=organiser, player_ref=request.player_ref, name="", reason=why, spare=spare)
+        erase_entrant(
+            actor,
+            organiser=organiser,
+            player_ref=request.player_ref,
+            name="",
+            reason=why,
+            spare=spare,
+            erase_too=erase_too,
+        )
     elif account is None:
         raise Refusal("They have never earned, so they are on no public page. Decline it, and say so.")
     elif request.kind == Request.Kind.HIDE:

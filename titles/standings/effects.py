@@ -71,6 +71,7 @@ class Effects:
     last_known: int = 0  # players with a higher number are new
     forecasts: list[Forecast] = field(default_factory=list)
     corrected: list[int] = field(default_factory=list)  # the results that a change of many takes in
+    ticks: dict[str, dict[str, str]] = field(default_factory=dict)  # the keys and labels to offer, by form field
 
     @property
     def as_seen(self) -> str:
@@ -163,6 +164,12 @@ def remark(text: str) -> None:
     """Something that the preview should point out."""
     for effects in _watchers.get():
         effects.remarks.append(text)
+
+
+def offer(form_field: str, key: str, label: str) -> None:
+    """Something that the secretary can tick in the preview, to have it dealt with otherwise."""
+    for effects in _watchers.get():
+        effects.ticks.setdefault(form_field, {})[key] = label
 
 
 def warn(text: str) -> None:
