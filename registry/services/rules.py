@@ -1,4 +1,4 @@
-"""Changes of the scale. Posted awards stay as they are until a recalculation is asked for."""
+"""Changes of the scale. `titles.services.rules` makes them, and scores posted results again."""
 
 import datetime as dt
 from collections.abc import Iterator, Sequence

@@ -181,8 +181,8 @@ class Bench:
     def commands(self):
         for command in ("verify", "standings", "standings --as-of 2024-01-01", "backup backup.zip"):
             self.grows(command, ("wbfpoints", *command.split()))
-        self.grows("start_year, the latest", ("wbfpoints", "start_year", "2025-08-20"))
-        self.grows("start_year, entered late", ("wbfpoints", "start_year", "2022-03-27"))
+        self.grows("start_year, the latest", ("wbfpoints", "start_year", "2025-08-20", "--take-titles"))
+        self.grows("start_year, entered late", ("wbfpoints", "start_year", "2022-03-27", "--take-titles"))
         small, large = self.both(
             lambda site, _: run(self.installation(), "wbfpoints", "restore", site.folder / "backup.zip")
         )

@@ -27,7 +27,7 @@ def load(events):
     """14 pairs an event, from five times as many players as events."""
     bring_up_to_date(print)
     Path("results.csv").write_bytes(data.skewed_table(events, 5 * events))
-    sys.argv[1:] = ["import_results", "--organiser", "NEW", "results.csv"]
+    sys.argv[1:] = ["import_results", "--organiser", "NEW", "results.csv", "--no-year-starts"]
     start = time.perf_counter()
     cli.main()
     taken = time.perf_counter() - start

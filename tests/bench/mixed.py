@@ -119,7 +119,7 @@ class Load:
             self.site.revive()
 
         def start_year():
-            self.site.run("start_year", TODAY - dt.timedelta(days=100))
+            self.site.run("start_year", TODAY - dt.timedelta(days=100), "--take-titles")
 
         with ThreadPoolExecutor(8) as threads:
             clients = [threads.submit(client, n) for client in (self.platform, self.visitor) for n in range(3)]

@@ -140,8 +140,8 @@ def source(new):
     site = new()
     site.python(
         "from django.core.management import call_command\n"
-        f"call_command('import_results', '--organiser', 'X', {str(HISTORY)!r})\n"
-        "call_command('start_year', '2023-08-20')\n" + MODELS + SAMPLES
+        f"call_command('import_results', '--organiser', 'X', {str(HISTORY)!r}, '--no-year-starts')\n"
+        "call_command('start_year', '2023-08-20', '--take-titles')\n" + MODELS + SAMPLES
     )
     site.backup = site.folder / "backup.zip"
     site.run("backup", site.backup)

@@ -118,7 +118,7 @@ def test_no_public_page_shows_english_to_a_chinese_reader(world, scene, client):
     world.notify("2026-04-01")
     world.start_year("2026-09-01")
     bands = {"pairs_bands": [(8, 5), (9, 6), (20, 9)], "teams_bands": [(8, 5)], "percentages": [100, 50]}
-    rules.change_scale(world.secretary, first_day=day("2026-07-01"), recalculate=False, reason="Ruled", **bands)
+    rules.change_scale(world.secretary, first_day=day("2026-07-01"), reason="Ruled", **bands)
     for first_day in (day("2026-08-01"), day("2027-01-01")):
         figures = {"thresholds": [100_00, 200_00, 300_00], "lost_percent": first_day.month}
         rules.change_scheme(world.secretary, first_day=first_day, reason="Ruled", **figures)

@@ -165,7 +165,7 @@ def test_the_stored_standings_always_equal_a_replay_of_what_stands(world):
 
         @rule(day=DAYS, figures=st.sampled_from([(600, None), (None, 45), (1300, 33)]))
         def change_the_scale_or_remove_that(self, day, figures):
-            common = {"recalculate": True, "reason": "Why"}
+            common = {"reason": "Why"}
             if self.scales.pop(day, None):
                 rules.remove_scale_change(secretary, RuleChange.objects.get(first_day=day), **common)
             else:

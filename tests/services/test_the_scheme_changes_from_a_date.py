@@ -84,11 +84,9 @@ def test_a_late_change_carries_on_past_later_ones_that_leave_its_figure_alone(wo
     assert world.balances()["c"] == 8  # half of 15, rounded
 
 
-def test_the_command_keeps_posted_awards_unless_asked_and_names_a_lost_life_title(world):
+def test_the_command_adds_up_two_changes_of_one_day_and_names_a_lost_life_title(world):
     world.post("2026-05-01")
-    said = call("change_rules", "--from", "2026-01-01", "--percentages", "100,20")[1]
-    assert "keep their awards until you recalculate them: 1." in said
-    assert world.balances()["c"] == 11
+    call("change_rules", "--from", "2026-01-01", "--percentages", "100,20", "--recalculate")
     call("change_rules", "--from", "2026-01-01", "--pairs-bands", "8:10, 18 : 50", "--recalculate")
     assert (world.balances()["a"], world.balances()["c"], RuleChange.objects.count()) == (50, 10, 1)
     world.start_year("2025-08-20")
@@ -171,7 +169,7 @@ def test_a_change_is_corrected_in_one_step_but_never_onto_another(world):
     assert world.standing("a") == (600, "WOBM")
 
 
-def test_the_desk_changes_bands_and_scores_again_or_not(world):
+def test_the_desk_changes_bands_and_always_scores_again(world):
     world.post("2026-05-01")
     desk = world.client(world.secretary)
     typed = {"first_day": "2026-05-01", "pairs_bands_boards_0": "10", "reason": "Council"}
@@ -184,10 +182,8 @@ def test_the_desk_changes_bands_and_scores_again_or_not(world):
     assert RuleChange.objects.get().figures == {"pairs_bands": ((10, 600),)}
     short = world.examine(table("a b", "c d"), world.notify(boards=9)).assessment
     assert "needs 10 boards" in str(short.findings[0])
-    Sheet(desk, f"/admin/registry/rulechange/{RuleChange.objects.get().pk}/remove/").carry_out(
-        reason="No", recalculate=[]
-    )
-    assert world.balances()["a"] == 600
+    Sheet(desk, f"/admin/registry/rulechange/{RuleChange.objects.get().pk}/remove/").carry_out(reason="No")
+    assert world.balances()["a"] == 15
     assert list(verify()) == []
 
 

@@ -64,17 +64,12 @@ def _ruling(boards: int) -> forms.NullBooleanField:
     )
 
 
-class RescoreForm(ReasonForm):
-    recalculate = forms.BooleanField(
-        label="Score again the results that are already posted from that day on",
-        required=False,
-        initial=True,
-        help_text="The standings then come out as if this had been done in time. Otherwise those awards stay.",
+class RulesForm(ReasonForm):
+    first_day = DayField(
+        label="For events that end on or after",
+        initial=clock.today,
+        help_text="Results that are already posted from that day on are scored again.",
     )
-
-
-class RulesForm(RescoreForm):
-    first_day = DayField(label="For events that end on or after", initial=clock.today)
     pairs_bands = BandsField(label="Bands for pairs and individual events", required=False)
     teams_bands = BandsField(label="Bands for team events", required=False)
     percentages = forms.CharField(label="Each place's percentage of first place", required=False, max_length=400)

@@ -5,12 +5,14 @@ from django.contrib import admin
 from registry.desk.acts import ReasonForm
 from registry.desk.cells import badge
 from registry.desk.pages import Page
+from registry.desk.site import HomeItem, Notice
 from registry.models import RuleChange
 from registry.scoring.dates import spelt
 from registry.services.rules import in_words
 from registry.web.fields import DayField
 from titles.desk.previewed import PreviewedAct
-from titles.desk.rule_forms import RescoreForm, RulesForm, SchemeForm
+from titles.desk.rule_forms import RulesForm, SchemeForm
+from titles.ledger.scales import first_left_behind
 from titles.models import SchemeChange
 from titles.services import rules
 from titles.services.corrections import recalculate
@@ -24,6 +26,10 @@ CHANGED = "The rules are changed, and the public rules page shows it."
 class SpanForm(ReasonForm):
     first_day = DayField(label="Events that ended from")
     last_day = DayField(label="To", required=False, help_text="Leave it empty for all since.")
+
+    def set_up(self) -> None:
+        if not self.is_bound and (posted := first_left_behind()):
+            self.initial["first_day"] = posted.end_date
 
 
 class RulesPage(Page[RuleChange]):
@@ -69,8 +75,9 @@ class RulesPage(Page[RuleChange]):
             slug="remove",
             label="Remove this change",
             service=rules.remove_scale_change,
-            form=RescoreForm,
+            form=ReasonForm,
             template=WHAT_IF,
+            about="Posted results are scored again, as if it had never been entered.",
             done="The change is removed.",
             tone="danger",
         ),
@@ -82,6 +89,14 @@ class RulesPage(Page[RuleChange]):
     def facts(self, row: RuleChange) -> Iterator[tuple[str, object]]:
         yield "For events that end from", row.first_day
         yield "What changes", self.what_changes(row)
+
+    def on_home(self) -> Iterator[HomeItem]:
+        if posted := first_left_behind():
+            text = (
+                "A change of the scale has not reached every posted result, so like events have paid differently. "
+                f"The earliest that it left behind is {posted.event.described}."
+            )
+            yield Notice(text, "Recalculate posted results", self.act_url("recalculate"))
 
 
 class SchemePage(Page[SchemeChange]):

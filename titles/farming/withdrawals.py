@@ -7,10 +7,11 @@ from registry.core.changes import SYSTEM, Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Event, Organiser, Submission, Withdrawal
 from registry.models.log import logged_about
+from registry.models.rules import RuleBook
 from registry.scoring.dates import spelt
 from registry.scoring.edits import Change
 from registry.templatetags.words import number_of
-from titles.ledger.amendments import Amendment, as_it_counted, repost
+from titles.ledger.amendments import Amendment, as_it_counted, repost, scale_now
 from titles.ledger.batches import RESULTS_AT_ONCE
 from titles.services.corrections import check_span, reverse_results
 from titles.services.previews import keep_titles
@@ -96,6 +97,8 @@ def _restore(withdrawal: Withdrawal, some: list[int]) -> None:
     if left := len(versions) - len(back):
         effects.remark(f"Results that stay withdrawn, since their events have had another posted or are off: {left}.")
     changes = [Change("restored", "result", "Withdrawn", "Restored")]
-    amendments = [Amendment(one, as_it_counted(one), one.scale, changes) for one in back]
+    book = RuleBook()  # the scale may have changed while they were withdrawn
+    rankings = ((one, as_it_counted(one)) for one in back)
+    amendments = [Amendment(one, ranking, scale_now(one.event, ranking, book), changes) for one, ranking in rankings]
     repost(SYSTEM, amendments, "Its withdrawal was undone.", "Restored")
     Event.objects.filter(pk__in=[one.event_id for one in back]).update(reason="")

@@ -3,7 +3,6 @@
 import datetime as dt
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cache
 from itertools import chain
 
 from registry.core import bulk, progress
@@ -20,8 +19,6 @@ from registry.scoring.dates import spelt
 from registry.scoring.edits import Change, Edit, Verb
 from registry.scoring.members import account_key, member
 from registry.scoring.questions import Question, left_unasked
-from registry.scoring.ranking import Kind
-from registry.scoring.scale import Scale, scale_for
 from registry.services import events
 from registry.services.answers import picked
 from registry.services.feed import note_results
@@ -40,6 +37,7 @@ from titles.ledger.amendments import (
 )
 from titles.ledger.batches import RESULTS_AT_ONCE, in_batches
 from titles.ledger.foresight import foresee_results
+from titles.ledger.scales import compared
 from titles.openings.overlap import leave_out_counted
 from titles.services.linking import current
 from titles.services.years import catch_up
@@ -169,26 +167,18 @@ def disqualify_player(
 def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = None, reason: str) -> int:
     """Scores posted results again by the rules and opening balances now on file. Returns how many changed."""
     check_span(first_day, last_day)
-    book, span = RuleBook(), Submission.objects.posted().filter(end_date__range=(first_day, last_day or dates.LATEST))
+    span = Submission.objects.posted().filter(end_date__range=(first_day, last_day or dates.LATEST))
     left_out = set(span.filter(packed_changes__contains=f'"{Verb.COUNTED}"').values_list("pk", flat=True))
-
-    @cache
-    def scale_on(kind: str, boards: int, day: dt.date, special: tuple[int, ...]) -> tuple[Scale, str]:
-        scale = scale_for(Kind(kind), boards, book.on(day), special)
-        return scale, packing.pack_scale(scale)
-
-    columns = ("pk", "entrants", "kind", "boards", "end_date", "event__special_table", "packed_scale")
-    rows, sizes, scales = list(span.order_by("event__organiser", "pk").values_list(*columns)), {}, {}
-    looking = progress.through(rows, "Looking through the results", long=len(rows) > _LOOKED_THROUGH_IN_A_REQUEST)
-    for pk, entrants, kind, boards, day, special, packed in looking:
-        if (now := scale_on(kind, boards, day, tuple(special or ())))[1] != packed or pk in left_out:
-            sizes[pk], scales[pk] = entrants, now
+    rows, sizes, scales = list(compared(span.order_by("event__organiser", "pk"))), {}, {}
+    for one in progress.through(rows, "Looking through the results", long=len(rows) > _LOOKED_THROUGH_IN_A_REQUEST):
+        if one.outdated or one.pk in left_out:
+            sizes[one.pk], scales[one.pk] = one.entrants, one.scale
 
     def amendments() -> Iterator[Amendment]:
         for some in in_batches(sizes, "Scoring the results again"):
             same = []
             for posted in some:
-                ranking, (scale, packed) = posted.ranking, scales[posted.pk]
+                ranking, scale = posted.ranking, scales[posted.pk]
                 if posted.pk in left_out:
                     ranking = leave_out_counted(posted.event.organiser, ranking, scale, posted.end_date)[0]
                 if place_entrants(ranking.entrants, scale) != posted.placings:
@@ -196,7 +186,7 @@ def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = 
                     effects.note_corrected(posted.pk)
                     yield Amendment(posted, as_posted(posted), scale, changes)
                 else:  # nobody's points change today, but a later amendment must use the new rules
-                    same.append((packed, posted.pk))
+                    same.append((packing.pack_scale(scale), posted.pk))
             bulk.execute_many("UPDATE registry_submission SET packed_scale = %s WHERE id = %s", same)
 
     count = len(repost(actor, amendments(), reason, "Recalculated", "It was scored again by the rules for its date."))

@@ -28,7 +28,6 @@ def change_scale(
     earlier: RuleChange | None = None,
     *,
     first_day: dt.date,
-    recalculate: bool,
     reason: str,
     **figures: Any,
 ) -> RuleChange:
@@ -38,23 +37,22 @@ def change_scale(
         rules.remove_rule_change(actor, earlier, reason=reason)
     changed = rules.change_rules(actor, first_day=first_day, reason=reason, **figures)
     effects.remark(f"For events that end on or after {spelt(first_day)}. {' '.join(rules.in_words(changed))}")
-    _follow_scale(actor, min(first_day, (earlier or changed).first_day), recalculate, reason)
+    _follow_scale(actor, min(first_day, (earlier or changed).first_day), reason)
     return changed
 
 
 @change
-def remove_scale_change(actor: Actor, removed: RuleChange, *, recalculate: bool, reason: str) -> None:
+def remove_scale_change(actor: Actor, removed: RuleChange, *, reason: str) -> None:
     rules.remove_rule_change(actor, removed, reason=reason)
-    _follow_scale(actor, removed.first_day, recalculate, reason)
+    _follow_scale(actor, removed.first_day, reason)
 
 
-def _follow_scale(actor: Actor, first_day: dt.date, recalculate: bool, reason: str) -> None:
+def _follow_scale(actor: Actor, first_day: dt.date, reason: str) -> None:
+    """Always: two like events of one day never pay differently."""
     posted = Submission.objects.posted().filter(end_date__gte=first_day).count()
-    if posted and recalculate:
+    if posted:
         changed = corrections.recalculate(actor, first_day=first_day, reason=reason)
         effects.remark(f"Posted results whose awards change: {changed:,} of {posted:,}. Their organisers are told.")
-    elif posted:
-        effects.remark(f"Posted results from that day on keep their awards until you recalculate them: {posted:,}.")
 
 
 def _check_free(model: type[RuleChange | SchemeChange], moved: RuleChange | SchemeChange, day: dt.date) -> None:

@@ -6,6 +6,7 @@ from registry.core.changes import COMMAND_LINE, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.scoring import figures
 from registry.scoring.dates import spelt
+from registry.templatetags.words import number_of
 from titles.services import life_titles, rules
 from titles.standings.effects import Effect, watching
 from titles.standings.what_if import moves
@@ -29,7 +30,7 @@ def _typed(read: Callable[[str], Any]) -> Callable[[str], Any]:
 
 
 class Command(DatabaseCommand):
-    help = "Change the scheme from a date. Posted awards stay; balances and titles follow at once."
+    help = "Change the scheme from a date. Posted awards, balances and titles follow at once."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add, bands = parser.add_argument, "each band's fewest boards and its first place"
@@ -37,7 +38,7 @@ class Command(DatabaseCommand):
         add("--percentages", type=_typed(figures.percentages), metavar="100,70,...", help="of first place")
         add("--pairs-bands", type=_typed(figures.steps), metavar="8:5,12:12,...", help=f"{bands}; individuals too")
         add("--teams-bands", type=_typed(figures.steps), metavar="12:15,18:18", help=bands)
-        add("--recalculate", action="store_true", help="score again the results already posted from DATE on")
+        add("--recalculate", action="store_true", help="change the awards of results that are already posted")
         add("--thresholds", type=_typed(figures.thresholds), metavar="A,B,C", help="for WOTP, WOBM and WOBIM")
         add("--depreciation", type=_typed(figures.percent), metavar="PERCENT", help="that a balance loses")
         add("--reason", default="Changed on the command line", metavar="TEXT", help="for the action log")
@@ -56,10 +57,16 @@ class Command(DatabaseCommand):
             raise Refusal("--recalculate goes with a change of the percentages or the bands.")
         with one_at_a_time(), watching() as effects:
             if scale:
-                rules.change_scale(COMMAND_LINE, **common, recalculate=options["recalculate"], **scale)
+                rules.change_scale(COMMAND_LINE, **common, **scale)
             if scheme:
                 rules.change_scheme(COMMAND_LINE, **common, thresholds=thresholds, lost_percent=lost_percent)
             lost, choice = effects.lost_life_titles(), title_choice(options)
+            if effects.corrected and not options["recalculate"]:
+                rescored = (
+                    f"This would change the awards of {number_of(len(effects.corrected), 'posted result')}. "
+                    "Give --recalculate to score posted results again, or a later date with --from."
+                )
+                life_titles.refuse([rescored, *life_titles.objections(lost, choice)])
             life_titles.settle(COMMAND_LINE, lost, choice, options["reason"])
         for warning in effects.warnings:
             self.say(f"warning: {warning}")
