@@ -12,7 +12,7 @@ from titles.rules.scheme import SMALLEST
 
 class EntryQuerySet(models.QuerySet["Entry"]):
     def with_results(self) -> "EntryQuerySet":
-        heavy = ("packed_ranking", "packed_findings", "packed_read_findings")
+        heavy = ("packed_findings", "packed_read_findings")
         return self.select_related("submission__event__organiser").defer(*(f"submission__{name}" for name in heavy))
 
 

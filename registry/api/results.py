@@ -26,6 +26,7 @@ from registry.api.values import Day, Key, Text
 from registry.core import limits
 from registry.core.refusal import Refusal
 from registry.intake.choices import Choices
+from registry.intake.decisions import choices_in
 from registry.intake.upload import Upload, examine
 from registry.models import Event, Submission
 from registry.models.events import event_key
@@ -147,7 +148,7 @@ def get_result(request: HttpRequest, id: Key) -> dict[str, Any]:
 def answer_questions(request: HttpRequest, id: Key, given: AnswersIn) -> dict[str, Any]:
     """Answer questions about a waiting result, or change an answer. Each holds for later versions too."""
     submission = _own(request, id)
-    on_record = dict(submission.event.answers.values_list("key", "value"))
+    on_record = choices_in(submission.event.decisions.in_force().with_people()).answers
     if submission.status == Submission.Status.WAITING or given.answers.items() - on_record.items():  # else a retry
         answer_as_organiser(actor_of(request), submission, answers=given.answers)
     return result_out(submission)

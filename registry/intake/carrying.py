@@ -1,42 +1,59 @@
-"""What the organiser chose for one version of a result holds for the next, until they take it back."""
+"""What the organiser chose for one file holds for the next, until they take it back."""
 
 from dataclasses import replace
 
-from registry.formats.text import ENCODINGS
-from registry.intake.choices import LABELS, Choices
-from registry.intake.event_checks import completed
+from registry.intake.choices import Choices
+from registry.intake.decisions import choices_in
+from registry.intake.records import Records
 from registry.models import Event, Submission
-from registry.scoring.mends import mend_key, mends_in
+from registry.scoring.doubts import FIELD_SIZE
+from registry.scoring.findings import Finding, question
+from registry.scoring.mends import mend_key
+from registry.scoring.packing import unpack_facts
 from registry.scoring.ranking import Reading
 from registry.scoring.result import Stated
 
 _STILL_MEANT = ("waiting", "returned", "posted", "corrected")
 
 
-def last_mended(event: Event | None) -> Submission | None:
-    """The organiser's last version, if they changed anything in it."""
-    if event is None or event.first_submitted_at is None:
-        return None
-    versions = event.submissions.filter(by_staff=False)
-    if event.result == Event.Result.POSTED:
-        versions = versions.filter(status__in=_STILL_MEANT)
-    last = versions.order_by("version").last()
-    return last if last and last.changes else None
+def last_sent(records: Records, event: Event | None) -> Submission | None:
+    """The latest version that came from a file. Beside a posted result, one that was turned down is passed over."""
+    posted = event is not None and event.result == Event.Result.POSTED
+    versions = [one for one in records.versions(event) if not one.by_staff]
+    return next((one for one in reversed(versions) if not posted or one.status in _STILL_MEANT), None)
 
 
-def carried_over(choices: Choices, last: Submission, reading: Reading) -> Choices:
-    """A stated fact holds while the file goes on saying what it replaced."""
-    changes, stated, encoding = last.changes, {}, choices.encoding
-    replaced = {change.where: change.before for change in changes if change.code == "stated"}
-    in_file = reading.ranking and completed(reading.ranking, last.event)
-    for name, label in LABELS.items():
-        as_before = not getattr(reading.ranking, name, None) or replaced.get(label) == str(getattr(in_file, name))
-        if label in replaced and name not in choices.taken_back and as_before:
-            stated[name] = getattr(last.ranking, name)
-    if "encoding" not in choices.taken_back and any(f.code.startswith("encoding-") for f in reading.findings):
-        chosen = [change.after for change in changes if change.code == "encoding"]
-        encoding = encoding or next((codec for codec, shown in ENCODINGS if {codec, shown} & set(chosen)), "")
-    edits = [edit for edit in mends_in(last.ranking, changes) if mend_key(edit) not in choices.taken_back]
+def carried_over(choices: Choices, records: Records, event: Event | None, reading: Reading) -> Choices:
+    """A stated fact holds while the file goes on saying what it replaced. The field's size is asked about instead."""
+    if choices.afresh or not (last := last_sent(records, event)):
+        return choices
+    made = [one for one in records.decisions(event) if not one.by_secretary and one.made_on_id == last.source_id]
+    earlier, said = choices_in(made), unpack_facts(last.file_facts)
+    stated = {
+        name: value
+        for name, value in earlier.stated.given().items()
+        if name not in (*choices.taken_back, "field_size")
+        and (getattr(reading.ranking, name, None) or None) in (None, getattr(said, name))
+    }
+    unsure = any(found.code.startswith("encoding-") for found in reading.findings)
     return replace(
-        choices, stated=Stated(**stated | choices.stated.given()), encoding=encoding, edits=(*edits, *choices.edits)
+        choices,
+        stated=Stated(**stated | choices.stated.given()),
+        encoding=choices.encoding or (earlier.encoding if unsure and "encoding" not in choices.taken_back else ""),
+        edits=(*(edit for edit in earlier.edits if mend_key(edit) not in choices.taken_back), *choices.edits),
+        answers={**earlier.answers, **choices.answers},
     )
+
+
+def earlier_field_size(
+    choices: Choices, last: Submission | None, places_digest: str, found: list[Finding]
+) -> tuple[Choices, list[Finding]]:
+    """It holds for the very same ranking. Another may list the whole field, so that is a question."""
+    size = last and last.stated.get("field_size")
+    if not (last and size) or choices.afresh or choices.stated.field_size or "field_size" in choices.taken_back:
+        return choices, found
+    if places_digest == last.places_digest:
+        return replace(choices, stated=replace(choices.stated, field_size=size)), found
+    message = f"Version {last.version} was paid as a field of {size:,}, though it listed fewer."
+    asked = any(one.code == FIELD_SIZE for one in found)
+    return choices, found if asked else [*found, question(FIELD_SIZE, message, values=[size])]

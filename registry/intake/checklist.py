@@ -1,7 +1,7 @@
 """The one list of checks. Every way of posting runs all of it, but for the exemptions that are written here."""
 
 import datetime as dt
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -9,14 +9,18 @@ from typing import NamedTuple
 
 from registry.core import clock
 from registry.intake import event_checks
+from registry.intake.choices import Choices
 from registry.intake.records import Namesake, Records, ask_about
-from registry.models import Event
-from registry.scoring import dates, packing
+from registry.intake.sources import Source
+from registry.models import Decision, Event
+from registry.scoring import dates
 from registry.scoring.awards import Award, paid_awards
+from registry.scoring.doubts import WITHDRAWN
 from registry.scoring.edits import Change, Verb
-from registry.scoring.findings import Finding, error, warning
+from registry.scoring.findings import Finding, error, question, warning
 from registry.scoring.members import account_key
-from registry.scoring.ranking import Member, Ranking
+from registry.scoring.mends import Outcome
+from registry.scoring.ranking import Ranking
 from registry.scoring.result import Scored
 
 
@@ -33,14 +37,17 @@ class Case:
 
     way: Way
     records: Records
-    in_file: Ranking  # as its questions have been answered
-    scored: Scored  # completed from the event
+    source: Source
+    in_file: Ranking  # the source's, with every decision and ban applied
+    scored: Scored  # that, completed from the event
     event: Event | None = None
     sent_at: dt.datetime = field(default_factory=clock.now)
     read_findings: list[Finding] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
+    chosen: Choices = field(default_factory=Choices)  # by the organiser
+    rulings: Choices = field(default_factory=Choices)  # by the secretary
+    outcomes: Sequence[Outcome] = ()  # of the organiser's edits
     answers: Mapping[str, str] = field(default_factory=dict)
-    unanswered: tuple[Ranking, list[Change]] | None = None  # `in_file` and `changes` before any answer
 
     @property
     def zone(self) -> str:
@@ -57,21 +64,18 @@ class Case:
         return day if day and dates.EARLIEST <= day <= self.today else None
 
     @cached_property
-    def digests(self) -> tuple[str, str]:
-        return packing.digests(self.scored.placings, self.scored.ranking.end_date)
-
-    @cached_property
     def paid(self) -> list[Award]:
         return paid_awards(self.scored.placings)
 
     @cached_property
     def namesakes(self) -> list[Namesake]:
-        return self.records.namesakes(self.paid, distinct_keys(self.changes))
+        return self.records.namesakes(self.paid, self.distinct)
 
-
-def distinct_keys(changes: Iterable[Change]) -> set[str]:
-    """The name-only accounts that the uploader has said are not their namesakes."""
-    return {account_key(Member("", change.before)) for change in changes if change.code == Verb.DISTINCT}
+    @cached_property
+    def distinct(self) -> set[str]:
+        """The name-only accounts that the uploader has said are not their namesakes."""
+        said = [outcome.placed for outcome in self.outcomes if outcome.placed]
+        return {account_key(edit.people[edit.member]) for edit in said if edit.verb == Verb.DISTINCT}
 
 
 def _check_sanction(case: Case) -> Iterator[Finding]:
@@ -83,7 +87,15 @@ def _check_sanction(case: Case) -> Iterator[Finding]:
 
 def _check_same_ranking(case: Case) -> Iterator[Finding]:
     day = None if case.way is Way.DESK else case.day  # what is posted has been asked about
-    return case.records.check_same_ranking(case.event, case.digests[0], day, len(case.scored.placings))
+    return case.records.check_same_ranking(case.event, case.source.places_digest, day, len(case.scored.placings))
+
+
+def _check_withdrawal(case: Case) -> Iterator[Finding]:
+    """A withdrawal holds for every later version. Posting one, once the secretary has said yes, lifts it."""
+    numbers = {version.pk: version.version for version in case.records.versions(case.event)}
+    for decision in case.records.decisions(case.event):
+        if decision.verb == Decision.Verb.WITHDRAW:
+            yield question(WITHDRAWN, f"The secretary withdrew version {numbers[decision.made_on_id]} of this result.")
 
 
 class Check(NamedTuple):
@@ -101,14 +113,24 @@ CHECKLIST = {
     "timing": Check(
         lambda c: event_checks.check_timing(c.day, c.zone, c.event, c.sent_at) if c.day else (), _NO_DEADLINE
     ),
-    "bans": Check(lambda c: c.records.check_bans(c.scored.placings, c.day) if c.day else (), _NO_EVENT),
+    "withdrawal": Check(_check_withdrawal, _NO_EVENT),
     "deaths": Check(lambda c: c.records.check_deaths(c.scored.placings, c.day) if c.day else (), _NO_EVENT),
     "cut-off": Check(lambda c: c.records.check_cut_off(c.scored.placings, c.day) if c.day else (), _NO_EVENT),
     "notification": Check(
-        lambda c: event_checks.check_notification(c.in_file, c.event, c.sent_at) if c.event else (), _NOT_BY_STAFF
+        lambda c: (
+            event_checks.check_notification(c.in_file, c.event, c.records.versions(c.event), c.sent_at)
+            if c.event
+            else ()
+        ),
+        _NOT_BY_STAFF,
     ),
     "late change": Check(
-        lambda c: event_checks.check_late_change(c.event, c.scored.placings, c.sent_at) if c.event else (), _NO_DEADLINE
+        lambda c: (
+            event_checks.check_late_change(c.event, c.records.versions(c.event), c.scored.placings, c.sent_at)
+            if c.event
+            else ()
+        ),
+        _NO_DEADLINE,
     ),
     "same ranking": Check(_check_same_ranking, _NO_EVENT),
     "names": Check(lambda c: c.records.check_names(c.paid)),

@@ -1,6 +1,5 @@
 """What the uploader says about a file."""
 
-import datetime as dt
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,9 +7,10 @@ from typing import Any
 from registry.formats.table.columns import COLUMN_CHOICES
 from registry.formats.text import ENCODINGS
 from registry.scoring.edits import Change, Edit
-from registry.scoring.ranking import Kind, Ranking
-from registry.scoring.result import Stated
+from registry.scoring.ranking import Member, Ranking, Role
+from registry.scoring.result import Stated, stated_from
 
+COLUMN = "column"  # the one change that is no decision: the organiser's column mapping has it
 LABELS = {
     "event": "name of the event",
     "end_date": "end date",
@@ -32,22 +32,16 @@ class Choices:
     answers: Mapping[str, str] = field(default_factory=dict)  # by their questions' keys
 
     def pack(self) -> dict[str, Any]:
-        stated = {name: value if isinstance(value, int) else str(value) for name, value in self.stated.given().items()}
-        return {**vars(self), "stated": stated, "columns": dict(self.columns)}
+        return {**vars(self), "stated": self.stated.packed(), "columns": dict(self.columns)}
 
     @classmethod
     def unpack(cls, stored: dict[str, Any]) -> "Choices":
-        given = stored.get("stated", {})
-        stated = Stated(
-            event=given.get("event"),
-            end_date=dt.date.fromisoformat(given["end_date"]) if "end_date" in given else None,
-            kind=Kind(given["kind"]) if "kind" in given else None,
-            boards=given.get("boards"),
-            field_size=given.get("field_size"),
-        )
         edits = [Edit(*edit) for edit in stored.get("edits", ())]
-        tuples = {"edits": tuple(edit._replace(people=tuple(edit.people)) for edit in edits)}
-        return cls(**{**stored, **tuples, "stated": stated, "taken_back": tuple(stored.get("taken_back", ()))})
+        tuples = {
+            "edits": tuple(e._replace(people=tuple(Member(*who[:3], Role(who[3])) for who in e.people)) for e in edits),
+            "taken_back": tuple(stored.get("taken_back", ())),
+        }
+        return cls(**{**stored, **tuples, "stated": stated_from(stored.get("stated", {}))})
 
     def described(self, otherwise: Ranking) -> Iterator[Change]:
         """Beside what would have counted `otherwise`. The edits describe themselves as they are applied."""
@@ -57,4 +51,4 @@ class Choices:
         if self.encoding:
             yield Change("encoding", "encoding", "Worked out", dict(ENCODINGS).get(self.encoding, self.encoding))
         for heading, column in self.columns.items():
-            yield Change("column", "column", heading, dict(COLUMN_CHOICES).get(column, "Left out"))
+            yield Change(COLUMN, "column", heading, dict(COLUMN_CHOICES).get(column, "Left out"))

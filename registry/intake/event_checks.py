@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from registry.core import clock
 from registry.intake.matching import days_of, other_day, starts_with
-from registry.models import Event
+from registry.models import Event, Submission
 from registry.scoring import dates
 from registry.scoring.awards import Placing
 from registry.scoring.dates import spelt
@@ -58,10 +58,12 @@ def _in_future(day: dt.date) -> Finding:
     return error("date-future", f"The end date, {spelt(day)}, is in the future. Send results once they are final.")
 
 
-def check_notification(in_file: Ranking, event: Event, sent_at: dt.datetime) -> Iterator[Finding]:
+def check_notification(
+    in_file: Ranking, event: Event, versions: Sequence[Submission], sent_at: dt.datetime
+) -> Iterator[Finding]:
     if not event.live:
         yield error("event-closed", f"This event was {event.get_status_display().lower()}, so it takes no result.")
-    if event.result != "posted" and event.submissions.filter(status__in=("rejected", "reversed")).exists():
+    if event.result != "posted" and any(version.status in ("rejected", "reversed") for version in versions):
         yield warning("refused-before", "The secretary has rejected or withdrawn an earlier result of this event.")
     if event.notified_at is None:
         renamed = in_file.event and name_key(in_file.event) != name_key(event.name)
@@ -115,12 +117,15 @@ def check_timing(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.
         yield warning("unnotified", f"This event was not notified before it started. {waits}")
 
 
-def check_late_change(event: Event, placings: Sequence[Placing], sent_at: dt.datetime) -> Iterator[Finding]:
+def check_late_change(
+    event: Event, versions: Sequence[Submission], placings: Sequence[Placing], sent_at: dt.datetime
+) -> Iterator[Finding]:
     """A stand-in file sent on time must not keep the clock stopped for a wholly different result."""
     if sent_at < event.deadline or event.first_submitted_at is None:
         return
-    earlier = event.submissions.filter(sent_at__lt=sent_at).order_by("-version")
-    before = earlier.posted().first() or earlier.filter(sent_at__lt=event.deadline).first()
+    earlier = [version for version in reversed(versions) if version.sent_at < sent_at]
+    posted = [version for version in earlier if version.status == Submission.Status.POSTED]
+    before = next(iter(posted or [version for version in earlier if version.sent_at < event.deadline]), None)
     if before is None:
         return
     old, new = _paid_entrants(before.placings), _paid_entrants(placings)

@@ -1,27 +1,31 @@
 """A result against what is already on record: other results, known players, opening balances and bans."""
 
 import datetime as dt
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from django.db.models import Max
+from django.db.models import Max, Q
 
 from registry.core import bulk
+from registry.intake.decisions import answer_key
 from registry.intake.masks import Masks
 from registry.intake.sanctions import SanctionHistory
-from registry.models import Account, Ban, Event, EventAnswer, FormerId, Organiser, Player, Question, Submission
+from registry.models import Account, Ban, Decision, Event, FormerId, Organiser, Player, Question, Submission
 from registry.models.rules import RuleBook
 from registry.scoring.awards import Award, Placing, awards, paid_awards
 from registry.scoring.dates import spelt
+from registry.scoring.doubts import has_doubts
 from registry.scoring.edits import label
 from registry.scoring.findings import Finding, question, warning
 from registry.scoring.members import account_key, is_only_the_id, with_id
 from registry.scoring.names import name_key, very_different
 from registry.scoring.ranking import Member, Ranking, Role, Unsure
-from registry.scoring.scrubbing import with_stand_ins
+from registry.scoring.scrubbing import Scrub, with_stand_ins
 
 COUNTS_AS_SENT = (Submission.Status.WAITING, Submission.Status.POSTED, Submission.Status.CORRECTED)
+# A name that only an unpaid row has given may be the mistyped one.
+NAMED = Q(home__name_from__isnull=False)
 # Fewer entrants than this can finish in the same order by chance.
 _TELLING_ORDER = 4
 
@@ -40,8 +44,9 @@ class Records:
         self.organiser = organiser
         self._names: dict[str, str] = {}
         self._sent_for: dict[str, list[tuple[int | None, dt.date, str]]] = {}
-        self._answers: dict[int, list[EventAnswer]] = {}
-        self._amended: dict[int, list[Submission]] = {}
+        self._versions: dict[int, list[Submission]] = {}
+        self._decisions: dict[int, list[Decision]] = {}
+        self._players: dict[str, str] | None = None
         self._with_id: dict[str, list[Account]] = {}
 
     @cached_property
@@ -60,18 +65,28 @@ class Records:
     def _ruled_on(self) -> list[tuple[Any, ...]]:
         """The accounts of players who are banned or have died, in one query."""
         deceased = Player.objects.filter(died_on__isnull=False).values("pk")
-        accounts = Account.objects.filter(player__in=Ban.objects.values("account__player").union(deceased))
-        days = ("player__accounts__bans__first_day", "player__accounts__bans__last_day", "player__died_on")
+        accounts = Account.objects.filter(
+            player__in=Ban.objects.filter(lifted_at=None).values("account__player").union(deceased)
+        )
+        days = (
+            "player__accounts__bans__first_day",
+            "player__accounts__bans__last_day",
+            "player__accounts__bans__lifted_at",
+            "player__died_on",
+        )
         # They are few. Asked for one organiser's, SQLite would walk all its accounts.
         return [row[1:] for row in accounts.values_list("organiser", "key", *days) if row[0] == self.organiser.pk]
 
     @cached_property
     def bans(self) -> set[tuple[str, dt.date, dt.date]]:
-        return {(key, first, last) for key, first, last, _ in self._ruled_on if first}
+        return {(key, first, last) for key, first, last, lifted, _ in self._ruled_on if first and not lifted}
+
+    def banned_on(self, day: dt.date | None) -> set[str]:
+        return {key for key, first, last in self.bans if day and first <= day <= last}
 
     @cached_property
     def deaths(self) -> dict[str, dt.date]:
-        return {key: day for key, _, _, day in self._ruled_on if day}
+        return {key: day for key, *_, day in self._ruled_on if day}
 
     @cached_property
     def latest_cut_off(self) -> dt.date:
@@ -86,19 +101,21 @@ class Records:
             found.setdefault(key, []).append((until, player_ref))
         return found
 
-    def with_todays_ids(self, ranking: Ranking, day: dt.date | None) -> Ranking:
+    def as_known(self, ranking: Ranking, day: dt.date | None) -> tuple[Ranking, Scrub | None]:
+        """A file's ranking with today's ids, and without those who are erased. It has a scrub if it named any."""
+
         def renamed(who: Member) -> Member | None:
             since = (ref for until, ref in self.former_ids.get(account_key(who), ()) if day and day <= until)
             return with_id(who, ref) if (ref := next(since, None)) else None
 
-        return with_stand_ins(ranking, renamed, erase=False)[0] if self.former_ids else ranking
+        return self.masks.masked(with_stand_ins(ranking, renamed, erase=False)[0] if self.former_ids else ranking)
 
     def look_up(self, paid: Iterable[Award] = (), places_digests: Iterable[str] = ()) -> None:
         """Each check looks up what it lacks. Many results are quicker if this is called once for them all."""
         people = {award.member for award in paid}
         for keys in bulk.chunks({account_key(who) for who in people if who.id}.difference(self._names)):
             self._names |= dict.fromkeys(keys, "")
-            self._names.update(self.organiser.accounts.filter(key__in=keys).values_list("key", "name"))
+            self._names.update(self.organiser.accounts.filter(NAMED, key__in=keys).values_list("key", "name"))
         for keys in bulk.chunks({name_key(who.name) for who in people if not who.id}.difference(self._with_id, [""])):
             self._with_id |= {key: [] for key in keys}
             for account in Account.objects.filter(name_key__in=keys).exclude(player_ref="").order_by("pk"):
@@ -120,39 +137,35 @@ class Records:
         self._sent_for[places_digest].append((0, day, described))
 
     def look_up_events(self, keys: Iterable[int]) -> None:
-        """What people have decided about the events with these keys."""
-        for some in bulk.chunks(set(keys).difference(self._answers)):
-            self._answers |= {pk: [] for pk in some}
-            for answer in EventAnswer.objects.filter(event__in=some):
-                self._answers[answer.event_id].append(answer)
-            for version in Submission.objects.filter(event__in=some, by_staff=True).light().order_by("version"):
-                self._amended.setdefault(version.event_id, []).append(version)
+        """The versions of the events with these keys, and the decisions that are in force about them."""
+        for some in bulk.chunks(set(keys).difference(self._versions)):
+            self._versions |= {pk: [] for pk in some}
+            for version in Submission.objects.filter(event__in=some).light().order_by("version"):
+                self._versions[version.event_id].append(version)
+            for decision in Decision.objects.filter(event__in=some).in_force().with_people():
+                self._decisions.setdefault(decision.event_id, []).append(decision)
 
-    def _decided(self, event: Event | None) -> tuple[list[EventAnswer], list[Submission]]:
+    def versions(self, event: Event | None) -> list[Submission]:
+        """Oldest first."""
         if event is None or event.first_submitted_at is None:
-            return [], []
+            return []
         self.look_up_events([event.pk])
-        return self._answers[event.pk], self._amended.get(event.pk, [])
+        return self._versions[event.pk]
 
-    def amended(self, event: Event | None) -> list[Submission]:
-        """Its versions that were made at the desk, oldest first."""
-        return self._decided(event)[1]
+    def decisions(self, event: Event | None) -> list[Decision]:
+        return self._decisions.get(event.pk, []) if event and self.versions(event) else []
 
-    def answers(self, event: Event | None, given: Mapping[str, str]) -> dict[str, str]:
-        """Those on record, and those that the uploader has now `given`. The secretary's stand."""
-        stored = self._decided(event)[0]
-        own, staff = ({one.key: one.value for one in stored if one.by_secretary is by} for by in (False, True))
-        return own | dict(given) | staff
-
-    def ruled(self, event: Event | None) -> set[str]:
-        """The keys of the questions that the secretary has answered."""
-        return {one.key for one in self._decided(event)[0] if one.by_secretary}
-
-    @cached_property
-    def who_is_a_player(self) -> dict[str, str]:
-        """An answer about a name that could be a robot's holds for the organiser's next events too."""
-        posted = EventAnswer.objects.filter(event__organiser=self.organiser.pk, event__result=Event.Result.POSTED)
-        return dict(posted.filter(key__startswith=Unsure.PERSON).order_by("pk").values_list("key", "value"))
+    def who_is_a_player(self, ranking: Ranking) -> dict[str, str]:
+        """An answer about a name that could be a robot's holds for the organiser's next events too, once it is posted."""
+        if not has_doubts(ranking):
+            return {}
+        if self._players is None:
+            accepted = Q(by_secretary=True) | Q(made_on__versions__status=Submission.Status.POSTED)
+            theirs = Decision.objects.filter(
+                accepted, verb="answer", topic=Unsure.PERSON, event__organiser=self.organiser.pk
+            )
+            self._players = {answer_key(one): one.value for one in theirs.in_force().with_people()}
+        return self._players
 
     def check_same_ranking(
         self, event: Event | None, places_digest: str, day: dt.date | None, entrants: int
@@ -210,14 +223,6 @@ class Records:
                 "This event ended before the cut-off date of balances that were taken over from earlier records. The "
                 f"secretary sees to it that nothing counts twice. Players here with such a balance: {count}.",
             )
-
-    def check_bans(self, placings: Sequence[Placing], day: dt.date) -> Iterator[Finding]:
-        banned = {key for key, first, last in self.bans if first <= day <= last}
-        for placing in placings if banned else ():
-            for who in placing.entrant.members:
-                if placing.place and account_key(who) in banned:
-                    message = f"The secretary has disqualified {label(who)} from events of this date."
-                    yield warning("player-banned", f"{message} Mark the entrant so.", placing.entrant.where)
 
     def check_deaths(self, placings: Sequence[Placing], day: dt.date) -> Iterator[Finding]:
         for placing in placings if self.deaths else ():

@@ -1,18 +1,18 @@
 """A file, read as the uploader chose, and matched to its event."""
 
 import datetime as dt
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from registry.formats.reading import read
 from registry.formats.rows.header import heading_key
 from registry.formats.table.columns import choice_keys
-from registry.intake.assessment import Assessment, assess
-from registry.intake.carrying import carried_over, last_mended
+from registry.intake.applying import new_case
+from registry.intake.assessment import Assessment, checked
+from registry.intake.carrying import carried_over
+from registry.intake.checklist import Way
 from registry.intake.choices import Choices
-from registry.intake.event_checks import completed
-from registry.intake.masks import Masks
 from registry.intake.matching import (
     Match,
     days_of,
@@ -22,10 +22,11 @@ from registry.intake.matching import (
     match_unnotified,
     other_day,
 )
+from registry.intake.records import Records
 from registry.models import Event, Organiser
-from registry.scoring.edits import Change, Edit
+from registry.scoring.edits import Edit
 from registry.scoring.findings import Finding, error, errors, warning
-from registry.scoring.mends import mend, wish
+from registry.scoring.mends import Outcome
 from registry.scoring.packing import digest
 from registry.scoring.ranking import Hints, Ranking, Reading
 
@@ -38,12 +39,9 @@ class Upload:
     reading: Reading
     event: Event | None
     assessment: Assessment | None = None  # None if no ranking could be read
-    edits: list[tuple[Edit, Change]] = field(default_factory=list)
     names_erased: bool = False  # then only its hash may be kept
     match: Match | None = None  # None if the uploader named the event
     choices: Choices = field(default_factory=Choices)  # with those that were carried over
-    needless: Sequence[Edit] = ()
-    unplaced: Sequence[Edit] = ()
     arrived_at: dt.datetime | None = None  # as staff stated it; otherwise it arrives when it is submitted
 
     @property
@@ -53,6 +51,11 @@ class Upload:
     @property
     def errors(self) -> list[Finding]:
         return errors(self.findings)
+
+    @property
+    def outcomes(self) -> list[tuple[Edit, Outcome]]:
+        """What came of each of the organiser's edits. Nothing has, if no ranking could be read."""
+        return list(zip(self.choices.edits, self.assessment.case.outcomes, strict=True)) if self.assessment else []
 
 
 def headings_digest(reading: Reading) -> str:
@@ -88,25 +91,24 @@ def examine(
         event = match.event
         if event and any(finding.code.startswith("date-") for finding in reading.findings):
             days = days_of(event)
-    if not choices.afresh and (last := last_mended(event)):
-        choices = carried_over(choices, last, reading)
+    records = Records(organiser)
+    choices = carried_over(choices, records, event, reading)
     reading = read_with(choices.encoding, days, frozenset(choices.stated.given()))
-    if reading.ranking is None:
-        return Upload(organiser, file_name, data, reading, event, match=match, choices=choices, arrived_at=arrived_at)
-    ranking, edits, needless, unplaced = mend(choices.stated.over(reading.ranking), choices.edits)
-    findings = [*_doubts(match), *map(_not_made, unplaced), *reading.findings]
-    ranking, about_id = _with_own_id(organiser, ranking, event, choices.unnotified)
-    masks = Masks(organiser)
-    scrub = masks.scrub_for(ranking, reading.ranking)
-    changes = [*choices.described(completed(reading.ranking, event)), *(change for _, change in edits)]
-    if scrub:
-        file_name, changes = scrub.file_name(file_name), scrub.changes(changes)
-    findings = [*about_id, *findings]
-    assessment = assess(
-        organiser, ranking, findings, event, arrived_at, changes, masks, as_written=True, answers=choices.answers
+    upload = Upload(organiser, file_name, data, reading, event, match=match, choices=choices, arrived_at=arrived_at)
+    return _assessed(upload, records, list(_doubts(match)))
+
+
+def _assessed(upload: Upload, records: Records, unclear: list[Finding]) -> Upload:
+    if (ranking := upload.reading.ranking) is None:
+        return upload
+    event, choices = upload.event, upload.choices
+    own_id, about_id = _with_own_id(upload.organiser, choices.stated.over(ranking), event, choices.unnotified)
+    found = [*about_id, *unclear, *upload.reading.findings]
+    case, scrub = new_case(
+        Way.UPLOAD, records, replace(ranking, event_id=own_id.event_id), event, choices, found, upload.arrived_at
     )
-    mended = (edits, bool(scrub), match, choices, needless, unplaced)
-    return Upload(organiser, file_name, data, reading, event, assessment, *mended, arrived_at)
+    name = scrub.file_name(upload.file_name) if scrub else upload.file_name
+    return replace(upload, file_name=name, assessment=checked(case), names_erased=upload.names_erased or bool(scrub))
 
 
 def _match(organiser: Organiser, ranking: Ranking, choices: Choices) -> Match:
@@ -126,28 +128,17 @@ def _with_own_id(
     return ranking, []
 
 
-def _not_made(edit: Edit) -> Finding:
-    _, _, who, what = wish(edit)
-    return warning("mend-unplaced", f"A change cannot be made, since we do not find {who} here. It was: {what}.")
-
-
 def examine_again(upload: Upload) -> Upload:
     """As things stand now, without reading the file again: its event may have come, or a player been erased."""
     if (before := upload.assessment) is None:
         return upload
-    organiser, masks, (in_file, changes) = upload.organiser, Masks(upload.organiser), before.unanswered
-    if scrub := masks.scrub_for(in_file, upload.reading.ranking):
-        upload = replace(upload, file_name=scrub.file_name(upload.file_name), names_erased=True)
-        changes = scrub.changes(changes)
+    organiser, match = upload.organiser, upload.match
     event = Event.objects.get(pk=upload.event.pk) if upload.event else None
     event = event or organiser.events.live().filter(key=key_of(before.in_file)).first()
-    findings = before.read_findings
-    if event and upload.match and _has_changed(event, upload.event):
-        match = _match(organiser, upload.reading.ranking or before.in_file, upload.choices)
-        findings = [*findings, *(() if match.event else _doubts(match))]
-    answers = upload.choices.answers
-    assessment = assess(organiser, in_file, findings, event, upload.arrived_at, changes, masks, answers=answers)
-    return replace(upload, event=event, assessment=assessment)
+    unclear = list(_doubts(match))
+    if event and match and _has_changed(event, upload.event):
+        unclear += _doubts(_match(organiser, upload.reading.ranking or before.in_file, upload.choices))
+    return _assessed(replace(upload, event=event), Records(organiser), unclear)
 
 
 def _has_changed(event: Event, before: Event | None) -> bool:

@@ -3,10 +3,8 @@
 import datetime as dt
 from collections.abc import Iterable
 
-from registry.core import bulk
-from registry.intake.assessment import Assessment, reassess
-from registry.intake.records import Records
-from registry.models import Appearance, Event, Submission
+from registry.intake.assessment import Assessment, reassess_each
+from registry.models import Event, Seat, Spelling, Submission
 from registry.scoring.awards import paid_awards
 from registry.scoring.members import account_key
 from registry.scoring.questions import CONFIRMED
@@ -21,27 +19,25 @@ _NO_LONGER = "Nothing stands in its way now, but only a result that is ready whe
 def bring_up_to_date(shown: Iterable[Submission]) -> None:
     """Changes the waiting ones among these instances, and saves nothing."""
     waiting = {row.pk: row for row in shown if row.status == Submission.Status.WAITING}
-    records: dict[int, Records] = {}
-    for whole in Submission.objects.filter(pk__in=waiting).select_related("event__organiser").iterator(20):
-        row, organiser = waiting[whole.pk], whole.event.organiser
-        if organiser.pk not in records:
-            records[organiser.pk] = Records(organiser)
-            records[organiser.pk].look_up_events(one.event_id for one in waiting.values())
-        show_waiting(row, reassess(whole, records[organiser.pk]))
+    for whole, assessment in reassess_each(
+        Submission.objects.filter(pk__in=waiting).select_related("event__organiser")
+    ):
+        waiting[whole.pk].event = whole.event
+        show_waiting(waiting[whole.pk], assessment)
 
 
 def show_waiting(row: Submission, assessment: Assessment) -> None:
     """Sets the instance's columns from the assessment, and saves nothing."""
-    vars(row).update(assessment.columns())
-    vars(row).pop("ranking", None)
+    columns = assessment.columns() | {"source_id": row.source_id}
+    vars(row).update(columns, ranking=assessment.in_file, awards_digest=assessment.awards_digest)
     if row.waits_because and (size := assessment.organiser.trusted_from_size):
         otherwise = LIFE_TITLE if "life title" in row.waits_because else _NO_LONGER
-        row.waits_because = why_it_waits(row, size) or otherwise
+        row.waits_because = why_it_waits(row, assessment.case.records.versions(assessment.event), size) or otherwise
     else:
         row.waits_because = ""
 
 
-def why_it_waits(submission: Submission, size: int) -> str:
+def why_it_waits(submission: Submission, versions: Iterable[Submission], size: int) -> str:
     """Why the result of a trusted organiser does not post by itself."""
     event = submission.event
     obstacles = {
@@ -53,10 +49,10 @@ def why_it_waits(submission: Submission, size: int) -> str:
         "It may repeat another result.": submission.held,
         "Its event has a special table.": event.special_table,
         "Its event is not approved yet.": event.status != Event.Status.APPROVED,
-        "The secretary returned an earlier version.": event.submissions.filter(status="returned").exists(),
+        "The secretary returned an earlier version.": any(version.status == "returned" for version in versions),
         f"Its event allows under {MINUTES_A_BOARD} minutes a board.": _rushed(submission),
         "Most of its paid players were in another event at the same time.": _overlaps(submission),
-        f"It has a field of fewer than {size}.": any(placing.field_size < size for placing in submission.placings),
+        f"It has a field of fewer than {size}.": any(count < size for count in submission.field_sizes.values()),
     }
     return next((text for text, applies in obstacles.items() if applies), "")
 
@@ -74,13 +70,11 @@ def _overlaps(submission: Submission) -> bool:
     near = (event.end_date - dt.timedelta(days=_LONGEST), event.end_date + dt.timedelta(days=_LONGEST))
     meanwhile = Event.objects.filter(end_date__range=near, starts_at__lt=event.ends_at, ends_at__gt=event.starts_at)
     others = Submission.objects.filter(event__in=meanwhile.exclude(pk=event.pk), status__in=("waiting", "posted"))
-    rows = Appearance.objects.filter(submission__in=others, role=Role.PLAYER)
-    if not (there := set(rows.values_list("participant__organiser", "participant__key"))):
+    if not (versions := dict(others.values_list("pk", "source"))):
         return False
     paid = {account_key(award.member) for award in paid_awards(submission.placings)}
-    busy = {key for key in paid if (event.organiser_id, key) in there}
-    for keys in bulk.chunks(paid - busy):
-        linked = event.organiser.accounts.filter(key__in=keys)
-        accounts = linked.values_list("key", "player__accounts__organiser", "player__accounts__key")
-        busy |= {key for key, organiser, other in accounts if (organiser, other) in there}
-    return 2 * len(busy) > len(paid)
+    players = list(event.organiser.accounts.filter(key__in=paid).values_list("player", flat=True))
+    theirs = list(Spelling.objects.filter(account__player__in=players).values_list("pk", flat=True))
+    seats = Seat.objects.filter(spelling__in=theirs, role=Role.PLAYER).in_versions().filter(result__in=versions)
+    busy = set(seats.values_list("spelling__account__player", flat=True))
+    return 2 * sum(player in busy for player in players) > len(paid)

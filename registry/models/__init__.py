@@ -1,5 +1,4 @@
-from registry.models.answers import EventAnswer
-from registry.models.appearances import Appearance, Participant, ParticipantWord
+from registry.models.decisions import Decision, Named
 from registry.models.events import Event
 from registry.models.farming import Sign, Withdrawal
 from registry.models.installation import Installation
@@ -13,21 +12,21 @@ from registry.models.players import Account, Ban, Erased, NameWord, Player, Ques
 from registry.models.queries import Query
 from registry.models.results import ColumnMapping, Draft, Original, Submission
 from registry.models.rules import RuleChange
+from registry.models.seats import Seat, Spelling
 from registry.models.series import Series
 from registry.models.tokens import Token
 
 __all__ = [
     "Account",
     "Action",
-    "Appearance",
     "Application",
     "Ban",
     "ColumnMapping",
+    "Decision",
     "Delivery",
     "Draft",
     "Erased",
     "Event",
-    "EventAnswer",
     "FeedItem",
     "FormerId",
     "Installation",
@@ -35,10 +34,9 @@ __all__ = [
     "Job",
     "Mail",
     "NameWord",
+    "Named",
     "Organiser",
     "Original",
-    "Participant",
-    "ParticipantWord",
     "Person",
     "Player",
     "Query",
@@ -48,8 +46,10 @@ __all__ = [
     "RosterLine",
     "RuleChange",
     "Sanction",
+    "Seat",
     "Series",
     "Sign",
+    "Spelling",
     "Submission",
     "Suspension",
     "Token",

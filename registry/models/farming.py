@@ -1,7 +1,7 @@
 from django.db import models
 
-from registry.models.appearances import Participant
 from registry.models.organisers import Organiser
+from registry.models.players import Account
 from registry.scoring.dates import spelt
 
 
@@ -15,7 +15,7 @@ class Sign(models.Model):
         CLOSED_CIRCLE = "closed-circle", "A closed circle"
 
     kind = models.CharField("sign", max_length=20, choices=Kind)
-    participant = models.ForeignKey(Participant, models.CASCADE, related_name="signs")
+    account = models.ForeignKey(Account, models.PROTECT, related_name="signs")
     events = models.JSONField()  # the keys of those that show it; empty once corrections have taken it away
     dismissed_events = models.JSONField(default=list)
     open = models.BooleanField(default=True)
@@ -23,10 +23,10 @@ class Sign(models.Model):
     class Meta:
         verbose_name = "sign of farming"
         verbose_name_plural = "signs of farming"
-        constraints = [models.UniqueConstraint(fields=["participant", "kind"], name="sign_once")]
+        constraints = [models.UniqueConstraint(fields=["account", "kind"], name="sign_once")]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()}: {self.participant.account}"
+        return f"{self.get_kind_display()}: {self.account}"
 
 
 class Withdrawal(models.Model):

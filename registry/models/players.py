@@ -8,7 +8,7 @@ from registry.models.organisers import Organiser
 
 
 class Player(models.Model):
-    """A person. The primary key is their permanent number."""
+    """Anyone whom a result names. The primary key is their permanent number, which is public once they have earned."""
 
     name = models.CharField(max_length=200)
     country = models.CharField(max_length=3, blank=True)
@@ -72,8 +72,8 @@ class Account(models.Model):
 
 
 def shown(path: str = "") -> models.Q:
-    """Leaves out hidden players, as erased ones are too. `path` leads to the player, such as "account__player__"."""
-    return models.Q(**{f"{path}hidden": False})
+    """Those who have earned, and are not hidden or erased. `path` leads to the player, such as "account__player__"."""
+    return models.Q(**{f"{path}hidden": False, f"{path}standing__isnull": False})
 
 
 def account_label(code: str, player_ref: str, name: str) -> str:
@@ -81,11 +81,12 @@ def account_label(code: str, player_ref: str, name: str) -> str:
 
 
 class Ban(models.Model):
-    """A span that a player is disqualified from. A result that comes later and falls in it is held."""
+    """A span in whose every event the player's entrant is disqualified, under any of their accounts."""
 
     account = models.ForeignKey(Account, models.PROTECT, related_name="bans")
     first_day = models.DateField()
     last_day = models.DateField()
+    lifted_at = models.DateTimeField(null=True)
 
 
 class Erased(models.Model):

@@ -1,4 +1,6 @@
 import uuid
+from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,11 +12,13 @@ from django.utils.translation import gettext_lazy as _
 from registry.models.events import KINDS, Event
 from registry.models.log import Action, entry_by_staff
 from registry.models.organisers import Organiser
+from registry.models.seats import Seat
 from registry.scoring.awards import Placing, place_entrants
 from registry.scoring.edits import Change
 from registry.scoring.findings import Finding, Level
-from registry.scoring.packing import unpack_changes, unpack_findings, unpack_ranking, unpack_scale
-from registry.scoring.ranking import Ranking
+from registry.scoring.packing import unpack_changes, unpack_facts, unpack_findings, unpack_scale
+from registry.scoring.ranking import Entrant, Ranking
+from registry.scoring.result import stated_from
 from registry.scoring.scale import Scale
 
 
@@ -32,7 +36,7 @@ class Original(models.Model):
 
 class SubmissionQuerySet(models.QuerySet["Submission"]):
     def light(self) -> "SubmissionQuerySet":
-        return self.defer("packed_ranking", "packed_findings", "packed_read_findings")
+        return self.defer("packed_findings", "packed_read_findings")
 
     def waiting(self) -> "SubmissionQuerySet":
         return self.filter(status=Submission.Status.WAITING)
@@ -67,8 +71,14 @@ class Submission(models.Model):
     file_name = models.CharField(max_length=200, blank=True)
     # The event as the file names it, which may differ from its notified name.
     file_key = models.CharField(max_length=32, blank=True)
+    # The version under which its file's seats are stored: itself, unless it was made from an earlier one.
+    source = models.ForeignKey("self", models.PROTECT, related_name="versions")
     places_digest = models.CharField(max_length=32)
-    awards_digest = models.CharField(max_length=32)
+    file_facts = models.JSONField()  # as `Source.file_facts` gives them
+    stated = models.JSONField(default=dict)  # the facts that stand instead of the file's
+    field_sizes = models.JSONField()  # by field
+    # The entrants that decisions took out of the file's ranking (-1) or put into it (1), each with field and place.
+    shifts = models.JSONField(default=list)
 
     # What counts, once the file is completed from the notified event.
     end_date = models.DateField()
@@ -87,13 +97,13 @@ class Submission(models.Model):
     # Why a trusted organiser's result did not post by itself.
     waits_because = models.CharField(max_length=200, blank=True)
 
-    packed_changes = models.TextField(default="[]")
+    packed_changes = models.TextField(default="[]")  # only for showing: the decisions are rows
     packed_scale = models.TextField()
     packed_findings = models.TextField()
     packed_read_findings = models.TextField()
-    packed_ranking = models.TextField()
 
     objects = SubmissionQuerySet.as_manager()
+    awards_digest = ""  # of a waiting version, once it has been brought up to date
 
     class Meta:
         verbose_name = "result"
@@ -114,13 +124,31 @@ class Submission(models.Model):
         return version_name(self.event.name, self.version)
 
     def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
-        """An erasure or a change of id may have rewritten the ranking."""
+        """An erasure or a change of id may have changed who is in it."""
         vars(self).pop("ranking", None)
         super().refresh_from_db(*args, **kwargs)
 
+    @property
+    def facts(self) -> Ranking:
+        """Its `ranking`, without the entrants."""
+        return stated_from(self.stated).over(unpack_facts(self.file_facts))
+
     @cached_property
     def ranking(self) -> Ranking:
-        return unpack_ranking(self.packed_ranking)
+        """As it counts in this version, with the decisions that it was made under."""
+        return rankings_of([self])[self.pk]
+
+    def entrant(self, number: int) -> Entrant | None:
+        """One of those, by its position in the file."""
+        seats = Seat.objects.filter(source=self.source_id, entrant=number)
+        found = (one for version in (self.pk, None) for one in seats.filter(version=version).entrants())
+        return next((one.entrant for one in found), None)
+
+    def place_of(self, seat: Seat) -> int | None:
+        """After any moving up. None if its entrant is disqualified, or is no entrant."""
+        if not (seat.ranked and seat.rank and seat.place):
+            return None
+        return seat.rank + sum(by for field, place, by in self.shifts if field == seat.field and place < seat.place)
 
     @property
     def entered(self) -> Action | None:
@@ -146,6 +174,20 @@ class Submission(models.Model):
     @property
     def placings(self) -> list[Placing]:
         return place_entrants(self.ranking.entrants, self.scale)
+
+
+def rankings_of(versions: Collection[Submission]) -> dict[int, Ranking]:
+    """By their keys. No two of them may share a source."""
+    entrants: dict[int, dict[int, Entrant]] = {version.source_id: {} for version in versions}
+    for seats in (Seat.objects.as_read(entrants), Seat.objects.filter(version__in=[one.pk for one in versions])):
+        for source, number, _rank, entrant in seats.entrants():
+            entrants[source][number] = entrant
+    return {
+        one.pk: stated_from(one.stated).over(
+            replace(unpack_facts(one.file_facts), entrants=tuple(entrants[one.source_id].values()))
+        )
+        for one in versions
+    }
 
 
 class Draft(models.Model):

@@ -1,4 +1,4 @@
-"""Accounts and players for those who earn, made in bulk."""
+"""Accounts and their players, made and named in bulk."""
 
 import datetime as dt
 from collections import defaultdict
@@ -46,7 +46,25 @@ def open_keyed(organiser: Organiser, seen: Iterable[tuple[str, str, str, str, dt
         if country and (code := country_code(country)):
             entry.country = max(entry.country, (day, code))
     known = _update_known(organiser, latest)
-    return known | _create(organiser, {key: entry for key, entry in latest.items() if key not in known})
+    known |= _create(organiser, {key: entry for key, entry in latest.items() if key not in known})
+    return known
+
+
+def create_accounts(organiser: Organiser, people: Iterable[tuple[str, str, str, str]]) -> dict[str, int]:
+    """For keys, ids, names and countries that have none. A result that pays them will name them better."""
+    new: dict[str, _Latest] = {}
+    for key, player_ref, name, _ in people:
+        entry = new.setdefault(key, _Latest(player_ref))
+        entry.name = dt.date.min, entry.name[1] or name
+    return {key: known.account_id for key, known in _create(organiser, new).items()}
+
+
+def index_spellings(spellings: Iterable[tuple[int, str, str]]) -> None:
+    """Further ways in which accounts are written: the account's key, the id and the name."""
+    for some in bulk.chunks(spellings):
+        players = dict(Account.objects.filter(pk__in=[row[0] for row in some]).values_list("pk", "player"))
+        words = {(word, players[pk]) for pk, player_ref, name in some for word in index_words(name, player_ref)}
+        NameWord.objects.bulk_create([NameWord(word=w, player_id=pk) for w, pk in words], ignore_conflicts=True)
 
 
 def _update_known(organiser: Organiser, latest: dict[str, _Latest]) -> dict[str, Known]:

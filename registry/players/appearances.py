@@ -1,16 +1,32 @@
-"""What someone has played, paid or not, from the index."""
+"""What someone has played, paid or not."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from registry.core import bulk
-from registry.models import Appearance, Organiser, Participant, Player, Submission
+from registry.models import Account, Seat, Spelling, Submission
+from registry.models.seats import SeatQuerySet
 from registry.scoring.members import typed_key
 
 # The other versions have been replaced by one of these.
 LATEST = ("waiting", "posted", "returned", "rejected", "withdrawn", "reversed")
+
+
+class Appearance(NamedTuple):
+    """A seat in one version of a result. What it paid is in the ledger."""
+
+    seat: Seat
+    result: Submission
+
+    @property
+    def place(self) -> int | None:
+        return self.result.place_of(self.seat)
+
+    @property
+    def field_size(self) -> int:
+        return int(self.result.field_sizes.get(self.seat.field, 0))
 
 
 def read_account(text: str) -> tuple[str, str]:
@@ -19,38 +35,20 @@ def read_account(text: str) -> tuple[str, str]:
     return code.upper(), ref and (typed_key("", ref[1:]) if ref.startswith("~") else typed_key(ref))
 
 
-def participants(accounts: Iterable[tuple[int, str]]) -> QuerySet[Participant]:
-    """Of these organisers and account keys."""
-    keys: dict[int, set[str]] = defaultdict(set)
-    for organiser, key in accounts:
-        keys[organiser].add(key)
-    each = [Q(organiser=organiser, key__in=theirs) for organiser, theirs in keys.items()]
-    return Participant.objects.filter(Q(*each, _connector=Q.OR)) if each else Participant.objects.none()
+def seats_of(accounts: QuerySet[Account]) -> SeatQuerySet:
+    """In every version, as `in_versions` gives them, latest first."""
+    spellings = list(Spelling.objects.filter(account__in=accounts).values_list("pk", flat=True))
+    found = Seat.objects.filter(spelling__in=spellings).in_versions()
+    return found.order_by("-end_date", "-source__event__start_time", "-result", "pk")
 
 
-def participants_of(player: Player) -> QuerySet[Participant]:
-    return participants(player.accounts.values_list("organiser", "key"))
-
-
-def appearances(people: QuerySet[Participant]) -> QuerySet[Appearance]:
-    """Latest first."""
-    found = Appearance.objects.filter(participant__in=list(people.values_list("pk", flat=True)))
-    heavy = ("packed_ranking", "packed_findings", "packed_read_findings", "packed_changes")
-    found = found.select_related("participant__organiser", "submission__event").defer(
-        *(f"submission__{c}" for c in heavy)
-    )
-    return found.order_by("-submission__end_date", "-submission__event__start_time", "-submission_id")
-
-
-def versions_of(people: QuerySet[Participant]) -> list[int]:
-    """The keys of the results that name any of them, in order."""
-    return sorted(set(Appearance.objects.filter(participant__in=people).values_list("submission", flat=True)))
-
-
-def naming(submissions: QuerySet[Submission], keys: Collection[str]) -> Iterator[Submission]:
-    """Those whose ranking has a member with one of the account keys."""
-    people = Participant.objects.filter(
-        organiser__in=list(Organiser.objects.values_list("pk", flat=True)), key__in=list(keys)
-    )
-    for chunk in bulk.chunks(versions_of(people), 200):
-        yield from submissions.filter(pk__in=chunk).select_related("event__organiser").order_by("pk")
+def appearances(seats: Iterable[Any]) -> list[Appearance]:
+    """Of some of those seats, with their results and events."""
+    seats = list(seats)
+    versions, results = Submission.objects.light().select_related("event__organiser"), {}
+    spellings = Spelling.objects.select_related("account__organiser").in_bulk({seat.spelling_id for seat in seats})
+    for keys in bulk.chunks({seat.result for seat in seats}):
+        results |= {version.pk: version for version in versions.filter(pk__in=keys)}
+    for seat in seats:
+        seat.spelling = spellings[seat.spelling_id]
+    return [Appearance(seat, results[seat.result]) for seat in seats]

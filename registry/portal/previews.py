@@ -70,11 +70,14 @@ class Preview:
         """Each with its key, and a remark."""
         upload = self.upload
         remarks = dict.fromkeys(set(upload.choices.edits) - set(self.choices.edits), _("From the last version"))
-        remarks |= dict.fromkeys(upload.needless, _("The file already says so"))
-        remarks |= dict.fromkeys(upload.unplaced, _("Not made: we do not find them in this file"))
+        for edit, (placed, change) in upload.outcomes:
+            if not change:
+                remarks[edit] = (
+                    _("The file already says so") if placed else _("Not made: we do not find them in this file")
+                )
         if upload.assessment is None:
             remarks = dict.fromkeys(upload.choices.edits, _("Kept until the file can be read"))
-        made = dict(upload.edits)
+        made = {edit: outcome.change for edit, outcome in upload.outcomes}
         return [(mend_key(edit), made.get(edit) or wish(edit), remarks.get(edit, "")) for edit in upload.choices.edits]
 
     def namesakes(self) -> list[tuple[str, list[Edit]]]:

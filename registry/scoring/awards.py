@@ -1,5 +1,6 @@
 """Who gets what: final places and points from a ranking."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -9,8 +10,8 @@ from registry.scoring.ranking import Entrant, Member, Role
 from registry.scoring.scale import Rounding, Scale
 from registry.scoring.ties import pooled, tied_groups
 
-_PEOPLE = (Role.PLAYER, Role.ABSENT, Role.COUNTED)
-_ENTER = (*_PEOPLE, Role.UNNAMED)
+PEOPLE = (Role.PLAYER, Role.ABSENT, Role.COUNTED)
+_ENTER = (*PEOPLE, Role.UNNAMED)
 _PLAYER = Role.PLAYER
 
 
@@ -33,6 +34,20 @@ def is_entrant(entrant: Entrant) -> bool:
     """Robots and fill-ins on their own are no entrant."""
     members = entrant.members
     return bool(members) and (members[0].role is _PLAYER or any(who.role in _ENTER for who in members))
+
+
+def is_ranked(entrant: Entrant) -> bool:
+    return not entrant.disqualified and is_entrant(entrant)
+
+
+def ranks(entrants: Sequence[Entrant]) -> list[int | None]:
+    """For each entrant with a place, one more than the ranked entrants above it. That is a ranked one's final place."""
+    places: dict[str, list[int]] = defaultdict(list)
+    for entrant in filter(is_ranked, entrants):
+        places[entrant.field].append(entrant.place or 0)
+    for field in places.values():
+        field.sort()
+    return [entrant.place and bisect_left(places[entrant.field], entrant.place) + 1 for entrant in entrants]
 
 
 @lru_cache(maxsize=4096)
@@ -64,7 +79,7 @@ def awards(placings: Iterable[Placing]) -> list[Award]:
         Award(who, placing, placing.points if who.role is _PLAYER else 0)
         for placing in placings
         for who in placing.entrant.members
-        if who.role in _PEOPLE
+        if who.role in PEOPLE
     ]
 
 

@@ -18,7 +18,9 @@ from registry.scoring.text import quoted
 
 # The codes of the findings whose `values` are the answers. Any other question of a reader's is answered yes or no.
 BOARDS, FIELD_SIZE = "boards-unclear", "entrants-fewer"
-INTERIM, AGAINST_SCORES = "interim-ranking", "places-against-scores"
+INTERIM, AGAINST_SCORES, DECEASED = "interim-ranking", "places-against-scores", "deceased-earns"
+UNPLACED, WITHDRAWN = "undoes-unplaced", "undoes-withdrawal"
+FOR_THE_SECRETARY = (DECEASED, UNPLACED, WITHDRAWN)
 
 _DOUBTS, _MEMBERS = attrgetter("doubts"), attrgetter("members")
 
@@ -35,16 +37,21 @@ class Choice(NamedTuple):
     """A doubt, and the ways to settle it. It becomes a question only if their awards differ."""
 
     code: str
-    subject: str  # tells it from others of its code, and is the same in a later version of the result
+    subject: str  # with the `people`, tells it from others of its code. The same in a later version of the result
     doubt: str
     asks: str
     options: Sequence[Option]  # the first leaves the ranking as it was read
     where: str = ""
     entrants: Sequence[int] = ()  # the positions of those that it is about; none if it is about them all
+    people: tuple[Member, ...] = ()
 
     @property
     def key(self) -> str:
-        return f"{self.code}-{digest(self.subject)[:10]}" if self.subject else self.code
+        return key_of_question(self.code, self.subject, self.people)
+
+
+def key_of_question(code: str, subject: str, people: Sequence[Member]) -> str:
+    return f"{code}-{digest(subject, *map(account_key, people))[:10]}" if subject or people else str(code)
 
 
 def as_read(ranking: Ranking) -> Ranking:
@@ -84,7 +91,7 @@ _MEMBER_DOUBTS = {
 _DISQUALIFIED = "Disqualified, withdrawn or not eligible: it earns nothing, but counts in the field's size"
 
 
-def _of_member(entrants: Sequence[Entrant], numbers: Sequence[int], who: Member, doubt: Doubt) -> Choice:
+def _of_member(entrants: Sequence[Entrant], numbers: Sequence[int], who: Member, doubt: Doubt, read: Member) -> Choice:
     """One for all the rows that name them, as a closed account's stand-in name can be in several."""
     key = account_key(who)
 
@@ -104,11 +111,12 @@ def _of_member(entrants: Sequence[Entrant], numbers: Sequence[int], who: Member,
     options = [Option(*_OF_A_MEMBER[role], as_a(who.role if role is read_as else role)) for role in roles]
     if doubt.code is Unsure.NOTE:
         options.append(Option("disqualified", f"The entrant is {_DISQUALIFIED.lower()}", as_a(who.role, True)))
-    message, subject = message.format(who=label(who), text=quoted(doubt.text)), f"{key} {folded(doubt.text)}"
-    return Choice(doubt.code, subject, message, "Which are they?", options, _rows(entrants, numbers), numbers)
+    message, where = message.format(who=label(who), text=quoted(doubt.text)), _rows(entrants, numbers)
+    subject = doubt.text.casefold() if doubt.code is Unsure.NOTE else ""
+    return Choice(doubt.code, subject, message, "Which are they?", options, where, numbers, (read,))
 
 
-def _of_entrant(entrant: Entrant, number: int, doubt: Doubt) -> Choice:
+def _of_entrant(entrant: Entrant, number: int, doubt: Doubt, read: Entrant) -> Choice:
     def becomes(role: Role = Role.PLAYER, seat: int | None = None, disqualified: bool = False) -> Rewrite:
         def change(entrant: Entrant) -> Entrant:
             members = [
@@ -131,15 +139,15 @@ def _of_entrant(entrant: Entrant, number: int, doubt: Doubt) -> Choice:
     ]
     players = [(seat, who) for seat, who in enumerate(entrant.members) if who.role is Role.PLAYER]
     for seat, who in players if len(players) == 2 else ():
-        value = f"fill-in-{digest(account_key(who))[:6]}"  # not the seat, which a later version may change
-        options.append(Option(value, f"Only {label(who)} filled in, and earns nothing", becomes(Role.FILL_IN, seat)))
+        only = f"Only {label(who)} filled in, and earns nothing"
+        options.append(Option(f"fill-in-{seat + 1}", only, becomes(Role.FILL_IN, seat)))
     who_it_is = entrant.team or lineup(entrant)
     if doubt.code is Unsure.NOTE:
         message = f"The entry of {who_it_is} is marked {quoted(doubt.text)}, which we do not know."
     else:
         message = f"The entry of {who_it_is} may not have been in the whole event: {doubt.text}."
-    subject = " ".join([*sorted(map(account_key, entrant.members)), folded(doubt.text)])
-    return Choice(doubt.code, subject, message, "What became of it?", options, entrant.where, [number])
+    subject, asks = doubt.text.casefold(), "What became of it?"
+    return Choice(doubt.code, subject, message, asks, options, entrant.where, [number], read.members)
 
 
 def _of_places(numbers: Sequence[int], doubt: Doubt) -> Choice:
@@ -169,12 +177,12 @@ def has_doubts(ranking: Ranking) -> bool:
     return any(map(_DOUBTS, entrants)) or any(map(_DOUBTS, chain.from_iterable(map(_MEMBERS, entrants))))
 
 
-def marked_in(ranking: Ranking) -> Iterator[Choice]:
-    """Those that the reader marked on entrants and members, best place first."""
+def marked_in(ranking: Ranking, read: Ranking) -> Iterator[Choice]:
+    """Those that the reader marked on entrants and members, best place first. `read` is before any mend."""
     entrants = ranking.entrants
     marked = [n for n, entrant in enumerate(entrants) if _is_marked(entrant)] if has_doubts(ranking) else []
     columns: dict[Doubt, list[int]] = defaultdict(list)
-    people: dict[tuple[str, str, str], tuple[list[int], Member, Doubt]] = {}
+    people: dict[tuple[str, str, str], tuple[list[int], Member, Doubt, Member]] = {}
     choices = []
     for number in sorted(marked, key=lambda n: entrants[n].place or len(entrants)):
         entrant = entrants[number]
@@ -182,14 +190,27 @@ def marked_in(ranking: Ranking) -> Iterator[Choice]:
             if doubt.code is Unsure.PLACE:
                 columns[doubt._replace(place=None)].append(number)
             elif not (entrant.disqualified and doubt.code is Unsure.NOTE):
-                choices.append(_of_entrant(entrant, number, doubt))
-        for who in entrant.members:
+                choices.append(_of_entrant(entrant, number, doubt, read.entrants[number]))
+        for who, was in zip(entrant.members, read.entrants[number].members, strict=False):  # one may have been added
             for doubt in who.doubts:
-                rows = people.setdefault((account_key(who), doubt.code, folded(doubt.text)), ([], who, doubt))[0]
+                rows = people.setdefault((account_key(who), doubt.code, folded(doubt.text)), ([], who, doubt, was))[0]
                 rows += [number] if number not in rows[-1:] else []
     choices += [_of_member(entrants, *found) for found in people.values()]
     yield from (_of_places(numbers, doubt) for doubt, numbers in columns.items())
     yield from sorted(choices, key=lambda choice: entrants[choice.entrants[0]].place or len(entrants))
+
+
+def of_deceased(entrant: Entrant, number: int, who: Member) -> Choice:
+    def as_guest(entrant: Entrant) -> Entrant:
+        members = (one._replace(role=Role.UNNAMED) if one[:2] == who[:2] else one for one in entrant.members)
+        return entrant._replace(members=tuple(members))
+
+    options = [
+        Option("player", "They did play, and earn like any other", as_read),
+        Option("guest", "Someone else played under their id, and earns nothing", _to_entrants([number], as_guest)),
+    ]
+    message = f"Our records say that {label(who)} died before this event."
+    return Choice(DECEASED, "", message, "Who played?", options, entrant.where, [number], (who,))
 
 
 def against_scores(message: str) -> Choice:
@@ -222,7 +243,7 @@ def of_field_size(found: Finding) -> Choice:
         return Option(str(size), f"The field had {size:,} entrants, and the file lists only some", rewrite)
 
     options = [Option("listed", "The file lists the whole field", as_read), *map(sized, found.values)]
-    return Choice(FIELD_SIZE, str(found.values), found.message, "How large was the field?", options, found.where)
+    return Choice(FIELD_SIZE, found.message, found.message, "How large was the field?", options, found.where)
 
 
 _YES_OR_NO = {
@@ -233,9 +254,8 @@ _YES_OR_NO = {
         "No, it repeats that result",
     ),
     "other-event": ("Is this the result of this event?", "Yes, it is", "No, it is another event's"),
-    "undoes-unplaced": ("Is it right without that change?", "Yes, it is right as it is", "No, it needs that change"),
-    "undoes-date": ("Is the new date right?", "Yes, use the new date", "No, the corrected date stays"),
-    "undoes-withdrawal": ("Is it to count again?", "Yes, post this version", "No, it stays out"),
+    UNPLACED: ("Is it right without that change?", "Yes, it is right as it is", "No, it needs that change"),
+    WITHDRAWN: ("Is it to count again?", "Yes, post this version", "No, it stays out"),
 }
 _AS_READ = ("Have we read it rightly?", "Yes, these awards are right", "No, the file must be mended and sent again")
 

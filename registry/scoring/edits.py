@@ -1,12 +1,10 @@
 """Changes that a person makes to a ranking, each described beside what was there before."""
 
-from collections.abc import Iterable
-from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
 from registry.scoring.members import member
-from registry.scoring.ranking import Entrant, Member, Ranking, Role
+from registry.scoring.ranking import Entrant, Member, Role
 
 
 class Verb(StrEnum):
@@ -26,8 +24,13 @@ class Edit(NamedTuple):
     id: str = ""
     name: str = ""
     # Whom it was made for, so that it finds them when their positions change: the entrant's players, and its row.
-    people: tuple[str, ...] = ()
+    people: tuple[Member, ...] = ()
     where: str = ""
+
+    @property
+    def new(self) -> Member:
+        """Whom it adds, or identifies."""
+        return Member(self.id, self.name)
 
 
 class Change(NamedTuple):
@@ -43,17 +46,6 @@ def label(who: Member) -> str:
 
 def lineup(entrant: Entrant) -> str:
     return ", ".join(map(label, entrant.members))
-
-
-def apply_edits(ranking: Ranking, edits: Iterable[Edit]) -> tuple[Ranking, list[tuple[Edit, Change]]]:
-    """An edit of someone who is not there, as after undoing their addition, is dropped."""
-    entrants, made = list(ranking.entrants), []
-    for edit in edits:
-        if edit.entrant < len(entrants) and edit.member < max(1, len(entrants[edit.entrant].members)):
-            before = entrants[edit.entrant]
-            entrants[edit.entrant], old, new = edited(before, edit)
-            made.append((edit, Change(edit.verb, before.where, old, new)))
-    return (replace(ranking, entrants=tuple(entrants)) if made else ranking), made
 
 
 def edited(entrant: Entrant, edit: Edit) -> tuple[Entrant, str, str]:

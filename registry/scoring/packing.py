@@ -1,73 +1,40 @@
-"""Rankings, scales and findings as they are stored, and the digests that compare them."""
+"""A result's facts, scale and findings as they are stored, and the digests that compare results."""
 
 import datetime as dt
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 from typing import Any
 
-from registry.scoring.awards import Placing, awards
+from registry.scoring.awards import PEOPLE, Award, Placing, awards
 from registry.scoring.edits import Change
 from registry.scoring.findings import Finding, Level
-from registry.scoring.members import account_key, key_of
-from registry.scoring.ranking import Doubt, Entrant, Kind, Member, Ranking, Role, Unsure
+from registry.scoring.members import account_key
+from registry.scoring.ranking import Entrant, Kind, Ranking
 from registry.scoring.scale import Rounding, Scale
 
+_FACTS: dict[str, Callable[[Any], Any]] = {
+    "event": str,
+    "event_id": str,
+    "end_date": dt.date.fromisoformat,
+    "start_time": dt.time.fromisoformat,
+    "kind": Kind,
+    "boards": int,
+    "places_checked": bool,
+}
 _dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
-def pack_ranking(ranking: Ranking) -> str:
-    """Entrants and members are stored as lists: add to those tuples only at the end, with a default."""
-    return _dumps(
-        {
-            "event": ranking.event,
-            "event_id": ranking.event_id,
-            "end_date": ranking.end_date and ranking.end_date.isoformat(),
-            "start_time": ranking.start_time and ranking.start_time.isoformat(),
-            "kind": ranking.kind,
-            "boards": ranking.boards,
-            "entrants": ranking.entrants,
-            "places_checked": ranking.places_checked,
-        }
-    )
+def pack_facts(ranking: Ranking) -> dict[str, Any]:
+    """What a ranking says beside its entrants."""
+    facts = {name: getattr(ranking, name) for name in _FACTS}
+    return {name: value if isinstance(value, int) else str(value) for name, value in facts.items() if value}
 
 
-def _doubts(stored: list[Any]) -> tuple[Doubt, ...]:
-    return tuple([Doubt(Unsure(code), *rest) for code, *rest in stored])
-
-
-def _member(stored: list[Any]) -> Member:
-    doubts = _doubts(stored[4]) if stored[4:] and stored[4] else ()
-    return Member(stored[0], stored[1], stored[2], Role(stored[3]), doubts)
-
-
-def _entrant(stored: list[Any], members: Iterable[list[Any]]) -> Entrant:
-    doubts = _doubts(stored[8]) if stored[8:] and stored[8] else ()
-    return Entrant(stored[0], tuple(map(_member, members)), *stored[2:8], doubts=doubts)  # type: ignore[misc]
-
-
-def unpack_ranking(text: str) -> Ranking:
-    stored = json.loads(text)
-    return Ranking(
-        entrants=tuple(_entrant(entrant, entrant[1]) for entrant in stored["entrants"]),
-        event=stored["event"],
-        event_id=stored["event_id"],
-        end_date=stored["end_date"] and dt.date.fromisoformat(stored["end_date"]),
-        start_time=stored["start_time"] and dt.time.fromisoformat(stored["start_time"]),
-        kind=stored["kind"] and Kind(stored["kind"]),
-        boards=stored["boards"],
-        places_checked=stored.get("places_checked", False),
-    )
-
-
-def seats_in(text: str, key: str) -> Iterator[tuple[Entrant, Member]]:
-    """Where a packed ranking has this account, without unpacking everyone else. The entrant comes without members."""
-    for entrant in json.loads(text)["entrants"]:
-        for who in entrant[1]:
-            if key_of(who[0], who[1]) == key:
-                yield _entrant(entrant, ()), _member(who)
+def unpack_facts(packed: Mapping[str, Any]) -> Ranking:
+    return Ranking((), **{name: read(packed[name]) for name, read in _FACTS.items() if name in packed})
 
 
 def pack_scale(scale: Scale) -> str:
@@ -102,14 +69,25 @@ def digest(*parts: object) -> str:
     return blake2b("\n".join(map(str, parts)).encode(), digest_size=16).hexdigest()
 
 
-def digests(placings: Sequence[Placing], end_date: dt.date | None) -> tuple[str, str]:
-    """One for who came where, and one that adds the points and their date. Row order does not matter."""
-    lines = sorted(
-        [(f"{placing.entrant.field}\t{placing.place}\t{account_key(who)}", points)
-         for who, placing, points in awards(placings)]
-    )  # fmt: skip
-    places = digest("\n".join([line for line, _ in lines]))
-    return places, digest(places, end_date, [points for _, points in lines])
+def places_digest(entrants: Sequence[Entrant], ranks: Sequence[int | None]) -> str:
+    """Of who came where. Row order does not matter."""
+    lines = [
+        f"{entrant.field}\t{None if entrant.disqualified else rank}\t{account_key(who)}"
+        for entrant, rank in zip(entrants, ranks, strict=True)
+        for who in entrant.members
+        if who.role in PEOPLE
+    ]
+    return digest("\n".join(sorted(lines)))
+
+
+def awards_digest(paid: Iterable[Award], end_date: dt.date | None) -> str:
+    return digest(end_date, *sorted((account_key(award.member), award.points) for award in paid))
+
+
+def outcome_digest(placings: Sequence[Placing], end_date: dt.date | None) -> str:
+    """Of everyone's place and points, and their date."""
+    lines = [f"{at.entrant.field} {at.place} {points} {account_key(who)}" for who, at, points in awards(placings)]
+    return digest(end_date, *sorted(lines))
 
 
 def in_any_order(ranking: Ranking) -> object:
@@ -117,4 +95,4 @@ def in_any_order(ranking: Ranking) -> object:
     entrants = Counter(
         (e._replace(where="", members=(), doubts=()), *sorted([who[:4] for who in e.members])) for e in ranking.entrants
     )
-    return pack_ranking(replace(ranking, entrants=(), places_checked=False)), entrants
+    return pack_facts(replace(ranking, places_checked=False)), entrants

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from enum import Enum, auto
 from typing import NamedTuple
 
 from registry.scoring import doubts
@@ -11,7 +11,7 @@ from registry.scoring.doubts import Choice, Option
 from registry.scoring.edits import Change
 from registry.scoring.findings import Finding, Level, error, question, warning
 from registry.scoring.members import account_key
-from registry.scoring.ranking import Ranking, Unsure
+from registry.scoring.ranking import Member, Ranking, Unsure
 from registry.scoring.scores import places_against_scores
 
 # Each answer scores the whole field again. Any further questions come up once these are answered.
@@ -19,6 +19,12 @@ AT_ONCE = 20
 ANSWERED_NO = "answered-no"
 # Every mixture of answers about entrants lies between those that give each of them the same one of these.
 _EXTREMES = ({"player"}, {"fill-in", "no-show"}, {"guest"}, {"absent"}, {"disqualified"})
+
+
+class Ask(Enum):
+    WHAT_MATTERS = auto()
+    OF_ENTRANTS = auto()  # a posted result's file has been accepted, but an entrant may since have moved up
+    EVERYTHING = auto()  # also the doubts on which no award depends
 
 
 class Answer(NamedTuple):
@@ -33,7 +39,9 @@ class Question(NamedTuple):
     message: str
     where: str
     answers: list[Answer]  # the likelier first
-    chosen: Answer | None = None
+    chosen: Answer | None
+    subject: str  # as in its `Choice`
+    people: tuple[Member, ...]
 
     @property
     def findings(self) -> list[Finding]:
@@ -53,7 +61,7 @@ def on_record(questions: Iterable[Question]) -> list[Change]:
     """The answers, as a version keeps them among its changes. One that says who someone is changes nothing by hand."""
     return [
         Change(CONFIRMED if chosen is answers[0] or code == Unsure.PERSON else ANSWERED, where, message, chosen.label)
-        for _, code, message, where, answers, chosen in questions
+        for _, code, message, where, answers, chosen, _, _ in questions
         if chosen
     ]
 
@@ -74,7 +82,8 @@ def _chosen(choice: Choice, answers: Mapping[str, str]) -> Option | None:
 def _asked(choice: Choice, given: Mapping[str, str], paid_if: Callable[[Option], list[Award]]) -> Question:
     answers = [Answer(*option[:2], paid_if(option) if option.rewrite else None) for option in choice.options]
     chosen = next((answer for answer in answers if answer.value == given.get(choice.key)), None)
-    return Question(choice.key, str(choice.code), f"{choice.doubt} {choice.asks}", choice.where, answers, chosen)
+    message = f"{choice.doubt} {choice.asks}"
+    return Question(choice.key, str(choice.code), message, choice.where, answers, chosen, choice.subject, choice.people)
 
 
 def confirmed(
@@ -92,15 +101,6 @@ def confirmed(
     return questions, others
 
 
-def left_unasked(ranking: Ranking, place: Callable[[Ranking], list[Placing]]) -> list[Question]:
-    """The doubts that are still marked in a posted ranking. A disqualification above them can make one matter."""
-
-    def paid_if(option: Option) -> list[Award]:
-        return paid_awards(place((option.rewrite or doubts.as_read)(ranking)))
-
-    return [_asked(choice, {}, paid_if) for choice in islice(doubts.marked_in(ranking), AT_ONCE)]
-
-
 class Asking:
     """A ranking with its answers applied, the questions about it, and the findings that are no questions."""
 
@@ -111,15 +111,15 @@ class Asking:
         choices: Iterable[Choice],
         answers: Mapping[str, str],
         place: Callable[[Ranking], list[Placing]],
+        ask: Ask,
     ) -> None:
-        self._as_read, self._answers, self._place = ranking, answers, place
+        self._as_read, self._answers, self._place, self._ask = ranking, answers, place, ask
         found = list(found)
         numbers = [one for one in found if one.level is Level.QUESTION and one.values]
         boards = [one for one in numbers if one.code == doubts.BOARDS]
         self._choices = [
             *([doubts.of_boards(ranking, boards)] if boards else ()),
             *(doubts.of_field_size(one) for one in numbers if one.code == doubts.FIELD_SIZE),
-            *doubts.marked_in(ranking),
             *choices,
         ]
         self._given = {n: option for n, choice in enumerate(self._choices) if (option := _chosen(choice, answers))}
@@ -158,6 +158,10 @@ class Asking:
             places = [self.ranking.entrants[number].place or last_paid for number in choice.entrants]
             if n in self._given:
                 yield self._question(n)
+            elif self._ask is Ask.EVERYTHING:
+                yield from [self._question(n)] if n < AT_ONCE else []
+            elif self._ask is Ask.OF_ENTRANTS and choice.code == doubts.AGAINST_SCORES:
+                continue
             elif choice.code == Unsure.NOTE and min(places) >= last_paid and paid.isdisjoint(choice.entrants):
                 low_notes.append(n)
             elif choice.entrants:

@@ -1,15 +1,15 @@
 """A reading, completed by what was stated about it, checked and scored."""
 
 import datetime as dt
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from registry.scoring import checks
 from registry.scoring.awards import Placing, place_entrants
-from registry.scoring.doubts import Choice
+from registry.scoring.doubts import Choice, marked_in
 from registry.scoring.findings import Finding, errors, gravity
-from registry.scoring.questions import Asking, Question
+from registry.scoring.questions import Ask, Asking, Question
 from registry.scoring.ranking import Kind, Ranking
 from registry.scoring.scale import Rules, Scale, scale_for
 from registry.scoring.summaries import said_once
@@ -29,11 +29,21 @@ class Stated:
         values = {fact.name: getattr(self, fact.name) for fact in fields(self)}
         return {name: value for name, value in values.items() if value is not None}
 
+    def packed(self) -> dict[str, int | str]:
+        return {name: value if isinstance(value, int) else str(value) for name, value in self.given().items()}
+
     def over(self, ranking: Ranking) -> Ranking:
         given = self.given()
         if size := given.pop("field_size", None):
             given["entrants"] = tuple(entrant._replace(field_size=size) for entrant in ranking.entrants)
         return replace(ranking, **given) if given else ranking
+
+
+_FACTS: dict[str, Callable[[Any], Any]] = {"event": str, "end_date": dt.date.fromisoformat, "kind": Kind}
+
+
+def stated_from(packed: Mapping[str, Any]) -> Stated:
+    return Stated(**{name: _FACTS.get(name, int)(value) for name, value in packed.items()})
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +67,13 @@ def score(
     scale: Scale | None = None,
     answers: Mapping[str, str] = {},
     choices: Iterable[Choice] = (),
+    ask: Ask = Ask.WHAT_MATTERS,
+    as_read: Ranking | None = None,
 ) -> Scored:
     """`found` is what the reader reported. A given `scale` stands instead of the one that the rules give.
 
     The `answers` are by their questions' keys. The caller can add `choices` of its own to those in the ranking.
+    A mended ranking comes with the one `as_read`, so that a mend changes no question's key.
     """
 
     def scale_of(ranking: Ranking) -> Scale:
@@ -68,7 +81,8 @@ def score(
             return scale_for(ranking.kind, ranking.boards, rules, special)
         return scale or Scale((), rules.rounding)
 
-    asking = Asking(ranking, found, choices, answers, lambda one: place_entrants(one.entrants, scale_of(one)))
+    choices = [*marked_in(ranking, as_read or ranking), *choices]
+    asking = Asking(ranking, found, choices, answers, lambda one: place_entrants(one.entrants, scale_of(one)), ask)
     ranking, placings, findings = asking.ranking, asking.placings, asking.findings
     checked = [
         *checks.check_facts(ranking, rules),

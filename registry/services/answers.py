@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 
+from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.assessment import reassess
+from registry.intake.decisions import answer_key, keep_decisions, of_answer
 from registry.intake.waiting import show_waiting
 from registry.models import Submission
-from registry.models.answers import keep_answers
+from registry.models.decisions import applying_to
 from registry.scoring.questions import Answer, Question
 from registry.scoring.text import quoted
 from registry.services.events import described
@@ -27,13 +29,25 @@ def picked(questions: Iterable[Question], answers: Mapping[str, str]) -> list[tu
     return found
 
 
+def keep_answers(
+    actor: Actor, version: Submission, answers: Iterable[tuple[Question, Answer]], by_secretary: bool
+) -> None:
+    """Each takes the place of any earlier answer. Only inside a change."""
+    event, new = version.event, {asked.key: of_answer(asked, answer.value) for asked, answer in answers}
+    earlier = applying_to(version.source_id, event.decisions.in_force().filter(verb="answer").with_people())
+    event.decisions.filter(pk__in=[one.pk for one in earlier if answer_key(one) in new]).update(lifted_at=clock.now())
+    keep_decisions(
+        actor, event.organiser, [(event.pk, version.source_id, one) for one in new.values()], by_secretary=by_secretary
+    )
+
+
 def _answer(actor: Actor, submission: Submission, answers: Mapping[str, str], by_secretary: bool) -> None:
     check_waiting(submission)
     assessment = reassess(submission)
     new = [(asked, answer) for asked, answer in picked(assessment.questions, answers) if asked.chosen is not answer]
     if not by_secretary and any(asked.key in assessment.ruled for asked, _ in new):
         raise Refusal("That question is the secretary's to answer.", code="secretary-answers")
-    keep_answers(submission.event, {asked.key: answer.value for asked, answer in new}, by_secretary)
+    keep_answers(actor, submission, new, by_secretary)
     for asked, answer in new:
         what = f"Answered a question about version {submission.version} of {described(submission.event)}"
         log(actor, "result.answered", submission, what, f"{asked.message} {answer.label}.")

@@ -3,25 +3,26 @@
 import datetime as dt
 import hashlib
 import io
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import Max
 from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
-from registry.core import clock, originals
+from registry.core import bulk, clock, originals
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.assessment import Assessment, reassess
+from registry.intake.decisions import NewDecision, keep_decisions
 from registry.intake.matching import key_of
-from registry.intake.undoing import MENDS
+from registry.intake.storing import Seats, store_seats
 from registry.intake.upload import Upload, examine_again
 from registry.intake.waiting import bring_up_to_date, show_waiting
-from registry.models import Event, RequestKey, Submission
-from registry.models.answers import keep_answers
-from registry.players.indexing import index_results, seats_of
+from registry.models import Decision, Event, Organiser, RequestKey, Submission
 from registry.scoring import dates
-from registry.scoring.packing import digest, in_any_order
+from registry.scoring.awards import paid_awards
+from registry.scoring.packing import awards_digest, digest, in_any_order
 from registry.scoring.questions import on_record
 from registry.scoring.ranking import Ranking
 from registry.services.arrivals import log_arrival, received
@@ -34,6 +35,25 @@ submitted = Signal()
 class Receipt(NamedTuple):
     submission: Submission
     new: bool  # False if we already had this very result
+
+
+class Version(NamedTuple):
+    """All that is stored of one version. Plain data, since a bulk load keeps it on disk between its passes."""
+
+    columns: dict[str, Any]
+    seats: Seats
+    decisions: list[NewDecision]
+
+    @classmethod
+    def of(cls, assessment: Assessment, **columns: Any) -> "Version":
+        return cls(assessment.columns() | columns, assessment.seats(), assessment.decisions())
+
+
+def store_rows(actor: Actor, organiser: Organiser, versions: Sequence[tuple[int, int, Version]]) -> None:
+    """The seats and the organiser's decisions of new versions, each after its event's key and its own."""
+    store_seats(organiser, {(one.columns["source_id"] or pk, pk): one.seats for _, pk, one in versions})
+    decisions = [(event, pk, decision) for event, pk, one in versions for decision in one.decisions]
+    keep_decisions(actor, organiser, decisions, by_secretary=False)
 
 
 def event_columns(ranking: Ranking, time_zone: str) -> dict[str, Any]:
@@ -57,7 +77,7 @@ def submit_result(actor: Actor, upload: Upload) -> Receipt:
     upload = examine_again(upload)  # under the lock, since another change may have got in first
     if (assessment := upload.assessment) is None or assessment.errors:
         raise Refusal(_("The result has errors, so it was not submitted."), upload.findings, code="result-invalid")
-    event, columns = assessment.event, assessment.columns_to_wait()
+    event = assessment.event
     if event is None:
         facts = event_columns(assessment.scored.ranking, assessment.time_zone)
         event = Event.objects.create(organiser=upload.organiser, status=Event.Status.UNNOTIFIED, **facts)
@@ -65,15 +85,12 @@ def submit_result(actor: Actor, upload: Upload) -> Receipt:
         _came_earlier(actor, same, upload.arrived_at)
         return Receipt(same, new=False)
     original = (originals.note if upload.names_erased else originals.keep)(io.BytesIO(upload.data))
-    submission = add_version(actor, event, upload.arrived_at, original=original, file_name=upload.file_name, **columns)
+    submission = add_version(
+        actor, event, Version.of(assessment, original=original, file_name=upload.file_name), upload.arrived_at
+    )
     what = f"Sent version {submission.version} of {described(event)}"
     log_arrival(actor, "result.submitted", submission, what, upload.arrived_at)
-    if upload.edits:  # what the secretary said of earlier mends is not about these
-        event.answers.filter(key__startswith=MENDS).delete()
-    own = {asked.key for asked in assessment.questions} - assessment.ruled
-    keep_answers(event, {key: value for key, value in upload.choices.answers.items() if key in own}, by_secretary=False)
-    if assessment.questions:
-        show_waiting(submission, assessment)
+    show_waiting(submission, assessment)
     submitted.send(Submission, submission=submission)
     submission.refresh_from_db()
     return Receipt(submission, new=True)
@@ -119,7 +136,7 @@ def same_result(assessment: Assessment) -> Submission | None:
     if not latest:
         return None
     bring_up_to_date([latest])
-    if latest.awards_digest != assessment.awards_digest:
+    if awards_digest(paid_awards(latest.placings), latest.end_date) != assessment.awards_digest:
         return None
     if latest.status == Submission.Status.WAITING and (latest.open_questions or assessment.questions):
         # A new file or an answer may settle a doubt, and change nothing else.
@@ -129,15 +146,16 @@ def same_result(assessment: Assessment) -> Submission | None:
     return latest if in_any_order(latest.ranking) == in_any_order(assessment.in_file) else None
 
 
-def add_version(actor: Actor, event: Event, arrived_at: dt.datetime | None = None, **columns: Any) -> Submission:
+def add_version(actor: Actor, event: Event, new: Version, arrived_at: dt.datetime | None = None) -> Submission:
     """The new version replaces one that was waiting. Only inside a change."""
-    now, sent_at = clock.now(), received(actor, arrived_at)
+    now, sent_at, (pk,) = clock.now(), received(actor, arrived_at), bulk.next_ids(Submission, 1)
     event.submissions.waiting().update(status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name)
     version = (event.submissions.aggregate(last=Max("version"))["last"] or 0) + 1
+    own = {"pk": pk, "event": event, "version": version, "source_id": new.columns["source_id"] or pk}
     submission = Submission.objects.create(
-        event=event, version=version, status=Submission.Status.WAITING, sent_at=sent_at, sent_by=actor.name, **columns
+        **new.columns | own, status=Submission.Status.WAITING, sent_at=sent_at, sent_by=actor.name
     )
-    index_results(event.organiser_id, {submission.pk: seats_of(submission.ranking, submission.placings)})
+    store_rows(actor, event.organiser, [(event.pk, pk, new)])
     _stop_clock(event, sent_at)
     _set_result(event, Event.Result.WAITING)
     return submission
@@ -165,7 +183,10 @@ def decide(actor: Actor, submission: Submission, status: Submission.Status, reas
 
 def _close(actor: Actor, submission: Submission, status: Submission.Status, left: Event.Result, why: str) -> None:
     check_waiting(submission)
-    bring_up_to_date([submission])  # it is kept as it stood when it was decided
+    assessment = reassess(submission)  # it is kept as it stood when it was decided
+    show_waiting(submission, assessment)
+    submission.own_seats.all().delete()
+    store_seats(submission.event.organiser, {(submission.source_id, submission.pk): assessment.seats()})
     decide(actor, submission, status, why)
     _set_result(submission.event, left)
     what = f"{status.capitalize()} version {submission.version} of {described(submission.event)}"
@@ -201,8 +222,9 @@ def reopen_result(actor: Actor, closed: Submission, *, reason: str) -> Submissio
     event = closed.event
     if closed.status not in REOPENED or not event.live or event.submissions.waiting().exists():
         raise Refusal("This version cannot be reopened: it is not closed, its event is off, or another is waiting.")
-    assessment = reassess(closed)
-    file = {"original": closed.original, "file_name": closed.file_name}
-    submission = add_version(actor, event, None, **file, **assessment.columns_to_wait())
+    event.decisions.in_force().filter(verb=Decision.Verb.WITHDRAW).update(lifted_at=clock.now())
+    submission = add_version(
+        actor, event, Version.of(reassess(closed), original=closed.original, file_name=closed.file_name)
+    )
     log(actor, "result.reopened", submission, f"Reopened version {closed.version} of {described(event)}", reason)
     return submission

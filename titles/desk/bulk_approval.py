@@ -72,7 +72,7 @@ class BulkApproval(PreviewedAct):
 
     def try_out(self, request: HttpRequest, subject: Any, form: ActForm) -> dict[str, Any]:
         keys = _keys(request)
-        chosen = Submission.objects.filter(pk__in=keys).defer("packed_ranking").order_by("pk")
+        chosen = Submission.objects.filter(pk__in=keys).order_by("pk")
         with_event = set(chosen.filter(event__status=Event.Status.NOTIFIED).values_list("pk", flat=True))
 
         listed = chosen.select_related("event").prefetch_related("event__organiser")
@@ -80,7 +80,7 @@ class BulkApproval(PreviewedAct):
         def foresee_each() -> tuple[dict[int, Refusal], list[Submission]]:
             left, columns = foresee_approvals(keys)
             for submission in (found := list(listed.all())):
-                for name in columns.get(submission.pk, {}).keys() - {"packed_ranking"}:
+                for name in columns.get(submission.pk, {}):
                     setattr(submission, name, columns[submission.pk][name])
             return left, found
 

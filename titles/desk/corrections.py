@@ -10,13 +10,13 @@ from registry.desk.acts import Act, TellOrganiserForm
 from registry.models import Submission
 from registry.models.people import Power
 from registry.scoring.awards import Placing
-from registry.scoring.doubts import has_doubts
 from registry.scoring.edits import label, lineup
 from registry.scoring.ranking import Entrant, Role
 from registry.web.fields import BoardsField, DayField
 from registry.web.question_view import AnswerField
 from registry.web.result_view import place_text
 from titles.desk.previewed import PreviewedAct
+from titles.ledger.amendments import doubts_in
 from titles.services import corrections
 
 
@@ -73,7 +73,7 @@ class SettleForm(TellOrganiserForm):
     answers = AnswerField(label="Your answer")
 
     def set_up(self) -> None:
-        self.fields["answers"].offer(corrections.doubts_left(self.subject))  # type: ignore[attr-defined]
+        self.fields["answers"].offer(doubts_in(self.subject))  # type: ignore[attr-defined]
 
 
 def _posted(submission: Submission) -> bool:
@@ -106,7 +106,7 @@ CORRECTIONS = [
         corrections.settle_doubt,
         SettleForm,
         about="No award depended on these when the result was posted. One can, once an entrant above is disqualified.",
-        offered=lambda submission: _posted(submission) and has_doubts(submission.ranking),
+        offered=lambda submission: _posted(submission) and bool(doubts_in(submission)),
     ),
     _act(
         "withdraw",

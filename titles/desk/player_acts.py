@@ -15,7 +15,7 @@ from titles.desk.previewed import PreviewedAct
 from titles.models import PrivateWbfNumber
 from titles.openings import take_over
 from titles.privacy import erasure, export
-from titles.services import corrections, grants, linking, players
+from titles.services import bans, grants, linking, players
 
 UNDONE = "The balance and any title taken over with it count as never entered, and the right ones can then be."
 NO_POINTS = "This changes nobody's points or title."
@@ -79,8 +79,7 @@ PLAYER_ACTS = [
     PreviewedAct(
         slug="disqualify",
         label="Disqualify from events",
-        service=corrections.disqualify_player,
-        foresee=corrections.foresee_disqualification,
+        service=bans.ban_player,
         form=forms.DisqualifyForm,
         about="Every pair or team that they played in between these dates is disqualified, and those below move up.",
         done="Events corrected: {result:,}.",

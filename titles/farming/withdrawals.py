@@ -5,15 +5,12 @@ import datetime as dt
 from registry.core import jobs, progress
 from registry.core.changes import SYSTEM, Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
-from registry.models import Event, Organiser, Submission, Withdrawal
+from registry.models import Organiser, Submission, Withdrawal
 from registry.models.log import logged_about
-from registry.models.rules import RuleBook
 from registry.scoring.dates import spelt
-from registry.scoring.edits import Change
 from registry.templatetags.words import number_of
-from titles.ledger.amendments import Amendment, as_it_counted, repost, scale_now
 from titles.ledger.batches import RESULTS_AT_ONCE
-from titles.services.corrections import check_span, reverse_results
+from titles.services.corrections import check_span, restore_results, reverse_results
 from titles.services.previews import keep_titles
 from titles.standings import effects
 
@@ -80,25 +77,19 @@ def _withdraw(withdrawal: Withdrawal, some: list[int]) -> None:
     """One that has been corrected since is withdrawn as it now stands."""
     events = dict(Submission.objects.filter(pk__in=some).values_list("pk", "event"))
     posted = dict(Submission.objects.filter(event__in=events.values()).posted().values_list("event", "pk"))
-    # Zero stands for one that was withdrawn by other means: undoing this must not bring it back.
-    withdrawal.results[withdrawal.done : withdrawal.done + len(some)] = [posted.get(events[pk], 0) for pk in some]
     told = logged_about(withdrawal).earliest("pk").message
     with effects.watching() as taken:
-        reverse_results(list(posted.values()), told)
+        reverse_results(SYSTEM, list(posted.values()), told, withdrawal)
     if not effects.watched():  # a job has nobody to ask
         keep_titles(SYSTEM, taken.lost_life_titles(), _KEPT)
     log(SYSTEM, "result.reversed", withdrawal, f"Reversed the awards of {number_of(len(posted), 'result')}")
 
 
 def _restore(withdrawal: Withdrawal, some: list[int]) -> None:
-    """Each comes back as a new version, unless its event has had another result posted, or is off."""
-    versions = Submission.objects.filter(pk__in=some).select_related("event__organiser").order_by("pk")
-    back = [one for one in versions if one.event.live and one.event.result != Event.Result.POSTED]
-    if left := len(versions) - len(back):
-        effects.remark(f"Results that stay withdrawn, since their events have had another posted or are off: {left}.")
-    changes = [Change("restored", "result", "Withdrawn", "Restored")]
-    book = RuleBook()  # the scale may have changed while they were withdrawn
-    rankings = ((one, as_it_counted(one)) for one in back)
-    amendments = [Amendment(one, ranking, scale_now(one.event, ranking, book), changes) for one, ranking in rankings]
-    repost(SYSTEM, amendments, "Its withdrawal was undone.", "Restored")
-    Event.objects.filter(pk__in=[one.event_id for one in back]).update(reason="")
+    """Only what this span withdrew, and where nothing has lifted that since."""
+    events = Submission.objects.filter(pk__in=some).values("event")
+    back = restore_results(
+        SYSTEM, list(withdrawal.decisions.in_force().filter(event__in=events)), "Its withdrawal was undone."
+    )
+    if left := len(some) - back:
+        effects.remark(f"Results that do not come back, since their events have had another result or are off: {left}.")

@@ -1,4 +1,4 @@
-"""A new version of a posted result, made at the desk and posted in its place. Only inside a change."""
+"""A posted result, scored again under today's decisions and posted in its own place. Only inside a change."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -8,111 +8,183 @@ from typing import NamedTuple
 from registry.core import bulk
 from registry.core.changes import Actor, log, need_reason
 from registry.core.refusal import Refusal
-from registry.intake.assessment import case_of, checked
+from registry.intake.applying import BANNED, case_of, sized
+from registry.intake.assessment import Assessment, checked
 from registry.intake.checklist import Case, Way
 from registry.intake.records import Records
-from registry.models import Event, Organiser, Submission
+from registry.intake.sources import Source, leading_sources, whole_sources
+from registry.intake.storing import differ
+from registry.models import Decision, Event, Seat, Spelling, Submission
+from registry.models.decisions import applying_to
 from registry.models.rules import RuleBook
-from registry.scoring.edits import Change, Edit, apply_edits
-from registry.scoring.ranking import Kind, Ranking
-from registry.scoring.scale import Scale, scale_for
+from registry.scoring.awards import place_entrants
+from registry.scoring.doubts import DECEASED
+from registry.scoring.edits import Change
+from registry.scoring.findings import errors
+from registry.scoring.members import account_key
+from registry.scoring.packing import pack_scale
+from registry.scoring.questions import Ask, Question
+from registry.scoring.ranking import Entrant, Kind, Ranking
+from registry.scoring.result import Stated, score
+from registry.scoring.scale import Rules, Scale, scale_for
 from registry.services.events import described
 from titles.ledger.batches import RESULTS_AT_ONCE
 from titles.ledger.posting import Checked, post_results
-from titles.openings.overlap import leave_out_counted
 from titles.standings import effects
+
+# Only the leading places are read, so these say nothing.
+_OF_THE_WHOLE = ("rows-missing", "places-renumbered")
+_NEW_RULES = Change("rules", "rules", "As they were when it was posted", "As now set for its date")
+_AS_SENT = ("file_key", "file_facts", "packed_read_findings", "original_id", "file_name", "to_everyone")
 
 
 class Amendment(NamedTuple):
     posted: Submission
-    ranking: Ranking  # complete, as it is to count
-    scale: Scale
-    changes: Sequence[Change]
+    changes: Sequence[Change] = ()  # what it does beside applying the decisions
+    scale: Scale | None = None  # unless it keeps the one that it was posted with
+    facts: Stated | None = None  # the same
 
 
-def as_posted(posted: Submission) -> Ranking:
+def check_posted(posted: Submission) -> None:
     if posted.status != Submission.Status.POSTED:
         raise Refusal(f"Version {posted.version} is not the posted one. Open the event to find that.")
-    return as_it_counted(posted)
 
 
-def as_it_counted(posted: Submission) -> Ranking:
-    stored = {"end_date": posted.end_date, "kind": Kind(posted.kind), "boards": posted.boards}
-    return replace(posted.ranking, event=posted.ranking.event or posted.event.name, **stored)  # type: ignore[arg-type]
+def facts_of(posted: Submission) -> Stated:
+    facts = posted.facts
+    size = posted.stated.get("field_size")
+    return Stated(facts.event or posted.event.name, posted.end_date, Kind(posted.kind), posted.boards, size)
 
 
-def edited(posted: Submission, edits: Iterable[Edit]) -> Amendment:
-    """It keeps the scale that it was posted with, until the secretary recalculates."""
-    ranking, made = apply_edits(as_posted(posted), edits)
-    return Amendment(posted, ranking, posted.scale, [change for _, change in made])
-
-
-def scale_now(event: Event, ranking: Ranking, book: RuleBook) -> Scale:
-    assert ranking.kind
-    assert ranking.boards
-    assert ranking.end_date
-    return scale_for(ranking.kind, ranking.boards, book.on(ranking.end_date), tuple(event.special_table or ()))
-
-
-class Batch(NamedTuple):
-    organiser: Organiser
-    events: list[Event]
-    results: list[Checked]
-
-
-def checked_batches(amendments: Iterable[Amendment]) -> Iterator[Batch]:
-    """It only reads."""
-    for organiser, theirs in groupby(amendments, lambda amendment: amendment.posted.event.organiser):
-        for some in bulk.chunks(theirs, RESULTS_AT_ONCE):
-            records = Records(organiser)
-            records.look_up_events(amendment.posted.event_id for amendment in some)
-            cases = [_case(amendment, records) for amendment in some]
-            records.look_up((award for case in cases for award in case.paid), (case.digests[0] for case in cases))
-            results = [_checked(amendment.posted, case) for amendment, case in zip(some, cases, strict=True)]
-            yield Batch(organiser, [amendment.posted.event for amendment in some], results)
+def scale_now(event: Event, facts: Stated, book: RuleBook) -> Scale:
+    assert facts.kind
+    assert facts.boards
+    assert facts.end_date
+    return scale_for(facts.kind, facts.boards, book.on(facts.end_date), tuple(event.special_table or ()))
 
 
 def repost(
     actor: Actor, amendments: Iterable[Amendment], reason: str, what: str, message: str | None = None
 ) -> list[Submission]:
-    """The organiser is told the `message` or, without one, the reason."""
-    return post_batches(actor, checked_batches(amendments), reason, what, reason if message is None else message)
+    """Returns the new versions: none for an amendment that changes nothing.
 
-
-def post_batches(actor: Actor, batches: Iterable[Batch], reason: str, what: str, message: str) -> list[Submission]:
+    The organiser is told the `message` or, without one, the reason.
+    """
     need_reason(reason)
-    versions = []
-    for organiser, events, results in batches:
-        for pk, event in zip(post_results(actor, organiser, results, message), events, strict=True):
-            log(actor, "result.amended", Submission(pk=pk, event=event), f"{what} {described(event)}", reason, message)
-            versions.append(Submission(pk=pk))
+    message, versions = reason if message is None else message, []
+    for organiser, theirs in groupby(amendments, lambda amendment: amendment.posted.event.organiser):
+        for some in bulk.chunks(theirs, RESULTS_AT_ONCE):
+            if not (changed := list(_checked(some, Records(organiser)))):
+                continue
+            keys = post_results(actor, organiser, [result for _, result in changed], message)
+            for pk, (event, _) in zip(keys, changed, strict=True):
+                log(
+                    actor,
+                    "result.amended",
+                    Submission(pk=pk, event=event),
+                    f"{what} {described(event)}",
+                    reason,
+                    message,
+                )
+                versions.append(Submission(pk=pk))
     return versions
 
 
-def _case(amendment: Amendment, records: Records) -> Case:
-    posted, ranking, scale, changes = amendment
-    assert ranking.end_date
-    if not posted.to_everyone:
-        # An erased player's opening balance is under their stand-in.
-        masked, scrub = records.masks.masked(ranking)
-        ranking, left_out = leave_out_counted(records.organiser, masked, scale, ranking.end_date, records)
-        changes = [*(scrub.changes(changes) if scrub else changes), *left_out]
-    if scale != scale_now(posted.event, ranking, records.rule_book):
-        effects.remark(f"“{posted.event}” keeps the rules that it was posted with, until you recalculate.")
-    return case_of(Way.DESK, records, ranking, (), posted.event, None, changes, scale)
+def doubts_in(posted: Submission) -> list[Question]:
+    """About its entrants and places, whether or not they are answered, and whether or not an award depends on them."""
+    if not (
+        posted.file_facts["doubts"] or posted.event.decisions.filter(verb="answer").exists() or _names_the_dead(posted)
+    ):
+        return []
+    source = whole_sources([posted])[posted.pk]
+    return _case(Amendment(posted), source, Records(posted.event.organiser), Ask.EVERYTHING).scored.questions
 
 
-def _checked(posted: Submission, case: Case) -> Checked:
-    assessment = checked(case)
-    if assessment.errors:
-        raise Refusal(f"That would leave errors in “{posted.event}”.", assessment.errors)
+def _names_the_dead(posted: Submission) -> bool:
+    dead = Spelling.objects.filter(account__player__died_on__lt=posted.end_date).values_list("pk", flat=True)
+    return posted.source_id in Seat.objects.filter(spelling__in=list(dead)).values_list("source", flat=True)
+
+
+def _case(amendment: Amendment, source: Source, records: Records, ask: Ask = Ask.OF_ENTRANTS) -> Case:
+    posted = amendment.posted
+    stands = {"settled": amendment.facts or facts_of(posted), "scale": amendment.scale or posted.scale}
+    count_once = not posted.to_everyone
+    return case_of(Way.DESK, records, source, posted.event, version=posted, count_once=count_once, ask=ask, **stands)  # type: ignore[arg-type]
+
+
+def _sources(
+    amendments: Sequence[Amendment], records: Records, own: dict[int, dict[int, Entrant]]
+) -> dict[int, Source]:
+    """The leading places, and every entrant that a decision or a ban has changed or could. A doubt can be anywhere."""
+    touched = {source: set(entrants) for source, entrants in own.items()}
+    keys, whole, leading = set[str](), [], []
+    for posted, _, _, facts in amendments:
+        decisions = applying_to(posted.source_id, records.decisions(posted.event))
+        answered = any(one.verb == Decision.Verb.ANSWER for one in decisions)
+        (whole if answered or posted.file_facts["doubts"] else leading).append(posted)
+        touched[posted.source_id] |= {one.entrant for one in decisions if one.made_on_id == posted.source_id}
+        keys |= {account_key(who) for one in decisions for who in (*one.lineup, *([one.new.member] if one.new else []))}
+        keys |= records.banned_on(facts.end_date if facts else posted.end_date)
+    theirs = Spelling.objects.filter(account__organiser=records.organiser, account__key__in=keys)
+    seats = Seat.objects.filter(spelling__in=list(theirs.values_list("pk", flat=True)))
+    for source, number in seats.values_list("source", "entrant") if keys else ():
+        if source in touched:
+            touched[source].add(number)
+    paid = max(len((one.scale or one.posted.scale).places) for one in amendments)
+    return whole_sources(whole) | leading_sources(leading, paid, touched)
+
+
+def _checked(amendments: Sequence[Amendment], records: Records) -> Iterator[tuple[Event, Checked]]:
+    records.look_up_events(one.posted.event_id for one in amendments)
+    own: dict[int, dict[int, Entrant]] = {one.posted.source_id: {} for one in amendments}
+    for stored in Seat.objects.filter(version__in=[one.posted.pk for one in amendments]).entrants():
+        own[stored.source][stored.number] = stored.entrant
+    sources = _sources(amendments, records, own)
+    cases = [_case(one, sources[one.posted.pk], records) for one in amendments]
+    records.look_up((award for case in cases for award in case.paid), (case.source.places_digest for case in cases))
+    for amendment, case in zip(amendments, cases, strict=True):
+        posted, source = amendment.posted, case.source
+        before = [
+            own[posted.source_id].get(n, read) for n, read in zip(source.numbers, source.ranking.entrants, strict=True)
+        ]
+        as_posted = sized(facts_of(posted).over(replace(source.ranking, entrants=tuple(before))), source.unlisted)
+        rescaled = amendment.scale and [at.points for at in place_entrants(as_posted.entrants, posted.scale)] != [
+            at.points for at in case.scored.placings
+        ]
+        if rescaled and not (amendment.changes or amendment.facts):
+            amendment = amendment._replace(changes=[_NEW_RULES])
+        if amendment.changes or amendment.facts or any(map(differ, before, case.in_file.entrants)):
+            if case.scored.scale != scale_now(posted.event, amendment.facts or facts_of(posted), records.rule_book):
+                effects.remark(f"“{posted.event}” keeps the rules that it was posted with, until you recalculate.")
+            effects.note_corrected(posted.pk)
+            yield posted.event, _result(amendment, checked(case), as_posted)
+        elif amendment.scale:  # nobody's points change today, but a later amendment must use the new rules
+            Submission.objects.filter(pk=posted.pk).update(packed_scale=pack_scale(amendment.scale))
+
+
+def _result(amendment: Amendment, assessment: Assessment, as_posted: Ranking) -> Checked:
+    """It keeps the posted version's findings, but for those that the change brings or takes away."""
+    posted = amendment.posted
+    now = [finding for finding in assessment.findings if finding.code not in _OF_THE_WHOLE]
+    if errors(now):
+        raise Refusal(f"That would leave errors in “{posted.event}”.", errors(now))
     if assessment.open_questions:
-        message = f"That would make an award in “{posted.event}” depend on a doubt that has not mattered so far."
-        found = [finding for asked in assessment.open_questions for finding in asked.findings]
-        raise Refusal(f"{message} First use “Settle a doubt” on that result's page.", found)
-    accepted = {finding for finding in posted.findings if finding.code != "player-banned"}
-    for finding in assessment.findings:
-        if finding not in accepted:
-            effects.warn(f"“{posted.event}”, {finding}" if finding.where else f"“{posted.event}”: {finding}")
-    kept = {name: getattr(posted, name) for name in ("file_key", "original_id", "file_name", "to_everyone")}
-    return Checked.of(assessment, {}, **kept, by_staff=True, held=False)
+        dead = any(asked.code == DECEASED for asked in assessment.open_questions)
+        advice = (
+            "If the date of death is wrong, correct it first. " * dead + "“Settle a doubt” is on the result's page."
+        )
+        message = (
+            f"That would make an award in “{posted.event}” depend on a question that nobody has answered. {advice}"
+        )
+        raise Refusal(message, [finding for asked in assessment.open_questions for finding in asked.findings])
+    before = score(as_posted, Rules(), scale=posted.scale, ask=Ask.OF_ENTRANTS).findings
+    kept = [one for one in posted.findings if one in now or (one not in before and one.code != BANNED)]
+    new = [one for one in now if one not in before and one not in kept]
+    for finding in new:
+        effects.warn(f"“{posted.event}”, {finding}" if finding.where else f"“{posted.event}”: {finding}")
+    assessment = replace(
+        assessment,
+        scored=replace(assessment.scored, findings=[*kept, *new]),
+        changes=[*assessment.changes, *amendment.changes],
+    )
+    return Checked.of(assessment, {}, **{name: getattr(posted, name) for name in _AS_SENT}, by_staff=True, held=False)

@@ -9,11 +9,9 @@ from django.db.models import Max
 from registry.core import bulk, clock
 from registry.core.changes import Actor
 from registry.intake.assessment import Assessment
-from registry.intake.checklist import distinct_keys
-from registry.models import Appearance, Event, Organiser, Question, Submission
-from registry.players.indexing import Seat, index_results, seats_of
-from registry.scoring.questions import ANSWERED, CONFIRMED
+from registry.models import Decision, Event, Organiser, Question, Seat, Submission
 from registry.services.feed import note_results
+from registry.services.results import Version, store_rows
 from titles import standings
 from titles.ledger import entries
 from titles.services.years import catch_up
@@ -24,22 +22,22 @@ class Checked(NamedTuple):
 
     event_pk: int | None  # if it is already on record
     event: dict[str, Any]  # the columns to set
-    submission: dict[str, Any]  # with its "id", if it is on record as waiting
+    version: Version  # its columns have its "id", if it is on record as waiting
     lines: list[entries.Line]
     held: bool  # it needs the secretary's reason
     distinct: Collection[str] = ()
-    seats: Sequence[Seat] = ()  # unless it is in the index as it is
     in_doubt: bool = False  # it has an open question, and can only wait
 
     @classmethod
     def of(cls, assessment: Assessment, event: dict[str, Any], **submission: Any) -> "Checked":
         assert not assessment.errors
-        columns, lines = assessment.columns() | submission, entries.lines_of(assessment.scored.placings)
-        event_pk = assessment.event.pk if assessment.event else None
-        indexed = "id" in columns and not {ANSWERED, CONFIRMED} & {change.code for change in assessment.changes}
-        seats = [] if indexed else seats_of(assessment.in_file, assessment.scored.placings)
-        distinct, in_doubt = tuple(distinct_keys(assessment.changes)), bool(assessment.open_questions)
-        return cls(event_pk, event, columns, lines, columns["held"], distinct, seats, in_doubt)
+        version, lines = Version.of(assessment, **submission), entries.lines_of(assessment.scored.placings)
+        event_pk, in_doubt = assessment.event and assessment.event.pk, bool(assessment.open_questions)
+        return cls(event_pk, event, version, lines, version.columns["held"], assessment.case.distinct, in_doubt)
+
+    @property
+    def submission(self) -> dict[str, Any]:
+        return self.version.columns
 
 
 def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked], message: str) -> list[int]:
@@ -57,10 +55,13 @@ def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked],
     players = entries.reverse(list(earlier), restated)
     Submission.objects.filter(pk__in=earlier).update(status=Submission.Status.CORRECTED)
 
-    keys = _write_versions(actor, results, _write_events(organiser, results), message)
-    if answered := [result.submission["id"] for result in results if result.seats and "id" in result.submission]:
-        Appearance.objects.filter(submission__in=answered).delete()
-    index_results(organiser.pk, {pk: result.seats for pk, result in zip(keys, results, strict=True)})
+    events = _write_events(organiser, results)
+    keys = _write_versions(actor, results, events, message)
+    if waited := [result.submission["id"] for result in results if "id" in result.submission]:
+        Seat.objects.filter(version__in=waited).delete()  # decisions may have come since it was sent
+    store_rows(actor, organiser, list(zip(events, keys, (result.version for result in results), strict=True)))
+    if known := [result.event_pk for result in results if result.event_pk and not result.submission["correction"]]:
+        Decision.objects.filter(event__in=known, verb=Decision.Verb.WITHDRAW).in_force().update(lifted_at=clock.now())
     if organiser.has_feed:
         note_results("result.posted", keys)
     postings = [entries.Posting(pk, r.submission["end_date"], r.lines) for pk, r in zip(keys, results, strict=True)]
@@ -98,7 +99,8 @@ def _write_versions(actor: Actor, results: Sequence[Checked], event_keys: list[i
             Submission.objects.filter(pk=pk).update(**result.submission | decided)
         else:
             own = {"id": pk, "event_id": event_pk, "version": versions.get(event_pk, 0) + 1}
-            new.append({**own, "sent_at": now, "sent_by": actor.name, **result.submission, **decided})
+            own["source_id"] = result.submission["source_id"] or pk
+            new.append({"sent_at": now, "sent_by": actor.name, **result.submission, **own, **decided})
     _insert(Submission, new)
     return keys
 

@@ -2,20 +2,14 @@
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
-from functools import cache
-from itertools import groupby
-from operator import itemgetter
-from typing import Any
 
 from django.db.models import F, Q
 
-from registry.core import bulk
 from registry.models import Account, Player, Submission
 from registry.players.accounts import index_names
+from registry.players.appearances import seats_of
 from registry.scoring.countries import country_code
-from registry.scoring.members import account_key
 from registry.scoring.names import name_key, very_different
-from registry.scoring.packing import unpack_ranking
 from titles.models import Entry
 
 _LOOKED_BACK = 20
@@ -52,43 +46,28 @@ def forget_opening_details(account_ids: Sequence[int], cut_off: dt.date) -> None
 
 
 def _forget(named_on: set[tuple[int, dt.date]], reversed_ids: Sequence[int]) -> None:
-    @cache
-    def countries(submission_id: int) -> dict[str, str]:
-        packed = Submission.objects.values_list("packed_ranking", flat=True).get(pk=submission_id)
-        return {account_key(who): who.country for entrant in unpack_ranking(packed).entrants for who in entrant.members}
-
-    renamed, reversed_here = set(), bulk.among("s.id", reversed_ids)
+    renamed = set()
     accounts = Account.objects.select_related("home").in_bulk({pk for pk, _ in named_on})
     for account, day in ((accounts[pk], day) for pk, day in sorted(named_on)):
-        player, seen = account.home, _latest_results(account, *reversed_here)
+        player, seen = account.home, _latest_results(account, reversed_ids)
         # As when they were posted, a wholly different name is taken for a mistyped id.
-        first = next((name for *_, name in reversed(seen) if name), "")
-        seen = [result for result in seen if not very_different(first, result[2])]
-        if player.name_from == day and _fall_back_to_name(account, [(on, name) for on, _, name in seen if name]):
+        first = next((name for _, name, _ in reversed(seen) if name), "")
+        seen = [result for result in seen if not very_different(first, result[1])]
+        if player.name_from == day and _fall_back_to_name(account, [(on, name) for on, name, _ in seen if name]):
             renamed.add(account.player_id)
         if player.country_from == day:
-            # A day at a time, since only the ranking has the country, and the latest nearly always gives one.
-            each_day = (
-                [(on, code) for _, pk, _ in results if (code := country_code(countries(pk)[account.key]))]
-                for on, results in groupby(seen, itemgetter(0))
-            )
-            nothing = (None, player.country if account.cut_off else "")
-            player.country_from, player.country = max(next(filter(None, each_day), []), default=nothing)
+            given = [(on, code) for on, _, country in seen if (code := country_code(country))]
+            player.country_from, player.country = max(given, default=(None, player.country if account.cut_off else ""))
         player.save()
     index_names(renamed)
 
 
-def _latest_results(account: Account, left_out: str, parameters: list[Any]) -> list[tuple[dt.date, int, str]]:
-    """Those in force that paid it, latest first: the date, the key, and the name as written there."""
-    return bulk.fetch(
-        "SELECT e.counts_from, s.id, (SELECT COALESCE(MAX(p.name), '') FROM registry_participant p"
-        " JOIN registry_appearance a ON a.participant_id = p.id AND a.submission_id = s.id"
-        " WHERE p.organiser_id = %s AND p.key = %s)"
-        " FROM titles_entry e JOIN registry_submission s ON s.id = e.submission_id"
-        f" WHERE e.account_id = %s AND s.status = 'posted' AND NOT {left_out}"
-        f" ORDER BY e.counts_from DESC LIMIT {_LOOKED_BACK}",
-        [account.organiser_id, account.key, account.pk, *parameters],
-    )
+def _latest_results(account: Account, left_out: Sequence[int]) -> list[tuple[dt.date, str, str]]:
+    """Those in force that paid it, latest first: the date, and the name and the country as written there."""
+    paid = account.entries.filter(submission__status=Submission.Status.POSTED).exclude(submission__in=left_out)
+    latest = list(paid.order_by("-counts_from").values_list("submission", flat=True)[:_LOOKED_BACK])
+    seats = seats_of(Account.objects.filter(pk=account.pk)).filter(result__in=latest)
+    return list(seats.values_list("end_date", "spelling__name", "spelling__country"))
 
 
 def _fall_back_to_name(account: Account, names: list[tuple[dt.date, str]]) -> bool:

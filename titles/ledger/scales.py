@@ -14,7 +14,7 @@ from registry.scoring.awards import place_entrants
 from registry.scoring.packing import pack_scale
 from registry.scoring.ranking import Kind
 from registry.scoring.scale import Rules, Scale, scale_for
-from titles.ledger.amendments import as_it_counted, scale_now
+from titles.ledger.amendments import facts_of, scale_now
 
 
 class Compared(NamedTuple):
@@ -26,7 +26,7 @@ class Compared(NamedTuple):
 
 
 def compared(posted: QuerySet[Submission]) -> Iterator[Compared]:
-    """It unpacks no ranking, so it can go through them all."""
+    """It reads no ranking, so it can go through them all."""
     book = RuleBook()
 
     @cache
@@ -55,7 +55,7 @@ def first_left_behind() -> Submission | None:
     events = _maybe_left_behind(tuple((change.first_day, book.on(change.first_day)) for change in book.changes))
     for event_pk in list(events):
         if posted := Submission.objects.posted().filter(event=event_pk).select_related("event").first():
-            scale = scale_now(posted.event, as_it_counted(posted), book)
+            scale = scale_now(posted.event, facts_of(posted), book)
             if place_entrants(posted.ranking.entrants, scale) != posted.placings:
                 return posted
         events.pop(event_pk, None)

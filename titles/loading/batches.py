@@ -6,11 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from django.db.models import Count, Q
+
 from registry.core.changes import COMMAND_LINE
 from registry.intake.records import Records
 from registry.intake.waiting import bring_up_to_date
-from registry.models import Event, Submission
+from registry.models import Decision, Event, Submission
+from registry.models.results import rankings_of
+from registry.scoring.awards import place_entrants
 from registry.scoring.findings import Finding, error
+from registry.scoring.packing import outcome_digest
 from registry.scoring.ranking import Hints
 from registry.scoring.result import Stated
 from titles.ledger.posting import Checked
@@ -21,6 +26,7 @@ class Batch(NamedTuple):
     path: Path
     sha256: str
     events: list[Checked]
+    outcomes: list[str]  # the digest of each
 
 
 @dataclass
@@ -42,10 +48,12 @@ def digests_on_record(events: Sequence[Event]) -> dict[int, dict[str, bool]]:
     """The awards of each event that a repeated load leaves alone, and whether an earlier load has left them held."""
     found: dict[int, dict[str, bool]] = defaultdict(dict)
     versions = Submission.objects.filter(event__in=[event.pk for event in events]).light()
-    held = list(versions.waiting().filter(sent_by=COMMAND_LINE.name))
+    posted, held = list(versions.posted()), list(versions.waiting().filter(sent_by=COMMAND_LINE.name))
     bring_up_to_date(held)
-    for version in (*versions.posted().only("event", "awards_digest", "status"), *held):
-        found[version.event_id][version.awards_digest] = version.status == Submission.Status.WAITING
+    rankings = rankings_of(posted) | {version.pk: version.ranking for version in held}
+    for version in (*posted, *held):
+        outcome = outcome_digest(place_entrants(rankings[version.pk].entrants, version.scale), version.end_date)
+        found[version.event_id][outcome] = version.status == Submission.Status.WAITING
     return found
 
 
@@ -53,7 +61,9 @@ def relied_on(records: Records) -> object:
     """What the first pass takes for granted. If the site changes any of it meanwhile, the second must stop."""
     rules = [(change.first_day, change.rules) for change in records.rule_book.changes]
     erased = records.organiser.erased.count()
+    rulings = Decision.objects.filter(event__organiser=records.organiser.pk, by_secretary=True)
     return (
+        rulings.aggregate(Count("pk"), lifted=Count("lifted_at", filter=~Q(verb=Decision.Verb.WITHDRAW))),
         rules,
         erased,
         records.bans,

@@ -11,18 +11,23 @@ from typing import IO
 from registry.core.refusal import Refusal
 from registry.formats.reading import read_events
 from registry.intake import matching
-from registry.intake.assessment import case_of, checked
+from registry.intake.applying import new_case
+from registry.intake.assessment import checked
+from registry.intake.carrying import carried_over
 from registry.intake.checklist import Case, Way
+from registry.intake.choices import Choices
 from registry.intake.event_names import Likeness, likeness
 from registry.intake.matching import key_of
 from registry.intake.records import Records
 from registry.intake.sanctions import NEW
-from registry.intake.undoing import undone_by_a_load
-from registry.models import Event, Organiser
+from registry.models import Event, Organiser, Submission
 from registry.scoring.dates import spelt
-from registry.scoring.findings import Finding, Level, error, errors, warning
+from registry.scoring.doubts import WITHDRAWN
+from registry.scoring.findings import Finding, Level, error, errors, question, warning
+from registry.scoring.packing import outcome_digest
 from registry.scoring.questions import ANSWERED_NO
 from registry.scoring.ranking import Ranking, Reading
+from registry.scoring.result import Stated
 from registry.services.results import event_columns
 from titles.ledger.entries import Line
 from titles.ledger.posting import Checked
@@ -31,7 +36,7 @@ from titles.loading.batches import Batch, Request, conflict, digests_on_record, 
 # Small enough that a batch soon gives the write lock back.
 EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
 # A result with one of these is left waiting at the desk.
-_HELD_FOR = {"before-cut-off", "player-banned", "player-deceased"}
+_HELD_FOR = {"before-cut-off", "player-deceased"}
 _TABLE_FIRST = error("table-unapproved", "Decide on this event's special table first.")
 _DAY = dt.timedelta(days=1)
 
@@ -61,7 +66,7 @@ class Checker:
                     sha256 = hashlib.file_digest(file, "sha256").hexdigest()
                 for readings in _batched(read_events(path, self.request.hints)):
                     if events := self._check_batch(path, readings):
-                        pickle.dump(Batch(path, sha256, events), self.spool)
+                        pickle.dump(Batch(path, sha256, *map(list, zip(*events, strict=True))), self.spool)
                     self.request.progress(f"Checked {self.count:,} events.")
             except OSError as fault:
                 raise Refusal(f"{path} cannot be read: {fault.strerror}. Nothing was loaded.") from fault
@@ -79,32 +84,39 @@ class Checker:
     def lines(self) -> Iterator[Line]:
         return (line for batch in self.batches() for result in batch.events for line in result.lines)
 
-    def _check_batch(self, path: Path, readings: list[Reading]) -> list[Checked]:
+    def _check_batch(self, path: Path, readings: list[Reading]) -> list[tuple[Checked, str]]:
         self.count += len(readings)
         for reading in readings:
             if reading.ranking is None:
                 self._report(f"{path.name}: ", list(reading.findings))
         cases = list(self._cases(path, readings))
         on_record = digests_on_record([case.event for case in cases if case.event])
-        self.records.look_up([award for case in cases for award in case.paid], [case.digests[0] for case in cases])
-        passed = [result for case in cases if (result := self._check_event(path, case, on_record))]
+        self.records.look_up(
+            [award for case in cases for award in case.paid], [case.source.places_digest for case in cases]
+        )
+        outcomes = [(case, outcome_digest(case.scored.placings, case.scored.ranking.end_date)) for case in cases]
+        passed = [
+            (one, outcome) for case, outcome in outcomes if (one := self._check_event(path, case, outcome, on_record))
+        ]
         self.to_post += len(passed)
-        self.corrections += sum(result.submission["correction"] for result in passed)
+        self.corrections += sum(result.submission["correction"] for result, _ in passed)
         self.days.update(case.day for case in cases if case.day)
         return passed
 
     def _cases(self, path: Path, readings: list[Reading]) -> Iterator[Case]:
-        read = [(self.request.stated.over(each.ranking), each.findings) for each in readings if each.ranking]
+        facts, size = replace(self.request.stated, field_size=None), Stated(field_size=self.request.stated.field_size)
+        read = [(facts.over(each.ranking), each.findings) for each in readings if each.ranking]
         organiser = self.records.organiser
         known = matching.known_events(organiser, {key_of(each) for ranking, _ in read for each in _forms(ranking)})
         self.records.look_up_events(event.pk for event in known.values())
         for ranking, findings in read:
             ranking, event, doubts = self._identified(ranking, known)
-            findings += (*doubts, *undone_by_a_load(event))
-            if self.records.masks.scrub_for(ranking):
+            chosen = carried_over(Choices(size), self.records, event, Reading(ranking))
+            found = [*findings, *doubts, *_after_rejection(event, self.records.versions(event))]
+            case, scrub = new_case(Way.LOAD, self.records, ranking, event, chosen, found)
+            if scrub:
                 self.naming_erased.add(path)
-            ranking = self.records.with_todays_ids(ranking, ranking.end_date)
-            yield case_of(Way.LOAD, self.records, ranking, findings, event)
+            yield case
 
     def _identified(self, ranking: Ranking, known: dict[str, Event]) -> _Identified:
         """An id that is used again on another day is another event's. That one is known by the id with its date."""
@@ -138,8 +150,10 @@ class Checker:
             return ranking, *_matched(self.records.organiser, ranking, event, ends)
         return ranking, event, ()
 
-    def _check_event(self, path: Path, case: Case, on_record: dict[int, dict[str, bool]]) -> Checked | None:
-        event, ranking, (places, awards) = case.event, case.scored.ranking, case.digests
+    def _check_event(
+        self, path: Path, case: Case, awards: str, on_record: dict[int, dict[str, bool]]
+    ) -> Checked | None:
+        event, ranking, places = case.event, case.scored.ranking, case.source.places_digest
         about, identity = f"{path.name}: {_named(case.in_file)}", event.pk if event else key_of(ranking)
         if identity and not case.scored.errors:
             repeated = identity in self.seen
@@ -166,7 +180,7 @@ class Checker:
         self.span = (min(self.span[0], day), max(self.span[1], day)) if self.span else (day, day)
         columns = event_columns(ranking, self.records.organiser.time_zone)
         if assessment.open_questions or assessment.codes & _HELD_FOR:
-            return Checked.of(assessment, columns, **assessment.columns_to_wait())._replace(held=True)
+            return Checked.of(assessment, columns)._replace(held=True)
         return Checked.of(assessment, columns, held=False)
 
     def _report(self, about: str, findings: list[Finding]) -> bool:
@@ -174,6 +188,13 @@ class Checker:
         self.request.report(about, findings)
         self.faulty += bool(errors(findings))
         return not errors(findings)
+
+
+def _after_rejection(event: Event | None, versions: list[Submission]) -> Iterator[Finding]:
+    """An upload waits for the secretary's reason here. A load has no other way to wait."""
+    rejected = [one.version for one in versions if one.status == Submission.Status.REJECTED]
+    if event and rejected and event.result != Event.Result.POSTED:
+        yield question(WITHDRAWN, f"The secretary rejected version {rejected[-1]} of this result.")
 
 
 def _forms(ranking: Ranking) -> tuple[Ranking, ...]:

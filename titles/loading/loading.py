@@ -21,7 +21,7 @@ from registry.scoring.findings import warning
 from registry.scoring.text import clean
 from registry.services import organisers
 from registry.services.events import described
-from registry.services.results import add_version
+from registry.services.results import Version, add_version
 from titles.ledger.posting import Checked, post_results
 from titles.loading import mistakes
 from titles.loading.batches import Batch, Request, conflict, digests_on_record, relied_on
@@ -129,20 +129,21 @@ def _keep(batch: Batch, whole: bool) -> Original:
 def _post_batch(
     actor: Actor, organiser: Organiser, batch: Batch, original: Original, checker: Checker, reason: str, loaded: Loaded
 ) -> None:
-    pairs = list(_still_to_post(organiser, batch.events, checker))
+    pairs = list(_still_to_post(organiser, batch, checker))
     loaded.skipped += len(batch.events) - len(pairs)
     file = {"original_id": original.pk, "file_name": "" if original.deleted_at else clean(batch.path.name)[-200:]}
     now, results = clock.now(), []
     for result, event in pairs:
-        submission = result.submission | file | {"correction": bool(event and event.result == Event.Result.POSTED)}
+        correction = bool(event and event.result == Event.Result.POSTED)
+        version = result.version._replace(columns=result.submission | file | {"correction": correction})
         if result.held:
-            _hold(actor, event or organiser.events.create(status=Event.Status.APPROVED, **result.event), submission)
+            _hold(actor, event or organiser.events.create(status=Event.Status.APPROVED, **result.event), version)
             loaded.held += 1
         else:
             columns: dict[str, Any] = {"status": Event.Status.APPROVED.value, "excused": True}
             columns |= {"first_submitted_at": (event and event.first_submitted_at) or now}
             columns |= {} if event and event.notified_at else result.event
-            results.append(result._replace(event_pk=event.pk if event else None, event=columns, submission=submission))
+            results.append(result._replace(event_pk=event.pk if event else None, event=columns, version=version))
     if not results:
         return
     waiting = Submission.objects.filter(event__in=[result.event_pk for result in results if result.event_pk]).waiting()
@@ -156,25 +157,23 @@ def _post_batch(
     log(actor, "results.imported", organiser, what, reason, first=keys[0], last=keys[-1])
 
 
-def _hold(actor: Actor, event: Event, columns: dict[str, Any]) -> None:
+def _hold(actor: Actor, event: Event, version: Version) -> None:
     event.excused = True
-    submission = add_version(actor, event, **columns)
+    submission = add_version(actor, event, version)
     log(actor, "result.submitted", submission, f"Loaded {described(event)}, which is held for the secretary")
 
 
-def _still_to_post(
-    organiser: Organiser, batch: list[Checked], checker: Checker
-) -> Iterator[tuple[Checked, Event | None]]:
+def _still_to_post(organiser: Organiser, batch: Batch, checker: Checker) -> Iterator[tuple[Checked, Event | None]]:
     """Looks again under the lock, since the site has gone on working."""
     records = Records(organiser)
     if relied_on(records) != checker.relied_on:
         raise Refusal("Rules or players' records changed during the load, which stopped. Run it again.")
-    by_pk = Event.objects.in_bulk([result.event_pk for result in batch if result.event_pk])
-    by_key = known_events(organiser, [result.event["key"] for result in batch if not result.event_pk])
+    by_pk = Event.objects.in_bulk([result.event_pk for result in batch.events if result.event_pk])
+    by_key = known_events(organiser, [result.event["key"] for result in batch.events if not result.event_pk])
     on_record = digests_on_record([*by_pk.values(), *by_key.values()])
-    for result in batch:
+    for result, outcome in zip(batch.events, batch.outcomes, strict=True):
         event = by_pk[result.event_pk] if result.event_pk else by_key.get(result.event["key"])
-        if event and result.submission["awards_digest"] in on_record[event.pk]:
+        if event and outcome in on_record[event.pk]:
             continue
         day = result.submission["end_date"]
         changed = event and (not event.live or (event.notified_at and (event.end_date != day or not result.event_pk)))

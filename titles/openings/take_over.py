@@ -13,6 +13,7 @@ from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.checklist import Case, Way, run_checklist
 from registry.intake.records import Records
+from registry.intake.sources import Source
 from registry.models import Account, Organiser, Player, Submission
 from registry.players.accounts import open_accounts
 from registry.scoring.awards import Placing
@@ -79,7 +80,9 @@ def _checked(records: Records, rows: list[Opening]) -> tuple[list[Opening], list
     """Each row opens an account, so the checklist sees it as an entrant who earns."""
     ranking, _ = records.masks.masked(Ranking(tuple(Entrant(1, (row.who,), row.where) for row in rows)))
     placings = [Placing(entrant, number, 1, 1, len(rows), 1) for number, entrant in enumerate(ranking.entrants)]
-    findings = run_checklist(Case(Way.TAKE_OVER, records, ranking, Scored(ranking, Scale(()), placings, [])))
+    findings = run_checklist(
+        Case(Way.TAKE_OVER, records, Source(ranking, (), (), ""), ranking, Scored(ranking, Scale(()), placings, []))
+    )
     return [row._replace(who=entrant.members[0]) for row, entrant in zip(rows, ranking.entrants, strict=True)], findings
 
 

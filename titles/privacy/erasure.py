@@ -4,6 +4,8 @@ import datetime as dt
 from collections.abc import Collection
 from functools import partial
 
+from registry.players.rewriting import rewrite
+
 from registry.core import clock, jobs
 from registry.core.changes import Actor, change, log
 from registry.intake.masks import keep_erased
@@ -15,7 +17,6 @@ from registry.models import (
     Player,
 )
 from registry.players.accounts import open_accounts
-from registry.players.rewriting import rewrite
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member
 from registry.services.queries import empty

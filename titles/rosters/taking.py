@@ -4,6 +4,8 @@ import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from registry.players.rewriting import rewrite
+
 from registry.core import bulk, clock, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
@@ -11,7 +13,6 @@ from registry.intake.masks import Masks
 from registry.models import Account, Appearance, FormerId, Organiser, Request, RosterLine
 from registry.players.accounts import FROM_ROSTER, index_names
 from registry.players.appearances import participants
-from registry.players.rewriting import rewrite
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, Report, error, errors, warning
 from registry.scoring.members import account_key, is_only_the_id, member, typed_key, with_id

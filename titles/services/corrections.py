@@ -1,107 +1,177 @@
 """Putting posted results right at the desk. Each correction is a new version, so nothing is lost."""
 
 import datetime as dt
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from typing import Any
+from zoneinfo import ZoneInfo
 
-from registry.core import bulk, progress
+from registry.core import clock, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Appearance, Event, Player, Submission
-from registry.models.answers import keep_answers
+from registry.intake.choices import LABELS
+from registry.intake.decisions import NewDecision, choices_in, keep_decisions, of_facts
+from registry.models import Decision, Event, Seat, Submission, Withdrawal
+from registry.models.decisions import applying_to
 from registry.models.events import event_key
 from registry.models.rules import RuleBook
-from registry.players.appearances import participants_of
 from registry.scoring import dates, packing
-from registry.scoring.awards import place_entrants
 from registry.scoring.dates import spelt
-from registry.scoring.edits import Change, Edit, Verb
+from registry.scoring.edits import Change, Verb
 from registry.scoring.members import account_key, member
-from registry.scoring.questions import Question, left_unasked
+from registry.scoring.ranking import Entrant, Member, Role
+from registry.scoring.result import Stated, stated_from
 from registry.services import events
-from registry.services.answers import picked
+from registry.services.answers import keep_answers, picked
 from registry.services.feed import note_results
-from registry.templatetags.words import number_of
 from titles import standings
 from titles.ledger import entries
-from titles.ledger.amendments import (
-    Amendment,
-    Batch,
-    as_posted,
-    checked_batches,
-    edited,
-    post_batches,
-    repost,
-    scale_now,
-)
-from titles.ledger.batches import RESULTS_AT_ONCE, in_batches
-from titles.ledger.foresight import foresee_results
+from titles.ledger.amendments import Amendment, check_posted, doubts_in, facts_of, repost, scale_now
+from titles.ledger.batches import in_batches
 from titles.ledger.scales import compared
-from titles.openings.overlap import leave_out_counted
-from titles.services.linking import current
 from titles.services.years import catch_up
-from titles.standings import effects
 
 _LOOKED_THROUGH_IN_A_REQUEST = 10_000
 
 
+def _entrant(posted: Submission, number: int) -> Entrant:
+    check_posted(posted)
+    if (entrant := posted.entrant(number)) is None:
+        raise Refusal("This result has no such entrant.")
+    return entrant
+
+
+def _rule(actor: Actor, posted: Submission, *decisions: NewDecision) -> None:
+    made = [(posted.event_id, posted.source_id, decision) for decision in decisions]
+    keep_decisions(actor, posted.event.organiser, made, by_secretary=True)
+
+
+def _in_force(posted: Submission, verb: str) -> list[Decision]:
+    return applying_to(posted.source_id, posted.event.decisions.in_force().filter(verb=verb).with_people())
+
+
+def _lift(decisions: Iterable[Decision]) -> None:
+    Decision.objects.filter(pk__in=[decision.pk for decision in decisions]).update(lifted_at=clock.now())
+
+
+def _corrected(actor: Actor, amendment: Amendment, reason: str, what: str, otherwise: str) -> Submission:
+    if not (versions := repost(actor, [amendment], reason, what)):
+        raise Refusal(otherwise)
+    return versions[0]
+
+
 @change
 def disqualify_entrant(actor: Actor, posted: Submission, *, entrant: int, reason: str) -> Submission:
-    amendment = edited(posted, [Edit(Verb.DISQUALIFY, entrant)])
-    return repost(actor, [amendment], reason, "Disqualified an entrant in")[0]
+    """`entrant` is its position in the file. One that a ban has disqualified then stays so if the ban is lifted."""
+    _rule(actor, posted, NewDecision(Verb.DISQUALIFY, _entrant(posted, entrant).members, entrant))
+    return _corrected(actor, Amendment(posted), reason, "Disqualified an entrant in", "It is disqualified already.")
 
 
 @change
 def reinstate_entrant(actor: Actor, posted: Submission, *, entrant: int, reason: str) -> Submission:
-    amendment = edited(posted, [Edit(Verb.REINSTATE, entrant)])
-    return repost(actor, [amendment], reason, "Reinstated an entrant in")[0]
+    """It lifts the disqualification or, where that is the file's own, overrules the file."""
+    members = _entrant(posted, entrant).members
+    keys = set(map(account_key, members))
+    _lift(
+        one
+        for one in _in_force(posted, Verb.DISQUALIFY)
+        if (one.entrant == entrant if one.made_on_id == posted.source_id else keys & set(map(account_key, one.lineup)))
+    )
+    if Seat.objects.as_read([posted.source_id]).filter(entrant=entrant, disqualified=True).exists():
+        _rule(actor, posted, NewDecision(Verb.REINSTATE, members, entrant))
+    otherwise = "That would change nothing. If a ban or an answer disqualifies it, lift the ban or change the answer."
+    return _corrected(actor, Amendment(posted), reason, "Reinstated an entrant in", otherwise)
 
 
 @change
 def move_award(
     actor: Actor, posted: Submission, *, seat: tuple[int, int], player_ref: str, name: str = "", reason: str
 ) -> Submission:
-    """`seat` is the entrant's position in the ranking, and the member's in the entrant."""
+    """`seat` is the entrant's position in the file, and the member's in the entrant."""
     right = member(player_ref, name)
     if not right.id:
         raise Refusal(f"“{player_ref}” is not an id.")
     known = posted.event.organiser.accounts.filter(key=account_key(right)).first()
     if not (name or known):
         raise Refusal(f"We do not know the id {right.id} at this organiser. Check it, and give the player's name.")
-    edit = Edit(Verb.IDENTIFY, *seat, right.id, name or (known.name if known else "") or right.id)
-    return repost(actor, [edited(posted, [edit])], reason, "Moved an award to another id in")[0]
-
-
-def doubts_left(posted: Submission) -> list[Question]:
-    return left_unasked(posted.ranking, lambda ranking: place_entrants(ranking.entrants, posted.scale))
+    new = Member(right.id, name or (known.name if known else "") or right.id)
+    _rule(actor, posted, NewDecision(Verb.IDENTIFY, _entrant(posted, seat[0]).members, *seat, new))
+    return _corrected(actor, Amendment(posted), reason, "Moved an award to another id in", "It has that id already.")
 
 
 @change
 def settle_doubt(actor: Actor, posted: Submission, *, answers: Mapping[str, str], reason: str) -> Submission:
-    amendment = edited(posted, [])
-    picked(doubts_left(posted), answers)
-    keep_answers(posted.event, answers, by_secretary=True)
-    return repost(actor, [amendment], reason, "Settled a doubt in")[0]
+    """It can also change an earlier answer."""
+    check_posted(posted)
+    given = picked(doubts_in(posted), answers)
+    keep_answers(actor, posted, given, by_secretary=True)
+    changes = [Change("settled", asked.where, asked.message, answer.label) for asked, answer in given]
+    return repost(actor, [Amendment(posted, changes)], reason, "Settled a doubt in")[0]
 
 
 @change
 def restate(actor: Actor, posted: Submission, *, end_date: dt.date, boards: int, reason: str) -> Submission:
-    ranking, event = replace(as_posted(posted), end_date=end_date, boards=boards), posted.event
-    pairs = (("end date", posted.end_date, end_date), ("boards", posted.boards, boards))
-    changes = [Change("stated", label, str(old), str(new)) for label, old, new in pairs if old != new]
-    if not changes:
+    check_posted(posted)
+    new = Stated(
+        end_date=end_date if end_date != posted.end_date else None, boards=boards if boards != posted.boards else None
+    )
+    if not new.given():
         raise Refusal("Those are the date and the boards that it already has.")
-    if end_date != event.end_date:
-        shift = end_date - event.end_date
-        event.starts_at, event.ends_at = (moment and moment + shift for moment in (event.starts_at, event.ends_at))
-        event.end_date, event.deadline = end_date, dates.deadline(end_date, event.time_zone)
-        event.key = event_key(event.event_id, event.name, end_date, event.start_time)
+    _lift(one for one in _in_force(posted, Decision.Verb.STATE) if one.by_secretary and one.topic in new.given())
+    _rule(actor, posted, *(one._replace(detail=str(getattr(posted, one.topic))) for one in of_facts(new)))
+    return _with_facts(actor, posted, new.given(), reason, "Corrected the date or the boards of")
+
+
+def _with_facts(actor: Actor, posted: Submission, changed: Mapping[str, Any], reason: str, what: str) -> Submission:
+    """The event follows its result's date and boards."""
+    facts, event = replace(facts_of(posted), **changed), posted.event
+    assert facts.end_date
+    assert facts.boards
+    if facts.end_date != event.end_date:
+        shift = facts.end_date - event.end_date
+        event.starts_at, event.ends_at = (
+            moment and moment.astimezone(ZoneInfo(event.time_zone)) + shift  # the same time on the organiser's clock
+            for moment in (event.starts_at, event.ends_at)
+        )
+        event.end_date, event.deadline = facts.end_date, dates.deadline(facts.end_date, event.time_zone)
+        event.key = event_key(event.event_id, event.name, facts.end_date, event.start_time)
         events.check_can_be_held(event)
-    event.boards = boards
+    event.boards = facts.boards
     event.save()
-    amendment = Amendment(posted, ranking, scale_now(event, ranking, RuleBook()), changes)
-    return repost(actor, [amendment], reason, "Corrected the date or the boards of")[0]
+    return repost(actor, [Amendment(posted, (), scale_now(event, facts, RuleBook()), facts)], reason, what)[0]
+
+
+@change
+def lift_decision(actor: Actor, event: Event, *, decision: Decision, reason: str) -> None:
+    """The posted result is corrected at once. A withdrawn one comes back."""
+    if decision.event != event or decision.lifted_at:
+        raise Refusal("That decision has been lifted already, or is about another event.")
+    log(
+        actor,
+        "result.lifted",
+        event,
+        f"Lifted a decision about {events.described(event)}",
+        reason,
+        decision=decision.pk,
+    )
+    if decision.verb == Decision.Verb.WITHDRAW:
+        if not restore_results(actor, [decision], reason):
+            raise Refusal("This event is off, so its result cannot come back.")
+        return
+    _lift([decision])
+    posted, what = event.submissions.posted().first(), "Lifted a decision about"
+    if posted is None or not applying_to(posted.source_id, [decision]):
+        return
+    if decision.verb != Decision.Verb.STATE:
+        repost(actor, [Amendment(posted)], reason, what)
+        return
+    fact, left = decision.topic, sorted(_in_force(posted, Decision.Verb.STATE), key=lambda one: one.by_secretary)
+    value = getattr(choices_in(left).stated.over(packing.unpack_facts(posted.file_facts)), fact)
+    if fact == "field_size":
+        value = choices_in(left).stated.field_size
+    elif not (value := value or (decision.detail and stated_from({fact: decision.detail}).given()[fact])):
+        raise Refusal(f"The file does not give the {LABELS[fact]}, so that cannot be lifted. Correct it instead.")
+    _with_facts(actor, posted, {fact: value}, reason, what)
 
 
 def check_span(first_day: dt.date, last_day: dt.date | None) -> None:
@@ -109,85 +179,21 @@ def check_span(first_day: dt.date, last_day: dt.date | None) -> None:
         raise Refusal("The last day cannot be before the first.")
 
 
-def _ban(player: Player, first_day: dt.date, last_day: dt.date) -> list[Batch]:
-    """All are checked before any is posted, so the preview, which only reads, warns of just what the change does."""
-
-    def amendments() -> Iterator[Amendment]:
-        accounts = set(player.accounts.values_list("organiser", "key"))
-        played = Appearance.objects.filter(
-            participant__in=participants_of(player),
-            submission__status=Submission.Status.POSTED,
-            submission__end_date__range=(first_day, last_day),
-        ).order_by("participant__organiser", "submission_id")
-        sizes = dict(played.values_list("submission", "submission__entrants"))
-        for posted in chain.from_iterable(in_batches(sizes, "Checking the results")):
-            keys = {key for organiser, key in accounts if organiser == posted.event.organiser_id}
-            entrants = enumerate(posted.ranking.entrants)
-            theirs = [n for n, e in entrants if not e.disqualified and keys & set(map(account_key, e.members))]
-            if theirs:
-                effects.note_corrected(posted.pk)
-                yield edited(posted, [Edit(Verb.DISQUALIFY, number) for number in theirs])
-
-    check_span(first_day, last_day)
-    batches = list(checked_batches(amendments()))
-    count = _corrected(batches)
-    effects.remark(
-        f"Posted results that it corrects: {count}. Any other result of those dates that names them is held."
-    )
-    return batches
-
-
-def _corrected(batches: list[Batch]) -> int:
-    return sum(len(batch.results) for batch in batches)
-
-
-def foresee_disqualification(actor: Actor, player: Player, *, first_day: dt.date, last_day: dt.date, **_: str) -> int:
-    batches = _ban(current(player), first_day, last_day)
-    foresee_results((batch.organiser, batch.results) for batch in batches)
-    return _corrected(batches)
-
-
-@change
-def disqualify_player(
-    actor: Actor, player: Player, *, first_day: dt.date, last_day: dt.date, reason: str, message: str = ""
-) -> int:
-    """Disqualifies every entrant that the player was part of. Returns the number of events."""
-    player = current(player)
-    batches = _ban(player, first_day, last_day)
-    count = _corrected(batches)
-    each = progress.through(batches, "Correcting the results", long=count > RESULTS_AT_ONCE)
-    post_batches(actor, each, reason, "Disqualified an entrant in", message)
-    player.own_accounts.get().bans.create(first_day=first_day, last_day=last_day)
-    what = f"Disqualified player {player.pk} from {number_of(count, 'event')}, {spelt(first_day)} to {spelt(last_day)}"
-    log(actor, "player.disqualified", player, what, reason)
-    return count
-
-
 @change
 def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = None, reason: str) -> int:
     """Scores posted results again by the rules and opening balances now on file. Returns how many changed."""
     check_span(first_day, last_day)
     span = Submission.objects.posted().filter(end_date__range=(first_day, last_day or dates.LATEST))
-    left_out = set(span.filter(packed_changes__contains=f'"{Verb.COUNTED}"').values_list("pk", flat=True))
+    left_out = set(Seat.objects.filter(version__isnull=False, role=Role.COUNTED).values_list("version", flat=True))
     rows, sizes, scales = list(compared(span.order_by("event__organiser", "pk"))), {}, {}
     for one in progress.through(rows, "Looking through the results", long=len(rows) > _LOOKED_THROUGH_IN_A_REQUEST):
         if one.outdated or one.pk in left_out:
-            sizes[one.pk], scales[one.pk] = one.entrants, one.scale
+            sizes[one.pk], scales[one.pk] = 0, one.scale  # only the leading places are read
 
     def amendments() -> Iterator[Amendment]:
         for some in in_batches(sizes, "Scoring the results again"):
-            same = []
             for posted in some:
-                ranking, scale = posted.ranking, scales[posted.pk]
-                if posted.pk in left_out:
-                    ranking = leave_out_counted(posted.event.organiser, ranking, scale, posted.end_date)[0]
-                if place_entrants(ranking.entrants, scale) != posted.placings:
-                    changes = [Change("rules", "rules", "As they were when it was posted", "As now set for its date")]
-                    effects.note_corrected(posted.pk)
-                    yield Amendment(posted, as_posted(posted), scale, changes)
-                else:  # nobody's points change today, but a later amendment must use the new rules
-                    same.append((packing.pack_scale(scale), posted.pk))
-            bulk.execute_many("UPDATE registry_submission SET packed_scale = %s WHERE id = %s", same)
+                yield Amendment(posted, scale=scales[posted.pk])
 
     count = len(repost(actor, amendments(), reason, "Recalculated", "It was scored again by the rules for its date."))
     log(actor, "rules.recalculated", None, f"Recalculated results from {spelt(first_day)}: {count} changed", reason)
@@ -196,18 +202,37 @@ def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = 
 
 @change
 def withdraw_posted(actor: Actor, posted: Submission, *, reason: str) -> None:
-    as_posted(posted)
-    reverse_results([posted.pk], reason)
+    check_posted(posted)
+    reverse_results(actor, [posted.pk], reason)
     what = f"Withdrew the posted result of {events.described(posted.event)}"
     log(actor, "result.reversed", posted, what, reason, reason)
 
 
-def reverse_results(posted: list[int], message: str) -> None:
+def reverse_results(actor: Actor, posted: list[int], message: str, span: Withdrawal | None = None) -> None:
     """The organiser reads the `message`. Only inside a change."""
     catch_up()
+    versions = dict(Submission.objects.filter(pk__in=posted).values_list("pk", "event"))
     Submission.objects.filter(pk__in=posted).update(status=Submission.Status.REVERSED)
-    theirs = Event.objects.filter(pk__in=list(Submission.objects.filter(pk__in=posted).values_list("event", flat=True)))
+    made = {"verb": Decision.Verb.WITHDRAW, "by_secretary": True, "made_at": clock.now(), "made_by": actor.name}
+    Decision.objects.bulk_create(
+        [Decision(event_id=event, made_on_id=pk, span=span, **made) for pk, event in versions.items()]
+    )
+    theirs = Event.objects.filter(pk__in=versions.values())
     theirs.update(result=Event.Result.WITHDRAWN, reason=message)
     theirs.filter(submissions__status=Submission.Status.WAITING).update(result=Event.Result.WAITING)
     note_results("result.reversed", posted)
     standings.refresh(entries.reverse(posted))
+
+
+def restore_results(actor: Actor, withdrawals: Sequence[Decision], reason: str) -> int:
+    """Each comes back as a new version, which lifts its withdrawal, unless its event is off. Only inside a change."""
+    versions = Submission.objects.filter(pk__in=[one.made_on_id for one in withdrawals]).select_related(
+        "event__organiser"
+    )
+    back = [one for one in versions.order_by("event__organiser", "pk") if one.event.live]
+    _lift(one for one in withdrawals if one.made_on_id in {version.pk for version in back})
+    changes = [Change("restored", "result", "Withdrawn", "Restored")]
+    book = RuleBook()  # the scale may have changed while they were withdrawn
+    repost(actor, [Amendment(one, changes, scale_now(one.event, facts_of(one), book)) for one in back], reason, "Restored")
+    Event.objects.filter(pk__in=[one.event_id for one in back]).update(reason="")
+    return len(back)

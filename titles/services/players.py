@@ -8,7 +8,7 @@ from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Account, Player
 from registry.players.accounts import index_names
-from registry.players.appearances import appearances, participants_of
+from registry.players.appearances import seats_of
 from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
 from titles import standings
@@ -104,9 +104,7 @@ def record_death(actor: Actor, player: Player, *, day: dt.date | None, reason: s
     Player.objects.filter(pk=player.pk).update(died_on=day)
     standings.refresh([player.pk])
     standings.count_rungs()
-    later = appearances(participants_of(player)).filter(
-        submission__status="posted", submission__end_date__gt=day or dt.date.max
-    )
+    later = seats_of(player.accounts.all()).filter(status="posted", end_date__gt=day or dt.date.max)
     if count := later.count():
         effects.remark(f"Posted results that name them and ended after that day: {count}. Check the date, and those.")
     what = (

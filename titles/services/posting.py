@@ -7,18 +7,17 @@ from typing import Any, NamedTuple
 from registry.core import progress
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
-from registry.intake.assessment import HELD_FOR, Assessment, assess, reassess
+from registry.intake.assessment import HELD_FOR, Assessment, reassess
 from registry.intake.records import Records
 from registry.models import Event, Organiser, Submission
+from registry.models.results import rankings_of
 from registry.scoring.awards import Award, paid_awards
 from registry.scoring.names import name_key
 from registry.scoring.points import plain
-from registry.scoring.ranking import Role
 from registry.services import events, results
 from titles.ledger.batches import RESULTS_AT_ONCE, in_batches
 from titles.ledger.foresight import foresee_results
 from titles.ledger.posting import Checked, post_results
-from titles.openings.overlap import leave_out_counted
 
 _TIMING = {"late", "unnotified"}
 
@@ -96,6 +95,9 @@ class _Batch:
     """Approvals that wait to be posted together. It posts them early where a later check could depend on that."""
 
     def __init__(self, submissions: list[Submission], post: Callable[[list[_Approval]], None]) -> None:
+        rankings = rankings_of(list({one.source_id: one for one in submissions}.values()))
+        for one in submissions:
+            vars(one).update({"ranking": rankings[one.pk]} if one.pk in rankings else {})
         self._post, self._paid = post, {one: paid_awards(one.placings) for one in submissions}
         self.approvals: list[_Approval] = []
         self._records: dict[Organiser, Records] = {}
@@ -163,15 +165,15 @@ def _approval(
     if event.status == Event.Status.NOTIFIED and event.special_table:
         raise Refusal("The event's special table is not approved yet. Decide on the event first.")
     paid = paid_awards(assessment.scored.placings)
-    if not everyone:
-        assessment = _without_counted(submission, assessment)
+    if not everyone and "before-cut-off" in assessment.codes:
+        assessment = reassess(submission, records, count_once=True)
     columns = {"excused": event.excused or bool(assessment.codes & _TIMING), **_from_result(event, assessment)}
     if event.status == Event.Status.NOTIFIED:
         events.check_can_be_held(event)
     result = Checked.of(assessment, columns, id=submission.pk, to_everyone=everyone)
     what = f"Approved version {submission.version} of {events.described(event)}"
     if assessment.correction:
-        what += f" in place of version {event.submissions.posted().light().get().version}"
+        what += f" in place of version {next(one.version for one in records.versions(event) if one.status == 'posted')}"
     what += f": {plain(result.submission['points'])} points to {len(result.lines)} players"
     return _Approval(submission, result, reason, what, paid)
 
@@ -196,20 +198,6 @@ def _post_approved(actor: Actor, approvals: list[_Approval]) -> None:
 
 def _merely_late(assessment: Assessment) -> bool:
     return assessment.held and not assessment.correction and assessment.codes & HELD_FOR <= _TIMING
-
-
-def _without_counted(submission: Submission, assessment: Assessment) -> Assessment:
-    roles = {who.role for entrant in assessment.in_file.entrants for who in entrant.members}
-    if "before-cut-off" not in assessment.codes and Role.COUNTED not in roles:
-        return assessment
-    day = assessment.scored.ranking.end_date or submission.end_date
-    ranking, changes = leave_out_counted(assessment.organiser, assessment.in_file, assessment.scored.scale, day)
-    if ranking == assessment.in_file:
-        return assessment
-    changes = [*assessment.changes, *changes]
-    return assess(
-        assessment.organiser, ranking, assessment.read_findings, submission.event, submission.sent_at, changes
-    )
 
 
 def _from_result(event: Event, assessment: Assessment) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from registry.core.refusal import Refusal
 from registry.models import Action, Event, Series, Submission
 from registry.models.rules import RuleBook
 from registry.scoring.edits import Change
-from titles.ledger.amendments import Amendment, as_posted, repost, scale_now
+from titles.ledger.amendments import Amendment, facts_of, repost, scale_now
 
 
 def proposed_table(notified: Event | Series) -> list[int] | None:
@@ -33,7 +33,7 @@ def change_table(actor: Actor, notified: Event | Series, *, special: bool, reaso
     tables = ("Standard", "Special") if special else ("Special", "Standard")
     posted, book = Submission.objects.posted().filter(event__in=events).select_related("event__organiser"), RuleBook()
     amendments = (
-        Amendment(one, as_posted(one), scale_now(one.event, as_posted(one), book), [Change("table", "table", *tables)])
+        Amendment(one, [Change("table", "table", *tables)], scale_now(one.event, facts_of(one), book))
         for one in list(posted)
     )
     count = len(repost(actor, amendments, reason, "Changed the table of", message))

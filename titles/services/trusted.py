@@ -24,7 +24,7 @@ def post_if_trusted(submission: Submission, **signal: Any) -> None:
     size = submission.event.organiser.trusted_from_size
     if size is None:
         return
-    obstacle = why_it_waits(submission, size)
+    obstacle = why_it_waits(submission, submission.event.submissions.light(), size)
     if not obstacle:
         with transaction.atomic(), watching() as effects:
             approve_result(SYSTEM, copy(submission), reason=REASON)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from registry.intake.event_checks import is_late
-from registry.models import Appearance, Event, Submission
+from registry.models import Event, Seat, Submission
+from registry.players.appearances import Appearance, appearances
 from registry.scoring.ranking import Role
 from titles.models import Entry
 
@@ -19,30 +20,30 @@ class Played(NamedTuple):
     why_nothing: str
 
 
-def played(found: Iterable[Appearance]) -> list[Played]:
-    found = list(found)
+def played(seats: Iterable[Seat]) -> list[Played]:
+    """Of seats as `seats_of` gives them."""
+    found = appearances(seats)
     awards = Entry.objects.filter(
-        account__organiser__in={one.participant.organiser_id for one in found},
-        account__key__in={one.participant.key for one in found},
+        account__in={one.seat.spelling.account_id for one in found},
         kind=Entry.Kind.AWARD,
-        submission__in={one.submission_id for one in found},
+        submission__in={one.result.pk for one in found},
         submission__status=Submission.Status.POSTED,
     )
-    paid = {(key, pk): amount for key, pk, amount in awards.values_list("account__key", "submission", "amount")}
-    rows = [(one, paid.get((one.participant.key, one.submission_id), 0)) for one in found]
-    return [Played(one.submission, one.submission.event, one, n, "" if n else _why_nothing(one)) for one, n in rows]
+    paid = {(account, pk): amount for account, pk, amount in awards.values_list("account", "submission", "amount")}
+    rows = [(one, paid.get((one.seat.spelling.account_id, one.result.pk), 0)) for one in found]
+    return [Played(one.result, one.result.event, one, n, "" if n else _why_nothing(one)) for one, n in rows]
 
 
 def _why_nothing(one: Appearance) -> str:
-    result, event = one.submission, one.submission.event
+    result, event = one.result, one.result.event
     if result.status == Submission.Status.WAITING:
         if not event.excused and is_late(event.end_date, event.time_zone, event, result.sent_at):
             return _("The result came late, and waits for the secretary")
         return _("The result waits for the secretary")
     if result.status != Submission.Status.POSTED:
         return _("The result is: %(status)s") % {"status": result.get_status_display().lower()}
-    if one.role != Role.PLAYER:
-        return _("Played as a fill-in") if one.role == Role.FILL_IN else _("Listed, but did not play")
+    if one.seat.role not in (Role.PLAYER, Role.COUNTED):
+        return _("Played as a fill-in") if one.seat.role == Role.FILL_IN else _("Listed, but did not play")
     if one.place is None:
         return _("Disqualified")
     if not result.scale.places:

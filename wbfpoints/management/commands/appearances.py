@@ -3,7 +3,7 @@ from typing import Any
 
 from registry.core.refusal import Refusal
 from registry.models import Organiser
-from registry.players.appearances import appearances, participants, read_account
+from registry.players.appearances import read_account, seats_of
 from registry.scoring.points import plain
 from titles.statement.played import played
 from wbfpoints.management.database_command import DatabaseCommand
@@ -19,9 +19,8 @@ class Command(DatabaseCommand):
         code, key = read_account(options["account"])
         if not key or (organiser := Organiser.objects.filter(code=code).first()) is None:
             raise Refusal(f"“{options['account']}” is not an organiser's code, a colon and an id, such as BBO:jsmith.")
-        people = participants([(organiser.pk, key)])
-        if not (people.exists() or organiser.accounts.filter(key=key).exists()):
+        if not (accounts := organiser.accounts.filter(key=key)):
             raise Refusal(f"No result of {organiser} names {options['account']}.")
-        found = appearances(people).filter(submission__status="posted").exclude(role="fill-in").reverse()
+        found = seats_of(accounts).filter(status="posted").exclude(role__in=("fill-in", "robot", "unnamed")).reverse()
         rows = [(one.result.end_date, one.event.name, one.appearance.place, plain(one.points)) for one in played(found)]
         self.write_csv(("end_date", "event", "place", "points"), rows)

@@ -1,0 +1,166 @@
+"""The one way from a file's ranking to its awards. It applies every decision and ban, so no act can undo another."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from registry.core import clock
+from registry.intake.carrying import earlier_field_size, last_sent
+from registry.intake.checklist import Case, Way
+from registry.intake.choices import COLUMN, Choices
+from registry.intake.decisions import choices_in
+from registry.intake.event_checks import completed, notified_boards
+from registry.intake.records import Records
+from registry.intake.sources import Source
+from registry.models import Event, Submission
+from registry.scoring import doubts, packing
+from registry.scoring.awards import is_entrant, place_entrants
+from registry.scoring.edits import Change, Edit, Verb, label
+from registry.scoring.findings import Finding, question, warning
+from registry.scoring.members import account_key
+from registry.scoring.mends import Outcome, mend, wish
+from registry.scoring.questions import Ask
+from registry.scoring.ranking import Entrant, Ranking, Role
+from registry.scoring.result import Stated, score
+from registry.scoring.scale import Scale
+from registry.scoring.scrubbing import Scrub
+
+BANNED = "player-banned"
+
+
+def new_case(
+    way: Way,
+    records: Records,
+    written: Ranking,
+    event: Event | None,
+    chosen: Choices,
+    found: list[Finding],
+    sent_at: dt.datetime | None = None,
+) -> tuple[Case, Scrub | None]:
+    """For a ranking as a file has it. With a scrub for the text around it, if it names anyone who has been erased."""
+    day = completed(chosen.stated.over(written), event).end_date
+
+    def known(edit: Edit) -> Edit:
+        named = records.as_known(Ranking((Entrant(1, (*edit.people, edit.new)),)), day)[0].entrants[0].members
+        return edit._replace(people=named[:-1], id=named[-1].id, name=named[-1].name)
+
+    ranking, scrub = records.as_known(written, day)
+    source, found = Source.of(ranking, written), scrub.findings(found) if scrub else found
+    chosen, found = earlier_field_size(chosen, last_sent(records, event), source.places_digest, found)
+    chosen = replace(chosen, edits=tuple(map(known, chosen.edits)))
+    case = case_of(way, records, source, event, chosen=chosen, found=found, sent_at=sent_at)
+    case.changes = scrub.changes(case.changes) if scrub else case.changes
+    return case, scrub
+
+
+def case_of(
+    way: Way,
+    records: Records,
+    source: Source,
+    event: Event | None,
+    *,
+    version: Submission | None = None,
+    chosen: Choices | None = None,
+    found: Iterable[Finding] = (),
+    sent_at: dt.datetime | None = None,
+    settled: Stated | None = None,
+    scale: Scale | None = None,
+    count_once: bool = False,
+    ask: Ask = Ask.WHAT_MATTERS,
+) -> Case:
+    """A new file comes with what its sender has `chosen` and its reader `found`. A stored `version` has those on record.
+
+    The facts that are `settled` and a given `scale` stand, as when a posted result is amended. With `count_once`, an
+    award that an opening balance covers is left out.
+    """
+    decisions = records.decisions(event)
+    rulings = choices_in((one for one in decisions if one.by_secretary), source)
+    chosen = chosen or choices_in(
+        (one for one in decisions if not one.by_secretary and one.made_on_id == source.pk), source
+    )
+    if version and way is not Way.DESK:
+        found, sent_at = packing.unpack_findings(version.packed_read_findings), version.sent_at
+    read_findings, read = list(found), source.ranking
+
+    in_file = (settled or Stated()).over(rulings.stated.over(chosen.stated.over(read)))
+    in_file, outcomes = mend(in_file, (*chosen.edits, *rulings.edits))
+    day = completed(in_file, event).end_date
+    in_file, banned = _without_banned(in_file, records.banned_on(day))
+    ranking = completed(in_file, event)
+    rules = records.rule_book.on(day or clock.today((event or records.organiser).time_zone))
+
+    found = [one for one in read_findings if one.code != doubts.BOARDS or not rulings.stated.boards]
+    if way is not Way.DESK:
+        missed = list(_unplaced(chosen.edits, outcomes))  # these are not kept, so they are said with the file
+        if way is Way.LOAD:  # which nobody looks over
+            missed = [question(doubts.UNPLACED, one.message) for one in missed]
+        read_findings += missed
+        found += [*missed, *notified_boards(in_file, event, rules, found)]
+        found += [
+            question(doubts.UNPLACED, one.message) for one in _unplaced(rulings.edits, outcomes[len(chosen.edits) :])
+        ]
+    found += [warning(BANNED, f"{change.after}, so this entrant earns nothing.", change.where) for change in banned]
+    answers = {**({} if source.pk else records.who_is_a_player(read)), **chosen.answers, **rulings.answers}
+    special, deaths = tuple(event.special_table or ()) if event else (), _of_deceased(ranking, records.deaths)
+    scored = score(sized(ranking, source.unlisted), rules, special, found, scale, answers, deaths, ask, read)
+    if any(asked.chosen for asked in scored.questions):
+        answered = {
+            name: now
+            for name in ("entrants", "boards")
+            if (now := getattr(scored.ranking, name)) != getattr(ranking, name)
+        }
+        in_file = replace(in_file, **answered)
+
+    changes = [
+        *chosen.described(completed(read, event)),
+        *(change for change in (version.changes if version else ()) if change.code == COLUMN),
+        *rulings.described(completed(chosen.stated.over(read), event)),
+        *(outcome.change for outcome in outcomes if outcome.change),
+        *banned,
+    ]
+    counted = records.already_counted(scored.placings, day) if count_once and day else []
+    if edits := [Edit(Verb.COUNTED, at.number, at.entrant.members.index(who)) for who, at, _ in counted]:
+        (in_file, made), ranking = mend(in_file, edits), mend(scored.ranking, edits)[0]
+        scored = replace(scored, ranking=ranking, placings=place_entrants(ranking.entrants, scored.scale))
+        changes += [outcome.change for outcome in made if outcome.change]
+    made_here = (chosen, rulings, outcomes[: len(chosen.edits)], answers)
+    return Case(
+        way, records, source, in_file, scored, event, sent_at or clock.now(), read_findings, changes, *made_here
+    )
+
+
+def _without_banned(ranking: Ranking, banned: set[str]) -> tuple[Ranking, list[Change]]:
+    entrants, changes = list(ranking.entrants) if banned else [], []
+    for number, entrant in enumerate(entrants):
+        who = next((who for who in entrant.members if account_key(who) in banned), None)
+        if who and not entrant.disqualified and is_entrant(entrant):
+            entrants[number] = entrant._replace(disqualified=True)
+            after = f"The secretary has disqualified {label(who)} from events of this date"
+            changes.append(Change("ban", entrant.where, f"Place {entrant.place}", after))
+    return (replace(ranking, entrants=tuple(entrants)) if changes else ranking), changes
+
+
+def _unplaced(edits: Sequence[Edit], outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+    for _, _, who, what in (wish(edit) for edit, outcome in zip(edits, outcomes, strict=False) if not outcome.placed):
+        yield warning("mend-unplaced", f"A change cannot be made, since we do not find {who} here. It was: {what}.")
+
+
+def _of_deceased(ranking: Ranking, deaths: Mapping[str, dt.date]) -> Iterator[doubts.Choice]:
+    day = ranking.end_date
+    for number, entrant in enumerate(ranking.entrants) if deaths and day else ():
+        for who in entrant.members:
+            if day and who.role is Role.PLAYER and deaths.get(account_key(who), day) < day:
+                yield doubts.of_deceased(entrant, number, who)
+
+
+def sized(ranking: Ranking, unlisted: Mapping[str, int] | None) -> Ranking:
+    """The leading places of a stored result, each with the size of its whole field."""
+    if not unlisted:
+        return ranking
+    listed = Counter(entrant.field for entrant in ranking.entrants if is_entrant(entrant))
+    sizes = {field: listed[field] + unlisted.get(field, 0) for field in {entrant.field for entrant in ranking.entrants}}
+    entrants = (
+        entrant._replace(field_size=max(entrant.field_size, sizes[entrant.field])) for entrant in ranking.entrants
+    )
+    return replace(ranking, entrants=tuple(entrants))

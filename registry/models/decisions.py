@@ -1,0 +1,81 @@
+"""What people have decided about an event's result."""
+
+from collections.abc import Iterable
+
+from django.db import models
+from django.db.models import Q
+
+from registry.models.events import Event
+from registry.models.results import Submission
+from registry.models.seats import Spelling
+from registry.scoring.ranking import Member
+
+
+class DecisionQuerySet(models.QuerySet["Decision"]):
+    def in_force(self) -> "DecisionQuerySet":
+        return self.filter(lifted_at=None)
+
+    def with_people(self) -> list["Decision"]:
+        """Oldest first, each with its `lineup`."""
+        found = list(self.select_related("new").order_by("pk"))
+        named = Named.objects.filter(decision__in=self.values("pk")).select_related("spelling")
+        lineups: dict[int, list[Member]] = {}
+        for one in named.order_by("pk") if found else ():
+            lineups.setdefault(one.decision_id, []).append(one.spelling.member)
+        for decision in found:
+            decision.lineup = tuple(lineups.get(decision.pk, ()))
+        return found
+
+
+class Decision(models.Model):
+    """A mend, a stated fact, an answer or a withdrawal. Whatever posts a result applies all that are in force.
+
+    The secretary's hold for every version of the event. The organiser's belong to the file that they were made on, so
+    that nothing counts before it is approved, and are made again on the next file.
+    """
+
+    class Verb(models.TextChoices):
+        DISQUALIFY = "disqualify"
+        REINSTATE = "reinstate"
+        ADD = "add"
+        FILL_IN = "fill-in"
+        IDENTIFY = "identify"
+        DISTINCT = "distinct"
+        STATE = "state"  # the `topic` is a field of `Stated`; the secretary's `detail` is what it replaced
+        ENCODING = "encoding"
+        ANSWER = "answer"  # the `topic` is the question's code, and the `detail` its subject
+        WITHDRAW = "withdraw"  # it was made on the version that was posted
+
+    event = models.ForeignKey(Event, models.PROTECT, related_name="decisions")
+    made_on = models.ForeignKey(Submission, models.PROTECT, related_name="decisions", db_index=False)
+    by_secretary = models.BooleanField()
+    verb = models.CharField(max_length=12, choices=Verb)
+    people = models.ManyToManyField(Spelling, through="Named", related_name="decisions")
+    entrant = models.PositiveIntegerField(default=0)  # positions in the file that it was made on
+    seat = models.PositiveSmallIntegerField(default=0)
+    new = models.ForeignKey(Spelling, models.PROTECT, null=True, related_name="named_in")  # added, or identified
+    topic = models.CharField(max_length=40, blank=True)
+    detail = models.TextField(blank=True)
+    value = models.TextField(blank=True)
+    span = models.ForeignKey("Withdrawal", models.PROTECT, null=True, related_name="decisions")
+    made_at = models.DateTimeField()
+    made_by = models.CharField(max_length=200)
+    lifted_at = models.DateTimeField(null=True)
+
+    objects = DecisionQuerySet.as_manager()
+    lineup: tuple[Member, ...] = ()  # its `people`, in order
+
+    class Meta:
+        indexes = [models.Index(fields=["topic"], condition=Q(verb="answer"), name="answer_by_topic")]
+
+
+class Named(models.Model):
+    """A member of the entrant that a decision is about, in order of key. A pair can have one robot in both seats."""
+
+    decision = models.ForeignKey(Decision, models.CASCADE, related_name="+")
+    spelling = models.ForeignKey(Spelling, models.PROTECT, related_name="+")
+
+
+def applying_to(source: int | None, decisions: Iterable[Decision]) -> list[Decision]:
+    """Those of an event's that hold for a version made from this file."""
+    return [one for one in decisions if one.by_secretary or one.made_on_id == source]

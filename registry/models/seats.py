@@ -1,0 +1,111 @@
+"""A result's ranking, as rows that point at accounts."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from django.db import models
+from django.db.models import Exists, F, OuterRef, Q
+
+from registry.models.players import Account
+from registry.scoring.ranking import Doubt, Entrant, Member, Role, Unsure
+
+_ROLES = {role.value: role for role in Role}
+_READ = (
+    "source", "entrant", "rank", "place", "location", "field", "team", "score", "disqualified", "doubts",
+    "spelling__player_ref", "spelling__name", "spelling__country", "role",
+)  # fmt: skip
+
+
+class Spelling(models.Model):
+    """Someone as a result writes them. Only robots and unnamed guests have no account."""
+
+    account = models.ForeignKey(Account, models.PROTECT, null=True, related_name="spellings", db_index=False)
+    player_ref = models.TextField("id", blank=True)
+    name = models.TextField(blank=True)
+    country = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["account", "name"], name="spelling_of_account")]
+
+    def __str__(self) -> str:
+        return self.name or self.player_ref
+
+    @property
+    def member(self) -> Member:
+        return Member(self.player_ref, self.name, self.country)
+
+
+class StoredEntrant(NamedTuple):
+    source: int
+    number: int
+    rank: int | None
+    entrant: Entrant
+
+
+def pack_doubts(entrant: Entrant, who: Member) -> str:
+    return json.dumps([entrant.doubts, who.doubts], ensure_ascii=False) if entrant.doubts or who.doubts else ""
+
+
+def _doubts(packed: str, whose: int) -> tuple[Doubt, ...]:
+    return tuple(Doubt(Unsure(code), *rest) for code, *rest in json.loads(packed)[whose])
+
+
+def _entrant(rows: list[tuple[Any, ...]]) -> StoredEntrant:
+    source, number, rank, place, where, field, team, score, disqualified, doubts = rows[0][:10]
+    members = tuple([Member(r[10], r[11], r[12], _ROLES[r[13]], _doubts(r[9], 1) if r[9] else ()) for r in rows])
+    entrant = Entrant(place, members, where, field, team, score, disqualified, 0, _doubts(doubts, 0) if doubts else ())
+    return StoredEntrant(source, number, rank, entrant)
+
+
+class SeatQuerySet(models.QuerySet["Seat"]):
+    def as_read(self, sources: Iterable[int]) -> "SeatQuerySet":
+        return self.filter(source__in=list(sources), version=None)
+
+    def entrants(self) -> Iterator[StoredEntrant]:
+        """In order. These must be the seats of whole entrants, and of one version of each result."""
+        rows = self.order_by("source", "entrant", "pk").values_list(*_READ)
+        return (_entrant(list(seats)) for _, seats in groupby(rows, itemgetter(0, 1)))
+
+    def in_versions(self) -> "SeatQuerySet":
+        """A row for each version that the seat counts in, with that version's `result` key, `status` and `end_date`."""
+        columns = {name: F(f"source__versions__{name}") for name in ("status", "end_date")}
+        replaced = Exists(Seat.objects.filter(version=OuterRef("result"), entrant=OuterRef("entrant")))
+        found = self.annotate(result=F("source__versions"), **columns)
+        return found.filter(Q(version=F("result")) | (Q(version=None) & ~replaced))
+
+
+class Seat(models.Model):
+    """One member of an entrant, with that entrant's columns: a table of entrants beside it took a third more disk.
+
+    A file's seats are written once, as they were read, and all versions made from that file share them. A version has
+    seats of its own only for the entrants that decisions have changed. Those stand instead of the file's.
+    """
+
+    source = models.ForeignKey("Submission", models.PROTECT, related_name="seats", db_index=False)
+    version = models.ForeignKey("Submission", models.PROTECT, null=True, related_name="own_seats", db_index=False)
+    entrant = models.PositiveIntegerField()  # its position in the file, from 0. Its members are in order of key
+    spelling = models.ForeignKey(Spelling, models.PROTECT, related_name="seats")
+    role = models.CharField(max_length=10)
+    doubts = models.TextField(blank=True)  # the entrant's and the member's, as JSON; nearly always empty
+
+    field = models.CharField(max_length=2, blank=True)
+    place = models.PositiveIntegerField(null=True)  # as the file gives it
+    score = models.TextField(blank=True)
+    team = models.TextField(blank=True)
+    location = models.TextField(blank=True)  # in the file, such as "row 5"
+    disqualified = models.BooleanField()
+    # One more than the ranked entrants above it in the file. `Submission.place_of` gives its place in a version.
+    rank = models.PositiveIntegerField(null=True)
+    ranked = models.BooleanField()  # it is an entrant, and is not disqualified
+
+    objects = SeatQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["source", "entrant"], name="seat_in_order"),
+            models.Index(fields=["source", "rank"], name="seat_by_rank"),
+            models.Index(fields=["version", "entrant"], condition=Q(version__isnull=False), name="seat_of_version"),
+        ]
