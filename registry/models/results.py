@@ -94,6 +94,8 @@ class Submission(models.Model):
     by_staff = models.BooleanField(default=False)  # made at the desk from the version before
     held = models.BooleanField("needs a reason", default=False)
 
+    # Equal for results with exactly the same accounts. It is set while the signs of farming count this version.
+    company = models.CharField(max_length=32, blank=True, default="")
     # Why a trusted organiser's result did not post by itself.
     waits_because = models.CharField(max_length=200, blank=True)
 
@@ -144,8 +146,8 @@ class Submission(models.Model):
         found = (one for version in (self.pk, None) for one in seats.filter(version=version).entrants())
         return next((one.entrant for one in found), None)
 
-    def place_of(self, seat: Seat) -> int | None:
-        """After any moving up. None if its entrant is disqualified, or is no entrant."""
+    def place_of(self, seat: Any) -> int | None:
+        """Of a seat, or a row with its columns, after any moving up. None if its entrant is disqualified, or is no entrant."""
         if not (seat.ranked and seat.rank and seat.place):
             return None
         return seat.rank + sum(by for field, place, by in self.shifts if field == seat.field and place < seat.place)

@@ -1,7 +1,7 @@
 """A result's ranking, as rows that point at accounts."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -75,6 +75,13 @@ class SeatQuerySet(models.QuerySet["Seat"]):
         replaced = Exists(Seat.objects.filter(version=OuterRef("result"), entrant=OuterRef("entrant")))
         found = self.annotate(result=F("source__versions"), **columns)
         return found.filter(Q(version=F("result")) | (Q(version=None) & ~replaced))
+
+    def of_versions(self, sources: Mapping[int, int]) -> "SeatQuerySet":
+        """The same for the versions with these keys, each with the key of its source."""
+        return self.filter(source__in=set(sources.values())).in_versions().filter(result__in=list(sources))
+
+    def played(self) -> "SeatQuerySet":
+        return self.filter(role__in=(Role.PLAYER, Role.COUNTED))
 
 
 class Seat(models.Model):

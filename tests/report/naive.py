@@ -23,7 +23,7 @@ def counted(span, organiser=None):
             for member, _, points in awards(result.placings):
                 if member.role in (Role.PLAYER, Role.COUNTED):
                     player = accounts.get((by, account_key(member)))
-                    country = player.country if player else NO_RECORD
+                    country = player.country if hasattr(player, "standing") else NO_RECORD
                     keys = ("", by, result.end_date.replace(day=1), country, zones.get(country, NO_ZONE))
                     for group, key in zip(groups, keys, strict=True):
                         group[key].append((result.pk, player or (by, account_key(member)), points))

@@ -12,14 +12,14 @@ from django.test import Client
 
 from registry.core import clock, jobs, kept
 from registry.core.changes import SYSTEM, Actor
+from registry.intake.choices import Choices
 from registry.intake.upload import examine
 from registry.models import Account, Job
-from registry.models.answers import keep_answers
 from registry.services import events, organisers, people, results, rules, series, tokens
+from titles.ledger.amendments import doubts_in
 from titles.models import Standing
 from titles.rules.replay import Title
 from titles.services import years
-from titles.services.corrections import doubts_left
 from titles.services.posting import approve_result
 from titles.services.rules import change_scheme
 
@@ -145,14 +145,14 @@ class World:
 
     def post(self, on="2026-05-30", entrants=FOUR_PAIRS, **details):
         event = self.notify(on, **details)
-        keep_answers(event, {"same-ranking": "yes"}, by_secretary=True)  # tests post one ranking again and again
-        return self.approve(self.send(event, table(*entrants), at=event.ends_at + HOUR))
+        choices = Choices(answers={"same-ranking": "yes"})  # tests post one ranking again and again
+        return self.approve(self.send(event, table(*entrants), at=event.ends_at + HOUR, choices=choices))
 
     def post_with_a_doubt(self, on="2026-04-15"):
         """Its last pair has a note that we do not know. Returns it, and an answer as the desk's forms take it."""
         data = table("d1 d2", "d3 d4", "d5 d6", "d7 d8", "d9 d0").replace(b"Name d0", b"Name d0 (barred)")
         posted = self.approve(self.send(self.notify(on), data, at=dt.datetime.combine(day(on), dt.time(23), dt.UTC)))
-        return posted, f"{doubts_left(posted)[0].key} disqualified"
+        return posted, f"{doubts_in(posted)[0].key} disqualified"
 
     def give(self, who, points, on="2026-05-30", **details):
         """Through an individual event with a special table."""

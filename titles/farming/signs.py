@@ -2,84 +2,95 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
-from django.db.models import Max, Min
+from django.db.models import Max, Q
 
 from registry.core import bulk, clock, jobs
 from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
-from registry.models import Action, Installation, Job, Organiser, Participant, Sign, Submission
+from registry.models import Account, Action, Installation, Job, Seat, Sign, Spelling, Submission
 from registry.scoring.packing import digest
 from registry.scoring.signs import SIGNS, Figures, Outing
 from titles.models import Entry
 
-ACCOUNTS_AT_ONCE = 2_000
+ACCOUNTS_AT_ONCE, _RESULTS_AT_ONCE = 2_000, 20
 PAUSE = dt.timedelta(minutes=10)  # between runs, however many results are posted
 
-_CAUSES = ("result.approved", "result.amended", "result.reversed", "results.imported", "player.erased", "signs.figures")
-_PLAYED = (
-    " FROM registry_appearance a JOIN registry_participant p ON p.id = a.participant_id"
-    " WHERE a.role = 'player' AND p.organiser_id = %s AND {}"
-)
+_CAUSES = ("result.approved", "result.amended", "result.reversed", "results.imported", "player.roster", "signs.figures")
 
 
 def figures() -> Figures:
     return Figures(**Installation.get().sign_figures)
 
 
-def _found(organiser: Organiser, limits: Figures) -> Iterator[tuple[int, str, set[int]]]:
-    """An account goes by its first participant."""
-    posted = Submission.objects.posted().filter(event__organiser=organiser)
-    rows = sorted(
-        posted.values_list("end_date", "event__start_time", "event_id", "pk", "boards"),
-        key=lambda row: (row[0], row[1] or dt.time.min, row[2]),
-    )
-    results = {pk: (order, day, event, boards) for order, (day, _, event, pk, boards) in enumerate(rows)}
-    first = dict(organiser.participants.values_list("key").annotate(Min("pk")).order_by())
-    company: dict[int, str] = {}
-    for some in bulk.chunks(results, 500):
-        players = defaultdict(set)
-        condition, parameters = bulk.among("a.submission_id", some)
-        # "+ 0" keeps SQLite on the index of results instead of the organiser's whole list.
-        sql = "SELECT a.submission_id, p.key" + _PLAYED.format(condition).replace("organiser_id", "organiser_id + 0")
-        for result, key in bulk.fetch(sql, [organiser.pk, *parameters]):
-            players[result].add(first[key])
-        company |= {result: digest(*sorted(keys)) for result, keys in players.items()}
-    for keys in bulk.chunks(first, ACCOUNTS_AT_ONCE):
-        awards = Entry.objects.filter(account__organiser=organiser, account__key__in=keys, kind=Entry.Kind.AWARD)
+def _players(versions: Iterable[Submission]) -> Iterator[tuple[int, set[int]]]:
+    """The accounts that played in each."""
+    for some in bulk.chunks(versions, _RESULTS_AT_ONCE):
+        found: dict[int, set[int]] = {version.pk: set() for version in some}
+        seats = Seat.objects.played().of_versions({version.pk: version.source_id for version in some})
+        for result, account in seats.values_list("result", "spelling__account").iterator():
+            found[result].add(account)
+        yield from found.items()
+
+
+def _found(accounts: Iterable[int], companies: dict[int, str], limits: Figures) -> Iterator[tuple[int, str, set[int]]]:
+    """Each account's signs, from all its posted results. `companies` has those that are not stored yet."""
+    results: dict[int, Submission] = {}
+    for some in bulk.chunks(sorted(accounts), ACCOUNTS_AT_ONCE):
+        awards = Entry.objects.filter(account__in=some, kind=Entry.Kind.AWARD)
         paid = {
-            (key, result): points for key, result, points in awards.values_list("account__key", "submission", "amount")
+            (account, result): points
+            for account, result, points in awards.values_list("account", "submission", "amount")
         }
-        outings: dict[str, dict[int, Outing]] = defaultdict(dict)
-        condition, parameters = bulk.among("p.key", keys)
-        sql = "SELECT p.key, a.submission_id, a.place" + _PLAYED.format(condition)
-        for key, result, place in bulk.fetch(sql, [organiser.pk, *parameters]):
-            if result in results:
-                order, day, event, boards = results[result]
-                outings[key][order] = Outing(day, event, boards, place, paid.get((key, result), 0), company[result])
-        for key, by_order in outings.items():
+        theirs = dict(Spelling.objects.filter(account__in=some).values_list("pk", "account"))
+        seats = Seat.objects.played().filter(spelling__in=theirs).in_versions().filter(status=Submission.Status.POSTED)
+        rows = list(seats.values_list("spelling", "result", "field", "place", "rank", "ranked", named=True))
+        results |= (
+            Submission.objects.light().select_related("event").in_bulk({row.result for row in rows} - results.keys())
+        )
+        outings: dict[int, dict[tuple[dt.date, dt.time, int], Outing]] = defaultdict(dict)
+        for row in rows:
+            account, one = theirs[row.spelling], results[row.result]
+            points, company = paid.get((account, one.pk), 0), companies.get(one.pk, one.company)
+            order = (one.end_date, one.event.start_time or dt.time.min, one.event_id)
+            outings[account][order] = Outing(one.end_date, one.event_id, one.boards, one.place_of(row), points, company)
+        for account, by_order in outings.items():
             in_order = [by_order[order] for order in sorted(by_order)]
-            yield from ((first[key], kind, shown) for kind, sign in SIGNS.items() if (shown := sign(in_order, limits)))
+            yield from ((account, kind, shown) for kind, sign in SIGNS.items() if (shown := sign(in_order, limits)))
 
 
 @jobs.job("signs", locked=False, leases=10)
 def look_for_signs() -> str:
+    """Only in the accounts of results that have been posted, or have ceased to be, since the last look."""
+    posted, accounts, companies = Q(status=Submission.Status.POSTED), set[int](), {}
     with bulk.snapshot():
         limits = figures()
-        found = {(who, kind): events for one in Organiser.objects.all() for who, kind, events in _found(one, limits)}
+        changed = Submission.objects.filter((posted & Q(company="")) | (~posted & ~Q(company="")))
+        versions = {version.pk: version for version in changed.only("source", "status")}
+        for pk, players in _players(versions.values()):
+            accounts |= players
+            companies[pk] = digest(*sorted(players)) if versions[pk].status == Submission.Status.POSTED else ""
+        found = {(account, kind): events for account, kind, events in _found(accounts, companies, limits)}
     with one_at_a_time():
-        known = {(sign.participant_id, sign.kind): sign for sign in Sign.objects.all()}
-        for who, kind in {*known, *found}:
-            sign = known.get((who, kind)) or Sign(participant_id=who, kind=kind)
-            events = sorted(found.get((who, kind), ()))
-            if not (events or sign.dismissed_events):
-                sign.delete()
-            elif events != sign.events and (sign.pk or Participant.objects.filter(pk=who).exists()):
-                sign.events, sign.open = events, bool(set(events) - set(sign.dismissed_events))
-                sign.save()
-    return f"Open signs: {Sign.objects.filter(open=True).count():,}."
+        if figures() == limits:  # else another job is on its way
+            _store(found, accounts)
+            rows = [(company, pk) for pk, company in companies.items()]
+            bulk.execute_many("UPDATE registry_submission SET company = %s WHERE id = %s", rows)
+    return f"Accounts looked at: {len(accounts):,}. Open signs: {Sign.objects.filter(open=True).count():,}."
+
+
+def _store(found: dict[tuple[int, str], set[int]], accounts: set[int]) -> None:
+    known = {(sign.account_id, sign.kind): sign for sign in Sign.objects.all() if sign.account_id in accounts}
+    for account, kind in {*known, *found}:
+        sign = known.get((account, kind)) or Sign(account_id=account, kind=kind)
+        events = sorted(found.get((account, kind), ()))
+        if not (events or sign.dismissed_events):
+            sign.delete()
+        elif events != sign.events and (sign.pk or Account.objects.filter(pk=account).exists()):
+            sign.events, sign.open = events, bool(set(events) - set(sign.dismissed_events))
+            sign.save()
 
 
 @jobs.planner
@@ -120,5 +131,6 @@ def set_figures(actor: Actor, *, reason: str, **given: int) -> None:
         raise Refusal("A streak cannot need more wins than it has events.")
     before = asdict(figures())
     Installation.objects.update(sign_figures=asdict(new))
+    Submission.objects.posted().update(company="")
     action = log(actor, "signs.figures", None, "Changed the figures of the signs of farming", reason, before=before)
     jobs.enqueue("signs", str(action.pk), "Look for signs of farming")

@@ -1,4 +1,4 @@
-"""Counts the posted results that end in a span, in one pass over their appearances and their awards.
+"""Counts the posted results that end in a span, in one pass over their seats and their awards.
 
 Only the version in force is read, and accounts lead to today's players, so corrections and links need no upkeep.
 """
@@ -11,16 +11,13 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from registry.core import bulk
-from registry.models import Submission
-from registry.scoring.ranking import Role
-from titles.models import Entry
+from registry.models import Seat, Spelling, Submission
 from titles.report.models import Nation
 from titles.report.spans import Span
 
-# Beside the countries' codes and the zones' numbers. Only those who earn get a record, and so a country.
+# Beside the countries' codes and the zones' numbers. Only those who earn are counted in a country.
 NO_COUNTRY, NO_RECORD, NO_ZONE = "", "no record", "no zone"
 
-Who = int | tuple[int, str]  # a player's number; for one who has none, their organiser and key
 _RESULTS_AT_ONCE = 1_000
 
 
@@ -43,11 +40,11 @@ class Counted(NamedTuple):
 @dataclass
 class _Tally:
     events: int = 0
-    players: set[Who] = field(default_factory=set)
+    players: set[int] = field(default_factory=set)
     earners: set[int] = field(default_factory=set)
     points: int = 0
 
-    def add(self, events: int, players: Iterable[Who], earned: Mapping[int, int]) -> None:
+    def add(self, events: int, players: Iterable[int], earned: Mapping[int, int]) -> None:
         self.events += events
         self.players.update(players)
         self.earners.update(earned)
@@ -63,21 +60,17 @@ def _fetch(sql: str, column: str, keys: list[int]) -> list[tuple[Any, ...]]:
 
 
 class _People:
-    """Whom each participant stands for, and their country. Each is looked up once."""
+    """Which player each spelling stands for, and their country. Each is looked up once."""
 
     def __init__(self) -> None:
-        self.who: dict[int, Who] = {}
-        self.country: dict[Who, str] = {}
+        self.who: dict[int, int] = {}
+        self.country: dict[int, str] = {}
 
-    def meet(self, participants: set[int]) -> None:
-        sql = (
-            "SELECT t.id, t.organiser_id, t.key, p.id, p.country FROM registry_participant t"
-            " LEFT JOIN registry_account a ON a.organiser_id = t.organiser_id AND a.key = t.key"
-            " LEFT JOIN registry_player p ON p.id = a.player_id WHERE {}"
-        )
-        for pk, organiser, key, player, country in _fetch(sql, "t.id", sorted(participants.difference(self.who))):
-            who = self.who[pk] = player or (organiser, key)
-            self.country[who] = country if player else NO_RECORD
+    def meet(self, spellings: set[int]) -> None:
+        columns = ("pk", "account__player", "account__player__country", "account__player__standing")
+        for some in bulk.chunks(sorted(spellings.difference(self.who))):
+            for pk, player, country, earned in Spelling.objects.filter(pk__in=some).values_list(*columns):
+                self.who[pk], self.country[player] = player, country if earned else NO_RECORD
 
 
 class _Count:
@@ -89,10 +82,10 @@ class _Count:
         self.zones.update(Nation.objects.values_list("code", "zone"))
 
     def add(self, organiser: int, results: list[int]) -> None:
-        sql = f"SELECT submission_id, participant_id FROM registry_appearance WHERE {{}} AND role = '{Role.PLAYER}'"
-        seats = _fetch(sql, "submission_id", results)
-        participants = {participant for _, participant in seats}
-        self.people.meet(participants)
+        sources = dict(Submission.objects.filter(pk__in=results).values_list("pk", "source"))
+        seats = list(Seat.objects.played().of_versions(sources).values_list("result", "spelling"))
+        spellings = {spelling for _, spelling in seats}
+        self.people.meet(spellings)
         # A posted version has awards only: a reversal belongs to a version that is no longer posted.
         sql = (
             "SELECT a.player_id, CAST(SUM(e.amount) AS BIGINT) FROM titles_entry e"
@@ -101,17 +94,8 @@ class _Count:
         earned: dict[int, int] = dict(_fetch(sql, "e.submission_id", results))
         self.earned.update(earned)
         who, country_of = self.people.who, self.people.country
-        players = {who[participant] for participant in participants}
-        present = {(result, country_of[who[participant]]) for result, participant in seats}
-        # The index has only the first row of a name that comes twice in a result, and that one may not have played.
-        if unlisted := earned.keys() - players:
-            awards = Entry.objects.filter(submission__in=results, account__player__in=unlisted)
-            for result, player, country in awards.values_list(
-                "submission", "account__player", "account__player__country"
-            ):
-                players.add(player)
-                present.add((result, country))
-                country_of[player] = country
+        players = {who[spelling] for spelling in spellings}
+        present = {(result, country_of[who[spelling]]) for result, spelling in seats}
         for tally in (self.month, self.organisers[organiser]):
             tally.add(len(results), players, earned)
         self.events_of_country.update(country for _, country in present)

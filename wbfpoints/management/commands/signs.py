@@ -10,5 +10,5 @@ class Command(DatabaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         look_for_signs()
-        found = Sign.objects.filter(open=True).select_related("participant__organiser")
-        self.write_csv(("sign", "account"), sorted((sign.kind, sign.participant.account) for sign in found))
+        found = Sign.objects.filter(open=True).select_related("account__organiser")
+        self.write_csv(("sign", "account"), sorted((sign.kind, str(sign.account)) for sign in found))
