@@ -4,18 +4,15 @@ import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from registry.players.rewriting import rewrite
-
 from registry.core import bulk, clock, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.masks import Masks
-from registry.models import Account, Appearance, FormerId, Organiser, Request, RosterLine
+from registry.models import Account, FormerId, Organiser, Request, RosterLine
 from registry.players.accounts import FROM_ROSTER, index_names
-from registry.players.appearances import participants
 from registry.scoring.countries import country_code
-from registry.scoring.findings import Finding, Report, error, errors, warning
-from registry.scoring.members import account_key, is_only_the_id, member, typed_key, with_id
+from registry.scoring.findings import Finding, Report, errors, warning
+from registry.scoring.members import account_key, is_only_the_id, member, typed_key
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Entrant, Ranking
 from registry.scoring.spelling import spelling_key
@@ -77,11 +74,6 @@ def _change_id(actor: Actor, organiser: Organiser, row: Row, taken: Taken) -> No
     if account and other:
         taken.waiting.append(open_request(actor, organiser, Request.Kind.LINK, account.player_ref, new_id))
         return
-    theirs = (Appearance.objects.filter(participant__in=participants([(organiser.pk, key)])) for key in (old, new))
-    if next(theirs).filter(submission__in=next(theirs).values("submission")).exists():
-        taken.findings.append(error("id-twice", f"{row.old_id} and {row.id} are in one result.", row.where))
-        return
-    rewrite(organiser, [old], lambda who: with_id(who, new_id) if account_key(who) == old else None, scrub=False)
     if not organiser.roster.filter(key=new).exists():
         organiser.roster.filter(key=old).update(key=new, player_ref=new_id)
     if account:
@@ -90,6 +82,7 @@ def _change_id(actor: Actor, organiser: Organiser, row: Row, taken: Taken) -> No
         taken.changes.append((new_id, f"Id {account.player_ref}", f"Id {new_id}"))
         account.key, account.player_ref = new, new_id
         account.save()
+        account.spellings.update(player_ref=new_id)
         index_names([account.player_id])
         feed.note_accounts("a.id = %s", [account.pk])
 
