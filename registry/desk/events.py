@@ -146,7 +146,7 @@ class EventPage(Page[Event]):
     ]
 
     def of_players(self, text: str) -> Q:
-        return Q(pk__in=involving.appearances_of(text).values("submission__event"))
+        return Q(pk__in=involving.seats_of(text).values("source__event"))
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return lookup == "series" or super().lookup_allowed(lookup, value, request)

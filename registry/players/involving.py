@@ -1,10 +1,11 @@
 """Narrowing a list to what concerns the players whom a search names. It reads only the indexes, and has no limit."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
-from registry.models import Account, Appearance, Organiser, Participant, Player
+from registry.models import Account, Player, Seat, Spelling
+from registry.models.seats import SeatQuerySet
 from registry.players.appearances import read_account
-from registry.players.search import matching, matching_participants
+from registry.players.search import matching
 
 HELP = "a player's name, id or number"
 
@@ -17,14 +18,6 @@ def accounts_of(text: str) -> QuerySet[Account]:
     return Account.objects.filter(matching(text, "player") | Q(player__in=named) | Q(player__in=numbered))
 
 
-def appearances_of(text: str) -> QuerySet[Appearance]:
-    """Paid or not, in any version of a result."""
-    (code, key), accounts = read_account(text), accounts_of(text)
-    # Naming every organiser lets the database use the index of organiser and key.
-    anywhere = Participant.objects.filter(organiser__in=list(Organiser.objects.values_list("pk", flat=True)))
-    held = Account.objects.filter(pk__in=accounts, organiser=OuterRef("organiser"), key=OuterRef("key"))
-    earners = anywhere.filter(Exists(held), key__in=accounts.values("key"))
-    named = Participant.objects.filter(organiser__code=code, key=key)
-    return Appearance.objects.filter(
-        matching_participants(text, "participant") | Q(participant__in=earners) | Q(participant__in=named)
-    )
+def seats_of(text: str) -> SeatQuerySet:
+    """Paid or not, as a file has them or as a decision has made them."""
+    return Seat.objects.filter(spelling__in=Spelling.objects.filter(account__in=accounts_of(text)))

@@ -1,11 +1,10 @@
 """Finding players by any words of their name, an id or their number."""
 
-from typing import Any
 from unicodedata import east_asian_width
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from registry.models import NameWord, ParticipantWord
+from registry.models import NameWord, Player
 from registry.scoring.names import words
 from registry.scoring.spelling import folded_words, run_together
 
@@ -26,9 +25,9 @@ def _number(text: str) -> int | None:
     return int(digits) if digits.isascii() and digits.isdigit() and len(digits) <= 15 else None
 
 
-def _beginning(word: str, index: Any = NameWord) -> QuerySet[Any]:
+def _beginning(word: str) -> QuerySet[NameWord]:
     # A range, not LIKE, so that both databases use the index.
-    return index.objects.filter(word__gte=word, word__lt=word + "\U0010ffff")  # type: ignore[no-any-return]
+    return NameWord.objects.filter(word__gte=word, word__lt=word + "\U0010ffff")
 
 
 def long_enough(text: str) -> bool:
@@ -40,42 +39,25 @@ def long_enough(text: str) -> bool:
 def matching(text: str, player: str = "pk") -> Q:
     """Each word must begin some word of the name or an id. `player` is the field that holds the player's number."""
     text = text.strip()
-    found = _with_words(text, player, NameWord, "player")
+    each = [
+        _beginning(longest)
+        .filter(*(Q(player__in=_beginning(word).values("player")) for word in others))
+        .values("player")
+        for longest, *others in _readings(text)
+    ]
+    # One subquery for all readings: given an OR, SQLite would walk the whole list.
+    found = Q(**{f"{player}__in": each[0].union(*each[1:]) if each else []})
     return found | Q(**{player: number}) if (number := _number(text)) else found
 
 
-def matching_participants(text: str, participant: str = "pk") -> Q:
-    """The same among everyone whom a result names."""
-    return _with_words(text.strip(), participant, ParticipantWord, "participant")
-
-
-def _with_words(text: str, field: str, index: Any, owner: str) -> Q:
-    """One subquery for all readings: given an OR, SQLite would walk the whole list."""
-    each = [
-        _beginning(longest, index)
-        .filter(*(Q(**{f"{owner}__in": _beginning(word, index).values(owner)}) for word in others))
-        .values(owner)
-        for longest, *others in _readings(text)
-    ]
-    return Q(**{f"{field}__in": each[0].union(*each[1:]) if each else []})
-
-
-def search(text: str) -> list[int]:
-    """The same players as `matching`, but it stops at `MOST_FOUND`, whole words first, however many match."""
-    return [*([number] if (number := _number(text)) else []), *_first_found(text, NameWord, "player_id")]
-
-
-def search_participants(text: str) -> list[int]:
-    """The same among everyone whom a result names."""
-    return _first_found(text, ParticipantWord, "participant_id")
-
-
-def _first_found(text: str, index: Any, owner: str) -> list[int]:
-    numbers: dict[int, None] = {}
+def search(text: str, among: QuerySet[Player]) -> list[int]:
+    """Those of them that `matching` finds, but it stops at `MOST_FOUND`, whole words first, however many match."""
+    number = _number(text)
+    numbers = dict.fromkeys(among.filter(pk=number).values_list("pk", flat=True) if number else ())
     for longest, *others in _readings(text):
-        found = _beginning(longest, index)
+        found = _beginning(longest).filter(Exists(among.filter(pk=OuterRef("player"))))
         for word in others:
-            found = found.filter(Exists(_beginning(word, index).filter(**{owner: OuterRef(owner)})))
+            found = found.filter(Exists(_beginning(word).filter(player=OuterRef("player"))))
         # One name can match twice: by a word, and by that word run together with the next.
-        numbers |= dict.fromkeys(found.order_by("word", owner).values_list(owner, flat=True)[: 2 * MOST_FOUND])
+        numbers |= dict.fromkeys(found.order_by("word", "player_id").values_list("player", flat=True)[: 2 * MOST_FOUND])
     return list(numbers)[:MOST_FOUND]

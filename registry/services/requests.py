@@ -51,7 +51,7 @@ def send_request(
 
 def _known(organiser: Organiser, player_ref: str) -> bool:
     key = typed_key(player_ref)
-    return any(rows.filter(key=key).exists() for rows in (organiser.accounts, organiser.participants, organiser.roster))
+    return any(rows.filter(key=key).exists() for rows in (organiser.accounts, organiser.roster))
 
 
 def settle(actor: Actor, request: Request, status: Request.Status, why: str, answer: str) -> None:

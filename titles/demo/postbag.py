@@ -5,7 +5,8 @@ from typing import Any
 
 from registry.core import clock
 from registry.intake.upload import examine
-from registry.models import Account, Installation, Participant, Player, Query
+from registry.models import Account, Installation, Player, Query
+from registry.models.players import shown
 from registry.services import events, queries, results
 from titles.demo.season import DAY, HOUR, Season
 
@@ -22,13 +23,13 @@ _LETTERS = {
 def fill_postbag(season: Season, today: dt.date) -> None:
     details = "The Masterpoint Office (made up for the demo)\n1 Example Street\noffice@example.org"
     queries.set_contact(season.secretary, Installation.get(), details=details)
-    players = Player.objects.filter(hidden=False, died_on=None, accounts__organiser=season.organiser).order_by("pk")
+    players = Player.objects.filter(shown(), died_on=None, accounts__organiser=season.organiser).order_by("pk")
     for (kind, text), player in zip(_LETTERS.items(), players, strict=False):
         _write(kind, text, player)
     twin = Account.objects.filter(player_ref="").earliest("pk")
     _write(Kind.DUPLICATE, "The Ferry Pairs has me without my user name.", twin.player, other=twin.name)
     _entered_by_staff(season, today - 18 * DAY)
-    newcomer = Participant.objects.get(organiser=season.organiser, player_ref="postbag")
+    newcomer = Account.objects.get(organiser=season.organiser, player_ref="postbag")
     _write(Kind.MISSING, "I played in the Postbag Pairs, but your search does not find me.", None, about=newcomer.name)
     _write(Kind.OTHER, "When is the next year start?", None)
 

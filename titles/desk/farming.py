@@ -16,12 +16,11 @@ from registry.desk.cells import badge, desk_url, link_to
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
-from registry.models import Event, Sign, Withdrawal
+from registry.models import Account, Event, Sign, Withdrawal
 from registry.models.people import Power
-from registry.players.appearances import participants
 from registry.scoring.packing import digest
 from registry.web.access import powers
-from titles.desk.played import link_to_participant, played_context
+from titles.desk.played import played_context
 from titles.desk.player_forms import SpanForm
 from titles.desk.previewed import PreviewedAct
 from titles.farming import signs, withdrawals
@@ -70,7 +69,7 @@ class SignPage(Page[Sign]):
     about = "A sign is a reason to look. It is never public, and takes no points. New results count within minutes."
     list_display = ("__str__", "name", "evidence", "state")
     list_filter = (choice_filter("state", "state", STATES), "kind")
-    list_select_related = ("participant__organiser",)
+    list_select_related = ("account__organiser",)
     ordering = ("-open", "kind", "pk")
     detail_template = "desk/sign.html"
     list_acts = [
@@ -103,7 +102,7 @@ class SignPage(Page[Sign]):
     ]
 
     def name(self, sign: Sign) -> str:
-        return sign.participant.name
+        return sign.account.name
 
     @admin.display(description="Events that show it")
     def evidence(self, sign: Sign) -> int:
@@ -113,12 +112,15 @@ class SignPage(Page[Sign]):
         return badge("waiting", "Open") if sign.open else badge("done", "Dismissed" if sign.events else "Gone")
 
     def facts(self, row: Sign) -> Iterator[tuple[str, object]]:
-        yield from (("State", self.state(row)), ("Account", link_to_participant(row.participant)))
+        yield from (
+            ("State", self.state(row)),
+            ("Account", link_to(row.account.player, f"{row.account.player}, {row.account}")),
+        )
         yield "Why", _MEANS[row.kind].format(**asdict(signs.figures()))
-        yield "Organiser", link_to(row.participant.organiser)
+        yield "Organiser", link_to(row.account.organiser)
 
     def details(self, request: HttpRequest, row: Sign) -> dict[str, Any]:
-        people = participants([(row.participant.organiser_id, row.participant.key)])
+        people = Account.objects.filter(pk=row.account_id)
         days = Event.objects.filter(pk__in=row.events[:5_000]).aggregate(
             first_day=Min("end_date"), last_day=Max("end_date")
         )

@@ -2,25 +2,24 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import partial
 from typing import Any
-from urllib.parse import urlencode
 
 from django.contrib import admin
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import render
 from django.utils.html import format_html
 
 from registry.desk.cells import link_to
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
-from registry.models import Account, Organiser, Participant, Player
-from registry.players.appearances import participants, participants_of, read_account
+from registry.models import Account, Organiser, Player
+from registry.players.appearances import read_account
 from registry.players.search import matching
 from registry.scoring.points import two_decimals
 from registry.web.access import require
 from titles.desk.duplicates import duplicates_context
-from titles.desk.played import link_to_participant, never_earned, played_context
+from titles.desk.played import played_context
 from titles.desk.player_acts import LIST_ACTS, PLAYER_ACTS
 from titles.desk.player_forms import grants_of
 from titles.models import Entry, Standing
@@ -77,11 +76,6 @@ class PlayerPage(Page[Player]):
         players = [*numbered.values_list("player", flat=True), *named.values_list("player", flat=True)]
         return queryset.filter(matching(text) | Q(pk__in=players)), False
 
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        text = request.GET.get("q", "").strip()
-        others = [link_to_participant(one) for one in never_earned(text)] if text else []
-        return super().changelist_view(request, {"never_earned": others, **(extra_context or {})})
-
     @admin.display(ordering="pk")
     def number(self, player: Player) -> int:
         return player.pk
@@ -113,26 +107,7 @@ class PlayerPage(Page[Player]):
         yield "Public page", "None: erased" if row.erased else "None: hidden" if row.hidden else statement
 
     def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
-        return [
-            *super().routes(),
-            ("duplicates/", self.duplicates_view, "duplicates"),
-            ("named/<number:pk>/", self.participant_view, "participant"),
-        ]
-
-    def participant_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        """For someone who has no player record."""
-        require(request, self.sees)
-        one = get_object_or_404(Participant, pk=pk)
-        if account := one.organiser.accounts.filter(key=one.key).first():
-            return redirect(self.url_of(account.player))
-        who = urlencode({"organiser": one.organiser_id, "player_ref": one.player_ref, "name": one.name})
-        buttons = [(act, f"{url}?{who}") for act, url in self.buttons(request, None) if act.slug.endswith("-entrant")]
-        facts = [("Account", one.account), ("Organiser", link_to(one.organiser))]
-        facts += [("Points", "None. They have no player number, and are not on the public site.")]
-        context = {**self.context(request), "title": str(one), "facts": facts, "buttons": buttons}
-        return render(
-            request, "desk/player.html", context | played_context(request, participants([(one.organiser_id, one.key)]))
-        )
+        return [*super().routes(), ("duplicates/", self.duplicates_view, "duplicates")]
 
     def duplicates_view(self, request: HttpRequest) -> HttpResponse:
         require(request, self.sees)
@@ -140,7 +115,7 @@ class PlayerPage(Page[Player]):
 
     def details(self, request: HttpRequest, row: Player) -> dict[str, Any]:
         entries = Entry.objects.filter(account__player=row).order_by("-counts_from", "-pk")
-        context = played_context(request, participants_of(row))
+        context = played_context(request, row.accounts.all())
         return context | {"entries": entries.select_related("account__organiser").with_results()[:50]}
 
     def on_home(self) -> Iterator[HomeItem]:

@@ -7,10 +7,9 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from registry.desk.cells import desk_url
-from registry.models import Participant, Player, Query
-from registry.players.appearances import participants_of
+from registry.models import Player, Query
 from registry.players.search import search
-from titles.desk.played import link_to_participant, never_earned, played_context
+from titles.desk.played import played_context
 from titles.services.linking import current
 
 SHOWN = 10
@@ -33,9 +32,9 @@ class Leads:
         self.request, self.query = request, query
         self.player = query.player and current(query.player)
 
-    def links(self, row: Player | Query | None, slugs: tuple[str, ...], **initial: object) -> list[Link]:
+    def links(self, row: Player | Query, slugs: tuple[str, ...], **initial: object) -> list[Link]:
         """Those that are on offer to this user. Each comes back to the query when it is done."""
-        page: Any = admin.site.get_model_admin(type(row) if row else Player)
+        page: Any = admin.site.get_model_admin(type(row))
         given = urlencode({**initial, "reason": str(self.query), "then": desk_url(self.query)})
         return [(act.label, f"{url}?{given}") for act, url in page.buttons(self.request, row) if act.slug in slugs]
 
@@ -46,10 +45,6 @@ class Leads:
         chosen = [("It is this player", url) for _, url in self.links(self.query, ("player",), other=found.pk)]
         return chosen + self.links(found, FITTING[self.query.kind])
 
-    def for_participant(self, found: Participant) -> list[Link]:
-        who = {"organiser": found.organiser_id, "player_ref": found.player_ref, "name": found.name}
-        return self.links(None, tuple(f"{slug}-entrant" for slug in FITTING[self.query.kind]), **who)
-
     def context(self) -> dict[str, Any]:
         query, player = self.query, self.player
         names = [query.other, query.about]
@@ -57,24 +52,23 @@ class Leads:
             names.append(player.name)  # they may have played under another id
         names = [name for name in dict.fromkeys(names) if name]
         players = [found for found in _players(names) if found != player]
-        others = list({found: None for name in names for found in never_earned(name)})
         context: dict[str, Any] = {
             "player": player,
             "sought": names,
             "candidates": [(found, self.for_candidate(found)) for found in players[:SHOWN]],
-            "participants": [(link_to_participant(found), self.for_participant(found)) for found in others[:SHOWN]],
-            "more": max(len(players), len(others)) > SHOWN,
+            "more": len(players) > SHOWN,
         }
         if player:
             context["fitting"] = self.links(player, FITTING[query.kind])
-            context |= played_context(self.request, participants_of(player))
-        elif others and not players and len({(found.organiser_id, found.key) for found in others}) == 1:
-            people = Participant.objects.filter(pk__in=[found.pk for found in others])
-            context |= played_context(self.request, people)
+            context |= played_context(self.request, player.accounts.all())
+        elif len(players) == 1:
+            context |= played_context(self.request, players[0].accounts.all())
         return context
 
 
 def _players(names: list[str]) -> list[Player]:
-    numbers = [number for name in names for number in search(name)]
+    """Those who have earned come first."""
+    groups = (Player.objects.filter(standing__isnull=False), Player.objects.all())
+    numbers = [number for among in groups for name in names for number in search(name, among)]
     found = Player.objects.select_related("standing").prefetch_related("accounts__organiser").in_bulk(numbers)
     return list(dict.fromkeys(current(found[number]) for number in numbers if number in found))

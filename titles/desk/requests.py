@@ -11,7 +11,6 @@ from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.models import Query, Request
 from registry.models.people import Power
-from registry.players.appearances import participants
 from registry.scoring.members import typed_key
 from registry.services.requests import decline_request
 from registry.web.fields import Readers, ReasonField
@@ -93,7 +92,7 @@ class RequestPage(Page[Request]):
         yield from (("Their reason", linebreaksbr(row.reason)), ("Received", row.received_at))
 
     def details(self, request: HttpRequest, row: Request) -> dict[str, Any]:
-        return played_context(request, participants([(row.organiser_id, row.key)])) if row.key else {}
+        return played_context(request, row.organiser.accounts.filter(key=row.key)) if row.key else {}
 
     def on_home(self) -> Iterator[HomeItem]:
         if count := Request.objects.filter(status=Request.Status.OPEN).count():

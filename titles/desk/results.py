@@ -156,7 +156,7 @@ class ResultPage(Page[Submission]):
         return Submission.objects.light().order_by(*self.ordering)
 
     def of_players(self, text: str) -> Q:
-        return Q(pk__in=involving.appearances_of(text).values("submission"))
+        return Q(pk__in=involving.seats_of(text).in_versions().values("result"))
 
     def as_shown(self, rows: Iterable[Submission]) -> None:
         bring_up_to_date(rows)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from registry.core import clock
 from registry.models import Organiser, Player, Submission
 from registry.models.players import shown
-from registry.players.appearances import appearances, participants_of
+from registry.players.appearances import seats_of
 from registry.players.search import MOST_FOUND, long_enough, search
 from registry.web.fields import DayForm
 from titles.certificate.codes import claims
@@ -39,8 +39,8 @@ def _found(request: HttpRequest, most: int) -> dict[str, Any]:
     text = request.GET.get("q", "").strip()[:200]
     if not long_enough(text):
         return {"text": text, "too_short": bool(text)}
-    numbers = search(text)
-    found = Listing(Standing.objects.filter(shown("player__"), player__in=numbers).order_by())[:MOST_FOUND]
+    numbers = search(text, Player.objects.filter(shown()))
+    found = Listing(Standing.objects.filter(player__in=numbers).order_by())[:MOST_FOUND]
     found.sort(key=lambda row: (str(row.player) != text.removeprefix("#"), -row.balance, row.player))
     more = len(found) > most or len(numbers) >= MOST_FOUND
     return {
@@ -76,8 +76,8 @@ def _outlook(standing: Standing, schemes: Schemes) -> dict[str, Any]:
 def _unpaid(request: HttpRequest, player: Player) -> dict[str, Any]:
     """Posted results only. A disqualification is not published."""
     paid = Entry.objects.filter(account__player=player, submission__isnull=False).values("submission")
-    found = appearances(participants_of(player)).filter(submission__status=Submission.Status.POSTED, role="player")
-    page = Paginator(found.exclude(place=None).exclude(submission__in=paid), 50).get_page(request.GET.get("page"))
+    found = seats_of(player.accounts.all()).filter(status=Submission.Status.POSTED, role="player", ranked=True)
+    page = Paginator(found.exclude(result__in=paid), 50).get_page(request.GET.get("page"))
     return {"unpaid": played(page), "unpaid_page": page}
 
 
