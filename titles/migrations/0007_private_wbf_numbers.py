@@ -15,7 +15,7 @@ def keep_private(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("registry", "0016_private_reasons"),
+        ("registry", "0015_private_reasons"),
         ("titles", "0006_long_acts"),
     ]
 

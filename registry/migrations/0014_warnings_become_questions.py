@@ -25,5 +25,5 @@ def ask_before_posting(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("registry", "0014_answers")]
+    dependencies = [("registry", "0013_request_keys_and_cursors")]
     operations = [migrations.RunPython(ask_before_posting, migrations.RunPython.noop)]

@@ -51,5 +51,5 @@ def take_off(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("registry", "0015_warnings_become_questions")]
+    dependencies = [("registry", "0014_warnings_become_questions")]
     operations = [migrations.RunPython(take_off, migrations.RunPython.noop)]
