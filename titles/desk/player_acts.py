@@ -26,8 +26,7 @@ class ExportAct(Act):
     repeatable: bool = True
 
     def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
-        name = f"player-{subject.pk}" if subject else "entrant"
-        headers = {"Content-Disposition": f'attachment; filename="{name}.json"'}
+        headers = {"Content-Disposition": f'attachment; filename="player-{subject.pk}.json"'}
         return JsonResponse(result, headers=headers, json_dumps_params={"ensure_ascii": False, "indent": 2})
 
 
@@ -173,7 +172,6 @@ PLAYER_ACTS = [
         slug="erase",
         label="Erase",
         service=erasure.erase_player,
-        foresee=erasure.foresee_erasure,
         form=forms.EraseForm,
         done="The player is erased. Their files are deleted in the background.",
         offered=_present(),
@@ -212,22 +210,5 @@ LIST_ACTS = [
         "First remove the number of anyone who objects: under Players, show “A private WBF number”.",
         done="WBF numbers published: {result:,}.",
         offered=lambda _: PrivateWbfNumber.objects.exists(),
-    ),
-    ExportAct(
-        slug="export-entrant",
-        label="Export someone who never earned",
-        service=export.export_entrant,
-        form=forms.ExportEntrantForm,
-        about="One file to send to them, with every ranking that names them, and their queries.",
-        power=Power.MEND,
-    ),
-    PreviewedAct(
-        slug="erase-entrant",
-        label="Erase someone who never earned",
-        service=erasure.erase_entrant,
-        form=forms.EraseEntrantForm,
-        about="They have no player record, but stored rankings and files can name them.",
-        done="They are erased. Their files are deleted in the background.",
-        template="desk/erase.html",
     ),
 ]

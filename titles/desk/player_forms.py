@@ -3,10 +3,8 @@ from typing import Any
 from django import forms
 
 from registry.core import clock, limits
-from registry.core.refusal import Refusal
 from registry.desk.acts import MessageForm, ReasonForm
-from registry.desk.files import FileForm
-from registry.models import Account, Organiser, Player
+from registry.models import Account, Player
 from registry.players.appearances import read_account
 from registry.scoring import points
 from registry.scoring.countries import COUNTRIES
@@ -14,7 +12,7 @@ from registry.scoring.text import clean
 from registry.web.fields import DayField
 from titles.models import TitleGrant
 from titles.privacy.export import likely_in_export
-from titles.privacy.likely import called, entrant, traces_of, traces_of_entrant
+from titles.privacy.likely import called, traces_of
 from titles.rules.replay import TITLES
 from titles.services.linking import family
 from titles.services.players import stays_private, with_private_numbers
@@ -155,58 +153,6 @@ class EraseForm(ReasonForm):
 class ExportForm(ReasonForm):
     spare = TicksField(label=_SPARE, required=False)
 
-    def traces(self) -> dict[str, str]:
-        return likely_in_export(traces_of(self.subject), called(self.subject), family(self.subject))
-
     def set_up(self) -> None:
-        self.offered = self.traces()
-        self.fields["spare"].offer(self.offered)  # type: ignore[attr-defined]
-
-
-class EntrantForm(ReasonForm):
-    organiser = forms.ModelChoiceField(Organiser.objects.all())
-    player_ref = forms.CharField(label="Their id there", required=False, max_length=limits.TEXT_LENGTH)
-    name = forms.CharField(label="Their name", required=False, max_length=limits.TEXT_LENGTH)
-    field_order = ["organiser", "player_ref", "name"]
-
-
-class EraseEntrantForm(EntrantForm, EraseForm):
-    pass
-
-
-class ExportEntrantForm(EntrantForm, ExportForm):
-    """An export has no preview, so the form itself comes back to show who else has the name."""
-
-    seen = forms.CharField(required=False, widget=forms.HiddenInput)
-
-    def traces(self) -> dict[str, str]:
-        given = self.data if self.is_bound else self.initial
-        try:
-            values = [self.fields[name].clean(given.get(name)) for name in self.field_order]
-            who = entrant(*values)
-        except (forms.ValidationError, Refusal):
-            return {}
-        return likely_in_export(traces_of_entrant(values[0], who), [who], ())
-
-    def set_up(self) -> None:
-        super().set_up()
-        self.initial["seen"] = " ".join(self.offered)
-
-    def clean(self) -> dict[str, Any]:
-        if self.cleaned_data.pop("seen", "") != self.initial["seen"]:
-            raise forms.ValidationError("The records have this name elsewhere too. Look at those first.")
-        return self.cleaned_data
-
-
-class TakeOverForm(FileForm, ReasonForm):
-    cut_off = DayField(
-        label="Cut-off date",
-        help_text="The balances hold all that was won before this day, and any depreciation up to and on it.",
-    )
-    organiser = forms.ModelChoiceField(Organiser.objects.all(), required=False, empty_label="Each row names its own")
-    field_order = ["file"]
-
-
-class UndoTakeOverForm(ReasonForm):
-    organiser = forms.ModelChoiceField(Organiser.objects.exclude(cut_off=None), empty_label=None)
-    cut_off = DayField(label="The cut-off date that it was given")
+        offered = likely_in_export(traces_of(self.subject), called(self.subject), family(self.subject))
+        self.fields["spare"].offer(offered)  # type: ignore[attr-defined]

@@ -2,40 +2,24 @@
 
 import datetime as dt
 from collections.abc import Collection
-from functools import partial
 
-from registry.players.rewriting import rewrite
+from django.db.models import Q
 
 from registry.core import clock, jobs
 from registry.core.changes import Actor, change, log
 from registry.intake.masks import keep_erased
-from registry.models import (
-    Action,
-    Installation,
-    NameWord,
-    Organiser,
-    Player,
-)
-from registry.players.accounts import open_accounts
+from registry.models import Account, Action, Installation, NameWord, Player, Question, Spelling
+from registry.players.accounts import index_names
 from registry.scoring.members import account_key
-from registry.scoring.ranking import Member
+from registry.scoring.names import name_key
 from registry.services.queries import empty
 from titles.editions.privacy import forget_in_editions
 from titles.models import PrivateWbfNumber
 from titles.privacy import traces
-from titles.privacy.likely import entrant
 from titles.privacy.long_acts import forget_long_acts
 from titles.privacy.plan import NAME, Plan
 from titles.privacy.platforms import forget_at_platforms
-from titles.services.linking import current
 from titles.standings import feed
-
-
-def foresee_erasure(
-    actor: Actor, player: Player, *, reason: str, spare: Collection[str] = (), erase_too: Collection[str] = ()
-) -> int:
-    """What `erase_player` would say and return. It only reads, and unpacks no stored ranking."""
-    return traces.count_files(Plan(player, spare, erase_too).traces())
 
 
 @change
@@ -44,11 +28,15 @@ def erase_player(
 ) -> int:
     """Returns how many original files are deleted. `spare` and `erase_too` hold the keys ticked in the preview."""
     plan = Plan(player, spare, erase_too)
-    records, met = Player.objects.filter(pk__in=plan.players), set[Member]()
+    found, records = plan.traces(), Player.objects.filter(pk__in=plan.players)
+    secret = Installation.get().erasure_key
     for organiser, theirs in plan.stand_ins.items():
-        met |= _erase_at(organiser, theirs)
-    for one in plan.misnamed:
-        rewrite(one.organiser, [account_key(one.who)], partial(plan.nameless, one))
+        for key, stand_in in theirs.items():
+            keep_erased(secret, organiser, key, stand_in)
+    for spelling, new in plan.spellings.items():
+        Spelling.objects.filter(pk=spelling.pk).update(player_ref=new.id, name=new.name, country="")
+    for account in filter(None, (one.account for one in plan.misnamed)):
+        _take_name_from(account, plan)
     forget_at_platforms(plan.accounts, plan.stand_ins)
     for account in plan.accounts:
         stand_in = plan.stand_ins[account.organiser][account.key]
@@ -57,13 +45,14 @@ def erase_player(
         account.save()
     pinned = dict.fromkeys(("name_from", "country_from"), dt.date.max)
     records.update(name=NAME, country="", wbf_number="", hidden=True, erased=True, **pinned)
+    about_them = Q(account__in=plan.accounts) | Q(other__in=plan.accounts)
+    Question.objects.filter(about_them, answer=Question.Answer.OPEN).delete()
     PrivateWbfNumber.objects.filter(player__in=records).delete()
     NameWord.objects.filter(player__in=records).delete()
     Action.objects.filter(verb="player.edited", subject_id__in=plan.players).update(details={})
     feed.note_players(plan.players)
     for query in plan.queries:
         empty(query)
-    found = plan.traces(met)
     deleted = traces.remove(found)
     forget_in_editions(plan.players, found.mentions.anywhere)
     forget_long_acts(found.scrub)
@@ -73,29 +62,13 @@ def erase_player(
     return deleted
 
 
-@change
-def erase_entrant(
-    actor: Actor,
-    *,
-    organiser: Organiser,
-    player_ref: str,
-    name: str,
-    reason: str,
-    spare: Collection[str] = (),
-    erase_too: Collection[str] = (),
-) -> int:
-    """For someone who is in stored rankings but never earned, and so has no player record."""
-    who = entrant(organiser, player_ref, name)
-    (opened,) = open_accounts(organiser, [(who, clock.today())]).values()
-    return erase_player(
-        actor, current(Player.objects.get(pk=opened.player_id)), reason=reason, spare=spare, erase_too=erase_too
-    )
-
-
-def _erase_at(organiser: Organiser, stand_ins: dict[str, Member]) -> set[Member]:
-    """Returns each spelling that it meets."""
-    changed = rewrite(organiser, stand_ins, lambda who: stand_ins.get(account_key(who)))
-    secret = Installation.get().erasure_key
-    for key, stand_in in stand_ins.items():
-        keep_erased(secret, organiser, key, stand_in)
-    return {who for found in changed.values() for who in found}
+def _take_name_from(account: Account, plan: Plan) -> None:
+    """Someone else's account, beside whose id a result had the erased name. It may be called by that."""
+    other = account.spellings.exclude(name="").order_by("pk").values_list("name", flat=True).first() or ""
+    if plan.is_their_name(account.name):
+        Account.objects.filter(pk=account.pk).update(name=other, name_key=name_key(other))
+        Question.objects.filter(other=account, answer=Question.Answer.OPEN).delete()
+    for record in Player.objects.filter(pk__in=(account.home_id, account.player_id)):
+        if plan.is_their_name(record.name):
+            Player.objects.filter(pk=record.pk).update(name=other or account.player_ref)
+    index_names([account.player_id])

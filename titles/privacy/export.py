@@ -3,19 +3,17 @@ from typing import Any
 
 from django.db.models import Q
 
-from registry.core import bulk
 from registry.core.changes import Actor, log, need_reason, one_at_a_time
-from registry.models import Action, Organiser, Player, Submission
-from registry.players.appearances import participants, versions_of
-from registry.scoring.members import account_key
-from registry.scoring.packing import seats_in
+from registry.models import Account, Action, Ban, Decision, Named, Original, Player, Seat, Spelling
+from registry.players.appearances import appearances
+from registry.scoring.edits import Verb
 from registry.scoring.points import two_decimals
-from registry.scoring.ranking import Member
+from registry.scoring.ranking import Member, Unsure
 from registry.scoring.spelling import same_name
 from titles.editions.privacy import in_editions
 from titles.models import Standing, TitleGrant
 from titles.privacy import queries
-from titles.privacy.likely import Likely, called, entrant, taken, traces_of, traces_of_entrant
+from titles.privacy.likely import Likely, called, taken, traces_of
 from titles.privacy.platforms import held_at_platforms
 from titles.rules.replay import Title
 from titles.services.linking import current, family
@@ -29,6 +27,7 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
     numbers, accounts = family(player), list(player.accounts.select_related("organiser"))
     standing = Standing.objects.filter(player=player).first()
     logged = Action.objects.filter(Q(subject_type="registry.player", subject_id__in=numbers)).order_by("pk")
+    written = _spellings(accounts, taken(traces_of(player), spare))
     held = {
         "records": list(
             Player.objects.filter(pk__in=numbers).values("id", "name", "country", "wbf_number", "hidden", "died_on")
@@ -42,7 +41,9 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
             for g in TitleGrant.objects.filter(account__player=player)
         ],
         "ledger": [_line(line) for year in statement(player) for line in year.lines],
-        "rankings": _rankings([(a.organiser, a.key) for a in accounts], taken(traces_of(player), spare)),
+        "rankings": _rankings(written),
+        "decisions": _decisions(written),
+        "bans": list(Ban.objects.filter(account__in=accounts).values("first_day", "last_day", "lifted_at")),
         "editions": in_editions(numbers),
         "from_organisers": held_at_platforms(accounts),
         "queries": _queries(called(player), numbers, spare),
@@ -50,21 +51,6 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
     }
     with one_at_a_time():
         log(actor, "player.exported", player, f"Exported all that we hold on player {player.pk}", reason)
-    return held
-
-
-def export_entrant(
-    actor: Actor, *, organiser: Organiser, player_ref: str, name: str, reason: str, spare: Collection[str] = ()
-) -> dict[str, Any]:
-    """For someone who never earned."""
-    need_reason(reason)
-    who = entrant(organiser, player_ref, name)
-    held = {
-        "rankings": _rankings([(organiser, account_key(who))], taken(traces_of_entrant(organiser, who), spare)),
-        "queries": _queries([who], (), spare),
-    }
-    with one_at_a_time():
-        log(actor, "player.exported", None, f"Exported all that we hold on an entrant at {organiser}", reason)
     return held
 
 
@@ -91,29 +77,57 @@ def _line(line: Line) -> dict[str, Any]:
     }
 
 
-def _rankings(own: list[tuple[Organiser, str]], likely: list[Likely]) -> list[dict[str, Any]]:
-    found = [row for organiser, key in own for row in _appearances(organiser, key)]
+def _spellings(accounts: list[Account], likely: list[Likely]) -> list[Spelling]:
+    """Of an account that is someone else's, only those with their name."""
+    found = list(Spelling.objects.filter(account__in=accounts))
     for one in likely:
-        rows = _appearances(one.organiser, account_key(one.who))
-        found += [row for row in rows if not one.misnamed or same_name(row["as_written"]["name"], one.who.name)]
+        theirs = one.account.spellings.all() if one.account else ()
+        found += [spelling for spelling in theirs if not one.misnamed or same_name(spelling.name, one.who.name)]
     return found
 
 
-def _appearances(organiser: Organiser, key: str) -> list[dict[str, Any]]:
-    columns = ("event__name", "end_date", "version", "status", "original", "original__deleted_at", "packed_ranking")
-    versions = Submission.objects.order_by("pk").values_list(*columns)
+def _as_written(spelling: Spelling) -> dict[str, str]:
+    return {"id": spelling.player_ref, "name": spelling.name, "country": spelling.country}
+
+
+def _rankings(written: list[Spelling]) -> list[dict[str, Any]]:
+    found = appearances(Seat.objects.filter(spelling__in=written).in_versions().order_by("result", "pk"))
+    files = Original.objects.filter(deleted_at=None).in_bulk({one.result.original_id or 0 for one in found})
     return [
         {
-            "organiser": organiser.name,
-            "event": event,
-            "end_date": end_date,
-            "version": version,
-            "status": status,
-            "original_file_kept": bool(original and not deleted_at),
-            "as_written": who._asdict(),
-            **{name: getattr(listed, name) for name in ("place", "score", "team", "disqualified")},
+            "organiser": result.event.organiser.name,
+            "event": result.event.name,
+            **{name: getattr(result, name) for name in ("end_date", "version", "status")},
+            "original_file_kept": result.original_id in files,
+            "as_written": _as_written(seat.spelling) | {"role": seat.role},
+            **{name: getattr(seat, name) for name in ("place", "score", "team", "disqualified")},
         }
-        for keys in bulk.chunks(versions_of(participants([(organiser.pk, key)])), 200)
-        for event, end_date, version, status, original, deleted_at, packed in versions.filter(pk__in=keys)
-        for listed, who in seats_in(packed, key)
+        for seat, result in found
     ]
+
+
+def _decisions(written: list[Spelling]) -> list[dict[str, Any]]:
+    """About them or their whole entrant, and not those about a partner alone."""
+    theirs = {spelling.member: spelling for spelling in written}
+    naming = Q(pk__in=Named.objects.filter(spelling__in=written).values("decision")) | Q(new__in=written)
+    found = []
+    for one in Decision.objects.filter(naming).select_related("event__organiser").with_people():
+        whole = one.verb in (Verb.DISQUALIFY, Verb.REINSTATE, Decision.Verb.ANSWER)
+        people = one.lineup if whole else () if one.verb == Verb.ADD else one.lineup[one.seat : one.seat + 1]
+        if about := [theirs[who] for who in (*people, one.new and one.new.member) if who in theirs]:
+            found.append(
+                {
+                    "organiser": one.event.organiser.name,
+                    "event": one.event.name,
+                    "end_date": one.event.end_date,
+                    "decision": one.verb,
+                    "as_written": list(map(_as_written, about)),
+                    "question": one.topic,
+                    "note": one.detail if one.topic == Unsure.NOTE else "",
+                    "answer": one.value,
+                    "by": "the secretary" if one.by_secretary else "the organiser",
+                    "made_at": one.made_at,
+                    "lifted_at": one.lifted_at,
+                }
+            )
+    return found

@@ -1,38 +1,30 @@
 """Who else in the records may be the same person. Erasure and the export cover them, unless they are spared."""
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from registry.core.refusal import Refusal
-from registry.models import (
-    Account,
-    Action,
-    FormerId,
-    NameWord,
-    Organiser,
-    Participant,
-    ParticipantWord,
-    Player,
-    Question,
-    RosterLine,
-)
-from registry.players.appearances import appearances, participants, participants_of
+from registry.models import Account, Action, FormerId, NameWord, Organiser, Player, Question, RosterLine, Spelling
+from registry.players.appearances import seats_of
 from registry.players.duplicates import names_of
-from registry.scoring.members import account_key, typed_key
+from registry.scoring.members import account_key
 from registry.scoring.names import very_different
 from registry.scoring.ranking import Member
-from registry.scoring.spelling import same_name, spelling_key
+from registry.scoring.scrubbing import is_wide
+from registry.scoring.spelling import folded_words, same_name, spelling_key
 from registry.templatetags.words import number_of
 from titles.privacy.mentions import is_ordinary
 from titles.services.linking import family
+
+_FIRST_WIDE = "\u1100"
+_COMMON = 1_000  # players who have a word
 
 
 class Likely(NamedTuple):
     organiser: Organiser
     who: Member
-    player: Player | None  # if they have a record of their own
+    account: Account | None  # none if only a roster has them
     stays_because: str = ""  # then the secretary has no choice
     misnamed: bool = False  # the id is someone else's, and only the name beside it is theirs
 
@@ -41,9 +33,10 @@ class Likely(NamedTuple):
         return f"{self.organiser.pk}:{account_key(self.who)}"
 
     def __str__(self) -> str:
-        results = appearances(participants([(self.organiser.pk, account_key(self.who))])).count()
+        seats = seats_of(self.organiser.accounts.filter(key=account_key(self.who)))
+        results = seats.order_by().values("source__event").distinct().count()
         id_text = f"with the id {self.who.id}" if self.who.id else "without an id"
-        record = f", player {self.player.pk}" if self.player else ""
+        record = f", player {self.account.player_id}" if self.account else ""
         return f"{self.who.name} at {self.organiser}, {id_text}{record}: in {number_of(results, 'result')}"
 
 
@@ -54,7 +47,7 @@ def spellings(player: Player) -> set[str]:
     names = {*Player.objects.filter(pk__in=numbers).values_list("name", flat=True), *names_of([player.pk])[player.pk]}
     names |= {action.details.get("before", {}).get("name", "") for action in edits}
     names.discard("")
-    written = participants_of(player).exclude(name="").values_list("name", flat=True)
+    written = Spelling.objects.filter(account__player=player).exclude(name="").values_list("name", flat=True)
     return names | {name for name in written if not all(very_different(name, known) for known in names)}
 
 
@@ -73,59 +66,52 @@ def _user_names(ids: Iterable[str]) -> set[str]:
     return {one for one in ids if not (one.isdigit() or is_ordinary(one))}
 
 
-def likely_traces(names: Collection[str], own: Iterable[tuple[int, str]], player: Player | None = None) -> list[Likely]:
-    """Of these names, besides the `own` accounts."""
-    keys, found = [spelling_key(name) for name in names], dict[tuple[int, str], tuple[Organiser, Member]]()
-    listed = Participant.objects.filter(pk__in=ParticipantWord.objects.filter(word__in=keys).values("participant"))
-    recorded = Account.objects.filter(player__in=NameWord.objects.filter(word__in=keys).values("player"))
-    rows: list[tuple[Participant | Account | RosterLine, str]] = [(one, one.name) for one in listed.order_by("pk")]
-    rows += [(account, name) for account in recorded.order_by("pk") for name in (account.name, account.player.name)]
-    rows += [(line, line.name) for line in RosterLine.objects.filter(spelling_key__in=list(filter(None, keys)))]
+def having_words(text: str) -> QuerySet[Any]:
+    """The numbers of the players who have each of its words in a name or an id."""
+    if all(map(is_wide, text)):  # these scripts put no gaps between words, so all that the index has in them is read
+        return NameWord.objects.filter(word__gte=_FIRST_WIDE, word__contains=text).values("player")
+    each = [NameWord.objects.filter(word=word[:40]) for word in set(folded_words(text))] or [NameWord.objects.none()]
+    rarest = min(each, key=lambda rows: rows[:_COMMON].count())
+    return rarest.filter(*(Exists(rows.filter(player=OuterRef("player"))) for rows in each)).values("player")
+
+
+def traces_of(player: Player) -> list[Likely]:
+    """The accounts and roster lines that have one of their names, besides their own."""
+    names = spellings(player) | _user_names(player.accounts.values_list("player_ref", flat=True))
+    keys = list(filter(None, map(spelling_key, names)))
+    alike = Account.objects.filter(player__in=NameWord.objects.filter(word__in=keys).values("player"))
+    accounts = {(one.organiser_id, one.key): one for one in alike.select_related("organiser", "player")}
+    written = Spelling.objects.filter(account__in=alike).select_related("account__organiser").order_by("pk")
+    rows: list[tuple[Account | RosterLine, str]] = [(one.account, one.name) for one in written if one.account]
+    rows += [(account, name) for account in accounts.values() for name in (account.name, account.player.name)]
+    rows += [(line, line.name) for line in RosterLine.objects.filter(spelling_key__in=keys)]
+    found: dict[tuple[int, str], tuple[Organiser, Member]] = {}
     for row, name in rows:
         if any(same_name(name, theirs) for theirs in names):
             found.setdefault((row.organiser_id, row.key), (row.organiser, Member(row.player_ref, name)))
-    return [_judged(*found[account], names, player) for account in sorted(found.keys() - set(own))]
+    others = sorted(found.keys() - set(player.accounts.values_list("organiser", "key")))
+    return [_judged(*found[account], names, player) for account in others]
 
 
-def _judged(organiser: Organiser, who: Member, names: Collection[str], player: Player | None) -> Likely:
-    key = account_key(who)
-    account = organiser.accounts.filter(key=key).first()
-    other = account.player if account else None
+def _judged(organiser: Organiser, who: Member, names: Collection[str], player: Player) -> Likely:
+    if (account := organiser.accounts.filter(key=account_key(who)).first()) is None:
+        return Likely(organiser, who, None)
+    other = account.player
     between = Q(account__player=player, other__player=other) | Q(account__player=other, other__player=player)
-    if player and other and Question.objects.filter(between, answer=Question.Answer.DIFFERENT).exists():
-        return Likely(organiser, who, other, "You have marked them as different people.")
-    known = (
-        names_of([other.pk])[other.pk] if other else participants([(organiser.pk, key)]).values_list("name", flat=True)
-    )
+    if Question.objects.filter(between, answer=Question.Answer.DIFFERENT).exists():
+        return Likely(organiser, who, account, "You have marked them as different people.")
+    # Until someone earns, their record has only the name that came first, which may be the mistyped one.
+    earned, known = hasattr(other, "standing"), names_of([other.pk])[other.pk]
+    known |= set() if earned else set(account.spellings.values_list("name", flat=True))
     # A user name is no stranger's name.
     strangers = [
         name for name in known if name not in ("", who.id) and all(very_different(name, theirs) for theirs in names)
     ]
-    if strangers and not any(same_name(name, theirs) for name in (known if other else ()) for theirs in names):
-        return Likely(organiser, who, other, misnamed=True)
-    if other and hasattr(other, "standing"):
-        return Likely(organiser, who, other, "They have points. If that is the same person, link them first.")
-    return Likely(organiser, who, other)
-
-
-def traces_of(player: Player) -> list[Likely]:
-    names = spellings(player) | _user_names(player.accounts.values_list("player_ref", flat=True))
-    return likely_traces(names, player.accounts.values_list("organiser", "key"), player)
-
-
-def entrant(organiser: Organiser, player_ref: str, name: str) -> Member:
-    """Someone who is in stored rankings but has no player record, under the name that those give."""
-    key = typed_key(player_ref, name)
-    if known := organiser.accounts.filter(key=key).first():
-        raise Refusal(f"That is player {known.player_id}. Go to their own page.")
-    listed = organiser.roster.filter(key=key).first() or organiser.participants.filter(key=key).order_by("pk").first()
-    if listed is None:
-        raise Refusal("No stored ranking of that organiser has that id or, without an id, that name.")
-    return Member(listed.player_ref, listed.name)
-
-
-def traces_of_entrant(organiser: Organiser, who: Member) -> list[Likely]:
-    return likely_traces({who.name, *_user_names([who.id])}, [(organiser.pk, account_key(who))])
+    if strangers and who.id and not (earned and any(same_name(name, theirs) for name in known for theirs in names)):
+        return Likely(organiser, who, account, misnamed=True)
+    if earned:
+        return Likely(organiser, who, account, "They have points. If that is the same person, link them first.")
+    return Likely(organiser, who, account)
 
 
 def taken(found: Iterable[Likely], spare: Collection[str]) -> list[Likely]:

@@ -1,20 +1,18 @@
 """Whom an erasure takes in, and which results name them. It is worked out by reading, for the preview and the act."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Collection
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from registry.core.refusal import Refusal
-from registry.models import Account, FormerId, Organiser, Participant, Player, Question
-from registry.players.appearances import participants, versions_of
+from registry.models import Account, FormerId, Organiser, Player, Question, Seat, Spelling
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub
 from registry.scoring.spelling import same_name
 from titles.privacy import queries, traces
-from titles.privacy.likely import Likely, called, taken, traces_of
+from titles.privacy.likely import Likely, called, having_words, taken, traces_of
 from titles.privacy.mentions import Mentions, is_ordinary, single_words, term_of
 from titles.privacy.traces import Traces
 from titles.services.linking import family
@@ -34,22 +32,27 @@ class Plan:
         self._staying = [one for one in likely if one not in going]
         self._ticked = spare, erase_too
         _tell(likely, going)
-        emptied = [one.player for one in going if one.player and not one.misnamed]
+        emptied = [one.account.player for one in going if one.account and not one.misnamed]
         self.players = sorted({number for one in (player, *emptied) for number in family(one)})
         self.accounts = list(Account.objects.filter(home__in=self.players).select_related("organiser"))
         self.misnamed = [one for one in going if one.misnamed]
         self.stand_ins = _stand_ins(self.accounts, going)
 
-        listed = list(participants((at.pk, key) for at, theirs in self.stand_ins.items() for key in theirs))
+        own = list(Spelling.objects.filter(account__in=self.accounts).select_related("account"))
         self._written = called(player)
         self._written += [Member(account.player_ref, account.name) for account in self.accounts]
-        self._written += [Member(one.player_ref, one.name) for one in listed]
+        self._written += [Member(one.player_ref, one.name) for one in own]
         self._written += [Member(one.key[1:], "") for one in FormerId.objects.filter(account__in=self.accounts)]
-        for trace in self.misnamed:
-            beside = participants([(trace.organiser.pk, account_key(trace.who))])
-            listed += [one for one in beside if self.nameless(trace, Member(one.player_ref, one.name))]
-        self._versions = versions_of(Participant.objects.filter(pk__in=[one.pk for one in listed]))
-        self._others = _others(self._written, listed, self.players)
+        # What each of their spellings becomes.
+        organisers = {account.pk: account.organiser for account in self.accounts}
+        self.spellings = {
+            one: self.stand_ins[organisers[one.account.pk]][one.account.key] for one in own if one.account
+        }
+        beside = Spelling.objects.filter(account__in=[one.account for one in self.misnamed])
+        self.spellings |= {one: Member(one.player_ref, "") for one in beside if self.is_their_name(one.name)}
+        seats = Seat.objects.filter(spelling__in=list(self.spellings))
+        self._versions = list(seats.values_list("source", flat=True).distinct())
+        self._others = _others(self._written, self.players)
 
         asked = queries.likely_queries(self._written, self.players)
         self.queries = queries.their_queries(self.players, asked, spare)
@@ -57,46 +60,38 @@ class Plan:
             effects.offer("spare", queries.key_of(query), queries.described(query))
             effects.warn(f"{'Erased too' if query in self.queries else 'This remains'}: {queries.described(query)}.")
         self._spared_queries = [query.pk for query in asked if query not in self.queries]
-        own = Scrub(self._written)
-        self._addresses = [Member(one.email, "") for one in self.queries if own(one.name) != one.name]
+        scrub = Scrub(self._written)
+        self._addresses = [Member(one.email, "") for one in self.queries if scrub(one.name) != one.name]
         traces.tell(self.traces(), self.queries)
 
-    def nameless(self, trace: Likely, who: Member) -> Member | None:
-        """For their name beside someone else's id."""
-        there = account_key(who) == account_key(trace.who)
-        return Member(who.id, "") if there and any(same_name(who.name, one.name) for one in self._written) else None
+    def is_their_name(self, name: str) -> bool:
+        return any(same_name(name, one.name) for one in self._written)
 
-    def traces(self, met: Iterable[Member] = ()) -> Traces:
-        """The index has each of their names. The spellings `met` in the rankings can add other forms of an id."""
+    def traces(self) -> Traces:
         keys = {one.organiser.pk: set[str]() for one in self.misnamed}
         keys |= {at.pk: set(theirs) for at, theirs in self.stand_ins.items()}
-        written, namesakes = [*self._written, *met], bool(self._staying or self._spared_queries)
+        written = self._written
+        # One who is only called by their id is no namesake.
+        same = any(same_name(one.who.name, who.name) for one in self._staying for who in written)
+        namesakes = same or bool(self._spared_queries)
         mentions = Mentions([*written, *self._addresses], self._others, namesakes, *self._ticked)
         return Traces(Scrub(written), mentions, keys, self._versions, self.players, self._spared_queries)
 
 
-def _others(written: list[Member], listed: list[Participant], players: list[int]) -> set[str]:
+def _others(written: list[Member], players: list[int]) -> set[str]:
     """Other people's names and ids that contain a one-word name or an id of theirs."""
-    words = {term_of(one) for one in single_words(written) if not is_ordinary(term_of(one))}
-    elsewhere = Participant.objects.exclude(pk__in=[one.pk for one in listed])
-    columns: list[tuple[QuerySet[Any], str]] = [(elsewhere, "name"), (elsewhere, "player_ref")]
-    columns += [
-        (Account.objects.exclude(home__in=players), "player_ref"),
-        (Player.objects.exclude(pk__in=players), "name"),
-    ]
-    return {
-        text
-        for rows, column in (columns if words else ())
-        for text in rows.filter(Q(*((f"{column}__icontains", word) for word in words), _connector=Q.OR)).values_list(
-            column, flat=True
-        )
-    }
+    found = set()
+    for term in {term_of(one).casefold() for one in single_words(written) if not is_ordinary(term_of(one))}:
+        accounts = Account.objects.filter(player__in=having_words(term)).exclude(home__in=players)
+        rows = accounts.values_list("player_ref", "player__name", "spellings__name")
+        found |= {text for row in rows for text in row if text and term in text.casefold()}
+    return found
 
 
 def _check(player: Player) -> None:
     check_present(player)
     asked = Question.objects.filter(Q(account__player=player) | Q(other__player=player), answer=Question.Answer.OPEN)
-    if asked.exists():
+    if asked.exclude(account__player__standing=None).exclude(other__player__standing=None).exists():
         raise Refusal("A who-is-who question about this player is open. Answer it first: they may have two records.")
 
 

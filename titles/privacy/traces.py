@@ -81,11 +81,6 @@ def remove(traces: Traces) -> int:
     return sum(Original.objects.filter(pk__in=chunk).update(deleted_at=clock.now()) for chunk in bulk.chunks(files))
 
 
-def count_files(traces: Traces) -> int:
-    """What `remove` would return."""
-    return len(_files(traces, _naming(traces))[0])
-
-
 def _theirs(traces: Traces) -> models.QuerySet[Submission]:
     return Submission.objects.filter(event__organiser__in=list(traces.keys))
 
@@ -240,7 +235,7 @@ def _scrub_versions(traces: Traces, tied: set[int]) -> None:
     empty = {"packed_findings": "[]", "packed_read_findings": "[]", "packed_changes": "[]", "file_name": ""}
     changed = {}
     for pk, found, read, changes, name in _theirs(traces).exclude(**empty).values_list("pk", *empty).iterator():
-        scrub = traces.mentions.tied if pk in tied else traces.mentions.anywhere
+        scrub = traces.mentions.tied if pk in tied else traces.mentions.unlisted
         edits = packing.unpack_changes(changes)
         new = (
             findings(scrub, found),

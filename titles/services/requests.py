@@ -2,13 +2,15 @@
 
 from collections.abc import Collection
 
+from registry.core import clock
 from registry.core.changes import Actor, change
 from registry.core.refusal import Refusal
 from registry.models import Account, Request
-from registry.players.accounts import index_names
+from registry.players.accounts import index_names, open_accounts
 from registry.scoring.members import typed_key
+from registry.scoring.ranking import Member
 from registry.services.requests import settle
-from titles.privacy.erasure import erase_entrant, erase_player
+from titles.privacy.erasure import erase_player
 from titles.rosters.taking import rename
 from titles.services.corrections import withdraw_posted
 from titles.services.linking import link_players
@@ -31,29 +33,18 @@ def grant_request(
     erase_too: Collection[str] = (),
 ) -> None:
     settle(actor, request, Request.Status.GRANTED, reason, message)
-    why, account, organiser = (
-        reason or f"{request.organiser} asked, in request {request.pk}.",
-        account_of(request),
-        request.organiser,
-    )
+    why = reason or f"{request.organiser} asked, in request {request.pk}."
+    if request.organiser.roster.filter(key=request.key).exists() and not account_of(request):
+        open_accounts(request.organiser, [(Member(request.player_ref, ""), clock.today())])
+    account = account_of(request)
     if request.submission:
         withdraw_posted(actor, request.submission, reason=message or "You asked for it to be withdrawn.")
     elif not request.key:
         effects.remark("They have been erased already.")
-    elif request.kind == Request.Kind.ERASE and account:
-        erase_player(actor, account.player, reason=why, spare=spare, erase_too=erase_too)
-    elif request.kind == Request.Kind.ERASE:
-        erase_entrant(
-            actor,
-            organiser=organiser,
-            player_ref=request.player_ref,
-            name="",
-            reason=why,
-            spare=spare,
-            erase_too=erase_too,
-        )
     elif account is None:
-        raise Refusal("They have never earned, so they are on no public page. Decline it, and say so.")
+        raise Refusal("No result or roster has that id any longer. Decline it, and say so.")
+    elif request.kind == Request.Kind.ERASE:
+        erase_player(actor, account.player, reason=why, spare=spare, erase_too=erase_too)
     elif request.kind == Request.Kind.HIDE:
         set_hidden(actor, account.player, hidden=True, reason=why)
     elif request.kind == Request.Kind.RENAME:
