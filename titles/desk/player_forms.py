@@ -4,7 +4,8 @@ from django import forms
 
 from registry.core import clock, limits
 from registry.desk.acts import MessageForm, ReasonForm
-from registry.models import Account, Player
+from registry.desk.files import FileForm
+from registry.models import Account, Organiser, Player
 from registry.players.appearances import read_account
 from registry.scoring import points
 from registry.scoring.countries import COUNTRIES
@@ -156,3 +157,17 @@ class ExportForm(ReasonForm):
     def set_up(self) -> None:
         offered = likely_in_export(traces_of(self.subject), called(self.subject), family(self.subject))
         self.fields["spare"].offer(offered)  # type: ignore[attr-defined]
+
+
+class TakeOverForm(FileForm, ReasonForm):
+    cut_off = DayField(
+        label="Cut-off date",
+        help_text="The balances hold all that was won before this day, and any depreciation up to and on it.",
+    )
+    organiser = forms.ModelChoiceField(Organiser.objects.all(), required=False, empty_label="Each row names its own")
+    field_order = ["file"]
+
+
+class UndoTakeOverForm(ReasonForm):
+    organiser = forms.ModelChoiceField(Organiser.objects.exclude(cut_off=None), empty_label=None)
+    cut_off = DayField(label="The cut-off date that it was given")
