@@ -1,6 +1,7 @@
 """Creates or migrates the database before a command uses it."""
 
 import datetime as dt
+import logging
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -15,6 +16,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from registry.core import disk
 from registry.core.refusal import Refusal
+from wbfpoints.archive.manifest import Say, quiet
 
 _OUR_APPS = ("registry", "titles", "wizard")
 _LOCK = 0x574F424D  # not the one in core/changes.py, so that a command can start while a change runs
@@ -29,9 +31,9 @@ def pending_migrations() -> tuple[bool, bool]:
     return bool(executor.migration_plan(loader.graph.leaf_nodes())), bool(loader.applied_migrations)
 
 
-def bring_up_to_date(say: Callable[[str], None]) -> None:
+def bring_up_to_date(say: Say, progress: Say = quiet) -> None:
     try:
-        _migrate(say)
+        _migrate(say, progress)
     except Exception as fault:
         if isinstance(fault, Refusal) or not (trouble := disk.trouble(fault)):
             raise
@@ -42,7 +44,7 @@ def bring_up_to_date(say: Callable[[str], None]) -> None:
         ) from fault
 
 
-def _migrate(say: Callable[[str], None]) -> None:
+def _migrate(say: Say, progress: Say) -> None:
     with alone():
         pending, in_use = pending_migrations()
         if not pending:
@@ -51,21 +53,33 @@ def _migrate(say: Callable[[str], None]) -> None:
             say(f"Upgrading the database. A copy of it as it was is in {_keep_copy()}.")
         # One transaction, so that an upgrade that is stopped leaves the database as the old version had it.
         with connection.constraint_checks_disabled(), transaction.atomic():
-            migrate_fully()
+            migrate_fully(progress if in_use else quiet)
 
 
-def migrate_fully(announce: Callable[[], None] = lambda: None) -> None:
-    apply_migrations(lambda key: True, announce)
+def migrate_fully(progress: Say) -> None:
+    """A long migration cannot import our code, so it tells a logger how far it has come."""
+
+    def tell(record: logging.LogRecord) -> bool:
+        progress(record.getMessage())
+        return False
+
+    logger = logging.getLogger("wbfpoints.upgrade")
+    logger.setLevel(logging.INFO)
+    logger.addFilter(tell)
+    try:
+        apply_migrations(lambda key: True, progress)
+    finally:
+        logger.removeFilter(tell)
     # Nothing is left to migrate, but the command also adds the permissions of models that are new.
     call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
-def apply_migrations(wanted: Callable[[tuple[str, str]], bool], announce: Callable[[], None] = lambda: None) -> None:
+def apply_migrations(wanted: Callable[[tuple[str, str]], bool], progress: Say = quiet) -> None:
     """Inside the caller's transaction, before which SQLite's foreign keys must have been switched off."""
 
     def step(action: str, *details: Any) -> None:
         if action == "apply_start":
-            announce()
+            progress("Bringing the records up to this version.")
         elif action == "apply_success" and connection.vendor == "postgresql":
             # As a commit would: PostgreSQL alters no table that has checks waiting.
             connection.check_constraints()

@@ -35,7 +35,7 @@ def load(backup: Backup, tables: dict[str, Table], progress: Say) -> None:
             _fill(backup, table, progress)
         progress("Building the indexes. With a large ledger this takes some minutes.")
     uploads.mark_erased(tables, backup.manifest.originals)
-    migrate_fully(lambda: progress("Bringing the records up to this version."))
+    migrate_fully(progress)
     call_command("createcachetable", verbosity=0)
 
 

@@ -30,5 +30,5 @@ class DatabaseCommand(PlainCommand):
         return ""
 
     def prepare(self) -> None:
-        bring_up_to_date(self.say)
+        bring_up_to_date(self.say, self.progress)
         self._writes.saved = False  # migrations are not what was asked for
