@@ -46,6 +46,8 @@ def new_case(
         return edit._replace(people=named[:-1], id=named[-1].id, name=named[-1].name)
 
     ranking, scrub = records.as_known(written, day)
+    if (reworded := records.masks.findings(found)) != found:
+        found, scrub = reworded, scrub or Scrub(())
     source, found = Source.of(ranking, written), scrub.findings(found) if scrub else found
     chosen, found = earlier_field_size(chosen, last_sent(records, event), source.places_digest, found)
     chosen = replace(chosen, edits=tuple(map(known, chosen.edits)))

@@ -1,20 +1,38 @@
-"""Keeps erased people erased: a later upload gets their stand-ins, found by a keyed hash of the id."""
+"""Keeps erased people erased: a later upload gets their stand-ins, found by a keyed hash of the id or the text."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from hashlib import blake2b
 
 from registry.models import Erased, Installation, Organiser
-from registry.scoring.members import account_key
+from registry.scoring.findings import Finding
+from registry.scoring.members import account_key, caseless
 from registry.scoring.ranking import Member, Ranking
-from registry.scoring.scrubbing import Scrub, with_stand_ins
+from registry.scoring.scrubbing import Scrub, in_notes, with_stand_ins
 
 
 def keyed_hash(secret: str, organiser_id: int, key: str) -> str:
     return blake2b(f"{organiser_id}:{key}".encode(), key=secret.encode(), digest_size=16).hexdigest()
 
 
-def keep_erased(secret: str, organiser: Organiser, key: str, stand_in: Member) -> None:
-    named = {"organiser": organiser, "stand_in_id": stand_in.id, "stand_in_name": stand_in.name}
-    Erased.objects.get_or_create(keyed_hash=keyed_hash(secret, organiser.pk, key), defaults=named)
+def text_key(text: str) -> str:
+    """For a team, a note or a finding that names them."""
+    return f"text:{caseless(text)}"
+
+
+def name_beside_id(who: Member) -> str:
+    """For their name where the id is someone else's."""
+    return text_key(f"{account_key(who)}\t{who.name}")
+
+
+def keep_erased(stand_ins: Mapping[tuple[int, str], Member]) -> None:
+    """Each by its organiser and the key that it stands in for."""
+    secret = Installation.get().erasure_key
+    rows = [
+        Erased(organiser_id=at, keyed_hash=keyed_hash(secret, at, key), stand_in_id=who.id, stand_in_name=who.name)
+        for (at, key), who in stand_ins.items()
+    ]
+    Erased.objects.bulk_create(rows, ignore_conflicts=True)
 
 
 class Masks:
@@ -24,8 +42,19 @@ class Masks:
         self._stand_ins = {hashed: Member(player_ref, name) for hashed, player_ref, name in rows}
         self._secret = Installation.get().erasure_key if self._stand_ins else ""
 
+    def _under(self, key: str) -> Member | None:
+        return self._stand_ins.get(keyed_hash(self._secret, self._organiser_id, key))
+
     def _stand_in(self, who: Member) -> Member | None:
-        return self._stand_ins.get(keyed_hash(self._secret, self._organiser_id, account_key(who)))
+        if stand_in := self._under(account_key(who)):
+            return stand_in
+        return Member(who.id, "") if who.id and who.name and self._under(name_beside_id(who)) else None
+
+    def _reworded(self, text: str) -> str:
+        return stand_in.name if text and self._stand_ins and (stand_in := self._under(text_key(text))) else text
+
+    def findings(self, findings: Iterable[Finding]) -> list[Finding]:
+        return [replace(found, message=self._reworded(found.message)) for found in findings]
 
     def scrub_for(self, *rankings: Ranking | None) -> Scrub | None:
         """None unless they name someone who has been erased."""
@@ -39,5 +68,13 @@ class Masks:
         """With a scrub for the text around it, if it named anyone who has been erased."""
         if not self._stand_ins:
             return ranking, None
-        ranking, found = with_stand_ins(ranking, self._stand_in)
-        return ranking, Scrub(found) if found else None
+        texts: list[Member] = []
+
+        def reworded(text: str) -> str:
+            if (new := self._reworded(text)) != text:
+                texts.append(Member("", text))
+            return new
+
+        entrants = (in_notes(reworded, e._replace(team=reworded(e.team)) if e.team else e) for e in ranking.entrants)
+        ranking, found = with_stand_ins(replace(ranking, entrants=tuple(entrants)), self._stand_in)
+        return ranking, Scrub([*found, *texts]) if found or texts else None

@@ -31,6 +31,8 @@ class Original(models.Model):
 
     sha256 = models.CharField(max_length=64, unique=True)
     size = models.PositiveBigIntegerField()
+    # How many it holds, or 0 if that is not known. A load may store only some of them.
+    events = models.PositiveIntegerField(default=1)
     deleted_at = models.DateTimeField(null=True)
 
 

@@ -13,6 +13,8 @@ from registry.models.players import Account
 from registry.scoring.ranking import Doubt, Entrant, Member, Role, Unsure
 
 _ROLES = {role.value: role for role in Role}
+# The few seats that have any text of their own. An erasure reads them all.
+WITH_TEXT = Q(team__gt="") | Q(doubts__gt="")
 _READ = (
     "source", "entrant", "rank", "place", "location", "field", "team", "score", "disqualified", "doubts",
     "spelling__player_ref", "spelling__name", "spelling__country", "role",
@@ -115,4 +117,5 @@ class Seat(models.Model):
             models.Index(fields=["source", "entrant"], name="seat_in_order"),
             models.Index(fields=["source", "rank"], name="seat_by_rank"),
             models.Index(fields=["version", "entrant"], condition=Q(version__isnull=False), name="seat_of_version"),
+            models.Index(fields=["source"], condition=WITH_TEXT, name="seat_with_text"),
         ]

@@ -72,19 +72,20 @@ class Scrub:
     def findings(self, findings: Iterable[Finding]) -> list[Finding]:
         return in_findings(self, findings)
 
-    def notes(self, entrant: Entrant) -> Entrant:
-        """The notes that are in doubt, such as “playing for Bo Ek”."""
-
-        def scrubbed(doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:
-            return tuple(doubt._replace(text=self(doubt.text)) for doubt in doubts)
-
-        if not (entrant.doubts or any(who.doubts for who in entrant.members)):
-            return entrant
-        members = tuple(who._replace(doubts=scrubbed(who.doubts)) for who in entrant.members)
-        return entrant._replace(members=members, doubts=scrubbed(entrant.doubts))
-
     def changes(self, changes: Iterable[Change]) -> list[Change]:
         return in_changes(self, changes)
+
+
+def in_notes(scrub: Callable[[str], str], entrant: Entrant) -> Entrant:
+    """The notes that are in doubt, such as “playing for Bo Ek”."""
+
+    def scrubbed(doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:
+        return tuple(doubt._replace(text=scrub(doubt.text)) for doubt in doubts)
+
+    if not (entrant.doubts or any(who.doubts for who in entrant.members)):
+        return entrant
+    members = tuple(who._replace(doubts=scrubbed(who.doubts)) for who in entrant.members)
+    return entrant._replace(members=members, doubts=scrubbed(entrant.doubts))
 
 
 def in_findings(scrub: Callable[[str], str], findings: Iterable[Finding]) -> list[Finding]:
@@ -116,5 +117,6 @@ def with_stand_ins(
                 where=scrub(entrant.where) if erase else entrant.where,
             )
     if found and erase:
-        entrants = list(map(Scrub(found).notes, entrants))
+        scrub = Scrub(found)
+        entrants = [in_notes(scrub, entrant) for entrant in entrants]
     return (replace(ranking, entrants=tuple(entrants)) if found else ranking), found

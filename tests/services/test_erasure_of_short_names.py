@@ -6,14 +6,16 @@ from contextlib import closing
 import pytest
 
 from registry.core import clock
+from registry.intake.choices import Choices
 from registry.mail.decisions import tell_organisers
 from registry.models import Action, Mail, Query, Submission
+from registry.scoring.edits import Edit
 from registry.services import events, queries, results
 from tests.support.desk import Sheet
 from tests.support.world import HOUR, NOW, World
 from titles.privacy.erasure import erase_player
 from titles.privacy.export import export_player
-from titles.services import players
+from titles.services import bans, corrections, players
 
 SHARK = "cardshark88,王小明"
 REASONS = {
@@ -62,6 +64,20 @@ def ask(sender, **written):
     return queries.send_query(sender, None, kind="erase", **{"text": "Please", **written})
 
 
+def decide_about(world, who):
+    """A mend, an answer to a note that names them, a ruling, a ban and a lifted ruling."""
+    data = f"place,id1,name1,status\n1,cy,Cy,for 王小明\n2,{who},\n3,di,Di,\n4,ed,Ed,\n".encode()
+    event = world.notify(kind="individual")
+    answers = {asked.key: "played" for asked in world.examine(data, event).assessment.questions}
+    assert answers
+    world.approve(world.send(event, data, choices=Choices(edits=(Edit("fill-in", 1),), answers=answers)))
+    for act in (corrections.disqualify_entrant, corrections.reinstate_entrant):
+        act(world.secretary, event.submissions.posted().get(), entrant=1, reason="王小明 again")
+    bans.ban_player(
+        world.secretary, world.player("cardshark88"), first_day=event.end_date, last_day=NOW.date(), reason="No"
+    )
+
+
 def erase_and_search():
     """Runs in an installation of its own. Prints where the words are before the erasure, and afterwards."""
     from django.conf import settings
@@ -90,6 +106,7 @@ def erase_and_search():
         query = ask("1", about="cardshark88 on BBO", name="王小明", email="wang@example.org")
         queries.answer_query(world.secretary, query, reason="Dear 王小明, we will")
         ask("2", name="W.", email="WANG@example.org"), ask("3", name="Cy", email="c@example.org", text="我和王小明搭档")
+        decide_about(world, SHARK)
         give_reasons(world, *list(REASONS)[:3], "Ask wang@example.org")
         world.run_jobs()
         before = search()
@@ -101,6 +118,7 @@ def erase_and_search():
 def test_no_table_and_no_file_in_the_data_folder_holds_them(prepared):
     before, after, others = json.loads(prepared.python(f"from {__name__} import *; erase_and_search()"))
     assert {"registry_action", "registry_mail", "registry_query", "registry_event", "feed", "export"} <= set(before)
+    assert {"registry_decision", "registry_seat", "registry_spelling", "registry_submission"} <= set(before)
     assert any(place.endswith(".eml") for place in before)
     assert (after, others) == ([], "我和[erased]搭档")
 
@@ -172,14 +190,11 @@ def test_someone_who_never_earned_has_their_query_exported_and_erased(world):
         ask("1", about="cardshark88", name="Wang", email="wang@example.org"),
         ask("2", about="Bo", name="Bo", email="b@example.org"),
     )
-    desk, who = (
-        world.client(world.secretary),
-        {"organiser": world.organiser.pk, "player_ref": "cardshark88", "reason": "Asked"},
-    )
-    sheet = Sheet(desk, "/admin/registry/player/export-entrant/").send(**who)
+    desk, page = world.client(world.secretary), f"/admin/registry/player/{world.player('cardshark88').pk}"
+    sheet = Sheet(desk, f"{page}/export/")
     assert "wang@example.org" in sheet.page.text
-    assert [query["email"] for query in sheet.send().page.json()["queries"]] == ["wang@example.org"]
-    Sheet(desk, "/admin/registry/player/erase-entrant/").carry_out(**who)
+    assert [query["email"] for query in sheet.send(reason="Asked").page.json()["queries"]] == ["wang@example.org"]
+    Sheet(desk, f"{page}/erase/").carry_out(reason="Asked")
     assert list(Query.objects.order_by("pk").values_list("email", flat=True)) == ["", "b@example.org"]
 
 

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from registry.models import Participant, Submission
+from registry.models import Spelling, Submission
 from registry.services import queries, results
 from tests.services.test_erasure_removes_the_name_and_nothing_else import traces
 from tests.support.desk import Sheet
@@ -38,13 +38,14 @@ def test_the_name_goes_wherever_and_however_it_is_written(world, zoe, settings):
 
 
 def test_the_preview_lists_each_trace_and_one_can_be_spared(world, zoe):
+    other = world.player("4711", world.two).pk
     sheet = Sheet(world.client(world.secretary), f"/admin/registry/player/{zoe.pk}/erase/").send(reason="Asked")
-    assert "Erased too: MUELLER, Zoe at Club TWO, with the id 4711: in 1 result" in sheet.page.text
+    assert f"Erased too: MUELLER, Zoe at Club TWO, with the id 4711, player {other}: in 1 result" in sheet.page.text
     assert "This remains: MUELLER, Zoe at Club TWO" in sheet.send(spare=f"{world.two.pk}:=4711").page.text
     send(world, "e,Ed", "z9,Zoe Muller")
     assert "warnings have changed" in sheet.send(confirm="").page.text
     sheet.send(confirm="")
-    assert list(Participant.objects.filter(name__icontains="ller").values_list("name", flat=True)) == ["MUELLER, Zoe"]
+    assert list(Spelling.objects.filter(name__icontains="ller").values_list("name", flat=True)) == ["MUELLER, Zoe"]
 
 
 def test_a_namesake_who_was_marked_different_stays_even_without_points(world, zoe):
@@ -57,15 +58,15 @@ def test_a_namesake_who_was_marked_different_stays_even_without_points(world, zo
 def test_the_export_covers_the_same_traces_and_adds_up(world, zoe):
     world.start_year("2025-08-20")
     held = export_player(world.secretary, zoe, reason="Asked")
-    assert [row["as_written"]["name"] for row in held["rankings"]] == ["Zoë Müller", "Muller Zoe", "MUELLER, Zoe"]
+    assert [row["as_written"]["name"] for row in held["rankings"]] == ["Zoë Müller", "MUELLER, Zoe", "Muller Zoe"]
     assert sum(Decimal(line["points"]) for line in held["ledger"]) == Decimal(held["balance"]) == 9
     assert len(export_player(world.secretary, zoe, reason="Asked", spare=[f"{world.two.pk}:=4711"])["rankings"]) == 2
 
 
 def test_an_export_of_someone_who_never_earned_first_shows_their_namesakes(world, zoe):
-    sheet = Sheet(world.client(world.secretary), "/admin/registry/player/export-entrant/")
-    assert "Look at those first" in sheet.send(organiser=world.two.pk, player_ref="4711", reason="Asked").page.text
-    held = sheet.send(spare=f"{world.organiser.pk}:~muller zoe").page.json()
+    sheet = Sheet(world.client(world.secretary), f"/admin/registry/player/{world.player('4711', world.two).pk}/export/")
+    assert "Muller Zoe at Club ONE, without an id" in sheet.page.text
+    held = sheet.send(reason="Asked", spare=f"{world.organiser.pk}:~muller zoe").page.json()
     assert [row["organiser"] for row in held["rankings"]] == ["Club TWO"]
 
 

@@ -13,7 +13,7 @@ from registry.services import results
 from registry.services.drafts import start_draft
 from tests.support.commands import call
 from tests.support.world import DAY, NOW
-from titles.privacy.erasure import erase_entrant, erase_player
+from titles.privacy.erasure import erase_player
 from titles.services import corrections, players
 from titles.standings.verification import verify
 
@@ -72,9 +72,7 @@ def test_a_later_upload_or_load_does_not_bring_the_name_back(world, erased, sett
 
 def test_someone_who_never_earned_can_be_erased(world, settings):
     world.approve(world.send(None, LOST))
-    with pytest.raises(Refusal, match="No stored ranking"):
-        erase_entrant(world.secretary, organiser=world.organiser, player_ref="nobody", name="", reason="Asked")
-    erase_entrant(world.secretary, organiser=world.organiser, player_ref="zquill", name="", reason="Asked")
+    erase_player(world.secretary, world.player("ZQUILL"), reason="Asked")
     world.run_jobs()
     assert traces(settings, "quill") == []
     assert len(Submission.objects.get().placings) == 2
@@ -178,10 +176,17 @@ def test_a_file_loaded_with_options_goes_only_if_it_names_them(world, tmp_path, 
 
 def test_a_loaded_file_that_cannot_be_read_again_goes_and_the_log_says_so(world, tmp_path):
     world.approve(world.send(None, WON))
-    original = load(tmp_path, OTHERS)
+    original = load(tmp_path, OTHERS + WON[len(HEAD) :])
     originals.path_of(original.sha256).write_bytes(b"\x89PNG\r\n\x1a\n\0\0Zofia Quillfeather")
     assert not is_kept_after_erasing(world, world.player("zquill"), original)
     assert "could not be read again: 1" in Action.objects.get(verb="files.unread").what
+
+
+def test_a_loaded_file_whose_events_are_all_stored_is_not_read_again(world, tmp_path):
+    world.approve(world.send(None, WON))
+    original = load(tmp_path, OTHERS + result("More", ",x,X,y,Y", ",c,Cy,d,Di")[len(HEAD) :])
+    originals.path_of(original.sha256).write_bytes(b"\0")
+    assert is_kept_after_erasing(world, world.player("zquill"), original)
 
 
 @pytest.mark.parametrize(("data", "kept"), [(LOST, False), (NO_ID, False), (OTHERS, True)])

@@ -3,6 +3,7 @@
 import datetime as dt
 import hashlib
 import pickle
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -53,6 +54,7 @@ class Checker:
         self.relied_on = relied_on(self.records)
         self.notified = self.records.organiser.events.exclude(notified_at=None).exists()
         self.naming_erased: set[Path] = set()
+        self.events_in: Counter[Path] = Counter()
         self.seen: dict[str | int, str] = {}
         self.span: tuple[dt.date, dt.date] | None = None
         self.days: set[dt.date] = set()  # of every result, even one that is on record
@@ -86,6 +88,7 @@ class Checker:
 
     def _check_batch(self, path: Path, readings: list[Reading]) -> list[tuple[Checked, str]]:
         self.count += len(readings)
+        self.events_in[path] += len(readings)
         for reading in readings:
             if reading.ranking is None:
                 self._report(f"{path.name}: ", list(reading.findings))

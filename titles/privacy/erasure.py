@@ -7,11 +7,12 @@ from django.db.models import Q
 
 from registry.core import clock, jobs
 from registry.core.changes import Actor, change, log
-from registry.intake.masks import keep_erased
-from registry.models import Account, Action, Installation, NameWord, Player, Question, Spelling
+from registry.intake.masks import keep_erased, name_beside_id
+from registry.models import Account, Action, NameWord, Player, Question, Spelling
 from registry.players.accounts import index_names
 from registry.scoring.members import account_key
 from registry.scoring.names import name_key
+from registry.scoring.ranking import Member
 from registry.services.queries import empty
 from titles.editions.privacy import forget_in_editions
 from titles.models import PrivateWbfNumber
@@ -19,6 +20,7 @@ from titles.privacy import traces
 from titles.privacy.long_acts import forget_long_acts
 from titles.privacy.plan import NAME, Plan
 from titles.privacy.platforms import forget_at_platforms
+from titles.privacy.results import follow_rulings
 from titles.standings import feed
 
 
@@ -28,11 +30,10 @@ def erase_player(
 ) -> int:
     """Returns how many original files are deleted. `spare` and `erase_too` hold the keys ticked in the preview."""
     plan = Plan(player, spare, erase_too)
-    found, records = plan.traces(), Player.objects.filter(pk__in=plan.players)
-    secret = Installation.get().erasure_key
-    for organiser, theirs in plan.stand_ins.items():
-        for key, stand_in in theirs.items():
-            keep_erased(secret, organiser, key, stand_in)
+    found, records = plan.traces, Player.objects.filter(pk__in=plan.players)
+    follow_rulings(plan.spellings, plan.is_their_name, found.events)
+    keep_erased({(at.pk, key): who for at, theirs in plan.stand_ins.items() for key, who in theirs.items()})
+    keep_erased({(at, name_beside_id(one.member)): Member("", "") for one, at in plan.beside_other_ids.items()})
     for spelling, new in plan.spellings.items():
         Spelling.objects.filter(pk=spelling.pk).update(player_ref=new.id, name=new.name, country="")
     for account in filter(None, (one.account for one in plan.misnamed)):

@@ -11,8 +11,8 @@ from registry.players.duplicates import names_of
 from registry.scoring.members import account_key
 from registry.scoring.names import very_different
 from registry.scoring.ranking import Member
-from registry.scoring.scrubbing import is_wide
-from registry.scoring.spelling import folded_words, same_name, spelling_key
+from registry.scoring.scrubbing import ERASED, Scrub, is_wide
+from registry.scoring.spelling import WORD, folded_words, same_name, spelling_key
 from registry.templatetags.words import number_of
 from titles.privacy.mentions import is_ordinary
 from titles.services.linking import family
@@ -75,11 +75,21 @@ def having_words(text: str) -> QuerySet[Any]:
     return rarest.filter(*(Exists(rows.filter(player=OuterRef("player"))) for rows in each)).values("player")
 
 
+def names_them(name: str, names: Collection[str]) -> bool:
+    """Whether it is one of their names, or their full name among common words, such as “Guest of Ann Lee”."""
+    if any(same_name(name, theirs) for theirs in names):
+        return True
+    rest = Scrub(Member("", theirs) for theirs in names if len(theirs.split()) > 1)(name)
+    return rest != name and all(map(is_ordinary, WORD.findall(rest.replace(ERASED, ""))))
+
+
 def traces_of(player: Player) -> list[Likely]:
     """The accounts and roster lines that have one of their names, besides their own."""
     names = spellings(player) | _user_names(player.accounts.values_list("player_ref", flat=True))
     keys = list(filter(None, map(spelling_key, names)))
-    alike = Account.objects.filter(player__in=NameWord.objects.filter(word__in=keys).values("player"))
+    numbers = NameWord.objects.filter(word__in=keys).values("player")
+    within = [having_words(name) for name in sorted(names) if len(name.split()) > 1]
+    alike = Account.objects.filter(player__in=numbers.union(*within))
     accounts = {(one.organiser_id, one.key): one for one in alike.select_related("organiser", "player")}
     written = Spelling.objects.filter(account__in=alike).select_related("account__organiser").order_by("pk")
     rows: list[tuple[Account | RosterLine, str]] = [(one.account, one.name) for one in written if one.account]
@@ -87,7 +97,7 @@ def traces_of(player: Player) -> list[Likely]:
     rows += [(line, line.name) for line in RosterLine.objects.filter(spelling_key__in=keys)]
     found: dict[tuple[int, str], tuple[Organiser, Member]] = {}
     for row, name in rows:
-        if any(same_name(name, theirs) for theirs in names):
+        if names_them(name, names):
             found.setdefault((row.organiser_id, row.key), (row.organiser, Member(row.player_ref, name)))
     others = sorted(found.keys() - set(player.accounts.values_list("organiser", "key")))
     return [_judged(*found[account], names, player) for account in others]
@@ -107,7 +117,9 @@ def _judged(organiser: Organiser, who: Member, names: Collection[str], player: P
     strangers = [
         name for name in known if name not in ("", who.id) and all(very_different(name, theirs) for theirs in names)
     ]
-    if strangers and who.id and not (earned and any(same_name(name, theirs) for name in known for theirs in names)):
+    only_mentions = not any(same_name(who.name, theirs) for theirs in names)
+    listed_as_them = earned and any(same_name(name, theirs) for name in known for theirs in names)
+    if who.id and (strangers or only_mentions) and not listed_as_them:
         return Likely(organiser, who, account, misnamed=True)
     if earned:
         return Likely(organiser, who, account, "They have points. If that is the same person, link them first.")

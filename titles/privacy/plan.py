@@ -6,13 +6,13 @@ from collections.abc import Collection
 from django.db.models import Q
 
 from registry.core.refusal import Refusal
-from registry.models import Account, FormerId, Organiser, Player, Question, Seat, Spelling
+from registry.models import Account, Decision, FormerId, Named, Organiser, Player, Question, Seat, Spelling
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub
 from registry.scoring.spelling import same_name
 from titles.privacy import queries, traces
-from titles.privacy.likely import Likely, called, having_words, taken, traces_of
+from titles.privacy.likely import Likely, called, having_words, names_them, taken, traces_of
 from titles.privacy.mentions import Mentions, is_ordinary, single_words, term_of
 from titles.privacy.traces import Traces
 from titles.services.linking import family
@@ -48,10 +48,13 @@ class Plan:
         self.spellings = {
             one: self.stand_ins[organisers[one.account.pk]][one.account.key] for one in own if one.account
         }
-        beside = Spelling.objects.filter(account__in=[one.account for one in self.misnamed])
-        self.spellings |= {one: Member(one.player_ref, "") for one in beside if self.is_their_name(one.name)}
-        seats = Seat.objects.filter(spelling__in=list(self.spellings))
-        self._versions = list(seats.values_list("source", flat=True).distinct())
+        self.beside_other_ids = {  # with their organisers
+            one: trace.organiser.pk
+            for trace in self.misnamed
+            for one in Spelling.objects.filter(account=trace.account)
+            if self.is_their_name(one.name)
+        }
+        self.spellings |= {one: Member(one.player_ref, "") for one in self.beside_other_ids}
         self._others = _others(self._written, self.players)
 
         asked = queries.likely_queries(self._written, self.players)
@@ -62,12 +65,13 @@ class Plan:
         self._spared_queries = [query.pk for query in asked if query not in self.queries]
         scrub = Scrub(self._written)
         self._addresses = [Member(one.email, "") for one in self.queries if scrub(one.name) != one.name]
-        traces.tell(self.traces(), self.queries)
+        self.traces = self._traces()
+        traces.tell(self.traces, self.queries)
 
     def is_their_name(self, name: str) -> bool:
-        return any(same_name(name, one.name) for one in self._written)
+        return names_them(name, {one.name for one in self._written})
 
-    def traces(self) -> Traces:
+    def _traces(self) -> Traces:
         keys = {one.organiser.pk: set[str]() for one in self.misnamed}
         keys |= {at.pk: set(theirs) for at, theirs in self.stand_ins.items()}
         written = self._written
@@ -75,7 +79,16 @@ class Plan:
         same = any(same_name(one.who.name, who.name) for one in self._staying for who in written)
         namesakes = same or bool(self._spared_queries)
         mentions = Mentions([*written, *self._addresses], self._others, namesakes, *self._ticked)
-        return Traces(Scrub(written), mentions, keys, self._versions, self.players, self._spared_queries)
+        files, events = _naming(list(self.spellings))
+        return Traces(Scrub(written), mentions, keys, self.spellings, files, events, self.players, self._spared_queries)
+
+
+def _naming(spellings: list[Spelling]) -> tuple[set[int], set[int]]:
+    """The versions whose files have one of these, and the events whose files or decisions do."""
+    seats = dict(Seat.objects.filter(spelling__in=spellings).values_list("source", "source__event"))
+    named = Q(pk__in=Named.objects.filter(spelling__in=spellings).values("decision")) | Q(new__in=spellings)
+    events = Decision.objects.filter(named).values_list("event", flat=True)
+    return set(seats), {*seats.values(), *events}
 
 
 def _others(written: list[Member], players: list[int]) -> set[str]:

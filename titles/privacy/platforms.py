@@ -6,23 +6,23 @@ from typing import Any
 from django.db.models import Q
 
 from registry.intake.masks import keep_erased
-from registry.models import Account, FormerId, Installation, Organiser, Request
-from registry.scoring.members import typed_key
+from registry.models import Account, FormerId, Organiser, Request
+from registry.scoring.members import account_key, typed_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED
 
 
 def forget_at_platforms(accounts: list[Account], stand_ins: Mapping[Organiser, Mapping[str, Member]]) -> None:
     """Before the accounts lose their keys."""
-    secret = Installation.get().erasure_key
     for organiser, theirs in stand_ins.items():
         former = FormerId.objects.filter(account__in=[a for a in accounts if a.organiser == organiser])
-        # An id that someone else has taken since is no longer theirs.
-        free = [one for one in former if not organiser.accounts.filter(key=one.key).exists()]
-        for one in free:
-            keep_erased(secret, organiser, one.key, theirs[one.account.key])
+        # An id that someone else has taken since is no longer theirs, but still leads to them in the files of its time.
+        taken = {one for one in former if organiser.accounts.filter(key=one.key).exists()}
+        free = [one for one in former if one not in taken]
+        keep_erased({(organiser.pk, one.key): theirs[one.account.key] for one in free})
+        keep_erased({(organiser.pk, account_key(who)): who for who in (theirs[one.account.key] for one in taken)})
         keys = {*theirs, *(one.key for one in free)}
-        former.delete()
+        former.exclude(pk__in=[one.pk for one in taken]).delete()
         organiser.roster.filter(key__in=keys).delete()
         links = organiser.requests.filter(kind=Request.Kind.LINK)
         to_them = [request.pk for request in links if typed_key(request.wanted) in keys]

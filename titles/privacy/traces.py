@@ -1,16 +1,18 @@
 """Where else an erased name can be: free text, files, mail, and the database's own free space."""
 
+import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import connection, models
+from django.db.models import Count, F
 
 from registry.core import bulk, clock, jobs, originals, progress
-from registry.core.changes import COMMAND_LINE, SYSTEM, log, one_at_a_time
+from registry.core.changes import SYSTEM, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.desk import long_exports
 from registry.models import (
@@ -25,17 +27,17 @@ from registry.models import (
     Query,
     Request,
     Series,
+    Spelling,
     Submission,
 )
-from registry.scoring import packing
-from registry.scoring.edits import Verb
 from registry.scoring.members import account_key
-from registry.scoring.ranking import Member, Reading
-from registry.scoring.scrubbing import ERASED, Scrub, in_changes, in_findings
+from registry.scoring.ranking import Member
+from registry.scoring.scrubbing import ERASED, Scrub
 from registry.services.drafts import examine_draft
 from titles.models import TitleGrant
 from titles.privacy.mentions import Mentions, apart_from
 from titles.privacy.rereading import file_names
+from titles.privacy.results import InResults, scrub_results
 from titles.standings import effects
 
 # Text that people typed, or that quotes it.
@@ -61,17 +63,20 @@ class Traces(NamedTuple):
     scrub: Scrub  # every name and id, for the files and edits of their own results
     mentions: Mentions
     keys: dict[int, set[str]]  # their former account keys, by organiser
-    versions: list[int]  # whose rankings named them
+    spellings: dict[Spelling, Member]  # theirs, and what each becomes
+    sources: set[int]  # the versions that those spellings' seats are stored under
+    events: set[int]  # whose results or decisions name them
     players: list[int]
     spared_queries: list[int]
 
 
 def remove(traces: Traces) -> int:
     """Only inside a change. Files cannot be rolled back, so they are only marked here; returns how many."""
-    naming = _naming(traces)
-    files, unread = _files(traces, naming)
     _scrub_free_text(traces)
-    _scrub_versions(traces, _ties(naming)[1])
+    in_text = scrub_results(
+        InResults(traces.scrub, traces.mentions, list(traces.keys), traces.spellings, traces.events)
+    )
+    files, unread = _files(traces, traces.sources | in_text)
     for key in list(Draft.objects.filter(submission=None).values_list("pk", flat=True)):
         if _draft_names(traces, Draft.objects.get(pk=key)):
             Draft.objects.filter(pk=key).delete()
@@ -88,12 +93,6 @@ def _theirs(traces: Traces) -> models.QuerySet[Submission]:
 def _column(name: str, by: str, keys: Collection[int]) -> Iterator[int]:
     for chunk in bulk.chunks(keys):
         yield from Submission.objects.filter(**{f"{by}__in": chunk}).values_list(name, flat=True)
-
-
-def _naming(traces: Traces) -> set[int]:
-    """The versions whose rankings or files named them."""
-    edited = _theirs(traces).filter(packed_changes__contains=f'"{Verb.IDENTIFY}"').values_list("pk", "packed_changes")
-    return {*traces.versions, *(pk for pk, text in edited if _edits_name(traces, text))}
 
 
 def _files(traces: Traces, naming: set[int]) -> tuple[list[int], list[int]]:
@@ -114,8 +113,9 @@ def _unread(files: list[int]) -> str:
 def _loaded_files(traces: Traces, known: Collection[int]) -> dict[int, bool | None]:
     """A bulk load's file can name them in events that it skipped as already posted, or never came to."""
     keys: dict[tuple[int, str], set[str]] = defaultdict(set)
-    loaded = _theirs(traces).filter(sent_by=COMMAND_LINE.name, original__deleted_at=None).exclude(original=None)
-    for pk, sha256, organiser in loaded.values_list("original_id", "original__sha256", "event__organiser").distinct():
+    kept = _theirs(traces).filter(original__deleted_at=None).exclude(original=None)
+    stored = kept.values_list("original", "original__sha256", "event__organiser", "original__events")
+    for pk, sha256, organiser, *_ in stored.annotate(n=Count("event", distinct=True)).exclude(n=F("original__events")):
         keys[pk, sha256] |= traces.keys[organiser]
     # A load that was killed before its first batch leaves no sign of whose file it was.
     for pk, sha256 in Original.objects.filter(deleted_at=None, submissions=None).values_list("pk", "sha256"):
@@ -133,29 +133,20 @@ def _is_them(traces: Traces, keys: Collection[str], who: Member) -> bool:
     return account_key(who) in keys or (not who.id and traces.mentions.anywhere(who.name) == ERASED)
 
 
-def _has(reading: Reading, is_them: Callable[[Member], bool]) -> bool:
-    entrants = reading.ranking.entrants if reading.ranking else ()
-    return any(is_them(who) for entrant in entrants for who in entrant.members)
-
-
-def _edits_name(traces: Traces, packed: str) -> bool:
-    """The file had them, though the ranking no longer does."""
-    before = [change.before for change in packing.unpack_changes(packed) if change.code == Verb.IDENTIFY]
-    return any(traces.mentions.anywhere(text) != text for text in before)
-
-
 def _draft_names(traces: Traces, draft: Draft) -> bool:
     if draft.organiser_id is None:
         return True  # a desk upload, which is quickly made again
     keys = traces.keys.get(draft.organiser_id, set())
-    reading = examine_draft(draft).reading
-    return bool(keys) if reading.ranking is None else _has(reading, partial(_is_them, traces, keys))
-
-
-def _ties(naming: set[int]) -> tuple[set[int], set[int]]:
-    """Their events, and every version of those."""
-    events = set(_column("event_id", "pk", naming))
-    return events, set(_column("pk", "event", events))
+    upload = examine_draft(draft)
+    if upload.reading.ranking is None:
+        return bool(keys)
+    texts = [draft.file_name, json.dumps(draft.choices, ensure_ascii=False), *map(str, upload.reading.findings)]
+    for entrant in upload.reading.ranking.entrants:
+        if any(_is_them(traces, keys, who) for who in entrant.members):
+            return True
+        doubts = (doubt for one in (entrant, *entrant.members) for doubt in one.doubts)
+        texts += [entrant.team, *(doubt.text for doubt in doubts), *(who.name for who in entrant.members)]
+    return any(traces.mentions.unlisted(text) != text for text in set(texts))
 
 
 class _Text(NamedTuple):
@@ -167,7 +158,7 @@ class _Text(NamedTuple):
 
 def _texts(traces: Traces, kinds: Iterable[type[models.Model]]) -> Iterator[_Text]:
     """Each free text in these tables that has one of their names or ids."""
-    events, versions = _ties(_naming(traces))
+    events, versions = traces.events, set(_column("pk", "event", traces.events))
     subjects = {"registry.event": events, "registry.submission": versions, "registry.player": set(traces.players)}
     grants = TitleGrant.objects.filter(account__home__in=traces.players).values_list("pk", flat=True)
     tied: dict[type[models.Model], set[int]] = {Submission: versions, Event: events, TitleGrant: set(grants)}
@@ -225,28 +216,6 @@ def _store(row: models.Model, field: str, new: Any) -> None:
         # A stand-in can be longer than the name that it replaces.
         longest = getattr(row._meta.get_field(field), "max_length", None)
         type(row)._default_manager.filter(pk=row.pk).update(**{field: new[:longest] if longest else new})
-
-
-def _scrub_versions(traces: Traces, tied: set[int]) -> None:
-    @lru_cache(maxsize=1024)  # most warnings are routine, and word for word the same
-    def findings(scrub: Callable[[str], str], packed: str) -> str:
-        return packing.pack_findings(in_findings(scrub, packing.unpack_findings(packed)))
-
-    empty = {"packed_findings": "[]", "packed_read_findings": "[]", "packed_changes": "[]", "file_name": ""}
-    changed = {}
-    for pk, found, read, changes, name in _theirs(traces).exclude(**empty).values_list("pk", *empty).iterator():
-        scrub = traces.mentions.tied if pk in tied else traces.mentions.unlisted
-        edits = packing.unpack_changes(changes)
-        new = (
-            findings(scrub, found),
-            findings(scrub, read),
-            packing.pack_changes(in_changes(traces.scrub if pk in tied else scrub, edits)),
-            traces.scrub.file_name(name) if pk in tied else scrub(name)[:200],
-        )
-        if new != (found, read, changes, name):
-            changed[pk] = dict(zip(empty, new, strict=True))
-    for pk, values in changed.items():
-        Submission.objects.filter(pk=pk).update(**values)
 
 
 @jobs.job("erasure", locked=False)
