@@ -4,12 +4,14 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Model
+from django.http import HttpRequest
 
 from registry import models as registry
 from registry.desk import applications, events, mail, organisers, people, series, system, tokens
 from registry.desk.pages import Page
 from titles import models as titles
 from titles.desk import farming, installation, ledger, players, queries, questions, requests, results, rules, years
+from titles.desk.decisions import LIFT, about_event
 from titles.desk.long_act_pages import JobPage
 from titles.desk.special_tables import TABLE_ACTS
 from titles.editions.desk import EditionPage
@@ -32,7 +34,10 @@ class OrganiserPage(organisers.OrganiserPage):
 
 
 class EventPage(events.EventPage):
-    acts = [*events.EventPage.acts, *TABLE_ACTS]
+    acts = [*events.EventPage.acts, *TABLE_ACTS, LIFT]
+
+    def details(self, request: HttpRequest, row: registry.Event) -> dict[str, Any]:
+        return super().details(request, row) | about_event(request, row)
 
 
 class SeriesPage(series.SeriesPage):

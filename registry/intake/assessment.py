@@ -1,7 +1,8 @@
 """Everything that the uploader and the secretary are told about a result."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator, Sequence
+from collections import ChainMap, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -16,6 +17,7 @@ from registry.intake.sources import whole_sources
 from registry.intake.storing import Seats, seats_of, shifts_of
 from registry.models import Decision, Event, Organiser, Submission
 from registry.scoring import dates, packing
+from registry.scoring.awards import Award
 from registry.scoring.doubts import BOARDS, FOR_THE_SECRETARY
 from registry.scoring.edits import Change
 from registry.scoring.findings import Finding, gravity
@@ -170,30 +172,39 @@ def checked(case: Case) -> Assessment:
     return Assessment(case, scored, [*case.changes, *on_record(questions)], ruled)
 
 
-def stored_cases(versions: Sequence[Submission], records: Records, count_once: bool = False) -> list[Case]:
-    """One organiser's stored results as things stand now: an event, the sanction or the rules may have changed."""
-    records.look_up_events(version.event_id for version in versions)
-    sources = whole_sources(versions)
+def stored_cases(
+    versions: Sequence[Submission], records: Mapping[int, Records], count_once: bool = False
+) -> list[Case]:
+    """As things stand now: an event, the sanction or the rules may have changed. `records` are as `of_each` gives."""
+    shared = next(iter(records.values()))
+    shared.look_up_events(version.event_id for version in versions)
+    sources = ChainMap(whole_sources([one for one in versions if one.pk not in shared.sources]), shared.sources)
     cases = [
-        case_of(Way.UPLOAD, records, sources[one.pk], one.event, version=one, count_once=count_once) for one in versions
+        case_of(
+            Way.UPLOAD, records[one.event.organiser_id], sources[one.pk], one.event, version=one, count_once=count_once
+        )
+        for one in versions
     ]
-    records.look_up((award for case in cases for award in case.paid), (one.places_digest for one in versions))
+    paid: dict[Records, list[Award]] = defaultdict(list)
+    for case in cases:
+        paid[case.records] += case.paid
+    Records.look_up_each(paid, (one.places_digest for one in versions))
+    shared.look_up_paid(filter(None, (case.replaced_late for case in cases)))
     return cases
 
 
 def reassess(submission: Submission, records: Records | None = None, count_once: bool = False) -> Assessment:
-    return checked(stored_cases([submission], records or Records(submission.event.organiser), count_once)[0])
+    organiser = submission.event.organiser
+    return checked(stored_cases([submission], {organiser.pk: records or Records(organiser)}, count_once)[0])
 
 
-def reassess_each(versions: Iterable[Submission]) -> Iterator[tuple[Submission, Assessment]]:
-    """In as many queries as one takes, for each organiser, as long as they fit in memory together."""
-    batches: dict[Organiser, list[list[Submission]]] = {}
+def reassess_each(versions: Collection[Submission]) -> Iterator[tuple[Submission, Assessment]]:
+    """Of different events, in as many queries as one takes, as long as they fit in memory together."""
+    batches: list[list[Submission]] = []
     for version in versions:
-        theirs = batches.setdefault(version.event.organiser, [[]])
-        if theirs[-1] and version.entrants + sum(one.entrants for one in theirs[-1]) > _ENTRANTS_AT_ONCE:
-            theirs.append([])
-        theirs[-1].append(version)
-    for organiser, theirs in batches.items():
-        records = Records(organiser)
-        for some in theirs:
-            yield from zip(some, map(checked, stored_cases(some, records)), strict=True)
+        if not batches or version.entrants + sum(one.entrants for one in batches[-1]) > _ENTRANTS_AT_ONCE:
+            batches.append([])
+        batches[-1].append(version)
+    records = Records.of_each(version.event.organiser for version in versions)
+    for some in batches:
+        yield from zip(some, map(checked, stored_cases(some, records)), strict=True)

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from registry.intake.choices import Choices
-from registry.intake.decisions import choices_in
+from registry.intake.decisions import MENDS, answer_key, choices_in, edit_of
 from registry.intake.records import Records
-from registry.models import Event, Submission
+from registry.models import Decision, Event, Submission
 from registry.scoring.doubts import FIELD_SIZE
 from registry.scoring.findings import Finding, question
 from registry.scoring.mends import mend_key
@@ -41,8 +41,16 @@ def carried_over(choices: Choices, records: Records, event: Event | None, readin
         stated=Stated(**stated | choices.stated.given()),
         encoding=choices.encoding or (earlier.encoding if unsure and "encoding" not in choices.taken_back else ""),
         edits=(*(edit for edit in earlier.edits if mend_key(edit) not in choices.taken_back), *choices.edits),
-        answers={**earlier.answers, **choices.answers},
+        answers={key: value for key, value in earlier.answers.items() if key not in choices.taken_back}
+        | dict(choices.answers),
     )
+
+
+def key_to_take_back(decision: Decision) -> str:
+    """As `Choices.taken_back` has it."""
+    if decision.verb in MENDS:
+        return mend_key(edit_of(decision))
+    return answer_key(decision) if decision.verb == Decision.Verb.ANSWER else decision.topic or "encoding"
 
 
 def earlier_field_size(

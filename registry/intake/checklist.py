@@ -12,7 +12,7 @@ from registry.intake import event_checks
 from registry.intake.choices import Choices
 from registry.intake.records import Namesake, Records, ask_about
 from registry.intake.sources import Source
-from registry.models import Decision, Event
+from registry.models import Decision, Event, Submission
 from registry.scoring import dates
 from registry.scoring.awards import Award, paid_awards
 from registry.scoring.doubts import WITHDRAWN
@@ -67,6 +67,10 @@ class Case:
     def paid(self) -> list[Award]:
         return paid_awards(self.scored.placings)
 
+    @property
+    def replaced_late(self) -> Submission | None:
+        return self.event and event_checks.replaced_late(self.event, self.records.versions(self.event), self.sent_at)
+
     @cached_property
     def namesakes(self) -> list[Namesake]:
         return self.records.namesakes(self.paid, self.distinct)
@@ -88,6 +92,11 @@ def _check_sanction(case: Case) -> Iterator[Finding]:
 def _check_same_ranking(case: Case) -> Iterator[Finding]:
     day = None if case.way is Way.DESK else case.day  # what is posted has been asked about
     return case.records.check_same_ranking(case.event, case.source.places_digest, day, len(case.scored.placings))
+
+
+def _check_late_change(case: Case) -> Iterator[Finding]:
+    if before := case.replaced_late:
+        yield from event_checks.check_late_change(before, case.records.paid_in(before), case.scored.placings)
 
 
 def _check_withdrawal(case: Case) -> Iterator[Finding]:
@@ -124,14 +133,7 @@ CHECKLIST = {
         ),
         _NOT_BY_STAFF,
     ),
-    "late change": Check(
-        lambda c: (
-            event_checks.check_late_change(c.event, c.records.versions(c.event), c.scored.placings, c.sent_at)
-            if c.event
-            else ()
-        ),
-        _NO_DEADLINE,
-    ),
+    "late change": Check(_check_late_change, _NO_DEADLINE),
     "same ranking": Check(_check_same_ranking, _NO_EVENT),
     "names": Check(lambda c: c.records.check_names(c.paid)),
     "namesakes": Check(lambda c: map(ask_about, c.namesakes)),

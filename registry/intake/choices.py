@@ -27,7 +27,9 @@ class Choices:
     columns: Mapping[str, str] = field(default_factory=dict)
     edits: tuple[Edit, ...] = ()
     unnotified: bool = False  # it is none of the notified events
-    taken_back: tuple[str, ...] = ()  # what is not to be carried over from the last version: facts, and keys of mends
+    taken_back: tuple[
+        str, ...
+    ] = ()  # what is not to be carried over from the last version: facts, and keys of the rest
     afresh: bool = False  # nothing is
     answers: Mapping[str, str] = field(default_factory=dict)  # by their questions' keys
 

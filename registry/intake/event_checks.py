@@ -117,18 +117,18 @@ def check_timing(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.
         yield warning("unnotified", f"This event was not notified before it started. {waits}")
 
 
-def check_late_change(
-    event: Event, versions: Sequence[Submission], placings: Sequence[Placing], sent_at: dt.datetime
-) -> Iterator[Finding]:
-    """A stand-in file sent on time must not keep the clock stopped for a wholly different result."""
+def replaced_late(event: Event, versions: Sequence[Submission], sent_at: dt.datetime) -> Submission | None:
+    """The version that one sent after the deadline is held against."""
     if sent_at < event.deadline or event.first_submitted_at is None:
-        return
+        return None
     earlier = [version for version in reversed(versions) if version.sent_at < sent_at]
     posted = [version for version in earlier if version.status == Submission.Status.POSTED]
-    before = next(iter(posted or [version for version in earlier if version.sent_at < event.deadline]), None)
-    if before is None:
-        return
-    old, new = _paid_entrants(before.placings), _paid_entrants(placings)
+    return next(iter(posted or [version for version in earlier if version.sent_at < event.deadline]), None)
+
+
+def check_late_change(before: Submission, paid: Sequence[Placing], placings: Sequence[Placing]) -> Iterator[Finding]:
+    """A stand-in file sent on time must not keep the clock stopped for a wholly different result."""
+    old, new = _paid_entrants(paid), _paid_entrants(placings)
     if 2 * len(old & new) < max(len(old), len(new)):
         yield warning(
             "late-change",

@@ -1,16 +1,20 @@
 """A result against what is already on record: other results, known players, opening balances and bans."""
 
 import datetime as dt
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
-from django.db.models import Max, Q
+from django.db.models import Max, Q, prefetch_related_objects
 
 from registry.core import bulk
 from registry.intake.decisions import answer_key
 from registry.intake.masks import Masks
+from registry.intake.placings import paid_placings
 from registry.intake.sanctions import SanctionHistory
+from registry.intake.sources import Source
 from registry.models import Account, Ban, Decision, Event, FormerId, Organiser, Player, Question, Submission
 from registry.models.rules import RuleBook
 from registry.scoring.awards import Award, Placing, awards, paid_awards
@@ -28,6 +32,7 @@ COUNTS_AS_SENT = (Submission.Status.WAITING, Submission.Status.POSTED, Submissio
 NAMED = Q(home__name_from__isnull=False)
 # Fewer entrants than this can finish in the same order by chance.
 _TELLING_ORDER = 4
+_SHARED = ("rule_book", "latest_cut_off", "_ruled_on", "_versions", "_decisions", "_paid")
 
 
 class Namesake(NamedTuple):
@@ -48,6 +53,17 @@ class Records:
         self._decisions: dict[int, list[Decision]] = {}
         self._players: dict[str, str] | None = None
         self._with_id: dict[str, list[Account]] = {}
+        self._paid: dict[int, list[Placing]] = {}
+        self.sources: dict[int, Source] = {}  # by version, if they have been read ahead
+
+    @classmethod
+    def of_each(cls, organisers: Iterable[Organiser]) -> dict[int, "Records"]:
+        """By the organisers' keys. They share all that one query can read for every organiser."""
+        each = [cls(organiser) for organiser in set(organisers)]
+        prefetch_related_objects([records.organiser for records in each], "sanctions", "suspensions")
+        for records in each:
+            vars(records).update({name: getattr(each[0], name) for name in _SHARED})
+        return {records.organiser.pk: records for records in each}
 
     @cached_property
     def rule_book(self) -> RuleBook:
@@ -75,18 +91,19 @@ class Records:
             "player__died_on",
         )
         # They are few. Asked for one organiser's, SQLite would walk all its accounts.
-        return [row[1:] for row in accounts.values_list("organiser", "key", *days) if row[0] == self.organiser.pk]
+        return list(accounts.values_list("organiser", "key", *days))
 
     @cached_property
     def bans(self) -> set[tuple[str, dt.date, dt.date]]:
-        return {(key, first, last) for key, first, last, lifted, _ in self._ruled_on if first and not lifted}
+        own = (row for row in self._ruled_on if row[0] == self.organiser.pk)
+        return {(key, first, last) for _, key, first, last, lifted, _ in own if first and not lifted}
 
     def banned_on(self, day: dt.date | None) -> set[str]:
         return {key for key, first, last in self.bans if day and first <= day <= last}
 
     @cached_property
     def deaths(self) -> dict[str, dt.date]:
-        return {key: day for key, *_, day in self._ruled_on if day}
+        return {key: day for organiser, key, *_, day in self._ruled_on if day and organiser == self.organiser.pk}
 
     @cached_property
     def latest_cut_off(self) -> dt.date:
@@ -112,22 +129,44 @@ class Records:
 
     def look_up(self, paid: Iterable[Award] = (), places_digests: Iterable[str] = ()) -> None:
         """Each check looks up what it lacks. Many results are quicker if this is called once for them all."""
-        people = {award.member for award in paid}
-        for keys in bulk.chunks({account_key(who) for who in people if who.id}.difference(self._names)):
-            self._names |= dict.fromkeys(keys, "")
-            self._names.update(self.organiser.accounts.filter(NAMED, key__in=keys).values_list("key", "name"))
-        for keys in bulk.chunks({name_key(who.name) for who in people if not who.id}.difference(self._with_id, [""])):
-            self._with_id |= {key: [] for key in keys}
+        self.look_up_each({self: paid}, places_digests)
+
+    @staticmethod
+    def look_up_each(paid: Mapping["Records", Iterable[Award]], places_digests: Iterable[str]) -> None:
+        """The same for several organisers together."""
+        each = {records.organiser.pk: records for records in paid}
+        ids, names, digests = set[str](), set[str](), set[str]()
+        places_digests = set(places_digests)
+        for records, theirs in paid.items():
+            people = {award.member for award in theirs}
+            ids |= _begun(records._names, {account_key(who) for who in people if who.id}, str)
+            names |= _begun(records._with_id, {name_key(who.name) for who in people if not who.id} - {""}, list)
+            digests |= _begun(records._sent_for, places_digests, list)
+        for keys in bulk.chunks(ids):
+            known = Account.objects.filter(NAMED, organiser__in=each, key__in=keys)
+            for organiser, key, name in known.values_list("organiser", "key", "name"):
+                each[organiser]._names[key] = name
+        for keys in bulk.chunks(names):
+            alike: dict[tuple[int, str], list[Account]] = defaultdict(list)
             for account in Account.objects.filter(name_key__in=keys).exclude(player_ref="").order_by("pk"):
-                if account.organiser_id == self.organiser.pk:
-                    self._with_id[account.name_key].append(account)
-        for digests in bulk.chunks(set(places_digests).difference(self._sent_for)):
-            self._sent_for |= {digest: [] for digest in digests}
-            for twin in Submission.objects.filter(places_digest__in=digests).light().select_related("event"):
-                if twin.status in COUNTS_AS_SENT:
-                    ours = twin.event.organiser_id == self.organiser.pk
-                    other = f"“{twin.event.name}” of {spelt(twin.end_date)}" if ours else "another organiser's event"
-                    self._sent_for[twin.places_digest].append((twin.event_id, twin.end_date, other))
+                alike[account.organiser_id, account.name_key].append(account)
+            for (organiser, key), accounts in alike.items():
+                if organiser in each:
+                    each[organiser]._with_id[key] = accounts
+        for some in bulk.chunks(digests):
+            sent = Submission.objects.filter(places_digest__in=some).light().select_related("event")
+            for twin, records in product((one for one in sent if one.status in COUNTS_AS_SENT), paid):
+                ours = twin.event.organiser_id == records.organiser.pk
+                other = f"“{twin.event.name}” of {spelt(twin.end_date)}" if ours else "another organiser's event"
+                records._sent_for[twin.places_digest].append((twin.event_id, twin.end_date, other))
+
+    def look_up_paid(self, versions: Iterable[Submission]) -> None:
+        """At most one version of each event."""
+        self._paid |= paid_placings({version for version in versions if version.pk not in self._paid})
+
+    def paid_in(self, version: Submission) -> list[Placing]:
+        self.look_up_paid([version])
+        return self._paid[version.pk]
 
     def remember(self, paid: Sequence[Award], places_digest: str, day: dt.date, described: str) -> None:
         """A checked result that is not stored yet, so that the rest of its load is checked against it too."""
@@ -156,7 +195,7 @@ class Records:
         return self._decisions.get(event.pk, []) if event and self.versions(event) else []
 
     def who_is_a_player(self, ranking: Ranking) -> dict[str, str]:
-        """An answer about a name that could be a robot's holds for the organiser's next events too, once it is posted."""
+        """An answer about a name that could be a robot's holds for the organiser's next events, once it is posted."""
         if not has_doubts(ranking):
             return {}
         if self._players is None:
@@ -230,6 +269,13 @@ class Records:
                 if self.deaths.get(account_key(who), day) < day:
                     message = f"Our records say that {label(who)} died before this event. Is the id right?"
                     yield warning("player-deceased", message, placing.entrant.where)
+
+
+def _begun(known: dict[str, Any], keys: set[str], empty: Callable[[], object]) -> set[str]:
+    """Those of the keys that were not known. Each now is, with an empty value."""
+    new = keys.difference(known)
+    known.update((key, empty()) for key in new)
+    return new
 
 
 def ask_about(namesake: Namesake) -> Finding:

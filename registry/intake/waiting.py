@@ -17,19 +17,22 @@ _NO_LONGER = "Nothing stands in its way now, but only a result that is ready whe
 
 
 def bring_up_to_date(shown: Iterable[Submission]) -> None:
-    """Changes the waiting ones among these instances, and saves nothing."""
+    """Changes the waiting ones among these instances, and saves nothing. No list says why each waits."""
     waiting = {row.pk: row for row in shown if row.status == Submission.Status.WAITING}
-    for whole, assessment in reassess_each(
-        Submission.objects.filter(pk__in=waiting).select_related("event__organiser")
-    ):
-        waiting[whole.pk].event = whole.event
-        show_waiting(waiting[whole.pk], assessment)
+    whole = Submission.objects.filter(pk__in=waiting).select_related("event__organiser")
+    for version, assessment in reassess_each(list(whole)):
+        waiting[version.pk].event = version.event
+        _set_columns(waiting[version.pk], assessment)
+
+
+def _set_columns(row: Submission, assessment: Assessment) -> None:
+    columns = assessment.columns() | {"source_id": row.source_id}
+    vars(row).update(columns, ranking=assessment.in_file, awards_digest=assessment.awards_digest)
 
 
 def show_waiting(row: Submission, assessment: Assessment) -> None:
-    """Sets the instance's columns from the assessment, and saves nothing."""
-    columns = assessment.columns() | {"source_id": row.source_id}
-    vars(row).update(columns, ranking=assessment.in_file, awards_digest=assessment.awards_digest)
+    """Sets the instance's columns from the assessment, with why it waits, and saves nothing."""
+    _set_columns(row, assessment)
     if row.waits_because and (size := assessment.organiser.trusted_from_size):
         otherwise = LIFE_TITLE if "life title" in row.waits_because else _NO_LONGER
         row.waits_because = why_it_waits(row, assessment.case.records.versions(assessment.event), size) or otherwise

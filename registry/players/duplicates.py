@@ -1,9 +1,11 @@
-"""Players who may be one person. They are only ever suggested."""
+"""Players who may be one person. They are only ever suggested, and only where a link would bring points together."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import product
 from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
 
 from registry.core import bulk
 from registry.models import Account, Player, Question
@@ -13,6 +15,11 @@ from registry.scoring.spelling import KEY_MARK, same_name
 SHOWN = 100
 _CANDIDATES = 3_000
 
+_BOTH_EARNED = (
+    " AND EXISTS (SELECT 1 FROM titles_standing WHERE player_id = a.player_id)"
+    " AND EXISTS (SELECT 1 FROM titles_standing WHERE player_id = b.player_id)"
+)
+# Only staff enter these, so even someone who has not earned is worth a look.
 _SAME_NUMBER = (
     "SELECT a.id, b.id, '', '' FROM registry_player a JOIN registry_player b ON b.wbf_number = a.wbf_number"
     " WHERE NOT (a.wbf_number = '') AND NOT (b.wbf_number = '') AND a.id < b.id"
@@ -20,13 +27,13 @@ _SAME_NUMBER = (
 )
 _SAME_NAME = (
     "SELECT a.player_id, b.player_id, '', '' FROM registry_nameword a JOIN registry_nameword b ON b.word = a.word"
-    f" WHERE a.word > '{KEY_MARK}' AND a.word < '{KEY_MARK}\U0010ffff' AND a.player_id < b.player_id"
+    f" WHERE a.word > '{KEY_MARK}' AND a.word < '{KEY_MARK}\U0010ffff' AND a.player_id < b.player_id{_BOTH_EARNED}"
 )
 _SAME_ID = (
     "SELECT a.player_id, b.player_id, a.name, b.name FROM registry_account a"
     " JOIN registry_organiser o ON o.id > a.organiser_id"
     " JOIN registry_account b ON b.organiser_id = o.id AND b.key = a.key"
-    " WHERE a.player_ref <> '' AND a.player_id <> b.player_id"
+    f" WHERE a.player_ref <> '' AND a.player_id <> b.player_id{_BOTH_EARNED}"
 )
 
 
@@ -34,6 +41,11 @@ class Lookalike(NamedTuple):
     one: Player
     other: Player
     why: str
+
+
+def questions() -> QuerySet[Question]:
+    """One that is open is not asked until the player without an id has earned."""
+    return Question.objects.exclude(answer=Question.Answer.OPEN, account__player__standing__isnull=True)
 
 
 def names_of(players: Iterable[int]) -> dict[int, set[str]]:
@@ -68,4 +80,10 @@ def lookalikes() -> list[Lookalike]:
     pairs = list(found.items())[:SHOWN]
     wanted = Player.objects.select_related("standing").prefetch_related("accounts__organiser")
     players = wanted.in_bulk({number for pair, _ in pairs for number in pair})
-    return [Lookalike(players[min(pair)], players[max(pair)], why) for pair, why in pairs]
+    return [Lookalike(*in_link_order(*(players[number] for number in pair)), why) for pair, why in pairs]
+
+
+def in_link_order(one: Player, other: Player) -> tuple[Player, Player]:
+    """First the one whose number should stay: a number that is public, and of two such the older."""
+    kept, linked = sorted((one, other), key=lambda player: (not hasattr(player, "standing"), player.pk))
+    return kept, linked

@@ -22,6 +22,7 @@ from registry.scoring.findings import errors
 from registry.scoring.mends import anchored, mend_key, wish
 from registry.services import drafts
 from registry.services.results import same_result
+from registry.web.decision_view import fact_in_words, rulings_on
 from registry.web.differences import compared
 from registry.web.question_view import answers_in
 from registry.web.result_view import assessed_context, findings_context
@@ -34,7 +35,8 @@ class Preview:
         self.upload, self.choices = drafts.examine_draft(draft), Choices.unpack(draft.choices)
         # Each of the page's forms is bound only when its own button was pressed.
         data = {name: request.POST if name in request.POST else None for name in ("facts", "map", "choose")}
-        self.facts = FactsForm(data["facts"], self.upload.choices, self.upload.event)
+        self.in_use = self.upload.assessment.case.chosen if self.upload.assessment else self.upload.choices
+        self.facts = FactsForm(data["facts"], self.in_use, self.upload.event)
         self.columns = ColumnsForm(data["map"], self.upload.reading.headings)
         self.which = EventChoiceForm(data["choose"], self.upload)
 
@@ -52,7 +54,7 @@ class Preview:
             return replace(choices, answers={**choices.answers, **answers_in(given["answers"])})
         if "undo" in given:
             kept = tuple(edit for edit in choices.edits if mend_key(edit) != given["undo"])
-            carried = () if kept != choices.edits else (given["undo"][:32],)
+            carried = () if kept != choices.edits else (given["undo"][:100],)
             return replace(choices, edits=kept, taken_back=(*choices.taken_back, *carried))
         for _namesake, answers in self.namesakes():
             for edit in answers:
@@ -80,6 +82,16 @@ class Preview:
         made = {edit: outcome.change for edit, outcome in upload.outcomes}
         return [(mend_key(edit), made.get(edit) or wish(edit), remarks.get(edit, "")) for edit in upload.choices.edits]
 
+    def carried(self) -> list[tuple[str, str]]:
+        """The facts and answers that come from the last version, each with its key. Its mends are among the `mends`."""
+        own, now = ({**one.stated.given(), "encoding": one.encoding} for one in (self.choices, self.in_use))
+        found = [(name, fact_in_words(name, value)) for name, value in now.items() if value and not own.get(name)]
+        if assessment := self.upload.assessment:
+            kept = self.in_use.answers.keys() - self.choices.answers.keys() - assessment.ruled
+            answered = ((one, one.chosen) for one in assessment.questions if one.key in kept)
+            found += [(one.key, f"{one.message} {answer.label}") for one, answer in answered if answer]
+        return found
+
     def namesakes(self) -> list[tuple[str, list[Edit]]]:
         asked = []
         for (who, placing, _points), accounts in self.upload.assessment.namesakes if self.upload.assessment else ():
@@ -105,6 +117,8 @@ class Preview:
                 "which": "event" in codes or self.which.errors,
             },
             "edits": self.mends(),
+            "carried": self.carried(),
+            "rulings": rulings_on(upload.event),
             "namesakes": [(name, [(mend_key(e), e.id) for e in answers]) for name, answers in self.namesakes()],
         }
         if upload.event and upload.arrived_at:

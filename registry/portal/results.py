@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -8,16 +9,21 @@ from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.formats.table.columns import blank_table
 from registry.intake.assessment import reassess
+from registry.intake.carrying import key_to_take_back, last_sent
+from registry.intake.choices import Choices
+from registry.intake.records import Records
 from registry.intake.waiting import show_waiting
 from registry.models import Organiser, Submission
-from registry.portal.acting import for_organiser_or_staff
+from registry.portal.acting import acting, for_organiser_or_staff
 from registry.portal.confirming import confirm
 from registry.portal.forms import NoteForm
-from registry.services import results
+from registry.scoring.text import clean
+from registry.services import drafts, results
 from registry.services.answers import answer_as_organiser
 from registry.web.access import for_organiser
+from registry.web.decision_view import described, rulings_on
 from registry.web.differences import compared
-from registry.web.downloads import original_file
+from registry.web.downloads import original_file, original_path
 from registry.web.question_view import answers_in
 from registry.web.result_view import assessed_context, stored_context
 
@@ -26,10 +32,44 @@ def _own(organiser: Organiser, pk: int) -> Submission:
     return get_object_or_404(Submission.objects.select_related("event"), pk=pk, event__organiser=organiser)
 
 
+def _carried(submission: Submission) -> list[tuple[str, str]]:
+    """What the organiser has said of this file just as of the one before, each with the key that takes it back."""
+    earlier = submission.event.submissions.filter(source__lt=submission.source_id).values("source")
+    said = submission.event.decisions.in_force().filter(by_secretary=False)
+    before = {(key_to_take_back(one), one.value) for one in said.filter(made_on__in=earlier).with_people()}
+    own = [(key_to_take_back(one.decision), one) for one in described(said.filter(made_on=submission.source_id))]
+    return [(key, str(one)) for key, one in own if (key, one.decision.value) in before]
+
+
+def _is_last_sent(submission: Submission) -> bool:
+    last = last_sent(Records(submission.event.organiser), submission.event)
+    return last is not None and last.source_id == submission.source_id
+
+
+@for_organiser
+def take_back(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    """It only opens the same file in the preview. Nothing changes until that is submitted."""
+    submission = _own(organiser, pk)
+    if request.method != "POST" or not _is_last_sent(submission):
+        return redirect("organiser:result", pk)
+    if path := original_path(submission):
+        assert isinstance(request.user, User)
+        draft = drafts.start_draft(request.user, organiser, submission.file_name, path.read_bytes(), submission.event)
+        drafts.choose(draft, Choices(taken_back=(clean(request.POST.get("undo", ""))[:100],)))
+        if drafts.examine_draft(draft).assessment:
+            messages.info(request, _("Here is the same file without that. Submit it to make it count."))
+            return redirect("organiser:preview", draft.pk)
+    messages.info(request, _("We have no file to open again. Upload it, and take that back in the preview."))
+    return redirect("organiser:upload-for", submission.event_id)
+
+
 @for_organiser_or_staff("events__submissions")
 def result(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     submission = _own(organiser, pk)
     context = {"organiser": organiser, "submission": submission, "event": submission.event}
+    context |= {"rulings": rulings_on(submission.event), "carried": _carried(submission)}
+    if _is_last_sent(submission) and not acting(request):
+        context["take_back_url"] = reverse("organiser:take-back", args=[pk])
     if submission.status != Submission.Status.WAITING:
         return render(request, "organiser/result.html", context | stored_context(request, submission))
     assessment = reassess(submission)

@@ -27,5 +27,6 @@ urlpatterns = [
     path("results/<number:pk>/", results.result, name="result"),
     path("results/<number:pk>/answer/", results.answer, name="answer"),
     path("results/<number:pk>/original/", results.original, name="original"),
+    path("results/<number:pk>/take-back/", results.take_back, name="take-back"),
     path("results/<number:pk>/withdraw/", results.withdraw, name="withdraw"),
 ]

@@ -35,10 +35,14 @@ def mend_key(edit: Edit) -> str:
     return digest(*edit._replace(people=()), *map(label, edit.people))
 
 
+def subjects(edit: Edit) -> tuple[Member, ...]:
+    """The whole entrant, or the one member that it is about."""
+    return edit.people if edit.verb in _OF_ENTRANT else edit.people[edit.member : edit.member + 1]
+
+
 def wish(edit: Edit) -> Change:
     """What it asks for, where it makes no change that could describe it."""
-    people = edit.people if edit.verb in _OF_ENTRANT else edit.people[edit.member : edit.member + 1]
-    return Change(edit.verb, "", ", ".join(map(label, people)), _WISHES[edit.verb].format(label(edit.new)))
+    return Change(edit.verb, "", ", ".join(map(label, subjects(edit))), _WISHES[edit.verb].format(label(edit.new)))
 
 
 def mend(ranking: Ranking, edits: Iterable[Edit]) -> tuple[Ranking, list[Outcome]]:

@@ -36,7 +36,10 @@ class AnswerField(forms.ChoiceField):
     widget = forms.RadioSelect
 
     def offer(self, questions: Iterable[Question]) -> None:
-        self.choices = [(one.message, [(choice_of(one, a), a.label) for a in one.answers]) for one in questions]
+        def worded(asked: Question, answer: Answer) -> str:
+            return f"{answer.label} (the answer now)" if answer is asked.chosen else answer.label
+
+        self.choices = [(one.message, [(choice_of(one, a), worded(one, a)) for a in one.answers]) for one in questions]
 
     def clean(self, value: Any) -> dict[str, str]:
         return answers_in(super().clean(value))

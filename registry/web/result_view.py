@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 
 from registry.intake.assessment import Assessment
+from registry.intake.placings import StoredPlacings
 from registry.models import Submission
 from registry.scoring.awards import Placing, paid_awards
 from registry.scoring.findings import Finding, Level
@@ -72,32 +73,34 @@ class PlacingTable(Table):
         return format_html("<strong>{}</strong>", points(value)) if value else "0"
 
 
-def result_context(
+def _ranking_context(
     request: HttpRequest,
-    ranking: Ranking,
-    placings: Sequence[Placing],
-    findings: Sequence[Finding],
+    placings: Sequence[Placing] | StoredPlacings,
+    paid: Sequence[Placing],
+    two_fields: bool,
     edit_url: Callable[[int], str] | None = None,
 ) -> dict[str, Any]:
-    two_fields = any(placing.entrant.field for placing in placings)
     table = PlacingTable(
-        list(placings), exclude=[name for name, on in (("field", two_fields), ("number", edit_url)) if not on]
+        placings, exclude=[name for name, on in (("field", two_fields), ("number", edit_url)) if not on]
     )
     if edit_url:
         table.edit_url = edit_url
-    awards = paid_awards(placings)
+    awards = paid_awards(paid)
     return {
         "placings": paged(request, table, 200),
         "entrants": len(placings),
         "earners": len(awards),
         "total": sum(award.points for award in awards),
-        "left_out": left_out(ranking),
-        **findings_context(findings),
     }
 
 
 def stored_context(request: HttpRequest, submission: Submission) -> dict[str, Any]:
-    return result_context(request, submission.ranking, submission.placings, submission.findings)
+    """It reads only the entrants that the page shows."""
+    placings = StoredPlacings(submission)
+    odd = placings.seats.exclude(role=Role.PLAYER).values("entrant")
+    with_others = Ranking(tuple(one.entrant for one in placings.seats.filter(entrant__in=odd).entrants()))
+    shown = _ranking_context(request, placings, placings.paid, any(submission.field_sizes))
+    return shown | {"left_out": left_out(with_others)} | findings_context(submission.findings)
 
 
 def assessed_context(
@@ -109,7 +112,9 @@ def assessed_context(
 ) -> dict[str, Any]:
     """Its questions are shown with their answers, and not among the findings."""
     scored, findings = assessment.scored, [one for one in assessment.findings if one.level is not Level.QUESTION]
-    shown = result_context(request, scored.ranking, scored.placings, findings, edit_url)
+    two_fields = any(placing.entrant.field for placing in scored.placings)
+    shown = _ranking_context(request, scored.placings, scored.placings, two_fields, edit_url)
+    shown |= {"left_out": left_out(scored.ranking)} | findings_context(findings)
     return shown | questions_context(assessment.questions, answer_url, ruled)
 
 

@@ -3,6 +3,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from registry.core import bulk
+from registry.models import Submission
+from registry.services import organisers
 from tests.support.world import table
 from titles.services import years
 
@@ -73,3 +75,47 @@ def test_a_kept_page_costs_one_query_and_shows_an_approval_at_once(world, client
     assert len(queries(lambda: client.get("/rankings/"))) == 1
     kept = client.get("/rankings/")
     assert (kept.text, kept["Content-Security-Policy"]) == (fresh.text, fresh["Content-Security-Policy"])
+
+
+def wait(world, organiser, n):
+    """A trusted organiser's result that overlaps others, and a late correction of a posted one."""
+    world.send(world.notify(organiser=organiser), table(f"a{n} b", "c d"))
+    posted = world.post("2026-04-01", (f"e{n} ~Some_Name", "g h"), organiser=organiser)
+    world.send(posted.event, table(f"i{n} j", "k l"))
+
+
+@pytest.mark.sqlite_is_enough
+def test_every_list_takes_as_many_queries_for_many_waiting_results_as_for_one(world):
+    desk, portal = world.client(world.secretary), world.api_client(world.sender)
+    results = "/admin/registry/submission/"
+    at_desk = ("", "?queue=approval", "?queue=late", "?warned=yes", "?status__exact=waiting", "export.csv")
+    pages = [(desk, url) for url in ("/admin/", "/admin/registry/event/", *(results + end for end in at_desk))]
+    pages += [(portal, url) for url in ("/organiser/", "/organiser/events/", "/api/v1/results", "/api/v1/events")]
+
+    def counts():
+        return {url: len(queries(lambda: client.get(url).getvalue())) for client, url in pages}  # noqa: B023
+
+    clubs = [world.organiser, world.sanction("TWO"), world.sanction("THREE")]
+    for club in clubs:
+        organisers.set_trust(world.secretary, club, trusted=True, size=8, reason="Reliable")
+    wait(world, world.organiser, 0)
+    world.send(world.notify("2026-03-01"), table("late r", "s t"))
+    counts()  # what is done only once
+    few = counts()
+    for n in range(1, 7):
+        wait(world, clubs[n % 3], n)
+    waiting = Submission.objects.waiting()
+    assert waiting.exclude(waits_because="").count() == 15
+    assert sum("late-change" in [found.code for found in one.findings] for one in waiting) == 7
+    assert counts() == few
+
+
+@pytest.mark.sqlite_is_enough
+def test_the_preview_of_many_approvals_takes_as_many_queries_as_that_of_one(world):
+    desk, counts = world.client(world.secretary), []
+    for first, last in ((0, 1), (1, 1), (1, 5)):
+        for n in range(first, last):
+            wait(world, world.organiser, n)
+        ticked = {"_selected_action": list(Submission.objects.waiting().values_list("pk", flat=True))}
+        counts.append(len(queries(lambda: desk.post("/admin/registry/submission/approve-selected/", ticked))))  # noqa: B023
+    assert counts[1] == counts[2]

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
+from django.db.models import Q
 
 from registry.core import limits
 from registry.desk.acts import Act, TellOrganiserForm
+from registry.intake.placings import StoredPlacings
 from registry.models import Submission
 from registry.models.people import Power
+from registry.players import involving
 from registry.scoring.awards import Placing
 from registry.scoring.edits import label, lineup
 from registry.scoring.ranking import Entrant, Role
@@ -16,30 +19,47 @@ from registry.web.fields import BoardsField, DayField
 from registry.web.question_view import AnswerField
 from registry.web.result_view import place_text
 from titles.desk.previewed import PreviewedAct
-from titles.ledger.amendments import doubts_in
+from titles.ledger.amendments import doubts_in, may_have_doubts
 from titles.services import corrections
+
+OFFERED = 200
 
 
 def _place(placing: Placing) -> str:
     return f"{placing.entrant.field} {place_text(placing.place, placing.tied)}".strip()
 
 
-class EntrantForm(TellOrganiserForm):
-    entrant = forms.TypedChoiceField(coerce=int)
+def _entrant(entrant: Entrant) -> str:
+    return f"{entrant.team}: {lineup(entrant)}" if entrant.team else lineup(entrant)
 
-    def offers(self, entrant: Entrant) -> bool:
-        return not entrant.disqualified
+
+class EntrantForm(TellOrganiserForm):
+    """It offers every entrant of a small result. Of a large one it offers the first, or those that `find` finds."""
+
+    entrant = forms.TypedChoiceField(coerce=int)
+    find = forms.CharField(required=False, widget=forms.HiddenInput)
+    offers = Q(disqualified=False)
 
     def set_up(self) -> None:
-        choices = [
-            (p.number, f"{_place(p)}: {lineup(p.entrant)}") for p in self.subject.placings if self.offers(p.entrant)
-        ]
+        self.sought = (self["find"].value() or "").replace("\0", "").strip()[:200]
+        named = Q(spelling__account__in=involving.accounts_of(self.sought)) | Q(team__icontains=self.sought)
+        found = StoredPlacings(self.subject, self.offers & named if self.sought else self.offers)[: OFFERED + 1]
+        self.found, self.more = found[:OFFERED], len(found) > OFFERED
+        chosen = str(self["entrant"].value())
+        if chosen.isdecimal() and len(chosen) < 10 and all(at.number != int(chosen) for at in self.found):
+            self.found += StoredPlacings(self.subject, self.offers & Q(entrant=int(chosen)))[:1]
+        choices = [(at.number, f"{_place(at)}: {_entrant(at.entrant)}") for at in self.found]
+        if self.sought and len(choices) == 1:
+            self["entrant"].initial = choices[0][0]
         self.fields["entrant"].choices = [("", "Choose…"), *choices]  # type: ignore[attr-defined]
+
+    def clean(self) -> dict[str, Any]:
+        self.cleaned_data.pop("find", None)
+        return self.cleaned_data
 
 
 class ReinstateForm(EntrantForm):
-    def offers(self, entrant: Entrant) -> bool:
-        return entrant.disqualified and entrant.place is not None
+    offers = Q(disqualified=True, place__isnull=False)
 
 
 class MoveAwardForm(TellOrganiserForm):
@@ -54,9 +74,9 @@ class MoveAwardForm(TellOrganiserForm):
     def set_up(self) -> None:
         choices = [
             (f"{placing.number}.{position}", f"{_place(placing)}: {label(who)}")
-            for placing in self.subject.placings
+            for placing in StoredPlacings(self.subject).paid
             for position, who in enumerate(placing.entrant.members)
-            if placing.points and who.role is Role.PLAYER
+            if who.role is Role.PLAYER
         ]
         self.fields["seat"].choices = [("", "Choose…"), *choices]  # type: ignore[attr-defined]
 
@@ -73,7 +93,8 @@ class SettleForm(TellOrganiserForm):
     answers = AnswerField(label="Your answer")
 
     def set_up(self) -> None:
-        self.fields["answers"].offer(doubts_in(self.subject))  # type: ignore[attr-defined]
+        self.fields["answers"].offer(found := doubts_in(self.subject))  # type: ignore[attr-defined]
+        self.fields["answers"].help_text = "" if found else "Nothing about this result's entrants is in doubt."
 
 
 def _posted(submission: Submission) -> bool:
@@ -81,7 +102,7 @@ def _posted(submission: Submission) -> bool:
 
 
 def _has_disqualified(submission: Submission) -> bool:
-    return _posted(submission) and any(e.disqualified and e.place for e in submission.ranking.entrants)
+    return _posted(submission) and bool(StoredPlacings(submission, ReinstateForm.offers))
 
 
 def _act(slug: str, label: str, service: Callable[..., Any], form: Any, **more: Any) -> Act:
@@ -96,8 +117,16 @@ CORRECTIONS = [
         corrections.disqualify_entrant,
         EntrantForm,
         about="It earns nothing and those below move up, but it still counts in the size of the field.",
+        template="desk/choose_entrant.html",
     ),
-    _act("reinstate", "Reinstate an entrant", corrections.reinstate_entrant, ReinstateForm, offered=_has_disqualified),
+    _act(
+        "reinstate",
+        "Reinstate an entrant",
+        corrections.reinstate_entrant,
+        ReinstateForm,
+        offered=_has_disqualified,
+        template="desk/choose_entrant.html",
+    ),
     _act("move-award", "Move an award to another id", corrections.move_award, MoveAwardForm),
     _act("restate", "Correct the date or boards", corrections.restate, RestateForm),
     _act(
@@ -105,8 +134,9 @@ CORRECTIONS = [
         "Settle a doubt",
         corrections.settle_doubt,
         SettleForm,
-        about="No award depended on these when the result was posted. One can, once an entrant above is disqualified.",
-        offered=lambda submission: _posted(submission) and bool(doubts_in(submission)),
+        about="Change an answer, or answer a doubt on which no award depended when the result was posted. One can, "
+        "once an entrant above is disqualified.",
+        offered=lambda submission: _posted(submission) and may_have_doubts(submission),
     ),
     _act(
         "withdraw",

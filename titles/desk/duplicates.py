@@ -7,14 +7,14 @@ from django.http import HttpRequest
 
 from registry.models import Question
 from registry.models.people import Power
-from registry.players.duplicates import lookalikes
+from registry.players import duplicates
 from registry.web.access import powers
 
 
 def duplicates_context(request: HttpRequest) -> dict[str, Any]:
     answer = request.GET.get("answer__exact", "")
     answer = answer if answer in Question.Answer.values else Question.Answer.OPEN
-    questions = Question.objects.filter(answer=answer)
+    questions = duplicates.questions().filter(answer=answer)
     players = ("account__player", "other__player")
     shown = questions.select_related(*(f"{player}__standing" for player in players)).order_by("-pk")
     shown = shown.prefetch_related(*(f"{player}__accounts__organiser" for player in players))
@@ -26,5 +26,7 @@ def duplicates_context(request: HttpRequest) -> dict[str, Any]:
     }
     if answer == Question.Answer.OPEN:
         asked = {frozenset(pair) for pair in questions.values_list(*players)}
-        context["pairs"] = [pair for pair in lookalikes() if frozenset((pair.one.pk, pair.other.pk)) not in asked]
+        context["pairs"] = [
+            pair for pair in duplicates.lookalikes() if frozenset((pair.one.pk, pair.other.pk)) not in asked
+        ]
     return context

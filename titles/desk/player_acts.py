@@ -34,6 +34,13 @@ def _present(also: Callable[[Player], object] = lambda player: True) -> Callable
     return lambda player: not (player.erased or player.linked_into_id) and bool(also(player))
 
 
+def _publishes(player: Player) -> dict[str, Any]:
+    notice = (
+        f"{player} has not earned, and so is on no public page. This publishes their name, unless you hide them first."
+    )
+    return {} if player.hidden or hasattr(player, "standing") else {"notice": notice}
+
+
 PLAYER_ACTS = [
     Act(
         slug="edit",
@@ -92,6 +99,7 @@ PLAYER_ACTS = [
         form=forms.AdjustForm,
         about="Their statement shows the adjustment, but not your reason.",
         done="The adjustment is posted.",
+        context=_publishes,
         offered=_present(),
     ),
     PreviewedAct(
@@ -100,6 +108,7 @@ PLAYER_ACTS = [
         service=grants.grant_title,
         form=forms.GrantForm,
         done="The title is granted.",
+        context=_publishes,
         offered=_present(),
     ),
     PreviewedAct(
@@ -144,7 +153,8 @@ PLAYER_ACTS = [
         label="Hide from the public",
         service=partial(players.set_hidden, hidden=True),
         form=ReasonForm,
-        about=f"They leave every public page and export, and their certificates can no longer be checked. {NO_POINTS}",
+        about="They are on no public page or export, whatever they earn later, and their certificates cannot be "
+        f"checked. {NO_POINTS}",
         done="The player is hidden.",
         offered=_present(lambda player: not player.hidden),
         power=Power.MEND,
@@ -155,7 +165,7 @@ PLAYER_ACTS = [
         service=partial(players.set_hidden, hidden=False),
         form=ReasonForm,
         about=NO_POINTS,
-        done="The player is public again.",
+        done="The player is no longer hidden.",
         offered=_present(lambda player: player.hidden),
         power=Power.MEND,
     ),

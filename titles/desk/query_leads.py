@@ -8,6 +8,7 @@ from django.http import HttpRequest
 
 from registry.desk.cells import desk_url
 from registry.models import Player, Query
+from registry.players.duplicates import in_link_order
 from registry.players.search import search
 from titles.desk.played import played_context
 from titles.services.linking import current
@@ -40,8 +41,8 @@ class Leads:
 
     def for_candidate(self, found: Player) -> list[Link]:
         if self.player:
-            older, newer = sorted((self.player, found), key=lambda player: player.pk)  # the older number stays
-            return [("Link them", url) for _, url in self.links(older, ("link",), other=newer.pk)]
+            kept, linked = in_link_order(self.player, found)
+            return [("Link them", url) for _, url in self.links(kept, ("link",), other=linked.pk)]
         chosen = [("It is this player", url) for _, url in self.links(self.query, ("player",), other=found.pk)]
         return chosen + self.links(found, FITTING[self.query.kind])
 

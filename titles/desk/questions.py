@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 
 from django import forms
+from django.db.models import QuerySet
+from django.http import HttpRequest
 
 from registry.desk.acts import ReasonForm
 from registry.desk.cells import badge, link_to
@@ -8,6 +10,7 @@ from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.models import Question
 from registry.models.people import Power
+from registry.players.duplicates import questions
 from titles.desk.previewed import PreviewedAct
 from titles.services.linking import answer_question
 
@@ -44,6 +47,9 @@ class QuestionPage(Page[Question]):
         )
     ]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Question]:
+        return questions().order_by(*self.ordering)
+
     def state(self, question: Question) -> str:
         return badge("waiting" if question.answer == Question.Answer.OPEN else "done", question.get_answer_display())
 
@@ -56,5 +62,5 @@ class QuestionPage(Page[Question]):
         )
 
     def on_home(self) -> Iterator[HomeItem]:
-        count = Question.objects.filter(answer=Question.Answer.OPEN).count()
+        count = questions().filter(answer=Question.Answer.OPEN).count()
         yield Queue("Likely duplicates without an id", count, self.list_url(), 5)

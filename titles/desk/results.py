@@ -17,7 +17,7 @@ from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.intake.assessment import reassess
-from registry.intake.waiting import bring_up_to_date
+from registry.intake.waiting import bring_up_to_date, show_waiting
 from registry.models import Event, Submission
 from registry.models.events import NOT_NOTIFIED, SENT_LATE
 from registry.models.people import Power
@@ -33,6 +33,7 @@ from registry.web.question_view import AnswerField
 from registry.web.result_view import assessed_context, stored_context
 from titles.desk.bulk_approval import APPROVE_MANY, approve_selected
 from titles.desk.corrections import CORRECTIONS
+from titles.desk.decisions import about_result
 from titles.desk.previewed import confirm, effects_context, kept
 from titles.services import previews
 from titles.services.posting import approve_result, foresee_approval
@@ -183,9 +184,11 @@ class ResultPage(Page[Submission]):
 
     def details(self, request: HttpRequest, row: Submission) -> dict[str, Any]:
         context = {"submission": row, "event": row.event, "original_url": self.act_url("original", row)}
+        context |= about_result(request, row)
         if not _waiting(row):
             return context | stored_context(request, row)
         assessment = reassess(row)
+        show_waiting(row, assessment)
         answer_url = self.act_url("answer", row) if Power.APPROVE in powers(request) else ""
         context |= assessed_context(request, assessment, answer_url)
         context |= compared(row.event, assessment.scored.placings)

@@ -2,7 +2,6 @@ from django.db import models
 from django.urls import reverse
 
 from registry.models import Player
-from registry.models.players import shown
 from titles.rules.replay import Title
 
 
@@ -40,8 +39,11 @@ class Edition(models.Model):
 
 class LineQuerySet(models.QuerySet["EditionLine"]):
     def public(self) -> "LineQuerySet":
-        """Players who are linked are hidden and erased together, so a line's own player tells for all of them."""
-        return self.filter(shown("player__")).exclude(name="")
+        """Players who are linked are hidden and erased together, so a line's own player tells for all of them.
+
+        It stays even if that player has no standing today, as after a link or a reversal.
+        """
+        return self.filter(player__hidden=False).exclude(name="")
 
     def holders(self) -> "LineQuerySet":
         return self.filter(title__gt=0)

@@ -18,13 +18,13 @@ from registry.models import Decision, Event, Seat, Spelling, Submission
 from registry.models.decisions import applying_to
 from registry.models.rules import RuleBook
 from registry.scoring.awards import place_entrants
-from registry.scoring.doubts import DECEASED
+from registry.scoring.doubts import AGAINST_SCORES, DECEASED
 from registry.scoring.edits import Change
 from registry.scoring.findings import errors
 from registry.scoring.members import account_key
 from registry.scoring.packing import pack_scale
 from registry.scoring.questions import Ask, Question
-from registry.scoring.ranking import Entrant, Kind, Ranking
+from registry.scoring.ranking import Entrant, Kind, Ranking, Unsure
 from registry.scoring.result import Stated, score
 from registry.scoring.scale import Rules, Scale, scale_for
 from registry.services.events import described
@@ -92,12 +92,16 @@ def repost(
 
 def doubts_in(posted: Submission) -> list[Question]:
     """About its entrants and places, whether or not they are answered, and whether or not an award depends on them."""
-    if not (
-        posted.file_facts["doubts"] or posted.event.decisions.filter(verb="answer").exists() or _names_the_dead(posted)
-    ):
+    if not may_have_doubts(posted):
         return []
     source = whole_sources([posted])[posted.pk]
     return _case(Amendment(posted), source, Records(posted.event.organiser), Ask.EVERYTHING).scored.questions
+
+
+def may_have_doubts(posted: Submission) -> bool:
+    """Without reading its ranking."""
+    answers = posted.event.decisions.filter(verb="answer", topic__in=(*Unsure, AGAINST_SCORES))
+    return bool(posted.file_facts["doubts"] or answers.exists() or _names_the_dead(posted))
 
 
 def _names_the_dead(posted: Submission) -> bool:

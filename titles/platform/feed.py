@@ -33,7 +33,9 @@ class ChangeOut(Schema):
     request: int | None = None
     account: int | None = Field(None, description="Our key for the account. It stays when your id changes")
     player_id: str | None = Field(None, description="Your id for the account, as it is today")
-    player: int | None = Field(None, description="This and the next two are null for a player who is hidden or erased")
+    player: int | None = Field(
+        None, description="This and the next two are null for one who is hidden, erased or has not earned"
+    )
     balance: str | None = Field(None, description="An exact decimal, even where it is too small to rank")
     title: Literal["", "WOTP", "WOBM", "WOBIM"] | None = None
 
@@ -89,4 +91,6 @@ def _described(items: list[FeedItem], installation: Installation) -> list[dict[s
 def _standing(item: FeedItem, account: Account) -> dict[str, Any]:
     """Hiding a player reaches what was written before it, too."""
     told = {"player": item.player, "balance": two_decimals(item.balance or 0), "title": Title(item.title or 0).letters}
-    return {"player_id": account.player_ref} | (dict.fromkeys(told) if account.player.hidden else told)
+    return {"player_id": account.player_ref} | (
+        dict.fromkeys(told) if account.player.hidden or not item.player else told
+    )

@@ -63,7 +63,7 @@ class ZonesPage(Page[Nation]):
         zone_of = dict(Nation.objects.values_list("code", "zone"))
         outside = [nation for nation in _NATIONS if nation[0] not in zone_of]
         with_players = set(
-            Player.objects.filter(linked_into=None, country__in=dict(outside))
+            Player.objects.filter(standing__isnull=False, country__in=dict(outside))
             .values_list("country", flat=True)
             .distinct()
         )

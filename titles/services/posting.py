@@ -8,9 +8,11 @@ from registry.core import progress
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.intake.assessment import HELD_FOR, Assessment, reassess
+from registry.intake.event_checks import replaced_late
+from registry.intake.placings import paid_placings
 from registry.intake.records import Records
+from registry.intake.sources import whole_sources
 from registry.models import Event, Organiser, Submission
-from registry.models.results import rankings_of
 from registry.scoring.awards import Award, paid_awards
 from registry.scoring.names import name_key
 from registry.scoring.points import plain
@@ -95,10 +97,10 @@ class _Batch:
     """Approvals that wait to be posted together. It posts them early where a later check could depend on that."""
 
     def __init__(self, submissions: list[Submission], post: Callable[[list[_Approval]], None]) -> None:
-        rankings = rankings_of(list({one.source_id: one for one in submissions}.values()))
-        for one in submissions:
-            vars(one).update({"ranking": rankings[one.pk]} if one.pk in rankings else {})
-        self._post, self._paid = post, {one: paid_awards(one.placings) for one in submissions}
+        waiting = {one for one in submissions if one.status == Submission.Status.WAITING}
+        paid = paid_placings(waiting)
+        self._post, self._paid = post, {one: paid_awards(paid.get(one.pk, ())) for one in submissions}
+        self._sources = whole_sources(waiting)
         self.approvals: list[_Approval] = []
         self._records: dict[Organiser, Records] = {}
         self._with_id: set[str] = set()
@@ -129,9 +131,13 @@ class _Batch:
 
     def _look_up(self, organiser: Organiser) -> Records:
         records = self._records[organiser] = Records(organiser)
-        theirs = [one for one in self._paid if one.event.organiser == organiser]
+        theirs = [one for one in self._paid if one.event.organiser == organiser and one.pk in self._sources]
         records.look_up((award for one in theirs for award in self._paid[one]), (one.places_digest for one in theirs))
         records.look_up_events(one.event_id for one in theirs)
+        records.look_up_paid(
+            filter(None, (replaced_late(one.event, records.versions(one.event), one.sent_at) for one in theirs))
+        )
+        records.sources = self._sources
         return records
 
     def post(self) -> None:

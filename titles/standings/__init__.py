@@ -42,7 +42,8 @@ def _store(changed: Sequence[histories.Difference]) -> None:
     _delete("titles_standing", [d.player_id for d in moved if d.stored.position])
     positions = [(player, *new.position) for player, _, new in moved if new.position]
     bulk.insert(Standing, ("player_id", *Position._fields), positions)
-    feed.note_players([d.player_id for d in moved if _told(d.stored.position) != _told(d.replayed.position)])
+    news = [d.player_id for d in moved if _told(d.stored.position) != _told(d.replayed.position)]
+    feed.note_players(news, told_before=True)
     reclosed = [d for d in changed if d.stored.closes != d.replayed.closes]
     _delete("titles_yearend", [d.player_id for d in reclosed if d.stored.closes])
     columns = ("player_id", "year_start", "balance", "carried", "title", "title_since")

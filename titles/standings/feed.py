@@ -11,24 +11,30 @@ from registry.models import Organiser, Token
 from registry.services.feed import now
 
 KIND = "account.standing"
+# Also if all that it won has been reversed.
+_HAS_EARNED = "(s.player_id IS NOT NULL OR EXISTS (SELECT 1 FROM titles_entry e WHERE e.account_id = a.id))"
 
 
-def note_accounts(condition: str, parameters: Sequence[Any] = ()) -> None:
-    """`condition` is on the account, `a`."""
+def note_accounts(condition: str, parameters: Sequence[Any] = (), *, told_before: bool = False) -> None:
+    """`condition` is on the account, `a`.
+
+    Those that have not earned are left out, unless they were `told_before` of a standing that they no longer share.
+    """
     bulk.execute(
         "INSERT INTO registry_feeditem (organiser_id, at, kind, subject_id, player, balance, title)"
-        " SELECT a.organiser_id, %s, %s, a.id, a.player_id, COALESCE(s.balance, 0), COALESCE(s.title, 0)"
+        f" SELECT a.organiser_id, %s, %s, a.id, CASE WHEN {_HAS_EARNED} THEN a.player_id END,"
+        " COALESCE(s.balance, 0), COALESCE(s.title, 0)"
         " FROM registry_account a LEFT JOIN titles_standing s ON s.player_id = a.player_id"
         # "+ 0" keeps SQLite from walking the organiser's whole list for a few players.
         " WHERE a.organiser_id + 0 IN (SELECT id FROM registry_organiser WHERE has_feed)"
-        f" AND {condition} ORDER BY a.id",
+        f" AND {condition} AND {'TRUE' if told_before else _HAS_EARNED} ORDER BY a.id",
         [now(), KIND, *parameters],
     )
 
 
-def note_players(players: Sequence[int]) -> None:
+def note_players(players: Sequence[int], *, told_before: bool = False) -> None:
     if players:
-        note_accounts(*bulk.among("a.player_id", players))
+        note_accounts(*bulk.among("a.player_id", players), told_before=told_before)
 
 
 def note_year_start(day: Any) -> None:
@@ -40,7 +46,7 @@ def note_year_start(day: Any) -> None:
 
 @receiver(post_save, sender=Token)
 def open_feed(instance: Token, created: bool, **signal: Any) -> None:
-    """It begins with every account, so that a copy can be built from it alone."""
+    """It begins with every account that has earned, so that a copy can be built from it alone."""
     organiser = instance.owner.organiser_id if created else None
     if organiser and Organiser.objects.filter(pk=organiser, has_feed=False).update(has_feed=True):
         note_accounts("a.organiser_id = %s", [organiser])

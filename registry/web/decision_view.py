@@ -1,0 +1,107 @@
+"""Decisions in plain words. They are made each time, from the people as they are now."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.template.defaultfilters import capfirst
+
+from registry.formats.text import ENCODINGS
+from registry.intake.choices import LABELS
+from registry.intake.decisions import MENDS, edit_of
+from registry.models import Decision, Event, Submission
+from registry.models.decisions import DecisionQuerySet
+from registry.scoring import doubts
+from registry.scoring.dates import spelt
+from registry.scoring.edits import label
+from registry.scoring.findings import question
+from registry.scoring.mends import wish
+from registry.scoring.ranking import Doubt, Entrant, Member, Ranking, Unsure
+from registry.scoring.result import stated_from
+from registry.scoring.text import quoted
+
+_ASKED_AGAIN = (*Unsure, doubts.DECEASED, doubts.AGAINST_SCORES)
+
+
+class DecisionShown(NamedTuple):
+    decision: Decision
+    whom: str
+    what: str
+    in_use: bool  # it is in force, and is the secretary's or was made on a file that is posted or waits
+    lift_url: str = ""
+
+    @property
+    def liftable(self) -> bool:
+        """A file is read only once, so its encoding stays. What was asked about it as a whole, posting has settled."""
+        decision = self.decision
+        if decision.verb == Decision.Verb.ANSWER and decision.topic not in _ASKED_AGAIN:
+            return self.in_use and decision.event.result == Event.Result.WAITING
+        return self.in_use and decision.verb != Decision.Verb.ENCODING
+
+    def __str__(self) -> str:
+        return f"{self.whom}: {self.what}" if self.whom else self.what
+
+
+def fact_in_words(name: str, value: object) -> str:
+    if name == "encoding":
+        return f"The file is read as {dict(ENCODINGS).get(str(value), value)}"
+    value = stated_from({name: str(value)}).given()[name]
+    return f"{capfirst(LABELS[name])}: {spelt(value) if name == 'end_date' else value}"
+
+
+def _choices(decision: Decision) -> Iterable[doubts.Choice]:
+    """The question that it answers, rebuilt without reading the ranking."""
+    code, value, entrant = decision.topic, decision.value, Entrant(1, decision.lineup or (Member("", ""),))
+    found = question(code, decision.detail, values=[int(value)] if value.isdecimal() else [])
+    if code == doubts.BOARDS:
+        return [doubts.of_boards(Ranking(()), [found])]
+    if code == doubts.FIELD_SIZE:
+        return [doubts.of_field_size(found)]
+    if code == doubts.AGAINST_SCORES:
+        return [doubts.against_scores("")]
+    if code == doubts.DECEASED:
+        return [doubts.of_deceased(entrant, 0, entrant.members[0])]
+    if code not in tuple(Unsure):
+        return [doubts.yes_or_no(found)]
+    marks = (Doubt(Unsure(code), decision.detail),)
+    of_entrant = Ranking((entrant._replace(doubts=marks),))
+    of_member = Ranking((Entrant(1, (entrant.members[0]._replace(doubts=marks),)),))
+    one = [of_member] if len(decision.lineup) == 1 and code != Unsure.ENTRANT else []
+    return (choice for ranking in (*one, of_entrant) for choice in doubts.marked_in(ranking, ranking))
+
+
+def _answer(decision: Decision) -> str:
+    marked = f"Marked {quoted(decision.detail)}." if decision.topic == Unsure.NOTE else ""
+    for choice in _choices(decision):
+        for option in choice.options:
+            if option.value == decision.value:
+                doubt = marked if decision.topic in (*Unsure, doubts.BOARDS) else choice.doubt
+                return f"{doubt} {choice.asks} {option.label}".strip()
+    return f"Answered {quoted(decision.value)}"
+
+
+def _in_words(decision: Decision) -> tuple[str, str]:
+    if decision.verb in MENDS:
+        change = wish(edit_of(decision))
+        return change.before, change.after
+    whom = ", ".join(map(label, decision.lineup))
+    if decision.verb == Decision.Verb.ANSWER:
+        return whom, _answer(decision)
+    if decision.verb == Decision.Verb.WITHDRAW:
+        return whom, "Withdrawn, with a span of the organiser's results" if decision.span_id else "Withdrawn"
+    return whom, fact_in_words(decision.topic or "encoding", decision.value)
+
+
+def described(decisions: DecisionQuerySet) -> list[DecisionShown]:
+    """Oldest first."""
+    found = decisions.select_related("event", "made_on").with_people()
+    versions = Submission.objects.filter(event__in={one.event_id for one in found})
+    files = set(versions.filter(status__in=("waiting", "posted")).values_list("source", flat=True))
+    return [
+        DecisionShown(one, *_in_words(one), not one.lifted_at and (one.by_secretary or one.made_on_id in files))
+        for one in found
+    ]
+
+
+def rulings_on(event: Event | None) -> list[DecisionShown]:
+    """What the organiser is told. A decision holds no reason, so none can reach them."""
+    return described(event.decisions.in_force().filter(by_secretary=True)) if event else []
