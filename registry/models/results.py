@@ -149,7 +149,7 @@ class Submission(models.Model):
         return next((one.entrant for one in found), None)
 
     def place_of(self, seat: Any) -> int | None:
-        """Of a seat, or a row with its columns, after any moving up. None if its entrant is disqualified, or is no entrant."""
+        """Of a seat, or a row with its columns, after any moving up. None unless its entrant is ranked."""
         if not (seat.ranked and seat.rank and seat.place):
             return None
         return seat.rank + sum(by for field, place, by in self.shifts if field == seat.field and place < seat.place)

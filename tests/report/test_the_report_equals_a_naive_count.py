@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from registry.models import Appearance, Player, Submission
+from registry.models import Player, Submission
 from tests.report import naive
 from tests.support.world import DAY, HOUR, day, table
 from titles.farming import withdrawals
@@ -68,13 +68,11 @@ def test_the_figures_follow_every_kind_of_change(world, monkeypatch):
 
 
 def test_an_earner_counts_whose_namesake_is_listed_first_and_did_not_play(world):
-    posted = world.post(entrants=("~Jo_Ek a", "c d", "e f", "g h"))
+    data = b"place,id1,name1,id2,name2\n1,,Jo Ek (npc),a,A\n2,,Jo Ek,d,D\n3,e,E,f,F\n4,g,G,h,H (npc)\n"
+    posted = world.approve(world.send(world.notify(), data))
     span = Span(posted.end_date, posted.end_date)
-    # As the index is left by such a file: it keeps the role of a name's first row.
-    assert Appearance.objects.filter(participant__name="Jo Ek").update(role="absent") == 1
     assert count(span) == naive.counted(span)
-    Appearance.objects.filter(participant__key="=h").update(role="absent")
-    assert count(span).whole == (1, 7, 4, 5200)
+    assert count(span).whole == (1, 6, 3, 3700)
 
 
 @pytest.mark.parametrize(("seed", "thresholds", "lost"), [(1, (250, 600, 1200), 10), (2, (900, 1500, 2000), 50)])

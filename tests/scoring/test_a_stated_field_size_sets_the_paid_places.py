@@ -1,7 +1,6 @@
 import pytest
 
-from registry.scoring.awards import place_entrants
-from registry.scoring.packing import pack_ranking, unpack_ranking
+from registry.intake.choices import Choices
 from registry.scoring.ranking import Ranking
 from registry.scoring.result import Stated
 from tests.scoring.made_up import entrants, located, points, scored
@@ -20,6 +19,6 @@ def test_an_impossible_size_is_refused(size):
     assert located(scored(Stated(field_size=size).over(TOP_FOUR).entrants)) == [("size-invalid", "")]
 
 
-def test_the_size_is_stored_with_the_ranking():
-    stored = unpack_ranking(pack_ranking(Stated(field_size=30).over(TOP_FOUR)))
-    assert {placing.field_size for placing in place_entrants(stored.entrants, scored([]).scale)} == {30}
+def test_the_size_is_stored_with_the_ranking(world):
+    stored = world.send(world.notify(), choices=Choices(Stated(field_size=30)))
+    assert ({placing.field_size for placing in stored.placings}, stored.field_sizes) == ({30}, {"": 30})

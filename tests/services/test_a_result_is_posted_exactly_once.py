@@ -4,6 +4,7 @@ from django.db import DatabaseError, connection, transaction
 from registry.core import originals
 from registry.core.refusal import Refusal
 from registry.models import Action, Event, Player, Submission
+from registry.models.players import shown
 from registry.services import events, organisers, results
 from tests.support.world import FOUR_PAIRS, day, table
 from titles.models import Entry, Rung, YearEnd
@@ -17,10 +18,10 @@ def codes(upload):
     return [finding.code for finding in upload.findings]
 
 
-def test_approval_posts_the_awards_and_opens_players_only_for_those_who_earn(world):
+def test_approval_posts_the_awards_and_gives_a_standing_only_to_those_who_earn(world):
     submission = world.post()
     assert world.balances() == {"a": 15, "b": 15, "c": 11, "d": 11}
-    assert Player.objects.count() == 4
+    assert (Player.objects.count(), Player.objects.filter(shown()).count()) == (8, 4)
     assert originals.path_of(submission.original.sha256).read_bytes() == table(*FOUR_PAIRS)
     logged = Action.objects.get(verb="result.approved")
     assert (logged.user, logged.why) == (world.secretary.user, "Checked")
@@ -113,7 +114,7 @@ def test_ids_compare_without_case_or_leading_zeros_but_not_across_organisers(wor
     world.post(entrants=("ANN 7", "x z"))
     world.post(entrants=("Ann 7", "x w"), organiser=world.sanction("TWO"))
     assert (world.standing("Ann"), world.standing("7")) == ((30, ""), (30, ""))
-    assert Player.objects.count() == 4
+    assert Player.objects.filter(shown()).count() == 4
 
 
 @pytest.mark.parametrize("sql", ["UPDATE titles_entry SET amount = 1", "DELETE FROM titles_entry", "wipe"])

@@ -9,7 +9,7 @@ from tests.support.world import FOUR_PAIRS, day, table
 from titles.models import Entry, TitleGrant
 from titles.openings.take_over import take_over
 from titles.privacy.export import export_player
-from titles.services import corrections, linking, players
+from titles.services import bans, corrections, linking, players
 from titles.standings.verification import verify
 
 
@@ -37,7 +37,7 @@ def test_a_disqualification_years_later_moves_others_up_and_can_be_undone(world)
     world.change_rules("2015-01-01")
     amended = corrections.disqualify_entrant(world.secretary, posted, entrant=0, reason="Cheating")
     assert world.balances() == {"c": 9, "d": 9, "e": 6.6, "f": 6.6}
-    assert "undoes-ruling" in [finding.code for finding in world.examine(table(*FOUR_PAIRS), posted.event).findings]
+    assert world.examine(table(*FOUR_PAIRS), posted.event).assessment.in_file.entrants[0].disqualified
     corrections.reinstate_entrant(world.secretary, amended, entrant=0, reason="Appeal upheld")
     assert world.balances() == {"a": 9, "b": 9, "c": 6.6, "d": 6.6}
     assert (Submission.objects.count(), Entry.objects.count()) == (3, 20)
@@ -50,7 +50,7 @@ def test_a_player_is_disqualified_across_a_span_on_every_account(world):
     world.post("2025-02-10", ("alias k", "l m"), organiser=two)
     linking.link_players(world.secretary, world.player("a"), other=world.player("alias", two), reason="Same")
     span = {"first_day": day("2025-01-01"), "last_day": day("2025-12-31")}
-    assert corrections.disqualify_player(world.secretary, world.player("a"), reason="Ban", **span) == 2
+    assert bans.ban_player(world.secretary, world.player("a"), reason="Ban", **span) == 2
     assert (world.standing("a"), world.standing("k", two), world.standing("l", two)) == ((15, ""), None, (15, ""))
 
 
@@ -172,19 +172,19 @@ def test_a_stale_page_cannot_undo_a_disqualification(world):
     desk, url = world.client(world.secretary), f"/admin/registry/submission/{waiting.pk}/"
     seen = desk.get(url).context["form"].initial["seen"]
     corrections.disqualify_entrant(world.secretary, posted, entrant=0, reason="Cheating")
-    assert "has a question" in desk.post(f"{url}approve/", {"seen": seen, "reason": "Fine"}, follow=True).text
+    assert "Please look again" in desk.post(f"{url}approve/", {"seen": seen, "reason": "Fine"}, follow=True).text
     assert world.standing("a") is None
     assert "same-ranking" in [finding.code for finding in world.examine(table(*FOUR_PAIRS), world.notify()).findings]
 
 
-def test_a_result_that_comes_after_a_ban_and_falls_in_it_is_held(world):
+def test_a_result_that_comes_after_a_ban_and_falls_in_it_pays_them_nothing(world):
     world.post("2025-01-10")
     waiting = world.send(world.notify(), table("a x", "y z"))
-    corrections.disqualify_player(
+    bans.ban_player(
         world.secretary, world.player("a"), first_day=day("2026-01-01"), last_day=day("2026-06-30"), reason="Ban"
     )
-    with pytest.raises(Refusal, match="give a reason"):
-        world.approve(waiting, reason="")
+    world.approve(waiting, reason="")
+    assert (world.standing("a"), world.standing("x"), world.standing("y")) == ((15, ""), None, (15, ""))
     assert "player-banned" in [finding.code for finding in world.examine(table("q a", "r s"), world.notify()).findings]
 
 
@@ -227,7 +227,7 @@ def test_a_page_from_before_a_link_still_reaches_the_whole_player(world):
     linking.link_players(world.secretary, world.player("c"), other=stale, reason="Same")
     assert export_player(world.secretary, stale, reason="Asked")["balance"] == "26.00"
     span = {"first_day": day("2026-01-01"), "last_day": day("2026-06-01")}
-    assert corrections.disqualify_player(world.secretary, stale, reason="Ban", **span) == 1
+    assert bans.ban_player(world.secretary, stale, reason="Ban", **span) == 1
     assert world.standing("a") is None
 
 

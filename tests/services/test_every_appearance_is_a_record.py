@@ -1,9 +1,8 @@
 import pytest
 from django.core.management import CommandError
 
-from registry.models import Appearance, Participant, Player
+from registry.models import Seat
 from registry.players.duplicates import lookalikes
-from registry.players.indexing import seats_of
 from registry.players.search import search
 from registry.scoring.spelling import same_name
 from registry.services import results
@@ -35,9 +34,10 @@ def test_the_index_holds_every_version_whichever_way_it_came(world, tmp_path):
     (tmp_path / "old.csv").write_bytes(table("p q", "r s", event="Old", end_date="2020-01-01", kind="pairs", boards=18))
     call("import_results", "--organiser", "ONE", tmp_path / "old.csv")
     versions = type(posted).objects.all()
-    listed = {(one.pk, *seat[:3]) for one in versions for seat in seats_of(one.ranking, one.placings)}
-    columns = ("submission", "participant__key", "participant__player_ref", "participant__name")
-    assert (len(versions), set(Appearance.objects.values_list(*columns))) == (4, listed)
+    listed = {(one.pk, *who[:2]) for one in versions for entrant in one.ranking.entrants for who in entrant.members}
+    seats = Seat.objects.in_versions().values_list("result", "spelling__player_ref", "spelling__name")
+    assert (len(versions), set(seats)) == (4, listed)
+    assert [one in listed for one in ((2, "n", "N"), (1, "a", "Name a"), (2, "a", "Name a"))] == [True, True, False]
 
 
 def test_the_desk_finds_someone_who_never_earned_and_says_why_nothing_was_paid(world):
@@ -46,7 +46,7 @@ def test_the_desk_finds_someone_who_never_earned_and_says_why_nothing_was_paid(w
     world.send(world.notify("2026-01-01"), table("g v", "y z"))
     world.send(world.notify(), table("g w", "y z"))
     desk = world.client(world.secretary)
-    url = f"/admin/registry/player/named/{Participant.objects.get(key='=g').pk}/"
+    url = f"/admin/registry/player/{world.player('g').pk}/"
     for typed in ("name G", "ONE:g"):
         assert url in desk.get("/admin/registry/player/", {"q": typed}).text
     assert sorted(one.why_nothing for one in desk.get(url).context["played"]) == [
@@ -55,7 +55,7 @@ def test_the_desk_finds_someone_who_never_earned_and_says_why_nothing_was_paid(w
         "The result is: returned for mending",
         "The result waits for the secretary",
     ]
-    assert (Player.objects.count(), "Name g" in world.client().get("/players/?q=name").text) == (4, False)
+    assert "Name g" not in world.client().get("/players/?q=name").text
 
 
 def test_a_statement_can_show_the_events_that_paid_nothing(world):

@@ -15,11 +15,12 @@ from registry.scoring.result import Stated
 from tests.support.commands import call
 from tests.support.world import FOUR_PAIRS, day, rolled_back, table
 from titles.farming import withdrawals
+from titles.ledger.amendments import doubts_in
 from titles.loading.batches import Request
 from titles.loading.loading import import_results
 from titles.models import Entry
 from titles.openings.take_over import take_over
-from titles.services import corrections
+from titles.services import bans, corrections
 from titles.services.posting import approve_results
 from titles.services.previews import preview
 from titles.services.special_tables import change_table
@@ -42,9 +43,7 @@ def take(world, data):
 
 
 def ban(world, ref, on):
-    corrections.disqualify_player(
-        world.secretary, world.player(ref), first_day=day(on), last_day=day(on), reason="Ruled"
-    )
+    bans.ban_player(world.secretary, world.player(ref), first_day=day(on), last_day=day(on), reason="Ruled")
 
 
 def at_desk(service, **values):
@@ -62,8 +61,12 @@ def change_the_table(world, posted, folder):
 
 def settle_doubt(world, posted, folder):
     doubtful = Submission.objects.get(end_date="2026-04-15")
-    answers = {corrections.doubts_left(doubtful)[0].key: "disqualified"}
+    answers = {doubts_in(doubtful)[0].key: "disqualified"}
     corrections.settle_doubt(world.secretary, doubtful, answers=answers, reason="Ruled")
+
+
+def lift_decision(world, posted, folder):
+    corrections.lift_decision(world.secretary, posted.event, decision=posted.event.decisions.latest("pk"), reason="Why")
 
 
 def restore(world, posted, folder):
@@ -93,12 +96,13 @@ ENTRIES = {
     "disqualify_entrant": (Way.DESK, at_desk(corrections.disqualify_entrant, entrant=0)),
     "reinstate_entrant": (Way.DESK, at_desk(corrections.reinstate_entrant, entrant=4)),
     "move_award": (Way.DESK, at_desk(corrections.move_award, seat=(0, 0), player_ref="z", name="Name z")),
+    "lift_decision": (Way.DESK, lift_decision),
     "restate": (Way.DESK, at_desk(corrections.restate, end_date=day("2026-05-29"), boards=18)),
     "settle_doubt": (Way.DESK, settle_doubt),
-    "disqualify_player": (Way.DESK, lambda world, *_: ban(world, "a", "2026-05-30")),
+    "follow_bans": (Way.DESK, lambda world, *_: ban(world, "a", "2026-05-30")),
     "recalculate": (Way.DESK, recalculate),
     "change_table": (Way.DESK, change_the_table),
-    "_restore": (Way.DESK, restore),
+    "restore_results": (Way.DESK, restore),
     "_post_batch": (Way.LOAD, load_in_bulk),
     "_open": (Way.TAKE_OVER, lambda world, *_: take(world, b"id,name,balance\nnew,Name new,10\n")),
 }
@@ -160,7 +164,7 @@ def callers(*callees):
 
 def test_there_is_no_other_way_to_the_ledger():
     assert callers("entries.post(") == {"post_results"}
-    shared = {"repost", "post_batches", "_post_approved"}
+    shared = {"repost", "_corrected", "_with_facts", "_post_approved"}
     assert (callers("post_results(", *(f"{name}(" for name in shared)) - shared) | {"_open"} == set(ENTRIES)
     writers = callers("bulk.insert(Entry", "Entry.objects.create(", "Entry.objects.bulk_create(", ".entries.create(")
     assert writers == {"post", "_open"} | {"reverse", "_undo", "adjust"}
@@ -178,10 +182,11 @@ def test_a_date_that_a_ban_covers_is_warned_of(world):
     assert warnings_of(world, corrections.restate, end_date=day("2026-05-21"), boards=18) == ""
 
 
-def test_reinstating_a_banned_player_is_warned_of(world):
+def test_a_banned_player_cannot_be_reinstated(world):
     world.post()
     ban(world, "a", "2026-05-30")
-    assert "disqualified Name a" in warnings_of(world, corrections.reinstate_entrant, entrant=0)
+    with pytest.raises(Refusal, match="lift the ban"):
+        warnings_of(world, corrections.reinstate_entrant, entrant=0)
 
 
 def test_moving_an_award_to_a_banned_player_is_warned_of(world):
@@ -189,6 +194,8 @@ def test_moving_an_award_to_a_banned_player_is_warned_of(world):
     world.post()
     ban(world, "p", "2026-05-30")
     assert "disqualified Name p" in warnings_of(world, corrections.move_award, seat=(0, 0), player_ref="p")
+    corrections.move_award(world.secretary, Submission.objects.latest("pk"), seat=(0, 0), player_ref="p", reason="Id")
+    assert (world.standing("p"), world.standing("c")) == ((15, ""), (15, ""))
 
 
 def test_the_desk_goes_ahead_only_with_the_warnings_that_it_showed(world):
@@ -203,7 +210,7 @@ def test_the_desk_goes_ahead_only_with_the_warnings_that_it_showed(world):
     first = desk.post(url, form)
     ban(world, "a", "2026-05-20")
     second = confirm(first)
-    assert "The warnings have changed" in second.text
+    assert "Please look again" in second.text
     assert "has disqualified Name a" in second.text
     assert Submission.objects.posted().get() == posted
     assert confirm(second).status_code == 302

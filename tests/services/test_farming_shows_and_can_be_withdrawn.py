@@ -3,9 +3,11 @@ import datetime as dt
 import pytest
 
 from registry.core import clock
+from registry.intake.assessment import reassess
 from registry.models import Job, Sign, Submission, Withdrawal
 from registry.scoring.signs import SIGNS, Figures, Outing
 from registry.services import events, organisers
+from registry.services.answers import answer_at_the_desk
 from tests.shared import SHARED, needs_samples
 from tests.support.commands import call
 from tests.support.desk import Sheet
@@ -104,7 +106,9 @@ def test_a_span_is_withdrawn_in_batches_and_comes_back(world, monkeypatch):
     corrections.disqualify_entrant(world.secretary, posted[1], entrant=3, reason="Meanwhile")
     world.run_jobs()
     assert (world.standing("a"), Job.objects.get(kind="withdrawal").status) == ((30, ""), "done")
-    world.approve(world.send(posted[2].event, table("x y", *FOUR_PAIRS[1:])))
+    another = world.send(posted[2].event, table("x y", *FOUR_PAIRS[1:]))
+    answer_at_the_desk(world.secretary, another, answers={reassess(another).open_questions[0].key: "yes"})
+    world.approve(another)
     Sheet(desk, f"/admin/registry/withdrawal/{Withdrawal.objects.get().pk}/undo/").carry_out(reason="Cleared")
     world.run_jobs()
     assert (world.balances(), list(verify())) == (before | {"a": 60, "b": 60, "x": 15, "y": 15}, [])

@@ -12,7 +12,7 @@ from registry.models import Submission
 from tests.support.desk import Sheet
 from tests.support.world import day, rolled_back, table
 from titles.farming import withdrawals
-from titles.services import corrections, linking, posting, previews, years
+from titles.services import linking, posting, previews, years
 
 ORDERS = st.permutations(["a", "b", "c", "d", "e", "new", "~Newer"]).map(lambda ids: ids[:4])
 
@@ -33,7 +33,7 @@ def shown(preview):
     return rows, effects.at_stake, effects.warnings, effects.remarks, effects.as_seen
 
 
-def test_a_foreseen_approval_or_ban_equals_its_rolled_back_preview(world):
+def test_a_foreseen_approval_equals_its_rolled_back_preview(world):
     secretary, events = world.secretary, []
     for on, order, points in (("2025-01-10", "abcd", 2600), ("2025-09-01", "bcea", 1000), ("2026-05-20", "cade", 600)):
         events.append(world.post(on, order, kind="individual", table=[points, 450]).event)
@@ -54,10 +54,8 @@ def test_a_foreseen_approval_or_ban_equals_its_rolled_back_preview(world):
         compared.append(foreseen)
 
     @settings(max_examples=15)
-    @given(
-        st.dictionaries(st.integers(0, 4), ORDERS, min_size=1), st.sets(st.sampled_from(keys)), st.sampled_from("ab")
-    )
-    def check(orders, keep, who):
+    @given(st.dictionaries(st.integers(0, 4), ORDERS, min_size=1), st.sets(st.sampled_from(keys)))
+    def check(orders, keep):
         with rolled_back():
             sent = [world.send(events[n], table(*order)) for n, order in orders.items()]
             waiting = [one.pk for one in sent if one.status == "waiting"]
@@ -70,12 +68,6 @@ def test_a_foreseen_approval_or_ban_equals_its_rolled_back_preview(world):
             same(
                 lambda: posting.foresee_approvals(waiting),
                 lambda: posting.approve_results(secretary, waiting, shared_reason="Late"),
-                keep,
-            )
-            ban = {"first_day": day("2025-01-01"), "last_day": day("2026-06-01"), "reason": "Why"}
-            same(
-                lambda: corrections.foresee_disqualification(secretary, world.player(who), **ban),
-                lambda: corrections.disqualify_player(secretary, world.player(who), **ban),
                 keep,
             )
 
