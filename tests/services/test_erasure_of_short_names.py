@@ -192,3 +192,17 @@ def test_granting_an_organisers_request_offers_the_same_ticks(world):
     sheet = Sheet(world.client(world.secretary), f"/admin/registry/request/{request.pk}/grant/").send()
     sheet.send(spare=ticks(sheet, "spare")["The text “cardshark88 is our sponsor's brand”"]).send(confirm="")
     assert reasons_now() == ["cardshark88 is our sponsor's brand", "[erased] rang"]
+
+
+def test_a_plain_word_is_not_taken_unseen_from_other_peoples_results(world):
+    post(world, "lucky,Zed Quill", "b,Bo")
+    other = world.send(world.notify(), name="lucky dip.csv")
+    erase_player(world.secretary, world.player("lucky"), reason="Asked")
+    assert Submission.objects.get(pk=other.pk).file_name == "lucky dip.csv"
+
+
+def test_someone_who_is_called_by_their_id_does_not_keep_their_full_name_on_record(world):
+    post(world, "sunny,Zed Quill", "b,Bo"), post(world, "s2,Sunny", "b,Bo")
+    give_reasons(world, "Sunny and Zed Quill rang")
+    erase_player(world.secretary, world.player("sunny"), reason="Asked")
+    assert (reasons_now(), world.player("s2").name) == (["Sunny and [erased] rang"], "Sunny")

@@ -23,9 +23,10 @@ _AROUND = 70  # letters of a long text that are shown on each side
 
 @cache
 def _site_text() -> str:
-    """The site's own pages in all its languages. They serve as a dictionary of what reasons are about."""
+    """The site's pages in all its languages, and the words that it knows in files. They serve as a dictionary."""
     templates: Any = settings.TEMPLATES[0]["DIRS"]
     files = [*Path(templates[0]).rglob("*.*"), *Path(apps.get_app_config("wbfpoints").path).glob("locale/*/*/*.po")]
+    files += [Path(settings.API_GUIDE), Path(apps.get_app_config("registry").path, "scoring/words.toml")]
     return " ".join(path.read_text("utf-8") for path in files).casefold()
 
 
@@ -100,6 +101,8 @@ class Mentions:
         sure = [] if namesakes else full
         self._full_names = {True: Scrub(full), False: Scrub(sure)}
         self.tied, self.anywhere, self._all = scrub(full, rare), scrub(sure, own), scrub(full, words)
+        # For the warnings and file names of other people's results, which the preview does not list.
+        self.unlisted = scrub(sure, {one for one in own if not re.fullmatch("[A-Za-z]+", term_of(one))})
 
     def are_in(self, text: str) -> bool:
         return self._all(text) != text

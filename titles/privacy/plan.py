@@ -70,7 +70,10 @@ class Plan:
         """The index has each of their names. The spellings `met` in the rankings can add other forms of an id."""
         keys = {one.organiser.pk: set[str]() for one in self.misnamed}
         keys |= {at.pk: set(theirs) for at, theirs in self.stand_ins.items()}
-        written, namesakes = [*self._written, *met], bool(self._staying or self._spared_queries)
+        written = [*self._written, *met]
+        # One who is only called by their id is no namesake.
+        same = any(same_name(one.who.name, who.name) for one in self._staying for who in written)
+        namesakes = same or bool(self._spared_queries)
         mentions = Mentions([*written, *self._addresses], self._others, namesakes, *self._ticked)
         return Traces(Scrub(written), mentions, keys, self._versions, self.players, self._spared_queries)
 

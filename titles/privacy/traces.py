@@ -240,7 +240,7 @@ def _scrub_versions(traces: Traces, tied: set[int]) -> None:
     empty = {"packed_findings": "[]", "packed_read_findings": "[]", "packed_changes": "[]", "file_name": ""}
     changed = {}
     for pk, found, read, changes, name in _theirs(traces).exclude(**empty).values_list("pk", *empty).iterator():
-        scrub = traces.mentions.tied if pk in tied else traces.mentions.anywhere
+        scrub = traces.mentions.tied if pk in tied else traces.mentions.unlisted
         edits = packing.unpack_changes(changes)
         new = (
             findings(scrub, found),
