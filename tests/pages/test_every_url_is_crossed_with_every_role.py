@@ -26,7 +26,10 @@ WRITE_ON_GET = {
     # Steps of signing in, in which allauth notes a secret, or that it has been shown.
     *("account_reset_password_from_key", "mfa_activate_totp", "mfa_view_recovery_codes", "mfa_download_recovery_codes"),
 }
-API_BODIES = {"api:move_event": {"starts_at": "2026-07-01T19:00", "ends_at": "2026-07-01T20:00"}}
+API_BODIES = {
+    "api:move_event": {"starts_at": "2026-07-01T19:00", "ends_at": "2026-07-01T20:00"},
+    "api:answer_questions": {"answers": {"same-ranking": "yes"}},
+}
 
 
 def names(patterns, namespace=""):

@@ -58,7 +58,7 @@ def test_a_filtered_list_exports_to_xlsx_and_text_stays_text(world):
     header, row = openpyxl.load_workbook(io.BytesIO(b"".join(response.streaming_content))).active.rows
     cells = {title.value: cell for title, cell in zip(header, row, strict=True)}
     assert (cells["Result"].value, cells["Result"].data_type) == ("=1+1 <b>, version 1", "s")
-    assert (cells["Points in all"].value, cells["State"].value) == (52, "Waiting")
+    assert (cells["Points in all"].value, cells["State"].value) == (52, "Waiting: has a question")
 
 
 def test_a_list_exports_to_csv_as_it_is_read_and_text_stays_text(world):
@@ -72,7 +72,7 @@ def test_a_list_exports_to_csv_as_it_is_read_and_text_stays_text(world):
     assert {line["Result"] for line in lines} == {"""'=1+1, "<b>" & co > all, version 1"""}
     assert sum(Decimal(line["Points"]) for line in lines) == 52
     (waiting,) = rows(b"".join(desk.get(f"{RESULTS}export.csv?queue=approval").streaming_content).decode("utf-8-sig"))
-    assert (waiting["Result"], waiting["State"]) == ("Waiting, version 1", "Waiting")
+    assert (waiting["Result"], waiting["State"]) == ("Waiting, version 1", "Waiting: has a question")
 
 
 def test_a_year_start_has_a_forecast_before_and_a_report_after(world):

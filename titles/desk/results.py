@@ -110,7 +110,6 @@ class ResultPage(Page[Submission]):
             done="Your answer is saved. It holds for later versions too.",
             offered=lambda _: False,  # each answer has its button on the result's page
             power=Power.APPROVE,
-            repeatable=True,
         ),
         Act(
             slug="return",
