@@ -20,9 +20,9 @@ from registry.models import Account, Submission
 from registry.models.players import shown
 from registry.scoring.awards import Award, awards
 from registry.scoring.left_out import left_out
-from registry.scoring.members import account_key, member
+from registry.scoring.members import account_key, member, with_stated_role
 from registry.scoring.points import plain
-from registry.scoring.ranking import Entrant, Kind, Ranking, Reading, Role
+from registry.scoring.ranking import Entrant, Kind, Member, Ranking, Reading, Role
 
 
 class PlayerIn(Strict):
@@ -32,6 +32,10 @@ class PlayerIn(Strict):
     role: Literal["player", "robot", "fill-in", "absent"] = Field(
         "player", description="Only a player earns. `absent` is a member who played no board"
     )
+
+    def member(self) -> Member:
+        who = member(self.id, self.name, self.country)
+        return with_stated_role(who, Role(self.role)) if "role" in self.model_fields_set else who
 
 
 class EntrantIn(Strict):
@@ -43,8 +47,7 @@ class EntrantIn(Strict):
     disqualified: bool = False
 
     def entrant(self, number: int) -> Entrant:
-        members = [(member(p.id, p.name, p.country), p.role) for p in self.players]
-        chosen = tuple([who if role == "player" else who._replace(role=Role(role)) for who, role in members])
+        chosen = tuple([player.member() for player in self.players])
         return Entrant(self.place, chosen, f"entrant {number}", self.field, self.team, self.score, self.disqualified)
 
 

@@ -1,12 +1,15 @@
 """What a file's header counts, held against what the file holds."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from registry.formats.cells import whole_number
+from registry.scoring.doubts import BOARDS, FIELD_SIZE, INTERIM
 from registry.scoring.findings import Report
-from registry.scoring.lexicon import Words
-from registry.scoring.ranking import Hints, Kind
+from registry.scoring.lexicon import Words, folded, spellings
+from registry.scoring.names import words
+from registry.scoring.ranking import Entrant, Hints, Kind
+from registry.scoring.text import quoted
 
 _COUNTED = Words("counted")
 # "5 tables, 9 pairs." and "Pairs: 9" count, but "21 March 2026 Pairs" and "#77 Pairs Lantern" do not.
@@ -14,7 +17,22 @@ _COUNT = re.compile(
     r"(?:^|[,;:(] ?|\b(?:of|de|von|van|av|af) )(\d{1,3}) ?([^\W\d]+)(?= ?(?:[,;.)]|$))|([^\W\d]+) ?[:=],? ?(\d{1,5})\b",
     re.I | re.M,
 )
-_PART = re.compile(r"([^\W\d]+) (\d\d?) ?(?:/|[^\W\d]{1,3}) ?(\d\d?)\b(?![/.-]\d)")
+_STAGES = Words("stages")
+_MONTH = "jan|feb|fév|mar|mär|apr|avr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez"
+_DATE_OR_TIME = re.compile(
+    rf"\d+[/.-]\d+[/.-]\d+|\d+[:.h]\d\d|\d+ ?[ap]m\b|\d+(?:st|nd|rd|th|\.)? (?:{_MONTH})|\d+ ?(?:boards|tables)", re.I
+)
+_PART, _ORDINAL, _NUMBER = (
+    "|".join(map(folded, spellings("stages", meaning))) for meaning in ("part", "ordinal", "number")
+)
+_NUMBERED_PART = re.compile(
+    rf"\b(?:(?:{_PART}) ?(?:no |nr )?(?:(\d\d?)(?: (?:[a-z]{{1,3}} )?(\d\d?))?|{_ORDINAL}|{_NUMBER}|(?<= )[ab]$)"
+    rf"|(?:\d\d?(?:st|nd|rd|th|e|er|re|ere|eme|a|o)|{_ORDINAL}) (?:{_PART})|[sr]\d)\b|第.{{1,2}}[场轮节天場輪節]"
+)
+_STAGE_WORDS = {"s", "r"}.union(*([folded(one), *words(one)] for one in spellings("stages", "part", "unfinished")))
+_LETTERS = re.compile("[a-z]+")
+_ORDINAL_BY_POINT = re.compile(r"\b(\d)\.(?= ?[^\W\d])")
+_LEADERS = re.compile(r"\btop ?(?:\d\d?|three|five|ten)\b|\b(?:prize ?winners|leaders) only\b", re.I)
 # Ruter and Magic Contest write the same META lines.
 META_COUNTS = {Kind.PAIRS: "paircount", Kind.INDIVIDUAL: "playercount", Kind.TEAMS: "teamcount"}
 
@@ -24,42 +42,65 @@ def counted_in(title: str) -> dict[Kind, int]:
     return {Kind(what): count for what, count in found if what in tuple(Kind)}
 
 
-def check_entrants(counted: int | None, listed: int, hints: Hints, report: Report, source: str = "") -> None:
+def check_entrants(
+    counted: int | None, listed: Sequence[Entrant], hints: Hints, report: Report, source: str = ""
+) -> None:
     """A header is often out by a phantom or a late entry. `source` says how the file counts, if not outright."""
-    if counted and counted - listed > max(1, counted // 10) and "field_size" not in hints.stated:
+    if counted and counted - len(listed) > max(1, counted // 10) and "field_size" not in hints.stated:
         report_fewer(counted, listed, report, source)
 
 
-def report_fewer(counted: int, listed: int, report: Report, source: str = "") -> None:
-    report.warning(
-        "entrants-fewer",
-        f"{source or f'The file counts {counted:,} entrants'}, but it ranks only {listed:,}. The number of paid "
-        "places depends on the field's size: if only part of the field is listed, state its size.",
-    )
+def report_fewer(counted: int, listed: Sequence[Entrant], report: Report, source: str = "") -> None:
+    message = f"{source or f'The file counts {counted:,} entrants'}, but it ranks only {len(listed):,}."
+    fields = len({entrant.field for entrant in listed} - {""}) or 1
+    report.question(FIELD_SIZE, message, values=[counted // fields])
+
+
+def check_leaders_only(title: str, hints: Hints, report: Report) -> None:
+    """For a title that does not count the field."""
+    if (match := _LEADERS.search(title)) and "field_size" not in hints.stated:
+        message = f"The title says {quoted(match[0])}, but we took the entrants listed for the whole field."
+        report.question("entrants-unchecked", f"{message} If there were more, state the field's size.")
 
 
 def check_session(session: int | None, sessions: int | None, report: Report) -> None:
     if session and sessions and session < sessions:
-        report.warning(
-            "interim-ranking",
-            f"This is an interim ranking, after session {session} of {sessions}. "
-            "Points are for the final ranking, which is in the last session's file.",
-        )
+        report.question(INTERIM, f"This is an interim ranking, after session {session} of {sessions}.")
 
 
 def check_session_in_meta(meta: Mapping[str, str], report: Report) -> None:
     check_session(whole_number(meta.get("crsession", "")), whole_number(meta.get("crsessioncount", "")), report)
 
 
-def check_session_in_title(title: str, report: Report) -> None:
-    for word, session, sessions in _PART.findall(title):
-        if _COUNTED(word) == "sessions":
-            check_session(int(session), int(sessions), report)
+def names_a_part(title: str) -> bool:
+    """Whether it calls a ranking that of one session, round or day, or not yet final."""
+    if title.isascii() and _STAGE_WORDS.isdisjoint(_LETTERS.findall(title.lower())):  # a long table has many titles
+        return False
+    text = _ORDINAL_BY_POINT.sub(r"\1th ", _DATE_OR_TIME.sub(" x ", title[:1000]))
+    stages, parts = _STAGES.within(text), _NUMBERED_PART.findall(" ".join(words(text)))
+    if "unfinished" in stages:
+        return True
+    if any(of and int(number) < int(of) for number, of in parts):
+        return True
+    last = any(of for _, of in parts) and "after" in words(text)
+    return bool(parts) and "whole" not in stages and not last
+
+
+def check_title(title: str, report: Report, where: str = "") -> None:
+    if line := next(filter(names_a_part, title.splitlines()), ""):
+        message = f"The file says {quoted(line)}, so this may be an interim ranking, or only part of an event."
+        report.question(INTERIM, message, where)
+
+
+def ask_boards(doubt: str, numbers: Sequence[int], hints: Hints, report: Report) -> None:
+    if "boards" not in hints.stated:
+        report.question(BOARDS, doubt, values=numbers)
 
 
 def boards_played(counted: int, played: int | None, hints: Hints, report: Report) -> int:
     """`played` is the most that any entrant played, where the file says that of each."""
     if not played or played >= counted:
+        check_boards(counted, played, hints, report)
         return counted
     if "boards" not in hints.stated:
         message = f"The file counts {counted} boards, but no entrant played more than {played}. We took {played}."
@@ -69,9 +110,6 @@ def boards_played(counted: int, played: int | None, hints: Hints, report: Report
 
 def check_boards(counted: int | None, shown: int | None, hints: Hints, report: Report) -> None:
     """`shown` is the most that any entrant has results for. Those may be incomplete, so the count stands."""
-    if counted and shown and shown < counted and "boards" not in hints.stated:
-        report.warning(
-            "boards-fewer",
-            f"The file counts {counted} boards, but has results of at most {shown} for any entrant. "
-            f"We took {counted}. If nobody played that many, state the right number.",
-        )
+    if counted and shown and shown != counted:
+        doubt = f"The file counts {counted} boards, but the most that it shows for any entrant is {shown}."
+        ask_boards(doubt, (counted, shown), hints, report)

@@ -2,23 +2,31 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
+from typing import NamedTuple
 
 from registry.core import limits
+from registry.formats.statuses import NOT_PLAYERS, is_alarming, is_plain, report_out
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Report
-from registry.scoring.lexicon import OUT, PEOPLE, ROLES, folded
-from registry.scoring.members import account_key, member, real_id
-from registry.scoring.ranking import Entrant, Member, Role
+from registry.scoring.lexicon import OUT, PEOPLE, ROLES, Words, folded
+from registry.scoring.members import StatedMember, account_key, doubted, is_only_the_id, member, real_id
+from registry.scoring.ranking import Doubt, Entrant, Member, Role, Unsure
 from registry.scoring.text import quoted
 
 BRACKETED = re.compile(r"[(\[（【]([^()\[\]（）【】]*)[)\]）】]")
 _STARRED = re.compile(r"\*([^\W\d]{2,})\*")
 # Without brackets, only what can be no part of a name: "Bo Ek, coach", "Coach: Bo Ek" and "Bo Ek npc".
 _BARE = re.compile(r"(?:[,:]| [-–] ) *([^,:]+)$|^([^,:]+): *|(?:^| )(npc|dq|dsq)(?= |$)", re.I)
-_SIGNS = re.compile(r"\(|\[|（|【|\*|,|:| [-–] |npc|ds?q")
+_MARKS = "*†‡^§°#!✝"
+_SIGNS = ("(", "[", "（", "【", ",", ":", " - ", " – ", "td ", "wd ", "sub ", "npc", "dq", "dsq", *_MARKS)
+# After a whole name: "Bo Ek TD" and "Bo Ek no show". Before one: "TD Bo Ek".
+_TAIL = re.compile(r"(\S+(?: \S+)*? [^\Wa-z\d][^\s,]*)(?:,| [-–])? ([A-Z][A-Z./]{1,11}|[a-z][^A-Z]*)")
+_HEAD = re.compile(r"(TD|DQ|WD|SUB) (\S+ .+)")
+_MAY_HAVE_TAIL = re.compile(r" (?:[A-Z][A-Z./]+|[a-z][^A-Z\n]*)\n")
+_CAPITALS = re.compile(r"\b[A-Z]{2,}\b")
+_SUFFIXES = Words("suffixes")
 _ID = re.compile(r"(?:#|(?:id|no|nr)[.: ]*)?([A-Za-z]{0,4}\d{3,})", re.I | re.A)
-_NOT_PLAYERS = {"robot": Role.ROBOT, "director": Role.FILL_IN, "fill_in": Role.FILL_IN}
 
 
 def is_note(text: str, beside: str) -> bool:
@@ -31,34 +39,50 @@ def is_note(text: str, beside: str) -> bool:
 def with_notes_read(entrants: Sequence[Entrant], report: Report) -> Sequence[Entrant]:
     if not _may_have_notes(_texts(entrants)):
         return entrants
-    return [_entrant(entrant, report) if _may_have_notes(_texts([entrant])) else entrant for entrant in entrants]
+    habits = _habits(entrants)
+    return [_entrant(e, habits, report) if _may_have_notes(_texts([e])) else e for e in entrants]
+
+
+class _Habits(NamedTuple):
+    """What most of a file's names have is no note on any one of them, but a club or a surname in capitals."""
+
+    brackets: bool
+    capitals: bool
+    team_brackets: bool
+
+
+def _habits(entrants: Sequence[Entrant]) -> _Habits:
+    def usual(pattern: re.Pattern[str], texts: list[str], share: int) -> bool:
+        count = sum(1 for text in texts if pattern.search(text[: limits.NOTED_LENGTH]))
+        return count > 2 and count * share > len(texts)
+
+    names, teams = [who.name for e in entrants for who in e.members], [e.team for e in entrants]
+    return _Habits(usual(BRACKETED, names, 2), usual(_CAPITALS, names, 4), usual(BRACKETED, teams, 2))
 
 
 def _texts(entrants: Sequence[Entrant]) -> str:
-    return "\n".join([text for e in entrants for who in e.members for text in who[:2]] + [e.team for e in entrants])
+    texts = [f"{who.id}\n{who.name}" for e in entrants for who in e.members]
+    return "\n".join(texts + [e.team for e in entrants if e.team])
 
 
 def _may_have_notes(text: str) -> bool:
-    return bool(_SIGNS.search(text.lower()))
+    return any(map(text.lower().__contains__, _SIGNS)) or bool(_MAY_HAVE_TAIL.search(text + "\n"))
 
 
-def report_out(note: str, where: str, report: Report) -> None:
-    message = f"This entrant is marked {quoted(note)}, so it earns nothing and those below move up."
-    report.warning("note-out", message, where)
-
-
-def _entrant(entrant: Entrant, report: Report) -> Entrant:
-    split = [_split(who) for who in entrant.members]
+def _entrant(entrant: Entrant, habits: _Habits, report: Report) -> Entrant:
+    split = [_split(who, habits) for who in entrant.members]
     team, team_notes = _apart(entrant.team)
     outs = [note for note in (*team_notes, *(note for _, notes in split for note in notes)) if OUT.within(note)]
     if outs:
         report_out(outs[0], entrant.where, report)
         entrant = entrant._replace(disqualified=True, team=team if any(map(OUT.within, team_notes)) else entrant.team)
+    elif unknown := [note for note in team_notes if _is_unknown(note, habits.team_brackets) and not _is_label(note)]:
+        entrant = entrant._replace(doubts=(*entrant.doubts, *(Doubt(Unsure.NOTE, note) for note in unknown)))
     # Someone who is listed as a player and again as the captain or the coach did play.
     officials = [any(ROLES(note) in ("captain", "non_playing") for note in notes) for _, notes in split]
     playing = {account_key(who) for (who, _), official in zip(split, officials, strict=True) if not official}
     members = [
-        _noted(who, notes, written.name, len(split), entrant.where, report)
+        _noted(who, notes, written.name, len(split), habits, entrant.where, report)
         for written, (who, notes), official in zip(entrant.members, split, officials, strict=True)
         if not (official and account_key(who) in playing)
     ]
@@ -82,9 +106,42 @@ def _apart(text: str) -> tuple[str, list[str]]:
     bare = BRACKETED.sub(taken, text).strip()
     if _may_have_notes(bare):
         bare = _BARE.sub(taken, _STARRED.sub(taken, bare).strip())
-    if "*" in bare:
-        notes.append("*")
-    return (" ".join(bare.replace("*", " ").split()) if bare != text or notes else text), notes
+    # A mark within a word is part of it.
+    marks = [mark for mark in _MARKS if mark in bare and (mark == "*" or mark in (bare[0], bare[-1]))]
+    if marks and not bare.lstrip("#").isdigit():
+        notes += marks
+        bare = bare.replace("*", " ").strip(_MARKS)
+    return (" ".join(bare.split()) if bare != text or notes else text), notes
+
+
+def _is_label(note: str) -> bool:
+    """As in "Oaks (B)", "Oaks (2)" and "Oaks (SWE)"."""
+    return (len(note) == 1 and note.isalpha()) or bool(country_code(note))
+
+
+def _is_unknown(note: str, usual: bool) -> bool:
+    return is_alarming(note) or note in _MARKS if usual else not is_plain(note)
+
+
+def _without_tail(who: Member, habits: _Habits) -> tuple[Member, list[str]]:
+    """A word that we know is a note. Any other may be part of the name, and so stays there."""
+    if len(who.name) > limits.NOTED_LENGTH or who.name.isupper():
+        return who, []
+    if match := _HEAD.fullmatch(who.name):
+        tail, name = match.groups()
+    elif match := _TAIL.fullmatch(who.name):
+        name, tail = match.groups()
+    else:
+        return who, []
+    surname = tail.isupper() and habits.capitals and len(tail) > 2
+    if PEOPLE(tail) in NOT_PLAYERS and not surname and not isinstance(who, StatedMember):
+        return doubted(who._replace(name=name), Unsure.PERSON, tail, NOT_PLAYERS[PEOPLE(tail)]), []  # or initials
+    if OUT(tail) or (ROLES(tail) and not surname and len(tail) > 2):
+        return who._replace(name=name), [tail]
+    plain = _SUFFIXES(tail) or (
+        tail.isupper() and (habits.capitals or (len(tail) > 2 and country_code(tail)) or "." in tail)
+    )
+    return who if plain or PEOPLE(tail) in NOT_PLAYERS else doubted(who, Unsure.NOTE, tail), []
 
 
 @lru_cache(maxsize=256)
@@ -92,43 +149,62 @@ def _is_known(note: str) -> bool:
     return bool(ROLES(note) or OUT(note) or country_code(note))
 
 
-def _split(who: Member) -> tuple[Member, list[str]]:
+def _split(who: Member, habits: _Habits) -> tuple[Member, list[str]]:
     (name, notes), (player_id, id_notes) = _apart(who.name), _apart(who.id)
+    user_name = is_only_the_id(who.name, who.id)
     # An id is changed only for a note that we know: otherwise it would be another account.
-    if not all(ROLES(note) or OUT(note) for note in id_notes):
+    if not all(ROLES(note) or OUT(note) or (note in _MARKS and player_id.isdigit()) for note in id_notes):
+        if not user_name or who.id[:-1] == player_id:
+            who = reduce(lambda who, note: doubted(who, Unsure.NOTE, note), filter(_is_flag, id_notes), who)
         player_id, id_notes = who.id, []
-    if (name, player_id) == (who.name, who.id) or not (name or player_id or notes):
-        return who, []
-    bare = member(player_id, name, who.country)
-    return (bare if who.role is Role.PLAYER else bare._replace(role=who.role)), list(dict.fromkeys(notes + id_notes))
+        name, notes = (who.name, []) if user_name else (name, notes)
+    if (name, player_id) != (who.name, who.id) and (name or player_id or notes):
+        bare = member(player_id, name, who.country)
+        kept = isinstance(who, StatedMember) or who.role is not Role.PLAYER
+        who = who._replace(id=bare.id, name=bare.name) if kept else bare._replace(doubts=who.doubts + bare.doubts)
+    who, tail = (who, []) if user_name or who.role is not Role.PLAYER else _without_tail(who, habits)
+    return who, list(dict.fromkeys(notes + id_notes + tail))
 
 
-def _noted(who: Member, notes: list[str], written: str, listed: int, where: str, report: Report) -> Member:
+def _is_country(note: str, habits: _Habits) -> bool:
+    """Two letters on a lone name, such as "NR", are likelier to be a status."""
+    code = note.isupper() and (len(note) == 3 or (habits.brackets and note != "TD"))
+    return bool(country_code(note)) and (len(note) > 3 or code)
+
+
+def _is_flag(note: str) -> bool:
+    return note in "*†‡" or is_alarming(note)
+
+
+def _noted(
+    who: Member, notes: list[str], written: str, listed: int, habits: _Habits, where: str, report: Report
+) -> Member:
     for note in notes:
         role, called = ROLES(note), quoted(who.name or who.id)
         if not role and ROLES(note.split()[0]) == "substitute":  # "sub for Bo"
             continue
-        if role in ("player", "substitute") or OUT.within(note) or who.role is not Role.PLAYER:
+        if role in ("player", "visiting", "substitute") or OUT.within(note) or who.role is not Role.PLAYER:
+            continue
+        if isinstance(who, StatedMember) and (role or PEOPLE(note) in NOT_PLAYERS):
             continue
         if role == "captain":
-            if listed > 4:
-                message = f"{called} is marked as captain. We take it that they played. If not, write “npc” instead."
-                report.warning("captain", message, where)
+            if listed > 4 or listed == 3:
+                who = doubted(who, Unsure.CAPTAIN, note)
         elif role == "non_playing" or (not role and "non_playing" in ROLES.within(note)):
             report.warning("non-playing", f"{called} is marked {quoted(note)}, and so earns nothing.", where)
             who = who._replace(role=Role.ABSENT)
-        elif country_code(note) and (len(note) > 3 or note.isupper()) and note != "TD":
+        elif _is_country(note, habits):
             who = who._replace(country=who.country or note)
-        elif PEOPLE(note) in _NOT_PLAYERS:
+        elif PEOPLE(note) in NOT_PLAYERS:
             report.warning("note-role", f"{called} is marked {quoted(note)}, and so earns nothing.", where)
-            who = who._replace(role=_NOT_PLAYERS[PEOPLE(note)])
+            who = who._replace(role=NOT_PLAYERS[PEOPLE(note)])
         elif (match := _ID.fullmatch(note)) and who.id in ("", real_id(match[1])):
             if not who.id and real_id(match[1]):
                 report.warning("note-id", f"We take the {quoted(match[1])} beside {called} for their id.", where)
             who = who._replace(id=real_id(match[1]))
         else:
-            message = f"{called} has the note {quoted(note)}, which we do not know. They earn like any player."
-            report.warning("note-unknown", message, where)
-            if note != "*" and not who.id:  # it may be all that tells two people of one name apart
+            if _is_unknown(note, habits.brackets) and not _SUFFIXES(note):
+                who = doubted(who, Unsure.NOTE, note)
+            if note not in _MARKS and not who.id:  # it may be all that tells two people of one name apart
                 who = who._replace(name=written if len(notes) == 1 else f"{who.name} ({note})".strip())
     return who

@@ -52,7 +52,7 @@ def check_entrants(ranking: Ranking) -> Iterator[Finding]:
         elif not fewest <= len(entrant.members) <= most and (is_entrant(entrant) or not entrant.members):
             yield error("members-count", f"{rule}, but this lists {len(entrant.members)}.", entrant.where)
         for who in entrant.members:
-            if who.role is unnamed:
+            if who.role is unnamed and not who.doubts:
                 message = f"{quoted(who.name)} is no named player, and so earns nothing. The entrant keeps its place."
                 yield warning("unnamed", message, entrant.where)
             elif not who.id and not who.name:
@@ -65,6 +65,8 @@ def check_entrants(ranking: Ranking) -> Iterator[Finding]:
 def check_places(entrants: Sequence[Entrant]) -> Iterator[Finding]:
     fields: dict[str, list[Entrant]] = defaultdict(list)
     for entrant in entrants:
+        if entrant.place is None and entrant.members and not is_entrant(entrant):
+            continue
         fields[entrant.field].append(entrant)
         if entrant.place is None and not entrant.disqualified:
             yield error("place-missing", "This entrant has no place.", entrant.where)
@@ -117,7 +119,7 @@ def check_people(placings: Sequence[Placing]) -> Iterator[Finding]:
         if who.name and not who.id:
             yield no_id(who, where)
         if award.points:
-            if "?" in who.id or "?" in who.name:
+            if who.id and "?" in who.name and "?" not in who.id:  # in an account's key, it is a question
                 yield letters_lost(who, where)
             if who.country and not country_code(who.country):
                 yield unknown_country(who, where)

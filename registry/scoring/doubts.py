@@ -7,6 +7,7 @@ from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
+from registry.scoring.awards import is_entrant
 from registry.scoring.edits import label, lineup
 from registry.scoring.findings import Finding
 from registry.scoring.lexicon import folded
@@ -115,8 +116,11 @@ def _of_entrant(entrant: Entrant, number: int, doubt: Doubt) -> Choice:
                 who._replace(role=role) if seat in (None, n) and who.role in (Role.PLAYER, Role.UNNAMED) else who
                 for n, who in enumerate(entrant.members)
             ]
+            if role is Role.PLAYER:
+                stood_in = disqualified and not is_entrant(entrant)
+                members = [who._replace(role=role) if stood_in else who for who in entrant.members]
             return entrant._replace(
-                members=entrant.members if role is Role.PLAYER else tuple(members),
+                members=tuple(members),
                 disqualified=entrant.disqualified or disqualified,
                 doubts=_without(entrant.doubts, doubt),
             )
@@ -129,7 +133,9 @@ def _of_entrant(entrant: Entrant, number: int, doubt: Doubt) -> Choice:
         Option("no-show", "It played no board: it is not counted", becomes(Role.NO_SHOW)),
         Option("fill-ins", "It only filled in: it is not counted", becomes(Role.FILL_IN)),
     ]
-    players = [(seat, who) for seat, who in enumerate(entrant.members) if who.role is Role.PLAYER]
+    if entrant.disqualified:  # the final ranking lacks it, so it has no place to earn by
+        options = options[1:] if is_entrant(entrant) else [options[3], options[1]]
+    players = [(seat, who) for seat, who in enumerate(entrant.members) if who.role is Role.PLAYER and entrant.place]
     for seat, who in players if len(players) == 2 else ():
         value = f"fill-in-{digest(account_key(who))[:6]}"  # not the seat, which a later version may change
         options.append(Option(value, f"Only {label(who)} filled in, and earns nothing", becomes(Role.FILL_IN, seat)))

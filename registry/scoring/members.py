@@ -4,27 +4,47 @@ import re
 import unicodedata
 
 from registry.scoring.lexicon import PEOPLE, folded, spellings
-from registry.scoring.ranking import Member, Role
+from registry.scoring.ranking import Doubt, Member, Role, Unsure
 
 # Scoring programs write these for visitors; the same person gets another next week.
 _NOT_AN_ID = re.compile(r"0*(?:8{6,}|9{6,})?|\+\d+|[-–—._*/ ]+|\?", re.ASCII)
 _NO_ID_WORDS = frozenset(map(folded, spellings("ids")))
 _QUOTES = "\"'`´‘’‚“”„«»‹›"
 EMPTY_SEAT = Member("", "Empty seat", "", Role.UNNAMED)
+_ROBOTS = ("robot", "robot_or_name")
+
+
+class StatedMember(Member):
+    """One whose role the file or the sender gave outright, so that no word in their name changes it."""
+
+    __slots__ = ()
+
+
+def with_stated_role(who: Member, role: Role) -> Member:
+    """A guest without an id played, but is still nobody whom we could pay."""
+    return who if role is Role.PLAYER and who.role is Role.UNNAMED else StatedMember(*who[:3], role)
+
+
+def doubted(who: Member, code: Unsure, text: str, role: Role | None = None) -> Member:
+    """`role` is the likelier one."""
+    return who._replace(role=role or who.role, doubts=tuple(dict.fromkeys((*who.doubts, Doubt(code, text)))))
 
 
 def _stands_for(key: str) -> str:
     """What a folded name or id means among the table's words for people, numbered or not."""
     word = key.rstrip("0123456789")
-    meaning = PEOPLE.meanings.get(word, "")
+    if not (meaning := PEOPLE.meanings.get(word)):
+        return ""
     # A few letters and a number, such as TD123, are more likely an id.
-    return "" if meaning and word != key and len(word.encode()) < 4 and meaning not in ("robot", "bye") else meaning
+    return "" if word != key and len(word.encode()) < 4 and meaning not in (*_ROBOTS, "bye") else meaning
 
 
 def real_id(written: str) -> str:
     """The id without outer spaces, quotation marks or, if all digits, leading zeros. Empty if it is none."""
+    if written.isdigit() and "1" <= written[0] <= "7":  # most are, and a long table has very many
+        return written
     text = written.strip()
-    if len(text) > 1 and text[0] in _QUOTES and text[-1] in _QUOTES:
+    if text and (text[0] in _QUOTES or (text[-1] in _QUOTES and text[:-1].isdigit())):
         text = text.strip(_QUOTES).strip()
     if _NOT_AN_ID.fullmatch(text):
         return ""
@@ -43,24 +63,41 @@ def member(written_id: str, name: str, country: str = "") -> Member:
         by_name = _stands_for(folded(name[:-1]))
     if not (by_id or by_name or "~~" in name or "~~" in player_id):
         return Member(player_id, name, country.strip())
-    role = Role.PLAYER
-    if "robot" in (by_id, by_name) or name.startswith("~~") or player_id.startswith("~~"):
-        role = Role.ROBOT
-    elif by_name in ("director", "fill_in", "phantom") or (by_name == "bye" and (not player_id or by_id == "bye")):
-        role = Role.FILL_IN
-    elif not player_id and by_name == "unnamed":
-        role = Role.UNNAMED
+    role, sure = _role_by_words(player_id, name, by_id, by_name)
     if role is not Role.PLAYER and not (player_id or name):
         name = written_id.strip()
-    return Member(player_id, name, country.strip(), role)
+    who = Member(player_id, name, country.strip(), role)
+    return who if sure else doubted(who, Unsure.PERSON, name if by_name and name else player_id)
+
+
+def _role_by_words(player_id: str, name: str, by_id: str, by_name: str) -> tuple[Role, bool]:
+    """The likelier role, and whether it is sure: people have such names and ids too."""
+    own_id = bool(player_id) and not by_id
+    if name.startswith("~~") or player_id.startswith("~~") or by_name == "robot":
+        return Role.ROBOT, True
+    if by_name == "robot_or_name":
+        key = folded(name or player_id)
+        if not own_id and (key.isalpha() or key.startswith("gib")):
+            return Role.ROBOT, True
+        return Role.ROBOT if name.startswith("GIB") else Role.PLAYER, False
+    if by_name == "director" or (by_name == "bye" and (not player_id or by_id == "bye")):
+        return Role.FILL_IN, True
+    if by_name in ("fill_in", "phantom"):
+        surname = own_id and by_name == "fill_in" and name.isalpha() and len(name) > 2
+        return Role.PLAYER if surname else Role.FILL_IN, not player_id
+    if by_name == "unnamed" and not player_id:
+        return Role.UNNAMED, True
+    if by_id in (*_ROBOTS, "director", "fill_in", "phantom"):
+        return Role.ROBOT if by_id == "robot" else Role.PLAYER, False
+    return Role.PLAYER, True
 
 
 def user(name: str) -> Member:
     """Someone known by a user name, which is a real id even if it reads “guest” or “bye”."""
-    who = member(name, name)
-    if who.role is Role.ROBOT or _stands_for(folded(name)) in ("director", "phantom") or name.isdigit():
+    who, meaning = member(name, name), _stands_for(folded(name))
+    if who.role is Role.ROBOT or meaning in ("director", "phantom") or name.isdigit():
         return who
-    return Member(name, name)
+    return Member(name, name, doubts=who.doubts)
 
 
 def is_phantom(text: str) -> bool:

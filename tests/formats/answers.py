@@ -18,5 +18,6 @@ def assert_answered(data):
         scored = score(Stated(boards=ranking.boards or 18).over(ranking), Rules(), found=result.findings)
         texts += [ranking.event, ranking.event_id, *map(str, scored.findings)]
         for entrant in ranking.entrants:
-            texts += [entrant.where, entrant.team, entrant.score, *(t for who in entrant.members for t in who)]
+            texts += [entrant.where, entrant.team, entrant.score, *(t for who in entrant.members for t in who[:4])]
+            texts += [doubt.text for marked in (entrant, *entrant.members) for doubt in marked.doubts]
     assert not {"Cc", "Cs"} & set(map(unicodedata.category, "".join(texts)))

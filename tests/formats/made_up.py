@@ -70,6 +70,14 @@ def usebio(*inside, **facts):
 TWO_PAIRS = participants(pair(1, 1, 11, 12), pair(2, 2, 13, 14))
 
 
+def scored(data, kind=Kind.PAIRS, answers={}):  # noqa: B006
+    """As 18 boards of that kind, unless the file says otherwise."""
+    result = read(data if isinstance(data, bytes) else data.encode())
+    assert result.ranking, result.findings
+    stated = Stated(kind=result.ranking.kind or kind, boards=result.ranking.boards or 18)
+    return score(stated.over(result.ranking), Rules(), found=result.findings, answers=answers)
+
+
 def paid(data, kind=Kind.PAIRS, field_size=None, **hints):
     """What each person gets for 18 boards, by name or else id, and the findings other than missing ids."""
     result = read(data if isinstance(data, bytes) else data.encode(), Hints(**hints))

@@ -39,7 +39,7 @@ def test_missing_facts_stay_missing():
 
 def test_rows_that_disagree_about_the_event():
     result = reading(TABLE.replace("pairs,18,2", "teams,20,2"))
-    assert located(result) == [("kind-conflict", "row 3"), ("boards-differ", "")]
+    assert located(result) == [("kind-conflict", "row 3"), ("boards-unclear", "")]
     assert result.ranking.boards == 20
 
 
@@ -189,5 +189,8 @@ def test_a_tick_that_was_saved_as_a_question_mark_is_not_read_as_no():
 
 def test_letters_that_were_saved_as_question_marks_are_pointed_out_in_those_who_earn():
     table = TABLE.replace("Bo Ek", "?ukasz Ek").replace(",11,", ",a??,").replace("Ed Poe", "?? ?")
-    found = score(reading(table).ranking, Rules()).findings
-    assert [(finding.code, finding.also) for finding in found] == [("letters-lost", ("row 2", "row 2"))]
+    result = reading(table)
+    found = score(result.ranking, Rules(), found=result.findings).findings
+    assert [(f.code, f.level, f.where) for f in found] == [
+        ("letters-lost", level, "row 2") for level in ("question", "warning")
+    ]

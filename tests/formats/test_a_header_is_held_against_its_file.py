@@ -55,7 +55,7 @@ def test_one_sessions_scores_do_not_rank_the_event():
         (usebio(TWO_PAIRS, session(tags(SECTION=tags(BOARDS_PLAYED=9)) * 2) * 2), 18, []),
         (usebio(tags(SECTION=tags(BOARDS_PLAYED=9) + TWO_PAIRS)), 9, []),
         (usebio(session(TWO_PAIRS, BOARDS_PLAYED=9), session(TWO_PAIRS)), None, []),
-        (usebio(session(TWO_PAIRS, BOARDS_PLAYED=9) * 2, BOARDS_PLAYED=9), 9, ["boards-differ"]),
+        (usebio(session(TWO_PAIRS, BOARDS_PLAYED=9) * 2, BOARDS_PLAYED=9), 9, ["boards-unclear"]),
         (
             usebio(TWO_PAIRS.replace("</PLACE>", "</PLACE>" + tags(BOARDS_PLAYED=16)), BOARDS_PLAYED=18),
             16,
@@ -64,10 +64,10 @@ def test_one_sessions_scores_do_not_rank_the_event():
         (
             usebio(TWO_PAIRS.replace("</PLACE>", "</PLACE>" + tags(BOARDS_PLAYED=16), 1), BOARDS_PLAYED=18),
             18,
-            ["boards-fewer"],
+            ["boards-unclear"],
         ),
         (usebio(TWO_PAIRS.replace("</PLACE>", "</PLACE>" + tags(BOARDS_PLAYED=0)), BOARDS_PLAYED=18), 18, []),
-        (usebio(TWO_PAIRS, boards(6, (1, 2)), BOARDS_PLAYED=18), 18, ["boards-fewer"]),
+        (usebio(TWO_PAIRS, boards(6, (1, 2)), BOARDS_PLAYED=18), 18, ["boards-unclear"]),
     ],
     ids=lambda value: "" if isinstance(value, str) else None,
 )
@@ -164,7 +164,7 @@ def test_bbo_extractors_sections_are_one_field(separator, codec):
     ("text", "code"),
     [
         (extractor([NORTH]), "entrants-fewer"),
-        (extractor(played=9), "boards-fewer"),
+        (extractor(played=9), "boards-unclear"),
         (extractor() + "1,sub\n", "substitutions"),
         (extractor().partition("#Trav")[0], "entrants-unchecked"),
         (extractor().replace("2,cy", "3,cy"), "page-partial"),

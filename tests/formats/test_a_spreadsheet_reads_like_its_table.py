@@ -107,7 +107,7 @@ def test_the_sheet_with_results_is_found_and_the_others_are_named():
 def test_of_two_results_neither_is_chosen_unless_one_is_hidden():
     assert codes(read(xlsx(Old=CELLS[:3]))) == ["several-sheets"]
     hidden = xlsx(Old=CELLS[:3], change=lambda book: setattr(book["Old"], "sheet_state", "hidden"))
-    assert (lineups(read(hidden)), codes(read(hidden))) == (PAIRS, ["sheet-ignored"])
+    assert (lineups(read(hidden)), codes(read(hidden))) == (PAIRS, ["sheet-unclear"])
 
 
 def test_an_import_takes_every_sheet_but_no_event_in_halves(tmp_path):

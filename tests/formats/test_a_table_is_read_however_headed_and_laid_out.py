@@ -82,10 +82,6 @@ def test_a_column_that_was_left_out_cannot_hide_a_disqualification(note):
     assert (points["Bo Ek"], points["Di Orr"], findings) == (0, 15, ["note-out"])
 
 
-def test_a_doubtful_word_in_a_longer_note_gets_a_warning():
-    assert codes(reading("place,id1,notes", "1,a,withdrew after board 3", "2,b,")) == ["note-ignored"]
-
-
 @pytest.mark.parametrize("row", ["3;Ed Poe", "WD;Ed Poe;15", "3=;;15"])
 def test_a_short_row_above_the_headings_is_not_lost(row):
     assert located(reading(row, "place;name1;id1;name2;id2", *LINES[:2])) == [("row-above-header", "row 1")]
@@ -152,7 +148,8 @@ def test_percentages_rank_before_totals():
         ("15 Tische; 30 Paare", ["entrants-fewer"]),
         ("Pairs: 30", ["entrants-fewer"]),
         ("Session 1 of 2", ["interim-ranking"]),
-        ("Session 2/2", []),
+        ("Session 2/2", ["interim-ranking"]),
+        ("After session 2/2", []),
         ("4 pairs", []),
         ("#77 Pairs", []),
         ("21 March 2026 Pairs", []),

@@ -96,7 +96,11 @@ def as_usebio(ranking):
 def read_back(data):
     result = read(data)
     assert result.findings == ()
-    return replace(result.ranking, entrants=tuple(e._replace(where="") for e in result.ranking.entrants))
+    entrants = (  # such names may well be doubted
+        e._replace(where="", members=tuple(who._replace(doubts=()) for who in e.members))
+        for e in result.ranking.entrants
+    )
+    return replace(result.ranking, entrants=tuple(entrants))
 
 
 @seeded

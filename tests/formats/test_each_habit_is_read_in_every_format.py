@@ -98,7 +98,7 @@ def test_other_notes_are_no_part_of_a_name(write):
 
 def test_an_unknown_note_stays_only_where_it_may_tell_two_people_apart():
     assert first_player(table(pairs(Al=("", "Al Ek [jr]")))).name == "Al Ek [jr]"
-    assert paid(table(pairs(Al=("11", "Al Ek [jr]")))) == (PLAIN, ["note-unknown"])
+    assert paid(table(pairs(Al=("11", "Al Ek [jr]")))) == (PLAIN, [])
     assert first_player(table(pairs(Al=("11", "Ali, Koç")))).name == "Ali, Koç"
 
 
@@ -216,7 +216,7 @@ def teams(*last_rows):
         ("Playing captain", 18, []),
         ("Reserve", 18, []),
         ("", 18, []),
-        ("Mascot", 18, ["role-invalid"]),
+        ("Mascot", 18, ["note-unknown"]),
     ],
 )
 def test_a_column_of_roles(role, points, findings):
@@ -236,7 +236,7 @@ def test_a_tick_under_npc_is_not_passed_over():
 
 def test_a_member_whose_row_shows_no_board_earns_nothing():
     points, findings = paid(teams("1,T1,99,Ida Vik,0").replace("player", "18").replace("Role", "Boards"), Kind.TEAMS)
-    assert (points["Ida Vik"], points["P 10"], findings) == (0, 18, ["boards-differ", "non-playing"])
+    assert (points["Ida Vik"], points["P 10"], findings) == (0, 18, ["played-no-board"])
 
 
 def test_a_role_beside_two_names_is_refused():

@@ -54,7 +54,7 @@ def test_encodings():
 def test_an_individual():
     result = reading(pbn(['"SWE" "007" "Al - Bo" 1'], "CountryIOC;MemberID;Name;Rank", Competition="Individuals"))
     assert (result.ranking.kind, result.ranking.boards) == (Kind.INDIVIDUAL, None)
-    assert result.ranking.entrants[0].members == (("7", "Al - Bo", "SWE", Role.PLAYER),)
+    assert result.ranking.entrants[0].members == (("7", "Al - Bo", "SWE", Role.PLAYER, ()),)
 
 
 def teams(after, rows=TEAM_ROWS):
@@ -64,7 +64,7 @@ def teams(after, rows=TEAM_ROWS):
 def test_a_team_has_its_roster_and_one_country():
     oaks = teams("").ranking.entrants[0]
     assert (oaks.team, len(oaks.members)) == ("Oaks", 5)
-    assert oaks.members[2] == ("", "Cy Näs", "SWE", Role.PLAYER)
+    assert oaks.members[2] == ("", "Cy Näs", "SWE", Role.PLAYER, ())
 
 
 def test_a_member_is_absent_only_if_every_lineup_is_known():
@@ -73,7 +73,8 @@ def test_a_member_is_absent_only_if_every_lineup_is_known():
     assert [who.role for who in result.ranking.entrants[0].members] == [Role.PLAYER] * 4 + [Role.ABSENT]
     assert codes(teams(MATCH, [TEAM_ROWS[0].replace('" 1 "', '" 2 "'), TEAM_ROWS[1]])) == []
     assert codes(teams(MATCH.replace("14,Orr,Di", ",,"))) == []
-    assert "member-unlisted" in codes(teams(MATCH.replace("24,D,Dan", "25,E,Eve")))
+    unlisted = teams(MATCH.replace("24,D,Dan", "25,E,Eve")).ranking.entrants[1].members[-1]
+    assert (unlisted.id, unlisted.role, unlisted.doubts[0].code) == ("25", Role.FILL_IN, "person-unclear")
 
 
 def test_byes_are_not_boards_played():
@@ -113,7 +114,7 @@ def test_sections_ranked_apart_do_not_pass_for_ties():
 
 
 def test_a_phantom_is_left_out():
-    assert lineups(reading(pbn([*PBN_ROWS, '- 10 "Bye" 0 - -', "- 11 - - - -"]))) == PAIRS
+    assert lineups(reading(pbn([*PBN_ROWS, '- 10 "Bye" 0 - -', "- 11 - - - -"]))) == [*PAIRS, (None, [("", "Bye")])]
 
 
 @pytest.mark.parametrize(
@@ -127,7 +128,7 @@ def test_a_cut_off_file_is_refused(text):
 def test_what_may_be_missing_is_pointed_out():
     assert codes(reading(pbn(meta={"PairCount": 4}, after=BYES))) == ["entrants-fewer"]
     assert codes(reading(pbn(meta={"PairCount": 4, "PhantomCount": 1}))) == []
-    assert codes(reading(pbn(meta={"BoardCount": 18}))) == ["boards-unchecked"]
+    assert codes(reading(pbn(meta={"BoardCount": 18}))) == ["boards-unclear"]
 
 
 def test_a_short_row_does_not_borrow_from_the_next():

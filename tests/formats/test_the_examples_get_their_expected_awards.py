@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from registry.formats.reading import read
+from registry.scoring.awards import paid_awards
+from tests.formats.made_up import scored
 from tests.shared import EXAMPLES, SAMPLES, SHARED, needs_samples
 from wbfpoints.cli import main
 
@@ -77,10 +79,38 @@ def test_each_example_table(name, score):
     assert_scored_as_expected(EXAMPLES / "events" / name, score)
 
 
+DOUBTS = EXAMPLES / "doubts"
+ASKED = {
+    "deleted_user.csv": "person-unclear",
+    "dummy_entrant.csv": "person-unclear",
+    "named_like_robots.csv": "person-unclear",
+    "ranking_is_seed.csv": "place-unclear",
+    "session_file.xml": "interim-ranking",
+    "standby_pair.xml": "entrant-unclear last-session",
+    "status_fill_in.csv": "person-unclear",
+    "status_no_show.csv": "entrant-unclear",
+    "status_not_ranked.csv": "note-unknown",
+    "td_after_name.xml": "person-unclear",
+}
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in DOUBTS.iterdir() if "expected" not in path.name))
+def test_each_doubtful_file_is_read_the_likelier_way_and_asked_about_only_if_need_be(name):
+    result = scored((DOUBTS / name).read_bytes())
+    assert result.errors == []
+    assert {asked.code for asked in result.questions} == set(ASKED.get(name, "").split())
+    if (answer := (DOUBTS / name).with_suffix(".expected.csv")).exists():
+        rows = csv.DictReader(io.StringIO(answer.read_text("utf-8")))
+        expected = [(row["player_id"], row["name"], int(row["points"]) * 100) for row in rows if row["points"] != "0"]
+        assert sorted((*award.member[:2], award.points) for award in paid_awards(result.placings)) == sorted(expected)
+
+
 @needs_samples
 @pytest.mark.parametrize("name", [name for name in REAL if name not in REFUSALS] or ["none"])
 def test_each_real_file(name, score):
     assert_scored_as_expected(SAMPLES / name, score)
+    asks = name in ("pbn/ruter_pairs_session1.pbn", "magic/byes_and_split_ties.html")
+    assert bool(scored((SAMPLES / name).read_bytes()).questions) == asks
 
 
 @needs_samples

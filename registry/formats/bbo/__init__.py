@@ -15,7 +15,7 @@ from registry.formats.rows.header import heading_key
 from registry.formats.safe_html import Page, classed, own_rows, shown
 from registry.formats.safe_xml import Element
 from registry.scoring.findings import Report, Unreadable, errors
-from registry.scoring.ranking import Hints, Kind, Ranking, Reading
+from registry.scoring.ranking import Entrant, Hints, Kind, Ranking, Reading
 
 BBO = "BBO leaderboard page (saved HTML)"
 _KEY = re.compile(r"tourney(?:=|%3D)(\d{1,12}-(\d{9,10}))(?!\d)", re.A | re.I)
@@ -46,11 +46,12 @@ def _ranking(root: Element, hints: Hints, report: Report) -> Ranking | None:
     if not field and not any(leaders):
         raise Unreadable("no-ranking", f"This BBO page has no results on it. {_AGAIN}")
     kind = Kind.PAIRS if any(len(line.names) > 1 for line in field) else Kind.INDIVIDUAL
-    _check_whole(sections, whole_number(facts.get("tables", "")), kind, hints, report)
+    _check_whole(sections)
     entrants = as_entrants(overall_places(field, leaders[0] if leaders else [], report))
+    _check_size(entrants, whole_number(facts.get("tables", "")), kind, any(leaders), hints, report)
     key, started = _key(holders)
     end_date = started and offered_end_date(started.date(), hints, report, "UTC")
-    return Ranking(entrants, facts.get("title", ""), key, end_date, kind=kind, started_at=started)
+    return Ranking(entrants, facts.get("title", ""), key, end_date, kind=kind, started_at=started, places_checked=True)
 
 
 def _facts(root: Element) -> dict[str, str]:
@@ -72,18 +73,28 @@ def _key(sections: list[Element]) -> tuple[str, dt.datetime | None]:
     return key, dt.datetime.fromtimestamp(int(seconds), dt.UTC)
 
 
-def _check_whole(sections: list[list[Line]], tables: int | None, kind: Kind, hints: Hints, report: Report) -> None:
-    count = sum(map(len, sections))
-    if not count:
+def _check_whole(sections: list[list[Line]]) -> None:
+    if not any(sections):
         raise Unreadable("page-partial", f"This is a partial page: it has only the overall leaders. {_AGAIN}")
-    seats, who = (2, "pairs") if kind is Kind.PAIRS else (4, "players")
-    if not tables:
-        message = "The page does not say how many tables played. Check that it lists everyone."
-        report.warning("tables-missing", message)
-    elif count * 4 < tables * seats * 3:  # a survivor event cuts its field
-        source = f"The page's {tables} tables seat {tables * seats} {who}"
-        counts.check_entrants(tables * seats, count, hints, report, source)
     check_no_gaps(sections, _AGAIN)
+
+
+def _check_size(
+    listed: tuple[Entrant, ...], tables: int | None, kind: Kind, leaders: bool, hints: Hints, report: Report
+) -> None:
+    """Only a list of overall `leaders` shows that no section with a winner in it is missing."""
+    seats, who = (2, "pairs") if kind is Kind.PAIRS else (4, "players")
+    if "field_size" in hints.stated:
+        return
+    if not tables:
+        report.question("tables-missing", "The page does not say how many tables played, so it may not list everyone.")
+    elif len(listed) * 4 < tables * seats * 3:
+        source = f"The page's {tables} tables seat {tables * seats} {who}"
+        if leaders:
+            message = f"{source}, but it ranks only {len(listed):,}, as when a survivor event cuts its field."
+            report.warning("entrants-fewer", f"{message} If the field was larger, state its size.")
+        else:
+            counts.check_entrants(tables * seats, listed, hints, report, source)
 
 
 READER = Reader((BBO,), lambda s: s.shows(is_leaderboard), lambda s: [read_leaderboard(s.page, s.hints)])

@@ -27,6 +27,7 @@ class Line(NamedTuple):
     score: Decimal
     rank: int | None
     where: str
+    ids: tuple[str, ...] = ()  # where the names are real ones
 
     @property
     def key(self) -> tuple[str, ...]:

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from registry.formats.bbo.lists import Line
 from registry.scoring.findings import Report, Unreadable
-from registry.scoring.members import user
-from registry.scoring.ranking import Entrant
+from registry.scoring.members import member, real_id, user
+from registry.scoring.ranking import Entrant, Member
 from registry.scoring.text import quoted
 
 Listed = tuple[Line, int | None]  # with its rank among the overall leaders, if it is one
@@ -47,8 +47,16 @@ def overall_places(field: Sequence[Line], leaders: Sequence[Line], report: Repor
 
 
 def as_entrants(placed: Iterable[tuple[int, Line]]) -> tuple[Entrant, ...]:
+    return tuple(Entrant(place, _players(line), line.where, score=str(line.score)) for place, line in placed)
+
+
+def _players(line: Line) -> tuple[Member, ...]:
+    """Whoever is not in the organiser's names file keeps their user name."""
+    if not line.ids:
+        return tuple(map(user, line.names))
     return tuple(
-        Entrant(place, tuple(map(user, line.names)), line.where, score=str(line.score)) for place, line in placed
+        member(written, name) if real_id(written) or (" " in name and name.istitle()) else user(name)
+        for written, name in zip(line.ids, line.names, strict=True)
     )
 
 

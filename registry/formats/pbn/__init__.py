@@ -10,7 +10,7 @@ from registry.core import limits
 from registry.formats import counts, dates
 from registry.formats.cells import BadCell, read_kind, whole_number
 from registry.formats.opening import Reader
-from registry.formats.pbn.entrants import kind_by_columns, read_entries
+from registry.formats.pbn.entrants import Entry, kind_by_columns, read_entries
 from registry.formats.pbn.play import most_boards, with_lineups
 from registry.formats.pbn.syntax import Game, Tag, games, records
 from registry.formats.several import NAMED, each_event, several_events
@@ -70,8 +70,8 @@ def _runs_on(earlier: Game, game: Game) -> bool:
 
 def _read_event(event: list[Game], hints: Hints, report: Report) -> Ranking:
     table, facts = event[0][_RANKING], _facts(event, hints, report)
-    entries = read_entries(table, report)
-    _check_whole(table, facts.kind, hints, report)
+    entries = read_entries(table, facts.kind, report)
+    _check_whole(table, entries, facts.kind, hints, report)
     _check_final(event, report)
     scores = [game["scoretable"] for game in event if "scoretable" in game]
     if scores and scores[-1].last:
@@ -83,12 +83,10 @@ def _read_event(event: list[Game], hints: Hints, report: Report) -> Ranking:
     except BadCell as fault:
         if "boards" not in hints.stated:
             report.error(fault.code, str(fault))
-    if boards and "boards" not in hints.stated and len(event) < (_number(table, "boardcount") or 0):
-        message = (
-            f"The file has only {len(event)} of the event's boards, so it may be cut off and we cannot count "
-            f"all the byes. Check that {boards} boards were played."
-        )
-        report.warning("boards-unchecked", message)
+    if boards and len(event) < (_number(table, "boardcount") or 0):
+        doubt = f"The file counts {boards} boards, but has only {len(event)} of them, so we cannot count all the byes."
+        # The most that anyone played is lower only if each had a bye.
+        counts.ask_boards(doubt, (boards, boards - boards // max(2, len(entries))), hints, report)
     return replace(facts, entrants=tuple(with_lineups(entries, scores, report)), boards=boards)
 
 
@@ -130,15 +128,15 @@ def _number(table: Tag, name: str) -> int | None:
     return whole_number(table.meta.get(name, ""))
 
 
-def _check_whole(table: Tag, kind: Kind | None, hints: Hints, report: Report) -> None:
+def _check_whole(table: Tag, entries: list[Entry], kind: Kind | None, hints: Hints, report: Report) -> None:
     """The places cannot show that the last rows are gone, but the count of entrants can."""
     expected = (kind and _number(table, counts.META_COUNTS[kind])) or 0
     expected -= _number(table, "phantomcount") or 0
-    if expected > 0 and (rows := sum(1 for _ in records(table))) < expected:
+    if expected > 0 and sum(1 for _ in records(table)) < expected:
         if table.last:
             raise cut_off(table.line + table.data.rstrip().count("\n"))
         if "field_size" not in hints.stated:
-            counts.report_fewer(expected, rows, report)
+            counts.report_fewer(expected, [entry.entrant for entry in entries], report)
 
 
 def _check_final(event: list[Game], report: Report) -> None:
@@ -149,12 +147,12 @@ def _check_final(event: list[Game], report: Report) -> None:
         if _RANKING not in game or game[_RANKING].data.translate(_NO_SPACES) in (rows, ""):
             continue
         if not _runs_on(game, event[0]):
-            message = "The file has another, different ranking here. We took its first. Check that it is final."
+            message = "The file has another, different ranking here. We took its first."
         elif len(_names(game[_RANKING]) & _names(table)) * 2 < len(_names(game[_RANKING])):
-            message = "The file has another ranking here, mostly of other players. We took only its last. Check that."
+            message = "The file has another ranking here, mostly of other players. We took only its last."
         else:
             continue
-        report.warning("second-ranking", message, f"line {game[_RANKING].line}")
+        report.question("second-ranking", message, f"line {game[_RANKING].line}")
         return
 
 

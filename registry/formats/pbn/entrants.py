@@ -5,11 +5,13 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from registry.core import limits
-from registry.formats.cells import BadCell
+from registry.formats.cells import BadCell, whole_number
 from registry.formats.lineup import parting_signs, report_shared, split_names, with_surname_shared
 from registry.formats.pbn.syntax import Tag, columns, records
 from registry.formats.places import Standing, are_several_rankings, ranked_apart, restart, standing, with_blank_ties
+from registry.formats.statuses import as_no_show, unusual, with_status
 from registry.scoring.findings import Report, Unreadable, too_many_cells, too_many_entrants, too_many_players
+from registry.scoring.lexicon import ROLES
 from registry.scoring.members import EMPTY_SEAT, member
 from registry.scoring.ranking import Entrant, Kind, Member
 from registry.scoring.text import clean
@@ -24,7 +26,13 @@ _SCORES = (
     "totalvp",
     "totalimp",
     "totalmp",
+    "percentage",
+    "score",
+    "vp",
+    "imp",
 )
+_STATUSES = ("status", "note", "notes", "remark", "remarks", "comment")
+_PARTNERSHIP = re.compile(r"([^:;]+): *([^:]+(?:;| - )[^:]+)")
 _SIGNS = (
     (Kind.TEAMS, {"teamid", "teamname", "roster", "rosterdetails"}),
     (Kind.PAIRS, {"pairid", "memberid2"}),
@@ -45,12 +53,13 @@ def kind_by_columns(table: Tag) -> Kind | None:
     return next((kind for kind, signs in _SIGNS if signs & names), None)
 
 
-def read_entries(table: Tag, report: Report) -> list[Entry]:
+def read_entries(table: Tag, kind: Kind | None, report: Report) -> list[Entry]:
     names = columns(table)
     if "rank" not in names and not set(names) & set(_SCORES):
         raise Unreadable("no-ranking", "The file has neither places nor scores. Export it again with the ranking.")
     id_columns = [f"memberid{n}" for n in range(1, limits.MEMBERS + 1) if f"memberid{n}" in names]
-    entries, players, signs = [], 0, 0
+    entries, statuses, players, signs = [], [], 0, 0
+    score = next((name for name in _SCORES if name in names), "")
     for count, (line, row) in enumerate(records(table), 1):
         if count > limits.ENTRANTS:
             raise too_many_entrants(f"line {line}")
@@ -59,14 +68,22 @@ def read_entries(table: Tag, report: Report) -> list[Entry]:
         signs += parting_signs([row.get("roster") or row.get("names", "")])
         if signs > limits.PLAYERS:
             raise too_many_players()
-        if entrant := _entrant(row, id_columns or ["memberid"], f"line {line}", report):
+        row = _with_partnership_named(row, kind)
+        if entrant := _entrant(row, id_columns or ["memberid"], score, f"line {line}", report):
+            statuses.append(clean(next(filter(None, map(row.get, _STATUSES)), "")))
+            if kind is Kind.PAIRS and len(entrant.members) > 2 and ";" in row.get("names", ""):
+                message = "This pair has three names. We took each for a player's, but one may be the partnership's."
+                report.question("members-unclear", message, entrant.where)
             number = row.get("teamid") or row.get("pairid") or row.get("playerid", "")
             counts = row.get("nrboards", ""), row.get("nrrounds", "")
             entries.append(Entry(entrant, number, row.get("section", ""), *counts))
             players += len(entrant.members)
             if players > limits.PLAYERS:
                 raise too_many_players()
-    tied = with_blank_ties([entry.entrant for entry in entries])
+    odd, counted = unusual(statuses), any(whole_number(entry.boards) for entry in entries)
+    entrants = [as_no_show(e.entrant) if counted and e.boards == "0" else e.entrant for e in entries]
+    entrants = [with_status(e, text, report) if text in odd else e for e, text in zip(entrants, statuses, strict=True)]
+    tied = with_blank_ties(entrants)
     entries = _with_fields([entry._replace(entrant=entrant) for entry, entrant in zip(entries, tied, strict=True)])
     _check_one_ranking(entries, report)
     return entries
@@ -79,7 +96,20 @@ def detailed_member(details: str, country: str = "") -> Member:
     return member(clean(written_id), clean(f"{first.strip()} {last.strip()}"), country)
 
 
-def _entrant(row: dict[str, str], id_columns: list[str], where: str, report: Report) -> Entrant | None:
+def _with_partnership_named(row: dict[str, str], kind: Kind | None) -> dict[str, str]:
+    """A pair's or a team's own name is no player's, whether it is under `Name` or before the players' names."""
+    players, name = row.get("roster") or row.get("names", ""), row.get("name", "")
+    if name and not players and kind is Kind.PAIRS:
+        players, name = name, ""
+        row = row | {"names": players, "name": ""}
+    if ":" in players and (match := _PARTNERSHIP.fullmatch(players[: limits.PBN_LINE])) and not ROLES(match[1]):
+        name, row = match[1], row | {"roster" if row.get("roster") else "names": match[2]}
+    return {"teamname": name} | row if name and (players or row.get("rosterdetails")) else row
+
+
+def _entrant(
+    row: dict[str, str], id_columns: list[str], score_column: str, where: str, report: Report
+) -> Entrant | None:
     rank, stands = row.get("rank", ""), Standing()
     try:
         stands = standing("" if rank == "0" else rank)
@@ -87,7 +117,7 @@ def _entrant(row: dict[str, str], id_columns: list[str], where: str, report: Rep
         report.error(fault.code, str(fault), where)
     members, made = with_surname_shared(_members(row, id_columns), row.get("names", ""))
     report_shared(made, where, report)
-    team, score = clean(row.get("teamname", "")), clean(next((row[name] for name in _SCORES if row.get(name)), ""))
+    team, score = clean(row.get("teamname", "")), clean(row.get(score_column, ""))
     if not (members or stands.place or team or score.strip("0.,")):
         return None  # a nameless entrant with a place did play: the checks ask who it is
     return Entrant(

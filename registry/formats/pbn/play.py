@@ -7,10 +7,10 @@ from registry.core import limits
 from registry.formats.cells import read_boards, whole_number
 from registry.formats.pbn.entrants import Entry, detailed_member
 from registry.formats.pbn.syntax import Tag, columns, records
+from registry.formats.statuses import as_absent
 from registry.scoring.findings import Report, Unreadable
-from registry.scoring.members import account_key
-from registry.scoring.ranking import Entrant, Member, Role
-from registry.scoring.text import quoted
+from registry.scoring.members import account_key, doubted
+from registry.scoring.ranking import Entrant, Member, Role, Unsure
 
 
 def most_boards(entries: Sequence[Entry], tables: Sequence[Tag]) -> int | None:
@@ -55,9 +55,10 @@ def _marked(entry: Entry, lineups: list[list[Member]], report: Report) -> Entran
     seen = {account_key(who): who for lineup in lineups for who in lineup}
     listed = set(map(account_key, entrant.members))
     strangers = [who for key, who in seen.items() if key not in listed and who.role is Role.PLAYER]
-    for who in strangers:
-        message = f"{quoted(who.name or who.id)} played for this team, but is not on its list, so earns nothing."
-        report.warning("member-unlisted", message, entrant.where)
+    known = {who.name for who in entrant.members}
+    doubt = "in a line-up, but not on the team's list"
+    unlisted = tuple(doubted(who, Unsure.PERSON, doubt, Role.FILL_IN) for who in strangers if who.name not in known)
+    entrant = entrant._replace(members=entrant.members + unlisted)
     rounds = whole_number(entry.rounds)
     if not rounds or len(lineups) < rounds or any(len(lineup) < 4 for lineup in lineups):
         return entrant
@@ -65,9 +66,7 @@ def _marked(entry: Entry, lineups: list[list[Member]], report: Report) -> Entran
     members = []
     for who in entrant.members:
         if who.role is Role.PLAYER and account_key(who) not in seen and who.name not in names:
-            message = f"{quoted(who.name or who.id)} played no board, and so earns nothing."
-            report.warning("played-no-board", message, entrant.where)
-            who = who._replace(role=Role.ABSENT)
+            who = as_absent(who, entrant.where, report)
         members.append(who)
     return entrant._replace(members=tuple(members))
 

@@ -152,7 +152,7 @@ def _tags(text: str) -> Iterator[tuple[str, Tag]]:
 def _value(cell: str) -> str:
     if cell[0] == '"':
         return _ESCAPE.sub(r"\1", cell[1:-1]) if "\\" in cell else cell[1:-1]
-    return "" if cell in ("-", "?") else cell
+    return "" if cell in ("-", "?") else cell.removeprefix("^")  # which marks an adjusted value
 
 
 def _fault(line: int, at_the_end: bool) -> Unreadable:

@@ -36,9 +36,14 @@ def choose_sheets(
     fitting = [(grid, header) for grid, header in found if header.below and wanted.fits(header)]
     chosen = [pair for pair in fitting if not pair[0].hidden] or fitting
     chosen = chosen or sorted(found, key=lambda p: (-p[1].known, p[0].hidden, -len(p[1].below)))[:1]
-    if others := [grid.name for grid, _ in found if not any(grid is taken for taken, _ in chosen)]:
-        message = f"We read only {listed(grid.name for grid, _ in chosen)}, and left out {listed(others)}."
-        findings += (warning("sheet-ignored", message),)
+    if others := [(grid, header) for grid, header in found if not any(grid is taken for taken, _ in chosen)]:
+        read, left = (listed(grid.name for grid, _ in sheets) for sheets in (chosen, others))
+        # One as wide as the table may be the rest of it, without headings.
+        width = len(chosen[0][1].headings)
+        alike = any(h.below and (wanted.fits(h) or (len(h.headings) == width and h.known < 2)) for _, h in others)
+        findings += (
+            warning("sheet-unclear" if alike else "sheet-ignored", f"We read only {read}, and left out {left}."),
+        )
     return [
         Sheet(header, _rows(grid, header, wanted), encoding, () if n else findings, grid.name, grid.title)
         for n, (grid, header) in enumerate(chosen)

@@ -2,25 +2,33 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
+from typing import Any
 
 from registry.core import limits
 from registry.formats import counts
+from registry.formats.cells import whole_number
 from registry.formats.rows.delimited import Sheet
-from registry.formats.rows.header import Row
+from registry.formats.rows.header import Row, heading_key
 from registry.formats.rows.spool import Spool
 from registry.formats.several import NAMED, several_events
+from registry.formats.table.columns import is_bare_number
 from registry.formats.table.details import FactReader
-from registry.formats.table.entrants import EntrantReader
+from registry.formats.table.entrants import Columns, EntrantReader
 from registry.formats.table.events import EventSorter
 from registry.formats.table.layout import Layout, lay_out, missing_columns
 from registry.formats.table.unread import UnreadColumns
-from registry.scoring.findings import Finding, Report, Unreadable, error, errors, too_many_entrants
-from registry.scoring.ranking import Hints, Kind, Ranking, Reading
+from registry.scoring.findings import Finding, Level, Report, Unreadable, error, errors, too_many_entrants
+from registry.scoring.ranking import Entrant, Hints, Kind, Ranking, Reading
+from registry.scoring.text import quoted
+
+_MAY_HIDE_ENTRANTS = ("sheet-unclear", "cell-error")
+_FUNBRIDGE = {"rank", "nickname", "result", "masterpoints", "licence"}
 
 
 def read_table(sheet: Sheet, hints: Hints, format_name: str, many: bool) -> Iterator[Reading]:
     """One reading or, with `many`, one for each event."""
-    report = Report(sheet.findings)
+    report = Report(replace(f, level=Level.QUESTION) if f.code in _MAY_HIDE_ENTRANTS else f for f in sheet.findings)
     layout = lay_out(sheet.header, hints.columns, report)
     headings = layout.described()
 
@@ -63,8 +71,10 @@ def _check_titles(sheet: Sheet, ranking: Ranking, hints: Hints, report: Report) 
     counted = counts.counted_in(title)
     alone = all(len(entrant.members) < 2 for entrant in ranking.entrants)
     count = counted.get(Kind.INDIVIDUAL) if alone else counted.get(Kind.TEAMS) or counted.get(Kind.PAIRS)
-    counts.check_entrants(count, len(ranking.entrants), hints, report)
-    counts.check_session_in_title(title, report)
+    counts.check_entrants(count, ranking.entrants, hints, report)
+    if not count:
+        counts.check_leaders_only(title, hints, report)
+    counts.check_title(f"{title}\n{sheet.name}", report)
 
 
 def _take(spool: Spool, groups: list[int]) -> list[Row]:
@@ -75,21 +85,42 @@ def _take(spool: Spool, groups: list[int]) -> list[Row]:
 
 class _EventReader:
     def __init__(self, layout: Layout, hints: Hints, sorter: EventSorter) -> None:
+        self._layout, self._hints = layout, hints
         self._facts = FactReader(layout.index, hints, sorter.day_first)
         self._entrants, self._unread = EntrantReader(layout, sorter.titles), UnreadColumns(layout)
+        self._known = {"kind": Kind.INDIVIDUAL} if set(map(heading_key, layout.header.headings)) >= _FUNBRIDGE else {}
 
     def read(self, rows: list[Row], report: Report) -> Ranking | None:
         numbers, values = zip(*rows, strict=True)
         columns = list(zip(*values, strict=True))
-        facts = self._facts.read(numbers, columns, report)
-        self._unread.check(numbers, columns, report)
-        entrants = self._entrants.read(numbers, columns, facts.get("kind"), report)
+        facts: dict[str, Any] = self._known | self._facts.read(numbers, columns, report)
+        notes = self._unread.check(numbers, columns, report)
+        entrants = self._entrants.read(numbers, columns, notes, facts.get("kind"), report)
+        self._check_numbers(columns, entrants, facts.get("boards"), report)
         if not entrants[0].members and entrants[0].place is None and not entrants[0].score:
             del entrants[0]  # a row for the event's facts alone
         if len(entrants) > limits.ENTRANTS:
             report.add(too_many_entrants(entrants[limits.ENTRANTS].where).finding)
             return None
         return Ranking(tuple(entrants), **facts)
+
+    def _check_numbers(self, columns: Columns, entrants: list[Entrant], boards: int | None, report: Report) -> None:
+        """Where each row is one player, their "number" may be only their seat's, and their boards only their share."""
+        layout, rows = self._layout, len(columns[0])
+        if len(layout.members) != 1:
+            return
+        position = layout.index.get("id1", -1)
+        heading = layout.header.headings[position] if position >= 0 and rows > 2 else ""
+        if is_bare_number(heading) and set(map(whole_number, columns[position])) == set(range(1, rows + 1)):
+            message = f"We took {quoted(heading)} for the players' ids, but it only counts from 1 to {rows}."
+            report.question("ids-unclear", f"{message} If these are start numbers, leave the column out.")
+        # Beside the event's other facts, the boards are the event's too.
+        own = "boards" in layout.index and not {"event", "end_date"} & set(layout.index)
+        if boards and own and rows > 4 * len(entrants) and rows == sum(len(entrant.members) for entrant in entrants):
+            played = sum(filter(None, map(whole_number, columns[layout.index["boards"]])))
+            if (shared := played // (4 * len(entrants))) > boards:
+                doubt = f"No row has over {boards} boards. If each is a player's own count, the teams played {shared}."
+                counts.ask_boards(doubt, (boards, shared), self._hints, report)
 
     def facts_only(self, rows: list[Row]) -> tuple[Ranking, str]:
         number, values = rows[0]

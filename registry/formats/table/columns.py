@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from registry.formats.rows.header import heading_key
 from registry.scoring.lexicon import Words, folded, spellings
+from registry.scoring.names import words
 
 _BLANK_MEMBERS = 6
 FACTS = ("event", "event_id", "end_date", "start_time", "kind", "boards")
@@ -36,7 +37,7 @@ COLUMN_CHOICES: tuple[tuple[str, str], ...] = (
     ("direction", "Seat: NS or EW, perhaps ranked together"),
     ("score", "Score"),
     ("disqualified", "Disqualified"),
-    ("status", "Status or notes, where “DQ” or “WD” counts"),
+    ("status", "Status or notes, such as “DQ” or “WD”"),
     ("event", "Event name"),
     ("event_id", "Event id"),
     ("end_date", "End date"),
@@ -46,6 +47,7 @@ COLUMN_CHOICES: tuple[tuple[str, str], ...] = (
 )
 
 _HEADINGS, _PARTS, _WHO, _ISSUERS = map(Words, ("headings", "parts", "who", "issuers"))
+_OTHER_PLACES = Words("other_places")
 _ORDER = {key: order for order, key in enumerate(_HEADINGS.meanings)}
 _OF = ("", *spellings("joining", "of"))
 _ORDINALS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "a": "1", "b": "2"}
@@ -73,7 +75,24 @@ def choice_keys(headings: Iterable[str]) -> list[str]:
 def column_for(heading: str) -> str:
     """Empty if the heading is unknown. A player's column that has no number gets none: "name"."""
     column = _column(_key(heading)) or _column(_key(heading.partition("(")[0]))
-    return "entrant" if column == "pair" else column
+    return {"pair": "entrant", "notes": UNUSED}.get(column, column)
+
+
+def holds_notes(heading: str) -> bool:
+    return _column(_key(heading)) in ("notes", "status")
+
+
+def may_be_the_place(heading: str) -> bool:
+    """As "Ranking" and "Rank after appeals" may, but not "Previous rank"."""
+    named = column_for(heading) == "place" or any(
+        _column(word) == "place" or word == "final" for word in words(heading)
+    )
+    return named and not _OTHER_PLACES.within(heading)
+
+
+def is_licence(heading: str) -> bool:
+    """Whether it heads a federation's number, and not the organiser's own id."""
+    return bool(_ISSUERS.within(heading))
 
 
 def may_name_players(heading: str) -> bool:
@@ -83,6 +102,11 @@ def may_name_players(heading: str) -> bool:
 
 def is_number(heading: str) -> bool:
     return _part(_key(heading)) == "id"
+
+
+def is_bare_number(heading: str) -> bool:
+    """Whether it says "number", but not whose."""
+    return _key(heading).startswith(("num", "nr")) and _key(heading) in _PARTS.meanings
 
 
 def doubt(heading: str) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from registry.formats import cells, dates
+from registry.formats import cells, counts, dates
 from registry.formats.cells import Parser, read_boards, read_kind
 from registry.scoring.findings import Report
 from registry.scoring.members import caseless
@@ -37,7 +37,7 @@ class FactReader:
             "boards": Parser(read_boards),
         }
         self._facts = [(name, index[name], parser) for name, parser in parsers.items() if name in index]
-        self._stated = hints.stated
+        self._hints, self._stated = hints, hints.stated
         self._date_index = index.get("end_date", 0)
 
     def read(self, rows: Sequence[int], columns: Sequence[Sequence[str]], report: Report) -> dict[str, Any]:
@@ -48,6 +48,8 @@ class FactReader:
             faults = Report() if name in self._stated else report
             if column.count(column[0]) == len(column):
                 [value] = parser.column(column[:1], rows[:1], faults, None)
+            elif name == "boards":
+                value = _most_boards(parser.column(column, rows, faults, None), self._hints, report)
             else:
                 value = _agreed(name, parser, rows, column, faults)
             if value is not None:
@@ -63,6 +65,18 @@ class FactReader:
         return facts
 
 
+def _most_boards(given: Sequence[int | None], hints: Hints, report: Report) -> int | None:
+    """Those who sat out played fewer. But nobody can play more boards than everyone else."""
+    played = sorted(filter(None, given), reverse=True)
+    if len(played) > 1 and played[0] != played[1]:
+        doubt = f"One row gives {played[0]} boards, and no other more than {played[1]}."
+        counts.ask_boards(doubt, played[:2], hints, report)
+    elif played and played[0] != played[-1] and "boards" not in hints.stated:
+        message = f"The rows give different numbers of boards. The most that anyone played counts: {played[0]}."
+        report.warning("boards-differ", message)
+    return played[0] if played else 0 if 0 in given else None
+
+
 def _agreed(name: str, parser: Parser[str, Any], rows: Sequence[int], column: Sequence[str], report: Report) -> Any:
     """The one value that the rows give, on every row or on some."""
     first_rows: dict[str, int] = {}
@@ -73,12 +87,6 @@ def _agreed(name: str, parser: Parser[str, Any], rows: Sequence[int], column: Se
     if not given:
         return None
     value, cell, row = given[0]
-    if name == "boards":
-        most = max(boards for boards, _, _ in given)
-        if any(boards != most for boards, _, _ in given):
-            message = f"The rows give different numbers of boards. The most that anyone played counts: {most}."
-            report.warning("boards-differ", message)
-        return most
     for other, other_cell, other_row in given[1:]:
         same = same_words(other) == same_words(value) if name == "event" else other == value
         if not same and name in _TOPICS:

@@ -14,7 +14,9 @@ from registry.formats.table.columns import (
     choice_keys,
     column_for,
     doubt,
+    is_licence,
     is_number,
+    may_be_the_place,
     may_name_players,
 )
 from registry.scoring.findings import Report
@@ -39,6 +41,8 @@ class Layout:
     people: tuple[int, ...]  # the indexes of all id and name columns
     unread: tuple[int, ...]  # the indexes of the columns that nobody has ruled on
     left_out: tuple[int, ...] = ()
+    other_places: tuple[int, ...] = ()  # the indexes of unread columns that are headed like the place
+    set_aside: tuple[int, ...] = ()  # of those that are known to have no bearing on the awards
 
     def place(self, values: list[str]) -> str:
         """A row's cell for its place. A table that has scores need have no such column."""
@@ -72,6 +76,7 @@ def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout
     for position, heading in enumerate(headings):
         if heading_key(heading) not in chosen:
             columns[position] = _by_its_cells(header, position, columns)
+    nicknames = _settle_ids(columns, header)
     _number_members(columns, headings)
 
     claims: dict[str, list[int]] = defaultdict(list)
@@ -87,23 +92,61 @@ def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout
             message = f"The columns {first} and {second} mean the same to us. Rename or remove one."
             report.error("column-twice", message, f"row {header.number}")
 
+    for position in nicknames:
+        index.setdefault(columns[position].replace("id", "name"), position)
+
     found = [(m[2], index[m[0]]) for m in map(MEMBER_COLUMN.fullmatch, index) if m and m[1] not in ("country", "role")]
     people = [position for _, position in found] + [index[c] for c in ("names", "ids") if c in index]
     unread = [p for p, column in enumerate(columns) if column != LEFT_OUT and p not in index.values()]
     members = sorted({int(number) for number, _ in found})
     left_out = [position for position, column in enumerate(columns) if column == LEFT_OUT]
-    return Layout(header, index, tuple(members), tuple(people), tuple(unread), tuple(left_out))
+    settled = "place" not in index or heading_key(headings[index["place"]]) in chosen
+    places = [] if settled else [position for position in unread if may_be_the_place(headings[position])]
+    unused = tuple(position for position, column in enumerate(columns) if column == UNUSED)
+    return Layout(header, index, tuple(members), tuple(people), tuple(unread), tuple(left_out), tuple(places), unused)
+
+
+def _samples(header: Header, position: int) -> list[str]:
+    return [cells[position] for _, cells in header.below if position < len(cells) and cells[position].strip()]
+
+
+def _settle_ids(columns: list[str], header: Header) -> list[int]:
+    """Tells the players' ids from other numbers. Gives the positions of nicknames, which are both id and name."""
+    ids = [position for position, column in enumerate(columns) if column == "id"]
+    whole = [p for p in ids if any(len(cell.split()) > 1 for cell in _samples(header, p))]
+    if "names" in columns and len(whole) == 1:
+        for position in set(ids) - set(whole):  # one number for several players is the pair's
+            columns[position] = UNUSED
+    nicknames = [position for position, column in enumerate(columns) if column == "nickname"]
+    for position in ids if nicknames else ():
+        if is_licence(header.headings[position]) and "name" not in columns:
+            columns[position] = UNUSED
+    has_id, has_name = (any(c.startswith(parts) for c in columns) for parts in (("id",), ("name", "last")))
+    for position in nicknames:
+        columns[position] = "id" if not has_id else UNUSED if has_name else "name"
+    return [] if has_id or has_name else nicknames
 
 
 def _by_its_cells(header: Header, position: int, columns: list[str]) -> str:
     """The column, for the few headings that have two meanings."""
-    samples = [cells[position] for _, cells in header.below if position < len(cells) and cells[position].strip()]
+    samples = _samples(header, position)
     named = any(column.startswith(("name", "last")) for column in columns)
     if may_name_players(header.headings[position]) and not named and any(map(_names_several, samples)):
+        return "names"
+    if is_unheaded(header.headings[position]) and not named and samples and all(map(_names_people, samples)):
         return "names"
     if columns[position] == "score" and "place" not in columns and samples and all(map(_PLACES, samples)):
         return "place"  # a knockout's "Result"
     return columns[position]
+
+
+def is_unheaded(heading: str) -> bool:
+    return heading.startswith("(column ")
+
+
+def _names_people(cell: str) -> bool:
+    names = split_names(cell)
+    return len(names) > 1 and all(re.search(r"[^\W\d] [^\W\d]", name) for name in names)
 
 
 def _names_several(cell: str) -> bool:

@@ -9,9 +9,11 @@ from registry.core import limits
 from registry.formats import cells
 from registry.formats.cells import BadCell, Parser
 from registry.formats.lineup import lineup, parting_signs, report_shared, split_names, with_surname_shared
+from registry.formats.oddities import DOTTED, dotted
+from registry.formats.statuses import as_note, in_role, is_plain
 from registry.formats.table.layout import Layout
 from registry.scoring.findings import Report, too_many_players
-from registry.scoring.lexicon import OUT, PEOPLE, ROLES
+from registry.scoring.lexicon import OUT
 from registry.scoring.members import EMPTY_SEAT, caseless, is_phantom, member
 from registry.scoring.ranking import Kind, Member
 from registry.scoring.text import quoted
@@ -21,14 +23,13 @@ Slot = tuple[Column, Column, Column]  # one player's ids, names and countries
 
 _PLAYERS_KEPT = 60_000  # a long table repeats them, and each takes about 500 bytes
 _UNREAD = Member("", "")
-_DOTTED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?|\d\d:\d\d:\d\d")
 
 
 def read_member(written: tuple[str, str, str]) -> Member | None:
-    who = member(cells.identifier(written[0]), cells.words(written[1]), cells.words(written[2]))
+    who = member(cells.identifier(written[0]), cells.words(written[1]), written[2] and cells.words(written[2]))
     for text in (who.id, who.name):
-        if text[:1].isdigit() and _DATE.fullmatch(text):
+        if ("-" in text or ":" in text) and _DATE.fullmatch(text):
             raise BadCell(
                 "id-ruined",
                 f"A spreadsheet has turned an id or a name into the date or time {quoted(text)}. "
@@ -39,28 +40,15 @@ def read_member(written: tuple[str, str, str]) -> Member | None:
 
 def check_dotted_id(player_id: str, where: str, report: Report) -> None:
     """Many languages group thousands by points, but some organisers write their ids so too."""
-    if _DOTTED.fullmatch(player_id):
-        message = (
-            f"We keep the id {quoted(player_id)} as it is written, so it is another player than the same digits "
-            "without points. If a spreadsheet added those, format the column as plain numbers, and save it again."
-        )
-        report.warning("id-dotted", message, where)
-
-
-def _role(cell: str) -> str:
-    """As a note for the name, which is where a role is acted on."""
-    text = cells.words(cell)
-    if text and not (ROLES(text) or OUT(text) or PEOPLE(text) in ("robot", "director", "fill_in")):
-        message = f"We do not know the role {quoted(cell)}. Write “player”, “npc” or “coach”, or leave it empty."
-        raise BadCell("role-invalid", message)
-    return "" if ROLES(text) in ("player", "substitute") else text.strip("()[]")
+    if DOTTED.fullmatch(player_id):
+        report.warning("id-dotted", dotted(player_id), where)
 
 
 class MemberReader:
     def __init__(self, layout: Layout) -> None:
         self._index, self._people = layout.index, layout.people
         self._members, self._lineups = Parser(read_member, _PLAYERS_KEPT), Parser(_lineup)
-        self._roles = Parser(_role)
+        self._roles = Parser(cells.words)
         self._slots = [
             [layout.index.get(f"{part}{n}") for part in ("id", "name", "first", "last", "country", "role")]
             for n in layout.members
@@ -81,6 +69,7 @@ class MemberReader:
         index, blank = self._index, ("",) * len(rows)
         shared = columns[index["countries"]] if "countries" in index else blank
         slots: list[Slot] = []
+        stated: list[Column] = []  # the roles, for each of the slots
         self._check_size(columns)
         for slot in self._slots:
             ids, names, firsts, lasts, countries, roles = [blank if i is None else columns[i] for i in slot]
@@ -89,13 +78,11 @@ class MemberReader:
             if ids is blank and any(names) and all(not name or name.strip().isdigit() for name in names):
                 ids, names = names, blank  # "Player 1" can head ids too
             if roles is not blank:
-                names = _noted(names, self._roles.column(roles, rows, report, ""), rows, report)
-            if len(self._slots) == 1 and "boards" in index and ("team" in index or "entrant" in index):
-                counts = list(map(cells.whole_number, columns[index["boards"]]))  # of each row's player
-                if 0 in counts and any(counts) and not _holds_lineups(ids, names):
-                    names = _noted(names, ["did not play" * (count == 0) for count in counts], rows, report)
+                roles = self._roles.column(roles, rows, report, "")
+                names = _noted(names, list(map(as_note, roles)), rows, report)
             if any(ids) or any(names):
                 slots.append((ids, names, shared if countries is blank else countries))
+                stated.append(roles)
         together = None
         ids, names = (columns[index[c]] if c in index else blank for c in ("ids", "names"))
         named = [slot[1] for slot in slots if any(slot[1])]
@@ -110,10 +97,14 @@ class MemberReader:
         elif len(slots) == 1 and kind is not Kind.INDIVIDUAL and _holds_lineups(*slots[0][:2]):
             together = slots.pop()
         read = [self._members.column(list(zip(*slot, strict=True)), rows, report, _UNREAD) for slot in slots]
-        for (written_ids, _, _), column in zip(slots, read, strict=True):
-            if "." in "".join(written_ids):
-                for who, row in zip(column, rows, strict=True):
-                    check_dotted_id(who.id if who else "", f"row {row}", report)
+        read = [
+            own if roles is blank else [who and in_role(who, role) for who, role in zip(own, roles, strict=True)]
+            for own, roles in zip(read, stated, strict=False)
+        ]
+        for roles in stated[len(read) :]:  # beside a cell of several players
+            for role, row in zip(roles, rows, strict=True):
+                if not (is_plain(role) or as_note(role)):
+                    _report_unclear("these players", role, row, report)
         members: list[Any] = list(zip(*read, strict=True) if read else repeat((), len(rows)))
         if not all(map(all, read)):
             members = [tuple(filter(None, row)) for row in members]
@@ -128,13 +119,15 @@ class MemberReader:
         return members
 
 
+def _report_unclear(players: str, role: str, row: int, report: Report) -> None:
+    message = f"We cannot tell which of {players} is {quoted(role)}. Write it in brackets after their name."
+    report.error("role-unclear", message, f"row {row}")
+
+
 def _noted(names: Column, notes: Sequence[str], rows: Sequence[int], report: Report) -> list[str]:
     for name, note, row in zip(names, notes, rows, strict=True):
         if note and not OUT(note) and len(split_names(name)) > 1:
-            message = (
-                f"We cannot tell which of {quoted(name)} is {quoted(note)}. Write it in brackets after their name."
-            )
-            report.error("role-unclear", message, f"row {row}")
+            _report_unclear(quoted(name), note, row, report)
     return [f"{name} ({note})" if note else name for name, note in zip(names, notes, strict=True)]
 
 

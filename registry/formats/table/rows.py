@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 from registry.core import limits
-from registry.formats import cells, dates
+from registry.formats import cells, counts, dates
 from registry.formats.cells import BadCell
 from registry.formats.places import seat_in_title, standing
 from registry.formats.rows.header import Row, heading_key, is_empty
+from registry.formats.statuses import is_alarming
 from registry.formats.table.columns import column_for
 from registry.formats.table.layout import Layout
 from registry.scoring.findings import Report, too_many_empty_rows
@@ -70,7 +71,10 @@ class RowFilter:
 
     def _leave_out(self, number: int, text: str) -> bool:
         message = f"The row that says {quoted(text)} names no players, so it is left out."
-        self._report.warning("row-skipped", message, f"row {number}")
+        if is_alarming(text) or counts.names_a_part(text):
+            self._report.question("row-unclear", f"We have not acted on the note {quoted(text)}.", f"row {number}")
+        else:
+            self._report.warning("row-skipped", message, f"row {number}")
         return self._pass_over(20)
 
     def _pass_over(self, weight: int) -> bool:

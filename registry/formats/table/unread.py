@@ -1,15 +1,17 @@
 """Making sure that the columns which we do not read hide nothing that changes the awards."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from registry.core import limits
 from registry.formats.cells import Parser, yes_or_no
-from registry.formats.table.columns import UNUSED, column_for
-from registry.formats.table.layout import Layout, may_change_awards
+from registry.formats.statuses import is_alarming, is_plain, may_be_out, unusual
+from registry.formats.table.columns import UNUSED, column_for, holds_notes
+from registry.formats.table.layout import Layout, is_unheaded, may_change_awards
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.lexicon import OUT, ROLES
-from registry.scoring.text import quoted
+from registry.scoring.text import clean, quoted
 
 _MARK_THEM = "Write “(npc)” after the name of anyone who did not play, or “npc” in a column headed “role”."
 _LETTER = re.compile(r"[^\W\d_]")
@@ -24,11 +26,15 @@ class UnreadColumns:
         read = (index for column, index in layout.index.items() if column in ("score", "status"))
         self._watched = [*layout.unread, *layout.left_out, *read]
         self._meanings = Parser(_meaning)
+        self._notes = {index for index in layout.unread if holds_notes(self._headings[index])}
+        known = {index for index in layout.unread if column_for(self._headings[index])}
+        self._unknown = set(layout.unread) - known - set(layout.other_places)
         # Such a column names people who earn nothing, or else ticks one of the players.
         self._officials = {index for index in self._watched if ROLES(self._headings[index]) == "non_playing"}
 
-    def check(self, rows: Sequence[int], columns: Sequence[Sequence[str]], report: Report) -> None:
-        self._room = limits.UNREAD_TEXT
+    def check(self, rows: Sequence[int], columns: Sequence[Sequence[str]], report: Report) -> list[Sequence[str]]:
+        """Gives the columns that may hold a status, with only the cells that may be one."""
+        self._room, statuses = limits.UNREAD_TEXT, []
         for index in self._watched:
             if index in self._unmentioned and any(map(str.strip, columns[index])):
                 self._unmentioned.remove(index)
@@ -48,6 +54,33 @@ class UnreadColumns:
                     report.error("column-unclear", message, f"row {rows[position]}")
                 else:
                     self._ask(index, [column[position] for column in columns], f"row {rows[position]}", report)
+            found = self._statuses(index, columns[index], texts)
+            if found := {cell: text for cell, text in found.items() if not OUT(cell)}:  # those are refused
+                statuses.append([found.get(cell, "") for cell in columns[index]])
+        return statuses
+
+    def _statuses(self, index: int, column: Sequence[str], texts: set[str]) -> dict[str, str]:
+        """The cells to ask about, each with its wording. An unknown column is told by its shape: few rows stand out."""
+        if index in self._notes:
+            return {cell: clean(cell) for cell in unusual(column)}
+        if index in self._layout.index.values() or index in self._officials:
+            return {}
+        if index in self._layout.left_out:
+            return {cell: clean(cell) for cell in texts if self._meanings[cell]}
+        found = {cell: clean(cell) for cell in texts if may_be_out(cell)}
+        if index in self._unknown:
+            found |= {cell: clean(cell) for cell in texts if self._meanings[cell]}
+            counted = Counter(column)
+            usual, most = counted.most_common(1)[0]
+            if len(counted) < 4 and all(yes_or_no(cell) is not None for cell in counted):
+                odd = [cell for cell in counted if yes_or_no(cell) != yes_or_no(usual)]
+            elif most * 2 >= len(column) and (len(counted) < 5 or not usual.strip()):
+                odd = [cell for cell in counted if cell != usual and not is_plain(cell)]
+            else:
+                odd = [cell for cell in texts if is_plain(usual) and is_alarming(cell)]
+            heading = "" if is_unheaded(self._headings[index]) else f"{self._headings[index]}: "
+            found = {cell: heading + (clean(cell) or "(empty)") for cell in odd} | found
+        return found
 
     def _spend(self, characters: int) -> None:
         self._room -= characters
@@ -60,13 +93,15 @@ class UnreadColumns:
             if may_change_awards(heading, self._layout):
                 message = f"The column {quoted(heading)} is left out, as was chosen. It may change who earns points."
                 report.warning("column-left-out", message)
+        elif column_for(heading) == "id" and index in self._layout.set_aside:
+            return
         elif may_change_awards(heading, self._layout):
             report.error(
                 "column-unclear",
                 f"We cannot read the column {quoted(heading)}, and it may change who earns points. "
                 "Give it an agreed heading, such as “name5” or “disqualified”, or leave it out.",
             )
-        elif column_for(heading) not in (UNUSED, "score"):
+        elif column_for(heading) not in (UNUSED, "score", "nickname"):
             report.warning("column-ignored", f"The column {quoted(heading)} is not used.")
 
     def _ask(self, index: int, values: list[str], where: str, report: Report) -> None:
@@ -81,13 +116,10 @@ class UnreadColumns:
             if flagged or OUT.within(self._layout.place(values)) or (index == columns.get("status") and OUT(cell)):
                 return
             advice = "Write “yes” or “no” for this entrant in a column headed “disqualified”."
-        # Within a longer text, words such as "coach" and "retired" can mean anything.
-        sure = meaning == "disqualified" or OUT(cell) or ROLES(cell)
-        message = f"The column {quoted(self._headings[index])} says {quoted(cell)}"
-        if sure:
-            report.error("column-unclear", f"{message}. {advice}", where)
-        else:
-            report.warning("note-ignored", f"{message}, which we have not acted on. {advice}", where)
+        # Within a longer text, words such as "coach" and "retired" can mean anything, and are asked about.
+        if meaning == "disqualified" or OUT(cell) or ROLES(cell):
+            message = f"The column {quoted(self._headings[index])} says {quoted(cell)}. {advice}"
+            report.error("column-unclear", message, where)
 
 
 def _meaning(cell: str) -> str:

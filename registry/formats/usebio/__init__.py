@@ -11,7 +11,7 @@ from registry.formats.places import are_several_rankings
 from registry.formats.safe_xml import Element, parse, text_of
 from registry.formats.several import NAMED, each_event, several_events
 from registry.formats.sniff import Content
-from registry.formats.usebio.boards import most_boards_played, own_counts
+from registry.formats.usebio.boards import has_every_match, most_boards_played, own_counts
 from registry.formats.usebio.entrants import Entry, read_entries
 from registry.formats.usebio.sessions import check_header, stated_boards
 from registry.scoring.findings import Report, Unreadable
@@ -51,7 +51,7 @@ def _read_event(event: Element, hints: Hints, report: Report) -> Ranking:
     facts = _facts(event, Report() if "end_date" in hints.stated else report)
     kind, entries = read_entries(event, report)
     _check_one_ranking(entries, report)
-    check_header(event, kind, len(entries), hints, report)
+    check_header(event, kind, [entry.entrant for entry in entries], hints, report)
     boards = None
     try:
         boards = _boards(event, entries, hints, report)
@@ -67,6 +67,8 @@ def _boards(event: Element, entries: list[Entry], hints: Hints, report: Report) 
     if stated and (own := own_counts(entries)):
         return counts.boards_played(stated, own, hints, report)
     shown = most_boards_played(event, entries)
+    if stated and shown and shown < stated and has_every_match(event, len(entries), stated):
+        return counts.boards_played(stated, shown, hints, report)
     counts.check_boards(stated, shown, hints, report)
     return stated or shown
 

@@ -40,6 +40,29 @@ def own_counts(entries: list[Entry]) -> int | None:
     return max(map(_own_count, entries), default=None)
 
 
+def has_every_match(event: Element, entrants: int, boards: int) -> bool:
+    """Whether the rounds add up to `boards`, and at most one entrant is missing from each."""
+    rounds: dict[object, dict[frozenset[str], int]] = defaultdict(dict)
+    usual = _usual_length(event)
+    for match in event.iter("MATCH"):
+        values = children(match)
+        sides = frozenset(_sides(values))
+        if not any(map(_is_bye, sides)):
+            length = _match_length(match.iterchildren("BOARD"), values) or usual
+            rounds[match.getparent(), values.get("ROUND_NUMBER", "").strip()][sides] = length or 0
+    whole = all(len(matches) >= entrants // 2 for matches in rounds.values())
+    return whole and sum(max(matches.values()) for matches in rounds.values()) == boards
+
+
+def _sides(match: dict[str, str]) -> tuple[str, str]:
+    one = _key(match.get("TEAM") or match.get("NS_PAIR_NUMBER"))
+    return one, _key(match.get("OPPOSING_TEAM") or match.get("EW_PAIR_NUMBER"))
+
+
+def _usual_length(event: Element) -> int | None:
+    return board_count(text_of(event, "BOARDS_PER_MATCH") or text_of(event, "BOARDS_PER_ROUND"))
+
+
 def _own_count(entry: Entry) -> int:
     return sum(listing.boards or 0 for listing in entry.listings)
 
@@ -124,13 +147,12 @@ def _is_bye(number: str) -> bool:
 
 
 def _in_matches(scope: Element, event: Element, absent: set[str]) -> Tally:
-    usual = board_count(text_of(event, "BOARDS_PER_MATCH") or text_of(event, "BOARDS_PER_ROUND"))
+    usual = _usual_length(event)
     lengths: dict[object, tuple[str, str, int]] = {}
     met: Counter[object] = Counter()
     for match in scope.iter("MATCH"):
         values = children(match)
-        one = _key(values.get("TEAM") or values.get("NS_PAIR_NUMBER"))
-        other = _key(values.get("OPPOSING_TEAM") or values.get("EW_PAIR_NUMBER"))
+        one, other = _sides(values)
         if _is_bye(one) or _is_bye(other) or one in absent or other in absent:
             continue
         length = _match_length(match.iterchildren("BOARD"), values) or usual

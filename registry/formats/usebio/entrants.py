@@ -11,17 +11,19 @@ from registry.formats.cells import BadCell
 from registry.formats.finishing import PHANTOM_ONLY
 from registry.formats.places import Standing, standing
 from registry.formats.safe_xml import Element, children, text_of
+from registry.formats.statuses import as_absent, as_no_show, unusual, with_status
 from registry.formats.usebio.players import Seat, board_count, people, seats_of
 from registry.formats.usebio.sessions import in_order
 from registry.scoring.findings import Report, Unreadable, too_many_entrants, too_many_players
 from registry.scoring.lexicon import OUT, SEATS
-from registry.scoring.members import EMPTY_SEAT, account_key, is_phantom
-from registry.scoring.ranking import Entrant, Kind, Member, Role
+from registry.scoring.members import EMPTY_SEAT, account_key, is_phantom, with_stated_role
+from registry.scoring.ranking import Doubt, Entrant, Kind, Member, Role, Unsure
 from registry.scoring.text import clean
 
 _KINDS = {"TEAM": Kind.TEAMS, "PAIR": Kind.PAIRS, "PLAYER": Kind.INDIVIDUAL}
 _SEATS = {"N": "NS", "E": "EW"}
 _SEAT_IN_NUMBER = re.compile(r"(?<![A-Z])(?:NS|EW)(?![A-Z])")
+_STATUSES = ("STATUS", "NOTES", "NOTE", "COMMENT", "REMARKS")
 _MOST_LISTINGS = 3 * limits.ENTRANTS  # an entrant can be listed once for each session
 
 
@@ -35,6 +37,7 @@ class Listing(NamedTuple):
     boards: int | None
     seats: list[Seat]
     entrant: Entrant
+    status: str
 
 
 @dataclass(slots=True)
@@ -97,7 +100,8 @@ def _listings(participants: Element, tag: str, report: Report) -> list[Listing]:
         number = clean(element.get("TEAM_ID") or values.get(f"{tag}_NUMBER") or values.get("TEAM_ID", ""))
         where = f"line {element.sourceline}" + (f" ({tag.lower()} {number[:20]})" if number else "")
         written = values.get("PLACE", "").strip()
-        out, stands = bool(OUT.within(values.get("STATUS", ""))) if "STATUS" in values else False, Standing()
+        status = clean(next(filter(None, map(values.get, _STATUSES)), ""))
+        out, stands = bool(OUT.within(values.get("STATUS", ""))) if status else False, Standing()
         try:
             stands = standing("" if written in ("0", "=") else written)
         except BadCell as fault:
@@ -111,7 +115,7 @@ def _listings(participants: Element, tag: str, report: Report) -> list[Listing]:
         members = tuple([seat.who for seat in seats])
         field = seat if two_fields or (stands.seat and not winners) else ""
         entrant = Entrant(stands.place, members, where, field, team, score, out or stands.out)
-        listings.append(Listing(element, above[0], number, seat, boards, seats, entrant))
+        listings.append(Listing(element, above[0], number, seat, boards, seats, entrant, "" if out else status))
     return listings
 
 
@@ -140,12 +144,28 @@ def _across_sessions(sessions: list[list[Listing]], report: Report) -> list[Entr
                 changed |= entry.entrant.place not in (None, listing.entrant.place)
                 entry.entrant = listing.entrant
     if changed:
-        report.warning(
-            "last-session",
-            "The file has places for each session, and none for the whole event. We took the last session's. "
-            "Check that they are the final places.",
-        )
+        message = "The file has places for each session, and none for the whole event. We took the last session's."
+        report.question("last-session", message)
+    _doubt_part_timers(list(entries.values()), sessions)
     return list(entries.values())
+
+
+def _doubt_part_timers(entries: list[Entry], sessions: list[list[Listing]]) -> None:
+    """An entrant that the last ranking lacks has withdrawn, unless it only stood in."""
+    ranked = [{x.element for x in listings} for listings in sessions if any(x.entrant.place for x in listings)]
+    played = [[any(x.element in session for x in entry.listings) for session in ranked] for entry in entries]
+    if not any(map(all, played)):
+        return  # these are separate rankings
+    late = {entry.listings[0].number for entry, own in zip(entries, played, strict=True) if not own[0]} - {""}
+    for entry, own in zip(entries, played, strict=True):
+        if any(own) and not all(own) and not entry.entrant.disqualified:
+            doubt = Doubt(Unsure.ENTRANT, f"it is in only {sum(own)} of the {len(own)} sessions")
+            entrant = entry.entrant._replace(doubts=(doubt,))
+            if not own[-1] and entry.listings[-1].number in late:  # it kept their seats
+                entrant = entrant._replace(
+                    members=tuple(with_stated_role(who, Role.FILL_IN) for who in entrant.members)
+                )
+            entry.entrant = entrant if own[-1] else entrant._replace(place=None, disqualified=True)
 
 
 def _finished(entries: list[Entry], outranked: list[Listing], report: Report) -> list[Entry]:
@@ -156,7 +176,7 @@ def _finished(entries: list[Entry], outranked: list[Listing], report: Report) ->
     numbers = Counter(entry.listings[0].number for entry in entries)
     # Some programs write 0 for everyone's boards.
     counted = any(seat.boards != 0 for entry in entries for x in entry.listings for seat in x.seats)
-    kept = []
+    kept, statuses = [], unusual([entry.listings[-1].status for entry in entries])
     for entry in entries:
         entrant, first = entry.entrant, entry.listings[0]
         seats = first.seats
@@ -166,19 +186,21 @@ def _finished(entries: list[Entry], outranked: list[Listing], report: Report) ->
             seats = people([listing.seats for listing in entry.listings + more])
         idle = counted and bool(seats) and all(seat.boards == 0 for seat in seats)
         if _is_phantom(entrant, first, seats):
-            if entrant.place is None:
+            if entrant.place is None and not seats:
                 continue
             entry.entrant = entrant._replace(members=PHANTOM_ONLY)
-        elif idle and entrant.place is None and not entrant.disqualified:
-            message = "This entrant has no place and played no board, so it is left out."
-            report.warning("entrant-skipped", message, entrant.where)
-            continue
-        elif seats is not first.seats or any(seat.boards == 0 for seat in seats):
+        elif idle:
+            entry.entrant = as_no_show(entrant._replace(members=tuple(seat.who for seat in seats)))
+        elif not (entrant.doubts and entrant.disqualified) and (
+            seats is not first.seats or any(seat.boards == 0 for seat in seats)
+        ):
             members = tuple(_marked(seat, counted, entrant.where, report) for seat in seats)
             entry.entrant = entrant._replace(members=members)
-        if first.element.tag == "PAIR" and entry.entrant.members is not PHANTOM_ONLY:
+        if first.element.tag == "PAIR" and entry.entrant.members is not PHANTOM_ONLY and not idle:
             empty = min(2, len(first.element.findall("PLAYER"))) - len(seats)
             entry.entrant = entry.entrant._replace(members=entry.entrant.members + (EMPTY_SEAT,) * empty)
+        if (status := entry.listings[-1].status) in statuses:
+            entry.entrant = with_status(entry.entrant, status, report)
         kept.append(entry)
     return kept
 
@@ -189,7 +211,8 @@ def _overlap(one: Listing, other: Listing) -> bool:
 
 def _is_phantom(entrant: Entrant, listing: Listing, seats: list[Seat]) -> bool:
     if seats:
-        return all(seat.who.role is Role.FILL_IN and is_phantom(seat.who.name) for seat in seats)
+        named = all(seat.who.role is Role.FILL_IN and is_phantom(seat.who.name) for seat in seats)
+        return named and (len(seats) > 1 or not seats[0].who.doubts)
     # Nameless entrants with a place and a score did play: the checks ask who they are.
     scored = bool(listing.boards or entrant.score.strip("0.,%"))
     return (
@@ -202,7 +225,5 @@ def _is_phantom(entrant: Entrant, listing: Listing, seats: list[Seat]) -> bool:
 
 def _marked(seat: Seat, counted: bool, where: str, report: Report) -> Member:
     if counted and seat.boards == 0 and seat.who.role is Role.PLAYER:
-        name = (seat.who.name or seat.who.id)[: limits.TEXT_LENGTH]
-        report.warning("played-no-board", f"{name} played no board, and so earns nothing.", where, name)
-        return seat.who._replace(role=Role.ABSENT)
+        return as_absent(seat.who, where, report)
     return seat.who

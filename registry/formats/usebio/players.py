@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from registry.formats.cells import whole_number
 from registry.formats.safe_xml import Element, children, text_of
-from registry.scoring.lexicon import ROLES
+from registry.formats.statuses import as_note, in_role
 from registry.scoring.members import account_key, caseless, member
 from registry.scoring.ranking import Member, Role
 from registry.scoring.text import clean
@@ -33,8 +33,8 @@ def seats_of(element: Element, boards: int | None) -> list[Seat]:
         name = clean(values.get("PLAYER_NAME", ""))
         who = member(clean(values.get("NATIONAL_ID_NUMBER", "")), name, clean(values.get("COUNTRY", "")))
         if who.id or who.name:
-            if (role := clean(values.get("ROLE") or values.get("STATUS", ""))) and ROLES(role) == "non_playing":
-                who = who._replace(name=f"{who.name} ({role})")  # which is acted on like any note
+            if role := clean(values.get("ROLE") or values.get("STATUS", "")):
+                who = in_role(who._replace(name=f"{who.name} ({note})") if (note := as_note(role)) else who, role)
             holder, played = player.getparent(), board_count(values.get("BOARDS_PLAYED", ""))
             if played is None and holder is not None:
                 if holder is not element:

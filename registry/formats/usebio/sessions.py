@@ -7,8 +7,9 @@ from contextlib import suppress
 from registry.formats import counts, dates
 from registry.formats.cells import BadCell, read_boards, whole_number
 from registry.formats.safe_xml import Element, text_of
+from registry.scoring.doubts import INTERIM
 from registry.scoring.findings import Report
-from registry.scoring.ranking import Hints, Kind
+from registry.scoring.ranking import Entrant, Hints, Kind
 
 _COUNTS = {Kind.PAIRS: "PAIRS", Kind.TEAMS: "TEAMS", Kind.INDIVIDUAL: "PLAYERS"}
 
@@ -48,21 +49,21 @@ def stated_boards(event: Element, hints: Hints, report: Report) -> int | None:
     each = [_stated(part, "BOARDS_PLAYED", read_boards, max) for part in event.findall("SESSION") or [event]]
     total = sum(filter(None, each)) if all(each) else None
     own = read_boards(text_of(event, "BOARDS_PLAYED"))
-    if own and total and own != total and "boards" not in hints.stated:
-        message = f"The file counts {own} boards for the event, but {total} in its sessions. We took {own}."
-        report.warning("boards-differ", f"{message} If that is wrong, state the right number.")
+    if own and total and own != total:
+        doubt = f"The file counts {own} boards for the event, but {total} in its sessions."
+        counts.ask_boards(doubt, (own, total), hints, report)
     return own or total
 
 
-def check_header(event: Element, kind: Kind, listed: int, hints: Hints, report: Report) -> None:
+def check_header(event: Element, kind: Kind, listed: Sequence[Entrant], hints: Hints, report: Report) -> None:
     sessions = event.findall("SESSION")
     each = [_stated(part, _COUNTS[kind], whole_number, sum) or 0 for part in sessions or [event]]
     counts.check_entrants(whole_number(text_of(event, _COUNTS[kind])) or max(each), listed, hints, report)
     counted = whole_number(text_of(event, "SESSION_COUNT")) or 0
     held = sum(1 for s in sessions if next(s.iter("PARTICIPANTS", "BOARD", "MATCH"), None) is not None) or 1
     if counted > held:
-        report.warning(
-            "interim-ranking",
-            f"The file counts {counted} sessions, but holds only {held}, so this may be an interim ranking. "
-            "Points are for the final ranking, over the boards of all sessions.",
-        )
+        message = f"The file counts {counted} sessions, but holds only {held}, so this may be an interim ranking."
+        report.question(INTERIM, message)
+    elif text_of(event, "MPS_AWARDED_FLAG").upper() in ("N", "NO"):
+        message = "The file says that it awards no master points, as one does that is only part of its event."
+        report.question(INTERIM, message)

@@ -1,0 +1,120 @@
+"""An entrant's status, a player's role, and notes in columns of their own. What is not plainly harmless is a doubt."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from registry.core import limits
+from registry.formats.cells import NOTHING
+from registry.scoring.findings import Report
+from registry.scoring.lexicon import OUT, PEOPLE, ROLES, Words
+from registry.scoring.members import doubted, with_stated_role
+from registry.scoring.names import words
+from registry.scoring.ranking import Doubt, Entrant, Member, Role, Unsure
+from registry.scoring.text import quoted
+
+NOT_PLAYERS = {"robot": Role.ROBOT, "robot_or_name": Role.ROBOT, "director": Role.FILL_IN, "fill_in": Role.FILL_IN}
+STAND_INS = Words("stand_ins")
+_STATUSES, _STAGES = Words("statuses"), Words("stages")
+_AMOUNT = re.compile(r"[-+=£$€¥%\s.,:/]*\d[-+=£$€¥%\s.,:/\d]*|=")
+
+
+@lru_cache(maxsize=1024)
+def may_be_out(text: str) -> bool:
+    """Whether all that it says is that someone did not play, or only filled in."""
+    return _STATUSES(text) == "no_show" or PEOPLE(text) in NOT_PLAYERS or STAND_INS(text) == "dummy"
+
+
+@lru_cache(maxsize=1024)
+def is_alarming(text: str) -> bool:
+    """Whether any word of it speaks against an award."""
+    text = text[: limits.NOTED_LENGTH]
+    return bool(
+        OUT.within(text)
+        or _STATUSES.within(text) & {"against", "no_show"}
+        or PEOPLE.within(text) & NOT_PLAYERS.keys()
+        or STAND_INS.within(text) & {"closed", "dummy"}
+        or "non_playing" in ROLES.within(text)
+        or "unfinished" in _STAGES.within(text)
+    )
+
+
+@lru_cache(maxsize=1024)
+def is_plain(text: str) -> bool:
+    """Whether it is empty, an amount, a prize, or only words such as "finished"."""
+    text = text.strip()
+    if not text or (text in NOTHING and text != "?") or _AMOUNT.fullmatch(text[: limits.NOTED_LENGTH]):
+        return True
+    if len(text) > limits.NOTED_LENGTH or is_alarming(text):
+        return False
+    if ROLES(text) or "prize" in _STATUSES.within(re.sub(r"(?<=\d)(?=mp|pts)", " ", text.lower())):
+        return True
+    return bool(said := words(text)) and all(_STATUSES(word) == "plain" or word.isdigit() for word in said)
+
+
+def unusual(statuses: Sequence[str]) -> set[str]:
+    """Those to act on or to ask about. What nearly every entrant has is the platform's word for having played."""
+    counted = Counter(statuses)
+    usual = {text for text, count in counted.items() if count > 2 and count * 3 >= len(statuses) * 2}
+    return {text for text in counted if not is_plain(text) and (text not in usual or is_alarming(text))}
+
+
+def report_out(note: str, where: str, report: Report) -> None:
+    message = f"This entrant is marked {quoted(note)}, so it earns nothing and those below move up."
+    report.warning("note-out", message, where)
+
+
+def with_status(entrant: Entrant, status: str, report: Report) -> Entrant:
+    """For one that is `unusual`."""
+    if entrant.disqualified:
+        return entrant
+    if OUT(status):
+        report_out(status, entrant.where, report)
+        return entrant._replace(disqualified=True)
+    members = entrant.members
+    if role := NOT_PLAYERS.get(PEOPLE(status)):
+        if len(members) == 1:
+            return entrant._replace(members=(with_stated_role(members[0], role),))
+        if any(who.role is role for who in members):
+            return entrant
+        if len(members) == 2:  # it may be about either of them, or both
+            return entrant._replace(members=tuple(doubted(who, Unsure.PERSON, status, role) for who in members))
+    if may_be_out(status):  # then even the last place matters, for the field's size
+        doubt = Doubt(Unsure.ENTRANT, f"it is marked {quoted(status)}")
+    else:
+        doubt = Doubt(Unsure.NOTE, status[: limits.TEXT_LENGTH])
+    return entrant._replace(doubts=(*entrant.doubts, doubt))
+
+
+def as_note(role: str) -> str:
+    """For the roles that are also written beside a name, which is where they are acted on."""
+    return role.strip("()[]") if ROLES(role) in ("non_playing", "captain") or OUT(role) else ""
+
+
+def in_role(who: Member, role: str) -> Member:
+    """For the others."""
+    if not role or as_note(role):
+        return who
+    if stated := Role.PLAYER if ROLES(role) == "player" else NOT_PLAYERS.get(PEOPLE(role)):
+        return with_stated_role(who, stated)
+    return who if is_plain(role) else doubted(who, Unsure.NOTE, role[: limits.TEXT_LENGTH])
+
+
+def as_no_show(entrant: Entrant) -> Entrant:
+    return entrant._replace(members=tuple(with_stated_role(who, Role.NO_SHOW) for who in entrant.members), doubts=())
+
+
+def as_absent(who: Member, where: str, report: Report) -> Member:
+    name = (who.name or who.id)[: limits.TEXT_LENGTH]
+    report.warning("played-no-board", f"{name} played no board, and so earns nothing.", where, name)
+    return with_stated_role(who, Role.ABSENT)
+
+
+def with_absentees(entrant: Entrant, report: Report) -> Entrant:
+    """Once rows are joined: where others of the entrant played, those who did not are only absent."""
+    idle = [who.role is Role.NO_SHOW for who in entrant.members]
+    if all(idle) or not any(idle):
+        return entrant
+    members = [as_absent(who, entrant.where, report) if who.role is Role.NO_SHOW else who for who in entrant.members]
+    return entrant._replace(members=tuple(members))
