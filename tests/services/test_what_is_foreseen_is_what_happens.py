@@ -14,7 +14,7 @@ from tests.support.world import day, rolled_back, table
 from titles.farming import withdrawals
 from titles.services import corrections, linking, posting, previews, years
 
-ORDERS = st.permutations(["a", "b", "c", "d", "e", "new", "~Newer"]).map(lambda ids: ids[:4])
+ORDERS = st.permutations(["a", "b", "c", "d", "e", "new", "~New_Comer"]).map(lambda ids: ids[:4])
 
 
 def shown(preview):

@@ -34,7 +34,8 @@ class UnreadColumns:
 
     def check(self, rows: Sequence[int], columns: Sequence[Sequence[str]], report: Report) -> list[Sequence[str]]:
         """Gives the columns that may hold a status, with only the cells that may be one."""
-        self._room, statuses = limits.UNREAD_TEXT, []
+        self._room = limits.UNREAD_TEXT
+        statuses: list[Sequence[str]] = []
         for index in self._watched:
             if index in self._unmentioned and any(map(str.strip, columns[index])):
                 self._unmentioned.remove(index)
