@@ -163,10 +163,9 @@ def _farming(world):
 
 
 def _rules(world):
-    """The first change leaves a posted result behind."""
     world.post("2026-05-15", ("t1 t2 t3 t4", "t5 t6 t7 t8"), kind="teams", boards=24)
     longer = [Step(12, 15), Step(18, 18), Step(24, 20)]
-    change = {"teams_bands": longer, "recalculate": False, "reason": WHY}
+    change = {"teams_bands": longer, "reason": WHY}
     rules.change_scale(world.secretary, first_day=day("2026-05-01"), **change)
     world.change_scheme("2199-01-01", thresholds=(400, 900, 2500), lost=30)
 
