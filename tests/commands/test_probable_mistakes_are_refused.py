@@ -238,15 +238,24 @@ WEEKS = (result(event_id=7), result(*OTHERS, event_id=7, end_date="2026-01-17"))
 
 
 @pytest.mark.parametrize("options", [(), ("--replace",)])
-@pytest.mark.parametrize("loads", [[WEEKS], [WEEKS[:1], WEEKS[1:]]], ids=["one load", "two loads"])
+@pytest.mark.parametrize(
+    "loads", [[WEEKS], [WEEKS[:1], WEEKS[1:]], [[in_one_table(*WEEKS)]]], ids=["one load", "two loads", "one table"]
+)
 def test_an_id_from_another_day_is_another_event(load, world, loads, options):
     for files in loads:
-        assert load(*files, *options) == f"{len(files)},0,0,0"
+        assert load(*files, *options) == f"{2 // len(loads)},0,0,0"
     assert (world.standing("a"), world.standing("s")) == ((15, ""), (15, ""))
     assert load(*WEEKS[::-1], *options) == "0,0,2,0"
     mended = result(*OTHERS[::-1], event_id=7, end_date="2026-01-17", event="Renamed")
     assert load(mended, "--replace") == "0,1,0,0"
     assert (world.standing("a"), world.standing("y")) == ((15, ""), (15, ""))
+
+
+@pytest.mark.parametrize("place", [1, 3])
+def test_one_mistyped_date_does_not_split_an_event(load, refused, place):
+    data = WEEKS[0].replace(b"2026-01-10,pairs,18,7,%d," % place, b"2026-01-11,pairs,18,7,%d," % place)
+    assert "The event's end date is" in refused(load, data)
+    assert load(data.replace(b"2026-01-11", b"")) == "1,0,0,0"
 
 
 def test_two_ids_that_are_both_used_again_stay_two_events(load):

@@ -49,6 +49,7 @@ class EventSorter:
         self._place = _lenient(lambda cell: standing(cell).place)
         self._latest = 0  # the number of the last row that was kept
         self._groups: dict[Key, int] = {}
+        self._with_winner: set[int] = set()
         self._telling_dates: dict[bool, dates.Written] = {}
 
     @property
@@ -88,6 +89,8 @@ class EventSorter:
                 if most_events and len(self._groups) > most_events:
                     return
                 batch = spool.held[group]
+                if ranked == 1:
+                    self._with_winner.add(group)
             batch.append(row)
             before, self._latest = values, row[0]
             held += 1
@@ -106,7 +109,12 @@ class EventSorter:
         for (event_id, name, date, time), group in self._groups.items():
             if self._spool.size(group):
                 events[event_id, name, date and dates.settle(date, day_first, days), time].append(group)
-        return list(events.values())
+        # An id on several days is several events only if each day has a winner. Otherwise a date is missing or wrong.
+        whole = {key[0] for key, groups in events.items() if not key[2] or self._with_winner.isdisjoint(groups)}
+        joined: dict[Key, list[int]] = defaultdict(list)
+        for key, groups in events.items():
+            joined[key[:1] if key[0] and key[0] in whole else key] += groups
+        return list(joined.values())
 
     def _is_complete(self, values: list[str]) -> bool:
         return all(index is None or parser[values[index]] is not None for index, parser in self._parsers)
@@ -142,4 +150,4 @@ class EventSorter:
 
 
 def _identity(key: Key) -> Key:
-    return (key[0], None, None, None) if key[0] else key
+    return (key[0], None, key[2], None) if key[0] else key

@@ -80,7 +80,8 @@ def _read_each(sheets: Sequence[Sheet], hints: Hints, format_name: str) -> Itera
     for sheet in sheets:
         for reading in read_table(sheet, hints, format_name, many=True):
             if ranking := reading.ranking:
-                key = same_words(ranking.event_id) or (same_words(ranking.event), ranking.end_date, ranking.start_time)
+                named = same_words(ranking.event_id) or (same_words(ranking.event), ranking.start_time)
+                key = named, ranking.end_date
                 if (home := homes.setdefault(key, sheet)) is not sheet:
                     message = (
                         f"{listed([home.name, sheet.name])} seem to hold the same event. Put its rows on one "
