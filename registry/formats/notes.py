@@ -6,7 +6,7 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from registry.core import limits
-from registry.formats.statuses import NOT_PLAYERS, is_alarming, is_plain, report_out
+from registry.formats.statuses import NOT_PLAYERS, STAND_INS, is_alarming, is_plain, report_out
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Report
 from registry.scoring.lexicon import OUT, PEOPLE, ROLES, Words, folded
@@ -21,7 +21,9 @@ _BARE = re.compile(r"(?:[,:]| [-–] ) *([^,:]+)$|^([^,:]+): *|(?:^| )(npc|dq|ds
 _MARKS = "*†‡^§°#!✝"
 _SIGNS = ("(", "[", "（", "【", ",", ":", " - ", " – ", "td ", "wd ", "sub ", "npc", "dq", "dsq", *_MARKS)
 # After a whole name: "Bo Ek TD" and "Bo Ek no show". Before one: "TD Bo Ek".
-_TAIL = re.compile(r"(\S+(?: \S+)*? [^\Wa-z\d][^\s,]*)(?:,| [-–])? ([A-Z][A-Z./]{1,11}|[a-z][^A-Z]*)")
+_TAIL = re.compile(
+    r"(\S+(?: \S+)*? [^\Wa-z\d][^\s,]*)(?:,| [-–])? ([A-Z][A-Z./]{1,11}|[a-z][^A-Z]*|(?<=, )[a-z].*|(?<= [-–] ).+)"
+)
 _HEAD = re.compile(r"(TD|DQ|WD|SUB) (\S+ .+)")
 _MAY_HAVE_TAIL = re.compile(r" (?:[A-Z][A-Z./]+|[a-z][^A-Z\n]*)\n")
 _CAPITALS = re.compile(r"\b[A-Z]{2,}\b")
@@ -116,11 +118,11 @@ def _apart(text: str) -> tuple[str, list[str]]:
 
 def _is_label(note: str) -> bool:
     """As in "Oaks (B)", "Oaks (2)" and "Oaks (SWE)"."""
-    return (len(note) == 1 and note.isalpha()) or bool(country_code(note))
+    return (len(note) == 1 and note.isalpha()) or note.isdigit() or bool(country_code(note))
 
 
 def _is_unknown(note: str, usual: bool) -> bool:
-    return is_alarming(note) or note in _MARKS if usual else not is_plain(note)
+    return is_alarming(note) or note in _MARKS if usual else note.isdigit() or not is_plain(note)
 
 
 def _without_tail(who: Member, habits: _Habits) -> tuple[Member, list[str]]:
@@ -168,8 +170,8 @@ def _split(who: Member, habits: _Habits) -> tuple[Member, list[str]]:
 
 def _is_country(note: str, habits: _Habits) -> bool:
     """Two letters on a lone name, such as "NR", are likelier to be a status."""
-    code = note.isupper() and (len(note) == 3 or (habits.brackets and note != "TD"))
-    return bool(country_code(note)) and (len(note) > 3 or code)
+    code = note.isupper() and (len(note) == 3 or habits.brackets)
+    return bool(country_code(note)) and not (PEOPLE(note) or STAND_INS(note)) and (len(note) > 3 or code)
 
 
 def _is_flag(note: str) -> bool:

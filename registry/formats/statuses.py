@@ -22,8 +22,8 @@ _AMOUNT = re.compile(r"[-+=£$€¥%\s.,:/]*\d[-+=£$€¥%\s.,:/\d]*|=")
 
 @lru_cache(maxsize=1024)
 def may_be_out(text: str) -> bool:
-    """Whether all that it says is that someone did not play, or only filled in."""
-    return _STATUSES(text) == "no_show" or PEOPLE(text) in NOT_PLAYERS or STAND_INS(text) == "dummy"
+    """Whether all that it says is that someone did not play, is not ranked, or only filled in."""
+    return _STATUSES(text) in ("no_show", "unranked") or PEOPLE(text) in NOT_PLAYERS or STAND_INS(text) == "dummy"
 
 
 @lru_cache(maxsize=1024)
@@ -32,7 +32,7 @@ def is_alarming(text: str) -> bool:
     text = text[: limits.NOTED_LENGTH]
     return bool(
         OUT.within(text)
-        or _STATUSES.within(text) & {"against", "no_show"}
+        or _STATUSES.within(text) & {"against", "no_show", "unranked"}
         or PEOPLE.within(text) & NOT_PLAYERS.keys()
         or STAND_INS.within(text) & {"closed", "dummy"}
         or "non_playing" in ROLES.within(text)
@@ -53,11 +53,15 @@ def is_plain(text: str) -> bool:
     return bool(said := words(text)) and all(_STATUSES(word) == "plain" or word.isdigit() for word in said)
 
 
-def unusual(statuses: Sequence[str]) -> set[str]:
-    """Those to act on or to ask about. What nearly every entrant has is the platform's word for having played."""
+def unusual(statuses: Sequence[str], amounts: bool = False) -> set[str]:
+    """Those to act on or to ask about. What nearly every entrant has is the platform's word for having played.
+
+    A number is a code that we do not know, unless the column may hold `amounts`.
+    """
     counted = Counter(statuses)
     usual = {text for text, count in counted.items() if count > 2 and count * 3 >= len(statuses) * 2}
-    return {text for text in counted if not is_plain(text) and (text not in usual or is_alarming(text))}
+    unknown = (text for text in counted if not is_plain(text) or (text.isdigit() and not amounts))
+    return {text for text in unknown if text not in usual or is_alarming(text)}
 
 
 def report_out(note: str, where: str, report: Report) -> None:
@@ -80,7 +84,7 @@ def with_status(entrant: Entrant, status: str, report: Report) -> Entrant:
             return entrant
         if len(members) == 2:  # it may be about either of them, or both
             return entrant._replace(members=tuple(doubted(who, Unsure.PERSON, status, role) for who in members))
-    if may_be_out(status):  # then even the last place matters, for the field's size
+    if may_be_out(status) and _STATUSES(status) != "unranked":  # then even the last place matters, for the field's size
         doubt = Doubt(Unsure.ENTRANT, f"it is marked {quoted(status)}")
     else:
         doubt = Doubt(Unsure.NOTE, status[: limits.TEXT_LENGTH])

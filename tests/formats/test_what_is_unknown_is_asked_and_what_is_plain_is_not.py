@@ -52,6 +52,14 @@ def test_a_name_with_a_mark_or_a_note_is_asked_about(write):
         assert asked(write(pairs(Al=("11", name)))), name
 
 
+@pytest.mark.parametrize(
+    "note",
+    ["/TD", "-TD", " Td", " Host", " +", "¹", " (1)", " {dq}", " 🤖", " (BOT)", " - No Show", ", außer Konkurrenz"],
+)
+def test_so_is_one_however_it_is_attached(note):
+    assert asked(table(pairs(Al=("11", f"Al Ek{note}"))))
+
+
 @each_format
 def test_a_name_that_may_be_nobodys_is_asked_about(write):
     for name in (
@@ -65,7 +73,17 @@ def test_a_name_that_may_be_nobodys_is_asked_about(write):
         "Argine 2",
     ):
         assert asked(write(pairs(Al=("", name)))) == ["person-unclear"], name
-    for name in ("[deleted]", "deleted_8f3a", "Gelöschter Nutzer", "Unregistered user", "Closed account", "dummy1"):
+    for name in (
+        "[deleted]",
+        "deleted_8f3a",
+        "Gelöschter Nutzer",
+        "Unregistered user",
+        "Closed account",
+        "DeletedUser7",
+        "BotNorth",
+        "Player 3",
+        "dummy1",
+    ):
         assert asked(write(pairs(Al=(name, name)))), name
     for player_id in ("gib2", "robot7", "director", "TD"):
         assert asked(write(pairs(Al=(player_id, "Al Ek")))) == ["person-unclear"], player_id
@@ -75,7 +93,7 @@ def test_a_name_that_may_be_nobodys_is_asked_about(write):
 @each_format
 def test_ordinary_names_are_not(write):
     names = "Al Ek Jr|Al Ek III|Al de la Ek|Jan Bot|Ann House|Ali Can Koç|Al J. Ek|AL EK|al ek|王小明|Ek, Al"
-    for name in [*names.split("|"), "Al Ek SWE", "Kim Ji-ho"]:
+    for name in [*names.split("|"), "Al Ek SWE", "Kim Ji-ho", "Ai Ling Chen"]:
         for player_id in ("11", ""):
             data = write(pairs(Al=(player_id, name)))
             assert (asked(data), earned(data)[name]) == ([], 15), name
@@ -113,6 +131,13 @@ def test_user_names_are_ids_whatever_they_look_like():
         ("Flag", ["", "HC"]),
         ("State", ["in", "out", "in", "in"]),
         ("Club", ["Oaks", "Elms", "Oaks", "no show"]),
+        ("Status", ["1", "2", "1", "1"]),
+        ("Prize", ["not eligible"]),
+        ("Points", ["void", "3", "2", "1"]),
+        ("Played", ["18", "0", "18", "18"]),
+        ("Eligible", ["no", "no", "yes", "yes"]),
+        ("Stage", ["Qualifier"] * 4),
+        ("Entries", ["30"] * 4),
         ("Ranking", ["2", "3", "1", "4"]),
         ("Rank after appeals", ["2", "1", "3", "4"]),
         ("Boards", ["12", "18", "12", "12"]),

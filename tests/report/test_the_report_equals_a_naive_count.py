@@ -26,7 +26,7 @@ def test_the_figures_follow_every_kind_of_change(world, monkeypatch):
     monkeypatch.setattr("titles.report.figures._RESULTS_AT_ONCE", 2)
     chance, whole, boss = random.Random(1), Span(day("2026-02-20"), day("2026-04-10")), world.secretary
     organisers = [world.organiser, world.sanction("TWO")]
-    people = [*(f"p{n}" for n in range(14)), "~Ann_Ash", "~Bo_Birch", "Robot"]
+    people = [*(f"p{n}" for n in range(14)), "~Ann_Ash", "~Bo_Birch", "~Robot"]
     for number in range(12):
         seats = [*chance.sample(people, 10), f"last{number % 3}", f"~Never_{'XY'[number % 2]}er"]
         on = str(whole.first + chance.randrange(whole.days) * DAY)

@@ -12,7 +12,7 @@ from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.header import Row, heading_key
 from registry.formats.rows.spool import Spool
 from registry.formats.several import NAMED, several_events
-from registry.formats.table.columns import is_bare_number
+from registry.formats.table.columns import counts_the_field, is_bare_number
 from registry.formats.table.details import FactReader
 from registry.formats.table.entrants import Columns, EntrantReader
 from registry.formats.table.events import EventSorter
@@ -86,6 +86,7 @@ def _take(spool: Spool, groups: list[int]) -> list[Row]:
 class _EventReader:
     def __init__(self, layout: Layout, hints: Hints, sorter: EventSorter) -> None:
         self._layout, self._hints = layout, hints
+        self._sizes = [position for position in layout.unread if counts_the_field(layout.header.headings[position])]
         self._facts = FactReader(layout.index, hints, sorter.day_first)
         self._entrants, self._unread = EntrantReader(layout, sorter.titles), UnreadColumns(layout)
         self._known = {"kind": Kind.INDIVIDUAL} if set(map(heading_key, layout.header.headings)) >= _FUNBRIDGE else {}
@@ -99,6 +100,8 @@ class _EventReader:
         self._check_numbers(columns, entrants, facts.get("boards"), report)
         if not entrants[0].members and entrants[0].place is None and not entrants[0].score:
             del entrants[0]  # a row for the event's facts alone
+        for position in self._sizes:
+            counts.check_entrants(whole_number(columns[position][0]), entrants, self._hints, report)
         if len(entrants) > limits.ENTRANTS:
             report.add(too_many_entrants(entrants[limits.ENTRANTS].where).finding)
             return None

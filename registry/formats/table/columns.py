@@ -75,11 +75,15 @@ def choice_keys(headings: Iterable[str]) -> list[str]:
 def column_for(heading: str) -> str:
     """Empty if the heading is unknown. A player's column that has no number gets none: "name"."""
     column = _column(_key(heading)) or _column(_key(heading.partition("(")[0]))
-    return {"pair": "entrant", "notes": UNUSED}.get(column, column)
+    return {"pair": "entrant", "notes": UNUSED, "entries": UNUSED}.get(column, column)
 
 
 def holds_notes(heading: str) -> bool:
     return _column(_key(heading)) in ("notes", "status")
+
+
+def counts_the_field(heading: str) -> bool:
+    return _column(_key(heading)) == "entries"
 
 
 def may_be_the_place(heading: str) -> bool:

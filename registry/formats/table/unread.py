@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from registry.core import limits
-from registry.formats.cells import Parser, yes_or_no
+from registry.formats.cells import Parser, whole_number, yes_or_no
+from registry.formats.counts import names_a_part
 from registry.formats.statuses import is_alarming, is_plain, may_be_out, unusual
 from registry.formats.table.columns import UNUSED, column_for, holds_notes
 from registry.formats.table.layout import Layout, is_unheaded, may_change_awards
@@ -63,24 +64,18 @@ class UnreadColumns:
     def _statuses(self, index: int, column: Sequence[str], texts: set[str]) -> dict[str, str]:
         """The cells to ask about, each with its wording. An unknown column is told by its shape: few rows stand out."""
         if index in self._notes:
-            return {cell: clean(cell) for cell in unusual(column)}
+            return {cell: clean(cell) for cell in unusual(column, amounts=True)}
         if index in self._layout.index.values() or index in self._officials:
             return {}
         if index in self._layout.left_out:
             return {cell: clean(cell) for cell in texts if self._meanings[cell]}
         found = {cell: clean(cell) for cell in texts if may_be_out(cell)}
+        if texts and sum(cell[:1].isdigit() for cell in column) * 2 >= len(column):  # words among numbers
+            found |= {cell: clean(cell) for cell in texts if is_alarming(cell)}
         if index in self._unknown:
             found |= {cell: clean(cell) for cell in texts if self._meanings[cell]}
-            counted = Counter(column)
-            usual, most = counted.most_common(1)[0]
-            if len(counted) < 4 and all(yes_or_no(cell) is not None for cell in counted):
-                odd = [cell for cell in counted if yes_or_no(cell) != yes_or_no(usual)]
-            elif most * 2 >= len(column) and (len(counted) < 5 or not usual.strip()):
-                odd = [cell for cell in counted if cell != usual and not is_plain(cell)]
-            else:
-                odd = [cell for cell in texts if is_plain(usual) and is_alarming(cell)]
             heading = "" if is_unheaded(self._headings[index]) else f"{self._headings[index]}: "
-            found = {cell: heading + (clean(cell) or "(empty)") for cell in odd} | found
+            found = {cell: heading + (clean(cell) or "(empty)") for cell in _standing_out(column)} | found
         return found
 
     def _spend(self, characters: int) -> None:
@@ -121,6 +116,20 @@ class UnreadColumns:
         if meaning == "disqualified" or OUT(cell) or ROLES(cell):
             message = f"The column {quoted(self._headings[index])} says {quoted(cell)}. {advice}"
             report.error("column-unclear", message, where)
+
+
+def _standing_out(column: Sequence[str]) -> list[str]:
+    counted = Counter(column)
+    usual, most = counted.most_common(1)[0]
+    if len(counted) == 1:
+        return [usual] if names_a_part(usual) else []
+    if len(counted) < 4 and None not in (answers := list(map(yes_or_no, column))):
+        return [cell for cell in counted if answers.count(yes_or_no(cell)) * 2 <= len(column)]
+    if most * 2 < len(column) or (len(counted) > 4 and usual.strip()):
+        return [cell for cell in counted if is_plain(usual) and is_alarming(cell)]
+    half = (whole_number(usual) or -1) / 2  # of the boards or the sessions, perhaps
+    few = [cell for cell in counted if (number := whole_number(cell)) is not None and number <= half]
+    return few + [cell for cell in counted if cell != usual and not is_plain(cell)]
 
 
 def _meaning(cell: str) -> str:
