@@ -21,7 +21,6 @@ from registry.scoring.dates import spelt
 logger = logging.getLogger(__name__)
 
 Handler = Callable[..., str]
-send = broker.send
 
 
 @dataclass(frozen=True)

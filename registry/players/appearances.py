@@ -1,12 +1,11 @@
 """What someone has played, paid or not, from the index."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable
 
 from django.db.models import Q, QuerySet
 
-from registry.core import bulk
-from registry.models import Appearance, Organiser, Participant, Player, Submission
+from registry.models import Appearance, Participant, Player
 from registry.scoring.members import typed_key
 
 # The other versions have been replaced by one of these.
@@ -45,12 +44,3 @@ def appearances(people: QuerySet[Participant]) -> QuerySet[Appearance]:
 def versions_of(people: QuerySet[Participant]) -> list[int]:
     """The keys of the results that name any of them, in order."""
     return sorted(set(Appearance.objects.filter(participant__in=people).values_list("submission", flat=True)))
-
-
-def naming(submissions: QuerySet[Submission], keys: Collection[str]) -> Iterator[Submission]:
-    """Those whose ranking has a member with one of the account keys."""
-    people = Participant.objects.filter(
-        organiser__in=list(Organiser.objects.values_list("pk", flat=True)), key__in=list(keys)
-    )
-    for chunk in bulk.chunks(versions_of(people), 200):
-        yield from submissions.filter(pk__in=chunk).select_related("event__organiser").order_by("pk")

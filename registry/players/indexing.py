@@ -13,7 +13,6 @@ from registry.scoring.spelling import index_words
 
 # A member's key, id and name; then the place, the field's size and the role.
 Seat = tuple[str, str, str, int | None, int, str]
-TABLES = (Participant, ParticipantWord, Appearance)
 
 _NOBODY = (Role.ROBOT, Role.UNNAMED)
 # Whether an opening balance covers them is settled at approval, and can change after it.
@@ -32,9 +31,8 @@ def seats_of(ranking: Ranking, placings: Iterable[Placing]) -> list[Seat]:
     ]
 
 
-def index_results(organiser_id: int, results: Mapping[int, Sequence[Seat]], tables: Sequence[Any] = TABLES) -> None:
-    """Only inside a change. A migration passes the `tables` as they were in its day."""
-    participant, word, appearance = tables
+def index_results(organiser_id: int, results: Mapping[int, Sequence[Seat]]) -> None:
+    """Only inside a change."""
     people = {(seat[0], seat[2]): seat[1] for seats in results.values() for seat in seats}
     if not people:
         return
@@ -42,11 +40,11 @@ def index_results(organiser_id: int, results: Mapping[int, Sequence[Seat]], tabl
     sql = f"SELECT key, name, id FROM registry_participant WHERE organiser_id = %s AND {condition}"
     known = {(key, name): pk for key, name, pk in bulk.fetch(sql, [organiser_id, *keys])}
     unknown = [who for who in people if who not in known]
-    new = dict(zip(unknown, bulk.next_ids(participant, len(unknown)), strict=True))
+    new = dict(zip(unknown, bulk.next_ids(Participant, len(unknown)), strict=True))
     rows = [(pk, organiser_id, *who, people[who]) for who, pk in new.items()]
-    bulk.insert(participant, ("id", "organiser_id", "key", "name", "player_ref"), rows)
+    bulk.insert(Participant, ("id", "organiser_id", "key", "name", "player_ref"), rows)
     words = [(text, pk) for pk, _, _, name, player_ref in rows for text in index_words(name, player_ref)]
-    bulk.insert(word, ("word", "participant_id"), sorted(words, key=itemgetter(0)))
+    bulk.insert(ParticipantWord, ("word", "participant_id"), sorted(words, key=itemgetter(0)))
     known |= new
     # A name without an id can come twice in one result. Its first row counts.
     found: list[tuple[Any, ...]] = []
@@ -54,4 +52,4 @@ def index_results(organiser_id: int, results: Mapping[int, Sequence[Seat]], tabl
         own = {known[seat[0], seat[2]]: seat for seat in reversed(seats)}
         found += [(who, pk, place, size, role) for who, (_, _, _, place, size, role) in own.items()]
     columns = ("participant_id", "submission_id", "place", "field_size", "role")
-    bulk.insert(appearance, columns, sorted(found, key=itemgetter(0)))
+    bulk.insert(Appearance, columns, sorted(found, key=itemgetter(0)))

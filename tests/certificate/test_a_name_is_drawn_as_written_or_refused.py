@@ -3,9 +3,9 @@ import unicodedata
 
 import pytest
 
-from tests.certificate.made_up import BUNDLED, CJK, NOTO, drawn, fonts_of, name_on, needs_cjk, needs_noto
+from tests.certificate.made_up import CJK, NOTO, drawn, fonts_of, name_on, needs_cjk, needs_noto
 from titles.certificate import embedding, faces
-from titles.certificate.drawing import MissingFont, missing_letters
+from titles.certificate.drawing import MissingFont
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,6 @@ from titles.certificate.drawing import MissingFont, missing_letters
     ],
 )
 def test_a_name_is_real_text(name):
-    assert missing_letters(name, [BUNDLED]) == ""
     assert name_on(drawn(name=name)) == [name]
 
 
@@ -53,13 +52,20 @@ def test_invisible_controls_are_left_out():
 )
 def test_the_optional_font_draws_chinese_japanese_and_korean(name, country, face):
     document = drawn([CJK], name=name, country=country)
-    assert missing_letters(name, [BUNDLED, CJK]) == ""
     assert name_on(document) == [name]
     assert [font for font in fonts_of(document) if "CJK" in font] == [f"/MPDFAA+NotoSerifCJK{face}"]
 
 
+def missing_letters(name, folders):
+    try:
+        drawn(folders, name=name)
+    except MissingFont as refusal:
+        return refusal.characters
+    return ""
+
+
 def test_without_the_font_the_letters_are_named_once_each(tmp_path):
-    assert missing_letters("Lin 林欧林", [BUNDLED, tmp_path / "absent"]) == "林欧"
+    assert missing_letters("Lin 林欧林", [tmp_path / "absent"]) == "林欧"
     with pytest.raises(MissingFont) as refusal:
         drawn([tmp_path / "absent"], name="Lin 林欧林", country="巍")
     assert refusal.value.characters == "林欧巍"
@@ -73,9 +79,9 @@ def test_broken_fonts_are_skipped_and_a_new_one_is_found(tmp_path):
     (tmp_path / "short.ttf").write_bytes(whole.read_bytes()[:-200])
     (tmp_path / "folder.ttf").mkdir()
     (tmp_path / "gone.ttf").symlink_to(tmp_path / "nowhere")
-    assert missing_letters("טל", [BUNDLED, tmp_path]) == "טל"
+    assert missing_letters("טל", [tmp_path]) == "טל"
     shutil.copy(whole, tmp_path / "folder.ttf" / "HEBREW.TTF")
-    assert missing_letters("טל", [BUNDLED, tmp_path]) == ""
+    assert missing_letters("טל", [tmp_path]) == ""
 
 
 @needs_noto
@@ -89,7 +95,7 @@ def test_a_hebrew_name_starts_on_the_right():
 def test_a_name_that_runs_both_ways_is_refused():
     with pytest.raises(MissingFont) as refusal:
         drawn([NOTO], name="Tal טל")
-    assert refusal.value.characters == missing_letters("Tal טל", [BUNDLED, NOTO]) == "טל"
+    assert refusal.value.characters == "טל"
 
 
 @needs_noto

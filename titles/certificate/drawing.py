@@ -4,27 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from titles.certificate import fonts, letters, ornaments, wording
+from titles.certificate import letters, ornaments, wording
 from titles.certificate.fonts import MissingFont
 from titles.certificate.looks import DARK_GOLD, INK, NAVY, QUIET, RED, Look, look_of
 from titles.certificate.typesetting import Document, Text, Typesetter
 from titles.certificate.wording import ENGLISH, Certificate
 
-__all__ = ["Certificate", "MissingFont", "draw", "missing_letters"]
+__all__ = ["Certificate", "MissingFont", "draw"]
 
 _MIDDLE = ornaments.WIDTH / 2
 _LEFT, _RIGHT, _COLUMN = _MIDDLE - 77, _MIDDLE + 77, 88
 _SEAL_Y = 161.5
 _QR_TOP, _QR_SIDE = 147, 23
-
-
-def missing_letters(text: str, font_folders: Sequence[Path]) -> str:
-    """The letters for which `draw` would refuse this name, each once."""
-    try:
-        fonts.choose(letters.tidy(text), "Regular", font_folders)
-    except MissingFont as error:
-        return error.characters
-    return ""
 
 
 def draw(certificate: Certificate, font_folders: Sequence[Path]) -> bytes:
