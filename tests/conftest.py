@@ -28,6 +28,13 @@ def pytest_collection_modifyitems(items):
             item.add_marker("sqlite_is_enough")
 
 
+@pytest.fixture(autouse=True)
+def no_unmarked_server(request, monkeypatch):
+    if not request.node.get_closest_marker("server"):
+        for start in ("installation.Installation.serve", "services.Postgres.__enter__", "services.Redis.__enter__"):
+            monkeypatch.setattr(f"tests.support.{start}", lambda *_, **__: pytest.fail("Mark this test `server`."))
+
+
 def pytest_collection_finish():
     """Or each collection of garbage would walk every module that the tests have loaded."""
     gc.collect()

@@ -214,6 +214,7 @@ def test_score_needs_no_database_and_makes_no_data_folder(installation):
     assert not installation.data.exists()
 
 
+@pytest.mark.server
 def test_serve_answers_refuses_a_busy_port_and_stops_cleanly(installation):
     site = installation.serve()
     assert urllib.request.urlopen(f"{site.url}/healthz").read() == b"ok\n"
@@ -231,6 +232,7 @@ def test_an_sqlite_file_is_copied_before_it_is_migrated(tmp_path):
     assert installation.sql("SELECT name FROM django_migrations WHERE app = 'registry'") == [("0001_initial",)]
 
 
+@pytest.mark.server
 def test_the_wheel_serves_outside_the_checkout(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "installed", "zip")

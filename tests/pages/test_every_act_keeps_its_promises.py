@@ -175,6 +175,7 @@ def test_each_text_reaches_its_readers_and_nobody_else(world, rows):
                 assert any(text in (action.why, action.message) for action in logged), (pattern, name)
 
 
+@pytest.mark.sqlite_is_enough
 def test_no_private_text_is_on_any_page_of_the_organiser_the_api_or_the_public(world, rows):
     desk = world.client(world.secretary)
     paths = (
@@ -201,6 +202,7 @@ def test_no_private_text_is_on_any_page_of_the_organiser_the_api_or_the_public(w
     assert [path for path, page in answers.items() if page.status_code != 200 or "tip-off" in page.text] == []
 
 
+@pytest.mark.sqlite_is_enough
 def test_a_form_that_is_refused_shows_all_that_was_typed(world, rows, monkeypatch):
     desk = world.client(world.secretary)
     monkeypatch.setattr("registry.web.once.cache.add", lambda *args: False)

@@ -1,8 +1,10 @@
+from functools import partial
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from registry.core import bulk
+from registry.core import bulk, kept
 from tests.support.world import table
 from titles.services import years
 
@@ -46,16 +48,18 @@ def test_a_year_start_goes_through_the_standings_in_the_order_of_the_table(world
             assert [step[-1] for step in bulk.fetch(f"EXPLAIN QUERY PLAN {sql}")] == ["SCAN titles_standing"]
 
 
-@pytest.mark.parametrize("url", LISTS + DESK)
 @pytest.mark.sqlite_is_enough
-def test_a_page_takes_no_more_queries_for_more_rows(world, url):
-    client, counts = world.client(world.secretary), []
-    client.get(url)  # what is done only once
+def test_a_page_takes_no_more_queries_for_more_rows(world):
+    client, counts = world.client(world.secretary), {url: [] for url in LISTS + DESK}
+    for url in counts:
+        client.get(url)  # what is done only once
     for size in (1, 6):
         for number in range(size):
             world.post(entrants=(f"a x{size}{number}", f"b y{size}{number}"), table=[600])
-        counts.append(len(queries(lambda: client.get(url))))
-    assert counts[0] == counts[1] <= 30
+        for url, found in counts.items():
+            kept.forget_everything()  # or one page would profit from another
+            found.append(len(queries(partial(client.get, url))))
+    assert {url: (few, more) for url, (few, more) in counts.items() if not few == more <= 30} == {}
 
 
 def test_the_rankings_never_read_the_whole_list(world, client):
