@@ -94,7 +94,9 @@ def test_a_load_that_is_killed_half_way_keeps_whole_events_and_can_be_repeated(s
         site.crash("load")
     assert site.count("registry_event WHERE name LIKE 'Loaded%'") == EVENTS_AT_ONCE
     site.run("verify")
-    assert rows(site.run(*load).stdout) == [{"posted": "7", "corrected": "0", "skipped": str(EVENTS_AT_ONCE)}]
+    assert rows(site.run(*load).stdout) == [
+        {"posted": "7", "corrected": "0", "skipped": str(EVENTS_AT_ONCE), "held": "0"}
+    ]
     awards = site.sql("SELECT count(*) FROM titles_entry WHERE counts_from = '2019-05-01' GROUP BY submission_id")
     assert (len(awards), len(set(awards))) == (EVENTS_AT_ONCE + 7, 1)
     site.check()
