@@ -37,9 +37,16 @@ _LEADERS = re.compile(r"\btop ?(?:\d\d?|three|five|ten)\b|\b(?:prize ?winners|le
 META_COUNTS = {Kind.PAIRS: "paircount", Kind.INDIVIDUAL: "playercount", Kind.TEAMS: "teamcount"}
 
 
+def _counts(title: str) -> list[tuple[str, int]]:
+    return [(_COUNTED(match[2] or match[3]), int(match[1] or match[4])) for match in _COUNT.finditer(title)]
+
+
 def counted_in(title: str) -> dict[Kind, int]:
-    found = [(_COUNTED(match[2] or match[3]), int(match[1] or match[4])) for match in _COUNT.finditer(title)]
-    return {Kind(what): count for what, count in found if what in tuple(Kind)}
+    return {Kind(what): count for what, count in _counts(title) if what in tuple(Kind)}
+
+
+def check_boards_in_title(title: str, boards: int | None, hints: Hints, report: Report) -> None:
+    check_boards(dict(_counts(title)).get("boards"), boards, hints, report)
 
 
 def check_entrants(

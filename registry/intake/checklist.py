@@ -83,7 +83,8 @@ def _check_sanction(case: Case) -> Iterator[Finding]:
 
 def _check_same_ranking(case: Case) -> Iterator[Finding]:
     day = None if case.way is Way.DESK else case.day  # what is posted has been asked about
-    return case.records.check_same_ranking(case.event, case.digests[0], day, len(case.scored.placings))
+    reused = any(found.code == "id-reused" for found in case.read_findings)  # it may only correct the date
+    return case.records.check_same_ranking(case.event, case.digests[0], day, len(case.scored.placings), reused)
 
 
 class Check(NamedTuple):

@@ -155,12 +155,12 @@ class Records:
         return dict(posted.filter(key__startswith=Unsure.PERSON).order_by("pk").values_list("key", "value"))
 
     def check_same_ranking(
-        self, event: Event | None, places_digest: str, day: dt.date | None, entrants: int
+        self, event: Event | None, places_digest: str, day: dt.date | None, entrants: int, same_id: bool
     ) -> Iterator[Finding]:
         """Without a `day`, a repeat is only pointed out."""
         self.look_up(places_digests=[places_digest])
         twins = [twin[1:] for twin in self._sent_for[places_digest] if twin[0] != (event and event.pk)]
-        near = [other for ended, other in twins if day and abs((ended - day).days) <= 1]
+        near = [other for ended, other in twins if day and (same_id or abs((ended - day).days) <= 1)]
         if near and entrants >= _TELLING_ORDER:
             yield question("same-ranking", f"The very same ranking has already been sent for {near[0]}.")
         elif twins:

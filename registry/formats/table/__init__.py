@@ -74,6 +74,7 @@ def _check_titles(sheet: Sheet, ranking: Ranking, hints: Hints, report: Report) 
     counts.check_entrants(count, ranking.entrants, hints, report)
     if not count:
         counts.check_leaders_only(title, hints, report)
+    counts.check_boards_in_title(title, ranking.boards, hints, report)
     counts.check_title(f"{title}\n{sheet.name}", report)
 
 
