@@ -91,7 +91,9 @@ def _check_sanction(case: Case) -> Iterator[Finding]:
 
 def _check_same_ranking(case: Case) -> Iterator[Finding]:
     day = None if case.way is Way.DESK else case.day  # what is posted has been asked about
-    return case.records.check_same_ranking(case.event, case.source.places_digest, day, len(case.scored.placings))
+    reused = any(found.code == "id-reused" for found in case.read_findings)  # it may only correct the date
+    entrants = len(case.scored.placings)
+    return case.records.check_same_ranking(case.event, case.source.places_digest, day, entrants, reused)
 
 
 def _check_late_change(case: Case) -> Iterator[Finding]:
