@@ -71,7 +71,7 @@ def case_of(
     count_once: bool = False,
     ask: Ask = Ask.WHAT_MATTERS,
 ) -> Case:
-    """A new file comes with what its sender has `chosen` and its reader `found`. A stored `version` has those on record.
+    """A new file comes with what its sender has `chosen` and its reader `found`. A `version` has those on record.
 
     The facts that are `settled` and a given `scale` stand, as when a posted result is amended. With `count_once`, an
     award that an opening balance covers is left out.

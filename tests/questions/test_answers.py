@@ -4,12 +4,14 @@ import pytest
 
 from registry.core.refusal import Refusal
 from registry.intake.assessment import reassess
-from registry.models import Appearance, EventAnswer, Organiser
+from registry.models import Decision, Organiser
 from registry.services import results
 from registry.services.answers import answer_as_organiser, answer_at_the_desk
 from tests.questions.test_every_question_by_every_way import AS_READ, DOUBTS, PLAYERS, Doubt, Scene, solo
+from tests.support.commands import call
 from tests.support.desk import Sheet
 from tests.support.preview import Preview
+from titles.ledger.amendments import doubts_in
 from titles.services import corrections
 
 CLASH = DOUBTS["places against scores"]
@@ -84,7 +86,7 @@ def test_a_trusted_organiser_cannot_post_a_repeat_by_confirming_it(world, tmp_pa
 def test_the_api_takes_every_answer_or_none(scene, answers, code):
     path = f"/api/v1/results/{scene.by_api()['id']}/answers"
     refused = scene.api.post(path, {"answers": answers}, "application/json")
-    assert (refused.status_code, refused.json()["code"], EventAnswer.objects.count()) == (422, code, 0)
+    assert (refused.status_code, refused.json()["code"], Decision.objects.count()) == (422, code, 0)
 
 
 def test_either_side_can_change_their_mind_and_the_secretary_has_the_last_word(scene):
@@ -106,7 +108,7 @@ def test_either_side_can_change_their_mind_and_the_secretary_has_the_last_word(s
 
     world.approve(sent)
     assert scene.paid() == CLASH.paid
-    assert Appearance.objects.get(submission=sent, participant__key="=a").place == 3
+    assert call("appearances", "ONE:a")[0].split()[1] == "2026-05-30,Cup,3,8"
     assert "The scores, highest first" in portal.get(f"/organiser/results/{sent.pk}/").text
 
 
@@ -132,7 +134,7 @@ def test_a_disqualification_cannot_move_a_doubtful_entrant_into_the_points(world
         corrections.disqualify_entrant(world.secretary, posted, entrant=0, reason="Conduct")
     assert scene.paid() == AS_READ
 
-    (asked,) = corrections.doubts_left(posted)
+    (asked,) = doubts_in(posted)
     sheet = Sheet(world.client(world.secretary), f"/admin/registry/submission/{posted.pk}/settle/")
     sheet.carry_out(answers=f"{asked.key} disqualified", reason="Not a member")
     corrections.disqualify_entrant(world.secretary, scene.latest, entrant=0, reason="Conduct")

@@ -62,7 +62,7 @@ def _corrected(actor: Actor, amendment: Amendment, reason: str, what: str, other
 
 @change
 def disqualify_entrant(actor: Actor, posted: Submission, *, entrant: int, reason: str) -> Submission:
-    """`entrant` is its position in the file. One that a ban has disqualified then stays so if the ban is lifted."""
+    """`entrant` is its position in the file."""
     _rule(actor, posted, NewDecision(Verb.DISQUALIFY, _entrant(posted, entrant).members, entrant))
     return _corrected(actor, Amendment(posted), reason, "Disqualified an entrant in", "It is disqualified already.")
 
