@@ -1,15 +1,15 @@
 """Here a batch is two results, so three are long work."""
 
 import datetime as dt
+import io
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from registry.core import clock, jobs, progress
+from registry.core import clock, jobs, originals, progress
 from registry.models import Action, Job, Player, Submission
-from registry.scoring import packing
 from registry.services import people, results
 from tests.support.desk import Sheet
 from tests.support.wizard import games_table
@@ -27,8 +27,6 @@ SPAN = {"first_day": "2026-05-01", "last_day": "2026-05-31", "reason": "Cheated"
 def small_batches(monkeypatch):
     monkeypatch.setattr("titles.ledger.batches.RESULTS_AT_ONCE", 2)
     monkeypatch.setattr("titles.ledger.amendments.RESULTS_AT_ONCE", 2)
-    monkeypatch.setattr("titles.services.corrections.RESULTS_AT_ONCE", 2)
-    monkeypatch.setattr("registry.players.rewriting.AT_ONCE", 2)
     monkeypatch.setattr("registry.core.progress._ROWS_IN_A_REQUEST", 2)
     monkeypatch.setattr("titles.standings.histories.PLAYERS_AT_ONCE", 2)
 
@@ -262,22 +260,21 @@ def test_a_long_files_errors_come_back_from_its_job_and_a_take_over_is_undone_by
     assert not any(world.balances().values())
 
 
-def test_an_erasures_preview_reads_no_ranking_and_its_confirm_is_a_job(world, played, monkeypatch):
+def test_an_erasure_that_must_read_long_files_again_is_a_job(world, played, monkeypatch):
+    monkeypatch.setattr("titles.privacy.traces._BYTES_IN_A_REQUEST", 2)
+    originals.keep(io.BytesIO(table("x y", "v w")))
     number, sheet = world.player("a").pk, act_on(world, "a", "erase")
-    with monkeypatch.context() as patch, CaptureQueriesContext(connection) as queries:
-        patch.delattr(packing, "unpack_ranking")
-        sheet.send(reason="Name a asked")
-    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
-    files = sheet.page.context["result"]
+    files = sheet.send(reason="Name a asked").after_the_job().page.context["result"]
+    assert not Player.objects.get(pk=number).erased
     assert "The player is erased." in sheet.send(confirm="").after_the_job().text
     assert Player.objects.get(pk=number).erased
     assert Action.objects.get(verb="player.erased").details == {"files_deleted": files} == {"files_deleted": 3}
-    assert LongAct.objects.get().data == {}
+    assert "Name a" not in str(list(LongAct.objects.values()))
 
 
 def test_an_erasure_drops_kept_previews_and_forms_that_name_the_person(world, previewed):
     naming = act_on(world, "c", "disqualify").send(**SPAN).after_the_job().send(confirm="", reason="With Name b")
-    other = act_on(world, "b", "disqualify").send(**SPAN).after_the_job().send(confirm="")
+    other = act_on(world, "e", "disqualify").send(**SPAN).after_the_job().send(confirm="")
     assert b"Name b" in bytes(LongAct.objects.exclude(packed_outcome=None).get().packed_outcome)
     erase_player(world.secretary, world.player("b"), reason="Asked")
     assert not LongAct.objects.exclude(packed_outcome=None).exists()

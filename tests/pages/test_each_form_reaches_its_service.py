@@ -53,7 +53,6 @@ FORMS = [
         {"organiser": "{one}", "cut_off": "2020-01-01"},
         "player.opening-undone",
     ),
-    ("/admin/registry/player/erase-entrant/", {"organiser": "{one}", "player_ref": "g"}, "player.erased"),
     ("/admin/registry/rulechange/set/", {"rounding": "up"}, "rules.changed"),
     ("/admin/registry/rulechange/{rules}/correct/", {"percentages": "100 50"}, "rules.changed"),
     ("/admin/registry/rulechange/{rules}/remove/", {}, "rules.removed"),

@@ -56,7 +56,6 @@ MORE = {
     "player/{player}/grant": {"title": 3},
     "player/{player}/died": {"day": "2026-05-31"},
     "player/{deceased}/not-dead": {},
-    "player/export-entrant": {"organiser": "{one}", "player_ref": "g"},
     "organiser/{one}/withdraw-span": {"first_day": "2026-05-30", "last_day": "2026-05-30"},
     "withdrawal/{withdrawal}/undo": {},
     "request/{request}/grant": {},

@@ -259,7 +259,7 @@ def play(world, numbers):
             f"w{n},Winner {n},b,Bo,",
             *REST,
             f"{ZOFIA},c,Cy,Quillfeather {n}",
-            event=f"Day {n}",
+            event=f"Daily {n}",
             columns="id1,name1,id2,name2,team",
         )
         world.approve(world.send(None, data, name=f"zquill {n}.csv"))
