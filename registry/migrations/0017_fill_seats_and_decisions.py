@@ -358,13 +358,14 @@ def take_back(change: Sequence[str], entrants: list[Entrant], people: People, da
 def _named(
     label: str, whole: bool, seats: list[tuple[int, int]], entrants: list[Entrant], people: People, day: dt.date
 ) -> list[tuple[int, int]]:
-    """Those of the seats that a label means: as written, or else by today's id."""
+    """Those of the seats that a label means: as written, by today's id, or else by the name."""
     if whole:
         return [(n, 0) for n, _ in seats if label.startswith(", ".join(m.label for m in entrants[n].members) + ", ")]
     members = {seat: entrants[seat[0]].members[seat[1]] for seat in seats}
     keys = {people.as_known(who, day).key for who in (unlabelled(label), Member(label, label))}
     exact = [seat for seat, who in members.items() if who.label == label]
-    return exact or [seat for seat, who in members.items() if who.key in keys]
+    by_name = [seat for seat, who in members.items() if who.name == unlabelled(label).name]
+    return exact or [seat for seat, who in members.items() if who.key in keys] or by_name
 
 
 def as_read(row: Any, entrants: list[Entrant], facts: dict[str, Any], people: People) -> tuple[Source, list[Decision]]:

@@ -15,15 +15,26 @@ DATABASE = "postgresql" if os.environ.get("DATABASE_URL") else "sqlite"
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
-def use(held):
+def use(folder):
     """Runs in the upgraded installation: what it holds, and whether people can go on where they were."""
     from allauth.mfa.adapter import get_adapter
     from django.contrib.auth import authenticate
     from django.test import Client
 
+    from registry.intake.assessment import reassess
+    from registry.models import Submission
+    from tests.releases.rankings import assert_same_ranking, assert_stored_as_today, changed_by_scoring_again
     from tests.support.commands import call
 
-    found, client = stored(), Client(HTTP_HOST="localhost")
+    expected = json.loads(Path(folder, "expected.json").read_text())
+    held, found, client = expected["held"], stored(), Client(HTTP_HOST="localhost")
+    for row in expected["tables"]["registry.submission"]:
+        version = Submission.objects.get(pk=row["id"])
+        assert_same_ranking(version, json.loads(row["packed_ranking"]))
+        assert version.status != "waiting" or reassess(version).scored.placings == version.placings, version
+    assert_stored_as_today()
+    assert changed_by_scoring_again() == []
+    assert_same_appearances(expected["tables"])
     result = client.get(f"/api/v1/results/{held['waiting']}", HTTP_AUTHORIZATION=f"Bearer {held['token']}").json()
     assert [(award["player_id"], award["points"]) for award in result["awards"]][:2] == [("new", "15"), ("c", "10.50")]
     assert "Name a" in client.get(f"/check/{held['certificate']}/").text
@@ -32,11 +43,30 @@ def use(held):
     client.force_login(secretary, "django.contrib.auth.backends.ModelBackend")
     for version in found["tables"]["registry.submission"]:
         assert client.get(f"/admin/registry/submission/{version['id']}/").status_code == 200
-    waiting = next(version for version in found["tables"]["registry.submission"] if version["id"] == held["waiting"])
-    client.post(f"/admin/registry/submission/{held['waiting']}/approve/", {"seen": waiting["awards_digest"]})
+    seen = reassess(Submission.objects.get(pk=held["waiting"])).awards_digest
+    client.post(f"/admin/registry/submission/{held['waiting']}/approve/", {"seen": seen})
     assert ",ONE:new,15.00," in call("standings")[0]
     call("verify")
     print(json.dumps(found))
+
+
+def assert_same_appearances(tables):
+    from registry.models import Account
+    from registry.players.appearances import appearances, seats_of
+
+    people = {
+        row["id"]: (row["organiser_id"], row["key"], row["name"]) for row in tables.get("registry.participant", ())
+    }
+    columns = ("submission_id", "place", "field_size", "role")
+    released = {
+        (*people[row["participant_id"]], *map(row.get, columns)) for row in tables.get("registry.appearance", ())
+    }
+    today = set()
+    for one in appearances(seats_of(Account.objects.all())) if released else ():
+        written, role = one.seat.spelling, one.seat.role.replace("counted", "player")
+        account = written.account
+        today.add((account.organiser_id, account.key, written.name, one.result.pk, one.place, one.field_size, role))
+    assert today == released
 
 
 def unpack(release, database, folder):
@@ -44,9 +74,9 @@ def unpack(release, database, folder):
     return json.loads((folder / "expected.json").read_text())
 
 
-def assert_whole(installation, expected):
+def assert_whole(installation, expected, folder):
     """A migration may add tables, columns and rows. One that changes a released value must say so here."""
-    found = json.loads(installation.python(f"from {__name__} import use; use({expected['held']!r})"))
+    found = json.loads(installation.python(f"from {__name__} import use; use({str(folder)!r})"))
     assert (found["reports"], found["files"]) == (expected["reports"], expected["files"])
     keys = {key["submission_id"]: key for key in found["tables"]["registry.requestkey"]}
     for version in found["tables"]["registry.submission"]:  # idempotency keys have a table of their own now
@@ -57,6 +87,16 @@ def assert_whole(installation, expected):
     for version in expected["tables"]["registry.submission"]:  # the first release's notes on approval are in the log
         if version["id"] in private:
             version["reason"] = ""
+    # People and rankings are rows now, which `use` has compared. A file's digest is of it as it was read.
+    people = {row["id"]: row for row in expected["tables"].get("registry.participant", ())}
+    accounts = {(row["organiser_id"], row["key"]): row["id"] for row in found["tables"]["registry.account"]}
+    for sign in expected["tables"].get("registry.sign", ()):
+        who = people[sign.pop("participant_id")]
+        sign["account_id"] = accounts[who["organiser_id"], who["key"]]
+    for version in expected["tables"]["registry.submission"]:
+        del version["packed_ranking"], version["awards_digest"], version["places_digest"]
+    for table in ("registry.participant", "registry.participantword", "registry.appearance"):
+        expected["tables"].pop(table, None)
     for table, rows in expected["tables"].items():
         today = [{column: row[column] for column in rows[0]} for row in found["tables"][table]] if rows else []
         assert [row for row in rows if row not in today] == [], table
@@ -76,11 +116,11 @@ def test_a_data_folder_opens_whole(release, installation):
     if DATABASE == "postgresql":
         installation.sql((installation.folder / "database.sql").read_text())
     installation.run("verify")
-    assert_whole(installation, expected)
+    assert_whole(installation, expected, installation.folder)
 
 
 @pytest.mark.parametrize("made_on", ["sqlite", "postgresql"])
 def test_a_backup_opens_whole(release, made_on, installation):
     expected = unpack(release, made_on, installation.folder / "old")
     installation.run("restore", "old/backup.zip")
-    assert_whole(installation, expected)
+    assert_whole(installation, expected, installation.folder / "old")
