@@ -24,6 +24,9 @@ VERBS = [
 class Migration(migrations.Migration):
     dependencies = [("registry", "0015_private_reasons")]
     operations = [
+        # First, so that SQLite has their room for the seats.
+        migrations.DeleteModel("Appearance"),
+        migrations.DeleteModel("ParticipantWord"),
         migrations.CreateModel(
             name="Spelling",
             fields=[

@@ -10,8 +10,6 @@ class Migration(migrations.Migration):
             "sign", "account", models.ForeignKey("registry.account", models.PROTECT, related_name="signs")
         ),
         migrations.AddConstraint("sign", models.UniqueConstraint(fields=["account", "kind"], name="sign_once")),
-        migrations.DeleteModel("Appearance"),
-        migrations.DeleteModel("ParticipantWord"),
         migrations.DeleteModel("Participant"),
         migrations.RemoveField("submission", "packed_ranking"),
         migrations.RemoveField("submission", "awards_digest"),
