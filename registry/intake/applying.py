@@ -114,8 +114,9 @@ def case_of(
         }
         in_file = replace(in_file, **answered)
 
+    notified = event if event and event.notified_at else None  # any other has its facts from its result
     changes = [
-        *chosen.described(completed(read, event)),
+        *chosen.described(completed(read, notified)),
         *(change for change in (version.changes if version else ()) if change.code == COLUMN),
         *rulings.described(completed(chosen.stated.over(read), event)),
         *(outcome.change for outcome in outcomes if outcome.change),
