@@ -40,7 +40,12 @@ def test_a_disqualification_is_shown_where_it_applies_and_is_lifted_with_a_previ
     corrections.disqualify_entrant(world.secretary, result, entrant=0, reason="Cheated")
     shown = desk.get(pages_about(world, result, "b")[page])
     [row] = rows(shown, "decisions")
-    for words in ("Name a (a), Name b (b) Disqualified", "The secretary", "secretary, 1 June 2026", "In force"):
+    for words in (
+        "Name a (a), Name b (b) Disqualified",
+        "The secretary",
+        "secretary@example.org), 1 Jun 2026",
+        "In force",
+    ):
         assert words in row
 
     sheet = Sheet(desk, *lift_links(shown)).send(reason="The appeal succeeded")
@@ -97,14 +102,14 @@ def test_a_withdrawal_is_lifted_from_the_events_page(world):
 
 def test_each_kind_of_the_organisers_decisions_is_in_plain_words(world):
     data = table(*FOUR_PAIRS, boards=24).replace(b"Name a", b"Name a (barred)")
-    choices = Choices(Stated(field_size=9), "cp1252", edits=(Edit(Verb.FILL_IN, 1, 1),))
+    choices = Choices(Stated(field_size=9), "windows-1252", edits=(Edit(Verb.FILL_IN, 1, 1),))
     sent = world.send(world.notify(boards=12), data, choices=choices)
     answers = {one.key: "24" if "boards" in one.code else "absent" for one in reassess(sent).questions}
     answer_as_organiser(world.sender, sent, answers=answers)
     page = world.client(world.secretary).get(f"/admin/registry/submission/{sent.pk}/")
     found = [row.partition(" The organiser, for the file of version 1") for row in rows(page, "decisions")]
     assert [(what, rest.endswith("Lift")) for what, _, rest in found] == [
-        ("The file is read as Western European (Windows-1252)", False),
+        ("The file is read as Western European (Windows)", False),
         ("Size of the field: 9", True),
         ("Name d (d) A fill-in, who earns nothing", True),
         ("What is the most that any entrant played? 24 boards", True),
@@ -141,7 +146,7 @@ def test_the_organiser_sees_the_rulings_but_no_private_reason(world):
     bans.ban_player(world.secretary, world.player("c"), **MAY, reason="tip-off")
     again = preview(portal, result.event, table(*FOUR_PAIRS, "i j"))
     for page in (again, portal.get(f"/organiser/results/{posted_of(result).pk}/")):
-        assert rows(page, "rulings") == ["Name a (a), Name b (b) Disqualified 1 June 2026"]
+        assert rows(page, "rulings") == ["Name a (a), Name b (b) Disqualified 1 Jun 2026"]
         assert "The secretary has disqualified Name c (c)" in page.text
         assert "tip-off" not in page.text
 

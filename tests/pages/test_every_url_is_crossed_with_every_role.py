@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
 from registry.desk import long_exports
-from registry.models import Action, Invitation, Job, Mail, Participant, Question, Sign, Token
+from registry.models import Action, Invitation, Job, Mail, Question, Sign, Token
 from registry.services import applications, drafts, people, queries
 from tests.pages.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
 from tests.support.wizard import games_table
@@ -95,9 +95,8 @@ def scene(world):
         "letters": "wobm",
         "code": claims(world.player("a").standing)[0].code,
         "posted": Entry.objects.first().submission.event,
-        "participant": Participant.objects.get(key="=g"),
         "sign": Sign.objects.create(
-            participant=Participant.objects.first(), kind="streak", events=[submission.event_id]
+            account=world.organiser.accounts.first(), kind="streak", events=[submission.event_id]
         ),
         "withdrawal": world.organiser.withdrawals.create(first_day=NOW.date(), last_day=NOW.date(), results=[]),
         "request": world.organiser.requests.create(kind="hide", key="=a", player_ref="a", received_at=NOW),

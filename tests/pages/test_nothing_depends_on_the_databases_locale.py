@@ -1,7 +1,8 @@
 import pytest
 
-from registry.models import Participant, Player
-from registry.players.search import matching, matching_participants, search, search_participants
+from registry.models import Player
+from registry.models.players import shown
+from registry.players.search import matching, search
 from tests.support.world import FOUR_PAIRS
 from titles.services.linking import link_players
 from titles.standings.listing import standings_lines
@@ -18,13 +19,14 @@ def test_the_beginning_of_any_word_finds_those_who_earned_and_those_who_never_di
     def names(found):
         return list(found.values_list("name", flat=True))
 
+    public = Player.objects.filter(shown())
     for text, name in {"zof": EARNER, "quill z": EARNER, "王": "王小明"}.items():
         assert names(Player.objects.filter(matching(text))) == [name]
-        assert names(Player.objects.filter(pk__in=search(text))) == [name]
+        assert names(Player.objects.filter(pk__in=search(text, public))) == [name]
     for text, name in {"as": OTHER, "Ås lin": OTHER, "o'bri": OTHER, "李": "李大伟"}.items():
-        assert not search(text)
-        assert names(Participant.objects.filter(matching_participants(text))) == [name]
-        assert names(Participant.objects.filter(pk__in=search_participants(text))) == [name]
+        assert not search(text, public)
+        assert names(Player.objects.filter(matching(text))) == [name]
+        assert names(Player.objects.filter(pk__in=search(text, Player.objects.all()))) == [name]
     assert "Brien-Lind" in world.client(world.secretary).get("/admin/registry/player/?q=lin").text
 
 

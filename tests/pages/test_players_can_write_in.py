@@ -159,7 +159,7 @@ def test_an_act_comes_back_to_the_query_and_to_no_other_site(world, desk):
 def test_a_query_without_a_player_shows_whom_it_may_be_about(world, desk):
     write(about="last")
     sheet = opened(desk)
-    assert "Has never earned points" in sheet.page.text
+    assert "has not earned points" in sheet.page.text
     assert [one.appearance.place for one in sheet.page.context["played"]] == [4]
     write(about="Name b")
     Sheet(desk, link(opened(desk), "It is this player")).send()

@@ -38,6 +38,17 @@ def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, clie
     assert len(queues) >= 5
     assert [queue.label for queue in queues if not queue.count] == []
 
+    waiting = Submission.objects.waiting().get(event__name="Appeals Pairs")
+    page = client.get(f"/admin/registry/event/{waiting.event_id}/").context
+    assert {(one.decision.by_secretary, one.in_use) for one in page["decisions"]} >= {
+        (True, True),
+        (True, False),
+        (False, True),
+    }
+    assert [ban.lifted_at is None for ban in page["bans"]] == [True, False]
+    assert len(client.get(f"/organiser/results/{waiting.pk}/").context["carried"]) == 2
+    assert Player.objects.filter(hidden=True, standing=None).exists()
+
     report = client.get("/admin/titles/report/").context["report"]
     assert len({line.before.percent for line in report.on_time}) == 3
     assert all(report.titles[0].before[:2])

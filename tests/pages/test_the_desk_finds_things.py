@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from registry.models import Player, Question
 from registry.players.accounts import index_names
-from registry.players.involving import appearances_of
+from registry.players.involving import seats_of
 from tests.support.desk import Sheet
 from tests.support.wizard import games_table
 from tests.support.world import table
@@ -92,8 +92,8 @@ def test_lists_are_searched_by_player_without_reading_a_ranking(world, desk):
             assert {entry.account.player_ref for entry in listed(desk, LEDGER, q=text)} == {"ann", "alias"}, text
         assert listed(desk, EVENTS, q="unpaid") == listed(desk, EVENTS, q="ONE:unpaid") == [first.event]
         assert listed(desk, RESULTS, q="unpaid", status__exact="waiting") == listed(desk, LEDGER, q="?") == []
-    assert not any("packed_ranking" in query["sql"] for query in asked)
-    assert connection.vendor != "sqlite" or "SCAN" not in appearances_of("ONE:zoe mueller").explain()
+    assert not any('"registry_seat"."score"' in query["sql"] for query in asked)
+    assert connection.vendor != "sqlite" or "SCAN" not in seats_of("ONE:zoe mueller").explain()
 
 
 def test_the_ledgers_export_says_whose_each_entry_is(world, desk):

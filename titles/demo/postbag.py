@@ -8,6 +8,7 @@ from registry.intake.upload import examine
 from registry.models import Account, Installation, Player, Query
 from registry.models.players import shown
 from registry.services import events, queries, results
+from titles.demo.decisions import fill_decisions
 from titles.demo.season import DAY, HOUR, Season
 
 Kind = Query.Kind
@@ -32,6 +33,7 @@ def fill_postbag(season: Season, today: dt.date) -> None:
     newcomer = Account.objects.get(organiser=season.organiser, player_ref="postbag")
     _write(Kind.MISSING, "I played in the Postbag Pairs, but your search does not find me.", None, about=newcomer.name)
     _write(Kind.OTHER, "When is the next year start?", None)
+    fill_decisions(season, today)
 
 
 def _write(kind: str, text: str, player: Player | None, **more: str) -> None:
