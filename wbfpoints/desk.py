@@ -13,6 +13,7 @@ from titles import models as titles
 from titles.desk import farming, installation, ledger, players, queries, questions, requests, results, rules, years
 from titles.desk.decisions import LIFT, about_event
 from titles.desk.long_act_pages import JobPage
+from titles.desk.sharing import SHARING_ACTS
 from titles.desk.special_tables import TABLE_ACTS
 from titles.editions.desk import EditionPage
 from titles.editions.models import Edition
@@ -30,7 +31,7 @@ class InstallationPage(installation.InstallationPage):
 
 
 class OrganiserPage(organisers.OrganiserPage):
-    acts = [*organisers.OrganiserPage.acts, requests.TAKE_ROSTER, farming.WITHDRAW_SPAN]
+    acts = [*organisers.OrganiserPage.acts, requests.TAKE_ROSTER, *SHARING_ACTS, farming.WITHDRAW_SPAN]
 
 
 class EventPage(events.EventPage):

@@ -37,13 +37,19 @@ def keep_erased(stand_ins: Mapping[tuple[int, str], Member]) -> None:
 
 class Masks:
     def __init__(self, organiser: Organiser) -> None:
-        self._organiser_id = organiser.pk
-        rows = organiser.erased.values_list("keyed_hash", "stand_in_id", "stand_in_name")
+        self._organiser, self._others = organiser, organiser.others_on_platform()
+        erased = Erased.objects.filter(organiser__in=[organiser, *self._others])
+        rows = erased.values_list("keyed_hash", "stand_in_id", "stand_in_name")
         self._stand_ins = {hashed: Member(player_ref, name) for hashed, player_ref, name in rows}
         self._secret = Installation.get().erasure_key if self._stand_ins else ""
 
     def _under(self, key: str) -> Member | None:
-        return self._stand_ins.get(keyed_hash(self._secret, self._organiser_id, key))
+        """An id that is erased at another organiser on its platform counts too, unless it has an account here."""
+        for organiser in (self._organiser, *(self._others if key.startswith("=") else ())):
+            if found := self._stand_ins.get(keyed_hash(self._secret, organiser.pk, key)):
+                spared = organiser != self._organiser and self._organiser.accounts.filter(key=key).exists()
+                return None if spared else found
+        return None
 
     def _stand_in(self, who: Member) -> Member | None:
         if stand_in := self._under(account_key(who)):

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
-from django.db.models import Max, Q, prefetch_related_objects
+from django.db.models import Exists, Max, OuterRef, Q, prefetch_related_objects
 
 from registry.core import bulk
 from registry.intake.decisions import answer_key
@@ -15,8 +15,22 @@ from registry.intake.masks import Masks
 from registry.intake.placings import paid_placings
 from registry.intake.sanctions import SanctionHistory
 from registry.intake.sources import Source
-from registry.models import Account, Ban, Decision, Event, FormerId, Organiser, Player, Question, Submission
+from registry.models import (
+    Account,
+    Ban,
+    Decision,
+    DetailSource,
+    Event,
+    FormerId,
+    Organiser,
+    Player,
+    Question,
+    Seat,
+    Spelling,
+    Submission,
+)
 from registry.models.rules import RuleBook
+from registry.players.accounts import accounts_for
 from registry.scoring.awards import Award, Placing, awards, paid_awards
 from registry.scoring.dates import spelt
 from registry.scoring.doubts import has_doubts
@@ -28,8 +42,6 @@ from registry.scoring.ranking import Member, Ranking, Role, Unsure
 from registry.scoring.scrubbing import Scrub, with_stand_ins
 
 COUNTS_AS_SENT = (Submission.Status.WAITING, Submission.Status.POSTED, Submission.Status.CORRECTED)
-# A name that only an unpaid row has given may be the mistyped one.
-NAMED = Q(home__name_from__isnull=False)
 # Fewer entrants than this can finish in the same order by chance.
 _TELLING_ORDER = 4
 _SHARED = ("rule_book", "latest_cut_off", "_ruled_on", "_versions", "_decisions", "_paid")
@@ -47,7 +59,7 @@ class Records:
 
     def __init__(self, organiser: Organiser) -> None:
         self.organiser = organiser
-        self._names: dict[str, str] = {}
+        self._names: dict[str, list[str]] = {}
         self._sent_for: dict[str, list[tuple[int | None, dt.date, str]]] = {}
         self._versions: dict[int, list[Submission]] = {}
         self._decisions: dict[int, list[Decision]] = {}
@@ -91,19 +103,27 @@ class Records:
             "player__died_on",
         )
         # They are few. Asked for one organiser's, SQLite would walk all its accounts.
-        return list(accounts.values_list("organiser", "key", *days))
+        return list(accounts.values_list("organiser", "organiser__platform", "key", *days))
+
+    @cached_property
+    def _ruled_here(self) -> list[tuple[Any, ...]]:
+        """Of those, the ones that its ids stand for, from the key on. On a platform, an id may be new here."""
+        rows, platform = self._ruled_on, self.organiser.platform
+        theirs = {(self.organiser.pk, row[2]) for row in rows}
+        if keys := {row[2] for row in rows if platform and row[1] == platform}:
+            theirs |= set(accounts_for(self.organiser, keys).values_list("organiser", "key"))
+        return [row[2:] for row in rows if (row[0], row[2]) in theirs]
 
     @cached_property
     def bans(self) -> set[tuple[str, dt.date, dt.date]]:
-        own = (row for row in self._ruled_on if row[0] == self.organiser.pk)
-        return {(key, first, last) for _, key, first, last, lifted, _ in own if first and not lifted}
+        return {(key, first, last) for key, first, last, lifted, _ in self._ruled_here if first and not lifted}
 
     def banned_on(self, day: dt.date | None) -> set[str]:
         return {key for key, first, last in self.bans if day and first <= day <= last}
 
     @cached_property
     def deaths(self) -> dict[str, dt.date]:
-        return {key: day for organiser, key, *_, day in self._ruled_on if day and organiser == self.organiser.pk}
+        return {key: day for key, *_, day in self._ruled_here if day}
 
     @cached_property
     def latest_cut_off(self) -> dt.date:
@@ -139,13 +159,12 @@ class Records:
         places_digests = set(places_digests)
         for records, theirs in paid.items():
             people = {award.member for award in theirs}
-            ids |= _begun(records._names, {account_key(who) for who in people if who.id}, str)
+            ids |= _begun(records._names, {account_key(who) for who in people if who.id}, list)
             names |= _begun(records._with_id, {name_key(who.name) for who in people if not who.id} - {""}, list)
             digests |= _begun(records._sent_for, places_digests, list)
         for keys in bulk.chunks(ids):
-            known = Account.objects.filter(NAMED, organiser__in=each, key__in=keys)
-            for organiser, key, name in known.values_list("organiser", "key", "name"):
-                each[organiser]._names[key] = name
+            for (organiser, key), known in _known_names(each, keys).items():
+                each[organiser]._names[key] = known
         for keys in bulk.chunks(names):
             alike: dict[tuple[int, str], list[Account]] = defaultdict(list)
             for account in Account.objects.filter(name_key__in=keys).exclude(player_ref="").order_by("pk"):
@@ -172,7 +191,7 @@ class Records:
         """A checked result that is not stored yet, so that the rest of its load is checked against it too."""
         for who, _, _ in paid:
             if who.id and not self._names[key := account_key(who)]:
-                self._names[key] = who.name
+                self._names[key] = [who.name] if who.name else []
         self._sent_for[places_digest].append((0, day, described))
 
     def look_up_events(self, keys: Iterable[int]) -> None:
@@ -221,9 +240,9 @@ class Records:
     def check_names(self, paid: Sequence[Award]) -> Iterator[Finding]:
         self.look_up(paid)
         for who, placing, _ in paid:
-            known = self._names[account_key(who)] if who.id else ""
-            if very_different(known, who.name) and not is_only_the_id(who.name, who.id):
-                message = f"We know the id {who.id} as {known}, but here it is {who.name}. Is the id right?"
+            known = self._names[account_key(who)] if who.id else []
+            if known and all(very_different(name, who.name) for name in known) and not is_only_the_id(who.name, who.id):
+                message = f"We know the id {who.id} as {known[0]}, but here it is {who.name}. Is the id right?"
                 yield warning("name-differs", message, placing.entrant.where)
 
     def namesakes(self, paid: Sequence[Award], distinct: Collection[str]) -> list[Namesake]:
@@ -240,15 +259,20 @@ class Records:
     @cached_property
     def _answered(self) -> set[tuple[str, int]]:
         answered = Question.objects.filter(account__organiser=self.organiser).exclude(answer=Question.Answer.OPEN)
-        return set(answered.values_list("account__key", "other_id"))
+        linked = self.organiser.accounts.filter(player_ref="").values_list("key", "player__accounts")
+        return {*answered.values_list("account__key", "other_id"), *linked}
 
     def already_counted(self, placings: Sequence[Placing], day: dt.date) -> list[Award]:
         """The awards of players whose opening balance, on any of their accounts, covers `day`."""
         if day >= self.latest_cut_off:
             return []
         paid = {account_key(award.member): award for award in paid_awards(placings)}
-        covered = self.organiser.accounts.filter(player__accounts__cut_off__gt=day).values_list("key", flat=True)
-        keys = {key for chunk in bulk.chunks(paid) for key in covered.filter(key__in=chunk)}
+        covered = (accounts_for(self.organiser, chunk) for chunk in bulk.chunks(paid))
+        keys = {
+            key
+            for some in covered
+            for key in some.filter(player__accounts__cut_off__gt=day).values_list("key", flat=True)
+        }
         return [award for key, award in paid.items() if key in keys]
 
     def check_cut_off(self, placings: Sequence[Placing], day: dt.date) -> Iterator[Finding]:
@@ -276,6 +300,25 @@ def _begun(known: dict[str, Any], keys: set[str], empty: Callable[[], object]) -
     new = keys.difference(known)
     known.update((key, empty()) for key in new)
     return new
+
+
+def _known_names(organisers: Iterable[int], keys: list[str]) -> dict[tuple[int, str], list[str]]:
+    """By organiser and key, the account's own first. One that only an unpaid row has given may be the mistyped one.
+
+    A roster's real name may not be what results call someone, so it counts only along with their posted spellings.
+    """
+    accounts = Account.objects.filter(organiser__in=organisers, key__in=keys, name_source__gt=DetailSource.SEEN)
+    names, listed = {}, {}
+    for pk, organiser, key, name, source in accounts.values_list("pk", "organiser", "key", "name", "name_source"):
+        if source == DetailSource.ROSTER:
+            listed[pk] = (organiser, key), name
+        else:
+            names[organiser, key] = [name]
+    posted = Seat.objects.filter(spelling=OuterRef("pk"), source__versions__status=Submission.Status.POSTED)
+    for pk, written in Spelling.objects.filter(Exists(posted), account__in=listed).values_list("account", "name"):
+        account, name = listed[pk]
+        names.setdefault(account, [name]).extend([written] if written else [])
+    return names
 
 
 def ask_about(namesake: Namesake) -> Finding:

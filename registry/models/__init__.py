@@ -7,8 +7,8 @@ from registry.models.log import Action
 from registry.models.mail import Delivery, Mail
 from registry.models.organisers import Application, Organiser, Sanction, Suspension
 from registry.models.people import Invitation, Person
-from registry.models.platforms import FeedItem, FormerId, Request, RequestKey, RosterLine
-from registry.models.players import Account, Ban, Erased, NameWord, Player, Question
+from registry.models.platforms import FeedItem, FormerId, Request, RequestKey
+from registry.models.players import Account, Ban, DetailSource, Erased, NameWord, Player, Question
 from registry.models.queries import Query
 from registry.models.results import ColumnMapping, Draft, Original, Submission
 from registry.models.rules import RuleChange
@@ -24,6 +24,7 @@ __all__ = [
     "ColumnMapping",
     "Decision",
     "Delivery",
+    "DetailSource",
     "Draft",
     "Erased",
     "Event",
@@ -43,7 +44,6 @@ __all__ = [
     "Question",
     "Request",
     "RequestKey",
-    "RosterLine",
     "RuleChange",
     "Sanction",
     "Seat",

@@ -15,6 +15,7 @@ class Organiser(models.Model):
     events_a_day = models.PositiveIntegerField(null=True)
     has_feed = models.BooleanField(default=False)  # from its first API token on
     cut_off = models.DateField(null=True)  # the latest of its accounts' opening balances
+    platform = models.CharField(max_length=100, blank=True)  # those on the same one use the same ids
 
     class Meta:
         ordering = ["code"]
@@ -25,6 +26,9 @@ class Organiser(models.Model):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
+
+    def others_on_platform(self) -> list["Organiser"]:
+        return list(Organiser.objects.filter(platform=self.platform).exclude(pk=self.pk)) if self.platform else []
 
 
 class Sanction(models.Model):

@@ -1,4 +1,4 @@
-"""What a platform that works through the API needs: its feed, its roster and its requests."""
+"""What a platform that works through the API needs: its feed, its former ids and its requests."""
 
 from django.db import models
 from django.db.models import Q
@@ -33,20 +33,6 @@ class RequestKey(models.Model):
     sha256 = models.CharField(max_length=64)  # of the file or the JSON
     options = models.CharField(max_length=32, blank=True)  # a digest; blank if they were not recorded
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="+", db_index=False)
-
-
-class RosterLine(models.Model):
-    """What an organiser says that one of its ids is called. It waits here for an account that has yet to earn."""
-
-    organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="roster", db_index=False)
-    key = models.TextField()
-    player_ref = models.CharField("id", max_length=200)
-    name = models.CharField(max_length=200, blank=True)
-    country = models.CharField(max_length=3, blank=True)
-    spelling_key = models.CharField(max_length=40, blank=True, db_index=True)  # for erasure to find it
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["organiser", "key"], name="roster_line_once")]
 
 
 class FormerId(models.Model):

@@ -7,19 +7,30 @@ from registry.core.nations import nation
 from registry.models.organisers import Organiser
 
 
+class DetailSource(models.IntegerChoices):
+    """Where a name or a country came from. None overwrites one that stands below it here."""
+
+    SEEN = 0, "A result that paid them nothing"
+    RESULT = 1, "A result that paid them, or an opening balance"
+    ROSTER = 2, "The organiser's roster"
+    SECRETARY = 3, "The secretary"
+
+
 class Player(models.Model):
     """Anyone whom a result names. The primary key is their permanent number, which is public once they have earned."""
 
     name = models.CharField(max_length=200)
     country = models.CharField(max_length=3, blank=True)
-    # The end date of the event that gave each, so that the order of uploads does not matter.
-    # An edit at the desk sets the last date there is, so no upload overwrites it.
-    name_from = models.DateField(null=True)
-    country_from = models.DateField(null=True)
+    # Empty while the name or the country follows their accounts'.
+    name_source = models.PositiveSmallIntegerField(choices=DetailSource, null=True)
+    country_source = models.PositiveSmallIntegerField(choices=DetailSource, null=True)
     linked_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="linked_in")
+    # Set if that link is not the secretary's: their id at this organiser is the other's on the same platform.
+    same_id_at = models.ForeignKey(Organiser, models.PROTECT, null=True, related_name="+", db_index=False)
     hidden = models.BooleanField("hidden from the public", default=False)
     erased = models.BooleanField(default=False)
     wbf_number = models.CharField("WBF number", max_length=30, blank=True)
+    wbf_number_linked = models.BooleanField(default=False)  # it is that of a record that is linked into this one
     died_on = models.DateField(null=True)
 
     class Meta:
@@ -53,6 +64,14 @@ class Account(models.Model):
     player_ref = models.CharField("id", max_length=200, blank=True)  # empty for a name-only account
     name = models.CharField(max_length=200, blank=True)
     name_key = models.TextField(blank=True)
+    country = models.CharField(max_length=3, blank=True)
+    name_source = models.PositiveSmallIntegerField(choices=DetailSource, default=DetailSource.SEEN)
+    country_source = models.PositiveSmallIntegerField(choices=DetailSource, default=DetailSource.SEEN)
+    # The date of the result that is the source, so that the order of uploads does not matter.
+    name_from = models.DateField(null=True)
+    country_from = models.DateField(null=True)
+    # Its id has been compared with the platform's other organisers'. That waits until a posted result names it.
+    shared = models.BooleanField(default=False)
     player = models.ForeignKey(Player, models.PROTECT, related_name="accounts")
     # The player that it was opened for. It returns there when a link is undone.
     home = models.ForeignKey(Player, models.PROTECT, related_name="own_accounts")
@@ -103,11 +122,12 @@ class NameWord(models.Model):
 
     pk = models.CompositePrimaryKey("word", "player_id")
     word = models.CharField(max_length=40)
+    public = models.BooleanField(default=True)  # not if it only once stood beside their id, which may be mistyped
     player = models.ForeignKey(Player, models.CASCADE, related_name="words")
 
 
 class Question(models.Model):
-    """A name-only account has the same name as an account with an id. Are they one person?"""
+    """Are two accounts one person? One has no id and the other's name, or both have one id on one platform."""
 
     class Answer(models.TextChoices):
         OPEN = "open", "Not answered"
@@ -123,4 +143,4 @@ class Question(models.Model):
         constraints = [models.UniqueConstraint(fields=["account", "other"], name="question_once")]
 
     def __str__(self) -> str:
-        return f"Is {self.account.name} the same person as {self.other}?"
+        return f"Is {self.account if self.account.player_ref else self.account.name} the same person as {self.other}?"

@@ -45,7 +45,8 @@ class Lookalike(NamedTuple):
 
 def questions() -> QuerySet[Question]:
     """One that is open is not asked until the player without an id has earned."""
-    return Question.objects.exclude(answer=Question.Answer.OPEN, account__player__standing__isnull=True)
+    unpaid = {"account__player_ref": "", "account__player__standing__isnull": True}
+    return Question.objects.exclude(answer=Question.Answer.OPEN, **unpaid)
 
 
 def names_of(players: Iterable[int]) -> dict[int, set[str]]:

@@ -25,9 +25,10 @@ def _number(text: str) -> int | None:
     return int(digits) if digits.isascii() and digits.isdigit() and len(digits) <= 15 else None
 
 
-def _beginning(word: str) -> QuerySet[NameWord]:
+def _beginning(word: str, public: bool) -> QuerySet[NameWord]:
     # A range, not LIKE, so that both databases use the index.
-    return NameWord.objects.filter(word__gte=word, word__lt=word + "\U0010ffff")
+    found = NameWord.objects.filter(word__gte=word, word__lt=word + "\U0010ffff")
+    return found.filter(public=True) if public else found
 
 
 def long_enough(text: str) -> bool:
@@ -36,12 +37,15 @@ def long_enough(text: str) -> bool:
     return len("".join(words(text))) >= (1 if wide else 2) or _number(text) is not None
 
 
-def matching(text: str, player: str = "pk") -> Q:
-    """Each word must begin some word of the name or an id. `player` is the field that holds the player's number."""
+def matching(text: str, player: str = "pk", *, public: bool = False) -> Q:
+    """Each word must begin some word of the name or an id. `player` is the field that holds the player's number.
+
+    The `public` finds nobody by a name that only once stood beside their id.
+    """
     text = text.strip()
     each = [
-        _beginning(longest)
-        .filter(*(Q(player__in=_beginning(word).values("player")) for word in others))
+        _beginning(longest, public)
+        .filter(*(Q(player__in=_beginning(word, public).values("player")) for word in others))
         .values("player")
         for longest, *others in _readings(text)
     ]
@@ -50,14 +54,14 @@ def matching(text: str, player: str = "pk") -> Q:
     return found | Q(**{player: number}) if (number := _number(text)) else found
 
 
-def search(text: str, among: QuerySet[Player]) -> list[int]:
+def search(text: str, among: QuerySet[Player], *, public: bool = False) -> list[int]:
     """Those of them that `matching` finds, but it stops at `MOST_FOUND`, whole words first, however many match."""
     number = _number(text)
     numbers = dict.fromkeys(among.filter(pk=number).values_list("pk", flat=True) if number else ())
     for longest, *others in _readings(text):
-        found = _beginning(longest).filter(Exists(among.filter(pk=OuterRef("player"))))
+        found = _beginning(longest, public).filter(Exists(among.filter(pk=OuterRef("player"))))
         for word in others:
-            found = found.filter(Exists(_beginning(word).filter(player=OuterRef("player"))))
+            found = found.filter(Exists(_beginning(word, public).filter(player=OuterRef("player"))))
         # One name can match twice: by a word, and by that word run together with the next.
         numbers |= dict.fromkeys(found.order_by("word", "player_id").values_list("player", flat=True)[: 2 * MOST_FOUND])
     return list(numbers)[:MOST_FOUND]

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from registry.core import bulk
 from registry.models import Organiser, Spelling
-from registry.players.accounts import create_accounts, index_spellings
+from registry.players.accounts import create_accounts
+from registry.players.details import index_spellings
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member, Role
 
@@ -33,11 +34,14 @@ def spellings_of(organiser: Organiser, people: Collection[Written]) -> dict[Writ
         nobody = Spelling.objects.filter(account=None, name__in=names)
         known |= {("", *row[1:]): row[0] for row in nobody.values_list("pk", "player_ref", "name", "country")}
     unknown = [who for who in people if who not in known]
-    newcomers = [who for who in unknown if who[0] not in accounts]
-    accounts |= create_accounts(organiser, newcomers)
+    first: dict[str, Written] = {}
+    for who in unknown:
+        if who[0] not in accounts and (who[0] not in first or not first[who[0]][2]):
+            first[who[0]] = who
+    accounts |= create_accounts(organiser, [who[:3] for who in first.values()])
     new = dict(zip(unknown, bulk.next_ids(Spelling, len(unknown)), strict=True))
     rows = [(pk, accounts[who[0]], *who[1:]) for who, pk in new.items()]
     bulk.insert(Spelling, ("id", "account_id", "player_ref", "name", "country"), rows)
-    renamed = {accounts[who[0]] for who in unknown} - {accounts[who[0]] for who in newcomers}
-    index_spellings([(row[1], *row[2:4]) for row in rows if row[1] and row[1] in renamed])
+    indexed = {who[:3] for who in first.values()}
+    index_spellings([(pk, *who[1:3]) for who in unknown if who[:3] not in indexed and (pk := accounts[who[0]])])
     return known | new

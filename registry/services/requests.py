@@ -39,7 +39,7 @@ def send_request(
     if kind == Request.Kind.WITHDRAW:
         if player_ref or not submission or submission.status != Submission.Status.POSTED:
             raise Refusal("Name one of your posted results, and no player.", code="request-invalid")
-    elif submission or not _known(organiser, player_ref):
+    elif submission or not organiser.accounts.filter(key=typed_key(player_ref)).exists():
         raise Refusal("Name an id that is in one of your results or rosters, and no result.", code="id-unknown")
     before = organiser.requests.filter(status=Request.Status.OPEN).count()
     request = open_request(actor, organiser, kind, player_ref, submission=submission, reason=reason)
@@ -47,11 +47,6 @@ def send_request(
     if new and before >= MOST_OPEN:
         raise Refusal(f"You have {MOST_OPEN:,} requests waiting. Send more once some are answered.")
     return request, new
-
-
-def _known(organiser: Organiser, player_ref: str) -> bool:
-    key = typed_key(player_ref)
-    return any(rows.filter(key=key).exists() for rows in (organiser.accounts, organiser.roster))
 
 
 def settle(actor: Actor, request: Request, status: Request.Status, why: str, answer: str) -> None:

@@ -6,31 +6,15 @@ from registry.core.refusal import Refusal
 from registry.models import Event, Request
 from registry.services import events, moves, organisers
 from registry.services.requests import decline_request
+from tests.players.scenes import Platform, take
 from tests.services.test_erasure_removes_the_name_and_nothing_else import traces
 from tests.support.commands import call
 from tests.support.desk import Sheet
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, table
 from titles.privacy.erasure import erase_player
-from titles.rosters.taking import take_roster_file
 from titles.services import corrections, linking, players
 from titles.services.requests import grant_request
 from titles.standings.verification import verify
-
-
-class Platform:
-    def __init__(self, world, sender=None):
-        self.client, self.cursor = world.api_client(sender or world.sender), 0
-
-    def get(self, path):
-        return self.client.get(f"/api/v1{path}").json()
-
-    def post(self, path, **body):
-        return self.client.post(f"/api/v1{path}", body, "application/json").json()
-
-    def news(self, *fields):
-        page = self.get(f"/changes?cursor={self.cursor}")
-        self.cursor = page["cursor"]
-        return [tuple(item.get(name) for name in fields) for item in page["items"]]
 
 
 def trust(world, events_a_day):
@@ -81,7 +65,7 @@ def test_the_feed_has_year_starts_and_links_and_nothing_of_others_ids(world):
     world.give("secret", 10, organiser=two)
     assert platform.news() == []
     linking.link_players(world.secretary, world.player("secret", two), other=world.player("a"), reason="One person")
-    assert platform.news(*fields)[-1] == ("account.standing", "a", 2, "610.00", "WOBM")
+    assert platform.news(*fields)[-1] == ("account.standing", "a", world.player("secret", two).pk, "610.00", "WOBM")
     players.set_hidden(world.secretary, world.player("a"), hidden=True, reason="Asked")
     platform.cursor = 0
     assert set(platform.news(*fields)) == {("account.standing", "a", None, None, None)}
@@ -115,12 +99,11 @@ def test_ids_are_looked_up_but_not_hidden_players_nor_another_organisers(world):
     assert [owl[name] for name in ("id", "player", "balance", "rank", "title")] == ["OWL", 1, "600.00", 1, "WOTP"]
     assert (owl["to_next_title"], owl["to_keep_wotp"], owl["statement"][-11:]) == ("400.00", "233.33", "/players/1/")
     assert {value for item in others for name, value in item.items() if name != "id"} == {None}
-    assert [award["player"] for award in platform.get(f"/results/{posted.pk}")["awards"][:2]] == [3, None]
+    assert [award["player"] for award in platform.get(f"/results/{posted.pk}")["awards"][:2]] == [
+        world.player("a").pk,
+        None,
+    ]
     assert platform.post("/accounts/lookup", ids=["x"] * 501)["code"] == "request-invalid"
-
-
-def take(world, text):
-    return take_roster_file(world.sender, world.organiser, data=f"id,name,country,old_id\n{text}\n".encode())
 
 
 def user_names(world, *ids, on="2026-05-30"):
@@ -222,7 +205,7 @@ def test_requests_reach_the_desk_and_their_answers_the_feed(world):
         (erase.pk, "request.granted", ""),
         (withdraw.pk, "request.declined", "It was played"),
     ]
-    assert (world.player("a").hidden, world.organiser.participants.filter(key="=h").exists()) == (True, False)
+    assert (world.player("a").hidden, world.organiser.accounts.filter(key="=h").exists()) == (True, False)
 
 
 def test_results_are_listed_by_their_filters(world):

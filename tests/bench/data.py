@@ -70,8 +70,12 @@ def build(players):
             _events(
                 organiser, [(n, FIRST_DAY + dt.timedelta(days=n * DAYS // count)) for n in numbers], players, chance
             )
-        latest = "(SELECT MAX(counts_from) FROM titles_entry WHERE account_id = registry_player.id)"
-        bulk.execute(f"UPDATE registry_player SET name_from = {latest}, country_from = {latest}")
+        latest = "(SELECT MAX(counts_from) FROM titles_entry WHERE account_id = registry_account.id)"
+        country = "(SELECT country FROM registry_player WHERE id = home_id)"
+        bulk.execute(
+            f"UPDATE registry_account SET name_from = {latest}, country_from = {latest}, country = {country},"
+            f" name_source = 1, country_source = 1 WHERE {latest} IS NOT NULL"
+        )
         YearStart.objects.bulk_create(YearStart(date=day, applied_at=clock.now()) for day in YEAR_STARTS)
         if connection.vendor == "postgresql":
             bulk.execute("ANALYZE")

@@ -70,7 +70,7 @@ ROUTES = {
     **desk(
         "registry_organiser",
         on_list="sanction",
-        governed="invite edit trust dates renew suspend resume revoke withdraw-span",
+        governed="invite edit trust dates renew suspend resume revoke withdraw-span share-ids stop-sharing",
     ),
     **desk("registry_person", on_list="invite", governed="remove role reset-codes"),
     **desk("registry_invitation", lists="list", governed="cancel"),

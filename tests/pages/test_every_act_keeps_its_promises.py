@@ -17,6 +17,7 @@ from tests.support.world import HOUR, NOW, day, rolled_back, table
 from titles.farming import signs, withdrawals
 from titles.models import PrivateWbfNumber
 from titles.services import linking, players
+from titles.services.sharing import share_ids
 
 NEW = {"code": "NEW", "name": "New", "time_zone": "UTC"}
 MORE = {
@@ -61,6 +62,8 @@ MORE = {
     "request/{request}/grant": {},
     "request/{request}/decline": {},
     "organiser/{one}/roster": {"file": b"id,name\ne,Ed Ek\n"},
+    "organiser/{one}/share-ids": {"platform": "BBO"},
+    "organiser/{sharing}/stop-sharing": {},
     "sign/figures": {},
     "sign/{sign}/dismiss": {},
     "sign/{dismissed}/reopen": {},
@@ -129,6 +132,8 @@ def rows(world, keys):  # noqa: F811
     rows["request"] = world.organiser.requests.create(kind="hide", key="=e", player_ref="e", received_at=NOW)
     tokens.create_token(world.sender, world.sender.user.person, name="Server")
     rows |= {"token": world.sender.user.person.tokens.get(), "question": Question.objects.get()}
+    rows["sharing"] = world.sanction("THREE")
+    share_ids(secretary, rows["sharing"], platform="BBO", others=[world.sanction("FOUR")], reason="Clubs on BBO")
     rows |= {"account": world.player("c").accounts.get()}
     for name in ("query", "closed_query"):
         rows[name] = queries.send_query(name, kind="other", email="visitor@example.org")

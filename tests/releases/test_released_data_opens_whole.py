@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -69,6 +70,22 @@ def assert_same_appearances(tables):
     assert today == released
 
 
+def assert_same_sources(released, today):
+    """Two dates stood for a roster and for the secretary, and roster lines are accounts now. Takes both out."""
+    players = {row["id"]: row for row in today["registry.player"]}
+    own = {row["home_id"]: row for row in today["registry.account"]}
+    for row, detail in product(released["registry.player"], ("name", "country")):
+        day, account, source = row.pop(f"{detail}_from"), own[row["id"]], f"{detail}_source"
+        assert players[row["id"]][source] == (3 if day == "9999-12-31" and not row["erased"] else None)
+        if day and day != "9999-12-31":
+            given = (2, None) if day == "9999-12-30" else (1, day)
+            assert (account[detail], account[source], account[f"{detail}_from"]) == (row[detail], *given)
+    by_key = {(row["organiser_id"], row["key"]): row for row in own.values()}
+    for line in released.pop("registry.rosterline", ()):
+        account = by_key[line["organiser_id"], line["key"]]
+        assert (account["name"], account["country"], account["name_source"]) == (line["name"], line["country"], 2)
+
+
 def unpack(release, database, folder):
     shutil.unpack_archive(release / f"{database}.zip", folder)
     return json.loads((folder / "expected.json").read_text())
@@ -97,6 +114,7 @@ def assert_whole(installation, expected, folder):
         del version["packed_ranking"], version["awards_digest"], version["places_digest"]
     for table in ("registry.participant", "registry.participantword", "registry.appearance"):
         expected["tables"].pop(table, None)
+    assert_same_sources(expected["tables"], found["tables"])
     for table, rows in expected["tables"].items():
         today = [{column: row[column] for column in rows[0]} for row in found["tables"][table]] if rows else []
         assert [row for row in rows if row not in today] == [], table

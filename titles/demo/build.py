@@ -14,6 +14,7 @@ from registry.services import organisers, people
 from titles.demo.editions import publish_when_offered
 from titles.demo.letters import fill_letters
 from titles.demo.people import ORGANISERS, made_up_players
+from titles.demo.platform import share_a_platform
 from titles.demo.postbag import fill_postbag
 from titles.demo.queues import fill_queues
 from titles.demo.rules import change_rules
@@ -84,6 +85,7 @@ def _build(progress: Callable[[str], None]) -> None:
             season.post(season.send(event))
         progress(f"Making up results: {day:%B %Y}.")
     _run_year_jobs(today - 2 * DAY)
+    share_a_platform(seasons[0], seasons[1], today)
     Installation.objects.update(mailed_through=Action.objects.latest("pk").pk)
     fill_letters(seasons[2], today)
     fill_queues(seasons, today)

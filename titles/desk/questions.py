@@ -29,10 +29,13 @@ class QuestionPage(Page[Question]):
     order = 1
     list_title = "Likely duplicates"
     list_name = "registry_player_duplicates"
-    about = "Someone earned points without an id, and the same organiser has an id with that name."
+    about = (
+        "Someone earned points without an id, and the same organiser has an id with that name. Or two organisers on "
+        "one platform have the same id, and it is in doubt whether that is one person."
+    )
     list_display = ("__str__", "state")
     list_filter = ("answer",)
-    list_select_related = ("account", "other__organiser")
+    list_select_related = ("account__organiser", "other__organiser")
     ordering = ("-pk",)
     acts = [
         PreviewedAct(
@@ -54,13 +57,12 @@ class QuestionPage(Page[Question]):
         return badge("waiting" if question.answer == Question.Answer.OPEN else "done", question.get_answer_display())
 
     def facts(self, row: Question) -> Iterator[tuple[str, object]]:
-        yield from (("Answer", self.state(row)), ("Organiser", link_to(row.account.organiser)))
-        yield ("Without an id", link_to(row.account.player, f"{row.account.name}, player {row.account.player_id}"))
-        yield (
-            f"With the id {row.other.player_ref}",
-            link_to(row.other.player, f"{row.other.name}, player {row.other.player_id}"),
-        )
+        yield "Answer", self.state(row)
+        for account in (row.account, row.other):
+            known_as = f"with the id {account.player_ref}" if account.player_ref else "without an id"
+            player = f"{account.name or account.player}, player {account.player_id}"
+            yield f"At {account.organiser}, {known_as}", link_to(account.player, player)
 
     def on_home(self) -> Iterator[HomeItem]:
         count = questions().filter(answer=Question.Answer.OPEN).count()
-        yield Queue("Likely duplicates without an id", count, self.list_url(), 5)
+        yield Queue("Questions of who is who", count, self.list_url(), 5)

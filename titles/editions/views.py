@@ -41,7 +41,11 @@ class EditionFilterForm(FilterForm):
         if filters.country:
             lines = lines.filter(country=filters.country)
         # The index has today's names, and the edition may have an earlier one.
-        return lines.filter(matching(filters.q, "player_id") | Q(name__icontains=filters.q)) if filters.q else lines
+        return (
+            lines.filter(matching(filters.q, "player_id", public=True) | Q(name__icontains=filters.q))
+            if filters.q
+            else lines
+        )
 
 
 def _page(request: HttpRequest, items: Any) -> Page[Any]:

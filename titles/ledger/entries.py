@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from registry.core import bulk, clock
 from registry.models import Organiser
-from registry.players.accounts import open_keyed
+from registry.players.accounts import name_earners
 from registry.scoring.awards import Placing, paid_awards
 from registry.scoring.members import account_key
 from titles.ledger.renaming import Details, forget_details
@@ -38,7 +38,7 @@ def lines_of(placings: Iterable[Placing]) -> list[Line]:
 
 def post(organiser: Organiser, postings: Sequence[Posting]) -> set[int]:
     """Returns the players concerned. The unique cause makes a second posting fail, whatever the caller missed."""
-    accounts = open_keyed(organiser, ((*line[:4], day) for _, day, lines in postings for line in lines))
+    accounts = name_earners(organiser, ((*line[:4], day) for _, day, lines in postings for line in lines))
     now, kind, rows = clock.now(), Entry.Kind.AWARD.value, []
     for submission_id, day, lines in postings:
         for key, _, _, _, points, *placing in lines:

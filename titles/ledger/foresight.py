@@ -7,6 +7,7 @@ from itertools import count
 
 from registry.core import bulk, clock
 from registry.models import Organiser, Submission
+from registry.players.accounts import accounts_for
 from titles.ledger.posting import Checked
 from titles.models import Entry
 from titles.rules.replay import History, Title
@@ -63,7 +64,7 @@ def _awards(
 ) -> Iterator[tuple[int, dt.date, int]]:
     known: dict[str, int] = {}
     for keys in bulk.chunks({line[0] for result in results for line in result.lines}):
-        known.update(organiser.accounts.filter(key__in=keys).values_list("key", "player"))
+        known.update(accounts_for(organiser, keys).values_list("key", "player"))
     for result in results:
         for key, player_ref, name, _country, points, *_ in result.lines:
             if key not in known:

@@ -4,16 +4,17 @@ import datetime as dt
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import Max
+from django.db.models import Max, Q, QuerySet
 
 from registry.core import bulk, clock
 from registry.core.changes import Actor
 from registry.intake.assessment import Assessment
-from registry.models import Decision, Event, Organiser, Question, Seat, Submission
+from registry.models import Account, Decision, Event, Organiser, Question, Seat, Submission
 from registry.services.feed import note_results
 from registry.services.results import Version, store_rows
 from titles import standings
 from titles.ledger import entries
+from titles.ledger.equal_ids import link_newcomers
 from titles.services.years import catch_up
 
 
@@ -60,6 +61,7 @@ def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked],
     if waited := [result.submission["id"] for result in results if "id" in result.submission]:
         Seat.objects.filter(version__in=waited).delete()  # decisions may have come since it was sent
     store_rows(actor, organiser, list(zip(events, keys, (result.version for result in results), strict=True)))
+    link_newcomers(organiser, _named_in(results, keys))
     if known := [result.event_pk for result in results if result.event_pk and not result.submission["correction"]]:
         Decision.objects.filter(event__in=known, verb=Decision.Verb.WITHDRAW).in_force().update(lifted_at=clock.now())
     if organiser.has_feed:
@@ -72,6 +74,14 @@ def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked],
     asked = Question.objects.filter(account__organiser=organiser, account__key__in=distinct)
     asked.filter(answer=Question.Answer.OPEN).update(answer=Question.Answer.DIFFERENT)
     return keys
+
+
+def _named_in(results: Sequence[Checked], keys: list[int]) -> QuerySet[Account]:
+    """Of an amendment, only those that it may add: its file has been posted before."""
+    files = [pk for pk, one in zip(keys, results, strict=True) if "id" in one.submission or one.version.seats.as_read]
+    sources = Submission.objects.filter(pk__in=files).values("source")
+    seats = Seat.objects.filter(Q(source__in=sources, version=None) | Q(version__in=keys))
+    return Account.objects.filter(pk__in=seats.values("spelling__account"))
 
 
 def _write_events(organiser: Organiser, results: Sequence[Checked]) -> list[int]:

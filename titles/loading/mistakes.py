@@ -83,7 +83,8 @@ def mistyped_organiser(checker: Checker) -> Iterator[str]:
             yield (
                 f"This would create the organiser {checker.request.code}, though {count:,} of the {len(paid):,} "
                 f"players that it pays have the id and name of an account at {code}. Each would get a second record. "
-                f"Give --organiser {code} if that is who you meant, or --new-organiser if this is another."
+                f"Give --organiser {code} if that is who you meant, or --new-organiser if this is another. "
+                "If the two are on one platform, “Share a platform's ids” at the desk then joins those records."
             )
 
 

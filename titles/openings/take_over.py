@@ -15,7 +15,7 @@ from registry.intake.checklist import Case, Way, run_checklist
 from registry.intake.records import Records
 from registry.intake.sources import Source
 from registry.models import Account, Organiser, Player, Submission
-from registry.players.accounts import open_accounts
+from registry.players.accounts import accounts_for, open_accounts
 from registry.scoring.awards import Placing
 from registry.scoring.dates import EARLIEST, spelt
 from registry.scoring.findings import Finding, Report, error, errors, warning
@@ -26,6 +26,7 @@ from registry.scoring.result import Scored
 from registry.scoring.scale import Scale
 from registry.templatetags.words import number_of, points
 from titles import standings
+from titles.ledger.equal_ids import link_newcomers
 from titles.ledger.renaming import forget_opening_details
 from titles.models import Entry, TitleGrant
 from titles.openings.reader import Opening, read_openings
@@ -87,11 +88,14 @@ def _checked(records: Records, rows: list[Opening]) -> tuple[list[Opening], list
 
 
 def _check_openings(organiser: Organiser, rows: list[Opening], cut_off: dt.date) -> Iterator[Finding]:
-    opened, earned = set(), set()
+    opened, earned, elsewhere = set(), set(), set()
     for keys in bulk.chunks({account_key(row.who) for row in rows}):
         known = organiser.accounts.filter(key__in=keys)
         opened |= set(known.exclude(cut_off=None).values_list("key", flat=True))
-        before = known.filter(
+        if organiser.platform:
+            theirs = Account.objects.filter(organiser__in=organiser.others_on_platform(), key__in=keys)
+            elsewhere |= set(theirs.exclude(cut_off=None).exclude(player_ref="").values_list("key", flat=True))
+        before = accounts_for(organiser, keys).filter(
             player__accounts__entries__counts_from__lt=cut_off,
             player__accounts__entries__submission__status=Submission.Status.POSTED,
         )
@@ -106,6 +110,9 @@ def _check_openings(organiser: Organiser, rows: list[Opening], cut_off: dt.date)
             yield error("opened-before", f"{who} already has an opening balance. Undo that first.", row.where)
         elif key in earned:
             yield error("counts-twice", f"{who} has posted results from before the cut-off date.", row.where)
+        elif key in elsewhere:
+            message = f"{who} has an opening balance at another organiser on {organiser.platform}. The two add up."
+            yield warning("opened-elsewhere", message, row.where)
         yield from _check_title(row, cut_off, scheme)
 
 
@@ -127,17 +134,20 @@ def _open(organiser: Organiser, rows: list[Opening], cut_off: dt.date, reason: s
     known, now = open_accounts(organiser, [(row.who, cut_off) for row in rows]), clock.now()
     stamp = uuid4().hex[:12]
     accounts = [(known[account_key(row.who)].account_id, row) for row in rows]
+    chunks = [Account.objects.filter(pk__in=chunk) for chunk in bulk.chunks(pk for pk, _ in accounts)]
+    for some in chunks:
+        link_newcomers(organiser, some)
     entries = [(pk, Entry.Kind.OPENING.value, row.balance, cut_off, now, f"o{pk}.{stamp}") for pk, row in accounts]
     bulk.insert(Entry, ("account_id", "kind", "amount", "counts_from", "recorded_at", "cause"), entries)
     grants = [
         (pk, int(row.title), row.won_on or cut_off, now, True, reason) for pk, row in accounts if row.title.for_life
     ]
     bulk.insert(TitleGrant, ("account_id", "title", "counts_from", "recorded_at", "taken_over", "reason"), grants)
-    for chunk in bulk.chunks(pk for pk, _ in accounts):
-        Account.objects.filter(pk__in=chunk).update(cut_off=cut_off)
+    for some in chunks:
+        some.update(cut_off=cut_off)
     organiser.cut_off = max(cut_off, organiser.cut_off or cut_off)
     organiser.save(update_fields=["cut_off"])
-    return [account.player_id for account in known.values()]
+    return [player for some in chunks for player in some.values_list("player", flat=True)]
 
 
 def _undo(accounts: QuerySet[Account]) -> int:

@@ -1,6 +1,5 @@
 """Erasure replaces a person by a stand-in. Their places and points stay, so nobody else's award moves."""
 
-import datetime as dt
 from collections.abc import Collection
 
 from django.db.models import Q
@@ -9,7 +8,7 @@ from registry.core import clock, jobs
 from registry.core.changes import Actor, change, log
 from registry.intake.masks import keep_erased, name_beside_id
 from registry.models import Account, Action, NameWord, Player, Question, Spelling
-from registry.players.accounts import index_names
+from registry.players.details import index_names
 from registry.scoring.members import account_key
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Member
@@ -36,16 +35,15 @@ def erase_player(
     keep_erased({(at, name_beside_id(one.member)): Member("", "") for one, at in plan.beside_other_ids.items()})
     for spelling, new in plan.spellings.items():
         Spelling.objects.filter(pk=spelling.pk).update(player_ref=new.id, name=new.name, country="")
-    for account in filter(None, (one.account for one in plan.misnamed)):
+    for account in (one.account for one in plan.misnamed):
         _take_name_from(account, plan)
     forget_at_platforms(plan.accounts, plan.stand_ins)
     for account in plan.accounts:
         stand_in = plan.stand_ins[account.organiser][account.key]
         account.key, account.player_ref, account.name = account_key(stand_in), stand_in.id, stand_in.name
-        account.name_key = ""
+        account.name_key = account.country = ""
         account.save()
-    pinned = dict.fromkeys(("name_from", "country_from"), dt.date.max)
-    records.update(name=NAME, country="", wbf_number="", hidden=True, erased=True, **pinned)
+    records.update(name=NAME, country="", wbf_number="", hidden=True, erased=True)
     about_them = Q(account__in=plan.accounts) | Q(other__in=plan.accounts)
     Question.objects.filter(about_them, answer=Question.Answer.OPEN).delete()
     PrivateWbfNumber.objects.filter(player__in=records).delete()

@@ -81,7 +81,7 @@ def _spellings(accounts: list[Account], likely: list[Likely]) -> list[Spelling]:
     """Of an account that is someone else's, only those with their name."""
     found = list(Spelling.objects.filter(account__in=accounts))
     for one in likely:
-        theirs = one.account.spellings.all() if one.account else ()
+        theirs = one.account.spellings.all()
         found += [spelling for spelling in theirs if not one.misnamed or same_name(spelling.name, one.who.name)]
     return found
 

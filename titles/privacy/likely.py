@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from registry.models import Account, Action, FormerId, NameWord, Organiser, Player, Question, RosterLine, Spelling
+from registry.models import Account, Action, FormerId, NameWord, Organiser, Player, Question, Spelling
 from registry.players.appearances import seats_of
 from registry.players.duplicates import names_of
 from registry.scoring.members import account_key
@@ -24,7 +24,7 @@ _COMMON = 1_000  # players who have a word
 class Likely(NamedTuple):
     organiser: Organiser
     who: Member
-    account: Account | None  # none if only a roster has them
+    account: Account
     stays_because: str = ""  # then the secretary has no choice
     misnamed: bool = False  # the id is someone else's, and only the name beside it is theirs
 
@@ -36,8 +36,8 @@ class Likely(NamedTuple):
         seats = seats_of(self.organiser.accounts.filter(key=account_key(self.who)))
         results = seats.order_by().values("source__event").distinct().count()
         id_text = f"with the id {self.who.id}" if self.who.id else "without an id"
-        record = f", player {self.account.player_id}" if self.account else ""
-        return f"{self.who.name} at {self.organiser}, {id_text}{record}: in {number_of(results, 'result')}"
+        record = f"{self.who.name or self.who.id} at {self.organiser}, {id_text}, player {self.account.player_id}"
+        return f"{record}: in {number_of(results, 'result')}"
 
 
 def spellings(player: Player) -> set[str]:
@@ -84,7 +84,7 @@ def names_them(name: str, names: Collection[str]) -> bool:
 
 
 def traces_of(player: Player) -> list[Likely]:
-    """The accounts and roster lines that have one of their names, besides their own."""
+    """The accounts that have one of their names, or their id on the same platform, besides their own."""
     names = spellings(player) | _user_names(player.accounts.values_list("player_ref", flat=True))
     keys = list(filter(None, map(spelling_key, names)))
     numbers = NameWord.objects.filter(word__in=keys).values("player")
@@ -92,20 +92,24 @@ def traces_of(player: Player) -> list[Likely]:
     alike = Account.objects.filter(player__in=numbers.union(*within))
     accounts = {(one.organiser_id, one.key): one for one in alike.select_related("organiser", "player")}
     written = Spelling.objects.filter(account__in=alike).select_related("account__organiser").order_by("pk")
-    rows: list[tuple[Account | RosterLine, str]] = [(one.account, one.name) for one in written if one.account]
+    rows: list[tuple[Account, str]] = [(one.account, one.name) for one in written if one.account]
     rows += [(account, name) for account in accounts.values() for name in (account.name, account.player.name)]
-    rows += [(line, line.name) for line in RosterLine.objects.filter(spelling_key__in=keys)]
     found: dict[tuple[int, str], tuple[Organiser, Member]] = {}
     for row, name in rows:
         if names_them(name, names):
             found.setdefault((row.organiser_id, row.key), (row.organiser, Member(row.player_ref, name)))
+    same_id = {
+        (one.organiser_id, one.key): (one.organiser, Member(one.player_ref, one.name))
+        for own in player.accounts.exclude(player_ref="").select_related("organiser")
+        for one in Account.objects.filter(organiser__in=own.organiser.others_on_platform(), key=own.key, shared=False)
+    }
+    found |= same_id
     others = sorted(found.keys() - set(player.accounts.values_list("organiser", "key")))
-    return [_judged(*found[account], names, player) for account in others]
+    return [_judged(*found[account], names, player, account in same_id) for account in others]
 
 
-def _judged(organiser: Organiser, who: Member, names: Collection[str], player: Player) -> Likely:
-    if (account := organiser.accounts.filter(key=account_key(who)).first()) is None:
-        return Likely(organiser, who, None)
+def _judged(organiser: Organiser, who: Member, names: Collection[str], player: Player, same_id: bool) -> Likely:
+    account = organiser.accounts.get(key=account_key(who))
     other = account.player
     between = Q(account__player=player, other__player=other) | Q(account__player=other, other__player=player)
     if Question.objects.filter(between, answer=Question.Answer.DIFFERENT).exists():
@@ -119,7 +123,7 @@ def _judged(organiser: Organiser, who: Member, names: Collection[str], player: P
     ]
     only_mentions = not any(same_name(who.name, theirs) for theirs in names)
     listed_as_them = earned and any(same_name(name, theirs) for name in known for theirs in names)
-    if who.id and (strangers or only_mentions) and not listed_as_them:
+    if who.id and (strangers or only_mentions) and not (listed_as_them or same_id):
         return Likely(organiser, who, account, misnamed=True)
     if earned:
         return Likely(organiser, who, account, "They have points. If that is the same person, link them first.")

@@ -32,7 +32,7 @@ class Plan:
         self._staying = [one for one in likely if one not in going]
         self._ticked = spare, erase_too
         _tell(likely, going)
-        emptied = [one.account.player for one in going if one.account and not one.misnamed]
+        emptied = [one.account.player for one in going if not one.misnamed]
         self.players = sorted({number for one in (player, *emptied) for number in family(one)})
         self.accounts = list(Account.objects.filter(home__in=self.players).select_related("organiser"))
         self.misnamed = [one for one in going if one.misnamed]

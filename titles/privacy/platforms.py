@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Q
 
 from registry.intake.masks import keep_erased
-from registry.models import Account, FormerId, Organiser, Request
+from registry.models import Account, DetailSource, FormerId, Organiser, Request
 from registry.scoring.members import account_key, typed_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED
@@ -23,18 +23,25 @@ def forget_at_platforms(accounts: list[Account], stand_ins: Mapping[Organiser, M
         keep_erased({(organiser.pk, account_key(who)): who for who in (theirs[one.account.key] for one in taken)})
         keys = {*theirs, *(one.key for one in free)}
         former.exclude(pk__in=[one.pk for one in taken]).delete()
-        organiser.roster.filter(key__in=keys).delete()
         links = organiser.requests.filter(kind=Request.Kind.LINK)
         to_them = [request.pk for request in links if typed_key(request.wanted) in keys]
         about = organiser.requests.filter(Q(key__in=keys) | Q(pk__in=to_them))
         about.update(key="", player_ref=ERASED, wanted="", reason="", answer="")
 
 
+def _from_roster(account: Account) -> list[dict[str, str]]:
+    given = {
+        detail: getattr(account, detail) if getattr(account, f"{detail}_source") == DetailSource.ROSTER else ""
+        for detail in ("name", "country")
+    }
+    return [{"player_ref": account.player_ref, **given}] if any(given.values()) else []
+
+
 def held_at_platforms(accounts: Iterable[Account]) -> list[dict[str, Any]]:
     return [
         {
             "organiser": account.organiser.name,
-            "roster": list(account.organiser.roster.filter(key=account.key).values("player_ref", "name", "country")),
+            "roster": _from_roster(account),
             "former_ids": [{"id": one.key[1:], "until": one.until} for one in account.former_ids.all()],
             "requests": list(
                 account.organiser.requests.filter(key=account.key).values(

@@ -89,7 +89,7 @@ class Filters:
     def found(self) -> QuerySet[Any]:
         found = self.sifted().filter(shown("player__"))
         if self.q:
-            found = found.filter(matching(self.q, "player_id"))
+            found = found.filter(matching(self.q, "player_id", public=True))
         return found.filter(title=self.title, title__gt=0) if self.title else found
 
 

@@ -39,7 +39,7 @@ def _found(request: HttpRequest, most: int) -> dict[str, Any]:
     text = request.GET.get("q", "").strip()[:200]
     if not long_enough(text):
         return {"text": text, "too_short": bool(text)}
-    numbers = search(text, Player.objects.filter(shown()))
+    numbers = search(text, Player.objects.filter(shown()), public=True)
     found = Listing(Standing.objects.filter(player__in=numbers).order_by())[:MOST_FOUND]
     found.sort(key=lambda row: (str(row.player) != text.removeprefix("#"), -row.balance, row.player))
     more = len(found) > most or len(numbers) >= MOST_FOUND

@@ -1,26 +1,28 @@
 """Takes a roster. The secretary's own edits win, and what could move a title waits for the secretary."""
 
-import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from registry.core import bulk, clock, progress
+from registry.core import bulk, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.masks import Masks
-from registry.models import Account, FormerId, Organiser, Request, RosterLine
-from registry.players.accounts import FROM_ROSTER, index_names
+from registry.models import Account, DetailSource, FormerId, Organiser, Request
+from registry.players.accounts import ask_about_namesakes, create_accounts
+from registry.players.details import refresh_details, show_details
 from registry.scoring.countries import country_code
-from registry.scoring.findings import Finding, Report, errors, warning
+from registry.scoring.findings import Finding, Report, error, errors, warning
 from registry.scoring.members import account_key, is_only_the_id, member, typed_key
 from registry.scoring.names import name_key
-from registry.scoring.ranking import Entrant, Ranking
-from registry.scoring.spelling import spelling_key
+from registry.scoring.ranking import Entrant, Member, Ranking
 from registry.scoring.summaries import said_once
 from registry.services.requests import open_request
 from titles.rosters.checks import check_rows
+from titles.rosters.new_ids import change_id, go_by_new_id, has_earned, merge
 from titles.rosters.reader import Row, read_roster
-from titles.standings import feed
+from titles.services.linking import results_of_both
+
+_ROSTER = DetailSource.ROSTER.value
 
 
 @dataclass
@@ -41,13 +43,15 @@ def take_roster(actor: Actor, organiser: Organiser, rows: Sequence[Row], found: 
     taken = Taken(len(rows), [*found, *check_rows(rows)])
     rows = [] if errors(taken.findings) else _without_erased(organiser, rows, taken)
     long = progress.is_long(len(rows))
-    for row in progress.through(rows, "Looking for changed ids", long=long):
-        if row.old_id and typed_key(row.old_id) != typed_key(row.id):
-            _change_id(actor, organiser, row, taken)
+    rows = [
+        row
+        for row in progress.through(rows, "Looking for changed ids", long=long)
+        if not row.old_id or typed_key(row.old_id) == typed_key(row.id) or _take_id(actor, organiser, row, taken)
+    ]
     if faults := errors(taken.findings):
         raise Refusal("Nothing was taken: the roster has errors.", Report(faults).findings, code="roster-invalid")
     for some in progress.through(list(bulk.chunks(rows, 2_000)), "Taking the names and countries", long=long):
-        _take_details(actor, organiser, _kept(organiser, some), taken)
+        _take_details(actor, organiser, {account_key(who): who for who in map(_given, some)}, taken)
     what = (
         f"Took a roster of {taken.rows:,}. Changes: {len(taken.changes):,}. For the secretary: {len(taken.waiting):,}"
     )
@@ -66,82 +70,96 @@ def _without_erased(organiser: Organiser, rows: Sequence[Row], taken: Taken) -> 
     return left
 
 
-def _change_id(actor: Actor, organiser: Organiser, row: Row, taken: Taken) -> None:
-    old, new, new_id = typed_key(row.old_id), typed_key(row.id), member(row.id, "").id
-    account, other = (organiser.accounts.filter(key=key).first() for key in (old, new))
-    if other and (other.former_ids.filter(key=old).exists() or (account and account.player_id == other.player_id)):
-        return  # it has been done
-    if account and other:
-        taken.waiting.append(open_request(actor, organiser, Request.Kind.LINK, account.player_ref, new_id))
-        return
-    if not organiser.roster.filter(key=new).exists():
-        organiser.roster.filter(key=old).update(key=new, player_ref=new_id)
-    if account:
-        organiser.requests.filter(key=old).update(key=new, player_ref=new_id)
-        FormerId.objects.create(account=account, key=old, until=clock.today(organiser.time_zone))
-        taken.changes.append((new_id, f"Id {account.player_ref}", f"Id {new_id}"))
-        account.key, account.player_ref = new, new_id
-        account.save()
-        account.spellings.update(player_ref=new_id)
-        index_names([account.player_id])
-        feed.note_accounts("a.id = %s", [account.pk])
+def _take_id(actor: Actor, organiser: Organiser, row: Row, taken: Taken) -> bool:
+    """Returns whether the rest of the row still holds."""
+    old_key, new_id = typed_key(row.old_id), member(row.id, "").id
+    old, new = (organiser.accounts.filter(key=key).first() for key in (old_key, typed_key(row.id)))
+    given_up = FormerId.objects.filter(account__organiser=organiser, key=old_key)
+    if new and given_up.filter(account=new).exists():
+        return True  # it has been done
+    if old and new and old.player_id == new.player_id:
+        go_by_new_id(old, new)
+        return True
+    if old is None:
+        if given_up.filter(account__former_ids__key=typed_key(row.id)).exists():
+            return False  # it has been done, and the id has changed again since
+        message = f"No id was changed, since none of your results or rosters has the old id {row.old_id}. Is it right?"
+        taken.findings.append(warning("old-id-unknown", message, row.where))
+        return True
+    earned, old_id = [has_earned(account) for account in (old, new) if account], old.player_ref
+    if new and not all(earned) and results_of_both(*(Account.objects.filter(pk=one.pk) for one in (old, new))):
+        taken.findings.append(error("id-twice", f"{row.old_id} and {row.id} are in one result.", row.where))
+    elif new and not merge(actor, old, new, new_id):
+        taken.waiting.append(open_request(actor, organiser, Request.Kind.LINK, old_id, new_id))
+    else:
+        if not new:
+            change_id(old, old_key, new_id)
+        if any(earned):
+            taken.changes.append((new_id, f"Id {old_id}", f"Id {new_id}"))
+    return True
 
 
-def _kept(organiser: Organiser, rows: list[Row]) -> dict[str, RosterLine]:
-    """An empty cell, or a name that repeats the id, leaves what an earlier roster said."""
-    earlier = {line.key: line for line in organiser.roster.filter(key__in=[typed_key(row.id) for row in rows])}
-    lines = {}
-    for row in rows:
-        who = member(row.id, row.name, row.country)
-        before = earlier.get(key := account_key(who)) or RosterLine()
-        name = who.name if who.name and not is_only_the_id(who.name, who.id) else before.name
-        details = {
-            "name": name,
-            "country": country_code(who.country) or before.country,
-            "spelling_key": spelling_key(name),
-        }
-        lines[key] = RosterLine(organiser=organiser, key=key, player_ref=who.id, **details)
-    columns = ["player_ref", "name", "country", "spelling_key"]
-    RosterLine.objects.bulk_create(
-        lines.values(), update_conflicts=True, unique_fields=["organiser", "key"], update_fields=columns
-    )
-    return lines
+def _given(row: Row) -> Member:
+    """A name that repeats an id is none. Like an empty cell, it leaves what was there."""
+    who = member(row.id, row.name, row.country)
+    name = "" if is_only_the_id(who.name, who.id) or is_only_the_id(who.name, row.old_id) else who.name
+    return Member(who.id, name, country_code(who.country) or "")
 
 
-def _take_details(actor: Actor, organiser: Organiser, lines: dict[str, RosterLine], taken: Taken) -> None:
-    asked, renamed = (
-        set(organiser.requests.filter(kind=Request.Kind.RENAME, status="open").values_list("key", flat=True)),
-        [],
-    )
-    for account in organiser.accounts.filter(key__in=list(lines)).select_related("home", "player__standing"):
-        line, player = lines[account.key], account.home
-        before = (player.name, player.name_from, player.country, player.country_from)
-        new_name = line.name not in ("", player.name)
-        if account.key in asked:
-            outdated = organiser.requests.filter(kind=Request.Kind.RENAME, status="open", key=account.key)
-            outdated.exclude(wanted=line.name).update(status=Request.Status.REPLACED)
-        if new_name and player.name_from == dt.date.max:
+def _take_details(actor: Actor, organiser: Organiser, given: dict[str, Member], taken: Taken) -> None:
+    accounts = organiser.accounts.filter(key__in=list(given))
+    known = set(accounts.values_list("key", flat=True))
+    create_accounts(organiser, [(key, who.id, who.name) for key, who in given.items() if key not in known])
+    renames = organiser.requests.filter(kind=Request.Kind.RENAME, status=Request.Status.OPEN)
+    for request in renames.filter(key__in=list(given)):
+        if given[request.key].name not in ("", request.wanted):
+            renames.filter(pk=request.pk).update(status=Request.Status.REPLACED)
+    names, countries = [], []
+    for account in accounts.select_related("player__standing"):
+        who, player = given[account.key], account.player
+        standing = getattr(player, "standing", None)
+        # What another organiser calls a hidden player is not this one's to read.
+        name, country = (account.name, account.country) if player.hidden else (player.name, player.country)
+        changes = []
+        if who.name not in ("", player.name) and player.name_source:
             message = f"The secretary has set the name of {account.player_ref}, and that stays."
             taken.findings.append(warning("name-edited", message))
-        elif new_name and hasattr(account.player, "standing") and account.player.standing.title:
-            taken.waiting.append(open_request(actor, organiser, Request.Kind.RENAME, account.player_ref, line.name))
-        elif new_name:
-            taken.changes.append((account.player_ref, player.name, line.name))
-            rename(account, line.name)
-            renamed.append(account.player_id)
-        elif line.name and player.name_from != dt.date.max:
-            player.name_from = FROM_ROSTER
-        if line.country and player.country_from != dt.date.max:
-            if line.country != player.country:
-                taken.changes.append((account.player_ref, player.country or "No country", line.country))
-            player.country, player.country_from = line.country, FROM_ROSTER
-        if before != (player.name, player.name_from, player.country, player.country_from):
-            player.save()
-    index_names(renamed)
+        elif not _is_news(account, "name", who.name):
+            pass
+        elif who.name != player.name and standing and standing.title:
+            taken.waiting.append(open_request(actor, organiser, Request.Kind.RENAME, account.player_ref, who.name))
+        else:
+            names.append((account, who.name))
+            changes.append((name or account.player_ref, who.name))
+        if _is_news(account, "country", who.country) and not player.country_source:
+            countries.append((account, who.country))
+            changes.append((country or "No country", who.country))
+        taken.changes += [(account.player_ref, *pair) for pair in changes if standing and pair[0] != pair[1]]
+    _store("country", countries)
+    show_details({account.player_id for account, _ in countries})
+    rename(organiser, names)
 
 
-def rename(account: Account, name: str) -> None:
-    """Leaves its `home` for the caller to save and to index."""
-    account.name, account.name_key = name, name_key(name)
-    account.save()
-    account.home.name, account.home.name_from = name, FROM_ROSTER
+def _is_news(account: Account, detail: str, text: str) -> bool:
+    """A roster that is sent again does not undo another organiser's later one. But it does replace a result's."""
+    if not text or (getattr(account, detail), getattr(account, f"{detail}_source")) != (text, _ROSTER):
+        return bool(text)
+    shown = getattr(account.player, detail)
+    return shown != text and not account.player.accounts.filter(**{detail: shown, f"{detail}_source": _ROSTER}).exists()
+
+
+def _store(detail: str, given: Sequence[tuple[Account, str]]) -> None:
+    sql = f"UPDATE registry_account SET {detail} = %s, {detail}_source = %s, {detail}_from = NULL WHERE id = %s"
+    bulk.execute_many(sql, [(text, _ROSTER, account.pk) for account, text in given])
+    shown = [(text, account.player_id) for account, text in given if text != getattr(account.player, detail)]
+    bulk.execute_many(f"UPDATE registry_player SET {detail} = %s WHERE id = %s", shown)
+
+
+def rename(organiser: Organiser, names: Sequence[tuple[Account, str]]) -> None:
+    """Gives its accounts a roster's names, and their players too, whichever record those were opened for."""
+    _store("name", names)
+    keys = [(name_key(name), account.pk) for account, name in names if name != account.name]
+    bulk.execute_many("UPDATE registry_account SET name_key = %s WHERE id = %s", keys)
+    changed = {one.player_id for one, name in names if (one.name, one.player.name) != (name, name)}
+    refresh_details(changed)
+    ask_about_namesakes(organiser, {key for key, _ in keys})

@@ -16,7 +16,6 @@ from registry.templatetags.words import number_of
 from titles.ledger.amendments import Amendment, repost
 from titles.ledger.batches import in_batches
 from titles.services.corrections import check_span
-from titles.services.linking import current
 from titles.standings import effects
 
 
@@ -36,7 +35,7 @@ def ban_player(
 ) -> int:
     """Returns the number of posted results that it corrects."""
     check_span(first_day, last_day)
-    player = current(player)
+    player = player.own_accounts.get().player  # they may have been linked into another meanwhile
     ban = player.own_accounts.get().bans.create(first_day=first_day, last_day=last_day)
     count = follow_bans(actor, player.accounts.all(), [ban], reason, message)
     effects.remark(f"Posted results that it corrects: {count}. It also holds for any later result of those dates.")

@@ -6,9 +6,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Account, Player
-from registry.players.accounts import index_names
+from registry.models import Account, DetailSource, Player
 from registry.players.appearances import seats_of
+from registry.players.details import index_names
 from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
 from titles import standings
@@ -33,11 +33,14 @@ def edit_player(actor: Actor, player: Player, *, name: str, country: str, wbf_nu
     before = {field: getattr(player, field) for field, value in given.items() if getattr(player, field) != value}
     if not before:
         raise Refusal("Nothing was changed.")
-    pinned = {f"{field}_from": dt.date.max for field in ("name", "country") if field in before}
+    pinned = {f"{field}_source": DetailSource.SECRETARY for field in ("name", "country") if field in before}
     if "wbf_number" in before and (
         stays_private(player) or with_private_numbers().filter(wbf_number=wbf_number).exists()
     ):
         PrivateWbfNumber.objects.get_or_create(player=player)
+    if "wbf_number" in before:  # on any linked record too, or it would be filled in again
+        theirs = Player.objects.filter(pk__in=family(player), wbf_number=player.wbf_number)
+        theirs.update(wbf_number="", wbf_number_linked=False)
     Player.objects.filter(pk=player.pk).update(**given, **pinned)
     index_names([player.pk])
     log(actor, "player.edited", player, f"Edited the details of player {player.pk}", reason, before=before)

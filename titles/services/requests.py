@@ -2,15 +2,13 @@
 
 from collections.abc import Collection
 
-from registry.core import clock
 from registry.core.changes import Actor, change
 from registry.core.refusal import Refusal
 from registry.models import Account, Request
-from registry.players.accounts import index_names, open_accounts
 from registry.scoring.members import typed_key
-from registry.scoring.ranking import Member
 from registry.services.requests import settle
 from titles.privacy.erasure import erase_player
+from titles.rosters.new_ids import go_by_new_id
 from titles.rosters.taking import rename
 from titles.services.corrections import withdraw_posted
 from titles.services.linking import link_players
@@ -34,8 +32,6 @@ def grant_request(
 ) -> None:
     settle(actor, request, Request.Status.GRANTED, reason, message)
     why = reason or f"{request.organiser} asked, in request {request.pk}."
-    if request.organiser.roster.filter(key=request.key).exists() and not account_of(request):
-        open_accounts(request.organiser, [(Member(request.player_ref, ""), clock.today())])
     account = account_of(request)
     if request.submission:
         withdraw_posted(actor, request.submission, reason=message or "You asked for it to be withdrawn.")
@@ -48,10 +44,10 @@ def grant_request(
     elif request.kind == Request.Kind.HIDE:
         set_hidden(actor, account.player, hidden=True, reason=why)
     elif request.kind == Request.Kind.RENAME:
-        rename(account, request.wanted)
-        account.home.save()
-        index_names([account.player_id])
+        rename(request.organiser, [(account, request.wanted)])
     elif other := account_of(request, typed_key(request.wanted)):
-        link_players(actor, account.player, other=other.player, reason=why)
+        if other.player != account.player:
+            link_players(actor, account.player, other=other.player, reason=why)
+        go_by_new_id(account, other)
     else:
         raise Refusal("The new id no longer has an account.")

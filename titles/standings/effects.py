@@ -63,8 +63,8 @@ class Forecast(NamedTuple):
 class Effects:
     by_player: dict[int, Effect] = field(default_factory=dict)
     names: dict[int, str] = field(default_factory=dict)
-    # Players who become part of another: their titles move there, and are not lost.
-    absorbed: set[int] = field(default_factory=set)
+    # Players who become part of another, and which. Their titles move there, unless a ban comes with the link.
+    absorbed: dict[int, int] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     at_stake: list[LostTitle] = field(default_factory=list)  # before any were kept
@@ -89,14 +89,17 @@ class Effects:
         return any(e.titles[1].for_life and e.titles[1] > e.titles[0] for e in self.by_player.values())
 
     def lost_life_titles(self) -> list[LostTitle]:
-        lost = []
+        lost: dict[tuple[int, Title], dt.date] = {}
         for player, before, after in self.by_player.values():
+            if player in self.absorbed:
+                if (holder := self.by_player.get(self.absorbed[player])) is None:
+                    continue
+                player, after = holder.player_id, holder.after
             for title in TITLES:
                 won_on = getattr(before, title.date_field, None)
-                gone = title.for_life and won_on and title > (after.title if after else 0)
-                if gone and won_on and player not in self.absorbed:
-                    lost.append(LostTitle(player, title, won_on))
-        return sorted(lost)
+                if title.for_life and won_on and title > (after.title if after else 0):
+                    lost[player, title] = min(won_on, lost.get((player, title), won_on))
+        return sorted(LostTitle(*key, won_on) for key, won_on in lost.items())
 
     def look_up_names(self) -> None:
         """Before a rollback, while new players still exist."""
@@ -145,9 +148,9 @@ def name_newcomer(player_id: int, name: str) -> None:
         effects.names[player_id] = name
 
 
-def note_absorbed(player_id: int) -> None:
+def note_absorbed(player_id: int, into: int) -> None:
     for effects in _watchers.get():
-        effects.absorbed.add(player_id)
+        effects.absorbed[player_id] = into
 
 
 def note_corrected(submission_id: int) -> None:
