@@ -10,7 +10,6 @@ from registry.scoring.lexicon import Words, folded, spellings
 from registry.scoring.names import words
 
 _BLANK_MEMBERS = 6
-FACTS = ("event", "event_id", "end_date", "start_time", "kind", "boards")
 MEMBER_COLUMN = re.compile(r"(id|name|first|last|country|role)([1-9]\d?)")
 UNUSED = "unused"  # a usual column that has no bearing on the awards
 
