@@ -14,6 +14,7 @@ settings.load_profile("seeded")
 
 SERVER_FIXTURES = {"chromium", "servers", "one_process", "postgres", "smtp"}
 DATABASE_FIXTURES = {"db", "transactional_db", "installation", "migrated"}
+DATABASE_MARKERS = ("django_db", "postgresql_is_enough")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -24,7 +25,7 @@ def pytest_collection_modifyitems(items):
         fixtures = {*item.fixturenames, *(value for value in parameters if isinstance(value, str))}
         if fixtures & SERVER_FIXTURES:
             item.add_marker("server")
-        if not (fixtures & DATABASE_FIXTURES or item.get_closest_marker("django_db")):
+        if not (fixtures & DATABASE_FIXTURES or any(map(item.get_closest_marker, DATABASE_MARKERS))):
             item.add_marker("sqlite_is_enough")
 
 
