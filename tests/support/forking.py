@@ -25,7 +25,7 @@ _context.set_forkserver_preload([__name__, *LIBRARIES.split()])
 
 
 def _child(arguments, environment, folder, outputs):
-    gc.freeze()
+    gc.disable()  # it is over in seconds, and collecting would be a seventh of them
     for number, path in enumerate(outputs, 1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), number)
     os.environ.clear()
