@@ -30,7 +30,7 @@ class PlayerIn(Strict):
     name: Text = ""
     country: Text = ""
     role: Literal["player", "robot", "fill-in", "absent"] = Field(
-        "player", description="Only a player earns. `absent` is a member who played no board"
+        "player", description="Only a player earns. `absent` played no board. If sent, it beats a name such as GIB"
     )
 
     def member(self) -> Member:

@@ -25,7 +25,7 @@ _TAIL = re.compile(
     r"(\S+(?: \S+)*? [^\Wa-z\d][^\s,]*)(?:,| [-–])? ([A-Z][A-Z./]{1,11}|[a-z][^A-Z]*|(?<=, )[a-z].*|(?<= [-–] ).+)"
 )
 _HEAD = re.compile(r"(TD|DQ|WD|SUB) (\S+ .+)")
-_MAY_HAVE_TAIL = re.compile(r" (?:[A-Z][A-Z./]+|[a-z][^A-Z\n]*)\n")
+_MAY_HAVE_TAIL = re.compile(r" (?:[A-Z][A-Z./]+|[a-z][^A-Z\n]{0,60}+)\n")
 _CAPITALS = re.compile(r"\b[A-Z]{2,}\b")
 _SUFFIXES = Words("suffixes")
 _ID = re.compile(r"(?:#|(?:id|no|nr)[.: ]*)?([A-Za-z]{0,4}\d{3,})", re.I | re.A)

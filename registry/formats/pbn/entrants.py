@@ -102,7 +102,7 @@ def _with_partnership_named(row: dict[str, str], kind: Kind | None) -> dict[str,
     if name and not players and kind is Kind.PAIRS:
         players, name = name, ""
         row = row | {"names": players, "name": ""}
-    if ":" in players and (match := _PARTNERSHIP.fullmatch(players[: limits.PBN_LINE])) and not ROLES(match[1]):
+    if players.count(":") == 1 and (match := _PARTNERSHIP.fullmatch(players)) and not ROLES(match[1]):
         name, row = match[1], row | {"roster" if row.get("roster") else "names": match[2]}
     return {"teamname": name} | row if name and (players or row.get("rosterdetails")) else row
 
