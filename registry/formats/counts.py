@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from registry.formats.cells import whole_number
-from registry.scoring.doubts import BOARDS, FIELD_SIZE, INTERIM
+from registry.scoring.doubts import BOARDS, FIELD_SIZE, INTERIM, TITLED_PART
 from registry.scoring.findings import Report
 from registry.scoring.lexicon import Words, folded, spellings
 from registry.scoring.names import words
@@ -96,7 +96,7 @@ def names_a_part(title: str) -> bool:
 def check_title(title: str, report: Report, where: str = "") -> None:
     if line := next(filter(names_a_part, title.splitlines()), ""):
         message = f"The file says {quoted(line)}, so this may be an interim ranking, or only part of an event."
-        report.question(INTERIM, message, where)
+        report.question(TITLED_PART, message, where)
 
 
 def ask_boards(doubt: str, numbers: Sequence[int], hints: Hints, report: Report) -> None:

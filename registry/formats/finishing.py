@@ -11,7 +11,7 @@ from registry.formats.oddities import check_accounts, check_ties, with_odd_score
 from registry.formats.places import with_blank_ties
 from registry.formats.stand_ins import with_stand_ins_doubted
 from registry.scoring.awards import is_entrant
-from registry.scoring.doubts import INTERIM
+from registry.scoring.doubts import INTERIM, TITLED_PART
 from registry.scoring.findings import Report, errors, too_many_players
 from registry.scoring.members import EMPTY_SEAT, is_phantom
 from registry.scoring.ranking import Entrant, Member, Reading, Role
@@ -40,7 +40,7 @@ def finished(reading: Reading) -> Reading:
         check_accounts(entrants, report)
         if not errors(reading.findings):
             check_ties(entrants, report)
-        if not any(found.code == INTERIM for found in reading.findings):
+        if not any(found.code in (INTERIM, TITLED_PART) for found in reading.findings):
             check_title(ranking.event, report)
         ranking = replace(ranking, entrants=tuple(entrants))
     return replace(reading, ranking=ranking, findings=tuple(said_once([*reading.findings, *report.findings])))

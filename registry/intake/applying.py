@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from registry.core import clock
+from registry.formats.counts import names_a_part
 from registry.intake.carrying import earlier_field_size, last_sent
 from registry.intake.checklist import Case, Way
 from registry.intake.choices import COLUMN, Choices
@@ -92,7 +93,7 @@ def case_of(
     ranking = completed(in_file, event)
     rules = records.rule_book.on(day or clock.today((event or records.organiser).time_zone))
 
-    found = [one for one in read_findings if one.code != doubts.BOARDS or not rulings.stated.boards]
+    found = [one for one in read_findings if one.code not in _answered_by(rulings, event)]
     if way is not Way.DESK:
         missed = list(_unplaced(chosen.edits, outcomes))  # these are not kept, so they are said with the file
         if way is Way.LOAD:  # which nobody looks over
@@ -131,6 +132,14 @@ def case_of(
     return Case(
         way, records, source, in_file, scored, event, sent_at or clock.now(), read_findings, changes, *made_here
     )
+
+
+def _answered_by(rulings: Choices, event: Event | None) -> set[str]:
+    """The readers' questions that need no asking. “League Round 3” is a whole event if it was notified as one."""
+    notified_so = event and event.notified_at and names_a_part(event.name)
+    return {
+        code for code, known in ((doubts.BOARDS, rulings.stated.boards), (doubts.TITLED_PART, notified_so)) if known
+    }
 
 
 def _without_banned(ranking: Ranking, banned: set[str]) -> tuple[Ranking, list[Change]]:

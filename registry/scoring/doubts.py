@@ -20,6 +20,7 @@ from registry.scoring.text import quoted
 # The codes of the findings whose `values` are the answers. Any other question of a reader's is answered yes or no.
 BOARDS, FIELD_SIZE = "boards-unclear", "entrants-fewer"
 INTERIM, AGAINST_SCORES, DECEASED = "interim-ranking", "places-against-scores", "deceased-earns"
+TITLED_PART = "titled-as-part"  # as `INTERIM`, but only a title says so
 UNPLACED, WITHDRAWN = "undoes-unplaced", "undoes-withdrawal"
 FOR_THE_SECRETARY = (DECEASED, UNPLACED, WITHDRAWN)
 
@@ -263,6 +264,7 @@ _YES_OR_NO = {
     UNPLACED: ("Is it right without that change?", "Yes, it is right as it is", "No, it needs that change"),
     WITHDRAWN: ("Is it to count again?", "Yes, post this version", "No, it stays out"),
 }
+_YES_OR_NO[TITLED_PART] = _YES_OR_NO[INTERIM]
 _AS_READ = ("Have we read it rightly?", "Yes, these awards are right", "No, the file must be mended and sent again")
 
 

@@ -196,8 +196,8 @@ def test_a_status_or_a_note_in_other_formats():
     ],
 )
 def test_a_title_that_names_a_part_of_an_event(title, part):
-    assert asked(usebio(TWO_PAIRS, EVENT_DESCRIPTION=title)) == ["interim-ranking"] * part
-    assert asked(f'"{title}"\n{table(pairs())}') == ["interim-ranking"] * part
+    assert asked(usebio(TWO_PAIRS, EVENT_DESCRIPTION=title)) == ["titled-as-part"] * part
+    assert asked(f'"{title}"\n{table(pairs())}') == ["titled-as-part"] * part
 
 
 def test_a_header_that_disagrees_is_asked_about_only_across_a_band():

@@ -36,6 +36,11 @@ def test_what_changes_no_award_needs_no_human(world, tmp_path, data, notified):
     assert scene.by_api()["status"] == "posted"
 
 
+def test_a_round_that_was_notified_as_an_event_of_its_own_is_not_asked_about(world):
+    events = [world.notify(name=name, kind="individual") for name in ("League Round 3", "League")]
+    assert [len(world.examine(solo(event="League Round 3"), one).assessment.questions) for one in events] == [0, 1]
+
+
 def test_boards_within_one_band_are_only_a_warning(world):
     assessment = world.examine(solo(boards=20), world.notify(kind="individual")).assessment
     assert (assessment.questions, assessment.codes) == ([], {"boards-differ"})

@@ -62,7 +62,7 @@ DOUBTS = {
         "scores",
         {"b": 15, "c": 11, "a": 8, "d": 6},
     ),
-    "one session of several": Doubt(solo("Session 1 of 2\n"), "interim-ranking", "yes", AS_READ),
+    "one session of several": Doubt(solo("Session 1 of 2\n"), "titled-as-part", "yes", AS_READ),
     "part of a field": Doubt(solo("Players: 20\n"), "entrants-fewer", "20", AS_READ | {"e": 5, "f": 3, "g": 2}),
     "boards that disagree in the file": Doubt(
         solo("Boards: 18\n", boards=12), "boards-unclear", "18", AS_READ, notified={"boards": 12}
