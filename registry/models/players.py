@@ -109,12 +109,12 @@ class Ban(models.Model):
 
 
 class Erased(models.Model):
-    """The keyed hash of an erased id or name, and what stands in for it in any later upload."""
+    """The keyed hash of an erased id, a name or a text that had one, and what stands in for it in any later upload."""
 
     organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="erased")
     keyed_hash = models.CharField(max_length=32, unique=True)
     stand_in_id = models.CharField(max_length=40, blank=True)
-    stand_in_name = models.CharField(max_length=60)
+    stand_in_name = models.TextField()
 
 
 class NameWord(models.Model):

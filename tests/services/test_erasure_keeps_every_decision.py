@@ -11,8 +11,9 @@ from django.test.utils import CaptureQueriesContext
 from registry.core import bulk
 from registry.intake.assessment import reassess
 from registry.intake.choices import Choices
-from registry.models import FormerId, Player, Seat, Submission
+from registry.models import FormerId, Player, Seat, Spelling, Submission
 from registry.scoring.edits import Edit
+from registry.scoring.members import account_key
 from registry.scoring.result import Stated
 from registry.services.answers import answer_at_the_desk
 from tests.services.test_erasure_removes_the_name_and_nothing_else import traces
@@ -22,7 +23,7 @@ from titles.models import Standing
 from titles.privacy.erasure import erase_player
 from titles.privacy.export import export_player
 from titles.rosters.taking import take_roster_file
-from titles.services import bans, corrections
+from titles.services import bans, corrections, linking
 from titles.services.requests import grant_request
 from titles.standings.verification import verify
 
@@ -136,6 +137,12 @@ def guest(world):
     return data
 
 
+def note_in_anothers_name(world):
+    post(world, result(*REST, f"{ZOFIA},b,Bo,", event="Earlier"))
+    post(world, data := result(",Al Ek (with Zofia Quillfeather),c,Cy,", *REST), answer="fill-in")
+    return data
+
+
 def anothers_team(world):
     post(world, result(*REST, f"{ZOFIA},b,Bo,", event="Earlier"))
     post(world, data := result("c,Cy,b,Bo,Friends of Zofia Quillfeather", *REST, columns="id1,name1,id2,name2,team"))
@@ -147,6 +154,7 @@ def anothers_team(world):
     [
         *(fill_in, added, identified, disqualified, moved_away, moved_from_under_anothers_id, banned, answered),
         *(answered_where_only_the_note_names_them, ruled_on_a_file_without_their_id, guest, anothers_team),
+        note_in_anothers_name,
     ],
 )
 def test_a_correction_a_load_and_a_new_file_give_the_same_awards(world, settings, tmp_path, decide):
@@ -210,6 +218,18 @@ def test_their_name_beside_anothers_id_is_found_though_that_account_is_named_oth
         post(world, result("c,Cy Ek,b,Bo,", *REST, event="Third"))
     erase(world)
     assert traces(settings, "quill", "zofia") == []
+
+
+@pytest.mark.parametrize("spared", [True, False])
+def test_a_namesake_with_two_accounts_is_erased_or_spared_as_one(world, spared):
+    post(world, result(f"{ZOFIA},b,Bo,", *REST, "one,Zofia Quillfeather,c,Cy,", "two,Zofia Quillfeather,d,Di,"))
+    post(world, result(*REST, "two,Tam Other,d,Di,", event="Later"))
+    linking.link_players(world.secretary, namesake := world.player("one"), other=world.player("two"), reason="Same")
+    spare = [f"{world.organiser.pk}:=two"] * spared
+    erase_player(world.secretary, world.player("zquill"), reason="Asked", spare=spare)
+    namesake.refresh_from_db()
+    assert namesake.erased != spared
+    assert all(account_key(one.member) == one.account.key for one in Spelling.objects.all())
 
 
 def test_an_old_file_still_leads_to_them_under_an_id_that_another_has_taken_since(world, settings):

@@ -130,5 +130,7 @@ def _judged(organiser: Organiser, who: Member, names: Collection[str], player: P
     return Likely(organiser, who, account)
 
 
-def taken(found: Iterable[Likely], spare: Collection[str]) -> list[Likely]:
-    return [one for one in found if not one.stays_because and one.key not in spare]
+def taken(found: Collection[Likely], spare: Collection[str]) -> list[Likely]:
+    """A player is erased with all their accounts, so to spare one of those spares the others."""
+    spared = {one.account.player_id for one in found if one.key in spare}
+    return [one for one in found if not one.stays_because and one.account.player_id not in spared]

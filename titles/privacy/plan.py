@@ -7,7 +7,6 @@ from django.db.models import Q
 
 from registry.core.refusal import Refusal
 from registry.models import Account, Decision, FormerId, Named, Organiser, Player, Question, Seat, Spelling
-from registry.scoring.members import account_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub
 from registry.scoring.spelling import same_name
@@ -35,8 +34,8 @@ class Plan:
         emptied = [one.account.player for one in going if not one.misnamed]
         self.players = sorted({number for one in (player, *emptied) for number in family(one)})
         self.accounts = list(Account.objects.filter(home__in=self.players).select_related("organiser"))
-        self.misnamed = [one for one in going if one.misnamed]
-        self.stand_ins = _stand_ins(self.accounts, going)
+        self.misnamed = [one for one in going if one.misnamed and one.account not in self.accounts]
+        self.stand_ins = _stand_ins(self.accounts)
 
         own = list(Spelling.objects.filter(account__in=self.accounts).select_related("account"))
         self._written = called(player)
@@ -118,16 +117,9 @@ def _tell(likely: list[Likely], going: list[Likely]) -> None:
         effects.warn(f"This remains: {one}. {one.stays_because or 'You have spared them.'}")
 
 
-def _stand_ins(accounts: list[Account], going: list[Likely]) -> dict[Organiser, dict[str, Member]]:
+def _stand_ins(accounts: list[Account]) -> dict[Organiser, dict[str, Member]]:
     found: dict[Organiser, dict[str, Member]] = defaultdict(dict)
-    for account in accounts:
-        found[account.organiser][account.key] = _stand_in(str(account.pk), bool(account.player_ref))
-    for number, one in enumerate(going, 1):
-        if not one.misnamed:
-            stand_in = _stand_in(f"{accounts[0].pk}.{number}", bool(one.who.id))
-            found[one.organiser].setdefault(account_key(one.who), stand_in)
+    for one in accounts:
+        stand_in = Member(f"erased-{one.pk}", NAME) if one.player_ref else Member("", f"{NAME} {one.pk}")
+        found[one.organiser][one.key] = stand_in
     return found
-
-
-def _stand_in(number: str, with_id: bool) -> Member:
-    return Member(f"erased-{number}", NAME) if with_id else Member("", f"{NAME} {number}")

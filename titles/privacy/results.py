@@ -6,17 +6,19 @@ file that has it gets the same wording.
 
 import json
 from collections.abc import Callable, Collection
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from registry.core import bulk
+from registry.formats.notes import BRACKETED
 from registry.intake.decisions import MENDS, choices_in, edit_of
 from registry.intake.masks import keep_erased, text_key
 from registry.intake.sources import whole_sources
-from registry.models import Decision, Erased, Named, Seat, Spelling, Submission
+from registry.models import Account, Decision, Erased, Named, Player, Seat, Spelling, Submission
 from registry.models.seats import WITH_TEXT
+from registry.players.details import index_names
 from registry.players.spellings import spellings_of, written
 from registry.scoring import packing
 from registry.scoring.doubts import UNPLACED
@@ -24,9 +26,11 @@ from registry.scoring.edits import label
 from registry.scoring.lexicon import folded
 from registry.scoring.members import account_key
 from registry.scoring.mends import mend
+from registry.scoring.names import name_key
 from registry.scoring.ranking import Member, Unsure
 from registry.scoring.scrubbing import ERASED, Scrub, in_changes, in_findings
-from titles.privacy.mentions import Mentions, apart_from
+from titles.privacy.likely import having_words
+from titles.privacy.mentions import Mentions, apart_from, is_ordinary
 
 
 class InResults(NamedTuple):
@@ -70,6 +74,7 @@ def scrub_results(traces: InResults) -> set[int]:
     scrubber.own_entrants()
     scrubber.other_seats()
     scrubber.guests()
+    scrubber.notes_in_names()
     scrubber.versions()
     scrubber.decisions()
     scrubber.keep_erased()
@@ -134,13 +139,36 @@ class _Scrubber:
         for guest in Spelling.objects.filter(account=None):
             if self._scrubs[True](label(guest.member)) == label(guest.member):
                 continue
-            seats = guest.seats.values_list("source", "source__event", "source__event__organiser").distinct()
-            scrub = self._scrubs[any(event in self._traces.events for _, event, _ in seats)]
+            seats, scrub = self._where(guest.seats.all())
             new = theirs.get(account_key(guest.member)) or Member(scrub(guest.player_ref)[:40], scrub(guest.name))
             if new[:2] != guest.member[:2]:
                 self.naming |= {version for version, _, _ in seats}
                 self._stand_ins |= {(organiser, account_key(guest.member)): new for _, _, organiser in seats}
                 Spelling.objects.filter(pk=guest.pk).update(player_ref=new.id, name=new.name)
+
+    def _where(self, seats: QuerySet[Seat]) -> tuple[list[tuple[int, int, int]], Callable[[str], str]]:
+        """Their sources, each with its event and organiser, and what rewords a text that they all share."""
+        found = list(seats.values_list("source", "source__event", "source__event__organiser").distinct())
+        return found, self._scrubs[any(event in self._traces.events for _, event, _ in found)]
+
+    def notes_in_names(self) -> None:
+        """A name without an id keeps its note, as in “Al Bo (with Ann Lee)”, since it may tell two people apart."""
+        each = [having_words(term) for term in self._traces.scrub.terms if not is_ordinary(term)]
+        alike = Account.objects.filter(player__in=each[0].union(*each[1:]) if each else [])
+        for account in (one for one in alike if not one.player_ref and BRACKETED.search(one.name)):
+            seats, scrub = self._where(Seat.objects.filter(spelling__in=list(account.spellings.all())))
+            reword = partial(BRACKETED.sub, lambda note, scrub=scrub: scrub(note[0]))  # type: ignore[misc]
+            if (name := reword(account.name)) == account.name:
+                continue
+            if account.organiser.accounts.filter(key=account_key(Member("", name))).exists():
+                name = f"{name} {account.pk}"
+            self.naming |= {version for version, _, _ in seats}
+            new = self._stand_ins[account.organiser_id, account.key] = Member("", name)
+            Account.objects.filter(pk=account.pk).update(key=account_key(new), name=name, name_key=name_key(name))
+            account.spellings.update(name=name)
+            for record in Player.objects.filter(pk__in=(account.home_id, account.player_id)):
+                Player.objects.filter(pk=record.pk).update(name=reword(record.name))
+            index_names([account.player_id])
 
     def versions(self) -> None:
         @cache  # most warnings are routine, and word for word the same
