@@ -279,7 +279,7 @@ class People:
             if pk:
                 self.spellings[key, *as_written] = pk
         nobody = tables["Spelling"].filter(account=None, name__in={who[2] for who in people if not who[0]})
-        self.spellings |= {("", *row[1:]): row[0] for row in nobody.values_list("pk", "player_ref", "name", "country")}
+        self.spellings |= {("", one.player_ref, one.name, one.country): one.pk for one in nobody}
         unknown = [who for who in people if who not in self.spellings]
         words = self._open([who for who in unknown if who[0] and who[0] not in accounts], accounts)
         new = dict(zip(unknown, tables.next_ids("spelling", len(unknown)), strict=True))
@@ -300,7 +300,7 @@ class People:
             first = new.get(key, (player_ref, name))
             new[key] = first[0], first[1] or name
         lines = tables["RosterLine"].filter(organiser=self.organiser, key__in=new).values_list("key", "name", "country")
-        roster, players, rows = {key: rest for key, *rest in lines}, [], []
+        roster, players, rows = {key: rest for key, *rest in lines}, list[tuple[Any, ...]](), []
         keys = zip(tables.next_ids("account", len(new)), tables.next_ids("player", len(new)), strict=True)
         for (key, (player_ref, written)), (pk, number) in zip(new.items(), keys, strict=True):
             accounts[key], (name, country) = (pk, number), roster.get(key, ("", ""))
@@ -463,8 +463,8 @@ class Upgrade:
     def every_result(self) -> None:
         versions, done = self.tables["Submission"].order_by("event", "version"), 0
         total = versions.aggregate(entrants=Sum("entrants"))["entrants"]
-        columns = ("pk", "event_id", "version", "status", "sent_at", "sent_by", "decided_at", "by_staff", "end_date")
-        columns += ("boards", "entrants", "original_id", "places_digest", "packed_changes", "event__name")
+        columns = ["pk", "event_id", "version", "status", "sent_at", "sent_by", "decided_at", "by_staff", "end_date"]
+        columns += ["boards", "entrants", "original_id", "places_digest", "packed_changes", "event__name"]
         for organiser in self.tables["Organiser"].order_by("pk").values_list("pk", flat=True):
             people = People(self.tables, organiser)
             events = self.tables["Event"].filter(organiser=organiser).order_by("pk").values_list("pk", flat=True)
@@ -499,7 +499,7 @@ class Upgrade:
             self.tables.fetch("SELECT packed_ranking FROM registry_submission WHERE id = %s", row.pk)[0][0]
         )
         if parent := self._parent(row, entrants, earlier):
-            source, made = parent.source, []
+            source, made = parent.source, list[Decision]()
         else:
             source, made = as_read(row, entrants, facts, people)
             self._seat(source, None, enumerate(source.entrants))

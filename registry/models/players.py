@@ -91,8 +91,12 @@ class Account(models.Model):
 
 
 def shown(path: str = "") -> models.Q:
-    """Those who have earned, and are not hidden or erased. `path` leads to the player, such as "account__player__"."""
-    return models.Q(**{f"{path}hidden": False, f"{path}standing__isnull": False})
+    """Those who have earned, and are not hidden or erased. `path` leads to the player, such as "account__player__".
+
+    Someone whose awards have all been reversed has no standing, but keeps their number and their statement.
+    """
+    in_ledger = models.Exists(Account.objects.filter(player=models.OuterRef(f"{path}pk"), entries__isnull=False))
+    return models.Q(**{f"{path}hidden": False}) & (models.Q(**{f"{path}standing__isnull": False}) | in_ledger)
 
 
 def account_label(code: str, player_ref: str, name: str) -> str:

@@ -34,6 +34,7 @@ IN_FORCE = {
 def look(released):
     """Runs in the upgraded installation."""
     from django.db.models import Q
+    from django.test import Client
 
     from registry.core import clock
     from registry.core.changes import Actor
@@ -111,6 +112,8 @@ def look(released):
         assert list(erased.values_list("hidden", "erased", "words__word")) == [(True, True, None)] * 3
         assert not Account.objects.filter(Q(key__contains="secret") | Q(spellings__name__contains="secret")).exists()
         assert Account.objects.get(key="=z12").player.name == "Roster Name Two"
+        reversed_, unpaid = (Account.objects.get(key=key).player.get_absolute_url() for key in ("=t1", "=t12"))
+        assert [Client(HTTP_HOST="localhost").get(path).status_code for path in (reversed_, unpaid)] == [200, 404]
         assert call("appearances", "ONE:a12")[0].splitlines()[1:] == ["2026-05-30,Mended,5,0"]
         grant_request(staff, Request.objects.get(), message="Done", **why)
         assert not Account.objects.filter(key="=a12").exists()
