@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from registry.core import clock
 from registry.intake.assessment import reassess
 from registry.mail.decisions import tell_organisers
-from registry.models import Action, Event, Mail, Organiser, Question, Request, Series, Sign, Submission
+from registry.models import Action, Ban, Event, Mail, Organiser, Question, Request, Series, Sign, Submission
 from registry.services import applications, events, queries, results, series, tokens
 from registry.web.fields import Readers
 from tests.pages.test_each_form_reaches_its_service import FORMS, keys  # noqa: F401
@@ -16,7 +16,7 @@ from tests.support.desk import Sheet
 from tests.support.world import HOUR, NOW, day, rolled_back, table
 from titles.farming import signs, withdrawals
 from titles.models import PrivateWbfNumber
-from titles.services import linking, players
+from titles.services import bans, corrections, linking, players
 from titles.services.sharing import share_ids
 
 NEW = {"code": "NEW", "name": "New", "time_zone": "UTC"}
@@ -27,6 +27,8 @@ MORE = {
     "event/{declined}/reopen": {},
     "event/{refused}/approve-table": {},
     "event/{special}/withdraw-table": {},
+    "event/{ruled}/lift": {"decision": "{decision}"},
+    "player/{banned}/lift-ban": {"ban": "{ban}"},
     "series/{declined_series}/reopen": {},
     "series/{refused_series}/approve-table": {},
     "series/{special_series}/withdraw-table": {},
@@ -138,6 +140,15 @@ def rows(world, keys):  # noqa: F811
     for name in ("query", "closed_query"):
         rows[name] = queries.send_query(name, kind="other", email="visitor@example.org")
     queries.close_query(secretary, rows["closed_query"])
+    ruled = world.post("2026-02-01", ("r1 r2", "r3 r4", "r5 r6"))
+    corrections.disqualify_entrant(secretary, ruled, entrant=0, reason="Ruled")
+    rows |= {
+        "ruled": ruled.event,
+        "decision": ruled.event.decisions.get(verb="disqualify"),
+        "banned": world.player("r3"),
+    }
+    bans.ban_player(secretary, rows["banned"], first_day=day("2026-02-01"), last_day=day("2026-02-01"), reason="Ruled")
+    rows["ban"] = Ban.objects.get()
     rows["application"] = applications.apply_for_sanction(name="New", time_zone="UTC", email="new@example.org")
     with clock.pretend(NOW + HOUR):
         tell_organisers()

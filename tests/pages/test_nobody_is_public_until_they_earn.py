@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from registry.models import Player
+from registry.models import Player, Question
 from registry.players import search
 from registry.players.duplicates import lookalikes
 from registry.services import queries
@@ -155,14 +155,34 @@ def test_a_statement_follows_a_link_into_someone_who_had_not_earned(world, clien
     assert client.get(earner.get_absolute_url(), follow=True).context["player"] == other
 
 
+def test_a_player_is_listed_only_under_the_organisers_with_whom_they_earned(world, client):
+    world.post()
+    two = world.sanction("TWO")
+    world.post(entrants=("p q", "r s", "t u", "v a"), organiser=two)
+    linking.link_players(world.secretary, world.player("a"), other=world.player("a", two), reason="One person")
+    pages = ("/rankings/?organiser=TWO", "/rankings/?organiser=TWO&q=name")
+    assert ["Name a" in client.get(url).text for url in pages] == [False, False]
+    assert list(client.get(world.player("a").get_absolute_url()).context["organisers"]) == [world.organiser]
+    world.give("a", 5, organiser=two)
+    assert ["Name a" in client.get(url).text for url in pages] == [True, True]
+
+
+def test_an_earner_keeps_their_number_when_they_turn_out_to_have_an_id_that_has_not_earned(world):
+    world.post()
+    world.post(entrants=("~Name_g x", "y z"))
+    earner = Question.objects.get().account.player
+    linking.answer_question(world.secretary, Question.objects.get(), same=True, reason="She told us")
+    assert world.player("g") == earner
+
+
 def test_an_edition_keeps_a_holder_who_has_no_standing_today(world, client):
-    world.give("linked", 600), world.give("banned", 600), world.give("kept", 5)
+    world.give("linked", 600), world.give("cheat", 600), world.give("kept", 5)
     Sheet(world.client(world.secretary), "/admin/titles/edition/publish/").carry_out(reason="Due")
     linking.link_players(world.secretary, world.player("kept"), other=world.player("linked"), reason="One person")
     span = {"first_day": day("2026-05-01"), "last_day": day("2026-05-31")}
-    bans.ban_player(world.secretary, world.player("banned"), **span, reason="Ruled")
-    assert not Standing.objects.filter(player__name__in=("Name linked", "Name banned"))
-    assert all(name in client.get("/editions/1/").text for name in ("Name linked", "Name banned"))
+    bans.ban_player(world.secretary, world.player("cheat"), **span, reason="Ruled")
+    assert not Standing.objects.filter(player__name__in=("Name linked", "Name cheat"))
+    assert all(name in client.get("/editions/1/").text for name in ("Name linked", "Name cheat"))
 
 
 def test_those_who_have_not_earned_crowd_nobody_out_of_a_search(world, client):

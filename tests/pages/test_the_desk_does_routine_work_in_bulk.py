@@ -3,12 +3,15 @@ import zipfile
 from decimal import Decimal
 
 import openpyxl
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from registry.models import Action, Event, Submission
+from tests.support.desk import Sheet
 from tests.support.installation import rows
 from tests.support.world import table
+from titles.services.posting import Entangled, foresee_approvals
 
 RESULTS = "/admin/registry/submission/"
 
@@ -32,6 +35,16 @@ def test_results_are_approved_in_bulk_with_one_reason_for_the_late_ones(world):
     assert "carried out once" in desk.post(RESULTS, form | {"reason": "An outage"}, follow=True).text
     assert (world.standing("a"), Submission.objects.waiting().get()) == ((45, ""), correction)
     assert Submission.objects.get(reason="An outage") == ready[2]
+
+
+def test_results_whose_checks_depend_on_each_other_are_approved_in_bulk_too(world):
+    sent = [world.send(world.notify(), table(*pairs)) for pairs in (("a b", "c d"), ("~Name_a x", "y z"))]
+    keys, desk = [one.pk for one in sent], world.client(world.secretary)
+    with pytest.raises(Entangled):
+        foresee_approvals(keys)
+    url = f"{RESULTS}approve-selected/"
+    Sheet(desk, url, desk.post(url, {"_selected_action": keys})).send(confirm="")
+    assert Submission.objects.posted().count() == 2
 
 
 def test_a_shared_reason_does_not_accept_a_late_result_that_is_also_held_for_something_else(world):

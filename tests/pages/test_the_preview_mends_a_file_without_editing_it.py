@@ -48,10 +48,10 @@ def test_a_table_can_be_pasted(world):
 def test_someone_says_whether_a_name_without_an_id_is_a_known_player(world, answer, balance, questions):
     world.post()
     preview = Preview(world, table("~NAME_A x", "y z"), world.notify())
-    ((_, answers),) = preview.page.context["questions"]
+    ((_, answers),) = preview.page.context["namesakes"]
     if answer is not None:
         preview.post(answer=answers[answer][0])
-        assert not preview.page.context["questions"]
+        assert not preview.page.context["namesakes"]
     world.approve(preview.submit())
     assert world.standing("a") == (balance, "")
     assert list(Question.objects.values_list("answer", flat=True)) == questions

@@ -3,10 +3,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from registry.intake.assessment import reassess
 from registry.intake.choices import Choices
 from registry.models import Draft
 from registry.scoring.ranking import Role
 from registry.services import results
+from registry.services.answers import answer_as_organiser
 from tests.support.preview import Preview
 from tests.support.world import FOUR_PAIRS, day, rolled_back, table
 from titles.services import corrections
@@ -66,7 +68,7 @@ def test_a_carried_mend_or_fact_can_be_taken_back(world, mended):
     preview.post(undo=preview.page.context["edits"][0][0])
     assert preview.upload.assessment.in_file.entrants[0].members[1].role is Role.PLAYER
     preview.press("facts", "facts", boards="")
-    assert (preview.upload.assessment.in_file.boards, len(preview.upload.edits)) == (8, 3)
+    assert (preview.upload.assessment.in_file.boards, len(preview.upload.choices.edits)) == (8, 3)
 
 
 def test_a_file_that_has_been_put_right_is_not_mended_twice(world, mended):
@@ -208,7 +210,7 @@ def test_any_sequence_keeps_every_choice_that_was_not_taken_back(world):
     check()
 
 
-def test_a_stated_field_size_counts_is_shown_to_the_secretary_and_holds_for_a_correction(world):
+def test_a_stated_field_size_counts_is_shown_to_the_secretary_and_is_asked_about_for_a_correction(world):
     event = world.notify()
     preview = Preview(world, table(*FOUR_PAIRS), event)
     preview.press("facts", "facts", field_size=3)
@@ -218,7 +220,11 @@ def test_a_stated_field_size_counts_is_shown_to_the_secretary_and_holds_for_a_co
     assert "Size of the field" in world.client(world.secretary).get(f"/admin/registry/submission/{sent.pk}/").text
     world.approve(sent)
     assert world.standing("g") == (6, "")
-    world.approve(world.send(event, table(*FOUR_PAIRS[::-1])))
+    correction = world.send(event, table(*FOUR_PAIRS[::-1]))
+    [asked] = reassess(correction).open_questions
+    assert "paid as a field of 30" in asked.message
+    answer_as_organiser(world.sender, correction, answers={asked.key: "30"})
+    world.approve(correction)
     assert world.standing("a") == (6, "")
 
 

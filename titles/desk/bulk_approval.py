@@ -15,6 +15,7 @@ from registry.core.refusal import Refusal
 from registry.desk.acts import ActForm, ActPage
 from registry.desk.lists import ticked
 from registry.desk.pages import Page
+from registry.intake.waiting import bring_up_to_date
 from registry.models import Event, Submission
 from registry.models.people import Power
 from registry.web.fields import Readers, ReasonField
@@ -85,7 +86,12 @@ class BulkApproval(PreviewedAct):
             return left, found
 
         def try_each() -> tuple[dict[int, Refusal], list[Submission]]:
-            return self.serve(Actor.of(request.user), keys, shared_reason="preview"), list(listed.all())
+            bring_up_to_date(found := list(listed.all()))
+            left = self.serve(Actor.of(request.user), keys, shared_reason="preview")
+            digests = {one.pk: one.awards_digest for one in found}
+            for submission in (found := list(listed.all())):
+                submission.awards_digest = digests[submission.pk]
+            return left, found
 
         try:
             effects, (left, as_approved) = previews.foresee(foresee_each, kept(request))

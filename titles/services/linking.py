@@ -125,7 +125,8 @@ def mark_different(actor: Actor, player: Player, *, other: Player, reason: str) 
 def answer_question(actor: Actor, question: Question, *, same: bool, reason: str) -> None:
     if question.answer != Question.Answer.OPEN:
         raise Refusal("This question has already been answered.")
-    one, other = question.other.player, question.account.player
+    # A number that is public stays.
+    one, other = sorted((question.other.player, question.account.player), key=lambda p: not hasattr(p, "standing"))
     if same and one != other:
         link_players(actor, one, other=other, reason=reason)
     question.answer = Question.Answer.SAME if same else Question.Answer.DIFFERENT

@@ -13,7 +13,7 @@ from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
 from titles import standings
 from titles.editions.models import EditionLine
-from titles.models import Entry, PrivateWbfNumber
+from titles.models import Entry, PrivateWbfNumber, Standing
 from titles.services.linking import family
 from titles.services.years import catch_up
 from titles.standings import effects, feed
@@ -84,6 +84,8 @@ def adjust(actor: Actor, player: Player, *, account: Account, amount: int, day: 
         raise Refusal("That account is not this player's.")
     if not amount or day > clock.today():
         raise Refusal("An adjustment needs some points, and a date that is not in the future.")
+    if amount < 0 and not Standing.objects.filter(player=player).exists():
+        raise Refusal("They have not earned, so they have no points to take.")
     catch_up()
     entry = account.entries.create(
         kind=Entry.Kind.ADJUSTMENT, amount=amount, counts_from=day, recorded_at=clock.now(), cause=f"j{uuid4().hex}"

@@ -30,6 +30,7 @@ class _Approval(NamedTuple):
     reason: str
     what: str
     paid: list[Award]
+    seen: str  # the digest of those
 
 
 @change
@@ -86,7 +87,7 @@ def foresee_approvals(keys: Collection[int]) -> tuple[dict[int, Refusal], dict[i
     each = progress.through(submissions, "Checking the results", long=len(submissions) > RESULTS_AT_ONCE)
     left = batch.add_each(each, None, "foreseen")
     foresee_results((organiser, theirs) for (organiser, _), theirs in _alike(batch.approvals).items())
-    return left, {approval.submission.pk: approval.result.submission for approval in batch.approvals}
+    return left, {one.submission.pk: one.result.submission | {"awards_digest": one.seen} for one in batch.approvals}
 
 
 def _sizes(keys: Collection[int]) -> dict[int, int]:
@@ -170,7 +171,7 @@ def _approval(
         raise Refusal("A move of this event is waiting. Decide on that first, on the event's page.")
     if event.status == Event.Status.NOTIFIED and event.special_table:
         raise Refusal("The event's special table is not approved yet. Decide on the event first.")
-    paid = paid_awards(assessment.scored.placings)
+    paid, seen = paid_awards(assessment.scored.placings), assessment.awards_digest
     if not everyone and "before-cut-off" in assessment.codes:
         assessment = reassess(submission, records, count_once=True)
     columns = {"excused": event.excused or bool(assessment.codes & _TIMING), **_from_result(event, assessment)}
@@ -181,7 +182,7 @@ def _approval(
     if assessment.correction:
         what += f" in place of version {next(one.version for one in records.versions(event) if one.status == 'posted')}"
     what += f": {plain(result.submission['points'])} points to {len(result.lines)} players"
-    return _Approval(submission, result, reason, what, paid)
+    return _Approval(submission, result, reason, what, paid, seen)
 
 
 def _alike(approvals: list[_Approval]) -> dict[tuple[Organiser, str], list[Checked]]:
@@ -198,7 +199,7 @@ def _post_approved(actor: Actor, approvals: list[_Approval]) -> None:
             events.approve_alone(actor, event)
     for (organiser, reason), theirs in _alike(approvals).items():
         post_results(actor, organiser, theirs, reason)
-    for submission, _, reason, what, _ in approvals:
+    for submission, _, reason, what, *_ in approvals:
         log(actor, "result.approved", submission, what, reason, reason)
 
 
