@@ -90,6 +90,10 @@ def name_earners(organiser: Organiser, paid: Iterable[tuple[str, str, str, str, 
     confirmed: dict[tuple[str, dt.date], list[int]] = defaultdict(list)
     for key, pk, player, home, name, name_source, name_from, country, country_source, country_from in rows:
         known[key], entry = Known(pk, player), latest[key]
+        # A wholly different name is more likely a mistyped id. The upload warned of it, and the secretary can edit it.
+        given = entry.name[1] if entry.name and name_source == _RESULT else name
+        if given != name and very_different(name, given) and not is_only_the_id(given, entry.player_ref):
+            continue
         if name_source == _SEEN and name and not entry.name:  # it may have stood beside a mistyped id
             renamed.append(("", "", pk))
             to_index.add(player)
@@ -123,12 +127,9 @@ def _is_later(source: int, stored: Dated, given: Dated) -> bool:
 
 
 def _takes_name(source: int, stored: Dated, given: Dated, player_ref: str) -> bool:
-    """A wholly different name is more likely a mistyped id. The upload warned of it, and the secretary can edit it."""
-    if source == _SEEN or given[1] == stored[1]:
-        return _is_later(source, stored, given)
-    return _is_later(source, stored, given) and not (
-        very_different(stored[1], given[1]) or is_only_the_id(given[1], player_ref)
-    )
+    """A name that only repeats the id replaces none that they have earned under."""
+    bare = source != _SEEN and stored[1] not in ("", given[1]) and is_only_the_id(given[1], player_ref)
+    return _is_later(source, stored, given) and not bare
 
 
 def ask_about_namesakes(organiser: Organiser, name_keys: set[str]) -> None:

@@ -57,8 +57,8 @@ def test_a_ban_reaches_and_leaves_the_other_account(world, banned):
 
 
 def test_a_life_title_that_the_others_ban_would_take_is_not_lost_unseen(world):
-    post(world, "x", "banned"), world.give("master", 1000)
-    kept, other = world.player("banned"), world.player("master")
+    post(world, "x", "b"), world.give("master", 1000)
+    kept, other = world.player("b"), world.player("master")
     ban(world, kept)
     with pytest.raises(Refusal, match="life title"):
         previews.confirm(world.secretary, lambda: link(world, kept, other))

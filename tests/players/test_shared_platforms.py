@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from registry.core.refusal import Refusal
-from registry.models import Account, Organiser, Player, Question
+from registry.models import Account, Organiser, Player, Question, Request
 from tests.players.scenes import Platform, account, ban, codes, details, edit, hide, link, post, send, take, unlink
 from tests.support.commands import call
 from tests.support.desk import Sheet
@@ -11,6 +11,7 @@ from tests.support.world import FOUR_PAIRS, day, rolled_back, table
 from titles.openings.take_over import take_over
 from titles.privacy.erasure import erase_player
 from titles.services import linking, players, previews
+from titles.services.requests import grant_request
 from titles.services.sharing import share_ids, stop_sharing
 from titles.standings.verification import verify
 
@@ -183,6 +184,15 @@ def test_a_roster_or_a_waiting_file_tells_and_changes_nothing(world, two):
     assert (answer["changes"], answer["findings"], details(world, "a")[:2]) == (0, [], ("Ann Lund", "SWE"))
     assert club.post("/accounts/lookup", ids=["a"])["items"][0]["player"] is None
     assert [item for item in club.news("kind") if item == ("account.standing",)] == []
+
+
+def test_a_roster_that_came_before_a_title_holders_first_result_waits_too(world, two):
+    post(world, "star,star", "x", table=[1000])
+    share(world, two), take(world, "star,Ann Lund,,", two)
+    post(world, "y", "star", organiser=two)
+    assert world.player("star").name == "star"
+    grant_request(world.secretary, Request.objects.get())
+    assert world.player("star").name == "Ann Lund"
 
 
 def test_the_feed_tells_each_club_of_its_own_accounts(world, two):

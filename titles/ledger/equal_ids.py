@@ -15,7 +15,8 @@ from django.db.models import QuerySet
 
 from registry.core import bulk
 from registry.core.changes import SYSTEM, log
-from registry.models import Account, FormerId, Organiser, Question
+from registry.models import Account, DetailSource, FormerId, Organiser, Player, Question, Request
+from registry.services.requests import open_request
 from registry.templatetags.words import number_of
 from titles.ledger.links import relink
 
@@ -66,9 +67,8 @@ class _Matching:
         for one, other in unsettled.values_list("account__player", "other__player"):
             self._apart[one].add(other)
             self._apart[other].add(one)
-        former = list(FormerId.objects.values_list("account__organiser", "key", "account__player", "account"))
-        self._given_up = {(key, player) for organiser, key, player, _ in former if organiser in organisers}
-        self._renamed = {row[3] for row in former}
+        former = dict(FormerId.objects.filter(account__organiser__in=organisers).values_list("key", "account"))
+        self._given_up, self._renamed = set(former), set(former.values())
 
     def _now(self, player: int) -> int:
         while player in self._into:
@@ -84,8 +84,7 @@ class _Matching:
             self._heads.setdefault(one.player, one)
         first, *others = sorted(holders, key=lambda one: (one.account in new, one.account in self._renamed))
         # An id that someone has given up may be another person's by now.
-        in_doubt = any((one.key, one.player) in self._given_up for one in holders)
-        in_doubt = in_doubt or any(self._are_apart(*pair) for pair in combinations(holders, 2))
+        in_doubt = first.key in self._given_up or any(self._are_apart(*pair) for pair in combinations(holders, 2))
         for other in (one for one in others if one.account in new):
             kept, joining = (self._heads[self._now(one.player)] for one in (first, other))
             if kept.player == joining.player:
@@ -156,9 +155,19 @@ def link_newcomers(organiser: Organiser, accounts: QuerySet[Account]) -> None:
     if organiser.platform and (new := not_yet_shared(accounts)):
         matched = match(organiser.platform, new, previewed=False)
         if matched.links:
+            _hold_names(organiser, matched)
             link_matched(matched)
             what = f"Linked {number_of(len(matched.links), 'account')} of {organiser} by the id on {organiser.platform}"
             log(SYSTEM, "player.linked-by-id", None, what)
+
+
+def _hold_names(organiser: Organiser, matched: Matched) -> None:
+    """What an earlier roster calls a title holder waits for the secretary, as a later one's would."""
+    holders = {other.account: kept.player for kept, other in matched.links if kept.title}
+    for account in Account.objects.filter(pk__in=holders, name_source=DetailSource.ROSTER):
+        if account.name != Player.objects.get(pk=holders[account.pk]).name:
+            open_request(SYSTEM, organiser, Request.Kind.RENAME, account.player_ref, account.name)
+            Account.objects.filter(pk=account.pk).update(name_source=DetailSource.SEEN)
 
 
 def ask_about_new_id(account: Account) -> None:
