@@ -185,7 +185,7 @@ def test_a_regulars_correction_reads_neither_earlier_years_nor_other_rankings(wo
     event = world.post("2026-05-01").event
     corrected, read = world.send(event, table("a b", "e f", "c d", "g h")), []
     monkeypatch.setattr(histories, "replay", lambda days, *rest: read.extend(days) or replay(days, *rest))
-    monkeypatch.setattr(renaming, "unpack_ranking", None)
+    monkeypatch.setattr(renaming, "seats_of", None)
     world.approve(corrected)
     assert {on for on, _ in read} == {day("2026-05-01")}
     assert world.standing("a") == (1095, "WOBM")
