@@ -157,3 +157,9 @@ class PrivateWbfNumber(models.Model):
     """A player whose WBF number was entered as "not published". It is in no download until the secretary says so."""
 
     player = models.OneToOneField(Player, models.PROTECT, primary_key=True, related_name="private_wbf_number")
+
+
+def earning_accounts() -> models.QuerySet[Account]:
+    """Those that have ever had points or a title. A link can give a player one that only unpaid results name."""
+    entries, grants = (model.objects.filter(account=models.OuterRef("pk")) for model in (Entry, TitleGrant))
+    return Account.objects.filter(models.Exists(entries) | models.Exists(grants))

@@ -37,6 +37,12 @@ class DecisionShown(NamedTuple):
             return self.in_use and decision.event.result == Event.Result.WAITING
         return self.in_use and decision.verb != Decision.Verb.ENCODING
 
+    @property
+    def whose(self) -> str:
+        if self.decision.by_secretary:
+            return "The secretary, for every version"
+        return f"The organiser, for the file of version {self.decision.made_on.version}"
+
     def __str__(self) -> str:
         return f"{self.whom}: {self.what}" if self.whom else self.what
 

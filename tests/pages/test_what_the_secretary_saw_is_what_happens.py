@@ -119,7 +119,7 @@ def test_only_new_players_are_called_new_and_places_are_todays(world, desk):
     posted = corrections.disqualify_entrant(world.secretary, world.post(), entrant=0, reason="Ruled")
     assert Sheet(desk, f"{RESULTS}{posted.pk}/disqualify/").form.fields["entrant"].choices[1][1].startswith("1: Name c")
     assert "new" not in labels(Sheet(desk, f"{RESULTS}{posted.pk}/reinstate/").send(entrant=0, reason="Appeal"))
-    assert "new" not in labels(Sheet(desk, f"{RESULTS}{posted.pk}/disqualify/").send(entrant=1, reason="Ruled"))
+    assert labels(Sheet(desk, f"{RESULTS}{posted.pk}/disqualify/").send(entrant=1, reason="Ruled")).count("new") == 2
     moved = Sheet(desk, f"{RESULTS}{posted.pk}/move-award/").send(seat="1.0", player_ref="z", name="Zed", reason="Typo")
     assert labels(moved).count("new") == 1
     kept, other = world.player("c"), world.player("e")

@@ -23,7 +23,7 @@ def shown(preview):
     rows = {
         (
             effects.names[e.player_id],
-            e.player_id > effects.last_known,
+            e.player_id in effects.new,
             e.balances,
             e.titles,
             e.after and e.after.title_since,

@@ -34,7 +34,8 @@ class LiftForm(TellOrganiserForm):
     )
 
     def set_up(self) -> None:
-        words = {one.decision.pk: str(one) for one in described(self.subject.decisions.in_force()) if one.liftable}
+        found = (one for one in described(self.subject.decisions.in_force()) if one.liftable)
+        words = {one.decision.pk: f"{one} — {one.whose}" for one in found}
         field: Any = self.fields["decision"]
         field.label_from_instance = lambda decision: words[decision.pk]
         field.queryset = Decision.objects.filter(pk__in=words).order_by("pk")

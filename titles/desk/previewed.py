@@ -37,7 +37,7 @@ def effects_context(request: HttpRequest, effects: Effects) -> dict[str, Any]:
             "more": len(changed) - len(leading),
             "lost": [(lost, effects.names.get(lost.player_id, "")) for lost in effects.at_stake],
             "kept": kept(request),
-            "last_known": effects.last_known,
+            "new": effects.new,
             "may_confirm": Power.GOVERN in powers(request) or not effects.at_stake,
             "remarks": [*effects.warnings[:SHOWN], *effects.remarks[:SHOWN]],
             "warnings_seen": effects.as_seen,

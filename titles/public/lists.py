@@ -12,8 +12,7 @@ from registry.core.nations import nation
 from registry.models import Organiser, Player
 from registry.models.players import shown
 from registry.players.search import matching
-from titles.models import Standing, YearEnd
-from titles.public.hiding import shown_accounts
+from titles.models import Standing, YearEnd, earning_accounts
 from titles.rules.replay import Title
 from titles.rules.scheme import SMALLEST
 from titles.standings.ranks import Ladder, ladder
@@ -72,7 +71,7 @@ class Filters:
         if self.country:
             found = found.filter(player__country=self.country)
         if self.organiser:
-            found = found.filter(player_id__in=shown_accounts().filter(organiser=self.organiser).values("player"))
+            found = found.filter(player_id__in=earning_accounts().filter(organiser=self.organiser).values("player"))
         return found
 
     def sifted(self) -> QuerySet[Any]:
@@ -82,7 +81,7 @@ class Filters:
             found = found.filter(Exists(Player.objects.filter(pk=player, country=self.country)))
         if self.organiser:
             # "+ 0" keeps SQLite on the player's accounts instead of the organiser's whole list.
-            accounts = shown_accounts().alias(at=F("organiser_id") + 0).filter(player=player, at=self.organiser.pk)
+            accounts = earning_accounts().alias(at=F("organiser_id") + 0).filter(player=player, at=self.organiser.pk)
             # Not EXISTS, which PostgreSQL would turn into a join with all of those accounts.
             found = found.alias(account_at=Subquery(accounts.values("pk")[:1])).filter(account_at__isnull=False)
         return found

@@ -14,8 +14,8 @@ from registry.players.appearances import seats_of
 from registry.players.search import MOST_FOUND, long_enough, search
 from registry.web.fields import DayForm
 from titles.certificate.codes import claims
-from titles.models import Entry, Standing
-from titles.public.hiding import shown_accounts, shown_player
+from titles.models import Entry, Standing, earning_accounts
+from titles.public.hiding import shown_player
 from titles.public.lists import Listing
 from titles.public.tables import RankingTable
 from titles.rules.outlook import outlook, won_at_year_start
@@ -91,7 +91,7 @@ def player(request: HttpRequest, number: int) -> HttpResponse:
     context = {
         "player": found,
         "standing": standing,
-        "organisers": Organiser.objects.filter(pk__in=shown_accounts().filter(player=found).values("organiser")),
+        "organisers": Organiser.objects.filter(pk__in=earning_accounts().filter(player=found).values("organiser")),
         "rank": ladder().rank(standing.balance) if standing and not found.died_on else None,
         "scheme": schemes.this_year,
         "claims": claims(standing),

@@ -4,16 +4,17 @@ from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
 from django.db import transaction
+from django.db.models import Q
 
 from registry.core import bulk
 from registry.core.changes import SYSTEM, Actor, change, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Player
 from registry.models.people import Power
+from titles.models import earning_accounts
 from titles.rules.replay import Position
 from titles.services.grants import grant_title
 from titles.standings.effects import Effects, LostTitle, watching
-from titles.standings.histories import last_player
 
 R = TypeVar("R")
 
@@ -21,19 +22,18 @@ R = TypeVar("R")
 def preview(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, R]:
     """Runs the real change and rolls it back, so that the preview cannot differ from it."""
     with one_at_a_time(), watching() as effects:
-        effects.last_known = last_player()
         result = run()
         effects.at_stake = effects.lost_life_titles()
         keep_titles(SYSTEM, [title for title in effects.at_stake if title.key in keep], "")
         effects.look_up_names()
         transaction.set_rollback(True)
+    _note_newcomers(effects)
     return effects, result
 
 
 def foresee(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, R]:
     """For a change that can say what it would do by reading alone. It holds up nobody."""
     with bulk.snapshot(), watching() as effects:
-        effects.last_known = last_player()
         result = run()
         effects.at_stake = effects.lost_life_titles()
         for player, title, won_on in (lost for lost in effects.at_stake if lost.key in keep):
@@ -42,7 +42,15 @@ def foresee(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, 
                 after=left._replace(title=title, title_since=won_on)
             )
         effects.look_up_names()
+        _note_newcomers(effects)
     return effects, result
+
+
+def _note_newcomers(effects: Effects) -> None:
+    """It reads the records as they are without the change."""
+    if first := {effect.player_id for effect in effects.leading() if not effect.before}:
+        earned = earning_accounts().filter(Q(player__in=first) | Q(home__in=first))
+        effects.new = first.difference(*earned.values_list("player", "home"))
 
 
 def confirm(

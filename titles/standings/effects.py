@@ -68,7 +68,7 @@ class Effects:
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     at_stake: list[LostTitle] = field(default_factory=list)  # before any were kept
-    last_known: int = 0  # players with a higher number are new
+    new: set[int] = field(default_factory=set)  # those of the `leading` who would earn for the first time
     forecasts: list[Forecast] = field(default_factory=list)
     corrected: list[int] = field(default_factory=list)  # the results that a change of many takes in
     ticks: dict[str, dict[str, str]] = field(default_factory=dict)  # the keys and labels to offer, by form field
