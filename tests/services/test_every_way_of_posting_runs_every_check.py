@@ -210,7 +210,7 @@ def test_the_desk_goes_ahead_only_with_the_warnings_that_it_showed(world):
     first = desk.post(url, form)
     ban(world, "a", "2026-05-20")
     second = confirm(first)
-    assert "Please look again" in second.text
+    assert "their warnings, have changed" in second.text
     assert "has disqualified Name a" in second.text
     assert Submission.objects.posted().get() == posted
     assert confirm(second).status_code == 302
