@@ -159,9 +159,9 @@ def anothers_team(world):
 )
 def test_a_correction_a_load_and_a_new_file_give_the_same_awards(world, settings, tmp_path, decide):
     data = decide(world)
-    before, seats = points(), list(Seat.objects.values_list("pk", "spelling", "rank"))
+    before, seats = points(), set(Seat.objects.values_list("pk", "spelling", "rank"))
     erase(world)
-    assert (traces(settings, "quill", "zofia"), list(Seat.objects.values_list("pk", "spelling", "rank"))) == ([], seats)
+    assert (traces(settings, "quill", "zofia"), set(Seat.objects.values_list("pk", "spelling", "rank"))) == ([], seats)
     score_again(world)
     assert points() == before
     (tmp_path / "again.csv").write_bytes(data)

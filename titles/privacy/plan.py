@@ -84,9 +84,9 @@ class Plan:
 
 def _naming(spellings: list[Spelling]) -> tuple[set[int], set[int]]:
     """The versions whose files have one of these, and the events whose files or decisions do."""
-    seats = dict(Seat.objects.filter(spelling__in=spellings).values_list("source", "source__event"))
+    seats = dict(Seat.objects.filter(spelling__in=spellings).values_list("source", "source__event__id"))
     named = Q(pk__in=Named.objects.filter(spelling__in=spellings).values("decision")) | Q(new__in=spellings)
-    events = Decision.objects.filter(named).values_list("event", flat=True)
+    events = Decision.objects.filter(named).values_list("event__id", flat=True)
     return set(seats), {*seats.values(), *events}
 
 

@@ -148,7 +148,7 @@ class _Scrubber:
 
     def _where(self, seats: QuerySet[Seat]) -> tuple[list[tuple[int, int, int]], Callable[[str], str]]:
         """Their sources, each with its event and organiser, and what rewords a text that they all share."""
-        found = list(seats.values_list("source", "source__event", "source__event__organiser").distinct())
+        found = list(seats.values_list("source", "source__event__id", "source__event__organiser").distinct())
         return found, self._scrubs[any(event in self._traces.events for _, event, _ in found)]
 
     def notes_in_names(self) -> None:
@@ -157,7 +157,7 @@ class _Scrubber:
         alike = Account.objects.filter(player__in=each[0].union(*each[1:]) if each else [])
         for account in (one for one in alike if not one.player_ref and BRACKETED.search(one.name)):
             seats, scrub = self._where(Seat.objects.filter(spelling__in=list(account.spellings.all())))
-            reword = partial(BRACKETED.sub, lambda note, scrub=scrub: scrub(note[0]))  # type: ignore[misc]
+            reword = partial(BRACKETED.sub, lambda note, scrub=scrub: scrub(note[0]))
             if (name := reword(account.name)) == account.name:
                 continue
             if account.organiser.accounts.filter(key=account_key(Member("", name))).exists():
