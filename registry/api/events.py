@@ -13,6 +13,7 @@ from registry.api.auth import OrganiserToken, actor_of, organiser_for
 from registry.api.paging import Page, PageNumber, page_of
 from registry.api.problems import answers
 from registry.api.values import Boards, Day, Key, Moment, Name, Points, Reason, Strict, Text, Time
+from registry.intake.matching import with_ids
 from registry.models import Event, Organiser, Series, Submission
 from registry.scoring import points
 from registry.scoring.ranking import Kind
@@ -69,7 +70,7 @@ class SeriesIn(Notified):
 class EventOut(Schema):
     id: int
     name: str
-    event_id: str
+    event_id: str = Field(description="Your own id for it, from its notification or else from its result")
     series_id: int | None
     kind: Kind
     boards: int
@@ -82,6 +83,14 @@ class EventOut(Schema):
     result: Event.Result
     new_starts_at: dt.datetime | None = Field(description="Set while a move waits for the secretary")
     result_ids: list[int] = Field(description="Each version of its result, oldest first")
+
+    @staticmethod
+    def resolve_event_id(event: Any) -> str:
+        return str(event.own_id)
+
+    @staticmethod
+    def resolve_reason(event: Event) -> str:
+        return event.reason_in_full
 
     @staticmethod
     def resolve_result_ids(event: Event) -> list[int]:
@@ -104,7 +113,7 @@ class SeriesOut(Schema):
 
 def _own(request: HttpRequest) -> QuerySet[Event]:
     versions: Any = Prefetch("submissions", Submission.objects.only("event"))
-    return organiser_for(request).events.prefetch_related(versions)
+    return with_ids(organiser_for(request).events.prefetch_related(versions))
 
 
 @router.post("/events", response=answers({200: EventOut, 201: EventOut}))
@@ -112,7 +121,7 @@ def notify_event(request: HttpRequest, event: EventIn) -> Status[Event]:
     """Notify an event. Sending the same one again gives it back, with status 200."""
     organiser = organiser_for(request)
     found, new = events.notify_event_once(actor_of(request), organiser, **event.arguments() | event.times(organiser))
-    return Status(201 if new else 200, found)
+    return Status(201 if new else 200, _own(request).get(pk=found.pk))
 
 
 @router.get("/events", response=answers({200: Page[EventOut]}))

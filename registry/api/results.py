@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Q
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import File, Form, Header, Router, Status, UploadedFile
@@ -27,6 +28,7 @@ from registry.core import limits
 from registry.core.refusal import Refusal
 from registry.intake.choices import Choices
 from registry.intake.decisions import choices_in
+from registry.intake.matching import known_events
 from registry.intake.upload import Upload, examine
 from registry.models import Event, Submission
 from registry.models.events import event_key
@@ -130,8 +132,10 @@ def list_results(
 ) -> dict[str, Any]:
     """Every version of your results, oldest first. `event_id` is your own id, and the days are end dates."""
     wanted: dict[str, Any] = {"status": status, "event": event, "end_date__gte": first_day, "end_date__lte": last_day}
-    wanted |= {"event__key": event_id and event_key(event_id, "", None, None)}
     own = Submission.objects.light().filter(event__organiser=organiser_for(request)).order_by("pk")
+    if event_id:
+        key = event_key(event_id, "", None, None)
+        own = own.filter(Q(event__key=key) | Q(event__in=known_events(organiser_for(request), [key]).values()))
     return page_of(own.filter(**{name: value for name, value in wanted.items() if value}), page)
 
 

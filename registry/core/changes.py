@@ -37,6 +37,7 @@ class Actor:
     name: str
     user: User | None = None
     powers: frozenset[Power] = frozenset()  # of one who acts without signing in
+    automatic: bool = False
 
     @classmethod
     def of(cls, user: User | AnonymousUser) -> "Actor":
@@ -49,7 +50,7 @@ class Actor:
 
 
 COMMAND_LINE = Actor("The command line", powers=frozenset(Power))
-SYSTEM = Actor("The system", powers=frozenset(Power))
+SYSTEM = Actor("The system", powers=frozenset(Power), automatic=True)
 
 
 @contextmanager
@@ -103,6 +104,7 @@ def log(
         at=clock.now(),
         user=actor.user,
         who=actor.name,
+        automatic=actor.automatic,
         verb=verb,
         what=what,
         why=why,

@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
+from registry.desk.arrivals import CORRECT_ARRIVAL
 from registry.desk.cells import link_to
 from registry.desk.days import DaysFilter
 from registry.desk.lists import choice_filter, ticked
@@ -143,6 +144,7 @@ class EventPage(Page[Event]):
             offered=lambda event: not event.live,
             power=Power.APPROVE,
         ),
+        CORRECT_ARRIVAL,
     ]
 
     def of_players(self, text: str) -> Q:

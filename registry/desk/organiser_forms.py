@@ -1,8 +1,10 @@
+from typing import Any
+
 from django import forms
 
 from registry.core import clock
 from registry.desk.acts import ActForm, MessageForm, NoteForm, ReasonForm
-from registry.services.organisers import current_sanction
+from registry.services.organisers import current_sanction, suspension_in_words
 from registry.web.fields import DayField, WebsiteField, time_zones
 
 
@@ -41,6 +43,26 @@ class FromDayForm(MessageForm, ReasonForm):
 
     def set_up(self) -> None:
         self.initial["day"] = clock.today(self.subject.time_zone)
+
+
+class SuspensionForm(MessageForm, ReasonForm):
+    """About the suspension that the link names, or else the latest."""
+
+    suspension = forms.ModelChoiceField(None, empty_label=None)
+
+    def set_up(self) -> None:
+        field: Any = self.fields["suspension"]
+        field.queryset = self.subject.suspensions.all()
+        field.label_from_instance = lambda one: f"The one {suspension_in_words(one)}"
+        named = (one for one in field.queryset if str(one.pk) == self.initial.get("suspension"))
+        if one := next(named, None) or field.queryset.last():
+            self.initial = {"suspension": one.pk, "first_day": one.first_day, "lifted_from": one.lifted_from}
+
+
+class SuspensionDatesForm(SuspensionForm):
+    suspension = forms.ModelChoiceField(None, widget=forms.HiddenInput)
+    first_day = DayField(label="Suspended from", help_text="It applies to events that end on or after this day.")
+    lifted_from = DayField(required=False, help_text="Empty this to undo a lifting. The suspension then goes on.")
 
 
 class InviteForm(ActForm):

@@ -15,7 +15,9 @@ from registry.desk.site import FirstStep, HomeItem
 from registry.intake.sanctions import SanctionHistory
 from registry.mail.punctuality import punctuality
 from registry.models import Invitation, Organiser
+from registry.models.people import Power
 from registry.services import organisers, people
+from registry.web.access import powers
 
 
 def _suspended(organiser: Organiser) -> bool:
@@ -120,6 +122,25 @@ class OrganiserPage(Page[Organiser]):
             offered=_liftable,
         ),
         Act(
+            slug="correct-suspension",
+            label="Correct a suspension",
+            service=organisers.correct_suspension,
+            form=forms.SuspensionDatesForm,
+            about="Points that are already posted stay, even for days that it now covers.",
+            done="The suspension is corrected.",
+            button="Save",
+            offered=lambda _: False,  # each suspension has its link
+        ),
+        Act(
+            slug="take-back-suspension",
+            label="Take back a suspension",
+            service=organisers.take_back_suspension,
+            form=forms.SuspensionForm,
+            about="For one that was entered by mistake. Events of its days can earn points again.",
+            done="The suspension is taken back.",
+            offered=lambda _: False,
+        ),
+        Act(
             slug="revoke",
             label="Revoke",
             service=organisers.revoke,
@@ -159,6 +180,7 @@ class OrganiserPage(Page[Organiser]):
 
     def details(self, request: HttpRequest, row: Organiser) -> dict[str, Any]:
         return {
+            "may_govern": Power.GOVERN in powers(request),
             "people": row.people.select_related("user"),
             "invitations": row.invitations.filter(used_at=None, expires_at__gt=clock.now()),
         }

@@ -6,14 +6,18 @@ from dataclasses import replace
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from django.db.models import Exists, OuterRef, QuerySet, Subquery, TextField, Value
+from django.db.models.fields.json import KT
+from django.db.models.functions import Coalesce, NullIf
+
 from registry.core import clock
 from registry.intake.event_names import Likeness, likeness, numbers_in
-from registry.models import Event, Organiser, Submission
+from registry.intake.sources import Source
+from registry.models import Decision, Event, Organiser, Submission
 from registry.models.events import event_key
 from registry.scoring.dates import spelt
 from registry.scoring.members import caseless
 from registry.scoring.names import name_key
-from registry.scoring.packing import in_any_order
 from registry.scoring.ranking import Ranking
 
 
@@ -28,15 +32,46 @@ def days_of(event: Event) -> tuple[dt.date, ...]:
 
 
 def known_events(organiser: Organiser, keys: Iterable[str]) -> dict[str, Event]:
-    """Events by their own key, or by the key of a file that was sent for them."""
+    """Events by their own key, or by the key of a file that was sent for them.
+
+    Of several, one whose date was corrected comes first, then the key's owner, then one of the file's own day.
+    """
     keys = [key for key in keys if key]
     sent = Submission.objects.filter(file_key__in=keys, status__in=_IN_FORCE).light().select_related("event")
-    pairs = [(submission.file_key, submission.event) for submission in sent.order_by("-pk")]
+    found = list(sent.annotate(redated=Exists(_date_corrections().filter(event=OuterRef("event")))).order_by("-pk"))
+    found.sort(key=lambda one: (one.facts.end_date in (None, *days_of(one.event)), one.status in _STANDING))
+    pairs = [(one.file_key, one.event) for one in found]
     pairs += [(event.key, event) for event in Event.objects.filter(key__in=keys)]
+    pairs += [(one.file_key, one.event) for one in found if one.redated and not one.facts.event_id]
     return {key: event for key, event in pairs if event.organiser_id == organiser.pk and event.live}
 
 
 _IN_FORCE = [status for status in Submission.Status.values if status not in ("withdrawn", "replaced")]
+_STANDING = (Submission.Status.WAITING, Submission.Status.POSTED)
+
+
+def with_ids(events: QuerySet[Event]) -> QuerySet[Event]:
+    """Gives each an `own_id`: the id that it was notified with or, for lack of one, its latest result's.
+
+    A file that has since gone to another event was sent here by mistake.
+    """
+    sent = Submission.objects.filter(event=OuterRef("pk"), status__in=_IN_FORCE, file_facts__has_key="event_id")
+    sent_on = Submission.objects.filter(
+        file_key=OuterRef("file_key"), pk__gt=OuterRef("pk"), event__organiser=OuterRef("event__organiser")
+    )
+    sent = sent.exclude(Exists(sent_on.filter(status__in=_IN_FORCE).exclude(event=OuterRef("event"))))
+    latest = Subquery(sent.order_by("-version").values_list(KT("file_facts__event_id"))[:1])
+    return events.annotate(own_id=Coalesce(NullIf("event_id", Value("")), latest, Value(""), output_field=TextField()))
+
+
+def _date_corrections() -> QuerySet[Decision]:
+    return Decision.objects.filter(verb=Decision.Verb.STATE, topic="end_date", by_secretary=True)
+
+
+def _corrected_days(event: Event) -> set[dt.date]:
+    """Each date that the secretary has corrected the event's from or to. Its files may go on giving any of them."""
+    rows = _date_corrections().filter(event=event).values_list("detail", "value", KT("made_on__file_facts__end_date"))
+    return {dt.date.fromisoformat(text) for row in rows for text in row if text}
 
 
 def nearby_events(organiser: Organiser, days: Iterable[dt.date | None]) -> list[Event]:
@@ -115,8 +150,13 @@ def _sent_before(event: Event, ranking: Ranking) -> bool:
     """The event's result is from a file of this name or, for lack of a name, with this very ranking."""
     if ranking.event:
         return find_known(event.organiser, ranking) == event
-    before = _last_sent(event)
-    return before is not None and in_any_order(replace(before, entrants=ranking.entrants)) == in_any_order(before)
+    return _has_ranking(event, ranking)
+
+
+def _has_ranking(event: Event, ranking: Ranking, statuses: Sequence[str] = _IN_FORCE) -> bool:
+    """This very ranking has been sent for the event."""
+    places = Source.of(ranking, ranking).places_digest
+    return event.submissions.filter(status__in=statuses, places_digest=places).exists()
 
 
 def _several(events: Sequence[Event]) -> str:
@@ -127,9 +167,9 @@ def _several(events: Sequence[Event]) -> str:
 
 
 def _last_sent(event: Event) -> Ranking | None:
-    """As the file had it: a version made at the desk has the event's own facts."""
-    sent = event.submissions.filter(status__in=_IN_FORCE, by_staff=False).order_by("version").last()
-    return sent.ranking if sent else None
+    """The facts of its latest file, without the entrants. A version made at the desk has the event's own facts."""
+    sent = event.submissions.filter(status__in=_IN_FORCE, by_staff=False).light().order_by("version").last()
+    return sent.facts if sent else None
 
 
 def clash(event: Event, ranking: Ranking) -> str:
@@ -141,11 +181,15 @@ def clash(event: Event, ranking: Ranking) -> str:
     if before.event_id and ranking.event_id:
         if caseless(before.event_id) != caseless(ranking.event_id):
             return f"{has} with the id {before.event_id}, but this file's id is {ranking.event_id}."
-    elif before.end_date and ranking.end_date and before.end_date != ranking.end_date:
+    elif before.end_date and ranking.end_date and not _same_day(event, before.end_date, ranking.end_date):
         return f"{has} from a file dated {spelt(before.end_date)}, but this one is dated {spelt(ranking.end_date)}."
     elif before.event and ranking.event and name_key(before.event) != name_key(ranking.event):
         return f"{has} from a file for “{before.event}”, but this one is for “{ranking.event}”."
     return ""
+
+
+def _same_day(event: Event, one: dt.date, other: dt.date) -> bool:
+    return one == other or {one, other} <= _corrected_days(event)
 
 
 _SLACK = dt.timedelta(minutes=15)
@@ -161,18 +205,17 @@ def starts_with(event: Event, ranking: Ranking) -> bool:
     return abs(started - event.starts_at) < _SLACK
 
 
-def identifies(ranking: Ranking, known: Event) -> bool:
-    """By the file's event id or the event's own key, not just the key of an earlier file."""
-    return bool(ranking.event_id) or known.key == key_of(ranking)
-
-
 def other_day(event: Event, ranking: Ranking) -> str:
     """Some programs keep one id for every week's event."""
     days = _days_in(event.organiser, ranking)
     if not (ranking.event_id and days) or days.intersection(days_of(event)):
         return ""
-    if (sent := _last_sent(event)) and sent.end_date in days:  # this very doubt has been settled
-        return ""
+    sent = event.submissions.filter(status__in=_IN_FORCE, file_key=key_of(ranking)).light()
+    here = [one for one in sent if one.facts.end_date in days]
+    if days & _corrected_days(event) or any(one.status in _STANDING for one in here):
+        return ""  # the file is this event's
+    if here and len(here) == len(sent) and event.key != key_of(ranking):
+        return ""  # the id came only with this file, which was sent here by mistake
     return f"The id {ranking.event_id} belongs to another day's event, {event.described}."
 
 
@@ -189,17 +232,62 @@ def match_event(organiser: Organiser, ranking: Ranking, ends: bool = False) -> M
             return match._replace(candidates=[*match.candidates, known], why=f"{why} {match.why}".strip())
         named = not ranking.event or likeness(ranking.event, known) >= Likeness.NUMBERED
         return Match(known) if named and known.open and known.notified_at else _ask([known], why)
-    if known and (ranking.event_id or known.notified_at is None) and identifies(ranking, known):
+    if known is None:
+        return match_notified(organiser, ranking, ends)
+    if known.key == key_of(ranking) and (ranking.event_id or not known.notified_at) and not _off_day(known, ranking):
         return Match(known)
-    match = match_notified(organiser, ranking, ends)
-    # Without an id or a time, the files of a day's several events all have one key. So can those of two nights.
-    if not known or known in (match.event, *match.candidates) or (match.event and clash(known, ranking)):
-        return match
-    return Match(known)
+    return _against_earlier_file(known, ranking, match_notified(organiser, ranking, ends))
+
+
+def _off_day(event: Event, ranking: Ranking) -> bool:
+    days = _days_in(event.organiser, ranking)
+    return bool(days) and days.isdisjoint(days_of(event))
+
+
+def _is_redated(event: Event, ranking: Ranking) -> bool:
+    """The file has a date that the event had, until the secretary corrected it."""
+    return _off_day(event, ranking) and not _days_in(event.organiser, ranking).isdisjoint(_corrected_days(event))
+
+
+def _against_earlier_file(known: Event, ranking: Ranking, match: Match) -> Match:
+    """A file with this one's key went to `known`, and `match` is what its own facts say. That may have been a slip."""
+    fitting, off_day = [match.event] if match.event else list(match.candidates), _off_day(known, ranking)
+    if known in fitting:
+        # Without an id or a time, the files of a day's several events all have one key. So can those of two nights.
+        return Match(known) if ranking.event_id and not clash(known, ranking) else match
+    if _is_redated(known, ranking):
+        return _match_redated(known, ranking, fitting)
+    rivals = [one for one in fitting if off_day or likeness(ranking.event, one) >= Likeness.NUMBERED]
+    sent = known.submissions.filter(file_key=key_of(ranking), status__in=_STANDING).exists()
+    sent = sent or _has_ranking(known, ranking, _STANDING)
+    why = f"A file like this one was sent for {known.described}"
+    if rivals and not sent and (off_day or clash(known, ranking)):
+        return match  # that slip has been put right
+    if rivals:
+        return _ask([*rivals, known], f"{why}, but it fits {rivals[0].described}.")
+    if off_day and not sent:
+        return _ask([known], f"{why}, which is another day's event.")
+    return _ask([known], clashes) if not sent and (clashes := clash(known, ranking)) else Match(known)
+
+
+def _match_redated(known: Event, ranking: Ranking, fitting: Sequence[Event]) -> Match:
+    """It is that event's, unless another now has the date that the file gives."""
+    owner = known.organiser.events.live().filter(key=key_of(ranking)).exclude(pk=known.pk)
+    alike = (one for one in fitting if likeness(ranking.event, one) >= Likeness.NUMBERED)
+    if not (rivals := list(dict.fromkeys([*owner, *alike]))):
+        return Match(known)
+    same = [event for event in (known, *rivals) if _has_ranking(event, ranking)]
+    return Match(same[0]) if len(same) == 1 else _ask([*rivals, known], _redated(known))
+
+
+def _redated(event: Event) -> str:
+    return f"{event.described} had this file's date, until the secretary corrected it."
 
 
 def _match_without_id(organiser: Organiser, ranking: Ranking, ends: bool) -> Match:
     known = find_known(organiser, with_dated_id(ranking)) or find_known(organiser, replace(ranking, event_id=""))
+    if known and _is_redated(known, ranking):
+        return match_event(organiser, with_dated_id(ranking) if known.event_id else replace(ranking, event_id=""), ends)
     return Match(known) if known and known.notified_at is None else match_notified(organiser, ranking, ends)
 
 
@@ -210,7 +298,12 @@ def match_unnotified(organiser: Organiser, ranking: Ranking) -> Match:
         dated = with_dated_id(ranking)
         ranking = dated if find_known(organiser, dated) else replace(ranking, event_id="")
         known = find_known(organiser, ranking)
-    if not (known and identifies(ranking, known)):
+    if known and _is_redated(known, ranking) and not ranking.event_id:
+        match = _match_redated(known, ranking, ())
+        if match.event and _has_ranking(match.event, ranking):
+            return match
+        return _ask(match.candidates or [known], f"{_redated(known)} Another event needs another name.")
+    if not (known and _owns_key(known, ranking)):
         return Match()
     if known.notified_at is None:
         return Match(known)
@@ -218,3 +311,36 @@ def match_unnotified(organiser: Organiser, ranking: Ranking) -> Match:
         return _ask([known], f"The id {ranking.event_id} belongs to {known.described}. Another event needs another id.")
     why = f"{known.described} was notified with this very name, date and time. Another event needs another name."
     return _ask([known], why)
+
+
+def _owns_key(known: Event, ranking: Ranking) -> bool:
+    """By its own key, or by the id of its result. A file that was only sent there by mistake gives it no id."""
+    if known.key == key_of(ranking):
+        return True
+    sent = known.submissions.filter(file_key=key_of(ranking), status__in=_STANDING)
+    return bool(ranking.event_id) and (sent.exists() or not _off_day(known, ranking) or _is_redated(known, ranking))
+
+
+def match_notification(notified: Event) -> Match:
+    """The other way round: which un-notified event, made by its result, a new notification is for."""
+    if notified.starts_at is None or notified.starts_at > clock.now():
+        return Match()
+    found = notified.organiser.events.live().filter(notified_at=None, end_date__in=days_of(notified)).order_by("pk")
+    if same := found.filter(key=notified.key).first():
+        return Match(same)
+    if notified.event_id:
+        found = found.filter(event_id="")
+    fitting = [
+        event
+        for event in found
+        if starts_with(notified, Ranking((), start_time=event.start_time))
+        and (event.kind == notified.kind or likeness(event.name, notified) >= Likeness.NUMBERED)
+    ]
+    named = [event for event in fitting if likeness(event.name, notified) >= Likeness.NUMBERED]
+    sent_at = named[0].first_submitted_at if len(named) == 1 else None
+    if sent_at and sent_at >= notified.starts_at and named[0].kind == notified.kind:
+        return Match(named[0])
+    if not (fitting := named or fitting):
+        return Match()
+    others = f", or {len(fitting) - 1} more of that day" if fitting[1:] else ""
+    return _ask(fitting, f"We have a result, but no notification, for {fitting[0].described}{others}.")

@@ -13,6 +13,7 @@ from registry.intake.assessment import Assessment, checked
 from registry.intake.carrying import carried_over
 from registry.intake.checklist import Way
 from registry.intake.choices import Choices
+from registry.intake.event_checks import check_arrival
 from registry.intake.matching import (
     Match,
     days_of,
@@ -21,6 +22,7 @@ from registry.intake.matching import (
     match_event,
     match_unnotified,
     other_day,
+    with_dated_id,
 )
 from registry.intake.records import Records
 from registry.models import Event, Organiser
@@ -104,6 +106,9 @@ def _assessed(upload: Upload, records: Records, unclear: list[Finding]) -> Uploa
     event, choices = upload.event, upload.choices
     own_id, about_id = _with_own_id(upload.organiser, choices.stated.over(ranking), event, choices.unnotified)
     found = [*about_id, *unclear, *upload.reading.findings]
+    if upload.arrived_at:
+        day = event.end_date if event else own_id.end_date
+        found += filter(None, [check_arrival(upload.arrived_at, event, day, (event or upload.organiser).time_zone)])
     case, scrub = new_case(
         Way.UPLOAD, records, replace(ranking, event_id=own_id.event_id), event, choices, found, upload.arrived_at
     )
@@ -124,6 +129,8 @@ def _with_own_id(
     """An id stands for one event, so a result that is for another is kept without it."""
     owner = find_known(organiser, ranking) if ranking.event_id and (event or unnotified) else None
     if owner and owner != event and (why := other_day(owner, ranking)):
+        if event and event.key == key_of(dated := with_dated_id(ranking)):  # as a load has kept it
+            return dated, []
         return replace(ranking, event_id=""), [warning("id-reused", f"{why} This result is kept without it.")]
     return ranking, []
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from registry.intake.assessment import Assessment, reassess_each
 from registry.models import Event, Seat, Spelling, Submission
+from registry.models.results import Obstacle
 from registry.scoring.awards import paid_awards
 from registry.scoring.members import account_key
 from registry.scoring.questions import CONFIRMED
@@ -12,8 +13,6 @@ from registry.scoring.ranking import Role
 
 MINUTES_A_BOARD = 2
 _LONGEST = 7  # days that an event can last and still keep its players busy throughout
-LIFE_TITLE = "When it was sent, it would have given someone a life title."
-_NO_LONGER = "Nothing stands in its way now, but only a result that is ready when it is sent posts by itself."
 
 
 def bring_up_to_date(shown: Iterable[Submission]) -> None:
@@ -33,31 +32,35 @@ def _set_columns(row: Submission, assessment: Assessment) -> None:
 def show_waiting(row: Submission, assessment: Assessment) -> None:
     """Sets the instance's columns from the assessment, with why it waits, and saves nothing."""
     _set_columns(row, assessment)
-    if row.waits_because and (size := assessment.organiser.trusted_from_size):
-        otherwise = LIFE_TITLE if "life title" in row.waits_because else _NO_LONGER
-        row.waits_because = why_it_waits(row, assessment.case.records.versions(assessment.event), size) or otherwise
+    if row.obstacle and (size := assessment.organiser.trusted_from_size):
+        otherwise = Obstacle.LIFE_TITLE if row.obstacle == Obstacle.LIFE_TITLE else Obstacle.PAST
+        found = why_it_waits(row, assessment.case.records.versions(assessment.event), size)
+        row.obstacle, row.obstacle_value = found or (otherwise, None)
     else:
-        row.waits_because = ""
+        row.obstacle, row.obstacle_value = "", None
 
 
-def why_it_waits(submission: Submission, versions: Iterable[Submission], size: int) -> str:
-    """Why the result of a trusted organiser does not post by itself."""
+def why_it_waits(
+    submission: Submission, versions: Iterable[Submission], size: int
+) -> tuple[Obstacle, int | None] | None:
+    """The first thing that keeps a trusted organiser's result from posting by itself, with the number in its words."""
     event = submission.event
     obstacles = {
-        "It has a question that nobody has answered.": submission.open_questions,
-        "It is a correction.": submission.correction,
-        "It is late, or its event was not notified.": submission.late or submission.unnotified,
-        "It has warnings.": submission.warnings,
-        "It was changed in the preview.": any(change.code != CONFIRMED for change in submission.changes),
-        "It may repeat another result.": submission.held,
-        "Its event has a special table.": event.special_table,
-        "Its event is not approved yet.": event.status != Event.Status.APPROVED,
-        "The secretary returned an earlier version.": any(version.status == "returned" for version in versions),
-        f"Its event allows under {MINUTES_A_BOARD} minutes a board.": _rushed(submission),
-        "Most of its paid players were in another event at the same time.": _overlaps(submission),
-        f"It has a field of fewer than {size}.": any(count < size for count in submission.field_sizes.values()),
+        Obstacle.QUESTION: submission.open_questions,
+        Obstacle.CORRECTION: submission.correction,
+        Obstacle.LATE: submission.late or submission.unnotified,
+        Obstacle.WARNINGS: submission.warnings,
+        Obstacle.CHANGED: any(change.code != CONFIRMED for change in submission.changes),
+        Obstacle.REPEAT: submission.held,
+        Obstacle.SPECIAL_TABLE: event.special_table,
+        Obstacle.UNAPPROVED: event.status != Event.Status.APPROVED,
+        Obstacle.RETURNED: any(version.status == "returned" for version in versions),
+        Obstacle.RUSHED: _rushed(submission),
+        Obstacle.OVERLAP: _overlaps(submission),
+        Obstacle.SMALL_FIELD: any(count < size for count in submission.field_sizes.values()),
     }
-    return next((text for text, applies in obstacles.items() if applies), "")
+    values = {Obstacle.RUSHED: MINUTES_A_BOARD, Obstacle.SMALL_FIELD: size}
+    return next(((obstacle, values.get(obstacle)) for obstacle, applies in obstacles.items() if applies), None)
 
 
 def _rushed(submission: Submission) -> bool:

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import Max, Min, QuerySet
 
 from registry.core import clock, jobs
-from registry.core.changes import SYSTEM, one_at_a_time
+from registry.core.changes import one_at_a_time
 from registry.mail.outbox import LINES_SHOWN, people_of, write_mail
 from registry.models import Action, Installation
 
@@ -17,13 +17,13 @@ TOLD = (
     "series.approved", "series.declined", "series.reopened", "series.table-changed",
     "result.approved", "result.returned", "result.rejected", "result.amended", "result.reversed",
     "results.withdrawn", "results.restored", "request.granted", "request.declined",
-    "sanction.suspended", "sanction.resumed", "sanction.revoked", "sanction.renewed",
+    "sanction.suspended", "sanction.resumed", "sanction.revoked", "sanction.renewed", "sanction.suspension-changed",
 )  # fmt: skip
 
 
 def _untold() -> QuerySet[Action]:
     decided = Action.objects.filter(pk__gt=Installation.get().mailed_through, verb__in=TOLD)
-    return decided.exclude(who=SYSTEM.name).exclude(user__person__organiser__isnull=False)
+    return decided.filter(automatic=False).exclude(user__person__organiser__isnull=False)
 
 
 @jobs.planner

@@ -6,7 +6,7 @@ from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
 
 from registry.core import clock
-from registry.models.log import Action, entry_by_staff
+from registry.models.log import Action
 from registry.models.organisers import Organiser
 from registry.scoring.dates import last_day_on_time, spelt
 from registry.scoring.members import caseless
@@ -88,14 +88,18 @@ class Event(models.Model):
     starts_at = models.DateTimeField(null=True)
     ends_at = models.DateTimeField(null=True)
     notified_at = models.DateTimeField(null=True)
+    # If staff stated `notified_at`, as the time at which the notification reached the office: their latest entry of it.
+    entered = models.ForeignKey(Action, models.PROTECT, null=True, related_name="+", db_index=False)
     # A move that waits for the secretary.
     new_starts_at = models.DateTimeField(null=True)
     new_ends_at = models.DateTimeField(null=True)
     move_reason = models.TextField(blank=True)
+    move_refusal = models.TextField(blank=True, default="")  # why the latest move was declined
     series = models.ForeignKey("Series", models.PROTECT, null=True, related_name="events", db_index=False)
     special_table = models.JSONField(null=True)  # hundredths, from first place down
     status = models.CharField(max_length=12, choices=Status)
     reason = models.TextField(blank=True)
+    closed_with_series = models.BooleanField(default=False)  # declined or cancelled with it, so reopened with it
     result = models.CharField(max_length=12, choices=Result, default=Result.AWAITED)
     first_submitted_at = models.DateTimeField(null=True)  # stops the clock
     # The secretary has accepted it although late or not notified, or loaded it in bulk.
@@ -156,8 +160,9 @@ class Event(models.Model):
         return self.live and self.result in (self.Result.AWAITED, self.Result.RETURNED)
 
     @property
-    def entered(self) -> Action | None:
-        return entry_by_staff(self)
+    def reason_in_full(self) -> str:
+        declined = f"The move was declined: {self.move_refusal}" if self.move_refusal and self.live else ""
+        return "\n".join(filter(None, (self.reason, declined)))
 
     @property
     def move_key(self) -> str:

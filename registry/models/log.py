@@ -10,6 +10,7 @@ class Action(models.Model):
     at = models.DateTimeField("when")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     who = models.CharField(max_length=200)
+    automatic = models.BooleanField(default=False)  # nobody decided it: the system did it by itself
     verb = models.CharField("kind", max_length=50, db_index=True)  # such as "event.approved"
     what = models.TextField()
     why = models.TextField(blank=True)  # for staff only
@@ -30,8 +31,3 @@ class Action(models.Model):
 
 def logged_about(row: models.Model) -> models.QuerySet[Action]:
     return Action.objects.filter(subject_type=row._meta.label_lower, subject_id=row.pk)
-
-
-def entry_by_staff(row: models.Model) -> Action | None:
-    """Who entered an event or a result for its organiser, and when, if staff did."""
-    return logged_about(row).filter(details__has_key="arrived_at").last()

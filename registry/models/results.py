@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from registry.models.events import KINDS, Event
-from registry.models.log import Action, entry_by_staff
+from registry.models.log import Action
 from registry.models.organisers import Organiser
 from registry.models.seats import Seat
 from registry.scoring.awards import Placing, place_entrants
@@ -34,6 +34,25 @@ class Original(models.Model):
     # How many it holds, or 0 if that is not known. A load may store only some of them.
     events = models.PositiveIntegerField(default=1)
     deleted_at = models.DateTimeField(null=True)
+
+
+class Obstacle(models.TextChoices):
+    """Why a trusted organiser's result did not post by itself."""
+
+    QUESTION = "question", "It has a question that nobody has answered."
+    CORRECTION = "correction", "It is a correction."
+    LATE = "late", "It is late, or its event was not notified."
+    WARNINGS = "warnings", "It has warnings."
+    CHANGED = "changed", "It was changed in the preview."
+    REPEAT = "repeat", "It may repeat another result."
+    SPECIAL_TABLE = "special-table", "Its event has a special table."
+    UNAPPROVED = "unapproved", "Its event is not approved yet."
+    RETURNED = "returned", "The secretary returned an earlier version."
+    RUSHED = "rushed", "Its event allows under {} minutes a board."
+    OVERLAP = "overlap", "Most of its paid players were in another event at the same time."
+    SMALL_FIELD = "small-field", "It has a field of fewer than {}."
+    LIFE_TITLE = "life-title", "When it was sent, it would have given someone a life title."
+    PAST = "past", "Nothing stands in its way now, but only a result that is ready when it is sent posts by itself."
 
 
 class SubmissionQuerySet(models.QuerySet["Submission"]):
@@ -65,6 +84,8 @@ class Submission(models.Model):
     status = models.CharField(max_length=12, choices=Status)
     sent_at = models.DateTimeField("received")
     sent_by = models.CharField(max_length=200)
+    # If staff stated `sent_at`, as the time at which the file reached the office: their latest entry of it.
+    entered = models.ForeignKey(Action, models.PROTECT, null=True, related_name="+", db_index=False)
     decided_at = models.DateTimeField("decided", null=True)
     decided_by = models.CharField(max_length=200, blank=True)
     reason = models.TextField(blank=True)
@@ -94,12 +115,13 @@ class Submission(models.Model):
     correction = models.BooleanField(default=False)
     to_everyone = models.BooleanField(default=False)  # also to those whose opening balance covers its date
     by_staff = models.BooleanField(default=False)  # made at the desk from the version before
+    loaded = models.BooleanField(default=False)  # in bulk
     held = models.BooleanField("needs a reason", default=False)
 
     # Equal for results with exactly the same accounts. It is set while the signs of farming count this version.
     company = models.CharField(max_length=32, blank=True, default="")
-    # Why a trusted organiser's result did not post by itself.
-    waits_because = models.CharField(max_length=200, blank=True)
+    obstacle = models.CharField(max_length=20, blank=True, default="")  # an `Obstacle`
+    obstacle_value = models.PositiveIntegerField(null=True)  # the number in its words
 
     packed_changes = models.TextField(default="[]")  # only for showing: the decisions are rows
     packed_scale = models.TextField()
@@ -155,8 +177,12 @@ class Submission(models.Model):
         return seat.rank + sum(by for field, place, by in self.shifts if field == seat.field and place < seat.place)
 
     @property
-    def entered(self) -> Action | None:
-        return entry_by_staff(self)
+    def was_posted(self) -> bool:
+        return self.status in (self.Status.POSTED, self.Status.CORRECTED, self.Status.REVERSED)
+
+    @property
+    def waits_because(self) -> str:
+        return Obstacle(self.obstacle).label.format(self.obstacle_value) if self.obstacle else ""
 
     @property
     def scale(self) -> Scale:

@@ -4,7 +4,7 @@ For whom they act follows from the address alone, never from the session, so two
 """
 
 import datetime as dt
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
@@ -20,11 +20,12 @@ from django.utils.translation import gettext_lazy as _
 
 from registry.core import clock
 from registry.core.refusal import Refusal
-from registry.models import Draft, Organiser
+from registry.models import Draft, Event, Organiser
 from registry.models.people import Power
 from registry.portal.forms import NotifyForm
 from registry.portal.upload_forms import UploadForm
 from registry.services.arrivals import check_past
+from registry.services.events import ANOTHER_EVENT
 from registry.web.access import View, for_organiser, powers
 from registry.web.fields import MomentField
 from registry.web.moments import MomentsForm
@@ -82,7 +83,12 @@ class ArrivalForm(MomentsForm):
 
 
 class StaffNotifyForm(NotifyForm, ArrivalForm):
-    pass
+    result_of = forms.IntegerField(label=_("Which event is it?"), required=False, widget=forms.RadioSelect)
+
+    def ask_which(self, events: Iterable[Event]) -> None:
+        """Among those that are known only from their results."""
+        choices = [(event.pk, f"{event.name}, {event.when} ({event.get_result_display().lower()})") for event in events]
+        self.fields["result_of"].widget.choices = [*choices, (ANOTHER_EVENT, _("Another event, with no result yet"))]
 
 
 class StaffUploadForm(UploadForm, ArrivalForm):

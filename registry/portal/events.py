@@ -107,10 +107,25 @@ def notification_page(
         form = form_class(initial={**request.POST.dict(), "weekdays": request.POST.getlist("weekdays")})
     else:
         form = form_class(posted(request))
-    if notified := carry_out(request, form, service, organiser):
+
+    def notify_or_ask(*args: Any, **values: Any) -> Any:
+        try:
+            return service(*args, **values)
+        except events.WhichResult as asked:
+            assert isinstance(form, StaffNotifyForm)
+            form.ask_which(asked.candidates)
+            raise
+
+    if notified := carry_out(request, form, notify_or_ask, organiser):
         record, new = notified[0]
         approved = _("It is notified, and approved.") if new else _("You have notified this already.")
         messages.success(request, done if record.status == "notified" else approved)
+        if new and isinstance(record, Event) and record.first_submitted_at:
+            messages.info(request, _("Its result came first, and is now this event's."))
+            if form.cleaned_data["special_table"] and record.status == "approved":
+                messages.warning(
+                    request, _("It keeps the standard table until the secretary approves the special one.")
+                )
         return redirect(f"organiser:{shown}", record.pk)
     context = {"organiser": organiser, "form": form, "scale": proposed_table(request, organiser)}
     return render(request, f"organiser/notify_{shown}.html", context)

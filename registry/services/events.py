@@ -8,6 +8,8 @@ from django.utils.translation import gettext as _
 from registry.core import limits
 from registry.core.changes import SYSTEM, Actor, change, log, need_reason
 from registry.core.refusal import Refusal
+from registry.intake.event_checks import check_arrival
+from registry.intake.matching import Match, match_notification
 from registry.intake.sanctions import SanctionHistory
 from registry.models import Event, Organiser, Series
 from registry.models.events import event_key
@@ -18,9 +20,18 @@ from registry.scoring.points import POINT
 from registry.scoring.ranking import Kind
 from registry.scoring.scale import scale_for
 from registry.services import trust
-from registry.services.arrivals import log_arrival, received
+from registry.services.arrivals import follow_arrivals, log_arrival, received, set_arrival
 
 MOST_PLACES, MOST_POINTS = 1_000, 10_000
+ANOTHER_EVENT = 0  # as `result_of`
+
+
+class WhichResult(Refusal):
+    """A notification may be that of a result which is on file already."""
+
+    def __init__(self, match: Match) -> None:
+        super().__init__(f"{match.why} Say below whether this is its notification.", code="event-unclear")
+        self.candidates = match.candidates
 
 
 def schedule(event: Event, starts_at: dt.datetime, ends_at: dt.datetime) -> None:
@@ -31,19 +42,35 @@ def schedule(event: Event, starts_at: dt.datetime, ends_at: dt.datetime) -> None
         raise Refusal(_("The event must end after it starts."), code="date-invalid")
     zone = ZoneInfo(event.time_zone)
     event.starts_at, event.ends_at = starts_at, ends_at
-    event.end_date = ends_at.astimezone(zone).date()
     event.start_time = starts_at.astimezone(zone).time().replace(second=0, microsecond=0, fold=0)
-    event.deadline = dates.deadline(event.end_date, event.time_zone)
-    event.reminded = 0
-    event.key = event_key(event.event_id, event.name, event.end_date, event.start_time)
+    _set_day(event, ends_at.astimezone(zone).date())
+
+
+def move_to_day(event: Event, end_date: dt.date) -> None:
+    """It keeps its times on the organiser's clock or, where the clocks skip one of them, its length."""
+    if not (event.starts_at and event.ends_at):
+        _set_day(event, end_date)
+        return
+    zone, shift = ZoneInfo(event.time_zone), end_date - event.end_date
+    start, end = ((moment.astimezone(zone) + shift).astimezone(dt.UTC) for moment in (event.starts_at, event.ends_at))
+    schedule(event, start, end if end > start else start + (event.ends_at - event.starts_at))
+
+
+def _set_day(event: Event, end_date: dt.date) -> None:
+    event.end_date, event.deadline, event.reminded = end_date, dates.deadline(end_date, event.time_zone), 0
+    event.key = event_key(event.event_id, event.name, end_date, event.start_time)
 
 
 def check_can_be_held(event: Event) -> None:
     if gap := SanctionHistory(event.organiser).gap(event.end_date):
         raise Refusal(gap, code="no-sanction")
     if twin := event.organiser.events.live().filter(key=event.key).exclude(pk=event.pk).first():
-        message = _("This event is already on file: “%(name)s”, ending on %(day)s.")
-        raise Refusal(message % {"name": twin.name, "day": dates.spelt(twin.end_date)}, code="event-twice")
+        raise _on_file(twin)
+
+
+def _on_file(twin: Event) -> Refusal:
+    message = _("This event is already on file: “%(name)s”, ending on %(day)s.")
+    return Refusal(message % {"name": twin.name, "day": dates.spelt(twin.end_date)}, code="event-twice")
 
 
 def checked_table(kind: str, boards: int, day: dt.date, table: Sequence[int] | None) -> list[int] | None:
@@ -76,7 +103,12 @@ def notify_event(
     event_id: str = "",
     special_table: Sequence[int] | None = None,
     arrived_at: dt.datetime | None = None,
+    result_of: int | None = None,
 ) -> Event:
+    """If its result came first, this becomes the notification of the event that the result made.
+
+    `result_of` is that event's key or `ANOTHER_EVENT`, where staff were asked.
+    """
     event = Event(
         organiser=organiser,
         name=name,
@@ -89,25 +121,67 @@ def notify_event(
     )
     schedule(event, starts_at, ends_at)
     event.special_table = checked_table(kind, boards, event.end_date, special_table)
+    what, details = f"Notified {described(event)}", {}
+    if earlier := _made_by_its_result(actor, event, result_of):
+        what += f", whose result came first, as {described(earlier)}"
+        if _is_decided(earlier):  # its table changes only after a preview
+            details["proposed_table"], event.special_table = event.special_table, None
+            event.status = Event.Status.APPROVED
+        event.pk, event.result, event.reason = earlier.pk, earlier.result, earlier.reason
+        event.first_submitted_at, event.excused = earlier.first_submitted_at, earlier.excused
     check_can_be_held(event)
     event.save()
-    log_arrival(actor, "event.notified", event, f"Notified {described(event)}", arrived_at)
-    if trust.is_approved_at_once(event):
+    log_arrival(actor, "event.notified", event, what, arrived_at, **details)
+    if earlier:
+        follow_arrivals(event)
+    if event.status == Event.Status.NOTIFIED and trust.is_approved_at_once(event):
         approve_alone(SYSTEM, event, reason=trust.REASON)
+    return event
+
+
+def _is_decided(unnotified: Event) -> bool:
+    return unnotified.status == Event.Status.APPROVED or any(one.was_posted for one in unnotified.submissions.light())
+
+
+def _made_by_its_result(actor: Actor, notified: Event, result_of: int | None) -> Event | None:
+    """The un-notified event that a new notification is for. Only staff are asked, or may touch a posted result's."""
+    match, staff = match_notification(notified), actor.may(Power.APPROVE)
+    event = match.event or next((one for one in match.candidates if one.pk == result_of), None)
+    if event is None:
+        if staff and match.candidates and result_of != ANOTHER_EVENT:
+            raise WhichResult(match)
+        return None
+    if not staff and _is_decided(event):
+        raise _on_file(event)
+    for version in event.submissions.light():
+        if version.was_posted and event.end_date != notified.end_date:
+            raise Refusal(
+                f"Its result was posted as {described(event)}, but this notification ends on "
+                f"{dates.spelt(notified.end_date)}. If that is right, correct the date on the result's page first.",
+                code="date-invalid",
+            )
+        if version.entered_id and check_arrival(version.sent_at, notified, notified.end_date, notified.time_zone):
+            message = f"The result of {described(event)} is entered as having arrived before this start."
+            raise Refusal(f"{message} Correct its time of arrival first.", code="arrival-invalid")
     return event
 
 
 @change
 def notify_event_once(
-    actor: Actor, organiser: Organiser, *, arrived_at: dt.datetime | None = None, **details: Any
+    actor: Actor,
+    organiser: Organiser,
+    *,
+    arrived_at: dt.datetime | None = None,
+    result_of: int | None = None,
+    **details: Any,
 ) -> tuple[Event, bool]:
     """A second click or a retry gets the event that the first one made. True if it is new."""
     earlier = notified_before(organiser.events, "end_date", **details)
     if earlier and arrived_at and received(actor, arrived_at) < earlier.notified_at:
-        earlier.notified_at = arrived_at
-        earlier.save(update_fields=["notified_at"])
-        log_arrival(actor, "event.arrived", earlier, f"Entered an earlier notice of {described(earlier)}", arrived_at)
-    return (earlier, False) if earlier else (notify_event(actor, organiser, arrived_at=arrived_at, **details), True)
+        set_arrival(actor, earlier, arrived_at, f"Entered an earlier notice of {described(earlier)}")
+    if earlier:
+        return earlier, False
+    return notify_event(actor, organiser, arrived_at=arrived_at, result_of=result_of, **details), True
 
 
 def notified_before(own: Any, day: str, special_table: Sequence[int] | None = None, **details: Any) -> Any:
@@ -194,6 +268,6 @@ def reopen_event(actor: Actor, event: Event, *, reason: str, message: str = "") 
         event.status = Event.Status.APPROVED
     else:
         event.status = Event.Status.NOTIFIED if event.notified_at else Event.Status.UNNOTIFIED
-    event.reason = message
+    event.reason, event.closed_with_series = message, False
     event.save()
     log(actor, "event.reopened", event, f"Reopened {described(event)}", reason, message)

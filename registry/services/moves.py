@@ -11,8 +11,6 @@ from registry.core.refusal import Refusal
 from registry.models import Event
 from registry.services.events import check_can_be_held, described, schedule
 
-_DECLINED = "The move was declined: "
-
 
 @change
 def move_event(actor: Actor, event: Event, *, starts_at: dt.datetime, ends_at: dt.datetime, reason: str = "") -> bool:
@@ -54,8 +52,7 @@ def _set_request(
 ) -> None:
     """Whatever happens to a move makes an earlier refusal of one old news."""
     event.new_starts_at, event.new_ends_at, event.move_reason = starts_at, ends_at, reason
-    if event.reason.startswith(_DECLINED):
-        event.reason = ""
+    event.move_refusal = ""
     event.save()
 
 
@@ -84,6 +81,6 @@ def approve_move(actor: Actor, event: Event, *, seen: str = "", reason: str = ""
 def decline_move(actor: Actor, event: Event, *, reason: str) -> None:
     _asked(event)
     _set_request(event)
-    event.reason = f"{_DECLINED}{reason}"
+    event.move_refusal = reason
     event.save()
     log(actor, "event.move-declined", event, f"Declined to move {described(event)}", reason, reason)

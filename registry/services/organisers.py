@@ -124,6 +124,46 @@ def lift_suspension(actor: Actor, organiser: Organiser, *, day: dt.date, reason:
     log(actor, "sanction.resumed", organiser, what, reason, message)
 
 
+def suspension_in_words(suspension: Suspension) -> str:
+    lifted = f", lifted from {spelt(suspension.lifted_from)}" if suspension.lifted_from else ""
+    return f"from {spelt(suspension.first_day)}{lifted}"
+
+
+@change
+def correct_suspension(
+    actor: Actor,
+    organiser: Organiser,
+    *,
+    suspension: Suspension,
+    first_day: dt.date,
+    lifted_from: dt.date | None,
+    reason: str,
+    message: str = "",
+) -> None:
+    """Without `lifted_from`, it goes on as if it had never been lifted."""
+    if (first_day, lifted_from) == (suspension.first_day, suspension.lifted_from):
+        raise Refusal("Those are the dates that it already has.")
+    if lifted_from and lifted_from <= first_day:
+        raise Refusal("It must be lifted after its first day. If it should never have begun, take it back instead.")
+    for other in organiser.suspensions.exclude(pk=suspension.pk):
+        if max(first_day, other.first_day) < min(lifted_from or dt.date.max, other.lifted_from or dt.date.max):
+            raise Refusal(f"That would overlap the suspension {suspension_in_words(other)}. Correct that one first.")
+    what = f"Corrected the suspension of {organiser}: it ran {suspension_in_words(suspension)}"
+    suspension.first_day, suspension.lifted_from = first_day, lifted_from
+    suspension.save()
+    what += f", and now runs {suspension_in_words(suspension)}"
+    log(actor, "sanction.suspension-changed", organiser, what, reason, message)
+
+
+@change
+def take_back_suspension(
+    actor: Actor, organiser: Organiser, *, suspension: Suspension, reason: str, message: str = ""
+) -> None:
+    what = f"Took back the suspension of {organiser} {suspension_in_words(suspension)}"
+    suspension.delete()
+    log(actor, "sanction.suspension-changed", organiser, what, reason, message)
+
+
 @change
 def revoke(actor: Actor, organiser: Organiser, *, day: dt.date, reason: str, message: str = "") -> None:
     standing = organiser.sanctions.filter(

@@ -25,7 +25,7 @@ from registry.scoring.awards import paid_awards
 from registry.scoring.packing import awards_digest, digest, in_any_order
 from registry.scoring.questions import on_record
 from registry.scoring.ranking import Ranking
-from registry.services.arrivals import log_arrival, received
+from registry.services.arrivals import log_arrival, received, set_arrival
 from registry.services.events import described
 
 # Sent inside the change, so that `titles` can post a trusted result without this package importing it.
@@ -117,16 +117,9 @@ def submit_with_key(actor: Actor, upload: Upload, key: str, options: str) -> Rec
 def _came_earlier(actor: Actor, same: Submission, arrived_at: dt.datetime | None) -> None:
     """The organiser may have uploaded, late, the very result that they had e-mailed in time."""
     if arrived_at and same.status == Submission.Status.WAITING and received(actor, arrived_at) < same.sent_at:
-        same.sent_at = arrived_at
-        same.save(update_fields=["sent_at"])
-        _stop_clock(same.event, arrived_at)
-        same.event.save(update_fields=["first_submitted_at"])
-        what = f"Entered an earlier copy of version {same.version} of {described(same.event)}"
-        log_arrival(actor, "result.arrived", same, what, arrived_at)
-
-
-def _stop_clock(event: Event, sent_at: dt.datetime) -> None:
-    event.first_submitted_at = min(event.first_submitted_at or sent_at, sent_at)
+        set_arrival(
+            actor, same, arrived_at, f"Entered an earlier copy of version {same.version} of {described(same.event)}"
+        )
 
 
 def same_result(assessment: Assessment) -> Submission | None:
@@ -156,7 +149,7 @@ def add_version(actor: Actor, event: Event, new: Version, arrived_at: dt.datetim
         **new.columns | own, status=Submission.Status.WAITING, sent_at=sent_at, sent_by=actor.name
     )
     store_rows(actor, event.organiser, [(event.pk, pk, new)])
-    _stop_clock(event, sent_at)
+    event.first_submitted_at = min(event.first_submitted_at or sent_at, sent_at)
     _set_result(event, Event.Result.WAITING)
     return submission
 

@@ -135,7 +135,7 @@ def decline_series(actor: Actor, series: Series, *, reason: str) -> None:
         raise Refusal("Results of this series are waiting for you. Return or reject those first.")
     series.status, series.reason = Event.Status.DECLINED, reason
     series.save()
-    waiting.update(status=series.status, reason=reason)
+    waiting.update(status=series.status, reason=reason, closed_with_series=True)
     log(actor, "series.declined", series, f"Declined the series “{series}”", reason, reason)
 
 
@@ -143,7 +143,7 @@ def decline_series(actor: Actor, series: Series, *, reason: str) -> None:
 def cancel_series(actor: Actor, series: Series, *, reason: str = "") -> int:
     """Cancels the events that have not started, and returns how many."""
     coming = series.events.filter(starts_at__gt=clock.now()).awaiting_result()
-    count: int = coming.update(status=Event.Status.CANCELLED, reason=reason)
+    count: int = coming.update(status=Event.Status.CANCELLED, reason=reason, closed_with_series=True)
     if not count:
         raise Refusal(_("No event of this series is still to come."))
     if not series.events.live().exists():
@@ -158,9 +158,9 @@ def reopen_series(actor: Actor, series: Series, *, reason: str, message: str = "
     """Takes back its being declined or cancelled. It waits for approval again."""
     if series.status not in (Event.Status.DECLINED, Event.Status.CANCELLED):
         raise Refusal("This series is neither declined nor cancelled.")
-    closed = series.events.filter(status=series.status, reason=series.reason)
+    closed = series.events.filter(status=series.status, closed_with_series=True)
     _check_no_twins(series, {event.key: event for event in closed})
-    closed.update(status=Event.Status.NOTIFIED, reason="")
+    closed.update(status=Event.Status.NOTIFIED, reason="", closed_with_series=False)
     series.status, series.reason = Event.Status.NOTIFIED, message
     series.save()
     log(actor, "series.reopened", series, f"Reopened the series “{series}”", reason, message)

@@ -5,7 +5,6 @@ import datetime as dt
 from django.dispatch import Signal
 
 from registry.core import clock
-from registry.core.changes import SYSTEM
 from registry.models import Action, Event, Series
 
 REASON = "Approved at once, since the organiser is trusted."
@@ -22,6 +21,6 @@ def is_approved_at_once(notified: Event | Series) -> bool:
         return False
     midnight = dt.datetime.combine(clock.today(organiser.time_zone), dt.time(), organiser.zone)
     # Backwards by key, so that it reads no more of the log than the limit.
-    latest = Action.objects.filter(organiser=organiser, verb__in=("event.approved", "series.approved"), who=SYSTEM.name)
-    earliest = latest.filter(why=REASON).order_by("-pk").values_list("at", flat=True)[most - 1 : most]
+    latest = Action.objects.filter(organiser=organiser, verb__in=("event.approved", "series.approved"), automatic=True)
+    earliest = latest.order_by("-pk").values_list("at", flat=True)[most - 1 : most]
     return all(at < midnight for at in earliest)

@@ -70,13 +70,14 @@ ROUTES = {
     **desk(
         "registry_organiser",
         on_list="sanction",
-        governed="invite edit trust dates renew suspend resume revoke withdraw-span share-ids stop-sharing",
+        governed="invite edit trust dates renew suspend resume revoke withdraw-span share-ids stop-sharing"
+        " correct-suspension take-back-suspension",
     ),
     **desk("registry_person", on_list="invite", governed="remove role reset-codes"),
     **desk("registry_invitation", lists="list", governed="cancel"),
     **desk(
         "registry_event",
-        decided="approve decline cancel approve-move decline-move reopen lift",
+        decided="approve decline cancel approve-move decline-move reopen lift arrival",
         governed="approve-table withdraw-table",
     ),
     **desk("registry_series", decided="approve decline reopen", governed="approve-table withdraw-table"),
@@ -84,7 +85,7 @@ ROUTES = {
     **desk(
         "registry_submission",
         read="original",
-        decided="approve answer settle return reject disqualify reinstate move-award restate withdraw reopen",
+        decided="approve answer settle return reject disqualify reinstate move-award restate withdraw reopen arrival",
     ),
     **routes(APPROVERS, "admin:registry_submission_approve-selected"),
     **desk("registry_query", decided="reply player close reopen", governed="erase"),

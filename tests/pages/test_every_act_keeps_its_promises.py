@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.core import clock
 from registry.intake.assessment import reassess
+from registry.intake.upload import examine
 from registry.mail.decisions import tell_organisers
 from registry.models import Action, Ban, Event, Mail, Organiser, Question, Request, Series, Sign, Submission
 from registry.services import applications, events, queries, results, series, tokens
@@ -38,6 +39,10 @@ MORE = {
     "submission/{asking}/answer": {"answers": "{answering}"},
     "submission/{doubtful}/settle": {"answers": "{settling}"},
     "submission/{posted}/withdraw": {},
+    "event/{entered_event}/arrival": {"arrived_at": "2026-05-01T10:00"},
+    "submission/{entered}/arrival": {"arrived_at": "2026-05-31T10:00"},
+    "organiser/{two}/correct-suspension": {"first_day": "2025-02-01"},
+    "organiser/{two}/take-back-suspension": {},
     "organiser/sanction": NEW,
     "organiser/{one}/invite": {"email": "other@example.org"},
     "application/{application}/approve": NEW,
@@ -152,6 +157,12 @@ def rows(world, keys):  # noqa: F811
     rows["application"] = applications.apply_for_sanction(name="New", time_zone="UTC", email="new@example.org")
     with clock.pretend(NOW + HOUR):
         tell_organisers()
+    times = {"starts_at": NOW - 50 * HOUR, "ends_at": NOW - 48 * HOUR, "arrived_at": NOW - 99 * HOUR}
+    rows["entered_event"] = events.notify_event(
+        secretary, world.organiser, name="Post", kind="pairs", boards=18, **times
+    )
+    upload = examine(world.organiser, "post.csv", table("m1 m2", "m3 m4"), rows["entered_event"], arrived_at=NOW)
+    rows["entered"] = results.submit_result(secretary, upload).submission
     rows["doubtful"], settling = world.post_with_a_doubt()
     rows["asking"] = world.send(world.notify(boards=12), table("u1 u2", "u3 u4", boards=18))
     answers = {"settling": settling, "answering": f"{reassess(rows['asking']).questions[0].key} 12"}

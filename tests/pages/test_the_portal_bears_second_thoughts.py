@@ -58,10 +58,10 @@ def test_a_declined_move_is_forgotten_once_another_is_approved(world):
     event = world.notify()
     ask_to_move(world, event)
     moves.decline_move(world.secretary, event, reason="Too late")
-    assert Event.objects.get().reason == "The move was declined: Too late"
+    assert Event.objects.get().reason_in_full == "The move was declined: Too late"
     ask_to_move(world, event)
     moves.approve_move(world.secretary, event)
-    assert Event.objects.get().reason == ""
+    assert Event.objects.get().reason_in_full == ""
 
 
 def test_events_opens_at_today(world):

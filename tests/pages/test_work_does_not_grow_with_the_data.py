@@ -109,7 +109,7 @@ def test_every_list_takes_as_many_queries_for_many_waiting_results_as_for_one(wo
     for n in range(1, 7):
         wait(world, clubs[n % 3], n)
     waiting = Submission.objects.waiting()
-    assert waiting.exclude(waits_because="").count() == 15
+    assert waiting.exclude(obstacle="").count() == 15
     assert sum("late-change" in [found.code for found in one.findings] for one in waiting) == 7
     assert counts() == few
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from registry.models.results import Obstacle
 from tests.releases.stored import stored
 from tests.support.world import PASSWORD
 
@@ -104,6 +105,14 @@ def assert_whole(installation, expected, folder):
     for version in expected["tables"]["registry.submission"]:  # the first release's notes on approval are in the log
         if version["id"] in private:
             version["reason"] = ""
+    for version in found["tables"]["registry.submission"]:  # it is a code now
+        code, value = version["obstacle"], version["obstacle_value"]
+        version["waits_because"] = code and Obstacle(code).label.format(value)
+    for event in found["tables"]["registry.event"]:
+        event["reason"] += event["move_refusal"] and f"The move was declined: {event['move_refusal']}"
+    stated = {one["id"] for one in log if "arrived_at" in one["details"]}
+    rows = (*found["tables"]["registry.event"], *found["tables"]["registry.submission"])
+    assert {row["entered_id"] for row in rows} - {None} == stated
     # People and rankings are rows now, which `use` has compared. A file's digest is of it as it was read.
     people = {row["id"]: row for row in expected["tables"].get("registry.participant", ())}
     accounts = {(row["organiser_id"], row["key"]): row["id"] for row in found["tables"]["registry.account"]}

@@ -11,6 +11,7 @@ from django.shortcuts import redirect
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm, ReasonForm, TellOrganiserForm
+from registry.desk.arrivals import CORRECT_ARRIVAL
 from registry.desk.cells import badge, link_to
 from registry.desk.days import DaysFilter
 from registry.desk.lists import choice_filter
@@ -143,6 +144,7 @@ class ResultPage(Page[Submission]):
             offered=lambda submission: submission.status in results.REOPENED,
             power=Power.APPROVE,
         ),
+        CORRECT_ARRIVAL,
         *CORRECTIONS,
     ]
     list_acts = [APPROVE_MANY]

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from django.db.models import Count, Q
 
-from registry.core.changes import COMMAND_LINE
 from registry.intake.records import Records
 from registry.intake.waiting import bring_up_to_date
 from registry.models import Decision, Event, Submission
@@ -48,7 +47,7 @@ def digests_on_record(events: Sequence[Event]) -> dict[int, dict[str, bool]]:
     """The awards of each event that a repeated load leaves alone, and whether an earlier load has left them held."""
     found: dict[int, dict[str, bool]] = defaultdict(dict)
     versions = Submission.objects.filter(event__in=[event.pk for event in events]).light()
-    posted, held = list(versions.posted()), list(versions.waiting().filter(sent_by=COMMAND_LINE.name))
+    posted, held = list(versions.posted()), list(versions.waiting().filter(loaded=True))
     bring_up_to_date(held)
     rankings = rankings_of(posted) | {version.pk: version.ranking for version in held}
     for version in (*posted, *held):

@@ -148,7 +148,8 @@ class Checker:
 
     def _with_event(self, ranking: Ranking, known: dict[str, Event]) -> _Identified:
         event = known.get(key := key_of(ranking))
-        if self.notified and not (event and event.key == key and event.first_day == event.end_date):
+        plain = event and event.key == key and event.first_day == event.end_date == (ranking.end_date or event.end_date)
+        if (self.notified or event) and not plain:
             ends = self.request.stated.end_date is not None
             return ranking, *_matched(self.records.organiser, ranking, event, ends)
         return ranking, event, ()
@@ -211,10 +212,11 @@ def _matched(
     organiser: Organiser, ranking: Ranking, known: Event | None, ends: bool
 ) -> tuple[Event | None, tuple[Finding, ...]]:
     """Nobody can be asked: a file that is not named as a notified event is an event of its own."""
-    if known and ranking.event_id and known.key == key_of(ranking):
+    if known and ranking.event_id and known.key == key_of(ranking) and ranking.end_date in (None, known.end_date):
         return known, ()
     match = matching.match_event(organiser, ranking, ends)
-    if any(not ranking.event or likeness(ranking.event, other) >= Likeness.NUMBERED for other in match.candidates):
+    alike = (not ranking.event or likeness(ranking.event, other) >= Likeness.NUMBERED for other in match.candidates)
+    if known in match.candidates or any(alike):
         advice = "Give its start_time, load it alone with --end-date, or send it through the site."
         return None, (error("event-unclear", f"{match.why} {advice}"),)
     return match.event, ()

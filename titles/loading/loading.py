@@ -136,7 +136,7 @@ def _post_batch(
     now, results = clock.now(), []
     for result, event in pairs:
         correction = bool(event and event.result == Event.Result.POSTED)
-        version = result.version._replace(columns=result.submission | file | {"correction": correction})
+        version = result.version._replace(columns=result.submission | file | {"correction": correction, "loaded": True})
         if result.held:
             _hold(actor, event or organiser.events.create(status=Event.Status.APPROVED, **result.event), version)
             loaded.held += 1

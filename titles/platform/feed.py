@@ -11,6 +11,7 @@ from pydantic import Field
 from registry.api.auth import OrganiserToken, organiser_for
 from registry.api.problems import answers
 from registry.core.refusal import Refusal
+from registry.intake.matching import with_ids
 from registry.models import Account, Event, FeedItem, Installation, Submission
 from registry.scoring.points import two_decimals
 from registry.services.cursors import LARGEST, cursor_of, item_at
@@ -65,7 +66,8 @@ def _described(items: list[FeedItem], installation: Installation) -> list[dict[s
     for item in items:
         subjects[item.kind.partition(".")[0]].add(item.subject_id)
     results = Submission.objects.only("event", "reason").in_bulk(subjects["result"])
-    events = Event.objects.only("event_id").in_bulk({*subjects["event"], *(one.event_id for one in results.values())})
+    events = Event.objects.filter(pk__in={*subjects["event"], *(one.event_id for one in results.values())})
+    ids = dict(with_ids(events).values_list("pk", "own_id"))
     accounts = Account.objects.select_related("player").in_bulk(subjects["account"])
     described = []
     for item in items:
@@ -82,8 +84,8 @@ def _described(items: list[FeedItem], installation: Installation) -> list[dict[s
             posted = results[pk].reason if item.kind == "result.posted" else ""
             change["message"] = item.action.message if item.action else posted
         if subject in ("event", "result"):
-            event = events[results[pk].event_id if subject == "result" else pk]
-            change |= {"event": event.pk, "event_id": event.event_id}
+            event = results[pk].event_id if subject == "result" else pk
+            change |= {"event": event, "event_id": ids[event]}
         described.append(change)
     return described
 

@@ -44,7 +44,7 @@ from titles.standings import effects
 FREE_TEXT: dict[type[models.Model], tuple[str, ...]] = {
     Action: ("why", "message"),
     Submission: ("reason",),
-    Event: ("reason", "move_reason"),
+    Event: ("reason", "move_reason", "move_refusal"),
     Series: ("reason",),
     TitleGrant: ("reason",),
     Request: ("reason", "answer"),

@@ -4,7 +4,6 @@ import datetime as dt
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from registry.core import clock, progress
 from registry.core.changes import Actor, change, log
@@ -13,7 +12,6 @@ from registry.intake.choices import LABELS
 from registry.intake.decisions import NewDecision, choices_in, keep_decisions, of_facts
 from registry.models import Decision, Event, Seat, Submission, Withdrawal
 from registry.models.decisions import applying_to
-from registry.models.events import event_key
 from registry.models.rules import RuleBook
 from registry.scoring import dates, packing
 from registry.scoring.dates import spelt
@@ -128,13 +126,7 @@ def _with_facts(actor: Actor, posted: Submission, changed: Mapping[str, Any], re
     assert facts.end_date
     assert facts.boards
     if facts.end_date != event.end_date:
-        shift = facts.end_date - event.end_date
-        event.starts_at, event.ends_at = (
-            moment and moment.astimezone(ZoneInfo(event.time_zone)) + shift  # the same time on the organiser's clock
-            for moment in (event.starts_at, event.ends_at)
-        )
-        event.end_date, event.deadline = facts.end_date, dates.deadline(facts.end_date, event.time_zone)
-        event.key = event_key(event.event_id, event.name, facts.end_date, event.start_time)
+        events.move_to_day(event, facts.end_date)
         events.check_can_be_held(event)
     event.boards = facts.boards
     event.save()
@@ -233,6 +225,8 @@ def restore_results(actor: Actor, withdrawals: Sequence[Decision], reason: str) 
     _lift(one for one in withdrawals if one.made_on_id in {version.pk for version in back})
     changes = [Change("restored", "result", "Withdrawn", "Restored")]
     book = RuleBook()  # the scale may have changed while they were withdrawn
-    repost(actor, [Amendment(one, changes, scale_now(one.event, facts_of(one), book)) for one in back], reason, "Restored")
+    repost(
+        actor, [Amendment(one, changes, scale_now(one.event, facts_of(one), book)) for one in back], reason, "Restored"
+    )
     Event.objects.filter(pk__in=[one.event_id for one in back]).update(reason="")
     return len(back)

@@ -8,7 +8,7 @@ from registry.core import progress
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.intake.assessment import HELD_FOR, Assessment, reassess
-from registry.intake.event_checks import replaced_late
+from registry.intake.event_checks import TIMING, replaced_late
 from registry.intake.placings import paid_placings
 from registry.intake.records import Records
 from registry.intake.sources import whole_sources
@@ -20,8 +20,6 @@ from registry.services import events, results
 from titles.ledger.batches import RESULTS_AT_ONCE, in_batches
 from titles.ledger.foresight import foresee_results
 from titles.ledger.posting import Checked, post_results
-
-_TIMING = {"late", "unnotified"}
 
 
 class _Approval(NamedTuple):
@@ -174,7 +172,7 @@ def _approval(
     paid, seen = paid_awards(assessment.scored.placings), assessment.awards_digest
     if not everyone and "before-cut-off" in assessment.codes:
         assessment = reassess(submission, records, count_once=True)
-    columns = {"excused": event.excused or bool(assessment.codes & _TIMING), **_from_result(event, assessment)}
+    columns = {"excused": event.excused or bool(assessment.codes & TIMING), **_from_result(event, assessment)}
     if event.status == Event.Status.NOTIFIED:
         events.check_can_be_held(event)
     result = Checked.of(assessment, columns, id=submission.pk, to_everyone=everyone)
@@ -204,7 +202,7 @@ def _post_approved(actor: Actor, approvals: list[_Approval]) -> None:
 
 
 def _merely_late(assessment: Assessment) -> bool:
-    return assessment.held and not assessment.correction and assessment.codes & HELD_FOR <= _TIMING
+    return assessment.held and not assessment.correction and assessment.codes & HELD_FOR <= TIMING
 
 
 def _from_result(event: Event, assessment: Assessment) -> dict[str, Any]:

@@ -9,8 +9,9 @@ from django.dispatch import receiver
 
 from registry.core.changes import SYSTEM
 from registry.intake.assessment import reassess
-from registry.intake.waiting import LIFE_TITLE, bring_up_to_date, why_it_waits
+from registry.intake.waiting import bring_up_to_date, why_it_waits
 from registry.models import Event, Organiser, Submission
+from registry.models.results import Obstacle
 from registry.services import trust
 from registry.services.results import submitted
 from titles.services.posting import approve_result
@@ -29,16 +30,16 @@ def post_if_trusted(submission: Submission, **signal: Any) -> None:
         with transaction.atomic(), watching() as effects:
             approve_result(SYSTEM, copy(submission), reason=REASON)
             if effects.gives_life_title():
-                obstacle = LIFE_TITLE
+                obstacle = Obstacle.LIFE_TITLE, None
                 transaction.set_rollback(True)
     if obstacle:
-        Submission.objects.filter(pk=submission.pk).update(waits_because=obstacle)
+        Submission.objects.filter(pk=submission.pk).update(obstacle=obstacle[0], obstacle_value=obstacle[1])
 
 
 @receiver(trust.approved)
 def post_what_waited(organiser: Organiser, events: QuerySet[Event], **signal: Any) -> None:
     """Only where trust covers events, so that the secretary's approval does no more than they are used to."""
-    waiting = Submission.objects.filter(event__in=events).waiting().exclude(waits_because="")
+    waiting = Submission.objects.filter(event__in=events).waiting().exclude(obstacle="")
     for pk in list(waiting.values_list("pk", flat=True)) if organiser.events_a_day else ():
         submission = Submission.objects.get(pk=pk)
         bring_up_to_date([submission])
