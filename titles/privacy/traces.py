@@ -144,7 +144,7 @@ def _draft_names(traces: Traces, draft: Draft) -> bool:
     for entrant in upload.reading.ranking.entrants:
         if any(_is_them(traces, keys, who) for who in entrant.members):
             return True
-        doubts = (doubt for one in (entrant, *entrant.members) for doubt in one.doubts)
+        doubts = (*entrant.doubts, *(doubt for who in entrant.members for doubt in who.doubts))
         texts += [entrant.team, *(doubt.text for doubt in doubts), *(who.name for who in entrant.members)]
     return any(traces.mentions.unlisted(text) != text for text in set(texts))
 
