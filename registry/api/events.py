@@ -120,7 +120,8 @@ def _own(request: HttpRequest) -> QuerySet[Event]:
 def notify_event(request: HttpRequest, event: EventIn) -> Status[Event]:
     """Notify an event. Sending the same one again gives it back, with status 200."""
     organiser = organiser_for(request)
-    found, new = events.notify_event_once(actor_of(request), organiser, **event.arguments() | event.times(organiser))
+    arguments: dict[str, Any] = event.arguments() | event.times(organiser)
+    found, new = events.notify_event_once(actor_of(request), organiser, **arguments)
     return Status(201 if new else 200, _own(request).get(pk=found.pk))
 
 

@@ -9,8 +9,8 @@ from django.utils import timezone
 from registry.desk.acts import Act, ActPage, ReasonForm
 from registry.models import Event
 from registry.models.people import Power
-from registry.portal.acting import ArrivalForm
 from registry.services.arrivals import correct_arrival
+from registry.web.moments import ArrivalForm
 
 
 class CorrectArrivalForm(ArrivalForm, ReasonForm):

@@ -4,6 +4,7 @@ from django import forms
 
 from registry.core import clock
 from registry.desk.acts import ActForm, MessageForm, NoteForm, ReasonForm
+from registry.models import Suspension
 from registry.services.organisers import current_sanction, suspension_in_words
 from registry.web.fields import DayField, WebsiteField, time_zones
 
@@ -48,7 +49,7 @@ class FromDayForm(MessageForm, ReasonForm):
 class SuspensionForm(MessageForm, ReasonForm):
     """About the suspension that the link names, or else the latest."""
 
-    suspension = forms.ModelChoiceField(None, empty_label=None)
+    suspension = forms.ModelChoiceField(Suspension.objects.none(), empty_label=None)
 
     def set_up(self) -> None:
         field: Any = self.fields["suspension"]
@@ -60,7 +61,7 @@ class SuspensionForm(MessageForm, ReasonForm):
 
 
 class SuspensionDatesForm(SuspensionForm):
-    suspension = forms.ModelChoiceField(None, widget=forms.HiddenInput)
+    suspension = forms.ModelChoiceField(Suspension.objects.none(), widget=forms.HiddenInput)
     first_day = DayField(label="Suspended from", help_text="It applies to events that end on or after this day.")
     lifted_from = DayField(required=False, help_text="Empty this to undo a lifting. The suspension then goes on.")
 

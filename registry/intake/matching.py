@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from django.db.models import Exists, OuterRef, QuerySet, Subquery, TextField, Value
@@ -38,7 +38,8 @@ def known_events(organiser: Organiser, keys: Iterable[str]) -> dict[str, Event]:
     """
     keys = [key for key in keys if key]
     sent = Submission.objects.filter(file_key__in=keys, status__in=_IN_FORCE).light().select_related("event")
-    found = list(sent.annotate(redated=Exists(_date_corrections().filter(event=OuterRef("event")))).order_by("-pk"))
+    redated = Exists(_date_corrections().filter(event=OuterRef("event")))
+    found: list[Any] = list(sent.annotate(redated=redated).order_by("-pk"))
     found.sort(key=lambda one: (one.facts.end_date in (None, *days_of(one.event)), one.status in _STANDING))
     pairs = [(one.file_key, one.event) for one in found]
     pairs += [(event.key, event) for event in Event.objects.filter(key__in=keys)]
@@ -70,8 +71,9 @@ def _date_corrections() -> QuerySet[Decision]:
 
 def _corrected_days(event: Event) -> set[dt.date]:
     """Each date that the secretary has corrected the event's from or to. Its files may go on giving any of them."""
-    rows = _date_corrections().filter(event=event).values_list("detail", "value", KT("made_on__file_facts__end_date"))
-    return {dt.date.fromisoformat(text) for row in rows for text in row if text}
+    rows = _date_corrections().filter(event=event).values_list("detail", "value", "made_on__file_facts")
+    days = (day for before, after, facts in rows for day in (before, after, facts.get("end_date")))
+    return {dt.date.fromisoformat(day) for day in days if day}
 
 
 def nearby_events(organiser: Organiser, days: Iterable[dt.date | None]) -> list[Event]:

@@ -2,7 +2,7 @@ import django.db.models.deletion
 from django.db import migrations, models
 
 
-def entered():
+def entered() -> "models.ForeignKey[models.Model]":
     protect = django.db.models.deletion.PROTECT
     return models.ForeignKey(db_index=False, null=True, on_delete=protect, related_name="+", to="registry.action")
 

@@ -1,6 +1,7 @@
 """Reads for the last time what the released versions kept only in words."""
 
 import re
+from typing import Any
 
 from django.db import migrations
 from django.db.models import F, Value
@@ -24,7 +25,7 @@ OBSTACLES = {
 DECLINED = "The move was declined: "
 
 
-def fill(apps, schema_editor):
+def fill(apps: Any, schema_editor: Any) -> None:
     actions, events, versions = (apps.get_model("registry", name).objects for name in ("Action", "Event", "Submission"))
     actions.filter(who="The system", user=None).update(automatic=True)
     versions.filter(sent_by="The command line", by_staff=False).update(loaded=True)

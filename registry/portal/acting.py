@@ -3,7 +3,6 @@
 For whom they act follows from the address alone, never from the session, so two tabs cannot mix two organisers up.
 """
 
-import datetime as dt
 from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
@@ -18,17 +17,13 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from registry.core import clock
-from registry.core.refusal import Refusal
 from registry.models import Draft, Event, Organiser
 from registry.models.people import Power
 from registry.portal.forms import NotifyForm
 from registry.portal.upload_forms import UploadForm
-from registry.services.arrivals import check_past
 from registry.services.events import ANOTHER_EVENT
 from registry.web.access import View, for_organiser, powers
-from registry.web.fields import MomentField
-from registry.web.moments import MomentsForm
+from registry.web.moments import ArrivalForm
 
 
 def acting(request: HttpRequest) -> bool:
@@ -62,24 +57,6 @@ def for_organiser_or_staff(record: str = "") -> Callable[[View], View]:
 def own_drafts(request: HttpRequest, organiser: Organiser) -> QuerySet[Draft]:
     """Staff's drafts carry a time of arrival, so neither side may submit the other's."""
     return Draft.objects.filter(organiser=organiser, arrived_at__isnull=not acting(request))
-
-
-class ArrivalForm(MomentsForm):
-    arrived_at = MomentField(label=_("When did it reach the office?"))
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["arrived_at"].help_text = _(
-            "This decides whether it was in time. Give it in %(zone)s time, where it is now %(now)s."
-        ) % {"zone": timezone.get_current_timezone_name(), "now": f"{timezone.localtime(clock.now()):%H:%M}"}
-
-    def clean_arrived_at(self) -> dt.datetime:
-        arrived_at: dt.datetime = self.cleaned_data["arrived_at"]
-        try:
-            check_past(arrived_at)
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from None
-        return arrived_at
 
 
 class StaffNotifyForm(NotifyForm, ArrivalForm):

@@ -121,7 +121,7 @@ def notify_event(
     )
     schedule(event, starts_at, ends_at)
     event.special_table = checked_table(kind, boards, event.end_date, special_table)
-    what, details = f"Notified {described(event)}", {}
+    what, details = f"Notified {described(event)}", dict[str, Any]()
     if earlier := _made_by_its_result(actor, event, result_of):
         what += f", whose result came first, as {described(earlier)}"
         if _is_decided(earlier):  # its table changes only after a preview

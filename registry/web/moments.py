@@ -1,4 +1,4 @@
-"""Local times on the nights when the clocks change."""
+"""Forms that take local times, even on the nights when the clocks change."""
 
 import datetime as dt
 from typing import Any
@@ -7,7 +7,11 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
+from registry.core import clock
+from registry.core.refusal import Refusal
+from registry.services.arrivals import check_past
 from registry.web.fields import MomentField
 
 
@@ -38,6 +42,24 @@ class MomentsForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         return {name: value for name, value in self.cleaned_data.items() if not name.endswith("_which")}
+
+
+class ArrivalForm(MomentsForm):
+    arrived_at = MomentField(label=gettext_lazy("When did it reach the office?"))
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["arrived_at"].help_text = _(
+            "This decides whether it was in time. Give it in %(zone)s time, where it is now %(now)s."
+        ) % {"zone": timezone.get_current_timezone_name(), "now": f"{timezone.localtime(clock.now()):%H:%M}"}
+
+    def clean_arrived_at(self) -> dt.datetime:
+        arrived_at: dt.datetime = self.cleaned_data["arrived_at"]
+        try:
+            check_past(arrived_at)
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        return arrived_at
 
 
 def _both(field: MomentField, typed: str | None) -> tuple[dt.datetime, dt.datetime] | None:

@@ -67,7 +67,7 @@ def _described(items: list[FeedItem], installation: Installation) -> list[dict[s
         subjects[item.kind.partition(".")[0]].add(item.subject_id)
     results = Submission.objects.only("event", "reason").in_bulk(subjects["result"])
     events = Event.objects.filter(pk__in={*subjects["event"], *(one.event_id for one in results.values())})
-    ids = dict(with_ids(events).values_list("pk", "own_id"))
+    ids = dict(with_ids(events).values_list("pk", "own_id"))  # type: ignore[misc]
     accounts = Account.objects.select_related("player").in_bulk(subjects["account"])
     described = []
     for item in items:
