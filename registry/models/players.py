@@ -96,7 +96,7 @@ def shown(path: str = "") -> models.Q:
     Someone whose awards have all been reversed has no standing, but keeps their number and their statement.
     """
     in_ledger = models.Exists(Account.objects.filter(player=models.OuterRef(f"{path}pk"), entries__isnull=False))
-    return models.Q(**{f"{path}hidden": False}) & (models.Q(**{f"{path}standing__isnull": False}) | in_ledger)
+    return models.Q(**{f"{path}hidden": False}) & (models.Q(**{f"{path}standing__isnull": False}) | models.Q(in_ledger))
 
 
 def account_label(code: str, player_ref: str, name: str) -> str:
