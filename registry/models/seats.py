@@ -71,14 +71,14 @@ class SeatQuerySet(models.QuerySet["Seat"]):
         rows = self.order_by("source", "entrant", "pk").values_list(*_READ)
         return (_entrant(list(seats)) for _, seats in groupby(rows, itemgetter(0, 1)))
 
-    def in_versions(self) -> "SeatQuerySet":
+    def in_versions(self) -> models.QuerySet[Any]:
         """A row for each version that the seat counts in, with that version's `result` key, `status` and `end_date`."""
         columns = {name: F(f"source__versions__{name}") for name in ("status", "end_date")}
         replaced = Exists(Seat.objects.filter(version=OuterRef("result"), entrant=OuterRef("entrant")))
-        found = self.annotate(result=F("source__versions"), **columns)
+        found: models.QuerySet[Any] = self.annotate(result=F("source__versions"), **columns)
         return found.filter(Q(version=F("result")) | (Q(version=None) & ~replaced))
 
-    def of_versions(self, sources: Mapping[int, int]) -> "SeatQuerySet":
+    def of_versions(self, sources: Mapping[int, int]) -> models.QuerySet[Any]:
         """The same for the versions with these keys, each with the key of its source."""
         return self.filter(source__in=set(sources.values())).in_versions().filter(result__in=list(sources))
 

@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 
 from registry.core import bulk
 from registry.models import Account, Seat, Spelling, Submission
-from registry.models.seats import SeatQuerySet
 from registry.scoring.members import typed_key
 
 # The other versions have been replaced by one of these.
@@ -35,7 +34,7 @@ def read_account(text: str) -> tuple[str, str]:
     return code.upper(), ref and (typed_key("", ref[1:]) if ref.startswith("~") else typed_key(ref))
 
 
-def seats_of(accounts: QuerySet[Account]) -> SeatQuerySet:
+def seats_of(accounts: QuerySet[Account]) -> QuerySet[Any]:
     """In every version, as `in_versions` gives them, latest first."""
     spellings = list(Spelling.objects.filter(account__in=accounts).values_list("pk", flat=True))
     found = Seat.objects.filter(spelling__in=spellings).in_versions()
@@ -45,7 +44,7 @@ def seats_of(accounts: QuerySet[Account]) -> SeatQuerySet:
 def appearances(seats: Iterable[Any]) -> list[Appearance]:
     """Of some of those seats, with their results and events."""
     seats = list(seats)
-    versions, results = Submission.objects.light().select_related("event__organiser"), {}
+    versions, results = Submission.objects.light().select_related("event__organiser"), dict[int, Submission]()
     spellings = Spelling.objects.select_related("account__organiser").in_bulk({seat.spelling_id for seat in seats})
     for keys in bulk.chunks({seat.result for seat in seats}):
         results |= {version.pk: version for version in versions.filter(pk__in=keys)}

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import FileResponse, HttpRequest, HttpResponse
@@ -66,7 +68,7 @@ def take_back(request: HttpRequest, organiser: Organiser, pk: int) -> HttpRespon
 @for_organiser_or_staff("events__submissions")
 def result(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     submission = _own(organiser, pk)
-    context = {"organiser": organiser, "submission": submission, "event": submission.event}
+    context: dict[str, Any] = {"organiser": organiser, "submission": submission, "event": submission.event}
     context |= {"rulings": rulings_on(submission.event), "carried": _carried(submission)}
     if _is_last_sent(submission) and not acting(request):
         context["take_back_url"] = reverse("organiser:take-back", args=[pk])

@@ -71,6 +71,7 @@ def test_from_an_empty_system_to_the_public_titles_list(visitors, installation):
     sample = (EXAMPLES / "events/pairs_14_entrants_18_boards.csv").read_bytes()
     upload(organiser, sample)
     says(organiser, "The file is dated 21 March 2025")
+    press(organiser, "Choose this: Yes, it is")
     says(organiser, "On time")
     expect(organiser.get_by_role("row").nth(1)).to_contain_text("1,200")
     press(organiser, "Submit the result")

@@ -42,7 +42,7 @@ def test_a_windows_1252_export_is_mapped_posted_and_remembered(visitors, install
 
     desk.goto("/admin/registry/submission/")
     follow(desk, "Club Night")
-    says(desk, "Changed by hand")
+    says(desk, "Changed or answered by hand")
     desk.get_by_label("Your reason for accepting it").fill("An old result")
     press(desk, "Approve and post")
     page.goto("/rankings/")

@@ -45,12 +45,12 @@ class EntrantForm(TellOrganiserForm):
         named = Q(spelling__account__in=involving.accounts_of(self.sought)) | Q(team__icontains=self.sought)
         found = StoredPlacings(self.subject, self.offers & named if self.sought else self.offers)[: OFFERED + 1]
         self.found, self.more = found[:OFFERED], len(found) > OFFERED
-        chosen = str(self["entrant"].value())
+        chosen = str(self["entrant"].data or self.initial.get("entrant"))
         if chosen.isdecimal() and len(chosen) < 10 and all(at.number != int(chosen) for at in self.found):
             self.found += StoredPlacings(self.subject, self.offers & Q(entrant=int(chosen)))[:1]
         choices = [(at.number, f"{_place(at)}: {_entrant(at.entrant)}") for at in self.found]
         if self.sought and len(choices) == 1:
-            self["entrant"].initial = choices[0][0]
+            self.initial["entrant"] = choices[0][0]
         self.fields["entrant"].choices = [("", "Choose…"), *choices]  # type: ignore[attr-defined]
 
     def clean(self) -> dict[str, Any]:
