@@ -167,6 +167,8 @@ class OrganiserPage(Page[Organiser]):
     def facts(self, row: Organiser) -> Iterator[tuple[str, object]]:
         yield from (("Today", self.today(row)), ("Code", row.code), ("Time zone", row.time_zone))
         yield "Website", row.website
+        if others := row.others_on_platform():
+            yield "Ids", f"Those of {row.platform}, shared with {', '.join(other.name for other in others)}"
         yield "Its record", self.record(row)
         size = row.trusted_from_size
         yield (

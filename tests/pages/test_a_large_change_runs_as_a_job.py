@@ -289,3 +289,19 @@ def test_it_is_forgotten_after_a_day(previewed):
         jobs.sweep()
     assert not LongAct.objects.exists()
     assert "The preview was worked out." in previewed.reload().text
+
+
+def test_many_ids_are_shared_and_parted_by_a_job(world):
+    two, three = world.sanction("TWO"), world.sanction("THREE")
+    for organiser in (world.organiser, two, three):
+        world.post(organiser=organiser)
+    desk, path = world.client(world.secretary), f"/admin/registry/organiser/{world.organiser.pk}"
+    for slug, typed, points in (
+        ("share-ids", {"platform": "BBO", "others": [three.pk, two.pk]}, 45),
+        ("stop-sharing", {}, 15),
+    ):
+        sheet = Followed(desk, f"{path}/{slug}/").send(reason="Ruled", **typed).after_the_job()
+        assert world.standing("a") != (points, "")
+        sheet.send(confirm="").after_the_job()
+        assert world.standing("a") == (points, "")
+    assert list(verify()) == []

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from registry.models import Player, Question
-from registry.players.accounts import index_names
+from registry.players.details import index_names
 from registry.players.involving import seats_of
 from tests.support.desk import Sheet
 from tests.support.wizard import games_table

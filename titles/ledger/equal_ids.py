@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from registry.core import bulk
+from registry.core import bulk, progress
 from registry.core.changes import SYSTEM, log
 from registry.models import Account, DetailSource, FormerId, Organiser, Player, Question, Request
 from registry.services.requests import open_request
@@ -128,7 +128,8 @@ def match(platform: str, new: Iterable[tuple[int, str]], *, previewed: bool) -> 
     bulk.execute(f"UPDATE registry_account SET shared = TRUE WHERE {condition}", accounts)
     organisers = list(Organiser.objects.filter(platform=platform).values_list("pk", flat=True))
     matching = _Matching(organisers)
-    for some in bulk.chunks(sorted(set(keys.values()))):
+    ids = list(bulk.chunks(sorted(set(keys.values()))))
+    for some in progress.through(ids, "Comparing the ids", long=previewed and progress.is_long(len(keys))):
         (theirs, first), (named, second) = bulk.among("a.organiser_id", organisers), bulk.among("a.key", some)
         by_key: dict[str, list[Holder]] = defaultdict(list)
         for row in bulk.fetch(_HOLDERS.format(theirs, named), [*first, *second]):

@@ -53,6 +53,8 @@ def relink(links: Collection[tuple[int, int | None, int | None]]) -> set[int]:
         fill_wbf_numbers(some)
         refresh_details(some)
     earned = {pk for (pk,) in _players("id", "id IN (SELECT player_id FROM titles_standing)", "id", touched)}
+    # An account whose awards were all reversed has a number in the feed, though no standing.
+    feed.note_accounts(*bulk.among("a.id", [move[0] for move in moves if earned.isdisjoint(move[1:])]))
     moves = [move for move in moves if earned.intersection(move[1:])]
     standings.refresh((player for move in moves for player in move[1:]), long=progress.is_long(len(moves)))
     # Their number changes, even if no balance does.
