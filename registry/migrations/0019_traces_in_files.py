@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def mark_loaded_files(apps, schema_editor):
+def mark_loaded_files(apps: Any, schema_editor: Any) -> None:
     """Nobody counted the events in a file that was loaded."""
     loaded = apps.get_model("registry", "Submission").objects.filter(sent_by="The command line").values("original")
     apps.get_model("registry", "Original").objects.filter(pk__in=loaded).update(events=0)

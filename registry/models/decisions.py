@@ -50,7 +50,9 @@ class Decision(models.Model):
     made_on = models.ForeignKey(Submission, models.PROTECT, related_name="decisions", db_index=False)
     by_secretary = models.BooleanField()
     verb = models.CharField(max_length=12, choices=Verb)
-    people = models.ManyToManyField(Spelling, through="Named", related_name="decisions")
+    people: "models.ManyToManyField[Spelling, Named]" = models.ManyToManyField(
+        Spelling, through="Named", related_name="decisions"
+    )
     entrant = models.PositiveIntegerField(default=0)  # positions in the file that it was made on
     seat = models.PositiveSmallIntegerField(default=0)
     new = models.ForeignKey(Spelling, models.PROTECT, null=True, related_name="named_in")  # added, or identified

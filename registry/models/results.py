@@ -174,7 +174,9 @@ class Submission(models.Model):
         """Of a seat, or a row with its columns, after any moving up. None unless its entrant is ranked."""
         if not (seat.ranked and seat.rank and seat.place):
             return None
-        return seat.rank + sum(by for field, place, by in self.shifts if field == seat.field and place < seat.place)
+        return int(seat.rank) + sum(
+            by for field, place, by in self.shifts if field == seat.field and place < seat.place
+        )
 
     @property
     def was_posted(self) -> bool:

@@ -278,10 +278,11 @@ class Run:
         assert {person[account]: balance for account, balance in balances} == +totals
 
 
-ACTS = (
-    "upload load mend mend_that_is_rejected lift_mend disqualify reinstate move_award lift_ruling new_id link unlink "
-    "ban lift_ban withdraw lift_withdrawal withdraw_span undo_span erase"
-).split()  # fmt: skip
+ACTS = [
+    "upload", "load", "mend", "mend_that_is_rejected", "lift_mend", "disqualify", "reinstate", "move_award",
+    "lift_ruling", "new_id", "link", "unlink", "ban", "lift_ban", "withdraw", "lift_withdrawal", "withdraw_span",
+    "undo_span", "erase",
+]  # fmt: skip
 
 
 def run(world, seed, folder, steps):

@@ -121,7 +121,7 @@ def _sources(
 ) -> dict[int, Source]:
     """The leading places, and every entrant that a decision or a ban has changed or could. A doubt can be anywhere."""
     touched = {source: set(entrants) for source, entrants in own.items()}
-    keys, whole, leading = set[str](), [], []
+    keys, whole, leading = set[str](), list[Submission](), list[Submission]()
     for posted, _, _, facts in amendments:
         decisions = applying_to(posted.source_id, records.decisions(posted.event))
         answered = any(one.verb == Decision.Verb.ANSWER for one in decisions)

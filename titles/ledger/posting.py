@@ -33,7 +33,7 @@ class Checked(NamedTuple):
     def of(cls, assessment: Assessment, event: dict[str, Any], **submission: Any) -> "Checked":
         assert not assessment.errors
         version, lines = Version.of(assessment, **submission), entries.lines_of(assessment.scored.placings)
-        event_pk, in_doubt = assessment.event and assessment.event.pk, bool(assessment.open_questions)
+        event_pk, in_doubt = assessment.event.pk if assessment.event else None, bool(assessment.open_questions)
         return cls(event_pk, event, version, lines, version.columns["held"], assessment.case.distinct, in_doubt)
 
     @property

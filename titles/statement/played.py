@@ -30,7 +30,7 @@ def played(seats: Iterable[Seat]) -> list[Played]:
         submission__status=Submission.Status.POSTED,
     )
     paid = {(account, pk): amount for account, pk, amount in awards.values_list("account", "submission", "amount")}
-    rows = [(one, paid.get((one.seat.spelling.account_id, one.result.pk), 0)) for one in found]
+    rows = [(one, paid.get((one.seat.spelling.account_id or 0, one.result.pk), 0)) for one in found]
     return [Played(one.result, one.result.event, one, n, "" if n else _why_nothing(one)) for one, n in rows]
 
 
