@@ -112,6 +112,16 @@ def test_a_stated_field_size_holds_for_the_same_ranking_and_is_asked_about_for_a
         assert len(scene.paid()) == 7
 
 
+def test_a_wrong_answer_about_the_fields_size_is_corrected_at_the_desk(world, tmp_path):
+    scene = Scene(world, DOUBTS["part of a field"], tmp_path)
+    (asked,) = world.examine(scene.doubt.data, scene.event).assessment.open_questions
+    posted = post(scene, scene.doubt.data, answers={asked.key: "20"})
+    corrections.restate(world.secretary, posted, end_date=posted.end_date, boards=18, field_size=8, **WHY)
+    assert (scene.paid(), scene.load("--replace")[1]) == (AS_READ, "0,0,1,0")
+    corrections.lift_decision(world.secretary, scene.event, decision=scene.event.decisions.latest("pk"), **WHY)
+    assert scene.paid() == scene.doubt.paid
+
+
 def test_mends_and_answers_outlast_a_new_id(world):
     teams = [" ".join(f"{team}{n}x" for n in range(4)) for team in "abcdef"]
     data, event = table(*teams).replace(b"Name c0x", b"Name c0x (barred)"), world.notify(kind="teams")

@@ -164,7 +164,7 @@ def callers(*callees):
 
 def test_there_is_no_other_way_to_the_ledger():
     assert callers("entries.post(") == {"post_results"}
-    shared = {"repost", "_corrected", "_with_facts", "_post_approved"}
+    shared = {"repost", "_amended", "_restated", "_post_approved"}
     assert (callers("post_results(", *(f"{name}(" for name in shared)) - shared) | {"_open"} == set(ENTRIES)
     writers = callers("bulk.insert(Entry", "Entry.objects.create(", "Entry.objects.bulk_create(", ".entries.create(")
     assert writers == {"post", "_open"} | {"reverse", "_undo", "adjust"}

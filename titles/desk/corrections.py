@@ -84,9 +84,17 @@ class MoveAwardForm(TellOrganiserForm):
 class RestateForm(TellOrganiserForm):
     end_date = DayField()
     boards = BoardsField()
+    field_size = forms.IntegerField(
+        label="Size of the field",
+        required=False,
+        min_value=1,
+        max_value=limits.ENTRANTS,
+        help_text="Only if the file lists part of the field, or was wrongly taken to. With two fields, the size of each.",
+    )
 
     def set_up(self) -> None:
-        self.initial = {"end_date": self.subject.end_date, "boards": self.subject.boards}
+        size = self.subject.stated.get("field_size")
+        self.initial = {"end_date": self.subject.end_date, "boards": self.subject.boards, "field_size": size}
 
 
 class SettleForm(TellOrganiserForm):
@@ -128,7 +136,7 @@ CORRECTIONS = [
         template="desk/choose_entrant.html",
     ),
     _act("move-award", "Move an award to another id", corrections.move_award, MoveAwardForm),
-    _act("restate", "Correct the date or boards", corrections.restate, RestateForm),
+    _act("restate", "Correct the date, boards or size", corrections.restate, RestateForm),
     _act(
         "settle",
         "Settle a doubt",

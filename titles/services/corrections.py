@@ -52,7 +52,7 @@ def _lift(decisions: Iterable[Decision]) -> None:
     Decision.objects.filter(pk__in=[decision.pk for decision in decisions]).update(lifted_at=clock.now())
 
 
-def _corrected(actor: Actor, amendment: Amendment, reason: str, what: str, otherwise: str) -> Submission:
+def _amended(actor: Actor, amendment: Amendment, reason: str, what: str, otherwise: str) -> Submission:
     if not (versions := repost(actor, [amendment], reason, what)):
         raise Refusal(otherwise)
     return versions[0]
@@ -62,7 +62,7 @@ def _corrected(actor: Actor, amendment: Amendment, reason: str, what: str, other
 def disqualify_entrant(actor: Actor, posted: Submission, *, entrant: int, reason: str) -> Submission:
     """`entrant` is its position in the file."""
     _rule(actor, posted, NewDecision(Verb.DISQUALIFY, _entrant(posted, entrant).members, entrant))
-    return _corrected(actor, Amendment(posted), reason, "Disqualified an entrant in", "It is disqualified already.")
+    return _amended(actor, Amendment(posted), reason, "Disqualified an entrant in", "It is disqualified already.")
 
 
 @change
@@ -78,7 +78,7 @@ def reinstate_entrant(actor: Actor, posted: Submission, *, entrant: int, reason:
     if Seat.objects.as_read([posted.source_id]).filter(entrant=entrant, disqualified=True).exists():
         _rule(actor, posted, NewDecision(Verb.REINSTATE, members, entrant))
     otherwise = "That would change nothing. If a ban or an answer disqualifies it, lift the ban or change the answer."
-    return _corrected(actor, Amendment(posted), reason, "Reinstated an entrant in", otherwise)
+    return _amended(actor, Amendment(posted), reason, "Reinstated an entrant in", otherwise)
 
 
 @change
@@ -94,7 +94,7 @@ def move_award(
         raise Refusal(f"We do not know the id {right.id} at this organiser. Check it, and give the player's name.")
     new = Member(right.id, name or (known.name if known else "") or right.id)
     _rule(actor, posted, NewDecision(Verb.IDENTIFY, _entrant(posted, seat[0]).members, *seat, new))
-    return _corrected(actor, Amendment(posted), reason, "Moved an award to another id in", "It has that id already.")
+    return _amended(actor, Amendment(posted), reason, "Moved an award to another id in", "It has that id already.")
 
 
 @change
@@ -108,19 +108,20 @@ def settle_doubt(actor: Actor, posted: Submission, *, answers: Mapping[str, str]
 
 
 @change
-def restate(actor: Actor, posted: Submission, *, end_date: dt.date, boards: int, reason: str) -> Submission:
+def restate(
+    actor: Actor, posted: Submission, *, end_date: dt.date, boards: int, field_size: int | None = None, reason: str
+) -> Submission:
     check_posted(posted)
-    new = Stated(
-        end_date=end_date if end_date != posted.end_date else None, boards=boards if boards != posted.boards else None
-    )
-    if not new.given():
-        raise Refusal("Those are the date and the boards that it already has.")
+    before = facts_of(posted).packed()
+    given = Stated(end_date=end_date, boards=boards, field_size=field_size).packed()
+    if not (new := stated_from({name: value for name, value in given.items() if value != before.get(name)})).given():
+        raise Refusal("Those are the facts that it already has.")
     _lift(one for one in _in_force(posted, Decision.Verb.STATE) if one.by_secretary and one.topic in new.given())
-    _rule(actor, posted, *(one._replace(detail=str(getattr(posted, one.topic))) for one in of_facts(new)))
-    return _with_facts(actor, posted, new.given(), reason, "Corrected the date or the boards of")
+    _rule(actor, posted, *(one._replace(detail=str(before.get(one.topic, ""))) for one in of_facts(new)))
+    return _restated(actor, posted, new.given(), reason, "Corrected the date, the boards or the size of")
 
 
-def _with_facts(actor: Actor, posted: Submission, changed: Mapping[str, Any], reason: str, what: str) -> Submission:
+def _restated(actor: Actor, posted: Submission, changed: Mapping[str, Any], reason: str, what: str) -> Submission:
     """The event follows its result's date and boards."""
     facts, event = replace(facts_of(posted), **changed), posted.event
     assert facts.end_date
@@ -158,12 +159,11 @@ def lift_decision(actor: Actor, event: Event, *, decision: Decision, reason: str
         repost(actor, [Amendment(posted)], reason, what)
         return
     fact, left = decision.topic, sorted(_in_force(posted, Decision.Verb.STATE), key=lambda one: one.by_secretary)
-    value = getattr(choices_in(left).stated.over(packing.unpack_facts(posted.file_facts)), fact)
-    if fact == "field_size":
-        value = choices_in(left).stated.field_size
-    elif not (value := value or (decision.detail and stated_from({fact: decision.detail}).given()[fact])):
+    replaced = stated_from({fact: decision.detail} if decision.detail else {})
+    sources = (choices_in(left).stated, packing.unpack_facts(posted.file_facts), replaced)
+    if not (value := next(filter(None, (getattr(one, fact) for one in sources)), None)) and fact != "field_size":
         raise Refusal(f"The file does not give the {LABELS[fact]}, so that cannot be lifted. Correct it instead.")
-    _with_facts(actor, posted, {fact: value}, reason, what)
+    _restated(actor, posted, {fact: value}, reason, what)
 
 
 def check_span(first_day: dt.date, last_day: dt.date | None) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from registry.core.changes import COMMAND_LINE
 from registry.models import Question
+from registry.players.duplicates import questions
 from registry.scoring.points import two_decimals
 from titles.loading.batches import Request
 from titles.loading.loading import Loaded, import_results
@@ -50,8 +51,8 @@ class Command(DatabaseCommand):
                 f"{created} the organiser {request.code}, in UTC, sanctioned for the dates of these events only. "
                 "You can change that at the secretary's desk."
             )
-        if questions := Question.objects.filter(answer=Question.Answer.OPEN).count():
-            self.say(f"Questions of who is who that wait at the secretary's desk: {questions}.")
+        if waiting := questions().filter(answer=Question.Answer.OPEN).count():
+            self.say(f"Questions of who is who that wait at the secretary's desk: {waiting}.")
         counts = (loaded.posted, loaded.corrected, loaded.skipped, loaded.held)
         self.write_csv(("posted", "corrected", "skipped", "held"), [counts])
 
