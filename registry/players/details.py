@@ -106,8 +106,8 @@ def index_spellings(spellings: Iterable[tuple[int, str, str]]) -> None:
         accounts = Account.objects.filter(pk__in=[row[0] for row in some], player__erased=False)
         players = dict(accounts.values_list("pk", "player"))
         words = {(word, players[pk]) for pk, ref, name in some if pk in players for word in index_words(name, ref)}
-        new = [NameWord(word=word, player_id=number, public=False) for word, number in words]
-        NameWord.objects.bulk_create(new, ignore_conflicts=True)
+        words -= set(NameWord.objects.filter(player__in=players.values()).values_list("word", "player"))
+        bulk.insert(NameWord, ("word", "player_id", "public"), [(*key, False) for key in sorted(words)])
 
 
 def refresh_details(player_ids: Collection[int]) -> None:

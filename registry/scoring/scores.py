@@ -19,6 +19,7 @@ _NUMBER = re.compile(
     r"([+-]?)(\d{1,12}|[1-9]\d{0,2}(?:([.,])\d{3}){1,3}|)(?:(?!\3)[.,](\d{1,20}))?(e[+-]?\d\d?)?", re.A | re.I
 )
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # thousands, or three decimals
+_PLAIN = re.compile(r"-?\d{1,12}(?:\.(?:\d\d?|\d{4,20}))?", re.A)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -40,6 +41,8 @@ def score_value(score: str) -> Decimal | None:
 
 def score_values(scores: Sequence[str]) -> list[Decimal | None]:
     """One event's scores. Where 1,234 could be either and that changes their order, it is no number."""
+    if all(map(_PLAIN.fullmatch, scores)):  # as nearly all are, and a large field is scored several times
+        return list(map(Decimal, scores))
     values = list(map(score_value, scores))
     texts = list(map(_bare, scores))
     either = {n: match[1] for n, text in enumerate(texts) if (match := _EITHER.fullmatch(text))}
