@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.bench.crawlers import among_crawlers
-from tests.bench.measuring import beside, growth, line, rates, run, work
+from tests.bench.measuring import beside, growth, line, rates, run, site_size, work
 from tests.support.installation import Installation, new_database, wait_for
 from tests.support.services import Postgres
 
@@ -22,6 +22,7 @@ PARTS = (
     "input",
     "platform",
     "long-acts",
+    "month",
     "report",
     "wizard",
     "web",
@@ -31,6 +32,7 @@ PARTS = (
     "desk-exports",
     "commands",
 )
+MONTH = ("first_signs", "pages", "new_id", "erasure", "ban", "disqualify", "posting", "signs", "queue")
 
 
 class Bench:
@@ -74,7 +76,7 @@ class Bench:
 
     def narrowed(self):
         small, large = self.both(lambda site, players: work(site, "narrowed", players, "readers"))
-        for name in [name for name in small if name not in ("seconds", "megabytes")]:
+        for name in [name for name in small if name not in ("seconds", "processor", "megabytes")]:
             growth(name, [small[name], large[name]], 1.5)
 
     def ledger_export(self):
@@ -120,6 +122,23 @@ class Bench:
             beside(f"{large}, against a tenth as much", dict(zip(("product", "baseline"), taken, strict=True)), 12)
         beside("Export all we hold, against listing those rows", found["export"], 1)
 
+    def month(self):
+        site = self.installation()
+        work(site, "files", module="month")
+        load = run(site, "wbfpoints", "import_results", "--organiser", "BBO", *sorted(site.folder.glob("event*.csv")))
+        figures = f"{load['seconds']:.1f} s, {load['processor']:.1f} s of processor, {load['megabytes']:.0f} MB"
+        print(f"Loading a platform's month: {figures}. The database has {site_size(site):.0f} MB", flush=True)
+        earners = work(site, "people", module="month")["earners"]
+        print(f"  {earners} people have earned", flush=True)
+        for step in MONTH:
+            before, done = site_size(site), work(site, step, module="month")
+            for name, one in done["timed"].items():
+                page = f", {one['kilobytes']:.0f} KB" if "kilobytes" in one else ""
+                print(f"{name:<64}{one['seconds']:.2f} s, {one['queries']} queries{page}", flush=True)
+            print(f"  {done['megabytes']:.0f} MB at most; the database grew by {site_size(site) - before:.1f} MB")
+        for command in ("verify", "standings", "start_year 2026-09-15 --take-titles"):
+            print(f"{command:<64}{run(site, 'wbfpoints', *command.split())['seconds']:.2f} s", flush=True)
+
     def report(self):
         beside("The report of a year", work(self.site(self.players), "report"), 3)
 
@@ -158,7 +177,7 @@ class Bench:
 
     def pages(self):
         small, large = self.both(lambda site, players: work(site, "pages", players))
-        for name in [name for name in small if name not in ("seconds", "megabytes")]:
+        for name in [name for name in small if name not in ("seconds", "processor", "megabytes")]:
             growth(name, [small[name], large[name]], 1.5)
 
     def grows(self, name, command, sites=None):
@@ -191,11 +210,11 @@ class Bench:
 
 def main():
     parser = argparse.ArgumentParser(prog="make bench ARGS=")
-    parser.add_argument("--large", action="store_true", help="a million players instead of 100,000")
+    parser.add_argument("--players", type=int, default=100_000, help="each has ten ledger entries")
     parser.add_argument("--database", choices=("sqlite", "postgres"), nargs="+", default=("sqlite", "postgres"))
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     options = parser.parse_args()
-    players = 1_000_000 if options.large else 100_000
+    players = options.players
     for database in options.database:
         print(f"\n{database}: {players:,} players and {10 * players:,} ledger entries", flush=True)
         with ExitStack() as stack:

@@ -12,14 +12,13 @@ from django.db import connection
 
 from registry.core import bulk, clock
 from registry.core.changes import one_at_a_time
-from registry.intake.assessment import scored_columns
-from registry.models import Account, Appearance, Event, NameWord, Participant, ParticipantWord, Player, Submission
+from registry.intake.sources import Source
+from registry.models import Account, Event, NameWord, Player, Seat, Spelling, Submission
 from registry.models.events import event_key
 from registry.scoring.awards import place_entrants
 from registry.scoring.names import name_key
-from registry.scoring.packing import digests
+from registry.scoring.packing import pack_findings, pack_scale
 from registry.scoring.ranking import Entrant, Kind, Member, Ranking
-from registry.scoring.result import Scored
 from registry.scoring.scale import Rules, scale_for
 from registry.scoring.spelling import index_words
 from tests.support.world import World
@@ -30,7 +29,8 @@ YEAR_STARTS = [dt.date(2022, 8, 19), dt.date(2023, 8, 20), dt.date(2024, 10, 21)
 NEXT_START, FIRST_DAY, DAYS = dt.date(2025, 8, 20), dt.date(2021, 9, 1), 1440
 PAIRS = 14  # in each event. Half are paid, so it has as many awards
 REGULARS = range(1, 6)
-_SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+# No "r": a reader asks whether "Robo" is a robot.
+_SYLLABLES = [consonant + vowel for consonant in "bdfghklmnpstvz" for vowel in "aeiou"]
 
 
 def country_of(number):
@@ -60,10 +60,10 @@ def build(players):
             )
             words = [(word, n) for n, name in named for word in index_words(name, f"u{n}")]
             bulk.insert(NameWord, ("word", "player_id"), words)
-            listed = [(n, organiser.pk, f"=u{n}", f"u{n}", name) for n, name in named]
-            bulk.insert(Participant, ("id", "organiser_id", "key", "player_ref", "name"), listed)
-            bulk.insert(ParticipantWord, ("word", "participant_id"), words)
+            spelt = [(n, n, f"u{n}", name, country_of(n)) for n, name in named]
+            bulk.insert(Spelling, ("id", "account_id", "player_ref", "name", "country"), spelt)
         bulk.next_ids(Account, 1)
+        bulk.next_ids(Spelling, 1)
         chance, count = random.Random(1), players * 10 // PAIRS
         bulk.next_ids(Submission, count)
         for numbers in bulk.chunks(bulk.next_ids(Event, count), 5_000):
@@ -100,27 +100,32 @@ def _events(organiser, events, players, chance):
         pairs = tuple(Entrant(p + 1, tuple(members[2 * p : 2 * p + 2]), f"row {p + 2}") for p in range(PAIRS))
         ranking = Ranking(pairs, event=name, end_date=day, kind=Kind.PAIRS, boards=18)
         scale = scale_for(Kind.PAIRS, 18, Rules())
-        scored = Scored(ranking, scale, place_entrants(pairs, scale), [])
-        places, awards = digests(scored.placings, day)
+        placings, source = place_entrants(pairs, scale), Source.of(ranking, ranking)
         listed.append(
             {"id": n, "key": event_key("", name, day, None), "name": name, "end_date": day, "deadline": now}
             | {"organiser_id": organiser.pk, "kind": "pairs", "boards": 18, "time_zone": "UTC"}
             | {"status": "approved", "result": "posted"}
         )
         results.append(
-            {"id": n, "event_id": n, "version": 1, "status": "posted", "sent_at": now}
-            | {"places_digest": places, "awards_digest": awards, **scored_columns(ranking, scored, ())}
+            {"id": n, "event_id": n, "version": 1, "status": "posted", "sent_at": now, "source_id": n}
+            | {"places_digest": source.places_digest, "file_facts": source.file_facts(), "field_sizes": {"": PAIRS}}
+            | {"end_date": day, "kind": "pairs", "boards": 18, "entrants": PAIRS, "warnings": 0}
+            | {"points": 2 * sum(placing.points for placing in placings), "packed_scale": pack_scale(scale)}
+            | dict.fromkeys(("packed_findings", "packed_read_findings"), pack_findings([]))
         )
         for seat, who in enumerate(field):
-            placing = scored.placings[seat // 2]
-            seats.append((who, n, placing.place, PAIRS, "player"))
+            placing = placings[seat // 2]
+            seats.append(
+                (n, seat // 2, who, "player", placing.place, placing.place, placing.entrant.where, True, False)
+            )
             if placing.points:
                 entries.append((who, "award", placing.points, day, now, f"a{n}.{who}", n, placing.place, 1, PAIRS))
     for model, rows in ((Event, listed), (Submission, results)):
         bulk.insert(model, list(rows[0]), [tuple(row.values()) for row in rows])
     columns = "account_id kind amount counts_from recorded_at cause submission_id place tied field_size"
     bulk.insert(Entry, columns.split(), entries)
-    bulk.insert(Appearance, ("participant_id", "submission_id", "place", "field_size", "role"), seats)
+    columns = "source_id entrant spelling_id role place rank location ranked disqualified"
+    bulk.insert(Seat, columns.split(), seats)
 
 
 def results_table(events, pairs, players, seed=2):

@@ -17,7 +17,7 @@ django.setup()
 from django.db import connection, transaction
 
 from registry.core import bulk
-from registry.models import Appearance
+from registry.models import Seat
 from tests.bench import data
 from wbfpoints import cli
 from wbfpoints.database import bring_up_to_date
@@ -31,7 +31,7 @@ def load(events):
     start = time.perf_counter()
     cli.main()
     taken = time.perf_counter() - start
-    assert Appearance.objects.count() == 2 * data.PAIRS * events
+    assert Seat.objects.count() == 2 * data.PAIRS * events
     return {"product": taken}
 
 

@@ -17,7 +17,7 @@ from django.db import connection
 from registry.core import clock, jobs
 from registry.core.changes import SYSTEM, one_at_a_time
 from registry.models import Job, Organiser, Player
-from registry.players.appearances import appearances, participants_of
+from registry.players.appearances import appearances, seats_of
 from tests.bench import data
 from tests.support.desk import Sheet
 from tests.support.world import World
@@ -92,7 +92,7 @@ def export(client):
         assert b'"rankings"' in client.post(f"{PLAYERS}/1/export/", {"reason": "Asked"}).content
 
     def listed():
-        list(appearances(participants_of(player)))
+        list(appearances(seats_of(player.accounts.all())))
         list(Entry.objects.filter(account__player=player).with_results())
 
     return work.in_turn(product, listed, 5)

@@ -16,7 +16,15 @@ def run(site, module, *arguments):
     process.returncode = status
     if status:
         sys.exit(process.log.read_text()[-4000:])
-    return {"seconds": time.perf_counter() - start, "megabytes": usage.ru_maxrss / 1024, "log": process.log}
+    taken = {"seconds": time.perf_counter() - start, "processor": usage.ru_utime + usage.ru_stime}
+    return taken | {"megabytes": usage.ru_maxrss / 1024, "log": process.log}
+
+
+def site_size(site):
+    """Of its database, in megabytes."""
+    if "DATABASE_URL" in site.environment:
+        return site.sql("SELECT pg_database_size(current_database())")[0][0] / 1e6
+    return site.sql("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0][0] / 1e6
 
 
 def work(site, name, argument=0, module="work"):
