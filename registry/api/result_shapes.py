@@ -173,7 +173,7 @@ def questions_out(assessment: Assessment | None) -> list[dict[str, Any]]:
         return []
     return [
         {
-            **asked._asdict(),
+            **{name: getattr(asked, name) for name in ("key", "code", "message", "where")},
             "answers": [
                 {"value": value, "label": label, "awards": paid and awards_out(paid, assessment.organiser.pk)}
                 for value, label, paid in asked.answers

@@ -10,7 +10,7 @@ from registry.core import limits
 from registry.scoring.findings import Report
 from registry.scoring.lexicon import Words
 from registry.scoring.ranking import Kind
-from registry.scoring.text import clean, quoted
+from registry.scoring.text import clean, excerpt, quoted
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -167,6 +167,6 @@ class Parser(dict[K, V]):
             try:
                 values.append(self[cell])
             except BadCell as fault:
-                report.error(fault.code, str(fault), f"row {row}")
+                report.error(fault.code, str(fault), f"row {row}", text=excerpt(cell) if isinstance(cell, str) else "")
                 values.append(instead)
         return values

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from registry.formats.cells import whole_number
 from registry.scoring.doubts import BOARDS, FIELD_SIZE, INTERIM, TITLED_PART
-from registry.scoring.findings import Report
+from registry.scoring.findings import Finding, Report, question
 from registry.scoring.lexicon import Words, folded, spellings
 from registry.scoring.names import words
 from registry.scoring.ranking import Entrant, Hints, Kind
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt
 
 _COUNTED = Words("counted")
 # "5 tables, 9 pairs." and "Pairs: 9" count, but "21 March 2026 Pairs" and "#77 Pairs Lantern" do not.
@@ -49,30 +49,33 @@ def check_boards_in_title(title: str, boards: int | None, hints: Hints, report: 
     check_boards(dict(_counts(title)).get("boards"), boards, hints, report)
 
 
-def check_entrants(
-    counted: int | None, listed: Sequence[Entrant], hints: Hints, report: Report, source: str = ""
-) -> None:
-    """A header is often out by a phantom or a late entry. `source` says how the file counts, if not outright."""
-    if counted and counted - len(listed) > max(1, counted // 10) and "field_size" not in hints.stated:
-        report_fewer(counted, listed, report, source)
+def are_missing(counted: int, listed: Sequence[Entrant]) -> bool:
+    """A header is often out by a phantom or a late entry."""
+    return counted - len(listed) > max(1, counted // 10)
 
 
-def report_fewer(counted: int, listed: Sequence[Entrant], report: Report, source: str = "") -> None:
-    message = f"{source or f'The file counts {counted:,} entrants'}, but it ranks only {len(listed):,}."
-    fields = len({entrant.field for entrant in listed} - {""}) or 1
-    report.question(FIELD_SIZE, message, values=[counted // fields])
+def field_sizes(counted: int, listed: Sequence[Entrant]) -> list[int]:
+    return [counted // (len({entrant.field for entrant in listed} - {""}) or 1)]
+
+
+def check_entrants(counted: int | None, listed: Sequence[Entrant], hints: Hints, report: Report) -> None:
+    if counted and are_missing(counted, listed) and "field_size" not in hints.stated:
+        report_fewer(counted, listed, report)
+
+
+def report_fewer(counted: int, listed: Sequence[Entrant], report: Report) -> None:
+    report.question(FIELD_SIZE, counted=counted, listed=len(listed), numbers=field_sizes(counted, listed))
 
 
 def check_leaders_only(title: str, hints: Hints, report: Report) -> None:
     """For a title that does not count the field."""
     if (match := _LEADERS.search(title)) and "field_size" not in hints.stated:
-        message = f"The title says {quoted(match[0])}, but we took the entrants listed for the whole field."
-        report.question("entrants-unchecked", f"{message} If there were more, state the field's size.")
+        report.question("entrants-unchecked", wording="title", text=excerpt(match[0]))
 
 
 def check_session(session: int | None, sessions: int | None, report: Report) -> None:
     if session and sessions and session < sessions:
-        report.question(INTERIM, f"This is an interim ranking, after session {session} of {sessions}.")
+        report.question(INTERIM, wording="after", session=session, sessions=sessions)
 
 
 def check_session_in_meta(meta: Mapping[str, str], report: Report) -> None:
@@ -95,13 +98,12 @@ def names_a_part(title: str) -> bool:
 
 def check_title(title: str, report: Report, where: str = "") -> None:
     if line := next(filter(names_a_part, title.splitlines()), ""):
-        message = f"The file says {quoted(line)}, so this may be an interim ranking, or only part of an event."
-        report.question(TITLED_PART, message, where)
+        report.question(TITLED_PART, where=where, text=excerpt(line))
 
 
-def ask_boards(doubt: str, numbers: Sequence[int], hints: Hints, report: Report) -> None:
+def ask_boards(doubt: Finding, hints: Hints, report: Report) -> None:
     if "boards" not in hints.stated:
-        report.question(BOARDS, doubt, values=numbers)
+        report.add(doubt)
 
 
 def boards_played(counted: int, played: int | None, hints: Hints, report: Report) -> int:
@@ -110,13 +112,12 @@ def boards_played(counted: int, played: int | None, hints: Hints, report: Report
         check_boards(counted, played, hints, report)
         return counted
     if "boards" not in hints.stated:
-        message = f"The file counts {counted} boards, but no entrant played more than {played}. We took {played}."
-        report.warning("boards-dealt", message)
+        report.warning("boards-dealt", counted=counted, played=played)
     return played
 
 
 def check_boards(counted: int | None, shown: int | None, hints: Hints, report: Report) -> None:
     """`shown` is the most that any entrant has results for. Those may be incomplete, so the count stands."""
     if counted and shown and shown != counted:
-        doubt = f"The file counts {counted} boards, but the most that it shows for any entrant is {shown}."
-        ask_boards(doubt, (counted, shown), hints, report)
+        doubt = question(BOARDS, wording="shown", numbers=[counted, shown])
+        ask_boards(doubt, hints, report)

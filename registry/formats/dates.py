@@ -11,7 +11,7 @@ from registry.formats.cells import BadCell, keyword
 from registry.scoring.dates import spelt
 from registry.scoring.findings import Finding, Report, error
 from registry.scoring.ranking import Hints
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt, quoted
 
 # English, French, German, Spanish, Italian, Portuguese, Dutch and Scandinavian, without accents.
 _MONTH_NAMES = (
@@ -78,8 +78,7 @@ def day_first(written: Written, cell: str, report: Report, where: str = "") -> d
     """For a format that puts the day first. A date that can only be month first is read so."""
     day = written.day_first or written.possible[0]
     if not written.day_first:
-        message = f"The date {quoted(cell)} has its month first. We read it as {spelt(day)}."
-        report.warning("date-month-first", message, where)
+        report.warning("date-month-first", where=where, text=excerpt(cell), day=day.isoformat())
     return day
 
 
@@ -93,11 +92,7 @@ def offered_end_date(start: dt.date, hints: Hints, report: Report, zone: str = "
     if any(abs((day - start).days) <= 1 for day in hints.days):
         return None
     if "end_date" not in hints.stated:
-        report.warning(
-            "date-offered",
-            f"The file says only that the event started on {spelt(start)}{zone and f' ({zone})'}, "
-            "so we offer that as its end date. Check that it is right.",
-        )
+        report.warning("date-offered", wording="zone" if zone else "", day=start.isoformat(), zone=zone)
     return start
 
 

@@ -17,7 +17,7 @@ from registry.scoring.members import EMPTY_SEAT, is_phantom
 from registry.scoring.ranking import Entrant, Member, Reading, Role
 from registry.scoring.scores import score_values
 from registry.scoring.summaries import said_once
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt, quoted
 from registry.scoring.ties import tied_groups
 
 # As a fill-in, a phantom keeps its place in the numbering, and those below move up.
@@ -79,12 +79,14 @@ def _ranked_by_score(entrants: list[Entrant], report: Report) -> list[Entrant]:
         elif not entrant.disqualified:
             message = f"This entrant has no place, and we cannot be sure what its score, {quoted(entrant.score)}, is."
             report.error(
-                "score-invalid", message if entrant.score else "This entrant has no place or score.", entrant.where
+                "score-invalid",
+                message if entrant.score else "This entrant has no place or score.",
+                entrant.where,
+                text=excerpt(entrant.score),
             )
     for numbers in fields.values():
         for place, tied in tied_groups(numbers, lambda number: -(values[number] or 0)):
             for number in tied:
                 entrants[number] = entrants[number]._replace(place=place)
-    message = "The file has no places, so we ranked by score, highest first. Check that this gives the right order."
-    report.warning("ranked-by-score", message)
+    report.warning("ranked-by-score")
     return entrants

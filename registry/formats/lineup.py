@@ -11,7 +11,7 @@ from registry.scoring.findings import Report
 from registry.scoring.lexicon import spellings
 from registry.scoring.members import EMPTY_SEAT, member
 from registry.scoring.ranking import Member, Role
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt, quoted
 
 _OUTSIDE_NOTES = r"(?![^()\[\]]{0,60}[)\]])"
 _BETWEEN_NAMES = re.compile(rf"(?:[&+/;|\r\n、，＆／]|\s[-–—]\s|\sand\s){_OUTSIDE_NOTES}")
@@ -90,8 +90,7 @@ def _partner(members: tuple[Member, ...], number: int) -> str:
 
 def report_shared(names: list[str], where: str, report: Report) -> None:
     for name in names:
-        message = f"We take {quoted(name)} for the name of a player who is listed without a surname."
-        report.warning("surname-shared", message, where)
+        report.warning("surname-shared", where=where, text=excerpt(name))
 
 
 def lineup(cells: tuple[str, str, str]) -> tuple[Member, ...]:

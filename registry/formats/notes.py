@@ -12,7 +12,7 @@ from registry.scoring.findings import Report
 from registry.scoring.lexicon import OUT, PEOPLE, ROLES, Words, folded
 from registry.scoring.members import StatedMember, account_key, doubted, is_only_the_id, member, real_id
 from registry.scoring.ranking import Doubt, Entrant, Member, Role, Unsure
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt
 
 BRACKETED = re.compile(r"[(\[（【]([^()\[\]（）【】]*)[)\]）】]")
 _STARRED = re.compile(r"\*([^\W\d]{2,})\*")
@@ -182,7 +182,7 @@ def _noted(
     who: Member, notes: list[str], written: str, listed: int, habits: _Habits, where: str, report: Report
 ) -> Member:
     for note in notes:
-        role, called = ROLES(note), quoted(who.name or who.id)
+        role, called = ROLES(note), excerpt(who.name or who.id)
         if not role and ROLES(note.split()[0]) == "substitute":  # "sub for Bo"
             continue
         if role in ("player", "visiting", "substitute") or OUT.within(note) or who.role is not Role.PLAYER:
@@ -193,16 +193,16 @@ def _noted(
             if listed > 4 or listed == 3:
                 who = doubted(who, Unsure.CAPTAIN, note)
         elif role == "non_playing" or (not role and "non_playing" in ROLES.within(note)):
-            report.warning("non-playing", f"{called} is marked {quoted(note)}, and so earns nothing.", where)
+            report.warning("non-playing", where=where, text=called, note=excerpt(note))
             who = who._replace(role=Role.ABSENT)
         elif _is_country(note, habits):
             who = who._replace(country=who.country or note)
         elif PEOPLE(note) in NOT_PLAYERS:
-            report.warning("note-role", f"{called} is marked {quoted(note)}, and so earns nothing.", where)
+            report.warning("note-role", where=where, text=called, note=excerpt(note))
             who = who._replace(role=NOT_PLAYERS[PEOPLE(note)])
         elif (match := _ID.fullmatch(note)) and who.id in ("", real_id(match[1])):
             if not who.id and real_id(match[1]):
-                report.warning("note-id", f"We take the {quoted(match[1])} beside {called} for their id.", where)
+                report.warning("note-id", where=where, text=excerpt(match[1]), beside=called)
             who = who._replace(id=real_id(match[1]))
         else:
             if _is_unknown(note, habits.brackets) and not _SUFFIXES(note):

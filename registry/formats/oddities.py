@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from registry.core import limits
 from registry.formats.statuses import is_alarming, with_status
 from registry.scoring.awards import is_entrant
-from registry.scoring.checks import letters_lost
 from registry.scoring.findings import Report
 from registry.scoring.ranking import Doubt, Entrant, Member, Role, Unsure
 from registry.scoring.scores import score_value
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt, quoted
 
 DOTTED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 _ZERO = re.compile(r"0[0.,% ]*")
@@ -52,11 +51,7 @@ def check_ties(entrants: Sequence[Entrant], report: Report) -> None:
         return
     counted = Counter(places)
     if min(counted[2], counted[3]) > 1 and list(counted.values()).count(1) < 2:
-        message = (
-            "Every place is shared, and we took each for a tie. "
-            "The file may instead hold several rankings, or a row for each part of an entrant."
-        )
-        report.question("places-shared", message)
+        report.question("places-shared")
 
 
 def check_accounts(entrants: Sequence[Entrant], report: Report) -> None:
@@ -66,16 +61,9 @@ def check_accounts(entrants: Sequence[Entrant], report: Report) -> None:
         return
     for who, where in _may_earn(entrants):
         if "?" in (who.id or who.name):
-            report.question("letters-lost", letters_lost(who, where).message, where)
+            report.question("letters-lost", where=where, text=excerpt(who.id or who.name))
         elif DOTTED.fullmatch(who.id[: limits.TEXT_LENGTH]):
-            report.question("id-dotted", dotted(who.id), where)
-
-
-def dotted(player_id: str) -> str:
-    return (
-        f"We keep the id {quoted(player_id)} as it is written, so it is another player than the same digits "
-        "without points. If a spreadsheet added those, format the column as plain numbers, and save it again."
-    )
+            report.question("id-dotted", where=where, text=excerpt(who.id))
 
 
 def _may_earn(entrants: Sequence[Entrant]) -> Iterator[tuple[Member, str]]:

@@ -12,7 +12,7 @@ from registry.scoring.lexicon import OUT, PEOPLE, ROLES, Words
 from registry.scoring.members import doubted, with_stated_role
 from registry.scoring.names import words
 from registry.scoring.ranking import Doubt, Entrant, Member, Role, Unsure
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt, quoted
 
 NOT_PLAYERS = {"robot": Role.ROBOT, "robot_or_name": Role.ROBOT, "director": Role.FILL_IN, "fill_in": Role.FILL_IN}
 STAND_INS = Words("stand_ins")
@@ -65,8 +65,7 @@ def unusual(statuses: Sequence[str], amounts: bool = False) -> set[str]:
 
 
 def report_out(note: str, where: str, report: Report) -> None:
-    message = f"This entrant is marked {quoted(note)}, so it earns nothing and those below move up."
-    report.warning("note-out", message, where)
+    report.warning("note-out", where=where, text=excerpt(note))
 
 
 def with_status(entrant: Entrant, status: str, report: Report) -> Entrant:
@@ -111,7 +110,7 @@ def as_no_show(entrant: Entrant) -> Entrant:
 
 def as_absent(who: Member, where: str, report: Report) -> Member:
     name = (who.name or who.id)[: limits.TEXT_LENGTH]
-    report.warning("played-no-board", f"{name} played no board, and so earns nothing.", where, name)
+    report.warning("played-no-board", where=where, name=name)
     return with_stated_role(who, Role.ABSENT)
 
 

@@ -75,12 +75,8 @@ def choose_encoding(file: IO[bytes], asked: str = "", declared: str = "") -> Enc
     codec = _NAMES.get(name, name)
     if match is None:
         return Encoding("utf-8" if name in ("utf-16", "utf-32") else codec, (_misfit(codec).finding,))
-    message = (
-        "The file does not say reliably how its letters are stored, so we read it as Western European "
-        "(windows-1252). If names with accents look wrong, it needs another encoding."
-    )
     guessed = codec == "windows-1252" and not (asked or claimed)
-    return Encoding(codec, (warning("encoding-guessed", message),) if guessed else ())
+    return Encoding(codec, (warning("encoding-guessed"),) if guessed else ())
 
 
 def decoded(file: IO[bytes], asked: str = "", declared: str = "") -> tuple[str, Encoding]:

@@ -18,7 +18,7 @@ from registry.models import Event, Submission
 from registry.scoring import doubts, packing
 from registry.scoring.awards import is_entrant, place_entrants
 from registry.scoring.edits import Change, Edit, Verb, label
-from registry.scoring.findings import Finding, question, warning
+from registry.scoring.findings import Finding, Level, warning
 from registry.scoring.members import account_key
 from registry.scoring.mends import Outcome, mend, wish
 from registry.scoring.questions import Ask
@@ -26,6 +26,7 @@ from registry.scoring.ranking import Entrant, Ranking, Role
 from registry.scoring.result import Stated, score
 from registry.scoring.scale import Scale
 from registry.scoring.scrubbing import Scrub
+from registry.scoring.wordings import BAN
 
 BANNED = "player-banned"
 
@@ -89,7 +90,7 @@ def case_of(
     in_file = (settled or Stated()).over(rulings.stated.over(chosen.stated.over(read)))
     in_file, outcomes = mend(in_file, (*chosen.edits, *rulings.edits))
     day = completed(in_file, event).end_date
-    in_file, banned = _without_banned(in_file, records.banned_on(day))
+    in_file, bans = _without_banned(in_file, records.banned_on(day))
     ranking = completed(in_file, event)
     rules = records.rule_book.on(day or clock.today((event or records.organiser).time_zone))
 
@@ -97,13 +98,14 @@ def case_of(
     if way is not Way.DESK:
         missed = list(_unplaced(chosen.edits, outcomes))  # these are not kept, so they are said with the file
         if way is Way.LOAD:  # which nobody looks over
-            missed = [question(doubts.UNPLACED, one.message) for one in missed]
+            missed = [replace(one, code=doubts.UNPLACED, level=Level.QUESTION) for one in missed]
         read_findings += missed
         found += [*missed, *notified_boards(in_file, event, rules, found)]
         found += [
-            question(doubts.UNPLACED, one.message) for one in _unplaced(rulings.edits, outcomes[len(chosen.edits) :])
+            replace(one, code=doubts.UNPLACED, level=Level.QUESTION)
+            for one in _unplaced(rulings.edits, outcomes[len(chosen.edits) :])
         ]
-    found += [warning(BANNED, f"{change.after}, so this entrant earns nothing.", change.where) for change in banned]
+    found += [warning(BANNED, where=entrant.where, who=who) for entrant, who in bans]
     answers = {**({} if source.pk else records.who_is_a_player(read)), **chosen.answers, **rulings.answers}
     special, deaths = tuple(event.special_table or ()) if event else (), _of_deceased(ranking, records.deaths)
     scored = score(sized(ranking, source.unlisted), rules, special, found, scale, answers, deaths, ask, read)
@@ -121,7 +123,7 @@ def case_of(
         *(change for change in (version.changes if version else ()) if change.code == COLUMN),
         *rulings.described(completed(chosen.stated.over(read), event)),
         *(outcome.change for outcome in outcomes if outcome.change),
-        *banned,
+        *(Change("ban", entrant.where, f"Place {entrant.place}", BAN.format(who=who)) for entrant, who in bans),
     ]
     counted = records.already_counted(scored.placings, day) if count_once and day else []
     if edits := [Edit(Verb.COUNTED, at.number, at.entrant.members.index(who)) for who, at, _ in counted]:
@@ -142,20 +144,20 @@ def _answered_by(rulings: Choices, event: Event | None) -> set[str]:
     }
 
 
-def _without_banned(ranking: Ranking, banned: set[str]) -> tuple[Ranking, list[Change]]:
-    entrants, changes = list(ranking.entrants) if banned else [], []
+def _without_banned(ranking: Ranking, banned: set[str]) -> tuple[Ranking, list[tuple[Entrant, str]]]:
+    """With each entrant that is out, and who of it is banned."""
+    entrants, bans = list(ranking.entrants) if banned else [], []
     for number, entrant in enumerate(entrants):
         who = next((who for who in entrant.members if account_key(who) in banned), None)
         if who and not entrant.disqualified and is_entrant(entrant):
             entrants[number] = entrant._replace(disqualified=True)
-            after = f"The secretary has disqualified {label(who)} from events of this date"
-            changes.append(Change("ban", entrant.where, f"Place {entrant.place}", after))
-    return (replace(ranking, entrants=tuple(entrants)) if changes else ranking), changes
+            bans.append((entrant, label(who)))
+    return (replace(ranking, entrants=tuple(entrants)) if bans else ranking), bans
 
 
 def _unplaced(edits: Sequence[Edit], outcomes: Sequence[Outcome]) -> Iterator[Finding]:
-    for _, _, who, what in (wish(edit) for edit, outcome in zip(edits, outcomes, strict=False) if not outcome.placed):
-        yield warning("mend-unplaced", f"A change cannot be made, since we do not find {who} here. It was: {what}.")
+    for edit in (edit for edit, outcome in zip(edits, outcomes, strict=False) if not outcome.placed):
+        yield warning("mend-unplaced", wording=edit.verb, who=wish(edit).before, new=label(edit.new))
 
 
 def _of_deceased(ranking: Ranking, deaths: Mapping[str, dt.date]) -> Iterator[doubts.Choice]:

@@ -62,6 +62,8 @@ def earlier_field_size(
         return choices, found
     if places_digest == last.places_digest:
         return replace(choices, stated=replace(choices.stated, field_size=size)), found
-    message = f"Version {last.version} was paid as a field of {size:,}, though it listed fewer."
     asked = any(one.code == FIELD_SIZE for one in found)
-    return choices, found if asked else [*found, question(FIELD_SIZE, message, values=[size])]
+    return choices, found if asked else [
+        *found,
+        question(FIELD_SIZE, wording="earlier", version=last.version, numbers=[size]),
+    ]

@@ -106,7 +106,7 @@ def _check_withdrawal(case: Case) -> Iterator[Finding]:
     numbers = {version.pk: version.version for version in case.records.versions(case.event)}
     for decision in case.records.decisions(case.event):
         if decision.verb == Decision.Verb.WITHDRAW:
-            yield question(WITHDRAWN, f"The secretary withdrew version {numbers[decision.made_on_id]} of this result.")
+            yield question(WITHDRAWN, version=numbers[decision.made_on_id])
 
 
 class Check(NamedTuple):

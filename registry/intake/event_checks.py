@@ -42,7 +42,7 @@ def notified_boards(in_file: Ranking, event: Event | None, rules: Rules, found: 
     kind, numbers = in_file.kind or Kind(event.kind), (in_file.boards, event.boards)
     if len({scale_for(kind, boards, rules) for boards in numbers}) == 1 and not any(f.code == BOARDS for f in found):
         return []
-    return [question(BOARDS, f"The result has {in_file.boards} boards, and {event.boards} were notified.", "", numbers)]
+    return [question(BOARDS, wording="notified", numbers=list(numbers))]
 
 
 def check_identity(ranking: Ranking, today: dt.date) -> Iterator[Finding]:
@@ -67,40 +67,44 @@ def check_notification(
     if not event.live:
         yield error("event-closed", f"This event was {event.get_status_display().lower()}, so it takes no result.")
     if event.result != "posted" and any(version.status in ("rejected", "reversed") for version in versions):
-        yield warning("refused-before", "The secretary has rejected or withdrawn an earlier result of this event.")
+        yield warning("refused-before")
     if event.notified_at is None:
         renamed = in_file.event and name_key(in_file.event) != name_key(event.name)
         if renamed or in_file.end_date not in (None, event.end_date):
-            message = f"{other_day(event, in_file)} This is taken as a new version of {event.described}.".strip()
-            yield warning("event-differs", f"{message} If it is another event, it needs an id of its own.")
+            yield warning(
+                "event-differs",
+                wording="other-day" if other_day(event, in_file) else "",
+                id=in_file.event_id,
+                other=event.described,
+            )
         return
     if not starts_with(event, in_file):
-        yield warning("time-differs", f"The file's start time is not the notified one, {event.start_time:%H:%M}.")
+        yield warning("time-differs", time=f"{event.start_time:%H:%M}")
     if in_file.kind and in_file.kind != event.kind:
-        message = f"The file is for {in_file.kind}, but the event was notified as {event.kind}."
         if Kind.TEAMS in (in_file.kind, event.kind):  # a teams event's files often rank its pairs too
-            yield question("other-event", message)
-        yield warning("kind-differs", f"{message} The points are worked out for {in_file.kind}.")
+            yield question("other-event", wording="kind", kind=in_file.kind, notified=event.kind)
+        yield warning("kind-differs", kind=in_file.kind, notified=event.kind)
     if in_file.boards and in_file.boards != event.boards:
-        message = f"The result has {in_file.boards} boards, but {event.boards} were notified."
-        yield warning("boards-differ", f"{message} The points are worked out for {in_file.boards}.")
+        yield warning("boards-differ", wording="notified", boards=in_file.boards, notified=event.boards)
     if (day := in_file.end_date) and day != event.end_date:
         if day > clock.today(event.time_zone):
             yield _in_future(day)
-        during = ", during the event" if day in days_of(event) else ""
-        message = f"The file is dated {spelt(day)}{during}, but the notified end date is {spelt(event.end_date)}."
         if min(abs((day - played).days) for played in days_of(event)) > 1:  # more than time zones explain
-            yield question("other-event", message)
-        yield warning("date-differs", f"{message} The notified date counts.")
+            yield question("other-event", wording="date", day=day.isoformat(), ends=event.end_date.isoformat())
+        yield warning(
+            "date-differs",
+            wording="during" if day in days_of(event) else "",
+            day=day.isoformat(),
+            ends=event.end_date.isoformat(),
+        )
     if in_file.event_id and event.event_id and in_file.event_id.casefold() != event.event_id.casefold():
-        message = f"The file's event id is {in_file.event_id}, but {event.event_id} was notified."
-        yield warning("id-differs", message)
+        yield warning("id-differs", id=in_file.event_id, notified=event.event_id)
     if event.starts_at and sent_at < event.starts_at:
-        yield warning("before-start", "The result was sent before the notified start of the event.")
+        yield warning("before-start")
     if event.new_starts_at:
-        yield warning("move-waiting", "A move of this event waits for the secretary, so its dates may change.")
+        yield warning("move-waiting")
     if event.special_table and event.status == Event.Status.NOTIFIED:
-        yield warning("table-unapproved", "These points use the special table, which is not approved yet.")
+        yield warning("table-unapproved")
 
 
 def check_arrival(arrived_at: dt.datetime, event: Event | None, end_date: dt.date | None, zone: str) -> Finding | None:
@@ -127,12 +131,10 @@ def check_timing(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.
 
 def timing(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datetime) -> Iterator[Finding]:
     """Whether a result is late or was not notified, even if the secretary has accepted that."""
-    waits = "It earns nothing until the secretary accepts it with a reason."
     if is_late(end_date, zone, event, sent_at):
-        due = spelt(dates.last_day_on_time(end_date))
-        yield warning("late", f"This result is late: it was due by the end of {due}, {zone} time. {waits}")
+        yield warning("late", due=dates.last_day_on_time(end_date).isoformat(), zone=zone)
     if not (event and event.notified_in_time):
-        yield warning("unnotified", f"This event was not notified before it started. {waits}")
+        yield warning("unnotified")
 
 
 def replaced_late(event: Event, versions: Sequence[Submission], sent_at: dt.datetime) -> Submission | None:
@@ -148,11 +150,7 @@ def check_late_change(before: Submission, paid: Sequence[Placing], placings: Seq
     """A stand-in file sent on time must not keep the clock stopped for a wholly different result."""
     old, new = _paid_entrants(paid), _paid_entrants(placings)
     if 2 * len(old & new) < max(len(old), len(new)):
-        yield warning(
-            "late-change",
-            f"This version came after the deadline and replaces most of the paid entrants of version "
-            f"{before.version}: {len(old & new)} of those {len(old)} still earn, and {len(new - old)} are new.",
-        )
+        yield warning("late-change", version=before.version, still=len(old & new), paid=len(old), new=len(new - old))
 
 
 def _paid_entrants(placings: Sequence[Placing]) -> set[frozenset[str]]:

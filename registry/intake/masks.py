@@ -8,7 +8,8 @@ from registry.models import Erased, Installation, Organiser
 from registry.scoring.findings import Finding
 from registry.scoring.members import account_key, caseless
 from registry.scoring.ranking import Member, Ranking
-from registry.scoring.scrubbing import Scrub, in_notes, with_stand_ins
+from registry.scoring.scrubbing import Scrub, in_notes, in_values, with_stand_ins
+from registry.scoring.wordings import Values
 
 
 def keyed_hash(secret: str, organiser_id: int, key: str) -> str:
@@ -16,7 +17,7 @@ def keyed_hash(secret: str, organiser_id: int, key: str) -> str:
 
 
 def text_key(text: str) -> str:
-    """For a team, a note or a finding that names them."""
+    """For a team, a note or a finding's value that names them."""
     return f"text:{caseless(text)}"
 
 
@@ -60,7 +61,12 @@ class Masks:
         return stand_in.name if text and self._stand_ins and (stand_in := self._under(text_key(text))) else text
 
     def findings(self, findings: Iterable[Finding]) -> list[Finding]:
-        return [replace(found, message=self._reworded(found.message)) for found in findings]
+        return [replace(found, values=self._values(found)) if self._stand_ins else found for found in findings]
+
+    def _values(self, found: Finding) -> Values:
+        """A released result has a finding as one sentence, so that is what its erasure has listed."""
+        said = self._reworded(found.message)
+        return in_values(self._reworded, found.values) if said == found.message else {"said": said}
 
     def scrub_for(self, *rankings: Ranking | None) -> Scrub | None:
         """None unless they name someone who has been erased."""

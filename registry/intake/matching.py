@@ -19,6 +19,7 @@ from registry.scoring.dates import spelt
 from registry.scoring.members import caseless
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Ranking
+from registry.scoring.wordings import OTHER_DAY
 
 
 def key_of(ranking: Ranking) -> str:
@@ -218,7 +219,7 @@ def other_day(event: Event, ranking: Ranking) -> str:
         return ""  # the file is this event's
     if here and len(here) == len(sent) and event.key != key_of(ranking):
         return ""  # the id came only with this file, which was sent here by mistake
-    return f"The id {ranking.event_id} belongs to another day's event, {event.described}."
+    return OTHER_DAY.format(id=ranking.event_id, other=event.described)
 
 
 def with_dated_id(ranking: Ranking) -> Ranking:

@@ -233,17 +233,16 @@ class Records:
         twins = [twin[1:] for twin in self._sent_for[places_digest] if twin[0] != (event and event.pk)]
         near = [other for ended, other in twins if day and (same_id or abs((ended - day).days) <= 1)]
         if near and entrants >= _TELLING_ORDER:
-            yield question("same-ranking", f"The very same ranking has already been sent for {near[0]}.")
+            yield question("same-ranking", other=near[0])
         elif twins:
-            yield warning("same-ranking", f"The very same ranking has already been sent for {twins[0][1]}.")
+            yield warning("same-ranking", other=twins[0][1])
 
     def check_names(self, paid: Sequence[Award]) -> Iterator[Finding]:
         self.look_up(paid)
         for who, placing, _ in paid:
             known = self._names[account_key(who)] if who.id else []
             if known and all(very_different(name, who.name) for name in known) and not is_only_the_id(who.name, who.id):
-                message = f"We know the id {who.id} as {known[0]}, but here it is {who.name}. Is the id right?"
-                yield warning("name-differs", message, placing.entrant.where)
+                yield warning("name-differs", where=placing.entrant.where, id=who.id, known=known[0], who=who.name)
 
     def namesakes(self, paid: Sequence[Award], distinct: Collection[str]) -> list[Namesake]:
         """Leaves out the `distinct` accounts, and those that the secretary has ruled on."""
@@ -281,18 +280,13 @@ class Records:
         left_out = sum(award.member.role is Role.COUNTED for award in awards(placings))
         count = len(self.already_counted(placings, day)) + left_out
         if count or day < (self.organiser.cut_off or day):
-            yield warning(
-                "before-cut-off",
-                "This event ended before the cut-off date of balances that were taken over from earlier records. The "
-                f"secretary sees to it that nothing counts twice. Players here with such a balance: {count}.",
-            )
+            yield warning("before-cut-off", players=count)
 
     def check_deaths(self, placings: Sequence[Placing], day: dt.date) -> Iterator[Finding]:
         for placing in placings if self.deaths else ():
             for who in placing.entrant.members:
                 if self.deaths.get(account_key(who), day) < day:
-                    message = f"Our records say that {label(who)} died before this event. Is the id right?"
-                    yield warning("player-deceased", message, placing.entrant.where)
+                    yield warning("player-deceased", where=placing.entrant.where, who=label(who))
 
 
 def _begun(known: dict[str, Any], keys: set[str], empty: Callable[[], object]) -> set[str]:
@@ -322,10 +316,5 @@ def _known_names(organisers: Iterable[int], keys: list[str]) -> dict[tuple[int, 
 
 
 def ask_about(namesake: Namesake) -> Finding:
-    ids = " and ".join(account.player_ref for account in namesake.accounts)
-    return warning(
-        "namesake",
-        f"{namesake.award.member.name} has no id here, but we know that name under the id {ids}. "
-        "Someone must say whether they are the same person; until then the points are kept apart.",
-        namesake.award.placing.entrant.where,
-    )
+    ids = [account.player_ref for account in namesake.accounts]
+    return warning("namesake", where=namesake.award.placing.entrant.where, who=namesake.award.member.name, ids=ids)

@@ -128,10 +128,10 @@ def _with_own_id(
 ) -> tuple[Ranking, list[Finding]]:
     """An id stands for one event, so a result that is for another is kept without it."""
     owner = find_known(organiser, ranking) if ranking.event_id and (event or unnotified) else None
-    if owner and owner != event and (why := other_day(owner, ranking)):
+    if owner and owner != event and other_day(owner, ranking):
         if event and event.key == key_of(dated := with_dated_id(ranking)):  # as a load has kept it
             return dated, []
-        return replace(ranking, event_id=""), [warning("id-reused", f"{why} This result is kept without it.")]
+        return replace(ranking, event_id=""), [warning("id-reused", id=ranking.event_id, other=owner.described)]
     return ranking, []
 
 

@@ -10,7 +10,7 @@ from registry.scoring.findings import Finding, error, warning
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Entrant, Kind, Member, Ranking, Role
 from registry.scoring.scale import Rules, bands
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt
 
 _MEMBERS = {
     Kind.INDIVIDUAL: (1, 1, "An entrant in an individual event is one player"),
@@ -28,9 +28,7 @@ def check_facts(ranking: Ranking, rules: Rules) -> Iterator[Finding]:
     elif not 1 <= boards <= limits.BOARDS:
         yield error("boards-invalid", f"The number of boards must be from 1 to {limits.BOARDS:,}.")
     elif kind and boards < (fewest := bands(kind, rules)[0].fewest_boards):
-        yield warning(
-            "too-short", f"Nobody earns points: this kind of event needs {fewest} boards, and it had {boards}."
-        )
+        yield warning("too-short", fewest=fewest, boards=boards)
     if max(len(ranking.event), len(ranking.event_id)) > limits.TEXT_LENGTH:
         yield error("text-too-long", f"The event's name or id is over {limits.TEXT_LENGTH} characters long.")
 
@@ -47,14 +45,12 @@ def check_entrants(ranking: Ranking) -> Iterator[Finding]:
             yield error("text-too-long", f"A team's name is over {limits.NOTED_LENGTH} characters long.", entrant.where)
         if substitutes and len(entrant.members) == 3:
             if all(who.role is Role.PLAYER for who in entrant.members):
-                message = "This pair lists three players. We take one for a substitute, who earns like the others."
-                yield warning("substitute", message, entrant.where)
+                yield warning("substitute", where=entrant.where)
         elif not fewest <= len(entrant.members) <= most and (is_entrant(entrant) or not entrant.members):
-            yield error("members-count", f"{rule}, but this lists {len(entrant.members)}.", entrant.where)
+            yield error("members-count", f"{rule}, but this lists {len(entrant.members)}.", entrant.where, name="")
         for who in entrant.members:
             if who.role is unnamed and not who.doubts:
-                message = f"{quoted(who.name)} is no named player, and so earns nothing. The entrant keeps its place."
-                yield warning("unnamed", message, entrant.where)
+                yield warning("unnamed", where=entrant.where, text=excerpt(who.name))
             elif not who.id and not who.name:
                 yield error("member-empty", "A player has neither an id nor a name.", entrant.where)
             elif len(who.id) > limits.TEXT_LENGTH or len(who.name) > limits.TEXT_LENGTH:
@@ -93,16 +89,12 @@ def _check_field(field: list[Entrant]) -> Iterator[Finding]:
                     "rows-missing",
                     f"Rows are missing from the ranking: this is place {place}, but {above} ranked above it.",
                     entrant.where,
+                    name="",
                 )
                 gaps = place - position
             elif place < position - disqualified and not renumbered:
                 renumbered = True
-                yield warning(
-                    "places-renumbered",
-                    f"Places after a tie are skipped, so place {place} counts as place {position}, "
-                    "and those below follow.",
-                    entrant.where,
-                )
+                yield warning("places-renumbered", where=entrant.where, place=place, counts_as=position)
         previous = place
         disqualified += entrant.disqualified
 
@@ -126,31 +118,33 @@ def check_people(placings: Sequence[Placing]) -> Iterator[Finding]:
 
 
 def no_id(who: Member, where: str) -> Finding:
-    return warning("no-id", f"{who.name} has no id, so any points are kept under the name alone.", where, who.name)
+    return warning("no-id", where=where, name=who.name)
 
 
 def unknown_country(who: Member, where: str) -> Finding:
-    return warning("country-unknown", f"We do not know the country “{who.country}”: it is left out.", where)
+    return warning("country-unknown", where=where, text=who.country)
 
 
 def letters_lost(who: Member, where: str) -> Finding:
     """A spreadsheet writes "?" for each letter that the chosen encoding lacks, so two players can become one."""
-    message = (
-        f"{quoted(who.id if '?' in who.id else who.name)} has a question mark, so letters may have been lost. "
-        "If so, save the file again as XLSX or in UTF-8."
-    )
-    return warning("letters-lost", message, where)
+    return warning("letters-lost", where=where, text=excerpt(who.id if "?" in who.id else who.name))
 
 
 def _twice(award: Award, earlier: Award) -> Finding:
     who, where, other = award.member, award.placing.entrant.where, earlier.placing.entrant.where
     also = "twice here" if award.placing is earlier.placing else f"here and at {other}"
     if who.id:
-        return error("id-twice", f"The id {who.id} appears {also}. A player can enter only once.", where)
-    message = f"The name {who.name} appears {also}, without an id."
+        return error("id-twice", f"The id {who.id} appears {also}. A player can enter only once.", where, name=who.id)
     if award.points and earlier.points:
-        return error("name-twice", f"{message} Both earn points, so give each an id.", where)
-    return warning("name-twice", message, where)
+        message = f"The name {who.name} appears {also}, without an id. Both earn points, so give each an id."
+        return error("name-twice", message, where, name=who.name)
+    return warning(
+        "name-twice",
+        where=where,
+        wording="here" if award.placing is earlier.placing else "apart",
+        who=who.name,
+        row=other,
+    )
 
 
 def check_field_sizes(placings: Sequence[Placing]) -> Iterator[Finding]:
@@ -160,5 +154,4 @@ def check_field_sizes(placings: Sequence[Placing]) -> Iterator[Finding]:
         yield error("size-invalid", message)
     for placing in placings:
         if placing.field_size == 1:
-            message = "This is the only entrant in its field. Only the top half is paid, so it earns nothing."
-            yield warning("field-too-small", message, placing.entrant.where)
+            yield warning("field-too-small", where=placing.entrant.where)

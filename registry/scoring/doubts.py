@@ -1,5 +1,6 @@
 """Each kind of doubt as a choice: what is asked, and what each answer does to the ranking."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -9,15 +10,16 @@ from typing import NamedTuple
 
 from registry.scoring.awards import is_entrant
 from registry.scoring.edits import label, lineup
-from registry.scoring.findings import Finding
+from registry.scoring.findings import Finding, Level, question
 from registry.scoring.lexicon import folded
 from registry.scoring.members import account_key
 from registry.scoring.packing import digest
 from registry.scoring.ranking import Doubt, Entrant, Member, Ranking, Role, Unsure
 from registry.scoring.scores import placed_by_score
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt, quoted
+from registry.scoring.wordings import Values
 
-# The codes of the findings whose `values` are the answers. Any other question of a reader's is answered yes or no.
+# The codes of the findings whose `numbers` are the answers. Any other question of a reader's is answered yes or no.
 BOARDS, FIELD_SIZE = "boards-unclear", "entrants-fewer"
 INTERIM, AGAINST_SCORES, DECEASED = "interim-ranking", "places-against-scores", "deceased-earns"
 TITLED_PART = "titled-as-part"  # as `INTERIM`, but only a title says so
@@ -38,14 +40,20 @@ class Option(NamedTuple):
 class Choice(NamedTuple):
     """A doubt, and the ways to settle it. It becomes a question only if their awards differ."""
 
-    code: str
+    doubt: Finding
     subject: str  # with the `people`, tells it from others of its code. The same in a later version of the result
-    doubt: str
-    asks: str
+    asks: str  # one of the `ENDINGS`
     options: Sequence[Option]  # the first leaves the ranking as it was read
-    where: str = ""
     entrants: Sequence[int] = ()  # the positions of those that it is about; none if it is about them all
     people: tuple[Member, ...] = ()
+
+    @property
+    def code(self) -> str:
+        return str(self.doubt.code)
+
+    @property
+    def asked(self) -> Finding:
+        return self.doubt.ending(self.asks, Level.QUESTION)
 
     @property
     def key(self) -> str:
@@ -54,6 +62,16 @@ class Choice(NamedTuple):
 
 def key_of_question(code: str, subject: str, people: Sequence[Member]) -> str:
     return f"{code}-{digest(subject, *map(account_key, people))[:10]}" if subject or people else str(code)
+
+
+def subject_of(values: Values) -> str:
+    """A finding's question is known by its values, so no rewording opens it again."""
+    return json.dumps(values, ensure_ascii=False, sort_keys=True)
+
+
+def values_in(code: str, subject: str, answer: str) -> Values | None:
+    """None if that answer's question did not come from one finding."""
+    return json.loads(subject) if subject and (code == FIELD_SIZE or answer in ("yes", "no")) else None
 
 
 def as_read(ranking: Ranking) -> Ranking:
@@ -86,9 +104,9 @@ _OF_A_MEMBER = {
     Role.ABSENT: ("absent", "Someone who did not play, and earns nothing"),
 }
 _MEMBER_DOUBTS = {
-    Unsure.NOTE: ("{who} has the note {text}, which we do not know.", (Role.FILL_IN, Role.ABSENT)),
-    Unsure.PERSON: ("{who} may or may not be a real player, because of {text}.", (Role.FILL_IN, Role.UNNAMED)),
-    Unsure.CAPTAIN: ("{who} is marked {text}, and may not have played.", (Role.ABSENT,)),
+    Unsure.NOTE: (Role.FILL_IN, Role.ABSENT),
+    Unsure.PERSON: (Role.FILL_IN, Role.UNNAMED),
+    Unsure.CAPTAIN: (Role.ABSENT,),
 }
 _DISQUALIFIED = "Disqualified, withdrawn or not eligible: it earns nothing, but counts in the field's size"
 
@@ -107,15 +125,16 @@ def _of_member(entrants: Sequence[Entrant], numbers: Sequence[int], who: Member,
             lambda e: e._replace(members=tuple(map(seated, e.members)), disqualified=e.disqualified or disqualified),
         )
 
-    message, others = _MEMBER_DOUBTS[doubt.code]
+    others = _MEMBER_DOUBTS[doubt.code]
     read_as = Role.FILL_IN if who.role is Role.ROBOT else who.role
     roles = [role for role in dict.fromkeys((read_as, Role.PLAYER, *others)) if role in _OF_A_MEMBER]
     options = [Option(*_OF_A_MEMBER[role], as_a(who.role if role is read_as else role)) for role in roles]
     if doubt.code is Unsure.NOTE:
         options.append(Option("disqualified", f"The entrant is {_DISQUALIFIED.lower()}", as_a(who.role, True)))
-    message, where = message.format(who=label(who), text=quoted(doubt.text)), _rows(entrants, numbers)
+    where = _rows(entrants, numbers)
+    found = question(doubt.code, where=where, wording="member", who=label(who), text=excerpt(doubt.text))
     subject = doubt.text.casefold() if doubt.code is Unsure.NOTE else ""
-    return Choice(doubt.code, subject, message, "Which are they?", options, where, numbers, (read,))
+    return Choice(found, subject, "member", options, numbers, (read,))
 
 
 def _of_entrant(entrant: Entrant, number: int, doubt: Doubt, read: Entrant) -> Choice:
@@ -148,13 +167,9 @@ def _of_entrant(entrant: Entrant, number: int, doubt: Doubt, read: Entrant) -> C
     for seat, who in players if len(players) == 2 else ():
         only = f"Only {label(who)} filled in, and earns nothing"
         options.append(Option(f"fill-in-{seat + 1}", only, becomes(Role.FILL_IN, seat)))
-    who_it_is = entrant.team or lineup(entrant)
-    if doubt.code is Unsure.NOTE:
-        message = f"The entry of {who_it_is} is marked {quoted(doubt.text)}, which we do not know."
-    else:
-        message = f"The entry of {who_it_is} may not have been in the whole event: {doubt.text}."
-    subject, asks = doubt.text.casefold(), "What became of it?"
-    return Choice(doubt.code, subject, message, asks, options, entrant.where, [number], read.members)
+    text = excerpt(doubt.text) if doubt.code is Unsure.NOTE else doubt.text
+    found = question(doubt.code, where=entrant.where, wording="entrant", who=entrant.team or lineup(entrant), text=text)
+    return Choice(found, doubt.text.casefold(), "entrant", options, [number], read.members)
 
 
 def _of_places(numbers: Sequence[int], doubt: Doubt) -> Choice:
@@ -171,8 +186,7 @@ def _of_places(numbers: Sequence[int], doubt: Doubt) -> Choice:
         Option("as-read", f"The places as we read them: {heading} is something else", settled(False)),
         Option("other", f"The places in {heading}", settled(True)),
     ]
-    message = f"Two columns could be the place, and they disagree. The other is {heading}."
-    return Choice(doubt.code, folded(doubt.text), message, "Which gives the final ranking?", options)
+    return Choice(question(Unsure.PLACE, text=excerpt(doubt.text)), folded(doubt.text), "ranking", options)
 
 
 def _is_marked(entrant: Entrant) -> bool:
@@ -216,11 +230,11 @@ def of_deceased(entrant: Entrant, number: int, who: Member) -> Choice:
         Option("player", "They did play, and earn like any other", as_read),
         Option("guest", "Someone else played under their id, and earns nothing", _to_entrants([number], as_guest)),
     ]
-    message = f"Our records say that {label(who)} died before this event."
-    return Choice(DECEASED, "", message, "Who played?", options, entrant.where, [number], (who,))
+    found = question(DECEASED, where=entrant.where, who=label(who))
+    return Choice(found, "", "who", options, [number], (who,))
 
 
-def against_scores(message: str) -> Choice:
+def against_scores(found: Finding) -> Choice:
     def by_score(ranking: Ranking) -> Ranking:
         return replace(ranking, entrants=tuple(placed_by_score(ranking.entrants)))
 
@@ -228,7 +242,7 @@ def against_scores(message: str) -> Choice:
         Option("places", "The places: they allow for something else, such as a handicap or a tie-break", as_read),
         Option("scores", "The scores, highest first, with equal scores tied", by_score),
     ]
-    return Choice(AGAINST_SCORES, "", message, "Which gives the final ranking?", options)
+    return Choice(found, "", "ranking", options)
 
 
 def of_boards(ranking: Ranking, found: Sequence[Finding]) -> Choice:
@@ -237,9 +251,9 @@ def of_boards(ranking: Ranking, found: Sequence[Finding]) -> Choice:
     def playing(boards: int) -> Option:
         return Option(str(boards), f"{boards} boards", lambda ranking: replace(ranking, boards=boards))
 
-    numbers = list(dict.fromkeys(filter(None, (ranking.boards, *(n for one in found for n in one.values)))))
-    asks, message = "What is the most that any entrant played?", " ".join(one.message for one in found)
-    return Choice(BOARDS, str(sorted(numbers)), message, asks, list(map(playing, numbers)))
+    numbers = list(dict.fromkeys(filter(None, (ranking.boards, *(n for one in found for n in one.numbers)))))
+    doubt = Finding(BOARDS, Level.QUESTION, {"parts": [one.values for one in found]})
+    return Choice(doubt, str(sorted(numbers)), "boards", list(map(playing, numbers)))
 
 
 def of_field_size(found: Finding) -> Choice:
@@ -249,28 +263,28 @@ def of_field_size(found: Finding) -> Choice:
 
         return Option(str(size), f"The field had {size:,} entrants, and the file lists only some", rewrite)
 
-    options = [Option("listed", "The file lists the whole field", as_read), *map(sized, found.values)]
-    return Choice(FIELD_SIZE, found.message, found.message, "How large was the field?", options, found.where)
+    options = [Option("listed", "The file lists the whole field", as_read), *map(sized, found.numbers)]
+    return Choice(found, subject_of(found.values), "size", options)
 
 
 _YES_OR_NO = {
-    INTERIM: ("Is this the final ranking of the whole event?", "Yes, it is final", "No, it is only part of the event"),
+    INTERIM: ("final", "Yes, it is final", "No, it is only part of the event"),
     "same-ranking": (
-        "Is this a separate event?",
+        "separate",
         "Yes, it was played separately, and ended in the same order",
         "No, it repeats that result",
     ),
-    "other-event": ("Is this the result of this event?", "Yes, it is", "No, it is another event's"),
-    UNPLACED: ("Is it right without that change?", "Yes, it is right as it is", "No, it needs that change"),
-    WITHDRAWN: ("Is it to count again?", "Yes, post this version", "No, it stays out"),
+    "other-event": ("event", "Yes, it is", "No, it is another event's"),
+    UNPLACED: ("unchanged", "Yes, it is right as it is", "No, it needs that change"),
+    WITHDRAWN: ("again", "Yes, post this version", "No, it stays out"),
 }
 _YES_OR_NO[TITLED_PART] = _YES_OR_NO[INTERIM]
-_AS_READ = ("Have we read it rightly?", "Yes, these awards are right", "No, the file must be mended and sent again")
+_AS_READ = ("as-read", "Yes, these awards are right", "No, the file must be mended and sent again")
 
 
 def yes_or_no(found: Finding) -> Choice:
     """The other reading is none that we can score: the result is then not to be posted."""
     asks, yes, no = _YES_OR_NO.get(found.code, _AS_READ)
     options = [Option("yes", yes, as_read), Option("no", no, None)]
-    subject = "" if found.code == "same-ranking" else found.message  # that one names whichever twin it found first
-    return Choice(found.code, subject, found.message, asks, options, found.where)
+    subject = "" if found.code == "same-ranking" else subject_of(found.values)  # it names whichever twin it found first
+    return Choice(found, subject, asks, options)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from registry.core import limits
+from registry.scoring.wordings import Values, words
 
 MORE = "more-findings"
 
@@ -19,29 +20,41 @@ class Level(StrEnum):
 class Finding:
     code: str
     level: Level
-    message: str
+    values: Values = field(hash=False)  # as JSON can hold them. `wordings.py` makes its words of them
     where: str = ""  # such as "row 5"; empty when it concerns the whole file
-    values: tuple[int, ...] = ()  # for a question of the boards or the field's size: what the number could be
-    # For saying many alike as one. None of these is stored.
-    about: str = field(default="", compare=False)  # whom the message names, unless it quotes them first
+    # For saying many alike as one. Neither is stored.
     times: int = field(default=1, compare=False)  # how many it stands for
     also: tuple[str, ...] = field(default=(), compare=False)  # where those are, once it sums them up
+
+    @property
+    def message(self) -> str:
+        return words(self.code, self.values)
+
+    @property
+    def numbers(self) -> list[int]:
+        """For a question of the boards or the field's size: what the number could be."""
+        return list(self.values.get("numbers", ()))
+
+    def ending(self, then: str, level: Level) -> "Finding":
+        return replace(self, level=level, values={**self.values, "then": then})
 
     def __str__(self) -> str:
         return f"{self.where}: {self.message}" if self.where else self.message
 
 
-def error(code: str, message: str, where: str = "") -> Finding:
-    return Finding(code, Level.ERROR, message, where)
+def error(code: str, said: str, where: str = "", **about: str) -> Finding:
+    """No error is stored, so it brings its own words. Those of one code that are `about` something are said as one."""
+    return Finding(code, Level.ERROR, {"said": said, **about}, where)
 
 
-def warning(code: str, message: str, where: str = "", about: str = "") -> Finding:
-    return Finding(code, Level.WARNING, message, where, about=about)
+def warning(code: str, said: str = "", where: str = "", **values: object) -> Finding:
+    """Only one that is never stored with a result may bring its own words."""
+    return Finding(code, Level.WARNING, {"said": said, **values} if said else values, where)
 
 
-def question(code: str, message: str, where: str = "", values: Iterable[int] = ()) -> Finding:
-    """It states the doubt; `questions.py` adds what is asked. It is only a warning where no award depends on it."""
-    return Finding(code, Level.QUESTION, message, where, tuple(values))
+def question(code: str, *, where: str = "", **values: object) -> Finding:
+    """It states the doubt; `doubts.py` adds what is asked. It is only a warning where no award depends on it."""
+    return Finding(code, Level.QUESTION, values, where)
 
 
 def errors(findings: Iterable[Finding]) -> list[Finding]:
@@ -111,14 +124,13 @@ class Report:
         else:
             self.findings[latest] = replace(self.findings[latest], times=self.findings[latest].times + 1)
         if count == limits.FINDINGS + 1:
-            message = f"There are more {level}s. Only the first {limits.FINDINGS} are listed."
-            self.findings.append(Finding(MORE, level, message))
+            self.findings.append(Finding(MORE, level, {"level": level, "most": limits.FINDINGS}))
 
-    def error(self, code: str, message: str, where: str = "") -> None:
-        self.add(error(code, message, where))
+    def error(self, code: str, said: str, where: str = "", **about: str) -> None:
+        self.add(error(code, said, where, **about))
 
-    def warning(self, code: str, message: str, where: str = "", about: str = "") -> None:
-        self.add(warning(code, message, where, about))
+    def warning(self, code: str, said: str = "", where: str = "", **values: object) -> None:
+        self.add(warning(code, said, where, **values))
 
-    def question(self, code: str, message: str, where: str = "", values: Iterable[int] = ()) -> None:
-        self.add(question(code, message, where, values))
+    def question(self, code: str, *, where: str = "", **values: object) -> None:
+        self.add(question(code, where=where, **values))

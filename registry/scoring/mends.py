@@ -10,16 +10,9 @@ from registry.scoring.members import account_key, caseless, member
 from registry.scoring.names import name_key
 from registry.scoring.packing import digest
 from registry.scoring.ranking import Entrant, Member, Ranking
+from registry.scoring.wordings import WISHES
 
 _OF_ENTRANT = (Verb.DISQUALIFY, Verb.REINSTATE, Verb.ADD)
-_WISHES: dict[str, str] = {
-    Verb.DISQUALIFY: "Disqualified",
-    Verb.REINSTATE: "Not disqualified",
-    Verb.ADD: "Added {}",
-    Verb.FILL_IN: "A fill-in, who earns nothing",
-    Verb.IDENTIFY: "Is {}",
-    Verb.DISTINCT: "Is not the known player of that name",
-}
 
 
 class Outcome(NamedTuple):
@@ -42,7 +35,7 @@ def subjects(edit: Edit) -> tuple[Member, ...]:
 
 def wish(edit: Edit) -> Change:
     """What it asks for, where it makes no change that could describe it."""
-    return Change(edit.verb, "", ", ".join(map(label, subjects(edit))), _WISHES[edit.verb].format(label(edit.new)))
+    return Change(edit.verb, "", ", ".join(map(label, subjects(edit))), WISHES[edit.verb].format(new=label(edit.new)))
 
 
 def mend(ranking: Ranking, edits: Iterable[Edit]) -> tuple[Ranking, list[Outcome]]:

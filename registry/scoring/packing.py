@@ -47,13 +47,14 @@ def unpack_scale(text: str) -> Scale:
 
 
 def pack_findings(findings: Iterable[Finding]) -> str:
-    return _dumps([(f.code, f.level, f.message, f.where, *f.values) for f in findings])
+    return _dumps([(f.code, f.level, f.values, f.where) for f in findings])
 
 
 def unpack_findings(text: str) -> list[Finding]:
-    stored = json.loads(text)
+    """Earlier releases stored a sentence in place of the values."""
     return [
-        Finding(code, Level(level), message, where, tuple(values)) for code, level, message, where, *values in stored
+        Finding(code, Level(level), {"said": values} if isinstance(values, str) else values, where)
+        for code, level, values, where in json.loads(text)
     ]
 
 

@@ -9,7 +9,7 @@ from registry.scoring import doubts
 from registry.scoring.awards import Award, Placing, paid_awards
 from registry.scoring.doubts import Choice, Option
 from registry.scoring.edits import Change
-from registry.scoring.findings import Finding, Level, error, question, warning
+from registry.scoring.findings import Finding, Level, error
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member, Ranking, Unsure
 from registry.scoring.scores import places_against_scores
@@ -35,19 +35,29 @@ class Answer(NamedTuple):
 
 class Question(NamedTuple):
     key: str
-    code: str
-    message: str
-    where: str
+    asked: Finding
     answers: list[Answer]  # the likelier first
     chosen: Answer | None
     subject: str  # as in its `Choice`
     people: tuple[Member, ...]
 
     @property
+    def code(self) -> str:
+        return str(self.asked.code)
+
+    @property
+    def message(self) -> str:
+        return self.asked.message
+
+    @property
+    def where(self) -> str:
+        return self.asked.where
+
+    @property
     def findings(self) -> list[Finding]:
         """What it means for posting the result."""
         if self.chosen is None:
-            return [question(self.code, self.message, self.where)]
+            return [self.asked]
         if self.chosen.awards is None:
             message = f"{self.message} The answer is “{self.chosen.label}”, so this cannot be posted."
             return [error(ANSWERED_NO, message, self.where)]
@@ -60,8 +70,13 @@ CONFIRMED, ANSWERED = "confirmed", "answered"
 def on_record(questions: Iterable[Question]) -> list[Change]:
     """The answers, as a version keeps them among its changes. One that says who someone is changes nothing by hand."""
     return [
-        Change(CONFIRMED if chosen is answers[0] or code == Unsure.PERSON else ANSWERED, where, message, chosen.label)
-        for _, code, message, where, answers, chosen, _, _ in questions
+        Change(
+            CONFIRMED if chosen is answers[0] or asked.code == Unsure.PERSON else ANSWERED,
+            asked.where,
+            asked.message,
+            chosen.label,
+        )
+        for _, asked, answers, chosen, _, _ in questions
         if chosen
     ]
 
@@ -82,8 +97,7 @@ def _chosen(choice: Choice, answers: Mapping[str, str]) -> Option | None:
 def _asked(choice: Choice, given: Mapping[str, str], paid_if: Callable[[Option], list[Award]]) -> Question:
     answers = [Answer(*option[:2], paid_if(option) if option.rewrite else None) for option in choice.options]
     chosen = next((answer for answer in answers if answer.value == given.get(choice.key)), None)
-    message = f"{choice.doubt} {choice.asks}"
-    return Question(choice.key, str(choice.code), message, choice.where, answers, chosen, choice.subject, choice.people)
+    return Question(choice.key, choice.asked, answers, chosen, choice.subject, choice.people)
 
 
 def confirmed(
@@ -115,7 +129,7 @@ class Asking:
     ) -> None:
         self._as_read, self._answers, self._place, self._ask = ranking, answers, place, ask
         found = list(found)
-        numbers = [one for one in found if one.level is Level.QUESTION and one.values]
+        numbers = [one for one in found if one.level is Level.QUESTION and one.numbers]
         boards = [one for one in numbers if one.code == doubts.BOARDS]
         self._choices = [
             *([doubts.of_boards(ranking, boards)] if boards else ()),
@@ -169,11 +183,9 @@ class Asking:
             elif _differ((asked := self._question(n)).answers):
                 yield asked
             elif choice.code in (doubts.BOARDS, doubts.FIELD_SIZE):
-                self.findings.append(warning(choice.code, f"{choice.doubt} No award depends on it.", choice.where))
+                self.findings.append(choice.doubt.ending("no-matter", Level.WARNING))
         if self._matter(low_notes):
-            counted = "It is below the paid places, and counts in the field's size."
-            notes = (self._choices[n] for n in low_notes)
-            self.findings += [warning(str(note.code), f"{note.doubt} {counted}", note.where) for note in notes]
+            self.findings += [self._choices[n].doubt.ending("unpaid", Level.WARNING) for n in low_notes]
         if self._matter(of_entrants):
             first = [self._question(n) for n in of_entrants[:AT_ONCE]]
             # Two doubtful entrants can change how many places are paid, though neither does alone.

@@ -9,8 +9,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from registry.scoring.awards import Placing
+from registry.scoring.findings import Finding, question
 from registry.scoring.ranking import Entrant
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt
 from registry.scoring.ties import tied_groups
 
 # Magic Contest puts "*" after the score of a pair that had a bye.
@@ -56,7 +57,7 @@ def score_values(scores: Sequence[str]) -> list[Decimal | None]:
     return values
 
 
-def places_against_scores(placings: Sequence[Placing]) -> str:
+def places_against_scores(placings: Sequence[Placing]) -> Finding | None:
     """Where a paid place does not follow the scores. Handicaps and carry-over do that, but so does a slip."""
     fields: dict[str, list[Placing]] = defaultdict(list)
     for placing in placings:
@@ -66,11 +67,10 @@ def places_against_scores(placings: Sequence[Placing]) -> str:
         values = score_values([placing.entrant.score for placing in field])
         scored = [(value, placing) for value, placing in zip(values, field, strict=True) if value is not None]
         if clash := _first_clash(scored):
-            one, other = (
-                f"place {at.entrant.place} ({at.entrant.where}) has {quoted(at.entrant.score)}" for at in clash
-            )
-            return f"The places do not follow the scores: {one}, and {other}."
-    return ""
+            places, rows = [at.entrant.place for at in clash], [at.entrant.where for at in clash]
+            scores = [excerpt(at.entrant.score) for at in clash]
+            return question("places-against-scores", places=places, rows=rows, scores=scores)
+    return None
 
 
 def placed_by_score(entrants: Sequence[Entrant]) -> list[Entrant]:

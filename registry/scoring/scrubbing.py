@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
 from registry.scoring.edits import Change
 from registry.scoring.findings import Finding
 from registry.scoring.ranking import Doubt, Entrant, Member, Ranking
 from registry.scoring.spelling import folded_words, same_name, spelling_key
+from registry.scoring.wordings import OUR_OWN
 
 ERASED = "[erased]"
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
@@ -89,7 +91,16 @@ def in_notes(scrub: Callable[[str], str], entrant: Entrant) -> Entrant:
 
 
 def in_findings(scrub: Callable[[str], str], findings: Iterable[Finding]) -> list[Finding]:
-    return [replace(found, message=scrub(found.message), where=scrub(found.where)) for found in findings]
+    return [replace(found, values=in_values(scrub, found.values), where=scrub(found.where)) for found in findings]
+
+
+def in_values(scrub: Callable[[str], str], values: Any) -> Any:
+    """Each text in a finding's values, but for our own words and dates, which its wording needs as they are."""
+    if isinstance(values, dict):
+        return {name: one if name in OUR_OWN else in_values(scrub, one) for name, one in values.items()}
+    if isinstance(values, list):
+        return [in_values(scrub, one) for one in values]
+    return scrub(values) if isinstance(values, str) else values
 
 
 def in_changes(scrub: Callable[[str], str], changes: Iterable[Change]) -> list[Change]:

@@ -18,7 +18,11 @@ def clean(text: str) -> str:
     return (text if text.isascii() else unicodedata.normalize("NFC", text)).strip()
 
 
-def quoted(text: str) -> str:
+def excerpt(text: str) -> str:
     """A piece of a file, fit to go in a message."""
     shown = clean(text[:500])
-    return f"“{shown[:60]}…”" if len(shown) > 60 else f"“{shown}”"
+    return f"{shown[:60]}…" if len(shown) > 60 else shown
+
+
+def quoted(text: str) -> str:
+    return f"“{excerpt(text)}”"

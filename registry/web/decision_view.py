@@ -13,11 +13,12 @@ from registry.models.decisions import DecisionQuerySet
 from registry.scoring import doubts
 from registry.scoring.dates import spelt
 from registry.scoring.edits import label
-from registry.scoring.findings import question
+from registry.scoring.findings import Finding, Level
 from registry.scoring.mends import wish
 from registry.scoring.ranking import Doubt, Entrant, Member, Ranking, Unsure
 from registry.scoring.result import stated_from
 from registry.scoring.text import quoted
+from registry.scoring.wordings import ENDINGS
 
 _ASKED_AGAIN = (*Unsure, doubts.DECEASED, doubts.AGAINST_SCORES)
 
@@ -57,17 +58,17 @@ def fact_in_words(name: str, value: object) -> str:
 def _choices(decision: Decision) -> Iterable[doubts.Choice]:
     """The question that it answers, rebuilt without reading the ranking."""
     code, value, entrant = decision.topic, decision.value, Entrant(1, decision.lineup or (Member("", ""),))
-    found = question(code, decision.detail, values=[int(value)] if value.isdecimal() else [])
+    found = Finding(code, Level.QUESTION, doubts.values_in(code, decision.detail, value) or {"said": ""})
+    if value in ("yes", "no"):
+        return [doubts.yes_or_no(found)]
     if code == doubts.BOARDS:
-        return [doubts.of_boards(Ranking(()), [found])]
+        return [doubts.of_boards(Ranking((), boards=int(value)), [])]
     if code == doubts.FIELD_SIZE:
         return [doubts.of_field_size(found)]
     if code == doubts.AGAINST_SCORES:
-        return [doubts.against_scores("")]
+        return [doubts.against_scores(found)]
     if code == doubts.DECEASED:
         return [doubts.of_deceased(entrant, 0, entrant.members[0])]
-    if code not in tuple(Unsure):
-        return [doubts.yes_or_no(found)]
     marks = (Doubt(Unsure(code), decision.detail),)
     of_entrant = Ranking((entrant._replace(doubts=marks),))
     of_member = Ranking((Entrant(1, (entrant.members[0]._replace(doubts=marks),)),))
@@ -80,8 +81,8 @@ def _answer(decision: Decision) -> str:
     for choice in _choices(decision):
         for option in choice.options:
             if option.value == decision.value:
-                doubt = marked if decision.topic in (*Unsure, doubts.BOARDS) else choice.doubt
-                return f"{doubt} {choice.asks} {option.label}".strip()
+                doubt = marked if decision.topic in tuple(Unsure) and choice.asks != "as-read" else choice.doubt.message
+                return f"{doubt} {ENDINGS[choice.asks]} {option.label}".strip()
     return f"Answered {quoted(decision.value)}"
 
 

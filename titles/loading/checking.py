@@ -144,7 +144,9 @@ class Checker:
         if owner and awaited and abs(day - owner.end_date) <= _DAY:  # a time zone may be all that differs
             advice = "That one still awaits its result. Load it first, or send this file through the site."
             doubts += (error("event-unclear", f"{why} {advice}"),)
-        return dated, None, doubts or (warning("id-reused", f"{why} This is another event, {dated.event_id}."),)
+        wording, other = ("dated", owner.described) if owner else ("in-load", spelt(self.first_use[key]))
+        reused = warning("id-reused", wording=wording, id=ranking.event_id, other=other, dated=dated.event_id)
+        return dated, None, doubts or (reused,)
 
     def _with_event(self, ranking: Ranking, known: dict[str, Event]) -> _Identified:
         event = known.get(key := key_of(ranking))
@@ -198,7 +200,7 @@ def _after_rejection(event: Event | None, versions: list[Submission]) -> Iterato
     """An upload waits for the secretary's reason here. A load has no other way to wait."""
     rejected = [one.version for one in versions if one.status == Submission.Status.REJECTED]
     if event and rejected and event.result != Event.Result.POSTED:
-        yield question(WITHDRAWN, f"The secretary rejected version {rejected[-1]} of this result.")
+        yield question(WITHDRAWN, wording="rejected", version=rejected[-1])
 
 
 def _forms(ranking: Ranking) -> tuple[Ranking, ...]:

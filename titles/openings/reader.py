@@ -53,7 +53,7 @@ def read_openings(data: bytes) -> tuple[list[Opening], list[Finding]]:
         try:
             openings.append(opening := _opening(where, row, day_first))
         except cells.BadCell as fault:
-            report.error(fault.code, str(fault), where)
+            report.error(fault.code, str(fault), where, name="")
         else:
             _warn(opening.who, where, report)
     return openings, said_once(report.findings)

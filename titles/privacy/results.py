@@ -21,14 +21,14 @@ from registry.models.seats import WITH_TEXT
 from registry.players.details import index_names
 from registry.players.spellings import spellings_of, written
 from registry.scoring import packing
-from registry.scoring.doubts import UNPLACED
+from registry.scoring.doubts import UNPLACED, subject_of, values_in
 from registry.scoring.edits import label
 from registry.scoring.lexicon import folded
 from registry.scoring.members import account_key
 from registry.scoring.mends import mend
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Member, Unsure
-from registry.scoring.scrubbing import ERASED, Scrub, in_changes, in_findings
+from registry.scoring.scrubbing import ERASED, Scrub, in_changes, in_findings, in_values
 from titles.privacy.likely import having_words
 from titles.privacy.mentions import Mentions, apart_from, is_ordinary
 
@@ -188,7 +188,7 @@ class _Scrubber:
                 self._traces.scrub.file_name(name) if tied else scrub(name)[:200],
             )
             for finding in packing.unpack_findings(read) if new[1] != read else ():
-                self._of_file(finding.message, pk, event, organiser)
+                in_values(partial(self._of_file, version=pk, event=event, organiser=organiser), finding.values)
             if new != (found, read, changes, name):
                 changed.append((*new, pk))
         columns = ", ".join(f"{name} = %s" for name in texts)
@@ -216,18 +216,19 @@ class _Scrubber:
             old, scrub = (one.detail, one.value), self._scrub(one.event_id)
             if one.verb == Decision.Verb.STATE:
                 one.value = self._facts({"event": one.value}, one.event_id, one.event.name, "")["event"]
-            elif one.topic == UNPLACED and one.by_secretary:
-                one.detail = self._relabelled(one.detail, scrub)
+            elif values := values_in(one.topic, one.detail, one.value):
+                anew = one.topic == UNPLACED and one.by_secretary
+                one.detail = subject_of(in_values(self._relabelled(scrub) if anew else scrub, values))
             else:
                 one.detail = self._notes.get((one.event_id, one.detail)) or scrub(one.detail)
             if (one.detail, one.value) != old:
                 changed.append(one)
         Decision.objects.bulk_update(changed, ["detail", "value"], batch_size=500)
 
-    def _relabelled(self, question: str, scrub: Callable[[str], str]) -> str:
-        """That question is worded anew each time, from the spellings that its mend names."""
+    def _relabelled(self, scrub: Callable[[str], str]) -> Callable[[str], str]:
+        """That question gets its values anew each time, from the spellings that its mend names."""
         labels = {label(old.member): label(new) for old, new in self._traces.spellings.items()}
-        return apart_from(labels, scrub, lambda old: labels.get(old) or scrub(old))(question)
+        return apart_from(labels, scrub, lambda old: labels.get(old) or scrub(old))
 
     def keep_erased(self) -> None:
         """What stands in for a text since an earlier erasure can name them too."""

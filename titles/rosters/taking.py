@@ -84,7 +84,7 @@ def _take_id(actor: Actor, organiser: Organiser, row: Row, taken: Taken) -> bool
         if given_up.filter(account__former_ids__key=typed_key(row.id)).exists():
             return False  # it has been done, and the id has changed again since
         message = f"No id was changed, since none of your results or rosters has the old id {row.old_id}. Is it right?"
-        taken.findings.append(warning("old-id-unknown", message, row.where))
+        taken.findings.append(warning("old-id-unknown", message, row.where, name=row.old_id))
         return True
     earned, old_id = [has_earned(account) for account in (old, new) if account], old.player_ref
     if new and not all(earned) and results_of_both(*(Account.objects.filter(pk=one.pk) for one in (old, new))):
@@ -123,7 +123,7 @@ def _take_details(actor: Actor, organiser: Organiser, given: dict[str, Member], 
         changes = []
         if who.name not in ("", player.name) and player.name_source:
             message = f"The secretary has set the name of {account.player_ref}, and that stays."
-            taken.findings.append(warning("name-edited", message))
+            taken.findings.append(warning("name-edited", message, name=account.player_ref))
         elif not _is_news(account, "name", who.name):
             pass
         elif who.name != player.name and standing and standing.title:

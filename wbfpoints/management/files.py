@@ -48,7 +48,7 @@ def from_options(options: dict[str, Any]) -> tuple[Stated, Hints]:
 def naming_options(findings: Iterable[Finding]) -> list[Finding]:
     """Adds the option that would settle each finding."""
     return [
-        replace(finding, message=f"{finding.message} Give it with {_OPTION_FOR[finding.code]}.")
+        replace(finding, values={"said": f"{finding.message} Give it with {_OPTION_FOR[finding.code]}."})
         if finding.code in _OPTION_FOR
         else finding
         for finding in findings

@@ -87,14 +87,23 @@ def _check_size(
     if "field_size" in hints.stated:
         return
     if not tables:
-        report.question("tables-missing", "The page does not say how many tables played, so it may not list everyone.")
+        report.question("tables-missing")
     elif len(listed) * 4 < tables * seats * 3:
-        source = f"The page's {tables} tables seat {tables * seats} {who}"
         if leaders:
-            message = f"{source}, but it ranks only {len(listed):,}, as when a survivor event cuts its field."
-            report.warning("entrants-fewer", f"{message} If the field was larger, state its size.")
-        else:
-            counts.check_entrants(tables * seats, listed, hints, report, source)
+            report.warning(
+                "entrants-fewer", wording="survivor", tables=tables, counted=tables * seats, who=who, listed=len(listed)
+            )
+        elif counts.are_missing(tables * seats, listed):
+            numbers = counts.field_sizes(tables * seats, listed)
+            report.question(
+                "entrants-fewer",
+                wording="tables",
+                tables=tables,
+                counted=tables * seats,
+                who=who,
+                listed=len(listed),
+                numbers=numbers,
+            )
 
 
 READER = Reader((BBO,), lambda s: s.shows(is_leaderboard), lambda s: [read_leaderboard(s.page, s.hints)])

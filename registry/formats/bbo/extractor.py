@@ -138,9 +138,7 @@ def _teams(pairs: list[Line], report: Report) -> list[Line]:
         if len(team.names) >= limits.MEMBERS:
             raise Unreadable("row-damaged", f"Too many rows here have no rank. {_AGAIN}", line.where)
         if len(team.names) > 2:
-            report.question(
-                "teams-unclear", "We took this pair without a rank for one more of the team above.", line.where
-            )
+            report.question("teams-unclear", where=line.where, wording="no-rank")
         teams[-1] = team._replace(names=team.names + line.names, ids=team.ids + line.ids)
     return teams
 
@@ -149,8 +147,7 @@ def _check_play(blocks: list[_Block], ranking: Ranking, source: Source, report: 
     """The travellers show how many played, and how many boards."""
     lines = [row for block in blocks if block.name == "board" for _, row in _records(block)]
     if not lines and blocks[-1].name == "rank":
-        message = "The file ends with its ranking, without the boards, so some of the ranking may be cut off."
-        report.question("entrants-unchecked", message)
+        report.question("entrants-unchecked", wording="no-boards")
     tables = Counter(row["board"] for row in lines)
     seated = max(tables.values(), default=0) * _AT_A_TABLE[ranking.kind]
     counts.check_entrants(seated, ranking.entrants, source.hints, report)
@@ -158,8 +155,7 @@ def _check_play(blocks: list[_Block], ranking: Ranking, source: Source, report: 
     most = max(Counter(name for _, name in played).values(), default=0)
     counts.check_boards(ranking.boards, most, source.hints, report)
     if any(block.rows for block in blocks if block.name in ("substitutions", "pair")):
-        message = "The file lists substitutions. The points go to the players who are named in the ranking."
-        report.warning("substitutions", message)
+        report.warning("substitutions")
 
 
 READER = Reader((EXTRACTOR,), lambda source: bool(_separator(source)), lambda source: [read_extractor(source)])

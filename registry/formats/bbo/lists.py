@@ -12,7 +12,7 @@ from registry.formats.rows.header import heading_key
 from registry.formats.safe_html import own_rows, shown
 from registry.formats.safe_xml import Element
 from registry.scoring.findings import Report, Unreadable, too_many_entrants
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt, quoted
 
 _HEADINGS = {
     "name": re.compile(r"(?:user|player)?names?|players?|pairs?"),
@@ -102,12 +102,17 @@ def read_line(name: str, written: str, rank: str, where: str, report: Report) ->
     """None, with an error, if the score or the rank is bad."""
     match = _SCORE.fullmatch(written.replace("−", "-"))
     if not match or not re.search(r"\d", written):
-        report.error("score-invalid", f"{quoted(name)} has no score that we can read: {quoted(written)}.", where)
+        report.error(
+            "score-invalid",
+            f"{quoted(name)} has no score that we can read: {quoted(written)}.",
+            where,
+            text=excerpt(name),
+        )
         return None
     try:
         place = cells.place(rank)
     except BadCell as fault:
-        report.error(fault.code, str(fault), where)
+        report.error(fault.code, str(fault), where, text=excerpt(rank))
         return None
     names = tuple(filter(None, map(str.strip, name.split("+", 4))))
     return Line(names, Decimal(f"{match[1].replace(',', '')}{'.' + match[2] if match[2] else ''}"), place, where)

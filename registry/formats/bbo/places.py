@@ -17,8 +17,7 @@ def overall_places(field: Sequence[Line], leaders: Sequence[Line], report: Repor
     """By score, best first. Equal scores tie, unless the list of overall leaders splits them."""
     leaders = [line for line in leaders if line.rank]
     if not leaders:
-        message = "The page has no list of overall leaders, so the places come from the scores alone."
-        report.warning("overall-missing", message)
+        report.warning("overall-missing")
     by_score: dict[Decimal, list[Listed]] = defaultdict(list)
     for line, rank in _matched(field, leaders):
         by_score[line.score].append((line, rank))
@@ -41,8 +40,7 @@ def overall_places(field: Sequence[Line], leaders: Sequence[Line], report: Repor
         raise _disagreement(line, f"is in place {place} by score, but in place {rank} of the overall leaders")
     if skipping:
         line, place, rank = skipping[0]
-        message = f"Places after a tie are skipped, so place {rank} counts as place {place}, and so on."
-        report.warning("places-renumbered", message, line.where)
+        report.warning("places-renumbered", where=line.where, place=rank, counts_as=place)
     return placed
 
 

@@ -16,7 +16,8 @@ from registry.formats.pbn.syntax import Game, Tag, games, records
 from registry.formats.several import NAMED, each_event, several_events
 from registry.formats.sniff import Content
 from registry.formats.text import decoded
-from registry.scoring.findings import Report, Unreadable, cut_off
+from registry.scoring.doubts import BOARDS
+from registry.scoring.findings import Report, Unreadable, cut_off, question
 from registry.scoring.ranking import Hints, Kind, Ranking, Reading
 from registry.scoring.text import clean
 
@@ -84,9 +85,10 @@ def _read_event(event: list[Game], hints: Hints, report: Report) -> Ranking:
         if "boards" not in hints.stated:
             report.error(fault.code, str(fault))
     if boards and len(event) < (_number(table, "boardcount") or 0):
-        doubt = f"The file counts {boards} boards, but has only {len(event)} of them, so we cannot count all the byes."
         # The most that anyone played is lower only if each had a bye.
-        counts.ask_boards(doubt, (boards, boards - boards // max(2, len(entries))), hints, report)
+        fewer = boards - boards // max(2, len(entries))
+        doubt = question(BOARDS, wording="byes", numbers=[boards, fewer], held=len(event))
+        counts.ask_boards(doubt, hints, report)
     return replace(facts, entrants=tuple(with_lineups(entries, scores, report)), boards=boards)
 
 
@@ -146,14 +148,12 @@ def _check_final(event: list[Game], report: Report) -> None:
     for game in event[1:]:
         if _RANKING not in game or game[_RANKING].data.translate(_NO_SPACES) in (rows, ""):
             continue
-        if not _runs_on(game, event[0]):
-            message = "The file has another, different ranking here. We took its first."
-        elif len(_names(game[_RANKING]) & _names(table)) * 2 < len(_names(game[_RANKING])):
-            message = "The file has another ranking here, mostly of other players. We took only its last."
-        else:
-            continue
-        report.question("second-ranking", message, f"line {game[_RANKING].line}")
-        return
+        runs_on = _runs_on(game, event[0])
+        if not runs_on or len(_names(game[_RANKING]) & _names(table)) * 2 < len(_names(game[_RANKING])):
+            report.question(
+                "second-ranking", where=f"line {game[_RANKING].line}", wording="last" if runs_on else "first"
+            )
+            return
 
 
 def _names(table: Tag) -> set[str]:

@@ -14,7 +14,7 @@ from registry.scoring.findings import Report, Unreadable, too_many_cells, too_ma
 from registry.scoring.lexicon import ROLES
 from registry.scoring.members import EMPTY_SEAT, member
 from registry.scoring.ranking import Entrant, Kind, Member
-from registry.scoring.text import clean
+from registry.scoring.text import clean, excerpt
 
 _BETWEEN_NAMES = re.compile(r"(?:^| )[-–](?= |$)")
 _SCORES = (
@@ -72,8 +72,7 @@ def read_entries(table: Tag, kind: Kind | None, report: Report) -> list[Entry]:
         if entrant := _entrant(row, id_columns or ["memberid"], score, f"line {line}", report):
             statuses.append(clean(next(filter(None, map(row.get, _STATUSES)), "")))
             if kind is Kind.PAIRS and len(entrant.members) > 2 and ";" in row.get("names", ""):
-                message = "This pair has three names. We took each for a player's, but one may be the partnership's."
-                report.question("members-unclear", message, entrant.where)
+                report.question("members-unclear", where=entrant.where)
             number = row.get("teamid") or row.get("pairid") or row.get("playerid", "")
             counts = row.get("nrboards", ""), row.get("nrrounds", "")
             entries.append(Entry(entrant, number, row.get("section", ""), *counts))
@@ -114,7 +113,7 @@ def _entrant(
     try:
         stands = standing("" if rank == "0" else rank)
     except BadCell as fault:
-        report.error(fault.code, str(fault), where)
+        report.error(fault.code, str(fault), where, text=excerpt(rank))
     members, made = with_surname_shared(_members(row, id_columns), row.get("names", ""))
     report_shared(made, where, report)
     team, score = clean(row.get("teamname", "")), clean(row.get(score_column, ""))

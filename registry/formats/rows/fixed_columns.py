@@ -7,7 +7,7 @@ from operator import itemgetter
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.header import heading_key
 from registry.scoring.findings import Report, Unreadable
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt, quoted
 
 _NUMBER = re.compile(r"[+-]?\d[\d,. ']*")
 
@@ -32,7 +32,7 @@ class Columns:
         for finding in sheet.findings:
             report.add(finding)
         for heading in (heading for heading, name in zip(headings, read, strict=True) if not name):
-            report.warning("column-unknown", f"The column {quoted(heading)} is left out.", where)
+            report.warning("column-unknown", where=where, text=excerpt(heading))
         for number, cells in sheet.header.above:
             if self._is_data(read, cells):
                 message = "This looks like a row of the table, but is above the headings. Move it down, or remove it."

@@ -8,7 +8,7 @@ from registry.core import limits
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.header import SEARCHED_ROWS, Header, Row, Vocabulary, find_header
 from registry.scoring.findings import Finding, Unreadable, warning
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt, quoted
 
 UNCALCULATED = "#FORMULA!"  # stands for a formula whose result the file lacks
 
@@ -37,13 +37,11 @@ def choose_sheets(
     chosen = [pair for pair in fitting if not pair[0].hidden] or fitting
     chosen = chosen or sorted(found, key=lambda p: (-p[1].known, p[0].hidden, -len(p[1].below)))[:1]
     if others := [(grid, header) for grid, header in found if not any(grid is taken for taken, _ in chosen)]:
-        read, left = (listed(grid.name for grid, _ in sheets) for sheets in (chosen, others))
+        read, left = ([excerpt(grid.name) for grid, _ in sheets[:6]] for sheets in (chosen, others))
         # One as wide as the table may be the rest of it, without headings.
         width = len(chosen[0][1].headings)
         alike = any(h.below and (wanted.fits(h) or (len(h.headings) == width and h.known < 2)) for _, h in others)
-        findings += (
-            warning("sheet-unclear" if alike else "sheet-ignored", f"We read only {read}, and left out {left}."),
-        )
+        findings += (warning("sheet-unclear" if alike else "sheet-ignored", read=read, left=left),)
     return [
         Sheet(header, _rows(grid, header, wanted), encoding, () if n else findings, grid.name, grid.title)
         for n, (grid, header) in enumerate(chosen)

@@ -18,9 +18,10 @@ from registry.formats.table.entrants import Columns, EntrantReader
 from registry.formats.table.events import EventSorter
 from registry.formats.table.layout import Layout, lay_out, missing_columns
 from registry.formats.table.unread import UnreadColumns
-from registry.scoring.findings import Finding, Level, Report, Unreadable, error, errors, too_many_entrants
+from registry.scoring.doubts import BOARDS
+from registry.scoring.findings import Finding, Level, Report, Unreadable, error, errors, question, too_many_entrants
 from registry.scoring.ranking import Entrant, Hints, Kind, Ranking, Reading
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt
 
 _MAY_HIDE_ENTRANTS = ("sheet-unclear", "cell-error")
 _FUNBRIDGE = {"rank", "nickname", "result", "masterpoints", "licence"}
@@ -116,15 +117,14 @@ class _EventReader:
         position = layout.index.get("id1", -1)
         heading = layout.header.headings[position] if position >= 0 and rows > 2 else ""
         if is_bare_number(heading) and set(map(whole_number, columns[position])) == set(range(1, rows + 1)):
-            message = f"We took {quoted(heading)} for the players' ids, but it only counts from 1 to {rows}."
-            report.question("ids-unclear", f"{message} If these are start numbers, leave the column out.")
+            report.question("ids-unclear", text=excerpt(heading), rows=rows)
         # Beside the event's other facts, the boards are the event's too.
         own = "boards" in layout.index and not {"event", "end_date"} & set(layout.index)
         if boards and own and rows > 4 * len(entrants) and rows == sum(len(entrant.members) for entrant in entrants):
             played = sum(filter(None, map(whole_number, columns[layout.index["boards"]])))
             if (shared := played // (4 * len(entrants))) > boards:
-                doubt = f"No row has over {boards} boards. If each is a player's own count, the teams played {shared}."
-                counts.ask_boards(doubt, (boards, shared), self._hints, report)
+                doubt = question(BOARDS, wording="shared", numbers=[boards, shared])
+                counts.ask_boards(doubt, self._hints, report)
 
     def facts_only(self, rows: list[Row]) -> tuple[Ranking, str]:
         number, values = rows[0]

@@ -5,7 +5,8 @@ from typing import Any
 
 from registry.formats import cells, counts, dates
 from registry.formats.cells import Parser, read_boards, read_kind
-from registry.scoring.findings import Report
+from registry.scoring.doubts import BOARDS
+from registry.scoring.findings import Report, question
 from registry.scoring.members import caseless
 from registry.scoring.ranking import Hints
 from registry.scoring.text import quoted
@@ -69,11 +70,10 @@ def _most_boards(given: Sequence[int | None], hints: Hints, report: Report) -> i
     """Those who sat out played fewer. But nobody can play more boards than everyone else."""
     played = sorted(filter(None, given), reverse=True)
     if len(played) > 1 and played[0] != played[1]:
-        doubt = f"One row gives {played[0]} boards, and no other more than {played[1]}."
-        counts.ask_boards(doubt, played[:2], hints, report)
+        doubt = question(BOARDS, wording="one-row", numbers=played[:2])
+        counts.ask_boards(doubt, hints, report)
     elif played and played[0] != played[-1] and "boards" not in hints.stated:
-        message = f"The rows give different numbers of boards. The most that anyone played counts: {played[0]}."
-        report.warning("boards-differ", message)
+        report.warning("boards-differ", wording="rows", boards=played[0])
     return played[0] if played else 0 if 0 in given else None
 
 

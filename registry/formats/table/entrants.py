@@ -80,8 +80,7 @@ class EntrantReader:
             if not any(places) and not any(fields) and set(seats) == {"NS", "EW"}:
                 fields = seats
         elif not any(places) and not any(fields) and {"NS", "EW"} <= set(seats):
-            message = "We ranked both directions as one field. If each has its own winner, head that column “field”."
-            report.question("one-field", message)
+            report.question("one-field")
         seated = any(seats) and not any(fields)
         teams, scores = parsed("team", self._texts, ""), parsed("score", self._texts, "")
         members = self._members.read(rows, columns, kind, report)
@@ -185,8 +184,7 @@ def _joined_by_place(rows: list[Entrant], report: Report) -> list[Entrant]:
     teams = []
     for group in groups.values():
         if len(group) > 3 and all(len(row.members) == 2 for row in group):
-            message = f"{len(group)} pairs share this place. We took every two of them for a team."
-            report.question("teams-unclear", message, group[0].where)
+            report.question("teams-unclear", where=group[0].where, wording="pairs", pairs=len(group))
             teams += [_as_one(group[n : n + 2])._replace(place=group[0].place) for n in range(0, len(group), 2)]
         else:
             teams += [_as_one(group)] if all(len(row.members) == 2 for row in group) else group

@@ -9,14 +9,14 @@ from registry.core import limits
 from registry.formats import cells
 from registry.formats.cells import BadCell, Parser
 from registry.formats.lineup import lineup, parting_signs, report_shared, split_names, with_surname_shared
-from registry.formats.oddities import DOTTED, dotted
+from registry.formats.oddities import DOTTED
 from registry.formats.statuses import as_note, in_role, is_plain
 from registry.formats.table.layout import Layout
 from registry.scoring.findings import Report, too_many_players
 from registry.scoring.lexicon import OUT
 from registry.scoring.members import EMPTY_SEAT, caseless, is_phantom, member
 from registry.scoring.ranking import Kind, Member
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt, quoted
 
 Column = Sequence[str]
 Slot = tuple[Column, Column, Column]  # one player's ids, names and countries
@@ -41,7 +41,7 @@ def read_member(written: tuple[str, str, str]) -> Member | None:
 def check_dotted_id(player_id: str, where: str, report: Report) -> None:
     """Many languages group thousands by points, but some organisers write their ids so too."""
     if DOTTED.fullmatch(player_id):
-        report.warning("id-dotted", dotted(player_id), where)
+        report.warning("id-dotted", where=where, text=excerpt(player_id))
 
 
 class MemberReader:
@@ -121,7 +121,7 @@ class MemberReader:
 
 def _report_unclear(players: str, role: str, row: int, report: Report) -> None:
     message = f"We cannot tell which of {players} is {quoted(role)}. Write it in brackets after their name."
-    report.error("role-unclear", message, f"row {row}")
+    report.error("role-unclear", message, f"row {row}", text=excerpt(role))
 
 
 def _noted(names: Column, notes: Sequence[str], rows: Sequence[int], report: Report) -> list[str]:
@@ -169,6 +169,7 @@ def _combined(apart: tuple[Member, ...], together: tuple[Member, ...], row: int,
             f"{quoted(more[0].name or more[0].id)} is in the cell that lists all the players, but not in the "
             "players' own columns. Add them there, or leave out one kind of column.",
             f"row {row}",
+            text=excerpt(more[0].name or more[0].id),
         )
         return apart
     return apart + more

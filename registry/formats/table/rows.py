@@ -12,7 +12,7 @@ from registry.formats.table.columns import column_for
 from registry.formats.table.layout import Layout
 from registry.scoring.findings import Report, too_many_empty_rows
 from registry.scoring.scores import score_value
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt, quoted
 
 _ROWS_AN_ENTRANT = 6
 
@@ -53,6 +53,7 @@ class RowFilter:
                 f"This row has more cells than there are headings: {quoted(beyond)} is under none. "
                 "Give its column a heading or, if a name has a comma in it, put the name in quotation marks.",
                 f"row {number}",
+                text=excerpt(beyond),
             )
         return True
 
@@ -70,11 +71,10 @@ class RowFilter:
         return not self._leave_out(number, label)
 
     def _leave_out(self, number: int, text: str) -> bool:
-        message = f"The row that says {quoted(text)} names no players, so it is left out."
         if is_alarming(text) or counts.names_a_part(text):
-            self._report.question("row-unclear", f"We have not acted on the note {quoted(text)}.", f"row {number}")
+            self._report.question("row-unclear", where=f"row {number}", text=excerpt(text))
         else:
-            self._report.warning("row-skipped", message, f"row {number}")
+            self._report.warning("row-skipped", where=f"row {number}", text=excerpt(text))
         return self._pass_over(20)
 
     def _pass_over(self, weight: int) -> bool:

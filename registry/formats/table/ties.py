@@ -25,6 +25,5 @@ def with_ties_restored(column: Sequence[str], rows: Sequence[int], report: Repor
     unmentioned = dict(ties)
     for cell, row in zip(column, rows, strict=True):
         if tie := unmentioned.pop(cell, None):
-            message = f"A spreadsheet has turned this place into the date {cell}. We read it as the tie {tie}."
-            report.warning("place-was-date", message, f"row {row}")
+            report.warning("place-was-date", where=f"row {row}", date=cell, tie=tie)
     return [ties.get(cell, cell) for cell in column]

@@ -12,7 +12,7 @@ from registry.formats.table.columns import UNUSED, column_for, holds_notes
 from registry.formats.table.layout import Layout, is_unheaded, may_change_awards
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.lexicon import OUT, ROLES
-from registry.scoring.text import clean, quoted
+from registry.scoring.text import clean, excerpt, quoted
 
 _MARK_THEM = "Write “(npc)” after the name of anyone who did not play, or “npc” in a column headed “role”."
 _LETTER = re.compile(r"[^\W\d_]")
@@ -53,7 +53,7 @@ class UnreadColumns:
                 self._spend(len(cell) + len(columns) + 2 * _A_CELL)
                 if cell in ticks:
                     message = f"The column {quoted(self._headings[index])} says {quoted(cell)}. {_MARK_THEM}"
-                    report.error("column-unclear", message, f"row {rows[position]}")
+                    report.error("column-unclear", message, f"row {rows[position]}", text=excerpt(cell))
                 else:
                     self._ask(index, [column[position] for column in columns], f"row {rows[position]}", report)
             found = self._statuses(index, columns[index], texts)
@@ -87,8 +87,7 @@ class UnreadColumns:
         heading = self._headings[index]
         if index in self._layout.left_out:
             if may_change_awards(heading, self._layout):
-                message = f"The column {quoted(heading)} is left out, as was chosen. It may change who earns points."
-                report.warning("column-left-out", message)
+                report.warning("column-left-out", text=excerpt(heading))
         elif column_for(heading) == "id" and index in self._layout.set_aside:
             return
         elif may_change_awards(heading, self._layout):
@@ -98,7 +97,7 @@ class UnreadColumns:
                 "Give it an agreed heading, such as “name5” or “disqualified”, or leave it out.",
             )
         elif column_for(heading) not in (UNUSED, "score", "nickname"):
-            report.warning("column-ignored", f"The column {quoted(heading)} is not used.")
+            report.warning("column-ignored", text=excerpt(heading))
 
     def _ask(self, index: int, values: list[str], where: str, report: Report) -> None:
         cell, columns = values[index], self._layout.index
@@ -115,7 +114,7 @@ class UnreadColumns:
         # Within a longer text, words such as "coach" and "retired" can mean anything, and are asked about.
         if meaning == "disqualified" or OUT(cell) or ROLES(cell):
             message = f"The column {quoted(self._headings[index])} says {quoted(cell)}. {advice}"
-            report.error("column-unclear", message, where)
+            report.error("column-unclear", message, where, text=excerpt(cell))
 
 
 def _standing_out(column: Sequence[str]) -> list[str]:

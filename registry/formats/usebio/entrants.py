@@ -18,7 +18,7 @@ from registry.scoring.findings import Report, Unreadable, too_many_entrants, too
 from registry.scoring.lexicon import OUT, SEATS
 from registry.scoring.members import EMPTY_SEAT, account_key, is_phantom, with_stated_role
 from registry.scoring.ranking import Doubt, Entrant, Kind, Member, Role, Unsure
-from registry.scoring.text import clean
+from registry.scoring.text import clean, excerpt
 
 _KINDS = {"TEAM": Kind.TEAMS, "PAIR": Kind.PAIRS, "PLAYER": Kind.INDIVIDUAL}
 _SEATS = {"N": "NS", "E": "EW"}
@@ -106,7 +106,7 @@ def _listings(participants: Element, tag: str, report: Report) -> list[Listing]:
             stands = standing("" if written in ("0", "=") else written)
         except BadCell as fault:
             if not out:
-                report.error(fault.code, str(fault), where)
+                report.error(fault.code, str(fault), where, text=excerpt(written))
         seat = _seat(values.get("DIRECTION", ""), number) or stands.seat
         boards = board_count(values.get("BOARDS_PLAYED", ""))
         seats = seats_of(element, boards)
@@ -144,8 +144,7 @@ def _across_sessions(sessions: list[list[Listing]], report: Report) -> list[Entr
                 changed |= entry.entrant.place not in (None, listing.entrant.place)
                 entry.entrant = listing.entrant
     if changed:
-        message = "The file has places for each session, and none for the whole event. We took the last session's."
-        report.question("last-session", message)
+        report.question("last-session")
     _doubt_part_timers(list(entries.values()), sessions)
     return list(entries.values())
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from registry.formats import counts, dates
 from registry.formats.cells import BadCell, read_boards, whole_number
 from registry.formats.safe_xml import Element, text_of
-from registry.scoring.doubts import INTERIM
-from registry.scoring.findings import Report
+from registry.scoring.doubts import BOARDS, INTERIM
+from registry.scoring.findings import Report, question
 from registry.scoring.ranking import Entrant, Hints, Kind
 
 _COUNTS = {Kind.PAIRS: "PAIRS", Kind.TEAMS: "TEAMS", Kind.INDIVIDUAL: "PLAYERS"}
@@ -50,8 +50,8 @@ def stated_boards(event: Element, hints: Hints, report: Report) -> int | None:
     total = sum(filter(None, each)) if all(each) else None
     own = read_boards(text_of(event, "BOARDS_PLAYED"))
     if own and total and own != total:
-        doubt = f"The file counts {own} boards for the event, but {total} in its sessions."
-        counts.ask_boards(doubt, (own, total), hints, report)
+        doubt = question(BOARDS, wording="sessions", numbers=[own, total])
+        counts.ask_boards(doubt, hints, report)
     return own or total
 
 
@@ -62,8 +62,6 @@ def check_header(event: Element, kind: Kind, listed: Sequence[Entrant], hints: H
     counted = whole_number(text_of(event, "SESSION_COUNT")) or 0
     held = sum(1 for s in sessions if next(s.iter("PARTICIPANTS", "BOARD", "MATCH"), None) is not None) or 1
     if counted > held:
-        message = f"The file counts {counted} sessions, but holds only {held}, so this may be an interim ranking."
-        report.question(INTERIM, message)
+        report.question(INTERIM, wording="held", sessions=counted, held=held)
     elif text_of(event, "MPS_AWARDED_FLAG").upper() in ("N", "NO"):
-        message = "The file says that it awards no master points, as one does that is only part of its event."
-        report.question(INTERIM, message)
+        report.question(INTERIM, wording="no-points")

@@ -46,7 +46,7 @@ def open_workbook(file: IO[bytes], bulk: bool) -> Iterator[Workbook | None]:
             return
         sheets = enumerate(index["sheets"])
         grids = [Grid(title, partial(_rows, folder / str(n)), hidden) for n, (title, hidden) in sheets]
-        yield Workbook(grids, tuple(warning(*found) for found in index["warnings"]))
+        yield Workbook(grids, (warning("cell-error", cells=index["errors"]),) if index["errors"] else ())
 
 
 def run_process(folder: Path, factor: int) -> None:

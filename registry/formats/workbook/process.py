@@ -40,7 +40,7 @@ def _convert(folder: Path, factor: int) -> dict[str, Any]:
             return {}
         with CalamineWorkbook.from_path(path) as book:
             sheets = _write_sheets(book, folder, limits.SHEET_TEXT * factor)
-        return {"sheets": sheets, "warnings": [] if zipped else lost_errors(path.read_bytes())}
+        return {"sheets": sheets, "errors": [] if zipped else lost_errors(path.read_bytes())}
     except PasswordError:
         raise locked() from None
     except MemoryError:

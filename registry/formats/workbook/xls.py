@@ -33,11 +33,6 @@ def checked_xls(original: Path) -> Path | None:
     return original.rename(original.with_suffix(".xls"))
 
 
-def lost_errors(data: bytes) -> list[tuple[str, str]]:
-    """The code and message of a warning, since the library reads a cell such as #N/A as empty."""
-    cells = [cell_name(*struct.unpack("<HH", m[1] or m[2])) for m in islice(_ERROR_CELL.finditer(data), 6)]
-    message = (
-        f"The workbook has errors such as #N/A, in {', '.join(cells[:5])}{' and more' if cells[5:] else ''}. "
-        "We read those cells as empty. Check that no player, id or disqualification is lost."
-    )
-    return [("cell-error", message)] if cells else []
+def lost_errors(data: bytes) -> list[str]:
+    """The first few cells that hold such as #N/A, since the library reads those as empty."""
+    return [cell_name(*struct.unpack("<HH", m[1] or m[2])) for m in islice(_ERROR_CELL.finditer(data), 6)]
