@@ -9,8 +9,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from registry.scoring.awards import Placing
+from registry.scoring.findings import Finding, question
 from registry.scoring.ranking import Entrant
-from registry.scoring.text import quoted
+from registry.scoring.text import excerpt
 from registry.scoring.ties import tied_groups
 
 # Magic Contest puts "*" after the score of a pair that had a bye.
@@ -19,6 +20,7 @@ _NUMBER = re.compile(
     r"([+-]?)(\d{1,12}|[1-9]\d{0,2}(?:([.,])\d{3}){1,3}|)(?:(?!\3)[.,](\d{1,20}))?(e[+-]?\d\d?)?", re.A | re.I
 )
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # thousands, or three decimals
+_PLAIN = re.compile(r"-?\d{1,12}(?:\.(?:\d\d?|\d{4,20}))?", re.A)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -40,6 +42,8 @@ def score_value(score: str) -> Decimal | None:
 
 def score_values(scores: Sequence[str]) -> list[Decimal | None]:
     """One event's scores. Where 1,234 could be either and that changes their order, it is no number."""
+    if all(map(_PLAIN.fullmatch, scores)):  # as nearly all are, and a large field is scored several times
+        return list(map(Decimal, scores))
     values = list(map(score_value, scores))
     texts = list(map(_bare, scores))
     either = {n: match[1] for n, text in enumerate(texts) if (match := _EITHER.fullmatch(text))}
@@ -53,7 +57,7 @@ def score_values(scores: Sequence[str]) -> list[Decimal | None]:
     return values
 
 
-def places_against_scores(placings: Sequence[Placing]) -> str:
+def places_against_scores(placings: Sequence[Placing]) -> Finding | None:
     """Where a paid place does not follow the scores. Handicaps and carry-over do that, but so does a slip."""
     fields: dict[str, list[Placing]] = defaultdict(list)
     for placing in placings:
@@ -63,11 +67,10 @@ def places_against_scores(placings: Sequence[Placing]) -> str:
         values = score_values([placing.entrant.score for placing in field])
         scored = [(value, placing) for value, placing in zip(values, field, strict=True) if value is not None]
         if clash := _first_clash(scored):
-            one, other = (
-                f"place {at.entrant.place} ({at.entrant.where}) has {quoted(at.entrant.score)}" for at in clash
-            )
-            return f"The places do not follow the scores: {one}, and {other}."
-    return ""
+            places, rows = [at.entrant.place for at in clash], [at.entrant.where for at in clash]
+            scores = [excerpt(at.entrant.score) for at in clash]
+            return question("places-against-scores", places=places, rows=rows, scores=scores)
+    return None
 
 
 def placed_by_score(entrants: Sequence[Entrant]) -> list[Entrant]:
