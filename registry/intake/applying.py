@@ -121,7 +121,7 @@ def case_of(
     changes = [
         *chosen.described(completed(read, notified)),
         *(change for change in (version.changes if version else ()) if change.code == COLUMN),
-        *rulings.described(completed(chosen.stated.over(read), event)),
+        *rulings.described(chosen.stated.over(read)),
         *(outcome.change for outcome in outcomes if outcome.change),
         *(Change("ban", entrant.where, f"Place {entrant.place}", BAN.format(who=who)) for entrant, who in bans),
     ]
@@ -139,9 +139,9 @@ def case_of(
 def _answered_by(rulings: Choices, event: Event | None) -> set[str]:
     """The readers' questions that need no asking. “League Round 3” is a whole event if it was notified as one."""
     notified_so = event and event.notified_at and names_a_part(event.name)
-    return {
-        code for code, known in ((doubts.BOARDS, rulings.stated.boards), (doubts.TITLED_PART, notified_so)) if known
-    }
+    stated = rulings.stated
+    known = {doubts.BOARDS: stated.boards, doubts.FIELD_SIZE: stated.field_size, doubts.TITLED_PART: notified_so}
+    return {code for code in known if known[code]}
 
 
 def _without_banned(ranking: Ranking, banned: set[str]) -> tuple[Ranking, list[tuple[Entrant, str]]]:

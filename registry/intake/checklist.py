@@ -69,7 +69,8 @@ class Case:
 
     @property
     def replaced_late(self) -> Submission | None:
-        return self.event and event_checks.replaced_late(self.event, self.records.versions(self.event), self.sent_at)
+        versions = self.records.versions(self.event)
+        return event_checks.replaced_late(self.event, versions, self.sent_at) if self.event else None
 
     @cached_property
     def namesakes(self) -> list[Namesake]:

@@ -71,6 +71,12 @@ def test_a_change_holds_through_a_load_and_an_upload_until_it_is_lifted(scene, c
     assert (scene.load("--replace")[1], scene.paid()) == ("0,1,0,0", AS_READ)
 
 
+def test_a_ruling_on_the_boards_is_shown_though_the_event_has_followed_it(world):
+    corrected = corrections.restate(world.secretary, world.post(), end_date=day("2026-05-30"), boards=12, **WHY)
+    corrected.refresh_from_db()
+    assert [(change.where, change.after) for change in corrected.changes] == [("boards", "12")]
+
+
 def test_the_organiser_cannot_take_back_the_secretarys_disqualification(scene):
     disqualified_at_the_desk(scene)
     post(scene, LAST_TWO_SWAPPED, afresh=True, edits=(Edit(Verb.REINSTATE, 0),))
