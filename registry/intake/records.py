@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, Max, OuterRef, Q, prefetch_related_objects
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, prefetch_related_objects
 
 from registry.core import bulk
 from registry.intake.decisions import answer_key
@@ -129,11 +129,15 @@ class Records:
     def latest_cut_off(self) -> dt.date:
         return Account.objects.filter(cut_off__isnull=False).aggregate(day=Max("cut_off"))["day"] or dt.date.min
 
+    def _of_its_accounts(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        """Adding 0 keeps SQLite from walking all the organiser's accounts for these few rows."""
+        return rows.alias(organiser=F("account__organiser") + 0).filter(organiser=self.organiser.pk)
+
     @cached_property
     def former_ids(self) -> dict[str, list[tuple[dt.date, str]]]:
         """Until when each stood for which account's id of today, earliest first."""
         found: dict[str, list[tuple[dt.date, str]]] = {}
-        theirs = FormerId.objects.filter(account__organiser=self.organiser).order_by("until", "pk")
+        theirs = self._of_its_accounts(FormerId.objects.order_by("until", "pk"))
         for key, until, player_ref in theirs.values_list("key", "until", "account__player_ref"):
             found.setdefault(key, []).append((until, player_ref))
         return found
@@ -257,7 +261,7 @@ class Records:
 
     @cached_property
     def _answered(self) -> set[tuple[str, int]]:
-        answered = Question.objects.filter(account__organiser=self.organiser).exclude(answer=Question.Answer.OPEN)
+        answered = self._of_its_accounts(Question.objects.exclude(answer=Question.Answer.OPEN))
         linked = self.organiser.accounts.filter(player_ref="").values_list("key", "player__accounts")
         return {*answered.values_list("account__key", "other_id"), *linked}
 

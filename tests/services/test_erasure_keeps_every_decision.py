@@ -1,14 +1,12 @@
 """Mends, answers, rulings and bans about someone hold after their erasure, and hold nothing of their name."""
 
 import json
-import re
 from dataclasses import replace
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from registry.core import bulk
 from registry.intake.assessment import reassess
 from registry.intake.choices import Choices
 from registry.models import FormerId, Player, Seat, Spelling, Submission
@@ -18,6 +16,7 @@ from registry.scoring.result import Stated
 from registry.services.answers import answer_at_the_desk
 from tests.services.test_erasure_removes_the_name_and_nothing_else import traces
 from tests.support.commands import call
+from tests.support.plans import A_WHOLE_FIELD, long_walks, on_sqlite
 from tests.support.world import NOW, day, rolled_back
 from titles.models import Standing
 from titles.privacy.erasure import erase_player
@@ -292,18 +291,7 @@ def test_the_queries_do_not_grow_with_their_appearances(world):
     assert len(queries_of_erasing(world)) == few
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL reads any small table whole")
+@on_sqlite
 def test_no_query_reads_all_seats_or_all_names(world):
     play(world, [0])
-    large = re.compile(r"registry_(seat|spelling|account|player|nameword)\b")
-    for sql in filter(large.search, queries_of_erasing(world)):
-        if sql.startswith(("SELECT", "UPDATE", "DELETE")):
-            steps = [row[-1] for row in bulk.fetch(f"EXPLAIN QUERY PLAN {sql}".replace("%", "%%"))]
-            scans = [step for step in steps if step.startswith("SCAN") and large.search(step)]
-            assert not [step for step in scans if "seat_with_text" not in step], sql
-            assert not [
-                step
-                for step in steps
-                if step.endswith(("seat_in_order (source_id=?)", "seat_by_rank (source_id=?)", "(organiser_id=?)"))
-                and large.search(step)
-            ], sql
+    assert long_walks(queries_of_erasing(world), *A_WHOLE_FIELD) == []
