@@ -23,7 +23,6 @@ class Migration(migrations.Migration):
         migrations.AddField("submission", "company", models.CharField(blank=True, default="", max_length=32)),
         # Quicker to build now than to keep up while the seats are written.
         migrations.AddIndex("seat", models.Index(fields=["source", "entrant"], name="seat_in_order")),
-        migrations.AddIndex("seat", models.Index(fields=["source", "rank"], name="seat_by_rank")),
         migrations.AddIndex(
             "seat",
             models.Index(

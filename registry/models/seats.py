@@ -114,8 +114,8 @@ class Seat(models.Model):
 
     class Meta:
         indexes = [
+            # It serves for the leading places too: one by rank took a tenth of the database, and SQLite never chose it.
             models.Index(fields=["source", "entrant"], name="seat_in_order"),
-            models.Index(fields=["source", "rank"], name="seat_by_rank"),
             models.Index(fields=["version", "entrant"], condition=Q(version__isnull=False), name="seat_of_version"),
             models.Index(fields=["source"], condition=WITH_TEXT, name="seat_with_text"),
         ]

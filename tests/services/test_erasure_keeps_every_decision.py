@@ -294,4 +294,4 @@ def test_the_queries_do_not_grow_with_their_appearances(world):
 @on_sqlite
 def test_no_query_reads_all_seats_or_all_names(world):
     play(world, [0])
-    assert long_walks(queries_of_erasing(world), *A_WHOLE_FIELD) == []
+    assert long_walks(queries_of_erasing(world), A_WHOLE_FIELD) == []
