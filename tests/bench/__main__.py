@@ -134,7 +134,8 @@ class Bench:
             before, done = site_size(site), work(site, step, module="month")
             for name, one in done["timed"].items():
                 page = f", {one['kilobytes']:.0f} KB" if "kilobytes" in one else ""
-                print(f"{name:<64}{one['seconds']:.2f} s, {one['queries']} queries{page}", flush=True)
+                taken = f"{one['seconds']:.2f} s, {one['processor']:.2f} s of processor"
+                print(f"{name:<64}{taken}, {one['queries']} queries{page}", flush=True)
             print(f"  {done['megabytes']:.0f} MB at most; the database grew by {site_size(site) - before:.1f} MB")
         for command in ("verify", "standings", "start_year 2026-09-15 --take-titles"):
             print(f"{command:<64}{run(site, 'wbfpoints', *command.split())['seconds']:.2f} s", flush=True)
