@@ -140,8 +140,10 @@ def _without_tail(who: Member, habits: _Habits) -> tuple[Member, list[str]]:
         return doubted(who._replace(name=name), Unsure.PERSON, tail, NOT_PLAYERS[PEOPLE(tail)]), []  # or initials
     if OUT(tail) or (ROLES(tail) and not surname and len(tail) > 2):
         return who._replace(name=name), [tail]
-    plain = _SUFFIXES(tail) or (
-        tail.isupper() and (habits.capitals or (len(tail) > 2 and country_code(tail)) or "." in tail)
+    plain = (
+        _SUFFIXES(tail)
+        or len(tail) == 1
+        or (tail.isupper() and (habits.capitals or (len(tail) > 2 and country_code(tail)) or "." in tail))
     )
     return who if plain or PEOPLE(tail) in NOT_PLAYERS else doubted(who, Unsure.NOTE, tail), []
 
@@ -205,7 +207,7 @@ def _noted(
                 report.warning("note-id", where=where, text=excerpt(match[1]), beside=called)
             who = who._replace(id=real_id(match[1]))
         else:
-            if _is_unknown(note, habits.brackets) and not _SUFFIXES(note):
+            if _is_unknown(note, habits.brackets) and _SUFFIXES(note) != "suffix":
                 who = doubted(who, Unsure.NOTE, note)
             if note not in _MARKS and not who.id:  # it may be all that tells two people of one name apart
                 who = who._replace(name=written if len(notes) == 1 else f"{who.name} ({note})".strip())

@@ -15,6 +15,7 @@ from registry.intake.event_checks import completed, notified_boards
 from registry.intake.records import Records
 from registry.intake.sources import Source
 from registry.models import Event, Submission
+from registry.models.decisions import applying_to
 from registry.scoring import doubts, packing
 from registry.scoring.awards import is_entrant, place_entrants
 from registry.scoring.edits import Change, Edit, Verb, label
@@ -78,11 +79,9 @@ def case_of(
     The facts that are `settled` and a given `scale` stand, as when a posted result is amended. With `count_once`, an
     award that an opening balance covers is left out.
     """
-    decisions = records.decisions(event)
+    decisions = applying_to(source.pk, records.decisions(event))
     rulings = choices_in((one for one in decisions if one.by_secretary), source)
-    chosen = chosen or choices_in(
-        (one for one in decisions if not one.by_secretary and one.made_on_id == source.pk), source
-    )
+    chosen = chosen or choices_in((one for one in decisions if not one.by_secretary), source)
     if version and way is not Way.DESK:
         found, sent_at = packing.unpack_findings(version.packed_read_findings), version.sent_at
     read_findings, read = list(found), source.ranking
@@ -107,7 +106,7 @@ def case_of(
         ]
     found += [warning(BANNED, where=entrant.where, who=who) for entrant, who in bans]
     answers = {**({} if source.pk else records.who_is_a_player(read)), **chosen.answers, **rulings.answers}
-    special, deaths = tuple(event.special_table or ()) if event else (), _of_deceased(ranking, records.deaths)
+    special, deaths = tuple(event.special_table or ()) if event else (), _of_deceased(ranking, records.deaths, answers)
     scored = score(sized(ranking, source.unlisted), rules, special, found, scale, answers, deaths, ask, read)
     if any(asked.chosen for asked in scored.questions):
         answered = {
@@ -149,7 +148,7 @@ def _without_banned(ranking: Ranking, banned: set[str]) -> tuple[Ranking, list[t
     entrants, bans = list(ranking.entrants) if banned else [], []
     for number, entrant in enumerate(entrants):
         who = next((who for who in entrant.members if account_key(who) in banned), None)
-        if who and not entrant.disqualified and is_entrant(entrant):
+        if who and not entrant.disqualified and (is_entrant(entrant) or entrant.doubts or who.doubts):
             entrants[number] = entrant._replace(disqualified=True)
             bans.append((entrant, label(who)))
     return (replace(ranking, entrants=tuple(entrants)) if bans else ranking), bans
@@ -160,11 +159,15 @@ def _unplaced(edits: Sequence[Edit], outcomes: Sequence[Outcome]) -> Iterator[Fi
         yield warning("mend-unplaced", wording=edit.verb, who=wish(edit).before, new=label(edit.new))
 
 
-def _of_deceased(ranking: Ranking, deaths: Mapping[str, dt.date]) -> Iterator[doubts.Choice]:
-    day = ranking.end_date
-    for number, entrant in enumerate(ranking.entrants) if deaths and day else ():
+def _of_deceased(
+    ranking: Ranking, deaths: Mapping[str, dt.date], answers: Mapping[str, str]
+) -> Iterator[doubts.Choice]:
+    """An answer stands even if the date of death has since been changed."""
+    day, answered = ranking.end_date, any(key.startswith(doubts.DECEASED) for key in answers)
+    for number, entrant in enumerate(ranking.entrants) if deaths or answered else ():
         for who in entrant.members:
-            if day and who.role is Role.PLAYER and deaths.get(account_key(who), day) < day:
+            dead = day and (who.role is Role.PLAYER or who.doubts) and deaths.get(account_key(who), day) < day
+            if dead or (answered and doubts.key_of_question(doubts.DECEASED, "", (who,)) in answers):
                 yield doubts.of_deceased(entrant, number, who)
 
 

@@ -218,15 +218,18 @@ class Records:
         return self._decisions.get(event.pk, []) if event and self.versions(event) else []
 
     def who_is_a_player(self, ranking: Ranking) -> dict[str, str]:
-        """An answer about a name that could be a robot's holds for the organiser's next events, once it is posted."""
+        """Once posted, an answer about a name holds for the next events: one like a robot's, or with an odd ending."""
         if not has_doubts(ranking):
             return {}
         if self._players is None:
             accepted = Q(by_secretary=True) | Q(made_on__versions__status=Submission.Status.POSTED)
-            theirs = Decision.objects.filter(
-                accepted, verb="answer", topic=Unsure.PERSON, event__organiser=self.organiser.pk
-            )
-            self._players = {answer_key(one): one.value for one in theirs.in_force().with_people()}
+            of_names = Q(topic=Unsure.PERSON) | Q(topic=Unsure.NOTE, value="player")
+            theirs = Decision.objects.filter(accepted, of_names, verb="answer", event__organiser=self.organiser.pk)
+            self._players = {
+                answer_key(one): one.value
+                for one in theirs.in_force().with_people()
+                if one.topic == Unsure.PERSON or one.lineup[0].name.casefold().endswith(f" {one.detail}")
+            }
         return self._players
 
     def check_same_ranking(

@@ -79,5 +79,9 @@ class Named(models.Model):
 
 
 def applying_to(source: int | None, decisions: Iterable[Decision]) -> list[Decision]:
-    """Those of an event's that hold for a version made from this file."""
-    return [one for one in decisions if one.by_secretary or one.made_on_id == source]
+    """Those of an event's that hold for a version made from this file. An answer never reaches an earlier file."""
+
+    def about_a_later_file(one: Decision) -> bool:
+        return one.verb == Decision.Verb.ANSWER and source is not None and one.made_on_id > source
+
+    return [one for one in decisions if one.made_on_id == source or (one.by_secretary and not about_a_later_file(one))]

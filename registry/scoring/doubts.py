@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
@@ -161,7 +161,7 @@ def _of_entrant(entrant: Entrant, number: int, doubt: Doubt, read: Entrant) -> C
         Option("no-show", "It played no board: it is not counted", becomes(Role.NO_SHOW)),
         Option("fill-ins", "It only filled in: it is not counted", becomes(Role.FILL_IN)),
     ]
-    if entrant.disqualified:  # the final ranking lacks it, so it has no place to earn by
+    if entrant.disqualified and read.disqualified:  # the final ranking lacks it, so it has no place to earn by
         options = options[1:] if is_entrant(entrant) else [options[3], options[1]]
     players = [(seat, who) for seat, who in enumerate(entrant.members) if who.role is Role.PLAYER and entrant.place]
     for seat, who in players if len(players) == 2 else ():
@@ -198,7 +198,7 @@ def has_doubts(ranking: Ranking) -> bool:
     return any(map(_DOUBTS, entrants)) or any(map(_DOUBTS, chain.from_iterable(map(_MEMBERS, entrants))))
 
 
-def marked_in(ranking: Ranking, read: Ranking) -> Iterator[Choice]:
+def marked_in(ranking: Ranking, read: Ranking, answered: Container[str] = ()) -> Iterator[Choice]:
     """Those that the reader marked on entrants and members, best place first. `read` is before any mend."""
     entrants = ranking.entrants
     marked = [n for n, entrant in enumerate(entrants) if _is_marked(entrant)] if has_doubts(ranking) else []
@@ -210,8 +210,12 @@ def marked_in(ranking: Ranking, read: Ranking) -> Iterator[Choice]:
         for doubt in entrant.doubts:
             if doubt.code is Unsure.PLACE:
                 columns[doubt._replace(place=None)].append(number)
-            elif not (entrant.disqualified and doubt.code is Unsure.NOTE):
-                choices.append(_of_entrant(entrant, number, doubt, read.entrants[number]))
+                continue
+            choice = _of_entrant(entrant, number, doubt, read.entrants[number])
+            # A disqualification settles a note, but undoes no answer to it.
+            stands = choice.key in answered and not read.entrants[number].disqualified
+            if stands or not (entrant.disqualified and doubt.code is Unsure.NOTE):
+                choices.append(choice)
         for who, was in zip(entrant.members, read.entrants[number].members, strict=False):  # one may have been added
             for doubt in who.doubts:
                 rows = people.setdefault((account_key(who), doubt.code, folded(doubt.text)), ([], who, doubt, was))[0]

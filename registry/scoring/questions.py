@@ -12,7 +12,7 @@ from registry.scoring.edits import Change
 from registry.scoring.findings import Finding, Level, error
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member, Ranking, Unsure
-from registry.scoring.scores import places_against_scores
+from registry.scoring.scores import as_if_all_paid, places_against_scores
 
 # Each answer scores the whole field again. Any further questions come up once these are answered.
 AT_ONCE = 20
@@ -23,7 +23,7 @@ _EXTREMES = ({"player"}, {"fill-in", "no-show"}, {"guest"}, {"absent"}, {"disqua
 
 class Ask(Enum):
     WHAT_MATTERS = auto()
-    OF_ENTRANTS = auto()  # a posted result's file has been accepted, but an entrant may since have moved up
+    OF_ENTRANTS = auto()  # not about the scores, where a result is already posted against them
     EVERYTHING = auto()  # also the doubts on which no award depends
 
 
@@ -138,7 +138,9 @@ class Asking:
         ]
         self._given = {n: option for n, choice in enumerate(self._choices) if (option := _chosen(choice, answers))}
         self._settle()
-        if not ranking.places_checked and (clash := places_against_scores(self.placings)):
+        anywhere = ask is Ask.EVERYTHING or doubts.AGAINST_SCORES in answers
+        compared = as_if_all_paid(self.placings) if anywhere else self.placings
+        if not ranking.places_checked and (clash := places_against_scores(compared)):
             self._choices.append(choice := doubts.against_scores(clash))
             if option := _chosen(choice, answers):
                 self._given[len(self._choices) - 1] = option

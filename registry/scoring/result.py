@@ -81,7 +81,7 @@ def score(
             return scale_for(ranking.kind, ranking.boards, rules, special)
         return scale or Scale((), rules.rounding)
 
-    choices = [*marked_in(ranking, as_read or ranking), *choices]
+    choices = [*marked_in(ranking, as_read or ranking, answers), *choices]
     asking = Asking(ranking, found, choices, answers, lambda one: place_entrants(one.entrants, scale_of(one)), ask)
     ranking, placings, findings = asking.ranking, asking.placings, asking.findings
     checked = [

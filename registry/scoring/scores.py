@@ -73,6 +73,11 @@ def places_against_scores(placings: Sequence[Placing]) -> Finding | None:
     return None
 
 
+def as_if_all_paid(placings: Sequence[Placing]) -> list[Placing]:
+    """In the file's own places, since a decision can move anyone into the points."""
+    return sorted((at._replace(place=at.entrant.place, points=1) for at in placings), key=lambda at: at.place or 0)
+
+
 def placed_by_score(entrants: Sequence[Entrant]) -> list[Entrant]:
     """Those with a place and a score share out their positions again, highest score first. The rest stay put."""
     placed = list(entrants)

@@ -35,6 +35,8 @@ def keep_answers(
     """Each takes the place of any earlier answer. Only inside a change."""
     event, new = version.event, {asked.key: of_answer(asked, answer.value) for asked, answer in answers}
     earlier = applying_to(version.source_id, event.decisions.in_force().filter(verb="answer").with_people())
+    if event.submissions.posted().exclude(source=version.source_id).exists():  # which still rests on its own answers
+        earlier = [one for one in earlier if one.made_on_id == version.source_id]
     event.decisions.filter(pk__in=[one.pk for one in earlier if answer_key(one) in new]).update(lifted_at=clock.now())
     keep_decisions(
         actor, event.organiser, [(event.pk, version.source_id, one) for one in new.values()], by_secretary=by_secretary

@@ -121,6 +121,7 @@ def about_event(request: HttpRequest, event: Event) -> dict[str, Any]:
 
 def about_result(request: HttpRequest, version: Submission) -> dict[str, Any]:
     applying = version.event.decisions.filter(Q(by_secretary=True) | Q(made_on=version.source_id))
+    applying = applying.exclude(verb=Decision.Verb.ANSWER, made_on__gt=version.source_id)
     return _context(request, described(applying), _bans_on([version]))
 
 

@@ -27,6 +27,7 @@ from registry.scoring.questions import Ask, Question
 from registry.scoring.ranking import Entrant, Kind, Ranking, Unsure
 from registry.scoring.result import Stated, score
 from registry.scoring.scale import Rules, Scale, scale_for
+from registry.scoring.scores import as_if_all_paid, places_against_scores
 from registry.services.events import described
 from titles.ledger.batches import RESULTS_AT_ONCE
 from titles.ledger.posting import Checked, post_results
@@ -99,9 +100,18 @@ def doubts_in(posted: Submission) -> list[Question]:
 
 
 def may_have_doubts(posted: Submission) -> bool:
-    """Without reading its ranking."""
+    """Without reading its whole ranking."""
     answers = posted.event.decisions.filter(verb="answer", topic__in=(*Unsure, AGAINST_SCORES))
-    return bool(posted.file_facts["doubts"] or answers.exists() or _names_the_dead(posted))
+    return bool(
+        posted.file_facts["doubts"] or answers.exists() or _names_the_dead(posted) or _clash_near_the_top(posted)
+    )
+
+
+def _clash_near_the_top(posted: Submission) -> bool:
+    near = 2 * len(posted.scale.places) + len(posted.shifts)
+    ranking = leading_sources([posted], near, {})[posted.pk].ranking
+    placings = as_if_all_paid(place_entrants(ranking.entrants, posted.scale))
+    return not ranking.places_checked and bool(places_against_scores(placings))
 
 
 def _names_the_dead(posted: Submission) -> bool:
@@ -109,7 +119,7 @@ def _names_the_dead(posted: Submission) -> bool:
     return posted.source_id in Seat.objects.filter(spelling__in=list(dead)).values_list("source", flat=True)
 
 
-def _case(amendment: Amendment, source: Source, records: Records, ask: Ask = Ask.OF_ENTRANTS) -> Case:
+def _case(amendment: Amendment, source: Source, records: Records, ask: Ask) -> Case:
     posted = amendment.posted
     stands = {"settled": amendment.facts or facts_of(posted), "scale": amendment.scale or posted.scale}
     count_once = not posted.to_everyone
@@ -138,26 +148,31 @@ def _sources(
     return whole_sources(whole) | leading_sources(leading, paid, touched)
 
 
+def _as_posted(posted: Submission, source: Source, own: dict[int, Entrant]) -> Ranking:
+    entrants = tuple(own.get(n, read) for n, read in zip(source.numbers, source.ranking.entrants, strict=True))
+    return sized(facts_of(posted).over(replace(source.ranking, entrants=entrants)), source.unlisted)
+
+
 def _checked(amendments: Sequence[Amendment], records: Records) -> Iterator[tuple[Event, Checked]]:
     records.look_up_events(one.posted.event_id for one in amendments)
     own: dict[int, dict[int, Entrant]] = {one.posted.source_id: {} for one in amendments}
     for stored in Seat.objects.filter(version__in=[one.posted.pk for one in amendments]).entrants():
         own[stored.source][stored.number] = stored.entrant
     sources = _sources(amendments, records, own)
-    cases = [_case(one, sources[one.posted.pk], records) for one in amendments]
+    rankings = [_as_posted(one.posted, sources[one.posted.pk], own[one.posted.source_id]) for one in amendments]
+    cases = []
+    for one, as_posted in zip(amendments, rankings, strict=True):
+        accepted = places_against_scores(place_entrants(as_posted.entrants, one.posted.scale))
+        cases.append(_case(one, sources[one.posted.pk], records, Ask.OF_ENTRANTS if accepted else Ask.WHAT_MATTERS))
     records.look_up((award for case in cases for award in case.paid), (case.source.places_digest for case in cases))
-    for amendment, case in zip(amendments, cases, strict=True):
-        posted, source = amendment.posted, case.source
-        before = [
-            own[posted.source_id].get(n, read) for n, read in zip(source.numbers, source.ranking.entrants, strict=True)
-        ]
-        as_posted = sized(facts_of(posted).over(replace(source.ranking, entrants=tuple(before))), source.unlisted)
+    for amendment, case, as_posted in zip(amendments, cases, rankings, strict=True):
+        posted = amendment.posted
         rescaled = amendment.scale and [at.points for at in place_entrants(as_posted.entrants, posted.scale)] != [
             at.points for at in case.scored.placings
         ]
         if rescaled and not (amendment.changes or amendment.facts):
             amendment = amendment._replace(changes=[_NEW_RULES])
-        if amendment.changes or amendment.facts or any(map(differ, before, case.in_file.entrants)):
+        if amendment.changes or amendment.facts or any(map(differ, as_posted.entrants, case.in_file.entrants)):
             if case.scored.scale != scale_now(posted.event, amendment.facts or facts_of(posted), records.rule_book):
                 effects.remark(f"“{posted.event}” keeps the rules that it was posted with, until you recalculate.")
             effects.note_corrected(posted.pk)

@@ -9,7 +9,9 @@ from registry.core import clock, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.choices import LABELS
-from registry.intake.decisions import NewDecision, choices_in, keep_decisions, of_facts
+from registry.intake.decisions import MENDS, NewDecision, choices_in, edit_of, keep_decisions, of_facts
+from registry.intake.records import Records
+from registry.intake.sources import whole_sources
 from registry.models import Decision, Event, Seat, Submission, Withdrawal
 from registry.models.decisions import applying_to
 from registry.models.rules import RuleBook
@@ -17,7 +19,8 @@ from registry.scoring import dates, packing
 from registry.scoring.dates import spelt
 from registry.scoring.edits import Change, Verb
 from registry.scoring.members import account_key, member
-from registry.scoring.ranking import Entrant, Member, Role
+from registry.scoring.mends import mend, wish
+from registry.scoring.ranking import Entrant, Member, Ranking, Role
 from registry.scoring.result import Stated, stated_from
 from registry.services import events
 from registry.services.answers import keep_answers, picked
@@ -89,10 +92,14 @@ def move_award(
     right = member(player_ref, name)
     if not right.id:
         raise Refusal(f"“{player_ref}” is not an id.")
+    if right.role is not Role.PLAYER and not right.doubts:
+        raise Refusal(f"“{name or player_ref}” stands for a robot or a fill-in, who earns nothing.")
+    typed = Ranking((Entrant(1, (right,)),))
+    (right,) = Records(posted.event.organiser).as_known(typed, posted.end_date)[0].entrants[0].members
     known = posted.event.organiser.accounts.filter(key=account_key(right)).first()
     if not (name or known):
         raise Refusal(f"We do not know the id {right.id} at this organiser. Check it, and give the player's name.")
-    new = Member(right.id, name or (known.name if known else "") or right.id)
+    new = Member(right.id, right.name or (known.name if known else "") or right.id)
     _rule(actor, posted, NewDecision(Verb.IDENTIFY, _entrant(posted, seat[0]).members, *seat, new))
     return _amended(actor, Amendment(posted), reason, "Moved an award to another id in", "It has that id already.")
 
@@ -134,6 +141,23 @@ def _restated(actor: Actor, posted: Submission, changed: Mapping[str, Any], reas
     return repost(actor, [Amendment(posted, (), scale_now(event, facts, RuleBook()), facts)], reason, what)[0]
 
 
+def _check_nothing_rests_on(decision: Decision, posted: Submission) -> None:
+    """Another mend may name someone whom only this one puts in the result."""
+    found = posted.event.decisions.in_force().filter(verb__in=MENDS).with_people()
+    mends = sorted(applying_to(posted.source_id, found), key=lambda one: one.by_secretary)
+    if not (others := [one for one in mends if one != decision]):
+        return
+    source = whole_sources([posted])[posted.pk]
+
+    def placed(decisions: list[Decision]) -> list[Decision]:
+        outcomes = mend(source.ranking, [edit_of(one, source) for one in decisions])[1]
+        return [one for one, outcome in zip(decisions, outcomes, strict=True) if outcome.placed]
+
+    for one in set(placed(mends)) - {decision, *placed(others)}:
+        _, _, who, what = wish(edit_of(one))
+        raise Refusal(f"Another decision would no longer find {who} in the result. Lift that one first: “{what}”.")
+
+
 @change
 def lift_decision(actor: Actor, event: Event, *, decision: Decision, reason: str) -> None:
     """The posted result is corrected at once. A withdrawn one comes back."""
@@ -151,8 +175,12 @@ def lift_decision(actor: Actor, event: Event, *, decision: Decision, reason: str
         if not restore_results(actor, [decision], reason):
             raise Refusal("This event is off, so its result cannot come back.")
         return
-    _lift([decision])
+    if decision.verb == Decision.Verb.STATE and event.decisions.in_force().filter(verb="withdraw").exists():
+        raise Refusal("This event's result is withdrawn. That can be lifted once a result is posted again.")
     posted, what = event.submissions.posted().first(), "Lifted a decision about"
+    if posted and decision.verb in (Verb.IDENTIFY, Verb.ADD):
+        _check_nothing_rests_on(decision, posted)
+    _lift([decision])
     if posted is None or not applying_to(posted.source_id, [decision]):
         return
     if decision.verb != Decision.Verb.STATE:
