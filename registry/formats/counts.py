@@ -33,6 +33,8 @@ _STAGE_WORDS = {"s", "r"}.union(*([folded(one), *words(one)] for one in spelling
 _LETTERS = re.compile("[a-z]+")
 _ORDINAL_BY_POINT = re.compile(r"\b(\d)\.(?= ?[^\W\d])")
 _LEADERS = re.compile(r"\btop ?(?:\d\d?|three|five|ten)\b|\b(?:prize ?winners|leaders) only\b", re.I)
+_PAGE = re.compile(r"\b(?:page|seite|p[aá]gina|sida|side|strona) (\d{1,3}) ?(?:/|[a-z]{1,3}) ?(\d{1,3})\b", re.I)
+_MORE = re.compile(r"\b\d{1,6} (?:more|others)\b|\b(?:show|load) more\b|\bnext page\b", re.I)
 # Ruter and Magic Contest write the same META lines.
 META_COUNTS = {Kind.PAIRS: "paircount", Kind.INDIVIDUAL: "playercount", Kind.TEAMS: "teamcount"}
 
@@ -94,6 +96,11 @@ def names_a_part(title: str) -> bool:
         return True
     last = any(of for _, of in parts) and "after" in words(text)
     return bool(parts) and "whole" not in stages and not last
+
+
+def says_there_is_more(note: str) -> bool:
+    """As "Page 1 of 3" and "and 32 more" do."""
+    return any(int(page) < int(pages) for page, pages in _PAGE.findall(note)) or bool(_MORE.search(note))
 
 
 def check_title(title: str, report: Report, where: str = "") -> None:

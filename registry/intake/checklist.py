@@ -139,6 +139,7 @@ CHECKLIST = {
     "late change": Check(_check_late_change, _NO_DEADLINE),
     "same ranking": Check(_check_same_ranking, _NO_EVENT),
     "names": Check(lambda c: c.records.check_names(c.paid)),
+    "linked": Check(lambda c: c.records.check_linked(c.paid), _NOT_BY_STAFF),
     "namesakes": Check(lambda c: map(ask_about, c.namesakes)),
 }
 

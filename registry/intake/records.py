@@ -60,6 +60,7 @@ class Records:
     def __init__(self, organiser: Organiser) -> None:
         self.organiser = organiser
         self._names: dict[str, list[str]] = {}
+        self._player_of: dict[str, int] = {}
         self._sent_for: dict[str, list[tuple[int | None, dt.date, str]]] = {}
         self._versions: dict[int, list[Submission]] = {}
         self._decisions: dict[int, list[Decision]] = {}
@@ -169,6 +170,9 @@ class Records:
         for keys in bulk.chunks(ids):
             for (organiser, key), known in _known_names(each, keys).items():
                 each[organiser]._names[key] = known
+            accounts_of = Account.objects.filter(organiser__in=each, key__in=keys)
+            for organiser, key, player in accounts_of.values_list("organiser", "key", "player"):
+                each[organiser]._player_of[key] = player
         for keys in bulk.chunks(names):
             alike: dict[tuple[int, str], list[Account]] = defaultdict(list)
             for account in Account.objects.filter(name_key__in=keys).exclude(player_ref="").order_by("pk"):
@@ -250,6 +254,14 @@ class Records:
             known = self._names[account_key(who)] if who.id else []
             if known and all(very_different(name, who.name) for name in known) and not is_only_the_id(who.name, who.id):
                 yield warning("name-differs", where=placing.entrant.where, id=who.id, known=known[0], who=who.name)
+
+    def check_linked(self, paid: Sequence[Award]) -> Iterator[Finding]:
+        self.look_up(paid)
+        first: dict[int, Member] = {}
+        for who, placing, _ in paid:
+            player = self._player_of.get(account_key(who))
+            if player and account_key(other := first.setdefault(player, who)) != account_key(who):
+                yield question("one-player-twice", where=placing.entrant.where, who=label(other), other=label(who))
 
     def namesakes(self, paid: Sequence[Award], distinct: Collection[str]) -> list[Namesake]:
         """Leaves out the `distinct` accounts, and those that the secretary has ruled on."""

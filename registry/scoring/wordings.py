@@ -154,6 +154,7 @@ WORDINGS = {
     "name-twice/apart": "The name {who} appears here and at {row}, without an id.",
     # Our records
     "name-differs": "We know the id {id} as {known}, but here it is {who}. Is the id right?",
+    "one-player-twice": "{who} and {other} both earn here, but our records have them as one player.",
     "namesake": "{who} has no id here, but we know that name under the id {ids!a}. "
     "Someone must say whether they are the same person; until then the points are kept apart.",
     "player-deceased": _DIED + " Is the id right?",

@@ -173,3 +173,19 @@ def test_everyone_who_is_left_out_is_listed_with_the_reason(world, tmp_path):
         (world.client(world.secretary), "/admin/registry/submission"),
     ):
         assert "A robot, so the entry is not counted" in client.get(f"{url}/{result['id']}/").text
+
+
+@pytest.mark.parametrize(
+    ("data", "asked"),
+    [
+        (solo() + b"Page 1 of 3\n", True),
+        (solo() + b"Page 1 of 1\n", False),
+        (solo() + b"... and 32 more\n", True),
+        (solo("Cancelled\n"), True),
+        (solo(boards_played=[0, *[18] * 7]), True),
+        (solo(boards_played=[16, *[18] * 7]), False),
+    ],
+    ids=range(6),
+)
+def test_more_pages_a_cancellation_and_an_entrant_without_boards_are_asked_about(world, data, asked):
+    assert bool(world.examine(data, world.notify(kind="individual")).assessment.open_questions) is asked

@@ -10,6 +10,7 @@ from registry.core.refusal import Refusal
 from registry.intake.assessment import reassess
 from registry.models import Organiser, Submission
 from registry.services.answers import answer_at_the_desk
+from tests.players.scenes import link
 from tests.support.commands import call
 from tests.support.preview import Preview
 from titles.models import Entry
@@ -46,6 +47,11 @@ def twin(world):
     world.post("2026-05-29", tuple(PLAYERS), kind="individual")
 
 
+def one_player(world):
+    world.post("2026-05-01", ("a q", "b s"))
+    link(world, world.player("a"), world.player("b"))
+
+
 DOUBTS = {
     "a status that we do not know": Doubt(
         solo(status=["", "ineligible"]), "note-unknown", "disqualified", {"a": 15, "c": 11, "d": 8, "e": 6}
@@ -77,6 +83,7 @@ DOUBTS = {
         {"gib2": 15, "b": 11, "c": 8, "d": 6},
     ),
     "the order of yesterday's event": Doubt(solo(), "same-ranking", "yes", AS_READ, prepare=twin),
+    "two ids of one player": Doubt(solo(), "one-player-twice", "yes", AS_READ, prepare=one_player),
     "another kind than was notified": Doubt(solo(), "other-event", "yes", AS_READ, notified={"kind": "teams"}),
 }
 

@@ -71,7 +71,7 @@ class RowFilter:
         return not self._leave_out(number, label)
 
     def _leave_out(self, number: int, text: str) -> bool:
-        if is_alarming(text) or counts.names_a_part(text):
+        if is_alarming(text) or counts.names_a_part(text) or counts.says_there_is_more(text):
             self._report.question("row-unclear", where=f"row {number}", text=excerpt(text))
         else:
             self._report.warning("row-skipped", where=f"row {number}", text=excerpt(text))

@@ -28,7 +28,7 @@ class UnreadColumns:
         self._watched = [*layout.unread, *layout.left_out, *read]
         self._meanings = Parser(_meaning)
         self._notes = {index for index in layout.unread if holds_notes(self._headings[index])}
-        known = {index for index in layout.unread if column_for(self._headings[index])}
+        known = {index for index in layout.unread if column_for(self._headings[index]) not in ("", "boards")}
         self._unknown = set(layout.unread) - known - set(layout.other_places)
         # Such a column names people who earn nothing, or else ticks one of the players.
         self._officials = {index for index in self._watched if ROLES(self._headings[index]) == "non_playing"}
