@@ -19,7 +19,7 @@ install: .venv/.installed $(DRIVER)
 
 # The tests start many processes, and each would compile the whole project.
 test test-all: export PYTHONDONTWRITEBYTECODE =
-test: MARKED = not server
+test: MARKED = not server and not slow
 test test-all: .venv/.test
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup -m "$(MARKED)" $(ARGS)
 

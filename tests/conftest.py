@@ -13,6 +13,7 @@ settings.load_profile("seeded")
 
 
 SERVER_FIXTURES = {"chromium", "servers", "one_process", "postgres", "smtp"}
+PROCESS_FIXTURES = {"installation", "migrated"}
 DATABASE_FIXTURES = {"db", "transactional_db", "installation", "migrated"}
 DATABASE_MARKERS = ("django_db", "postgresql_is_enough")
 
@@ -25,6 +26,8 @@ def pytest_collection_modifyitems(items):
         fixtures = {*item.fixturenames, *(value for value in parameters if isinstance(value, str))}
         if fixtures & SERVER_FIXTURES:
             item.add_marker("server")
+        if fixtures & PROCESS_FIXTURES:
+            item.add_marker("slow")
         if not (fixtures & DATABASE_FIXTURES or any(map(item.get_closest_marker, DATABASE_MARKERS))):
             item.add_marker("sqlite_is_enough")
 

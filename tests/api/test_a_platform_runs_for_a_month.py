@@ -16,6 +16,8 @@ import pytest
 from tests.support.installation import rows
 from tests.support.manual import manual_client
 
+pytestmark = [pytest.mark.server, pytest.mark.postgresql_is_enough]
+
 SET_UP = """
 from registry.services import organisers, tokens
 from tests.support.world import World
@@ -29,7 +31,6 @@ from registry.models import Person, Submission
 from tests.support.desk import Sheet
 from django.test import Client
 
-pytestmark = [pytest.mark.server, pytest.mark.postgresql_is_enough]
 desk = Client(HTTP_HOST="localhost")
 desk.force_login(Person.objects.get(role="secretary").user, "django.contrib.auth.backends.ModelBackend")
 Sheet(desk, f"/admin/registry/submission/{Submission.objects.waiting().get().pk}/").send("approve/", reason="Checked")

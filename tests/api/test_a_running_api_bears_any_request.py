@@ -9,12 +9,13 @@ import pytest
 
 from tests.support.installation import ROOT
 
+pytestmark = [pytest.mark.server, pytest.mark.postgresql_is_enough]
+
 MAKE_TOKEN = """
 import datetime as dt
 from registry.services import tokens
 from tests.support.world import World
 
-pytestmark = [pytest.mark.server, pytest.mark.postgresql_is_enough]
 world = World()
 world.post("2024-05-30")
 # In one of these zones the walk-through's event, at two minutes to midnight, is still to come today.

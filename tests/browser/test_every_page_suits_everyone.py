@@ -9,7 +9,7 @@ from tests.support.browser import follow, press, says, upload
 from tests.support.installation import new_installation
 from tests.support.world import FOUR_PAIRS, table
 
-pytestmark = pytest.mark.sqlite_is_enough
+pytestmark = [pytest.mark.sqlite_is_enough, pytest.mark.xdist_group("demo")]
 
 WCAG_22_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"], "resultTypes": ["violations"]}
 UNREACHABLE = """() => [...document.querySelectorAll("a, button, input, select, textarea, summary")]
@@ -18,8 +18,6 @@ UNREACHABLE = """() => [...document.querySelectorAll("a, button, input, select, 
     .map(control => control.outerHTML)"""
 # One page of each shape is enough for axe; these are the links that a crawl does not follow.
 NOT_PAGES = re.compile(r"\.(pdf|csv|xlsx|atom)|/original/|^/admin/|^/api/")
-
-pytestmark = pytest.mark.xdist_group("demo")
 
 
 @pytest.fixture(scope="module")

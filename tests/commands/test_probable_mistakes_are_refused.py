@@ -3,12 +3,12 @@ from django.core.management import CommandError
 from django.db import connection
 
 from registry.core.changes import COMMAND_LINE
-from registry.models import Account, Event, Organiser, Submission
+from registry.models import Event, Organiser, Submission
 from tests.support.commands import call
 from tests.support.world import FOUR_PAIRS, day, table
 from titles.farming.withdrawals import withdraw_span
 from titles.models import TitleGrant
-from titles.services import bans, years
+from titles.services import players, years
 from titles.services.previews import confirm
 from wbfpoints.management.base import PlainCommand
 
@@ -282,8 +282,7 @@ def test_the_id_of_last_nights_awaited_event_is_not_guessed_at(load, refused, wo
 
 def test_a_result_that_still_waits_is_counted_as_held_again(load, world):
     load(result(end_date="2025-01-01"))
-    span = {"first_day": day("2026-01-01"), "last_day": day("2026-01-31")}
-    bans.ban_player(world.secretary, Account.objects.get(player_ref="a").player, **span, reason="Why")
+    players.record_death(world.secretary, world.player("a"), day=day("2025-06-01"), reason="Why")
     files = (result(), result(*OTHERS, event="Second"), result(*OTHERS, event="The second again"))
     assert load(*files) == "1,0,0,2"
     assert load(*files) == load(*files, "--replace") == "0,0,1,2"

@@ -25,6 +25,8 @@ from titles.privacy.erasure import erase_player
 from titles.rosters.taking import take_roster_file
 from titles.services import bans, corrections, linking
 
+pytestmark = pytest.mark.slow
+
 POINTS = (15, 11, 8, 6, 5, 3, 2)
 NAMES = "Ash Birch Cedar Date Elm Fir Gum Hazel Ivy Jute Kapok Larch Maple Nut Oak Pine Quince Rowan Sloe Teak"
 PEOPLE = range(16)  # the other four get only awards that are moved to them

@@ -19,6 +19,8 @@ from tests.formats import made_up_files as files
 from tests.formats.answers import assert_answered
 from tests.formats.made_up import tags
 
+pytestmark = pytest.mark.slow
+
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 names = st.text("abZéŁ李 ,;\"'&<-", max_size=8).map(lambda middle: " ".join(f"A{middle}z".split()).replace(" - ", "-"))
 SIZES = {Kind.INDIVIDUAL: (1, 1), Kind.PAIRS: (2, 2), Kind.TEAMS: (4, 6)}

@@ -10,6 +10,8 @@ from titles.openings import take_over
 from titles.services import corrections, grants
 from titles.wizard.services.games import record_file
 
+pytestmark = pytest.mark.slow
+
 SPAN = {"first_day": "2026-01-01", "last_day": "2026-12-31"}
 WIZARD = {
     "first_month": "2026-07",

@@ -20,6 +20,8 @@ from titles.models import PrivateWbfNumber
 from titles.services import bans, corrections, linking, players
 from titles.services.sharing import share_ids
 
+pytestmark = pytest.mark.slow
+
 NEW = {"code": "NEW", "name": "New", "time_zone": "UTC"}
 MORE = {
     "event/{notified}/approve": {},

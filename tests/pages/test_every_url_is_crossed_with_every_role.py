@@ -20,6 +20,8 @@ from titles.models import Entry
 from titles.wizard import models as wizard
 from titles.wizard.services.games import record_file
 
+pytestmark = [pytest.mark.slow, pytest.mark.postgresql_is_enough]
+
 SIGN_IN = ("/accounts/login/?next=", "/wizard/sign-in/?next=")
 NO_PAGE = ("admin:login", "api:api-root")  # one only redirects, and the other only anchors the API's paths
 WRITE_ON_GET = {

@@ -11,6 +11,8 @@ from tests.pages.routes import OWNER, ROUTES, SECRETARY, STRANGER
 from tests.pages.test_every_url_is_crossed_with_every_role import scene  # noqa: F401
 from tests.support.world import PASSWORD
 
+pytestmark = pytest.mark.slow
+
 SEARCHES = ["a " * 2_000, "é" * 30_000, "9" * 5_000, "ONE:²", "\"'\\%_\r\n\U0010ffff\u202e"]
 
 

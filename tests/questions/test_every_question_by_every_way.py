@@ -16,6 +16,8 @@ from tests.support.preview import Preview
 from titles.models import Entry
 from titles.services.posting import approve_results
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 PLAYERS = "abcdefgh"
 AS_READ = {"a": 15, "b": 11, "c": 8, "d": 6}
 FACTS = {"event": "Cup", "end_date": "2026-05-30", "kind": "individual", "boards": 18}

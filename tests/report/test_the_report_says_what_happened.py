@@ -27,7 +27,7 @@ def two(world):
         world.start_year(start)
     world.post("2025-02-28")
     world.post("2025-03-01")
-    world.post("2025-05-10", ("e a", "x Robot", "c d", "g h"))
+    world.post("2025-05-10", ("e a", "x ~Robot", "c d", "g h"))
     late = world.notify("2026-02-28", organiser=two)
     world.approve(world.send(late, table("a k", "l m", "n o", "p q"), at=late.deadline + DAY))
     world.notify("2025-07-01")  # and never sent

@@ -4,6 +4,7 @@ import datetime as dt
 from collections import Counter
 from fractions import Fraction
 
+import pytest
 from django.db import transaction
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -21,6 +22,8 @@ from tests.support.world import DAY, table
 from titles.models import SchemeChange, Standing, YearStart
 from titles.services import corrections, linking, rules, years
 from titles.standings.verification import verify
+
+pytestmark = pytest.mark.slow
 
 DAYS = st.integers(0, 7).map(lambda n: dt.date(2020, 1, 1) + 200 * n * DAY)
 ORDERS = st.permutations("abcde").map(lambda ids: ids[:4])

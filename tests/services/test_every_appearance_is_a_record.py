@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import CommandError
 
-from registry.models import Seat
+from registry.models import Player, Seat
 from registry.players.duplicates import lookalikes
 from registry.players.search import search
 from registry.scoring.spelling import same_name
@@ -83,7 +83,7 @@ def test_two_spellings_find_each_other_and_are_suggested_but_not_linked(world, n
     world.approve(
         world.send(world.notify(), 'place,id1,name1,id2,name2\n1,a,"{}",b,"{}"\n2,c,C,d,D\n'.format(*names).encode())
     )
-    assert [sorted(search(name)) for name in names] == [[1, 2], [1, 2]]
+    assert [sorted(search(name, Player.objects.all())) for name in names] == [[1, 2], [1, 2]]
     assert [(pair.one.pk, pair.other.pk) for pair in lookalikes()] == [(1, 2)]
 
 

@@ -15,7 +15,7 @@ from titles.standings import histories
 from titles.standings.verification import verify
 
 STARTS = [day("2023-01-01"), day("2024-01-01"), day("2025-01-01")]
-EVERYONE = range(1, 10)
+EVERYONE = range(1, 20)
 
 
 def ledger(world, entries, starts=STARTS):

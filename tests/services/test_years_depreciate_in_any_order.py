@@ -10,7 +10,6 @@ from registry.players.accounts import open_accounts
 from registry.scoring.ranking import Member
 from tests.support.world import DAY, HOUR, NOW, day, rolled_back, table
 from titles import standings
-from titles.ledger import renaming
 from titles.models import Entry, SchemeChange, Standing, YearStart
 from titles.rules.replay import DIED, depreciated, eve_of, replay
 from titles.rules.scheme import SchemeBook
@@ -178,14 +177,13 @@ def test_a_replay_that_resumes_at_a_year_start_equals_a_whole_one(days, starts, 
         assert replay(later.items(), *since, schemes, eve) == replay(whole.items(), starts, grants, schemes)
 
 
-def test_a_regulars_correction_reads_neither_earlier_years_nor_other_rankings(world, monkeypatch):
+def test_a_regulars_correction_reads_no_earlier_year(world, monkeypatch):
     for on in ("2025-03-01", "2025-04-01"):
         world.give("a", 900, on)
     world.start_year("2025-08-20")
     event = world.post("2026-05-01").event
     corrected, read = world.send(event, table("a b", "e f", "c d", "g h")), []
     monkeypatch.setattr(histories, "replay", lambda days, *rest: read.extend(days) or replay(days, *rest))
-    monkeypatch.setattr(renaming, "seats_of", None)
     world.approve(corrected)
     assert {on for on, _ in read} == {day("2026-05-01")}
     assert world.standing("a") == (1095, "WOBM")

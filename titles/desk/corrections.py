@@ -89,7 +89,7 @@ class RestateForm(TellOrganiserForm):
         required=False,
         min_value=1,
         max_value=limits.ENTRANTS,
-        help_text="Only if the file lists part of the field, or was wrongly taken to. With two fields, the size of each.",
+        help_text="Only if the file lists part of the field, or was taken to. With two fields, the size of each.",
     )
 
     def set_up(self) -> None:
