@@ -143,7 +143,7 @@ def test_no_way_is_exempt_without_a_decision_here():
     spared = {way: {name for name, check in CHECKLIST.items() if way in check.exempt} for way in Way}
     assert spared == {
         Way.UPLOAD: set(),
-        Way.DESK: {"timing", "late change", "notification"},
+        Way.DESK: {"timing", "late change", "notification", "linked"},
         Way.LOAD: {"timing", "late change"},
         Way.TAKE_OVER: set(CHECKLIST) - {"names", "namesakes"},
     }
