@@ -81,7 +81,7 @@ def _role_by_words(player_id: str, name: str, by_id: str, by_name: str) -> tuple
             return Role.ROBOT, True
         return Role.ROBOT if name.startswith("GIB") else Role.PLAYER, False
     if by_name == "director" or (by_name == "bye" and (not player_id or by_id == "bye")):
-        return Role.FILL_IN, True
+        return Role.FILL_IN, not (by_id == "director" and player_id[-1:].isdigit())  # “director1” is also a user name
     if by_name in ("fill_in", "phantom"):
         surname = own_id and by_name == "fill_in" and name.isalpha() and len(name) > 2
         return Role.PLAYER if surname else Role.FILL_IN, not player_id

@@ -77,6 +77,14 @@ def test_a_ruling_on_the_boards_is_shown_though_the_event_has_followed_it(world)
     assert [(change.where, change.after) for change in corrected.changes] == [("boards", "12")]
 
 
+def test_a_reinstatement_holds_for_the_correction_that_waited_meanwhile(scene):
+    disqualified_in_the_preview(scene)
+    posted, waiting = scene.latest, scene.world.send(scene.event, LAST_TWO_SWAPPED)
+    corrections.reinstate_entrant(scene.world.secretary, posted, entrant=0, **WHY)
+    scene.world.approve(waiting)
+    assert scene.paid() == AS_READ
+
+
 def test_the_organiser_cannot_take_back_the_secretarys_disqualification(scene):
     disqualified_at_the_desk(scene)
     post(scene, LAST_TWO_SWAPPED, afresh=True, edits=(Edit(Verb.REINSTATE, 0),))

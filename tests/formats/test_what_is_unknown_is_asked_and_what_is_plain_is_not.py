@@ -7,6 +7,7 @@ from registry.api.result_shapes import ResultIn
 from registry.formats.reading import read
 from registry.scoring.awards import paid_awards
 from registry.scoring.left_out import left_out
+from registry.scoring.members import member
 from registry.scoring.ranking import Kind, Role
 from tests.formats import made_up_files as files
 from tests.formats.in_each_format import WRITERS, extractor, pairs, table, with_column
@@ -193,6 +194,8 @@ def test_a_status_or_a_note_in_other_formats():
         *((title, False) for title in ("Evening Session", "Session 21/03/2026", "Boxing Day 26 Dec", "Session 7pm")),
         *((title, False) for title in ("Round Robin 2", "Swiss, 7 rounds", "Overall, day 2", "May Day 2026", "Open 3")),
         *((title, False) for title in ("One Day Swiss", "One Session Pairs", "Half a Crown", "Have a Day")),
+        ("Running Pairs", False),
+        ("Cup, running totals", True),
     ],
 )
 def test_a_title_that_names_a_part_of_an_event(title, part):
@@ -341,3 +344,9 @@ def test_a_third_name_in_a_pbn_pair_may_be_the_partnerships():
 def test_scores_in_both_directions_without_places_are_asked_about():
     rows = with_column(pairs(), 0, ["NS", "NS", "EW", "EW"])
     assert asked(table(rows).replace("place", "direction")) == ["one-field"]
+
+
+@pytest.mark.parametrize(("written", "sure"), [("Director", True), ("director1", False)])
+def test_a_numbered_director_may_be_a_user_name(written, sure):
+    who = member(written, written)
+    assert (who.role, not who.doubts) == ("fill-in", sure)

@@ -52,7 +52,17 @@ def _in_force(posted: Submission, verb: str) -> list[Decision]:
 
 
 def _lift(decisions: Iterable[Decision]) -> None:
-    Decision.objects.filter(pk__in=[decision.pk for decision in decisions]).update(lifted_at=clock.now())
+    """One of the organiser's goes with its copy on a correction that waits, or approving that would bring it back."""
+
+    def said(one: Decision) -> object:
+        return one.verb, one.topic, one.detail, one.value, one.new_id, frozenset(map(account_key, one.lineup))
+
+    keys = [decision.pk for decision in decisions]
+    for own in Decision.objects.filter(pk__in=keys, by_secretary=False).with_people():
+        later = Decision.objects.filter(event=own.event_id, by_secretary=False, made_on__gt=own.made_on_id).in_force()
+        waiting = later.filter(made_on__status=Submission.Status.WAITING)
+        keys += [one.pk for one in waiting.with_people() if said(one) == said(own)]
+    Decision.objects.filter(pk__in=keys).update(lifted_at=clock.now())
 
 
 def _amended(actor: Actor, amendment: Amendment, reason: str, what: str, otherwise: str) -> Submission:
