@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, prefetch_related_objects
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Subquery, prefetch_related_objects
 
 from registry.core import bulk
 from registry.intake.decisions import answer_key
@@ -131,8 +131,10 @@ class Records:
         return Account.objects.filter(cut_off__isnull=False).aggregate(day=Max("cut_off"))["day"] or dt.date.min
 
     def _of_its_accounts(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        """Adding 0 keeps SQLite from walking all the organiser's accounts for these few rows."""
-        return rows.alias(organiser=F("account__organiser") + 0).filter(organiser=self.organiser.pk)
+        """Given a join, either database would walk all the organiser's accounts for these few rows."""
+        organiser = Account.objects.filter(pk=OuterRef("account")).values("organiser")
+        theirs: QuerySet[Any] = rows.alias(organiser=Subquery(organiser)).filter(organiser=self.organiser.pk)
+        return theirs
 
     @cached_property
     def former_ids(self) -> dict[str, list[tuple[dt.date, str]]]:
