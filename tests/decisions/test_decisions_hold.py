@@ -202,6 +202,13 @@ def test_a_ruling_reads_the_leading_places_and_stores_only_its_entrant(world):
     assert (Seat.objects.count(), latest.entrants, latest.placings[6].points) == (301, 300, 200)
 
 
+def test_after_a_ruling_the_signs_job_looks_only_at_those_who_won_or_earned(world):
+    posted = world.post(entrants=[f"p{n}" for n in range(30)], kind="individual")
+    assert signs.look_for_signs().startswith("Accounts looked at: 30.")
+    corrections.disqualify_entrant(world.secretary, posted, entrant=0, **WHY)
+    assert [signs.look_for_signs().split(".")[0][-2:] for _ in range(2)] == [" 8", " 0"]
+
+
 def test_the_signs_job_looks_only_at_the_accounts_that_changed(world):
     for number in range(10):
         world.post(f"2026-05-{10 + number}", ("a b", f"c{number} d{number}"))

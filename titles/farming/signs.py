@@ -35,6 +35,14 @@ def _players(versions: Iterable[Submission]) -> Iterator[tuple[int, set[int]]]:
         yield from found.items()
 
 
+def _moved(before: Submission, now: Submission) -> set[int]:
+    """Of two versions of one file with the same players: those who may have won or earned in either."""
+    winners = Q(version=None, rank__lte=1 + len(before.shifts) + len(now.shifts))
+    seats = Seat.objects.filter(winners | Q(version__in=(before, now)), source=now.source_id)
+    paid = Entry.objects.filter(submission__in=(before, now)).values_list("account", flat=True)
+    return {*paid, *filter(None, seats.values_list("spelling__account", flat=True))}
+
+
 def _found(accounts: Iterable[int], companies: dict[int, str], limits: Figures) -> Iterator[tuple[int, str, set[int]]]:
     """Each account's signs, from all its posted results. `companies` has those that are not stored yet."""
     results: dict[int, Submission] = {}
@@ -64,14 +72,20 @@ def _found(accounts: Iterable[int], companies: dict[int, str], limits: Figures) 
 @jobs.job("signs", locked=False, leases=10)
 def look_for_signs() -> str:
     """Only in the accounts of results that have been posted, or have ceased to be, since the last look."""
-    posted, accounts, companies = Q(status=Submission.Status.POSTED), set[int](), {}
+    posted, accounts = Q(status=Submission.Status.POSTED), set[int]()
     with bulk.snapshot():
         limits = figures()
         changed = Submission.objects.filter((posted & Q(company="")) | (~posted & ~Q(company="")))
-        versions = {version.pk: version for version in changed.only("source", "status")}
-        for pk, players in _players(versions.values()):
+        versions = {version.pk: version for version in changed.light()}
+        companies = {pk: "" for pk, one in versions.items() if one.status != Submission.Status.POSTED}
+        gone = {versions[pk].source_id: versions[pk] for pk in companies}
+        for pk, players in _players([one for one in versions.values() if one.pk not in companies]):
+            now, companies[pk] = versions[pk], digest(*sorted(players))
+            before = gone.get(now.source_id)
+            if before and (before.end_date, before.boards, before.company) == (now.end_date, now.boards, companies[pk]):
+                players = _moved(gone.pop(now.source_id), now)
             accounts |= players
-            companies[pk] = digest(*sorted(players)) if versions[pk].status == Submission.Status.POSTED else ""
+        accounts.update(*(players for _, players in _players(gone.values())))
         found = {(account, kind): events for account, kind, events in _found(accounts, companies, limits)}
     with one_at_a_time():
         if figures() == limits:  # else another job is on its way
