@@ -13,7 +13,7 @@ settings.load_profile("seeded")
 
 
 SERVER_FIXTURES = {"chromium", "servers", "one_process", "postgres", "smtp"}
-PROCESS_FIXTURES = {"installation", "migrated"}
+PROCESS_FIXTURES = {"installation", "migrated", "migrated_on_sqlite"}
 DATABASE_FIXTURES = {"db", "transactional_db", "installation", "migrated"}
 DATABASE_MARKERS = ("django_db", "postgresql_is_enough")
 
@@ -26,7 +26,7 @@ def pytest_collection_modifyitems(items):
         fixtures = {*item.fixturenames, *(value for value in parameters if isinstance(value, str))}
         if fixtures & SERVER_FIXTURES:
             item.add_marker("server")
-        if fixtures & PROCESS_FIXTURES:
+        if fixtures & PROCESS_FIXTURES or item.path.parent.name == "faults":
             item.add_marker("slow")
         if not (fixtures & DATABASE_FIXTURES or any(map(item.get_closest_marker, DATABASE_MARKERS))):
             item.add_marker("sqlite_is_enough")

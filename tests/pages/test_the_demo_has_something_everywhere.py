@@ -7,7 +7,7 @@ from titles.demo.build import ensure_demo
 from titles.models import Standing, YearStart
 from titles.standings.verification import verify
 
-pytestmark = [pytest.mark.slow, pytest.mark.postgresql_is_enough]
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite_is_enough]
 
 
 def hundredths(shown):

@@ -7,10 +7,14 @@ from django.db import connection
 
 from registry.core import bulk
 
-on_sqlite = pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL reads any small table whole")
 _LARGE = re.compile(r"registry_(seat|spelling|account|player|nameword)\b")
 _FEW = ("seat_with_text", "account_without_id", "account_by_cut_off")
 A_WHOLE_FIELD = "seat_in_order (source_id=?)"
+
+
+def on_sqlite(test):
+    skipped = pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL reads any small table whole")
+    return pytest.mark.sqlite_is_enough(skipped(test))
 
 
 def long_walks(queries, *endings):

@@ -54,7 +54,7 @@ class Newcomers:
 
     def add_since(self, player: int) -> None:
         """`player` is what `last_player` gave before the change."""
-        for held in Tenure.objects.filter(player__gt=player).order_by("key", "pk"):
+        for held in sorted(Tenure.objects.filter(player__gt=player), key=lambda held: (held.key, held.pk)):
             self.names.append(held.name)
             self.doubts += _doubts(held)
 
