@@ -1,6 +1,6 @@
 """What people have decided about an event's result."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.db import models
 from django.db.models import Q
@@ -14,6 +14,11 @@ from registry.scoring.ranking import Member
 class DecisionQuerySet(models.QuerySet["Decision"]):
     def in_force(self) -> "DecisionQuerySet":
         return self.filter(lifted_at=None)
+
+    def naming(self, spellings: Sequence[Spelling]) -> "DecisionQuerySet":
+        """With any of these in the entrant that they are about, or as the one whom they add or identify."""
+        in_entrant = Named.objects.filter(spelling__in=spellings).values("decision")
+        return self.filter(Q(pk__in=in_entrant) | Q(new__in=spellings))
 
     def with_people(self) -> list["Decision"]:
         """Oldest first, each with its `lineup`."""

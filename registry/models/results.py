@@ -129,6 +129,7 @@ class Submission(models.Model):
     packed_read_findings = models.TextField()
 
     objects = SubmissionQuerySet.as_manager()
+    EVER_POSTED = (Status.POSTED, Status.CORRECTED, Status.REVERSED)
     awards_digest = ""  # of a waiting version, once it has been brought up to date
 
     class Meta:
@@ -180,7 +181,7 @@ class Submission(models.Model):
 
     @property
     def was_posted(self) -> bool:
-        return self.status in (self.Status.POSTED, self.Status.CORRECTED, self.Status.REVERSED)
+        return self.status in self.EVER_POSTED
 
     @property
     def waits_because(self) -> str:

@@ -12,7 +12,7 @@ from django.urls import reverse
 from registry.desk.acts import MessageForm, ReasonForm, TellOrganiserForm
 from registry.desk.cells import desk_url
 from registry.intake.decisions import MENDS, edit_of
-from registry.models import Account, Ban, Decision, Event, Named, Player, Spelling, Submission
+from registry.models import Account, Ban, Decision, Event, Player, Spelling, Submission
 from registry.models.people import Power
 from registry.players.appearances import seats_of
 from registry.scoring.dates import spelt
@@ -128,8 +128,9 @@ def about_result(request: HttpRequest, version: Submission) -> dict[str, Any]:
 def about_player(request: HttpRequest, player: Player) -> dict[str, Any]:
     """The latest. A mend names a whole entrant, but may be about only their partner."""
     spellings = list(Spelling.objects.filter(account__player=player))
-    naming = Q(pk__in=Named.objects.filter(spelling__in=spellings).values("decision")) | Q(new__in=spellings)
-    latest = list(Decision.objects.filter(naming).order_by("-pk").values_list("pk", flat=True)[:_MOST_ABOUT_A_PLAYER])
+    latest = list(
+        Decision.objects.naming(spellings).order_by("-pk").values_list("pk", flat=True)[:_MOST_ABOUT_A_PLAYER]
+    )
     written = {spelling.member for spelling in spellings}
 
     def is_theirs(decision: Decision) -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 from django.db.models import Q
 
 from registry.core.changes import Actor, log, need_reason, one_at_a_time
-from registry.models import Account, Action, Ban, Decision, Named, Original, Player, Seat, Spelling
+from registry.models import Account, Action, Ban, Decision, Original, Player, Seat, Spelling
 from registry.players.appearances import appearances
 from registry.scoring.edits import Verb
 from registry.scoring.points import two_decimals
@@ -109,9 +109,8 @@ def _rankings(written: list[Spelling]) -> list[dict[str, Any]]:
 def _decisions(written: list[Spelling]) -> list[dict[str, Any]]:
     """About them or their whole entrant, and not those about a partner alone."""
     theirs = {spelling.member: spelling for spelling in written}
-    naming = Q(pk__in=Named.objects.filter(spelling__in=written).values("decision")) | Q(new__in=written)
     found = []
-    for one in Decision.objects.filter(naming).select_related("event__organiser").with_people():
+    for one in Decision.objects.naming(written).select_related("event__organiser").with_people():
         whole = one.verb in (Verb.DISQUALIFY, Verb.REINSTATE, Decision.Verb.ANSWER)
         people = one.lineup if whole else () if one.verb == Verb.ADD else one.lineup[one.seat : one.seat + 1]
         if about := [theirs[who] for who in (*people, one.new and one.new.member) if who in theirs]:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from django.db.models import Q
 
 from registry.core.refusal import Refusal
-from registry.models import Account, Decision, FormerId, Named, Organiser, Player, Question, Seat, Spelling
+from registry.models import Account, Decision, FormerId, Organiser, Player, Question, Seat, Spelling
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub
 from registry.scoring.spelling import same_name
@@ -85,8 +85,7 @@ class Plan:
 def _naming(spellings: list[Spelling]) -> tuple[set[int], set[int]]:
     """The versions whose files have one of these, and the events whose files or decisions do."""
     seats = dict(Seat.objects.filter(spelling__in=spellings).values_list("source", "source__event__id"))
-    named = Q(pk__in=Named.objects.filter(spelling__in=spellings).values("decision")) | Q(new__in=spellings)
-    events = Decision.objects.filter(named).values_list("event__id", flat=True)
+    events = Decision.objects.naming(spellings).values_list("event__id", flat=True)
     return set(seats), {*seats.values(), *events}
 
 

@@ -55,6 +55,7 @@ FREE_TEXT: dict[type[models.Model], tuple[str, ...]] = {
     Mail: ("body",),
 }
 _QUOTING = (Job, Delivery, Mail)
+_TYPED = [model for model in FREE_TEXT if model not in _QUOTING]
 
 _BYTES_IN_A_REQUEST = 2 << 20
 
@@ -184,7 +185,7 @@ def tell(traces: Traces, queries: Collection[Query]) -> None:
             return row.subject_type == "registry.query" and row.subject_id in emptied
         return isinstance(row, Query) and row.pk in emptied
 
-    typed = _texts(traces, [model for model in FREE_TEXT if model not in _QUOTING])
+    typed = _texts(traces, _TYPED)
     traces.mentions.tell((one.text, one.tied) for one in typed if not goes_whole(one.row))
     for model in (Series, Event):
         for name in model._default_manager.order_by("name").values_list("name", flat=True).distinct():
@@ -194,7 +195,7 @@ def tell(traces: Traces, queries: Collection[Query]) -> None:
 
 def _scrub_free_text(traces: Traces) -> None:
     reworded: dict[str, str] = {}
-    for row, field, text, tied in _texts(traces, [model for model in FREE_TEXT if model not in _QUOTING]):
+    for row, field, text, tied in _texts(traces, _TYPED):
         new = traces.mentions.reworded(text, tied)
         if new != text or text not in reworded:
             reworded[text] = new

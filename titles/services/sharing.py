@@ -17,7 +17,6 @@ from titles.services.linking import bans_by_account, move_bans
 from titles.standings import effects
 
 _NAMED = 10
-_EVER_POSTED = (Submission.Status.POSTED, Submission.Status.CORRECTED, Submission.Status.REVERSED)
 
 
 @change
@@ -80,7 +79,7 @@ def stop_sharing(actor: Actor, organiser: Organiser, *, reason: str) -> int:
 
 
 def _played(organisers: Sequence[Organiser]) -> QuerySet[Account]:
-    posted = Seat.objects.filter(spelling__account=OuterRef("pk"), source__versions__status__in=_EVER_POSTED)
+    posted = Seat.objects.filter(spelling__account=OuterRef("pk"), source__versions__status__in=Submission.EVER_POSTED)
     return Account.objects.filter(Q(cut_off__isnull=False) | Exists(posted), organiser__in=organisers)
 
 
