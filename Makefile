@@ -27,7 +27,7 @@ bench: .venv/.test
 	$(BIN)/python -m tests.bench $(ARGS)
 
 translations: .venv/.test
-	$(BIN)/python -m tests.languages
+	$(BIN)/python -m tools.translations
 
 lint: export WBFPOINTS_DATA = .venv/lint-data
 lint: .venv/.test

@@ -9,9 +9,12 @@ class RegistryConfig(AppConfig):
     def ready(self) -> None:
         # Each registers its jobs or receivers.
         from registry.core import any_case
-        from registry.mail import decisions, digest, reminders  # noqa: F401
-        from registry.services import drafts, feed, queries  # noqa: F401
+        from registry.events import reminders  # noqa: F401
+        from registry.mail import decisions, digest  # noqa: F401
+        from registry.organisers import feed  # noqa: F401
         from registry.signin import logging  # noqa: F401
+        from titles.inbox import queries  # noqa: F401
+        from titles.results import drafts  # noqa: F401
 
         any_case.register()
 

@@ -6,8 +6,11 @@ class TitlesConfig(AppConfig):
 
     def ready(self) -> None:
         # Each registers its jobs or receivers.
-        from titles.desk import long_act_jobs  # noqa: F401
         from titles.farming import signs, withdrawals  # noqa: F401
         from titles.privacy import traces  # noqa: F401
-        from titles.services import jobs, trusted  # noqa: F401
-        from titles.standings import feed  # noqa: F401
+        from titles.results import trusted  # noqa: F401
+        from titles.standings import (
+            feed,  # noqa: F401
+            long_act_jobs,  # noqa: F401
+        )
+        from titles.years import jobs  # noqa: F401

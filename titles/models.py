@@ -3,9 +3,9 @@ from django.db.models import Q
 
 from registry.models import Account, Player, Submission
 from registry.scoring.dates import spelt
-from titles.desk import models as _desk  # noqa: F401
+from titles import long_act_models as _desk  # noqa: F401
 from titles.editions import models as _editions  # noqa: F401 - Django finds models by importing this module
-from titles.report import models as _report  # noqa: F401
+from titles.reports import models as _report  # noqa: F401
 from titles.rules.replay import Title
 from titles.rules.scheme import SMALLEST
 

@@ -1,12 +1,14 @@
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
-from registry.api import events, results
 from registry.api.bodies import BoundedParser
 from registry.api.parameters import ExactAPI
 from registry.api.problems import handle_problems
-from titles.platform import feed, players
+from registry.events import api as events
 from titles.public import api as open_data
+from titles.results import api as results
+from titles.rosters import api as players
+from titles.rosters import api_feed as feed
 from titles.wizard import api as wizard
 
 api = ExactAPI(

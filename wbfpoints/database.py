@@ -16,7 +16,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from registry.core import disk
 from registry.core.refusal import Refusal
-from wbfpoints.archive.manifest import Say, quiet
+from wbfpoints.backup.manifest import Say, quiet
 
 _OUR_APPS = ("registry", "titles", "wizard")
 _LOCK = 0x574F424D  # not the one in core/changes.py, so that a command can start while a change runs

@@ -7,23 +7,39 @@ from django.db.models import Model
 from django.http import HttpRequest
 
 from registry import models as registry
-from registry.desk import applications, events, mail, organisers, people, series, system, tokens
+from registry.desk import system
 from registry.desk.pages import Page
+from registry.events import desk as events
+from registry.events import desk_series as series
+from registry.mail import desk as mail
+from registry.organisers import desk as organisers
+from registry.organisers import desk_applications as applications
+from registry.organisers import desk_tokens as tokens
+from registry.signin import desk as people
 from titles import models as titles
-from titles.desk import farming, installation, ledger, players, queries, questions, requests, results, rules, years
-from titles.desk.decisions import LIFT, about_event
-from titles.desk.long_act_pages import JobPage
-from titles.desk.sharing import SHARING_ACTS
-from titles.desk.special_tables import TABLE_ACTS
 from titles.editions.desk import EditionPage
 from titles.editions.models import Edition
-from titles.report.models import Nation, Report
-from titles.report.pages import ReportPage
-from titles.report.zones import ZonesPage
+from titles.farming import desk as farming
+from titles.inbox import desk as queries
+from titles.inbox import desk_requests as requests
+from titles.ledger import desk as ledger
+from titles.players import desk as players
+from titles.players import desk_questions as questions
+from titles.players.desk_sharing import SHARING_ACTS
+from titles.reports.models import Nation, Report
+from titles.reports.pages import ReportPage
+from titles.reports.zones import ZonesPage
+from titles.results import desk as results
+from titles.results.desk_decisions import LIFT, about_event
+from titles.results.desk_tables import TABLE_ACTS
+from titles.rule_changes import desk as rules
+from titles.standings.long_act_pages import JobPage
 from titles.wizard import models as wizard
 from titles.wizard.desk import games, months, settings
 from titles.wizard.desk import players as wizard_players
-from wbfpoints.desk_backup import BACKUP
+from titles.years import desk as years
+from wbfpoints import installation
+from wbfpoints.backup.desk import BACKUP
 
 
 class InstallationPage(installation.InstallationPage):

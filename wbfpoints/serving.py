@@ -14,8 +14,8 @@ from django.conf import settings
 from django.db import connections
 from waitress import create_server
 
-from registry.core import limits
 from registry.core.refusal import Refusal
+from registry.scoring import limits
 from wbfpoints.celery import app
 
 logger = logging.getLogger(__name__)

@@ -3,10 +3,10 @@ from django.urls import include, path, register_converter
 from django.views.generic import TemplateView
 
 from registry.api.problems import API_PATH
-from registry.portal.applying import apply
+from registry.organisers.applying import apply
 from registry.web import errors, languages
 from registry.web.converters import NumberConverter
-from titles.report.pages import own_report
+from titles.reports.pages import own_report
 from titles.rosters.portal import roster
 from wbfpoints.api import api
 from wbfpoints.health import deep_health, healthz
@@ -25,7 +25,7 @@ urlpatterns = [
     path("organiser/roster/", roster, name="roster"),
     path("organiser/report/", own_report, name="own-report"),
     path("organiser/report.xlsx", own_report, {"download": True}, name="own-report-xlsx"),
-    path("organiser/", include("registry.portal.urls")),
+    path("organiser/", include("wbfpoints.portal_urls")),
     path(API_PATH, api.urls),
     path("admin/", admin.site.urls),
 ]

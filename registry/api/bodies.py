@@ -7,8 +7,8 @@ from typing import Any
 from django.http import HttpRequest
 from ninja.parser import Parser
 
-from registry.core import limits
 from registry.core.refusal import Refusal
+from registry.scoring import limits
 from registry.scoring.text import quoted
 
 _MOST_FIELDS = 100

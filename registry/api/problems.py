@@ -10,8 +10,8 @@ from django.http.multipartparser import MultiPartParserError
 from ninja import NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
-from registry.api.auth import TooManyRequests
 from registry.core.refusal import Refusal
+from registry.organisers.api_auth import TooManyRequests
 from registry.scoring.findings import Finding, Level, error
 
 

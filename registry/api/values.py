@@ -5,8 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
-from registry.core import limits
-from registry.scoring import dates, points
+from registry.scoring import dates, limits, points
 from registry.scoring.text import clean
 
 

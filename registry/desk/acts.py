@@ -17,7 +17,7 @@ from django.urls import reverse
 from registry.core.changes import Actor, log, one_at_a_time
 from registry.models import Player
 from registry.models.people import Power
-from registry.services.people import open_invitation
+from registry.signin.people import open_invitation
 from registry.web.fields import Readers, ReasonField
 from registry.web.once import once, same_secret
 from registry.web.submitting import carry_out

@@ -6,10 +6,10 @@ from uuid import UUID
 from django import forms
 from django.utils.html import format_html
 
-from registry.core import limits
 from registry.desk.acts import ActForm
 from registry.models import Draft
-from registry.services.drafts import start_draft
+from registry.scoring import limits
+from titles.results.drafts import start_draft
 
 
 class FileForm(ActForm):

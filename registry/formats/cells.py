@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import TypeVar
 
-from registry.core import limits
+from registry.scoring import limits
 from registry.scoring.findings import Report
 from registry.scoring.lexicon import Words
 from registry.scoring.ranking import Kind

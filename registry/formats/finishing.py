@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from registry.core import limits
 from registry.formats.counts import check_title
 from registry.formats.notes import with_notes_read
 from registry.formats.oddities import check_accounts, check_ties, with_odd_scores_doubted
 from registry.formats.places import with_blank_ties
 from registry.formats.stand_ins import with_stand_ins_doubted
+from registry.scoring import limits
 from registry.scoring.awards import is_entrant
 from registry.scoring.doubts import INTERIM, TITLED_PART
 from registry.scoring.findings import Report, errors, too_many_players

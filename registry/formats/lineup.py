@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
-from registry.core import limits
 from registry.formats.cells import BadCell, identifier, words
 from registry.formats.notes import BRACKETED, is_note
+from registry.scoring import limits
 from registry.scoring.findings import Report
 from registry.scoring.lexicon import spellings
 from registry.scoring.members import EMPTY_SEAT, member

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from registry.core import limits
 from registry.formats.statuses import NOT_PLAYERS, STAND_INS, is_alarming, is_plain, report_out
+from registry.scoring import limits
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Report
 from registry.scoring.lexicon import OUT, PEOPLE, ROLES, Words, folded

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from registry.core import limits
 from registry.formats.statuses import is_alarming, with_status
+from registry.scoring import limits
 from registry.scoring.awards import is_entrant
 from registry.scoring.findings import Report
 from registry.scoring.ranking import Doubt, Entrant, Member, Role, Unsure

@@ -10,10 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from registry.core import limits
 from registry.formats.safe_html import Page, parse_page
 from registry.formats.safe_xml import Element
 from registry.formats.sniff import HEAD, Content, sniff
+from registry.scoring import limits
 from registry.scoring.findings import Unreadable
 from registry.scoring.ranking import Hints, Reading
 

@@ -6,9 +6,9 @@ from typing import IO, NamedTuple
 
 from lxml import etree
 
-from registry.core import limits
 from registry.formats.safe_xml import Element, refuse_entities
 from registry.formats.text import Encoding, decoded
+from registry.scoring import limits
 from registry.scoring.findings import Unreadable
 from registry.scoring.text import clean
 

@@ -6,9 +6,9 @@ from typing import IO
 
 from lxml import etree
 
-from registry.core import limits
 from registry.formats.sniff import HEAD
 from registry.formats.text import Encoding, decoded
+from registry.scoring import limits
 from registry.scoring.findings import Unreadable, cut_off, entities_declared, nested_too_deep
 from registry.scoring.text import clean
 

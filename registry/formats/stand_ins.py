@@ -6,8 +6,8 @@ from collections import Counter
 from operator import eq
 from string import ascii_letters, ascii_lowercase, digits
 
-from registry.core import limits
 from registry.formats.statuses import STAND_INS
+from registry.scoring import limits
 from registry.scoring.lexicon import OUT, ROLES, folded, spellings
 from registry.scoring.members import StatedMember, doubted, is_only_the_id
 from registry.scoring.names import words

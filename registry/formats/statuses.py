@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from registry.core import limits
 from registry.formats.cells import NOTHING
+from registry.scoring import limits
 from registry.scoring.findings import Report
 from registry.scoring.lexicon import OUT, PEOPLE, ROLES, Words
 from registry.scoring.members import doubted, with_stated_role

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from registry.accounts.spellings import spellings_of, written
 from registry.core import clock
 from registry.core.changes import Actor
 from registry.intake.choices import Choices
 from registry.intake.sources import Source
 from registry.models import Decision, Named, Organiser
-from registry.players.spellings import spellings_of, written
 from registry.scoring.doubts import key_of_question
 from registry.scoring.edits import Edit, Verb
 from registry.scoring.questions import Question

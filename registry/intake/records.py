@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Subquery, prefetch_related_objects
 
+from registry.accounts.accounts import accounts_for
 from registry.core import bulk
 from registry.intake.decisions import answer_key
 from registry.intake.masks import Masks
 from registry.intake.placings import paid_placings
-from registry.intake.sanctions import SanctionHistory
 from registry.intake.sources import Source
 from registry.models import (
     Account,
@@ -30,7 +30,7 @@ from registry.models import (
     Submission,
 )
 from registry.models.rules import RuleBook
-from registry.players.accounts import accounts_for
+from registry.organisers.sanctions import SanctionHistory
 from registry.scoring.awards import Award, Placing, awards, paid_awards
 from registry.scoring.dates import spelt
 from registry.scoring.doubts import has_doubts

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from registry.accounts.spellings import Written, spellings_of, written
 from registry.core import bulk
 from registry.intake.sources import Source
 from registry.models import Organiser, Seat
 from registry.models.seats import pack_doubts
-from registry.players.spellings import Written, spellings_of, written
 from registry.scoring.awards import is_ranked, ranks
 from registry.scoring.ranking import Entrant, Ranking
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from registry.core import limits
+from registry.scoring import limits
 from registry.scoring.awards import Award, Placing, awards, is_entrant
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, error, warning

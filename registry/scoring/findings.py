@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from registry.core import limits
+from registry.scoring import limits
 from registry.scoring.wordings import Values, words
 
 MORE = "more-findings"

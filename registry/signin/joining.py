@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from registry.core.refusal import Refusal
-from registry.services import people
+from registry.signin import people
 from registry.web.access import organiser_of
 
 _NEW_PASSWORD = forms.PasswordInput(attrs={"autocomplete": "new-password"})

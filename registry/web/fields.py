@@ -11,8 +11,7 @@ from django.core.exceptions import ValidationError
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
-from registry.core import limits
-from registry.scoring import dates, points
+from registry.scoring import dates, limits, points
 
 
 def _check_year(value: dt.date) -> None:

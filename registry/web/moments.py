@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from registry.core import clock
 from registry.core.refusal import Refusal
-from registry.services.arrivals import check_past
+from registry.events.arrivals import check_past
 from registry.web.fields import MomentField
 
 

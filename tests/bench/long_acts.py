@@ -14,10 +14,10 @@ from tests.bench import work  # isort: skip - it sets Django up
 
 from django.db import connection
 
+from registry.accounts.appearances import appearances, seats_of
 from registry.core import clock, jobs
 from registry.core.changes import SYSTEM, one_at_a_time
 from registry.models import Job, Organiser, Player
-from registry.players.appearances import appearances, seats_of
 from tests.bench import data
 from tests.support.desk import Sheet
 from tests.support.world import World

@@ -17,7 +17,7 @@ from tests.bench import data
 from tests.bench.work import in_turn
 from tests.support.world import World, rolled_back
 from titles.models import Entry
-from titles.services.posting import approve_result
+from titles.results.approving import approve_result
 
 
 def statement(players):

@@ -25,21 +25,21 @@ from registry.core import bulk, clock, jobs, kept
 from registry.core.changes import SYSTEM, Actor, one_at_a_time
 from registry.formats.reading import read
 from registry.models import Account, Installation, Job, Organiser, Player
+from registry.organisers.services import set_trust
 from registry.scoring.awards import paid_awards
-from registry.services.organisers import set_trust
-from registry.services.results import withdraw_result
 from tests.bench import data
 from tests.support.world import World, rolled_back
 from titles import standings
 from titles.models import Entry, Standing
+from titles.results.approving import approve_result
+from titles.results.submitting import withdraw_result
 from titles.rules.scheme import REGULATION
 from titles.rules.sql import HAS_POINTS, carried
-from titles.services import years
-from titles.services.jobs import start_year
-from titles.services.posting import approve_result
 from titles.standings.verification import verify
 from titles.wizard import models as wizard
 from titles.wizard.services.months import close_month
+from titles.years import services as years
+from titles.years.jobs import start_year
 from wbfpoints.database import bring_up_to_date
 
 

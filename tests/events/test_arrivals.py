@@ -5,13 +5,14 @@ import datetime as dt
 import pytest
 
 from registry.core.refusal import Refusal
+from registry.events import services as events
+from registry.events.arrivals import correct_arrival
 from registry.intake.upload import examine
 from registry.models import Event
-from registry.services import events, results
-from registry.services.arrivals import correct_arrival
 from tests.support.desk import Sheet
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, table
-from titles.services.special_tables import change_table
+from titles.results import submitting as results
+from titles.results.special_tables import change_table
 
 START = dt.datetime(2026, 5, 1, 19, tzinfo=dt.UTC)
 NOTICE = {"name": "Amber Cup", "kind": "pairs", "boards": 18, "starts_at": START, "ends_at": START + 3 * HOUR}

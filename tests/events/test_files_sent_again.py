@@ -11,10 +11,10 @@ from registry.core import clock
 from registry.intake.choices import Choices
 from registry.intake.matching import match_event
 from registry.models import Event, Submission
-from registry.services import results
 from tests.support.commands import call
 from tests.support.world import FOUR_PAIRS, day, table
-from titles.services import corrections
+from titles.results import corrections
+from titles.results import submitting as results
 
 OTHERS, SWAPPED = ("w x", "y z"), ("c d", "a b", "e f", "g h")
 UNNOTIFIED = Choices(unnotified=True)

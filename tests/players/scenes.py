@@ -3,8 +3,9 @@
 from registry.intake.choices import Choices
 from registry.models import Account
 from tests.support.world import day
+from titles.players import bans, linking
+from titles.players import services as players
 from titles.rosters.taking import take_roster_file
-from titles.services import bans, linking, players
 
 
 def take(world, text, organiser=None):

@@ -3,7 +3,7 @@ import pytest
 from registry.core.refusal import Refusal
 from tests.players.scenes import ban, details, edit, hide, link, post, unlink
 from titles.models import PrivateWbfNumber
-from titles.services import previews
+from titles.standings import previews
 from titles.standings.verification import verify
 
 

@@ -8,11 +8,13 @@ from tests.players.scenes import Platform, account, ban, codes, details, edit, h
 from tests.support.commands import call
 from tests.support.desk import Sheet
 from tests.support.world import FOUR_PAIRS, day, rolled_back, table
-from titles.openings.take_over import take_over
+from titles.inbox.granting import grant_request
+from titles.loading.openings import take_over
+from titles.players import linking
+from titles.players import services as players
+from titles.players.sharing import share_ids, stop_sharing
 from titles.privacy.erasure import erase_player
-from titles.services import linking, players, previews
-from titles.services.requests import grant_request
-from titles.services.sharing import share_ids, stop_sharing
+from titles.standings import previews
 from titles.standings.verification import verify
 
 

@@ -7,25 +7,33 @@ from tempfile import NamedTemporaryFile
 from allauth.mfa.totp.internal import auth as totp
 
 from registry.core import clock, jobs
+from registry.events import moves
+from registry.events import services as events
 from registry.intake.choices import Choices
 from registry.intake.upload import examine
 from registry.models import Installation, Query
+from registry.organisers import applications, tokens
+from registry.organisers import services as organisers
 from registry.scoring.edits import Edit
 from registry.scoring.result import Stated
 from registry.scoring.scale import Step
-from registry.services import applications, drafts, events, moves, organisers, queries, requests, results, tokens
 from tests.support.commands import call
 from tests.support.wizard import MARCH, games_table
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, World, day, table
 from titles.certificate.codes import claims
 from titles.editions import publishing
 from titles.farming import signs, withdrawals
-from titles.openings import take_over
+from titles.inbox import queries, requests
+from titles.inbox.granting import grant_request
+from titles.loading import openings as take_over
+from titles.players import grants, linking
+from titles.players import services as players
 from titles.privacy.erasure import erase_player
-from titles.report.zones import set_zone
+from titles.reports.zones import set_zone
+from titles.results import corrections, drafts
+from titles.results import submitting as results
 from titles.rosters.taking import take_roster_file
-from titles.services import corrections, grants, linking, players, rules
-from titles.services.requests import grant_request
+from titles.rule_changes import services as rules
 from titles.wizard.services import games, months, names, settings
 from titles.wizard.services import openings as wizard_openings
 

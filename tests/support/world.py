@@ -12,16 +12,22 @@ from django.test import Client
 
 from registry.core import clock, jobs, kept
 from registry.core.changes import SYSTEM, Actor
+from registry.events import scale as rules
+from registry.events import series
+from registry.events import services as events
 from registry.intake.choices import Choices
 from registry.intake.upload import examine
 from registry.models import Account, Job
-from registry.services import events, organisers, people, results, rules, series, tokens
+from registry.organisers import services as organisers
+from registry.organisers import tokens
+from registry.signin import people
 from titles.ledger.amendments import doubts_in
 from titles.models import Standing
+from titles.results import submitting as results
+from titles.results.approving import approve_result
+from titles.rule_changes.services import change_scheme
 from titles.rules.replay import Title
-from titles.services import years
-from titles.services.posting import approve_result
-from titles.services.rules import change_scheme
+from titles.years import services as years
 
 NOW = dt.datetime(2026, 6, 1, 12, tzinfo=dt.UTC)
 PASSWORD = "made-up password 7"

@@ -11,7 +11,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from registry.players.search import matching
+from registry.accounts.search import matching
 from registry.scoring.points import two_decimals
 from registry.web.download_queue import queued
 from registry.web.errors import bad_request

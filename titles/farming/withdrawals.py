@@ -10,9 +10,9 @@ from registry.models.log import logged_about
 from registry.scoring.dates import spelt
 from registry.templatetags.words import number_of
 from titles.ledger.batches import RESULTS_AT_ONCE
-from titles.services.corrections import check_span, restore_results, reverse_results
-from titles.services.previews import keep_titles
+from titles.results.corrections import check_span, restore_results, reverse_results
 from titles.standings import effects
+from titles.standings.previews import keep_titles
 
 AT_ONCE = RESULTS_AT_ONCE
 _KEPT = "Won while its results were being withdrawn. Kept until the secretary cancels this grant"

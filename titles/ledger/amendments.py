@@ -8,6 +8,7 @@ from typing import NamedTuple
 from registry.core import bulk
 from registry.core.changes import Actor, log, need_reason
 from registry.core.refusal import Refusal
+from registry.events.services import described
 from registry.intake.applying import BANNED, case_of, sized
 from registry.intake.assessment import Assessment, checked
 from registry.intake.checklist import Case, Way
@@ -28,7 +29,6 @@ from registry.scoring.ranking import Entrant, Kind, Ranking, Unsure
 from registry.scoring.result import Stated, score
 from registry.scoring.scale import Rules, Scale, scale_for
 from registry.scoring.scores import as_if_all_paid, places_against_scores
-from registry.services.events import described
 from titles.ledger.batches import RESULTS_AT_ONCE
 from titles.ledger.posting import Checked, post_results
 from titles.standings import effects

@@ -4,9 +4,9 @@ import datetime as dt
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from registry.accounts.accounts import name_earners
 from registry.core import bulk, clock
 from registry.models import Organiser
-from registry.players.accounts import name_earners
 from registry.scoring.awards import Placing, paid_awards
 from registry.scoring.members import account_key
 from titles.ledger.renaming import Details, forget_details

@@ -16,8 +16,8 @@ from django.db.models import QuerySet
 from registry.core import bulk, progress
 from registry.core.changes import SYSTEM, log
 from registry.models import Account, DetailSource, FormerId, Organiser, Player, Question, Request
-from registry.services.requests import open_request
 from registry.templatetags.words import number_of
+from titles.inbox.requests import open_request
 from titles.ledger.links import relink
 
 

@@ -5,14 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
+from registry.accounts.accounts import accounts_for
 from registry.core import bulk, clock
 from registry.models import Organiser, Submission
-from registry.players.accounts import accounts_for
 from titles.ledger.posting import Checked
 from titles.models import Entry
 from titles.rules.replay import History, Title
-from titles.services.years import caught_up
 from titles.standings import effects, histories
+from titles.years.services import caught_up
 
 
 def foresee_results(postings: Iterable[tuple[Organiser, Sequence[Checked]]]) -> None:

@@ -6,13 +6,13 @@ Only inside a change. The caller makes bans follow.
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from registry.accounts.details import refresh_details
 from registry.core import bulk, progress
 from registry.models import Account, Player
-from registry.players.details import refresh_details
 from titles import standings
 from titles.models import PrivateWbfNumber
-from titles.services.years import catch_up
 from titles.standings import feed
+from titles.years.services import catch_up
 
 
 def _players(columns: str, where: str, column: str, values: Iterable[int]) -> list[Any]:

@@ -10,12 +10,12 @@ from registry.core import bulk, clock
 from registry.core.changes import Actor
 from registry.intake.assessment import Assessment
 from registry.models import Account, Decision, Event, Organiser, Question, Seat, Submission
-from registry.services.feed import note_results
-from registry.services.results import Version, store_rows
+from registry.organisers.feed import note_results
 from titles import standings
 from titles.ledger import entries
 from titles.ledger.equal_ids import link_newcomers
-from titles.services.years import catch_up
+from titles.results.submitting import Version, store_rows
+from titles.years.services import catch_up
 
 
 class Checked(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import F, Q
 
+from registry.accounts.appearances import seats_of
+from registry.accounts.details import index_names, refresh_details, show_details
 from registry.models import Account, DetailSource, Submission
-from registry.players.appearances import seats_of
-from registry.players.details import index_names, refresh_details, show_details
 from registry.scoring.countries import country_code
 from registry.scoring.names import name_key, very_different
 from titles.models import Entry

@@ -18,7 +18,7 @@ from registry.scoring.packing import outcome_digest
 from registry.scoring.ranking import Hints
 from registry.scoring.result import Stated
 from titles.ledger.posting import Checked
-from titles.services.life_titles import Choice
+from titles.standings.life_titles import Choice
 
 
 class Batch(NamedTuple):

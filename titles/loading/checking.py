@@ -20,8 +20,8 @@ from registry.intake.choices import Choices
 from registry.intake.event_names import Likeness, likeness
 from registry.intake.matching import key_of
 from registry.intake.records import Records
-from registry.intake.sanctions import NEW
 from registry.models import Event, Organiser, Submission
+from registry.organisers.sanctions import NEW
 from registry.scoring.dates import spelt
 from registry.scoring.doubts import WITHDRAWN
 from registry.scoring.findings import Finding, Level, error, errors, question, warning
@@ -29,10 +29,10 @@ from registry.scoring.packing import outcome_digest
 from registry.scoring.questions import ANSWERED_NO
 from registry.scoring.ranking import Ranking, Reading
 from registry.scoring.result import Stated
-from registry.services.results import event_columns
 from titles.ledger.entries import Line
 from titles.ledger.posting import Checked
 from titles.loading.batches import Batch, Request, conflict, digests_on_record, relied_on
+from titles.results.submitting import event_columns
 
 # Small enough that a batch soon gives the write lock back.
 EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000

@@ -14,23 +14,23 @@ from django.db import connection
 from registry.core import clock, originals
 from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
+from registry.events.services import described
 from registry.intake.matching import known_events
 from registry.intake.records import Records
 from registry.models import Event, Organiser, Original, Submission
+from registry.organisers import services as organisers
 from registry.scoring.findings import warning
 from registry.scoring.text import clean
-from registry.services import organisers
-from registry.services.events import described
-from registry.services.results import Version, add_version
 from titles.ledger.posting import Checked, post_results
 from titles.loading import mistakes
 from titles.loading.batches import Batch, Request, conflict, digests_on_record, relied_on
 from titles.loading.checking import Checker
+from titles.results.submitting import Version, add_version
 from titles.rules.replay import TITLES
-from titles.services import life_titles
-from titles.services.life_titles import Choice
-from titles.services.previews import keep_titles
+from titles.standings import life_titles
 from titles.standings.effects import Effects, LostTitle, watching
+from titles.standings.life_titles import Choice
+from titles.standings.previews import keep_titles
 
 
 @dataclass

@@ -13,10 +13,10 @@ from titles.ledger.foresight import foresee_results
 from titles.loading.checking import Checker
 from titles.models import YearStart
 from titles.rules.replay import Title
-from titles.services import previews
-from titles.services.years import KNOWN_STARTS
+from titles.standings import previews
 from titles.standings.effects import Effects, LostTitle, unwatched
 from titles.standings.schemes import scheme_book
+from titles.years.services import KNOWN_STARTS
 
 
 def _foreseen(checker: Checker, keys: Collection[str]) -> Effects:

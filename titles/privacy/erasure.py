@@ -4,16 +4,16 @@ from collections.abc import Collection
 
 from django.db.models import Q
 
+from registry.accounts.details import index_names
 from registry.core import clock, jobs
 from registry.core.changes import Actor, change, log
 from registry.intake.masks import keep_erased, name_beside_id
 from registry.models import Account, Action, NameWord, Player, Question, Spelling
-from registry.players.details import index_names
 from registry.scoring.members import account_key
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Member
-from registry.services.queries import empty
 from titles.editions.privacy import forget_in_editions
+from titles.inbox.queries import empty
 from titles.models import PrivateWbfNumber
 from titles.privacy import traces
 from titles.privacy.long_acts import forget_long_acts

@@ -3,20 +3,20 @@ from typing import Any
 
 from django.db.models import Q
 
+from registry.accounts.appearances import appearances
 from registry.core.changes import Actor, log, need_reason, one_at_a_time
 from registry.models import Account, Action, Ban, Decision, Original, Player, Seat, Spelling
-from registry.players.appearances import appearances
 from registry.scoring.edits import Verb
 from registry.scoring.points import two_decimals
 from registry.scoring.ranking import Member, Unsure
 from registry.scoring.spelling import same_name
 from titles.editions.privacy import in_editions
 from titles.models import Standing, TitleGrant
+from titles.players.linking import current, family
 from titles.privacy import queries
 from titles.privacy.likely import Likely, called, taken, traces_of
 from titles.privacy.platforms import held_at_platforms
 from titles.rules.replay import Title
-from titles.services.linking import current, family
 from titles.statement.lines import Line, statement
 
 

@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from registry.accounts.appearances import seats_of
+from registry.accounts.duplicates import names_of
 from registry.models import Account, Action, FormerId, NameWord, Organiser, Player, Question, Spelling
-from registry.players.appearances import seats_of
-from registry.players.duplicates import names_of
 from registry.scoring.members import account_key
 from registry.scoring.names import very_different
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED, Scrub, is_wide
 from registry.scoring.spelling import WORD, folded_words, same_name, spelling_key
 from registry.templatetags.words import number_of
+from titles.players.linking import family
 from titles.privacy.mentions import is_ordinary
-from titles.services.linking import family
 
 _FIRST_WIDE = "\u1100"
 _COMMON = 1_000  # players who have a word

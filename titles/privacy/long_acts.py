@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from titles.desk.models import LongAct
+from titles.long_act_models import LongAct
 
 
 def forget_long_acts(scrub: Callable[[str], str]) -> None:

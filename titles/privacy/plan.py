@@ -10,12 +10,12 @@ from registry.models import Account, Decision, FormerId, Organiser, Player, Ques
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub
 from registry.scoring.spelling import same_name
+from titles.players.linking import family
+from titles.players.services import check_present
 from titles.privacy import queries, traces
 from titles.privacy.likely import Likely, called, having_words, names_them, taken, traces_of
 from titles.privacy.mentions import Mentions, is_ordinary, single_words, term_of
 from titles.privacy.traces import Traces
-from titles.services.linking import family
-from titles.services.players import check_present
 from titles.standings import effects
 
 NAME = "Erased player"

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
+from registry.accounts.details import index_names
+from registry.accounts.spellings import spellings_of, written
 from registry.core import bulk
 from registry.formats.notes import BRACKETED
 from registry.intake.decisions import MENDS, choices_in, edit_of
@@ -18,8 +20,6 @@ from registry.intake.masks import keep_erased, text_key
 from registry.intake.sources import whole_sources
 from registry.models import Account, Decision, Erased, Named, Player, Seat, Spelling, Submission
 from registry.models.seats import WITH_TEXT
-from registry.players.details import index_names
-from registry.players.spellings import spellings_of, written
 from registry.scoring import packing
 from registry.scoring.doubts import UNPLACED, subject_of, values_in
 from registry.scoring.edits import label

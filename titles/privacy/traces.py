@@ -33,11 +33,11 @@ from registry.models import (
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED, Scrub
-from registry.services.drafts import examine_draft
 from titles.models import TitleGrant
 from titles.privacy.mentions import Mentions, apart_from
 from titles.privacy.rereading import file_names
 from titles.privacy.results import InResults, scrub_results
+from titles.results.drafts import examine_draft
 from titles.standings import effects
 
 # Text that people typed, or that quotes it.

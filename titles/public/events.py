@@ -12,16 +12,16 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from registry.core import clock
-from registry.intake.sanctions import SanctionHistory, under_sanction
 from registry.models import Event, Organiser
 from registry.models.players import shown
+from registry.organisers.sanctions import SanctionHistory, under_sanction
 from registry.web.fields import MonthField
-from registry.web.result_view import FIELDS
 from registry.web.scale_view import event_scale, scale_context
 from registry.web.tables import paged
 from titles.models import Entry
 from titles.public.forms import Filtering, OrganiserField
 from titles.public.tables import EarnerTable, EventTable, result_badge
+from titles.results.result_view import FIELDS
 
 
 def sanctioned_events() -> QuerySet[Event]:

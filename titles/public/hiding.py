@@ -2,7 +2,7 @@
 
 from registry.models import Player
 from registry.models.players import shown
-from titles.services.linking import current
+from titles.players.linking import current
 
 
 def shown_player(number: int) -> Player | None:

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
 
+from registry.accounts.search import matching
 from registry.core.kept import until_next_change
 from registry.core.nations import nation
 from registry.models import Organiser, Player
 from registry.models.players import shown
-from registry.players.search import matching
 from titles.models import Standing, YearEnd, earning_accounts
 from titles.rules.replay import Title
 from titles.rules.scheme import SMALLEST

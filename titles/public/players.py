@@ -7,11 +7,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from registry.accounts.appearances import seats_of
+from registry.accounts.search import MOST_FOUND, long_enough, search
 from registry.core import clock
 from registry.models import Organiser, Player, Submission
 from registry.models.players import shown
-from registry.players.appearances import seats_of
-from registry.players.search import MOST_FOUND, long_enough, search
 from registry.web.fields import DayForm
 from titles.certificate.codes import claims
 from titles.models import Entry, Standing, earning_accounts
@@ -19,12 +19,12 @@ from titles.public.hiding import shown_player
 from titles.public.lists import Listing
 from titles.public.tables import RankingTable
 from titles.rules.outlook import outlook, won_at_year_start
-from titles.services.years import next_year_start
 from titles.standings.ranks import ladder
 from titles.standings.schemes import Schemes
 from titles.statement.chart import chart
 from titles.statement.paging import paged_statement
 from titles.statement.played import played
+from titles.years.services import next_year_start
 
 SUGGESTED = 8
 

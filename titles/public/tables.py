@@ -5,9 +5,9 @@ from django.utils.translation import gettext_lazy as _
 from registry.core import clock
 from registry.models import Event
 from registry.templatetags.words import balance, points, translated
-from registry.web.result_view import FIELDS, place_text
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, styled
 from titles.models import Entry
+from titles.results.result_view import FIELDS, place_text
 from titles.rules.replay import Title
 
 

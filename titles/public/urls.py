@@ -1,7 +1,8 @@
 from django.urls import include, path
 
 from registry.web.languages import in_english
-from titles.public import certificates, contact, events, feed, open_data, players, rules, views
+from titles.inbox import contact
+from titles.public import certificates, events, feed, open_data, players, rules, views
 
 urlpatterns = [
     path("", views.home, name="home"),

@@ -20,8 +20,8 @@ from titles.public.events import sanctioned_events
 from titles.public.forms import FilterForm, TitleFilterForm
 from titles.public.tables import GroupRankingTable, NewTitleTable, RankingTable
 from titles.rules.replay import TITLES
-from titles.services.years import next_year_start
 from titles.standings.schemes import Schemes
+from titles.years.services import next_year_start
 
 HOLDERS_PER_PAGE, HOLDERS_IN_PRINT = 100, 5_000
 ON_HOME = 6

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from registry.core import limits
-from registry.scoring import checks
+from registry.scoring import checks, limits
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, error
 from registry.scoring.members import member, typed_key

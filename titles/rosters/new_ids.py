@@ -3,18 +3,18 @@
 from django.db import transaction
 from django.db.models import Q
 
+from registry.accounts.appearances import seats_of
+from registry.accounts.details import refresh_details
 from registry.core import clock
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.models import Account, Action, FormerId, Player, Question, Request, Spelling, Submission
-from registry.players.appearances import seats_of
-from registry.players.details import refresh_details
 from registry.scoring.members import is_only_the_id, typed_key
 from registry.scoring.names import name_key
 from titles.ledger.equal_ids import ask_about_new_id
 from titles.ledger.links import families
 from titles.models import PrivateWbfNumber
-from titles.services.linking import bans_by_account, move_bans
+from titles.players.linking import bans_by_account, move_bans
 from titles.standings import effects, feed
 
 

@@ -12,14 +12,14 @@ from django.utils.translation import gettext as _
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.models import Draft, Organiser
-from registry.portal.upload_forms import UploadForm
 from registry.scoring.packing import digest
-from registry.services.drafts import start_draft
 from registry.web.access import for_organiser
 from registry.web.once import AlreadyDone, once
 from registry.web.submitting import add_refusal, posted
+from titles.results.drafts import start_draft
+from titles.results.upload_forms import UploadForm
 from titles.rosters.taking import Taken, take_roster_file
-from titles.services.previews import preview
+from titles.standings.previews import preview
 
 
 class RosterForm(UploadForm):

@@ -3,24 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from registry.accounts.accounts import ask_about_namesakes, create_accounts
+from registry.accounts.details import refresh_details, show_details
 from registry.core import bulk, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.masks import Masks
 from registry.models import Account, DetailSource, FormerId, Organiser, Request
-from registry.players.accounts import ask_about_namesakes, create_accounts
-from registry.players.details import refresh_details, show_details
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, Report, error, errors, warning
 from registry.scoring.members import account_key, is_only_the_id, member, typed_key
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Entrant, Member, Ranking
 from registry.scoring.summaries import said_once
-from registry.services.requests import open_request
+from titles.inbox.requests import open_request
+from titles.players.linking import results_of_both
 from titles.rosters.checks import check_rows
 from titles.rosters.new_ids import change_id, go_by_new_id, has_earned, merge
 from titles.rosters.reader import Row, read_roster
-from titles.services.linking import results_of_both
 
 _ROSTER = DetailSource.ROSTER.value
 

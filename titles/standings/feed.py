@@ -8,7 +8,7 @@ from django.dispatch import receiver
 
 from registry.core import bulk
 from registry.models import Organiser, Token
-from registry.services.feed import now
+from registry.organisers.feed import now
 
 KIND = "account.standing"
 # Also if all that it won has been reversed.

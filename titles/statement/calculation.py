@@ -8,8 +8,8 @@ from registry.scoring.points import exact
 from registry.scoring.ranking import Kind
 from registry.scoring.ties import pooled
 from registry.templatetags.words import count, localised, ordinal
-from registry.web.result_view import FIELDS
 from titles.models import Entry
+from titles.results.result_view import FIELDS
 
 _TERMS_SHOWN = 8
 

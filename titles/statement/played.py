@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from registry.accounts.appearances import Appearance, appearances
 from registry.intake.event_checks import is_late
 from registry.models import Event, Seat, Submission
-from registry.players.appearances import Appearance, appearances
 from registry.scoring.ranking import Role
 from titles.models import Entry
 

@@ -5,12 +5,12 @@ from django.http import Http404, HttpRequest
 from ninja import File, Router, Schema, UploadedFile
 from pydantic import Field, StringConstraints
 
-from registry.api.auth import TokenAuth, actor_of
 from registry.api.problems import FindingOut, answers
 from registry.api.values import Name, Strict
-from registry.core import limits
 from registry.models import Installation, Token
 from registry.models.people import POWERS, Power
+from registry.organisers.api_auth import TokenAuth, actor_of
+from registry.scoring import limits
 from registry.scoring.findings import Report
 from titles.wizard.games_table import Games, Row
 from titles.wizard.services import games

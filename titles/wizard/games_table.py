@@ -8,10 +8,10 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from registry.core import limits
 from registry.formats import cells
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.fixed_columns import Columns
+from registry.scoring import limits
 from registry.scoring.findings import Report, errors
 from registry.scoring.members import caseless
 from registry.scoring.packing import digest

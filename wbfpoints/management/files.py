@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from registry.core import limits
 from registry.core.refusal import Refusal
+from registry.scoring import limits
 from registry.scoring.findings import Finding
 from registry.scoring.ranking import Hints, Kind
 from registry.scoring.result import Stated

@@ -4,8 +4,8 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from titles.services.life_titles import Choice, in_words
 from titles.standings.effects import LostTitle
+from titles.standings.life_titles import Choice, in_words
 
 
 def add_title_options(parser: ArgumentParser) -> None:

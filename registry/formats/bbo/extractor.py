@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
-from registry.core import limits
 from registry.formats import counts
 from registry.formats.bbo.lists import Line, read_line
 from registry.formats.bbo.places import as_entrants, check_no_gaps, overall_places
@@ -18,6 +17,7 @@ from registry.formats.opening import Reader, Source
 from registry.formats.rows.header import Row, heading_key
 from registry.formats.sniff import HEAD, Content, beginning
 from registry.formats.text import decoded
+from registry.scoring import limits
 from registry.scoring.findings import Report, Unreadable, errors, too_many_cells, too_many_empty_rows, too_many_entrants
 from registry.scoring.ranking import Kind, Ranking, Reading
 from registry.scoring.text import clean

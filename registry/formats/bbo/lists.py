@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from registry.core import limits
 from registry.formats import cells
 from registry.formats.cells import BadCell
 from registry.formats.rows.header import heading_key
 from registry.formats.safe_html import own_rows, shown
 from registry.formats.safe_xml import Element
+from registry.scoring import limits
 from registry.scoring.findings import Report, Unreadable, too_many_entrants
 from registry.scoring.text import excerpt, quoted
 

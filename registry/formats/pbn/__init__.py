@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import IO
 
-from registry.core import limits
 from registry.formats import counts, dates
 from registry.formats.cells import BadCell, read_kind, whole_number
 from registry.formats.opening import Reader
@@ -16,6 +15,7 @@ from registry.formats.pbn.syntax import Game, Tag, games, records
 from registry.formats.several import NAMED, each_event, several_events
 from registry.formats.sniff import Content
 from registry.formats.text import decoded
+from registry.scoring import limits
 from registry.scoring.doubts import BOARDS
 from registry.scoring.findings import Report, Unreadable, cut_off, question
 from registry.scoring.ranking import Hints, Kind, Ranking, Reading

@@ -4,12 +4,12 @@ import re
 from itertools import zip_longest
 from typing import NamedTuple
 
-from registry.core import limits
 from registry.formats.cells import BadCell, whole_number
 from registry.formats.lineup import parting_signs, report_shared, split_names, with_surname_shared
 from registry.formats.pbn.syntax import Tag, columns, records
 from registry.formats.places import Standing, are_several_rankings, ranked_apart, restart, standing, with_blank_ties
 from registry.formats.statuses import as_no_show, unusual, with_status
+from registry.scoring import limits
 from registry.scoring.findings import Report, Unreadable, too_many_cells, too_many_entrants, too_many_players
 from registry.scoring.lexicon import ROLES
 from registry.scoring.members import EMPTY_SEAT, member

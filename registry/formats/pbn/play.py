@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from registry.core import limits
 from registry.formats.cells import read_boards, whole_number
 from registry.formats.pbn.entrants import Entry, detailed_member
 from registry.formats.pbn.syntax import Tag, columns, records
 from registry.formats.statuses import as_absent
+from registry.scoring import limits
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.members import account_key, doubted
 from registry.scoring.ranking import Entrant, Member, Role, Unsure

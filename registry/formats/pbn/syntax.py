@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from registry.core import limits
+from registry.scoring import limits
 from registry.scoring.findings import Unreadable, cut_off
 
 # Python before 3.11.5, such as Debian 12's, loses its place in (?:...)*+ but not in (?>...)*+.

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from registry.core import limits
 from registry.formats.rows.gaps import SECOND_HALF, Columns, columns_under, is_close, tidy
 from registry.formats.rows.header import SEARCHED_ROWS, Row, Vocabulary
+from registry.scoring import limits
 from registry.scoring.findings import Unreadable
 
 Line = tuple[int, str]

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from registry.core import limits
 from registry.formats.opening import cannot_be_read, content_of, not_read, seekable
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.grids import Wanted, only_sheet
 from registry.formats.rows.header import Header, Vocabulary, is_empty
 from registry.formats.rows.sheets import SPREADSHEET, TEXT_TABLE, open_sheets
+from registry.scoring import limits
 from registry.scoring.findings import Unreadable, too_many_cells, too_many_empty_rows
 
 TABLE_FORMATS = (TEXT_TABLE, SPREADSHEET)

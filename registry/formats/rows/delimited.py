@@ -9,10 +9,10 @@ from itertools import chain, dropwhile, islice
 from operator import itemgetter
 from typing import IO, NamedTuple
 
-from registry.core import limits
 from registry.formats.rows.aligned import aligned_rows, known_headings, too_long
 from registry.formats.rows.header import SEARCHED_ROWS, Header, Row, Vocabulary, find_header
 from registry.formats.text import Encoding, choose_encoding, undecodable
+from registry.scoring import limits
 from registry.scoring.findings import Finding, Unreadable, too_many_empty_rows
 
 _SEPARATORS = ",;\t|"

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import dropwhile, islice
 from typing import NamedTuple
 
-from registry.core import limits
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.header import SEARCHED_ROWS, Header, Row, Vocabulary, find_header
+from registry.scoring import limits
 from registry.scoring.findings import Finding, Unreadable, warning
 from registry.scoring.text import excerpt, quoted
 

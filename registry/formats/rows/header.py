@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from registry.core import limits
+from registry.scoring import limits
 from registry.scoring.findings import Unreadable
 from registry.scoring.text import clean
 

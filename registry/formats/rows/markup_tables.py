@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
-from registry.core import limits
 from registry.formats.cells import whole_number
 from registry.formats.rows.aligned import aligned_rows, known_headings
 from registry.formats.rows.grids import UNCALCULATED, Grid, too_large, too_many_sheets
 from registry.formats.rows.header import Row, Vocabulary
 from registry.formats.safe_html import own_rows, preformatted, shown
 from registry.formats.safe_xml import Element
+from registry.scoring import limits
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
 _DATE_TIME = re.compile(r"(?:1899-12-3\d|(\d{4}-\d\d-\d\d))T(?:00:00:00|(\d\d:\d\d:\d\d))(?:\.\d+)?")

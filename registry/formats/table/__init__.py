@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from registry.core import limits
 from registry.formats import counts
 from registry.formats.cells import whole_number
 from registry.formats.rows.delimited import Sheet
@@ -18,6 +17,7 @@ from registry.formats.table.entrants import Columns, EntrantReader
 from registry.formats.table.events import EventSorter
 from registry.formats.table.layout import Layout, lay_out, missing_columns
 from registry.formats.table.unread import UnreadColumns
+from registry.scoring import limits
 from registry.scoring.doubts import BOARDS
 from registry.scoring.findings import Finding, Level, Report, Unreadable, error, errors, question, too_many_entrants
 from registry.scoring.ranking import Entrant, Hints, Kind, Ranking, Reading

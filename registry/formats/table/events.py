@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
 from typing import Any
 
-from registry.core import limits
 from registry.formats import cells, dates
 from registry.formats.cells import BadCell, Parser
 from registry.formats.places import standing
@@ -15,6 +14,7 @@ from registry.formats.rows.spool import Spool
 from registry.formats.table.details import same_words
 from registry.formats.table.layout import Layout
 from registry.formats.table.rows import RowFilter
+from registry.scoring import limits
 from registry.scoring.findings import Report, too_many_cells, too_many_entrants
 
 Key = tuple[Any, ...]  # event id, name, end date and start time; None where the row gives none

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
 
-from registry.core import limits
 from registry.formats import cells
 from registry.formats.cells import BadCell, Parser
 from registry.formats.lineup import lineup, parting_signs, report_shared, split_names, with_surname_shared
 from registry.formats.oddities import DOTTED
 from registry.formats.statuses import as_note, in_role, is_plain
 from registry.formats.table.layout import Layout
+from registry.scoring import limits
 from registry.scoring.findings import Report, too_many_players
 from registry.scoring.lexicon import OUT
 from registry.scoring.members import EMPTY_SEAT, caseless, is_phantom, member

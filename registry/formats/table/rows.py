@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from registry.core import limits
 from registry.formats import cells, counts, dates
 from registry.formats.cells import BadCell
 from registry.formats.places import seat_in_title, standing
@@ -10,6 +9,7 @@ from registry.formats.rows.header import Row, heading_key, is_empty
 from registry.formats.statuses import is_alarming
 from registry.formats.table.columns import column_for
 from registry.formats.table.layout import Layout
+from registry.scoring import limits
 from registry.scoring.findings import Report, too_many_empty_rows
 from registry.scoring.scores import score_value
 from registry.scoring.text import excerpt, quoted

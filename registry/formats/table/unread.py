@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from registry.core import limits
 from registry.formats.cells import Parser, whole_number, yes_or_no
 from registry.formats.counts import names_a_part
 from registry.formats.statuses import is_alarming, is_plain, may_be_out, unusual
 from registry.formats.table.columns import UNUSED, column_for, holds_notes
 from registry.formats.table.layout import Layout, is_unheaded, may_change_awards
+from registry.scoring import limits
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.lexicon import OUT, ROLES
 from registry.scoring.text import clean, excerpt, quoted

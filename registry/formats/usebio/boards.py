@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import cast
 
-from registry.core import limits
 from registry.formats.safe_xml import Element, children, text_of
 from registry.formats.usebio.entrants import Entry, Listing
 from registry.formats.usebio.players import board_count
+from registry.scoring import limits
 from registry.scoring.members import is_phantom
 
 _SIDES = {

@@ -5,7 +5,6 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from registry.core import limits
 from registry.formats import cells
 from registry.formats.cells import BadCell
 from registry.formats.finishing import PHANTOM_ONLY
@@ -14,6 +13,7 @@ from registry.formats.safe_xml import Element, children, text_of
 from registry.formats.statuses import as_absent, as_no_show, unusual, with_status
 from registry.formats.usebio.players import Seat, board_count, people, seats_of
 from registry.formats.usebio.sessions import in_order
+from registry.scoring import limits
 from registry.scoring.findings import Report, Unreadable, too_many_entrants, too_many_players
 from registry.scoring.lexicon import OUT, SEATS
 from registry.scoring.members import EMPTY_SEAT, account_key, is_phantom, with_stated_role

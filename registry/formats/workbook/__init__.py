@@ -13,9 +13,9 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from registry.core import limits
 from registry.formats.rows.grids import Grid, too_large
 from registry.formats.rows.header import Row
+from registry.scoring import limits
 from registry.scoring.findings import Finding, Unreadable, warning
 
 ORIGINAL, INDEX = "original", "index.json"

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from registry.core import limits
 from registry.formats.workbook import damaged, locked
 from registry.formats.workbook.xml_parts import PartChecker, with_gaps_shown, without_shapes
+from registry.scoring import limits
 from registry.scoring.findings import Unreadable
 
 _CHUNK = 1 << 21

@@ -9,13 +9,13 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from registry.core import limits
 from registry.formats.rows.grids import too_large, too_many_sheets
 from registry.formats.rows.header import Row
 from registry.formats.workbook import INDEX, ORIGINAL, damaged, locked
 from registry.formats.workbook.archive import checked_archive
 from registry.formats.workbook.cells import cell_name, text_rows
 from registry.formats.workbook.xls import checked_xls, lost_errors
+from registry.scoring import limits
 from registry.scoring.findings import Unreadable
 
 _BATCH = 100_000  # characters

@@ -3,9 +3,9 @@
 import re
 from itertools import accumulate
 
-from registry.core import limits
 from registry.formats.rows.grids import UNCALCULATED, too_large
 from registry.formats.workbook import damaged
+from registry.scoring import limits
 from registry.scoring.findings import Unreadable, entities_declared, nested_too_deep
 
 _NOT_ELEMENTS = re.compile(rb"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<[?!]", re.S)

@@ -26,14 +26,14 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
 from tests.bench.measuring import work
-from tests.faults.sites import OneProcess, RedisWithPassword, Servers, standings
-from tests.faults.visitors import Visitor, hidden
 from tests.support.services import Postgres
+from tests.system.faults.sites import OneProcess, RedisWithPassword, Servers, standings
+from tests.system.faults.visitors import Visitor, hidden
 
 TOKEN = """
 from registry.core.changes import Actor
 from registry.models import Person
-from registry.services import tokens
+from registry.organisers import tokens
 person = Person.objects.get(organiser__code="ONE")
 print(tokens.create_token(Actor.of(person.user), person, name="Load"))
 """

@@ -13,7 +13,7 @@ from registry.desk.cells import link_to
 from registry.desk.pages import Page
 from registry.models import Installation
 from registry.models.people import Power
-from titles.desk.previewed import PreviewedAct
+from titles.standings.previewed import PreviewedAct
 from titles.wizard.models import Month
 from titles.wizard.services.months import Change, Closed
 from titles.wizard.services.newcomers import Newcomers, last_player

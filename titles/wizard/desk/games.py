@@ -5,11 +5,11 @@ from django import forms
 from django.db.models import Q
 from django.http import HttpRequest
 
-from registry.core import limits
 from registry.desk.acts import Act, ReasonForm
 from registry.desk.cells import badge, link_to
 from registry.desk.files import FileForm
 from registry.models.people import Power
+from registry.scoring import limits
 from registry.scoring.text import quoted
 from registry.web.fields import MomentField
 from titles.wizard.desk.base import FlaggingPage, WizardAct

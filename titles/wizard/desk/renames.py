@@ -5,8 +5,9 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 
-from registry.core import clock, limits
+from registry.core import clock
 from registry.desk.acts import ActForm, ActPage, ReasonForm
+from registry.scoring import limits
 from registry.web.fields import DayField
 from titles.wizard.desk.base import WizardAct, naming_newcomers
 from titles.wizard.models import Player, Tenure, calendar

@@ -9,7 +9,7 @@ from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm, LinkAct, ReasonForm
 from registry.models import Token
 from registry.models.people import Power
-from registry.services import tokens
+from registry.organisers import tokens
 from registry.web.fields import MonthField, time_zones
 from titles.wizard.desk.base import FlaggingPage
 from titles.wizard.models import TIE_ROUNDINGS, RuleChange, calendar, running_month

@@ -8,8 +8,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from registry.web.result_view import place_text
 from registry.web.tables import NUMBER, Table, styled
+from titles.results.result_view import place_text
 from titles.wizard import rules, scores
 
 TITLES = {

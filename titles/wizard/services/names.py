@@ -4,10 +4,10 @@ import datetime as dt
 
 from django.db.models import F
 
-from registry.core import clock, limits
+from registry.core import clock
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
-from registry.scoring import dates
+from registry.scoring import dates, limits
 from registry.scoring.members import caseless
 from registry.scoring.text import clean
 from titles.wizard.calendar import in_utc

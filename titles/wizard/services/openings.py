@@ -1,12 +1,13 @@
 import datetime as dt
 from contextlib import suppress
 
-from registry.core import bulk, clock, limits, progress
+from registry.core import bulk, clock, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.formats import cells
 from registry.formats.rows.fixed_columns import Columns
 from registry.intake.plain_tables import amount, read_plain_table
+from registry.scoring import limits
 from registry.scoring.findings import Report, errors
 from registry.scoring.members import caseless
 from registry.scoring.points import POINT

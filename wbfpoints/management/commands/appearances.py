@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from registry.accounts.appearances import read_account, seats_of
 from registry.core.refusal import Refusal
 from registry.models import Organiser
-from registry.players.appearances import read_account, seats_of
 from registry.scoring.points import plain
 from titles.statement.played import played
 from wbfpoints.management.database_command import DatabaseCommand

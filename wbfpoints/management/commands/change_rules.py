@@ -7,7 +7,8 @@ from registry.core.refusal import Refusal
 from registry.scoring import figures
 from registry.scoring.dates import spelt
 from registry.templatetags.words import number_of
-from titles.services import life_titles, rules
+from titles.rule_changes import services as rules
+from titles.standings import life_titles
 from titles.standings.effects import Effect, watching
 from titles.standings.what_if import moves
 from wbfpoints.management.base import iso_date

@@ -2,13 +2,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from registry.accounts.duplicates import questions
 from registry.core.changes import COMMAND_LINE
 from registry.models import Question
-from registry.players.duplicates import questions
 from registry.scoring.points import two_decimals
 from titles.loading.batches import Request
 from titles.loading.loading import Loaded, import_results
-from titles.services import previews
+from titles.standings import previews
 from titles.standings.effects import Effects, watching
 from wbfpoints.management.database_command import DatabaseCommand
 from wbfpoints.management.files import add_file_options, from_options, naming_options

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from registry.core.changes import COMMAND_LINE
-from registry.services.organisers import by_code
+from registry.organisers.services import by_code
 from titles.rosters.taking import take_roster_file
 from wbfpoints.management.database_command import DatabaseCommand
 from wbfpoints.management.files import file_bytes

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from registry.services.people import INVITATION_DAYS, invite_first_secretary
+from registry.signin.people import INVITATION_DAYS, invite_first_secretary
 from wbfpoints.management.database_command import DatabaseCommand
 
 

@@ -4,9 +4,9 @@ from typing import Any
 from registry.core import bulk
 from registry.models import Organiser
 from registry.scoring.points import plain
-from titles.report.figures import Figures, count
-from titles.report.spans import Span
-from titles.services.corrections import check_span
+from titles.reports.figures import Figures, count
+from titles.reports.spans import Span
+from titles.results.corrections import check_span
 from wbfpoints.management.base import iso_date
 from wbfpoints.management.database_command import DatabaseCommand
 

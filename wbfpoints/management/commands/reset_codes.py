@@ -4,7 +4,7 @@ from typing import Any
 from registry.core.changes import COMMAND_LINE
 from registry.core.refusal import Refusal
 from registry.models import Person
-from registry.services.people import reset_codes
+from registry.signin.people import reset_codes
 from wbfpoints.management.database_command import DatabaseCommand
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from registry.core.changes import COMMAND_LINE
-from wbfpoints.archive.restoring import restore
+from wbfpoints.backup.restoring import restore
 from wbfpoints.management.database_command import DatabaseCommand
 
 

@@ -5,9 +5,9 @@ from django.conf import settings
 
 from registry.core import disk
 from registry.core.refusal import Refusal
-from registry.services.people import INVITATION_DAYS, invite_first_secretary
-from titles.demo.build import ensure_demo
+from registry.signin.people import INVITATION_DAYS, invite_first_secretary
 from wbfpoints import serving
+from wbfpoints.demo.build import ensure_demo
 from wbfpoints.management.database_command import DatabaseCommand
 
 

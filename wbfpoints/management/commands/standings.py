@@ -3,8 +3,8 @@ from typing import Any
 
 from registry.core import clock
 from titles.models import YearStart
-from titles.services.years import apply_due_years
 from titles.standings.listing import Line, standings_lines
+from titles.years.services import apply_due_years
 from wbfpoints.management.base import iso_date
 from wbfpoints.management.database_command import DatabaseCommand
 

@@ -6,9 +6,9 @@ from registry.core.changes import COMMAND_LINE, one_at_a_time
 from registry.models import Job
 from registry.scoring.dates import spelt
 from titles.models import YearStart
-from titles.services import life_titles, years
-from titles.standings import histories
+from titles.standings import histories, life_titles
 from titles.standings.effects import Effect, Effects
+from titles.years import services as years
 from wbfpoints.management.base import iso_date
 from wbfpoints.management.database_command import DatabaseCommand
 from wbfpoints.management.lost_titles import add_title_options, title_choice, warn_of_lost_titles

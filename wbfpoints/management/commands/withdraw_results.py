@@ -3,12 +3,12 @@ from typing import Any
 
 from registry.core.changes import COMMAND_LINE, one_at_a_time
 from registry.core.refusal import Refusal
-from registry.services.organisers import by_code
+from registry.organisers.services import by_code
 from titles.farming.withdrawals import carry_on, withdraw_span
 from titles.ledger.foresight import foresee_lost_titles
-from titles.services import life_titles
-from titles.services.life_titles import Choice
+from titles.standings import life_titles
 from titles.standings.effects import watching
+from titles.standings.life_titles import Choice
 from wbfpoints.management.base import iso_date
 from wbfpoints.management.database_command import DatabaseCommand
 from wbfpoints.management.lost_titles import add_title_options, title_choice, warn_of_lost_titles

@@ -1,0 +1,1 @@
+"""Events and series: notifying, approving, moving and cancelling them."""

@@ -1,0 +1,172 @@
+"""Notifying, moving and cancelling events and series."""
+
+import datetime as dt
+from typing import Annotated, Any, Literal, get_args
+
+from django.db.models import Prefetch, QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import Router, Schema, Status
+from pydantic import Field
+
+from registry.api.paging import Page, PageNumber, page_of
+from registry.api.problems import answers
+from registry.api.values import Boards, Day, Key, Moment, Name, Points, Reason, Strict, Text, Time
+from registry.events import moves, series
+from registry.events import services as events
+from registry.intake.matching import with_ids
+from registry.models import Event, Organiser, Series, Submission
+from registry.organisers.api_auth import OrganiserToken, actor_of, organiser_for
+from registry.scoring import points
+from registry.scoring.ranking import Kind
+
+router = Router(auth=OrganiserToken(), tags=["Organisers: events"])
+
+Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+WEEKDAYS = get_args(Weekday)
+# Not the enum itself: its name, "Status", would clash with a result's in the schema.
+EventStatus = Annotated[str, Field(json_schema_extra={"enum": [*Event.Status.values]})]
+
+
+class Notified(Strict):
+    name: Name
+    kind: Kind
+    boards: Boards
+    special_table: list[Points] | None = Field(None, max_length=events.MOST_PLACES, description="From first place down")
+
+    def arguments(self) -> dict[str, Any]:
+        table = [points.parse(award) for award in self.special_table or ()]
+        return {**dict(self), "kind": self.kind.value, "special_table": table or None}
+
+
+class Times(Strict):
+    starts_at: Moment = Field(description="Without an offset, in the organiser's time zone")
+    ends_at: Moment
+
+    def times(self, organiser: Organiser) -> dict[str, dt.datetime]:
+        given = {"starts_at": self.starts_at, "ends_at": self.ends_at}
+        return {name: at.replace(tzinfo=at.tzinfo or organiser.zone).astimezone(dt.UTC) for name, at in given.items()}
+
+
+class EventIn(Notified, Times):
+    event_id: Text = Field("", description="Your own id for it")
+
+
+class Why(Strict):
+    reason: Reason = ""
+
+
+class MoveIn(Times, Why):
+    pass
+
+
+class SeriesIn(Notified):
+    weekdays: list[Weekday] = Field(list(WEEKDAYS), min_length=1, max_length=7)
+    times: list[Time] = Field(min_length=1, max_length=288)
+    minutes: int = Field(ge=1, le=series.MOST_MINUTES, description="How long each event lasts")
+    first_day: Day
+    last_day: Day
+
+
+class EventOut(Schema):
+    id: int
+    name: str
+    event_id: str = Field(description="Your own id for it, from its notification or else from its result")
+    series_id: int | None
+    kind: Kind
+    boards: int
+    starts_at: dt.datetime | None
+    ends_at: dt.datetime | None
+    end_date: dt.date
+    deadline: dt.datetime = Field(description="The first moment at which a result is late")
+    status: EventStatus
+    reason: str
+    result: Event.Result
+    new_starts_at: dt.datetime | None = Field(description="Set while a move waits for the secretary")
+    result_ids: list[int] = Field(description="Each version of its result, oldest first")
+
+    @staticmethod
+    def resolve_event_id(event: Any) -> str:
+        return str(event.own_id)
+
+    @staticmethod
+    def resolve_reason(event: Event) -> str:
+        return event.reason_in_full
+
+    @staticmethod
+    def resolve_result_ids(event: Event) -> list[int]:
+        return sorted(version.pk for version in event.submissions.all())
+
+
+class SeriesOut(Schema):
+    id: int
+    name: str
+    status: EventStatus
+    reason: str
+    first_day: dt.date
+    last_day: dt.date
+    event_count: int
+
+    @staticmethod
+    def resolve_event_count(found: Series) -> int:
+        return found.events.count()
+
+
+def _own(request: HttpRequest) -> QuerySet[Event]:
+    versions: Any = Prefetch("submissions", Submission.objects.only("event"))
+    return with_ids(organiser_for(request).events.prefetch_related(versions))
+
+
+@router.post("/events", response=answers({200: EventOut, 201: EventOut}))
+def notify_event(request: HttpRequest, event: EventIn) -> Status[Event]:
+    """Notify an event. Sending the same one again gives it back, with status 200."""
+    organiser = organiser_for(request)
+    arguments: dict[str, Any] = event.arguments() | event.times(organiser)
+    found, new = events.notify_event_once(actor_of(request), organiser, **arguments)
+    return Status(201 if new else 200, _own(request).get(pk=found.pk))
+
+
+@router.get("/events", response=answers({200: Page[EventOut]}))
+def list_events(
+    request: HttpRequest, day: Day | None = None, series: Key | None = None, page: PageNumber = 1
+) -> dict[str, Any]:
+    """Your events, by end date. `day` is an end date."""
+    wanted = {name: value for name, value in (("end_date", day), ("series", series)) if value}
+    return page_of(_own(request).filter(**wanted).order_by("end_date", "start_time", "pk"), page)
+
+
+@router.get("/events/{id}", response=answers({200: EventOut}))
+def get_event(request: HttpRequest, id: Key) -> Event:
+    return get_object_or_404(_own(request), pk=id)
+
+
+@router.post("/events/{id}/move", response=answers({200: EventOut}))
+def move_event(request: HttpRequest, id: Key, move: MoveIn) -> Event:
+    """Once the event has started, the move needs a reason, and waits for the secretary."""
+    event = get_object_or_404(_own(request), pk=id)
+    moves.move_event(actor_of(request), event, reason=move.reason, **move.times(event.organiser))
+    return event
+
+
+@router.post("/events/{id}/cancel", response=answers({200: EventOut}))
+def cancel_event(request: HttpRequest, id: Key, why: Why) -> Event:
+    event = get_object_or_404(_own(request), pk=id)
+    if event.status != Event.Status.CANCELLED:
+        events.cancel_event(actor_of(request), event, reason=why.reason)
+    return event
+
+
+@router.post("/series", response=answers({200: SeriesOut, 201: SeriesOut}))
+def notify_series(request: HttpRequest, notified: SeriesIn) -> Status[Series]:
+    """Notify recurring events, at local times. Sending the same series again gives it back, with status 200."""
+    arguments = notified.arguments() | {
+        "weekdays": [WEEKDAYS.index(day) for day in notified.weekdays],
+        "times": [dt.time.fromisoformat(time) for time in notified.times],
+    }
+    found, new = series.notify_series_once(actor_of(request), organiser_for(request), **arguments)
+    return Status(201 if new else 200, found)
+
+
+@router.get("/series/{id}", response=answers({200: SeriesOut}))
+def get_series(request: HttpRequest, id: Key) -> Series:
+    return get_object_or_404(organiser_for(request).series, pk=id)

@@ -1,0 +1,86 @@
+import datetime as dt
+import re
+from typing import Any
+
+from django import forms
+from django.utils.dates import WEEKDAYS
+from django.utils.translation import gettext_lazy as _
+
+from registry.events.series import MOST_MINUTES
+from registry.models.events import KINDS
+from registry.scoring import limits
+from registry.scoring.text import clean
+from registry.web.fields import BoardsField, DayField, MomentField, PointsListField, Readers, ReasonField
+from registry.web.moments import MomentsForm
+
+
+class LineField(forms.CharField):
+    """Cleaned as a file's text is, or an unseen character that was pasted in would keep the two from matching."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**{"max_length": limits.TEXT_LENGTH, **kwargs})
+
+    def to_python(self, value: Any) -> str:
+        return clean(super().to_python(value) or "")
+
+
+class TableForm(forms.Form):
+    """What decides an event's table of points."""
+
+    kind = forms.ChoiceField(label=_("Kind"), choices=KINDS)
+    boards = BoardsField(help_text=_("The most that any entrant plays. For teams, the total over all matches."))
+    special_table = PointsListField(
+        label=_("Propose another table"),
+        required=False,
+        max_length=10_000,
+        help_text=_(
+            "Leave this empty for the standard table. Otherwise give the points from first place down, "
+            "such as 30 24 18 12 6. It counts only once the secretary approves it."
+        ),
+    )
+
+
+class NotifyForm(TableForm, MomentsForm):
+    name = LineField(label=_("Name of the event"))
+    starts_at = MomentField(label=_("Start"))
+    ends_at = MomentField(label=_("End"))
+    event_id = LineField(
+        label=_("Your own id for it"),
+        required=False,
+        help_text=_("Optional. A result file that carries this id finds its event by itself."),
+    )
+
+
+class NoteForm(forms.Form):
+    reason = ReasonField(Readers.OFFICE, required=False)
+
+
+class MoveForm(MomentsForm):
+    starts_at = MomentField(label=_("New start"))
+    ends_at = MomentField(label=_("New end"))
+    reason = ReasonField(Readers.OFFICE, required=False, help_text=_("Needed if the event has started."))
+
+
+class SeriesForm(TableForm):
+    name = LineField(label=_("Name of the events"))
+    weekdays = forms.TypedMultipleChoiceField(
+        label=_("Days"), choices=WEEKDAYS, coerce=int, initial=list(WEEKDAYS), widget=forms.CheckboxSelectMultiple
+    )
+    times = forms.CharField(
+        label=_("Start times"), max_length=2000, help_text=_("One or more, such as 10:00 14:30 19:00.")
+    )
+    minutes = forms.IntegerField(label=_("Length of each, in minutes"), min_value=1, max_value=MOST_MINUTES)
+    first_day = DayField(label=_("First day"))
+    last_day = DayField(label=_("Last day"))
+
+    def clean_times(self) -> list[dt.time]:
+        times = []
+        for part in re.findall(r"[^\s,;]+", self.cleaned_data["times"]):
+            if not (match := re.fullmatch(r"([01]?[0-9]|2[0-3])[:.]([0-5][0-9])", part)):
+                raise forms.ValidationError(_("“%(part)s” is not a time such as 19:30.") % {"part": part})
+            times.append(dt.time(int(match[1]), int(match[2])))
+        return times
+
+
+class TokenForm(forms.Form):
+    name = LineField(label=_("What is it for?"), max_length=100, help_text=_("Such as: results server."))

@@ -1,0 +1,210 @@
+import datetime as dt
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from registry.core import clock
+from registry.events import moves
+from registry.events import services as events
+from registry.events.forms import MoveForm, NoteForm, NotifyForm, TableForm
+from registry.events.punctuality import punctuality
+from registry.events.tables import LATEST_FIRST, EventTable
+from registry.models import Event, Organiser
+from registry.organisers.acting import StaffNotifyForm, acting, for_organiser_or_staff
+from registry.organisers.sanctions import SanctionHistory
+from registry.web.access import for_organiser
+from registry.web.confirming import confirm
+from registry.web.scale_view import event_scale, scale_context
+from registry.web.submitting import carry_out, posted
+from registry.web.tables import paged
+
+ON_HOME = 15
+
+
+def _first(request: HttpRequest, found: QuerySet[Event], most: int, prefix: str, empty_text: str) -> EventTable:
+    """A click on a heading sorts these few. It does not bring others."""
+    few = found.filter(pk__in=found.values("pk")[:most])
+    return paged(request, EventTable(few, prefix=prefix, empty_text=empty_text))
+
+
+@for_organiser
+def home(request: HttpRequest, organiser: Organiser) -> HttpResponse:
+    today, due = clock.today(organiser.time_zone), organiser.events.to_send()
+    coming = organiser.events.awaiting_result().filter(starts_at__gt=clock.now(), result=Event.Result.AWAITED)
+    coming = coming.order_by("deadline", "starts_at", "pk")
+    decided = organiser.events.filter(
+        ~Q(result__in=("awaited", "returned")) | Q(status=Event.Status.DECLINED, series=None)
+    )
+    context = {
+        "organiser": organiser,
+        "sanction": SanctionHistory(organiser).state(today),
+        "due": _first(request, due, ON_HOME, "due-", _("No result is due.")),
+        "series": organiser.series.filter(last_day__gte=today).order_by("-pk")[:ON_HOME],
+        "record": punctuality(organiser),
+        "due_count": due.count(),
+        "coming": _first(request, coming, 8, "coming-", _("No coming event has been notified.")),
+        "sent": _first(request, decided.order_by(*LATEST_FIRST), ON_HOME, "sent-", _("Nothing yet.")),
+    }
+    return render(request, "organiser/home.html", context)
+
+
+@for_organiser
+def event_list(request: HttpRequest, organiser: Organiser) -> HttpResponse:
+    found, text = organiser.events.order_by(*LATEST_FIRST), request.GET.get("q", "").strip()[:200]
+    if text:
+        found = found.filter(Q(name__icontains=text) | Q(event_id__iexact=text))
+    coming, shown = Q(starts_at__gt=clock.now()), ""
+    if "due" in request.GET:
+        found = found.to_send()
+    elif not text and ("coming" in request.GET or not found.exclude(coming).exists()):
+        found, shown = found.filter(coming).reverse(), "coming"
+    elif not text:
+        found, shown = found.exclude(coming), "begun"
+    table = paged(request, EventTable(found, empty_text=_("No event was found.")))
+    context = {"organiser": organiser, "table": table, "text": text, "shown": shown}
+    return render(request, "organiser/events.html", context)
+
+
+def proposed_table(request: HttpRequest, organiser: Organiser) -> dict[str, object] | None:
+    """The table for what has been typed so far."""
+    form = TableForm(posted(request) or request.GET)
+    form.is_valid()
+    typed = form.cleaned_data
+    if "kind" not in typed or "boards" not in typed:
+        return None
+    day = _typed_day(form.data.get("ends_at") or form.data.get("first_day", "")) or clock.today(organiser.time_zone)
+    return scale_context(typed["kind"], typed["boards"], day, typed.get("special_table"))
+
+
+def _typed_day(text: str) -> dt.date | None:
+    try:
+        return dt.date.fromisoformat(text[:10])
+    except ValueError:
+        return None
+
+
+@for_organiser_or_staff()
+def table_of_points(request: HttpRequest, organiser: Organiser) -> HttpResponse:
+    return render(request, "parts/scale.html", {"scale": proposed_table(request, organiser)})
+
+
+def notification_page(
+    request: HttpRequest,
+    organiser: Organiser,
+    form_class: type[TableForm],
+    service: Callable[..., Any],
+    shown: str,
+    done: str,
+) -> HttpResponse:
+    """For an event or a series; `shown` names which."""
+    if "show_table" in request.POST:
+        # Without JavaScript, a button shows the table. What was typed stays, and is not complained about.
+        form = form_class(initial={**request.POST.dict(), "weekdays": request.POST.getlist("weekdays")})
+    else:
+        form = form_class(posted(request))
+
+    def notify_or_ask(*args: Any, **values: Any) -> Any:
+        try:
+            return service(*args, **values)
+        except events.WhichResult as asked:
+            assert isinstance(form, StaffNotifyForm)
+            form.ask_which(asked.candidates)
+            raise
+
+    if notified := carry_out(request, form, notify_or_ask, organiser):
+        record, new = notified[0]
+        approved = _("It is notified, and approved.") if new else _("You have notified this already.")
+        messages.success(request, done if record.status == "notified" else approved)
+        if new and isinstance(record, Event) and record.first_submitted_at:
+            messages.info(request, _("Its result came first, and is now this event's."))
+            if form.cleaned_data["special_table"] and record.status == "approved":
+                messages.warning(
+                    request, _("It keeps the standard table until the secretary approves the special one.")
+                )
+        return redirect(f"organiser:{shown}", record.pk)
+    context = {"organiser": organiser, "form": form, "scale": proposed_table(request, organiser)}
+    return render(request, f"organiser/notify_{shown}.html", context)
+
+
+@for_organiser_or_staff()
+def notify(request: HttpRequest, organiser: Organiser) -> HttpResponse:
+    done = _("The event is notified, and waits for the secretary's approval.")
+    form = StaffNotifyForm if acting(request) else NotifyForm
+    return notification_page(request, organiser, form, events.notify_event_once, "event", done)
+
+
+@for_organiser_or_staff("events")
+def event(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    found = get_object_or_404(organiser.events, pk=pk)
+    context = {
+        "organiser": organiser,
+        "event": found,
+        "scale": event_scale(found),
+        "versions": found.submissions.light().order_by("-version"),
+    }
+    return render(request, "organiser/event.html", context)
+
+
+@for_organiser
+def cancel(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    found = get_object_or_404(organiser.events, pk=pk)
+    return confirm(
+        request,
+        NoteForm,
+        events.cancel_event,
+        found,
+        title=_("Cancel “%(name)s”") % {"name": found.name},
+        about=_("A cancelled event takes no result. This cannot be undone, but you can notify it again."),
+        button=_("Cancel the event"),
+        done=_("The event is cancelled."),
+        back=reverse("organiser:event", args=[pk]),
+    )
+
+
+@for_organiser
+def move(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    found = get_object_or_404(organiser.events, pk=pk)
+    before, asked = (found.starts_at, found.ends_at), (found.new_starts_at, found.new_ends_at)
+
+    def done(moved: bool) -> str:
+        if not moved:
+            return _("The move waits for the secretary's approval.")
+        if (found.starts_at, found.ends_at) != before:
+            return _("The event is moved.")
+        return _("The request to move it is taken back.") if asked[0] else _("Those are its times already.")
+
+    about = _("Its deadline moves with it. Once it has started, the move needs the secretary's approval.")
+    return confirm(
+        request,
+        MoveForm,
+        moves.move_event,
+        found,
+        initial={"starts_at": asked[0] or before[0], "ends_at": asked[1] or before[1], "reason": found.move_reason},
+        title=_("Move “%(name)s”") % {"name": found.name},
+        about=_("This move waits for the secretary. You can ask for other times instead.") if asked[0] else about,
+        button=_("Move the event"),
+        done=done,
+        back=reverse("organiser:event", args=[pk]),
+    )
+
+
+@for_organiser
+def withdraw_move(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    found = get_object_or_404(organiser.events, pk=pk)
+    return confirm(
+        request,
+        NoteForm,
+        moves.withdraw_move,
+        found,
+        title=_("Take back the move of “%(name)s”") % {"name": found.name},
+        about=_("The event keeps its present times, and its deadline."),
+        button=_("Take back the move"),
+        done=_("The request to move it is taken back."),
+        back=reverse("organiser:event", args=[pk]),
+    )

@@ -1,0 +1,167 @@
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from registry.core import bulk, clock
+from registry.core.changes import SYSTEM, Actor, change, log
+from registry.core.refusal import Refusal
+from registry.events import services as events
+from registry.events import trust
+from registry.models import Event, Organiser, Series
+from registry.organisers.sanctions import SanctionHistory
+from registry.scoring import dates
+from registry.templatetags.words import number_of
+
+MOST_DAYS, MOST_EVENTS, MOST_MINUTES = 731, 10_000, 7 * 24 * 60
+
+
+@change
+def notify_series(
+    actor: Actor,
+    organiser: Organiser,
+    *,
+    name: str,
+    kind: str,
+    boards: int,
+    weekdays: Sequence[int],
+    times: Sequence[dt.time],
+    minutes: int,
+    first_day: dt.date,
+    last_day: dt.date,
+    special_table: Sequence[int] | None = None,
+) -> Series:
+    if first_day < clock.today(organiser.time_zone):
+        raise Refusal(_("A series cannot begin in the past."), code="date-invalid")
+    if not 0 <= (last_day - first_day).days < MOST_DAYS or last_day >= dates.LATEST:
+        raise Refusal(_("The last day must be on or after the first, and within two years of it."), code="date-invalid")
+    series = Series.objects.create(
+        organiser=organiser,
+        name=name,
+        kind=kind,
+        boards=boards,
+        **_pattern(weekdays, times),
+        minutes=minutes,
+        time_zone=organiser.time_zone,
+        first_day=first_day,
+        last_day=last_day,
+        special_table=events.checked_table(kind, boards, first_day, special_table),
+        notified_at=clock.now(),
+        status=Event.Status.NOTIFIED,
+    )
+    occurrences = _checked(series)
+    columns = [field.attname for field in Event._meta.concrete_fields if not field.primary_key]
+    bulk.insert(Event, columns, [[getattr(event, column) for column in columns] for event in occurrences])
+    log(actor, "series.notified", series, f"Notified the series “{name}”, of {number_of(len(occurrences), 'event')}")
+    if trust.is_approved_at_once(series):
+        approve_series(SYSTEM, series, reason=trust.REASON)
+    return series
+
+
+@change
+def notify_series_once(actor: Actor, organiser: Organiser, **details: Any) -> tuple[Series, bool]:
+    """A second click or a retry gets the series that the first one made. True if it is new."""
+    stored = details | _pattern(details["weekdays"], details["times"])
+    earlier = events.notified_before(organiser.series, "first_day", **stored)
+    return (earlier, False) if earlier else (notify_series(actor, organiser, **details), True)
+
+
+def _pattern(weekdays: Sequence[int], times: Sequence[dt.time]) -> dict[str, Any]:
+    return {"weekdays": sorted(set(weekdays)), "times": sorted({f"{time:%H:%M}" for time in times})}
+
+
+def _occurrences(series: Series) -> Iterator[Event]:
+    """Those that have already started today are left out: they could not be notified in time."""
+    shared = ("organiser", "name", "kind", "boards", "time_zone", "special_table", "notified_at", "status")
+    for offset in range((series.last_day - series.first_day).days + 1):
+        day = series.first_day + dt.timedelta(days=offset)
+        for time in series.start_times if day.weekday() in series.weekdays else ():
+            # The local time holds through changes of the clocks.
+            start = dt.datetime.combine(day, time, series.organiser.zone).astimezone(dt.UTC)
+            if start >= series.notified_at:
+                event = Event(series=series, **{name: getattr(series, name) for name in shared})
+                events.schedule(event, start, _end(series, start))
+                yield event
+
+
+def _end(series: Series, start: dt.datetime) -> dt.datetime:
+    """The length is real time, unless a change of the clocks would give the event its neighbour's end date and key."""
+    zone, length = series.organiser.zone, dt.timedelta(minutes=series.minutes)
+    real, by_the_clock = start + length, start.astimezone(zone) + length
+    return real if real.astimezone(zone).date() == by_the_clock.date() else by_the_clock.astimezone(dt.UTC)
+
+
+def _checked(series: Series) -> list[Event]:
+    sanctions, found = SanctionHistory(series.organiser), {}
+    for event in _occurrences(series):
+        if gap := sanctions.gap(event.end_date):
+            raise Refusal(gap, code="no-sanction")
+        found[event.key] = event  # the hour that the clocks skip falls on the next
+        if len(found) > MOST_EVENTS:
+            raise Refusal(_("A series has at most %(most)s events.") % {"most": MOST_EVENTS}, code="series-invalid")
+    if not found:
+        raise Refusal(_("No event falls on those days and times from now on."), code="series-invalid")
+    _check_no_twins(series, found)
+    return list(found.values())
+
+
+def _check_no_twins(series: Series, by_key: dict[str, Event]) -> None:
+    for keys in bulk.chunks(by_key):
+        for key, owner in Event.objects.live().filter(key__in=keys).values_list("key", "organiser_id"):
+            if owner == series.organiser_id:
+                events.check_can_be_held(by_key[key])
+
+
+@change
+def approve_series(
+    actor: Actor, series: Series, *, standard_table: bool = False, reason: str = "", message: str = ""
+) -> None:
+    events.check_undecided(series)
+    proposed = series.special_table
+    what = f"Approved the series “{series}”{events.decide_on_table(actor, series, standard_table, reason or message)}"
+    series.status, series.reason = Event.Status.APPROVED, message
+    series.save()
+    waiting = series.events.filter(status=Event.Status.NOTIFIED)
+    waiting.update(status=series.status, special_table=series.special_table)
+    log(actor, "series.approved", series, what, reason, message, proposed_table=proposed)
+    trust.approved.send(Series, organiser=series.organiser, events=series.events.all())
+
+
+@change
+def decline_series(actor: Actor, series: Series, *, reason: str) -> None:
+    events.check_undecided(series)
+    waiting = series.events.filter(status=Event.Status.NOTIFIED)
+    if waiting.filter(result=Event.Result.WAITING).exists():
+        raise Refusal("Results of this series are waiting for you. Return or reject those first.")
+    series.status, series.reason = Event.Status.DECLINED, reason
+    series.save()
+    waiting.update(status=series.status, reason=reason, closed_with_series=True)
+    log(actor, "series.declined", series, f"Declined the series “{series}”", reason, reason)
+
+
+@change
+def cancel_series(actor: Actor, series: Series, *, reason: str = "") -> int:
+    """Cancels the events that have not started, and returns how many."""
+    coming = series.events.filter(starts_at__gt=clock.now()).awaiting_result()
+    count: int = coming.update(status=Event.Status.CANCELLED, reason=reason, closed_with_series=True)
+    if not count:
+        raise Refusal(_("No event of this series is still to come."))
+    if not series.events.live().exists():
+        series.status, series.reason = Event.Status.CANCELLED, reason
+        series.save()
+    log(actor, "series.cancelled", series, f"Cancelled {number_of(count, 'coming event')} of “{series}”", reason)
+    return count
+
+
+@change
+def reopen_series(actor: Actor, series: Series, *, reason: str, message: str = "") -> None:
+    """Takes back its being declined or cancelled. It waits for approval again."""
+    if series.status not in (Event.Status.DECLINED, Event.Status.CANCELLED):
+        raise Refusal("This series is neither declined nor cancelled.")
+    closed = series.events.filter(status=series.status, closed_with_series=True)
+    _check_no_twins(series, {event.key: event for event in closed})
+    closed.update(status=Event.Status.NOTIFIED, reason="", closed_with_series=False)
+    series.status, series.reason = Event.Status.NOTIFIED, message
+    series.save()
+    log(actor, "series.reopened", series, f"Reopened the series “{series}”", reason, message)

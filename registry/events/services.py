@@ -1,0 +1,272 @@
+import datetime as dt
+from collections.abc import Sequence
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.utils.translation import gettext as _
+
+from registry.core.changes import SYSTEM, Actor, change, log, need_reason
+from registry.core.refusal import Refusal
+from registry.events import trust
+from registry.events.arrivals import follow_arrivals, log_arrival, received, set_arrival
+from registry.intake.event_checks import check_arrival
+from registry.intake.matching import Match, match_notification
+from registry.models import Event, Organiser, Series
+from registry.models.events import event_key
+from registry.models.people import Power
+from registry.models.rules import RuleBook
+from registry.organisers.sanctions import SanctionHistory
+from registry.scoring import dates, limits
+from registry.scoring.points import POINT
+from registry.scoring.ranking import Kind
+from registry.scoring.scale import scale_for
+
+MOST_PLACES, MOST_POINTS = 1_000, 10_000
+ANOTHER_EVENT = 0  # as `result_of`
+
+
+class WhichResult(Refusal):
+    """A notification may be that of a result which is on file already."""
+
+    def __init__(self, match: Match) -> None:
+        super().__init__(f"{match.why} Say below whether this is its notification.", code="event-unclear")
+        self.candidates = match.candidates
+
+
+def schedule(event: Event, starts_at: dt.datetime, ends_at: dt.datetime) -> None:
+    """Sets the times, and all that follows from them in the event's zone."""
+    if not all(dates.EARLIEST.year <= moment.year < dates.LATEST.year for moment in (starts_at, ends_at)):
+        raise Refusal(_("Please check the year of the start and the end."), code="date-invalid")
+    if ends_at <= starts_at:
+        raise Refusal(_("The event must end after it starts."), code="date-invalid")
+    zone = ZoneInfo(event.time_zone)
+    event.starts_at, event.ends_at = starts_at, ends_at
+    event.start_time = starts_at.astimezone(zone).time().replace(second=0, microsecond=0, fold=0)
+    _set_day(event, ends_at.astimezone(zone).date())
+
+
+def move_to_day(event: Event, end_date: dt.date) -> None:
+    """It keeps its times on the organiser's clock or, where the clocks skip one of them, its length."""
+    if not (event.starts_at and event.ends_at):
+        _set_day(event, end_date)
+        return
+    zone, shift = ZoneInfo(event.time_zone), end_date - event.end_date
+    start, end = ((moment.astimezone(zone) + shift).astimezone(dt.UTC) for moment in (event.starts_at, event.ends_at))
+    schedule(event, start, end if end > start else start + (event.ends_at - event.starts_at))
+
+
+def _set_day(event: Event, end_date: dt.date) -> None:
+    event.end_date, event.deadline, event.reminded = end_date, dates.deadline(end_date, event.time_zone), 0
+    event.key = event_key(event.event_id, event.name, end_date, event.start_time)
+
+
+def check_can_be_held(event: Event) -> None:
+    if gap := SanctionHistory(event.organiser).gap(event.end_date):
+        raise Refusal(gap, code="no-sanction")
+    if twin := event.organiser.events.live().filter(key=event.key).exclude(pk=event.pk).first():
+        raise _on_file(twin)
+
+
+def _on_file(twin: Event) -> Refusal:
+    message = _("This event is already on file: “%(name)s”, ending on %(day)s.")
+    return Refusal(message % {"name": twin.name, "day": dates.spelt(twin.end_date)}, code="event-twice")
+
+
+def checked_table(kind: str, boards: int, day: dt.date, table: Sequence[int] | None) -> list[int] | None:
+    """The special table to keep; None if the standard one is meant."""
+    if not 1 <= boards <= limits.BOARDS:
+        raise Refusal(_("Please check the number of boards."), code="boards-invalid")
+    standard = scale_for(Kind(kind), boards, RuleBook().on(day))
+    if not table or list(table) == list(standard.places):
+        return None
+    if not standard.places:
+        raise Refusal(_("This event is too short to earn points, whatever the table."), code="table-invalid")
+    if len(table) > MOST_PLACES or min(table) <= 0 or max(table) > MOST_POINTS * POINT:
+        message = _("A table has at most %(places)s places, each worth more than 0 and at most %(points)s.")
+        raise Refusal(message % {"places": MOST_PLACES, "points": MOST_POINTS}, code="table-invalid")
+    if list(table) != sorted(table, reverse=True):
+        raise Refusal(_("No place can earn more than the one above it."), code="table-invalid")
+    return list(table)
+
+
+@change
+def notify_event(
+    actor: Actor,
+    organiser: Organiser,
+    *,
+    name: str,
+    kind: str,
+    boards: int,
+    starts_at: dt.datetime,
+    ends_at: dt.datetime,
+    event_id: str = "",
+    special_table: Sequence[int] | None = None,
+    arrived_at: dt.datetime | None = None,
+    result_of: int | None = None,
+) -> Event:
+    """If its result came first, this becomes the notification of the event that the result made.
+
+    `result_of` is that event's key or `ANOTHER_EVENT`, where staff were asked.
+    """
+    event = Event(
+        organiser=organiser,
+        name=name,
+        event_id=event_id,
+        kind=kind,
+        boards=boards,
+        time_zone=organiser.time_zone,
+        status=Event.Status.NOTIFIED,
+        notified_at=received(actor, arrived_at),
+    )
+    schedule(event, starts_at, ends_at)
+    event.special_table = checked_table(kind, boards, event.end_date, special_table)
+    what, details = f"Notified {described(event)}", dict[str, Any]()
+    if earlier := _made_by_its_result(actor, event, result_of):
+        what += f", whose result came first, as {described(earlier)}"
+        if _is_decided(earlier):  # its table changes only after a preview
+            details["proposed_table"], event.special_table = event.special_table, None
+            event.status = Event.Status.APPROVED
+        event.pk, event.result, event.reason = earlier.pk, earlier.result, earlier.reason
+        event.first_submitted_at, event.excused = earlier.first_submitted_at, earlier.excused
+    check_can_be_held(event)
+    event.save()
+    log_arrival(actor, "event.notified", event, what, arrived_at, **details)
+    if earlier:
+        follow_arrivals(event)
+    if event.status == Event.Status.NOTIFIED and trust.is_approved_at_once(event):
+        approve_alone(SYSTEM, event, reason=trust.REASON)
+    return event
+
+
+def _is_decided(unnotified: Event) -> bool:
+    return unnotified.status == Event.Status.APPROVED or any(one.was_posted for one in unnotified.submissions.light())
+
+
+def _made_by_its_result(actor: Actor, notified: Event, result_of: int | None) -> Event | None:
+    """The un-notified event that a new notification is for. Only staff are asked, or may touch a posted result's."""
+    match, staff = match_notification(notified), actor.may(Power.APPROVE)
+    event = match.event or next((one for one in match.candidates if one.pk == result_of), None)
+    if event is None:
+        if staff and match.candidates and result_of != ANOTHER_EVENT:
+            raise WhichResult(match)
+        return None
+    if not staff and _is_decided(event):
+        raise _on_file(event)
+    for version in event.submissions.light():
+        if version.was_posted and event.end_date != notified.end_date:
+            raise Refusal(
+                f"Its result was posted as {described(event)}, but this notification ends on "
+                f"{dates.spelt(notified.end_date)}. If that is right, correct the date on the result's page first.",
+                code="date-invalid",
+            )
+        if version.entered_id and check_arrival(version.sent_at, notified, notified.end_date, notified.time_zone):
+            message = f"The result of {described(event)} is entered as having arrived before this start."
+            raise Refusal(f"{message} Correct its time of arrival first.", code="arrival-invalid")
+    return event
+
+
+@change
+def notify_event_once(
+    actor: Actor,
+    organiser: Organiser,
+    *,
+    arrived_at: dt.datetime | None = None,
+    result_of: int | None = None,
+    **details: Any,
+) -> tuple[Event, bool]:
+    """A second click or a retry gets the event that the first one made. True if it is new."""
+    earlier = notified_before(organiser.events, "end_date", **details)
+    if earlier and arrived_at and received(actor, arrived_at) < earlier.notified_at:
+        set_arrival(actor, earlier, arrived_at, f"Entered an earlier notice of {described(earlier)}")
+    if earlier:
+        return earlier, False
+    return notify_event(actor, organiser, arrived_at=arrived_at, result_of=result_of, **details), True
+
+
+def notified_before(own: Any, day: str, special_table: Sequence[int] | None = None, **details: Any) -> Any:
+    """Among an organiser's events or series. `day` names the date whose rules give its standard table."""
+    earlier = own.filter(status__in=(Event.Status.NOTIFIED, Event.Status.APPROVED), **details).first()
+    table = earlier and checked_table(earlier.kind, earlier.boards, getattr(earlier, day), special_table)
+    return earlier if earlier and earlier.special_table == table else None
+
+
+def described(event: Event) -> str:
+    return event.described
+
+
+def check_undecided(event: Event | Series) -> None:
+    if event.status != Event.Status.NOTIFIED:
+        raise Refusal(f"This is no longer waiting. It is now: {event.get_status_display().lower()}.")
+
+
+def decide_on_table(actor: Actor, notified: Event | Series, standard_table: bool, reason: str) -> str:
+    """Drops a special table that is not approved. Returns the words for the log."""
+    if not notified.special_table:
+        return ""
+    if not actor.may(Power.GOVERN):
+        raise Refusal("Only the secretary can decide on a special table.")
+    if not standard_table:
+        return ", with its special table"
+    need_reason(reason)
+    notified.special_table = None
+    return ", but not its special table"
+
+
+@change
+def approve_event(
+    actor: Actor, event: Event, *, standard_table: bool = False, reason: str = "", message: str = ""
+) -> None:
+    """With `standard_table`, the event is approved but its special table is not."""
+    approve_alone(actor, event, standard_table, reason, message)
+    trust.approved.send(Event, organiser=event.organiser, events=Event.objects.filter(pk=event.pk))
+
+
+def approve_alone(
+    actor: Actor, event: Event, standard_table: bool = False, reason: str = "", message: str = ""
+) -> None:
+    """Leaves any result of it as it is. Only inside a change."""
+    check_undecided(event)
+    check_can_be_held(event)
+    proposed = event.special_table
+    what = f"Approved {described(event)}{decide_on_table(actor, event, standard_table, reason or message)}"
+    event.status, event.reason = Event.Status.APPROVED, message
+    event.save()
+    log(actor, "event.approved", event, what, reason, message, proposed_table=proposed)
+
+
+@change
+def decline_event(actor: Actor, event: Event, *, reason: str) -> None:
+    check_undecided(event)
+    if event.result == Event.Result.WAITING:
+        raise Refusal("Its result is waiting for you. Return or reject that first.")
+    event.status, event.reason = Event.Status.DECLINED, reason
+    event.save()
+    log(actor, "event.declined", event, f"Declined {described(event)}", reason, reason)
+
+
+@change
+def cancel_event(actor: Actor, event: Event, *, reason: str = "") -> None:
+    if not event.live:
+        raise Refusal(_("This event is already cancelled or declined."))
+    if not event.open:
+        raise Refusal(_("This event has a result, so it cannot be cancelled."))
+    event.status, event.reason = Event.Status.CANCELLED, reason
+    event.save()
+    log(actor, "event.cancelled", event, f"Cancelled {described(event)}", reason, reason)
+
+
+@change
+def reopen_event(actor: Actor, event: Event, *, reason: str, message: str = "") -> None:
+    """Takes back its being declined or cancelled. On its own it waits for approval again."""
+    if event.live:
+        raise Refusal("This event is neither declined nor cancelled.")
+    if event.series and event.series.status == Event.Status.DECLINED:
+        raise Refusal("Its whole series was declined. Reopen that.")
+    check_can_be_held(event)
+    if event.series and event.series.status == Event.Status.APPROVED:
+        event.status = Event.Status.APPROVED
+    else:
+        event.status = Event.Status.NOTIFIED if event.notified_at else Event.Status.UNNOTIFIED
+    event.reason, event.closed_with_series = message, False
+    event.save()
+    log(actor, "event.reopened", event, f"Reopened {described(event)}", reason, message)

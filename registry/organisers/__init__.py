@@ -1,0 +1,1 @@
+"""Organisers: applications, sanctions, tokens and their feed."""

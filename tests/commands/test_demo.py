@@ -1,0 +1,72 @@
+import lxml.html
+import pytest
+
+from registry.core.refusal import Refusal
+from registry.models import Organiser, Player, Query, Submission
+from titles.models import Standing, YearStart
+from titles.standings.verification import verify
+from wbfpoints.demo.build import ensure_demo
+
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite_is_enough]
+
+
+def hundredths(shown):
+    return int(shown.replace("−", "-").replace(",", "").replace(".", ""))
+
+
+def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, client, django_user_model):
+    logins = ensure_demo(lambda message: None)
+    assert (Organiser.objects.count(), len(logins)) == (3, 7)
+    assert set(Standing.objects.values_list("title", flat=True)) == {0, 1, 2, 3}
+    assert YearStart.objects.exclude(applied_at=None).count() >= 3
+    assert list(verify()) == []
+    assert "This is a demo" in client.get("/titles/").text
+    assert set(Query.objects.values_list("kind", flat=True)) == set(Query.Kind)
+    entered = Submission.objects.get(event__name="Postbag Pairs")
+    assert entered.entered.at > entered.event.deadline > entered.sent_at
+
+    assert "There is a later edition" in client.get("/editions/1/").text
+    assert b",DEMO-" in client.get("/editions/2.csv?country=POL").getvalue()
+    changes = client.get("/editions/2/changes/").context["sections"]
+    assert [move for move, *_ in changes] == ["new", "promoted", "gone"]
+
+    assert "Nobody is at this level" not in client.get("/wizard/levels/").text
+
+    _, email, password = logins[0]
+    user = django_user_model.objects.get(email=email)
+    assert user.check_password(password)
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    queues = client.get("/admin/").context["queues"]
+    assert len(queues) >= 5
+    assert [queue.label for queue in queues if not queue.count] == []
+
+    waiting = Submission.objects.waiting().get(event__name="Appeals Pairs")
+    page = client.get(f"/admin/registry/event/{waiting.event_id}/").context
+    assert {(one.decision.by_secretary, one.in_use) for one in page["decisions"]} >= {
+        (True, True),
+        (True, False),
+        (False, True),
+    }
+    assert [ban.lifted_at is None for ban in page["bans"]] == [True, False]
+    assert len(client.get(f"/organiser/results/{waiting.pk}/").context["carried"]) == 2
+    assert Player.objects.filter(hidden=True, standing=None).exists()
+
+    report = client.get("/admin/titles/report/").context["report"]
+    assert len({line.before.percent for line in report.on_time}) == 3
+    assert all(report.titles[0].before[:2])
+    assert len([line for line in report.zones if line.now.points]) >= 6
+
+    for player in Player.objects.filter(standing__isnull=False):
+        page, balance = lxml.html.fromstring(client.get(player.get_absolute_url()).text), 0
+        for year in reversed(page.find_class("statement")):
+            opening, *lines, closing = (
+                hundredths(row.find_class("number")[0].text) for row in year.findall("tbody/tr")
+            )
+            assert (opening, opening + sum(lines)) == (balance, closing)
+            balance = closing
+        assert balance == player.standing.balance == hundredths(page.find_class("figures")[0].findtext(".//strong"))
+
+
+def test_the_demo_never_goes_into_real_data(world):
+    with pytest.raises(Refusal, match="holds real data"):
+        ensure_demo(lambda message: None)

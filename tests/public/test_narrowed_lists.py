@@ -1,0 +1,93 @@
+import datetime as dt
+import random
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from registry.models import Account, Player
+from tests.support.world import day
+from titles.models import Standing, YearEnd
+from titles.players import linking
+from titles.players import services as players
+from titles.public import lists
+
+COUNTRIES = ("POL", "ENG")
+YEAR = day("2026-01-01")
+
+
+def ranking(chance):
+    seated = chance.sample(range(12), 6)
+    lines = [f"{place},p{n},Name p{n},{chance.choice(COUNTRIES)}\n" for place, n in enumerate(seated, 1)]
+    return "".join(["place,id1,name1,country1\n", *lines]).encode()
+
+
+def naively(filters):
+    """Each player's number, and rank within the group."""
+    rows = YearEnd.objects.filter(year_start=filters.year) if filters.year else Standing.objects.all()
+    members = [
+        row
+        for row in rows.select_related("player")
+        if row.balance >= 300
+        and not (row.player.died_on and row.player.died_on < (filters.year or dt.date.max))
+        and filters.country in ("", row.player.country)
+        and (not filters.organiser or Account.objects.filter(organiser=filters.organiser, player=row.player).exists())
+    ]
+    ranked = [(1 + sum(other.balance > row.balance for other in members), row.player) for row in members]
+    return sorted((rank, player.pk) for rank, player in ranked if not player.hidden)
+
+
+def test_ranks_within_a_group_equal_a_naive_count_after_any_change(world):
+    chance, other, staff = random.Random(1), world.sanction("TWO"), world.secretary
+    groups = [lists.Filters(country=code) for code in COUNTRIES] + [lists.Filters(organiser=other)]
+    groups += [lists.Filters(country="POL", organiser=world.organiser), lists.Filters(country="POL", year=YEAR)]
+    events, contested = [], set()
+
+    def post(on, organiser=None):
+        events.append(world.notify(on, organiser=organiser, kind="individual", table=[40, 20, 20, 4]))
+        correct()
+
+    def correct():
+        world.approve(world.send(events[-1], ranking(chance), at=events[-1].ends_at))
+
+    def best(organiser=None):
+        found = Player.objects.filter(accounts__organiser=organiser or world.organiser, hidden=False, died_on=None)
+        return found.filter(standing__balance__gt=0).order_by("-standing__balance", "pk")[0]
+
+    def move_abroad(player):
+        country = next(code for code in COUNTRIES if code != player.country)
+        players.edit_player(staff, player, name=player.name, country=country, wbf_number="", reason="Moved")
+
+    steps = [
+        lambda: post("2025-06-01"),
+        lambda: post("2025-07-01", other),
+        lambda: post("2025-08-01"),
+        lambda: world.start_year(str(YEAR)),
+        lambda: post("2025-09-01"),
+        correct,
+        lambda: linking.link_players(staff, best(), other=best(other), reason="The same"),
+        lambda: players.set_hidden(staff, best(), hidden=True, reason="Asked"),
+        lambda: post("2026-02-01"),
+        lambda: move_abroad(best()),
+        lambda: players.record_death(staff, best(), day=day("2026-03-01"), reason="Told"),
+        lambda: post("2026-02-15", other),
+        correct,
+    ]
+    for number, step in enumerate(steps):
+        step()
+        for filters in groups:
+            listing, expected = lists.rankings(filters), naively(filters)
+            paged = [row for first in range(0, len(listing), 2) for row in listing[first : first + 2]]
+            assert [(row.group_rank, row.player) for row in paged] == expected, (number, filters)
+            assert list(listing) == paged
+            contested |= {filters} if len(paged) > 1 else set()
+    assert contested == set(groups)
+
+
+def test_after_a_posting_only_its_players_and_the_page_are_read(world, client):
+    world.post()
+    client.get("/rankings/?organiser=ONE")
+    world.post(entrants=("a x", "y z"))
+    with CaptureQueriesContext(connection) as queries:
+        assert "Name x" in client.get("/rankings/?organiser=ONE").text
+    read = [query["sql"] for query in queries if 'FROM "titles_standing"' in query["sql"]]
+    assert ['"titles_standing"."player_id" IN (1, ' in sql for sql in read] == [True, True]

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+from tests.releases.test_data import unpack
+
+
+def recalculate():
+    """Runs in the upgraded installation."""
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    from tests.support.commands import call
+    from tests.support.desk import Sheet
+
+    desk = Client(HTTP_HOST="localhost")
+    desk.force_login(User.objects.get(email="secretary@example.org"), "django.contrib.auth.backends.ModelBackend")
+    assert "” of 15 May 2026. <a" in desk.get("/admin/").text
+    assert ",ONE:t1,18.00," in call("standings")[0]
+    Sheet(desk, "/admin/registry/rulechange/recalculate/").carry_out(reason="Left behind")
+    assert ",ONE:t1,20.00," in call("standings")[0]
+    assert "left behind" not in desk.get("/admin/").text
+    call("verify")
+
+
+def test_the_desk_names_it_and_recalculates_it(installation):
+    unpack(Path(__file__).parent / "2", "sqlite", installation.folder / "old")
+    installation.run("restore", "old/backup.zip")
+    installation.python(f"from {__name__} import recalculate; recalculate()")

@@ -1,0 +1,171 @@
+import re
+from copy import deepcopy
+from uuid import uuid4
+
+import pytest
+from django.contrib import admin
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import URLResolver, get_resolver, reverse
+
+from registry.desk import long_exports
+from registry.models import Action, Invitation, Job, Mail, Question, Sign, Token
+from registry.organisers import applications
+from registry.signin import people
+from tests.support.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
+from tests.support.wizard import games_table
+from tests.support.world import FOUR_PAIRS, NOW, rolled_back, table
+from titles.certificate.codes import claims
+from titles.editions.publishing import draft, publish_edition
+from titles.inbox import queries
+from titles.models import Entry
+from titles.results import drafts
+from titles.wizard import models as wizard
+from titles.wizard.services.games import record_file
+
+pytestmark = [pytest.mark.slow, pytest.mark.postgresql_is_enough]
+
+SIGN_IN = ("/accounts/login/?next=", "/wizard/sign-in/?next=")
+NO_PAGE = ("admin:login", "api:api-root")  # one only redirects, and the other only anchors the API's paths
+WRITE_ON_GET = {
+    # Steps of signing in, in which allauth notes a secret, or that it has been shown.
+    *("account_reset_password_from_key", "mfa_activate_totp", "mfa_view_recovery_codes", "mfa_download_recovery_codes"),
+}
+API_BODIES = {
+    "api:move_event": {"starts_at": "2026-07-01T19:00", "ends_at": "2026-07-01T20:00"},
+    "api:answer_questions": {"answers": {"same-ranking": "yes"}},
+}
+
+
+def names(patterns, namespace=""):
+    for pattern in patterns:
+        if isinstance(pattern, URLResolver):
+            yield from names(pattern.url_patterns, namespace + (f"{pattern.namespace}:" if pattern.namespace else ""))
+        else:
+            yield namespace + (pattern.name or f"unnamed {pattern.pattern}")
+
+
+def test_every_url_is_listed():
+    assert set(names(get_resolver().url_patterns)) == set(ROUTES)
+
+
+@pytest.fixture
+def scene(world):
+    """One of each record, all of the same organiser."""
+    world.post(entrants=("a ~Name_a", "c d"))
+    world.give("a", 1000)
+    submission = world.send(world.notify())
+    token = people.invite(world.secretary, world.organiser, email="new@example.org").split("/")[-2]
+    world.api_client(world.sender)
+    batch = uuid4()
+    record_file(world.secretary, data=games_table("ann bob cy"))
+    settings = {
+        "first_month": NOW.date(),
+        "qualifying_games": 1,
+        "ranked_games": 1,
+        "tie_rounding": "up",
+        "time_zone": "UTC",
+    }
+    return {
+        "organiser": world.organiser,
+        "person": world.sender.user.person,
+        "invitation": Invitation.objects.first(),
+        "link": token,
+        "token": Token.objects.get(),
+        "series": world.series(),
+        "batch": batch,
+        "position": 0,
+        "application": applications.apply_for_sanction(name="New", time_zone="UTC", email="new@example.org"),
+        "rulechange": world.change_rules("2026-01-01"),
+        "schemechange": world.change_scheme("2030-01-01", lost=25),
+        "mail": Mail.objects.create(key="k", recipients=["a@example.org"], subject="Hello", created_at=NOW),
+        "installation": 1,
+        "month": "2026-03",
+        "language": "fr",
+        "wizard_rulechange": wizard.RuleChange.objects.create(awards=True, **settings),
+        **{
+            f"wizard_{model.__name__.lower()}": model.objects.first()
+            for model in (wizard.Game, wizard.Month, wizard.Player)
+        },
+        "event": world.notify(approved=False),
+        "submission": submission,
+        "draft": drafts.start_draft(
+            world.sender.user, world.organiser, "a.csv", table(*FOUR_PAIRS), submission.event, batch
+        ),
+        "query": queries.send_query("sender", world.player("a"), kind="hide", email="a@example.org"),
+        "question": Question.objects.get(),
+        "player": world.player("a"),
+        "yearstart": world.start_year("2026-05-31"),
+        "edition": publish_edition(world.secretary, year_start=None, seen=draft(None).fingerprint),
+        "letters": "wobm",
+        "code": claims(world.player("a").standing)[0].code,
+        "posted": Entry.objects.first().submission.event,
+        "sign": Sign.objects.create(
+            account=world.organiser.accounts.first(), kind="streak", events=[submission.event_id]
+        ),
+        "withdrawal": world.organiser.withdrawals.create(first_day=NOW.date(), last_day=NOW.date(), results=[]),
+        "request": world.organiser.requests.create(kind="hide", key="=a", player_ref="a", received_at=NOW),
+        "export": long_exports.ask(world.secretary, admin.site.get_model_admin(Entry), "", "csv").key,
+        "job": Job.objects.first(),
+        "action": Action.objects.last(),
+        "entry": Entry.objects.first(),
+    }
+
+
+def actor_for(world, role):
+    if role == OTHER:
+        return world.join("two@example.org", world.sanction("TWO"))
+    known = {STRANGER: None, OWNER: world.sender, SECRETARY: world.secretary}
+    return known[role] if role in known else world.join(f"{role}@example.org", role=role)
+
+
+def turned_away(response):
+    to_sign_in = response.status_code == 302 and response.url.startswith(SIGN_IN)
+    return to_sign_in or response.status_code in (401, 403, 404)
+
+
+@pytest.mark.parametrize("role", sorted(EVERYONE))
+def test_each_role_reaches_its_own_pages_and_no_others_and_no_read_writes(world, scene, role):
+    actor, wrong = actor_for(world, role), []
+    client = world.api_client(actor)
+    if actor:
+        world.set_up_codes(actor)
+    logged, cookies = Action.objects.count(), deepcopy(client.cookies)
+    for name, (allowed, arguments) in ROUTES.items():
+        url = reverse(name, args=[getattr(scene[key], "pk", scene[key]) for key in (arguments or "").split()])
+        form = {"content_type": "application/json", "data": API_BODIES.get(name, {})} if "api:" in name else {}
+        answered = False
+        for method, options in (("get", {}), ("post", {"data": {"reason": "Because"}} | form)):
+            client.cookies = deepcopy(cookies)
+            connection.queries_log.clear()
+            with rolled_back(), CaptureQueriesContext(connection) as queries:
+                response = getattr(client, method)(url, **options)
+                changed = Action.objects.count() != logged
+            # On SQLite a transaction takes the write lock, even if it only reads. Inside a test it is a savepoint.
+            written = [
+                query["sql"] for query in queries if not re.match(r"\(?SELECT (?!pg_)|WITH|DECLARE", query["sql"])
+            ]
+            if written and method == "get" and name not in WRITE_ON_GET:
+                wrong.append((url, written))
+            if response.status_code != 405:
+                answered = True
+                right = turned_away(response) == (role not in allowed or name in NO_PAGE)
+                broken = response.status_code >= 500 and (name, response.status_code) != ("deep-health", 503)
+                if not right or broken or (changed and (method == "get" or role not in allowed)):
+                    wrong.append((method, url, response.status_code, changed))
+        assert answered, url
+    assert wrong == []
+
+
+def test_an_organiser_sees_nothing_of_another_in_its_lists(world, scene):
+    client, name = world.client(actor_for(world, OTHER)), scene["event"].name
+    for url in ("/organiser/", "/organiser/events/"):
+        assert name in world.client(world.sender).get(url).text
+        assert name not in client.get(url).text
+
+
+def test_an_original_is_downloaded_byte_for_byte_and_never_shown_as_a_page(world, scene):
+    response = world.client(world.sender).get(reverse("organiser:original", args=[scene["submission"].pk]))
+    assert b"".join(response.streaming_content) == table(*FOUR_PAIRS)
+    assert response["Content-Disposition"] == 'attachment; filename="result.csv"'
+    assert response["Content-Type"] == "application/octet-stream"

@@ -1,0 +1,76 @@
+"""The contact page, the privacy notice, and the form on which anyone can write in."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_safe
+
+from registry.core.refusal import Refusal
+from registry.events.forms import LineField
+from registry.models import Player, Query
+from registry.scoring.text import clean
+from registry.web.senders import sender_of
+from registry.web.submitting import add_refusal, posted
+from titles.inbox.queries import send_query
+from titles.public.players import public_player
+
+
+class QueryForm(forms.Form):
+    kind = forms.ChoiceField(label=_("What is it about?"), choices=Query.Kind.choices, widget=forms.RadioSelect)
+    about = LineField(
+        label=_("Which player?"), required=False, help_text=_("The name or user name under which they play.")
+    )
+    other = LineField(
+        label=_("If there are two records, which is the other?"),
+        required=False,
+        help_text=_("Its player number, or its name."),
+    )
+    text = forms.CharField(
+        label=_("Your message"),
+        max_length=4000,
+        widget=forms.Textarea(attrs={"rows": 5}),
+        help_text=_("For missing points, give the organiser, the event and its date. For a death, give the day."),
+    )
+    name = LineField(label=_("Your name"))
+    email = forms.EmailField(
+        label=_("Your e-mail address"), max_length=150, help_text=_("We write to it only to answer you.")
+    )
+
+    def __init__(self, player: Player | None, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if player:
+            del self.fields["about"]
+
+    def clean_text(self) -> str:
+        if not (text := "\n".join(map(clean, self.cleaned_data["text"].splitlines())).strip()):
+            raise forms.ValidationError(self.fields["text"].error_messages["required"])
+        return text
+
+    def clean_about(self) -> str:
+        about: str = self.cleaned_data["about"]
+        if not about and self.cleaned_data.get("kind") != Query.Kind.OTHER:
+            raise forms.ValidationError(_("Please say which player it is about."))
+        return about
+
+
+def write(request: HttpRequest, number: int | None = None) -> HttpResponse:
+    player = None if number is None else public_player(number)
+    initial = {name: request.GET.get(name, "")[:200] for name in ("kind", "about")}
+    form, status = QueryForm(player, posted(request), initial=initial), 200
+    if form.is_valid():
+        try:
+            send_query(sender_of(request), player, **form.cleaned_data)
+        except Refusal as refusal:
+            add_refusal(form, refusal)
+            status = 429
+        else:
+            return redirect("query-sent")
+    return render(request, "public/write.html", {"form": form, "player": player}, status=status)
+
+
+@require_safe
+def page(request: HttpRequest, name: str) -> HttpResponse:
+    return render(request, f"public/{name}.html")

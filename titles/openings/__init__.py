@@ -1,1 +1,0 @@
-"""Balances and titles taken over from earlier records."""

@@ -1,1 +1,0 @@
-"""The part of the organisers' API that tells of their own players."""

@@ -1,0 +1,1 @@
+"""What staff do to players: editing, linking, banning and granting titles."""

@@ -1,0 +1,135 @@
+"""One person's accounts become one player. The ledger points at accounts, so nothing in it is rewritten."""
+
+from collections.abc import Collection
+
+from django.db.models import F, Q, QuerySet
+
+from registry.accounts.appearances import LATEST, seats_of
+from registry.core import bulk
+from registry.core.changes import Actor, change, log
+from registry.core.refusal import Refusal
+from registry.models import Account, Ban, Player, Question, Submission
+from registry.scoring.dates import spelt
+from titles.ledger.links import families, relink
+from titles.players.bans import follow_bans
+from titles.standings import effects
+
+
+def family(player: Player) -> list[int]:
+    """The player, and all who were linked into them, however deeply."""
+    return families([player.pk])
+
+
+def current(player: Player) -> Player:
+    while player.linked_into:
+        player = player.linked_into
+    return player
+
+
+def results_of_both(one: QuerySet[Account], other: QuerySet[Account]) -> list[int]:
+    """The keys of those that name an account of each, latest first."""
+    first, second = (seats_of(side).filter(status__in=LATEST).values_list("result", flat=True) for side in (one, other))
+    in_second = set(second)
+    return [result for result in dict.fromkeys(first) if result in in_second]
+
+
+def bans_by_account(players: Collection[int] | None = None) -> dict[int, set[Ban]]:
+    """The bans in force that reach each account: of these players, or of all."""
+    bans = Ban.objects.filter(lifted_at=None).annotate(reaches=F("account__player__accounts"))
+    found: dict[int, set[Ban]] = {}
+    for ban in bans if players is None else bans.filter(account__player__in=players):
+        found.setdefault(ban.reaches, set()).add(ban)
+    return found
+
+
+def move_bans(actor: Actor, before: dict[int, set[Ban]], after: dict[int, set[Ban]], reason: str) -> None:
+    """Corrects the posted results of each account that a ban has reached or left."""
+    accounts = {pk for pk in {*before, *after} if before.get(pk) != after.get(pk)}
+    bans = {ban for pk in accounts for ban in before.get(pk, set()) ^ after.get(pk, set())}
+    count = sum(follow_bans(actor, Account.objects.filter(pk__in=some), bans, reason) for some in bulk.chunks(accounts))
+    if accounts:
+        effects.remark(f"A ban holds for all of a player's accounts. Posted results that this corrects: {count}.")
+
+
+def _relink(actor: Actor, player: Player, into: Player | None, both: list[int], reason: str) -> None:
+    before = bans_by_account(both)
+    relink([(player.pk, into.pk if into else None, None)])
+    move_bans(actor, before, bans_by_account(both), reason)
+
+
+def _point_out(kept: Player, other: Player) -> None:
+    if Account.objects.filter(player__in=(kept, other)).exclude(cut_off=None).exists():
+        effects.remark("One has an opening balance. Check that it does not already hold the other's earlier points.")
+    if kept.wbf_number and other.wbf_number not in ("", kept.wbf_number):
+        effects.remark(f"They have different WBF numbers. That of player {kept.pk} is the one that stays.")
+    if results := results_of_both(kept.accounts.all(), other.accounts.all()):
+        latest = Submission.objects.filter(pk__in=results[:1]).select_related("event").get()
+        effects.warn(
+            f"The two have played in one event: “{latest.event.name}” of {spelt(latest.end_date)}. Results that name "
+            f"both: {len(results):,}. One person cannot be in a result twice, so check that they are not two people."
+        )
+
+
+def _tell_apart(one: Account, other: Account) -> None:
+    between = Q(account__player=one.player_id, other__player=other.player_id)
+    between |= Q(account__player=other.player_id, other__player=one.player_id)
+    if not Question.objects.filter(between).update(answer=Question.Answer.DIFFERENT):
+        one, other = sorted((one, other), key=lambda account: bool(account.player_ref))
+        Question.objects.create(account=one, other=other, answer=Question.Answer.DIFFERENT)
+
+
+@change
+def link_players(actor: Actor, kept: Player, *, other: Player, reason: str) -> None:
+    kept, other = current(kept), current(other)
+    if kept == other:
+        raise Refusal("Those are already one player.")
+    if kept.erased or other.erased:
+        raise Refusal("An erased player cannot be linked.")
+    if kept.hidden != other.hidden:
+        raise Refusal("One of them is hidden from the public and the other is not. Hide or show one first.")
+    if other.died_on and other.died_on != kept.died_on:
+        raise Refusal(f"Player {other.pk} is marked as deceased. Link this player into that one instead.")
+    _point_out(kept, other)
+    effects.note_absorbed(other.pk, kept.pk)
+    _relink(actor, other, kept, [kept.pk, other.pk], reason)
+    settled = Question.objects.filter(account__player=kept, other__player=kept)
+    settled.update(answer=Question.Answer.SAME)
+    log(actor, "player.linked", kept, f"Linked player {other.pk} into player {kept.pk}", reason, other=other.pk)
+
+
+@change
+def unlink_player(actor: Actor, player: Player, *, other: Player, reason: str) -> None:
+    """`other` gets back their number and the accounts that they brought, with all points since won on those."""
+    if other == player or other.pk not in family(player):
+        raise Refusal(f"Player {other.pk} is not linked into this player.")
+    _relink(actor, other, None, [current(player).pk, other.pk], reason)
+    theirs = Account.objects.filter(player=other, shared=True)
+    if same_id := current(player).accounts.filter(shared=True, key__in=theirs.values("key")).first():
+        _tell_apart(theirs.filter(key=same_id.key).earliest("pk"), same_id)  # or their equal ids would link them again
+    apart = Question.objects.filter(answer=Question.Answer.SAME).exclude(account__player=F("other__player"))
+    apart.update(answer=Question.Answer.DIFFERENT)
+    log(actor, "player.unlinked", player, f"Unlinked player {other.pk} from player {player.pk}", reason, other=other.pk)
+
+
+@change
+def mark_different(actor: Actor, player: Player, *, other: Player, reason: str) -> None:
+    """The two are then no longer suggested as duplicates."""
+    player, other = current(player), current(other)
+    if player == other:
+        raise Refusal("Those are one player. Undo the link instead.")
+    _tell_apart(player.own_accounts.get(), other.own_accounts.get())
+    log(actor, "player.told-apart", player, f"Ruled that players {player.pk} and {other.pk} differ", reason)
+
+
+@change
+def answer_question(actor: Actor, question: Question, *, same: bool, reason: str) -> None:
+    if question.answer != Question.Answer.OPEN:
+        raise Refusal("This question has already been answered.")
+    # A number that is public stays.
+    one, other = sorted((question.other.player, question.account.player), key=lambda p: not hasattr(p, "standing"))
+    if same and one != other:
+        link_players(actor, one, other=other, reason=reason)
+    question.answer = Question.Answer.SAME if same else Question.Answer.DIFFERENT
+    question.save()
+    what = f"Ruled that players {one.pk} and {other.pk} are {question.get_answer_display().lower()}"
+    log(actor, "question.answered", question, what, reason)

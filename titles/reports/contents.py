@@ -1,0 +1,164 @@
+"""What a report says, for the page and the workbook alike."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from registry.core import bulk, clock
+from registry.core.kept import until_next_change
+from registry.events.punctuality import punctuality_by_organiser
+from registry.models import Event, Organiser, Player
+from registry.scoring.countries import COUNTRIES
+from titles.reports import figures, spans
+from titles.reports.figures import NO_COUNTRY, NO_RECORD, NO_ZONE, Counted, Figures
+from titles.reports.models import Zone
+from titles.reports.spans import Span
+from titles.reports.titles_won import LOST, TAKEN_OVER, WON, TitleChange, TitleChanges, titles_won
+from titles.rules.replay import TITLES, Title
+
+_UNPLACED = {NO_ZONE: "Nations in no zone", NO_COUNTRY: "No country given", NO_RECORD: "Never earned: country not kept"}
+
+# A page is followed by its workbook or by the year before, and each counts two spans.
+_count, _titles_won = until_next_change(8)(figures.count), until_next_change(8)(titles_won)
+
+
+class Line(NamedTuple):
+    name: str
+    now: Figures
+    before: Figures
+
+
+class Month(NamedTuple):
+    days: Span
+    name: str
+    now: Figures
+
+
+class Punctuality(NamedTuple):
+    on_time: int = 0
+    late: int = 0
+    missing: int = 0
+
+    @property
+    def percent(self) -> int | None:
+        """Rounded down, so that only a clean record is 100."""
+        return 100 * self.on_time // sum(self) if any(self) else None
+
+
+class OnTime(NamedTuple):
+    name: str
+    now: Punctuality
+    before: Punctuality
+
+
+class TitleFigures(NamedTuple):
+    won: int
+    lost: int
+    taken_over: int
+    holders: int
+
+
+class TitleLine(NamedTuple):
+    title: Title
+    now: TitleFigures
+    before: TitleFigures
+
+
+@dataclass(frozen=True)
+class Contents:
+    span: Span
+    before: Span
+    organiser: Organiser | None  # whose own part it is
+    whole: Line
+    organisers: list[Line]
+    months: list[Month]
+    months_before: list[Month]
+    countries: list[Line]
+    zones: list[Line]
+    on_time: list[OnTime]
+    # Empty in an organiser's part: a title is made of points from every organiser.
+    titles: list[TitleLine]
+    title_changes: list[TitleChange]
+
+    @property
+    def unfinished(self) -> bool:
+        return self.span.last >= clock.today()
+
+    @property
+    def any_taken_over(self) -> bool:
+        return any(line.now.taken_over for line in self.titles)
+
+
+def contents(span: Span, before: Span, organiser: Organiser | None = None) -> Contents:
+    only = organiser.pk if organiser else None
+    with bulk.snapshot():
+        now, then = _count(span, only), _count(before, only)
+        timed, timed_before = _punctuality(span, organiser), _punctuality(before, organiser)
+        names = dict(Organiser.objects.order_by("name", "code").values_list("pk", "name"))
+        won = [] if organiser else [_titles_won(span), _titles_won(before)]
+    active = {*now.organisers, *then.organisers}
+    codes = {*now.countries, *then.countries} - set(_UNPLACED)
+    nations = {code: COUNTRIES.get(code, code) for code in codes}
+    return Contents(
+        span,
+        before,
+        organiser,
+        whole=Line("In all", now.whole, then.whole),
+        organisers=_most_first(_lines({pk: names[pk] for pk in active}, now.organisers, then.organisers)),
+        months=_months(span, now),
+        months_before=_months(before, then),
+        countries=_most_first(_lines(nations, now.countries, then.countries))
+        + _unplaced(now.countries, then.countries),
+        zones=_lines(dict(Zone.choices), now.zones, then.zones) + _unplaced(now.zones, then.zones),
+        on_time=[
+            OnTime(name, timed.get(pk, Punctuality()), timed_before.get(pk, Punctuality()))
+            for pk, name in names.items()
+            if pk in now.organisers or any(timed.get(pk, ())) or any(timed_before.get(pk, ()))
+        ],
+        titles=[TitleLine(title, *(_of_title(title, one) for one in won)) for title in TITLES if won],
+        title_changes=won[0].changes if won else [],
+    )
+
+
+def _lines(names: Mapping[Any, str], now: Mapping[Any, Figures], then: Mapping[Any, Figures]) -> list[Line]:
+    return [Line(name, now.get(key, Figures()), then.get(key, Figures())) for key, name in names.items()]
+
+
+def _unplaced(now: Mapping[Any, Figures], then: Mapping[Any, Figures]) -> list[Line]:
+    return _lines({key: name for key, name in _UNPLACED.items() if key in now or key in then}, now, then)
+
+
+def _most_first(lines: Iterable[Line]) -> list[Line]:
+    return sorted(lines, key=lambda line: (-line.now.points, -line.now.players, line.name))
+
+
+def _months(span: Span, counted: Counted) -> list[Month]:
+    """Without the months to come, or whole years of nothing before the first result."""
+    found = [
+        Month(month, spans.month_name(month), counted.months.get(month.first.replace(day=1), Figures()))
+        for month in spans.months(span)
+    ]
+    found = [month for month in found if month.now.events or month.days.first <= clock.today()]
+    empty = next((number for number, month in enumerate(found) if month.now.events), len(found))
+    return found[empty:] if empty > 12 else found
+
+
+def _punctuality(span: Span, organiser: Organiser | None) -> dict[int, Punctuality]:
+    events = (organiser.events if organiser else Event.objects).filter(end_date__range=span)
+    found = punctuality_by_organiser(events)
+    return {pk: Punctuality(*(record[name] for name in Punctuality._fields)) for pk, record in found.items()}
+
+
+def _of_title(title: Title, won: TitleChanges) -> TitleFigures:
+    how = Counter(change.what for change in won.changes if change.title == title)
+    return TitleFigures(how[WON], how[LOST], how[TAKEN_OVER], won.holders[title])
+
+
+def with_names(changes: Sequence[TitleChange]) -> Iterator[tuple[TitleChange, str, str]]:
+    """Each with a name and a country. A report leaves the office, so a hidden player's are left out."""
+    for some in bulk.chunks(changes):
+        players = Player.objects.in_bulk({change.player for change in some})
+        for change in some:
+            player = players[change.player]
+            yield (change, "A hidden player", "") if player.hidden else (change, player.name, player.country_name)

@@ -1,0 +1,1 @@
+"""Results: uploading, submitting, approving and correcting them."""

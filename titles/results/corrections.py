@@ -1,0 +1,270 @@
+"""Putting posted results right at the desk. Each correction is a new version, so nothing is lost."""
+
+import datetime as dt
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from registry.core import clock, progress
+from registry.core.changes import Actor, change, log
+from registry.core.refusal import Refusal
+from registry.events import services as events
+from registry.intake.choices import LABELS
+from registry.intake.decisions import MENDS, NewDecision, choices_in, edit_of, keep_decisions, of_facts
+from registry.intake.records import Records
+from registry.intake.sources import whole_sources
+from registry.models import Decision, Event, Seat, Submission, Withdrawal
+from registry.models.decisions import applying_to
+from registry.models.rules import RuleBook
+from registry.organisers.feed import note_results
+from registry.scoring import dates, packing
+from registry.scoring.dates import spelt
+from registry.scoring.edits import Change, Verb
+from registry.scoring.members import account_key, member
+from registry.scoring.mends import mend, wish
+from registry.scoring.ranking import Entrant, Member, Ranking, Role
+from registry.scoring.result import Stated, stated_from
+from titles import standings
+from titles.ledger import entries
+from titles.ledger.amendments import Amendment, check_posted, doubts_in, facts_of, repost, scale_now
+from titles.ledger.batches import in_batches
+from titles.ledger.scales import compared
+from titles.results.answers import keep_answers, picked
+from titles.years.services import catch_up
+
+_LOOKED_THROUGH_IN_A_REQUEST = 10_000
+
+
+def _entrant(posted: Submission, number: int) -> Entrant:
+    check_posted(posted)
+    if (entrant := posted.entrant(number)) is None:
+        raise Refusal("This result has no such entrant.")
+    return entrant
+
+
+def _rule(actor: Actor, posted: Submission, *decisions: NewDecision) -> None:
+    made = [(posted.event_id, posted.source_id, decision) for decision in decisions]
+    keep_decisions(actor, posted.event.organiser, made, by_secretary=True)
+
+
+def _in_force(posted: Submission, verb: str) -> list[Decision]:
+    return applying_to(posted.source_id, posted.event.decisions.in_force().filter(verb=verb).with_people())
+
+
+def _lift(decisions: Iterable[Decision]) -> None:
+    """One of the organiser's goes with its copy on a correction that waits, or approving that would bring it back."""
+
+    def said(one: Decision) -> object:
+        return one.verb, one.topic, one.detail, one.value, one.new_id, frozenset(map(account_key, one.lineup))
+
+    keys = [decision.pk for decision in decisions]
+    for own in Decision.objects.filter(pk__in=keys, by_secretary=False).with_people():
+        later = Decision.objects.filter(event=own.event_id, by_secretary=False, made_on__gt=own.made_on_id).in_force()
+        waiting = later.filter(made_on__status=Submission.Status.WAITING)
+        keys += [one.pk for one in waiting.with_people() if said(one) == said(own)]
+    Decision.objects.filter(pk__in=keys).update(lifted_at=clock.now())
+
+
+def _amended(actor: Actor, amendment: Amendment, reason: str, what: str, otherwise: str) -> Submission:
+    if not (versions := repost(actor, [amendment], reason, what)):
+        raise Refusal(otherwise)
+    return versions[0]
+
+
+@change
+def disqualify_entrant(actor: Actor, posted: Submission, *, entrant: int, reason: str) -> Submission:
+    """`entrant` is its position in the file."""
+    _rule(actor, posted, NewDecision(Verb.DISQUALIFY, _entrant(posted, entrant).members, entrant))
+    return _amended(actor, Amendment(posted), reason, "Disqualified an entrant in", "It is disqualified already.")
+
+
+@change
+def reinstate_entrant(actor: Actor, posted: Submission, *, entrant: int, reason: str) -> Submission:
+    """It lifts the disqualification or, where that is the file's own, overrules the file."""
+    members = _entrant(posted, entrant).members
+    keys = set(map(account_key, members))
+    _lift(
+        one
+        for one in _in_force(posted, Verb.DISQUALIFY)
+        if (one.entrant == entrant if one.made_on_id == posted.source_id else keys & set(map(account_key, one.lineup)))
+    )
+    if Seat.objects.as_read([posted.source_id]).filter(entrant=entrant, disqualified=True).exists():
+        _rule(actor, posted, NewDecision(Verb.REINSTATE, members, entrant))
+    otherwise = "That would change nothing. If a ban or an answer disqualifies it, lift the ban or change the answer."
+    return _amended(actor, Amendment(posted), reason, "Reinstated an entrant in", otherwise)
+
+
+@change
+def move_award(
+    actor: Actor, posted: Submission, *, seat: tuple[int, int], player_ref: str, name: str = "", reason: str
+) -> Submission:
+    """`seat` is the entrant's position in the file, and the member's in the entrant."""
+    right = member(player_ref, name)
+    if not right.id:
+        raise Refusal(f"“{player_ref}” is not an id.")
+    if right.role is not Role.PLAYER and not right.doubts:
+        raise Refusal(f"“{name or player_ref}” stands for a robot or a fill-in, who earns nothing.")
+    typed = Ranking((Entrant(1, (right,)),))
+    (right,) = Records(posted.event.organiser).as_known(typed, posted.end_date)[0].entrants[0].members
+    known = posted.event.organiser.accounts.filter(key=account_key(right)).first()
+    if not (name or known):
+        raise Refusal(f"We do not know the id {right.id} at this organiser. Check it, and give the player's name.")
+    new = Member(right.id, right.name or (known.name if known else "") or right.id)
+    _rule(actor, posted, NewDecision(Verb.IDENTIFY, _entrant(posted, seat[0]).members, *seat, new))
+    return _amended(actor, Amendment(posted), reason, "Moved an award to another id in", "It has that id already.")
+
+
+@change
+def settle_doubt(actor: Actor, posted: Submission, *, answers: Mapping[str, str], reason: str) -> Submission:
+    """It can also change an earlier answer."""
+    check_posted(posted)
+    given = picked(doubts_in(posted), answers)
+    keep_answers(actor, posted, given, by_secretary=True)
+    changes = [Change("settled", asked.where, asked.message, answer.label) for asked, answer in given]
+    return repost(actor, [Amendment(posted, changes)], reason, "Settled a doubt in")[0]
+
+
+@change
+def restate(
+    actor: Actor, posted: Submission, *, end_date: dt.date, boards: int, field_size: int | None = None, reason: str
+) -> Submission:
+    check_posted(posted)
+    before = facts_of(posted).packed()
+    given = Stated(end_date=end_date, boards=boards, field_size=field_size).packed()
+    if not (new := stated_from({name: value for name, value in given.items() if value != before.get(name)})).given():
+        raise Refusal("Those are the facts that it already has.")
+    _lift(one for one in _in_force(posted, Decision.Verb.STATE) if one.by_secretary and one.topic in new.given())
+    _rule(actor, posted, *(one._replace(detail=str(before.get(one.topic, ""))) for one in of_facts(new)))
+    return _restated(actor, posted, new.given(), reason, "Corrected the date, the boards or the size of")
+
+
+def _restated(actor: Actor, posted: Submission, changed: Mapping[str, Any], reason: str, what: str) -> Submission:
+    """The event follows its result's date and boards."""
+    facts, event = replace(facts_of(posted), **changed), posted.event
+    assert facts.end_date
+    assert facts.boards
+    if facts.end_date != event.end_date:
+        events.move_to_day(event, facts.end_date)
+        events.check_can_be_held(event)
+    event.boards = facts.boards
+    event.save()
+    return repost(actor, [Amendment(posted, (), scale_now(event, facts, RuleBook()), facts)], reason, what)[0]
+
+
+def _check_nothing_rests_on(decision: Decision, posted: Submission) -> None:
+    """Another mend may name someone whom only this one puts in the result."""
+    found = posted.event.decisions.in_force().filter(verb__in=MENDS).with_people()
+    mends = sorted(applying_to(posted.source_id, found), key=lambda one: one.by_secretary)
+    if not (others := [one for one in mends if one != decision]):
+        return
+    source = whole_sources([posted])[posted.pk]
+
+    def placed(decisions: list[Decision]) -> list[Decision]:
+        outcomes = mend(source.ranking, [edit_of(one, source) for one in decisions])[1]
+        return [one for one, outcome in zip(decisions, outcomes, strict=True) if outcome.placed]
+
+    for one in set(placed(mends)) - {decision, *placed(others)}:
+        _, _, who, what = wish(edit_of(one))
+        raise Refusal(f"Another decision would no longer find {who} in the result. Lift that one first: “{what}”.")
+
+
+@change
+def lift_decision(actor: Actor, event: Event, *, decision: Decision, reason: str) -> None:
+    """The posted result is corrected at once. A withdrawn one comes back."""
+    if decision.event != event or decision.lifted_at:
+        raise Refusal("That decision has been lifted already, or is about another event.")
+    log(
+        actor,
+        "result.lifted",
+        event,
+        f"Lifted a decision about {events.described(event)}",
+        reason,
+        decision=decision.pk,
+    )
+    if decision.verb == Decision.Verb.WITHDRAW:
+        if not restore_results(actor, [decision], reason):
+            raise Refusal("This event is off, so its result cannot come back.")
+        return
+    if decision.verb == Decision.Verb.STATE and event.decisions.in_force().filter(verb="withdraw").exists():
+        raise Refusal("This event's result is withdrawn. That can be lifted once a result is posted again.")
+    posted, what = event.submissions.posted().first(), "Lifted a decision about"
+    if posted and decision.verb in (Verb.IDENTIFY, Verb.ADD):
+        _check_nothing_rests_on(decision, posted)
+    _lift([decision])
+    if posted is None or not applying_to(posted.source_id, [decision]):
+        return
+    if decision.verb != Decision.Verb.STATE:
+        repost(actor, [Amendment(posted)], reason, what)
+        return
+    fact, left = decision.topic, sorted(_in_force(posted, Decision.Verb.STATE), key=lambda one: one.by_secretary)
+    replaced = stated_from({fact: decision.detail} if decision.detail else {})
+    sources = (choices_in(left).stated, packing.unpack_facts(posted.file_facts), replaced)
+    if not (value := next(filter(None, (getattr(one, fact) for one in sources)), None)) and fact != "field_size":
+        raise Refusal(f"The file does not give the {LABELS[fact]}, so that cannot be lifted. Correct it instead.")
+    _restated(actor, posted, {fact: value}, reason, what)
+
+
+def check_span(first_day: dt.date, last_day: dt.date | None) -> None:
+    if last_day and last_day < first_day:
+        raise Refusal("The last day cannot be before the first.")
+
+
+@change
+def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = None, reason: str) -> int:
+    """Scores posted results again by the rules and opening balances now on file. Returns how many changed."""
+    check_span(first_day, last_day)
+    span = Submission.objects.posted().filter(end_date__range=(first_day, last_day or dates.LATEST))
+    left_out = set(Seat.objects.filter(version__isnull=False, role=Role.COUNTED).values_list("version", flat=True))
+    rows, sizes, scales = list(compared(span.order_by("event__organiser", "pk"))), {}, {}
+    for one in progress.through(rows, "Looking through the results", long=len(rows) > _LOOKED_THROUGH_IN_A_REQUEST):
+        if one.outdated or one.pk in left_out:
+            sizes[one.pk], scales[one.pk] = 0, one.scale  # only the leading places are read
+
+    def amendments() -> Iterator[Amendment]:
+        for some in in_batches(sizes, "Scoring the results again"):
+            for posted in some:
+                yield Amendment(posted, scale=scales[posted.pk])
+
+    count = len(repost(actor, amendments(), reason, "Recalculated", "It was scored again by the rules for its date."))
+    log(actor, "rules.recalculated", None, f"Recalculated results from {spelt(first_day)}: {count} changed", reason)
+    return count
+
+
+@change
+def withdraw_posted(actor: Actor, posted: Submission, *, reason: str) -> None:
+    check_posted(posted)
+    reverse_results(actor, [posted.pk], reason)
+    what = f"Withdrew the posted result of {events.described(posted.event)}"
+    log(actor, "result.reversed", posted, what, reason, reason)
+
+
+def reverse_results(actor: Actor, posted: list[int], message: str, span: Withdrawal | None = None) -> None:
+    """The organiser reads the `message`. Only inside a change."""
+    catch_up()
+    versions = dict(Submission.objects.filter(pk__in=posted).values_list("pk", "event"))
+    Submission.objects.filter(pk__in=posted).update(status=Submission.Status.REVERSED)
+    made = {"verb": Decision.Verb.WITHDRAW, "by_secretary": True, "made_at": clock.now(), "made_by": actor.name}
+    Decision.objects.bulk_create(
+        [Decision(event_id=event, made_on_id=pk, span=span, **made) for pk, event in versions.items()]
+    )
+    theirs = Event.objects.filter(pk__in=versions.values())
+    theirs.update(result=Event.Result.WITHDRAWN, reason=message)
+    theirs.filter(submissions__status=Submission.Status.WAITING).update(result=Event.Result.WAITING)
+    note_results("result.reversed", posted)
+    standings.refresh(entries.reverse(posted))
+
+
+def restore_results(actor: Actor, withdrawals: Sequence[Decision], reason: str) -> int:
+    """Each comes back as a new version, which lifts its withdrawal, unless its event is off. Only inside a change."""
+    versions = Submission.objects.filter(pk__in=[one.made_on_id for one in withdrawals]).select_related(
+        "event__organiser"
+    )
+    back = [one for one in versions.order_by("event__organiser", "pk") if one.event.live]
+    _lift(one for one in withdrawals if one.made_on_id in {version.pk for version in back})
+    changes = [Change("restored", "result", "Withdrawn", "Restored")]
+    book = RuleBook()  # the scale may have changed while they were withdrawn
+    repost(
+        actor, [Amendment(one, changes, scale_now(one.event, facts_of(one), book)) for one in back], reason, "Restored"
+    )
+    Event.objects.filter(pk__in=[one.event_id for one in back]).update(reason="")
+    return len(back)

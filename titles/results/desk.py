@@ -1,0 +1,241 @@
+from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from registry.accounts import involving
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
+from registry.desk.acts import Act, ActForm, ReasonForm, TellOrganiserForm
+from registry.desk.cells import badge, link_to
+from registry.desk.days import DaysFilter
+from registry.desk.lists import choice_filter
+from registry.desk.pages import Page
+from registry.desk.site import HomeItem, Queue
+from registry.events.desk_arrivals import CORRECT_ARRIVAL
+from registry.intake.assessment import reassess
+from registry.intake.waiting import bring_up_to_date, show_waiting
+from registry.models import Event, Submission
+from registry.models.events import NOT_NOTIFIED, SENT_LATE
+from registry.models.people import Power
+from registry.scoring.points import plain
+from registry.web.access import powers, require
+from registry.web.downloads import original_file
+from registry.web.fields import Readers, ReasonField
+from titles.results import submitting as results
+from titles.results.answers import answer_at_the_desk
+from titles.results.approving import approve_result, foresee_approval
+from titles.results.desk_bulk import APPROVE_MANY, approve_selected
+from titles.results.desk_corrections import CORRECTIONS
+from titles.results.desk_decisions import about_result
+from titles.results.differences import compared
+from titles.results.question_view import AnswerField
+from titles.results.result_view import assessed_context, stored_context
+from titles.standings import previews
+from titles.standings.previewed import confirm, effects_context, kept
+
+
+class ApproveForm(TellOrganiserForm):
+    reason = ReasonField(Readers.ORGANISER, label="Message to the organiser", required=False)
+    seen = forms.CharField(widget=forms.HiddenInput)
+    everyone = forms.BooleanField(required=False, widget=forms.HiddenInput)
+
+
+class AnswerForm(ActForm):
+    answers = AnswerField(label="Your answer")
+
+    def set_up(self) -> None:
+        questions = reassess(self.subject).questions if _waiting(self.subject) else ()
+        self.fields["answers"].offer(questions)  # type: ignore[attr-defined]
+
+
+# It has a view of its own, since its form is on the result's page.
+_APPROVE = Act(slug="approve", label="Approve and post", service=approve_result)
+
+
+def _waiting(submission: Submission) -> bool:
+    return submission.status == Submission.Status.WAITING
+
+
+_LATE = Exists(Event.objects.filter(SENT_LATE | NOT_NOTIFIED, pk=OuterRef("event"), excused=False))
+QUEUES: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "approval": ("Results to approve", lambda found: found.waiting().exclude(_LATE)),
+    "late": ("Late or not notified", lambda found: found.waiting().filter(_LATE)),
+}
+
+
+def _clean(found: QuerySet[Submission]) -> Q:
+    waiting = list(found.filter(status=Submission.Status.WAITING).select_related("event"))
+    bring_up_to_date(waiting)
+    clean_now = [row.pk for row in waiting if not (row.warnings or row.held)]
+    return Q(pk__in=clean_now) | (Q(warnings=0, held=False) & ~Q(status=Submission.Status.WAITING))
+
+
+WARNED = choice_filter(
+    "warnings",
+    "warned",
+    {
+        "no": ("None", lambda found: found.filter(_clean(found))),
+        "yes": ("Some", lambda found: found.exclude(_clean(found))),
+    },
+)
+
+
+class ResultPage(Page[Submission]):
+    section = "Work"
+    order = 2
+    list_display = ("__str__", "organiser", "end_date", "sent_at", "entrants", "total", "warnings", "state")
+    list_filter = (
+        choice_filter("queue", "queue", QUEUES),
+        ("end_date", DaysFilter),
+        "event__organiser",
+        WARNED,
+        "status",
+        "kind",
+    )
+    list_select_related = ("event__organiser",)
+    search_fields = ("event__name", "event__event_id", "file_name")
+    search_help_text = f"An event's name or id, a file's name, or {involving.HELP}."
+    ordering = ("-pk",)
+    detail_template = "desk/result.html"
+    acts = [
+        Act(
+            slug="answer",
+            label="Answer a question",
+            service=answer_at_the_desk,
+            form=AnswerForm,
+            done="Your answer is saved. It holds for later versions too.",
+            offered=lambda _: False,  # each answer has its button on the result's page
+            power=Power.APPROVE,
+        ),
+        Act(
+            slug="return",
+            label="Return for mending",
+            service=results.return_result,
+            form=TellOrganiserForm,
+            about="The organiser is asked for a new version, which will not count as late because of this.",
+            done="The result is returned to the organiser.",
+            offered=_waiting,
+            power=Power.APPROVE,
+        ),
+        Act(
+            slug="reject",
+            label="Reject",
+            service=results.reject_result,
+            form=TellOrganiserForm,
+            about="This version earns nothing, and no other is asked for.",
+            done="The result is rejected.",
+            offered=_waiting,
+            power=Power.APPROVE,
+            tone="danger",
+        ),
+        Act(
+            slug="reopen",
+            label="Reopen",
+            service=results.reopen_result,
+            form=ReasonForm,
+            about="A copy of this version goes back into the queue, where you can approve it.",
+            done="The result is waiting again.",
+            offered=lambda submission: submission.status in results.REOPENED,
+            power=Power.APPROVE,
+        ),
+        CORRECT_ARRIVAL,
+        *CORRECTIONS,
+    ]
+    list_acts = [APPROVE_MANY]
+    actions = ["approve_selected"]
+
+    @admin.action(description="Approve the selected results", permissions=["approve"])
+    def approve_selected(self, request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse:
+        return approve_selected(self, request, selected)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
+        return Submission.objects.light().order_by(*self.ordering)
+
+    def of_players(self, text: str) -> Q:
+        return Q(pk__in=involving.seats_of(text).in_versions().values("result"))
+
+    def as_shown(self, rows: Iterable[Submission]) -> None:
+        bring_up_to_date(rows)
+
+    def organiser(self, submission: Submission) -> str:
+        return submission.event.organiser.code
+
+    @admin.display(description="Points in all")
+    def total(self, submission: Submission) -> Decimal:
+        return Decimal(plain(submission.points))
+
+    def state(self, submission: Submission) -> str:
+        if not _waiting(submission):
+            return badge(submission.status, submission.get_status_display())
+        if submission.open_questions:
+            return badge("late", "Waiting: has a question")
+        if submission.late or submission.unnotified:
+            return badge("late", "Waiting: late" if submission.late else "Waiting: not notified")
+        return badge("waiting", "Waiting: correction" if submission.correction else "Waiting")
+
+    def facts(self, row: Submission) -> Iterator[tuple[str, object]]:
+        yield from (("State", self.state(row)), ("Event", link_to(row.event)))
+        yield "Organiser", link_to(row.event.organiser)
+
+    def details(self, request: HttpRequest, row: Submission) -> dict[str, Any]:
+        context = {"submission": row, "event": row.event, "original_url": self.act_url("original", row)}
+        context |= about_result(request, row)
+        if not _waiting(row):
+            return context | stored_context(request, row)
+        assessment = reassess(row)
+        show_waiting(row, assessment)
+        answer_url = self.act_url("answer", row) if Power.APPROVE in powers(request) else ""
+        context |= assessed_context(request, assessment, answer_url)
+        context |= compared(row.event, assessment.scored.placings)
+        everyone = "everyone" in request.GET or request.POST.get("everyone") == "True"
+        context |= {"before_cut_off": "before-cut-off" in assessment.codes, "everyone": everyone}
+        try:
+            effects, _ = previews.foresee(lambda: foresee_approval(row, everyone), kept(request))
+        except Refusal as refusal:
+            return context | {"obstacle": str(refusal)}
+        if Power.APPROVE in powers(request):
+            typed = {name: request.POST.get(name) for name in ("reason", "note")}
+            context["form"] = form = ApproveForm(
+                row, initial={"seen": assessment.as_seen, "everyone": everyone} | typed
+            )
+            if assessment.held:
+                form.fields["reason"] = ReasonField(Readers.ORGANISER, label="Your reason for accepting it")
+        return context | effects_context(request, effects) | {"approve_url": self.act_url("approve", row)}
+
+    def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
+        own = [("approve", self.approve_view), ("original", self.original_view)]
+        return [*super().routes(), *((f"<number:pk>/{name}/", view, name) for name, view in own)]
+
+    def original_view(self, request: HttpRequest, pk: int) -> FileResponse:
+        return original_file(self.row(request, pk))
+
+    def approve_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        require(request, Power.APPROVE)
+        row, actor = self.row(request, pk), Actor.of(request.user)
+        form = ApproveForm(row, request.POST)
+        if request.method != "POST":
+            return redirect(self.url_of(row))
+        if "show" in request.POST:
+            return self.detail_view(request, pk)
+        try:
+            if not form.is_valid():
+                raise Refusal("Nothing was done: the form was incomplete, or the reason too long.")
+            confirm(request, lambda: _APPROVE.serve(actor, row, **form.cleaned_data), form.cleaned_data["reason"])
+        except Refusal as refusal:
+            if refusal.code != "not-waiting" or row.status != Submission.Status.POSTED:
+                messages.error(request, str(refusal))
+                return self.detail_view(request, pk)  # with what was typed and ticked
+            messages.info(request, "This result is approved. Its points were posted once.")
+        else:
+            messages.success(request, "The result is approved, and its points are posted.")
+        return redirect(self.url_of(row))
+
+    def on_home(self) -> Iterator[HomeItem]:
+        for order, (queue, (label, narrow)) in enumerate(QUEUES.items(), 2):
+            yield Queue(label, narrow(Submission.objects).count(), self.list_url(queue=queue), order)

@@ -1,0 +1,144 @@
+"""Approving many results at once, with one preview of their joint effect."""
+
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
+from registry.desk.acts import ActForm, ActPage
+from registry.desk.lists import ticked
+from registry.desk.pages import Page
+from registry.intake.waiting import bring_up_to_date
+from registry.models import Event, Submission
+from registry.models.people import Power
+from registry.web.fields import Readers, ReasonField
+from registry.web.once import AlreadyDone
+from titles.results.approving import Entangled, approve_results, foresee_approvals
+from titles.standings import previews
+from titles.standings.previewed import Outcome, PreviewedAct, confirm, effects_context, kept
+
+MOST_AT_ONCE = 300
+
+
+class SharedReasonForm(ActForm):
+    reason = ReasonField(Readers.ORGANISER, label="Your reason for accepting those that came late or un-notified")
+
+
+def _keys(request: HttpRequest) -> list[int]:
+    given = request.POST.getlist(ACTION_CHECKBOX_NAME)
+    return sorted({int(key) for key in given if key.isdecimal() and len(key) < 16})[:MOST_AT_ONCE]
+
+
+def _reason(request: HttpRequest) -> str:
+    return request.POST.get("reason", "").replace("\0", "")[:2000]
+
+
+def _queue(page: ActPage) -> str:
+    return f"{page.list_url()}?queue=approval"
+
+
+@dataclass(frozen=True, kw_only=True)
+class BulkApproval(PreviewedAct):
+    """Its page is the preview: the results were ticked in their list."""
+
+    def respond(self, request: HttpRequest, page: ActPage, subject: Model | None) -> HttpResponse:
+        if not _keys(request):
+            return redirect(_queue(page))
+        try:
+            return super().respond(request, page, subject)
+        except AlreadyDone:
+            messages.success(request, "They are approved. That was sent twice, and carried out once.")
+            return redirect(_queue(page))
+
+    def confirmed(self, request: HttpRequest, form: ActForm) -> bool:
+        return "confirm" in request.POST
+
+    def carry_out(self, request: HttpRequest, subject: Any, form: ActForm) -> int:
+        keys = list(Submission.objects.filter(pk__in=_keys(request)).values_list("pk", flat=True))
+        seen = {pk: request.POST.get(f"seen-{pk}", "") for pk in keys}
+
+        def approve_all() -> int:
+            if left := self.serve(Actor.of(request.user), keys, seen=seen, shared_reason=_reason(request)):
+                raise left[min(left)]
+            return len(keys)
+
+        return confirm(request, approve_all, "")
+
+    def try_out(self, request: HttpRequest, subject: Any, form: ActForm) -> dict[str, Any]:
+        keys = _keys(request)
+        chosen = Submission.objects.filter(pk__in=keys).order_by("pk")
+        with_event = set(chosen.filter(event__status=Event.Status.NOTIFIED).values_list("pk", flat=True))
+
+        listed = chosen.select_related("event").prefetch_related("event__organiser")
+
+        def foresee_each() -> tuple[dict[int, Refusal], list[Submission]]:
+            left, columns = foresee_approvals(keys)
+            for submission in (found := list(listed.all())):
+                for name in columns.get(submission.pk, {}):
+                    setattr(submission, name, columns[submission.pk][name])
+            return left, found
+
+        def try_each() -> tuple[dict[int, Refusal], list[Submission]]:
+            bring_up_to_date(found := list(listed.all()))
+            left = self.serve(Actor.of(request.user), keys, shared_reason="preview")
+            digests = {one.pk: one.awards_digest for one in found}
+            for submission in (found := list(listed.all())):
+                submission.awards_digest = digests[submission.pk]
+            return left, found
+
+        try:
+            effects, (left, as_approved) = previews.foresee(foresee_each, kept(request))
+        except Entangled:
+            effects, (left, as_approved) = previews.preview(try_each, kept(request))
+        ready = [submission for submission in as_approved if submission.pk not in left]
+        return effects_context(request, effects) | {
+            "ready": ready,
+            "left": [(one, _why(left[one.pk])) for one in as_approved if one.pk in left],
+            "with_event": with_event.difference(left),
+            "late": sum(submission.held for submission in ready),
+            "cut": MOST_AT_ONCE if len(keys) == MOST_AT_ONCE else 0,
+        }
+
+    def answer(
+        self, request: HttpRequest, page: ActPage, subject: Any, form: ActForm, outcome: Outcome, **more: Any
+    ) -> HttpResponse:
+        if outcome.errors:
+            messages.error(request, f"This approved none of them. {outcome.errors[0]}")
+        late = outcome.preview and outcome.preview["late"]
+        form = SharedReasonForm(None, initial={"reason": _reason(request)}) if late else ActForm(None)
+        return super().answer(request, page, subject, form, outcome._replace(errors=()), **more)
+
+    def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
+        messages.success(request, self.done.format(result=result))
+        return redirect(_queue(page))
+
+
+def _why(refusal: Refusal) -> str:
+    return "It needs a reason of its own. Open it." if refusal.code == "reason-missing" else str(refusal)
+
+
+APPROVE_MANY = BulkApproval(
+    slug="approve-selected",
+    label="Approve the selected results",
+    service=approve_results,
+    done="Results approved and posted: {result:,}.",
+    offered=lambda _: False,  # reached from the list's ticks
+    power=Power.APPROVE,
+    template="desk/approve_results.html",
+)
+
+
+def approve_selected(page: Page[Submission], request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse:
+    """As if the results had been sent to the act's own address, by their keys."""
+    sent: Any = copy(request)
+    sent.path, sent.POST = page.act_url(APPROVE_MANY.slug), request.POST.copy()
+    keys = ticked(request, selected).values_list("pk", flat=True)[:MOST_AT_ONCE]
+    sent.POST.setlist(ACTION_CHECKBOX_NAME, [str(pk) for pk in keys])
+    return APPROVE_MANY.respond(sent, page, None)

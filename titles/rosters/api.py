@@ -1,0 +1,148 @@
+"""An organiser's own players, by its own ids: their standings, its roster, and its requests."""
+
+import datetime as dt
+from typing import Annotated, Any, Literal
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from ninja import File, Router, Schema, Status, UploadedFile
+from pydantic import Field
+
+from registry.api.problems import FindingOut, answers
+from registry.api.values import Key, Name, Reason, Strict, Text
+from registry.models import Account, Request, Submission
+from registry.models.players import shown
+from registry.organisers.api_auth import OrganiserToken, actor_of, organiser_for
+from registry.scoring import limits
+from registry.scoring.members import typed_key
+from registry.scoring.points import two_decimals
+from titles.inbox.requests import send_request
+from titles.models import Standing
+from titles.rosters.checks import MOST_ROWS
+from titles.rosters.reader import Row
+from titles.rosters.taking import Taken, take_roster, take_roster_file
+from titles.rules.outlook import outlook
+from titles.standings.ranks import Ladder, ladder
+from titles.standings.schemes import Schemes
+
+router = Router(auth=OrganiserToken(), tags=["Organisers: players"])
+Letters = Literal["", "WOTP", "WOBM", "WOBIM"]
+
+
+class Ids(Strict):
+    ids: list[Text] = Field(max_length=500)
+
+
+class AccountOut(Schema):
+    id: str = Field(description="As you sent it")
+    player: int | None = Field(None, description="Null, like the rest, for one who has never earned or is hidden")
+    name: str | None = None
+    balance: str | None = Field(None, description="An exact decimal, even where it is too small to rank")
+    rank: int | None = None
+    title: Letters | None = None
+    next_title: Letters | None = None
+    to_next_title: str | None = Field(None, description="The points that are still needed")
+    to_keep_wotp: str | None = Field(
+        None, description="Needed before the next year start. Null unless the title is WOTP"
+    )
+    statement: str | None = Field(None, description="The address of the public statement")
+
+
+class AccountsOut(Schema):
+    items: list[AccountOut]
+
+
+@router.post("/accounts/lookup", response=answers({200: AccountsOut}))
+def look_up_accounts(request: HttpRequest, wanted: Ids) -> dict[str, Any]:
+    """Up to 500 of your own ids. It changes nothing."""
+    own = organiser_for(request).accounts.filter(shown("player__"), key__in=list(map(typed_key, wanted.ids)))
+    found, ranks = {account.key: account for account in own.select_related("player__standing")}, ladder()
+    schemes = Schemes()
+    return {"items": [{"id": text} | _standing(found.get(typed_key(text)), ranks, schemes) for text in wanted.ids]}
+
+
+def _standing(account: Account | None, ranks: Ladder, schemes: Schemes) -> dict[str, Any]:
+    if account is None:
+        return {}
+    player = account.player
+    standing = player.standing if hasattr(player, "standing") else Standing(balance=0, title=0)
+    told = {"player": player.pk, "name": player.name, "statement": settings.SITE_URL + player.get_absolute_url()}
+    told |= {"balance": two_decimals(standing.balance), "title": standing.held.letters}
+    if player.died_on:
+        return told
+    coming = outlook(standing.balance, standing.held, schemes.this_year, schemes.next_year)
+    return told | {
+        "rank": ranks.rank(standing.balance),
+        "next_title": coming.next_title and coming.next_title.letters,
+        "to_next_title": coming.next_title and two_decimals(coming.to_next_title),
+        "to_keep_wotp": None if coming.to_keep_wotp is None else two_decimals(coming.to_keep_wotp),
+    }
+
+
+class RosterRow(Strict):
+    id: Name
+    name: Text = ""
+    country: Text = ""
+    old_id: Text = Field("", description="The id that this player had until now")
+
+
+class RosterIn(Strict):
+    players: list[RosterRow] = Field(max_length=MOST_ROWS, fail_fast=True)
+
+
+class RequestOut(Schema):
+    # Not the enums themselves: their names would clash with others in the schema.
+    id: int
+    kind: Annotated[str, Field(json_schema_extra={"enum": [*Request.Kind.values]})]
+    player_id: str = Field(validation_alias="player_ref")
+    result: int | None = Field(validation_alias="submission_id")
+    status: Annotated[str, Field(json_schema_extra={"enum": [*Request.Status.values]})]
+    answer: str
+    received_at: dt.datetime
+
+
+class RosterOut(Schema):
+    players: int
+    changes: int = Field(description="To those who have earned. The others are kept for when they do")
+    requests: list[RequestOut] = Field(description="What is for the secretary to decide")
+    findings: list[FindingOut]
+
+
+def _taken(taken: Taken) -> dict[str, Any]:
+    return {"players": taken.rows, "changes": len(taken.changes), "requests": taken.waiting, "findings": taken.findings}
+
+
+@router.post("/roster", response=answers({200: RosterOut}))
+def send_roster(request: HttpRequest, roster: RosterIn) -> dict[str, Any]:
+    """Names and countries for past and future results, and changed ids. Sending it again changes nothing more."""
+    rows = [Row(f"player {number}", **dict(player)) for number, player in enumerate(roster.players, 1)]
+    return _taken(take_roster(actor_of(request), organiser_for(request), rows))
+
+
+@router.post("/roster/file", response=answers({200: RosterOut}))
+def send_roster_file(request: HttpRequest, file: File[UploadedFile]) -> dict[str, Any]:
+    """The same, for a table in any format that the site reads."""
+    return _taken(take_roster_file(actor_of(request), organiser_for(request), data=file.read(limits.FILE_BYTES + 1)))
+
+
+class RequestIn(Strict):
+    kind: Literal["hide", "erase", "withdraw"]
+    player_id: Text = Field("", description="Your id for the player to hide or erase")
+    result: Key | None = Field(None, description="Our id for the posted result to withdraw")
+    reason: Reason = Field(min_length=1)
+
+
+@router.post("/requests", response=answers({200: RequestOut, 201: RequestOut}))
+def make_request(request: HttpRequest, asked: RequestIn) -> Status[Request]:
+    """The answer comes in the feed. One that is waiting already is given back, with status 200."""
+    organiser = organiser_for(request)
+    result = get_object_or_404(Submission, pk=asked.result, event__organiser=organiser) if asked.result else None
+    about: dict[str, Any] = {"kind": asked.kind, "player_ref": asked.player_id, "submission": result}
+    found, new = send_request(actor_of(request), organiser, **about, reason=asked.reason)
+    return Status(201 if new else 200, found)
+
+
+@router.get("/requests/{id}", response=answers({200: RequestOut}))
+def get_request(request: HttpRequest, id: Key) -> Request:
+    return get_object_or_404(organiser_for(request).requests, pk=id)

@@ -1,0 +1,1 @@
+"""Changes of the scale, the thresholds and the depreciation."""

@@ -1,1 +1,0 @@
-"""Each change of state, as one verb-named function. Pages, commands and jobs only call these."""

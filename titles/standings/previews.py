@@ -1,0 +1,85 @@
+"""Showing what a change would do, and then doing it without surprises."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import TypeVar
+
+from django.db import transaction
+from django.db.models import Q
+
+from registry.core import bulk
+from registry.core.changes import SYSTEM, Actor, change, one_at_a_time
+from registry.core.refusal import Refusal
+from registry.models import Player
+from registry.models.people import Power
+from titles.models import earning_accounts
+from titles.players.grants import grant_title
+from titles.rules.replay import Position
+from titles.standings.effects import Effects, LostTitle, watching
+
+R = TypeVar("R")
+
+
+def preview(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, R]:
+    """Runs the real change and rolls it back, so that the preview cannot differ from it."""
+    with one_at_a_time(), watching() as effects:
+        result = run()
+        effects.at_stake = effects.lost_life_titles()
+        keep_titles(SYSTEM, [title for title in effects.at_stake if title.key in keep], "")
+        effects.look_up_names()
+        transaction.set_rollback(True)
+    _note_newcomers(effects)
+    return effects, result
+
+
+def foresee(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, R]:
+    """For a change that can say what it would do by reading alone. It holds up nobody."""
+    with bulk.snapshot(), watching() as effects:
+        result = run()
+        effects.at_stake = effects.lost_life_titles()
+        for player, title, won_on in (lost for lost in effects.at_stake if lost.key in keep):
+            left = effects.by_player[player].after or Position(0, 0, None, None, None, None, won_on)
+            effects.by_player[player] = effects.by_player[player]._replace(
+                after=left._replace(title=title, title_since=won_on)
+            )
+        effects.look_up_names()
+        _note_newcomers(effects)
+    return effects, result
+
+
+def _note_newcomers(effects: Effects) -> None:
+    """It reads the records as they are without the change."""
+    if first := {effect.player_id for effect in effects.leading() if not effect.before}:
+        earned = earning_accounts().filter(Q(player__in=first) | Q(home__in=first))
+        effects.new = first.difference(*earned.values_list("player", "home"))
+
+
+def confirm(
+    actor: Actor,
+    run: Callable[[], R],
+    *,
+    warned: Collection[str] = (),
+    keep: Collection[str] = (),
+    reason: str = "",
+    warnings_seen: str | None = None,
+) -> R:
+    """No life title is lost unless it is among `warned`. Those in `keep` are granted from their old dates."""
+    with one_at_a_time():
+        with watching() as effects:
+            result = run()
+        if warnings_seen not in (None, effects.as_seen):
+            what = "The results that it corrects, or their warnings," if effects.corrected else "The warnings"
+            raise Refusal(f"{what} have changed since this page was shown. Please look at them again.")
+        lost = effects.lost_life_titles()
+        if lost and not actor.may(Power.GOVERN):
+            raise Refusal("A life title would be lost, and only the secretary can decide that.")
+        if any(title.key not in warned for title in lost):
+            raise Refusal("A life title would be lost that you were not warned of. Please look at it first.")
+        keep_titles(actor, [title for title in lost if title.key in keep], reason)
+        return result
+
+
+@change
+def keep_titles(actor: Actor, lost: Iterable[LostTitle], reason: str) -> None:
+    reason = reason.strip() or "Kept when a change took away its basis"
+    for player, title, won_on in lost:
+        grant_title(actor, Player.objects.get(pk=player), title=title, day=won_on, reason=reason)

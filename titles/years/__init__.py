@@ -1,0 +1,1 @@
+"""Year starts, at which balances are depreciated."""

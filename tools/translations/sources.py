@@ -1,0 +1,95 @@
+"""Finds the public text. The portal's and Wizard's text is marked too, but stays in English."""
+
+import ast
+import re
+from io import BytesIO
+from pathlib import Path
+
+from babel.messages.catalog import Catalog
+from babel.messages.extract import DEFAULT_KEYWORDS, extract
+from django.utils.translation import templatize
+
+from registry.core.nations import OWN_NAMES
+from registry.scoring.countries import COUNTRIES
+from titles.certificate import wording
+from titles.rules.replay import TITLES
+
+ROOT = Path(__file__).parents[2]
+
+# With whatever they extend or include.
+TEMPLATES = ("error.html", "parts/table.html", "public/*.html", "editions/*.html")
+# Whole files, or only the named parts of a file that the portal shares.
+MODULES = {
+    "registry/models/events.py": "KINDS",
+    "registry/models/queries.py": "",
+    "registry/models/rules.py": "",
+    "registry/organisers/applying.py": "",
+    "registry/organisers/applications.py": "",
+    "titles/inbox/queries.py": "",
+    "registry/events/scale.py": "",
+    "registry/templatetags/*.py": "",
+    "registry/web/download_queue.py": "",
+    "registry/web/errors.py": "",
+    "registry/web/fields.py": "_check_year DayField MonthField BoardsField WebsiteField time_zones",
+    "titles/results/result_view.py": "FIELDS place_text",
+    "titles/certificate/*.py": "",
+    "titles/inbox/contact.py": "",
+    "titles/public/*.py": "",
+    "titles/rule_changes/services.py": "",
+    "titles/statement/*.py": "",
+}
+IN_ENGLISH = {"templates/public/guide.html", "titles/public/feed.py"}
+# Text that is looked up by its value, so no mark shows it.
+BY_VALUE = {
+    "registry/scoring/countries.py": [COUNTRIES[code] for code in OWN_NAMES],
+    "titles/certificate/wording.py": [wording.ISSUER, wording.DEMO, wording.CHECK],
+    "titles/rules/replay.py": [title.full_name for title in TITLES],
+}
+_KEYWORDS = DEFAULT_KEYWORDS | {
+    f"{name}_lazy": DEFAULT_KEYWORDS[name] for name in ("gettext", "ngettext", "pgettext", "npgettext")
+}
+
+
+def templates():
+    waiting, found = [path for pattern in TEMPLATES for path in (ROOT / "templates").glob(pattern)], set()
+    while waiting:
+        if (path := waiting.pop()) not in found and path.exists():
+            found.add(path)
+            names = re.findall(r'{% (?:extends|include) "(.+?)"', path.read_text())
+            waiting += [ROOT / "templates" / name for name in names]
+    return found
+
+
+def _as_python(template):
+    return "\n".join(line.strip() for line in templatize(template.read_text()).splitlines())
+
+
+def _calls(source, names):
+    """One to a line, since Babel would overlook those inside an f-string."""
+    body = ast.parse(source).body
+    named = {ast.unparse(n.targets[0]) if isinstance(n, ast.Assign) else getattr(n, "name", ""): n for n in body}
+    parts = [named[name] for name in names] or body
+    calls = [node for part in parts for node in ast.walk(part) if isinstance(node, ast.Call)]
+    calls.sort(key=lambda call: (call.lineno, call.col_offset))
+    return "\n".join(ast.unparse(call) for call in calls if getattr(call.func, "id", "") in _KEYWORDS)
+
+
+def _modules():
+    return {
+        path: _calls(path.read_text(), names.split())
+        for pattern, names in MODULES.items()
+        for path in ROOT.glob(pattern)
+    }
+
+
+def public_text():
+    """As a catalogue with no translations. A message's places have no line numbers, which any edit would change."""
+    catalogue = Catalog()
+    for path, code in sorted(({path: _as_python(path) for path in templates()} | _modules()).items()):
+        if (name := path.relative_to(ROOT).as_posix()) not in IN_ENGLISH:
+            for _, message, _, context in extract("python", BytesIO(code.encode()), _KEYWORDS):
+                catalogue.add(message, locations=[(name, None)], context=context)
+    for name, messages in BY_VALUE.items():
+        for message in messages:
+            catalogue.add(message, locations=[(name, None)])
+    return catalogue

@@ -1,0 +1,101 @@
+import datetime as dt
+import random
+import secrets
+from collections.abc import Callable
+
+from django.contrib.auth.models import User
+
+from registry.core import clock, jobs
+from registry.core.changes import SYSTEM, Actor, one_at_a_time
+from registry.core.refusal import Refusal
+from registry.models import Action, Installation, Job, Organiser, Person
+from registry.models.people import Role
+from registry.organisers import services as organisers
+from registry.signin import people
+from titles.wizard.demo import fill_demo
+from titles.years import services as years
+from wbfpoints.demo.editions import publish_when_offered
+from wbfpoints.demo.letters import fill_letters
+from wbfpoints.demo.people import ORGANISERS, made_up_players
+from wbfpoints.demo.platform import share_a_platform
+from wbfpoints.demo.postbag import fill_postbag
+from wbfpoints.demo.queues import fill_queues
+from wbfpoints.demo.rules import change_rules
+from wbfpoints.demo.season import DAY, Season
+
+YEARS = 4
+
+
+def ensure_demo(progress: Callable[[str], None]) -> list[tuple[str, str, str]]:
+    """Builds the demo unless it is there. Returns who can sign in, with a new password each time."""
+    with one_at_a_time():
+        if not Installation.get().demo:
+            # A first secretary's link is all that an unused installation has logged.
+            if User.objects.exists() or Action.objects.exclude(verb="person.invited").exists():
+                raise Refusal("This data folder holds real data. Give the demo a folder of its own.")
+            Installation.objects.update(demo=True)
+            _build(progress)
+        password, logins = f"demo-{secrets.token_hex(4)}", []
+        for person in Person.objects.filter(user__email__endswith="@example.org", user__is_active=True).order_by("pk"):
+            person.user.set_password(password)
+            person.user.save()
+            logins.append((str(person.organiser or person.get_role_display()), person.user.email, password))
+        return logins
+
+
+def _join(inviter: Actor, organiser: Organiser | None, role: str, login: str) -> Actor:
+    link = people.invite(inviter, organiser, email=f"{login}@example.org", role=role)
+    invitation = people.open_invitation(link.split("/")[-2])
+    assert invitation
+    name = f"Demo {login.capitalize()}"
+    return Actor.of(people.accept_invitation(invitation, name=name, email="", password=secrets.token_urlsafe()))
+
+
+def _build(progress: Callable[[str], None]) -> None:
+    chance, today = random.Random(2001), clock.today()
+    first_day = today - (YEARS * 365) * DAY
+    players = made_up_players(chance, 150)
+    with clock.pretend(clock.now() - (YEARS * 365 + 30) * DAY):
+        secretary = _join(SYSTEM, None, Role.SECRETARY, "secretary")
+        staff = {role: _join(secretary, None, role, role.value) for role in (Role.ASSISTANT, Role.AUDITOR, Role.WIZARD)}
+        seasons = []
+        for number, made_up in enumerate(ORGANISERS):
+            organiser = organisers.sanction_organiser(
+                secretary, code=made_up.code, name=made_up.name, time_zone=made_up.time_zone, first_day=first_day
+            )
+            person = _join(secretary, organiser, Role.ORGANISER, made_up.code.lower())
+            seasons.append(Season(organiser, person, secretary, players[number::3], chance))
+        starts = [today + (240 - 365 * back) * DAY for back in range(YEARS + 1)]
+        years.enter_year_starts(secretary, days=starts, reason="Made-up dates for the demo")
+        change_rules(secretary, this_year=starts[1], next_year=starts[0])
+
+    for week in range(YEARS * 52 - 5):
+        day, turn = first_day + (7 * week + 7) * DAY, week // 3
+        _run_year_jobs(day)
+        if day > today - 2 * 365 * DAY:
+            publish_when_offered(secretary, day)
+        season, series = seasons[week % 3], ORGANISERS[week % 3].events[turn % 3]
+        kind, boards = chance.choice([("pairs", 18), ("pairs", 24), ("pairs", 12), ("teams", 24), ("individual", 16)])
+        if special := turn % 4 != 3 - week % 3 and turn % (week % 3 + 1) == 0:
+            kind, boards = "pairs", 48
+        name = f"{series} {'Championship' if special else kind.capitalize()}"
+        event = season.approved(season.notify(name, day, kind, boards, special))
+        if week % 3 and turn % (10 - 3 * (week % 3)) == 2:  # so that the organisers differ in the report
+            season.post(season.send(event, after=16 * DAY), reason="Made up for the demo: their server was down")
+        else:
+            season.post(season.send(event))
+        progress(f"Making up results: {day:%B %Y}.")
+    _run_year_jobs(today - 2 * DAY)
+    share_a_platform(seasons[0], seasons[1], today)
+    Installation.objects.update(mailed_through=Action.objects.latest("pk").pk)
+    fill_letters(seasons[2], today)
+    fill_queues(seasons, today)
+    fill_postbag(seasons[2], today)
+    fill_demo(staff[Role.WIZARD])
+
+
+def _run_year_jobs(day: dt.date) -> None:
+    with clock.pretend(dt.datetime.combine(day + 2 * DAY, dt.time(), dt.UTC) - dt.timedelta(seconds=1)):
+        years.enqueue_due_years()
+        for job in Job.objects.filter(kind="year-start", status=Job.Status.WAITING):
+            jobs.run(job.pk)

@@ -1,0 +1,77 @@
+"""One made-up organiser's events, from notification to result."""
+
+import csv
+import datetime as dt
+import io
+import random
+from dataclasses import dataclass
+
+from registry.core import clock
+from registry.core.changes import Actor
+from registry.events import services as events
+from registry.intake.upload import examine
+from registry.models import Event, Organiser, Submission
+from registry.scoring.points import POINT
+from titles.results import submitting as results
+from titles.results.approving import approve_result
+from wbfpoints.demo.people import DemoPlayer
+
+CHAMPIONSHIP = [points * POINT for points in (200, 150, 120, 100, 80, 60, 50, 40, 30, 20)]
+_SIZES = {"individual": 1, "pairs": 2, "teams": 4}
+HOUR, DAY = dt.timedelta(hours=1), dt.timedelta(days=1)
+
+
+@dataclass
+class Season:
+    organiser: Organiser
+    person: Actor
+    secretary: Actor
+    players: list[DemoPlayer]
+    chance: random.Random
+
+    def notify(self, name: str, day: dt.date, kind: str = "pairs", boards: int = 18, special: bool = False) -> Event:
+        start = dt.datetime.combine(day, dt.time(19), self.organiser.zone)
+        with clock.pretend(min(start - 10 * DAY, clock.now())):
+            return events.notify_event(
+                self.person,
+                self.organiser,
+                name=name,
+                kind=kind,
+                boards=boards,
+                starts_at=start,
+                ends_at=start + 3 * HOUR,
+                special_table=CHAMPIONSHIP if special else None,
+            )
+
+    def approved(self, event: Event) -> Event:
+        assert event.notified_at
+        with clock.pretend(min(event.notified_at + DAY, clock.now())):
+            events.approve_event(self.secretary, event)
+        return event
+
+    def ranking(self, kind: str) -> list[list[DemoPlayer]]:
+        size = _SIZES[kind]
+        present = [p for p in self.players if self.chance.random() < 0.55 + p.skill / 10]
+        present.sort(key=lambda player: -player.skill + self.chance.gauss(0, 1.1))
+        return [present[start : start + size] for start in range(0, len(present) - size + 1, size)]
+
+    def table(self, entrants: list[list[DemoPlayer]]) -> bytes:
+        text = io.StringIO()
+        writer, place = csv.writer(text), 0
+        members = range(1, len(entrants[0]) + 1)
+        writer.writerow(["place", *(f"{column}{n}" for n in members for column in ("id", "name", "country"))])
+        for position, entrant in enumerate(entrants, 1):
+            place = place if position > 1 and self.chance.random() < 0.08 else position
+            writer.writerow([place, *(value for player in entrant for value in player[:3])])
+        return text.getvalue().encode()
+
+    def send(self, event: Event, after: dt.timedelta = HOUR, data: bytes = b"") -> Submission:
+        assert event.ends_at
+        with clock.pretend(event.ends_at + after):
+            upload = examine(self.organiser, "made-up-result.csv", data or self.table(self.ranking(event.kind)), event)
+            return results.submit_result(self.person, upload).submission
+
+    def post(self, submission: Submission, reason: str = "") -> Submission:
+        with clock.pretend(submission.sent_at + 12 * HOUR):
+            approve_result(self.secretary, submission, reason=reason)
+        return submission

@@ -1,0 +1,145 @@
+"""The one page about the installation as a whole."""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import linebreaksbr
+from django.utils.html import format_html
+
+from registry.core import clock, disk, last_backup, liveness
+from registry.desk.acts import Act, ActForm, ReasonForm
+from registry.desk.cells import badge
+from registry.desk.pages import Page
+from registry.desk.site import HomeItem, Notice
+from registry.desk.system import background_facts
+from registry.models import Action, Installation
+from registry.scoring.dates import spelt
+from registry.signin import people
+from registry.web.fields import Readers, ReasonField
+from titles.inbox import queries
+from titles.standings.previewed import PreviewedAct
+from wbfpoints import upkeep
+
+
+class CodesForm(ReasonForm):
+    required = forms.BooleanField(label="Staff must sign in with a code from an authenticator app", required=False)
+
+    def set_up(self) -> None:
+        self.initial["required"] = self.subject.require_codes
+
+
+class WizardForm(ReasonForm):
+    shown = forms.BooleanField(label="This installation also keeps Wizard master points", required=False)
+
+    def set_up(self) -> None:
+        self.initial["shown"] = self.subject.wizard_shown
+
+
+class ContactForm(ActForm):
+    details = ReasonField(
+        Readers.PUBLIC,
+        label="Contact details",
+        required=False,
+        help_text="Who keeps these records, with a postal or e-mail address.",
+    )
+
+    def set_up(self) -> None:
+        self.initial["details"] = self.subject.contact
+
+
+def _backup_warnings() -> list[str]:
+    """Of the latest backup that was downloaded at the desk."""
+    latest = Action.objects.filter(verb__in=("backup.downloaded", "backup.warned")).order_by("pk").last()
+    return list(latest.details.get("warnings", ())) if latest else []
+
+
+def _disk() -> str:
+    room = disk.room()
+    trouble = "Nearly full" if room.writable else "Cannot be written to"
+    state = badge("done", "Room enough") if room.enough else badge("failed", trouble)
+    return format_html("{} {} MB free", state, f"{room.free_mb:,}")
+
+
+class InstallationPage(Page[Installation]):
+    order = 9
+    detail_template = "desk/installation.html"
+    acts: Sequence[Act] = [
+        Act(
+            slug="verify",
+            label="Check the standings now",
+            service=upkeep.verify_soon,
+            about="The whole ledger is replayed and compared with the standings. This is also done every night.",
+            done="The check runs in the background. Its outcome will show here.",
+        ),
+        PreviewedAct(
+            slug="rebuild",
+            label="Rebuild the standings",
+            service=upkeep.rebuild_standings,
+            form=ReasonForm,
+            about="The standings are worked out afresh from the ledger.",
+            done="The standings are rebuilt, and are being checked again.",
+            offered=lambda installation: bool(installation.differences),
+        ),
+        Act(
+            slug="contact",
+            label="Contact details",
+            service=queries.set_contact,
+            form=ContactForm,
+            done="The contact details are saved.",
+            button="Save",
+        ),
+        Act(
+            slug="codes",
+            label="Sign-in codes",
+            service=people.require_codes,
+            form=CodesForm,
+            about="Staff without codes, you included, are then asked to set them up before they can go on.",
+            done="The setting is saved.",
+            button="Save",
+        ),
+        Act(
+            slug="wizard",
+            label="The Wizard scheme",
+            service=upkeep.show_wizard,
+            form=WizardForm,
+            about="Switching it off hides its pages, here and in public, and stops its monthly awards. Its data stays.",
+            done="The setting is saved.",
+            button="Save",
+        ),
+    ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return self.detail_view(request, 1)
+
+    def facts(self, row: Installation) -> Iterator[tuple[str, object]]:
+        outcome = badge("failed", "Differences found") if row.differences else badge("done", "They agree")
+        yield "Standings and ledger", outcome if row.verified_at else "Not checked yet"
+        yield "Last checked", row.verified_at
+        yield from background_facts()
+        yield "Disk", _disk()
+        yield "Last backup", last_backup.made_at() or "None is known"
+        yield "Mail", "Written to a folder" if settings.MAIL_FOLDER else f"Sent through {settings.EMAIL_HOST}"
+        yield "Sign-in codes", "Required of staff" if row.require_codes else "Optional"
+        yield "Contact details", linebreaksbr(row.contact) or "None yet: the public has only the form"
+
+    def details(self, request: HttpRequest, row: Installation) -> dict[str, Any]:
+        return {"backup_warnings": _backup_warnings(), "tabs": self.tabs(request)}
+
+    def on_home(self) -> Iterator[HomeItem]:
+        row = Installation.get()
+        if warning := liveness.warning(row):
+            yield Notice(warning, in_digest=False, level="error")  # a digest that is being written has a worker
+        if warning := disk.warning():
+            yield Notice(warning, level="error")
+        if _backup_warnings():
+            yield Notice("The latest backup that was downloaded here has warnings.", "See them", self.list_url())
+        if row.differences:
+            yield Notice("The latest check found standings that differ from the ledger.", "See them", self.list_url())
+        elif row.verified_at:
+            text = f"The standings agreed with the ledger on {spelt(row.verified_at)}, at {row.verified_at:%H:%M} UTC."
+            stale = clock.now() - row.verified_at > dt.timedelta(days=2)
+            yield Notice(text, in_digest=stale, level="warning" if stale else "success")
