@@ -6,7 +6,7 @@ from ninja.security import HttpBearer
 
 from registry.core.changes import Actor
 from registry.models import Organiser, Token
-from registry.organisers import tokens
+from registry.organisers import token_use, tokens
 
 
 class TooManyRequests(Exception):
@@ -19,7 +19,7 @@ class TokenAuth(HttpBearer):
         found = tokens.find_token(token.strip())
         if found is None:
             return None
-        if seconds := tokens.count_use(found):
+        if seconds := token_use.count_use(found):
             raise TooManyRequests(seconds)
         if not self.allows(found):
             raise HttpError(403, "This token is not for this part of the API.")

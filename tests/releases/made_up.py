@@ -26,7 +26,7 @@ from titles.farming import signs, withdrawals
 from titles.inbox import queries, requests
 from titles.inbox.granting import grant_request
 from titles.loading import openings as take_over
-from titles.players import grants, linking
+from titles.players import bans, grants, linking
 from titles.players import services as players
 from titles.privacy.erasure import erase_player
 from titles.reports.zones import set_zone
@@ -78,7 +78,7 @@ def _bridge(world):
     )
     grants.grant_title(staff, world.player("r"), title=2, day=day("2026-03-01"), reason=WHY)
     span = {"first_day": day("2019-01-01"), "last_day": day("2019-12-31")}
-    corrections.disqualify_player(staff, world.player("e"), reason=WHY, **span)
+    bans.ban_player(staff, world.player("e"), reason=WHY, **span)
     organisers.suspend(staff, two, day=day("2026-05-01"), reason=WHY)
     results.return_result(staff, world.send(world.notify("2026-05-20"), table("g h", "i j")), reason=WHY)
     started = world.notify("2026-05-21")
