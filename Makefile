@@ -33,6 +33,7 @@ lint: export WBFPOINTS_DATA = .venv/lint-data
 lint: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/djlint --check --quiet templates
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/wbfpoints makemigrations --check --dry-run
