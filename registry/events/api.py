@@ -14,7 +14,7 @@ from registry.api.problems import answers
 from registry.api.values import Boards, Day, Key, Moment, Name, Points, Reason, Strict, Text, Time
 from registry.events import moves, series
 from registry.events import services as events
-from registry.intake.matching import with_ids
+from registry.events.matching import with_ids
 from registry.models import Event, Organiser, Series, Submission
 from registry.organisers.api_auth import OrganiserToken, actor_of, organiser_for
 from registry.scoring import points

@@ -1,18 +1,19 @@
 """What staff enter for an organiser counts from when it reached the office, not from when they typed it in."""
 
 import datetime as dt
+from collections.abc import Iterator
+from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
 from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.intake.assessment import HELD_FOR
-from registry.intake.event_checks import TIMING, check_arrival, timing
 from registry.models import Event, Submission
 from registry.models.people import Power
+from registry.scoring import dates
 from registry.scoring.dates import spelt
-from registry.scoring.findings import Finding
+from registry.scoring.findings import Finding, error, warning
 from registry.scoring.packing import pack_findings
 
 
@@ -103,3 +104,37 @@ def _mark(version: Submission, found: list[Finding]) -> None:
         version.late, version.unnotified = "late" in codes, "unnotified" in codes
         version.held = version.correction or bool(codes & HELD_FOR)
     version.save()
+
+
+TIMING = frozenset({"late", "unnotified"})
+
+
+def check_arrival(arrived_at: dt.datetime, event: Event | None, end_date: dt.date | None, zone: str) -> Finding | None:
+    """A result cannot have reached the office before its event. This is for a time that staff state."""
+    arrived = arrived_at.astimezone(ZoneInfo(zone))
+    if event and event.starts_at:
+        early, what = arrived_at < event.starts_at, f"started on {event.when}"
+    else:
+        early, what = end_date is not None and arrived.date() < end_date, f"ended on {end_date and spelt(end_date)}"
+    message = f"The result cannot have arrived on {spelt(arrived)} at {arrived:%H:%M}, since its event {what}."
+    return error("arrival-invalid", f"{message} Enter it with the right time.") if early else None
+
+
+def is_late(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datetime) -> bool:
+    """The first submission without errors stops the clock."""
+    stopped = min(event.first_submitted_at, sent_at) if event and event.first_submitted_at else sent_at
+    return stopped >= dates.deadline(end_date, zone)
+
+
+def timing(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datetime) -> Iterator[Finding]:
+    """Whether a result is late or was not notified, even if the secretary has accepted that."""
+    if is_late(end_date, zone, event, sent_at):
+        yield warning("late", due=dates.last_day_on_time(end_date).isoformat(), zone=zone)
+    if not (event and event.notified_in_time):
+        yield warning("unnotified")
+
+
+# The secretary must give a reason to approve a result that has one of these.
+HELD_FOR = frozenset(
+    {"late", "unnotified", "same-ranking", "late-change", "refused-before", "before-cut-off", "player-deceased"}
+)

@@ -8,9 +8,8 @@ from django.utils.translation import gettext as _
 from registry.core.changes import SYSTEM, Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.events import trust
-from registry.events.arrivals import follow_arrivals, log_arrival, received, set_arrival
-from registry.intake.event_checks import check_arrival
-from registry.intake.matching import Match, match_notification
+from registry.events.arrivals import check_arrival, follow_arrivals, log_arrival, received, set_arrival
+from registry.events.matching import Match, match_notification
 from registry.models import Event, Organiser, Series
 from registry.models.events import event_key
 from registry.models.people import Power

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from registry.events.arrivals import HELD_FOR
 from registry.intake.applying import case_of
 from registry.intake.checklist import Case, Way, run_checklist
 from registry.intake.choices import LABELS
@@ -25,10 +26,6 @@ from registry.scoring.questions import Question, confirmed, on_record
 from registry.scoring.ranking import Ranking
 from registry.scoring.result import Scored, Stated
 
-# The secretary must give a reason to approve a result that has one of these.
-HELD_FOR = frozenset(
-    {"late", "unnotified", "same-ranking", "late-change", "refused-before", "before-cut-off", "player-deceased"}
-)
 # These come last, so that they hide nothing about the ranking itself.
 _ROUTINE = frozenset({"late", "unnotified", "encoding-guessed", "no-id"})
 # While the first of each is found, the second is left out.

@@ -3,10 +3,11 @@
 import datetime as dt
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from zoneinfo import ZoneInfo
 
 from registry.core import clock
-from registry.intake.matching import days_of, other_day, starts_with
+from registry.events.arrivals import timing
+from registry.events.matching import days_of, starts_with
+from registry.intake.matching import other_day
 from registry.models import Event, Submission
 from registry.scoring import dates
 from registry.scoring.awards import Placing
@@ -17,8 +18,6 @@ from registry.scoring.members import account_key
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Kind, Ranking
 from registry.scoring.scale import Rules, scale_for
-
-TIMING = frozenset({"late", "unnotified"})
 
 
 def completed(ranking: Ranking, event: Event | None) -> Ranking:
@@ -107,34 +106,9 @@ def check_notification(
         yield warning("table-unapproved")
 
 
-def check_arrival(arrived_at: dt.datetime, event: Event | None, end_date: dt.date | None, zone: str) -> Finding | None:
-    """A result cannot have reached the office before its event. This is for a time that staff state."""
-    arrived = arrived_at.astimezone(ZoneInfo(zone))
-    if event and event.starts_at:
-        early, what = arrived_at < event.starts_at, f"started on {event.when}"
-    else:
-        early, what = end_date is not None and arrived.date() < end_date, f"ended on {end_date and spelt(end_date)}"
-    message = f"The result cannot have arrived on {spelt(arrived)} at {arrived:%H:%M}, since its event {what}."
-    return error("arrival-invalid", f"{message} Enter it with the right time.") if early else None
-
-
-def is_late(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datetime) -> bool:
-    """The first submission without errors stops the clock."""
-    stopped = min(event.first_submitted_at, sent_at) if event and event.first_submitted_at else sent_at
-    return stopped >= dates.deadline(end_date, zone)
-
-
 def check_timing(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datetime) -> Iterator[Finding]:
     if not (event and event.excused):
         yield from timing(end_date, zone, event, sent_at)
-
-
-def timing(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datetime) -> Iterator[Finding]:
-    """Whether a result is late or was not notified, even if the secretary has accepted that."""
-    if is_late(end_date, zone, event, sent_at):
-        yield warning("late", due=dates.last_day_on_time(end_date).isoformat(), zone=zone)
-    if not (event and event.notified_in_time):
-        yield warning("unnotified")
 
 
 def replaced_late(event: Event, versions: Sequence[Submission], sent_at: dt.datetime) -> Submission | None:

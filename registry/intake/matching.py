@@ -3,15 +3,20 @@
 import datetime as dt
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
+from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery, TextField, Value
-from django.db.models.fields.json import KT
-from django.db.models.functions import Coalesce, NullIf
+from django.db.models import Exists, OuterRef, QuerySet
 
 from registry.core import clock
-from registry.intake.event_names import Likeness, likeness, numbers_in
+from registry.events.matching import (
+    IN_FORCE,
+    Likeness,
+    Match,
+    days_of,
+    likeness,
+    numbers_in,
+    starts_with,
+)
 from registry.intake.sources import Source
 from registry.models import Decision, Event, Organiser, Submission
 from registry.models.events import event_key
@@ -26,19 +31,13 @@ def key_of(ranking: Ranking) -> str:
     return event_key(ranking.event_id, ranking.event, ranking.end_date, ranking.start_time)
 
 
-def days_of(event: Event) -> tuple[dt.date, ...]:
-    """Every day of the event: files give its first day as often as its last."""
-    length = min((event.end_date - event.first_day).days, 366)
-    return tuple(event.end_date - dt.timedelta(days=n) for n in range(length + 1))
-
-
 def known_events(organiser: Organiser, keys: Iterable[str]) -> dict[str, Event]:
     """Events by their own key, or by the key of a file that was sent for them.
 
     Of several, one whose date was corrected comes first, then the key's owner, then one of the file's own day.
     """
     keys = [key for key in keys if key]
-    sent = Submission.objects.filter(file_key__in=keys, status__in=_IN_FORCE).light().select_related("event")
+    sent = Submission.objects.filter(file_key__in=keys, status__in=IN_FORCE).light().select_related("event")
     redated = Exists(_date_corrections().filter(event=OuterRef("event")))
     found: list[Any] = list(sent.annotate(redated=redated).order_by("-pk"))
     found.sort(key=lambda one: (one.facts.end_date in (None, *days_of(one.event)), one.status in _STANDING))
@@ -48,22 +47,7 @@ def known_events(organiser: Organiser, keys: Iterable[str]) -> dict[str, Event]:
     return {key: event for key, event in pairs if event.organiser_id == organiser.pk and event.live}
 
 
-_IN_FORCE = [status for status in Submission.Status.values if status not in ("withdrawn", "replaced")]
 _STANDING = (Submission.Status.WAITING, Submission.Status.POSTED)
-
-
-def with_ids(events: QuerySet[Event]) -> QuerySet[Event]:
-    """Gives each an `own_id`: the id that it was notified with or, for lack of one, its latest result's.
-
-    A file that has since gone to another event was sent here by mistake.
-    """
-    sent = Submission.objects.filter(event=OuterRef("pk"), status__in=_IN_FORCE, file_facts__has_key="event_id")
-    sent_on = Submission.objects.filter(
-        file_key=OuterRef("file_key"), pk__gt=OuterRef("pk"), event__organiser=OuterRef("event__organiser")
-    )
-    sent = sent.exclude(Exists(sent_on.filter(status__in=_IN_FORCE).exclude(event=OuterRef("event"))))
-    latest = Subquery(sent.order_by("-version").values_list(KT("file_facts__event_id"))[:1])
-    return events.annotate(own_id=Coalesce(NullIf("event_id", Value("")), latest, Value(""), output_field=TextField()))
 
 
 def _date_corrections() -> QuerySet[Decision]:
@@ -91,12 +75,6 @@ def nearby_events(organiser: Organiser, days: Iterable[dt.date | None]) -> list[
 def find_known(organiser: Organiser, ranking: Ranking) -> Event | None:
     key = key_of(ranking)
     return known_events(organiser, [key]).get(key)
-
-
-class Match(NamedTuple):
-    event: Event | None = None
-    candidates: Sequence[Event] = ()  # when the uploader must say whether it is one of these
-    why: str = ""  # of the doubt
 
 
 def _ask(candidates: Sequence[Event], why: str) -> Match:
@@ -156,7 +134,7 @@ def _sent_before(event: Event, ranking: Ranking) -> bool:
     return _has_ranking(event, ranking)
 
 
-def _has_ranking(event: Event, ranking: Ranking, statuses: Sequence[str] = _IN_FORCE) -> bool:
+def _has_ranking(event: Event, ranking: Ranking, statuses: Sequence[str] = IN_FORCE) -> bool:
     """This very ranking has been sent for the event."""
     places = Source.of(ranking, ranking).places_digest
     return event.submissions.filter(status__in=statuses, places_digest=places).exists()
@@ -171,7 +149,7 @@ def _several(events: Sequence[Event]) -> str:
 
 def _last_sent(event: Event) -> Ranking | None:
     """The facts of its latest file, without the entrants. A version made at the desk has the event's own facts."""
-    sent = event.submissions.filter(status__in=_IN_FORCE, by_staff=False).light().order_by("version").last()
+    sent = event.submissions.filter(status__in=IN_FORCE, by_staff=False).light().order_by("version").last()
     return sent.facts if sent else None
 
 
@@ -195,25 +173,12 @@ def _same_day(event: Event, one: dt.date, other: dt.date) -> bool:
     return one == other or {one, other} <= _corrected_days(event)
 
 
-_SLACK = dt.timedelta(minutes=15)
-
-
-def starts_with(event: Event, ranking: Ranking) -> bool:
-    """True also if either start is not known."""
-    if not event.starts_at or not (ranking.started_at or ranking.start_time):
-        return True
-    local, started = event.starts_at.astimezone(ZoneInfo(event.time_zone)), ranking.started_at
-    if started is None:
-        started = dt.datetime.combine(local.date(), ranking.start_time or dt.time(), local.tzinfo)
-    return abs(started - event.starts_at) < _SLACK
-
-
 def other_day(event: Event, ranking: Ranking) -> str:
     """Some programs keep one id for every week's event."""
     days = _days_in(event.organiser, ranking)
     if not (ranking.event_id and days) or days.intersection(days_of(event)):
         return ""
-    sent = event.submissions.filter(status__in=_IN_FORCE, file_key=key_of(ranking)).light()
+    sent = event.submissions.filter(status__in=IN_FORCE, file_key=key_of(ranking)).light()
     here = [one for one in sent if one.facts.end_date in days]
     if days & _corrected_days(event) or any(one.status in _STANDING for one in here):
         return ""  # the file is this event's
@@ -322,28 +287,3 @@ def _owns_key(known: Event, ranking: Ranking) -> bool:
         return True
     sent = known.submissions.filter(file_key=key_of(ranking), status__in=_STANDING)
     return bool(ranking.event_id) and (sent.exists() or not _off_day(known, ranking) or _is_redated(known, ranking))
-
-
-def match_notification(notified: Event) -> Match:
-    """The other way round: which un-notified event, made by its result, a new notification is for."""
-    if notified.starts_at is None or notified.starts_at > clock.now():
-        return Match()
-    found = notified.organiser.events.live().filter(notified_at=None, end_date__in=days_of(notified)).order_by("pk")
-    if same := found.filter(key=notified.key).first():
-        return Match(same)
-    if notified.event_id:
-        found = found.filter(event_id="")
-    fitting = [
-        event
-        for event in found
-        if starts_with(notified, Ranking((), start_time=event.start_time))
-        and (event.kind == notified.kind or likeness(event.name, notified) >= Likeness.NUMBERED)
-    ]
-    named = [event for event in fitting if likeness(event.name, notified) >= Likeness.NUMBERED]
-    sent_at = named[0].first_submitted_at if len(named) == 1 else None
-    if sent_at and sent_at >= notified.starts_at and named[0].kind == notified.kind:
-        return Match(named[0])
-    if not (fitting := named or fitting):
-        return Match()
-    others = f", or {len(fitting) - 1} more of that day" if fitting[1:] else ""
-    return _ask(fitting, f"We have a result, but no notification, for {fitting[0].described}{others}.")

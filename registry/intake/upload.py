@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from registry.events.arrivals import check_arrival
+from registry.events.matching import Match, days_of
 from registry.formats.reading import read
 from registry.formats.rows.header import heading_key
 from registry.formats.table.columns import choice_keys
@@ -13,17 +15,7 @@ from registry.intake.assessment import Assessment, checked
 from registry.intake.carrying import carried_over
 from registry.intake.checklist import Way
 from registry.intake.choices import Choices
-from registry.intake.event_checks import check_arrival
-from registry.intake.matching import (
-    Match,
-    days_of,
-    find_known,
-    key_of,
-    match_event,
-    match_unnotified,
-    other_day,
-    with_dated_id,
-)
+from registry.intake.matching import find_known, key_of, match_event, match_unnotified, other_day, with_dated_id
 from registry.intake.records import Records
 from registry.models import Event, Organiser
 from registry.scoring.edits import Edit

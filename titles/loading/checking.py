@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from registry.core.refusal import Refusal
+from registry.events.matching import Likeness, likeness
 from registry.formats.reading import read_events
 from registry.intake import matching
 from registry.intake.applying import new_case
@@ -17,7 +18,6 @@ from registry.intake.assessment import checked
 from registry.intake.carrying import carried_over
 from registry.intake.checklist import Case, Way
 from registry.intake.choices import Choices
-from registry.intake.event_names import Likeness, likeness
 from registry.intake.matching import key_of
 from registry.intake.records import Records
 from registry.models import Event, Organiser, Submission

@@ -8,8 +8,9 @@ from registry.core import progress
 from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.events import services as events
-from registry.intake.assessment import HELD_FOR, Assessment, reassess
-from registry.intake.event_checks import TIMING, replaced_late
+from registry.events.arrivals import HELD_FOR, TIMING
+from registry.intake.assessment import Assessment, reassess
+from registry.intake.event_checks import replaced_late
 from registry.intake.placings import paid_placings
 from registry.intake.records import Records
 from registry.intake.sources import whole_sources

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from registry.api.problems import answers
 from registry.core.refusal import Refusal
-from registry.intake.matching import with_ids
+from registry.events.matching import with_ids
 from registry.models import Account, Event, FeedItem, Installation, Submission
 from registry.organisers.api_auth import OrganiserToken, organiser_for
 from registry.organisers.cursors import LARGEST, cursor_of, item_at

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from registry.accounts.appearances import Appearance, appearances
-from registry.intake.event_checks import is_late
+from registry.events.arrivals import is_late
 from registry.models import Event, Seat, Submission
 from registry.scoring.ranking import Role
 from titles.models import Entry
