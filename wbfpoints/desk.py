@@ -18,15 +18,14 @@ from registry.organisers import desk_tokens as tokens
 from registry.signin import desk as people
 from titles import models as titles
 from titles.editions.desk import EditionPage
-from titles.editions.models import Edition
 from titles.farming import desk as farming
 from titles.inbox import desk as queries
 from titles.inbox import desk_requests as requests
 from titles.ledger import desk as ledger
+from titles.models import Edition, Nation, Report
 from titles.players import desk as players
 from titles.players import desk_questions as questions
 from titles.players.desk_sharing import SHARING_ACTS
-from titles.reports.models import Nation, Report
 from titles.reports.pages import ReportPage
 from titles.reports.zones import ZonesPage
 from titles.results import desk as results

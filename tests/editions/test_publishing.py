@@ -12,8 +12,8 @@ from registry.core import clock
 from registry.core.refusal import Refusal
 from tests.support.desk import Sheet
 from tests.support.world import DAY, NOW, day
-from titles.editions.models import Edition, EditionLine
 from titles.editions.publishing import awaiting_edition, draft, publish_edition
+from titles.models import Edition, EditionLine
 from titles.players import linking
 from titles.players import services as players
 from titles.privacy.erasure import erase_player

@@ -7,8 +7,8 @@ from registry.scoring.awards import awards
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Role
 from tests.support.world import DAY
+from titles.models import Nation
 from titles.reports.figures import NO_COUNTRY, NO_RECORD, NO_ZONE, Counted, Figures
-from titles.reports.models import Nation
 from titles.rules.replay import Title
 from titles.standings import histories
 

@@ -12,9 +12,9 @@ from tests.support.commands import call
 from tests.support.desk import Sheet
 from tests.support.world import DAY, day, table
 from titles.loading.openings import take_over
+from titles.models import Nation, Zone
 from titles.players import linking
 from titles.players import services as players
-from titles.reports.models import Nation, Zone
 from titles.results import corrections
 
 DESK, OWN, YEAR = "/admin/titles/report/", "/organiser/report/", "?from=2025-03-01&to=2026-02-28"

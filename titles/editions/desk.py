@@ -24,11 +24,11 @@ from registry.web.access import require
 from registry.web.fields import DayField
 from titles.editions import publishing
 from titles.editions.differences import differences
-from titles.editions.models import Edition
 from titles.editions.printing import pdf_download, respelt
 from titles.editions.publishing import Draft
 from titles.editions.reading import DAY
 from titles.editions.rows import by_move, by_title
+from titles.models import Edition
 
 _MOVED_SHOWN = 200
 

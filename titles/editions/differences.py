@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from registry.core import bulk
 from registry.core.kept import until_next_change
-from titles.editions.models import EditionLine
 from titles.editions.reading import by_present_player, hidden_among, live_rows, rows_of
 from titles.editions.rows import Row
+from titles.models import EditionLine
 
 
 class Difference(NamedTuple):

@@ -8,9 +8,9 @@ from django.http import HttpResponse
 
 from registry.models import Installation
 from titles.editions.booklet import Booklet, draw
-from titles.editions.models import Edition
 from titles.editions.pages import printable
 from titles.editions.rows import Row
+from titles.models import Edition
 
 
 @lru_cache(maxsize=4)

@@ -7,7 +7,7 @@ from django.db.models import F
 
 from registry.scoring.points import two_decimals
 from registry.scoring.scrubbing import ERASED
-from titles.editions.models import EditionLine
+from titles.models import EditionLine
 from titles.rules.replay import Title
 
 

@@ -11,10 +11,9 @@ from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.scoring.dates import spelt
 from registry.scoring.packing import digest
-from titles.editions.models import Edition, EditionLine
 from titles.editions.reading import DAY, by_present_player, following, hidden_among, live_rows, rows_of
 from titles.editions.rows import Row
-from titles.models import YearEnd, YearStart
+from titles.models import Edition, EditionLine, YearEnd, YearStart
 from titles.standings.histories import applied_year_starts
 from titles.standings.schemes import Schemes
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from registry.core import bulk
 from registry.models import Account, Player
-from titles.editions.models import LineQuerySet
 from titles.editions.rows import Row
 from titles.models import Standing, YearEnd
+from titles.models.editions import LineQuerySet
 from titles.rules.scheme import SMALLEST
 
 DAY = dt.timedelta(days=1)

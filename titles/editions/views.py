@@ -17,11 +17,11 @@ from registry.web.download_queue import queued
 from registry.web.errors import bad_request
 from registry.web.spreadsheets import csv_download
 from titles.editions.differences import differences
-from titles.editions.models import Edition, EditionLine, LineQuerySet
 from titles.editions.printing import pdf_download
 from titles.editions.reading import DAY, rows_of
 from titles.editions.rows import Row, by_move, by_title
 from titles.models import PrivateWbfNumber
+from titles.models.editions import Edition, EditionLine, LineQuerySet
 from titles.public.forms import FilterForm
 from titles.public.open_data import WBF_NUMBER
 from titles.standings.histories import applied_year_starts

@@ -12,8 +12,7 @@ from registry.models import Account, DetailSource, Player
 from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
 from titles import standings
-from titles.editions.models import EditionLine
-from titles.models import Entry, PrivateWbfNumber, Standing
+from titles.models import EditionLine, Entry, PrivateWbfNumber, Standing
 from titles.players.linking import family
 from titles.standings import effects, feed
 from titles.years.services import catch_up

@@ -10,9 +10,9 @@ from registry.core.kept import until_next_change
 from registry.events.punctuality import punctuality_by_organiser
 from registry.models import Event, Organiser, Player
 from registry.scoring.countries import COUNTRIES
+from titles.models import Zone
 from titles.reports import figures, spans
 from titles.reports.figures import NO_COUNTRY, NO_RECORD, NO_ZONE, Counted, Figures
-from titles.reports.models import Zone
 from titles.reports.spans import Span
 from titles.reports.titles_won import LOST, TAKEN_OVER, WON, TitleChange, TitleChanges, titles_won
 from titles.rules.replay import TITLES, Title

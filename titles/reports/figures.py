@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from registry.core import bulk
 from registry.models import Seat, Spelling, Submission
-from titles.reports.models import Nation
+from titles.models import Nation
 from titles.reports.spans import Span
 
 # Beside the countries' codes and the zones' numbers. Only those who earn are counted in a country.

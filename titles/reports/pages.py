@@ -14,10 +14,9 @@ from registry.desk.pages import Page
 from registry.models import Organiser
 from registry.web.access import for_organiser, require
 from registry.web.fields import DayField
-from titles.models import YearStart
+from titles.models import Report, YearStart
 from titles.reports import charts, spans
 from titles.reports.contents import Contents, contents, with_names
-from titles.reports.models import Report
 from titles.reports.notes import NOTES
 from titles.reports.spans import Span
 from titles.reports.workbook import workbook

@@ -14,7 +14,7 @@ from registry.desk.pages import Page
 from registry.models import Player
 from registry.scoring.countries import COUNTRIES
 from registry.web.access import require
-from titles.reports.models import Nation, Report, Zone
+from titles.models import Nation, Report, Zone
 
 _NATIONS = sorted(COUNTRIES.items(), key=lambda nation: anyascii(nation[1]).casefold())
 _NONE = 0

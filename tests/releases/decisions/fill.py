@@ -4,6 +4,9 @@ import json
 from pathlib import Path
 
 from django.conf import settings
+from registry.services import drafts, requests, results
+from titles.openings import take_over
+from titles.services import corrections
 
 from registry.core import clock
 from registry.intake.choices import Choices
@@ -11,14 +14,11 @@ from registry.models import Sign, Submission
 from registry.scoring.edits import Edit
 from registry.scoring.mends import anchored, mend_key, mends_in
 from registry.scoring.result import Stated
-from registry.services import drafts, requests, results
 from tests.support.commands import call
 from tests.support.world import NOW, World, day, table
 from titles.farming import signs, withdrawals
-from titles.openings import take_over
 from titles.privacy.erasure import erase_entrant, erase_player
 from titles.rosters.taking import take_roster_file
-from titles.services import corrections
 
 
 def pairs(prefix, count=6):

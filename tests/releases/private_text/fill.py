@@ -8,11 +8,12 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from registry.models import Event, Organiser, Person, Player, Submission
 from registry.services import events, organisers, results, series
+from titles.services import corrections, players, posting
+
+from registry.models import Event, Organiser, Person, Player, Submission
 from tests.support.commands import call
 from tests.support.world import HOUR, NOW, World, clock, day, table
-from titles.services import corrections, players, posting
 
 
 def number(staff, player, wbf_number):

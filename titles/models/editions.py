@@ -1,3 +1,5 @@
+"""The published editions of the official list, and their lines."""
+
 from django.db import models
 from django.urls import reverse
 

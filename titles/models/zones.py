@@ -1,3 +1,5 @@
+"""The WBF's zones, and the nations in them."""
+
 from django.db import models
 
 from registry.scoring.countries import COUNTRIES

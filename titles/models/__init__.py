@@ -1,0 +1,25 @@
+from titles import long_act_models as _desk  # noqa: F401
+from titles.models.editions import Edition, EditionLine
+from titles.models.ledger import Entry, EntryQuerySet, TitleGrant, earning_accounts
+from titles.models.players import PrivateWbfNumber
+from titles.models.standings import Rung, Standing, YearEnd
+from titles.models.years import SchemeChange, YearStart
+from titles.models.zones import Nation, Report, Zone
+
+__all__ = [
+    "Edition",
+    "EditionLine",
+    "Entry",
+    "EntryQuerySet",
+    "Nation",
+    "PrivateWbfNumber",
+    "Report",
+    "Rung",
+    "SchemeChange",
+    "Standing",
+    "TitleGrant",
+    "YearEnd",
+    "YearStart",
+    "Zone",
+    "earning_accounts",
+]
