@@ -1,9 +1,8 @@
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
-from registry.api.bodies import BoundedParser
-from registry.api.parameters import ExactAPI
 from registry.api.problems import handle_problems
+from registry.api.requests import BoundedParser, ExactAPI
 from registry.events import api as events
 from titles.public import api as open_data
 from titles.results import api as results

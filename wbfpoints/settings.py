@@ -86,7 +86,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "registry.web.context.installation",
+                "registry.web.middleware.installation",
                 "titles.public.context.scheme",
                 "titles.wizard.public.sign_in.layout",
             ],

@@ -1,15 +1,22 @@
 from django.contrib import admin
 from django.urls import include, path, register_converter
+from django.urls.converters import IntConverter
 from django.views.generic import TemplateView
 
-from registry.api.problems import API_PATH
 from registry.organisers.applying import apply
 from registry.web import errors, languages
-from registry.web.converters import NumberConverter
+from registry.web.errors import API_PATH
 from titles.reports.pages import own_report
 from titles.rosters.portal import roster
 from wbfpoints.api import api
 from wbfpoints.health import deep_health, healthz
+
+
+class NumberConverter(IntConverter):
+    """A key that every database can compare: longer numbers are simply not found."""
+
+    regex = "[0-9]{1,15}"
+
 
 register_converter(NumberConverter, "number")
 

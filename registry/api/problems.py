@@ -13,6 +13,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from registry.core.refusal import Refusal
 from registry.organisers.api_auth import TooManyRequests
 from registry.scoring.findings import Finding, Level, error
+from registry.web.errors import API_PATH
 
 
 class FindingOut(Schema):
@@ -35,7 +36,6 @@ def answers(ok: dict[int, Any]) -> dict[Any, Any]:
 _CONFLICTS = {"cursor-unknown", "event-twice", "key-reused", "not-waiting", "secretary-answers", "refused"}
 _CODES = {400: "request-unreadable", 403: "forbidden", 404: "not-found"}
 
-API_PATH = "api/v1/"
 _OUTSIDE = {
     400: ("request-unreadable", "The address or the request is damaged."),
     404: ("not-found", "There is no such address in the API."),

@@ -1,8 +1,9 @@
-"""The values that requests are made of."""
+"""The values that requests are made of, and the pages in which lists are answered."""
 
 import datetime as dt
-from typing import Annotated
+from typing import Annotated, Any, Generic, TypeVar
 
+from ninja import Schema
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from registry.scoring import dates, limits, points
@@ -42,3 +43,26 @@ Day = Annotated[dt.date, AfterValidator(_in_range)]
 Moment = Annotated[dt.datetime, AfterValidator(_in_range)]
 Points = Annotated[str, StringConstraints(max_length=12), AfterValidator(_points)]
 Time = Annotated[str, Field(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$", examples=["19:30"])]
+
+
+T = TypeVar("T")
+
+
+PER_PAGE = 100
+
+
+PageNumber = Annotated[int, Field(ge=1, le=10**9)]
+
+
+class Page(Schema, Generic[T]):
+    count: int
+    page: int
+    pages: int
+    items: list[T]
+
+
+def page_of(rows: Any, page: int) -> dict[str, Any]:
+    """`rows` is a queryset, or anything else with a length that can be sliced."""
+    count = rows.count() if hasattr(rows, "query") else len(rows)
+    items = list(rows[(page - 1) * PER_PAGE : page * PER_PAGE]) if (page - 1) * PER_PAGE < count else []
+    return {"count": count, "page": page, "pages": max(1, -(-count // PER_PAGE)), "items": items}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -20,7 +19,6 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _LOCK = 0x574F4250  # any number that no other program on the database uses
-_known_change: ContextVar[object] = ContextVar("known_change", default=None)
 
 
 def powers_of_user(user: User | AnonymousUser | None) -> frozenset[Power]:
@@ -119,20 +117,3 @@ def log(
 def need_reason(reason: str) -> None:
     if not reason.strip():
         raise Refusal("Please give a reason. It is kept in the action log.", code="reason-missing")
-
-
-def latest_change() -> object:
-    """Differs after any change of state, so whatever is kept under it is never stale."""
-    if (known := _known_change.get()) is not None:
-        return known
-    return tuple(bulk.fetch("SELECT id, at FROM registry_action ORDER BY id DESC LIMIT 1"))
-
-
-@contextmanager
-def only_reading(ask: Callable[[], object] = latest_change) -> Iterator[None]:
-    """Around one page that changes nothing, so that its parts need not each ask for the latest change."""
-    token = _known_change.set(ask())
-    try:
-        yield
-    finally:
-        _known_change.reset(token)

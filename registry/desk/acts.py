@@ -19,8 +19,7 @@ from registry.models import Player
 from registry.models.people import Power
 from registry.signin.people import open_invitation
 from registry.web.fields import Readers, ReasonField
-from registry.web.once import once, same_secret
-from registry.web.submitting import carry_out
+from registry.web.submitting import carry_out, once, same_secret
 
 
 class ActPage(Protocol):

@@ -25,8 +25,8 @@ from registry.desk.site import HomeItem, folder
 from registry.models import Action
 from registry.models.people import Power
 from registry.web.access import powers, require
-from registry.web.once import AlreadyDone
 from registry.web.spreadsheets import Rows
+from registry.web.submitting import AlreadyDone
 
 M = TypeVar("M", bound=models.Model)
 

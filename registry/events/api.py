@@ -9,9 +9,22 @@ from django.shortcuts import get_object_or_404
 from ninja import Router, Schema, Status
 from pydantic import Field
 
-from registry.api.paging import Page, PageNumber, page_of
 from registry.api.problems import answers
-from registry.api.values import Boards, Day, Key, Moment, Name, Points, Reason, Strict, Text, Time
+from registry.api.values import (
+    Boards,
+    Day,
+    Key,
+    Moment,
+    Name,
+    Page,
+    PageNumber,
+    Points,
+    Reason,
+    Strict,
+    Text,
+    Time,
+    page_of,
+)
 from registry.events import moves, series
 from registry.events import services as events
 from registry.events.matching import with_ids

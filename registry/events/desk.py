@@ -19,9 +19,9 @@ from registry.desk.site import HomeItem, Queue
 from registry.events import moves
 from registry.events import services as events
 from registry.events.desk_arrivals import CORRECT_ARRIVAL
+from registry.events.scale import event_scale
 from registry.models import Event, Series
 from registry.models.people import Power
-from registry.web.scale_view import event_scale
 
 
 class ApproveForm(MessageForm, NoteForm):

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from registry.desk.acts import Act, ActPage, ReasonForm
 from registry.events.arrivals import correct_arrival
+from registry.events.forms import ArrivalForm
 from registry.models import Event
 from registry.models.people import Power
-from registry.web.moments import ArrivalForm
 
 
 class CorrectArrivalForm(ArrivalForm, ReasonForm):

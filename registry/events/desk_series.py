@@ -9,9 +9,9 @@ from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.events import series
 from registry.events.desk import ApproveForm, ReopenForm, has_table, undecided
+from registry.events.scale import scale_context
 from registry.models import Event, Series
 from registry.models.people import Power
-from registry.web.scale_view import scale_context
 
 
 def _scale(row: Series) -> dict[str, Any]:

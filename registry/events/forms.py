@@ -3,15 +3,18 @@ import re
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
+from registry.core import clock
+from registry.core.refusal import Refusal
+from registry.events.arrivals import check_past
 from registry.events.series import MOST_MINUTES
 from registry.models.events import KINDS
 from registry.scoring import limits
 from registry.scoring.text import clean
-from registry.web.fields import BoardsField, DayField, MomentField, PointsListField, Readers, ReasonField
-from registry.web.moments import MomentsForm
+from registry.web.fields import BoardsField, DayField, MomentField, MomentsForm, PointsListField, Readers, ReasonField
 
 
 class LineField(forms.CharField):
@@ -84,3 +87,21 @@ class SeriesForm(TableForm):
 
 class TokenForm(forms.Form):
     name = LineField(label=_("What is it for?"), max_length=100, help_text=_("Such as: results server."))
+
+
+class ArrivalForm(MomentsForm):
+    arrived_at = MomentField(label=_("When did it reach the office?"))
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["arrived_at"].help_text = _(
+            "This decides whether it was in time. Give it in %(zone)s time, where it is now %(now)s."
+        ) % {"zone": timezone.get_current_timezone_name(), "now": f"{timezone.localtime(clock.now()):%H:%M}"}
+
+    def clean_arrived_at(self) -> dt.datetime:
+        arrived_at: dt.datetime = self.cleaned_data["arrived_at"]
+        try:
+            check_past(arrived_at)
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        return arrived_at

@@ -14,14 +14,13 @@ from registry.events import moves
 from registry.events import services as events
 from registry.events.forms import MoveForm, NoteForm, NotifyForm, TableForm
 from registry.events.punctuality import punctuality
+from registry.events.scale import event_scale, scale_context
 from registry.events.tables import LATEST_FIRST, EventTable
 from registry.models import Event, Organiser
 from registry.organisers.acting import StaffNotifyForm, acting, for_organiser_or_staff
 from registry.organisers.sanctions import SanctionHistory
 from registry.web.access import for_organiser
-from registry.web.confirming import confirm
-from registry.web.scale_view import event_scale, scale_context
-from registry.web.submitting import carry_out, posted
+from registry.web.submitting import carry_out, confirm, posted
 from registry.web.tables import paged
 
 ON_HOME = 15

@@ -7,11 +7,11 @@ from registry.core import clock
 from registry.events import series
 from registry.events.forms import NoteForm, SeriesForm
 from registry.events.portal import notification_page
+from registry.events.scale import scale_context
 from registry.events.tables import EventTable
 from registry.models import Organiser
 from registry.web.access import for_organiser
-from registry.web.confirming import confirm
-from registry.web.scale_view import scale_context
+from registry.web.submitting import confirm
 from registry.web.tables import paged
 
 

@@ -3,15 +3,18 @@
 import datetime as dt
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 from django.utils.translation import gettext as _
 
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import RuleChange
+from registry.models import Event, RuleChange
+from registry.models.rules import RuleBook
 from registry.scoring import dates, limits
 from registry.scoring.dates import spelt
-from registry.scoring.scale import Band, Step, bands_from
+from registry.scoring.ranking import Kind
+from registry.scoring.scale import Band, Step, bands, bands_from, scale_for
 from registry.templatetags.words import count, listed
 
 
@@ -115,3 +118,18 @@ def change_rules(
 def remove_rule_change(actor: Actor, rules: RuleChange, *, reason: str) -> None:
     log(actor, "rules.removed", rules, f"Removed the change of the scale {_described(rules)}", reason)
     rules.delete()
+
+
+def scale_context(kind: str, boards: int, day: dt.date, special: Sequence[int] | None = None) -> dict[str, Any]:
+    rules = RuleBook().on(day)
+    standard = scale_for(Kind(kind), boards, rules)
+    return {
+        "places": scale_for(Kind(kind), boards, rules, tuple(special or ())).rounded(),
+        "standard": standard.rounded(),
+        "special": bool(special),
+        "fewest_boards": bands(Kind(kind), rules)[0].fewest_boards,
+    }
+
+
+def event_scale(event: Event) -> dict[str, Any]:
+    return scale_context(event.kind, event.boards, event.end_date, event.special_table)

@@ -17,12 +17,11 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from registry.events.forms import NotifyForm
+from registry.events.forms import ArrivalForm, NotifyForm
 from registry.events.services import ANOTHER_EVENT
 from registry.models import Draft, Event, Organiser
 from registry.models.people import Power
 from registry.web.access import View, for_organiser, powers
-from registry.web.moments import ArrivalForm
 from titles.results.upload_forms import UploadForm
 
 

@@ -9,7 +9,7 @@ from registry.mail.outbox import write_mail
 from registry.models import Application
 from registry.organisers import services as organisers
 from registry.signin import people
-from registry.web.allowances import MOST_A_DAY, sent_lately
+from registry.web.senders import MOST_A_DAY, sent_lately
 
 
 @change

@@ -13,9 +13,7 @@ from registry.events.tables import TokenTable
 from registry.models import Organiser, Person, Token
 from registry.organisers import tokens
 from registry.web.access import for_organiser, person_of
-from registry.web.confirming import confirm
-from registry.web.once import same_secret
-from registry.web.submitting import carry_out, posted
+from registry.web.submitting import carry_out, confirm, posted, same_secret
 from registry.web.tables import paged
 
 

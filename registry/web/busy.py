@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.cache import add_never_cache_headers
 
-from registry.api.problems import API_PATH
 from registry.core.turns import Busy, taking_a_turn
+from registry.web.errors import API_PATH
 from registry.web.middleware import Respond
 
 RETRY_SECONDS = 5

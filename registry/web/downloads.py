@@ -1,9 +1,19 @@
-from pathlib import Path
+"""Files to download: a result's original, and public lists, which are made one at a time so that pages stay quick."""
 
-from django.http import FileResponse, Http404
+import tempfile
+import threading
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.utils.translation import gettext as _
 
 from registry.core import originals
 from registry.models import Submission
+from registry.web.access import View
 
 
 def original_path(submission: Submission) -> Path | None:
@@ -19,3 +29,47 @@ def original_file(submission: Submission) -> FileResponse:
         raise Http404
     name = "".join(c for c in submission.file_name if c.isprintable()) or "result"
     return FileResponse(path.open("rb"), as_attachment=True, filename=name, content_type="application/octet-stream")
+
+
+WAIT_SECONDS = 60
+
+
+_places = threading.BoundedSemaphore(settings.MOST_DOWNLOADS)
+
+
+_making = threading.Lock()
+
+
+def queued(view: View) -> View:
+    @wraps(view)
+    def in_turn(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if not _places.acquire(blocking=False):
+            return _too_many()
+        try:
+            if not _making.acquire(timeout=WAIT_SECONDS):
+                return _too_many()
+            try:
+                return _finished(view(request, *args, **kwargs))
+            finally:
+                _making.release()
+        finally:
+            _places.release()
+
+    return in_turn
+
+
+def _finished(response: HttpResponseBase) -> HttpResponseBase:
+    """Made whole before it is sent, so that a slow reader keeps nobody waiting."""
+    if isinstance(response, FileResponse) or not isinstance(response, StreamingHttpResponse):
+        return response
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    file.writelines(response)
+    file.seek(0)
+    finished = FileResponse(file, content_type=response["Content-Type"])
+    finished["Content-Disposition"] = response["Content-Disposition"]
+    return finished
+
+
+def _too_many() -> HttpResponse:
+    busy = _("We are busy making other files. Try again in a minute.")
+    return HttpResponse(busy, "text/plain; charset=utf-8", status=429, headers={"Retry-After": "60"})

@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from registry.api.problems import API_PATH
 from registry.core import disk
 
 
@@ -71,3 +70,6 @@ def server_error(request: HttpRequest) -> HttpResponse:
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     advice = _("Nothing was changed. Go back, reload the page and try again. Cookies must be allowed.")
     return _page(request, 403, _("That form has expired"), advice)
+
+
+API_PATH = "api/v1/"

@@ -1,4 +1,4 @@
-"""Form fields with the browser's own pickers and sensible bounds."""
+"""Form fields with the browser's own pickers and sensible bounds, and forms that take local times."""
 
 import datetime as dt
 from enum import Enum
@@ -8,6 +8,7 @@ from zoneinfo import available_timezones
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
@@ -117,3 +118,43 @@ _REGIONS = ("Africa", "America", "Antarctica", "Arctic", "Asia", "Atlantic", "Au
 def time_zones() -> list[tuple[str, Any]]:
     names = sorted(name for name in available_timezones() if name.partition("/")[0] in _REGIONS)
     return [("", _("Choose…")), *((name, name.replace("_", " ")) for name in ["UTC", *names])]
+
+
+class MomentsForm(forms.Form):
+    """Where a time comes twice, it asks which is meant, in a field named after the time's with "_which"."""
+
+    def full_clean(self) -> None:
+        order: list[str] = []
+        for name, field in list(self.fields.items()):
+            order += [name, f"{name}_which"]
+            if isinstance(field, MomentField) and (both := _both(field, self.data.get(name))):
+                self._ask(name, field, *both)
+        self.order_fields(order)
+        super().full_clean()
+
+    def _ask(self, name: str, field: MomentField, first: dt.datetime, second: dt.datetime) -> None:
+        moments = {moment.astimezone(dt.UTC).isoformat(): moment for moment in (first, second)}
+        texts = (_("The first, before the clocks go back"), _("The second, after the clocks go back"))
+        which = f"{name}_which"
+        self.fields[which] = forms.ChoiceField(
+            label=_("%(field)s: %(time)s comes twice that night. Which is it?")
+            % {"field": field.label, "time": f"{first:%H:%M}"},
+            choices=list(zip(moments, texts, strict=True)),
+            widget=forms.RadioSelect,
+            error_messages=dict.fromkeys(("required", "invalid_choice"), _("Please say which.")),
+        )
+        field.meant = moments.get(self.data.get(which, ""), first).astimezone(dt.UTC)
+
+    def clean(self) -> dict[str, Any]:
+        return {name: value for name, value in self.cleaned_data.items() if not name.endswith("_which")}
+
+
+def _both(field: MomentField, typed: str | None) -> tuple[dt.datetime, dt.datetime] | None:
+    try:
+        field.to_python(typed)
+    except ValidationError as fault:
+        if fault.code == "ambiguous_timezone" and fault.params:
+            local = fault.params["datetime"].replace(tzinfo=timezone.get_current_timezone())
+            if local.utcoffset() > local.replace(fold=1).utcoffset():
+                return local, local.replace(fold=1)
+    return None

@@ -1,10 +1,15 @@
+"""What is done for every request."""
+
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.functional import SimpleLazyObject
 
 from registry.core import writes
+from registry.models import Installation
 from registry.web.errors import bad_request
 
 Respond = Callable[[HttpRequest], HttpResponse]
@@ -47,3 +52,7 @@ def watch_writes(respond: Respond) -> Respond:
             return respond(request)
 
     return middleware
+
+
+def installation(request: HttpRequest) -> dict[str, Any]:
+    return {"installation": SimpleLazyObject(Installation.get)}

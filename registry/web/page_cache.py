@@ -7,8 +7,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import get_language
 
-from registry.core.changes import only_reading
-from registry.core.kept import until_next_change
+from registry.core.cached import only_reading, until_next_change
 
 # These show the same to every reader of a language, signed in or not.
 KEPT_PATHS = frozenset({"/", "/titles/", "/titles/new/", "/rankings/", "/events/", "/wizard/", "/wizard/levels/"})

@@ -1,10 +1,16 @@
-"""Telling one visitor from another, without keeping their address."""
+"""Who sent a form that is open to anyone, without keeping their address, and how much one sender may send."""
 
+import datetime as dt
 from ipaddress import IPv6Address, ip_address, ip_network
+from typing import TypeVar
 
 from allauth.account.adapter import get_adapter
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
+
+from registry.core import clock, jobs
+from registry.models import Application, Query
 
 
 def sender_of(request: HttpRequest) -> str:
@@ -14,3 +20,24 @@ def sender_of(request: HttpRequest) -> str:
         # One household has a whole /64 to choose from.
         source = address.ipv4_mapped or ip_network((int(address), 64), strict=False)
     return salted_hmac("sender", str(source), algorithm="sha256").hexdigest()[:32]
+
+
+Sent = TypeVar("Sent", Application, Query)
+
+
+MOST_A_DAY = 5
+
+
+_DAY = dt.timedelta(days=1)
+
+
+def sent_lately(model: type[Sent], sender: str) -> QuerySet[Sent]:
+    return model.objects.exclude(sender="").filter(sender=sender, received_at__gt=clock.now() - _DAY)
+
+
+@jobs.planner
+def forget_senders() -> None:
+    for model in (Application, Query):
+        old = model.objects.exclude(sender="").filter(received_at__lte=clock.now() - _DAY)
+        if old.exists():
+            old.update(sender="")

@@ -1,13 +1,25 @@
-"""From a posted form to a service."""
+"""From a posted form to a service, carried out once even after a double click or a reload."""
 
-from collections.abc import Callable
+import re
+from base64 import urlsafe_b64encode
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from cryptography.fernet import Fernet
 from django import forms
-from django.http import HttpRequest, QueryDict
+from django.contrib import messages
+from django.core.cache import cache
+from django.db import models
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
-from registry.core.changes import Actor
+from registry.core.changes import Actor, one_at_a_time
 from registry.core.refusal import Refusal
+from registry.scoring.packing import digest
+from registry.web.access import organiser_of
 
 R = TypeVar("R")
 
@@ -34,3 +46,75 @@ def messages_of(refusal: Refusal) -> list[str]:
 def add_refusal(form: forms.Form, refusal: Refusal) -> None:
     for message in messages_of(refusal):
         form.add_error(None, message)
+
+
+_KEPT_FOR = 24 * 3600
+
+
+class AlreadyDone(Exception):
+    pass
+
+
+def _sent(request: HttpRequest) -> str:
+    """Empty without a key. Going back to a form and changing it is no second click."""
+    if not re.fullmatch("[0-9a-f]{32}", request.POST.get("once", "")):
+        return ""
+    fields = sorted(item for item in request.POST.lists() if item[0] != "csrfmiddlewaretoken")
+    return f"act:{digest(request.user.pk, request.path, *fields)}"
+
+
+def _keep(key: str, value: object) -> None:
+    """In the database, with the change: a refusal leaves the key unused."""
+    if key and not cache.add(key, value, _KEPT_FOR):
+        raise Refusal("The database did not take the change, so nothing was done. Please try again.")
+
+
+@contextmanager
+def once(request: HttpRequest) -> Iterator[None]:
+    with one_at_a_time():
+        if (key := _sent(request)) and cache.get(key):
+            raise AlreadyDone
+        _keep(key, True)
+        yield
+
+
+def same_secret(request: HttpRequest, service: Callable[..., str]) -> Callable[..., str]:
+    """A repeat gets the first answer. That is stored under the form's key, which only the browser has."""
+
+    def serve(*args: Any, **kwargs: Any) -> str:
+        cipher = Fernet(
+            urlsafe_b64encode(salted_hmac("once", request.POST.get("once", ""), algorithm="sha256").digest())
+        )
+        with one_at_a_time():
+            if (key := _sent(request)) and (kept := cache.get(key)):
+                return cipher.decrypt(kept).decode()
+            secret = service(*args, **kwargs)
+            _keep(key, cipher.encrypt(secret.encode()))
+            return secret
+
+    return serve
+
+
+def confirm(
+    request: HttpRequest,
+    form_class: type[forms.Form],
+    service: Callable[..., Any],
+    subject: models.Model,
+    *,
+    done: str | Callable[[Any], str],
+    back: str,
+    initial: dict[str, Any] | None = None,
+    **words: str,
+) -> HttpResponse:
+    """A page with one short form, for one service. `words` are its title, about and button."""
+    form = form_class(posted(request), initial=initial)
+    try:
+        outcome = carry_out(request, form, once(request)(service), subject)
+    except AlreadyDone:
+        messages.success(request, _("That is done. It was sent twice, and carried out once."))
+        return redirect(back)
+    if outcome:
+        messages.success(request, done if isinstance(done, str) else done(outcome[0]))
+        return redirect(back)
+    context = {"organiser": organiser_of(request), "form": form, "back": back, **words}
+    return render(request, "organiser/confirm.html", context)

@@ -16,7 +16,7 @@ from django.db import connection
 from django.db.models import DateField
 from django.test import Client
 
-from registry.core import kept
+from registry.core.cached import forget_everything
 from registry.core.changes import SYSTEM
 from registry.models import Organiser
 from tests.bench import data
@@ -55,7 +55,7 @@ def narrowed(players):
     assert {site.get(url).status_code for url in LISTS.values()} == {200}
     found = {name: quickest(lambda: None, url, 10) for name, url in LISTS.items()}
     rankings = {name: url for name, url in LISTS.items() if name.endswith("rankings")}
-    found |= {f"{name}, read afresh": quickest(kept.forget_everything, url, 3) for name, url in rankings.items()}
+    found |= {f"{name}, read afresh": quickest(forget_everything, url, 3) for name, url in rankings.items()}
     with rolled_back():
         return found | {f"{name}, after a posting": quickest(post, url, 4) for name, url in rankings.items()}
 

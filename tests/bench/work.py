@@ -21,7 +21,8 @@ from django.db.models import Count
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from registry.core import bulk, clock, jobs, kept
+from registry.core import bulk, clock, jobs
+from registry.core.cached import forget_everything
 from registry.core.changes import SYSTEM, Actor, one_at_a_time
 from registry.formats.reading import read
 from registry.models import Account, Installation, Job, Organiser, Player
@@ -101,7 +102,7 @@ def report(_):
     spans = [(second, third - dt.timedelta(days=1)), (first, second - dt.timedelta(days=1))]
 
     def product():
-        kept.forget_everything()
+        forget_everything()
         assert client.get("/admin/titles/report/?from={}&to={}".format(*spans[0])).status_code == 200
 
     def bare():

@@ -7,7 +7,7 @@ from django.test import Client
 from registry.core import clock
 from registry.models import Action, Application, Job, Mail, Player, Query
 from registry.organisers import applications
-from registry.web import allowances
+from registry.web.senders import forget_senders
 from tests.support.desk import Sheet
 from tests.support.world import DAY, NOW
 from titles.inbox import queries
@@ -84,7 +84,7 @@ def test_one_sender_cannot_use_up_the_allowance_of_others(world):
     assert "192.0.2" not in stored
     assert "2001:db8" not in stored
     with clock.pretend(NOW + DAY):
-        allowances.forget_senders()
+        forget_senders()
         assert set(Query.objects.values_list("sender", flat=True)) == {""}
         assert write(address="2001:db8::1").status_code == 302
 
@@ -108,7 +108,7 @@ def test_one_sender_cannot_close_the_application_form_to_others(world, client):
     assert all(apply(f"192.0.2.{n}", f"Club {n}").context["application"] for n in range(2, 22))
     assert write(address="192.0.2.1").status_code == 302
     with clock.pretend(NOW + DAY):
-        allowances.forget_senders()
+        forget_senders()
         assert set(Application.objects.values_list("sender", flat=True)) == {""}
         assert apply("192.0.2.1", "Meant").status_code == 200
 

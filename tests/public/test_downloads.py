@@ -7,7 +7,8 @@ from django.db import connection
 
 from registry.core import turns
 from registry.models import Installation
-from registry.web import download_queue
+from registry.web import downloads
+from registry.web.downloads import _making
 
 DOWNLOADS = [
     *("/titles.csv", "/titles.xlsx", "/rankings.csv", "/rankings.xlsx", "/editions/1.pdf", "/editions/1.csv"),
@@ -41,8 +42,8 @@ def test_robots_are_kept_off_exports_filters_and_certificates(client):
 
 
 def test_every_public_download_waits_its_turn_and_gives_its_place_back(db, client, monkeypatch):
-    monkeypatch.setattr(download_queue, "WAIT_SECONDS", 0)
-    with download_queue._making:
+    monkeypatch.setattr(downloads, "WAIT_SECONDS", 0)
+    with _making:
         answers = [client.get(path) for path in DOWNLOADS]
         assert client.get("/rankings/").status_code == 200
     assert {(answer.status_code, answer["Retry-After"]) for answer in answers} == {(429, "60")}
@@ -52,7 +53,7 @@ def test_every_public_download_waits_its_turn_and_gives_its_place_back(db, clien
 
 
 def test_a_download_is_refused_at_once_when_the_queue_is_full(db, client, monkeypatch):
-    monkeypatch.setattr(download_queue, "_places", threading.Semaphore(0))
+    monkeypatch.setattr(downloads, "_places", threading.Semaphore(0))
     assert client.get("/titles.csv").status_code == 429
 
 

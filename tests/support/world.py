@@ -10,7 +10,8 @@ from allauth.mfa.totp.internal import auth as totp
 from django.db import transaction
 from django.test import Client
 
-from registry.core import clock, jobs, kept
+from registry.core import clock, jobs
+from registry.core.cached import forget_everything
 from registry.core.changes import SYSTEM, Actor
 from registry.events import scale as rules
 from registry.events import series
@@ -195,7 +196,7 @@ def now():
 @pytest.fixture(autouse=True)
 def fresh_process_state(request, tmp_path_factory):
     """What outlives a rolled-back test: kept ranks and pages, and uploaded files."""
-    kept.forget_everything()
+    forget_everything()
     if "db" in request.fixturenames:
         settings = request.getfixturevalue("settings")
         settings.UPLOADS_FOLDER, settings.MAIL_FOLDER = map(tmp_path_factory.mktemp, ("uploads", "mail"))

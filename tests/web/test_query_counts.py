@@ -4,7 +4,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from registry.core import bulk, kept
+from registry.core import bulk
+from registry.core.cached import forget_everything
 from registry.models import Submission
 from registry.organisers import services as organisers
 from tests.support.world import table
@@ -59,7 +60,7 @@ def test_a_page_takes_no_more_queries_for_more_rows(world):
         for number in range(size):
             world.post(entrants=(f"a x{size}{number}", f"b y{size}{number}"), table=[600])
         for url, found in counts.items():
-            kept.forget_everything()  # or one page would profit from another
+            forget_everything()  # or one page would profit from another
             found.append(len(queries(partial(client.get, url))))
     assert {url: (few, more) for url, (few, more) in counts.items() if not few == more <= 35} == {}
 

@@ -4,7 +4,7 @@ import datetime as dt
 from typing import NamedTuple
 
 from registry.core import bulk
-from registry.core.kept import until_next_change
+from registry.core.cached import until_next_change
 from titles.editions.reading import by_present_player, hidden_among, live_rows, rows_of
 from titles.editions.rows import Row
 from titles.models import EditionLine

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 
 from registry.accounts.search import matching
 from registry.scoring.points import two_decimals
-from registry.web.download_queue import queued
+from registry.web.downloads import queued
 from registry.web.errors import bad_request
 from registry.web.spreadsheets import csv_download
 from titles.editions.differences import differences

@@ -13,7 +13,7 @@ from registry.core.refusal import Refusal
 from registry.mail.outbox import write_mail
 from registry.models import Delivery, Installation, Job, Mail, Player, Query
 from registry.models.log import logged_about
-from registry.web.allowances import MOST_A_DAY, sent_lately
+from registry.web.senders import MOST_A_DAY, sent_lately
 
 
 @change

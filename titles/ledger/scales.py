@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from registry.core import kept
+from registry.core.cached import across_changes
 from registry.models import Action, Submission
 from registry.models.rules import RuleBook
 from registry.scoring.awards import place_entrants
@@ -40,7 +40,7 @@ def compared(posted: QuerySet[Submission]) -> Iterator[Compared]:
         yield Compared(pk, event_pk, entrants, scale, packed != packed_now)
 
 
-@kept.across_changes(1)
+@across_changes(1)
 def _maybe_left_behind(scales: tuple[tuple[dt.date, Rules], ...]) -> dict[int, None]:
     """Events, earliest first. No change adds to them, so they are looked for once for these `scales`."""
     posted = Submission.objects.posted().order_by("end_date", "pk")

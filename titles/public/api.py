@@ -7,9 +7,8 @@ from django.http import Http404, HttpRequest
 from ninja import Query, Router, Schema
 from pydantic import Field
 
-from registry.api.paging import Page, PageNumber, page_of
 from registry.api.problems import answers
-from registry.api.values import Day, Key, Text
+from registry.api.values import Day, Key, Page, PageNumber, Text, page_of
 from registry.core.refusal import Refusal
 from registry.scoring.findings import error
 from titles.models import Standing

@@ -12,11 +12,11 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from registry.core import clock
+from registry.events.scale import event_scale, scale_context
 from registry.models import Event, Organiser
 from registry.models.players import shown
 from registry.organisers.sanctions import SanctionHistory, under_sanction
 from registry.web.fields import MonthField
-from registry.web.scale_view import event_scale, scale_context
 from registry.web.tables import paged
 from titles.models import Entry
 from titles.public.forms import Filtering, OrganiserField

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
 
 from registry.accounts.search import matching
-from registry.core.kept import until_next_change
+from registry.core.cached import until_next_change
 from registry.core.nations import nation
 from registry.models import Organiser, Player
 from registry.models.players import shown

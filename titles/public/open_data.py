@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from registry.models import Player
 from registry.scoring.points import two_decimals
-from registry.web.download_queue import queued
+from registry.web.downloads import queued
 from registry.web.errors import bad_request
 from registry.web.spreadsheets import csv_download, xlsx_download
 from titles.public import lists

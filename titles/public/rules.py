@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 
 from registry.core import clock
 from registry.events.scale import in_words as scale_in_words
+from registry.events.scale import scale_context
 from registry.models.events import KINDS
 from registry.models.rules import ROUNDINGS, RuleBook
 from registry.scoring import limits
@@ -18,7 +19,6 @@ from registry.scoring.dates import DAYS_ALLOWED
 from registry.scoring.ranking import Kind
 from registry.scoring.scale import Scale, bands, scale_for
 from registry.web.fields import BoardsField, DayForm
-from registry.web.scale_view import scale_context
 from titles.models import SchemeChange
 from titles.rule_changes.services import in_words as scheme_in_words
 from titles.rules.replay import TITLES

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from registry.core import bulk, clock
-from registry.core.kept import until_next_change
+from registry.core.cached import until_next_change
 from registry.events.punctuality import punctuality_by_organiser
 from registry.models import Event, Organiser, Player
 from registry.scoring.countries import COUNTRIES

@@ -7,9 +7,8 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import File, Form, Header, Router, Status, UploadedFile
 
-from registry.api.paging import Page, PageNumber, page_of
 from registry.api.problems import answers
-from registry.api.values import Day, Key, Text
+from registry.api.values import Day, Key, Page, PageNumber, Text, page_of
 from registry.core.refusal import Refusal
 from registry.events.api import Why
 from registry.intake.choices import Choices

@@ -19,7 +19,7 @@ from registry.intake.waiting import bring_up_to_date
 from registry.models import Event, Submission
 from registry.models.people import Power
 from registry.web.fields import Readers, ReasonField
-from registry.web.once import AlreadyDone
+from registry.web.submitting import AlreadyDone
 from titles.results.approving import Entangled, approve_results, foresee_approvals
 from titles.standings import previews
 from titles.standings.previewed import Outcome, PreviewedAct, confirm, effects_context, kept

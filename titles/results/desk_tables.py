@@ -4,8 +4,8 @@ from functools import partial
 from typing import Any
 
 from registry.events.desk import ReopenForm
+from registry.events.scale import scale_context
 from registry.models import Event, Series
-from registry.web.scale_view import scale_context
 from titles.results.special_tables import change_table, proposed_table
 from titles.standings.previewed import PreviewedAct
 

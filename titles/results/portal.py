@@ -20,8 +20,8 @@ from registry.models import Organiser, Submission
 from registry.organisers.acting import acting, for_organiser_or_staff
 from registry.scoring.text import clean
 from registry.web.access import for_organiser
-from registry.web.confirming import confirm
 from registry.web.downloads import original_file, original_path
+from registry.web.submitting import confirm
 from titles.results import drafts
 from titles.results import submitting as results
 from titles.results.answers import answer_as_organiser

@@ -14,8 +14,7 @@ from registry.core.refusal import Refusal
 from registry.models import Draft, Organiser
 from registry.scoring.packing import digest
 from registry.web.access import for_organiser
-from registry.web.once import AlreadyDone, once
-from registry.web.submitting import add_refusal, posted
+from registry.web.submitting import AlreadyDone, add_refusal, once, posted
 from titles.results.drafts import start_draft
 from titles.results.upload_forms import UploadForm
 from titles.rosters.taking import Taken, take_roster_file

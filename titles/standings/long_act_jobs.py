@@ -14,7 +14,7 @@ from django.http import HttpRequest, QueryDict
 from registry.core import clock, jobs, progress
 from registry.desk.pages import Page
 from registry.web.access import powers
-from registry.web.once import AlreadyDone
+from registry.web.submitting import AlreadyDone
 from titles.long_act_models import LongAct
 from titles.standings.long_acts import KIND
 from titles.standings.previewed import Outcome, PreviewedAct

@@ -17,8 +17,7 @@ from registry.desk.acts import Act, ActForm, ActPage
 from registry.models.people import Power
 from registry.scoring.packing import digest
 from registry.web.access import powers
-from registry.web.once import once
-from registry.web.submitting import messages_of
+from registry.web.submitting import messages_of, once
 from titles.standings import long_acts, previews
 from titles.standings.effects import SHOWN, Effect, Effects
 from titles.standings.what_if import moves

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from registry.core import bulk
-from registry.core.kept import until_next_change
+from registry.core.cached import until_next_change
 from titles.rules import sql
 from titles.rules.scheme import SMALLEST
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from registry.core import bulk
-from registry.core.kept import across_changes
+from registry.core.cached import across_changes
 from registry.models import Action
 from titles.models import Entry
 from titles.rules.scheme import SMALLEST

@@ -28,7 +28,7 @@ MODULES = {
     "titles/inbox/queries.py": "",
     "registry/events/scale.py": "",
     "registry/templatetags/*.py": "",
-    "registry/web/download_queue.py": "",
+    "registry/web/downloads.py": "",
     "registry/web/errors.py": "",
     "registry/web/fields.py": "_check_year DayField MonthField BoardsField WebsiteField time_zones",
     "titles/results/result_view.py": "FIELDS place_text",

@@ -2,7 +2,7 @@
 
 import datetime as dt
 
-from registry.core.kept import until_next_change
+from registry.core.cached import until_next_change
 from registry.scoring.ties import tied_groups
 from titles.wizard import scores
 from titles.wizard.models import Seat, calendar

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from registry.web.download_queue import queued
+from registry.web.downloads import queued
 from titles.wizard.public import views
 from titles.wizard.public.sign_in import sign_in
 

@@ -1,9 +1,8 @@
-"""Whatever a request holds beside its JSON that its operation would not use. The library would drop it in silence.
+"""Reads a request strictly: its JSON within bounds, and nothing that it holds dropped in silence."""
 
-A write with any is refused. A read is answered, with `warnings` that name them.
-"""
-
+import json
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, wraps
 from itertools import islice
@@ -12,10 +11,42 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.utils.datastructures import MultiValueDict
 from ninja import NinjaAPI
+from ninja.parser import Parser
 
 from registry.core.refusal import Refusal
+from registry.scoring import limits
 from registry.scoring.findings import error
 from registry.scoring.text import clean, quoted
+
+_MOST_FIELDS = 100
+
+
+def _too_much() -> Refusal:
+    sizes = f"{limits.PLAYERS:,} players and {limits.ENTRANTS:,} entrants"
+    return Refusal(f"The request holds too much. It can have at most {sizes}.", code="too-many-players")
+
+
+class BoundedParser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        room = limits.PLAYERS + limits.ENTRANTS + 1
+        if request.body.count(b"[") > 4 * room:  # names may have brackets too
+            raise _too_much()
+
+        def counted(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+            nonlocal room
+            room -= 1
+            if room < 0:
+                raise _too_much()
+            if len(pairs) > _MOST_FIELDS:
+                raise Refusal(f"An object in the request has over {_MOST_FIELDS} fields.", code="request-invalid")
+            fields = dict(pairs)
+            if len(fields) < len(pairs):
+                [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+                raise Refusal(f"An object in the request has the field {quoted(name)} twice.", code="request-invalid")
+            return fields
+
+        return json.loads(request.body, object_pairs_hook=counted)
+
 
 MOST = 20
 

@@ -1,13 +1,18 @@
-"""Answers that are kept in this process until the next change of state, so they are quick and never stale."""
+"""Answers cached in this process until the next change of state, so that they are quick and never stale."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
-from registry.core.changes import latest_change
+from registry.core import bulk
 
 P = ParamSpec("P")
+
+
 R = TypeVar("R")
+
 
 _clearers: list[Callable[[], None]] = []
 
@@ -41,3 +46,23 @@ def forget_everything() -> None:
     """For when the action log has gone backwards, as it does between tests."""
     for clear in _clearers:
         clear()
+
+
+_known_change: ContextVar[object] = ContextVar("known_change", default=None)
+
+
+def latest_change() -> object:
+    """Differs after any change of state, so whatever is kept under it is never stale."""
+    if (known := _known_change.get()) is not None:
+        return known
+    return tuple(bulk.fetch("SELECT id, at FROM registry_action ORDER BY id DESC LIMIT 1"))
+
+
+@contextmanager
+def only_reading(ask: Callable[[], object] = latest_change) -> Iterator[None]:
+    """Around one page that changes nothing, so that its parts need not each ask for the latest change."""
+    token = _known_change.set(ask())
+    try:
+        yield
+    finally:
+        _known_change.reset(token)
