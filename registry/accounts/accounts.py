@@ -13,9 +13,8 @@ from registry.core import bulk
 from registry.models import Account, DetailSource, NameWord, Organiser, Player, Question
 from registry.scoring.countries import country_code
 from registry.scoring.members import account_key, is_only_the_id
-from registry.scoring.names import name_key, very_different
+from registry.scoring.names import index_words, name_key, very_different
 from registry.scoring.ranking import Member
-from registry.scoring.spelling import index_words
 
 _SEEN, _RESULT = DetailSource.SEEN.value, DetailSource.RESULT.value
 

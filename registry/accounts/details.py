@@ -7,7 +7,7 @@ from typing import NamedTuple
 from registry.core import bulk
 from registry.models import Account, DetailSource, FormerId, NameWord, Spelling
 from registry.scoring.members import typed_key
-from registry.scoring.spelling import index_words
+from registry.scoring.names import index_words
 
 _SEEN, _ROSTER, _SECRETARY = DetailSource.SEEN.value, DetailSource.ROSTER.value, DetailSource.SECRETARY.value
 

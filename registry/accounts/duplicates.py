@@ -9,8 +9,7 @@ from django.db.models import QuerySet
 
 from registry.core import bulk
 from registry.models import Account, Player, Question
-from registry.scoring.names import very_different
-from registry.scoring.spelling import KEY_MARK, same_name
+from registry.scoring.names import KEY_MARK, same_name, very_different
 
 SHOWN = 100
 _CANDIDATES = 3_000

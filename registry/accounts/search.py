@@ -5,8 +5,7 @@ from unicodedata import east_asian_width
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from registry.models import NameWord, Player
-from registry.scoring.names import words
-from registry.scoring.spelling import folded_words, run_together
+from registry.scoring.names import folded_words, run_together, words
 
 MOST_FOUND = 200
 _MOST_WORDS = 6

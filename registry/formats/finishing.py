@@ -10,15 +10,13 @@ from registry.formats.oddities import check_accounts, check_ties, with_odd_score
 from registry.formats.places import with_blank_ties
 from registry.formats.stand_ins import with_stand_ins_doubted
 from registry.scoring import limits
-from registry.scoring.awards import is_entrant
 from registry.scoring.doubts import INTERIM, TITLED_PART
-from registry.scoring.findings import Report, errors, too_many_players
+from registry.scoring.findings import Report, errors, said_once, too_many_players
 from registry.scoring.members import EMPTY_SEAT, is_phantom
-from registry.scoring.ranking import Entrant, Member, Reading, Role
+from registry.scoring.ranking import Entrant, Member, Reading, Role, is_entrant
+from registry.scoring.scale import tied_groups
 from registry.scoring.scores import score_values
-from registry.scoring.summaries import said_once
 from registry.scoring.text import excerpt, quoted
-from registry.scoring.ties import tied_groups
 
 # As a fill-in, a phantom keeps its place in the numbering, and those below move up.
 PHANTOM_ONLY = (Member("", "Phantom", "", Role.FILL_IN),)

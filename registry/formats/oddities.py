@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from registry.formats.statuses import is_alarming, with_status
 from registry.scoring import limits
-from registry.scoring.awards import is_entrant
 from registry.scoring.findings import Report
-from registry.scoring.ranking import Doubt, Entrant, Member, Role, Unsure
+from registry.scoring.ranking import Doubt, Entrant, Member, Role, Unsure, is_entrant
 from registry.scoring.scores import score_value
 from registry.scoring.text import excerpt, quoted
 

@@ -3,36 +3,93 @@
 import datetime as dt
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from functools import cached_property
 
 from registry.core import clock
 from registry.formats.counts import names_a_part
-from registry.intake.carrying import earlier_field_size, last_sent
-from registry.intake.checklist import Case, Way
-from registry.intake.choices import COLUMN, Choices
-from registry.intake.decisions import choices_in
-from registry.intake.event_checks import completed, notified_boards
-from registry.intake.records import Records
-from registry.intake.sources import Source
+from registry.intake.decisions import COLUMN, Choices, choices_in, earlier_field_size, last_sent
+from registry.intake.records import Namesake, Records
+from registry.intake.seats import Source
 from registry.models import Event, Submission
 from registry.models.decisions import applying_to
-from registry.scoring import doubts, packing
-from registry.scoring.awards import is_entrant, place_entrants
-from registry.scoring.edits import Change, Edit, Verb, label
-from registry.scoring.findings import Finding, Level, warning
-from registry.scoring.members import account_key
-from registry.scoring.mends import Outcome, mend, wish
+from registry.scoring import dates, doubts, packing
+from registry.scoring.awards import Scored, place_entrants, score
+from registry.scoring.doubts import BOARDS
+from registry.scoring.findings import Finding, Level, question, warning
+from registry.scoring.members import account_key, label
+from registry.scoring.mends import ChangeNote, Edit, Outcome, Verb, mend, wish
 from registry.scoring.questions import Ask
-from registry.scoring.ranking import Entrant, Ranking, Role
-from registry.scoring.result import Stated, score
-from registry.scoring.scale import Scale
+from registry.scoring.ranking import Award, Entrant, Kind, Ranking, Role, Stated, is_entrant, paid_awards
+from registry.scoring.scale import Rules, Scale, scale_for
 from registry.scoring.scrubbing import Scrub
 from registry.scoring.wordings import BAN
+
+
+class Way(Enum):
+    UPLOAD = auto()  # by the portal or the API, and its approval
+    DESK = auto()  # an amendment of a posted result
+    LOAD = auto()  # `import_results`
+    TAKE_OVER = auto()  # of opening balances
+
+
+@dataclass
+class Case:
+    """What is to be checked."""
+
+    way: Way
+    records: Records
+    source: Source
+    in_file: Ranking  # the source's, with every decision and ban applied
+    scored: Scored  # that, completed from the event
+    event: Event | None = None
+    sent_at: dt.datetime = field(default_factory=clock.now)
+    read_findings: list[Finding] = field(default_factory=list)
+    changes: list[ChangeNote] = field(default_factory=list)
+    chosen: Choices = field(default_factory=Choices)  # by the organiser
+    rulings: Choices = field(default_factory=Choices)  # by the secretary
+    outcomes: Sequence[Outcome] = ()  # of the organiser's edits
+    answers: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def zone(self) -> str:
+        return (self.event or self.records.organiser).time_zone
+
+    @cached_property
+    def today(self) -> dt.date:
+        return clock.today(self.zone)
+
+    @cached_property
+    def day(self) -> dt.date | None:
+        """The end date, unless it is missing or cannot be right."""
+        day = self.scored.ranking.end_date
+        return day if day and dates.EARLIEST <= day <= self.today else None
+
+    @cached_property
+    def paid(self) -> list[Award]:
+        return paid_awards(self.scored.placings)
+
+    @property
+    def replaced_late(self) -> Submission | None:
+        versions = self.records.versions(self.event)
+        return replaced_late(self.event, versions, self.sent_at) if self.event else None
+
+    @cached_property
+    def namesakes(self) -> list[Namesake]:
+        return self.records.namesakes(self.paid, self.distinct)
+
+    @cached_property
+    def distinct(self) -> set[str]:
+        """The name-only accounts that the uploader has said are not their namesakes."""
+        said = [outcome.placed for outcome in self.outcomes if outcome.placed]
+        return {account_key(edit.people[edit.member]) for edit in said if edit.verb == Verb.DISTINCT}
+
 
 BANNED = "player-banned"
 
 
-def new_case(
+def case_of_file(
     way: Way,
     records: Records,
     written: Ranking,
@@ -49,7 +106,7 @@ def new_case(
         return edit._replace(people=named[:-1], id=named[-1].id, name=named[-1].name)
 
     ranking, scrub = records.as_known(written, day)
-    if (reworded := records.masks.findings(found)) != found:
+    if (reworded := records.erased.findings(found)) != found:
         found, scrub = reworded, scrub or Scrub(())
     source, found = Source.of(ranking, written), scrub.findings(found) if scrub else found
     chosen, found = earlier_field_size(chosen, last_sent(records, event), source.places_digest, found)
@@ -122,7 +179,7 @@ def case_of(
         *(change for change in (version.changes if version else ()) if change.code == COLUMN),
         *rulings.described(chosen.stated.over(read)),
         *(outcome.change for outcome in outcomes if outcome.change),
-        *(Change("ban", entrant.where, f"Place {entrant.place}", BAN.format(who=who)) for entrant, who in bans),
+        *(ChangeNote("ban", entrant.where, f"Place {entrant.place}", BAN.format(who=who)) for entrant, who in bans),
     ]
     counted = records.already_counted(scored.placings, day) if count_once and day else []
     if edits := [Edit(Verb.COUNTED, at.number, at.entrant.members.index(who)) for who, at, _ in counted]:
@@ -181,3 +238,36 @@ def sized(ranking: Ranking, unlisted: Mapping[str, int] | None) -> Ranking:
         entrant._replace(field_size=max(entrant.field_size, sizes[entrant.field])) for entrant in ranking.entrants
     )
     return replace(ranking, entrants=tuple(entrants))
+
+
+def completed(ranking: Ranking, event: Event | None) -> Ranking:
+    """The file says what was played. A notified event's name and end date stand, as they set the deadline."""
+    if event is None:
+        return ranking
+    notified = event.notified_at is not None
+    return replace(
+        ranking,
+        event=event.name if notified else ranking.event or event.name,
+        end_date=event.end_date if notified else ranking.end_date or event.end_date,
+        kind=ranking.kind or Kind(event.kind),
+        boards=event.boards if ranking.boards is None else ranking.boards,
+    )
+
+
+def notified_boards(in_file: Ranking, event: Event | None, rules: Rules, found: Sequence[Finding]) -> list[Finding]:
+    """The notified number as another reading, if it would pay differently or the file has doubts of its own."""
+    if not (event and event.notified_at and in_file.boards):
+        return []
+    kind, numbers = in_file.kind or Kind(event.kind), (in_file.boards, event.boards)
+    if len({scale_for(kind, boards, rules) for boards in numbers}) == 1 and not any(f.code == BOARDS for f in found):
+        return []
+    return [question(BOARDS, wording="notified", numbers=list(numbers))]
+
+
+def replaced_late(event: Event, versions: Sequence[Submission], sent_at: dt.datetime) -> Submission | None:
+    """The version that one sent after the deadline is held against."""
+    if sent_at < event.deadline or event.first_submitted_at is None:
+        return None
+    earlier = [version for version in reversed(versions) if version.sent_at < sent_at]
+    posted = [version for version in earlier if version.status == Submission.Status.POSTED]
+    return next(iter(posted or [version for version in earlier if version.sent_at < event.deadline]), None)

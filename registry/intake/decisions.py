@@ -1,19 +1,70 @@
 """Between the rows of decisions and the plain values that scoring takes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from registry.accounts.spellings import spellings_of, written
 from registry.core import clock
 from registry.core.changes import Actor
-from registry.intake.choices import Choices
-from registry.intake.sources import Source
-from registry.models import Decision, Named, Organiser
-from registry.scoring.doubts import key_of_question
-from registry.scoring.edits import Edit, Verb
+from registry.formats.table.columns import COLUMN_CHOICES
+from registry.formats.text import ENCODINGS
+from registry.intake.records import Records
+from registry.intake.seats import Source
+from registry.models import Decision, Event, Named, Organiser, Submission
+from registry.models.decisions import answer_key
+from registry.scoring.doubts import FIELD_SIZE
+from registry.scoring.findings import Finding, question
+from registry.scoring.mends import ChangeNote, Edit, Verb, mend_key
+from registry.scoring.packing import unpack_facts
 from registry.scoring.questions import Question
-from registry.scoring.ranking import Member, Ranking
-from registry.scoring.result import Stated, stated_from
+from registry.scoring.ranking import Member, Ranking, Reading, Role, Stated, stated_from
+
+COLUMN = "column"  # the one change that is no decision: the organiser's column mapping has it
+LABELS = {
+    "event": "name of the event",
+    "end_date": "end date",
+    "kind": "kind",
+    "boards": "boards",
+    "field_size": "size of the field",
+}
+
+
+@dataclass(frozen=True)
+class Choices:
+    stated: Stated = field(default_factory=Stated)
+    encoding: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    edits: tuple[Edit, ...] = ()
+    unnotified: bool = False  # it is none of the notified events
+    taken_back: tuple[
+        str, ...
+    ] = ()  # what is not to be carried over from the last version: facts, and keys of the rest
+    afresh: bool = False  # nothing is
+    answers: Mapping[str, str] = field(default_factory=dict)  # by their questions' keys
+
+    def pack(self) -> dict[str, Any]:
+        return {**vars(self), "stated": self.stated.packed(), "columns": dict(self.columns)}
+
+    @classmethod
+    def unpack(cls, stored: dict[str, Any]) -> "Choices":
+        edits = [Edit(*edit) for edit in stored.get("edits", ())]
+        tuples = {
+            "edits": tuple(e._replace(people=tuple(Member(*who[:3], Role(who[3])) for who in e.people)) for e in edits),
+            "taken_back": tuple(stored.get("taken_back", ())),
+        }
+        return cls(**{**stored, **tuples, "stated": stated_from(stored.get("stated", {}))})
+
+    def described(self, otherwise: Ranking) -> Iterator[ChangeNote]:
+        """Beside what would have counted `otherwise`. The edits describe themselves as they are applied."""
+        for name, value in self.stated.given().items():
+            if (before := getattr(otherwise, name)) != value:
+                yield ChangeNote("stated", LABELS[name], str(before or "Not given"), str(value))
+        if self.encoding:
+            yield ChangeNote("encoding", "encoding", "Worked out", dict(ENCODINGS).get(self.encoding, self.encoding))
+        for heading, column in self.columns.items():
+            yield ChangeNote(COLUMN, "column", heading, dict(COLUMN_CHOICES).get(column, "Left out"))
+
 
 MENDS = frozenset(Verb)
 
@@ -47,7 +98,7 @@ def of_facts(stated: Stated, in_file: Ranking | None = None) -> Iterator[NewDeci
             yield NewDecision(Decision.Verb.STATE.value, topic=name, value=str(value))
 
 
-def keep_decisions(
+def store_decisions(
     actor: Actor, organiser: Organiser, decisions: Sequence[tuple[int, int, NewDecision]], **columns: Any
 ) -> None:
     """Each with the keys of its event and of the version that it is made on. Only inside a change."""
@@ -58,11 +109,6 @@ def keep_decisions(
         own |= {"new_id": one.new and spelling[written(one.new)], "made_at": clock.now(), "made_by": actor.name}
         decision = Decision.objects.create(event_id=event, made_on_id=made_on, **own, **columns)
         Named.objects.bulk_create([Named(decision=decision, spelling_id=spelling[written(who)]) for who in one.people])
-
-
-def answer_key(decision: Decision) -> str:
-    """From its people as they are now, so that it outlasts a new id."""
-    return key_of_question(decision.topic, decision.detail, decision.lineup)
 
 
 def edit_of(decision: Decision, source: Source | None = None) -> Edit:
@@ -86,3 +132,59 @@ def choices_in(decisions: Iterable[Decision], source: Source | None = None) -> C
         edits=tuple(edit_of(one, source) for one in by_verb["mend"]),
         answers={answer_key(one): one.value for one in by_verb["answer"]},
     )
+
+
+_STILL_MEANT = ("waiting", "returned", "posted", "corrected")
+
+
+def last_sent(records: Records, event: Event | None) -> Submission | None:
+    """The latest version that came from a file. Beside a posted result, one that was turned down is passed over."""
+    posted = event is not None and event.result == Event.Result.POSTED
+    versions = [one for one in records.versions(event) if not one.by_staff]
+    return next((one for one in reversed(versions) if not posted or one.status in _STILL_MEANT), None)
+
+
+def carried_over(choices: Choices, records: Records, event: Event | None, reading: Reading) -> Choices:
+    """A stated fact holds while the file goes on saying what it replaced. The field's size is asked about instead."""
+    if choices.afresh or not (last := last_sent(records, event)):
+        return choices
+    made = [one for one in records.decisions(event) if not one.by_secretary and one.made_on_id == last.source_id]
+    earlier, said = choices_in(made), unpack_facts(last.file_facts)
+    stated = {
+        name: value
+        for name, value in earlier.stated.given().items()
+        if name not in (*choices.taken_back, "field_size")
+        and (getattr(reading.ranking, name, None) or None) in (None, getattr(said, name))
+    }
+    unsure = any(found.code.startswith("encoding-") for found in reading.findings)
+    return replace(
+        choices,
+        stated=Stated(**stated | choices.stated.given()),
+        encoding=choices.encoding or (earlier.encoding if unsure and "encoding" not in choices.taken_back else ""),
+        edits=(*(edit for edit in earlier.edits if mend_key(edit) not in choices.taken_back), *choices.edits),
+        answers={key: value for key, value in earlier.answers.items() if key not in choices.taken_back}
+        | dict(choices.answers),
+    )
+
+
+def key_to_take_back(decision: Decision) -> str:
+    """As `Choices.taken_back` has it."""
+    if decision.verb in MENDS:
+        return mend_key(edit_of(decision))
+    return answer_key(decision) if decision.verb == Decision.Verb.ANSWER else decision.topic or "encoding"
+
+
+def earlier_field_size(
+    choices: Choices, last: Submission | None, places_digest: str, found: list[Finding]
+) -> tuple[Choices, list[Finding]]:
+    """It holds for the very same ranking. Another may list the whole field, so that is a question."""
+    size = last and last.stated.get("field_size")
+    if not (last and size) or choices.afresh or choices.stated.field_size or "field_size" in choices.taken_back:
+        return choices, found
+    if places_digest == last.places_digest:
+        return replace(choices, stated=replace(choices.stated, field_size=size)), found
+    asked = any(one.code == FIELD_SIZE for one in found)
+    return choices, found if asked else [
+        *found,
+        question(FIELD_SIZE, wording="earlier", version=last.version, numbers=[size]),
+    ]

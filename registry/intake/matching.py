@@ -17,7 +17,7 @@ from registry.events.matching import (
     numbers_in,
     starts_with,
 )
-from registry.intake.sources import Source
+from registry.intake.seats import Source
 from registry.models import Decision, Event, Organiser, Submission
 from registry.models.events import event_key
 from registry.scoring.dates import spelt

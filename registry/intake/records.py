@@ -11,10 +11,8 @@ from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Subquery, prefe
 
 from registry.accounts.accounts import accounts_for
 from registry.core import bulk
-from registry.intake.decisions import answer_key
-from registry.intake.masks import Masks
-from registry.intake.placings import paid_placings
-from registry.intake.sources import Source
+from registry.intake.erased_ids import ErasedIds
+from registry.intake.seats import Source, paid_placings
 from registry.models import (
     Account,
     Ban,
@@ -29,16 +27,15 @@ from registry.models import (
     Spelling,
     Submission,
 )
+from registry.models.decisions import answer_key
 from registry.models.rules import RuleBook
 from registry.organisers.sanctions import SanctionHistory
-from registry.scoring.awards import Award, Placing, awards, paid_awards
 from registry.scoring.dates import spelt
 from registry.scoring.doubts import has_doubts
-from registry.scoring.edits import label
 from registry.scoring.findings import Finding, question, warning
-from registry.scoring.members import account_key, is_only_the_id, with_id
+from registry.scoring.members import account_key, is_only_the_id, label, with_id
 from registry.scoring.names import name_key, very_different
-from registry.scoring.ranking import Member, Ranking, Role, Unsure
+from registry.scoring.ranking import Award, Member, Placing, Ranking, Role, Unsure, awards, paid_awards
 from registry.scoring.scrubbing import Scrub, with_stand_ins
 
 COUNTS_AS_SENT = (Submission.Status.WAITING, Submission.Status.POSTED, Submission.Status.CORRECTED)
@@ -87,8 +84,8 @@ class Records:
         return SanctionHistory(self.organiser)
 
     @cached_property
-    def masks(self) -> Masks:
-        return Masks(self.organiser)
+    def erased(self) -> ErasedIds:
+        return ErasedIds(self.organiser)
 
     @cached_property
     def _ruled_on(self) -> list[tuple[Any, ...]]:
@@ -152,7 +149,7 @@ class Records:
             since = (ref for until, ref in self.former_ids.get(account_key(who), ()) if day and day <= until)
             return with_id(who, ref) if (ref := next(since, None)) else None
 
-        return self.masks.masked(with_stand_ins(ranking, renamed, erase=False)[0] if self.former_ids else ranking)
+        return self.erased.masked(with_stand_ins(ranking, renamed, erase=False)[0] if self.former_ids else ranking)
 
     def look_up(self, paid: Iterable[Award] = (), places_digests: Iterable[str] = ()) -> None:
         """Each check looks up what it lacks. Many results are quicker if this is called once for them all."""

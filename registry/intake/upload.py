@@ -10,17 +10,14 @@ from registry.events.matching import Match, days_of
 from registry.formats.reading import read
 from registry.formats.rows.header import heading_key
 from registry.formats.table.columns import choice_keys
-from registry.intake.applying import new_case
-from registry.intake.assessment import Assessment, checked
-from registry.intake.carrying import carried_over
-from registry.intake.checklist import Way
-from registry.intake.choices import Choices
+from registry.intake.applying import Way, case_of_file
+from registry.intake.checklist import Assessment, checked
+from registry.intake.decisions import Choices, carried_over
 from registry.intake.matching import find_known, key_of, match_event, match_unnotified, other_day, with_dated_id
 from registry.intake.records import Records
 from registry.models import Event, Organiser
-from registry.scoring.edits import Edit
 from registry.scoring.findings import Finding, error, errors, warning
-from registry.scoring.mends import Outcome
+from registry.scoring.mends import Edit, Outcome
 from registry.scoring.packing import digest
 from registry.scoring.ranking import Hints, Ranking, Reading
 
@@ -101,7 +98,7 @@ def _assessed(upload: Upload, records: Records, unclear: list[Finding]) -> Uploa
     if upload.arrived_at:
         day = event.end_date if event else own_id.end_date
         found += filter(None, [check_arrival(upload.arrived_at, event, day, (event or upload.organiser).time_zone)])
-    case, scrub = new_case(
+    case, scrub = case_of_file(
         Way.UPLOAD, records, replace(ranking, event_id=own_id.event_id), event, choices, found, upload.arrived_at
     )
     name = scrub.file_name(upload.file_name) if scrub else upload.file_name

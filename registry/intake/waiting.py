@@ -3,13 +3,12 @@
 import datetime as dt
 from collections.abc import Iterable
 
-from registry.intake.assessment import Assessment, reassess_each
+from registry.intake.checklist import Assessment, reassess_each
 from registry.models import Event, Seat, Spelling, Submission
 from registry.models.results import Obstacle
-from registry.scoring.awards import paid_awards
 from registry.scoring.members import account_key
 from registry.scoring.questions import CONFIRMED
-from registry.scoring.ranking import Role
+from registry.scoring.ranking import Role, paid_awards
 
 MINUTES_A_BOARD = 2
 _LONGEST = 7  # days that an event can last and still keep its players busy throughout

@@ -8,6 +8,7 @@ from django.db.models import Q
 from registry.models.events import Event
 from registry.models.results import Submission
 from registry.models.seats import Spelling
+from registry.scoring.doubts import key_of_question
 from registry.scoring.ranking import Member
 
 
@@ -90,3 +91,8 @@ def applying_to(source: int | None, decisions: Iterable[Decision]) -> list[Decis
         return one.verb == Decision.Verb.ANSWER and source is not None and one.made_on_id > source
 
     return [one for one in decisions if one.made_on_id == source or (one.by_secretary and not about_a_later_file(one))]
+
+
+def answer_key(decision: Decision) -> str:
+    """From its people as they are now, so that it outlasts a new id."""
+    return key_of_question(decision.topic, decision.detail, decision.lineup)

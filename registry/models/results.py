@@ -13,12 +13,11 @@ from registry.models.events import KINDS, Event
 from registry.models.log import Action
 from registry.models.organisers import Organiser
 from registry.models.seats import Seat
-from registry.scoring.awards import Placing, place_entrants
-from registry.scoring.edits import Change
+from registry.scoring.awards import place_entrants
 from registry.scoring.findings import Finding, Level
-from registry.scoring.packing import unpack_changes, unpack_facts, unpack_findings, unpack_scale
-from registry.scoring.ranking import Entrant, Ranking
-from registry.scoring.result import stated_from
+from registry.scoring.mends import ChangeNote, unpack_changes
+from registry.scoring.packing import unpack_facts, unpack_findings, unpack_scale
+from registry.scoring.ranking import Entrant, Placing, Ranking, stated_from
 from registry.scoring.scale import Scale
 
 
@@ -200,7 +199,7 @@ class Submission(models.Model):
         return [finding for finding in self.findings if finding.level is Level.QUESTION]
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[ChangeNote]:
         """What a person changed, beside what the file or the earlier version had."""
         return unpack_changes(self.packed_changes)
 

@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from registry.scoring import limits
-from registry.scoring.awards import Award, Placing, awards, is_entrant
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, error, warning
 from registry.scoring.members import account_key
-from registry.scoring.ranking import Entrant, Kind, Member, Ranking, Role
+from registry.scoring.ranking import Award, Entrant, Kind, Member, Placing, Ranking, Role, awards, is_entrant
 from registry.scoring.scale import Rules, bands
 from registry.scoring.text import excerpt
 

@@ -8,13 +8,11 @@ from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
-from registry.scoring.awards import is_entrant
-from registry.scoring.edits import label, lineup
 from registry.scoring.findings import Finding, Level, question
 from registry.scoring.lexicon import folded
-from registry.scoring.members import account_key
+from registry.scoring.members import account_key, label, lineup
 from registry.scoring.packing import digest
-from registry.scoring.ranking import Doubt, Entrant, Member, Ranking, Role, Unsure
+from registry.scoring.ranking import Doubt, Entrant, Member, Ranking, Role, Unsure, is_entrant
 from registry.scoring.scores import placed_by_score
 from registry.scoring.text import excerpt, quoted
 from registry.scoring.wordings import Values

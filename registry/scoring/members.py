@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from registry.scoring.lexicon import PEOPLE, folded, spellings
-from registry.scoring.ranking import Doubt, Member, Role, Unsure
+from registry.scoring.ranking import Doubt, Entrant, Member, Role, Unsure
 
 # Scoring programs write these for visitors; the same person gets another next week.
 _NOT_AN_ID = re.compile(r"0*(?:8{6,}|9{6,})?|\+\d+|[-–—._*/ ]+|\?", re.ASCII)
@@ -134,3 +134,11 @@ def with_id(who: Member, player_id: str) -> Member:
 def typed_key(player_id: str, name: str = "") -> str:
     """For finding a stored account. An id that no table could give, such as the user name “guest”, counts too."""
     return account_key(Member(real_id(player_id) or player_id.strip(), name.strip()))
+
+
+def label(who: Member) -> str:
+    return f"{who.name} ({who.id})" if who.id and who.name and who.id != who.name else who.name or who.id
+
+
+def lineup(entrant: Entrant) -> str:
+    return ", ".join(map(label, entrant.members))

@@ -1,23 +1,92 @@
 """A mend follows the people whom it was made for, through any new reading or version of the file."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from enum import StrEnum
 from typing import NamedTuple
 
-from registry.scoring.edits import Change, Edit, Verb, edited, label
-from registry.scoring.members import account_key, caseless, member
+from registry.scoring.members import account_key, caseless, label, lineup, member
 from registry.scoring.names import name_key
 from registry.scoring.packing import digest
-from registry.scoring.ranking import Entrant, Member, Ranking
+from registry.scoring.ranking import Entrant, Member, Ranking, Role
 from registry.scoring.wordings import WISHES
+
+
+class Verb(StrEnum):
+    DISQUALIFY = "disqualify"
+    REINSTATE = "reinstate"
+    ADD = "add"
+    FILL_IN = "fill-in"
+    IDENTIFY = "identify"  # the member is the player with this id
+    COUNTED = "counted"  # the award is already in their opening balance
+    DISTINCT = "distinct"  # the member is none of the known players of that name
+
+
+class Edit(NamedTuple):
+    verb: str
+    entrant: int  # positions in the ranking, from 0
+    member: int = 0
+    id: str = ""
+    name: str = ""
+    # Whom it was made for, so that it finds them when their positions change: the entrant's players, and its row.
+    people: tuple[Member, ...] = ()
+    where: str = ""
+
+    @property
+    def new(self) -> Member:
+        """Whom it adds, or identifies."""
+        return Member(self.id, self.name)
+
+
+class ChangeNote(NamedTuple):
+    code: str
+    where: str
+    before: str
+    after: str
+
+
+def edited(entrant: Entrant, edit: Edit) -> tuple[Entrant, str, str]:
+    if edit.verb == Verb.DISQUALIFY:
+        return (
+            entrant._replace(disqualified=True),
+            f"{lineup(entrant)}, place {entrant.place}",
+            "Disqualified",
+        )
+    if edit.verb == Verb.REINSTATE:
+        return (
+            entrant._replace(disqualified=False),
+            f"{lineup(entrant)}, disqualified",
+            f"Place {entrant.place}",
+        )
+    if edit.verb == Verb.ADD:
+        added = member(edit.id, edit.name)
+        return entrant._replace(members=(*entrant.members, added)), lineup(entrant), f"Added {label(added)}"
+    members = list(entrant.members)
+    who = members[edit.member]
+    if edit.verb == Verb.FILL_IN:
+        members[edit.member], after = who._replace(role=Role.FILL_IN, doubts=()), "A fill-in, who earns nothing"
+    elif edit.verb == Verb.COUNTED:
+        members[edit.member], after = who._replace(role=Role.COUNTED), "Nothing is posted: it is in the opening balance"
+    elif edit.verb == Verb.IDENTIFY:
+        # A country in the file belongs to the name beside it.
+        new = member(edit.id, edit.name or who.name, "" if edit.name not in ("", who.name) else who.country)
+        members[edit.member], after = (
+            new if who.role is Role.UNNAMED else new._replace(role=who.role, doubts=who.doubts),
+            f"Is {label(new)}",
+        )
+    else:
+        after = "Is not the known player of that name"
+    return entrant._replace(members=tuple(members)), label(who), after
+
 
 _OF_ENTRANT = (Verb.DISQUALIFY, Verb.REINSTATE, Verb.ADD)
 
 
 class Outcome(NamedTuple):
     placed: Edit | None = None  # with its people as this ranking has them; None if they are not in it
-    change: Change | None = None  # None too if the ranking already says so
+    change: ChangeNote | None = None  # None too if the ranking already says so
 
 
 def anchored(edit: Edit, entrant: Entrant) -> Edit:
@@ -33,9 +102,11 @@ def subjects(edit: Edit) -> tuple[Member, ...]:
     return edit.people if edit.verb in _OF_ENTRANT else edit.people[edit.member : edit.member + 1]
 
 
-def wish(edit: Edit) -> Change:
+def wish(edit: Edit) -> ChangeNote:
     """What it asks for, where it makes no change that could describe it."""
-    return Change(edit.verb, "", ", ".join(map(label, subjects(edit))), WISHES[edit.verb].format(new=label(edit.new)))
+    return ChangeNote(
+        edit.verb, "", ", ".join(map(label, subjects(edit))), WISHES[edit.verb].format(new=label(edit.new))
+    )
 
 
 def mend(ranking: Ranking, edits: Iterable[Edit]) -> tuple[Ranking, list[Outcome]]:
@@ -48,7 +119,7 @@ def mend(ranking: Ranking, edits: Iterable[Edit]) -> tuple[Ranking, list[Outcome
             outcomes.append(Outcome(anchored(placed, before)))
         else:
             entrants[placed.entrant], old, new = edited(before, placed)
-            outcomes.append(Outcome(anchored(placed, before), Change(edit.verb, before.where, old, new)))
+            outcomes.append(Outcome(anchored(placed, before), ChangeNote(edit.verb, before.where, old, new)))
     changed = any(outcome.change for outcome in outcomes)
     return (replace(ranking, entrants=tuple(entrants)) if changed else ranking), outcomes
 
@@ -122,3 +193,11 @@ def _entrant(edit: Edit, entrants: Sequence[Entrant]) -> int | None:
         return shared + 1 if any(has(entrant, meant) for meant in _subject(edit)) else 0
 
     return _best([fit(entrant) for entrant in entrants], edit.entrant if edit.where else -1)
+
+
+def pack_changes(changes: Iterable[ChangeNote]) -> str:
+    return json.dumps(list(changes), ensure_ascii=False, separators=(",", ":"))
+
+
+def unpack_changes(text: str) -> list[ChangeNote]:
+    return [ChangeNote(*change) for change in json.loads(text)]

@@ -3,6 +3,10 @@
 import re
 import unicodedata
 from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import pairwise
+
+from anyascii import anyascii
 
 # Letters that Unicode does not take apart into a plain letter and an accent.
 _PLAIN = str.maketrans(
@@ -32,3 +36,61 @@ def very_different(one: str, other: str) -> bool:
     if not first or not second or {word for word in first if len(word) > 1} & set(second):
         return False
     return SequenceMatcher(None, name_key(one), name_key(other)).ratio() < 0.7
+
+
+WORD = re.compile(r"[^\W_]+")
+_WITHIN_PART = re.compile(r"[^\w\s,;./]+")
+KEY_MARK = "="  # begins a `spelling_key`, so that it can share an index with words
+
+# How German and Nordic letters are written without their marks: ü is "ue" or "u", and å is "aa" or "a".
+_SPELT_OUT = re.compile(r"(?<=a)a+e*|(?<=[aou])e+")
+
+
+def _plain(name: str) -> str:
+    """Chinese, Japanese and Korean stay as they are: many different names sound alike."""
+    if name.isascii():
+        return name.lower()
+    letters = unicodedata.normalize("NFKC", name)
+    return "".join(c if unicodedata.east_asian_width(c) == "W" else anyascii(c) for c in letters).lower()
+
+
+def _fold(word: str) -> str:
+    return _SPELT_OUT.sub("", word) if "ae" in word or "oe" in word or "ue" in word or "aa" in word else word
+
+
+def folded_words(name: str) -> list[str]:
+    return _fold(" ".join(WORD.findall(_plain(name)))).split()
+
+
+def run_together(name: str) -> list[str]:
+    """Each word with the next, since "De Wilde" is also "Dewilde"."""
+    return _fold(" ".join(map("".join, pairwise(WORD.findall(_plain(name)))))).split()
+
+
+@lru_cache(maxsize=4096)
+def _parts(name: str) -> tuple[str, ...]:
+    """A hyphen or an apostrophe does not end one."""
+    return tuple(_fold(" ".join(WORD.findall(_WITHIN_PART.sub("", _plain(name))))).split())
+
+
+def spelling_key(name: str) -> str:
+    """Equal for the same name, and now and then for another with the same letters: `same_name` decides."""
+    letters = "".join(sorted("".join(_parts(name))))
+    return letters and (KEY_MARK + letters)[:40]
+
+
+def _spells(text: str, parts: tuple[str, ...]) -> bool:
+    """Whether the parts, in some order, make the text."""
+    rests = {(text[len(part) :], parts[:n] + parts[n + 1 :]) for n, part in enumerate(parts) if text.startswith(part)}
+    return any(_spells(*rest) for rest in rests) if parts else not text
+
+
+def same_name(one: str, other: str) -> bool:
+    """Whatever the accents, the script, the order of the words and the gaps between them."""
+    first, second = _parts(one)[:8], _parts(other)[:8]
+    return bool(first) and (_spells("".join(first), second) or _spells("".join(second), first))
+
+
+def index_words(name: str, player_ref: str = "") -> set[str]:
+    found = {*folded_words(name), *run_together(name), spelling_key(name), *folded_words(player_ref)}
+    return {word[:40] for word in found if word}

@@ -8,11 +8,9 @@ from dataclasses import replace
 from hashlib import blake2b
 from typing import Any
 
-from registry.scoring.awards import PEOPLE, Award, Placing, awards
-from registry.scoring.edits import Change
 from registry.scoring.findings import Finding, Level
 from registry.scoring.members import account_key
-from registry.scoring.ranking import Entrant, Kind, Ranking
+from registry.scoring.ranking import PEOPLE, Award, Entrant, Kind, Placing, Ranking, awards
 from registry.scoring.scale import Rounding, Scale
 
 _FACTS: dict[str, Callable[[Any], Any]] = {
@@ -56,14 +54,6 @@ def unpack_findings(text: str) -> list[Finding]:
         Finding(code, Level(level), {"said": values} if isinstance(values, str) else values, where)
         for code, level, values, where in json.loads(text)
     ]
-
-
-def pack_changes(changes: Iterable[Change]) -> str:
-    return _dumps(list(changes))
-
-
-def unpack_changes(text: str) -> list[Change]:
-    return [Change(*change) for change in json.loads(text)]
 
 
 def digest(*parts: object) -> str:

@@ -6,12 +6,11 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from registry.scoring import doubts
-from registry.scoring.awards import Award, Placing, paid_awards
 from registry.scoring.doubts import Choice, Option
-from registry.scoring.edits import Change
 from registry.scoring.findings import Finding, Level, error
 from registry.scoring.members import account_key
-from registry.scoring.ranking import Member, Ranking, Unsure
+from registry.scoring.mends import ChangeNote
+from registry.scoring.ranking import Award, Member, Placing, Ranking, Unsure, paid_awards
 from registry.scoring.scores import as_if_all_paid, places_against_scores
 
 # Each answer scores the whole field again. Any further questions come up once these are answered.
@@ -67,10 +66,10 @@ class Question(NamedTuple):
 CONFIRMED, ANSWERED = "confirmed", "answered"
 
 
-def on_record(questions: Iterable[Question]) -> list[Change]:
+def on_record(questions: Iterable[Question]) -> list[ChangeNote]:
     """The answers, as a version keeps them among its changes. One that says who someone is changes nothing by hand."""
     return [
-        Change(
+        ChangeNote(
             CONFIRMED if chosen is answers[0] or asked.code == Unsure.PERSON else ANSWERED,
             asked.where,
             asked.message,

@@ -1,10 +1,12 @@
 """What every reader returns, whatever the format."""
 
 import datetime as dt
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from registry.scoring.findings import Finding
 
@@ -111,3 +113,88 @@ class Reading:
     # Tables only, so that the uploader can map the columns: each heading, the column
     # it was read as ("" if none), and its first few values.
     headings: tuple[tuple[str, str, tuple[str, ...]], ...] = ()
+
+
+PEOPLE = (Role.PLAYER, Role.ABSENT, Role.COUNTED)
+_ENTER = (*PEOPLE, Role.UNNAMED)
+_PLAYER = Role.PLAYER
+
+
+class Placing(NamedTuple):
+    entrant: Entrant
+    number: int  # the entrant's position in the ranking, from 0
+    place: int | None  # after any moving up; None if disqualified
+    tied: int  # how many share the place
+    field_size: int
+    points: int  # hundredths
+
+
+class Award(NamedTuple):
+    member: Member
+    placing: Placing
+    points: int
+
+
+def is_entrant(entrant: Entrant) -> bool:
+    """Robots and fill-ins on their own are no entrant."""
+    members = entrant.members
+    return bool(members) and (members[0].role is _PLAYER or any(who.role in _ENTER for who in members))
+
+
+def is_ranked(entrant: Entrant) -> bool:
+    return not entrant.disqualified and is_entrant(entrant)
+
+
+def ranks(entrants: Sequence[Entrant]) -> list[int | None]:
+    """For each entrant with a place, one more than the ranked entrants above it. That is a ranked one's final place."""
+    places: dict[str, list[int]] = defaultdict(list)
+    for entrant in filter(is_ranked, entrants):
+        places[entrant.field].append(entrant.place or 0)
+    for in_field in places.values():
+        in_field.sort()
+    return [entrant.place and bisect_left(places[entrant.field], entrant.place) + 1 for entrant in entrants]
+
+
+def awards(placings: Iterable[Placing]) -> list[Award]:
+    """One for each person, unpaid ones too. Each gets the entrant's whole award."""
+    return [
+        Award(who, placing, placing.points if who.role is _PLAYER else 0)
+        for placing in placings
+        for who in placing.entrant.members
+        if who.role in PEOPLE
+    ]
+
+
+def paid_awards(placings: Iterable[Placing]) -> list[Award]:
+    return [award for award in awards([placing for placing in placings if placing.points]) if award.points]
+
+
+@dataclass(frozen=True, slots=True)
+class Stated:
+    """Facts that someone supplied. They override the file's."""
+
+    event: str | None = None
+    end_date: dt.date | None = None
+    kind: Kind | None = None
+    boards: int | None = None
+    field_size: int | None = None  # of each field, where the file lists only part of it
+
+    def given(self) -> dict[str, Any]:
+        values = {fact.name: getattr(self, fact.name) for fact in fields(self)}
+        return {name: value for name, value in values.items() if value is not None}
+
+    def packed(self) -> dict[str, int | str]:
+        return {name: value if isinstance(value, int) else str(value) for name, value in self.given().items()}
+
+    def over(self, ranking: Ranking) -> Ranking:
+        given = self.given()
+        if size := given.pop("field_size", None):
+            given["entrants"] = tuple(entrant._replace(field_size=size) for entrant in ranking.entrants)
+        return replace(ranking, **given) if given else ranking
+
+
+_FACTS: dict[str, Callable[[Any], Any]] = {"event": str, "end_date": dt.date.fromisoformat, "kind": Kind}
+
+
+def stated_from(packed: Mapping[str, Any]) -> Stated:
+    return Stated(**{name: _FACTS.get(name, int)(value) for name, value in packed.items()})

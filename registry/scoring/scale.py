@@ -1,12 +1,13 @@
 """The scale of points: what each place is worth."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
 from functools import lru_cache
+from itertools import groupby
 from math import ceil, floor
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from registry.scoring.points import POINT
 from registry.scoring.ranking import Kind
@@ -86,3 +87,20 @@ def scale_for(kind: Kind, boards: int, rules: Rules, special: tuple[int, ...] = 
         return Scale((), rules.rounding)
     first = reached[-1].first_place
     return Scale(special or tuple(first * percent for percent in rules.percentages), rules.rounding)
+
+
+T = TypeVar("T")
+
+
+def tied_groups(items: Iterable[T], key: Callable[[T], Any]) -> Iterator[tuple[int, list[T]]]:
+    """Each place, with those who share it, lowest key first. Places after a tie are skipped."""
+    place = 1
+    for _, equals in groupby(sorted(items, key=key), key):
+        group = list(equals)
+        yield place, group
+        place += len(group)
+
+
+def pooled(paid: Sequence[int], place: int, tied: int) -> Fraction:
+    """The exact share of each of `tied` entrants from `place` on. Unpaid places count as zero."""
+    return Fraction(sum(paid[place - 1 : place - 1 + tied]), tied)

@@ -8,11 +8,10 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
 
-from registry.scoring.awards import Placing
 from registry.scoring.findings import Finding, question
-from registry.scoring.ranking import Entrant
+from registry.scoring.ranking import Entrant, Placing
+from registry.scoring.scale import tied_groups
 from registry.scoring.text import excerpt
-from registry.scoring.ties import tied_groups
 
 # Magic Contest puts "*" after the score of a pair that had a bye.
 _UNIT = re.compile(r"[\s'’%*]|(?:imp|vp|mp|pt)s?$", re.I)

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from registry.scoring.edits import Change
 from registry.scoring.findings import Finding
+from registry.scoring.mends import ChangeNote
+from registry.scoring.names import folded_words, same_name, spelling_key
 from registry.scoring.ranking import Doubt, Entrant, Member, Ranking
-from registry.scoring.spelling import folded_words, same_name, spelling_key
 from registry.scoring.wordings import OUR_OWN
 
 ERASED = "[erased]"
@@ -74,7 +74,7 @@ class Scrub:
     def findings(self, findings: Iterable[Finding]) -> list[Finding]:
         return in_findings(self, findings)
 
-    def changes(self, changes: Iterable[Change]) -> list[Change]:
+    def changes(self, changes: Iterable[ChangeNote]) -> list[ChangeNote]:
         return in_changes(self, changes)
 
 
@@ -103,8 +103,8 @@ def in_values(scrub: Callable[[str], str], values: Any) -> Any:
     return scrub(values) if isinstance(values, str) else values
 
 
-def in_changes(scrub: Callable[[str], str], changes: Iterable[Change]) -> list[Change]:
-    return [Change(change.code, *map(scrub, change[1:])) for change in changes]
+def in_changes(scrub: Callable[[str], str], changes: Iterable[ChangeNote]) -> list[ChangeNote]:
+    return [ChangeNote(change.code, *map(scrub, change[1:])) for change in changes]
 
 
 def with_stand_ins(

@@ -4,7 +4,7 @@ from django.core.management import CommandError
 from registry.accounts.duplicates import lookalikes
 from registry.accounts.search import search
 from registry.models import Player, Seat
-from registry.scoring.spelling import same_name
+from registry.scoring.names import same_name
 from tests.support.commands import call
 from tests.support.world import FOUR_PAIRS, day, table
 from titles.players import services as players

@@ -12,15 +12,14 @@ from django.db import connection
 
 from registry.core import bulk, clock
 from registry.core.changes import one_at_a_time
-from registry.intake.sources import Source
+from registry.intake.seats import Source
 from registry.models import Account, Event, NameWord, Player, Seat, Spelling, Submission
 from registry.models.events import event_key
 from registry.scoring.awards import place_entrants
-from registry.scoring.names import name_key
+from registry.scoring.names import index_words, name_key
 from registry.scoring.packing import pack_findings, pack_scale
 from registry.scoring.ranking import Entrant, Kind, Member, Ranking
 from registry.scoring.scale import Rules, scale_for
-from registry.scoring.spelling import index_words
 from tests.support.world import World
 from titles import standings
 from titles.models import Entry, YearStart

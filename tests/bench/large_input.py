@@ -18,7 +18,7 @@ from registry.core.refusal import Refusal
 from registry.scoring.findings import Report, errors
 from registry.scoring.limits import ENTRANTS, PLAYERS
 from tests.support.world import World, rolled_back
-from titles.loading.openings_reader import read_openings
+from titles.loading.openings import read_openings
 from titles.rosters.checks import MOST_ROWS, check_rows
 from titles.rosters.reader import read_roster
 from titles.wizard.sources import open_games

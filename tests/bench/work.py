@@ -27,7 +27,7 @@ from registry.core.changes import SYSTEM, Actor, one_at_a_time
 from registry.formats.reading import read
 from registry.models import Account, Installation, Job, Organiser, Player
 from registry.organisers.services import set_trust
-from registry.scoring.awards import paid_awards
+from registry.scoring.ranking import paid_awards
 from tests.bench import data
 from tests.support.world import World, rolled_back
 from titles import standings

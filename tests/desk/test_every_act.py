@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from registry.core import clock
 from registry.events import series
 from registry.events import services as events
-from registry.intake.assessment import reassess
+from registry.intake.checklist import reassess
 from registry.intake.upload import examine
 from registry.mail.decisions import tell_organisers
 from registry.models import Action, Ban, Event, Mail, Organiser, Question, Request, Series, Sign, Submission

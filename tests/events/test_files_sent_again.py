@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from registry.core import clock
-from registry.intake.choices import Choices
+from registry.intake.decisions import Choices
 from registry.intake.matching import match_event
 from registry.models import Event, Submission
 from tests.support.commands import call

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 
 from registry.core import clock
 from registry.core.refusal import Refusal
-from registry.intake.choices import Choices
+from registry.intake.decisions import Choices
 from registry.models import Event, Submission
 from tests.support.commands import call
 from tests.support.world import FOUR_PAIRS, HOUR, day, table

@@ -6,7 +6,7 @@ from registry.core import clock
 from registry.core.refusal import Refusal
 from registry.events import moves, series
 from registry.events import services as events
-from registry.intake.choices import Choices
+from registry.intake.decisions import Choices
 from registry.models import Event, Series
 from registry.organisers import services as organisers
 from tests.support.commands import call

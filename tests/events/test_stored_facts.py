@@ -8,7 +8,7 @@ from registry.events import services as events
 from registry.models import Event
 from registry.organisers import services as organisers
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, table
-from titles.loading.batches import digests_on_record
+from titles.loading.checking import digests_on_record
 from titles.results import submitting as results
 
 

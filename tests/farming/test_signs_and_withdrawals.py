@@ -4,15 +4,15 @@ import pytest
 
 from registry.core import clock
 from registry.events import services as events
-from registry.intake.assessment import reassess
+from registry.intake.checklist import reassess
 from registry.models import Job, Sign, Submission, Withdrawal
 from registry.organisers import services as organisers
-from registry.scoring.signs import SIGNS, Figures, Outing
 from tests.shared import SHARED, needs_samples
 from tests.support.commands import call
 from tests.support.desk import Sheet
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, day, table
 from titles.farming import signs, withdrawals
+from titles.farming.sign_rules import SIGNS, Figures, Outing
 from titles.results import corrections
 from titles.results.answers import answer_at_the_desk
 from titles.standings.verification import verify

@@ -3,8 +3,9 @@
 import unicodedata
 
 from registry.formats.reading import read
+from registry.scoring.awards import score
 from registry.scoring.findings import errors
-from registry.scoring.result import Stated, score
+from registry.scoring.ranking import Stated
 from registry.scoring.scale import Rules
 
 

@@ -1,9 +1,8 @@
 """Small made-up files. Every name and id in them is invented."""
 
 from registry.formats.reading import read
-from registry.scoring.awards import awards
-from registry.scoring.ranking import Hints, Kind
-from registry.scoring.result import Stated, score
+from registry.scoring.awards import score
+from registry.scoring.ranking import Hints, Kind, Stated, awards
 from registry.scoring.scale import Rules
 
 HEADER = "event,end_date,kind,boards,place,id1,name1,id2,name2"

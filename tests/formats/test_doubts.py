@@ -4,10 +4,9 @@ import io
 import pytest
 
 from registry.formats.reading import read
-from registry.scoring.awards import paid_awards
-from registry.scoring.left_out import left_out
+from registry.scoring.awards import left_out
 from registry.scoring.members import member
-from registry.scoring.ranking import Kind, Role
+from registry.scoring.ranking import Kind, Role, paid_awards
 from tests.formats import made_up_files as files
 from tests.formats.in_each_format import WRITERS, extractor, pairs, table, with_column
 from tests.formats.made_up import TWO_PAIRS, boards, pair, participants, scored, tags, usebio

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from registry.formats.reading import read
-from registry.scoring.awards import paid_awards
+from registry.scoring.ranking import paid_awards
 from tests.formats.made_up import scored
 from tests.shared import EXAMPLES, SAMPLES, SHARED, needs_samples
 from wbfpoints.cli import main

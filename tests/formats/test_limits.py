@@ -10,7 +10,7 @@ from registry.scoring import limits
 from registry.scoring.checks import check_entrants
 from registry.scoring.findings import Report, errors
 from tests.support.world import table
-from titles.loading.openings_reader import read_openings
+from titles.loading.openings import read_openings
 from titles.rosters.reader import read_roster
 from titles.wizard.services import openings
 from titles.wizard.sources import open_games

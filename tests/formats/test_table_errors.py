@@ -4,8 +4,8 @@ import pytest
 
 from registry.formats.reading import FORMATS, read
 from registry.scoring import limits
+from registry.scoring.awards import score
 from registry.scoring.findings import errors
-from registry.scoring.result import score
 from registry.scoring.scale import Rules
 from tests.formats.made_up import HEADER, PAIRS, ROWS, TABLE, codes, lineups, located, reading
 

@@ -7,18 +7,18 @@ import pytest
 
 from registry.core.changes import COMMAND_LINE
 from registry.core.refusal import Refusal
-from registry.intake.checklist import CHECKLIST, Check, Way
+from registry.intake.applying import Way
+from registry.intake.checklist import CHECKLIST, Check
 from registry.models import Event, Submission, Withdrawal
 from registry.scoring.findings import error
-from registry.scoring.ranking import Hints
-from registry.scoring.result import Stated
+from registry.scoring.ranking import Hints, Stated
 from tests.support.commands import call
 from tests.support.world import FOUR_PAIRS, day, rolled_back, table
 from titles.farming import withdrawals
 from titles.ledger.amendments import doubts_in
-from titles.loading.batches import Request
-from titles.loading.loading import import_results
+from titles.loading.checking import LoadRequest
 from titles.loading.openings import take_over
+from titles.loading.services import import_results
 from titles.models import Entry
 from titles.players import bans
 from titles.results import corrections
@@ -83,7 +83,9 @@ def approve_in_bulk(world, posted, folder):
 def load_in_bulk(world, posted, folder):
     (folder / "old.csv").write_bytes(old_table())
     found = []
-    request = Request("ONE", [folder / "old.csv"], Stated(), Hints(), report=lambda _, findings: found.extend(findings))
+    request = LoadRequest(
+        "ONE", [folder / "old.csv"], Stated(), Hints(), report=lambda _, findings: found.extend(findings)
+    )
     try:
         import_results(COMMAND_LINE, request)
     except Refusal as refusal:
@@ -236,5 +238,5 @@ def test_a_load_stops_if_a_player_is_banned_between_its_passes(world, tmp_path):
             ban(world, "a", "2026-04-01")
 
     with pytest.raises(Refusal, match="changed during the load"):
-        import_results(COMMAND_LINE, Request("ONE", [tmp_path / "old.csv"], Stated(), Hints(), progress=meanwhile))
+        import_results(COMMAND_LINE, LoadRequest("ONE", [tmp_path / "old.csv"], Stated(), Hints(), progress=meanwhile))
     assert Submission.objects.count() == 1

@@ -6,7 +6,7 @@ from registry.formats.reading import read as read_result
 from registry.scoring import limits
 from registry.scoring.findings import errors
 from tests.formats.made_up_files import xlsx
-from titles.loading.openings_reader import read_openings
+from titles.loading.openings import read_openings
 from titles.rosters.reader import read_roster
 
 HEADER = "id,name,balance,title,title_date"

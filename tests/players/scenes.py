@@ -1,6 +1,6 @@
 """Short ways to name people, for the tests of who is who."""
 
-from registry.intake.choices import Choices
+from registry.intake.decisions import Choices
 from registry.models import Account
 from tests.support.world import day
 from titles.players import bans, linking

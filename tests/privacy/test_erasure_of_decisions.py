@@ -7,12 +7,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from registry.intake.assessment import reassess
-from registry.intake.choices import Choices
+from registry.intake.checklist import reassess
+from registry.intake.decisions import Choices
 from registry.models import FormerId, Player, Seat, Spelling, Submission
-from registry.scoring.edits import Edit
 from registry.scoring.members import account_key
-from registry.scoring.result import Stated
+from registry.scoring.mends import Edit
+from registry.scoring.ranking import Stated
 from tests.privacy.test_erasure import traces
 from tests.support.commands import call
 from tests.support.plans import A_WHOLE_FIELD, long_walks, on_sqlite

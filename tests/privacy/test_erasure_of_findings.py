@@ -1,7 +1,7 @@
 """A question's key comes from its values, so erasure must change those alike wherever they are kept."""
 
-from registry.intake.assessment import reassess
-from registry.intake.choices import Choices
+from registry.intake.checklist import reassess
+from registry.intake.decisions import Choices
 from registry.models import Decision
 from tests.privacy.test_erasure import traces
 from tests.privacy.test_erasure_of_decisions import REST, ZOFIA, erase, post, result

@@ -7,10 +7,10 @@ import pytest
 
 from registry.core import clock
 from registry.events import services as events
-from registry.intake.choices import Choices
+from registry.intake.decisions import Choices
 from registry.mail.decisions import tell_organisers
 from registry.models import Action, Mail, Query, Submission
-from registry.scoring.edits import Edit
+from registry.scoring.mends import Edit
 from tests.support.desk import Sheet
 from tests.support.world import HOUR, NOW, World
 from titles.inbox import queries

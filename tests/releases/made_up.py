@@ -9,13 +9,13 @@ from allauth.mfa.totp.internal import auth as totp
 from registry.core import clock, jobs
 from registry.events import moves
 from registry.events import services as events
-from registry.intake.choices import Choices
+from registry.intake.decisions import Choices
 from registry.intake.upload import examine
 from registry.models import Installation, Query
 from registry.organisers import applications, tokens
 from registry.organisers import services as organisers
-from registry.scoring.edits import Edit
-from registry.scoring.result import Stated
+from registry.scoring.mends import Edit
+from registry.scoring.ranking import Stated
 from registry.scoring.scale import Step
 from tests.support.commands import call
 from tests.support.wizard import MARCH, games_table

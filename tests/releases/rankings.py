@@ -3,8 +3,7 @@
 import json
 
 from registry.core.changes import SYSTEM
-from registry.intake.sources import Source, whole_sources
-from registry.intake.storing import seats_of, shifts_of
+from registry.intake.seats import Source, seats_of, shifts_of, whole_sources
 from registry.models import Seat, Spelling, Submission
 from registry.scoring.members import key_of
 from registry.scoring.packing import pack_facts

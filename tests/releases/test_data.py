@@ -23,7 +23,7 @@ def use(folder):
     from django.contrib.auth import authenticate
     from django.test import Client
 
-    from registry.intake.assessment import reassess
+    from registry.intake.checklist import reassess
     from registry.models import Submission
     from tests.releases.rankings import assert_same_ranking, assert_stored_as_today, changed_by_scoring_again
     from tests.support.commands import call

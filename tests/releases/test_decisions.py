@@ -38,10 +38,10 @@ def look(released):
 
     from registry.core import clock
     from registry.core.changes import Actor
-    from registry.intake.assessment import reassess
+    from registry.intake.checklist import reassess
     from registry.intake.upload import examine
     from registry.models import Account, Ban, Decision, Draft, Event, Person, Player, Query, Request, Sign, Submission
-    from registry.scoring.awards import paid_awards
+    from registry.scoring.ranking import paid_awards
     from tests.releases.rankings import assert_same_ranking, assert_stored_as_today, changed_by_scoring_again
     from tests.support.commands import call
     from tests.support.world import NOW, rolled_back, table

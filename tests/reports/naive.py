@@ -3,9 +3,8 @@
 from collections import Counter, defaultdict
 
 from registry.models import Account, Player, Submission
-from registry.scoring.awards import awards
 from registry.scoring.members import account_key
-from registry.scoring.ranking import Role
+from registry.scoring.ranking import Role, awards
 from tests.support.world import DAY
 from titles.models import Nation
 from titles.reports.figures import NO_COUNTRY, NO_RECORD, NO_ZONE, Counted, Figures

@@ -3,7 +3,7 @@
 import pytest
 
 from registry.core.refusal import Refusal
-from registry.intake.assessment import reassess
+from registry.intake.checklist import reassess
 from registry.models import Decision, Organiser
 from tests.results.test_every_question import AS_READ, DOUBTS, PLAYERS, Doubt, Scene, solo
 from tests.support.commands import call

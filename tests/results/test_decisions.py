@@ -6,11 +6,11 @@ from django.test.utils import CaptureQueriesContext
 
 from registry.core import bulk
 from registry.core.refusal import Refusal
-from registry.intake.assessment import reassess
-from registry.intake.choices import Choices
+from registry.intake.checklist import reassess
+from registry.intake.decisions import Choices
 from registry.models import Seat, Sign
-from registry.scoring.edits import Edit, Verb
-from registry.scoring.result import Stated
+from registry.scoring.mends import Edit, Verb
+from registry.scoring.ranking import Stated
 from tests.results.test_every_question import AS_READ, DOUBTS, PLAYERS, Doubt, Scene, solo
 from tests.support.world import FOUR_PAIRS, day, table
 from titles.farming import signs, withdrawals

@@ -7,7 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.core.refusal import Refusal
-from registry.intake.assessment import reassess
+from registry.intake.checklist import reassess
 from registry.models import Organiser, Submission
 from tests.players.scenes import link
 from tests.support.commands import call

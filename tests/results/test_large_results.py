@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from registry.intake.choices import Choices
-from registry.intake.placings import StoredPlacings
+from registry.intake.decisions import Choices
+from registry.intake.seats import StoredPlacings
 from registry.models import seats
-from registry.scoring.edits import Edit, Verb
+from registry.scoring.mends import Edit, Verb
 from tests.support.desk import Sheet
 from tests.support.world import FOUR_PAIRS, rolled_back, table
 from titles.results import corrections

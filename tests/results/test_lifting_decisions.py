@@ -1,11 +1,11 @@
 import pytest
 from lxml import html
 
-from registry.intake.assessment import reassess
-from registry.intake.choices import Choices
+from registry.intake.checklist import reassess
+from registry.intake.decisions import Choices
 from registry.models import Ban, Decision, Draft, Submission
-from registry.scoring.edits import Edit, Verb
-from registry.scoring.result import Stated
+from registry.scoring.mends import Edit, Verb
+from registry.scoring.ranking import Stated
 from tests.support.desk import Sheet
 from tests.support.world import FOUR_PAIRS, day, table
 from titles.players import bans

@@ -10,11 +10,10 @@ from django.db.models import Sum
 
 from registry.accounts.appearances import appearances, seats_of
 from registry.core.refusal import Refusal
-from registry.intake.assessment import reassess
-from registry.intake.choices import Choices
+from registry.intake.checklist import reassess
+from registry.intake.decisions import Choices
 from registry.models import Account, Ban, Decision, Submission
-from registry.scoring.edits import Edit, Verb
-from registry.scoring.mends import anchored
+from registry.scoring.mends import Edit, Verb, anchored
 from tests.support.commands import call
 from tests.support.world import day
 from titles.farming import withdrawals

@@ -1,7 +1,6 @@
-from registry.intake.assessment import reassess
-from registry.intake.choices import Choices
-from registry.scoring.ranking import Kind
-from registry.scoring.result import Stated
+from registry.intake.checklist import reassess
+from registry.intake.decisions import Choices
+from registry.scoring.ranking import Kind, Stated
 from tests.support.world import day
 
 

@@ -1,10 +1,10 @@
 import pytest
 
-from registry.intake.choices import Choices
+from registry.intake.decisions import Choices
 from registry.models import Action
 from registry.organisers import services as organisers
-from registry.scoring.edits import Edit
-from registry.scoring.result import Stated
+from registry.scoring.mends import Edit
+from registry.scoring.ranking import Stated
 from tests.support.world import FOUR_PAIRS, table
 from titles.results import submitting as results
 from titles.standings.verification import verify

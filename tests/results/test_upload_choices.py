@@ -3,8 +3,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from registry.intake.assessment import reassess
-from registry.intake.choices import Choices
+from registry.intake.checklist import reassess
+from registry.intake.decisions import Choices
 from registry.models import Draft
 from registry.scoring.ranking import Role
 from tests.support.preview import Preview

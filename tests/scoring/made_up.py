@@ -1,10 +1,9 @@
 """Small made-up rankings."""
 
-from registry.scoring.awards import awards
+from registry.scoring.awards import score
 from registry.scoring.members import member
 from registry.scoring.points import plain
-from registry.scoring.ranking import Entrant, Kind, Ranking
-from registry.scoring.result import score
+from registry.scoring.ranking import Entrant, Kind, Ranking, awards
 from registry.scoring.scale import Rules
 
 SIZES = {Kind.INDIVIDUAL: 1, Kind.PAIRS: 2, Kind.TEAMS: 4}

@@ -1,9 +1,9 @@
 import pytest
 
+from registry.scoring.awards import score
 from registry.scoring.findings import error
 from registry.scoring.members import member
-from registry.scoring.ranking import Kind, Member, Ranking
-from registry.scoring.result import Stated, score
+from registry.scoring.ranking import Kind, Member, Ranking, Stated
 from registry.scoring.scale import Rules
 from tests.scoring.made_up import entrants, located, scored
 

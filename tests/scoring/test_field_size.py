@@ -1,8 +1,7 @@
 import pytest
 
-from registry.intake.choices import Choices
-from registry.scoring.ranking import Ranking
-from registry.scoring.result import Stated
+from registry.intake.decisions import Choices
+from registry.scoring.ranking import Ranking, Stated
 from tests.scoring.made_up import entrants, located, points, scored
 
 TOP_FOUR = Ranking(tuple(entrants([1, 2, 3, 4])))

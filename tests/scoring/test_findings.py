@@ -1,7 +1,6 @@
 from registry.scoring import limits
-from registry.scoring.findings import Report, error, warning
+from registry.scoring.findings import Report, error, said_once, warning
 from registry.scoring.members import member
-from registry.scoring.summaries import said_once
 from tests.scoring.made_up import entrants, scored
 
 

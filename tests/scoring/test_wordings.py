@@ -9,13 +9,18 @@ from string import Formatter
 import pytest
 
 from registry.scoring import doubts, packing
-from registry.scoring.findings import MORE, question, warning
+from registry.scoring.findings import MORE, question, said_once, warning
 from registry.scoring.scrubbing import in_findings
-from registry.scoring.summaries import said_once
 from registry.scoring.wordings import ENDINGS, WISHES, WORDINGS
 
 ROOT = Path(__file__).parents[2]
-SOURCES = ("registry/formats/**/*.py", "registry/scoring/*.py", "registry/intake/*.py", "titles/loading/checking.py")
+SOURCES = (
+    "registry/formats/**/*.py",
+    "registry/scoring/*.py",
+    "registry/intake/*.py",
+    "registry/events/arrivals.py",
+    "titles/loading/checking.py",
+)
 # What a variable can hold, where it is a finding's code or wording.
 VARIABLES = {
     ("doubt.code", "member"): ["note-unknown", "person-unclear", "captain"],

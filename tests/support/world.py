@@ -16,7 +16,7 @@ from registry.core.changes import SYSTEM, Actor
 from registry.events import scale as rules
 from registry.events import series
 from registry.events import services as events
-from registry.intake.choices import Choices
+from registry.intake.decisions import Choices
 from registry.intake.upload import examine
 from registry.models import Account, Job
 from registry.organisers import services as organisers

@@ -12,7 +12,7 @@ from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Account, Action, Installation, Job, Seat, Sign, Spelling, Submission
 from registry.scoring.packing import digest
-from registry.scoring.signs import SIGNS, Figures, Outing
+from titles.farming.sign_rules import SIGNS, Figures, Outing
 from titles.models import Entry
 
 ACCOUNTS_AT_ONCE, _RESULTS_AT_ONCE = 2_000, 20

@@ -9,24 +9,21 @@ from registry.core import bulk
 from registry.core.changes import Actor, log, need_reason
 from registry.core.refusal import Refusal
 from registry.events.services import described
-from registry.intake.applying import BANNED, case_of, sized
-from registry.intake.assessment import Assessment, checked
-from registry.intake.checklist import Case, Way
+from registry.intake.applying import BANNED, Case, Way, case_of, sized
+from registry.intake.checklist import Assessment, checked
 from registry.intake.records import Records
-from registry.intake.sources import Source, leading_sources, whole_sources
-from registry.intake.storing import differ
+from registry.intake.seats import Source, differ, leading_sources, whole_sources
 from registry.models import Decision, Event, Seat, Spelling, Submission
 from registry.models.decisions import applying_to
 from registry.models.rules import RuleBook
-from registry.scoring.awards import place_entrants
+from registry.scoring.awards import place_entrants, score
 from registry.scoring.doubts import AGAINST_SCORES, DECEASED
-from registry.scoring.edits import Change
 from registry.scoring.findings import errors
 from registry.scoring.members import account_key
+from registry.scoring.mends import ChangeNote
 from registry.scoring.packing import pack_scale
 from registry.scoring.questions import Ask, Question
-from registry.scoring.ranking import Entrant, Kind, Ranking, Unsure
-from registry.scoring.result import Stated, score
+from registry.scoring.ranking import Entrant, Kind, Ranking, Stated, Unsure
 from registry.scoring.scale import Rules, Scale, scale_for
 from registry.scoring.scores import as_if_all_paid, places_against_scores
 from titles.ledger.batches import RESULTS_AT_ONCE
@@ -35,13 +32,13 @@ from titles.standings import effects
 
 # Only the leading places are read, so these say nothing.
 _OF_THE_WHOLE = ("rows-missing", "places-renumbered")
-_NEW_RULES = Change("rules", "rules", "As they were when it was posted", "As now set for its date")
+_NEW_RULES = ChangeNote("rules", "rules", "As they were when it was posted", "As now set for its date")
 _AS_SENT = ("file_key", "file_facts", "packed_read_findings", "original_id", "file_name", "to_everyone")
 
 
 class Amendment(NamedTuple):
     posted: Submission
-    changes: Sequence[Change] = ()  # what it does beside applying the decisions
+    changes: Sequence[ChangeNote] = ()  # what it does beside applying the decisions
     scale: Scale | None = None  # unless it keeps the one that it was posted with
     facts: Stated | None = None  # the same
 

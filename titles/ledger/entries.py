@@ -7,8 +7,8 @@ from typing import NamedTuple
 from registry.accounts.accounts import name_earners
 from registry.core import bulk, clock
 from registry.models import Organiser
-from registry.scoring.awards import Placing, paid_awards
 from registry.scoring.members import account_key
+from registry.scoring.ranking import Placing, paid_awards
 from titles.ledger.renaming import Details, forget_details
 from titles.models import Entry
 

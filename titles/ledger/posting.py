@@ -8,7 +8,7 @@ from django.db.models import Max, Q, QuerySet
 
 from registry.core import bulk, clock
 from registry.core.changes import Actor
-from registry.intake.assessment import Assessment
+from registry.intake.checklist import Assessment
 from registry.models import Account, Decision, Event, Organiser, Question, Seat, Submission
 from registry.organisers.feed import note_results
 from titles import standings

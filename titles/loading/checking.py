@@ -3,36 +3,104 @@
 import datetime as dt
 import hashlib
 import pickle
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
+
+from django.db.models import Count, Q
 
 from registry.core.refusal import Refusal
 from registry.events.matching import Likeness, likeness
 from registry.formats.reading import read_events
 from registry.intake import matching
-from registry.intake.applying import new_case
-from registry.intake.assessment import checked
-from registry.intake.carrying import carried_over
-from registry.intake.checklist import Case, Way
-from registry.intake.choices import Choices
+from registry.intake.applying import Case, Way, case_of_file
+from registry.intake.checklist import checked
+from registry.intake.decisions import Choices, carried_over
 from registry.intake.matching import key_of
 from registry.intake.records import Records
-from registry.models import Event, Organiser, Submission
+from registry.intake.waiting import bring_up_to_date
+from registry.models import Decision, Event, Organiser, Submission
+from registry.models.results import rankings_of
 from registry.organisers.sanctions import NEW
+from registry.scoring.awards import place_entrants
 from registry.scoring.dates import spelt
 from registry.scoring.doubts import WITHDRAWN
 from registry.scoring.findings import Finding, Level, error, errors, question, warning
 from registry.scoring.packing import outcome_digest
 from registry.scoring.questions import ANSWERED_NO
-from registry.scoring.ranking import Ranking, Reading
-from registry.scoring.result import Stated
+from registry.scoring.ranking import Hints, Ranking, Reading, Stated
 from titles.ledger.entries import Line
 from titles.ledger.posting import Checked
-from titles.loading.batches import Batch, Request, conflict, digests_on_record, relied_on
 from titles.results.submitting import event_columns
+from titles.standings.life_titles import Choice
+
+
+class Batch(NamedTuple):
+    path: Path
+    sha256: str
+    events: list[Checked]
+    outcomes: list[str]  # the digest of each
+
+
+@dataclass
+class LoadRequest:
+    code: str
+    paths: Sequence[Path]
+    stated: Stated
+    hints: Hints
+    replace: bool = False
+    dry_run: bool = False  # the caller rolls it back, so it keeps no file, and only warns of a probable mistake
+    report: Callable[[str, list[Finding]], None] = lambda about, findings: None
+    progress: Callable[[str], None] = lambda message: None
+    titles: Choice = Choice.NOT_MADE
+    no_year_starts: bool = False
+    new_organiser: bool = False
+
+
+def digests_on_record(events: Sequence[Event]) -> dict[int, dict[str, bool]]:
+    """The awards of each event that a repeated load leaves alone, and whether an earlier load has left them held."""
+    found: dict[int, dict[str, bool]] = defaultdict(dict)
+    versions = Submission.objects.filter(event__in=[event.pk for event in events]).light()
+    posted, held = list(versions.posted()), list(versions.waiting().filter(loaded=True))
+    bring_up_to_date(held)
+    rankings = rankings_of(posted) | {version.pk: version.ranking for version in held}
+    for version in (*posted, *held):
+        outcome = outcome_digest(place_entrants(rankings[version.pk].entrants, version.scale), version.end_date)
+        found[version.event_id][outcome] = version.status == Submission.Status.WAITING
+    return found
+
+
+def relied_on(records: Records) -> object:
+    """What the first pass takes for granted. If the site changes any of it meanwhile, the second must stop."""
+    rules = [(change.first_day, change.rules) for change in records.rule_book.changes]
+    erased = records.organiser.erased.count()
+    rulings = Decision.objects.filter(event__organiser=records.organiser.pk, by_secretary=True)
+    return (
+        rulings.aggregate(Count("pk"), lifted=Count("lifted_at", filter=~Q(verb=Decision.Verb.WITHDRAW))),
+        rules,
+        erased,
+        records.bans,
+        records.deaths,
+        records.former_ids,
+        records.latest_cut_off,
+        records.organiser.cut_off,
+    )
+
+
+def conflict(event: Event | None, may_replace: bool) -> Finding | None:
+    """Why a result that differs from what is on record cannot be loaded."""
+    if event is None or may_replace:
+        return None
+    if event.result == Event.Result.POSTED:
+        message = "This event is already posted with a different result. Give --replace to correct it."
+    elif event.result not in (Event.Result.AWAITED, Event.Result.RETURNED):
+        message = f"This event's result is {event.get_result_display().lower()}. Give --replace to post this one."
+    else:
+        return None
+    return error("already-posted", message)
+
 
 # Small enough that a batch soon gives the write lock back.
 EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
@@ -47,7 +115,7 @@ _Identified = tuple[Ranking, Event | None, tuple[Finding, ...]]
 class Checker:
     """Writes what it has checked to `spool`, so that files of any size fit in memory."""
 
-    def __init__(self, request: Request, spool: IO[bytes]) -> None:
+    def __init__(self, request: LoadRequest, spool: IO[bytes]) -> None:
         self.request, self.spool = request, spool
         self.organiser = Organiser.objects.filter(code=request.code).first()
         self.records = Records(self.organiser or Organiser(pk=NEW, time_zone="UTC"))
@@ -116,7 +184,7 @@ class Checker:
             ranking, event, doubts = self._identified(ranking, known)
             chosen = carried_over(Choices(size), self.records, event, Reading(ranking))
             found = [*findings, *doubts, *_after_rejection(event, self.records.versions(event))]
-            case, scrub = new_case(Way.LOAD, self.records, ranking, event, chosen, found)
+            case, scrub = case_of_file(Way.LOAD, self.records, ranking, event, chosen, found)
             if scrub:
                 self.naming_erased.add(path)
             yield case

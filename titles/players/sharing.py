@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from registry.core import bulk
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.intake.masks import keyed_hash
+from registry.intake.erased_ids import keyed_hash
 from registry.models import Account, Erased, Installation, Organiser, Player, Question, Seat, Submission
 from registry.scoring.members import is_only_the_id
 from registry.scoring.names import very_different

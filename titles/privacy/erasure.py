@@ -7,7 +7,7 @@ from django.db.models import Q
 from registry.accounts.details import index_names
 from registry.core import clock, jobs
 from registry.core.changes import Actor, change, log
-from registry.intake.masks import keep_erased, name_beside_id
+from registry.intake.erased_ids import name_beside_id, store_erased
 from registry.models import Account, Action, NameWord, Player, Question, Spelling
 from registry.scoring.members import account_key
 from registry.scoring.names import name_key
@@ -31,8 +31,8 @@ def erase_player(
     plan = Plan(player, spare, erase_too)
     found, records = plan.traces, Player.objects.filter(pk__in=plan.players)
     follow_rulings(plan.spellings, plan.is_their_name, found.events)
-    keep_erased({(at.pk, key): who for at, theirs in plan.stand_ins.items() for key, who in theirs.items()})
-    keep_erased({(at, name_beside_id(one.member)): Member("", "") for one, at in plan.beside_other_ids.items()})
+    store_erased({(at.pk, key): who for at, theirs in plan.stand_ins.items() for key, who in theirs.items()})
+    store_erased({(at, name_beside_id(one.member)): Member("", "") for one, at in plan.beside_other_ids.items()})
     for spelling, new in plan.spellings.items():
         Spelling.objects.filter(pk=spelling.pk).update(player_ref=new.id, name=new.name, country="")
     for account in (one.account for one in plan.misnamed):

@@ -6,10 +6,10 @@ from django.db.models import Q
 from registry.accounts.appearances import appearances
 from registry.core.changes import Actor, log, need_reason, one_at_a_time
 from registry.models import Account, Action, Ban, Decision, Original, Player, Seat, Spelling
-from registry.scoring.edits import Verb
+from registry.scoring.mends import Verb
+from registry.scoring.names import same_name
 from registry.scoring.points import two_decimals
 from registry.scoring.ranking import Member, Unsure
-from registry.scoring.spelling import same_name
 from titles.editions.privacy import in_editions
 from titles.models import Standing, TitleGrant
 from titles.players.linking import current, family

@@ -9,10 +9,9 @@ from registry.accounts.appearances import seats_of
 from registry.accounts.duplicates import names_of
 from registry.models import Account, Action, FormerId, NameWord, Organiser, Player, Question, Spelling
 from registry.scoring.members import account_key
-from registry.scoring.names import very_different
+from registry.scoring.names import WORD, folded_words, same_name, spelling_key, very_different
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED, Scrub, is_wide
-from registry.scoring.spelling import WORD, folded_words, same_name, spelling_key
 from registry.templatetags.words import number_of
 from titles.players.linking import family
 from titles.privacy.mentions import is_ordinary

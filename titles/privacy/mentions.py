@@ -12,10 +12,10 @@ from typing import Any
 from django.apps import apps
 from django.conf import settings
 
+from registry.scoring.names import WORD
 from registry.scoring.packing import digest
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED, Scrub, is_wide
-from registry.scoring.spelling import WORD
 from titles.standings import effects
 
 _AROUND = 70  # letters of a long text that are shown on each side

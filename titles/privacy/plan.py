@@ -7,9 +7,9 @@ from django.db.models import Q
 
 from registry.core.refusal import Refusal
 from registry.models import Account, Decision, FormerId, Organiser, Player, Question, Seat, Spelling
+from registry.scoring.names import same_name
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub
-from registry.scoring.spelling import same_name
 from titles.players.linking import family
 from titles.players.services import check_present
 from titles.privacy import queries, traces

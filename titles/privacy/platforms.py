@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from registry.intake.masks import keep_erased
+from registry.intake.erased_ids import store_erased
 from registry.models import Account, DetailSource, FormerId, Organiser, Request
 from registry.scoring.members import account_key, typed_key
 from registry.scoring.ranking import Member
@@ -19,8 +19,8 @@ def forget_at_platforms(accounts: list[Account], stand_ins: Mapping[Organiser, M
         # An id that someone else has taken since is no longer theirs, but still leads to them in the files of its time.
         taken = {one for one in former if organiser.accounts.filter(key=one.key).exists()}
         free = [one for one in former if one not in taken]
-        keep_erased({(organiser.pk, one.key): theirs[one.account.key] for one in free})
-        keep_erased({(organiser.pk, account_key(who)): who for who in (theirs[one.account.key] for one in taken)})
+        store_erased({(organiser.pk, one.key): theirs[one.account.key] for one in free})
+        store_erased({(organiser.pk, account_key(who)): who for who in (theirs[one.account.key] for one in taken)})
         keys = {*theirs, *(one.key for one in free)}
         former.exclude(pk__in=[one.pk for one in taken]).delete()
         links = organiser.requests.filter(kind=Request.Kind.LINK)

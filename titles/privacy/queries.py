@@ -5,9 +5,9 @@ from typing import Any
 
 from registry.models import Query
 from registry.scoring.dates import spelt
+from registry.scoring.names import same_name
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub
-from registry.scoring.spelling import same_name
 from titles.privacy.mentions import is_ordinary, single_words, term_of
 
 

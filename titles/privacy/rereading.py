@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from registry.formats.reading import read_events
 from registry.formats.text import ENCODINGS
-from registry.scoring.ranking import Hints, Member
-from registry.scoring.result import Stated
+from registry.scoring.ranking import Hints, Member, Stated
 
 # Only the members matter here, so no fault in an event's facts may stop a reader.
 _FACTS = frozenset(field.name for field in fields(Stated))

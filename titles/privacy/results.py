@@ -16,16 +16,15 @@ from registry.accounts.spellings import spellings_of, written
 from registry.core import bulk
 from registry.formats.notes import BRACKETED
 from registry.intake.decisions import MENDS, choices_in, edit_of
-from registry.intake.masks import keep_erased, text_key
-from registry.intake.sources import whole_sources
+from registry.intake.erased_ids import store_erased, text_key
+from registry.intake.seats import whole_sources
 from registry.models import Account, Decision, Erased, Named, Player, Seat, Spelling, Submission
 from registry.models.seats import WITH_TEXT
 from registry.scoring import packing
 from registry.scoring.doubts import UNPLACED, subject_of, values_in
-from registry.scoring.edits import label
 from registry.scoring.lexicon import folded
-from registry.scoring.members import account_key
-from registry.scoring.mends import mend
+from registry.scoring.members import account_key, label
+from registry.scoring.mends import mend, pack_changes, unpack_changes
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Member, Unsure
 from registry.scoring.scrubbing import ERASED, Scrub, in_changes, in_findings, in_values
@@ -182,9 +181,7 @@ class _Scrubber:
             new = (
                 findings(scrub, found),
                 findings(scrub, read),
-                packing.pack_changes(
-                    in_changes(self._traces.scrub if tied else scrub, packing.unpack_changes(changes))
-                ),
+                pack_changes(in_changes(self._traces.scrub if tied else scrub, unpack_changes(changes))),
                 self._traces.scrub.file_name(name) if tied else scrub(name)[:200],
             )
             for finding in packing.unpack_findings(read) if new[1] != read else ():
@@ -230,7 +227,7 @@ class _Scrubber:
         labels = {label(old.member): label(new) for old, new in self._traces.spellings.items()}
         return apart_from(labels, scrub, lambda old: labels.get(old) or scrub(old))
 
-    def keep_erased(self) -> None:
+    def store_erased(self) -> None:
         """What stands in for a text since an earlier erasure can name them too."""
         earlier = list(Erased.objects.filter(stand_in_name__contains=ERASED))
         for one in earlier:
@@ -238,4 +235,4 @@ class _Scrubber:
             new = new or self._stand_ins.get((one.organiser_id, account_key(Member("", one.stand_in_name))))
             if (name := new.name if new else self._scrubs[False](one.stand_in_name)) != one.stand_in_name:
                 Erased.objects.filter(pk=one.pk).update(stand_in_name=name)
-        keep_erased(self._stand_ins)
+        store_erased(self._stand_ins)

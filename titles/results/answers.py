@@ -6,11 +6,11 @@ from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.events.services import described
-from registry.intake.assessment import reassess
-from registry.intake.decisions import answer_key, keep_decisions, of_answer
+from registry.intake.checklist import reassess
+from registry.intake.decisions import of_answer, store_decisions
 from registry.intake.waiting import show_waiting
 from registry.models import Submission
-from registry.models.decisions import applying_to
+from registry.models.decisions import answer_key, applying_to
 from registry.scoring.questions import Answer, Question
 from registry.scoring.text import quoted
 from titles.results.submitting import check_waiting, submitted
@@ -38,7 +38,7 @@ def keep_answers(
     if event.submissions.posted().exclude(source=version.source_id).exists():  # which still rests on its own answers
         earlier = [one for one in earlier if one.made_on_id == version.source_id]
     event.decisions.filter(pk__in=[one.pk for one in earlier if answer_key(one) in new]).update(lifted_at=clock.now())
-    keep_decisions(
+    store_decisions(
         actor, event.organiser, [(event.pk, version.source_id, one) for one in new.values()], by_secretary=by_secretary
     )
 

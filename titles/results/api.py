@@ -11,18 +11,16 @@ from registry.api.problems import answers
 from registry.api.values import Day, Key, Page, PageNumber, Text, page_of
 from registry.core.refusal import Refusal
 from registry.events.api import Why
-from registry.intake.choices import Choices
-from registry.intake.decisions import choices_in
+from registry.intake.decisions import Choices, choices_in
 from registry.intake.matching import known_events
 from registry.intake.upload import Upload, examine
 from registry.models import Event, Submission
 from registry.models.events import event_key
 from registry.organisers.api_auth import OrganiserToken, actor_of, organiser_for
 from registry.scoring import limits
-from registry.scoring.awards import awards
-from registry.scoring.left_out import left_out
+from registry.scoring.awards import left_out
 from registry.scoring.packing import digest
-from registry.scoring.result import Stated
+from registry.scoring.ranking import Stated, awards
 from registry.scoring.text import clean
 from titles.results import submitting as results
 from titles.results.answers import answer_as_organiser

@@ -14,16 +14,15 @@ from registry.api.problems import FindingOut
 from registry.api.values import Boards, Day, Key, Strict, Text, Time
 from registry.core import bulk
 from registry.formats.finishing import finished
-from registry.intake.assessment import Assessment, reassess
+from registry.intake.checklist import Assessment, reassess
 from registry.intake.waiting import show_waiting
 from registry.models import Account, Submission
 from registry.models.players import shown
 from registry.scoring import limits
-from registry.scoring.awards import Award, awards
-from registry.scoring.left_out import left_out
+from registry.scoring.awards import left_out
 from registry.scoring.members import account_key, member, with_stated_role
 from registry.scoring.points import plain
-from registry.scoring.ranking import Entrant, Kind, Member, Ranking, Reading, Role
+from registry.scoring.ranking import Award, Entrant, Kind, Member, Ranking, Reading, Role, awards
 
 
 class PlayerIn(Strict):

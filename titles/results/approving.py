@@ -9,15 +9,14 @@ from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.events import services as events
 from registry.events.arrivals import HELD_FOR, TIMING
-from registry.intake.assessment import Assessment, reassess
-from registry.intake.event_checks import replaced_late
-from registry.intake.placings import paid_placings
+from registry.intake.applying import replaced_late
+from registry.intake.checklist import Assessment, reassess
 from registry.intake.records import Records
-from registry.intake.sources import whole_sources
+from registry.intake.seats import paid_placings, whole_sources
 from registry.models import Event, Organiser, Submission
-from registry.scoring.awards import Award, paid_awards
 from registry.scoring.names import name_key
 from registry.scoring.points import plain
+from registry.scoring.ranking import Award, paid_awards
 from titles.ledger.batches import RESULTS_AT_ONCE, in_batches
 from titles.ledger.foresight import foresee_results
 from titles.ledger.posting import Checked, post_results

@@ -9,21 +9,18 @@ from registry.core import clock, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.events import services as events
-from registry.intake.choices import LABELS
-from registry.intake.decisions import MENDS, NewDecision, choices_in, edit_of, keep_decisions, of_facts
+from registry.intake.decisions import LABELS, MENDS, NewDecision, choices_in, edit_of, of_facts, store_decisions
 from registry.intake.records import Records
-from registry.intake.sources import whole_sources
+from registry.intake.seats import whole_sources
 from registry.models import Decision, Event, Seat, Submission, Withdrawal
 from registry.models.decisions import applying_to
 from registry.models.rules import RuleBook
 from registry.organisers.feed import note_results
 from registry.scoring import dates, packing
 from registry.scoring.dates import spelt
-from registry.scoring.edits import Change, Verb
 from registry.scoring.members import account_key, member
-from registry.scoring.mends import mend, wish
-from registry.scoring.ranking import Entrant, Member, Ranking, Role
-from registry.scoring.result import Stated, stated_from
+from registry.scoring.mends import ChangeNote, Verb, mend, wish
+from registry.scoring.ranking import Entrant, Member, Ranking, Role, Stated, stated_from
 from titles import standings
 from titles.ledger import entries
 from titles.ledger.amendments import Amendment, check_posted, doubts_in, facts_of, repost, scale_now
@@ -44,7 +41,7 @@ def _entrant(posted: Submission, number: int) -> Entrant:
 
 def _rule(actor: Actor, posted: Submission, *decisions: NewDecision) -> None:
     made = [(posted.event_id, posted.source_id, decision) for decision in decisions]
-    keep_decisions(actor, posted.event.organiser, made, by_secretary=True)
+    store_decisions(actor, posted.event.organiser, made, by_secretary=True)
 
 
 def _in_force(posted: Submission, verb: str) -> list[Decision]:
@@ -120,7 +117,7 @@ def settle_doubt(actor: Actor, posted: Submission, *, answers: Mapping[str, str]
     check_posted(posted)
     given = picked(doubts_in(posted), answers)
     keep_answers(actor, posted, given, by_secretary=True)
-    changes = [Change("settled", asked.where, asked.message, answer.label) for asked, answer in given]
+    changes = [ChangeNote("settled", asked.where, asked.message, answer.label) for asked, answer in given]
     return repost(actor, [Amendment(posted, changes)], reason, "Settled a doubt in")[0]
 
 
@@ -261,7 +258,7 @@ def restore_results(actor: Actor, withdrawals: Sequence[Decision], reason: str) 
     )
     back = [one for one in versions.order_by("event__organiser", "pk") if one.event.live]
     _lift(one for one in withdrawals if one.made_on_id in {version.pk for version in back})
-    changes = [Change("restored", "result", "Withdrawn", "Restored")]
+    changes = [ChangeNote("restored", "result", "Withdrawn", "Restored")]
     book = RuleBook()  # the scale may have changed while they were withdrawn
     repost(
         actor, [Amendment(one, changes, scale_now(one.event, facts_of(one), book)) for one in back], reason, "Restored"

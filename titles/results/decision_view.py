@@ -6,17 +6,15 @@ from typing import NamedTuple
 from django.template.defaultfilters import capfirst
 
 from registry.formats.text import ENCODINGS
-from registry.intake.choices import LABELS
-from registry.intake.decisions import MENDS, edit_of
+from registry.intake.decisions import LABELS, MENDS, edit_of
 from registry.models import Decision, Event, Submission
 from registry.models.decisions import DecisionQuerySet
 from registry.scoring import doubts
 from registry.scoring.dates import spelt
-from registry.scoring.edits import label
 from registry.scoring.findings import Finding, Level
+from registry.scoring.members import label
 from registry.scoring.mends import wish
-from registry.scoring.ranking import Doubt, Entrant, Member, Ranking, Unsure
-from registry.scoring.result import stated_from
+from registry.scoring.ranking import Doubt, Entrant, Member, Ranking, Unsure, stated_from
 from registry.scoring.text import quoted
 from registry.scoring.wordings import ENDINGS
 

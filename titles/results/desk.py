@@ -18,7 +18,7 @@ from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.events.desk_arrivals import CORRECT_ARRIVAL
-from registry.intake.assessment import reassess
+from registry.intake.checklist import reassess
 from registry.intake.waiting import bring_up_to_date, show_waiting
 from registry.models import Event, Submission
 from registry.models.events import NOT_NOTIFIED, SENT_LATE

@@ -8,13 +8,12 @@ from django.db.models import Q
 
 from registry.accounts import involving
 from registry.desk.acts import Act, TellOrganiserForm
-from registry.intake.placings import StoredPlacings
+from registry.intake.seats import StoredPlacings
 from registry.models import Submission
 from registry.models.people import Power
 from registry.scoring import limits
-from registry.scoring.awards import Placing
-from registry.scoring.edits import label, lineup
-from registry.scoring.ranking import Entrant, Role
+from registry.scoring.members import label, lineup
+from registry.scoring.ranking import Entrant, Placing, Role
 from registry.web.fields import BoardsField, DayField
 from titles.ledger.amendments import doubts_in, may_have_doubts
 from titles.results import corrections

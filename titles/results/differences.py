@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from registry.models import Event
-from registry.scoring.awards import Award, Placing, awards
-from registry.scoring.edits import label
-from registry.scoring.members import account_key
+from registry.scoring.members import account_key, label
+from registry.scoring.ranking import Award, Placing, awards
 from titles.results.result_view import place_text
 
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from registry.core import clock, jobs
 from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
-from registry.intake.choices import Choices
+from registry.intake.decisions import Choices
 from registry.intake.upload import Upload, examine, headings_digest
 from registry.models import Draft, Event, Organiser
 from registry.scoring.text import clean

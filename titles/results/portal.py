@@ -11,9 +11,8 @@ from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.events.forms import NoteForm
 from registry.formats.table.columns import blank_table
-from registry.intake.assessment import reassess
-from registry.intake.carrying import key_to_take_back, last_sent
-from registry.intake.choices import Choices
+from registry.intake.checklist import reassess
+from registry.intake.decisions import Choices, key_to_take_back, last_sent
 from registry.intake.records import Records
 from registry.intake.waiting import show_waiting
 from registry.models import Organiser, Submission

@@ -12,13 +12,13 @@ from django.utils.translation import gettext as _
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
-from registry.intake.choices import Choices
+from registry.intake.decisions import Choices
 from registry.intake.upload import Upload
 from registry.models import Draft, Organiser
 from registry.organisers.acting import for_organiser_or_staff, own_drafts
-from registry.scoring.edits import Change, Edit, Verb, lineup
 from registry.scoring.findings import errors
-from registry.scoring.mends import anchored, mend_key, wish
+from registry.scoring.members import lineup
+from registry.scoring.mends import ChangeNote, Edit, Verb, anchored, mend_key, wish
 from registry.web.submitting import posted
 from titles.results import drafts
 from titles.results.decision_view import fact_in_words, rulings_on
@@ -68,7 +68,7 @@ class Preview:
         emptied = [name for name, value in self.facts.initial.items() if value and not now.get(name)]
         return replace(chosen, taken_back=(*chosen.taken_back, *emptied))
 
-    def mends(self) -> list[tuple[str, Change, str]]:
+    def mends(self) -> list[tuple[str, ChangeNote, str]]:
         """Each with its key, and a remark."""
         upload = self.upload
         remarks = dict.fromkeys(set(upload.choices.edits) - set(self.choices.edits), _("From the last version"))

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from django import forms
 
-from registry.scoring.awards import Award
 from registry.scoring.members import account_key
 from registry.scoring.questions import Answer, Question
+from registry.scoring.ranking import Award
 
 _LINES_SHOWN = 25
 

@@ -10,13 +10,12 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 
-from registry.intake.assessment import Assessment
-from registry.intake.placings import StoredPlacings
+from registry.intake.checklist import Assessment
+from registry.intake.seats import StoredPlacings
 from registry.models import Submission
-from registry.scoring.awards import Placing, paid_awards
+from registry.scoring.awards import left_out
 from registry.scoring.findings import Finding, Level
-from registry.scoring.left_out import left_out
-from registry.scoring.ranking import Member, Ranking, Role
+from registry.scoring.ranking import Member, Placing, Ranking, Role, paid_awards
 from registry.templatetags.words import points
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged
 from titles.results.question_view import questions_context

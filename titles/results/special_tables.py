@@ -4,7 +4,7 @@ from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Action, Event, Series, Submission
 from registry.models.rules import RuleBook
-from registry.scoring.edits import Change
+from registry.scoring.mends import ChangeNote
 from titles.ledger.amendments import Amendment, facts_of, repost, scale_now
 
 
@@ -33,7 +33,7 @@ def change_table(actor: Actor, notified: Event | Series, *, special: bool, reaso
     tables = ("Standard", "Special") if special else ("Special", "Standard")
     posted, book = Submission.objects.posted().filter(event__in=events).select_related("event__organiser"), RuleBook()
     amendments = (
-        Amendment(one, [Change("table", "table", *tables)], scale_now(one.event, facts_of(one), book))
+        Amendment(one, [ChangeNote("table", "table", *tables)], scale_now(one.event, facts_of(one), book))
         for one in list(posted)
     )
     count = len(repost(actor, amendments, reason, "Changed the table of", message))

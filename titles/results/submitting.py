@@ -15,18 +15,17 @@ from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.events.arrivals import log_arrival, received, set_arrival
 from registry.events.services import described
-from registry.intake.assessment import Assessment, reassess
-from registry.intake.decisions import NewDecision, keep_decisions
+from registry.intake.checklist import Assessment, reassess
+from registry.intake.decisions import NewDecision, store_decisions
 from registry.intake.matching import key_of
-from registry.intake.storing import Seats, store_seats
+from registry.intake.seats import Seats, store_seats
 from registry.intake.upload import Upload, examine_again
 from registry.intake.waiting import bring_up_to_date, show_waiting
 from registry.models import Decision, Event, Organiser, RequestKey, Submission
 from registry.scoring import dates
-from registry.scoring.awards import paid_awards
 from registry.scoring.packing import awards_digest, digest, in_any_order
 from registry.scoring.questions import on_record
-from registry.scoring.ranking import Ranking
+from registry.scoring.ranking import Ranking, paid_awards
 
 # Sent inside the change, so that `titles` can post a trusted result without this package importing it.
 submitted = Signal()
@@ -53,7 +52,7 @@ def store_rows(actor: Actor, organiser: Organiser, versions: Sequence[tuple[int,
     """The seats and the organiser's decisions of new versions, each after its event's key and its own."""
     store_seats(organiser, {(one.columns["source_id"] or pk, pk): one.seats for _, pk, one in versions})
     decisions = [(event, pk, decision) for event, pk, one in versions for decision in one.decisions]
-    keep_decisions(actor, organiser, decisions, by_secretary=False)
+    store_decisions(actor, organiser, decisions, by_secretary=False)
 
 
 def event_columns(ranking: Ranking, time_zone: str) -> dict[str, Any]:

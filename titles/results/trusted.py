@@ -9,7 +9,7 @@ from django.dispatch import receiver
 
 from registry.core.changes import SYSTEM
 from registry.events import trust
-from registry.intake.assessment import reassess
+from registry.intake.checklist import reassess
 from registry.intake.waiting import bring_up_to_date, why_it_waits
 from registry.models import Event, Organiser, Submission
 from registry.models.results import Obstacle

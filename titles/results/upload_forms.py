@@ -11,18 +11,16 @@ from registry.core import clock
 from registry.events.forms import LineField
 from registry.formats.table.columns import COLUMN_CHOICES, choice_keys
 from registry.formats.text import ENCODINGS
-from registry.intake.choices import Choices
+from registry.intake.decisions import Choices
 from registry.intake.matching import nearby_events
 from registry.intake.upload import Upload
 from registry.models import Event
 from registry.models.events import KINDS
 from registry.scoring import limits
-from registry.scoring.edits import Edit, Verb, label, lineup
-from registry.scoring.members import account_key, member
-from registry.scoring.mends import anchored
+from registry.scoring.members import account_key, label, lineup, member
+from registry.scoring.mends import Edit, Verb, anchored
 from registry.scoring.packing import digest
-from registry.scoring.ranking import Entrant, Kind, Role
-from registry.scoring.result import Stated
+from registry.scoring.ranking import Entrant, Kind, Role, Stated
 from registry.web.fields import BoardsField, DayField
 
 

@@ -8,14 +8,13 @@ from registry.accounts.details import refresh_details, show_details
 from registry.core import bulk, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.intake.masks import Masks
+from registry.intake.erased_ids import ErasedIds
 from registry.models import Account, DetailSource, FormerId, Organiser, Request
 from registry.scoring.countries import country_code
-from registry.scoring.findings import Finding, Report, error, errors, warning
+from registry.scoring.findings import Finding, Report, error, errors, said_once, warning
 from registry.scoring.members import account_key, is_only_the_id, member, typed_key
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Entrant, Member, Ranking
-from registry.scoring.summaries import said_once
 from titles.inbox.requests import open_request
 from titles.players.linking import results_of_both
 from titles.rosters.checks import check_rows
@@ -61,7 +60,7 @@ def take_roster(actor: Actor, organiser: Organiser, rows: Sequence[Row], found: 
 
 
 def _without_erased(organiser: Organiser, rows: Sequence[Row], taken: Taken) -> list[Row]:
-    masks, left = Masks(organiser), []
+    masks, left = ErasedIds(organiser), []
     for row in rows:
         if masks.scrub_for(Ranking((Entrant(1, (member(row.id, ""), member(row.old_id or row.id, ""))),))):
             taken.findings.append(warning("erased", "This player has been erased, so the row is left out.", row.where))

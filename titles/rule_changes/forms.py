@@ -13,11 +13,11 @@ from registry.desk.acts import ReasonForm
 from registry.events.scale import band_in_words
 from registry.models.rules import ROUNDINGS, RuleBook
 from registry.scoring import limits, points
-from registry.scoring.figures import FigureError, percentages, step
 from registry.scoring.ranking import Kind
 from registry.scoring.scale import Step, bands
 from registry.templatetags import words
 from registry.web.fields import DayField
+from titles.rule_changes.figures import FigureError, percentages, step
 from titles.rules.replay import TITLES
 from titles.standings.schemes import Schemes
 

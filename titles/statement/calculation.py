@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from registry.scoring.points import exact
 from registry.scoring.ranking import Kind
-from registry.scoring.ties import pooled
+from registry.scoring.scale import pooled
 from registry.templatetags.words import count, localised, ordinal
 from titles.models import Entry
 from titles.results.result_view import FIELDS

@@ -15,8 +15,8 @@ from registry.scoring import limits
 from registry.scoring.findings import Report, errors
 from registry.scoring.members import caseless
 from registry.scoring.packing import digest
+from registry.scoring.scale import tied_groups
 from registry.scoring.text import quoted
-from registry.scoring.ties import tied_groups
 from titles.wizard.moments import Moments
 from titles.wizard.rules import FEWEST_PLAYERS, MOST_PLAYERS, game_points
 

@@ -9,7 +9,7 @@ from heapq import nlargest
 from math import ceil, floor
 from typing import NamedTuple
 
-from registry.scoring.ties import pooled, tied_groups
+from registry.scoring.scale import pooled, tied_groups
 
 FEWEST_PLAYERS, MOST_PLAYERS = 3, 6
 SCALE = (15, 13, 11, 9, 8, 7, 6, 5, 4, 3)

@@ -3,11 +3,11 @@
 import datetime as dt
 
 from registry.core import clock
-from registry.intake.choices import Choices
+from registry.intake.decisions import Choices
 from registry.intake.upload import examine
 from registry.models import Ban, Player
-from registry.scoring.edits import Edit, Verb
-from registry.scoring.result import Stated
+from registry.scoring.mends import Edit, Verb
+from registry.scoring.ranking import Stated
 from titles.players import bans
 from titles.players import services as players
 from titles.results import corrections

@@ -3,7 +3,7 @@
 import datetime as dt
 
 from registry.core import clock
-from registry.intake.assessment import reassess
+from registry.intake.checklist import reassess
 from registry.models import Player
 from titles.farming.signs import look_for_signs
 from titles.players.services import record_death

@@ -4,12 +4,11 @@ import datetime as dt
 
 from registry.core import clock
 from registry.events import series
-from registry.intake.choices import Choices
+from registry.intake.decisions import Choices
 from registry.intake.upload import examine
 from registry.organisers import applications
 from registry.organisers import services as organisers
-from registry.scoring.ranking import Kind
-from registry.scoring.result import Stated
+from registry.scoring.ranking import Kind, Stated
 from titles.results import submitting as results
 from wbfpoints.demo.season import DAY, Season
 

@@ -9,8 +9,7 @@ from typing import Any
 from registry.core.refusal import Refusal
 from registry.scoring import limits
 from registry.scoring.findings import Finding
-from registry.scoring.ranking import Hints, Kind
-from registry.scoring.result import Stated
+from registry.scoring.ranking import Hints, Kind, Stated
 from wbfpoints.management.base import iso_date
 
 _OPTION_FOR = {

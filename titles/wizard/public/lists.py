@@ -3,7 +3,7 @@
 import datetime as dt
 
 from registry.core.cached import until_next_change
-from registry.scoring.ties import tied_groups
+from registry.scoring.scale import tied_groups
 from titles.wizard import scores
 from titles.wizard.models import Seat, calendar
 from titles.wizard.public.tables import ScoreRow

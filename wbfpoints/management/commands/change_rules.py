@@ -4,9 +4,9 @@ from typing import Any
 
 from registry.core.changes import COMMAND_LINE, one_at_a_time
 from registry.core.refusal import Refusal
-from registry.scoring import figures
 from registry.scoring.dates import spelt
 from registry.templatetags.words import number_of
+from titles.rule_changes import figures
 from titles.rule_changes import services as rules
 from titles.standings import life_titles
 from titles.standings.effects import Effect, watching

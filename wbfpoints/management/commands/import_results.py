@@ -6,8 +6,8 @@ from registry.accounts.duplicates import questions
 from registry.core.changes import COMMAND_LINE
 from registry.models import Question
 from registry.scoring.points import two_decimals
-from titles.loading.batches import Request
-from titles.loading.loading import Loaded, import_results
+from titles.loading.checking import LoadRequest
+from titles.loading.services import Loaded, import_results
 from titles.standings import previews
 from titles.standings.effects import Effects, watching
 from wbfpoints.management.database_command import DatabaseCommand
@@ -30,7 +30,7 @@ class Command(DatabaseCommand):
         add_file_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        request = Request(
+        request = LoadRequest(
             options["organiser"],
             options["files"],
             *from_options(options),
@@ -56,7 +56,7 @@ class Command(DatabaseCommand):
         counts = (loaded.posted, loaded.corrected, loaded.skipped, loaded.held)
         self.write_csv(("posted", "corrected", "skipped", "held"), [counts])
 
-    def _load(self, request: Request, options: dict[str, Any]) -> Loaded:
+    def _load(self, request: LoadRequest, options: dict[str, Any]) -> Loaded:
         def run() -> Loaded:
             return import_results(COMMAND_LINE, request, options["reason"])
 

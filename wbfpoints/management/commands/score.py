@@ -5,11 +5,10 @@ from typing import Any
 
 from registry.core.refusal import Refusal
 from registry.formats.reading import read
-from registry.scoring.awards import awards
+from registry.scoring.awards import left_out, score
 from registry.scoring.findings import Level
-from registry.scoring.left_out import left_out
 from registry.scoring.points import plain
-from registry.scoring.result import score
+from registry.scoring.ranking import awards
 from registry.scoring.scale import Rules
 from wbfpoints.management.base import PlainCommand
 from wbfpoints.management.files import add_file_options, file_bytes, from_options, naming_options

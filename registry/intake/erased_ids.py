@@ -26,7 +26,7 @@ def name_beside_id(who: Member) -> str:
     return text_key(f"{account_key(who)}\t{who.name}")
 
 
-def keep_erased(stand_ins: Mapping[tuple[int, str], Member]) -> None:
+def store_erased(stand_ins: Mapping[tuple[int, str], Member]) -> None:
     """Each by its organiser and the key that it stands in for."""
     secret = Installation.get().erasure_key
     rows = [
@@ -36,7 +36,7 @@ def keep_erased(stand_ins: Mapping[tuple[int, str], Member]) -> None:
     Erased.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-class Masks:
+class ErasedIds:
     def __init__(self, organiser: Organiser) -> None:
         self._organiser, self._others = organiser, organiser.others_on_platform()
         erased = Erased.objects.filter(organiser__in=[organiser, *self._others])
