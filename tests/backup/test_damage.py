@@ -84,7 +84,7 @@ def test_a_spoilt_backup_is_refused_in_plain_words(whole, tmp_path):
         (without(files, "uploads/"), "original files in it is 0, but should be 1"),
         (files | {upload: "other"}, "has changed since"),
         (files | {"secret_key": "other"}, "has changed since"),
-        (files | {"tables/titles_rung.jsonl": "[1,1]\n"}, "has changed since"),
+        (files | {"tables/titles_balancecount.jsonl": "[1,1]\n"}, "has changed since"),
         (files | {"uploads/../outside": "x"}, "does not belong"),
         (files | {str(tmp_path / "outside"): "x"}, "does not belong"),
     ]:

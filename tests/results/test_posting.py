@@ -8,7 +8,7 @@ from registry.models import Action, Event, Player, Submission
 from registry.models.players import shown
 from registry.organisers import services as organisers
 from tests.support.world import FOUR_PAIRS, day, table
-from titles.models import Entry, Rung, YearEnd
+from titles.models import BalanceCount, Entry, YearEnd
 from titles.results import submitting as results
 from titles.results.approving import approve_result
 from titles.standings.verification import verify
@@ -138,7 +138,7 @@ def test_the_database_refuses_to_change_or_delete_a_ledger_entry(world, sql):
     ("tamper", "named"),
     [
         (lambda: YearEnd.objects.update(carried=1), "line for the year start of 2026-05-31"),
-        (lambda: Rung.objects.update(players=9), "Ranks: they count 9"),
+        (lambda: BalanceCount.objects.update(players=9), "Ranks: they count 9"),
         (lambda: Submission.objects.update(status="rejected"), "it awards 0.00, but the ledger holds 52.00"),
     ],
 )

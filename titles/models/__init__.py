@@ -2,11 +2,12 @@ from titles import long_act_models as _desk  # noqa: F401
 from titles.models.editions import Edition, EditionLine
 from titles.models.ledger import Entry, EntryQuerySet, TitleGrant, earning_accounts
 from titles.models.players import PrivateWbfNumber
-from titles.models.standings import Rung, Standing, YearEnd
+from titles.models.standings import BalanceCount, Standing, YearEnd
 from titles.models.years import SchemeChange, YearStart
 from titles.models.zones import Nation, Report, Zone
 
 __all__ = [
+    "BalanceCount",
     "Edition",
     "EditionLine",
     "Entry",
@@ -14,7 +15,6 @@ __all__ = [
     "Nation",
     "PrivateWbfNumber",
     "Report",
-    "Rung",
     "SchemeChange",
     "Standing",
     "TitleGrant",

@@ -50,7 +50,7 @@ class YearEnd(models.Model):
         indexes = [models.Index(fields=["year_start", "-balance", "player"], name="year_end_by_balance")]
 
 
-class Rung(models.Model):
+class BalanceCount(models.Model):
     """How many ranked players have each balance. Ranks follow from it, so no rank is ever stale."""
 
     balance = models.BigIntegerField(primary_key=True)

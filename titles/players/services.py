@@ -107,7 +107,7 @@ def record_death(actor: Actor, player: Player, *, day: dt.date | None, reason: s
     catch_up()
     Player.objects.filter(pk=player.pk).update(died_on=day)
     standings.refresh([player.pk])
-    standings.count_rungs()
+    standings.count_balances()
     later = seats_of(player.accounts.all()).filter(status="posted", end_date__gt=day or dt.date.max)
     if count := later.count():
         effects.remark(f"Posted results that name them and ended after that day: {count}. Check the date, and those.")

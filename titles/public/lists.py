@@ -15,7 +15,7 @@ from registry.models.players import shown
 from titles.models import Standing, YearEnd, earning_accounts
 from titles.rules.replay import Title
 from titles.rules.scheme import SMALLEST
-from titles.standings.ranks import Ladder, ladder
+from titles.standings.ranks import Ranks, overall_ranks
 from titles.standings.rolls import Roll, roll
 
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since", "player__died_on")
@@ -96,8 +96,8 @@ class Filters:
 class Listing:
     """Rows that are fetched a slice at a time."""
 
-    def __init__(self, found: QuerySet[Any], year: dt.date | None = None, group: Ladder | Roll | None = None) -> None:
-        self.found, self.ladder, self.group, self.year = found, ladder(year), group, year
+    def __init__(self, found: QuerySet[Any], year: dt.date | None = None, group: Ranks | Roll | None = None) -> None:
+        self.found, self.ladder, self.group, self.year = found, overall_ranks(year), group, year
         self.known_count: int | None = None
 
     def __len__(self) -> int:

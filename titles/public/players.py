@@ -19,7 +19,7 @@ from titles.public.hiding import shown_player
 from titles.public.lists import Listing
 from titles.public.tables import RankingTable
 from titles.rules.outlook import outlook, won_at_year_start
-from titles.standings.ranks import ladder
+from titles.standings.ranks import overall_ranks
 from titles.standings.schemes import Schemes
 from titles.statement.chart import chart
 from titles.statement.paging import paged_statement
@@ -92,7 +92,7 @@ def player(request: HttpRequest, number: int) -> HttpResponse:
         "player": found,
         "standing": standing,
         "organisers": Organiser.objects.filter(pk__in=earning_accounts().filter(player=found).values("organiser")),
-        "rank": ladder().rank(standing.balance) if standing and not found.died_on else None,
+        "rank": overall_ranks().rank(standing.balance) if standing and not found.died_on else None,
         "scheme": schemes.this_year,
         "claims": claims(standing),
         "chart": chart(years, clock.today(), schemes.book.by_year(schemes.applied)),

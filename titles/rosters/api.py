@@ -23,7 +23,7 @@ from titles.rosters.checks import MOST_ROWS
 from titles.rosters.reader import Row
 from titles.rosters.taking import Taken, take_roster, take_roster_file
 from titles.rules.outlook import outlook
-from titles.standings.ranks import Ladder, ladder
+from titles.standings.ranks import Ranks, overall_ranks
 from titles.standings.schemes import Schemes
 
 router = Router(auth=OrganiserToken(), tags=["Organisers: players"])
@@ -57,12 +57,12 @@ class AccountsOut(Schema):
 def look_up_accounts(request: HttpRequest, wanted: Ids) -> dict[str, Any]:
     """Up to 500 of your own ids. It changes nothing."""
     own = organiser_for(request).accounts.filter(shown("player__"), key__in=list(map(typed_key, wanted.ids)))
-    found, ranks = {account.key: account for account in own.select_related("player__standing")}, ladder()
+    found, ranks = {account.key: account for account in own.select_related("player__standing")}, overall_ranks()
     schemes = Schemes()
     return {"items": [{"id": text} | _standing(found.get(typed_key(text)), ranks, schemes) for text in wanted.ids]}
 
 
-def _standing(account: Account | None, ranks: Ladder, schemes: Schemes) -> dict[str, Any]:
+def _standing(account: Account | None, ranks: Ranks, schemes: Schemes) -> dict[str, Any]:
     if account is None:
         return {}
     player = account.player

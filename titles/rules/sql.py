@@ -37,7 +37,7 @@ def reaches_unheld(scheme: Scheme) -> str:
     return f"balance >= {scheme.wotp} AND ({unheld})"
 
 
-def rungs() -> str:
+def balance_counts() -> str:
     return (
         f"SELECT balance, COUNT(*) FROM titles_standing WHERE balance >= {SMALLEST}"
         f" AND player_id NOT IN ({DECEASED}) GROUP BY balance"

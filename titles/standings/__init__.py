@@ -20,7 +20,7 @@ def refresh(player_ids: Iterable[int], since: dt.date | None = None, *, long: bo
     for players in progress.through(batches, "Working out the standings", long=long):
         changed = histories.differences(players, year_starts, since, book)
         _store(changed)
-        _move_rungs(changed)
+        _move_balance_counts(changed)
 
 
 def refresh_everyone() -> int:
@@ -31,7 +31,7 @@ def refresh_everyone() -> int:
         changed = histories.differences(players, year_starts)
         _store(changed)
         count += len(changed)
-    count_rungs()
+    count_balances()
     return count
 
 
@@ -61,7 +61,7 @@ def _delete(table: str, players: list[int]) -> None:
         bulk.execute(f"DELETE FROM {table} WHERE {condition}", parameters)
 
 
-def _move_rungs(changed: Sequence[histories.Difference]) -> None:
+def _move_balance_counts(changed: Sequence[histories.Difference]) -> None:
     moves: Counter[int] = Counter()
     deceased = histories.deaths()
     for _, old, new in (difference for difference in changed if difference.player_id not in deceased):
@@ -70,18 +70,18 @@ def _move_rungs(changed: Sequence[histories.Difference]) -> None:
     rows = [(balance, count) for balance, count in moves.items() if count and balance >= SMALLEST]
     for some in bulk.chunks(rows):
         bulk.execute(
-            f"INSERT INTO titles_rung (balance, players) VALUES {', '.join(['(%s, %s)'] * len(some))}"
-            " ON CONFLICT (balance) DO UPDATE SET players = titles_rung.players + excluded.players",
+            f"INSERT INTO titles_balancecount (balance, players) VALUES {', '.join(['(%s, %s)'] * len(some))}"
+            " ON CONFLICT (balance) DO UPDATE SET players = titles_balancecount.players + excluded.players",
             [value for row in some for value in row],
         )
     if left := [balance for balance, count in rows if count < 0]:
         condition, parameters = bulk.among("balance", left)
-        bulk.execute(f"DELETE FROM titles_rung WHERE players = 0 AND {condition}", parameters)
+        bulk.execute(f"DELETE FROM titles_balancecount WHERE players = 0 AND {condition}", parameters)
 
 
-def count_rungs() -> None:
-    bulk.execute("DELETE FROM titles_rung")
-    bulk.execute(f"INSERT INTO titles_rung (balance, players) {sql.rungs()}")
+def count_balances() -> None:
+    bulk.execute("DELETE FROM titles_balancecount")
+    bulk.execute(f"INSERT INTO titles_balancecount (balance, players) {sql.balance_counts()}")
 
 
 def close_year(year_start: dt.date) -> None:
@@ -102,7 +102,7 @@ def close_year(year_start: dt.date) -> None:
         f" WHERE last_day < %s AND {sql.HAS_POINTS}",
         [year_start],
     )
-    count_rungs()
+    count_balances()
     feed.note_year_start(year_start)
     # The replay does the few who need more than one step: they have points in the new year, or win a title today.
     few = f"SELECT player_id FROM titles_standing WHERE last_day >= %s OR ({sql.reaches_unheld(scheme)})"

@@ -12,7 +12,7 @@ from registry.scoring.points import two_decimals
 from titles.models import YearStart
 from titles.rules.replay import Title
 from titles.standings import histories
-from titles.standings.ranks import Ladder
+from titles.standings.ranks import Ranks
 
 # For many more, PostgreSQL leaves the index and reads all of a million players each time.
 _NAMES_AT_ONCE = 1_000
@@ -39,7 +39,7 @@ def standings_lines(as_of: dt.date | None, progress: Callable[[str], None]) -> I
             if title:
                 titles[player] = Title(title).letters
         balances = sorted(by_balance, reverse=True)
-        rank = Ladder((balance, len(by_balance[balance]) - unranked[balance]) for balance in balances).rank
+        rank = Ranks((balance, len(by_balance[balance]) - unranked[balance]) for balance in balances).rank
         in_order = ((player, balance) for balance in balances for player in sorted(by_balance[balance]))
         for chunk in bulk.chunks(in_order, _NAMES_AT_ONCE):
             people = _people([player for player, _ in chunk])

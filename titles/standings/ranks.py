@@ -1,43 +1,49 @@
-"""Ranks, from the count of players at each balance."""
+"""Ranks among all players, worked out from the count of players at each balance."""
 
 import datetime as dt
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
+from typing import Any
 
-from registry.core import bulk
+from django.db.models import Count, QuerySet
+
 from registry.core.cached import until_next_change
-from titles.rules import sql
+from registry.models import Player
+from titles.models import BalanceCount, YearEnd
 from titles.rules.scheme import SMALLEST
 
 
-class Ladder:
-    def __init__(self, rungs: Iterable[tuple[int, int]]) -> None:
-        """`rungs` are balances with their counts of players, highest first."""
-        rungs = list(rungs)
-        self._lowered = [-balance for balance, _ in rungs]
-        self._above = [0, *accumulate(players for _, players in rungs)]
-        self.players = self._above[-1]
+class Ranks:
+    """The rank of any balance."""
+
+    def __init__(self, counts: Iterable[tuple[int, int]]) -> None:
+        """`counts` are balances with their numbers of players, highest balance first."""
+        counts = list(counts)
+        self._negated = [-balance for balance, _ in counts]  # bisect needs a rising list
+        self._players_above = [0, *accumulate(players for _, players in counts)]
+        self.players = self._players_above[-1]
 
     def rank(self, balance: int) -> int | None:
         """Equal balances share a rank. One that is too small has none."""
-        return self._above[bisect_left(self._lowered, -balance)] + 1 if balance >= SMALLEST else None
+        return self._players_above[bisect_left(self._negated, -balance)] + 1 if balance >= SMALLEST else None
 
     def locate(self, offset: int) -> tuple[int, int]:
         """The balance of the player at `offset` from the top, and how many with that balance come before them."""
-        rung = bisect_right(self._above, offset) - 1
-        return -self._lowered[rung], offset - self._above[rung]
+        index = bisect_right(self._players_above, offset) - 1
+        return -self._negated[index], offset - self._players_above[index]
+
+
+def ranked(standings: QuerySet[Any], year_start: dt.date | None) -> QuerySet[Any]:
+    """Those that have a rank, best first: today's standings, or the year ends of `year_start`."""
+    deceased = Player.objects.filter(died_on__isnull=False, died_on__lt=year_start or dt.date.max)
+    return standings.filter(balance__gte=SMALLEST).exclude(player__in=deceased).order_by("-balance", "player_id")
 
 
 @until_next_change(most=4)
-def ladder(year_start: dt.date | None = None) -> Ladder:
-    """Today's, or as it stood on the eve of a year start."""
+def overall_ranks(year_start: dt.date | None = None) -> Ranks:
+    """Today's, or as they stood on the eve of a year start."""
     if year_start is None:
-        return Ladder(bulk.fetch("SELECT balance, players FROM titles_rung ORDER BY balance DESC"))
-    return Ladder(
-        bulk.fetch(
-            "SELECT balance, COUNT(*) FROM titles_yearend WHERE year_start = %s AND balance >= %s"
-            f" AND player_id NOT IN ({sql.DECEASED} AND died_on < %s) GROUP BY balance ORDER BY balance DESC",
-            [year_start, SMALLEST, year_start],
-        )
-    )
+        return Ranks(BalanceCount.objects.order_by("-balance").values_list("balance", "players"))
+    year_ends = ranked(YearEnd.objects.filter(year_start=year_start), year_start)
+    return Ranks(year_ends.values_list("balance").annotate(players=Count("*")).order_by("-balance"))

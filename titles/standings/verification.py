@@ -7,7 +7,7 @@ from django.db import connection
 from registry.core import bulk
 from registry.scoring.points import two_decimals
 from titles.rules.replay import Position, Title
-from titles.rules.sql import rungs
+from titles.rules.sql import balance_counts
 from titles.standings import histories
 from titles.wizard.verification import check_months
 
@@ -27,7 +27,7 @@ def verify(progress: Callable[[str], None] = lambda message: None) -> Iterator[s
             for difference in histories.differences(players, year_starts):
                 yield from (f"Player {difference.player_id}: {text}" for text in _described(difference))
             progress(f"Replayed {players[-1]:,} players.")
-        yield from _check_rungs()
+        yield from _check_balance_counts()
         yield from _check_results()
         yield from check_months()
         yield from _check_guards()
@@ -58,8 +58,11 @@ def _described(difference: histories.Difference) -> Iterator[str]:
         yield f"the stored line for the year start of {day} differs from the ledger."
 
 
-def _check_rungs() -> Iterator[str]:
-    stored, counted = (dict(bulk.fetch("SELECT balance, players FROM titles_rung")), dict(bulk.fetch(rungs())))
+def _check_balance_counts() -> Iterator[str]:
+    stored, counted = (
+        dict(bulk.fetch("SELECT balance, players FROM titles_balancecount")),
+        dict(bulk.fetch(balance_counts())),
+    )
     for balance in sorted({balance for balance, _ in stored.items() ^ counted.items()}):
         yield (
             f"Ranks: they count {stored.get(balance, 0)} players with {two_decimals(balance)}, "

@@ -4,16 +4,16 @@ import json
 from pathlib import Path
 
 from django.conf import settings
+from registry.intake.choices import Choices
+from registry.scoring.edits import Edit
+from registry.scoring.result import Stated
 from registry.services import drafts, requests, results
 from titles.openings import take_over
 from titles.services import corrections
 
 from registry.core import clock
-from registry.intake.choices import Choices
 from registry.models import Sign, Submission
-from registry.scoring.edits import Edit
 from registry.scoring.mends import anchored, mend_key, mends_in
-from registry.scoring.result import Stated
 from tests.support.commands import call
 from tests.support.world import NOW, World, day, table
 from titles.farming import signs, withdrawals
