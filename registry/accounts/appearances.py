@@ -1,4 +1,4 @@
-"""What someone has played, paid or not."""
+"""Appearances: the seats that someone has had in results, paid or not."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -7,9 +7,8 @@ from django.db.models import QuerySet
 
 from registry.core import bulk
 from registry.models import Account, Seat, Spelling, Submission
-from registry.scoring.members import typed_key
 
-# The other versions have been replaced by one of these.
+# The statuses of versions that no later one has replaced.
 LATEST = ("waiting", "posted", "returned", "rejected", "withdrawn", "reversed")
 
 
@@ -28,21 +27,15 @@ class Appearance(NamedTuple):
         return int(self.result.field_sizes.get(self.seat.field, 0))
 
 
-def read_account(text: str) -> tuple[str, str]:
-    """The organiser's code and the account's key in "BBO:jsmith" or "BBO:~Jo Smith". No key if it is neither."""
-    code, _, ref = (part.strip() for part in text.partition(":"))
-    return code.upper(), ref and (typed_key("", ref[1:]) if ref.startswith("~") else typed_key(ref))
-
-
 def seats_of(accounts: QuerySet[Account]) -> QuerySet[Any]:
-    """In every version, as `in_versions` gives them, latest first."""
+    """The accounts' seats in every version, as `in_versions` gives them, latest first."""
     spellings = list(Spelling.objects.filter(account__in=accounts).values_list("pk", flat=True))
     found = Seat.objects.filter(spelling__in=spellings).in_versions()
     return found.order_by("-end_date", "-source__event__start_time", "-result", "pk")
 
 
 def appearances(seats: Iterable[Any]) -> list[Appearance]:
-    """Of some of those seats, with their results and events."""
+    """Some of the rows that `seats_of` gives, each with its result and event."""
     seats = list(seats)
     versions, results = Submission.objects.light().select_related("event__organiser"), dict[int, Submission]()
     spellings = Spelling.objects.select_related("account__organiser").in_bulk({seat.spelling_id for seat in seats})

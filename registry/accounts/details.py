@@ -1,116 +1,203 @@
-"""The name and the country that a player is shown with, and the words that find them. Both follow their accounts."""
+"""Names and countries: an account's come from its results, a player's from their accounts, and search from both."""
 
+import datetime as dt
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any, NamedTuple
 
+from registry.accounts.duplicates import ask_about_namesakes
 from registry.core import bulk
-from registry.models import Account, DetailSource, FormerId, NameWord, Spelling
-from registry.scoring.members import typed_key
-from registry.scoring.names import index_words
+from registry.models import Account, DetailSource, FormerId, NameWord, Organiser, Player, Spelling
+from registry.scoring.countries import country_code
+from registry.scoring.members import is_only_the_id, typed_key
+from registry.scoring.names import index_words, name_key, very_different
 
-_SEEN, _ROSTER, _SECRETARY = DetailSource.SEEN.value, DetailSource.ROSTER.value, DetailSource.SECRETARY.value
+# Plain numbers, which the database's driver takes as they are.
+_SEEN, _RESULT = DetailSource.SEEN.value, DetailSource.RESULT.value
 
-_RECORDS = (
-    "SELECT p.id, p.name, p.name_source, p.country, p.country_source, a.key, a.player_ref, h.id = p.id,"
-    " h.same_id_at_id IS NOT NULL, a.name, a.name_source, h.name, h.name_source,"
-    " a.country, a.country_source, h.country, h.country_source"
-    " FROM registry_account a JOIN registry_player p ON p.id = a.player_id JOIN registry_player h ON h.id = a.home_id"
-    " WHERE NOT p.erased AND {} ORDER BY a.id"
-)
+Dated = tuple[dt.date, str]
 
 
-class _Detail(NamedTuple):
-    """A name or a country, as one of a player's records has it."""
+class Known(NamedTuple):
+    """The primary keys of an account and of its player."""
 
-    text: str
-    source: int
-    own: bool  # the record is the player's own, and not one that is linked into it
-    by_platform: bool  # nobody has chosen between the two records: an equal id linked them
+    account_id: int
+    player_id: int
 
 
-def _details(own: bool, by_platform: bool, text: str, source: int, edited: str, editor: int | None) -> list[_Detail]:
-    given = [(text, source), *([(edited, editor)] if editor else [])]
-    return [_Detail(*one, own, by_platform) for one in given if one[0] and not (by_platform and one[1] == _SEEN)]
+@dataclass(slots=True)
+class _Latest:
+    """The name and the country from the latest event that gave each."""
+
+    player_ref: str
+    name: Dated | None = None
+    country: Dated | None = None
 
 
-def _best(shown: str, details: list[_Detail]) -> str:
-    """Their own, unless a roster has replaced that. An empty one is filled from another record."""
+def _latest(paid: Iterable[tuple[str, str, str, str, dt.date]]) -> dict[str, _Latest]:
+    latest: dict[str, _Latest] = {}
+    for key, player_ref, name, country, day in paid:
+        entry = latest.setdefault(key, _Latest(player_ref))
+        if name and (not entry.name or ((day, name) > entry.name and not very_different(entry.name[1], name))):
+            entry.name = day, name
+        if country and (code := country_code(country)):
+            entry.country = max(entry.country or (day, code), (day, code))
+    return latest
 
-    def rank(one: _Detail) -> tuple[int, ...]:
-        ruled, listed = one.source == _SECRETARY and one.by_platform, one.source == _ROSTER and one.text == shown
-        return ruled, listed, one.source > _SEEN, one.own, one.source
 
-    return max(details, key=rank).text if details else ""
+def name_earners(organiser: Organiser, paid: Iterable[tuple[str, str, str, str, dt.date]]) -> dict[str, Known]:
+    """Gives accounts the names and countries under which they are paid, and returns them by key. Part of posting.
+
+    Each of `paid` is a key, an id, a name, a country and the day of the award.
+    """
+    latest = _latest(paid)
+    condition, keys = bulk.among("key", list(latest))
+    rows = bulk.fetch(
+        "SELECT key, id, player_id, home_id, name, name_source, name_from, country, country_source, country_from"
+        f" FROM registry_account WHERE organiser_id = %s AND {condition}",
+        [organiser.pk, *keys],
+    )
+    known, renamed, moved, to_show, to_index, to_ask = {}, [], [], set(), set(), set()
+    confirmed: dict[tuple[str, dt.date], list[int]] = defaultdict(list)
+    for key, pk, player, home, name, name_source, name_from, country, country_source, country_from in rows:
+        known[key], entry = Known(pk, player), latest[key]
+        # A wholly different name is more likely a mistyped id. The upload warned of it, and the secretary can edit it.
+        given = entry.name[1] if entry.name and name_source == _RESULT else name
+        if given != name and very_different(name, given) and not is_only_the_id(given, entry.player_ref):
+            continue
+        if name_source == _SEEN and name and not entry.name:  # it may have stood beside a mistyped id
+            renamed.append(("", "", pk))
+            to_index.add(player)
+        elif entry.name and _takes_name(name_source, (name_from, name), entry.name, entry.player_ref):
+            confirmed["name", entry.name[0]].append(pk)
+            if entry.name[1] != name:
+                renamed.append((entry.name[1], name_key(entry.name[1]), pk))
+            if entry.name[1] != name or (name_source == _SEEN and player != home):
+                to_index.add(player)
+            if entry.name[1] != name or name_source == _SEEN:
+                to_show.add(player)
+                to_ask.add(entry.name[1])
+        if entry.country and _is_later(country_source, (country_from, country), entry.country):
+            confirmed["country", entry.country[0]].append(pk)
+            if entry.country[1] != country:
+                moved.append((entry.country[1], pk))
+                to_show.add(player)
+    for (detail, day), accounts in confirmed.items():
+        condition, keys = bulk.among("id", accounts)
+        sql = f"UPDATE registry_account SET {detail}_source = %s, {detail}_from = %s WHERE {condition}"
+        bulk.execute(sql, [_RESULT, day, *keys])
+    bulk.execute_many("UPDATE registry_account SET name = %s, name_key = %s WHERE id = %s", renamed)
+    bulk.execute_many("UPDATE registry_account SET country = %s WHERE id = %s", moved)
+    index_names(to_index | show_details(to_show | to_index))
+    ask_about_namesakes(organiser, set(map(name_key, to_ask)))
+    return known
 
 
-def _name(shown: str, names: list[_Detail], ids: dict[str, str], former: set[str]) -> str:
-    """A name that only repeats an id is none. Without any other they go by an id, and not by one that they gave up."""
-    real = [one for one in names if typed_key(one.text) not in {*ids, *former}]
-    current = {key: text for key, text in ids.items() if key not in former} or ids
-    return _best(shown, real) or current.get(typed_key(shown)) or next(iter(current.values()), shown)
+def _is_later(source: int, stored: Dated, given: Dated) -> bool:
+    """Whether a result's name or country replaces the one that is stored."""
+    return source == _SEEN or (source == _RESULT and given > stored)
+
+
+def _takes_name(source: int, stored: Dated, given: Dated, player_ref: str) -> bool:
+    """A name that only repeats the id replaces none that they have earned under."""
+    bare = source != _SEEN and stored[1] not in ("", given[1]) and is_only_the_id(given[1], player_ref)
+    return _is_later(source, stored, given) and not bare
+
+
+def refresh_details(player_ids: Collection[int]) -> None:
+    """Brings players up to date with their accounts. Call it after any change of those accounts' ids or details."""
+    show_details(player_ids)
+    index_names(player_ids)
 
 
 def show_details(player_ids: Collection[int]) -> set[int]:
-    """Gives them what their accounts have, but for the secretary's edits. Returns those whose name it changed."""
+    """Gives players their accounts' names and countries, but for the secretary's edits. Returns who was renamed."""
     renamed = set()
     for chunk in bulk.chunks(player_ids):
-        condition, parameters = bulk.among("a.player_id", chunk)
-        records, former, changed = defaultdict(list), defaultdict(set), []
-        for row in bulk.fetch(_RECORDS.format(condition), parameters):
-            records[row[:5]].append(row[5:])
+        accounts, former, changed = defaultdict(list), defaultdict(set), []
+        found = Account.objects.filter(player__in=chunk, player__erased=False).select_related("player", "home")
+        for account in found.order_by("pk"):
+            accounts[account.player].append(account)
         for number, key in FormerId.objects.filter(account__player__in=chunk).values_list("account__player", "key"):
             former[number].add(key)
-        for (number, name, name_source, country, country_source), rows in records.items():
-            ids, names, countries = dict[str, str](), [], []
-            for key, player_ref, own, by_platform, *given in sorted(rows, key=lambda row: not row[2]):
-                if player_ref:
-                    ids.setdefault(key, given[0] if typed_key(given[0]) == key else player_ref)
-                names += _details(own, by_platform, *given[:4])
-                countries += _details(own, by_platform, *given[4:])
-            now = (
-                name if name_source else _name(name, names, ids, former[number]),
-                country if country_source else _best(country, countries),
-            )
-            if now != (name, country):
-                changed.append((*now, number))
-            if now[0] != name:
-                renamed.add(number)
-        bulk.execute_many("UPDATE registry_player SET name = %s, country = %s WHERE id = %s", changed)
+        for player, theirs in accounts.items():
+            theirs.sort(key=lambda account: account.home_id != account.player_id)
+            name = player.name if player.name_source else _best_name(player, theirs, former[player.pk])
+            country = player.country if player.country_source else _best("country", player, theirs)
+            if name != player.name:
+                renamed.add(player.pk)
+            if (name, country) != (player.name, player.country):
+                player.name, player.country = name, country
+                changed.append(player)
+        save_all(Player, changed, ["name", "country"])
     return renamed
 
 
+def save_all(model: type[Any], rows: Collection[Any], fields: list[str]) -> None:
+    """Saves these fields of rows that exist. `bulk_update` took eight times as long."""
+    model.objects.bulk_create(rows, update_conflicts=True, unique_fields=["pk"], update_fields=fields)
+
+
+def _best_name(player: Player, accounts: list[Account], former: set[str]) -> str:
+    """A name that only repeats an id is none. Without any other they go by an id, and not by one that they gave up."""
+    ids: dict[str, str] = {}
+    for account in accounts:
+        if account.player_ref:
+            ids.setdefault(account.key, account.name if typed_key(account.name) == account.key else account.player_ref)
+    current = {key: text for key, text in ids.items() if key not in former} or ids
+    by_id = current.get(typed_key(player.name)) or next(iter(current.values()), player.name)
+    return _best("name", player, accounts, {*ids, *former}) or by_id
+
+
+def _best(detail: str, player: Player, accounts: list[Account], ids: Collection[str] = ()) -> str:
+    """The "name" or the "country" of their own record, unless a roster has replaced it. A linked one fills a gap."""
+    ranked = []
+    for account in accounts:
+        own = account.home_id == player.pk
+        by_platform = account.home.same_id_at_id is not None  # an equal id linked it, so nobody chose between the two
+        for record in (account, account.home):
+            text, source = getattr(record, detail), getattr(record, f"{detail}_source")
+            if not text or source is None or (by_platform and source == _SEEN) or (ids and typed_key(text) in ids):
+                continue
+            edited = by_platform and source == DetailSource.SECRETARY
+            from_roster = source == DetailSource.ROSTER and text == getattr(player, detail)
+            ranked.append(((edited, from_roster, source > _SEEN, own, source), text))
+    return max(ranked, key=itemgetter(0))[1] if ranked else ""
+
+
 def index_names(player_ids: Collection[int]) -> None:
-    """Anyone finds a player by their name, their ids and their accounts' names. The desk also by any other spelling."""
+    """Writes the players' words for search afresh.
+
+    Anyone finds a player by their name, their ids and their accounts' names. The desk also by any other spelling.
+    """
     for chunk in bulk.chunks(player_ids):
-        condition, parameters = bulk.among("player_id", chunk)
-        bulk.execute(f"DELETE FROM registry_nameword WHERE {condition}", parameters)
+        NameWord.objects.filter(player__in=chunk).delete()
         accounts = Account.objects.filter(player__in=chunk, player__erased=False)
-        written = Spelling.objects.filter(account__in=accounts).values_list("account__player", "name")
-        names: dict[tuple[int, str, str], bool] = {(number, name, ""): False for number, name in written}
-        for number, shown, player_ref, name, source in accounts.values_list(
-            "player", "player__name", "player_ref", "name", "name_source"
-        ):
-            names[number, name, ""] = source > _SEEN or names.get((number, name, ""), False)
-            names[number, shown, ""] = names[number, "", player_ref] = True
-        words: dict[tuple[str, int], bool] = {}
-        for (number, name, player_ref), public in names.items():
-            for word in index_words(name, player_ref):
-                words[word, number] = public or words.get((word, number), False)
-        bulk.insert(NameWord, ("word", "player_id", "public"), [(*key, public) for key, public in words.items()])
+        spelt = set(Spelling.objects.filter(account__in=accounts).values_list("account__player", "name"))
+        public = set()
+        columns = ("player", "player__name", "player_ref", "name", "name_source")
+        for number, shown, player_ref, name, source in accounts.values_list(*columns):
+            public |= {(number, shown, ""), (number, "", player_ref)}
+            if source > _SEEN:
+                public.add((number, name, ""))
+            spelt.add((number, name))
+        private = {(number, name, "") for number, name in spelt} - public
+        words = dict.fromkeys(_words(private), False) | dict.fromkeys(_words(public), True)
+        # Posting comes here too, and `bulk_create` took four times as long.
+        bulk.insert(NameWord, ("word", "player_id", "public"), [(*key, words[key]) for key in sorted(words)])
 
 
 def index_spellings(spellings: Iterable[tuple[int, str, str]]) -> None:
-    """Further ways in which accounts are written, for the desk: the account's key, the id and the name."""
+    """Adds words by which only the desk finds a player. Each spelling is an account's primary key, an id and a name."""
     for some in bulk.chunks(spellings):
         accounts = Account.objects.filter(pk__in=[row[0] for row in some], player__erased=False)
         players = dict(accounts.values_list("pk", "player"))
-        words = {(word, players[pk]) for pk, ref, name in some if pk in players for word in index_words(name, ref)}
+        words = _words((players[pk], name, player_ref) for pk, player_ref, name in some if pk in players)
         words -= set(NameWord.objects.filter(player__in=players.values()).values_list("word", "player"))
         bulk.insert(NameWord, ("word", "player_id", "public"), [(*key, False) for key in sorted(words)])
 
 
-def refresh_details(player_ids: Collection[int]) -> None:
-    """After any change of their accounts' ids, names or countries."""
-    show_details(player_ids)
-    index_names(player_ids)
+def _words(names: Iterable[tuple[int, str, str]]) -> set[tuple[str, int]]:
+    return {(word, number) for number, name, player_ref in names for word in index_words(name, player_ref)}

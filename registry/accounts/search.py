@@ -4,15 +4,18 @@ from unicodedata import east_asian_width
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from registry.models import NameWord, Player
+from registry.models import Account, NameWord, Organiser, Player, Seat, Spelling
+from registry.models.seats import SeatQuerySet
+from registry.scoring.members import typed_key
 from registry.scoring.names import folded_words, run_together, words
 
+HELP = "a player's name, id or number"
 MOST_FOUND = 200
 _MOST_WORDS = 6
 
 
 def _readings(text: str) -> list[list[str]]:
-    """The words that must all be found; or those with two neighbours run together. The longest rules most out."""
+    """The ways to split a search into words: as typed, or with two neighbours run together. Longest word first."""
     text = (text.lstrip("0") or "0") if text.isdigit() else text[:200]  # ids are kept without leading zeros
     apart = folded_words(text)[:_MOST_WORDS]
     joined = [[*apart[:n], pair, *apart[n + 2 :]] for n, pair in enumerate(run_together(text)[: _MOST_WORDS - 1])]
@@ -31,14 +34,15 @@ def _beginning(word: str, public: bool) -> QuerySet[NameWord]:
 
 
 def long_enough(text: str) -> bool:
-    """Two letters, a number, or one Chinese, Japanese or Korean character."""
+    """Whether a search has two letters, a number, or one Chinese, Japanese or Korean character."""
     wide = any(east_asian_width(letter) == "W" for letter in text)
     return len("".join(words(text))) >= (1 if wide else 2) or _number(text) is not None
 
 
 def matching(text: str, player: str = "pk", *, public: bool = False) -> Q:
-    """Each word must begin some word of the name or an id. `player` is the field that holds the player's number.
+    """A filter for the players of whose name or ids each word of the text begins some word.
 
+    `player` is the field that holds the player's number.
     The `public` finds nobody by a name that only once stood beside their id.
     """
     text = text.strip()
@@ -54,7 +58,7 @@ def matching(text: str, player: str = "pk", *, public: bool = False) -> Q:
 
 
 def search(text: str, among: QuerySet[Player], *, public: bool = False) -> list[int]:
-    """Those of them that `matching` finds, but it stops at `MOST_FOUND`, whole words first, however many match."""
+    """The numbers of those `among` them whom `matching` finds, whole words first. It stops at `MOST_FOUND`."""
     number = _number(text)
     numbers = dict.fromkeys(among.filter(pk=number).values_list("pk", flat=True) if number else ())
     for longest, *others in _readings(text):
@@ -64,3 +68,27 @@ def search(text: str, among: QuerySet[Player], *, public: bool = False) -> list[
         # One name can match twice: by a word, and by that word run together with the next.
         numbers |= dict.fromkeys(found.order_by("word", "player_id").values_list("player", flat=True)[: 2 * MOST_FOUND])
     return list(numbers)[:MOST_FOUND]
+
+
+def read_account(text: str) -> tuple[str, str]:
+    """The organiser's code and the account's key in "BBO:jsmith" or "BBO:~Jo Smith". No key if it is neither."""
+    code, _, ref = (part.strip() for part in text.partition(":"))
+    return code.upper(), ref and (typed_key("", ref[1:]) if ref.startswith("~") else typed_key(ref))
+
+
+def named_exactly(text: str) -> list[int]:
+    """The numbers of the players who have this account, such as "BBO:jsmith", or this WBF number on any record."""
+    code, key = read_account(text)
+    named = Account.objects.filter(organiser__in=Organiser.objects.filter(code=code), key=key)
+    numbered = Account.objects.filter(home__in=Player.objects.exclude(wbf_number="").filter(wbf_number=text.strip()))
+    return [*named.values_list("player", flat=True), *numbered.values_list("player", flat=True)]
+
+
+def accounts_named(text: str) -> QuerySet[Account]:
+    """Every account of the players whom a search at the desk names. It reads only indexes, and has no limit."""
+    return Account.objects.filter(matching(text, "player") | Q(player__in=named_exactly(text)))
+
+
+def seats_named(text: str) -> SeatQuerySet:
+    """Those players' seats, paid or not, as a file has them or as a decision has made them."""
+    return Seat.objects.filter(spelling__in=Spelling.objects.filter(account__in=accounts_named(text)))

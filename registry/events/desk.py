@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from registry.accounts import involving
+from registry.accounts import search
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
@@ -77,7 +77,7 @@ class EventPage(Page[Event]):
     list_filter = (NEEDS, ("end_date", DaysFilter), "organiser", "status", "result", "kind")
     list_select_related = ("organiser",)
     search_fields = ("name", "event_id")
-    search_help_text = f"An event's name or id, or {involving.HELP}."
+    search_help_text = f"An event's name or id, or {search.HELP}."
     ordering = ("-end_date", "-pk")
     detail_template = "desk/event.html"
     actions = ["approve_selected"]
@@ -149,7 +149,7 @@ class EventPage(Page[Event]):
     ]
 
     def of_players(self, text: str) -> Q:
-        return Q(pk__in=involving.seats_of(text).values("source__event"))
+        return Q(pk__in=search.seats_named(text).values("source__event"))
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return lookup == "series" or super().lookup_allowed(lookup, value, request)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from registry.accounts.spellings import spellings_of, written
+from registry.accounts.accounts import spellings_of, written
 from registry.core import clock
 from registry.core.changes import Actor
 from registry.formats.table.columns import COLUMN_CHOICES

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Case, Count, Q, When
 
-from registry.accounts.spellings import Written, spellings_of, written
+from registry.accounts.accounts import Written, spellings_of, written
 from registry.core import bulk
 from registry.models import Organiser, Seat, Submission
 from registry.models.seats import SeatQuerySet, StoredEntrant, pack_doubts

@@ -1,3 +1,5 @@
+"""Players, their accounts at organisers, and what is recorded of who is who."""
+
 import datetime as dt
 
 from django.db import models
@@ -45,6 +47,11 @@ class Player(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("statement", args=[self.pk])
+
+    @property
+    def has_earned(self) -> bool:
+        """Whether they have a standing: points or a title that no correction has taken back."""
+        return hasattr(self, "standing")
 
     @property
     def cut_offs(self) -> set[dt.date | None]:
@@ -130,6 +137,13 @@ class NameWord(models.Model):
     player = models.ForeignKey(Player, models.CASCADE, related_name="words")
 
 
+class QuestionQuerySet(models.QuerySet["Question"]):
+    def between(self, one: Player, other: Player) -> "QuestionQuerySet":
+        """The questions about any account of the one player and any of the other."""
+        either = models.Q(account__player=one, other__player=other) | models.Q(account__player=other, other__player=one)
+        return self.filter(either)
+
+
 class Question(models.Model):
     """Are two accounts one person? One has no id and the other's name, or both have one id on one platform."""
 
@@ -141,6 +155,8 @@ class Question(models.Model):
     account = models.ForeignKey(Account, models.PROTECT, related_name="questions", verbose_name="name only")
     other = models.ForeignKey(Account, models.PROTECT, related_name="+", verbose_name="account with an id")
     answer = models.CharField(max_length=10, choices=Answer, default=Answer.OPEN, db_index=True)
+
+    objects = QuestionQuerySet.as_manager()
 
     class Meta:
         verbose_name = "who-is-who question"

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from registry.accounts.details import index_names
-from registry.accounts.involving import seats_of
+from registry.accounts.search import seats_named
 from registry.models import Player, Question
 from tests.support.desk import Sheet
 from tests.support.wizard import games_table
@@ -93,7 +93,7 @@ def test_lists_are_searched_by_player_without_reading_a_ranking(world, desk):
         assert listed(desk, EVENTS, q="unpaid") == listed(desk, EVENTS, q="ONE:unpaid") == [first.event]
         assert listed(desk, RESULTS, q="unpaid", status__exact="waiting") == listed(desk, LEDGER, q="?") == []
     assert not any('"registry_seat"."score"' in query["sql"] for query in asked)
-    assert connection.vendor != "sqlite" or "SCAN" not in seats_of("ONE:zoe mueller").explain()
+    assert connection.vendor != "sqlite" or "SCAN" not in seats_named("ONE:zoe mueller").explain()
 
 
 def test_the_ledgers_export_says_whose_each_entry_is(world, desk):

@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from registry.accounts import involving
+from registry.accounts import search
 from registry.desk.cells import link_to
 from registry.desk.days import DaysFilter
 from registry.desk.pages import Page
@@ -24,7 +24,7 @@ class LedgerPage(Page[Entry]):
     exported_too = ("player_number", "organiser", "country", "wbf_number")
     list_filter = (("counts_from", DaysFilter), "kind")
     search_fields = ("account__name",)  # only so that the box is shown
-    search_help_text = f"Search by {involving.HELP}."
+    search_help_text = f"Search by {search.HELP}."
     ordering = ("-pk",)
     sortable_by = ()
 
@@ -43,7 +43,7 @@ class LedgerPage(Page[Entry]):
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         return (
-            queryset.filter(account__in=involving.accounts_of(search_term)) if search_term.strip() else queryset
+            queryset.filter(account__in=search.accounts_named(search_term)) if search_term.strip() else queryset
         ), False
 
     def player_number(self, entry: Entry) -> int:

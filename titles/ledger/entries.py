@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from registry.accounts.accounts import name_earners
+from registry.accounts.details import name_earners
 from registry.core import bulk, clock
 from registry.models import Organiser
 from registry.scoring.members import account_key

@@ -9,8 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.html import format_html
 
-from registry.accounts.appearances import read_account
-from registry.accounts.search import matching
+from registry.accounts.search import matching, read_account
 from registry.desk.cells import link_to
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from registry.accounts.appearances import read_account
+from registry.accounts.search import read_account
 from registry.core import clock
 from registry.desk.acts import MessageForm, ReasonForm
 from registry.desk.files import FileForm

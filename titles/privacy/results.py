@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
+from registry.accounts.accounts import spellings_of, written
 from registry.accounts.details import index_names
-from registry.accounts.spellings import spellings_of, written
 from registry.core import bulk
 from registry.formats.notes import BRACKETED
 from registry.intake.decisions import MENDS, choices_in, edit_of
@@ -76,7 +76,7 @@ def scrub_results(traces: InResults) -> set[int]:
     scrubber.notes_in_names()
     scrubber.versions()
     scrubber.decisions()
-    scrubber.keep_erased()
+    scrubber.store_erased()
     return scrubber.naming
 
 

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from registry.accounts import involving
+from registry.accounts import search
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm, ReasonForm, TellOrganiserForm
@@ -100,7 +100,7 @@ class ResultPage(Page[Submission]):
     )
     list_select_related = ("event__organiser",)
     search_fields = ("event__name", "event__event_id", "file_name")
-    search_help_text = f"An event's name or id, a file's name, or {involving.HELP}."
+    search_help_text = f"An event's name or id, a file's name, or {search.HELP}."
     ordering = ("-pk",)
     detail_template = "desk/result.html"
     acts = [
@@ -158,7 +158,7 @@ class ResultPage(Page[Submission]):
         return Submission.objects.light().order_by(*self.ordering)
 
     def of_players(self, text: str) -> Q:
-        return Q(pk__in=involving.seats_of(text).in_versions().values("result"))
+        return Q(pk__in=search.seats_named(text).in_versions().values("result"))
 
     def as_shown(self, rows: Iterable[Submission]) -> None:
         bring_up_to_date(rows)

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.db.models import Q
 
-from registry.accounts import involving
+from registry.accounts import search
 from registry.desk.acts import Act, TellOrganiserForm
 from registry.intake.seats import StoredPlacings
 from registry.models import Submission
@@ -41,7 +41,7 @@ class EntrantForm(TellOrganiserForm):
 
     def set_up(self) -> None:
         self.sought = (self["find"].value() or "").replace("\0", "").strip()[:200]
-        named = Q(spelling__account__in=involving.accounts_of(self.sought)) | Q(team__icontains=self.sought)
+        named = Q(spelling__account__in=search.accounts_named(self.sought)) | Q(team__icontains=self.sought)
         found = StoredPlacings(self.subject, self.offers & named if self.sought else self.offers)[: OFFERED + 1]
         self.found, self.more = found[:OFFERED], len(found) > OFFERED
         chosen = str(self["entrant"].data or self.initial.get("entrant"))

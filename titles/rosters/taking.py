@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from registry.accounts.accounts import ask_about_namesakes, create_accounts
+from registry.accounts.accounts import create_accounts
 from registry.accounts.details import refresh_details, show_details
+from registry.accounts.duplicates import ask_about_namesakes
 from registry.core import bulk, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal

@@ -1,7 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from registry.accounts.appearances import read_account, seats_of
+from registry.accounts.appearances import seats_of
+from registry.accounts.search import read_account
 from registry.core.refusal import Refusal
 from registry.models import Organiser
 from registry.scoring.points import plain
