@@ -34,8 +34,8 @@ from titles.results.desk_tables import TABLE_ACTS
 from titles.rule_changes import desk as rules
 from titles.standings.long_act_pages import JobPage
 from titles.wizard import models as wizard
-from titles.wizard.desk import games, months, settings
-from titles.wizard.desk import players as wizard_players
+from titles.wizard.desk import GamePage, MonthPage, SettingsPage
+from titles.wizard.desk_players import WizardPlayerPage
 from titles.years import desk as years
 from wbfpoints import installation
 from wbfpoints.backup.desk import BACKUP
@@ -87,10 +87,10 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (titles.SchemeChange, rules.SchemePage),
     (Report, ReportPage),
     (Nation, ZonesPage),
-    (wizard.Month, months.MonthPage),
-    (wizard.Game, games.GamePage),
-    (wizard.Player, wizard_players.PlayerPage),
-    (wizard.RuleChange, settings.SettingsPage),
+    (wizard.Month, MonthPage),
+    (wizard.Game, GamePage),
+    (wizard.Player, WizardPlayerPage),
+    (wizard.RuleChange, SettingsPage),
 ]
 
 

@@ -88,7 +88,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "registry.web.middleware.installation",
                 "titles.public.context.scheme",
-                "titles.wizard.public.sign_in.layout",
+                "titles.wizard.public.layout",
             ],
             "builtins": [
                 "django.templatetags.i18n",

@@ -28,7 +28,7 @@ urlpatterns = [
     path("healthz/deep", deep_health, name="deep-health"),
     path("language/<slug:code>/", languages.switch, name="language"),
     path("", include("registry.signin.urls")),
-    path("wizard/", include("titles.wizard.public.urls")),
+    path("wizard/", include("titles.wizard.public")),
     path("organiser/roster/", roster, name="roster"),
     path("organiser/report/", own_report, name="own-report"),
     path("organiser/report.xlsx", own_report, {"download": True}, name="own-report-xlsx"),

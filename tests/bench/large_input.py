@@ -21,7 +21,7 @@ from tests.support.world import World, rolled_back
 from titles.loading.openings import read_openings
 from titles.rosters.checks import MOST_ROWS, check_rows
 from titles.rosters.reader import read_roster
-from titles.wizard.sources import open_games
+from titles.wizard.games_table import open_games
 from wbfpoints.database import bring_up_to_date
 
 FACTS = {"event": "Open", "end_date": "2025-08-01", "kind": "teams", "boards": 24}

@@ -38,7 +38,7 @@ from titles.rules.scheme import REGULATION
 from titles.rules.sql import HAS_POINTS, carried
 from titles.standings.verification import verify
 from titles.wizard import models as wizard
-from titles.wizard.services.months import close_month
+from titles.wizard.months import close_month, mark_changed
 from titles.years import services as years
 from titles.years.jobs import start_year
 from wbfpoints.database import bring_up_to_date
@@ -193,6 +193,7 @@ def wizard_month(rows):
     bring_up_to_date(print)
     month, chance, players = dt.date(2025, 3, 1), random.Random(3), rows // 50
     with one_at_a_time():
+        mark_changed([month])
         bulk.insert(wizard.Player, ("id", "name"), [(n, f"wiz{n}") for n in range(1, players + 1)])
         for games in bulk.chunks(range(1, rows // 4 + 1), 20_000):
             played = [(n, str(n), clock.now(), month, "regular") for n in games]

@@ -12,7 +12,7 @@ from tests.support.world import HOUR, NOW, day, rolled_back
 from titles.loading import openings as take_over
 from titles.players import grants
 from titles.results import corrections
-from titles.wizard.services.games import record_file
+from titles.wizard.games import record_file
 
 pytestmark = pytest.mark.slow
 

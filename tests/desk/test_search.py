@@ -12,7 +12,7 @@ from tests.support.desk import Sheet
 from tests.support.wizard import games_table
 from tests.support.world import table
 from titles.players import linking
-from titles.wizard.services.games import record_file
+from titles.wizard.games import record_file
 
 EVENTS, RESULTS, LEDGER = "/admin/registry/event/", "/admin/registry/submission/", "/admin/titles/entry/"
 

@@ -12,8 +12,8 @@ from registry.scoring.findings import Report, errors
 from tests.support.world import table
 from titles.loading.openings import read_openings
 from titles.rosters.reader import read_roster
-from titles.wizard.services import openings
-from titles.wizard.sources import open_games
+from titles.wizard import openings
+from titles.wizard.games_table import open_games
 
 PAIRS = [(f"a{n}", f"b{n}") for n in range(1, 5)]
 PLAYER = "<PLAYER><NATIONAL_ID_NUMBER>{}</NATIONAL_ID_NUMBER></PLAYER>"

@@ -34,8 +34,8 @@ from titles.results import corrections, drafts
 from titles.results import submitting as results
 from titles.rosters.taking import take_roster_file
 from titles.rule_changes import services as rules
-from titles.wizard.services import games, months, names, settings
-from titles.wizard.services import openings as wizard_openings
+from titles.wizard import games, months, names, renames
+from titles.wizard import openings as wizard_openings
 
 WHY = "Made up"
 
@@ -208,9 +208,9 @@ def _queries(world):
 def _wizard(world):
     staff = world.secretary
     few = {"qualifying_games": 2, "ranked_games": 2, "tie_rounding": "up", "time_zone": "UTC", "awards": True}
-    settings.change_settings(staff, first_month=MARCH, reason=WHY, **few)
+    months.change_settings(staff, first_month=MARCH, reason=WHY, **few)
     wizard_openings.take_over(staff, data=b"player,master_points\nann,495\n", cut_off=MARCH, reason=WHY)
     games.record_file(staff, data=games_table("ann bob cy", count=2))
     months.close_month(staff, MARCH)
-    names.rename(staff, names.holder_of("bob"), name="Björn", day=day("2026-04-01"), reason=WHY)
+    renames.rename(staff, names.holder_of("bob"), name="Björn", day=day("2026-04-01"), reason=WHY)
     call("verify")

@@ -3,7 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from tests.support.commands import call
 from tests.support.installation import rows
 from tests.support.world import day
-from titles.wizard.services import games, names
+from titles.wizard import games, names, renames
 
 MARCH, APRIL = day("2026-03-01"), day("2026-04-01")
 USUAL = {"qualifying_games": 40, "ranked_games": 40, "tie_rounding": "up", "time_zone": "UTC", "awards": True}
@@ -42,14 +42,14 @@ def confirm(desk, page):
 
 
 def rename(world, old, new, on, **more):
-    names.rename(world.secretary, player := names.holder_of(old), name=new, day=on, **more)
+    renames.rename(world.secretary, player := names.holder_of(old), name=new, day=on, **more)
     return player
 
 
 def correct(world, player, name, on, which=-1, **more):
-    chosen = names.renames_of(player)[which]
-    return names.correct_rename(world.secretary, player, rename=chosen, name=name, day=on, reason="Wrong", **more)
+    chosen = player.renames()[which]
+    return renames.correct_rename(world.secretary, player, rename=chosen, name=name, day=on, reason="Wrong", **more)
 
 
 def undo(world, player, which=-1):
-    return names.undo_rename(world.secretary, player, rename=names.renames_of(player)[which], reason="Wrong")
+    return renames.undo_rename(world.secretary, player, rename=player.renames()[which], reason="Wrong")

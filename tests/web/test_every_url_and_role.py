@@ -21,7 +21,7 @@ from titles.inbox import queries
 from titles.models import Entry
 from titles.results import drafts
 from titles.wizard import models as wizard
-from titles.wizard.services.games import record_file
+from titles.wizard.games import record_file
 
 pytestmark = [pytest.mark.slow, pytest.mark.postgresql_is_enough]
 

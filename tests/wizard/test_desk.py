@@ -2,9 +2,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.models import Action
 from tests.support.wizard import MARCH, USUAL, games_table, record
+from titles.wizard import months, openings
 from titles.wizard.models import Game, Player
-from titles.wizard.services import months, openings
-from titles.wizard.services.settings import change_settings
+from titles.wizard.months import change_settings
 
 
 def test_a_preview_names_the_file_that_it_keeps(world):

@@ -14,9 +14,9 @@ from tests.support.installation import rows
 from tests.support.wizard import APRIL, MARCH, USUAL, games_table, record, standings
 from tests.support.world import HOUR, NOW, day
 from titles.standings.verification import verify
+from titles.wizard import games, months, names, openings, renames
 from titles.wizard.models import Award, Game, Month
-from titles.wizard.services import games, months, names, openings
-from titles.wizard.services.settings import change_settings
+from titles.wizard.months import change_settings
 
 EXAMPLE = EXAMPLES / "wizard/games.csv"
 EXPECTED = (EXAMPLES / "wizard/games.expected.csv").read_text()
@@ -81,7 +81,7 @@ def test_scores_stand_in_for_places_and_times_are_read_as_saved(world, played_at
 
 def test_a_row_of_totals_is_left_out_with_a_warning_and_an_empty_table_is_refused(world):
     recorded = games.record_file(world.secretary, data=games_table("a b c", count=1) + b"Total,,,,6\n")
-    assert (recorded.games, [(f.where, f.code) for f in recorded.findings]) == (1, [("row 5", "row-ignored")])
+    assert (recorded.games, [(f.where, f.code) for f in recorded.warnings]) == (1, [("row 5", "row-ignored")])
     with pytest.raises(Refusal) as refusal:
         record(world, "a b c", count=0)
     assert refusal.value.findings[0].code == "no-games"
@@ -139,8 +139,8 @@ def test_a_late_rename_takes_over_only_games_from_its_day_on(world, march):
     late = {"take_over": True, "reason": "Told late"}
     for name, on in (("bob", "2026-04-01"), ("anna", "2026-04-11")):
         with pytest.raises(Refusal, match="would merge two players"):
-            names.rename(world.secretary, names.holder_of("ann"), name=name, day=day(on), **late)
-    names.rename(world.secretary, names.holder_of("ann"), name="Anna", day=day("2026-04-10"), **late)
+            renames.rename(world.secretary, names.holder_of("ann"), name=name, day=day(on), **late)
+    renames.rename(world.secretary, names.holder_of("ann"), name="Anna", day=day("2026-04-10"), **late)
     assert standings() == {"Anna": 90, "bob": 76, "cy": 68}
 
 

@@ -4,8 +4,8 @@ from registry.core.refusal import Refusal
 from tests.support.wizard import APRIL, MARCH, USUAL, record, standings
 from tests.support.world import day
 from titles.standings.verification import verify
-from titles.wizard.services import months, names, openings
-from titles.wizard.services.settings import change_settings
+from titles.wizard import months, names, openings, renames
+from titles.wizard.months import change_settings
 
 MAY = day("2026-05-01")
 
@@ -60,4 +60,4 @@ def test_a_late_rename_cannot_strand_awards_that_the_cut_off_has_fixed(world):
     months.close_month(world.secretary, APRIL)
     take_over(world, "dee,1", MAY)
     with pytest.raises(Refusal, match="anna has MP for a month before"):
-        names.rename(world.secretary, names.holder_of("ann"), name="anna", day=APRIL, take_over=True, reason="Late")
+        renames.rename(world.secretary, names.holder_of("ann"), name="anna", day=APRIL, take_over=True, reason="Late")

@@ -9,8 +9,8 @@ from registry.models import Action
 from tests.support.wizard import APRIL, MARCH, record, standings
 from tests.support.world import day
 from titles.standings.verification import verify
-from titles.wizard.models import Award, Month, cut_off
-from titles.wizard.services import months, names, openings
+from titles.wizard import months, names, openings
+from titles.wizard.models import Award, Month, latest_cut_off
 
 MAY = day("2026-05-01")
 CUT_OFF = "/admin/wizard/player/correct-cut-off/"
@@ -48,7 +48,13 @@ def outcome(world):
     pages = [world.client().get(url) for url in urls]
     assert {page.status_code for page in pages} == {200}
     words = [re.sub(r"<[^>]*>", " ", page.text).split() for page in pages]
-    return standings(), cut_off(), list(verify()), [months.explained(m.first_day, m.lines) for m in closed()], words
+    return (
+        standings(),
+        latest_cut_off(),
+        list(verify()),
+        [months.explained(m.first_day, m.paid_places) for m in closed()],
+        words,
+    )
 
 
 def closed():
@@ -103,9 +109,9 @@ def test_one_files_cut_off_is_corrected_and_the_other_stays(world):
     take_over(world, "ann,480", MARCH)
     take_over(world, "bob,300", MAY)
     assert "Take care" in correct(world, CUT_OFF, wrong=MAY, cut_off="2026-04")
-    assert cut_off() == APRIL
+    assert latest_cut_off() == APRIL
     assert "Take care" not in correct(world, balance_url("bob"), mp=300, cut_off="2026-03")
-    assert (cut_off(), standings()) == (MARCH, {"ann": 480, "bob": 300})
+    assert (latest_cut_off(), standings()) == (MARCH, {"ann": 480, "bob": 300})
 
 
 @pytest.mark.parametrize(

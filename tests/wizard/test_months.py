@@ -2,9 +2,9 @@ import pytest
 
 from tests.support.commands import call
 from tests.support.wizard import APRIL, MARCH, USUAL, confirm, games_table, preview, record, wizard_desk
+from titles.wizard import games, months, names, openings
 from titles.wizard.models import Game, Month
-from titles.wizard.services import games, months, names, openings
-from titles.wizard.services.settings import change_settings
+from titles.wizard.months import change_settings
 
 
 def take_over(world):

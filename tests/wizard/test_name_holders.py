@@ -10,8 +10,8 @@ from registry.core.refusal import Refusal
 from tests.support.commands import call
 from tests.support.wizard import MARCH, correct, record, rename, standings, undo
 from tests.support.world import day
+from titles.wizard import months, names, renames
 from titles.wizard.models import Seat, Tenure, known_as
-from titles.wizard.services import months, names
 
 
 def test_someone_who_played_under_both_names_on_one_day_is_renamed_from_a_time(world):
@@ -46,13 +46,13 @@ def test_whatever_staff_do_each_game_stays_with_the_one_holder_of_its_name(world
             if step % 15 == 0:
                 record(world, f"{name} bob cy", count=1, on=str(on), prefix=f"{step}-")
                 played[f"{step}-0"] = name
-            elif not (renames := names.renames_of(player)) or chance.random() < 0.1:
-                names.rename(world.secretary, player, name=name, day=on, take_over=True, reason="Told late")
+            elif not (entered := player.renames()) or chance.random() < 0.1:
+                renames.rename(world.secretary, player, name=name, day=on, take_over=True, reason="Told late")
             elif chance.random() < 0.1:
                 done["undone"] += bool(undo(world, player))
             else:
-                which = chance.randrange(len(renames))
-                done["corrected"] += bool(correct(world, player, chance.choice([name, renames[which].name]), on, which))
+                which = chance.randrange(len(entered))
+                done["corrected"] += bool(correct(world, player, chance.choice([name, entered[which].name]), on, which))
         for seat in Seat.objects.filter(place=1).select_related("game"):
             at = seat.game.played_at
             then = Tenure.objects.exclude(since__gt=at).exclude(until__lte=at).filter(key=played[seat.game.key])

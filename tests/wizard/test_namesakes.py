@@ -4,9 +4,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from tests.support.commands import call
 from tests.support.wizard import APRIL, MARCH, USUAL, confirm, games_table, preview, record, standings, wizard_desk
 from tests.support.world import day
+from titles.wizard import months, names
 from titles.wizard.models import Player
-from titles.wizard.services import months, names
-from titles.wizard.services.settings import change_settings
+from titles.wizard.months import change_settings
 
 UPLOAD = "/admin/wizard/game/upload/"
 EARLIER = games_table("Anna bob <b>Dee", on="2026-04-10", prefix="april")
@@ -72,7 +72,7 @@ def test_an_undo_names_the_new_player_and_sent_again_takes_no_other_rename(world
     assert "<li>Annie</li>" in page.text
     assert "The rename is undone" in confirm(desk, page).text
     assert "It may have been undone already" in confirm(desk, page).text
-    assert [rename.name for rename in names.renames_of(names.holder_of("Anna"))] == ["Anna"]
+    assert [rename.name for rename in names.holder_of("Anna").renames()] == ["Anna"]
 
 
 def test_the_form_shows_the_chosen_rename_as_it_was_entered(world, anna):
@@ -82,7 +82,7 @@ def test_the_form_shows_the_chosen_rename_as_it_was_entered(world, anna):
     desk = wizard_desk(world)
     confirm(desk, preview(desk, f"{anna}rename/", name="Annie", day="2026-05-05"))
     confirm(desk, preview(desk, f"{anna}rename/", name="Nan", day="2026-05-07", time="19:30"))
-    _, annie, nan = names.renames_of(names.holder_of("Nan"))
+    _, annie, nan = names.holder_of("Nan").renames()
     shown = [desk.get(f"{anna}correct-rename/{query}").context["form"] for query in (f"?rename={annie.pk}", "")]
     assert [[str(form[name].value()) for name in ("rename", "name", "day", "time")] for form in shown] == [
         [str(annie.pk), "Annie", "2026-05-05", "None"],

@@ -4,10 +4,9 @@ from registry.core.refusal import Refusal
 from tests.support.wizard import APRIL, MARCH, USUAL, correct, record, rename, standings, undo
 from tests.support.world import day, rolled_back
 from titles.standings.verification import verify
-from titles.wizard import scores
-from titles.wizard.models import Award, Game, Month, known_as
-from titles.wizard.services import games, months, names, opening_corrections, openings
-from titles.wizard.services.settings import change_settings
+from titles.wizard import games, months, names, openings, renames
+from titles.wizard.models import Award, Game, Month, Player, known_as, mp_holders
+from titles.wizard.months import change_settings
 
 MAY = day("2026-05-01")
 
@@ -28,7 +27,7 @@ def outcome():
             player.name,
             [(held.name, str(held.since), str(held.until)) for held in player.tenures.order_by("pk")],
             sorted(player.seats.values_list("game__key", flat=True)),
-            months.mp_of([player.pk])[player.pk],
+            player.total_mp(),
         )
         for player in known_as()
     ]
@@ -38,11 +37,11 @@ def outcome():
             month.flagged,
             line.table,
             line.place,
-            scores.names([line.score.player]).popitem()[1],
+            Player.objects.get(pk=line.score.player).name,
             line.mp,
         )
         for month in Month.objects.all()
-        for line in month.lines
+        for line in month.paid_places
     ]
     return sorted(players), sorted(tables), standings()
 
@@ -143,8 +142,8 @@ def test_namesakes_who_are_two_people_are_told_apart_by_renaming_the_first(world
     play(world, april="Anna")
     first = known_as("anna").latest("pk")
     with pytest.raises(Refusal, match="Another player has had the name Anna since 1 May 2026"):
-        names.rename(world.secretary, first, name="Zed", day=day("2026-05-02"))
-    names.rename(world.secretary, first, name="Zed", day=MAY)
+        renames.rename(world.secretary, first, name="Zed", day=day("2026-05-02"))
+    renames.rename(world.secretary, first, name="Zed", day=MAY)
     assert standings() == {"bob": 76, "cy": 68, "Anna": 45, "Zed": 45}
 
 
@@ -154,7 +153,7 @@ def test_an_opening_balance_never_moves_but_one_corrected_to_nothing_is_no_obsta
     openings.take_over(world.secretary, data=b"player,mp\nann,480", cut_off=MARCH, reason="Handover")
     with pytest.raises(Refusal, match="correct it to 0 first"):
         undo(world, player)
-    opening_corrections.correct_opening(world.secretary, names.holder_of("ann"), mp=0, cut_off=MARCH, reason="Wrong")
+    openings.correct_opening(world.secretary, names.holder_of("ann"), mp=0, cut_off=MARCH, reason="Wrong")
     undo(world, player)
     openings.take_over(world.secretary, data=b"player,mp\nann,480", cut_off=MARCH, reason="Handover")
     assert standings() == {"ann": 525, "bob": 38, "cy": 34}
@@ -186,4 +185,4 @@ def test_a_second_record_whose_games_were_voided_keeps_no_master_points(world):
     months.close_month(world.secretary, APRIL)
     games.void_game(world.secretary, Game.objects.get(key="void0"), reason="Abandoned")
     correct(world, player, "Anna", APRIL)
-    assert list(scores.totals().values_list("player__name", "total")) == [("Anna", 45), ("bob", 38), ("cy", 34)]
+    assert list(mp_holders().values_list("player__name", "total")) == [("Anna", 45), ("bob", 38), ("cy", 34)]

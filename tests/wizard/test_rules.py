@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from titles.wizard.calendar import Calendar
-from titles.wizard.public.tables import ScoreRow
-from titles.wizard.rules import FULL_MONTH, Score, Settings, TieRounding, game_points, level, month_tables, reckon
+from titles.wizard.rules import FULL_MONTH, Score, Settings, TieRounding, game_points, level, month_tables, month_total
+from titles.wizard.tables import ScoreRow
 
 
 @pytest.mark.parametrize("points", [[2, 0, -2], [3, 1, -1, -3], [4, 2, 0, -2, -4], [5, 3, 1, -1, -3, -5]])
@@ -60,7 +60,7 @@ def test_ties_and_too_few_qualifiers_explain_the_total(rounding, each, from_ties
     tied_for_third = [Score(n, 40, 9 - min(n, 2), 9 - min(n, 2)) for n in range(5)]
     lines = month_tables(tied_for_third, Settings(tie_rounding=TieRounding(rounding)))
     assert [line.mp for line in lines[:5]] == [15, 13, *[each] * 3]
-    assert reckon(lines) == (168 + from_ties, from_ties, 75)
+    assert month_total(lines) == (168 + from_ties, from_ties, 75)
 
 
 def test_months_follow_their_zone_without_a_gap():

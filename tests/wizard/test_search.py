@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.wizard import MARCH, record
+from titles.wizard import months
 from titles.wizard.models import known_as
-from titles.wizard.services import months
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from registry.scoring.points import two_decimals
 from titles.rules.replay import Position, Title
 from titles.rules.sql import balance_counts
 from titles.standings import histories
-from titles.wizard.verification import check_months
+from titles.wizard.months import check_months
 
 _LABELS = {
     "title_since": "date of the title",

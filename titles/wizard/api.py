@@ -1,3 +1,5 @@
+"""The API by which the game's server sends games."""
+
 from contextlib import closing
 from typing import Annotated, Any
 
@@ -12,8 +14,8 @@ from registry.models.people import POWERS, Power
 from registry.organisers.api_auth import TokenAuth, actor_of
 from registry.scoring import limits
 from registry.scoring.findings import Report
-from titles.wizard.games_table import Games, Row
-from titles.wizard.services import games
+from titles.wizard import games
+from titles.wizard.games_table import GameRow, GamesTable
 
 
 class WizardToken(TokenAuth):
@@ -39,7 +41,7 @@ class GameIn(Strict):
     kind: Short = Field(description="`regular` or `tournament`", examples=["regular"])
     players: list[SeatIn] = Field(min_length=1, max_length=20)
 
-    def rows(self, number: int) -> list[Row]:
+    def rows(self, number: int) -> list[GameRow]:
         shared = self.game, self.played_at, self.kind
         return [
             (
@@ -64,14 +66,14 @@ class RecordedOut(Schema):
 
 
 def _out(recorded: games.Recorded) -> dict[str, Any]:
-    return {"recorded": recorded.games, "skipped": recorded.skipped, "findings": recorded.findings + recorded.warnings}
+    return {"recorded": recorded.games, "skipped": recorded.skipped, "findings": recorded.warnings}
 
 
 @router.post("/wizard/games", response=answers({200: RecordedOut}))
 def record_games(request: HttpRequest, played: GamesIn) -> dict[str, Any]:
     """Record games: all of them, or none. A game that is sent twice counts once."""
     rows, report = (row for number, game in enumerate(played.games, 1) for row in game.rows(number)), Report()
-    with closing(Games(rows, report)) as table:
+    with closing(GamesTable(rows, report)) as table:
         return _out(games.record_games(actor_of(request), table, report))
 
 

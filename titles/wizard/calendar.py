@@ -29,14 +29,15 @@ def listed(months: Iterable[dt.date]) -> str:
 
 
 def in_utc(moment: dt.datetime) -> str:
-    """`moment` is in UTC."""
+    """Such as "1 May 2026 at 19:30 UTC". `moment` is in UTC."""
     return f"{dates.spelt(moment.date())} at {moment:%H:%M:%S}".removesuffix(":00") + " UTC"
 
 
 class Calendar:
+    """Knows each month's settings, and so where it starts: a month ends at the next one's first midnight."""
+
     def __init__(self, changes: Sequence[tuple[dt.date, Settings]] = ()) -> None:
         self.changes = sorted(changes, key=lambda change: change[0])
-        self._starts: dict[dt.date, dt.datetime] = {}
 
     def settings(self, month: dt.date) -> Settings:
         return next((given for first, given in reversed(self.changes) if first <= month), default_settings(month))
@@ -60,15 +61,11 @@ class Calendar:
         day, time = self.day_and_time(moment)
         return dates.spelt(day) if time is None else in_utc(moment)
 
-    def start(self, month: dt.date) -> dt.datetime:
-        """A month ends where the next starts, so a change of zone leaves no gap."""
-        return self._starts.get(month) or self._starts.setdefault(month, self.midnight(month))
-
     def month_of(self, moment: dt.datetime) -> dt.date:
         """`moment` is in UTC."""
         month = dt.date(moment.year, moment.month, 1)
-        if 2 < moment.day < 27:
+        if 2 < moment.day < 27:  # the same month in every time zone
             return month
-        if moment < self.start(month):
+        if moment < self.midnight(month):
             return preceding(month)
-        return following(month) if moment >= self.start(following(month)) else month
+        return following(month) if moment >= self.midnight(following(month)) else month

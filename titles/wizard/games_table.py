@@ -1,23 +1,28 @@
-"""Reads and checks the games table. Pure. Rows wait in a temporary file, so a table can be of any size."""
+"""Reads and checks the games table, which has one row for each player of each game. Pure."""
 
 import datetime as dt
+import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
+from pathlib import Path
 from typing import NamedTuple
 
-from registry.formats import cells
+from registry.core.refusal import Refusal
+from registry.formats import cells, dates
+from registry.formats.rows.any_table import table_from_bytes, table_from_path
 from registry.formats.rows.delimited import Sheet
 from registry.formats.rows.fixed_columns import Columns
 from registry.scoring import limits
-from registry.scoring.findings import Report, errors
+from registry.scoring.dates import EARLIEST, LATEST
+from registry.scoring.findings import Report, Unreadable, errors
 from registry.scoring.members import caseless
 from registry.scoring.packing import digest
 from registry.scoring.scale import tied_groups
-from registry.scoring.text import quoted
-from titles.wizard.moments import Moments
+from registry.scoring.text import clean, quoted
 from titles.wizard.rules import FEWEST_PLAYERS, MOST_PLAYERS, game_points
 
 COLUMNS = Columns(
@@ -33,10 +38,19 @@ COLUMNS = Columns(
 )
 KINDS = ("regular", "tournament")
 
-Row = tuple[str, str, str, str, str, str, str]  # where, then the cells in the order of `COLUMNS`
+GameRow = Sequence[str]  # where it is, then its cells in the order of `COLUMNS`
+
+_ADVICE = "Write it like 2026-03-21T19:30:00Z."
+_SPLIT = re.compile(
+    r"(?P<day>.+?)[,\sT]+(?:at )?(?P<clock>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?P<half>[ap]\.?m\.?)?"
+    r" ?(?:Z|UTC|GMT)? ?(?P<offset>[+-]\d\d(?::?\d\d)?)?",
+    re.IGNORECASE | re.ASCII,
+)
 
 
-class Played(NamedTuple):
+class PlayedGame(NamedTuple):
+    """A game that has passed the checks."""
+
     key: str
     played_at: dt.datetime  # in UTC
     kind: str
@@ -53,19 +67,26 @@ class Played(NamedTuple):
         return ((name, place, score) for (name, place), score in zip(self.players, points, strict=True))
 
 
-def rows_of(sheet: Sheet, report: Report) -> Iterator[Row]:
-    for number, values in COLUMNS.rows(sheet, report):
-        if any(map(str.strip, values[1:4])):
-            yield (f"row {number}", *values)  # type: ignore[misc]
-        else:
-            report.warning("row-ignored", "This row has no time, kind or player, so it is left out.", f"row {number}")
+class _Seat(NamedTuple):
+    """One row, read."""
+
+    key: str  # the name, without its case
+    played_at: dt.datetime
+    kind: str
+    order: int  # lowest first
+    by_score: bool
+    name: str
+    where: str
 
 
-class Games:
-    """Can be gone through more than once, in order of each game's key."""
+class GamesTable:
+    """Its games can be gone through more than once, in order of key.
 
-    def __init__(self, rows: Iterable[Row], report: Report) -> None:
-        self._moments, self._spool = Moments(), sqlite3.connect("")
+    A game's rows may lie anywhere in a file of any size, so they are sorted in a temporary database, not in memory.
+    """
+
+    def __init__(self, rows: Iterable[GameRow], report: Report) -> None:
+        self._times, self._spool = _TimeReader(), sqlite3.connect("")
         self._spool.execute("CREATE TABLE rows (place_in_file, game, played_at, kind, player, place, score)")
         self._spool.executemany("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?)", self._keyed(rows, report))
         if not self._spool.total_changes and not errors(report.findings):
@@ -80,29 +101,29 @@ class Games:
     def close(self) -> None:
         self._spool.close()
 
-    def _keyed(self, rows: Iterable[Row], report: Report) -> Iterator[Row]:
+    def _keyed(self, rows: Iterable[GameRow], report: Report) -> Iterator[GameRow]:
         for where, game, *rest in rows:
             try:
                 key = _text(game, "game")
             except cells.BadCell as fault:
                 report.error(fault.code, str(fault), where)
             else:
-                self._moments.notice(rest[0])
-                yield (where, key, *rest)  # type: ignore[misc]
+                self._times.notice(rest[0])
+                yield (where, key, *rest)
 
-    def checked(self, report: Report) -> Iterator[Played]:
+    def checked(self, report: Report) -> Iterator[PlayedGame]:
         """Leaves out, and reports, each game with a fault."""
         for key, group in groupby(self._spool.execute("SELECT * FROM rows ORDER BY game, rowid"), itemgetter(1)):
-            seats = []
-            for row in (rows := list(group)):
+            rows, seats = list(group), []
+            for row in rows:
                 try:
                     seats.append(self._seat(row))
                 except cells.BadCell as fault:
                     report.error(fault.code, str(fault), row[0])
-            if len(seats) == len(rows) and (game := _game(key, _once(seats), report)):
+            if len(seats) == len(rows) and (game := _game(key, _without_repeats(seats), report)):
                 yield game
 
-    def _seat(self, row: Row) -> "_Seat":
+    def _seat(self, row: GameRow) -> _Seat:
         where, _, played_at, written_kind, player, place, score = row
         kind = written_kind if written_kind in KINDS else cells.keyword(written_kind)
         if kind not in KINDS:
@@ -110,17 +131,35 @@ class Games:
             raise cells.BadCell("kind-invalid", f"{fault}. Write regular or tournament.")
         name, finished = _text(player, "player"), cells.place(place)
         order = finished or -_score(score)
-        return _Seat(caseless(name), self._moments.read(played_at), kind, order, finished is None, name, where)
+        return _Seat(caseless(name), self._times.read(played_at), kind, order, finished is None, name, where)
 
 
-class _Seat(NamedTuple):
-    key: str
-    played_at: dt.datetime
-    kind: str
-    order: int  # lowest first
-    by_score: bool
-    name: str
-    where: str
+@contextmanager
+def open_games(source: Path | bytes, report: Report, encoding: str = "") -> Iterator[GamesTable]:
+    """Bytes are held to the limits of an upload. A file may be of any size."""
+    try:
+        if isinstance(source, bytes):
+            games = GamesTable(_rows_of(table_from_bytes(source, COLUMNS.of, COLUMNS.needed, encoding), report), report)
+        else:
+            with table_from_path(source, COLUMNS.of, COLUMNS.needed, encoding) as sheet:
+                games = GamesTable(_rows_of(sheet, report), report)
+    except Unreadable as fault:
+        raise Refusal("The file cannot be read, so nothing was kept.", [fault.finding], code="games-invalid") from fault
+    with closing(games):
+        yield games
+
+
+def refuse_faults(report: Report) -> None:
+    if faults := errors(report.findings):
+        raise Refusal("There are errors in these games, so none of them was kept.", faults, code="games-invalid")
+
+
+def _rows_of(sheet: Sheet, report: Report) -> Iterator[GameRow]:
+    for number, values in COLUMNS.rows(sheet, report):
+        if any(map(str.strip, values[1:4])):
+            yield (f"row {number}", *values)
+        else:
+            report.warning("row-ignored", "This row has no time, kind or player, so it is left out.", f"row {number}")
 
 
 def _text(cell: str, column: str) -> str:
@@ -140,7 +179,7 @@ def _score(cell: str) -> int:
     return -number if text.startswith("-") else number
 
 
-def _once(seats: list[_Seat]) -> Sequence[_Seat]:
+def _without_repeats(seats: list[_Seat]) -> Sequence[_Seat]:
     """A whole game that is repeated within a table counts once."""
     counts = Counter(seat[:5] for seat in seats)
     if len(counts) == len(seats) or len(set(counts.values())) > 1:
@@ -148,7 +187,7 @@ def _once(seats: list[_Seat]) -> Sequence[_Seat]:
     return list({seat[:5]: seat for seat in reversed(seats)}.values())[::-1]
 
 
-def _game(key: str, seats: Sequence[_Seat], report: Report) -> Played | None:
+def _game(key: str, seats: Sequence[_Seat], report: Report) -> PlayedGame | None:
     first, seen, faults = seats[0], set(), []
     for seat in seats:
         if seat.key in seen:
@@ -162,10 +201,67 @@ def _game(key: str, seats: Sequence[_Seat], report: Report) -> Played | None:
         faults.append(
             ("players-count", f"needs {FEWEST_PLAYERS} to {MOST_PLAYERS} players, but has {len(seats)}", first.where)
         )
-    placed = [(seat, place) for place, group in tied_groups(seats, itemgetter(3)) for seat in group]
+    placed = [(seat, place) for place, group in tied_groups(seats, attrgetter("order")) for seat in group]
     if not faults and (gap := next((seat for seat, place in placed if not seat.by_score and seat.order > place), None)):
         faults.append(("rows-missing", f"lacks a player above place {gap.order}", gap.where))
     for code, text, where in faults:
         report.error(code, f"Game {quoted(key)} {text}.", where)
     players = tuple((seat.name, place) for seat, place in placed)
-    return None if faults else Played(key, first.played_at, first.kind, players, first.where)
+    return None if faults else PlayedGame(key, first.played_at, first.kind, players, first.where)
+
+
+def _iso(cell: str) -> dt.datetime | None:
+    try:
+        # Without hyphens, the digits could as well be a spreadsheet's count of days.
+        return dt.datetime.fromisoformat(cell) if "-" in cell[:5] or "T" in cell else None
+    except ValueError:
+        return None
+
+
+class _TimeReader:
+    """Reads when a game was played: ISO 8601, or the way a spreadsheet has rewritten that. UTC unless it has an offset.
+
+    `notice` every cell first: one date such as 21/03/2026 settles the file's others.
+    """
+
+    def __init__(self) -> None:
+        self._dates: set[dates.Written] = set()
+        self._last: tuple[str, dt.datetime] | None = None  # a game's rows repeat its time
+
+    def notice(self, cell: str) -> None:
+        if not _iso(cell):
+            with suppress(cells.BadCell):
+                parts = _SPLIT.fullmatch(clean(cell)[:80])
+                self._dates.update(filter(None, [dates.written_date(parts["day"] if parts else cell)]))
+
+    def read(self, cell: str) -> dt.datetime:
+        if self._last is None or self._last[0] != cell:
+            moment = _iso(cell) or self._respelt(cell)
+            if not EARLIEST.year <= moment.year < LATEST.year:
+                raise cells.BadCell("date-invalid", f"Please check the year of {quoted(cell)}.")
+            self._last = cell, moment.replace(tzinfo=moment.tzinfo or dt.UTC).astimezone(dt.UTC)
+        return self._last[1]
+
+    def _respelt(self, cell: str) -> dt.datetime:
+        text = clean(cell)[:80]
+        if not text:
+            raise cells.BadCell("date-invalid", f"This row has no date and time. {_ADVICE}")
+        if moment := _iso(text.upper()):
+            return moment
+        parts = _SPLIT.fullmatch(text)
+        unreadable = cells.BadCell("date-invalid", f"{quoted(cell)} is not a date and time. {_ADVICE}")
+        if not parts or not (written := dates.written_date(parts["day"])):
+            raise unreadable
+        day, *other = dates.settle(written, dates.day_comes_first(self._dates))
+        if other:
+            raise cells.BadCell("date-ambiguous", f"{quoted(cell)} could be two days. {_ADVICE}")
+        hour, _, rest = parts["clock"].partition(":")
+        hours = int(hour)
+        if parts["half"]:
+            afternoon = parts["half"][0] in "pP"
+            if hours > (23 if afternoon else 12):
+                raise unreadable
+            hours = hours % 12 + 12 * afternoon
+        if moment := _iso(f"{day}T{hours:02}:{rest}{parts['offset'] or ''}"):
+            return moment
+        raise unreadable

@@ -1,16 +1,24 @@
+"""Wizard's tables, and the questions that several of its modules ask of them."""
+
 import datetime as dt
+from typing import Any, NamedTuple
 
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
 from django.urls import reverse
 
 from registry.core import clock
 from registry.scoring.members import caseless
 from registry.scoring.names import words
 from titles.wizard.calendar import Calendar
-from titles.wizard.rules import Line, Score, Settings, TieRounding
+from titles.wizard.rules import PaidPlace, Score, Settings, TieRounding
 
 TIE_ROUNDINGS = [("up", "Rounded up"), ("nearest", "Rounded to the nearest, halves up"), ("down", "Rounded down")]
+
+
+class OpeningBalance(NamedTuple):
+    mp: int
+    cut_off: dt.date
 
 
 class Player(models.Model):
@@ -25,6 +33,18 @@ class Player(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("wizard:player", args=[self.pk])
 
+    def total_mp(self) -> int:
+        return int(self.awards.aggregate(total=Sum("mp", default=0))["total"])
+
+    def opening_balance(self) -> OpeningBalance | None:
+        """As it stands after any corrections."""
+        rows = list(self.awards.filter(table__in=Award.OPENINGS).order_by("pk"))
+        return OpeningBalance(sum(row.mp for row in rows), rows[-1].month) if rows else None
+
+    def renames(self) -> list["Tenure"]:
+        """The names that they were renamed to, earliest first."""
+        return list(self.tenures.order_by("pk")[1:])
+
 
 class Tenure(models.Model):
     """A player's holding of a user name. A game belongs to whoever held the name when it was played."""
@@ -37,6 +57,9 @@ class Tenure(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["key"], condition=Q(until=None), name="name_held_once")]
+
+    def covers(self, moment: dt.datetime) -> bool:
+        return (self.since is None or self.since <= moment) and (self.until is None or moment < self.until)
 
     @property
     def previous(self) -> "Tenure | None":
@@ -89,6 +112,17 @@ class Seat(models.Model):
     class Meta:
         indexes = [models.Index(fields=["counts", "month", "player", "points", "win"], name="seat_for_scores")]
 
+    @property
+    def name(self) -> str:
+        """The player's name when the game was played."""
+        held = (tenure.name for tenure in self.player.tenures.order_by("pk") if tenure.covers(self.game.played_at))
+        return next(held, self.player.name)
+
+    @property
+    def placing(self) -> str:
+        points = f"{self.points:+}" if self.points else "0"
+        return f"Place {self.place}, points {points}"
+
 
 class Month(models.Model):
     first_day = models.DateField("month", unique=True)
@@ -101,8 +135,8 @@ class Month(models.Model):
         return f"{self.first_day:%B %Y}"
 
     @property
-    def lines(self) -> list[Line]:
-        return [Line(table, place, tied, Score(*score), mp) for table, place, tied, score, mp in self.packed_lines]
+    def paid_places(self) -> list[PaidPlace]:
+        return [PaidPlace(table, place, tied, Score(*score), mp) for table, place, tied, score, mp in self.packed_lines]
 
 
 class Award(models.Model):
@@ -123,6 +157,8 @@ class Award(models.Model):
 
 
 class RuleChange(models.Model):
+    """The settings from one month on."""
+
     first_month = models.DateField("in force from", unique=True)
     qualifying_games = models.PositiveIntegerField("games to enter the tables")
     ranked_games = models.PositiveIntegerField("games for a rank number")
@@ -144,12 +180,12 @@ class RuleChange(models.Model):
 
 
 def really_held() -> QuerySet[Tenure]:
-    """A name that was changed again from the same moment was never held."""
+    """Tenures of some length: a name that was changed again from the same moment was never held."""
     return Tenure.objects.filter(Q(since=None) | Q(until=None) | Q(since__lt=F("until")))
 
 
 def known_as(text: str = "") -> QuerySet[Player]:
-    """By part of a present or former name, whatever its accents. One whose games a rename took over has none."""
+    """Players, by part of a present or former name, whatever its accents. One whom a rename took over has no name."""
     held = Tenure.objects.filter(_name_contains(text)) if text else Tenure.objects.all()
     return Player.objects.filter(pk__in=held.values("player"))
 
@@ -164,12 +200,23 @@ def _name_contains(text: str) -> Q:
     return found
 
 
-def calendar() -> Calendar:
+def stored_calendar() -> Calendar:
     return Calendar([(change.first_month, change.settings) for change in RuleChange.objects.all()])
 
 
 def running_month() -> dt.date:
-    return calendar().month_of(clock.now())
+    return stored_calendar().month_of(clock.now())
+
+
+def monthly_awards() -> QuerySet[Award]:
+    """All but the opening balances."""
+    return Award.objects.exclude(table__in=Award.OPENINGS)
+
+
+def mp_holders() -> QuerySet[Any]:
+    """Everyone who has MP, most first: their key, name and MP."""
+    summed = Award.objects.values_list("player", "player__name").annotate(total=Sum("mp"))
+    return summed.filter(total__gt=0).order_by("-total", "player")
 
 
 def latest_openings() -> QuerySet[Award]:
@@ -178,10 +225,15 @@ def latest_openings() -> QuerySet[Award]:
     return Award.objects.filter(~Exists(later), table__in=Award.OPENINGS)
 
 
-def cut_off() -> dt.date | None:
+def cut_offs() -> QuerySet[Award, dt.date]:
+    """The cut-off months of the opening balances, latest first."""
+    return latest_openings().order_by("-month").values_list("month", flat=True).distinct()
+
+
+def latest_cut_off() -> dt.date | None:
     """Nothing more is awarded for the months before it: the opening balances hold those."""
-    return latest_openings().order_by("-month").values_list("month", flat=True).first()
+    return cut_offs().first()
 
 
 def before_cut_off(month: dt.date) -> bool:
-    return month < (cut_off() or month)
+    return month < (latest_cut_off() or month)

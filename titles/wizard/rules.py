@@ -24,13 +24,15 @@ LEVELS = (
 )
 
 
-class Table(StrEnum):
+class MonthTable(StrEnum):
+    """The three tables of a month, each of which pays the scale."""
+
     POINTS = "points"
     RATIO = "ratio"
     WINS = "wins"
 
 
-FULL_MONTH = len(Table) * sum(SCALE)
+FULL_MONTH = len(MonthTable) * sum(SCALE)
 
 
 class TieRounding(StrEnum):
@@ -39,11 +41,9 @@ class TieRounding(StrEnum):
     DOWN = "down"
 
     def apply(self, share: Fraction) -> int:
-        return (
-            ceil(share)
-            if self is TieRounding.UP
-            else floor(share + (Fraction(1, 2) if self is TieRounding.NEAREST else 0))
-        )
+        if self is TieRounding.UP:
+            return ceil(share)
+        return floor(share + Fraction(1, 2)) if self is TieRounding.NEAREST else floor(share)
 
 
 @dataclass(frozen=True)
@@ -65,13 +65,15 @@ def game_points(places: Sequence[int]) -> list[int]:
 
 
 class Score(NamedTuple):
+    """One player's games, summed."""
+
     player: int
     games: int
     points: int
     wins: int
 
 
-class Line(NamedTuple):
+class PaidPlace(NamedTuple):
     """A paid place in one of the tables."""
 
     table: str
@@ -81,32 +83,32 @@ class Line(NamedTuple):
     mp: int
 
 
-def _measure(table: Table, most_games: int) -> Callable[[Score], int]:
-    """Two ratios over at most n games differ by at least 1/n², so scaled by n² they compare exactly."""
+def _measure(table: MonthTable, most_games: int) -> Callable[[Score], int]:
+    """What a table ranks by. Ratios over at most n games differ by 1/n² or more, so times n² they compare exactly."""
     scale = most_games**2
-    if table is Table.POINTS:
+    if table is MonthTable.POINTS:
         return lambda score: score.points
-    if table is Table.RATIO:
+    if table is MonthTable.RATIO:
         return lambda score: score.points * scale // score.games
     return lambda score: score.wins * scale // score.games
 
 
-def month_tables(scores: Iterable[Score], settings: Settings) -> list[Line]:
+def month_tables(scores: Iterable[Score], settings: Settings) -> list[PaidPlace]:
     qualifiers = [score for score in scores if score.games >= max(1, settings.qualifying_games)]
     if not qualifiers:
         return []
-    lines, most_games = [], max(score.games for score in qualifiers)
-    for table in Table:
+    places, most_games = [], max(score.games for score in qualifiers)
+    for table in MonthTable:
         measures = list(map(_measure(table, most_games), qualifiers))
         last_paid = nlargest(len(SCALE), measures)[-1]
         paid = [(-measure, score) for measure, score in zip(measures, qualifiers, strict=True) if measure >= last_paid]
         for place, group in tied_groups(sorted(paid), lambda pair: pair[0]):
             mp = settings.tie_rounding.apply(pooled(SCALE, place, len(group))) if settings.awards else 0
-            lines += [Line(table.value, place, len(group), score, mp) for _, score in group]
-    return lines
+            places += [PaidPlace(table.value, place, len(group), score, mp) for _, score in group]
+    return places
 
 
-class Reckoning(NamedTuple):
+class MonthTotal(NamedTuple):
     """Why a month pays what it does, against `FULL_MONTH`."""
 
     total: int
@@ -114,10 +116,10 @@ class Reckoning(NamedTuple):
     unfilled: int  # places that no qualifier took
 
 
-def reckon(lines: Sequence[Line]) -> Reckoning:
-    filled = sum(sum(SCALE[: sum(line.table == table for line in lines)]) for table in Table)
-    total = sum(line.mp for line in lines)
-    return Reckoning(total, total - filled, FULL_MONTH - filled)
+def month_total(places: Sequence[PaidPlace]) -> MonthTotal:
+    filled = sum(sum(SCALE[: sum(one.table == table for one in places)]) for table in MonthTable)
+    total = sum(one.mp for one in places)
+    return MonthTotal(total, total - filled, FULL_MONTH - filled)
 
 
 def level(mp: int) -> str:

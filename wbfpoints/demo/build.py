@@ -12,7 +12,6 @@ from registry.models import Action, Installation, Job, Organiser, Person
 from registry.models.people import Role
 from registry.organisers import services as organisers
 from registry.signin import people
-from titles.wizard.demo import fill_demo
 from titles.years import services as years
 from wbfpoints.demo.editions import publish_when_offered
 from wbfpoints.demo.letters import fill_letters
@@ -22,6 +21,7 @@ from wbfpoints.demo.postbag import fill_postbag
 from wbfpoints.demo.queues import fill_queues
 from wbfpoints.demo.rules import change_rules
 from wbfpoints.demo.season import DAY, Season
+from wbfpoints.demo.wizard import fill_wizard
 
 YEARS = 4
 
@@ -91,7 +91,7 @@ def _build(progress: Callable[[str], None]) -> None:
     fill_letters(seasons[2], today)
     fill_queues(seasons, today)
     fill_postbag(seasons[2], today)
-    fill_demo(staff[Role.WIZARD])
+    fill_wizard(staff[Role.WIZARD])
 
 
 def _run_year_jobs(day: dt.date) -> None:

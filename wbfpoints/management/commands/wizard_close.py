@@ -4,7 +4,7 @@ from typing import Any
 from registry.core.changes import COMMAND_LINE
 from registry.core.refusal import Refusal
 from titles.wizard.calendar import parse_month
-from titles.wizard.services.months import close_month
+from titles.wizard.months import close_month
 from wbfpoints.management.wizard_command import WizardCommand
 
 
@@ -19,4 +19,6 @@ class Command(WizardCommand):
             raise Refusal(f"“{options['month']}” is not a month. Write it as YYYY-MM.")
         closed = close_month(COMMAND_LINE, month)
         self.say(closed.summary)
-        self.write_csv(("player", "before", "after"), closed.changes)
+        self.write_csv(
+            ("player", "before", "after"), sorted(closed.changes, key=lambda c: (c.before - c.after, c.name))
+        )

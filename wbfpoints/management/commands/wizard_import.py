@@ -8,9 +8,8 @@ from typing import Any
 from registry.core.changes import COMMAND_LINE
 from registry.core.refusal import Refusal
 from registry.scoring.findings import Report
-from titles.wizard.games_table import Games, Played
-from titles.wizard.services import games
-from titles.wizard.sources import open_games, refuse_faults
+from titles.wizard import games
+from titles.wizard.games_table import GamesTable, PlayedGame, open_games, refuse_faults
 from wbfpoints.management.wizard_command import WizardCommand
 
 
@@ -22,7 +21,7 @@ class Command(WizardCommand):
         parser.add_argument("--encoding", metavar="E", default="", help="such as utf-8 or windows-1250")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        recorded, tables = games.Recorded(), list[Games]()
+        tables = []
         with ExitStack() as stack:
             for path in options["files"]:
                 report = Report()
@@ -33,15 +32,14 @@ class Command(WizardCommand):
                     raise Refusal(f"{path}: {refusal}", refusal.findings) from refusal
                 self.report(report.findings, f"{path.name}: ")
             _check_across(tables, options["files"])
-            for table in tables:
-                games.record_checked(COMMAND_LINE, table, recorded, self.progress)
+            recorded = games.record_checked(COMMAND_LINE, tables, self.progress)
         self.report(recorded.warnings)
         for month in recorded.flagged:
-            self.say(f"{month} is already closed. Close it again to post the differences.")
+            self.say(f"{month:%B %Y} is already closed. Close it again to post the differences.")
         self.write_csv(("recorded", "skipped"), [(recorded.games, recorded.skipped)])
 
 
-def _check_across(tables: list[Games], paths: list[Path]) -> None:
+def _check_across(tables: list[GamesTable], paths: list[Path]) -> None:
     """Each table comes in order of key, so merging them brings two versions of a game together."""
     if len(tables) < 2:
         return
@@ -54,5 +52,5 @@ def _check_across(tables: list[Games], paths: list[Path]) -> None:
     refuse_faults(report)
 
 
-def _named(table: Games, path: Path) -> Iterator[Played]:
+def _named(table: GamesTable, path: Path) -> Iterator[PlayedGame]:
     return (game._replace(where=f"{path.name}, {game.where}") for game in table.checked(Report()))

@@ -4,7 +4,8 @@ from contextlib import suppress
 from typing import Any
 
 from registry.core.changes import COMMAND_LINE
-from titles.wizard.services.names import holder_of, rename
+from titles.wizard.names import holder_of
+from titles.wizard.renames import rename
 from wbfpoints.management.wizard_command import WizardCommand
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from registry.scoring.findings import Report
 from registry.scoring.members import caseless
 from titles.wizard.calendar import Calendar
-from titles.wizard.rules import Score, Table, default_settings, month_tables
-from titles.wizard.sources import open_games, refuse_faults
+from titles.wizard.games_table import open_games, refuse_faults
+from titles.wizard.rules import MonthTable, Score, default_settings, month_tables
 from wbfpoints.management.base import PlainCommand
 
 
@@ -21,12 +21,12 @@ class Command(PlainCommand):
         parser.add_argument("--encoding", metavar="E", default="", help="such as utf-8 or windows-1250")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        report, book, names = Report(), Calendar(), dict[str, str]()
+        report, calendar, names = Report(), Calendar(), dict[str, str]()
         months: dict[dt.date, dict[str, list[int]]] = defaultdict(lambda: defaultdict(lambda: [0, 0, 0]))
         with open_games(options["file"], report, options["encoding"]) as games:
             for number, game in enumerate(games.checked(report), 1):
                 for name, place, points in game.seats() if game.kind == "regular" else ():
-                    sums = months[book.month_of(game.played_at)][names.setdefault(caseless(name), name)]
+                    sums = months[calendar.month_of(game.played_at)][names.setdefault(caseless(name), name)]
                     sums[:] = sums[0] + 1, sums[1] + points, sums[2] + (place == 1)
                 self.progress(f"Read {number:,} games.")
         refuse_faults(report)
@@ -39,6 +39,6 @@ def _rows(month: dt.date, sums: dict[str, list[int]]) -> Iterator[tuple[object, 
     names = sorted(sums)
     lines = month_tables((Score(n, *sums[name]) for n, name in enumerate(names)), default_settings(month))
     paid = Counter({(names[line.score.player], line.table): line.mp for line in lines})
-    awards = {name: [paid[name, table] for table in Table] for name in names}
+    awards = {name: [paid[name, table] for table in MonthTable] for name in names}
     for name in sorted(names, key=lambda name: -sum(awards[name])):
         yield (f"{month:%Y-%m}", name, *sums[name], *awards[name], sum(awards[name]))

@@ -1,7 +1,7 @@
 from typing import Any
 
+from titles.wizard.models import mp_holders
 from titles.wizard.rules import level
-from titles.wizard.scores import totals
 from wbfpoints.management.wizard_command import WizardCommand
 
 
@@ -10,5 +10,5 @@ class Command(WizardCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.write_csv(
-            ("player", "master_points", "level"), ((name, mp, level(mp)) for _, name, mp in totals().iterator())
+            ("player", "master_points", "level"), ((name, mp, level(mp)) for _, name, mp in mp_holders().iterator())
         )

@@ -1,3 +1,5 @@
+"""The tables of scores and of MP, which the public pages and the desk show."""
+
 from collections.abc import Sequence
 from fractions import Fraction
 from math import floor
@@ -9,15 +11,15 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from registry.web.tables import NUMBER, Table, styled
-from titles.results.result_view import place_text
-from titles.wizard import rules, scores
+from titles.wizard import rules
+from titles.wizard.models import Player
 
 TITLES = {
-    rules.Table.POINTS: _("Points (PTS)"),
-    rules.Table.RATIO: _("Skill ratio (S.R.)"),
-    rules.Table.WINS: _("Games won (W.P.)"),
+    rules.MonthTable.POINTS: _("Points (PTS)"),
+    rules.MonthTable.RATIO: _("Skill ratio (S.R.)"),
+    rules.MonthTable.WINS: _("Games won (W.P.)"),
 }
-_MEASURES = {rules.Table.POINTS: "points", rules.Table.RATIO: "ratio", rules.Table.WINS: "share"}
+_MEASURES = {rules.MonthTable.POINTS: "points", rules.MonthTable.RATIO: "ratio", rules.MonthTable.WINS: "share"}
 
 
 def decimals(value: Fraction, places: int) -> str:
@@ -63,6 +65,8 @@ class ScoreTable(NamedTable):
 
 
 class Holder(NamedTuple):
+    """Someone who has MP."""
+
     player: int
     name: str
     mp: int
@@ -76,12 +80,13 @@ class HolderTable(NamedTable):
         return f"{value:,}"
 
 
-def month_sections(lines: Sequence[rules.Line]) -> list[tuple[Any, ScoreTable]]:
-    names, sections = scores.names(line.score.player for line in lines), []
+def month_sections(places: Sequence[rules.PaidPlace]) -> list[tuple[Any, ScoreTable]]:
+    """A month's three tables, each with its title."""
+    players, sections = Player.objects.in_bulk({place.score.player for place in places}), []
     for table, title in TITLES.items():
         rows = [
-            ScoreRow(place_text(place, tied), score.player, names[score.player], *score[1:], mp)
-            for kind, place, tied, score, mp in lines
+            ScoreRow(f"{place}=" if tied > 1 else str(place), score.player, players[score.player].name, *score[1:], mp)
+            for kind, place, tied, score, mp in places
             if kind == table
         ]
         others = ["games", *(measure for measure in _MEASURES.values() if measure != _MEASURES[table])]

@@ -1,1 +1,0 @@
-"""The Wizard scheme's pages at the desk."""

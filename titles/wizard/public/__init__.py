@@ -1,1 +1,0 @@
-"""The Wizard scheme's public pages."""

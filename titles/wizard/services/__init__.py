@@ -1,1 +1,0 @@
-"""Each change of state in the Wizard scheme."""
