@@ -64,6 +64,17 @@ def one_at_a_time() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def dry_run() -> Iterator[None]:
+    """Runs the real change and rolls it back, so that a preview cannot differ from it.
+
+    Read what the preview shows inside the block. Nothing that waits for the commit, such as mail, is done.
+    """
+    with one_at_a_time():
+        yield
+        transaction.set_rollback(True)
+
+
 def change(service: Callable[P, R]) -> Callable[P, R]:
     """Runs a service alone. Rows given to it are read again first: the page may be stale.
 

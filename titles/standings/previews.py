@@ -3,11 +3,10 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
-from django.db import transaction
 from django.db.models import Q
 
 from registry.core import bulk
-from registry.core.changes import SYSTEM, Actor, change, one_at_a_time
+from registry.core.changes import SYSTEM, Actor, change, dry_run, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Player
 from registry.models.people import Power
@@ -20,13 +19,12 @@ R = TypeVar("R")
 
 
 def preview(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, R]:
-    """Runs the real change and rolls it back, so that the preview cannot differ from it."""
-    with one_at_a_time(), watching() as effects:
+    """A dry run of the change: whose standings it would alter, and what it would return."""
+    with dry_run(), watching() as effects:
         result = run()
         effects.at_stake = effects.lost_life_titles()
         keep_titles(SYSTEM, [title for title in effects.at_stake if title.key in keep], "")
         effects.look_up_names()
-        transaction.set_rollback(True)
     _note_newcomers(effects)
     return effects, result
 
