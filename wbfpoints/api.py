@@ -4,6 +4,7 @@ from django.views.decorators.http import require_safe
 from registry.api.problems import handle_problems
 from registry.api.requests import BoundedParser, ExactAPI
 from registry.events import api as events
+from registry.organisers.api_auth import TokenThrottle
 from titles.public import api as open_data
 from titles.results import api as results
 from titles.rosters import api as players
@@ -15,6 +16,7 @@ api = ExactAPI(
     version="1",
     urls_namespace="api",
     parser=BoundedParser(),
+    throttle=TokenThrottle(),
     # These pages only read, so a POST is a wrong method rather than an expired form.
     docs_decorator=lambda view: csrf_exempt(require_safe(view)),
     description="Open data needs no token. An organiser makes one on its own pages, and sends it as "

@@ -61,9 +61,8 @@ MIDDLEWARE = [
     "registry.api.problems.ProblemsAsJson",
     "registry.web.middleware.refuse_nul",
     "registry.web.middleware.sign_out_regardless",
-    "registry.web.middleware.watch_writes",
-    "registry.web.busy.WritersTakeTurns",
-    "registry.web.busy.SessionMiddleware",
+    "registry.web.middleware.LimitWriters",
+    "registry.web.sessions.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -127,8 +126,8 @@ CSRF_FAILURE_VIEW = "registry.web.errors.stale_form"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 1024 * 1024  # JSON or a pasted table; files have their own limit
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 API_REQUESTS_A_MINUTE = int(os.environ.get("WBFPOINTS_API_RATE") or 300)
-TOKEN_USES_SECONDS = 2  # until a process stores those that it has counted
 
+SESSION_ENGINE = "registry.web.sessions"
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "signed-in"
 LOGOUT_REDIRECT_URL = "home"
@@ -150,13 +149,21 @@ MFA_TOTP_ISSUER = "On-Line Bridge Points"
 MFA_TOTP_TOLERANCE = 1
 # A site with a public address stands behind one proxy, which says who the client is.
 ALLAUTH_TRUSTED_PROXY_COUNT = 1 if os.environ.get("WBFPOINTS_URL") else 0
-# Counts failed sign-ins for all processes, whether or not Redis is up.
+REDIS_URL = os.environ.get("REDIS_URL", "")
 CACHES = {
+    # Counts failed sign-ins for all processes, whether or not Redis is up.
     "default": {
-        "BACKEND": "registry.core.writes.DatabaseCache",
+        "BACKEND": "registry.core.write_limit.DatabaseCache",
         "LOCATION": "wbfpoints_cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
-    }
+    },
+    # These two count the API's requests, which must not wait for the database's write lock.
+    "redis": {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "OPTIONS": {"socket_connect_timeout": 0.5, "socket_timeout": 0.5},
+    },
+    "process": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10_000}},
 }
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
@@ -176,7 +183,6 @@ FORMAT_MODULE_PATH = "wbfpoints.locale_formats"
 TIME_ZONE = "UTC"
 USE_TZ = True
 
-REDIS_URL = os.environ.get("REDIS_URL", "")
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"socket_connect_timeout": 1, "socket_timeout": 10} if REDIS_URL else {"polling_interval": 0.2}

@@ -8,12 +8,11 @@ from django.core.exceptions import SuspiciousOperation, TooManyFilesSent
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.multipartparser import MultiPartParserError
 from ninja import NinjaAPI, Schema
-from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.errors import AuthenticationError, HttpError, Throttled, ValidationError
 
 from registry.core.refusal import Refusal
-from registry.organisers.api_auth import TooManyRequests
 from registry.scoring.findings import Finding, Level, error
-from registry.web.errors import API_PATH
+from registry.web.errors import API_PATH, is_for_api
 
 
 class FindingOut(Schema):
@@ -34,6 +33,7 @@ def answers(ok: dict[int, Any]) -> dict[Any, Any]:
 
 
 _CONFLICTS = {"cursor-unknown", "event-twice", "key-reused", "not-waiting", "secretary-answers", "refused"}
+_UNREADABLE = (SuspiciousOperation, MultiPartParserError)
 _CODES = {400: "request-unreadable", 403: "forbidden", 404: "not-found"}
 
 _OUTSIDE = {
@@ -54,7 +54,7 @@ class ProblemsAsJson:
         response = self.respond(request)
         if (
             response.status_code in _OUTSIDE
-            and request.path_info.startswith(f"/{API_PATH}")
+            and is_for_api(request)
             and not response.get("Content-Type", "").startswith("application/json")
         ):
             code, message = _OUTSIDE[response.status_code]
@@ -86,10 +86,8 @@ def handle_problems(api: NinjaAPI) -> None:
                 response = problem(request, 401, "token-invalid", "Send a valid token as “Authorization: Bearer …”.")
                 response["WWW-Authenticate"] = "Bearer"
                 return response
-            case TooManyRequests():
-                response = problem(request, 429, "too-many-requests", f"Try again in {fault.seconds} seconds.")
-                response["Retry-After"] = fault.seconds
-                return response
+            case Throttled():
+                return problem(request, 429, "too-many-requests", f"Try again in {fault.wait} seconds.")
             case Http404():
                 return problem(request, 404, "not-found", "There is no such record.")
             case HttpError(__cause__=Refusal() as refusal):  # the library wraps whatever its parser raises
@@ -102,7 +100,5 @@ def handle_problems(api: NinjaAPI) -> None:
                 return problem(request, 413, "request-too-large", "The request is too large. Send it as a file.")
         return problem(request, 400, "request-unreadable", "The form data is damaged.")
 
-    for kind in (Refusal, ValidationError, AuthenticationError, TooManyRequests, Http404, HttpError):
+    for kind in (Refusal, ValidationError, AuthenticationError, Http404, HttpError, *_UNREADABLE):
         api.add_exception_handler(kind, handle)
-    api.add_exception_handler(SuspiciousOperation, handle)
-    api.add_exception_handler(MultiPartParserError, handle)

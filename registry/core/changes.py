@@ -10,9 +10,9 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import connection, models, transaction
 
-from registry.core import bulk, clock
+from registry.core import bulk, clock, write_limit
 from registry.core.refusal import Refusal
-from registry.models import Action, Organiser
+from registry.models import Action, FeedItem, Organiser
 from registry.models.people import Power, Role, powers_of
 
 P = ParamSpec("P")
@@ -58,9 +58,10 @@ def one_at_a_time() -> Iterator[None]:
     SQLite has one writer anyway. The same order on PostgreSQL means that a check made
     inside still holds at the commit, and that changes cannot deadlock.
     """
-    with transaction.atomic():
+    with write_limit.writing():
         if connection.vendor == "postgresql":
             bulk.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
+        transaction.on_commit(write_limit.note_saved)
         yield
 
 
@@ -105,11 +106,14 @@ def _read_again(row: models.Model) -> None:
 def log(
     actor: Actor, verb: str, subject: models.Model | None, what: str, why: str = "", message: str = "", **details: Any
 ) -> Action:
-    """Only staff read `why`. The organiser is told the `message`."""
+    """Writes to the action log and, if it is a decision for an organiser, to their feed.
+
+    Only staff read `why`. The organiser is told the `message`.
+    """
     organiser_id = subject.pk if isinstance(subject, Organiser) else getattr(subject, "organiser_id", None)
     if organiser_id is None and (event := getattr(subject, "event", None)):
         organiser_id = event.organiser_id
-    return Action.objects.create(
+    action = Action.objects.create(
         at=clock.now(),
         user=actor.user,
         who=actor.name,
@@ -123,6 +127,10 @@ def log(
         organiser_id=organiser_id,
         details=details,
     )
+    if verb in FeedItem.DECISIONS and Organiser.objects.filter(pk=organiser_id or 0, has_feed=True).exists():
+        about = {"organiser_id": organiser_id, "subject_id": action.subject_id}
+        FeedItem.objects.create(at=action.at, kind=verb, action=action, **about)
+    return action
 
 
 def need_reason(reason: str) -> None:

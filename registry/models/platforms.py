@@ -12,6 +12,15 @@ from registry.models.results import Submission
 class FeedItem(models.Model):
     """Changes are made one at a time, so keys are in the order of their commits."""
 
+    # The logged actions that are items too. Not a result's posting or withdrawal: one action can stand for many.
+    DECISIONS = (
+        "event.approved", "event.declined", "event.cancelled", "event.reopened", "event.table-changed",
+        "event.move-approved", "event.move-declined",
+        "series.approved", "series.declined", "series.cancelled", "series.reopened", "series.table-changed",
+        "result.returned", "result.rejected", "result.reopened",
+        "request.opened", "request.granted", "request.declined",
+    )  # fmt: skip
+
     organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="feed", db_index=False)
     at = models.DateTimeField()
     kind = models.CharField(max_length=50)  # such as "result.posted"; its first part names the subject's table

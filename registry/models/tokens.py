@@ -12,9 +12,7 @@ class Token(models.Model):
     ending = models.CharField(max_length=4)
     created_at = models.DateTimeField("created")
     revoked_at = models.DateTimeField("revoked", null=True)
-    # The minute in which it was last used, and how often. Each web process adds its count a little later.
-    used_at = models.DateTimeField("last used", null=True)
-    uses = models.PositiveIntegerField(default=0)
+    used_at = models.DateTimeField("last used", null=True)  # to the minute
 
     class Meta:
         verbose_name = "API token"

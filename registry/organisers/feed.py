@@ -1,23 +1,18 @@
-"""Writes an organiser's feed of changes, in the transaction of each change."""
+"""An organiser's feed of changes, whose items are written in the transaction of each change, and their cursors.
 
+A cursor is a number that no other item has, even in another copy of the database. The item's key would not do: after a
+restore, the keys of the items that were lost are given out again. So a cursor also holds the installation's random
+offset, and the microsecond of its item, which tells them apart if the database's own files were put back.
+"""
+
+import secrets
 from collections.abc import Sequence
 from typing import Any
 
 from django.db import connection
-from django.db.models.signals import post_save
-from django.dispatch import receiver
 
 from registry.core import bulk, clock
-from registry.models import Action, FeedItem, Organiser
-
-# A result's posting and withdrawal are not among these: one action can stand for many.
-LOGGED = (
-    "event.approved", "event.declined", "event.cancelled", "event.reopened", "event.table-changed",
-    "event.move-approved", "event.move-declined",
-    "series.approved", "series.declined", "series.cancelled", "series.reopened", "series.table-changed",
-    "result.returned", "result.rejected", "result.reopened",
-    "request.opened", "request.granted", "request.declined",
-)  # fmt: skip
+from registry.models import FeedItem, Installation, Organiser, Submission
 
 
 def now() -> Any:
@@ -25,22 +20,35 @@ def now() -> Any:
     return connection.ops.adapt_datetimefield_value(clock.now())
 
 
-@receiver(post_save, sender=Action)
-def note_decision(instance: Action, created: bool, **signal: Any) -> None:
-    if (
-        created
-        and instance.verb in LOGGED
-        and Organiser.objects.filter(pk=instance.organiser_id or 0, has_feed=True).exists()
-    ):
-        own = {"organiser_id": instance.organiser_id, "subject_id": instance.subject_id}
-        FeedItem.objects.create(at=instance.at, kind=instance.verb, action=instance, **own)
-
-
 def note_results(kind: str, results: Sequence[int]) -> None:
-    condition, parameters = bulk.among("s.id", results)
-    bulk.execute(
-        "INSERT INTO registry_feeditem (organiser_id, at, kind, subject_id) SELECT o.id, %s, %s, s.id"
-        " FROM registry_submission s JOIN registry_event e ON e.id = s.event_id"
-        f" JOIN registry_organiser o ON o.id = e.organiser_id WHERE o.has_feed AND {condition} ORDER BY s.id",
-        [now(), kind, *parameters],
-    )
+    """Adds an item about each result whose organiser has a feed."""
+    at = clock.now()
+    for chunk in bulk.chunks(sorted(results)):
+        fed = Submission.objects.filter(pk__in=chunk, event__organiser__has_feed=True).order_by("pk")
+        FeedItem.objects.bulk_create(
+            FeedItem(organiser_id=organiser, at=at, kind=kind, subject_id=result)
+            for result, organiser in fed.values_list("pk", "event__organiser")
+        )
+
+
+LARGEST = 2**53 - 1  # the last whole number that JavaScript holds exactly
+
+
+_MICROSECONDS = 10**6
+
+
+def cursor_of(item: FeedItem, installation: Installation) -> int:
+    if item.pk <= installation.plain_cursors_through:
+        return item.pk
+    return installation.cursor_offset + item.pk * _MICROSECONDS + item.at.microsecond
+
+
+def item_at(cursor: int, organiser: Organiser, installation: Installation) -> FeedItem | None:
+    plain = cursor <= installation.plain_cursors_through
+    item = organiser.feed.filter(pk=cursor if plain else (cursor - installation.cursor_offset) // _MICROSECONDS).first()
+    return item if item and cursor_of(item, installation) == cursor else None
+
+
+def end_all_cursors() -> None:
+    """The offset is above any key, so that a version which takes keys for cursors refuses ours too."""
+    Installation.objects.update(cursor_offset=2**40 + secrets.randbelow(2**49), plain_cursors_through=0)

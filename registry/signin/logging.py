@@ -3,11 +3,12 @@
 from typing import Any
 
 from allauth.account.signals import password_changed, password_reset
-from allauth.mfa.signals import authenticator_added, authenticator_removed, authenticator_reset
+from allauth.mfa.signals import authenticator_added, authenticator_removed, authenticator_reset, authenticator_used
 from django.contrib.auth.models import User
 from django.dispatch import receiver
 
 from registry.core.changes import Actor, log, one_at_a_time
+from registry.core.write_limit import note_saved
 
 _CHANGES = {
     password_changed: "Changed their password",
@@ -23,3 +24,9 @@ def log_change(signal: Any, user: User, authenticator: Any = None, **more: Any) 
     codes = "sign-in codes" if authenticator and authenticator.type == "totp" else "recovery codes"
     with one_at_a_time():
         log(Actor.of(user), "person.sign-in", getattr(user, "person", None), _CHANGES[signal].format(codes))
+
+
+@receiver(authenticator_used)
+def note_code_spent(**signal: Any) -> None:
+    """A code works once, even if the sign-in then fails on a full disk."""
+    note_saved()

@@ -6,9 +6,22 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
 
 from registry.core import disk
+
+API_PATH = "api/v1/"
+RETRY_SECONDS = 5
+
+
+def is_for_api(request: HttpRequest) -> bool:
+    return request.path_info.startswith(f"/{API_PATH}")
+
+
+def problem(status: int, code: str, message: str) -> JsonResponse:
+    """An error of the API's that has no findings."""
+    return JsonResponse({"code": code, "message": message, "findings": []}, status=status)
 
 
 def _page(request: HttpRequest, status: int, title: str, advice: str, signed_in: bool = False) -> HttpResponse:
@@ -24,15 +37,33 @@ def _disk_trouble(request: HttpRequest, trouble: disk.Trouble) -> HttpResponse:
         title, advice = _("That was not finished"), _("What was done before that is saved. Check it before you go on.")
     else:
         title, advice = _("Nothing was saved"), _("Please try again once whoever runs the site has put that right.")
-    if request.path_info.startswith(f"/{API_PATH}"):
-        code = "partly-saved" if partly else "nothing-saved"
-        return JsonResponse({"code": code, "message": f"{title}. {cause} {advice}", "findings": []}, status=507)
+    if is_for_api(request):
+        return problem(507, "partly-saved" if partly else "nothing-saved", f"{title}. {cause} {advice}")
     return _page(request, 507, title, f"{cause} {advice}")
 
 
+def busy(request: HttpRequest) -> HttpResponse:
+    """The answer to a request that could not get the write lock."""
+    response: HttpResponse
+    if is_for_api(request):
+        message = f"The site is busy with other changes. Nothing was saved. Send it again in {RETRY_SECONDS} seconds."
+        response = problem(503, "busy", message)
+    else:
+        context = {"installation": None, "request": request, "typed": _typed(request)}
+        response = HttpResponse(render_to_string("public/busy.html", context), status=503)
+    response["Retry-After"] = RETRY_SECONDS
+    add_never_cache_headers(response)
+    return response
+
+
+def _typed(request: HttpRequest) -> list[tuple[str, str]]:
+    """For a button that sends the form again. A page cannot hold a file, and must not hold a password."""
+    if request.FILES or any("password" in name for name in request.POST):
+        return []
+    return [(name, value) for name, values in request.POST.lists() for value in values]
+
+
 def bad_request(request: HttpRequest, exception: Exception | None = None) -> HttpResponse:
-    if trouble := disk.trouble(exception):  # Django takes a session that it cannot save for a bad request
-        return _disk_trouble(request, trouble)
     match exception:
         case TooManyFilesSent():
             advice = _("Nothing was kept. Go back, and send at most %(most)s files at a time.")
@@ -70,6 +101,3 @@ def server_error(request: HttpRequest) -> HttpResponse:
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     advice = _("Nothing was changed. Go back, reload the page and try again. Cookies must be allowed.")
     return _page(request, 403, _("That form has expired"), advice)
-
-
-API_PATH = "api/v1/"

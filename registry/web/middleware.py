@@ -8,9 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.functional import SimpleLazyObject
 
-from registry.core import writes
+from registry.core import write_limit
 from registry.models import Installation
-from registry.web.errors import bad_request
+from registry.web import errors
 
 Respond = Callable[[HttpRequest], HttpResponse]
 
@@ -21,7 +21,7 @@ def refuse_nul(respond: Respond) -> Respond:
     def middleware(request: HttpRequest) -> HttpResponse:
         query = request.META.get("QUERY_STRING", "")
         if "\0" in request.path or "%00" in query or "\0" in query:
-            return bad_request(request)
+            return errors.bad_request(request)
         # Left out, not refused: the browser would send it again with every page.
         request.COOKIES = {name: value for name, value in request.COOKIES.items() if "\0" not in value}
         return respond(request)
@@ -42,17 +42,20 @@ def sign_out_regardless(respond: Respond) -> Respond:
     return middleware
 
 
-def watch_writes(respond: Respond) -> Respond:
-    """So that the page for a full disk knows whether anything was saved."""
+class LimitWriters:
+    """Answers 503 to a request that cannot get the write lock, and lets the error pages know what it has saved."""
 
-    def middleware(request: HttpRequest) -> HttpResponse:
-        if request.method in ("GET", "HEAD"):
-            return respond(request)
-        with writes.watching() as request.writes:  # type: ignore[attr-defined]
-            return respond(request)
+    def __init__(self, respond: Respond) -> None:
+        self.respond = respond
 
-    return middleware
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        with write_limit.tracking(limited=True) as request.writes:  # type: ignore[attr-defined]
+            return self.respond(request)
+
+    def process_exception(self, request: HttpRequest, fault: Exception) -> HttpResponse | None:
+        return errors.busy(request) if isinstance(fault, write_limit.Busy) else None
 
 
 def installation(request: HttpRequest) -> dict[str, Any]:
+    """A context processor."""
     return {"installation": SimpleLazyObject(Installation.get)}

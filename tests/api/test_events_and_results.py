@@ -1,13 +1,15 @@
 import pytest
+from django.core.cache import caches
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from registry.core import clock
 from registry.models import Event, Series, Submission, Token
 from registry.organisers import services as organisers
-from registry.organisers import token_use, tokens
+from registry.organisers import tokens
 from registry.scoring import limits
 from registry.signin import people
+from tests.support.services import Redis
 from tests.support.world import FOUR_PAIRS, HOUR, NOW, table
 from titles.models import Entry
 
@@ -112,15 +114,29 @@ def test_too_many_requests_get_429_with_retry_after(world, settings):
         assert client.get("/api/v1/events").status_code == 200
 
 
-def test_a_tokens_uses_are_stored_later_and_then_count_in_every_process(world, settings, monkeypatch):
-    settings.API_REQUESTS_A_MINUTE, client = 3, world.api_client(world.sender)
-    assert [client.get("/api/v1/events").status_code for _ in range(2)] == [200, 200]
+def test_a_tokens_last_use_is_noted_to_the_minute(world):
+    client = world.api_client(world.sender)
     assert Token.objects.get().used_at is None
-    token_use.store_uses()
-    token_use.store_uses()
-    assert Token.objects.values_list("used_at", "uses").get() == (NOW, 2)
-    monkeypatch.setattr(token_use, "_counts", {})  # as in another process
-    assert [client.get("/api/v1/events").status_code for _ in range(2)] == [200, 429]
+    for moment in (NOW, NOW + HOUR):
+        with clock.pretend(moment.replace(second=30)):
+            assert client.get("/api/v1/events").status_code == 200
+        assert Token.objects.get().used_at == moment
+
+
+@pytest.mark.server
+def test_requests_are_counted_in_redis_for_every_process_and_without_it_by_each(world, settings, request):
+    def statuses(count):
+        return [client.get("/api/v1/events").status_code for _ in range(count)]
+
+    request.addfinalizer(caches["process"].clear)
+    settings.API_REQUESTS_A_MINUTE, client = 3, world.api_client(world.sender)
+    with Redis() as redis:
+        settings.REDIS_URL = redis.url
+        settings.CACHES = settings.CACHES | {"redis": settings.CACHES["redis"] | {"LOCATION": redis.url}}
+        assert statuses(2) == [200, 200]
+        caches["process"].clear()  # as in another process
+        assert statuses(2) == [200, 429]
+    assert statuses(4) == [200, 200, 200, 429]
 
 
 @pytest.mark.parametrize(

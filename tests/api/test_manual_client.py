@@ -12,7 +12,7 @@ from django.apps import apps
 from registry.core import clock
 from registry.models import FeedItem, Submission
 from registry.organisers import services as organisers
-from registry.organisers.cursors import end_all_cursors
+from registry.organisers.feed import end_all_cursors
 from tests.support.manual import manual_client
 from tests.support.world import NOW, rolled_back
 

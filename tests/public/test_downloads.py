@@ -1,12 +1,8 @@
 import re
 import threading
 
-import pytest
 from django.conf import settings
-from django.db import connection
 
-from registry.core import turns
-from registry.models import Installation
 from registry.web import downloads
 from registry.web.downloads import _making
 
@@ -55,16 +51,3 @@ def test_every_public_download_waits_its_turn_and_gives_its_place_back(db, clien
 def test_a_download_is_refused_at_once_when_the_queue_is_full(db, client, monkeypatch):
     monkeypatch.setattr(downloads, "_places", threading.Semaphore(0))
     assert client.get("/titles.csv").status_code == 429
-
-
-def test_only_a_requests_first_write_can_be_refused(db, monkeypatch):
-    monkeypatch.setattr(turns, "_places", threading.BoundedSemaphore(1))
-    patience = "PRAGMA busy_timeout" if connection.vendor == "sqlite" else "SHOW lock_timeout"
-    usual = connection.connection.execute(patience).fetchone()
-    with turns.taking_a_turn():
-        assert [Installation.objects.update(contact=text) for text in "ab"] == [1, 1]
-        assert connection.connection.execute(patience).fetchone() == usual
-        with turns.taking_a_turn(), pytest.raises(turns.Busy), connection.cursor() as cursor:
-            cursor.execute("UPDATE registry_installation SET contact = 'c'")
-    with turns.taking_a_turn():
-        assert Installation.objects.filter(contact="b").update(contact="d") == 1

@@ -27,10 +27,10 @@ pytestmark = [pytest.mark.slow, pytest.mark.postgresql_is_enough]
 
 SIGN_IN = ("/accounts/login/?next=", "/wizard/sign-in/?next=")
 NO_PAGE = ("admin:login", "api:api-root")  # one only redirects, and the other only anchors the API's paths
-WRITE_ON_GET = {
-    # Steps of signing in, in which allauth notes a secret, or that it has been shown.
-    *("account_reset_password_from_key", "mfa_activate_totp", "mfa_view_recovery_codes", "mfa_download_recovery_codes"),
-}
+# Reading, and noting a token's use, which never waits.
+NEEDS_NO_PLACE = re.compile(
+    r'\(?SELECT (?!pg_)|WITH|DECLARE|(RELEASE )?SAVEPOINT|SET |UPDATE "registry_token" SET "used_at"'
+)
 API_BODIES = {
     "api:move_event": {"starts_at": "2026-07-01T19:00", "ends_at": "2026-07-01T20:00"},
     "api:answer_questions": {"answers": {"same-ranking": "yes"}},
@@ -125,7 +125,7 @@ def turned_away(response):
 
 
 @pytest.mark.parametrize("role", sorted(EVERYONE))
-def test_each_role_reaches_its_own_pages_and_no_others_and_no_read_writes(world, scene, role):
+def test_each_role_reaches_its_own_pages_and_no_others_and_writes_only_within_the_limit(world, scene, role):
     actor, wrong = actor_for(world, role), []
     client = world.api_client(actor)
     if actor:
@@ -141,11 +141,8 @@ def test_each_role_reaches_its_own_pages_and_no_others_and_no_read_writes(world,
             with rolled_back(), CaptureQueriesContext(connection) as queries:
                 response = getattr(client, method)(url, **options)
                 changed = Action.objects.count() != logged
-            # On SQLite a transaction takes the write lock, even if it only reads. Inside a test it is a savepoint.
-            written = [
-                query["sql"] for query in queries if not re.match(r"\(?SELECT (?!pg_)|WITH|DECLARE", query["sql"])
-            ]
-            if written and method == "get" and name not in WRITE_ON_GET:
+            written = [query["sql"] for query in queries if not NEEDS_NO_PLACE.match(query["sql"])]
+            if written and not response.wsgi_request.writes.has_place:
                 wrong.append((url, written))
             if response.status_code != 405:
                 answered = True

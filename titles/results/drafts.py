@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from registry.core import clock, jobs
 from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
+from registry.core.write_limit import writing
 from registry.intake.decisions import Choices
 from registry.intake.upload import Upload, examine, headings_digest
 from registry.models import Draft, Event, Organiser
@@ -28,7 +29,8 @@ def start_draft(
     arrived_at: dt.datetime | None = None,
 ) -> Draft:
     named = {"file_name": clean(file_name)[-200:], "data": data, "created_at": clock.now(), "arrived_at": arrived_at}
-    return Draft.objects.create(user=user, organiser=organiser, event=event, batch=batch, **named)
+    with writing():
+        return Draft.objects.create(user=user, organiser=organiser, event=event, batch=batch, **named)
 
 
 def examine_draft(draft: Draft) -> Upload:
@@ -40,7 +42,8 @@ def examine_draft(draft: Draft) -> Upload:
 
 def choose(draft: Draft, choices: Choices) -> None:
     draft.choices = choices.pack()
-    Draft.objects.filter(pk=draft.pk, submission=None).update(choices=draft.choices, event=draft.event)
+    with writing():
+        Draft.objects.filter(pk=draft.pk, submission=None).update(choices=draft.choices, event=draft.event)
 
 
 @change

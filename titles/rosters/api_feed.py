@@ -13,7 +13,7 @@ from registry.core.refusal import Refusal
 from registry.events.matching import with_ids
 from registry.models import Account, Event, FeedItem, Installation, Submission
 from registry.organisers.api_auth import OrganiserToken, organiser_for
-from registry.organisers.cursors import LARGEST, cursor_of, item_at
+from registry.organisers.feed import LARGEST, cursor_of, item_at
 from registry.scoring.points import two_decimals
 from titles.rules.replay import Title
 

@@ -10,7 +10,7 @@ from django.db.migrations.exceptions import MigrationSchemaMissing
 
 from registry.core.changes import Actor, log, one_at_a_time
 from registry.core.refusal import Refusal
-from registry.organisers.cursors import end_all_cursors
+from registry.organisers.feed import end_all_cursors
 from wbfpoints.backup import loading
 from wbfpoints.backup.emptiness import need_empty
 from wbfpoints.backup.engine import engine

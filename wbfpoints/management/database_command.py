@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandError
 from django.db import DatabaseError, InterfaceError, OperationalError
 
-from registry.core import disk, writes
+from registry.core import disk, write_limit
 from registry.core.refusal import Refusal
 from wbfpoints.database import bring_up_to_date
 from wbfpoints.management.base import PlainCommand
@@ -11,7 +11,7 @@ from wbfpoints.management.base import PlainCommand
 
 class DatabaseCommand(PlainCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
-        with writes.watching() as self._writes:
+        with write_limit.tracking(limited=False) as self._writes:
             try:
                 return super().execute(*args, **options)
             except Exception as fault:
