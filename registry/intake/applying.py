@@ -1,9 +1,12 @@
-"""The one way from a file's ranking to its awards. It applies every decision and ban, so no act can undo another."""
+"""Applies every decision and ban to a file's ranking, and scores it.
+
+Every way of posting gets its awards here, so no act can undo another by accident.
+"""
 
 import datetime as dt
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
@@ -16,49 +19,64 @@ from registry.models import Event, Submission
 from registry.models.decisions import applying_to
 from registry.scoring import dates, doubts, packing
 from registry.scoring.awards import Scored, place_entrants, score
-from registry.scoring.doubts import BOARDS
 from registry.scoring.findings import Finding, Level, question, warning
 from registry.scoring.members import account_key, label
 from registry.scoring.mends import ChangeNote, Edit, Outcome, Verb, mend, wish
 from registry.scoring.questions import Ask
 from registry.scoring.ranking import Award, Entrant, Kind, Ranking, Role, Stated, is_entrant, paid_awards
 from registry.scoring.scale import Rules, Scale, scale_for
-from registry.scoring.scrubbing import Scrub
+from registry.scoring.scrubbing import Scrub, in_changes, in_findings
 from registry.scoring.wordings import BAN
+
+BANNED = "player-banned"
 
 
 class Way(Enum):
+    """How a result comes to be posted."""
+
     UPLOAD = auto()  # by the portal or the API, and its approval
     DESK = auto()  # an amendment of a posted result
     LOAD = auto()  # `import_results`
-    TAKE_OVER = auto()  # of opening balances
 
 
-@dataclass
-class Case:
-    """What is to be checked."""
+@dataclass(frozen=True)
+class Applied:
+    """A file's ranking with every decision and ban applied, before it is scored."""
 
-    way: Way
     records: Records
     source: Source
-    in_file: Ranking  # the source's, with every decision and ban applied
-    scored: Scored  # that, completed from the event
-    event: Event | None = None
-    sent_at: dt.datetime = field(default_factory=clock.now)
-    read_findings: list[Finding] = field(default_factory=list)
-    changes: list[ChangeNote] = field(default_factory=list)
-    chosen: Choices = field(default_factory=Choices)  # by the organiser
-    rulings: Choices = field(default_factory=Choices)  # by the secretary
-    outcomes: Sequence[Outcome] = ()  # of the organiser's edits
-    answers: Mapping[str, str] = field(default_factory=dict)
+    event: Event | None  # None if it was not notified and is new to us
+    chosen: Choices  # by the organiser
+    rulings: Choices  # by the secretary
+    in_file: Ranking  # the source's as it now stands, without what only the event says
+    outcomes: list[Outcome]  # of the organiser's edits, in their order
+    ruling_outcomes: list[Outcome]  # of the secretary's
+    bans: list[Finding]  # one for each entrant that a ban has put out
+    changes: list[ChangeNote]  # all of the above, in words
 
     @property
     def zone(self) -> str:
         return (self.event or self.records.organiser).time_zone
 
-    @cached_property
+    @property
     def today(self) -> dt.date:
         return clock.today(self.zone)
+
+    @property
+    def rules(self) -> Rules:
+        return self.records.rule_book.on(completed(self.in_file, self.event).end_date or self.today)
+
+
+@dataclass(frozen=True)
+class Case(Applied):
+    """A scored result, as each check gets it. The three `case_of_` functions make one."""
+
+    way: Way
+    scored: Scored  # of `in_file`, completed from the event
+    answers: Mapping[str, str]  # by their questions' keys
+    sent_at: dt.datetime
+    read_findings: Sequence[Finding] = ()  # what was found in the file, and is stored with it
+    scrub: Scrub | None = None  # for any text around a new file that names someone who has been erased
 
     @cached_property
     def day(self) -> dt.date | None:
@@ -71,9 +89,9 @@ class Case:
         return paid_awards(self.scored.placings)
 
     @property
-    def replaced_late(self) -> Submission | None:
-        versions = self.records.versions(self.event)
-        return replaced_late(self.event, versions, self.sent_at) if self.event else None
+    def versions(self) -> list[Submission]:
+        """Those that its event already has, oldest first."""
+        return self.records.versions(self.event)
 
     @cached_property
     def namesakes(self) -> list[Namesake]:
@@ -86,9 +104,6 @@ class Case:
         return {account_key(edit.people[edit.member]) for edit in said if edit.verb == Verb.DISTINCT}
 
 
-BANNED = "player-banned"
-
-
 def case_of_file(
     way: Way,
     records: Records,
@@ -97,151 +112,122 @@ def case_of_file(
     chosen: Choices,
     found: list[Finding],
     sent_at: dt.datetime | None = None,
-) -> tuple[Case, Scrub | None]:
-    """For a ranking as a file has it. With a scrub for the text around it, if it names anyone who has been erased."""
+) -> Case:
+    """For a ranking as a new file has it, with what its sender has `chosen` and its reader `found`."""
     day = completed(chosen.stated.over(written), event).end_date
-
-    def known(edit: Edit) -> Edit:
-        named = records.as_known(Ranking((Entrant(1, (*edit.people, edit.new)),)), day)[0].entrants[0].members
-        return edit._replace(people=named[:-1], id=named[-1].id, name=named[-1].name)
-
     ranking, scrub = records.as_known(written, day)
     if (reworded := records.erased.findings(found)) != found:
         found, scrub = reworded, scrub or Scrub(())
-    source, found = Source.of(ranking, written), scrub.findings(found) if scrub else found
+    if scrub:
+        found = in_findings(scrub, found)
+    source = Source.of(ranking, written)
     chosen, found = earlier_field_size(chosen, last_sent(records, event), source.places_digest, found)
-    chosen = replace(chosen, edits=tuple(map(known, chosen.edits)))
-    case = case_of(way, records, source, event, chosen=chosen, found=found, sent_at=sent_at)
-    case.changes = scrub.changes(case.changes) if scrub else case.changes
-    return case, scrub
+    chosen = replace(chosen, edits=tuple(_as_known(edit, records, day) for edit in chosen.edits))
+
+    applied = _apply(records, source, event, chosen)
+    missed = _unplaced(chosen.edits, applied.outcomes)  # no decision is stored for these, so they are said instead
+    found = [*found, *(_as_questions(missed) if way is Way.LOAD else missed)]  # nobody looks a load over
+    case = _score(applied, way, _to_consider(applied, found), records.answers_about_names(ranking))
+    changes = in_changes(scrub, case.changes) if scrub else case.changes
+    return replace(case, sent_at=sent_at or case.sent_at, read_findings=found, changes=changes, scrub=scrub)
 
 
-def case_of(
-    way: Way,
+def case_of_version(records: Records, source: Source, version: Submission) -> Case:
+    """For a stored version that is not posted, as things stand now."""
+    applied = _apply_stored(records, source, version, Stated())
+    found = [*packing.unpack_findings(version.packed_read_findings), *_unplaced(applied.chosen.edits, applied.outcomes)]
+    case = _score(applied, Way.UPLOAD, _to_consider(applied, found), {})
+    return replace(case, sent_at=version.sent_at, read_findings=found)
+
+
+def case_of_amendment(
+    records: Records, source: Source, posted: Submission, facts: Stated, scale: Scale, ask: Ask
+) -> Case:
+    """For a posted version under today's decisions. Its `facts` and `scale` are settled, and so is its file."""
+    case = _score(_apply_stored(records, source, posted, facts), Way.DESK, [], {}, scale, ask)
+    return case if posted.to_everyone else counted_once(case)
+
+
+def counted_once(case: Case) -> Case:
+    """Without the awards that their winners' opening balances already cover."""
+    scored, day = case.scored, case.scored.ranking.end_date
+    counted = case.records.already_counted(case.paid, day) if day else []
+    if not counted:
+        return case
+    edits = [Edit(Verb.COUNTED, at.number, at.entrant.members.index(who)) for who, at, _ in counted]
+    in_file, outcomes = mend(case.in_file, edits)
+    ranking, _ = mend(scored.ranking, edits)
+    scored = replace(scored, ranking=ranking, placings=place_entrants(ranking.entrants, scored.scale))
+    return replace(case, in_file=in_file, scored=scored, changes=[*case.changes, *_notes(outcomes)])
+
+
+def _apply(
     records: Records,
     source: Source,
     event: Event | None,
-    *,
-    version: Submission | None = None,
-    chosen: Choices | None = None,
-    found: Iterable[Finding] = (),
-    sent_at: dt.datetime | None = None,
-    settled: Stated | None = None,
-    scale: Scale | None = None,
-    count_once: bool = False,
-    ask: Ask = Ask.WHAT_MATTERS,
-) -> Case:
-    """A new file comes with what its sender has `chosen` and its reader `found`. A `version` has those on record.
-
-    The facts that are `settled` and a given `scale` stand, as when a posted result is amended. With `count_once`, an
-    award that an opening balance covers is left out.
-    """
+    chosen: Choices,
+    settled: Stated = Stated(),  # noqa: B008
+    columns: Iterable[ChangeNote] = (),
+) -> Applied:
+    """First the organiser's choices, then the secretary's rulings, then the bans. The `settled` facts beat all."""
     decisions = applying_to(source.pk, records.decisions(event))
     rulings = choices_in((one for one in decisions if one.by_secretary), source)
-    chosen = chosen or choices_in((one for one in decisions if not one.by_secretary), source)
-    if version and way is not Way.DESK:
-        found, sent_at = packing.unpack_findings(version.packed_read_findings), version.sent_at
-    read_findings, read = list(found), source.ranking
-
-    in_file = (settled or Stated()).over(rulings.stated.over(chosen.stated.over(read)))
-    in_file, outcomes = mend(in_file, (*chosen.edits, *rulings.edits))
-    day = completed(in_file, event).end_date
-    in_file, bans = _without_banned(in_file, records.banned_on(day))
-    ranking = completed(in_file, event)
-    rules = records.rule_book.on(day or clock.today((event or records.organiser).time_zone))
-
-    found = [one for one in read_findings if one.code not in _answered_by(rulings, event)]
-    if way is not Way.DESK:
-        missed = list(_unplaced(chosen.edits, outcomes))  # these are not kept, so they are said with the file
-        if way is Way.LOAD:  # which nobody looks over
-            missed = [replace(one, code=doubts.UNPLACED, level=Level.QUESTION) for one in missed]
-        read_findings += missed
-        found += [*missed, *notified_boards(in_file, event, rules, found)]
-        found += [
-            replace(one, code=doubts.UNPLACED, level=Level.QUESTION)
-            for one in _unplaced(rulings.edits, outcomes[len(chosen.edits) :])
-        ]
-    found += [warning(BANNED, where=entrant.where, who=who) for entrant, who in bans]
-    answers = {**({} if source.pk else records.who_is_a_player(read)), **chosen.answers, **rulings.answers}
-    special, deaths = tuple(event.special_table or ()) if event else (), _of_deceased(ranking, records.deaths, answers)
-    scored = score(sized(ranking, source.unlisted), rules, special, found, scale, answers, deaths, ask, read)
-    if any(asked.chosen for asked in scored.questions):
-        answered = {
-            name: now
-            for name in ("entrants", "boards")
-            if (now := getattr(scored.ranking, name)) != getattr(ranking, name)
-        }
-        in_file = replace(in_file, **answered)
+    as_stated = chosen.stated.over(source.ranking)
+    in_file, outcomes = mend(settled.over(rulings.stated.over(as_stated)), chosen.edits)
+    in_file, ruling_outcomes = mend(in_file, rulings.edits)
+    in_file, banned = _without_banned(in_file, records.banned_on(completed(in_file, event).end_date))
 
     notified = event if event and event.notified_at else None  # any other has its facts from its result
     changes = [
-        *chosen.described(completed(read, notified)),
-        *(change for change in (version.changes if version else ()) if change.code == COLUMN),
-        *rulings.described(chosen.stated.over(read)),
-        *(outcome.change for outcome in outcomes if outcome.change),
-        *(ChangeNote("ban", entrant.where, f"Place {entrant.place}", BAN.format(who=who)) for entrant, who in bans),
+        *chosen.described(completed(source.ranking, notified)),
+        *columns,
+        *rulings.described(as_stated),
+        *_notes([*outcomes, *ruling_outcomes]),
+        *(ChangeNote("ban", entrant.where, f"Place {entrant.place}", BAN.format(who=who)) for entrant, who in banned),
     ]
-    counted = records.already_counted(scored.placings, day) if count_once and day else []
-    if edits := [Edit(Verb.COUNTED, at.number, at.entrant.members.index(who)) for who, at, _ in counted]:
-        (in_file, made), ranking = mend(in_file, edits), mend(scored.ranking, edits)[0]
-        scored = replace(scored, ranking=ranking, placings=place_entrants(ranking.entrants, scored.scale))
-        changes += [outcome.change for outcome in made if outcome.change]
-    made_here = (chosen, rulings, outcomes[: len(chosen.edits)], answers)
-    return Case(
-        way, records, source, in_file, scored, event, sent_at or clock.now(), read_findings, changes, *made_here
+    bans = [warning(BANNED, where=entrant.where, who=who) for entrant, who in banned]
+    return Applied(records, source, event, chosen, rulings, in_file, outcomes, ruling_outcomes, bans, changes)
+
+
+def _apply_stored(records: Records, source: Source, version: Submission, settled: Stated) -> Applied:
+    """The organiser's choices for a stored file are its decisions, and the columns that it was read with."""
+    decisions = applying_to(source.pk, records.decisions(version.event))
+    chosen = choices_in((one for one in decisions if not one.by_secretary), source)
+    columns = [change for change in version.changes if change.code == COLUMN]
+    return _apply(records, source, version.event, chosen, settled, columns)
+
+
+def _score(
+    applied: Applied,
+    way: Way,
+    found: list[Finding],
+    earlier_answers: Mapping[str, str],
+    scale: Scale | None = None,
+    ask: Ask = Ask.WHAT_MATTERS,
+) -> Case:
+    """The secretary's answers beat the organiser's, and both beat those from earlier events."""
+    event, source = applied.event, applied.source
+    ranking = completed(applied.in_file, event)
+    answers = {**earlier_answers, **applied.chosen.answers, **applied.rulings.answers}
+    scored = score(
+        sized(ranking, source.unlisted),
+        applied.rules,
+        special=tuple(event.special_table or ()) if event else (),
+        found=[*found, *applied.bans],
+        scale=scale,
+        answers=answers,
+        choices=_of_deceased(ranking, applied.records.deaths, answers),
+        ask=ask,
+        as_read=source.ranking,
     )
-
-
-def _answered_by(rulings: Choices, event: Event | None) -> set[str]:
-    """The readers' questions that need no asking. “League Round 3” is a whole event if it was notified as one."""
-    notified_so = event and event.notified_at and names_a_part(event.name)
-    stated = rulings.stated
-    known = {doubts.BOARDS: stated.boards, doubts.FIELD_SIZE: stated.field_size, doubts.TITLED_PART: notified_so}
-    return {code for code in known if known[code]}
-
-
-def _without_banned(ranking: Ranking, banned: set[str]) -> tuple[Ranking, list[tuple[Entrant, str]]]:
-    """With each entrant that is out, and who of it is banned."""
-    entrants, bans = list(ranking.entrants) if banned else [], []
-    for number, entrant in enumerate(entrants):
-        who = next((who for who in entrant.members if account_key(who) in banned), None)
-        if who and not entrant.disqualified and (is_entrant(entrant) or entrant.doubts or who.doubts):
-            entrants[number] = entrant._replace(disqualified=True)
-            bans.append((entrant, label(who)))
-    return (replace(ranking, entrants=tuple(entrants)) if bans else ranking), bans
-
-
-def _unplaced(edits: Sequence[Edit], outcomes: Sequence[Outcome]) -> Iterator[Finding]:
-    for edit in (edit for edit, outcome in zip(edits, outcomes, strict=False) if not outcome.placed):
-        yield warning("mend-unplaced", wording=edit.verb, who=wish(edit).before, new=label(edit.new))
-
-
-def _of_deceased(
-    ranking: Ranking, deaths: Mapping[str, dt.date], answers: Mapping[str, str]
-) -> Iterator[doubts.Choice]:
-    """An answer stands even if the date of death has since been changed."""
-    day, answered = ranking.end_date, any(key.startswith(doubts.DECEASED) for key in answers)
-    for number, entrant in enumerate(ranking.entrants) if deaths or answered else ():
-        for who in entrant.members:
-            dead = day and (who.role is Role.PLAYER or who.doubts) and deaths.get(account_key(who), day) < day
-            if dead or (answered and doubts.key_of_question(doubts.DECEASED, "", (who,)) in answers):
-                yield doubts.of_deceased(entrant, number, who)
-
-
-def sized(ranking: Ranking, unlisted: Mapping[str, int] | None) -> Ranking:
-    """The leading places of a stored result, each with the size of its whole field."""
-    if not unlisted:
-        return ranking
-    listed = Counter(entrant.field for entrant in ranking.entrants if is_entrant(entrant))
-    sizes = {field: listed[field] + unlisted.get(field, 0) for field in {entrant.field for entrant in ranking.entrants}}
-    entrants = (
-        entrant._replace(field_size=max(entrant.field_size, sizes[entrant.field])) for entrant in ranking.entrants
-    )
-    return replace(ranking, entrants=tuple(entrants))
+    if any(asked.chosen for asked in scored.questions):  # an answer can change the entrants or the boards
+        boards = applied.in_file.boards if scored.ranking.boards == ranking.boards else scored.ranking.boards
+        applied = replace(applied, in_file=replace(applied.in_file, entrants=scored.ranking.entrants, boards=boards))
+    return Case(**vars(applied), way=way, scored=scored, answers=answers, sent_at=clock.now())
 
 
 def completed(ranking: Ranking, event: Event | None) -> Ranking:
-    """The file says what was played. A notified event's name and end date stand, as they set the deadline."""
+    """With what the file lacks taken from the event. A notified name and end date stand, as they set the deadline."""
     if event is None:
         return ranking
     notified = event.notified_at is not None
@@ -254,20 +240,82 @@ def completed(ranking: Ranking, event: Event | None) -> Ranking:
     )
 
 
-def notified_boards(in_file: Ranking, event: Event | None, rules: Rules, found: Sequence[Finding]) -> list[Finding]:
+def sized(ranking: Ranking, unlisted: Mapping[str, int] | None) -> Ranking:
+    """The leading places of a stored result, each with the size of its whole field."""
+    if not unlisted:
+        return ranking
+    sizes = Counter(entrant.field for entrant in ranking.entrants if is_entrant(entrant)) + Counter(unlisted)
+    entrants = [one._replace(field_size=max(one.field_size, sizes[one.field])) for one in ranking.entrants]
+    return replace(ranking, entrants=tuple(entrants))
+
+
+def _as_known(edit: Edit, records: Records, day: dt.date | None) -> Edit:
+    """With today's ids for its people, and stand-ins for any who have been erased."""
+    known, _ = records.as_known(Ranking((Entrant(1, (*edit.people, edit.new)),)), day)
+    *people, new = known.entrants[0].members
+    return edit._replace(people=tuple(people), id=new.id, name=new.name)
+
+
+def _without_banned(ranking: Ranking, banned: set[str]) -> tuple[Ranking, list[tuple[Entrant, str]]]:
+    """The ranking with their entrants disqualified, and each of those entrants with who of it is banned."""
+    if not banned:
+        return ranking, []
+    entrants, out = list(ranking.entrants), []
+    for number, entrant in enumerate(entrants):
+        who = next((who for who in entrant.members if account_key(who) in banned), None)
+        if who and not entrant.disqualified and (is_entrant(entrant) or entrant.doubts or who.doubts):
+            entrants[number] = entrant._replace(disqualified=True)
+            out.append((entrant, label(who)))
+    return replace(ranking, entrants=tuple(entrants)), out
+
+
+def _notes(outcomes: Iterable[Outcome]) -> list[ChangeNote]:
+    return [outcome.change for outcome in outcomes if outcome.change]
+
+
+def _unplaced(edits: Sequence[Edit], outcomes: Sequence[Outcome]) -> list[Finding]:
+    """A warning for each edit whose people are not in the ranking."""
+    missed = [edit for edit, outcome in zip(edits, outcomes, strict=True) if not outcome.placed]
+    return [warning("mend-unplaced", wording=edit.verb, who=wish(edit).before, new=label(edit.new)) for edit in missed]
+
+
+def _as_questions(unplaced: Iterable[Finding]) -> list[Finding]:
+    return [replace(one, code=doubts.UNPLACED, level=Level.QUESTION) for one in unplaced]
+
+
+def _to_consider(applied: Applied, found: list[Finding]) -> list[Finding]:
+    """What was `found` in a file and is not settled, with the questions that its event and the rulings raise."""
+    event, stated = applied.event, applied.rulings.stated
+    settled = {
+        doubts.BOARDS: stated.boards,
+        doubts.FIELD_SIZE: stated.field_size,
+        # “League Round 3” is a whole event if it was notified as one.
+        doubts.TITLED_PART: event and event.notified_at and names_a_part(event.name),
+    }
+    found = [one for one in found if not settled.get(one.code)]
+    missed_rulings = _unplaced(applied.rulings.edits, applied.ruling_outcomes)
+    return [*found, *_notified_boards(applied, found), *_as_questions(missed_rulings)]
+
+
+def _notified_boards(applied: Applied, found: Sequence[Finding]) -> Iterator[Finding]:
     """The notified number as another reading, if it would pay differently or the file has doubts of its own."""
-    if not (event and event.notified_at and in_file.boards):
-        return []
-    kind, numbers = in_file.kind or Kind(event.kind), (in_file.boards, event.boards)
-    if len({scale_for(kind, boards, rules) for boards in numbers}) == 1 and not any(f.code == BOARDS for f in found):
-        return []
-    return [question(BOARDS, wording="notified", numbers=list(numbers))]
+    event, in_file = applied.event, applied.in_file
+    if event and event.notified_at and in_file.boards:
+        numbers = [in_file.boards, event.boards]
+        scales = {scale_for(in_file.kind or Kind(event.kind), boards, applied.rules) for boards in numbers}
+        if len(scales) > 1 or any(one.code == doubts.BOARDS for one in found):
+            yield question(doubts.BOARDS, wording="notified", numbers=numbers)
 
 
-def replaced_late(event: Event, versions: Sequence[Submission], sent_at: dt.datetime) -> Submission | None:
-    """The version that one sent after the deadline is held against."""
-    if sent_at < event.deadline or event.first_submitted_at is None:
-        return None
-    earlier = [version for version in reversed(versions) if version.sent_at < sent_at]
-    posted = [version for version in earlier if version.status == Submission.Status.POSTED]
-    return next(iter(posted or [version for version in earlier if version.sent_at < event.deadline]), None)
+def _of_deceased(
+    ranking: Ranking, deaths: Mapping[str, dt.date], answers: Mapping[str, str]
+) -> Iterator[doubts.Choice]:
+    """Asks who played under a dead player's id. An answer stands even if the date of death has since been changed."""
+    day, answered = ranking.end_date, any(key.startswith(doubts.DECEASED) for key in answers)
+    if not (deaths or answered):
+        return
+    for number, entrant in enumerate(ranking.entrants):
+        for who in entrant.members:
+            dead = day and (who.role is Role.PLAYER or who.doubts) and deaths.get(account_key(who), day) < day
+            if dead or (answered and doubts.key_of_question(doubts.DECEASED, "", (who,)) in answers):
+                yield doubts.of_deceased(entrant, number, who)

@@ -1,19 +1,21 @@
-"""The one list of checks. Every way of posting runs all of it, but for the exemptions that are written here."""
+"""The one list of checks, and the assessment that comes of running it on a scored result.
+
+A check is a function that takes a `Case` and yields findings, and one line in `CHECKLIST`. The checks that need nothing
+but the ranking are in `scoring/checks.py`.
+"""
 
 import datetime as dt
-from collections import ChainMap, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-from registry.core import clock
 from registry.events.arrivals import HELD_FOR, timing
 from registry.events.matching import days_of, starts_with
-from registry.intake.applying import Case, Way, case_of
+from registry.intake.applying import Case, Way, case_of_version, counted_once
 from registry.intake.decisions import LABELS, NewDecision, of_answer, of_edit, of_facts
 from registry.intake.matching import key_of, other_day
-from registry.intake.records import Namesake, Records, ask_about
+from registry.intake.records import Namesake, Records
 from registry.intake.seats import Seats, seats_of, shifts_of, whole_sources
 from registry.models import Decision, Event, Organiser, Submission
 from registry.scoring import dates, packing
@@ -21,151 +23,14 @@ from registry.scoring.awards import Scored
 from registry.scoring.dates import spelt
 from registry.scoring.doubts import BOARDS, FOR_THE_SECRETARY, WITHDRAWN
 from registry.scoring.findings import Finding, error, gravity, question, warning
-from registry.scoring.members import account_key
+from registry.scoring.members import account_key, label
 from registry.scoring.mends import ChangeNote, pack_changes
 from registry.scoring.names import name_key
 from registry.scoring.questions import Question, confirmed, on_record
-from registry.scoring.ranking import Award, Kind, Placing, Ranking, Stated
+from registry.scoring.ranking import Kind, Member, Placing, Ranking, Role, Stated, awards
 
-
-def check_identity(ranking: Ranking, today: dt.date) -> Iterator[Finding]:
-    if not ranking.event:
-        yield error("event-missing", "The file does not give the event's name.")
-    if ranking.end_date is None:
-        if not ranking.possible_dates:
-            yield error("date-missing", "The file does not give the event's end date.")
-    elif ranking.end_date > today:
-        yield _in_future(ranking.end_date)
-    elif ranking.end_date < dates.EARLIEST:
-        yield error("date-invalid", f"The end date, {spelt(ranking.end_date)}, is too long ago to be right.")
-
-
-def _in_future(day: dt.date) -> Finding:
-    return error("date-future", f"The end date, {spelt(day)}, is in the future. Send results once they are final.")
-
-
-def check_notification(
-    in_file: Ranking, event: Event, versions: Sequence[Submission], sent_at: dt.datetime
-) -> Iterator[Finding]:
-    if not event.live:
-        yield error("event-closed", f"This event was {event.get_status_display().lower()}, so it takes no result.")
-    if event.result != "posted" and any(version.status in ("rejected", "reversed") for version in versions):
-        yield warning("refused-before")
-    if event.notified_at is None:
-        renamed = in_file.event and name_key(in_file.event) != name_key(event.name)
-        if renamed or in_file.end_date not in (None, event.end_date):
-            yield warning(
-                "event-differs",
-                wording="other-day" if other_day(event, in_file) else "",
-                id=in_file.event_id,
-                other=event.described,
-            )
-        return
-    if not starts_with(event, in_file):
-        yield warning("time-differs", time=f"{event.start_time:%H:%M}")
-    if in_file.kind and in_file.kind != event.kind:
-        if Kind.TEAMS in (in_file.kind, event.kind):  # a teams event's files often rank its pairs too
-            yield question("other-event", wording="kind", kind=in_file.kind, notified=event.kind)
-        yield warning("kind-differs", kind=in_file.kind, notified=event.kind)
-    if in_file.boards and in_file.boards != event.boards:
-        yield warning("boards-differ", wording="notified", boards=in_file.boards, notified=event.boards)
-    if (day := in_file.end_date) and day != event.end_date:
-        if day > clock.today(event.time_zone):
-            yield _in_future(day)
-        if min(abs((day - played).days) for played in days_of(event)) > 1:  # more than time zones explain
-            yield question("other-event", wording="date", day=day.isoformat(), ends=event.end_date.isoformat())
-        yield warning(
-            "date-differs",
-            wording="during" if day in days_of(event) else "",
-            day=day.isoformat(),
-            ends=event.end_date.isoformat(),
-        )
-    if in_file.event_id and event.event_id and in_file.event_id.casefold() != event.event_id.casefold():
-        yield warning("id-differs", id=in_file.event_id, notified=event.event_id)
-    if event.starts_at and sent_at < event.starts_at:
-        yield warning("before-start")
-    if event.new_starts_at:
-        yield warning("move-waiting")
-    if event.special_table and event.status == Event.Status.NOTIFIED:
-        yield warning("table-unapproved")
-
-
-def check_timing(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datetime) -> Iterator[Finding]:
-    if not (event and event.excused):
-        yield from timing(end_date, zone, event, sent_at)
-
-
-def check_late_change(before: Submission, paid: Sequence[Placing], placings: Sequence[Placing]) -> Iterator[Finding]:
-    """A stand-in file sent on time must not keep the clock stopped for a wholly different result."""
-    old, new = _paid_entrants(paid), _paid_entrants(placings)
-    if 2 * len(old & new) < max(len(old), len(new)):
-        yield warning("late-change", version=before.version, still=len(old & new), paid=len(old), new=len(new - old))
-
-
-def _paid_entrants(placings: Sequence[Placing]) -> set[frozenset[str]]:
-    return {frozenset(map(account_key, placing.entrant.members)) for placing in placings if placing.points}
-
-
-def _check_sanction(case: Case) -> Iterator[Finding]:
-    sanctions = case.records.sanctions
-    if case.day and (gap := sanctions.gap(case.day)) and not (case.way is Way.LOAD and sanctions.can_stretch(case.day)):
-        # What was posted under a sanction that has since been taken back must still be open to correction.
-        yield (warning if case.way is Way.DESK else error)("no-sanction", gap)
-
-
-def _check_same_ranking(case: Case) -> Iterator[Finding]:
-    day = None if case.way is Way.DESK else case.day  # what is posted has been asked about
-    reused = any(found.code == "id-reused" for found in case.read_findings)  # it may only correct the date
-    entrants = len(case.scored.placings)
-    return case.records.check_same_ranking(case.event, case.source.places_digest, day, entrants, reused)
-
-
-def _check_late_change(case: Case) -> Iterator[Finding]:
-    if before := case.replaced_late:
-        yield from check_late_change(before, case.records.paid_in(before), case.scored.placings)
-
-
-def _check_withdrawal(case: Case) -> Iterator[Finding]:
-    """A withdrawal holds for every later version. Posting one, once the secretary has said yes, lifts it."""
-    numbers = {version.pk: version.version for version in case.records.versions(case.event)}
-    for decision in case.records.decisions(case.event):
-        if decision.verb == Decision.Verb.WITHDRAW:
-            yield question(WITHDRAWN, version=numbers[decision.made_on_id])
-
-
-class Check(NamedTuple):
-    run: Callable[[Case], Iterable[Finding]]
-    exempt: Mapping[Way, str] = {}  # with the reason
-
-
-_NO_EVENT = {Way.TAKE_OVER: "A balance has no event."}
-_NOT_BY_STAFF = _NO_EVENT | {Way.DESK: "The secretary is changing it, and knows."}
-_NO_DEADLINE = _NOT_BY_STAFF | {Way.LOAD: "Past results are loaded as on time."}
-
-CHECKLIST = {
-    "identity": Check(lambda c: check_identity(c.scored.ranking, c.today), _NO_EVENT),
-    "sanction": Check(_check_sanction, _NO_EVENT),
-    "timing": Check(lambda c: check_timing(c.day, c.zone, c.event, c.sent_at) if c.day else (), _NO_DEADLINE),
-    "withdrawal": Check(_check_withdrawal, _NO_EVENT),
-    "deaths": Check(lambda c: c.records.check_deaths(c.scored.placings, c.day) if c.day else (), _NO_EVENT),
-    "cut-off": Check(lambda c: c.records.check_cut_off(c.scored.placings, c.day) if c.day else (), _NO_EVENT),
-    "notification": Check(
-        lambda c: check_notification(c.in_file, c.event, c.records.versions(c.event), c.sent_at) if c.event else (),
-        _NOT_BY_STAFF,
-    ),
-    "late change": Check(_check_late_change, _NO_DEADLINE),
-    "same ranking": Check(_check_same_ranking, _NO_EVENT),
-    "names": Check(lambda c: c.records.check_names(c.paid)),
-    "linked": Check(lambda c: c.records.check_linked(c.paid), _NOT_BY_STAFF),
-    "namesakes": Check(lambda c: map(ask_about, c.namesakes)),
-}
-
-
-def run_checklist(case: Case) -> list[Finding]:
-    due = [check for check in CHECKLIST.values() if case.way not in check.exempt]
-    return list(dict.fromkeys(finding for check in due for finding in check.run(case)))
-
-
+# Fewer entrants than this can finish in the same order by chance.
+_TELLING_ORDER = 4
 # These come last, so that they hide nothing about the ranking itself.
 _ROUTINE = frozenset({"late", "unnotified", "encoding-guessed", "no-id"})
 # While the first of each is found, the second is left out.
@@ -178,12 +43,203 @@ _SAID_BETTER = (
 _ENTRANTS_AT_ONCE = 50_000
 
 
+def check_name_and_date(case: Case) -> Iterator[Finding]:
+    ranking = case.scored.ranking
+    if not ranking.event:
+        yield error("event-missing", "The file does not give the event's name.")
+    if ranking.end_date is None:
+        if not ranking.possible_dates:
+            yield error("date-missing", "The file does not give the event's end date.")
+    elif ranking.end_date > case.today:
+        yield _in_future(ranking.end_date)
+    elif ranking.end_date < dates.EARLIEST:
+        yield error("date-invalid", f"The end date, {spelt(ranking.end_date)}, is too long ago to be right.")
+
+
+def _in_future(day: dt.date) -> Finding:
+    return error("date-future", f"The end date, {spelt(day)}, is in the future. Send results once they are final.")
+
+
+def check_sanction(case: Case) -> Iterator[Finding]:
+    sanctions = case.records.sanctions
+    if case.day and (gap := sanctions.gap(case.day)) and not (case.way is Way.LOAD and sanctions.can_stretch(case.day)):
+        # What was posted under a sanction that has since been taken back must still be open to correction.
+        yield (warning if case.way is Way.DESK else error)("no-sanction", gap)
+
+
+def check_timing(case: Case) -> Iterator[Finding]:
+    """Late or not notified, unless the secretary has accepted that."""
+    if case.day and not (case.event and case.event.excused):
+        yield from timing(case.day, case.zone, case.event, case.sent_at)
+
+
+def check_withdrawal(case: Case) -> Iterator[Finding]:
+    """A withdrawal holds for every later version. Posting one, once the secretary has said yes, lifts it."""
+    numbers = {version.pk: version.version for version in case.versions}
+    for decision in case.records.decisions(case.event):
+        if decision.verb == Decision.Verb.WITHDRAW:
+            yield question(WITHDRAWN, version=numbers[decision.made_on_id])
+
+
+def check_deaths(case: Case) -> Iterator[Finding]:
+    if case.day and (dead := {key for key, died_on in case.records.deaths.items() if died_on < case.day}):
+        for placing in case.scored.placings:
+            for who in placing.entrant.members:
+                if account_key(who) in dead:
+                    yield warning("player-deceased", where=placing.entrant.where, who=label(who))
+
+
+def check_cut_off(case: Case) -> Iterator[Finding]:
+    """Opening balances may already count an event that ended before their cut-off date."""
+    if case.day and case.day < case.records.latest_cut_off:
+        left_out = sum(award.member.role is Role.COUNTED for award in awards(case.scored.placings))
+        count = len(case.records.already_counted(case.paid, case.day)) + left_out
+        if count or case.day < (case.records.organiser.cut_off or case.day):
+            yield warning("before-cut-off", players=count)
+
+
+def check_event(case: Case) -> Iterator[Finding]:
+    """Whether the event takes a result, and whether the file agrees with what we know of it."""
+    event, in_file = case.event, case.in_file
+    if event is None:
+        return
+    if not event.live:
+        yield error("event-closed", f"This event was {event.get_status_display().lower()}, so it takes no result.")
+    if event.result != "posted" and any(version.status in ("rejected", "reversed") for version in case.versions):
+        yield warning("refused-before")
+    renamed = in_file.event and name_key(in_file.event) != name_key(event.name)
+    if event.notified_at:
+        yield from _against_notification(case, event)
+    elif renamed or in_file.end_date not in (None, event.end_date):
+        yield warning(
+            "event-differs",
+            wording="other-day" if other_day(event, in_file) else "",
+            id=in_file.event_id,
+            other=event.described,
+        )
+
+
+def _against_notification(case: Case, event: Event) -> Iterator[Finding]:
+    in_file = case.in_file
+    if not starts_with(event, in_file):
+        yield warning("time-differs", time=f"{event.start_time:%H:%M}")
+    if in_file.kind and in_file.kind != event.kind:
+        if Kind.TEAMS in (in_file.kind, event.kind):  # a teams event's files often rank its pairs too
+            yield question("other-event", wording="kind", kind=in_file.kind, notified=event.kind)
+        yield warning("kind-differs", kind=in_file.kind, notified=event.kind)
+    if in_file.boards and in_file.boards != event.boards:
+        yield warning("boards-differ", wording="notified", boards=in_file.boards, notified=event.boards)
+    if (day := in_file.end_date) and day != event.end_date:
+        days, ends = days_of(event), event.end_date.isoformat()
+        if day > case.today:
+            yield _in_future(day)
+        if min(abs((day - played).days) for played in days) > 1:  # more than time zones explain
+            yield question("other-event", wording="date", day=day.isoformat(), ends=ends)
+        yield warning("date-differs", wording="during" if day in days else "", day=day.isoformat(), ends=ends)
+    if in_file.event_id and event.event_id and in_file.event_id.casefold() != event.event_id.casefold():
+        yield warning("id-differs", id=in_file.event_id, notified=event.event_id)
+    if event.starts_at and case.sent_at < event.starts_at:
+        yield warning("before-start")
+    if event.new_starts_at:
+        yield warning("move-waiting")
+    if event.special_table and event.status == Event.Status.NOTIFIED:
+        yield warning("table-unapproved")
+
+
+def check_late_change(case: Case) -> Iterator[Finding]:
+    """A stand-in file sent on time must not keep the clock stopped for a wholly different result."""
+    if before := replaced_late(case.event, case.versions, case.sent_at):
+        old, new = _paid_entrants(case.records.paid_in(before)), _paid_entrants(case.scored.placings)
+        still = len(old & new)
+        if 2 * still < max(len(old), len(new)):
+            yield warning("late-change", version=before.version, still=still, paid=len(old), new=len(new - old))
+
+
+def replaced_late(event: Event | None, versions: Sequence[Submission], sent_at: dt.datetime) -> Submission | None:
+    """The version that one sent after the deadline is held against: the posted one, or else the last on time."""
+    if event is None or sent_at < event.deadline:
+        return None
+    earlier = [version for version in reversed(versions) if version.sent_at < sent_at]
+    posted = [version for version in earlier if version.status == Submission.Status.POSTED]
+    return next(iter(posted or [version for version in earlier if version.sent_at < event.deadline]), None)
+
+
+def _paid_entrants(placings: Sequence[Placing]) -> set[frozenset[str]]:
+    return {frozenset(map(account_key, placing.entrant.members)) for placing in placings if placing.points}
+
+
+def check_same_ranking(case: Case) -> Iterator[Finding]:
+    """The very same ranking for another event is a question if that is of nearly the same day, and else a warning."""
+    twins = case.records.sent_for_others(case.source.places_digest, case.event)
+    day = None if case.way is Way.DESK else case.day  # what is posted has been asked about
+    same_id = any(found.code == "id-reused" for found in case.read_findings)  # it may only correct the date
+    near = [other for ended, other in twins if day and (same_id or abs((ended - day).days) <= 1)]
+    if near and len(case.scored.placings) >= _TELLING_ORDER:
+        yield question("same-ranking", other=near[0])
+    elif twins:
+        yield warning("same-ranking", other=twins[0][1])
+
+
+def check_names(case: Case) -> Iterator[Finding]:
+    return case.records.names_that_differ(case.paid)
+
+
+def check_linked(case: Case) -> Iterator[Finding]:
+    """Two ids that both earn must not be one player's."""
+    first: dict[int, Member] = {}
+    for who, placing, _ in case.paid:
+        player = case.records.player_of(who)
+        if player and account_key(other := first.setdefault(player, who)) != account_key(who):
+            yield question("one-player-twice", where=placing.entrant.where, who=label(other), other=label(who))
+
+
+def check_namesakes(case: Case) -> Iterator[Finding]:
+    return (namesake.finding for namesake in case.namesakes)
+
+
+_NOT_AT_THE_DESK = {Way.DESK: "The secretary is changing it, and knows."}
+_ONLY_UPLOADS = _NOT_AT_THE_DESK | {Way.LOAD: "Past results are loaded as on time."}
+
+# Each check, with the ways of posting that skip it and why. Every other way runs it.
+CHECKLIST: dict[Callable[[Case], Iterable[Finding]], Mapping[Way, str]] = {
+    check_name_and_date: {},
+    check_sanction: {},
+    check_timing: _ONLY_UPLOADS,
+    check_withdrawal: {},
+    check_deaths: {},
+    check_cut_off: {},
+    check_event: _NOT_AT_THE_DESK,
+    check_late_change: _ONLY_UPLOADS,
+    check_same_ranking: {},
+    check_names: {},
+    check_linked: _NOT_AT_THE_DESK,
+    check_namesakes: {},
+}
+
+
 @dataclass(frozen=True)
 class Assessment:
+    """All that the uploader and the secretary are told about a result. Pass it on: nothing here runs a check again."""
+
     case: Case
-    scored: Scored  # completed from the event, with every finding
-    changes: list[ChangeNote]
-    ruled: set[str]  # the keys of the questions that are not the organiser's to answer
+    checked: list[Finding]  # as the checklist gave them
+    scored: Scored  # the case's, with the checklist's findings and questions too
+    changes: list[ChangeNote]  # the case's, and the answers
+
+    @classmethod
+    def of(cls, case: Case, checked: list[Finding]) -> "Assessment":
+        asked, found = confirmed(checked, case.paid, case.answers)
+        findings = [*found, *(finding for one in asked for finding in one.findings), *case.scored.findings]
+        codes = {finding.code for finding in findings}
+        said_better = {code for better, code in _SAID_BETTER if better in codes}
+        findings = [finding for finding in findings if finding.code not in said_better]
+        findings.sort(key=lambda finding: (gravity(finding), finding.code in _ROUTINE))
+        scored = replace(case.scored, findings=findings, questions=[*asked, *case.scored.questions])
+        return cls(case, checked, scored, [*case.changes, *on_record(scored.questions)])
+
+    def counted_once(self) -> "Assessment":
+        """Without the awards that their winners' opening balances already cover."""
+        return self.of(counted_once(self.case), self.checked)
 
     @property
     def organiser(self) -> Organiser:
@@ -191,7 +247,6 @@ class Assessment:
 
     @property
     def event(self) -> Event | None:
-        """None if it was not notified and is new to us."""
         return self.case.event
 
     @property
@@ -202,9 +257,9 @@ class Assessment:
     def namesakes(self) -> list[Namesake]:
         return self.case.namesakes
 
-    @cached_property
-    def awards_digest(self) -> str:
-        return packing.awards_digest(self.case.paid, self.scored.ranking.end_date)
+    @property
+    def time_zone(self) -> str:
+        return self.case.zone
 
     @property
     def findings(self) -> list[Finding]:
@@ -215,10 +270,6 @@ class Assessment:
         return self.scored.errors
 
     @property
-    def codes(self) -> set[str]:
-        return {found.code for found in self.findings} | {asked.code for asked in self.questions}
-
-    @property
     def questions(self) -> list[Question]:
         return self.scored.questions
 
@@ -227,22 +278,32 @@ class Assessment:
         return [asked for asked in self.questions if asked.chosen is None]
 
     @property
+    def ruled(self) -> set[str]:
+        """The keys of the questions that are not the organiser's to answer."""
+        return {*self.case.rulings.answers, *(one.key for one in self.questions if one.code in FOR_THE_SECRETARY)}
+
+    @property
+    def codes(self) -> set[str]:
+        return {found.code for found in self.findings} | {asked.code for asked in self.questions}
+
+    @property
     def correction(self) -> bool:
         return self.event is not None and self.event.result == Event.Result.POSTED
 
     @property
     def held(self) -> bool:
+        """Whether the secretary must give a reason to approve it."""
         return self.correction or bool(self.codes & HELD_FOR)
+
+    @cached_property
+    def awards_digest(self) -> str:
+        return packing.awards_digest(self.case.paid, self.scored.ranking.end_date)
 
     @property
     def as_seen(self) -> str:
         """Stands for what the secretary is shown: these awards, in place of that posted version."""
-        posted = [one.pk for one in self.case.records.versions(self.event) if one.status == Submission.Status.POSTED]
+        posted = [one.pk for one in self.case.versions if one.status == Submission.Status.POSTED]
         return f"{self.awards_digest}:{posted}"
-
-    @property
-    def time_zone(self) -> str:
-        return self.case.zone
 
     @property
     def last_day_on_time(self) -> dt.date | None:
@@ -251,17 +312,16 @@ class Assessment:
 
     def columns(self) -> dict[str, Any]:
         """What a version stores of this. Its `source_id` is empty if the file's seats are not stored yet."""
-        case, scored = self.case, self.scored
+        case, scored, codes = self.case, self.scored, self.codes
         source, read = case.source, case.source.ranking
         facts = {name: value for name in LABELS if (value := getattr(case.in_file, name)) != getattr(read, name)}
-        sizes = {placing.entrant.field: placing.field_size for placing in scored.placings}
         return {
             "source_id": source.pk,
             "file_key": key_of(case.chosen.stated.over(replace(read, entrants=()))),
             "file_facts": source.file_facts(),
             "places_digest": source.places_digest,
             "stated": Stated(**facts).packed(),
-            "field_sizes": sizes,
+            "field_sizes": {placing.entrant.field: placing.field_size for placing in scored.placings},
             "shifts": shifts_of(source, case.in_file),
             "end_date": scored.ranking.end_date,
             "kind": str(scored.ranking.kind),
@@ -273,8 +333,8 @@ class Assessment:
             "packed_findings": packing.pack_findings(scored.findings),
             "packed_read_findings": packing.pack_findings(case.read_findings),
             "packed_changes": pack_changes(self.changes),
-            "late": "late" in self.codes,
-            "unnotified": "unnotified" in self.codes,
+            "late": "late" in codes,
+            "unnotified": "unnotified" in codes,
             "correction": self.correction,
             "held": self.held,
         }
@@ -283,65 +343,51 @@ class Assessment:
         return seats_of(self.case.source, self.in_file)
 
     def decisions(self) -> list[NewDecision]:
-        """The organiser's, to be kept with a new file."""
+        """The organiser's, to be stored with a new file."""
         case = self.case
         if case.source.pk:
             return []
-        encoding = [NewDecision(Decision.Verb.ENCODING.value, value=case.chosen.encoding)] * bool(case.chosen.encoding)
+        encoding = case.chosen.encoding
         return [
-            *encoding,
+            *([NewDecision(Decision.Verb.ENCODING.value, value=encoding)] if encoding else []),
             *of_facts(case.chosen.stated, case.source.ranking),
             *(of_edit(outcome.placed) for outcome in case.outcomes if outcome.placed),
             *(of_answer(one, one.chosen.value) for one in self.questions if one.chosen and one.key not in self.ruled),
         ]
 
 
-def checked(case: Case) -> Assessment:
-    asked, found = confirmed(run_checklist(case), case.paid, case.answers)
-    questions = [*asked, *case.scored.questions]
-    findings = [*found, *(one for question in asked for one in question.findings), *case.scored.findings]
-    codes = {finding.code for finding in findings}
-    said_better = {code for better, code in _SAID_BETTER if better in codes}
-    findings = [finding for finding in findings if finding.code not in said_better]
-    findings.sort(key=lambda finding: (gravity(finding), finding.code in _ROUTINE))
-    ruled = {*case.rulings.answers, *(one.key for one in questions if one.code in FOR_THE_SECRETARY)}
-    scored = replace(case.scored, findings=findings, questions=questions)
-    return Assessment(case, scored, [*case.changes, *on_record(questions)], ruled)
+def assess(case: Case) -> Assessment:
+    """Runs the checklist. Nothing else does."""
+    case.records.look_up(case.paid, [case.source.places_digest])
+    due = [check for check, skipped_by in CHECKLIST.items() if case.way not in skipped_by]
+    found = dict.fromkeys(finding for check in due for finding in check(case))
+    return Assessment.of(case, list(found))
 
 
-def stored_cases(
-    versions: Sequence[Submission], records: Mapping[int, Records], count_once: bool = False
-) -> list[Case]:
-    """As things stand now: an event, the sanction or the rules may have changed. `records` are as `of_each` gives."""
-    shared = next(iter(records.values()))
-    shared.look_up_events(version.event_id for version in versions)
-    sources = ChainMap(whole_sources([one for one in versions if one.pk not in shared.sources]), shared.sources)
-    cases = [
-        case_of(
-            Way.UPLOAD, records[one.event.organiser_id], sources[one.pk], one.event, version=one, count_once=count_once
-        )
-        for one in versions
-    ]
-    paid: dict[Records, list[Award]] = defaultdict(list)
-    for case in cases:
-        paid[case.records] += case.paid
-    Records.look_up_each(paid, (one.places_digest for one in versions))
-    shared.look_up_paid(filter(None, (case.replaced_late for case in cases)))
-    return cases
-
-
-def reassess(submission: Submission, records: Records | None = None, count_once: bool = False) -> Assessment:
-    organiser = submission.event.organiser
-    return checked(stored_cases([submission], {organiser.pk: records or Records(organiser)}, count_once)[0])
+def reassess(submission: Submission, records: Records | None = None) -> Assessment:
+    """A stored version as things stand now: its event, the sanction or the rules may have changed."""
+    records = records or Records(submission.event.organiser)
+    source = records.sources.get(submission.pk) or whole_sources([submission])[submission.pk]
+    return assess(case_of_version(records, source, submission))
 
 
 def reassess_each(versions: Collection[Submission]) -> Iterator[tuple[Submission, Assessment]]:
-    """Of different events, in as many queries as one takes, as long as they fit in memory together."""
+    """Versions of different events, in as many queries as one takes, as long as they fit in memory together."""
+    records = Records.of_each(version.event.organiser for version in versions)
+    for batch in _in_batches(versions):
+        shared, sources = records[batch[0].event.organiser_id].shared, whole_sources(batch)
+        shared.look_up_events(one.event_id for one in batch)
+        cases = [case_of_version(records[one.event.organiser_id], sources[one.pk], one) for one in batch]
+        shared.look_up_people((case.records.organiser.pk, award.member) for case in cases for award in case.paid)
+        shared.look_up_rankings(one.places_digest for one in batch)
+        shared.look_up_paid(filter(None, (replaced_late(case.event, case.versions, case.sent_at) for case in cases)))
+        yield from zip(batch, map(assess, cases), strict=True)
+
+
+def _in_batches(versions: Iterable[Submission]) -> list[list[Submission]]:
     batches: list[list[Submission]] = []
     for version in versions:
         if not batches or version.entrants + sum(one.entrants for one in batches[-1]) > _ENTRANTS_AT_ONCE:
             batches.append([])
         batches[-1].append(version)
-    records = Records.of_each(version.event.organiser for version in versions)
-    for some in batches:
-        yield from zip(some, map(checked, stored_cases(some, records)), strict=True)
+    return batches

@@ -1,4 +1,4 @@
-"""Each way of posting is crossed with each check. A new way or a new check fails here until it has its scenario."""
+"""Each way of posting is crossed with each check. A new way fails here until it has its scenario."""
 
 import ast
 from pathlib import Path
@@ -8,7 +8,8 @@ import pytest
 from registry.core.changes import COMMAND_LINE
 from registry.core.refusal import Refusal
 from registry.intake.applying import Way
-from registry.intake.checklist import CHECKLIST, Check
+from registry.intake.checklist import CHECKLIST
+from registry.intake.upload import examine_again
 from registry.models import Event, Submission, Withdrawal
 from registry.scoring.findings import error
 from registry.scoring.ranking import Hints, Stated
@@ -107,7 +108,6 @@ ENTRIES = {
     "change_table": (Way.DESK, change_the_table),
     "restore_results": (Way.DESK, restore),
     "_post_batch": (Way.LOAD, load_in_bulk),
-    "_open": (Way.TAKE_OVER, lambda world, *_: take(world, b"id,name,balance\nnew,Name new,10\n")),
 }
 
 
@@ -128,11 +128,13 @@ def test_each_check_can_stop_each_way_unless_the_checklist_exempts_it(world, mon
     withdrawals.carry_on()
     world.send(world.notify("2026-05-31"), table(*OTHERS[::-1]))
     before = Entry.objects.count()
-    for name, check in dict(CHECKLIST).items():
+    for check, skipped_by in dict(CHECKLIST).items():
+        name = check.__name__
         with monkeypatch.context() as patch, rolled_back():
-            patch.setitem(CHECKLIST, name, Check(lambda case: [error("stop", "Stop.")], check.exempt))
+            patch.delitem(CHECKLIST, check)
+            patch.setitem(CHECKLIST, lambda case: [error("stop", "Stop.")], skipped_by)
             posted = Submission.objects.get(pk=posted.pk)
-            if way in check.exempt:
+            if way in skipped_by:
                 run(world, posted, tmp_path)
                 assert Entry.objects.count() > before, name
             else:
@@ -143,12 +145,11 @@ def test_each_check_can_stop_each_way_unless_the_checklist_exempts_it(world, mon
 
 
 def test_no_way_is_exempt_without_a_decision_here():
-    spared = {way: {name for name, check in CHECKLIST.items() if way in check.exempt} for way in Way}
+    spared = {way: {check.__name__ for check, skipped_by in CHECKLIST.items() if way in skipped_by} for way in Way}
     assert spared == {
         Way.UPLOAD: set(),
-        Way.DESK: {"timing", "late change", "notification", "linked"},
-        Way.LOAD: {"timing", "late change"},
-        Way.TAKE_OVER: set(CHECKLIST) - {"names", "namesakes"},
+        Way.DESK: {"check_timing", "check_late_change", "check_event", "check_linked"},
+        Way.LOAD: {"check_timing", "check_late_change"},
     }
     assert {way for way, _ in ENTRIES.values()} == set(Way)
 
@@ -168,7 +169,7 @@ def callers(*callees):
 def test_there_is_no_other_way_to_the_ledger():
     assert callers("entries.post(") == {"post_results"}
     shared = {"repost", "_amended", "_restated", "_post_approved"}
-    assert (callers("post_results(", *(f"{name}(" for name in shared)) - shared) | {"_open"} == set(ENTRIES)
+    assert callers("post_results(", *(f"{name}(" for name in shared)) - shared == set(ENTRIES)
     writers = callers("bulk.insert(Entry", "Entry.objects.create(", "Entry.objects.bulk_create(", ".entries.create(")
     assert writers == {"post", "_open"} | {"reverse", "_undo", "adjust"}
 
@@ -240,3 +241,18 @@ def test_a_load_stops_if_a_player_is_banned_between_its_passes(world, tmp_path):
     with pytest.raises(Refusal, match="changed during the load"):
         import_results(COMMAND_LINE, LoadRequest("ONE", [tmp_path / "old.csv"], Stated(), Hints(), progress=meanwhile))
     assert Submission.objects.count() == 1
+
+
+def test_an_opening_balance_without_an_id_is_warned_of_its_namesake(world):
+    world.post()
+    assert "namesake" in [found.code for found in take(world, b"name,balance\nName a,10\n").findings]
+
+
+def test_an_upload_is_checked_only_when_asked_and_only_once(world, monkeypatch):
+    cases = []
+    monkeypatch.setitem(CHECKLIST, lambda case: cases.append(case) or (), {})
+    upload = examine_again(world.examine(table(*FOUR_PAIRS), world.notify()))
+    assert cases == []
+    assert (upload.errors, upload.names_erased) == ([], False)
+    assert upload.assessment.counted_once().columns()["points"] == 5200
+    assert len(cases) == 1

@@ -9,8 +9,8 @@ from registry.core import bulk
 from registry.core.changes import Actor, log, need_reason
 from registry.core.refusal import Refusal
 from registry.events.services import described
-from registry.intake.applying import BANNED, Case, Way, case_of, sized
-from registry.intake.checklist import Assessment, checked
+from registry.intake.applying import BANNED, Case, case_of_amendment, sized
+from registry.intake.checklist import Assessment, assess
 from registry.intake.records import Records
 from registry.intake.seats import Source, differ, leading_sources, whole_sources
 from registry.models import Decision, Event, Seat, Spelling, Submission
@@ -118,9 +118,8 @@ def _names_the_dead(posted: Submission) -> bool:
 
 def _case(amendment: Amendment, source: Source, records: Records, ask: Ask) -> Case:
     posted = amendment.posted
-    stands = {"settled": amendment.facts or facts_of(posted), "scale": amendment.scale or posted.scale}
-    count_once = not posted.to_everyone
-    return case_of(Way.DESK, records, source, posted.event, version=posted, count_once=count_once, ask=ask, **stands)  # type: ignore[arg-type]
+    facts, scale = amendment.facts or facts_of(posted), amendment.scale or posted.scale
+    return case_of_amendment(records, source, posted, facts, scale, ask)
 
 
 def _sources(
@@ -151,7 +150,7 @@ def _as_posted(posted: Submission, source: Source, own: dict[int, Entrant]) -> R
 
 
 def _checked(amendments: Sequence[Amendment], records: Records) -> Iterator[tuple[Event, Checked]]:
-    records.look_up_events(one.posted.event_id for one in amendments)
+    records.shared.look_up_events(one.posted.event_id for one in amendments)
     own: dict[int, dict[int, Entrant]] = {one.posted.source_id: {} for one in amendments}
     for stored in Seat.objects.filter(version__in=[one.posted.pk for one in amendments]).entrants():
         own[stored.source][stored.number] = stored.entrant
@@ -173,7 +172,7 @@ def _checked(amendments: Sequence[Amendment], records: Records) -> Iterator[tupl
             if case.scored.scale != scale_now(posted.event, amendment.facts or facts_of(posted), records.rule_book):
                 effects.remark(f"“{posted.event}” keeps the rules that it was posted with, until you recalculate.")
             effects.note_corrected(posted.pk)
-            yield posted.event, _result(amendment, checked(case), as_posted)
+            yield posted.event, _result(amendment, assess(case), as_posted)
         elif amendment.scale:  # nobody's points change today, but a later amendment must use the new rules
             Submission.objects.filter(pk=posted.pk).update(packed_scale=pack_scale(amendment.scale))
 

@@ -16,7 +16,7 @@ from registry.events.matching import Likeness, likeness
 from registry.formats.reading import read_events
 from registry.intake import matching
 from registry.intake.applying import Case, Way, case_of_file
-from registry.intake.checklist import checked
+from registry.intake.checklist import assess
 from registry.intake.decisions import Choices, carried_over
 from registry.intake.matching import key_of
 from registry.intake.records import Records
@@ -179,13 +179,13 @@ class Checker:
         read = [(facts.over(each.ranking), each.findings) for each in readings if each.ranking]
         organiser = self.records.organiser
         known = matching.known_events(organiser, {key_of(each) for ranking, _ in read for each in _forms(ranking)})
-        self.records.look_up_events(event.pk for event in known.values())
+        self.records.shared.look_up_events(event.pk for event in known.values())
         for ranking, findings in read:
             ranking, event, doubts = self._identified(ranking, known)
             chosen = carried_over(Choices(size), self.records, event, Reading(ranking))
             found = [*findings, *doubts, *_after_rejection(event, self.records.versions(event))]
-            case, scrub = case_of_file(Way.LOAD, self.records, ranking, event, chosen, found)
-            if scrub:
+            case = case_of_file(Way.LOAD, self.records, ranking, event, chosen, found)
+            if case.scrub:
                 self.naming_erased.add(path)
             yield case
 
@@ -241,7 +241,7 @@ class Checker:
                 else:
                     self.skipped += 1
                 return None
-        assessment = checked(case)
+        assessment = assess(case)
         if assessment.errors and all(found.code == ANSWERED_NO for found in assessment.errors):
             self._report(about, [replace(found, level=Level.WARNING) for found in assessment.errors])
             self.skipped += 1

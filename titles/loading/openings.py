@@ -17,21 +17,16 @@ from registry.formats import cells, dates
 from registry.formats.rows.fixed_columns import Columns
 from registry.formats.rows.header import heading_key
 from registry.formats.table.members import check_dotted_id, read_member
-from registry.intake.applying import Case, Way
-from registry.intake.checklist import run_checklist
 from registry.intake.plain_tables import amount, read_plain_table
 from registry.intake.records import Records
-from registry.intake.seats import Source
 from registry.models import Account, Organiser, Player, Submission
 from registry.scoring import checks, limits
-from registry.scoring.awards import Scored
 from registry.scoring.countries import country_code
 from registry.scoring.dates import EARLIEST, spelt
 from registry.scoring.findings import Finding, Report, error, errors, said_once, warning
 from registry.scoring.members import account_key
 from registry.scoring.points import two_decimals
-from registry.scoring.ranking import Entrant, Member, Placing, Ranking, Role
-from registry.scoring.scale import Scale
+from registry.scoring.ranking import Entrant, Member, Placing, Ranking, Role, paid_awards
 from registry.scoring.text import quoted
 from registry.templatetags.words import number_of, points
 from titles import standings
@@ -172,12 +167,11 @@ def take_over(
 
 
 def _checked(records: Records, rows: list[Opening]) -> tuple[list[Opening], list[Finding]]:
-    """Each row opens an account, so the checklist sees it as an entrant who earns."""
+    """The rows without anyone who has been erased. Each opens an account, so its name is checked as a winner's is."""
     ranking, _ = records.erased.masked(Ranking(tuple(Entrant(1, (row.who,), row.where) for row in rows)))
-    placings = [Placing(entrant, number, 1, 1, len(rows), 1) for number, entrant in enumerate(ranking.entrants)]
-    findings = run_checklist(
-        Case(Way.TAKE_OVER, records, Source(ranking, (), (), ""), ranking, Scored(ranking, Scale(()), placings, []))
-    )
+    paid = paid_awards(Placing(entrant, 0, 1, 1, len(rows), 1) for entrant in ranking.entrants)
+    records.look_up(paid)
+    findings = [*records.names_that_differ(paid), *(namesake.finding for namesake in records.namesakes(paid))]
     return [row._replace(who=entrant.members[0]) for row, entrant in zip(rows, ranking.entrants, strict=True)], findings
 
 

@@ -9,8 +9,7 @@ from registry.core.changes import Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.events import services as events
 from registry.events.arrivals import HELD_FOR, TIMING
-from registry.intake.applying import replaced_late
-from registry.intake.checklist import Assessment, reassess
+from registry.intake.checklist import Assessment, reassess, replaced_late
 from registry.intake.records import Records
 from registry.intake.seats import paid_placings, whole_sources
 from registry.models import Event, Organiser, Submission
@@ -133,8 +132,8 @@ class _Batch:
         records = self._records[organiser] = Records(organiser)
         theirs = [one for one in self._paid if one.event.organiser == organiser and one.pk in self._sources]
         records.look_up((award for one in theirs for award in self._paid[one]), (one.places_digest for one in theirs))
-        records.look_up_events(one.event_id for one in theirs)
-        records.look_up_paid(
+        records.shared.look_up_events(one.event_id for one in theirs)
+        records.shared.look_up_paid(
             filter(None, (replaced_late(one.event, records.versions(one.event), one.sent_at) for one in theirs))
         )
         records.sources = self._sources
@@ -172,7 +171,7 @@ def _approval(
         raise Refusal("The event's special table is not approved yet. Decide on the event first.")
     paid, seen = paid_awards(assessment.scored.placings), assessment.awards_digest
     if not everyone and "before-cut-off" in assessment.codes:
-        assessment = reassess(submission, records, count_once=True)
+        assessment = assessment.counted_once()
     columns = {"excused": event.excused or bool(assessment.codes & TIMING), **_from_result(event, assessment)}
     if event.status == Event.Status.NOTIFIED:
         events.check_can_be_held(event)
