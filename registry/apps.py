@@ -11,7 +11,7 @@ class RegistryConfig(AppConfig):
         from registry.core import any_case
         from registry.events import reminders  # noqa: F401
         from registry.mail import decisions, digest  # noqa: F401
-        from registry.signin import logging  # noqa: F401
+        from registry.signin import adapters  # noqa: F401
         from titles.inbox import queries  # noqa: F401
         from titles.results import drafts  # noqa: F401
 

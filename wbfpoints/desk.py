@@ -10,11 +10,8 @@ from registry import models as registry
 from registry.desk import system
 from registry.desk.pages import Page
 from registry.events import desk as events
-from registry.events import desk_series as series
 from registry.mail import desk as mail
 from registry.organisers import desk as organisers
-from registry.organisers import desk_applications as applications
-from registry.organisers import desk_tokens as tokens
 from registry.signin import desk as people
 from titles import models as titles
 from titles.editions.desk import EditionPage
@@ -56,8 +53,8 @@ class EventPage(events.EventPage):
         return super().details(request, row) | about_event(request, row)
 
 
-class SeriesPage(series.SeriesPage):
-    acts = [*series.SeriesPage.acts, *TABLE_ACTS]
+class SeriesPage(events.SeriesPage):
+    acts = [*events.SeriesPage.acts, *TABLE_ACTS]
 
 
 # The home page gives their notices in this order. A page's `section` and `order` place it in the menu.
@@ -65,7 +62,7 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Installation, InstallationPage),
     (registry.Person, people.PersonPage),
     (registry.Invitation, people.InvitationPage),
-    (registry.Token, tokens.TokenPage),
+    (registry.Token, organisers.TokenPage),
     (registry.Mail, mail.MailPage),
     (registry.Job, JobPage),
     (registry.Action, system.ActionPage),
@@ -75,7 +72,7 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Query, queries.QueryPage),
     (registry.Question, questions.QuestionPage),
     (registry.Organiser, OrganiserPage),
-    (registry.Application, applications.ApplicationPage),
+    (registry.Application, organisers.ApplicationPage),
     (registry.Player, players.PlayerPage),
     (registry.Request, requests.RequestPage),
     (registry.Sign, farming.SignPage),

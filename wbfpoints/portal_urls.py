@@ -1,8 +1,7 @@
 from django.urls import path
 
 from registry.events import portal as events
-from registry.events import portal_series as series
-from registry.organisers import portal_tokens as tokens
+from registry.organisers import portal as tokens
 from titles.results import portal as results
 from titles.results import portal_preview as previews
 from titles.results import portal_upload as uploads
@@ -18,9 +17,9 @@ urlpatterns = [
     path("events/<number:pk>/upload/", uploads.upload, name="upload-for"),
     path("events/<number:pk>/move/", events.move, name="move"),
     path("events/<number:pk>/move/withdraw/", events.withdraw_move, name="withdraw-move"),
-    path("series/new/", series.notify, name="notify-series"),
-    path("series/<number:pk>/", series.detail, name="series"),
-    path("series/<number:pk>/cancel/", series.cancel, name="cancel-series"),
+    path("series/new/", events.notify_series, name="notify-series"),
+    path("series/<number:pk>/", events.series_page, name="series"),
+    path("series/<number:pk>/cancel/", events.cancel_series, name="cancel-series"),
     path("tokens/", tokens.token_list, name="tokens"),
     path("tokens/walk-through/", tokens.guide, name="guide"),
     path("tokens/<number:pk>/revoke/", tokens.revoke, name="revoke"),

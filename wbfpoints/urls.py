@@ -3,7 +3,7 @@ from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter
 from django.views.generic import TemplateView
 
-from registry.organisers.applying import apply
+from registry.organisers.applications import apply
 from registry.web import errors, languages
 from registry.web.errors import API_PATH
 from titles.reports.pages import own_report

@@ -1,1 +1,1 @@
-"""The organisers' part of the API."""
+"""What every part of the API shares: reading requests, their values, and the shape of errors."""

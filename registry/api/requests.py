@@ -21,6 +21,9 @@ from registry.scoring.text import clean, quoted
 _MOST_FIELDS = 100
 
 
+MOST = 20
+
+
 def _too_much() -> Refusal:
     sizes = f"{limits.PLAYERS:,} players and {limits.ENTRANTS:,} entrants"
     return Refusal(f"The request holds too much. It can have at most {sizes}.", code="too-many-players")
@@ -46,9 +49,6 @@ class BoundedParser(Parser):
             return fields
 
         return json.loads(request.body, object_pairs_hook=counted)
-
-
-MOST = 20
 
 
 def _shape(path: str) -> str:

@@ -17,6 +17,26 @@ R = TypeVar("R")
 _clearers: list[Callable[[], None]] = []
 
 
+_known_change: ContextVar[object] = ContextVar("known_change", default=None)
+
+
+def latest_change() -> object:
+    """Differs after any change of state, so whatever is kept under it is never stale."""
+    if (known := _known_change.get()) is not None:
+        return known
+    return tuple(bulk.fetch("SELECT id, at FROM registry_action ORDER BY id DESC LIMIT 1"))
+
+
+@contextmanager
+def only_reading(ask: Callable[[], object] = latest_change) -> Iterator[None]:
+    """Around one page that changes nothing, so that its parts need not each ask for the latest change."""
+    token = _known_change.set(ask())
+    try:
+        yield
+    finally:
+        _known_change.reset(token)
+
+
 def until_next_change(most: int) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Keeps a function's `most` latest answers. Its callers share each one."""
 
@@ -46,23 +66,3 @@ def forget_everything() -> None:
     """For when the action log has gone backwards, as it does between tests."""
     for clear in _clearers:
         clear()
-
-
-_known_change: ContextVar[object] = ContextVar("known_change", default=None)
-
-
-def latest_change() -> object:
-    """Differs after any change of state, so whatever is kept under it is never stale."""
-    if (known := _known_change.get()) is not None:
-        return known
-    return tuple(bulk.fetch("SELECT id, at FROM registry_action ORDER BY id DESC LIMIT 1"))
-
-
-@contextmanager
-def only_reading(ask: Callable[[], object] = latest_change) -> Iterator[None]:
-    """Around one page that changes nothing, so that its parts need not each ask for the latest change."""
-    token = _known_change.set(ask())
-    try:
-        yield
-    finally:
-        _known_change.reset(token)

@@ -1,3 +1,5 @@
+"""The exception by which a service says that it will not act."""
+
 from collections.abc import Iterable
 
 from registry.scoring.findings import Finding

@@ -25,8 +25,7 @@ from registry.api.values import (
     Time,
     page_of,
 )
-from registry.events import moves, series
-from registry.events import services as events
+from registry.events import series, services
 from registry.events.matching import with_ids
 from registry.models import Event, Organiser, Series, Submission
 from registry.organisers.api_auth import OrganiserToken, actor_of, organiser_for
@@ -45,7 +44,9 @@ class Notified(Strict):
     name: Name
     kind: Kind
     boards: Boards
-    special_table: list[Points] | None = Field(None, max_length=events.MOST_PLACES, description="From first place down")
+    special_table: list[Points] | None = Field(
+        None, max_length=services.MOST_PLACES, description="From first place down"
+    )
 
     def arguments(self) -> dict[str, Any]:
         table = [points.parse(award) for award in self.special_table or ()]
@@ -135,7 +136,7 @@ def notify_event(request: HttpRequest, event: EventIn) -> Status[Event]:
     """Notify an event. Sending the same one again gives it back, with status 200."""
     organiser = organiser_for(request)
     arguments: dict[str, Any] = event.arguments() | event.times(organiser)
-    found, new = events.notify_event_once(actor_of(request), organiser, **arguments)
+    found, new = services.notify_event_once(actor_of(request), organiser, **arguments)
     return Status(201 if new else 200, _own(request).get(pk=found.pk))
 
 
@@ -157,7 +158,7 @@ def get_event(request: HttpRequest, id: Key) -> Event:
 def move_event(request: HttpRequest, id: Key, move: MoveIn) -> Event:
     """Once the event has started, the move needs a reason, and waits for the secretary."""
     event = get_object_or_404(_own(request), pk=id)
-    moves.move_event(actor_of(request), event, reason=move.reason, **move.times(event.organiser))
+    services.move_event(actor_of(request), event, reason=move.reason, **move.times(event.organiser))
     return event
 
 
@@ -165,7 +166,7 @@ def move_event(request: HttpRequest, id: Key, move: MoveIn) -> Event:
 def cancel_event(request: HttpRequest, id: Key, why: Why) -> Event:
     event = get_object_or_404(_own(request), pk=id)
     if event.status != Event.Status.CANCELLED:
-        events.cancel_event(actor_of(request), event, reason=why.reason)
+        services.cancel_event(actor_of(request), event, reason=why.reason)
     return event
 
 

@@ -1,4 +1,7 @@
-"""What staff enter for an organiser counts from when it reached the office, not from when they typed it in."""
+"""When a notification or a result arrived, and so whether it was in time.
+
+What staff enter for an organiser counts from when it reached the office, not from when they typed it in.
+"""
 
 import datetime as dt
 from collections.abc import Iterator
@@ -15,6 +18,12 @@ from registry.scoring import dates
 from registry.scoring.dates import spelt
 from registry.scoring.findings import Finding, error, warning
 from registry.scoring.packing import pack_findings
+
+TIMING = frozenset({"late", "unnotified"})
+# The secretary must give a reason to approve a result that has one of these.
+HELD_FOR = frozenset(
+    {"late", "unnotified", "same-ranking", "late-change", "refused-before", "before-cut-off", "player-deceased"}
+)
 
 
 def received(actor: Actor, arrived_at: dt.datetime | None) -> dt.datetime:
@@ -106,9 +115,6 @@ def _mark(version: Submission, found: list[Finding]) -> None:
     version.save()
 
 
-TIMING = frozenset({"late", "unnotified"})
-
-
 def check_arrival(arrived_at: dt.datetime, event: Event | None, end_date: dt.date | None, zone: str) -> Finding | None:
     """A result cannot have reached the office before its event. This is for a time that staff state."""
     arrived = arrived_at.astimezone(ZoneInfo(zone))
@@ -132,9 +138,3 @@ def timing(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.dateti
         yield warning("late", due=dates.last_day_on_time(end_date).isoformat(), zone=zone)
     if not (event and event.notified_in_time):
         yield warning("unnotified")
-
-
-# The secretary must give a reason to approve a result that has one of these.
-HELD_FOR = frozenset(
-    {"late", "unnotified", "same-ranking", "late-change", "refused-before", "before-cut-off", "player-deceased"}
-)

@@ -1,25 +1,29 @@
+"""The desk's pages for events and series."""
+
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db import models
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
+from django.utils import timezone
 
 from registry.accounts import search
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
-from registry.desk.acts import Act, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
-from registry.desk.cells import link_to
+from registry.desk.acts import Act, ActPage, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
+from registry.desk.cells import badge, link_to
 from registry.desk.days import DaysFilter
 from registry.desk.lists import choice_filter, ticked
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
-from registry.events import moves
-from registry.events import services as events
-from registry.events.desk_arrivals import CORRECT_ARRIVAL
-from registry.events.scale import event_scale
+from registry.events import series, services
+from registry.events.arrivals import correct_arrival
+from registry.events.forms import ArrivalForm
+from registry.events.scale import event_scale, scale_context
 from registry.models import Event, Series
 from registry.models.people import Power
 
@@ -45,6 +49,34 @@ class ApproveMoveForm(MessageForm, NoteForm):
 
 class ReopenForm(MessageForm, ReasonForm):
     pass
+
+
+class CorrectArrivalForm(ArrivalForm, ReasonForm):
+    def set_up(self) -> None:
+        row = self.subject
+        self.initial["arrived_at"] = row.notified_at if isinstance(row, Event) else row.sent_at
+
+
+class _InOrganisersTime(Act):
+    """As the time was typed when it was entered."""
+
+    def respond(self, request: HttpRequest, page: ActPage, subject: models.Model | None) -> HttpResponse:
+        event: Any = getattr(subject, "event", subject)
+        with timezone.override(event.time_zone):
+            return super().respond(request, page, subject)
+
+
+CORRECT_ARRIVAL = _InOrganisersTime(
+    slug="arrival",
+    label="Correct the time of arrival",
+    service=correct_arrival,
+    form=CorrectArrivalForm,
+    about="Whether it was in time follows from this. Posted points stay: if their result turns out to be late or not "
+    "notified, your reason accepts it.",
+    done="The time of arrival is corrected.",
+    offered=lambda row: row.entered_id is not None,
+    power=Power.APPROVE,
+)
 
 
 def has_table(event: Event | Series) -> bool:
@@ -85,7 +117,7 @@ class EventPage(Page[Event]):
         Act(
             slug="approve",
             label="Approve the event",
-            service=events.approve_event,
+            service=services.approve_event,
             form=ApproveForm,
             done="The event is approved.",
             offered=undecided,
@@ -97,7 +129,7 @@ class EventPage(Page[Event]):
         Act(
             slug="decline",
             label="Decline the event",
-            service=events.decline_event,
+            service=services.decline_event,
             form=TellOrganiserForm,
             done="The event is declined.",
             offered=undecided,
@@ -107,7 +139,7 @@ class EventPage(Page[Event]):
         Act(
             slug="approve-move",
             label="Approve the move",
-            service=moves.approve_move,
+            service=services.approve_move,
             form=ApproveMoveForm,
             about="The deadline moves with the event.",
             done="The event is moved.",
@@ -119,7 +151,7 @@ class EventPage(Page[Event]):
         Act(
             slug="decline-move",
             label="Decline the move",
-            service=moves.decline_move,
+            service=services.decline_move,
             form=TellOrganiserForm,
             done="The event stays where it was.",
             offered=_moving,
@@ -128,7 +160,7 @@ class EventPage(Page[Event]):
         Act(
             slug="cancel",
             label="Cancel the event",
-            service=events.cancel_event,
+            service=services.cancel_event,
             form=TellOrganiserForm,
             about="For an event that was not held. Its result is then no longer due.",
             done="The event is cancelled.",
@@ -138,7 +170,7 @@ class EventPage(Page[Event]):
         Act(
             slug="reopen",
             label="Reopen",
-            service=events.reopen_event,
+            service=services.reopen_event,
             form=ReopenForm,
             about="For an event that was declined or cancelled by mistake. Its deadline stays as it was.",
             done="The event is on again. Unless its series is approved, it waits for approval.",
@@ -162,7 +194,7 @@ class EventPage(Page[Event]):
             try:
                 if event.special_table and undecided(event):
                     raise Refusal("It has a special table. Open it to decide on that.")
-                events.approve_event(actor, event)
+                services.approve_event(actor, event)
             except Refusal as refusal:
                 self.message_user(request, f"“{event}” was not approved. {refusal}", "warning")
             else:
@@ -193,3 +225,66 @@ class EventPage(Page[Event]):
         yield Queue("Overdue results", Event.objects.overdue().count(), self.list_url(needs="result"), 4, urgent=True)
         if moving := Event.objects.moving().count():
             yield Queue("Moves to approve", moving, self.list_url(needs="move"), 1)
+
+
+def _series_scale(row: Series) -> dict[str, Any]:
+    return {"scale": scale_context(row.kind, row.boards, row.first_day, row.special_table)}
+
+
+class SeriesPage(Page[Series]):
+    section = "Work"
+    order = 1
+    about = "Recurring events. A series is approved once; each of its events has its own deadline."
+    list_display = ("name", "organiser", "pattern", "first_day", "last_day", "state")
+    list_filter = ("status", "organiser")
+    list_select_related = ("organiser",)
+    search_fields = ("name",)
+    ordering = ("-pk",)
+    detail_template = "desk/series.html"
+    acts: Sequence[Act] = [
+        Act(
+            slug="approve",
+            label="Approve the series",
+            service=series.approve_series,
+            form=ApproveForm,
+            done="The series is approved, with all its events.",
+            offered=undecided,
+            power=Power.APPROVE,
+            for_secretary=has_table,
+            tone="primary",
+            context=_series_scale,
+        ),
+        Act(
+            slug="decline",
+            label="Decline the series",
+            service=series.decline_series,
+            form=TellOrganiserForm,
+            done="The series is declined.",
+            offered=undecided,
+            power=Power.APPROVE,
+            tone="danger",
+        ),
+        Act(
+            slug="reopen",
+            label="Reopen",
+            service=series.reopen_series,
+            form=ReopenForm,
+            about="For a series that was declined or cancelled by mistake. Its deadlines stay as they were.",
+            done="The series waits for approval again.",
+            offered=lambda row: row.status in (Event.Status.DECLINED, Event.Status.CANCELLED),
+            power=Power.APPROVE,
+        ),
+    ]
+
+    def state(self, row: Series) -> str:
+        return badge(row.status, row.get_status_display())
+
+    def facts(self, row: Series) -> Iterator[tuple[str, object]]:
+        yield "Organiser", link_to(row.organiser)
+
+    def details(self, request: HttpRequest, row: Series) -> dict[str, Any]:
+        return {"series": row, **_series_scale(row)}
+
+    def on_home(self) -> Iterator[HomeItem]:
+        count = Series.objects.filter(status=Event.Status.NOTIFIED).count()
+        yield Queue("Series to approve", count, self.list_url(status__exact="notified"), 1)

@@ -1,5 +1,8 @@
+"""The organisers' forms for events and series, and what staff add when they act for one."""
+
 import datetime as dt
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -11,20 +14,19 @@ from registry.core import clock
 from registry.core.refusal import Refusal
 from registry.events.arrivals import check_past
 from registry.events.series import MOST_MINUTES
+from registry.events.services import ANOTHER_EVENT
+from registry.models import Event
 from registry.models.events import KINDS
-from registry.scoring import limits
-from registry.scoring.text import clean
-from registry.web.fields import BoardsField, DayField, MomentField, MomentsForm, PointsListField, Readers, ReasonField
-
-
-class LineField(forms.CharField):
-    """Cleaned as a file's text is, or an unseen character that was pasted in would keep the two from matching."""
-
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**{"max_length": limits.TEXT_LENGTH, **kwargs})
-
-    def to_python(self, value: Any) -> str:
-        return clean(super().to_python(value) or "")
+from registry.web.fields import (
+    BoardsField,
+    DayField,
+    LineField,
+    MomentField,
+    MomentsForm,
+    PointsListField,
+    Readers,
+    ReasonField,
+)
 
 
 class TableForm(forms.Form):
@@ -85,10 +87,6 @@ class SeriesForm(TableForm):
         return times
 
 
-class TokenForm(forms.Form):
-    name = LineField(label=_("What is it for?"), max_length=100, help_text=_("Such as: results server."))
-
-
 class ArrivalForm(MomentsForm):
     arrived_at = MomentField(label=_("When did it reach the office?"))
 
@@ -105,3 +103,12 @@ class ArrivalForm(MomentsForm):
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from None
         return arrived_at
+
+
+class StaffNotifyForm(NotifyForm, ArrivalForm):
+    result_of = forms.IntegerField(label=_("Which event is it?"), required=False, widget=forms.RadioSelect)
+
+    def ask_which(self, events: Iterable[Event]) -> None:
+        """Among those that are known only from their results."""
+        choices = [(event.pk, f"{event.name}, {event.when} ({event.get_result_display().lower()})") for event in events]
+        self.fields["result_of"].widget.choices = [*choices, (ANOTHER_EVENT, _("Another event, with no result yet"))]

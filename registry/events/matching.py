@@ -25,6 +25,46 @@ _ADDED = {"no", "nr", "tournament", "result", "results"}
 _NUMBER = re.compile(r"(?!0$)\d+(st|nd|rd|th|am|pm|h\d*|t\d+|z)?")
 
 
+IN_FORCE = [status for status in Submission.Status.values if status not in ("withdrawn", "replaced")]
+_SLACK = dt.timedelta(minutes=15)
+
+
+class Match(NamedTuple):
+    event: Event | None = None
+    candidates: Sequence[Event] = ()  # when the uploader must say whether it is one of these
+    why: str = ""  # of the doubt
+
+
+def days_of(event: Event) -> tuple[dt.date, ...]:
+    """Every day of the event: files give its first day as often as its last."""
+    length = min((event.end_date - event.first_day).days, 366)
+    return tuple(event.end_date - dt.timedelta(days=n) for n in range(length + 1))
+
+
+def starts_with(event: Event, ranking: Ranking) -> bool:
+    """True also if either start is not known."""
+    if not event.starts_at or not (ranking.started_at or ranking.start_time):
+        return True
+    local, started = event.starts_at.astimezone(ZoneInfo(event.time_zone)), ranking.started_at
+    if started is None:
+        started = dt.datetime.combine(local.date(), ranking.start_time or dt.time(), local.tzinfo)
+    return abs(started - event.starts_at) < _SLACK
+
+
+def with_ids(events: QuerySet[Event]) -> QuerySet[Event]:
+    """Gives each an `own_id`: the id that it was notified with or, for lack of one, its latest result's.
+
+    A file that has since gone to another event was sent here by mistake.
+    """
+    sent = Submission.objects.filter(event=OuterRef("pk"), status__in=IN_FORCE, file_facts__has_key="event_id")
+    sent_on = Submission.objects.filter(
+        file_key=OuterRef("file_key"), pk__gt=OuterRef("pk"), event__organiser=OuterRef("event__organiser")
+    )
+    sent = sent.exclude(Exists(sent_on.filter(status__in=IN_FORCE).exclude(event=OuterRef("event"))))
+    latest = Subquery(sent.order_by("-version").values_list(KT("file_facts__event_id"))[:1])
+    return events.annotate(own_id=Coalesce(NullIf("event_id", Value("")), latest, Value(""), output_field=TextField()))
+
+
 class Likeness(IntEnum):
     NONE = 0
     SIBLING = 1  # such as "Amber Daily Novices" and "Amber Daily"
@@ -60,48 +100,6 @@ def _number_moved(title: str, name: str) -> bool:
     if numbers_in(name) in ([], numbers_in(title)):
         return False
     return f" {' '.join(words(name))} " not in f" {' '.join(words(title))} "
-
-
-def days_of(event: Event) -> tuple[dt.date, ...]:
-    """Every day of the event: files give its first day as often as its last."""
-    length = min((event.end_date - event.first_day).days, 366)
-    return tuple(event.end_date - dt.timedelta(days=n) for n in range(length + 1))
-
-
-IN_FORCE = [status for status in Submission.Status.values if status not in ("withdrawn", "replaced")]
-
-
-def with_ids(events: QuerySet[Event]) -> QuerySet[Event]:
-    """Gives each an `own_id`: the id that it was notified with or, for lack of one, its latest result's.
-
-    A file that has since gone to another event was sent here by mistake.
-    """
-    sent = Submission.objects.filter(event=OuterRef("pk"), status__in=IN_FORCE, file_facts__has_key="event_id")
-    sent_on = Submission.objects.filter(
-        file_key=OuterRef("file_key"), pk__gt=OuterRef("pk"), event__organiser=OuterRef("event__organiser")
-    )
-    sent = sent.exclude(Exists(sent_on.filter(status__in=IN_FORCE).exclude(event=OuterRef("event"))))
-    latest = Subquery(sent.order_by("-version").values_list(KT("file_facts__event_id"))[:1])
-    return events.annotate(own_id=Coalesce(NullIf("event_id", Value("")), latest, Value(""), output_field=TextField()))
-
-
-class Match(NamedTuple):
-    event: Event | None = None
-    candidates: Sequence[Event] = ()  # when the uploader must say whether it is one of these
-    why: str = ""  # of the doubt
-
-
-_SLACK = dt.timedelta(minutes=15)
-
-
-def starts_with(event: Event, ranking: Ranking) -> bool:
-    """True also if either start is not known."""
-    if not event.starts_at or not (ranking.started_at or ranking.start_time):
-        return True
-    local, started = event.starts_at.astimezone(ZoneInfo(event.time_zone)), ranking.started_at
-    if started is None:
-        started = dt.datetime.combine(local.date(), ranking.start_time or dt.time(), local.tzinfo)
-    return abs(started - event.starts_at) < _SLACK
 
 
 def match_notification(notified: Event) -> Match:

@@ -1,7 +1,10 @@
+"""The organisers' home page, and their pages for events and series."""
+
 import datetime as dt
 from collections.abc import Callable
 from typing import Any
 
+import django_tables2 as tables
 from django.contrib import messages
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -10,20 +13,30 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from registry.core import clock
-from registry.events import moves
-from registry.events import services as events
-from registry.events.forms import MoveForm, NoteForm, NotifyForm, TableForm
-from registry.events.punctuality import punctuality
+from registry.events import series, services
+from registry.events.forms import MoveForm, NoteForm, NotifyForm, SeriesForm, StaffNotifyForm, TableForm
 from registry.events.scale import event_scale, scale_context
-from registry.events.tables import LATEST_FIRST, EventTable
 from registry.models import Event, Organiser
-from registry.organisers.acting import StaffNotifyForm, acting, for_organiser_or_staff
 from registry.organisers.sanctions import SanctionHistory
-from registry.web.access import for_organiser
+from registry.web.access import acting, for_organiser, for_organiser_or_staff
 from registry.web.submitting import carry_out, confirm, posted
-from registry.web.tables import paged
+from registry.web.tables import WIDE_ONLY, SortableTable, paged
 
 ON_HOME = 15
+
+
+_BY_DAY = ("end_date", "starts_at", "start_time", "pk")
+LATEST_FIRST = tuple(f"-{field}" for field in _BY_DAY)
+
+
+class EventTable(SortableTable):
+    name = tables.Column(_("Event"), linkify=("organiser:event", [tables.A("pk")]))
+    end_date = tables.TemplateColumn(template_name="parts/event_day.html", verbose_name=_("End date"), order_by=_BY_DAY)
+    kind = tables.Column(_("Kind"), attrs=WIDE_ONLY, order_by=("kind", "pk"))
+    last_day_on_time = tables.DateColumn(verbose_name=_("Result due by"), attrs=WIDE_ONLY, order_by=("deadline", "pk"))
+    state = tables.TemplateColumn(
+        template_name="parts/event_state.html", verbose_name=_("State"), order_by=("result", "status", "deadline", "pk")
+    )
 
 
 def _first(request: HttpRequest, found: QuerySet[Event], most: int, prefix: str, empty_text: str) -> EventTable:
@@ -45,7 +58,7 @@ def home(request: HttpRequest, organiser: Organiser) -> HttpResponse:
         "sanction": SanctionHistory(organiser).state(today),
         "due": _first(request, due, ON_HOME, "due-", _("No result is due.")),
         "series": organiser.series.filter(last_day__gte=today).order_by("-pk")[:ON_HOME],
-        "record": punctuality(organiser),
+        "record": organiser.events.punctuality(),
         "due_count": due.count(),
         "coming": _first(request, coming, 8, "coming-", _("No coming event has been notified.")),
         "sent": _first(request, decided.order_by(*LATEST_FIRST), ON_HOME, "sent-", _("Nothing yet.")),
@@ -111,7 +124,7 @@ def notification_page(
     def notify_or_ask(*args: Any, **values: Any) -> Any:
         try:
             return service(*args, **values)
-        except events.WhichResult as asked:
+        except services.WhichResult as asked:
             assert isinstance(form, StaffNotifyForm)
             form.ask_which(asked.candidates)
             raise
@@ -135,7 +148,7 @@ def notification_page(
 def notify(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     done = _("The event is notified, and waits for the secretary's approval.")
     form = StaffNotifyForm if acting(request) else NotifyForm
-    return notification_page(request, organiser, form, events.notify_event_once, "event", done)
+    return notification_page(request, organiser, form, services.notify_event_once, "event", done)
 
 
 @for_organiser_or_staff("events")
@@ -156,7 +169,7 @@ def cancel(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     return confirm(
         request,
         NoteForm,
-        events.cancel_event,
+        services.cancel_event,
         found,
         title=_("Cancel “%(name)s”") % {"name": found.name},
         about=_("A cancelled event takes no result. This cannot be undone, but you can notify it again."),
@@ -182,7 +195,7 @@ def move(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     return confirm(
         request,
         MoveForm,
-        moves.move_event,
+        services.move_event,
         found,
         initial={"starts_at": asked[0] or before[0], "ends_at": asked[1] or before[1], "reason": found.move_reason},
         title=_("Move “%(name)s”") % {"name": found.name},
@@ -199,11 +212,46 @@ def withdraw_move(request: HttpRequest, organiser: Organiser, pk: int) -> HttpRe
     return confirm(
         request,
         NoteForm,
-        moves.withdraw_move,
+        services.withdraw_move,
         found,
         title=_("Take back the move of “%(name)s”") % {"name": found.name},
         about=_("The event keeps its present times, and its deadline."),
         button=_("Take back the move"),
         done=_("The request to move it is taken back."),
         back=reverse("organiser:event", args=[pk]),
+    )
+
+
+@for_organiser
+def notify_series(request: HttpRequest, organiser: Organiser) -> HttpResponse:
+    done = _("The series is notified, and waits for the secretary's approval.")
+    return notification_page(request, organiser, SeriesForm, series.notify_series_once, "series", done)
+
+
+@for_organiser
+def series_page(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    found = get_object_or_404(organiser.series, pk=pk)
+    context = {
+        "organiser": organiser,
+        "series": found,
+        "scale": scale_context(found.kind, found.boards, found.first_day, found.special_table),
+        "table": paged(request, EventTable(found.events.all(), order_by="end_date")),
+        "coming": found.events.filter(starts_at__gt=clock.now()).awaiting_result().exists(),
+    }
+    return render(request, "organiser/series.html", context)
+
+
+@for_organiser
+def cancel_series(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
+    found = get_object_or_404(organiser.series, pk=pk)
+    return confirm(
+        request,
+        NoteForm,
+        series.cancel_series,
+        found,
+        title=_("Cancel the rest of “%(name)s”") % {"name": found.name},
+        about=_("Every event of the series that has not started is cancelled. This cannot be undone."),
+        button=_("Cancel the coming events"),
+        done=lambda count: _("Events cancelled: %(count)s.") % {"count": count},
+        back=reverse("organiser:series", args=[pk]),
     )

@@ -1,3 +1,5 @@
+"""Notifying a series of events, and deciding on it as a whole."""
+
 import datetime as dt
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,8 +9,7 @@ from django.utils.translation import gettext as _
 from registry.core import bulk, clock
 from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
-from registry.events import services as events
-from registry.events import trust
+from registry.events import services, trust
 from registry.models import Event, Organiser, Series
 from registry.organisers.sanctions import SanctionHistory
 from registry.scoring import dates
@@ -46,13 +47,12 @@ def notify_series(
         time_zone=organiser.time_zone,
         first_day=first_day,
         last_day=last_day,
-        special_table=events.checked_table(kind, boards, first_day, special_table),
+        special_table=services.checked_table(kind, boards, first_day, special_table),
         notified_at=clock.now(),
         status=Event.Status.NOTIFIED,
     )
     occurrences = _checked(series)
-    columns = [field.attname for field in Event._meta.concrete_fields if not field.primary_key]
-    bulk.insert(Event, columns, [[getattr(event, column) for column in columns] for event in occurrences])
+    Event.objects.bulk_create(occurrences, batch_size=1_000)
     log(actor, "series.notified", series, f"Notified the series “{name}”, of {number_of(len(occurrences), 'event')}")
     if trust.is_approved_at_once(series):
         approve_series(SYSTEM, series, reason=trust.REASON)
@@ -63,7 +63,7 @@ def notify_series(
 def notify_series_once(actor: Actor, organiser: Organiser, **details: Any) -> tuple[Series, bool]:
     """A second click or a retry gets the series that the first one made. True if it is new."""
     stored = details | _pattern(details["weekdays"], details["times"])
-    earlier = events.notified_before(organiser.series, "first_day", **stored)
+    earlier = services.notified_before(organiser.series, "first_day", **stored)
     return (earlier, False) if earlier else (notify_series(actor, organiser, **details), True)
 
 
@@ -81,7 +81,7 @@ def _occurrences(series: Series) -> Iterator[Event]:
             start = dt.datetime.combine(day, time, series.organiser.zone).astimezone(dt.UTC)
             if start >= series.notified_at:
                 event = Event(series=series, **{name: getattr(series, name) for name in shared})
-                events.schedule(event, start, _end(series, start))
+                services.schedule(event, start, _end(series, start))
                 yield event
 
 
@@ -110,16 +110,16 @@ def _check_no_twins(series: Series, by_key: dict[str, Event]) -> None:
     for keys in bulk.chunks(by_key):
         for key, owner in Event.objects.live().filter(key__in=keys).values_list("key", "organiser_id"):
             if owner == series.organiser_id:
-                events.check_can_be_held(by_key[key])
+                services.check_can_be_held(by_key[key])
 
 
 @change
 def approve_series(
     actor: Actor, series: Series, *, standard_table: bool = False, reason: str = "", message: str = ""
 ) -> None:
-    events.check_undecided(series)
+    services.check_undecided(series)
     proposed = series.special_table
-    what = f"Approved the series “{series}”{events.decide_on_table(actor, series, standard_table, reason or message)}"
+    what = f"Approved the series “{series}”{services.decide_on_table(actor, series, standard_table, reason or message)}"
     series.status, series.reason = Event.Status.APPROVED, message
     series.save()
     waiting = series.events.filter(status=Event.Status.NOTIFIED)
@@ -130,7 +130,7 @@ def approve_series(
 
 @change
 def decline_series(actor: Actor, series: Series, *, reason: str) -> None:
-    events.check_undecided(series)
+    services.check_undecided(series)
     waiting = series.events.filter(status=Event.Status.NOTIFIED)
     if waiting.filter(result=Event.Result.WAITING).exists():
         raise Refusal("Results of this series are waiting for you. Return or reject those first.")

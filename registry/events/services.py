@@ -1,10 +1,14 @@
+"""Notifying, deciding on, cancelling and moving one event."""
+
 import datetime as dt
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
+from registry.core import clock
 from registry.core.changes import SYSTEM, Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.events import trust
@@ -119,9 +123,9 @@ def notify_event(
     )
     schedule(event, starts_at, ends_at)
     event.special_table = checked_table(kind, boards, event.end_date, special_table)
-    what, details = f"Notified {described(event)}", dict[str, Any]()
+    what, details = f"Notified {event.described}", dict[str, Any]()
     if earlier := _made_by_its_result(actor, event, result_of):
-        what += f", whose result came first, as {described(earlier)}"
+        what += f", whose result came first, as {earlier.described}"
         if _is_decided(earlier):  # its table changes only after a preview
             details["proposed_table"], event.special_table = event.special_table, None
             event.status = Event.Status.APPROVED
@@ -154,12 +158,12 @@ def _made_by_its_result(actor: Actor, notified: Event, result_of: int | None) ->
     for version in event.submissions.light():
         if version.was_posted and event.end_date != notified.end_date:
             raise Refusal(
-                f"Its result was posted as {described(event)}, but this notification ends on "
+                f"Its result was posted as {event.described}, but this notification ends on "
                 f"{dates.spelt(notified.end_date)}. If that is right, correct the date on the result's page first.",
                 code="date-invalid",
             )
         if version.entered_id and check_arrival(version.sent_at, notified, notified.end_date, notified.time_zone):
-            message = f"The result of {described(event)} is entered as having arrived before this start."
+            message = f"The result of {event.described} is entered as having arrived before this start."
             raise Refusal(f"{message} Correct its time of arrival first.", code="arrival-invalid")
     return event
 
@@ -176,7 +180,7 @@ def notify_event_once(
     """A second click or a retry gets the event that the first one made. True if it is new."""
     earlier = notified_before(organiser.events, "end_date", **details)
     if earlier and arrived_at and received(actor, arrived_at) < earlier.notified_at:
-        set_arrival(actor, earlier, arrived_at, f"Entered an earlier notice of {described(earlier)}")
+        set_arrival(actor, earlier, arrived_at, f"Entered an earlier notice of {earlier.described}")
     if earlier:
         return earlier, False
     return notify_event(actor, organiser, arrived_at=arrived_at, result_of=result_of, **details), True
@@ -227,7 +231,7 @@ def approve_alone(
     check_undecided(event)
     check_can_be_held(event)
     proposed = event.special_table
-    what = f"Approved {described(event)}{decide_on_table(actor, event, standard_table, reason or message)}"
+    what = f"Approved {event.described}{decide_on_table(actor, event, standard_table, reason or message)}"
     event.status, event.reason = Event.Status.APPROVED, message
     event.save()
     log(actor, "event.approved", event, what, reason, message, proposed_table=proposed)
@@ -240,7 +244,7 @@ def decline_event(actor: Actor, event: Event, *, reason: str) -> None:
         raise Refusal("Its result is waiting for you. Return or reject that first.")
     event.status, event.reason = Event.Status.DECLINED, reason
     event.save()
-    log(actor, "event.declined", event, f"Declined {described(event)}", reason, reason)
+    log(actor, "event.declined", event, f"Declined {event.described}", reason, reason)
 
 
 @change
@@ -251,7 +255,7 @@ def cancel_event(actor: Actor, event: Event, *, reason: str = "") -> None:
         raise Refusal(_("This event has a result, so it cannot be cancelled."))
     event.status, event.reason = Event.Status.CANCELLED, reason
     event.save()
-    log(actor, "event.cancelled", event, f"Cancelled {described(event)}", reason, reason)
+    log(actor, "event.cancelled", event, f"Cancelled {event.described}", reason, reason)
 
 
 @change
@@ -268,4 +272,78 @@ def reopen_event(actor: Actor, event: Event, *, reason: str, message: str = "") 
         event.status = Event.Status.NOTIFIED if event.notified_at else Event.Status.UNNOTIFIED
     event.reason, event.closed_with_series = message, False
     event.save()
-    log(actor, "event.reopened", event, f"Reopened {described(event)}", reason, message)
+    log(actor, "event.reopened", event, f"Reopened {event.described}", reason, message)
+
+
+@change
+def move_event(actor: Actor, event: Event, *, starts_at: dt.datetime, ends_at: dt.datetime, reason: str = "") -> bool:
+    """The deadline moves too, so an event that has started needs approval. False if the move waits for that."""
+    if not event.open or event.starts_at is None:
+        raise Refusal(_("Only a notified event without a result can be moved."))
+    if (starts_at, ends_at) == (event.starts_at, event.ends_at):
+        if event.new_starts_at:
+            withdraw_move(actor, event, reason=reason)
+        return True
+    moved = copy(event)
+    schedule(moved, starts_at, ends_at)
+    check_can_be_held(moved)
+    if min(event.starts_at, starts_at) > clock.now():
+        _set_wanted_move(moved)
+        log(actor, "event.moved", event, f"Moved {event.described} to {_utc(starts_at)}", reason)
+        event.refresh_from_db()
+        return True
+    if not reason.strip():
+        raise Refusal(_("This move needs the secretary's approval. Please give a reason."), code="reason-missing")
+    _set_wanted_move(event, starts_at, ends_at, reason)
+    log(actor, "event.move-asked", event, f"Asked to move {event.described} to {_utc(starts_at)}", reason)
+    return False
+
+
+@change
+def withdraw_move(actor: Actor, event: Event, *, reason: str = "") -> None:
+    _wanted_times(event)
+    _set_wanted_move(event)
+    log(actor, "event.move-withdrawn", event, f"Took back the request to move {event.described}", reason)
+
+
+def _utc(moment: dt.datetime) -> str:
+    return f"{moment.astimezone(dt.UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def _set_wanted_move(
+    event: Event, starts_at: dt.datetime | None = None, ends_at: dt.datetime | None = None, reason: str = ""
+) -> None:
+    """Whatever happens to a move makes an earlier refusal of one old news."""
+    event.new_starts_at, event.new_ends_at, event.move_reason = starts_at, ends_at, reason
+    event.move_refusal = ""
+    event.save()
+
+
+def _wanted_times(event: Event) -> tuple[dt.datetime, dt.datetime]:
+    if not (event.new_starts_at and event.new_ends_at and event.live):
+        raise Refusal("No move of this event is waiting.")
+    return event.new_starts_at, event.new_ends_at
+
+
+@change
+def approve_move(actor: Actor, event: Event, *, seen: str = "", reason: str = "", message: str = "") -> None:
+    """`seen` is the `move_key` that was on the secretary's screen."""
+    starts_at, ends_at = _wanted_times(event)
+    if event.result == Event.Result.POSTED:
+        raise Refusal("Its result has been posted meanwhile. Decline the move, and correct the result's date instead.")
+    if seen and seen != event.move_key:
+        raise Refusal("The organiser has asked for other times since this page was shown. Please look again.")
+    what = f"Approved the move of {event.described} to {_utc(starts_at)}"
+    schedule(event, starts_at, ends_at)
+    check_can_be_held(event)
+    _set_wanted_move(event)
+    log(actor, "event.move-approved", event, what, reason, message)
+
+
+@change
+def decline_move(actor: Actor, event: Event, *, reason: str) -> None:
+    _wanted_times(event)
+    _set_wanted_move(event)
+    event.move_refusal = reason
+    event.save()
+    log(actor, "event.move-declined", event, f"Declined to move {event.described}", reason, reason)

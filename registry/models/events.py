@@ -1,8 +1,10 @@
+"""Events, and the queries that find those which need something."""
+
 import datetime as dt
 from zoneinfo import ZoneInfo
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Count, F, Q
 from django.utils.translation import gettext_lazy as _
 
 from registry.core import clock
@@ -55,6 +57,29 @@ class EventQuerySet(models.QuerySet["Event"]):
 
     def overdue(self) -> "EventQuerySet":
         return self.awaiting_result().filter(deadline__lte=clock.now())
+
+    def punctuality(self) -> dict[str, int]:
+        """How many results came on time or late, are missing, or were not notified."""
+        return self._timed().aggregate(**_punctuality_counts())
+
+    def punctuality_by_organiser(self) -> dict[int, dict[str, int]]:
+        records = self._timed().values("organiser").annotate(**_punctuality_counts())
+        return {record.pop("organiser"): record for record in records}
+
+    def _timed(self) -> "EventQuerySet":
+        """Those loaded in bulk are left out: their timing is not known."""
+        return self.live().exclude(notified_at=None, status=Event.Status.APPROVED)
+
+
+def _punctuality_counts() -> dict[str, Count]:
+    # One that was returned for mending did come, and its first version stopped the clock.
+    awaited = Q(result=Event.Result.AWAITED)
+    return {
+        "on_time": Count("pk", filter=~awaited & Q(first_submitted_at__lt=F("deadline"))),
+        "late": Count("pk", filter=~awaited & SENT_LATE),
+        "missing": Count("pk", filter=awaited & Q(deadline__lte=clock.now(), notified_at__isnull=False)),
+        "unnotified": Count("pk", filter=NOT_NOTIFIED),
+    }
 
 
 class Event(models.Model):

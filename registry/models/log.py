@@ -1,3 +1,5 @@
+"""The action log."""
+
 from django.conf import settings
 from django.db import models
 

@@ -1,3 +1,5 @@
+"""Organisers, with their sanctions, suspensions and applications."""
+
 from zoneinfo import ZoneInfo
 
 from django.db import models

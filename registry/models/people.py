@@ -1,3 +1,5 @@
+"""Those who sign in: their roles, powers and invitations."""
+
 from enum import StrEnum
 
 from django.conf import settings

@@ -1,3 +1,5 @@
+"""A series of recurring events."""
+
 import datetime as dt
 
 from django.db import models

@@ -1,3 +1,5 @@
+"""API tokens."""
+
 from django.db import models
 
 from registry.models.people import Person

@@ -1,5 +1,10 @@
+"""Applying for a sanction: the public form, and the secretary's decision."""
+
 from typing import Any
 
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from registry.core import clock
@@ -7,9 +12,11 @@ from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.mail.outbox import write_mail
 from registry.models import Application
-from registry.organisers import services as organisers
+from registry.organisers.services import sanction_organiser
 from registry.signin import people
-from registry.web.senders import MOST_A_DAY, sent_lately
+from registry.web.fields import WebsiteField, time_zones
+from registry.web.senders import MOST_A_DAY, sender_of, sent_lately
+from registry.web.submitting import add_refusal, posted
 
 
 @change
@@ -39,7 +46,7 @@ def approve_application(actor: Actor, application: Application, *, email: str = 
     There is none if the contact can sign in already: an address belongs to one organiser.
     """
     _decide(application, Application.Status.APPROVED)
-    application.organiser = organisers.sanction_organiser(actor, **sanction)
+    application.organiser = sanction_organiser(actor, **sanction)
     application.save()
     log(actor, "sanction.granted", application, f"Approved the application of {application.name}")
     if not email and people.can_sign_in(application.email):
@@ -60,3 +67,28 @@ def close_application(actor: Actor, application: Application, *, reason: str = "
     """For junk, whose address may be a stranger's."""
     _decide(application, Application.Status.DECLINED)
     log(actor, "sanction.declined", application, f"Closed the application of {application.name} unanswered", reason)
+
+
+class ApplicationForm(forms.Form):
+    name = forms.CharField(label=_("Name of the organiser"), max_length=200)
+    website = WebsiteField()
+    time_zone = forms.ChoiceField(label=_("Time zone"), choices=time_zones)
+    contact = forms.CharField(label=_("Your name"), max_length=150)
+    email = forms.EmailField(label=_("Your e-mail address"), max_length=150)
+    about = forms.CharField(
+        label=_("Which events do you run?"),
+        max_length=4000,
+        widget=forms.Textarea(attrs={"rows": 4}),
+        help_text=_("Their kind, how often, how many play, and on which platform."),
+    )
+
+
+def apply(request: HttpRequest) -> HttpResponse:
+    form, application, status = ApplicationForm(posted(request)), None, 200
+    if form.is_valid():
+        try:
+            application = apply_for_sanction(sender_of(request), **form.cleaned_data)
+        except Refusal as refusal:
+            add_refusal(form, refusal)
+            status = 429
+    return render(request, "public/apply.html", {"form": form, "application": application}, status=status)

@@ -1,3 +1,5 @@
+"""Sanctioning an organiser, and each later change of its sanction, suspensions and trust."""
+
 import datetime as dt
 import re
 

@@ -1,3 +1,5 @@
+"""Making, revoking and finding API tokens."""
+
 import secrets
 
 from django.utils.translation import gettext as _

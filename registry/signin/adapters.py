@@ -1,19 +1,27 @@
+"""Fits allauth to this site: its two adapters, and receivers that log changes to how someone signs in."""
+
 import base64
 from typing import Any
 from urllib.parse import urlsplit
 from uuid import uuid4
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.signals import password_changed, password_reset
 from allauth.mfa.adapter import DefaultMFAAdapter
 from allauth.mfa.models import Authenticator
+from allauth.mfa.signals import authenticator_added, authenticator_removed, authenticator_reset, authenticator_used
 from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth.models import User
+from django.dispatch import receiver
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
+from registry.core.changes import Actor, log, one_at_a_time
+from registry.core.write_limit import note_saved
 from registry.mail.outbox import write_mail
 from registry.models import Installation
 
@@ -75,3 +83,25 @@ class CodesAdapter(DefaultMFAAdapter):  # type: ignore[misc]
 
     def can_delete_authenticator(self, authenticator: Authenticator) -> bool:
         return not (authenticator.user.is_staff and Installation.get().require_codes)
+
+
+_CHANGES = {
+    password_changed: "Changed their password",
+    password_reset: "Chose a new password by a link",
+    authenticator_added: "Set up {}",
+    authenticator_removed: "Switched off {}",
+    authenticator_reset: "Renewed {}",
+}
+
+
+@receiver(list(_CHANGES))
+def log_change(signal: Any, user: User, authenticator: Any = None, **more: Any) -> None:
+    codes = "sign-in codes" if authenticator and authenticator.type == "totp" else "recovery codes"
+    with one_at_a_time():
+        log(Actor.of(user), "person.sign-in", getattr(user, "person", None), _CHANGES[signal].format(codes))
+
+
+@receiver(authenticator_used)
+def note_code_spent(**signal: Any) -> None:
+    """A code works once, even if the sign-in then fails on a full disk."""
+    note_saved()

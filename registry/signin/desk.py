@@ -1,3 +1,5 @@
+"""The desk's pages for people and their invitations."""
+
 from collections.abc import Iterator
 
 from allauth.mfa.utils import is_mfa_enabled
@@ -5,17 +7,20 @@ from django import forms
 from django.contrib import admin
 from django.db.models import Q
 
-from registry.desk.acts import Act, LinkAct, NoteForm, ReasonForm
+from registry.desk.acts import Act, ActForm, LinkAct, NoteForm, ReasonForm
 from registry.desk.cells import badge, link_to
 from registry.desk.pages import Page
 from registry.models import Invitation, Person
 from registry.models.people import Role
-from registry.organisers.desk_forms import InviteForm
 from registry.signin import people
 
 LINK_MADE = (
     f"Here is their link. It works once, for {people.INVITATION_DAYS} days, and is not shown again once you leave."
 )
+
+
+class InviteForm(ActForm):
+    email = forms.EmailField(label="Their e-mail address", max_length=150)
 
 
 class RoleField(forms.ChoiceField):

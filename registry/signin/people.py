@@ -1,3 +1,5 @@
+"""Inviting people, and changing or ending their access."""
+
 import datetime as dt
 import hashlib
 import secrets

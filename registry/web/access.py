@@ -1,18 +1,25 @@
-"""Who may see and do what."""
+"""Who may see and do what.
+
+Staff who act for an organiser use the organiser's own pages. For whom they act follows from the address alone, never
+from the session, so two tabs cannot mix two organisers up.
+"""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.contrib import admin
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
 from registry.core.changes import powers_of_user
-from registry.models import Organiser, Person
+from registry.models import Draft, Organiser, Person
 from registry.models.people import Power
 
 View = Callable[..., HttpResponseBase]
@@ -54,3 +61,36 @@ def for_organiser(view: View) -> View:
             return view(request, organiser, **kwargs)
 
     return guarded
+
+
+def acting(request: HttpRequest) -> bool:
+    return Power.APPROVE in powers(request)
+
+
+def for_organiser_or_staff(record: str = "") -> Callable[[View], View]:
+    """As `for_organiser`. For staff, `record` leads from the organiser to the `pk`; without one, `?for=` has a code."""
+
+    def decorate(view: View) -> View:
+        def for_staff(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+            if "pk" not in kwargs and "for" not in request.GET:
+                raise PermissionDenied
+            named = {record: kwargs["pk"]} if "pk" in kwargs else {"code": request.GET["for"]}
+            organiser = get_object_or_404(Organiser.objects.distinct(), **named)
+            vars(request)["acting_for"] = organiser  # for the templates
+            with timezone.override(organiser.zone):
+                return view(request, organiser, **kwargs)
+
+        @wraps(view)
+        def either(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
+            # The desk's own guard, since it asks for sign-in codes.
+            guarded: View = admin.site.admin_view(for_staff) if acting(request) else for_organiser(view)
+            return guarded(request, **kwargs)
+
+        return either
+
+    return decorate
+
+
+def own_drafts(request: HttpRequest, organiser: Organiser) -> QuerySet[Draft]:
+    """Staff's drafts carry a time of arrival, so neither side may submit the other's."""
+    return Draft.objects.filter(organiser=organiser, arrived_at__isnull=not acting(request))

@@ -15,6 +15,10 @@ from registry.core import originals
 from registry.models import Submission
 from registry.web.access import View
 
+WAIT_SECONDS = 60
+_places = threading.BoundedSemaphore(settings.MOST_DOWNLOADS)
+_making = threading.Lock()
+
 
 def original_path(submission: Submission) -> Path | None:
     """None unless we still have the file."""
@@ -29,15 +33,6 @@ def original_file(submission: Submission) -> FileResponse:
         raise Http404
     name = "".join(c for c in submission.file_name if c.isprintable()) or "result"
     return FileResponse(path.open("rb"), as_attachment=True, filename=name, content_type="application/octet-stream")
-
-
-WAIT_SECONDS = 60
-
-
-_places = threading.BoundedSemaphore(settings.MOST_DOWNLOADS)
-
-
-_making = threading.Lock()
 
 
 def queued(view: View) -> View:

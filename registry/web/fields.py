@@ -13,11 +13,22 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from registry.scoring import dates, limits, points
+from registry.scoring.text import clean
 
 
 def _check_year(value: dt.date) -> None:
     if not dates.EARLIEST.year <= value.year < dates.LATEST.year:
         raise ValidationError(_("Please check the year."))
+
+
+class LineField(forms.CharField):
+    """Cleaned as a file's text is, or an unseen character that was pasted in would keep the two from matching."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**{"max_length": limits.TEXT_LENGTH, **kwargs})
+
+    def to_python(self, value: Any) -> str:
+        return clean(super().to_python(value) or "")
 
 
 class DayField(forms.DateField):

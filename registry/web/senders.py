@@ -12,6 +12,10 @@ from django.utils.crypto import salted_hmac
 from registry.core import clock, jobs
 from registry.models import Application, Query
 
+Sent = TypeVar("Sent", Application, Query)
+MOST_A_DAY = 5
+_DAY = dt.timedelta(days=1)
+
 
 def sender_of(request: HttpRequest) -> str:
     address = ip_address(get_adapter(request).get_client_ip(request))
@@ -20,15 +24,6 @@ def sender_of(request: HttpRequest) -> str:
         # One household has a whole /64 to choose from.
         source = address.ipv4_mapped or ip_network((int(address), 64), strict=False)
     return salted_hmac("sender", str(source), algorithm="sha256").hexdigest()[:32]
-
-
-Sent = TypeVar("Sent", Application, Query)
-
-
-MOST_A_DAY = 5
-
-
-_DAY = dt.timedelta(days=1)
 
 
 def sent_lately(model: type[Sent], sender: str) -> QuerySet[Sent]:

@@ -24,6 +24,9 @@ from registry.web.access import organiser_of
 R = TypeVar("R")
 
 
+_KEPT_FOR = 24 * 3600
+
+
 def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
@@ -46,9 +49,6 @@ def messages_of(refusal: Refusal) -> list[str]:
 def add_refusal(form: forms.Form, refusal: Refusal) -> None:
     for message in messages_of(refusal):
         form.add_error(None, message)
-
-
-_KEPT_FOR = 24 * 3600
 
 
 class AlreadyDone(Exception):

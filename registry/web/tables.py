@@ -4,7 +4,8 @@ from typing import Any, TypeVar
 
 import django_tables2 as tables
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import OrderBy, QuerySet
+from django.db.models.functions import Lower
 from django.http import HttpRequest
 from django_tables2.data import TableListData
 
@@ -42,3 +43,21 @@ def paged(request: HttpRequest, table: T, per_page: int = PER_PAGE) -> T:
     paging = {"paginator_class": lambda rows, asked: Paginator(rows, per_page)}
     tables.RequestConfig(request, paginate=paging).configure(table)
     return table
+
+
+Ordered = tuple[QuerySet[Any], bool]
+
+
+def ordered_by(rows: QuerySet[Any], key: OrderBy, descending: bool) -> Ordered:
+    rows = rows.order_by(key, "pk")
+    return rows.reverse() if descending else rows, True
+
+
+class SortableTable(Table):
+    """Each order must end with the primary key, so that no row is on two pages or on none."""
+
+    def __init__(self, data: Any, **kwargs: Any) -> None:
+        super().__init__(data, **{"orderable": True, **kwargs})
+
+    def order_name(self, queryset: QuerySet[Any], is_descending: bool) -> Ordered:
+        return ordered_by(queryset, Lower("name").asc(), is_descending)

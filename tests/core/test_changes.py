@@ -1,5 +1,5 @@
-from registry.events import moves
 from registry.events import services as events
+from registry.events.services import approve_move, move_event
 from registry.models import Submission
 from registry.organisers import services as organisers
 from tests.support.world import DAY, HOUR, NOW, day
@@ -30,12 +30,12 @@ def test_an_approved_event_is_no_longer_what_its_result_waits_for(world):
 
 def test_a_move_that_puts_a_result_on_time_takes_it_out_of_the_late_queue(world):
     event, desk = world.notify("2026-05-01"), world.client(world.secretary)
-    moves.move_event(world.sender, event, starts_at=NOW - DAY, ends_at=NOW - DAY + HOUR, reason="Put off")
+    move_event(world.sender, event, starts_at=NOW - DAY, ends_at=NOW - DAY + HOUR, reason="Put off")
     result = world.send(event)
     assert list(desk.get(RESULTS, {"queue": "late"}).context["cl"].result_list) == [result]
     assert "This result is late" in pages(world, result)
     event.refresh_from_db()
-    moves.approve_move(world.secretary, event)
+    approve_move(world.secretary, event)
     assert list(desk.get(RESULTS, {"queue": "late"}).context["cl"].result_list) == []
     assert "This result is late" not in pages(world, result)
 

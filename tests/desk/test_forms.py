@@ -2,7 +2,7 @@
 
 import pytest
 
-from registry.events import moves
+from registry.events.services import move_event
 from registry.models import Action
 from registry.organisers import applications
 from registry.organisers import services as organisers
@@ -84,7 +84,7 @@ def keys(world):
     secretary, two, moving = world.secretary, world.sanction("TWO"), world.notify()
     organisers.suspend(secretary, two, day=day("2025-01-01"), reason="Inquiry")
     organisers.revoke(secretary, two, day=day("2025-06-01"), reason="Closed")
-    moves.move_event(world.sender, moving, starts_at=NOW + HOUR, ends_at=NOW + 2 * HOUR, reason="Outage")
+    move_event(world.sender, moving, starts_at=NOW + HOUR, ends_at=NOW + 2 * HOUR, reason="Outage")
     opening = {"data": b"id,balance\nc,5\n", "cut_off": day("2020-01-01"), "organiser": world.organiser}
     take_over.take_over(secretary, reason="Handover", **opening)
     posted = corrections.disqualify_entrant(secretary, world.post(), entrant=0, reason="Ruled")

@@ -2,8 +2,9 @@ import pytest
 
 from registry.core import clock
 from registry.core.refusal import Refusal
-from registry.events import moves, series
+from registry.events import series
 from registry.events import services as events
+from registry.events.services import move_event
 from registry.models import Event, Submission
 from tests.support.desk import Sheet
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, day, table
@@ -107,9 +108,9 @@ def test_bulk_approval_of_events_names_one_that_has_been_cancelled(world, desk):
 
 def test_a_move_that_has_changed_can_be_approved_once_it_has_been_seen(world, desk):
     event = world.notify()
-    moves.move_event(world.sender, event, starts_at=NOW + DAY, ends_at=NOW + DAY + HOUR, reason="Snow")
+    move_event(world.sender, event, starts_at=NOW + DAY, ends_at=NOW + DAY + HOUR, reason="Snow")
     sheet = Sheet(desk, f"{EVENTS}{event.pk}/approve-move/")
-    moves.move_event(world.sender, event, starts_at=NOW + 2 * DAY, ends_at=NOW + 2 * DAY + HOUR, reason="Snow")
+    move_event(world.sender, event, starts_at=NOW + 2 * DAY, ends_at=NOW + 2 * DAY + HOUR, reason="Snow")
     assert "Please look again" in sheet.send().page.text
     sheet.send()
     assert Event.objects.get().starts_at == NOW + 2 * DAY

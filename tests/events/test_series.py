@@ -4,8 +4,9 @@ import pytest
 
 from registry.core import clock
 from registry.core.refusal import Refusal
-from registry.events import moves, series
+from registry.events import series
 from registry.events import services as events
+from registry.events.services import approve_move, move_event
 from registry.intake.decisions import Choices
 from registry.models import Event, Series
 from registry.organisers import services as organisers
@@ -64,33 +65,33 @@ def test_an_occurrence_or_the_rest_can_be_cancelled(world):
 
 def test_a_move_needs_approval_once_the_event_has_started(world):
     event = world.series().events.earliest("starts_at")
-    assert moves.move_event(world.sender, event, starts_at=NOW + HOUR, ends_at=NOW + 2 * HOUR)
+    assert move_event(world.sender, event, starts_at=NOW + HOUR, ends_at=NOW + 2 * HOUR)
     assert event.last_day_on_time == day("2026-06-15")
     with clock.pretend(NOW + DAY):
-        assert not moves.move_event(world.sender, event, starts_at=LATER, ends_at=LATER + HOUR, reason="Outage")
+        assert not move_event(world.sender, event, starts_at=LATER, ends_at=LATER + HOUR, reason="Outage")
         assert Event.objects.moving().get().last_day_on_time == day("2026-06-15")
-        moves.approve_move(world.secretary, event, seen=event.move_key)
+        approve_move(world.secretary, event, seen=event.move_key)
     assert event.last_day_on_time == day("2026-06-25")
 
 
 def test_asking_for_the_present_times_takes_back_a_move_that_waits(world):
     event = world.notify()
     present = {"starts_at": event.starts_at, "ends_at": event.ends_at}
-    moves.move_event(world.sender, event, starts_at=LATER, ends_at=LATER + HOUR, reason="Outage")
-    assert moves.move_event(world.sender, event, **present)
+    move_event(world.sender, event, starts_at=LATER, ends_at=LATER + HOUR, reason="Outage")
+    assert move_event(world.sender, event, **present)
     with pytest.raises(Refusal, match="No move of this event is waiting"):
-        moves.approve_move(world.secretary, event)
+        approve_move(world.secretary, event)
 
 
 def test_an_event_does_not_move_away_from_a_result_that_was_loaded_meanwhile(world, tmp_path):
     event = world.notify(event_id="7")
-    moves.move_event(world.sender, event, starts_at=LATER, ends_at=LATER + HOUR, reason="Outage")
+    move_event(world.sender, event, starts_at=LATER, ends_at=LATER + HOUR, reason="Outage")
     facts = {"event_id": 7, "event": event.name, "end_date": event.end_date, "kind": "pairs", "boards": 18}
     (tmp_path / "past.csv").write_bytes(table(*FOUR_PAIRS, **facts))
     call("import_results", "--organiser", "ONE", tmp_path / "past.csv")
     assert event.submissions.posted().exists()
     with pytest.raises(Refusal, match="has been posted"):
-        moves.approve_move(world.secretary, event)
+        approve_move(world.secretary, event)
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from registry.core.changes import COMMAND_LINE, SYSTEM
-from registry.events import moves, series, trust
+from registry.events import series, trust
 from registry.events import services as events
+from registry.events.services import move_event
 from registry.models import Event
 from registry.organisers import services as organisers
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, table
@@ -36,5 +37,5 @@ def test_reopening_a_series_leaves_out_an_event_that_was_cancelled_by_itself(wor
 def test_a_move_leaves_the_secretarys_message_alone(world):
     event, message = world.notify("2026-07-01", approved=False), "The move was declined: but the event is fine"
     events.approve_event(world.secretary, event, message=message)
-    moves.move_event(world.sender, event, starts_at=event.starts_at + DAY, ends_at=event.ends_at + DAY + HOUR)
+    move_event(world.sender, event, starts_at=event.starts_at + DAY, ends_at=event.ends_at + DAY + HOUR)
     assert Event.objects.get().reason_in_full == message

@@ -3,7 +3,6 @@ import re
 
 from registry.core import clock, jobs
 from registry.events import services as events
-from registry.events.punctuality import punctuality
 from registry.models import Installation, Job, Mail
 from registry.signin import people
 from tests.support.world import DAY, HOUR, NOW, PASSWORD, day
@@ -114,7 +113,7 @@ def test_each_organiser_has_a_record(world):
         world.notify(on)
     mended = world.notify("2026-01-14")
     results.return_result(world.secretary, world.send(mended, at=mended.ends_at), reason="Check it")
-    assert punctuality(world.organiser) == {"on_time": 2, "late": 1, "missing": 2, "unnotified": 0}
+    assert world.organiser.events.punctuality() == {"on_time": 2, "late": 1, "missing": 2, "unnotified": 0}
 
 
 def test_an_applicant_is_sanctioned_and_invited(world, smtp):

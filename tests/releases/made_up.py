@@ -7,8 +7,8 @@ from tempfile import NamedTemporaryFile
 from allauth.mfa.totp.internal import auth as totp
 
 from registry.core import clock, jobs
-from registry.events import moves
 from registry.events import services as events
+from registry.events.services import move_event
 from registry.intake.decisions import Choices
 from registry.intake.upload import examine
 from registry.models import Installation, Query
@@ -82,7 +82,7 @@ def _bridge(world):
     organisers.suspend(staff, two, day=day("2026-05-01"), reason=WHY)
     results.return_result(staff, world.send(world.notify("2026-05-20"), table("g h", "i j")), reason=WHY)
     started = world.notify("2026-05-21")
-    moves.move_event(world.sender, started, starts_at=started.starts_at + DAY, ends_at=NOW, reason=WHY)
+    move_event(world.sender, started, starts_at=started.starts_at + DAY, ends_at=NOW, reason=WHY)
     world.series(times=[dt.time(20)], last_day=day("2026-06-03"))
     applications.decline_application(
         staff, applications.apply_for_sanction(name="New", time_zone="UTC", email="new@example.org"), reason=WHY

@@ -2,7 +2,7 @@ import datetime as dt
 
 import pytest
 
-from registry.events import moves
+from registry.events.services import approve_move, decline_move, move_event
 from registry.models import Event, Series, Token
 from tests.support.world import DAY, HOUR, NOW
 
@@ -33,7 +33,7 @@ def test_reloading_the_token_page_makes_no_second_token(world):
 
 
 def ask_to_move(world, event):
-    moves.move_event(world.sender, event, starts_at=NOW + DAY, ends_at=NOW + DAY + HOUR, reason="Put off")
+    move_event(world.sender, event, starts_at=NOW + DAY, ends_at=NOW + DAY + HOUR, reason="Put off")
 
 
 def test_move_opens_with_the_times_that_were_asked_for(world):
@@ -57,10 +57,10 @@ def test_taking_a_move_back_says_so(world, path):
 def test_a_declined_move_is_forgotten_once_another_is_approved(world):
     event = world.notify()
     ask_to_move(world, event)
-    moves.decline_move(world.secretary, event, reason="Too late")
+    decline_move(world.secretary, event, reason="Too late")
     assert Event.objects.get().reason_in_full == "The move was declined: Too late"
     ask_to_move(world, event)
-    moves.approve_move(world.secretary, event)
+    approve_move(world.secretary, event)
     assert Event.objects.get().reason_in_full == ""
 
 

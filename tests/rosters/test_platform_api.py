@@ -3,8 +3,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.core import clock
 from registry.core.refusal import Refusal
-from registry.events import moves
 from registry.events import services as events
+from registry.events.services import move_event
 from registry.models import Event, Request
 from registry.organisers import services as organisers
 from tests.players.scenes import Platform, take
@@ -45,7 +45,7 @@ def test_standard_events_are_approved_up_to_the_days_number(world):
     assert [event.status for event in (first, *others)] == ["approved", "approved", "notified"]
     with clock.pretend(NOW + DAY):
         assert notify(world).status == "approved"
-        assert not moves.move_event(world.sender, first, starts_at=NOW + 2 * DAY, ends_at=NOW + 3 * DAY, reason="Snow")
+        assert not move_event(world.sender, first, starts_at=NOW + 2 * DAY, ends_at=NOW + 3 * DAY, reason="Snow")
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from registry.core.refusal import Refusal
-from registry.events.forms import LineField
 from registry.models import Player, Query
 from registry.scoring.text import clean
+from registry.web.fields import LineField
 from registry.web.senders import sender_of
 from registry.web.submitting import add_refusal, posted
 from titles.inbox.queries import send_query

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from registry.core import bulk, clock
 from registry.core.cached import until_next_change
-from registry.events.punctuality import punctuality_by_organiser
 from registry.models import Event, Organiser, Player
 from registry.scoring.countries import COUNTRIES
 from titles.models import Zone
@@ -146,7 +145,7 @@ def _months(span: Span, counted: Counted) -> list[Month]:
 
 def _punctuality(span: Span, organiser: Organiser | None) -> dict[int, Punctuality]:
     events = (organiser.events if organiser else Event.objects).filter(end_date__range=span)
-    found = punctuality_by_organiser(events)
+    found = events.punctuality_by_organiser()
     return {pk: Punctuality(*(record[name] for name in Punctuality._fields)) for pk, record in found.items()}
 
 

@@ -17,7 +17,7 @@ from registry.desk.days import DaysFilter
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
-from registry.events.desk_arrivals import CORRECT_ARRIVAL
+from registry.events.desk import CORRECT_ARRIVAL
 from registry.intake.checklist import reassess
 from registry.intake.waiting import bring_up_to_date, show_waiting
 from registry.models import Event, Submission

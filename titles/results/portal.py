@@ -16,9 +16,8 @@ from registry.intake.decisions import Choices, key_to_take_back, last_sent
 from registry.intake.records import Records
 from registry.intake.waiting import show_waiting
 from registry.models import Organiser, Submission
-from registry.organisers.acting import acting, for_organiser_or_staff
 from registry.scoring.text import clean
-from registry.web.access import for_organiser
+from registry.web.access import acting, for_organiser, for_organiser_or_staff
 from registry.web.downloads import original_file, original_path
 from registry.web.submitting import confirm
 from titles.results import drafts

@@ -15,10 +15,10 @@ from registry.core.refusal import Refusal
 from registry.intake.decisions import Choices
 from registry.intake.upload import Upload
 from registry.models import Draft, Organiser
-from registry.organisers.acting import for_organiser_or_staff, own_drafts
 from registry.scoring.findings import errors
 from registry.scoring.members import lineup
 from registry.scoring.mends import ChangeNote, Edit, Verb, anchored, mend_key, wish
+from registry.web.access import for_organiser_or_staff, own_drafts
 from registry.web.submitting import posted
 from titles.results import drafts
 from titles.results.decision_view import fact_in_words, rulings_on

@@ -16,12 +16,12 @@ from registry.core.refusal import Refusal
 from registry.formats.reading import FORMATS
 from registry.intake.matching import key_of
 from registry.models import Draft, Event, Organiser, Submission
-from registry.organisers.acting import StaffUploadForm, acting, for_organiser_or_staff, own_drafts
 from registry.scoring.findings import Finding, error, errors
+from registry.web.access import acting, for_organiser_or_staff, own_drafts
 from registry.web.submitting import posted
 from titles.results import drafts
 from titles.results.submitting import same_result
-from titles.results.upload_forms import UploadForm
+from titles.results.upload_forms import StaffUploadForm, UploadForm
 
 
 @for_organiser_or_staff("events")

@@ -8,7 +8,7 @@ from django.utils.html import escape, format_html
 from django.utils.translation import gettext_lazy as _
 
 from registry.core import clock
-from registry.events.forms import LineField
+from registry.events.forms import ArrivalForm
 from registry.formats.table.columns import COLUMN_CHOICES, choice_keys
 from registry.formats.text import ENCODINGS
 from registry.intake.decisions import Choices
@@ -21,7 +21,7 @@ from registry.scoring.members import account_key, label, lineup, member
 from registry.scoring.mends import Edit, Verb, anchored
 from registry.scoring.packing import digest
 from registry.scoring.ranking import Entrant, Kind, Role, Stated
-from registry.web.fields import BoardsField, DayField
+from registry.web.fields import BoardsField, DayField, LineField
 
 
 class ManyFilesInput(forms.FileInput):
@@ -197,3 +197,7 @@ class EntrantForm(forms.Form):
         if given["name"] or given["id"]:
             edits.append(Edit(Verb.ADD, self.number, 0, given["id"], given["name"]))
         return [anchored(edit, self.entrant) for edit in edits]
+
+
+class StaffUploadForm(UploadForm, ArrivalForm):
+    pass

@@ -23,7 +23,6 @@ MODULES = {
     "registry/models/events.py": "KINDS",
     "registry/models/queries.py": "",
     "registry/models/rules.py": "",
-    "registry/organisers/applying.py": "",
     "registry/organisers/applications.py": "",
     "titles/inbox/queries.py": "",
     "registry/events/scale.py": "",

@@ -1,5 +1,12 @@
+"""The organisers' pages for API tokens, and the API's walk-through."""
+
+from typing import Any
+
+import django_tables2 as tables
 from django import forms
 from django.conf import settings
+from django.db.models import F, QuerySet
+from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -8,17 +15,43 @@ from django.views.decorators.http import require_safe
 
 from registry.core.changes import Actor, change
 from registry.core.refusal import Refusal
-from registry.events.forms import TokenForm
-from registry.events.tables import TokenTable
 from registry.models import Organiser, Person, Token
 from registry.organisers import tokens
 from registry.web.access import for_organiser, person_of
+from registry.web.fields import (
+    LineField,
+)
 from registry.web.submitting import carry_out, confirm, posted, same_secret
-from registry.web.tables import paged
+from registry.web.tables import NUMBER, WIDE_ONLY, Ordered, SortableTable, ordered_by, paged
+
+
+class TokenForm(forms.Form):
+    name = LineField(label=_("What is it for?"), max_length=100, help_text=_("Such as: results server."))
+
+
+class TokenTable(SortableTable):
+    name = tables.Column(_("Token"))
+    owner = tables.Column(_("Owner"))
+    used_at = tables.Column(_("Last used"), attrs=WIDE_ONLY, default=_("Never"))
+    revoke = tables.Column(
+        _("Revoke"), attrs=NUMBER, orderable=False, empty_values=(), linkify=("organiser:revoke", [tables.A("pk")])
+    )
+
+    def render_name(self, record: Token) -> str:
+        return str(record)
+
+    def render_revoke(self) -> str:
+        return str(_("Revoke"))
+
+    def order_owner(self, queryset: QuerySet[Any], is_descending: bool) -> Ordered:
+        return ordered_by(queryset, Lower("owner__name").asc(), is_descending)
+
+    def order_used_at(self, queryset: QuerySet[Any], is_descending: bool) -> Ordered:
+        return ordered_by(queryset, F("used_at").asc(nulls_first=True), is_descending)
 
 
 @change
-def _create_once(actor: Actor, owner: Person, *, name: str) -> str:
+def _create_token(actor: Actor, owner: Person, *, name: str) -> str:
     """Two of one name could not be told apart."""
     if owner.tokens.filter(revoked_at=None, name=name).exists():
         message = _("You already have a token called “%(name)s”. If you did not copy it, revoke it and make another.")
@@ -29,7 +62,7 @@ def _create_once(actor: Actor, owner: Person, *, name: str) -> str:
 @for_organiser
 def token_list(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     form = TokenForm(posted(request))
-    created = carry_out(request, form, same_secret(request, _create_once), person_of(request))
+    created = carry_out(request, form, same_secret(request, _create_token), person_of(request))
     live = Token.objects.filter(owner__organiser=organiser, revoked_at=None).select_related("owner")
     context = {
         "organiser": organiser,
