@@ -16,19 +16,16 @@ from django.db.migrations.executor import MigrationExecutor
 
 from registry.core import disk
 from registry.core.refusal import Refusal
-from wbfpoints.backup.manifest import Say, quiet
 
+Say = Callable[[str], None]
+
+NEWER = "This database was written by a newer version of wbfpoints. Please upgrade."
 _OUR_APPS = ("registry", "titles", "wizard")
 _LOCK = 0x574F424D  # not the one in core/changes.py, so that a command can start while a change runs
 
 
-def pending_migrations() -> tuple[bool, bool]:
-    """Whether any migration is pending, and whether any has been applied."""
-    executor = MigrationExecutor(connection)
-    loader = executor.loader
-    if any(key[0] in _OUR_APPS and key not in loader.disk_migrations for key in loader.applied_migrations):
-        raise Refusal("This database was written by a newer version of wbfpoints. Please upgrade.")
-    return bool(executor.migration_plan(loader.graph.leaf_nodes())), bool(loader.applied_migrations)
+def quiet(message: str) -> None:
+    """A `Say` for a caller that wants no messages."""
 
 
 def bring_up_to_date(say: Say, progress: Say = quiet) -> None:
@@ -46,14 +43,17 @@ def bring_up_to_date(say: Say, progress: Say = quiet) -> None:
 
 def _migrate(say: Say, progress: Say) -> None:
     with alone():
-        pending, in_use = pending_migrations()
-        if not pending:
+        executor = MigrationExecutor(connection)
+        applied = executor.loader.applied_migrations
+        if any(key[0] in _OUR_APPS and key not in executor.loader.disk_migrations for key in applied):
+            raise Refusal(NEWER)
+        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
             return
-        if in_use and connection.vendor == "sqlite":
-            say(f"Upgrading the database. A copy of it as it was is in {_keep_copy()}.")
+        if applied and connection.vendor == "sqlite":
+            say(f"Upgrading the database. A copy of it as it was is in {_copy_database()}.")
         # One transaction, so that an upgrade that is stopped leaves the database as the old version had it.
         with connection.constraint_checks_disabled(), transaction.atomic():
-            migrate_fully(progress if in_use else quiet)
+            migrate_fully(progress if applied else quiet)
 
 
 def migrate_fully(progress: Say) -> None:
@@ -112,7 +112,7 @@ def alone() -> Iterator[None]:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [_LOCK])
 
 
-def _keep_copy() -> Path:
+def _copy_database() -> Path:
     copy = Path(settings.DATA_FOLDER) / f"before-upgrade-{dt.datetime.now(dt.UTC):%Y%m%d-%H%M%S}.sqlite3"
     # Under another name until it is whole, since half a copy would pass for one.
     partial = copy.with_name("before-upgrade-unfinished.sqlite3.tmp")

@@ -34,12 +34,7 @@ from titles.wizard import models as wizard
 from titles.wizard.desk import GamePage, MonthPage, SettingsPage
 from titles.wizard.desk_players import WizardPlayerPage
 from titles.years import desk as years
-from wbfpoints import installation
-from wbfpoints.backup.desk import BACKUP
-
-
-class InstallationPage(installation.InstallationPage):
-    acts = [BACKUP, *installation.InstallationPage.acts]
+from wbfpoints.desk_installation import InstallationPage
 
 
 class OrganiserPage(organisers.OrganiserPage):

@@ -11,19 +11,10 @@ from registry.core import bulk, originals
 from registry.core.refusal import Refusal
 from registry.models import Original
 from tests.support.installation import Installation
-from wbfpoints.backup.manifest import quiet, upload_member
+from wbfpoints.backup.manifest import upload_member
 from wbfpoints.backup.reading import open_backup
-from wbfpoints.backup.writing import write_backup
-
-
-class Pipe(io.RawIOBase):
-    """It can neither seek nor tell."""
-
-    data = b""
-
-    def write(self, data):
-        self.data += data
-        return len(data)
+from wbfpoints.backup.writing import BackupWriter
+from wbfpoints.database import quiet
 
 
 def call(*arguments):
@@ -62,9 +53,9 @@ def original(db, settings, tmp_path):
 @pytest.fixture
 def whole(original):
     """The bytes of a backup, with the database empty again."""
-    write_backup(pipe := Pipe())
+    data = b"".join(BackupWriter().chunks())
     Original.objects.all().delete()
-    return pipe.data
+    return data
 
 
 def test_a_spoilt_backup_is_refused_in_plain_words(whole, tmp_path):
@@ -162,7 +153,8 @@ def test_what_a_backup_cannot_hold_is_named(original, tmp_path):
 
 def test_sessions_and_drafts_are_left_out(original):
     (session := SessionStore()).create()
-    manifest = write_backup(pipe := Pipe())
+    writer = BackupWriter()
+    data, manifest = b"".join(writer.chunks()), writer.manifest
     assert {"django_session", "registry_draft"} <= set(manifest.left_out) - set(manifest.tables)
-    assert not any(session.session_key.encode() in content for content in members(pipe.data).values())
+    assert not any(session.session_key.encode() in content for content in members(data).values())
     assert manifest.warnings == []

@@ -194,17 +194,17 @@ def test_every_value_moves_to_postgresql_and_back(source, new, postgres):
     there.python(
         """
 import os, psycopg
-from wbfpoints.backup.writing import backup_chunks
+from wbfpoints.backup.writing import BackupWriter
 from registry.models import Job
 seen = []
-chunks = backup_chunks(seen.append)
+chunks = BackupWriter(seen.append).chunks()
 while not any("registry_account" in line for line in seen):
     next(chunks)
 chunks.close()
 Job.objects.filter(pk=0).update(attempts=0)
 
 other = psycopg.connect(os.environ["DATABASE_URL"], autocommit=True, options="-c lock_timeout=20s")
-chunks = backup_chunks()
+chunks = BackupWriter().chunks()
 with open("backup.zip", "wb") as file:
     file.write(next(chunks))
     other.execute("UPDATE titles_standing SET balance = balance + 1")
@@ -225,7 +225,7 @@ def test_a_backup_during_an_import_restores_and_verifies(source, new):
     script = """
 import pathlib, sqlite3, time
 from django.conf import settings
-from wbfpoints.backup.writing import backup_chunks
+from wbfpoints.backup.writing import BackupWriter
 other = sqlite3.connect(settings.DATABASES["default"]["NAME"])
 def wait_for_more():
     entries = lambda: other.execute("SELECT COUNT(*) FROM titles_entry").fetchall()
@@ -234,7 +234,7 @@ def wait_for_more():
         time.sleep(0.01)
 pathlib.Path("ready").touch()
 wait_for_more()
-chunks = backup_chunks()
+chunks = BackupWriter().chunks()
 with open("backup.zip", "wb") as file:
     file.write(next(chunks))
     wait_for_more()
@@ -299,14 +299,15 @@ def test_a_file_that_is_erased_meanwhile_comes_back_as_erased(source, new):
     script = """
 import sqlite3
 from django.conf import settings
-from wbfpoints.backup.writing import backup_chunks
-chunks = backup_chunks(warn=print)
+from wbfpoints.backup.writing import BackupWriter
+chunks = (writer := BackupWriter()).chunks()
 with open("backup.zip", "wb") as file:
     file.write(next(chunks))
     with sqlite3.connect(settings.DATABASES["default"]["NAME"]) as other:
         other.execute("UPDATE registry_original SET deleted_at = '2026-01-02 03:04:05'")
     next(settings.UPLOADS_FOLDER.glob("*/*")).unlink()
     file.writelines(chunks)
+print(*writer.manifest.warnings)
 """
     assert site.python(script).startswith("A player was erased while")
     assert "erasure must be repeated" in target.run("restore", site.folder / "backup.zip").stderr

@@ -1,13 +1,19 @@
-"""What a backup holds, and under which names. Old backups must keep opening, so new fields need defaults."""
+"""A backup's format: its members' names, its manifest, and rows as JSON Lines.
 
+Old backups must keep opening, so a new field needs a default.
+"""
+
+import base64
 import datetime as dt
+import json
 import re
-from collections.abc import Callable
-from typing import Annotated
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, Annotated, Any
 
 from pydantic import AwareDatetime, BaseModel, Field
 
 from registry.scoring.dates import spelt
+from registry.templatetags.words import number_of
 
 FORMAT = "wbfpoints backup"
 VERSION = 1
@@ -16,12 +22,6 @@ MANIFEST = "manifest.json"
 SECRET_KEY = "secret_key"
 UPLOAD = re.compile(r"uploads/([0-9a-f]{2})/(?P<sha256>\1[0-9a-f]{62})")
 BLOCK = 1 << 20
-
-Say = Callable[[str], None]
-
-
-def quiet(message: str) -> None:
-    """For a caller that wants no messages."""
 
 
 def table_member(table: str) -> str:
@@ -62,15 +62,46 @@ class Manifest(BaseModel):
     warnings: list[str]
 
     @property
-    def rows(self) -> int:
-        return sum(table.rows for table in self.tables.values())
-
-    @property
     def when(self) -> str:
         moment = self.made_at.astimezone(dt.UTC)
         return f"{spelt(moment.date())} at {moment:%H:%M} UTC"
 
     @property
     def contents(self) -> str:
-        files = self.originals.count
-        return f"{self.rows:,} records and {files:,} original file{'' if files == 1 else 's'}"
+        rows = sum(table.rows for table in self.tables.values())
+        return f"{rows:,} records and {number_of(self.originals.count, 'original file')}"
+
+
+_encode = json.JSONEncoder(
+    ensure_ascii=False,
+    check_circular=False,
+    separators=(",", ":"),
+    default=lambda value: base64.b64encode(value).decode(),
+).encode
+
+
+def blocks_of(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    """One JSON array to a line, with bytes in Base64."""
+    lines, size = [], 0
+    for row in rows:
+        line = _encode(row)
+        lines.append(line)
+        size += len(line)
+        if size >= BLOCK:
+            yield "\n".join([*lines, ""]).encode()
+            lines, size = [], 0
+    if lines:
+        yield "\n".join([*lines, ""]).encode()
+
+
+def batches_in(source: IO[bytes], kinds: Sequence[str]) -> Iterator[list[list[Any]]]:
+    """The reverse of `blocks_of`. `kinds` are Django's names for the types of the columns."""
+    binary = [index for index, kind in enumerate(kinds) if kind == "BinaryField"]
+    while block := source.read(BLOCK) + source.readline():
+        # One call for the block is several times faster than one for each line.
+        rows = json.loads(b"[" + block.rstrip(b"\n").replace(b"\n", b",") + b"]")
+        for index in binary:
+            for row in rows:
+                if row[index] is not None:
+                    row[index] = base64.b64decode(row[index], validate=True)
+        yield rows

@@ -6,12 +6,14 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from registry.core.refusal import Refusal
 from wbfpoints.backup import manifest as names
-from wbfpoints.backup.manifest import BLOCK, Manifest, Say
+from wbfpoints.backup.manifest import BLOCK, Manifest
+from wbfpoints.database import Say
 
 # All that zipfile, json and pydantic raise for bad bytes. An encrypted member gives a RuntimeError.
 _BAD_BYTES = (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError)
@@ -26,14 +28,19 @@ def damaged(path: Path, how: str) -> Refusal:
     return Refusal(f"{path} is damaged: {how}. Nothing was changed. Try another copy, or an earlier backup.")
 
 
+@dataclass
 class Backup:
-    def __init__(self, path: Path, archive: zipfile.ZipFile, manifest: Manifest) -> None:
-        self.path, self.zip, self.manifest = path, archive, manifest
+    """An open backup file."""
+
+    path: Path
+    zip: zipfile.ZipFile
+    manifest: Manifest
 
     def originals(self) -> list[str]:
         return [match["sha256"] for name in self.zip.namelist() if (match := names.UPLOAD.fullmatch(name))]
 
     def check(self, progress: Say) -> None:
+        """Refuses it unless it holds just what its manifest says, byte for byte."""
         expected, present = self._checksums(), self.zip.namelist()
         for name in present:
             if name not in expected and name != names.MANIFEST:
@@ -70,7 +77,7 @@ class Backup:
 @contextmanager
 def open_backup(path: Path) -> Iterator[Backup]:
     with _open_zip(path) as archive:
-        stated = _stated(path, archive)
+        stated = _raw_manifest(path, archive)
         if isinstance(version := stated.get("version"), int) and version > names.VERSION:
             raise newer(path)
         try:
@@ -83,7 +90,7 @@ def open_backup(path: Path) -> Iterator[Backup]:
 def is_backup(path: Path) -> bool:
     try:
         with _open_zip(path) as archive:
-            _stated(path, archive)
+            _raw_manifest(path, archive)
     except Refusal:
         return False
     return True
@@ -100,7 +107,8 @@ def _open_zip(path: Path) -> zipfile.ZipFile:
         raise Refusal(f"{path} is not a wbfpoints backup, or it is damaged or was cut short.") from fault
 
 
-def _stated(path: Path, archive: zipfile.ZipFile) -> dict[str, Any]:
+def _raw_manifest(path: Path, archive: zipfile.ZipFile) -> dict[str, Any]:
+    """The manifest, as plain JSON: a later version's may not fit `Manifest`."""
     foreign = Refusal(f"{path} is not a wbfpoints backup.")
     if names.MANIFEST not in archive.namelist():
         raise foreign

@@ -1,38 +1,46 @@
 """Restores a backup to an empty installation, in one transaction: if it stops, the target is still empty."""
 
+import hashlib
 import os
-from dataclasses import dataclass
+import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
 from django.conf import settings
+from django.core.management import call_command
 from django.db import DataError, IntegrityError, InternalError, ProgrammingError, connection
 from django.db.migrations.exceptions import MigrationSchemaMissing
+from django.db.models import Q
 
+from registry.core import bulk
 from registry.core.changes import Actor, log, one_at_a_time
+from registry.core.originals import path_of, sync_folder
 from registry.core.refusal import Refusal
 from registry.organisers.feed import end_all_cursors
-from wbfpoints.backup import loading
-from wbfpoints.backup.emptiness import need_empty
-from wbfpoints.backup.engine import engine
-from wbfpoints.backup.manifest import SECRET_KEY, Manifest, Say, quiet
-from wbfpoints.backup.placing import place_files
-from wbfpoints.backup.reading import Backup, open_backup
-from wbfpoints.backup.schema import Table
-from wbfpoints.database import alone
+from wbfpoints.backup import schema
+from wbfpoints.backup.engines import engine
+from wbfpoints.backup.manifest import BLOCK, SECRET_KEY, Manifest, batches_in, table_member, upload_member
+from wbfpoints.backup.reading import Backup, damaged, newer, open_backup
+from wbfpoints.backup.schema import Table, quoted
+from wbfpoints.backup.writing import whole_file
+from wbfpoints.database import Say, alone, apply_migrations, migrate_fully, quiet
+
+# What migrating or starting the site writes by itself. A row in any other table is someone's work.
+_ROUTINE_TABLES = ("auth.permission", "contenttypes.contenttype", "registry.installation", "registry.job")
+_SEEDED_TABLES = ("titles.nation",)  # an edit of these shows in the action log
+# The link for the first secretary, and its line in the action log.
+_ROUTINE_ROWS = {
+    "registry.invitation": Q(email="", used_at=None),
+    "registry.action": Q(verb="person.invited", user=None),
+}
 
 
-@dataclass(frozen=True)
-class Restored:
-    manifest: Manifest
-    warnings: list[str]
-
-
-def restore(actor: Actor, path: Path, progress: Say = quiet) -> Restored:
+def restore(actor: Actor, path: Path, progress: Say = quiet) -> Manifest:
+    """Returns the backup's manifest, with the restore's own warnings added."""
     with open_backup(path) as backup:
-        tables = loading.tables_of(backup)
-        need_empty()  # before the long check; it is asked again under the lock
+        tables = _tables_of(backup)
+        _need_empty()  # before the long check; it is asked again under the lock
         backup.check(progress)
-        warnings = [*backup.manifest.warnings, *_key_warnings(backup)]
         try:
             _replace_everything(actor, backup, tables, progress)
         except IntegrityError as fault:
@@ -49,27 +57,140 @@ def restore(actor: Actor, path: Path, progress: Say = quiet) -> Restored:
                 f"Nothing was restored, because of a file that cannot be used{where}: {fault.strerror}. "
                 "Put that right, then run the restore again."
             ) from fault
-        return Restored(backup.manifest, warnings)
+        if os.environ.get("WBFPOINTS_SECRET_KEY") and backup.zip.read(SECRET_KEY) != settings.SECRET_KEY.encode():
+            backup.manifest.warnings.append(
+                "WBFPOINTS_SECRET_KEY is set to another key than the backup's, and sign-in codes work only with the "
+                f"backup's. Remove that setting, or set it to the key in {Path(settings.DATA_FOLDER) / 'secret_key'}."
+            )
+        return backup.manifest
 
 
 def _replace_everything(actor: Actor, backup: Backup, tables: dict[str, Table], progress: Say) -> None:
     manifest = backup.manifest
     # SQLite can migrate inside a transaction only if foreign keys were switched off before it began.
     with alone(), connection.constraint_checks_disabled(), one_at_a_time():
-        if unused := need_empty():
+        if unused := _need_empty():
             engine().drop(unused)
-        loading.load(backup, tables, progress)
+        _load(backup, tables, progress)
         end_all_cursors()
         what = f"Restored the backup made on {manifest.when}: {manifest.contents}"
         log(actor, "backup.restored", None, what, made_at=manifest.made_at.isoformat(), database=manifest.database)
         # Before the commit, so that no record ever points at a file that is not there.
-        place_files(backup, progress)
+        _place_files(backup, progress)
 
 
-def _key_warnings(backup: Backup) -> list[str]:
-    if not os.environ.get("WBFPOINTS_SECRET_KEY") or backup.zip.read(SECRET_KEY) == settings.SECRET_KEY.encode():
+def _need_empty() -> list[str]:
+    """Refuses unless the installation is empty. Returns the tables of ours that it has."""
+    if not (migrations := schema.applied_migrations()):
         return []
-    return [
-        "WBFPOINTS_SECRET_KEY is set to another key than the backup's, and sign-in codes work only with the backup's. "
-        f"Remove that setting, or set it to the key in {Path(settings.DATA_FOLDER) / 'secret_key'}."
-    ]
+    present = set(connection.introspection.table_names())
+    tables = schema.tables_after(migrations)
+    if used := [table for name, table in tables.items() if name in present and _holds_data(table)]:
+        examples = ", ".join(str(table.model._meta.verbose_name_plural) for table in used[:4])
+        raise Refusal(
+            f"This installation already holds data ({examples}), and a restore never overwrites any. "
+            "Restore to a new data folder (WBFPOINTS_DATA) and, on PostgreSQL, a new database (DATABASE_URL)."
+        )
+    return sorted(present & {*tables, *schema.housekeeping_tables()})
+
+
+def _holds_data(table: Table) -> bool:
+    if table.scratch or table.label in (*_ROUTINE_TABLES, *_SEEDED_TABLES):
+        return False
+    return bool(table.model._base_manager.exclude(_ROUTINE_ROWS.get(table.label, Q())).exists())
+
+
+def _tables_of(backup: Backup) -> dict[str, Table]:
+    """Refuses a backup whose tables this version cannot build. It needs no database."""
+    manifest = backup.manifest
+    if schema.unknown_among(manifest.migrations):
+        raise newer(backup.path)
+    tables = schema.tables_after(manifest.migrations)
+    built = {name: sorted(table.kinds) for name, table in tables.items() if name not in manifest.left_out}
+    if not built or built != {name: sorted(table.columns) for name, table in manifest.tables.items()}:
+        raise Refusal(
+            f"The tables in {backup.path} are not those of any version of wbfpoints up to this one. "
+            "Restore it with the program that made it."
+        )
+    return {name: tables[name] for name in built}
+
+
+def _load(backup: Backup, tables: dict[str, Table], progress: Say) -> None:
+    """Builds the backup's tables as they were, fills them, and brings them up to date."""
+    apply_migrations(schema.with_dependencies(backup.manifest.migrations).__contains__)
+    with engine().loading(list(tables)):
+        for table in tables.values():
+            _fill(backup, table, progress)
+        progress("Building the indexes. With a large ledger this takes some minutes.")
+    # Files that were erased during the backup. Each later backup would otherwise report them as lost.
+    for sha256, moment in backup.manifest.originals.erased.items():
+        tables["registry_original"].model._base_manager.filter(sha256=sha256).update(deleted_at=moment)
+    migrate_fully(progress)
+    call_command("createcachetable", verbosity=0)
+
+
+def _fill(backup: Backup, table: Table, progress: Say) -> None:
+    saved, name = backup.manifest.tables[table.name], quoted(table.name)
+    kinds, done = [table.kinds[column] for column in saved.columns], 0
+    # A migration may have put rows here, and the backup has its own.
+    bulk.execute(f"DELETE FROM {name}")
+    try:
+        with backup.zip.open(table_member(table.name)) as source:
+            # A statement for each batch: within one COPY, the driver buffers all that a slow server has yet to take.
+            for batch in batches_in(source, kinds):
+                engine().write(table, saved.columns, batch)
+                done += len(batch)
+                progress(f"Restoring {table.name}: {done:,} of {saved.rows:,} records.")
+    except (DataError, IntegrityError, ProgrammingError) as fault:
+        raise Refusal(
+            f"This database will not take a record of the table {table.name}, so nothing was restored. "
+            f"It says: {str(fault).strip()}"
+        ) from fault
+    except (LookupError, OverflowError, RecursionError, TypeError, ValueError) as fault:
+        raise damaged(backup.path, f"its records of {table.name} cannot be read") from fault
+    highest = f"MAX({quoted(table.counter)})" if table.counter else "0"
+    count, last_id = bulk.fetch(f"SELECT COUNT(*), {highest} FROM {name}")[0]
+    if count != saved.rows:
+        raise damaged(backup.path, f"it has {count:,} records of {table.name}, but should have {saved.rows:,}")
+    if table.counter:
+        engine().count_on_from(table, max(saved.last_id, last_id or 0))
+
+
+def _place_files(backup: Backup, progress: Say) -> None:
+    """Puts the original files and the secret key in their folders. If it fails, it takes away those it added."""
+    with ExitStack() as undo:
+        hashes = backup.originals()
+        for count, sha256 in enumerate(hashes, 1):
+            path = path_of(sha256)
+            if not path.exists():
+                undo.callback(_remove, path)
+            elif _checksum(path) == sha256:
+                continue  # left by an interrupted restore, or the folder is the one that was backed up
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with backup.zip.open(upload_member(sha256)) as source, whole_file(path) as target:
+                shutil.copyfileobj(source, target, BLOCK)
+            progress(f"Restored {count:,} of {len(hashes):,} original files.")
+        if hashes:
+            sync_folder(Path(settings.UPLOADS_FOLDER))
+        _place_key(backup.zip.read(SECRET_KEY))
+        undo.pop_all()
+
+
+def _remove(path: Path) -> None:
+    if path.is_file():
+        path.unlink()
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _place_key(key: bytes) -> None:
+    path = Path(settings.DATA_FOLDER) / "secret_key"
+    if path.exists() and (old := path.read_bytes()).strip() != key:
+        # Another database may have been using this data folder, and would be locked out without it.
+        with whole_file(path.with_name(f"secret_key.replaced-{_checksum(path)[:8]}")) as file:
+            file.write(old)
+    with whole_file(path) as file:
+        file.write(key)

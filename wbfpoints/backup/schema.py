@@ -11,13 +11,19 @@ from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from registry.core.refusal import Refusal
+from wbfpoints.database import NEWER
+
 Key = tuple[str, str]
 
+# Work in progress, which no backup holds.
 _SCRATCH = ("sessions.session", "registry.draft", "titles.longact")
 
 
 @dataclass(frozen=True)
 class Table:
+    """A model as some version had it."""
+
     model: Any
 
     @property
@@ -64,16 +70,15 @@ def listed(names: Iterable[str]) -> str:
     return ", ".join(map(quoted, names))
 
 
-def database_exists() -> bool:
-    """Asked first, because connecting to SQLite would create its file."""
-    name = str(connection.settings_dict["NAME"])
-    return connection.vendor != "sqlite" or connection.connection is not None or Path(name).exists()
-
-
 def applied_migrations() -> list[Key]:
-    """Without what an app that is no longer installed has left behind."""
+    """Those of the installed apps. Refuses a database from a later version, whose tables we cannot know."""
+    if connection.vendor == "sqlite" and not (connection.connection or Path(connection.settings_dict["NAME"]).exists()):
+        return []  # connecting would create the file
     installed = {app.label for app in apps.get_app_configs()}
-    return sorted(key for key in MigrationRecorder(connection).applied_migrations() if key[0] in installed)
+    applied = sorted(key for key in MigrationRecorder(connection).applied_migrations() if key[0] in installed)
+    if unknown_among(applied):
+        raise Refusal(NEWER)
+    return applied
 
 
 def unknown_among(migrations: Iterable[Key]) -> set[Key]:
@@ -81,7 +86,7 @@ def unknown_among(migrations: Iterable[Key]) -> set[Key]:
     return set(migrations) - set(known) - {key for squash in known.values() for key in squash.replaces}
 
 
-def with_forerunners(migrations: Iterable[Key]) -> set[Key]:
+def with_dependencies(migrations: Iterable[Key]) -> set[Key]:
     graph = MigrationLoader(None).graph
     return {earlier for key in migrations if key in graph.nodes for earlier in graph.forwards_plan(key)}
 

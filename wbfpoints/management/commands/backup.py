@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from wbfpoints.backup.saving import save_backup
+from wbfpoints.backup.writing import save_backup
 from wbfpoints.management.database_command import DatabaseCommand
 
 

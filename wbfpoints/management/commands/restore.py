@@ -17,9 +17,9 @@ class Command(DatabaseCommand):
         """The restore migrates, but only once the backup has been checked."""
 
     def handle(self, *args: Any, **options: Any) -> None:
-        restored = restore(COMMAND_LINE, options["file"], self.progress)
-        for warning in restored.warnings:
+        manifest = restore(COMMAND_LINE, options["file"], self.progress)
+        for warning in manifest.warnings:
             self.say(f"warning: {warning}")
-        self.say(f"Restored the backup made on {restored.manifest.when}: {restored.manifest.contents}.")
+        self.say(f"Restored the backup made on {manifest.when}: {manifest.contents}.")
         self.say("If the site is running, stop it and start it again. Everyone must sign in afresh.")
         self.say("If a player has been erased since the backup was made, erase them again.")

@@ -1,17 +1,21 @@
-"""The one page about the installation as a whole."""
+"""The desk's page about the installation as a whole, and its acts. It is here because they span every app."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
+from uuid import uuid4
 
 from django import forms
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.template.defaultfilters import linebreaksbr
 from django.utils.html import format_html
 
-from registry.core import clock, disk, last_backup, liveness
-from registry.desk.acts import Act, ActForm, ReasonForm
+from registry.core import clock, disk, jobs, last_backup, liveness
+from registry.core.changes import SYSTEM, Actor, change, log
+from registry.core.refusal import Refusal
+from registry.desk.acts import Act, ActForm, ActPage, ReasonForm
 from registry.desk.cells import badge
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Notice
@@ -20,9 +24,66 @@ from registry.models import Action, Installation
 from registry.scoring.dates import spelt
 from registry.signin import people
 from registry.web.fields import Readers, ReasonField
+from titles import standings
 from titles.inbox import queries
 from titles.standings.previewed import PreviewedAct
-from wbfpoints import upkeep
+from wbfpoints.backup.writing import BackupWriter
+
+_SHOWN = 50  # of a backup's warnings
+
+
+@change
+def _verify_soon(actor: Actor, installation: Installation) -> None:
+    jobs.enqueue("verify", uuid4().hex, "Check the standings against the ledger, on request")
+    log(actor, "installation.checked", installation, "Asked for the standings to be checked")
+
+
+@change
+def _rebuild_standings(actor: Actor, installation: Installation, *, reason: str) -> None:
+    what = f"Rebuilt the standings from the ledger: {standings.refresh_everyone():,} differed"
+    log(actor, "installation.rebuilt", installation, what, reason)
+    _verify_soon(actor, installation)
+
+
+@change
+def _show_wizard(actor: Actor, installation: Installation, *, shown: bool, reason: str) -> None:
+    Installation.objects.update(wizard_shown=shown)
+    log(actor, "installation.wizard", installation, f"Switched the Wizard scheme {'on' if shown else 'off'}", reason)
+
+
+@change
+def _note_backup(actor: Actor, installation: Installation) -> None:
+    log(actor, "backup.downloaded", installation, "Downloaded a backup")
+
+
+@change
+def _note_warnings(installation: Installation, warnings: list[str]) -> None:
+    shown = warnings[:_SHOWN]
+    if more := len(warnings) - len(shown):
+        shown.append(f"Further warnings, listed in the backup's manifest.json: {more:,}.")
+    log(SYSTEM, "backup.warned", installation, f"Warned about a downloaded backup: {shown[0]}", warnings=shown)
+
+
+def _chunks(installation: Installation) -> Iterator[bytes]:
+    """A download has no page to show warnings on, so they are logged, and the desk shows them from there."""
+    writer = BackupWriter()
+    try:
+        yield from writer.chunks()
+    except Refusal as refusal:
+        _note_warnings(installation, [f"The download broke off, so its file cannot be restored. {refusal}"])
+        raise
+    last_backup.note()
+    if writer.manifest.warnings:
+        _note_warnings(installation, writer.manifest.warnings)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BackupAct(Act):
+    """Answers with the backup itself."""
+
+    def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> Any:
+        headers = {"Content-Disposition": f'attachment; filename="wbfpoints-{clock.now():%Y-%m-%d-%H%M}.zip"'}
+        return StreamingHttpResponse(_chunks(subject), content_type="application/zip", headers=headers)
 
 
 class CodesForm(ReasonForm):
@@ -67,18 +128,28 @@ def _disk() -> str:
 class InstallationPage(Page[Installation]):
     order = 9
     detail_template = "desk/installation.html"
-    acts: Sequence[Act] = [
+    acts = [
+        BackupAct(
+            slug="backup",
+            label="Download a backup",
+            service=_note_backup,
+            about="One file with the whole database and every original file. It holds personal data and the secret "
+            "key, so keep it safe. The site goes on working meanwhile. Afterwards, look at the Installation page: it "
+            "shows any warnings, such as a missing file.",
+            repeatable=True,
+            tone="primary",
+        ),
         Act(
             slug="verify",
             label="Check the standings now",
-            service=upkeep.verify_soon,
+            service=_verify_soon,
             about="The whole ledger is replayed and compared with the standings. This is also done every night.",
             done="The check runs in the background. Its outcome will show here.",
         ),
         PreviewedAct(
             slug="rebuild",
             label="Rebuild the standings",
-            service=upkeep.rebuild_standings,
+            service=_rebuild_standings,
             form=ReasonForm,
             about="The standings are worked out afresh from the ledger.",
             done="The standings are rebuilt, and are being checked again.",
@@ -104,7 +175,7 @@ class InstallationPage(Page[Installation]):
         Act(
             slug="wizard",
             label="The Wizard scheme",
-            service=upkeep.show_wizard,
+            service=_show_wizard,
             form=WizardForm,
             about="Switching it off hides its pages, here and in public, and stops its monthly awards. Its data stays.",
             done="The setting is saved.",
