@@ -1,26 +1,29 @@
+"""Builds the demo through the real services: its people, and four years of results, year starts and editions."""
+
 import datetime as dt
 import random
 import secrets
 from collections.abc import Callable
+from dataclasses import replace
 
 from django.contrib.auth.models import User
 
 from registry.core import clock, jobs
 from registry.core.changes import SYSTEM, Actor, one_at_a_time
 from registry.core.refusal import Refusal
-from registry.models import Action, Installation, Job, Organiser, Person
+from registry.models import Action, Installation, Job, Organiser, Person, Player
 from registry.models.people import Role
 from registry.organisers import services as organisers
+from registry.scoring.points import POINT
+from registry.scoring.scale import Step
 from registry.signin import people
+from titles.editions import publishing
+from titles.players.services import edit_player
+from titles.players.sharing import share_ids
+from titles.rule_changes import services as rules
 from titles.years import services as years
-from wbfpoints.demo.editions import publish_when_offered
-from wbfpoints.demo.letters import fill_letters
-from wbfpoints.demo.people import ORGANISERS, made_up_players
-from wbfpoints.demo.platform import share_a_platform
-from wbfpoints.demo.postbag import fill_postbag
-from wbfpoints.demo.queues import fill_queues
-from wbfpoints.demo.rules import change_rules
-from wbfpoints.demo.season import DAY, Season
+from wbfpoints.demo.cases import fill_cases
+from wbfpoints.demo.season import DAY, ORGANISERS, REASON, Season, made_up_players
 from wbfpoints.demo.wizard import fill_wizard
 
 YEARS = 4
@@ -67,30 +70,28 @@ def _build(progress: Callable[[str], None]) -> None:
             seasons.append(Season(organiser, person, secretary, players[number::3], chance))
         starts = [today + (240 - 365 * back) * DAY for back in range(YEARS + 1)]
         years.enter_year_starts(secretary, days=starts, reason="Made-up dates for the demo")
-        change_rules(secretary, this_year=starts[1], next_year=starts[0])
+        _change_rules(secretary, this_year=starts[1], next_year=starts[0])
 
     for week in range(YEARS * 52 - 5):
-        day, turn = first_day + (7 * week + 7) * DAY, week // 3
+        day, cycle = first_day + (7 * week + 7) * DAY, week // 3
         _run_year_jobs(day)
         if day > today - 2 * 365 * DAY:
-            publish_when_offered(secretary, day)
-        season, series = seasons[week % 3], ORGANISERS[week % 3].events[turn % 3]
+            _publish_when_offered(secretary, day)
+        season, series = seasons[week % 3], ORGANISERS[week % 3].events[cycle % 3]
         kind, boards = chance.choice([("pairs", 18), ("pairs", 24), ("pairs", 12), ("teams", 24), ("individual", 16)])
-        if special := turn % 4 != 3 - week % 3 and turn % (week % 3 + 1) == 0:
+        if special := cycle % 4 != 3 - week % 3 and cycle % (week % 3 + 1) == 0:
             kind, boards = "pairs", 48
         name = f"{series} {'Championship' if special else kind.capitalize()}"
-        event = season.approved(season.notify(name, day, kind, boards, special))
-        if week % 3 and turn % (10 - 3 * (week % 3)) == 2:  # so that the organisers differ in the report
+        event = season.approved(name, day, kind, boards, special)
+        if week % 3 and cycle % (10 - 3 * (week % 3)) == 2:  # so that the organisers differ in the report
             season.post(season.send(event, after=16 * DAY), reason="Made up for the demo: their server was down")
         else:
             season.post(season.send(event))
         progress(f"Making up results: {day:%B %Y}.")
     _run_year_jobs(today - 2 * DAY)
-    share_a_platform(seasons[0], seasons[1], today)
+    _share_a_platform(seasons[0], seasons[1], today)
     Installation.objects.update(mailed_through=Action.objects.latest("pk").pk)
-    fill_letters(seasons[2], today)
-    fill_queues(seasons, today)
-    fill_postbag(seasons[2], today)
+    fill_cases(seasons, today)
     fill_wizard(staff[Role.WIZARD])
 
 
@@ -99,3 +100,35 @@ def _run_year_jobs(day: dt.date) -> None:
         years.enqueue_due_years()
         for job in Job.objects.filter(kind="year-start", status=Job.Status.WAITING):
             jobs.run(job.pk)
+
+
+def _change_rules(secretary: Actor, this_year: dt.date, next_year: dt.date) -> None:
+    """One change of the rules that is in force, and one that is coming."""
+    why = f"{REASON}: no such change has been decided"
+    longer = [Step(12, 15), Step(18, 18), Step(24, 20)]
+    rules.change_scale(secretary, first_day=this_year, teams_bands=longer, reason=why)
+    lower = [400 * POINT, 900 * POINT, 2_500 * POINT]
+    rules.change_scheme(secretary, first_day=next_year, thresholds=lower, lost_percent=30, reason=why)
+
+
+def _publish_when_offered(secretary: Actor, day: dt.date) -> None:
+    """An edition, some three weeks after a year start, when the year's last results are in."""
+    start = publishing.awaiting_edition()
+    if start is None or not day - 28 * DAY < start <= day - 21 * DAY:
+        return
+    with clock.pretend(dt.datetime.combine(day, dt.time(), dt.UTC)):
+        for master in Player.objects.filter(standing__title__gt=1, wbf_number=""):
+            details = {"name": master.name, "country": master.country, "wbf_number": f"DEMO-{master.pk}"}
+            edit_player(secretary, master, **details, reason=REASON)
+        publishing.publish_edition(secretary, year_start=start, seen=publishing.draft(start).fingerprint)
+
+
+def _share_a_platform(home: Season, away: Season, today: dt.date) -> None:
+    """Two organisers on one platform, with players who play at both."""
+    visited = replace(away, players=[*home.players[20:32], *away.players[20:32]])
+    posted = visited.post(visited.send(visited.approved("Visitors' Pairs", today - 30 * DAY)))
+    with clock.pretend(posted.sent_at + DAY):
+        reason = "Made up: both clubs play on one platform."
+        share_ids(home.secretary, home.organiser, platform="Demo Platform", others=[away.organiser], reason=reason)
+    home.organiser.refresh_from_db()
+    away.organiser.refresh_from_db()

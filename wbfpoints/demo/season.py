@@ -1,10 +1,11 @@
-"""One made-up organiser's events, from notification to result."""
+"""The demo's made-up organisers and players, and the steps of an event. Any likeness to real ones is chance."""
 
 import csv
 import datetime as dt
 import io
 import random
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from registry.core import clock
 from registry.core.changes import Actor
@@ -14,15 +15,68 @@ from registry.models import Event, Organiser, Submission
 from registry.scoring.points import POINT
 from titles.results import submitting as results
 from titles.results.approving import approve_result
-from wbfpoints.demo.people import DemoPlayer
+
+
+class DemoOrganiser(NamedTuple):
+    code: str
+    name: str
+    time_zone: str
+    events: tuple[str, ...]
+
+
+ORGANISERS = (
+    DemoOrganiser("AURORA", "Aurora Bridge Online (demo)", "Europe/Warsaw", ("Northern Lights", "Vistula", "Amber")),
+    DemoOrganiser("HARBOUR", "Harbour Club Online (demo)", "Australia/Sydney", ("Southern Cross", "Reef", "Ferry")),
+    DemoOrganiser("PRAIRIE", "Prairie Tables (demo)", "America/Chicago", ("Great Lakes", "Harvest", "Bison")),
+)
+
+_NAMES = {
+    "POL": ("Łukasz Żaneta Paweł Małgorzata", "Wróblik Świątniak Gałązek Dębowiec"),
+    "TUR": ("Ayşe Çağrı İpek Gökhan", "Yıldızhan Öztoprak Şenkaya Doğanay"),
+    "GRE": ("Ελένη Νίκος Δάφνη Στέλιος", "Ανεμούλη Κυματά Ελαιώνα Πετρίδη"),
+    "BUL": ("Мила Стоян Радка Боян", "Ветрен Росен Ясен Извор"),
+    "ENG": ("Harriet Owen Imogen Rufus", "Thistlewood Marlbrook Ashgrove Pennyfold"),
+    "FRA": ("Inès Benoît Maëlle Rémi", "Clairvallon Duverchêne Montbrisé Lefaucon"),
+    "NOR": ("Søren Åse Eirik Tuva", "Fjellbø Nordskjær Havstrøm Lyngås"),
+    "BRA": ("João Letícia Caio Conceição", "Valverão Ribeirama Montalvão Serrazul"),
+    "IND": ("Priya Arjun Meera Kabir", "Varnekar Sundaresh Talwani Devrakar"),
+    "USA": ("Carter June Wade Loretta", "Hollowell Brightwater Cobbleton Fairbrook"),
+    "AUS": ("Bronte Lachlan Matilda Angus", "Wattlebury Stonehaven Gumley Redfearn"),
+    "JPN": ("Kenji Haruka Sōta Yui", "Morishiro Takanezawa Kawabuki Hoshimura"),
+}
+
+
+class DemoPlayer(NamedTuple):
+    user_name: str
+    name: str
+    country: str
+    skill: float
+
+
+def made_up_players(chance: random.Random, count: int) -> list[DemoPlayer]:
+    """The strongest first."""
+    everyone = [
+        (f"{first} {last}", country)
+        for country, (firsts, lasts) in _NAMES.items()
+        for first in firsts.split()
+        for last in lasts.split()
+    ]
+    return [
+        DemoPlayer(f"demo{number + 101}", name, country, skill=4 / (1 + number / 5))
+        for number, (name, country) in enumerate(chance.sample(everyone, count))
+    ]
+
 
 CHAMPIONSHIP = [points * POINT for points in (200, 150, 120, 100, 80, 60, 50, 40, 30, 20)]
 _SIZES = {"individual": 1, "pairs": 2, "teams": 4}
+REASON = "Made up for the demo"
 HOUR, DAY = dt.timedelta(hours=1), dt.timedelta(days=1)
 
 
 @dataclass
 class Season:
+    """One organiser's events, from notification to posted result, each step at its own made-up time."""
+
     organiser: Organiser
     person: Actor
     secretary: Actor
@@ -43,7 +97,9 @@ class Season:
                 special_table=CHAMPIONSHIP if special else None,
             )
 
-    def approved(self, event: Event) -> Event:
+    def approved(self, name: str, day: dt.date, kind: str = "pairs", boards: int = 18, special: bool = False) -> Event:
+        """An event that is notified, and approved a day later."""
+        event = self.notify(name, day, kind, boards, special)
         assert event.notified_at
         with clock.pretend(min(event.notified_at + DAY, clock.now())):
             events.approve_event(self.secretary, event)
