@@ -8,14 +8,14 @@ class RegistryConfig(AppConfig):
 
     def ready(self) -> None:
         # Each registers its jobs or receivers.
-        from registry.core import any_case
+        from registry.core import ignoring_case
         from registry.events import reminders  # noqa: F401
         from registry.mail import decisions, digest  # noqa: F401
         from registry.signin import adapters  # noqa: F401
         from titles.inbox import queries  # noqa: F401
         from titles.results import drafts  # noqa: F401
 
-        any_case.register()
+        ignoring_case.register()
 
 
 class DeskConfig(admin_apps.SimpleAdminConfig):

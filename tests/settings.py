@@ -16,5 +16,5 @@ os.umask(0o022)  # the usual one, so that each process that a test starts must s
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or each test's client would list every static file
-PAGE_CACHE_SECONDS = 0  # a kept page has no template context to look at
+PAGE_CACHE_SECONDS = 0  # a cached page has no template context to look at
 MIDDLEWARE = ["tests.support.page_text.middleware", *MIDDLEWARE]  # noqa: F405

@@ -23,7 +23,7 @@ def _not_empty(text: str) -> str:
 
 
 def _in_range(day: dt.date) -> dt.date:
-    if not dates.EARLIEST.year <= day.year < dates.LATEST.year:
+    if not dates.has_likely_year(day):
         raise ValueError("please check the year")
     return day
 

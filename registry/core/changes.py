@@ -32,6 +32,8 @@ def powers_of_user(user: User | AnonymousUser | None) -> frozenset[Power]:
 
 @dataclass(frozen=True)
 class Actor:
+    """Whoever makes a change: a person, a command or the system."""
+
     name: str
     user: User | None = None
     powers: frozenset[Power] = frozenset()  # of one who acts without signing in

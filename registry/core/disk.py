@@ -37,7 +37,7 @@ _POSTGRES_DISK_FULL = "53100"
 
 
 def trouble(fault: BaseException | None) -> Trouble | None:
-    """Also from the faults that led to this one: libraries wrap them, and a rollback can fail in its turn."""
+    """The trouble with the disk behind a fault, if any. Libraries wrap faults, and a rollback can fail in its turn."""
     while fault:
         if isinstance(fault, OSError):
             if fault.errno in _OF_SYSTEM:
@@ -64,7 +64,7 @@ class Room:
 
 
 def room() -> Room:
-    """On the fullest of our disks, without writing to any. PostgreSQL does not tell of its own."""
+    """The room on the fullest of our disks, found without writing. PostgreSQL does not tell of its own."""
     return min(_rooms(), key=lambda one: (one.writable, one.free_mb - one.wanted_mb))
 
 
@@ -79,7 +79,7 @@ def _rooms() -> Iterator[Room]:
 
 
 def warning() -> str:
-    """Empty while there is room enough."""
+    """For the desk and the commands. Empty while there is room enough."""
     if (found := room()).enough:
         return ""
     if not found.writable:

@@ -27,7 +27,7 @@ HELD_FOR = frozenset(
 
 
 def received(actor: Actor, arrived_at: dt.datetime | None) -> dt.datetime:
-    """The moment that counts."""
+    """When something counts as having arrived: now, unless staff give an earlier time."""
     if arrived_at is None:
         return clock.now()
     if not actor.may(Power.APPROVE):
@@ -66,7 +66,7 @@ def log_arrival(
 
 @change
 def correct_arrival(actor: Actor, row: Event | Submission, *, arrived_at: dt.datetime, reason: str) -> None:
-    """Of a notification or a result. A posted result stays: if it turns out late, the reason accepts it."""
+    """For a notification or a result. A posted result stays: if it turns out late, the reason accepts it."""
     if isinstance(row, Event):
         event, before, what = row, row.notified_at, f"the notice of {row.described}"
     else:
@@ -81,7 +81,7 @@ def correct_arrival(actor: Actor, row: Event | Submission, *, arrived_at: dt.dat
 
 
 def set_arrival(actor: Actor, row: Event | Submission, arrived_at: dt.datetime, what: str, reason: str = "") -> None:
-    """Only inside a change."""
+    """Stores and logs a time of arrival, and all that follows from it. Only inside a change."""
     column, verb = ("notified_at", "event.arrived") if isinstance(row, Event) else ("sent_at", "result.arrived")
     setattr(row, column, arrived_at)
     row.save(update_fields=[column])
@@ -116,7 +116,7 @@ def _mark(version: Submission, found: list[Finding]) -> None:
 
 
 def check_arrival(arrived_at: dt.datetime, event: Event | None, end_date: dt.date | None, zone: str) -> Finding | None:
-    """A result cannot have reached the office before its event. This is for a time that staff state."""
+    """An error if staff say that a result reached the office before its event."""
     arrived = arrived_at.astimezone(ZoneInfo(zone))
     if event and event.starts_at:
         early, what = arrived_at < event.starts_at, f"started on {event.when}"
@@ -127,7 +127,7 @@ def check_arrival(arrived_at: dt.datetime, event: Event | None, end_date: dt.dat
 
 
 def is_late(end_date: dt.date, zone: str, event: Event | None, sent_at: dt.datetime) -> bool:
-    """The first submission without errors stops the clock."""
+    """Whether a result came after the deadline. The first version without errors stops the clock."""
     stopped = min(event.first_submitted_at, sent_at) if event and event.first_submitted_at else sent_at
     return stopped >= dates.deadline(end_date, zone)
 

@@ -23,7 +23,7 @@ from registry.desk.site import HomeItem, Queue
 from registry.events import series, services
 from registry.events.arrivals import correct_arrival
 from registry.events.forms import ArrivalForm
-from registry.events.scale import event_scale, scale_context
+from registry.events.scale import event_scale
 from registry.models import Event, Series
 from registry.models.people import Power
 
@@ -58,7 +58,7 @@ class CorrectArrivalForm(ArrivalForm, ReasonForm):
 
 
 class _InOrganisersTime(Act):
-    """As the time was typed when it was entered."""
+    """An act whose times are in the event's zone, as they were when staff first entered them."""
 
     def respond(self, request: HttpRequest, page: ActPage, subject: models.Model | None) -> HttpResponse:
         event: Any = getattr(subject, "event", subject)
@@ -81,6 +81,10 @@ CORRECT_ARRIVAL = _InOrganisersTime(
 
 def has_table(event: Event | Series) -> bool:
     return bool(event.special_table)
+
+
+def _scale(notified: Event | Series) -> dict[str, Any]:
+    return {"scale": event_scale(notified)}
 
 
 def _moving(event: Event) -> bool:
@@ -124,7 +128,7 @@ class EventPage(Page[Event]):
             power=Power.APPROVE,
             for_secretary=has_table,
             tone="primary",
-            context=lambda event: {"scale": event_scale(event)},
+            context=_scale,
         ),
         Act(
             slug="decline",
@@ -227,10 +231,6 @@ class EventPage(Page[Event]):
             yield Queue("Moves to approve", moving, self.list_url(needs="move"), 1)
 
 
-def _series_scale(row: Series) -> dict[str, Any]:
-    return {"scale": scale_context(row.kind, row.boards, row.first_day, row.special_table)}
-
-
 class SeriesPage(Page[Series]):
     section = "Work"
     order = 1
@@ -252,7 +252,7 @@ class SeriesPage(Page[Series]):
             power=Power.APPROVE,
             for_secretary=has_table,
             tone="primary",
-            context=_series_scale,
+            context=_scale,
         ),
         Act(
             slug="decline",
@@ -283,7 +283,7 @@ class SeriesPage(Page[Series]):
         yield "Organiser", link_to(row.organiser)
 
     def details(self, request: HttpRequest, row: Series) -> dict[str, Any]:
-        return {"series": row, **_series_scale(row)}
+        return {"series": row, **_scale(row)}
 
     def on_home(self) -> Iterator[HomeItem]:
         count = Series.objects.filter(status=Event.Status.NOTIFIED).count()

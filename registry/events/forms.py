@@ -21,8 +21,8 @@ from registry.web.fields import (
     BoardsField,
     DayField,
     LineField,
-    MomentField,
-    MomentsForm,
+    LocalTimeField,
+    LocalTimesForm,
     PointsListField,
     Readers,
     ReasonField,
@@ -45,10 +45,10 @@ class TableForm(forms.Form):
     )
 
 
-class NotifyForm(TableForm, MomentsForm):
+class NotifyForm(TableForm, LocalTimesForm):
     name = LineField(label=_("Name of the event"))
-    starts_at = MomentField(label=_("Start"))
-    ends_at = MomentField(label=_("End"))
+    starts_at = LocalTimeField(label=_("Start"))
+    ends_at = LocalTimeField(label=_("End"))
     event_id = LineField(
         label=_("Your own id for it"),
         required=False,
@@ -60,9 +60,9 @@ class NoteForm(forms.Form):
     reason = ReasonField(Readers.OFFICE, required=False)
 
 
-class MoveForm(MomentsForm):
-    starts_at = MomentField(label=_("New start"))
-    ends_at = MomentField(label=_("New end"))
+class MoveForm(LocalTimesForm):
+    starts_at = LocalTimeField(label=_("New start"))
+    ends_at = LocalTimeField(label=_("New end"))
     reason = ReasonField(Readers.OFFICE, required=False, help_text=_("Needed if the event has started."))
 
 
@@ -87,8 +87,8 @@ class SeriesForm(TableForm):
         return times
 
 
-class ArrivalForm(MomentsForm):
-    arrived_at = MomentField(label=_("When did it reach the office?"))
+class ArrivalForm(LocalTimesForm):
+    arrived_at = LocalTimeField(label=_("When did it reach the office?"))
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

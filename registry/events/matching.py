@@ -30,6 +30,8 @@ _SLACK = dt.timedelta(minutes=15)
 
 
 class Match(NamedTuple):
+    """The event that was found, or those that might be meant, or neither."""
+
     event: Event | None = None
     candidates: Sequence[Event] = ()  # when the uploader must say whether it is one of these
     why: str = ""  # of the doubt
@@ -42,7 +44,7 @@ def days_of(event: Event) -> tuple[dt.date, ...]:
 
 
 def starts_with(event: Event, ranking: Ranking) -> bool:
-    """True also if either start is not known."""
+    """Whether the file's start time is the event's. True also if either is not known."""
     if not event.starts_at or not (ranking.started_at or ranking.start_time):
         return True
     local, started = event.starts_at.astimezone(ZoneInfo(event.time_zone)), ranking.started_at
@@ -66,6 +68,8 @@ def with_ids(events: QuerySet[Event]) -> QuerySet[Event]:
 
 
 class Likeness(IntEnum):
+    """How like a notified event's name the name in a file is."""
+
     NONE = 0
     SIBLING = 1  # such as "Amber Daily Novices" and "Amber Daily"
     NUMBERED = 2  # such as "#812 Amber Daily"
@@ -88,6 +92,7 @@ def likeness(title: str, event: Event) -> Likeness:
 
 
 def _telling(some: set[str], event: Event) -> bool:
+    """Whether the words say more than a serial number, or the event's own kind and date."""
     dates = set()
     for day in (event.first_day, event.end_date):
         dates |= {calendar.month_name[day.month], calendar.month_abbr[day.month]}

@@ -40,7 +40,7 @@ class EventTable(SortableTable):
 
 
 def _first(request: HttpRequest, found: QuerySet[Event], most: int, prefix: str, empty_text: str) -> EventTable:
-    """A click on a heading sorts these few. It does not bring others."""
+    """A table of the first few events. A click on a heading sorts these, and does not bring others."""
     few = found.filter(pk__in=found.values("pk")[:most])
     return paged(request, EventTable(few, prefix=prefix, empty_text=empty_text))
 
@@ -114,7 +114,7 @@ def notification_page(
     shown: str,
     done: str,
 ) -> HttpResponse:
-    """For an event or a series; `shown` names which."""
+    """The form that notifies an event or a series; `shown` names which."""
     if "show_table" in request.POST:
         # Without JavaScript, a button shows the table. What was typed stays, and is not complained about.
         form = form_class(initial={**request.POST.dict(), "weekdays": request.POST.getlist("weekdays")})
@@ -234,7 +234,7 @@ def series_page(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResp
     context = {
         "organiser": organiser,
         "series": found,
-        "scale": scale_context(found.kind, found.boards, found.first_day, found.special_table),
+        "scale": event_scale(found),
         "table": paged(request, EventTable(found.events.all(), order_by="end_date")),
         "coming": found.events.filter(starts_at__gt=clock.now()).awaiting_result().exists(),
     }

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Event, RuleChange
+from registry.models import Event, RuleChange, Series
 from registry.models.rules import RuleBook
 from registry.scoring import dates, limits
 from registry.scoring.dates import spelt
@@ -121,6 +121,7 @@ def remove_rule_change(actor: Actor, rules: RuleChange, *, reason: str) -> None:
 
 
 def scale_context(kind: str, boards: int, day: dt.date, special: Sequence[int] | None = None) -> dict[str, Any]:
+    """A table of points, for `parts/scale.html`."""
     rules = RuleBook().on(day)
     standard = scale_for(Kind(kind), boards, rules)
     return {
@@ -131,5 +132,6 @@ def scale_context(kind: str, boards: int, day: dt.date, special: Sequence[int] |
     }
 
 
-def event_scale(event: Event) -> dict[str, Any]:
-    return scale_context(event.kind, event.boards, event.end_date, event.special_table)
+def event_scale(notified: Event | Series) -> dict[str, Any]:
+    day = notified.end_date if isinstance(notified, Event) else notified.first_day
+    return scale_context(notified.kind, notified.boards, day, notified.special_table)

@@ -38,7 +38,7 @@ class WhichResult(Refusal):
 
 def schedule(event: Event, starts_at: dt.datetime, ends_at: dt.datetime) -> None:
     """Sets the times, and all that follows from them in the event's zone."""
-    if not all(dates.EARLIEST.year <= moment.year < dates.LATEST.year for moment in (starts_at, ends_at)):
+    if not (dates.has_likely_year(starts_at) and dates.has_likely_year(ends_at)):
         raise Refusal(_("Please check the year of the start and the end."), code="date-invalid")
     if ends_at <= starts_at:
         raise Refusal(_("The event must end after it starts."), code="date-invalid")
@@ -187,7 +187,7 @@ def notify_event_once(
 
 
 def notified_before(own: Any, day: str, special_table: Sequence[int] | None = None, **details: Any) -> Any:
-    """Among an organiser's events or series. `day` names the date whose rules give its standard table."""
+    """The same notification among an organiser's events or series. `day` names the date whose rules apply."""
     earlier = own.filter(status__in=(Event.Status.NOTIFIED, Event.Status.APPROVED), **details).first()
     table = earlier and checked_table(earlier.kind, earlier.boards, getattr(earlier, day), special_table)
     return earlier if earlier and earlier.special_table == table else None

@@ -25,3 +25,8 @@ def deadline(end_date: dt.date, zone: str) -> dt.datetime:
 
 def spelt(day: dt.date) -> str:
     return f"{day.day} {_MONTHS[day.month - 1]} {day.year}"
+
+
+def has_likely_year(day: dt.date) -> bool:
+    """False for what can only be a slip of the keyboard."""
+    return EARLIEST.year <= day.year < LATEST.year

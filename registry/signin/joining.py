@@ -14,6 +14,7 @@ from django.views.decorators.cache import never_cache
 from registry.core.refusal import Refusal
 from registry.signin import people
 from registry.web.access import organiser_of
+from registry.web.submitting import add_refusal, posted
 
 _NEW_PASSWORD = forms.PasswordInput(attrs={"autocomplete": "new-password"})
 
@@ -43,13 +44,13 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if invitation is None:
         advice = _("It has been used, or has expired. If you have an account, sign in; if not, ask for a new link.")
         return render(request, "error.html", {"title": _("This link no longer works"), "advice": advice}, status=410)
-    form = JoinForm(request.POST if request.method == "POST" else None, initial={"email": invitation.email})
+    form = JoinForm(posted(request), initial={"email": invitation.email})
     form.fields["email"].disabled = bool(invitation.email)
     if form.is_valid():
         try:
             user = people.accept_invitation(invitation, **form.cleaned_data)
         except Refusal as refusal:
-            form.add_error(None, str(refusal))
+            add_refusal(form, refusal)
         else:
             login(request, user, backend="django.contrib.auth.backends.ModelBackend")
             messages.success(request, _("Your account is ready, and you are signed in."))

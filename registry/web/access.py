@@ -64,6 +64,7 @@ def for_organiser(view: View) -> View:
 
 
 def acting(request: HttpRequest) -> bool:
+    """Whether it is staff who are on an organiser's page."""
     return Power.APPROVE in powers(request)
 
 
@@ -92,5 +93,5 @@ def for_organiser_or_staff(record: str = "") -> Callable[[View], View]:
 
 
 def own_drafts(request: HttpRequest, organiser: Organiser) -> QuerySet[Draft]:
-    """Staff's drafts carry a time of arrival, so neither side may submit the other's."""
+    """The drafts of the organiser, or of staff who act for it. Neither side may submit the other's."""
     return Draft.objects.filter(organiser=organiser, arrived_at__isnull=not acting(request))

@@ -21,10 +21,10 @@ _making = threading.Lock()
 
 
 def original_path(submission: Submission) -> Path | None:
-    """None unless we still have the file."""
+    """Where the uploaded file is; None unless we still have it."""
     original = submission.original
-    kept = original and not original.deleted_at and originals.path_of(original.sha256)
-    return kept if kept and kept.is_file() else None
+    path = original and not original.deleted_at and originals.path_of(original.sha256)
+    return path if path and path.is_file() else None
 
 
 def original_file(submission: Submission) -> FileResponse:
@@ -36,6 +36,8 @@ def original_file(submission: Submission) -> FileResponse:
 
 
 def queued(view: View) -> View:
+    """For a download that anyone can ask for. A few wait for the one that is being made, and the rest get 429."""
+
     @wraps(view)
     def in_turn(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if not _places.acquire(blocking=False):

@@ -17,12 +17,12 @@ from registry.scoring.text import clean
 
 
 def _check_year(value: dt.date) -> None:
-    if not dates.EARLIEST.year <= value.year < dates.LATEST.year:
+    if not dates.has_likely_year(value):
         raise ValidationError(_("Please check the year."))
 
 
 class LineField(forms.CharField):
-    """Cleaned as a file's text is, or an unseen character that was pasted in would keep the two from matching."""
+    """One line of text, cleaned as a file's is: an unseen character that was pasted in would spoil a match."""
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**{"max_length": limits.TEXT_LENGTH, **kwargs})
@@ -47,18 +47,20 @@ class DayForm(forms.Form):
 
 
 class MonthField(DayField):
-    """Gives the month's first day."""
+    """A month, given as its first day."""
 
     widget = forms.DateInput(format="%Y-%m", attrs={"type": "month", "placeholder": "2026-03"})
     input_formats = ["%Y-%m"]
     default_error_messages = {"invalid": _("Write the month as 2026-03.")}
 
 
-class MomentField(forms.DateTimeField):
+class LocalTimeField(forms.DateTimeField):
+    """A day and a time on the clock of the current time zone."""
+
     widget = forms.DateTimeInput(format="%Y-%m-%dT%H:%M", attrs={"type": "datetime-local"})
     default_validators = [_check_year]
     default_error_messages = {"invalid": _("Write it as year-month-day and time, such as 2026-03-15 19:30.")}
-    meant: dt.datetime | None = None  # by a time that comes twice
+    meant: dt.datetime | None = None  # which one the user has chosen, where the time comes twice
 
     def to_python(self, value: Any) -> Any:
         try:
@@ -131,19 +133,19 @@ def time_zones() -> list[tuple[str, Any]]:
     return [("", _("Choose…")), *((name, name.replace("_", " ")) for name in ["UTC", *names])]
 
 
-class MomentsForm(forms.Form):
-    """Where a time comes twice, it asks which is meant, in a field named after the time's with "_which"."""
+class LocalTimesForm(forms.Form):
+    """A form that asks which is meant, in a field "…_which", where a time comes twice as the clocks go back."""
 
     def full_clean(self) -> None:
         order: list[str] = []
         for name, field in list(self.fields.items()):
             order += [name, f"{name}_which"]
-            if isinstance(field, MomentField) and (both := _both(field, self.data.get(name))):
+            if isinstance(field, LocalTimeField) and (both := _both_meanings(field, self.data.get(name))):
                 self._ask(name, field, *both)
         self.order_fields(order)
         super().full_clean()
 
-    def _ask(self, name: str, field: MomentField, first: dt.datetime, second: dt.datetime) -> None:
+    def _ask(self, name: str, field: LocalTimeField, first: dt.datetime, second: dt.datetime) -> None:
         moments = {moment.astimezone(dt.UTC).isoformat(): moment for moment in (first, second)}
         texts = (_("The first, before the clocks go back"), _("The second, after the clocks go back"))
         which = f"{name}_which"
@@ -160,7 +162,7 @@ class MomentsForm(forms.Form):
         return {name: value for name, value in self.cleaned_data.items() if not name.endswith("_which")}
 
 
-def _both(field: MomentField, typed: str | None) -> tuple[dt.datetime, dt.datetime] | None:
+def _both_meanings(field: LocalTimeField, typed: str | None) -> tuple[dt.datetime, dt.datetime] | None:
     try:
         field.to_python(typed)
     except ValidationError as fault:

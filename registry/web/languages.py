@@ -23,7 +23,7 @@ def is_translated(path: str) -> bool:
 
 
 def follow_reader(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Middleware. It stands outside the page cache, which keeps no page that has a Vary header."""
+    """Middleware. It stands outside the page cache, which stores no page that has a Vary header."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if not is_translated(request.path_info):
@@ -53,7 +53,7 @@ def in_english(view: Callable[P, HttpResponse]) -> Callable[P, HttpResponse]:
 @require_safe
 @never_cache
 def switch(request: HttpRequest, code: str) -> HttpResponse:
-    """A link, where Django's own view takes a form: a kept page cannot carry one reader's CSRF token."""
+    """A link, where Django's own view takes a form: a cached page cannot carry one reader's CSRF token."""
     if code not in dict(settings.LANGUAGES):
         raise Http404
     back = request.GET.get("next", "")

@@ -1,4 +1,4 @@
-"""Keeps the busiest public pages in memory until the next change of state, so they are quick and never stale."""
+"""Caches the busiest public pages in memory until the next change of state, so they are quick and never stale."""
 
 import time
 from collections.abc import Callable
@@ -7,15 +7,15 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import get_language
 
-from registry.core.cached import only_reading, until_next_change
+from registry.core.cached import until_next_change
 
 # These show the same to every reader of a language, signed in or not.
-KEPT_PATHS = frozenset({"/", "/titles/", "/titles/new/", "/rankings/", "/events/", "/wizard/", "/wizard/levels/"})
+CACHED_PATHS = frozenset({"/", "/titles/", "/titles/new/", "/rankings/", "/events/", "/wizard/", "/wizard/levels/"})
 MOST_BYTES = 20_000_000
 
 
 @until_next_change(most=1)
-def _kept_pages(period: float) -> dict[tuple[str, str], tuple[bytes, dict[str, str]]]:
+def _cached_pages(period: float) -> dict[tuple[str, str], tuple[bytes, dict[str, str]]]:
     """Empty again in each period, since pages also depend on the time, such as which events are still to come."""
     return {}
 
@@ -25,16 +25,12 @@ class PageCache:
         self.respond = respond
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if request.method != "GET" or request.path not in KEPT_PATHS:
+        if request.method != "GET" or request.path not in CACHED_PATHS or not settings.PAGE_CACHE_SECONDS:
             return self.respond(request)
-        with only_reading():
-            return self._kept_or_new(request) if settings.PAGE_CACHE_SECONDS else self.respond(request)
-
-    def _kept_or_new(self, request: HttpRequest) -> HttpResponse:
-        pages = _kept_pages(time.monotonic() // settings.PAGE_CACHE_SECONDS)
+        pages = _cached_pages(time.monotonic() // settings.PAGE_CACHE_SECONDS)
         key = get_language(), request.get_full_path()
-        if kept := pages.get(key):
-            return HttpResponse(kept[0], headers=kept[1])
+        if cached := pages.get(key):
+            return HttpResponse(cached[0], headers=cached[1])
         response = self.respond(request)
         if response.status_code == 200 and not response.cookies and not response.has_header("Vary"):
             if sum(len(content) for content, _ in pages.copy().values()) > MOST_BYTES:

@@ -13,11 +13,12 @@ from registry.core import clock, jobs
 from registry.models import Application, Query
 
 Sent = TypeVar("Sent", Application, Query)
-MOST_A_DAY = 5
+MOST_A_DAY = 5  # from each sender. There is no limit for all, which one could use up
 _DAY = dt.timedelta(days=1)
 
 
 def sender_of(request: HttpRequest) -> str:
+    """A digest of the visitor's address."""
     address = ip_address(get_adapter(request).get_client_ip(request))
     source: object = address
     if isinstance(address, IPv6Address):

@@ -24,7 +24,7 @@ from registry.web.access import organiser_of
 R = TypeVar("R")
 
 
-_KEPT_FOR = 24 * 3600
+_REMEMBERED_SECONDS = 24 * 3600
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
@@ -52,44 +52,45 @@ def add_refusal(form: forms.Form, refusal: Refusal) -> None:
 
 
 class AlreadyDone(Exception):
-    pass
+    """This very form has been carried out before."""
 
 
-def _sent(request: HttpRequest) -> str:
-    """Empty without a key. Going back to a form and changing it is no second click."""
+def _form_key(request: HttpRequest) -> str:
+    """Names one showing of a form, with its values: going back and changing them is no second click. May be empty."""
     if not re.fullmatch("[0-9a-f]{32}", request.POST.get("once", "")):
         return ""
     fields = sorted(item for item in request.POST.lists() if item[0] != "csrfmiddlewaretoken")
     return f"act:{digest(request.user.pk, request.path, *fields)}"
 
 
-def _keep(key: str, value: object) -> None:
-    """In the database, with the change: a refusal leaves the key unused."""
-    if key and not cache.add(key, value, _KEPT_FOR):
+def _remember(key: str, value: object) -> None:
+    """Stores the key in the change's own transaction, so that a refusal leaves it unused."""
+    if key and not cache.add(key, value, _REMEMBERED_SECONDS):
         raise Refusal("The database did not take the change, so nothing was done. Please try again.")
 
 
 @contextmanager
 def once(request: HttpRequest) -> Iterator[None]:
+    """Around a change. It raises `AlreadyDone` if the same form is sent again."""
     with one_at_a_time():
-        if (key := _sent(request)) and cache.get(key):
+        if (key := _form_key(request)) and cache.get(key):
             raise AlreadyDone
-        _keep(key, True)
+        _remember(key, True)
         yield
 
 
 def same_secret(request: HttpRequest, service: Callable[..., str]) -> Callable[..., str]:
-    """A repeat gets the first answer. That is stored under the form's key, which only the browser has."""
+    """For a service that returns a secret: a repeat gets the first one, encrypted by a key that only the browser has."""
 
     def serve(*args: Any, **kwargs: Any) -> str:
         cipher = Fernet(
             urlsafe_b64encode(salted_hmac("once", request.POST.get("once", ""), algorithm="sha256").digest())
         )
         with one_at_a_time():
-            if (key := _sent(request)) and (kept := cache.get(key)):
-                return cipher.decrypt(kept).decode()
+            if (key := _form_key(request)) and (stored := cache.get(key)):
+                return cipher.decrypt(stored).decode()
             secret = service(*args, **kwargs)
-            _keep(key, cipher.encrypt(secret.encode()))
+            _remember(key, cipher.encrypt(secret.encode()))
             return secret
 
     return serve

@@ -108,7 +108,7 @@ def test_a_file_finds_its_occurrence_and_never_guesses_in_silence(world, facts, 
     world.series()
     with clock.pretend(LATER):
         upload = world.examine(table(*FOUR_PAIRS, end_date="2026-06-03", kind="pairs", boards=18, **facts))
-    assert (upload.event and upload.event.start_time.hour, [f.code for f in upload.findings]) == (hour, codes)
+        assert (upload.event and upload.event.start_time.hour, [f.code for f in upload.findings]) == (hour, codes)
 
 
 def test_the_notified_event_settles_an_ambiguous_date(world):

@@ -23,7 +23,7 @@ from registry.models.people import Power
 from registry.organisers import tokens
 from registry.scoring import limits
 from registry.scoring.text import quoted
-from registry.web.fields import MomentField, MonthField, time_zones
+from registry.web.fields import LocalTimeField, MonthField, time_zones
 from titles.standings.previewed import PreviewedAct
 from titles.wizard import games, months
 from titles.wizard.games_table import KINDS
@@ -129,7 +129,7 @@ class MonthPage(WizardPage[Month]):
 
 
 class CorrectForm(ReasonForm):
-    played_at = MomentField(
+    played_at = LocalTimeField(
         label="Played, in UTC", widget=forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
     )
     kind = forms.ChoiceField(choices=[(kind, kind.capitalize()) for kind in KINDS])

@@ -1,4 +1,4 @@
-"""SQLite's LIKE ignores case only in ASCII. With these lookups "école" finds "École" there, as on PostgreSQL."""
+"""Lookups by which "école" finds "École" on SQLite, as on PostgreSQL. SQLite's LIKE ignores case only in ASCII."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from registry.models import Event
 from registry.scoring.members import caseless
 
 
-class _AnyCase(lookups.Lookup[Any]):
+class _IgnoringCase(lookups.Lookup[Any]):
     def as_sqlite(self, compiler: Any, connection: Any) -> Any:
         if not isinstance(self.rhs, str) or self.rhs.isascii():  # LIKE alone is right, and far quicker
             return self.as_sql(compiler, connection)
@@ -18,11 +18,11 @@ class _AnyCase(lookups.Lookup[Any]):
         return type(self)(folded, caseless(self.rhs)).as_sql(compiler, connection)
 
 
-class IContains(_AnyCase, lookups.IContains):
+class IContains(_IgnoringCase, lookups.IContains):
     pass
 
 
-class IExact(_AnyCase, lookups.IExact[Any]):
+class IExact(_IgnoringCase, lookups.IExact[Any]):
     pass
 
 
