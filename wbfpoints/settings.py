@@ -86,7 +86,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "registry.web.middleware.installation",
-                "titles.public.context.scheme",
+                "titles.public.rules.scheme_context",
                 "titles.wizard.public.layout",
             ],
             "builtins": [

@@ -21,7 +21,7 @@ class NumberConverter(IntConverter):
 register_converter(NumberConverter, "number")
 
 urlpatterns = [
-    path("", include("titles.public.urls")),
+    path("", include("titles.urls")),
     path("apply/", apply, name="apply"),
     path("robots.txt", TemplateView.as_view(template_name="robots.txt", content_type="text/plain"), name="robots"),
     path("healthz", healthz, name="healthz"),

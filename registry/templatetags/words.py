@@ -1,7 +1,7 @@
 """Numbers, dates and links as the pages write them, in the reader's language. Loaded in every template."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlencode
 from uuid import uuid4
@@ -79,7 +79,7 @@ def long_date(day: dt.date) -> str:
 
 @register.filter
 def translated(english: str) -> str:
-    """For words from code that knows nothing of Django, such as a title's name."""
+    """Translates words from code that knows nothing of Django, such as a title's name."""
     return _(english) if english else ""
 
 
@@ -107,11 +107,6 @@ def number_of(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
-@register.filter
-def page_numbers(page: Page[Any]) -> Iterator[int | str]:
-    return page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1)
-
-
 @register.simple_tag(takes_context=True)
 def page_links(context: template.RequestContext, page: Page[Any]) -> str:
     """Previous, the nearby numbers and Next, each with the rest of the query kept."""
@@ -119,7 +114,7 @@ def page_links(context: template.RequestContext, page: Page[Any]) -> str:
     query.pop("page", None)
     start = escape(f"?{query.urlencode()}&page=" if query else "?page=")
     links = [f'<a href="{start}{page.number - 1}" rel="prev">{escape(_("Previous"))}</a>'] if page.number > 1 else []
-    for number in page_numbers(page):
+    for number in page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1):
         if not isinstance(number, int):
             links.append("<span>…</span>")
         elif number == page.number:

@@ -10,6 +10,7 @@ import pytest
 from pypdf import PdfReader
 
 from titles.certificate.drawing import Certificate, draw
+from titles.rules.replay import Title
 
 BUNDLED = Path(__file__).parents[2] / "static" / "vendor" / "noto"
 CJK = Path("/usr/share/fonts/opentype/noto")
@@ -24,12 +25,12 @@ needs_noto = pytest.mark.skipif(
 
 MASTER = Certificate(
     name="Odile Varnhagen",
-    country="France",
+    country="FRA",
     player_number=10482,
-    title_letters="WOBM",
-    title_name="WBF Online Bridge Master",
-    threshold="1,000",
-    for_life=True,
+    title=Title.WOBM,
+    threshold=100_000,
+    held_from=50_000,
+    or_earlier=False,
     granted=False,
     won_on=dt.date(2024, 3, 9),
     printed_on=dt.date(2025, 9, 30),

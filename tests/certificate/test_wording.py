@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.certificate.made_up import MASTER, drawn, name_on, text_of
+from titles.rules.replay import Title
 
 
 def test_a_life_title_says_how_and_when_it_was_won():
@@ -15,13 +16,13 @@ def test_a_life_title_says_how_and_when_it_was_won():
 
 
 def test_the_first_title_is_held_only_while_the_balance_lasts():
-    text = text_of(drawn(title_letters="WOTP", threshold="500", for_life=False))
+    text = text_of(drawn(title=Title.WOTP, threshold=50_000))
     assert "held while the balance is 500 points or more" in text
     assert "for life" not in text
 
 
 def test_a_granted_title_claims_no_points():
-    text = text_of(drawn(title_letters="WOBIM", threshold="2,500", granted=True))
+    text = text_of(drawn(title=Title.WOBIM, threshold=250_000, granted=True))
     assert "with effect from 9 March 2024" in text
     assert "2,500" not in text
     assert "earned" not in text

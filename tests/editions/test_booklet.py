@@ -4,16 +4,17 @@ import io
 from django.conf import settings
 from pypdf import PdfReader
 
+from tests.certificate.made_up import CJK, needs_cjk
 from titles.editions.booklet import Booklet, draw
-from titles.editions.rows import Row
+from titles.editions.holders import Holder
 
 DAY = dt.date(2026, 8, 19)
 
 
 def pages(names, folders):
-    rows = tuple(Row(number, name, "POL", "", 1, DAY, 50_000, False) for number, name in enumerate(names, 1))
+    rows = tuple(Holder(number, name, "POL", "", 1, DAY, 50_000, False) for number, name in enumerate(names, 1))
     booklet = Booklet(1, DAY, DAY, True, (50_000, 100_000, 250_000), rows, 0, "https://example.org/editions/1/")
-    return [page.extract_text() for page in PdfReader(io.BytesIO(draw(booklet, folders))).pages]
+    return [page.extract_text() for page in PdfReader(io.BytesIO(draw(booklet, tuple(folders)))).pages]
 
 
 def test_a_long_list_runs_over_pages_and_loses_nobody():
@@ -31,3 +32,10 @@ def test_a_name_without_a_font_is_marked_and_does_not_stop_the_list():
     assert "WangXiaoMing *" in page
     assert "Put into Latin letters" in page
     assert "Latin letters" not in pages(["Ann"], settings.FONT_FOLDERS[:1])[1]
+
+
+@needs_cjk
+def test_the_cells_after_a_name_in_another_font_are_right():
+    _, page = pages(["王小明", "Ann", "김하늘"], [settings.FONT_FOLDERS[0], CJK])
+    for number, name in enumerate(["王小明", "Ann", "김하늘"], 1):
+        assert f"{name} Poland {number} 19 Aug 2026 500.00" in " ".join(page.split())

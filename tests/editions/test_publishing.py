@@ -12,7 +12,7 @@ from registry.core import clock
 from registry.core.refusal import Refusal
 from tests.support.desk import Sheet
 from tests.support.world import DAY, NOW, day
-from titles.editions.publishing import awaiting_edition, draft, publish_edition
+from titles.editions.services import awaiting_edition, draft, publish_edition
 from titles.models import Edition, EditionLine
 from titles.players import linking
 from titles.players import services as players

@@ -12,7 +12,7 @@ from registry.web.languages import is_translated
 from tests.support.routes import ROUTES
 from tests.support.world import day, table
 from tests.web.test_every_url_and_role import scene  # noqa: F401
-from titles.editions.publishing import draft, publish_edition
+from titles.editions.services import draft, publish_edition
 from titles.rule_changes import services as rules
 from tools.translations import catalogues, chinese_font, sources
 

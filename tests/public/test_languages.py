@@ -15,7 +15,7 @@ from registry.models import Action, Installation, Player, Query
 from registry.templatetags import words
 from registry.web.languages import is_translated
 from tests.certificate.made_up import fonts_of, needs_cjk, text_of
-from titles.editions.publishing import draft, publish_edition
+from titles.editions.services import draft, publish_edition
 
 HEADINGS = {"en-gb": "Rankings", "fr": "Classement", "zh-hans": "排名"}
 

@@ -9,8 +9,7 @@ from tests.support.world import DAY, NOW, rolled_back
 from titles import standings
 from titles.models import Entry
 from titles.standings.schemes import Schemes
-from titles.statement import paging
-from titles.statement.lines import statement
+from titles.statement.lines import paged_statement, statement
 
 DAYS = st.integers(0, 14).map(lambda n: dt.date(2021, 1, 1) + 100 * n * DAY)
 
@@ -23,7 +22,7 @@ def adjust(player, entries):
 
 
 def test_the_parts_of_a_statement_make_up_the_whole(world, monkeypatch):
-    monkeypatch.setattr(paging, "AT_ONCE", 3)
+    monkeypatch.setattr("titles.statement.lines.AT_ONCE", 3)
     world.give("a", 5, "2021-01-01")
     for on in ("2021-07-20", "2022-09-01", "2024-01-01", "2025-08-20"):
         world.start_year(on)
@@ -35,9 +34,9 @@ def test_the_parts_of_a_statement_make_up_the_whole(world, monkeypatch):
         with rolled_back():
             adjust(player, entries)
             for whole in statement(player):
-                parts = [paging.paged_statement(player, Schemes(), whole.last_day).part]
+                parts = [paged_statement(player, Schemes(), whole.last_day)[1]]
                 while parts[0].earlier:
-                    parts.insert(0, paging.paged_statement(player, Schemes(), parts[0].earlier).part)
+                    parts.insert(0, paged_statement(player, Schemes(), parts[0].earlier)[1])
                 assert [line for part in parts for line in part.lines] == whole.lines
                 assert [part.opening for part in parts] == [whole.opening, *(part.closing for part in parts[:-1])]
                 assert [part.later for part in parts] == [*(part.lines[0].day for part in parts[1:]), None]

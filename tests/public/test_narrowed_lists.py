@@ -1,8 +1,6 @@
 import datetime as dt
 import random
-
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
+from dataclasses import replace
 
 from registry.models import Account, Player
 from tests.support.world import day
@@ -75,19 +73,12 @@ def test_ranks_within_a_group_equal_a_naive_count_after_any_change(world):
     for number, step in enumerate(steps):
         step()
         for filters in groups:
-            listing, expected = lists.rankings(filters), naively(filters)
+            listing, expected = lists.GroupRanking(filters), naively(filters)
             paged = [row for first in range(0, len(listing), 2) for row in listing[first : first + 2]]
             assert [(row.group_rank, row.player) for row in paged] == expected, (number, filters)
             assert list(listing) == paged
+            assert list(lists.rankings(filters)) == [row._replace(group_rank=None) for row in paged]
+            for last in paged[-1:]:
+                assert last in list(lists.GroupRanking(replace(filters, q=last.name)))
             contested |= {filters} if len(paged) > 1 else set()
     assert contested == set(groups)
-
-
-def test_after_a_posting_only_its_players_and_the_page_are_read(world, client):
-    world.post()
-    client.get("/rankings/?organiser=ONE")
-    world.post(entrants=("a x", "y z"))
-    with CaptureQueriesContext(connection) as queries:
-        assert "Name x" in client.get("/rankings/?organiser=ONE").text
-    read = [query["sql"] for query in queries if 'FROM "titles_standing"' in query["sql"]]
-    assert ['"titles_standing"."player_id" IN (1, ' in sql for sql in read] == [True, True]

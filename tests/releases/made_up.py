@@ -21,7 +21,7 @@ from tests.support.commands import call
 from tests.support.wizard import MARCH, games_table
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, World, day, table
 from titles.certificate.codes import claims
-from titles.editions import publishing
+from titles.editions import services as editions
 from titles.farming import signs, withdrawals
 from titles.inbox import queries, requests
 from titles.inbox.granting import grant_request
@@ -186,7 +186,7 @@ def _editions(world):
     players.record_death(staff, world.player("b"), day=day("2026-05-31"), reason=WHY)
     set_zone(staff, nation="POL", zone=2, reason=WHY)
     for start in (day("2025-08-20"), None):
-        publishing.publish_edition(staff, year_start=start, seen=publishing.draft(start).fingerprint, reason=WHY)
+        editions.publish_edition(staff, year_start=start, seen=editions.draft(start).fingerprint, reason=WHY)
 
 
 def _queries(world):

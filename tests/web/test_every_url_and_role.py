@@ -16,7 +16,7 @@ from tests.support.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRA
 from tests.support.wizard import games_table
 from tests.support.world import FOUR_PAIRS, NOW, rolled_back, table
 from titles.certificate.codes import claims
-from titles.editions.publishing import draft, publish_edition
+from titles.editions.services import draft, publish_edition
 from titles.inbox import queries
 from titles.models import Entry
 from titles.results import drafts

@@ -17,6 +17,8 @@ _AS_DIGITS, _AS_LETTERS = str.maketrans("OI", "01"), str.maketrans("018", "OIB")
 
 
 class Claim(NamedTuple):
+    """What a certificate claims: that a player won a title on a day."""
+
     player_id: int
     title: Title
     won_on: dt.date
@@ -36,7 +38,7 @@ def claims(standing: Standing | None) -> list[Claim]:
 
 
 def read_code(typed: str) -> Claim | None:
-    """None unless we made it. It may come with its address, and with anything between its parts."""
+    """The claim in a code, or None unless we signed it. It may be typed with its address, or with any separators."""
     last = typed.partition("?")[0].strip().strip("/.").rpartition("/")[2]
     if not (match := _CODE.fullmatch(re.sub("[^A-Z0-9]", "", last.upper()))):
         return None

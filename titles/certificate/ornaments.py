@@ -1,14 +1,44 @@
-"""The frame, the seal and the QR code, all as vectors. Lengths are in millimetres."""
+"""The PDFs' colours, and their frame, seal and QR code, all as vectors. Lengths are in millimetres."""
 
 import math
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
 
 import segno
 from fpdf import FPDF
+from fpdf.drawing import PaintedPath
 
-from titles.certificate.looks import GOLD, NAVY, PAPER, Colour, Look
+from titles.rules.replay import Title
 
-WIDTH, HEIGHT = 297, 210
+Colour = tuple[int, int, int]
+
+NAVY = (0x14, 0x30, 0x4D)
+BLUE = (0x1B, 0x55, 0x91)
+PALE_BLUE = (0xDF, 0xE9, 0xF5)
+GOLD = (0xD9, 0xB4, 0x5F)
+DARK_GOLD = (0x8A, 0x67, 0x1C)  # the site's gold is too pale for text on paper
+INK = (0x1D, 0x27, 0x33)
+QUIET = (0x56, 0x62, 0x70)
+RED = (0xA3, 0x23, 0x1B)
+PAPER = (0xFF, 0xFD, 0xF7)
+
+
+class Look(NamedTuple):
+    """The colours and stars of one title."""
+
+    band: Colour  # of the frame and the seal
+    trim: Colour  # of what is drawn on the band
+    ribbon: Colour
+    stars: int
+
+
+LOOKS = {
+    Title.WOTP: Look(PALE_BLUE, BLUE, BLUE, 1),
+    Title.WOBM: Look(NAVY, GOLD, GOLD, 2),
+    Title.WOBIM: Look(GOLD, NAVY, NAVY, 3),
+}
 _EDGE, _BAND = 9, 6  # printers leave the outer few millimetres blank
 
 # The right half of the site's spade, from its tip to its foot: curves of three points each.
@@ -20,25 +50,26 @@ _SPADE = (
 
 
 def frame(pdf: FPDF, look: Look) -> None:
+    """The border of a landscape page: a braided band, with a spade in each corner."""
     inner = _EDGE + _BAND
     for inset, colour in ((_EDGE, look.band), (inner, PAPER)):
         pdf.set_fill_color(*colour)
-        pdf.rect(inset, inset, WIDTH - 2 * inset, HEIGHT - 2 * inset, style="F")
+        pdf.rect(inset, inset, pdf.w - 2 * inset, pdf.h - 2 * inset, style="F")
     for offset, weight, colour in ((_EDGE, 0.35, NAVY), (inner, 0.35, NAVY), (inner + 3.4, 0.3, GOLD)):
-        _pen(pdf, colour, weight)
-        pdf.rect(offset, offset, WIDTH - 2 * offset, HEIGHT - 2 * offset)
+        set_pen(pdf, colour, weight)
+        pdf.rect(offset, offset, pdf.w - 2 * offset, pdf.h - 2 * offset)
     near = _EDGE + _BAND / 2
-    corners = [(near, near), (WIDTH - near, near), (WIDTH - near, HEIGHT - near), (near, HEIGHT - near)]
-    _pen(pdf, look.trim, 0.14)
+    corners = [(near, near), (pdf.w - near, near), (pdf.w - near, pdf.h - near), (near, pdf.h - near)]
+    set_pen(pdf, look.trim, 0.14)
     for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
         _braid(pdf, start, end, strands=look.stars + 1)
     for x, y in corners:
         pdf.set_fill_color(*look.band)
-        _pen(pdf, NAVY, 0.35)
+        set_pen(pdf, NAVY, 0.35)
         pdf.rect(x - 5, y - 5, 10, 10, style="DF")
-        _pen(pdf, look.trim, 0.2)
+        set_pen(pdf, look.trim, 0.2)
         pdf.rect(x - 4.1, y - 4.1, 8.2, 8.2)
-        spade(pdf, x, y, 5.4, look.trim)
+        _spade(pdf, x, y, 5.4, look.trim)
 
 
 def _braid(pdf: FPDF, start: tuple[float, float], end: tuple[float, float], strands: int) -> None:
@@ -53,11 +84,10 @@ def _braid(pdf: FPDF, start: tuple[float, float], end: tuple[float, float], stra
         pdf.polyline(points)
 
 
-def spade(pdf: FPDF, x: float, y: float, height: float, colour: Colour) -> None:
+def _spade(pdf: FPDF, x: float, y: float, height: float, colour: Colour) -> None:
     unit = height / 20.5
-    with pdf.new_path(x, y - 10.25 * unit) as path:
-        path.style.fill_color = "#{:02x}{:02x}{:02x}".format(*colour)
-        path.style.stroke_color = None
+    with filled_path(pdf, colour) as path:
+        path.move_to(x, y - 10.25 * unit)
         right = [(0.0, -10.25), *(point for curve in _SPADE for point in curve)]
         for side in (right, [(-a, b) for a, b in reversed(right)]):
             points = [(x + a * unit, y + b * unit) for a, b in side]
@@ -68,7 +98,7 @@ def spade(pdf: FPDF, x: float, y: float, height: float, colour: Colour) -> None:
 
 def rule(pdf: FPDF, x: float, y: float, width: float) -> None:
     """A gold line with a diamond in its middle."""
-    _pen(pdf, GOLD, 0.3)
+    set_pen(pdf, GOLD, 0.3)
     for side in (-1, 1):
         pdf.line(x + side * 4, y, x + side * width / 2, y)
     pdf.set_fill_color(*GOLD)
@@ -76,18 +106,18 @@ def rule(pdf: FPDF, x: float, y: float, width: float) -> None:
 
 
 def seal(pdf: FPDF, x: float, y: float, look: Look) -> None:
-    """Leaves room in the middle for the title's letters."""
+    """A title's seal on a ribbon, with room in the middle for the title's letters."""
     pdf.set_fill_color(*look.ribbon)
     for side in (-1, 1):
         tail = ((1, 8), (8.5, 24.5), (10.8, 19.6), (16.2, 20.8), (9, 4.5))
         pdf.polygon([(x + side * a, y + b) for a, b in tail], style="F")
     pdf.set_fill_color(*look.band)
-    _pen(pdf, NAVY, 0.2)
+    set_pen(pdf, NAVY, 0.2)
     pdf.polygon([_polar(x, y, 16.5 + 0.45 * math.cos(math.tau * n / 8), n / 288) for n in range(288)], style="DF")
     for radius, weight in ((14.6, 0.4), (13.7, 0.15)):
-        _pen(pdf, look.trim, weight)
+        set_pen(pdf, look.trim, weight)
         pdf.circle(x, y, radius)
-    spade(pdf, x, y - 6.6, 7.4, look.trim)
+    _spade(pdf, x, y - 6.6, 7.4, look.trim)
     pdf.set_fill_color(*look.trim)
     for star in range(look.stars):
         middle = x + 4.4 * (star - (look.stars - 1) / 2)
@@ -95,12 +125,10 @@ def seal(pdf: FPDF, x: float, y: float, look: Look) -> None:
 
 
 def qr_code(pdf: FPDF, address: str, x: float, y: float, side: float) -> None:
-    """One path, since separate squares show seams on a screen. The caller keeps a margin around it clear."""
+    """A QR code as one path, since separate squares show seams on a screen. Keep a margin around it clear."""
     rows = segno.make_qr(address, error="m").matrix
     unit = side / len(rows)
-    with pdf.new_path(x, y) as path:
-        path.style.fill_color = "#{:02x}{:02x}{:02x}".format(*NAVY)
-        path.style.stroke_color = None
+    with filled_path(pdf, NAVY) as path:
         for down, row in enumerate(rows):
             for run in re.finditer(b"\x01+", bytes(row)):
                 path.rectangle(x + run.start() * unit, y + down * unit, len(run[0]) * unit, unit)
@@ -110,6 +138,14 @@ def _polar(x: float, y: float, radius: float, turns: float) -> tuple[float, floa
     return x + radius * math.sin(math.tau * turns), y - radius * math.cos(math.tau * turns)
 
 
-def _pen(pdf: FPDF, colour: Colour, weight: float) -> None:
+def set_pen(pdf: FPDF, colour: Colour, weight: float) -> None:
     pdf.set_draw_color(*colour)
     pdf.set_line_width(weight)
+
+
+@contextmanager
+def filled_path(pdf: FPDF, colour: Colour) -> Iterator[PaintedPath]:
+    with pdf.new_path() as path:
+        path.style.fill_color = "#{:02x}{:02x}{:02x}".format(*colour)
+        path.style.stroke_color = None
+        yield path

@@ -1,34 +1,50 @@
-"""An edition as an A4 booklet. It is the official document, and so always in English. Pure."""
+"""An edition as an A4 booklet. It is the official document, and so always in English. Lengths are in millimetres."""
 
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
+from anyascii import anyascii
+from django.conf import settings
+from django.http import HttpResponse
+from django.utils import translation
+from django.utils.formats import date_format
 from fpdf import FPDF
+from fpdf.outline import OutlineSection
 
+from registry.models import Installation
 from registry.scoring.dates import spelt
-from registry.scoring.points import POINT
-from titles.certificate import ornaments
-from titles.certificate.looks import DARK_GOLD, GOLD, INK, NAVY, QUIET, RED, Colour, look_of
-from titles.certificate.typesetting import Document
-from titles.editions.layout import HEIGHT, LEFT, RIGHT, WIDTH, Column, Layout
-from titles.editions.pages import RESPELT, PageSetter, printable
-from titles.editions.rows import Move, Row, by_move, by_title
+from registry.templatetags.words import balance, number_of, points
+from titles.certificate import fonts, ornaments
+from titles.certificate.document import Document, Text
+from titles.certificate.ornaments import DARK_GOLD, GOLD, INK, LOOKS, NAVY, QUIET, RED, Colour
+from titles.editions.holders import Holder, Move, by_move, by_title
+from titles.models import Edition
 from titles.rules.replay import Title
 
-_NAME = "On-Line Bridge Points"
-_MIDDLE = WIDTH / 2
-_WHO = (Column("Name", 22, 58), Column("Country", 82, 32), Column("Player", 128, 13, "right"))
-_HOLDERS = (
-    *_WHO,
-    Column("Date won", 153, 22, "right"),
-    Column("Points", 172, 17, "right"),
-    Column("", 175, 14, aside=True),
+_ISSUER = "On-Line Bridge Points"
+_LEFT, _MIDDLE, _RIGHT, _TOP, _BOTTOM = 20, 105, 190, 27, 273
+_WIDTH, _ROW = _RIGHT - _LEFT, 6.2
+_STRIPE = (0xF5, 0xF3, 0xEC)
+_PAGE_COUNT = "\u2060\u2060"  # fpdf2 puts the number of pages in its place. No tidy name can contain it
+_IN_LATIN = "*"
+
+# A column is its heading, with the place and style of its cells.
+_NAME = Text("Name", 22, 0, 9.5, width=58, height=_ROW, align="L")
+_WHO = (
+    _NAME,
+    Text("Country", 82, 0, 9.5, width=32, height=_ROW, align="L"),
+    Text("Player", 128, 0, 9.5, width=13, align="R"),
 )
-_MOVED = (*_WHO, Column("Before", 142, 20), Column("Now", 166, 22))
+_HOLDER_COLUMNS = (
+    *_WHO,
+    Text("Date won", 153, 0, 9.5, width=22, align="R"),
+    Text("Points", 172, 0, 9.5, width=17, align="R"),
+    Text("", 175, 0, 8, QUIET, "Italic", width=14, align="L"),
+)
+_MOVE_COLUMNS = (*_WHO, Text("Before", 142, 0, 9.5, width=20, align="L"), Text("Now", 166, 0, 9.5, width=22, align="L"))
 _MOVES = {
     Move.NEW: ("New", "{} with a title now, and none in edition {}."),
     Move.PROMOTED: ("Promoted", "{} with a higher title than in edition {}."),
@@ -39,12 +55,14 @@ _MOVES = {
 
 @dataclass(frozen=True)
 class Booklet:
+    """All that a booklet says."""
+
     number: int
     published_on: dt.date
     as_of: dt.date
     year_end: bool
     thresholds: tuple[int, int, int]
-    rows: tuple[Row, ...]
+    holders: tuple[Holder, ...]
     withheld: int
     address: str
     demo: bool = False
@@ -56,132 +74,191 @@ class Booklet:
         return " · ".join(words for words, applies in marks if applies)
 
 
-def draw(booklet: Booklet, font_folders: Sequence[Path]) -> bytes:
-    layout, names = Layout(), {row.name: printable(row.name, font_folders) for row in booklet.rows}
-    _lists(layout, booklet, names)
-    _margins(layout, booklet, any(name != printed for name, printed in names.items()))
-    layout.page = 1
-    _cover(layout, booklet)
-    pdf = Document(format="A4")
-    pdf.alias_nb_pages("")  # or "{nb}" in a name becomes the number of pages
-    pdf.set_auto_page_break(False)
-    pdf.c_margin = 0
-    pdf.set_title(f"{_NAME}: official list of title holders, edition {booklet.number}")
-    pdf.set_author(_NAME)
-    pdf.set_lang("en-GB")
-    # So that every download is the same file.
-    pdf.set_creation_date(dt.datetime.combine(booklet.published_on, dt.time(), dt.UTC))
-
-    def new_page(pdf: Document) -> None:
-        pdf.add_page()
-        for shape in layout.shapes[pdf.page]:
-            shape(pdf)
-        for heading in [heading for heading, page in layout.bookmarks.items() if page == pdf.page]:
-            pdf.start_section(heading)
-
-    return PageSetter(layout.cells, font_folders, new_page).finish(pdf)
-
-
-def _points(hundredths: int) -> str:
-    return f"{hundredths // POINT:,}.{hundredths % POINT:02}"
-
-
-def _holders(count: int) -> str:
-    return f"{count:,} holder{'' if count == 1 else 's'}"
-
-
-def _short(day: dt.date | None) -> str:
-    number, month, year = spelt(day).split() if day else ("", "", "")
-    return f"{number} {month[:3]} {year}"
-
-
-def _lists(layout: Layout, booklet: Booklet, names: dict[str, str]) -> None:
-    def who(row: Row) -> tuple[str, str, str]:
-        return names[row.name], row.country_name, str(row.player)
-
-    for title, rows in by_title(booklet.rows).items():
-        threshold = _points(booklet.thresholds[title - 1]).removesuffix(".00")
-        tenure = "Needs {} points, and is kept for life." if title.for_life else "Held with {} points or more."
-        lines = [
-            (*who(row), _short(row.title_since), _points(row.balance or 0), _remark(row), row.country_name)
-            for row in rows
-        ]
-        layout.section(
-            title.full_name, f"{title.name}. {tenure.format(threshold)} {_holders(len(rows))}.", _HOLDERS, lines
-        )
-    if booklet.number == 1:
-        return
-    layout.make_room(HEIGHT)
-    for move, rows in by_move(booklet.rows).items():
-        if rows or move is not Move.LOWERED:
-            heading, about = _MOVES[move]
-            moved = [(*who(row), row.held_before.letters or "–", _now(row), row.country_name) for row in rows]
-            count = f"{len(rows):,} player{'' if len(rows) == 1 else 's'}"
-            layout.section(heading, about.format(count if rows else "Nobody", booklet.number - 1), _MOVED, moved)
-
-
-def _remark(row: Row) -> str:
-    return "deceased" if row.deceased else row.move if row.move in (Move.NEW, Move.PROMOTED) else ""
-
-
-def _now(row: Row) -> str:
-    return row.held.letters or ("deceased" if row.deceased else "–")
-
-
-def _margins(layout: Layout, booklet: Booklet, respelt: bool) -> None:
-    marked = {cell.page for cell in layout.cells if respelt and cell.words.endswith(f" {RESPELT}")}
-    for page in range(2, layout.page + 1):
-        write = partial(layout.write, page=page)
-        write(f"{_NAME} · Official list of title holders", LEFT, 15, 8.5, DARK_GOLD)
-        write(f"Edition {booklet.number} · {spelt(booklet.as_of)}", RIGHT, 15, 8.5, DARK_GOLD, align="right")
-        layout.fill(page, 18.5, 0.25, GOLD)
-        if page in marked:
-            write(f"{RESPELT} Put into Latin letters here. The web page has the name as written.", LEFT, 278, 8, QUIET)
-        write(booklet.warning, LEFT, 284, 8.5, RED, style="Bold")
-        write(f"Page {page} of {layout.page}", RIGHT, 284, 8.5, QUIET, align="right")
-
-
-def _cover(layout: Layout, booklet: Booklet) -> None:
-    def centred(words: str, y: float, size: float, colour: Colour = INK, **more: Any) -> None:
-        layout.write(words, _MIDDLE, y, size, colour, align="middle", **more)
-
-    layout.shapes[1].append(partial(_cover_shapes, address=booklet.address))
-    centred(booklet.warning, 25, 10.5, RED, style="Bold")
-    centred(_NAME, 40, 15, DARK_GOLD, spacing=1)
-    centred("OFFICIAL LIST", 57, 32, NAVY, spacing=2.6)
-    centred("of title holders", 70, 17, QUIET, style="Italic")
-    centred(f"Edition {booklet.number}", 97, 26, NAVY, style="Bold")
-    when = "at the end of the year, on" if booklet.year_end else "on"
-    centred(f"The list as it stood {when} {spelt(booklet.as_of)}", 109, 12)
-    centred(f"{'Drafted' if booklet.draft else 'Published'} on {spelt(booklet.published_on)}", 116, 12, QUIET)
-    for title, rows in by_title(booklet.rows).items():
-        x = _seal_x(title)
-        layout.write(title.name, x, 146.6, 14.5, look_of(title.name).trim, style="Bold", align="middle", width=23)
-        layout.write(_holders(len(rows)), x, 177, 11, NAVY, align="middle")
-    y = 191.0
-    for heading, page in layout.bookmarks.items():
-        layout.write(heading, 50, y, 10, INK)
-        layout.write(f"page {page}", WIDTH - 50, y, 10, QUIET, align="right")
-        y += 5.4
-    if booklet.withheld:
-        centred(f"Not shown, for their privacy: {_holders(booklet.withheld)}.", 231, 9, QUIET, style="Italic")
-    centred(
-        "This edition does not change. Its page tells where the live list now differs:", 266, 9, QUIET, style="Italic"
+def pdf_download(edition: Edition, holders: list[Holder], withheld: int, draft: bool = False) -> HttpResponse:
+    booklet = Booklet(
+        number=edition.number,
+        published_on=edition.published_on,
+        as_of=edition.as_of,
+        year_end=edition.year_end,
+        thresholds=(edition.wotp, edition.wobm, edition.wobim),
+        holders=tuple(holders),
+        withheld=withheld,
+        address=settings.SITE_URL + edition.get_absolute_url(),
+        demo=Installation.get().demo,
+        draft=draft,
     )
-    centred(booklet.address, 271.5, 9, NAVY)
+    name = f"official-list-{edition.number}{'-draft' if draft else ''}.pdf"
+    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Content-Language": settings.LANGUAGE_CODE}
+    return HttpResponse(draw(booklet, tuple(settings.FONT_FOLDERS)), "application/pdf", headers=headers)
 
 
-def _seal_x(title: Title) -> float:
-    return _MIDDLE + 50 * (Title.WOBM - title)
+def printable(name: str, font_folders: Sequence[Path]) -> str:
+    """The name as the booklet gives it. One without a font must not stop the list: it is put into Latin letters."""
+    try:
+        fonts.fallbacks(fonts.tidy(name), "Regular", font_folders)
+    except fonts.MissingFont:
+        return f"{anyascii(name)} {_IN_LATIN}"
+    return name
 
 
-def _cover_shapes(pdf: FPDF, address: str) -> None:
-    for inset, weight, colour in ((11, 1.6, NAVY), (14, 0.3, GOLD)):
-        pdf.set_draw_color(*colour)
-        pdf.set_line_width(weight)
-        pdf.rect(inset, inset, WIDTH - 2 * inset, HEIGHT - 2 * inset)
-    ornaments.rule(pdf, _MIDDLE, 83, 120)
-    for title in by_title(()):
-        ornaments.seal(pdf, _seal_x(title), 145, look_of(title.name))
-    ornaments.qr_code(pdf, address, _MIDDLE - 11, 238, 22)
-    pdf.link(LEFT, 238, RIGHT - LEFT, 36, address)
+@lru_cache(maxsize=4)
+def draw(booklet: Booklet, font_folders: tuple[Path, ...]) -> bytes:
+    """The PDF. It is cached by all that it says, so one with a name that has since been hidden is never given again."""
+    with translation.override(settings.LANGUAGE_CODE):
+        pdf = _BookletDocument(booklet, font_folders)
+        pdf.cover()
+        pdf.titles()
+        if booklet.number > 1:
+            pdf.moves()
+        return pdf.finish()
+
+
+class _BookletDocument(Document):
+    def __init__(self, booklet: Booklet, font_folders: Sequence[Path]) -> None:
+        super().__init__(font_folders)
+        self.booklet = booklet
+        self.names = {holder.name: printable(holder.name, font_folders) for holder in booklet.holders}
+        self.pages_with_latinised_names: set[int] = set()
+        names = [_NAME._replace(words=self.names[holder.name], country=holder.country) for holder in booklet.holders]
+        self.add_fallbacks([*names, _NAME._replace(words=booklet.address)])
+        self.alias_nb_pages(_PAGE_COUNT)
+        self.set_title(f"{_ISSUER}: official list of title holders, edition {booklet.number}")
+        self.set_author(_ISSUER)
+        self.set_lang("en-GB")
+        # So that every download is the same file.
+        self.set_creation_date(dt.datetime.combine(booklet.published_on, dt.time(), dt.UTC))
+
+    def header(self) -> None:
+        if self.page == 1:
+            return
+        edition = f"Edition {self.booklet.number} · {spelt(self.booklet.as_of)}"
+        self.at_left(f"{_ISSUER} · Official list of title holders", 15, 8.5, DARK_GOLD)
+        self.put(Text(edition, _RIGHT, 15, 8.5, DARK_GOLD, width=_WIDTH, align="R"))
+        self.band(18.5, 0.25, GOLD)
+        self.set_y(_TOP)
+
+    def footer(self) -> None:
+        if self.page == 1:
+            return
+        if self.page in self.pages_with_latinised_names:
+            note = f"{_IN_LATIN} Put into Latin letters here. The web page has the name as written."
+            self.at_left(note, 278, 8, QUIET)
+        self.at_left(self.booklet.warning, 284, 8.5, RED, "Bold")
+        self.set_font("Regular")
+        self.set_text_color(QUIET)
+        self.set_xy(_LEFT, 282)
+        self.cell(_WIDTH, 4, f"Page {self.page} of {_PAGE_COUNT}", align="R")
+
+    def at_left(self, words: str, y: float, size: float, colour: Colour, style: str = "Regular") -> None:
+        self.put(Text(words, _LEFT, y, size, colour, style, _WIDTH, align="L"))
+
+    def band(self, y: float, height: float, colour: Colour) -> None:
+        self.set_fill_color(colour)
+        self.rect(_LEFT, y, _WIDTH, height, style="F")
+
+    def cover(self) -> None:
+        booklet = self.booklet
+        self.add_page()
+        for inset, weight, colour in ((11, 1.6, NAVY), (14, 0.3, GOLD)):
+            ornaments.set_pen(self, colour, weight)
+            self.rect(inset, inset, self.w - 2 * inset, self.h - 2 * inset)
+        ornaments.rule(self, _MIDDLE, 83, 120)
+        ornaments.qr_code(self, booklet.address, _MIDDLE - 11, 238, 22)
+        self.link(_LEFT, 238, _WIDTH, 36, booklet.address)
+        stood = f"The list as it stood {'at the end of the year, on' if booklet.year_end else 'on'}"
+        published = f"{'Drafted' if booklet.draft else 'Published'} on {spelt(booklet.published_on)}"
+        texts = [
+            Text(booklet.warning, _MIDDLE, 25, 10.5, RED, "Bold"),
+            Text(_ISSUER, _MIDDLE, 40, 15, DARK_GOLD, spacing=1),
+            Text("OFFICIAL LIST", _MIDDLE, 57, 32, NAVY, spacing=2.6),
+            Text("of title holders", _MIDDLE, 70, 17, QUIET, "Italic"),
+            Text(f"Edition {booklet.number}", _MIDDLE, 97, 26, NAVY, "Bold"),
+            Text(f"{stood} {spelt(booklet.as_of)}", _MIDDLE, 109, 12),
+            Text(published, _MIDDLE, 116, 12, QUIET),
+        ]
+        for title, holders in by_title(booklet.holders).items():
+            x = _MIDDLE + 50 * (Title.WOBM - title)
+            ornaments.seal(self, x, 145, LOOKS[title])
+            texts.append(Text(title.name, x, 146.6, 14.5, LOOKS[title].trim, "Bold", width=23))
+            texts.append(Text(number_of(len(holders), "holder"), x, 177, 11, NAVY, width=48))
+        if booklet.withheld:
+            withheld = f"Not shown, for their privacy: {number_of(booklet.withheld, 'holder')}."
+            texts.append(Text(withheld, _MIDDLE, 231, 9, QUIET, "Italic"))
+        unchanging = "This edition does not change. Its page tells where the live list now differs:"
+        texts += [Text(unchanging, _MIDDLE, 266, 9, QUIET, "Italic"), Text(booklet.address, _MIDDLE, 271.5, 9, NAVY)]
+        for text in texts:
+            self.put(text._replace(width=min(text.width, _WIDTH)))
+        self.insert_toc_placeholder(self.contents)  # and goes on to the next page
+
+    def contents(self, pdf: FPDF, sections: list[OutlineSection]) -> None:
+        """The cover's list of sections. fpdf2 asks for it when their pages are known."""
+        for number, section in enumerate(sections):
+            y = 191 + 5.4 * number
+            self.put(Text(section.name, 50, y, 10, INK, width=90, align="L"))
+            self.put(Text(f"page {section.page_number}", self.w - 50, y, 10, QUIET, width=20, align="R"))
+
+    def titles(self) -> None:
+        for title, holders in by_title(self.booklet.holders).items():
+            tenure = "Needs {} points, and is kept for life." if title.for_life else "Held with {} points or more."
+            needed = tenure.format(points(self.booklet.thresholds[title - 1]))
+            about = f"{title.name}. {needed} {number_of(len(holders), 'holder')}."
+            self.section(title.full_name, about, _HOLDER_COLUMNS, [(holder, _won(holder)) for holder in holders])
+
+    def moves(self) -> None:
+        self.add_page()
+        for move, holders in by_move(self.booklet.holders).items():
+            if holders or move is not Move.LOWERED:
+                heading, about = _MOVES[move]
+                about = about.format(
+                    number_of(len(holders), "player") if holders else "Nobody", self.booklet.number - 1
+                )
+                self.section(heading, about, _MOVE_COLUMNS, [(holder, _moved(holder)) for holder in holders])
+
+    def section(self, heading: str, about: str, columns: Sequence[Text], rows: list[tuple[Holder, list[str]]]) -> None:
+        """A heading and its table. A row is a holder, with the cells that follow their name, country and number.
+
+        The rows are plain cells, since fpdf2's `table` takes many times as long over thousands of shaped names.
+        """
+        if self.y + 22 + 3 * _ROW > _BOTTOM:
+            self.add_page()
+        self.start_section(heading)
+        y = self.y + 16
+        self.at_left(heading, y - 12, 15, NAVY, "Bold")
+        self.at_left(about, y - 5, 9.5, QUIET, "Italic")
+        if rows:
+            y = self.column_headings(columns, y)
+        for number, (holder, cells) in enumerate(rows):
+            if y + _ROW > _BOTTOM:
+                self.add_page()
+                self.at_left(f"{heading}, continued", _TOP + 2, 10, NAVY, "Italic")
+                y = self.column_headings(columns, _TOP + 6)
+            if number % 2:
+                self.band(y, _ROW, _STRIPE)
+            name = self.names[holder.name]
+            if name != holder.name:
+                self.pages_with_latinised_names.add(self.page)
+            for column, words in zip(columns, [name, holder.country_name, str(holder.player), *cells], strict=True):
+                self.put(column._replace(words=words, y=y + _ROW / 2, country=holder.country))
+            y += _ROW
+        if rows:
+            self.band(y, 0.25, GOLD)
+        self.set_y(y + 9)
+
+    def column_headings(self, columns: Sequence[Text], y: float) -> float:
+        """Returns where the first row starts."""
+        for column in columns:
+            self.put(column._replace(y=y + 3, size=8, colour=NAVY, style="Bold"))
+        self.band(y + _ROW - 0.4, 0.4, NAVY)
+        return y + _ROW
+
+
+def _won(holder: Holder) -> list[str]:
+    """The date won, the points and a remark."""
+    remark = holder.move if holder.move in (Move.NEW, Move.PROMOTED) else ""
+    won_on = date_format(holder.title_since) if holder.title_since else ""
+    return [won_on, balance(holder.balance or 0), "deceased" if holder.deceased else remark]
+
+
+def _moved(holder: Holder) -> list[str]:
+    """The title before, and now."""
+    return [holder.held_before.letters or "–", holder.held.letters or ("deceased" if holder.deceased else "–")]

@@ -1,4 +1,4 @@
-"""Publishing at the desk."""
+"""The desk's list of editions, and the page that shows the next one's draft and publishes it."""
 
 import datetime as dt
 from collections import Counter
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -22,12 +23,10 @@ from registry.scoring.countries import COUNTRIES
 from registry.scoring.dates import last_day_on_time, spelt
 from registry.web.access import require
 from registry.web.fields import DayField
-from titles.editions import publishing
-from titles.editions.differences import differences
-from titles.editions.printing import pdf_download, respelt
-from titles.editions.publishing import Draft
-from titles.editions.reading import DAY
-from titles.editions.rows import by_move, by_title
+from titles.editions import services
+from titles.editions.booklet import pdf_download, printable
+from titles.editions.holders import DAY, by_move, by_title, differences
+from titles.editions.services import EditionDraft
 from titles.models import Edition
 
 _MOVED_SHOWN = 200
@@ -36,7 +35,7 @@ _MOVED_SHOWN = 200
 def _chosen(given: Any) -> dt.date | None:
     """The year start that a link or the form names. An empty one means today, and none, the one that is offered."""
     if "year_start" not in given:
-        return publishing.awaiting_edition()
+        return services.awaiting_edition()
     try:
         chosen: dt.date | None = DayField(required=False).clean(given["year_start"])
     except forms.ValidationError:
@@ -49,7 +48,7 @@ class PublishForm(NoteForm):
     seen = forms.CharField(widget=forms.HiddenInput, required=False)
 
 
-def _cautions(draft: Draft) -> Iterator[str]:
+def _cautions(draft: EditionDraft) -> Iterator[str]:
     as_of = draft.edition.as_of
     if waiting := Submission.objects.filter(status=Submission.Status.WAITING, end_date__lte=as_of).count():
         yield f"Results up to {spelt(as_of)} that still wait for approval, and so are not counted: {waiting:,}."
@@ -59,7 +58,8 @@ def _cautions(draft: Draft) -> Iterator[str]:
         yield "The latest check found standings that differ from the ledger. Rebuild them first, under Installation."
     if draft.withheld:
         yield f"Holders who are hidden or erased: {draft.withheld:,}. A hidden one appears in it if shown again."
-    if names := respelt(draft.public):
+    names = [row.name for row in draft.public if printable(row.name, settings.FONT_FOLDERS) != row.name]
+    if names:
         yield (
             f"Names that no installed font can print, and that the PDF gives in Latin letters: {len(names):,}, "
             f"such as {names[0]}."
@@ -71,7 +71,7 @@ class PublishAct(Act):
     def show(self, request: HttpRequest, page: ActPage, subject: Any, **more: Any) -> HttpResponse:
         form = more["form"]
         year_start = _chosen(request.POST if form.is_bound else request.GET)
-        draft = publishing.draft(year_start)
+        draft = services.draft(year_start)
         shown = {"year_start": year_start.isoformat() if year_start else "", "seen": draft.fingerprint}
         # The form always stands for the draft that is on the page with it.
         form.initial |= shown
@@ -80,7 +80,7 @@ class PublishAct(Act):
         more |= {
             "draft": draft,
             "year_start": shown["year_start"],
-            "choices": [(day.isoformat(), day - DAY) for day in publishing.open_year_starts()],
+            "choices": [(day.isoformat(), day - DAY) for day in services.open_year_starts()],
             "cautions": list(_cautions(draft)),
             "titles": [(title, len(rows)) for title, rows in by_title(holders).items()],
             "moves": [(move, len(rows), rows[:_MOVED_SHOWN]) for move, rows in by_move(draft.public).items()],
@@ -100,7 +100,7 @@ class EditionPage(Page[Edition]):
         PublishAct(
             slug="publish",
             label="Publish an edition",
-            service=publishing.publish_edition,
+            service=services.publish_edition,
             form=PublishForm,
             template="desk/publish_edition.html",
             done="{result} is published.",
@@ -113,7 +113,7 @@ class EditionPage(Page[Edition]):
 
     def draft_view(self, request: HttpRequest) -> HttpResponse:
         require(request, Power.GOVERN)
-        draft = publishing.draft(_chosen(request.GET))
+        draft = services.draft(_chosen(request.GET))
         return pdf_download(draft.edition, draft.public, draft.withheld, draft=True)
 
     @admin.display(description="Edition")
@@ -132,6 +132,6 @@ class EditionPage(Page[Edition]):
         return {"countries": countries, "differing": len(differences(row.number, None))}
 
     def on_home(self) -> Iterator[HomeItem]:
-        if day := publishing.awaiting_edition():
+        if day := services.awaiting_edition():
             text = f"A year ended on {spelt(day - DAY)}, and its official list is not published yet."
             yield Notice(text, "Look at the next edition", self.act_url("publish"), in_digest=False, level="info")

@@ -27,7 +27,7 @@ def in_editions(players: Collection[int]) -> list[dict[str, Any]]:
 
 
 def forget_in_editions(players: Collection[int], anywhere: Callable[[str], str]) -> None:
-    """Also where another player was published under their name by mistake, and has been renamed since."""
+    """Blanks the players' lines, and their name where another player was published under it and renamed since."""
     lines = EditionLine.objects.all()
     lines.filter(player__in=players).update(name="", country="", wbf_number="")
     former = lines.exclude(name=F("player__name")).exclude(name="").values_list("name", flat=True).order_by()

@@ -16,12 +16,10 @@ from registry.scoring.points import two_decimals
 from registry.web.downloads import queued
 from registry.web.errors import bad_request
 from registry.web.spreadsheets import csv_download
-from titles.editions.differences import differences
-from titles.editions.printing import pdf_download
-from titles.editions.reading import DAY, rows_of
-from titles.editions.rows import Row, by_move, by_title
+from titles.editions.booklet import pdf_download
+from titles.editions.holders import DAY, Holder, by_move, by_title, differences, holders_in
 from titles.models import PrivateWbfNumber
-from titles.models.editions import Edition, EditionLine, LineQuerySet
+from titles.models.editions import Edition, EditionLine, EditionLineQuerySet
 from titles.public.forms import FilterForm
 from titles.public.open_data import WBF_NUMBER
 from titles.standings.histories import applied_year_starts
@@ -36,7 +34,7 @@ COLUMNS = (
 class EditionFilterForm(FilterForm):
     organiser = year = None  # type: ignore[assignment]
 
-    def narrow(self, lines: LineQuerySet) -> LineQuerySet:
+    def narrow(self, lines: EditionLineQuerySet) -> EditionLineQuerySet:
         filters = self.filters()
         if filters.country:
             lines = lines.filter(country=filters.country)
@@ -69,10 +67,10 @@ def holders(request: HttpRequest, number: int) -> HttpResponse:
     edition, form = get_object_or_404(Edition, number=number), EditionFilterForm(request.GET)
     found = form.narrow(edition.lines.holders().public())
     counts = dict(found.values_list("title").annotate(Count("player")).order_by())
-    page = _page(request, found.values_list(*Row._fields))
+    page = _page(request, found.values_list(*Holder._fields))
     sections = [
         (title, edition.threshold(title), counts[title], rows)
-        for title, rows in by_title(map(Row._make, page)).items()
+        for title, rows in by_title(map(Holder._make, page)).items()
         if rows
     ]
     return _show(request, "holders", edition, form=form, page=page, sections=sections, withheld=edition.withheld())
@@ -81,7 +79,7 @@ def holders(request: HttpRequest, number: int) -> HttpResponse:
 @require_safe
 def changes(request: HttpRequest, number: int) -> HttpResponse:
     edition, form = get_object_or_404(Edition, number=number), EditionFilterForm(request.GET)
-    moved = [row for rows in by_move(rows_of(form.narrow(edition.lines.public()))).values() for row in rows]
+    moved = [row for rows in by_move(holders_in(form.narrow(edition.lines.public()))).values() for row in rows]
     counts, page = Counter(row.move for row in moved), _page(request, moved)
     sections = [(move, counts[move], rows) for move, rows in by_move(page).items() if rows]
     return _show(request, "changes", edition, form=form, page=page, sections=sections)
@@ -102,7 +100,7 @@ def live(request: HttpRequest, number: int) -> HttpResponse:
 @queued
 def as_pdf(request: HttpRequest, number: int) -> HttpResponse:
     edition = get_object_or_404(Edition, number=number)
-    return pdf_download(edition, rows_of(edition.lines.public()), edition.withheld())
+    return pdf_download(edition, holders_in(edition.lines.public()), edition.withheld())
 
 
 @require_safe
@@ -111,7 +109,7 @@ def as_csv(request: HttpRequest, number: int) -> HttpResponseBase:
     edition, form = get_object_or_404(Edition, number=number), EditionFilterForm(request.GET)
     if not form.is_valid():
         return bad_request(request)
-    rows, name = rows_of(form.narrow(edition.lines.public())), f"official-list-{number}"
+    rows, name = holders_in(form.narrow(edition.lines.public())), f"official-list-{number}"
     if country := form.filters().country:
         private = set(PrivateWbfNumber.objects.values_list("player", flat=True))
         numbered = ([*_cells(edition, row), "" if row.player in private else row.wbf_number] for row in rows)
@@ -119,7 +117,7 @@ def as_csv(request: HttpRequest, number: int) -> HttpResponseBase:
     return csv_download(name, COLUMNS, (_cells(edition, row) for row in rows))
 
 
-def _cells(edition: Edition, row: Row) -> list[object]:
+def _cells(edition: Edition, row: Holder) -> list[object]:
     balance = None if row.balance is None else Decimal(two_decimals(row.balance))
     held = [row.player, row.name, row.country, balance, row.held.letters, row.title_since]
     return [edition.number, edition.as_of, *held, "yes" if row.deceased else "", row.move, row.held_before.letters]

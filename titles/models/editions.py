@@ -39,15 +39,15 @@ class Edition(models.Model):
         return (0, self.wotp, self.wobm, self.wobim)[title]
 
 
-class LineQuerySet(models.QuerySet["EditionLine"]):
-    def public(self) -> "LineQuerySet":
+class EditionLineQuerySet(models.QuerySet["EditionLine"]):
+    def public(self) -> "EditionLineQuerySet":
         """Players who are linked are hidden and erased together, so a line's own player tells for all of them.
 
         It stays even if that player has no standing today, as after a link or a reversal.
         """
         return self.filter(player__hidden=False).exclude(name="")
 
-    def holders(self) -> "LineQuerySet":
+    def holders(self) -> "EditionLineQuerySet":
         return self.filter(title__gt=0)
 
 
@@ -71,7 +71,7 @@ class EditionLine(models.Model):
     # In the edition before, through the links of that day. The first edition has none to compare with.
     title_before = models.PositiveSmallIntegerField(null=True)
 
-    objects = LineQuerySet.as_manager()
+    objects = EditionLineQuerySet.as_manager()
 
     class Meta:
         ordering = ["edition_id", "position"]

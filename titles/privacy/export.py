@@ -17,7 +17,7 @@ from titles.privacy import queries
 from titles.privacy.likely import Likely, called, taken, traces_of
 from titles.privacy.platforms import held_at_platforms
 from titles.rules.replay import Title
-from titles.statement.lines import Line, statement
+from titles.statement.lines import StatementLine, statement
 
 
 def export_player(actor: Actor, player: Player, *, reason: str, spare: Collection[str] = ()) -> dict[str, Any]:
@@ -64,7 +64,7 @@ def _queries(written: list[Member], players: Collection[int], spare: Collection[
     return queries.exported(queries.their_queries(players, queries.likely_queries(written, players), spare))
 
 
-def _line(line: Line) -> dict[str, Any]:
+def _line(line: StatementLine) -> dict[str, Any]:
     """With the lines that are worked out and not stored, so that they add up to the balance."""
     entry = line.entry
     return {

@@ -1,21 +1,19 @@
+"""A certificate's download, and the page that checks its code."""
+
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from registry.core import clock
 from registry.models import Installation
-from registry.scoring.countries import COUNTRIES
-from registry.templatetags.words import long_date, points
 from titles.certificate.codes import claims, read_code
-from titles.certificate.drawing import Certificate, MissingFont, draw
-from titles.certificate.wording import ENGLISH, Language
+from titles.certificate.drawing import Certificate, draw
+from titles.certificate.fonts import MissingFont
 from titles.models import Standing, TitleGrant
-from titles.public.hiding import shown_player
-from titles.public.players import public_player
+from titles.public.players import public_player, shown_player
 from titles.standings.schemes import Schemes
 
 
@@ -29,13 +27,11 @@ def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse
     schemes = Schemes()
     words = Certificate(
         name=player.name,
-        country=COUNTRIES.get(player.country, player.country),
+        country=player.country,
         player_number=player.pk,
-        title_letters=claim.title.name,
-        title_name=claim.title.full_name,
-        threshold=points(schemes.on(claim.won_on).threshold(claim.title)),
-        held_from=points(schemes.this_year.wotp),
-        for_life=claim.title.for_life,
+        title=claim.title,
+        threshold=schemes.on(claim.won_on).threshold(claim.title),
+        held_from=schemes.this_year.wotp,
         granted=grants.filter(title=claim.title, counts_from=claim.won_on).exists(),
         won_on=claim.won_on,
         printed_on=clock.today(),
@@ -43,8 +39,6 @@ def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse
         check_url=settings.SITE_URL + reverse("check", args=[claim.code]),
         or_earlier=claim.won_on in player.cut_offs,
         demo=Installation.get().demo,
-        language=ENGLISH if get_language() == settings.LANGUAGE_CODE else Language(get_language(), _, long_date),
-        local_country=player.country_name,
     )
     try:
         pdf = draw(words, settings.FONT_FOLDERS)

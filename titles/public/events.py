@@ -25,7 +25,7 @@ from titles.results.result_view import FIELDS
 
 
 def sanctioned_events() -> QuerySet[Event]:
-    """Those with a posted result, and approved ones unless the sanction has since ceased to cover them."""
+    """The events with a posted result, and the approved ones that the sanction still covers."""
     listed = Q(result=Event.Result.POSTED) | Q(under_sanction(), status=Event.Status.APPROVED)
     return Event.objects.filter(listed).select_related("organiser")
 

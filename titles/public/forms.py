@@ -1,3 +1,5 @@
+"""The forms that narrow the public lists."""
+
 import datetime as dt
 from typing import Any
 
@@ -36,6 +38,8 @@ def _year_ends() -> list[tuple[str, Any]]:
 
 
 class Filtering(forms.Form):
+    """A row of filters above a list."""
+
     def in_use(self) -> bool:
         return any(self.data.get(name) for name in self.fields)
 
@@ -52,7 +56,7 @@ class FilterForm(Filtering):
     )
 
     def filters(self) -> Filters:
-        """A filter that makes no sense is left out, and the form says so."""
+        """The chosen filters. One that makes no sense is left out, and the form says so."""
         self.is_valid()
         given: dict[str, Any] = {name: value for name, value in self.cleaned_data.items() if value}
         return Filters(**given)

@@ -1,22 +1,29 @@
-"""The titles list and the rankings, for spreadsheets and programs. Only the fields listed here ever leave."""
+"""The lists for spreadsheets and feed readers. Only the fields in `FIELDS` ever leave, here or by the API."""
 
+import datetime as dt
+import html
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 
+from django.conf import settings
+from django.contrib.syndication.views import Feed
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
+from django.urls import reverse, reverse_lazy
+from django.utils.feedgenerator import Atom1Feed
 from django.views.decorators.http import require_safe
 
 from registry.models import Player
+from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
 from registry.web.downloads import queued
 from registry.web.errors import bad_request
 from registry.web.spreadsheets import csv_download, xlsx_download
 from titles.public import lists
 from titles.public.forms import TitleFilterForm
-from titles.public.lists import Row
+from titles.public.lists import ListedPlayer
 
-FIELDS: dict[str, Callable[[Row], object]] = {
+FIELDS: dict[str, Callable[[ListedPlayer], object]] = {
     "rank": lambda row: row.rank,
     "player": lambda row: row.player,
     "name": lambda row: row.name,
@@ -29,7 +36,7 @@ WBF_NUMBER = "wbf_number"  # a last column, only in one country's list: that is 
 LISTS = {"titles": lists.holders, "rankings": lists.rankings}
 
 
-def _numbered(country: str) -> dict[str, Callable[[Row], object]]:
+def _numbered(country: str) -> dict[str, Callable[[ListedPlayer], object]]:
     published = Player.objects.filter(country=country, private_wbf_number=None).exclude(wbf_number="")
     numbers = dict(published.values_list("pk", "wbf_number"))
     return {WBF_NUMBER: lambda row: numbers.get(row.player, "")}
@@ -45,3 +52,34 @@ def download(request: HttpRequest, name: str, form: str) -> HttpResponseBase:
     fields = FIELDS | _numbered(chosen.country) if chosen.country else FIELDS
     rows: Iterator[list[object]] = ([field(row) for field in fields.values()] for row in LISTS[name](chosen))
     return (csv_download if form == "csv" else xlsx_download)(name, list(fields), rows)
+
+
+class NewTitlesFeed(Feed):  # type: ignore[type-arg]
+    """The latest title holders, as an Atom feed. It is always in English."""
+
+    feed_type = Atom1Feed
+    title = "On-Line Bridge Points: new titles"
+    author_name = "On-Line Bridge Points"
+    link = reverse_lazy("new-titles")
+
+    def items(self) -> list[ListedPlayer]:
+        return lists.newest()[:50]
+
+    def item_title(self, row: ListedPlayer) -> str:
+        return f"{row.name}: {row.title.full_name}"
+
+    def item_description(self, row: ListedPlayer) -> str:
+        # Atom's summary is HTML, while its title is text.
+        day = spelt(self.item_updateddate(row))
+        if row.title_since in Player(pk=row.player).cut_offs:
+            return html.escape(f"{row.name} has held the title {row.title.name} since {day} or earlier.")
+        return html.escape(f"{row.name} won the title {row.title.name} on {day}.")
+
+    def item_link(self, row: ListedPlayer) -> str:
+        return reverse("statement", args=[row.player])
+
+    def item_guid(self, row: ListedPlayer) -> str:
+        return f"{settings.SITE_URL}{self.item_link(row)}#{row.title.name}-{row.title_since}"
+
+    def item_updateddate(self, row: ListedPlayer) -> dt.datetime:
+        return dt.datetime.combine(row.title_since or dt.date.min, dt.time(), dt.UTC)

@@ -1,4 +1,4 @@
-"""Finding a player, and their statement."""
+"""The search for a player, and their statement's page."""
 
 from typing import Any
 
@@ -15,18 +15,24 @@ from registry.models.players import shown
 from registry.web.fields import DayForm
 from titles.certificate.codes import claims
 from titles.models import Entry, Standing, earning_accounts
-from titles.public.hiding import shown_player
+from titles.players.linking import current
 from titles.public.lists import Listing
 from titles.public.tables import RankingTable
 from titles.rules.outlook import outlook, won_at_year_start
 from titles.standings.ranks import overall_ranks
 from titles.standings.schemes import Schemes
 from titles.statement.chart import chart
-from titles.statement.paging import paged_statement
+from titles.statement.lines import paged_statement
 from titles.statement.played import played
 from titles.years.services import next_year_start
 
 SUGGESTED = 8
+
+
+def shown_player(number: int) -> Player | None:
+    """The player who now holds that number's accounts, if the public may see them."""
+    named = Player.objects.filter(pk=number).first()
+    return named and Player.objects.filter(shown(), pk=current(named).pk).first()
 
 
 def public_player(number: int) -> Player:
@@ -74,7 +80,7 @@ def _outlook(standing: Standing, schemes: Schemes) -> dict[str, Any]:
 
 
 def _unpaid(request: HttpRequest, player: Player) -> dict[str, Any]:
-    """Posted results only. A disqualification is not published."""
+    """The posted results that paid the player nothing. A disqualification is not published."""
     paid = Entry.objects.filter(account__player=player, submission__isnull=False).values("submission")
     found = seats_of(player.accounts.all()).filter(status=Submission.Status.POSTED, role="player", ranked=True)
     page = Paginator(found.exclude(result__in=paid), 50).get_page(request.GET.get("page"))

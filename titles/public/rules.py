@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
@@ -25,6 +26,11 @@ from titles.rules.replay import TITLES
 from titles.standings.schemes import Schemes
 
 
+def scheme_context(request: HttpRequest) -> dict[str, Any]:
+    """Gives every template this year's thresholds and depreciation. Only a page that uses them asks the database."""
+    return {"scheme": SimpleLazyObject(lambda: Schemes().this_year)}
+
+
 class CalculatorForm(forms.Form):
     kind = forms.ChoiceField(label=_("Kind"), choices=KINDS)
     boards = BoardsField()
@@ -39,20 +45,24 @@ class CalculatorForm(forms.Form):
         return {**scale, "places": paid, "too_few": bool(scale["places"]) and not paid}
 
 
-class Change(NamedTuple):
+class ChangeOfRules(NamedTuple):
+    """A change of the scale, the thresholds or the depreciation, as the page tells it."""
+
     day: dt.date  # on which it takes effect, or before which it cannot
     when: str  # "events", "year", or "unknown" for a year start that is not on file
     sentences: list[str]
     coming: bool
 
 
-def _changes(book: RuleBook, schemes: Schemes) -> list[Change]:
+def _changes(book: RuleBook, schemes: Schemes) -> list[ChangeOfRules]:
     today = clock.today()
-    found = [Change(c.first_day, "events", list(scale_in_words(c)), c.first_day > today) for c in book.changes]
+    found = [ChangeOfRules(c.first_day, "events", list(scale_in_words(c)), c.first_day > today) for c in book.changes]
     for change in SchemeChange.objects.all():
         start, sentences = schemes.takes_effect(change.first_day), list(scheme_in_words(change))
         found.append(
-            Change(start or change.first_day, "year" if start else "unknown", sentences, start not in schemes.applied)
+            ChangeOfRules(
+                start or change.first_day, "year" if start else "unknown", sentences, start not in schemes.applied
+            )
         )
     return sorted(found, key=lambda change: change.day)
 

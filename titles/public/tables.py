@@ -1,3 +1,5 @@
+"""The public pages' tables, and the badges in them."""
+
 import django_tables2 as tables
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
@@ -29,7 +31,7 @@ _RESULTS = {
 
 
 def result_badge(event: Event) -> str:
-    """Empty until the event has ended."""
+    """Where an event's result has got to. It is empty until the event has ended."""
     if event.result != Event.Result.AWAITED:
         state, text = event.result, _RESULTS[Event.Result(event.result)]
     elif event.overdue:

@@ -85,6 +85,8 @@ def rankings(request: HttpRequest) -> HttpResponse:
     form = FilterForm(request.GET)
     filters = form.filters()
     empty = _("No ranked player was found.") if filters.narrows else _("Nobody is ranked yet.")
-    table_class = GroupRankingTable if filters.is_group else RankingTable
-    table = paged(request, table_class(lists.rankings(filters), empty_text=empty))
+    if filters.country or filters.organiser:
+        table = paged(request, GroupRankingTable(lists.GroupRanking(filters), empty_text=empty))
+    else:
+        table = paged(request, RankingTable(lists.rankings(filters), empty_text=empty))
     return render(request, "public/rankings.html", {"form": form, "filters": filters, "table": table})

@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.dateformat import format as format_date
 
 from registry.scoring.points import POINT
-from titles.reports.contents import Line, Month
+from titles.reports.contents import Comparison, Month
 
 _TOP, _FLOOR, _LEFT = 8, 86, 1
 _MOST_TICKS, _MOST_BARS, _BAR_HEIGHT = 4, 10, 44
@@ -23,7 +23,7 @@ def _round_step(peak: int) -> int:
 
 
 def columns(before: Sequence[Month], months: Sequence[Month], figure: str) -> dict[str, Any] | None:
-    """One of the `Figures` for each month, with the span before leading up to it."""
+    """A column chart of one of the `Figures` by month, with the span before leading up to it."""
     unit, shown = POINT if figure == "points" else 1, [*before, *months]
     values: list[int] = [getattr(month.now, figure) for month in shown]
     if not any(values):
@@ -58,8 +58,8 @@ def columns(before: Sequence[Month], months: Sequence[Month], figure: str) -> di
     }
 
 
-def bars(lines: Sequence[Line]) -> dict[str, Any] | None:
-    """The points of the first lines that have any, over those of the span before."""
+def bars(lines: Sequence[Comparison]) -> dict[str, Any] | None:
+    """A bar chart of the points of the first lines that have any, over those of the span before."""
     earning = [line for line in lines if line.now.points or line.before.points]
     shown = earning[:_MOST_BARS]
     if not shown:

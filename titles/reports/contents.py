@@ -16,13 +16,35 @@ from titles.reports.spans import Span
 from titles.reports.titles_won import LOST, TAKEN_OVER, WON, TitleChange, TitleChanges, titles_won
 from titles.rules.replay import TITLES, Title
 
+# How the figures are counted, as the page and the workbook say it.
+NOTES = {
+    "Figures": "These are the posted results that end in the span, as they stand after any correction. A player "
+    "counts once, however many events and linked accounts they have. An earner won points in the span. Robots, "
+    "fill-ins, unnamed guests and those who were listed but did not play are left out. Points are as awarded, before "
+    "depreciation, and without adjustments and opening balances.",
+    "Organisers": "Someone who played at two organisers counts at each, and once in all if their accounts are linked.",
+    "Months": "Someone who played in two months counts in each, and once in all.",
+    "Countries": "A player counts under the country now on their record. Only those who have earned at some time "
+    "have a record. An event counts for each country that had a player in it.",
+    "Zones": "Each nation counts under the zone that it is in today. An event counts for each zone that had a player "
+    "in it.",
+    "On time": "Of the results that were sent or are overdue, posted or not. A late result stays late when it is "
+    "accepted. Results that were loaded in bulk are left out, since their timing is not known. The share is rounded "
+    "down.",
+    "Titles": "Only WOTP can be lost: at a year start, by an adjustment or by death. It is not counted as won or lost "
+    "for those who already have a life title. A title that a correction took away counts as never won, and one that "
+    "came with an opening balance as taken over. Holders are counted at the span's end, each under their highest "
+    "title only.",
+}
 _UNPLACED = {NO_ZONE: "Nations in no zone", NO_COUNTRY: "No country given", NO_RECORD: "Never earned: country not kept"}
 
 # A page is followed by its workbook or by the year before, and each counts two spans.
 _count, _titles_won = until_next_change(8)(figures.count), until_next_change(8)(titles_won)
 
 
-class Line(NamedTuple):
+class Comparison(NamedTuple):
+    """A group's figures in the span, and in the span before."""
+
     name: str
     now: Figures
     before: Figures
@@ -58,7 +80,7 @@ class TitleFigures(NamedTuple):
     holders: int
 
 
-class TitleLine(NamedTuple):
+class TitleComparison(NamedTuple):
     title: Title
     now: TitleFigures
     before: TitleFigures
@@ -66,18 +88,20 @@ class TitleLine(NamedTuple):
 
 @dataclass(frozen=True)
 class Contents:
+    """A whole report."""
+
     span: Span
     before: Span
     organiser: Organiser | None  # whose own part it is
-    whole: Line
-    organisers: list[Line]
+    whole: Comparison
+    organisers: list[Comparison]
     months: list[Month]
     months_before: list[Month]
-    countries: list[Line]
-    zones: list[Line]
+    countries: list[Comparison]
+    zones: list[Comparison]
     on_time: list[OnTime]
     # Empty in an organiser's part: a title is made of points from every organiser.
-    titles: list[TitleLine]
+    titles: list[TitleComparison]
     title_changes: list[TitleChange]
 
     @property
@@ -103,37 +127,37 @@ def contents(span: Span, before: Span, organiser: Organiser | None = None) -> Co
         span,
         before,
         organiser,
-        whole=Line("In all", now.whole, then.whole),
-        organisers=_most_first(_lines({pk: names[pk] for pk in active}, now.organisers, then.organisers)),
+        whole=Comparison("In all", now.whole, then.whole),
+        organisers=_most_first(_compared({pk: names[pk] for pk in active}, now.organisers, then.organisers)),
         months=_months(span, now),
         months_before=_months(before, then),
-        countries=_most_first(_lines(nations, now.countries, then.countries))
+        countries=_most_first(_compared(nations, now.countries, then.countries))
         + _unplaced(now.countries, then.countries),
-        zones=_lines(dict(Zone.choices), now.zones, then.zones) + _unplaced(now.zones, then.zones),
+        zones=_compared(dict(Zone.choices), now.zones, then.zones) + _unplaced(now.zones, then.zones),
         on_time=[
             OnTime(name, timed.get(pk, Punctuality()), timed_before.get(pk, Punctuality()))
             for pk, name in names.items()
             if pk in now.organisers or any(timed.get(pk, ())) or any(timed_before.get(pk, ()))
         ],
-        titles=[TitleLine(title, *(_of_title(title, one) for one in won)) for title in TITLES if won],
+        titles=[TitleComparison(title, *(_of_title(title, one) for one in won)) for title in TITLES if won],
         title_changes=won[0].changes if won else [],
     )
 
 
-def _lines(names: Mapping[Any, str], now: Mapping[Any, Figures], then: Mapping[Any, Figures]) -> list[Line]:
-    return [Line(name, now.get(key, Figures()), then.get(key, Figures())) for key, name in names.items()]
+def _compared(names: Mapping[Any, str], now: Mapping[Any, Figures], then: Mapping[Any, Figures]) -> list[Comparison]:
+    return [Comparison(name, now.get(key, Figures()), then.get(key, Figures())) for key, name in names.items()]
 
 
-def _unplaced(now: Mapping[Any, Figures], then: Mapping[Any, Figures]) -> list[Line]:
-    return _lines({key: name for key, name in _UNPLACED.items() if key in now or key in then}, now, then)
+def _unplaced(now: Mapping[Any, Figures], then: Mapping[Any, Figures]) -> list[Comparison]:
+    return _compared({key: name for key, name in _UNPLACED.items() if key in now or key in then}, now, then)
 
 
-def _most_first(lines: Iterable[Line]) -> list[Line]:
+def _most_first(lines: Iterable[Comparison]) -> list[Comparison]:
     return sorted(lines, key=lambda line: (-line.now.points, -line.now.players, line.name))
 
 
 def _months(span: Span, counted: Counted) -> list[Month]:
-    """Without the months to come, or whole years of nothing before the first result."""
+    """The span's months, without those to come, or whole years of nothing before the first result."""
     found = [
         Month(month, spans.month_name(month), counted.months.get(month.first.replace(day=1), Figures()))
         for month in spans.months(span)
@@ -155,7 +179,7 @@ def _of_title(title: Title, won: TitleChanges) -> TitleFigures:
 
 
 def with_names(changes: Sequence[TitleChange]) -> Iterator[tuple[TitleChange, str, str]]:
-    """Each with a name and a country. A report leaves the office, so a hidden player's are left out."""
+    """Each change with its player's name and country. A report leaves the office, so a hidden player has neither."""
     for some in bulk.chunks(changes):
         players = Player.objects.in_bulk({change.player for change in some})
         for change in some:

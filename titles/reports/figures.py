@@ -4,15 +4,16 @@ Only the version in force is read, and accounts lead to today's players, so corr
 """
 
 import datetime as dt
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Any, NamedTuple
+
+from django.db.models import Sum
 
 from registry.core import bulk
 from registry.models import Seat, Spelling, Submission
-from titles.models import Nation
+from titles.models import Entry, Nation
 from titles.reports.spans import Span
 
 # Beside the countries' codes and the zones' numbers. Only those who earn are counted in a country.
@@ -29,6 +30,8 @@ class Figures(NamedTuple):
 
 
 class Counted(NamedTuple):
+    """A span's figures, in all and by group."""
+
     whole: Figures
     organisers: dict[int, Figures]
     months: dict[dt.date, Figures]  # by the first of the month
@@ -39,102 +42,86 @@ class Counted(NamedTuple):
 
 @dataclass
 class _Tally:
-    events: int = 0
+    """The results and players that are counted so far in one group, such as a month or a country."""
+
+    results: set[int] = field(default_factory=set)
     players: set[int] = field(default_factory=set)
     earners: set[int] = field(default_factory=set)
     points: int = 0
 
-    def add(self, events: int, players: Iterable[int], earned: Mapping[int, int]) -> None:
-        self.events += events
-        self.players.update(players)
-        self.earners.update(earned)
-        self.points += sum(earned.values())
+    def add(self, other: "_Tally") -> None:
+        self.results |= other.results
+        self.players |= other.players
+        self.earners |= other.earners
+        self.points += other.points
 
     def figures(self) -> Figures:
-        return Figures(self.events, len(self.players), len(self.earners), self.points)
+        return Figures(len(self.results), len(self.players), len(self.earners), self.points)
 
 
-def _fetch(sql: str, column: str, keys: list[int]) -> list[tuple[Any, ...]]:
-    condition, parameters = bulk.among(column, keys)
-    return bulk.fetch(sql.format(condition), parameters)
+def count(span: Span, organiser: int | None = None) -> Counted:
+    """The figures of one organiser's results, or of all. Call it inside a snapshot."""
+    posted = Submission.objects.posted().filter(end_date__range=span)
+    if organiser is not None:
+        posted = posted.filter(event__organiser=organiser)
+    by_month: dict[dt.date, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for day, by, result in posted.values_list("end_date", "event__organiser", "pk").order_by("pk"):
+        by_month[day.replace(day=1)][by].append(result)
+
+    people, whole, months = _People(), _Tally(), {}
+    organisers, countries = defaultdict[int, _Tally](_Tally), defaultdict[str, _Tally](_Tally)
+    for month, by_organiser in by_month.items():
+        of_month = _Tally()
+        for by, results in by_organiser.items():
+            for some in bulk.chunks(results, _RESULTS_AT_ONCE):
+                of_month.results.update(some)
+                organisers[by].results.update(some)
+                for country, tally in _by_country(some, people).items():
+                    for group in (of_month, organisers[by], countries[country]):
+                        group.add(tally)
+        months[month] = of_month.figures()
+        whole.add(of_month)
+
+    zone_of = {NO_COUNTRY: NO_COUNTRY, NO_RECORD: NO_RECORD, **dict(Nation.objects.values_list("code", "zone"))}
+    zones = defaultdict[Any, _Tally](_Tally)
+    for country, tally in countries.items():
+        zones[zone_of.get(country, NO_ZONE)].add(tally)
+    return Counted(whole.figures(), _figures(organisers), months, _figures(countries), _figures(zones))
+
+
+def _figures(tallies: Mapping[Any, _Tally]) -> dict[Any, Figures]:
+    return {key: tally.figures() for key, tally in tallies.items()}
 
 
 class _People:
     """Which player each spelling stands for, and their country. Each is looked up once."""
 
     def __init__(self) -> None:
-        self.who: dict[int, int] = {}
+        self.player: dict[int, int] = {}
         self.country: dict[int, str] = {}
 
-    def meet(self, spellings: set[int]) -> None:
+    def look_up(self, spellings: set[int]) -> None:
         columns = ("pk", "account__player", "account__player__country", "account__player__standing")
-        for some in bulk.chunks(sorted(spellings.difference(self.who))):
+        for some in bulk.chunks(sorted(spellings.difference(self.player))):
             for pk, player, country, earned in Spelling.objects.filter(pk__in=some).values_list(*columns):
-                self.who[pk], self.country[player] = player, country if earned else NO_RECORD
+                self.player[pk], self.country[player] = player, country if earned else NO_RECORD
 
 
-class _Count:
-    def __init__(self) -> None:
-        self.people, self.month = _People(), _Tally()
-        self.organisers: dict[int, _Tally] = defaultdict(_Tally)
-        self.earned, self.events_of_country, self.events_of_zone = Counter[int](), Counter[str](), Counter[int | str]()
-        self.zones: dict[str, int | str] = defaultdict(lambda: NO_ZONE, {NO_COUNTRY: NO_COUNTRY, NO_RECORD: NO_RECORD})
-        self.zones.update(Nation.objects.values_list("code", "zone"))
-
-    def add(self, organiser: int, results: list[int]) -> None:
-        sources = dict(Submission.objects.filter(pk__in=results).values_list("pk", "source"))
-        seats = list(Seat.objects.played().of_versions(sources).values_list("result", "spelling"))
-        spellings = {spelling for _, spelling in seats}
-        self.people.meet(spellings)
-        # A posted version has awards only: a reversal belongs to a version that is no longer posted.
-        sql = (
-            "SELECT a.player_id, CAST(SUM(e.amount) AS BIGINT) FROM titles_entry e"
-            " JOIN registry_account a ON a.id = e.account_id WHERE {} GROUP BY a.player_id"
-        )
-        earned: dict[int, int] = dict(_fetch(sql, "e.submission_id", results))
-        self.earned.update(earned)
-        who, country_of = self.people.who, self.people.country
-        players = {who[spelling] for spelling in spellings}
-        present = {(result, country_of[who[spelling]]) for result, spelling in seats}
-        for tally in (self.month, self.organisers[organiser]):
-            tally.add(len(results), players, earned)
-        self.events_of_country.update(country for _, country in present)
-        self.events_of_zone.update(zone for _, zone in {(result, self.zones[country]) for result, country in present})
-
-    def finish(self, months: dict[dt.date, Figures]) -> Counted:
-        country_of = self.people.country
-        players, earners, points = Counter(country_of.values()), Counter[str](), Counter[str]()
-        for player, amount in self.earned.items():
-            earners[country_of[player]] += 1
-            points[country_of[player]] += amount
-
-        def of(events: int, countries: list[str]) -> Figures:
-            return Figures(events, *(sum(count[code] for code in countries) for count in (players, earners, points)))
-
-        return Counted(
-            of(sum(month.events for month in months.values()), list(players)),
-            {organiser: tally.figures() for organiser, tally in self.organisers.items()},
-            months,
-            {code: of(events, [code]) for code, events in self.events_of_country.items()},
-            {
-                zone: of(events, [code for code in players if self.zones[code] == zone])
-                for zone, events in self.events_of_zone.items()
-            },
-        )
-
-
-def count(span: Span, organiser: int | None = None) -> Counted:
-    """Of one organiser's results, or of all. Only inside a snapshot."""
-    posted = Submission.objects.posted().filter(end_date__range=span)
-    if organiser is not None:
-        posted = posted.filter(event__organiser=organiser)
-    found = posted.values_list("end_date", "event__organiser", "pk")
-    results = sorted((day.replace(day=1), by, pk) for day, by, pk in found)
-    counting, months = _Count(), {}
-    for month, of_month in groupby(results, lambda result: result[0]):
-        counting.month = _Tally()
-        for by, theirs in groupby(of_month, lambda result: result[1]):
-            for some in bulk.chunks((pk for *_, pk in theirs), _RESULTS_AT_ONCE):
-                counting.add(by, some)
-        months[month] = counting.month.figures()
-    return counting.finish(months)
+def _by_country(results: list[int], people: _People) -> dict[str, _Tally]:
+    """Counts who played and who earned in these results, for each country."""
+    sources = dict(Submission.objects.filter(pk__in=results).values_list("pk", "source"))
+    seats = list(Seat.objects.played().of_versions(sources).values_list("result", "spelling"))
+    people.look_up({spelling for _, spelling in seats})
+    tallies = defaultdict[str, _Tally](_Tally)
+    for result, spelling in seats:
+        player = people.player[spelling]
+        tally = tallies[people.country[player]]
+        tally.results.add(result)
+        tally.players.add(player)
+    # A posted version has awards only: a reversal belongs to a version that is no longer posted.
+    awards = Entry.objects.filter(submission__in=results)
+    for player, points in awards.values_list("account__player").annotate(Sum("amount")).order_by():
+        tally = tallies[people.country[player]]
+        tally.earners.add(player)
+        tally.points += points
+    return tallies

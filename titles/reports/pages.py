@@ -16,8 +16,7 @@ from registry.web.access import for_organiser, require
 from registry.web.fields import DayField
 from titles.models import Report, YearStart
 from titles.reports import charts, spans
-from titles.reports.contents import Contents, contents, with_names
-from titles.reports.notes import NOTES
+from titles.reports.contents import NOTES, Contents, contents, with_names
 from titles.reports.spans import Span
 from titles.reports.workbook import workbook
 from titles.results.corrections import check_span

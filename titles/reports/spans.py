@@ -11,7 +11,7 @@ DAY = dt.timedelta(days=1)
 
 
 class Span(NamedTuple):
-    """Both days are included."""
+    """The days from `first` to `last`, both included."""
 
     first: dt.date
     last: dt.date
@@ -44,7 +44,7 @@ def _in_whole_months(span: Span) -> bool:
 
 
 def months(span: Span) -> Iterator[Span]:
-    """The first and the last may be parts of months."""
+    """The span's months. The first and the last may be parts of months."""
     for number in range(_month_number(span.first), _month_number(span.last) + 1):
         yield Span(max(span.first, _first_of(number)), min(span.last, _first_of(number + 1) - DAY))
 
@@ -56,7 +56,7 @@ def month_name(month: Span) -> str:
 
 
 def wbf_years(starts: Sequence[dt.date], today: dt.date) -> list[Span]:
-    """Those that have begun, oldest first. Until the next start is on file, the present one runs to today."""
+    """The years that have begun, oldest first. Until the next start is on file, the present one runs to today."""
     years = [Span(first, following - DAY) for first, following in pairwise(starts) if first <= today]
     return [*years, Span(starts[-1], today)] if starts and starts[-1] <= today else years
 

@@ -29,7 +29,7 @@ class TitleChanges(NamedTuple):
 
 
 def titles_won(span: Span) -> TitleChanges:
-    """Only inside a snapshot."""
+    """The span's changes of title, and the holders at its end. Call it inside a snapshot."""
     changes, holders = list[TitleChange](), Counter[Title]()
     masters_before = set()
     titled = Standing.objects.filter(title__gt=0)
@@ -74,7 +74,10 @@ def _positions(players: Sequence[int], starts: Sequence[dt.date], day: dt.date) 
 
 
 def _wotp_changes(positions: dict[dt.date, dict[int, Position]]) -> Iterator[TitleChange]:
-    """Between two stops, WOTP can go only on the first day, so nothing is missed. It is nothing to a life master."""
+    """Who won or lost WOTP, from the positions on some days. It is neither won nor lost by a life master.
+
+    WOTP can be lost only on the morrow of one of those days, so nothing is missed between them.
+    """
     for (eve, before), (_, after) in pairwise(positions.items()):
         for player, now in after.items():
             then = before.get(player)

@@ -10,9 +10,8 @@ from registry.core import clock
 from registry.models import Installation
 from registry.scoring.points import two_decimals
 from registry.web.spreadsheets import Sheet, workbook_download
-from titles.reports.contents import Contents, Line, with_names
+from titles.reports.contents import NOTES, Comparison, Contents, with_names
 from titles.reports.figures import Figures
-from titles.reports.notes import NOTES
 
 _FIGURES = ("Events", "Players", "Earners", "Points")
 _TIMES = ("On time", "Late", "Missing", "Percent on time")
@@ -27,7 +26,7 @@ def _cells(figures: Figures) -> list[object]:
     return [*figures[:3], Decimal(two_decimals(figures.points))]
 
 
-def _breakdown(name: str, column: str, lines: Iterable[Line]) -> Sheet:
+def _breakdown(name: str, column: str, lines: Iterable[Comparison]) -> Sheet:
     rows = [[line.name, *_cells(line.now), *_cells(line.before)] for line in lines]
     return Sheet(name, [column, *_twice(_FIGURES)], rows, first_width=42)
 

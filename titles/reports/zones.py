@@ -22,7 +22,7 @@ _NONE = 0
 
 @change
 def set_zone(actor: Actor, *, nation: str, zone: int, reason: str = "") -> str:
-    """Zone 0 is none. Returns what was done, in words."""
+    """Moves a nation to a zone, or with 0 to none. Returns what was done, in words."""
     row = Nation.objects.filter(code=nation)
     was = row.values_list("zone", flat=True).first() or _NONE
     old, new = (f"zone {number}" if number else "no zone" for number in (was, zone))

@@ -15,7 +15,7 @@ _TERMS_SHOWN = 8
 
 
 def calculation(entry: Entry) -> str:
-    """Such as "tied 3rd of 15 pairs, 20 boards: (7.5 + 6) / 2 = 6.75, rounded to 7"."""
+    """An award's working, such as "tied 3rd of 15 pairs, 20 boards: (7.5 + 6) / 2 = 6.75, rounded to 7"."""
     result, place, tied, size = entry.submission, entry.place or 1, entry.tied or 1, entry.field_size or 0
     assert result
     entrants = {Kind.PAIRS: _("pairs"), Kind.INDIVIDUAL: _("players"), Kind.TEAMS: _("teams")}[Kind(result.kind)]

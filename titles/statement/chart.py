@@ -7,23 +7,21 @@ from typing import Any
 
 from titles.rules.replay import TITLES, Title
 from titles.rules.scheme import REGULATION, Scheme
-from titles.statement.lines import Year
+from titles.statement.lines import StatementYear
 
 _TOP, _BOTTOM = 4, 88  # the years are written below
 _LABEL_WIDTH, _LABEL_HEIGHT = 0.3, 0.07  # of the chart, on a phone
 
 
-def chart(
-    years: Sequence[Year], today: dt.date, schemes: Mapping[dt.date, Scheme] | None = None
-) -> dict[str, Any] | None:
-    """`schemes` has the figures from each year start that is applied."""
+def chart(years: Sequence[StatementYear], today: dt.date, schemes: Mapping[dt.date, Scheme]) -> dict[str, Any] | None:
+    """What the template draws, or None for no lines. `schemes` has the figures from each applied year start."""
     steps = [(line.day, line.balance) for year in years for line in year.lines if line.balance is not None]
     if not steps:
         return None
     last = max(today, steps[-1][0])
     first = steps[0][0] - max(dt.timedelta(days=7), (last - steps[0][0]) / 40)
     peak = max(balance for _, balance in steps)
-    eras = {first: REGULATION} | {max(first, day): scheme for day, scheme in (schemes or {}).items() if day <= last}
+    eras = {first: REGULATION} | {max(first, day): scheme for day, scheme in schemes.items() if day <= last}
     needed = [eras[max(eras)].threshold(title) for title in TITLES]
     # Up to the next title, so that there is always a line to aim at.
     ceiling = 1.1 * next((points for points in needed if points >= peak), peak)
@@ -35,7 +33,7 @@ def chart(
         return f"{_BOTTOM - (_BOTTOM - _TOP) * balance / ceiling:.2f}"
 
     def levels(title: Title) -> list[dict[str, Any]]:
-        """One for each threshold that the title has had, unless its label would run into the next title's."""
+        """A line for each threshold that the title has had, unless its label would run into the next title's."""
         starts = [(next(days), points) for points, days in groupby(eras, lambda day: eras[day].threshold(title))]
         ends = [*(day for day, _ in starts[1:]), last]
         return [
@@ -61,7 +59,6 @@ def chart(
         "line": line,
         "area": f"{line}V{y(0)}Z",
         "floor": y(0),
-        "titles": [(title, y(points)) for title, points in zip(TITLES, needed, strict=True) if points <= ceiling],
         "levels": [level for title in TITLES for level in levels(title)],
         "ticks": [(day.year, x(day)) for day in ticks],
         "first": steps[0][0],

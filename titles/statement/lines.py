@@ -1,10 +1,12 @@
-"""A player's points, year by year, in lines that add up to their balance."""
+"""A player's statement: their points, year by year, in lines that add up to their balance."""
 
 import datetime as dt
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from django.db.models import Count, Sum
 from django.utils.translation import gettext as _
 
 from registry.models import Player, Submission
@@ -15,9 +17,13 @@ from titles.rules.scheme import SMALLEST, Scheme
 from titles.standings.schemes import Schemes
 from titles.statement.calculation import calculation
 
+AT_ONCE = 100  # entries on a page; a day is never split
+
 
 @dataclass
-class Line:
+class StatementLine:
+    """A ledger entry, or a depreciation or write-off that follows from the entries."""
+
     day: dt.date
     amount: int
     text: str
@@ -32,34 +38,36 @@ class Line:
 
 
 @dataclass
-class Year:
+class StatementYear:
+    """The lines between two year starts, with the balances before and after them."""
+
     first_day: dt.date | None  # None before the first year start on file
     opening: int
     closing: int
     last_day: dt.date | None = None  # None for the year that is running
-    lines: list[Line] = field(default_factory=list)
+    lines: list[StatementLine] = field(default_factory=list)
     # Where only a part of it is shown: a day of the part before, and of the part after.
     earlier: dt.date | None = None
     later: dt.date | None = None
 
-    def add(self, line: Line) -> None:
+    def add(self, line: StatementLine) -> None:
         self.lines.append(line)
         self.closing += line.amount
 
 
-def statement(player: Player) -> list[Year]:
-    """Oldest year first, from the year of the first entry. Years with nothing in them are left out."""
-    return years_of(lines_by_day(Entry.objects.filter(account__player=player)), Schemes())
+def statement(player: Player) -> list[StatementYear]:
+    """The whole statement, oldest year first. Years with nothing in them are left out."""
+    return _years_of(_lines_by_day(Entry.objects.filter(account__player=player)), Schemes())
 
 
-def lines_by_day(entries: EntryQuerySet) -> dict[dt.date, list[Line]]:
+def _lines_by_day(entries: EntryQuerySet) -> dict[dt.date, list[StatementLine]]:
     by_day = groupby(entries.with_results().order_by("counts_from", "pk"), lambda entry: entry.counts_from)
     return {day: sorted(map(_line, found), key=lambda line: not line.cancelled) for day, found in by_day}
 
 
-def years_of(by_day: Mapping[dt.date, Sequence[Line]], schemes: Schemes) -> list[Year]:
-    years = [Year(None, 0, 0)]
-    steps: list[tuple[dt.date, Sequence[Line]]] = [(start, ()) for start in schemes.applied]
+def _years_of(by_day: Mapping[dt.date, Sequence[StatementLine]], schemes: Schemes) -> list[StatementYear]:
+    years = [StatementYear(None, 0, 0)]
+    steps: list[tuple[dt.date, Sequence[StatementLine]]] = [(start, ()) for start in schemes.applied]
     for day, lines in sorted([*steps, *by_day.items()], key=lambda step: (step[0], bool(step[1]))):
         if lines:
             _add_day(years[-1], day, lines)
@@ -69,35 +77,37 @@ def years_of(by_day: Mapping[dt.date, Sequence[Line]], schemes: Schemes) -> list
     return [year for year in years if year.lines]
 
 
-def _start_year(day: dt.date, balance: int, scheme: Scheme) -> Year:
-    year = Year(day, balance, balance)
+def _start_year(day: dt.date, balance: int, scheme: Scheme) -> StatementYear:
+    year = StatementYear(day, balance, balance)
     if balance:
         text = _("Depreciation of %(percent)s%%") % {"percent": scheme.lost_percent}
-        year.add(Line(day, reduced(balance, scheme) - balance, text, balance=reduced(balance, scheme)))
+        year.add(StatementLine(day, reduced(balance, scheme) - balance, text, balance=reduced(balance, scheme)))
     if year.closing != depreciated(balance, scheme):
         text = _("Written off, as less than %(points)s points was left") % {"points": points(SMALLEST)}
-        year.add(Line(day, -year.closing, text, balance=0))
+        year.add(StatementLine(day, -year.closing, text, balance=0))
     return year
 
 
-def _add_day(year: Year, day: dt.date, lines: Sequence[Line]) -> None:
+def _add_day(year: StatementYear, day: dt.date, lines: Sequence[StatementLine]) -> None:
     for line in lines:
         year.add(line)
     if year.closing < 0:
-        year.add(Line(day, -year.closing, _("Not taken, as a balance is never negative")))
+        year.add(StatementLine(day, -year.closing, _("Not taken, as a balance is never negative")))
     # A day's entries are added up before anything is made of them.
     if not year.lines[-1].cancelled:
         year.lines[-1].balance = year.closing
 
 
-def _line(entry: Entry) -> Line:
+def _line(entry: Entry) -> StatementLine:
     submission = entry.submission
     if submission is None:
         texts = {
             Entry.Kind.OPENING.value: _("Balance taken over from earlier records"),
             Entry.Kind.REVERSAL.value: _("That balance was entered in error, and is undone"),
         }
-        return Line(entry.counts_from, entry.amount, texts.get(entry.kind, _("Adjustment by the secretary")), entry)
+        return StatementLine(
+            entry.counts_from, entry.amount, texts.get(entry.kind, _("Adjustment by the secretary")), entry
+        )
     cancelled = submission.status != Submission.Status.POSTED
     note = ""
     if entry.kind == Entry.Kind.REVERSAL:
@@ -105,4 +115,48 @@ def _line(entry: Entry) -> Line:
         note = _("Reversed: result withdrawn") if withdrawn else _("Reversed by a correction")
     elif submission.correction:
         note = _("Corrected result")
-    return Line(entry.counts_from, entry.amount, submission.event.name, entry, cancelled, note=note)
+    return StatementLine(entry.counts_from, entry.amount, submission.event.name, entry, cancelled, note=note)
+
+
+def paged_statement(
+    player: Player, schemes: Schemes, on: dt.date | None = None
+) -> tuple[list[StatementYear], StatementYear | None]:
+    """The statement's years and, if it is long, the part to show: the one that holds the day `on`, or the latest.
+
+    Only that part's entries are read, so the years of a long statement have just one line for each day.
+    """
+    entries = Entry.objects.filter(account__player=player)
+    days = entries.values_list("counts_from").annotate(total=Sum("amount"), count=Count("*")).order_by()
+    counts = {day: count for day, _, count in days}
+    if sum(counts.values()) <= AT_ONCE:
+        return _years_of(_lines_by_day(entries), schemes), None
+    summed = {day: [StatementLine(day, total, "", cancelled=not total)] for day, total, _ in days}
+    years, on = _years_of(summed, schemes), on or dt.date.max
+    index = _holding(on, [year.first_day or dt.date.min for year in years])
+    parts = _parts(years[index], counts)
+    number = _holding(on, [first for first, _ in parts])
+    first, last = parts[number]
+    year = _years_of(summed | _lines_by_day(entries.filter(counts_from__range=(first, last))), schemes)[index]
+    lines = [line for line in year.lines if first <= line.day <= last]
+    opening = year.opening + sum(line.amount for line in year.lines if line.day < first)
+    part = replace(year, lines=lines, opening=opening, closing=opening + sum(line.amount for line in lines))
+    part.earlier = parts[number - 1][0] if number else None
+    part.later = parts[number + 1][0] if number + 1 < len(parts) else None
+    return years, part
+
+
+def _holding(day: dt.date, first_days: list[dt.date]) -> int:
+    return max(bisect_right(first_days, day) - 1, 0)
+
+
+def _parts(year: StatementYear, counts: dict[dt.date, int]) -> list[tuple[dt.date, dt.date]]:
+    """The first and last day of each part of a year. They fill from the end, so the latest is never nearly empty."""
+    parts: list[list[dt.date]] = []
+    room = 0
+    for day in sorted({line.day for line in year.lines}, reverse=True):
+        if not parts or room < counts.get(day, 0) > 0:
+            parts.append([])
+            room = AT_ONCE
+        parts[-1].append(day)
+        room -= counts.get(day, 0)
+    return [(days[-1], days[0]) for days in reversed(parts)]

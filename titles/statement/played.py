@@ -13,6 +13,8 @@ from titles.models import Entry
 
 
 class Played(NamedTuple):
+    """An appearance in a result, with its points or the reason for none."""
+
     result: Submission
     event: Event
     appearance: Appearance
@@ -21,7 +23,7 @@ class Played(NamedTuple):
 
 
 def played(seats: Iterable[Seat]) -> list[Played]:
-    """Of seats as `seats_of` gives them."""
+    """What each seat earned. The seats are as `seats_of` gives them."""
     found = appearances(seats)
     awards = Entry.objects.filter(
         account__in={one.seat.spelling.account_id for one in found},

@@ -11,7 +11,6 @@ from django.utils.translation import templatize
 
 from registry.core.nations import OWN_NAMES
 from registry.scoring.countries import COUNTRIES
-from titles.certificate import wording
 from titles.rules.replay import TITLES
 
 ROOT = Path(__file__).parents[2]
@@ -37,11 +36,10 @@ MODULES = {
     "titles/rule_changes/services.py": "",
     "titles/statement/*.py": "",
 }
-IN_ENGLISH = {"templates/public/guide.html", "titles/public/feed.py"}
+IN_ENGLISH = {"templates/public/guide.html"}
 # Text that is looked up by its value, so no mark shows it.
 BY_VALUE = {
     "registry/scoring/countries.py": [COUNTRIES[code] for code in OWN_NAMES],
-    "titles/certificate/wording.py": [wording.ISSUER, wording.DEMO, wording.CHECK],
     "titles/rules/replay.py": [title.full_name for title in TITLES],
 }
 _KEYWORDS = DEFAULT_KEYWORDS | {

@@ -17,7 +17,7 @@ from registry.organisers import services as organisers
 from registry.scoring.points import POINT
 from registry.scoring.scale import Step
 from registry.signin import people
-from titles.editions import publishing
+from titles.editions import services as editions
 from titles.players.services import edit_player
 from titles.players.sharing import share_ids
 from titles.rule_changes import services as rules
@@ -113,14 +113,14 @@ def _change_rules(secretary: Actor, this_year: dt.date, next_year: dt.date) -> N
 
 def _publish_when_offered(secretary: Actor, day: dt.date) -> None:
     """An edition, some three weeks after a year start, when the year's last results are in."""
-    start = publishing.awaiting_edition()
+    start = editions.awaiting_edition()
     if start is None or not day - 28 * DAY < start <= day - 21 * DAY:
         return
     with clock.pretend(dt.datetime.combine(day, dt.time(), dt.UTC)):
         for master in Player.objects.filter(standing__title__gt=1, wbf_number=""):
             details = {"name": master.name, "country": master.country, "wbf_number": f"DEMO-{master.pk}"}
             edit_player(secretary, master, **details, reason=REASON)
-        publishing.publish_edition(secretary, year_start=start, seen=publishing.draft(start).fingerprint)
+        editions.publish_edition(secretary, year_start=start, seen=editions.draft(start).fingerprint)
 
 
 def _share_a_platform(home: Season, away: Season, today: dt.date) -> None:

@@ -1,4 +1,4 @@
-"""The next edition is drafted without storing anything, and is published only if it is still that draft."""
+"""Drafts the next edition without storing anything, and publishes it only if it is still that draft."""
 
 import datetime as dt
 from dataclasses import dataclass
@@ -11,22 +11,31 @@ from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.scoring.dates import spelt
 from registry.scoring.packing import digest
-from titles.editions.reading import DAY, by_present_player, following, hidden_among, live_rows, rows_of
-from titles.editions.rows import Row
+from titles.editions.holders import (
+    DAY,
+    Holder,
+    by_present_player,
+    hidden_among,
+    holders_in,
+    live_holders,
+    with_moves_since,
+)
 from titles.models import Edition, EditionLine, YearEnd, YearStart
 from titles.standings.histories import applied_year_starts
 from titles.standings.schemes import Schemes
 
 
 @dataclass(frozen=True)
-class Draft:
+class EditionDraft:
+    """What the next edition would be. Publishing stores exactly this."""
+
     edition: Edition  # not saved
-    rows: list[Row]
+    rows: list[Holder]
     hidden: set[int]
     obstacle: str  # why it cannot be published
 
     @property
-    def public(self) -> list[Row]:
+    def public(self) -> list[Holder]:
         return [row for row in self.rows if row.name and row.player not in self.hidden]
 
     @property
@@ -39,7 +48,7 @@ class Draft:
 
 
 def open_year_starts() -> list[dt.date]:
-    """Those whose eve the next edition may list, latest first. Editions never go back in time."""
+    """The year starts whose eve the next edition may list, latest first. Editions never go back in time."""
     latest = Edition.objects.first()
     return [day for day in reversed(applied_year_starts()) if not latest or day - DAY >= latest.as_of]
 
@@ -62,8 +71,8 @@ def awaiting_edition() -> dt.date | None:
     return None if covered else year.date
 
 
-def draft(year_start: dt.date | None) -> Draft:
-    """Of the list on the eve of `year_start`, or of today's."""
+def draft(year_start: dt.date | None) -> EditionDraft:
+    """Drafts an edition of the list on the eve of `year_start`, or of today's list."""
     with bulk.snapshot():
         latest, today = Edition.objects.first(), clock.today()
         edition = Edition(
@@ -74,14 +83,14 @@ def draft(year_start: dt.date | None) -> Draft:
         )
         scheme = Schemes().on(edition.as_of) if year_start else Schemes().this_year
         edition.wotp, edition.wobm, edition.wobim = scheme.thresholds
-        holders = live_rows(year_start)
+        holders = live_holders(year_start)
         obstacle = _obstacle(edition, year_start, holders, latest)
         if latest:
-            holders = following(by_present_player(rows_of(latest.lines.holders())), holders, year_start)
-        return Draft(edition, holders, hidden_among(holders), obstacle)
+            holders = with_moves_since(by_present_player(holders_in(latest.lines.holders())), holders, year_start)
+        return EditionDraft(edition, holders, hidden_among(holders), obstacle)
 
 
-def _obstacle(edition: Edition, year_start: dt.date | None, holders: list[Row], latest: Edition | None) -> str:
+def _obstacle(edition: Edition, year_start: dt.date | None, holders: list[Holder], latest: Edition | None) -> str:
     if year_start and year_start not in open_year_starts():
         return f"The list of {spelt(edition.as_of)} cannot be published: no year ended then, or a later list is out."
     if YearStart.objects.filter(applied_at=None, date__lte=edition.as_of).exists():
@@ -89,7 +98,7 @@ def _obstacle(edition: Edition, year_start: dt.date | None, holders: list[Row], 
     if not holders:
         return f"Nobody held a title on {spelt(edition.as_of)}, so there is no list to publish."
     if latest and (latest.as_of, latest.year_end) == (edition.as_of, edition.year_end):
-        published = [row._replace(title_before=None) for row in rows_of(latest.lines.holders())]
+        published = [row._replace(title_before=None) for row in holders_in(latest.lines.holders())]
         if published == holders:
             return f"{latest} is this very list, and nothing in it has changed."
     return ""
@@ -105,8 +114,11 @@ def publish_edition(actor: Actor, *, year_start: dt.date | None, seen: str, reas
         raise Refusal("The list has changed since you looked at it, so nothing was published. Here it is as it is now.")
     edition = made.edition
     edition.save(force_insert=True)
-    columns = ("edition_id", "position", "player_id", *Row._fields[1:])
-    bulk.insert(EditionLine, columns, [(edition.number, at, *row) for at, row in enumerate(made.rows, 1)])
+    lines = []
+    for position, holder in enumerate(made.rows, 1):
+        stated = holder._asdict()
+        lines.append(EditionLine(edition=edition, position=position, player_id=stated.pop("player"), **stated))
+    EditionLine.objects.bulk_create(lines, batch_size=1_000)
     what = f"Published edition {edition.number} of the official list, as it stood on {spelt(edition.as_of)}"
     log(actor, "edition.published", edition, what, reason)
     return edition

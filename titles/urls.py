@@ -1,15 +1,23 @@
-from django.urls import include, path
+"""The addresses of the public site."""
+
+from django.urls import path
 
 from registry.web.languages import in_english
+from titles.editions import views as editions
 from titles.inbox import contact
-from titles.public import certificates, events, feed, open_data, players, rules, views
+from titles.public import certificates, events, open_data, players, rules, views
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("titles/", views.titles, name="titles"),
     path("titles/new/", views.new_titles, name="new-titles"),
-    path("titles/new.atom", in_english(feed.NewTitles()), name="feed"),
-    path("editions/", include("titles.editions.urls")),
+    path("titles/new.atom", in_english(open_data.NewTitlesFeed()), name="feed"),
+    path("editions/", editions.editions, name="editions"),
+    path("editions/<number:number>/", editions.holders, name="edition"),
+    path("editions/<number:number>/changes/", editions.changes, name="edition-changes"),
+    path("editions/<number:number>/live/", editions.live, name="edition-live"),
+    path("editions/<number:number>.pdf", editions.as_pdf, name="edition-pdf"),
+    path("editions/<number:number>.csv", editions.as_csv, name="edition-csv"),
     path("rankings/", views.rankings, name="rankings"),
     *(
         path(f"{name}.{form}", open_data.download, {"name": name, "form": form}, name=f"{name}-{form}")
