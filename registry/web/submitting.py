@@ -80,7 +80,7 @@ def once(request: HttpRequest) -> Iterator[None]:
 
 
 def same_secret(request: HttpRequest, service: Callable[..., str]) -> Callable[..., str]:
-    """For a service that returns a secret: a repeat gets the first one, encrypted by a key that only the browser has."""
+    """For a service that returns a secret. A repeat gets the same one, stored under a key that only the browser has."""
 
     def serve(*args: Any, **kwargs: Any) -> str:
         cipher = Fernet(
