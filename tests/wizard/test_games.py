@@ -238,3 +238,11 @@ def test_every_search_finds_a_player_by_a_former_name(world, march, page):
     call("wizard_rename", "ann", "Zed", "--on", "2026-04-01")
     text = world.client(world.secretary).get(f"{page}q=ANN").text
     assert (">Zed<" in text, ">bob<" in text) == (True, False)
+
+
+def test_files_that_disagree_about_a_game_are_refused_together(db, tmp_path):
+    (first := tmp_path / "first.csv").write_bytes(games_table("ann bob cy", count=2))
+    (second := tmp_path / "second.csv").write_bytes(games_table("cy bob ann", count=1))
+    with pytest.raises(CommandError, match=r"second.csv, row 2: Game “g0” has other contents at first.csv, row 2\."):
+        call("wizard_import", first, second)
+    assert not Game.objects.exists()

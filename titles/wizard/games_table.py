@@ -1,12 +1,13 @@
 """Reads and checks the games table, which has one row for each player of each game. Pure."""
 
 import datetime as dt
+import heapq
 import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from itertools import groupby
+from itertools import groupby, repeat
 from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -152,6 +153,19 @@ def open_games(source: Path | bytes, report: Report, encoding: str = "") -> Iter
 def refuse_faults(report: Report) -> None:
     if faults := errors(report.findings):
         raise Refusal("There are errors in these games, so none of them was kept.", faults, code="games-invalid")
+
+
+def check_across(tables: Sequence[tuple[str, GamesTable]]) -> None:
+    """Refuses tables, each given with its name, that have one game with different contents."""
+    report, previous = Report(), None
+    # Each table comes in order of key, so merging them brings two versions of a game together.
+    streams = [zip(table.checked(Report()), repeat(name)) for name, table in tables]
+    for game, name in heapq.merge(*streams, key=lambda pair: pair[0].key):
+        game = game._replace(where=f"{name}, {game.where}")
+        if previous and previous.key == game.key and previous.digest != game.digest:
+            report.error("game-known", f"Game {quoted(game.key)} has other contents at {previous.where}.", game.where)
+        previous = game
+    refuse_faults(report)
 
 
 def _rows_of(sheet: Sheet, report: Report) -> Iterator[GameRow]:

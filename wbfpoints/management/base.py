@@ -1,27 +1,37 @@
-"""What our commands share: plain refusals, CSV on standard output, and progress on standard error."""
+"""What our commands share and needs no database: refusals, CSV and messages, and the options for dates and files."""
 
 import csv
 import datetime as dt
 import time
-from argparse import ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from typing import Any, NoReturn
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from registry.core.refusal import Refusal
+from registry.scoring import limits
 from registry.scoring.findings import Finding
+from registry.scoring.ranking import Hints, Kind, Stated
 
-
-def iso_date(text: str) -> dt.date:
-    try:
-        return dt.date.fromisoformat(text.strip())
-    except ValueError:
-        raise ArgumentTypeError(f"“{text}” is not a date. Write it as YYYY-MM-DD.") from None
+_OPTION_FOR = {
+    "kind-missing": "--kind",
+    "boards-missing": "--boards",
+    "entrants-fewer": "--field-size",
+    "event-missing": "--event",
+    "date-missing": "--end-date",
+    "date-offered": "--end-date",
+    "date-ambiguous": "--end-date",
+    "encoding-guessed": "--encoding",
+}
 
 
 class PlainCommand(BaseCommand):
+    """Results go to standard output as CSV, and all else to standard error. A `Refusal` exits 1."""
+
     requires_system_checks: Any = []
     suppressed_base_arguments = {
         "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
@@ -60,6 +70,10 @@ class PlainCommand(BaseCommand):
     def say(self, message: str) -> None:
         self.stderr.write(message, style_func=str)
 
+    def warn(self, *warnings: object) -> None:
+        for warning in warnings:
+            self.say(f"warning: {warning}")
+
     def progress(self, message: str) -> None:
         """At most a line every two seconds, so that short commands stay quiet."""
         if time.monotonic() - self._last_progress >= 2:
@@ -79,3 +93,60 @@ class PlainCommand(BaseCommand):
                 raise
             except OSError as fault:
                 raise Refusal(f"The output cannot be written: {fault.strerror}.") from fault
+
+
+def iso_date(text: str) -> dt.date:
+    try:
+        return dt.date.fromisoformat(text.strip())
+    except ValueError:
+        raise ArgumentTypeError(f"“{text}” is not a date. Write it as YYYY-MM-DD.") from None
+
+
+def add_span_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--from", dest="first_day", required=True, type=iso_date, metavar="DATE")
+    parser.add_argument("--to", dest="last_day", required=True, type=iso_date, metavar="DATE", help="included")
+
+
+def add_encoding_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--encoding", metavar="E", default="", help="such as utf-8 or windows-1250")
+
+
+def add_file_options(parser: ArgumentParser) -> None:
+    """They supply or override what a result file says."""
+    parser.add_argument("--kind", type=str.lower, choices=[kind.value for kind in Kind])
+    parser.add_argument("--boards", type=int, metavar="N", help="the most that any entrant played")
+    parser.add_argument("--field-size", type=int, metavar="N", help="if the file lists only part of the field")
+    parser.add_argument("--event", metavar="NAME")
+    parser.add_argument("--end-date", type=iso_date, metavar="DATE", help="as YYYY-MM-DD")
+    add_encoding_option(parser)
+
+
+def from_options(options: dict[str, Any]) -> tuple[Stated, Hints]:
+    """Reads the options of `add_file_options`."""
+    stated = Stated(
+        event=(options["event"] or "").strip() or None,
+        end_date=options["end_date"],
+        kind=Kind(options["kind"]) if options["kind"] else None,
+        boards=options["boards"],
+        field_size=options["field_size"],
+    )
+    return stated, Hints(encoding=options["encoding"], stated=frozenset(stated.given()))
+
+
+def naming_options(findings: Iterable[Finding]) -> list[Finding]:
+    """Adds the option that would settle each finding."""
+    return [
+        replace(finding, values={"said": f"{finding.message} Give it with {_OPTION_FOR[finding.code]}."})
+        if finding.code in _OPTION_FOR
+        else finding
+        for finding in findings
+    ]
+
+
+def file_bytes(path: Path) -> bytes:
+    """One byte over the limit is enough for a reader to refuse."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limits.FILE_BYTES + 1)
+    except OSError as fault:
+        raise Refusal(f"{path} cannot be opened: {fault.strerror}.") from fault

@@ -1,3 +1,7 @@
+"""The commands that need the database, and two kinds of them."""
+
+from argparse import ArgumentParser
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.management import CommandError
@@ -5,11 +9,16 @@ from django.db import DatabaseError, InterfaceError, OperationalError
 
 from registry.core import disk, write_limit
 from registry.core.refusal import Refusal
+from registry.models import Installation
+from titles.standings.effects import LostTitle
+from titles.standings.life_titles import Choice, in_words
 from wbfpoints.database import bring_up_to_date
 from wbfpoints.management.base import PlainCommand
 
 
 class DatabaseCommand(PlainCommand):
+    """Creates or migrates the database first, and tells of a full disk or a lost database in plain words."""
+
     def execute(self, *args: Any, **options: Any) -> Any:
         with write_limit.tracking(limited=False) as self._writes:
             try:
@@ -32,3 +41,30 @@ class DatabaseCommand(PlainCommand):
     def prepare(self) -> None:
         bring_up_to_date(self.say, self.progress)
         self._writes.saved = False  # migrations are not what was asked for
+
+
+class WizardCommand(DatabaseCommand):
+    """Refused while the Wizard scheme is switched off."""
+
+    def prepare(self) -> None:
+        super().prepare()
+        if not Installation.get().wizard_shown:
+            raise Refusal("The Wizard scheme is switched off here. The secretary can switch it on at the desk.")
+
+
+class LifeTitleCommand(DatabaseCommand):
+    """One that can take a life title. Its option `titles` is the user's `Choice`."""
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        either = parser.add_mutually_exclusive_group()
+        for flag, choice, does in (
+            ("--take-titles", Choice.TAKE, "take away any life title that loses its basis"),
+            ("--keep-titles", Choice.KEEP, "keep any such title by a grant"),
+        ):
+            either.add_argument(flag, dest="titles", action="store_const", const=choice, help=does)
+        parser.set_defaults(titles=Choice.NOT_MADE)
+
+    def warn_of_lost_titles(self, lost: Sequence[LostTitle], choice: Choice) -> None:
+        outcome = {Choice.KEEP: " It is kept by a grant.", Choice.TAKE: " It is taken away."}.get(choice, "")
+        for title in in_words(lost):
+            self.warn(f"{title}, loses its basis.{outcome}")

@@ -1,3 +1,5 @@
+"""The command `wbfpoints backup`."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -15,9 +17,8 @@ class Command(DatabaseCommand):
     def prepare(self) -> None:
         """It does not migrate: a backup is most wanted just before an upgrade."""
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        manifest = save_backup(options["file"], self.progress)
-        for warning in manifest.warnings:
-            self.say(f"warning: {warning}")
-        self.say(f"Saved {manifest.contents} in {options['file']}.")
+    def handle(self, *, file: Path, **options: Any) -> None:
+        manifest = save_backup(file, self.progress)
+        self.warn(*manifest.warnings)
+        self.say(f"Saved {manifest.contents} in {file}.")
         self.say("It holds personal data and the secret key, so keep it private.")

@@ -1,3 +1,5 @@
+"""The command `wbfpoints change_rules`."""
+
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from typing import Any
@@ -12,8 +14,7 @@ from titles.standings import life_titles
 from titles.standings.effects import Effect, watching
 from titles.standings.what_if import moves
 from wbfpoints.management.base import iso_date
-from wbfpoints.management.database_command import DatabaseCommand
-from wbfpoints.management.lost_titles import add_title_options, title_choice, warn_of_lost_titles
+from wbfpoints.management.database_command import LifeTitleCommand
 
 _SCALE = ("percentages", "pairs_bands", "teams_bands")
 
@@ -30,7 +31,7 @@ def _typed(read: Callable[[str], Any]) -> Callable[[str], Any]:
     return checked
 
 
-class Command(DatabaseCommand):
+class Command(LifeTitleCommand):
     help = "Change the scheme from a date. Posted awards, balances and titles follow at once."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -43,7 +44,7 @@ class Command(DatabaseCommand):
         add("--thresholds", type=_typed(figures.thresholds), metavar="A,B,C", help="for WOTP, WOBM and WOBIM")
         add("--depreciation", type=_typed(figures.percent), metavar="PERCENT", help="that a balance loses")
         add("--reason", default="Changed on the command line", metavar="TEXT", help="for the action log")
-        add_title_options(parser)
+        super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         common = {"first_day": options["first_day"], "reason": options["reason"]}
@@ -61,7 +62,7 @@ class Command(DatabaseCommand):
                 rules.change_scale(COMMAND_LINE, **common, **scale)
             if scheme:
                 rules.change_scheme(COMMAND_LINE, **common, thresholds=thresholds, lost_percent=lost_percent)
-            lost, choice = effects.lost_life_titles(), title_choice(options)
+            lost, choice = effects.lost_life_titles(), options["titles"]
             if effects.corrected and not options["recalculate"]:
                 rescored = (
                     f"This would change the awards of {number_of(len(effects.corrected), 'posted result')}. "
@@ -69,9 +70,8 @@ class Command(DatabaseCommand):
                 )
                 life_titles.refuse([rescored, *life_titles.objections(lost, choice)])
             life_titles.settle(COMMAND_LINE, lost, choice, options["reason"])
-        for warning in effects.warnings:
-            self.say(f"warning: {warning}")
-        warn_of_lost_titles(lost, choice, self.say)
+        self.warn(*effects.warnings)
+        self.warn_of_lost_titles(lost, choice)
         for remark in effects.remarks:
             self.say(remark)
         self._count("Today", effects.changed())

@@ -1,3 +1,5 @@
+"""The command `wbfpoints import_results`."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -10,12 +12,11 @@ from titles.loading.checking import LoadRequest
 from titles.loading.services import Loaded, import_results
 from titles.standings import previews
 from titles.standings.effects import Effects, watching
-from wbfpoints.management.database_command import DatabaseCommand
-from wbfpoints.management.files import add_file_options, from_options, naming_options
-from wbfpoints.management.lost_titles import add_title_options, title_choice, warn_of_lost_titles
+from wbfpoints.management.base import add_file_options, from_options, naming_options
+from wbfpoints.management.database_command import LifeTitleCommand
 
 
-class Command(DatabaseCommand):
+class Command(LifeTitleCommand):
     help = "Load past results in bulk, and post them as approved and on time."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -26,7 +27,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--dry-run", action="store_true", help="show whose points would change, and stop")
         parser.add_argument("--no-year-starts", action="store_true", help="load years of results undepreciated")
         parser.add_argument("--new-organiser", action="store_true", help="create it, though its players are another's")
-        add_title_options(parser)
+        super().add_arguments(parser)
         add_file_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -38,7 +39,7 @@ class Command(DatabaseCommand):
             report=lambda about, findings: self.report(naming_options(findings), about),
             progress=self.progress,
             dry_run=options["dry_run"],
-            titles=title_choice(options),
+            titles=options["titles"],
             no_year_starts=options["no_year_starts"],
             new_organiser=options["new_organiser"],
         )
@@ -69,7 +70,7 @@ class Command(DatabaseCommand):
         else:
             return run()
         self._show(effects)
-        warn_of_lost_titles(loaded.lost_titles, request.titles, self.say)
+        self.warn_of_lost_titles(loaded.lost_titles, request.titles)
         if request.dry_run:
             self.say("This was a dry run. Nothing was changed.")
         return loaded

@@ -1,8 +1,12 @@
+"""The command `wbfpoints prepare`."""
+
 from argparse import ArgumentParser
 from typing import Any
 
 from registry.signin.people import INVITATION_DAYS, invite_first_secretary
 from wbfpoints.management.database_command import DatabaseCommand
+
+BEFORE_LINK = f"Create the first secretary's account here (works once, for {INVITATION_DAYS} days):"
 
 
 class Command(DatabaseCommand):
@@ -11,8 +15,8 @@ class Command(DatabaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--no-link", action="store_true", help="for a service, whose output goes to a log")
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(self, *, no_link: bool, **options: Any) -> None:
         self.say("The database is up to date.")
-        if not options["no_link"] and (link := invite_first_secretary()):
-            self.say(f"Create the first secretary's account here (works once, for {INVITATION_DAYS} days):")
+        if not no_link and (link := invite_first_secretary()):
+            self.say(BEFORE_LINK)
             self.stdout.write(link)

@@ -1,3 +1,5 @@
+"""The command `wbfpoints report`."""
+
 from argparse import ArgumentParser
 from typing import Any
 
@@ -7,7 +9,7 @@ from registry.scoring.points import plain
 from titles.reports.figures import Figures, count
 from titles.reports.spans import Span
 from titles.results.corrections import check_span
-from wbfpoints.management.base import iso_date
+from wbfpoints.management.base import add_span_options
 from wbfpoints.management.database_command import DatabaseCommand
 
 
@@ -15,8 +17,7 @@ class Command(DatabaseCommand):
     help = "Print the figures of the posted events that end in a span: for each organiser, then for the whole."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--from", dest="first_day", required=True, type=iso_date, metavar="DATE")
-        parser.add_argument("--to", dest="last_day", required=True, type=iso_date, metavar="DATE", help="included")
+        add_span_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         span = Span(options["first_day"], options["last_day"])

@@ -1,3 +1,5 @@
+"""The command `wbfpoints reset_codes`."""
+
 from argparse import ArgumentParser
 from typing import Any
 
@@ -15,10 +17,10 @@ class Command(DatabaseCommand):
         parser.add_argument("email", metavar="EMAIL")
         parser.add_argument("--reason", default="Asked for on the server", help="for the action log")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        email = options["email"].strip().lower()
+    def handle(self, *, email: str, reason: str, **options: Any) -> None:
+        email = email.strip().lower()
         person = Person.objects.filter(user__username=email, user__is_active=True).first()
         if person is None:
             raise Refusal(f"Nobody signs in here as {email}.")
-        reset_codes(COMMAND_LINE, person, reason=options["reason"])
+        reset_codes(COMMAND_LINE, person, reason=reason)
         self.say(f"{person} is signed out everywhere, and can sign in with their password and set up codes again.")

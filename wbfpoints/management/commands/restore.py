@@ -1,3 +1,5 @@
+"""The command `wbfpoints restore`."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -16,10 +18,9 @@ class Command(DatabaseCommand):
     def prepare(self) -> None:
         """The restore migrates, but only once the backup has been checked."""
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        manifest = restore(COMMAND_LINE, options["file"], self.progress)
-        for warning in manifest.warnings:
-            self.say(f"warning: {warning}")
+    def handle(self, *, file: Path, **options: Any) -> None:
+        manifest = restore(COMMAND_LINE, file, self.progress)
+        self.warn(*manifest.warnings)
         self.say(f"Restored the backup made on {manifest.when}: {manifest.contents}.")
         self.say("If the site is running, stop it and start it again. Everyone must sign in afresh.")
         self.say("If a player has been erased since the backup was made, erase them again.")

@@ -1,3 +1,5 @@
+"""The command `wbfpoints score`."""
+
 from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +12,7 @@ from registry.scoring.findings import Level
 from registry.scoring.points import plain
 from registry.scoring.ranking import awards
 from registry.scoring.scale import Rules
-from wbfpoints.management.base import PlainCommand
-from wbfpoints.management.files import add_file_options, file_bytes, from_options, naming_options
+from wbfpoints.management.base import PlainCommand, add_file_options, file_bytes, from_options, naming_options
 
 
 class Command(PlainCommand):
@@ -21,10 +22,10 @@ class Command(PlainCommand):
         parser.add_argument("file", type=Path, metavar="FILE")
         add_file_options(parser)
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def handle(self, *, file: Path, **options: Any) -> None:
         stated, hints = from_options(options)
-        reading = read(file_bytes(options["file"]), hints)
-        refusal = f"{options['file']} was not scored."
+        reading = read(file_bytes(file), hints)
+        refusal = f"{file} was not scored."
         if reading.ranking is None:
             raise Refusal(refusal, naming_options(reading.findings))
         # The awards do not depend on which day was meant.
@@ -34,7 +35,7 @@ class Command(PlainCommand):
             raise Refusal(refusal, naming_options(scored.findings))
         self.report(naming_options(scored.findings))
         if scored.questions:
-            self.say("warning: These awards are for the likelier reading. None is posted while a question is open.")
+            self.warn("These awards are for the likelier reading. None is posted while a question is open.")
         for one in left_out(scored.ranking):
             self.say(f"left out: {one}")
         self.write_csv(

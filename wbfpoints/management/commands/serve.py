@@ -1,3 +1,5 @@
+"""The command `wbfpoints serve`."""
+
 from argparse import ArgumentParser
 from typing import Any
 
@@ -5,9 +7,10 @@ from django.conf import settings
 
 from registry.core import disk
 from registry.core.refusal import Refusal
-from registry.signin.people import INVITATION_DAYS, invite_first_secretary
+from registry.signin.people import invite_first_secretary
 from wbfpoints import serving
 from wbfpoints.demo.build import ensure_demo
+from wbfpoints.management.commands.prepare import BEFORE_LINK
 from wbfpoints.management.database_command import DatabaseCommand
 
 
@@ -18,17 +21,16 @@ class Command(DatabaseCommand):
         parser.add_argument("--port", type=int, default=8000, metavar="N", help="8000 unless told")
         parser.add_argument("--demo", action="store_true", help="on made-up data, in a data folder of its own")
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        if not 0 <= options["port"] <= 65535:
+    def handle(self, *, port: int, demo: bool, **options: Any) -> None:
+        if not 0 <= port <= 65535:
             raise Refusal("The port must be a number up to 65535.")
-        listener = serving.listen(options["port"])
+        listener = serving.listen(port)
         lines = []
-        if options["demo"]:
+        if demo:
             lines = ["", "This is a demo: every name and result is made up. Sign in as:"]
             lines += [f"  {who:<34} {email:<28} {password}" for who, email, password in ensure_demo(self.progress)]
         elif link := invite_first_secretary():
-            lines = ["", f"Create the first secretary's account here (works once, for {INVITATION_DAYS} days):"]
-            lines.append(f"  {link}")
+            lines = ["", BEFORE_LINK, f"  {link}"]
         if warning := disk.warning():
             lines += ["", warning]
         site = settings.SITE_URL

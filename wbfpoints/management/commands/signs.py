@@ -1,3 +1,5 @@
+"""The command `wbfpoints signs`."""
+
 from typing import Any
 
 from registry.models import Sign

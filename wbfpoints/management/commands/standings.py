@@ -1,3 +1,5 @@
+"""The command `wbfpoints standings`."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""The command `wbfpoints start_year`."""
+
 from argparse import ArgumentParser
 from typing import Any
 
@@ -10,20 +12,19 @@ from titles.standings import histories, life_titles
 from titles.standings.effects import Effect, Effects
 from titles.years import services as years
 from wbfpoints.management.base import iso_date
-from wbfpoints.management.database_command import DatabaseCommand
-from wbfpoints.management.lost_titles import add_title_options, title_choice, warn_of_lost_titles
+from wbfpoints.management.database_command import LifeTitleCommand
 
 
-class Command(DatabaseCommand):
+class Command(LifeTitleCommand):
     help = "Enter a year start. A past or present date takes effect at once, a future one when it comes."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("date", type=iso_date, metavar="DATE", help="as YYYY-MM-DD")
         parser.add_argument("--reason", default="", metavar="TEXT", help="for the action log")
-        add_title_options(parser)
+        super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        day, reason, choice = options["date"], options["reason"], title_choice(options)
+        day, reason, choice = options["date"], options["reason"], options["titles"]
         with one_at_a_time():
             # Watching the change instead would replay everyone.
             before = histories.stored(years.life_titles_since(day))
@@ -34,7 +35,7 @@ class Command(DatabaseCommand):
             life_titles.settle(COMMAND_LINE, lost, choice, reason)
         for job in Job.objects.filter(kind="year-start", status=Job.Status.WAITING):
             jobs.run(job.pk)
-        warn_of_lost_titles(lost, choice, self.say)
+        self.warn_of_lost_titles(lost, choice)
         if not new:
             self.say(f"{spelt(day)} is already a year start. Nothing changed.")
         elif YearStart.objects.filter(date=day, applied_at=None).exists():

@@ -1,3 +1,5 @@
+"""The command `wbfpoints verify`."""
+
 from typing import Any
 
 from registry.core.refusal import Refusal
@@ -9,11 +11,8 @@ class Command(DatabaseCommand):
     help = "Replay the ledger and compare it with what is stored. Exits 1 and names each difference."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        count = 0
-        self.write_csv(("difference",), ())
-        for difference in verify(self.progress):
-            count += 1
-            self.write_csv((difference,), ())
-        if count:
-            raise Refusal(f"Differences between the ledger and what is stored: {count:,}.")
+        differences = [(difference,) for difference in verify(self.progress)]
+        self.write_csv(("difference",), differences)
+        if differences:
+            raise Refusal(f"Differences between the ledger and what is stored: {len(differences):,}.")
         self.say("What is stored agrees with the ledger.")

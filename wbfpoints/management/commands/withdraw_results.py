@@ -1,3 +1,5 @@
+"""The command `wbfpoints withdraw_results`."""
+
 from argparse import ArgumentParser
 from typing import Any
 
@@ -9,23 +11,21 @@ from titles.ledger.foresight import foresee_lost_titles
 from titles.standings import life_titles
 from titles.standings.effects import watching
 from titles.standings.life_titles import Choice
-from wbfpoints.management.base import iso_date
-from wbfpoints.management.database_command import DatabaseCommand
-from wbfpoints.management.lost_titles import add_title_options, title_choice, warn_of_lost_titles
+from wbfpoints.management.base import add_span_options
+from wbfpoints.management.database_command import LifeTitleCommand
 
 
-class Command(DatabaseCommand):
+class Command(LifeTitleCommand):
     help = "Withdraw an organiser's posted results that end in a span. It can be undone at the desk."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--organiser", required=True, metavar="CODE")
-        parser.add_argument("--from", dest="first_day", required=True, type=iso_date, metavar="DATE")
-        parser.add_argument("--to", dest="last_day", required=True, type=iso_date, metavar="DATE", help="included")
+        add_span_options(parser)
         parser.add_argument("--reason", required=True, metavar="TEXT", help="for the action log only")
-        add_title_options(parser)
+        super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        organiser, choice = by_code(options["organiser"]), title_choice(options)
+        organiser, choice = by_code(options["organiser"]), options["titles"]
         given = {name: options[name] for name in ("first_day", "last_day", "reason")}
         with one_at_a_time():
             try:
@@ -41,5 +41,5 @@ class Command(DatabaseCommand):
                 with watching():  # at once, as at the desk: later batches take no life title
                     carry_on()
         carry_on()
-        warn_of_lost_titles(lost, choice, self.say)
+        self.warn_of_lost_titles(lost, choice)
         self.say(f"Results withdrawn: {len(span.results):,}.")

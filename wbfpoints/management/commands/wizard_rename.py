@@ -1,12 +1,15 @@
+"""The command `wbfpoints wizard_rename`."""
+
 import datetime as dt
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from contextlib import suppress
 from typing import Any
 
 from registry.core.changes import COMMAND_LINE
+from registry.core.refusal import Refusal
 from titles.wizard.names import holder_of
 from titles.wizard.renames import rename
-from wbfpoints.management.wizard_command import WizardCommand
+from wbfpoints.management.database_command import WizardCommand
 
 
 def _day_and_time(text: str) -> tuple[dt.date, dt.time | None]:
@@ -16,7 +19,7 @@ def _day_and_time(text: str) -> tuple[dt.date, dt.time | None]:
         moment = dt.datetime.fromisoformat(text.strip())
         moment = moment.astimezone(dt.UTC) if moment.tzinfo else moment
         return moment.date(), moment.time()
-    raise ArgumentTypeError(f"“{text}” is not a date. Write it as YYYY-MM-DD, or with a time as YYYY-MM-DDTHH:MM.")
+    raise Refusal(f"“{text}” is not a date. Write it as YYYY-MM-DD, or with a time as YYYY-MM-DDTHH:MM.")
 
 
 class Command(WizardCommand):
@@ -28,13 +31,12 @@ class Command(WizardCommand):
         parser.add_argument(
             "--on",
             required=True,
-            type=_day_and_time,
             metavar="DATE",
             help="as YYYY-MM-DD, or YYYY-MM-DDTHH:MM, which is UTC unless it has an offset",
         )
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        # A program that calls this may pass a date, which is not parsed again.
-        day, time = options["on"] if isinstance(options["on"], tuple) else _day_and_time(str(options["on"]))
-        rename(COMMAND_LINE, player := holder_of(options["old"]), name=options["new"], day=day, time=time)
-        self.say(f"{options['old']} is now {player}.")
+    def handle(self, *, old: str, new: str, on: str, **options: Any) -> None:
+        day, time = _day_and_time(str(on))
+        player = holder_of(old)
+        rename(COMMAND_LINE, player, name=new, day=day, time=time)
+        self.say(f"{old} is now {player}.")

@@ -1,8 +1,10 @@
+"""The command `wbfpoints wizard_standings`."""
+
 from typing import Any
 
 from titles.wizard.models import mp_holders
 from titles.wizard.rules import level
-from wbfpoints.management.wizard_command import WizardCommand
+from wbfpoints.management.database_command import WizardCommand
 
 
 class Command(WizardCommand):
