@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from decimal import Decimal
 from typing import TypeVar
 
@@ -32,7 +32,7 @@ _ID_AS_NUMBER = re.compile(r"(\d+)[.,]00?|'(\d+)|=\"(.*)\"|([1-9]\d{0,2}(?:[, \x
 
 
 class BadCell(ValueError):
-    """The message says what is wrong in plain words; the caller knows the row."""
+    """A cell that cannot be read. The message says why in plain words; the caller knows the row."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
@@ -40,13 +40,13 @@ class BadCell(ValueError):
 
 
 def keyword(cell: str) -> str:
-    """For cells whose letter case and width mean nothing. Empty for a dash or the like."""
+    """The text of a cell whose letter case and width mean nothing. Empty for a dash or the like."""
     text = clean(cell)
     return "" if text in NOTHING else unicodedata.normalize("NFKC", text).casefold()
 
 
-def words(cell: str) -> str:
-    """A name or a label, as written."""
+def as_written(cell: str) -> str:
+    """A name or a label, with its own spelling. Empty for a dash or the like."""
     text = clean(cell)
     if text in NOTHING:
         return ""
@@ -67,8 +67,8 @@ def whole_number(cell: str) -> int | None:
 
 
 def place(cell: str) -> int | None:
-    """None for an empty cell. A tie such as 3= or 3/4 gives its first place."""
-    if len(cell) < 8 and cell.isascii() and cell.isdigit() and int(cell):
+    """The place in a cell, or None if it is empty. A tie such as 3= or 3/4 gives its first place."""
+    if len(cell) < 8 and cell.isascii() and cell.isdigit() and int(cell):  # as nearly all are
         return int(cell)
     text = keyword(cell)
     if not text:
@@ -103,7 +103,7 @@ def identifier(cell: str) -> str:
     """An id as it was before a spreadsheet took it for a number."""
     if cell.isascii() and cell.isalnum() and cell not in NOTHING:
         return cell
-    text = words(cell)
+    text = as_written(cell)
     if text.isdigit():
         return unicodedata.normalize("NFKC", text)
     if match := _ID_AS_NUMBER.fullmatch(text):
@@ -121,7 +121,7 @@ def identifier(cell: str) -> str:
 
 
 def yes_or_no(cell: str) -> bool | None:
-    """An empty cell is no. None if it is neither."""
+    """Whether the cell says yes. An empty cell is no, and any other word gives None."""
     text = keyword(cell).rstrip(".")
     if text in ("", "✓", "✔"):
         return bool(text)
@@ -129,6 +129,7 @@ def yes_or_no(cell: str) -> bool | None:
 
 
 def read_kind(cell: str) -> Kind | None:
+    """The kind of event that a cell names, or None if it is empty."""
     text = keyword(cell)
     kinds = list(map(Kind, _KINDS.within(text)))
     if text and len(kinds) != 1:
@@ -137,6 +138,7 @@ def read_kind(cell: str) -> Kind | None:
 
 
 def read_boards(cell: str) -> int | None:
+    """The number of boards in a cell, or None if it is empty."""
     text = keyword(cell)
     boards = whole_number(re.sub(r" ?(?:boards|bds)\.?$", "", text))
     if text and (boards is None or boards > limits.BOARDS):
@@ -145,28 +147,18 @@ def read_boards(cell: str) -> int | None:
     return boards
 
 
-class Parser(dict[K, V]):
-    """Parses each distinct cell once: a long table repeats its places, dates and players."""
+def parsed(parse: Callable[[K], V], cell: K, report: Report, where: str, instead: V) -> V:
+    """The cell's value. A bad cell is reported as an error, and gives `instead`."""
+    try:
+        return parse(cell)
+    except BadCell as fault:
+        report.error(fault.code, str(fault), where, text=excerpt(cell) if isinstance(cell, str) else "")
+        return instead
 
-    def __init__(self, parse: Callable[[K], V], remembered: int = 10_000) -> None:
-        self._parse, self._remembered = parse, remembered
 
-    def __missing__(self, cell: K) -> V:
-        if len(self) >= self._remembered:
-            self.clear()
-        value = self[cell] = self._parse(cell)
-        return value
-
-    def column(self, cells: Sequence[K], rows: Sequence[int], report: Report, instead: V) -> list[V]:
-        """The value of each cell. A bad one is reported with its row, and gives `instead`."""
-        try:
-            return list(map(self.__getitem__, cells))
-        except BadCell:
-            values = []
-        for cell, row in zip(cells, rows, strict=True):
-            try:
-                values.append(self[cell])
-            except BadCell as fault:
-                report.error(fault.code, str(fault), f"row {row}", text=excerpt(cell) if isinstance(cell, str) else "")
-                values.append(instead)
-        return values
+def unless_bad(parse: Callable[[str], V], cell: str) -> V | None:
+    """The cell's value, or None if it is bad. For a first look at a cell whose faults are reported elsewhere."""
+    try:
+        return parse(cell)
+    except BadCell:
+        return None

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from registry.formats.cells import BadCell, keyword
+from registry.formats.cells import BadCell, keyword, parsed
 from registry.scoring.dates import spelt
 from registry.scoring.findings import Finding, Report, error
 from registry.scoring.ranking import Hints
@@ -36,7 +36,7 @@ _FILLER = re.compile(r"(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de)\b|[年月日년�
 _SHEET_EPOCH = dt.date(1899, 12, 30)
 
 
-class Written(NamedTuple):
+class WrittenDate(NamedTuple):
     """What a date means if its day comes first, and if its month does. Mostly the two are the same."""
 
     day_first: dt.date | None
@@ -47,8 +47,8 @@ class Written(NamedTuple):
         return tuple(sorted({day for day in self if day}))
 
 
-def written_date(cell: str) -> Written | None:
-    """None for an empty cell."""
+def written_date(cell: str) -> WrittenDate | None:
+    """The date in a cell, or None if it is empty. Raises `BadCell`."""
     text = keyword(cell)
     if not text:
         return None
@@ -58,13 +58,13 @@ def written_date(cell: str) -> Written | None:
     raise BadCell("date-invalid", f"{quoted(cell)} is not a date. Write it like 2026-03-21.")
 
 
-def day_comes_first(dates: Iterable[Written]) -> bool | None:
-    """What dates such as 21/03/2026 show about their file. None if they show nothing, or both."""
+def day_comes_first(dates: Iterable[WrittenDate]) -> bool | None:
+    """Whether a file puts the day first, as 21/03/2026 shows. None if its dates show nothing, or both."""
     shown = {date.month_first is None for date in dates if None in date}
     return shown.pop() if len(shown) == 1 else None
 
 
-def settle(written: Written, day_first: bool | None, days: Iterable[dt.date] = ()) -> tuple[dt.date, ...]:
+def settle(written: WrittenDate, day_first: bool | None, days: Iterable[dt.date] = ()) -> tuple[dt.date, ...]:
     """The one date that was meant, or both if neither the file nor the expected `days` tell."""
     possible = written.possible
     if len(possible) == 1:
@@ -74,30 +74,30 @@ def settle(written: Written, day_first: bool | None, days: Iterable[dt.date] = (
     return tuple(day for day in possible if day in days) or possible
 
 
-def day_first(written: Written, cell: str, report: Report, where: str = "") -> dt.date:
-    """For a format that puts the day first. A date that can only be month first is read so."""
-    day = written.day_first or written.possible[0]
-    if not written.day_first:
-        report.warning("date-month-first", where=where, text=excerpt(cell), day=day.isoformat())
-    return day
+def read_day_first(cell: str, report: Report, where: str = "") -> dt.date | None:
+    """The date in a format that puts the day first. One that can only be month first is read so, with a warning."""
+    written = parsed(written_date, cell, report, where, None)
+    if written and not written.day_first:
+        report.warning("date-month-first", where=where, text=excerpt(cell), day=written.possible[0].isoformat())
+    return written and (written.day_first or written.month_first)
 
 
 def ambiguous(cell: str, possible: Iterable[dt.date], where: str) -> Finding:
+    """The error for a date that nothing settles."""
     either = " or ".join(map(spelt, possible))
     return error("date-ambiguous", f"The date {quoted(cell)} is ambiguous: it could be {either}.", where)
 
 
 def offered_end_date(start: dt.date, hints: Hints, report: Report, zone: str = "") -> dt.date | None:
-    """None if the notified event knows better. Time zones can put it a day either side."""
+    """The day of the start, offered as the end date. None if the notified event is within a day of it."""
     if any(abs((day - start).days) <= 1 for day in hints.days):
         return None
-    if "end_date" not in hints.stated:
-        report.warning("date-offered", wording="zone" if zone else "", day=start.isoformat(), zone=zone)
+    report.warning("date-offered", wording="zone" if zone else "", day=start.isoformat(), zone=zone)
     return start
 
 
 def time_of_day(cell: str) -> dt.time | None:
-    """None for an empty cell. A date before the time is passed over."""
+    """The time in a cell, or None if it is empty. A date before the time is passed over."""
     text = keyword(cell)
     if not text:
         return None
@@ -115,7 +115,7 @@ def time_of_day(cell: str) -> dt.time | None:
     raise BadCell("time-invalid", f"{quoted(cell)} is not a time of day. Write it like 19:30.")
 
 
-def _read_date(text: str) -> Written | None:
+def _read_date(text: str) -> WrittenDate | None:
     if serial := re.fullmatch(r"([3-6]\d{4})(?:[.,]\d+)?", text, re.A):  # as spreadsheets count days
         return _only(_SHEET_EPOCH + dt.timedelta(int(serial[1])))
     text = _FILLER.sub(" ", _WEEKDAY.sub("", _CLOCK.sub("", text)))
@@ -134,11 +134,11 @@ def _read_date(text: str) -> Written | None:
     first, second, third = numbers
     if len(first) == 4:
         return _only(_date(first, second, third))
-    return Written(_date(third, second, first), _date(third, first, second))
+    return WrittenDate(_date(third, second, first), _date(third, first, second))
 
 
-def _only(day: dt.date | None) -> Written:
-    return Written(day, day)
+def _only(day: dt.date | None) -> WrittenDate:
+    return WrittenDate(day, day)
 
 
 def _date(year: str, month: str, day: str) -> dt.date | None:

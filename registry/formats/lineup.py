@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
-from registry.formats.cells import BadCell, identifier, words
+from registry.formats.cells import BadCell, as_written, identifier
 from registry.formats.notes import BRACKETED, is_note
 from registry.scoring import limits
 from registry.scoring.findings import Report
@@ -29,12 +29,13 @@ _PARTING = (*"&+/;|\n、＆／", " - ", " – ", " — ", " and ")
 
 
 def parting_signs(cells: Iterable[str]) -> int:
-    """About as many as there are players, and far quicker to count. "Ray, Bob &" has one of each kind."""
+    """The number of signs that part players: about as many as the players, and far quicker to count."""
     count = "".join(cells).count
     return max(sum(map(count, _PARTING)), count(",") + count("，"))
 
 
 def split_names(cell: str, expected: int = 0) -> list[str]:
+    """The names in a cell. `expected` is the number of ids beside it, which tells whether a comma parts players."""
     if _LONG_NUMBER.fullmatch(cell):
         return [cell]
     cell = _NOT_APPLICABLE.sub("", cell[:_LONGEST])
@@ -50,7 +51,7 @@ def split_names(cell: str, expected: int = 0) -> list[str]:
 
 
 def _with_notes_joined(pieces: list[str]) -> list[str]:
-    """In "Bo Ek - npc", the note is no player."""
+    """Joins each note to the name before it: in "Bo Ek - npc", the note is no player."""
     joined = pieces[:1]
     for piece in pieces[1:]:
         if is_note(piece, joined[-1]) or BRACKETED.fullmatch(piece.strip()):
@@ -60,11 +61,11 @@ def _with_notes_joined(pieces: list[str]) -> list[str]:
     return joined
 
 
-def with_surname_shared(members: tuple[Member, ...], cell: str) -> tuple[tuple[Member, ...], list[str]]:
-    """ "Ann & Bob Ray" are Ann Ray and Bob Ray, and so are "Ray, Ann & Bob". Also gives the names that it made."""
+def with_surname_shared(members: tuple[Member, ...], cell: str, where: str, report: Report) -> tuple[Member, ...]:
+    """Reads "Ann & Bob Ray" as Ann Ray and Bob Ray, and "Ray, Ann & Bob" likewise, with a warning."""
     if len(members) < 2 or not ("&" in cell or _AND.search(cell)):
-        return members, []
-    shared, made = list(members), []
+        return members
+    shared = list(members)
     for number, who in enumerate(members):
         own = BRACKETED.sub("", who.name).strip()
         if member(who.id, own).role is not Role.PLAYER or not re.fullmatch(r"[^\W\d_]+(?:[-.][^\W\d_]*)*", own):
@@ -79,32 +80,28 @@ def with_surname_shared(members: tuple[Member, ...], cell: str) -> tuple[tuple[M
         else:
             continue
         shared[number] = who._replace(name=name)
-        made.append(name)
-    return tuple(shared), made
+        report.warning("surname-shared", where=where, text=excerpt(name))
+    return tuple(shared)
 
 
 def _partner(members: tuple[Member, ...], number: int) -> str:
+    """The name at that position, without its notes. Empty unless a person is there."""
     name = BRACKETED.sub("", members[number].name).strip(" *") if 0 <= number < len(members) else ""
     return name if member("", name).role is Role.PLAYER else ""
-
-
-def report_shared(names: list[str], where: str, report: Report) -> None:
-    for name in names:
-        report.warning("surname-shared", where=where, text=excerpt(name))
 
 
 def lineup(cells: tuple[str, str, str]) -> tuple[Member, ...]:
     """The players in a cell of ids, a cell of names and a cell of countries."""
     id_cell, name_cell, country_cell = cells
-    ids = _BETWEEN_IDS.split(_NOT_APPLICABLE.sub("0", id_cell), limits.MEMBERS) if words(id_cell) else []
+    ids = _BETWEEN_IDS.split(_NOT_APPLICABLE.sub("0", id_cell), limits.MEMBERS) if as_written(id_cell) else []
     if _LONG_NUMBER.fullmatch(id_cell):
         ids = [id_cell]
-    names = split_names(name_cell, len(ids)) if words(name_cell) else []
+    names = split_names(name_cell, len(ids)) if as_written(name_cell) else []
     if max(len(ids), len(names)) > limits.MEMBERS or len(name_cell) > _LONGEST:
         raise BadCell("members-count", f"A cell lists too many players. A team has at most {limits.MEMBERS}.")
     if len(ids) == 1 and re.fullmatch(r"\+?\d+(?:(?: +|-)\+?\d+)+", ids[0].strip()) and len(names) > 1:
         ids = re.split(" +|-", ids[0].strip())
-    ids, names = list(map(identifier, ids)), list(map(words, names))
+    ids, names = list(map(identifier, ids)), list(map(as_written, names))
     if len(names) == 1 and _EMPTY_SEAT.search(name_cell):
         names.insert(0 if _EMPTY_SEAT.match(name_cell) else 1, EMPTY_SEAT.name)
         ids = [*ids, ""] if len(ids) == 1 and names[1] == EMPTY_SEAT.name else ids
@@ -115,7 +112,7 @@ def lineup(cells: tuple[str, str, str]) -> tuple[Member, ...]:
             "Put “&” between the players in both cells, or give each player their own columns.",
         )
     size = max(len(ids), len(names))
-    countries = [words(piece) for piece in re.split("[/;|+]", country_cell)]
+    countries = [as_written(piece) for piece in re.split("[/;|+]", country_cell)]
     if len(countries) != size:
-        countries = [words(country_cell)] * size
+        countries = [as_written(country_cell)] * size
     return tuple(map(member, ids or [""] * size, names or [""] * size, countries))

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from registry.formats.statuses import NOT_PLAYERS, STAND_INS, is_alarming, is_plain, report_out
+from registry.formats.statuses import NOT_PLAYERS, STAND_INS, is_alarming, is_plain
 from registry.scoring import limits
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Report
@@ -39,27 +38,28 @@ def is_note(text: str, beside: str) -> bool:
 
 
 def with_notes_read(entrants: Sequence[Entrant], report: Report) -> Sequence[Entrant]:
+    """Takes the notes out of names and ids. It acts on those that we know, and marks a doubt for any other."""
     if not _may_have_notes(_texts(entrants)):
         return entrants
-    habits = _habits(entrants)
-    return [_entrant(e, habits, report) if _may_have_notes(_texts([e])) else e for e in entrants]
+    usual = _usual_in(entrants)
+    return [_entrant_with_notes_read(e, usual, report) if _may_have_notes(_texts([e])) else e for e in entrants]
 
 
-class _Habits(NamedTuple):
-    """What most of a file's names have is no note on any one of them, but a club or a surname in capitals."""
+class _Usual(NamedTuple):
+    """What most of a file's names have. That is no note on any one of them, but a club or a surname in capitals."""
 
     brackets: bool
     capitals: bool
     team_brackets: bool
 
 
-def _habits(entrants: Sequence[Entrant]) -> _Habits:
-    def usual(pattern: re.Pattern[str], texts: list[str], share: int) -> bool:
+def _usual_in(entrants: Sequence[Entrant]) -> _Usual:
+    def is_usual(pattern: re.Pattern[str], texts: list[str], share: int) -> bool:
         count = sum(1 for text in texts if pattern.search(text[: limits.NOTED_LENGTH]))
         return count > 2 and count * share > len(texts)
 
     names, teams = [who.name for e in entrants for who in e.members], [e.team for e in entrants]
-    return _Habits(usual(BRACKETED, names, 2), usual(_CAPITALS, names, 4), usual(BRACKETED, teams, 2))
+    return _Usual(is_usual(BRACKETED, names, 2), is_usual(_CAPITALS, names, 4), is_usual(BRACKETED, teams, 2))
 
 
 def _texts(entrants: Sequence[Entrant]) -> str:
@@ -68,46 +68,48 @@ def _texts(entrants: Sequence[Entrant]) -> str:
 
 
 def _may_have_notes(text: str) -> bool:
+    """A quick first look, since few names have a note."""
     return any(map(text.lower().__contains__, _SIGNS)) or bool(_MAY_HAVE_TAIL.search(text + "\n"))
 
 
-def _entrant(entrant: Entrant, habits: _Habits, report: Report) -> Entrant:
-    split = [_split(who, habits) for who in entrant.members]
-    team, team_notes = _apart(entrant.team)
+def _entrant_with_notes_read(entrant: Entrant, usual: _Usual, report: Report) -> Entrant:
+    split = [_member_without_notes(who, usual) for who in entrant.members]
+    team, team_notes = _without_notes(entrant.team)
     outs = [note for note in (*team_notes, *(note for _, notes in split for note in notes)) if OUT.within(note)]
     if outs:
-        report_out(outs[0], entrant.where, report)
+        report.warning("note-out", where=entrant.where, text=excerpt(outs[0]))
         entrant = entrant._replace(disqualified=True, team=team if any(map(OUT.within, team_notes)) else entrant.team)
-    elif unknown := [note for note in team_notes if _is_unknown(note, habits.team_brackets) and not _is_label(note)]:
+    elif unknown := [note for note in team_notes if _is_unknown(note, usual.team_brackets) and not _is_label(note)]:
         entrant = entrant._replace(doubts=(*entrant.doubts, *(Doubt(Unsure.NOTE, note) for note in unknown)))
     # Someone who is listed as a player and again as the captain or the coach did play.
     officials = [any(ROLES(note) in ("captain", "non_playing") for note in notes) for _, notes in split]
     playing = {account_key(who) for (who, _), official in zip(split, officials, strict=True) if not official}
     members = [
-        _noted(who, notes, written.name, len(split), habits, entrant.where, report)
+        _acted_on(who, notes, written.name, len(split), usual, entrant.where, report)
         for written, (who, notes), official in zip(entrant.members, split, officials, strict=True)
         if not (official and account_key(who) in playing)
     ]
     return entrant._replace(members=tuple(members))
 
 
-def _apart(text: str) -> tuple[str, list[str]]:
-    """The text without its notes, and those."""
+def _without_notes(text: str) -> tuple[str, list[str]]:
+    """The text without its notes, and the notes."""
     notes: list[str] = []
 
     def taken(match: re.Match[str]) -> str:
         note = match[match.lastindex or 0]
         if match.re is not BRACKETED and not is_note(note, match.string.replace(match[0], "")):
             return match[0]
-        notes.extend(filter(None, map(str.strip, [note] if _is_known(note) else re.split("[,;/]", note))))
+        known = ROLES(note) or OUT(note) or country_code(note)
+        notes.extend(filter(None, map(str.strip, [note] if known else re.split("[,;/]", note))))
         return " "
 
     # A longer text is refused later. The search for notes in it would take the square of its length.
     if not text or len(text) > limits.NOTED_LENGTH or not _may_have_notes(text):
         return text, notes
-    bare = BRACKETED.sub(taken, text).strip()
-    if _may_have_notes(bare):
-        bare = _BARE.sub(taken, _STARRED.sub(taken, bare).strip())
+    bare = text
+    for pattern in (BRACKETED, _STARRED, _BARE):
+        bare = pattern.sub(taken, bare).strip()
     # A mark within a word is part of it.
     marks = [mark for mark in _MARKS if mark in bare and (mark == "*" or mark in (bare[0], bare[-1]))]
     if marks and not bare.lstrip("#").isdigit():
@@ -117,16 +119,17 @@ def _apart(text: str) -> tuple[str, list[str]]:
 
 
 def _is_label(note: str) -> bool:
-    """As in "Oaks (B)", "Oaks (2)" and "Oaks (SWE)"."""
+    """Whether a note is part of a team's name, as in "Oaks (B)", "Oaks (2)" and "Oaks (SWE)"."""
     return (len(note) == 1 and note.isalpha()) or note.isdigit() or bool(country_code(note))
 
 
 def _is_unknown(note: str, usual: bool) -> bool:
+    """Whether to ask about a note. Where brackets are `usual`, only a mark or an alarming word is asked about."""
     return is_alarming(note) or note in _MARKS if usual else note.isdigit() or not is_plain(note)
 
 
-def _without_tail(who: Member, habits: _Habits) -> tuple[Member, list[str]]:
-    """A word that we know is a note. Any other may be part of the name, and so stays there."""
+def _without_tail(who: Member, usual: _Usual) -> tuple[Member, list[str]]:
+    """Takes a word that we know off either end of a whole name. Any other stays in the name, with a doubt."""
     if len(who.name) > limits.NOTED_LENGTH or who.name.isupper():
         return who, []
     if match := _HEAD.fullmatch(who.name):
@@ -135,7 +138,7 @@ def _without_tail(who: Member, habits: _Habits) -> tuple[Member, list[str]]:
         name, tail = match.groups()
     else:
         return who, []
-    surname = tail.isupper() and habits.capitals and len(tail) > 2
+    surname = tail.isupper() and usual.capitals and len(tail) > 2
     if PEOPLE(tail) in NOT_PLAYERS and not surname and not isinstance(who, StatedMember):
         return doubted(who._replace(name=name), Unsure.PERSON, tail, NOT_PLAYERS[PEOPLE(tail)]), []  # or initials
     if OUT(tail) or (ROLES(tail) and not surname and len(tail) > 2):
@@ -143,53 +146,47 @@ def _without_tail(who: Member, habits: _Habits) -> tuple[Member, list[str]]:
     plain = (
         _SUFFIXES(tail)
         or len(tail) == 1
-        or (tail.isupper() and (habits.capitals or (len(tail) > 2 and country_code(tail)) or "." in tail))
+        or (tail.isupper() and (usual.capitals or (len(tail) > 2 and country_code(tail)) or "." in tail))
     )
     return who if plain or PEOPLE(tail) in NOT_PLAYERS else doubted(who, Unsure.NOTE, tail), []
 
 
-@lru_cache(maxsize=256)
-def _is_known(note: str) -> bool:
-    return bool(ROLES(note) or OUT(note) or country_code(note))
-
-
-def _split(who: Member, habits: _Habits) -> tuple[Member, list[str]]:
-    (name, notes), (player_id, id_notes) = _apart(who.name), _apart(who.id)
+def _member_without_notes(who: Member, usual: _Usual) -> tuple[Member, list[str]]:
+    """The member without the notes in their name and id, and the notes."""
+    (name, notes), (player_id, id_notes) = _without_notes(who.name), _without_notes(who.id)
     user_name = is_only_the_id(who.name, who.id)
     # An id is changed only for a note that we know: otherwise it would be another account.
     if not all(ROLES(note) or OUT(note) or (note in _MARKS and player_id.isdigit()) for note in id_notes):
         if not user_name or who.id[:-1] == player_id:
-            who = reduce(lambda who, note: doubted(who, Unsure.NOTE, note), filter(_is_flag, id_notes), who)
+            for note in id_notes:
+                who = doubted(who, Unsure.NOTE, note) if note in "*†‡" or is_alarming(note) else who
         player_id, id_notes = who.id, []
         name, notes = (who.name, []) if user_name else (name, notes)
     if (name, player_id) != (who.name, who.id) and (name or player_id or notes):
         bare = member(player_id, name, who.country)
-        kept = isinstance(who, StatedMember) or who.role is not Role.PLAYER
-        who = who._replace(id=bare.id, name=bare.name) if kept else bare._replace(doubts=who.doubts + bare.doubts)
-    who, tail = (who, []) if user_name or who.role is not Role.PLAYER else _without_tail(who, habits)
+        role_stands = isinstance(who, StatedMember) or who.role is not Role.PLAYER
+        who = (
+            who._replace(id=bare.id, name=bare.name) if role_stands else bare._replace(doubts=who.doubts + bare.doubts)
+        )
+    who, tail = (who, []) if user_name or who.role is not Role.PLAYER else _without_tail(who, usual)
     return who, list(dict.fromkeys(notes + id_notes + tail))
 
 
-def _is_country(note: str, habits: _Habits) -> bool:
-    """Two letters on a lone name, such as "NR", are likelier to be a status."""
-    code = note.isupper() and (len(note) == 3 or habits.brackets)
+def _is_country(note: str, usual: _Usual) -> bool:
+    """Whether a note is a country. Two letters on a lone name, such as "NR", are likelier to be a status."""
+    code = note.isupper() and (len(note) == 3 or usual.brackets)
     return bool(country_code(note)) and not (PEOPLE(note) or STAND_INS(note)) and (len(note) > 3 or code)
 
 
-def _is_flag(note: str) -> bool:
-    return note in "*†‡" or is_alarming(note)
-
-
-def _noted(
-    who: Member, notes: list[str], written: str, listed: int, habits: _Habits, where: str, report: Report
+def _acted_on(
+    who: Member, notes: list[str], written: str, listed: int, usual: _Usual, where: str, report: Report
 ) -> Member:
+    """The member as their notes make them. `written` is their name in the file, and `listed` the entrant's size."""
     for note in notes:
         role, called = ROLES(note), excerpt(who.name or who.id)
-        if not role and ROLES(note.split()[0]) == "substitute":  # "sub for Bo"
-            continue
-        if role in ("player", "visiting", "substitute") or OUT.within(note) or who.role is not Role.PLAYER:
-            continue
-        if isinstance(who, StatedMember) and (role or PEOPLE(note) in NOT_PLAYERS):
+        plays = role in ("player", "visiting") or (role or ROLES(note.split()[0])) == "substitute"  # or "sub for Bo"
+        overruled = isinstance(who, StatedMember) and (role or PEOPLE(note) in NOT_PLAYERS)
+        if plays or overruled or OUT.within(note) or who.role is not Role.PLAYER:
             continue
         if role == "captain":
             if listed > 4 or listed == 3:
@@ -197,7 +194,7 @@ def _noted(
         elif role == "non_playing" or (not role and "non_playing" in ROLES.within(note)):
             report.warning("non-playing", where=where, text=called, note=excerpt(note))
             who = who._replace(role=Role.ABSENT)
-        elif _is_country(note, habits):
+        elif _is_country(note, usual):
             who = who._replace(country=who.country or note)
         elif PEOPLE(note) in NOT_PLAYERS:
             report.warning("note-role", where=where, text=called, note=excerpt(note))
@@ -207,7 +204,7 @@ def _noted(
                 report.warning("note-id", where=where, text=excerpt(match[1]), beside=called)
             who = who._replace(id=real_id(match[1]))
         else:
-            if _is_unknown(note, habits.brackets) and _SUFFIXES(note) != "suffix":
+            if _is_unknown(note, usual.brackets) and _SUFFIXES(note) != "suffix":
                 who = doubted(who, Unsure.NOTE, note)
             if note not in _MARKS and not who.id:  # it may be all that tells two people of one name apart
                 who = who._replace(name=written if len(notes) == 1 else f"{who.name} ({note})".strip())

@@ -1,8 +1,9 @@
-"""What is written as a place, and signs that a list of places is really several rankings."""
+"""Places as files write them, directions, and signs that a list of places is really several rankings."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from registry.formats import cells
@@ -14,25 +15,27 @@ _AROUND_NUMBER = re.compile(r"(\D{2,20}?)[ :.-]*([=#]?\d.*)|(.*\d(?:st|nd|rd|th)
 _AS_ABOVE = frozenset({"=", "==", '"', "〃", "tie", "tied"})
 
 
-class Standing(NamedTuple):
+class WrittenPlace(NamedTuple):
+    """All that a cell for a place can say."""
+
     place: int | None = None
     seat: str = ""
     out: bool = False  # disqualified or withdrawn
     tied: bool = False  # with the entrant above, whose place is not written again
 
 
-def standing(cell: str) -> Standing:
-    """From "3", "3=", "3 NS", "Semi-finalist", "WD" or "=". Can raise `BadCell`."""
+def written_place(cell: str) -> WrittenPlace:
+    """Reads "3", "3=", "3 NS", "Semi-finalist", "WD" or "=". Raises `BadCell`."""
     if cell.isascii() and cell.isdigit():
-        return Standing(cells.place(cell))
+        return WrittenPlace(cells.place(cell))
     text = cells.keyword(cell)[:100]
     if text in _AS_ABOVE:
-        return Standing(tied=True)
+        return WrittenPlace(tied=True)
     if OUT.within(text):
-        return Standing(out=True)
+        return WrittenPlace(out=True)
     if (match := _AROUND_NUMBER.fullmatch(text)) and (seat := SEATS(match[1] or match[4])):
-        return Standing(cells.place(match[2] or match[3]), seat)
-    return Standing(cells.place(cell))
+        return WrittenPlace(cells.place(match[2] or match[3]), seat)
+    return WrittenPlace(cells.place(cell))
 
 
 def seat_in_title(title: str) -> str:
@@ -59,25 +62,39 @@ def is_one_ranking(places: Iterable[int]) -> bool:
     return all(place == n + 1 or (n and place == ordered[n - 1]) for n, place in enumerate(ordered))
 
 
-def are_several_rankings(places: Sequence[int], labels: Sequence[object]) -> bool:
-    """Whether the places make no ranking together, but a whole one for each label, such as a section."""
-    groups: dict[object, list[int]] = defaultdict(list)
-    for place, label in zip(places, labels, strict=True):
-        groups[label].append(place)
-    apart = len(groups) > 1 and all(len(group) > 2 and is_one_ranking(group) for group in groups.values())
-    return apart and not is_one_ranking(places)
+def ranked_by_groups(entrants: Sequence[Entrant], labels: Sequence[object]) -> Entrant | None:
+    """A second winner, if a field is no one ranking, but has a whole one for each label, such as a section."""
+    for numbers in _fields_with_several_rankings(entrants):
+        groups: dict[object, list[int]] = defaultdict(list)
+        for number in numbers:
+            groups[labels[number]].append(entrants[number].place or 0)
+        if all(len(group) > 2 and is_one_ranking(group) for group in groups.values()):
+            return [entrants[number] for number in numbers if entrants[number].place == 1][1]
+    return None
 
 
-def restart(places: Sequence[int]) -> int | None:
-    """The index at which one ranking has ended and another begins, if the list is made of several."""
-    starts = [n for n in range(1, len(places)) if places[n] < places[n - 1]]
-    if not starts or is_one_ranking(places):
-        return None
-    runs = [places[start:end] for start, end in zip([0, *starts], [*starts, len(places)], strict=True)]
-    return starts[0] if all(len(run) > 1 and is_one_ranking(run) for run in runs) else None
+def starts_again(entrants: Sequence[Entrant]) -> Entrant | None:
+    """The entrant with which a second ranking begins, if a field is listed as one whole ranking after another."""
+    for numbers in _fields_with_several_rankings(entrants):
+        places = [entrants[number].place or 0 for number in numbers]
+        starts = [n for n in range(1, len(places)) if places[n] < places[n - 1]]
+        runs = [places[start:end] for start, end in pairwise([0, *starts, len(places)])]
+        if all(len(run) > 1 and is_one_ranking(run) for run in runs):
+            return entrants[numbers[starts[0]]]
+    return None
 
 
-def ranked_apart(entrants: Sequence[Entrant]) -> bool:
-    """A seat alone means nothing: it is a field only if each has its own winner."""
+def _fields_with_several_rankings(entrants: Sequence[Entrant]) -> Iterator[list[int]]:
+    """For each field that has two winners and is no single ranking, the positions of its entrants that have a place."""
+    winners = Counter(entrant.field for entrant in entrants if entrant.place == 1)
+    for field in sorted(field for field, count in winners.items() if count > 1):
+        numbers = [number for number, entrant in enumerate(entrants) if entrant.place and entrant.field == field]
+        if not is_one_ranking(entrants[number].place or 0 for number in numbers):
+            yield numbers
+
+
+def with_directions_settled(entrants: Sequence[Entrant]) -> list[Entrant]:
+    """Takes entrants with their direction as their field. It stays only if each direction has its own ranking."""
     winners = {entrant.field for entrant in entrants if entrant.place == 1}
-    return {"NS", "EW"} <= winners and not is_one_ranking(e.place for e in entrants if e.place)
+    apart = {"NS", "EW"} <= winners and not is_one_ranking(e.place for e in entrants if e.place)
+    return [entrant if apart else entrant._replace(field="") for entrant in entrants]

@@ -22,13 +22,13 @@ _AMOUNT = re.compile(r"[-+=£$€¥%\s.,:/]*\d[-+=£$€¥%\s.,:/\d]*|=")
 
 @lru_cache(maxsize=1024)
 def may_be_out(text: str) -> bool:
-    """Whether all that it says is that someone did not play, is not ranked, or only filled in."""
+    """Whether all that a text says is that someone did not play, is not ranked, or only filled in."""
     return _STATUSES(text) in ("no_show", "unranked") or PEOPLE(text) in NOT_PLAYERS or STAND_INS(text) == "dummy"
 
 
 @lru_cache(maxsize=1024)
 def is_alarming(text: str) -> bool:
-    """Whether any word of it speaks against an award."""
+    """Whether any word of a text speaks against an award."""
     text = text[: limits.NOTED_LENGTH]
     return bool(
         OUT.within(text)
@@ -42,7 +42,7 @@ def is_alarming(text: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def is_plain(text: str) -> bool:
-    """Whether it is empty, an amount, a prize, or only words such as "finished"."""
+    """Whether a text is harmless: empty, an amount, a prize, or only words such as "finished"."""
     text = text.strip()
     if not text or (text in NOTHING and text != "?") or _AMOUNT.fullmatch(text[: limits.NOTED_LENGTH]):
         return True
@@ -54,7 +54,7 @@ def is_plain(text: str) -> bool:
 
 
 def unusual(statuses: Sequence[str], amounts: bool = False) -> set[str]:
-    """Those to act on or to ask about. What nearly every entrant has is the platform's word for having played.
+    """The statuses to act on or to ask about. What nearly all entrants have only means that they played.
 
     A number is a code that we do not know, unless the column may hold `amounts`.
     """
@@ -64,16 +64,18 @@ def unusual(statuses: Sequence[str], amounts: bool = False) -> set[str]:
     return {text for text in unknown if text not in usual or is_alarming(text)}
 
 
-def report_out(note: str, where: str, report: Report) -> None:
-    report.warning("note-out", where=where, text=excerpt(note))
+def with_statuses(entrants: Sequence[Entrant], statuses: Sequence[str], report: Report) -> list[Entrant]:
+    """Acts on each entrant's status, if it is unusual."""
+    odd = unusual(statuses)
+    return [with_status(e, text, report) if text in odd else e for e, text in zip(entrants, statuses, strict=True)]
 
 
 def with_status(entrant: Entrant, status: str, report: Report) -> Entrant:
-    """For one that is `unusual`."""
+    """Acts on a status that we know, and marks a doubt for any other."""
     if entrant.disqualified:
         return entrant
     if OUT(status):
-        report_out(status, entrant.where, report)
+        report.warning("note-out", where=entrant.where, text=excerpt(status))
         return entrant._replace(disqualified=True)
     members = entrant.members
     if role := NOT_PLAYERS.get(PEOPLE(status)):
@@ -91,12 +93,12 @@ def with_status(entrant: Entrant, status: str, report: Report) -> Entrant:
 
 
 def as_note(role: str) -> str:
-    """For the roles that are also written beside a name, which is where they are acted on."""
+    """A role such as "npc" as a note for the name, which is where it is acted on. Empty for any other role."""
     return role.strip("()[]") if ROLES(role) in ("non_playing", "captain") or OUT(role) else ""
 
 
 def in_role(who: Member, role: str) -> Member:
-    """For the others."""
+    """The member in a stated role, unless `as_note` takes that role. One that we do not know is a doubt."""
     if not role or as_note(role):
         return who
     if stated := Role.PLAYER if ROLES(role) == "player" else NOT_PLAYERS.get(PEOPLE(role)):
@@ -105,19 +107,12 @@ def in_role(who: Member, role: str) -> Member:
 
 
 def as_no_show(entrant: Entrant) -> Entrant:
+    """The entrant as one that played no board, and so is not counted."""
     return entrant._replace(members=tuple(with_stated_role(who, Role.NO_SHOW) for who in entrant.members), doubts=())
 
 
 def as_absent(who: Member, where: str, report: Report) -> Member:
+    """The member as one who is listed but played no board, with a warning."""
     name = (who.name or who.id)[: limits.TEXT_LENGTH]
     report.warning("played-no-board", where=where, name=name)
     return with_stated_role(who, Role.ABSENT)
-
-
-def with_absentees(entrant: Entrant, report: Report) -> Entrant:
-    """Once rows are joined: where others of the entrant played, those who did not are only absent."""
-    idle = [who.role is Role.NO_SHOW for who in entrant.members]
-    if all(idle) or not any(idle):
-        return entrant
-    members = [as_absent(who, entrant.where, report) if who.role is Role.NO_SHOW else who for who in entrant.members]
-    return entrant._replace(members=tuple(members))

@@ -1,16 +1,14 @@
-"""From bytes to text."""
+"""How a file's bytes stand for letters. charset-normalizer decides, among the encodings that we allow it."""
 
 import codecs
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import chain
+from contextlib import suppress
 from math import inf
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-from registry.scoring.findings import Finding, Unreadable, errors, warning
+from registry.scoring.findings import Unreadable
 from registry.scoring.text import quoted
 
 ENCODINGS: tuple[tuple[str, str], ...] = (
@@ -35,91 +33,62 @@ ENCODINGS: tuple[tuple[str, str], ...] = (
 )
 
 _NAMES = {codecs.lookup(name).name: name for name, _ in ENCODINGS} | {"ascii": "utf-8"}
-_BLOCK = 1 << 18
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_WITH_MARK = ["utf_8", "utf_16", "utf_32"]
+_UTF_16 = ["utf_16_le", "utf_16_be"]
 _DECLARED = re.compile(  # by XML, a web page or PBN
     rb"(?:<meta|<\?xml|% ?Content-type:)[^<>]{0,200}?(?:charset|encoding)\s*=\s*[\"']?([\w.:-]{1,40})", re.I
 )
-_WIDE = re.compile(rb"(?:[\t-~]\0){3}")  # without such zeros, almost any bytes would pass for Chinese in UTF-16
 # Python lists these among its codecs, but no file is saved in them.
 _NOT_FOR_FILES = frozenset({"idna", "punycode", "unicode-escape", "raw-unicode-escape", "utf-7", "charmap"})
 
 
 class Encoding(NamedTuple):
     codec: str
-    findings: tuple[Finding, ...] = ()
-
-    @property
-    def errors(self) -> str:
-        """Letters are replaced only in a file that is already refused, so that its names can still be shown."""
-        return "replace" if errors(self.findings) else "strict"
+    guessed: bool = False  # neither the uploader nor the file named it, and many others would fit too
 
 
-def choose_encoding(file: IO[bytes], asked: str = "", declared: str = "") -> Encoding:
-    """`asked` is the uploader's choice, `declared` the file's own claim. Only a sample is judged: see `undecodable`."""
-    if asked and not _known(asked):
+def encoding_of(data: bytes, asked: str = "") -> Encoding | None:
+    """None if no allowed encoding fits. A byte-order mark outranks `asked`, which is the uploader's choice."""
+    chosen, declared = _codec(asked), _declared(data)
+    if asked and not chosen:
         message = f"We do not know the encoding {quoted(asked)}. Usual ones are utf-8 and windows-1252."
         raise Unreadable("encoding-unknown", message)
-    # Programs that say Latin-1 write Windows-1252, which has more letters.
-    claimed = "" if _known(declared).startswith(("utf", "ascii")) else _known(declared)
-    other = _known(asked) or ("cp1252" if claimed in ("", "iso8859-1") else claimed)
-    sample = _sample(file)
-    allowed = [other] if asked and not sample.startswith(codecs.BOM_UTF8) else ["ascii", "utf_8", other]
-    wide = b"\0" in sample and _WIDE.search(sample)
-    allowed = ["utf_16", "utf_32", *(["utf_16_le", "utf_16_be"] if wide else allowed)]
-    # Columns of names and scores look like chaos to the library, so no amount of it rules an encoding out.
-    # It only tells the two orders of bytes apart. Otherwise the library need not spend its time measuring it.
-    steps, size = (5, 512) if wide else (1, 32)
-    found = from_bytes(sample, steps, size, cp_isolation=allowed, threshold=inf, preemptive_behaviour=False)
-    match = min(found, key=lambda match: match.encoding != "utf_8", default=None)  # never valid by chance
-    name = codecs.lookup(match.encoding if match else other).name
-    codec = _NAMES.get(name, name)
-    if match is None:
-        return Encoding("utf-8" if name in ("utf-16", "utf-32") else codec, (_misfit(codec).finding,))
-    guessed = codec == "windows-1252" and not (asked or claimed)
-    return Encoding(codec, (warning("encoding-guessed"),) if guessed else ())
+    if data.startswith(_BYTE_ORDER_MARKS):
+        allowed = [*_WITH_MARK, chosen or "utf_8"]
+    elif chosen:
+        allowed = _UTF_16 if chosen == "utf-16" else [chosen]
+    else:
+        allowed = ["ascii", "utf_8", *_UTF_16, declared or "cp1252"]
+    # Columns of names and scores look like chaos to the library, so no amount of it may rule an encoding out.
+    matches = from_bytes(data, cp_isolation=allowed, threshold=inf, preemptive_behaviour=False)
+    # They come best first, but letters beyond ASCII are never valid UTF-8 by chance.
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    if best is None:
+        return None
+    name = codecs.lookup(best.encoding).name
+    return Encoding(_NAMES.get(name, name), guessed=name == "cp1252" and not (chosen or declared))
 
 
-def decoded(file: IO[bytes], asked: str = "", declared: str = "") -> tuple[str, Encoding]:
-    """The whole text, with plain line ends."""
-    file.seek(0)
-    own = _DECLARED.search(file.read(1 << 14))
-    encoding = choose_encoding(file, asked, declared or (own[1].decode() if own else ""))
-    file.seek(0)
-    with undecodable(encoding.codec):
-        text = file.read().decode(encoding.codec, encoding.errors).replace("\ufeff", "").rstrip("\x00\x1a")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), encoding
+def wrong_encoding(codec: str = "") -> Unreadable:
+    how = f" as {codec}" if codec else ""
+    message = f"Some letters in the file cannot be read{how}. It needs another encoding, or it is cut off."
+    return Unreadable("encoding-wrong", message)
 
 
-@contextmanager
-def undecodable(codec: str) -> Iterator[None]:
-    """Around any decoding, for the bytes that the sample did not show."""
-    try:
-        yield
-    except UnicodeError as fault:
-        if re.search("end of data|truncated|incomplete", str(fault)):
-            message = "The file is cut off: it ends in the middle of a letter. Save it again."
-            raise Unreadable("cut-off", message) from None
-        raise _misfit(codec) from None
+def _declared(data: bytes) -> str:
+    """The code page that the file itself names. A claim of Unicode counts for nothing: that is allowed anyway."""
+    match = _DECLARED.search(data, 0, 1 << 14)
+    codec = _codec(match[1].decode()) if match else ""
+    if codec.startswith(("utf", "ascii")):
+        return ""
+    return "cp1252" if codec == "iso8859-1" else codec  # programs that say Latin-1 write Windows-1252
 
 
-def _sample(file: IO[bytes]) -> bytes:
-    """From the first block that has more than ASCII, to a point where a letter ends in any encoding."""
-    file.seek(0)
-    first = file.read(_BLOCK)
-    blocks = chain([first], iter(lambda: file.read(_BLOCK), b""))
-    block = next((block for block in blocks if not block.isascii()), first) + file.read(_BLOCK)
-    end = next((n for n in range(len(block) // 4 * 4, 0, -4) if block[n - 4 : n].isascii()), 0)
-    return block if block[:end].isascii() else block[:end]
-
-
-def _known(name: str) -> str:
+def _codec(name: str) -> str:
+    """Python's own name for an encoding. Empty if there is none."""
     with suppress(LookupError, ValueError):
         b"text".decode(name, "replace")  # refuses codecs that are not for text
         if (codec := codecs.lookup(name).name) not in _NOT_FOR_FILES:
             return codec.removesuffix("-sig")
     return ""
-
-
-def _misfit(codec: str) -> Unreadable:
-    message = f"Some letters in the file cannot be read as {codec}. It needs another encoding."
-    return Unreadable("encoding-wrong", message)

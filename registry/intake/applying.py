@@ -11,7 +11,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from registry.core import clock
-from registry.formats.counts import names_a_part
+from registry.formats.facts import names_a_part
 from registry.intake.decisions import COLUMN, Choices, choices_in, earlier_field_size, last_sent
 from registry.intake.records import Namesake, Records
 from registry.intake.seats import Source

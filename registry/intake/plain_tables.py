@@ -4,8 +4,7 @@ import re
 
 from registry.core.refusal import Refusal
 from registry.formats.cells import BadCell, keyword
-from registry.formats.rows.any_table import table_from_bytes
-from registry.formats.rows.fixed_columns import Columns
+from registry.formats.rows.fixed_columns import FixedColumns, table_from_bytes
 from registry.scoring import points
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.text import quoted
@@ -13,7 +12,7 @@ from registry.scoring.text import quoted
 _GROUPED = re.compile(r"(\d{1,3}(?:([,. '])\d{3})+)(?:(?!\2)[.,](\d{1,2}))?", re.ASCII)
 
 
-def read_plain_table(data: bytes, columns: Columns, report: Report) -> list[tuple[str, dict[str, str]]]:
+def read_plain_table(data: bytes, columns: FixedColumns, report: Report) -> list[tuple[str, dict[str, str]]]:
     """Each row's place in the file, and its cells by column."""
     try:
         rows = columns.rows(table_from_bytes(data, columns.of, columns.needed), report)

@@ -7,8 +7,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["registry"]):
-    from registry.formats import workbook
-    from registry.formats.workbook import process
+    from registry.formats.rows import workbook, workbook_process
     from tests.formats import in_each_format, made_up
     from tests.formats import made_up_files as files
     from tests.formats.answers import assert_answered
@@ -46,7 +45,7 @@ def try_workbook(data):
     if data.startswith(b"<"):
         data = files.zipped(ODS | {"content.xml": data} if b"office" in data[:30] else XLSX | {SHEET: data})
     # XLSX is checked before the library sees it, and so can run here, where the fuzzer follows it.
-    workbook.run_process = process.convert if SHEET.encode() in data else apart
+    workbook.run_process = workbook_process.convert if SHEET.encode() in data else apart
     assert_answered(data)
 
 

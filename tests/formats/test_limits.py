@@ -84,10 +84,10 @@ OTHER_TABLES = [
     [("PLAYERS", b"", "too-many-players"), ("CELLS", b"", "too-many-cells"), ("EMPTY_ROWS", b",\n", "too-many-rows")],
 )
 def test_other_tables_are_capped_too(reader, data, limit, more, code, monkeypatch):
-    assert reader(data + more * 9)
+    assert reader(data + more * 30)
     monkeypatch.setattr(limits, limit, 3)
     with pytest.raises(Refusal) as refused:
-        reader(data + more * 9)
+        reader(data + more * 30)
     assert [finding.code for finding in refused.value.findings] == [code]
 
 

@@ -2,8 +2,11 @@ import datetime as dt
 import random
 import tracemalloc
 
+import pytest
+
 from registry.formats.reading import read_events
 from registry.scoring import limits
+from registry.scoring.ranking import Hints
 from tests.formats.made_up import TWO_PAIRS, codes, lineups, located, usebio
 
 
@@ -66,9 +69,9 @@ def test_a_cut_off_table_gives_no_event_at_all(tmp_path):
 
 
 def test_shuffled_rows_are_gathered_without_holding_the_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "FILE_BYTES", 1000)
-    monkeypatch.setattr("registry.formats.table.members._PLAYERS_KEPT", 10_000)
-    rows = [f"E{event},{place},p{event}x{place}\n" for event in range(200) for place in range(1, 251)]
+    monkeypatch.setattr(limits, "FILE_BYTES", 140_000)
+    monkeypatch.setattr("registry.formats.table.events._CELLS_HELD", 3000)
+    rows = [f"E{event},{place},p{event}x{place}\n" for event in range(80) for place in range(1, 151)]
     random.Random(1).shuffle(rows)
     path = tmp_path / "results.csv"
     path.write_text("event,place,id1\n" + "".join(rows))
@@ -78,12 +81,12 @@ def test_shuffled_rows_are_gathered_without_holding_the_file(tmp_path, monkeypat
         for result in read_events(path):
             name = result.ranking.event
             names.add(name)
-            assert sorted(lineups(result)) == [(n, [(f"p{name[1:]}x{n}", "")]) for n in range(1, 251)]
+            assert sorted(lineups(result)) == [(n, [(f"p{name[1:]}x{n}", "")]) for n in range(1, 151)]
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert len(names) == 200
-    assert peak < 7_000_000  # the rows alone would take twice this
+    assert len(names) == 80
+    assert peak < 2_000_000  # the rows alone would take twice this
 
 
 def test_usebio_files_are_imported_too(tmp_path):
@@ -94,3 +97,18 @@ def test_usebio_files_are_imported_too(tmp_path):
 
 def test_a_missing_file_is_a_finding(tmp_path):
     assert list(map(codes, read_events(tmp_path / "absent.csv"))) == [["file-unreadable"]]
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("limit", [400, 404, 408])
+def test_a_table_above_the_limit_keeps_its_letters(codec, limit, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", limit)
+    [result] = events(tmp_path, "place,id1", *(f"{n},äëöüäëöü{n}" for n in range(1, 100)), encoding=codec)
+    assert ids([result]) == [[f"äëöüäëöü{n}" for n in range(1, 100)]]
+
+
+def test_another_encoding_beyond_the_limit_is_refused_until_it_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 200_000)
+    [result] = events(tmp_path, "place,id1", "1,a", *[" " * 999] * 300, "2,Zoë", encoding="cp1252")
+    assert (result.ranking, codes(result)) == (None, ["encoding-wrong"])
+    assert ids(read_events(tmp_path / "results", Hints(encoding="windows-1252"))) == [["a", "Zoë"]]

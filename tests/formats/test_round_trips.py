@@ -9,9 +9,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from registry.formats import workbook
 from registry.formats.reading import read
-from registry.formats.workbook import process
+from registry.formats.rows import workbook, workbook_process
 from registry.scoring.members import member
 from registry.scoring.ranking import Entrant, Kind, Ranking
 from tests.formats import in_each_format, made_up
@@ -121,7 +120,7 @@ def test_usebio_gives_back_its_ranking(ranking, codec):
 @settings(seeded, max_examples=20)
 @given(rankings())
 def test_a_spreadsheet_gives_back_its_ranking(write, ranking):
-    with patch.object(workbook, "run_process", process.convert):  # far quicker
+    with patch.object(workbook, "run_process", workbook_process.convert):  # far quicker
         assert read_back(write(as_cells(ranking))) == ranking
 
 

@@ -5,11 +5,10 @@ import struct
 import pytest
 import xlsxwriter
 
-from registry.formats import workbook
 from registry.formats.reading import FORMATS, read, read_events
-from registry.formats.rows.any_table import table_from_bytes, table_from_path
+from registry.formats.rows import workbook, workbook_process
+from registry.formats.rows.fixed_columns import table_from_bytes, table_from_path
 from registry.formats.rows.header import heading_key
-from registry.formats.workbook import archive, process
 from registry.scoring import limits
 from registry.scoring.findings import Unreadable
 from tests.formats import made_up_files as files
@@ -23,7 +22,7 @@ APART = workbook.run_process
 @pytest.fixture(autouse=True)
 def _in_this_process(monkeypatch):
     """Far quicker. Files that could abort the library go through `read_apart`."""
-    monkeypatch.setattr(workbook, "run_process", process.convert)
+    monkeypatch.setattr(workbook, "run_process", workbook_process.convert)
 
 
 @pytest.fixture
@@ -167,20 +166,25 @@ def test_repeated_rows_and_columns_count():
     assert [(e.where, e.members[0].id) for e in result.ranking.entrants] == [("row 5", "1"), ("row 6", "1")]
 
 
+def cut(data, part):
+    """The archive is whole, but that part ends after its second row."""
+    parts = files.unzipped(data)
+    return files.zipped(parts | {part: b"row>".join([*parts[part].split(b"row>")[:2], b""])})
+
+
 REFUSED = {
     "password": [
         files.compound("EncryptedPackage", b"secret"),
         xls(in_book=files.record(0x2F, b"\x01\x00" + bytes(52))),
         ods(manifest="<manifest:encryption-data/>"),
     ],
-    "workbook-damaged": [xlsx()[:-99], xls()[:700], xls()[:4], edited(xlsx(), SHEET, b"</worksheet>", b"")],
+    "workbook-damaged": [xlsx()[:-99], xls()[:700], xls()[:4], cut(xlsx(), SHEET), cut(ods(), "content.xml")],
     "xml-entities": [
         edited(xlsx(), "xl/styles.xml", b"<styleSheet", b'<!DOCTYPE a [<!ENTITY b "c">]><styleSheet'),
         files.zipped(files.unzipped(ods()) | {"styles.xml": '<!DOCTYPE a [<!ENTITY b "c">]>'.encode("utf-16")}),
     ],
-    "xml-too-deep": [edited(xlsx(), SHEET, b"<sheetData>", b"<a>" * 50 + b"</a>" * 50 + b"<sheetData>")],
     "sheet-too-big": [
-        xlsx(change=lambda book: book.active.cell(1_048_576, 16_384, "x")),
+        xlsx(change=lambda book: book.active.cell(101_000, 100, "x")),
         ods([*CELLS, ods_row([], 1_048_576), CELLS[1]]),
     ],
     "file-empty": [xlsx([])],
@@ -195,9 +199,8 @@ def test_a_refusal_names_its_cause(code, number):
     assert (result.ranking, codes(result)) == (None, [code])
 
 
-def test_xml_may_be_just_as_deep_as_the_limit_and_come_in_any_pieces(monkeypatch):
-    monkeypatch.setattr(archive, "_CHUNK", 700)
-    deep = edited(xlsx(), SHEET, b"<sheetData>", b"<a>" * 49 + b"</a>" * 49 + b"<sheetData>")
+def test_deep_xml_does_a_workbook_no_harm():
+    deep = edited(xlsx(), SHEET, b"<sheetData>", b"<a>" * 5000 + b"</a>" * 5000 + b"<sheetData>")
     assert lineups(read(deep)) == PAIRS
 
 
@@ -207,7 +210,6 @@ def test_xml_may_be_just_as_deep_as_the_limit_and_come_in_any_pieces(monkeypatch
         ("UNPACKED_BYTES", "unpacked-too-big"),
         ("ENTRANTS", "too-many-entrants"),
         ("SHEET_TEXT", "sheet-too-big"),
-        ("XML_NODES", "sheet-too-big"),
         ("SHEETS", "too-many-sheets"),
     ],
 )
@@ -219,6 +221,7 @@ def test_the_limits(limit, code, monkeypatch):
 def test_an_abort_of_the_library_is_a_refusal(read_apart):
     far = files.record(0x203, struct.pack("<HHHd", 65535, 65535, 0, 1))
     assert codes(read_apart(xls(in_sheet=far))) == ["sheet-too-big"]
+    assert codes(read_apart(xlsx(change=lambda book: book.active.cell(1_048_576, 16_384, "x")))) == ["sheet-too-big"]
 
 
 def test_a_panic_of_the_library_is_a_refusal(read_apart):

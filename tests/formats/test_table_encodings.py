@@ -85,16 +85,30 @@ def test_a_byte_order_mark_outranks_the_chosen_encoding():
         assert lineups(read(TABLE.encode(codec), Hints(encoding="windows-1250"))) == PAIRS
 
 
-def test_names_are_still_shown_when_no_encoding_fits():
-    result = read(b"place,name1\n1,Bo \x81k\n")
-    assert (lineups(result), codes(result)) == ([(1, [("", "Bo \ufffdk")])], ["encoding-wrong"])
+@pytest.mark.parametrize("name", ["Źak", "Źaki"])
+def test_a_file_that_fits_no_usual_encoding_is_read_once_its_own_is_chosen(name):
+    data = f"place,name1\n1,{name}\n".encode("cp1250")
+    assert codes(read(data)) == ["encoding-wrong"]
+    assert lineups(read(data, Hints(encoding="windows-1250"))) == [(1, [("", name)])]
 
 
-def test_letters_far_down_a_file_are_read_or_refused_but_never_replaced():
+def test_utf_8_is_known_by_one_letter_among_many_signs():
+    rows = "".join(f"{n}=,+{n}%,**.{n}!!\n" for n in range(1, 900))
+    result = read(f"place,score,id1\n{rows}".replace("\n100=,+100%,**.100!!", "\n100,1,Zoë").encode())
+    assert (result.encoding, result.ranking.entrants[99].members[0].id) == ("utf-8", "Zoë")
+
+
+def test_letters_far_down_a_file_are_never_replaced():
     filler = (b" " * 999 + b"\n") * 900
     assert lineups(read(b"place,name1\n1,Bo\n" + filler + b"2,Zo\xeb\n"))[1] == (2, [("", "Zoë")])
     mixed = read("place,name1\n1,Zoë\n".encode() + filler + b"2,Zo\xeb Ek\n")
-    assert (mixed.ranking, codes(mixed)) == (None, ["encoding-wrong"])
+    assert (lineups(mixed)[1], codes(mixed)) == ((2, [("", "Zoë Ek")]), ["encoding-guessed"])
+
+
+def test_a_file_that_ends_within_a_letter_is_never_read_in_silence():
+    assert codes(read((TABLE + "Club Night,2025-03-21,pairs,18,4,17,Al,18,Zoë").encode()[:-1])) == ["encoding-guessed"]
+    [finding] = read(TABLE.encode("utf-16")[:-3]).findings
+    assert (finding.code, "cut off" in finding.message) == ("encoding-wrong", True)
 
 
 def test_rows_are_numbered_as_a_spreadsheet_shows_them():

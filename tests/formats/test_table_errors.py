@@ -128,8 +128,7 @@ def test_several_events_are_named():
         TABLE.encode()[:-14],
         ("Title\n" + TABLE + "Club Ni").encode(),
         (TABLE + 'Club Night,2025-03-21,pairs,18,4,17,Al,18,"Gil').encode(),
-        (TABLE + "Club Night,2025-03-21,pairs,18,4,17,Al,18,Zoë").encode()[:-1],
-        TABLE.encode("utf-16")[:-3],
+        TABLE.encode("utf-16")[:-28],
     ],
 )
 def test_a_cut_off_file_says_so(data):

@@ -14,7 +14,7 @@ from registry.core import bulk, clock, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.formats import cells, dates
-from registry.formats.rows.fixed_columns import Columns
+from registry.formats.rows.fixed_columns import FixedColumns
 from registry.formats.rows.header import heading_key
 from registry.formats.table.members import check_dotted_id, read_member
 from registry.intake.plain_tables import amount, read_plain_table
@@ -39,7 +39,7 @@ from titles.standings import effects
 from titles.standings.schemes import Schemes
 from titles.years.services import catch_up
 
-COLUMNS = Columns(
+COLUMNS = FixedColumns(
     {
         "organiser": "organiser organizer organisercode code",
         "id": "id playerid username userid memberid",
@@ -65,7 +65,7 @@ class Opening(NamedTuple):
 
 def read_openings(data: bytes) -> tuple[list[Opening], list[Finding]]:
     rows = read_plain_table(data, COLUMNS, report := Report())
-    written: list[dates.Written] = []
+    written: list[dates.WrittenDate] = []
     for _, row in rows:
         with suppress(cells.BadCell):
             written += filter(None, [dates.written_date(row["title_date"])])
@@ -109,7 +109,7 @@ def _player(row: dict[str, str]) -> Member:
 
 def _opening(where: str, row: dict[str, str], day_first: bool | None) -> Opening:
     who = _player(row)
-    letters = heading_key(cells.words(row["title"]))
+    letters = heading_key(cells.as_written(row["title"]))
     if letters and letters not in _TITLES:
         raise cells.BadCell("title-invalid", f"{quoted(row['title'])} is not WOTP, WOBM or WOBIM.")
     won_on = None
@@ -121,7 +121,7 @@ def _opening(where: str, row: dict[str, str], day_first: bool | None) -> Opening
             raise cells.BadCell(
                 "date-ambiguous", f"{quoted(row['title_date'])} could be two days. Write it like 2026-03-21."
             )
-    code = cells.words(row["organiser"]).upper()
+    code = cells.as_written(row["organiser"]).upper()
     balance = amount(cells.without_exponent(row["balance"]))
     return Opening(where, code, who, balance, _TITLES.get(letters, Title.NONE), won_on)
 

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from registry.formats import cells
-from registry.formats.rows.fixed_columns import Columns
+from registry.formats.rows.fixed_columns import FixedColumns
 from registry.formats.table.members import check_dotted_id, read_member
 from registry.intake.plain_tables import read_plain_table
 from registry.scoring.findings import Finding, Report
 
-COLUMNS = Columns(
+COLUMNS = FixedColumns(
     {
         "id": "id newid playerid username newusername userid memberid",
         "name": "name player playername fullname realname",

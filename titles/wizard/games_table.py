@@ -14,9 +14,8 @@ from typing import NamedTuple
 
 from registry.core.refusal import Refusal
 from registry.formats import cells, dates
-from registry.formats.rows.any_table import table_from_bytes, table_from_path
-from registry.formats.rows.delimited import Sheet
-from registry.formats.rows.fixed_columns import Columns
+from registry.formats.rows.fixed_columns import FixedColumns, table_from_bytes, table_from_path
+from registry.formats.rows.header import Sheet
 from registry.scoring import limits
 from registry.scoring.dates import EARLIEST, LATEST
 from registry.scoring.findings import Report, Unreadable, errors
@@ -26,7 +25,7 @@ from registry.scoring.scale import tied_groups
 from registry.scoring.text import clean, quoted
 from titles.wizard.rules import FEWEST_PLAYERS, MOST_PLAYERS, game_points
 
-COLUMNS = Columns(
+COLUMNS = FixedColumns(
     {
         "game": "game gameid gamekey gameno",
         "played_at": "playedat played datetime timestamp date",
@@ -239,7 +238,7 @@ class _TimeReader:
     """
 
     def __init__(self) -> None:
-        self._dates: set[dates.Written] = set()
+        self._dates: set[dates.WrittenDate] = set()
         self._last: tuple[str, dt.datetime] | None = None  # a game's rows repeat its time
 
     def notice(self, cell: str) -> None:

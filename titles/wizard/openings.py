@@ -14,7 +14,7 @@ from registry.core import bulk, clock, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.formats import cells
-from registry.formats.rows.fixed_columns import Columns
+from registry.formats.rows.fixed_columns import FixedColumns
 from registry.intake.plain_tables import amount, read_plain_table
 from registry.scoring import limits
 from registry.scoring.findings import Report, errors
@@ -37,7 +37,7 @@ from titles.wizard.models import (
 from titles.wizard.names import holders
 from titles.wizard.outcomes import Baseline, WizardOutcome
 
-COLUMNS = Columns(
+COLUMNS = FixedColumns(
     {"player": "player username name", "master_points": "masterpoints mp points balance", "level": "level"},
     needed=("player", "master_points"),
 )

@@ -1,20 +1,29 @@
-"""The entrants in a PBN file's TotalScoreTable."""
+"""The entrants in a PBN file's TotalScoreTable, and what its ScoreTables show of them: byes, and who played."""
 
 import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from registry.formats.cells import BadCell, whole_number
-from registry.formats.lineup import parting_signs, report_shared, split_names, with_surname_shared
+from registry.formats.cells import parsed, read_boards, whole_number
+from registry.formats.lineup import parting_signs, split_names, with_surname_shared
 from registry.formats.pbn.syntax import Tag, columns, records
-from registry.formats.places import Standing, are_several_rankings, ranked_apart, restart, standing, with_blank_ties
-from registry.formats.statuses import as_no_show, unusual, with_status
+from registry.formats.places import (
+    WrittenPlace,
+    ranked_by_groups,
+    starts_again,
+    with_blank_ties,
+    with_directions_settled,
+    written_place,
+)
+from registry.formats.statuses import as_absent, as_no_show, with_statuses
 from registry.scoring import limits
 from registry.scoring.findings import Report, Unreadable, too_many_cells, too_many_entrants, too_many_players
 from registry.scoring.lexicon import ROLES
-from registry.scoring.members import EMPTY_SEAT, member
-from registry.scoring.ranking import Entrant, Kind, Member
-from registry.scoring.text import clean, excerpt
+from registry.scoring.members import EMPTY_SEAT, account_key, doubted, member
+from registry.scoring.ranking import Entrant, Kind, Member, Role, Unsure
+from registry.scoring.text import clean
 
 _BETWEEN_NAMES = re.compile(r"(?:^| )[-–](?= |$)")
 _SCORES = (
@@ -40,12 +49,16 @@ _SIGNS = (
 )
 
 
-class Entry(NamedTuple):
+class PbnEntrant(NamedTuple):
+    """An entrant, with its row of the table."""
+
     entrant: Entrant
-    number: str  # by which the score tables know it
-    section: str
-    boards: str
-    rounds: str
+    row: dict[str, str]
+
+    @property
+    def number(self) -> str:
+        """By which the score tables know it."""
+        return self.row.get("teamid") or self.row.get("pairid") or self.row.get("playerid", "")
 
 
 def kind_by_columns(table: Tag) -> Kind | None:
@@ -53,50 +66,52 @@ def kind_by_columns(table: Tag) -> Kind | None:
     return next((kind for kind, signs in _SIGNS if signs & names), None)
 
 
-def read_entries(table: Tag, kind: Kind | None, report: Report) -> list[Entry]:
+def read_entrants(table: Tag, kind: Kind | None, report: Report) -> list[PbnEntrant]:
     names = columns(table)
-    if "rank" not in names and not set(names) & set(_SCORES):
+    score = next((name for name in _SCORES if name in names), "")
+    if "rank" not in names and not score:
         raise Unreadable("no-ranking", "The file has neither places nor scores. Export it again with the ranking.")
     id_columns = [f"memberid{n}" for n in range(1, limits.MEMBERS + 1) if f"memberid{n}" in names]
-    entries, statuses, players, signs = [], [], 0, 0
-    score = next((name for name in _SCORES if name in names), "")
+    entrants, rows = [], []
+    for where, written in _rows_within_limits(table):
+        row = _with_partnership_named(written, kind)
+        if entrant := _entrant(row, id_columns or ["memberid"], score, where, report):
+            if kind is Kind.PAIRS and len(entrant.members) > 2 and ";" in row.get("names", ""):
+                report.question("members-unclear", where=where)
+            entrants.append(entrant)
+            rows.append(row)
+    if any(whole_number(row.get("nrboards", "")) for row in rows):
+        entrants = [as_no_show(e) if row["nrboards"] == "0" else e for e, row in zip(entrants, rows, strict=True)]
+    statuses = [clean(next(filter(None, map(row.get, _STATUSES)), "")) for row in rows]
+    entrants = _with_fields(with_blank_ties(with_statuses(entrants, statuses, report)))
+    if starts_again(entrants) or ranked_by_groups(entrants, [row.get("section") for row in rows]):
+        report.error("places-restart", "The file ranks its sections apart. Export it with one overall ranking.")
+    return list(map(PbnEntrant, entrants, rows))
+
+
+def _rows_within_limits(table: Tag) -> Iterator[tuple[str, dict[str, str]]]:
+    """Refuses far too many before their names are read. The exact count comes later, for every format."""
+    players = 0
     for count, (line, row) in enumerate(records(table), 1):
+        players += row.get("rosterdetails", "").count("|") or parting_signs([row.get("roster") or row.get("names", "")])
         if count > limits.ENTRANTS:
             raise too_many_entrants(f"line {line}")
-        if count * len(names) > limits.CELLS:
+        if count * len(row) > limits.CELLS:
             raise too_many_cells()
-        signs += parting_signs([row.get("roster") or row.get("names", "")])
-        if signs > limits.PLAYERS:
+        if players > limits.PLAYERS:
             raise too_many_players()
-        row = _with_partnership_named(row, kind)
-        if entrant := _entrant(row, id_columns or ["memberid"], score, f"line {line}", report):
-            statuses.append(clean(next(filter(None, map(row.get, _STATUSES)), "")))
-            if kind is Kind.PAIRS and len(entrant.members) > 2 and ";" in row.get("names", ""):
-                report.question("members-unclear", where=entrant.where)
-            number = row.get("teamid") or row.get("pairid") or row.get("playerid", "")
-            counts = row.get("nrboards", ""), row.get("nrrounds", "")
-            entries.append(Entry(entrant, number, row.get("section", ""), *counts))
-            players += len(entrant.members)
-            if players > limits.PLAYERS:
-                raise too_many_players()
-    odd, counted = unusual(statuses), any(whole_number(entry.boards) for entry in entries)
-    entrants = [as_no_show(e.entrant) if counted and e.boards == "0" else e.entrant for e in entries]
-    entrants = [with_status(e, text, report) if text in odd else e for e, text in zip(entrants, statuses, strict=True)]
-    tied = with_blank_ties(entrants)
-    entries = _with_fields([entry._replace(entrant=entrant) for entry, entrant in zip(entries, tied, strict=True)])
-    _check_one_ranking(entries, report)
-    return entries
+        yield f"line {line}", row
 
 
-def detailed_member(details: str, country: str = "") -> Member:
-    """From "id,Surname,First"."""
+def _detailed_member(details: str, country: str = "") -> Member:
+    """The member in "id,Surname,First"."""
     written_id, _, name = details.partition(",")
     last, _, first = name.rpartition(",") if "," in name else (name, "", "")
     return member(clean(written_id), clean(f"{first.strip()} {last.strip()}"), country)
 
 
 def _with_partnership_named(row: dict[str, str], kind: Kind | None) -> dict[str, str]:
-    """A pair's or a team's own name is no player's, whether it is under `Name` or before the players' names."""
+    """The row with a pair's or a team's own name set apart, whether it was under `Name` or before the players."""
     players, name = row.get("roster") or row.get("names", ""), row.get("name", "")
     if name and not players and kind is Kind.PAIRS:
         players, name = name, ""
@@ -109,13 +124,10 @@ def _with_partnership_named(row: dict[str, str], kind: Kind | None) -> dict[str,
 def _entrant(
     row: dict[str, str], id_columns: list[str], score_column: str, where: str, report: Report
 ) -> Entrant | None:
-    rank, stands = row.get("rank", ""), Standing()
-    try:
-        stands = standing("" if rank == "0" else rank)
-    except BadCell as fault:
-        report.error(fault.code, str(fault), where, text=excerpt(rank))
-    members, made = with_surname_shared(_members(row, id_columns), row.get("names", ""))
-    report_shared(made, where, report)
+    """None for a row with nothing in it."""
+    rank = row.get("rank", "")
+    stands = parsed(written_place, "" if rank == "0" else rank, report, where, WrittenPlace())
+    members = with_surname_shared(_members(row, id_columns), row.get("names", ""), where, report)
     team, score = clean(row.get("teamname", "")), clean(row.get(score_column, ""))
     if not (members or stands.place or team or score.strip("0.,")):
         return None  # a nameless entrant with a place did play: the checks ask who it is
@@ -127,7 +139,7 @@ def _entrant(
 def _members(row: dict[str, str], id_columns: list[str]) -> tuple[Member, ...]:
     country = clean(row.get("countryioc") or row.get("countryiso") or row.get("country", ""))
     if details := row.get("rosterdetails"):
-        found = [detailed_member(piece, country) for piece in details.split("|") if piece]
+        found = [_detailed_member(piece, country) for piece in details.split("|") if piece]
     else:
         written = row.get("roster") or row.get("names", "")
         names = _BETWEEN_NAMES.split(written) if written else [row.get("name", "")]
@@ -143,22 +155,81 @@ def _members(row: dict[str, str], id_columns: list[str]) -> tuple[Member, ...]:
     return tuple(who for who in found if who.id or who.name)
 
 
-def _with_fields(entries: list[Entry]) -> list[Entry]:
-    """East-West is written in the scorer's language, so it is known as the seat that is not North-South."""
-    seats = {e.entrant.field: re.sub(r"\W", "", e.entrant.field).upper() for e in entries}
+def _with_fields(entrants: list[Entrant]) -> list[Entrant]:
+    """Turns directions into fields. East-West is in the scorer's language, so it is the one that is not North-South."""
+    seats = {entrant.field: re.sub(r"\W", "", entrant.field).upper() for entrant in entrants}
     kinds = set(seats.values())
-    if len(kinds) == 2 and "" not in kinds and (north := kinds & {"NS", "NZ", "NORTHSOUTH"}):
-        apart = [e.entrant._replace(field="NS" if seats[e.entrant.field] in north else "EW") for e in entries]
-        if ranked_apart(apart):
-            return [entry._replace(entrant=entrant) for entry, entrant in zip(entries, apart, strict=True)]
-    return [entry._replace(entrant=entry.entrant._replace(field="")) for entry in entries]
+    north = kinds & {"NS", "NZ", "NORTHSOUTH"} if len(kinds) == 2 and "" not in kinds else set()
+    return with_directions_settled([e._replace(field="NS" if seats[e.field] in north else "EW") for e in entrants])
 
 
-def _check_one_ranking(entries: list[Entry], report: Report) -> None:
-    for field in sorted({entry.entrant.field for entry in entries}):
-        placed = [entry for entry in entries if entry.entrant.field == field and entry.entrant.place]
-        places = [entry.entrant.place or 0 for entry in placed]
-        if restart(places) or are_several_rankings(places, [entry.section for entry in placed]):
-            message = "The file ranks its sections apart. Export it with one overall ranking."
-            report.error("places-restart", message)
-            return
+def most_boards(entries: Sequence[PbnEntrant], tables: Sequence[Tag]) -> int | None:
+    """The most boards that any entrant played, without its byes. Raises `BadCell`."""
+    byes: Counter[tuple[str, str]] = Counter()
+    played: Counter[tuple[str, str]] = Counter()
+    if any(entry.row.get("nrboards", "") for entry in entries) and any("bye" in table.data.lower() for table in tables):
+        for row in _score_rows(tables):
+            seats = {name: cell for name, cell in row.items() if name.startswith(("pairid_", "playerid_"))}
+            bye = not all(seats.values()) and "bye" in map(str.lower, row.values())
+            for name, number in seats.items():
+                (byes if bye else played).update({(number, ""), (number, name.partition("_")[2].upper())})
+    numbers = Counter(entry.number for entry in entries)
+    counts = [0]
+    for entry in entries:
+        if stated := read_boards(entry.row.get("nrboards", "")):
+            # With two fields, NS 3 and EW 3 can both be 3.
+            key = (entry.number, entry.entrant.field if numbers[entry.number] > 1 else "")
+            # Some programs have taken the byes off already.
+            counts.append(max(stated - byes[key], min(stated, played[key])) if entry.number else stated)
+    return max(counts) or None
+
+
+def with_lineups(entries: Sequence[PbnEntrant], tables: Sequence[Tag], report: Report) -> list[Entrant]:
+    """The entrants, with each listed member marked as absent who is in none of their team's full line-ups."""
+    lineups: dict[str, list[list[Member]]] = defaultdict(list)
+    seats = 0
+    for row in _score_rows([table for table in tables if "lineupdetails_home" in columns(table)]):
+        for side in ("home", "away"):
+            if team := row.get(f"teamid_{side}"):
+                pieces = [seat.split(",", 3) for seat in row.get(f"lineupdetails_{side}", "").split("|")]
+                seats += len(pieces)
+                if seats > limits.MENTIONS:
+                    raise _too_many_results()
+                people = [_detailed_member(piece[3]) for piece in pieces if len(piece) == 4]
+                lineups[team].append([who for who in people if who.id or who.name])
+    return [_marked(entry, lineups.pop(entry.number, []), report) for entry in entries]
+
+
+def _marked(entry: PbnEntrant, lineups: list[list[Member]], report: Report) -> Entrant:
+    entrant = entry.entrant
+    seen = {account_key(who): who for lineup in lineups for who in lineup}
+    listed = set(map(account_key, entrant.members))
+    strangers = [who for key, who in seen.items() if key not in listed and who.role is Role.PLAYER]
+    known = {who.name for who in entrant.members}
+    doubt = "in a line-up, but not on the team's list"
+    unlisted = tuple(doubted(who, Unsure.PERSON, doubt, Role.FILL_IN) for who in strangers if who.name not in known)
+    entrant = entrant._replace(members=entrant.members + unlisted)
+    rounds = whole_number(entry.row.get("nrrounds", ""))
+    if not rounds or len(lineups) < rounds or any(len(lineup) < 4 for lineup in lineups):
+        return entrant
+    names = {who.name for who in strangers}  # a line-up may lack the id that the list has
+    members = []
+    for who in entrant.members:
+        if who.role is Role.PLAYER and account_key(who) not in seen and who.name not in names:
+            who = as_absent(who, entrant.where, report)
+        members.append(who)
+    return entrant._replace(members=tuple(members))
+
+
+def _score_rows(tables: Sequence[Tag]) -> Iterator[dict[str, str]]:
+    count = 0
+    for table in tables:
+        for _, row in records(table):
+            count += len(row) + 10  # a row costs as much time as ten cells
+            if count > 2 * limits.CELLS:
+                raise _too_many_results()
+            yield row
+
+
+def _too_many_results() -> Unreadable:
+    return Unreadable("pbn-too-big", "The file has far more results of single boards than any event.")

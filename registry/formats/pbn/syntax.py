@@ -19,11 +19,13 @@ _WHOLE_STRING = re.compile(_STRING)
 _META = re.compile(r'%\s*+<META\s++name="?(\w++)"?\s++content="([^"]*+)"', re.I)
 _GAP = re.compile(r"\n[ \t]*+\n\s*+(?>%.*+\s*+)*+\Z")
 _ESCAPE = re.compile(r'\\(["\\])')
-_KEPT = frozenset({"event", "date", "eventdate", "competition", "board", "totalscoretable", "scoretable"})
+_READ = frozenset({"event", "date", "eventdate", "competition", "board", "totalscoretable", "scoretable"})
 _OWN = ("board", "totalscoretable", "scoretable")  # a game differs from the one before in one of these
 
 
 class Tag(NamedTuple):
+    """A tag's value, and the lines of data that follow it."""
+
     value: str
     line: int
     data: str
@@ -37,7 +39,7 @@ Record = tuple[int, dict[str, str]]  # a table row's line, and its cells by lowe
 
 
 def games(text: str) -> list[Game]:
-    """Within a game, a tag that comes again is ignored."""
+    """The file's games, with the tags that we read. Within a game, a tag that comes again is ignored."""
     tags = list(_tags(text))
     spaced = all(tag.after_gap for _, tag in tags[1:])  # then empty lines mean nothing
     found: list[Game] = [{}]
@@ -45,7 +47,7 @@ def games(text: str) -> list[Game]:
     inherited = [lasting]  # by each game
     for position, (name, tag) in enumerate(tags):
         if name in found[-1]:
-            if not _starts_game(tags[position : position + len(_KEPT)], found[-1], spaced):
+            if not _starts_game(tags[position : position + len(_READ)], found[-1], spaced):
                 continue
             if len(found) == limits.PBN_GAMES:
                 raise _too_big()
@@ -61,7 +63,7 @@ def games(text: str) -> list[Game]:
 
 
 def _starts_game(coming: list[tuple[str, Tag]], game: Game, spaced: bool) -> bool:
-    """An empty line parts games. Editors add and drop those, so several tags that come again do too."""
+    """Whether a tag that comes again starts a game: after an empty line, or if several come again together."""
     name, tag = coming[0]
     if tag.after_gap and (name == "board" or not spaced):
         return True
@@ -80,7 +82,7 @@ def _said(tag: Tag) -> list[str]:
 
 
 def columns(table: Tag) -> list[str]:
-    """Without their widths, and the signs that say how the table is sorted."""
+    """A table's columns in lower case, without their widths and the signs that say how it is sorted."""
     specs = table.value.split(";", limits.COLUMNS)
     if len(specs) > limits.COLUMNS:
         raise Unreadable("too-many-columns", f"A table has more than {limits.COLUMNS} columns.")
@@ -88,7 +90,7 @@ def columns(table: Tag) -> list[str]:
 
 
 def records(table: Tag) -> Iterator[Record]:
-    """A row may run over several lines, and rows may share one."""
+    """A table's rows. One may run over several lines, and rows may share a line."""
     names = columns(table)
     cells: list[str] = []
     lines: list[int] = []  # of each cell
@@ -111,7 +113,7 @@ def records(table: Tag) -> Iterator[Record]:
 
 
 def _in_step(cells: list[str], width: int) -> bool:
-    """A missing or extra value shifts those after it, so that strings and numbers come to share a column."""
+    """Whether rows that share a line look whole. A missing value makes strings and numbers share a column."""
     if len(cells) <= width:
         return True
     return all(len({cell[0] == '"' for cell in cells[n::width] if cell not in ("-", "?")}) < 2 for n in range(width))
@@ -127,9 +129,9 @@ def _tags(text: str) -> Iterator[tuple[str, Tag]]:
         if count > limits.PBN_PIECES:
             raise _too_big()
         if kind == "value":
-            if name in _KEPT:
+            if name in _READ:
                 yield name, Tag(_ESCAPE.sub(r"\1", value), start, "".join(data), meta, False, gap)
-            gap = bool(_GAP.search(text, max(0, piece.start() - 200), piece.start())) or (gap and name not in _KEPT)
+            gap = bool(_GAP.search(text, max(0, piece.start() - 200), piece.start())) or (gap and name not in _READ)
             name, value, start, data = piece["name"].lower(), piece["value"], line, []
             if coming:
                 meta, coming = coming, {}
@@ -145,7 +147,7 @@ def _tags(text: str) -> Iterator[tuple[str, Tag]]:
         else:
             data.append(whole)
         line += whole.count("\n")
-    if name in _KEPT:
+    if name in _READ:
         yield name, Tag(_ESCAPE.sub(r"\1", value), start, "".join(data), meta, True, gap)
 
 

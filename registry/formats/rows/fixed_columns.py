@@ -1,18 +1,26 @@
-"""Tables whose columns are few and fixed, such as opening balances."""
+"""Tables other than results, whose columns are few and fixed, such as opening balances. Any format will do."""
 
+import io
 import re
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from operator import itemgetter
+from pathlib import Path
 
-from registry.formats.rows.delimited import Sheet
-from registry.formats.rows.header import heading_key
-from registry.scoring.findings import Report, Unreadable
+from registry.formats.rows.header import Header, Sheet, Vocabulary, heading_key
+from registry.formats.rows.sheets import SPREADSHEET, TEXT_TABLE, WantedTable, only_sheet, open_sheets
+from registry.formats.source import Source, cannot_be_read, seekable
+from registry.scoring import limits
+from registry.scoring.findings import Report, Unreadable, too_many_cells
+from registry.scoring.ranking import Hints
 from registry.scoring.text import excerpt, quoted
 
 _NUMBER = re.compile(r"[+-]?\d[\d,. ']*")
 
 
-class Columns:
+class FixedColumns:
+    """The columns of one kind of table, and the headings that each may have."""
+
     def __init__(self, spellings: Mapping[str, str], needed: Collection[str]) -> None:
         """`spellings` gives each column's headings, as `heading_key` writes them, with spaces between."""
         self.names, self.needed = list(spellings), needed
@@ -46,6 +54,49 @@ class Columns:
                 yield number, pick([*cells, ""])
 
     def _is_data(self, read: list[str], cells: list[str]) -> bool:
-        """Unlike a title, which a sorted table's own rows would otherwise pass for."""
+        """Whether a row above the headings is one of the table's own, as after sorting, and not a title."""
         filled = {name: cell.strip() for name, cell in zip(read, cells, strict=False) if name and cell.strip()}
         return len(filled) > 1 and filled.keys() >= set(self.needed) and any(map(_NUMBER.fullmatch, filled.values()))
+
+
+def table_from_bytes(data: bytes, vocabulary: Vocabulary, needed: Collection[str] = (), encoding: str = "") -> Sheet:
+    """An uploaded table: of several sheets, the one that has all the `needed` columns. Raises `Unreadable`."""
+    with _table(Source(io.BytesIO(data), Hints(encoding), many=False), vocabulary, needed) as sheet:
+        rows, cells = [], 0
+        for row in sheet.rows:
+            rows.append(row)
+            cells += len(row[1])
+            if len(rows) > limits.PLAYERS:
+                message = f"A table can have at most {limits.PLAYERS:,} rows of players. Send a longer one in parts."
+                raise Unreadable("too-many-players", message)
+            if cells > limits.CELLS:
+                raise too_many_cells()
+        return sheet._replace(rows=iter(rows))
+
+
+@contextmanager
+def table_from_path(
+    path: Path, vocabulary: Vocabulary, needed: Collection[str] = (), encoding: str = ""
+) -> Iterator[Sheet]:
+    """Like `table_from_bytes`, but the rows come as asked for, and can raise too. Text may be of any size."""
+    opened = False
+    try:
+        with seekable(path) as file, _table(Source(file, Hints(encoding), many=True), vocabulary, needed) as sheet:
+            opened = True
+            yield sheet
+    except OSError as fault:
+        if opened:  # it may be the caller's own
+            raise
+        raise cannot_be_read(fault) from fault
+
+
+@contextmanager
+def _table(source: Source, vocabulary: Vocabulary, needed: Collection[str]) -> Iterator[Sheet]:
+    def fits(header: Header) -> bool:
+        return header.known > 0 and set(needed) <= set(map(vocabulary, header.headings))
+
+    with open_sheets(source, WantedTable(vocabulary, fits)) as sheets:
+        if not sheets:
+            raise source.not_read((TEXT_TABLE, SPREADSHEET))
+        sheet = only_sheet(sheets)
+        yield sheet._replace(findings=source.findings + sheet.findings)

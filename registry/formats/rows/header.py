@@ -1,52 +1,67 @@
-"""Finding a table's header among its title rows, for any vocabulary of headings."""
+"""A table as numbered rows of text, and finding its header among its title rows, for any vocabulary of headings."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from registry.scoring import limits
-from registry.scoring.findings import Unreadable
+from registry.scoring.findings import Finding, Unreadable, too_many_empty_rows
 from registry.scoring.text import clean
 
-Row = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cells
+NumberedRow = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cells
 Vocabulary = Callable[[str], str]  # a heading as written -> its column; empty if unknown
 
-SEARCHED_ROWS = 60
+SEARCHED_ROWS = 60  # for the header
+UNCALCULATED = "#FORMULA!"  # stands for a formula whose result the file lacks
 _SAMPLES = 3
 _DECORATION = " \t\xa0-–—=_:+*`\x00\x1a\ufeff"
 
 
 class Header(NamedTuple):
+    """A table's row of headings, with the rows around it."""
+
     number: int
     headings: tuple[str, ...]  # an empty one is named after its position
     known: int  # how many of them the vocabulary has
-    above: Sequence[Row]
-    below: Sequence[Row]  # the first few
+    above: Sequence[NumberedRow]
+    below: Sequence[NumberedRow]  # the first few
 
     def samples(self, index: int) -> tuple[str, ...]:
         values = (clean(cells[index][: limits.TEXT_LENGTH]) for _, cells in self.below if index < len(cells))
         return tuple(filter(None, values))[:_SAMPLES]
 
 
+class Sheet(NamedTuple):
+    """A table with its header, from any kind of file."""
+
+    header: Header
+    rows: Iterator[NumberedRow]  # those below the header, without the empty ones, read as they are asked for
+    findings: tuple[Finding, ...] = ()
+    name: str = ""  # in a workbook
+    title: str = ""  # what a page says just above the table
+
+
+class Grid(NamedTuple):
+    """A workbook's sheet or a page's table, before its header is known."""
+
+    name: str
+    rows: Callable[[], Iterator[NumberedRow]]  # from the top each time, without the empty ones
+    hidden: bool = False
+    title: str = ""  # what a page says just above the table
+
+
 @lru_cache(maxsize=4096)
-def _folded(heading: str) -> str:
-    text = unicodedata.normalize("NFKD", heading).casefold().replace("#", "no").replace("%", "percent")
-    return "".join(filter(str.isalnum, text))
-
-
 def heading_key(heading: str) -> str:
-    """Without letter case, accents, spaces or punctuation: "End date" and "end_date" are the same."""
-    return _folded(heading[: limits.TEXT_LENGTH])
+    """A heading without letter case, accents, spaces or punctuation: "End date" and "end_date" are the same."""
+    text = unicodedata.normalize("NFKD", heading[: limits.TEXT_LENGTH]).casefold()
+    return "".join(filter(str.isalnum, text.replace("#", "no").replace("%", "percent")))
 
 
-def is_empty(cells: Sequence[str]) -> bool:
-    """A ruled line says nothing either, nor does the fence around a table that was pasted from a chat."""
-    return not "".join(cells).strip().strip(_DECORATION)
-
-
-def find_header(rows: Sequence[Row], vocabulary: Vocabulary) -> Header | None:
+def find_header(all_rows: Iterable[NumberedRow], vocabulary: Vocabulary) -> Header | None:
     """Of the first rows that are about as wide as the table, the one with the most known headings."""
+    rows = list(islice(all_rows, SEARCHED_ROWS + 20))
     filled = [sum(1 for cell in cells if cell.strip()) for _, cells in rows]
     widths = sorted(filter(None, filled))
     if not widths:
@@ -65,3 +80,37 @@ def find_header(rows: Sequence[Row], vocabulary: Vocabulary) -> Header | None:
         raise Unreadable("too-many-columns", f"The table has more than {limits.COLUMNS} columns.")
     named = tuple(heading or f"(column {position})" for position, heading in enumerate(headings, 1))
     return Header(number, named, max(most, 0), rows[:best], rows[best + 1 :])
+
+
+def rows_below(header: Header, rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
+    """Those of a table's rows that come after its header and are not empty, each at least as wide as the header."""
+    width = len(header.headings)
+    for number, cells in filled_rows(rows):
+        if number > header.number:
+            cells += [""] * (width - len(cells))
+            yield number, cells
+
+
+def filled_rows(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
+    """Without empty rows, ruled lines, and the fence around a table that was pasted from a chat."""
+    room = limits.EMPTY_ROWS
+    for row in rows:
+        if "".join(row[1]).strip().strip(_DECORATION):
+            room += 3  # some programs leave an empty line or two after each row, in a table of any length
+            yield row
+        else:
+            room -= 1
+            if room < 0:
+                raise too_many_empty_rows()
+
+
+def too_many_sheets() -> Unreadable:
+    return Unreadable("too-many-sheets", f"The file has more than {limits.SHEETS} sheets or tables.")
+
+
+def sheet_too_large(furthest: str = "") -> Unreadable:
+    return Unreadable(
+        "sheet-too-big",
+        f"The spreadsheet is too large to read{furthest and f': its cells reach as far as {furthest}'}. "
+        "Remove stray cells far below or beside the table, or save the table as CSV.",
+    )

@@ -6,11 +6,9 @@ from functools import partial
 from itertools import islice
 
 from registry.formats.cells import whole_number
+from registry.formats.markup import Element, own_rows, preformatted, shown
 from registry.formats.rows.aligned import aligned_rows, known_headings
-from registry.formats.rows.grids import UNCALCULATED, Grid, too_large, too_many_sheets
-from registry.formats.rows.header import Row, Vocabulary
-from registry.formats.safe_html import own_rows, preformatted, shown
-from registry.formats.safe_xml import Element
+from registry.formats.rows.header import UNCALCULATED, Grid, NumberedRow, Vocabulary, sheet_too_large, too_many_sheets
 from registry.scoring import limits
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
@@ -21,7 +19,7 @@ _Rows = Iterator[tuple[int, list[_Cell]]]
 
 
 def page_grids(root: Element) -> list[Grid]:
-    """A table that holds others is the page's layout."""
+    """The tables of a page. One that holds others is only the page's layout."""
     tables = list(root.iter("table"))
     outer = {next(table.iterancestors("table"), None) for table in tables}
     inner = [(f"table {n}", table) for n, table in enumerate(tables, 1) if table not in outer]
@@ -44,6 +42,7 @@ def _title(table: Element) -> str:
 
 
 def xml_grids(root: Element) -> list[Grid]:
+    """The sheets of a workbook in Excel's XML."""
     return _grids([(sheet.get(f"{_SS}Name", ""), sheet) for sheet in root.iter(f"{_SS}Worksheet")], _xml_rows)
 
 
@@ -82,8 +81,8 @@ def _xml_cell(cell: Element) -> _Cell:
     return text, index, across + 1, down + 1
 
 
-def _laid_out(rows: Callable[[Element], _Rows], table: Element) -> Iterator[Row]:
-    """A cell that spans rows is repeated in each."""
+def _laid_out(rows: Callable[[Element], _Rows], table: Element) -> Iterator[NumberedRow]:
+    """The rows with each cell in its own column. A cell that spans rows is repeated in each."""
     carried: dict[int, tuple[int, str]] = {}  # by column: the last row that it covers, and its text
     size = 0
     for number, written in rows(table):
@@ -99,7 +98,7 @@ def _laid_out(rows: Callable[[Element], _Rows], table: Element) -> Iterator[Row]
         cells += [above.get(column, "") for column in range(len(cells), max(above, default=-1) + 1)]
         size += sum(map(len, cells)) + 10 * (len(cells) + len(carried))
         if size > limits.SHEET_TEXT:
-            raise too_large()
+            raise sheet_too_large()
         while cells and not cells[-1]:
             cells.pop()
         if cells and written:

@@ -55,14 +55,14 @@ _NUMERALS = str.maketrans("一二三四五六甲乙", "12345612")
 
 
 def blank_table() -> str:
-    """The agreed header row."""
+    """The agreed header row, as a CSV file to fill in."""
     members = (f"id{n},name{n},country{n}" for n in range(1, _BLANK_MEMBERS + 1))
     others = "event,event_id,end_date,start_time,kind,boards,place,field,team,score,disqualified"
     return ",".join((others, *members)) + "\r\n"
 
 
 def choice_keys(headings: Iterable[str]) -> list[str]:
-    """What the choice for each column is kept under: its heading, numbered from the second time that it comes."""
+    """What the uploader's choice for each column is stored under: its heading, numbered if it comes again."""
     seen: Counter[str] = Counter()
     keys = []
     for heading in headings:
@@ -72,25 +72,19 @@ def choice_keys(headings: Iterable[str]) -> list[str]:
 
 
 def column_for(heading: str) -> str:
-    """Empty if the heading is unknown. A player's column that has no number gets none: "name"."""
+    """The column that a heading stands for, or "" if it is unknown. A player's may lack its number: "name"."""
     column = _column(_key(heading)) or _column(_key(heading.partition("(")[0]))
     return {"pair": "entrant", "notes": UNUSED, "entries": UNUSED}.get(column, column)
 
 
-def holds_notes(heading: str) -> bool:
-    return _column(_key(heading)) in ("notes", "status")
+def meaning_of(heading: str) -> str:
+    """As `column_for`, but it tells "pair", "notes" and "entries" from the columns that they are read as."""
+    return _column(_key(heading))
 
 
-def counts_the_field(heading: str) -> bool:
-    return _column(_key(heading)) == "entries"
-
-
-def may_be_the_place(heading: str) -> bool:
-    """As "Ranking" and "Rank after appeals" may, but not "Previous rank"."""
-    named = column_for(heading) == "place" or any(
-        _column(word) == "place" or word == "final" for word in words(heading)
-    )
-    return named and not _OTHER_PLACES.within(heading)
+def is_number(heading: str) -> bool:
+    """Whether it is a word for a number or an id."""
+    return _part(_key(heading)) == "id"
 
 
 def is_licence(heading: str) -> bool:
@@ -98,13 +92,12 @@ def is_licence(heading: str) -> bool:
     return bool(_ISSUERS.within(heading))
 
 
-def may_name_players(heading: str) -> bool:
-    """Whether the heading is given to both a pair's number and its players."""
-    return _column(_key(heading)) == "pair"
-
-
-def is_number(heading: str) -> bool:
-    return _part(_key(heading)) == "id"
+def may_be_the_place(heading: str) -> bool:
+    """Whether it may head the final place, as "Ranking" and "Rank after appeals" may, but not "Previous rank"."""
+    named = column_for(heading) == "place" or any(
+        _column(word) == "place" or word == "final" for word in words(heading)
+    )
+    return named and not _OTHER_PLACES.within(heading)
 
 
 def is_bare_number(heading: str) -> bool:
@@ -112,7 +105,7 @@ def is_bare_number(heading: str) -> bool:
     return _key(heading).startswith(("num", "nr")) and _key(heading) in _PARTS.meanings
 
 
-def doubt(heading: str) -> int:
+def vagueness(heading: str) -> int:
     """Lower for a heading that names its column more surely."""
     key = _key(heading)
     return _ORDER.get(key, 0 if MEMBER_COLUMN.fullmatch(key) else len(_ORDER))
@@ -128,6 +121,7 @@ def _column(key: str) -> str:
 
 
 def _member_column(key: str) -> str:
+    """One player's column, from a word for who, a number and a part, in any order: "Nom du joueur 2"."""
     if (spelled := _SPELLED.fullmatch(key)) and key not in _WHO.meanings:
         key = spelled[1] + _ORDINALS[spelled[2]] + (spelled[3] or "")
     match = re.fullmatch(r"(\D*)(\d\d?)?(\D*)", re.sub(r"^p(?=\d)", "player", key.translate(_NUMERALS)))

@@ -1,33 +1,89 @@
-"""The entrants of one event in a results table. It works a column at a time, which is far quicker."""
+"""The entrants of one event in a results table."""
 
+import re
 from bisect import bisect
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import compress, groupby
-from typing import Any
 
 from registry.formats import cells
-from registry.formats.cells import BadCell, Parser
+from registry.formats.cells import BadCell
 from registry.formats.places import (
-    Standing,
-    are_several_rankings,
+    WrittenPlace,
     is_one_ranking,
-    ranked_apart,
-    restart,
-    standing,
+    ranked_by_groups,
+    starts_again,
     with_blank_ties,
+    with_directions_settled,
+    written_place,
 )
-from registry.formats.statuses import as_no_show, unusual, with_absentees, with_status
-from registry.formats.table.layout import Layout
-from registry.formats.table.members import MemberReader
-from registry.formats.table.ties import with_ties_restored
+from registry.formats.statuses import as_absent, as_no_show, with_status, with_statuses
+from registry.formats.table.layout import Column, EventCells
+from registry.formats.table.members import read_members
 from registry.scoring.findings import Report
 from registry.scoring.lexicon import OUT, SEATS, folded
 from registry.scoring.members import caseless, doubted
-from registry.scoring.ranking import Doubt, Entrant, Kind, Member, Unsure
+from registry.scoring.ranking import Doubt, Entrant, Kind, Member, Role, Unsure
 from registry.scoring.text import clean, quoted
 
-Columns = Sequence[Sequence[str]]
+_DATE = re.compile(r"20\d\d-\d\d-\d\d", re.ASCII)
+
+
+def read_entrants(
+    event: EventCells, notes: Sequence[Column], titles: Sequence[tuple[int, str]], kind: Kind | None, report: Report
+) -> list[Entrant]:
+    """`notes` are further statuses, from unread columns. `titles` are the rows that head a block of one direction."""
+    layout, wheres = event.layout, event.wheres
+    written = event.parsed(written_place, _with_ties_restored(event, report), report, WrittenPlace())
+    places, own_seats, withdrawn, tied = zip(*written, strict=True)
+    flagged = event.parsed(_disqualified, event.column("disqualified"), report, False)
+    out = [flag or gone for flag, gone in zip(flagged, withdrawn, strict=True)]
+    fields, seats = _fields_and_seats(event, any(places), own_seats, titles, report)
+    teams, scores, labels = (list(map(clean, event.column(name))) for name in ("team", "score", "entrant"))
+    entrants = list(map(Entrant, places, read_members(event, kind, report), wheres, fields, teams, scores, out))
+    if "status" in layout.index:
+        entrants = with_statuses(entrants, list(map(clean, event.column("status"))), report)
+    for column in notes:
+        entrants = [with_status(e, note, report) if note else e for e, note in zip(entrants, column, strict=True)]
+    idle = _idle(event.column("boards"))
+    for number in idle:
+        entrants[number] = as_no_show(entrants[number])
+    if seats:
+        entrants = [entrant._replace(field=seat) for entrant, seat in zip(entrants, seats, strict=True)]
+    if "entrant" in layout.index or "team" in layout.index:
+        by_team = "entrant" not in layout.index or (kind is Kind.TEAMS and any(teams))
+        entrants = _joined(entrants, teams if by_team else labels, kind)
+    if kind is Kind.TEAMS and all(len(entrant.members) <= 2 for entrant in entrants):
+        entrants = _joined_by_place(entrants, report)
+    if idle:
+        entrants = [_with_absentees(entrant, report) for entrant in entrants]
+    entrants = with_blank_ties(entrants, compress(wheres, tied))
+    if seats:
+        entrants = with_directions_settled(entrants)
+    if places.count(1) > 1:
+        _check_one_ranking(entrants, event, report)
+    for index in layout.other_places:
+        other = dict(zip(wheres, event.columns[index], strict=True))
+        entrants = _with_other_places(entrants, layout.header.headings[index], other)
+    return entrants
+
+
+def _with_ties_restored(event: EventCells, report: Report) -> Column:
+    """The places, with each tie such as 3/4 that a spreadsheet has turned into a date.
+
+    A date stays, and so is refused, unless as many rows have it as its tie would cover.
+    """
+    column, ties = event.column("place"), {}
+    counted = Counter(filter(_DATE.fullmatch, column))
+    for cell, count in counted.items():
+        year, month, day = map(int, cell[2:].split("-"))
+        # Day first or month first, the smaller number came first. 12/13 can also become December 2013.
+        readings = {(min(day, month), max(day, month)), *([(month, year)] if day == 1 else [])}
+        fitting = [f"{a}/{b}" for a, b in readings if 0 < a < b and count % (b - a + 1) == 0]
+        if len(fitting) == 1:
+            ties[cell] = fitting[0]
+            report.warning("place-was-date", where=event.wheres[column.index(cell)], date=cell, tie=fitting[0])
+    return [ties.get(cell, cell) for cell in column]
 
 
 def _disqualified(cell: str) -> bool:
@@ -39,84 +95,39 @@ def _disqualified(cell: str) -> bool:
     return answer is not False
 
 
-def _seat(cell: str) -> str | None:
-    return SEATS(cell) or (None if folded(cell) else "")
-
-
 def _field(cell: str) -> str:
-    if (field := _seat(cell)) is None:
+    if folded(cell) and not SEATS(cell):
         raise BadCell("field-invalid", f"The field {quoted(cell)} must be NS, EW or empty.")
-    return field
+    return SEATS(cell)
 
 
-class EntrantReader:
-    def __init__(self, layout: Layout, titles: Sequence[tuple[int, str]] = ()) -> None:
-        """`titles` are the rows that head a block of one direction."""
-        self._index, self._unread, self._titles = layout.index, layout.unread + layout.left_out, titles
-        self._other_places = {index: layout.header.headings[index] for index in layout.other_places}
-        self._places, self._flags, self._fields = Parser(standing), Parser(_disqualified), Parser(_field)
-        self._members, self._texts = MemberReader(layout), Parser(clean)
-        self._seats: Parser[str, str] = Parser(lambda cell: _seat(cell) or "")
+def _fields_and_seats(
+    event: EventCells, placed: bool, in_places: Sequence[str], titles: Sequence[tuple[int, str]], report: Report
+) -> tuple[list[str], list[str]]:
+    """Each row's field. If the table gives none, also each row's direction, which may turn out to be its field."""
+    fields = event.parsed(_field, event.column("field"), report, "")
+    seats = event.parsed(SEATS, event.column("direction"), report, "")
+    if any(fields):
+        return fields, []
+    if any(in_places):
+        seats = [seat or own for seat, own in zip(seats, _carried_down(in_places), strict=True)]
+    elif titles and not any(seats):
+        starts, titled = [row for row, _ in titles], ["", *(seat for _, seat in titles)]
+        seats = [titled[bisect(starts, number)] for number in event.numbers]
+        if not placed and set(seats) == {"NS", "EW"}:
+            return seats, []
+    elif not placed and {"NS", "EW"} <= set(seats):
+        report.question("one-field")
+    return fields, seats if any(seats) else []
 
-    def read(
-        self, rows: Sequence[int], columns: Columns, notes: Columns, kind: Kind | None, report: Report
-    ) -> list[Entrant]:
-        """`notes` are further statuses, from the columns that are not read."""
 
-        def parsed(name: str, parser: Parser[str, Any], empty: Any) -> list[Any]:
-            if name not in self._index:
-                return [empty] * len(rows)
-            return parser.column(columns[self._index[name]], rows, report, empty)
-
-        written = columns[self._index["place"]] if "place" in self._index else [""] * len(rows)
-        standings = self._places.column(with_ties_restored(written, rows, report), rows, report, Standing())
-        places, own_seats, left, tied = zip(*standings, strict=True)
-        out = [flag or gone for flag, gone in zip(parsed("disqualified", self._flags, False), left, strict=True)]
-        fields, seats = parsed("field", self._fields, ""), parsed("direction", self._seats, "")
-        if any(own_seats):
-            seats = [seat or own for seat, own in zip(seats, _carried_down(own_seats), strict=True)]
-        elif self._titles and not any(seats):
-            seats = [self._title_over(row) for row in rows]
-            if not any(places) and not any(fields) and set(seats) == {"NS", "EW"}:
-                fields = seats
-        elif not any(places) and not any(fields) and {"NS", "EW"} <= set(seats):
-            report.question("one-field")
-        seated = any(seats) and not any(fields)
-        teams, scores = parsed("team", self._texts, ""), parsed("score", self._texts, "")
-        members = self._members.read(rows, columns, kind, report)
-        wheres = [f"row {row}" for row in rows]
-        entrants = list(map(Entrant, places, members, wheres, fields, teams, scores, out))
-        if "status" in self._index:
-            statuses = parsed("status", self._texts, "")
-            odd = unusual(statuses)
-            notes = [[status * (status in odd) for status in statuses], *notes]
-        for column in notes:
-            entrants = [with_status(e, note, report) if note else e for e, note in zip(entrants, column, strict=True)]
-        idle = _idle(columns[self._index["boards"]]) if "boards" in self._index else []
-        for number in idle:
-            entrants[number] = as_no_show(entrants[number])
-        if seated:
-            entrants = [entrant._replace(field=seat) for entrant, seat in zip(entrants, seats, strict=True)]
-        if "entrant" in self._index or "team" in self._index:
-            labels = parsed("entrant", self._texts, "") if "entrant" in self._index else teams
-            entrants = _joined(entrants, teams if kind is Kind.TEAMS and any(teams) else labels, kind)
-        if kind is Kind.TEAMS and all(len(entrant.members) <= 2 for entrant in entrants):
-            entrants = _joined_by_place(entrants, report)
-        if idle:
-            entrants = [with_absentees(entrant, report) for entrant in entrants]
-        if None in places:
-            entrants = with_blank_ties(entrants, compress(wheres, tied))
-        if seated and not ranked_apart(entrants):
-            entrants = [entrant._replace(field="") for entrant in entrants]
-        if places.count(1) > 1:
-            _check_one_ranking(entrants, wheres, [columns[index] for index in self._unread], report)
-        for index, heading in self._other_places.items():
-            entrants = _with_other_places(entrants, heading, dict(zip(wheres, columns[index], strict=True)))
-        return entrants
-
-    def _title_over(self, row: int) -> str:
-        above = bisect(self._titles, (row, ""))
-        return self._titles[above - 1][1] if above else ""
+def _carried_down(seats: Sequence[str]) -> list[str]:
+    """Gives a place such as "=" or "WD" the direction of the row above, where each direction is one block."""
+    carried = list(seats)
+    if len(list(groupby(filter(None, seats)))) <= 2:
+        for number in range(1, len(carried)):
+            carried[number] = carried[number] or carried[number - 1]
+    return carried
 
 
 def _idle(boards: Sequence[str]) -> list[int]:
@@ -125,32 +136,6 @@ def _idle(boards: Sequence[str]) -> list[int]:
     if 0 not in counts.values() or not any(counts.values()):
         return []
     return [number for number, cell in enumerate(boards) if counts[cell] == 0]
-
-
-def _with_other_places(entrants: list[Entrant], heading: str, written: dict[str, str]) -> list[Entrant]:
-    """Only if the other column is a ranking of this field too, unlike a section's places or a national list's."""
-    try:
-        others = [standing(written[entrant.where]).place or entrant.place for entrant in entrants]
-    except BadCell:
-        return entrants
-    for field in {entrant.field for entrant in entrants}:
-        places = [place for place, e in zip(others, entrants, strict=True) if place and e.field == field]
-        unskipped = set(places) == set(range(1, len(set(places)) + 1)) and len(set(places)) * 2 > len(places)
-        if not (is_one_ranking(places) or unskipped):
-            return entrants
-    if others == [entrant.place for entrant in entrants]:
-        return entrants
-    doubts = (Doubt(Unsure.PLACE, heading, place) for place in others)
-    return [e._replace(doubts=(*e.doubts, doubt)) for e, doubt in zip(entrants, doubts, strict=True)]
-
-
-def _carried_down(seats: Sequence[str]) -> list[str]:
-    """A place such as "=" or "WD" has no direction. It has that of the row above, where each direction is one block."""
-    carried = list(seats)
-    if len(list(groupby(filter(None, seats)))) <= 2:
-        for number in range(1, len(carried)):
-            carried[number] = carried[number] or carried[number - 1]
-    return carried
 
 
 def _joined(rows: list[Entrant], labels: Sequence[str], kind: Kind | None) -> list[Entrant]:
@@ -175,7 +160,7 @@ def _joined(rows: list[Entrant], labels: Sequence[str], kind: Kind | None) -> li
 
 
 def _joined_by_place(rows: list[Entrant], report: Report) -> list[Entrant]:
-    """Teams that have a row for each pair, and nothing but their place to say which belong together."""
+    """Puts together teams that have a row for each pair, and nothing but their place to say which they are."""
     groups: dict[int | None, list[Entrant]] = defaultdict(list)
     place = None
     for row in rows:
@@ -192,7 +177,7 @@ def _joined_by_place(rows: list[Entrant], report: Report) -> list[Entrant]:
 
 
 def _as_one(rows: list[Entrant]) -> Entrant:
-    """A note on one player's own row is about that player."""
+    """One entrant from its rows. A note on one player's own row is about that player."""
     if len(rows) == 1:
         return rows[0]
     members: list[Member] = []
@@ -207,23 +192,42 @@ def _as_one(rows: list[Entrant]) -> Entrant:
     return rows[0]._replace(members=tuple(members), disqualified=out, doubts=tuple(dict.fromkeys(doubts)))
 
 
-def _check_one_ranking(entrants: list[Entrant], wheres: list[str], unread: Columns, report: Report) -> None:
-    """Two rankings in one list would otherwise pass for ties. An unread column may tell them apart."""
-    for field in sorted({entrant.field for entrant in entrants}):
-        placed = [entrant for entrant in entrants if entrant.field == field and entrant.place]
-        places = [entrant.place or 0 for entrant in placed]
-        if is_one_ranking(places):
-            continue
-        index = restart(places)
-        positions = {where: position for position, where in enumerate(wheres)}
-        rows = [positions[entrant.where] for entrant in placed]
-        if any(are_several_rankings(places, [column[row] for row in rows]) for column in unread):
-            index = index or places.index(1, places.index(1) + 1)
-        if index is not None:
-            report.error(
-                "places-restart",
-                "The places start again from 1 here. If North-South and East-West are ranked apart, add a "
-                "“field” column. If this is another event, give it its own name, event_id or start_time. "
-                "Sections need one overall ranking.",
-                placed[index].where,
-            )
+def _with_absentees(entrant: Entrant, report: Report) -> Entrant:
+    """Once rows are joined: where others of the entrant played, those who did not are only absent."""
+    if all(who.role is Role.NO_SHOW for who in entrant.members):
+        return entrant
+    members = [as_absent(who, entrant.where, report) if who.role is Role.NO_SHOW else who for who in entrant.members]
+    return entrant._replace(members=tuple(members))
+
+
+def _check_one_ranking(entrants: list[Entrant], event: EventCells, report: Report) -> None:
+    """Refuses two rankings in one list, which would otherwise pass for ties. An unread column may tell them apart."""
+    positions = {where: position for position, where in enumerate(event.wheres)}
+    second = starts_again(entrants)
+    for index in event.layout.unread + event.layout.left_out:
+        second = second or ranked_by_groups(entrants, [event.columns[index][positions[e.where]] for e in entrants])
+    if second:
+        report.error(
+            "places-restart",
+            "The places start again from 1 here. If North-South and East-West are ranked apart, add a "
+            "“field” column. If this is another event, give it its own name, event_id or start_time. "
+            "Sections need one overall ranking.",
+            second.where,
+        )
+
+
+def _with_other_places(entrants: list[Entrant], heading: str, written: dict[str, str]) -> list[Entrant]:
+    """Marks a doubt if another column ranks this field too, unlike a section's places or a national list's."""
+    try:
+        others = [written_place(written[entrant.where]).place or entrant.place for entrant in entrants]
+    except BadCell:
+        return entrants
+    for field in {entrant.field for entrant in entrants}:
+        places = [place for place, e in zip(others, entrants, strict=True) if place and e.field == field]
+        unskipped = set(places) == set(range(1, len(set(places)) + 1)) and len(set(places)) * 2 > len(places)
+        if not (is_one_ranking(places) or unskipped):
+            return entrants
+    if others == [entrant.place for entrant in entrants]:
+        return entrants
+    doubts = (Doubt(Unsure.PLACE, heading, place) for place in others)
+    return [e._replace(doubts=(*e.doubts, doubt)) for e, doubt in zip(entrants, doubts, strict=True)]

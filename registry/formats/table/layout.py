@@ -1,40 +1,44 @@
-"""Which column of a results table is which."""
+"""Which column of one results table is which, and the cells of one event by column."""
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
+from registry.formats.cells import BadCell, parsed
 from registry.formats.lineup import split_names
-from registry.formats.rows.header import Header, Vocabulary, heading_key
+from registry.formats.rows.header import Header, NumberedRow, Vocabulary, heading_key
 from registry.formats.table.columns import (
     COLUMN_CHOICES,
     MEMBER_COLUMN,
     UNUSED,
     choice_keys,
     column_for,
-    doubt,
     is_licence,
     is_number,
     may_be_the_place,
-    may_name_players,
+    meaning_of,
+    vagueness,
 )
 from registry.scoring.findings import Report
 from registry.scoring.lexicon import Words
 from registry.scoring.text import clean, quoted
 
+K = TypeVar("K")
+V = TypeVar("V")
+Column = Sequence[str]
+
 _CHOICES = dict(COLUMN_CHOICES)
 _PLACES = Words("places")
 _UNNUMBERED = ("id", "name", "first", "last", "country", "role")
 LEFT_OUT = "left-out"  # by the uploader
-_MAY_CHANGE_AWARDS = re.compile(
-    r"player|partner|member|^names?\d|^ids?\d|^sub(?:stitute)?s?(?:name|id)?\d*$|reserve|captain|^fifth|^sixth"
-    r"|disq|^dq|exclu|ineligible|withdr|robot|fillin|absent"
-)
 
 
 @dataclass(frozen=True, slots=True)
 class Layout:
+    """What each column of a table holds."""
+
     header: Header
     index: dict[str, int]  # of each column that the table has
     members: tuple[int, ...]  # the numbers of the players that have an id or a name column
@@ -56,8 +60,31 @@ class Layout:
         )
 
 
+class EventCells:
+    """The rows of one event, a column at a time, which is far quicker than a row at a time."""
+
+    def __init__(self, layout: Layout, rows: Sequence[NumberedRow]) -> None:
+        self.layout = layout
+        self.numbers, values = zip(*rows, strict=True)
+        self.wheres = [f"row {number}" for number in self.numbers]
+        self.columns: list[Column] = list(zip(*values, strict=True))
+        self.blank: Column = ("",) * len(rows)
+
+    def column(self, name: str) -> Column:
+        """Its cells, or `blank` if the table has no such column."""
+        return self.columns[self.layout.index[name]] if name in self.layout.index else self.blank
+
+    def parsed(self, parse: Callable[[K], V], cells: Sequence[K], report: Report, instead: V) -> list[V]:
+        """The value of each cell, one for each row. A bad one is reported with its row, and gives `instead`."""
+        try:
+            values = {cell: parse(cell) for cell in set(cells)}
+        except BadCell:
+            return [parsed(parse, cell, report, where, instead) for cell, where in zip(cells, self.wheres, strict=True)]
+        return [values[cell] for cell in cells]
+
+
 def vocabulary(mapped: Mapping[str, str]) -> Vocabulary:
-    """Our headings, and the uploader's own."""
+    """Knows our headings, and those that the uploader has mapped to columns."""
     own = {
         heading_key(heading) or clean(heading): column
         if column in _CHOICES or MEMBER_COLUMN.fullmatch(column)
@@ -68,6 +95,7 @@ def vocabulary(mapped: Mapping[str, str]) -> Vocabulary:
 
 
 def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout:
+    """Settles each column by the uploader's choices, then by its heading, then by its first cells."""
     headings, known = header.headings, vocabulary(mapped)
     chosen = {heading_key(heading) for heading in mapped}
     # A choice that was kept by its heading alone stands for each column with that heading.
@@ -85,7 +113,7 @@ def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout
             claims[column].append(position)
     index = {}
     for column, positions in claims.items():
-        ranked = sorted((-1 if heading_key(headings[p]) in chosen else doubt(headings[p]), p) for p in positions)
+        ranked = sorted((-1 if heading_key(headings[p]) in chosen else vagueness(headings[p]), p) for p in positions)
         index[column] = ranked[0][1]
         if len(ranked) > 1 and ranked[0][0] == ranked[1][0] and column != "score":
             first, second = (quoted(headings[position]) for _, position in ranked[:2])
@@ -131,7 +159,7 @@ def _by_its_cells(header: Header, position: int, columns: list[str]) -> str:
     """The column, for the few headings that have two meanings."""
     samples = _samples(header, position)
     named = any(column.startswith(("name", "last")) for column in columns)
-    if may_name_players(header.headings[position]) and not named and any(map(_names_several, samples)):
+    if meaning_of(header.headings[position]) == "pair" and not named and any(map(_names_several, samples)):
         return "names"
     if is_unheaded(header.headings[position]) and not named and samples and all(map(_names_people, samples)):
         return "names"
@@ -182,19 +210,10 @@ def _number_members(columns: list[str], headings: tuple[str, ...]) -> None:
 
 
 def missing_columns(layout: Layout) -> list[str]:
+    """A sentence for each needed column that the table lacks."""
     missing = []
     if "place" not in layout.index and "score" not in layout.index:
         missing.append("The table has no column for the place. Head one “place” or, to rank by it, “score”.")
     if not layout.people:
         missing.append("The table has no column for the players. Head them “id1”, “name1”, “id2” and so on.")
     return missing
-
-
-def may_change_awards(heading: str, layout: Layout) -> bool:
-    """Whether a column that we do not read is headed like one of players, or of those who earn nothing."""
-    key, column = heading_key(heading), column_for(heading)
-    if column == UNUSED or re.search(r"club|mail|phone|grade|rank|rating|points|score|count$", key):
-        return False
-    if key in ("id", "name") and f"{key}1" in layout.index and f"{key}2" in layout.index:
-        return False  # the entrant's own, since each player has theirs
-    return bool(_MAY_CHANGE_AWARDS.search(key)) or column.startswith(("id", "name", "last"))

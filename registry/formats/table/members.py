@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from itertools import repeat
-from typing import Any
+from typing import NamedTuple
 
 from registry.formats import cells
-from registry.formats.cells import BadCell, Parser
-from registry.formats.lineup import lineup, parting_signs, report_shared, split_names, with_surname_shared
-from registry.formats.oddities import DOTTED
+from registry.formats.cells import BadCell
+from registry.formats.finishing import DOTTED_ID
+from registry.formats.lineup import lineup, parting_signs, split_names, with_surname_shared
 from registry.formats.statuses import as_note, in_role, is_plain
-from registry.formats.table.layout import Layout
+from registry.formats.table.layout import Column, EventCells
 from registry.scoring import limits
 from registry.scoring.findings import Report, too_many_players
 from registry.scoring.lexicon import OUT
@@ -18,16 +17,25 @@ from registry.scoring.members import EMPTY_SEAT, caseless, is_phantom, member
 from registry.scoring.ranking import Kind, Member
 from registry.scoring.text import excerpt, quoted
 
-Column = Sequence[str]
-Slot = tuple[Column, Column, Column]  # one player's ids, names and countries
-
-_PLAYERS_KEPT = 60_000  # a long table repeats them, and each takes about 500 bytes
+_PARTS = ("id", "name", "first", "last", "country", "role")
 _UNREAD = Member("", "")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d)?|\d\d:\d\d:\d\d")
 
 
+class _PlayerColumns(NamedTuple):
+    """The columns of the first player in each row, or of the second, and so on."""
+
+    ids: Column
+    names: Column
+    countries: Column
+    roles: Column
+
+
 def read_member(written: tuple[str, str, str]) -> Member | None:
-    who = member(cells.identifier(written[0]), cells.words(written[1]), written[2] and cells.words(written[2]))
+    """The member in a cell each for the id, the name and the country. None if they are empty. Raises `BadCell`."""
+    who = member(
+        cells.identifier(written[0]), cells.as_written(written[1]), written[2] and cells.as_written(written[2])
+    )
     for text in (who.id, who.name):
         if ("-" in text or ":" in text) and _DATE.fullmatch(text):
             raise BadCell(
@@ -39,100 +47,87 @@ def read_member(written: tuple[str, str, str]) -> Member | None:
 
 
 def check_dotted_id(player_id: str, where: str, report: Report) -> None:
-    """Many languages group thousands by points, but some organisers write their ids so too."""
-    if DOTTED.fullmatch(player_id):
+    """Warns of an id such as 1.234. Many languages group thousands so, but some organisers write their ids so too."""
+    if DOTTED_ID.fullmatch(player_id):
         report.warning("id-dotted", where=where, text=excerpt(player_id))
 
 
-class MemberReader:
-    def __init__(self, layout: Layout) -> None:
-        self._index, self._people = layout.index, layout.people
-        self._members, self._lineups = Parser(read_member, _PLAYERS_KEPT), Parser(_lineup)
-        self._roles = Parser(cells.words)
-        self._slots = [
-            [layout.index.get(f"{part}{n}") for part in ("id", "name", "first", "last", "country", "role")]
-            for n in layout.members
-        ]
-
-    def _check_size(self, columns: Sequence[Column]) -> None:
-        """Before any player is read. The exact count comes later, for every format."""
-        if len(columns[0]) * len(self._slots) > limits.PLAYERS:
-            parts = ([columns[i] for i in slot[:4] if i is not None] for slot in self._slots)
-            if sum(sum(map(any, zip(*part, strict=True))) for part in parts) > limits.PLAYERS:
-                raise too_many_players()
-        if any(parting_signs(columns[index]) > limits.PLAYERS for index in self._people):
-            raise too_many_players()
-
-    def read(
-        self, rows: Sequence[int], columns: Sequence[Column], kind: Kind | None, report: Report
-    ) -> list[tuple[Member, ...]]:
-        index, blank = self._index, ("",) * len(rows)
-        shared = columns[index["countries"]] if "countries" in index else blank
-        slots: list[Slot] = []
-        stated: list[Column] = []  # the roles, for each of the slots
-        self._check_size(columns)
-        for slot in self._slots:
-            ids, names, firsts, lasts, countries, roles = [blank if i is None else columns[i] for i in slot]
-            if firsts is not blank or lasts is not blank:
-                names = list(map(_full_name, names, firsts, lasts))
-            if ids is blank and any(names) and all(not name or name.strip().isdigit() for name in names):
-                ids, names = names, blank  # "Player 1" can head ids too
-            if roles is not blank:
-                roles = self._roles.column(roles, rows, report, "")
-                names = _noted(names, list(map(as_note, roles)), rows, report)
-            if any(ids) or any(names):
-                slots.append((ids, names, shared if countries is blank else countries))
-                stated.append(roles)
-        together = None
-        ids, names = (columns[index[c]] if c in index else blank for c in ("ids", "names"))
-        named = [slot[1] for slot in slots if any(slot[1])]
-        if names is blank and len(named) == 1 < len(slots) and _holds_lineups(blank, named[0]):
-            names, slots = named[0], [(own, blank, countries) for own, _, countries in slots]  # "Name, ID 1, ID 2"
-        if names is not blank or ids is not blank:
-            if slots and ids is blank and not any(any(slot[1]) for slot in slots):
-                # The ids have columns of their own, and only the names share a cell.
-                ids = ["&".join(row).rstrip("& ") for row in zip(*(slot[0] for slot in slots), strict=True)]
-                slots = []
-            together = (ids, names, shared)
-        elif len(slots) == 1 and kind is not Kind.INDIVIDUAL and _holds_lineups(*slots[0][:2]):
-            together = slots.pop()
-        read = [self._members.column(list(zip(*slot, strict=True)), rows, report, _UNREAD) for slot in slots]
-        read = [
-            own if roles is blank else [who and in_role(who, role) for who, role in zip(own, roles, strict=True)]
-            for own, roles in zip(read, stated, strict=False)
-        ]
-        for roles in stated[len(read) :]:  # beside a cell of several players
-            for role, row in zip(roles, rows, strict=True):
-                if not (is_plain(role) or as_note(role)):
-                    _report_unclear("these players", role, row, report)
-        members: list[Any] = list(zip(*read, strict=True) if read else repeat((), len(rows)))
-        if not all(map(all, read)):
-            members = [tuple(filter(None, row)) for row in members]
-            members = members if together else _with_empty_seats(members, len(read), kind)
-        if together:
-            lineups = self._lineups.column(list(zip(*together, strict=True)), rows, report, ((), []))
-            for (_, made), row in zip(lineups, rows, strict=True):
-                report_shared(made, f"row {row}", report)
-            members = [
-                _combined(own, more, row, report) for own, (more, _), row in zip(members, lineups, rows, strict=True)
-            ]
-        return members
+def read_members(event: EventCells, kind: Kind | None, report: Report) -> list[tuple[Member, ...]]:
+    """Each row's players, from columns of their own, from a cell that lists them all, or from both."""
+    _check_size(event)
+    found = (_player_columns(event, number, report) for number in event.layout.members)
+    players = [player for player in found if any(player.ids) or any(player.names)]
+    apart, together = _apart_and_together(event, players, kind)
+    by_player = [_read_player(event, player, report) for player in apart]
+    members = [tuple(filter(None, row)) for row in zip(*by_player, strict=True)] or [()] * len(event.wheres)
+    if not together:
+        return _with_empty_seats(members, len(apart), kind)
+    for player in players[len(apart) :]:  # whose role stands beside a cell of several players
+        for role, where in zip(player.roles, event.wheres, strict=True):
+            if not (is_plain(role) or as_note(role)):
+                _report_unclear("these players", role, where, report)
+    lineups = event.parsed(lineup, list(zip(*together, strict=True)), report, ())
+    return [
+        _combined(own, with_surname_shared(listed, cell, where, report), where, report)
+        for own, listed, cell, where in zip(members, lineups, together[1], event.wheres, strict=True)
+    ]
 
 
-def _report_unclear(players: str, role: str, row: int, report: Report) -> None:
+def _check_size(event: EventCells) -> None:
+    """Refuses far too many players before any is read. The exact count comes later, for every format."""
+    filled = 0
+    for number in event.layout.members:
+        filled += sum(map(any, zip(*(event.column(f"{part}{number}") for part in _PARTS[:4]), strict=True)))
+    if max(filled, *(parting_signs(event.columns[index]) for index in event.layout.people)) > limits.PLAYERS:
+        raise too_many_players()
+
+
+def _player_columns(event: EventCells, number: int, report: Report) -> _PlayerColumns:
+    blank = event.blank
+    ids, names, firsts, lasts, countries, roles = (event.column(f"{part}{number}") for part in _PARTS)
+    if firsts is not blank or lasts is not blank:
+        names = list(map(_full_name, names, firsts, lasts))
+    if ids is blank and any(names) and all(not name or name.strip().isdigit() for name in names):
+        ids, names = names, blank  # "Player 1" can head ids too
+    if roles is not blank:
+        roles = event.parsed(cells.as_written, roles, report, "")
+        names = [_with_role(*row, report) for row in zip(names, roles, event.wheres, strict=True)]
+    return _PlayerColumns(ids, names, event.column("countries") if countries is blank else countries, roles)
+
+
+def _apart_and_together(
+    event: EventCells, players: list[_PlayerColumns], kind: Kind | None
+) -> tuple[list[_PlayerColumns], tuple[Column, Column, Column] | None]:
+    """The columns that hold one player each, and the ids, names and countries of those that hold several."""
+    blank, ids, names = event.blank, event.column("ids"), event.column("names")
+    named = [player.names for player in players if any(player.names)]
+    if names is blank and len(named) == 1 < len(players) and _holds_lineups(blank, named[0]):  # "Name, ID 1, ID 2"
+        names, players, named = named[0], [player._replace(names=blank) for player in players], []
+    if names is blank and ids is blank:
+        several = len(players) == 1 and kind is not Kind.INDIVIDUAL and _holds_lineups(*players[0][:2])
+        return ([], players[0][:3]) if several else (players, None)
+    if players and ids is blank and not named:  # the ids have columns of their own, and only the names share a cell
+        ids = ["&".join(row).rstrip("& ") for row in zip(*(player.ids for player in players), strict=True)]
+        players = []
+    return players, (ids, names, event.column("countries"))
+
+
+def _read_player(event: EventCells, player: _PlayerColumns, report: Report) -> list[Member | None]:
+    read = event.parsed(read_member, list(zip(*player[:3], strict=True)), report, _UNREAD)
+    return [in_role(who, role) if who and role else who for who, role in zip(read, player.roles, strict=True)]
+
+
+def _with_role(name: str, role: str, where: str, report: Report) -> str:
+    """The name with a role such as "npc" as its note."""
+    note = as_note(role)
+    if note and not OUT(note) and len(split_names(name)) > 1:
+        _report_unclear(quoted(name), note, where, report)
+    return f"{name} ({note})" if note else name
+
+
+def _report_unclear(players: str, role: str, where: str, report: Report) -> None:
     message = f"We cannot tell which of {players} is {quoted(role)}. Write it in brackets after their name."
-    report.error("role-unclear", message, f"row {row}", text=excerpt(role))
-
-
-def _noted(names: Column, notes: Sequence[str], rows: Sequence[int], report: Report) -> list[str]:
-    for name, note, row in zip(names, notes, rows, strict=True):
-        if note and not OUT(note) and len(split_names(name)) > 1:
-            _report_unclear(quoted(name), note, row, report)
-    return [f"{name} ({note})" if note else name for name, note in zip(names, notes, strict=True)]
-
-
-def _lineup(written: tuple[str, str, str]) -> tuple[tuple[Member, ...], list[str]]:
-    return with_surname_shared(lineup(written), written[1])
+    report.error("role-unclear", message, where, text=excerpt(role))
 
 
 def _with_empty_seats(rows: list[tuple[Member, ...]], seats: int, kind: Kind | None) -> list[tuple[Member, ...]]:
@@ -152,13 +147,16 @@ def _full_name(name: str, first: str, last: str) -> str:
 
 
 def _holds_lineups(ids: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether most of the cells list several players."""
     texts = [name or id_ for id_, name in zip(ids, names, strict=True) if name or id_]
     several = [len(split_names(text)) > 1 for text in texts if not is_phantom(text)]
     return sum(several) * 2 > len(several)
 
 
-def _combined(apart: tuple[Member, ...], together: tuple[Member, ...], row: int, report: Report) -> tuple[Member, ...]:
-    """A cell of names often repeats the players who have columns of their own, or adds to a captain."""
+def _combined(
+    apart: tuple[Member, ...], together: tuple[Member, ...], where: str, report: Report
+) -> tuple[Member, ...]:
+    """Joins players in columns of their own to those in one cell, which often repeats them or adds to a captain."""
     if not apart:
         return together
     have = {caseless(text) for who in apart for text in (who.id, who.name) if text}
@@ -168,7 +166,7 @@ def _combined(apart: tuple[Member, ...], together: tuple[Member, ...], row: int,
             "members-unclear",
             f"{quoted(more[0].name or more[0].id)} is in the cell that lists all the players, but not in the "
             "players' own columns. Add them there, or leave out one kind of column.",
-            f"row {row}",
+            where,
             text=excerpt(more[0].name or more[0].id),
         )
         return apart

@@ -1,12 +1,12 @@
-"""Working out the most boards that any entrant played, for USEBIO files that do not say."""
+"""Working out from a USEBIO file's results the most boards that any entrant played."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from typing import cast
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from registry.formats.safe_xml import Element, children, text_of
-from registry.formats.usebio.entrants import Entry, Listing
-from registry.formats.usebio.players import board_count
+from registry.formats.cells import whole_number
+from registry.formats.markup import Element, children, text_of
+from registry.formats.usebio.entrants import Listing, UsebioEntrant
 from registry.scoring import limits
 from registry.scoring.members import is_phantom
 
@@ -19,13 +19,19 @@ _SIDES = {
     "W_PLAYER_NUMBER": "EW",
 }
 _RESULTS = ("SCORE", "CONTRACT", "NS_SCORE", "EW_SCORE", "NS_MATCH_POINTS", "EW_MATCH_POINTS")
-_UNPLAYED = f"descendant::TRAVELLER_LINE[not({' or '.join(f'{tag}/text()' for tag in _RESULTS)})]"
 
 Tally = Counter[tuple[str, str]]  # boards, by an entrant's number and seat
 
 
-def most_boards_played(event: Element, entries: list[Entry]) -> int | None:
-    """None if the file gives no count that can be trusted."""
+class _Match(NamedTuple):
+    round: object
+    one: str  # the numbers of its two sides
+    other: str
+    boards: int  # 0 where the file does not say
+
+
+def most_boards_played(event: Element, entries: list[UsebioEntrant]) -> int | None:
+    """By the entrants' own counts, else their matches, else the travellers. None if no count can be trusted."""
     most = max(map(_own_count, entries), default=0)
     if not most and (most := _counted(event, entries, in_matches=True)):
         return most if most <= limits.BOARDS else None
@@ -33,9 +39,9 @@ def most_boards_played(event: Element, entries: list[Entry]) -> int | None:
     return most if 0 < most <= (_boards_in_file(event) or limits.BOARDS) else None
 
 
-def own_counts(entries: list[Entry]) -> int | None:
+def own_counts(entries: list[UsebioEntrant]) -> int | None:
     """The highest of the entrants' own counts, if each has one wherever it is listed."""
-    if any(listing.boards is None for entry in entries for listing in entry.listings if listing.seats):
+    if any(listing.boards is None for entry in entries for listing in entry.listings if listing.players):
         return None
     return max(map(_own_count, entries), default=None)
 
@@ -43,35 +49,21 @@ def own_counts(entries: list[Entry]) -> int | None:
 def has_every_match(event: Element, entrants: int, boards: int) -> bool:
     """Whether the rounds add up to `boards`, and at most one entrant is missing from each."""
     rounds: dict[object, dict[frozenset[str], int]] = defaultdict(dict)
-    usual = _usual_length(event)
-    for match in event.iter("MATCH"):
-        values = children(match)
-        sides = frozenset(_sides(values))
-        if not any(map(_is_bye, sides)):
-            length = _match_length(match.iterchildren("BOARD"), values) or usual
-            rounds[match.getparent(), values.get("ROUND_NUMBER", "").strip()][sides] = length or 0
+    for match in _matches(event, event):
+        rounds[match.round][frozenset((match.one, match.other))] = match.boards
     whole = all(len(matches) >= entrants // 2 for matches in rounds.values())
     return whole and sum(max(matches.values()) for matches in rounds.values()) == boards
 
 
-def _sides(match: dict[str, str]) -> tuple[str, str]:
-    one = _key(match.get("TEAM") or match.get("NS_PAIR_NUMBER"))
-    return one, _key(match.get("OPPOSING_TEAM") or match.get("EW_PAIR_NUMBER"))
-
-
-def _usual_length(event: Element) -> int | None:
-    return board_count(text_of(event, "BOARDS_PER_MATCH") or text_of(event, "BOARDS_PER_ROUND"))
-
-
-def _own_count(entry: Entry) -> int:
+def _own_count(entry: UsebioEntrant) -> int:
     return sum(listing.boards or 0 for listing in entry.listings)
 
 
-def _pairs_count(entry: Entry) -> int:
-    """Two of a team's pairs play each board. With four or more it may be a team of eight: no count."""
+def _pairs_count(entry: UsebioEntrant) -> int:
+    """A team's boards by its pairs' counts, two of which play each. Four pairs may be a team of eight: no count."""
     total = 0
     for listing in entry.listings:
-        counts = [board_count(text_of(pair, "BOARDS_PLAYED")) for pair in listing.element.iterchildren("PAIR")]
+        counts = [whole_number(text_of(pair, "BOARDS_PLAYED")) for pair in listing.element.iterchildren("PAIR")]
         if len(counts) not in (2, 3) or None in counts:
             return 0
         total += sum(filter(None, counts)) // 2
@@ -79,7 +71,7 @@ def _pairs_count(entry: Entry) -> int:
 
 
 def _boards_in_file(event: Element) -> int:
-    """Sections play the same boards, whereas sessions and rounds may use the same numbers again."""
+    """The number of different boards, or 0 if unknown. Sessions and rounds may use the same numbers again."""
     boards: set[object] = set()
     parts: dict[Element | None, object] = {}
     for board in event.iter("BOARD"):
@@ -94,7 +86,8 @@ def _boards_in_file(event: Element) -> int:
     return 0 if ranged and any(p is not None and p.tag == "MATCH" for p in parts) else len(boards)
 
 
-def _counted(event: Element, entries: list[Entry], in_matches: bool) -> int:
+def _counted(event: Element, entries: list[UsebioEntrant], in_matches: bool) -> int:
+    """The most boards that any entrant has in the matches, or else on the travellers."""
     tag = "MATCH" if in_matches else "TRAVELLER_LINE"
     if next(event.iter(tag), None) is None:
         return 0
@@ -108,7 +101,7 @@ def _counted(event: Element, entries: list[Entry], in_matches: bool) -> int:
         listed[homes[listing.scope]].append(listing)
     played: dict[Element, int] = {}
     for home, listings in listed.items():
-        absent = {_key(x.number) for x in listings if all(is_phantom(s.who.name) for s in x.seats)}
+        absent = {_key(x.number) for x in listings if all(is_phantom(s.who.name) for s in x.players)}
         tally = _in_matches(home, event, absent) if in_matches else _on_travellers(home, absent)
         numbers = Counter(_key(listing.number) for listing in listings)
         seats = Counter((_key(listing.number), listing.seat) for listing in listings)
@@ -126,19 +119,19 @@ def _key(number: str | None) -> str:
 
 
 def _on_travellers(scope: Element, absent: set[str]) -> Tally:
+    """Counts the lines that have a result, and somebody on each side."""
+    tables: Counter[tuple[str | None, ...]] = Counter()
+    for line in scope.iter("TRAVELLER_LINE"):
+        values = children(line)
+        if any(map(values.get, _RESULTS)):
+            tables[tuple(map(values.get, _SIDES))] += 1
     tally: Tally = Counter()
-    for tag, seat in _SIDES.items():
-        for number, count in Counter([element.text for element in scope.iter(tag)]).items():
-            tally[_key(number), seat] += count
-        if tag == "EW_PAIR_NUMBER" and tally:
-            break
-    # Lines without a result, and those against nobody, are few: it is quicker to take them off again.
-    unplayed = set(cast(list[Element], scope.xpath(_UNPLAYED)))
-    nobody = {number for number, _ in tally if number in absent or _is_bye(number)}
-    if nobody:
-        unplayed.update(side.getparent() for side in scope.iter(*_SIDES) if _key(side.text) in nobody)  # type: ignore[misc]
-    for line in unplayed:
-        tally.subtract((_key(side.text), _SIDES[side.tag]) for side in line.iterchildren(*_SIDES))
+    for numbers, boards in tables.items():
+        sides = [
+            (_key(number), seat) for number, seat in zip(numbers, _SIDES.values(), strict=True) if number is not None
+        ]
+        if not any(number in absent or _is_bye(number) for number, _ in sides):
+            tally.update(dict.fromkeys(sides, boards))
     return tally
 
 
@@ -147,32 +140,31 @@ def _is_bye(number: str) -> bool:
 
 
 def _in_matches(scope: Element, event: Element, absent: set[str]) -> Tally:
-    usual = _usual_length(event)
-    lengths: dict[object, tuple[str, str, int]] = {}
+    played: dict[object, _Match] = {}
     met: Counter[object] = Counter()
-    for match in scope.iter("MATCH"):
-        values = children(match)
-        one, other = _sides(values)
-        if _is_bye(one) or _is_bye(other) or one in absent or other in absent:
-            continue
-        length = _match_length(match.iterchildren("BOARD"), values) or usual
-        if not length:
-            return Counter()  # a total that leaves out a match would be too low
-        # Some programs list a match twice, once from each side.
-        when = (match.getparent(), values.get("ROUND_NUMBER", "").strip())
-        met[when, one, other] += 1
-        lengths.setdefault((when, frozenset((one, other)), met[when, one, other]), (one, other, length))
+    for match in _matches(scope, event):
+        if absent.isdisjoint((match.one, match.other)):
+            if not match.boards:
+                return Counter()  # a total that leaves out a match would be too low
+            # Some programs list a match twice, once from each side.
+            met[match[:3]] += 1
+            played.setdefault((match.round, frozenset((match.one, match.other)), met[match[:3]]), match)
     tally: Tally = Counter()
-    for one, other, length in lengths.values():
-        tally[one, "NS"] += length
-        tally[other, "EW"] += length
+    for match in played.values():
+        tally.update({(match.one, "NS"): match.boards, (match.other, "EW"): match.boards})
     return tally
 
 
-def _match_length(boards: Iterable[Element], values: dict[str, str]) -> int | None:
-    if listed := len({text_of(board, "BOARD_NUMBER") or board for board in boards}):
-        return listed
-    first, last = (board_count(values.get(f"{end}_BOARD_NUMBER", "")) for end in ("START", "END"))
-    if first and last and last >= first:
-        return last - first + 1
-    return board_count(values.get("BOARDS_PLAYED", ""))
+def _matches(scope: Element, event: Element) -> Iterator[_Match]:
+    """Without the byes."""
+    usual = whole_number(text_of(event, "BOARDS_PER_MATCH") or text_of(event, "BOARDS_PER_ROUND"))
+    for match in scope.iter("MATCH"):
+        values = children(match)
+        one = _key(values.get("TEAM") or values.get("NS_PAIR_NUMBER"))
+        other = _key(values.get("OPPOSING_TEAM") or values.get("EW_PAIR_NUMBER"))
+        listed = len({text_of(board, "BOARD_NUMBER") or board for board in match.iterchildren("BOARD")})
+        first, last = (whole_number(values.get(f"{end}_BOARD_NUMBER", "")) for end in ("START", "END"))
+        ranged = last - first + 1 if first and last and last >= first else 0
+        boards = listed or ranged or whole_number(values.get("BOARDS_PLAYED", "")) or usual or 0
+        if not (_is_bye(one) or _is_bye(other)):
+            yield _Match((match.getparent(), values.get("ROUND_NUMBER", "").strip()), one, other, boards)

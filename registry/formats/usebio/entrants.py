@@ -1,30 +1,38 @@
-"""The entrants of a USEBIO event, gathered from its sessions and sections."""
+"""The entrants of a USEBIO event and their players, gathered from its sessions and sections."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
-from registry.formats import cells
-from registry.formats.cells import BadCell
-from registry.formats.finishing import PHANTOM_ONLY
-from registry.formats.places import Standing, standing
-from registry.formats.safe_xml import Element, children, text_of
-from registry.formats.statuses import as_absent, as_no_show, unusual, with_status
-from registry.formats.usebio.players import Seat, board_count, people, seats_of
-from registry.formats.usebio.sessions import in_order
+from registry.formats import dates
+from registry.formats.cells import parsed, whole_number
+from registry.formats.finishing import PHANTOM_ONLY, are_phantoms
+from registry.formats.markup import Element, children, text_of
+from registry.formats.places import WrittenPlace, written_place
+from registry.formats.statuses import as_absent, as_no_show, as_note, in_role, unusual, with_status
 from registry.scoring import limits
 from registry.scoring.findings import Report, Unreadable, too_many_entrants, too_many_players
 from registry.scoring.lexicon import OUT, SEATS
-from registry.scoring.members import EMPTY_SEAT, account_key, is_phantom, with_stated_role
+from registry.scoring.members import EMPTY_SEAT, account_key, caseless, is_phantom, member, with_stated_role
 from registry.scoring.ranking import Doubt, Entrant, Kind, Member, Role, Unsure
-from registry.scoring.text import clean, excerpt
+from registry.scoring.text import clean
 
 _KINDS = {"TEAM": Kind.TEAMS, "PAIR": Kind.PAIRS, "PLAYER": Kind.INDIVIDUAL}
 _SEATS = {"N": "NS", "E": "EW"}
 _SEAT_IN_NUMBER = re.compile(r"(?<![A-Z])(?:NS|EW)(?![A-Z])")
 _STATUSES = ("STATUS", "NOTES", "NOTE", "COMMENT", "REMARKS")
 _MOST_LISTINGS = 3 * limits.ENTRANTS  # an entrant can be listed once for each session
+
+
+class Mention(NamedTuple):
+    """One mention of a player."""
+
+    who: Member
+    boards: int | None  # None where the file does not say
+    holder: Element | None  # the pair or team that mentions them
 
 
 class Listing(NamedTuple):
@@ -35,18 +43,21 @@ class Listing(NamedTuple):
     number: str
     seat: str
     boards: int | None
-    seats: list[Seat]
+    players: list[Mention]
     entrant: Entrant
     status: str
 
 
 @dataclass(slots=True)
-class Entry:
+class UsebioEntrant:
+    """An entrant, with each mention of it in the sessions."""
+
     entrant: Entrant
     listings: list[Listing]
 
 
-def read_entries(event: Element, report: Report) -> tuple[Kind, list[Entry]]:
+def read_entrants(event: Element, report: Report) -> tuple[Kind, list[UsebioEntrant]]:
+    """The kind of event, and its entrants. Raises `Unreadable`."""
     lists = list(event.iter("PARTICIPANTS"))
     tag = next((t for t in _KINDS if any(next(found.iterchildren(t), None) is not None for found in lists)), "")
     if not tag:
@@ -69,31 +80,52 @@ def read_entries(event: Element, report: Report) -> tuple[Kind, list[Entry]]:
     if ranked and not placed and len(sessions) > 1:
         message = "The file has a score for each session, but no places. Export it again with the overall ranking."
         raise Unreadable("no-ranking", message)
-    order = [*([None] if None in sessions else []), *in_order([key for key in sessions if key is not None])]
+    order = [*([None] if None in sessions else []), *_in_order([key for key in sessions if key is not None])]
     entries = _finished(_across_sessions([sessions[key] for key in order], report), outranked, report)
-    if len(entries) > limits.ENTRANTS:
-        raise too_many_entrants()
     alone = all(len(entry.entrant.members) == 1 for entry in entries)
     individual = alone and event.get("EVENT_TYPE", "").upper().startswith("INDIVIDUAL")
     return Kind.INDIVIDUAL if individual else _KINDS[tag], entries
 
 
+def _in_order(sessions: Sequence[Element]) -> list[Element]:
+    """By date, and then by id. Each counts only if every session has one."""
+    ordered = list(sessions)
+    for key in (_number, _day):
+        keys = {session: key(session) for session in ordered}
+        if None not in keys.values():
+            ordered.sort(key=lambda session: keys[session] or 0)
+    return ordered
+
+
+def _number(session: Element) -> int | None:
+    written = session.get("SESSION_ID") or text_of(session, "SESSION_ID") or text_of(session, "SESSION_NUMBER")
+    digits = "".join(filter(str.isdecimal, written))[:18]
+    return int(digits) if digits else None
+
+
+def _day(session: Element) -> int | None:
+    day = dates.read_day_first(text_of(session, "DATE"), Report())
+    return day.toordinal() if day else None
+
+
 def _check_size(lists: list[Element], tag: str) -> None:
+    """Refuses far too many before any is read. The exact count comes later, for every format."""
     if len(lists) > 2_000:
         raise Unreadable("xml-too-big", "The file has far more sections than any event.")
     sizes = [sum(1 for _ in found.iterchildren(tag)) for found in lists]
     if max(sizes) > limits.ENTRANTS or sum(sizes) > _MOST_LISTINGS:
         raise too_many_entrants()
-    if sum(1 for found in lists for _ in found.iter("PLAYER")) > limits.MENTIONS:
+    players = [sum(1 for _ in found.iter("PLAYER")) for found in lists]
+    if sum(players) > limits.MENTIONS:
         raise Unreadable("xml-too-big", f"The file lists more than {limits.MENTIONS:,} players.")
-    if any(sum(1 for _ in found.iter("PLAYER")) > limits.PLAYERS for found in lists):
+    if max(players) > limits.PLAYERS:
         raise too_many_players()
 
 
 def _listings(participants: Element, tag: str, report: Report) -> list[Listing]:
     above = list(participants.iterancestors())
     winners = next(filter(None, (text_of(element, "WINNER_TYPE") for element in above)), "")
-    two_fields = tag == "PAIR" and cells.whole_number(winners) == 2
+    two_fields = tag == "PAIR" and whole_number(winners) == 2
     listings = []
     for element in participants.iterchildren(tag):
         values = children(element)
@@ -101,21 +133,19 @@ def _listings(participants: Element, tag: str, report: Report) -> list[Listing]:
         where = f"line {element.sourceline}" + (f" ({tag.lower()} {number[:20]})" if number else "")
         written = values.get("PLACE", "").strip()
         status = clean(next(filter(None, map(values.get, _STATUSES)), ""))
-        out, stands = bool(OUT.within(values.get("STATUS", ""))) if status else False, Standing()
-        try:
-            stands = standing("" if written in ("0", "=") else written)
-        except BadCell as fault:
-            if not out:
-                report.error(fault.code, str(fault), where, text=excerpt(written))
+        out = bool(status and OUT.within(values.get("STATUS", "")))  # then its place need be none
+        stands = parsed(
+            written_place, "" if written == "0" else written, Report() if out else report, where, WrittenPlace()
+        )
         seat = _seat(values.get("DIRECTION", ""), number) or stands.seat
-        boards = board_count(values.get("BOARDS_PLAYED", ""))
-        seats = seats_of(element, boards)
+        boards = whole_number(values.get("BOARDS_PLAYED", ""))
+        players = _mentions_in(element, boards)
         team = clean(element.get("TEAM_NAME") or values.get("TEAM_NAME", ""))
         score = clean(values.get("PERCENTAGE") or values.get("TOTAL_SCORE", ""))
-        members = tuple([seat.who for seat in seats])
+        members = tuple([mention.who for mention in players])
         field = seat if two_fields or (stands.seat and not winners) else ""
         entrant = Entrant(stands.place, members, where, field, team, score, out or stands.out)
-        listings.append(Listing(element, above[0], number, seat, boards, seats, entrant, "" if out else status))
+        listings.append(Listing(element, above[0], number, seat, boards, players, entrant, "" if out else status))
     return listings
 
 
@@ -126,10 +156,11 @@ def _seat(direction: str, number: str) -> str:
     return seat
 
 
-def _across_sessions(sessions: list[list[Listing]], report: Report) -> list[Entry]:
+def _across_sessions(sessions: list[list[Listing]], report: Report) -> list[UsebioEntrant]:
+    """Each entrant once, with the place of the last session that gives it one."""
     if len(sessions) == 1:
-        return [Entry(listing.entrant, [listing]) for listing in sessions[0]]
-    entries: dict[object, Entry] = {}
+        return [UsebioEntrant(listing.entrant, [listing]) for listing in sessions[0]]
+    entries: dict[object, UsebioEntrant] = {}
     changed = False
     for listings in sessions:
         seen: Counter[object] = Counter()
@@ -138,7 +169,7 @@ def _across_sessions(sessions: list[list[Listing]], report: Report) -> list[Entr
             team = listing.element.tag == "TEAM" and (listing.entrant.team.casefold() or listing.number)
             who = team or frozenset(map(account_key, listing.entrant.members))
             seen[who] += 1
-            entry = entries.setdefault((who, seen[who]), Entry(listing.entrant, []))
+            entry = entries.setdefault((who, seen[who]), UsebioEntrant(listing.entrant, []))
             entry.listings.append(listing)
             if listing.entrant.place or listing.entrant.disqualified:
                 changed |= entry.entrant.place not in (None, listing.entrant.place)
@@ -149,8 +180,8 @@ def _across_sessions(sessions: list[list[Listing]], report: Report) -> list[Entr
     return list(entries.values())
 
 
-def _doubt_part_timers(entries: list[Entry], sessions: list[list[Listing]]) -> None:
-    """An entrant that the last ranking lacks has withdrawn, unless it only stood in."""
+def _doubt_part_timers(entries: list[UsebioEntrant], sessions: list[list[Listing]]) -> None:
+    """Doubts each entrant that is not in every session. One that the last lacks has withdrawn, or only stood in."""
     ranked = [{x.element for x in listings} for listings in sessions if any(x.entrant.place for x in listings)]
     played = [[any(x.element in session for x in entry.listings) for session in ranked] for entry in entries]
     if not any(map(all, played)):
@@ -167,51 +198,50 @@ def _doubt_part_timers(entries: list[Entry], sessions: list[list[Listing]]) -> N
             entry.entrant = entrant if own[-1] else entrant._replace(place=None, disqualified=True)
 
 
-def _finished(entries: list[Entry], outranked: list[Listing], report: Report) -> list[Entry]:
-    """Without phantoms, and with each team's players listed once."""
+def _finished(entries: list[UsebioEntrant], outranked: list[Listing], report: Report) -> list[UsebioEntrant]:
+    """The entries with each one's players listed once, and with phantoms, no-shows and statuses marked."""
     others: dict[str, list[Listing]] = {}
     for listing in outranked:
         others.setdefault(listing.number, []).append(listing)
     numbers = Counter(entry.listings[0].number for entry in entries)
     # Some programs write 0 for everyone's boards.
-    counted = any(seat.boards != 0 for entry in entries for x in entry.listings for seat in x.seats)
-    kept, statuses = [], unusual([entry.listings[-1].status for entry in entries])
+    counted = any(mention.boards != 0 for entry in entries for x in entry.listings for mention in x.players)
+    entered, statuses = [], unusual([entry.listings[-1].status for entry in entries])
     for entry in entries:
         entrant, first = entry.entrant, entry.listings[0]
-        seats = first.seats
-        if first.element.tag == "TEAM" or len(entry.listings) > 1 or not seats:
+        players = first.players
+        if first.element.tag == "TEAM" or len(entry.listings) > 1 or not players:
             more = others.get(first.number, []) if first.number and numbers[first.number] == 1 else []
-            more = [x for x in more if not seats or _overlap(x, first)]
-            seats = people([listing.seats for listing in entry.listings + more])
-        idle = counted and bool(seats) and all(seat.boards == 0 for seat in seats)
-        if _is_phantom(entrant, first, seats):
-            if entrant.place is None and not seats:
+            more = [x for x in more if not players or _overlap(x, first)]
+            players = _each_player_once([listing.players for listing in entry.listings + more])
+        idle = counted and bool(players) and all(mention.boards == 0 for mention in players)
+        if _is_phantom(entrant, first, players):
+            if entrant.place is None and not players:
                 continue
             entry.entrant = entrant._replace(members=PHANTOM_ONLY)
         elif idle:
-            entry.entrant = as_no_show(entrant._replace(members=tuple(seat.who for seat in seats)))
+            entry.entrant = as_no_show(entrant._replace(members=tuple(mention.who for mention in players)))
         elif not (entrant.doubts and entrant.disqualified) and (
-            seats is not first.seats or any(seat.boards == 0 for seat in seats)
+            players is not first.players or any(mention.boards == 0 for mention in players)
         ):
-            members = tuple(_marked(seat, counted, entrant.where, report) for seat in seats)
+            members = tuple(_marked(mention, counted, entrant.where, report) for mention in players)
             entry.entrant = entrant._replace(members=members)
         if first.element.tag == "PAIR" and entry.entrant.members is not PHANTOM_ONLY and not idle:
-            empty = min(2, len(first.element.findall("PLAYER"))) - len(seats)
+            empty = min(2, len(first.element.findall("PLAYER"))) - len(players)
             entry.entrant = entry.entrant._replace(members=entry.entrant.members + (EMPTY_SEAT,) * empty)
         if (status := entry.listings[-1].status) in statuses:
             entry.entrant = with_status(entry.entrant, status, report)
-        kept.append(entry)
-    return kept
+        entered.append(entry)
+    return entered
 
 
 def _overlap(one: Listing, other: Listing) -> bool:
     return not {*map(account_key, one.entrant.members)}.isdisjoint(map(account_key, other.entrant.members))
 
 
-def _is_phantom(entrant: Entrant, listing: Listing, seats: list[Seat]) -> bool:
-    if seats:
-        named = all(seat.who.role is Role.FILL_IN and is_phantom(seat.who.name) for seat in seats)
-        return named and (len(seats) > 1 or not seats[0].who.doubts)
+def _is_phantom(entrant: Entrant, listing: Listing, players: list[Mention]) -> bool:
+    if players:
+        return are_phantoms([mention.who for mention in players])
     # Nameless entrants with a place and a score did play: the checks ask who they are.
     scored = bool(listing.boards or entrant.score.strip("0.,%"))
     return (
@@ -222,7 +252,58 @@ def _is_phantom(entrant: Entrant, listing: Listing, seats: list[Seat]) -> bool:
     )
 
 
-def _marked(seat: Seat, counted: bool, where: str, report: Report) -> Member:
-    if counted and seat.boards == 0 and seat.who.role is Role.PLAYER:
-        return as_absent(seat.who, where, report)
-    return seat.who
+def _marked(mention: Mention, counted: bool, where: str, report: Report) -> Member:
+    if counted and mention.boards == 0 and mention.who.role is Role.PLAYER:
+        return as_absent(mention.who, where, report)
+    return mention.who
+
+
+def _mentions_in(element: Element, boards: int | None) -> list[Mention]:
+    """The players of a PLAYER, a PAIR or a TEAM, without blank ones. `boards` is the element's own count."""
+    players = []
+    for player in element.iter("PLAYER"):
+        values = children(player)
+        name = clean(values.get("PLAYER_NAME", ""))
+        who = member(clean(values.get("NATIONAL_ID_NUMBER", "")), name, clean(values.get("COUNTRY", "")))
+        if who.id or who.name:
+            if role := clean(values.get("ROLE") or values.get("STATUS", "")):
+                who = in_role(who._replace(name=f"{who.name} ({note})") if (note := as_note(role)) else who, role)
+            holder, played = player.getparent(), whole_number(values.get("BOARDS_PLAYED", ""))
+            if played is None and holder is not None:
+                if holder is not element:
+                    played = whole_number(text_of(holder, "BOARDS_PLAYED"))
+                elif element.tag == "PAIR" or boards == 0:
+                    played = boards
+            players.append(Mention(who, played, holder))
+    return players
+
+
+def _each_player_once(listings: Sequence[Sequence[Mention]]) -> list[Mention]:
+    """Each player once, with their boards added up: one player can be in several pairs and sessions."""
+    ids: dict[str, set[str]] = defaultdict(set)
+    for mention in chain.from_iterable(listings):
+        if mention.who.id:
+            ids[caseless(mention.who.name)].add(account_key(mention.who))
+    found: dict[object, Mention] = {}
+    for players in listings:
+        times: Counter[object] = Counter()
+        for mention in players:
+            who = mention.who
+            # A second mention may lack the id.
+            same_name = set() if who.id else ids[caseless(who.name)]
+            account = min(same_name) if len(same_name) == 1 else account_key(who)
+            # A team can have two robots, and a pair two people of one name.
+            within = (account, mention.holder if who.role is Role.PLAYER else None)
+            times[within] += 1
+            key = (account, 1 if who.id and who.role is Role.PLAYER else times[within])
+            if earlier := found.get(key):
+                mention = Mention(earlier.who if earlier.who.id else who, _added(earlier, mention), mention.holder)
+            found[key] = mention
+    return list(found.values())
+
+
+def _added(first: Mention, second: Mention) -> int | None:
+    total = (first.boards or 0) + (second.boards or 0)
+    # A team's roster says nothing about who played, but a pair without a count may have.
+    unknown = [s for s in (first, second) if s.boards is None and s.holder is not None and s.holder.tag == "PAIR"]
+    return total or (None if unknown or first.boards is second.boards is None else 0)

@@ -13,13 +13,12 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from registry.formats.rows.grids import Grid, too_large
-from registry.formats.rows.header import Row
+from registry.formats.rows.header import Grid, NumberedRow, sheet_too_large
 from registry.scoring import limits
 from registry.scoring.findings import Finding, Unreadable, warning
 
 ORIGINAL, INDEX = "original", "index.json"
-_MODULE = "registry.formats.workbook.process"
+_MODULE = "registry.formats.rows.workbook_process"
 _PATIENCE = 3  # a busy computer gives a process only part of its time
 _STOPPED = {-getattr(signal, name) for name in ("SIGXCPU", "SIGKILL") if hasattr(signal, name)}
 
@@ -31,7 +30,7 @@ class Workbook(NamedTuple):
 
 @contextmanager
 def open_workbook(file: IO[bytes], bulk: bool) -> Iterator[Workbook | None]:
-    """None if the file is some other archive or document."""
+    """None if the file is some other archive or document. `bulk` is for the import commands."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder = Path(name)
         file.seek(0)
@@ -50,18 +49,20 @@ def open_workbook(file: IO[bytes], bulk: bool) -> Iterator[Workbook | None]:
 
 
 def run_process(folder: Path, factor: int) -> None:
+    """Has `workbook_process` convert the file in the folder. `factor` multiplies its limits on time and text."""
+    import_path = filter(None, [str(Path(__file__).resolve().parents[3]), os.environ.get("PYTHONPATH")])
     try:
         done = subprocess.run(
             [sys.executable, "-P", "-m", _MODULE, folder, str(factor)],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=limits.WORKBOOK_SECONDS * factor * _PATIENCE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(_import_path()), "RUST_BACKTRACE": "0"},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(import_path), "RUST_BACKTRACE": "0"},
         )
     except subprocess.TimeoutExpired:
-        raise too_large() from None
+        raise sheet_too_large() from None
     if done.returncode in _STOPPED or (done.returncode and b"memory allocation" in done.stderr):
-        raise too_large()
+        raise sheet_too_large()
     if done.returncode == 1:  # Python's own failure, which no file should cause
         raise RuntimeError(done.stderr.decode(errors="replace")[-2000:])
     if done.returncode:
@@ -73,15 +74,6 @@ def damaged() -> Unreadable:
     return Unreadable("workbook-damaged", message)
 
 
-def locked() -> Unreadable:
-    return Unreadable("password", "The file is protected by a password. Save a copy without one.")
-
-
-def _import_path() -> list[str]:
-    return [str(Path(__file__).resolve().parents[3]), *filter(None, [os.environ.get("PYTHONPATH")])]
-
-
-def _rows(path: Path) -> Iterator[Row]:
-    with path.open("rb") as batches:
-        for batch in batches:
-            yield from map(tuple, json.loads(batch))
+def _rows(path: Path) -> Iterator[NumberedRow]:
+    with path.open(encoding="ascii") as lines:
+        yield from map(tuple, map(json.loads, lines))

@@ -1,0 +1,185 @@
+"""The process that opens a workbook and writes its sheets out as text. It limits its own memory and time."""
+
+import datetime as dt
+import json
+import re
+import struct
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from registry.formats.rows.header import NumberedRow, sheet_too_large, too_many_sheets
+from registry.formats.rows.workbook import INDEX, ORIGINAL, damaged
+from registry.formats.rows.workbook_archive import locked, mended_copy
+from registry.scoring import limits
+from registry.scoring.findings import Unreadable
+
+_HALF_SECOND = dt.timedelta(milliseconds=500)  # times are stored as fractions of a day
+_DAY_ZERO = dt.date(1899, 12, 31)
+_CODES = rb"[\x00\x07\x0f\x17\x1d\x24\x2a]"
+# A BOOLERR record that holds an error, or a FORMULA record whose result is one.
+_ERROR_CELL = re.compile(
+    rb"\x05\x02\x08\x00(...\x00)..%b\x01|\x06\x00..(...\x00)..\x02.%b...\xff\xff" % (_CODES, _CODES), re.S
+)
+
+
+def convert(folder: Path, factor: int) -> None:
+    """Writes a file of rows for each sheet, and an index that lists them or holds the refusal."""
+    try:
+        index = _convert(folder, factor)
+    except Unreadable as fault:
+        index = {"refusal": [fault.finding.code, fault.finding.message]}
+    (folder / INDEX).write_text(json.dumps(index), "ascii")
+
+
+def _convert(folder: Path, factor: int) -> dict[str, Any]:
+    original = folder / ORIGINAL
+    with original.open("rb") as file:
+        zipped = file.read(2) == b"PK"
+    try:
+        path = mended_copy(original) if zipped else _checked_xls(original)
+        if path is None:
+            return {}
+        with CalamineWorkbook.from_path(path) as book:
+            sheets = _write_sheets(book, folder, limits.SHEET_TEXT * factor)
+        return {"sheets": sheets, "errors": [] if zipped else _lost_errors(path.read_bytes())}
+    except PasswordError:
+        raise locked() from None
+    except MemoryError:
+        raise sheet_too_large() from None
+    except BaseException as fault:
+        # Data that ends early is an OSError without a number. A panic has no class that we can import.
+        ends_early = isinstance(fault, OSError) and fault.errno is None
+        if isinstance(fault, CalamineError) or ends_early or type(fault).__name__ == "PanicException":
+            raise (sheet_too_large() if "exceed" in str(fault).lower() else damaged()) from None
+        raise
+
+
+def _checked_xls(original: Path) -> Path | None:
+    """An older Office file under the name that the library needs. None if it is no workbook."""
+    data = original.read_bytes()
+
+    def has(stream: str) -> bool:
+        return f"{stream}\0".encode("utf-16-le") in data
+
+    if has("EncryptedPackage"):  # a locked XLSX comes in this older wrapping
+        raise locked()
+    if has("Root Entry") and not any(map(has, ("Workbook", "Book", "WORKBOOK", "BOOK"))):
+        return None
+    if has("WordDocument"):  # which can have a workbook embedded
+        return None
+    if len(data) < 512:
+        raise damaged()
+    return original.rename(original.with_suffix(".xls"))
+
+
+def _lost_errors(data: bytes) -> list[str]:
+    """The first few cells of an XLS file that hold an error such as #N/A, which the library reads as empty."""
+    return [_cell_name(*struct.unpack("<HH", m[1] or m[2])) for m in islice(_ERROR_CELL.finditer(data), 6)]
+
+
+def _write_sheets(book: CalamineWorkbook, folder: Path, most_text: int) -> list[tuple[str, bool]]:
+    """Writes a file for each sheet, with a line of JSON a row. Gives each one's name, and whether it is hidden."""
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if len(sheets) > limits.SHEETS:
+        raise too_many_sheets()
+    if len({sheet.name for sheet in sheets}) < len(sheets):  # only one of each name could be opened
+        raise damaged()
+    area = size = 0
+    for number, described in enumerate(sheets):
+        sheet = book.get_sheet_by_name(described.name)
+        row, column = sheet.end or (0, 0)
+        area += (row + 1) * (column + 1)
+        if area > limits.SHEET_AREA:
+            raise sheet_too_large(_cell_name(row, column))
+        with (folder / str(number)).open("w", encoding="ascii") as file:
+            for numbered in _text_rows(sheet):
+                size += sum(map(len, numbered[1])) + len(numbered[1])
+                if size > most_text:
+                    raise sheet_too_large()
+                file.write(json.dumps(numbered) + "\n")
+        del sheet
+    return [(sheet.name[: limits.TEXT_LENGTH], sheet.visible != SheetVisibleEnum.Visible) for sheet in sheets]
+
+
+def _text_rows(sheet: CalamineSheet) -> Iterator[NumberedRow]:
+    """A sheet's rows, without empty ones and empty ends. A cell merged over several rows is repeated in each."""
+    if sheet.end is None:
+        return
+    width = sheet.end[1] + 1
+    merges = defaultdict(list)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        if bottom > top:
+            merges[top + 1].append((column, bottom + 1))
+    carried: dict[int, tuple[int, str]] = {}  # by column: the last row to get it, and its text
+    for number, values in enumerate(sheet.iter_rows(), 1):
+        if values.count("") == len(values):
+            continue
+        cells = [""] * (width - len(values))  # the library leaves out empty columns at the left
+        cells += [value if type(value) is str else _cell_text(value) for value in values]
+        carried = {column: (last, text) for column, (last, text) in carried.items() if last >= number}
+        for column, (_, text) in carried.items():
+            cells[column] = cells[column] or text
+        carried |= {column: (last, cells[column]) for column, last in merges.get(number, ()) if column < width}
+        while not cells[-1]:
+            cells.pop()
+        yield number, cells
+
+
+def _cell_text(value: object) -> str:
+    """The text that a person would type for a cell's value."""
+    if isinstance(value, float):
+        # Spreadsheets keep 15 digits. A longer number gets an exponent, which shows that digits are lost.
+        return f"{value:.15g}"
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, dt.datetime):
+        return (value + _HALF_SECOND if value.year < 9999 else value).isoformat(" ", "seconds")
+    if isinstance(value, dt.date) and value.year == 1900:
+        # A small number, typed in a cell that once held a date. Excel counts a 29 February 1900.
+        return str((value - _DAY_ZERO).days + (value.month > 2))
+    if isinstance(value, dt.time):
+        return (dt.datetime.combine(_DAY_ZERO, value) + _HALF_SECOND).time().isoformat("seconds")
+    if isinstance(value, dt.timedelta):
+        minutes, seconds = divmod(int(value.total_seconds() + 0.5), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return str(value)
+
+
+def _cell_name(row: int, column: int) -> str:
+    """Such as B7. Both numbers count from 0."""
+    letters = ""
+    while column >= 0:
+        letters, column = chr(65 + column % 26) + letters, column // 26 - 1
+    return f"{letters}{row + 1}"
+
+
+def _limit_this_process(seconds: int) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        for kind, most in (
+            (resource.RLIMIT_CORE, 0),
+            (resource.RLIMIT_AS, limits.WORKBOOK_MEMORY),
+            (resource.RLIMIT_CPU, seconds),
+        ):
+            with suppress(ValueError, OSError):  # already lower, or not offered here
+                resource.setrlimit(kind, (most, most))
+
+
+if __name__ == "__main__":
+    _limit_this_process(limits.WORKBOOK_SECONDS * int(sys.argv[2]))
+    convert(Path(sys.argv[1]), int(sys.argv[2]))
