@@ -12,7 +12,7 @@ class RegistryConfig(AppConfig):
         from registry.events import reminders  # noqa: F401
         from registry.mail import decisions, digest  # noqa: F401
         from registry.signin import adapters  # noqa: F401
-        from titles.inbox import queries  # noqa: F401
+        from registry.web import senders  # noqa: F401
         from titles.results import drafts  # noqa: F401
 
         ignoring_case.register()

@@ -5,6 +5,7 @@ from registry.api.problems import handle_problems
 from registry.api.requests import BoundedParser, ExactAPI
 from registry.events import api as events
 from registry.organisers.api_auth import TokenThrottle
+from titles.inbox import api as inbox
 from titles.public import api as open_data
 from titles.results import api as results
 from titles.rosters import api as players
@@ -29,4 +30,5 @@ api.add_router("", events.router)
 api.add_router("", results.router)
 api.add_router("", feed.router)
 api.add_router("", players.router)
+api.add_router("", inbox.router)
 api.add_router("", wizard.router)

@@ -16,18 +16,18 @@ from registry.signin import desk as people
 from titles import models as titles
 from titles.editions.desk import EditionPage
 from titles.farming import desk as farming
-from titles.inbox import desk as queries
-from titles.inbox import desk_requests as requests
+from titles.inbox.desk import RequestPage
 from titles.ledger import desk as ledger
 from titles.models import Edition, Nation, Report
 from titles.players import desk as players
-from titles.players import desk_questions as questions
-from titles.players.desk_sharing import SHARING_ACTS
+from titles.players.desk_linking import SHARING_ACTS, QuestionPage
+from titles.privacy.desk import PRIVACY_ACTS
 from titles.reports.pages import ReportPage
 from titles.reports.zones import ZonesPage
 from titles.results import desk as results
 from titles.results.desk_decisions import LIFT, about_event
 from titles.results.desk_tables import TABLE_ACTS
+from titles.rosters.pages import TAKE_ROSTER
 from titles.rule_changes import desk as rules
 from titles.standings.long_act_pages import JobPage
 from titles.wizard import models as wizard
@@ -38,7 +38,11 @@ from wbfpoints.desk_installation import InstallationPage
 
 
 class OrganiserPage(organisers.OrganiserPage):
-    acts = [*organisers.OrganiserPage.acts, requests.TAKE_ROSTER, *SHARING_ACTS, farming.WITHDRAW_SPAN]
+    acts = [*organisers.OrganiserPage.acts, TAKE_ROSTER, *SHARING_ACTS, farming.WITHDRAW_SPAN]
+
+
+class PlayerPage(players.PlayerPage):
+    acts = [*players.PlayerPage.acts, *PRIVACY_ACTS]
 
 
 class EventPage(events.EventPage):
@@ -64,12 +68,11 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Event, EventPage),
     (registry.Series, SeriesPage),
     (registry.Submission, results.ResultPage),
-    (registry.Query, queries.QueryPage),
-    (registry.Question, questions.QuestionPage),
+    (registry.Request, RequestPage),
+    (registry.Question, QuestionPage),
     (registry.Organiser, OrganiserPage),
     (registry.Application, organisers.ApplicationPage),
-    (registry.Player, players.PlayerPage),
-    (registry.Request, requests.RequestPage),
+    (registry.Player, PlayerPage),
     (registry.Sign, farming.SignPage),
     (registry.Withdrawal, farming.WithdrawalPage),
     (titles.Entry, ledger.LedgerPage),

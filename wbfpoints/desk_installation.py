@@ -25,7 +25,7 @@ from registry.scoring.dates import spelt
 from registry.signin import people
 from registry.web.fields import Readers, ReasonField
 from titles import standings
-from titles.inbox import queries
+from titles.inbox import services as inbox
 from titles.standings.previewed import PreviewedAct
 from wbfpoints.backup.writing import BackupWriter
 
@@ -158,7 +158,7 @@ class InstallationPage(Page[Installation]):
         Act(
             slug="contact",
             label="Contact details",
-            service=queries.set_contact,
+            service=inbox.set_contact,
             form=ContactForm,
             done="The contact details are saved.",
             button="Save",

@@ -7,7 +7,7 @@ from registry.organisers.applications import apply
 from registry.web import errors, languages
 from registry.web.errors import API_PATH
 from titles.reports.pages import own_report
-from titles.rosters.portal import roster
+from titles.rosters.pages import roster
 from wbfpoints.api import api
 from wbfpoints.health import deep_health, healthz
 

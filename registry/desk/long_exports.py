@@ -24,7 +24,7 @@ from registry.web.spreadsheets import Sheet, csv_blocks, write_workbook
 
 MOST_AT_ONCE = 10_000
 KEPT_FOR = dt.timedelta(days=1)
-_KIND, _ERASURES = "export", ("player.erased", "query.erased")
+_KIND, _ERASURES = "export", ("player.erased", "request.erased")
 _UNFINISHED = (Job.Status.WAITING, Job.Status.RUNNING)
 
 

@@ -75,7 +75,7 @@ _TOPICS = {
     "sanction": "Sanctions",
     "person": "People who sign in",
     "player": "Players",
-    "query": "Players' queries",
+    "request": "Queries and requests",
     "title": "Titles",
     "year": "Year starts",
     "rules": "Rules",

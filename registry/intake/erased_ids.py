@@ -52,7 +52,7 @@ class ErasedIds:
                 return None if spared else found
         return None
 
-    def _stand_in(self, who: Member) -> Member | None:
+    def stand_in(self, who: Member) -> Member | None:
         if stand_in := self._under(account_key(who)):
             return stand_in
         return Member(who.id, "") if who.id and who.name and self._under(name_beside_id(who)) else None
@@ -73,7 +73,7 @@ class ErasedIds:
         if not self._stand_ins:
             return None
         named = {who for ranking in rankings if ranking for entrant in ranking.entrants for who in entrant.members}
-        found = [who for who in named if self._stand_in(who)]
+        found = [who for who in named if self.stand_in(who)]
         return Scrub(found) if found else None
 
     def masked(self, ranking: Ranking) -> tuple[Ranking, Scrub | None]:
@@ -88,5 +88,5 @@ class ErasedIds:
             return new
 
         entrants = (in_notes(reworded, e._replace(team=reworded(e.team)) if e.team else e) for e in ranking.entrants)
-        ranking, found = with_stand_ins(replace(ranking, entrants=tuple(entrants)), self._stand_in)
+        ranking, found = with_stand_ins(replace(ranking, entrants=tuple(entrants)), self.stand_in)
         return ranking, Scrub([*found, *texts]) if found or texts else None

@@ -7,9 +7,9 @@ from registry.models.log import Action
 from registry.models.mail import Delivery, Mail
 from registry.models.organisers import Application, Organiser, Sanction, Suspension
 from registry.models.people import Invitation, Person
-from registry.models.platforms import FeedItem, FormerId, Request, RequestKey
+from registry.models.platforms import FeedItem, FormerId, RequestKey
 from registry.models.players import Account, Ban, DetailSource, Erased, NameWord, Player, Question
-from registry.models.queries import Query
+from registry.models.requests import Request
 from registry.models.results import ColumnMapping, Draft, Original, Submission
 from registry.models.rules import RuleChange
 from registry.models.seats import Seat, Spelling
@@ -40,7 +40,6 @@ __all__ = [
     "Original",
     "Person",
     "Player",
-    "Query",
     "Question",
     "Request",
     "RequestKey",

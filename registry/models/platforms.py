@@ -1,7 +1,6 @@
-"""What a platform that works through the API needs: its feed, its former ids and its requests."""
+"""What a platform that works through the API needs: its feed, its idempotency keys and its former ids."""
 
 from django.db import models
-from django.db.models import Q
 
 from registry.models.log import Action
 from registry.models.organisers import Organiser
@@ -50,39 +49,3 @@ class FormerId(models.Model):
     account = models.ForeignKey(Account, models.PROTECT, related_name="former_ids")
     key = models.TextField(db_index=True)
     until = models.DateField()
-
-
-class Request(models.Model):
-    """Something that an organiser asks of the secretary."""
-
-    class Kind(models.TextChoices):
-        HIDE = "hide", "Hide a player"
-        ERASE = "erase", "Erase a player"
-        WITHDRAW = "withdraw", "Withdraw a result"
-        RENAME = "rename", "Change a title holder's name"
-        LINK = "link", "Link an old id to a new one"
-
-    class Status(models.TextChoices):
-        OPEN = "open", "Waiting"
-        GRANTED = "granted", "Granted"
-        DECLINED = "declined", "Declined"
-        REPLACED = "replaced", "Replaced by a later roster"
-
-    organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="requests")
-    kind = models.CharField(max_length=10, choices=Kind)
-    key = models.TextField(blank=True)  # of the account
-    player_ref = models.CharField("id", max_length=200, blank=True)
-    wanted = models.CharField(max_length=200, blank=True)  # the new name, or the new id
-    submission = models.ForeignKey(Submission, models.PROTECT, null=True, related_name="+")
-    reason = models.TextField(blank=True)
-    received_at = models.DateTimeField("received")
-    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
-    answer = models.TextField(blank=True)
-
-    class Meta:
-        verbose_name = "organiser's request"
-        verbose_name_plural = "organisers' requests"
-        indexes = [models.Index(fields=["id"], condition=Q(status="open"), name="request_open")]
-
-    def __str__(self) -> str:
-        return f"Request {self.pk}"

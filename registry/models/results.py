@@ -32,6 +32,7 @@ class Original(models.Model):
     size = models.PositiveBigIntegerField()
     # How many it holds, or 0 if that is not known. A load may store only some of them.
     events = models.PositiveIntegerField(default=1)
+    options = models.JSONField(null=True)  # the `Hints` that a load read it with, so that an erasure can too
     deleted_at = models.DateTimeField(null=True)
 
 

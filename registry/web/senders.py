@@ -10,9 +10,9 @@ from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
 from registry.core import clock, jobs
-from registry.models import Application, Query
+from registry.models import Application, Request
 
-Sent = TypeVar("Sent", Application, Query)
+Sent = TypeVar("Sent", Application, Request)
 MOST_A_DAY = 5  # from each sender. There is no limit for all, which one could use up
 _DAY = dt.timedelta(days=1)
 
@@ -33,7 +33,7 @@ def sent_lately(model: type[Sent], sender: str) -> QuerySet[Sent]:
 
 @jobs.planner
 def forget_senders() -> None:
-    for model in (Application, Query):
+    for model in (Application, Request):
         old = model.objects.exclude(sender="").filter(received_at__lte=clock.now() - _DAY)
         if old.exists():
             old.update(sender="")

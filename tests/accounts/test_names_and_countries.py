@@ -5,7 +5,7 @@ from registry.accounts.search import search
 from registry.models import Player, Question, Request
 from registry.organisers import services as organisers
 from tests.players.scenes import codes, details, edit, link, post, send, take, unlink
-from titles.inbox.granting import grant_request
+from titles.inbox.services import grant_request
 from titles.results import corrections
 
 

@@ -19,8 +19,7 @@ from registry.scoring.findings import Report, errors
 from registry.scoring.limits import ENTRANTS, PLAYERS
 from tests.support.world import World, rolled_back
 from titles.loading.openings import read_openings
-from titles.rosters.checks import MOST_ROWS, check_rows
-from titles.rosters.reader import read_roster
+from titles.rosters.reader import MOST_ROWS, check_rows, read_roster
 from titles.wizard.games_table import open_games
 from wbfpoints.database import bring_up_to_date
 

@@ -2,7 +2,7 @@ import lxml.html
 import pytest
 
 from registry.core.refusal import Refusal
-from registry.models import Organiser, Player, Query, Submission
+from registry.models import Organiser, Player, Request, Submission
 from titles.models import Standing, YearStart
 from titles.standings.verification import verify
 from wbfpoints.demo.build import ensure_demo
@@ -21,7 +21,7 @@ def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, clie
     assert YearStart.objects.exclude(applied_at=None).count() >= 3
     assert list(verify()) == []
     assert "This is a demo" in client.get("/titles/").text
-    assert set(Query.objects.values_list("kind", flat=True)) == set(Query.Kind)
+    assert set(Request.objects.values_list("kind", flat=True)) == set(Request.Kind)
     entered = Submission.objects.get(event__name="Postbag Pairs")
     assert entered.entered.at > entered.event.deadline > entered.sent_at
 

@@ -18,7 +18,7 @@ from tests.desk.test_forms import FORMS, keys  # noqa: F401
 from tests.support.desk import Sheet
 from tests.support.world import HOUR, NOW, day, rolled_back, table
 from titles.farming import signs, withdrawals
-from titles.inbox import queries
+from titles.inbox import services as inbox
 from titles.models import PrivateWbfNumber
 from titles.players import bans, linking
 from titles.players import services as players
@@ -58,11 +58,11 @@ MORE = {
     "person/{auditor}/reset-codes": {},
     "person/{auditor}/remove": {},
     "token/{token}/revoke": {},
-    "query/{query}/reply": {},
-    "query/{query}/player": {"other": "ONE:d"},
-    "query/{query}/close": {},
-    "query/{closed_query}/reopen": {},
-    "query/{query}/erase": {},
+    "request/{query}/reply": {},
+    "request/{query}/player": {"other": "ONE:d"},
+    "request/{query}/close": {},
+    "request/{closed_query}/reopen": {},
+    "request/{query}/erase": {},
     "installation/1/contact": {},
     "question/{question}/answer": {"same": "no"},
     "player/{player}/link": {"other": "ONE:e"},
@@ -144,15 +144,15 @@ def rows(world, keys):  # noqa: F811
     signs.look_for_signs()
     rows["sign"], rows["dismissed"] = Sign.objects.all()
     signs.dismiss_sign(secretary, rows["dismissed"], reason="A champion")
-    rows["request"] = world.organiser.requests.create(kind="hide", key="=e", player_ref="e", received_at=NOW)
+    rows["request"] = world.ask("hide", "e")
     tokens.create_token(world.sender, world.sender.user.person, name="Server")
     rows |= {"token": world.sender.user.person.tokens.get(), "question": Question.objects.get()}
     rows["sharing"] = world.sanction("THREE")
     share_ids(secretary, rows["sharing"], platform="BBO", others=[world.sanction("FOUR")], reason="Clubs on BBO")
     rows |= {"account": world.player("c").accounts.get()}
     for name in ("query", "closed_query"):
-        rows[name] = queries.send_query(name, kind="other", email="visitor@example.org")
-    queries.close_query(secretary, rows["closed_query"])
+        rows[name] = inbox.send_query(name, kind="other", email="visitor@example.org")
+    inbox.close_query(secretary, rows["closed_query"])
     ruled = world.post("2026-02-01", ("r1 r2", "r3 r4", "r5 r6"))
     corrections.disqualify_entrant(secretary, ruled, entrant=0, reason="Ruled")
     rows |= {

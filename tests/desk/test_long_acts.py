@@ -262,7 +262,7 @@ def test_a_long_files_errors_come_back_from_its_job_and_a_take_over_is_undone_by
 
 
 def test_an_erasure_that_must_read_long_files_again_is_a_job(world, played, monkeypatch):
-    monkeypatch.setattr("titles.privacy.traces._BYTES_IN_A_REQUEST", 2)
+    monkeypatch.setattr("titles.privacy.files._BYTES_IN_A_REQUEST", 2)
     originals.keep(io.BytesIO(table("x y", "v w")))
     number, sheet = world.player("a").pk, act_on(world, "a", "erase")
     files = sheet.send(reason="Name a asked").after_the_job().page.context["result"]

@@ -5,18 +5,18 @@ from django.core import serializers
 from django.test import Client
 
 from registry.core import clock
-from registry.models import Action, Application, Job, Mail, Player, Query
+from registry.models import Action, Application, Job, Mail, Player, Request
 from registry.organisers import applications
 from registry.web.senders import forget_senders
 from tests.support.desk import Sheet
 from tests.support.world import DAY, NOW
-from titles.inbox import queries
+from titles.inbox import services as inbox
 from titles.players import linking
 from titles.privacy.erasure import erase_player
 from titles.privacy.export import export_player
 
 LETTER = {"kind": "missing", "text": "Where are my points?", "name": "Vi Sitor", "email": "visitor@example.org"}
-QUERIES = "/admin/registry/query/"
+QUERIES = "/admin/registry/request/"
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def write(player=None, address="192.0.2.1", **typed):
 
 
 def opened(desk):
-    return Sheet(desk, f"{QUERIES}{Query.objects.latest('pk').pk}/")
+    return Sheet(desk, f"{QUERIES}{Request.objects.latest('pk').pk}/")
 
 
 def link(sheet, text):
@@ -61,9 +61,9 @@ def test_a_statement_and_an_empty_search_lead_to_the_form(world, desk, client):
 def test_a_query_changes_nothing_sends_nothing_and_is_made_once(world, desk):
     before = serializers.serialize("json", [*Player.objects.all(), *Mail.objects.all()])
     assert [write(world.player("a"), kind="erase").url for _ in range(2)] == ["/contact/sent/"] * 2
-    assert Query.objects.get().player == world.player("a")
+    assert Request.objects.get().player == world.player("a")
     assert serializers.serialize("json", [*Player.objects.all(), *Mail.objects.all()]) == before
-    assert [q.count for q in desk.get("/admin/").context["queues"] if q.label == "Players' queries"] == [1]
+    assert [q.count for q in desk.get("/admin/").context["queues"] if q.label == "Queries and requests"] == [1]
 
 
 @pytest.mark.parametrize(
@@ -72,20 +72,20 @@ def test_a_query_changes_nothing_sends_nothing_and_is_made_once(world, desk):
 )
 def test_a_faulty_form_is_shown_again(world, wrong):
     page = write(**wrong)
-    assert (list(page.context["form"].errors), Query.objects.count()) == (list(wrong), 0)
+    assert (list(page.context["form"].errors), Request.objects.count()) == (list(wrong), 0)
 
 
 def test_one_sender_cannot_use_up_the_allowance_of_others(world):
-    sent = [write(address=f"2001:db8::{n}", text=f"Letter {n}") for n in range(queries.MOST_A_DAY + 1)]
-    assert [page.status_code for page in sent] == [302] * queries.MOST_A_DAY + [429]
+    sent = [write(address=f"2001:db8::{n}", text=f"Letter {n}") for n in range(inbox.MOST_A_DAY + 1)]
+    assert [page.status_code for page in sent] == [302] * inbox.MOST_A_DAY + [429]
     assert "Letter 5</textarea>" in sent[-1].text
     assert write().status_code == 302
-    stored = serializers.serialize("json", [*Query.objects.all(), *Action.objects.all()])
+    stored = serializers.serialize("json", [*Request.objects.all(), *Action.objects.all()])
     assert "192.0.2" not in stored
     assert "2001:db8" not in stored
     with clock.pretend(NOW + DAY):
         forget_senders()
-        assert set(Query.objects.values_list("sender", flat=True)) == {""}
+        assert set(Request.objects.values_list("sender", flat=True)) == {""}
         assert write(address="2001:db8::1").status_code == 302
 
 
@@ -117,7 +117,7 @@ def test_behind_the_proxy_a_sender_is_whom_the_proxy_names(world, client, settin
     settings.ALLAUTH_TRUSTED_PROXY_COUNT = 1
     for n, seen in enumerate(("198.51.100.1, 192.0.2.1", "198.51.100.2, 192.0.2.1", "192.0.2.2")):
         client.post("/contact/write/", LETTER | {"about": f"Name {n}"}, headers={"x-forwarded-for": seen})
-    first, second, third = Query.objects.order_by("pk").values_list("sender", flat=True)
+    first, second, third = Request.objects.order_by("pk").values_list("sender", flat=True)
     assert first == second != third
 
 
@@ -165,7 +165,7 @@ def test_a_query_without_a_player_shows_whom_it_may_be_about(world, desk):
     assert [one.appearance.place for one in sheet.page.context["played"]] == [4]
     write(about="Name b")
     Sheet(desk, link(opened(desk), "It is this player")).send()
-    assert Query.objects.latest("pk").player == world.player("b")
+    assert Request.objects.latest("pk").player == world.player("b")
 
 
 def test_a_reply_is_mailed_once_and_quotes_nothing(world, desk):
@@ -175,18 +175,18 @@ def test_a_reply_is_mailed_once_and_quotes_nothing(world, desk):
     assert "They're <posted> now" in mail.body
     assert LETTER["text"] not in mail.body
     assert "They're <posted> now" in unescape(sheet.page.text)
-    assert Query.objects.get().status == "answered"
+    assert Request.objects.get().status == "answered"
 
 
 def test_erasure_and_export_cover_queries(world, desk, settings, django_capture_on_commit_callbacks):
     kept, absorbed = world.player("a"), world.player("b")
     write(absorbed)
     linking.link_players(world.secretary, kept, other=absorbed, reason="One person")
-    queries.answer_query(world.secretary, Query.objects.get(), reason="Dear Vi")
+    inbox.answer_query(world.secretary, Request.objects.get(), reason="Dear Vi")
     world.run_jobs()
-    queries.answer_query(world.secretary, Query.objects.get(), reason="Dear Vi, again")
+    inbox.answer_query(world.secretary, Request.objects.get(), reason="Dear Vi, again")
     write(world.player("c"), text="I beat Name a", name="Other", email="other@example.org")
-    [exported] = export_player(world.secretary, kept, reason="Asked")["queries"]
+    [exported] = export_player(world.secretary, kept, reason="Asked")["requests"]
     assert (exported["text"], exported["replies"][0]["text"]) == (LETTER["text"], "Dear Vi")
 
     with django_capture_on_commit_callbacks() as after:
@@ -194,8 +194,8 @@ def test_erasure_and_export_cover_queries(world, desk, settings, django_capture_
     for callback in after:
         callback()
     world.run_jobs()
-    held = serializers.serialize("json", [row for model in (Query, Mail, Action, Job) for row in model.objects.all()])
+    held = serializers.serialize("json", [row for model in (Request, Mail, Action, Job) for row in model.objects.all()])
     held += "".join(path.read_text() for path in settings.MAIL_FOLDER.iterdir())
     assert [text for text in ("Dear Vi", "Vi Sitor", "visitor@", LETTER["text"], "Name a") if text in held] == []
-    assert Query.objects.get(erased=False).text == "I beat [erased]"
+    assert Request.objects.get(erased=False).text == "I beat [erased]"
     assert not Job.objects.exclude(status="done").filter(kind="mail")

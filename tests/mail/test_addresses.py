@@ -5,11 +5,11 @@ from django.core.mail import EmailMessage
 
 from registry.core import clock
 from registry.mail.outbox import write_mail
-from registry.models import Delivery, Job, Mail, Query
+from registry.models import Delivery, Job, Mail, Request
 from tests.support.desk import Sheet
 from tests.support.mail import HANG_UP
 from tests.support.world import DAY, HOUR, NOW, table
-from titles.inbox import queries
+from titles.inbox import services as inbox
 from titles.privacy.erasure import erase_player
 
 A, B, C = (f"{name}@example.org" for name in "abc")
@@ -138,16 +138,16 @@ def test_mail_that_an_earlier_version_sent_opens_and_is_not_sent_again(world, sm
 @pytest.mark.parametrize("meanwhile", [False, True])
 def test_erasing_a_query_reaches_what_the_server_said_of_its_address(world, smtp, monkeypatch, meanwhile):
     smtp.answers[A], send = f"550 {A} is unknown", EmailMessage.send
-    query = queries.send_query("sender", kind="other", email=A)
-    queries.answer_query(world.secretary, query, reason="Hello")
+    query = inbox.send_query("sender", kind="other", email=A)
+    inbox.answer_query(world.secretary, query, reason="Hello")
     if meanwhile:
-        monkeypatch.setattr(EmailMessage, "send", lambda it: queries.erase_query(world.secretary, query) or send(it))
+        monkeypatch.setattr(EmailMessage, "send", lambda it: inbox.erase_query(world.secretary, query) or send(it))
     run_jobs(world)
     if not meanwhile:
         assert outcomes() == {A: "refused"}
-        queries.erase_query(world.secretary, query)
+        inbox.erase_query(world.secretary, query)
     assert smtp.asked == [A]
-    assert A not in json.dumps([list(model.objects.values()) for model in (Delivery, Job, Mail, Query)], default=str)
+    assert A not in json.dumps([list(model.objects.values()) for model in (Delivery, Job, Mail, Request)], default=str)
 
 
 def test_erasing_a_player_reaches_what_the_server_quoted(world, smtp):

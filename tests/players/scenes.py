@@ -5,7 +5,7 @@ from registry.models import Account
 from tests.support.world import day
 from titles.players import bans, linking
 from titles.players import services as players
-from titles.rosters.taking import take_roster_file
+from titles.rosters.services import take_roster_file
 
 
 def take(world, text, organiser=None):

@@ -8,7 +8,7 @@ from tests.players.scenes import Platform, account, ban, codes, details, edit, h
 from tests.support.commands import call
 from tests.support.desk import Sheet
 from tests.support.world import FOUR_PAIRS, day, rolled_back, table
-from titles.inbox.granting import grant_request
+from titles.inbox.services import grant_request
 from titles.loading.openings import take_over
 from titles.players import linking
 from titles.players import services as players

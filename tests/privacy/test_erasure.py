@@ -9,8 +9,11 @@ from registry.core import originals
 from registry.core.refusal import Refusal
 from registry.mail.outbox import write_mail
 from registry.models import Action, Mail, Original, Player, Submission
+from tests.players.scenes import take
 from tests.support.commands import call
+from tests.support.desk import Sheet
 from tests.support.world import DAY, NOW
+from titles.inbox import services as inbox
 from titles.players import services as players
 from titles.privacy.erasure import erase_player
 from titles.results import corrections
@@ -193,4 +196,36 @@ def test_a_loaded_file_whose_events_are_all_stored_is_not_read_again(world, tmp_
 @pytest.mark.parametrize(("data", "kept"), [(LOST, False), (NO_ID, False), (OTHERS, True)])
 def test_the_file_of_a_load_killed_before_its_first_batch_is_searched(world, data, kept):
     world.approve(world.send(None, WON))
-    assert is_kept_after_erasing(world, world.player("zquill"), originals.keep(io.BytesIO(data))) == kept
+    original = originals.keep(io.BytesIO(data))
+    Original.objects.filter(pk=original.pk).update(options={"encoding": ""})
+    assert is_kept_after_erasing(world, world.player("zquill"), original) == kept
+
+
+@pytest.mark.parametrize("encoding", ["cp852", "iso2022_jp_2"])
+def test_a_file_that_was_loaded_before_options_were_stored_does_not_keep_the_name(world, tmp_path, encoding):
+    """The second of these is also valid UTF-8."""
+    won = result("Won", ",,Łucja Wąs,b,Bo", ",c,Cy,d,Di")
+    world.approve(world.send(None, won))
+    original = load(tmp_path, (won + OTHERS[len(HEAD) :]).decode().encode(encoding), "--encoding", encoding)
+    Original.objects.update(options=None)
+    assert not is_kept_after_erasing(world, Player.objects.get(name="Łucja Wąs"), original)
+
+
+def test_a_preview_deletes_nothing_on_disk(world, settings):
+    world.approve(world.send(None, WON))
+    query = inbox.send_query("", world.player("zquill"), kind="erase", email="z@example.org")
+    inbox.answer_query(world.secretary, query, reason="We will")
+    world.run_jobs()
+    files = [*settings.MAIL_FOLDER.iterdir(), originals.path_of(Original.objects.get().sha256)]
+    sheet = Sheet(world.client(world.secretary), f"/admin/registry/player/{query.player.pk}/erase/")
+    assert "would be deleted: 1" in sheet.send(reason="Asked").page.text
+    world.run_jobs()
+    assert [path for path in files if not path.exists()] == []
+
+
+def test_an_id_that_they_gave_up_and_took_again_is_erased(world, settings):
+    world.approve(world.send(None, WON))
+    take(world, "zfeather,,,zquill"), take(world, "zquill,,,zfeather")
+    erase_player(world.secretary, world.player("zquill"), reason="Asked")
+    world.run_jobs()
+    assert traces(settings, "quill", "zfeather") == []

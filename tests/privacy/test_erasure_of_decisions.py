@@ -17,14 +17,14 @@ from tests.privacy.test_erasure import traces
 from tests.support.commands import call
 from tests.support.plans import A_WHOLE_FIELD, long_walks, on_sqlite
 from tests.support.world import NOW, day, rolled_back
-from titles.inbox.granting import grant_request
+from titles.inbox.services import grant_request
 from titles.models import Standing
 from titles.players import bans, linking
 from titles.privacy.erasure import erase_player
 from titles.privacy.export import export_player
 from titles.results import corrections
 from titles.results.answers import answer_at_the_desk
-from titles.rosters.taking import take_roster_file
+from titles.rosters.services import take_roster_file
 from titles.standings.verification import verify
 
 ZOFIA = "zquill,Zofia Quillfeather"
@@ -244,7 +244,7 @@ def test_an_old_file_still_leads_to_them_under_an_id_that_another_has_taken_sinc
 
 def test_someone_whom_only_a_roster_gave_stays_erased(world, settings):
     take_roster_file(world.sender, world.organiser, data=b"id,name\nzquill,Zofia Quillfeather\n")
-    asked = world.organiser.requests.create(kind="erase", key="=zquill", player_ref="zquill", received_at=NOW)
+    asked = world.ask("erase", "zquill")
     grant_request(world.secretary, asked)
     post(world, result(f"{ZOFIA},b,Bo,", *REST))
     assert (traces(settings, "quill", "zofia"), Player.objects.get(erased=True).standing.balance) == ([], 1500)

@@ -5,7 +5,7 @@ import pytest
 from registry.models import Spelling, Submission
 from tests.privacy.test_erasure import traces
 from tests.support.desk import Sheet
-from titles.inbox import queries
+from titles.inbox import services as inbox
 from titles.players import linking
 from titles.privacy.erasure import erase_player
 from titles.privacy.export import export_player
@@ -73,9 +73,9 @@ def test_an_export_of_someone_who_never_earned_first_shows_their_namesakes(world
 
 
 def test_their_queries_are_exported_and_erased(world, zoe, settings):
-    queries.send_query("", zoe, kind="erase", name="Zoë Müller", email="letters@example.org", text="Please erase me")
-    queries.send_query("", None, kind="other", name="Bo", email="bo@example.org", text="I played with Mueller, Zoe")
-    assert [one["text"] for one in export_player(world.secretary, zoe, reason="Asked")["queries"]] == [
+    inbox.send_query("", zoe, kind="erase", name="Zoë Müller", email="letters@example.org", text="Please erase me")
+    inbox.send_query("", None, kind="other", name="Bo", email="bo@example.org", text="I played with Mueller, Zoe")
+    assert [one["text"] for one in export_player(world.secretary, zoe, reason="Asked")["requests"]] == [
         "Please erase me"
     ]
     erase_player(world.secretary, zoe, reason="Asked")

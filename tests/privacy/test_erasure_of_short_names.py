@@ -9,11 +9,11 @@ from registry.core import clock
 from registry.events import services as events
 from registry.intake.decisions import Choices
 from registry.mail.decisions import tell_organisers
-from registry.models import Action, Mail, Query, Submission
+from registry.models import Action, Mail, Request, Submission
 from registry.scoring.mends import Edit
 from tests.support.desk import Sheet
 from tests.support.world import HOUR, NOW, World
-from titles.inbox import queries
+from titles.inbox import services as inbox
 from titles.players import bans
 from titles.players import services as players
 from titles.privacy.erasure import erase_player
@@ -65,7 +65,7 @@ def ticks(sheet, name):
 
 
 def ask(sender, **written):
-    return queries.send_query(sender, None, kind="erase", **{"text": "Please", **written})
+    return inbox.send_query(sender, None, kind="erase", **{"text": "Please", **written})
 
 
 def decide_about(world, who):
@@ -108,7 +108,7 @@ def erase_and_search():
             players.edit_player(world.secretary, bo, name=name, country="", wbf_number="", reason="cardshark88 rang")
         events.decline_event(world.secretary, world.notify(approved=False), reason="王小明投诉了")
         query = ask("1", about="cardshark88 on BBO", name="王小明", email="wang@example.org")
-        queries.answer_query(world.secretary, query, reason="Dear 王小明, we will")
+        inbox.answer_query(world.secretary, query, reason="Dear 王小明, we will")
         ask("2", name="W.", email="WANG@example.org"), ask("3", name="Cy", email="c@example.org", text="我和王小明搭档")
         decide_about(world, SHARK)
         give_reasons(world, *list(REASONS)[:3], "Ask wang@example.org")
@@ -116,12 +116,12 @@ def erase_and_search():
         before = search()
         erase_player(world.secretary, world.player("cardshark88"), reason="cardshark88 asked")
         world.run_jobs()
-        print(json.dumps([before, search(), Query.objects.get(name="Cy").text]))
+        print(json.dumps([before, search(), Request.objects.get(name="Cy").text]))
 
 
 def test_no_table_and_no_file_in_the_data_folder_holds_them(prepared):
     before, after, others = json.loads(prepared.python(f"from {__name__} import *; erase_and_search()"))
-    assert {"registry_action", "registry_mail", "registry_query", "registry_event", "feed", "export"} <= set(before)
+    assert {"registry_action", "registry_mail", "registry_request", "registry_event", "feed", "export"} <= set(before)
     assert {"registry_decision", "registry_seat", "registry_spelling", "registry_submission"} <= set(before)
     assert any(place.endswith(".eml") for place in before)
     assert (after, others) == ([], "我和[erased]搭档")
@@ -182,7 +182,7 @@ def test_a_query_that_was_not_filed_is_listed_and_can_be_spared(world):
     assert "Erased too: Query" in sheet.page.text
     assert len(ticks(sheet, "spare")) == 2
     sheet.send(spare=f"query:{namesake.pk}").send(confirm="")
-    assert list(Query.objects.order_by("pk").values_list("name", "email")) == [
+    assert list(Request.objects.order_by("pk").values_list("name", "email")) == [
         ("", ""),
         ("Zoe Muller", "other@example.org"),
     ]
@@ -197,17 +197,15 @@ def test_someone_who_never_earned_has_their_query_exported_and_erased(world):
     desk, page = world.client(world.secretary), f"/admin/registry/player/{world.player('cardshark88').pk}"
     sheet = Sheet(desk, f"{page}/export/")
     assert "wang@example.org" in sheet.page.text
-    assert [query["email"] for query in sheet.send(reason="Asked").page.json()["queries"]] == ["wang@example.org"]
+    assert [query["email"] for query in sheet.send(reason="Asked").page.json()["requests"]] == ["wang@example.org"]
     Sheet(desk, f"{page}/erase/").carry_out(reason="Asked")
-    assert list(Query.objects.order_by("pk").values_list("email", flat=True)) == ["", "b@example.org"]
+    assert list(Request.objects.order_by("pk").values_list("email", flat=True)) == ["", "b@example.org"]
 
 
 def test_granting_an_organisers_request_offers_the_same_ticks(world):
     post(world, SHARK, "b,Bo")
     give_reasons(world, "cardshark88 is our sponsor's brand", "王小明 rang")
-    request = world.organiser.requests.create(
-        kind="erase", key="=cardshark88", player_ref="cardshark88", received_at=NOW
-    )
+    request = world.ask("erase", "cardshark88")
     sheet = Sheet(world.client(world.secretary), f"/admin/registry/request/{request.pk}/grant/").send()
     sheet.send(spare=ticks(sheet, "spare")["The text “cardshark88 is our sponsor's brand”"]).send(confirm="")
     assert reasons_now() == ["cardshark88 is our sponsor's brand", "[erased] rang"]

@@ -11,7 +11,7 @@ from django.utils import translation
 from pypdf import PdfReader
 
 from registry.core.nations import nation, nations
-from registry.models import Action, Installation, Player, Query
+from registry.models import Action, Installation, Player, Request
 from registry.templatetags import words
 from registry.web.languages import is_translated
 from tests.certificate.made_up import fonts_of, needs_cjk, text_of
@@ -135,9 +135,9 @@ def test_a_query_is_answered_in_french_and_stored_in_english(db):
     for number in range(5):
         assert "bien reçu" in client.post("/contact/write/", sent | {"text": number}, follow=True).text
     assert "5 messages par jour" in client.post("/contact/write/", sent | {"text": "Encore"}).text
-    action, query = Action.objects.last(), Query.objects.last()
+    action, query = Action.objects.last(), Request.objects.last()
     assert (action.who, action.what) == ("A visitor", f"Sent query {query.pk}")
-    assert query.get_kind_display() == "Hide me from the public pages"
+    assert query.subject == "Hide me from the public pages"
 
 
 @pytest.mark.parametrize(

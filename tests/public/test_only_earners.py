@@ -9,8 +9,8 @@ from registry.accounts.duplicates import lookalikes
 from registry.models import Player, Question
 from tests.support.desk import Sheet
 from tests.support.world import day, table
-from titles.inbox import queries
-from titles.inbox.requests import send_request
+from titles.inbox import services as inbox
+from titles.inbox.services import send_request
 from titles.models import Standing
 from titles.players import bans, linking
 from titles.players import services as players
@@ -115,8 +115,8 @@ def test_taking_points_from_someone_who_has_none_does_not_publish_them(world):
 
 
 def hide_from_a_query(world, desk):
-    query = queries.send_query("sender", kind="hide", about="Name g", email="visitor@example.org")
-    page = Sheet(desk, f"/admin/registry/query/{query.pk}/")
+    query = inbox.send_query("sender", kind="hide", about="Name g", email="visitor@example.org")
+    page = Sheet(desk, f"/admin/registry/request/{query.pk}/")
     assert ("has not earned points" in page.page.text, "Below the paid places" in page.page.text) == (True, True)
     return page.tree.xpath("//a[text()='Hide from the public']/@href")[0]
 
@@ -196,8 +196,8 @@ def test_those_who_have_not_earned_crowd_nobody_out_of_a_search(world, client):
     desk = world.client(world.secretary)
     world.post(entrants=["winner", "smithzz"], kind="individual", table=[9])
     assert desk.get("/admin/registry/player/?q=smith").context["cl"].result_list[0].name == "Name smithz"
-    query = queries.send_query("sender", kind="hide", about="smith", email="visitor@example.org")
-    assert desk.get(f"/admin/registry/query/{query.pk}/").context["candidates"][0][0].name == "Name smithz"
+    query = inbox.send_query("sender", kind="hide", about="smith", email="visitor@example.org")
+    assert desk.get(f"/admin/registry/request/{query.pk}/").context["candidates"][0][0].name == "Name smithz"
 
 
 def test_the_desks_list_opens_on_those_who_have_earned(world):

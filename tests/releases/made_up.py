@@ -11,7 +11,7 @@ from registry.events import services as events
 from registry.events.services import move_event
 from registry.intake.decisions import Choices
 from registry.intake.upload import examine
-from registry.models import Installation, Query
+from registry.models import Installation, Request
 from registry.organisers import applications, tokens
 from registry.organisers import services as organisers
 from registry.scoring.mends import Edit
@@ -23,8 +23,8 @@ from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, World, day, table
 from titles.certificate.codes import claims
 from titles.editions import services as editions
 from titles.farming import signs, withdrawals
-from titles.inbox import queries, requests
-from titles.inbox.granting import grant_request
+from titles.inbox import services as inbox
+from titles.inbox.services import grant_request
 from titles.loading import openings as take_over
 from titles.players import bans, grants, linking
 from titles.players import services as players
@@ -32,7 +32,7 @@ from titles.privacy.erasure import erase_player
 from titles.reports.zones import set_zone
 from titles.results import corrections, drafts
 from titles.results import submitting as results
-from titles.rosters.taking import take_roster_file
+from titles.rosters.services import take_roster_file
 from titles.rule_changes import services as rules
 from titles.wizard import games, months, names, renames
 from titles.wizard import openings as wizard_openings
@@ -148,11 +148,11 @@ def _platform(world):
     roster = "id,name,country,old_id\nrenamed,Name mc2,POL,mc2\nunseen,王小明,CHN,\n"
     take_roster_file(world.sender, club, data=roster.encode())
     granted, declined, _ = (
-        requests.send_request(world.sender, club, kind="hide", player_ref=who, submission=None, reason=WHY)[0]
+        inbox.send_request(world.sender, club, kind="hide", player_ref=who, submission=None, reason=WHY)[0]
         for who in ("md1", "md2", "mb1")
     )
     grant_request(staff, granted, reason=WHY, message=WHY)
-    requests.decline_request(staff, declined, reason=WHY)
+    inbox.decline_request(staff, declined, reason=WHY)
     organisers.set_trust(staff, club, trusted=True, size=8, reason=WHY)
     world.send(world.notify("2026-05-29"), table(*_pairs("trusted")))
     organisers.set_trust(staff, club, trusted=False, size=8, reason=WHY)
@@ -191,18 +191,16 @@ def _editions(world):
 
 def _queries(world):
     staff = world.secretary
-    queries.set_contact(staff, Installation.get(), details="The Masterpoint Office\noffice@example.org")
+    inbox.set_contact(staff, Installation.get(), details="The Masterpoint Office\noffice@example.org")
 
     def send(kind, player=None, **more):
-        return queries.send_query(
-            kind, player, kind=kind, name="Visitor", email=f"{kind}@example.org", text=WHY, **more
-        )
+        return inbox.send_query(kind, player, kind=kind, name="Visitor", email=f"{kind}@example.org", text=WHY, **more)
 
-    queries.answer_query(staff, send(Query.Kind.DETAILS, world.player("c")), reason=WHY)
-    queries.close_query(staff, send(Query.Kind.OTHER), reason=WHY)
-    queries.erase_query(staff, send(Query.Kind.ERASE), reason=WHY)
-    send(Query.Kind.HIDE, world.player("d"))
-    send(Query.Kind.MISSING, about="Name ma12")
+    inbox.answer_query(staff, send(Request.Kind.DETAILS, world.player("c")), reason=WHY)
+    inbox.close_query(staff, send(Request.Kind.OTHER), reason=WHY)
+    inbox.erase_query(staff, send(Request.Kind.ERASE), reason=WHY)
+    send(Request.Kind.HIDE, world.player("d"))
+    send(Request.Kind.MISSING, about="Name ma12")
 
 
 def _wizard(world):

@@ -87,6 +87,24 @@ def assert_same_sources(released, today):
         assert (account["name"], account["country"], account["name_source"]) == (line["name"], line["country"], 2)
 
 
+def as_one_inbox(released, today):
+    """Queries have joined the organisers' requests, above their keys, and both point at accounts."""
+    requests, queries = released.setdefault("registry.request", []), released.pop("registry.query", [])
+    accounts = {(row["organiser_id"], row["key"]): row["id"] for row in today["registry.account"]}
+    own = {row["home_id"]: row["id"] for row in today["registry.account"]}
+    offset = max((row["id"] for row in requests), default=0)
+    for row in requests:
+        row |= {"text": row.pop("reason"), "account_id": accounts[row["organiser_id"], row.pop("key")]}
+    for row in queries:
+        row |= {"id": offset + row["id"], "earlier_number": row["id"], "account_id": own.get(row.pop("player_id"))}
+    moved = [row for row in today["registry.request"] if row["organiser_id"] is None]
+    assert [{column: row[column] for column in queries[0]} for row in moved] == queries
+    for action in released["registry.action"]:
+        if action["subject_type"] == "registry.query":
+            action["verb"] = action["verb"].replace("query.sent", "query.opened").replace("query.", "request.")
+            action |= {"subject_type": "registry.request", "subject_id": offset + action["subject_id"]}
+
+
 def unpack(release, database, folder):
     shutil.unpack_archive(release / f"{database}.zip", folder)
     return json.loads((folder / "expected.json").read_text())
@@ -124,6 +142,7 @@ def assert_whole(installation, expected, folder):
     for table in ("registry.participant", "registry.participantword", "registry.appearance"):
         expected["tables"].pop(table, None)
     assert_same_sources(expected["tables"], found["tables"])
+    as_one_inbox(expected["tables"], found["tables"])
     for table, rows in expected["tables"].items():
         today = [{column: row[column] for column in rows[0]} for row in found["tables"][table]] if rows else []
         assert [row for row in rows if row not in today] == [], table

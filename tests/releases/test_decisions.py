@@ -40,13 +40,13 @@ def look(released):
     from registry.core.changes import Actor
     from registry.intake.checklist import reassess
     from registry.intake.upload import examine
-    from registry.models import Account, Ban, Decision, Draft, Event, Person, Player, Query, Request, Sign, Submission
+    from registry.models import Account, Ban, Decision, Draft, Event, Person, Player, Request, Sign, Submission
     from registry.scoring.ranking import paid_awards
     from tests.releases.rankings import assert_same_ranking, assert_stored_as_today, changed_by_scoring_again
     from tests.support.commands import call
     from tests.support.world import NOW, rolled_back, table
     from titles.farming import signs, withdrawals
-    from titles.inbox.granting import grant_request
+    from titles.inbox.services import grant_request
     from titles.players import bans
     from titles.results import corrections
     from titles.results.drafts import examine_draft
@@ -75,7 +75,7 @@ def look(released):
         assert {name: " ".join(verbs) for name, verbs in found.items()} == IN_FORCE
 
     def only_an_overruled_ban_can_change_an_award_and_the_secretary_is_told():
-        query = Query.objects.get(status="open")
+        query = Request.objects.get(status="open", organiser=None)
         assert (query.player.name, "“Approved despite a ban”" in query.text) == ("Name cheat", True)
         assert changed_by_scoring_again() == ["Approved despite a ban"]
 
@@ -116,7 +116,7 @@ def look(released):
         reversed_, unpaid = (Account.objects.get(key=key).player.get_absolute_url() for key in ("=t1", "=t12"))
         assert [Client(HTTP_HOST="localhost").get(path).status_code for path in (reversed_, unpaid)] == [200, 404]
         assert call("appearances", "ONE:a12")[0].splitlines()[1:] == ["2026-05-30,Mended,5,0"]
-        grant_request(staff, Request.objects.get(), message="Done", **why)
+        grant_request(staff, Request.objects.exclude(organiser=None).get(), message="Done", **why)
         assert not Account.objects.filter(key="=a12").exists()
 
     def a_dismissed_sign_stays_dismissed():

@@ -13,7 +13,7 @@ from titles.reports.figures import NO_COUNTRY, NO_RECORD, NO_ZONE, count
 from titles.reports.spans import Span
 from titles.reports.titles_won import titles_won
 from titles.results import corrections
-from titles.rosters.taking import take_roster_file
+from titles.rosters.services import take_roster_file
 from titles.rules.replay import Title
 
 WHY = {"reason": "Checked"}

@@ -3,13 +3,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from registry.core.refusal import Refusal
-from registry.models import Account, Player, Query, Request, Sign, Spelling
+from registry.models import Account, Player, Request, Sign, Spelling
 from registry.scoring.members import key_of
 from tests.players.scenes import account, ban, codes, details, edit, hide, post, send, take
 from tests.support.world import FOUR_PAIRS, NOW, table
 from titles.farming.signs import dismiss_sign, look_for_signs, set_figures
-from titles.inbox.granting import grant_request
-from titles.inbox.requests import send_request
+from titles.inbox.services import grant_request, send_request
 from titles.players import linking
 from titles.results import corrections
 from titles.standings.verification import verify
@@ -75,11 +74,13 @@ def test_an_account_that_never_earned_is_merged_with_all_that_it_has(world, earn
     post(world, "z", other, on="2026-05-20")
     number, unpaid = world.player(earner).pk, world.player(other)
     ban(world, unpaid), hide(world, unpaid), edit(world, unpaid, country="POL", wbf_number="77")
-    query = Query.objects.create(player=unpaid, name="Ann", text="Where are my points?", received_at=NOW)
+    query = Request.objects.create(
+        account=unpaid.own_accounts.get(), name="Ann", text="Where are my points?", received_at=NOW
+    )
     assert take(world, "new,,,old").waiting == []
     player = world.player("new")
     assert (player.pk, player.hidden, details(world, "new")) == (number, True, ("new", "POL", "77"))
-    assert (Query.objects.get(pk=query.pk).player, account(world, "new").spellings.count()) == (player, 2)
+    assert (Request.objects.get(pk=query.pk).player, account(world, "new").spellings.count()) == (player, 2)
     assert (world.standing("new"), world.standing("second")) == (None, (15, ""))
 
 

@@ -12,8 +12,7 @@ from tests.privacy.test_erasure import traces
 from tests.support.commands import call
 from tests.support.desk import Sheet
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, table
-from titles.inbox.granting import grant_request
-from titles.inbox.requests import decline_request
+from titles.inbox.services import decline_request, grant_request
 from titles.players import linking
 from titles.players import services as players
 from titles.privacy.erasure import erase_player
@@ -198,7 +197,7 @@ def test_requests_reach_the_desk_and_their_answers_the_feed(world):
         {"kind": "withdraw", "result": posted.pk},
     ]
     ids = [platform.post("/requests", **one, reason="They asked")["id"] for one in (*asked, asked[0])]
-    assert "requests: <strong>3" in world.client(world.secretary).get("/admin/").text
+    assert "Queries and requests: <strong>3" in world.client(world.secretary).get("/admin/").text
     assert platform.post("/requests", kind="hide", player_id="nobody", reason="Asked")["code"] == "id-unknown"
     hide, erase, withdraw = Request.objects.order_by("pk")
     assert ids == [hide.pk, erase.pk, withdraw.pk, hide.pk]

@@ -88,7 +88,6 @@ ROUTES = {
         decided="approve answer settle return reject disqualify reinstate move-award restate withdraw reopen arrival",
     ),
     **routes(APPROVERS, "admin:registry_submission_approve-selected"),
-    **desk("registry_query", decided="reply player close reopen", governed="erase"),
     **desk("registry_question", lists="", decided="answer"),
     **desk(
         "registry_player",
@@ -106,7 +105,7 @@ ROUTES = {
         ORGANISERS, "list_changes list_results look_up_accounts send_roster send_roster_file make_request", None, "api:"
     ),
     **routes({OWNER}, "api:get_request", "request"),
-    **desk("registry_request", lists="list", decided="grant decline"),
+    **desk("registry_request", decided="grant decline reply player close reopen", governed="erase"),
     **desk("registry_application", governed="approve decline close"),
     **desk("registry_rulechange", on_list="set recalculate", governed="correct remove"),
     **desk("titles_schemechange", on_list="set", governed="correct remove"),

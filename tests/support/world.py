@@ -22,6 +22,7 @@ from registry.models import Account, Job
 from registry.organisers import services as organisers
 from registry.organisers import tokens
 from registry.signin import people
+from titles.inbox.services import send_request
 from titles.ledger.amendments import doubts_in
 from titles.models import Standing
 from titles.results import submitting as results
@@ -173,6 +174,11 @@ class World:
     def run_jobs(self):
         for pk in Job.objects.filter(status__in=("waiting", "running")).order_by("pk").values_list("pk", flat=True):
             jobs.run(pk)
+
+    def ask(self, kind, player_ref):
+        """The organiser's request about one of its ids."""
+        asked = {"kind": kind, "player_ref": player_ref, "submission": None, "reason": "They asked"}
+        return send_request(self.sender, self.organiser, **asked)[0]
 
     def player(self, player_ref, organiser=None):
         return Account.objects.get(organiser=organiser or self.organiser, player_ref=player_ref).player

@@ -17,7 +17,6 @@ from tests.support.wizard import games_table
 from tests.support.world import FOUR_PAIRS, NOW, rolled_back, table
 from titles.certificate.codes import claims
 from titles.editions.services import draft, publish_edition
-from titles.inbox import queries
 from titles.models import Entry
 from titles.results import drafts
 from titles.wizard import models as wizard
@@ -92,7 +91,6 @@ def scene(world):
         "draft": drafts.start_draft(
             world.sender.user, world.organiser, "a.csv", table(*FOUR_PAIRS), submission.event, batch
         ),
-        "query": queries.send_query("sender", world.player("a"), kind="hide", email="a@example.org"),
         "question": Question.objects.get(),
         "player": world.player("a"),
         "yearstart": world.start_year("2026-05-31"),
@@ -104,7 +102,7 @@ def scene(world):
             account=world.organiser.accounts.first(), kind="streak", events=[submission.event_id]
         ),
         "withdrawal": world.organiser.withdrawals.create(first_day=NOW.date(), last_day=NOW.date(), results=[]),
-        "request": world.organiser.requests.create(kind="hide", key="=a", player_ref="a", received_at=NOW),
+        "request": world.ask("hide", "a"),
         "export": long_exports.ask(world.secretary, admin.site.get_model_admin(Entry), "", "csv").key,
         "job": Job.objects.first(),
         "action": Action.objects.last(),

@@ -21,8 +21,8 @@ from registry.models.people import Power
 from registry.scoring.packing import digest
 from registry.web.access import powers
 from titles.farming import signs, withdrawals
-from titles.players.desk_forms import SpanForm
-from titles.players.played import played_context
+from titles.players.desk import played_context
+from titles.players.desk_acts import SpanForm
 from titles.standings.previewed import PreviewedAct
 
 _MEANS = {

@@ -1,1 +1,1 @@
-"""What players and organisers ask of the secretary."""
+"""What visitors and organisers ask of the secretary, and the one queue in which it waits."""

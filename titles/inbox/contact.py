@@ -9,17 +9,18 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from registry.core.refusal import Refusal
-from registry.models import Player, Query
+from registry.models import Player, Request
+from registry.models.requests import VISITORS_KINDS
 from registry.scoring.text import clean
 from registry.web.fields import LineField
 from registry.web.senders import sender_of
 from registry.web.submitting import add_refusal, posted
-from titles.inbox.queries import send_query
+from titles.inbox.services import send_query
 from titles.public.players import public_player
 
 
 class QueryForm(forms.Form):
-    kind = forms.ChoiceField(label=_("What is it about?"), choices=Query.Kind.choices, widget=forms.RadioSelect)
+    kind = forms.ChoiceField(label=_("What is it about?"), choices=VISITORS_KINDS, widget=forms.RadioSelect)
     about = LineField(
         label=_("Which player?"), required=False, help_text=_("The name or user name under which they play.")
     )
@@ -51,7 +52,7 @@ class QueryForm(forms.Form):
 
     def clean_about(self) -> str:
         about: str = self.cleaned_data["about"]
-        if not about and self.cleaned_data.get("kind") != Query.Kind.OTHER:
+        if not about and self.cleaned_data.get("kind") != Request.Kind.OTHER:
             raise forms.ValidationError(_("Please say which player it is about."))
         return about
 

@@ -15,9 +15,9 @@ from django.db.models import QuerySet
 
 from registry.core import bulk, progress
 from registry.core.changes import SYSTEM, log
-from registry.models import Account, DetailSource, FormerId, Organiser, Player, Question, Request
+from registry.models import Account, DetailSource, FormerId, Organiser, Player, Question
+from registry.organisers.requests import ask_to_rename
 from registry.templatetags.words import number_of
-from titles.inbox.requests import open_request
 from titles.ledger.links import relink
 
 
@@ -156,18 +156,18 @@ def link_newcomers(organiser: Organiser, accounts: QuerySet[Account]) -> None:
     if organiser.platform and (new := not_yet_shared(accounts)):
         matched = match(organiser.platform, new, previewed=False)
         if matched.links:
-            _hold_names(organiser, matched)
+            _hold_names(matched)
             link_matched(matched)
             what = f"Linked {number_of(len(matched.links), 'account')} of {organiser} by the id on {organiser.platform}"
             log(SYSTEM, "player.linked-by-id", None, what)
 
 
-def _hold_names(organiser: Organiser, matched: Matched) -> None:
+def _hold_names(matched: Matched) -> None:
     """What an earlier roster calls a title holder waits for the secretary, as a later one's would."""
     holders = {other.account: kept.player for kept, other in matched.links if kept.title}
     for account in Account.objects.filter(pk__in=holders, name_source=DetailSource.ROSTER):
         if account.name != Player.objects.get(pk=holders[account.pk]).name:
-            open_request(SYSTEM, organiser, Request.Kind.RENAME, account.player_ref, account.name)
+            ask_to_rename(SYSTEM, account, account.name)
             Account.objects.filter(pk=account.pk).update(name_source=DetailSource.SEEN)
 
 

@@ -90,7 +90,10 @@ def _post_all(actor: Actor, organiser: Organiser, checker: Checker, reason: str,
     def original(batch: Batch) -> Original:
         if batch.path not in kept:
             kept[batch.path] = _keep(batch, not request.dry_run and batch.path not in checker.naming_erased)
-            Original.objects.filter(pk=kept[batch.path].pk).update(events=checker.events_in[batch.path])
+            options = {"encoding": request.hints.encoding, "columns": dict(request.hints.columns)}
+            Original.objects.filter(pk=kept[batch.path].pk).update(
+                events=checker.events_in[batch.path], options=options
+            )
         return kept[batch.path]
 
     may_go = {(lost.player_id, lost.title) for lost in loaded.lost_titles}

@@ -1,30 +1,34 @@
+"""The desk's list of players, and each player's page."""
+
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import partial
 from typing import Any
 
 from django.contrib import admin
+from django.core.paginator import Paginator
 from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.html import format_html
 
-from registry.accounts.search import matching, read_account
+from registry.accounts.appearances import LATEST, seats_of
+from registry.accounts.search import matching, named_exactly
+from registry.desk.acts import Act
 from registry.desk.cells import link_to
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
-from registry.models import Account, Organiser, Player
+from registry.models import Account, Player, Submission
 from registry.scoring.points import two_decimals
 from registry.web.access import require
 from titles.models import Entry, Standing
-from titles.players.desk_acts import LIST_ACTS, PLAYER_ACTS
-from titles.players.desk_forms import grants_of
-from titles.players.duplicates import duplicates_context
-from titles.players.played import played_context
+from titles.players.desk_acts import LIST_ACTS, PLAYER_ACTS, grants_of
+from titles.players.desk_linking import duplicates_context
 from titles.players.services import with_private_numbers
 from titles.results.desk_decisions import LIFT_BAN, about_player
 from titles.rules.replay import TITLES, Title
+from titles.statement.played import played
 
 
 def _titled(found: QuerySet[Player]) -> QuerySet[Player]:
@@ -67,14 +71,10 @@ def _sought(request: HttpRequest) -> str:
     return request.GET.get("q", "").strip()
 
 
-def _has_earned(player: Player) -> bool:
-    return hasattr(player, "standing")
-
-
 def _public_page(player: Player) -> str:
     if player.erased:
         return "None: erased"
-    if not _has_earned(player):
+    if not player.has_earned:
         return "None: hidden, even once they earn" if player.hidden else "None until they earn"
     return "None: hidden" if player.hidden else format_html('<a href="{}">Statement</a>', player.get_absolute_url())
 
@@ -98,20 +98,13 @@ class PlayerPage(Page[Player]):
         return players.select_related("standing").prefetch_related("accounts__organiser")
 
     def get_ordering(self, request: HttpRequest) -> Any:
-        return (
-            (ExpressionWrapper(Q(standing__isnull=True), BooleanField()).asc(), "-pk")
-            if _sought(request)
-            else self.ordering
-        )
+        earners_first = ExpressionWrapper(Q(standing__isnull=True), BooleanField()).asc()
+        return (earners_first, "-pk") if _sought(request) else self.ordering
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         if not (text := search_term.strip()):
             return queryset, False
-        numbered = Account.objects.filter(home__in=Player.objects.exclude(wbf_number="").filter(wbf_number=text))
-        code, key = read_account(text)
-        named = Account.objects.filter(organiser__in=Organiser.objects.filter(code=code), key=key)
-        players = [*numbered.values_list("player", flat=True), *named.values_list("player", flat=True)]
-        return queryset.filter(matching(text) | Q(pk__in=players)), False
+        return queryset.filter(matching(text) | Q(pk__in=named_exactly(text))), False
 
     @admin.display(ordering="pk")
     def number(self, player: Player) -> int:
@@ -123,10 +116,10 @@ class PlayerPage(Page[Player]):
 
     @admin.display(description="Balance")
     def points(self, player: Player) -> Decimal | str:
-        return Decimal(two_decimals(player.standing.balance)) if _has_earned(player) else "Has not earned"
+        return Decimal(two_decimals(player.standing.balance)) if player.has_earned else "Has not earned"
 
     def title(self, player: Player) -> str:
-        return player.standing.held.letters if _has_earned(player) else ""
+        return player.standing.held.letters if player.has_earned else ""
 
     def facts(self, row: Player) -> Iterator[tuple[str, object]]:
         yield from (("Player number", row.pk), ("Country", row.country_name))
@@ -136,11 +129,14 @@ class PlayerPage(Page[Player]):
             yield "Linked into", link_to(row.linked_into)
             return
         yield from (("Accounts", self.known_as(row)), ("Balance", self.points(row)))
-        if _has_earned(row) and row.standing.title:
+        if row.has_earned and row.standing.title:
             yield from (("Title", row.standing.held.full_name), ("Won", row.standing.title_since))
         for grant in grants_of(row):
             yield "Taken over" if grant.taken_over else "Granted", f"{grant}. {grant.reason}"
         yield "Public page", _public_page(row)
+
+    def buttons(self, request: HttpRequest, row: Player | None) -> list[tuple[Act, str]]:
+        return [] if row and (row.erased or row.linked_into_id) else super().buttons(request, row)
 
     def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
         return [*super().routes(), ("duplicates/", self.duplicates_view, "duplicates")]
@@ -157,3 +153,15 @@ class PlayerPage(Page[Player]):
     def on_home(self) -> Iterator[HomeItem]:
         if count := _titled_without_id(Player.objects.all()).count():
             yield Queue("Title holders without an id", count, self.list_url(show="no-id"), 6)
+
+
+def played_context(
+    request: HttpRequest, accounts: QuerySet[Account], events: list[int] | None = None
+) -> dict[str, Any]:
+    """What these accounts played, for `desk/played.html`. A version that was turned down is left out once followed."""
+    followed = Submission.objects.filter(event=OuterRef("source__event"), pk__gt=OuterRef("result"))
+    found = seats_of(accounts).filter(~Exists(followed) | Q(status=Submission.Status.POSTED), status__in=LATEST)
+    if events is not None:
+        found = found.filter(source__event__in=events)
+    page = Paginator(found, 30).get_page(request.GET.get("page"))
+    return {"played": played(page), "played_page": page}

@@ -1,73 +1,184 @@
-"""What staff can do to a player."""
+"""What staff can do to a player, and to the list of players: each act, and its form."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django import forms
+from django.db.models import QuerySet
 
-from registry.desk.acts import Act, ActPage, ReasonForm
-from registry.models import Organiser, Player
+from registry.accounts.search import read_account
+from registry.core import clock
+from registry.desk.acts import Act, MessageForm, ReasonForm
+from registry.desk.files import FileForm
+from registry.models import Account, Organiser, Player
 from registry.models.people import Power
-from titles.loading import openings as take_over
-from titles.models import PrivateWbfNumber
-from titles.players import bans, grants, linking
-from titles.players import desk_forms as forms
-from titles.players import services as players
-from titles.privacy import erasure, export
+from registry.scoring import limits, points
+from registry.scoring.countries import COUNTRIES
+from registry.scoring.text import clean
+from registry.web.fields import DayField
+from titles.loading import openings
+from titles.models import PrivateWbfNumber, TitleGrant
+from titles.players import bans, grants, linking, services
+from titles.players.linking import family
+from titles.players.services import stays_private, with_private_numbers
+from titles.rules.replay import TITLES
 from titles.standings.previewed import PreviewedAct
 
 UNDONE = "The balance and any title taken over with it count as never entered, and the right ones can then be."
 NO_POINTS = "This changes nobody's points or title."
 
 
-@dataclass(frozen=True, kw_only=True)
-class ExportAct(Act):
-    repeatable: bool = True
-
-    def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
-        headers = {"Content-Disposition": f'attachment; filename="player-{subject.pk}.json"'}
-        return JsonResponse(result, headers=headers, json_dumps_params={"ensure_ascii": False, "indent": 2})
+def _choices(form: forms.Form, name: str, rows: Any) -> None:
+    form.fields[name].queryset = rows  # type: ignore[attr-defined]
 
 
-def _present(also: Callable[[Player], object] = lambda player: True) -> Callable[[Player], bool]:
-    return lambda player: not (player.erased or player.linked_into_id) and bool(also(player))
+class OtherPlayerForm(ReasonForm):
+    other = forms.CharField(
+        label="The other player", max_length=250, help_text="Their number, or an account such as BBO:jsmith."
+    )
+
+    def clean_other(self) -> Player:
+        text = self.cleaned_data["other"]
+        code, key = read_account(text)
+        if key:
+            found = Player.objects.filter(accounts__organiser__code=code, accounts__key=key).first()
+        else:
+            found = Player.objects.filter(pk=int(text)).first() if text.isdecimal() and len(text) < 16 else None
+        if found is None:
+            raise forms.ValidationError("No player has that number or account.")
+        return found
+
+
+class LinkedPlayerField(forms.ModelChoiceField[Player]):
+    def label_from_instance(self, player: Player) -> str:
+        return f"Player {player.pk}: {player.name}, {', '.join(map(str, player.own_accounts.all()))}"
+
+
+class UnlinkForm(ReasonForm):
+    other = LinkedPlayerField(None, label="Split off", empty_label=None, widget=forms.RadioSelect)
+
+    def set_up(self) -> None:
+        _choices(self, "other", Player.objects.filter(pk__in=family(self.subject)[1:]))
+
+
+class EditForm(ReasonForm):
+    name = forms.CharField(max_length=limits.TEXT_LENGTH)
+    country = forms.ChoiceField(required=False, choices=[("", "None"), *sorted(COUNTRIES.items(), key=lambda c: c[1])])
+    wbf_number = forms.CharField(
+        label="WBF number",
+        required=False,
+        max_length=30,
+        help_text="Anyone who downloads the list of the player's country can read it.",
+    )
+
+    def set_up(self) -> None:
+        number = self.fields["wbf_number"]
+        if stays_private(self.subject):
+            number.help_text = (
+                "A number that you enter for this player stays private until the secretary publishes the WBF numbers."
+            )
+        elif with_private_numbers().exists():
+            number.help_text = f"{number.help_text} A number that is private on another record stays private."
+        self.initial.update({name: getattr(self.subject, name) for name in ("name", "country", "wbf_number")})
+
+    def clean_name(self) -> str:
+        if not (name := clean(self.cleaned_data["name"])):
+            raise forms.ValidationError("Please give a name.")
+        return name
+
+
+class AdjustForm(ReasonForm):
+    account = forms.ModelChoiceField(Account.objects.none(), empty_label=None)
+    amount = forms.CharField(label="Points", max_length=12, help_text="Such as 12.5, or -40 to take points away.")
+    day = DayField(label="Counts from", initial=clock.today, help_text="Year starts after this day depreciate it.")
+
+    def set_up(self) -> None:
+        _choices(self, "account", self.subject.accounts.all())
+
+    def clean_amount(self) -> int:
+        if (amount := points.parse(self.cleaned_data["amount"].replace("−", "-"))) is None:
+            raise forms.ValidationError("Write a number with at most two decimals, such as 12.5.")
+        return amount
+
+
+class DeathForm(ReasonForm):
+    day = DayField(label="Died on", help_text="The public sees that they have died, but not this day.")
+
+    def set_up(self) -> None:
+        self.initial["day"] = self.subject.died_on
+
+
+class GrantForm(ReasonForm):
+    title = forms.TypedChoiceField(coerce=int, choices=[(t.value, t.full_name) for t in TITLES if t.for_life])
+    day = DayField(label="Dating from", initial=clock.today)
+
+
+class CancelGrantForm(ReasonForm):
+    grant = forms.ModelChoiceField(TitleGrant.objects.none(), empty_label=None, widget=forms.RadioSelect)
+
+    def set_up(self) -> None:
+        _choices(self, "grant", grants_of(self.subject))
+
+
+def grants_of(player: Player) -> QuerySet[TitleGrant]:
+    return TitleGrant.objects.filter(account__player=player, cancelled_at=None)
+
+
+class SpanForm(ReasonForm):
+    first_day = DayField(label="Events that ended from")
+    last_day = DayField(label="To", initial=clock.today)
+
+
+class DisqualifyForm(SpanForm, MessageForm):
+    pass
+
+
+class TakeOverForm(FileForm, ReasonForm):
+    cut_off = DayField(
+        label="Cut-off date",
+        help_text="The balances hold all that was won before this day, and any depreciation up to and on it.",
+    )
+    organiser = forms.ModelChoiceField(Organiser.objects.all(), required=False, empty_label="Each row names its own")
+    field_order = ["file"]
+
+
+class UndoTakeOverForm(ReasonForm):
+    organiser = forms.ModelChoiceField(Organiser.objects.exclude(cut_off=None), empty_label=None)
+    cut_off = DayField(label="The cut-off date that it was given")
 
 
 def _publishes(player: Player) -> dict[str, Any]:
+    """A notice for an act that would give someone their first points or title."""
     notice = (
         f"{player} has not earned, and so is on no public page. This publishes their name, unless you hide them first."
     )
-    return {} if player.hidden or hasattr(player, "standing") else {"notice": notice}
+    return {} if player.hidden or player.has_earned else {"notice": notice}
 
 
 PLAYER_ACTS = [
     Act(
         slug="edit",
         label="Edit details",
-        service=players.edit_player,
-        form=forms.EditForm,
+        service=services.edit_player,
+        form=EditForm,
         about=f"Later uploads do not overwrite what you change. {NO_POINTS}",
         done="The details are saved.",
-        offered=_present(),
         power=Power.MEND,
     ),
     PreviewedAct(
         slug="link",
         label="Link another player into this one",
         service=linking.link_players,
-        form=forms.OtherPlayerForm,
+        form=OtherPlayerForm,
         about="Their accounts join this player, who keeps their name and number. It can be undone.",
         done="They are now one player.",
-        offered=_present(),
         power=Power.MEND,
     ),
     Act(
         slug="tell-apart",
         label="Mark as different people",
         service=linking.mark_different,
-        form=forms.OtherPlayerForm,
+        form=OtherPlayerForm,
         about=f"They will no longer be suggested as duplicates. {NO_POINTS}",
         done="They are marked as different people.",
         offered=lambda player: False,  # reached from the list of likely duplicates
@@ -77,117 +188,94 @@ PLAYER_ACTS = [
         slug="unlink",
         label="Undo a link",
         service=linking.unlink_player,
-        form=forms.UnlinkForm,
+        form=UnlinkForm,
         about="They get back their own number, their accounts and the points won on those.",
         done="The link is undone.",
-        offered=_present(lambda player: player.linked_in.exists()),
+        offered=lambda player: player.linked_in.exists(),
         power=Power.MEND,
     ),
     PreviewedAct(
         slug="disqualify",
         label="Disqualify from events",
         service=bans.ban_player,
-        form=forms.DisqualifyForm,
+        form=DisqualifyForm,
         about="Every pair or team that they played in between these dates is disqualified, and those below move up.",
         done="Events corrected: {result:,}.",
-        offered=_present(),
         power=Power.MEND,
     ),
     PreviewedAct(
         slug="adjust",
         label="Adjust the points",
-        service=players.adjust,
-        form=forms.AdjustForm,
+        service=services.adjust,
+        form=AdjustForm,
         about="Their statement shows the adjustment, but not your reason.",
         done="The adjustment is posted.",
         context=_publishes,
-        offered=_present(),
     ),
     PreviewedAct(
         slug="grant",
         label="Grant a title",
         service=grants.grant_title,
-        form=forms.GrantForm,
+        form=GrantForm,
         done="The title is granted.",
         context=_publishes,
-        offered=_present(),
     ),
     PreviewedAct(
         slug="cancel-grant",
         label="Cancel a grant",
         service=grants.cancel_grant,
-        form=forms.CancelGrantForm,
+        form=CancelGrantForm,
         done="The grant is cancelled.",
-        offered=_present(forms.grants_of),
+        offered=lambda player: grants_of(player).exists(),
     ),
     PreviewedAct(
         slug="undo-opening",
         label="Undo the opening balance",
-        service=take_over.undo_for_player,
+        service=openings.undo_for_player,
         form=ReasonForm,
         about=UNDONE,
         done="The opening balance is undone.",
-        offered=_present(lambda player: player.accounts.exclude(cut_off=None).exists()),
+        offered=lambda player: player.accounts.exclude(cut_off=None).exists(),
     ),
     PreviewedAct(
         slug="died",
         label="Record a death",
-        service=players.record_death,
-        form=forms.DeathForm,
+        service=services.record_death,
+        form=DeathForm,
         about="They keep their statement and life titles, marked as deceased. From that day they are in no ranking and "
         "hold no WOTP, and a later result that names them is held.",
         done="The death is recorded.",
-        offered=_present(),
         power=Power.MEND,
     ),
     PreviewedAct(
         slug="not-dead",
         label="Take back the death",
-        service=partial(players.record_death, day=None),
+        service=partial(services.record_death, day=None),
         form=ReasonForm,
         done="They are no longer marked as deceased.",
-        offered=_present(lambda player: player.died_on),
+        offered=lambda player: bool(player.died_on),
         power=Power.MEND,
     ),
     Act(
         slug="hide",
         label="Hide from the public",
-        service=partial(players.set_hidden, hidden=True),
+        service=partial(services.set_hidden, hidden=True),
         form=ReasonForm,
         about="They are on no public page or export, whatever they earn later, and their certificates cannot be "
         f"checked. {NO_POINTS}",
         done="The player is hidden.",
-        offered=_present(lambda player: not player.hidden),
+        offered=lambda player: not player.hidden,
         power=Power.MEND,
     ),
     Act(
         slug="show",
         label="Show to the public",
-        service=partial(players.set_hidden, hidden=False),
+        service=partial(services.set_hidden, hidden=False),
         form=ReasonForm,
         about=NO_POINTS,
         done="The player is no longer hidden.",
-        offered=_present(lambda player: player.hidden),
+        offered=lambda player: player.hidden,
         power=Power.MEND,
-    ),
-    ExportAct(
-        slug="export",
-        label="Export all we hold",
-        service=export.export_player,
-        form=forms.ExportForm,
-        about="One file to send to the player: their records, points, every ranking that names them, and the log.",
-        offered=_present(),
-        power=Power.MEND,
-    ),
-    PreviewedAct(
-        slug="erase",
-        label="Erase",
-        service=erasure.erase_player,
-        form=forms.EraseForm,
-        done="The player is erased. Their files are deleted in the background.",
-        offered=_present(),
-        template="desk/erase.html",
-        tone="danger",
     ),
 ]
 
@@ -195,8 +283,8 @@ LIST_ACTS = [
     PreviewedAct(
         slug="take-over",
         label="Take over opening balances",
-        service=take_over.take_over,
-        form=forms.TakeOverForm,
+        service=openings.take_over,
+        form=TakeOverForm,
         about="A spreadsheet with the columns id, name and balance, and if you wish organiser, country, title and "
         "title_date. An account gets one opening balance, and results from before the cut-off date are then held.",
         done="Opening balances taken over: {result.accounts:,}.",
@@ -205,8 +293,8 @@ LIST_ACTS = [
     PreviewedAct(
         slug="undo-take-over",
         label="Undo a take-over",
-        service=take_over.undo_take_over,
-        form=forms.UndoTakeOverForm,
+        service=openings.undo_take_over,
+        form=UndoTakeOverForm,
         about=UNDONE,
         done="Opening balances undone: {result:,}.",
         offered=lambda _: Organiser.objects.exclude(cut_off=None).exists(),
@@ -214,7 +302,7 @@ LIST_ACTS = [
     Act(
         slug="publish-numbers",
         label="Publish the WBF numbers",
-        service=players.publish_wbf_numbers,
+        service=services.publish_wbf_numbers,
         form=ReasonForm,
         about="Some WBF numbers were entered as “not published”, and are still private. Once you publish them, anyone "
         "who downloads the list of a player's country can read theirs, in past editions too. It cannot be undone. "

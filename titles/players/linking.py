@@ -1,10 +1,14 @@
-"""One person's accounts become one player. The ledger points at accounts, so nothing in it is rewritten."""
+"""Linking one person's records into one player, and undoing that.
+
+The ledger points at accounts, so nothing in it is rewritten.
+"""
 
 from collections.abc import Collection
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 
 from registry.accounts.appearances import LATEST, seats_of
+from registry.accounts.duplicates import in_link_order
 from registry.core import bulk
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
@@ -16,18 +20,19 @@ from titles.standings import effects
 
 
 def family(player: Player) -> list[int]:
-    """The player, and all who were linked into them, however deeply."""
+    """The numbers of the player, and of all who were linked into them, however deeply."""
     return families([player.pk])
 
 
 def current(player: Player) -> Player:
+    """The player that this record's links end in."""
     while player.linked_into:
         player = player.linked_into
     return player
 
 
 def results_of_both(one: QuerySet[Account], other: QuerySet[Account]) -> list[int]:
-    """The keys of those that name an account of each, latest first."""
+    """The keys of the results that name an account of each, latest first."""
     first, second = (seats_of(side).filter(status__in=LATEST).values_list("result", flat=True) for side in (one, other))
     in_second = set(second)
     return [result for result in dict.fromkeys(first) if result in in_second]
@@ -57,12 +62,12 @@ def _relink(actor: Actor, player: Player, into: Player | None, both: list[int], 
     move_bans(actor, before, bans_by_account(both), reason)
 
 
-def _point_out(kept: Player, other: Player) -> None:
-    if Account.objects.filter(player__in=(kept, other)).exclude(cut_off=None).exists():
+def _point_out(surviving: Player, other: Player) -> None:
+    if Account.objects.filter(player__in=(surviving, other)).exclude(cut_off=None).exists():
         effects.remark("One has an opening balance. Check that it does not already hold the other's earlier points.")
-    if kept.wbf_number and other.wbf_number not in ("", kept.wbf_number):
-        effects.remark(f"They have different WBF numbers. That of player {kept.pk} is the one that stays.")
-    if results := results_of_both(kept.accounts.all(), other.accounts.all()):
+    if surviving.wbf_number and other.wbf_number not in ("", surviving.wbf_number):
+        effects.remark(f"They have different WBF numbers. That of player {surviving.pk} is the one that stays.")
+    if results := results_of_both(surviving.accounts.all(), other.accounts.all()):
         latest = Submission.objects.filter(pk__in=results[:1]).select_related("event").get()
         effects.warn(
             f"The two have played in one event: “{latest.event.name}” of {spelt(latest.end_date)}. Results that name "
@@ -71,30 +76,35 @@ def _point_out(kept: Player, other: Player) -> None:
 
 
 def _tell_apart(one: Account, other: Account) -> None:
-    between = Q(account__player=one.player_id, other__player=other.player_id)
-    between |= Q(account__player=other.player_id, other__player=one.player_id)
-    if not Question.objects.filter(between).update(answer=Question.Answer.DIFFERENT):
+    if not Question.objects.between(one.player, other.player).update(answer=Question.Answer.DIFFERENT):
         one, other = sorted((one, other), key=lambda account: bool(account.player_ref))
         Question.objects.create(account=one, other=other, answer=Question.Answer.DIFFERENT)
 
 
 @change
-def link_players(actor: Actor, kept: Player, *, other: Player, reason: str) -> None:
-    kept, other = current(kept), current(other)
-    if kept == other:
+def link_players(actor: Actor, surviving: Player, *, other: Player, reason: str) -> None:
+    surviving, other = current(surviving), current(other)
+    if surviving == other:
         raise Refusal("Those are already one player.")
-    if kept.erased or other.erased:
+    if surviving.erased or other.erased:
         raise Refusal("An erased player cannot be linked.")
-    if kept.hidden != other.hidden:
+    if surviving.hidden != other.hidden:
         raise Refusal("One of them is hidden from the public and the other is not. Hide or show one first.")
-    if other.died_on and other.died_on != kept.died_on:
+    if other.died_on and other.died_on != surviving.died_on:
         raise Refusal(f"Player {other.pk} is marked as deceased. Link this player into that one instead.")
-    _point_out(kept, other)
-    effects.note_absorbed(other.pk, kept.pk)
-    _relink(actor, other, kept, [kept.pk, other.pk], reason)
-    settled = Question.objects.filter(account__player=kept, other__player=kept)
+    _point_out(surviving, other)
+    effects.note_absorbed(other.pk, surviving.pk)
+    _relink(actor, other, surviving, [surviving.pk, other.pk], reason)
+    settled = Question.objects.filter(account__player=surviving, other__player=surviving)
     settled.update(answer=Question.Answer.SAME)
-    log(actor, "player.linked", kept, f"Linked player {other.pk} into player {kept.pk}", reason, other=other.pk)
+    log(
+        actor,
+        "player.linked",
+        surviving,
+        f"Linked player {other.pk} into player {surviving.pk}",
+        reason,
+        other=other.pk,
+    )
 
 
 @change
@@ -113,7 +123,7 @@ def unlink_player(actor: Actor, player: Player, *, other: Player, reason: str) -
 
 @change
 def mark_different(actor: Actor, player: Player, *, other: Player, reason: str) -> None:
-    """The two are then no longer suggested as duplicates."""
+    """Records that they are two people, who are then no longer suggested as duplicates."""
     player, other = current(player), current(other)
     if player == other:
         raise Refusal("Those are one player. Undo the link instead.")
@@ -125,8 +135,7 @@ def mark_different(actor: Actor, player: Player, *, other: Player, reason: str) 
 def answer_question(actor: Actor, question: Question, *, same: bool, reason: str) -> None:
     if question.answer != Question.Answer.OPEN:
         raise Refusal("This question has already been answered.")
-    # A number that is public stays.
-    one, other = sorted((question.other.player, question.account.player), key=lambda p: not hasattr(p, "standing"))
+    one, other = in_link_order(question.other.player, question.account.player)
     if same and one != other:
         link_players(actor, one, other=other, reason=reason)
     question.answer = Question.Answer.SAME if same else Question.Answer.DIFFERENT

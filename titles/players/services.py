@@ -1,3 +1,5 @@
+"""Changes to one player: their details, WBF number, hiding, adjustments and death."""
+
 import datetime as dt
 from uuid import uuid4
 
@@ -19,6 +21,7 @@ from titles.years.services import catch_up
 
 
 def check_present(player: Player) -> None:
+    """Refuses a record that has been erased, or linked into another."""
     if player.erased:
         raise Refusal("This player has been erased.")
     if player.linked_into_id:
@@ -33,11 +36,10 @@ def edit_player(actor: Actor, player: Player, *, name: str, country: str, wbf_nu
     if not before:
         raise Refusal("Nothing was changed.")
     pinned = {f"{field}_source": DetailSource.SECRETARY for field in ("name", "country") if field in before}
-    if "wbf_number" in before and (
-        stays_private(player) or with_private_numbers().filter(wbf_number=wbf_number).exists()
-    ):
-        PrivateWbfNumber.objects.get_or_create(player=player)
-    if "wbf_number" in before:  # on any linked record too, or it would be filled in again
+    if "wbf_number" in before:
+        if stays_private(player) or with_private_numbers().filter(wbf_number=wbf_number).exists():
+            PrivateWbfNumber.objects.get_or_create(player=player)
+        # The old one goes from any linked record too, or it would be filled in again.
         theirs = Player.objects.filter(pk__in=family(player), wbf_number=player.wbf_number)
         theirs.update(wbf_number="", wbf_number_linked=False)
     Player.objects.filter(pk=player.pk).update(**given, **pinned)
@@ -50,13 +52,13 @@ def with_private_numbers() -> QuerySet[Player]:
 
 
 def stays_private(player: Player) -> bool:
-    """Whether any WBF number that they are given does. The promise was to the person, under any of their records."""
+    """Whether a WBF number that they are given stays private. The promise was to the person, under any record."""
     return PrivateWbfNumber.objects.filter(player__in=family(player)).exists()
 
 
 @change
 def publish_wbf_numbers(actor: Actor, *, reason: str) -> int:
-    """Returns how many. One that has been changed or removed since an edition was made is taken out of that."""
+    """Makes the private numbers public, and returns how many. One that has changed since an edition leaves that."""
     if not PrivateWbfNumber.objects.exists():
         raise Refusal("No WBF number is private.")
     count = with_private_numbers().count()

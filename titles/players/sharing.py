@@ -21,7 +21,7 @@ _NAMED = 10
 
 @change
 def share_ids(actor: Actor, organiser: Organiser, *, platform: str, others: Iterable[Organiser], reason: str) -> int:
-    """Any that are on a platform of that name already are among them. Returns the number of links."""
+    """Puts organisers on a platform, with any that are on it already, and links equal ids. Returns how many links."""
     sharing = Organiser.objects.filter(
         Q(pk__in=[one.pk for one in (organiser, *others)]) | Q(platform__iexact=platform)
     )
@@ -79,6 +79,7 @@ def stop_sharing(actor: Actor, organiser: Organiser, *, reason: str) -> int:
 
 
 def _played(organisers: Sequence[Organiser]) -> QuerySet[Account]:
+    """Their accounts that a posted result or an opening balance names."""
     posted = Seat.objects.filter(spelling__account=OuterRef("pk"), source__versions__status__in=Submission.EVER_POSTED)
     return Account.objects.filter(Q(cut_off__isnull=False) | Exists(posted), organiser__in=organisers)
 
@@ -87,8 +88,8 @@ def _link(matched: Matched) -> None:
     link_matched(matched)
     earners = [other.player for _, other in matched.links if other.balance is not None]
     for some in bulk.chunks(earners):
-        for absorbed, kept in Account.objects.filter(home__in=some).values_list("home", "player"):
-            effects.note_absorbed(absorbed, kept)
+        for absorbed, surviving in Account.objects.filter(home__in=some).values_list("home", "player"):
+            effects.note_absorbed(absorbed, surviving)
 
 
 def _tell(what: str, accounts: Sequence[int]) -> None:
@@ -123,6 +124,7 @@ def _point_out(matched: Matched, organisers: Sequence[Organiser]) -> None:
 
 
 def _erased(organisers: Sequence[Organiser]) -> list[int]:
+    """Their accounts whose id has been erased at one of them."""
     hashes = dict(Erased.objects.filter(organiser__in=organisers).values_list("keyed_hash", "organiser"))
     secret, erased_at = Installation.get().erasure_key, set(hashes.values())
     accounts = Account.objects.filter(organiser__in=organisers).exclude(player_ref="").values_list("pk", "key")

@@ -1,25 +1,45 @@
 """Erasure replaces a person by a stand-in. Their places and points stay, so nobody else's award moves."""
 
 from collections.abc import Collection
+from functools import partial
+from pathlib import Path
 
+from django.conf import settings
+from django.db import connection, transaction
 from django.db.models import Q
 
 from registry.accounts.details import index_names
-from registry.core import clock, jobs
-from registry.core.changes import Actor, change, log
+from registry.core import bulk, clock, jobs, originals
+from registry.core.changes import Actor, change, log, one_at_a_time
+from registry.core.refusal import Refusal
+from registry.desk import long_exports
 from registry.intake.erased_ids import name_beside_id, store_erased
-from registry.models import Account, Action, NameWord, Player, Question, Spelling
+from registry.models import (
+    Account,
+    Action,
+    Delivery,
+    FormerId,
+    Job,
+    Mail,
+    NameWord,
+    Original,
+    Player,
+    Question,
+    Request,
+    Spelling,
+)
+from registry.models.log import logged_about
 from registry.scoring.members import account_key
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Member
+from registry.scoring.scrubbing import ERASED
 from titles.editions.privacy import forget_in_editions
-from titles.inbox.queries import empty
 from titles.models import PrivateWbfNumber
-from titles.privacy import traces
+from titles.privacy.files import delete_drafts, mark_files
+from titles.privacy.free_text import scrub_free_text
 from titles.privacy.long_acts import forget_long_acts
-from titles.privacy.plan import NAME, Plan
-from titles.privacy.platforms import forget_at_platforms
-from titles.privacy.results import follow_rulings
+from titles.privacy.plan import NAME, Plan, stand_in
+from titles.privacy.results import follow_rulings, scrub_results
 from titles.standings import feed
 
 
@@ -29,40 +49,58 @@ def erase_player(
 ) -> int:
     """Returns how many original files are deleted. `spare` and `erase_too` hold the keys ticked in the preview."""
     plan = Plan(player, spare, erase_too)
-    found, records = plan.traces, Player.objects.filter(pk__in=plan.players)
-    follow_rulings(plan.spellings, plan.is_their_name, found.events)
-    store_erased({(at.pk, key): who for at, theirs in plan.stand_ins.items() for key, who in theirs.items()})
-    store_erased({(at, name_beside_id(one.member)): Member("", "") for one, at in plan.beside_other_ids.items()})
+    follow_rulings(plan)
+    _remember_stand_ins(plan)
     for spelling, new in plan.spellings.items():
         Spelling.objects.filter(pk=spelling.pk).update(player_ref=new.id, name=new.name, country="")
-    for account in (one.account for one in plan.misnamed):
+    for account in plan.misnamed:
         _take_name_from(account, plan)
-    forget_at_platforms(plan.accounts, plan.stand_ins)
-    for account in plan.accounts:
-        stand_in = plan.stand_ins[account.organiser][account.key]
-        account.key, account.player_ref, account.name = account_key(stand_in), stand_in.id, stand_in.name
-        account.name_key = account.country = ""
-        account.save()
-    records.update(name=NAME, country="", wbf_number="", hidden=True, erased=True)
-    about_them = Q(account__in=plan.accounts) | Q(other__in=plan.accounts)
-    Question.objects.filter(about_them, answer=Question.Answer.OPEN).delete()
-    PrivateWbfNumber.objects.filter(player__in=records).delete()
-    NameWord.objects.filter(player__in=records).delete()
-    Action.objects.filter(verb="player.edited", subject_id__in=plan.players).update(details={})
-    feed.note_players(plan.players)
-    for query in plan.queries:
-        empty(query)
-    deleted = traces.remove(found)
-    forget_in_editions(plan.players, found.mentions.anywhere)
-    forget_long_acts(found.scrub)
-    why = found.mentions.tied(found.scrub(reason))
+    _empty_records(plan)
+    for request in plan.requests:
+        empty_request(request)
+    scrub_free_text(plan)
+    deleted = mark_files(plan, plan.sources | scrub_results(plan))
+    delete_drafts(plan)
+    forget_in_editions(plan.players, plan.mentions.anywhere)
+    forget_long_acts(plan.scrub)
+    why = plan.mentions.tied(plan.scrub(reason))
     log(actor, "player.erased", player, f"Erased player {player.pk}", why, files_deleted=deleted)
     jobs.enqueue("erasure", f"{player.pk}:{clock.now()}", f"Finish the erasure of player {player.pk}")
     return deleted
 
 
+def _remember_stand_ins(plan: Plan) -> None:
+    """Stores keyed hashes of their ids, former ones too, so that a later upload gets the same stand-ins."""
+    store_erased({(account.organiser_id, account.key): stand_in(account) for account in plan.accounts})
+    store_erased({(at, name_beside_id(one.member)): Member("", "") for one, at in plan.beside_other_ids.items()})
+    others = Account.objects.exclude(home__in=plan.players)
+    for former in FormerId.objects.filter(account__in=plan.accounts).select_related("account"):
+        organiser, who = former.account.organiser_id, stand_in(former.account)
+        if others.filter(organiser=organiser, key=former.key).exists():
+            # It is no longer theirs, but still leads to them in the files of its time.
+            store_erased({(organiser, account_key(who)): who})
+        else:
+            store_erased({(organiser, former.key): who})
+            former.delete()
+
+
+def _empty_records(plan: Plan) -> None:
+    for account in plan.accounts:
+        who = stand_in(account)
+        account.key, account.player_ref, account.name = account_key(who), who.id, who.name
+        account.name_key = account.country = ""
+        account.save()
+    Player.objects.filter(pk__in=plan.players).update(name=NAME, country="", wbf_number="", hidden=True, erased=True)
+    about_them = Q(account__in=plan.accounts) | Q(other__in=plan.accounts)
+    Question.objects.filter(about_them, answer=Question.Answer.OPEN).delete()
+    PrivateWbfNumber.objects.filter(player__in=plan.players).delete()
+    NameWord.objects.filter(player__in=plan.players).delete()
+    Action.objects.filter(verb="player.edited", subject_id__in=plan.players).update(details={})
+    feed.note_players(plan.players)
+
+
 def _take_name_from(account: Account, plan: Plan) -> None:
-    """Someone else's account, beside whose id a result had the erased name. It may be called by that."""
+    """Gives another name to someone else's account, if it is called by the erased name that stood beside its id."""
     other = account.spellings.exclude(name="").order_by("pk").values_list("name", flat=True).first() or ""
     if plan.is_their_name(account.name):
         Account.objects.filter(pk=account.pk).update(name=other, name_key=name_key(other))
@@ -71,3 +109,51 @@ def _take_name_from(account: Account, plan: Plan) -> None:
         if plan.is_their_name(record.name):
             Player.objects.filter(pk=record.pk).update(name=other or account.player_ref)
     index_names([account.player_id])
+
+
+def empty_request(request: Request) -> None:
+    """Leaves only its number, kind, state and date. An organiser's still waits for its answer. Only inside a change."""
+    request.about = request.other = request.name = request.email = request.sender = ""
+    request.text = request.wanted = request.answer = ""
+    request.player_ref, request.erased = request.player_ref and ERASED, True
+    if request.from_visitor:
+        request.status = Request.Status.CLOSED if request.waiting else request.status
+        _empty_replies(request)
+    request.save()
+
+
+def _empty_replies(query: Request) -> None:
+    logged_about(query).update(why="")
+    mails = Mail.objects.filter(key__startswith=query.mail_key)
+    for mail in mails:
+        # A mail server's refusal quotes the address.
+        Job.objects.filter(kind="mail", key=mail.key).update(outcome="")
+        transaction.on_commit(partial(_delete_mail_file, mail.pk))
+    mails.update(recipients=[], body="")
+    Delivery.objects.filter(mail__in=mails).delete()
+
+
+def _delete_mail_file(mail: int) -> None:
+    """Deletes what was written to the mail folder while no mail server was set up."""
+    Path(settings.MAIL_FOLDER or settings.DATA_FOLDER / "mail", f"{mail:06}.eml").unlink(missing_ok=True)
+
+
+@jobs.job("erasure", locked=False)
+def finish_erasure() -> str:
+    """Deletes the marked files and other copies on disk, and clears the database's free space.
+
+    It is a job, so that a crash cannot leave one behind. It needs no name to do its work.
+    """
+    with one_at_a_time():
+        for sha256 in Original.objects.exclude(deleted_at=None).values_list("sha256", flat=True):
+            originals.path_of(sha256).unlink(missing_ok=True)
+    long_exports.delete_lapsed()
+    for copy in Path(settings.DATA_FOLDER).glob("before-upgrade-*.sqlite3*"):
+        copy.unlink()
+    for pk in Mail.objects.filter(body__contains=ERASED).values_list("pk", flat=True):
+        _delete_mail_file(pk)
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        bulk.execute("VACUUM")
+        if bulk.fetch("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+            raise Refusal("The database was too busy to clear its journal.")
+    return "The files are deleted, and the name is gone from the database."

@@ -1,33 +1,33 @@
+"""All that we hold on one person, as one file to send to them."""
+
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Q
-
 from registry.accounts.appearances import appearances
 from registry.core.changes import Actor, log, need_reason, one_at_a_time
-from registry.models import Account, Action, Ban, Decision, Original, Player, Seat, Spelling
-from registry.scoring.mends import Verb
+from registry.intake.decisions import MENDS, edit_of
+from registry.models import Account, Action, Ban, Decision, DetailSource, Original, Player, Request, Seat, Spelling
+from registry.scoring.mends import subjects
 from registry.scoring.names import same_name
 from registry.scoring.points import two_decimals
-from registry.scoring.ranking import Member, Unsure
+from registry.scoring.ranking import Unsure
 from titles.editions.privacy import in_editions
 from titles.models import Standing, TitleGrant
 from titles.players.linking import current, family
-from titles.privacy import queries
-from titles.privacy.likely import Likely, called, taken, traces_of
-from titles.privacy.platforms import held_at_platforms
+from titles.privacy import likely
 from titles.rules.replay import Title
 from titles.statement.lines import StatementLine, statement
 
 
 def export_player(actor: Actor, player: Player, *, reason: str, spare: Collection[str] = ()) -> dict[str, Any]:
-    """All that we hold on one person, and nothing on their partners."""
+    """It has nothing on their partners. `spare` holds the keys of likely accounts and queries to leave out."""
     need_reason(reason)
     player = current(Player.objects.get(pk=player.pk))
     numbers, accounts = family(player), list(player.accounts.select_related("organiser"))
     standing = Standing.objects.filter(player=player).first()
-    logged = Action.objects.filter(Q(subject_type="registry.player", subject_id__in=numbers)).order_by("pk")
-    written = _spellings(accounts, taken(traces_of(player), spare))
+    logged = Action.objects.filter(subject_type="registry.player", subject_id__in=numbers).order_by("pk")
+    written = _spellings(accounts, likely.not_spared(likely.likely_accounts(player), spare))
+    queries = likely.likely_queries(likely.names_and_ids(player), accounts)
     held = {
         "records": list(
             Player.objects.filter(pk__in=numbers).values("id", "name", "country", "wbf_number", "hidden", "died_on")
@@ -45,8 +45,8 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
         "decisions": _decisions(written),
         "bans": list(Ban.objects.filter(account__in=accounts).values("first_day", "last_day", "lifted_at")),
         "editions": in_editions(numbers),
-        "from_organisers": held_at_platforms(accounts),
-        "queries": _queries(called(player), numbers, spare),
+        "from_organisers": [_from_organiser(account) for account in accounts],
+        "requests": [_request(one) for one in likely.their_requests(accounts, queries, spare)],
         "action_log": list(logged.values("at", "what", "why", "message", "details")),
     }
     with one_at_a_time():
@@ -54,18 +54,42 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
     return held
 
 
-def likely_in_export(traces: list[Likely], written: list[Member], players: Collection[int]) -> dict[str, str]:
-    """What an export takes in unless it is spared, by key."""
-    found = {one.key: str(one) for one in taken(traces, ())}
-    return found | {queries.key_of(one): queries.described(one) for one in queries.likely_queries(written, players)}
+def likely_in_export(player: Player) -> dict[str, str]:
+    """What an export takes in unless it is spared, in words, by key."""
+    queries = likely.likely_queries(likely.names_and_ids(player), list(player.accounts.all()))
+    found = {one.key: str(one) for one in likely.not_spared(likely.likely_accounts(player))}
+    return found | {key: likely.described(query) for key, query in queries.items()}
 
 
-def _queries(written: list[Member], players: Collection[int], spare: Collection[str]) -> list[dict[str, Any]]:
-    return queries.exported(queries.their_queries(players, queries.likely_queries(written, players), spare))
+def _request(request: Request) -> dict[str, Any]:
+    return {
+        "number": request.number,
+        "received": request.received_at.isoformat(),
+        "kind": request.subject,
+        "state": request.get_status_display(),
+        "name_given": request.about,
+        "other_record": request.other,
+        "wanted": request.wanted,
+        "from": request.organiser.name if request.organiser else request.name,
+        "email": request.email,
+        "text": request.text,
+        "answer": request.answer,
+        "replies": [{"sent": reply.at.isoformat(), "text": reply.why} for reply in request.replies],
+    }
+
+
+def _from_organiser(account: Account) -> dict[str, Any]:
+    name = account.name if account.name_source == DetailSource.ROSTER else ""
+    country = account.country if account.country_source == DetailSource.ROSTER else ""
+    return {
+        "organiser": account.organiser.name,
+        "roster": [{"player_ref": account.player_ref, "name": name, "country": country}] if name or country else [],
+        "former_ids": [{"id": one.key[1:], "until": one.until} for one in account.former_ids.all()],
+    }
 
 
 def _line(line: StatementLine) -> dict[str, Any]:
-    """With the lines that are worked out and not stored, so that they add up to the balance."""
+    """A line of their statement. Some are worked out and not stored, and all add up to the balance."""
     entry = line.entry
     return {
         "kind": entry.kind if entry else "depreciation" if line.amount <= 0 else "floor",
@@ -77,12 +101,12 @@ def _line(line: StatementLine) -> dict[str, Any]:
     }
 
 
-def _spellings(accounts: list[Account], likely: list[Likely]) -> list[Spelling]:
-    """Of an account that is someone else's, only those with their name."""
+def _spellings(accounts: list[Account], others: list[likely.LikelyAccount]) -> list[Spelling]:
+    """The ways in which results write them. Of an account that is someone else's, only those with their name."""
     found = list(Spelling.objects.filter(account__in=accounts))
-    for one in likely:
+    for one in others:
         theirs = one.account.spellings.all()
-        found += [spelling for spelling in theirs if not one.misnamed or same_name(spelling.name, one.who.name)]
+        found += [spelling for spelling in theirs if not one.misnamed or same_name(spelling.name, one.name)]
     return found
 
 
@@ -107,12 +131,11 @@ def _rankings(written: list[Spelling]) -> list[dict[str, Any]]:
 
 
 def _decisions(written: list[Spelling]) -> list[dict[str, Any]]:
-    """About them or their whole entrant, and not those about a partner alone."""
+    """The decisions about them or their whole entrant, and not those about a partner alone."""
     theirs = {spelling.member: spelling for spelling in written}
     found = []
     for one in Decision.objects.naming(written).select_related("event__organiser").with_people():
-        whole = one.verb in (Verb.DISQUALIFY, Verb.REINSTATE, Decision.Verb.ANSWER)
-        people = one.lineup if whole else () if one.verb == Verb.ADD else one.lineup[one.seat : one.seat + 1]
+        people = subjects(edit_of(one)) if one.verb in MENDS else one.lineup
         if about := [theirs[who] for who in (*people, one.new and one.new.member) if who in theirs]:
             found.append(
                 {

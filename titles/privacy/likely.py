@@ -1,45 +1,49 @@
-"""Who else in the records may be the same person. Erasure and the export cover them, unless they are spared."""
+"""What else in the records may be the same person's: accounts with their name or id, and queries that nobody filed.
 
-from collections.abc import Collection, Iterable
+An erasure and an export both cover these, but for any that the secretary spares by ticking its key.
+"""
+
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from registry.accounts.appearances import seats_of
 from registry.accounts.duplicates import names_of
-from registry.models import Account, Action, FormerId, NameWord, Organiser, Player, Question, Spelling
-from registry.scoring.members import account_key
+from registry.models import Account, Action, FormerId, NameWord, Player, Question, Request, Spelling
+from registry.scoring.dates import spelt
 from registry.scoring.names import WORD, folded_words, same_name, spelling_key, very_different
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED, Scrub, is_wide
 from registry.templatetags.words import number_of
 from titles.players.linking import family
-from titles.privacy.mentions import is_ordinary
+from titles.privacy.mentions import is_ordinary, single_words, term_of
 
 _FIRST_WIDE = "\u1100"
 _COMMON = 1_000  # players who have a word
 
 
-class Likely(NamedTuple):
-    organiser: Organiser
-    who: Member
+class LikelyAccount(NamedTuple):
+    """An account that is not linked to the person, but has one of their names or ids."""
+
     account: Account
+    name: str  # the name of theirs that it has
     stays_because: str = ""  # then the secretary has no choice
     misnamed: bool = False  # the id is someone else's, and only the name beside it is theirs
 
     @property
     def key(self) -> str:
-        return f"{self.organiser.pk}:{account_key(self.who)}"
+        return f"{self.account.organiser_id}:{self.account.key}"
 
     def __str__(self) -> str:
-        seats = seats_of(self.organiser.accounts.filter(key=account_key(self.who)))
-        results = seats.order_by().values("source__event").distinct().count()
-        id_text = f"with the id {self.who.id}" if self.who.id else "without an id"
-        record = f"{self.who.name or self.who.id} at {self.organiser}, {id_text}, player {self.account.player_id}"
+        account = self.account
+        results = seats_of(Account.objects.filter(pk=account.pk)).order_by().values("source__event").distinct().count()
+        id_text = f"with the id {account.player_ref}" if account.player_ref else "without an id"
+        record = f"{self.name or account.player_ref} at {account.organiser}, {id_text}, player {account.player_id}"
         return f"{record}: in {number_of(results, 'result')}"
 
 
-def spellings(player: Player) -> set[str]:
+def _names(player: Player) -> set[str]:
     """Every name that the player has had here. One beside their id that is wholly different is someone else's."""
     numbers = family(player)
     edits = Action.objects.filter(verb="player.edited", subject_type="registry.player", subject_id__in=numbers)
@@ -50,19 +54,15 @@ def spellings(player: Player) -> set[str]:
     return names | {name for name in written if not all(very_different(name, known) for known in names)}
 
 
-def called(player: Player) -> list[Member]:
+def names_and_ids(player: Player) -> list[Member]:
     """Every name and id that the player has had here."""
-    accounts = list(player.accounts.all())
-    return [
-        *(Member("", name) for name in spellings(player)),
-        *(Member(account.player_ref, account.name) for account in accounts),
-        *(Member(one.key[1:], "") for one in FormerId.objects.filter(account__in=accounts)),
-    ]
+    return [*(Member("", name) for name in _names(player)), *ids_of(list(player.accounts.all()))]
 
 
-def _user_names(ids: Iterable[str]) -> set[str]:
-    """A file without ids can have these as names."""
-    return {one for one in ids if not (one.isdigit() or is_ordinary(one))}
+def ids_of(accounts: list[Account]) -> list[Member]:
+    """Each account's id with its name, and its former ids."""
+    former = [Member(one.key[1:], "") for one in FormerId.objects.filter(account__in=accounts)]
+    return [*(Member(account.player_ref, account.name) for account in accounts), *former]
 
 
 def having_words(text: str) -> QuerySet[Any]:
@@ -82,54 +82,84 @@ def names_them(name: str, names: Collection[str]) -> bool:
     return rest != name and all(map(is_ordinary, WORD.findall(rest.replace(ERASED, ""))))
 
 
-def traces_of(player: Player) -> list[Likely]:
+def likely_accounts(player: Player) -> list[LikelyAccount]:
     """The accounts that have one of their names, or their id on the same platform, besides their own."""
-    names = spellings(player) | _user_names(player.accounts.values_list("player_ref", flat=True))
-    keys = list(filter(None, map(spelling_key, names)))
-    numbers = NameWord.objects.filter(word__in=keys).values("player")
+    own = list(player.accounts.select_related("organiser"))
+    # A file without ids can have a user name as the name.
+    ids = {account.player_ref for account in own}
+    names = _names(player) | {one for one in ids if not (one.isdigit() or is_ordinary(one))}
+    numbers = NameWord.objects.filter(word__in=list(filter(None, map(spelling_key, names)))).values("player")
     within = [having_words(name) for name in sorted(names) if len(name.split()) > 1]
-    alike = Account.objects.filter(player__in=numbers.union(*within))
-    accounts = {(one.organiser_id, one.key): one for one in alike.select_related("organiser", "player")}
-    written = Spelling.objects.filter(account__in=alike).select_related("account__organiser").order_by("pk")
-    rows: list[tuple[Account, str]] = [(one.account, one.name) for one in written if one.account]
-    rows += [(account, name) for account in accounts.values() for name in (account.name, account.player.name)]
-    found: dict[tuple[int, str], tuple[Organiser, Member]] = {}
-    for row, name in rows:
-        if names_them(name, names):
-            found.setdefault((row.organiser_id, row.key), (row.organiser, Member(row.player_ref, name)))
-    same_id = {
-        (one.organiser_id, one.key): (one.organiser, Member(one.player_ref, one.name))
-        for own in player.accounts.exclude(player_ref="").select_related("organiser")
-        for one in Account.objects.filter(organiser__in=own.organiser.others_on_platform(), key=own.key, shared=False)
-    }
+    alike = Account.objects.filter(player__in=numbers.union(*within)).select_related("organiser", "player")
+    found: dict[Account, str] = {}
+    for account in alike.prefetch_related(Prefetch("spellings", Spelling.objects.order_by("pk"))):
+        for name in (*(one.name for one in account.spellings.all()), account.name, account.player.name):
+            if names_them(name, names):
+                found.setdefault(account, name)
+    same_id: dict[Account, str] = {}
+    for account in own:
+        if account.player_ref:
+            others = Account.objects.filter(organiser__in=account.organiser.others_on_platform(), shared=False)
+            same_id |= {one: one.name for one in others.filter(key=account.key)}
     found |= same_id
-    others = sorted(found.keys() - set(player.accounts.values_list("organiser", "key")))
-    return [_judged(*found[account], names, player, account in same_id) for account in others]
+    in_order = sorted(found.keys() - set(own), key=lambda account: (account.organiser_id, account.key))
+    return [_judged(account, found[account], names, player, account in same_id) for account in in_order]
 
 
-def _judged(organiser: Organiser, who: Member, names: Collection[str], player: Player, same_id: bool) -> Likely:
-    account = organiser.accounts.get(key=account_key(who))
+def _judged(account: Account, name: str, names: Collection[str], player: Player, same_id: bool) -> LikelyAccount:
+    """Decides whether the whole account goes with the player, only the name in it, or nothing."""
     other = account.player
-    between = Q(account__player=player, other__player=other) | Q(account__player=other, other__player=player)
-    if Question.objects.filter(between, answer=Question.Answer.DIFFERENT).exists():
-        return Likely(organiser, who, account, "You have marked them as different people.")
-    # Until someone earns, their record has only the name that came first, which may be the mistyped one.
-    earned, known = hasattr(other, "standing"), names_of([other.pk])[other.pk]
-    known |= set() if earned else set(account.spellings.values_list("name", flat=True))
+    if Question.objects.between(player, other).filter(answer=Question.Answer.DIFFERENT).exists():
+        return LikelyAccount(account, name, "You have marked them as different people.")
+    known = names_of([other.pk])[other.pk]
+    if not other.has_earned:  # their record has only the name that came first, which may be the mistyped one
+        known |= set(account.spellings.values_list("name", flat=True))
     # A user name is no stranger's name.
-    strangers = [
-        name for name in known if name not in ("", who.id) and all(very_different(name, theirs) for theirs in names)
-    ]
-    only_mentions = not any(same_name(who.name, theirs) for theirs in names)
-    listed_as_them = earned and any(same_name(name, theirs) for name in known for theirs in names)
-    if who.id and (strangers or only_mentions) and not (listed_as_them or same_id):
-        return Likely(organiser, who, account, misnamed=True)
-    if earned:
-        return Likely(organiser, who, account, "They have points. If that is the same person, link them first.")
-    return Likely(organiser, who, account)
+    strangers = [one for one in known - {"", account.player_ref} if all(very_different(one, own) for own in names)]
+    only_mentions = not any(same_name(name, own) for own in names)
+    listed_as_them = other.has_earned and any(same_name(one, own) for one in known for own in names)
+    if account.player_ref and (strangers or only_mentions) and not (listed_as_them or same_id):
+        return LikelyAccount(account, name, misnamed=True)
+    if other.has_earned:
+        return LikelyAccount(account, name, "They have points. If that is the same person, link them first.")
+    return LikelyAccount(account, name)
 
 
-def taken(found: Collection[Likely], spare: Collection[str]) -> list[Likely]:
-    """A player is erased with all their accounts, so to spare one of those spares the others."""
+def not_spared(found: Collection[LikelyAccount], spare: Collection[str] = ()) -> list[LikelyAccount]:
+    """Those that are taken in. A player is erased with all their accounts, so to spare one spares the others."""
     spared = {one.account.player_id for one in found if one.key in spare}
     return [one for one in found if not one.stays_because and one.account.player_id not in spared]
+
+
+def likely_queries(written: Collection[Member], accounts: Collection[Account]) -> dict[str, Request]:
+    """Queries that are not filed with these accounts, each by the key that spares it.
+
+    They are about one of these names or ids, or were sent under one, or from the same address as one that was.
+    """
+    terms = {term for who in written for term in (who.id, who.name) if term}
+    ids = [one for one in single_words(written) if one.id and not is_ordinary(term_of(one))]
+    within = Scrub([*ids, *(Member("", who.name) for who in written if len(who.name.split()) > 1)])
+
+    def has_them(text: str) -> bool:
+        return any(same_name(text, term) for term in terms) or within(text) != text
+
+    queries = Request.objects.filter(organiser=None, erased=False).order_by("pk")
+    sent = [query for query in queries if has_them(query.name) or has_them(query.email.partition("@")[0])]
+    addresses = {query.email.casefold() for query in sent if query.email}
+    return {
+        f"query:{query.pk}": query
+        for query in queries.exclude(account__in=accounts)
+        if query in sent or query.email.casefold() in addresses or (not query.account_id and has_them(query.about))
+    }
+
+
+def described(query: Request) -> str:
+    about = query.about or query.player
+    sender = f"{query} of {spelt(query.received_at)}, from {query.name} ({query.email})"
+    return f"{sender}, about {about}" if about else sender
+
+
+def their_requests(accounts: Collection[Account], likely: dict[str, Request], spare: Collection[str]) -> list[Request]:
+    """All that visitors and organisers have asked about these accounts, and the likely queries that are not spared."""
+    filed = Request.objects.filter(Q(account__in=accounts) | Q(new_account__in=accounts)).order_by("pk")
+    return [*filed, *(query for key, query in likely.items() if key not in spare)]

@@ -78,7 +78,7 @@ class Mentions:
         spare: Collection[str],
         erase_too: Collection[str],
     ) -> None:
-        """`others` are other people's names and ids that contain one of theirs."""
+        """`written` are their names and ids, and `others` are other people's that contain one of those."""
         self._spare, self._erase_too = spare, erase_too
         full = [Member("", who.name) for who in written if len(who.name.split()) > 1]
         words = single_words(written)
@@ -116,7 +116,7 @@ class Mentions:
         return self.tied(text) if tied else self.anywhere(text)
 
     def tell(self, texts: Iterable[tuple[str, bool]]) -> None:
-        """Lists them in the preview, each with whether it is tied."""
+        """Lists these texts in the preview, with their tick boxes. Each comes with whether it is tied."""
         going, staying = set(), set()
         for text, tied in dict.fromkeys(texts):
             usual, label = self._by_default(text, tied), f"The text “{_excerpt(text, self._all(text))}”"
@@ -125,8 +125,10 @@ class Mentions:
             if usual != self._all(text):
                 effects.offer("erase_too", _key(text), label)
             new = self.reworded(text, tied)
-            going |= {text} if new != text else set()
-            staying |= {text} if new != self._all(text) else set()
+            if new != text:
+                going.add(text)
+            if new != self._all(text):
+                staying.add(text)
         if going:
             effects.warn(f"Reasons and other texts from which their name or id is taken out: {len(going):,}.")
         if staying:

@@ -1,99 +1,92 @@
-"""Whom an erasure takes in, and which results name them. It is worked out by reading, for the preview and the act."""
+"""Whom an erasure takes in, under which names, and which results name them."""
 
-from collections import defaultdict
 from collections.abc import Collection
 
 from django.db.models import Q
 
 from registry.core.refusal import Refusal
-from registry.models import Account, Decision, FormerId, Organiser, Player, Question, Seat, Spelling
+from registry.models import Account, Decision, Player, Question, Seat
 from registry.scoring.names import same_name
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub
-from titles.players.linking import family
+from titles.ledger.links import families
 from titles.players.services import check_present
-from titles.privacy import queries, traces
-from titles.privacy.likely import Likely, called, having_words, names_them, taken, traces_of
+from titles.privacy import likely
 from titles.privacy.mentions import Mentions, is_ordinary, single_words, term_of
-from titles.privacy.traces import Traces
 from titles.standings import effects
 
 NAME = "Erased player"
 
 
 class Plan:
-    """With every likely trace but those whose keys are in `spare`. It refuses and warns as the erasure must."""
+    """What one erasure covers, worked out before anything changes. It tells the preview whom it takes in.
+
+    `spare` and `erase_too` hold the keys that the secretary has ticked.
+    """
 
     def __init__(self, player: Player, spare: Collection[str], erase_too: Collection[str]) -> None:
         _check(player)
-        likely = traces_of(player)
-        going = taken(likely, spare)
-        self._staying = [one for one in likely if one not in going]
-        self._ticked = spare, erase_too
-        _tell(likely, going)
-        emptied = [one.account.player for one in going if not one.misnamed]
-        self.players = sorted({number for one in (player, *emptied) for number in family(one)})
-        self.accounts = list(Account.objects.filter(home__in=self.players).select_related("organiser"))
-        self.misnamed = [one for one in going if one.misnamed and one.account not in self.accounts]
-        self.stand_ins = _stand_ins(self.accounts)
+        found = likely.likely_accounts(player)
+        going = likely.not_spared(found, spare)
+        _tell(found, going)
+        whole = [one.account.player for one in going if not one.misnamed]
+        self.players = sorted(families(one.pk for one in (player, *whole)))
+        self.accounts = list(Account.objects.filter(home__in=self.players))
+        # Other people's accounts, beside whose ids a result has their name.
+        self.misnamed = [one.account for one in going if one.misnamed and one.account not in self.accounts]
+        # Their accounts' keys, by each organiser whose results may name them.
+        self.keys: dict[int, set[str]] = {account.organiser_id: set() for account in (*self.accounts, *self.misnamed)}
+        for account in self.accounts:
+            self.keys[account.organiser_id].add(account.key)
 
-        own = list(Spelling.objects.filter(account__in=self.accounts).select_related("account"))
-        self._written = called(player)
-        self._written += [Member(account.player_ref, account.name) for account in self.accounts]
-        self._written += [Member(one.player_ref, one.name) for one in own]
-        self._written += [Member(one.key[1:], "") for one in FormerId.objects.filter(account__in=self.accounts)]
         # What each of their spellings becomes.
-        organisers = {account.pk: account.organiser for account in self.accounts}
-        self.spellings = {
-            one: self.stand_ins[organisers[one.account.pk]][one.account.key] for one in own if one.account
-        }
-        self.beside_other_ids = {  # with their organisers
-            one: trace.organiser.pk
-            for trace in self.misnamed
-            for one in Spelling.objects.filter(account=trace.account)
+        self.spellings = {one: stand_in(account) for account in self.accounts for one in account.spellings.all()}
+        written = likely.names_and_ids(player) + likely.ids_of(self.accounts)
+        written += [Member(one.player_ref, one.name) for one in self.spellings]
+        self._names = {one.name for one in written}
+        self.scrub = Scrub(written)  # takes out every name and id, which is right for their own results
+        # Each with its organiser.
+        self.beside_other_ids = {
+            one: account.organiser_id
+            for account in self.misnamed
+            for one in account.spellings.all()
             if self.is_their_name(one.name)
         }
         self.spellings |= {one: Member(one.player_ref, "") for one in self.beside_other_ids}
-        self._others = _others(self._written, self.players)
 
-        asked = queries.likely_queries(self._written, self.players)
-        self.queries = queries.their_queries(self.players, asked, spare)
-        for query in asked:
-            effects.offer("spare", queries.key_of(query), queries.described(query))
-            effects.warn(f"{'Erased too' if query in self.queries else 'This remains'}: {queries.described(query)}.")
-        self._spared_queries = [query.pk for query in asked if query not in self.queries]
-        scrub = Scrub(self._written)
-        self._addresses = [Member(one.email, "") for one in self.queries if scrub(one.name) != one.name]
-        self.traces = self._traces()
-        traces.tell(self.traces, self.queries)
+        # The versions whose files name them, and the events whose files or decisions do.
+        spellings = list(self.spellings)
+        seats = dict(Seat.objects.filter(spelling__in=spellings).values_list("source", "source__event__id"))
+        self.sources = set(seats)
+        self.events = {*seats.values(), *Decision.objects.naming(spellings).values_list("event__id", flat=True)}
+
+        queries = likely.likely_queries(written, self.accounts)
+        self.requests = likely.their_requests(self.accounts, queries, spare)
+        self.spared_queries = [query.pk for key, query in queries.items() if key in spare]
+        for key, query in queries.items():
+            effects.offer("spare", key, likely.described(query))
+            effects.warn(f"{'This remains' if key in spare else 'Erased too'}: {likely.described(query)}.")
+
+        addresses = [Member(one.email, "") for one in self.requests if self.scrub(one.name) != one.name]
+        # One who is only called by their id is no namesake.
+        same = any(same_name(one.name, name) for one in found if one not in going for name in self._names)
+        namesakes = same or bool(self.spared_queries)
+        self.mentions = Mentions([*written, *addresses], _others(written, self.players), namesakes, spare, erase_too)
 
     def is_their_name(self, name: str) -> bool:
-        return names_them(name, {one.name for one in self._written})
-
-    def _traces(self) -> Traces:
-        keys = {one.organiser.pk: set[str]() for one in self.misnamed}
-        keys |= {at.pk: set(theirs) for at, theirs in self.stand_ins.items()}
-        written = self._written
-        # One who is only called by their id is no namesake.
-        same = any(same_name(one.who.name, who.name) for one in self._staying for who in written)
-        namesakes = same or bool(self._spared_queries)
-        mentions = Mentions([*written, *self._addresses], self._others, namesakes, *self._ticked)
-        files, events = _naming(list(self.spellings))
-        return Traces(Scrub(written), mentions, keys, self.spellings, files, events, self.players, self._spared_queries)
+        return likely.names_them(name, self._names)
 
 
-def _naming(spellings: list[Spelling]) -> tuple[set[int], set[int]]:
-    """The versions whose files have one of these, and the events whose files or decisions do."""
-    seats = dict(Seat.objects.filter(spelling__in=spellings).values_list("source", "source__event__id"))
-    events = Decision.objects.naming(spellings).values_list("event__id", flat=True)
-    return set(seats), {*seats.values(), *events}
+def stand_in(account: Account) -> Member:
+    """The id and the name that an erased account gets."""
+    return Member(f"erased-{account.pk}", NAME) if account.player_ref else Member("", f"{NAME} {account.pk}")
 
 
 def _others(written: list[Member], players: list[int]) -> set[str]:
     """Other people's names and ids that contain a one-word name or an id of theirs."""
     found = set()
     for term in {term_of(one).casefold() for one in single_words(written) if not is_ordinary(term_of(one))}:
-        accounts = Account.objects.filter(player__in=having_words(term)).exclude(home__in=players)
+        accounts = Account.objects.filter(player__in=likely.having_words(term)).exclude(home__in=players)
         rows = accounts.values_list("player_ref", "player__name", "spellings__name")
         found |= {text for row in rows for text in row if text and term in text.casefold()}
     return found
@@ -106,19 +99,12 @@ def _check(player: Player) -> None:
         raise Refusal("A who-is-who question about this player is open. Answer it first: they may have two records.")
 
 
-def _tell(likely: list[Likely], going: list[Likely]) -> None:
-    """As warnings, so that a trace that turns up after the preview is not erased unseen."""
-    for one in taken(likely, ()):
+def _tell(found: list[likely.LikelyAccount], going: list[likely.LikelyAccount]) -> None:
+    """Lists them as warnings, so that an account that turns up after the preview is not erased unseen."""
+    for one in likely.not_spared(found):
         effects.offer("spare", one.key, str(one))
     for one in going:
         effects.warn(f"{'Only the name is erased' if one.misnamed else 'Erased too'}: {one}.")
-    for one in (one for one in likely if one not in going):
-        effects.warn(f"This remains: {one}. {one.stays_because or 'You have spared them.'}")
-
-
-def _stand_ins(accounts: list[Account]) -> dict[Organiser, dict[str, Member]]:
-    found: dict[Organiser, dict[str, Member]] = defaultdict(dict)
-    for one in accounts:
-        stand_in = Member(f"erased-{one.pk}", NAME) if one.player_ref else Member("", f"{NAME} {one.pk}")
-        found[one.organiser][one.key] = stand_in
-    return found
+    for one in found:
+        if one not in going:
+            effects.warn(f"This remains: {one}. {one.stays_because or 'You have spared them.'}")

@@ -1,27 +1,24 @@
-"""An organiser's own players, by its own ids: their standings, its roster, and its requests."""
+"""The API for an organiser's own players, by its own ids: looking up their standings, and sending its roster."""
 
 import datetime as dt
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from django.conf import settings
 from django.http import HttpRequest
-from django.shortcuts import get_object_or_404
-from ninja import File, Router, Schema, Status, UploadedFile
+from ninja import File, Router, Schema, UploadedFile
 from pydantic import Field
 
 from registry.api.problems import FindingOut, answers
-from registry.api.values import Key, Name, Reason, Strict, Text
-from registry.models import Account, Request, Submission
+from registry.api.values import Name, Strict, Text
+from registry.models import Account
 from registry.models.players import shown
 from registry.organisers.api_auth import OrganiserToken, actor_of, organiser_for
 from registry.scoring import limits
 from registry.scoring.members import typed_key
 from registry.scoring.points import two_decimals
-from titles.inbox.requests import send_request
 from titles.models import Standing
-from titles.rosters.checks import MOST_ROWS
-from titles.rosters.reader import Row
-from titles.rosters.taking import Taken, take_roster, take_roster_file
+from titles.rosters.reader import MOST_ROWS, RosterLine
+from titles.rosters.services import TakenRoster, take_roster, take_roster_file
 from titles.rules.outlook import outlook
 from titles.standings.ranks import Ranks, overall_ranks
 from titles.standings.schemes import Schemes
@@ -66,7 +63,7 @@ def _standing(account: Account | None, ranks: Ranks, schemes: Schemes) -> dict[s
     if account is None:
         return {}
     player = account.player
-    standing = player.standing if hasattr(player, "standing") else Standing(balance=0, title=0)
+    standing = player.standing if player.has_earned else Standing(balance=0, title=0)
     told = {"player": player.pk, "name": player.name, "statement": settings.SITE_URL + player.get_absolute_url()}
     told |= {"balance": two_decimals(standing.balance), "title": standing.held.letters}
     if player.died_on:
@@ -92,12 +89,11 @@ class RosterIn(Strict):
 
 
 class RequestOut(Schema):
-    # Not the enums themselves: their names would clash with others in the schema.
     id: int
-    kind: Annotated[str, Field(json_schema_extra={"enum": [*Request.Kind.values]})]
+    kind: Literal["hide", "erase", "withdraw", "rename", "link"]
     player_id: str = Field(validation_alias="player_ref")
     result: int | None = Field(validation_alias="submission_id")
-    status: Annotated[str, Field(json_schema_extra={"enum": [*Request.Status.values]})]
+    status: Literal["open", "granted", "declined", "replaced"]
     answer: str
     received_at: dt.datetime
 
@@ -109,14 +105,14 @@ class RosterOut(Schema):
     findings: list[FindingOut]
 
 
-def _taken(taken: Taken) -> dict[str, Any]:
+def _taken(taken: TakenRoster) -> dict[str, Any]:
     return {"players": taken.rows, "changes": len(taken.changes), "requests": taken.waiting, "findings": taken.findings}
 
 
 @router.post("/roster", response=answers({200: RosterOut}))
 def send_roster(request: HttpRequest, roster: RosterIn) -> dict[str, Any]:
     """Names and countries for past and future results, and changed ids. Sending it again changes nothing more."""
-    rows = [Row(f"player {number}", **dict(player)) for number, player in enumerate(roster.players, 1)]
+    rows = [RosterLine(f"player {number}", **dict(player)) for number, player in enumerate(roster.players, 1)]
     return _taken(take_roster(actor_of(request), organiser_for(request), rows))
 
 
@@ -124,25 +120,3 @@ def send_roster(request: HttpRequest, roster: RosterIn) -> dict[str, Any]:
 def send_roster_file(request: HttpRequest, file: File[UploadedFile]) -> dict[str, Any]:
     """The same, for a table in any format that the site reads."""
     return _taken(take_roster_file(actor_of(request), organiser_for(request), data=file.read(limits.FILE_BYTES + 1)))
-
-
-class RequestIn(Strict):
-    kind: Literal["hide", "erase", "withdraw"]
-    player_id: Text = Field("", description="Your id for the player to hide or erase")
-    result: Key | None = Field(None, description="Our id for the posted result to withdraw")
-    reason: Reason = Field(min_length=1)
-
-
-@router.post("/requests", response=answers({200: RequestOut, 201: RequestOut}))
-def make_request(request: HttpRequest, asked: RequestIn) -> Status[Request]:
-    """The answer comes in the feed. One that is waiting already is given back, with status 200."""
-    organiser = organiser_for(request)
-    result = get_object_or_404(Submission, pk=asked.result, event__organiser=organiser) if asked.result else None
-    about: dict[str, Any] = {"kind": asked.kind, "player_ref": asked.player_id, "submission": result}
-    found, new = send_request(actor_of(request), organiser, **about, reason=asked.reason)
-    return Status(201 if new else 200, found)
-
-
-@router.get("/requests/{id}", response=answers({200: RequestOut}))
-def get_request(request: HttpRequest, id: Key) -> Request:
-    return get_object_or_404(organiser_for(request).requests, pk=id)

@@ -1,4 +1,4 @@
-"""Reading an organiser's feed."""
+"""The API for an organiser's feed: the secretary's decisions, and each change of its players' standings."""
 
 import datetime as dt
 from collections import defaultdict

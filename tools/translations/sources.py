@@ -20,10 +20,10 @@ TEMPLATES = ("error.html", "parts/table.html", "public/*.html", "editions/*.html
 # Whole files, or only the named parts of a file that the portal shares.
 MODULES = {
     "registry/models/events.py": "KINDS",
-    "registry/models/queries.py": "",
+    "registry/models/requests.py": "",
     "registry/models/rules.py": "",
     "registry/organisers/applications.py": "",
-    "titles/inbox/queries.py": "",
+    "titles/inbox/services.py": "",
     "registry/events/scale.py": "",
     "registry/templatetags/*.py": "",
     "registry/web/downloads.py": "",

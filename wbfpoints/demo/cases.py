@@ -9,14 +9,14 @@ from registry.events import services as events
 from registry.intake.checklist import reassess
 from registry.intake.decisions import Choices
 from registry.intake.upload import examine
-from registry.models import Account, Ban, Installation, Player, Query
+from registry.models import Account, Ban, Installation, Player, Request
 from registry.models.players import shown
 from registry.organisers import applications
 from registry.organisers import services as organisers
 from registry.scoring.mends import Edit, Verb
 from registry.scoring.ranking import Kind, Stated
 from titles.farming.signs import look_for_signs
-from titles.inbox import queries
+from titles.inbox import services as inbox
 from titles.players import bans
 from titles.players import services as players
 from titles.players.services import record_death
@@ -26,11 +26,11 @@ from titles.results.answers import answer_as_organiser
 from wbfpoints.demo.season import DAY, HOUR, REASON, DemoPlayer, Season
 
 _LETTERS = {
-    Query.Kind.MISSING: "I played in the Midweek Pairs three days ago, and see no points for it.",
-    Query.Kind.DETAILS: "I have moved, and now play for Portugal.",
-    Query.Kind.DEATH: "My partner died last Sunday. Please mark the record.",
-    Query.Kind.HIDE: "Please take me off the public lists. I would like to keep my points.",
-    Query.Kind.ERASE: "I have stopped playing. Please erase all that you hold about me.",
+    Request.Kind.MISSING: "I played in the Midweek Pairs three days ago, and see no points for it.",
+    Request.Kind.DETAILS: "I have moved, and now play for Portugal.",
+    Request.Kind.DEATH: "My partner died last Sunday. Please mark the record.",
+    Request.Kind.HIDE: "Please take me off the public lists. I would like to keep my points.",
+    Request.Kind.ERASE: "I have stopped playing. Please erase all that you hold about me.",
 }
 
 
@@ -135,26 +135,26 @@ def _pairs(circle: list[DemoPlayer], number: int) -> list[list[DemoPlayer]]:
 def _queries(season: Season, today: dt.date) -> None:
     """A query of each kind."""
     details = "The Masterpoint Office (made up for the demo)\n1 Example Street\noffice@example.org"
-    queries.set_contact(season.secretary, Installation.get(), details=details)
+    inbox.set_contact(season.secretary, Installation.get(), details=details)
     players = Player.objects.filter(shown(), died_on=None, accounts__organiser=season.organiser).order_by("pk")
     for (kind, text), player in zip(_LETTERS.items(), players, strict=False):
         _write(kind, text, player)
     twin = Account.objects.filter(player_ref="").earliest("pk")
-    _write(Query.Kind.DUPLICATE, "The Ferry Pairs has me without my user name.", twin.player, other=twin.name)
+    _write(Request.Kind.DUPLICATE, "The Ferry Pairs has me without my user name.", twin.player, other=twin.name)
     _entered_by_staff(season, today - 18 * DAY)
     newcomer = Account.objects.get(organiser=season.organiser, player_ref="postbag")
     _write(
-        Query.Kind.MISSING,
+        Request.Kind.MISSING,
         "I played in the Postbag Pairs, but your search does not find me.",
         None,
         about=newcomer.name,
     )
-    _write(Query.Kind.OTHER, "When is the next year start?", None)
+    _write(Request.Kind.OTHER, "When is the next year start?", None)
 
 
 def _write(kind: str, text: str, player: Player | None, **more: str) -> None:
     written = {"kind": kind, "name": "Demo Visitor", "email": "visitor@example.org", "text": f"Made up: {text}"}
-    queries.send_query(f"demo-{kind}", player, **written, **more)
+    inbox.send_query(f"demo-{kind}", player, **written, **more)
 
 
 def _entered_by_staff(season: Season, day: dt.date) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from registry.core.changes import COMMAND_LINE
 from registry.organisers.services import by_code
-from titles.rosters.taking import take_roster_file
+from titles.rosters.services import take_roster_file
 from wbfpoints.management.base import file_bytes
 from wbfpoints.management.database_command import DatabaseCommand
 

@@ -4,43 +4,43 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from registry.accounts.accounts import create_accounts
-from registry.accounts.details import refresh_details, show_details
+from registry.accounts.details import refresh_details, save_all, show_details
 from registry.accounts.duplicates import ask_about_namesakes
 from registry.core import bulk, progress
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.intake.erased_ids import ErasedIds
-from registry.models import Account, DetailSource, FormerId, Organiser, Request
+from registry.models import Account, DetailSource, FormerId, Organiser, Player, Request
+from registry.organisers.requests import ask_to_rename, open_request
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, Report, error, errors, said_once, warning
 from registry.scoring.members import account_key, is_only_the_id, member, typed_key
 from registry.scoring.names import name_key
-from registry.scoring.ranking import Entrant, Member, Ranking
-from titles.inbox.requests import open_request
+from registry.scoring.ranking import Member
 from titles.players.linking import results_of_both
-from titles.rosters.checks import check_rows
-from titles.rosters.new_ids import change_id, go_by_new_id, has_earned, merge
-from titles.rosters.reader import Row, read_roster
-
-_ROSTER = DetailSource.ROSTER.value
+from titles.rosters.new_ids import change_id, ever_earned, go_by_new_id, merge
+from titles.rosters.reader import RosterLine, check_rows, read_roster
 
 
 @dataclass
-class Taken:
+class TakenRoster:
+    """What came of a roster."""
+
     rows: int
     findings: list[Finding]
     changes: list[tuple[str, str, str]] = field(default_factory=list)  # an id, and what it had before and after
     waiting: list[Request] = field(default_factory=list)
 
 
-@change
-def take_roster_file(actor: Actor, organiser: Organiser, *, data: bytes) -> Taken:
+def take_roster_file(actor: Actor, organiser: Organiser, *, data: bytes) -> TakenRoster:
     return take_roster(actor, organiser, *read_roster(data))
 
 
 @change
-def take_roster(actor: Actor, organiser: Organiser, rows: Sequence[Row], found: Sequence[Finding] = ()) -> Taken:
-    taken = Taken(len(rows), [*found, *check_rows(rows)])
+def take_roster(
+    actor: Actor, organiser: Organiser, rows: Sequence[RosterLine], found: Sequence[Finding] = ()
+) -> TakenRoster:
+    taken = TakenRoster(len(rows), [*found, *check_rows(rows)])
     rows = [] if errors(taken.findings) else _without_erased(organiser, rows, taken)
     long = progress.is_long(len(rows))
     rows = [
@@ -60,18 +60,18 @@ def take_roster(actor: Actor, organiser: Organiser, rows: Sequence[Row], found: 
     return taken
 
 
-def _without_erased(organiser: Organiser, rows: Sequence[Row], taken: Taken) -> list[Row]:
-    masks, left = ErasedIds(organiser), []
+def _without_erased(organiser: Organiser, rows: Sequence[RosterLine], taken: TakenRoster) -> list[RosterLine]:
+    erased, left = ErasedIds(organiser), []
     for row in rows:
-        if masks.scrub_for(Ranking((Entrant(1, (member(row.id, ""), member(row.old_id or row.id, ""))),))):
+        if erased.stand_in(member(row.id, "")) or (row.old_id and erased.stand_in(member(row.old_id, ""))):
             taken.findings.append(warning("erased", "This player has been erased, so the row is left out.", row.where))
         else:
             left.append(row)
     return left
 
 
-def _take_id(actor: Actor, organiser: Organiser, row: Row, taken: Taken) -> bool:
-    """Returns whether the rest of the row still holds."""
+def _take_id(actor: Actor, organiser: Organiser, row: RosterLine, taken: TakenRoster) -> bool:
+    """Changes a row's old id to its new one, or asks the secretary. Returns whether the rest of the row still holds."""
     old_key, new_id = typed_key(row.old_id), member(row.id, "").id
     old, new = (organiser.accounts.filter(key=key).first() for key in (old_key, typed_key(row.id)))
     given_up = FormerId.objects.filter(account__organiser=organiser, key=old_key)
@@ -86,11 +86,12 @@ def _take_id(actor: Actor, organiser: Organiser, row: Row, taken: Taken) -> bool
         message = f"No id was changed, since none of your results or rosters has the old id {row.old_id}. Is it right?"
         taken.findings.append(warning("old-id-unknown", message, row.where, name=row.old_id))
         return True
-    earned, old_id = [has_earned(account) for account in (old, new) if account], old.player_ref
+    earned, old_id = [ever_earned(account) for account in (old, new) if account], old.player_ref
     if new and not all(earned) and results_of_both(*(Account.objects.filter(pk=one.pk) for one in (old, new))):
         taken.findings.append(error("id-twice", f"{row.old_id} and {row.id} are in one result.", row.where))
     elif new and not merge(actor, old, new, new_id):
-        taken.waiting.append(open_request(actor, organiser, Request.Kind.LINK, old_id, new_id))
+        link, _ = open_request(actor, organiser, Request.Kind.LINK, old_id, account=old, new_account=new, wanted=new_id)
+        taken.waiting.append(link)
     else:
         if not new:
             change_id(old, old_key, new_id)
@@ -99,25 +100,24 @@ def _take_id(actor: Actor, organiser: Organiser, row: Row, taken: Taken) -> bool
     return True
 
 
-def _given(row: Row) -> Member:
-    """A name that repeats an id is none. Like an empty cell, it leaves what was there."""
+def _given(row: RosterLine) -> Member:
+    """What a row says. A name that repeats an id is none: like an empty cell, it leaves what was there."""
     who = member(row.id, row.name, row.country)
     name = "" if is_only_the_id(who.name, who.id) or is_only_the_id(who.name, row.old_id) else who.name
     return Member(who.id, name, country_code(who.country) or "")
 
 
-def _take_details(actor: Actor, organiser: Organiser, given: dict[str, Member], taken: Taken) -> None:
+def _take_details(actor: Actor, organiser: Organiser, given: dict[str, Member], taken: TakenRoster) -> None:
     accounts = organiser.accounts.filter(key__in=list(given))
     known = set(accounts.values_list("key", flat=True))
     create_accounts(organiser, [(key, who.id, who.name) for key, who in given.items() if key not in known])
     renames = organiser.requests.filter(kind=Request.Kind.RENAME, status=Request.Status.OPEN)
-    for request in renames.filter(key__in=list(given)):
-        if given[request.key].name not in ("", request.wanted):
-            renames.filter(pk=request.pk).update(status=Request.Status.REPLACED)
+    for pk, key, wanted in renames.filter(account__key__in=list(given)).values_list("pk", "account__key", "wanted"):
+        if given[key].name not in ("", wanted):
+            renames.filter(pk=pk).update(status=Request.Status.REPLACED)
     names, countries = [], []
     for account in accounts.select_related("player__standing"):
         who, player = given[account.key], account.player
-        standing = getattr(player, "standing", None)
         # What another organiser calls a hidden player is not this one's to read.
         name, country = (account.name, account.country) if player.hidden else (player.name, player.country)
         changes = []
@@ -126,40 +126,53 @@ def _take_details(actor: Actor, organiser: Organiser, given: dict[str, Member], 
             taken.findings.append(warning("name-edited", message, name=account.player_ref))
         elif not _is_news(account, "name", who.name):
             pass
-        elif who.name != player.name and standing and standing.title:
-            taken.waiting.append(open_request(actor, organiser, Request.Kind.RENAME, account.player_ref, who.name))
+        elif who.name != player.name and player.has_earned and player.standing.title:
+            taken.waiting.append(ask_to_rename(actor, account, who.name))
         else:
             names.append((account, who.name))
             changes.append((name or account.player_ref, who.name))
         if _is_news(account, "country", who.country) and not player.country_source:
             countries.append((account, who.country))
             changes.append((country or "No country", who.country))
-        taken.changes += [(account.player_ref, *pair) for pair in changes if standing and pair[0] != pair[1]]
+        taken.changes += [(account.player_ref, *pair) for pair in changes if player.has_earned and pair[0] != pair[1]]
     _store("country", countries)
     show_details({account.player_id for account, _ in countries})
     rename(organiser, names)
 
 
 def _is_news(account: Account, detail: str, text: str) -> bool:
-    """A roster that is sent again does not undo another organiser's later one. But it does replace a result's."""
-    if not text or (getattr(account, detail), getattr(account, f"{detail}_source")) != (text, _ROSTER):
+    """Whether to take a name or a country. One that is sent again replaces a result's, but no other roster's."""
+    if not text or (getattr(account, detail), getattr(account, f"{detail}_source")) != (text, DetailSource.ROSTER):
         return bool(text)
     shown = getattr(account.player, detail)
-    return shown != text and not account.player.accounts.filter(**{detail: shown, f"{detail}_source": _ROSTER}).exists()
+    return (
+        shown != text
+        and not account.player.accounts.filter(**{detail: shown, f"{detail}_source": DetailSource.ROSTER}).exists()
+    )
 
 
-def _store(detail: str, given: Sequence[tuple[Account, str]]) -> None:
-    sql = f"UPDATE registry_account SET {detail} = %s, {detail}_source = %s, {detail}_from = NULL WHERE id = %s"
-    bulk.execute_many(sql, [(text, _ROSTER, account.pk) for account, text in given])
-    shown = [(text, account.player_id) for account, text in given if text != getattr(account.player, detail)]
-    bulk.execute_many(f"UPDATE registry_player SET {detail} = %s WHERE id = %s", shown)
+def _store(detail: str, given: Sequence[tuple[Account, str]], *more_fields: str) -> None:
+    """Saves the "name" or the "country" of these accounts, and of their players."""
+    players = {}
+    for account, text in given:
+        setattr(account, detail, text)
+        setattr(account, f"{detail}_source", DetailSource.ROSTER)
+        setattr(account, f"{detail}_from", None)
+        if text != getattr(account.player, detail):
+            setattr(account.player, detail, text)
+            players[account.player_id] = account.player
+    save_all(Account, [account for account, _ in given], [detail, f"{detail}_source", f"{detail}_from", *more_fields])
+    save_all(Player, players.values(), [detail])
 
 
 def rename(organiser: Organiser, names: Sequence[tuple[Account, str]]) -> None:
     """Gives its accounts a roster's names, and their players too, whichever record those were opened for."""
-    _store("name", names)
-    keys = [(name_key(name), account.pk) for account, name in names if name != account.name]
-    bulk.execute_many("UPDATE registry_account SET name_key = %s WHERE id = %s", keys)
     changed = {one.player_id for one, name in names if (one.name, one.player.name) != (name, name)}
+    new_keys = set()
+    for account, name in names:
+        if name != account.name:
+            account.name_key = name_key(name)
+            new_keys.add(account.name_key)
+    _store("name", names, "name_key")
     refresh_details(changed)
-    ask_about_namesakes(organiser, {key for key, _ in keys})
+    ask_about_namesakes(organiser, new_keys)

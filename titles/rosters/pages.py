@@ -1,4 +1,4 @@
-"""The organiser's page for a roster. It is here, since a roster needs to know who holds a title."""
+"""Sending a roster from a page: the organiser's own, or its page at the desk. Both show the changes first."""
 
 from collections.abc import Callable
 
@@ -9,16 +9,29 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from registry.core.changes import Actor
+from registry.core.changes import Actor, dry_run
 from registry.core.refusal import Refusal
+from registry.desk.files import FileForm
 from registry.models import Draft, Organiser
+from registry.models.people import Power
 from registry.scoring.packing import digest
 from registry.web.access import for_organiser
 from registry.web.submitting import AlreadyDone, add_refusal, once, posted
 from titles.results.drafts import start_draft
 from titles.results.upload_forms import UploadForm
-from titles.rosters.taking import Taken, take_roster_file
-from titles.standings.previews import preview
+from titles.rosters.services import TakenRoster, take_roster_file
+from titles.standings.previewed import PreviewedAct
+
+TAKE_ROSTER = PreviewedAct(
+    slug="roster",
+    label="Take a roster",
+    service=take_roster_file,
+    form=FileForm,
+    about="A table with the columns id, name and country. A row with an old_id changes that account's id.",
+    done="The roster is taken.",
+    template="desk/roster.html",
+    power=Power.MEND,
+)
 
 
 class RosterForm(UploadForm):
@@ -40,8 +53,8 @@ class RosterForm(UploadForm):
         raise Refusal(_("This preview has expired. Please upload the file again."))
 
 
-def _seen(taken: Taken) -> str:
-    return digest(*taken.changes, *((asked.key, asked.wanted) for asked in taken.waiting))
+def _seen(taken: TakenRoster) -> str:
+    return digest(*taken.changes, *((asked.player_ref, asked.wanted) for asked in taken.waiting))
 
 
 @for_organiser
@@ -51,20 +64,21 @@ def roster(request: HttpRequest, organiser: Organiser) -> HttpResponse:
         if form.is_valid():
             draft = form.draft()
 
-            def take() -> Taken:
+            def take() -> TakenRoster:
                 return take_roster_file(actor, organiser, data=bytes(draft.data))
 
             if "seen" in request.POST and _confirmed(request, take):
                 messages.success(request, _("The roster is taken."))
                 return redirect("organiser:home")
-            taken = preview(take)[1]
+            with dry_run():
+                taken = take()
             context |= {"taken": taken, "draft": draft, "seen": _seen(taken)}
     except Refusal as refusal:
         add_refusal(form, refusal)
     return render(request, "organiser/roster.html", context | {"form": form})
 
 
-def _confirmed(request: HttpRequest, take: Callable[[], Taken]) -> bool:
+def _confirmed(request: HttpRequest, take: Callable[[], TakenRoster]) -> bool:
     try:
         with once(request):
             if _seen(take()) != request.POST["seen"]:

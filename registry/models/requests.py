@@ -1,0 +1,119 @@
+"""What visitors and organisers ask of the secretary."""
+
+from django.db import models
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from registry.models.log import Action, logged_about
+from registry.models.organisers import Organiser
+from registry.models.players import Account, Player
+from registry.models.results import Submission
+
+
+class Request(models.Model):
+    """Something that waits for the secretary's answer. It changes nothing until staff act on it.
+
+    An organiser's is about one of its own ids or results, and is granted or declined. A visitor's, which the pages call
+    a query, is a message in which nothing has been checked. It is answered by mail, or closed.
+    """
+
+    class Kind(models.TextChoices):
+        MISSING = "missing", "Missing points"
+        DETAILS = "details", "A wrong name or country"
+        DUPLICATE = "duplicate", "Two records of one person"
+        DEATH = "death", "A death"
+        HIDE = "hide", "Hide a player"
+        ERASE = "erase", "Erase a player"
+        WITHDRAW = "withdraw", "Withdraw a result"
+        RENAME = "rename", "Change a title holder's name"
+        LINK = "link", "Link an old id to a new one"
+        OTHER = "other", "Something else"
+
+    class Status(models.TextChoices):
+        OPEN = "open", "Waiting"
+        ANSWERED = "answered", "Answered"
+        CLOSED = "closed", "Closed"
+        GRANTED = "granted", "Granted"
+        DECLINED = "declined", "Declined"
+        REPLACED = "replaced", "Replaced by a later roster"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
+    received_at = models.DateTimeField("received")
+    text = models.TextField(blank=True)
+    # Whom it is about, if that is known. A request that is about a whole player has the account that they began with.
+    account = models.ForeignKey(Account, models.PROTECT, null=True, related_name="requests")
+    erased = models.BooleanField(default=False)
+
+    # From an organiser.
+    organiser = models.ForeignKey(Organiser, models.PROTECT, null=True, related_name="requests")
+    player_ref = models.CharField("id", max_length=200, blank=True)
+    wanted = models.CharField(max_length=200, blank=True)  # the new name, or the new id
+    new_account = models.ForeignKey(Account, models.PROTECT, null=True, related_name="link_requests")  # of that id
+    submission = models.ForeignKey(Submission, models.PROTECT, null=True, related_name="+")
+    answer = models.TextField(blank=True)
+
+    # From a visitor.
+    about = models.CharField("name given", max_length=200, blank=True)  # where it came from no statement
+    other = models.CharField("other record", max_length=200, blank=True)
+    name = models.CharField(max_length=200, blank=True)
+    email = models.EmailField("e-mail address", blank=True)
+    # A keyed hash of the sender's network address, for as long as it counts against their allowance.
+    sender = models.CharField(max_length=32, blank=True)
+    # Queries were once numbered apart from organisers' requests, and their senders may quote those numbers.
+    earlier_number = models.PositiveBigIntegerField(null=True)
+
+    class Meta:
+        verbose_name = "query or request"
+        verbose_name_plural = "queries and requests"
+        indexes = [
+            models.Index(fields=["id"], condition=Q(status="open"), name="request_open"),
+            models.Index(fields=["sender"], condition=~Q(sender=""), name="request_by_sender"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{'Query' if self.from_visitor else 'Request'} {self.number}"
+
+    @property
+    def number(self) -> int:
+        """The number by which its sender knows it."""
+        return self.earlier_number or self.pk
+
+    @property
+    def from_visitor(self) -> bool:
+        return self.organiser_id is None
+
+    @property
+    def waiting(self) -> bool:
+        return self.status == self.Status.OPEN
+
+    @property
+    def player(self) -> Player | None:
+        return self.account.player if self.account else None
+
+    @property
+    def subject(self) -> str:
+        """Its kind, in the words that its sender chose it by."""
+        return str(VISITORS_KINDS[self.kind]) if self.from_visitor else self.get_kind_display()
+
+    @property
+    def replies(self) -> QuerySet[Action]:
+        """The mails to a visitor. The text of each is its `why`."""
+        return logged_about(self).filter(verb="request.answered").order_by("pk")
+
+    @property
+    def mail_key(self) -> str:
+        """Begins the key of each mail to a visitor."""
+        return f"query:{self.number}:"
+
+
+# What the public form offers.
+VISITORS_KINDS = {
+    Request.Kind.MISSING.value: _("Points are missing"),
+    Request.Kind.DETAILS.value: _("A name or country is wrong"),
+    Request.Kind.DUPLICATE.value: _("One person has two records"),
+    Request.Kind.DEATH.value: _("A player has died"),
+    Request.Kind.HIDE.value: _("Hide me from the public pages"),
+    Request.Kind.ERASE.value: _("Erase me"),
+    Request.Kind.OTHER.value: _("Something else"),
+}

@@ -1,0 +1,78 @@
+"""The acts on a player's page that export or erase them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse, JsonResponse
+
+from registry.desk.acts import Act, ActPage, ReasonForm
+from registry.models.people import Power
+from titles.privacy.erasure import erase_player
+from titles.privacy.export import export_player, likely_in_export
+from titles.standings.previewed import PreviewedAct
+
+_SPARE = "The records have this name or id elsewhere too. Tick any that is someone else's, to spare it"
+
+
+class TicksField(forms.MultipleChoiceField):
+    """Tick boxes that are unseen until there are some to offer. A preview may add to them, so any key is valid."""
+
+    widget: Any = forms.MultipleHiddenInput
+
+    def offer(self, ticks: dict[str, str]) -> None:
+        if ticks:
+            self.widget = forms.CheckboxSelectMultiple()
+            self.choices = list(ticks.items())
+
+    def valid_value(self, value: str) -> bool:
+        return True
+
+
+class EraseForm(ReasonForm):
+    """Its preview offers the ticks."""
+
+    spare = TicksField(label=_SPARE, required=False)
+    erase_too = TicksField(
+        label="These stay as they are, since the word is a common one or someone else's too. Tick any that means them",
+        required=False,
+    )
+
+
+class ExportForm(ReasonForm):
+    spare = TicksField(label=_SPARE, required=False)
+
+    def set_up(self) -> None:
+        self.fields["spare"].offer(likely_in_export(self.subject))  # type: ignore[attr-defined]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportAct(Act):
+    """Its answer is the file."""
+
+    repeatable: bool = True
+
+    def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
+        headers = {"Content-Disposition": f'attachment; filename="player-{subject.pk}.json"'}
+        return JsonResponse(result, headers=headers, json_dumps_params={"ensure_ascii": False, "indent": 2})
+
+
+PRIVACY_ACTS = [
+    ExportAct(
+        slug="export",
+        label="Export all we hold",
+        service=export_player,
+        form=ExportForm,
+        about="One file to send to the player: their records, points, every ranking that names them, and the log.",
+        power=Power.MEND,
+    ),
+    PreviewedAct(
+        slug="erase",
+        label="Erase",
+        service=erase_player,
+        form=EraseForm,
+        done="The player is erased. Their files are deleted in the background.",
+        template="desk/erase.html",
+        tone="danger",
+    ),
+]

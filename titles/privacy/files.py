@@ -1,0 +1,105 @@
+"""The uploaded files and the drafts that name an erased person."""
+
+import json
+from collections import defaultdict
+from dataclasses import fields
+
+from django.db.models import Count, F
+
+from registry.core import bulk, clock, originals, progress
+from registry.core.changes import SYSTEM, log
+from registry.formats.reading import read_events
+from registry.models import (
+    Draft,
+    Original,
+    Submission,
+)
+from registry.scoring.members import account_key
+from registry.scoring.ranking import Hints, Member, Stated
+from registry.scoring.scrubbing import ERASED
+from titles.privacy.plan import Plan
+from titles.results.drafts import examine_draft
+from titles.standings import effects
+
+_BYTES_IN_A_REQUEST = 2 << 20
+# Only the members matter here, so no fault in an event's facts may stop a reader.
+_FACTS = frozenset(field.name for field in fields(Stated))
+
+
+def mark_files(plan: Plan, versions: set[int]) -> int:
+    """Marks as deleted the files of these versions, and any other that names them. Returns how many.
+
+    A job deletes them afterwards, since a preview could not roll that back.
+    """
+    going: set[int | None] = set()
+    for some in bulk.chunks(versions):
+        going.update(Submission.objects.filter(pk__in=some).values_list("original", flat=True))
+    loaded = {file: keys for file, keys in _loaded_in_part(plan).items() if file.pk not in going}
+    files = [file for file in loaded if originals.path_of(file.sha256).exists()]
+    long, unread = sum(file.size for file in files) > _BYTES_IN_A_REQUEST, []
+    for file in progress.through(files, "Looking through the loaded files", long=long):
+        named = _file_names_them(plan, loaded[file], file)
+        if named is None:
+            unread.append(file.pk)
+        if named is not False:
+            going.add(file.pk)
+    if unread:
+        what = f"Files that go too, since they may name the player and could not be read again: {len(unread):,}"
+        effects.remark(f"{what}.")
+        log(SYSTEM, "files.unread", None, what, originals=unread)
+    on_disk = Original.objects.filter(deleted_at=None)
+    return sum(on_disk.filter(pk__in=some).update(deleted_at=clock.now()) for some in bulk.chunks(going - {None}))
+
+
+def _loaded_in_part(plan: Plan) -> dict[Original, set[str]]:
+    """The files that hold events which a load skipped or never came to, each with the account keys to look for."""
+    found: dict[Original, set[str]] = defaultdict(set)
+    on_disk = Original.objects.filter(deleted_at=None)
+    for organiser, keys in plan.keys.items():
+        theirs = on_disk.filter(submissions__event__organiser=organiser)
+        in_part = theirs.alias(stored=Count("submissions__event", distinct=True)).exclude(stored=F("events"))
+        # A load that was killed before its first batch leaves no sign of whose file it was.
+        for file in (*in_part, *on_disk.filter(submissions=None)):
+            found[file] |= keys
+    return found
+
+
+def _file_names_them(plan: Plan, keys: set[str], file: Original) -> bool | None:
+    """Reads it as its load did. None if it cannot all be read so, so that nobody can tell."""
+    if file.options is None:  # it was loaded before options were stored, and a wrong encoding could hide their name
+        return None
+    whole = True
+    for reading in read_events(originals.path_of(file.sha256), Hints(**file.options, stated=_FACTS)):
+        if reading.ranking is None:
+            whole = False
+        elif any(_is_them(plan, keys, who) for entrant in reading.ranking.entrants for who in entrant.members):
+            return True
+    return False if whole else None
+
+
+def _is_them(plan: Plan, keys: set[str], who: Member) -> bool:
+    return account_key(who) in keys or (not who.id and plan.mentions.anywhere(who.name) == ERASED)
+
+
+def delete_drafts(plan: Plan) -> None:
+    """Deletes the files being previewed that name them. A draft that was submitted has only its file's name left."""
+    for key in list(Draft.objects.filter(submission=None).values_list("pk", flat=True)):
+        if _draft_names_them(plan, Draft.objects.get(pk=key)):
+            Draft.objects.filter(pk=key).delete()
+    Draft.objects.exclude(submission=None).filter(organiser__in=list(plan.keys)).update(file_name="")
+
+
+def _draft_names_them(plan: Plan, draft: Draft) -> bool:
+    if draft.organiser_id is None:
+        return True  # a desk upload, which is quickly made again
+    keys = plan.keys.get(draft.organiser_id, set())
+    upload = examine_draft(draft)
+    if upload.reading.ranking is None:
+        return bool(keys)
+    texts = [draft.file_name, json.dumps(draft.choices, ensure_ascii=False), *map(str, upload.reading.findings)]
+    for entrant in upload.reading.ranking.entrants:
+        if any(_is_them(plan, keys, who) for who in entrant.members):
+            return True
+        doubts = (*entrant.doubts, *(doubt for who in entrant.members for doubt in who.doubts))
+        texts += [entrant.team, *(doubt.text for doubt in doubts), *(who.name for who in entrant.members)]
+    return any(plan.mentions.unlisted(text) != text for text in set(texts))
