@@ -54,13 +54,13 @@ SYSTEM = Actor("The system", powers=frozenset(Power), automatic=True)
 
 
 @contextmanager
-def one_at_a_time() -> Iterator[None]:
+def one_at_a_time(wait: float | None = None) -> Iterator[None]:
     """A transaction that no other change overlaps.
 
     SQLite has one writer anyway. The same order on PostgreSQL means that a check made
     inside still holds at the commit, and that changes cannot deadlock.
     """
-    with write_limit.writing():
+    with write_limit.writing(wait):
         if connection.vendor == "postgresql":
             bulk.execute("SELECT pg_advisory_xact_lock(%s)", [_LOCK])
         transaction.on_commit(write_limit.note_saved)

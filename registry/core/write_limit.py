@@ -58,15 +58,18 @@ def note_saved() -> None:
 
 
 @contextmanager
-def writing() -> Iterator[None]:
-    """A transaction that writes. Only a request's first can raise `Busy`: later ones wait, to finish what it began."""
+def writing(wait: float | None = None) -> Iterator[None]:
+    """A transaction that writes. Only a request's first can raise `Busy`: later ones wait, to finish what it began.
+
+    A page that can do without the lock gives the few seconds that it will `wait`.
+    """
     writes = _current.get()
     if writes is None or not writes.limited or writes.has_place:
         with transaction.atomic():
             yield
     elif _places.acquire(blocking=False):
         writes.has_place = True
-        with waiting_at_most(settings.WRITERS_WAIT_SECONDS):
+        with waiting_at_most(wait or settings.WRITERS_WAIT_SECONDS):
             yield
     else:
         raise Busy

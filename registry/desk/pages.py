@@ -67,7 +67,7 @@ class Page(admin.ModelAdmin[M]):
         return ()
 
     def as_shown(self, rows: Iterable[M]) -> None:
-        """Sets on the instances what is worked out each time they are listed, exported or opened."""
+        """Sets on the instances what is worked out each time they are listed or exported."""
 
     def exported_rows(self, found: models.QuerySet[M]) -> Rows:
         return cells_as_listed(self, found)
@@ -196,7 +196,7 @@ class Page(admin.ModelAdmin[M]):
 
     def detail_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         row = self.row(request, pk)
-        self.as_shown([row])
+        details = self.details(request, row)  # first, since it may bring the row up to date
         context = {
             **self.context(request, row),
             "title": str(row),
@@ -204,7 +204,7 @@ class Page(admin.ModelAdmin[M]):
             "buttons": self.buttons(request, row),
             "log": Action.objects.filter(self.logged(row)).order_by("-pk")[:30],
         }
-        return render(request, self.detail_template, context | self.details(request, row))
+        return render(request, self.detail_template, context | details)
 
     def act_view(self, request: HttpRequest, act: Act, pk: int | None = None) -> HttpResponse:
         require(request, self.sees)

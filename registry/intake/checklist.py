@@ -364,11 +364,10 @@ def assess(case: Case) -> Assessment:
     return Assessment.of(case, list(found))
 
 
-def reassess(submission: Submission, records: Records | None = None) -> Assessment:
+def reassess(submission: Submission) -> Assessment:
     """A stored version as things stand now: its event, the sanction or the rules may have changed."""
-    records = records or Records(submission.event.organiser)
-    source = records.sources.get(submission.pk) or whole_sources([submission])[submission.pk]
-    return assess(case_of_version(records, source, submission))
+    source = whole_sources([submission])[submission.pk]
+    return assess(case_of_version(Records(submission.event.organiser), source, submission))
 
 
 def reassess_each(versions: Collection[Submission]) -> Iterator[tuple[Submission, Assessment]]:

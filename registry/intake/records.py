@@ -14,7 +14,7 @@ from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Subquery, pr
 from registry.accounts.accounts import accounts_for
 from registry.core import bulk
 from registry.intake.erased_ids import ErasedIds
-from registry.intake.seats import Source, paid_placings
+from registry.intake.seats import paid_placings
 from registry.models import (
     Account,
     Ban,
@@ -155,7 +155,6 @@ class Records:
 
     def __init__(self, organiser: Organiser, shared: SharedRecords | None = None) -> None:
         self.organiser, self.shared = organiser, shared or SharedRecords()
-        self.sources: dict[int, Source] = {}  # by version, if they have been read ahead
 
     @classmethod
     def of_each(cls, organisers: Iterable[Organiser]) -> dict[int, "Records"]:

@@ -3,7 +3,6 @@ import zipfile
 from decimal import Decimal
 
 import openpyxl
-import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -11,7 +10,6 @@ from registry.models import Action, Event, Submission
 from tests.support.desk import Sheet
 from tests.support.installation import rows
 from tests.support.world import table
-from titles.results.approving import Entangled, foresee_approvals
 
 RESULTS = "/admin/registry/submission/"
 
@@ -40,8 +38,6 @@ def test_results_are_approved_in_bulk_with_one_reason_for_the_late_ones(world):
 def test_results_whose_checks_depend_on_each_other_are_approved_in_bulk_too(world):
     sent = [world.send(world.notify(), table(*pairs)) for pairs in (("a b", "c d"), ("~Name_a x", "y z"))]
     keys, desk = [one.pk for one in sent], world.client(world.secretary)
-    with pytest.raises(Entangled):
-        foresee_approvals(keys)
     url = f"{RESULTS}approve-selected/"
     Sheet(desk, url, desk.post(url, {"_selected_action": keys})).send(confirm="")
     assert Submission.objects.posted().count() == 2

@@ -77,7 +77,7 @@ def restore(world, posted, folder):
 
 
 def approve_in_bulk(world, posted, folder):
-    for refusal in approve_results(world.secretary, [Submission.objects.waiting().get().pk]).values():
+    for refusal in approve_results(world.secretary, [Submission.objects.waiting().get().pk]).left_out.values():
         raise refusal
 
 

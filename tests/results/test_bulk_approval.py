@@ -1,11 +1,10 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from registry.core.refusal import Refusal
 from registry.models import Action, Event, Question, Submission
 from tests.support.world import DAY, NOW, rolled_back, table
 from titles.results import submitting as results
-from titles.results.approving import approve_result, approve_results
+from titles.results.approving import approve_results
 from titles.standings.verification import verify
 
 
@@ -36,14 +35,11 @@ def test_whatever_one_result_means_for_the_next(world):
     with rolled_back():
         refused = {}
         for pk in keys:
-            try:
-                approve_result(world.secretary, Submission.objects.get(pk=pk), shared_reason="Late")
-            except Refusal as refusal:
-                refused[pk] = refusal.code
+            refused |= approve_results(world.secretary, [pk], shared_reason="Late").left_out
         each = stored(world)
-    left = approve_results(world.secretary, keys, shared_reason="Late")
-    assert {pk: refusal.code for pk, refusal in left.items()} == refused
-    assert sorted(refused.values()) == ["not-waiting", "reason-missing"]
+    left = approve_results(world.secretary, keys, shared_reason="Late").left_out
+    assert {pk: refusal.code for pk, refusal in left.items()} == {pk: refusal.code for pk, refusal in refused.items()}
+    assert sorted(refusal.code for refusal in refused.values()) == ["not-waiting", "reason-missing"]
     assert stored(world) == each
     assert {"name-differs", "namesake", "late"} <= {f.code for one in Submission.objects.posted() for f in one.findings}
     assert list(verify()) == []
@@ -54,7 +50,7 @@ def test_one_more_result_costs_only_its_own_few_queries(world):
 
     def queries(count):
         with rolled_back(), CaptureQueriesContext(connection) as made:
-            assert approve_results(world.secretary, keys[:count]) == {}
+            assert approve_results(world.secretary, keys[:count]).left_out == {}
         return len(made)
 
     assert queries(6) - queries(2) <= 4 * 4

@@ -143,7 +143,10 @@ def approved_alone(scene):
 
 def approved_in_bulk(scene):
     sent = scene.world.send(scene.event, scene.doubt.data)
-    assert approve_results(scene.world.secretary, [sent.pk], shared_reason="Fine")[sent.pk].code == "question-open"
+    assert (
+        approve_results(scene.world.secretary, [sent.pk], shared_reason="Fine").left_out[sent.pk].code
+        == "question-open"
+    )
 
 
 def loaded(scene):

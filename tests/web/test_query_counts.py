@@ -113,14 +113,3 @@ def test_every_list_takes_as_many_queries_for_many_waiting_results_as_for_one(wo
     assert waiting.exclude(obstacle="").count() == 15
     assert sum("late-change" in [found.code for found in one.findings] for one in waiting) == 7
     assert counts() == few
-
-
-@pytest.mark.sqlite_is_enough
-def test_the_preview_of_many_approvals_takes_as_many_queries_as_that_of_one(world):
-    desk, counts = world.client(world.secretary), []
-    for first, last in ((0, 1), (1, 1), (1, 5)):
-        for n in range(first, last):
-            wait(world, world.organiser, n)
-        ticked = {"_selected_action": list(Submission.objects.waiting().values_list("pk", flat=True))}
-        counts.append(len(queries(lambda: desk.post("/admin/registry/submission/approve-selected/", ticked))))  # noqa: B023
-    assert counts[1] == counts[2]

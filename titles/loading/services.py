@@ -1,17 +1,19 @@
 """The second pass: whole events are committed in short batches, so a run can be interrupted and repeated."""
 
+import datetime as dt
+import itertools
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from django.db import connection
 
+from registry.accounts.accounts import accounts_for
 from registry.core import bulk, clock, originals
 from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
@@ -26,18 +28,18 @@ from registry.scoring.members import is_only_the_id
 from registry.scoring.names import name_key
 from registry.scoring.text import clean
 from registry.templatetags.words import listed
-from titles.ledger.foresight import foresee_results
+from titles.ledger.entries import taken_back
 from titles.ledger.posting import Checked, post_results
 from titles.loading.checking import Batch, Checker, LoadRequest, conflict, digests_on_record, relied_on
 from titles.models import YearStart
 from titles.results.submitting import Version, add_version
 from titles.rules.replay import TITLES, Title
-from titles.standings import life_titles, previews
-from titles.standings.effects import Effects, LostTitle, unwatched, watching
+from titles.standings import histories, life_titles, what_if
+from titles.standings.effects import Effects, LostTitle, watching
 from titles.standings.life_titles import Choice
 from titles.standings.previews import keep_titles
 from titles.standings.schemes import scheme_book
-from titles.years.services import KNOWN_STARTS
+from titles.years.services import KNOWN_STARTS, caught_up
 
 
 @dataclass
@@ -100,7 +102,7 @@ def _post_all(actor: Actor, organiser: Organiser, checker: Checker, reason: str,
     for first in batches:
         original(first)  # outside the lock
         with one_at_a_time(), watching() if checker.corrections else nullcontext(Effects()) as effects:
-            for batch in chain([first], batches):
+            for batch in itertools.chain([first], batches):
                 _post_batch(actor, organiser, batch, original(batch), checker, reason, loaded)
                 if may_go.issuperset((lost.player_id, lost.title) for lost in effects.lost_life_titles()):
                     break
@@ -194,15 +196,29 @@ def _still_to_post(organiser: Organiser, batch: Batch, checker: Checker) -> Iter
         yield result, event
 
 
-def _foreseen(checker: Checker, keys: Collection[str]) -> Effects:
-    """Right only for the accounts with these keys. Everyone's awards need not fit in memory."""
-    batches = (
-        [one._replace(lines=[line for line in one.lines if line[0] in keys]) for one in batch.events if not one.held]
-        for batch in checker.batches()
-    )
-    postings = ((checker.records.organiser, results) for results in batches if results)
-    with unwatched():
-        return previews.foresee(lambda: foresee_results(postings))[0]
+def _if_posted(checker: Checker, keys: Collection[str]) -> Effects:
+    """What the load would do to the accounts with these keys. Everyone's awards need not fit in memory."""
+    players: dict[str, int] = {}
+    for some in bulk.chunks(keys):
+        players.update(accounts_for(checker.records.organiser, some).values_list("key", "player"))
+    numbers, newcomers = itertools.count(histories.last_player() + 1), {}
+
+    def points() -> Iterator[tuple[int, dt.date, int]]:
+        for batch in checker.batches():
+            results = [one for one in batch.events if not one.held]
+            corrected = [one.event_pk for one in results if one.submission["correction"]]
+            yield from taken_back(Submission.objects.filter(event__in=corrected).posted().values_list("pk", flat=True))
+            for result in results:
+                for key, player_ref, name, _, won, *_ in (line for line in result.lines if line[0] in keys):
+                    if key not in players:
+                        players[key] = next(numbers)
+                        newcomers[players[key]] = name or player_ref
+                    yield players[key], result.submission["end_date"], won
+
+    effects = what_if.with_points(points(), caught_up(max(checker.days)))
+    effects.look_up_names()
+    effects.names |= newcomers
+    return effects
 
 
 def lost_titles(checker: Checker) -> list[LostTitle]:
@@ -211,7 +227,7 @@ def lost_titles(checker: Checker) -> list[LostTitle]:
         return []
     holders = checker.records.organiser.accounts.filter(player__standing__title__gte=Title.WOBM)
     keys = set(holders.values_list("key", flat=True))
-    return _foreseen(checker, keys).lost_life_titles() if keys else []
+    return _if_posted(checker, keys).lost_life_titles() if keys else []
 
 
 def missing_year_starts(checker: Checker) -> Iterator[str]:
@@ -228,7 +244,7 @@ def missing_year_starts(checker: Checker) -> Iterator[str]:
     keys.update(checker.records.organiser.accounts.values_list("key", flat=True))
     if not keys:
         return
-    effects = _foreseen(checker, keys)
+    effects = _if_posted(checker, keys)
     if winners := [effect for effect in effects.by_player.values() if effect.titles[1] > effect.titles[0]]:
         best = max(winners, key=lambda effect: effect.balances[1])
         yield (

@@ -1,5 +1,7 @@
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -9,8 +11,9 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from registry.accounts import search
-from registry.core.changes import Actor
+from registry.core.changes import Actor, one_at_a_time
 from registry.core.refusal import Refusal
+from registry.core.write_limit import Busy
 from registry.desk.acts import Act, ActForm, ReasonForm, TellOrganiserForm
 from registry.desk.cells import badge, link_to
 from registry.desk.days import DaysFilter
@@ -29,7 +32,7 @@ from registry.web.downloads import original_file
 from registry.web.fields import Readers, ReasonField
 from titles.results import submitting as results
 from titles.results.answers import answer_at_the_desk
-from titles.results.approving import approve_result, foresee_approval
+from titles.results.approving import approve_result
 from titles.results.desk_bulk import APPROVE_MANY, approve_selected
 from titles.results.desk_corrections import CORRECTIONS
 from titles.results.desk_decisions import about_result
@@ -38,6 +41,9 @@ from titles.results.question_view import AnswerField
 from titles.results.result_view import assessed_context, stored_context
 from titles.standings import previews
 from titles.standings.previewed import confirm, effects_context, kept
+
+_PREVIEW_WAITS = 1  # second, for the write lock: the rest of a result's page can be read without it
+_BUSY = "Another change is being made, so this result cannot be approved just now. Reload the page in a moment."
 
 
 class ApproveForm(TellOrganiserForm):
@@ -195,10 +201,14 @@ class ResultPage(Page[Submission]):
         context |= compared(row.event, assessment.scored.placings)
         everyone = "everyone" in request.GET or request.POST.get("everyone") == "True"
         context |= {"before_cut_off": "before-cut-off" in assessment.codes, "everyone": everyone}
+        approve = partial(approve_result, Actor.of(request.user), copy(row), everyone=everyone, assessment=assessment)
         try:
-            effects, _ = previews.foresee(lambda: foresee_approval(row, everyone), kept(request))
+            with one_at_a_time(wait=_PREVIEW_WAITS):
+                effects, _ = previews.preview(lambda: approve(reason="preview"), kept(request))
         except Refusal as refusal:
             return context | {"obstacle": str(refusal)}
+        except Busy:
+            return context | {"obstacle": _BUSY}
         if Power.APPROVE in powers(request):
             typed = {name: request.POST.get(name) for name in ("reason", "note")}
             context["form"] = form = ApproveForm(

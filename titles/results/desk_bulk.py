@@ -15,12 +15,11 @@ from registry.core.refusal import Refusal
 from registry.desk.acts import ActForm, ActPage
 from registry.desk.lists import ticked
 from registry.desk.pages import Page
-from registry.intake.waiting import bring_up_to_date
 from registry.models import Event, Submission
 from registry.models.people import Power
 from registry.web.fields import Readers, ReasonField
 from registry.web.submitting import AlreadyDone
-from titles.results.approving import Entangled, approve_results, foresee_approvals
+from titles.results.approving import Approvals, approve_results
 from titles.standings import previews
 from titles.standings.previewed import Outcome, PreviewedAct, confirm, effects_context, kept
 
@@ -65,7 +64,7 @@ class BulkApproval(PreviewedAct):
         seen = {pk: request.POST.get(f"seen-{pk}", "") for pk in keys}
 
         def approve_all() -> int:
-            if left := self.serve(Actor.of(request.user), keys, seen=seen, shared_reason=_reason(request)):
+            if left := self.serve(Actor.of(request.user), keys, seen=seen, shared_reason=_reason(request)).left_out:
                 raise left[min(left)]
             return len(keys)
 
@@ -76,28 +75,14 @@ class BulkApproval(PreviewedAct):
         chosen = Submission.objects.filter(pk__in=keys).order_by("pk")
         with_event = set(chosen.filter(event__status=Event.Status.NOTIFIED).values_list("pk", flat=True))
 
-        listed = chosen.select_related("event").prefetch_related("event__organiser")
+        def approve_all() -> tuple[Approvals, list[Submission]]:
+            approvals = self.serve(Actor.of(request.user), keys, shared_reason="preview")
+            return approvals, list(chosen.select_related("event").prefetch_related("event__organiser"))
 
-        def foresee_each() -> tuple[dict[int, Refusal], list[Submission]]:
-            left, columns = foresee_approvals(keys)
-            for submission in (found := list(listed.all())):
-                for name in columns.get(submission.pk, {}):
-                    setattr(submission, name, columns[submission.pk][name])
-            return left, found
-
-        def try_each() -> tuple[dict[int, Refusal], list[Submission]]:
-            bring_up_to_date(found := list(listed.all()))
-            left = self.serve(Actor.of(request.user), keys, shared_reason="preview")
-            digests = {one.pk: one.awards_digest for one in found}
-            for submission in (found := list(listed.all())):
-                submission.awards_digest = digests[submission.pk]
-            return left, found
-
-        try:
-            effects, (left, as_approved) = previews.foresee(foresee_each, kept(request))
-        except Entangled:
-            effects, (left, as_approved) = previews.preview(try_each, kept(request))
-        ready = [submission for submission in as_approved if submission.pk not in left]
+        effects, ((digests, left), as_approved) = previews.preview(approve_all, kept(request))
+        ready = [submission for submission in as_approved if submission.pk in digests]
+        for submission in ready:
+            submission.awards_digest = digests[submission.pk]
         return effects_context(request, effects) | {
             "ready": ready,
             "left": [(one, _why(left[one.pk])) for one in as_approved if one.pk in left],

@@ -103,7 +103,7 @@ def _standings_following(last_day: dt.date) -> Iterator[None]:
             standings.refresh_everyone()
         moved = today.changed()
     if effects.watched() and (forecast := what_if.forecast(before.book, last_day, moved)):
-        effects.foresee(forecast)
+        effects.note_forecast(forecast)
 
 
 @change

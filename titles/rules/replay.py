@@ -70,6 +70,9 @@ class History(NamedTuple):
     closes: list[Close]
 
 
+NO_HISTORY = History(None, [])
+
+
 class Eve(NamedTuple):
     """Where a replay stood just before a year start."""
 

@@ -142,12 +142,6 @@ def note(player_id: int, before: Position | None, after: Position | None) -> Non
         effects.by_player[player_id] = Effect(player_id, first.before if first else before, after)
 
 
-def name_newcomer(player_id: int, name: str) -> None:
-    """For a player who is only foreseen."""
-    for effects in _watchers.get():
-        effects.names[player_id] = name
-
-
 def note_absorbed(player_id: int, into: int) -> None:
     for effects in _watchers.get():
         effects.absorbed[player_id] = into
@@ -158,7 +152,7 @@ def note_corrected(submission_id: int) -> None:
         effects.corrected.append(submission_id)
 
 
-def foresee(forecast: Forecast) -> None:
+def note_forecast(forecast: Forecast) -> None:
     for effects in _watchers.get():
         effects.forecasts.append(forecast)
 

@@ -83,8 +83,6 @@ class PreviewedAct(Act):
     template: str = "desk/previewed.html"
     # Work that a job would do afterwards. It is previewed too, and done at once if the preview warned of anything.
     follows: Callable[[], object] | None = None
-    # Gives the service's result and warnings by reading alone. The preview then need not run the service.
-    foresee: Callable[..., Any] | None = None
 
     def respond(self, request: HttpRequest, page: ActPage, subject: models.Model | None) -> HttpResponse:
         form = self.bound_form(request, subject)
@@ -130,12 +128,7 @@ class PreviewedAct(Act):
         return confirm(request, lambda: self._run(request, subject, form, follow), reason)
 
     def try_out(self, request: HttpRequest, subject: Any, form: ActForm) -> dict[str, Any]:
-        if foresee := self.foresee:
-            effects, result = previews.foresee(
-                lambda: foresee(Actor.of(request.user), subject, **form.cleaned_data), kept(request)
-            )
-        else:
-            effects, result = previews.preview(lambda: self._run(request, subject, form, True), kept(request))
+        effects, result = previews.preview(lambda: self._run(request, subject, form, True), kept(request))
         return {"previewed": _fingerprint(form), "result": result, "offered": effects.ticks} | effects_context(
             request, effects
         )

@@ -5,14 +5,12 @@ from typing import TypeVar
 
 from django.db.models import Q
 
-from registry.core import bulk
 from registry.core.changes import SYSTEM, Actor, change, dry_run, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Player
 from registry.models.people import Power
 from titles.models import earning_accounts
 from titles.players.grants import grant_title
-from titles.rules.replay import Position
 from titles.standings.effects import Effects, LostTitle, watching
 
 R = TypeVar("R")
@@ -26,21 +24,6 @@ def preview(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, 
         keep_titles(SYSTEM, [title for title in effects.at_stake if title.key in keep], "")
         effects.look_up_names()
     _note_newcomers(effects)
-    return effects, result
-
-
-def foresee(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, R]:
-    """For a change that can say what it would do by reading alone. It holds up nobody."""
-    with bulk.snapshot(), watching() as effects:
-        result = run()
-        effects.at_stake = effects.lost_life_titles()
-        for player, title, won_on in (lost for lost in effects.at_stake if lost.key in keep):
-            left = effects.by_player[player].after or Position(0, 0, None, None, None, None, won_on)
-            effects.by_player[player] = effects.by_player[player]._replace(
-                after=left._replace(title=title, title_since=won_on)
-            )
-        effects.look_up_names()
-        _note_newcomers(effects)
     return effects, result
 
 

@@ -1,15 +1,16 @@
-"""For the council: how many would gain or lose each title by a change of the rules, and who."""
+"""What the replay would give under other rules, or with other points. Nothing here writes."""
 
 import datetime as dt
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from registry.core import bulk, clock
 from titles.models import Standing
-from titles.rules.replay import TITLES, Title
+from titles.rules.replay import NO_HISTORY, TITLES, Title
 from titles.rules.scheme import SchemeBook
 from titles.standings import histories
-from titles.standings.effects import Effect, Forecast
+from titles.standings.effects import Effect, Effects, Forecast
 from titles.standings.schemes import Schemes
 
 
@@ -52,3 +53,20 @@ def forecast(before: SchemeBook, first_day: dt.date, moved: Iterable[Effect]) ->
         old, new = (histories.replayed(players, starts, book=book) for book in (before, now.book))
         found += [Effect(player, old[player].position, new[player].position) for player in new]
     return Forecast(known, found)
+
+
+def with_points(points: Iterable[tuple[int, dt.date, int]], year_starts: Sequence[dt.date]) -> Effects:
+    """What these would do to the standings. Each is a player, a day, and the points won on it or taken back.
+
+    It is for commands that commit in batches, which are too long to be run and rolled back first.
+    """
+    more: dict[int, Counter[dt.date]] = defaultdict(Counter)
+    for player, day, amount in points:
+        more[player][day] += amount
+    moved = sorted(player for player, days in more.items() if any(days.values()))
+    found = Effects()
+    for players in bulk.chunks(moved, histories.PLAYERS_AT_ONCE):
+        before = histories.replayed(players, year_starts)
+        for player, after in histories.replayed(players, year_starts, more=more).items():
+            found.by_player[player] = Effect(player, before.get(player, NO_HISTORY).position, after.position)
+    return found

@@ -159,7 +159,7 @@ def catch_up(through: dt.date | None = None) -> None:
         _apply_due_years(through)
 
 
-def caught_up(through: dt.date) -> list[dt.date]:
+def caught_up(through: dt.date | None = None) -> list[dt.date]:
     """The year starts that are applied once `catch_up` has run."""
     return sorted([*histories.applied_year_starts(), *(year.date for year in _due(through))])
 

@@ -7,10 +7,12 @@ from registry.core.changes import COMMAND_LINE, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.organisers.services import by_code
 from titles.farming.withdrawals import carry_on, withdraw_span
-from titles.ledger.foresight import foresee_lost_titles
-from titles.standings import life_titles
+from titles.ledger.entries import taken_back
+from titles.rules.replay import Title
+from titles.standings import life_titles, what_if
 from titles.standings.effects import watching
 from titles.standings.life_titles import Choice
+from titles.years.services import caught_up
 from wbfpoints.management.base import add_span_options
 from wbfpoints.management.database_command import LifeTitleCommand
 
@@ -35,7 +37,7 @@ class Command(LifeTitleCommand):
                     raise
                 self.say(f"{refusal} Nothing changed.")  # as when the command is repeated
                 return
-            lost = foresee_lost_titles(span.results)
+            lost = what_if.with_points(taken_back(span.results, Title.WOBM), caught_up()).lost_life_titles()
             life_titles.settle(COMMAND_LINE, lost, choice, options["reason"])
             if lost and choice is Choice.TAKE:
                 with watching():  # at once, as at the desk: later batches take no life title
