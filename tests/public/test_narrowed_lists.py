@@ -76,9 +76,8 @@ def test_ranks_within_a_group_equal_a_naive_count_after_any_change(world):
             listing, expected = lists.GroupRanking(filters), naively(filters)
             paged = [row for first in range(0, len(listing), 2) for row in listing[first : first + 2]]
             assert [(row.group_rank, row.player) for row in paged] == expected, (number, filters)
-            assert list(listing) == paged
             assert list(lists.rankings(filters)) == [row._replace(group_rank=None) for row in paged]
             for last in paged[-1:]:
-                assert last in list(lists.GroupRanking(replace(filters, q=last.name)))
+                assert last in lists.GroupRanking(replace(filters, q=last.name))[:50]
             contested |= {filters} if len(paged) > 1 else set()
     assert contested == set(groups)

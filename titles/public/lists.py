@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When, Window
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Window
 from django.db.models.functions import Rank
 
 from registry.accounts.search import matching
@@ -75,15 +75,12 @@ class Filters:
             found = found.alias(account_at=Subquery(accounts.values("pk")[:1])).filter(account_at__isnull=False)
         return found
 
-    def listed(self) -> Q:
-        """Which of the group the list shows."""
-        wanted = shown("player__")
-        if self.q:
-            wanted &= matching(self.q, "player_id", public=True)
-        return wanted & Q(title=self.title, title__gt=0) if self.title else wanted
-
     def found(self) -> QuerySet[Any]:
-        return self.group().filter(self.listed())
+        """Those of the group whom the list shows."""
+        found = self.group().filter(shown("player__"))
+        if self.q:
+            found = found.filter(matching(self.q, "player_id", public=True))
+        return found.filter(title=self.title, title__gt=0) if self.title else found
 
 
 class Listing:
@@ -105,11 +102,11 @@ class Listing:
         return map(self.listed, self.values.iterator(5_000))
 
     def listed(self, values: Sequence[Any]) -> ListedPlayer:
-        player, name, country, balance, title, since, died_on, *group_rank = values
+        player, name, country, balance, title, since, died_on = values
         deceased = died_on is not None and died_on < (self.year or dt.date.max)
         rank = None if deceased else self.ranks.rank(balance)
         counted = balance if balance >= SMALLEST else 0
-        return ListedPlayer(rank, player, name, country, counted, Title(title), since, deceased, *group_rank)
+        return ListedPlayer(rank, player, name, country, counted, Title(title), since, deceased)
 
 
 class WholeRanking(Listing):
@@ -137,17 +134,30 @@ class GroupRanking(Listing):
     """A country's or an organiser's ranking, with each player's rank within it. Its cost grows with the group."""
 
     def __init__(self, filters: Filters) -> None:
-        group = ranked(filters.group(), filters.year)
-        # A plain filter would take the hidden and the unsought out before the ranks are counted.
-        rank_if_listed = Case(When(filters.listed(), then=Window(Rank(), order_by="-balance")))
-        found = group.annotate(group_rank=rank_if_listed).filter(group_rank__isnull=False)
-        super().__init__(found, filters.year, group.filter(filters.listed()).count())
-        self.values = found.values_list(*_COLUMNS, "group_rank")
+        super().__init__(ranked(filters.found(), filters.year), filters.year, _ranked_count(filters))
+        self.group = ranked(filters.group(), filters.year)
+
+    def __getitem__(self, part: slice) -> list[ListedPlayer]:
+        page = super().__getitem__(part)
+        if not page:
+            return []
+        # A rank depends only on those above, among whom are the hidden and those whom a search leaves out.
+        down_to_page = self.group.filter(balance__gte=page[-1].balance).order_by()
+        with_ranks = down_to_page.annotate(rank=Window(Rank(), order_by="-balance"))
+        ranks = dict(with_ranks.values_list("balance", "rank").distinct())
+        return [listed._replace(group_rank=ranks.get(listed.balance)) for listed in page]
+
+
+@until_next_change(most=64)
+def _ranked_count(filters: Filters) -> int:
+    return ranked(filters.found(), filters.year).count()
 
 
 def rankings(filters: Filters) -> Listing:
     """Those who have a rank, best first."""
-    return Listing(ranked(filters.found(), filters.year), filters.year) if filters.narrows else WholeRanking(filters)
+    if not filters.narrows:
+        return WholeRanking(filters)
+    return Listing(ranked(filters.found(), filters.year), filters.year, _ranked_count(filters))
 
 
 def holders(filters: Filters, length: int | None = None) -> Listing:
