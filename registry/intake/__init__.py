@@ -1,1 +1,1 @@
-"""From an upload to a result that can be submitted. Nothing here changes state."""
+"""From a file to a result that can be submitted: read, matched, decided on, scored and checked."""

@@ -1,4 +1,4 @@
-"""Between the rows of decisions and the plain values that scoring takes."""
+"""What people decide about a file: as plain `Choices`, as `Decision` rows, and as carried over to the next file."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,6 +21,8 @@ from registry.scoring.questions import Question
 from registry.scoring.ranking import Member, Ranking, Reading, Role, Stated, stated_from
 
 COLUMN = "column"  # the one change that is no decision: the organiser's column mapping has it
+MENDS = frozenset(Verb)
+_STILL_MEANT = ("waiting", "returned", "posted", "corrected")
 LABELS = {
     "event": "name of the event",
     "end_date": "end date",
@@ -32,18 +34,19 @@ LABELS = {
 
 @dataclass(frozen=True)
 class Choices:
+    """What the organiser, or the secretary, says about a file."""
+
     stated: Stated = field(default_factory=Stated)
     encoding: str = ""
     columns: Mapping[str, str] = field(default_factory=dict)
     edits: tuple[Edit, ...] = ()
     unnotified: bool = False  # it is none of the notified events
-    taken_back: tuple[
-        str, ...
-    ] = ()  # what is not to be carried over from the last version: facts, and keys of the rest
-    afresh: bool = False  # nothing is
+    taken_back: tuple[str, ...] = ()  # not to be carried over from the last file: names of facts, and keys
+    afresh: bool = False  # nothing is to be carried over
     answers: Mapping[str, str] = field(default_factory=dict)  # by their questions' keys
 
     def pack(self) -> dict[str, Any]:
+        """As JSON can hold it, for a draft."""
         return {**vars(self), "stated": self.stated.packed(), "columns": dict(self.columns)}
 
     @classmethod
@@ -56,7 +59,7 @@ class Choices:
         return cls(**{**stored, **tuples, "stated": stated_from(stored.get("stated", {}))})
 
     def described(self, otherwise: Ranking) -> Iterator[ChangeNote]:
-        """Beside what would have counted `otherwise`. The edits describe themselves as they are applied."""
+        """The facts, encoding and columns in words, beside what would count `otherwise`. Edits word themselves."""
         for name, value in self.stated.given().items():
             if (before := getattr(otherwise, name)) != value:
                 yield ChangeNote("stated", LABELS[name], str(before or "Not given"), str(value))
@@ -66,11 +69,8 @@ class Choices:
             yield ChangeNote(COLUMN, "column", heading, dict(COLUMN_CHOICES).get(column, "Left out"))
 
 
-MENDS = frozenset(Verb)
-
-
 class NewDecision(NamedTuple):
-    """As `Decision`, with members in the place of spellings."""
+    """A `Decision` that is not stored yet, with members in the place of spellings."""
 
     verb: str
     people: tuple[Member, ...] = ()
@@ -92,7 +92,7 @@ def of_answer(asked: Question, value: str) -> NewDecision:
 
 
 def of_facts(stated: Stated, in_file: Ranking | None = None) -> Iterator[NewDecision]:
-    """Leaves out what the file says itself."""
+    """A decision for each stated fact, but for what the file says itself."""
     for name, value in stated.given().items():
         if in_file is None or value != getattr(in_file, name):
             yield NewDecision(Decision.Verb.STATE.value, topic=name, value=str(value))
@@ -101,7 +101,7 @@ def of_facts(stated: Stated, in_file: Ranking | None = None) -> Iterator[NewDeci
 def store_decisions(
     actor: Actor, organiser: Organiser, decisions: Sequence[tuple[int, int, NewDecision]], **columns: Any
 ) -> None:
-    """Each with the keys of its event and of the version that it is made on. Only inside a change."""
+    """Writes decisions, each after the keys of its event and of the version that it is made on. Only in a change."""
     named = {written(who): None for *_, one in decisions for who in (*one.people, one.new) if who}
     spelling = spellings_of(organiser, named)
     for event, made_on, one in decisions:
@@ -112,7 +112,7 @@ def store_decisions(
 
 
 def edit_of(decision: Decision, source: Source | None = None) -> Edit:
-    """In the file that it was made on, it knows its row. In any other it looks for its people."""
+    """A stored mend as an edit. In the file that it was made on it knows its row; in others it seeks its people."""
     new = decision.new.member if decision.new else Member("", "")
     edit = Edit(decision.verb, 0, decision.seat, new.id, new.name, decision.lineup)
     if source is None or source.pk != decision.made_on_id:
@@ -122,19 +122,18 @@ def edit_of(decision: Decision, source: Source | None = None) -> Edit:
 
 
 def choices_in(decisions: Iterable[Decision], source: Source | None = None) -> Choices:
-    """Of two that disagree, the later stands."""
-    by_verb: dict[str, list[Decision]] = {verb: [] for verb in ("state", "encoding", "answer", "withdraw", "mend")}
-    for decision in decisions:
-        by_verb["mend" if decision.verb in MENDS else decision.verb].append(decision)
-    return Choices(
-        stated=stated_from({one.topic: one.value for one in by_verb["state"]}),
-        encoding="".join(one.value for one in by_verb["encoding"][-1:]),
-        edits=tuple(edit_of(one, source) for one in by_verb["mend"]),
-        answers={answer_key(one): one.value for one in by_verb["answer"]},
-    )
-
-
-_STILL_MEANT = ("waiting", "returned", "posted", "corrected")
+    """Stored decisions as plain values. Of two that disagree, the later stands."""
+    facts, encoding, edits, answers = {}, "", [], {}
+    for one in decisions:
+        if one.verb in MENDS:
+            edits.append(edit_of(one, source))
+        elif one.verb == Decision.Verb.STATE:
+            facts[one.topic] = one.value
+        elif one.verb == Decision.Verb.ANSWER:
+            answers[answer_key(one)] = one.value
+        elif one.verb == Decision.Verb.ENCODING:
+            encoding = one.value
+    return Choices(stated_from(facts), encoding, edits=tuple(edits), answers=answers)
 
 
 def last_sent(records: Records, event: Event | None) -> Submission | None:
@@ -145,7 +144,10 @@ def last_sent(records: Records, event: Event | None) -> Submission | None:
 
 
 def carried_over(choices: Choices, records: Records, event: Event | None, reading: Reading) -> Choices:
-    """A stated fact holds while the file goes on saying what it replaced. The field's size is asked about instead."""
+    """Adds what the organiser chose for the event's last file, unless they have taken it back.
+
+    A stated fact holds while the file still says what it replaced. For the field's size, see `earlier_field_size`.
+    """
     if choices.afresh or not (last := last_sent(records, event)):
         return choices
     made = [one for one in records.decisions(event) if not one.by_secretary and one.made_on_id == last.source_id]
@@ -168,7 +170,7 @@ def carried_over(choices: Choices, records: Records, event: Event | None, readin
 
 
 def key_to_take_back(decision: Decision) -> str:
-    """As `Choices.taken_back` has it."""
+    """What stands for a decision in `Choices.taken_back`."""
     if decision.verb in MENDS:
         return mend_key(edit_of(decision))
     return answer_key(decision) if decision.verb == Decision.Verb.ANSWER else decision.topic or "encoding"
@@ -177,14 +179,12 @@ def key_to_take_back(decision: Decision) -> str:
 def earlier_field_size(
     choices: Choices, last: Submission | None, places_digest: str, found: list[Finding]
 ) -> tuple[Choices, list[Finding]]:
-    """It holds for the very same ranking. Another may list the whole field, so that is a question."""
+    """Carries a stated size over to the very same ranking. Another may list the whole field, so it is asked."""
     size = last and last.stated.get("field_size")
     if not (last and size) or choices.afresh or choices.stated.field_size or "field_size" in choices.taken_back:
         return choices, found
     if places_digest == last.places_digest:
         return replace(choices, stated=replace(choices.stated, field_size=size)), found
-    asked = any(one.code == FIELD_SIZE for one in found)
-    return choices, found if asked else [
-        *found,
-        question(FIELD_SIZE, wording="earlier", version=last.version, numbers=[size]),
-    ]
+    if any(one.code == FIELD_SIZE for one in found):
+        return choices, found
+    return choices, [*found, question(FIELD_SIZE, wording="earlier", version=last.version, numbers=[size])]

@@ -1,14 +1,14 @@
 """Keeps erased people erased: a later upload gets their stand-ins, found by a keyed hash of the id or the text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from hashlib import blake2b
 
 from registry.models import Erased, Installation, Organiser
 from registry.scoring.findings import Finding
 from registry.scoring.members import account_key, caseless
-from registry.scoring.ranking import Member, Ranking
-from registry.scoring.scrubbing import Scrub, in_notes, in_values, with_stand_ins
+from registry.scoring.ranking import Doubt, Entrant, Member, Ranking
+from registry.scoring.scrubbing import Scrub, in_values
 from registry.scoring.wordings import Values
 
 
@@ -17,17 +17,17 @@ def keyed_hash(secret: str, organiser_id: int, key: str) -> str:
 
 
 def text_key(text: str) -> str:
-    """For a team, a note or a finding's value that names them."""
+    """The key under which a team's name, a note or a finding's value is erased."""
     return f"text:{caseless(text)}"
 
 
 def name_beside_id(who: Member) -> str:
-    """For their name where the id is someone else's."""
+    """The key under which an erased person's name is erased where it stands beside someone else's id."""
     return text_key(f"{account_key(who)}\t{who.name}")
 
 
 def store_erased(stand_ins: Mapping[tuple[int, str], Member]) -> None:
-    """Each by its organiser and the key that it stands in for."""
+    """Stores the stand-in for each erased key, given with its organiser. Of the key, only a hash is stored."""
     secret = Installation.get().erasure_key
     rows = [
         Erased(organiser_id=at, keyed_hash=keyed_hash(secret, at, key), stand_in_id=who.id, stand_in_name=who.name)
@@ -37,6 +37,8 @@ def store_erased(stand_ins: Mapping[tuple[int, str], Member]) -> None:
 
 
 class ErasedIds:
+    """What has been erased at one organiser, for taking it out of each new file."""
+
     def __init__(self, organiser: Organiser) -> None:
         self._organiser, self._others = organiser, organiser.others_on_platform()
         erased = Erased.objects.filter(organiser__in=[organiser, *self._others])
@@ -45,7 +47,7 @@ class ErasedIds:
         self._secret = Installation.get().erasure_key if self._stand_ins else ""
 
     def _under(self, key: str) -> Member | None:
-        """An id that is erased at another organiser on its platform counts too, unless it has an account here."""
+        """The stand-in for a key. An id erased elsewhere on the platform counts too, unless it has an account here."""
         for organiser in (self._organiser, *(self._others if key.startswith("=") else ())):
             if found := self._stand_ins.get(keyed_hash(self._secret, organiser.pk, key)):
                 spared = organiser != self._organiser and self._organiser.accounts.filter(key=key).exists()
@@ -53,6 +55,7 @@ class ErasedIds:
         return None
 
     def stand_in(self, who: Member) -> Member | None:
+        """Who stands in for a member who has been erased. None for anyone else."""
         if stand_in := self._under(account_key(who)):
             return stand_in
         return Member(who.id, "") if who.id and who.name and self._under(name_beside_id(who)) else None
@@ -61,23 +64,16 @@ class ErasedIds:
         return stand_in.name if text and self._stand_ins and (stand_in := self._under(text_key(text))) else text
 
     def findings(self, findings: Iterable[Finding]) -> list[Finding]:
+        """With stand-ins for any erased text in their values."""
         return [replace(found, values=self._values(found)) if self._stand_ins else found for found in findings]
 
     def _values(self, found: Finding) -> Values:
-        """A released result has a finding as one sentence, so that is what its erasure has listed."""
+        """An earlier release stored a finding as one sentence, so its erasure has listed that sentence."""
         said = self._reworded(found.message)
         return in_values(self._reworded, found.values) if said == found.message else {"said": said}
 
-    def scrub_for(self, *rankings: Ranking | None) -> Scrub | None:
-        """None unless they name someone who has been erased."""
-        if not self._stand_ins:
-            return None
-        named = {who for ranking in rankings if ranking for entrant in ranking.entrants for who in entrant.members}
-        found = [who for who in named if self.stand_in(who)]
-        return Scrub(found) if found else None
-
-    def masked(self, ranking: Ranking) -> tuple[Ranking, Scrub | None]:
-        """With a scrub for the text around it, if it named anyone who has been erased."""
+    def taken_out_of(self, ranking: Ranking) -> tuple[Ranking, Scrub | None]:
+        """The ranking with stand-ins and, if it named anyone who has been erased, a scrub for the text around it."""
         if not self._stand_ins:
             return ranking, None
         texts: list[Member] = []
@@ -87,6 +83,31 @@ class ErasedIds:
                 texts.append(Member("", text))
             return new
 
-        entrants = (in_notes(reworded, e._replace(team=reworded(e.team)) if e.team else e) for e in ranking.entrants)
-        ranking, found = with_stand_ins(replace(ranking, entrants=tuple(entrants)), self.stand_in)
-        return ranking, Scrub([*found, *texts]) if found or texts else None
+        entrants, people = [], []
+        for read in ranking.entrants:
+            entrant = _in_notes(reworded, read._replace(team=reworded(read.team)))
+            if erased := list(filter(self.stand_in, entrant.members)):
+                entrant = self._with_stand_ins(entrant, Scrub(erased))
+                people += erased
+            entrants.append(entrant)
+        if people:
+            scrub = Scrub(people)
+            entrants = [_in_notes(scrub, entrant) for entrant in entrants]
+        return replace(ranking, entrants=tuple(entrants)), Scrub([*people, *texts]) if people or texts else None
+
+    def _with_stand_ins(self, entrant: Entrant, scrub: Scrub) -> Entrant:
+        """Teams are often named after their captain, so the team's name is scrubbed too."""
+        members = [(self.stand_in(who) or who)._replace(role=who.role, doubts=who.doubts) for who in entrant.members]
+        return entrant._replace(members=tuple(members), team=scrub.file_name(entrant.team), where=scrub(entrant.where))
+
+
+def _in_notes(scrub: Callable[[str], str], entrant: Entrant) -> Entrant:
+    """Scrubs the notes that are in doubt, such as “playing for Bo Ek”."""
+
+    def scrubbed(doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:
+        return tuple(doubt._replace(text=scrub(doubt.text)) for doubt in doubts)
+
+    if not (entrant.doubts or any(who.doubts for who in entrant.members)):
+        return entrant
+    members = tuple(who._replace(doubts=scrubbed(who.doubts)) for who in entrant.members)
+    return entrant._replace(members=members, doubts=scrubbed(entrant.doubts))

@@ -6,6 +6,7 @@ Each thing is read once, however many results are checked, so make new `Records`
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -38,7 +39,7 @@ from registry.scoring.findings import Finding, warning
 from registry.scoring.members import account_key, is_only_the_id, with_id
 from registry.scoring.names import name_key, very_different
 from registry.scoring.ranking import Award, Member, Placing, Ranking, Unsure
-from registry.scoring.scrubbing import Scrub, with_stand_ins
+from registry.scoring.scrubbing import Scrub
 
 _COUNTS_AS_SENT = (Submission.Status.WAITING, Submission.Status.POSTED, Submission.Status.CORRECTED)
 
@@ -280,13 +281,14 @@ class Records:
     def as_known(self, ranking: Ranking, day: dt.date | None) -> tuple[Ranking, Scrub | None]:
         """A file's ranking with today's ids, and without those who are erased. It has a scrub if it named any."""
 
-        def renamed(who: Member) -> Member | None:
+        def renamed(who: Member) -> Member:
             since = (ref for until, ref in self.former_ids.get(account_key(who), ()) if day and day <= until)
-            return with_id(who, ref) if (ref := next(since, None)) else None
+            return with_id(who, ref) if (ref := next(since, None)) else who
 
         if self.former_ids:
-            ranking, _ = with_stand_ins(ranking, renamed, erase=False)
-        return self.erased.masked(ranking)
+            entrants = [entrant._replace(members=tuple(map(renamed, entrant.members))) for entrant in ranking.entrants]
+            ranking = replace(ranking, entrants=tuple(entrants))
+        return self.erased.taken_out_of(ranking)
 
     def player_of(self, who: Member) -> int | None:
         """The number of the player who has their id. They must have been looked up."""

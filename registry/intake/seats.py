@@ -1,6 +1,9 @@
-"""A file's ranking as it was read, before any decision: fresh from a reader, or from its stored seats."""
+"""A result's ranking as `Seat` rows: reading a file's, writing a version's, and reading only the places wanted.
 
-from collections import Counter, defaultdict
+A file's seats are stored once, as read. A version adds seats only for the entrants that decisions have changed.
+"""
+
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,7 +14,7 @@ from django.db.models import Case, Count, Q, When
 from registry.accounts.accounts import Written, spellings_of, written
 from registry.core import bulk
 from registry.models import Organiser, Seat, Submission
-from registry.models.seats import SeatQuerySet, StoredEntrant, pack_doubts
+from registry.models.seats import StoredEntrant, pack_doubts
 from registry.scoring import packing
 from registry.scoring.awards import place_entrants
 from registry.scoring.doubts import has_doubts
@@ -19,8 +22,10 @@ from registry.scoring.ranking import PEOPLE, Entrant, Placing, Ranking, Role, is
 
 
 class Source(NamedTuple):
+    """A file's ranking as it was read, before any decision: fresh from a reader, or from its stored seats."""
+
     ranking: Ranking
-    ranks: Sequence[int | None]
+    ranks: Sequence[int | None]  # of each entrant, as `Seat.rank`
     numbers: Sequence[int]  # each entrant's position in the file
     # Of the ids as they were written, so that it outlasts a new id or an erasure. It shows a file that comes twice.
     places_digest: str
@@ -41,19 +46,19 @@ def _listed(entrants: Iterable[Entrant]) -> Counter[str]:
     return Counter(entrant.field for entrant in entrants if is_entrant(entrant))
 
 
-def _source(version: Submission, stored: Sequence[StoredEntrant], whole: bool) -> Source:
-    ranking = replace(packing.unpack_facts(version.file_facts), entrants=tuple([one.entrant for one in stored]))
+def _source(version: Submission, stored: Mapping[int, StoredEntrant], whole: bool) -> Source:
+    numbers = sorted(stored)
+    ranking = replace(packing.unpack_facts(version.file_facts), entrants=tuple(stored[n].entrant for n in numbers))
     unlisted = None if whole else Counter(version.file_facts["listed"]) - _listed(ranking.entrants)
-    found, numbers = [one.rank for one in stored], [one.number for one in stored]
-    return Source(ranking, found, numbers, version.places_digest, version.source_id, unlisted)
+    return Source(
+        ranking, [stored[n].rank for n in numbers], numbers, version.places_digest, version.source_id, unlisted
+    )
 
 
 def whole_sources(versions: Collection[Submission]) -> dict[int, Source]:
-    """By the versions' keys."""
-    stored: dict[int, list[StoredEntrant]] = defaultdict(list)
-    for one in Seat.objects.as_read({version.source_id for version in versions}).entrants() if versions else ():
-        stored[one.source].append(one)
-    return {version.pk: _source(version, stored[version.source_id], True) for version in versions}
+    """The whole of each version's file, by the version's key."""
+    stored = Seat.objects.as_read({version.source_id for version in versions}).by_source()
+    return {version.pk: _source(version, stored[version.source_id], whole=True) for version in versions}
 
 
 def leading_sources(versions: Collection[Submission], paid: int, others: Mapping[int, set[int]]) -> dict[int, Source]:
@@ -63,15 +68,13 @@ def leading_sources(versions: Collection[Submission], paid: int, others: Mapping
     """
     sources = {version.source_id for version in versions}
     theirs = {source: others[source] for source in sources if others.get(source)}
-    stored: dict[int, dict[int, StoredEntrant]] = defaultdict(dict)
-    found = [Seat.objects.as_read(sources).filter(rank__lte=paid + max(map(len, theirs.values()), default=0) + 1)]
-    if theirs:
-        each = [Q(source=source, entrant__in=numbers) for source, numbers in theirs.items()]
-        found.append(Seat.objects.filter(Q(*each, _connector=Q.OR), version=None))
-    for one in (one for seats in found for one in seats.entrants()) if versions else ():
-        stored[one.source][one.number] = one
-    in_order = {source: [stored[source][number] for number in sorted(stored[source])] for source in sources}
-    return {version.pk: _source(version, in_order[version.source_id], False) for version in versions}
+    lowest = paid + max(map(len, theirs.values()), default=0) + 1
+    leading = Seat.objects.as_read(sources).filter(rank__lte=lowest).by_source()
+    wanted = Q(pk__in=[])
+    for source, numbers in theirs.items():
+        wanted |= Q(source=source, entrant__in=numbers)
+    touched = Seat.objects.filter(wanted, version=None).by_source()
+    return {one.pk: _source(one, leading[one.source_id] | touched[one.source_id], whole=False) for one in versions}
 
 
 _COLUMNS = (
@@ -84,21 +87,23 @@ SeatRow = tuple[Any, ...]
 
 
 class Seats(NamedTuple):
+    """The rows to store for one version."""
+
     as_read: Sequence[SeatRow]  # none if they are stored already
     changed: Sequence[SeatRow]
 
 
 def _rows(entrants: Iterable[tuple[int, int | None, Entrant]]) -> list[SeatRow]:
-    return [
-        (written(who), who.role.value, pack_doubts(e, who), number, rank, *of_entrant)
-        for number, rank, e in entrants
-        for of_entrant in [(is_ranked(e), e.field, e.place, e.score, e.team, e.where, e.disqualified)]
-        for who in e.members
-    ]
+    rows = []
+    for number, rank, one in entrants:
+        shared = (number, rank, is_ranked(one), one.field, one.place, one.score, one.team, one.where, one.disqualified)
+        for who in one.members:
+            rows.append((written(who), who.role.value, pack_doubts(one, who), *shared))
+    return rows
 
 
 def differ(one: Entrant, other: Entrant) -> bool:
-    """In their place or their people. A doubt that has only been settled is no difference."""
+    """Whether two states of an entrant differ in place or people. A doubt that is only settled is no difference."""
     return one is not other and (
         (one.place, one.disqualified) != (other.place, other.disqualified)
         or (one.members is not other.members and [m[:4] for m in one.members] != [m[:4] for m in other.members])
@@ -106,6 +111,7 @@ def differ(one: Entrant, other: Entrant) -> bool:
 
 
 def _changed(source: Source, ranking: Ranking) -> list[int]:
+    """The positions of the entrants that decisions have changed."""
     read, now = source.ranking.entrants, ranking.entrants
     return [] if read is now else [n for n, pair in enumerate(zip(read, now, strict=True)) if differ(*pair)]
 
@@ -115,15 +121,20 @@ def _reordered(source: Source, ranking: Ranking, changed: Iterable[int]) -> bool
 
 
 def shifts_of(source: Source, ranking: Ranking) -> list[tuple[str, int, int]]:
-    """For `Submission.shifts`."""
+    """The entrants that decisions took out of the ranking (-1) or put into it (1), each with its field and place.
+
+    Those below them move without new seats, so that one disqualification need not store a whole field again.
+    """
     changed = _changed(source, ranking)
+    if _reordered(source, ranking, changed):
+        return []
     pairs = [(source.ranking.entrants[n], ranking.entrants[n]) for n in changed]
     moves = [(now.field, now.place or 0, is_ranked(now) - is_ranked(read)) for read, now in pairs]
-    return [] if _reordered(source, ranking, changed) else [move for move in moves if move[2]]
+    return [move for move in moves if move[2]]
 
 
 def seats_of(source: Source, ranking: Ranking) -> Seats:
-    """`ranking` is the source's, with the decisions applied."""
+    """The rows for a version whose `ranking` is the source's with the decisions applied."""
     changed, found = _changed(source, ranking), source.ranks
     if _reordered(source, ranking, changed):  # an answer has put everyone in another order
         changed, found = list(range(len(found))), ranks(ranking.entrants)
@@ -132,7 +143,7 @@ def seats_of(source: Source, ranking: Ranking) -> Seats:
 
 
 def store_seats(organiser: Organiser, versions: Mapping[tuple[int, int], Seats]) -> None:
-    """By the keys of the source and of the version. Only inside a change."""
+    """Writes each version's rows, given by the keys of its source and of itself. Only inside a change."""
     people: dict[Written, None] = {row[0]: None for seats in versions.values() for rows in seats for row in rows}
     spelling = spellings_of(organiser, people)
     rows = [
@@ -145,40 +156,28 @@ def store_seats(organiser: Organiser, versions: Mapping[tuple[int, int], Seats])
 
 
 def paid_placings(versions: Collection[Submission]) -> dict[int, list[Placing]]:
-    """By the versions' keys, in two queries. No two of them may share a source."""
-    if not versions:
-        return {}
-    lowest = max(len(version.scale.places) + len(version.shifts) for version in versions)
-    leading: dict[int, dict[int, Entrant]] = defaultdict(dict)
-    for one in Seat.objects.as_read({version.source_id for version in versions}).filter(rank__lte=lowest).entrants():
-        leading[one.source][one.number] = one.entrant
-    own: dict[int, dict[int, Entrant]] = defaultdict(dict)
-    for one in Seat.objects.filter(version__in=versions).entrants():
-        own[one.source][one.number] = one.entrant
+    """Each version's paid places, by its key, from its leading seats alone. No two of them may share a source."""
+    lowest = max((len(version.scale.places) + len(version.shifts) for version in versions), default=0)
+    leading = Seat.objects.as_read({version.source_id for version in versions}).filter(rank__lte=lowest).by_source()
+    own = Seat.objects.filter(version__in=versions).by_source()
     return {one.pk: _paid(one, leading[one.source_id] | own[one.source_id]) for one in versions}
 
 
-def _paid(version: Submission, entrants: dict[int, Entrant]) -> list[Placing]:
-    numbers = sorted(entrants)
-    sized = [entrants[n]._replace(field_size=version.field_sizes.get(entrants[n].field, 0)) for n in numbers]
+def _paid(version: Submission, stored: Mapping[int, StoredEntrant]) -> list[Placing]:
+    numbers = sorted(stored)
+    entrants = [stored[number].entrant for number in numbers]
+    sized = [one._replace(field_size=version.field_sizes.get(one.field, 0)) for one in entrants]
     placed = (at for at in place_entrants(sized, version.scale) if at.points)
-    return [at._replace(number=numbers[at.number], entrant=entrants[numbers[at.number]]) for at in placed]
-
-
-def seats_in(version: Submission) -> SeatQuerySet:
-    changed = Seat.objects.filter(version=version).values("entrant")
-    return Seat.objects.filter(
-        Q(version=version) | (Q(version=None) & ~Q(entrant__in=changed)), source=version.source_id
-    )
+    return [at._replace(number=numbers[at.number], entrant=entrants[at.number]) for at in placed]
 
 
 class StoredPlacings:
     """A version's `placings`, or those with a seat that meets a `condition`, fetched a slice at a time."""
 
     def __init__(self, version: Submission, condition: Q | None = None) -> None:
-        self.version, self.seats = version, seats_in(version)
-        self.listed = self.seats.filter(role__in=(*PEOPLE, Role.UNNAMED))
-        self.listed = self.listed if condition is None else self.listed.filter(condition)
+        as_read = Q(version=None) & ~Q(entrant__in=Seat.objects.filter(version=version).values("entrant"))
+        self.version, self.seats = version, Seat.objects.filter(Q(version=version) | as_read, source=version.source_id)
+        self.listed = self.seats.filter(condition or Q(), role__in=(*PEOPLE, Role.UNNAMED))
         self.whole = condition is None
 
     @cached_property

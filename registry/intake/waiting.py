@@ -15,7 +15,7 @@ _LONGEST = 7  # days that an event can last and still keep its players busy thro
 
 
 def bring_up_to_date(shown: Iterable[Submission]) -> None:
-    """Changes the waiting ones among these instances, and saves nothing. No list says why each waits."""
+    """Sets the columns of the waiting ones among these instances as things stand now, and saves nothing."""
     waiting = {row.pk: row for row in shown if row.status == Submission.Status.WAITING}
     whole = Submission.objects.filter(pk__in=waiting).select_related("event__organiser")
     for version, assessment in reassess_each(list(whole)):
@@ -63,19 +63,20 @@ def why_it_waits(
 
 
 def _rushed(submission: Submission) -> bool:
+    """Whether its event allows too little time for its boards."""
     start, end = submission.event.starts_at, submission.event.ends_at
     return bool(start and end and end - start < dt.timedelta(minutes=MINUTES_A_BOARD * submission.boards))
 
 
 def _overlaps(submission: Submission) -> bool:
-    """Under any of their accounts, at any organiser."""
+    """Whether most of its paid players were in another event at the time, under any account at any organiser."""
     event = submission.event
     if not (event.starts_at and event.ends_at):
         return False
     near = (event.end_date - dt.timedelta(days=_LONGEST), event.end_date + dt.timedelta(days=_LONGEST))
     meanwhile = Event.objects.filter(end_date__range=near, starts_at__lt=event.ends_at, ends_at__gt=event.starts_at)
     others = Submission.objects.filter(event__in=meanwhile.exclude(pk=event.pk), status__in=("waiting", "posted"))
-    if not (versions := dict(others.values_list("pk", "source"))):
+    if not (versions := list(others.values_list("pk", flat=True))):
         return False
     paid = {account_key(award.member) for award in paid_awards(submission.placings)}
     players = list(event.organiser.accounts.filter(key__in=paid).values_list("player", flat=True))

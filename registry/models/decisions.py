@@ -94,5 +94,5 @@ def applying_to(source: int | None, decisions: Iterable[Decision]) -> list[Decis
 
 
 def answer_key(decision: Decision) -> str:
-    """From its people as they are now, so that it outlasts a new id."""
+    """The key of the question that it answers: from its people as they are now, so that it outlasts a new id."""
     return key_of_question(decision.topic, decision.detail, decision.lineup)

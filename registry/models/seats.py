@@ -1,6 +1,7 @@
 """A result's ranking, as rows that point at accounts."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from operator import itemgetter
@@ -41,6 +42,8 @@ class Spelling(models.Model):
 
 
 class StoredEntrant(NamedTuple):
+    """An entrant as its seats give it, with its position in its file and its `Seat.rank`."""
+
     source: int
     number: int
     rank: int | None
@@ -64,12 +67,20 @@ def _entrant(rows: list[tuple[Any, ...]]) -> StoredEntrant:
 
 class SeatQuerySet(models.QuerySet["Seat"]):
     def as_read(self, sources: Iterable[int]) -> "SeatQuerySet":
+        """The seats of these files, before any decision."""
         return self.filter(source__in=list(sources), version=None)
 
     def entrants(self) -> Iterator[StoredEntrant]:
-        """In order. These must be the seats of whole entrants, and of one version of each result."""
+        """The entrants of these seats, in order. They must be whole entrants, of one version of each result."""
         rows = self.order_by("source", "entrant", "pk").values_list(*_READ)
         return (_entrant(list(seats)) for _, seats in groupby(rows, itemgetter(0, 1)))
+
+    def by_source(self) -> defaultdict[int, dict[int, StoredEntrant]]:
+        """Those `entrants`, by their source and then by their position in it."""
+        found: defaultdict[int, dict[int, StoredEntrant]] = defaultdict(dict)
+        for one in self.entrants():
+            found[one.source][one.number] = one
+        return found
 
     def in_versions(self) -> models.QuerySet[Any]:
         """A row for each version that the seat counts in, with that version's `result` key, `status` and `end_date`."""

@@ -1,4 +1,4 @@
-"""Who gets what: final places and points from a ranking."""
+"""Who gets what: a ranking is placed and paid, with its questions asked and its own checks run."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from registry.scoring import checks
+from registry.scoring.checks import check_ranking
 from registry.scoring.doubts import Choice, marked_in
 from registry.scoring.findings import Finding, errors, gravity, said_once
 from registry.scoring.members import is_phantom, label
@@ -20,32 +20,20 @@ from registry.scoring.ranking import (
 )
 from registry.scoring.scale import Rounding, Rules, Scale, pooled, scale_for, tied_groups
 
-
-@lru_cache(maxsize=4096)
-def _points(paid: tuple[int, ...], rounding: Rounding, place: int, tied: int) -> int:
-    return rounding.apply(pooled(paid, place, tied))
-
-
-def place_entrants(entrants: Sequence[Entrant], scale: Scale) -> list[Placing]:
-    """Every real entrant, field by field, best first, with the disqualified last."""
-    fields: dict[str, list[int]] = defaultdict(list)
-    for number, entrant in enumerate(entrants):
-        if is_entrant(entrant):
-            fields[entrant.field].append(number)
-    placings: list[Placing] = []
-    for _, numbers in sorted(fields.items(), reverse=True):
-        size = max(len(numbers), entrants[numbers[0]].field_size)
-        paid = scale.paid(size)
-        ranked = [n for n in numbers if not entrants[n].disqualified]
-        for place, group in tied_groups(ranked, lambda n: entrants[n].place or 0):
-            points = _points(paid, scale.rounding, place, len(group)) if place <= len(paid) else 0
-            placings += [Placing(entrants[n], n, place, len(group), size, points) for n in group]
-        placings += [Placing(entrants[n], n, None, 1, size, 0) for n in numbers if entrants[n].disqualified]
-    return placings
+_ROWS_LISTED = 20
+_REASONS = {
+    Role.ROBOT: "a robot",
+    Role.FILL_IN: "a fill-in",
+    Role.UNNAMED: "no named player",
+    Role.ABSENT: "did not play",
+    Role.NO_SHOW: "played no board",
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Scored:
+    """A ranking with its places and points, and all that there is to say about it."""
+
     ranking: Ranking  # as its questions have been answered
     scale: Scale
     placings: list[Placing]
@@ -68,9 +56,10 @@ def score(
     ask: Ask = Ask.WHAT_MATTERS,
     as_read: Ranking | None = None,
 ) -> Scored:
-    """`found` is what the reader reported. A given `scale` stands instead of the one that the rules give.
+    """Places and pays a ranking as its questions are answered, and checks it.
 
-    The `answers` are by their questions' keys. The caller can add `choices` of its own to those in the ranking.
+    `found` is what the reader reported. A given `scale` stands instead of the one that the rules and a `special` table
+    give. The `answers` are by their questions' keys, and the caller can add `choices` to those that the reader marked.
     A mended ranking comes with the one `as_read`, so that a mend changes no question's key.
     """
 
@@ -81,42 +70,38 @@ def score(
 
     choices = [*marked_in(ranking, as_read or ranking, answers), *choices]
     asking = Asking(ranking, found, choices, answers, lambda one: place_entrants(one.entrants, scale_of(one)), ask)
-    ranking, placings, findings = asking.ranking, asking.placings, asking.findings
-    checked = [
-        *checks.check_facts(ranking, rules),
-        *checks.check_entrants(ranking),
-        *checks.check_places(ranking.entrants),
-        *checks.check_people(placings),
-        *checks.check_field_sizes(placings),
-    ]
-    # What the reader could not make out is not reported again as missing.
-    faulty = errors(findings)
-    rows = {where for finding in faulty for where in (finding.where, *finding.also) if where}
-    topics = {finding.code.split("-")[0] for finding in faulty}
-    for finding in checked:
-        repeated = finding.where in rows if finding.where else finding.code.split("-")[0] in topics
-        if not (repeated and finding.code in _FOLLOW_FROM_UNREAD):
-            findings.append(finding)
-    findings = [*said_once(findings), *(found for asked in asking.questions for found in asked.findings)]
+    ranking, placings = asking.ranking, asking.placings
+    findings = said_once([*asking.findings, *check_ranking(ranking, placings, rules, errors(asking.findings))])
+    findings += [finding for asked in asking.questions for finding in asked.findings]
     return Scored(ranking, scale_of(ranking), placings, sorted(findings, key=gravity), asking.questions)
 
 
-_FOLLOW_FROM_UNREAD = frozenset(
-    {"kind-missing", "boards-missing", "place-missing", "members-count", "member-empty", "field-missing"}
-)
+def place_entrants(entrants: Sequence[Entrant], scale: Scale) -> list[Placing]:
+    """Every real entrant, field by field, best first, with the disqualified last."""
+    fields: dict[str, list[int]] = defaultdict(list)
+    for number, entrant in enumerate(entrants):
+        if is_entrant(entrant):
+            fields[entrant.field].append(number)
+    placings: list[Placing] = []
+    for _, numbers in sorted(fields.items(), reverse=True):
+        size = max(len(numbers), entrants[numbers[0]].field_size)
+        paid = scale.paid(size)
+        ranked = [n for n in numbers if not entrants[n].disqualified]
+        for place, group in tied_groups(ranked, lambda n: entrants[n].place or 0):
+            points = _points(paid, scale.rounding, place, len(group)) if place <= len(paid) else 0
+            placings += [Placing(entrants[n], n, place, len(group), size, points) for n in group]
+        placings += [Placing(entrants[n], n, None, 1, size, 0) for n in numbers if entrants[n].disqualified]
+    return placings
 
 
-_ROWS_LISTED = 20
-_REASONS = {
-    Role.ROBOT: "a robot",
-    Role.FILL_IN: "a fill-in",
-    Role.UNNAMED: "no named player",
-    Role.ABSENT: "did not play",
-    Role.NO_SHOW: "played no board",
-}
+@lru_cache(maxsize=4096)
+def _points(paid: tuple[int, ...], rounding: Rounding, place: int, tied: int) -> int:
+    return rounding.apply(pooled(paid, place, tied))
 
 
 class LeftOut(NamedTuple):
+    """Someone whom a file names but who can earn nothing, with the reason."""
+
     who: str
     reason: str
     where: str
@@ -126,7 +111,7 @@ class LeftOut(NamedTuple):
 
 
 def left_out(ranking: Ranking) -> list[LeftOut]:
-    """A robot that sits in many seats is listed once."""
+    """Everyone who can earn nothing. A robot that sits in many seats is listed once."""
     rows: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for entrant in ranking.entrants:
         for who in entrant.members:

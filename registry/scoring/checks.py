@@ -18,6 +18,30 @@ _MEMBERS = {
 }
 
 
+# What the reader could not make out is not reported again under one of these.
+_FOLLOW_FROM_UNREAD = frozenset(
+    {"kind-missing", "boards-missing", "place-missing", "members-count", "member-empty", "field-missing"}
+)
+
+
+def check_ranking(
+    ranking: Ranking, placings: Sequence[Placing], rules: Rules, unread: Sequence[Finding]
+) -> Iterator[Finding]:
+    """Runs them all. `unread` is the reader's errors."""
+    rows = {where for finding in unread for where in (finding.where, *finding.also) if where}
+    topics = {finding.code.split("-")[0] for finding in unread}
+    for finding in (
+        *check_facts(ranking, rules),
+        *check_entrants(ranking),
+        *check_places(ranking.entrants),
+        *check_people(placings),
+        *check_field_sizes(placings),
+    ):
+        repeated = finding.where in rows if finding.where else finding.code.split("-")[0] in topics
+        if not (repeated and finding.code in _FOLLOW_FROM_UNREAD):
+            yield finding
+
+
 def check_facts(ranking: Ranking, rules: Rules) -> Iterator[Finding]:
     kind, boards = ranking.kind, ranking.boards
     if kind is None:
@@ -38,7 +62,6 @@ def check_entrants(ranking: Ranking) -> Iterator[Finding]:
     fewest, most, rule = _MEMBERS[ranking.kind] if ranking.kind else (0, limits.MEMBERS, "That is too many")
     # If every entrant has three, the kind is wrong, or a column is.
     substitutes = ranking.kind is Kind.PAIRS and any(len(entrant.members) == 2 for entrant in ranking.entrants)
-    unnamed = Role.UNNAMED
     for entrant in ranking.entrants:
         if len(entrant.team) > limits.NOTED_LENGTH:
             yield error("text-too-long", f"A team's name is over {limits.NOTED_LENGTH} characters long.", entrant.where)
@@ -48,7 +71,7 @@ def check_entrants(ranking: Ranking) -> Iterator[Finding]:
         elif not fewest <= len(entrant.members) <= most and (is_entrant(entrant) or not entrant.members):
             yield error("members-count", f"{rule}, but this lists {len(entrant.members)}.", entrant.where, name="")
         for who in entrant.members:
-            if who.role is unnamed and not who.doubts:
+            if who.role is Role.UNNAMED and not who.doubts:
                 yield warning("unnamed", where=entrant.where, text=excerpt(who.name))
             elif not who.id and not who.name:
                 yield error("member-empty", "A player has neither an id nor a name.", entrant.where)

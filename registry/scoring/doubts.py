@@ -4,8 +4,6 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
-from operator import attrgetter
 from typing import NamedTuple
 
 from registry.scoring.findings import Finding, Level, question
@@ -24,12 +22,13 @@ TITLED_PART = "titled-as-part"  # as `INTERIM`, but only a title says so
 UNPLACED, WITHDRAWN = "undoes-unplaced", "undoes-withdrawal"
 FOR_THE_SECRETARY = (DECEASED, UNPLACED, WITHDRAWN)
 
-_DOUBTS, _MEMBERS = attrgetter("doubts"), attrgetter("members")
 
 Rewrite = Callable[[Ranking], Ranking]
 
 
 class Option(NamedTuple):
+    """One answer to a choice, and what it does to the ranking."""
+
     value: str  # as it is stored, and sent by the API
     label: str
     rewrite: Rewrite | None  # None if the result is then not to be posted
@@ -59,16 +58,17 @@ class Choice(NamedTuple):
 
 
 def key_of_question(code: str, subject: str, people: Sequence[Member]) -> str:
+    """What an answer is filed under. It is the same in a later version of the result."""
     return f"{code}-{digest(subject, *map(account_key, people))[:10]}" if subject or people else str(code)
 
 
 def subject_of(values: Values) -> str:
-    """A finding's question is known by its values, so no rewording opens it again."""
+    """The subject of a finding's question: its values, so that no rewording opens it again."""
     return json.dumps(values, ensure_ascii=False, sort_keys=True)
 
 
 def values_in(code: str, subject: str, answer: str) -> Values | None:
-    """None if that answer's question did not come from one finding."""
+    """The reverse of `subject_of`. None if that answer's question did not come from one finding."""
     return json.loads(subject) if subject and (code == FIELD_SIZE or answer in ("yes", "no")) else None
 
 
@@ -110,7 +110,7 @@ _DISQUALIFIED = "Disqualified, withdrawn or not eligible: it earns nothing, but 
 
 
 def _of_member(entrants: Sequence[Entrant], numbers: Sequence[int], who: Member, doubt: Doubt, read: Member) -> Choice:
-    """One for all the rows that name them, as a closed account's stand-in name can be in several."""
+    """Who a member is. One choice for all rows that name them, as a closed account's stand-in can be in several."""
     key = account_key(who)
 
     def as_a(role: Role, disqualified: bool = False) -> Rewrite:
@@ -136,6 +136,8 @@ def _of_member(entrants: Sequence[Entrant], numbers: Sequence[int], who: Member,
 
 
 def _of_entrant(entrant: Entrant, number: int, doubt: Doubt, read: Entrant) -> Choice:
+    """Whether an entrant played, withdrew or only filled in."""
+
     def becomes(role: Role = Role.PLAYER, seat: int | None = None, disqualified: bool = False) -> Rewrite:
         def change(entrant: Entrant) -> Entrant:
             members = [
@@ -171,6 +173,8 @@ def _of_entrant(entrant: Entrant, number: int, doubt: Doubt, read: Entrant) -> C
 
 
 def _of_places(numbers: Sequence[int], doubt: Doubt) -> Choice:
+    """Which of two columns holds the places."""
+
     def settled(by_other: bool) -> Rewrite:
         def change(entrant: Entrant) -> Entrant:
             left = _without(entrant.doubts, doubt)
@@ -187,23 +191,20 @@ def _of_places(numbers: Sequence[int], doubt: Doubt) -> Choice:
     return Choice(question(Unsure.PLACE, text=excerpt(doubt.text)), folded(doubt.text), "ranking", options)
 
 
-def _is_marked(entrant: Entrant) -> bool:
-    return bool(entrant.doubts) or any(map(_DOUBTS, entrant.members))
-
-
 def has_doubts(ranking: Ranking) -> bool:
     entrants = ranking.entrants
-    return any(map(_DOUBTS, entrants)) or any(map(_DOUBTS, chain.from_iterable(map(_MEMBERS, entrants))))
+    return any(one.doubts for one in entrants) or any(who.doubts for one in entrants for who in one.members)
 
 
 def marked_in(ranking: Ranking, read: Ranking, answered: Container[str] = ()) -> Iterator[Choice]:
-    """Those that the reader marked on entrants and members, best place first. `read` is before any mend."""
+    """A choice for each doubt that the reader marked, best place first. `read` is the ranking before any mend."""
     entrants = ranking.entrants
-    marked = [n for n, entrant in enumerate(entrants) if _is_marked(entrant)] if has_doubts(ranking) else []
+    if not has_doubts(ranking):
+        return
     columns: dict[Doubt, list[int]] = defaultdict(list)
     people: dict[tuple[str, str, str], tuple[list[int], Member, Doubt, Member]] = {}
     choices = []
-    for number in sorted(marked, key=lambda n: entrants[n].place or len(entrants)):
+    for number in sorted(range(len(entrants)), key=lambda n: entrants[n].place or len(entrants)):
         entrant = entrants[number]
         for doubt in entrant.doubts:
             if doubt.code is Unsure.PLACE:
@@ -224,6 +225,8 @@ def marked_in(ranking: Ranking, read: Ranking, answered: Container[str] = ()) ->
 
 
 def of_deceased(entrant: Entrant, number: int, who: Member) -> Choice:
+    """Who played under the id of a player who had died."""
+
     def as_guest(entrant: Entrant) -> Entrant:
         members = (one._replace(role=Role.UNNAMED) if one[:2] == who[:2] else one for one in entrant.members)
         return entrant._replace(members=tuple(members))
@@ -237,6 +240,8 @@ def of_deceased(entrant: Entrant, number: int, who: Member) -> Choice:
 
 
 def against_scores(found: Finding) -> Choice:
+    """Whether the places or the scores give the ranking."""
+
     def by_score(ranking: Ranking) -> Ranking:
         return replace(ranking, entrants=tuple(placed_by_score(ranking.entrants)))
 
@@ -248,7 +253,7 @@ def against_scores(found: Finding) -> Choice:
 
 
 def of_boards(ranking: Ranking, found: Sequence[Finding]) -> Choice:
-    """One for all that is said of the boards, by the file and by the notification."""
+    """How many boards were played. One choice for all that the file and the notification say."""
 
     def playing(boards: int) -> Option:
         return Option(str(boards), f"{boards} boards", lambda ranking: replace(ranking, boards=boards))
@@ -259,6 +264,8 @@ def of_boards(ranking: Ranking, found: Sequence[Finding]) -> Choice:
 
 
 def of_field_size(found: Finding) -> Choice:
+    """Whether the file lists the whole field."""
+
     def sized(size: int) -> Option:
         def rewrite(ranking: Ranking) -> Ranking:
             return replace(ranking, entrants=tuple(entrant._replace(field_size=size) for entrant in ranking.entrants))
@@ -285,7 +292,7 @@ _AS_READ = ("as-read", "Yes, these awards are right", "No, the file must be mend
 
 
 def yes_or_no(found: Finding) -> Choice:
-    """The other reading is none that we can score: the result is then not to be posted."""
+    """For a doubt whose other reading we cannot score: after a no, the result is not to be posted."""
     asks, yes, no = _YES_OR_NO.get(found.code, _AS_READ)
     options = [Option("yes", yes, as_read), Option("no", no, None)]
     subject = "" if found.code == "same-ranking" else subject_of(found.values)  # it names whichever twin it found first

@@ -19,6 +19,8 @@ class Level(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """An error, a question or a warning: a code, with the values from which its words are made."""
+
     code: str
     level: Level
     values: Values = field(hash=False)  # as JSON can hold them. `wordings.py` makes its words of them
@@ -37,6 +39,7 @@ class Finding:
         return list(self.values.get("numbers", ()))
 
     def ending(self, then: str, level: Level) -> "Finding":
+        """The same at another level, closed by one of the `ENDINGS` in `wordings.py`."""
         return replace(self, level=level, values={**self.values, "then": then})
 
     def __str__(self) -> str:
@@ -44,17 +47,20 @@ class Finding:
 
 
 def error(code: str, said: str, where: str = "", **about: str) -> Finding:
-    """No error is stored, so it brings its own words. Those of one code that are `about` something are said as one."""
+    """A fault that stops a result. None is stored, so it brings its own words.
+
+    Those of one code that are `about` something are said as one.
+    """
     return Finding(code, Level.ERROR, {"said": said, **about}, where)
 
 
 def warning(code: str, said: str = "", where: str = "", **values: object) -> Finding:
-    """Only one that is never stored with a result may bring its own words."""
+    """Something to look at, worded in `wordings.py`. Only one that is never stored may bring its own words."""
     return Finding(code, Level.WARNING, {"said": said, **values} if said else values, where)
 
 
 def question(code: str, *, where: str = "", **values: object) -> Finding:
-    """It states the doubt; `doubts.py` adds what is asked. It is only a warning where no award depends on it."""
+    """A doubt, worded in `wordings.py`. `doubts.py` adds what is asked. If no award depends on it, it only warns."""
     return Finding(code, Level.QUESTION, values, where)
 
 

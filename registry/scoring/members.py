@@ -21,12 +21,12 @@ class StatedMember(Member):
 
 
 def with_stated_role(who: Member, role: Role) -> Member:
-    """A guest without an id played, but is still nobody whom we could pay."""
+    """The member with a role that was given outright. A guest without an id is still nobody whom we could pay."""
     return who if role is Role.PLAYER and who.role is Role.UNNAMED else StatedMember(*who[:3], role)
 
 
 def doubted(who: Member, code: Unsure, text: str, role: Role | None = None) -> Member:
-    """`role` is the likelier one."""
+    """The member with a doubt marked on them. `role` is the likelier one."""
     return who._replace(role=role or who.role, doubts=tuple(dict.fromkeys((*who.doubts, Doubt(code, text)))))
 
 
@@ -54,6 +54,7 @@ def real_id(written: str) -> str:
 
 
 def member(written_id: str, name: str, country: str = "") -> Member:
+    """Whom a file's id and name stand for: a player, a robot, a fill-in or a guest, with a doubt if unsure."""
     player_id, name = real_id(written_id), name.strip()
     if name and not player_id.strip("?"):  # on their own, question marks may be a name whose letters were lost
         player_id = ""
@@ -123,7 +124,7 @@ def key_of(player_id: str, name: str) -> str:
 
 
 def is_only_the_id(name: str, player_id: str) -> bool:
-    """Platforms put the user name where they have no other."""
+    """Whether the name only repeats the id. Platforms put the user name where they have no other."""
     return bool(player_id) and caseless(real_id(name)) == caseless(player_id)
 
 
@@ -132,11 +133,12 @@ def with_id(who: Member, player_id: str) -> Member:
 
 
 def typed_key(player_id: str, name: str = "") -> str:
-    """For finding a stored account. An id that no table could give, such as the user name “guest”, counts too."""
+    """The account key of an id that someone typed. One that no table could give, such as “guest”, counts too."""
     return account_key(Member(real_id(player_id) or player_id.strip(), name.strip()))
 
 
 def label(who: Member) -> str:
+    """A member as pages and messages name them."""
     return f"{who.name} ({who.id})" if who.id and who.name and who.id != who.name else who.name or who.id
 
 

@@ -1,4 +1,7 @@
-"""A mend follows the people whom it was made for, through any new reading or version of the file."""
+"""Mends: the edits that a person makes to a ranking, such as a disqualification.
+
+An edit follows the people whom it was made for, through any new reading or version of the file.
+"""
 
 import json
 import re
@@ -24,7 +27,12 @@ class Verb(StrEnum):
     DISTINCT = "distinct"  # the member is none of the known players of that name
 
 
+_OF_ENTRANT = (Verb.DISQUALIFY, Verb.REINSTATE, Verb.ADD)
+
+
 class Edit(NamedTuple):
+    """One mend of one entrant."""
+
     verb: str
     entrant: int  # positions in the ranking, from 0
     member: int = 0
@@ -41,76 +49,23 @@ class Edit(NamedTuple):
 
 
 class ChangeNote(NamedTuple):
+    """Something that was changed, in words, beside what was there before. It is only for showing."""
+
     code: str
     where: str
     before: str
     after: str
 
 
-def edited(entrant: Entrant, edit: Edit) -> tuple[Entrant, str, str]:
-    if edit.verb == Verb.DISQUALIFY:
-        return (
-            entrant._replace(disqualified=True),
-            f"{lineup(entrant)}, place {entrant.place}",
-            "Disqualified",
-        )
-    if edit.verb == Verb.REINSTATE:
-        return (
-            entrant._replace(disqualified=False),
-            f"{lineup(entrant)}, disqualified",
-            f"Place {entrant.place}",
-        )
-    if edit.verb == Verb.ADD:
-        added = member(edit.id, edit.name)
-        return entrant._replace(members=(*entrant.members, added)), lineup(entrant), f"Added {label(added)}"
-    members = list(entrant.members)
-    who = members[edit.member]
-    if edit.verb == Verb.FILL_IN:
-        members[edit.member], after = who._replace(role=Role.FILL_IN, doubts=()), "A fill-in, who earns nothing"
-    elif edit.verb == Verb.COUNTED:
-        members[edit.member], after = who._replace(role=Role.COUNTED), "Nothing is posted: it is in the opening balance"
-    elif edit.verb == Verb.IDENTIFY:
-        # A country in the file belongs to the name beside it.
-        new = member(edit.id, edit.name or who.name, "" if edit.name not in ("", who.name) else who.country)
-        members[edit.member], after = (
-            new if who.role is Role.UNNAMED else new._replace(role=who.role, doubts=who.doubts),
-            f"Is {label(new)}",
-        )
-    else:
-        after = "Is not the known player of that name"
-    return entrant._replace(members=tuple(members)), label(who), after
-
-
-_OF_ENTRANT = (Verb.DISQUALIFY, Verb.REINSTATE, Verb.ADD)
-
-
 class Outcome(NamedTuple):
+    """What came of one edit."""
+
     placed: Edit | None = None  # with its people as this ranking has them; None if they are not in it
     change: ChangeNote | None = None  # None too if the ranking already says so
 
 
-def anchored(edit: Edit, entrant: Entrant) -> Edit:
-    return edit._replace(people=tuple(who._replace(doubts=()) for who in entrant.members), where=entrant.where)
-
-
-def mend_key(edit: Edit) -> str:
-    return digest(*edit._replace(people=()), *map(label, edit.people))
-
-
-def subjects(edit: Edit) -> tuple[Member, ...]:
-    """The whole entrant, or the one member that it is about."""
-    return edit.people if edit.verb in _OF_ENTRANT else edit.people[edit.member : edit.member + 1]
-
-
-def wish(edit: Edit) -> ChangeNote:
-    """What it asks for, where it makes no change that could describe it."""
-    return ChangeNote(
-        edit.verb, "", ", ".join(map(label, subjects(edit))), WISHES[edit.verb].format(new=label(edit.new))
-    )
-
-
 def mend(ranking: Ranking, edits: Iterable[Edit]) -> tuple[Ranking, list[Outcome]]:
-    """With what came of each edit, in their order."""
+    """The ranking with the edits made, and what came of each, in their order."""
     entrants, outcomes = list(ranking.entrants), []
     for edit in edits:
         if (placed := _placed(edit, entrants)) is None:
@@ -124,7 +79,54 @@ def mend(ranking: Ranking, edits: Iterable[Edit]) -> tuple[Ranking, list[Outcome
     return (replace(ranking, entrants=tuple(entrants)) if changed else ranking), outcomes
 
 
+def edited(entrant: Entrant, edit: Edit) -> tuple[Entrant, str, str]:
+    """The entrant with the edit made, and how it reads before and after."""
+    if edit.verb == Verb.DISQUALIFY:
+        return entrant._replace(disqualified=True), f"{lineup(entrant)}, place {entrant.place}", "Disqualified"
+    if edit.verb == Verb.REINSTATE:
+        return entrant._replace(disqualified=False), f"{lineup(entrant)}, disqualified", f"Place {entrant.place}"
+    if edit.verb == Verb.ADD:
+        added = member(edit.id, edit.name)
+        return entrant._replace(members=(*entrant.members, added)), lineup(entrant), f"Added {label(added)}"
+    members = list(entrant.members)
+    who = members[edit.member]
+    if edit.verb == Verb.FILL_IN:
+        members[edit.member], after = who._replace(role=Role.FILL_IN, doubts=()), "A fill-in, who earns nothing"
+    elif edit.verb == Verb.COUNTED:
+        members[edit.member], after = who._replace(role=Role.COUNTED), "Nothing is posted: it is in the opening balance"
+    elif edit.verb == Verb.IDENTIFY:
+        # A country in the file belongs to the name beside it.
+        new = member(edit.id, edit.name or who.name, "" if edit.name not in ("", who.name) else who.country)
+        members[edit.member] = new if who.role is Role.UNNAMED else new._replace(role=who.role, doubts=who.doubts)
+        after = f"Is {label(new)}"
+    else:
+        after = "Is not the known player of that name"
+    return entrant._replace(members=tuple(members)), label(who), after
+
+
+def anchored(edit: Edit, entrant: Entrant) -> Edit:
+    """The edit with its entrant's people and row, by which it finds them again."""
+    return edit._replace(people=tuple(who._replace(doubts=()) for who in entrant.members), where=entrant.where)
+
+
+def mend_key(edit: Edit) -> str:
+    return digest(*edit._replace(people=()), *map(label, edit.people))
+
+
+def subjects(edit: Edit) -> tuple[Member, ...]:
+    """Whom an edit is about: the whole entrant, or one member."""
+    return edit.people if edit.verb in _OF_ENTRANT else edit.people[edit.member : edit.member + 1]
+
+
+def wish(edit: Edit) -> ChangeNote:
+    """What an edit asks for, in words, for where it has made no change that could describe it."""
+    return ChangeNote(
+        edit.verb, "", ", ".join(map(label, subjects(edit))), WISHES[edit.verb].format(new=label(edit.new))
+    )
+
+
 def _needless(edit: Edit, entrant: Entrant) -> bool:
+    """Whether the entrant already is as the edit would make it."""
     if edit.verb == Verb.ADD:
         return account_key(member(edit.id, edit.name)) in map(account_key, entrant.members)
     if edit.verb == Verb.IDENTIFY:
@@ -133,7 +135,10 @@ def _needless(edit: Edit, entrant: Entrant) -> bool:
 
 
 def _likeness(meant: Member, who: Member, same_row: bool) -> int:
-    """In the row that it was made for, other columns or another encoding may have changed the id or the letters."""
+    """How surely this is the member who was meant, from 0 to 4.
+
+    In the row that the edit was made for, other columns or another encoding may have changed the id or the letters.
+    """
     if meant[:2] == who[:2]:
         return 4
     if meant.id and who.id:
@@ -159,7 +164,7 @@ def _best(scores: Sequence[int], usual: int = -1) -> int | None:
 
 
 def _placed(edit: Edit, entrants: Sequence[Entrant]) -> Edit | None:
-    """With the positions that its people have now."""
+    """The edit with the positions that its people have now. None if they are not in the ranking."""
     if not edit.people:
         there = edit.entrant < len(entrants) and edit.member < max(1, len(entrants[edit.entrant].members))
         return edit if there else None
@@ -174,11 +179,13 @@ def _placed(edit: Edit, entrants: Sequence[Entrant]) -> Edit | None:
 
 
 def _subject(edit: Edit) -> list[Member]:
-    """As they were, or else as a new version that has the right id would list them."""
+    """The member whom an edit is about: as they were, or else as a new file with the right id would list them."""
     return [edit.people[edit.member], *([Member(edit.id, "")] if edit.verb == Verb.IDENTIFY else [])]
 
 
 def _entrant(edit: Edit, entrants: Sequence[Entrant]) -> int | None:
+    """The position of the one entrant that fits the edit's people best."""
+
     def has(entrant: Entrant, meant: Member) -> bool:
         return any(_likeness(meant, who, False) for who in entrant.members)
 

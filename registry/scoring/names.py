@@ -1,4 +1,8 @@
-"""Comparing names without regard to case, accents or word order."""
+"""Comparing names, in two ways. Both give keys that are stored, so a change of either needs a migration.
+
+`name_key` sets aside case, accents and word order: it says who is a namesake. `same_name` and the index words also set
+aside the script and the gaps between words: they serve search, likely duplicates and erasure.
+"""
 
 import re
 import unicodedata
@@ -8,19 +12,24 @@ from itertools import pairwise
 
 from anyascii import anyascii
 
+WORD = re.compile(r"[^\W_]+")
+KEY_MARK = "="  # begins a `spelling_key`, so that it can share an index with words
 # Letters that Unicode does not take apart into a plain letter and an accent.
 _PLAIN = str.maketrans(
     {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "æ": "ae", "œ": "oe", "ħ": "h", "ŧ": "t"}
     | {"'": "", "’": ""}
 )
-_WORD = re.compile(r"[^\W_]+")
+_WITHIN_PART = re.compile(r"[^\w\s,;./]+")
+# How German and Nordic letters are written without their marks: ü is "ue" or "u", and å is "aa" or "a".
+_SPELT_OUT = re.compile(r"(?<=a)a+e*|(?<=[aou])e+")
 
 
 def words(name: str) -> list[str]:
+    """Its words, in lower case and without accents."""
     if name.isascii():
-        return _WORD.findall(name.lower().replace("'", ""))
+        return WORD.findall(name.lower().replace("'", ""))
     letters = unicodedata.normalize("NFKD", name.casefold()).casefold().translate(_PLAIN)
-    return _WORD.findall("".join(c for c in letters if not unicodedata.category(c).startswith("M")))
+    return WORD.findall("".join(c for c in letters if not unicodedata.category(c).startswith("M")))
 
 
 def name_key(name: str) -> str:
@@ -38,16 +47,8 @@ def very_different(one: str, other: str) -> bool:
     return SequenceMatcher(None, name_key(one), name_key(other)).ratio() < 0.7
 
 
-WORD = re.compile(r"[^\W_]+")
-_WITHIN_PART = re.compile(r"[^\w\s,;./]+")
-KEY_MARK = "="  # begins a `spelling_key`, so that it can share an index with words
-
-# How German and Nordic letters are written without their marks: ü is "ue" or "u", and å is "aa" or "a".
-_SPELT_OUT = re.compile(r"(?<=a)a+e*|(?<=[aou])e+")
-
-
 def _plain(name: str) -> str:
-    """Chinese, Japanese and Korean stay as they are: many different names sound alike."""
+    """In lower-case Latin letters. Chinese, Japanese and Korean stay as they are: many names sound alike."""
     if name.isascii():
         return name.lower()
     letters = unicodedata.normalize("NFKC", name)
@@ -69,7 +70,7 @@ def run_together(name: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _parts(name: str) -> tuple[str, ...]:
-    """A hyphen or an apostrophe does not end one."""
+    """Its folded words, where a hyphen or an apostrophe does not end one."""
     return tuple(_fold(" ".join(WORD.findall(_WITHIN_PART.sub("", _plain(name))))).split())
 
 
@@ -86,11 +87,12 @@ def _spells(text: str, parts: tuple[str, ...]) -> bool:
 
 
 def same_name(one: str, other: str) -> bool:
-    """Whatever the accents, the script, the order of the words and the gaps between them."""
+    """Whether they are one name, whatever the accents, the script, the order of the words and their gaps."""
     first, second = _parts(one)[:8], _parts(other)[:8]
     return bool(first) and (_spells("".join(first), second) or _spells("".join(second), first))
 
 
 def index_words(name: str, player_ref: str = "") -> set[str]:
+    """The words under which a search finds an account."""
     found = {*folded_words(name), *run_together(name), spelling_key(name), *folded_words(player_ref)}
     return {word[:40] for word in found if word}

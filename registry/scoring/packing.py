@@ -61,7 +61,7 @@ def digest(*parts: object) -> str:
 
 
 def places_digest(entrants: Sequence[Entrant], ranks: Sequence[int | None]) -> str:
-    """Of who came where. Row order does not matter."""
+    """A digest of who came where. Row order does not matter."""
     lines = [
         f"{entrant.field}\t{None if entrant.disqualified else rank}\t{account_key(who)}"
         for entrant, rank in zip(entrants, ranks, strict=True)
@@ -72,11 +72,12 @@ def places_digest(entrants: Sequence[Entrant], ranks: Sequence[int | None]) -> s
 
 
 def awards_digest(paid: Iterable[Award], end_date: dt.date | None) -> str:
+    """A digest of who is paid what, and for which day."""
     return digest(end_date, *sorted((account_key(award.member), award.points) for award in paid))
 
 
 def outcome_digest(placings: Sequence[Placing], end_date: dt.date | None) -> str:
-    """Of everyone's place and points, and their date."""
+    """A digest of everyone's place and points, and their date."""
     lines = [f"{at.entrant.field} {at.place} {points} {account_key(who)}" for who, at, points in awards(placings)]
     return digest(end_date, *sorted(lines))
 

@@ -21,18 +21,24 @@ _EXTREMES = ({"player"}, {"fill-in", "no-show"}, {"guest"}, {"absent"}, {"disqua
 
 
 class Ask(Enum):
+    """Which doubts become questions."""
+
     WHAT_MATTERS = auto()
     OF_ENTRANTS = auto()  # not about the scores, where a result is already posted against them
     EVERYTHING = auto()  # also the doubts on which no award depends
 
 
 class Answer(NamedTuple):
+    """One answer to a question, with the awards that it would give."""
+
     value: str
     label: str
     awards: list[Award] | None  # the paid ones, with the other questions as they stand; None if nothing is posted
 
 
 class Question(NamedTuple):
+    """A choice as a person is asked it, with the answer that they have given, if any."""
+
     key: str
     asked: Finding
     answers: list[Answer]  # the likelier first
@@ -153,7 +159,7 @@ class Asking:
         self.placings = self._place(self.ranking)
 
     def _with(self, others: Mapping[int, Option]) -> Ranking:
-        """With these options, by their choices' positions, beside the answers given."""
+        """The ranking with the answers given, and these `others` too, which are by their choices' positions."""
         ranking = self._as_read
         for _, option in sorted({**self._given, **others}.items()):
             ranking = option.rewrite(ranking) if option.rewrite else ranking
@@ -166,6 +172,7 @@ class Asking:
         return _asked(self._choices[n], self._answers, lambda option: self._paid_with({n: option}))
 
     def _questions(self) -> Iterator[Question]:
+        """The choices that are answered, and those on which an award depends. Some others become warnings."""
         paid = {award.placing.number for award in self._paid}
         last_paid = max((award.placing.entrant.place or 0 for award in self._paid), default=0)
         of_entrants, low_notes = [], []

@@ -1,4 +1,4 @@
-"""What every reader returns, whatever the format."""
+"""The plain values of a result: the ranking that every reader returns, and the placings and awards made of it."""
 
 import datetime as dt
 from bisect import bisect_left
@@ -18,6 +18,8 @@ class Kind(StrEnum):
 
 
 class Role(StrEnum):
+    """What a member is to the awards. Only a player earns."""
+
     PLAYER = "player"
     ROBOT = "robot"
     FILL_IN = "fill-in"
@@ -27,8 +29,12 @@ class Role(StrEnum):
     NO_SHOW = "no-show"  # of an entrant that played no board, and so is no entrant
 
 
+PEOPLE = (Role.PLAYER, Role.ABSENT, Role.COUNTED)  # those who get an award, if only one of nothing
+_ENTER = (*PEOPLE, Role.UNNAMED)
+
+
 class Unsure(StrEnum):
-    """What a reader could not make out. `questions.py` has the answers to each."""
+    """What a reader could not make out. `doubts.py` has the answers to each."""
 
     NOTE = "note-unknown"  # a status or a note that we do not know, on an entrant or a member
     PERSON = "person-unclear"  # a member who may be a player, or a robot, a fill-in or nobody in particular
@@ -46,6 +52,8 @@ class Doubt(NamedTuple):
 
 
 class Member(NamedTuple):
+    """One person, robot or empty seat in an entrant."""
+
     id: str  # the organiser's id for the player; empty where the file has no real one
     name: str
     country: str = ""  # as written in the file
@@ -87,7 +95,7 @@ class Ranking:
 
     @property
     def field_size(self) -> int | None:
-        """As stated. The entrants carry it, so that whoever places them gets the same awards."""
+        """The size that was stated for the field. The entrants carry it, so any placing of them pays the same."""
         return (self.entrants and self.entrants[0].field_size) or None
 
 
@@ -106,6 +114,8 @@ class Hints:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
+    """What a reader made of a file."""
+
     ranking: Ranking | None  # None when nothing could be read; the findings then say why
     findings: tuple[Finding, ...] = ()
     format: str = ""
@@ -115,12 +125,9 @@ class Reading:
     headings: tuple[tuple[str, str, tuple[str, ...]], ...] = ()
 
 
-PEOPLE = (Role.PLAYER, Role.ABSENT, Role.COUNTED)
-_ENTER = (*PEOPLE, Role.UNNAMED)
-_PLAYER = Role.PLAYER
-
-
 class Placing(NamedTuple):
+    """Where an entrant finished, and what that is worth."""
+
     entrant: Entrant
     number: int  # the entrant's position in the ranking, from 0
     place: int | None  # after any moving up; None if disqualified
@@ -130,15 +137,17 @@ class Placing(NamedTuple):
 
 
 class Award(NamedTuple):
+    """What one member of an entrant gets."""
+
     member: Member
     placing: Placing
     points: int
 
 
 def is_entrant(entrant: Entrant) -> bool:
-    """Robots and fill-ins on their own are no entrant."""
+    """Whether it counts in its field. Robots and fill-ins on their own do not."""
     members = entrant.members
-    return bool(members) and (members[0].role is _PLAYER or any(who.role in _ENTER for who in members))
+    return bool(members) and (members[0].role is Role.PLAYER or any(who.role in _ENTER for who in members))
 
 
 def is_ranked(entrant: Entrant) -> bool:
@@ -156,9 +165,9 @@ def ranks(entrants: Sequence[Entrant]) -> list[int | None]:
 
 
 def awards(placings: Iterable[Placing]) -> list[Award]:
-    """One for each person, unpaid ones too. Each gets the entrant's whole award."""
+    """An award for each person, unpaid ones too. Each player gets the entrant's whole award."""
     return [
-        Award(who, placing, placing.points if who.role is _PLAYER else 0)
+        Award(who, placing, placing.points if who.role is Role.PLAYER else 0)
         for placing in placings
         for who in placing.entrant.members
         if who.role in PEOPLE
@@ -197,4 +206,5 @@ _FACTS: dict[str, Callable[[Any], Any]] = {"event": str, "end_date": dt.date.fro
 
 
 def stated_from(packed: Mapping[str, Any]) -> Stated:
+    """The reverse of `Stated.packed`."""
     return Stated(**{name: _FACTS.get(name, int)(value) for name, value in packed.items()})

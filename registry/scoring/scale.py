@@ -1,4 +1,4 @@
-"""The scale of points: what each place is worth."""
+"""The scale of points: what each place is worth, and how tied entrants share theirs."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -48,6 +48,8 @@ class Rules:
 
 
 class Band(NamedTuple):
+    """The lengths of event that share one first place."""
+
     fewest_boards: int
     most_boards: int | None
     first_place: int  # whole points
@@ -68,11 +70,13 @@ def bands_from(steps: Sequence[Step]) -> tuple[Band, ...]:
 
 @dataclass(frozen=True, slots=True)
 class Scale:
+    """What each place of one event is worth, before ties and rounding."""
+
     places: tuple[int, ...]  # exact hundredths from first place down; empty if the event is too short
     rounding: Rounding = Rounding.NEAREST
 
     def paid(self, entrants: int) -> tuple[int, ...]:
-        """Only the top half of a field is paid."""
+        """The points of the places that a field of this size pays: only its top half."""
         return self.places[: entrants // 2]
 
     def rounded(self) -> list[int]:

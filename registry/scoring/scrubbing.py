@@ -1,15 +1,15 @@
-"""Takes an erased person out of rankings and free text."""
+"""Takes an erased person's names and ids out of free text, findings and the notes of changes."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from registry.scoring.findings import Finding
 from registry.scoring.mends import ChangeNote
 from registry.scoring.names import folded_words, same_name, spelling_key
-from registry.scoring.ranking import Doubt, Entrant, Member, Ranking
+from registry.scoring.ranking import Member
 from registry.scoring.wordings import OUR_OWN
 
 ERASED = "[erased]"
@@ -19,7 +19,7 @@ _LATIN = r"[a-z0-9\u00c0-\u024f]"
 
 
 def is_wide(letter: str) -> bool:
-    """Chinese, Japanese and Korean are written without a gap around a name."""
+    """Whether it is Chinese, Japanese or Korean, which are written without a gap around a name."""
     return unicodedata.east_asian_width(letter) == "W"
 
 
@@ -49,15 +49,19 @@ class Scrub:
 
     def __call__(self, text: str) -> str:
         text = self._pattern.sub(ERASED, text)
-        found, n, spans = list(_WORD.finditer(text)) if self._may_be_in(text) else [], 0, []
-        while n < len(found):
-            stretches = ((found[n].start(), last.end()) for last in reversed(found[n : n + _MOST_WORDS]))
-            span = next((span for span in stretches if self._is_name(text[span[0] : span[1]])), None)
-            spans += [span] if span else []
-            n += len(_WORD.findall(text[span[0] : span[1]])) if span else 1
+        spans = list(self._other_spellings(text)) if self._may_be_in(text) else []
         for start, end in reversed(spans):
             text = text[:start] + ERASED + text[end:]
         return text
+
+    def _other_spellings(self, text: str) -> Iterator[tuple[int, int]]:
+        """The start and the end of each longest run of words that is one of the names."""
+        words, done = list(_WORD.finditer(text)), 0
+        for n, first in enumerate(words):
+            for last in reversed(words[n : n + _MOST_WORDS]):
+                if first.start() >= done and self._is_name(text[first.start() : last.end()]):
+                    done = last.end()
+                    yield first.start(), done
 
     def _may_be_in(self, text: str) -> bool:
         """A quick look, since an erasure reads every reason and warning."""
@@ -69,25 +73,8 @@ class Scrub:
         return any(key == known and same_name(text, name) for name, known in self._names.items())
 
     def file_name(self, name: str) -> str:
+        """A file's or a team's name goes altogether if it has any word of theirs."""
         return "" if self.words & set(folded_words(name)) else self(name)[:200]
-
-    def findings(self, findings: Iterable[Finding]) -> list[Finding]:
-        return in_findings(self, findings)
-
-    def changes(self, changes: Iterable[ChangeNote]) -> list[ChangeNote]:
-        return in_changes(self, changes)
-
-
-def in_notes(scrub: Callable[[str], str], entrant: Entrant) -> Entrant:
-    """The notes that are in doubt, such as “playing for Bo Ek”."""
-
-    def scrubbed(doubts: tuple[Doubt, ...]) -> tuple[Doubt, ...]:
-        return tuple(doubt._replace(text=scrub(doubt.text)) for doubt in doubts)
-
-    if not (entrant.doubts or any(who.doubts for who in entrant.members)):
-        return entrant
-    members = tuple(who._replace(doubts=scrubbed(who.doubts)) for who in entrant.members)
-    return entrant._replace(members=members, doubts=scrubbed(entrant.doubts))
 
 
 def in_findings(scrub: Callable[[str], str], findings: Iterable[Finding]) -> list[Finding]:
@@ -95,7 +82,7 @@ def in_findings(scrub: Callable[[str], str], findings: Iterable[Finding]) -> lis
 
 
 def in_values(scrub: Callable[[str], str], values: Any) -> Any:
-    """Each text in a finding's values, but for our own words and dates, which its wording needs as they are."""
+    """Scrubs each text in a finding's values, but for our own words and dates, which its wording needs whole."""
     if isinstance(values, dict):
         return {name: one if name in OUR_OWN else in_values(scrub, one) for name, one in values.items()}
     if isinstance(values, list):
@@ -105,29 +92,3 @@ def in_values(scrub: Callable[[str], str], values: Any) -> Any:
 
 def in_changes(scrub: Callable[[str], str], changes: Iterable[ChangeNote]) -> list[ChangeNote]:
     return [ChangeNote(change.code, *map(scrub, change[1:])) for change in changes]
-
-
-def with_stand_ins(
-    ranking: Ranking, stand_in: Callable[[Member], Member | None], erase: bool = True
-) -> tuple[Ranking, list[Member]]:
-    """The ranking with erased members replaced, and those members as they were written."""
-    entrants, found = list(ranking.entrants), []
-    for number, entrant in enumerate(entrants):
-        others = [stand_in(who) for who in entrant.members]
-        if any(others):
-            erased = [who for who, other in zip(entrant.members, others, strict=True) if other]
-            found += erased
-            scrub = Scrub(erased)
-            pairs = zip(entrant.members, others, strict=True)
-            entrants[number] = entrant._replace(
-                members=tuple(
-                    other._replace(role=who.role, doubts=who.doubts) if other else who for who, other in pairs
-                ),
-                # Teams are often named after their captain.
-                team=scrub.file_name(entrant.team) if erase else entrant.team,
-                where=scrub(entrant.where) if erase else entrant.where,
-            )
-    if found and erase:
-        scrub = Scrub(found)
-        entrants = [in_notes(scrub, entrant) for entrant in entrants]
-    return (replace(ranking, entrants=tuple(entrants)) if found else ranking), found
