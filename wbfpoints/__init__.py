@@ -1,3 +1,3 @@
-"""Wiring only: settings, URLs, the Celery app and the command line."""
+"""What spans every app: settings, URLs, the list of desk pages, the commands, backups and the demo."""
 
 __version__ = "3.0.0"

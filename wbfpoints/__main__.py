@@ -1,3 +1,5 @@
+"""`python -m wbfpoints COMMAND`."""
+
 from wbfpoints.cli import main
 
 main()

@@ -1,3 +1,5 @@
+"""The API under `/api/v1/`, put together from each subject's router."""
+
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 

@@ -1,3 +1,5 @@
+"""Connects the desk's pages and Celery once Django has loaded the models."""
+
 import gc
 
 from django.apps import AppConfig

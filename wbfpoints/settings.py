@@ -1,3 +1,5 @@
+"""Django's settings. docs/commands.md lists the variables that change them."""
+
 import os
 from pathlib import Path
 from urllib.parse import urlsplit

@@ -1,12 +1,19 @@
+"""Every address of the site, with the organisers' portal in full, since its pages come from several subjects."""
+
 from django.contrib import admin
 from django.urls import include, path, register_converter
 from django.urls.converters import IntConverter
 from django.views.generic import TemplateView
 
+from registry.events import portal as events
+from registry.organisers import portal as organisers
 from registry.organisers.applications import apply
 from registry.web import errors, languages
 from registry.web.errors import API_PATH
 from titles.reports.pages import own_report
+from titles.results import portal as results
+from titles.results import portal_preview as previews
+from titles.results import portal_upload as uploads
 from titles.rosters.pages import roster
 from wbfpoints.api import api
 from wbfpoints.health import deep_health, healthz
@@ -20,6 +27,34 @@ class NumberConverter(IntConverter):
 
 register_converter(NumberConverter, "number")
 
+portal = [
+    path("", events.home, name="home"),
+    path("events/", events.event_list, name="events"),
+    path("events/new/", events.notify, name="notify"),
+    path("events/table/", events.table_of_points, name="table"),
+    path("events/<number:pk>/", events.event, name="event"),
+    path("events/<number:pk>/cancel/", events.cancel, name="cancel"),
+    path("events/<number:pk>/upload/", uploads.upload, name="upload-for"),
+    path("events/<number:pk>/move/", events.move, name="move"),
+    path("events/<number:pk>/move/withdraw/", events.withdraw_move, name="withdraw-move"),
+    path("series/new/", events.notify_series, name="notify-series"),
+    path("series/<number:pk>/", events.series_page, name="series"),
+    path("series/<number:pk>/cancel/", events.cancel_series, name="cancel-series"),
+    path("tokens/", organisers.token_list, name="tokens"),
+    path("tokens/walk-through/", organisers.guide, name="guide"),
+    path("tokens/<number:pk>/revoke/", organisers.revoke, name="revoke"),
+    path("upload/", uploads.upload, name="upload"),
+    path("upload/<uuid:pk>/", previews.preview, name="preview"),
+    path("upload/<uuid:pk>/entrants/<number:number>/", previews.entrant, name="entrant"),
+    path("uploads/<uuid:pk>/", uploads.batch, name="batch"),
+    path("results/blank.csv", results.blank, name="blank"),
+    path("results/<number:pk>/", results.result, name="result"),
+    path("results/<number:pk>/answer/", results.answer, name="answer"),
+    path("results/<number:pk>/original/", results.original, name="original"),
+    path("results/<number:pk>/take-back/", results.take_back, name="take-back"),
+    path("results/<number:pk>/withdraw/", results.withdraw, name="withdraw"),
+]
+
 urlpatterns = [
     path("", include("titles.urls")),
     path("apply/", apply, name="apply"),
@@ -32,7 +67,7 @@ urlpatterns = [
     path("organiser/roster/", roster, name="roster"),
     path("organiser/report/", own_report, name="own-report"),
     path("organiser/report.xlsx", own_report, {"download": True}, name="own-report-xlsx"),
-    path("organiser/", include("wbfpoints.portal_urls")),
+    path("organiser/", include((portal, "organiser"))),
     path(API_PATH, api.urls),
     path("admin/", admin.site.urls),
 ]

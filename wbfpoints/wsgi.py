@@ -1,3 +1,5 @@
+"""The site, for gunicorn and for `wbfpoints serve`."""
+
 import os
 import sys
 

@@ -11,7 +11,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, cast
 
 from django.conf import settings
 from django.db import ProgrammingError, connection
@@ -116,11 +116,11 @@ class BackupWriter:
             for name, table in tables.items():
                 if not table.scratch:
                     saved[name] = yield from self._add_table(table)
-            files = tables["registry_original"].model._base_manager if "registry_original" in tables else None
-            hashes = (
-                list(files.filter(deleted_at=None).order_by("pk").values_list("sha256", flat=True)) if files else []
-            )
-        originals = yield from self._add_originals(hashes, files)
+            hashes = []
+            if "registry_original" in tables:  # not if the first migration was cut short
+                files = tables["registry_original"].model._base_manager
+                hashes = list(files.filter(deleted_at=None).order_by("pk").values_list("sha256", flat=True))
+        originals = yield from self._add_originals(hashes, tables)
         key_checksum = yield from self._add(SECRET_KEY, [settings.SECRET_KEY.encode()])
         self.manifest = Manifest(
             made_at=made_at,
@@ -167,8 +167,8 @@ class BackupWriter:
         last_id = engine().last_id(table) if table.counter else 0
         return SavedTable(columns=list(table.kinds), rows=count, sha256=checksum, last_id=last_id)
 
-    def _add_originals(self, hashes: list[str], files: Any) -> Generator[bytes, None, SavedOriginals]:
-        """Only after the snapshot has ended: `files`, their table, then tells whether one that is gone was erased."""
+    def _add_originals(self, hashes: list[str], tables: dict[str, Table]) -> Generator[bytes, None, SavedOriginals]:
+        """Only after the snapshot has ended: an erasure since then is the one good reason for a file to be gone."""
         saved, gone = SavedOriginals(), []
         for sha256 in hashes:
             try:
@@ -184,6 +184,7 @@ class BackupWriter:
                 saved.altered[sha256] = found
             self._progress(f"Saved {saved.count:,} of {len(hashes):,} original files.")
         for some in bulk.chunks(gone, 500):
+            files = tables["registry_original"].model._base_manager
             erased = files.filter(sha256__in=some, deleted_at__isnull=False)
             saved.erased.update(erased.values_list("sha256", "deleted_at"))
         saved.missing = [sha256 for sha256 in gone if sha256 not in saved.erased]

@@ -1,3 +1,5 @@
+"""How dates and times are written in English."""
+
 DATE_FORMAT = SHORT_DATE_FORMAT = "j M Y"
 DATETIME_FORMAT = SHORT_DATETIME_FORMAT = "j M Y, H:i e"
 TIME_FORMAT = "H:i"

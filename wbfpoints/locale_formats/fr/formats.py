@@ -1,3 +1,5 @@
+"""How dates and times are written in French."""
+
 DATE_FORMAT = SHORT_DATE_FORMAT = "j N Y"
 DATETIME_FORMAT = SHORT_DATETIME_FORMAT = "j N Y, G\xa0\\h\xa0i e"
 LONG_DATE_FORMAT = "j F Y"

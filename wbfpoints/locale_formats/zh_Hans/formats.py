@@ -1,3 +1,5 @@
+"""How dates and times are written in Chinese."""
+
 DATE_FORMAT = SHORT_DATE_FORMAT = LONG_DATE_FORMAT = FIRST_OF_MONTH_FORMAT = "Y年n月j日"
 DATETIME_FORMAT = SHORT_DATETIME_FORMAT = "Y年n月j日 H:i e"
 WEEKDAY_FORMAT = "n月j日 l"
