@@ -11,6 +11,5 @@ class TitlesConfig(AppConfig):
         from titles.results import trusted  # noqa: F401
         from titles.standings import (
             feed,  # noqa: F401
-            long_act_jobs,  # noqa: F401
         )
         from titles.years import jobs  # noqa: F401

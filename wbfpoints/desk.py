@@ -29,7 +29,6 @@ from titles.results.desk_decisions import LIFT, about_event
 from titles.results.desk_tables import TABLE_ACTS
 from titles.rosters.pages import TAKE_ROSTER
 from titles.rule_changes import desk as rules
-from titles.standings.long_act_pages import JobPage
 from titles.wizard import models as wizard
 from titles.wizard.desk import GamePage, MonthPage, SettingsPage
 from titles.wizard.desk_players import WizardPlayerPage
@@ -63,7 +62,7 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Invitation, people.InvitationPage),
     (registry.Token, organisers.TokenPage),
     (registry.Mail, mail.MailPage),
-    (registry.Job, JobPage),
+    (registry.Job, system.JobPage),
     (registry.Action, system.ActionPage),
     (registry.Event, EventPage),
     (registry.Series, SeriesPage),

@@ -26,6 +26,7 @@ from registry.signin import people
 from registry.web.fields import Readers, ReasonField
 from titles import standings
 from titles.inbox import services as inbox
+from titles.standings import long_work
 from titles.standings.previewed import PreviewedAct
 from wbfpoints.backup.writing import BackupWriter
 
@@ -150,6 +151,7 @@ class InstallationPage(Page[Installation]):
             slug="rebuild",
             label="Rebuild the standings",
             service=_rebuild_standings,
+            long=lambda form: long_work.many_players(),
             form=ReasonForm,
             about="The standings are worked out afresh from the ledger.",
             done="The standings are rebuilt, and are being checked again.",

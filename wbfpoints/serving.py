@@ -1,4 +1,4 @@
-"""The site, a Celery worker and the scheduler in one process."""
+"""The site, Celery's workers and the scheduler in one process."""
 
 import logging
 import os
@@ -8,7 +8,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
+from celery import Celery
 from celery.beat import Service
 from django.conf import settings
 from django.db import connections
@@ -16,7 +18,7 @@ from waitress import create_server
 
 from registry.core.refusal import Refusal
 from registry.scoring import limits
-from wbfpoints.celery import app
+from wbfpoints.celery import app, new_app
 
 logger = logging.getLogger(__name__)
 
@@ -33,10 +35,9 @@ def listen(port: int) -> socket.socket:
     return listener
 
 
-def _work() -> None:
-    app.WorkController(
-        pool_cls="solo", concurrency=1, without_gossip=True, without_mingle=True, without_heartbeat=True
-    ).start()
+def _work(own_app: Celery, queue: str) -> None:
+    alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+    own_app.WorkController(queues=[queue], pool_cls="solo", concurrency=1, **alone).start()
 
 
 def _beat() -> None:
@@ -56,9 +57,12 @@ def _keep_running(name: str, run: Callable[[], None]) -> None:
 
 def _start_celery() -> None:
     """In daemon threads: a job that is cut short is rolled back, and sent again once its lease ends."""
+    mail_app = new_app()  # an app has one choice of queues
     # Here, because two threads that import the same modules at once can deadlock.
     app.loader.init_worker()
-    for name, run in (("worker", _work), ("scheduler", _beat)):
+    mail_app.loader.init_worker()
+    workers = {"worker": partial(_work, app, "celery"), "mail worker": partial(_work, mail_app, "mail")}
+    for name, run in (workers | {"scheduler": _beat}).items():
         threading.Thread(target=_keep_running, args=(name, run), name=name, daemon=True).start()
 
 

@@ -195,6 +195,9 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+# A worker takes both queues unless it is given `--queues`.
+CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in ("celery", "mail")}
+CELERY_TASK_ROUTES = {"registry.tasks.send_mail": {"queue": "mail"}}
 CELERY_BEAT_SCHEDULER = "registry.tasks:Scheduler"
 JOB_SWEEP_SECONDS = float(os.environ.get("WBFPOINTS_SWEEP_SECONDS") or 15)
 JOB_LEASE_SECONDS = float(os.environ.get("WBFPOINTS_LEASE_SECONDS") or 120)

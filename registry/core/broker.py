@@ -1,23 +1,22 @@
-"""The broker only wakes a worker. The job's row is safe, and a sweep sends it again, so nobody waits on the broker."""
+"""Wakes Celery's workers. A job's row is safe and a sweep sends it again, so nobody waits on the broker."""
 
-import atexit
 import logging
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from celery import current_app
 
-from registry.core.errands import Errands
-
 logger = logging.getLogger(__name__)
 
+_sender = ThreadPoolExecutor(1, "broker")
 _down_until = 0.0
 
 
 def send(task: str, *arguments: object, **options: Any) -> bool:
     """Tries the broker once, and says whether it took the message."""
     try:
-        with current_app.connection_for_write() as broker:
+        with current_app.connection_for_write(transport_options={"socket_timeout": 2}) as broker:
             broker.ensure_connection(max_retries=0)
             current_app.send_task(task, arguments, connection=broker, retry=False, **options)
     except Exception as fault:
@@ -26,12 +25,12 @@ def send(task: str, *arguments: object, **options: Any) -> bool:
     return True
 
 
-def _call(job_id: int) -> None:
+def send_soon(task: str, *arguments: object) -> None:
+    """Returns at once. A thread sends the message, or drops it if the broker has just failed."""
+    _sender.submit(_send_unless_down, task, *arguments)
+
+
+def _send_unless_down(task: str, *arguments: object) -> None:
     global _down_until
-    if time.monotonic() >= _down_until and not send("registry.tasks.run_job", job_id):
+    if time.monotonic() >= _down_until and not send(task, *arguments):
         _down_until = time.monotonic() + 10
-
-
-_calls = Errands("caller of workers", _call)
-wake = _calls.add
-atexit.register(_calls.wait, 2)  # or a command's jobs would wait for the next sweep

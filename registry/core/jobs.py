@@ -1,18 +1,17 @@
-"""Jobs are rows, written with their cause, claimed with a lease, and marked done with their effect."""
+"""Background work. A job is a row, written with its cause, claimed with a lease, and marked done with its effect."""
 
 import datetime as dt
 import logging
-from collections.abc import Callable
-from contextlib import nullcontext
-from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import Any
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db import Error, connection, transaction
+from django.db.models import F, QuerySet
 
-from registry.core import broker, clock, disk
+from registry.core import broker, clock, disk, progress
 from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Installation, Job
@@ -22,101 +21,87 @@ logger = logging.getLogger(__name__)
 
 Handler = Callable[..., str]
 
+MAIL = "mail"  # this kind has a queue of its own, since a mail server can hang
+PRIVATE_KEPT_FOR = dt.timedelta(days=1)
 
-@dataclass(frozen=True)
-class _Kind:
+
+class _Kind(NamedTuple):
     handler: Handler
     attempts: int
     locked: bool
-    leases: int
-    aside: bool
+    bind: bool
 
 
 _kinds: dict[str, _Kind] = {}
 _planners: list[Callable[[], None]] = []
-_attempt: ContextVar[tuple[QuerySet[Job], str] | None] = ContextVar("attempt", default=None)
 
 
-def job(
-    kind: str, *, attempts: int = 5, locked: bool = True, leases: int = 1, aside: bool = False
-) -> Callable[[Handler], Handler]:
-    """Registers a handler, which returns its outcome in words.
+def job(kind: str, *, attempts: int = 5, locked: bool = True, bind: bool = False) -> Callable[[Handler], Handler]:
+    """Registers a handler. It is given the job's arguments, or with `bind` the job, and returns its outcome in words.
 
     One that is not `locked` lets other changes go on, so it must bear being run twice.
-    A long one takes several `leases` at once. One that can hang on another server runs `aside` from the others.
     """
 
     def register(handler: Handler) -> Handler:
-        _kinds[kind] = _Kind(handler, attempts, locked, leases, aside)
+        _kinds[kind] = _Kind(handler, attempts, locked, bind)
         return handler
 
     return register
 
 
 def planner(plan: Callable[[], None]) -> Callable[[], None]:
-    """Registers a function that each sweep calls to enqueue whatever has fallen due."""
+    """Registers a function that each sweep calls, to enqueue whatever has fallen due or to tidy up."""
     _planners.append(plan)
     return plan
-
-
-def enqueue(kind: str, key: str, title: str, **arguments: Any) -> Job:
-    """Does nothing new if this `kind` and `key` have been enqueued before."""
-    now = clock.now()
-    defaults = {"title": title[:300], "arguments": arguments, "created_at": now, "due_at": now}
-    queued, new = Job.objects.get_or_create(kind=kind, key=key, defaults=defaults)
-    if new:
-        transaction.on_commit(lambda: broker.wake(queued.pk))
-    return queued
 
 
 def daily(kind: str, title: str) -> None:
     """Has the job enqueued once each day, by the first sweep after midnight UTC."""
 
+    @planner
     def plan() -> None:
         enqueue(kind, str(clock.today()), f"{title}, {spelt(clock.today())}")
 
-    planner(plan)
+
+def enqueue(kind: str, key: str, title: str, *, private: Any = None, **arguments: Any) -> Job:
+    """Does nothing new if this `kind` and `key` have been enqueued before."""
+    now = clock.now()
+    defaults = {"title": title[:300], "arguments": arguments, "private": private, "created_at": now, "due_at": now}
+    queued, new = Job.objects.get_or_create(kind=kind, key=key, defaults=defaults)
+    if new:
+        transaction.on_commit(lambda: wake(queued))
+    return queued
 
 
-def _lease(name: str) -> dt.timedelta:
-    return dt.timedelta(seconds=settings.JOB_LEASE_SECONDS * (_kinds[name].leases if name in _kinds else 1))
-
-
-def _pause(attempts: int) -> dt.timedelta:
-    return dt.timedelta(seconds=settings.JOB_SWEEP_SECONDS * 2 ** (attempts - 1) if attempts else 0)
+def wake(due: Job) -> None:
+    if due.kind == MAIL:
+        broker.send_soon("registry.tasks.send_mail")
+    else:
+        broker.send_soon("registry.tasks.run_job", due.pk)
 
 
 def unfinished() -> QuerySet[Job]:
-    return Job.objects.filter(status__in=(Job.Status.WAITING, Job.Status.RUNNING))
-
-
-def _aside() -> Q:
-    return Q(kind__in=[name for name, kind in _kinds.items() if kind.aside])
-
-
-def runs_aside(job_id: int) -> bool:
-    return Job.objects.filter(_aside(), pk=job_id).exists()
+    return Job.objects.filter(status__in=Job.UNFINISHED)
 
 
 def _due() -> QuerySet[Job]:
-    return unfinished().filter(due_at__lte=clock.now())
+    return unfinished().filter(due_at__lte=clock.now()).order_by("due_at").only("kind")
 
 
-def _follow_the_clock() -> None:
-    """After the clock is set back, no job waits longer than its pause or its lease."""
-    for ahead in list(unfinished().filter(due_at__gt=clock.now()).only("kind", "status", "attempts", "due_at")):
-        latest = clock.now() + (_lease(ahead.kind) if ahead.status == Job.Status.RUNNING else _pause(ahead.attempts))
-        if ahead.due_at > latest:
-            Job.objects.filter(pk=ahead.pk, due_at=ahead.due_at).update(due_at=latest)
+def _lease_end() -> dt.datetime:
+    return clock.now() + dt.timedelta(seconds=settings.JOB_LEASE_SECONDS)
+
+
+def _pause_end(attempts: int) -> dt.datetime:
+    return clock.now() + dt.timedelta(seconds=settings.JOB_SWEEP_SECONDS * 2 ** (attempts - 1) if attempts else 0)
 
 
 def sweep() -> None:
-    """Asks what is due, so that a machine that was off catches up, and re-sends lost or stale jobs."""
+    """Re-sends lost or stale jobs, and asks the planners what is due, so that a machine that was off catches up."""
     Installation.objects.update(swept_at=clock.now())
     _follow_the_clock()
-    for lane in (~_aside(), _aside()):  # or a backlog of mail would crowd out the rest
-        for job_id in _due().filter(lane).order_by("due_at").values_list("pk", flat=True)[:200]:
-            broker.wake(job_id)
+    for due in (*_due().exclude(kind=MAIL)[:200], *_due().filter(kind=MAIL)[:1]):
+        wake(due)
     for plan in _planners:
         try:
             plan()
@@ -124,54 +109,116 @@ def sweep() -> None:
             logger.exception("Planning failed in %s.", plan.__name__)
 
 
+def _follow_the_clock() -> None:
+    """After the clock is set back, no job waits longer than its pause or its lease."""
+    for ahead in list(unfinished().filter(due_at__gt=clock.now()).only("status", "attempts", "due_at")):
+        latest = _lease_end() if ahead.status == Job.Status.RUNNING else _pause_end(ahead.attempts)
+        if ahead.due_at > latest:
+            Job.objects.filter(pk=ahead.pk, due_at=ahead.due_at).update(due_at=latest)
+
+
+def run_due_mail() -> None:
+    for due in list(_due().filter(kind=MAIL)):
+        run(due.pk)
+
+
 def run(job_id: int) -> None:
-    name = _due().filter(pk=job_id).values_list("kind", flat=True).first()
-    if name is None:
+    """Claims the job, if it is due, and makes one attempt at it."""
+    if not _due().filter(pk=job_id).exists():  # asked first, since on SQLite any update waits for the lock
         return
-    kind = _kinds.get(name)
-    lease = clock.now() + _lease(name)
-    if not _due().filter(pk=job_id).update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, due_at=lease):
+    if not _due().filter(pk=job_id).update(status=Job.Status.RUNNING, attempts=F("attempts") + 1, due_at=_lease_end()):
         return
     claimed = Job.objects.get(pk=job_id)
-    # If our lease runs out and another worker claims the job, our failure must not end its attempt.
-    running = Job.objects.filter(pk=job_id, status=Job.Status.RUNNING, attempts=claimed.attempts)
+    ours, kind = attempt_of(claimed), _kinds.get(claimed.kind)
     if kind is None or claimed.attempts > kind.attempts:
-        outcome = "Its worker stopped each time." if kind else "This version does not know this kind of job."
-        running.update(status=Job.Status.FAILED, finished_at=clock.now(), outcome=outcome)
+        why = "Its worker stopped each time." if kind else "This version does not know this kind of job."
+        end(ours, Job.Status.FAILED, why)
         return
-    token = _attempt.set((running, name))
     try:
-        with one_at_a_time() if kind.locked else nullcontext():
-            # A slow worker whose lease ran out may have finished it while we waited for the lock.
-            if Job.objects.filter(pk=job_id).exclude(status=Job.Status.DONE).exists():
-                outcome = kind.handler(**claimed.arguments)
-                Job.objects.filter(pk=job_id).update(status=Job.Status.DONE, finished_at=clock.now(), outcome=outcome)
+        with _renewing_lease(ours), progress.reported(job_id):
+            _handle(claimed, kind)
     except Exception as fault:
         logger.error("Job %s (%s) failed.", job_id, claimed.kind, exc_info=not isinstance(fault, Refusal))
-        outcome = str(fault) if isinstance(fault, Refusal) else f"{type(fault).__name__}: {fault}"
-        if trouble := disk.trouble(fault):
-            outcome = trouble.value
         if claimed.attempts >= kind.attempts:
-            running.update(status=Job.Status.FAILED, finished_at=clock.now(), outcome=outcome)
+            end(ours, Job.Status.FAILED, _in_words(fault))
         else:
-            running.update(status=Job.Status.WAITING, due_at=clock.now() + _pause(claimed.attempts), outcome=outcome)
+            ours.update(status=Job.Status.WAITING, due_at=_pause_end(claimed.attempts), outcome=_in_words(fault))
     else:
         logger.info("Job %s (%s) is done.", job_id, claimed.kind)
+
+
+def attempt_of(claimed: Job) -> QuerySet[Job]:
+    """The job's row, until this attempt ends or another worker takes the job over."""
+    return Job.objects.filter(pk=claimed.pk, status=Job.Status.RUNNING, attempts=claimed.attempts)
+
+
+def _handle(claimed: Job, kind: _Kind) -> None:
+    row = Job.objects.filter(pk=claimed.pk)
+    with one_at_a_time() if kind.locked else nullcontext():
+        # While we waited for the lock, it may have been called off, or finished by a worker that had seemed dead.
+        if row.filter(status__in=Job.OPEN).exists():
+            outcome = kind.handler(claimed) if kind.bind else kind.handler(**claimed.arguments)
+            end(row, Job.Status.DONE, outcome)
+
+
+@contextmanager
+def _renewing_lease(ours: QuerySet[Job]) -> Iterator[None]:
+    """A thread renews it. On SQLite it cannot while the job holds the lock, but then nobody can claim the job."""
+    over = threading.Event()
+
+    def renew() -> None:
+        while not over.wait(settings.JOB_LEASE_SECONDS / 3):
+            with suppress(Error):
+                ours.update(due_at=_lease_end())
+            connection.close()
+
+    threading.Thread(target=renew, name="lease", daemon=True).start()
+    try:
+        yield
     finally:
-        _attempt.reset(token)
+        over.set()
 
 
-def renew_lease() -> bool:
-    """For a handler that is not `locked`, between its steps. False if another worker has taken the job over."""
-    if (attempt := _attempt.get()) is None:
-        return True
-    running, name = attempt
-    return bool(running.update(due_at=clock.now() + _lease(name)))
+def _in_words(fault: Exception) -> str:
+    if trouble := disk.trouble(fault):
+        return trouble.value
+    return str(fault) if isinstance(fault, Refusal) else f"{type(fault).__name__}: {fault}"
+
+
+def end(which: QuerySet[Job], status: Job.Status, outcome: str) -> int:
+    """Ends those that may yet be done, and returns how many."""
+    return which.filter(status__in=Job.OPEN).update(status=status, outcome=outcome, finished_at=clock.now())
+
+
+def with_private() -> QuerySet[Job]:
+    return Job.objects.filter(private__isnull=False)
+
+
+def forget(which: QuerySet[Job], because: str, status: Job.Status = Job.Status.REFUSED) -> None:
+    """Drops their private part. Those that are not done never will be."""
+    chosen = Job.objects.filter(pk__in=list(which.values_list("pk", flat=True)))
+    end(chosen, status, f"Nothing was changed. {because}")
+    chosen.update(private=None)
+
+
+def call_off(asked: Job) -> bool:
+    """False if it has been done already."""
+    row = Job.objects.filter(pk=asked.pk)
+    with one_at_a_time():
+        forget(row.filter(status__in=Job.OPEN), "It was called off.", Job.Status.CANCELLED)
+        return not row.filter(status=Job.Status.DONE).exists()
+
+
+@planner
+def forget_old() -> None:
+    old = with_private().filter(finished_at__lte=clock.now() - PRIVATE_KEPT_FOR)
+    if old.exists():
+        forget(old, "It had failed, and was not tried again within a day.")
 
 
 def restart(ended: Job) -> None:
     Job.objects.filter(pk=ended.pk).update(status=Job.Status.WAITING, attempts=0, due_at=clock.now(), finished_at=None)
-    transaction.on_commit(lambda: broker.wake(ended.pk))
+    transaction.on_commit(lambda: wake(ended))
 
 
 @change

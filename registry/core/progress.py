@@ -1,23 +1,21 @@
-"""Long work says how far it has come. Inside a request it stops before it begins, so that a job can do it."""
+"""How far a running job has come, for the page that follows it.
 
-import json
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+It is kept in Redis, or without Redis in the one process that runs the site. The job's row will not do: nobody sees
+what a transaction writes until it ends.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from django.conf import settings
+from django.core.cache import BaseCache, caches
+from redis import RedisError
 
 T = TypeVar("T")
 
 _STALE_SECONDS = 60
-_ROWS_IN_A_REQUEST = 5_000
-
-
-class TooLong(Exception):
-    """For a request. Whatever was changed is rolled back."""
 
 
 class Step(NamedTuple):
@@ -25,73 +23,66 @@ class Step(NamedTuple):
     percent: int
 
 
-_listener: ContextVar[Callable[[Step], None]] = ContextVar("listener", default=lambda step: None)
+class _Reporter:
+    """Stores one job's steps."""
+
+    def __init__(self, job_id: int) -> None:
+        self.job_id = job_id
+        self.last: Step | None = None
+        self.in_a_loop = self.redis_is_down = False
+
+    def report(self, step: Step | None) -> None:
+        if step == self.last or self.redis_is_down:
+            return
+        self.last = step
+        try:
+            _cache().set(f"progress:{self.job_id}", step and list(step), _STALE_SECONDS)
+        except RedisError:
+            self.redis_is_down = True
 
 
-def through(items: Sequence[T], what: str, *, long: bool) -> Iterator[T]:
-    """The caller judges by size what is `long`, so the same work always takes the same way."""
-    return counting(items, len(items), what, long=long)
+_reporter: ContextVar[_Reporter | None] = ContextVar("reporter", default=None)
 
 
-def counting(items: Iterable[T], count: int, what: str, *, long: bool) -> Iterator[T]:
-    """For `count` items that are not all in memory."""
-    for done, item in enumerate(items):
-        if long:
-            _listener.get()(Step(what, 100 * done // count))
-        yield item
+def _cache() -> BaseCache:
+    return caches["redis" if settings.REDIS_URL else "process"]
 
 
-def is_long(rows: int) -> bool:
-    """For work on so many rows of an uploaded table."""
-    return rows > _ROWS_IN_A_REQUEST
+def through(items: Sequence[T], what: str) -> Iterator[T]:
+    """Yields the items. Inside a job, it also reports how many are done."""
+    return counting(items, len(items), what)
+
+
+def counting(items: Iterable[T], count: int, what: str) -> Iterator[T]:
+    """As `through`, for `count` items that are not all in memory. Of nested loops, only the outer one reports."""
+    reporter = _reporter.get()
+    if reporter is None or reporter.in_a_loop or count < 2:
+        yield from items
+        return
+    reporter.in_a_loop = True
+    try:
+        for done, item in enumerate(items):
+            reporter.report(Step(what, 100 * done // count))
+            yield item
+    finally:
+        reporter.in_a_loop = False
 
 
 @contextmanager
-def _listening(listener: Callable[[Step], None]) -> Iterator[None]:
-    token = _listener.set(listener)
+def reported(job_id: int) -> Iterator[None]:
+    """The loops inside report as this job's."""
+    reporter = _Reporter(job_id)
+    token = _reporter.set(reporter)
     try:
         yield
     finally:
-        _listener.reset(token)
+        _reporter.reset(token)
+        reporter.report(None)
 
 
-def briefly() -> AbstractContextManager[None]:
-    """Long work inside raises `TooLong`."""
-
-    def stop(step: Step) -> None:
-        raise TooLong
-
-    return _listening(stop)
-
-
-def _file(name: str) -> Path:
-    """Not the database: nobody sees what a transaction writes there until it ends."""
-    return Path(settings.DATA_FOLDER) / "progress" / name
-
-
-@contextmanager
-def reported(name: str) -> Iterator[None]:
-    """Long work inside can be followed with `latest`, from any process."""
-    path, last = _file(name), None
-    path.parent.mkdir(exist_ok=True)
-
-    def write(step: Step) -> None:
-        nonlocal last
-        if step != last:
-            path.with_suffix(".new").write_text(json.dumps(last := step))
-            path.with_suffix(".new").replace(path)
-
-    try:
-        with _listening(write):
-            yield
-    finally:
-        path.unlink(missing_ok=True)
-
-
-def latest(name: str) -> Step | None:
-    """None if nothing has been reported lately."""
-    try:
-        fresh = time.time() - _file(name).stat().st_mtime < _STALE_SECONDS
-        return Step(*json.loads(_file(name).read_text())) if fresh else None
-    except FileNotFoundError:
-        return None
+def latest(job_id: int) -> Step | None:
+    """None if the job has reported nothing lately."""
+    with suppress(RedisError):
+        if step := _cache().get(f"progress:{job_id}"):
+            return Step(*step)
+    return None

@@ -10,7 +10,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.db import models
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
@@ -45,6 +45,11 @@ class ActForm(forms.Form):
             if isinstance(field, ReasonField) and field.readers is Readers.STAFF and isinstance(subject, Player):
                 field.declare(Readers.STAFF_AND_PLAYER)
         self.set_up()
+
+    @property
+    def sent(self) -> QueryDict:
+        """All that the browser sent, with what is in no field."""
+        return self.data if isinstance(self.data, QueryDict) else QueryDict()
 
     def set_up(self) -> None:
         """Sets initial values and choices from the subject."""
@@ -83,7 +88,7 @@ def came_from(request: HttpRequest) -> str:
     return then if re.fullmatch(rf"{re.escape(reverse('admin:index'))}[a-z0-9/-]*", then) else ""
 
 
-def _never(subject: Any) -> bool:
+def never(subject: Any) -> bool:
     return False
 
 
@@ -102,7 +107,7 @@ class Act:
     form: type[ActForm] = ActForm
     offered: Callable[[Any], bool] = _always
     power: Power = Power.GOVERN
-    for_secretary: Callable[[Any], bool] = _never  # subjects for which `power` is not enough
+    for_secretary: Callable[[Any], bool] = never  # subjects for which `power` is not enough
     repeatable: bool = False  # its answer is the point, so a second click must get one too
     tone: str = ""  # "primary" or "danger"
     template: str = "desk/act.html"
@@ -144,9 +149,13 @@ class Act:
 
     def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
         messages.success(request, self.done.format(result=result))
+        return redirect(came_from(request) or self.leads_to(page, subject, result))
+
+    def leads_to(self, page: ActPage, subject: Any, result: Any) -> str:
+        """The page of the record that it made, or else of its subject, or else the list."""
         shown = result if isinstance(result, page.model) else subject
         there = shown and page.model._default_manager.filter(pk=shown.pk).exists()
-        return redirect(came_from(request) or (page.url_of(shown) if there else page.list_url()))
+        return page.url_of(shown) if there else page.list_url()
 
 
 @dataclass(frozen=True, kw_only=True)

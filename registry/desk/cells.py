@@ -1,8 +1,17 @@
-"""Links and badges for the desk's lists and pages."""
+"""Links to the desk's pages, and badges for its lists."""
 
+from typing import Any
+
+from django.apps import apps
+from django.contrib import admin
 from django.db import models
 from django.urls import reverse
 from django.utils.html import format_html
+
+
+def page_of(label: str) -> Any:
+    """The page that shows a model, such as "registry.player"."""
+    return admin.site.get_model_admin(apps.get_model(label))
 
 
 def desk_url(row: models.Model) -> str:

@@ -15,11 +15,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 
-from registry.core.changes import Actor
-from registry.desk import long_exports
+from registry.desk import exports
 from registry.desk.acts import Act, came_from
 from registry.desk.cells import desk_url
-from registry.desk.exports import cells_as_listed, export_list, export_list_as_csv
 from registry.desk.lists import AheadPaginator, DeskList, asks_too_much
 from registry.desk.site import HomeItem, folder
 from registry.models import Action
@@ -70,7 +68,7 @@ class Page(admin.ModelAdmin[M]):
         """Sets on the instances what is worked out each time they are listed or exported."""
 
     def exported_rows(self, found: models.QuerySet[M]) -> Rows:
-        return cells_as_listed(self, found)
+        return exports.cells_as_listed(self, found)
 
     def details(self, request: HttpRequest, row: M) -> dict[str, Any]:
         """More context for `detail_template`."""
@@ -109,8 +107,8 @@ class Page(admin.ModelAdmin[M]):
     def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
         return [
             *([("", self.changelist_view, "changelist")] if self.list_name == self.url_name("changelist") else []),
-            ("export.xlsx", self.export_view, "xlsx"),
-            ("export.csv", partial(self.export_view, export=export_list_as_csv), "csv"),
+            ("export.xlsx", partial(self.export_view, ending="xlsx"), "xlsx"),
+            ("export.csv", partial(self.export_view, ending="csv"), "csv"),
             ("<number:pk>/", self.detail_view, "change"),
             *((f"{act.slug}/", partial(self.act_view, act=act), act.slug) for act in self.list_acts),
             *((f"<number:pk>/{act.slug}/", partial(self.act_view, act=act), act.slug) for act in self.acts),
@@ -145,7 +143,7 @@ class Page(admin.ModelAdmin[M]):
             "buttons": self.buttons(request, None),
         }
         context |= {"tabs": self.tabs(request), "export_url": self.act_url("xlsx"), "csv_url": self.act_url("csv")}
-        context |= {"own_exports": long_exports.asked_for(request.user, self)}
+        context |= {"own_exports": exports.asked_for(request.user, self)}
         if asks_too_much(request):
             return redirect(self.list_url())
         return super().changelist_view(request, context | (extra_context or {}))
@@ -167,9 +165,7 @@ class Page(admin.ModelAdmin[M]):
         theirs = self.of_players(search_term) if search_term.strip() else None
         return found if theirs is None else found | queryset.filter(theirs), repeats
 
-    def export_view(
-        self, request: HttpRequest, export: Callable[..., HttpResponseBase] = export_list
-    ) -> HttpResponseBase:
+    def export_view(self, request: HttpRequest, ending: str) -> HttpResponseBase:
         require(request, self.sees)
         if asks_too_much(request):
             return redirect(self.list_url())
@@ -177,11 +173,7 @@ class Page(admin.ModelAdmin[M]):
             found = self.get_changelist_instance(request).queryset
         except IncorrectLookupParameters:
             return redirect(self.list_url(e=1))
-        if request.method == "POST" and long_exports.is_long(found):
-            form = "csv" if export is export_list_as_csv else "xlsx"
-            job = long_exports.ask(Actor.of(request.user), self, request.GET.urlencode(), form)
-            return redirect("admin:export", job.key)
-        return export(self, found)
+        return exports.export(request, self, found, ending)
 
     def get_action_choices(self, request: HttpRequest, default_choices: Any = ()) -> Any:
         return super().get_action_choices(request, [])

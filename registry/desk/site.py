@@ -11,7 +11,7 @@ from django.urls import URLPattern, URLResolver, include, path, reverse
 from django.utils.text import slugify
 from django.views.i18n import JavaScriptCatalog
 
-from registry.desk import long_exports, menu
+from registry.desk import exports, menu
 from registry.models import Installation, Organiser
 from registry.models.people import Power
 from registry.web.access import powers
@@ -64,8 +64,8 @@ class Desk(admin.AdminSite):
         """None of the stock pages that edit, delete or sign in."""
         urls: list[URLPattern | URLResolver] = [
             path("", self.admin_view(self.index), name="index"),
-            path("exports/<uuid:key>/", self.admin_view(long_exports.show), name="export"),
-            path("exports/<uuid:key>/file", self.admin_view(long_exports.download), name="export-file"),
+            path("exports/<uuid:key>/", self.admin_view(exports.follow), name="export"),
+            path("exports/<uuid:key>/file", self.admin_view(exports.download), name="export-file"),
             path("login/", self.login, name="login"),
             path(
                 "jsi18n/", self.admin_view(JavaScriptCatalog.as_view(packages=["django.contrib.admin"])), name="jsi18n"

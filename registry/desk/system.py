@@ -1,14 +1,18 @@
 """Jobs and the action log."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from registry.core import jobs, liveness
+from registry.desk import two_steps
 from registry.desk.acts import Act
 from registry.desk.cells import badge
 from registry.desk.lists import choice_filter
@@ -49,6 +53,14 @@ class JobPage(Page[Job]):
         )
     ]
 
+    def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
+        return [*super().routes(), ("<number:pk>/progress/", self.progress_view, "progress")]
+
+    def progress_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        if job := Job.objects.filter(pk=pk, kind=two_steps.KIND, arguments__has_key="act").first():
+            return two_steps.follow(request, job, self.url_of(job) if self.has_view_permission(request) else "")
+        return redirect(self.url_of(self.row(request, pk)))
+
     def state(self, job: Job) -> str:
         return badge(job.status, job.get_status_display())
 
@@ -63,6 +75,7 @@ class JobPage(Page[Job]):
             yield "Next attempt", row.due_at
 
     def on_home(self) -> Iterator[HomeItem]:
+        yield from two_steps.notices()
         if failed := Job.objects.filter(status=Job.Status.FAILED).count():
             yield Queue("Failed jobs", failed, self.list_url(status__exact="failed"), 20, urgent=True)
 

@@ -35,18 +35,17 @@ def write_mail(
     content = {"recipients": list(recipients), "subject": subject, "body": body, "secret": secret}
     with transaction.atomic():
         mail, new = Mail.objects.get_or_create(key=key, defaults={**content, "created_at": clock.now()})
-        jobs.enqueue("mail", key, f"Send “{subject}”", mail_id=mail.pk)
+        jobs.enqueue(jobs.MAIL, key, f"Send “{subject}”", mail_id=mail.pk)
     return new
 
 
-# Two leases outlast a server that takes all of EMAIL_TIMEOUT over each step for one address.
-@jobs.job("mail", attempts=14, locked=False, leases=2, aside=True)
-def send(mail_id: int) -> str:
+@jobs.job(jobs.MAIL, attempts=14, locked=False, bind=True)
+def send(job: Job) -> str:
     """Its outcome quotes no address: those are in the deliveries, where an erasure finds them."""
-    mail = Mail.objects.get(pk=mail_id)
+    mail = Mail.objects.get(pk=job.arguments["mail_id"])
     if mail.sent_at:
         return "It had already been sent."
-    deliver(mail)
+    deliver(mail, job)
     mail.refresh_from_db()
     if not (addresses := len(set(mail.recipients))):
         return "Its address has been erased."
@@ -62,7 +61,7 @@ def send(mail_id: int) -> str:
 
 
 def job_of(mail: Mail) -> Job | None:
-    return Job.objects.filter(kind="mail", key=mail.key).first()
+    return Job.objects.filter(kind=jobs.MAIL, key=mail.key).first()
 
 
 def can_send_again(mail: Mail) -> bool:
@@ -91,4 +90,4 @@ class Backlog(NamedTuple):
 
 def backlog() -> Backlog:
     """The mail that is still being tried."""
-    return Backlog(**jobs.unfinished().filter(kind="mail").aggregate(mails=Count("pk"), since=Min("created_at")))
+    return Backlog(**jobs.unfinished().filter(kind=jobs.MAIL).aggregate(mails=Count("pk"), since=Min("created_at")))

@@ -15,7 +15,7 @@ from django.db import transaction
 
 from registry.core import clock, jobs
 from registry.core.refusal import Refusal
-from registry.models import Delivery, Mail
+from registry.models import Delivery, Job, Mail
 from registry.scoring.packing import digest
 
 State = Delivery.State
@@ -32,7 +32,7 @@ def owed(mail: Mail) -> list[str]:
     return [address for address in dict.fromkeys(mail.recipients) if address not in settled]
 
 
-def deliver(mail: Mail) -> None:
+def deliver(mail: Mail, job: Job) -> None:
     """Raises a Refusal if the server cannot be used at all."""
     for address in owed(mail):
         if not _well_formed(address):
@@ -41,7 +41,7 @@ def deliver(mail: Mail) -> None:
         _file(mail)
         return
     for address in owed(mail):
-        if not jobs.renew_lease():
+        if not jobs.attempt_of(job).exists():
             raise Refusal("Another worker has taken it over.")
         mail.refresh_from_db()  # an erasure may have changed it meanwhile
         if address in owed(mail):

@@ -1,3 +1,5 @@
+"""The row of a piece of background work."""
+
 from django.db import models
 
 
@@ -8,12 +10,19 @@ class Job(models.Model):
         WAITING = "waiting", "Waiting"
         RUNNING = "running", "Running"
         DONE = "done", "Done"
-        FAILED = "failed", "Failed"
+        FAILED = "failed", "Failed"  # by a fault, so it can be tried again
+        REFUSED = "refused", "Refused"
+        CANCELLED = "cancelled", "Called off"
+
+    UNFINISHED = (Status.WAITING, Status.RUNNING)
+    OPEN = (*UNFINISHED, Status.FAILED)  # it may yet be done
 
     kind = models.CharField(max_length=50)
     key = models.CharField(max_length=200)  # one job for each cause
     title = models.CharField("job", max_length=300)
-    arguments = models.JSONField(default=dict)
+    arguments = models.JSONField(default=dict)  # kept for ever, so they name no player
+    # What someone typed for it, and what it showed them. It is dropped after a day or by an erasure. No backup has it.
+    private = models.JSONField(null=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
     created_at = models.DateTimeField("created")
@@ -24,7 +33,14 @@ class Job(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["kind", "key"], name="job_once")]
-        indexes = [models.Index(fields=["status", "due_at"])]
+        indexes = [
+            models.Index(fields=["status", "due_at"]),
+            models.Index(fields=["finished_at"], condition=models.Q(private__isnull=False), name="job_private"),
+        ]
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def unfinished(self) -> bool:
+        return self.status in self.UNFINISHED

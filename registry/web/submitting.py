@@ -55,7 +55,7 @@ class AlreadyDone(Exception):
     """This very form has been carried out before."""
 
 
-def _form_key(request: HttpRequest) -> str:
+def form_key(request: HttpRequest) -> str:
     """Names one showing of a form, with its values: going back and changing them is no second click. May be empty."""
     if not re.fullmatch("[0-9a-f]{32}", request.POST.get("once", "")):
         return ""
@@ -72,11 +72,22 @@ def _remember(key: str, value: object) -> None:
 @contextmanager
 def once(request: HttpRequest) -> Iterator[None]:
     """Around a change. It raises `AlreadyDone` if the same form is sent again."""
+    with once_for(form_key(request)):
+        yield
+
+
+@contextmanager
+def once_for(key: str) -> Iterator[None]:
+    """As `once`, for a job, which has only the `form_key`."""
     with one_at_a_time():
-        if (key := _form_key(request)) and cache.get(key):
-            raise AlreadyDone
+        refuse_repeat(key)
         _remember(key, True)
         yield
+
+
+def refuse_repeat(key: str) -> None:
+    if key and cache.get(key):
+        raise AlreadyDone
 
 
 def same_secret(request: HttpRequest, service: Callable[..., str]) -> Callable[..., str]:
@@ -87,7 +98,7 @@ def same_secret(request: HttpRequest, service: Callable[..., str]) -> Callable[.
             urlsafe_b64encode(salted_hmac("once", request.POST.get("once", ""), algorithm="sha256").digest())
         )
         with one_at_a_time():
-            if (key := _form_key(request)) and (stored := cache.get(key)):
+            if (key := form_key(request)) and (stored := cache.get(key)):
                 return cipher.decrypt(stored).decode()
             secret = service(*args, **kwargs)
             _remember(key, cipher.encrypt(secret.encode()))

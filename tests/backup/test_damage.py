@@ -7,7 +7,7 @@ import pytest
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.management import CommandError, call_command
 
-from registry.core import bulk, originals
+from registry.core import bulk, jobs, originals
 from registry.core.refusal import Refusal
 from registry.models import Original
 from tests.support.installation import Installation
@@ -151,8 +151,9 @@ def test_what_a_backup_cannot_hold_is_named(original, tmp_path):
         assert backup.zip.read(upload_member(altered.sha256)) == b"as found"
 
 
-def test_sessions_and_drafts_are_left_out(original):
+def test_sessions_drafts_and_what_was_typed_for_jobs_are_left_out(original):
     (session := SessionStore()).create()
+    jobs.enqueue("export", "once", "An export", private={"search": session.session_key})
     writer = BackupWriter()
     data, manifest = b"".join(writer.chunks()), writer.manifest
     assert {"django_session", "registry_draft"} <= set(manifest.left_out) - set(manifest.tables)

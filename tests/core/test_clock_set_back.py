@@ -15,7 +15,8 @@ EARLIER = NOW - DAY
 
 @pytest.fixture
 def woken(monkeypatch):
-    monkeypatch.setattr(broker, "wake", (woken := []).append)
+    woken = []
+    monkeypatch.setattr(jobs, "wake", lambda job: woken.append(job.pk))
     return woken
 
 

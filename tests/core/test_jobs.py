@@ -1,7 +1,10 @@
+import threading
+
 import pytest
 
-from registry.core import clock, jobs
+from registry.core import broker, clock, jobs, progress
 from registry.models import Job, Organiser
+from tests.support.installation import free_port
 from tests.support.world import DAY, NOW
 
 
@@ -53,3 +56,33 @@ def test_a_failing_job_changes_nothing_stops_shows_on_the_desk_and_can_be_retrie
     desk.post(f"/admin/registry/job/{job.pk}/retry/")
     jobs.run(job.pk)
     assert Job.objects.get(pk=job.pk).status == "done"
+
+
+def test_nobody_waits_for_the_broker(monkeypatch):
+    returned, sent, outcomes = threading.Event(), threading.Event(), []
+
+    def hanging(task):
+        outcomes.append(returned.wait(30))
+        sent.set()
+        return True
+
+    monkeypatch.setattr(broker, "send", hanging)
+    monkeypatch.setattr(broker, "_down_until", 0.0)
+    broker.send_soon("registry.tasks.sweep")
+    returned.set()
+    assert sent.wait(30)
+    assert outcomes == [True]
+
+
+def test_of_nested_loops_only_the_outer_reports_its_progress():
+    with progress.reported(1):
+        seen = [progress.latest(1) for _ in progress.through("ab", "Outer") for _ in progress.through("cd", "Inner")]
+    assert seen == [("Outer", 0)] * 2 + [("Outer", 50)] * 2
+    assert progress.latest(1) is None
+
+
+def test_a_job_goes_on_while_redis_is_down(settings):
+    settings.REDIS_URL = f"redis://127.0.0.1:{free_port()}"
+    settings.CACHES = settings.CACHES | {"redis": settings.CACHES["redis"] | {"LOCATION": settings.REDIS_URL}}
+    with progress.reported(1):
+        assert [(item, progress.latest(1)) for item in progress.through("ab", "Letters")] == [("a", None), ("b", None)]

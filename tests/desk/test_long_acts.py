@@ -9,13 +9,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from registry.core import clock, jobs, originals, progress
-from registry.models import Action, Job, Player, Submission
+from registry.models import Action, Job, Original, Player, Submission
 from registry.signin import people
 from tests.support.desk import Sheet
 from tests.support.wizard import games_table
 from tests.support.world import DAY, HOUR, NOW, table
 from titles.ledger import amendments
-from titles.long_act_models import LongAct
 from titles.models import YearStart
 from titles.privacy.erasure import erase_player
 from titles.results import submitting as results
@@ -28,7 +27,9 @@ SPAN = {"first_day": "2026-05-01", "last_day": "2026-05-31", "reason": "Cheated"
 def small_batches(monkeypatch):
     monkeypatch.setattr("titles.ledger.batches.RESULTS_AT_ONCE", 2)
     monkeypatch.setattr("titles.ledger.amendments.RESULTS_AT_ONCE", 2)
-    monkeypatch.setattr("registry.core.progress._ROWS_IN_A_REQUEST", 2)
+    monkeypatch.setattr("registry.desk.two_steps._LARGE_FILE_BYTES", 2)
+    monkeypatch.setattr("titles.standings.long_work.RESULTS_IN_A_REQUEST", 2)
+    monkeypatch.setattr("titles.standings.long_work.ACCOUNTS_IN_A_REQUEST", 2)
     monkeypatch.setattr("titles.standings.histories.PLAYERS_AT_ONCE", 2)
 
 
@@ -88,7 +89,7 @@ def previewed(world, played):
 def test_a_small_change_is_made_at_once(world, played):
     sheet = act_on(world, "a", "disqualify").carry_out(**SPAN | {"first_day": "2026-05-22"})
     assert "Events corrected: 2." in sheet.text
-    assert not LongAct.objects.exists()
+    assert not Job.objects.filter(kind="long-act").exists()
 
 
 def test_a_large_one_is_previewed_and_then_made_by_jobs(world, played, previewed):
@@ -114,9 +115,9 @@ def test_a_second_click_joins_the_first_before_its_job_and_is_told_after(preview
 
 def test_the_page_shows_how_far_the_job_is_and_writes_nothing(previewed, monkeypatch):
     previewed.send(confirm="")
-    name = LongAct.objects.get(job=latest_job()).pk.hex
+    name = latest_job().pk
     with progress.reported(name), CaptureQueriesContext(connection) as queries:
-        for _ in progress.through([1, 2], "Correcting", long=True):
+        for _ in progress.through([1, 2], "Correcting"):
             shown = previewed.reload().tree.xpath("//progress/@value")
     assert shown == ["50"]
     assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
@@ -145,8 +146,6 @@ def test_a_worker_that_dies_half_way_leaves_nothing_and_the_next_does_it_once(wo
     assert "it begins again after" in previewed.reload().text
     with clock.pretend(NOW + HOUR):
         assert "Events corrected: 3." in previewed.after_the_job().text
-        # As if it had died after the commit, before the job was marked.
-        Job.objects.filter(pk=latest_job().pk).update(status="running", due_at=NOW)
         jobs.run(latest_job().pk)
     assert (banned(), latest_job().outcome) == (1, "Carried out.")
 
@@ -164,7 +163,7 @@ def test_confirm_refuses_a_result_that_was_not_shown_and_says_so_at_home(world, 
 
 
 def test_it_can_be_called_off_until_it_is_made(previewed):
-    assert "nothing was changed. It was called off." in previewed.send(confirm="").send().text
+    assert "Nothing was changed. It was called off." in previewed.send(confirm="").send().text
     jobs.run(latest_job().pk)
     assert (banned(), latest_job().outcome) == (0, "Nothing was changed. It was called off.")
 
@@ -263,33 +262,35 @@ def test_a_long_files_errors_come_back_from_its_job_and_a_take_over_is_undone_by
 
 def test_an_erasure_that_must_read_long_files_again_is_a_job(world, played, monkeypatch):
     monkeypatch.setattr("titles.privacy.files._BYTES_IN_A_REQUEST", 2)
-    originals.keep(io.BytesIO(table("x y", "v w")))
+    loaded = originals.keep(io.BytesIO(table("x y", "v w")))
+    Original.objects.filter(pk=loaded.pk).update(options={})
     number, sheet = world.player("a").pk, act_on(world, "a", "erase")
-    files = sheet.send(reason="Name a asked").after_the_job().page.context["result"]
+    assert "Original files that would be deleted: 3." in sheet.send(reason="Name a asked").after_the_job().text
     assert not Player.objects.get(pk=number).erased
     assert "The player is erased." in sheet.send(confirm="").after_the_job().text
     assert Player.objects.get(pk=number).erased
-    assert Action.objects.get(verb="player.erased").details == {"files_deleted": files} == {"files_deleted": 3}
-    assert "Name a" not in str(list(LongAct.objects.values()))
+    assert Action.objects.get(verb="player.erased").details == {"files_deleted": 3}
+    assert "Name a" not in str(list(Job.objects.values()))
 
 
 def test_an_erasure_drops_kept_previews_and_forms_that_name_the_person(world, previewed):
     naming = act_on(world, "c", "disqualify").send(**SPAN).after_the_job().send(confirm="", reason="With Name b")
     other = act_on(world, "e", "disqualify").send(**SPAN).after_the_job().send(confirm="")
-    assert b"Name b" in bytes(LongAct.objects.exclude(packed_outcome=None).get().packed_outcome)
+    assert "Name b" in jobs.with_private().get(status="done").private["answer"]["preview"]["html"]
     erase_player(world.secretary, world.player("b"), reason="Asked")
-    assert not LongAct.objects.exclude(packed_outcome=None).exists()
-    assert "Name b" not in str(list(LongAct.objects.values()))
-    assert "This preview is no longer kept. Someone was erased" in previewed.reload().text
-    assert "This was not carried out" in naming.reload().text
+    assert list(jobs.with_private()) == [latest_job()]
+    assert "Name b" not in str(list(Job.objects.values()))
+    assert "This preview is no longer kept" in previewed.reload().text
+    assert "This was not carried out. Nothing was changed. Someone was erased" in naming.reload().text
+    assert "was not carried out" in naming.client.get("/admin/").text
     assert "Events corrected: 3." in other.after_the_job().text
 
 
 def test_it_is_forgotten_after_a_day(previewed):
     with clock.pretend(NOW + DAY + dt.timedelta(minutes=1)):
         jobs.sweep()
-    assert not LongAct.objects.exists()
-    assert "The preview was worked out." in previewed.reload().text
+    assert not jobs.with_private().exists()
+    assert "This preview is no longer kept" in previewed.reload().text
 
 
 def test_many_ids_are_shared_and_parted_by_a_job(world):

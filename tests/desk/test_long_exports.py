@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 from django.contrib import admin
 
-from registry.core import clock
-from registry.desk import exports, long_exports
+from registry.core import clock, jobs
+from registry.desk import exports
 from registry.models import Job, Person
 from tests.support.world import DAY, NOW, day
 from titles.models import Entry
@@ -18,7 +18,7 @@ LEDGER = "/admin/titles/entry/"
 
 @pytest.fixture
 def desk(world, monkeypatch):
-    monkeypatch.setattr(long_exports, "MOST_AT_ONCE", 1)
+    monkeypatch.setattr(exports, "MOST_AT_ONCE", 1)
     monkeypatch.setattr(admin.site.get_model_admin(Entry), "list_per_page", 1)
     for name in ('=1+1, "<b>" & co', "Second", "Third"):
         world.post(name=name)
@@ -51,14 +51,14 @@ def test_a_long_list_is_made_by_one_job_and_keeps_its_filters(world, desk):
     first, second = (desk.post(f"{LEDGER}export.csv?q=ONE:a").url for _ in range(2))
     workbook = desk.post(f"{LEDGER}export.xlsx?q=ONE:a").url
     assert first == second != workbook
-    assert desk.get(first)["Refresh"] == "3"
+    assert 'http-equiv="refresh"' in desk.get(first).text
     assert desk.get(f"{first}file").url == first
     assert first in desk.get(LEDGER).text
     world.run_jobs()
     assert "Download the file" in desk.get(first).text
     assert content(desk.get(f"{first}file")) == content(desk.get(f"{LEDGER}export.csv?q=ONE:a"))
     assert openpyxl.load_workbook(io.BytesIO(content(desk.get(f"{workbook}file")))).active.max_row == 4
-    assert "ONE" not in str(list(Job.objects.filter(kind="export").values()))
+    assert "ONE" not in str(list(Job.objects.filter(kind="export").values("title", "arguments", "outcome")))
 
 
 def test_a_short_list_comes_at_once(desk):
@@ -79,9 +79,17 @@ def test_nothing_of_an_export_outlives_an_erasure(world, desk, settings, made):
     link = desk.post(f"{LEDGER}export.csv?q=Name+a").url
     if made:
         world.run_jobs()
-    assert len(files(settings)) == 1 + made
+    assert len(files(settings)) == made
     erase_player(world.secretary, world.player("a"), reason="Asked")
     assert "no longer kept" in desk.get(f"{link}file", follow=True).text
+    world.run_jobs()
+    assert files(settings) == []
+    assert "Name+a" not in str(list(Job.objects.values()))
+
+
+def test_an_export_can_be_called_off(world, desk, settings):
+    link = desk.post(f"{LEDGER}export.csv").url
+    assert "This export was called off." in desk.post(link, follow=True).text
     world.run_jobs()
     assert files(settings) == []
 
@@ -92,10 +100,10 @@ def test_a_file_is_deleted_after_a_day_with_whatever_a_killed_worker_left(world,
     left = files(settings)[0].with_suffix(".scratch")
     left.mkdir()
     (left / "partial").touch()
-    (left.parent / "rolled-back.search").touch()
-    long_exports.delete_lapsed()
-    assert len(files(settings)) == 3
+    (left.parent / "called-off.done").touch()
+    exports.delete_lapsed()
+    assert len(files(settings)) == 2
     with clock.pretend(NOW + DAY):
-        long_exports.delete_lapsed()
+        jobs.sweep()
     assert files(settings) == []
     assert "no longer kept" in desk.get(link).text

@@ -10,14 +10,13 @@ from django.conf import settings
 from tests.support.commands import call
 
 REPORTS = ("standings --as-of 2022-08-18", "standings --as-of 2025-12-31", "standings", "wizard_standings")
-# Django makes these afresh, and a backup leaves out the last three.
+# Django makes these afresh, and a backup leaves out the last two.
 _NOT_OURS = (
     "auth.permission",
     "contenttypes.contenttype",
     "admin.logentry",
     "sessions.session",
     "registry.draft",
-    "titles.longact",
 )
 
 

@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
-from registry.desk import long_exports
+from registry.desk import exports
 from registry.models import Action, Invitation, Job, Mail, Question, Sign, Token
 from registry.organisers import applications
 from registry.signin import people
@@ -103,7 +103,7 @@ def scene(world):
         ),
         "withdrawal": world.organiser.withdrawals.create(first_day=NOW.date(), last_day=NOW.date(), results=[]),
         "request": world.ask("hide", "a"),
-        "export": long_exports.ask(world.secretary, admin.site.get_model_admin(Entry), "", "csv").key,
+        "export": exports.ask(world.secretary, admin.site.get_model_admin(Entry), "", "csv").key,
         "job": Job.objects.first(),
         "action": Action.objects.last(),
         "entry": Entry.objects.first(),

@@ -8,10 +8,9 @@ from urllib.parse import urlencode
 from django import forms
 from django.contrib import admin
 from django.db.models import Max, Min
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 
-from registry.desk.acts import Act, ActPage, MessageForm, ReasonForm
+from registry.desk.acts import Act, ActForm, ActPage, MessageForm, ReasonForm
 from registry.desk.cells import badge, desk_url, link_to
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
@@ -23,6 +22,7 @@ from registry.web.access import powers
 from titles.farming import signs, withdrawals
 from titles.players.desk import played_context
 from titles.players.desk_acts import SpanForm
+from titles.standings import long_work
 from titles.standings.previewed import PreviewedAct
 
 _MEANS = {
@@ -141,8 +141,13 @@ class UndoForm(MessageForm, ReasonForm):
 
 
 class WithdrawAct(PreviewedAct):
-    def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
-        return redirect(desk_url(result))
+    def leads_to(self, page: ActPage, subject: Any, result: Any) -> str:
+        return desk_url(result)
+
+
+def _long_span(form: ActForm) -> bool:
+    span = form.cleaned_data["first_day"], form.cleaned_data["last_day"]
+    return long_work.many_results(event__organiser=form.subject, end_date__range=span)
 
 
 WITHDRAW_SPAN = WithdrawAct(
@@ -151,6 +156,7 @@ WITHDRAW_SPAN = WithdrawAct(
     service=withdrawals.withdraw_span,
     follows=withdrawals.carry_on,
     form=WithdrawForm,
+    long=_long_span,
     about="Every posted result that ended on these days or between them is withdrawn. It can be undone.",
     tone="danger",
 )
@@ -169,6 +175,7 @@ class WithdrawalPage(Page[Withdrawal]):
             service=withdrawals.undo_withdrawal,
             follows=withdrawals.carry_on,
             form=UndoForm,
+            long=lambda form: len(form.subject.results) > long_work.RESULTS_IN_A_REQUEST,
             about="Each result is posted again, as a new version.",
             done="The results are being restored.",
             offered=lambda withdrawal: withdrawal.undone is None and not withdrawal.running,

@@ -69,7 +69,7 @@ def _found(accounts: Iterable[int], companies: dict[int, str], limits: Figures) 
             yield from ((account, kind, shown) for kind, sign in SIGNS.items() if (shown := sign(in_order, limits)))
 
 
-@jobs.job("signs", locked=False, leases=10)
+@jobs.job("signs", locked=False)
 def look_for_signs() -> str:
     """Only in the accounts of results that have been posted, or have ceased to be, since the last look."""
     posted, accounts = Q(status=Submission.Status.POSTED), set[int]()

@@ -48,13 +48,12 @@ def undo_withdrawal(actor: Actor, withdrawal: Withdrawal, *, reason: str, messag
     jobs.enqueue("withdrawal", f"{withdrawal.pk}:undo", f"Restore: {withdrawal}")
 
 
-@jobs.job("withdrawal", locked=False, leases=10)
+@jobs.job("withdrawal", locked=False)
 def carry_on() -> str:
     """Finishes whatever is under way. Each batch is committed with the count of what is done."""
     for withdrawal in [one for one in Withdrawal.objects.order_by("pk") if one.running]:
         batches = range(withdrawal.progress, len(withdrawal.results), AT_ONCE)
-        long = len(withdrawal.results) - withdrawal.progress > RESULTS_AT_ONCE
-        for _ in progress.through(batches, "Going through the results", long=long):
+        for _ in progress.through(batches, "Going through the results"):
             _next_batch(withdrawal.pk)
     return "Done."
 

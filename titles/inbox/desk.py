@@ -24,6 +24,7 @@ from titles.players.desk import played_context
 from titles.players.desk_acts import OtherPlayerForm
 from titles.players.linking import current
 from titles.privacy.desk import EraseForm
+from titles.privacy.files import much_to_read_again
 from titles.standings.previewed import PreviewedAct
 
 Kind = Request.Kind
@@ -78,6 +79,7 @@ class RequestPage(Page[Request]):
             slug="grant",
             label="Grant it",
             service=services.grant_request,
+            long=lambda form: form.subject.kind == Kind.ERASE and much_to_read_again(),
             form=GrantForm,
             done="The request is granted, and carried out.",
             offered=services.can_decide,

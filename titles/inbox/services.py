@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
+from registry.desk import exports
 from registry.mail.outbox import write_mail
 from registry.models import Action, Installation, Organiser, Player, Request, Submission
 from registry.organisers.requests import open_request
@@ -172,6 +173,7 @@ def name_player(actor: Actor, query: Request, *, other: Player, reason: str = ""
 def erase_query(actor: Actor, query: Request, *, reason: str = "") -> None:
     _check_readable(query)
     empty_request(query)
+    exports.forget_all()
     log(actor, "request.erased", query, f"Erased query {query.number}", reason)
 
 

@@ -6,12 +6,10 @@ from registry.core import bulk, progress
 from registry.models import Submission
 
 RESULTS_AT_ONCE = 100
-_ENTRANTS_IN_A_REQUEST = 3_000
 
 
 def in_batches(entrants: Mapping[int, int], what: str) -> Iterator[list[Submission]]:
-    """`entrants` has the size of each result, by its key and in their order. More than one batch is long work."""
-    long = len(entrants) > RESULTS_AT_ONCE or (len(entrants) > 1 and sum(entrants.values()) > _ENTRANTS_IN_A_REQUEST)
-    for keys in progress.through(list(bulk.chunks(entrants, RESULTS_AT_ONCE)), what, long=long):
+    """`entrants` has the size of each result, by its key and in their order."""
+    for keys in progress.through(list(bulk.chunks(entrants, RESULTS_AT_ONCE)), what):
         found = Submission.objects.select_related("event").prefetch_related("event__organiser").in_bulk(keys)
         yield [found[pk] for pk in keys]

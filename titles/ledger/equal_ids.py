@@ -129,7 +129,7 @@ def match(platform: str, new: Iterable[tuple[int, str]], *, previewed: bool) -> 
     organisers = list(Organiser.objects.filter(platform=platform).values_list("pk", flat=True))
     matching = _Matching(organisers)
     ids = list(bulk.chunks(sorted(set(keys.values()))))
-    for some in progress.through(ids, "Comparing the ids", long=previewed and progress.is_long(len(keys))):
+    for some in progress.through(ids, "Comparing the ids"):
         (theirs, first), (named, second) = bulk.among("a.organiser_id", organisers), bulk.among("a.key", some)
         by_key: dict[str, list[Holder]] = defaultdict(list)
         for row in bulk.fetch(_HOLDERS.format(theirs, named), [*first, *second]):

@@ -48,7 +48,7 @@ def relink(links: Collection[tuple[int, int | None, int | None]]) -> set[int]:
     moves = [(pk, old, holder[home]) for pk, old, home in accounts if old != holder[home]]
     bulk.execute_many("UPDATE registry_account SET player_id = %s WHERE id = %s", [(new, pk) for pk, _, new in moves])
     touched = {player for move in moves for player in move[1:]}
-    for some in progress.through(list(bulk.chunks(sorted(touched))), "Linking", long=progress.is_long(len(touched))):
+    for some in progress.through(list(bulk.chunks(sorted(touched))), "Linking"):
         _keep_hidden(some)
         fill_wbf_numbers(some)
         refresh_details(some)
@@ -56,7 +56,7 @@ def relink(links: Collection[tuple[int, int | None, int | None]]) -> set[int]:
     # An account whose awards were all reversed has a number in the feed, though no standing.
     feed.note_accounts(*bulk.among("a.id", [move[0] for move in moves if earned.isdisjoint(move[1:])]))
     moves = [move for move in moves if earned.intersection(move[1:])]
-    standings.refresh((player for move in moves for player in move[1:]), long=progress.is_long(len(moves)))
+    standings.refresh(player for move in moves for player in move[1:])
     # Their number changes, even if no balance does.
     feed.note_accounts(*bulk.among("a.id", [move[0] for move in moves]), told_before=True)
     return touched

@@ -148,8 +148,7 @@ def take_over(
         else:
             message = f"No organiser has the code {opening.code}." if opening.code else "This row names no organiser."
             findings.append(error("organiser-unknown", message, opening.where))
-    long = progress.is_long(len(openings))
-    for owner in progress.through(list(by_organiser), "Checking the balances", long=long):
+    for owner in progress.through(list(by_organiser), "Checking the balances"):
         by_organiser[owner], found = _checked(Records(owner), by_organiser[owner])
         findings += [*found, *_check_openings(owner, by_organiser[owner], cut_off)]
     if faults := errors(findings):
@@ -158,7 +157,7 @@ def take_over(
         raise Refusal("The file has no balances in it.")
     catch_up()
     players = [player for owner, rows in by_organiser.items() for player in _open(owner, rows, cut_off, reason)]
-    standings.refresh(players, long=long)
+    standings.refresh(players)
     total = sum(opening.balance for opening in openings)
     what = f"Took over {number_of(len(openings), 'opening balance')}, of {two_decimals(total)} points"
     what += f", from {spelt(cut_off)}"
@@ -243,8 +242,8 @@ def _undo(accounts: QuerySet[Account]) -> int:
     if not opened:
         raise Refusal("There is no such opening balance.")
     catch_up()
-    chunks, long = list(bulk.chunks(pk for pk, _ in opened)), progress.is_long(len(opened))
-    for chunk in progress.through(chunks, "Undoing the balances", long=long):
+    chunks = list(bulk.chunks(pk for pk, _ in opened))
+    for chunk in progress.through(chunks, "Undoing the balances"):
         entries = Entry.objects.filter(account__in=chunk, kind=Entry.Kind.OPENING).order_by("pk")
         # An account's latest is the one in force.
         latest = {row[0]: row for row in entries.values_list("account_id", "amount", "counts_from", "pk")}
@@ -260,7 +259,7 @@ def _undo(accounts: QuerySet[Account]) -> int:
     for organiser in Organiser.objects.exclude(cut_off=None):
         organiser.cut_off = organiser.accounts.aggregate(latest=Max("cut_off"))["latest"]
         organiser.save(update_fields=["cut_off"])
-    standings.refresh((player for _, player in opened), long=long)
+    standings.refresh((player for _, player in opened))
     effects.remark("Any awards that were left out because of it stay out until you recalculate posted results.")
     return len(opened)
 

@@ -1,4 +1,3 @@
-from titles import long_act_models as _desk  # noqa: F401
 from titles.models.editions import Edition, EditionLine
 from titles.models.ledger import Entry, EntryQuerySet, TitleGrant, earning_accounts
 from titles.models.players import PrivateWbfNumber

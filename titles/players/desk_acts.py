@@ -8,8 +8,9 @@ from django.db.models import QuerySet
 
 from registry.accounts.search import read_account
 from registry.core import clock
-from registry.desk.acts import Act, MessageForm, ReasonForm
+from registry.desk.acts import Act, ActForm, MessageForm, ReasonForm
 from registry.desk.files import FileForm
+from registry.desk.two_steps import large_file
 from registry.models import Account, Organiser, Player
 from registry.models.people import Power
 from registry.scoring import limits, points
@@ -22,6 +23,7 @@ from titles.players import bans, grants, linking, services
 from titles.players.linking import family
 from titles.players.services import stays_private, with_private_numbers
 from titles.rules.replay import TITLES
+from titles.standings import long_work
 from titles.standings.previewed import PreviewedAct
 
 UNDONE = "The balance and any title taken over with it count as never entered, and the right ones can then be."
@@ -155,6 +157,14 @@ def _publishes(player: Player) -> dict[str, Any]:
     return {} if player.hidden or player.has_earned else {"notice": notice}
 
 
+def _long_link(form: ActForm) -> bool:
+    return long_work.bans_reach_many(form.subject, form.cleaned_data["other"])
+
+
+def _long_ban(form: ActForm) -> bool:
+    return long_work.many_results_of([form.subject], (form.cleaned_data["first_day"], form.cleaned_data["last_day"]))
+
+
 PLAYER_ACTS = [
     Act(
         slug="edit",
@@ -169,6 +179,7 @@ PLAYER_ACTS = [
         slug="link",
         label="Link another player into this one",
         service=linking.link_players,
+        long=_long_link,
         form=OtherPlayerForm,
         about="Their accounts join this player, who keeps their name and number. It can be undone.",
         done="They are now one player.",
@@ -188,6 +199,7 @@ PLAYER_ACTS = [
         slug="unlink",
         label="Undo a link",
         service=linking.unlink_player,
+        long=_long_link,
         form=UnlinkForm,
         about="They get back their own number, their accounts and the points won on those.",
         done="The link is undone.",
@@ -198,6 +210,7 @@ PLAYER_ACTS = [
         slug="disqualify",
         label="Disqualify from events",
         service=bans.ban_player,
+        long=_long_ban,
         form=DisqualifyForm,
         about="Every pair or team that they played in between these dates is disqualified, and those below move up.",
         done="Events corrected: {result:,}.",
@@ -284,6 +297,7 @@ LIST_ACTS = [
         slug="take-over",
         label="Take over opening balances",
         service=openings.take_over,
+        long=large_file,
         form=TakeOverForm,
         about="A spreadsheet with the columns id, name and balance, and if you wish organiser, country, title and "
         "title_date. An account gets one opening balance, and results from before the cut-off date are then held.",
@@ -294,6 +308,7 @@ LIST_ACTS = [
         slug="undo-take-over",
         label="Undo a take-over",
         service=openings.undo_take_over,
+        long=lambda form: long_work.many_accounts(cut_off=form.cleaned_data["cut_off"]),
         form=UndoTakeOverForm,
         about=UNDONE,
         done="Opening balances undone: {result:,}.",

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from registry.accounts.duplicates import lookalikes, questions
-from registry.desk.acts import ReasonForm
+from registry.desk.acts import ActForm, ReasonForm
 from registry.desk.cells import badge, link_to
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
@@ -19,6 +19,7 @@ from registry.scoring.text import clean
 from registry.web.access import powers
 from titles.players.linking import answer_question
 from titles.players.sharing import share_ids, stop_sharing
+from titles.standings import long_work
 from titles.standings.previewed import PreviewedAct
 
 
@@ -49,6 +50,7 @@ class QuestionPage(Page[Question]):
             slug="answer",
             label="Answer",
             service=answer_question,
+            long=lambda form: long_work.bans_reach_many(form.subject.account.player, form.subject.other.player),
             form=AnswerForm,
             done="Your answer is recorded.",
             offered=lambda question: question.answer == Question.Answer.OPEN,
@@ -120,11 +122,16 @@ class ShareForm(ReasonForm):
         return list(self.cleaned_data["others"])
 
 
+def _many_ids(form: ActForm) -> bool:
+    return long_work.many_accounts(organiser__in=[form.subject, *form.cleaned_data.get("others", ())])
+
+
 SHARING_ACTS = [
     PreviewedAct(
         slug="share-ids",
         label="Share a platform's ids",
         service=share_ids,
+        long=_many_ids,
         form=ShareForm,
         about="For clubs that play on one platform. The same id at any of them becomes one player, now and in later "
         "results. Names without an id are never linked. It can be undone.",
@@ -134,6 +141,7 @@ SHARING_ACTS = [
         slug="stop-sharing",
         label="Stop sharing ids",
         service=stop_sharing,
+        long=_many_ids,
         form=ReasonForm,
         about="Its players get back their own records, with the points won here. Links that you made yourself stay.",
         done="It no longer shares the platform's ids. Links undone: {result:,}.",

@@ -10,6 +10,7 @@ from registry.desk.acts import Act, ActPage, ReasonForm
 from registry.models.people import Power
 from titles.privacy.erasure import erase_player
 from titles.privacy.export import export_player, likely_in_export
+from titles.privacy.files import much_to_read_again
 from titles.standings.previewed import PreviewedAct
 
 _SPARE = "The records have this name or id elsewhere too. Tick any that is someone else's, to spare it"
@@ -70,6 +71,7 @@ PRIVACY_ACTS = [
         slug="erase",
         label="Erase",
         service=erase_player,
+        long=lambda form: much_to_read_again(),
         form=EraseForm,
         done="The player is erased. Their files are deleted in the background.",
         template="desk/erase.html",

@@ -12,7 +12,8 @@ from registry.accounts.details import index_names
 from registry.core import bulk, clock, jobs, originals
 from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
-from registry.desk import long_exports
+from registry.desk import exports
+from registry.desk.two_steps import forget_after_erasure
 from registry.intake.erased_ids import name_beside_id, store_erased
 from registry.models import (
     Account,
@@ -37,7 +38,6 @@ from titles.editions.privacy import forget_in_editions
 from titles.models import PrivateWbfNumber
 from titles.privacy.files import delete_drafts, mark_files
 from titles.privacy.free_text import scrub_free_text
-from titles.privacy.long_acts import forget_long_acts
 from titles.privacy.plan import NAME, Plan, stand_in
 from titles.privacy.results import follow_rulings, scrub_results
 from titles.standings import feed
@@ -62,7 +62,7 @@ def erase_player(
     deleted = mark_files(plan, plan.sources | scrub_results(plan))
     delete_drafts(plan)
     forget_in_editions(plan.players, plan.mentions.anywhere)
-    forget_long_acts(plan.scrub)
+    forget_after_erasure(plan.scrub)
     why = plan.mentions.tied(plan.scrub(reason))
     log(actor, "player.erased", player, f"Erased player {player.pk}", why, files_deleted=deleted)
     jobs.enqueue("erasure", f"{player.pk}:{clock.now()}", f"Finish the erasure of player {player.pk}")
@@ -147,7 +147,7 @@ def finish_erasure() -> str:
     with one_at_a_time():
         for sha256 in Original.objects.exclude(deleted_at=None).values_list("sha256", flat=True):
             originals.path_of(sha256).unlink(missing_ok=True)
-    long_exports.delete_lapsed()
+    exports.delete_lapsed()
     for copy in Path(settings.DATA_FOLDER).glob("before-upgrade-*.sqlite3*"):
         copy.unlink()
     for pk in Mail.objects.filter(body__contains=ERASED).values_list("pk", flat=True):

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from dataclasses import fields
 
-from django.db.models import Count, F
+from django.db.models import Count, F, Q
 
 from registry.core import bulk, clock, originals, progress
 from registry.core.changes import SYSTEM, log
@@ -36,8 +36,8 @@ def mark_files(plan: Plan, versions: set[int]) -> int:
         going.update(Submission.objects.filter(pk__in=some).values_list("original", flat=True))
     loaded = {file: keys for file, keys in _loaded_in_part(plan).items() if file.pk not in going}
     files = [file for file in loaded if originals.path_of(file.sha256).exists()]
-    long, unread = sum(file.size for file in files) > _BYTES_IN_A_REQUEST, []
-    for file in progress.through(files, "Looking through the loaded files", long=long):
+    unread = []
+    for file in progress.through(files, "Looking through the loaded files"):
         named = _file_names_them(plan, loaded[file], file)
         if named is None:
             unread.append(file.pk)
@@ -49,6 +49,13 @@ def mark_files(plan: Plan, versions: set[int]) -> int:
         log(SYSTEM, "files.unread", None, what, originals=unread)
     on_disk = Original.objects.filter(deleted_at=None)
     return sum(on_disk.filter(pk__in=some).update(deleted_at=clock.now()) for some in bulk.chunks(going - {None}))
+
+
+def much_to_read_again() -> bool:
+    """Whether the files that an erasure may have to read again are too large for a request."""
+    loads = Original.objects.filter(~Q(events=1) | Q(submissions=None), deleted_at=None)
+    in_part = loads.alias(stored=Count("submissions__event", distinct=True)).exclude(stored=F("events"), events__gt=0)
+    return sum(file.size for file in in_part) > _BYTES_IN_A_REQUEST
 
 
 def _loaded_in_part(plan: Plan) -> dict[Original, set[str]]:

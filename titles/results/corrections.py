@@ -29,8 +29,6 @@ from titles.ledger.scales import compared
 from titles.results.answers import keep_answers, picked
 from titles.years.services import catch_up
 
-_LOOKED_THROUGH_IN_A_REQUEST = 10_000
-
 
 def _entrant(posted: Submission, number: int) -> Entrant:
     check_posted(posted)
@@ -213,7 +211,7 @@ def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = 
     span = Submission.objects.posted().filter(end_date__range=(first_day, last_day or dates.LATEST))
     left_out = set(Seat.objects.filter(version__isnull=False, role=Role.COUNTED).values_list("version", flat=True))
     rows, sizes, scales = list(compared(span.order_by("event__organiser", "pk"))), {}, {}
-    for one in progress.through(rows, "Looking through the results", long=len(rows) > _LOOKED_THROUGH_IN_A_REQUEST):
+    for one in progress.through(rows, "Looking through the results"):
         if one.outdated or one.pk in left_out:
             sizes[one.pk], scales[one.pk] = 0, one.scale  # only the leading places are read
 

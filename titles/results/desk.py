@@ -40,7 +40,7 @@ from titles.results.differences import compared
 from titles.results.question_view import AnswerField
 from titles.results.result_view import assessed_context, stored_context
 from titles.standings import previews
-from titles.standings.previewed import confirm, effects_context, kept
+from titles.standings.previewed import confirm, effects_context, titles_to_keep
 
 _PREVIEW_WAITS = 1  # second, for the write lock: the rest of a result's page can be read without it
 _BUSY = "Another change is being made, so this result cannot be approved just now. Reload the page in a moment."
@@ -204,7 +204,7 @@ class ResultPage(Page[Submission]):
         approve = partial(approve_result, Actor.of(request.user), copy(row), everyone=everyone, assessment=assessment)
         try:
             with one_at_a_time(wait=_PREVIEW_WAITS):
-                effects, _ = previews.preview(lambda: approve(reason="preview"), kept(request))
+                effects, _ = previews.preview(lambda: approve(reason="preview"), titles_to_keep(request.POST))
         except Refusal as refusal:
             return context | {"obstacle": str(refusal)}
         except Busy:
@@ -216,7 +216,11 @@ class ResultPage(Page[Submission]):
             )
             if assessment.held:
                 form.fields["reason"] = ReasonField(Readers.ORGANISER, label="Your reason for accepting it")
-        return context | effects_context(request, effects) | {"approve_url": self.act_url("approve", row)}
+        return (
+            context
+            | effects_context(request.user, request.POST, effects)
+            | {"approve_url": self.act_url("approve", row)}
+        )
 
     def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
         own = [("approve", self.approve_view), ("original", self.original_view)]
@@ -236,7 +240,12 @@ class ResultPage(Page[Submission]):
         try:
             if not form.is_valid():
                 raise Refusal("Nothing was done: the form was incomplete, or the reason too long.")
-            confirm(request, lambda: _APPROVE.serve(actor, row, **form.cleaned_data), form.cleaned_data["reason"])
+            confirm(
+                request.user,
+                request.POST,
+                lambda: _APPROVE.serve(actor, row, **form.cleaned_data),
+                form.cleaned_data["reason"],
+            )
         except Refusal as refusal:
             if refusal.code != "not-waiting" or row.status != Submission.Status.POSTED:
                 messages.error(request, str(refusal))

@@ -21,6 +21,7 @@ from registry.web.access import powers
 from titles.players import bans
 from titles.results import corrections
 from titles.results.decision_view import DecisionShown, described
+from titles.standings import long_work
 from titles.standings.previewed import PreviewedAct
 
 _MOST_ABOUT_A_PLAYER = 100
@@ -78,6 +79,7 @@ LIFT_BAN = PreviewedAct(
     slug="lift-ban",
     label="Lift a ban",
     service=bans.lift_ban,
+    long=lambda form: long_work.bans_reach_many(form.subject),
     form=LiftBanForm,
     about="Their pairs and teams get their places back, unless something else disqualifies them too.",
     done="The ban is lifted. Events corrected: {result:,}.",

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from registry.core.changes import Actor, dry_run
 from registry.core.refusal import Refusal
 from registry.desk.files import FileForm
+from registry.desk.two_steps import large_file
 from registry.models import Draft, Organiser
 from registry.models.people import Power
 from registry.scoring.packing import digest
@@ -26,6 +27,7 @@ TAKE_ROSTER = PreviewedAct(
     slug="roster",
     label="Take a roster",
     service=take_roster_file,
+    long=large_file,
     form=FileForm,
     about="A table with the columns id, name and country. A row with an old_id changes that account's id.",
     done="The roster is taken.",

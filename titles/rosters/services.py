@@ -42,15 +42,14 @@ def take_roster(
 ) -> TakenRoster:
     taken = TakenRoster(len(rows), [*found, *check_rows(rows)])
     rows = [] if errors(taken.findings) else _without_erased(organiser, rows, taken)
-    long = progress.is_long(len(rows))
     rows = [
         row
-        for row in progress.through(rows, "Looking for changed ids", long=long)
+        for row in progress.through(rows, "Looking for changed ids")
         if not row.old_id or typed_key(row.old_id) == typed_key(row.id) or _take_id(actor, organiser, row, taken)
     ]
     if faults := errors(taken.findings):
         raise Refusal("Nothing was taken: the roster has errors.", Report(faults).findings, code="roster-invalid")
-    for some in progress.through(list(bulk.chunks(rows, 2_000)), "Taking the names and countries", long=long):
+    for some in progress.through(list(bulk.chunks(rows, 2_000)), "Taking the names and countries"):
         _take_details(actor, organiser, {account_key(who): who for who in map(_given, some)}, taken)
     what = (
         f"Took a roster of {taken.rows:,}. Changes: {len(taken.changes):,}. For the secretary: {len(taken.waiting):,}"

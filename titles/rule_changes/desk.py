@@ -1,8 +1,9 @@
+import datetime as dt
 from collections.abc import Iterator
 
 from django.contrib import admin
 
-from registry.desk.acts import ReasonForm
+from registry.desk.acts import ActForm, ReasonForm
 from registry.desk.cells import badge
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Notice
@@ -15,6 +16,7 @@ from titles.models import SchemeChange
 from titles.results.corrections import recalculate
 from titles.rule_changes import services as rules
 from titles.rule_changes.forms import RulesForm, SchemeForm
+from titles.standings import long_work
 from titles.standings.previewed import PreviewedAct
 from titles.standings.schemes import Schemes
 
@@ -32,6 +34,21 @@ class SpanForm(ReasonForm):
             self.initial["first_day"] = posted.end_date
 
 
+def _earliest_day(form: ActForm) -> dt.date:
+    """Of the change as it is typed, and as it is on file."""
+    days = (form.cleaned_data.get("first_day"), form.subject and form.subject.first_day)
+    return min(filter(None, days))  # type: ignore[no-any-return]
+
+
+def _scores_many(form: ActForm) -> bool:
+    last_day = form.cleaned_data.get("last_day") or dt.date.max
+    return long_work.many_results(end_date__range=(_earliest_day(form), last_day))
+
+
+def _replays_many(form: ActForm) -> bool:
+    return long_work.replays_many(_earliest_day(form))
+
+
 class RulesPage(Page[RuleChange]):
     section = "Years and rules"
     order = 1
@@ -45,6 +62,7 @@ class RulesPage(Page[RuleChange]):
             slug="set",
             label="Change the scale",
             service=rules.change_scale,
+            long=_scores_many,
             form=RulesForm,
             template=WHAT_IF,
             about=TRY_IT,
@@ -55,6 +73,7 @@ class RulesPage(Page[RuleChange]):
             slug="recalculate",
             label="Recalculate posted results",
             service=recalculate,
+            long=_scores_many,
             form=SpanForm,
             template=WHAT_IF,
             about="Each result is scored again by the rules now set for its end date.",
@@ -66,6 +85,7 @@ class RulesPage(Page[RuleChange]):
             slug="correct",
             label="Correct it",
             service=rules.change_scale,
+            long=_scores_many,
             form=RulesForm,
             template=WHAT_IF,
             about="What you give here takes the place of this change.",
@@ -75,6 +95,7 @@ class RulesPage(Page[RuleChange]):
             slug="remove",
             label="Remove this change",
             service=rules.remove_scale_change,
+            long=_scores_many,
             form=ReasonForm,
             template=WHAT_IF,
             about="Posted results are scored again, as if it had never been entered.",
@@ -112,6 +133,7 @@ class SchemePage(Page[SchemeChange]):
             slug="set",
             label="Change the titles or the depreciation",
             service=rules.change_scheme,
+            long=_replays_many,
             form=SchemeForm,
             template=WHAT_IF,
             about=TRY_IT,
@@ -124,6 +146,7 @@ class SchemePage(Page[SchemeChange]):
             slug="correct",
             label="Correct it",
             service=rules.change_scheme,
+            long=_replays_many,
             form=SchemeForm,
             template=WHAT_IF,
             about="The standings come out as if this had been entered in the first place.",
@@ -133,6 +156,7 @@ class SchemePage(Page[SchemeChange]):
             slug="remove",
             label="Remove this change",
             service=rules.remove_scheme_change,
+            long=_replays_many,
             form=ReasonForm,
             template=WHAT_IF,
             about="The standings come out as if it had never been entered.",

@@ -13,11 +13,11 @@ from titles.standings import effects, feed, histories
 from titles.standings.schemes import applied_years, scheme_book
 
 
-def refresh(player_ids: Iterable[int], since: dt.date | None = None, *, long: bool = False) -> None:
+def refresh(player_ids: Iterable[int], since: dt.date | None = None) -> None:
     """`since` is the earliest day that the change touches. It spares a regular the replay of earlier years."""
     year_starts, book = applied_years()
     batches = list(bulk.chunks(sorted(set(player_ids)), histories.PLAYERS_AT_ONCE))
-    for players in progress.through(batches, "Working out the standings", long=long):
+    for players in progress.through(batches, "Working out the standings"):
         changed = histories.differences(players, year_starts, since, book)
         _store(changed)
         _move_balance_counts(changed)
@@ -27,7 +27,7 @@ def refresh_everyone() -> int:
     """Returns how many players' records changed."""
     year_starts, count = histories.applied_year_starts(), 0
     batches = list(histories.every_player())
-    for players in progress.through(batches, "Working out every standing", long=len(batches) > 1):
+    for players in progress.through(batches, "Working out every standing"):
         changed = histories.differences(players, year_starts)
         _store(changed)
         count += len(changed)

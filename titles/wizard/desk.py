@@ -18,6 +18,7 @@ from registry.desk.cells import badge, link_to
 from registry.desk.files import FileForm
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
+from registry.desk.two_steps import large_file
 from registry.models import Installation, Token
 from registry.models.people import Power
 from registry.organisers import tokens
@@ -153,8 +154,8 @@ class CorrectForm(ReasonForm):
 class CorrectAct(WizardAct):
     """Leads to the game's new version."""
 
-    def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
-        return super().finish(request, page, subject, result.game)
+    def leads_to(self, page: ActPage, subject: Any, result: Any) -> str:
+        return super().leads_to(page, subject, result.game)
 
 
 class GamePage(FlaggingPage[Game]):
@@ -169,6 +170,7 @@ class GamePage(FlaggingPage[Game]):
             slug="upload",
             label="Upload games",
             service=games.record_file,
+            long=large_file,
             form=FileForm,
             about="One row for each player of each game: game, played_at, kind, player, and place or score.",
             done="Games recorded: {result.games:,}. Already known: {result.skipped:,}.",

@@ -15,6 +15,7 @@ from registry.core import clock
 from registry.desk.acts import ActForm, ActPage, ReasonForm
 from registry.desk.files import FileForm
 from registry.desk.site import HomeItem, Notice
+from registry.desk.two_steps import large_file
 from registry.scoring import limits
 from registry.web.fields import DayField, MonthField
 from titles.wizard import openings, renames
@@ -140,6 +141,7 @@ class WizardPlayerPage(WizardPage[Player]):
             slug="take-over",
             label="Take over opening balances",
             service=openings.take_over,
+            long=large_file,
             form=OpeningsForm,
             about="A spreadsheet with the columns player and master_points. A player gets one opening balance, which "
             "can be corrected on their page. Nothing more is awarded to anyone for the months before the cut-off.",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from registry.core import bulk, clock
 from registry.core.changes import Actor, change, log
-from registry.core.progress import counting, is_long
+from registry.core.progress import counting
 from registry.core.refusal import Refusal
 from registry.scoring.findings import Finding, Report, warning
 from registry.scoring.text import quoted
@@ -80,8 +80,8 @@ def record_checked(
 
 
 def _batches(table: GamesTable, report: Report, what: str) -> Iterator[list[PlayedGame]]:
-    count, rows = table.size()
-    return bulk.chunks(counting(table.checked(report), count, what, long=is_long(rows)), GAMES_AT_ONCE)
+    count, _ = table.size()
+    return bulk.chunks(counting(table.checked(report), count, what), GAMES_AT_ONCE)
 
 
 def _new_games(batch: Sequence[PlayedGame], report: Report) -> list[PlayedGame]:

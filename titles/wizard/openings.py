@@ -128,7 +128,7 @@ def _read(data: bytes, report: Report) -> list[_Balance]:
     rows = []
     seen: dict[str, str] = {}
     table = read_plain_table(data, COLUMNS, report)
-    for where, row in progress.through(table, "Checking the balances", long=progress.is_long(len(table))):
+    for where, row in progress.through(table, "Checking the balances"):
         try:
             name, mp = cells.identifier(row["player"]), _whole_mp(row["master_points"])
             if not 0 < len(name) <= limits.TEXT_LENGTH:

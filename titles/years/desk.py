@@ -15,6 +15,7 @@ from registry.desk.site import FirstStep, HomeItem, Notice
 from registry.scoring.dates import spelt
 from registry.web.fields import DayField
 from titles.models import YearStart
+from titles.standings import long_work
 from titles.standings.previewed import PreviewedAct
 from titles.standings.schemes import Schemes
 from titles.standings.year_report import year_report
@@ -70,6 +71,7 @@ class YearPage(Page[YearStart]):
             slug="enter",
             label="Enter a year start",
             service=years.enter_year_start,
+            long=lambda form: long_work.replays_many(form.cleaned_data["day"]),
             form=EnterForm,
             follows=years.apply_due_years,
             about="A past date takes effect at once, and a future one when it comes.",
@@ -80,6 +82,7 @@ class YearPage(Page[YearStart]):
             slug="known",
             label="Confirm the known dates",
             service=years.enter_year_starts,
+            long=lambda form: long_work.replays_many(*form.cleaned_data["days"]),
             form=KnownDatesForm,
             follows=years.apply_due_years,
             about="These championship starts were seen in public notices. None was held in 2020 or 2021; 2000 and "
@@ -93,6 +96,7 @@ class YearPage(Page[YearStart]):
             slug="move",
             label="Move it",
             service=years.move_year_start,
+            long=lambda form: long_work.many_players(),
             form=MoveForm,
             about="The standings come out as if the right date had been entered in the first place.",
             done="The year start is moved.",
@@ -101,6 +105,7 @@ class YearPage(Page[YearStart]):
             slug="remove",
             label="Remove it",
             service=years.remove_year_start,
+            long=lambda form: long_work.many_players(),
             form=ReasonForm,
             about="The standings come out as if it had never been entered.",
             done="The year start is removed.",

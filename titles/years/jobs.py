@@ -20,7 +20,7 @@ def start_year(day: str) -> str:
 jobs.daily("verify", "Check the standings against the ledger")
 
 
-@jobs.job("verify", locked=False, leases=10)
+@jobs.job("verify", locked=False)
 def check_standings() -> str:
     found = verify()
     first = list(islice(found, 50))

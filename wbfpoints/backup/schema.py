@@ -18,6 +18,7 @@ Key = tuple[str, str]
 
 # Work in progress, which no backup holds.
 _SCRATCH = ("sessions.session", "registry.draft", "titles.longact")
+_SCRATCH_COLUMNS = ("registry.Job.private",)
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,9 @@ class Table:
 
     @property
     def kinds(self) -> dict[str, str]:
-        """Django's name for the type of each column that can be written."""
-        return {f.column: _kind(f) for f in self.model._meta.local_concrete_fields if not f.generated}
+        """Django's name for the type of each column that a backup holds."""
+        fields = self.model._meta.local_concrete_fields
+        return {f.column: _kind(f) for f in fields if not f.generated and str(f) not in _SCRATCH_COLUMNS}
 
     @property
     def columns(self) -> set[str]:

@@ -12,7 +12,12 @@ import pytest
 from tests.support.installation import ROOT, free_port
 
 DEPLOY = ROOT / "docs/deploy"
-UNITS = {"web": "wbfpoints-web.service", "worker": "wbfpoints-worker@.service", "beat": "wbfpoints-beat.service"}
+UNITS = {
+    "web": "wbfpoints-web.service",
+    "worker": "wbfpoints-worker@.service",
+    "mail": "wbfpoints-mail.service",
+    "beat": "wbfpoints-beat.service",
+}
 
 
 def program(name):
@@ -31,7 +36,7 @@ def example_environment():
 
 
 def unit_command(name, key, port):
-    """`name` is web, beat or worker@N."""
+    """`name` is web, beat, mail or worker@N."""
     unit, _, instance = name.partition("@")
     line = re.search(rf"^{key}=/opt/wbfpoints/.venv/bin/(.*)", (DEPLOY / UNITS[unit]).read_text(), re.MULTILINE)[1]
     line = line.replace("%i", instance).replace("%H", "localhost").replace(":8000", f":{port}")

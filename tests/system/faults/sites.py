@@ -135,7 +135,7 @@ class RedisWithPassword(Redis):
 class Servers(Site):
     """As docs/deployment.md has it."""
 
-    names = ("web", "worker@1", "worker@2", "beat", "nginx")
+    names = ("web", "worker@1", "worker@2", "mail", "beat", "nginx")
 
     def __init__(self, folder, postgres, redis):
         self.postgres, self.redis, self.port, public = postgres, redis, free_port(), free_port()

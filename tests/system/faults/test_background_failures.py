@@ -9,7 +9,8 @@ from registry.desk.system import background_facts
 from registry.models import Installation
 from tests.support.installation import wait_for
 from tests.system.faults.sites import OneProcess
-from tests.system.faults.traps import failing
+from tests.system.faults.traps import failing, stalled
+from tests.system.faults.visitors import hidden
 
 pytestmark = pytest.mark.xdist_group("faults")
 
@@ -40,6 +41,24 @@ def test_a_failing_job_stops_after_its_attempts_shows_on_the_desk_and_can_be_ret
     assert "out of order" in site.secretary.get(f"/admin/registry/job/{pk}/").text
     site.secretary.post(f"/admin/registry/job/{pk}/retry/")
     site.check()
+
+
+def test_a_preview_that_outlasts_its_lease_is_worked_out_once_and_can_be_confirmed(servers):
+    site, path = servers, "/admin/registry/organiser/1/roster/"
+    job = "FROM registry_job WHERE kind = 'long-act'"
+    large = b"id,name\nlisted,Listed Only\n" + b"\n" * 100_000
+    with stalled(site, "player.roster") as caught:
+        url = site.secretary.post(path, files={"file": ("roster.csv", large)}).url
+        caught()
+        [(first_lease,)] = site.sql(f"SELECT due_at {job}")
+        later = first_lease + dt.timedelta(seconds=2)
+        wait_for(lambda: site.count(f"registry_installation WHERE swept_at > '{later}'"), "sweeps after the lease")
+        assert site.sql(f"SELECT status, attempts {job}") == [("running", 1)]
+    wait_for(lambda: site.sql(f"SELECT status, attempts {job}") == [("done", 1)], "the preview")
+    page = site.secretary.get(url)
+    site.secretary.post(path, confirm="", **{name: hidden(page, name) for name in ("kept", "previewed")})
+    wait_for(lambda: site.count("registry_action WHERE verb = 'player.roster'"), "the change")
+    assert site.sql(f"SELECT status, attempts {job}") == [("done", 1)] * 2
 
 
 def test_real_workers_and_schedulers_are_heard(site):

@@ -1,0 +1,249 @@
+"""An act that is previewed, and then confirmed. If it declares that it is long, a job does each step.
+
+A step takes only the form and gives only plain data, so a request and a job run the same code.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any
+from uuid import uuid4
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.db import models
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
+
+from registry.core import clock, jobs, progress
+from registry.core.changes import one_at_a_time, powers_of_user
+from registry.core.refusal import Refusal
+from registry.desk.acts import Act, ActForm, ActPage, came_from, never
+from registry.desk.cells import page_of
+from registry.desk.site import Notice
+from registry.models import Job
+from registry.scoring.packing import digest
+from registry.web.access import require
+from registry.web.submitting import AlreadyDone, form_key, messages_of, once_for, refuse_repeat
+
+KIND = "long-act"
+Status = Job.Status
+
+_LARGE_FILE_BYTES = 100_000  # about 5,000 rows
+
+
+@dataclass
+class Answer:
+    """What came of sending an act's form."""
+
+    done: str = ""  # the message, if it was carried out
+    url: str = ""  # where that leads
+    errors: list[str] = field(default_factory=list)
+    preview: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TwoStepAct(Act):
+    """A subclass says how it is tried out and carried out."""
+
+    template: str = "desk/previewed.html"
+    long: Callable[[ActForm], bool] = never  # whether this valid form is too much work for a request
+
+    def try_out(self, form: ActForm) -> dict[str, Any]:
+        """The template's `preview`, as JSON: `html` and `may_confirm`, and the ticks `offered` for any form field."""
+        raise NotImplementedError
+
+    def carry_out(self, form: ActForm) -> Any:
+        raise NotImplementedError
+
+    def preview_html(self, form: ActForm, **context: Any) -> str:
+        """The template's block `preview`."""
+        return render_to_string(self.template, {"only": "desk/only_preview.html", "subject": form.subject, **context})
+
+    def confirmed(self, form: ActForm) -> bool:
+        return "confirm" in form.data and form.data.get("previewed") == _fingerprint(form)
+
+    def respond(self, request: HttpRequest, page: ActPage, subject: models.Model | None) -> HttpResponse:
+        form = self.bound_form(request, subject)
+        if not form.is_valid():
+            return self.show(request, page, subject, form=form)
+        if self.long(form):
+            return redirect(url_of(_hand_over(request, page, self, form)))
+        return self.show_answer(request, page, form, self.answer(page, form, form_key(request), came_from(request)))
+
+    def answer(self, page: ActPage, form: ActForm, key: str, then: str) -> Answer:
+        """Does one step. A refused Confirm is answered with a fresh preview too."""
+        errors: list[str] = []
+        if self.confirmed(form):
+            try:
+                with once_for(key):
+                    result = self.carry_out(form)
+                return Answer(self.done.format(result=result), then or self.leads_to(page, form.subject, result))
+            except Refusal as refusal:
+                errors = messages_of(refusal)
+        try:
+            return Answer(errors=errors, preview=self.try_out(form))
+        except Refusal as refusal:
+            return Answer(errors=errors or messages_of(refusal))
+
+    def show_answer(
+        self, request: HttpRequest, page: ActPage, form: ActForm, answer: Answer, **more: Any
+    ) -> HttpResponse:
+        if answer.done:
+            messages.success(request, answer.done)
+            return redirect(answer.url)
+        for error in answer.errors:
+            form.add_error(None, error)
+        if answer.preview:
+            more |= {"preview": answer.preview, "previewed": _fingerprint(form)}
+            for name, ticks in answer.preview.get("offered", {}).items():
+                form.fields[name].offer(dict(ticks))  # type: ignore[attr-defined]
+        return self.show(request, page, form.subject, form=form, **more)
+
+
+def _fingerprint(form: ActForm) -> str:
+    """Changing the form after the preview means another preview. Rewording the reason does not."""
+    counted = [name for name in form.fields if name not in ("reason", "message", "note", "file")]
+    return digest(*((name, form[name].data) for name in counted))
+
+
+def large_file(form: ActForm) -> bool:
+    """A `long` for an act with a `FileForm`."""
+    return len(form.cleaned_data["data"]) > _LARGE_FILE_BYTES
+
+
+def url_of(job: Job) -> str:
+    return reverse("admin:registry_job_progress", args=[job.pk])
+
+
+def _hand_over(request: HttpRequest, page: ActPage, act: TwoStepAct, form: ActForm) -> Job:
+    """A second click gets the first one's job. It replaces the same person's earlier previews of the act."""
+    # The form's data and not the request's, since a form with a file has put the file's key there.
+    data = {name: values for name, values in form.sent.lists() if name != "csrfmiddlewaretoken"}
+    sent, confirmed, subject = digest(sorted(data.items())), act.confirmed(form), form.subject
+    alike = _alike(request.user.pk, request.path)
+    under_way = alike.filter(status__in=Job.UNFINISHED)
+    if first := under_way.filter(arguments__sent=sent).first():  # without the lock, which its job may hold
+        return first
+    # By number, as in the action log: an erasure does not rewrite the titles of jobs.
+    title = f"{act.label}: {subject._meta.verbose_name} {subject.pk}" if subject else act.label
+    with one_at_a_time():
+        if first := under_way.filter(arguments__sent=sent).first():
+            return first
+        refuse_repeat(form_key(request))
+        replaced = alike.filter(private__isnull=False).exclude(pk__in=under_way.filter(arguments__confirmed=True))
+        jobs.forget(replaced, "It was sent again.", Status.CANCELLED)
+        return jobs.enqueue(
+            KIND,
+            uuid4().hex,
+            title if confirmed else f"Preview of “{title}”",
+            private={"data": data, "key": form_key(request), "then": came_from(request)},
+            user=request.user.pk,
+            path=request.path,
+            page=page.model._meta.label_lower,
+            act=act.slug,
+            subject=subject.pk if subject else None,
+            confirmed=confirmed,
+            sent=sent,
+        )
+
+
+def _alike(user: Any, path: str) -> QuerySet[Job]:
+    """One person's jobs for one act on one record."""
+    return Job.objects.filter(kind=KIND, arguments__user=user, arguments__path=path)
+
+
+def _about(job: Job) -> tuple[Any, TwoStepAct, Any]:
+    """The job's page, its act, and its subject unless that has been removed."""
+    page = page_of(job.arguments["page"])
+    act = next(act for act in (*page.acts, *page.list_acts) if act.slug == job.arguments["act"])
+    return page, act, page.model._default_manager.filter(pk=job.arguments["subject"]).first()
+
+
+def _stored_form(job: Job, act: TwoStepAct, subject: Any, user: Any) -> ActForm:
+    data = QueryDict(mutable=True)
+    for name, values in job.private["data"].items():
+        data.setlist(name, values)
+    form = act.form(subject, data)
+    form.user = user
+    return form
+
+
+@jobs.job(KIND, bind=True)
+def do_step(job: Job) -> str:
+    """The change or the dry run, its answer and the job's end are one commit, so no other worker can repeat it."""
+    row = Job.objects.filter(pk=job.pk)
+    if why := _obstacle(job):
+        jobs.forget(row, why)
+        return why
+    page, act, subject = _about(job)
+    form = _stored_form(job, act, subject, User.objects.get(pk=job.arguments["user"]))
+    row.update(private=None)  # or an erasure would drop its own job
+    if not form.is_valid():
+        answer = Answer(errors=["The records have changed, and the form no longer fits them."])
+    else:
+        try:
+            answer = act.answer(page, form, job.private["key"], job.private["then"])
+        except AlreadyDone:
+            return "It had been carried out already."
+    row.update(private={"answer": asdict(answer)} | ({} if answer.done else job.private))
+    if answer.errors:
+        jobs.end(row, Status.REFUSED, f"Nothing was changed. {answer.errors[0]}")
+    return "Carried out." if answer.done else "The preview was worked out. Nothing was changed."
+
+
+def _obstacle(job: Job) -> str:
+    if job.private is None:
+        return "Its form is no longer kept."
+    _, act, subject = _about(job)
+    if job.arguments["subject"] and not subject:
+        return "What it was about has been removed in the meantime."
+    if not {act.power, act.power_over(subject)} <= powers_of_user(
+        User.objects.filter(pk=job.arguments["user"]).first()
+    ):
+        return "The person who asked for it may no longer do it."
+    return ""
+
+
+def follow(request: HttpRequest, job: Job, job_url: str) -> HttpResponse:
+    """Shows how far the job is, and then answers as the act's own page would. It is open to whoever may do the act."""
+    page, act, subject = _about(job)
+    for power in (page.sees, act.power, act.power_over(subject) if subject else act.power):
+        require(request, power)
+    if request.method == "POST":
+        if not jobs.call_off(job):
+            messages.warning(request, "It was too late to call it off.")
+        return redirect(url_of(job))
+    if stored := (job.private or {}).get("answer"):
+        answer = Answer(**stored)
+        if answer.done:
+            messages.success(request, answer.done)
+            return redirect(answer.url)
+        if subject or not job.arguments["subject"]:
+            form = _stored_form(job, act, subject, request.user)
+            shown = answer if form.is_valid() else Answer()
+            return act.show_answer(request, page, form, shown, job=job, then=job.private["then"])
+    context = {"title": act.label, "job": job, "job_url": job_url, "step": progress.latest(job.pk)}
+    return render(request, "desk/long_act.html", page.context(request, subject) | context)
+
+
+def notices() -> Iterator[Notice]:
+    """For the home page: confirmed acts that are under way, and those refused within a day and not sent again."""
+    shown = Job.objects.filter(kind=KIND, status__in=(*Job.UNFINISHED, Status.REFUSED), arguments__confirmed=True)
+    for job in shown.exclude(finished_at__lte=clock.now() - jobs.PRIVATE_KEPT_FOR).defer("private"):
+        what = f"“{job.title}”, confirmed at {job.created_at:%H:%M} UTC,"
+        if job.unfinished:
+            yield Notice(f"{what} is under way.", "Follow it", url_of(job), in_digest=False, level="info")
+        elif not _alike(job.arguments["user"], job.arguments["path"]).filter(pk__gt=job.pk).exists():
+            yield Notice(f"{what} was not carried out.", "See why", url_of(job), in_digest=False)
+
+
+def forget_after_erasure(scrub: Callable[[str], str]) -> None:
+    """Any stored form, preview or export may name them. A confirmed act goes ahead unless `scrub` alters its form."""
+    spared = []
+    for job in jobs.with_private().filter(kind=KIND, status__in=Job.OPEN, arguments__confirmed=True):
+        if all(scrub(text) == text for texts in job.private["data"].values() for text in texts):
+            spared.append(job.pk)
+    jobs.forget(jobs.with_private().exclude(pk__in=spared), "Someone was erased, and it may have named them.")
