@@ -124,7 +124,7 @@ def _against_earlier_file(known: Event, ranking: Ranking, match: Match) -> Match
     if _is_redated(known, ranking):
         return _match_redated(known, ranking, fitting)
     off_day = _off_day(known, ranking)
-    rivals = [one for one in fitting if off_day or _is_named(one, ranking)]
+    rivals = [one for one in fitting if off_day or is_named(one, ranking)]
     stands = _stands_at(known, ranking) or _has_ranking(known, ranking, _STANDING)
     slip = not stands and (off_day or clash)
     why = f"A file like this one was sent for {known.described}"
@@ -176,7 +176,7 @@ def _match_reused_id(owner: Event, ranking: Ranking, ends: bool, why: str) -> Ma
         match = _match_notified(organiser, ranking, ends)
     if match.event or match.candidates:
         return match._replace(candidates=[*match.candidates, owner], why=f"{why} {match.why}".strip())
-    named = not ranking.event or _is_named(owner, ranking)
+    named = not ranking.event or is_named(owner, ranking)
     return Match(owner) if named and owner.open and owner.notified_at else _ask([owner], why)
 
 
@@ -202,7 +202,7 @@ def _is_redated(event: Event, ranking: Ranking) -> bool:
 def _match_redated(known: Event, ranking: Ranking, fitting: Sequence[Event]) -> Match:
     """It is that event's, unless another now has the date that the file gives."""
     owner = known.organiser.events.live().filter(key=key_of(ranking)).exclude(pk=known.pk)
-    rivals = list(dict.fromkeys([*owner, *(one for one in fitting if _is_named(one, ranking))]))
+    rivals = list(dict.fromkeys([*owner, *(one for one in fitting if is_named(one, ranking))]))
     if not rivals:
         return Match(known)
     same = [event for event in (known, *rivals) if _has_ranking(event, ranking)]
@@ -224,7 +224,7 @@ def _off_day(event: Event, ranking: Ranking) -> bool:
     return bool(days) and days.isdisjoint(days_of(event))
 
 
-def _is_named(event: Event, ranking: Ranking) -> bool:
+def is_named(event: Event, ranking: Ranking) -> bool:
     """The file has the event's name, with at most a number or a date added."""
     return likeness(ranking.event, event) >= Likeness.NUMBERED
 
@@ -263,7 +263,7 @@ def _match_notified(organiser: Organiser, ranking: Ranking, ends: bool) -> Match
         return Match()
     free = [event for event in found if not _clash(event, ranking)]
     # Another name is accepted if a person has accepted it before, for a file with this name and date.
-    if ranking.event and not _is_named(found[0], ranking) and not free == found == [find_known(organiser, ranking)]:
+    if ranking.event and not is_named(found[0], ranking) and not free == found == [find_known(organiser, ranking)]:
         return _ask(found, f"The file is for “{ranking.event}”, but what was notified is {found[0].described}.")
     if not free:
         return _ask(found, _clash(found[0], ranking))

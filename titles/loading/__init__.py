@@ -1,1 +1,1 @@
-"""The bulk load of past results: check everything, then post in short batches."""
+"""Taking over the past: the bulk load of results, and opening balances."""

@@ -1,4 +1,4 @@
-"""The first pass: every event of every file is scored and compared with what is on record."""
+"""The first pass of a bulk load: every event of every file is scored, checked and compared with what is on record."""
 
 import datetime as dt
 import hashlib
@@ -12,7 +12,6 @@ from typing import IO, NamedTuple
 from django.db.models import Count, Q
 
 from registry.core.refusal import Refusal
-from registry.events.matching import Likeness, likeness
 from registry.formats.reading import read_events
 from registry.intake import matching
 from registry.intake.applying import Case, Way, case_of_file
@@ -36,17 +35,21 @@ from titles.ledger.posting import Checked
 from titles.results.submitting import event_columns
 from titles.standings.life_titles import Choice
 
-
-class Batch(NamedTuple):
-    path: Path
-    sha256: str
-    events: list[Checked]
-    outcomes: list[str]  # the digest of each
+# Small enough that a batch soon gives the write lock back.
+EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
+# A result with one of these is left waiting at the desk.
+_HELD_FOR = {"before-cut-off", "player-deceased"}
+_TABLE_FIRST = error("table-unapproved", "Decide on this event's special table first.")
+_DAY = dt.timedelta(days=1)
+# A ranking with the id that it is stored under, its event if we have that, and what there is to say of the match.
+_Identified = tuple[Ranking, Event | None, tuple[Finding, ...]]
 
 
 @dataclass
 class LoadRequest:
-    code: str
+    """The options of `import_results`."""
+
+    code: str  # the organiser's
     paths: Sequence[Path]
     stated: Stated
     hints: Hints
@@ -59,61 +62,17 @@ class LoadRequest:
     new_organiser: bool = False
 
 
-def digests_on_record(events: Sequence[Event]) -> dict[int, dict[str, bool]]:
-    """The awards of each event that a repeated load leaves alone, and whether an earlier load has left them held."""
-    found: dict[int, dict[str, bool]] = defaultdict(dict)
-    versions = Submission.objects.filter(event__in=[event.pk for event in events]).light()
-    posted, held = list(versions.posted()), list(versions.waiting().filter(loaded=True))
-    bring_up_to_date(held)
-    rankings = rankings_of(posted) | {version.pk: version.ranking for version in held}
-    for version in (*posted, *held):
-        outcome = outcome_digest(place_entrants(rankings[version.pk].entrants, version.scale), version.end_date)
-        found[version.event_id][outcome] = version.status == Submission.Status.WAITING
-    return found
+class Batch(NamedTuple):
+    """Checked results of one file, which the second pass posts together."""
 
-
-def relied_on(records: Records) -> object:
-    """What the first pass takes for granted. If the site changes any of it meanwhile, the second must stop."""
-    rules = [(change.first_day, change.rules) for change in records.rule_book.changes]
-    erased = records.organiser.erased.count()
-    rulings = Decision.objects.filter(event__organiser=records.organiser.pk, by_secretary=True)
-    return (
-        rulings.aggregate(Count("pk"), lifted=Count("lifted_at", filter=~Q(verb=Decision.Verb.WITHDRAW))),
-        rules,
-        erased,
-        records.bans,
-        records.deaths,
-        records.former_ids,
-        records.latest_cut_off,
-        records.organiser.cut_off,
-    )
-
-
-def conflict(event: Event | None, may_replace: bool) -> Finding | None:
-    """Why a result that differs from what is on record cannot be loaded."""
-    if event is None or may_replace:
-        return None
-    if event.result == Event.Result.POSTED:
-        message = "This event is already posted with a different result. Give --replace to correct it."
-    elif event.result not in (Event.Result.AWAITED, Event.Result.RETURNED):
-        message = f"This event's result is {event.get_result_display().lower()}. Give --replace to post this one."
-    else:
-        return None
-    return error("already-posted", message)
-
-
-# Small enough that a batch soon gives the write lock back.
-EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
-# A result with one of these is left waiting at the desk.
-_HELD_FOR = {"before-cut-off", "player-deceased"}
-_TABLE_FIRST = error("table-unapproved", "Decide on this event's special table first.")
-_DAY = dt.timedelta(days=1)
-
-_Identified = tuple[Ranking, Event | None, tuple[Finding, ...]]
+    path: Path
+    sha256: str
+    events: list[Checked]
+    outcomes: list[str]  # the `outcome_digest` of each
 
 
 class Checker:
-    """Writes what it has checked to `spool`, so that files of any size fit in memory."""
+    """Runs the first pass. It writes what it has checked to `spool`, so that files of any size fit in memory."""
 
     def __init__(self, request: LoadRequest, spool: IO[bytes]) -> None:
         self.request, self.spool = request, spool
@@ -123,7 +82,7 @@ class Checker:
         self.notified = self.records.organiser.events.exclude(notified_at=None).exists()
         self.naming_erased: set[Path] = set()
         self.events_in: Counter[Path] = Counter()
-        self.seen: dict[str | int, str] = {}
+        self.seen: dict[str | int, str] = {}  # the outcome of each event, by its number or else its key
         self.span: tuple[dt.date, dt.date] | None = None
         self.days: set[dt.date] = set()  # of every result, even one that is on record
         self.first_use: dict[str, dt.date] = {}  # by the key of an event id: the day that it stands for here
@@ -135,8 +94,7 @@ class Checker:
                 with path.open("rb") as file:
                     sha256 = hashlib.file_digest(file, "sha256").hexdigest()
                 for readings in _batched(read_events(path, self.request.hints)):
-                    if events := self._check_batch(path, readings):
-                        pickle.dump(Batch(path, sha256, *map(list, zip(*events, strict=True))), self.spool)
+                    self._check_batch(path, sha256, readings)
                     self.request.progress(f"Checked {self.count:,} events.")
             except OSError as fault:
                 raise Refusal(f"{path} cannot be read: {fault.strerror}. Nothing was loaded.") from fault
@@ -154,7 +112,7 @@ class Checker:
     def lines(self) -> Iterator[Line]:
         return (line for batch in self.batches() for result in batch.events for line in result.lines)
 
-    def _check_batch(self, path: Path, readings: list[Reading]) -> list[tuple[Checked, str]]:
+    def _check_batch(self, path: Path, sha256: str, readings: list[Reading]) -> None:
         self.count += len(readings)
         self.events_in[path] += len(readings)
         for reading in readings:
@@ -162,17 +120,18 @@ class Checker:
                 self._report(f"{path.name}: ", list(reading.findings))
         cases = list(self._cases(path, readings))
         on_record = digests_on_record([case.event for case in cases if case.event])
-        self.records.look_up(
-            [award for case in cases for award in case.paid], [case.source.places_digest for case in cases]
-        )
-        outcomes = [(case, outcome_digest(case.scored.placings, case.scored.ranking.end_date)) for case in cases]
-        passed = [
-            (one, outcome) for case, outcome in outcomes if (one := self._check_event(path, case, outcome, on_record))
-        ]
-        self.to_post += len(passed)
-        self.corrections += sum(result.submission["correction"] for result, _ in passed)
+        paid = [award for case in cases for award in case.paid]
+        self.records.look_up(paid, [case.source.places_digest for case in cases])
         self.days.update(case.day for case in cases if case.day)
-        return passed
+        results, outcomes = [], []
+        for case in cases:
+            about = f"{path.name}: {_named(case.in_file)}"
+            outcome = outcome_digest(case.scored.placings, case.scored.ranking.end_date)
+            if not self._is_repeat(about, case, outcome, on_record) and (result := self._check_event(about, case)):
+                results.append(result)
+                outcomes.append(outcome)
+        if results:
+            pickle.dump(Batch(path, sha256, results, outcomes), self.spool)
 
     def _cases(self, path: Path, readings: list[Reading]) -> Iterator[Case]:
         facts, size = replace(self.request.stated, field_size=None), Stated(field_size=self.request.stated.field_size)
@@ -217,30 +176,39 @@ class Checker:
         return dated, None, doubts or (reused,)
 
     def _with_event(self, ranking: Ranking, known: dict[str, Event]) -> _Identified:
-        event = known.get(key := key_of(ranking))
-        plain = event and event.key == key and event.first_day == event.end_date == (ranking.end_date or event.end_date)
-        if (self.notified or event) and not plain:
-            ends = self.request.stated.end_date is not None
-            return ranking, *_matched(self.records.organiser, ranking, event, ends)
-        return ranking, event, ()
+        """Nobody can be asked, so a file that is not named as a notified event is an event of its own."""
+        event = known.get(key_of(ranking))
+        if _is_surely(event, ranking) if event else not self.notified:  # nearly all are, and need no query
+            return ranking, event, ()
+        match = matching.match_event(self.records.organiser, ranking, ends=self.request.stated.end_date is not None)
+        if any(one == event or not ranking.event or matching.is_named(one, ranking) for one in match.candidates):
+            advice = "Give its start_time, load it alone with --end-date, or send it through the site."
+            return ranking, None, (error("event-unclear", f"{match.why} {advice}"),)
+        return ranking, match.event, ()
 
-    def _check_event(
-        self, path: Path, case: Case, awards: str, on_record: dict[int, dict[str, bool]]
-    ) -> Checked | None:
-        event, ranking, places = case.event, case.scored.ranking, case.source.places_digest
-        about, identity = f"{path.name}: {_named(case.in_file)}", event.pk if event else key_of(ranking)
-        if identity and not case.scored.errors:
-            repeated = identity in self.seen
-            if self.seen.setdefault(identity, awards) != awards:
-                twice = error("event-twice", "This event comes twice in these files, with different results.")
-                self._report(about, [twice])
-                return None
-            if repeated or (event and awards in on_record.get(event.pk, ())):
-                if event and not repeated and on_record[event.pk][awards]:
-                    self.still_held += 1
-                else:
-                    self.skipped += 1
-                return None
+    def _is_repeat(self, about: str, case: Case, outcome: str, on_record: dict[int, dict[str, bool]]) -> bool:
+        """Counts or reports an event that came earlier in this load, or that has this outcome on record."""
+        identity = case.event.pk if case.event else key_of(case.scored.ranking)
+        if not identity or case.scored.errors:
+            return False
+        if identity not in self.seen:
+            self.seen[identity] = outcome
+            if not (case.event and outcome in on_record[case.event.pk]):
+                return False
+            held = on_record[case.event.pk][outcome]
+            self.still_held += held
+            self.skipped += not held
+        elif self.seen[identity] == outcome:
+            self.skipped += 1
+        else:
+            self._report(
+                about, [error("event-twice", "This event comes twice in these files, with different results.")]
+            )
+        return True
+
+    def _check_event(self, about: str, case: Case) -> Checked | None:
+        """Runs the checklist, and reports what it finds. None if the result is not to be loaded."""
+        event, ranking = case.event, case.scored.ranking
         assessment = assess(case)
         if assessment.errors and all(found.code == ANSWERED_NO for found in assessment.errors):
             self._report(about, [replace(found, level=Level.WARNING) for found in assessment.errors])
@@ -250,8 +218,10 @@ class Checker:
         findings += filter(None, [conflict(event, self.request.replace)])
         if not self._report(about, findings) or not (day := case.day):
             return None
-        self.records.remember(case.paid, places, day, _named(ranking).removesuffix(": "))
+        self.records.remember(case.paid, case.source.places_digest, day, _named(ranking).removesuffix(": "))
         self.span = (min(self.span[0], day), max(self.span[1], day)) if self.span else (day, day)
+        self.to_post += 1
+        self.corrections += assessment.correction
         columns = event_columns(ranking, self.records.organiser.time_zone)
         if assessment.open_questions or assessment.codes & _HELD_FOR:
             return Checked.of(assessment, columns)._replace(held=True)
@@ -264,32 +234,67 @@ class Checker:
         return not errors(findings)
 
 
+def digests_on_record(events: Sequence[Event]) -> dict[int, dict[str, bool]]:
+    """By event, each outcome that a repeated load leaves alone, and whether an earlier load has left it held."""
+    found: dict[int, dict[str, bool]] = defaultdict(dict)
+    versions = Submission.objects.filter(event__in=[event.pk for event in events]).light()
+    posted, held = list(versions.posted()), list(versions.waiting().filter(loaded=True))
+    bring_up_to_date(held)
+    rankings = rankings_of(posted) | {version.pk: version.ranking for version in held}
+    for version in (*posted, *held):
+        outcome = outcome_digest(place_entrants(rankings[version.pk].entrants, version.scale), version.end_date)
+        found[version.event_id][outcome] = version.status == Submission.Status.WAITING
+    return found
+
+
+def relied_on(records: Records) -> object:
+    """What the first pass takes for granted. If the site changes any of it meanwhile, the second must stop."""
+    rules = [(change.first_day, change.rules) for change in records.rule_book.changes]
+    erased = records.organiser.erased.count()
+    rulings = Decision.objects.filter(event__organiser=records.organiser.pk, by_secretary=True)
+    return (
+        rulings.aggregate(Count("pk"), lifted=Count("lifted_at", filter=~Q(verb=Decision.Verb.WITHDRAW))),
+        rules,
+        erased,
+        records.bans,
+        records.deaths,
+        records.former_ids,
+        records.latest_cut_off,
+        records.organiser.cut_off,
+    )
+
+
+def conflict(event: Event | None, may_replace: bool) -> Finding | None:
+    """Why a result that differs from what is on record cannot be loaded."""
+    if event is None or may_replace:
+        return None
+    if event.result == Event.Result.POSTED:
+        message = "This event is already posted with a different result. Give --replace to correct it."
+    elif event.result not in (Event.Result.AWAITED, Event.Result.RETURNED):
+        message = f"This event's result is {event.get_result_display().lower()}. Give --replace to post this one."
+    else:
+        return None
+    return error("already-posted", message)
+
+
 def _after_rejection(event: Event | None, versions: list[Submission]) -> Iterator[Finding]:
-    """An upload waits for the secretary's reason here. A load has no other way to wait."""
+    """Asks before posting what the secretary has rejected. An upload would wait for a reason; a load cannot."""
     rejected = [one.version for one in versions if one.status == Submission.Status.REJECTED]
     if event and rejected and event.result != Event.Result.POSTED:
         yield question(WITHDRAWN, wording="rejected", version=rejected[-1])
 
 
 def _forms(ranking: Ranking) -> tuple[Ranking, ...]:
-    """As it is written, then with the date in its id, and without its id, as the site keeps one that is used again."""
+    """Each form under which its event may be known: as written, with the date in its id, and without its id."""
     if not (ranking.event_id and ranking.end_date):
         return (ranking,)
     return ranking, matching.with_dated_id(ranking), replace(ranking, event_id="")
 
 
-def _matched(
-    organiser: Organiser, ranking: Ranking, known: Event | None, ends: bool
-) -> tuple[Event | None, tuple[Finding, ...]]:
-    """Nobody can be asked: a file that is not named as a notified event is an event of its own."""
-    if known and ranking.event_id and known.key == key_of(ranking) and ranking.end_date in (None, known.end_date):
-        return known, ()
-    match = matching.match_event(organiser, ranking, ends)
-    alike = (not ranking.event or likeness(ranking.event, other) >= Likeness.NUMBERED for other in match.candidates)
-    if known in match.candidates or any(alike):
-        advice = "Give its start_time, load it alone with --end-date, or send it through the site."
-        return None, (error("event-unclear", f"{match.why} {advice}"),)
-    return match.event, ()
+def _is_surely(event: Event, ranking: Ranking) -> bool:
+    """The file has the event's own key and date. Without an id, that date could also be of an event's other night."""
+    same = event.key == key_of(ranking) and ranking.end_date in (None, event.end_date)
+    return same and bool(ranking.event_id or event.first_day == event.end_date)
 
 
 def _named(ranking: Ranking) -> str:

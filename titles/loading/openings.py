@@ -1,4 +1,4 @@
-"""Taking over balances and titles from earlier records."""
+"""Opening balances: reading a table of balances and titles from earlier records, taking it over, and undoing that."""
 
 import datetime as dt
 from collections import defaultdict
@@ -55,8 +55,10 @@ _TITLES = {heading_key(text): title for title in TITLES for text in (title.name,
 
 
 class Opening(NamedTuple):
+    """One row of the table."""
+
     where: str
-    code: str
+    code: str  # the organiser's
     who: Member
     balance: int
     title: Title
@@ -136,7 +138,7 @@ class TakenOver(NamedTuple):
 def take_over(
     actor: Actor, *, data: bytes, cut_off: dt.date, organiser: Organiser | None = None, reason: str
 ) -> TakenOver:
-    """The balances are as they stood at the start of `cut_off`. `organiser` serves rows that name none."""
+    """Opens the balances as they stood at the start of `cut_off`. `organiser` serves rows that name none."""
     if cut_off > clock.today():
         raise Refusal("The cut-off date cannot be in the future.")
     openings, findings = read_openings(data)
@@ -218,6 +220,7 @@ def _check_title(row: Opening, cut_off: dt.date, scheme: Scheme) -> Iterator[Fin
 
 
 def _open(organiser: Organiser, rows: list[Opening], cut_off: dt.date, reason: str) -> list[int]:
+    """Writes the entries and the life titles, and returns the players' numbers."""
     known, now = open_accounts(organiser, [(row.who, cut_off) for row in rows]), clock.now()
     stamp = uuid4().hex[:12]
     accounts = [(known[account_key(row.who)].account_id, row) for row in rows]
@@ -238,6 +241,7 @@ def _open(organiser: Organiser, rows: list[Opening], cut_off: dt.date, reason: s
 
 
 def _undo(accounts: QuerySet[Account]) -> int:
+    """Reverses the opening balances of these accounts, and returns how many there were."""
     opened, now = list(accounts.exclude(cut_off=None).values_list("pk", "player_id")), clock.now()
     if not opened:
         raise Refusal("There is no such opening balance.")

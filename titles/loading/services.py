@@ -1,4 +1,7 @@
-"""The second pass: whole events are committed in short batches, so a run can be interrupted and repeated."""
+"""The bulk load of past results. It checks everything, stops at a probable mistake, and then posts.
+
+Whole events are committed in short batches, so a load can be interrupted and repeated.
+"""
 
 import datetime as dt
 import itertools
@@ -44,6 +47,8 @@ from titles.years.services import KNOWN_STARTS, caught_up
 
 @dataclass
 class Loaded:
+    """What a load has done. The numbers are of events."""
+
     posted: int = 0
     corrected: int = 0
     skipped: int = 0
@@ -60,7 +65,7 @@ def import_results(actor: Actor, request: LoadRequest, reason: str = "") -> Load
         loaded = Loaded(skipped=checker.skipped, held=checker.still_held)
         if checker.span is None:
             return loaded
-        loaded.new_organiser, loaded.lost_titles = not checker.organiser, lost_titles(checker)
+        loaded.new_organiser, loaded.lost_titles = not checker.organiser, _lost_titles(checker)
         _refuse_mistakes(checker, loaded.lost_titles)
         with one_at_a_time():
             organiser = _sanctioned(actor, request.code, checker)
@@ -74,8 +79,8 @@ def import_results(actor: Actor, request: LoadRequest, reason: str = "") -> Load
 def _refuse_mistakes(checker: Checker, lost: list[LostTitle]) -> None:
     request = checker.request
     objections = [
-        *(() if request.new_organiser else mistyped_organiser(checker)),
-        *(() if request.no_year_starts else missing_year_starts(checker)),
+        *(() if request.new_organiser else _mistyped_organiser(checker)),
+        *(() if request.no_year_starts else _missing_year_starts(checker)),
         *life_titles.objections(lost, request.titles),
     ]
     if request.dry_run:
@@ -85,18 +90,14 @@ def _refuse_mistakes(checker: Checker, lost: list[LostTitle]) -> None:
 
 
 def _post_all(actor: Actor, organiser: Organiser, checker: Checker, reason: str, loaded: Loaded) -> None:
-    """A batch that takes an unforeseen life title is committed only with a later one that wins it back."""
+    """The second pass. A batch that takes an unforeseen life title commits only with one that wins it back."""
     request, batches = checker.request, checker.batches()
-    kept: dict[Path, Original] = {}
+    stored: dict[Path, Original] = {}
 
     def original(batch: Batch) -> Original:
-        if batch.path not in kept:
-            kept[batch.path] = _keep(batch, not request.dry_run and batch.path not in checker.naming_erased)
-            options = {"encoding": request.hints.encoding, "columns": dict(request.hints.columns)}
-            Original.objects.filter(pk=kept[batch.path].pk).update(
-                events=checker.events_in[batch.path], options=options
-            )
-        return kept[batch.path]
+        if batch.path not in stored:
+            stored[batch.path] = _store_file(batch, checker)
+        return stored[batch.path]
 
     may_go = {(lost.player_id, lost.title) for lost in loaded.lost_titles}
     for first in batches:
@@ -118,6 +119,7 @@ def _post_all(actor: Actor, organiser: Organiser, checker: Checker, reason: str,
 
 @change
 def _sanctioned(actor: Actor, code: str, checker: Checker) -> Organiser:
+    """The organiser, made if it is new, with any sanction that a load gave it stretched over these results."""
     assert checker.span
     first_day, last_day = checker.span
     organiser = Organiser.objects.filter(code=code).first()
@@ -130,11 +132,16 @@ def _sanctioned(actor: Actor, code: str, checker: Checker) -> Organiser:
     return organiser
 
 
-def _keep(batch: Batch, whole: bool) -> Original:
+def _store_file(batch: Batch, checker: Checker) -> Original:
+    """With the options that it was read by. Of a file that names an erased person, only the hash is stored."""
+    request = checker.request
+    whole = not request.dry_run and batch.path not in checker.naming_erased
     with batch.path.open("rb") as file:
         original = originals.keep(file) if whole else originals.note(file)
     if original.sha256 != batch.sha256:
         raise Refusal(f"{batch.path} changed while it was being loaded. Run the command again.")
+    options = {"encoding": request.hints.encoding, "columns": dict(request.hints.columns)}
+    Original.objects.filter(pk=original.pk).update(events=checker.events_in[batch.path], options=options)
     return original
 
 
@@ -171,13 +178,14 @@ def _post_batch(
 
 
 def _hold(actor: Actor, event: Event, version: Version) -> None:
+    """Leaves a result waiting at the desk."""
     event.excused = True
     submission = add_version(actor, event, version)
     log(actor, "result.submitted", submission, f"Loaded {described(event)}, which is held for the secretary")
 
 
 def _still_to_post(organiser: Organiser, batch: Batch, checker: Checker) -> Iterator[tuple[Checked, Event | None]]:
-    """Looks again under the lock, since the site has gone on working."""
+    """The batch's results that are not on record by now, each with its event. The site has gone on working."""
     records = Records(organiser)
     if relied_on(records) != checker.relied_on:
         raise Refusal("Rules or players' records changed during the load, which stopped. Run it again.")
@@ -221,8 +229,8 @@ def _if_posted(checker: Checker, keys: Collection[str]) -> Effects:
     return effects
 
 
-def lost_titles(checker: Checker) -> list[LostTitle]:
-    """Only a correction can take one: more points never do."""
+def _lost_titles(checker: Checker) -> list[LostTitle]:
+    """The life titles that the load would take. Only a correction can take one: more points never do."""
     if not checker.corrections:
         return []
     holders = checker.records.organiser.accounts.filter(player__standing__title__gte=Title.WOBM)
@@ -230,8 +238,11 @@ def lost_titles(checker: Checker) -> list[LostTitle]:
     return _if_posted(checker, keys).lost_life_titles() if keys else []
 
 
-def missing_year_starts(checker: Checker) -> Iterator[str]:
-    """By the span of all its results, skipped ones too, so that an interrupted load gets the same answer again."""
+def _missing_year_starts(checker: Checker) -> Iterator[str]:
+    """Objects if a title would be won in a span of years that has no year start entered.
+
+    The span is that of all the results, skipped ones too, so that an interrupted load gets the same answer again.
+    """
     first_day, last_day = min(checker.days), max(checker.days)
     known = [day for day in KNOWN_STARTS if first_day < day <= last_day]
     if not known or YearStart.objects.filter(date__gt=first_day, date__lte=last_day).exists():
@@ -256,7 +267,8 @@ def missing_year_starts(checker: Checker) -> Iterator[str]:
         )
 
 
-def mistyped_organiser(checker: Checker) -> Iterator[str]:
+def _mistyped_organiser(checker: Checker) -> Iterator[str]:
+    """Objects to a new organiser most of whose winners have accounts at one that we know."""
     if checker.organiser or not (others := Organiser.objects.in_bulk()):
         return
     paid: dict[str, set[str]] = {}
@@ -280,5 +292,5 @@ def mistyped_organiser(checker: Checker) -> Iterator[str]:
 
 
 def _names(name: str, player_ref: str) -> set[str]:
-    """Empty where there is only an id, which then decides alone."""
+    """The name's key. Empty where there is only an id, which then decides alone."""
     return {name_key(name)} if name and not is_only_the_id(name, player_ref) else set()
