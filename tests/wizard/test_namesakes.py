@@ -34,6 +34,7 @@ def test_a_preview_of_opening_balances_names_the_new_players(world, anna):
     data = b"player,mp\nann,480\nBOB,20\nDee,7"
     page = preview(wizard_desk(world), "/admin/wizard/player/take-over/", data, cut_off="2026-03").text
     assert ("<li>ann</li><li>Dee</li></ul>" in page, "<li>BOB" in page) == (True, False)
+    assert "enter any rename first" in page
     assert "The player who is now Anna gave up the name ann on 1 May 2026" in page
 
 
@@ -69,7 +70,7 @@ def test_an_undo_names_the_new_player_and_sent_again_takes_no_other_rename(world
     record(world, "Annie bob cy", count=1, on="2026-05-10", prefix="may")
     desk = wizard_desk(world)
     page = preview(desk, f"{anna}undo-rename/")
-    assert "<li>Annie</li>" in page.text
+    assert ("<li>Annie</li>" in page.text, "enter any rename first" in page.text) == (True, False)
     assert "The rename is undone" in confirm(desk, page).text
     assert "It may have been undone already" in confirm(desk, page).text
     assert [rename.name for rename in names.holder_of("Anna").renames()] == ["Anna"]

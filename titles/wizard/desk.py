@@ -1,6 +1,7 @@
 """Wizard's pages at the desk for months, games and settings, and what all its pages there share."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
@@ -11,21 +12,20 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
 
-from registry.core.changes import Actor
+from registry.core.changes import Actor, dry_run
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm, ActPage, LinkAct, ReasonForm
 from registry.desk.cells import badge, link_to
 from registry.desk.files import FileForm
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
-from registry.desk.two_steps import large_file
+from registry.desk.two_steps import TwoStepAct, large_file
 from registry.models import Installation, Token
 from registry.models.people import Power
 from registry.organisers import tokens
 from registry.scoring import limits
 from registry.scoring.text import quoted
 from registry.web.fields import LocalTimeField, MonthField, time_zones
-from titles.standings.previewed import PreviewedAct
 from titles.wizard import games, months
 from titles.wizard.games_table import KINDS
 from titles.wizard.models import TIE_ROUNDINGS, Game, Month, RuleChange, running_month, stored_calendar
@@ -76,11 +76,21 @@ def _to_close() -> dict[str, Any]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class WizardAct(PreviewedAct):
+class WizardAct(TwoStepAct):
     """A previewed act of Wizard's staff. Unless it has a template of its own, its service returns a `WizardOutcome`."""
 
     power: Power = Power.WIZARD
     template: str = "wizard/desk_preview.html"
+
+    def try_out(self, form: ActForm) -> dict[str, Any]:
+        with dry_run():
+            return {"html": self.preview_html(form, result=self.carry_out(form)), "may_confirm": True}
+
+    def carry_out(self, form: ActForm) -> Any:
+        # Copies, since a change that is rolled back still leaves its marks on the instances.
+        values = {name: copy(value) for name, value in form.cleaned_data.items()}
+        subject = [copy(form.subject)] if form.subject else []
+        return self.service(Actor.of(form.user), *subject, **values)
 
 
 def _over(month: Month) -> bool:

@@ -80,8 +80,7 @@ def record_checked(
 
 
 def _batches(table: GamesTable, report: Report, what: str) -> Iterator[list[PlayedGame]]:
-    count, _ = table.size()
-    return bulk.chunks(counting(table.checked(report), count, what), GAMES_AT_ONCE)
+    return bulk.chunks(counting(table.checked(report), table.count(), what), GAMES_AT_ONCE)
 
 
 def _new_games(batch: Sequence[PlayedGame], report: Report) -> list[PlayedGame]:

@@ -93,10 +93,8 @@ class GamesTable:
             report.error("no-games", "There are no games in it.")
         self._spool.execute("CREATE INDEX by_game ON rows (game)")
 
-    def size(self) -> tuple[int, int]:
-        """Its games, and their rows."""
-        games, rows = self._spool.execute("SELECT COUNT(DISTINCT game), COUNT(*) FROM rows").fetchone()
-        return games, rows
+    def count(self) -> int:
+        return int(self._spool.execute("SELECT COUNT(DISTINCT game) FROM rows").fetchone()[0])
 
     def close(self) -> None:
         self._spool.close()

@@ -16,7 +16,7 @@ from wbfpoints.database import NEWER
 
 Key = tuple[str, str]
 
-# Work in progress, which no backup holds.
+# Work in progress, which no backup holds. Only older databases have `titles.longact`.
 _SCRATCH = ("sessions.session", "registry.draft", "titles.longact")
 _SCRATCH_COLUMNS = ("registry.Job.private",)
 
