@@ -1,17 +1,33 @@
-"""The command `wbfpoints serve`."""
+"""The command `wbfpoints serve`: the site, Celery's workers and the scheduler in one process."""
 
+import logging
+import os
+import signal
+import socket
+import sys
+import threading
+import time
 from argparse import ArgumentParser
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+from celery import Celery
+from celery.beat import Service
 from django.conf import settings
+from django.db import connections
+from waitress import create_server
 
 from registry.core import disk
 from registry.core.refusal import Refusal
+from registry.scoring import limits
 from registry.signin.people import invite_first_secretary
-from wbfpoints import serving
+from wbfpoints.celery import app, new_app
 from wbfpoints.demo.build import ensure_demo
 from wbfpoints.management.commands.prepare import BEFORE_LINK
 from wbfpoints.management.database_command import DatabaseCommand
+
+logger = logging.getLogger(__name__)
 
 
 class Command(DatabaseCommand):
@@ -24,7 +40,7 @@ class Command(DatabaseCommand):
     def handle(self, *, port: int, demo: bool, **options: Any) -> None:
         if not 0 <= port <= 65535:
             raise Refusal("The port must be a number up to 65535.")
-        listener = serving.listen(port)
+        listener = _listen(port)
         lines = []
         if demo:
             lines = ["", "This is a demo: every name and result is made up. Sign in as:"]
@@ -40,8 +56,69 @@ class Command(DatabaseCommand):
             f"  Organisers:       {site}/organiser/",
             f"  Data folder:      {settings.DATA_FOLDER}",
         ]
-        serving.serve(listener, lambda: self._announce([*head, *lines, "", "Press Ctrl-C to stop."]))
-
-    def _announce(self, lines: list[str]) -> None:
-        self.stdout.write("\n".join(lines))
+        server = _create_server(listener)
+        _start_celery()
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        self.stdout.write("\n".join([*head, *lines, "", "Press Ctrl-C to stop."]))
         self.stdout.flush()
+        server.run()
+
+
+def _listen(port: int) -> socket.socket:
+    """Before anything slow, so that a port in use is reported at once."""
+    try:
+        listener = socket.create_server(("127.0.0.1", port), backlog=1024)
+    except OSError as fault:
+        reason = os.strerror(fault.errno or 0)
+        raise Refusal(f"Port {port} cannot be used: {reason}. Choose another with --port.") from fault
+    if not os.environ.get("WBFPOINTS_URL"):
+        settings.SITE_URL = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    return listener
+
+
+def _work(own_app: Celery, queue: str) -> None:
+    alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+    own_app.WorkController(queues=[queue], pool_cls="solo", concurrency=1, **alone).start()
+
+
+def _beat() -> None:
+    Service(app, scheduler_cls=settings.CELERY_BEAT_SCHEDULER).start()
+
+
+def _keep_running(name: str, run: Callable[[], None]) -> None:
+    """Nothing outside the process would notice that one of its threads had ended."""
+    while True:
+        try:
+            run()
+            logger.error("The %s stopped, and is started again.", name)
+        except (Exception, SystemExit):
+            logger.exception("The %s failed, and is started again.", name)
+        time.sleep(2)
+
+
+def _start_celery() -> None:
+    """In daemon threads: a job that is cut short is rolled back, and sent again once its lease ends."""
+    mail_app = new_app()  # an app has one choice of queues
+    # Here, because two threads that import the same modules at once can deadlock.
+    app.loader.init_worker()
+    mail_app.loader.init_worker()
+    workers = {"worker": partial(_work, app, "celery"), "mail worker": partial(_work, mail_app, "mail")}
+    for name, run in (workers | {"scheduler": _beat}).items():
+        threading.Thread(target=_keep_running, args=(name, run), name=name, daemon=True).start()
+
+
+def _create_server(listener: socket.socket) -> Any:
+    from wbfpoints.wsgi import application  # not at the top: it sends the logs to standard output
+
+    connections.close_all()
+    return create_server(
+        application,
+        sockets=[listener],
+        threads=settings.WEB_THREADS,
+        ident="wbfpoints",
+        max_request_body_size=8 * limits.FILE_BYTES,
+        # More than this waits in a file, and on a full disk waitress then hangs up without an answer.
+        inbuf_overflow=8 << 20,
+        # Only this machine can connect, so these headers come from its own proxy.
+        clear_untrusted_proxy_headers=False,
+    )
