@@ -1,3 +1,5 @@
+"""Signs of farming, and spans of results that were withdrawn."""
+
 from django.db import models
 
 from registry.models.organisers import Organiser
@@ -30,14 +32,15 @@ class Sign(models.Model):
 
 
 class Withdrawal(models.Model):
-    """A span of an organiser's posted results, withdrawn together by a job."""
+    """A span of an organiser's posted results, withdrawn together."""
 
     organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="withdrawals")
     first_day = models.DateField()
     last_day = models.DateField()
     results = models.JSONField()  # the keys of the versions that were posted
-    done = models.PositiveIntegerField(default=0)  # how many of them the job has been through
-    undone = models.PositiveIntegerField(null=True)  # the same, once it is being undone
+    # How many are withdrawn, and how many restored once it is undone. Only earlier releases could stop half way.
+    done = models.PositiveIntegerField(default=0)
+    undone = models.PositiveIntegerField(null=True)
 
     class Meta:
         verbose_name = "withdrawn span"
@@ -46,9 +49,5 @@ class Withdrawal(models.Model):
         return f"Results of {self.organiser}, {spelt(self.first_day)} to {spelt(self.last_day)}"
 
     @property
-    def progress(self) -> int:
-        return self.done if self.undone is None else self.undone
-
-    @property
     def running(self) -> bool:
-        return self.progress < len(self.results)
+        return (self.done if self.undone is None else self.undone) < len(self.results)

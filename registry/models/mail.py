@@ -1,3 +1,5 @@
+"""Each e-mail that we write, and how it went for each address."""
+
 from django.db import models
 
 

@@ -2,11 +2,9 @@ import pytest
 from django.core.management import CommandError
 from django.db import connection
 
-from registry.core.changes import COMMAND_LINE
 from registry.models import Event, Organiser, Submission
 from tests.support.commands import call
 from tests.support.world import FOUR_PAIRS, day, table
-from titles.farming.withdrawals import withdraw_span
 from titles.models import TitleGrant
 from titles.players import services as players
 from titles.standings.previews import confirm
@@ -138,15 +136,6 @@ def test_a_load_stops_before_it_takes_a_title_that_was_won_meanwhile(load, world
     with pytest.raises(CommandError, match="life title came to be at stake"):
         load(result(*OTHERS, event="New"), result(*FOUR_PAIRS[::-1]), "--replace")
     assert world.standing("a") == (1000, "WOBM")
-
-
-def test_a_withdrawals_job_keeps_a_title_that_nobody_has_seen(world):
-    world.post("2026-01-10")
-    withdraw_span(COMMAND_LINE, world.organiser, first_day=day("2026-01-10"), last_day=day("2026-01-10"), reason="Why")
-    world.give("a", 985)
-    world.run_jobs()
-    assert world.standing("a") == (985, "WOBM")
-    assert "until the secretary cancels" in TitleGrant.objects.get().reason
 
 
 def test_the_desk_leaves_no_job_a_year_start_that_takes_a_title_won_since_the_preview(master, world):

@@ -140,7 +140,6 @@ def rows(world, keys):  # noqa: F811
     world.give("quick1", 500, "2026-04-01"), world.give("quick2", 500, "2026-04-02"), world.give("x", 5, "2026-03-01")
     span = {"first_day": day("2026-03-01"), "last_day": day("2026-03-01")}
     rows["withdrawal"] = withdrawals.withdraw_span(secretary, world.organiser, **span, reason="Farmed")
-    withdrawals.carry_on()
     signs.look_for_signs()
     rows["sign"], rows["dismissed"] = Sign.objects.all()
     signs.dismiss_sign(secretary, rows["dismissed"], reason="A champion")

@@ -210,6 +210,17 @@ def test_many_approvals_are_all_made_or_none(world):
     assert (Submission.objects.posted().count(), list(verify())) == (3, [])
 
 
+def test_a_long_span_is_withdrawn_and_restored_by_jobs(world, played):
+    desk = world.client(world.secretary)
+    sheet = Followed(desk, f"/admin/registry/organiser/{world.organiser.pk}/withdraw-span/").send(**SPAN)
+    assert "Results that it withdraws: 3." in sheet.after_the_job().text
+    assert "The results are withdrawn." in sheet.send(confirm="").after_the_job().text
+    assert not any(world.balances().values())
+    sheet = Followed(desk, f"{sheet.at}undo/").send(reason="Cleared").after_the_job()
+    assert "The withdrawal is undone." in sheet.send(confirm="").after_the_job().text
+    assert (world.balances(), list(verify())) == (played, [])
+
+
 def test_removing_a_year_start_replays_everyone_in_a_job_and_its_page_outlives_it(world, played):
     world.start_year("2026-05-25")
     url = f"/admin/titles/yearstart/{YearStart.objects.get().pk}/remove/"

@@ -2,10 +2,10 @@ import datetime as dt
 
 import pytest
 
-from registry.core import clock
+from registry.core import clock, jobs
 from registry.events import services as events
 from registry.intake.checklist import reassess
-from registry.models import Job, Sign, Submission, Withdrawal
+from registry.models import Sign, Submission, Withdrawal
 from registry.organisers import services as organisers
 from tests.shared import SHARED, needs_samples
 from tests.support.commands import call
@@ -13,6 +13,7 @@ from tests.support.desk import Sheet
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, day, table
 from titles.farming import signs, withdrawals
 from titles.farming.sign_rules import SIGNS, Figures, Outing
+from titles.models import TitleGrant
 from titles.results import corrections
 from titles.results.answers import answer_at_the_desk
 from titles.standings.verification import verify
@@ -95,7 +96,7 @@ def test_a_result_waits_if_most_of_its_paid_players_were_elsewhere(world, truste
 
 
 def test_a_span_is_withdrawn_in_batches_and_comes_back(world, monkeypatch):
-    monkeypatch.setattr(withdrawals, "AT_ONCE", 2)
+    monkeypatch.setattr(withdrawals, "RESULTS_AT_ONCE", 2)
     posted = [world.post(f"2026-05-0{n}") for n in range(1, 6)]
     before, desk = world.balances(), world.client(world.secretary)
     sheet = Sheet(desk, f"/admin/registry/organiser/{world.organiser.pk}/withdraw-span/")
@@ -103,16 +104,27 @@ def test_a_span_is_withdrawn_in_batches_and_comes_back(world, monkeypatch):
         "Results that it withdraws: 3"
         in sheet.send(first_day="2026-05-02", last_day="2026-05-04", reason="Farmed").page.text
     )
-    assert ("<progress" in sheet.send(confirm="").page.text, world.balances()) == (True, before)
+    assert world.balances() == before
     corrections.disqualify_entrant(world.secretary, posted[1], entrant=3, reason="Meanwhile")
-    world.run_jobs()
-    assert (world.standing("a"), Job.objects.get(kind="withdrawal").status) == ((30, ""), "done")
+    assert "The results are withdrawn." in sheet.send(confirm="").page.text
+    assert world.standing("a") == (30, "")
     another = world.send(posted[2].event, table("x y", *FOUR_PAIRS[1:]))
     answer_at_the_desk(world.secretary, another, answers={reassess(another).open_questions[0].key: "yes"})
     world.approve(another)
     Sheet(desk, f"/admin/registry/withdrawal/{Withdrawal.objects.get().pk}/undo/").carry_out(reason="Cleared")
-    world.run_jobs()
     assert (world.balances(), list(verify())) == (before | {"a": 60, "b": 60, "x": 15, "y": 15}, [])
+
+
+def test_a_job_finishes_what_an_earlier_release_began_and_keeps_a_title_that_nobody_has_seen(world):
+    posted = [world.post(f"2026-01-1{n}") for n in range(2)]
+    days = {"first_day": day("2026-01-10"), "last_day": day("2026-01-10")}
+    span = withdrawals.withdraw_span(world.secretary, world.organiser, **days, reason="Why")
+    Withdrawal.objects.update(results=[one.pk for one in posted])  # so one of two is done
+    jobs.enqueue("withdrawal", str(span.pk), "Withdraw")
+    world.give("a", 985)
+    world.run_jobs()
+    assert (world.standing("a"), Withdrawal.objects.get().done) == ((985, "WOBM"), 2)
+    assert "until the secretary cancels" in TitleGrant.objects.get().reason
 
 
 def test_the_command_withdraws_only_that_organisers_span_and_warns_of_titles(world):

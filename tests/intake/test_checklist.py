@@ -73,7 +73,6 @@ def lift_decision(world, posted, folder):
 
 def restore(world, posted, folder):
     withdrawals.undo_withdrawal(world.secretary, Withdrawal.objects.get(), reason="Cleared")
-    withdrawals.carry_on()
 
 
 def approve_in_bulk(world, posted, folder):
@@ -125,7 +124,6 @@ def test_each_check_can_stop_each_way_unless_the_checklist_exempts_it(world, mon
     world.post_with_a_doubt()
     gone = world.post("2025-06-01", ("k l", "m n")).end_date
     withdrawals.withdraw_span(world.secretary, world.organiser, first_day=gone, last_day=gone, reason="Farmed")
-    withdrawals.carry_on()
     world.send(world.notify("2026-05-31"), table(*OTHERS[::-1]))
     before = Entry.objects.count()
     for check, skipped_by in dict(CHECKLIST).items():

@@ -167,7 +167,6 @@ def _farming(world):
         world.post(f"2026-03-1{number // 2}", order, organiser=ring, hour=8 + number, boards=8)
     signs.look_for_signs()
     withdrawals.withdraw_span(staff, ring, first_day=day("2026-03-14"), last_day=day("2026-03-14"), reason=WHY)
-    withdrawals.carry_on()
 
 
 def _rules(world):

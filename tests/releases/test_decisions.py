@@ -105,7 +105,6 @@ def look(released):
 
     def a_span_comes_back_with_its_ruling():
         withdrawals.undo_withdrawal(staff, event("In a span").decisions.get(verb="withdraw").span, **why)
-        withdrawals.carry_on()
         assert paid("In a span") == "v3 v4 v5 v6 v7 v8"
 
     def people_are_as_they_were():

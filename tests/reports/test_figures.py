@@ -54,8 +54,8 @@ def test_the_figures_follow_every_kind_of_change(world, monkeypatch):
         lambda: erase_player(boss, theirs[4], **WHY),
         lambda: players.adjust(boss, ours[1], account=ours[1].accounts.get(), amount=700, day=whole.first, **WHY),
         lambda: linking.unlink_player(boss, ours[0], other=theirs[0], **WHY),
-        lambda: withdrawals.withdraw_span(boss, organisers[1], **span, **WHY) and withdrawals.carry_on(),
-        lambda: withdrawals.undo_withdrawal(boss, organisers[1].withdrawals.get(), **WHY) or withdrawals.carry_on(),
+        lambda: withdrawals.withdraw_span(boss, organisers[1], **span, **WHY),
+        lambda: withdrawals.undo_withdrawal(boss, organisers[1].withdrawals.get(), **WHY),
     ]
     assert {NO_COUNTRY, NO_RECORD, NO_ZONE, 1} <= set(count(whole).zones)
     seen = []

@@ -182,14 +182,12 @@ def test_undoing_a_span_keeps_a_later_ban_and_a_later_withdrawal(world):
     first, second = world.post("2026-05-01"), world.post("2026-05-05", ("p q", "r s"))
     days = {"first_day": day("2026-05-01"), "last_day": day("2026-05-05")}
     span = withdrawals.withdraw_span(world.secretary, world.organiser, **days, **WHY)
-    withdrawals.carry_on()
     bans.ban_player(world.secretary, world.player("a"), **days, **WHY)
     another = world.send(second.event, table("r s", "p q"))
     answer_at_the_desk(world.secretary, another, answers={reassess(another).open_questions[0].key: "yes"})
     corrections.withdraw_posted(world.secretary, world.approve(another), **WHY)
 
     withdrawals.undo_withdrawal(world.secretary, span, **WHY)
-    withdrawals.carry_on()
     assert {who: points for who, points in world.balances().items() if points} == {"c": 15, "d": 15, "e": 11, "f": 11}
     assert [one.event.submissions.posted().exists() for one in (first, second)] == [True, False]
 

@@ -231,7 +231,6 @@ class Run:
     def withdraw_span(self):
         first, last = sorted(self.chance.choices(DAYS, k=2))
         span = withdrawals.withdraw_span(self.staff, self.world.organiser, first_day=first, last_day=last, **WHY)
-        withdrawals.carry_on()
         self.spans.append(span)
         for event, naive in self.events.items():
             if first <= event.end_date <= last and naive.order:
@@ -240,7 +239,6 @@ class Run:
     def undo_span(self):
         self.spans.remove(span := self.pick(self.spans))
         withdrawals.undo_withdrawal(self.staff, span, **WHY)
-        withdrawals.carry_on()
         for naive in self.events.values():
             naive.withdrawn = None if naive.withdrawn is span else naive.withdrawn
 

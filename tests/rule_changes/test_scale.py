@@ -7,7 +7,7 @@ from registry.scoring.scale import Step
 from tests.support.commands import call
 from tests.support.desk import Sheet
 from tests.support.world import day
-from titles.farming.withdrawals import carry_on, undo_withdrawal
+from titles.farming.withdrawals import undo_withdrawal
 from titles.results import corrections
 from titles.standings.verification import verify
 
@@ -47,7 +47,6 @@ def test_a_restored_result_is_paid_by_the_scale_that_changed_while_it_was_withdr
     call("withdraw_results", "--organiser", "ONE", "--from", "2026-05-01", "--to", "2026-05-31", "--reason", "Why")
     call(*DOUBLED)
     undo_withdrawal(world.secretary, Withdrawal.objects.get(), reason="Honest")
-    carry_on()
     assert world.balances()["a"] == 30
 
 

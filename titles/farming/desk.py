@@ -154,10 +154,10 @@ WITHDRAW_SPAN = WithdrawAct(
     slug="withdraw-span",
     label="Withdraw a span of results",
     service=withdrawals.withdraw_span,
-    follows=withdrawals.carry_on,
     form=WithdrawForm,
     long=_long_span,
     about="Every posted result that ended on these days or between them is withdrawn. It can be undone.",
+    done="The results are withdrawn.",
     tone="danger",
 )
 
@@ -167,17 +167,15 @@ class WithdrawalPage(Page[Withdrawal]):
     list_display = ("__str__", "state")
     list_select_related = ("organiser",)
     ordering = ("-pk",)
-    detail_template = "desk/withdrawal.html"
     acts = [
         PreviewedAct(
             slug="undo",
             label="Undo the withdrawal",
             service=withdrawals.undo_withdrawal,
-            follows=withdrawals.carry_on,
             form=UndoForm,
             long=lambda form: len(form.subject.results) > long_work.RESULTS_IN_A_REQUEST,
             about="Each result is posted again, as a new version.",
-            done="The results are being restored.",
+            done="The withdrawal is undone.",
             offered=lambda withdrawal: withdrawal.undone is None and not withdrawal.running,
         )
     ]

@@ -11,7 +11,6 @@ from registry.scoring.members import account_key
 from registry.scoring.ranking import Placing, paid_awards
 from titles.ledger.renaming import Details, forget_details
 from titles.models import Entry
-from titles.rules.replay import Title
 
 _COLUMNS = (
     "account_id", "kind", "amount", "counts_from", "recorded_at", "cause",
@@ -62,10 +61,9 @@ def reverse(submission_ids: Sequence[int], restated: Iterable[Details] = ()) -> 
     return {row[0] for row in found}
 
 
-def taken_back(submission_ids: Iterable[int], least_title: Title = Title.NONE) -> Iterator[tuple[int, dt.date, int]]:
+def taken_back(submission_ids: Iterable[int]) -> Iterator[tuple[int, dt.date, int]]:
     """What reversing these results would take from each player, as `what_if.with_points` takes it."""
     for some in bulk.chunks(submission_ids):
         awards = Entry.objects.filter(submission__in=some, kind=Entry.Kind.AWARD)
-        theirs = awards.filter(account__player__standing__title__gte=least_title)
-        for player, day, amount in theirs.values_list("account__player", "counts_from", "amount"):
+        for player, day, amount in awards.values_list("account__player", "counts_from", "amount"):
             yield player, day, -amount

@@ -39,8 +39,7 @@ from titles.results.submitting import Version, add_version
 from titles.rules.replay import TITLES, Title
 from titles.standings import histories, life_titles, what_if
 from titles.standings.effects import Effects, LostTitle, watching
-from titles.standings.life_titles import Choice
-from titles.standings.previews import keep_titles
+from titles.standings.life_titles import Choice, keep_titles
 from titles.standings.schemes import scheme_book
 from titles.years.services import KNOWN_STARTS, caught_up
 

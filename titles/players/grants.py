@@ -4,11 +4,10 @@ from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Player
-from registry.scoring.dates import spelt
 from titles import standings
 from titles.models import TitleGrant
-from titles.players.linking import current
 from titles.rules.replay import Title
+from titles.standings.life_titles import store_grant
 from titles.years.services import catch_up
 
 
@@ -19,10 +18,7 @@ def grant_title(actor: Actor, player: Player, *, title: int, day: dt.date, reaso
     if day > clock.today() + dt.timedelta(days=1):
         raise Refusal("A title cannot date from the future.")
     catch_up(day)
-    account = player.own_accounts.get()
-    TitleGrant.objects.create(account=account, title=title, counts_from=day, recorded_at=clock.now(), reason=reason)
-    standings.refresh([current(player).pk])
-    log(actor, "title.granted", player, f"Granted {Title(title).name} to player {player.pk} from {spelt(day)}", reason)
+    store_grant(actor, player, Title(title), day, reason)
 
 
 @change

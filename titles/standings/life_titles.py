@@ -1,20 +1,42 @@
-"""A command has no preview, so it takes or keeps a life title only when an option says which."""
+"""Keeping by a grant the life titles that a change would take away.
 
-from collections.abc import Sequence
+A command has no preview, so it takes or keeps one only when an option says which.
+"""
+
+import datetime as dt
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 
-from registry.core import bulk
-from registry.core.changes import Actor
+from registry.core import bulk, clock
+from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Player
+from registry.scoring.dates import spelt
+from titles import standings
+from titles.models import TitleGrant
+from titles.rules.replay import Title
 from titles.standings.effects import LostTitle
-from titles.standings.previews import keep_titles
 
 
 class Choice(Enum):
     NOT_MADE = auto()
     TAKE = auto()
     KEEP = auto()
+
+
+def store_grant(actor: Actor, player: Player, title: Title, day: dt.date, reason: str) -> None:
+    """Only inside a change that has applied the year starts up to `day`."""
+    account = player.own_accounts.get()
+    TitleGrant.objects.create(account=account, title=title, counts_from=day, recorded_at=clock.now(), reason=reason)
+    standings.refresh([account.player_id])
+    log(actor, "title.granted", player, f"Granted {title.name} to player {player.pk} from {spelt(day)}", reason)
+
+
+@change
+def keep_titles(actor: Actor, lost: Iterable[LostTitle], reason: str) -> None:
+    reason = reason.strip() or "Kept when a change took away its basis"
+    for player, title, won_on in lost:
+        store_grant(actor, Player.objects.get(pk=player), title, won_on, reason)
 
 
 def in_words(lost: Sequence[LostTitle]) -> list[str]:

@@ -1,17 +1,16 @@
 """Showing what a change would do, and then doing it without surprises."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from typing import TypeVar
 
 from django.db.models import Q
 
-from registry.core.changes import SYSTEM, Actor, change, dry_run, one_at_a_time
+from registry.core.changes import SYSTEM, Actor, dry_run, one_at_a_time
 from registry.core.refusal import Refusal
-from registry.models import Player
 from registry.models.people import Power
 from titles.models import earning_accounts
-from titles.players.grants import grant_title
-from titles.standings.effects import Effects, LostTitle, watching
+from titles.standings.effects import Effects, watching
+from titles.standings.life_titles import keep_titles
 
 R = TypeVar("R")
 
@@ -57,10 +56,3 @@ def confirm(
             raise Refusal("A life title would be lost that you were not warned of. Please look at it first.")
         keep_titles(actor, [title for title in lost if title.key in keep], reason)
         return result
-
-
-@change
-def keep_titles(actor: Actor, lost: Iterable[LostTitle], reason: str) -> None:
-    reason = reason.strip() or "Kept when a change took away its basis"
-    for player, title, won_on in lost:
-        grant_title(actor, Player.objects.get(pk=player), title=title, day=won_on, reason=reason)

@@ -6,13 +6,9 @@ from typing import Any
 from registry.core.changes import COMMAND_LINE, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.organisers.services import by_code
-from titles.farming.withdrawals import carry_on, withdraw_span
-from titles.ledger.entries import taken_back
-from titles.rules.replay import Title
-from titles.standings import life_titles, what_if
+from titles.farming.withdrawals import withdraw_span
+from titles.standings import life_titles
 from titles.standings.effects import watching
-from titles.standings.life_titles import Choice
-from titles.years.services import caught_up
 from wbfpoints.management.base import add_span_options
 from wbfpoints.management.database_command import LifeTitleCommand
 
@@ -31,17 +27,14 @@ class Command(LifeTitleCommand):
         given = {name: options[name] for name in ("first_day", "last_day", "reason")}
         with one_at_a_time():
             try:
-                span = withdraw_span(COMMAND_LINE, organiser, **given)
+                with watching() as effects:
+                    span = withdraw_span(COMMAND_LINE, organiser, **given)
             except Refusal as refusal:
                 if refusal.code != "nothing-posted":
                     raise
                 self.say(f"{refusal} Nothing changed.")  # as when the command is repeated
                 return
-            lost = what_if.with_points(taken_back(span.results, Title.WOBM), caught_up()).lost_life_titles()
+            lost = effects.lost_life_titles()
             life_titles.settle(COMMAND_LINE, lost, choice, options["reason"])
-            if lost and choice is Choice.TAKE:
-                with watching():  # at once, as at the desk: later batches take no life title
-                    carry_on()
-        carry_on()
         self.warn_of_lost_titles(lost, choice)
         self.say(f"Results withdrawn: {len(span.results):,}.")
