@@ -1,3 +1,5 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
@@ -24,7 +26,7 @@ STATUSES = [
 ]
 
 
-def optional(to, related_name):
+def optional(to: str, related_name: str) -> Any:
     return models.ForeignKey(to, PROTECT, null=True, related_name=related_name)
 
 

@@ -5,6 +5,7 @@ own as the number that its sender knows. Later keys are above those numbers too,
 """
 
 import unicodedata
+from typing import Any
 
 from django.db import migrations
 from django.db.models import F, Max
@@ -14,14 +15,14 @@ VERBS = {f"query.{verb}": f"request.{verb}" for verb in ("answered", "closed", "
 VERBS["query.sent"] = "request.opened"
 
 
-def key_of(player_id):
+def key_of(player_id: str) -> str:
     return "=" + unicodedata.normalize("NFC", unicodedata.normalize("NFD", player_id).casefold())
 
 
-def point_at_accounts(apps, schema_editor):
+def point_at_accounts(apps: Any, schema_editor: Any) -> None:
     accounts, former_ids = (apps.get_model("registry", name).objects for name in ("Account", "FormerId"))
 
-    def account_with(organiser, key):
+    def account_with(organiser: int, key: str) -> Any:
         now = accounts.filter(organiser=organiser, key=key).values_list("pk", flat=True)
         once = former_ids.filter(account__organiser=organiser, key=key).values_list("account", flat=True)
         return now.first() or once.last()
@@ -34,7 +35,7 @@ def point_at_accounts(apps, schema_editor):
         request.save()
 
 
-def move_queries(apps, schema_editor):
+def move_queries(apps: Any, schema_editor: Any) -> None:
     Request, Query, Account, Action, Job = (
         apps.get_model("registry", name) for name in ("Request", "Query", "Account", "Action", "Job")
     )

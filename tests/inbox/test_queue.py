@@ -7,6 +7,7 @@ from registry.models import Action, Mail, Player, Request
 from tests.players.scenes import Platform, take
 from tests.support.desk import Sheet
 from titles.inbox import services as inbox
+from titles.inbox.services import decline_request, grant_request
 from titles.privacy.erasure import erase_player
 from titles.privacy.export import export_player
 
@@ -80,3 +81,25 @@ def test_both_follow_a_new_id_into_the_export_and_the_erasure(world, both):
     assert list(left) == [("open", "[erased]", "", ""), ("closed", "", "", "")]
     sheet = Sheet(world.client(world.secretary), f"{QUEUE}{request.pk}/grant/").send()
     assert "erased already" in sheet.page.text
+
+
+def test_requests_reach_the_desk_and_their_answers_the_feed(world):
+    posted, platform = world.post(), Platform(world)
+    asked = [
+        {"kind": "hide", "player_id": "a"},
+        {"kind": "erase", "player_id": "h"},
+        {"kind": "withdraw", "result": posted.pk},
+    ]
+    ids = [platform.post("/requests", **one, reason="They asked")["id"] for one in (*asked, asked[0])]
+    assert "Queries and requests: <strong>3" in world.client(world.secretary).get("/admin/").text
+    assert platform.post("/requests", kind="hide", player_id="nobody", reason="Asked")["code"] == "id-unknown"
+    hide, erase, withdraw = Request.objects.order_by("pk")
+    assert ids == [hide.pk, erase.pk, withdraw.pk, hide.pk]
+    grant_request(world.secretary, hide, message="Done"), grant_request(world.secretary, erase)
+    decline_request(world.secretary, withdraw, reason="It was played")
+    assert [item for item in platform.news("request", "kind", "message") if item[0]][3:] == [
+        (hide.pk, "request.granted", "Done"),
+        (erase.pk, "request.granted", ""),
+        (withdraw.pk, "request.declined", "It was played"),
+    ]
+    assert (world.player("a").hidden, world.organiser.accounts.filter(key="=h").exists()) == (True, False)

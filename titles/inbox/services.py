@@ -33,7 +33,7 @@ Kind, Status = Request.Kind, Request.Status
 @change
 def send_query(sender: str, player: Player | None = None, **written: str) -> Request:
     """Stores what a visitor wrote. A second click gets the query that the first one made."""
-    recent, account = sent_lately(Request, sender), player and player.own_accounts.get()
+    recent, account = sent_lately(Request, sender), player.own_accounts.get() if player else None
     if earlier := recent.filter(status=Status.OPEN, account=account, **written).first():
         return earlier
     if recent.count() >= MOST_A_DAY:

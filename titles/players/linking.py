@@ -3,19 +3,16 @@
 The ledger points at accounts, so nothing in it is rewritten.
 """
 
-from collections.abc import Collection
-
 from django.db.models import F, QuerySet
 
 from registry.accounts.appearances import LATEST, seats_of
 from registry.accounts.duplicates import in_link_order
-from registry.core import bulk
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Account, Ban, Player, Question, Submission
+from registry.models import Account, Player, Question, Submission
 from registry.scoring.dates import spelt
 from titles.ledger.links import families, relink
-from titles.players.bans import follow_bans
+from titles.players.bans import bans_by_account, move_bans
 from titles.standings import effects
 
 
@@ -36,24 +33,6 @@ def results_of_both(one: QuerySet[Account], other: QuerySet[Account]) -> list[in
     first, second = (seats_of(side).filter(status__in=LATEST).values_list("result", flat=True) for side in (one, other))
     in_second = set(second)
     return [result for result in dict.fromkeys(first) if result in in_second]
-
-
-def bans_by_account(players: Collection[int] | None = None) -> dict[int, set[Ban]]:
-    """The bans in force that reach each account: of these players, or of all."""
-    bans = Ban.objects.filter(lifted_at=None).annotate(reaches=F("account__player__accounts"))
-    found: dict[int, set[Ban]] = {}
-    for ban in bans if players is None else bans.filter(account__player__in=players):
-        found.setdefault(ban.reaches, set()).add(ban)
-    return found
-
-
-def move_bans(actor: Actor, before: dict[int, set[Ban]], after: dict[int, set[Ban]], reason: str) -> None:
-    """Corrects the posted results of each account that a ban has reached or left."""
-    accounts = {pk for pk in {*before, *after} if before.get(pk) != after.get(pk)}
-    bans = {ban for pk in accounts for ban in before.get(pk, set()) ^ after.get(pk, set())}
-    count = sum(follow_bans(actor, Account.objects.filter(pk__in=some), bans, reason) for some in bulk.chunks(accounts))
-    if accounts:
-        effects.remark(f"A ban holds for all of a player's accounts. Posted results that this corrects: {count}.")
 
 
 def _relink(actor: Actor, player: Player, into: Player | None, both: list[int], reason: str) -> None:

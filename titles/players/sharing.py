@@ -13,7 +13,7 @@ from registry.scoring.members import is_only_the_id
 from registry.scoring.names import very_different
 from titles.ledger.equal_ids import Holder, Matched, link_matched, match, not_yet_shared
 from titles.ledger.links import relink
-from titles.players.linking import bans_by_account, move_bans
+from titles.players.bans import bans_by_account, move_bans
 from titles.standings import effects
 
 _NAMED = 10

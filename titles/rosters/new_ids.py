@@ -16,7 +16,7 @@ from registry.scoring.names import name_key
 from titles.ledger.equal_ids import ask_about_new_id
 from titles.ledger.links import families
 from titles.models import PrivateWbfNumber, earning_accounts
-from titles.players.linking import bans_by_account, move_bans
+from titles.players.bans import bans_by_account, move_bans
 from titles.standings import effects, feed
 
 

@@ -37,25 +37,28 @@ TAKE_ROSTER = PreviewedAct(
 
 
 class RosterForm(UploadForm):
-    kept = forms.UUIDField(required=False, widget=forms.HiddenInput)
+    """It has a new file, or the key of the draft that has been previewed."""
+
+    draft = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(posted(request), request.FILES or None, many=False)
         self.user, self.fields["file"].label = request.user, _("Roster")
 
     def clean(self) -> dict[str, object]:
-        return self.cleaned_data if self.cleaned_data.get("kept") else super().clean()
+        return self.cleaned_data if self.cleaned_data.get("draft") else super().clean()
 
-    def draft(self) -> Draft:
+    def stored(self) -> Draft:
         assert isinstance(self.user, User)
         for name, data in self.contents():
             return start_draft(self.user, None, name, data)
-        if kept := Draft.objects.filter(pk=self.cleaned_data["kept"], user=self.user, organiser=None).first():
-            return kept
+        if draft := Draft.objects.filter(pk=self.cleaned_data["draft"], user=self.user, organiser=None).first():
+            return draft
         raise Refusal(_("This preview has expired. Please upload the file again."))
 
 
 def _seen(taken: TakenRoster) -> str:
+    """Stands for the changes, which must be the same at Confirm as in the preview."""
     return digest(*taken.changes, *((asked.player_ref, asked.wanted) for asked in taken.waiting))
 
 
@@ -64,7 +67,7 @@ def roster(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     form, actor, context = RosterForm(request), Actor.of(request.user), dict[str, object](organiser=organiser)
     try:
         if form.is_valid():
-            draft = form.draft()
+            draft = form.stored()
 
             def take() -> TakenRoster:
                 return take_roster_file(actor, organiser, data=bytes(draft.data))
