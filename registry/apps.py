@@ -10,7 +10,7 @@ class RegistryConfig(AppConfig):
         # Each registers its jobs or receivers.
         from registry.core import ignoring_case
         from registry.events import reminders  # noqa: F401
-        from registry.mail import decisions, digest  # noqa: F401
+        from registry.mail import summaries  # noqa: F401
         from registry.signin import adapters  # noqa: F401
         from registry.web import senders  # noqa: F401
         from titles.results import drafts  # noqa: F401

@@ -27,7 +27,7 @@ from registry.web.fields import Readers, ReasonField
 from titles import standings
 from titles.inbox import services as inbox
 from titles.standings import long_work
-from titles.standings.previewed import PreviewedAct
+from titles.standings.previews import PreviewedAct
 from wbfpoints.backup.writing import BackupWriter
 
 _SHOWN = 50  # of a backup's warnings

@@ -7,17 +7,20 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.db import models
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.html import format_html
 
+from registry.core import clock
 from registry.core.changes import Actor, log, one_at_a_time
-from registry.models import Player
+from registry.core.write_limit import writing
+from registry.models import Draft, Player
 from registry.models.people import Power
-from registry.signin.people import open_invitation
+from registry.scoring import limits
+from registry.scoring.text import clean
 from registry.web.fields import Readers, ReasonField
 from registry.web.submitting import carry_out, once, same_secret
 
@@ -33,13 +36,14 @@ class ActPage(Protocol):
 
 
 class ActForm(forms.Form):
-    """Its cleaned values are the service's keyword arguments."""
+    """The form of an act. Its cleaned values are the service's keyword arguments."""
 
     user: Any
 
     def __init__(self, subject: Any, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **{"label_suffix": "", **kwargs})
         self.subject = subject
+        # The reason and the messages come last.
         for name in [name for name in ("reason", "message", "note") if name in self.fields]:
             field = self.fields[name] = self.fields.pop(name)
             if isinstance(field, ReasonField) and field.readers is Readers.STAFF and isinstance(subject, Player):
@@ -54,32 +58,59 @@ class ActForm(forms.Form):
     def set_up(self) -> None:
         """Sets initial values and choices from the subject."""
 
-    def see_afresh(self) -> None:
-        """For showing it again: a `seen` field then stands for what is on the new page."""
-        if self.is_bound and "seen" in self.fields:
-            self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data["seen"] = self.initial.get("seen", "")
+    def replace_sent(self, name: str, value: str) -> None:
+        """For when the form is shown again."""
+        self.data = self.data.copy()  # type: ignore[attr-defined]
+        self.data[name] = value
 
 
 class ReasonForm(ActForm):
+    """Asks why, for the action log."""
+
     reason = ReasonField(Readers.STAFF)
 
 
 class NoteForm(ActForm):
+    """As `ReasonForm`, but the reason may be left out."""
+
     reason = ReasonField(Readers.STAFF, label="Note", required=False)
 
 
 class MessageForm(ActForm):
-    """Beside a private reason."""
+    """Adds a message for the organiser, beside a private reason."""
 
     message = ReasonField(Readers.ORGANISER, label="Message to the organiser", required=False)
 
 
 class TellOrganiserForm(ActForm):
-    """Its `note` never reaches the service: the act logs it."""
+    """The organiser reads its reason. Its private `note` never reaches the service: the act logs it."""
 
     reason = ReasonField(Readers.ORGANISER, label="Reason, for the organiser")
     note = ReasonField(Readers.STAFF, label="Private note", required=False)
+
+
+class FileForm(ActForm):
+    """Gives the service the file's bytes as `data`. The file is stored as a draft between the preview and Confirm."""
+
+    file = forms.FileField(required=False)
+    kept = forms.UUIDField(required=False, widget=forms.HiddenInput)  # the draft's key
+
+    def clean(self) -> dict[str, Any]:
+        file, key = self.cleaned_data.pop("file", None), self.cleaned_data.pop("kept", None)
+        if file and file.size > limits.FILE_BYTES:
+            raise forms.ValidationError(f"This file is over {limits.FILE_BYTES >> 20} MB.")
+        draft = self._store(file) if file else Draft.objects.filter(pk=key, user=self.user, organiser=None).first()
+        if draft is None:
+            raise forms.ValidationError("Please choose a file.")
+        self.replace_sent("kept", str(draft.pk))
+        # On the bound field, which copied the help text when cleaning began.
+        self["file"].help_text = format_html("Using {}, unless you choose another.", draft.file_name)
+        return self.cleaned_data | {"data": bytes(draft.data)}
+
+    def _store(self, file: Any) -> Draft:
+        name, data = clean(file.name)[-200:], file.read()
+        with writing():
+            return Draft.objects.create(user=self.user, file_name=name, data=data, created_at=clock.now())
 
 
 def came_from(request: HttpRequest) -> str:
@@ -98,20 +129,25 @@ def _always(subject: Any) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Act:
-    slug: str
-    label: str
+    """Listed in a page's `acts`, it calls `service(actor, record, **form_values)`. In `list_acts` there is no record.
+
+    The service logs what it did, or raises a `Refusal`, which the form shows. A second click does nothing more.
+    """
+
+    slug: str  # the end of its address
+    label: str  # its button on the record's page, and its own page's title
     service: Callable[..., Any]
-    done: str = "Done."
-    about: str = ""
-    button: str = ""  # where the label is not a verb
+    done: str = "Done."  # shown afterwards; it can use the service's `{result}`
+    about: str = ""  # shown above the form
+    button: str = ""  # sends the form, where the label is not a verb
     form: type[ActForm] = ActForm
-    offered: Callable[[Any], bool] = _always
+    offered: Callable[[Any], bool] = _always  # whether a record shows the button; the service must check too
     power: Power = Power.GOVERN
-    for_secretary: Callable[[Any], bool] = never  # subjects for which `power` is not enough
+    for_secretary: Callable[[Any], bool] = never  # records for which `power` is not enough
     repeatable: bool = False  # its answer is the point, so a second click must get one too
     tone: str = ""  # "primary" or "danger"
     template: str = "desk/act.html"
-    context: Callable[[Any], dict[str, Any]] | None = None
+    context: Callable[[Any], dict[str, Any]] | None = None  # more for the template, from the record
 
     def power_over(self, subject: Any) -> Power:
         return Power.GOVERN if self.for_secretary(subject) else self.power
@@ -127,7 +163,8 @@ class Act:
         form = self.bound_form(request, subject)
         if outcome := carry_out(request, form, self.guarded(request), *([subject] if subject else [])):
             return self.finish(request, page, subject, outcome[0])
-        form.see_afresh()
+        if form.is_bound and "seen" in form.fields:  # it must stand for what is on the new page
+            form.replace_sent("seen", form.initial.get("seen", ""))
         return self.show(request, page, subject, form=form)
 
     def guarded(self, request: HttpRequest) -> Callable[..., Any]:
@@ -159,8 +196,8 @@ class Act:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LinkAct(Act):
-    """Its service returns a link that we do not keep. Only a second click or a reload shows it again."""
+class SecretAct(Act):
+    """Its service returns a token or a link that we do not keep. Only a second click or a reload shows it again."""
 
     repeatable: bool = True
 
@@ -169,6 +206,7 @@ class LinkAct(Act):
 
     def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
         context = {**page.context(request, subject), "title": self.label, "done": self.done, "link": result}
-        if "/invitation/" in result:
-            context |= {"invited": True, "invitation": open_invitation(result.split("/")[-2])}
-        return render(request, "desk/link.html", context | {"mailed": settings.MAIL_FOLDER is None})
+        return render(request, "desk/link.html", context | self.about_secret(result))
+
+    def about_secret(self, secret: str) -> dict[str, Any]:
+        return {}

@@ -30,6 +30,8 @@ M = TypeVar("M", bound=models.Model)
 
 
 class Page(admin.ModelAdmin[M]):
+    """A subject subclasses it, and `wbfpoints/desk.py` lists it. `section` and `order` place it in the menu."""
+
     section = "System"
     order = 0
     folded_into: type[models.Model] | None = None  # its list is then a tab of that page, and not in the menu

@@ -1,5 +1,8 @@
+"""The desk as a whole: its addresses, its menu and its home page."""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from allauth.mfa.utils import is_mfa_enabled
 from django.contrib import admin, messages
@@ -11,7 +14,7 @@ from django.urls import URLPattern, URLResolver, include, path, reverse
 from django.utils.text import slugify
 from django.views.i18n import JavaScriptCatalog
 
-from registry.desk import exports, menu
+from registry.desk import exports
 from registry.models import Installation, Organiser
 from registry.models.people import Power
 from registry.web.access import powers
@@ -19,7 +22,7 @@ from registry.web.access import powers
 
 @dataclass(frozen=True)
 class Queue:
-    """Something that waits for staff."""
+    """A count on the home page of what waits for staff."""
 
     label: str
     count: int
@@ -30,6 +33,8 @@ class Queue:
 
 @dataclass(frozen=True)
 class Notice:
+    """A sentence on the home page, with a link."""
+
     text: str
     link: str = ""
     url: str = ""
@@ -39,6 +44,8 @@ class Notice:
 
 @dataclass(frozen=True)
 class FirstStep:
+    """Something that a new installation needs. The home page lists them until all are done."""
+
     text: str
     url: str
     done: bool
@@ -48,11 +55,51 @@ class FirstStep:
 HomeItem = Queue | Notice | FirstStep
 
 
+SECTIONS = ("Work", "Organisers", "Players", "Years and rules", "Wizard", "System")
+# Sections that have one entry, with its text, except for staff who see nothing else.
+ONE_ENTRY = {"Wizard": "Wizard master points"}
+
+
+class MenuLink(NamedTuple):
+    text: str
+    url: str
+    current: bool
+
+
+def _entries(pages: Sequence[Any]) -> dict[tuple[str, str], list[Any]]:
+    """The pages behind each entry of the menu, by its section and text. It opens the first, and the rest are tabs."""
+    by_model, found = {page.model: page for page in pages}, dict[tuple[str, str], list[Any]]()
+    shared = ONE_ENTRY if len({page.section for page in pages}) > 1 else {}
+    for page in sorted(pages, key=lambda page: (page.folded_into is not None, page.order)):
+        host = by_model[page.folded_into] if page.folded_into else page
+        if host.section:  # a page without one is reached from others
+            found.setdefault((host.section, shared.get(host.section, host.list_title)), []).append(page)
+    return found
+
+
+def _menu(pages: Sequence[Any], path: str) -> list[dict[str, Any]]:
+    links: dict[str, list[MenuLink]] = {name: [] for name in SECTIONS}
+    # Of two pages whose addresses both begin the path, the longer is the one that is open.
+    begun = [(len(url), page) for page in pages for url in (page.list_url(), page.own_url()) if path.startswith(url)]
+    shown = max(begun, key=lambda pair: pair[0])[1] if begun else None
+    for (section, text), behind in _entries(pages).items():
+        links[section].append(MenuLink(text, behind[0].list_url(), shown in behind))
+    return [{"name": name, "links": found} for name, found in links.items() if found]
+
+
+def _tabs(pages: Sequence[Any], shown: Any) -> list[MenuLink]:
+    behind = next((behind for behind in _entries(pages).values() if shown in behind), [])
+    return [MenuLink(page.list_title, page.list_url(), page is shown) for page in behind]
+
+
 def folder(model: Any) -> str:
+    """The part of the desk's addresses that names a model."""
     return f"{model._meta.app_label}/{model._meta.model_name}/"
 
 
 class Desk(admin.AdminSite):
+    """Django's admin site, with our pages and powers."""
+
     site_header = site_title = "Secretary's desk"
 
     def __init__(self, name: str = "admin") -> None:
@@ -101,10 +148,10 @@ class Desk(admin.AdminSite):
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         """By the secretary's tasks rather than by Django's apps."""
-        return menu.menu(self._pages(powers(request)), request.path)
+        return _menu(self._pages(powers(request)), request.path)
 
-    def tabs(self, request: HttpRequest, page: Any) -> list[menu.Link]:
-        return menu.tabs(self._pages(powers(request)), page)
+    def tabs(self, request: HttpRequest, page: Any) -> list[MenuLink]:
+        return _tabs(self._pages(powers(request)), page)
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         return super().each_context(request) | {"may_act": Power.APPROVE in powers(request)}

@@ -1,4 +1,4 @@
-"""Jobs and the action log."""
+"""The desk's pages for jobs and the action log, and the state of the worker and the scheduler."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

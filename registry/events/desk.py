@@ -16,8 +16,7 @@ from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActPage, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
 from registry.desk.cells import badge, link_to
-from registry.desk.days import DaysFilter
-from registry.desk.lists import choice_filter, ticked
+from registry.desk.lists import DaysFilter, choice_filter, ticked
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.events import series, services

@@ -1,3 +1,5 @@
+"""The desk's list of mail, with how each went."""
+
 import datetime as dt
 from collections import Counter
 from collections.abc import Iterator

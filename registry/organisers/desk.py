@@ -12,7 +12,7 @@ from django.template.defaultfilters import linebreaksbr
 from django.utils.html import format_html
 
 from registry.core import clock
-from registry.desk.acts import Act, ActForm, ActPage, LinkAct, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
+from registry.desk.acts import Act, ActForm, ActPage, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
 from registry.desk.cells import badge, desk_url, link_to
 from registry.desk.pages import Page
 from registry.desk.site import FirstStep, HomeItem, Queue
@@ -21,7 +21,7 @@ from registry.models.people import Power
 from registry.organisers import applications, services, tokens
 from registry.organisers.sanctions import SanctionHistory
 from registry.signin import people
-from registry.signin.desk import LINK_MADE, InviteForm
+from registry.signin.desk import LINK_MADE, InviteAct, InviteForm
 from registry.web.access import powers
 from registry.web.fields import DayField, Readers, ReasonField, WebsiteField, time_zones
 
@@ -142,7 +142,7 @@ class OrganiserPage(Page[Organiser]):
         )
     ]
     acts: Sequence[Act] = [
-        LinkAct(
+        InviteAct(
             slug="invite",
             label="Invite a person",
             service=people.invite,
@@ -296,7 +296,7 @@ class ApproveApplicationForm(SanctionForm):
             )
 
 
-class ApproveAct(LinkAct):
+class ApproveAct(InviteAct):
     def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
         if result:
             return super().finish(request, page, subject, result)

@@ -1,13 +1,15 @@
 """The desk's pages for people and their invitations."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from allauth.mfa.utils import is_mfa_enabled
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.db.models import Q
 
-from registry.desk.acts import Act, ActForm, LinkAct, NoteForm, ReasonForm
+from registry.desk.acts import Act, ActForm, NoteForm, ReasonForm, SecretAct
 from registry.desk.cells import badge, link_to
 from registry.desk.pages import Page
 from registry.models import Invitation, Person
@@ -47,6 +49,14 @@ def _has_codes(person: Person) -> bool:
     return bool(is_mfa_enabled(person.user))
 
 
+class InviteAct(SecretAct):
+    """Its service returns an invitation's link."""
+
+    def about_secret(self, secret: str) -> dict[str, Any]:
+        invitation = people.open_invitation(secret.split("/")[-2])
+        return {"invited": True, "invitation": invitation, "mailed": settings.MAIL_FOLDER is None}
+
+
 class PersonPage(Page[Person]):
     order = 1
     about = "Everyone who can sign in. Invite an organiser's people from that organiser's page."
@@ -55,7 +65,7 @@ class PersonPage(Page[Person]):
     list_select_related = ("user", "organiser")
     search_fields = ("name", "user__email")
     list_acts = [
-        LinkAct(
+        InviteAct(
             slug="invite",
             label="Invite a member of staff",
             service=people.invite,

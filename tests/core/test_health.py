@@ -5,8 +5,8 @@ from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 
 from registry.core import clock, jobs, last_backup
-from registry.mail.digest import send_digest
 from registry.mail.outbox import write_mail
+from registry.mail.summaries import send_digest
 from registry.models import Installation, Mail
 from tests.support.world import DAY, HOUR, NOW
 

@@ -10,7 +10,7 @@ from registry.events import series
 from registry.events import services as events
 from registry.intake.checklist import reassess
 from registry.intake.upload import examine
-from registry.mail.decisions import tell_organisers
+from registry.mail.summaries import tell_organisers
 from registry.models import Action, Ban, Event, Mail, Organiser, Question, Request, Series, Sign, Submission
 from registry.organisers import applications, tokens
 from registry.web.fields import Readers

@@ -8,7 +8,7 @@ import pytest
 from registry.core import clock
 from registry.events import services as events
 from registry.intake.decisions import Choices
-from registry.mail.decisions import tell_organisers
+from registry.mail.summaries import tell_organisers
 from registry.models import Action, Mail, Request, Submission
 from registry.scoring.mends import Edit
 from tests.support.desk import Sheet

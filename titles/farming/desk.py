@@ -23,7 +23,7 @@ from titles.farming import signs, withdrawals
 from titles.players.desk import played_context
 from titles.players.desk_acts import SpanForm
 from titles.standings import long_work
-from titles.standings.previewed import PreviewedAct
+from titles.standings.previews import PreviewedAct
 
 _MEANS = {
     "too-many-boards": "It is in events of more than {boards_a_day} boards in all that end on one day.",

@@ -25,7 +25,7 @@ from titles.players.desk_acts import OtherPlayerForm
 from titles.players.linking import current
 from titles.privacy.desk import EraseForm
 from titles.privacy.files import much_to_read_again
-from titles.standings.previewed import PreviewedAct
+from titles.standings.previews import PreviewedAct
 
 Kind = Request.Kind
 

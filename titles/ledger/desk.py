@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from registry.accounts import search
 from registry.desk.cells import link_to
-from registry.desk.days import DaysFilter
+from registry.desk.lists import DaysFilter
 from registry.desk.pages import Page
 from registry.models.results import version_name
 from registry.scoring.points import two_decimals

@@ -8,8 +8,7 @@ from django.db.models import QuerySet
 
 from registry.accounts.search import read_account
 from registry.core import clock
-from registry.desk.acts import Act, ActForm, MessageForm, ReasonForm
-from registry.desk.files import FileForm
+from registry.desk.acts import Act, ActForm, FileForm, MessageForm, ReasonForm
 from registry.desk.two_steps import large_file
 from registry.models import Account, Organiser, Player
 from registry.models.people import Power
@@ -24,7 +23,7 @@ from titles.players.linking import family
 from titles.players.services import stays_private, with_private_numbers
 from titles.rules.replay import TITLES
 from titles.standings import long_work
-from titles.standings.previewed import PreviewedAct
+from titles.standings.previews import PreviewedAct
 
 UNDONE = "The balance and any title taken over with it count as never entered, and the right ones can then be."
 NO_POINTS = "This changes nobody's points or title."

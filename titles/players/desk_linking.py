@@ -20,7 +20,7 @@ from registry.web.access import powers
 from titles.players.linking import answer_question
 from titles.players.sharing import share_ids, stop_sharing
 from titles.standings import long_work
-from titles.standings.previewed import PreviewedAct
+from titles.standings.previews import PreviewedAct
 
 
 class AnswerForm(ReasonForm):

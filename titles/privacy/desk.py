@@ -11,7 +11,7 @@ from registry.models.people import Power
 from titles.privacy.erasure import erase_player
 from titles.privacy.export import export_player, likely_in_export
 from titles.privacy.files import much_to_read_again
-from titles.standings.previewed import PreviewedAct
+from titles.standings.previews import PreviewedAct
 
 _SPARE = "The records have this name or id elsewhere too. Tick any that is someone else's, to spare it"
 

@@ -16,8 +16,7 @@ from registry.core.refusal import Refusal
 from registry.core.write_limit import Busy
 from registry.desk.acts import Act, ActForm, ReasonForm, TellOrganiserForm
 from registry.desk.cells import badge, link_to
-from registry.desk.days import DaysFilter
-from registry.desk.lists import choice_filter
+from registry.desk.lists import DaysFilter, choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.events.desk import CORRECT_ARRIVAL
@@ -40,7 +39,7 @@ from titles.results.differences import compared
 from titles.results.question_view import AnswerField
 from titles.results.result_view import assessed_context, stored_context
 from titles.standings import previews
-from titles.standings.previewed import confirm, effects_context, titles_to_keep
+from titles.standings.previews import confirm_form, effects_context, titles_to_keep
 
 _PREVIEW_WAITS = 1  # second, for the write lock: the rest of a result's page can be read without it
 _BUSY = "Another change is being made, so this result cannot be approved just now. Reload the page in a moment."
@@ -240,7 +239,7 @@ class ResultPage(Page[Submission]):
         try:
             if not form.is_valid():
                 raise Refusal("Nothing was done: the form was incomplete, or the reason too long.")
-            confirm(
+            confirm_form(
                 request.user,
                 request.POST,
                 lambda: _APPROVE.serve(actor, row, **form.cleaned_data),

@@ -23,7 +23,7 @@ from registry.web.fields import Readers, ReasonField
 from registry.web.submitting import AlreadyDone
 from titles.results.approving import Approvals, approve_results
 from titles.standings import long_work, previews
-from titles.standings.previewed import PreviewedAct, confirm, titles_to_keep
+from titles.standings.previews import PreviewedAct, confirm_form, titles_to_keep
 
 MOST_AT_ONCE = 300
 _ENTRANTS_IN_A_REQUEST = 3_000
@@ -77,7 +77,7 @@ class BulkApproval(PreviewedAct):
                 raise left[min(left)]
             return len(keys)
 
-        return confirm(form.user, form.sent, approve_all, "")
+        return confirm_form(form.user, form.sent, approve_all, "")
 
     def try_out(self, form: ActForm) -> dict[str, Any]:
         keys = _keys(form.sent)

@@ -19,7 +19,7 @@ from titles.ledger.amendments import doubts_in, may_have_doubts
 from titles.results import corrections
 from titles.results.question_view import AnswerField
 from titles.results.result_view import place_text
-from titles.standings.previewed import PreviewedAct
+from titles.standings.previews import PreviewedAct
 
 OFFERED = 200
 

@@ -22,7 +22,7 @@ from titles.players import bans
 from titles.results import corrections
 from titles.results.decision_view import DecisionShown, described
 from titles.standings import long_work
-from titles.standings.previewed import PreviewedAct
+from titles.standings.previews import PreviewedAct
 
 _MOST_ABOUT_A_PLAYER = 100
 

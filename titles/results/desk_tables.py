@@ -7,7 +7,7 @@ from registry.events.desk import ReopenForm
 from registry.events.scale import scale_context
 from registry.models import Event, Series
 from titles.results.special_tables import change_table, proposed_table
-from titles.standings.previewed import PreviewedAct
+from titles.standings.previews import PreviewedAct
 
 
 def _proposed_scale(notified: Event | Series) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from registry.core.changes import Actor, dry_run
 from registry.core.refusal import Refusal
-from registry.desk.files import FileForm
+from registry.desk.acts import FileForm
 from registry.desk.two_steps import large_file
 from registry.models import Draft, Organiser
 from registry.models.people import Power
@@ -21,7 +21,7 @@ from registry.web.submitting import AlreadyDone, add_refusal, once, posted
 from titles.results.drafts import start_draft
 from titles.results.upload_forms import UploadForm
 from titles.rosters.services import TakenRoster, take_roster_file
-from titles.standings.previewed import PreviewedAct
+from titles.standings.previews import PreviewedAct
 
 TAKE_ROSTER = PreviewedAct(
     slug="roster",

@@ -17,7 +17,7 @@ from titles.results.corrections import recalculate
 from titles.rule_changes import services as rules
 from titles.rule_changes.forms import RulesForm, SchemeForm
 from titles.standings import long_work
-from titles.standings.previewed import PreviewedAct
+from titles.standings.previews import PreviewedAct
 from titles.standings.schemes import Schemes
 
 WHAT_IF = "desk/what_if.html"

@@ -1,16 +1,22 @@
-"""Showing what a change would do, and then doing it without surprises."""
+"""Showing whose points and titles a change would alter, and then making it without surprises."""
 
-from collections.abc import Callable, Collection
-from typing import TypeVar
+from collections.abc import Callable, Collection, Iterable
+from copy import copy
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from django.db.models import Q
+from django.http import HttpRequest, HttpResponse, QueryDict
 
-from registry.core.changes import SYSTEM, Actor, dry_run, one_at_a_time
+from registry.core.changes import SYSTEM, Actor, dry_run, one_at_a_time, powers_of_user
 from registry.core.refusal import Refusal
+from registry.desk.acts import ActForm, ActPage
+from registry.desk.two_steps import TwoStepAct
 from registry.models.people import Power
 from titles.models import earning_accounts
-from titles.standings.effects import Effects, watching
+from titles.standings.effects import SHOWN, Effect, Effects, watching
 from titles.standings.life_titles import keep_titles
+from titles.standings.what_if import moves
 
 R = TypeVar("R")
 
@@ -27,7 +33,7 @@ def preview(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, 
 
 
 def _note_newcomers(effects: Effects) -> None:
-    """It reads the records as they are without the change."""
+    """Notes who would earn for the first time. Only after the rollback."""
     if first := {effect.player_id for effect in effects.leading() if not effect.before}:
         earned = earning_accounts().filter(Q(player__in=first) | Q(home__in=first))
         effects.new = first.difference(*earned.values_list("player", "home"))
@@ -56,3 +62,91 @@ def confirm(
             raise Refusal("A life title would be lost that you were not warned of. Please look at it first.")
         keep_titles(actor, [title for title in lost if title.key in keep], reason)
         return result
+
+
+@dataclass(frozen=True, kw_only=True)
+class PreviewedAct(TwoStepAct):
+    """The desk act for whatever can change points or titles. Its template gets the `effects` and the `result`."""
+
+    # Work that a job would do afterwards. It is previewed too, and done at once if the preview warned of anything.
+    follows: Callable[[], object] | None = None
+
+    def try_out(self, form: ActForm) -> dict[str, Any]:
+        effects, result = preview(lambda: self._run(form, follow=True), titles_to_keep(form.sent))
+        return self.preview_of(form, effects, result=result)
+
+    def preview_of(self, form: ActForm, effects: Effects, **more: Any) -> dict[str, Any]:
+        context = effects_context(form.user, form.sent, effects)
+        return {
+            "html": self.preview_html(form, **context, **more),
+            "may_confirm": context["effects"]["may_confirm"],
+            # As pairs, since PostgreSQL reorders the keys of stored JSON.
+            "offered": {name: list(ticks.items()) for name, ticks in effects.ticks.items()},
+        }
+
+    def carry_out(self, form: ActForm) -> Any:
+        warned = "warned" in form.sent or form.sent.get("warnings_seen") not in (None, Effects().as_seen)
+        reason = form.cleaned_data.get("reason", "")
+        return confirm_form(form.user, form.sent, lambda: self._run(form, follow=warned), reason)
+
+    def show(self, request: HttpRequest, page: ActPage, subject: Any, **more: Any) -> HttpResponse:
+        return super().show(request, page, subject, ticks=sorted(titles_to_keep(more["form"].sent)), **more)
+
+    def _run(self, form: ActForm, follow: bool) -> Any:
+        # Copies, since a change that is rolled back still leaves its marks on the instances.
+        values = {name: copy(value) for name, value in form.cleaned_data.items()}
+        result = self.serve(Actor.of(form.user), *([copy(form.subject)] if form.subject else []), **values)
+        if self.follows and follow:
+            self.follows()
+        return result
+
+
+def titles_to_keep(sent: QueryDict) -> set[str]:
+    """The keys of the life titles that are ticked."""
+    return set(sent.getlist("keep"))
+
+
+def confirm_form(user: Any, sent: QueryDict, run: Callable[[], R], reason: str) -> R:
+    """Makes the change, unless it does what the preview in the `sent` form did not show."""
+    return confirm(
+        Actor.of(user),
+        run,
+        warned=set(sent.get("warned", "").split()),
+        keep=titles_to_keep(sent),
+        reason=reason,
+        warnings_seen=sent.get("warnings_seen"),
+    )
+
+
+def effects_context(user: Any, sent: QueryDict, effects: Effects) -> dict[str, Any]:
+    """For desk/effects.html."""
+    changed, leading = effects.changed(), effects.leading()
+    may_grant = Power.GOVERN in powers_of_user(user)
+    return {
+        "effects": {
+            "rows": _named(effects, leading),
+            "players": len(changed),
+            "titles": sum(effect.retitled for effect in changed),
+            "more": len(changed) - len(leading),
+            "lost": _named(effects, effects.at_stake),
+            "kept": titles_to_keep(sent),
+            "new": effects.new,
+            "may_grant": may_grant,
+            "may_confirm": may_grant or not effects.at_stake,
+            "remarks": [*effects.warnings[:SHOWN], *effects.remarks[:SHOWN]],
+            "warnings_seen": effects.as_seen,
+            "absorbed": effects.absorbed,
+            "what_if": {
+                "today": _title_moves(effects, effects.by_player.values()),
+                "ahead": [(ahead.year_start, _title_moves(effects, ahead.effects)) for ahead in effects.forecasts],
+            },
+        }
+    }
+
+
+def _named(effects: Effects, rows: Iterable[Any]) -> list[tuple[Any, str]]:
+    return [(row, effects.names.get(row.player_id, "")) for row in rows]
+
+
+def _title_moves(effects: Effects, found: Iterable[Effect]) -> list[Any]:
+    return [(title, _named(effects, gain), _named(effects, lose)) for title, gain, lose in moves(found)]

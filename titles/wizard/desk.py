@@ -14,9 +14,8 @@ from django.urls import URLPattern
 
 from registry.core.changes import Actor, dry_run
 from registry.core.refusal import Refusal
-from registry.desk.acts import Act, ActForm, ActPage, LinkAct, ReasonForm
+from registry.desk.acts import Act, ActForm, ActPage, FileForm, ReasonForm, SecretAct
 from registry.desk.cells import badge, link_to
-from registry.desk.files import FileForm
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.desk.two_steps import TwoStepAct, large_file
@@ -277,7 +276,7 @@ class SettingsPage(FlaggingPage[RuleChange]):
             power=Power.WIZARD,
             tone="primary",
         ),
-        LinkAct(
+        SecretAct(
             slug="token",
             label="Create an API token",
             service=_create_token,

@@ -12,8 +12,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from registry.core import clock
-from registry.desk.acts import ActForm, ActPage, ReasonForm
-from registry.desk.files import FileForm
+from registry.desk.acts import ActForm, ActPage, FileForm, ReasonForm
 from registry.desk.site import HomeItem, Notice
 from registry.desk.two_steps import large_file
 from registry.scoring import limits

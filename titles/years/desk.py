@@ -16,7 +16,7 @@ from registry.scoring.dates import spelt
 from registry.web.fields import DayField
 from titles.models import YearStart
 from titles.standings import long_work
-from titles.standings.previewed import PreviewedAct
+from titles.standings.previews import PreviewedAct
 from titles.standings.schemes import Schemes
 from titles.standings.year_report import year_report
 from titles.years import services as years

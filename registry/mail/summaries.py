@@ -1,15 +1,17 @@
-"""Tells organisers what staff decided, from the action log. Decisions made together share one mail."""
+"""Mail that sums up: staff's latest decisions for each organiser, and each day's waiting work for staff."""
 
 import datetime as dt
 from itertools import groupby
 
 from django.conf import settings
+from django.contrib import admin
 from django.db.models import Max, Min, QuerySet
 
 from registry.core import clock, jobs
 from registry.core.changes import one_at_a_time
 from registry.mail.outbox import LINES_SHOWN, people_of, write_mail
-from registry.models import Action, Installation
+from registry.models import Action, Installation, Person
+from registry.models.people import Role, powers_of
 
 TOLD = (
     "event.approved", "event.declined", "event.cancelled", "event.move-approved", "event.move-declined",
@@ -28,7 +30,7 @@ def _untold() -> QuerySet[Action]:
 
 @jobs.planner
 def tell_organisers() -> None:
-    """Waits until staff pause for a minute, or for ten at most."""
+    """One mail for decisions made together, from the action log. It waits until staff pause for a minute, or ten."""
     pause = dt.timedelta(seconds=4 * settings.JOB_SWEEP_SECONDS)
     span, now = _untold().aggregate(first=Min("at"), last=Max("at")), clock.now()
     # After the clock is set back, these lie ahead.
@@ -48,3 +50,23 @@ def tell_organisers() -> None:
                 }
                 write_mail(f"decisions:{decisions[0].pk}", people_of(organiser), subject, "decisions", context)
         Installation.objects.update(mailed_through=Action.objects.aggregate(last=Max("pk"))["last"])
+
+
+jobs.daily("digest", "Tell staff what is waiting")
+
+
+@jobs.job("digest", locked=False)
+def send_digest() -> str:
+    """Staff get what the desk's home page would tell them."""
+    written = 0
+    for role in set(Role) - {Role.ORGANISER, Role.AUDITOR}:
+        staff = list(Person.objects.filter(role=role, user__is_active=True).values_list("user__email", flat=True))
+        if not staff:
+            continue
+        home = admin.site.home(powers_of(role))  # type: ignore[attr-defined]
+        queues = [queue for queue in home["queues"] if queue.count]
+        notices = [notice for notice in home["notices"] if notice.in_digest]
+        if queues or notices:
+            context = {"queues": queues, "notices": notices}
+            written += write_mail(f"digest:{role}:{clock.today()}", staff, "what needs you today", "digest", context)
+    return f"Digests written: {written}."
