@@ -13,7 +13,6 @@ class RegistryConfig(AppConfig):
         from registry.mail import summaries  # noqa: F401
         from registry.signin import adapters  # noqa: F401
         from registry.web import senders  # noqa: F401
-        from titles.results import drafts  # noqa: F401
 
         ignoring_case.register()
 

@@ -4,12 +4,10 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Model
-from django.http import HttpRequest
 
 from registry import models as registry
 from registry.desk import system
 from registry.desk.pages import Page
-from registry.events import desk as events
 from registry.mail import desk as mail
 from registry.organisers import desk as organisers
 from registry.signin import desk as people
@@ -25,8 +23,7 @@ from titles.privacy.desk import PRIVACY_ACTS
 from titles.reports.pages import ReportPage
 from titles.reports.zones import ZonesPage
 from titles.results import desk as results
-from titles.results.desk_decisions import LIFT, about_event
-from titles.results.desk_tables import TABLE_ACTS
+from titles.results.desk_events import EventPage, SeriesPage
 from titles.rosters.pages import TAKE_ROSTER
 from titles.rule_changes import desk as rules
 from titles.wizard import models as wizard
@@ -42,17 +39,6 @@ class OrganiserPage(organisers.OrganiserPage):
 
 class PlayerPage(players.PlayerPage):
     acts = [*players.PlayerPage.acts, *PRIVACY_ACTS]
-
-
-class EventPage(events.EventPage):
-    acts = [*events.EventPage.acts, *TABLE_ACTS, LIFT]
-
-    def details(self, request: HttpRequest, row: registry.Event) -> dict[str, Any]:
-        return super().details(request, row) | about_event(request, row)
-
-
-class SeriesPage(events.SeriesPage):
-    acts = [*events.SeriesPage.acts, *TABLE_ACTS]
 
 
 # The home page gives their notices in this order. A page's `section` and `order` place it in the menu.

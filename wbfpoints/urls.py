@@ -6,14 +6,13 @@ from django.urls.converters import IntConverter
 from django.views.generic import TemplateView
 
 from registry.events import portal as events
-from registry.organisers import portal as organisers
 from registry.organisers.applications import apply
 from registry.web import errors, languages
 from registry.web.errors import API_PATH
 from titles.reports.pages import own_report
 from titles.results import portal as results
-from titles.results import portal_preview as previews
 from titles.results import portal_upload as uploads
+from titles.rosters import tokens
 from titles.rosters.pages import roster
 from wbfpoints.api import api
 from wbfpoints.health import deep_health, healthz
@@ -40,12 +39,12 @@ portal = [
     path("series/new/", events.notify_series, name="notify-series"),
     path("series/<number:pk>/", events.series_page, name="series"),
     path("series/<number:pk>/cancel/", events.cancel_series, name="cancel-series"),
-    path("tokens/", organisers.token_list, name="tokens"),
-    path("tokens/walk-through/", organisers.guide, name="guide"),
-    path("tokens/<number:pk>/revoke/", organisers.revoke, name="revoke"),
+    path("tokens/", tokens.token_list, name="tokens"),
+    path("tokens/walk-through/", tokens.guide, name="guide"),
+    path("tokens/<number:pk>/revoke/", tokens.revoke, name="revoke"),
     path("upload/", uploads.upload, name="upload"),
-    path("upload/<uuid:pk>/", previews.preview, name="preview"),
-    path("upload/<uuid:pk>/entrants/<number:number>/", previews.entrant, name="entrant"),
+    path("upload/<uuid:pk>/", uploads.preview, name="preview"),
+    path("upload/<uuid:pk>/entrants/<number:number>/", uploads.entrant, name="entrant"),
     path("uploads/<uuid:pk>/", uploads.batch, name="batch"),
     path("results/blank.csv", results.blank, name="blank"),
     path("results/<number:pk>/", results.result, name="result"),

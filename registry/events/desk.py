@@ -1,22 +1,19 @@
-"""The desk's pages for events and series."""
+"""The desk's pages for events and series. `titles.results.desk_events` adds the acts that can post or change points."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.db import models
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils import timezone
 
 from registry.accounts import search
-from registry.core.changes import Actor
-from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActPage, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
 from registry.desk.cells import badge, link_to
-from registry.desk.lists import DaysFilter, choice_filter, ticked
+from registry.desk.lists import DaysFilter, choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
 from registry.events import series, services
@@ -25,18 +22,6 @@ from registry.events.forms import ArrivalForm
 from registry.events.scale import event_scale
 from registry.models import Event, Series
 from registry.models.people import Power
-
-
-class ApproveForm(MessageForm, NoteForm):
-    standard_table = forms.BooleanField(
-        label="Approve it, but with the standard table",
-        required=False,
-        help_text="Then tell the organiser why.",
-    )
-
-    def set_up(self) -> None:
-        if not self.subject.special_table:
-            del self.fields["standard_table"]
 
 
 class ApproveMoveForm(MessageForm, NoteForm):
@@ -78,14 +63,6 @@ CORRECT_ARRIVAL = _InOrganisersTime(
 )
 
 
-def has_table(event: Event | Series) -> bool:
-    return bool(event.special_table)
-
-
-def _scale(notified: Event | Series) -> dict[str, Any]:
-    return {"scale": event_scale(notified)}
-
-
 def _moving(event: Event) -> bool:
     return event.live and event.new_starts_at is not None
 
@@ -115,20 +92,7 @@ class EventPage(Page[Event]):
     search_help_text = f"An event's name or id, or {search.HELP}."
     ordering = ("-end_date", "-pk")
     detail_template = "desk/event.html"
-    actions = ["approve_selected"]
     acts: Sequence[Act] = [
-        Act(
-            slug="approve",
-            label="Approve the event",
-            service=services.approve_event,
-            form=ApproveForm,
-            done="The event is approved.",
-            offered=undecided,
-            power=Power.APPROVE,
-            for_secretary=has_table,
-            tone="primary",
-            context=_scale,
-        ),
         Act(
             slug="decline",
             label="Decline the event",
@@ -189,21 +153,6 @@ class EventPage(Page[Event]):
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return lookup == "series" or super().lookup_allowed(lookup, value, request)
 
-    @admin.action(description="Approve the selected events", permissions=["approve"])
-    def approve_selected(self, request: HttpRequest, selected: QuerySet[Event]) -> None:
-        """An event with a special table is left for a decision of its own."""
-        approved, actor = 0, Actor.of(request.user)
-        for event in ticked(request, selected)[:1000]:
-            try:
-                if event.special_table and undecided(event):
-                    raise Refusal("It has a special table. Open it to decide on that.")
-                services.approve_event(actor, event)
-            except Refusal as refusal:
-                self.message_user(request, f"“{event}” was not approved. {refusal}", "warning")
-            else:
-                approved += 1
-        self.message_user(request, f"Events approved: {approved}.", "success" if approved else "info")
-
     def table(self, event: Event) -> str:
         return "Special" if event.special_table else "Standard"
 
@@ -242,18 +191,6 @@ class SeriesPage(Page[Series]):
     detail_template = "desk/series.html"
     acts: Sequence[Act] = [
         Act(
-            slug="approve",
-            label="Approve the series",
-            service=series.approve_series,
-            form=ApproveForm,
-            done="The series is approved, with all its events.",
-            offered=undecided,
-            power=Power.APPROVE,
-            for_secretary=has_table,
-            tone="primary",
-            context=_scale,
-        ),
-        Act(
             slug="decline",
             label="Decline the series",
             service=series.decline_series,
@@ -282,7 +219,7 @@ class SeriesPage(Page[Series]):
         yield "Organiser", link_to(row.organiser)
 
     def details(self, request: HttpRequest, row: Series) -> dict[str, Any]:
-        return {"series": row, **_scale(row)}
+        return {"series": row, "scale": event_scale(row)}
 
     def on_home(self) -> Iterator[HomeItem]:
         count = Series.objects.filter(status=Event.Status.NOTIFIED).count()

@@ -125,7 +125,6 @@ def approve_series(
     waiting = series.events.filter(status=Event.Status.NOTIFIED)
     waiting.update(status=series.status, special_table=series.special_table)
     log(actor, "series.approved", series, what, reason, message, proposed_table=proposed)
-    trust.approved.send(Series, organiser=series.organiser, events=series.events.all())
 
 
 @change

@@ -137,7 +137,7 @@ def notify_event(
     if earlier:
         follow_arrivals(event)
     if event.status == Event.Status.NOTIFIED and trust.is_approved_at_once(event):
-        approve_alone(SYSTEM, event, reason=trust.REASON)
+        approve_event(SYSTEM, event, reason=trust.REASON)
     return event
 
 
@@ -193,10 +193,6 @@ def notified_before(own: Any, day: str, special_table: Sequence[int] | None = No
     return earlier if earlier and earlier.special_table == table else None
 
 
-def described(event: Event) -> str:
-    return event.described
-
-
 def check_undecided(event: Event | Series) -> None:
     if event.status != Event.Status.NOTIFIED:
         raise Refusal(f"This is no longer waiting. It is now: {event.get_status_display().lower()}.")
@@ -219,15 +215,7 @@ def decide_on_table(actor: Actor, notified: Event | Series, standard_table: bool
 def approve_event(
     actor: Actor, event: Event, *, standard_table: bool = False, reason: str = "", message: str = ""
 ) -> None:
-    """With `standard_table`, the event is approved but its special table is not."""
-    approve_alone(actor, event, standard_table, reason, message)
-    trust.approved.send(Event, organiser=event.organiser, events=Event.objects.filter(pk=event.pk))
-
-
-def approve_alone(
-    actor: Actor, event: Event, standard_table: bool = False, reason: str = "", message: str = ""
-) -> None:
-    """Leaves any result of it as it is. Only inside a change."""
+    """With `standard_table`, the event is approved but its special table is not. Its result stays as it is."""
     check_undecided(event)
     check_can_be_held(event)
     proposed = event.special_table

@@ -2,15 +2,10 @@
 
 import datetime as dt
 
-from django.dispatch import Signal
-
 from registry.core import clock
 from registry.models import Action, Event, Series
 
 REASON = "Approved at once, since the organiser is trusted."
-
-# Sent with the `events` inside the change, so that `titles` can post results that waited only for them.
-approved = Signal()
 
 
 def is_approved_at_once(notified: Event | Series) -> bool:

@@ -19,12 +19,13 @@ from tests.support.manual import manual_client
 pytestmark = [pytest.mark.server, pytest.mark.postgresql_is_enough]
 
 SET_UP = """
-from registry.organisers import services as organisers, tokens
+from registry.organisers import services as organisers
+from titles.rosters import tokens
 from tests.support.world import World
 world = World()
 organisers.set_trust(world.secretary, world.organiser, trusted=True, size=4, events_a_day=50, reason="Made up")
 world.start_year("2025-01-01")
-print(tokens.create_token(world.sender, world.sender.user.person, name="Test"))
+print(tokens.create_organiser_token(world.sender, world.sender.user.person, name="Test"))
 """
 APPROVE = """
 from registry.models import Person, Submission

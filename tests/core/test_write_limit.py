@@ -11,7 +11,7 @@ from registry.core.write_limit import Busy, tracking, writing
 from registry.models import Action, Draft, Installation
 from registry.web.sessions import SessionStore
 from tests.support.world import FOUR_PAIRS, PASSWORD, table
-from titles.results.drafts import start_draft
+from titles.results.submitting import start_draft
 
 
 def write(text):

@@ -6,6 +6,7 @@ from registry.events.services import move_event
 from registry.models import Event
 from registry.organisers import services as organisers
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, table
+from titles.results.approving import approve_notification
 
 
 def trust(world, events_a_day):
@@ -42,5 +43,5 @@ def test_a_result_that_waited_only_for_its_event_follows_it(world, events_a_day,
     event = world.notify(approved=False)
     trust(world, events_a_day)
     world.send(event, table(*FOUR_PAIRS[:entrants]))
-    events.approve_event(world.secretary, event)
+    approve_notification(world.secretary, event)
     assert Event.objects.get().result == status

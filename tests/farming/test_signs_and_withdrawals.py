@@ -15,7 +15,7 @@ from titles.farming import signs, withdrawals
 from titles.farming.sign_rules import SIGNS, Figures, Outing
 from titles.models import TitleGrant
 from titles.results import corrections
-from titles.results.answers import answer_at_the_desk
+from titles.results.submitting import answer_at_the_desk
 from titles.standings.verification import verify
 
 

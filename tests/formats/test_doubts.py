@@ -11,7 +11,7 @@ from tests.formats import made_up_files as files
 from tests.formats.in_each_format import WRITERS, extractor, pairs, table, with_column
 from tests.formats.made_up import TWO_PAIRS, boards, pair, participants, scored, tags, usebio
 from tests.shared import EXAMPLES
-from titles.results.api_shapes import ResultIn
+from titles.results.api import ResultIn
 
 each_format = pytest.mark.parametrize("write", WRITERS)
 PLAIN = {"Al Ek": 15, "Bo Lund": 15, "Cy Näs": 11, "Di Orr": 11}

@@ -1,6 +1,7 @@
 """Each way of posting is crossed with each check. A new way fails here until it has its scenario."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -159,17 +160,17 @@ def callers(*callees):
         text = path.read_text()
         for function in ast.parse(text).body if any(callee in text for callee in callees) else ():
             calls = (ast.unparse(node) for node in ast.walk(function) if isinstance(node, ast.Call))
-            if any(callee in call for call in calls for callee in callees):
+            if any(re.search(rf"(?<!\w){re.escape(callee)}", call) for call in calls for callee in callees):
                 found.add(function.name)
     return found
 
 
 def test_there_is_no_other_way_to_the_ledger():
-    assert callers("entries.post(") == {"post_results"}
-    shared = {"repost", "_amended", "_restated", "_post_approved"}
+    assert callers("_write_awards(") == {"post_results"}
+    shared = {"repost", "_amended", "_restated", "_post", "_approve_together"}
     assert callers("post_results(", *(f"{name}(" for name in shared)) - shared == set(ENTRIES)
-    writers = callers("bulk.insert(Entry", "Entry.objects.create(", "Entry.objects.bulk_create(", ".entries.create(")
-    assert writers == {"post", "_open"} | {"reverse", "_undo", "adjust"}
+    writers = callers("bulk.insert(Entry", "Entry.objects.create(", "Entry.objects.bulk_create(", "entries.create(")
+    assert writers == {"_write_awards", "_open"} | {"_write_reversals", "_undo", "adjust"}
 
 
 def warnings_of(world, service, **values):

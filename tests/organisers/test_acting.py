@@ -5,7 +5,7 @@ from registry.core.refusal import Refusal
 from registry.events import services as events
 from registry.models import Action, Draft, Event, Installation, Submission
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, table
-from titles.results import drafts
+from titles.results import submitting
 
 EVENT = {"name": "Posted in", "kind": "pairs", "boards": 18}
 EVENT |= {"starts_at": "2026-05-01T19:00", "ends_at": "2026-05-01T22:00"}
@@ -123,7 +123,7 @@ def test_several_files_share_their_arrival(world, staff):
 
 def test_only_approvers_act_and_only_on_these_pages(world, staff):
     world.sanction("TWO")
-    theirs = drafts.start_draft(world.sender.user, world.organiser, "a.csv", table(*FOUR_PAIRS))
+    theirs = submitting.start_draft(world.sender.user, world.organiser, "a.csv", table(*FOUR_PAIRS))
     assert staff.get(f"/organiser/upload/{theirs.pk}/").status_code == 404
     assert staff.get("/organiser/upload/?for=NONE").status_code == 404
     assert staff.get("/organiser/tokens/?for=ONE").status_code == 403

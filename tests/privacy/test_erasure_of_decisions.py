@@ -23,7 +23,7 @@ from titles.players import bans, linking
 from titles.privacy.erasure import erase_player
 from titles.privacy.export import export_player
 from titles.results import corrections
-from titles.results.answers import answer_at_the_desk
+from titles.results.submitting import answer_at_the_desk
 from titles.rosters.services import take_roster_file
 from titles.standings.verification import verify
 

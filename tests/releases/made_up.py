@@ -12,7 +12,7 @@ from registry.events.services import move_event
 from registry.intake.decisions import Choices
 from registry.intake.upload import examine
 from registry.models import Installation, Request
-from registry.organisers import applications, tokens
+from registry.organisers import applications
 from registry.organisers import services as organisers
 from registry.scoring.mends import Edit
 from registry.scoring.ranking import Stated
@@ -30,9 +30,10 @@ from titles.players import bans, grants, linking
 from titles.players import services as players
 from titles.privacy.erasure import erase_player
 from titles.reports.zones import set_zone
-from titles.results import corrections, drafts
+from titles.results import corrections, submitting
 from titles.results import submitting as results
 from titles.rosters.services import take_roster_file
+from titles.rosters.tokens import create_organiser_token
 from titles.rule_changes import services as rules
 from titles.wizard import games, months, names, renames
 from titles.wizard import openings as wizard_openings
@@ -49,7 +50,7 @@ def fill():
             part(world)
         secret = totp.generate_totp_secret()
         totp.TOTP.activate(world.secretary.user, secret)
-        token = tokens.create_token(world.sender, world.sender.user.person, name=WHY)
+        token = create_organiser_token(world.sender, world.sender.user.person, name=WHY)
         jobs.sweep()
         world.run_jobs()
         code = claims(world.player("a").standing)[0].code
@@ -87,9 +88,9 @@ def _bridge(world):
     applications.decline_application(
         staff, applications.apply_for_sanction(name="New", time_zone="UTC", email="new@example.org"), reason=WHY
     )
-    drafts.start_draft(world.sender.user, world.organiser, "draft.csv", table(*FOUR_PAIRS))
+    submitting.start_draft(world.sender.user, world.organiser, "draft.csv", table(*FOUR_PAIRS))
     mapped = examine(world.organiser, "own.csv", b"Rang,Wer\n1,Ann\n2,Bo\n")
-    drafts.remember_columns(world.sender, mapped, {"Rang": "place", "Wer": "name1"})
+    submitting.remember_columns(world.sender, mapped, {"Rang": "place", "Wer": "name1"})
     mended = Choices(edits=(Edit("fill-in", 0, 1),))
     return world.send(world.notify(), table("new stand-in", "c d", "g h", "i j"), choices=mended)
 

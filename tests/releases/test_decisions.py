@@ -49,7 +49,7 @@ def look(released):
     from titles.inbox.services import grant_request
     from titles.players import bans
     from titles.results import corrections
-    from titles.results.drafts import examine_draft
+    from titles.results.submitting import examine_draft
 
     staff, why = Actor.of(Person.objects.get(role="secretary").user), {"reason": "A test"}
 

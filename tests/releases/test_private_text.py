@@ -16,11 +16,11 @@ def look():
 
     from registry.core.changes import Actor
     from registry.models import Action, Event, Mail, Person, Series, Submission
-    from registry.organisers.tokens import create_token
     from titles.players.services import publish_wbf_numbers
+    from titles.rosters.tokens import create_organiser_token
 
     person = Person.objects.get(role="organiser")
-    token = create_token(Actor.of(person.user), person, name="Test")
+    token = create_organiser_token(Actor.of(person.user), person, name="Test")
     client = Client(HTTP_HOST="localhost", HTTP_AUTHORIZATION=f"Bearer {token}")
     client.force_login(person.user, "django.contrib.auth.backends.ModelBackend")
     rows = [

@@ -12,7 +12,7 @@ from tests.support.preview import Preview
 from titles.ledger.amendments import doubts_in
 from titles.results import corrections
 from titles.results import submitting as results
-from titles.results.answers import answer_as_organiser, answer_at_the_desk
+from titles.results.submitting import answer_as_organiser, answer_at_the_desk
 
 CLASH = DOUBTS["places against scores"]
 KEY = "places-against-scores"

@@ -17,7 +17,7 @@ from titles.farming import signs, withdrawals
 from titles.players import bans
 from titles.players import services as players
 from titles.results import corrections
-from titles.results.answers import answer_at_the_desk
+from titles.results.submitting import answer_at_the_desk
 from titles.rosters.services import take_roster_file
 
 WITHOUT_A = {"b": 15, "c": 11, "d": 8, "e": 6}

@@ -14,7 +14,7 @@ from titles.players import services as players
 from titles.privacy.erasure import erase_player
 from titles.results import corrections
 from titles.results import submitting as results
-from titles.results.answers import answer_as_organiser, answer_at_the_desk
+from titles.results.submitting import answer_as_organiser, answer_at_the_desk
 
 WHY = {"reason": "Ruled"}
 WITHOUT_A = {"b": 15, "c": 11, "d": 8, "e": 6}

@@ -13,8 +13,8 @@ from tests.players.scenes import link
 from tests.support.commands import call
 from tests.support.preview import Preview
 from titles.models import Entry
-from titles.results.answers import answer_at_the_desk
 from titles.results.approving import approve_results
+from titles.results.submitting import answer_at_the_desk
 
 pytestmark = pytest.mark.sqlite_is_enough
 

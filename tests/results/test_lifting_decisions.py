@@ -10,7 +10,7 @@ from tests.support.desk import Sheet
 from tests.support.world import FOUR_PAIRS, day, table
 from titles.players import bans
 from titles.results import corrections
-from titles.results.answers import answer_as_organiser
+from titles.results.submitting import answer_as_organiser
 
 pytestmark = pytest.mark.sqlite_is_enough
 MAY = {"first_day": day("2026-05-01"), "last_day": day("2026-05-31")}

@@ -11,7 +11,7 @@ from tests.support.preview import Preview
 from tests.support.world import FOUR_PAIRS, day, rolled_back, table
 from titles.results import corrections
 from titles.results import submitting as results
-from titles.results.answers import answer_as_organiser
+from titles.results.submitting import answer_as_organiser
 
 pytestmark = pytest.mark.sqlite_is_enough
 

@@ -29,6 +29,7 @@ from titles.results import submitting as results
 from titles.results.approving import approve_result
 from titles.rule_changes.services import change_scheme
 from titles.rules.replay import Title
+from titles.standings.feed import open_feed
 from titles.years import services as years
 
 NOW = dt.datetime(2026, 6, 1, 12, tzinfo=dt.UTC)
@@ -90,6 +91,8 @@ class World:
         client = self.client(actor)
         if actor:
             secret = tokens.create_token(actor, actor.user.person, name="Test")
+            if organiser := actor.user.person.organiser_id:
+                open_feed(organiser)
             client.defaults["HTTP_AUTHORIZATION"] = f"Bearer {secret}"
         return client
 

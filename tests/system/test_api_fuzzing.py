@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.server, pytest.mark.postgresql_is_enough]
 
 MAKE_TOKEN = """
 import datetime as dt
-from registry.organisers import tokens
+from titles.rosters import tokens
 from tests.support.world import World
 
 world = World()
@@ -21,7 +21,7 @@ world.post("2024-05-30")
 # In one of these zones the walk-through's event, at two minutes to midnight, is still to come today.
 world.organiser.time_zone = "UTC" if dt.datetime.now(dt.UTC).hour < 22 else "Asia/Tokyo"
 world.organiser.save()
-print(tokens.create_token(world.sender, world.sender.user.person, name="Test"))
+print(tokens.create_organiser_token(world.sender, world.sender.user.person, name="Test"))
 print(dt.datetime.now(world.organiser.zone).date())
 """
 

@@ -18,7 +18,7 @@ from tests.support.world import FOUR_PAIRS, NOW, rolled_back, table
 from titles.certificate.codes import claims
 from titles.editions.services import draft, publish_edition
 from titles.models import Entry
-from titles.results import drafts
+from titles.results import submitting
 from titles.wizard import models as wizard
 from titles.wizard.games import record_file
 
@@ -88,7 +88,7 @@ def scene(world):
         },
         "event": world.notify(approved=False),
         "submission": submission,
-        "draft": drafts.start_draft(
+        "draft": submitting.start_draft(
             world.sender.user, world.organiser, "a.csv", table(*FOUR_PAIRS), submission.event, batch
         ),
         "question": Question.objects.get(),

@@ -11,7 +11,8 @@ from registry.models.log import logged_about
 from registry.scoring.dates import spelt
 from registry.templatetags.words import number_of
 from titles.ledger.batches import RESULTS_AT_ONCE
-from titles.results.corrections import check_span, restore_results, reverse_results
+from titles.ledger.posting import reverse_results
+from titles.results.corrections import check_span, restore_results
 from titles.standings import effects
 from titles.standings.life_titles import keep_titles
 

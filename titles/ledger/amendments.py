@@ -8,7 +8,6 @@ from typing import NamedTuple
 from registry.core import bulk
 from registry.core.changes import Actor, log, need_reason
 from registry.core.refusal import Refusal
-from registry.events.services import described
 from registry.intake.applying import BANNED, Case, case_of_amendment, sized
 from registry.intake.checklist import Assessment, assess
 from registry.intake.records import Records
@@ -80,7 +79,7 @@ def repost(
                     actor,
                     "result.amended",
                     Submission(pk=pk, event=event),
-                    f"{what} {described(event)}",
+                    f"{what} {event.described}",
                     reason,
                     message,
                 )

@@ -30,9 +30,7 @@ from registry.scoring.findings import Finding, Level, error, errors, question, w
 from registry.scoring.packing import outcome_digest
 from registry.scoring.questions import ANSWERED_NO
 from registry.scoring.ranking import Hints, Ranking, Reading, Stated
-from titles.ledger.entries import Line
-from titles.ledger.posting import Checked
-from titles.results.submitting import event_columns
+from titles.ledger.posting import Checked, PaidLine, event_columns
 from titles.standings.life_titles import Choice
 
 # Small enough that a batch soon gives the write lock back.
@@ -109,7 +107,7 @@ class Checker:
             except EOFError:
                 return
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[PaidLine]:
         return (line for batch in self.batches() for result in batch.events for line in result.lines)
 
     def _check_batch(self, path: Path, sha256: str, readings: list[Reading]) -> None:

@@ -20,7 +20,6 @@ from registry.accounts.accounts import accounts_for
 from registry.core import bulk, clock, originals
 from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
-from registry.events.services import described
 from registry.intake.matching import known_events
 from registry.intake.records import Records
 from registry.models import Account, Event, Organiser, Original, Submission
@@ -31,11 +30,10 @@ from registry.scoring.members import is_only_the_id
 from registry.scoring.names import name_key
 from registry.scoring.text import clean
 from registry.templatetags.words import listed
-from titles.ledger.entries import taken_back
-from titles.ledger.posting import Checked, post_results
+from titles.ledger.posting import Checked, Version, post_results, taken_back
 from titles.loading.checking import Batch, Checker, LoadRequest, conflict, digests_on_record, relied_on
 from titles.models import YearStart
-from titles.results.submitting import Version, add_version
+from titles.results.submitting import add_version
 from titles.rules.replay import TITLES, Title
 from titles.standings import histories, life_titles, what_if
 from titles.standings.effects import Effects, LostTitle, watching
@@ -180,7 +178,7 @@ def _hold(actor: Actor, event: Event, version: Version) -> None:
     """Leaves a result waiting at the desk."""
     event.excused = True
     submission = add_version(actor, event, version)
-    log(actor, "result.submitted", submission, f"Loaded {described(event)}, which is held for the secretary")
+    log(actor, "result.submitted", submission, f"Loaded {event.described}, which is held for the secretary")
 
 
 def _still_to_post(organiser: Organiser, batch: Batch, checker: Checker) -> Iterator[tuple[Checked, Event | None]]:

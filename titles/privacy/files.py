@@ -18,7 +18,7 @@ from registry.scoring.members import account_key
 from registry.scoring.ranking import Hints, Member, Stated
 from registry.scoring.scrubbing import ERASED
 from titles.privacy.plan import Plan
-from titles.results.drafts import examine_draft
+from titles.results.submitting import examine_draft
 from titles.standings import effects
 
 _BYTES_IN_A_REQUEST = 2 << 20

@@ -21,7 +21,7 @@ from registry.web.tables import paged
 from titles.models import Entry
 from titles.public.forms import Filtering, OrganiserField
 from titles.public.tables import EarnerTable, EventTable, result_badge
-from titles.results.result_view import FIELDS
+from titles.results.display import FIELDS
 
 
 def sanctioned_events() -> QuerySet[Event]:

@@ -9,7 +9,7 @@ from registry.models import Event
 from registry.templatetags.words import balance, points, translated
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, styled
 from titles.models import Entry
-from titles.results.result_view import FIELDS, place_text
+from titles.results.display import FIELDS, place_text
 from titles.rules.replay import Title
 
 

@@ -1,20 +1,29 @@
-"""Approving waiting results."""
+"""Approving waiting results: one, many at once, or a trusted organiser's as soon as nothing stands in their way."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from copy import copy
 from typing import Any, NamedTuple
 
-from registry.core.changes import Actor, change, log, need_reason
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from registry.core.changes import SYSTEM, Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.events import services as events
 from registry.events.arrivals import HELD_FOR, TIMING
+from registry.events.series import approve_series
 from registry.intake.checklist import Assessment, reassess, reassess_each
-from registry.models import Event, Organiser, Submission
+from registry.intake.waiting import show_waiting, why_it_waits
+from registry.models import Event, Organiser, Series, Submission
+from registry.models.results import Obstacle
 from registry.scoring.names import name_key
 from registry.scoring.points import plain
 from titles.ledger.batches import in_batches
-from titles.ledger.posting import Checked, post_results
-from titles.results import submitting as results
+from titles.ledger.posting import Checked, event_columns, post_results
+from titles.standings.effects import watching
+
+TRUSTED = "Posted without waiting, since the organiser is trusted."
 
 
 class Approval(NamedTuple):
@@ -33,6 +42,13 @@ class Approvals(NamedTuple):
     left_out: dict[int, Refusal]
 
 
+def check_waiting(submission: Submission) -> None:
+    if submission.status != Submission.Status.WAITING:
+        message = _("Version %(version)s is no longer waiting, so nothing was done. It is now: %(status)s.")
+        status = submission.get_status_display().lower()
+        raise Refusal(message % {"version": submission.version, "status": status}, code="not-waiting")
+
+
 @change
 def approve_result(
     actor: Actor,
@@ -48,7 +64,7 @@ def approve_result(
     An award that an opening balance covers is left out, unless it is to go to `everyone`.
     A caller who has just assessed the result passes that on, so that the checklist does not run again.
     """
-    results.check_waiting(submission)
+    check_waiting(submission)
     submission.event = Event.objects.select_related("organiser").get(pk=submission.event_id)
     _post(actor, [_approval(submission, assessment or reassess(submission), seen, reason, everyone)])
     submission.refresh_from_db(from_queryset=Submission.objects.select_related("event"))
@@ -68,12 +84,49 @@ def approve_results(
         waiting = []
         for submission in batch:
             try:
-                results.check_waiting(submission)
+                check_waiting(submission)
                 waiting.append(submission)
             except Refusal as refusal:
                 outcome.left_out[submission.pk] = refusal
         _approve_together(actor, waiting, seen, shared_reason, outcome)
     return outcome
+
+
+def post_if_trusted(submission: Submission, assessment: Assessment) -> None:
+    """Posts a trusted organiser's waiting result, or stores why it still waits. Only inside a change."""
+    size = submission.event.organiser.trusted_from_size
+    if size is None or assessment.errors:
+        return
+    show_waiting(submission, assessment)
+    obstacle = why_it_waits(submission, assessment.case.versions, size)
+    if not obstacle:
+        with transaction.atomic(), watching() as effects:
+            approve_result(SYSTEM, copy(submission), reason=TRUSTED, assessment=assessment)
+            if effects.gives_life_title():
+                obstacle = Obstacle.LIFE_TITLE, None
+                transaction.set_rollback(True)
+    if obstacle:
+        Submission.objects.filter(pk=submission.pk).update(obstacle=obstacle[0], obstacle_value=obstacle[1])
+    submission.refresh_from_db()
+
+
+@change
+def approve_notification(
+    actor: Actor, notified: Event | Series, *, standard_table: bool = False, reason: str = "", message: str = ""
+) -> None:
+    """Approves an event or a series, and posts a trusted organiser's results that waited only for that.
+
+    It posts them only where trust covers events too, so that it does no more than the secretary is used to.
+    """
+    if isinstance(notified, Series):
+        approve_series(actor, notified, standard_table=standard_table, reason=reason, message=message)
+        results = Submission.objects.filter(event__series=notified)
+    else:
+        events.approve_event(actor, notified, standard_table=standard_table, reason=reason, message=message)
+        results = Submission.objects.filter(event=notified)
+    if notified.organiser.events_a_day:
+        for submission in results.waiting().exclude(obstacle="").filter(event__new_starts_at=None).order_by("pk"):
+            post_if_trusted(submission, reassess(submission))
 
 
 def _approve_together(
@@ -143,13 +196,13 @@ def _approval(
 def _post(actor: Actor, approvals: list[Approval]) -> None:
     """It approves each event too, if that still waits."""
     alike: dict[tuple[Organiser, str], list[Checked]] = defaultdict(list)
-    for submission, result, reason, _ in approvals:
+    for submission, result, reason, _what in approvals:
         if submission.event.status == Event.Status.NOTIFIED:
-            events.approve_alone(actor, submission.event)
+            events.approve_event(actor, submission.event)
         alike[submission.event.organiser, reason].append(result)
     for (organiser, reason), theirs in alike.items():
         post_results(actor, organiser, theirs, reason)
-    for submission, _, reason, what in approvals:
+    for submission, _result, reason, what in approvals:
         log(actor, "result.approved", submission, what, reason, reason)
 
 
@@ -161,7 +214,7 @@ def _from_result(event: Event, assessment: Assessment) -> dict[str, Any]:
     """An event that was never notified is whatever its result says."""
     if event.notified_at:
         return {}
-    columns = results.event_columns(assessment.scored.ranking, event.time_zone)
+    columns = event_columns(assessment.scored.ranking, event.time_zone)
     if event.event_id and not columns["event_id"]:
         columns |= {"event_id": event.event_id, "key": event.key}
     events.check_can_be_held(Event(pk=event.pk, organiser=event.organiser, **columns))

@@ -12,22 +12,19 @@ from registry.events import services as events
 from registry.intake.decisions import LABELS, MENDS, NewDecision, choices_in, edit_of, of_facts, store_decisions
 from registry.intake.records import Records
 from registry.intake.seats import whole_sources
-from registry.models import Decision, Event, Seat, Submission, Withdrawal
+from registry.models import Decision, Event, Seat, Submission
 from registry.models.decisions import applying_to
 from registry.models.rules import RuleBook
-from registry.organisers.feed import note_results
 from registry.scoring import dates, packing
 from registry.scoring.dates import spelt
 from registry.scoring.members import account_key, member
 from registry.scoring.mends import ChangeNote, Verb, mend, wish
 from registry.scoring.ranking import Entrant, Member, Ranking, Role, Stated, stated_from
-from titles import standings
-from titles.ledger import entries
 from titles.ledger.amendments import Amendment, check_posted, doubts_in, facts_of, repost, scale_now
 from titles.ledger.batches import in_batches
+from titles.ledger.posting import reverse_results
 from titles.ledger.scales import compared
-from titles.results.answers import keep_answers, picked
-from titles.years.services import catch_up
+from titles.results.submitting import chosen_answers, store_answers
 
 
 def _entrant(posted: Submission, number: int) -> Entrant:
@@ -113,8 +110,8 @@ def move_award(
 def settle_doubt(actor: Actor, posted: Submission, *, answers: Mapping[str, str], reason: str) -> Submission:
     """It can also change an earlier answer."""
     check_posted(posted)
-    given = picked(doubts_in(posted), answers)
-    keep_answers(actor, posted, given, by_secretary=True)
+    given = chosen_answers(doubts_in(posted), answers)
+    store_answers(actor, posted, given, by_secretary=True)
     changes = [ChangeNote("settled", asked.where, asked.message, answer.label) for asked, answer in given]
     return repost(actor, [Amendment(posted, changes)], reason, "Settled a doubt in")[0]
 
@@ -172,7 +169,7 @@ def lift_decision(actor: Actor, event: Event, *, decision: Decision, reason: str
         actor,
         "result.lifted",
         event,
-        f"Lifted a decision about {events.described(event)}",
+        f"Lifted a decision about {event.described}",
         reason,
         decision=decision.pk,
     )
@@ -229,24 +226,8 @@ def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = 
 def withdraw_posted(actor: Actor, posted: Submission, *, reason: str) -> None:
     check_posted(posted)
     reverse_results(actor, [posted.pk], reason)
-    what = f"Withdrew the posted result of {events.described(posted.event)}"
+    what = f"Withdrew the posted result of {posted.event.described}"
     log(actor, "result.reversed", posted, what, reason, reason)
-
-
-def reverse_results(actor: Actor, posted: list[int], message: str, span: Withdrawal | None = None) -> None:
-    """The organiser reads the `message`. Only inside a change."""
-    catch_up()
-    versions = dict(Submission.objects.filter(pk__in=posted).values_list("pk", "event"))
-    Submission.objects.filter(pk__in=posted).update(status=Submission.Status.REVERSED)
-    made = {"verb": Decision.Verb.WITHDRAW, "by_secretary": True, "made_at": clock.now(), "made_by": actor.name}
-    Decision.objects.bulk_create(
-        [Decision(event_id=event, made_on_id=pk, span=span, **made) for pk, event in versions.items()]
-    )
-    theirs = Event.objects.filter(pk__in=versions.values())
-    theirs.update(result=Event.Result.WITHDRAWN, reason=message)
-    theirs.filter(submissions__status=Submission.Status.WAITING).update(result=Event.Result.WAITING)
-    note_results("result.reversed", posted)
-    standings.refresh(entries.reverse(posted))
 
 
 def restore_results(actor: Actor, withdrawals: Sequence[Decision], reason: str) -> int:

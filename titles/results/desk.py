@@ -30,14 +30,12 @@ from registry.web.access import powers, require
 from registry.web.downloads import original_file
 from registry.web.fields import Readers, ReasonField
 from titles.results import submitting as results
-from titles.results.answers import answer_at_the_desk
 from titles.results.approving import approve_result
 from titles.results.desk_bulk import APPROVE_MANY, approve_selected
 from titles.results.desk_corrections import CORRECTIONS
 from titles.results.desk_decisions import about_result
-from titles.results.differences import compared
-from titles.results.question_view import AnswerField
-from titles.results.result_view import assessed_context, stored_context
+from titles.results.display import AnswerField, assessed_context, differences_context, stored_context
+from titles.results.submitting import answer_at_the_desk
 from titles.standings import previews
 from titles.standings.previews import confirm_form, effects_context, titles_to_keep
 
@@ -197,7 +195,7 @@ class ResultPage(Page[Submission]):
         show_waiting(row, assessment)
         answer_url = self.act_url("answer", row) if Power.APPROVE in powers(request) else ""
         context |= assessed_context(request, assessment, answer_url)
-        context |= compared(row.event, assessment.scored.placings)
+        context |= differences_context(row.event, assessment.scored.placings)
         everyone = "everyone" in request.GET or request.POST.get("everyone") == "True"
         context |= {"before_cut_off": "before-cut-off" in assessment.codes, "everyone": everyone}
         approve = partial(approve_result, Actor.of(request.user), copy(row), everyone=everyone, assessment=assessment)

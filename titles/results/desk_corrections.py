@@ -13,19 +13,14 @@ from registry.models import Submission
 from registry.models.people import Power
 from registry.scoring import limits
 from registry.scoring.members import label, lineup
-from registry.scoring.ranking import Entrant, Placing, Role
+from registry.scoring.ranking import Entrant, Role
 from registry.web.fields import BoardsField, DayField
 from titles.ledger.amendments import doubts_in, may_have_doubts
 from titles.results import corrections
-from titles.results.question_view import AnswerField
-from titles.results.result_view import place_text
+from titles.results.display import AnswerField, field_and_place
 from titles.standings.previews import PreviewedAct
 
 OFFERED = 200
-
-
-def _place(placing: Placing) -> str:
-    return f"{placing.entrant.field} {place_text(placing.place, placing.tied)}".strip()
 
 
 def _entrant(entrant: Entrant) -> str:
@@ -47,7 +42,7 @@ class EntrantForm(TellOrganiserForm):
         chosen = str(self["entrant"].data or self.initial.get("entrant"))
         if chosen.isdecimal() and len(chosen) < 10 and all(at.number != int(chosen) for at in self.found):
             self.found += StoredPlacings(self.subject, self.offers & Q(entrant=int(chosen)))[:1]
-        choices = [(at.number, f"{_place(at)}: {_entrant(at.entrant)}") for at in self.found]
+        choices = [(at.number, f"{field_and_place(at)}: {_entrant(at.entrant)}") for at in self.found]
         if self.sought and len(choices) == 1:
             self.initial["entrant"] = choices[0][0]
         self.fields["entrant"].choices = [("", "Choose…"), *choices]  # type: ignore[attr-defined]
@@ -72,7 +67,7 @@ class MoveAwardForm(TellOrganiserForm):
 
     def set_up(self) -> None:
         choices = [
-            (f"{placing.number}.{position}", f"{_place(placing)}: {label(who)}")
+            (f"{placing.number}.{position}", f"{field_and_place(placing)}: {label(who)}")
             for placing in StoredPlacings(self.subject).paid
             for position, who in enumerate(placing.entrant.members)
             if who.role is Role.PLAYER

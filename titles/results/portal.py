@@ -1,3 +1,5 @@
+"""The portal's pages about a result that has been submitted."""
+
 from typing import Any
 
 from django.contrib import messages
@@ -20,13 +22,9 @@ from registry.scoring.text import clean
 from registry.web.access import acting, for_organiser, for_organiser_or_staff
 from registry.web.downloads import original_file, original_path
 from registry.web.submitting import confirm
-from titles.results import drafts
-from titles.results import submitting as results
-from titles.results.answers import answer_as_organiser
+from titles.results import submitting
 from titles.results.decision_view import described, rulings_on
-from titles.results.differences import compared
-from titles.results.question_view import answers_in
-from titles.results.result_view import assessed_context, stored_context
+from titles.results.display import answers_in, assessed_context, differences_context, stored_context
 
 
 def _own(organiser: Organiser, pk: int) -> Submission:
@@ -55,9 +53,11 @@ def take_back(request: HttpRequest, organiser: Organiser, pk: int) -> HttpRespon
         return redirect("organiser:result", pk)
     if path := original_path(submission):
         assert isinstance(request.user, User)
-        draft = drafts.start_draft(request.user, organiser, submission.file_name, path.read_bytes(), submission.event)
-        drafts.choose(draft, Choices(taken_back=(clean(request.POST.get("undo", ""))[:100],)))
-        if drafts.examine_draft(draft).assessment:
+        draft = submitting.start_draft(
+            request.user, organiser, submission.file_name, path.read_bytes(), submission.event
+        )
+        submitting.choose(draft, Choices(taken_back=(clean(request.POST.get("undo", ""))[:100],)))
+        if submitting.examine_draft(draft).reading.ranking:
             messages.info(request, _("Here is the same file without that. Submit it to make it count."))
             return redirect("organiser:preview", draft.pk)
     messages.info(request, _("We have no file to open again. Upload it, and take that back in the preview."))
@@ -76,7 +76,9 @@ def result(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     assessment = reassess(submission)
     show_waiting(submission, assessment)
     context |= assessed_context(request, assessment, reverse("organiser:answer", args=[pk]), assessment.ruled)
-    return render(request, "organiser/result.html", context | compared(submission.event, submission.placings))
+    return render(
+        request, "organiser/result.html", context | differences_context(submission.event, submission.placings)
+    )
 
 
 @for_organiser_or_staff("events__submissions")
@@ -84,7 +86,9 @@ def answer(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     submission = _own(organiser, pk)
     if request.method == "POST":
         try:
-            answer_as_organiser(Actor.of(request.user), submission, answers=answers_in(request.POST.get("answers", "")))
+            submitting.answer_as_organiser(
+                Actor.of(request.user), submission, answers=answers_in(request.POST.get("answers", ""))
+            )
         except Refusal as refusal:
             messages.error(request, str(refusal))
         else:
@@ -103,7 +107,7 @@ def withdraw(request: HttpRequest, organiser: Organiser, pk: int) -> HttpRespons
     return confirm(
         request,
         NoteForm,
-        results.withdraw_result,
+        submitting.withdraw_result,
         submission,
         title=_("Withdraw %(result)s") % {"result": submission},
         about=_("The secretary will no longer see it waiting. You can send another version afterwards."),

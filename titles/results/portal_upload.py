@@ -1,27 +1,43 @@
-"""Choosing files, and submitting several at once."""
+"""The portal's pages for uploading results: choosing files, the preview of one, and the list of several."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 from uuid import UUID, uuid4
 
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.formats.reading import FORMATS
+from registry.intake.decisions import Choices
 from registry.intake.matching import key_of
 from registry.models import Draft, Event, Organiser, Submission
 from registry.scoring.findings import Finding, error, errors
+from registry.scoring.members import lineup
+from registry.scoring.mends import ChangeNote, Edit, Verb, anchored, mend_key, wish
 from registry.web.access import acting, for_organiser_or_staff, own_drafts
 from registry.web.submitting import posted
-from titles.results import drafts
-from titles.results.submitting import same_result
-from titles.results.upload_forms import StaffUploadForm, UploadForm
+from titles.results import submitting
+from titles.results.decision_view import fact_in_words, rulings_on
+from titles.results.display import answers_in, assessed_context, differences_context, findings_context
+from titles.results.upload_forms import (
+    ColumnsForm,
+    EntrantForm,
+    EventChoiceForm,
+    FactsForm,
+    StaffUploadForm,
+    UploadForm,
+)
+
+# How the codes begin of those errors that the form for facts can mend.
+_FACTS = {"kind", "boards", "date", "event", "encoding", "size"}
 
 
 @for_organiser_or_staff("events")
@@ -34,7 +50,7 @@ def upload(request: HttpRequest, organiser: Organiser, pk: int | None = None) ->
         batch = uuid4() if len(form.cleaned_data["file"]) > 1 else None
         arrived_at = form.cleaned_data.get("arrived_at")
         for name, data in form.contents():
-            draft = drafts.start_draft(request.user, organiser, name, data, event, batch, arrived_at)
+            draft = submitting.start_draft(request.user, organiser, name, data, event, batch, arrived_at)
         return redirect("organiser:batch", batch) if batch else redirect("organiser:preview", draft.pk)
     context = {"organiser": organiser, "event": event, "form": form, "formats": FORMATS}
     return render(request, "organiser/upload.html", context)
@@ -50,23 +66,21 @@ def batch(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpResponse:
     if request.method == "POST":
         for draft in found:
             if not draft.submission_id and (seen := request.POST.get(f"seen-{draft.pk}")):
-                _submit(request, draft, seen)
+                try:
+                    submitting.submit_draft(Actor.of(request.user), draft, seen)
+                except Refusal as refusal:
+                    messages.error(request, f"{draft.file_name}: {refusal}")
         return redirect("organiser:batch", pk)
-    files = [_summary(draft) for draft in found]
+    files = [_dropped_file(draft) for draft in found]
     _hold_back_rivals(files)
     context = {"organiser": organiser, "files": files, "ready": sum(file.ready for file in files)}
     return render(request, "organiser/batch.html", context)
 
 
-def _submit(request: HttpRequest, draft: Draft, seen: str) -> None:
-    try:
-        drafts.submit_draft(Actor.of(request.user), draft, drafts.examine_draft(draft), seen)
-    except Refusal as refusal:
-        messages.error(request, f"{draft.file_name}: {refusal}")
-
-
 @dataclass
-class Summary:
+class DroppedFile:
+    """One of several files that were uploaded together, as their page lists it."""
+
     pk: UUID
     name: str
     submission: Submission | None
@@ -84,23 +98,23 @@ class Summary:
         return bool(self.seen) and not errors(self.findings)
 
 
-def _summary(draft: Draft) -> Summary:
+def _dropped_file(draft: Draft) -> DroppedFile:
     if draft.submission:
-        return Summary(
+        return DroppedFile(
             draft.pk, draft.file_name, draft.submission, draft.submission.event, key=str(draft.submission.event_id)
         )
-    examined = drafts.examine_draft(draft)
-    summary = Summary(draft.pk, draft.file_name, None, examined.event, findings=examined.findings)
+    examined = submitting.examine_draft(draft)
+    summary = DroppedFile(draft.pk, draft.file_name, None, examined.event, findings=examined.findings)
     if assessment := examined.assessment:
         ranking = assessment.scored.ranking
         summary.title, summary.key = ranking.event, str(examined.event.pk) if examined.event else key_of(ranking)
         summary.seen, summary.correction = assessment.awards_digest, assessment.correction
         summary.in_doubt = bool(assessment.open_questions)
-        summary.same = not assessment.errors and same_result(assessment) is not None
+        summary.same = not assessment.errors and submitting.same_result(assessment) is not None
     return summary
 
 
-def _hold_back_rivals(files: list[Summary]) -> None:
+def _hold_back_rivals(files: list[DroppedFile]) -> None:
     """Of two files for one event, the later would silently replace the earlier."""
     counts = Counter(file.key for file in files if file.ready or file.submission)
     for file in files:
@@ -109,3 +123,181 @@ def _hold_back_rivals(files: list[Summary]) -> None:
                 "Another of these files is for the same event. If this is the right one, open it and submit it there."
             )
             file.findings = [error("event-twice", message), *file.findings]
+
+
+class Preview:
+    """The page on which a file is looked over, and how it is read is mended, before it is submitted."""
+
+    def __init__(self, request: HttpRequest, draft: Draft) -> None:
+        self.request, self.draft = request, draft
+        self.upload, self.choices = submitting.examine_draft(draft), Choices.unpack(draft.choices)
+        # Each of the page's forms is bound only when its own button was pressed.
+        data = {name: request.POST if name in request.POST else None for name in ("facts", "map", "choose")}
+        self.in_use = self.upload.assessment.case.chosen if self.upload.assessment else self.upload.choices
+        self.facts = FactsForm(data["facts"], self.in_use, self.upload.event)
+        self.columns = ColumnsForm(data["map"], self.upload.reading.headings)
+        self.which = EventChoiceForm(data["choose"], self.upload)
+
+    def chosen(self) -> Choices | None:
+        """What the uploader has just said, if anything."""
+        choices, given = self.choices, self.request.POST
+        if self.facts.is_valid():
+            return self._with_facts()
+        if self.columns.is_valid():
+            return replace(choices, columns=self.columns.columns())
+        if self.which.is_valid():
+            self.draft.event = self.which.events.get(self.which.cleaned_data["which"])
+            return replace(choices, unnotified=self.draft.event is None)
+        if "answers" in given and self.upload.assessment:
+            return replace(choices, answers={**choices.answers, **answers_in(given["answers"])})
+        if "undo" in given:
+            others = tuple(edit for edit in choices.edits if mend_key(edit) != given["undo"])
+            carried = () if others != choices.edits else (given["undo"][:100],)
+            return replace(choices, edits=others, taken_back=(*choices.taken_back, *carried))
+        for _namesake, answers in self.namesakes():
+            for edit in answers:
+                if mend_key(edit) == given.get("answer"):
+                    return replace(choices, edits=(*choices.edits, edit))
+        return None
+
+    def _with_facts(self) -> Choices:
+        chosen = replace(self.choices, stated=self.facts.stated(), encoding=self.facts.cleaned_data["encoding"])
+        now = {**chosen.stated.given(), "encoding": chosen.encoding}
+        emptied = [name for name, value in self.facts.initial.items() if value and not now.get(name)]
+        return replace(chosen, taken_back=(*chosen.taken_back, *emptied))
+
+    def mends(self) -> list[tuple[str, ChangeNote, str]]:
+        """The uploader's edits: each one's key, what it changes, and a remark."""
+        upload = self.upload
+        remarks = dict.fromkeys(set(upload.choices.edits) - set(self.choices.edits), _("From the last version"))
+        for edit, (placed, change) in upload.outcomes:
+            if not change:
+                remarks[edit] = (
+                    _("The file already says so") if placed else _("Not made: we do not find them in this file")
+                )
+        if upload.assessment is None:
+            remarks = dict.fromkeys(upload.choices.edits, _("Kept until the file can be read"))
+        made = {edit: outcome.change for edit, outcome in upload.outcomes}
+        return [(mend_key(edit), made.get(edit) or wish(edit), remarks.get(edit, "")) for edit in upload.choices.edits]
+
+    def carried(self) -> list[tuple[str, str]]:
+        """The facts and answers that come from the last version, each with its key. Its mends are among the `mends`."""
+        own, now = ({**one.stated.given(), "encoding": one.encoding} for one in (self.choices, self.in_use))
+        found = [(name, fact_in_words(name, value)) for name, value in now.items() if value and not own.get(name)]
+        if assessment := self.upload.assessment:
+            earlier = self.in_use.answers.keys() - self.choices.answers.keys() - assessment.ruled
+            answered = ((one, one.chosen) for one in assessment.questions if one.key in earlier)
+            found += [(one.key, f"{one.message} {answer.label}") for one, answer in answered if answer]
+        return found
+
+    def namesakes(self) -> list[tuple[str, list[Edit]]]:
+        """Each name that earns without an id, with the edits that would say who it is."""
+        asked = []
+        for (who, placing, _points), accounts in self.upload.assessment.namesakes if self.upload.assessment else ():
+            seat = placing.number, placing.entrant.members.index(who)
+            answers = [Edit(Verb.IDENTIFY, *seat, account.player_ref) for account in accounts]
+            answers.append(Edit(Verb.DISTINCT, *seat))
+            asked.append((who.name, [anchored(edit, placing.entrant) for edit in answers]))
+        return asked
+
+    def context(self) -> dict[str, Any]:
+        upload, codes = self.upload, {finding.code.split("-")[0] for finding in self.upload.errors}
+        guessed = any(finding.code == "encoding-guessed" for finding in upload.findings)
+        unclear = bool(upload.match and upload.match.candidates and upload.event is None)
+        context: dict[str, Any] = {
+            "organiser": self.draft.organiser,
+            "draft": self.draft,
+            "upload": upload,
+            "event": upload.event,
+            "preview": self,
+            "open": {
+                "columns": "column" in codes or upload.reading.ranking is None,
+                "facts": self.facts.errors or guessed or (codes & _FACTS and not unclear),
+                "which": "event" in codes or self.which.errors,
+            },
+            "edits": self.mends(),
+            "carried": self.carried(),
+            "rulings": rulings_on(upload.event),
+            "namesakes": [(name, [(mend_key(e), e.id) for e in answers]) for name, answers in self.namesakes()],
+        }
+        if upload.event and upload.arrived_at:
+            context["newer"] = upload.event.submissions.filter(sent_at__gt=upload.arrived_at).order_by("version").last()
+        if assessment := upload.assessment:
+            context |= {"assessment": assessment, "ranking": assessment.scored.ranking}
+            if not upload.errors:
+                context |= {
+                    "same": submitting.same_result(assessment),
+                    **differences_context(upload.event, assessment.scored.placings),
+                }
+            return context | assessed_context(
+                self.request,
+                assessment,
+                self.request.path,
+                assessment.ruled,
+                lambda number: reverse("organiser:entrant", args=[self.draft.pk, number]),
+            )
+        return context | findings_context(upload.findings)
+
+
+@for_organiser_or_staff("draft")
+def preview(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpResponse:
+    draft = own_drafts(request, organiser).filter(pk=pk).first()
+    if draft is None:
+        words = {"title": _("This preview has expired"), "advice": _("Please upload the file again."), "sign_out": True}
+        return render(request, "error.html", words, status=404)
+    if draft.submission_id:
+        return redirect("organiser:result", draft.submission_id)
+    if "submit" in request.POST:
+        return _submit(request, draft)
+    page = Preview(request, draft)
+    if (choices := page.chosen()) is None:
+        return render(request, "organiser/preview.html", page.context())
+    submitting.choose(draft, choices)
+    if page.columns.is_bound:
+        mapped = submitting.examine_draft(draft)
+        if mapped.reading.ranking and not errors(f for f in mapped.reading.findings if f.code.startswith("column")):
+            submitting.remember_columns(Actor.of(request.user), mapped, dict(choices.columns))
+            messages.success(request, _("We will read tables with these headings the same way next time."))
+    return redirect("organiser:preview", pk)
+
+
+def _submit(request: HttpRequest, draft: Draft) -> HttpResponse:
+    try:
+        submission, new, _assessment = submitting.submit_draft(
+            Actor.of(request.user), draft, request.POST.get("seen", "")
+        )
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect("organiser:preview", draft.pk)
+    if new:
+        messages.success(request, _("Thank you. We have your result."))
+    elif draft.arrived_at and submission.sent_at == draft.arrived_at:
+        messages.info(request, _("We already have this very result. It counts as received at the time that you gave."))
+    else:
+        messages.info(request, _("We already have this very result, so nothing was added."))
+    return redirect("organiser:batch", draft.batch) if draft.batch else redirect("organiser:result", submission.pk)
+
+
+@for_organiser_or_staff("draft")
+def entrant(request: HttpRequest, organiser: Organiser, pk: UUID, number: int) -> HttpResponse:
+    draft = get_object_or_404(own_drafts(request, organiser), pk=pk, submission=None)
+    assessment, choices = submitting.examine_draft(draft).assessment, Choices.unpack(draft.choices)
+    if assessment is None or number >= len(assessment.in_file.entrants):
+        raise Http404
+    found = assessment.in_file.entrants[number]
+    form = EntrantForm(posted(request), found, number)
+    if form.is_bound and form.stale:
+        messages.info(request, _("That entrant had been changed already. Your changes are listed below."))
+        return redirect("organiser:preview", pk)
+    if form.is_valid():
+        submitting.choose(draft, replace(choices, edits=tuple(dict.fromkeys([*choices.edits, *form.edits()]))))
+        return redirect("organiser:preview", pk)
+    context = {
+        "organiser": organiser,
+        "form": form,
+        "title": _("Change an entrant"),
+        "about": _("%(players)s. The secretary will see each change beside the original.") % {"players": lineup(found)},
+        "button": _("Make the change"),
+        "back": reverse("organiser:preview", args=[pk]),
+    }
+    return render(request, "organiser/confirm.html", context)

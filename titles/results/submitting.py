@@ -1,80 +1,55 @@
-"""A result's way to the secretary, and back. Posting it is in `titles`."""
+"""A result from its draft until the secretary decides: sending it, answering its questions, and closing it unposted."""
 
 import datetime as dt
 import hashlib
 import io
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+from uuid import UUID
 
+from django.contrib.auth.models import User
 from django.db.models import Max
-from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
-from registry.core import bulk, clock, originals
-from registry.core.changes import Actor, change, log
+from registry.core import bulk, clock, jobs, originals
+from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
+from registry.core.write_limit import writing
 from registry.events.arrivals import log_arrival, received, set_arrival
-from registry.events.services import described
+from registry.intake.applying import case_of_version
 from registry.intake.checklist import Assessment, reassess
-from registry.intake.decisions import NewDecision, store_decisions
-from registry.intake.matching import key_of
-from registry.intake.seats import Seats, store_seats
-from registry.intake.upload import Upload, examine_again
-from registry.intake.waiting import bring_up_to_date, show_waiting
-from registry.models import Decision, Event, Organiser, RequestKey, Submission
-from registry.scoring import dates
+from registry.intake.decisions import Choices, of_answer, store_decisions
+from registry.intake.seats import store_seats, whole_sources
+from registry.intake.upload import Upload, examine, examine_again, headings_digest
+from registry.intake.waiting import show_waiting
+from registry.models import Decision, Draft, Event, Organiser, RequestKey, Submission
+from registry.models.decisions import answer_key, applying_to
+from registry.scoring.findings import Finding
 from registry.scoring.packing import awards_digest, digest, in_any_order
-from registry.scoring.questions import on_record
-from registry.scoring.ranking import Ranking, paid_awards
-
-# Sent inside the change, so that `titles` can post a trusted result without this package importing it.
-submitted = Signal()
+from registry.scoring.questions import Answer, Question, on_record
+from registry.scoring.ranking import paid_awards
+from registry.scoring.text import clean, quoted
+from titles.ledger.posting import Version, event_columns, store_rows
+from titles.results.approving import check_waiting, post_if_trusted
 
 
 class Receipt(NamedTuple):
+    """What the sender of a result gets back."""
+
     submission: Submission
     new: bool  # False if we already had this very result
-
-
-class Version(NamedTuple):
-    """All that is stored of one version. Plain data, since a bulk load keeps it on disk between its passes."""
-
-    columns: dict[str, Any]
-    seats: Seats
-    decisions: list[NewDecision]
-
-    @classmethod
-    def of(cls, assessment: Assessment, **columns: Any) -> "Version":
-        return cls(assessment.columns() | columns, assessment.seats(), assessment.decisions())
-
-
-def store_rows(actor: Actor, organiser: Organiser, versions: Sequence[tuple[int, int, Version]]) -> None:
-    """The seats and the organiser's decisions of new versions, each after its event's key and its own."""
-    store_seats(organiser, {(one.columns["source_id"] or pk, pk): one.seats for _, pk, one in versions})
-    decisions = [(event, pk, decision) for event, pk, one in versions for decision in one.decisions]
-    store_decisions(actor, organiser, decisions, by_secretary=False)
-
-
-def event_columns(ranking: Ranking, time_zone: str) -> dict[str, Any]:
-    """An event that is known only from its result."""
-    assert ranking.end_date is not None
-    return {
-        "key": key_of(ranking),
-        "name": ranking.event,
-        "event_id": ranking.event_id,
-        "kind": str(ranking.kind),
-        "boards": ranking.boards,
-        "time_zone": time_zone,
-        "end_date": ranking.end_date,
-        "start_time": ranking.start_time,
-        "deadline": dates.deadline(ranking.end_date, time_zone),
-    }
+    assessment: Assessment | None = None  # of a new one
 
 
 @change
-def submit_result(actor: Actor, upload: Upload) -> Receipt:
+def submit_result(actor: Actor, upload: Upload, seen: str | None = None) -> Receipt:
+    """Stores a waiting version, unless we have it. `seen` is the digest of the awards on the uploader's screen."""
     upload = examine_again(upload)  # under the lock, since another change may have got in first
-    if (assessment := upload.assessment) is None or assessment.errors:
+    assessment = upload.assessment
+    if assessment and seen not in (None, assessment.awards_digest):
+        raise Refusal(_("The awards have changed since this page was shown. Please look at them again."))
+    if assessment is None or assessment.errors:
         raise Refusal(_("The result has errors, so it was not submitted."), upload.findings, code="result-invalid")
     event = assessment.event
     if event is None:
@@ -87,12 +62,17 @@ def submit_result(actor: Actor, upload: Upload) -> Receipt:
     submission = add_version(
         actor, event, Version.of(assessment, original=original, file_name=upload.file_name), upload.arrived_at
     )
-    what = f"Sent version {submission.version} of {described(event)}"
+    what = f"Sent version {submission.version} of {event.described}"
     log_arrival(actor, "result.submitted", submission, what, upload.arrived_at)
-    show_waiting(submission, assessment)
-    submitted.send(Submission, submission=submission)
-    submission.refresh_from_db()
-    return Receipt(submission, new=True)
+    assessment = _as_stored(assessment, submission)
+    post_if_trusted(submission, assessment)
+    return Receipt(submission, new=True, assessment=assessment)
+
+
+def _as_stored(assessment: Assessment, submission: Submission) -> Assessment:
+    """A new file's assessment as that of its version, whose seats and decisions are not to be stored again."""
+    source = assessment.case.source._replace(pk=submission.source_id)
+    return replace(assessment, case=replace(assessment.case, source=source))
 
 
 @change
@@ -117,7 +97,7 @@ def _came_earlier(actor: Actor, same: Submission, arrived_at: dt.datetime | None
     """The organiser may have uploaded, late, the very result that they had e-mailed in time."""
     if arrived_at and same.status == Submission.Status.WAITING and received(actor, arrived_at) < same.sent_at:
         set_arrival(
-            actor, same, arrived_at, f"Entered an earlier copy of version {same.version} of {described(same.event)}"
+            actor, same, arrived_at, f"Entered an earlier copy of version {same.version} of {same.event.described}"
         )
 
 
@@ -127,15 +107,21 @@ def same_result(assessment: Assessment) -> Submission | None:
     latest = event and (event.submissions.waiting().first() or event.submissions.posted().first())
     if not latest:
         return None
-    bring_up_to_date([latest])
-    if awards_digest(paid_awards(latest.placings), latest.end_date) != assessment.awards_digest:
-        return None
-    if latest.status == Submission.Status.WAITING and (latest.open_questions or assessment.questions):
-        # A new file or an answer may settle a doubt, and change nothing else.
-        asked = [finding for one in assessment.open_questions for finding in one.findings]
-        if set(latest.open_questions) != set(asked) or set(on_record(assessment.questions)) - set(latest.changes):
+    if latest.status == Submission.Status.POSTED:
+        paid, ranking = awards_digest(paid_awards(latest.placings), latest.end_date), latest.ranking
+    else:
+        # If the rankings are the same, so are the checklist's questions. A new file or an answer may settle a doubt.
+        case = case_of_version(assessment.case.records, whole_sources([latest])[latest.pk], latest)
+        waiting = Assessment.of(case, assessment.checked)
+        if _asked(waiting) != _asked(assessment) or set(on_record(assessment.questions)) - set(waiting.changes):
             return None
-    return latest if in_any_order(latest.ranking) == in_any_order(assessment.in_file) else None
+        paid, ranking = waiting.awards_digest, waiting.in_file
+    same = paid == assessment.awards_digest and in_any_order(ranking) == in_any_order(assessment.in_file)
+    return latest if same else None
+
+
+def _asked(assessment: Assessment) -> set[Finding]:
+    return {finding for question in assessment.open_questions for finding in question.findings}
 
 
 def add_version(actor: Actor, event: Event, new: Version, arrived_at: dt.datetime | None = None) -> Submission:
@@ -160,28 +146,18 @@ def _set_result(event: Event, result: Event.Result) -> None:
     event.save()
 
 
-def check_waiting(submission: Submission) -> None:
-    if submission.status != Submission.Status.WAITING:
-        message = _("Version %(version)s is no longer waiting, so nothing was done. It is now: %(status)s.")
-        status = submission.get_status_display().lower()
-        raise Refusal(message % {"version": submission.version, "status": status}, code="not-waiting")
-
-
-def decide(actor: Actor, submission: Submission, status: Submission.Status, reason: str) -> None:
-    submission.status, submission.reason = status, reason
-    submission.decided_at, submission.decided_by = clock.now(), actor.name
-    submission.save()
-
-
 def _close(actor: Actor, submission: Submission, status: Submission.Status, left: Event.Result, why: str) -> None:
+    """Takes a version out of the queue unposted, and stores it as it now stands. Its event's result is `left` so."""
     check_waiting(submission)
-    assessment = reassess(submission)  # it is kept as it stood when it was decided
+    assessment = reassess(submission)
     show_waiting(submission, assessment)
     submission.own_seats.all().delete()
     store_seats(submission.event.organiser, {(submission.source_id, submission.pk): assessment.seats()})
-    decide(actor, submission, status, why)
+    submission.status, submission.reason = status, why
+    submission.decided_at, submission.decided_by = clock.now(), actor.name
+    submission.save()
     _set_result(submission.event, left)
-    what = f"{status.capitalize()} version {submission.version} of {described(submission.event)}"
+    what = f"{status.capitalize()} version {submission.version} of {submission.event.described}"
     log(actor, f"result.{status}", submission, what, why, why)
 
 
@@ -218,5 +194,120 @@ def reopen_result(actor: Actor, closed: Submission, *, reason: str) -> Submissio
     submission = add_version(
         actor, event, Version.of(reassess(closed), original=closed.original, file_name=closed.file_name)
     )
-    log(actor, "result.reopened", submission, f"Reopened version {closed.version} of {described(event)}", reason)
+    log(actor, "result.reopened", submission, f"Reopened version {closed.version} of {event.described}", reason)
     return submission
+
+
+DRAFTS_LAST = dt.timedelta(days=2)
+
+
+def start_draft(
+    user: User,
+    organiser: Organiser | None,
+    file_name: str,
+    data: bytes,
+    event: Event | None = None,
+    batch: UUID | None = None,
+    arrived_at: dt.datetime | None = None,
+) -> Draft:
+    """Holds a file for the preview. A draft is scratch work, so the action log does not follow it."""
+    named = {"file_name": clean(file_name)[-200:], "data": data, "created_at": clock.now(), "arrived_at": arrived_at}
+    with writing():
+        return Draft.objects.create(user=user, organiser=organiser, event=event, batch=batch, **named)
+
+
+def examine_draft(draft: Draft) -> Upload:
+    assert draft.organiser
+    choices = Choices.unpack(draft.choices)
+    data = bytes(draft.data)
+    return examine(draft.organiser, draft.file_name, data, draft.event, choices, arrived_at=draft.arrived_at)
+
+
+def choose(draft: Draft, choices: Choices) -> None:
+    draft.choices = choices.pack()
+    with writing():
+        Draft.objects.filter(pk=draft.pk, submission=None).update(choices=draft.choices, event=draft.event)
+
+
+@change
+def remember_columns(actor: Actor, upload: Upload, columns: dict[str, str]) -> None:
+    organiser = upload.organiser
+    organiser.mappings.update_or_create(headings_digest=headings_digest(upload.reading), defaults={"columns": columns})
+    log(actor, "organiser.mapped", organiser, f"Said how to read a table with {len(upload.reading.headings)} columns")
+
+
+def submit_draft(actor: Actor, draft: Draft, seen: str) -> Receipt:
+    """A second click gets the first one's result."""
+    upload = examine_draft(draft)  # outside the lock, since reading a file can take long
+    with one_at_a_time():
+        current = Draft.objects.defer("data").filter(pk=draft.pk).first()
+        if current is None:
+            raise Refusal(_("This preview has expired. Please upload the file again."))
+        if current.submission:
+            return Receipt(current.submission, new=False)
+        receipt = submit_result(actor, upload, seen)
+        Draft.objects.filter(pk=draft.pk).update(submission=receipt.submission, data=b"", choices={})
+        return receipt
+
+
+@jobs.planner
+def forget_old_drafts() -> None:
+    old = Draft.objects.filter(created_at__lt=clock.now() - DRAFTS_LAST)
+    if old.exists():
+        old.delete()
+
+
+def chosen_answers(questions: Iterable[Question], answers: Mapping[str, str]) -> list[tuple[Question, Answer]]:
+    """Each question with the answer that is named for it. Refuses whatever is no answer to one of these."""
+    by_key, found = {asked.key: asked for asked in questions}, []
+    for key, value in answers.items():
+        if key not in by_key:
+            message = f"This result does not ask {quoted(key)}, or no longer does. Please look at it again."
+            raise Refusal(message, code="question-unknown")
+        if not (answer := next((one for one in by_key[key].answers if one.value == value), None)):
+            raise Refusal(f"{quoted(value)} is none of the answers to {quoted(key)}.", code="answer-unknown")
+        found.append((by_key[key], answer))
+    return found
+
+
+def store_answers(
+    actor: Actor, version: Submission, answers: Iterable[tuple[Question, Answer]], by_secretary: bool
+) -> None:
+    """Each takes the place of any earlier answer. Only inside a change."""
+    event, new = version.event, {asked.key: of_answer(asked, answer.value) for asked, answer in answers}
+    earlier = applying_to(version.source_id, event.decisions.in_force().filter(verb="answer").with_people())
+    if event.submissions.posted().exclude(source=version.source_id).exists():  # which still rests on its own answers
+        earlier = [one for one in earlier if one.made_on_id == version.source_id]
+    event.decisions.filter(pk__in=[one.pk for one in earlier if answer_key(one) in new]).update(lifted_at=clock.now())
+    store_decisions(
+        actor, event.organiser, [(event.pk, version.source_id, one) for one in new.values()], by_secretary=by_secretary
+    )
+
+
+def _answer(actor: Actor, submission: Submission, answers: Mapping[str, str], by_secretary: bool) -> None:
+    check_waiting(submission)
+    assessment = reassess(submission)
+    new = [
+        (asked, answer) for asked, answer in chosen_answers(assessment.questions, answers) if asked.chosen is not answer
+    ]
+    if not by_secretary and any(asked.key in assessment.ruled for asked, _ in new):
+        raise Refusal("That question is the secretary's to answer.", code="secretary-answers")
+    store_answers(actor, submission, new, by_secretary)
+    for asked, answer in new:
+        what = f"Answered a question about version {submission.version} of {submission.event.described}"
+        log(actor, "result.answered", submission, what, f"{asked.message} {answer.label}.")
+
+
+@change
+def answer_at_the_desk(actor: Actor, submission: Submission, *, answers: Mapping[str, str]) -> None:
+    """It can overrule the organiser. The result still has to be approved."""
+    _answer(actor, submission, answers, by_secretary=True)
+
+
+@change
+def answer_as_organiser(actor: Actor, submission: Submission, *, answers: Mapping[str, str]) -> Assessment:
+    """Returns the result as it stands with the answers. A trusted organiser's may have been posted."""
+    _answer(actor, submission, answers, by_secretary=False)
+    assessment = reassess(submission)
+    post_if_trusted(submission, assessment)
+    return assessment

@@ -1,3 +1,5 @@
+"""The forms with which a file is uploaded, and with which its preview is mended."""
+
 import datetime as dt
 from collections.abc import Iterator, Sequence
 from typing import Any

@@ -18,7 +18,7 @@ from registry.models.people import Power
 from registry.scoring.packing import digest
 from registry.web.access import for_organiser
 from registry.web.submitting import AlreadyDone, add_refusal, once, posted
-from titles.results.drafts import start_draft
+from titles.results.submitting import start_draft
 from titles.results.upload_forms import UploadForm
 from titles.rosters.services import TakenRoster, take_roster_file
 from titles.standings.previews import PreviewedAct

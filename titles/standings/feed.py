@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models.signals import post_save
-from django.dispatch import receiver
-
 from registry.core import bulk
-from registry.models import Organiser, Token
+from registry.models import Organiser
 from registry.organisers.feed import now
 
 KIND = "account.standing"
@@ -44,9 +41,7 @@ def note_year_start(day: Any) -> None:
         )
 
 
-@receiver(post_save, sender=Token)
-def open_feed(instance: Token, created: bool, **signal: Any) -> None:
+def open_feed(organiser_id: int) -> None:
     """It begins with every account that has earned, so that a copy can be built from it alone."""
-    organiser = instance.owner.organiser_id if created else None
-    if organiser and Organiser.objects.filter(pk=organiser, has_feed=False).update(has_feed=True):
-        note_accounts("a.organiser_id = %s", [organiser])
+    if Organiser.objects.filter(pk=organiser_id, has_feed=False).update(has_feed=True):
+        note_accounts("a.organiser_id = %s", [organiser_id])

@@ -9,7 +9,7 @@ from registry.scoring.ranking import Kind
 from registry.scoring.scale import pooled
 from registry.templatetags.words import count, localised, ordinal
 from titles.models import Entry
-from titles.results.result_view import FIELDS
+from titles.results.display import FIELDS
 
 _TERMS_SHOWN = 8
 

@@ -29,7 +29,7 @@ MODULES = {
     "registry/web/downloads.py": "",
     "registry/web/errors.py": "",
     "registry/web/fields.py": "_check_year DayField MonthField BoardsField WebsiteField time_zones",
-    "titles/results/result_view.py": "FIELDS place_text",
+    "titles/results/display.py": "FIELDS place_text",
     "titles/certificate/*.py": "",
     "titles/inbox/contact.py": "",
     "titles/public/*.py": "",

@@ -22,7 +22,7 @@ from titles.players import services as players
 from titles.players.services import record_death
 from titles.results import corrections
 from titles.results import submitting as results
-from titles.results.answers import answer_as_organiser
+from titles.results.submitting import answer_as_organiser
 from wbfpoints.demo.season import DAY, HOUR, REASON, DemoPlayer, Season
 
 _LETTERS = {

@@ -33,9 +33,9 @@ from tests.system.faults.visitors import Visitor, hidden
 TOKEN = """
 from registry.core.changes import Actor
 from registry.models import Person
-from registry.organisers import tokens
+from titles.rosters import tokens
 person = Person.objects.get(organiser__code="ONE")
-print(tokens.create_token(Actor.of(person.user), person, name="Load"))
+print(tokens.create_organiser_token(Actor.of(person.user), person, name="Load"))
 """
 TODAY = dt.datetime.now(dt.UTC).date()
 TRY_AGAIN = (502, 503)

@@ -14,11 +14,11 @@ from tests.system.faults.visitors import Visitor
 
 PEOPLE = """
 from registry.core import clock
-from registry.organisers import tokens
+from titles.rosters import tokens
 from tests.support.world import DAY, World
 world = World()
 event = world.notify(str(clock.today() - 2 * DAY), name="Trusted", event_id="Trusted")
-print(tokens.create_token(world.sender, world.sender.user.person, name="Test"), event.end_date)
+print(tokens.create_organiser_token(world.sender, world.sender.user.person, name="Test"), event.end_date)
 """
 PASSWORDS = {"database": "made-up-database-word", "redis": "made-up-redis-word", "mail": "made-up-mail-word"}
 

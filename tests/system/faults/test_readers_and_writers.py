@@ -15,10 +15,10 @@ from tests.system.faults.deployment import unit_command
 SET_UP = """
 from allauth.account.forms import default_token_generator
 from allauth.account.utils import user_pk_to_url_str
-from registry.organisers.tokens import create_token
+from titles.rosters.tokens import create_organiser_token
 from tests.support.world import World
 sender = World().sender
-print(create_token(sender, sender.user.person, name="Test"))
+print(create_organiser_token(sender, sender.user.person, name="Test"))
 print(f"{user_pk_to_url_str(sender.user)}-{default_token_generator.make_token(sender.user)}")
 """
 EVENT = {"name": "Open", "kind": "pairs", "boards": 18, "starts_at": "2099-01-01T19:00", "ends_at": "2099-01-01T21:00"}

@@ -1,9 +1,10 @@
-"""A ranking as the organiser and the secretary see it."""
+"""A result as the portal and the desk show it: its ranking, findings and questions, and what a correction changes."""
 
-from collections.abc import Callable, Collection, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import django_tables2 as tables
+from django import forms
 from django.http import HttpRequest
 from django.template.defaultfilters import capfirst
 from django.utils.html import format_html, format_html_join
@@ -12,13 +13,14 @@ from django.utils.translation import gettext_lazy as _
 
 from registry.intake.checklist import Assessment
 from registry.intake.seats import StoredPlacings
-from registry.models import Submission
+from registry.models import Event, Submission
 from registry.scoring.awards import left_out
 from registry.scoring.findings import Finding, Level
-from registry.scoring.ranking import Member, Placing, Ranking, Role, paid_awards
+from registry.scoring.members import account_key, label
+from registry.scoring.questions import Answer, Question
+from registry.scoring.ranking import Award, Member, Placing, Ranking, Role, awards, paid_awards
 from registry.templatetags.words import points
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged
-from titles.results.question_view import questions_context
 
 FINDINGS_SHOWN = 300
 FIELDS = {"NS": _("North-South"), "EW": _("East-West"), "": ""}
@@ -36,6 +38,10 @@ def place_text(place: int | None, tied: int) -> str:
     if place is None:
         return str(_("Disqualified"))
     return _("%(place)s=") % {"place": place} if tied > 1 else str(place)
+
+
+def field_and_place(placing: Placing) -> str:
+    return f"{placing.entrant.field} {place_text(placing.place, placing.tied)}".strip()
 
 
 def _member(who: Member) -> SafeString:
@@ -119,3 +125,106 @@ def assessed_context(
 
 def findings_context(findings: Sequence[Finding]) -> dict[str, Any]:
     return {"findings": findings[:FINDINGS_SHOWN], "more_findings": max(0, len(findings) - FINDINGS_SHOWN)}
+
+
+_LINES_SHOWN = 25
+
+
+class AwardLine(NamedTuple):
+    players: str
+    points: int
+    differs: bool  # under another answer
+
+
+class AnswerShown(NamedTuple):
+    choice: str  # as `AnswerField` takes it
+    label: str
+    chosen: bool
+    lines: list[AwardLine] | None  # None if nothing is posted
+    more: int = 0
+
+
+def choice_of(asked: Question, answer: Answer) -> str:
+    return f"{asked.key} {answer.value}"
+
+
+class AnswerField(forms.ChoiceField):
+    """One answer to one of the `questions`. It cleans to the mapping that the services take."""
+
+    widget = forms.RadioSelect
+
+    def offer(self, questions: Iterable[Question]) -> None:
+        def worded(asked: Question, answer: Answer) -> str:
+            return f"{answer.label} (the answer now)" if answer is asked.chosen else answer.label
+
+        self.choices = [(one.message, [(choice_of(one, a), worded(one, a)) for a in one.answers]) for one in questions]
+
+    def clean(self, value: Any) -> dict[str, str]:
+        return answers_in(super().clean(value))
+
+
+def answers_in(choice: str) -> dict[str, str]:
+    key, _, value = choice[:100].partition(" ")
+    return {key: value}
+
+
+def _points(paid: Sequence[Award] | None) -> dict[str, int]:
+    return {account_key(award.member): award.points for award in paid or ()}
+
+
+def _answer_shown(asked: Question, answer: Answer) -> AnswerShown:
+    """Everyone whom any answer pays is listed, so that those who would lose their points are seen too."""
+    choice = (choice_of(asked, answer), answer.label, answer is asked.chosen)
+    if answer.awards is None:
+        return AnswerShown(*choice, None)
+    each, own = [_points(one.awards) for one in asked.answers if one.awards is not None], _points(answer.awards)
+    lines: dict[tuple[int, int, bool], dict[str, str]] = {}
+    for who, placing, _won in (*answer.awards, *(award for one in asked.answers for award in one.awards or ())):
+        key = account_key(who)
+        differs = len({points.get(key, 0) for points in each}) > 1
+        lines.setdefault((placing.number, own.get(key, 0), differs), {})[key] = who.name or who.id
+    listed = [AwardLine(", ".join(names.values()), *line[1:]) for line, names in lines.items()]
+    return AnswerShown(*choice, listed[:_LINES_SHOWN], max(0, len(listed) - _LINES_SHOWN))
+
+
+def questions_context(questions: Sequence[Question], url: str = "", ruled: Collection[str] = ()) -> dict[str, Any]:
+    """For `parts/questions.html`. The answers go to `url`, but for those questions whose keys are `ruled`."""
+    shown = [
+        {"asked": asked, "answers": [_answer_shown(asked, one) for one in asked.answers], "ruled": asked.key in ruled}
+        for asked in questions
+    ]
+    return {"doubts": shown, "answer_url": url, "in_doubt": any(asked.chosen is None for asked in questions)}
+
+
+class Difference(NamedTuple):
+    """How a correction changes one player's place or points."""
+
+    player: str
+    place_before: str
+    place_after: str
+    points_before: int
+    points_after: int
+
+
+def _place(award: Award | None) -> str:
+    return field_and_place(award.placing) if award else "Not listed"
+
+
+def differences(before: Sequence[Placing], after: Sequence[Placing]) -> list[Difference]:
+    """Those whose points change come first."""
+    old, new = ({account_key(award.member): award for award in awards(placings)} for placings in (before, after))
+    found = []
+    for key, award in (new | old).items():
+        was, now = old.get(key), new.get(key)
+        row = Difference(
+            label(award.member), _place(was), _place(now), was.points if was else 0, now.points if now else 0
+        )
+        if row.place_before != row.place_after or row.points_before != row.points_after:
+            found.append(row)
+    return sorted(found, key=lambda row: row.points_before == row.points_after)
+
+
+def differences_context(event: Event | None, placings: Sequence[Placing]) -> dict[str, Any]:
+    """For `parts/differences.html`."""
+    posted = event and event.submissions.posted().first()
+    return {"posted": posted, "differences": differences(posted.placings, placings)} if posted else {}

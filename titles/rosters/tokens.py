@@ -23,6 +23,7 @@ from registry.web.fields import (
 )
 from registry.web.submitting import carry_out, confirm, posted, same_secret
 from registry.web.tables import NUMBER, WIDE_ONLY, Ordered, SortableTable, ordered_by, paged
+from titles.standings.feed import open_feed
 
 
 class TokenForm(forms.Form):
@@ -51,18 +52,20 @@ class TokenTable(SortableTable):
 
 
 @change
-def _create_token(actor: Actor, owner: Person, *, name: str) -> str:
-    """Two of one name could not be told apart."""
-    if owner.tokens.filter(revoked_at=None, name=name).exists():
+def create_organiser_token(actor: Actor, owner: Person, *, name: str) -> str:
+    """Returns the secret. An organiser's first token opens its feed of changes."""
+    assert owner.organiser_id
+    if owner.tokens.filter(revoked_at=None, name=name).exists():  # two of one name could not be told apart
         message = _("You already have a token called “%(name)s”. If you did not copy it, revoke it and make another.")
         raise Refusal(message % {"name": name})
+    open_feed(owner.organiser_id)
     return tokens.create_token(actor, owner, name=name)
 
 
 @for_organiser
 def token_list(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     form = TokenForm(posted(request))
-    created = carry_out(request, form, same_secret(request, _create_token), person_of(request))
+    created = carry_out(request, form, same_secret(request, create_organiser_token), person_of(request))
     live = Token.objects.filter(owner__organiser=organiser, revoked_at=None).select_related("owner")
     context = {
         "organiser": organiser,

@@ -1,0 +1,103 @@
+"""The desk's pages for events and series, with the acts that can post points or change them."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
+from registry.desk.acts import Act, MessageForm, NoteForm
+from registry.desk.lists import ticked
+from registry.events import desk
+from registry.events.desk import ReopenForm, undecided
+from registry.events.scale import event_scale, scale_context
+from registry.models import Event, Series
+from registry.models.people import Power
+from titles.results.approving import approve_notification
+from titles.results.desk_decisions import LIFT, about_event
+from titles.results.special_tables import change_table, proposed_table
+from titles.standings.previews import PreviewedAct
+
+
+class ApproveForm(MessageForm, NoteForm):
+    standard_table = forms.BooleanField(
+        label="Approve it, but with the standard table",
+        required=False,
+        help_text="Then tell the organiser why.",
+    )
+
+    def set_up(self) -> None:
+        if not self.subject.special_table:
+            del self.fields["standard_table"]
+
+
+def _proposed_scale(notified: Event | Series) -> dict[str, Any]:
+    return scale_context(notified.kind, notified.boards, notified.first_day, proposed_table(notified))
+
+
+TABLE_ACTS = [
+    PreviewedAct(
+        slug="approve-table",
+        label="Approve the special table after all",
+        service=partial(change_table, special=True),
+        form=ReopenForm,
+        done="The special table is approved. Posted results that were scored again: {result:,}.",
+        offered=lambda notified: not notified.special_table and bool(proposed_table(notified)),
+        context=lambda notified: {"scale": _proposed_scale(notified)},
+    ),
+    PreviewedAct(
+        slug="withdraw-table",
+        label="Go back to the standard table",
+        service=partial(change_table, special=False),
+        form=ReopenForm,
+        done="The standard table counts. Posted results that were scored again: {result:,}.",
+        offered=lambda notified: bool(notified.special_table and proposed_table(notified)),
+    ),
+]
+
+
+APPROVE_EVENT = Act(
+    slug="approve",
+    label="Approve the event",
+    service=approve_notification,
+    form=ApproveForm,
+    done="The event is approved.",
+    offered=undecided,
+    power=Power.APPROVE,
+    for_secretary=lambda notified: bool(notified.special_table),
+    tone="primary",
+    context=lambda notified: {"scale": event_scale(notified)},
+)
+APPROVE_SERIES = replace(APPROVE_EVENT, label="Approve the series", done="The series is approved, with all its events.")
+
+
+class EventPage(desk.EventPage):
+    acts = [APPROVE_EVENT, *desk.EventPage.acts, *TABLE_ACTS, LIFT]
+    actions = ["approve_selected"]
+
+    @admin.action(description="Approve the selected events", permissions=["approve"])
+    def approve_selected(self, request: HttpRequest, selected: QuerySet[Event]) -> None:
+        """An event with a special table is left for a decision of its own."""
+        approved, actor = 0, Actor.of(request.user)
+        for event in ticked(request, selected)[:1000]:
+            try:
+                if event.special_table and undecided(event):
+                    raise Refusal("It has a special table. Open it to decide on that.")
+                approve_notification(actor, event)
+            except Refusal as refusal:
+                self.message_user(request, f"“{event}” was not approved. {refusal}", "warning")
+            else:
+                approved += 1
+        self.message_user(request, f"Events approved: {approved}.", "success" if approved else "info")
+
+    def details(self, request: HttpRequest, row: Event) -> dict[str, Any]:
+        return super().details(request, row) | about_event(request, row)
+
+
+class SeriesPage(desk.SeriesPage):
+    acts = [APPROVE_SERIES, *desk.SeriesPage.acts, *TABLE_ACTS]
