@@ -10,7 +10,7 @@ from registry.signin import people
 from tests.support.wizard import games_table
 from tests.support.world import HOUR, NOW, day, rolled_back
 from titles.loading import openings as take_over
-from titles.players import grants
+from titles.players import services as players
 from titles.results import corrections
 from titles.wizard.games import record_file
 
@@ -88,7 +88,7 @@ def keys(world):
     opening = {"data": b"id,balance\nc,5\n", "cut_off": day("2020-01-01"), "organiser": world.organiser}
     take_over.take_over(secretary, reason="Handover", **opening)
     posted = corrections.disqualify_entrant(secretary, world.post(), entrant=0, reason="Ruled")
-    grants.grant_title(secretary, player := world.player("c"), title=2, day=day("2020-01-01"), reason="Ruled")
+    players.grant_title(secretary, player := world.player("c"), title=2, day=day("2020-01-01"), reason="Ruled")
     record_file(secretary, data=games_table("ann bob cy", count=1))
     link = people.invite(secretary, world.organiser, email="new@example.org")
     rows = {

@@ -12,7 +12,7 @@ from registry.models import Action, Mail, Original, Player, Submission
 from tests.players.scenes import take
 from tests.support.commands import call
 from tests.support.desk import Sheet
-from tests.support.world import DAY, NOW
+from tests.support.world import DAY, NOW, table
 from titles.inbox import services as inbox
 from titles.players import services as players
 from titles.privacy.erasure import erase_player
@@ -229,3 +229,10 @@ def test_an_id_that_they_gave_up_and_took_again_is_erased(world, settings):
     erase_player(world.secretary, world.player("zquill"), reason="Asked")
     world.run_jobs()
     assert traces(settings, "quill", "zfeather") == []
+
+
+def test_someone_elses_upload_that_was_sent_for_two_events_stays(world):
+    world.approve(world.send(None, WON))
+    first, second = (world.send(world.notify(on), table("p q", "r s")) for on in ("2026-05-28", "2026-05-29"))
+    assert first.original == second.original
+    assert is_kept_after_erasing(world, world.player("zquill"), first.original)

@@ -26,7 +26,7 @@ from titles.farming import signs, withdrawals
 from titles.inbox import services as inbox
 from titles.inbox.services import grant_request
 from titles.loading import openings as take_over
-from titles.players import bans, grants, linking
+from titles.players import bans, linking
 from titles.players import services as players
 from titles.privacy.erasure import erase_player
 from titles.reports.zones import set_zone
@@ -77,7 +77,7 @@ def _bridge(world):
     players.adjust(
         staff, who := world.player("q"), account=who.accounts.get(), amount=-150, day=day("2026-03-01"), reason=WHY
     )
-    grants.grant_title(staff, world.player("r"), title=2, day=day("2026-03-01"), reason=WHY)
+    players.grant_title(staff, world.player("r"), title=2, day=day("2026-03-01"), reason=WHY)
     span = {"first_day": day("2019-01-01"), "last_day": day("2019-12-31")}
     bans.ban_player(staff, world.player("e"), reason=WHY, **span)
     organisers.suspend(staff, two, day=day("2026-05-01"), reason=WHY)

@@ -6,7 +6,7 @@ from registry.models import Player, Submission
 from tests.reports import naive
 from tests.support.world import DAY, HOUR, day, table
 from titles.farming import withdrawals
-from titles.players import grants, linking
+from titles.players import linking
 from titles.players import services as players
 from titles.privacy.erasure import erase_player
 from titles.reports.figures import NO_COUNTRY, NO_RECORD, NO_ZONE, count
@@ -96,7 +96,7 @@ def test_titles_won_and_lost_equal_a_replay_of_every_day(world, seed, thresholds
         players.adjust(boss, player, account=player.accounts.get(), **amount, **WHY)
     world.give("dies", 600, "2026-03-09"), world.give("granted", 550, "2026-03-02")
     players.record_death(boss, world.player("dies"), day=day("2026-03-12"), **WHY)
-    grants.grant_title(boss, world.player("granted"), title=Title.WOBIM, day=some_day(), **WHY)
+    players.grant_title(boss, world.player("granted"), title=Title.WOBIM, day=some_day(), **WHY)
     positions = naive.each_day(whole)
     for span in spans_in(whole, chance, 25):
         changes, holders = titles_won(span)

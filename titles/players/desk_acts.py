@@ -18,7 +18,7 @@ from registry.scoring.text import clean
 from registry.web.fields import DayField
 from titles.loading import openings
 from titles.models import PrivateWbfNumber, TitleGrant
-from titles.players import bans, grants, linking, services
+from titles.players import bans, linking, services
 from titles.players.linking import family
 from titles.players.services import stays_private, with_private_numbers
 from titles.rules.replay import TITLES
@@ -227,7 +227,7 @@ PLAYER_ACTS = [
     PreviewedAct(
         slug="grant",
         label="Grant a title",
-        service=grants.grant_title,
+        service=services.grant_title,
         form=GrantForm,
         done="The title is granted.",
         context=_publishes,
@@ -235,7 +235,7 @@ PLAYER_ACTS = [
     PreviewedAct(
         slug="cancel-grant",
         label="Cancel a grant",
-        service=grants.cancel_grant,
+        service=services.cancel_grant,
         form=CancelGrantForm,
         done="The grant is cancelled.",
         offered=lambda player: grants_of(player).exists(),

@@ -1,4 +1,4 @@
-"""Changes to one player: their details, WBF number, hiding, adjustments and death."""
+"""Changes to one player: their details, WBF number, hiding, adjustments, death and granted titles."""
 
 import datetime as dt
 from uuid import uuid4
@@ -14,9 +14,11 @@ from registry.models import Account, DetailSource, Player
 from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
 from titles import standings
-from titles.models import EditionLine, Entry, PrivateWbfNumber, Standing
+from titles.models import EditionLine, Entry, PrivateWbfNumber, Standing, TitleGrant
 from titles.players.linking import family
+from titles.rules.replay import Title
 from titles.standings import effects, feed
+from titles.standings.life_titles import store_grant
 from titles.years.services import catch_up
 
 
@@ -119,3 +121,29 @@ def record_death(actor: Actor, player: Player, *, day: dt.date | None, reason: s
         else f"Took back the death of player {player.pk}"
     )
     log(actor, "player.died", player, what, reason)
+
+
+@change
+def grant_title(actor: Actor, player: Player, *, title: int, day: dt.date, reason: str) -> None:
+    if not Title(title).for_life:
+        raise Refusal("Only a life title can be granted: WOTP follows the balance.")
+    if day > clock.today() + dt.timedelta(days=1):
+        raise Refusal("A title cannot date from the future.")
+    catch_up(day)
+    store_grant(actor, player, Title(title), day, reason)
+
+
+@change
+def cancel_grant(actor: Actor, player: Player, *, grant: TitleGrant, reason: str) -> None:
+    if grant.cancelled_at or grant.account.player != player:
+        raise Refusal("That grant is not in force for this player.")
+    catch_up()
+    TitleGrant.objects.filter(pk=grant.pk).update(cancelled_at=clock.now())
+    standings.refresh([player.pk])
+    log(
+        actor,
+        "title.cancelled",
+        player,
+        f"Cancelled the grant of {Title(grant.title).name} to player {player.pk}",
+        reason,
+    )

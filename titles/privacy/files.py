@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from dataclasses import fields
 
-from django.db.models import Count, F, Q
+from django.db.models import Count, F
 
 from registry.core import bulk, clock, originals, progress
 from registry.core.changes import SYSTEM, log
@@ -34,11 +34,14 @@ def mark_files(plan: Plan, versions: set[int]) -> int:
     going: set[int | None] = set()
     for some in bulk.chunks(versions):
         going.update(Submission.objects.filter(pk__in=some).values_list("original", flat=True))
-    loaded = {file: keys for file, keys in _loaded_in_part(plan).items() if file.pk not in going}
-    files = [file for file in loaded if originals.path_of(file.sha256).exists()]
+    keys: dict[Original, set[str]] = defaultdict(set)
+    for organiser, theirs in plan.keys.items():
+        for file in _loaded_in_part(submissions__event__organiser=organiser):
+            keys[file] |= theirs
+    files = [file for file in keys if file.pk not in going and originals.path_of(file.sha256).exists()]
     unread = []
     for file in progress.through(files, "Looking through the loaded files"):
-        named = _file_names_them(plan, loaded[file], file)
+        named = _file_names_them(plan, keys[file], file)
         if named is None:
             unread.append(file.pk)
         if named is not False:
@@ -53,22 +56,16 @@ def mark_files(plan: Plan, versions: set[int]) -> int:
 
 def much_to_read_again() -> bool:
     """Whether the files that an erasure may have to read again are too large for a request."""
-    loads = Original.objects.filter(~Q(events=1) | Q(submissions=None), deleted_at=None)
-    in_part = loads.alias(stored=Count("submissions__event", distinct=True)).exclude(stored=F("events"), events__gt=0)
-    return sum(file.size for file in in_part) > _BYTES_IN_A_REQUEST
+    return sum(file.size for file in _loaded_in_part()) > _BYTES_IN_A_REQUEST
 
 
-def _loaded_in_part(plan: Plan) -> dict[Original, set[str]]:
-    """The files that hold events which a load skipped or never came to, each with the account keys to look for."""
-    found: dict[Original, set[str]] = defaultdict(set)
+def _loaded_in_part(**whose: int) -> list[Original]:
+    """The files that hold events which a load skipped or never came to, so that no seat shows whom those name."""
     on_disk = Original.objects.filter(deleted_at=None)
-    for organiser, keys in plan.keys.items():
-        theirs = on_disk.filter(submissions__event__organiser=organiser)
-        in_part = theirs.alias(stored=Count("submissions__event", distinct=True)).exclude(stored=F("events"))
-        # A load that was killed before its first batch leaves no sign of whose file it was.
-        for file in (*in_part, *on_disk.filter(submissions=None)):
-            found[file] |= keys
-    return found
+    loads = on_disk.exclude(events=1).filter(submissions__isnull=False, **whose)
+    in_part = loads.alias(stored=Count("submissions__event", distinct=True)).exclude(stored=F("events"))
+    # A load that was killed before its first batch leaves no sign of whose file it was.
+    return [*in_part, *on_disk.filter(submissions=None)]
 
 
 def _file_names_them(plan: Plan, keys: set[str], file: Original) -> bool | None:
