@@ -55,7 +55,7 @@ def printed(response):
 
 def cells(client, url):
     page = lxml.html.fromstring(client.get(url).text)
-    return [[" ".join(cell.text_content().split()) for cell in row] for row in page.xpath("//tbody/tr")]
+    return [[" ".join(" ".join(cell.itertext()).split()) for cell in row] for row in page.xpath("//tbody/tr")]
 
 
 def everything(client, number):

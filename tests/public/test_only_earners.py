@@ -56,7 +56,7 @@ def assert_unpublished(world, api, result, who="g"):
     for url in (*LISTS, f"/events/{result.event_id}/"):
         assert player.name not in text_of(public.get(url)), url
     for sought in (player.name, player.pk, f"%23{player.pk}"):
-        assert public.get(f"/players/?q={sought}").context["count"] == 0
+        assert public.get(f"/players/?q={sought}").context["players"] == []
     for url in ("/players/{}/", "/players/{}/write/", "/api/v1/players/{}", "/players/{}/WOTP.pdf"):
         assert public.get(url.format(player.pk)).status_code == 404, url
     assert {value for name, value in lookup(api, who)[0].items() if name != "id"} == {None}
@@ -191,7 +191,7 @@ def test_those_who_have_not_earned_crowd_nobody_out_of_a_search(world, client):
     world.post(entrants=["winner", *crowd], kind="individual", table=[9])
     world.give("smithz", 5)
     found = client.get("/players/?q=smith").context
-    assert (found["count"], found["more"], "Name smithz" in client.get("/players/?q=smith").text) == (1, False, True)
+    assert (len(found["players"]), found["more"], "Name smithz" in client.get("/players/?q=smith").text) == (1, False, True)
 
     desk = world.client(world.secretary)
     world.post(entrants=["winner", "smithzz"], kind="individual", table=[9])

@@ -42,7 +42,7 @@ def test_search_finds_a_player_by_any_word_user_name_or_number(world, client, qu
     world.give("other", 30)
     name(world, "Ace_99", "Łukasz Wróblik")
     page = client.get("/players/", {"q": query})
-    assert [row.name for row in page.context["table"].data] == ["Łukasz Wróblik"]
+    assert [row.name for row in page.context["players"]] == ["Łukasz Wróblik"]
 
 
 def test_search_asks_for_two_letters(world, client):
@@ -67,7 +67,8 @@ def test_a_statement_shows_corrections_and_what_comes_next(world, client):
     page = " ".join(lxml.html.fromstring(client.get(world.player("c").get_absolute_url()).text).text_content().split())
     for words in ("Reversed by a correction", "Corrected result", "385.00 more points make a WBF Online Bridge Master"):
         assert words in page
-    assert "on 1 August 2026, today's balance becomes 369.00. It takes 218.33 more points" in page
+    assert "on 1 August 2026, today's balance becomes 369.00." in page
+    assert "It takes 218.33 more points" in page
     assert (depreciated(keeps_wotp()), depreciated(keeps_wotp() - 1)) == (50_000, 49_999)
 
 

@@ -3,7 +3,6 @@
 import datetime as dt
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Subquery
 from django.forms.models import model_to_dict
 
 from registry.core import bulk, clock
@@ -55,20 +54,10 @@ def open_year_starts() -> list[dt.date]:
 
 def awaiting_edition() -> dt.date | None:
     """The latest year start, if the year before it had title holders and no edition has covered them."""
-    latest = Edition.objects.all()[:1]
-    year = (
-        YearStart.objects.exclude(applied_at=None)
-        .annotate(
-            has_holders=Exists(YearEnd.objects.filter(year_start=OuterRef("date"), title__gt=0)),
-            listed=Subquery(latest.values("as_of")),
-            as_year_end=Subquery(latest.values("year_end")),
-        )
-        .last()
-    )
-    if year is None or not year.has_holders:
+    year, latest = YearStart.objects.exclude(applied_at=None).last(), Edition.objects.first()
+    if year is None or (latest and (latest.as_of, latest.year_end) >= (year.date - DAY, True)):
         return None
-    covered = year.listed and (year.listed >= year.date or (year.listed == year.date - DAY and year.as_year_end))
-    return None if covered else year.date
+    return year.date if YearEnd.objects.filter(year_start=year.date, title__gt=0).exists() else None
 
 
 def draft(year_start: dt.date | None) -> EditionDraft:

@@ -4,7 +4,6 @@ from collections import Counter
 from decimal import Decimal
 from typing import Any
 
-from django.core.paginator import Page, Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -22,6 +21,7 @@ from titles.models import PrivateWbfNumber
 from titles.models.editions import Edition, EditionLine, EditionLineQuerySet
 from titles.public.forms import FilterForm
 from titles.public.open_data import WBF_NUMBER
+from titles.public.views import page_asked
 from titles.standings.histories import applied_year_starts
 
 PER_PAGE = 100
@@ -46,10 +46,6 @@ class EditionFilterForm(FilterForm):
         )
 
 
-def _page(request: HttpRequest, items: Any) -> Page[Any]:
-    return Paginator(items, PER_PAGE).get_page(request.GET.get("page"))
-
-
 def _show(request: HttpRequest, template: str, edition: Edition, **context: Any) -> HttpResponse:
     context |= {"edition": edition, "latest": Edition.objects.first()}
     return render(request, f"editions/{template}.html", context)
@@ -67,7 +63,7 @@ def holders(request: HttpRequest, number: int) -> HttpResponse:
     edition, form = get_object_or_404(Edition, number=number), EditionFilterForm(request.GET)
     found = form.narrow(edition.lines.holders().public())
     counts = dict(found.values_list("title").annotate(Count("player")).order_by())
-    page = _page(request, found.values_list(*Holder._fields))
+    page = page_asked(request, found.values_list(*Holder._fields), PER_PAGE)
     sections = [
         (title, edition.threshold(title), counts[title], rows)
         for title, rows in by_title(map(Holder._make, page)).items()
@@ -80,7 +76,7 @@ def holders(request: HttpRequest, number: int) -> HttpResponse:
 def changes(request: HttpRequest, number: int) -> HttpResponse:
     edition, form = get_object_or_404(Edition, number=number), EditionFilterForm(request.GET)
     moved = [row for rows in by_move(holders_in(form.narrow(edition.lines.public()))).values() for row in rows]
-    counts, page = Counter(row.move for row in moved), _page(request, moved)
+    counts, page = Counter(row.move for row in moved), page_asked(request, moved, PER_PAGE)
     sections = [(move, counts[move], rows) for move, rows in by_move(page).items() if rows]
     return _show(request, "changes", edition, form=form, page=page, sections=sections)
 
@@ -93,7 +89,9 @@ def live(request: HttpRequest, number: int) -> HttpResponse:
     today, corrected = differences(number, None), differences(number, year_start) if year_start else []
     same_day = bool(year_start) and "corrections" in request.GET
     context = {"year_start": year_start, "same_day": same_day, "corrected": len(corrected)}
-    return _show(request, "live", edition, page=_page(request, corrected if same_day else today), **context)
+    return _show(
+        request, "live", edition, page=page_asked(request, corrected if same_day else today, PER_PAGE), **context
+    )
 
 
 @require_safe

@@ -4,10 +4,12 @@ import calendar
 import datetime as dt
 from typing import Any
 
+import django_tables2 as tables
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.dates import WEEKDAYS_ABBR
+from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
@@ -16,18 +18,67 @@ from registry.events.scale import event_scale, scale_context
 from registry.models import Event, Organiser
 from registry.models.players import shown
 from registry.organisers.sanctions import SanctionHistory, under_sanction
+from registry.templatetags.words import points
 from registry.web.fields import MonthField
-from registry.web.tables import paged
+from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged, styled
 from titles.models import Entry
 from titles.public.forms import Filtering, OrganiserField
-from titles.public.tables import EarnerTable, EventTable, result_badge
-from titles.results.display import FIELDS
+from titles.results.display import FIELDS, place_text
+
+_RESULTS = {
+    Event.Result.POSTED: _("Posted"),
+    Event.Result.WAITING: _("Waiting for approval"),
+    Event.Result.RETURNED: _("Being corrected"),
+    Event.Result.REJECTED: _("Does not count"),
+    Event.Result.WITHDRAWN: _("Does not count"),
+}
 
 
 def sanctioned_events() -> QuerySet[Event]:
     """The events with a posted result, and the approved ones that the sanction still covers."""
     listed = Q(result=Event.Result.POSTED) | Q(under_sanction(), status=Event.Status.APPROVED)
     return Event.objects.filter(listed).select_related("organiser")
+
+
+def _result_badge(event: Event) -> str:
+    """Where an event's result has got to. It is empty until the event has ended."""
+    if event.result != Event.Result.AWAITED:
+        state, text = event.result, _RESULTS[Event.Result(event.result)]
+    elif event.overdue:
+        state, text = "late", _("Overdue")
+    elif event.ends_at and event.ends_at <= clock.now():
+        state, text = "awaited", _("Not sent yet")
+    else:
+        return ""
+    return format_html('<span class="state state-{}">{}</span>', state, text)
+
+
+class EventTable(Table):
+    end_date = tables.TemplateColumn(template_name="public/event_time.html", verbose_name=_("Date"))
+    name = tables.TemplateColumn(template_name="public/event_name.html", verbose_name=_("Event"))
+    kind = tables.Column(_("Kind"), attrs=WIDE_ONLY)
+    boards = tables.Column(_("Boards"), attrs=styled("number wide-only"))
+    result = tables.Column(_("Result"), attrs=NUMBER)
+
+    def render_result(self, record: Event) -> str:
+        return _result_badge(record)
+
+
+class EarnerTable(Table):
+    field = tables.Column(_("Field"))
+    place = tables.Column(_("Place"), attrs=styled("rank"))
+    player = tables.Column(_("Player"), accessor="account__player", linkify=True)
+    country = tables.Column(_("Country"), accessor="account__player__country_name", attrs=WIDE_ONLY)
+    amount = tables.Column(_("Points"), attrs=NUMBER)
+
+    def render_field(self, value: str) -> str:
+        return str(FIELDS[value])
+
+    def render_place(self, record: Entry) -> str:
+        return place_text(record.place, record.tied or 1)
+
+    def render_amount(self, value: int) -> str:
+        return points(value)
 
 
 class CalendarForm(Filtering):
@@ -67,7 +118,7 @@ def events(request: HttpRequest) -> HttpResponse:
 @require_safe
 def event(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(sanctioned_events(), pk=pk)
-    context: dict[str, Any] = {"event": found, "scale": event_scale(found), "state": result_badge(found)}
+    context: dict[str, Any] = {"event": found, "scale": event_scale(found), "state": _result_badge(found)}
     if result := found.submissions.posted().light().first():
         awards = result.entries.filter(kind=Entry.Kind.AWARD)
         earners = awards.filter(shown("account__player__")).select_related("account__player")

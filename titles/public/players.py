@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
@@ -17,7 +16,7 @@ from titles.certificate.codes import claims
 from titles.models import Entry, Standing, earning_accounts
 from titles.players.linking import current
 from titles.public.lists import Listing
-from titles.public.tables import RankingTable
+from titles.public.views import page_asked
 from titles.rules.outlook import outlook, won_at_year_start
 from titles.standings.ranks import overall_ranks
 from titles.standings.schemes import Schemes
@@ -49,13 +48,7 @@ def _found(request: HttpRequest, most: int) -> dict[str, Any]:
     found = Listing(Standing.objects.filter(player__in=numbers).order_by())[:MOST_FOUND]
     found.sort(key=lambda row: (str(row.player) != text.removeprefix("#"), -row.balance, row.player))
     more = len(found) > most or len(numbers) >= MOST_FOUND
-    return {
-        "text": text,
-        "searched": True,
-        "table": RankingTable(found[:most]),
-        "count": len(found[:most]),
-        "more": more,
-    }
+    return {"text": text, "searched": True, "players": found[:most], "more": more}
 
 
 @require_safe
@@ -83,7 +76,7 @@ def _unpaid(request: HttpRequest, player: Player) -> dict[str, Any]:
     """The posted results that paid the player nothing. A disqualification is not published."""
     paid = Entry.objects.filter(account__player=player, submission__isnull=False).values("submission")
     found = seats_of(player.accounts.all()).filter(status=Submission.Status.POSTED, role="player", ranked=True)
-    page = Paginator(found.exclude(result__in=paid), 50).get_page(request.GET.get("page"))
+    page = page_asked(request, found.exclude(result__in=paid))
     return {"unpaid": played(page), "unpaid_page": page}
 
 

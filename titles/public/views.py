@@ -6,25 +6,28 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from django.core.paginator import Paginator
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from registry.core import clock
 from registry.models import Event
-from registry.web.tables import paged
+from registry.web.tables import PER_PAGE
 from titles.public import lists
 from titles.public.events import sanctioned_events
 from titles.public.forms import FilterForm, TitleFilterForm
-from titles.public.tables import GroupRankingTable, NewTitleTable, RankingTable
 from titles.rules.replay import TITLES
 from titles.standings.schemes import Schemes
 from titles.years.services import next_year_start
 
 HOLDERS_PER_PAGE, HOLDERS_IN_PRINT = 100, 5_000
 ON_HOME = 6
+
+
+def page_asked(request: HttpRequest, items: Any, per_page: int = PER_PAGE) -> Page[Any]:
+    """The page that the address asks for, or the nearest that there is."""
+    return Paginator(items, per_page).get_page(request.GET.get("page"))
 
 
 @require_safe
@@ -34,12 +37,8 @@ def home(request: HttpRequest) -> HttpResponse:
     schemes = Schemes()
     coming = events.filter(end_date__gte=today - dt.timedelta(days=1), starts_at__gt=clock.now())
     context = {
-        "leaders": RankingTable(
-            lists.rankings(everyone)[:ON_HOME], exclude=("country_name",), empty_text=_("Nobody is ranked yet.")
-        ),
-        "newest": NewTitleTable(
-            lists.newest()[:ON_HOME], exclude=("country_name",), empty_text=_("Nobody holds a title yet.")
-        ),
+        "leaders": lists.rankings(everyone)[:ON_HOME],
+        "newest": lists.newest()[:ON_HOME],
         "recent": events.filter(result=Event.Result.POSTED).order_by("-end_date", "-pk")[:ON_HOME],
         "coming": _one_of_each_series(coming.order_by("end_date", "start_time")[:60]),
         "titles": [(title, counts.get(title, 0), schemes.this_year.threshold(title)) for title in reversed(TITLES)],
@@ -61,10 +60,8 @@ def titles(request: HttpRequest) -> HttpResponse:
     form = TitleFilterForm(request.GET)
     filters = form.filters()
     counts = lists.holder_counts(filters)
-    holders: Any = lists.holders(filters, sum(counts.values()))
-    page = Paginator(holders, HOLDERS_IN_PRINT if "all" in request.GET else HOLDERS_PER_PAGE).get_page(
-        request.GET.get("page")
-    )
+    holders = lists.holders(filters, sum(counts.values()))
+    page = page_asked(request, holders, HOLDERS_IN_PRINT if "all" in request.GET else HOLDERS_PER_PAGE)
     scheme = Schemes().on(filters.last_day) if filters.last_day else Schemes().this_year
     sections = [
         (title, counts.get(title, 0), scheme.threshold(title), list(rows))
@@ -76,17 +73,14 @@ def titles(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def new_titles(request: HttpRequest) -> HttpResponse:
-    table = paged(request, NewTitleTable(lists.newest(), empty_text=_("Nobody holds a title yet.")))
-    return render(request, "public/new_titles.html", {"table": table})
+    return render(request, "public/new_titles.html", {"players": page_asked(request, lists.newest())})
 
 
 @require_safe
 def rankings(request: HttpRequest) -> HttpResponse:
     form = FilterForm(request.GET)
     filters = form.filters()
-    empty = _("No ranked player was found.") if filters.narrows else _("Nobody is ranked yet.")
-    if filters.country or filters.organiser:
-        table = paged(request, GroupRankingTable(lists.GroupRanking(filters), empty_text=empty))
-    else:
-        table = paged(request, RankingTable(lists.rankings(filters), empty_text=empty))
-    return render(request, "public/rankings.html", {"form": form, "filters": filters, "table": table})
+    in_group = bool(filters.country or filters.organiser)
+    players = page_asked(request, lists.GroupRanking(filters) if in_group else lists.rankings(filters))
+    context = {"form": form, "filters": filters, "players": players, "in_group": in_group}
+    return render(request, "public/rankings.html", context)

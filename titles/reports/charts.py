@@ -8,6 +8,7 @@ from django.utils.dateformat import format as format_date
 
 from registry.scoring.points import POINT
 from titles.reports.contents import Comparison, Month
+from titles.reports.figures import Figures
 
 _TOP, _FLOOR, _LEFT = 8, 86, 1
 _MOST_TICKS, _MOST_BARS, _BAR_HEIGHT = 4, 10, 44
@@ -58,7 +59,7 @@ def columns(before: Sequence[Month], months: Sequence[Month], figure: str) -> di
     }
 
 
-def bars(lines: Sequence[Comparison]) -> dict[str, Any] | None:
+def bars(lines: Sequence[Comparison[Figures]]) -> dict[str, Any] | None:
     """A bar chart of the points of the first lines that have any, over those of the span before."""
     earning = [line for line in lines if line.now.points or line.before.points]
     shown = earning[:_MOST_BARS]

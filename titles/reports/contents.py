@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from registry.core import bulk, clock
 from registry.core.cached import until_next_change
@@ -15,6 +15,8 @@ from titles.reports.figures import NO_COUNTRY, NO_RECORD, NO_ZONE, Counted, Figu
 from titles.reports.spans import Span
 from titles.reports.titles_won import LOST, TAKEN_OVER, WON, TitleChange, TitleChanges, titles_won
 from titles.rules.replay import TITLES, Title
+
+T = TypeVar("T")
 
 # How the figures are counted, as the page and the workbook say it.
 NOTES = {
@@ -42,12 +44,12 @@ _UNPLACED = {NO_ZONE: "Nations in no zone", NO_COUNTRY: "No country given", NO_R
 _count, _titles_won = until_next_change(8)(figures.count), until_next_change(8)(titles_won)
 
 
-class Comparison(NamedTuple):
-    """A group's figures in the span, and in the span before."""
+class Comparison(NamedTuple, Generic[T]):
+    """A line of a report: something's figures in the span, and in the span before."""
 
     name: str
-    now: Figures
-    before: Figures
+    now: T
+    before: T
 
 
 class Month(NamedTuple):
@@ -67,23 +69,11 @@ class Punctuality(NamedTuple):
         return 100 * self.on_time // sum(self) if any(self) else None
 
 
-class OnTime(NamedTuple):
-    name: str
-    now: Punctuality
-    before: Punctuality
-
-
 class TitleFigures(NamedTuple):
     won: int
     lost: int
     taken_over: int
     holders: int
-
-
-class TitleComparison(NamedTuple):
-    title: Title
-    now: TitleFigures
-    before: TitleFigures
 
 
 @dataclass(frozen=True)
@@ -93,15 +83,15 @@ class Contents:
     span: Span
     before: Span
     organiser: Organiser | None  # whose own part it is
-    whole: Comparison
-    organisers: list[Comparison]
+    whole: Comparison[Figures]
+    organisers: list[Comparison[Figures]]
     months: list[Month]
     months_before: list[Month]
-    countries: list[Comparison]
-    zones: list[Comparison]
-    on_time: list[OnTime]
+    countries: list[Comparison[Figures]]
+    zones: list[Comparison[Figures]]
+    on_time: list[Comparison[Punctuality]]
     # Empty in an organiser's part: a title is made of points from every organiser.
-    titles: list[TitleComparison]
+    titles: list[tuple[Title, TitleFigures, TitleFigures]]  # in the span, and in the span before
     title_changes: list[TitleChange]
 
     @property
@@ -110,7 +100,7 @@ class Contents:
 
     @property
     def any_taken_over(self) -> bool:
-        return any(line.now.taken_over for line in self.titles)
+        return any(now.taken_over for _, now, _ in self.titles)
 
 
 def contents(span: Span, before: Span, organiser: Organiser | None = None) -> Contents:
@@ -135,24 +125,26 @@ def contents(span: Span, before: Span, organiser: Organiser | None = None) -> Co
         + _unplaced(now.countries, then.countries),
         zones=_compared(dict(Zone.choices), now.zones, then.zones) + _unplaced(now.zones, then.zones),
         on_time=[
-            OnTime(name, timed.get(pk, Punctuality()), timed_before.get(pk, Punctuality()))
+            Comparison(name, timed.get(pk, Punctuality()), timed_before.get(pk, Punctuality()))
             for pk, name in names.items()
             if pk in now.organisers or any(timed.get(pk, ())) or any(timed_before.get(pk, ()))
         ],
-        titles=[TitleComparison(title, *(_of_title(title, one) for one in won)) for title in TITLES if won],
+        titles=[(title, _of_title(title, won[0]), _of_title(title, won[1])) for title in TITLES if won],
         title_changes=won[0].changes if won else [],
     )
 
 
-def _compared(names: Mapping[Any, str], now: Mapping[Any, Figures], then: Mapping[Any, Figures]) -> list[Comparison]:
+def _compared(
+    names: Mapping[Any, str], now: Mapping[Any, Figures], then: Mapping[Any, Figures]
+) -> list[Comparison[Figures]]:
     return [Comparison(name, now.get(key, Figures()), then.get(key, Figures())) for key, name in names.items()]
 
 
-def _unplaced(now: Mapping[Any, Figures], then: Mapping[Any, Figures]) -> list[Comparison]:
+def _unplaced(now: Mapping[Any, Figures], then: Mapping[Any, Figures]) -> list[Comparison[Figures]]:
     return _compared({key: name for key, name in _UNPLACED.items() if key in now or key in then}, now, then)
 
 
-def _most_first(lines: Iterable[Comparison]) -> list[Comparison]:
+def _most_first(lines: Iterable[Comparison[Figures]]) -> list[Comparison[Figures]]:
     return sorted(lines, key=lambda line: (-line.now.points, -line.now.players, line.name))
 
 

@@ -26,7 +26,7 @@ def _cells(figures: Figures) -> list[object]:
     return [*figures[:3], Decimal(two_decimals(figures.points))]
 
 
-def _breakdown(name: str, column: str, lines: Iterable[Comparison]) -> Sheet:
+def _breakdown(name: str, column: str, lines: Iterable[Comparison[Figures]]) -> Sheet:
     rows = [[line.name, *_cells(line.now), *_cells(line.before)] for line in lines]
     return Sheet(name, [column, *_twice(_FIGURES)], rows, first_width=42)
 
