@@ -15,7 +15,7 @@ from registry.models import Decision, Event, Named, Organiser, Submission
 from registry.models.decisions import answer_key
 from registry.scoring.doubts import FIELD_SIZE
 from registry.scoring.findings import Finding, question
-from registry.scoring.mends import ChangeNote, Edit, Verb, mend_key
+from registry.scoring.mends import ChangeNote, Edit, Verb, mend_key, subjects
 from registry.scoring.packing import unpack_facts
 from registry.scoring.questions import Question
 from registry.scoring.ranking import Member, Ranking, Reading, Role, Stated, stated_from
@@ -109,6 +109,11 @@ def store_decisions(
         own |= {"new_id": one.new and spelling[written(one.new)], "made_at": clock.now(), "made_by": actor.name}
         decision = Decision.objects.create(event_id=event, made_on_id=made_on, **own, **columns)
         Named.objects.bulk_create([Named(decision=decision, spelling_id=spelling[written(who)]) for who in one.people])
+
+
+def subjects_of(decision: Decision) -> tuple[Member, ...]:
+    """Whom it is about: its whole entrant, or the one member that a mend changes."""
+    return subjects(edit_of(decision)) if decision.verb in MENDS else decision.lineup
 
 
 def edit_of(decision: Decision, source: Source | None = None) -> Edit:

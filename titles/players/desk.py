@@ -26,7 +26,7 @@ from titles.models import Entry, Standing
 from titles.players.desk_acts import LIST_ACTS, PLAYER_ACTS, grants_of
 from titles.players.desk_linking import duplicates_context
 from titles.players.services import with_private_numbers
-from titles.results.desk_decisions import LIFT_BAN, about_player
+from titles.results.desk_decisions import about_player
 from titles.rules.replay import TITLES, Title
 from titles.statement.played import played
 
@@ -90,7 +90,7 @@ class PlayerPage(Page[Player]):
     sortable_by = ("number",)
     detail_template = "desk/player.html"
     change_list_template = "desk/players.html"
-    acts = [*PLAYER_ACTS, LIFT_BAN]
+    acts = PLAYER_ACTS
     list_acts = LIST_ACTS
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:

@@ -10,10 +10,11 @@ from registry.accounts.search import read_account
 from registry.core import clock
 from registry.desk.acts import Act, ActForm, FileForm, MessageForm, ReasonForm
 from registry.desk.two_steps import large_file
-from registry.models import Account, Organiser, Player
+from registry.models import Account, Ban, Organiser, Player
 from registry.models.people import Power
 from registry.scoring import limits, points
 from registry.scoring.countries import COUNTRIES
+from registry.scoring.dates import spelt
 from registry.scoring.text import clean
 from registry.web.fields import DayField
 from titles.loading import openings
@@ -134,6 +135,23 @@ class DisqualifyForm(SpanForm, MessageForm):
     pass
 
 
+class BanField(forms.ModelChoiceField[Ban]):
+    def label_from_instance(self, ban: Ban) -> str:
+        return f"From events that ended {spelt(ban.first_day)} to {spelt(ban.last_day)}"
+
+
+class LiftBanForm(ReasonForm, MessageForm):
+    ban = BanField(
+        Ban.objects.none(),
+        label="The ban",
+        widget=forms.RadioSelect,
+        error_messages={"invalid_choice": "That ban is no longer in force."},
+    )
+
+    def set_up(self) -> None:
+        _choices(self, "ban", Ban.objects.filter(account__player=self.subject, lifted_at=None).order_by("pk"))
+
+
 class TakeOverForm(FileForm, ReasonForm):
     cut_off = DayField(
         label="Cut-off date",
@@ -213,6 +231,17 @@ PLAYER_ACTS = [
         form=DisqualifyForm,
         about="Every pair or team that they played in between these dates is disqualified, and those below move up.",
         done="Events corrected: {result:,}.",
+        power=Power.MEND,
+    ),
+    PreviewedAct(
+        slug="lift-ban",
+        label="Lift a ban",
+        service=bans.lift_ban,
+        long=lambda form: long_work.bans_reach_many(form.subject),
+        form=LiftBanForm,
+        about="Their pairs and teams get their places back, unless something else disqualifies them too.",
+        done="The ban is lifted. Events corrected: {result:,}.",
+        offered=lambda _: False,  # each ban has its own button
         power=Power.MEND,
     ),
     PreviewedAct(

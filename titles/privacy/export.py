@@ -5,9 +5,8 @@ from typing import Any
 
 from registry.accounts.appearances import appearances
 from registry.core.changes import Actor, log, need_reason, one_at_a_time
-from registry.intake.decisions import MENDS, edit_of
+from registry.intake.decisions import subjects_of
 from registry.models import Account, Action, Ban, Decision, DetailSource, Original, Player, Request, Seat, Spelling
-from registry.scoring.mends import subjects
 from registry.scoring.names import same_name
 from registry.scoring.points import two_decimals
 from registry.scoring.ranking import Unsure
@@ -135,7 +134,7 @@ def _decisions(written: list[Spelling]) -> list[dict[str, Any]]:
     theirs = {spelling.member: spelling for spelling in written}
     found = []
     for one in Decision.objects.naming(written).select_related("event__organiser").with_people():
-        people = subjects(edit_of(one)) if one.verb in MENDS else one.lineup
+        people = subjects_of(one)
         if about := [theirs[who] for who in (*people, one.new and one.new.member) if who in theirs]:
             found.append(
                 {

@@ -1,4 +1,4 @@
-"""Decisions and bans on the pages of what they are about, and the acts that lift them."""
+"""Decisions and bans on the pages of what they are about, and the act that lifts a decision."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -10,18 +10,14 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from registry.accounts.appearances import seats_of
-from registry.desk.acts import MessageForm, ReasonForm, TellOrganiserForm
+from registry.desk.acts import TellOrganiserForm
 from registry.desk.cells import desk_url
-from registry.intake.decisions import MENDS, edit_of
+from registry.intake.decisions import subjects_of
 from registry.models import Account, Ban, Decision, Event, Player, Spelling, Submission
 from registry.models.people import Power
-from registry.scoring.dates import spelt
-from registry.scoring.mends import subjects
 from registry.web.access import powers
-from titles.players import bans
 from titles.results import corrections
 from titles.results.decision_view import DecisionShown, described
-from titles.standings import long_work
 from titles.standings.previews import PreviewedAct
 
 _MOST_ABOUT_A_PLAYER = 100
@@ -44,27 +40,6 @@ class LiftForm(TellOrganiserForm):
         field.help_text = "" if words else "No decision about this event is in force."
 
 
-class BanField(forms.ModelChoiceField[Ban]):
-    def label_from_instance(self, ban: Ban) -> str:
-        return f"From events that ended {spelt(ban.first_day)} to {spelt(ban.last_day)}"
-
-
-class LiftBanForm(ReasonForm, MessageForm):
-    ban = BanField(
-        Ban.objects.none(),
-        label="The ban",
-        widget=forms.RadioSelect,
-        error_messages={"invalid_choice": "That ban is no longer in force."},
-    )
-
-    def set_up(self) -> None:
-        self.fields["ban"].queryset = _bans_in_force(self.subject)  # type: ignore[attr-defined]
-
-
-def _bans_in_force(player: Player) -> QuerySet[Ban]:
-    return Ban.objects.filter(account__player=player, lifted_at=None).order_by("pk")
-
-
 LIFT = PreviewedAct(
     slug="lift",
     label="Lift a decision",
@@ -73,17 +48,6 @@ LIFT = PreviewedAct(
     about="The result then counts as if it had never been made. A posted one is corrected at once, as a new version.",
     done="The decision is lifted.",
     offered=lambda _: False,  # each decision has its own button
-    power=Power.MEND,
-)
-LIFT_BAN = PreviewedAct(
-    slug="lift-ban",
-    label="Lift a ban",
-    service=bans.lift_ban,
-    long=lambda form: long_work.bans_reach_many(form.subject),
-    form=LiftBanForm,
-    about="Their pairs and teams get their places back, unless something else disqualifies them too.",
-    done="The ban is lifted. Events corrected: {result:,}.",
-    offered=lambda _: False,  # so has each ban
     power=Power.MEND,
 )
 
@@ -137,8 +101,7 @@ def about_player(request: HttpRequest, player: Player) -> dict[str, Any]:
     written = {spelling.member for spelling in spellings}
 
     def is_theirs(decision: Decision) -> bool:
-        about = subjects(edit_of(decision)) if decision.verb in MENDS else decision.lineup
-        return decision.new in spellings or not written.isdisjoint(about)
+        return decision.new in spellings or not written.isdisjoint(subjects_of(decision))
 
     theirs = [one for one in described(Decision.objects.filter(pk__in=latest)) if is_theirs(one.decision)]
     return _context(request, theirs, Ban.objects.filter(account__player=player), desk_url(player)) | {"of_player": True}
