@@ -42,7 +42,7 @@ def bring_up_to_date(say: Say, progress: Say = quiet) -> None:
 
 
 def _migrate(say: Say, progress: Say) -> None:
-    with alone():
+    with migration_lock():
         executor = MigrationExecutor(connection)
         applied = executor.loader.applied_migrations
         if any(key[0] in _OUR_APPS and key not in executor.loader.disk_migrations for key in applied):
@@ -91,7 +91,7 @@ def apply_migrations(wanted: Callable[[tuple[str, str]], bool], progress: Say = 
 
 
 @contextmanager
-def alone() -> Iterator[None]:
+def migration_lock() -> Iterator[None]:
     """Two commands that start together must not both migrate. On PostgreSQL they may be on different machines."""
     if connection.vendor != "postgresql":
         try:

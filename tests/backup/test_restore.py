@@ -14,6 +14,8 @@ from tests.shared import EXAMPLES
 from tests.support.installation import ROOT, Installation, wait_for
 from tests.support.services import DISPOSABLE, Postgres
 
+pytestmark = pytest.mark.slow
+
 HISTORY = EXAMPLES / "history" / "results.csv"
 
 # An app that the archive has never heard of, with every kind of column, in two versions.

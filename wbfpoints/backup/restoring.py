@@ -23,7 +23,7 @@ from wbfpoints.backup.manifest import BLOCK, SECRET_KEY, Manifest, batches_in, t
 from wbfpoints.backup.reading import Backup, damaged, newer, open_backup
 from wbfpoints.backup.schema import Table, quoted
 from wbfpoints.backup.writing import whole_file
-from wbfpoints.database import Say, alone, apply_migrations, migrate_fully, quiet
+from wbfpoints.database import Say, apply_migrations, migrate_fully, migration_lock, quiet
 
 # What migrating or starting the site writes by itself. A row in any other table is someone's work.
 _ROUTINE_TABLES = ("auth.permission", "contenttypes.contenttype", "registry.installation", "registry.job")
@@ -68,7 +68,7 @@ def restore(actor: Actor, path: Path, progress: Say = quiet) -> Manifest:
 def _replace_everything(actor: Actor, backup: Backup, tables: dict[str, Table], progress: Say) -> None:
     manifest = backup.manifest
     # SQLite can migrate inside a transaction only if foreign keys were switched off before it began.
-    with alone(), connection.constraint_checks_disabled(), one_at_a_time():
+    with migration_lock(), connection.constraint_checks_disabled(), one_at_a_time():
         if unused := _need_empty():
             engine().drop(unused)
         _load(backup, tables, progress)

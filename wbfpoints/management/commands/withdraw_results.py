@@ -22,19 +22,18 @@ class Command(LifeTitleCommand):
         parser.add_argument("--reason", required=True, metavar="TEXT", help="for the action log only")
         super().add_arguments(parser)
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        organiser, choice = by_code(options["organiser"]), options["titles"]
-        given = {name: options[name] for name in ("first_day", "last_day", "reason")}
+    def handle(self, *, organiser: str, reason: str, titles: life_titles.Choice, **options: Any) -> None:
+        days = {"first_day": options["first_day"], "last_day": options["last_day"]}
         with one_at_a_time():
             try:
                 with watching() as effects:
-                    span = withdraw_span(COMMAND_LINE, organiser, **given)
+                    span = withdraw_span(COMMAND_LINE, by_code(organiser), **days, reason=reason)
             except Refusal as refusal:
                 if refusal.code != "nothing-posted":
                     raise
                 self.say(f"{refusal} Nothing changed.")  # as when the command is repeated
                 return
             lost = effects.lost_life_titles()
-            life_titles.settle(COMMAND_LINE, lost, choice, options["reason"])
-        self.warn_of_lost_titles(lost, choice)
+            life_titles.settle(COMMAND_LINE, lost, titles, reason)
+        self.warn_of_lost_titles(lost, titles)
         self.say(f"Results withdrawn: {len(span.results):,}.")
