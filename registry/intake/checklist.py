@@ -1,7 +1,8 @@
 """The one list of checks, and the assessment that comes of running it on a scored result.
 
-A check is a function that takes a `Case` and yields findings, and one line in `CHECKLIST`. The checks that need nothing
-but the ranking are in `scoring/checks.py`.
+A check is a function that takes a `Case` and yields findings, and one line in `CHECKLIST`. An error brings its own
+sentence; a warning or a question is worded in `scoring/wordings.py`. The checks that need nothing but the ranking are
+in `scoring/checks.py`, so that the `score` command runs them too.
 """
 
 import datetime as dt
@@ -148,18 +149,19 @@ def _against_notification(case: Case, event: Event) -> Iterator[Finding]:
 
 def check_late_change(case: Case) -> Iterator[Finding]:
     """A stand-in file sent on time must not keep the clock stopped for a wholly different result."""
-    if before := replaced_late(case.event, case.versions, case.sent_at):
+    if before := _held_against(case):
         old, new = _paid_entrants(case.records.paid_in(before)), _paid_entrants(case.scored.placings)
         still = len(old & new)
         if 2 * still < max(len(old), len(new)):
             yield warning("late-change", version=before.version, still=still, paid=len(old), new=len(new - old))
 
 
-def replaced_late(event: Event | None, versions: Sequence[Submission], sent_at: dt.datetime) -> Submission | None:
-    """The version that one sent after the deadline is held against: the posted one, or else the last on time."""
+def _held_against(case: Case) -> Submission | None:
+    """The version that one sent after the deadline is compared with: the posted one, or else the last on time."""
+    event, sent_at = case.event, case.sent_at
     if event is None or sent_at < event.deadline:
         return None
-    earlier = [version for version in reversed(versions) if version.sent_at < sent_at]
+    earlier = [version for version in reversed(case.versions) if version.sent_at < sent_at]
     posted = [version for version in earlier if version.status == Submission.Status.POSTED]
     return next(iter(posted or [version for version in earlier if version.sent_at < event.deadline]), None)
 
@@ -186,9 +188,10 @@ def check_names(case: Case) -> Iterator[Finding]:
 
 def check_linked(case: Case) -> Iterator[Finding]:
     """Two ids that both earn must not be one player's."""
+    players = case.records.players_of(case.paid)
     first: dict[int, Member] = {}
     for who, placing, _ in case.paid:
-        player = case.records.player_of(who)
+        player = players[account_key(who)]
         if player and account_key(other := first.setdefault(player, who)) != account_key(who):
             yield question("one-player-twice", where=placing.entrant.where, who=label(other), other=label(who))
 
@@ -358,20 +361,22 @@ class Assessment:
 
 def assess(case: Case) -> Assessment:
     """Runs the checklist. Nothing else does."""
-    case.records.look_up(case.paid, [case.source.places_digest])
     due = [check for check, skipped_by in CHECKLIST.items() if case.way not in skipped_by]
     found = dict.fromkeys(finding for check in due for finding in check(case))
     return Assessment.of(case, list(found))
 
 
-def reassess(submission: Submission) -> Assessment:
+def reassess(version: Submission) -> Assessment:
     """A stored version as things stand now: its event, the sanction or the rules may have changed."""
-    source = whole_sources([submission])[submission.pk]
-    return assess(case_of_version(Records(submission.event.organiser), source, submission))
+    source = whole_sources([version])[version.pk]
+    return assess(case_of_version(Records(version.event.organiser), source, version))
 
 
 def reassess_each(versions: Collection[Submission]) -> Iterator[tuple[Submission, Assessment]]:
-    """Versions of different events, in as many queries as one takes, as long as they fit in memory together."""
+    """The same for versions of different events, in as many queries as one takes, as long as they fit in memory.
+
+    Each is checked only when its turn comes, so the caller can have the records `remember` those before it.
+    """
     records = Records.of_each(version.event.organiser for version in versions)
     for batch in _in_batches(versions):
         shared, sources = records[batch[0].event.organiser_id].shared, whole_sources(batch)
@@ -379,7 +384,7 @@ def reassess_each(versions: Collection[Submission]) -> Iterator[tuple[Submission
         cases = [case_of_version(records[one.event.organiser_id], sources[one.pk], one) for one in batch]
         shared.look_up_people((case.records.organiser.pk, award.member) for case in cases for award in case.paid)
         shared.look_up_rankings(one.places_digest for one in batch)
-        shared.look_up_paid(filter(None, (replaced_late(case.event, case.versions, case.sent_at) for case in cases)))
+        shared.look_up_paid(filter(None, map(_held_against, cases)))
         yield from zip(batch, map(assess, cases), strict=True)
 
 

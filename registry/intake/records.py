@@ -165,7 +165,7 @@ class Records:
         return {organiser.pk: cls(organiser, shared) for organiser in each}
 
     def look_up(self, paid: Iterable[Award], places_digests: Iterable[str] = ()) -> None:
-        """Reads what the checks ask of these winners and rankings. Many results are quicker if they share one call."""
+        """Reads ahead for these winners and rankings. It only saves queries: each check reads what it lacks."""
         self.shared.look_up_people((self.organiser.pk, award.member) for award in paid)
         self.shared.look_up_rankings(places_digests)
 
@@ -202,7 +202,8 @@ class Records:
         return self.shared.paid[version.pk]
 
     def sent_for_others(self, places_digest: str, event: Event | None) -> list[tuple[dt.date, str]]:
-        """The end date and the name of each other event that has this very ranking. It must have been looked up."""
+        """The end date and the name of each other event that has this very ranking."""
+        self.shared.look_up_rankings([places_digest])
         return [
             (one.end_date, one.described if one.organiser == self.organiser.pk else "another organiser's event")
             for one in self.shared.sent[places_digest]
@@ -290,26 +291,30 @@ class Records:
             ranking = replace(ranking, entrants=tuple(entrants))
         return self.erased.taken_out_of(ranking)
 
-    def player_of(self, who: Member) -> int | None:
-        """The number of the player who has their id. They must have been looked up."""
-        return self.shared.players.get((self.organiser.pk, account_key(who)))
+    def players_of(self, paid: Sequence[Award]) -> dict[str, int | None]:
+        """By each winner's account key, the number of the player who has their id, if anyone does."""
+        self.look_up(paid)
+        keys = [account_key(award.member) for award in paid]
+        return {key: self.shared.players.get((self.organiser.pk, key)) for key in keys}
 
     def _known_names(self, who: Member) -> list[str]:
         return self.shared.names[self.organiser.pk, account_key(who)] if who.id else []
 
     def names_that_differ(self, paid: Sequence[Award]) -> Iterator[Finding]:
-        """A warning for each id that we know under quite another name. They must have been looked up."""
+        """A warning for each id that we know under quite another name."""
+        self.look_up(paid)
         for who, placing, _ in paid:
             known = self._known_names(who)
             if known and all(very_different(name, who.name) for name in known) and not is_only_the_id(who.name, who.id):
                 yield warning("name-differs", where=placing.entrant.where, id=who.id, known=known[0], who=who.name)
 
     def namesakes(self, paid: Sequence[Award], distinct: Collection[str] = ()) -> list[Namesake]:
-        """Leaves out the `distinct` accounts, and those that the secretary has ruled on. They must be looked up."""
+        """The winners who have one, but for the `distinct` accounts and those that the secretary has ruled on."""
+        without_id = [award for award in paid if not award.member.id and account_key(award.member) not in distinct]
+        self.look_up(without_id)
         found = []
-        for award in paid:
-            if award.member.id or (key := account_key(award.member)) in distinct:
-                continue
+        for award in without_id:
+            key = account_key(award.member)
             alike = self.shared.with_id.get(name_key(award.member.name), ())
             ours = [account for account in alike if account.organiser_id == self.organiser.pk]
             if accounts := [account for account in ours if (key, account.pk) not in self._settled_namesakes]:

@@ -127,20 +127,19 @@ def test_each_check_can_stop_each_way_unless_the_checklist_exempts_it(world, mon
     withdrawals.withdraw_span(world.secretary, world.organiser, first_day=gone, last_day=gone, reason="Farmed")
     world.send(world.notify("2026-05-31"), table(*OTHERS[::-1]))
     before = Entry.objects.count()
-    for check, skipped_by in dict(CHECKLIST).items():
-        name = check.__name__
+    # The real check plays no part here, so one stands for all that the same ways skip.
+    for skipped_by in {frozenset(ways) for ways in CHECKLIST.values()}:
         with monkeypatch.context() as patch, rolled_back():
-            patch.delitem(CHECKLIST, check)
             patch.setitem(CHECKLIST, lambda case: [error("stop", "Stop.")], skipped_by)
             posted = Submission.objects.get(pk=posted.pk)
             if way in skipped_by:
                 run(world, posted, tmp_path)
-                assert Entry.objects.count() > before, name
+                assert Entry.objects.count() > before, skipped_by
             else:
                 with pytest.raises(Refusal) as refusal:
                     run(world, posted, tmp_path)
-                assert "stop" in [finding.code for finding in refusal.value.findings], name
-                assert Entry.objects.count() == before, name
+                assert "stop" in [finding.code for finding in refusal.value.findings], skipped_by
+                assert Entry.objects.count() == before, skipped_by
 
 
 def test_no_way_is_exempt_without_a_decision_here():

@@ -191,7 +191,11 @@ def test_those_who_have_not_earned_crowd_nobody_out_of_a_search(world, client):
     world.post(entrants=["winner", *crowd], kind="individual", table=[9])
     world.give("smithz", 5)
     found = client.get("/players/?q=smith").context
-    assert (len(found["players"]), found["more"], "Name smithz" in client.get("/players/?q=smith").text) == (1, False, True)
+    assert (len(found["players"]), found["more"], "Name smithz" in client.get("/players/?q=smith").text) == (
+        1,
+        False,
+        True,
+    )
 
     desk = world.client(world.secretary)
     world.post(entrants=["winner", "smithzz"], kind="individual", table=[9])

@@ -171,7 +171,6 @@ def _checked(records: Records, rows: list[Opening]) -> tuple[list[Opening], list
     """The rows without anyone who has been erased. Each opens an account, so its name is checked as a winner's is."""
     ranking, _ = records.erased.taken_out_of(Ranking(tuple(Entrant(1, (row.who,), row.where) for row in rows)))
     paid = paid_awards(Placing(entrant, 0, 1, 1, len(rows), 1) for entrant in ranking.entrants)
-    records.look_up(paid)
     findings = [*records.names_that_differ(paid), *(namesake.finding for namesake in records.namesakes(paid))]
     return [row._replace(who=entrant.members[0]) for row, entrant in zip(rows, ranking.entrants, strict=True)], findings
 

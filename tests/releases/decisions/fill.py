@@ -9,6 +9,7 @@ from registry.scoring.edits import Edit
 from registry.scoring.result import Stated
 from registry.services import drafts, requests, results
 from titles.openings import take_over
+from titles.rosters.taking import take_roster_file
 from titles.services import corrections
 
 from registry.core import clock
@@ -18,7 +19,6 @@ from tests.support.commands import call
 from tests.support.world import NOW, World, day, table
 from titles.farming import signs, withdrawals
 from titles.privacy.erasure import erase_entrant, erase_player
-from titles.rosters.taking import take_roster_file
 
 
 def pairs(prefix, count=6):
