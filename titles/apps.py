@@ -9,4 +9,4 @@ class TitlesConfig(AppConfig):
         from titles.farming import signs, withdrawals  # noqa: F401
         from titles.privacy import erasure  # noqa: F401
         from titles.results import submitting  # noqa: F401
-        from titles.years import jobs  # noqa: F401
+        from titles.years import services  # noqa: F401

@@ -9,7 +9,7 @@ class WiringConfig(AppConfig):
     name = "wbfpoints"
 
     def ready(self) -> None:
-        from wbfpoints import celery, desk  # noqa: F401 - `celery` makes itself the default app
+        from wbfpoints import celery, desk, verification  # noqa: F401 - the default Celery app, and a job
 
         desk.register_pages()
         # What is loaded by now stays, so no collection of garbage need walk it, not even the one at exit.

@@ -24,10 +24,10 @@ from registry.models import Action, Installation
 from registry.scoring.dates import spelt
 from registry.signin import people
 from registry.web.fields import Readers, ReasonField
-from titles import standings
 from titles.inbox import services as inbox
 from titles.standings import long_work
 from titles.standings.previews import PreviewedAct
+from titles.standings.refresh import refresh_everyone
 from wbfpoints.backup.writing import BackupWriter
 
 _SHOWN = 50  # of a backup's warnings
@@ -41,7 +41,7 @@ def _verify_soon(actor: Actor, installation: Installation) -> None:
 
 @change
 def _rebuild_standings(actor: Actor, installation: Installation, *, reason: str) -> None:
-    what = f"Rebuilt the standings from the ledger: {standings.refresh_everyone():,} differed"
+    what = f"Rebuilt the standings from the ledger: {refresh_everyone():,} differed"
     log(actor, "installation.rebuilt", installation, what, reason)
     _verify_soon(actor, installation)
 

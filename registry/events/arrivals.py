@@ -53,12 +53,11 @@ def log_arrival(
     what: str,
     arrived_at: dt.datetime | None,
     reason: str = "",
-    **details: object,
 ) -> None:
     """Logs a notification or a result and, if staff stated when it arrived, marks it as entered by them."""
     if arrived_at:
         what = f"{what}, acting for the organiser. It arrived on {_in_words(arrived_at)}"
-    action = log(actor, verb, row, what, reason, "", **details)
+    action = log(actor, verb, row, what, reason, "")
     if arrived_at:
         row.entered = action
         row.save(update_fields=["entered"])

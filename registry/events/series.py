@@ -118,13 +118,12 @@ def approve_series(
     actor: Actor, series: Series, *, standard_table: bool = False, reason: str = "", message: str = ""
 ) -> None:
     services.check_undecided(series)
-    proposed = series.special_table
     what = f"Approved the series “{series}”{services.decide_on_table(actor, series, standard_table, reason or message)}"
     series.status, series.reason = Event.Status.APPROVED, message
     series.save()
     waiting = series.events.filter(status=Event.Status.NOTIFIED)
     waiting.update(status=series.status, special_table=series.special_table)
-    log(actor, "series.approved", series, what, reason, message, proposed_table=proposed)
+    log(actor, "series.approved", series, what, reason, message)
 
 
 @change

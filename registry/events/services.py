@@ -123,17 +123,17 @@ def notify_event(
     )
     schedule(event, starts_at, ends_at)
     event.special_table = checked_table(kind, boards, event.end_date, special_table)
-    what, details = f"Notified {event.described}", dict[str, Any]()
+    what = f"Notified {event.described}"
     if earlier := _made_by_its_result(actor, event, result_of):
         what += f", whose result came first, as {earlier.described}"
         if _is_decided(earlier):  # its table changes only after a preview
-            details["proposed_table"], event.special_table = event.special_table, None
+            event.proposed_table, event.special_table = event.special_table, None
             event.status = Event.Status.APPROVED
         event.pk, event.result, event.reason = earlier.pk, earlier.result, earlier.reason
         event.first_submitted_at, event.excused = earlier.first_submitted_at, earlier.excused
     check_can_be_held(event)
     event.save()
-    log_arrival(actor, "event.notified", event, what, arrived_at, **details)
+    log_arrival(actor, "event.notified", event, what, arrived_at)
     if earlier:
         follow_arrivals(event)
     if event.status == Event.Status.NOTIFIED and trust.is_approved_at_once(event):
@@ -204,6 +204,7 @@ def decide_on_table(actor: Actor, notified: Event | Series, standard_table: bool
         return ""
     if not actor.may(Power.GOVERN):
         raise Refusal("Only the secretary can decide on a special table.")
+    notified.proposed_table = notified.special_table
     if not standard_table:
         return ", with its special table"
     need_reason(reason)
@@ -218,11 +219,10 @@ def approve_event(
     """With `standard_table`, the event is approved but its special table is not. Its result stays as it is."""
     check_undecided(event)
     check_can_be_held(event)
-    proposed = event.special_table
     what = f"Approved {event.described}{decide_on_table(actor, event, standard_table, reason or message)}"
     event.status, event.reason = Event.Status.APPROVED, message
     event.save()
-    log(actor, "event.approved", event, what, reason, message, proposed_table=proposed)
+    log(actor, "event.approved", event, what, reason, message)
 
 
 @change

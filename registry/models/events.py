@@ -122,6 +122,7 @@ class Event(models.Model):
     move_refusal = models.TextField(blank=True, default="")  # why the latest move was declined
     series = models.ForeignKey("Series", models.PROTECT, null=True, related_name="events", db_index=False)
     special_table = models.JSONField(null=True)  # hundredths, from first place down
+    proposed_table = models.JSONField(null=True)  # the special table that was approved or refused
     status = models.CharField(max_length=12, choices=Status)
     reason = models.TextField(blank=True)
     closed_with_series = models.BooleanField(default=False)  # declined or cancelled with it, so reopened with it

@@ -24,6 +24,7 @@ class Series(models.Model):
     first_day = models.DateField()
     last_day = models.DateField()
     special_table = models.JSONField(null=True)
+    proposed_table = models.JSONField(null=True)  # the special table that was approved or refused
     notified_at = models.DateTimeField()
     status = models.CharField(max_length=12, choices=Event.Status)
     reason = models.TextField(blank=True)

@@ -10,7 +10,7 @@ from tests.support.world import FOUR_PAIRS, day, table
 from titles.players import services as players
 from titles.results import corrections
 from titles.results import submitting as results
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 
 def test_the_command_prints_posted_results_paid_or_not(world):

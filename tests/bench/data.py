@@ -21,8 +21,8 @@ from registry.scoring.packing import pack_findings, pack_scale
 from registry.scoring.ranking import Entrant, Kind, Member, Ranking
 from registry.scoring.scale import Rules, scale_for
 from tests.support.world import World
-from titles import standings
 from titles.models import Entry, YearStart
+from titles.standings.refresh import refresh_everyone
 
 YEAR_STARTS = [dt.date(2022, 8, 19), dt.date(2023, 8, 20), dt.date(2024, 10, 21)]
 NEXT_START, FIRST_DAY, DAYS = dt.date(2025, 8, 20), dt.date(2021, 9, 1), 1440
@@ -78,7 +78,7 @@ def build(players):
         YearStart.objects.bulk_create(YearStart(date=day, applied_at=clock.now()) for day in YEAR_STARTS)
         if connection.vendor == "postgresql":
             bulk.execute("ANALYZE")
-        standings.refresh_everyone()
+        refresh_everyone()
     if connection.vendor == "postgresql":
         bulk.execute("VACUUM ANALYZE")
 

@@ -30,18 +30,18 @@ from registry.organisers.services import set_trust
 from registry.scoring.ranking import paid_awards
 from tests.bench import data
 from tests.support.world import World, rolled_back
-from titles import standings
 from titles.models import Entry, Standing
 from titles.results.approving import approve_result
 from titles.results.submitting import withdraw_result
 from titles.rules.scheme import REGULATION
 from titles.rules.sql import HAS_POINTS, carried
-from titles.standings.verification import verify
+from titles.standings.refresh import refresh_everyone
 from titles.wizard import models as wizard
 from titles.wizard.months import close_month, mark_changed
 from titles.years import services as years
-from titles.years.jobs import start_year
+from titles.years.services import start_year
 from wbfpoints.database import bring_up_to_date
+from wbfpoints.verification import verify
 
 
 def seconds(work, times=3, undo=False):
@@ -261,7 +261,7 @@ def daily_jobs(_):
 
 def rebuild(_):
     with one_at_a_time():
-        assert standings.refresh_everyone() == 0
+        assert refresh_everyone() == 0
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@ import pytest
 from registry.core.refusal import Refusal
 from registry.models import Organiser, Player, Request, Submission
 from titles.models import Standing, YearStart
-from titles.standings.verification import verify
 from wbfpoints.demo.build import ensure_demo
+from wbfpoints.verification import verify
 
 pytestmark = [pytest.mark.slow, pytest.mark.sqlite_is_enough]
 

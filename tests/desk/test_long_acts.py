@@ -18,14 +18,13 @@ from titles.ledger import amendments
 from titles.models import YearStart
 from titles.privacy.erasure import erase_player
 from titles.results import submitting as results
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 SPAN = {"first_day": "2026-05-01", "last_day": "2026-05-31", "reason": "Cheated"}
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr("titles.ledger.batches.RESULTS_AT_ONCE", 2)
     monkeypatch.setattr("titles.ledger.amendments.RESULTS_AT_ONCE", 2)
     monkeypatch.setattr("registry.desk.two_steps._LARGE_FILE_BYTES", 2)
     monkeypatch.setattr("titles.standings.long_work.RESULTS_IN_A_REQUEST", 2)

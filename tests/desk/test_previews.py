@@ -12,7 +12,7 @@ from titles.loading.openings import take_over, undo_take_over
 from titles.players import linking
 from titles.results import corrections
 from titles.results import submitting as results
-from titles.results.special_tables import change_table
+from titles.results.corrections import change_table
 from titles.years import services as years
 
 EVENTS, RESULTS = "/admin/registry/event/", "/admin/registry/submission/"

@@ -12,7 +12,7 @@ from registry.models import Event
 from tests.support.desk import Sheet
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, table
 from titles.results import submitting as results
-from titles.results.special_tables import change_table
+from titles.results.corrections import change_table
 
 START = dt.datetime(2026, 5, 1, 19, tzinfo=dt.UTC)
 NOTICE = {"name": "Amber Cup", "kind": "pairs", "boards": 18, "starts_at": START, "ends_at": START + 3 * HOUR}

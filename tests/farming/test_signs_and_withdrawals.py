@@ -16,7 +16,7 @@ from titles.farming.sign_rules import SIGNS, Figures, Outing
 from titles.models import TitleGrant
 from titles.results import corrections
 from titles.results.submitting import answer_at_the_desk
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 
 @needs_samples

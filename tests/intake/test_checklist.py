@@ -25,7 +25,8 @@ from titles.models import Entry
 from titles.players import bans
 from titles.results import corrections
 from titles.results.approving import approve_results
-from titles.results.special_tables import change_table
+from titles.results.corrections import change_table
+from titles.rule_changes import recalculating
 from titles.standings.previews import preview
 
 ROOT = Path(__file__).parents[2]
@@ -55,7 +56,7 @@ def at_desk(service, **values):
 
 def recalculate(world, posted, folder):
     world.change_rules("2026-01-01")
-    corrections.recalculate(world.secretary, first_day=day("2026-01-01"), reason="Ruled")
+    recalculating.recalculate(world.secretary, first_day=day("2026-01-01"), reason="Ruled")
 
 
 def change_the_table(world, posted, folder):

@@ -4,7 +4,7 @@ from registry.core.refusal import Refusal
 from tests.players.scenes import ban, details, edit, hide, link, post, unlink
 from titles.models import PrivateWbfNumber
 from titles.standings import previews
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 
 def test_what_is_empty_is_filled_and_unlinking_gives_each_its_own(world):

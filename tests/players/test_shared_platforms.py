@@ -15,7 +15,7 @@ from titles.players import services as players
 from titles.players.sharing import share_ids, stop_sharing
 from titles.privacy.erasure import erase_player
 from titles.standings import previews
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 
 @pytest.fixture

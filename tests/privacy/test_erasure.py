@@ -19,7 +19,7 @@ from titles.privacy.erasure import erase_player
 from titles.results import corrections
 from titles.results import submitting as results
 from titles.results.submitting import start_draft
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 HEAD = "event,end_date,kind,boards,place,team,id1,name1,id2,name2\n"
 

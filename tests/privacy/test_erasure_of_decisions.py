@@ -25,7 +25,7 @@ from titles.privacy.export import export_player
 from titles.results import corrections
 from titles.results.submitting import answer_at_the_desk
 from titles.rosters.services import take_roster_file
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 ZOFIA = "zquill,Zofia Quillfeather"
 REST = [f"p{n},Name {n},q{n},Partner {n}," for n in range(7)]

@@ -5,7 +5,7 @@ from registry.intake.decisions import Choices
 from registry.models import Decision
 from tests.privacy.test_erasure import traces
 from tests.privacy.test_erasure_of_decisions import REST, ZOFIA, erase, post, result
-from titles.results.decision_view import described
+from titles.results.decisions import described
 
 
 def test_an_answer_holds_though_its_question_named_them(world, settings):

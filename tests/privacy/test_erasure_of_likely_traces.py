@@ -11,7 +11,7 @@ from titles.privacy.erasure import erase_player
 from titles.privacy.export import export_player
 from titles.results import corrections
 from titles.results import submitting as results
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 
 def send(world, winner, loser, organiser=None, on="2026-05-30"):

@@ -6,8 +6,8 @@ from lxml import html
 
 from registry.core import bulk
 from tests.support.world import DAY, NOW, rolled_back
-from titles import standings
 from titles.models import Entry
+from titles.standings.refresh import refresh_standings
 from titles.standings.schemes import Schemes
 from titles.statement.lines import paged_statement, statement
 
@@ -18,7 +18,7 @@ def adjust(player, entries):
     account = player.accounts.get().pk
     rows = [(account, *entry, f"made-up {n}", "adjustment", NOW) for n, entry in enumerate(entries)]
     bulk.insert(Entry, ("account_id", "counts_from", "amount", "cause", "kind", "recorded_at"), rows)
-    standings.refresh([player.pk])
+    refresh_standings([player.pk])
 
 
 def test_the_parts_of_a_statement_make_up_the_whole(world, monkeypatch):

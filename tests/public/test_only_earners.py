@@ -15,7 +15,7 @@ from titles.models import Standing
 from titles.players import bans, linking
 from titles.players import services as players
 from titles.standings.listing import standings_lines
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 LISTS = [
     "/",

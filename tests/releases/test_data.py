@@ -131,6 +131,14 @@ def assert_whole(installation, expected, folder):
     stated = {one["id"] for one in log if "arrived_at" in one["details"]}
     rows = (*found["tables"]["registry.event"], *found["tables"]["registry.submission"])
     assert {row["entered_id"] for row in rows} - {None} == stated
+    proposed = {
+        (table, row["id"]): row["proposed_table"]
+        for table in ("registry.event", "registry.series")
+        for row in found["tables"][table]
+        if row["proposed_table"]
+    }
+    logged = [one for one in log if one["details"].get("proposed_table")]
+    assert proposed == {(one["subject_type"], one["subject_id"]): one["details"]["proposed_table"] for one in logged}
     # People and rankings are rows now, which `use` has compared. A file's digest is of it as it was read.
     people = {row["id"]: row for row in expected["tables"].get("registry.participant", ())}
     accounts = {(row["organiser_id"], row["key"]): row["id"] for row in found["tables"]["registry.account"]}

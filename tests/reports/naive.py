@@ -10,6 +10,7 @@ from titles.models import Nation
 from titles.reports.figures import NO_COUNTRY, NO_RECORD, NO_ZONE, Counted, Figures
 from titles.rules.replay import Title
 from titles.standings import histories
+from titles.standings.schemes import applied_year_starts
 
 
 def counted(span, organiser=None):
@@ -36,7 +37,7 @@ def _figures(seats):
 
 
 def each_day(span):
-    players, starts = list(Player.objects.values_list("pk", flat=True)), histories.applied_year_starts()
+    players, starts = list(Player.objects.values_list("pk", flat=True)), applied_year_starts()
     days = [span.first + n * DAY for n in range(-1, span.days)]
     return {
         day: {p: one.position for p, one in histories.replayed(players, starts, day).items() if one.position}

@@ -5,7 +5,7 @@ from registry.models import Action, Event, Question, Submission
 from tests.support.world import DAY, NOW, rolled_back, table
 from titles.results import submitting as results
 from titles.results.approving import approve_results
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 
 def stored(world):

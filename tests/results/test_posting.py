@@ -11,7 +11,7 @@ from tests.support.world import FOUR_PAIRS, day, table
 from titles.models import BalanceCount, Entry, YearEnd
 from titles.results import submitting as results
 from titles.results.approving import approve_result
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 NAMED = table(*FOUR_PAIRS, event="Open", end_date="2026-05-30", kind="pairs", boards=18)
 

@@ -7,7 +7,7 @@ from registry.scoring.mends import Edit
 from registry.scoring.ranking import Stated
 from tests.support.world import FOUR_PAIRS, table
 from titles.results import submitting as results
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from titles.farming.signs import dismiss_sign, look_for_signs, set_figures
 from titles.inbox.services import grant_request, send_request
 from titles.players import linking
 from titles.results import corrections
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,7 @@ from tests.support.world import DAY, FOUR_PAIRS, NOW, table
 from titles.players import services as players
 from titles.privacy.erasure import erase_player
 from titles.results import corrections
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 
 def user_names(world, *ids, on="2026-05-30"):

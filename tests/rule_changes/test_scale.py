@@ -9,7 +9,7 @@ from tests.support.desk import Sheet
 from tests.support.world import day
 from titles.farming.withdrawals import undo_withdrawal
 from titles.results import corrections
-from titles.standings.verification import verify
+from wbfpoints.verification import verify
 
 DOUBLED = ("change_rules", "--from", "2026-05-01", "--pairs-bands", "8:30")
 LEFT_BEHIND = "has not reached every posted result"

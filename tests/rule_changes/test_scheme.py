@@ -11,8 +11,8 @@ from tests.support.desk import Sheet
 from tests.support.world import DAY, NOW, day, table
 from titles.models import SchemeChange
 from titles.players import services as players
-from titles.standings.verification import verify
 from titles.years import services as years
+from wbfpoints.verification import verify
 
 SET_SCHEME, SET_SCALE = "/admin/titles/schemechange/set/", "/admin/registry/rulechange/set/"
 

@@ -23,8 +23,8 @@ from titles.models import SchemeChange, Standing, YearStart
 from titles.players import linking
 from titles.results import corrections
 from titles.rule_changes import services as rules
-from titles.standings.verification import verify
 from titles.years import services as years
+from wbfpoints.verification import verify
 
 pytestmark = pytest.mark.slow
 

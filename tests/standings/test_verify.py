@@ -8,11 +8,11 @@ from registry.accounts.accounts import open_accounts
 from registry.core import bulk, clock
 from registry.scoring.ranking import Member
 from tests.support.world import DAY, day, rolled_back
-from titles import standings
 from titles.models import Entry, Standing, TitleGrant, YearEnd, YearStart
 from titles.rules import replay
 from titles.standings import histories
-from titles.standings.verification import verify
+from titles.standings.refresh import refresh_everyone
+from wbfpoints.verification import verify
 
 STARTS = [day("2023-01-01"), day("2024-01-01"), day("2025-01-01")]
 EVERYONE = range(1, 20)
@@ -27,7 +27,7 @@ def ledger(world, entries, starts=STARTS):
     columns = ("account_id", "counts_from", "amount", "cause", "kind", "recorded_at")
     bulk.insert(Entry, columns, [(*row, "adjustment", clock.now()) for row in rows])
     YearStart.objects.bulk_create(YearStart(date=start, applied_at=clock.now()) for start in starts)
-    standings.refresh_everyone()
+    refresh_everyone()
     return player
 
 

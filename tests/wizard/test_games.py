@@ -13,10 +13,10 @@ from tests.support.installation import Installation as Site
 from tests.support.installation import rows
 from tests.support.wizard import APRIL, MARCH, USUAL, games_table, record, standings
 from tests.support.world import HOUR, NOW, day
-from titles.standings.verification import verify
 from titles.wizard import games, months, names, openings, renames
 from titles.wizard.models import Award, Game, Month
 from titles.wizard.months import change_settings
+from wbfpoints.verification import verify
 
 EXAMPLE = EXAMPLES / "wizard/games.csv"
 EXPECTED = (EXAMPLES / "wizard/games.expected.csv").read_text()

@@ -3,9 +3,9 @@ import pytest
 from registry.core.refusal import Refusal
 from tests.support.wizard import APRIL, MARCH, USUAL, record, standings
 from tests.support.world import day
-from titles.standings.verification import verify
 from titles.wizard import months, names, openings, renames
 from titles.wizard.months import change_settings
+from wbfpoints.verification import verify
 
 MAY = day("2026-05-01")
 

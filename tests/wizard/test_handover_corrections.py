@@ -8,9 +8,9 @@ from registry.core.refusal import Refusal
 from registry.models import Action
 from tests.support.wizard import APRIL, MARCH, record, standings
 from tests.support.world import day
-from titles.standings.verification import verify
 from titles.wizard import months, names, openings
 from titles.wizard.models import Award, Month, latest_cut_off
+from wbfpoints.verification import verify
 
 MAY = day("2026-05-01")
 CUT_OFF = "/admin/wizard/player/correct-cut-off/"

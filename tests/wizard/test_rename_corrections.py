@@ -3,10 +3,10 @@ import pytest
 from registry.core.refusal import Refusal
 from tests.support.wizard import APRIL, MARCH, USUAL, correct, record, rename, standings, undo
 from tests.support.world import day, rolled_back
-from titles.standings.verification import verify
 from titles.wizard import games, months, names, openings, renames
 from titles.wizard.models import Award, Game, Month, Player, known_as, mp_holders
 from titles.wizard.months import change_settings
+from wbfpoints.verification import verify
 
 MAY = day("2026-05-01")
 

@@ -9,14 +9,14 @@ from registry.core import bulk, clock, jobs
 from registry.models import Job, Player
 from registry.scoring.ranking import Member
 from tests.support.world import DAY, HOUR, NOW, day, rolled_back, table
-from titles import standings
 from titles.models import Entry, SchemeChange, Standing, YearStart
 from titles.results import corrections
 from titles.rules.replay import DIED, depreciated, eve_of, replay
 from titles.rules.scheme import SchemeBook
 from titles.standings import histories
-from titles.standings.verification import verify
+from titles.standings.refresh import close_year, refresh_standings
 from titles.years import services as years
+from wbfpoints.verification import verify
 
 DAYS = st.integers(0, 9).map(lambda n: dt.date(2020, 1, 1) + 100 * n * DAY)
 
@@ -113,10 +113,10 @@ def test_the_set_based_year_close_equals_the_pure_replay(world, ledger, starts, 
         died = {k.player_id: deaths[n] for n, k in enumerate(known) if n in deaths}
         for player, on in died.items():
             Player.objects.filter(pk=player).update(died_on=on)
-        standings.refresh(k.player_id for k in known)
+        refresh_standings(k.player_id for k in known)
         for start in starts:
             YearStart.objects.create(date=start, applied_at=NOW)
-            standings.close_year(start)
+            close_year(start)
         schemes = SchemeBook(sorted(changes.items())).by_year(starts)
         expected = {
             player: replay(days.items(), starts, [(died[player], DIED)] if player in died else [], schemes)

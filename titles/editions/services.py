@@ -20,8 +20,7 @@ from titles.editions.holders import (
     with_moves_since,
 )
 from titles.models import Edition, EditionLine, YearEnd, YearStart
-from titles.standings.histories import applied_year_starts
-from titles.standings.schemes import Schemes
+from titles.standings.schemes import Schemes, applied_year_starts
 
 
 @dataclass(frozen=True)

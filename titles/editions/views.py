@@ -22,7 +22,7 @@ from titles.models.editions import Edition, EditionLine, EditionLineQuerySet
 from titles.public.forms import FilterForm
 from titles.public.open_data import WBF_NUMBER
 from titles.public.views import page_asked
-from titles.standings.histories import applied_year_starts
+from titles.standings.schemes import applied_year_starts
 
 PER_PAGE = 100
 COLUMNS = (

@@ -10,7 +10,7 @@ from registry.models import Organiser, Submission, Withdrawal
 from registry.models.log import logged_about
 from registry.scoring.dates import spelt
 from registry.templatetags.words import number_of
-from titles.ledger.batches import RESULTS_AT_ONCE
+from titles.ledger.amendments import RESULTS_AT_ONCE
 from titles.ledger.posting import reverse_results
 from titles.results.corrections import check_span, restore_results
 from titles.standings import effects

@@ -1,1 +1,1 @@
-"""The ledger's entries, the one routine that posts them, and amendments."""
+"""Whatever writes results to the ledger: the one posting routine, amendments and links."""

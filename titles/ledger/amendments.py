@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from registry.core import bulk
+from registry.core import bulk, progress
 from registry.core.changes import Actor, log, need_reason
 from registry.core.refusal import Refusal
 from registry.intake.applying import BANNED, Case, case_of_amendment, sized
@@ -25,10 +25,10 @@ from registry.scoring.questions import Ask, Question
 from registry.scoring.ranking import Entrant, Kind, Ranking, Stated, Unsure
 from registry.scoring.scale import Rules, Scale, scale_for
 from registry.scoring.scores import as_if_all_paid, places_against_scores
-from titles.ledger.batches import RESULTS_AT_ONCE
 from titles.ledger.posting import Checked, post_results
 from titles.standings import effects
 
+RESULTS_AT_ONCE = 100
 # Only the leading places are read, so these say nothing.
 _OF_THE_WHOLE = ("rows-missing", "places-renumbered")
 _NEW_RULES = ChangeNote("rules", "rules", "As they were when it was posted", "As now set for its date")
@@ -36,10 +36,19 @@ _AS_SENT = ("file_key", "file_facts", "packed_read_findings", "original_id", "fi
 
 
 class Amendment(NamedTuple):
+    """A posted version that is to be scored again."""
+
     posted: Submission
     changes: Sequence[ChangeNote] = ()  # what it does beside applying the decisions
-    scale: Scale | None = None  # unless it keeps the one that it was posted with
-    facts: Stated | None = None  # the same
+    scale: Scale | None = None  # in place of the one that it was posted with
+    facts: Stated | None = None  # in place of those that it was posted with
+
+
+def in_batches(keys: Iterable[int], what: str) -> Iterator[list[Submission]]:
+    """Reads the results with these keys a batch at a time, in that order. A job shows `what` as its progress."""
+    for some in progress.through(list(bulk.chunks(keys, RESULTS_AT_ONCE)), what):
+        found = Submission.objects.select_related("event").prefetch_related("event__organiser").in_bulk(some)
+        yield [found[pk] for pk in some]
 
 
 def check_posted(posted: Submission) -> None:
@@ -48,24 +57,26 @@ def check_posted(posted: Submission) -> None:
 
 
 def facts_of(posted: Submission) -> Stated:
-    facts = posted.facts
+    """The name, date, kind, boards and size that a version was scored with."""
     size = posted.stated.get("field_size")
-    return Stated(facts.event or posted.event.name, posted.end_date, Kind(posted.kind), posted.boards, size)
+    return Stated(posted.facts.event or posted.event.name, posted.end_date, Kind(posted.kind), posted.boards, size)
 
 
-def scale_now(event: Event, facts: Stated, book: RuleBook) -> Scale:
+def scale_now(posted: Submission, book: RuleBook, facts: Stated | None = None) -> Scale:
+    """The scale that the rules now set for a version, or for it with other `facts`."""
+    facts = facts or facts_of(posted)
     assert facts.kind
     assert facts.boards
     assert facts.end_date
-    return scale_for(facts.kind, facts.boards, book.on(facts.end_date), tuple(event.special_table or ()))
+    return scale_for(facts.kind, facts.boards, book.on(facts.end_date), tuple(posted.event.special_table or ()))
 
 
 def repost(
     actor: Actor, amendments: Iterable[Amendment], reason: str, what: str, message: str | None = None
 ) -> list[Submission]:
-    """Returns the new versions: none for an amendment that changes nothing.
+    """Posts each amendment that changes anything as a new version, and returns those.
 
-    The organiser is told the `message` or, without one, the reason.
+    Its line in the log begins with `what`. The organiser is told the `message` or, without one, the reason.
     """
     need_reason(reason)
     message, versions = reason if message is None else message, []
@@ -75,20 +86,13 @@ def repost(
                 continue
             keys = post_results(actor, organiser, [result for _, result in changed], message)
             for pk, (event, _) in zip(keys, changed, strict=True):
-                log(
-                    actor,
-                    "result.amended",
-                    Submission(pk=pk, event=event),
-                    f"{what} {event.described}",
-                    reason,
-                    message,
-                )
-                versions.append(Submission(pk=pk))
+                versions.append(Submission(pk=pk, event=event))
+                log(actor, "result.amended", versions[-1], f"{what} {event.described}", reason, message)
     return versions
 
 
 def doubts_in(posted: Submission) -> list[Question]:
-    """About its entrants and places, whether or not they are answered, and whether or not an award depends on them."""
+    """Every question about a version's entrants and places, even if it is answered or no award depends on it."""
     if not may_have_doubts(posted):
         return []
     source = whole_sources([posted])[posted.pk]
@@ -96,7 +100,7 @@ def doubts_in(posted: Submission) -> list[Question]:
 
 
 def may_have_doubts(posted: Submission) -> bool:
-    """Without reading its whole ranking."""
+    """False if `doubts_in` would surely find nothing. It does not read the whole ranking."""
     answers = posted.event.decisions.filter(verb="answer", topic__in=(*Unsure, AGAINST_SCORES))
     return bool(
         posted.file_facts["doubts"] or answers.exists() or _names_the_dead(posted) or _clash_near_the_top(posted)
@@ -124,7 +128,7 @@ def _case(amendment: Amendment, source: Source, records: Records, ask: Ask) -> C
 def _sources(
     amendments: Sequence[Amendment], records: Records, own: dict[int, dict[int, Entrant]]
 ) -> dict[int, Source]:
-    """The leading places, and every entrant that a decision or a ban has changed or could. A doubt can be anywhere."""
+    """Reads each file's leading places, and every entrant that a decision or a ban touches. With a doubt, all of it."""
     touched = {source: set(entrants) for source, entrants in own.items()}
     keys, whole, leading = set[str](), list[Submission](), list[Submission]()
     for posted, _, _, facts in amendments:
@@ -149,6 +153,7 @@ def _as_posted(posted: Submission, source: Source, own: dict[int, Entrant]) -> R
 
 
 def _checked(amendments: Sequence[Amendment], records: Records) -> Iterator[tuple[Event, Checked]]:
+    """Scores one organiser's amendments, and yields those that change anything."""
     records.shared.look_up_events(one.posted.event_id for one in amendments)
     own: dict[int, dict[int, Entrant]] = {one.posted.source_id: {} for one in amendments}
     for stored in Seat.objects.filter(version__in=[one.posted.pk for one in amendments]).entrants():
@@ -168,7 +173,7 @@ def _checked(amendments: Sequence[Amendment], records: Records) -> Iterator[tupl
         if rescaled and not (amendment.changes or amendment.facts):
             amendment = amendment._replace(changes=[_NEW_RULES])
         if amendment.changes or amendment.facts or any(map(differ, as_posted.entrants, case.in_file.entrants)):
-            if case.scored.scale != scale_now(posted.event, amendment.facts or facts_of(posted), records.rule_book):
+            if case.scored.scale != scale_now(posted, records.rule_book, amendment.facts):
                 effects.remark(f"“{posted.event}” keeps the rules that it was posted with, until you recalculate.")
             effects.note_corrected(posted.pk)
             yield posted.event, _result(amendment, assess(case), as_posted)
@@ -177,7 +182,7 @@ def _checked(amendments: Sequence[Amendment], records: Records) -> Iterator[tupl
 
 
 def _result(amendment: Amendment, assessment: Assessment, as_posted: Ranking) -> Checked:
-    """It keeps the posted version's findings, but for those that the change brings or takes away."""
+    """The new version. It has the posted one's findings, but for those that the change brings or takes away."""
     posted = amendment.posted
     now = [finding for finding in assessment.findings if finding.code not in _OF_THE_WHOLE]
     if errors(now):
@@ -192,13 +197,13 @@ def _result(amendment: Amendment, assessment: Assessment, as_posted: Ranking) ->
         )
         raise Refusal(message, [finding for asked in assessment.open_questions for finding in asked.findings])
     before = score(as_posted, Rules(), scale=posted.scale, ask=Ask.OF_ENTRANTS).findings
-    kept = [one for one in posted.findings if one in now or (one not in before and one.code != BANNED)]
-    new = [one for one in now if one not in before and one not in kept]
+    staying = [one for one in posted.findings if one in now or (one not in before and one.code != BANNED)]
+    new = [one for one in now if one not in before and one not in staying]
     for finding in new:
         effects.warn(f"“{posted.event}”, {finding}" if finding.where else f"“{posted.event}”: {finding}")
     assessment = replace(
         assessment,
-        scored=replace(assessment.scored, findings=[*kept, *new]),
+        scored=replace(assessment.scored, findings=[*staying, *new]),
         changes=[*assessment.changes, *amendment.changes],
     )
     return Checked.of(assessment, {}, **{name: getattr(posted, name) for name in _AS_SENT}, by_staff=True, held=False)

@@ -1,3 +1,5 @@
+"""The desk's list of ledger entries, and each entry's page."""
+
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any

@@ -21,10 +21,10 @@ from registry.organisers.feed import note_results
 from registry.scoring import dates
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Ranking, paid_awards
-from titles import standings
-from titles.ledger.equal_ids import link_newcomers
-from titles.ledger.renaming import Details, forget_details
+from titles.ledger.account_details import Details, forget_details
+from titles.ledger.links import link_newcomers
 from titles.models import Entry
+from titles.standings.refresh import refresh_standings
 from titles.years.services import catch_up
 
 _PLACING = ("submission_id", "field", "place", "tied", "field_size")
@@ -115,7 +115,7 @@ def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked],
     if organiser.has_feed:
         note_results("result.posted", keys)
     players |= _write_awards(organiser, results, keys)
-    standings.refresh(players, since=min([*days, *corrected.values()]))
+    refresh_standings(players, since=min([*days, *corrected.values()]))
 
     distinct = [key for result in results for key in result.distinct]
     asked = Question.objects.filter(account__organiser=organiser, account__key__in=distinct)
@@ -136,7 +136,7 @@ def reverse_results(actor: Actor, posted: list[int], message: str, span: Withdra
     events.update(result=Event.Result.WITHDRAWN, reason=message)
     events.filter(submissions__status=Submission.Status.WAITING).update(result=Event.Result.WAITING)
     note_results("result.reversed", posted)
-    standings.refresh(_write_reversals(posted))
+    refresh_standings(_write_reversals(posted))
 
 
 def taken_back(submission_ids: Iterable[int]) -> Iterator[tuple[int, dt.date, int]]:

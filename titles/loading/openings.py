@@ -29,13 +29,13 @@ from registry.scoring.points import two_decimals
 from registry.scoring.ranking import Entrant, Member, Placing, Ranking, Role, paid_awards
 from registry.scoring.text import quoted
 from registry.templatetags.words import number_of, points
-from titles import standings
-from titles.ledger.equal_ids import link_newcomers
-from titles.ledger.renaming import forget_opening_details
+from titles.ledger.account_details import forget_opening_details
+from titles.ledger.links import link_newcomers
 from titles.models import Entry, TitleGrant
 from titles.rules.replay import TITLES, Title
 from titles.rules.scheme import Scheme
 from titles.standings import effects
+from titles.standings.refresh import refresh_standings
 from titles.standings.schemes import Schemes
 from titles.years.services import catch_up
 
@@ -159,7 +159,7 @@ def take_over(
         raise Refusal("The file has no balances in it.")
     catch_up()
     players = [player for owner, rows in by_organiser.items() for player in _open(owner, rows, cut_off, reason)]
-    standings.refresh(players)
+    refresh_standings(players)
     total = sum(opening.balance for opening in openings)
     what = f"Took over {number_of(len(openings), 'opening balance')}, of {two_decimals(total)} points"
     what += f", from {spelt(cut_off)}"
@@ -262,7 +262,7 @@ def _undo(accounts: QuerySet[Account]) -> int:
     for organiser in Organiser.objects.exclude(cut_off=None):
         organiser.cut_off = organiser.accounts.aggregate(latest=Max("cut_off"))["latest"]
         organiser.save(update_fields=["cut_off"])
-    standings.refresh((player for _, player in opened))
+    refresh_standings((player for _, player in opened))
     effects.remark("Any awards that were left out because of it stay out until you recalculate posted results.")
     return len(opened)
 

@@ -16,8 +16,7 @@ from registry.core.refusal import Refusal
 from registry.models import Account, Ban, Player, Submission
 from registry.scoring.dates import spelt
 from registry.templatetags.words import number_of
-from titles.ledger.amendments import Amendment, repost
-from titles.ledger.batches import in_batches
+from titles.ledger.amendments import Amendment, in_batches, repost
 from titles.results.corrections import check_span
 from titles.standings import effects
 
@@ -28,7 +27,7 @@ def follow_bans(actor: Actor, accounts: QuerySet[Account], bans: Iterable[Ban], 
         return 0
     seats = seats_of(accounts).filter(Q(*spans, _connector=Q.OR), status=Submission.Status.POSTED)
     keys = seats.order_by("spelling__account__organiser", "result").values_list("result", flat=True)
-    posted = chain.from_iterable(in_batches(dict.fromkeys(keys, 0), "Correcting the results"))
+    posted = chain.from_iterable(in_batches(dict.fromkeys(keys), "Correcting the results"))
     return len(repost(actor, map(Amendment, posted), reason, "Applied the bans to", message))
 
 

@@ -26,7 +26,7 @@ from titles.models import Entry, Standing
 from titles.players.desk_acts import LIST_ACTS, PLAYER_ACTS, grants_of
 from titles.players.desk_linking import duplicates_context
 from titles.players.services import with_private_numbers
-from titles.results.desk_decisions import about_player
+from titles.results.decisions import about_player
 from titles.rules.replay import TITLES, Title
 from titles.statement.played import played
 

@@ -13,12 +13,12 @@ from registry.core.refusal import Refusal
 from registry.models import Account, DetailSource, Player
 from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
-from titles import standings
 from titles.models import EditionLine, Entry, PrivateWbfNumber, Standing, TitleGrant
 from titles.players.linking import family
 from titles.rules.replay import Title
 from titles.standings import effects, feed
 from titles.standings.life_titles import store_grant
+from titles.standings.refresh import count_balances, refresh_standings
 from titles.years.services import catch_up
 
 
@@ -93,7 +93,7 @@ def adjust(actor: Actor, player: Player, *, account: Account, amount: int, day: 
     entry = account.entries.create(
         kind=Entry.Kind.ADJUSTMENT, amount=amount, counts_from=day, recorded_at=clock.now(), cause=f"j{uuid4().hex}"
     )
-    standings.refresh([player.pk])
+    refresh_standings([player.pk])
     if amount < 0:
         effects.remark("A balance is never negative: no more is taken than they had on that day.")
     what = f"Adjusted player {player.pk} by {two_decimals(amount)} points from {spelt(day)}"
@@ -110,8 +110,8 @@ def record_death(actor: Actor, player: Player, *, day: dt.date | None, reason: s
         raise Refusal("That date is in the future.")
     catch_up()
     Player.objects.filter(pk=player.pk).update(died_on=day)
-    standings.refresh([player.pk])
-    standings.count_balances()
+    refresh_standings([player.pk])
+    count_balances()
     later = seats_of(player.accounts.all()).filter(status="posted", end_date__gt=day or dt.date.max)
     if count := later.count():
         effects.remark(f"Posted results that name them and ended after that day: {count}. Check the date, and those.")
@@ -139,7 +139,7 @@ def cancel_grant(actor: Actor, player: Player, *, grant: TitleGrant, reason: str
         raise Refusal("That grant is not in force for this player.")
     catch_up()
     TitleGrant.objects.filter(pk=grant.pk).update(cancelled_at=clock.now())
-    standings.refresh([player.pk])
+    refresh_standings([player.pk])
     log(
         actor,
         "title.cancelled",

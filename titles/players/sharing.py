@@ -11,8 +11,7 @@ from registry.intake.erased_ids import keyed_hash
 from registry.models import Account, Erased, Installation, Organiser, Player, Question, Seat, Submission
 from registry.scoring.members import is_only_the_id
 from registry.scoring.names import very_different
-from titles.ledger.equal_ids import Holder, Matched, link_matched, match, not_yet_shared
-from titles.ledger.links import relink
+from titles.ledger.links import Holder, Matched, link_matched, match, not_yet_shared, relink
 from titles.players.bans import bans_by_account, move_bans
 from titles.standings import effects
 

@@ -12,7 +12,7 @@ from registry.core.nations import nations
 from registry.models import Organiser
 from titles.public.lists import Filters
 from titles.rules.replay import TITLES, Title
-from titles.standings.histories import applied_year_starts
+from titles.standings.schemes import applied_year_starts
 
 
 def _organisers() -> list[tuple[str, Any]]:

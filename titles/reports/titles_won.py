@@ -12,6 +12,7 @@ from titles.models import Entry, Standing, YearEnd
 from titles.reports.spans import DAY, Span
 from titles.rules.replay import TITLES, Position, Title
 from titles.standings import histories
+from titles.standings.schemes import applied_year_starts
 
 WON, LOST, TAKEN_OVER = "Won", "Lost", "Taken over"
 
@@ -43,7 +44,7 @@ def titles_won(span: Span) -> TitleChanges:
                 masters_before.add(standing.pk)
 
     # Whoever held WOTP in the span has a title now, or had one at a later year's end, or had a fall since.
-    falls, starts = _falls(span.first), histories.applied_year_starts()
+    falls, starts = _falls(span.first), applied_year_starts()
     at_year_ends = YearEnd.objects.filter(year_start__gte=span.first, title__gt=0)
     likely = {*titled.values_list("player", flat=True), *at_year_ends.values_list("player", flat=True), *falls}
     by_days: dict[frozenset[dt.date], list[int]] = defaultdict(list)

@@ -19,7 +19,7 @@ from registry.models import Event, Organiser, Series, Submission
 from registry.models.results import Obstacle
 from registry.scoring.names import name_key
 from registry.scoring.points import plain
-from titles.ledger.batches import in_batches
+from titles.ledger.amendments import in_batches
 from titles.ledger.posting import Checked, event_columns, post_results
 from titles.standings.effects import watching
 
@@ -79,8 +79,8 @@ def approve_results(
     The `shared_reason` counts only for a result that is merely late or un-notified.
     """
     outcome = Approvals({}, {})
-    sizes = dict(Submission.objects.filter(pk__in=keys).order_by("pk").values_list("pk", "entrants"))
-    for batch in in_batches(sizes, "Checking and posting the results"):
+    on_record = Submission.objects.filter(pk__in=keys).order_by("pk").values_list("pk", flat=True)
+    for batch in in_batches(on_record, "Checking and posting the results"):
         waiting = []
         for submission in batch:
             try:

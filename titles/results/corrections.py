@@ -1,29 +1,26 @@
 """Putting posted results right at the desk. Each correction is a new version, so nothing is lost."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from registry.core import clock, progress
+from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.events import services as events
 from registry.intake.decisions import LABELS, MENDS, NewDecision, choices_in, edit_of, of_facts, store_decisions
 from registry.intake.records import Records
 from registry.intake.seats import whole_sources
-from registry.models import Decision, Event, Seat, Submission
+from registry.models import Decision, Event, Seat, Series, Submission
 from registry.models.decisions import applying_to
 from registry.models.rules import RuleBook
-from registry.scoring import dates, packing
-from registry.scoring.dates import spelt
+from registry.scoring import packing
 from registry.scoring.members import account_key, member
 from registry.scoring.mends import ChangeNote, Verb, mend, wish
 from registry.scoring.ranking import Entrant, Member, Ranking, Role, Stated, stated_from
 from titles.ledger.amendments import Amendment, check_posted, doubts_in, facts_of, repost, scale_now
-from titles.ledger.batches import in_batches
 from titles.ledger.posting import reverse_results
-from titles.ledger.scales import compared
 from titles.results.submitting import chosen_answers, store_answers
 
 
@@ -44,7 +41,7 @@ def _in_force(posted: Submission, verb: str) -> list[Decision]:
 
 
 def _lift(decisions: Iterable[Decision]) -> None:
-    """One of the organiser's goes with its copy on a correction that waits, or approving that would bring it back."""
+    """Lifts them. An organiser's goes with its copy on a waiting correction, whose approval would bring it back."""
 
     def said(one: Decision) -> object:
         return one.verb, one.topic, one.detail, one.value, one.new_id, frozenset(map(account_key, one.lineup))
@@ -65,7 +62,7 @@ def _amended(actor: Actor, amendment: Amendment, reason: str, what: str, otherwi
 
 @change
 def disqualify_entrant(actor: Actor, posted: Submission, *, entrant: int, reason: str) -> Submission:
-    """`entrant` is its position in the file."""
+    """Disqualifies the entrant at this position in the file."""
     _rule(actor, posted, NewDecision(Verb.DISQUALIFY, _entrant(posted, entrant).members, entrant))
     return _amended(actor, Amendment(posted), reason, "Disqualified an entrant in", "It is disqualified already.")
 
@@ -90,7 +87,7 @@ def reinstate_entrant(actor: Actor, posted: Submission, *, entrant: int, reason:
 def move_award(
     actor: Actor, posted: Submission, *, seat: tuple[int, int], player_ref: str, name: str = "", reason: str
 ) -> Submission:
-    """`seat` is the entrant's position in the file, and the member's in the entrant."""
+    """Gives an award to another id. `seat` is the entrant's position in the file, and the member's in the entrant."""
     right = member(player_ref, name)
     if not right.id:
         raise Refusal(f"“{player_ref}” is not an id.")
@@ -108,7 +105,7 @@ def move_award(
 
 @change
 def settle_doubt(actor: Actor, posted: Submission, *, answers: Mapping[str, str], reason: str) -> Submission:
-    """It can also change an earlier answer."""
+    """Answers a question about a posted result, or changes an earlier answer."""
     check_posted(posted)
     given = chosen_answers(doubts_in(posted), answers)
     store_answers(actor, posted, given, by_secretary=True)
@@ -131,7 +128,7 @@ def restate(
 
 
 def _restated(actor: Actor, posted: Submission, changed: Mapping[str, Any], reason: str, what: str) -> Submission:
-    """The event follows its result's date and boards."""
+    """Posts a version with the `changed` facts. The event follows its result's date and boards."""
     facts, event = replace(facts_of(posted), **changed), posted.event
     assert facts.end_date
     assert facts.boards
@@ -140,7 +137,7 @@ def _restated(actor: Actor, posted: Submission, changed: Mapping[str, Any], reas
         events.check_can_be_held(event)
     event.boards = facts.boards
     event.save()
-    return repost(actor, [Amendment(posted, (), scale_now(event, facts, RuleBook()), facts)], reason, what)[0]
+    return repost(actor, [Amendment(posted, (), scale_now(posted, RuleBook(), facts), facts)], reason, what)[0]
 
 
 def _check_nothing_rests_on(decision: Decision, posted: Submission) -> None:
@@ -165,14 +162,7 @@ def lift_decision(actor: Actor, event: Event, *, decision: Decision, reason: str
     """The posted result is corrected at once. A withdrawn one comes back."""
     if decision.event != event or decision.lifted_at:
         raise Refusal("That decision has been lifted already, or is about another event.")
-    log(
-        actor,
-        "result.lifted",
-        event,
-        f"Lifted a decision about {event.described}",
-        reason,
-        decision=decision.pk,
-    )
+    log(actor, "result.lifted", event, f"Lifted a decision about {event.described}", reason, decision=decision.pk)
     if decision.verb == Decision.Verb.WITHDRAW:
         if not restore_results(actor, [decision], reason):
             raise Refusal("This event is off, so its result cannot come back.")
@@ -202,27 +192,6 @@ def check_span(first_day: dt.date, last_day: dt.date | None) -> None:
 
 
 @change
-def recalculate(actor: Actor, *, first_day: dt.date, last_day: dt.date | None = None, reason: str) -> int:
-    """Scores posted results again by the rules and opening balances now on file. Returns how many changed."""
-    check_span(first_day, last_day)
-    span = Submission.objects.posted().filter(end_date__range=(first_day, last_day or dates.LATEST))
-    left_out = set(Seat.objects.filter(version__isnull=False, role=Role.COUNTED).values_list("version", flat=True))
-    rows, sizes, scales = list(compared(span.order_by("event__organiser", "pk"))), {}, {}
-    for one in progress.through(rows, "Looking through the results"):
-        if one.outdated or one.pk in left_out:
-            sizes[one.pk], scales[one.pk] = 0, one.scale  # only the leading places are read
-
-    def amendments() -> Iterator[Amendment]:
-        for some in in_batches(sizes, "Scoring the results again"):
-            for posted in some:
-                yield Amendment(posted, scale=scales[posted.pk])
-
-    count = len(repost(actor, amendments(), reason, "Recalculated", "It was scored again by the rules for its date."))
-    log(actor, "rules.recalculated", None, f"Recalculated results from {spelt(first_day)}: {count} changed", reason)
-    return count
-
-
-@change
 def withdraw_posted(actor: Actor, posted: Submission, *, reason: str) -> None:
     check_posted(posted)
     reverse_results(actor, [posted.pk], reason)
@@ -231,7 +200,7 @@ def withdraw_posted(actor: Actor, posted: Submission, *, reason: str) -> None:
 
 
 def restore_results(actor: Actor, withdrawals: Sequence[Decision], reason: str) -> int:
-    """Each comes back as a new version, which lifts its withdrawal, unless its event is off. Only inside a change."""
+    """Posts withdrawn results again, unless their events are off. Returns how many. Only inside a change."""
     versions = Submission.objects.filter(pk__in=[one.made_on_id for one in withdrawals]).select_related(
         "event__organiser"
     )
@@ -239,8 +208,35 @@ def restore_results(actor: Actor, withdrawals: Sequence[Decision], reason: str) 
     _lift(one for one in withdrawals if one.made_on_id in {version.pk for version in back})
     changes = [ChangeNote("restored", "result", "Withdrawn", "Restored")]
     book = RuleBook()  # the scale may have changed while they were withdrawn
-    repost(
-        actor, [Amendment(one, changes, scale_now(one.event, facts_of(one), book)) for one in back], reason, "Restored"
-    )
+    repost(actor, [Amendment(one, changes, scale_now(one, book)) for one in back], reason, "Restored")
     Event.objects.filter(pk__in=[one.event_id for one in back]).update(reason="")
     return len(back)
+
+
+def proposed_table(notified: Event | Series) -> list[int] | None:
+    """The special table that the organiser asked for, once it has been approved or refused."""
+    if notified.status != Event.Status.APPROVED:
+        return None
+    series = notified.series if isinstance(notified, Event) else None
+    table: list[int] | None = notified.proposed_table or (series.proposed_table if series else None)
+    return table
+
+
+@change
+def change_table(actor: Actor, notified: Event | Series, *, special: bool, reason: str, message: str = "") -> int:
+    """Takes back the decision on a special table, and scores posted results again. Returns how many."""
+    proposed, kind = proposed_table(notified), notified._meta.model_name
+    if not proposed or special == bool(notified.special_table):
+        raise Refusal("There is no such decision on a special table to take back.")
+    notified.special_table, notified.reason = proposed if special else None, message
+    notified.save()
+    theirs = notified.events.all() if isinstance(notified, Series) else Event.objects.filter(pk=notified.pk)
+    theirs.update(special_table=notified.special_table)
+    tables = ("Standard", "Special") if special else ("Special", "Standard")
+    posted, book = Submission.objects.posted().filter(event__in=theirs).select_related("event__organiser"), RuleBook()
+    amendments = (Amendment(one, [ChangeNote("table", "table", *tables)], scale_now(one, book)) for one in list(posted))
+    count = len(repost(actor, amendments, reason, "Changed the table of", message))
+    what = f"{'Approved' if special else 'Took back'} the special table of "
+    what += notified.described if isinstance(notified, Event) else f"the series “{notified}”"
+    log(actor, f"{kind}.table-changed", notified, what, reason, message)
+    return count

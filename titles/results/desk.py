@@ -1,26 +1,31 @@
+"""The desk's list of results and each result's page, with approving one or many."""
+
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet, Sum
+from django.http import FileResponse, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 
 from registry.accounts import search
 from registry.core.changes import Actor, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.core.write_limit import Busy
-from registry.desk.acts import Act, ActForm, ReasonForm, TellOrganiserForm
-from registry.desk.cells import badge, link_to
-from registry.desk.lists import DaysFilter, choice_filter
+from registry.desk.acts import Act, ActForm, ActPage, ReasonForm, TellOrganiserForm
+from registry.desk.cells import badge, desk_url, link_to
+from registry.desk.lists import DaysFilter, choice_filter, ticked
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
+from registry.desk.two_steps import Answer
 from registry.events.desk import CORRECT_ARRIVAL
-from registry.intake.checklist import reassess
+from registry.intake.checklist import Assessment, reassess
 from registry.intake.waiting import bring_up_to_date, show_waiting
 from registry.models import Event, Submission
 from registry.models.events import NOT_NOTIFIED, SENT_LATE
@@ -29,15 +34,119 @@ from registry.scoring.points import plain
 from registry.web.access import powers, require
 from registry.web.downloads import original_file
 from registry.web.fields import Readers, ReasonField
-from titles.results import submitting as results
-from titles.results.approving import approve_result
-from titles.results.desk_bulk import APPROVE_MANY, approve_selected
+from registry.web.submitting import AlreadyDone
+from titles.results import submitting
+from titles.results.approving import Approvals, approve_result, approve_results
+from titles.results.decisions import about_result
 from titles.results.desk_corrections import CORRECTIONS
-from titles.results.desk_decisions import about_result
 from titles.results.display import AnswerField, assessed_context, differences_context, stored_context
-from titles.results.submitting import answer_at_the_desk
-from titles.standings import previews
-from titles.standings.previews import confirm_form, effects_context, titles_to_keep
+from titles.standings import long_work, previews
+from titles.standings.previews import PreviewedAct, confirm_form, effects_context, titles_to_keep
+
+MOST_AT_ONCE = 300
+_ENTRANTS_IN_A_REQUEST = 3_000
+
+
+class SharedReasonForm(ActForm):
+    reason = ReasonField(Readers.ORGANISER, label="Your reason for accepting those that came late or un-notified")
+
+
+def _keys(sent: QueryDict) -> list[int]:
+    given = sent.getlist(ACTION_CHECKBOX_NAME)
+    return sorted({int(key) for key in given if key.isdecimal() and len(key) < 16})[:MOST_AT_ONCE]
+
+
+def _reason(sent: QueryDict) -> str:
+    return sent.get("reason", "").replace("\0", "")[:2000]
+
+
+def _many(form: ActForm) -> bool:
+    keys = _keys(form.sent)
+    entrants = Submission.objects.filter(pk__in=keys).aggregate(all=Sum("entrants", default=0))["all"]
+    return len(keys) > long_work.RESULTS_IN_A_REQUEST or (len(keys) > 1 and entrants > _ENTRANTS_IN_A_REQUEST)
+
+
+def _queue(page: ActPage) -> str:
+    return f"{page.list_url()}?queue=approval"
+
+
+@dataclass(frozen=True, kw_only=True)
+class BulkApproval(PreviewedAct):
+    """Approves many results, with one preview of their joint effect. They were ticked in their list."""
+
+    def respond(self, request: HttpRequest, page: ActPage, subject: Model | None) -> HttpResponse:
+        if not _keys(request.POST):
+            return redirect(_queue(page))
+        try:
+            return super().respond(request, page, subject)
+        except AlreadyDone:
+            messages.success(request, "They are approved. That was sent twice, and carried out once.")
+            return redirect(_queue(page))
+
+    def confirmed(self, form: ActForm) -> bool:
+        return "confirm" in form.sent
+
+    def carry_out(self, form: ActForm) -> int:
+        keys = list(Submission.objects.filter(pk__in=_keys(form.sent)).values_list("pk", flat=True))
+        seen = {pk: form.sent.get(f"seen-{pk}", "") for pk in keys}
+
+        def approve_all() -> int:
+            if left := self.serve(Actor.of(form.user), keys, seen=seen, shared_reason=_reason(form.sent)).left_out:
+                raise left[min(left)]
+            return len(keys)
+
+        return confirm_form(form.user, form.sent, approve_all, "")
+
+    def try_out(self, form: ActForm) -> dict[str, Any]:
+        keys = _keys(form.sent)
+        chosen = Submission.objects.filter(pk__in=keys).order_by("pk")
+        with_event = set(chosen.filter(event__status=Event.Status.NOTIFIED).values_list("pk", flat=True))
+
+        def approve_all() -> tuple[Approvals, list[Submission]]:
+            approvals = self.serve(Actor.of(form.user), keys, shared_reason="preview")
+            return approvals, list(chosen.select_related("event").prefetch_related("event__organiser"))
+
+        effects, ((digests, left), as_approved) = previews.preview(approve_all, titles_to_keep(form.sent))
+        ready = [submission for submission in as_approved if submission.pk in digests]
+        for submission in ready:
+            submission.awards_digest = digests[submission.pk]
+        with_event.difference_update(left)
+        return self.preview_of(form, effects, ready=ready, with_event=with_event) | {
+            "ready": len(ready),
+            "left": [(desk_url(one), str(one), _why(left[one.pk])) for one in as_approved if one.pk in left],
+            "with_event": len(with_event),
+            "late": any(submission.held for submission in ready),
+            "cut": MOST_AT_ONCE if len(keys) == MOST_AT_ONCE else 0,
+        }
+
+    def show_answer(
+        self, request: HttpRequest, page: ActPage, form: ActForm, answer: Answer, **more: Any
+    ) -> HttpResponse:
+        if answer.errors:
+            messages.error(request, f"This approved none of them. {answer.errors[0]}")
+        late = answer.preview and answer.preview["late"]
+        form = SharedReasonForm(None, initial={"reason": _reason(form.sent)}) if late else ActForm(None)
+        return super().show_answer(request, page, form, replace(answer, errors=[]), **more)
+
+    def leads_to(self, page: ActPage, subject: Any, result: Any) -> str:
+        return _queue(page)
+
+
+def _why(refusal: Refusal) -> str:
+    return "It needs a reason of its own. Open it." if refusal.code == "reason-missing" else str(refusal)
+
+
+APPROVE_MANY = BulkApproval(
+    slug="approve-selected",
+    label="Approve the selected results",
+    service=approve_results,
+    long=_many,
+    done="Results approved and posted: {result:,}.",
+    offered=lambda _: False,  # reached from the list's ticks
+    power=Power.APPROVE,
+    template="desk/approve_results.html",
+)
+
 
 _PREVIEW_WAITS = 1  # second, for the write lock: the rest of a result's page can be read without it
 _BUSY = "Another change is being made, so this result cannot be approved just now. Reload the page in a moment."
@@ -73,6 +182,7 @@ QUEUES: dict[str, tuple[str, Callable[[Any], Any]]] = {
 
 
 def _clean(found: QuerySet[Submission]) -> Q:
+    """Those without a warning. The waiting ones are judged as things stand now."""
     waiting = list(found.filter(status=Submission.Status.WAITING).select_related("event"))
     bring_up_to_date(waiting)
     clean_now = [row.pk for row in waiting if not (row.warnings or row.held)]
@@ -110,7 +220,7 @@ class ResultPage(Page[Submission]):
         Act(
             slug="answer",
             label="Answer a question",
-            service=answer_at_the_desk,
+            service=submitting.answer_at_the_desk,
             form=AnswerForm,
             done="Your answer is saved. It holds for later versions too.",
             offered=lambda _: False,  # each answer has its button on the result's page
@@ -119,7 +229,7 @@ class ResultPage(Page[Submission]):
         Act(
             slug="return",
             label="Return for mending",
-            service=results.return_result,
+            service=submitting.return_result,
             form=TellOrganiserForm,
             about="The organiser is asked for a new version, which will not count as late because of this.",
             done="The result is returned to the organiser.",
@@ -129,7 +239,7 @@ class ResultPage(Page[Submission]):
         Act(
             slug="reject",
             label="Reject",
-            service=results.reject_result,
+            service=submitting.reject_result,
             form=TellOrganiserForm,
             about="This version earns nothing, and no other is asked for.",
             done="The result is rejected.",
@@ -140,11 +250,11 @@ class ResultPage(Page[Submission]):
         Act(
             slug="reopen",
             label="Reopen",
-            service=results.reopen_result,
+            service=submitting.reopen_result,
             form=ReasonForm,
             about="A copy of this version goes back into the queue, where you can approve it.",
             done="The result is waiting again.",
-            offered=lambda submission: submission.status in results.REOPENED,
+            offered=lambda submission: submission.status in submitting.REOPENED,
             power=Power.APPROVE,
         ),
         CORRECT_ARRIVAL,
@@ -155,7 +265,12 @@ class ResultPage(Page[Submission]):
 
     @admin.action(description="Approve the selected results", permissions=["approve"])
     def approve_selected(self, request: HttpRequest, selected: QuerySet[Submission]) -> HttpResponse:
-        return approve_selected(self, request, selected)
+        """Answers as if the ticked results had been sent to the act's own address."""
+        sent: Any = copy(request)
+        sent.path, sent.POST = self.act_url(APPROVE_MANY.slug), request.POST.copy()
+        keys = ticked(request, selected).values_list("pk", flat=True)[:MOST_AT_ONCE]
+        sent.POST.setlist(ACTION_CHECKBOX_NAME, [str(pk) for pk in keys])
+        return APPROVE_MANY.respond(sent, self, None)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
         return Submission.objects.light().order_by(*self.ordering)
@@ -198,26 +313,27 @@ class ResultPage(Page[Submission]):
         context |= differences_context(row.event, assessment.scored.placings)
         everyone = "everyone" in request.GET or request.POST.get("everyone") == "True"
         context |= {"before_cut_off": "before-cut-off" in assessment.codes, "everyone": everyone}
+        return context | self._approval(request, row, assessment, everyone)
+
+    def _approval(
+        self, request: HttpRequest, row: Submission, assessment: Assessment, everyone: bool
+    ) -> dict[str, Any]:
+        """What approving a waiting result would do, with the form for it. Or what stands in the way."""
         approve = partial(approve_result, Actor.of(request.user), copy(row), everyone=everyone, assessment=assessment)
         try:
             with one_at_a_time(wait=_PREVIEW_WAITS):
                 effects, _ = previews.preview(lambda: approve(reason="preview"), titles_to_keep(request.POST))
         except Refusal as refusal:
-            return context | {"obstacle": str(refusal)}
+            return {"obstacle": str(refusal)}
         except Busy:
-            return context | {"obstacle": _BUSY}
+            return {"obstacle": _BUSY}
+        context = effects_context(request.user, request.POST, effects) | {"approve_url": self.act_url("approve", row)}
         if Power.APPROVE in powers(request):
             typed = {name: request.POST.get(name) for name in ("reason", "note")}
-            context["form"] = form = ApproveForm(
-                row, initial={"seen": assessment.as_seen, "everyone": everyone} | typed
-            )
+            context["form"] = ApproveForm(row, initial={"seen": assessment.as_seen, "everyone": everyone, **typed})
             if assessment.held:
-                form.fields["reason"] = ReasonField(Readers.ORGANISER, label="Your reason for accepting it")
-        return (
-            context
-            | effects_context(request.user, request.POST, effects)
-            | {"approve_url": self.act_url("approve", row)}
-        )
+                context["form"].fields["reason"] = ReasonField(Readers.ORGANISER, label="Your reason for accepting it")
+        return context
 
     def routes(self) -> list[tuple[str, Callable[..., Any], str]]:
         own = [("approve", self.approve_view), ("original", self.original_view)]

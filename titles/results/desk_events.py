@@ -11,16 +11,16 @@ from django.http import HttpRequest
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
-from registry.desk.acts import Act, MessageForm, NoteForm
+from registry.desk.acts import Act, MessageForm, NoteForm, TellOrganiserForm
 from registry.desk.lists import ticked
 from registry.events import desk
 from registry.events.desk import ReopenForm, undecided
 from registry.events.scale import event_scale, scale_context
-from registry.models import Event, Series
+from registry.models import Decision, Event, Series
 from registry.models.people import Power
 from titles.results.approving import approve_notification
-from titles.results.desk_decisions import LIFT, about_event
-from titles.results.special_tables import change_table, proposed_table
+from titles.results.corrections import change_table, lift_decision, proposed_table
+from titles.results.decisions import about_event, described
 from titles.standings.previews import PreviewedAct
 
 
@@ -40,6 +40,33 @@ def _proposed_scale(notified: Event | Series) -> dict[str, Any]:
     return scale_context(notified.kind, notified.boards, notified.first_day, proposed_table(notified))
 
 
+class LiftForm(TellOrganiserForm):
+    decision = forms.ModelChoiceField(
+        Decision.objects.none(),
+        label="The decision",
+        widget=forms.RadioSelect,
+        error_messages={"invalid_choice": "That decision is no longer in force."},
+    )
+
+    def set_up(self) -> None:
+        found = (one for one in described(self.subject.decisions.in_force()) if one.liftable)
+        words = {one.decision.pk: f"{one} — {one.whose}" for one in found}
+        field: Any = self.fields["decision"]
+        field.label_from_instance = lambda decision: words[decision.pk]
+        field.queryset = Decision.objects.filter(pk__in=words).order_by("pk")
+        field.help_text = "" if words else "No decision about this event is in force."
+
+
+LIFT = PreviewedAct(
+    slug="lift",
+    label="Lift a decision",
+    service=lift_decision,
+    form=LiftForm,
+    about="The result then counts as if it had never been made. A posted one is corrected at once, as a new version.",
+    done="The decision is lifted.",
+    offered=lambda _: False,  # each decision has its own button
+    power=Power.MEND,
+)
 TABLE_ACTS = [
     PreviewedAct(
         slug="approve-table",

@@ -23,7 +23,7 @@ from registry.web.access import acting, for_organiser, for_organiser_or_staff
 from registry.web.downloads import original_file, original_path
 from registry.web.submitting import confirm
 from titles.results import submitting
-from titles.results.decision_view import described, rulings_on
+from titles.results.decisions import described, rulings_on
 from titles.results.display import answers_in, assessed_context, differences_context, stored_context
 
 

@@ -25,7 +25,7 @@ from registry.scoring.mends import ChangeNote, Edit, Verb, anchored, mend_key, w
 from registry.web.access import acting, for_organiser_or_staff, own_drafts
 from registry.web.submitting import posted
 from titles.results import submitting
-from titles.results.decision_view import fact_in_words, rulings_on
+from titles.results.decisions import fact_in_words, rulings_on
 from titles.results.display import answers_in, assessed_context, differences_context, findings_context
 from titles.results.upload_forms import (
     ColumnsForm,

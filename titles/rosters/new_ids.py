@@ -13,8 +13,7 @@ from registry.core.refusal import Refusal
 from registry.models import Account, Action, FormerId, Player, Question, Spelling, Submission
 from registry.scoring.members import is_only_the_id, typed_key
 from registry.scoring.names import name_key
-from titles.ledger.equal_ids import ask_about_new_id
-from titles.ledger.links import families
+from titles.ledger.links import ask_about_new_id, families
 from titles.models import PrivateWbfNumber, earning_accounts
 from titles.players.bans import bans_by_account, move_bans
 from titles.standings import effects, feed

@@ -1,4 +1,4 @@
-"""Changes of the scheme, with the standings that timely entry would have given."""
+"""Changes of the scale, the thresholds and the depreciation, with the standings that timely entry would have given."""
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
@@ -9,15 +9,15 @@ from django.utils.translation import gettext as _
 
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.events import scale as rules
+from registry.events import scale
 from registry.models import RuleChange, Submission
 from registry.scoring.dates import spelt
 from registry.templatetags.words import points
-from titles import standings
 from titles.models import SchemeChange
-from titles.results import corrections
+from titles.rule_changes import recalculating
 from titles.rules.scheme import SMALLEST
 from titles.standings import effects, what_if
+from titles.standings.refresh import refresh_everyone
 from titles.standings.schemes import Schemes
 from titles.years.services import catch_up
 
@@ -31,27 +31,27 @@ def change_scale(
     reason: str,
     **figures: Any,
 ) -> RuleChange:
-    """In place of `earlier`, if that is given."""
+    """Enters a change of the scale, in place of `earlier` if that is given, and scores posted results again."""
     if earlier:
         _check_free(RuleChange, earlier, first_day)
-        rules.remove_rule_change(actor, earlier, reason=reason)
-    changed = rules.change_rules(actor, first_day=first_day, reason=reason, **figures)
-    effects.remark(f"For events that end on or after {spelt(first_day)}. {' '.join(rules.in_words(changed))}")
+        scale.remove_rule_change(actor, earlier, reason=reason)
+    changed = scale.change_rules(actor, first_day=first_day, reason=reason, **figures)
+    effects.remark(f"For events that end on or after {spelt(first_day)}. {' '.join(scale.in_words(changed))}")
     _follow_scale(actor, min(first_day, (earlier or changed).first_day), reason)
     return changed
 
 
 @change
 def remove_scale_change(actor: Actor, removed: RuleChange, *, reason: str) -> None:
-    rules.remove_rule_change(actor, removed, reason=reason)
+    scale.remove_rule_change(actor, removed, reason=reason)
     _follow_scale(actor, removed.first_day, reason)
 
 
 def _follow_scale(actor: Actor, first_day: dt.date, reason: str) -> None:
-    """Always: two like events of one day never pay differently."""
+    """Scores the posted results again, so that two like events of one day never pay differently."""
     posted = Submission.objects.posted().filter(end_date__gte=first_day).count()
     if posted:
-        changed = corrections.recalculate(actor, first_day=first_day, reason=reason)
+        changed = recalculating.recalculate(actor, first_day=first_day, reason=reason)
         effects.remark(f"Posted results whose awards change: {changed:,} of {posted:,}. Their organisers are told.")
 
 
@@ -92,7 +92,7 @@ def _figures(thresholds: Sequence[int], lost_percent: int | None) -> dict[str, i
 
 @contextmanager
 def _standings_following(last_day: dt.date) -> Iterator[None]:
-    """Around a change of the changes on file. `last_day` is the latest date that it touches."""
+    """Makes the standings follow what is done to the scheme inside. `last_day` is the latest date that it touches."""
     catch_up()
     before = Schemes()
     old = before.book.by_year(before.applied)
@@ -100,7 +100,7 @@ def _standings_following(last_day: dt.date) -> Iterator[None]:
     moved = []
     if Schemes().book.by_year(before.applied) != old:
         with effects.watching() as today:
-            standings.refresh_everyone()
+            refresh_everyone()
         moved = today.changed()
     if effects.watched() and (forecast := what_if.forecast(before.book, last_day, moved)):
         effects.note_forecast(forecast)
@@ -116,8 +116,8 @@ def change_scheme(
     lost_percent: int | None = None,
     reason: str,
 ) -> SchemeChange:
-    """In place of `earlier`, if that is given. Otherwise a second change from one day is added to the first."""
-    rules.check_date(first_day)
+    """Enters new thresholds or depreciation, in place of `earlier` or else added to any change from the same day."""
+    scale.check_date(first_day)
     figures = _figures(thresholds, lost_percent)
     with _standings_following(max(first_day, earlier.first_day if earlier else first_day)):
         if earlier:

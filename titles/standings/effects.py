@@ -1,4 +1,8 @@
-"""Whose points and titles a change alters. A preview runs the real change, and rolls it back."""
+"""What a change does to players' points and titles, with whatever else its preview should say.
+
+Services note these as they go, and whoever wants them runs the service inside `watching()`. Otherwise noting does
+nothing.
+"""
 
 import datetime as dt
 from collections.abc import Iterator
@@ -17,6 +21,8 @@ SHOWN = 300
 
 
 class Effect(NamedTuple):
+    """One player's standing before and after a change."""
+
     player_id: int
     before: Position | None
     after: Position | None
@@ -43,6 +49,8 @@ class Effect(NamedTuple):
 
 
 class LostTitle(NamedTuple):
+    """A life title whose basis a change takes away."""
+
     player_id: int
     title: Title
     won_on: dt.date
@@ -61,13 +69,15 @@ class Forecast(NamedTuple):
 
 @dataclass
 class Effects:
+    """All that was noted during one change."""
+
     by_player: dict[int, Effect] = field(default_factory=dict)
     names: dict[int, str] = field(default_factory=dict)
     # Players who become part of another, and which. Their titles move there, unless a ban comes with the link.
     absorbed: dict[int, int] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    at_stake: list[LostTitle] = field(default_factory=list)  # before any were kept
+    at_stake: list[LostTitle] = field(default_factory=list)  # the life titles lost, before any is saved by a grant
     new: set[int] = field(default_factory=set)  # those of the `leading` who would earn for the first time
     forecasts: list[Forecast] = field(default_factory=list)
     corrected: list[int] = field(default_factory=list)  # the results that a change of many takes in
@@ -75,14 +85,14 @@ class Effects:
 
     @property
     def as_seen(self) -> str:
-        """Stands for what must be the same at Confirm as it was in the preview."""
+        """A digest of what must be the same at Confirm as it was in the preview."""
         return digest(*self.warnings, *self.corrected)
 
     def changed(self) -> list[Effect]:
         return [e for e in self.by_player.values() if e.change or e.retitled or e.redated]
 
     def leading(self) -> list[Effect]:
-        """Changes of title first, then the largest."""
+        """The effects that a preview lists: changes of title first, then the largest."""
         return nsmallest(SHOWN, self.changed(), key=lambda e: (not e.retitled, -abs(e.change), e.player_id))
 
     def gives_life_title(self) -> bool:
@@ -102,7 +112,7 @@ class Effects:
         return sorted(LostTitle(*key, won_on) for key, won_on in lost.items())
 
     def look_up_names(self) -> None:
-        """Before a rollback, while new players still exist."""
+        """Reads the names of those who are shown. Call it before a rollback, while new players still exist."""
         every = [*self.by_player.values(), *(effect for forecast in self.forecasts for effect in forecast.effects)]
         shown = [*self.leading(), *(effect for effect in every if effect.retitled)]
         wanted = {effect.player_id for effect in shown} | {title.player_id for title in self.at_stake}
@@ -115,6 +125,7 @@ _watchers: ContextVar[tuple[Effects, ...]] = ContextVar("watchers", default=())
 
 @contextmanager
 def watching() -> Iterator[Effects]:
+    """Collects what is noted inside. Any outer `watching` gets it too."""
     effects = Effects()
     token = _watchers.set((*_watchers.get(), effects))
     try:
@@ -125,6 +136,7 @@ def watching() -> Iterator[Effects]:
 
 @contextmanager
 def unwatched() -> Iterator[None]:
+    """Hides what is noted inside from every outer `watching`."""
     token = _watchers.set(())
     try:
         yield
@@ -158,18 +170,18 @@ def note_forecast(forecast: Forecast) -> None:
 
 
 def remark(text: str) -> None:
-    """Something that the preview should point out."""
+    """Notes something for the preview to point out."""
     for effects in _watchers.get():
         effects.remarks.append(text)
 
 
 def offer(form_field: str, key: str, label: str) -> None:
-    """Something that the secretary can tick in the preview, to have it dealt with otherwise."""
+    """Notes something that the secretary can tick in the preview, to have it dealt with otherwise."""
     for effects in _watchers.get():
         effects.ticks.setdefault(form_field, {})[key] = label
 
 
 def warn(text: str) -> None:
-    """Something that the checklist found. The change goes ahead only if its preview showed this."""
+    """Notes a warning. The change goes ahead only if its preview showed it."""
     for effects in _watchers.get():
         effects.warnings.append(text)

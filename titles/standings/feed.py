@@ -1,5 +1,6 @@
 """Puts accounts' balances and titles, as they now are, into their organisers' feeds."""
 
+import datetime as dt
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,12 +9,12 @@ from registry.models import Organiser
 from registry.organisers.feed import now
 
 KIND = "account.standing"
-# Also if all that it won has been reversed.
+# An account whose awards have all been reversed has no standing, but has earned its player's number.
 _HAS_EARNED = "(s.player_id IS NOT NULL OR EXISTS (SELECT 1 FROM titles_entry e WHERE e.account_id = a.id))"
 
 
 def note_accounts(condition: str, parameters: Sequence[Any] = (), *, told_before: bool = False) -> None:
-    """`condition` is on the account, `a`.
+    """Adds an item for each account that meets the SQL `condition`, in which the account is `a`.
 
     Those that have not earned are left out, unless they were `told_before` of a standing that they no longer share.
     """
@@ -34,7 +35,7 @@ def note_players(players: Sequence[int], *, told_before: bool = False) -> None:
         note_accounts(*bulk.among("a.player_id", players), told_before=told_before)
 
 
-def note_year_start(day: Any) -> None:
+def note_year_start(day: dt.date) -> None:
     if Organiser.objects.filter(has_feed=True).exists():
         note_accounts(
             "a.player_id IN (SELECT player_id FROM titles_yearend WHERE year_start = %s AND balance > 0)", [day]

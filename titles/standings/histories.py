@@ -7,21 +7,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from registry.core import bulk
-from titles.rules.replay import DIED, Close, Day, Grant, History, Position, eve_of, replay
+from registry.models import Player
+from titles.rules.replay import DIED, NO_HISTORY, Close, Grant, History, Position, eve_of, replay
 from titles.rules.scheme import SchemeBook
-from titles.standings.schemes import applied_years, scheme_book
+from titles.standings.schemes import scheme_book
 
 PLAYERS_AT_ONCE, ENTRIES_AT_ONCE = 5_000, 200_000
 
 
 class Difference(NamedTuple):
+    """A player for whom the replay gives something other than what is stored."""
+
     player_id: int
     stored: History
     replayed: History
-
-
-def applied_year_starts() -> list[dt.date]:
-    return applied_years()[0]
 
 
 def last_player() -> int:
@@ -29,6 +28,7 @@ def last_player() -> int:
 
 
 def every_player() -> Iterator[range]:
+    """All player numbers, in ranges that fit in memory."""
     last = last_player()
     for first in range(1, last + 1, PLAYERS_AT_ONCE):
         yield range(first, min(first + PLAYERS_AT_ONCE, last + 1))
@@ -42,26 +42,29 @@ def _for_players(sql: str, column: str, players: Sequence[int]) -> list[tuple[An
 
 
 def deaths(as_of: dt.date | None = None) -> dict[int, dt.date]:
-    """They are few."""
-    found = bulk.fetch("SELECT id, died_on FROM registry_player WHERE died_on IS NOT NULL")
-    return {player: day for player, day in found if as_of is None or day <= as_of}
+    """The day on which each deceased player died."""
+    return dict(Player.objects.filter(died_on__lte=as_of or dt.date.max).values_list("pk", "died_on"))
 
 
-def rulings(players: Sequence[int]) -> list[tuple[int, dt.date, int]]:
-    """Grants and deaths, in one query."""
+def _grants(players: Sequence[int], first: dt.date, last: dt.date) -> dict[int, list[Grant]]:
+    """Each player's grants and death between these days, as the replay takes them."""
     sql = (
         "SELECT * FROM (SELECT a.player_id, g.counts_from, g.title FROM titles_titlegrant g"
         " JOIN registry_account a ON g.account_id = a.id WHERE g.cancelled_at IS NULL"
         f" UNION ALL SELECT id, died_on, {DIED} FROM registry_player WHERE died_on IS NOT NULL) r WHERE {{}}"
     )
-    return _for_players(sql, "player_id", players)
+    grants: dict[int, list[Grant]] = defaultdict(list)
+    for player, day, title in _for_players(sql, "player_id", players):
+        if first <= day <= last:
+            grants[player].append((day, title))
+    return grants
 
 
-def _days(players: Sequence[int], since: dt.date = dt.date.min) -> dict[int, dict[dt.date, int]] | None:
-    """The sum of each player's entries on each day. None if they are too many to read at once."""
+def _days(players: Sequence[int], first: dt.date, last: dt.date) -> dict[int, dict[dt.date, int]] | None:
+    """The sum of each player's entries on each of these days. None if they are too many to read at once."""
     sql = (
         "SELECT a.player_id, e.counts_from, e.amount FROM registry_account a JOIN titles_entry e ON e.account_id = a.id"
-        f" WHERE {{}} AND e.counts_from >= '{since.isoformat()}'"
+        f" WHERE {{}} AND e.counts_from BETWEEN '{first.isoformat()}' AND '{last.isoformat()}'"
     )
     limit = ENTRIES_AT_ONCE if len(players) > 1 else None
     entries = _for_players(f"{sql} LIMIT {limit}" if limit else sql, "a.player_id", players)
@@ -74,41 +77,28 @@ def _days(players: Sequence[int], since: dt.date = dt.date.min) -> dict[int, dic
     return days
 
 
-def _grants(players: Sequence[int]) -> dict[int, list[Grant]]:
-    grants: dict[int, list[Grant]] = defaultdict(list)
-    for player, day, title in rulings(players):
-        grants[player].append((day, title))
-    return grants
-
-
 def replayed(
     players: Sequence[int],
     year_starts: Sequence[dt.date],
-    as_of: dt.date | None = None,
+    as_of: dt.date = dt.date.max,
     book: SchemeBook | None = None,
     more: Mapping[int, Mapping[dt.date, int]] | None = None,
 ) -> dict[int, History]:
-    """Leaves out players who have no entry and no grant.
+    """Each player's history up to the end of the day `as_of`. It leaves out those without an entry or a grant by then.
 
     A what-if gives a `book` other than that on file, or `more` points for each of the players.
     """
     book = book or scheme_book()
-    if (days := _days(players)) is None:
+    if (days := _days(players, dt.date.min, as_of)) is None:
         # The keenest players tend to be neighbours, since they came first, and would not fit in memory together.
         half, rest = len(players) // 2, (year_starts, as_of, book, more)
         return replayed(players[:half], *rest) | replayed(players[half:], *rest)
     if more:
         for player in players:
             days[player] |= {day: days[player].get(day, 0) + amount for day, amount in more[player].items()}
-    grants, schemes = _grants(players), book.by_year(year_starts)
-    if as_of is None:
-        return {p: replay(days[p].items(), year_starts, grants.get(p, ()), schemes) for p in {*days, *grants}}
-
-    def so_far(dated: Sequence[Day]) -> list[Day]:
-        return [item for item in dated if item[0] <= as_of]
-
     starts = [start for start in year_starts if start <= as_of]
-    return {p: replay(so_far([*days[p].items()]), starts, so_far(grants.get(p, ())), schemes) for p in {*days, *grants}}
+    grants, schemes = _grants(players, dt.date.min, as_of), book.by_year(starts)
+    return {p: replay(days[p].items(), starts, grants.get(p, ()), schemes) for p in {*days, *grants}}
 
 
 def _resumed(
@@ -119,18 +109,18 @@ def _resumed(
         return {}
     starts = year_starts[begun - 1 :]
     eves = {player: eve for player, history in old.items() if (eve := eve_of(starts[0], history))}
-    if not eves or (days := _days(list(eves), starts[0])) is None:
+    if not eves or (days := _days(list(eves), starts[0], dt.date.max)) is None:
         return {}
-    grants, schemes, found = _grants(list(eves)), book.by_year(starts), {}
+    grants, schemes, found = _grants(list(eves), starts[0], dt.date.max), book.by_year(starts), {}
     for player, eve in eves.items():
-        later = [grant for grant in grants[player] if grant[0] >= starts[0]]
-        history = replay(days[player].items(), starts, later, schemes, eve)
+        history = replay(days[player].items(), starts, grants[player], schemes, eve)
         if history.position:  # or their latest points are from an earlier year
             found[player] = history
     return found
 
 
 def stored(players: Sequence[int]) -> dict[int, History]:
+    """Each player's history as the standings and the year ends have it."""
     sql = f"SELECT player_id, {', '.join(Position._fields)} FROM titles_standing WHERE {{}}"
     found = {row[0]: History(Position._make(row[1:]), []) for row in _for_players(sql, "player_id", players)}
     sql = (
@@ -144,12 +134,12 @@ def stored(players: Sequence[int]) -> dict[int, History]:
 
 
 def differences(
-    players: Sequence[int], year_starts: Sequence[dt.date], since: dt.date | None = None, book: SchemeBook | None = None
+    players: Sequence[int], year_starts: Sequence[dt.date], book: SchemeBook, since: dt.date | None = None
 ) -> list[Difference]:
-    """`since` promises that what is stored is right for all days before it."""
-    old, book, nothing = stored(players), book or scheme_book(), History(None, [])
+    """Replays the players beside what is stored. With `since`, that is taken to be right for all earlier days."""
+    old = stored(players)
     new = _resumed(old, year_starts, since, book) if since else {}
     if rest := [player for player in players if player not in new] if new else players:
         new |= replayed(rest, year_starts, book=book)
-    pairs = ((player, old.get(player, nothing), new.get(player, nothing)) for player in sorted({*old, *new}))
+    pairs = ((player, old.get(player, NO_HISTORY), new.get(player, NO_HISTORY)) for player in sorted({*old, *new}))
     return [Difference(*pair) for pair in pairs if pair[1] != pair[2]]

@@ -12,10 +12,10 @@ from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Player
 from registry.scoring.dates import spelt
-from titles import standings
 from titles.models import TitleGrant
 from titles.rules.replay import Title
 from titles.standings.effects import LostTitle
+from titles.standings.refresh import refresh_standings
 
 
 class Choice(Enum):
@@ -28,7 +28,7 @@ def store_grant(actor: Actor, player: Player, title: Title, day: dt.date, reason
     """Only inside a change that has applied the year starts up to `day`."""
     account = player.own_accounts.get()
     TitleGrant.objects.create(account=account, title=title, counts_from=day, recorded_at=clock.now(), reason=reason)
-    standings.refresh([account.player_id])
+    refresh_standings([account.player_id])
     log(actor, "title.granted", player, f"Granted {title.name} to player {player.pk} from {spelt(day)}", reason)
 
 

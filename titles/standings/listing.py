@@ -18,7 +18,9 @@ from titles.standings.ranks import Ranks
 _NAMES_AT_ONCE = 1_000
 
 
-class Line(NamedTuple):
+class ListedPlayer(NamedTuple):
+    """One row of the output. Its fields are the headings."""
+
     rank: int | None
     player: int
     name: str
@@ -28,7 +30,7 @@ class Line(NamedTuple):
     title: str
 
 
-def standings_lines(as_of: dt.date | None, progress: Callable[[str], None]) -> Iterator[Line]:
+def standings_lines(as_of: dt.date | None, progress: Callable[[str], None]) -> Iterator[ListedPlayer]:
     with bulk.snapshot():
         by_balance: dict[int, array[int]] = defaultdict(lambda: array("q"))
         titles: dict[int, str] = {}
@@ -44,7 +46,7 @@ def standings_lines(as_of: dt.date | None, progress: Callable[[str], None]) -> I
         for chunk in bulk.chunks(in_order, _NAMES_AT_ONCE):
             people = _people([player for player, _ in chunk])
             for player, balance in chunk:
-                yield Line(
+                yield ListedPlayer(
                     None if player in deceased else rank(balance),
                     player,
                     *people[player],
@@ -67,6 +69,7 @@ def _positions(as_of: dt.date | None, progress: Callable[[str], None]) -> Iterat
 
 
 def _people(players: list[int]) -> dict[int, tuple[str, str, str]]:
+    """Each player's name, country and accounts."""
     condition, parameters = bulk.among("p.id", players)
     people: dict[int, tuple[str, str, str]] = {}
     rows = bulk.fetch(

@@ -1,34 +1,23 @@
 """Which thresholds and depreciation hold when, by the changes and the year starts on file."""
 
 import datetime as dt
-from collections.abc import Iterable
 from functools import cached_property
 
-from registry.core import bulk, clock
+from registry.core import clock
 from titles.models import SchemeChange, YearStart
 from titles.rules.scheme import Scheme, SchemeBook
 
 
-def _book(changes: Iterable[SchemeChange]) -> SchemeBook:
-    return SchemeBook((change.first_day, change.figures) for change in changes)
-
-
 def scheme_book() -> SchemeBook:
-    return _book(SchemeChange.objects.all())
+    return SchemeBook((change.first_day, change.figures) for change in SchemeChange.objects.all())
 
 
-def applied_years() -> tuple[list[dt.date], SchemeBook]:
-    """The year starts that are applied, and the book. In one query, since every posting asks."""
-    rows = bulk.fetch(
-        "SELECT * FROM (SELECT first_day, id, lost_percent, wotp, wobm, wobim FROM titles_schemechange UNION ALL"
-        " SELECT date, NULL, NULL, NULL, NULL, NULL FROM titles_yearstart WHERE applied_at IS NOT NULL) r ORDER BY 1"
-    )
-    changes = [SchemeChange(pk, day, lost, wotp, wobm, wobim) for day, pk, lost, wotp, wobm, wobim in rows if pk]
-    return [day for day, pk, *_ in rows if not pk], _book(changes)
+def applied_year_starts() -> list[dt.date]:
+    return list(YearStart.objects.exclude(applied_at=None).values_list("date", flat=True))
 
 
 class Schemes:
-    """For one page or one change: it reads what it needs once."""
+    """Gives the scheme of any day or year. It reads the records once, so make one for each page or change."""
 
     @cached_property
     def book(self) -> SchemeBook:
@@ -55,7 +44,7 @@ class Schemes:
 
     @property
     def this_year(self) -> Scheme:
-        """That of the stored standings."""
+        """The one that the stored standings follow."""
         return self.book.on(dt.date.max, self.applied)
 
     @property
@@ -68,5 +57,5 @@ class Schemes:
         return bool(self.coming) or self.next_year == self.book.schemes[-1]
 
     def takes_effect(self, first_day: dt.date) -> dt.date | None:
-        """None while that year start is not on file."""
+        """The year start from which a change with this date counts. None while that is not on file."""
         return next((day for day in self.year_starts if day >= first_day), None)

@@ -14,17 +14,19 @@ from titles.standings.effects import Effect, Effects, Forecast
 from titles.standings.schemes import Schemes
 
 
-class Move(NamedTuple):
+class TitleMoves(NamedTuple):
+    """Who gains a title and who loses it."""
+
     title: Title
     gain: list[Effect]
     lose: list[Effect]
 
 
-def moves(effects: Iterable[Effect]) -> list[Move]:
+def moves(effects: Iterable[Effect]) -> list[TitleMoves]:
     """As on the titles list, a player counts under their highest title: who rises gains it, and who falls loses it."""
     moved = sorted((e for e in effects if e.retitled), key=lambda e: (-e.balances[1], e.player_id))
     return [
-        Move(
+        TitleMoves(
             title,
             gain=[e for e in moved if e.titles[0] < e.titles[1] == title],
             lose=[e for e in moved if e.titles[1] < e.titles[0] == title],

@@ -1,3 +1,5 @@
+"""The desk's pages for year starts."""
+
 import datetime as dt
 from collections.abc import Iterator
 from typing import Any
@@ -18,13 +20,12 @@ from titles.models import YearStart
 from titles.standings import long_work
 from titles.standings.previews import PreviewedAct
 from titles.standings.schemes import Schemes
-from titles.standings.year_report import year_report
-from titles.years import services as years
+from titles.years import services
 
 
 def _unconfirmed() -> list[dt.date]:
     on_file = set(YearStart.objects.values_list("date", flat=True))
-    return [day for day in years.KNOWN_STARTS if day not in on_file]
+    return [day for day in services.KNOWN_STARTS if day not in on_file]
 
 
 def _about() -> str:
@@ -70,10 +71,10 @@ class YearPage(Page[YearStart]):
         PreviewedAct(
             slug="enter",
             label="Enter a year start",
-            service=years.enter_year_start,
+            service=services.enter_year_start,
             long=lambda form: long_work.replays_many(form.cleaned_data["day"]),
             form=EnterForm,
-            follows=years.apply_due_years,
+            follows=services.apply_due_years,
             about="A past date takes effect at once, and a future one when it comes.",
             done="The year start is entered. Balances are depreciated in the background once it is due.",
             tone="primary",
@@ -81,10 +82,10 @@ class YearPage(Page[YearStart]):
         PreviewedAct(
             slug="known",
             label="Confirm the known dates",
-            service=years.enter_year_starts,
+            service=services.enter_year_starts,
             long=lambda form: long_work.replays_many(*form.cleaned_data["days"]),
             form=KnownDatesForm,
-            follows=years.apply_due_years,
+            follows=services.apply_due_years,
             about="These championship starts were seen in public notices. None was held in 2020 or 2021; 2000 and "
             "2022 had two each. Check them, and untick any that should not start a year.",
             done="The year starts are entered. Balances are depreciated in the background.",
@@ -95,7 +96,7 @@ class YearPage(Page[YearStart]):
         PreviewedAct(
             slug="move",
             label="Move it",
-            service=years.move_year_start,
+            service=services.move_year_start,
             long=lambda form: long_work.many_players(),
             form=MoveForm,
             about="The standings come out as if the right date had been entered in the first place.",
@@ -104,7 +105,7 @@ class YearPage(Page[YearStart]):
         PreviewedAct(
             slug="remove",
             label="Remove it",
-            service=years.remove_year_start,
+            service=services.remove_year_start,
             long=lambda form: long_work.many_players(),
             form=ReasonForm,
             about="The standings come out as if it had never been entered.",
@@ -118,7 +119,7 @@ class YearPage(Page[YearStart]):
         if not row.applied_at and row.date <= clock.today():
             # Balances may be depreciated at any moment, and hold points from after the date.
             return {"applying": True}
-        report = year_report(row)
+        report = services.year_report(row)
         if report is None:
             return {}
         lists = [("Lose WOTP", "Lost WOTP", report.lose_wotp), ("Drop to zero", "Dropped to zero", report.drop_to_zero)]
@@ -135,7 +136,7 @@ class YearPage(Page[YearStart]):
     def facts(self, row: YearStart) -> Iterator[tuple[str, object]]:
         yield from (("State", self.state(row)), ("Applied", row.applied_at))
         if row.applied_at:
-            yield "Outcome", years.outcome(row.date)
+            yield "Outcome", services.outcome(row.date)
 
     def on_home(self) -> Iterator[HomeItem]:
         known = list(YearStart.objects.order_by("date"))

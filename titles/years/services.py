@@ -1,6 +1,10 @@
-import datetime as dt
+"""Entering, moving and applying year starts, and reporting what one does to the balances."""
 
-from django.db.models import Count, Sum
+import datetime as dt
+from typing import Any, NamedTuple
+
+from django.db.models import Count, IntegerField, QuerySet, Sum
+from django.db.models.expressions import RawSQL
 
 from registry.core import clock, jobs
 from registry.core.changes import SYSTEM, Actor, change, log
@@ -8,13 +12,12 @@ from registry.core.refusal import Refusal
 from registry.events.scale import check_date
 from registry.scoring.dates import spelt
 from registry.templatetags.words import balance
-from titles import standings
 from titles.models import Standing, YearEnd, YearStart
 from titles.rules import sql
 from titles.rules.replay import Title
-from titles.standings import effects, histories
-from titles.standings.schemes import scheme_book
-from titles.standings.year_report import year_report
+from titles.standings import effects
+from titles.standings.refresh import close_year, refresh_everyone
+from titles.standings.schemes import applied_year_starts, scheme_book
 
 _DAY, _CLOSE = dt.timedelta(days=1), dt.timedelta(days=120)
 
@@ -42,12 +45,14 @@ def _has_begun(day: dt.date) -> bool:
 
 
 def _due(through: dt.date | None = None) -> list[YearStart]:
+    """The year starts that wait to be applied: those that have begun, and any others up to the day `through`."""
     through = through or clock.today()
     near = YearStart.objects.filter(applied_at=None, date__lte=max(through, clock.today() + _DAY))
     return [year for year in near if year.date <= through or _has_begun(year.date)]
 
 
 def _remark_on(year: YearStart) -> None:
+    """Tells a preview of any year start close to this one, and of what a coming one will do."""
     if not effects.watched():
         return
     lost = scheme_book().from_year_start(year.date).lost_percent
@@ -80,14 +85,14 @@ def _enter(actor: Actor, day: dt.date, reason: str) -> YearStart | None:
 
 
 def _leave_no_title_to_a_job(days: list[dt.date]) -> None:
-    """Whoever is watching must see each life title that goes, even one that was won since their preview."""
+    """Applies past year starts at once if they could take a life title, so that Confirm sees each one that goes."""
     if days and effects.watched() and life_titles_since(min(days)):
         _apply_due_years(None)
 
 
 @change
 def enter_year_start(actor: Actor, *, day: dt.date, reason: str = "") -> YearStart | None:
-    """None if it was already on file. The standings follow once `apply_due_years` has run."""
+    """Returns None if it was already on file. The standings follow once `apply_due_years` has run."""
     year = _enter(actor, day, reason)
     _leave_no_title_to_a_job([day])
     return year
@@ -109,7 +114,7 @@ def move_year_start(actor: Actor, year: YearStart, *, day: dt.date, reason: str)
     what = f"Moved the year start of {spelt(year.date)} to {spelt(day)}"
     year.date, year.applied_at = day, clock.now() if _has_begun(day) else None
     year.save()
-    standings.refresh_everyone()
+    refresh_everyone()
     _remark_on(year)
     log(actor, "year.moved", year, what, reason)
 
@@ -119,9 +124,10 @@ def remove_year_start(actor: Actor, year: YearStart, *, reason: str) -> None:
     catch_up()
     log(actor, "year.removed", year, f"Removed the year start of {spelt(year.date)}", reason)
     year.delete()
-    standings.refresh_everyone()
+    refresh_everyone()
 
 
+@jobs.planner
 def enqueue_due_years() -> None:
     for year in _due():
         title = f"Depreciation and titles for the year starting {spelt(year.date)}"
@@ -130,27 +136,28 @@ def enqueue_due_years() -> None:
 
 @change
 def apply_due_years(through: dt.date | None = None) -> None:
-    """As a change of its own, whose effects a preview shows. Inside another change, use `catch_up`."""
+    """Applies them as a change of its own, whose effects a preview shows. Inside another change, use `catch_up`."""
     _apply_due_years(through)
 
 
 def _apply_due_years(through: dt.date | None) -> None:
+    """SQL can apply only the latest year start, and notes no effects. For anything else, everyone is replayed."""
     due = _due(through)
     if not due:
         return
     if YearStart.objects.exclude(applied_at=None).filter(date__gt=due[0].date).exists() or effects.watched():
-        _mark_applied(due)
-        standings.refresh_everyone()
+        YearStart.objects.filter(pk__in=[year.pk for year in due]).update(applied_at=clock.now())
+        refresh_everyone()
     else:
         for year in due:
-            _mark_applied([year])
-            standings.close_year(year.date)
+            YearStart.objects.filter(pk=year.pk).update(applied_at=clock.now())
+            close_year(year.date)
     for year in due:
         log(SYSTEM, "year.applied", year, f"Depreciated all balances for the year starting {spelt(year.date)}")
 
 
 def catch_up(through: dt.date | None = None) -> None:
-    """Anything that writes to the ledger calls this first, or an undepreciated balance could show a title.
+    """Applies the due year starts. Call it before writing to the ledger, or an old balance could show a title.
 
     `through` covers an event that ended on a day that has begun in the east, but not yet in UTC.
     The depreciation is not counted among the effects of the caller's change.
@@ -161,14 +168,11 @@ def catch_up(through: dt.date | None = None) -> None:
 
 def caught_up(through: dt.date | None = None) -> list[dt.date]:
     """The year starts that are applied once `catch_up` has run."""
-    return sorted([*histories.applied_year_starts(), *(year.date for year in _due(through))])
-
-
-def _mark_applied(years: list[YearStart]) -> None:
-    YearStart.objects.filter(pk__in=[year.pk for year in years]).update(applied_at=clock.now())
+    return sorted([*applied_year_starts(), *(year.date for year in _due(through))])
 
 
 def outcome(day: dt.date) -> str:
+    """What an applied year start did, in a few sentences."""
     totals = YearEnd.objects.filter(year_start=day, balance__gt=0).aggregate(
         players=Count("player"),
         before=Sum("balance", default=0),
@@ -183,3 +187,34 @@ def outcome(day: dt.date) -> str:
         f"{balance(totals['after'])} points in all. Lost WOTP: {totals['wotp']:,}. "
         f"Dropped to zero: {totals['zero']:,}."
     ) + (f" Won a title by the new thresholds: {winners:,}." if winners else "")
+
+
+class YearReport(NamedTuple):
+    """Who loses WOTP, drops to zero or wins a title at a year start."""
+
+    lose_wotp: QuerySet[Any]
+    drop_to_zero: QuerySet[Any]
+    win_a_title: QuerySet[Any]
+
+
+def year_report(year: YearStart) -> YearReport | None:
+    """A forecast before the day, and the facts after it. None while an earlier year start is still to come."""
+    lines: QuerySet[Any]
+    scheme = scheme_book().from_year_start(year.date)
+    if year.applied_at:
+        lines = YearEnd.objects.filter(year_start=year.date)
+    elif YearStart.objects.filter(applied_at=None, date__lt=year.date).exists():
+        return None
+    else:
+        lines = Standing.objects.annotate(carried=RawSQL(sql.carried(scheme), (), IntegerField()))
+    lines = lines.order_by("-balance", "player_id").values("player_id", "player__name", "balance", "carried")
+    # The balance is never below what is carried, and has an index.
+    winners = lines.filter(sql.wins_a_title(scheme), balance__gte=scheme.wotp).exclude(player__died_on__lt=year.date)
+    return YearReport(lines.filter(sql.loses_wotp(scheme)), lines.filter(sql.DROPS_TO_ZERO), winners)
+
+
+@jobs.job("year-start")
+def start_year(day: str) -> str:
+    apply_due_years()
+    year = YearStart.objects.filter(date=dt.date.fromisoformat(day)).first()
+    return outcome(year.date) if year else "That year start has since been moved or removed."

@@ -3,8 +3,8 @@
 from typing import Any
 
 from registry.core.refusal import Refusal
-from titles.standings.verification import verify
 from wbfpoints.management.database_command import DatabaseCommand
+from wbfpoints.verification import verify
 
 
 class Command(DatabaseCommand):

@@ -1,14 +1,17 @@
-"""Replays the ledger and names every way in which what is stored differs."""
+"""Replays the ledger and Wizard's months, and names every way in which what is stored differs. A job does it daily."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from django.db import connection
 
-from registry.core import bulk
+from registry.core import bulk, clock, jobs
+from registry.models import Installation
 from registry.scoring.points import two_decimals
 from titles.rules.replay import Position, Title
 from titles.rules.sql import balance_counts
 from titles.standings import histories
+from titles.standings.schemes import applied_year_starts, scheme_book
 from titles.wizard.months import check_months
 
 _LABELS = {
@@ -22,15 +25,27 @@ _LABELS = {
 
 def verify(progress: Callable[[str], None] = lambda message: None) -> Iterator[str]:
     with bulk.snapshot():
-        year_starts = histories.applied_year_starts()
+        year_starts, book = applied_year_starts(), scheme_book()
         for players in histories.every_player():
-            for difference in histories.differences(players, year_starts):
+            for difference in histories.differences(players, year_starts, book):
                 yield from (f"Player {difference.player_id}: {text}" for text in _described(difference))
             progress(f"Replayed {players[-1]:,} players.")
         yield from _check_balance_counts()
         yield from _check_results()
         yield from check_months()
         yield from _check_guards()
+
+
+jobs.daily("verify", "Check the standings against the ledger")
+
+
+@jobs.job("verify", locked=False)
+def check_standings() -> str:
+    found = verify()
+    first = list(islice(found, 50))
+    count = len(first) + sum(1 for _ in found)
+    Installation.objects.update(verified_at=clock.now(), differences=first)
+    return f"Differences found: {count:,}. The first: {first[0]}" if count else "The standings agree with the ledger."
 
 
 def _shown(name: str, value: object) -> str:

@@ -1,14 +1,21 @@
-"""Decisions in plain words. They are made each time, from the people as they are now."""
+"""Decisions and bans as pages show them. The words are made each time, from the people as they are now."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
+from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.template.defaultfilters import capfirst
+from django.urls import reverse
 
+from registry.accounts.appearances import seats_of
+from registry.desk.cells import desk_url
 from registry.formats.text import ENCODINGS
-from registry.intake.decisions import LABELS, MENDS, edit_of
-from registry.models import Decision, Event, Submission
-from registry.models.decisions import DecisionQuerySet
+from registry.intake.decisions import LABELS, MENDS, edit_of, subjects_of
+from registry.models import Account, Ban, Decision, Event, Player, Spelling, Submission
+from registry.models.decisions import DecisionQuerySet, applying_to
+from registry.models.people import Power
 from registry.scoring import doubts
 from registry.scoring.dates import spelt
 from registry.scoring.findings import Finding, Level
@@ -17,11 +24,15 @@ from registry.scoring.mends import wish
 from registry.scoring.ranking import Doubt, Entrant, Member, Ranking, Unsure, stated_from
 from registry.scoring.text import quoted
 from registry.scoring.wordings import ENDINGS
+from registry.web.access import powers
 
 _ASKED_AGAIN = (*Unsure, doubts.DECEASED, doubts.AGAINST_SCORES)
+_MOST_ABOUT_A_PLAYER = 100
 
 
 class DecisionShown(NamedTuple):
+    """A decision with its words."""
+
     decision: Decision
     whom: str
     what: str
@@ -97,7 +108,7 @@ def _in_words(decision: Decision) -> tuple[str, str]:
 
 
 def described(decisions: DecisionQuerySet) -> list[DecisionShown]:
-    """Oldest first."""
+    """The decisions in words, oldest first."""
     found = decisions.select_related("event", "made_on").with_people()
     versions = Submission.objects.filter(event__in={one.event_id for one in found})
     files = set(versions.filter(status__in=("waiting", "posted")).values_list("source", flat=True))
@@ -108,5 +119,60 @@ def described(decisions: DecisionQuerySet) -> list[DecisionShown]:
 
 
 def rulings_on(event: Event | None) -> list[DecisionShown]:
-    """What the organiser is told. A decision holds no reason, so none can reach them."""
+    """The secretary's decisions, as the organiser is told them. A decision holds no reason, so none can reach them."""
     return described(event.decisions.in_force().filter(by_secretary=True)) if event else []
+
+
+def _context(
+    request: HttpRequest, decisions: Iterable[DecisionShown], found: QuerySet[Ban], then: str = ""
+) -> dict[str, Any]:
+    """For `desk/decisions.html`."""
+
+    def with_url(one: DecisionShown) -> DecisionShown:
+        given = urlencode({"decision": one.decision.pk} | ({"then": then} if then else {}))
+        return one._replace(lift_url=f"{reverse('admin:registry_event_lift', args=[one.decision.event_id])}?{given}")
+
+    may_lift = Power.MEND in powers(request)
+    return {
+        "decisions": [with_url(one) if may_lift and one.liftable else one for one in decisions],
+        "bans": list(found.select_related("account__player").order_by("pk")),
+        "may_lift": may_lift,
+    }
+
+
+def _bans_on(versions: Iterable[Submission]) -> QuerySet[Ban]:
+    """The bans that cover these versions' dates and anyone who is in them."""
+    keys: list[int] = []
+    for version in versions:
+        of_the_day = Ban.objects.filter(first_day__lte=version.end_date, last_day__gte=version.end_date)
+        if players := list(of_the_day.values_list("account__player", flat=True)):
+            seats = seats_of(Account.objects.filter(player__in=players)).filter(result=version.pk)
+            present = set(seats.values_list("spelling__account__player", flat=True))
+            keys += of_the_day.filter(account__player__in=present).values_list("pk", flat=True)
+    return Ban.objects.filter(pk__in=keys)
+
+
+def about_event(request: HttpRequest, event: Event) -> dict[str, Any]:
+    versions = event.submissions.light().filter(status__in=("waiting", "posted"))
+    return _context(request, described(event.decisions.all()), _bans_on(versions))
+
+
+def about_result(request: HttpRequest, version: Submission) -> dict[str, Any]:
+    every = described(version.event.decisions.all())
+    applying = [one for one in every if applying_to(version.source_id, [one.decision])]
+    return _context(request, applying, _bans_on([version]))
+
+
+def about_player(request: HttpRequest, player: Player) -> dict[str, Any]:
+    """A player's bans and latest decisions. A mend names a whole entrant, but may be about only their partner."""
+    spellings = list(Spelling.objects.filter(account__player=player))
+    latest = list(
+        Decision.objects.naming(spellings).order_by("-pk").values_list("pk", flat=True)[:_MOST_ABOUT_A_PLAYER]
+    )
+    written = {spelling.member for spelling in spellings}
+
+    def is_theirs(decision: Decision) -> bool:
+        return decision.new in spellings or not written.isdisjoint(subjects_of(decision))
+
+    theirs = [one for one in described(Decision.objects.filter(pk__in=latest)) if is_theirs(one.decision)]
+    return _context(request, theirs, Ban.objects.filter(account__player=player), desk_url(player)) | {"of_player": True}

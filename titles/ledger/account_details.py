@@ -1,4 +1,4 @@
-"""A reversed result counts as never sent, so the name or the country that it gave an account goes with it."""
+"""Takes back the name or the country that a reversed result gave an account, since it now counts as never sent."""
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
@@ -18,9 +18,9 @@ Details = tuple[str, str, str, str, dt.date]  # a member's key, id, name and cou
 
 
 def forget_details(submission_ids: Sequence[int], restated: Iterable[Details] = ()) -> None:
-    """Only inside a change. They fall back to the latest other result in force.
+    """Each account that these results named falls back to its latest other result. Only inside a change.
 
-    A correction is about to give again those that are `restated`, and that is most of them.
+    It leaves alone the details that are `restated`: a correction is about to give those again.
     """
     theirs = Q(account__name_from=F("counts_from")) | Q(account__country_from=F("counts_from"))
     named_here = Entry.objects.filter(theirs, submission__in=submission_ids, kind=Entry.Kind.AWARD)
@@ -70,7 +70,7 @@ def _forget(named_on: set[tuple[int, dt.date]], reversed_ids: Sequence[int]) -> 
 
 
 def _latest_results(account: Account, left_out: Sequence[int]) -> list[tuple[dt.date, str, str]]:
-    """Those in force that paid it, latest first: the date, and the name and the country as written there."""
+    """The posted results that paid an account, latest first: the date, and the name and country written there."""
     paid = account.entries.filter(submission__status=Submission.Status.POSTED).exclude(submission__in=left_out)
     latest = list(paid.order_by("-counts_from").values_list("submission", flat=True)[:_LOOKED_BACK])
     seats = seats_of(Account.objects.filter(pk=account.pk)).filter(result__in=latest)
