@@ -180,7 +180,6 @@ def do_step(job: Job) -> str:
         return why
     page, act, subject = _about(job)
     form = _stored_form(job, act, subject, User.objects.get(pk=job.arguments["user"]))
-    row.update(private=None)  # or an erasure would drop its own job
     if not form.is_valid():
         answer = Answer(errors=["The records have changed, and the form no longer fits them."])
     else:
@@ -188,7 +187,8 @@ def do_step(job: Job) -> str:
             answer = act.answer(page, form, job.private["key"], job.private["then"])
         except AlreadyDone:
             return "It had been carried out already."
-    row.update(private={"answer": asdict(answer)} | ({} if answer.done else job.private))
+    private = {"answer": asdict(answer)} | ({} if answer.done else job.private)
+    row.update(private=private, status=Status.RUNNING)  # an erasure has just ended its own job, among the others
     if answer.errors:
         jobs.end(row, Status.REFUSED, f"Nothing was changed. {answer.errors[0]}")
     return "Carried out." if answer.done else "The preview was worked out. Nothing was changed."

@@ -46,7 +46,7 @@ def undo_withdrawal(actor: Actor, withdrawal: Withdrawal, *, reason: str, messag
 def _events(results: list[int]) -> Iterator[list[int]]:
     """The results' events, in batches."""
     for some in progress.through(list(bulk.chunks(results, RESULTS_AT_ONCE)), "Going through the results"):
-        yield list(Submission.objects.filter(pk__in=some).values_list("event", flat=True))
+        yield list(Submission.objects.filter(pk__in=some).values_list("event_id", flat=True))
 
 
 def _withdraw(withdrawal: Withdrawal, message: str) -> None:

@@ -53,7 +53,7 @@ def test_a_preview_that_outlasts_its_lease_is_worked_out_once_and_can_be_confirm
         [(first_lease,)] = site.sql(f"SELECT due_at {job}")
         later = first_lease + dt.timedelta(seconds=2)
         wait_for(lambda: site.count(f"registry_installation WHERE swept_at > '{later}'"), "sweeps after the lease")
-        assert site.sql(f"SELECT status, attempts {job}") == [("running", 1)]
+        assert site.sql(f"SELECT status, attempts, due_at > '{later}' {job}") == [("running", 1, True)]
     wait_for(lambda: site.sql(f"SELECT status, attempts {job}") == [("done", 1)], "the preview")
     page = site.secretary.get(url)
     site.secretary.post(path, confirm="", **{name: hidden(page, name) for name in ("kept", "previewed")})

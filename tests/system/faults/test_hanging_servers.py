@@ -1,6 +1,7 @@
 """Mail goes through STARTTLS, with a password, from `serve` and from the deployment's workers."""
 
 import signal
+import sys
 
 import pytest
 
@@ -50,6 +51,18 @@ def test_a_hung_mail_server_keeps_no_job_waiting(site):
     wait_for(lambda: site.count("registry_delivery WHERE address LIKE 'held%' AND state = 'sent'") == 5, "the mail")
     assert [len(site.mail.to(address)) for address in addresses] == [1] * 5
     assert "PoolClosed" not in site.logs()
+
+
+def test_a_worker_that_is_given_no_queues_sends_mail_too(servers):
+    site, address = servers, "late@example.org"
+    site.crash("mail")
+    site.launch("worker@3", [sys.executable, "-m", "celery", "--app", "wbfpoints", "worker", "--concurrency", "1"])
+    try:
+        invite(site, address)
+        wait_for(lambda: outcome(site, address) == [("sent", "")], "the mail")
+    finally:
+        site.crash("worker@3")
+        site.revive()
 
 
 def test_a_frozen_redis_holds_no_request(servers):
