@@ -1,5 +1,6 @@
 """What a cell holds, however it was spelled: numbers, places, ids, names, yes and no."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Callable
@@ -29,6 +30,13 @@ _PLACE = re.compile(
     re.ASCII,
 )
 _ID_AS_NUMBER = re.compile(r"(\d+)[.,]00?|'(\d+)|=\"(.*)\"|([1-9]\d{0,2}(?:[, \xa0\u202f'’]\d{3})+)", re.ASCII)
+_FORMATTED = re.compile(
+    r"<(?P<tag>a|b|i|u|em|strong|span|font)(?:\s[^<>]*)?>(?P<html>[^<>]*)</(?P=tag)>"
+    r"|(?<![\w*])\*\*(?P<bold>[^*\s](?:[^*]*[^*\s])?)\*\*(?![\w*])"
+    r"|\[(?P<link>[^\[\]]+)\]\(https?://[^()\s]*\)",
+    re.I,
+)
+_ENTITY = re.compile(r"&(?:nbsp|amp|quot|apos|szlig|#\d{2,5}|[A-Za-z](?:acute|grave|uml|circ|tilde|ring|slash|cedil));")
 
 
 class BadCell(ValueError):
@@ -37,6 +45,13 @@ class BadCell(ValueError):
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+
+def without_formatting(cell: str) -> str:
+    """A cell without the HTML or Markdown that makes it bold or a link, as in text copied from a page or a chat."""
+    for _ in range(3):  # a link can be bold, and so on
+        cell = _FORMATTED.sub(lambda match: match["html"] or match["bold"] or match["link"] or "", cell)
+    return _ENTITY.sub(lambda match: html.unescape(match[0]), cell)
 
 
 def keyword(cell: str) -> str:

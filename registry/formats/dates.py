@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from registry.formats.cells import BadCell, keyword, parsed
@@ -47,6 +48,7 @@ class WrittenDate(NamedTuple):
         return tuple(sorted({day for day in self if day}))
 
 
+@lru_cache(maxsize=1024)
 def written_date(cell: str) -> WrittenDate | None:
     """The date in a cell, or None if it is empty. Raises `BadCell`."""
     text = keyword(cell)

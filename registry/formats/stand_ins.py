@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 
 from registry.formats.statuses import STAND_INS
 from registry.scoring import limits
@@ -49,6 +50,7 @@ def _with_telling_words(names: list[str]) -> set[str]:
     return {name for name in names if not telling.isdisjoint(_words(name))} if telling else set()
 
 
+@lru_cache(maxsize=1 << 14)  # a long table repeats its names
 def _is_telling(word: str) -> bool:
     key = folded(word)
     return STAND_INS(key) not in ("", "nobody") or "deleted" in key or key == "player" or _rules_out(key)

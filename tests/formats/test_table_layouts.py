@@ -170,3 +170,20 @@ def test_a_shapes_text_is_no_part_of_the_cell_that_it_lies_in():
     )
     cell = f'<table:table-cell office:value-type="string">{shape}<text:p>Bo Ek</text:p>{shape}</table:table-cell>'
     assert lineups(read(files.ods([["place", "name"], [1, cell.encode()]]))) == [(1, [("", "Bo Ek")])]
+
+
+@pytest.mark.parametrize(
+    "around",
+    ["<b>{}</b>&nbsp;", "**{}**", "[{}](https://example.org/u)", "<A href='/u/1'><strong>{}</strong></A>"],
+)
+def test_formatting_is_no_part_of_a_cell(around):
+    one, ann, bo = map(around.format, ("1", "ann_lee", "bo ek"))
+    for headings, row in [("id1,id2", f"{ann},{bo}"), ("ids", f"{ann} &amp; {bo}")]:
+        result = reading(f"place,{headings}", f"{one},{row}")
+        assert (lineups(result), codes(result)) == ([(1, [("ann_lee", ""), ("bo ek", "")])], [])
+    assert lineups(reading("place,nickname", f"1,{ann}")) == [(1, [("ann_lee", "ann_lee")])]
+
+
+@pytest.mark.parametrize("written", ["__ann__", "<ann>", "a<b", "a** b**", "<script>ann</script>", "[a](b)", "b&notb;"])
+def test_other_signs_stay_in_an_id(written):
+    assert lineups(reading("place,kind,id1", f"1,individual,{written}")) == [(1, [(written, "")])]

@@ -1,11 +1,13 @@
 """A table as numbered rows of text, and finding its header among its title rows, for any vocabulary of headings."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from registry.formats.cells import without_formatting
 from registry.scoring import limits
 from registry.scoring.findings import Finding, Unreadable, too_many_empty_rows
 from registry.scoring.text import clean
@@ -16,6 +18,7 @@ Vocabulary = Callable[[str], str]  # a heading as written -> its column; empty i
 SEARCHED_ROWS = 60  # for the header
 UNCALCULATED = "#FORMULA!"  # stands for a formula whose result the file lacks
 _SAMPLES = 3
+_MAY_BE_FORMATTED = re.compile(r"[<*;\]]")
 _DECORATION = " \t\xa0-–—=_:+*`\x00\x1a\ufeff"
 
 
@@ -83,10 +86,12 @@ def find_header(all_rows: Iterable[NumberedRow], vocabulary: Vocabulary) -> Head
 
 
 def rows_below(header: Header, rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
-    """Those of a table's rows that come after its header and are not empty, each at least as wide as the header."""
+    """A table's rows after its header, without empty rows and formatting, each at least as wide as the header."""
     width = len(header.headings)
     for number, cells in filled_rows(rows):
         if number > header.number:
+            if _MAY_BE_FORMATTED.search("".join(cells)):
+                cells = list(map(without_formatting, cells))
             cells += [""] * (width - len(cells))
             yield number, cells
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from registry.formats.cells import whole_number
@@ -135,6 +136,7 @@ def _on_travellers(scope: Element, absent: set[str]) -> Tally:
     return tally
 
 
+@lru_cache(maxsize=1 << 14)
 def _is_bye(number: str) -> bool:
     return number in ("", "-", "-1") or is_phantom(number)
 
