@@ -9,8 +9,7 @@ from registry.formats.markup import Element, preformatted
 from registry.formats.rows.aligned import aligned_sheet
 from registry.formats.rows.header import NumberedRow, Sheet
 from registry.formats.source import Content, Source
-from registry.formats.table.columns import column_for
-from registry.formats.table.layout import vocabulary
+from registry.formats.table.columns import column_for, vocabulary
 from registry.formats.table.reader import read_sheet
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.ranking import Hints, Kind, Reading

@@ -1,4 +1,7 @@
-"""Notes that people write into names: "(npc)", "[DQ]", "(SWE)", "(12345)" or "*"."""
+"""Notes that people write into names: "(npc)", "[DQ]", "(SWE)", "(12345)" or "*".
+
+A note that we know is acted on, and leaves the name. Any other is a doubt, unless most of the file's names have one.
+"""
 
 import re
 from collections.abc import Sequence
@@ -164,10 +167,10 @@ def _member_without_notes(who: Member, usual: _Usual) -> tuple[Member, list[str]
         name, notes = (who.name, []) if user_name else (name, notes)
     if (name, player_id) != (who.name, who.id) and (name or player_id or notes):
         bare = member(player_id, name, who.country)
-        role_stands = isinstance(who, StatedMember) or who.role is not Role.PLAYER
-        who = (
-            who._replace(id=bare.id, name=bare.name) if role_stands else bare._replace(doubts=who.doubts + bare.doubts)
-        )
+        if isinstance(who, StatedMember) or who.role is not Role.PLAYER:
+            who = who._replace(id=bare.id, name=bare.name)
+        else:  # what is left may be a word such as "Robot"
+            who = bare._replace(doubts=who.doubts + bare.doubts)
     who, tail = (who, []) if user_name or who.role is not Role.PLAYER else _without_tail(who, usual)
     return who, list(dict.fromkeys(notes + id_notes + tail))
 

@@ -17,7 +17,6 @@ Vocabulary = Callable[[str], str]  # a heading as written -> its column; empty i
 
 SEARCHED_ROWS = 60  # for the header
 UNCALCULATED = "#FORMULA!"  # stands for a formula whose result the file lacks
-_SAMPLES = 3
 _MAY_BE_FORMATTED = re.compile(r"[<*;\]]")
 _DECORATION = " \t\xa0-–—=_:+*`\x00\x1a\ufeff"
 
@@ -31,9 +30,9 @@ class Header(NamedTuple):
     above: Sequence[NumberedRow]
     below: Sequence[NumberedRow]  # the first few
 
-    def samples(self, index: int) -> tuple[str, ...]:
-        values = (clean(cells[index][: limits.TEXT_LENGTH]) for _, cells in self.below if index < len(cells))
-        return tuple(filter(None, values))[:_SAMPLES]
+    def samples(self, position: int) -> list[str]:
+        """The first few cells of a column that are not empty."""
+        return [cells[position] for _, cells in self.below if position < len(cells) and cells[position].strip()]
 
 
 class Sheet(NamedTuple):

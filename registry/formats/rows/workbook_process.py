@@ -1,10 +1,16 @@
-"""The process that opens a workbook and writes its sheets out as text. It limits its own memory and time."""
+"""The process that opens a workbook and writes its sheets out as text. It limits its own memory and time.
+
+The library reads some things wrongly without a word, so it is given a mended copy of an XLSX or ODS file. The XML in
+those is searched as bytes: parsing 200 MB would take a minute.
+"""
 
 import datetime as dt
 import json
 import re
 import struct
 import sys
+import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,11 +27,10 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from registry.formats.rows.header import NumberedRow, sheet_too_large, too_many_sheets
+from registry.formats.rows.header import UNCALCULATED, NumberedRow, sheet_too_large, too_many_sheets
 from registry.formats.rows.workbook import INDEX, ORIGINAL, damaged
-from registry.formats.rows.workbook_archive import locked, mended_copy
 from registry.scoring import limits
-from registry.scoring.findings import Unreadable
+from registry.scoring.findings import Unreadable, entities_declared
 
 _HALF_SECOND = dt.timedelta(milliseconds=500)  # times are stored as fractions of a day
 _DAY_ZERO = dt.date(1899, 12, 31)
@@ -34,6 +39,24 @@ _CODES = rb"[\x00\x07\x0f\x17\x1d\x24\x2a]"
 _ERROR_CELL = re.compile(
     rb"\x05\x02\x08\x00(...\x00)..%b\x01|\x06\x00..(...\x00)..\x02.%b...\xff\xff" % (_CODES, _CODES), re.S
 )
+_MOST_PARTS = 10_000
+_RECALCULATES = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)""")
+_XML = (".xml", ".rels", "mimetype")
+_BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
+_ERROR = re.compile(rb"""(<(?:\w+:)?c\s[^<>]*?\bt=)["']e["']""")
+_FORMULA = re.compile(
+    rb"<(?P<prefix>(?:\w+:)?)c(?P<attributes>\s[^<>/]*+|)>\s*+<(?P=prefix)f\b(?:[^<>]*+(?<=/)>|[^<>]*+>[^<]*+</[^<>]*+>)"
+    rb"\s*+(?:<(?P=prefix)v\s*+/>|<(?P=prefix)v>(?P<zero>0)?</[^<>]*+>)?\s*+</(?P=prefix)c>"
+)
+_TYPE = re.compile(rb"""\st=["'](\w*+)["']""")
+_ODS_TABLE = re.compile(rb"<table:table[\s>]")
+_ODS_ROW = re.compile(rb"<table:table-row(?![s-])")
+_ODS_REPEATED = re.compile(rb"""[^<>]*?number-rows-repeated=["'](\d{1,20})""")
+_ODS_ERROR = re.compile(rb'<table:table-cell\s[^<>]*?calcext:value-type="error"[^<>]*+>')
+_ODS_VALUE = re.compile(rb'\s(?:office|calcext):(?:string-value|value-type|value)="[^"]*+"')
+_ODS_FORMULA = re.compile(rb"<table:table-cell(\s[^<>]*?table:formula=[^<>]*?)(?:/>|>\s*+</table:table-cell>)")
+_ODS_SHAPE = re.compile(rb"<(/?)(?:draw|dr3d):[^<>]*?(/?)>")
+_MARK = UNCALCULATED.encode()
 
 
 def convert(folder: Path, factor: int) -> None:
@@ -50,14 +73,14 @@ def _convert(folder: Path, factor: int) -> dict[str, Any]:
     with original.open("rb") as file:
         zipped = file.read(2) == b"PK"
     try:
-        path = mended_copy(original) if zipped else _checked_xls(original)
+        path = _mended_copy(original) if zipped else _checked_xls(original)
         if path is None:
             return {}
         with CalamineWorkbook.from_path(path) as book:
             sheets = _write_sheets(book, folder, limits.SHEET_TEXT * factor)
         return {"sheets": sheets, "errors": [] if zipped else _lost_errors(path.read_bytes())}
     except PasswordError:
-        raise locked() from None
+        raise _locked() from None
     except MemoryError:
         raise sheet_too_large() from None
     except BaseException as fault:
@@ -76,7 +99,7 @@ def _checked_xls(original: Path) -> Path | None:
         return f"{stream}\0".encode("utf-16-le") in data
 
     if has("EncryptedPackage"):  # a locked XLSX comes in this older wrapping
-        raise locked()
+        raise _locked()
     if has("Root Entry") and not any(map(has, ("Workbook", "Book", "WORKBOOK", "BOOK"))):
         return None
     if has("WordDocument"):  # which can have a workbook embedded
@@ -178,6 +201,123 @@ def _limit_this_process(seconds: int) -> None:
         ):
             with suppress(ValueError, OSError):  # already lower, or not offered here
                 resource.setrlimit(kind, (most, most))
+
+
+def _mended_copy(original: Path) -> Path | None:
+    """A mended copy of an XLSX or ODS archive. None if it is no workbook that we read."""
+    try:
+        with zipfile.ZipFile(original) as archive:
+            parts = {part.filename.replace("\\", "/").lstrip("/"): part for part in archive.infolist()}
+            _check_parts(list(parts.values()))
+            return _copy(archive, parts, original)
+    except _BAD_ZIP:
+        raise damaged() from None
+
+
+def _check_parts(parts: list[zipfile.ZipInfo]) -> None:
+    """Refuses an archive that is _locked, or too large to unpack onto the disk."""
+    # The archive's own sizes can be trusted: no more than they say is ever unpacked.
+    if sum(part.file_size for part in parts) > limits.UNPACKED_BYTES or len(parts) > _MOST_PARTS:
+        message = f"Unpacked, the file is over {limits.UNPACKED_BYTES >> 20} MB or {_MOST_PARTS:,} parts."
+        raise Unreadable("unpacked-too-big", message)
+    if any(part.flag_bits & 0x41 for part in parts):
+        raise _locked()
+    methods = {part.compress_type for part in parts} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
+    if methods or any(not 0 <= part.header_offset <= limits.FILE_BYTES for part in parts):
+        raise damaged()
+
+
+def _copy(archive: zipfile.ZipFile, parts: dict[str, zipfile.ZipInfo], original: Path) -> Path | None:
+    def content_of(wanted: str) -> bytes:
+        return next((archive.read(part) for name, part in parts.items() if name.lower() == wanted), b"")
+
+    book = content_of("xl/workbook.xml")
+    if not book and b"opendocument.spreadsheet" not in content_of("mimetype"):
+        return None
+    if b"encryption-data" in content_of("meta-inf/manifest.xml"):
+        raise _locked()
+    path, stale = original.with_suffix(".xlsx" if book else ".ods"), bool(_RECALCULATES.search(book))
+    with zipfile.ZipFile(path, "w") as copy:
+        for name, part in parts.items():
+            if name.lower().endswith(_XML):
+                xml = archive.read(part)
+                if b"<!ENTITY" in xml.replace(b"\0", b""):  # as good as decoding UTF-16, for markup
+                    raise entities_declared()
+                copy.writestr(name, _mended_ods(xml) if name == "content.xml" else _mended_xlsx(xml, stale))
+    return path
+
+
+def _mended_xlsx(xml: bytes, stale: bool) -> bytes:
+    """Turns errors, and formulas without a result, into text. The library would read both as empty.
+
+    A `stale` workbook asks to be recalculated: the program that wrote it put 0 for each result.
+    """
+    if b'"e"' in xml or b"'e'" in xml:
+        xml = _ERROR.sub(rb'\1"str"', xml)
+    return _FORMULA.sub(lambda match: _formula(match, stale), xml)
+
+
+def _formula(match: re.Match[bytes], stale: bool) -> bytes:
+    attributes = match["attributes"]
+    empty_text = _TYPE.findall(attributes) == [b"str"] and not stale
+    if (match["zero"] and not stale) or empty_text:
+        return match[0]
+    return b'<%bc%b t="str"><v>%b</v></%bc>' % (
+        match["prefix"],
+        _TYPE.sub(b"", attributes),
+        _MARK,
+        match["prefix"],
+    )
+
+
+def _mended_ods(xml: bytes) -> bytes:
+    """Turns errors and formulas without a result into text, as for XLSX, and takes out shapes."""
+    for table in _ODS_TABLE.split(xml):
+        _check_ods_rows(table)
+    if b'value-type="error"' in xml:
+        xml = _ODS_ERROR.sub(lambda match: _as_string(match[0]), xml)
+    return _without_shapes(_ODS_FORMULA.sub(_ods_formula, xml) if b"table:formula=" in xml else xml)
+
+
+def _check_ods_rows(table: bytes) -> None:
+    """Refuses a value below a sheet's usual end, where the library drops rows."""
+    count = 0
+    for row in _ODS_ROW.finditer(table):
+        repeated = _ODS_REPEATED.match(table, row.end())
+        count += int(repeated[1]) if repeated else 1
+        if count > limits.SHEET_ROWS:
+            if table.find(b"office:value-type", row.start()) >= 0:
+                raise sheet_too_large(f"row {count:,}")
+            return
+
+
+def _without_shapes(xml: bytes) -> bytes:
+    """In ODS a shape lies inside the cell that it is anchored to, and the library would read its text as the cell's."""
+    pieces, depth, start = [], 0, 0
+    for tag in _ODS_SHAPE.finditer(xml):
+        if not depth:
+            pieces.append(xml[start : tag.start()])
+            start = tag.start()
+        depth += -1 if tag[1] else 0 if tag[2] else 1
+        if not depth:
+            start = tag.end()
+    if depth:
+        raise damaged()
+    return b"".join([*pieces, xml[start:]])
+
+
+def _as_string(tag: bytes) -> bytes:
+    return _ODS_VALUE.sub(b"", tag).replace(b"table-cell", b'table-cell office:value-type="string"', 1)
+
+
+def _ods_formula(match: re.Match[bytes]) -> bytes:
+    if re.search(rb"office:(?:\w+-)?value=", match[1]):
+        return match[0]
+    return _as_string(b"<table:table-cell%b/>" % match[1])[:-2] + b' office:string-value="%b"/>' % _MARK
+
+
+def _locked() -> Unreadable:
+    return Unreadable("password", "The file is protected by a password. Save a copy without one.")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from registry.formats.places import (
     written_place,
 )
 from registry.formats.statuses import as_absent, as_no_show, with_status, with_statuses
-from registry.formats.table.layout import Column, EventCells
+from registry.formats.table.columns import Column, EventCells
 from registry.formats.table.members import read_members
 from registry.scoring.findings import Report
 from registry.scoring.lexicon import OUT, SEATS, folded

@@ -13,8 +13,7 @@ from registry.formats.cells import unless_bad
 from registry.formats.places import seat_in_title, written_place
 from registry.formats.rows.header import NumberedRow, heading_key
 from registry.formats.statuses import is_alarming
-from registry.formats.table.columns import column_for
-from registry.formats.table.layout import Layout
+from registry.formats.table.columns import Layout, column_for
 from registry.scoring import limits
 from registry.scoring.findings import Report, too_many_cells, too_many_empty_rows, too_many_entrants
 from registry.scoring.members import caseless

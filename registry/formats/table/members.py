@@ -9,7 +9,7 @@ from registry.formats.cells import BadCell
 from registry.formats.finishing import DOTTED_ID
 from registry.formats.lineup import lineup, parting_signs, split_names, with_surname_shared
 from registry.formats.statuses import as_note, in_role, is_plain
-from registry.formats.table.layout import Column, EventCells
+from registry.formats.table.columns import Column, EventCells
 from registry.scoring import limits
 from registry.scoring.findings import Report, too_many_players
 from registry.scoring.lexicon import OUT
@@ -66,7 +66,7 @@ def read_members(event: EventCells, kind: Kind | None, report: Report) -> list[t
         for role, where in zip(player.roles, event.wheres, strict=True):
             if not (is_plain(role) or as_note(role)):
                 _report_unclear("these players", role, where, report)
-    lineups = event.parsed(lineup, list(zip(*together, strict=True)), report, ())
+    lineups: list[tuple[Member, ...]] = event.parsed(lineup, list(zip(*together, strict=True)), report, ())
     return [
         _combined(own, with_surname_shared(listed, cell, where, report), where, report)
         for own, listed, cell, where in zip(members, lineups, together[1], event.wheres, strict=True)
@@ -113,7 +113,7 @@ def _apart_and_together(
 
 
 def _read_player(event: EventCells, player: _PlayerColumns, report: Report) -> list[Member | None]:
-    read = event.parsed(read_member, list(zip(*player[:3], strict=True)), report, _UNREAD)
+    read: list[Member | None] = event.parsed(read_member, list(zip(*player[:3], strict=True)), report, _UNREAD)
     return [in_role(who, role) if who and role else who for who, role in zip(read, player.roles, strict=True)]
 
 

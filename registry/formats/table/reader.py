@@ -12,10 +12,19 @@ from registry.formats.places import seat_in_title, with_directions_settled
 from registry.formats.rows.header import Header, Sheet, heading_key
 from registry.formats.rows.sheets import WantedTable, only_sheet, open_sheets
 from registry.formats.source import Source
-from registry.formats.table.columns import UNUSED, is_bare_number, meaning_of
+from registry.formats.table.columns import (
+    LEFT_OUT,
+    UNUSED,
+    Column,
+    EventCells,
+    is_bare_number,
+    lay_out,
+    meaning_of,
+    missing_columns,
+    vocabulary,
+)
 from registry.formats.table.entrants import read_entrants
 from registry.formats.table.events import EventSorter, same_words
-from registry.formats.table.layout import LEFT_OUT, Column, EventCells, lay_out, missing_columns, vocabulary
 from registry.formats.table.unread import UnreadColumns
 from registry.scoring.doubts import BOARDS
 from registry.scoring.findings import Finding, Level, Report, Unreadable, error, errors
@@ -224,7 +233,7 @@ def _agreed(name: str, parse: Callable[[str], Any], column: Column, wheres: Sequ
     for cell, where in zip(column, wheres, strict=True):
         first_rows.setdefault(cell, where)
     read = ((parsed(parse, cell, report, where, None), cell, where) for cell, where in first_rows.items())
-    given = [one for one in read if one[0] not in (None, "")]
+    given: list[tuple[Any, str, str]] = [one for one in read if one[0] not in (None, "")]
     if not given:
         return None
     value, cell, where = given[0]

@@ -8,8 +8,7 @@ from registry.formats.cells import whole_number, yes_or_no
 from registry.formats.facts import names_a_part
 from registry.formats.rows.header import heading_key
 from registry.formats.statuses import is_alarming, is_plain, may_be_out, unusual
-from registry.formats.table.columns import UNUSED, column_for, meaning_of
-from registry.formats.table.layout import Column, EventCells, Layout, is_unheaded
+from registry.formats.table.columns import UNUSED, Column, EventCells, Layout, column_for, is_unheaded, meaning_of
 from registry.scoring import limits
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.lexicon import OUT, ROLES

@@ -200,56 +200,56 @@ def _doubt_part_timers(entries: list[UsebioEntrant], sessions: list[list[Listing
 
 def _finished(entries: list[UsebioEntrant], outranked: list[Listing], report: Report) -> list[UsebioEntrant]:
     """The entries with each one's players listed once, and with phantoms, no-shows and statuses marked."""
-    others: dict[str, list[Listing]] = {}
+    others: dict[str, list[Listing]] = defaultdict(list)
     for listing in outranked:
-        others.setdefault(listing.number, []).append(listing)
+        others[listing.number].append(listing)
     numbers = Counter(entry.listings[0].number for entry in entries)
     # Some programs write 0 for everyone's boards.
     counted = any(mention.boards != 0 for entry in entries for x in entry.listings for mention in x.players)
     entered, statuses = [], unusual([entry.listings[-1].status for entry in entries])
     for entry in entries:
         entrant, first = entry.entrant, entry.listings[0]
-        players = first.players
-        if first.element.tag == "TEAM" or len(entry.listings) > 1 or not players:
-            more = others.get(first.number, []) if first.number and numbers[first.number] == 1 else []
-            more = [x for x in more if not players or _overlap(x, first)]
-            players = _each_player_once([listing.players for listing in entry.listings + more])
-        idle = counted and bool(players) and all(mention.boards == 0 for mention in players)
-        if _is_phantom(entrant, first, players):
-            if entrant.place is None and not players:
-                continue
-            entry.entrant = entrant._replace(members=PHANTOM_ONLY)
-        elif idle:
-            entry.entrant = as_no_show(entrant._replace(members=tuple(mention.who for mention in players)))
-        elif not (entrant.doubts and entrant.disqualified) and (
-            players is not first.players or any(mention.boards == 0 for mention in players)
-        ):
-            members = tuple(_marked(mention, counted, entrant.where, report) for mention in players)
-            entry.entrant = entrant._replace(members=members)
-        if first.element.tag == "PAIR" and entry.entrant.members is not PHANTOM_ONLY and not idle:
-            empty = min(2, len(first.element.findall("PLAYER"))) - len(players)
-            entry.entrant = entry.entrant._replace(members=entry.entrant.members + (EMPTY_SEAT,) * empty)
-        if (status := entry.listings[-1].status) in statuses:
-            entry.entrant = with_status(entry.entrant, status, report)
-        entered.append(entry)
+        players = _players_of(entry, others[first.number] if first.number and numbers[first.number] == 1 else [])
+        if not _is_phantom(entrant, first, players):
+            entrant = _with_players(entrant, first.element, players, counted, report)
+        elif entrant.place or players:
+            entrant = entrant._replace(members=PHANTOM_ONLY)
+        else:
+            continue
+        status = entry.listings[-1].status
+        entered.append(
+            UsebioEntrant(with_status(entrant, status, report) if status in statuses else entrant, entry.listings)
+        )
     return entered
 
 
-def _overlap(one: Listing, other: Listing) -> bool:
-    return not {*map(account_key, one.entrant.members)}.isdisjoint(map(account_key, other.entrant.members))
+def _players_of(entry: UsebioEntrant, outranked: list[Listing]) -> list[Mention]:
+    """From all its listings, and from the `outranked` ones of its number, which may name more of a team's players."""
+    first = entry.listings[0]
+    if first.players and first.element.tag != "TEAM" and len(entry.listings) == 1:
+        return first.players
+    own = set(map(account_key, first.entrant.members))
+    more = [x for x in outranked if not own or not own.isdisjoint(map(account_key, x.entrant.members))]
+    return _each_player_once([listing.players for listing in entry.listings + more])
+
+
+def _with_players(entrant: Entrant, element: Element, players: list[Mention], counted: bool, report: Report) -> Entrant:
+    """`counted` says that the file counts boards, so that 0 marks someone who played none."""
+    if counted and players and all(mention.boards == 0 for mention in players):
+        return as_no_show(entrant._replace(members=tuple(mention.who for mention in players)))
+    members = entrant.members
+    if not (entrant.doubts and entrant.disqualified):  # or else `_doubt_part_timers` has settled their roles
+        members = tuple(_marked(mention, counted, entrant.where, report) for mention in players)
+    empty_seats = min(2, len(element.findall("PLAYER"))) - len(players) if element.tag == "PAIR" else 0
+    return entrant._replace(members=members + (EMPTY_SEAT,) * empty_seats)
 
 
 def _is_phantom(entrant: Entrant, listing: Listing, players: list[Mention]) -> bool:
     if players:
         return are_phantoms([mention.who for mention in players])
-    # Nameless entrants with a place and a score did play: the checks ask who they are.
-    scored = bool(listing.boards or entrant.score.strip("0.,%"))
-    return (
-        (entrant.place is None and not entrant.score.strip("0.,%"))
-        or listing.boards == 0
-        or is_phantom(entrant.team)
-        or not scored
-    )
+    # A nameless entrant with a score, or with a place and boards, did play: the checks ask who it is.
+    played = entrant.score.strip("0.,%") or (entrant.place and listing.boards)
+    return not played or listing.boards == 0 or is_phantom(entrant.team)
 
 
 def _marked(mention: Mention, counted: bool, where: str, report: Report) -> Member:
