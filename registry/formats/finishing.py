@@ -138,6 +138,9 @@ def _check_ties(entrants: Sequence[Entrant], report: Report) -> None:
 
 def _check_accounts(entrants: Sequence[Entrant], report: Report) -> None:
     """Asks about an id or a name that a spreadsheet may have changed, which would send points to another account."""
+    keys = "".join([who.id or who.name for entrant in entrants for who in entrant.members])
+    if "?" not in keys and "." not in keys:
+        return
     for who, where in _may_earn(entrants):
         if "?" in (who.id or who.name):
             report.question("letters-lost", where=where, text=excerpt(who.id or who.name))

@@ -32,10 +32,10 @@ _WORDS = bytes(32 if byte in b" \t\n\f/\"'" else 120 for byte in range(256))
 def parse_xml(text: str) -> Element:
     """The root element. Raises `Unreadable`."""
     data = text.encode("utf-8", "replace")
+    del text  # it can be 200 MB
     refuse_entities(data)
     # The prolog has nothing more to tell. Its line ends stay, so that line numbers are the file's.
-    start, rest = data[:_PROLOG_LENGTH], data[_PROLOG_LENGTH:]
-    data = _PROLOG.sub(lambda match: b"\n" * match[0].count(b"\n"), start) + rest
+    data = _PROLOG.sub(lambda match: b"\n" * match[0].count(b"\n"), data[:_PROLOG_LENGTH]) + data[_PROLOG_LENGTH:]
     # A tree of tiny elements takes thirty times the memory of its text.
     if 2 * (data.count(b"<") + data.count(b"=") + data.count(b"&")) - data.count(b"</") > limits.XML_NODES:
         raise Unreadable("xml-too-big", "The file has far more XML elements than any result needs.")
@@ -115,6 +115,7 @@ class WebPage(NamedTuple):
 def parse_page(text: str) -> WebPage:
     """Raises `Unreadable`."""
     data = text.encode("utf-8", "replace")
+    del text  # it can be 200 MB
     refuse_entities(data)
     # Any word can be an attribute, and each takes memory.
     marks = 2 * data.count(b"<") - 2 * data.count(b"</") + data.count(b"=")

@@ -41,19 +41,21 @@ def with_stand_ins_doubted(entrants: list[Entrant]) -> list[Entrant]:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(_CAPITAL_WITHIN.sub(" ", text))
+    return list(map(folded, _WORD.findall(_CAPITAL_WITHIN.sub(" ", text[: limits.TEXT_LENGTH]))))
 
 
 def _with_telling_words(names: list[str]) -> set[str]:
     """The names that have a word for a closed account, a dummy, or someone who did not play."""
-    telling = set(filter(_is_telling, set(_words("\n".join(names)))))
-    return {name for name in names if not telling.isdisjoint(_words(name))} if telling else set()
+    telling = set(filter(_is_telling, set(" ".join(names).split())))
+    return {name for name in names if not telling.isdisjoint(name.split())} if telling else set()
 
 
 @lru_cache(maxsize=1 << 14)  # a long table repeats its names
-def _is_telling(word: str) -> bool:
-    key = folded(word)
-    return STAND_INS(key) not in ("", "nobody") or "deleted" in key or key == "player" or _rules_out(key)
+def _is_telling(piece: str) -> bool:
+    return any(
+        STAND_INS(word) not in ("", "nobody") or "deleted" in word or word == "player" or _rules_out(word)
+        for word in _words(piece)
+    )
 
 
 def _rules_out(word: str) -> bool:
@@ -90,7 +92,7 @@ def _doubted(who: Member, odd: bool, signed: bool) -> Member:
     if who.role is not Role.PLAYER or any(doubt.code is Unsure.PERSON for doubt in who.doubts):
         return who
     text = (who.name or who.id)[: limits.TEXT_LENGTH]
-    said = list(map(folded, _words(text)))
+    said = _words(text)
     meanings = list(map(STAND_INS, said))
     found, nothing_else = set(meanings), all(meanings)
     user_name = not who.name or is_only_the_id(who.name, who.id)

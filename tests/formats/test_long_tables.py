@@ -69,9 +69,9 @@ def test_a_cut_off_table_gives_no_event_at_all(tmp_path):
 
 
 def test_shuffled_rows_are_gathered_without_holding_the_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "FILE_BYTES", 140_000)
+    monkeypatch.setattr(limits, "FILE_BYTES", 100_000)
     monkeypatch.setattr("registry.formats.table.events._CELLS_HELD", 3000)
-    rows = [f"E{event},{place},p{event}x{place}\n" for event in range(80) for place in range(1, 151)]
+    rows = [f"E{event},{place},p{event + place}\n" for event in range(80) for place in range(1, 151)]
     random.Random(1).shuffle(rows)
     path = tmp_path / "results.csv"
     path.write_text("event,place,id1\n" + "".join(rows))
@@ -81,7 +81,7 @@ def test_shuffled_rows_are_gathered_without_holding_the_file(tmp_path, monkeypat
         for result in read_events(path):
             name = result.ranking.event
             names.add(name)
-            assert sorted(lineups(result)) == [(n, [(f"p{name[1:]}x{n}", "")]) for n in range(1, 151)]
+            assert sorted(lineups(result)) == [(n, [(f"p{int(name[1:]) + n}", "")]) for n in range(1, 151)]
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

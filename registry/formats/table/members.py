@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from registry.formats import cells
@@ -31,6 +32,7 @@ class _PlayerColumns(NamedTuple):
     roles: Column
 
 
+@lru_cache(maxsize=4096)  # the events of a long table repeat their players
 def read_member(written: tuple[str, str, str]) -> Member | None:
     """The member in a cell each for the id, the name and the country. None if they are empty. Raises `BadCell`."""
     who = member(
@@ -76,8 +78,9 @@ def read_members(event: EventCells, kind: Kind | None, report: Report) -> list[t
 def _check_size(event: EventCells) -> None:
     """Refuses far too many players before any is read. The exact count comes later, for every format."""
     filled = 0
-    for number in event.layout.members:
-        filled += sum(map(any, zip(*(event.column(f"{part}{number}") for part in _PARTS[:4]), strict=True)))
+    if len(event.wheres) * len(event.layout.members) > limits.PLAYERS:
+        for number in event.layout.members:
+            filled += sum(map(any, zip(*(event.column(f"{part}{number}") for part in _PARTS[:4]), strict=True)))
     if max(filled, *(parting_signs(event.columns[index]) for index in event.layout.people)) > limits.PLAYERS:
         raise too_many_players()
 

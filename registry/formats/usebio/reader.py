@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from registry.formats import dates, facts
 from registry.formats.cells import BadCell, read_boards, whole_number
@@ -30,6 +29,7 @@ _SIDES = {
     "W_PLAYER_NUMBER": "EW",
 }
 _RESULTS = ("SCORE", "CONTRACT", "NS_SCORE", "EW_SCORE", "NS_MATCH_POINTS", "EW_MATCH_POINTS")
+_UNPLAYED = f"descendant::TRAVELLER_LINE[not({' or '.join(f'{tag}/text()' for tag in _RESULTS)})]"
 
 Tally = Counter[tuple[str, str]]  # boards, by an entrant's number and seat
 
@@ -224,22 +224,22 @@ def _key(number: str | None) -> str:
 
 def _on_travellers(scope: Element, absent: set[str]) -> Tally:
     """Counts the lines that have a result, and somebody on each side."""
-    tables: Counter[tuple[str | None, ...]] = Counter()
-    for line in scope.iter("TRAVELLER_LINE"):
-        values = children(line)
-        if any(map(values.get, _RESULTS)):
-            tables[tuple(map(values.get, _SIDES))] += 1
     tally: Tally = Counter()
-    for numbers, boards in tables.items():
-        sides = [
-            (_key(number), seat) for number, seat in zip(numbers, _SIDES.values(), strict=True) if number is not None
-        ]
-        if not any(number in absent or _is_bye(number) for number, _ in sides):
-            tally.update(dict.fromkeys(sides, boards))
+    for tag, seat in _SIDES.items():
+        for number, count in Counter([element.text for element in scope.iter(tag)]).items():
+            tally[_key(number), seat] += count
+        if tag == "EW_PAIR_NUMBER" and tally:
+            break
+    # Lines without a result, and those against nobody, are few: it is quicker to take them off again.
+    unplayed = set(cast(list[Element], scope.xpath(_UNPLAYED)))
+    nobody = {number for number, _ in tally if number in absent or _is_bye(number)}
+    if nobody:
+        unplayed.update(side.getparent() for side in scope.iter(*_SIDES) if _key(side.text) in nobody)  # type: ignore[misc]
+    for line in unplayed:
+        tally.subtract((_key(side.text), _SIDES[side.tag]) for side in line.iterchildren(*_SIDES))
     return tally
 
 
-@lru_cache(maxsize=1 << 14)
 def _is_bye(number: str) -> bool:
     return number in ("", "-", "-1") or is_phantom(number)
 
