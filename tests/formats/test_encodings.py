@@ -4,6 +4,7 @@ from registry.formats.reading import read
 from registry.formats.text import ENCODINGS
 from registry.scoring.ranking import Hints
 from tests.formats.made_up import PAIRS, TABLE, codes, lineups
+from tests.support.preview import Preview
 
 
 @pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
@@ -69,3 +70,11 @@ def test_a_file_that_ends_within_a_letter_is_never_read_in_silence():
     assert codes(read((TABLE + "Club Night,2025-03-21,pairs,18,4,17,Al,18,Zoë").encode()[:-1])) == ["encoding-guessed"]
     [finding] = read(TABLE.encode("utf-16")[:-3]).findings
     assert (finding.code, "cut off" in finding.message) == ("encoding-wrong", True)
+
+
+def test_an_upload_that_fits_no_usual_encoding_is_mended_on_its_preview(world):
+    preview = Preview(world, "place,id1,name1,id2,name2\n1,a,Źak,b,B\n2,c,C,d,D\n".encode("cp1250"), world.notify())
+    assert "It needs another encoding" in preview.page.text
+    preview.post(facts="", encoding="windows-1250")
+    world.approve(preview.submit())
+    assert world.player("a").name == "Źak"
