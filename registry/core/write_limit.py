@@ -67,12 +67,18 @@ def writing(wait: float | None = None) -> Iterator[None]:
     if writes is None or not writes.limited or writes.has_place:
         with transaction.atomic():
             yield
-    elif _places.acquire(blocking=False):
-        writes.has_place = True
+        return
+    if not _places.acquire(blocking=False):
+        raise Busy
+    writes.has_place = True
+    try:
         with waiting_at_most(wait or settings.WRITERS_WAIT_SECONDS):
             yield
-    else:
-        raise Busy
+    except Busy:
+        # If the page goes on without the lock, its next write is still its first.
+        writes.has_place = False
+        _places.release()
+        raise
 
 
 @contextmanager

@@ -32,6 +32,16 @@ def test_only_a_requests_first_write_can_be_refused(db, monkeypatch):
         assert write("d") == 1
 
 
+def test_a_request_that_goes_on_after_a_refusal_can_be_refused_again(db, monkeypatch):
+    monkeypatch.setattr(write_limit, "_places", threading.BoundedSemaphore(1))
+    with tracking(limited=True):
+        with pytest.raises(Busy), writing():
+            raise Busy
+        assert write_limit._places.acquire(blocking=False)
+        with pytest.raises(Busy):
+            write("a")
+
+
 def test_sessions_the_cache_and_drafts_need_a_place_too(world, monkeypatch):
     monkeypatch.setattr(write_limit, "_places", threading.Semaphore(0))
     user = world.sender.user
