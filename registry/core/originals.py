@@ -23,8 +23,8 @@ def path_of(sha256: str) -> Path:
     return Path(settings.UPLOADS_FOLDER) / sha256[:2] / sha256
 
 
-def keep(source: IO[bytes]) -> Original:
-    """The bytes are safely on disk before the row that points at them is committed."""
+def store(source: IO[bytes]) -> Original:
+    """Stores a file. The bytes are safely on disk before the row that points at them is committed."""
     folder = Path(settings.UPLOADS_FOLDER)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -46,8 +46,8 @@ def keep(source: IO[bytes]) -> Original:
         raise Refusal(f"The file could not be stored: {fault.strerror}.", code="storage-failed") from fault
 
 
-def note(source: IO[bytes]) -> Original:
-    """Only the hash, of a file that names someone who has been erased."""
+def store_hash(source: IO[bytes]) -> Original:
+    """Stores only the hash, for a file that names someone who has been erased."""
     sha256, size = _measure(source)
     return Original.objects.get_or_create(sha256=sha256, defaults={"size": size, "deleted_at": clock.now()})[0]
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from registry.core import bulk, clock
 from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
-from registry.events import services, trust
+from registry.events import services
 from registry.models import Event, Organiser, Series
 from registry.organisers.sanctions import SanctionHistory
 from registry.scoring import dates
@@ -54,8 +54,8 @@ def notify_series(
     occurrences = _checked(series)
     Event.objects.bulk_create(occurrences, batch_size=1_000)
     log(actor, "series.notified", series, f"Notified the series “{name}”, of {number_of(len(occurrences), 'event')}")
-    if trust.is_approved_at_once(series):
-        approve_series(SYSTEM, series, reason=trust.REASON)
+    if services.is_approved_at_once(series):
+        approve_series(SYSTEM, series, reason=services.TRUSTED)
     return series
 
 

@@ -11,10 +11,9 @@ from django.utils.translation import gettext as _
 from registry.core import clock
 from registry.core.changes import SYSTEM, Actor, change, log, need_reason
 from registry.core.refusal import Refusal
-from registry.events import trust
 from registry.events.arrivals import check_arrival, follow_arrivals, log_arrival, received, set_arrival
 from registry.events.matching import Match, match_notification
-from registry.models import Event, Organiser, Series
+from registry.models import Action, Event, Organiser, Series
 from registry.models.events import event_key
 from registry.models.people import Power
 from registry.models.rules import RuleBook
@@ -25,6 +24,7 @@ from registry.scoring.ranking import Kind
 from registry.scoring.scale import scale_for
 
 MOST_PLACES, MOST_POINTS = 1_000, 10_000
+TRUSTED = "Approved at once, since the organiser is trusted."
 ANOTHER_EVENT = 0  # as `result_of`
 
 
@@ -136,9 +136,23 @@ def notify_event(
     log_arrival(actor, "event.notified", event, what, arrived_at)
     if earlier:
         follow_arrivals(event)
-    if event.status == Event.Status.NOTIFIED and trust.is_approved_at_once(event):
-        approve_event(SYSTEM, event, reason=trust.REASON)
+    if event.status == Event.Status.NOTIFIED and is_approved_at_once(event):
+        approve_event(SYSTEM, event, reason=TRUSTED)
     return event
+
+
+def is_approved_at_once(notified: Event | Series) -> bool:
+    """A trusted organiser's standard events and series are, up to its limit for a day."""
+    organiser = notified.organiser
+    if not (most := organiser.events_a_day) or notified.special_table:
+        return False
+    if not (notified.notified_in_time if isinstance(notified, Event) else len(notified.times) <= most):
+        return False
+    midnight = dt.datetime.combine(clock.today(organiser.time_zone), dt.time(), organiser.zone)
+    # Backwards by key, so that it reads no more of the log than the limit.
+    latest = Action.objects.filter(organiser=organiser, verb__in=("event.approved", "series.approved"), automatic=True)
+    earliest = latest.order_by("-pk").values_list("at", flat=True)[most - 1 : most]
+    return all(at < midnight for at in earliest)
 
 
 def _is_decided(unnotified: Event) -> bool:

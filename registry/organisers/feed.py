@@ -39,8 +39,8 @@ _MICROSECONDS = 10**6
 
 def cursor_of(item: FeedItem, installation: Installation) -> int:
     if item.pk <= installation.plain_cursors_through:
-        return item.pk
-    return installation.cursor_offset + item.pk * _MICROSECONDS + item.at.microsecond
+        return item.id
+    return installation.cursor_offset + item.id * _MICROSECONDS + item.at.microsecond
 
 
 def item_at(cursor: int, organiser: Organiser, installation: Installation) -> FeedItem | None:

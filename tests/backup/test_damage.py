@@ -47,7 +47,7 @@ def without(files, start):
 @pytest.fixture
 def original(db, settings, tmp_path):
     settings.UPLOADS_FOLDER = tmp_path / "uploads"
-    return originals.keep(io.BytesIO(b"place,id1\n1,a\n"))
+    return originals.store(io.BytesIO(b"place,id1\n1,a\n"))
 
 
 @pytest.fixture
@@ -120,7 +120,7 @@ def test_a_backup_replaces_only_another_backup(original, tmp_path):
             call("backup", place)
     path.unlink()
     call("backup", path)
-    second = originals.keep(io.BytesIO(b"another"))
+    second = originals.store(io.BytesIO(b"another"))
     call("backup", path)
     assert members(path.read_bytes())[upload_member(second.sha256)] == b"another"
 
@@ -138,7 +138,7 @@ def test_a_failed_backup_keeps_the_earlier_one(original, tmp_path):
 
 
 def test_what_a_backup_cannot_hold_is_named(original, tmp_path):
-    altered, path = originals.keep(io.BytesIO(b"as sent")), tmp_path / "backup.zip"
+    altered, path = originals.store(io.BytesIO(b"as sent")), tmp_path / "backup.zip"
     originals.path_of(original.sha256).unlink()
     originals.path_of(altered.sha256).write_bytes(b"as found")
     bulk.execute("CREATE TABLE my_notes (note text)")

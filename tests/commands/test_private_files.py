@@ -16,7 +16,7 @@ from tests.commands.test_private_files import open_to_others
 from django.conf import settings
 write_mail("new", ["one@example.org"], "New", "declined", {})
 jobs.run(Job.objects.get(key="new").pk)
-originals.keep(io.BytesIO(b"new"))
+originals.store(io.BytesIO(b"new"))
 print(open_to_others(settings.DATA_FOLDER), sorted(path.name for path in settings.DATA_FOLDER.glob("*-wal")))
 """
 

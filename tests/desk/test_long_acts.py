@@ -272,7 +272,7 @@ def test_a_long_files_errors_come_back_from_its_job_and_a_take_over_is_undone_by
 
 def test_an_erasure_that_must_read_long_files_again_is_a_job(world, played, monkeypatch):
     monkeypatch.setattr("titles.privacy.files._BYTES_IN_A_REQUEST", 2)
-    loaded = originals.keep(io.BytesIO(table("x y", "v w")))
+    loaded = originals.store(io.BytesIO(table("x y", "v w")))
     Original.objects.filter(pk=loaded.pk).update(options={})
     number, sheet = world.player("a").pk, act_on(world, "a", "erase")
     assert "Original files that would be deleted: 3." in sheet.send(reason="Name a asked").after_the_job().text

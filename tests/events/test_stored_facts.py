@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from registry.core.changes import COMMAND_LINE, SYSTEM
-from registry.events import series, trust
+from registry.events import series
 from registry.events import services as events
 from registry.events.services import move_event
 from registry.models import Event
@@ -15,7 +15,7 @@ from titles.results import submitting as results
 
 def test_only_approvals_by_trust_count_towards_its_limit(world):
     namesake = replace(world.secretary, name=SYSTEM.name)
-    events.approve_event(namesake, world.notify("2026-07-01", approved=False), reason=trust.REASON)
+    events.approve_event(namesake, world.notify("2026-07-01", approved=False), reason=events.TRUSTED)
     organisers.set_trust(world.secretary, world.organiser, trusted=True, size=2, events_a_day=1, reason="Good")
     assert [world.notify("2026-07-01", approved=False).status for _ in range(2)] == ["approved", "notified"]
 

@@ -196,7 +196,7 @@ def test_a_loaded_file_whose_events_are_all_stored_is_not_read_again(world, tmp_
 @pytest.mark.parametrize(("data", "kept"), [(LOST, False), (NO_ID, False), (OTHERS, True)])
 def test_the_file_of_a_load_killed_before_its_first_batch_is_searched(world, data, kept):
     world.approve(world.send(None, WON))
-    original = originals.keep(io.BytesIO(data))
+    original = originals.store(io.BytesIO(data))
     Original.objects.filter(pk=original.pk).update(options={"encoding": ""})
     assert is_kept_after_erasing(world, world.player("zquill"), original) == kept
 

@@ -17,7 +17,7 @@ def folder(db, settings):
 
 
 def keep():
-    return originals.keep(io.BytesIO(DATA))
+    return originals.store(io.BytesIO(DATA))
 
 
 def left_after_a_sweep(folder, hours=2):
@@ -36,7 +36,7 @@ def test_a_file_whose_row_was_never_committed_goes_after_an_hour(folder):
 
 
 def test_a_failed_upload_does_not_bring_an_erased_file_back(folder):
-    originals.note(io.BytesIO(DATA))
+    originals.store_hash(io.BytesIO(DATA))
     with rolled_back():
         keep()
     assert left_after_a_sweep(folder) == []

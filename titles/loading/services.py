@@ -134,7 +134,7 @@ def _store_file(batch: Batch, checker: Checker) -> Original:
     request = checker.request
     whole = not request.dry_run and batch.path not in checker.naming_erased
     with batch.path.open("rb") as file:
-        original = originals.keep(file) if whole else originals.note(file)
+        original = originals.store(file) if whole else originals.store_hash(file)
     if original.sha256 != batch.sha256:
         raise Refusal(f"{batch.path} changed while it was being loaded. Run the command again.")
     options = {"encoding": request.hints.encoding, "columns": dict(request.hints.columns)}

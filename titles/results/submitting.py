@@ -58,7 +58,7 @@ def submit_result(actor: Actor, upload: Upload, seen: str | None = None) -> Rece
     elif same := same_result(assessment):
         _came_earlier(actor, same, upload.arrived_at)
         return Receipt(same, new=False)
-    original = (originals.note if upload.names_erased else originals.keep)(io.BytesIO(upload.data))
+    original = (originals.store_hash if upload.names_erased else originals.store)(io.BytesIO(upload.data))
     submission = add_version(
         actor, event, Version.of(assessment, original=original, file_name=upload.file_name), upload.arrived_at
     )
