@@ -2,6 +2,8 @@ import datetime as dt
 import random
 from dataclasses import replace
 
+import pytest
+
 from registry.models import Account, Player
 from tests.support.world import day
 from titles.models import Standing, YearEnd
@@ -34,7 +36,9 @@ def naively(filters):
     return sorted((rank, player.pk) for rank, player in ranked if not player.hidden)
 
 
-def test_ranks_within_a_group_equal_a_naive_count_after_any_change(world):
+@pytest.mark.parametrize("small", [False, True])
+def test_ranks_within_a_group_equal_a_naive_count_after_any_change(world, monkeypatch, small):
+    monkeypatch.setattr(lists, "_is_small_group", lambda filters: small)
     chance, other, staff = random.Random(1), world.sanction("TWO"), world.secretary
     groups = [lists.Filters(country=code) for code in COUNTRIES] + [lists.Filters(organiser=other)]
     groups += [lists.Filters(country="POL", organiser=world.organiser), lists.Filters(country="POL", year=YEAR)]

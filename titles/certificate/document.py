@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -46,7 +47,8 @@ class Document(FPDF):
 
     def __init__(self, font_folders: Sequence[Path], orientation: str = "portrait") -> None:
         super().__init__(orientation, format="A4")
-        self.font_folders = font_folders
+        self.font_folders = tuple(font_folders)
+        self.fallbacks = cache(fonts.fallbacks)  # chosen once, even if a font is installed meanwhile
         self.families: dict[Font, str] = {}
         self.scratch = TemporaryDirectory()  # fpdf2 reads its font files until the document is finished
         self.alias_nb_pages("")  # or "{nb}" in a name becomes the number of pages
@@ -61,7 +63,7 @@ class Document(FPDF):
         for text in texts:
             words = fonts.tidy(text.words)
             try:
-                for font in fonts.fallbacks(words, text.style, self.font_folders, text.country):
+                for font in self.fallbacks(words, text.style, self.font_folders, text.country):
                     needed[font] += words
             except fonts.MissingFont as error:
                 missing += error.characters
@@ -81,7 +83,7 @@ class Document(FPDF):
     def put(self, text: Text) -> None:
         """Writes a text, made smaller or broken into lines if it is too long for its box."""
         words = fonts.tidy(text.words)
-        fallbacks = fonts.fallbacks(words, text.style, self.font_folders, text.country)
+        fallbacks = self.fallbacks(words, text.style, self.font_folders, text.country)
         self.set_font(text.style, size=text.size)
         self.set_fallback_fonts([self.families[font] for font in fallbacks])
         # Ligatures are off because some readers copy "fi" as one sign.

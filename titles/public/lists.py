@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Window
@@ -54,6 +54,10 @@ class Filters:
         return bool(self.q or self.country or self.organiser or self.title)
 
     @property
+    def is_group(self) -> bool:
+        return bool(self.country or self.organiser)
+
+    @property
     def last_day(self) -> dt.date | None:
         return self.year and self.year - dt.timedelta(days=1)
 
@@ -61,23 +65,30 @@ class Filters:
     def country_name(self) -> str:
         return nation(self.country)
 
-    def group(self) -> QuerySet[Any]:
-        """The standings of the group, or of everyone. The hidden are among them, since they keep their ranks."""
+    def group(self, by_members: bool = False) -> QuerySet[Any]:
+        """The standings of the group, or of everyone. The hidden are among them, since they keep their ranks.
+
+        `by_members` reads all of the group first, which suits a small one. Otherwise each player whom the rest of
+        the query finds is asked whether they belong, which suits a short list or the top of a large group.
+        """
         found = YearEnd.objects.filter(year_start=self.year) if self.year else Standing.objects.all()
-        # These are asked of each player whom the rest of the query finds, so a short list of a large group is quick.
         player = OuterRef("player_id")
-        if self.country:
+        if self.country and by_members:
+            found = found.filter(player__country=self.country)
+        elif self.country:
             found = found.filter(Exists(Player.objects.filter(pk=player, country=self.country)))
-        if self.organiser:
+        if self.organiser and by_members:
+            found = found.filter(player_id__in=earning_accounts().filter(organiser=self.organiser).values("player"))
+        elif self.organiser:
             # "+ 0" keeps SQLite on the player's accounts instead of the organiser's whole list.
             accounts = earning_accounts().alias(at=F("organiser_id") + 0).filter(player=player, at=self.organiser.pk)
             # Not EXISTS, which PostgreSQL would turn into a join with all of those accounts.
             found = found.alias(account_at=Subquery(accounts.values("pk")[:1])).filter(account_at__isnull=False)
         return found
 
-    def found(self) -> QuerySet[Any]:
+    def found(self, by_members: bool = False) -> QuerySet[Any]:
         """Those of the group whom the list shows."""
-        found = self.group().filter(shown("player__"))
+        found = self.group(by_members).filter(shown("player__"))
         if self.q:
             found = found.filter(matching(self.q, "player_id", public=True))
         return found.filter(title=self.title, title__gt=0) if self.title else found
@@ -134,8 +145,9 @@ class GroupRanking(Listing):
     """A country's or an organiser's ranking, with each player's rank within it. Its cost grows with the group."""
 
     def __init__(self, filters: Filters) -> None:
-        super().__init__(ranked(filters.found(), filters.year), filters.year, _ranked_count(filters))
-        self.group = ranked(filters.group(), filters.year)
+        small = _is_small_group(filters)
+        super().__init__(ranked(filters.found(small), filters.year), filters.year, _ranked_count(filters))
+        self.group = ranked(filters.group(small), filters.year)
 
     def __getitem__(self, part: slice) -> list[ListedPlayer]:
         page = super().__getitem__(part)
@@ -150,14 +162,21 @@ class GroupRanking(Listing):
 
 @until_next_change(most=64)
 def _ranked_count(filters: Filters) -> int:
-    return ranked(filters.found(), filters.year).count()
+    return ranked(filters.found(by_members=not filters.q), filters.year).count()
+
+
+def _is_small_group(filters: Filters) -> bool:
+    """Whether it has under a tenth of all ranked players."""
+    group = replace(filters, q="", title=None)
+    return filters.is_group and 10 * _ranked_count(group) < overall_ranks(filters.year).players
 
 
 def rankings(filters: Filters) -> Listing:
     """Those who have a rank, best first."""
     if not filters.narrows:
         return WholeRanking(filters)
-    return Listing(ranked(filters.found(), filters.year), filters.year, _ranked_count(filters))
+    found = ranked(filters.found(_is_small_group(filters)), filters.year)
+    return Listing(found, filters.year, _ranked_count(filters))
 
 
 def holders(filters: Filters, length: int | None = None) -> Listing:

@@ -80,7 +80,6 @@ def new_titles(request: HttpRequest) -> HttpResponse:
 def rankings(request: HttpRequest) -> HttpResponse:
     form = FilterForm(request.GET)
     filters = form.filters()
-    in_group = bool(filters.country or filters.organiser)
-    players = page_asked(request, lists.GroupRanking(filters) if in_group else lists.rankings(filters))
-    context = {"form": form, "filters": filters, "players": players, "in_group": in_group}
+    players = page_asked(request, lists.GroupRanking(filters) if filters.is_group else lists.rankings(filters))
+    context = {"form": form, "filters": filters, "players": players}
     return render(request, "public/rankings.html", context)
