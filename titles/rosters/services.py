@@ -1,5 +1,6 @@
 """Takes a roster. The secretary's own edits win, and what could move a title waits for the secretary."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -114,7 +115,7 @@ def _take_details(actor: Actor, organiser: Organiser, given: dict[str, Member], 
     for pk, key, wanted in renames.filter(account__key__in=list(given)).values_list("pk", "account__key", "wanted"):
         if given[key].name not in ("", wanted):
             renames.filter(pk=pk).update(status=Request.Status.REPLACED)
-    names, countries = [], []
+    names, countries = [], defaultdict(list)
     for account in accounts.select_related("player__standing"):
         who, player = given[account.key], account.player
         # What another organiser calls a hidden player is not this one's to read.
@@ -131,11 +132,14 @@ def _take_details(actor: Actor, organiser: Organiser, given: dict[str, Member], 
             names.append((account, who.name))
             changes.append((name or account.player_ref, who.name))
         if _is_news(account, "country", who.country) and not player.country_source:
-            countries.append((account, who.country))
+            countries[who.country].append(account)
             changes.append((country or "No country", who.country))
         taken.changes += [(account.player_ref, *pair) for pair in changes if player.has_earned and pair[0] != pair[1]]
-    _store("country", countries)
-    show_details({account.player_id for account, _ in countries})
+    for code, theirs in countries.items():
+        moved = Account.objects.filter(pk__in=[account.pk for account in theirs])
+        moved.update(country=code, country_source=DetailSource.ROSTER, country_from=None)
+        Player.objects.filter(pk__in=[account.player_id for account in theirs]).update(country=code)
+    show_details({account.player_id for theirs in countries.values() for account in theirs})
     rename(organiser, names)
 
 
@@ -150,28 +154,19 @@ def _is_news(account: Account, detail: str, text: str) -> bool:
     )
 
 
-def _store(detail: str, given: Sequence[tuple[Account, str]], *more_fields: str) -> None:
-    """Saves the "name" or the "country" of these accounts, and of their players."""
-    players = {}
-    for account, text in given:
-        setattr(account, detail, text)
-        setattr(account, f"{detail}_source", DetailSource.ROSTER)
-        setattr(account, f"{detail}_from", None)
-        if text != getattr(account.player, detail):
-            setattr(account.player, detail, text)
-            players[account.player_id] = account.player
-    save_all(Account, [account for account, _ in given], [detail, f"{detail}_source", f"{detail}_from", *more_fields])
-    save_all(Player, players.values(), [detail])
-
-
 def rename(organiser: Organiser, names: Sequence[tuple[Account, str]]) -> None:
     """Gives its accounts a roster's names, and their players too, whichever record those were opened for."""
-    changed = {one.player_id for one, name in names if (one.name, one.player.name) != (name, name)}
-    new_keys = set()
+    named = Account.objects.filter(pk__in=[account.pk for account, _ in names])
+    named.update(name_source=DetailSource.ROSTER, name_from=None)
+    accounts, players = [], {}
     for account, name in names:
         if name != account.name:
-            account.name_key = name_key(name)
-            new_keys.add(account.name_key)
-    _store("name", names, "name_key")
-    refresh_details(changed)
-    ask_about_namesakes(organiser, new_keys)
+            account.name, account.name_key = name, name_key(name)
+            accounts.append(account)
+        if name != account.player.name:
+            account.player.name = name
+            players[account.player_id] = account.player
+    save_all(Account, accounts, ["name", "name_key"])
+    save_all(Player, players.values(), ["name"])
+    refresh_details({*players, *(account.player_id for account in accounts)})
+    ask_about_namesakes(organiser, {account.name_key for account in accounts})
