@@ -211,6 +211,15 @@ def test_a_file_that_was_loaded_before_options_were_stored_does_not_keep_the_nam
     assert not is_kept_after_erasing(world, Player.objects.get(name="Łucja Wąs"), original)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1250"])
+def test_such_a_file_stays_if_it_surely_names_only_others(world, tmp_path, encoding):
+    world.approve(world.send(None, WON))
+    others = result("Others", ",p,Łucja Wąs,q,Bo", ",r,Cy,s,Di")
+    original = load(tmp_path, others.decode().encode(encoding), "--encoding", encoding)
+    Original.objects.update(options=None, events=0)
+    assert is_kept_after_erasing(world, world.player("zquill"), original)
+
+
 def test_a_preview_deletes_nothing_on_disk(world, settings):
     world.approve(world.send(None, WON))
     query = inbox.send_query("", world.player("zquill"), kind="erase", email="z@example.org")

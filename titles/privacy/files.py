@@ -9,13 +9,9 @@ from django.db.models import Count, F
 from registry.core import bulk, clock, originals, progress
 from registry.core.changes import SYSTEM, log
 from registry.formats.reading import read_events
-from registry.models import (
-    Draft,
-    Original,
-    Submission,
-)
+from registry.models import Draft, Original, Submission
 from registry.scoring.members import account_key
-from registry.scoring.ranking import Hints, Member, Stated
+from registry.scoring.ranking import Hints, Member, Reading, Stated
 from registry.scoring.scrubbing import ERASED
 from titles.privacy.plan import Plan
 from titles.results.submitting import examine_draft
@@ -70,15 +66,22 @@ def _loaded_in_part(**whose: int) -> list[Original]:
 
 def _file_names_them(plan: Plan, keys: set[str], file: Original) -> bool | None:
     """Reads it as its load did. None if it cannot all be read so, so that nobody can tell."""
-    if file.options is None:  # it was loaded before options were stored, and a wrong encoding could hide their name
-        return None
-    whole = True
-    for reading in read_events(originals.path_of(file.sha256), Hints(**file.options, stated=_FACTS)):
-        if reading.ranking is None:
-            whole = False
-        elif any(_is_them(plan, keys, who) for entrant in reading.ranking.entrants for who in entrant.members):
+    path, whole = originals.path_of(file.sha256), True
+    for reading in read_events(path, Hints(**(file.options or {}), stated=_FACTS)):
+        members = [who for entrant in reading.ranking.entrants for who in entrant.members] if reading.ranking else []
+        if any(_is_them(plan, keys, who) for who in members):
             return True
+        if reading.ranking is None or (file.options is None and _may_be_misread(reading, members)):
+            whole = False
+    if file.options is None and b"\x1b" in path.read_bytes():  # the escapes of ISO 2022, which passes for UTF-8
+        return None
     return False if whole else None
+
+
+def _may_be_misread(reading: Reading, members: list[Member]) -> bool:
+    """For a file whose load's options are not on record: whether a wrong guess of its encoding could hide someone."""
+    guessed = any(finding.code == "encoding-guessed" for finding in reading.findings)
+    return guessed and not all(account_key(who).isascii() for who in members)
 
 
 def _is_them(plan: Plan, keys: set[str], who: Member) -> bool:
