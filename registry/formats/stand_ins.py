@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from functools import lru_cache
 
 from registry.formats.statuses import STAND_INS
 from registry.scoring import limits
@@ -12,6 +11,10 @@ from registry.scoring.members import StatedMember, doubted, is_only_the_id
 from registry.scoring.ranking import Entrant, Member, Role, Unsure
 
 _CLOSED, _DUMMY = {"closed", "closed_or_name", "account"}, {"dummy", "dummy_or_name"}
+# Words such as "Withdrawn" or "Coach", which say that someone earns nothing. Short ones are names too.
+_NOT_PLAYING = [word for word, role in ROLES.meanings.items() if role == "non_playing"]
+_RULING_OUT = {word for word in (*OUT.meanings, *_NOT_PLAYING) if len(word) > 3}
+_TELLING = {"player", *_RULING_OUT, *(word for word, meaning in STAND_INS.meanings.items() if meaning != "nobody")}
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _CAPITAL_WITHIN = re.compile(r"(?<=[a-z])(?=[A-Z])")  # as in "BotNorth"
 _NOT_IN_NAMES = re.compile(r"""[^A-Za-z0-9 \n.,\-_&'’‘`´"“”·・()\[\]?\u200c\u200d]""")
@@ -41,26 +44,20 @@ def with_stand_ins_doubted(entrants: list[Entrant]) -> list[Entrant]:
 
 
 def _words(text: str) -> list[str]:
-    return list(map(folded, _WORD.findall(_CAPITAL_WITHIN.sub(" ", text[: limits.TEXT_LENGTH]))))
+    return list(map(folded, _WORD.findall(_CAPITAL_WITHIN.sub(" ", text))))
 
 
 def _with_telling_words(names: list[str]) -> set[str]:
     """The names that have a word for a closed account, a dummy, or someone who did not play."""
-    telling = set(filter(_is_telling, set(" ".join(names).split())))
-    return {name for name in names if not telling.isdisjoint(name.split())} if telling else set()
+    pieces = set(" ".join(names).split())
+    if not _is_telling(" ".join(pieces)):  # as in most files
+        return set()
+    telling = set(filter(_is_telling, pieces))
+    return {name for name in names if not telling.isdisjoint(name.split())}
 
 
-@lru_cache(maxsize=1 << 14)  # a long table repeats its names
-def _is_telling(piece: str) -> bool:
-    return any(
-        STAND_INS(word) not in ("", "nobody") or "deleted" in word or word == "player" or _rules_out(word)
-        for word in _words(piece)
-    )
-
-
-def _rules_out(word: str) -> bool:
-    """Whether a word such as "Withdrawn" or "Coach" says that someone earns nothing. Short ones are names too."""
-    return len(word) > 3 and bool(OUT(word) or ROLES(word) == "non_playing")
+def _is_telling(text: str) -> bool:
+    return "deleted" in text.lower() or not _TELLING.isdisjoint(_words(text))
 
 
 def _with_rare_signs(names: list[str]) -> set[str]:
@@ -107,7 +104,7 @@ def _doubted(who: Member, odd: bool, signed: bool) -> Member:
         return who
     if nothing_else and (found & _DUMMY or (user_name and said and " " in text)):
         return doubted(who, Unsure.PERSON, text, None if who.id else Role.FILL_IN)
-    if not user_name and len(said) > 2 and _rules_out(said[-1]):
+    if not user_name and len(said) > 2 and said[-1] in _RULING_OUT:
         return doubted(who, Unsure.NOTE, text.split()[-1])
     # "Jan Bot" is a whole name, but "Bo Ek Host" is one with a word added.
     added = "td" in said or (len(said) > 2 and any(meanings[n] == "dummy_or_name" and said[n] != "ai" for n in (0, -1)))
