@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from django.core.cache import caches
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -136,6 +138,12 @@ def test_requests_are_counted_in_redis_for_every_process_and_without_it_by_each(
         assert statuses(2) == [200, 200]
         caches["process"].clear()  # as in another process
         assert statuses(2) == [200, 429]
+        redis.process.send_signal(signal.SIGSTOP)
+        try:
+            assert statuses(4) == [200, 200, 200, 429]
+        finally:
+            redis.process.send_signal(signal.SIGCONT)
+    caches["process"].clear()
     assert statuses(4) == [200, 200, 200, 429]
 
 
