@@ -14,6 +14,9 @@ from django.db import connection
 from registry.core import bulk, clock
 from registry.models import FeedItem, Installation, Organiser, Submission
 
+LARGEST = 2**53 - 1  # the last whole number that JavaScript holds exactly
+_MICROSECONDS = 10**6
+
 
 def now() -> Any:
     """For SQL."""
@@ -31,16 +34,11 @@ def note_results(kind: str, results: Sequence[int]) -> None:
         )
 
 
-LARGEST = 2**53 - 1  # the last whole number that JavaScript holds exactly
-
-
-_MICROSECONDS = 10**6
-
-
 def cursor_of(item: FeedItem, installation: Installation) -> int:
-    if item.pk <= installation.plain_cursors_through:
-        return item.id
-    return installation.cursor_offset + item.id * _MICROSECONDS + item.at.microsecond
+    key: int = item.pk
+    if key <= installation.plain_cursors_through:
+        return key
+    return installation.cursor_offset + key * _MICROSECONDS + item.at.microsecond
 
 
 def item_at(cursor: int, organiser: Organiser, installation: Installation) -> FeedItem | None:

@@ -149,6 +149,8 @@ def assert_whole(installation, expected, folder):
         del version["packed_ranking"], version["awards_digest"], version["places_digest"]
     for table in ("registry.participant", "registry.participantword", "registry.appearance"):
         expected["tables"].pop(table, None)
+    for token in expected["tables"]["registry.token"]:  # its requests in one minute are counted in a cache now
+        del token["uses"]
     assert_same_sources(expected["tables"], found["tables"])
     as_one_inbox(expected["tables"], found["tables"])
     for table, rows in expected["tables"].items():
