@@ -68,12 +68,12 @@ def one_at_a_time(wait: float | None = None) -> Iterator[None]:
 
 
 @contextmanager
-def dry_run() -> Iterator[None]:
+def dry_run(wait: float | None = None) -> Iterator[None]:
     """Runs the real change and rolls it back, so that a preview cannot differ from it.
 
     Read what the preview shows inside the block. Nothing that waits for the commit, such as mail, is done.
     """
-    with one_at_a_time():
+    with one_at_a_time(wait):
         yield
         transaction.set_rollback(True)
 

@@ -7,6 +7,10 @@ from registry.models import Submission
 from tests.support.desk import Sheet
 from tests.support.world import day, table
 from titles.farming import withdrawals
+from titles.ledger.posting import taken_back
+from titles.results import corrections
+from titles.standings import previews, what_if
+from titles.years.services import caught_up
 
 
 def test_a_result_can_be_read_while_the_write_lock_is_taken(world, monkeypatch):
@@ -41,3 +45,12 @@ def test_undoing_a_withdrawal_can_be_confirmed_in_spite_of_a_warning(world):
     assert sheet.send(confirm="").errors == []
     world.run_jobs()
     assert world.balances()["a"] == 30
+
+
+def test_the_replay_of_other_points_says_what_the_real_change_does(world):
+    world.start_year("2025-08-20")
+    first, _ = world.give("a", 990, "2025-01-10"), world.post("2025-02-01")
+    real, _ = previews.preview(lambda: corrections.withdraw_posted(world.secretary, first, reason="Farmed"))
+    worked_out = what_if.with_points(taken_back([first.pk]), caught_up())
+    assert worked_out.by_player == real.by_player
+    assert [lost.title.name for lost in worked_out.lost_life_titles()] == ["WOBM"]

@@ -20,7 +20,7 @@ def test_the_database_depreciates_as_the_replay_does(db):
     @given(st.integers(0, 100), st.integers(300, 300_000), st.data())
     def check(lost, wotp, data):
         figures = Scheme(lost_percent=lost, wotp=wotp)
-        edges = [edge * 100 // (figures.kept_percent or 1) + n for edge in (SMALLEST, wotp) for n in range(-2, 3)]
+        edges = [edge * 100 // (figures.carried_percent or 1) + n for edge in (SMALLEST, wotp) for n in range(-2, 3)]
         balance = data.draw(st.sampled_from(edges) | st.integers(0, 10_000_000))
         row = f"(SELECT CAST({balance} AS BIGINT) AS balance) b"
         [(carried, below)] = bulk.fetch(f"SELECT {sql.carried(figures)}, {sql.below_wotp(figures)} FROM {row}")

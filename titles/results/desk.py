@@ -15,7 +15,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 
 from registry.accounts import search
-from registry.core.changes import Actor, one_at_a_time
+from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.core.write_limit import Busy
 from registry.desk.acts import Act, ActForm, ActPage, ReasonForm, TellOrganiserForm
@@ -45,28 +45,30 @@ from titles.standings.previews import PreviewedAct, confirm_form, effects_contex
 
 MOST_AT_ONCE = 300
 _ENTRANTS_IN_A_REQUEST = 3_000
+_PREVIEW_WAITS = 1  # second, for the write lock: the rest of a result's page can be read without it
+_BUSY = "Another change is being made, so this result cannot be approved just now. Reload the page in a moment."
 
 
 class SharedReasonForm(ActForm):
     reason = ReasonField(Readers.ORGANISER, label="Your reason for accepting those that came late or un-notified")
 
 
-def _keys(sent: QueryDict) -> list[int]:
+def _ticked_keys(sent: QueryDict) -> list[int]:
     given = sent.getlist(ACTION_CHECKBOX_NAME)
     return sorted({int(key) for key in given if key.isdecimal() and len(key) < 16})[:MOST_AT_ONCE]
 
 
-def _reason(sent: QueryDict) -> str:
+def _shared_reason(sent: QueryDict) -> str:
     return sent.get("reason", "").replace("\0", "")[:2000]
 
 
-def _many(form: ActForm) -> bool:
-    keys = _keys(form.sent)
+def _is_long(form: ActForm) -> bool:
+    keys = _ticked_keys(form.sent)
     entrants = Submission.objects.filter(pk__in=keys).aggregate(all=Sum("entrants", default=0))["all"]
     return len(keys) > long_work.RESULTS_IN_A_REQUEST or (len(keys) > 1 and entrants > _ENTRANTS_IN_A_REQUEST)
 
 
-def _queue(page: ActPage) -> str:
+def _queue_url(page: ActPage) -> str:
     return f"{page.list_url()}?queue=approval"
 
 
@@ -75,30 +77,32 @@ class BulkApproval(PreviewedAct):
     """Approves many results, with one preview of their joint effect. They were ticked in their list."""
 
     def respond(self, request: HttpRequest, page: ActPage, subject: Model | None) -> HttpResponse:
-        if not _keys(request.POST):
-            return redirect(_queue(page))
+        if not _ticked_keys(request.POST):
+            return redirect(_queue_url(page))
         try:
             return super().respond(request, page, subject)
         except AlreadyDone:
             messages.success(request, "They are approved. That was sent twice, and carried out once.")
-            return redirect(_queue(page))
+            return redirect(_queue_url(page))
 
     def confirmed(self, form: ActForm) -> bool:
         return "confirm" in form.sent
 
     def carry_out(self, form: ActForm) -> int:
-        keys = list(Submission.objects.filter(pk__in=_keys(form.sent)).values_list("pk", flat=True))
+        keys = list(Submission.objects.filter(pk__in=_ticked_keys(form.sent)).values_list("pk", flat=True))
         seen = {pk: form.sent.get(f"seen-{pk}", "") for pk in keys}
 
         def approve_all() -> int:
-            if left := self.serve(Actor.of(form.user), keys, seen=seen, shared_reason=_reason(form.sent)).left_out:
+            if left := self.serve(
+                Actor.of(form.user), keys, seen=seen, shared_reason=_shared_reason(form.sent)
+            ).left_out:
                 raise left[min(left)]
             return len(keys)
 
         return confirm_form(form.user, form.sent, approve_all, "")
 
     def try_out(self, form: ActForm) -> dict[str, Any]:
-        keys = _keys(form.sent)
+        keys = _ticked_keys(form.sent)
         chosen = Submission.objects.filter(pk__in=keys).order_by("pk")
         with_event = set(chosen.filter(event__status=Event.Status.NOTIFIED).values_list("pk", flat=True))
 
@@ -113,7 +117,7 @@ class BulkApproval(PreviewedAct):
         with_event.difference_update(left)
         return self.preview_of(form, effects, ready=ready, with_event=with_event) | {
             "ready": len(ready),
-            "left": [(desk_url(one), str(one), _why(left[one.pk])) for one in as_approved if one.pk in left],
+            "left": [(desk_url(one), str(one), _why_left_out(left[one.pk])) for one in as_approved if one.pk in left],
             "with_event": len(with_event),
             "late": any(submission.held for submission in ready),
             "cut": MOST_AT_ONCE if len(keys) == MOST_AT_ONCE else 0,
@@ -125,14 +129,14 @@ class BulkApproval(PreviewedAct):
         if answer.errors:
             messages.error(request, f"This approved none of them. {answer.errors[0]}")
         late = answer.preview and answer.preview["late"]
-        form = SharedReasonForm(None, initial={"reason": _reason(form.sent)}) if late else ActForm(None)
+        form = SharedReasonForm(None, initial={"reason": _shared_reason(form.sent)}) if late else ActForm(None)
         return super().show_answer(request, page, form, replace(answer, errors=[]), **more)
 
     def leads_to(self, page: ActPage, subject: Any, result: Any) -> str:
-        return _queue(page)
+        return _queue_url(page)
 
 
-def _why(refusal: Refusal) -> str:
+def _why_left_out(refusal: Refusal) -> str:
     return "It needs a reason of its own. Open it." if refusal.code == "reason-missing" else str(refusal)
 
 
@@ -140,16 +144,12 @@ APPROVE_MANY = BulkApproval(
     slug="approve-selected",
     label="Approve the selected results",
     service=approve_results,
-    long=_many,
+    long=_is_long,
     done="Results approved and posted: {result:,}.",
     offered=lambda _: False,  # reached from the list's ticks
     power=Power.APPROVE,
     template="desk/approve_results.html",
 )
-
-
-_PREVIEW_WAITS = 1  # second, for the write lock: the rest of a result's page can be read without it
-_BUSY = "Another change is being made, so this result cannot be approved just now. Reload the page in a moment."
 
 
 class ApproveForm(TellOrganiserForm):
@@ -319,10 +319,10 @@ class ResultPage(Page[Submission]):
         self, request: HttpRequest, row: Submission, assessment: Assessment, everyone: bool
     ) -> dict[str, Any]:
         """What approving a waiting result would do, with the form for it. Or what stands in the way."""
-        approve = partial(approve_result, Actor.of(request.user), copy(row), everyone=everyone, assessment=assessment)
+        actor = Actor.of(request.user)
+        approve = partial(approve_result, actor, copy(row), reason="preview", everyone=everyone, assessment=assessment)
         try:
-            with one_at_a_time(wait=_PREVIEW_WAITS):
-                effects, _ = previews.preview(lambda: approve(reason="preview"), titles_to_keep(request.POST))
+            effects, _ = previews.preview(approve, titles_to_keep(request.POST), wait=_PREVIEW_WAITS)
         except Refusal as refusal:
             return {"obstacle": str(refusal)}
         except Busy:
@@ -330,9 +330,11 @@ class ResultPage(Page[Submission]):
         context = effects_context(request.user, request.POST, effects) | {"approve_url": self.act_url("approve", row)}
         if Power.APPROVE in powers(request):
             typed = {name: request.POST.get(name) for name in ("reason", "note")}
-            context["form"] = ApproveForm(row, initial={"seen": assessment.as_seen, "everyone": everyone, **typed})
+            form = context["form"] = ApproveForm(
+                row, initial={"seen": assessment.as_seen, "everyone": everyone, **typed}
+            )
             if assessment.held:
-                context["form"].fields["reason"] = ReasonField(Readers.ORGANISER, label="Your reason for accepting it")
+                form.fields["reason"] = ReasonField(Readers.ORGANISER, label="Your reason for accepting it")
         return context
 
     def routes(self) -> list[tuple[str, Callable[..., Any], str]]:

@@ -1,4 +1,4 @@
-"""What comes next for a player. Pure."""
+"""How far a player is from the next title, and what the next year start will leave them. Pure."""
 
 from bisect import bisect_left
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from titles.rules.scheme import REGULATION, Scheme
 
 def keeps_wotp(next_year: Scheme = REGULATION) -> int | None:
     """The least balance that still holds WOTP after a year start. None if nothing is carried over."""
-    if not next_year.kept_percent:
+    if not next_year.carried_percent:
         return None
     balances = range(100 * next_year.wotp + 1)
     return bisect_left(balances, next_year.wotp, key=lambda balance: depreciated(balance, next_year))
@@ -34,6 +34,6 @@ def outlook(balance: int, held: Title, this_year: Scheme = REGULATION, next_year
 
 
 def won_at_year_start(balance: int, held: Title, next_year: Scheme) -> Title | None:
-    """Only a lowered threshold gives one."""
+    """The title that the year start itself would give, as only a lowered threshold can."""
     reached = Title(next_year.reached(depreciated(balance, next_year)))
     return reached if reached > held else None

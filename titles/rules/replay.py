@@ -23,17 +23,12 @@ class Title(IntEnum):
         return _NAMES[self]
 
     @property
-    def threshold(self) -> int:
-        """The regulation's. A year's own is `Scheme.threshold`."""
-        return REGULATION.threshold(self)
-
-    @property
     def for_life(self) -> bool:
         return self >= Title.WOBM
 
     @property
     def date_field(self) -> str:
-        """Where a standing keeps the date on which it was won."""
+        """The column of a standing that has the date on which it was won."""
         return f"{self.name.lower()}_on"
 
 
@@ -46,6 +41,8 @@ DIED = -1  # from that date the player holds no WOTP
 
 
 class Position(NamedTuple):
+    """A player's balance and titles, with the columns of a stored standing."""
+
     balance: int
     title: int
     title_since: dt.date | None
@@ -66,6 +63,8 @@ class Close(NamedTuple):
 
 
 class History(NamedTuple):
+    """What a replay gives: where a player stands, and how each of their years ended."""
+
     position: Position | None  # None if the player has never had points or a title
     closes: list[Close]
 
@@ -87,9 +86,9 @@ _BEGINNING = Eve()
 
 
 def eve_of(year_start: dt.date, history: History) -> Eve | None:
-    """Only for one who has had enough for WOTP ever since: of anyone else, the history does not tell all.
+    """Where a replay can resume, for a player who has had enough for WOTP since before this year start.
 
-    They are the ones with long histories.
+    Of anyone else the history does not tell all, but it is the former who have many entries.
     """
     now = history.position
     close = next((close for close in history.closes if close.year_start == year_start), None)
@@ -100,11 +99,12 @@ def eve_of(year_start: dt.date, history: History) -> Eve | None:
 
 
 def reduced(balance: int, scheme: Scheme = REGULATION) -> int:
-    """To hundredths, halves up."""
-    return (balance * scheme.kept_percent + 50) // 100
+    """A balance less the year's depreciation, rounded to hundredths, halves up."""
+    return (balance * scheme.carried_percent + 50) // 100
 
 
 def depreciated(balance: int, scheme: Scheme = REGULATION) -> int:
+    """What is carried into the new year: a small remainder is written off."""
     left = reduced(balance, scheme)
     return left if left >= SMALLEST else 0
 
@@ -120,8 +120,9 @@ def replay(
     schemes: Mapping[dt.date, Scheme] | None = None,
     eve: Eve = _BEGINNING,
 ) -> History:
-    """`days` has each date once. A reversal shares its award's date, so the two cancel before any title is seen.
+    """Works out a player's balance and titles from their points and grants, in order of date.
 
+    `days` has each date once. A reversal shares its award's date, so the two cancel before any title is seen.
     `schemes` gives the figures of the year that begins at each year start. Before the first, they are the regulation's.
     With an `eve`, the days, year starts and grants are those from its year start on.
     """

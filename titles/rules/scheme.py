@@ -23,7 +23,7 @@ class Scheme:
     wobim: int = 2_500 * POINT
 
     @property
-    def kept_percent(self) -> int:
+    def carried_percent(self) -> int:
         return 100 - self.lost_percent
 
     @property

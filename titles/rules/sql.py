@@ -14,7 +14,7 @@ DECEASED = "SELECT id FROM registry_player WHERE died_on IS NOT NULL"
 
 def carried(scheme: Scheme) -> str:
     """`replay.depreciated`. Both databases divide whole numbers without a remainder."""
-    reduced = f"(balance * {scheme.kept_percent} + 50) / 100"
+    reduced = f"(balance * {scheme.carried_percent} + 50) / 100"
     return f"CASE WHEN {reduced} >= {SMALLEST} THEN {reduced} ELSE 0 END"
 
 
@@ -27,12 +27,12 @@ def loses_wotp(scheme: Scheme) -> Q:
 
 
 def wins_a_title(scheme: Scheme) -> Q:
-    """Of the living."""
+    """A year's end that is enough for a higher title. The caller leaves out the deceased."""
     return Q(*(Q(title__lt=title, carried__gte=scheme.threshold(title)) for title in TITLES), _connector=Q.OR)
 
 
 def reaches_unheld(scheme: Scheme) -> str:
-    """For standings that are already depreciated. Only a lowered threshold leaves any."""
+    """A depreciated standing that is enough for a title that it lacks, as after a lowered threshold."""
     unheld = " OR ".join(f"({title.date_field} IS NULL AND balance >= {scheme.threshold(title)})" for title in TITLES)
     return f"balance >= {scheme.wotp} AND ({unheld})"
 

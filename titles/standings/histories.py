@@ -43,7 +43,8 @@ def _for_players(sql: str, column: str, players: Sequence[int]) -> list[tuple[An
 
 def deaths(as_of: dt.date | None = None) -> dict[int, dt.date]:
     """The day on which each deceased player died."""
-    return dict(Player.objects.filter(died_on__lte=as_of or dt.date.max).values_list("pk", "died_on"))
+    dead = Player.objects.filter(died_on__lte=as_of or dt.date.max)
+    return {player: day for player, day in dead.values_list("pk", "died_on") if day}
 
 
 def _grants(players: Sequence[int], first: dt.date, last: dt.date) -> dict[int, list[Grant]]:

@@ -21,9 +21,9 @@ from titles.standings.what_if import moves
 R = TypeVar("R")
 
 
-def preview(run: Callable[[], R], keep: Collection[str] = ()) -> tuple[Effects, R]:
+def preview(run: Callable[[], R], keep: Collection[str] = (), wait: float | None = None) -> tuple[Effects, R]:
     """A dry run of the change: whose standings it would alter, and what it would return."""
-    with dry_run(), watching() as effects:
+    with dry_run(wait), watching() as effects:
         result = run()
         effects.at_stake = effects.lost_life_titles()
         keep_titles(SYSTEM, [title for title in effects.at_stake if title.key in keep], "")
@@ -129,7 +129,7 @@ def effects_context(user: Any, sent: QueryDict, effects: Effects) -> dict[str, A
             "titles": sum(effect.retitled for effect in changed),
             "more": len(changed) - len(leading),
             "lost": _named(effects, effects.at_stake),
-            "kept": titles_to_keep(sent),
+            "to_keep": titles_to_keep(sent),
             "new": effects.new,
             "may_grant": may_grant,
             "may_confirm": may_grant or not effects.at_stake,
