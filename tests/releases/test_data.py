@@ -151,6 +151,7 @@ def assert_whole(installation, expected, folder):
         expected["tables"].pop(table, None)
     for token in expected["tables"]["registry.token"]:  # its requests in one minute are counted in a cache now
         del token["uses"]
+    expected["tables"]["titles.balancecount"] = expected["tables"].pop("titles.rung")
     assert_same_sources(expected["tables"], found["tables"])
     as_one_inbox(expected["tables"], found["tables"])
     for table, rows in expected["tables"].items():
