@@ -41,8 +41,8 @@ def deep_health(request: HttpRequest) -> HttpResponse:
 
 def _from_the_database() -> dict[str, Any]:
     checks: dict[str, Any] = {"database": {"ok": True}}
-    for pulse in liveness.pulses():
-        checks[pulse.name.lower()] = {"ok": pulse.alive, "silent_seconds": _age(pulse.heard_at)}
+    for process in liveness.processes():
+        checks[process.name.lower()] = {"ok": process.alive, "silent_seconds": _age(process.heard_at)}
     backlog = outbox.backlog()
     checks["mail"] = {"ok": not backlog.late, "waiting": backlog.mails, "oldest_seconds": _age(backlog.since)}
     age, most = _age(last_backup.made_at()), settings.BACKUP_WARNING_HOURS * 3600

@@ -22,7 +22,9 @@ _seen_ahead: dict[str, dt.datetime] = {}
 
 
 @dataclass(frozen=True)
-class Pulse:
+class Process:
+    """The worker or the scheduler, and when it was last heard."""
+
     name: str
     heard_at: dt.datetime | None
     alive: bool
@@ -30,6 +32,7 @@ class Pulse:
 
 
 def note_beat() -> None:
+    """Notes that the scheduler is alive. It must go on even if the database is down."""
     try:
         Installation.objects.update(beat_at=clock.now())
     except Error as fault:
@@ -39,31 +42,33 @@ def note_beat() -> None:
         close_old_connections()
 
 
-def _pulse(name: str, heard_at: dt.datetime | None) -> Pulse:
+def _process(name: str, heard_at: dt.datetime | None) -> Process:
     if heard_at and (heard_at - clock.now() > _CLOCKS_MAY_DIFFER_BY or _seen_ahead.get(name) == heard_at):
         _seen_ahead[name] = heard_at
-        return Pulse(name, heard_at, alive=False, ahead=True)
+        return Process(name, heard_at, alive=False, ahead=True)
     _seen_ahead.pop(name, None)
     grace = dt.timedelta(seconds=SWEEPS_OF_GRACE * settings.JOB_SWEEP_SECONDS)
-    return Pulse(name, heard_at, alive=heard_at is not None and clock.now() - heard_at <= grace)
+    return Process(name, heard_at, alive=heard_at is not None and clock.now() - heard_at <= grace)
 
 
-def pulses(row: Installation | None = None) -> list[Pulse]:
+def processes(row: Installation | None = None) -> list[Process]:
     row = row or Installation.get()
-    return [_pulse("Worker", row.swept_at), _pulse("Scheduler", row.beat_at)]
+    return [_process("Worker", row.swept_at), _process("Scheduler", row.beat_at)]
 
 
 def when(moment: dt.datetime) -> str:
     return f"{spelt(moment)}, {moment:%H:%M} UTC"
 
 
-def _silence(pulse: Pulse) -> str:
-    if pulse.heard_at is None:
+def _silence(process: Process) -> str:
+    if process.heard_at is None:
         return "never run"
-    return f"been silent since {'the clock was set back' if pulse.ahead else when(pulse.heard_at)}"
+    return f"been silent since {'the clock was set back' if process.ahead else when(process.heard_at)}"
 
 
 def warning(row: Installation | None = None) -> str:
-    """Empty while both are alive."""
-    silences = [f"The {pulse.name.lower()} has {_silence(pulse)}." for pulse in pulses(row) if not pulse.alive]
+    """The home page's sentence about whichever is silent. Empty while both are alive."""
+    silences = [
+        f"The {process.name.lower()} has {_silence(process)}." for process in processes(row) if not process.alive
+    ]
     return " ".join([*silences, "Year starts and mail may wait. Tell whoever runs the site."]) if silences else ""

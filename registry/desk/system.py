@@ -21,17 +21,17 @@ from registry.desk.site import HomeItem, Queue
 from registry.models import Action, Installation, Job
 
 
-def _state(pulse: liveness.Pulse) -> str:
-    if pulse.heard_at is None:
+def _state(process: liveness.Process) -> str:
+    if process.heard_at is None:
         return badge("failed", "Has never run")
-    state = badge("done", "Running") if pulse.alive else badge("failed", "Silent")
-    note = ", before the clock was set back" if pulse.ahead else ""
-    return format_html("{} Last heard {}{}", state, liveness.when(pulse.heard_at), note)
+    state = badge("done", "Running") if process.alive else badge("failed", "Silent")
+    note = ", before the clock was set back" if process.ahead else ""
+    return format_html("{} Last heard {}{}", state, liveness.when(process.heard_at), note)
 
 
 def background_facts() -> list[tuple[str, str]]:
     """The worker and the scheduler, each with safe HTML."""
-    return [(pulse.name, _state(pulse)) for pulse in liveness.pulses()]
+    return [(process.name, _state(process)) for process in liveness.processes()]
 
 
 class JobPage(Page[Job]):

@@ -120,8 +120,7 @@ def url_of(job: Job) -> str:
 
 def _hand_over(request: HttpRequest, page: ActPage, act: TwoStepAct, form: ActForm) -> Job:
     """A second click gets the first one's job. It replaces the same person's earlier previews of the act."""
-    # The form's data and not the request's, since a form with a file has put the file's key there.
-    data = {name: values for name, values in form.sent.lists() if name != "csrfmiddlewaretoken"}
+    data = _storable(form.sent)  # not the request's, since a form with a file has put the file's key there
     sent, confirmed, subject = digest(sorted(data.items())), act.confirmed(form), form.subject
     alike = _alike(request.user.pk, request.path)
     under_way = alike.filter(status__in=Job.UNFINISHED)
@@ -148,6 +147,12 @@ def _hand_over(request: HttpRequest, page: ActPage, act: TwoStepAct, form: ActFo
             confirmed=confirmed,
             sent=sent,
         )
+
+
+def _storable(sent: QueryDict) -> dict[str, list[str]]:
+    """Without null characters, which PostgreSQL refuses."""
+    names = [name for name in sent if name != "csrfmiddlewaretoken" and "\0" not in name]
+    return {name: [text.replace("\0", "") for text in sent.getlist(name)] for name in names}
 
 
 def _alike(user: Any, path: str) -> QuerySet[Job]:

@@ -24,7 +24,8 @@ def test_results_are_approved_in_bulk_with_one_reason_for_the_late_ones(world):
     ]
     correction, desk = world.send(world.post(entrants=("w x", "y z")).event), world.client(world.secretary)
     page = desk.post(RESULTS, select([*ready, correction]))
-    assert (page.context["ready"], [row for row, _ in page.context["left"]]) == (ready, [correction])
+    left = [url for url, *_ in page.context["preview"]["left"]]
+    assert (page.context["ready"], left) == (ready, [f"{RESULTS}{correction.pk}/"])
     form = select(ready) | {f"seen-{row.pk}": row.awards_digest for row in page.context["ready"]}
     form |= {"confirm": "", "once": "b" * 32}
     assert "give a reason" in desk.post(RESULTS, form, follow=True).text
@@ -46,7 +47,7 @@ def test_results_whose_checks_depend_on_each_other_are_approved_in_bulk_too(worl
 def test_a_shared_reason_does_not_accept_a_late_result_that_is_also_held_for_something_else(world):
     world.post()
     twin, desk = world.send(world.notify("2026-01-01")), world.client(world.secretary)
-    assert desk.post(RESULTS, select([twin])).context["left"] == [(twin, "It needs a reason of its own. Open it.")]
+    assert f"{twin}</a> is left out. It needs a reason of its own. Open it." in desk.post(RESULTS, select([twin])).text
     form = select([twin]) | {f"seen-{twin.pk}": twin.awards_digest, "confirm": "", "reason": "An outage"}
     assert "approved none of them" in desk.post(RESULTS, form, follow=True).text
     assert world.standing("a") == (15, "")

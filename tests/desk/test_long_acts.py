@@ -167,6 +167,11 @@ def test_it_can_be_called_off_until_it_is_made(previewed):
     assert (banned(), latest_job().outcome) == (0, "Nothing was changed. It was called off.")
 
 
+def test_a_null_character_is_not_stored(previewed):
+    previewed.send(confirm="", keep="a\0b")
+    assert latest_job().private["data"]["keep"] == ["ab"]
+
+
 def test_calling_it_off_too_late_says_so(previewed):
     previewed.send(confirm="")
     jobs.run(latest_job().pk)

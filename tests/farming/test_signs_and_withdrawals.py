@@ -12,7 +12,7 @@ from tests.support.commands import call
 from tests.support.desk import Sheet
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, day, table
 from titles.farming import signs, withdrawals
-from titles.farming.sign_rules import SIGNS, Figures, Outing
+from titles.farming.sign_rules import SIGNS, Figures, Played
 from titles.models import TitleGrant
 from titles.results import corrections
 from titles.results.submitting import answer_at_the_desk
@@ -25,21 +25,21 @@ def test_a_season_has_its_expected_signs(db):
     assert call("signs")[0].split() == (SHARED / "examples/signs/signs.expected.csv").read_text().split()
 
 
-def outings(days, **same):
+def history(days, **same):
     usual = {"boards": 10, "place": 2, "points": 0}
     values = [
         {name: value[n] if isinstance(value, list) else value for name, value in same.items()} for n in range(len(days))
     ]
-    return [Outing(day("2026-01-01") + d * DAY, n, **{**usual, "company": n} | values[n]) for n, d in enumerate(days)]
+    return [Played(day("2026-01-01") + d * DAY, n, **{**usual, "company": n} | values[n]) for n, d in enumerate(days)]
 
 
 @pytest.mark.parametrize(
     ("kind", "shown", "not_quite"),
     [
-        ("too-many-boards", outings([0, 0], boards=[150, 151]), outings([0, 0, 1], boards=150)),
-        ("streak", outings(range(12), place=[1] * 9 + [2, 2, 1]), outings(range(13), place=[1] * 9 + [2, 2, 2, 1])),
-        ("quick-title", outings([0, 59], points=[0, 50_000]), outings([0, 59, 60], points=[0, 49_999, 100])),
-        ("closed-circle", outings([0] * 9 + [6], company="x"), outings([0] * 9 + [7], company="x")),
+        ("too-many-boards", history([0, 0], boards=[150, 151]), history([0, 0, 1], boards=150)),
+        ("streak", history(range(12), place=[1] * 9 + [2, 2, 1]), history(range(13), place=[1] * 9 + [2, 2, 2, 1])),
+        ("quick-title", history([0, 59], points=[0, 50_000]), history([0, 59, 60], points=[0, 49_999, 100])),
+        ("closed-circle", history([0] * 9 + [6], company="x"), history([0] * 9 + [7], company="x")),
     ],
 )
 def test_each_sign_begins_exactly_at_its_figure(kind, shown, not_quite):

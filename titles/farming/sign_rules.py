@@ -20,7 +20,7 @@ class Figures:
     circle_days: int = 7
 
 
-class Outing(NamedTuple):
+class Played(NamedTuple):
     """One account in one event."""
 
     day: dt.date
@@ -31,35 +31,35 @@ class Outing(NamedTuple):
     company: object  # equal for events with exactly the same set of players
 
 
-Outings = Sequence[Outing]  # in the order in which they were played
+History = Sequence[Played]  # in the order in which they were played
 
 
-def too_many_boards(outings: Outings, figures: Figures) -> set[int]:
-    days = _grouped(outings, lambda outing: outing.day)
+def too_many_boards(history: History, figures: Figures) -> set[int]:
+    days = _grouped(history, lambda played: played.day)
     return {one.event for day in days if sum(one.boards for one in day) > figures.boards_a_day for one in day}
 
 
-def streak(outings: Outings, figures: Figures) -> set[int]:
-    wins = [(number, one.event) for number, one in enumerate(outings) if one.place == 1]
+def streak(history: History, figures: Figures) -> set[int]:
+    wins = [(number, one.event) for number, one in enumerate(history) if one.place == 1]
     runs = (wins[start : start + figures.streak_wins] for start in range(len(wins) - figures.streak_wins + 1))
     return {event for run in runs if run[-1][0] - run[0][0] < figures.streak_events for _, event in run}
 
 
-def quick_title(outings: Outings, figures: Figures) -> set[int]:
-    early = [one for one in outings if one.points and (one.day - outings[0].day).days < figures.quick_days]
+def quick_title(history: History, figures: Figures) -> set[int]:
+    early = [one for one in history if one.points and (one.day - history[0].day).days < figures.quick_days]
     return {one.event for one in early} if sum(one.points for one in early) >= figures.quick_points * POINT else set()
 
 
-def closed_circle(outings: Outings, figures: Figures) -> set[int]:
-    size, circles = figures.circle_events, _grouped(outings, lambda outing: outing.company)
+def closed_circle(history: History, figures: Figures) -> set[int]:
+    size, circles = figures.circle_events, _grouped(history, lambda played: played.company)
     runs = (circle[start : start + size] for circle in circles for start in range(len(circle) - size + 1))
     return {one.event for run in runs if (run[-1].day - run[0].day).days < figures.circle_days for one in run}
 
 
-def _grouped(outings: Outings, key: Callable[[Outing], object]) -> list[list[Outing]]:
+def _grouped(history: History, key: Callable[[Played], object]) -> list[list[Played]]:
     groups = defaultdict(list)
-    for outing in outings:
-        groups[key(outing)].append(outing)
+    for played in history:
+        groups[key(played)].append(played)
     return list(groups.values())
 
 

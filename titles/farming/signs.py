@@ -12,7 +12,7 @@ from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Account, Action, Installation, Job, Seat, Sign, Spelling, Submission
 from registry.scoring.packing import digest
-from titles.farming.sign_rules import SIGNS, Figures, Outing
+from titles.farming.sign_rules import SIGNS, Figures, History, Played
 from titles.models import Entry
 
 ACCOUNTS_AT_ONCE, _RESULTS_AT_ONCE = 2_000, 20
@@ -26,7 +26,7 @@ def figures() -> Figures:
 
 
 def _players(versions: Iterable[Submission]) -> Iterator[tuple[int, set[int]]]:
-    """The accounts that played in each."""
+    """Each version's key, with the accounts that played in it."""
     for some in bulk.chunks(versions, _RESULTS_AT_ONCE):
         found: dict[int, set[int]] = {version.pk: set() for version in some}
         seats = Seat.objects.played().of_versions({version.pk: version.source_id for version in some})
@@ -35,7 +35,7 @@ def _players(versions: Iterable[Submission]) -> Iterator[tuple[int, set[int]]]:
         yield from found.items()
 
 
-def _moved(before: Submission, now: Submission) -> set[int]:
+def _winners_and_earners(before: Submission, now: Submission) -> set[int]:
     """Of two versions of one file with the same players: those who may have won or earned in either."""
     winners = Q(version=None, rank__lte=1 + len(before.shifts) + len(now.shifts))
     seats = Seat.objects.filter(winners | Q(version__in=(before, now)), source=now.source_id)
@@ -43,35 +43,34 @@ def _moved(before: Submission, now: Submission) -> set[int]:
     return {*paid, *filter(None, seats.values_list("spelling__account", flat=True))}
 
 
-def _found(accounts: Iterable[int], companies: dict[int, str], limits: Figures) -> Iterator[tuple[int, str, set[int]]]:
-    """Each account's signs, from all its posted results. `companies` has those that are not stored yet."""
+def _histories(accounts: Iterable[int], companies: dict[int, str]) -> Iterator[tuple[int, History]]:
+    """Each account, with all its posted results. `companies` has the digests that are not stored yet."""
     results: dict[int, Submission] = {}
     for some in bulk.chunks(sorted(accounts), ACCOUNTS_AT_ONCE):
         awards = Entry.objects.filter(account__in=some, kind=Entry.Kind.AWARD)
-        paid = {
-            (account, result): points
-            for account, result, points in awards.values_list("account", "submission", "amount")
-        }
+        amounts = awards.values_list("account", "submission", "amount")
+        paid = {(account, result): points for account, result, points in amounts}
         theirs = dict(Spelling.objects.filter(account__in=some).values_list("pk", "account"))
         seats = Seat.objects.played().filter(spelling__in=theirs).in_versions().filter(status=Submission.Status.POSTED)
         rows = list(seats.values_list("spelling", "result", "field", "place", "rank", "ranked", named=True))
-        results |= (
-            Submission.objects.light().select_related("event").in_bulk({row.result for row in rows} - results.keys())
-        )
-        outings: dict[int, dict[tuple[dt.date, dt.time, int], Outing]] = defaultdict(dict)
+        unread = {row.result for row in rows} - results.keys()
+        results |= Submission.objects.light().select_related("event").in_bulk(unread)
+        played: dict[int, dict[tuple[dt.date, dt.time, int], Played]] = defaultdict(dict)
         for row in rows:
             account, one = theirs[row.spelling], results[row.result]
             points, company = paid.get((account, one.pk), 0), companies.get(one.pk, one.company)
             order = (one.end_date, one.event.start_time or dt.time.min, one.event_id)
-            outings[account][order] = Outing(one.end_date, one.event_id, one.boards, one.place_of(row), points, company)
-        for account, by_order in outings.items():
-            in_order = [by_order[order] for order in sorted(by_order)]
-            yield from ((account, kind, shown) for kind, sign in SIGNS.items() if (shown := sign(in_order, limits)))
+            played[account][order] = Played(one.end_date, one.event_id, one.boards, one.place_of(row), points, company)
+        for account, by_order in played.items():
+            yield account, [by_order[order] for order in sorted(by_order)]
 
 
 @jobs.job("signs", locked=False)
 def look_for_signs() -> str:
-    """Only in the accounts of results that have been posted, or have ceased to be, since the last look."""
+    """Looks at the accounts of results that have been posted, or have ceased to be, since the last look.
+
+    A posted version's `company` is the digest of its players once it has been looked at. Any other's is empty.
+    """
     posted, accounts = Q(status=Submission.Status.POSTED), set[int]()
     with bulk.snapshot():
         limits = figures()
@@ -83,19 +82,25 @@ def look_for_signs() -> str:
             now, companies[pk] = versions[pk], digest(*sorted(players))
             before = gone.get(now.source_id)
             if before and (before.end_date, before.boards, before.company) == (now.end_date, now.boards, companies[pk]):
-                players = _moved(gone.pop(now.source_id), now)
+                players = _winners_and_earners(gone.pop(now.source_id), now)
             accounts |= players
         accounts.update(*(players for _, players in _players(gone.values())))
-        found = {(account, kind): events for account, kind, events in _found(accounts, companies, limits)}
+        found = {}
+        for account, history in _histories(accounts, companies):
+            for kind, sign in SIGNS.items():
+                if events := sign(history, limits):
+                    found[account, kind] = events
     with one_at_a_time():
         if figures() == limits:  # else another job is on its way
             _store(found, accounts)
+            # In SQL, since new figures rewrite every result under the lock, and `bulk_update` takes ten times as long.
             rows = [(company, pk) for pk, company in companies.items()]
             bulk.execute_many("UPDATE registry_submission SET company = %s WHERE id = %s", rows)
     return f"Accounts looked at: {len(accounts):,}. Open signs: {Sign.objects.filter(open=True).count():,}."
 
 
 def _store(found: dict[tuple[int, str], set[int]], accounts: set[int]) -> None:
+    """Replaces these accounts' signs. A dismissed one is kept, and opens again when another event shows it."""
     known = {(sign.account_id, sign.kind): sign for sign in Sign.objects.all() if sign.account_id in accounts}
     for account, kind in {*known, *found}:
         sign = known.get((account, kind)) or Sign(account_id=account, kind=kind)
@@ -109,6 +114,7 @@ def _store(found: dict[tuple[int, str], set[int]], accounts: set[int]) -> None:
 
 @jobs.planner
 def follow_results() -> None:
+    """Enqueues a look for signs if results have changed since the last."""
     last = Job.objects.filter(kind="signs").order_by("pk").last()
     if last and abs(clock.now() - last.created_at) < PAUSE:  # the clock may have been set back
         return
