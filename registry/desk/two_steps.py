@@ -4,6 +4,7 @@ A step takes only the form and gives only plain data, so a request and a job run
 """
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import asdict, dataclass, field
 from typing import Any
 from uuid import uuid4
@@ -18,7 +19,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from registry.core import clock, jobs, progress
-from registry.core.changes import one_at_a_time, powers_of_user
+from registry.core.changes import Actor, dry_run, one_at_a_time, powers_of_user
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm, ActPage, came_from, never
 from registry.desk.cells import page_of
@@ -46,17 +47,21 @@ class Answer:
 
 @dataclass(frozen=True, kw_only=True)
 class TwoStepAct(Act):
-    """A subclass says how it is tried out and carried out."""
+    """Its template's block `preview` shows the `result` of a dry run. A subclass can show more, and check more."""
 
     template: str = "desk/previewed.html"
     long: Callable[[ActForm], bool] = never  # whether this valid form is too much work for a request
 
     def try_out(self, form: ActForm) -> dict[str, Any]:
         """The template's `preview`, as JSON: `html` and `may_confirm`, and the ticks `offered` for any form field."""
-        raise NotImplementedError
+        with dry_run():
+            return {"html": self.preview_html(form, result=self.carry_out(form)), "may_confirm": True}
 
     def carry_out(self, form: ActForm) -> Any:
-        raise NotImplementedError
+        # Copies, since a change that is rolled back still leaves its marks on the instances.
+        values = {name: copy(value) for name, value in form.cleaned_data.items()}
+        subject = [copy(form.subject)] if form.subject else []
+        return self.serve(Actor.of(form.user), *subject, **values)
 
     def preview_html(self, form: ActForm, **context: Any) -> str:
         """The template's block `preview`."""

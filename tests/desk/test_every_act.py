@@ -238,7 +238,7 @@ def test_no_private_text_is_on_any_page_of_the_organiser_the_api_or_the_public(w
 @pytest.mark.sqlite_is_enough
 def test_a_form_that_is_refused_shows_all_that_was_typed(world, rows, monkeypatch):
     desk = world.client(world.secretary)
-    monkeypatch.setattr("registry.web.once.cache.add", lambda *args: False)
+    monkeypatch.setattr("registry.web.submitting.cache.add", lambda *args: False)
     for pattern, typed in ACTS.items():
         if "file" not in typed and "/export" not in pattern:
             sheet = Sheet(desk, pattern.format(**rows))

@@ -1,7 +1,6 @@
 """Showing whose points and titles a change would alter, and then making it without surprises."""
 
 from collections.abc import Callable, Collection, Iterable
-from copy import copy
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -93,9 +92,7 @@ class PreviewedAct(TwoStepAct):
         return super().show(request, page, subject, ticks=sorted(titles_to_keep(more["form"].sent)), **more)
 
     def _run(self, form: ActForm, follow: bool) -> Any:
-        # Copies, since a change that is rolled back still leaves its marks on the instances.
-        values = {name: copy(value) for name, value in form.cleaned_data.items()}
-        result = self.serve(Actor.of(form.user), *([copy(form.subject)] if form.subject else []), **values)
+        result = super().carry_out(form)
         if self.follows and follow:
             self.follows()
         return result

@@ -1,7 +1,6 @@
 """Wizard's pages at the desk for months, games and settings, and what all its pages there share."""
 
 from collections.abc import Callable, Iterator
-from copy import copy
 from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
@@ -12,7 +11,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
 
-from registry.core.changes import Actor, dry_run
+from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm, ActPage, FileForm, ReasonForm, SecretAct
 from registry.desk.cells import badge, link_to
@@ -80,16 +79,6 @@ class WizardAct(TwoStepAct):
 
     power: Power = Power.WIZARD
     template: str = "wizard/desk_preview.html"
-
-    def try_out(self, form: ActForm) -> dict[str, Any]:
-        with dry_run():
-            return {"html": self.preview_html(form, result=self.carry_out(form)), "may_confirm": True}
-
-    def carry_out(self, form: ActForm) -> Any:
-        # Copies, since a change that is rolled back still leaves its marks on the instances.
-        values = {name: copy(value) for name, value in form.cleaned_data.items()}
-        subject = [copy(form.subject)] if form.subject else []
-        return self.service(Actor.of(form.user), *subject, **values)
 
 
 def _over(month: Month) -> bool:
