@@ -26,7 +26,7 @@ def commands():
 
 def addresses(docs=DOCS):
     """Those that a manual shows, with 1 for any number."""
-    shown = {found for page in docs.glob("*.md") for found in re.findall(r"[`\s](/[\w./-]*)", page.read_text())}
+    shown = {found for page in docs.rglob("*.md") for found in re.findall(r"[`\s](/[\w./-]*)", page.read_text())}
     return sorted(filter(is_valid_path, {address.replace("NUMBER", "1") for address in shown}))
 
 
