@@ -65,7 +65,7 @@ class Load:
         raise AssertionError("The site did not come back.")
 
     def approve(self, pk):
-        page = self.secretary.get(f"/admin/registry/submission/{pk}/")
+        page = self.secretary.result_page(pk)
         if f"{pk}/approve/" in page.text:  # or only the answer to the last try was lost
             self.secretary.post(f"{page.url}approve/", seen=hidden(page, "seen"), reason="Checked")
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import requests
 
+from tests.support.installation import wait_for
 from tests.support.world import PASSWORD, table
 
 
@@ -62,6 +63,15 @@ class Visitor:
         files = {"file": ("result.csv", result.data)}
         return self.request("POST", "/api/v1/results/file", bearer, files=files).json()["id"]
 
+    def result_page(self, pk):
+        """Reloaded for as long as it asks for that: it has no preview while the write lock is taken."""
+
+        def with_preview():
+            page = self.get(f"/admin/registry/submission/{pk}/")
+            return "Reload the page in a moment" not in page.text and page
+
+        return wait_for(with_preview, "the write lock")
+
     # These look at the preview, and return the click that confirms it: a test sets its trap in between.
 
     def upload(self, result):
@@ -69,7 +79,7 @@ class Visitor:
         return lambda: int(self.post(page.url, submit="", seen=hidden(page, "seen")).url.split("/")[-2])
 
     def approval(self, pk):
-        page = self.get(f"/admin/registry/submission/{pk}/")
+        page = self.result_page(pk)
         return lambda: self.post(f"{page.url}approve/", seen=hidden(page, "seen"), reason="Checked")
 
     def year_start(self, day):
