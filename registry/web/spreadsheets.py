@@ -9,7 +9,6 @@ from decimal import Decimal
 from itertools import chain
 from typing import IO, NamedTuple
 
-import xlsxwriter
 from django.http import FileResponse, StreamingHttpResponse
 
 from registry.core import bulk
@@ -56,6 +55,8 @@ def workbook_download(name: str, sheets: Iterable[Sheet]) -> FileResponse:
 
 
 def write_workbook(file: IO[bytes], sheets: Iterable[Sheet], scratch_folder: str | None = None) -> None:
+    import xlsxwriter  # only now, or it would slow the start of every command and server
+
     with xlsxwriter.Workbook(
         file, {"constant_memory": True, "remove_timezone": True, "tmpdir": scratch_folder}
     ) as book:

@@ -8,20 +8,17 @@ from pathlib import Path
 
 from anyascii import anyascii
 from django.conf import settings
-from django.http import HttpResponse
 from django.utils import translation
 from django.utils.formats import date_format
 from fpdf import FPDF
 from fpdf.outline import OutlineSection
 
-from registry.models import Installation
 from registry.scoring.dates import spelt
 from registry.templatetags.words import balance, number_of, points
 from titles.certificate import fonts, ornaments
 from titles.certificate.document import Document, Text
 from titles.certificate.ornaments import DARK_GOLD, GOLD, INK, LOOKS, NAVY, QUIET, RED, Colour
 from titles.editions.holders import Holder, Move, by_move, by_title
-from titles.models import Edition
 from titles.rules.replay import Title
 
 _ISSUER = "On-Line Bridge Points"
@@ -72,24 +69,6 @@ class Booklet:
     def warning(self) -> str:
         marks = (("Draft: not published", self.draft), ("Made-up demo: not real players", self.demo))
         return " · ".join(words for words, applies in marks if applies)
-
-
-def pdf_download(edition: Edition, holders: list[Holder], withheld: int, draft: bool = False) -> HttpResponse:
-    booklet = Booklet(
-        number=edition.number,
-        published_on=edition.published_on,
-        as_of=edition.as_of,
-        year_end=edition.year_end,
-        thresholds=(edition.wotp, edition.wobm, edition.wobim),
-        holders=tuple(holders),
-        withheld=withheld,
-        address=settings.SITE_URL + edition.get_absolute_url(),
-        demo=Installation.get().demo,
-        draft=draft,
-    )
-    name = f"official-list-{edition.number}{'-draft' if draft else ''}.pdf"
-    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Content-Language": settings.LANGUAGE_CODE}
-    return HttpResponse(draw(booklet, tuple(settings.FONT_FOLDERS)), "application/pdf", headers=headers)
 
 
 def printable(name: str, font_folders: Sequence[Path]) -> str:

@@ -24,9 +24,9 @@ from registry.scoring.dates import last_day_on_time, spelt
 from registry.web.access import require
 from registry.web.fields import DayField
 from titles.editions import services
-from titles.editions.booklet import pdf_download, printable
 from titles.editions.holders import DAY, by_move, by_title, differences
 from titles.editions.services import EditionDraft
+from titles.editions.views import pdf_download
 from titles.models import Edition
 
 _MOVED_SHOWN = 200
@@ -49,6 +49,9 @@ class PublishForm(NoteForm):
 
 
 def _cautions(draft: EditionDraft) -> Iterator[str]:
+    # Imported only now, or the PDF libraries would slow the start of every command and server.
+    from titles.editions.booklet import printable
+
     as_of = draft.edition.as_of
     if waiting := Submission.objects.filter(status=Submission.Status.WAITING, end_date__lte=as_of).count():
         yield f"Results up to {spelt(as_of)} that still wait for approval, and so are not counted: {waiting:,}."

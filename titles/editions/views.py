@@ -4,6 +4,7 @@ from collections import Counter
 from decimal import Decimal
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -11,11 +12,11 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from registry.accounts.search import matching
+from registry.models import Installation
 from registry.scoring.points import two_decimals
 from registry.web.downloads import queued
 from registry.web.errors import bad_request
 from registry.web.spreadsheets import csv_download
-from titles.editions.booklet import pdf_download
 from titles.editions.holders import DAY, Holder, by_move, by_title, differences, holders_in
 from titles.models import PrivateWbfNumber
 from titles.models.editions import Edition, EditionLine, EditionLineQuerySet
@@ -92,6 +93,27 @@ def live(request: HttpRequest, number: int) -> HttpResponse:
     return _show(
         request, "live", edition, page=page_asked(request, corrected if same_day else today, PER_PAGE), **context
     )
+
+
+def pdf_download(edition: Edition, holders: list[Holder], withheld: int, draft: bool = False) -> HttpResponse:
+    # Imported only now, or the PDF libraries would slow the start of every command and server.
+    from titles.editions.booklet import Booklet, draw
+
+    booklet = Booklet(
+        number=edition.number,
+        published_on=edition.published_on,
+        as_of=edition.as_of,
+        year_end=edition.year_end,
+        thresholds=(edition.wotp, edition.wobm, edition.wobim),
+        holders=tuple(holders),
+        withheld=withheld,
+        address=settings.SITE_URL + edition.get_absolute_url(),
+        demo=Installation.get().demo,
+        draft=draft,
+    )
+    name = f"official-list-{edition.number}{'-draft' if draft else ''}.pdf"
+    headers = {"Content-Disposition": f'attachment; filename="{name}"', "Content-Language": settings.LANGUAGE_CODE}
+    return HttpResponse(draw(booklet, tuple(settings.FONT_FOLDERS)), "application/pdf", headers=headers)
 
 
 @require_safe

@@ -10,8 +10,6 @@ from django.views.decorators.http import require_safe
 from registry.core import clock
 from registry.models import Installation
 from titles.certificate.codes import claims, read_code
-from titles.certificate.drawing import Certificate, draw
-from titles.certificate.fonts import MissingFont
 from titles.models import Standing, TitleGrant
 from titles.public.players import public_player, shown_player
 from titles.standings.schemes import Schemes
@@ -19,6 +17,10 @@ from titles.standings.schemes import Schemes
 
 @require_safe
 def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse:
+    # Imported only now, or the PDF libraries would slow the start of every command and server.
+    from titles.certificate.drawing import Certificate, draw
+    from titles.certificate.fonts import MissingFont
+
     player = public_player(number)
     held = {claim.title.name.lower(): claim for claim in claims(Standing.objects.filter(player=player).first())}
     if (claim := held.get(letters)) is None:
