@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from registry.formats import dates
 from registry.formats.cells import parsed, read_boards, whole_number
@@ -71,13 +71,13 @@ def counted_in(title: str) -> dict[str, int]:
 def check_entrants(counted: int | None, listed: Sequence[Entrant], report: Report) -> None:
     """Asks if a header counts far more entrants than are listed. It is often out by a phantom or a late entry."""
     if counted and counted - len(listed) > max(1, counted // 10):
-        ask_field_size(counted, listed, report)
+        report.question(FIELD_SIZE, counted=counted, listed=len(listed), numbers=field_sizes(counted, listed))
 
 
-def ask_field_size(counted: int, listed: Sequence[Entrant], report: Report, **more: Any) -> None:
-    """The question for a file that lists fewer entrants than it counts. `more` are values for its wording."""
+def field_sizes(counted: int, listed: Sequence[Entrant]) -> list[int]:
+    """The sizes to offer for each field of a file that lists fewer entrants than it counts."""
     fields = len({entrant.field for entrant in listed} - {""}) or 1
-    report.question(FIELD_SIZE, **more, counted=counted, listed=len(listed), numbers=[counted // fields])
+    return [counted // fields]
 
 
 def check_leaders_only(title: str, report: Report) -> None:

@@ -93,7 +93,10 @@ def _check_size(listed: tuple[Entrant, ...], tables: int | None, kind: Kind, lea
     elif len(listed) * 4 < counted * 3 and leaders:
         report.warning(FIELD_SIZE, wording="survivor", tables=tables, counted=counted, who=who, listed=len(listed))
     elif len(listed) * 4 < counted * 3 and counted - len(listed) > 1:
-        facts.ask_field_size(counted, listed, report, wording="tables", tables=tables, who=who)
+        numbers = facts.field_sizes(counted, listed)
+        report.question(
+            FIELD_SIZE, wording="tables", tables=tables, counted=counted, who=who, listed=len(listed), numbers=numbers
+        )
 
 
 def _lists(holders: list[Element], label: str, report: Report) -> list[list[ScoreLine]]:
