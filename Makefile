@@ -29,7 +29,7 @@ bench: .venv/.test
 translations: .venv/.test
 	$(BIN)/python -m tools.translations
 
-lint: export WBFPOINTS_DATA = .venv/lint-data
+lint translations: export WBFPOINTS_DATA = .venv/lint-data
 lint: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

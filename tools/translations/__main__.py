@@ -5,7 +5,7 @@ import sys
 
 import django
 
-os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+os.environ["DJANGO_SETTINGS_MODULE"] = "wbfpoints.settings"
 django.setup()
 
 from tools.translations import catalogues, chinese_font, sources  # noqa: E402

@@ -14,14 +14,14 @@ from tools.translations import catalogues
 WHOLE = "/usr/share/fonts/opentype/noto/NotoSerifCJK-{}.ttc"
 
 
-def file_of(style):
-    return settings.FONT_FOLDERS[0] / f"NotoSerifSC-Certificate-{style}.otf"
+def file_of(style: str) -> Path:
+    return Path(settings.FONT_FOLDERS[0]) / f"NotoSerifSC-Certificate-{style}.otf"
 
 
-def characters(style):
-    """Those that a Chinese certificate can need beyond the Latin font's, but for a name."""
+def characters(style: str) -> set[str]:
+    """The characters that a Chinese certificate can need beyond the Latin font's, but for a name."""
     text = "".join(
-        message.string
+        "".join(catalogues.forms(message.string))
         for message in catalogues.read("zh-hans")
         if any(name.startswith(("titles/certificate/", "titles/rules/")) for name, _ in message.locations)
     )
@@ -32,12 +32,12 @@ def characters(style):
     return {character for character in text if not latin.has(character)}
 
 
-def lacking(style):
+def lacking(style: str) -> set[str]:
     bundled = fonts.in_file(file_of(style))
     return {character for character in characters(style) if not any(face.has(character) for face in bundled)}
 
 
-def cut(style):
+def cut(style: str) -> None:
     whole = [face for face in fonts.in_file(Path(WHOLE.format(style))) if "SC" in face.family]
     if not whole:
         raise SystemExit("A Chinese certificate needs more characters. Install fonts-noto-cjk, and run this again.")

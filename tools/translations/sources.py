@@ -47,8 +47,9 @@ _KEYWORDS = DEFAULT_KEYWORDS | {
 }
 
 
-def templates():
-    waiting, found = [path for pattern in TEMPLATES for path in (ROOT / "templates").glob(pattern)], set()
+def templates() -> set[Path]:
+    waiting = [path for pattern in TEMPLATES for path in (ROOT / "templates").glob(pattern)]
+    found: set[Path] = set()
     while waiting:
         if (path := waiting.pop()) not in found and path.exists():
             found.add(path)
@@ -57,12 +58,12 @@ def templates():
     return found
 
 
-def _as_python(template):
+def _as_python(template: Path) -> str:
     return "\n".join(line.strip() for line in templatize(template.read_text()).splitlines())
 
 
-def _calls(source, names):
-    """One to a line, since Babel would overlook those inside an f-string."""
+def _calls(source: str, names: list[str]) -> str:
+    """The calls that mark text, in a module's named parts. One to a line, or Babel misses those in f-strings."""
     body = ast.parse(source).body
     named = {ast.unparse(n.targets[0]) if isinstance(n, ast.Assign) else getattr(n, "name", ""): n for n in body}
     parts = [named[name] for name in names] or body
@@ -71,7 +72,7 @@ def _calls(source, names):
     return "\n".join(ast.unparse(call) for call in calls if getattr(call.func, "id", "") in _KEYWORDS)
 
 
-def _modules():
+def _modules() -> dict[Path, str]:
     return {
         path: _calls(path.read_text(), names.split())
         for pattern, names in MODULES.items()
@@ -79,14 +80,14 @@ def _modules():
     }
 
 
-def public_text():
-    """As a catalogue with no translations. A message's places have no line numbers, which any edit would change."""
+def public_text() -> Catalog:
+    """All public text, as a catalogue with no translations and no line numbers, which any edit would change."""
     catalogue = Catalog()
     for path, code in sorted(({path: _as_python(path) for path in templates()} | _modules()).items()):
         if (name := path.relative_to(ROOT).as_posix()) not in IN_ENGLISH:
             for _, message, _, context in extract("python", BytesIO(code.encode()), _KEYWORDS):
-                catalogue.add(message, locations=[(name, None)], context=context)
+                catalogue.add(message, locations=[(name, 0)], context=context)
     for name, messages in BY_VALUE.items():
         for message in messages:
-            catalogue.add(message, locations=[(name, None)])
+            catalogue.add(message, locations=[(name, 0)])
     return catalogue
