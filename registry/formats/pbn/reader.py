@@ -24,7 +24,7 @@ from registry.formats.places import (
 from registry.formats.source import Source
 from registry.formats.statuses import as_absent, as_no_show, with_statuses
 from registry.scoring import limits
-from registry.scoring.doubts import BOARDS
+from registry.scoring.doubts import BOARDS, FIELD_SIZE
 from registry.scoring.findings import Report, Unreadable, cut_off, too_many_cells, too_many_entrants, too_many_players
 from registry.scoring.lexicon import ROLES
 from registry.scoring.members import EMPTY_SEAT, account_key, doubted, member
@@ -167,7 +167,8 @@ def _check_whole(table: Tag, entries: list[PbnEntrant], kind: Kind | None, repor
     if expected > 0 and sum(1 for _ in records(table)) < expected:
         if table.last:
             raise cut_off(table.line + table.data.rstrip().count("\n"))
-        facts.ask_field_size(expected, [entry.entrant for entry in entries], report)
+        numbers = facts.field_sizes(expected, [entry.entrant for entry in entries])
+        report.question(FIELD_SIZE, counted=expected, listed=len(entries), numbers=numbers)
 
 
 def _check_final(event: list[Game], report: Report) -> None:
