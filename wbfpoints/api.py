@@ -7,11 +7,11 @@ from registry.api.problems import handle_problems
 from registry.api.requests import BoundedParser, ExactAPI
 from registry.events import api as events
 from registry.organisers.api_auth import TokenThrottle
+from titles.api_access import feed
 from titles.inbox import api as inbox
 from titles.public import api as open_data
 from titles.results import api as results
 from titles.rosters import api as players
-from titles.rosters import api_feed as feed
 from titles.wizard import api as wizard
 
 api = ExactAPI(

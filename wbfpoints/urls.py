@@ -9,10 +9,10 @@ from registry.events import portal as events
 from registry.organisers.applications import apply
 from registry.web import errors, languages
 from registry.web.errors import API_PATH
+from titles.api_access import tokens
 from titles.reports.pages import own_report
 from titles.results import portal as results
 from titles.results import portal_upload as uploads
-from titles.rosters import tokens
 from titles.rosters.pages import roster
 from wbfpoints.api import api
 from wbfpoints.health import deep_health, healthz

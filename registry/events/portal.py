@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from registry.core import clock
 from registry.events import series, services
@@ -30,12 +31,18 @@ LATEST_FIRST = tuple(f"-{field}" for field in _BY_DAY)
 
 
 class EventTable(SortableTable):
-    name = tables.Column(_("Event"), linkify=("organiser:event", [tables.A("pk")]))
-    end_date = tables.TemplateColumn(template_name="parts/event_day.html", verbose_name=_("End date"), order_by=_BY_DAY)
-    kind = tables.Column(_("Kind"), attrs=WIDE_ONLY, order_by=("kind", "pk"))
-    last_day_on_time = tables.DateColumn(verbose_name=_("Result due by"), attrs=WIDE_ONLY, order_by=("deadline", "pk"))
+    name = tables.Column(gettext_lazy("Event"), linkify=("organiser:event", [tables.A("pk")]))
+    end_date = tables.TemplateColumn(
+        template_name="parts/event_day.html", verbose_name=gettext_lazy("End date"), order_by=_BY_DAY
+    )
+    kind = tables.Column(gettext_lazy("Kind"), attrs=WIDE_ONLY, order_by=("kind", "pk"))
+    last_day_on_time = tables.DateColumn(
+        verbose_name=gettext_lazy("Result due by"), attrs=WIDE_ONLY, order_by=("deadline", "pk")
+    )
     state = tables.TemplateColumn(
-        template_name="parts/event_state.html", verbose_name=_("State"), order_by=("result", "status", "deadline", "pk")
+        template_name="parts/event_state.html",
+        verbose_name=gettext_lazy("State"),
+        order_by=("result", "status", "deadline", "pk"),
     )
 
 

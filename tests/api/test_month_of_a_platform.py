@@ -20,7 +20,7 @@ pytestmark = [pytest.mark.server, pytest.mark.postgresql_is_enough]
 
 SET_UP = """
 from registry.organisers import services as organisers
-from titles.rosters import tokens
+from titles.api_access import tokens
 from tests.support.world import World
 world = World()
 organisers.set_trust(world.secretary, world.organiser, trusted=True, size=4, events_a_day=50, reason="Made up")

@@ -1,3 +1,4 @@
+import ast
 import re
 from gettext import GNUTranslations
 from io import BytesIO
@@ -145,3 +146,22 @@ def test_no_public_page_shows_english_to_a_chinese_reader(world, scene, client):
     for url, text in pages.items():
         assert ("机器翻译" in text and 'href="/language/fr/?next=' in text) or "<html" not in text, url
     assert "Rankings" in english_in(client.get("/language/en-gb/", follow=True).text, names)
+
+
+def called_at_import(node):
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+        yield node.func.id
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.FunctionDef | ast.Lambda):
+            yield from called_at_import(child)
+
+
+def test_no_text_is_translated_at_import_when_the_language_is_the_first_visitors():
+    early = []
+    for path in (path for app in ("registry", "titles", "wbfpoints") for path in (sources.ROOT / app).rglob("*.py")):
+        module = ast.parse(path.read_text())
+        imported = [name for line in module.body if isinstance(line, ast.ImportFrom) for name in line.names]
+        eager = {name.asname or name.name for name in imported if name.name.endswith("gettext")}
+        if eager.intersection(called_at_import(module)):
+            early.append(path)
+    assert early == []

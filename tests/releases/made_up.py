@@ -20,6 +20,7 @@ from registry.scoring.scale import Step
 from tests.support.commands import call
 from tests.support.wizard import MARCH, games_table
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, World, day, table
+from titles.api_access.tokens import create_organiser_token
 from titles.certificate.codes import claims
 from titles.editions import services as editions
 from titles.farming import signs, withdrawals
@@ -33,7 +34,6 @@ from titles.reports.zones import set_zone
 from titles.results import corrections, submitting
 from titles.results import submitting as results
 from titles.rosters.services import take_roster_file
-from titles.rosters.tokens import create_organiser_token
 from titles.rule_changes import services as rules
 from titles.wizard import games, months, names, renames
 from titles.wizard import openings as wizard_openings

@@ -16,8 +16,8 @@ def look():
 
     from registry.core.changes import Actor
     from registry.models import Action, Event, Mail, Person, Series, Submission
+    from titles.api_access.tokens import create_organiser_token
     from titles.players.services import publish_wbf_numbers
-    from titles.rosters.tokens import create_organiser_token
 
     person = Person.objects.get(role="organiser")
     token = create_organiser_token(Actor.of(person.user), person, name="Test")

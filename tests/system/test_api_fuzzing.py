@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.server, pytest.mark.postgresql_is_enough]
 
 MAKE_TOKEN = """
 import datetime as dt
-from titles.rosters import tokens
+from titles.api_access import tokens
 from tests.support.world import World
 
 world = World()

@@ -33,7 +33,7 @@ from tests.system.faults.visitors import Visitor, hidden
 TOKEN = """
 from registry.core.changes import Actor
 from registry.models import Person
-from titles.rosters import tokens
+from titles.api_access import tokens
 person = Person.objects.get(organiser__code="ONE")
 print(tokens.create_organiser_token(Actor.of(person.user), person, name="Load"))
 """

@@ -14,7 +14,7 @@ from tests.system.faults.visitors import Visitor
 
 PEOPLE = """
 from registry.core import clock
-from titles.rosters import tokens
+from titles.api_access import tokens
 from tests.support.world import DAY, World
 world = World()
 event = world.notify(str(clock.today() - 2 * DAY), name="Trusted", event_id="Trusted")

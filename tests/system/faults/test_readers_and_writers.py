@@ -15,7 +15,7 @@ from tests.system.faults.deployment import unit_command
 SET_UP = """
 from allauth.account.forms import default_token_generator
 from allauth.account.utils import user_pk_to_url_str
-from titles.rosters.tokens import create_organiser_token
+from titles.api_access.tokens import create_organiser_token
 from tests.support.world import World
 sender = World().sender
 print(create_organiser_token(sender, sender.user.person, name="Test"))

@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
 
 from registry.core.changes import Actor, change
@@ -18,31 +19,35 @@ from registry.core.refusal import Refusal
 from registry.models import Organiser, Person, Token
 from registry.organisers import tokens
 from registry.web.access import for_organiser, person_of
-from registry.web.fields import (
-    LineField,
-)
+from registry.web.fields import LineField
 from registry.web.submitting import carry_out, confirm, posted, same_secret
 from registry.web.tables import NUMBER, WIDE_ONLY, Ordered, SortableTable, ordered_by, paged
 from titles.standings.feed import open_feed
 
 
 class TokenForm(forms.Form):
-    name = LineField(label=_("What is it for?"), max_length=100, help_text=_("Such as: results server."))
+    name = LineField(
+        label=gettext_lazy("What is it for?"), max_length=100, help_text=gettext_lazy("Such as: results server.")
+    )
 
 
 class TokenTable(SortableTable):
-    name = tables.Column(_("Token"))
-    owner = tables.Column(_("Owner"))
-    used_at = tables.Column(_("Last used"), attrs=WIDE_ONLY, default=_("Never"))
+    name = tables.Column(gettext_lazy("Token"))
+    owner = tables.Column(gettext_lazy("Owner"))
+    used_at = tables.Column(gettext_lazy("Last used"), attrs=WIDE_ONLY, default=gettext_lazy("Never"))
     revoke = tables.Column(
-        _("Revoke"), attrs=NUMBER, orderable=False, empty_values=(), linkify=("organiser:revoke", [tables.A("pk")])
+        gettext_lazy("Revoke"),
+        attrs=NUMBER,
+        orderable=False,
+        empty_values=(),
+        linkify=("organiser:revoke", [tables.A("pk")]),
     )
 
     def render_name(self, record: Token) -> str:
         return str(record)
 
     def render_revoke(self) -> str:
-        return str(_("Revoke"))
+        return _("Revoke")
 
     def order_owner(self, queryset: QuerySet[Any], is_descending: bool) -> Ordered:
         return ordered_by(queryset, Lower("owner__name").asc(), is_descending)
