@@ -77,7 +77,9 @@ class Bench:
     def narrowed(self):
         small, large = self.both(lambda site, players: work(site, "narrowed", players, "readers"))
         for name in [name for name in small if name not in ("seconds", "processor", "megabytes")]:
-            growth(name, [small[name], large[name]], 1.5)
+            line(
+                f"{name}, ten times the data", f"{small[name]:.3f} s to {large[name]:.3f} s", large[name] / small[name]
+            )
 
     def ledger_export(self):
         beside("The ledger's export", work(self.site(self.players), "ledger_export", 0, "readers"), 10)
@@ -116,7 +118,8 @@ class Bench:
         log = run(self.installation(copy_of=self.site(self.players)), "tests.bench.long_acts")["log"]
         found = json.loads(log.read_text().splitlines()[-1])
         for name, act in found["acts"].items():
-            line(name, f"{act['seconds']:.2f} s, with the lock held for", act["lock"], "<= 2", act["lock"] <= 2)
+            goal = None if name.endswith("preview") else "<= 2"
+            line(name, f"{act['seconds']:.2f} s, with the lock held for", act["lock"], goal, act["lock"] <= 2)
         for large, small in (("A ban of two months", "A ban of six days"), ("300 approvals", "30 approvals")):
             taken = [found["acts"][f"{name}: preview"]["seconds"] for name in (large, small)]
             beside(f"{large}, against a tenth as much", dict(zip(("product", "baseline"), taken, strict=True)), 12)

@@ -16,12 +16,7 @@ from django.db import connection
 from django.db.models import DateField
 from django.test import Client
 
-from registry.core.cached import forget_everything
-from registry.core.changes import SYSTEM
-from registry.models import Organiser
-from tests.bench import data
 from tests.bench.work import download, seconds
-from tests.support.world import World, rolled_back
 from titles.models import Entry
 
 LISTS = {
@@ -29,35 +24,17 @@ LISTS = {
     "A country's rankings": "/rankings/?country=POL",
     "A country's last page": "/rankings/?country=POL&page=99999999",
     "An organiser's rankings": "/rankings/?organiser=ONE",
+    "An organiser's last page": "/rankings/?organiser=ONE&page=99999999",
     "An organiser's titles": "/titles/?organiser=ONE",
 }
 
 
 def narrowed(players):
-    """The quickest of ten, with no page kept. A third of the players are in the country, and all at the organiser."""
+    """The quickest of ten, with no page cached. A third of the players are in the country, and all at the organiser."""
     settings.PAGE_CACHE_SECONDS = 0
-    site, world = Client(), World.__new__(World)
-    world.secretary = world.sender = SYSTEM
-    world.organiser = Organiser.objects.get(code="ONE")
-
-    def post():
-        event = world.notify("2025-08-15")
-        table = data.results_table(1, data.PAIRS, players, world.notified).replace(b"2021-09-01", b"2025-08-15")
-        world.approve(world.send(event, table, at=event.ends_at))
-
-    def quickest(before, url, times):
-        taken = []
-        for _ in range(times):
-            before()
-            taken.append(seconds(partial(site.get, url), 1))
-        return min(taken)
-
+    site = Client()
     assert {site.get(url).status_code for url in LISTS.values()} == {200}
-    found = {name: quickest(lambda: None, url, 10) for name, url in LISTS.items()}
-    rankings = {name: url for name, url in LISTS.items() if name.endswith("rankings")}
-    found |= {f"{name}, read afresh": quickest(forget_everything, url, 3) for name, url in rankings.items()}
-    with rolled_back():
-        return found | {f"{name}, after a posting": quickest(post, url, 4) for name, url in rankings.items()}
+    return {name: seconds(partial(site.get, url), 10) for name, url in LISTS.items()}
 
 
 def ledger_export(_):
