@@ -6,7 +6,7 @@ from django.views.decorators.http import require_safe
 from registry.api.problems import handle_problems
 from registry.api.requests import BoundedParser, ExactAPI
 from registry.events import api as events
-from registry.organisers.api_auth import TokenThrottle
+from registry.organisers.tokens import TokenThrottle
 from titles.api_access import feed
 from titles.inbox import api as inbox
 from titles.public import api as open_data

@@ -57,7 +57,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "registry.web.languages.follow_reader",
-    "registry.web.page_cache.PageCache",
+    "registry.web.middleware.PageCache",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "registry.api.problems.ProblemsAsJson",
@@ -159,7 +159,7 @@ CACHES = {
         "LOCATION": "wbfpoints_cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     },
-    # These two count the API's requests, which must not wait for the database's write lock.
+    # These two hold jobs' progress and count the API's requests. Neither may wait for the database's write lock.
     "redis": {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",
         "LOCATION": REDIS_URL,

@@ -1,10 +1,17 @@
-"""Answers cached in this process until the next change of state, so that they are quick and never stale."""
+"""Caches that need no write lock: answers that last until the next change of state, and what processes share."""
 
+import logging
 from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
+from django.conf import settings
+from django.core.cache import BaseCache, caches
+from redis import RedisError
+
 from registry.models import Action
+
+logger = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -42,6 +49,18 @@ def across_changes(most: int) -> Callable[[Callable[P, R]], Callable[P, R]]:
 
 
 def forget_everything() -> None:
-    """For when the action log has gone backwards, as it does between tests."""
+    """Empties the caches of answers. Tests need that, since the action log goes backwards between them."""
     for cache in _caches:
         cache.cache_clear()
+
+
+def shared(use: Callable[[BaseCache], R]) -> R:
+    """Calls `use` with Redis. Without Redis, or for a while after it has failed, it gets this process's own cache."""
+    own = caches["process"]
+    if settings.REDIS_URL and not own.get("redis-failed"):
+        try:
+            return use(caches["redis"])
+        except (RedisError, ValueError) as fault:  # the second, for a URL that only Celery can read
+            logger.warning("Redis cannot be used as a cache (%s).", type(fault).__name__)
+            own.set("redis-failed", True, timeout=30)
+    return use(own)

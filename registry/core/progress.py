@@ -1,17 +1,14 @@
 """How far a running job has come, for the page that follows it.
 
-It is kept in Redis, or without Redis in the one process that runs the site. The job's row will not do: nobody sees
-what a transaction writes until it ends.
+It is in the shared cache. The job's row will not do: nobody sees what a transaction writes until it ends.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple, TypeVar
 
-from django.conf import settings
-from django.core.cache import BaseCache, caches
-from redis import RedisError
+from registry.core import cached
 
 T = TypeVar("T")
 
@@ -29,23 +26,15 @@ class _Reporter:
     def __init__(self, job_id: int) -> None:
         self.job_id = job_id
         self.last: Step | None = None
-        self.in_a_loop = self.redis_is_down = False
+        self.in_a_loop = False
 
     def report(self, step: Step | None) -> None:
-        if step == self.last or self.redis_is_down:
-            return
-        self.last = step
-        try:
-            _cache().set(f"progress:{self.job_id}", step and list(step), _STALE_SECONDS)
-        except RedisError:
-            self.redis_is_down = True
+        if step != self.last:
+            self.last = step
+            cached.shared(lambda cache: cache.set(f"progress:{self.job_id}", step and list(step), _STALE_SECONDS))
 
 
 _reporter: ContextVar[_Reporter | None] = ContextVar("reporter", default=None)
-
-
-def _cache() -> BaseCache:
-    return caches["redis" if settings.REDIS_URL else "process"]
 
 
 def through(items: Sequence[T], what: str) -> Iterator[T]:
@@ -82,7 +71,5 @@ def reported(job_id: int) -> Iterator[None]:
 
 def latest(job_id: int) -> Step | None:
     """None if the job has reported nothing lately."""
-    with suppress(RedisError):
-        if step := _cache().get(f"progress:{job_id}"):
-            return Step(*step)
-    return None
+    step = cached.shared(lambda cache: cache.get(f"progress:{job_id}"))
+    return Step(*step) if step else None

@@ -28,7 +28,7 @@ from registry.api.values import (
 from registry.events import series, services
 from registry.events.matching import with_ids
 from registry.models import Event, Organiser, Series, Submission
-from registry.organisers.api_auth import OrganiserToken, actor_of, organiser_for
+from registry.organisers.tokens import OrganiserToken, actor_of, organiser_for
 from registry.scoring import points
 from registry.scoring.ranking import Kind
 

@@ -1,20 +1,18 @@
 from registry.models.decisions import Decision, Named
-from registry.models.events import Event
+from registry.models.events import Event, Series
 from registry.models.farming import Sign, Withdrawal
 from registry.models.installation import Installation
 from registry.models.jobs import Job
 from registry.models.log import Action
 from registry.models.mail import Delivery, Mail
 from registry.models.organisers import Application, Organiser, Sanction, Suspension
-from registry.models.people import Invitation, Person
+from registry.models.people import Invitation, Person, Token
 from registry.models.platforms import FeedItem, FormerId, RequestKey
 from registry.models.players import Account, Ban, DetailSource, Erased, NameWord, Player, Question
 from registry.models.requests import Request
 from registry.models.results import ColumnMapping, Draft, Original, Submission
 from registry.models.rules import RuleChange
 from registry.models.seats import Seat, Spelling
-from registry.models.series import Series
-from registry.models.tokens import Token
 
 __all__ = [
     "Account",

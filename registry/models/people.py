@@ -1,4 +1,4 @@
-"""Those who sign in: their roles, powers and invitations."""
+"""Those who sign in: their roles, powers, invitations and API tokens."""
 
 from enum import StrEnum
 
@@ -89,3 +89,22 @@ class Invitation(models.Model):
             and clock.now() < self.expires_at
             and (self.invited_by is None or self.invited_by.is_active)
         )
+
+
+class Token(models.Model):
+    """A key to the API. It acts for its owner, and only its hash is kept."""
+
+    owner = models.ForeignKey(Person, models.PROTECT, related_name="tokens")
+    name = models.CharField(max_length=100)
+    token_hash = models.CharField(max_length=64, unique=True)
+    ending = models.CharField(max_length=4)
+    created_at = models.DateTimeField("created")
+    revoked_at = models.DateTimeField("revoked", null=True)
+    used_at = models.DateTimeField("last used", null=True)  # to the minute
+
+    class Meta:
+        verbose_name = "API token"
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.name} (…{self.ending})"

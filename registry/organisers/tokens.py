@@ -1,13 +1,23 @@
-"""Making, revoking and finding API tokens."""
+"""API tokens: making and revoking them, whose token a request carries, and how many requests it may make."""
 
 import secrets
+from abc import abstractmethod
+from contextlib import suppress
 
+from django.conf import settings
+from django.core.cache import BaseCache
+from django.db import DatabaseError
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
+from ninja.errors import HttpError
+from ninja.security import HttpBearer
+from ninja.throttling import BaseThrottle
 
-from registry.core import clock
+from registry.core import cached, clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Person, Token
+from registry.core.write_limit import Busy, waiting_at_most
+from registry.models import Organiser, Person, Token
 from registry.signin.people import hash_token
 
 MOST_TOKENS = 10
@@ -37,3 +47,59 @@ def revoke_token(actor: Actor, token: Token) -> None:
 def find_token(secret: str) -> Token | None:
     valid = Token.objects.filter(revoked_at=None, owner__user__is_active=True)
     return valid.select_related("owner__user", "owner__organiser").filter(token_hash=hash_token(secret)).first()
+
+
+class TokenAuth(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Token | None:
+        found = find_token(token.strip())
+        if found is None:
+            return None
+        _note_use(found)
+        if not self.allows(found):
+            raise HttpError(403, "This token is not for this part of the API.")
+        return found
+
+    @abstractmethod
+    def allows(self, token: Token) -> bool: ...
+
+
+class OrganiserToken(TokenAuth):
+    def allows(self, token: Token) -> bool:
+        return token.owner.organiser is not None
+
+
+def actor_of(request: HttpRequest) -> Actor:
+    token: Token = request.auth  # type: ignore[attr-defined]
+    return Actor(f"{token.owner.name}, with the API token {token}"[:200], token.owner.user)
+
+
+def organiser_for(request: HttpRequest) -> Organiser:
+    organiser: Organiser = request.auth.owner.organiser  # type: ignore[attr-defined]
+    return organiser
+
+
+def _note_use(token: Token) -> None:
+    """Once a minute. A read must not wait for a writer, or fail on a full disk: the token's next request then tries."""
+    minute = clock.now().replace(second=0, microsecond=0)
+    if token.used_at != minute:
+        with suppress(Busy, DatabaseError), waiting_at_most(0):
+            Token.objects.filter(pk=token.pk).update(used_at=minute)
+
+
+class TokenThrottle(BaseThrottle):
+    """Counts each token's requests in this minute. Ninja's own throttles can miscount when threads share them."""
+
+    def allow_request(self, request: HttpRequest) -> bool:
+        token = getattr(request, "auth", None)
+        if token is None:
+            return True
+        key = f"requests:{token.token_hash[:16]}:{clock.now():%Y%m%d%H%M}"
+
+        def count(cache: BaseCache) -> int:
+            cache.add(key, 0, timeout=120)
+            return cache.incr(key)
+
+        return cached.shared(count) <= settings.API_REQUESTS_A_MINUTE
+
+    def wait(self) -> float:
+        return 60 - clock.now().second

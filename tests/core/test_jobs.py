@@ -1,6 +1,7 @@
 import threading
 
 import pytest
+from django.core.cache import caches
 
 from registry.core import broker, clock, jobs, progress
 from registry.models import Job, Organiser
@@ -81,8 +82,11 @@ def test_of_nested_loops_only_the_outer_reports_its_progress():
     assert progress.latest(1) is None
 
 
-def test_a_job_goes_on_while_redis_is_down(settings):
-    settings.REDIS_URL = f"redis://127.0.0.1:{free_port()}"
+@pytest.mark.parametrize("url", ["redis://127.0.0.1:{port}", "redis+socket://{folder}/redis.sock"])
+def test_a_job_goes_on_while_redis_is_down_or_only_celery_can_read_its_url(settings, request, tmp_path, url):
+    request.addfinalizer(caches["process"].clear)
+    settings.REDIS_URL = url.format(port=free_port(), folder=tmp_path)
     settings.CACHES = settings.CACHES | {"redis": settings.CACHES["redis"] | {"LOCATION": settings.REDIS_URL}}
     with progress.reported(1):
-        assert [(item, progress.latest(1)) for item in progress.through("ab", "Letters")] == [("a", None), ("b", None)]
+        seen = [(item, progress.latest(1)) for item in progress.through("ab", "Letters")]
+    assert seen == [("a", ("Letters", 0)), ("b", ("Letters", 50))]

@@ -12,8 +12,8 @@ from registry.api.problems import answers
 from registry.core.refusal import Refusal
 from registry.events.matching import with_ids
 from registry.models import Account, Event, FeedItem, Installation, Submission
-from registry.organisers.api_auth import OrganiserToken, organiser_for
 from registry.organisers.feed import LARGEST, cursor_of, item_at
+from registry.organisers.tokens import OrganiserToken, organiser_for
 from registry.scoring.points import two_decimals
 from titles.rules.replay import Title
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from registry.api.problems import answers
 from registry.api.values import Key, Reason, Strict, Text
 from registry.models import Request, Submission
-from registry.organisers.api_auth import OrganiserToken, actor_of, organiser_for
+from registry.organisers.tokens import OrganiserToken, actor_of, organiser_for
 from titles.inbox.services import send_request
 from titles.rosters.api import RequestOut
 

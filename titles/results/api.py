@@ -25,7 +25,7 @@ from registry.intake.waiting import show_waiting
 from registry.models import Account, Event, Submission
 from registry.models.events import event_key
 from registry.models.players import shown
-from registry.organisers.api_auth import OrganiserToken, actor_of, organiser_for
+from registry.organisers.tokens import OrganiserToken, actor_of, organiser_for
 from registry.scoring import limits
 from registry.scoring.awards import left_out
 from registry.scoring.members import account_key, member, with_stated_role

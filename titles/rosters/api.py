@@ -12,7 +12,7 @@ from registry.api.problems import FindingOut, answers
 from registry.api.values import Name, Strict, Text
 from registry.models import Account
 from registry.models.players import shown
-from registry.organisers.api_auth import OrganiserToken, actor_of, organiser_for
+from registry.organisers.tokens import OrganiserToken, actor_of, organiser_for
 from registry.scoring import limits
 from registry.scoring.members import typed_key
 from registry.scoring.points import two_decimals

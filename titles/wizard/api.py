@@ -11,7 +11,7 @@ from registry.api.problems import FindingOut, answers
 from registry.api.values import Name, Strict
 from registry.models import Installation, Token
 from registry.models.people import POWERS, Power
-from registry.organisers.api_auth import TokenAuth, actor_of
+from registry.organisers.tokens import TokenAuth, actor_of
 from registry.scoring import limits
 from registry.scoring.findings import Report
 from titles.wizard import games
