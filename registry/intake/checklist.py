@@ -22,7 +22,7 @@ from registry.models import Decision, Event, Organiser, Submission
 from registry.scoring import dates, packing
 from registry.scoring.awards import Scored
 from registry.scoring.dates import spelt
-from registry.scoring.doubts import BOARDS, FOR_THE_SECRETARY, WITHDRAWN
+from registry.scoring.doubts import BOARDS, DECEASED, FOR_THE_SECRETARY, WITHDRAWN
 from registry.scoring.findings import Finding, error, gravity, question, warning
 from registry.scoring.members import account_key, label
 from registry.scoring.mends import ChangeNote, pack_changes
@@ -83,7 +83,10 @@ def check_withdrawal(case: Case) -> Iterator[Finding]:
 
 
 def check_deaths(case: Case) -> Iterator[Finding]:
+    """A warning for each player who had died, unless an open question already says so."""
     if case.day and (dead := {key for key, died_on in case.records.deaths.items() if died_on < case.day}):
+        unanswered = [one for one in case.scored.questions if one.code == DECEASED and not one.chosen]
+        dead -= {account_key(who) for one in unanswered for who in one.people}
         for placing in case.scored.placings:
             for who in placing.entrant.members:
                 if account_key(who) in dead:

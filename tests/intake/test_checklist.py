@@ -9,9 +9,9 @@ import pytest
 from registry.core.changes import COMMAND_LINE
 from registry.core.refusal import Refusal
 from registry.intake.applying import Way
-from registry.intake.checklist import CHECKLIST
+from registry.intake.checklist import CHECKLIST, reassess
 from registry.intake.upload import examine_again
-from registry.models import Event, Submission, Withdrawal
+from registry.models import Event, Player, Submission, Withdrawal
 from registry.scoring.findings import error
 from registry.scoring.ranking import Hints, Stated
 from tests.support.commands import call
@@ -26,6 +26,7 @@ from titles.players import bans
 from titles.results import corrections
 from titles.results.approving import approve_results
 from titles.results.corrections import change_table
+from titles.results.submitting import answer_at_the_desk
 from titles.rule_changes import recalculating
 from titles.standings.previews import preview
 
@@ -255,3 +256,15 @@ def test_an_upload_is_checked_only_when_asked_and_only_once(world, monkeypatch):
     assert (upload.errors, upload.names_erased) == ([], False)
     assert upload.assessment.counted_once().columns()["points"] == 5200
     assert len(cases) == 1
+
+
+def test_a_dead_player_is_asked_about_or_else_warned_of(world):
+    world.post("2026-01-10")
+    for who in "ag":
+        Player.objects.filter(name=f"Name {who}").update(died_on=day("2026-02-01"))
+    sent = world.send(world.notify(), table("a b", "e f", "c d", "g h"))
+    said = [(found.code, found.values["who"]) for found in sent.findings]
+    assert said == [("deceased-earns", "Name a (a)"), ("player-deceased", "Name g (g)")]
+    answer_at_the_desk(world.secretary, sent, answers={reassess(sent).questions[0].key: "player"})
+    said = [(found.code, found.values["who"]) for found in reassess(sent).findings]
+    assert said == [("player-deceased", "Name a (a)"), ("player-deceased", "Name g (g)")]
