@@ -3,12 +3,13 @@
 import threading
 
 from registry.core import write_limit
+from registry.intake.checklist import reassess
 from registry.models import Submission
 from tests.support.desk import Sheet
 from tests.support.world import day, table
 from titles.farming import withdrawals
 from titles.ledger.posting import taken_back
-from titles.results import corrections
+from titles.results import corrections, submitting
 from titles.standings import previews, what_if
 from titles.years.services import caught_up
 
@@ -54,3 +55,22 @@ def test_the_replay_of_other_points_says_what_the_real_change_does(world):
     worked_out = what_if.with_points(taken_back([first.pk]), caught_up())
     assert worked_out.by_player == real.by_player
     assert [lost.title.name for lost in worked_out.lost_life_titles()] == ["WOBM"]
+
+
+def test_a_change_that_gets_the_lock_before_the_preview_is_taken_into_account(world, monkeypatch):
+    first = world.post()
+    corrections.withdraw_posted(world.secretary, first, reason="Looking into it")
+    waiting = world.send(first.event, table("c d", "a b", "e f", "g h"))
+    withdrawn = first.event.decisions.get(verb="withdraw")
+    desk = world.client(world.secretary)
+    again = {asked.key: "yes" for asked in reassess(waiting).questions}
+    submitting.answer_at_the_desk(world.secretary, waiting, answers=again)
+    preview = previews.preview
+
+    def restore_first(*arguments, **options):
+        corrections.lift_decision(world.secretary, first.event, decision=withdrawn, reason="It was fine")
+        return preview(*arguments, **options)
+
+    monkeypatch.setattr(previews, "preview", restore_first)
+    rows = desk.get(f"/admin/registry/submission/{waiting.pk}/").context["effects"]["rows"]
+    assert {name: effect.balances for effect, name in rows}["Name a"] == (1500, 1100)

@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 
 from registry.core.changes import SYSTEM, Actor, change, log, need_reason
 from registry.core.refusal import Refusal
-from registry.events import services as events
 from registry.events.arrivals import HELD_FOR, TIMING
 from registry.events.series import approve_series
+from registry.events.services import approve_event, check_can_be_held
 from registry.intake.checklist import Assessment, reassess, reassess_each
 from registry.intake.waiting import show_waiting, why_it_waits
 from registry.models import Event, Organiser, Series, Submission
@@ -62,7 +62,7 @@ def approve_result(
     """Posts a waiting result. `seen` is the digest of the awards that were on the secretary's screen.
 
     An award that an opening balance covers is left out, unless it is to go to `everyone`.
-    A caller who has just assessed the result passes that on, so that the checklist does not run again.
+    A caller who holds the lock, and has assessed the result since the last change, can pass that `assessment` on.
     """
     check_waiting(submission)
     submission.event = Event.objects.select_related("organiser").get(pk=submission.event_id)
@@ -122,7 +122,7 @@ def approve_notification(
         approve_series(actor, notified, standard_table=standard_table, reason=reason, message=message)
         results = Submission.objects.filter(event__series=notified)
     else:
-        events.approve_event(actor, notified, standard_table=standard_table, reason=reason, message=message)
+        approve_event(actor, notified, standard_table=standard_table, reason=reason, message=message)
         results = Submission.objects.filter(event=notified)
     if notified.organiser.events_a_day:
         for submission in results.waiting().exclude(obstacle="").filter(event__new_starts_at=None).order_by("pk"):
@@ -148,8 +148,8 @@ def _approve_together(
             continue
         pending.append(approval)
         outcome.approved[submission.pk] = assessment.awards_digest
-        event = submission.event
-        case.records.remember(case.paid, submission.places_digest, submission.end_date, event.described)
+        event, day = submission.event, approval.result.submission["end_date"]
+        case.records.remember(case.paid, submission.places_digest, day, event.described)
         names_with_id.update(name_key(award.member.name) for award in case.paid if award.member.id)
         if approval.result.event.get("key", event.key) != event.key:
             _post(actor, pending)  # or the next could take the same name and date
@@ -184,7 +184,7 @@ def _approval(
         assessment = assessment.counted_once()
     columns = {"excused": event.excused or bool(assessment.codes & TIMING), **_from_result(event, assessment)}
     if event.status == Event.Status.NOTIFIED:
-        events.check_can_be_held(event)
+        check_can_be_held(event)
     result = Checked.of(assessment, columns, id=submission.pk, to_everyone=everyone)
     what = f"Approved version {submission.version} of {event.described}"
     if posted := [one for one in assessment.case.versions if one.status == Submission.Status.POSTED]:
@@ -198,7 +198,7 @@ def _post(actor: Actor, approvals: list[Approval]) -> None:
     alike: dict[tuple[Organiser, str], list[Checked]] = defaultdict(list)
     for submission, result, reason, _what in approvals:
         if submission.event.status == Event.Status.NOTIFIED:
-            events.approve_event(actor, submission.event)
+            approve_event(actor, submission.event)
         alike[submission.event.organiser, reason].append(result)
     for (organiser, reason), theirs in alike.items():
         post_results(actor, organiser, theirs, reason)
@@ -217,5 +217,5 @@ def _from_result(event: Event, assessment: Assessment) -> dict[str, Any]:
     columns = event_columns(assessment.scored.ranking, event.time_zone)
     if event.event_id and not columns["event_id"]:
         columns |= {"event_id": event.event_id, "key": event.key}
-    events.check_can_be_held(Event(pk=event.pk, organiser=event.organiser, **columns))
+    check_can_be_held(Event(pk=event.pk, organiser=event.organiser, **columns))
     return columns

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import partial
 from typing import Any
 
 from django import forms
@@ -27,7 +26,7 @@ from registry.desk.two_steps import Answer
 from registry.events.desk import CORRECT_ARRIVAL
 from registry.intake.checklist import Assessment, reassess
 from registry.intake.waiting import bring_up_to_date, show_waiting
-from registry.models import Event, Submission
+from registry.models import Action, Event, Submission
 from registry.models.events import NOT_NOTIFIED, SENT_LATE
 from registry.models.people import Power
 from registry.scoring.points import plain
@@ -302,6 +301,7 @@ class ResultPage(Page[Submission]):
         yield "Organiser", link_to(row.event.organiser)
 
     def details(self, request: HttpRequest, row: Submission) -> dict[str, Any]:
+        last_action = Action.objects.last()  # before anything else is read
         context = {"submission": row, "event": row.event, "original_url": self.act_url("original", row)}
         context |= about_result(request, row)
         if not _waiting(row):
@@ -313,14 +313,18 @@ class ResultPage(Page[Submission]):
         context |= differences_context(row.event, assessment.scored.placings)
         everyone = "everyone" in request.GET or request.POST.get("everyone") == "True"
         context |= {"before_cut_off": "before-cut-off" in assessment.codes, "everyone": everyone}
-        return context | self._approval(request, row, assessment, everyone)
+        return context | self._approval(request, row, assessment, last_action, everyone)
 
     def _approval(
-        self, request: HttpRequest, row: Submission, assessment: Assessment, everyone: bool
+        self, request: HttpRequest, row: Submission, assessment: Assessment, last_action: Action | None, everyone: bool
     ) -> dict[str, Any]:
         """What approving a waiting result would do, with the form for it. Or what stands in the way."""
-        actor = Actor.of(request.user)
-        approve = partial(approve_result, actor, copy(row), reason="preview", everyone=everyone, assessment=assessment)
+
+        def approve() -> None:
+            # The page's assessment was made outside the lock, so it serves only if no change has come in since.
+            current = assessment if Action.objects.last() == last_action else None
+            approve_result(Actor.of(request.user), copy(row), reason="preview", everyone=everyone, assessment=current)
+
         try:
             effects, _ = previews.preview(approve, titles_to_keep(request.POST), wait=_PREVIEW_WAITS)
         except Refusal as refusal:
