@@ -322,3 +322,15 @@ def test_many_ids_are_shared_and_parted_by_a_job(world):
         sheet.send(confirm="").after_the_job()
         assert world.standing("a") == (points, "")
     assert list(verify()) == []
+
+
+def test_the_special_table_of_a_series_with_many_results_is_taken_back_by_a_job(world):
+    series = world.series(special_table=[3000, 2000])
+    with clock.pretend(NOW + 3 * DAY):
+        for event in series.events.order_by("starts_at")[:3]:
+            world.approve(world.send(event, table(f"a b{event.pk}", "c d")))
+        page = Followed(world.client(world.secretary), f"/admin/registry/series/{series.pk}/withdraw-table/")
+        page.send(reason="A slip").after_the_job()
+        assert world.standing("a") == (90, "")
+        page.send(confirm="").after_the_job()
+    assert world.standing("a") == (45, "")

@@ -11,7 +11,7 @@ from django.http import HttpRequest
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
-from registry.desk.acts import Act, MessageForm, NoteForm, TellOrganiserForm
+from registry.desk.acts import Act, ActForm, MessageForm, NoteForm, TellOrganiserForm
 from registry.desk.lists import ticked
 from registry.events import desk
 from registry.events.desk import ReopenForm, undecided
@@ -21,6 +21,7 @@ from registry.models.people import Power
 from titles.results.approving import approve_notification
 from titles.results.corrections import change_table, lift_decision, proposed_table
 from titles.results.decisions import about_event, described
+from titles.standings import long_work
 from titles.standings.previews import PreviewedAct
 
 
@@ -67,11 +68,18 @@ LIFT = PreviewedAct(
     offered=lambda _: False,  # each decision has its own button
     power=Power.MEND,
 )
+
+
+def _scores_many(form: ActForm) -> bool:
+    return isinstance(form.subject, Series) and long_work.many_results(event__series=form.subject)
+
+
 TABLE_ACTS = [
     PreviewedAct(
         slug="approve-table",
         label="Approve the special table after all",
         service=partial(change_table, special=True),
+        long=_scores_many,
         form=ReopenForm,
         done="The special table is approved. Posted results that were scored again: {result:,}.",
         offered=lambda notified: not notified.special_table and bool(proposed_table(notified)),
@@ -81,6 +89,7 @@ TABLE_ACTS = [
         slug="withdraw-table",
         label="Go back to the standard table",
         service=partial(change_table, special=False),
+        long=_scores_many,
         form=ReopenForm,
         done="The standard table counts. Posted results that were scored again: {result:,}.",
         offered=lambda notified: bool(notified.special_table and proposed_table(notified)),
