@@ -23,7 +23,7 @@ from registry.core.refusal import Refusal
 from registry.intake.matching import known_events
 from registry.intake.records import Records
 from registry.models import Account, Event, Organiser, Original, Submission
-from registry.organisers import services as organisers
+from registry.organisers.services import clean_code, sanction_organiser, stretch_imported_sanction
 from registry.scoring.dates import spelt
 from registry.scoring.findings import warning
 from registry.scoring.members import is_only_the_id
@@ -55,7 +55,7 @@ class Loaded:
 
 
 def import_results(actor: Actor, request: LoadRequest, reason: str = "") -> Loaded:
-    request.code = organisers.clean_code(request.code)
+    request.code = clean_code(request.code)
     with tempfile.TemporaryFile() as spool:
         checker = Checker(request, spool)
         checker.check()
@@ -121,11 +121,11 @@ def _sanctioned(actor: Actor, code: str, checker: Checker) -> Organiser:
     first_day, last_day = checker.span
     organiser = Organiser.objects.filter(code=code).first()
     if organiser is None:
-        return organisers.sanction_organiser(
+        return sanction_organiser(
             actor, code=code, name=code, time_zone="UTC", first_day=first_day, last_day=last_day, from_import=True
         )
     for sanction in organiser.sanctions.filter(from_import=True):
-        organisers.stretch_imported_sanction(actor, sanction, first_day, last_day)
+        stretch_imported_sanction(actor, sanction, first_day, last_day)
     return organiser
 
 
@@ -202,7 +202,11 @@ def _still_to_post(organiser: Organiser, batch: Batch, checker: Checker) -> Iter
 
 
 def _if_posted(checker: Checker, keys: Collection[str]) -> Effects:
-    """What the load would do to the accounts with these keys. Everyone's awards need not fit in memory."""
+    """What the load would do to the accounts with these keys. Everyone's awards need not fit in memory.
+
+    This is a replay and no dry run, which would post everything twice and hold the write lock for a whole load.
+    `_post_all` watches the real posting too, and stops at any lost life title that this has missed.
+    """
     players: dict[str, int] = {}
     for some in bulk.chunks(keys):
         players.update(accounts_for(checker.records.organiser, some).values_list("key", "player"))

@@ -8,7 +8,7 @@ from typing import Any
 from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.events import services as events
+from registry.events.services import check_can_be_held, move_to_day
 from registry.intake.decisions import LABELS, MENDS, NewDecision, choices_in, edit_of, of_facts, store_decisions
 from registry.intake.records import Records
 from registry.intake.seats import whole_sources
@@ -133,8 +133,8 @@ def _restated(actor: Actor, posted: Submission, changed: Mapping[str, Any], reas
     assert facts.end_date
     assert facts.boards
     if facts.end_date != event.end_date:
-        events.move_to_day(event, facts.end_date)
-        events.check_can_be_held(event)
+        move_to_day(event, facts.end_date)
+        check_can_be_held(event)
     event.boards = facts.boards
     event.save()
     return repost(actor, [Amendment(posted, (), scale_now(posted, RuleBook(), facts), facts)], reason, what)[0]

@@ -87,7 +87,7 @@ def _enter(actor: Actor, day: dt.date, reason: str) -> YearStart | None:
 def _leave_no_title_to_a_job(days: list[dt.date]) -> None:
     """Applies past year starts at once if they could take a life title, so that Confirm sees each one that goes."""
     if days and effects.watched() and life_titles_since(min(days)):
-        _apply_due_years(None)
+        _apply_due_years()
 
 
 @change
@@ -135,12 +135,12 @@ def enqueue_due_years() -> None:
 
 
 @change
-def apply_due_years(through: dt.date | None = None) -> None:
+def apply_due_years() -> None:
     """Applies them as a change of its own, whose effects a preview shows. Inside another change, use `catch_up`."""
-    _apply_due_years(through)
+    _apply_due_years()
 
 
-def _apply_due_years(through: dt.date | None) -> None:
+def _apply_due_years(through: dt.date | None = None) -> None:
     """SQL can apply only the latest year start, and notes no effects. For anything else, everyone is replayed."""
     due = _due(through)
     if not due:
