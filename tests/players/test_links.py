@@ -1,8 +1,10 @@
 import pytest
 
 from registry.core.refusal import Refusal
+from registry.models import Question
 from tests.players.scenes import ban, details, edit, hide, link, post, unlink
 from titles.models import PrivateWbfNumber
+from titles.players.linking import answer_question
 from titles.standings import previews
 from wbfpoints.verification import verify
 
@@ -77,3 +79,13 @@ def test_people_who_never_earned_are_linked_and_nobody_hidden_is_published(world
     for pair in ((player, world.player("a")), (world.player("a"), player)):
         with pytest.raises(Refusal, match="hidden"):
             link(world, *pair)
+
+
+def test_of_two_earners_the_one_with_an_id_keeps_their_number_even_if_it_is_the_newer(world):
+    post(world, ",Ann Lund", "x"), post(world, "ann,Ann Lund", "y")
+    question = Question.objects.get()
+    without_id, with_id = question.account.player, world.player("ann")
+    assert (without_id.has_earned, with_id.has_earned, without_id.pk < with_id.pk) == (True, True, True)
+    answer_question(world.secretary, question, same=True, reason="She told us")
+    assert world.player("ann") == with_id
+    assert with_id.accounts.count() == 2

@@ -6,7 +6,6 @@ The ledger points at accounts, so nothing in it is rewritten.
 from django.db.models import F, QuerySet
 
 from registry.accounts.appearances import LATEST, seats_of
-from registry.accounts.duplicates import in_link_order
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Account, Player, Question, Submission
@@ -114,7 +113,8 @@ def mark_different(actor: Actor, player: Player, *, other: Player, reason: str) 
 def answer_question(actor: Actor, question: Question, *, same: bool, reason: str) -> None:
     if question.answer != Question.Answer.OPEN:
         raise Refusal("This question has already been answered.")
-    one, other = in_link_order(question.other.player, question.account.player)
+    # A number that is public stays. Of two such it is the one with an id, however much older the other is.
+    one, other = sorted((question.other.player, question.account.player), key=lambda player: not player.has_earned)
     if same and one != other:
         link_players(actor, one, other=other, reason=reason)
     question.answer = Question.Answer.SAME if same else Question.Answer.DIFFERENT
