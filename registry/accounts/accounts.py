@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from registry.accounts.details import Known, index_spellings, name_earners
+from registry.accounts.details import AccountAndPlayer, index_spellings, name_earners
 from registry.accounts.duplicates import ask_about_namesakes
 from registry.core import bulk
 from registry.models import Account, NameWord, Organiser, Player, Spelling
@@ -48,7 +48,7 @@ def create_accounts(organiser: Organiser, people: Collection[tuple[str, str, str
     return {row[2]: row[0] for row in accounts}
 
 
-def open_accounts(organiser: Organiser, seen: Collection[tuple[Member, dt.date]]) -> dict[str, Known]:
+def open_accounts(organiser: Organiser, seen: Collection[tuple[Member, dt.date]]) -> dict[str, AccountAndPlayer]:
     """Finds or makes the accounts of people who get points on a day without a result, and names them."""
     new = {account_key(who): who for who, _ in seen}
     for keys in bulk.chunks(list(new)):

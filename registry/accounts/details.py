@@ -20,7 +20,7 @@ _SEEN, _RESULT = DetailSource.SEEN.value, DetailSource.RESULT.value
 Dated = tuple[dt.date, str]
 
 
-class Known(NamedTuple):
+class AccountAndPlayer(NamedTuple):
     """The primary keys of an account and of its player."""
 
     account_id: int
@@ -47,7 +47,9 @@ def _latest(paid: Iterable[tuple[str, str, str, str, dt.date]]) -> dict[str, _La
     return latest
 
 
-def name_earners(organiser: Organiser, paid: Iterable[tuple[str, str, str, str, dt.date]]) -> dict[str, Known]:
+def name_earners(
+    organiser: Organiser, paid: Iterable[tuple[str, str, str, str, dt.date]]
+) -> dict[str, AccountAndPlayer]:
     """Gives accounts the names and countries under which they are paid, and returns them by key. Part of posting.
 
     Each of `paid` is a key, an id, a name, a country and the day of the award.
@@ -62,7 +64,7 @@ def name_earners(organiser: Organiser, paid: Iterable[tuple[str, str, str, str, 
     known, renamed, moved, to_show, to_index, to_ask = {}, [], [], set(), set(), set()
     confirmed: dict[tuple[str, dt.date], list[int]] = defaultdict(list)
     for key, pk, player, home, name, name_source, name_from, country, country_source, country_from in rows:
-        known[key], entry = Known(pk, player), latest[key]
+        known[key], entry = AccountAndPlayer(pk, player), latest[key]
         # A wholly different name is more likely a mistyped id. The upload warned of it, and the secretary can edit it.
         given = entry.name[1] if entry.name and name_source == _RESULT else name
         if given != name and very_different(name, given) and not is_only_the_id(given, entry.player_ref):

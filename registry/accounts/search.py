@@ -90,5 +90,5 @@ def accounts_named(text: str) -> QuerySet[Account]:
 
 
 def seats_named(text: str) -> SeatQuerySet:
-    """Those players' seats, paid or not, as a file has them or as a decision has made them."""
+    """The seats of the players whom a search at the desk names, paid or not, from files and from decisions."""
     return Seat.objects.filter(spelling__in=Spelling.objects.filter(account__in=accounts_named(text)))

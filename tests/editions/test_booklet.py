@@ -6,13 +6,13 @@ from pypdf import PdfReader
 
 from tests.certificate.made_up import CJK, needs_cjk
 from titles.editions.booklet import Booklet, draw
-from titles.editions.holders import Holder
+from titles.editions.holders import TitleHolder
 
 DAY = dt.date(2026, 8, 19)
 
 
 def pages(names, folders):
-    rows = tuple(Holder(number, name, "POL", "", 1, DAY, 50_000, False) for number, name in enumerate(names, 1))
+    rows = tuple(TitleHolder(number, name, "POL", "", 1, DAY, 50_000, False) for number, name in enumerate(names, 1))
     booklet = Booklet(1, DAY, DAY, True, (50_000, 100_000, 250_000), rows, 0, "https://example.org/editions/1/")
     return [page.extract_text() for page in PdfReader(io.BytesIO(draw(booklet, tuple(folders)))).pages]
 

@@ -19,7 +19,7 @@ from titles.public.open_data import FIELDS
 from titles.results import corrections
 from titles.rules.outlook import keeps_wotp
 from titles.rules.replay import depreciated
-from titles.statement.calculation import calculation
+from titles.statement.lines import calculation
 
 
 def name(world, who, text, country=""):

@@ -18,7 +18,7 @@ from registry.templatetags.words import balance, number_of, points
 from titles.certificate import fonts, ornaments
 from titles.certificate.document import Document, Text
 from titles.certificate.ornaments import DARK_GOLD, GOLD, INK, LOOKS, NAVY, QUIET, RED, Colour
-from titles.editions.holders import Holder, Move, by_move, by_title
+from titles.editions.holders import Move, TitleHolder, by_move, by_title
 from titles.rules.replay import Title
 
 _ISSUER = "On-Line Bridge Points"
@@ -59,7 +59,7 @@ class Booklet:
     as_of: dt.date
     year_end: bool
     thresholds: tuple[int, int, int]
-    holders: tuple[Holder, ...]
+    holders: tuple[TitleHolder, ...]
     withheld: int
     address: str
     demo: bool = False
@@ -193,7 +193,9 @@ class _BookletDocument(Document):
                 )
                 self.section(heading, about, _MOVE_COLUMNS, [(holder, _moved(holder)) for holder in holders])
 
-    def section(self, heading: str, about: str, columns: Sequence[Text], rows: list[tuple[Holder, list[str]]]) -> None:
+    def section(
+        self, heading: str, about: str, columns: Sequence[Text], rows: list[tuple[TitleHolder, list[str]]]
+    ) -> None:
         """A heading and its table. A row is a holder, with the cells that follow their name, country and number.
 
         The rows are plain cells, since fpdf2's `table` takes many times as long over thousands of shaped names.
@@ -231,13 +233,13 @@ class _BookletDocument(Document):
         return y + _ROW
 
 
-def _won(holder: Holder) -> list[str]:
+def _won(holder: TitleHolder) -> list[str]:
     """The date won, the points and a remark."""
     remark = holder.move if holder.move in (Move.NEW, Move.PROMOTED) else ""
     won_on = date_format(holder.title_since) if holder.title_since else ""
     return [won_on, balance(holder.balance or 0), "deceased" if holder.deceased else remark]
 
 
-def _moved(holder: Holder) -> list[str]:
+def _moved(holder: TitleHolder) -> list[str]:
     """The title before, and now."""
     return [holder.held_before.letters or "–", holder.held.letters or ("deceased" if holder.deceased else "–")]

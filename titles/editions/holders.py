@@ -25,7 +25,7 @@ class Move(StrEnum):
     GONE = "gone"
 
 
-class Holder(NamedTuple):
+class TitleHolder(NamedTuple):
     """A title holder as a list states them. One without a title is gone since the edition before."""
 
     player: int
@@ -61,17 +61,17 @@ class Holder(NamedTuple):
         return Move.PROMOTED if self.title > self.title_before else Move.LOWERED
 
 
-def by_title(rows: Iterable[Holder]) -> dict[Title, list[Holder]]:
+def by_title(rows: Iterable[TitleHolder]) -> dict[Title, list[TitleHolder]]:
     """The holders of each title, highest title first. Every title is there, even with none."""
-    found: dict[Title, list[Holder]] = {title: [] for title in reversed(TITLES)}
+    found: dict[Title, list[TitleHolder]] = {title: [] for title in reversed(TITLES)}
     for row in rows:
         if row.title:
             found[row.held].append(row)
     return found
 
 
-def by_move(rows: Iterable[Holder]) -> dict[Move, list[Holder]]:
-    found: dict[Move, list[Holder]] = {move: [] for move in Move}
+def by_move(rows: Iterable[TitleHolder]) -> dict[Move, list[TitleHolder]]:
+    found: dict[Move, list[TitleHolder]] = {move: [] for move in Move}
     for row in rows:
         if move := row.move:
             found[move].append(row)
@@ -81,17 +81,17 @@ def by_move(rows: Iterable[Holder]) -> dict[Move, list[Holder]]:
 DAY = dt.timedelta(days=1)
 
 
-def holders_in(lines: EditionLineQuerySet) -> list[Holder]:
-    return [Holder._make(values) for values in lines.values_list(*Holder._fields)]
+def holders_in(lines: EditionLineQuerySet) -> list[TitleHolder]:
+    return [TitleHolder._make(values) for values in lines.values_list(*TitleHolder._fields)]
 
 
-def live_holders(year_start: dt.date | None) -> list[Holder]:
+def live_holders(year_start: dt.date | None) -> list[TitleHolder]:
     """Today's holders, or those on the eve of a year start, in the titles list's order. The hidden are among them."""
     everyone = YearEnd.objects.filter(year_start=year_start) if year_start else Standing.objects.all()
     holders = everyone.filter(title__gt=0).order_by("-title", "title_since", "player_id")
     columns = ("player_id", "player__name", "player__country", "player__wbf_number", "title", "title_since")
     return [
-        Holder._make([*values, balance if balance >= SMALLEST else 0, _dead(died_on, year_start), None])
+        TitleHolder._make([*values, balance if balance >= SMALLEST else 0, _dead(died_on, year_start), None])
         for *values, balance, died_on in holders.values_list(*columns, "balance", "player__died_on")
     ]
 
@@ -100,7 +100,7 @@ def _dead(died_on: dt.date | None, year_start: dt.date | None) -> bool:
     return died_on is not None and died_on < (year_start or dt.date.max)
 
 
-def hidden_among(rows: Iterable[Holder]) -> set[int]:
+def hidden_among(rows: Iterable[TitleHolder]) -> set[int]:
     """The numbers of those who are hidden or erased today."""
     return {
         number
@@ -109,7 +109,7 @@ def hidden_among(rows: Iterable[Holder]) -> set[int]:
     }
 
 
-def by_present_player(rows: Sequence[Holder]) -> dict[int, list[Holder]]:
+def by_present_player(rows: Sequence[TitleHolder]) -> dict[int, list[TitleHolder]]:
     """The holders by the number that each has today. Those who were linked since share one, highest title first."""
     present: dict[int, int] = {}
     for chunk in bulk.chunks(row.player for row in rows):
@@ -121,8 +121,8 @@ def by_present_player(rows: Sequence[Holder]) -> dict[int, list[Holder]]:
 
 
 def with_moves_since(
-    earlier: dict[int, list[Holder]], holders: Sequence[Holder], year_start: dt.date | None
-) -> list[Holder]:
+    earlier: dict[int, list[TitleHolder]], holders: Sequence[TitleHolder], year_start: dt.date | None
+) -> list[TitleHolder]:
     """The holders, each with their title in the earlier list, and then those who are gone from it."""
     held = {row.player for row in holders}
     deaths = dict(Player.objects.filter(died_on__isnull=False).values_list("pk", "died_on"))
@@ -143,11 +143,11 @@ def with_moves_since(
     return stayed + gone
 
 
-class Difference(NamedTuple):
+class HolderDifference(NamedTuple):
     """A holder who is not the same in an edition and in the live list, or is in only one of them."""
 
-    published: Holder | None
-    live: Holder | None
+    published: TitleHolder | None
+    live: TitleHolder | None
 
     @property
     def linked(self) -> bool:
@@ -155,7 +155,7 @@ class Difference(NamedTuple):
 
 
 @until_next_change(most=8)
-def differences(edition: int, year_start: dt.date | None) -> list[Difference]:
+def differences(edition: int, year_start: dt.date | None) -> list[HolderDifference]:
     """Where an edition differs from the list on the eve of `year_start`, or from today's.
 
     Today's points move daily, and so are not compared.
@@ -166,11 +166,11 @@ def differences(edition: int, year_start: dt.date | None) -> list[Difference]:
         hidden = hidden_among(holders)
     live = {row.player: row for row in holders if row.player not in hidden}
 
-    def stated(row: Holder) -> Holder:
+    def stated(row: TitleHolder) -> TitleHolder:
         return row._replace(wbf_number="", title_before=None, balance=row.balance if year_start else None)
 
-    pairs = [Difference(row, live.get(number)) for number, rows in published.items() for row in rows]
+    pairs = [HolderDifference(row, live.get(number)) for number, rows in published.items() for row in rows]
     found = [
         pair for pair in pairs if not (pair.published and pair.live and stated(pair.published) == stated(pair.live))
     ]
-    return found + [Difference(None, row) for number, row in live.items() if number not in published]
+    return found + [HolderDifference(None, row) for number, row in live.items() if number not in published]

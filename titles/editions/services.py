@@ -12,7 +12,7 @@ from registry.scoring.dates import spelt
 from registry.scoring.packing import digest
 from titles.editions.holders import (
     DAY,
-    Holder,
+    TitleHolder,
     by_present_player,
     hidden_among,
     holders_in,
@@ -28,12 +28,12 @@ class EditionDraft:
     """What the next edition would be. Publishing stores exactly this."""
 
     edition: Edition  # not saved
-    rows: list[Holder]
+    rows: list[TitleHolder]
     hidden: set[int]
     obstacle: str  # why it cannot be published
 
     @property
-    def public(self) -> list[Holder]:
+    def public(self) -> list[TitleHolder]:
         return [row for row in self.rows if row.name and row.player not in self.hidden]
 
     @property
@@ -78,7 +78,7 @@ def draft(year_start: dt.date | None) -> EditionDraft:
         return EditionDraft(edition, holders, hidden_among(holders), obstacle)
 
 
-def _obstacle(edition: Edition, year_start: dt.date | None, holders: list[Holder], latest: Edition | None) -> str:
+def _obstacle(edition: Edition, year_start: dt.date | None, holders: list[TitleHolder], latest: Edition | None) -> str:
     if year_start and year_start not in open_year_starts():
         return f"The list of {spelt(edition.as_of)} cannot be published: no year ended then, or a later list is out."
     if YearStart.objects.filter(applied_at=None, date__lte=edition.as_of).exists():

@@ -17,7 +17,7 @@ from registry.scoring.points import two_decimals
 from registry.web.downloads import queued
 from registry.web.errors import bad_request
 from registry.web.spreadsheets import csv_download
-from titles.editions.holders import DAY, Holder, by_move, by_title, differences, holders_in
+from titles.editions.holders import DAY, TitleHolder, by_move, by_title, differences, holders_in
 from titles.models import PrivateWbfNumber
 from titles.models.editions import Edition, EditionLine, EditionLineQuerySet
 from titles.public.forms import FilterForm
@@ -64,10 +64,10 @@ def holders(request: HttpRequest, number: int) -> HttpResponse:
     edition, form = get_object_or_404(Edition, number=number), EditionFilterForm(request.GET)
     found = form.narrow(edition.lines.holders().public())
     counts = dict(found.values_list("title").annotate(Count("player")).order_by())
-    page = page_asked(request, found.values_list(*Holder._fields), PER_PAGE)
+    page = page_asked(request, found.values_list(*TitleHolder._fields), PER_PAGE)
     sections = [
         (title, edition.threshold(title), counts[title], rows)
-        for title, rows in by_title(map(Holder._make, page)).items()
+        for title, rows in by_title(map(TitleHolder._make, page)).items()
         if rows
     ]
     return _show(request, "holders", edition, form=form, page=page, sections=sections, withheld=edition.withheld())
@@ -95,7 +95,7 @@ def live(request: HttpRequest, number: int) -> HttpResponse:
     )
 
 
-def pdf_download(edition: Edition, holders: list[Holder], withheld: int, draft: bool = False) -> HttpResponse:
+def pdf_download(edition: Edition, holders: list[TitleHolder], withheld: int, draft: bool = False) -> HttpResponse:
     # Imported only now, or the PDF libraries would slow the start of every command and server.
     from titles.editions.booklet import Booklet, draw
 
@@ -137,7 +137,7 @@ def as_csv(request: HttpRequest, number: int) -> HttpResponseBase:
     return csv_download(name, COLUMNS, (_cells(edition, row) for row in rows))
 
 
-def _cells(edition: Edition, row: Holder) -> list[object]:
+def _cells(edition: Edition, row: TitleHolder) -> list[object]:
     balance = None if row.balance is None else Decimal(two_decimals(row.balance))
     held = [row.player, row.name, row.country, balance, row.held.letters, row.title_since]
     return [edition.number, edition.as_of, *held, "yes" if row.deceased else "", row.move, row.held_before.letters]

@@ -56,7 +56,7 @@ class WhichPlayerForm(NoteForm, OtherPlayerForm):
         self.fields["other"].label = "The player"
 
 
-class GrantForm(NoteForm, MessageForm, EraseForm):
+class GrantRequestForm(NoteForm, MessageForm, EraseForm):
     pass
 
 
@@ -80,7 +80,7 @@ class RequestPage(Page[Request]):
             label="Grant it",
             service=services.grant_request,
             long=lambda form: form.subject.kind == Kind.ERASE and much_to_read_again(),
-            form=GrantForm,
+            form=GrantRequestForm,
             done="The request is granted, and carried out.",
             offered=services.can_decide,
             power=Power.MEND,
@@ -203,7 +203,7 @@ def _help_with_query(request: HttpRequest, query: Request) -> dict[str, Any]:
     player, fitting = query.player, _FITTING[query.kind]
 
     def links(row: Player | Request, slugs: tuple[str, ...], text: str = "", **initial: int) -> list[tuple[str, str]]:
-        """To those of the row's acts that are on offer to this user. Each comes back to the query when it is done."""
+        """Links to those of the row's acts that this user is offered. Each comes back to the query afterwards."""
         page: Any = admin.site.get_model_admin(type(row))
         given = urlencode({**initial, "reason": str(query), "then": desk_url(query)})
         return [(text or act.label, f"{url}?{given}") for act, url in page.buttons(request, row) if act.slug in slugs]
@@ -231,7 +231,7 @@ def _help_with_query(request: HttpRequest, query: Request) -> dict[str, Any]:
 
 
 def _players_called(names: list[str]) -> list[Player]:
-    """Those who have earned come first."""
+    """The players whom a search for any of these names finds. Those who have earned come first."""
     groups = (Player.objects.filter(standing__isnull=False), Player.objects.all())
     numbers = [number for among in groups for name in names for number in search(name, among)]
     found = Player.objects.select_related("standing").prefetch_related("accounts__organiser").in_bulk(numbers)

@@ -54,7 +54,7 @@ _SHOW: Any = choice_filter(
 )
 
 
-class Show(_SHOW):  # type: ignore[misc]
+class ShowFilter(_SHOW):  # type: ignore[misc]
     """The list opens on those who have earned: a platform's results name a hundred times as many."""
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Player]) -> Any:
@@ -83,7 +83,7 @@ class PlayerPage(Page[Player]):
     section = "Players"
     list_display = ("name", "number", "country", "known_as", "points", "title")
     exported_too = ("wbf_number",)
-    list_filter = (Show,)
+    list_filter = (ShowFilter,)
     search_fields = ("name",)
     search_help_text = "A name, an id, a player number or a WBF number. A search also finds those who have not earned."
     ordering = ("-pk",)

@@ -110,7 +110,7 @@ class DeathForm(ReasonForm):
         self.initial["day"] = self.subject.died_on
 
 
-class GrantForm(ReasonForm):
+class GrantTitleForm(ReasonForm):
     title = forms.TypedChoiceField(coerce=int, choices=[(t.value, t.full_name) for t in TITLES if t.for_life])
     day = DayField(label="Dating from", initial=clock.today)
 
@@ -131,7 +131,7 @@ class SpanForm(ReasonForm):
     last_day = DayField(label="To", initial=clock.today)
 
 
-class DisqualifyForm(SpanForm, MessageForm):
+class BanForm(SpanForm, MessageForm):
     pass
 
 
@@ -228,7 +228,7 @@ PLAYER_ACTS = [
         label="Disqualify from events",
         service=bans.ban_player,
         long=_long_ban,
-        form=DisqualifyForm,
+        form=BanForm,
         about="Every pair or team that they played in between these dates is disqualified, and those below move up.",
         done="Events corrected: {result:,}.",
         power=Power.MEND,
@@ -257,7 +257,7 @@ PLAYER_ACTS = [
         slug="grant",
         label="Grant a title",
         service=services.grant_title,
-        form=GrantForm,
+        form=GrantTitleForm,
         done="The title is granted.",
         context=_publishes,
     ),

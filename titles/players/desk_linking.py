@@ -23,7 +23,7 @@ from titles.standings import long_work
 from titles.standings.previews import PreviewedAct
 
 
-class AnswerForm(ReasonForm):
+class SamePersonForm(ReasonForm):
     same = forms.TypedChoiceField(
         label="They are",
         choices=[("yes", "The same person: link them into one player"), ("no", "Different people")],
@@ -51,7 +51,7 @@ class QuestionPage(Page[Question]):
             label="Answer",
             service=answer_question,
             long=lambda form: long_work.bans_reach_many(form.subject.account.player, form.subject.other.player),
-            form=AnswerForm,
+            form=SamePersonForm,
             done="Your answer is recorded.",
             offered=lambda question: question.answer == Question.Answer.OPEN,
             power=Power.MEND,
@@ -78,7 +78,7 @@ class QuestionPage(Page[Question]):
 
 
 def duplicates_context(request: HttpRequest) -> dict[str, Any]:
-    """For the one page of all who may be one person: the questions that results raised, then the lookalikes."""
+    """What the page of likely duplicates shows: the questions that results raised, then the lookalikes."""
     answer = request.GET.get("answer__exact", "")
     answer = answer if answer in Question.Answer.values else Question.Answer.OPEN
     found = questions().filter(answer=answer)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Q
+from django.db.models import F, Q
 
 from registry.accounts.details import index_names
 from registry.core import bulk, clock, jobs, originals
@@ -34,8 +34,7 @@ from registry.scoring.members import account_key
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED
-from titles.editions.privacy import forget_in_editions
-from titles.models import PrivateWbfNumber
+from titles.models import EditionLine, PrivateWbfNumber
 from titles.privacy.files import delete_drafts, mark_files
 from titles.privacy.free_text import scrub_free_text
 from titles.privacy.plan import NAME, Plan, stand_in
@@ -61,7 +60,7 @@ def erase_player(
     scrub_free_text(plan)
     deleted = mark_files(plan, plan.sources | scrub_results(plan))
     delete_drafts(plan)
-    forget_in_editions(plan.players, plan.mentions.anywhere)
+    _empty_edition_lines(plan)
     forget_after_erasure(plan.scrub)
     why = plan.mentions.tied(plan.scrub(reason))
     log(actor, "player.erased", player, f"Erased player {player.pk}", why, files_deleted=deleted)
@@ -109,6 +108,15 @@ def _take_name_from(account: Account, plan: Plan) -> None:
         if plan.is_their_name(record.name):
             Player.objects.filter(pk=record.pk).update(name=other or account.player_ref)
     index_names([account.player_id])
+
+
+def _empty_edition_lines(plan: Plan) -> None:
+    """Blanks the players' lines, and their name where another player was published under it and renamed since."""
+    lines = EditionLine.objects.all()
+    lines.filter(player__in=plan.players).update(name="", country="", wbf_number="")
+    former = lines.exclude(name=F("player__name")).exclude(name="").values_list("name", flat=True).order_by()
+    theirs = [name for name in former.distinct() if plan.mentions.anywhere(name) == ERASED]
+    lines.filter(name__in=theirs).exclude(name=F("player__name")).update(name="")
 
 
 def empty_request(request: Request) -> None:

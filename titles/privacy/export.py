@@ -10,8 +10,7 @@ from registry.models import Account, Action, Ban, Decision, DetailSource, Origin
 from registry.scoring.names import same_name
 from registry.scoring.points import two_decimals
 from registry.scoring.ranking import Unsure
-from titles.editions.privacy import in_editions
-from titles.models import Standing, TitleGrant
+from titles.models import EditionLine, Standing, TitleGrant
 from titles.players.linking import current, family
 from titles.privacy import likely
 from titles.rules.replay import Title
@@ -43,7 +42,7 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
         "rankings": _rankings(written),
         "decisions": _decisions(written),
         "bans": list(Ban.objects.filter(account__in=accounts).values("first_day", "last_day", "lifted_at")),
-        "editions": in_editions(numbers),
+        "editions": _in_editions(numbers),
         "from_organisers": [_from_organiser(account) for account in accounts],
         "requests": [_request(one) for one in likely.their_requests(accounts, queries, spare)],
         "action_log": list(logged.values("at", "what", "why", "message", "details")),
@@ -75,6 +74,21 @@ def _request(request: Request) -> dict[str, Any]:
         "answer": request.answer,
         "replies": [{"sent": reply.at.isoformat(), "text": reply.why} for reply in request.replies],
     }
+
+
+def _in_editions(players: Collection[int]) -> list[dict[str, Any]]:
+    return [
+        {
+            "edition": line.edition_id,
+            "as_of": line.edition.as_of,
+            "player": line.player_id,
+            **{name: getattr(line, name) for name in ("name", "country", "wbf_number", "title_since", "deceased")},
+            "balance": None if line.balance is None else two_decimals(line.balance),
+            "title": Title(line.title).letters,
+            "title_before": Title(line.title_before or 0).letters,
+        }
+        for line in EditionLine.objects.filter(player__in=players).select_related("edition")
+    ]
 
 
 def _from_organiser(account: Account) -> dict[str, Any]:

@@ -79,7 +79,7 @@ def _file_names_them(plan: Plan, keys: set[str], file: Original) -> bool | None:
 
 
 def _may_be_misread(reading: Reading, members: list[Member]) -> bool:
-    """For a file whose load's options are not on record: whether a wrong guess of its encoding could hide someone."""
+    """Whether a wrong guess of the encoding could hide someone. It matters if the load's options are not on record."""
     guessed = any(finding.code == "encoding-guessed" for finding in reading.findings)
     return guessed and not all(account_key(who).isascii() for who in members)
 

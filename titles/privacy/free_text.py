@@ -37,7 +37,7 @@ FREE_TEXT: dict[type[models.Model], tuple[str, ...]] = {
 QUOTING: dict[type[models.Model], tuple[str, ...]] = {Job: ("outcome",), Delivery: ("detail",), Mail: ("body",)}
 
 
-class _Text(NamedTuple):
+class _StoredText(NamedTuple):
     row: models.Model
     field: str
     text: str
@@ -68,7 +68,7 @@ def scrub_free_text(plan: Plan) -> None:
             _store(edit, "details", edit.details | {"before": before | {"name": ""}})
 
 
-def _texts(plan: Plan, columns: dict[type[models.Model], tuple[str, ...]]) -> Iterator[_Text]:
+def _texts(plan: Plan, columns: dict[type[models.Model], tuple[str, ...]]) -> Iterator[_StoredText]:
     """Each text in these columns that has one of their names or ids."""
     # The keys of the rows that are about them or their events, by table.
     tied = {"registry.player": set(plan.players), "registry.event": plan.events, "registry.submission": set[int]()}
@@ -84,7 +84,7 @@ def _texts(plan: Plan, columns: dict[type[models.Model], tuple[str, ...]]) -> It
                 for row in found.only(field) if model is Submission else found:
                     about = (row.subject_type, row.subject_id) if isinstance(row, Action) else None
                     table, key = about or (model._meta.label_lower, row.pk)
-                    yield _Text(row, field, getattr(row, field), key in tied.get(table, ()))
+                    yield _StoredText(row, field, getattr(row, field), key in tied.get(table, ()))
 
 
 def _store(row: models.Model, field: str, new: Any) -> None:

@@ -126,7 +126,7 @@ def _judged(account: Account, name: str, names: Collection[str], player: Player,
 
 
 def not_spared(found: Collection[LikelyAccount], spare: Collection[str] = ()) -> list[LikelyAccount]:
-    """Those that are taken in. A player is erased with all their accounts, so to spare one spares the others."""
+    """The likely accounts that are covered too. A player is erased whole, so sparing one account spares them all."""
     spared = {one.account.player_id for one in found if one.key in spare}
     return [one for one in found if not one.stays_because and one.account.player_id not in spared]
 

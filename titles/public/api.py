@@ -48,7 +48,7 @@ class Wanted(Schema):
         return form.filters()
 
 
-def _out(row: lists.ListedPlayer) -> dict[str, Any]:
+def _out(row: lists.PublicStanding) -> dict[str, Any]:
     values = {name: field(row) for name, field in FIELDS.items()}
     return values | {"balance": str(values["balance"])}
 

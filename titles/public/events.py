@@ -22,7 +22,7 @@ from registry.templatetags.words import points
 from registry.web.fields import MonthField
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged, styled
 from titles.models import Entry
-from titles.public.forms import Filtering, OrganiserField
+from titles.public.forms import FilterRow, OrganiserField
 from titles.results.display import FIELDS, place_text
 
 _RESULTS = {
@@ -53,7 +53,7 @@ def _result_badge(event: Event) -> str:
     return format_html('<span class="state state-{}">{}</span>', state, text)
 
 
-class EventTable(Table):
+class CalendarTable(Table):
     end_date = tables.TemplateColumn(template_name="public/event_time.html", verbose_name=_("Date"))
     name = tables.TemplateColumn(template_name="public/event_name.html", verbose_name=_("Event"))
     kind = tables.Column(_("Kind"), attrs=WIDE_ONLY)
@@ -81,7 +81,7 @@ class EarnerTable(Table):
         return points(value)
 
 
-class CalendarForm(Filtering):
+class CalendarForm(FilterRow):
     month = MonthField(label=_("Month"), required=False)
     organiser = OrganiserField()
 
@@ -100,7 +100,9 @@ def events(request: HttpRequest) -> HttpResponse:
     counts: dict[Any, int] = dict(found.values_list("end_date").annotate(Count("pk")).order_by())
     if chosen := days.get(request.GET.get("day", "")):
         found = found.filter(end_date=chosen)
-    table = EventTable(found.order_by("end_date", "start_time", "pk"), empty_text=_("No sanctioned event ends then."))
+    table = CalendarTable(
+        found.order_by("end_date", "start_time", "pk"), empty_text=_("No sanctioned event ends then.")
+    )
     context = {
         "form": form,
         "month": first,

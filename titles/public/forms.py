@@ -37,7 +37,7 @@ def _year_ends() -> list[tuple[str, Any]]:
     return [("", _("Today")), *((day.isoformat(), date_format(day - dt.timedelta(days=1))) for day in starts)]
 
 
-class Filtering(forms.Form):
+class FilterRow(forms.Form):
     """A row of filters above a list."""
 
     def in_use(self) -> bool:
@@ -47,7 +47,7 @@ class Filtering(forms.Form):
         return render_to_string("parts/filter_fields.html", {"form": self})
 
 
-class FilterForm(Filtering):
+class FilterForm(FilterRow):
     q = forms.CharField(label=_("Name"), required=False, max_length=200, widget=forms.SearchInput)
     country = forms.ChoiceField(label=_("Country"), required=False, choices=_countries)
     organiser = OrganiserField()

@@ -21,7 +21,7 @@ from titles.standings.ranks import overall_ranks, ranked
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since", "player__died_on")
 
 
-class ListedPlayer(NamedTuple):
+class PublicStanding(NamedTuple):
     """All that a public list may say about a player."""
 
     rank: int | None
@@ -106,18 +106,18 @@ class Listing:
             self.length = self.values.count()
         return self.length
 
-    def __getitem__(self, part: slice) -> list[ListedPlayer]:
+    def __getitem__(self, part: slice) -> list[PublicStanding]:
         return [self.listed(values) for values in self.values[part]]
 
-    def __iter__(self) -> Iterator[ListedPlayer]:
+    def __iter__(self) -> Iterator[PublicStanding]:
         return map(self.listed, self.values.iterator(5_000))
 
-    def listed(self, values: Sequence[Any]) -> ListedPlayer:
+    def listed(self, values: Sequence[Any]) -> PublicStanding:
         player, name, country, balance, title, since, died_on = values
         deceased = died_on is not None and died_on < (self.year or dt.date.max)
         rank = None if deceased else self.ranks.rank(balance)
         counted = balance if balance >= SMALLEST else 0
-        return ListedPlayer(rank, player, name, country, counted, Title(title), since, deceased)
+        return PublicStanding(rank, player, name, country, counted, Title(title), since, deceased)
 
 
 class WholeRanking(Listing):
@@ -130,7 +130,7 @@ class WholeRanking(Listing):
         super().__init__(ranked(filters.found(), filters.year), filters.year)
         self.everyone, self.length = ranked(filters.group(), filters.year), self.ranks.players
 
-    def __getitem__(self, part: slice) -> list[ListedPlayer]:
+    def __getitem__(self, part: slice) -> list[PublicStanding]:
         first, last, _ = part.indices(len(self))
         if first >= last:
             return []
@@ -149,7 +149,7 @@ class GroupRanking(Listing):
         super().__init__(ranked(filters.found(small), filters.year), filters.year, _ranked_count(filters))
         self.group = ranked(filters.group(small), filters.year)
 
-    def __getitem__(self, part: slice) -> list[ListedPlayer]:
+    def __getitem__(self, part: slice) -> list[PublicStanding]:
         page = super().__getitem__(part)
         if not page:
             return []
@@ -172,7 +172,7 @@ def _is_small_group(filters: Filters) -> bool:
 
 
 def rankings(filters: Filters) -> Listing:
-    """Those who have a rank, best first."""
+    """The players who have a rank, best first."""
     if not filters.narrows:
         return WholeRanking(filters)
     found = ranked(filters.found(_is_small_group(filters)), filters.year)

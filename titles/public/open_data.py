@@ -21,9 +21,9 @@ from registry.web.errors import bad_request
 from registry.web.spreadsheets import csv_download, xlsx_download
 from titles.public import lists
 from titles.public.forms import TitleFilterForm
-from titles.public.lists import ListedPlayer
+from titles.public.lists import PublicStanding
 
-FIELDS: dict[str, Callable[[ListedPlayer], object]] = {
+FIELDS: dict[str, Callable[[PublicStanding], object]] = {
     "rank": lambda row: row.rank,
     "player": lambda row: row.player,
     "name": lambda row: row.name,
@@ -36,7 +36,7 @@ WBF_NUMBER = "wbf_number"  # a last column, only in one country's list: that is 
 LISTS = {"titles": lists.holders, "rankings": lists.rankings}
 
 
-def _numbered(country: str) -> dict[str, Callable[[ListedPlayer], object]]:
+def _numbered(country: str) -> dict[str, Callable[[PublicStanding], object]]:
     published = Player.objects.filter(country=country, private_wbf_number=None).exclude(wbf_number="")
     numbers = dict(published.values_list("pk", "wbf_number"))
     return {WBF_NUMBER: lambda row: numbers.get(row.player, "")}
@@ -62,24 +62,24 @@ class NewTitlesFeed(Feed):  # type: ignore[type-arg]
     author_name = "On-Line Bridge Points"
     link = reverse_lazy("new-titles")
 
-    def items(self) -> list[ListedPlayer]:
+    def items(self) -> list[PublicStanding]:
         return lists.newest()[:50]
 
-    def item_title(self, row: ListedPlayer) -> str:
+    def item_title(self, row: PublicStanding) -> str:
         return f"{row.name}: {row.title.full_name}"
 
-    def item_description(self, row: ListedPlayer) -> str:
+    def item_description(self, row: PublicStanding) -> str:
         # Atom's summary is HTML, while its title is text.
         day = spelt(self.item_updateddate(row))
         if row.title_since in Player(pk=row.player).cut_offs:
             return html.escape(f"{row.name} has held the title {row.title.name} since {day} or earlier.")
         return html.escape(f"{row.name} won the title {row.title.name} on {day}.")
 
-    def item_link(self, row: ListedPlayer) -> str:
+    def item_link(self, row: PublicStanding) -> str:
         return reverse("statement", args=[row.player])
 
-    def item_guid(self, row: ListedPlayer) -> str:
+    def item_guid(self, row: PublicStanding) -> str:
         return f"{settings.SITE_URL}{self.item_link(row)}#{row.title.name}-{row.title_since}"
 
-    def item_updateddate(self, row: ListedPlayer) -> dt.datetime:
+    def item_updateddate(self, row: PublicStanding) -> dt.datetime:
         return dt.datetime.combine(row.title_since or dt.date.min, dt.time(), dt.UTC)

@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.dateformat import format as format_date
 
 from registry.scoring.points import POINT
-from titles.reports.contents import Comparison, Month
+from titles.reports.contents import Comparison, MonthFigures
 from titles.reports.figures import Figures
 
 _TOP, _FLOOR, _LEFT = 8, 86, 1
@@ -23,7 +23,7 @@ def _round_step(peak: int) -> int:
     return next(step for power in count() for lead in (1, 2, 5) if 4 * (step := lead * int(10**power)) >= peak)
 
 
-def columns(before: Sequence[Month], months: Sequence[Month], figure: str) -> dict[str, Any] | None:
+def columns(before: Sequence[MonthFigures], months: Sequence[MonthFigures], figure: str) -> dict[str, Any] | None:
     """A column chart of one of the `Figures` by month, with the span before leading up to it."""
     unit, shown = POINT if figure == "points" else 1, [*before, *months]
     values: list[int] = [getattr(month.now, figure) for month in shown]

@@ -52,7 +52,7 @@ class Comparison(NamedTuple, Generic[T]):
     before: T
 
 
-class Month(NamedTuple):
+class MonthFigures(NamedTuple):
     days: Span
     name: str
     now: Figures
@@ -85,8 +85,8 @@ class Contents:
     organiser: Organiser | None  # whose own part it is
     whole: Comparison[Figures]
     organisers: list[Comparison[Figures]]
-    months: list[Month]
-    months_before: list[Month]
+    months: list[MonthFigures]
+    months_before: list[MonthFigures]
     countries: list[Comparison[Figures]]
     zones: list[Comparison[Figures]]
     on_time: list[Comparison[Punctuality]]
@@ -148,10 +148,10 @@ def _most_first(lines: Iterable[Comparison[Figures]]) -> list[Comparison[Figures
     return sorted(lines, key=lambda line: (-line.now.points, -line.now.players, line.name))
 
 
-def _months(span: Span, counted: Counted) -> list[Month]:
+def _months(span: Span, counted: Counted) -> list[MonthFigures]:
     """The span's months, without those to come, or whole years of nothing before the first result."""
     found = [
-        Month(month, spans.month_name(month), counted.months.get(month.first.replace(day=1), Figures()))
+        MonthFigures(month, spans.month_name(month), counted.months.get(month.first.replace(day=1), Figures()))
         for month in spans.months(span)
     ]
     found = [month for month in found if month.now.events or month.days.first <= clock.today()]

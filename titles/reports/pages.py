@@ -24,7 +24,7 @@ from titles.results.corrections import check_span
 _NAMED_ON_THE_PAGE, _YEARS_IN_SIGHT = 100, 4
 
 
-class SpanForm(forms.Form):
+class ReportSpanForm(forms.Form):
     def __init__(self, data: Any) -> None:
         super().__init__(data, label_suffix="")
         # As the command's options are named; Python has no attribute "from".
@@ -76,7 +76,7 @@ def _respond(
     years = spans.wbf_years(list(YearStart.objects.values_list("date", flat=True)), today)
     usual = years[-1] if years else spans.last_twelve_months(today)
     asked = "from" in request.GET or "to" in request.GET
-    form = SpanForm(request.GET if asked else {"from": usual.first, "to": usual.last})
+    form = ReportSpanForm(request.GET if asked else {"from": usual.first, "to": usual.last})
     latest = years[::-1]
     context |= {"form": form, "years": latest[:_YEARS_IN_SIGHT], "earlier": latest[_YEARS_IN_SIGHT:], "today": today}
     if not form.is_valid():

@@ -66,7 +66,7 @@ def last_twelve_months(today: dt.date) -> Span:
 
 
 def span_before(span: Span, years: Sequence[Span]) -> Span:
-    """As many WBF years, calendar months or days as the span has, up to its eve."""
+    """The span to compare with: as many WBF years, calendar months or days as this one has, up to its eve."""
     firsts, lasts, eve = [year.first for year in years], [year.last for year in years], span.first - DAY
     if span.first in firsts and span.last in lasts:
         earliest = 2 * firsts.index(span.first) - lasts.index(span.last) - 1

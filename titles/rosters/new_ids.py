@@ -48,18 +48,16 @@ def go_by_new_id(old: Account, new: Account) -> None:
         refresh_details([player.pk])
 
 
-def _weight(account: Account) -> tuple[bool, bool]:
+def _reasons_to_ask(account: Account) -> tuple[bool, bool]:
     """The reasons that would make its merging into another a link, which is for the secretary."""
     return ever_earned(account), bool(account.player.died_on) or account.player.accounts.count() > 1
 
 
 def merge(actor: Actor, old: Account, new: Account, new_id: str) -> bool:
     """Makes one account of the two. It does nothing, and returns False, where the secretary must decide."""
-    (weight, gone), (_, staying) = sorted(((_weight(new), new), (_weight(old), old)), key=lambda pair: pair[0])
-    if (
-        any(weight)
-        or Question.objects.between(gone.player, staying.player).filter(answer=Question.Answer.DIFFERENT).exists()
-    ):
+    gone, staying = sorted((new, old), key=_reasons_to_ask)
+    told_apart = Question.objects.between(gone.player, staying.player).filter(answer=Question.Answer.DIFFERENT)
+    if any(_reasons_to_ask(gone)) or told_apart.exists():
         return False
     banned = bans_by_account([staying.player_id, gone.player_id])
     if banned and not _bans_can_follow(actor, staying, gone, old.key, new_id):
@@ -116,7 +114,7 @@ def _move_signs(staying: Account, gone: Account) -> None:
 
 
 def _move_questions(staying: Account, gone: Account) -> None:
-    """Of two questions about one pair, an answered one stays."""
+    """Moves who-is-who questions to the account that stays. Of two about one pair, an answered one is left."""
     for question in Question.objects.filter(Q(account=gone) | Q(other=gone)):
         one, other = (staying if account == gone else account for account in (question.account, question.other))
         twins = Question.objects.filter(account=one, other=other)

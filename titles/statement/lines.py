@@ -4,20 +4,25 @@ import datetime as dt
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from itertools import groupby
 
 from django.db.models import Count, Sum
 from django.utils.translation import gettext as _
 
 from registry.models import Player, Submission
-from registry.templatetags.words import points
+from registry.scoring.points import exact
+from registry.scoring.ranking import Kind
+from registry.scoring.scale import pooled
+from registry.templatetags.words import count, localised, ordinal, points
 from titles.models import Entry, EntryQuerySet
+from titles.results.display import FIELDS
 from titles.rules.replay import depreciated, reduced
 from titles.rules.scheme import SMALLEST, Scheme
 from titles.standings.schemes import Schemes
-from titles.statement.calculation import calculation
 
 AT_ONCE = 100  # entries on a page; a day is never split
+_TERMS_SHOWN = 8  # of the sum that tied entrants share
 
 
 @dataclass
@@ -118,6 +123,46 @@ def _line(entry: Entry) -> StatementLine:
     return StatementLine(entry.counts_from, entry.amount, submission.event.name, entry, cancelled, note=note)
 
 
+def calculation(entry: Entry) -> str:
+    """An award's working, such as "tied 3rd of 15 pairs, 20 boards: (7.5 + 6) / 2 = 6.75, rounded to 7"."""
+    result, place, tied, size = entry.submission, entry.place or 1, entry.tied or 1, entry.field_size or 0
+    assert result
+    entrants = {Kind.PAIRS: _("pairs"), Kind.INDIVIDUAL: _("players"), Kind.TEAMS: _("teams")}[Kind(result.kind)]
+    if entry.field:
+        entrants = _("%(field)s %(entrants)s") % {"field": FIELDS[entry.field], "entrants": entrants}
+    words = {
+        "place": ordinal(place),
+        "size": count(size),
+        "entrants": entrants,
+        "boards": result.boards,
+    }
+    if tied > 1:
+        finish = _("tied %(place)s of %(size)s %(entrants)s, %(boards)s boards") % words
+    else:
+        finish = _("%(place)s of %(size)s %(entrants)s, %(boards)s boards") % words
+    paid = result.scale.paid(size)
+    share = pooled(paid, place, tied)
+    rounded = "" if share == abs(entry.amount) else _(", rounded to %(points)s") % {"points": _exact(abs(entry.amount))}
+    working = _sum(paid, place, tied, bool(result.event.special_table)) + _exact(share) + rounded
+    return _("%(finish)s: %(working)s") % {"finish": finish, "working": working}
+
+
+def _exact(hundredths: Fraction | int) -> str:
+    return localised(exact(hundredths))
+
+
+def _sum(paid: tuple[int, ...], place: int, tied: int, special: bool) -> str:
+    if tied > 1:
+        covered = [*paid[place - 1 : place - 1 + tied], *[0] * tied][:tied]
+        terms = [_exact(term) for term in covered] if tied <= _TERMS_SHOWN else [_exact(sum(covered))]
+        return f"({' + '.join(terms)}) / {tied} = "
+    if special:
+        return _("the approved special table gives ")
+    if place == 1:
+        return _("first place is worth ")
+    return _("%(percent)s%% of %(first)s = ") % {"percent": paid[place - 1] * 100 // paid[0], "first": _exact(paid[0])}
+
+
 def paged_statement(
     player: Player, schemes: Schemes, on: dt.date | None = None
 ) -> tuple[list[StatementYear], StatementYear | None]:
@@ -127,7 +172,7 @@ def paged_statement(
     """
     entries = Entry.objects.filter(account__player=player)
     days = entries.values_list("counts_from").annotate(total=Sum("amount"), count=Count("*")).order_by()
-    counts = {day: count for day, _, count in days}
+    counts = {day: number for day, _, number in days}
     if sum(counts.values()) <= AT_ONCE:
         return _years_of(_lines_by_day(entries), schemes), None
     summed = {day: [StatementLine(day, total, "", cancelled=not total)] for day, total, _ in days}
