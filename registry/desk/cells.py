@@ -1,10 +1,11 @@
-"""Links to the desk's pages, and badges for its lists."""
+"""Finding and linking to the desk's pages, and badges for its lists."""
 
 from typing import Any
 
 from django.apps import apps
 from django.contrib import admin
 from django.db import models
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
@@ -12,6 +13,11 @@ from django.utils.html import format_html
 def page_of(label: str) -> Any:
     """The page that shows a model, such as "registry.player"."""
     return admin.site.get_model_admin(apps.get_model(label))
+
+
+def show_in_menu(request: HttpRequest, path: str) -> None:
+    """Has the menu mark the entry for `path` as open. A job's page belongs where the job was asked for."""
+    vars(request)["menu_path"] = path
 
 
 def desk_url(row: models.Model) -> str:

@@ -26,7 +26,7 @@ from django.utils.text import capfirst, slugify
 
 from registry.core import bulk, jobs, progress
 from registry.core.changes import Actor, change, log
-from registry.desk.cells import page_of
+from registry.desk.cells import page_of, show_in_menu
 from registry.models import Job
 from registry.web.access import require
 from registry.web.spreadsheets import Rows, Sheet, csv_blocks, csv_download, write_workbook, xlsx_download
@@ -41,7 +41,10 @@ _ROWS_AT_ONCE = 250
 
 
 def export(request: HttpRequest, page: Any, found: QuerySet[Any], ending: str) -> HttpResponseBase:
-    """`ending` is csv or xlsx. A CSV file is sent as it is made, so a proxy does not give up on a long GET."""
+    """The list as a csv or xlsx download, or the page of the job that makes a long one.
+
+    A CSV file is sent as it is made, so a proxy does not give up on a long GET.
+    """
     if request.method == "POST" and found.order_by().values("pk")[: MOST_AT_ONCE + 1].count() > MOST_AT_ONCE:
         return redirect("admin:export", ask(Actor.of(request.user), page, request.GET.urlencode(), ending).key)
     download = csv_download if ending == "csv" else xlsx_download
@@ -78,12 +81,12 @@ def _cells(page: Any, row: Any) -> Iterator[object]:
         yield value if value is None or isinstance(value, int | dt.date | Decimal) else str(value)
 
 
-def _kept() -> QuerySet[Job]:
+def _unlapsed() -> QuerySet[Job]:
     return jobs.with_private().filter(kind=KIND)
 
 
 def _folder() -> Path:
-    """With the uploads, since the site and its workers may share nothing else. No backup holds it."""
+    """The exports' folder, among the uploads: the site and its workers may share nothing else. No backup holds it."""
     return Path(settings.UPLOADS_FOLDER) / "exports"
 
 
@@ -93,7 +96,7 @@ def _file(job: Job) -> Path:
 
 def asked_for(user: Any, page: Any) -> Iterable[Job]:
     """Their latest exports of this list that are still kept."""
-    return _kept().filter(arguments__user=user.pk, arguments__model=page.opts.label_lower).order_by("-pk")[:5]
+    return _unlapsed().filter(arguments__user=user.pk, arguments__model=page.opts.label_lower).order_by("-pk")[:5]
 
 
 @change
@@ -133,15 +136,15 @@ def make_file(job: Job) -> str:
 
 
 def forget_all() -> None:
-    """For an erasure: any export may name the person."""
-    jobs.forget(_kept(), "Someone was erased, and it may have named them.")
+    """Makes every export lapse. After an erasure, any may name the person."""
+    jobs.forget(_unlapsed(), "Someone was erased, and it may have named them.")
 
 
 @jobs.planner
 def delete_lapsed() -> None:
     """Deletes the files of exports that are no longer kept, with whatever a killed worker left of them."""
     for path in list(_folder().glob("*")):
-        if _kept().filter(key=path.stem).exists():
+        if _unlapsed().filter(key=path.stem).exists():
             continue
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)  # its job may be deleting it too
@@ -167,6 +170,7 @@ def follow(request: HttpRequest, key: UUID) -> HttpResponse:
     if request.method == "POST":
         jobs.call_off(job)
         return redirect("admin:export", key)
+    show_in_menu(request, page.list_url())
     context = {"title": job.title, "job": job, "ready": _ready(job), "step": progress.latest(job.pk)}
     return render(request, "desk/export.html", page.context(request) | context)
 

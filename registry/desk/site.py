@@ -108,7 +108,7 @@ class Desk(admin.AdminSite):
         self.empty_value_display = "–"
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        """None of the stock pages that edit, delete or sign in."""
+        """The desk's addresses, without the stock pages that edit, delete or sign in."""
         urls: list[URLPattern | URLResolver] = [
             path("", self.admin_view(self.index), name="index"),
             path("exports/<uuid:key>/", self.admin_view(exports.follow), name="export"),
@@ -147,8 +147,8 @@ class Desk(admin.AdminSite):
         return [page for page in self._registry.values() if page.sees in allowed]  # type: ignore[attr-defined]
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
-        """By the secretary's tasks rather than by Django's apps."""
-        return _menu(self._pages(powers(request)), request.path)
+        """The menu, by the secretary's tasks rather than by Django's apps."""
+        return _menu(self._pages(powers(request)), vars(request).get("menu_path", request.path))
 
     def tabs(self, request: HttpRequest, page: Any) -> list[MenuLink]:
         return _tabs(self._pages(powers(request)), page)

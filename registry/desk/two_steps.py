@@ -22,7 +22,7 @@ from registry.core import clock, jobs, progress
 from registry.core.changes import Actor, dry_run, one_at_a_time, powers_of_user
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm, ActPage, came_from, never
-from registry.desk.cells import page_of
+from registry.desk.cells import page_of, show_in_menu
 from registry.desk.site import Notice
 from registry.models import Job
 from registry.scoring.packing import digest
@@ -47,7 +47,7 @@ class Answer:
 
 @dataclass(frozen=True, kw_only=True)
 class TwoStepAct(Act):
-    """Its template's block `preview` shows the `result` of a dry run. A subclass can show more, and check more."""
+    """An act with a preview: its template's block `preview` shows the `result` of a dry run."""
 
     template: str = "desk/previewed.html"
     long: Callable[[ActForm], bool] = never  # whether this valid form is too much work for a request
@@ -109,13 +109,13 @@ class TwoStepAct(Act):
 
 
 def _fingerprint(form: ActForm) -> str:
-    """Changing the form after the preview means another preview. Rewording the reason does not."""
+    """A digest of what was previewed. Changing the form means another preview, but rewording the reason does not."""
     counted = [name for name in form.fields if name not in ("reason", "message", "note", "file")]
     return digest(*((name, form[name].data) for name in counted))
 
 
 def large_file(form: ActForm) -> bool:
-    """A `long` for an act with a `FileForm`."""
+    """Whether a `FileForm`'s file is too large for a request. An act gives this as its `long`."""
     return len(form.cleaned_data["data"]) > _LARGE_FILE_BYTES
 
 
@@ -124,7 +124,7 @@ def url_of(job: Job) -> str:
 
 
 def _hand_over(request: HttpRequest, page: ActPage, act: TwoStepAct, form: ActForm) -> Job:
-    """A second click gets the first one's job. It replaces the same person's earlier previews of the act."""
+    """Enqueues a job for the step, in place of the person's earlier previews. A second click gets the same job."""
     data = _storable(form.sent)  # not the request's, since a form with a file has put the file's key there
     sent, confirmed, subject = digest(sorted(data.items())), act.confirmed(form), form.subject
     alike = _alike(request.user.pk, request.path)
@@ -155,7 +155,7 @@ def _hand_over(request: HttpRequest, page: ActPage, act: TwoStepAct, form: ActFo
 
 
 def _storable(sent: QueryDict) -> dict[str, list[str]]:
-    """Without null characters, which PostgreSQL refuses."""
+    """The sent values as JSON, without null characters, which PostgreSQL refuses."""
     names = [name for name in sent if name != "csrfmiddlewaretoken" and "\0" not in name]
     return {name: [text.replace("\0", "") for text in sent.getlist(name)] for name in names}
 
@@ -183,14 +183,14 @@ def _stored_form(job: Job, act: TwoStepAct, subject: Any, user: Any) -> ActForm:
 
 @jobs.job(KIND, bind=True)
 def do_step(job: Job) -> str:
-    """The change or the dry run, its answer and the job's end are one commit, so no other worker can repeat it."""
+    """Previews or carries out the act. That, its answer and the job's end are one commit, so no worker repeats it."""
     row = Job.objects.filter(pk=job.pk)
     if why := _obstacle(job):
         jobs.forget(row, why)
         return why
     page, act, subject = _about(job)
     form = _stored_form(job, act, subject, User.objects.get(pk=job.arguments["user"]))
-    if not form.is_valid():
+    if not form.is_valid() or act.confirmed(form) != job.arguments["confirmed"]:
         answer = Answer(errors=["The records have changed, and the form no longer fits them."])
     else:
         try:
@@ -205,14 +205,14 @@ def do_step(job: Job) -> str:
 
 
 def _obstacle(job: Job) -> str:
+    """Why the job must not do its step; empty if it may."""
     if job.private is None:
         return "Its form is no longer kept."
     _, act, subject = _about(job)
     if job.arguments["subject"] and not subject:
         return "What it was about has been removed in the meantime."
-    if not {act.power, act.power_over(subject)} <= powers_of_user(
-        User.objects.filter(pk=job.arguments["user"]).first()
-    ):
+    user = User.objects.filter(pk=job.arguments["user"]).first()
+    if not {act.power, act.power_over(subject)} <= powers_of_user(user):
         return "The person who asked for it may no longer do it."
     return ""
 
@@ -222,6 +222,7 @@ def follow(request: HttpRequest, job: Job, job_url: str) -> HttpResponse:
     page, act, subject = _about(job)
     for power in (page.sees, act.power, act.power_over(subject) if subject else act.power):
         require(request, power)
+    show_in_menu(request, job.arguments["path"])
     if request.method == "POST":
         if not jobs.call_off(job):
             messages.warning(request, "It was too late to call it off.")
@@ -240,7 +241,7 @@ def follow(request: HttpRequest, job: Job, job_url: str) -> HttpResponse:
 
 
 def notices() -> Iterator[Notice]:
-    """For the home page: confirmed acts that are under way, and those refused within a day and not sent again."""
+    """The home page's notices of confirmed acts: those under way, and those refused within a day and not sent again."""
     shown = Job.objects.filter(kind=KIND, status__in=(*Job.UNFINISHED, Status.REFUSED), arguments__confirmed=True)
     for job in shown.exclude(finished_at__lte=clock.now() - jobs.PRIVATE_KEPT_FOR).defer("private"):
         what = f"“{job.title}”, confirmed at {job.created_at:%H:%M} UTC,"
@@ -251,7 +252,10 @@ def notices() -> Iterator[Notice]:
 
 
 def forget_after_erasure(scrub: Callable[[str], str]) -> None:
-    """Any stored form, preview or export may name them. A confirmed act goes ahead unless `scrub` alters its form."""
+    """Drops stored forms, previews and exports, since any may name the person.
+
+    A confirmed act still goes ahead, unless `scrub` alters its form.
+    """
     spared = []
     for job in jobs.with_private().filter(kind=KIND, status__in=Job.OPEN, arguments__confirmed=True):
         if all(scrub(text) == text for texts in job.private["data"].values() for text in texts):

@@ -334,3 +334,16 @@ def test_the_special_table_of_a_series_with_many_results_is_taken_back_by_a_job(
         assert world.standing("a") == (90, "")
         page.send(confirm="").after_the_job()
     assert world.standing("a") == (45, "")
+
+
+def test_the_menu_stays_on_the_acts_own_list(previewed):
+    menu = previewed.page.context["available_apps"]
+    assert [link.text for section in menu for link in section["links"] if link.current] == ["Players"]
+
+
+def test_a_confirmed_form_that_an_upgrade_has_changed_is_refused_and_named_at_home(previewed, monkeypatch):
+    previewed.send(confirm="")
+    monkeypatch.setattr("registry.desk.two_steps._fingerprint", lambda form: "of a form with other fields")
+    assert "the form no longer fits them" in previewed.after_the_job().text
+    assert (banned(), latest_job().status) == (0, Job.Status.REFUSED)
+    assert "was not carried out" in previewed.client.get("/admin/").text

@@ -29,6 +29,10 @@ def content(response):
     return b"".join(response.streaming_content)
 
 
+def open_in_menu(page):
+    return [link for section in page.context["available_apps"] for link in section["links"] if link.current]
+
+
 def files(settings):
     return list(Path(settings.UPLOADS_FOLDER).glob("exports/*"))
 
@@ -52,6 +56,7 @@ def test_a_long_list_is_made_by_one_job_and_keeps_its_filters(world, desk):
     workbook = desk.post(f"{LEDGER}export.xlsx?q=ONE:a").url
     assert first == second != workbook
     assert 'http-equiv="refresh"' in desk.get(first).text
+    assert [link.url for link in open_in_menu(desk.get(first))] == [LEDGER]
     assert desk.get(f"{first}file").url == first
     assert first in desk.get(LEDGER).text
     world.run_jobs()
