@@ -1,3 +1,5 @@
+"""The app, and the admin site that is the desk."""
+
 from django.apps import AppConfig
 from django.contrib.admin import apps as admin_apps
 
@@ -18,7 +20,7 @@ class RegistryConfig(AppConfig):
 
 
 class DeskConfig(admin_apps.SimpleAdminConfig):
-    """Without autodiscovery, so that no stock page can edit or delete past the services."""
+    """The admin without autodiscovery, so that no stock page can edit or delete past the services."""
 
     default = False
     default_site = "registry.desk.site.Desk"

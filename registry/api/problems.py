@@ -1,6 +1,5 @@
 """Every error has one shape: a code, a plain message, and the same findings as on the web."""
 
-import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -12,7 +11,7 @@ from ninja.errors import AuthenticationError, HttpError, Throttled, ValidationEr
 
 from registry.core.refusal import Refusal
 from registry.scoring.findings import Finding, Level, error
-from registry.web.errors import API_PATH, is_for_api
+from registry.web.errors import API_PATH, is_for_api, problem
 
 
 class FindingOut(Schema):
@@ -57,8 +56,7 @@ class ProblemsAsJson:
             and is_for_api(request)
             and not response.get("Content-Type", "").startswith("application/json")
         ):
-            code, message = _OUTSIDE[response.status_code]
-            response.content = json.dumps({"code": code, "message": message, "findings": []})
+            response.content = problem(response.status_code, *_OUTSIDE[response.status_code]).content
             response["Content-Type"] = "application/json; charset=utf-8"
             response["Content-Length"] = len(response.content)
         return response
@@ -70,7 +68,7 @@ class ProblemsAsJson:
 
 
 def handle_problems(api: NinjaAPI) -> None:
-    def problem(request: HttpRequest, status: int, code: str, text: str, found: Iterable[Finding] = ()) -> HttpResponse:
+    def answer(request: HttpRequest, status: int, code: str, text: str, found: Iterable[Finding] = ()) -> HttpResponse:
         findings = [{"code": f.code, "level": f.level, "message": f.message, "where": f.where} for f in found]
         return api.create_response(request, {"code": code, "message": text, "findings": findings}, status=status)
 
@@ -78,27 +76,27 @@ def handle_problems(api: NinjaAPI) -> None:
         match fault:
             case Refusal():
                 found = fault.findings or [error(fault.code, str(fault))]
-                return problem(request, 409 if fault.code in _CONFLICTS else 422, fault.code, str(fault), found)
+                return answer(request, 409 if fault.code in _CONFLICTS else 422, fault.code, str(fault), found)
             case ValidationError():
                 found = [error("field-invalid", e["msg"], ".".join(map(str, e["loc"]))) for e in fault.errors[:200]]
-                return problem(request, 422, "request-invalid", "The request does not fit the schema.", found)
+                return answer(request, 422, "request-invalid", "The request does not fit the schema.", found)
             case AuthenticationError():
-                response = problem(request, 401, "token-invalid", "Send a valid token as “Authorization: Bearer …”.")
+                response = answer(request, 401, "token-invalid", "Send a valid token as “Authorization: Bearer …”.")
                 response["WWW-Authenticate"] = "Bearer"
                 return response
             case Throttled():
-                return problem(request, 429, "too-many-requests", f"Try again in {fault.wait} seconds.")
+                return answer(request, 429, "too-many-requests", f"Try again in {fault.wait} seconds.")
             case Http404():
-                return problem(request, 404, "not-found", "There is no such record.")
+                return answer(request, 404, "not-found", "There is no such record.")
             case HttpError(__cause__=Refusal() as refusal):  # the library wraps whatever its parser raises
                 return handle(request, refusal)
             case HttpError():
-                return problem(request, fault.status_code, _CODES.get(fault.status_code, "refused"), str(fault))
+                return answer(request, fault.status_code, _CODES.get(fault.status_code, "refused"), str(fault))
             case TooManyFilesSent():
-                return problem(request, 413, "too-many-files", "The request has too many files. Send one at a time.")
+                return answer(request, 413, "too-many-files", "The request has too many files. Send one at a time.")
             case SuspiciousOperation():
-                return problem(request, 413, "request-too-large", "The request is too large. Send it as a file.")
-        return problem(request, 400, "request-unreadable", "The form data is damaged.")
+                return answer(request, 413, "request-too-large", "The request is too large. Send it as a file.")
+        return answer(request, 400, "request-unreadable", "The form data is damaged.")
 
     for kind in (Refusal, ValidationError, AuthenticationError, Http404, HttpError, *_UNREADABLE):
         api.add_exception_handler(kind, handle)

@@ -19,9 +19,7 @@ from registry.scoring.findings import error
 from registry.scoring.text import clean, quoted
 
 _MOST_FIELDS = 100
-
-
-MOST = 20
+_MOST_UNUSED_NAMED = 20
 
 
 def _too_much() -> Refusal:
@@ -94,7 +92,7 @@ class ExactAPI(NinjaAPI):
     def _refusing(self, view: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(view)
         def run(request: HttpRequest, **values: Any) -> Any:
-            unused = list(islice(self._unused(request), MOST))
+            unused = list(islice(self._unused(request), _MOST_UNUSED_NAMED))
             if unused and request.method != "GET":
                 found = [error("field-invalid", message, where) for message, where in unused]
                 raise Refusal("The request has something that we would not use.", found, code="request-invalid")

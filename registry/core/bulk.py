@@ -97,7 +97,7 @@ def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Seq
 
 
 def _prepared(fields: Sequence[Any], rows: list[Sequence[Any]], defaults: list[Any]) -> list[Sequence[Any]]:
-    """Column by column, and each distinct date once: preparing each value costs more than inserting it."""
+    """The rows as the database takes them. Each distinct date is prepared once, since that is the costly part."""
     if not defaults and not any(isinstance(f, models.JSONField | models.DateField | models.TimeField) for f in fields):
         return rows
     values: list[Iterable[Any]] = list(zip(*rows, strict=True))

@@ -79,7 +79,7 @@ def _rooms() -> Iterator[Room]:
 
 
 def warning() -> str:
-    """For the desk and the commands. Empty while there is room enough."""
+    """A sentence for the desk and the commands. Empty while there is room enough."""
     if (found := room()).enough:
         return ""
     if not found.writable:

@@ -110,7 +110,7 @@ def sweep() -> None:
 
 
 def _follow_the_clock() -> None:
-    """After the clock is set back, no job waits longer than its pause or its lease."""
+    """Brings jobs forward after the clock is set back, so that none waits longer than its pause or its lease."""
     for ahead in list(unfinished().filter(due_at__gt=clock.now()).only("status", "attempts", "due_at")):
         latest = _lease_end() if ahead.status == Job.Status.RUNNING else _pause_end(ahead.attempts)
         if ahead.due_at > latest:
@@ -163,7 +163,7 @@ def _handle(claimed: Job, kind: _Kind) -> None:
 
 @contextmanager
 def _renewing_lease(ours: QuerySet[Job]) -> Iterator[None]:
-    """A thread renews it. On SQLite it cannot while the job holds the lock, but then nobody can claim the job."""
+    """Has a thread renew the lease. On SQLite it cannot while the job holds the lock, but nor can anyone claim it."""
     over = threading.Event()
 
     def renew() -> None:
@@ -202,7 +202,7 @@ def forget(which: QuerySet[Job], because: str, status: Job.Status = Job.Status.R
 
 
 def call_off(asked: Job) -> bool:
-    """False if it has been done already."""
+    """Cancels the job. False if it has been done already."""
     row = Job.objects.filter(pk=asked.pk)
     with one_at_a_time():
         forget(row.filter(status__in=Job.OPEN), "It was called off.", Job.Status.CANCELLED)

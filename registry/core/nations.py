@@ -14,7 +14,7 @@ OWN_NAMES = ("ENG", "NIR", "SCO", "WAL", "CGO", "COD", "GBR", "HKG", "KOR", "MAC
 
 
 def nations() -> dict[str, str]:
-    """By code, in the order of their names. In Chinese, that is the order of their pinyin."""
+    """Each nation's name by its code, in the order of the names. In Chinese, that is the order of their pinyin."""
     return _nations(get_language() or settings.LANGUAGE_CODE)
 
 

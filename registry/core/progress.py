@@ -43,7 +43,7 @@ def through(items: Sequence[T], what: str) -> Iterator[T]:
 
 
 def counting(items: Iterable[T], count: int, what: str) -> Iterator[T]:
-    """As `through`, for `count` items that are not all in memory. Of nested loops, only the outer one reports."""
+    """Does what `through` does, for `count` items that are not all in memory. Of nested loops, the outer reports."""
     reporter = _reporter.get()
     if reporter is None or reporter.in_a_loop or count < 2:
         yield from items
@@ -70,6 +70,6 @@ def reported(job_id: int) -> Iterator[None]:
 
 
 def latest(job_id: int) -> Step | None:
-    """None if the job has reported nothing lately."""
+    """The job's latest step. None if it has reported nothing lately."""
     step = cached.shared(lambda cache: cache.get(f"progress:{job_id}"))
     return Step(*step) if step else None

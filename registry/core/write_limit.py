@@ -40,7 +40,7 @@ _current: ContextVar[Writes | None] = ContextVar("writes", default=None)
 
 @contextmanager
 def tracking(*, limited: bool) -> Iterator[Writes]:
-    """Around one request, which is `limited`, or one command."""
+    """Notes the writes of one request, which is `limited`, or of one command."""
     writes = Writes(limited)
     token = _current.set(writes)
     try:
@@ -52,7 +52,7 @@ def tracking(*, limited: bool) -> Iterator[Writes]:
 
 
 def note_saved() -> None:
-    """After a commit. If the disk then proves to be full, nobody is told that nothing was saved."""
+    """Notes a commit. If the disk then proves to be full, nobody is told that nothing was saved."""
     if writes := _current.get():
         writes.saved = True
 
@@ -100,7 +100,7 @@ def waiting_at_most(seconds: float) -> Iterator[None]:
 
 @contextmanager
 def _sqlite_timeout(milliseconds: int) -> Iterator[None]:
-    """SQLite waits only as a transaction begins, for as long as its connection has been told to."""
+    """Shortens SQLite's wait for the lock. It waits only as a transaction begins."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         yield
         return
@@ -120,7 +120,7 @@ def _timed_out(cause: BaseException | None) -> bool:
 
 @contextmanager
 def writing_for_django() -> Iterator[None]:
-    """As `writing`, for Django's cache and sessions, which would hide a full disk or a lock that they did not get."""
+    """A `writing` that raises the faults which Django's cache and sessions hide: a full disk, or a lock not got."""
     faults = []
 
     def note_fault(execute: Callable[..., Any], *statement: Any) -> Any:
@@ -139,7 +139,7 @@ def writing_for_django() -> Iterator[None]:
 
 
 class DatabaseCache(db.DatabaseCache):
-    """With Django's own, signing in on a full disk would be refused as too many attempts."""
+    """Django's cache, within the limit. Its own would refuse a sign-in on a full disk as too many attempts."""
 
     add = writing_for_django()(db.DatabaseCache.add)
     set = writing_for_django()(db.DatabaseCache.set)

@@ -59,7 +59,7 @@ class ActForm(forms.Form):
         """Sets initial values and choices from the subject."""
 
     def replace_sent(self, name: str, value: str) -> None:
-        """For when the form is shown again."""
+        """Changes a value that was sent, for when the form is shown again."""
         self.data = self.data.copy()  # type: ignore[attr-defined]
         self.data[name] = value
 
@@ -71,7 +71,7 @@ class ReasonForm(ActForm):
 
 
 class NoteForm(ActForm):
-    """As `ReasonForm`, but the reason may be left out."""
+    """Asks for a note for the action log, which may be left out."""
 
     reason = ReasonField(Readers.STAFF, label="Note", required=False)
 
@@ -93,7 +93,7 @@ class FileForm(ActForm):
     """Gives the service the file's bytes as `data`. The file is stored as a draft between the preview and Confirm."""
 
     file = forms.FileField(required=False)
-    kept = forms.UUIDField(required=False, widget=forms.HiddenInput)  # the draft's key
+    kept = forms.UUIDField(required=False, widget=forms.HiddenInput)  # the draft's key, by this name in stored jobs too
 
     def clean(self) -> dict[str, Any]:
         file, key = self.cleaned_data.pop("file", None), self.cleaned_data.pop("kept", None)
@@ -197,7 +197,7 @@ class Act:
 
 @dataclass(frozen=True, kw_only=True)
 class SecretAct(Act):
-    """Its service returns a token or a link that we do not keep. Only a second click or a reload shows it again."""
+    """An act whose service returns a token or a link that we do not keep. A second click or a reload shows it again."""
 
     repeatable: bool = True
 

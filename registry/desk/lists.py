@@ -116,7 +116,7 @@ class AheadPaginator(Paginator[Any]):
 
 
 def ticked(request: HttpRequest, selected: QuerySet[Any]) -> QuerySet[Any]:
-    """Also those that have left the list since it was shown, which the admin drops without a word."""
+    """The ticked rows, with those that have left the list since it was shown, which the admin drops in silence."""
     if request.POST.get("select_across", "0") != "0":
         return selected.order_by("pk")
     return selected.model._default_manager.filter(pk__in=request.POST.getlist(ACTION_CHECKBOX_NAME)).order_by("pk")  # type: ignore[no-any-return]

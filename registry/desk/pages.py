@@ -91,7 +91,7 @@ class Page(admin.ModelAdmin[M]):
         return self.url_name("list" if self.folded_into else "changelist")
 
     def own_url(self) -> str:
-        """Its records' addresses begin with this, wherever its list is shown."""
+        """The start of its records' addresses, wherever its list is shown."""
         return reverse("admin:index") + folder(self.model)
 
     def list_url(self, **query: object) -> str:

@@ -65,7 +65,7 @@ def log_arrival(
 
 @change
 def correct_arrival(actor: Actor, row: Event | Submission, *, arrived_at: dt.datetime, reason: str) -> None:
-    """For a notification or a result. A posted result stays: if it turns out late, the reason accepts it."""
+    """Corrects when a notification or a result arrived. A posted result stays: if it is late, the reason accepts it."""
     if isinstance(row, Event):
         event, before, what = row, row.notified_at, f"the notice of {row.described}"
     else:

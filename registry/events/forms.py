@@ -109,6 +109,6 @@ class StaffNotifyForm(NotifyForm, ArrivalForm):
     result_of = forms.IntegerField(label=_("Which event is it?"), required=False, widget=forms.RadioSelect)
 
     def ask_which(self, events: Iterable[Event]) -> None:
-        """Among those that are known only from their results."""
+        """Offers the events that are known only from their results."""
         choices = [(event.pk, f"{event.name}, {event.when} ({event.get_result_display().lower()})") for event in events]
         self.fields["result_of"].widget.choices = [*choices, (ANOTHER_EVENT, _("Another event, with no result yet"))]

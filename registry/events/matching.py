@@ -101,7 +101,7 @@ def _telling(some: set[str], event: Event) -> bool:
 
 
 def _number_moved(title: str, name: str) -> bool:
-    """“Heat 2, 1 June” has all the words of “Heat 1”."""
+    """Whether the name's number has another meaning in the title: “Heat 2, 1 June” has all the words of “Heat 1”."""
     if numbers_in(name) in ([], numbers_in(title)):
         return False
     return f" {' '.join(words(name))} " not in f" {' '.join(words(title))} "

@@ -1,4 +1,4 @@
-"""Changes of the scale. `titles.rule_changes.services` makes them, and scores posted results again."""
+"""An event's table of points, and changes of the scale. `titles.rule_changes` scores posted results again."""
 
 import datetime as dt
 from collections.abc import Iterator, Sequence

@@ -72,7 +72,7 @@ def _pattern(weekdays: Sequence[int], times: Sequence[dt.time]) -> dict[str, Any
 
 
 def _occurrences(series: Series) -> Iterator[Event]:
-    """Those that have already started today are left out: they could not be notified in time."""
+    """The series' events, without those that have started today: they could not be notified in time."""
     shared = ("organiser", "name", "kind", "boards", "time_zone", "special_table", "notified_at", "status")
     for offset in range((series.last_day - series.first_day).days + 1):
         day = series.first_day + dt.timedelta(days=offset)

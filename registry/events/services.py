@@ -49,7 +49,7 @@ def schedule(event: Event, starts_at: dt.datetime, ends_at: dt.datetime) -> None
 
 
 def move_to_day(event: Event, end_date: dt.date) -> None:
-    """It keeps its times on the organiser's clock or, where the clocks skip one of them, its length."""
+    """Gives it another end date. It keeps its local times or, where the clocks skip one of them, its length."""
     if not (event.starts_at and event.ends_at):
         _set_day(event, end_date)
         return
@@ -107,7 +107,7 @@ def notify_event(
     arrived_at: dt.datetime | None = None,
     result_of: int | None = None,
 ) -> Event:
-    """If its result came first, this becomes the notification of the event that the result made.
+    """Notifies an event. If its result came first, this is the notification of the event that the result made.
 
     `result_of` is that event's key or `ANOTHER_EVENT`, where staff were asked.
     """
@@ -201,7 +201,7 @@ def notify_event_once(
 
 
 def notified_before(own: Any, day: str, special_table: Sequence[int] | None = None, **details: Any) -> Any:
-    """The same notification among an organiser's events or series. `day` names the date whose rules apply."""
+    """Finds the same notification among an organiser's events or series. `day` names the date whose rules apply."""
     earlier = own.filter(status__in=(Event.Status.NOTIFIED, Event.Status.APPROVED), **details).first()
     table = earlier and checked_table(earlier.kind, earlier.boards, getattr(earlier, day), special_table)
     return earlier if earlier and earlier.special_table == table else None
@@ -230,7 +230,7 @@ def decide_on_table(actor: Actor, notified: Event | Series, standard_table: bool
 def approve_event(
     actor: Actor, event: Event, *, standard_table: bool = False, reason: str = "", message: str = ""
 ) -> None:
-    """With `standard_table`, the event is approved but its special table is not. Its result stays as it is."""
+    """Approves the event but not its result. With `standard_table`, its special table is refused."""
     check_undecided(event)
     check_can_be_held(event)
     what = f"Approved {event.described}{decide_on_table(actor, event, standard_table, reason or message)}"
@@ -315,7 +315,7 @@ def _utc(moment: dt.datetime) -> str:
 def _set_wanted_move(
     event: Event, starts_at: dt.datetime | None = None, ends_at: dt.datetime | None = None, reason: str = ""
 ) -> None:
-    """Whatever happens to a move makes an earlier refusal of one old news."""
+    """Stores or clears the move that waits for approval, and clears the refusal of any earlier one."""
     event.new_starts_at, event.new_ends_at, event.move_reason = starts_at, ends_at, reason
     event.move_refusal = ""
     event.save()

@@ -45,7 +45,7 @@ def people_of(organiser: Organiser) -> list[str]:
 def write_mail(
     key: str, recipients: Sequence[str], subject: str, template: str, context: dict[str, Any], secret: bool = False
 ) -> bool:
-    """False if there is nobody to write to, or this `key` has been written before."""
+    """Stores a mail and enqueues its job. False if there is nobody to write to, or this `key` has been written."""
     if not recipients:
         return False
     # One line, whatever an event's name holds.
@@ -60,7 +60,7 @@ def write_mail(
 
 @jobs.job(jobs.MAIL, attempts=14, locked=False, bind=True)
 def send(job: Job) -> str:
-    """Its outcome quotes no address: those are in the deliveries, where an erasure finds them."""
+    """Sends a mail. The outcome quotes no address: those are in the deliveries, where an erasure finds them."""
     mail = Mail.objects.get(pk=job.arguments["mail_id"])
     if mail.sent_at:
         return "It had already been sent."
@@ -126,7 +126,7 @@ def _file(mail: Mail) -> None:
 
 
 def _send(mail: Mail, address: str) -> None:
-    """On a connection of its own, since a server may hang up on one address."""
+    """Sends one copy on a connection of its own, since a server may hang up on one address."""
     message = _message(mail, [address])
     with closing(get_connection()) as server:
         message.connection = server
@@ -145,7 +145,7 @@ def _send(mail: Mail, address: str) -> None:
 
 
 def _blames_address(fault: Exception) -> bool:
-    """Any other failure, such as a relay that is denied, may be mended at our end, so the mail is tried again."""
+    """Whether the server refused the address for good. Other failures, such as a denied relay, are tried again."""
     code, words = _answer(fault)
     if code < 500 or not isinstance(fault, SMTPRecipientsRefused | SMTPDataError):
         return False
@@ -170,9 +170,9 @@ def _answer(fault: Exception) -> tuple[int, str]:
 def _record(mail: Mail, addresses: list[str], state: Delivery.State, detail: str = "") -> None:
     with transaction.atomic():
         # An address that was erased while the server had it must not come back.
-        kept = Mail.objects.select_for_update().get(pk=mail.pk).recipients
+        recipients = Mail.objects.select_for_update().get(pk=mail.pk).recipients
         for address in addresses:
-            if address in kept:
+            if address in recipients:
                 outcome = {"state": state, "detail": detail, "at": clock.now()}
                 mail.deliveries.update_or_create(address=address, defaults=outcome)
 
@@ -182,7 +182,7 @@ def job_of(mail: Mail) -> Job | None:
 
 
 def can_send_again(mail: Mail) -> bool:
-    """Not one whose secret link has been wiped, or whose job is still trying."""
+    """Whether its job has ended with an address left out, and no secret link of it has been wiped."""
     job = job_of(mail)
     return bool(job and job.finished_at and mail.recipients and mail.body and not mail.sent_at)
 

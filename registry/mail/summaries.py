@@ -57,7 +57,7 @@ jobs.daily("digest", "Tell staff what is waiting")
 
 @jobs.job("digest", locked=False)
 def send_digest() -> str:
-    """Staff get what the desk's home page would tell them."""
+    """Writes to staff what the desk's home page would tell them."""
     written = 0
     for role in set(Role) - {Role.ORGANISER, Role.AUDITOR}:
         staff = list(Person.objects.filter(role=role, user__is_active=True).values_list("user__email", flat=True))

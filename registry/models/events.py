@@ -52,7 +52,7 @@ class EventQuerySet(models.QuerySet["Event"]):
         )
 
     def to_send(self) -> "EventQuerySet":
-        """Begun and without a result, or returned for mending, even if it was never notified."""
+        """Events that have begun and have no result, or whose result was returned, even if they were never notified."""
         owed = Q(starts_at__lte=clock.now(), result=Event.Result.AWAITED) | Q(result=Event.Result.RETURNED)
         return self.live().exclude(result=Event.Result.POSTED).filter(owed).order_by("deadline", "pk")
 
@@ -68,7 +68,7 @@ class EventQuerySet(models.QuerySet["Event"]):
         return {record.pop("organiser"): record for record in records}
 
     def _timed(self) -> "EventQuerySet":
-        """Those loaded in bulk are left out: their timing is not known."""
+        """Events whose timing is known, which leaves out those loaded in bulk."""
         return self.live().exclude(notified_at=None, status=Event.Status.APPROVED)
 
 

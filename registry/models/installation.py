@@ -1,3 +1,5 @@
+"""The one row that holds the settings and the state of the whole site."""
+
 from django.db import models
 
 

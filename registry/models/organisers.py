@@ -1,4 +1,4 @@
-"""Organisers, with their sanctions, suspensions and applications."""
+"""Organisers, with their sanctions and suspensions, and applications for a sanction."""
 
 from zoneinfo import ZoneInfo
 

@@ -40,7 +40,7 @@ POWERS: dict[str, frozenset[Power]] = {
 
 
 def powers_of(role: str) -> frozenset[Power]:
-    """Nobody has any over a scheme that is hidden."""
+    """A role's powers. Nobody has any over a scheme that is hidden."""
     return POWERS[role] if Installation.get().wizard_shown else POWERS[role] - POWERS[Role.WIZARD]
 
 

@@ -64,7 +64,7 @@ def decline_application(actor: Actor, application: Application, *, reason: str) 
 
 @change
 def close_application(actor: Actor, application: Application, *, reason: str = "") -> None:
-    """For junk, whose address may be a stranger's."""
+    """Declines junk without a mail, since its address may be a stranger's."""
     _decide(application, Application.Status.DECLINED)
     log(actor, "sanction.declined", application, f"Closed the application of {application.name} unanswered", reason)
 

@@ -64,7 +64,7 @@ class FromDayForm(MessageForm, ReasonForm):
 
 
 class SuspensionForm(MessageForm, ReasonForm):
-    """About the suspension that the link names, or else the latest."""
+    """Chooses a suspension: the one that the link names, or else the latest."""
 
     suspension = forms.ModelChoiceField(Suspension.objects.none(), empty_label=None)
 

@@ -19,7 +19,7 @@ _MICROSECONDS = 10**6
 
 
 def now() -> Any:
-    """For SQL."""
+    """The time, as a parameter for raw SQL."""
     return connection.ops.adapt_datetimefield_value(clock.now())
 
 

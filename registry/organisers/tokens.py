@@ -79,7 +79,7 @@ def organiser_for(request: HttpRequest) -> Organiser:
 
 
 def _note_use(token: Token) -> None:
-    """Once a minute. A read must not wait for a writer, or fail on a full disk: the token's next request then tries."""
+    """Stores the minute of the token's use, unless a writer or a full disk is in the way: its next request tries."""
     minute = clock.now().replace(second=0, microsecond=0)
     if token.used_at != minute:
         with suppress(Busy, DatabaseError), waiting_at_most(0):

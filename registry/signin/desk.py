@@ -50,7 +50,7 @@ def _has_codes(person: Person) -> bool:
 
 
 class InviteAct(SecretAct):
-    """Its service returns an invitation's link."""
+    """An act whose service returns an invitation's link."""
 
     def about_secret(self, secret: str) -> dict[str, Any]:
         invitation = people.open_invitation(secret.split("/")[-2])

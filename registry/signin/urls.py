@@ -30,8 +30,8 @@ def _change(view: View) -> View:
     return run
 
 
-def _noting(view: View) -> View:
-    """For a page on which allauth notes that the recovery codes have been shown."""
+def _writing_on_get(view: View) -> View:
+    """Puts a page within the limit on writers, since allauth notes on it that the recovery codes have been shown."""
     return login_required(writing()(view))
 
 
@@ -53,8 +53,12 @@ _codes = [
     path("totp/activate/", _change(totp.activate_totp), name="mfa_activate_totp"),
     path("totp/deactivate/", _change(totp.deactivate_totp), name="mfa_deactivate_totp"),
     path("recovery-codes/generate/", _change(recovery.generate_recovery_codes), name="mfa_generate_recovery_codes"),
-    path("recovery-codes/", _noting(recovery.view_recovery_codes), name="mfa_view_recovery_codes"),
-    path("recovery-codes/download/", _noting(recovery.download_recovery_codes), name="mfa_download_recovery_codes"),
+    path("recovery-codes/", _writing_on_get(recovery.view_recovery_codes), name="mfa_view_recovery_codes"),
+    path(
+        "recovery-codes/download/",
+        _writing_on_get(recovery.download_recovery_codes),
+        name="mfa_download_recovery_codes",
+    ),
 ]
 urlpatterns = [
     path("invitation/<slug:token>/", joining.join, name="invitation"),

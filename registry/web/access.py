@@ -69,7 +69,10 @@ def acting(request: HttpRequest) -> bool:
 
 
 def for_organiser_or_staff(record: str = "") -> Callable[[View], View]:
-    """As `for_organiser`. For staff, `record` leads from the organiser to the `pk`; without one, `?for=` has a code."""
+    """Guards a view as `for_organiser` does, and also lets in staff who act for the organiser.
+
+    They name it by the `pk` of one of its `record`s, such as "events", or else by its code in `?for=`.
+    """
 
     def decorate(view: View) -> View:
         def for_staff(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:

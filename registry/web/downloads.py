@@ -36,35 +36,35 @@ def original_file(submission: Submission) -> FileResponse:
 
 
 def queued(view: View) -> View:
-    """For a download that anyone can ask for. A few wait for the one that is being made, and the rest get 429."""
+    """Makes public downloads one at a time. A few wait for the one that is being made, and the rest get 429."""
 
     @wraps(view)
-    def in_turn(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+    def wait_and_make(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if not _places.acquire(blocking=False):
             return _too_many()
         try:
             if not _making.acquire(timeout=WAIT_SECONDS):
                 return _too_many()
             try:
-                return _finished(view(request, *args, **kwargs))
+                return _written_out(view(request, *args, **kwargs))
             finally:
                 _making.release()
         finally:
             _places.release()
 
-    return in_turn
+    return wait_and_make
 
 
-def _finished(response: HttpResponseBase) -> HttpResponseBase:
-    """Made whole before it is sent, so that a slow reader keeps nobody waiting."""
+def _written_out(response: HttpResponseBase) -> HttpResponseBase:
+    """The response as a whole file, so that a slow reader keeps nobody waiting."""
     if isinstance(response, FileResponse) or not isinstance(response, StreamingHttpResponse):
         return response
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     file.writelines(response)
     file.seek(0)
-    finished = FileResponse(file, content_type=response["Content-Type"])
-    finished["Content-Disposition"] = response["Content-Disposition"]
-    return finished
+    whole = FileResponse(file, content_type=response["Content-Type"])
+    whole["Content-Disposition"] = response["Content-Disposition"]
+    return whole
 
 
 def _too_many() -> HttpResponse:

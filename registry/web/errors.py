@@ -57,7 +57,7 @@ def busy(request: HttpRequest) -> HttpResponse:
 
 
 def _typed(request: HttpRequest) -> list[tuple[str, str]]:
-    """For a button that sends the form again. A page cannot hold a file, and must not hold a password."""
+    """The sent values, for a button that sends them again. A page cannot hold a file, and must not hold a password."""
     if request.FILES or any("password" in name for name in request.POST):
         return []
     return [(name, value) for name, values in request.POST.lists() for value in values]

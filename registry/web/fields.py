@@ -38,7 +38,7 @@ class DayField(forms.DateField):
 
 
 class DayForm(forms.Form):
-    """For a page that can show another day, with `?on=`."""
+    """Reads `?on=`, by which a page shows another day."""
 
     on = DayField(required=False)
 

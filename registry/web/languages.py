@@ -23,7 +23,7 @@ def is_translated(path: str) -> bool:
 
 
 def follow_reader(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Middleware. It stands outside the page cache, which stores no page that has a Vary header."""
+    """Activates the reader's language. It stands outside the page cache, which stores no page with a Vary header."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if not is_translated(request.path_info):
@@ -40,7 +40,7 @@ def follow_reader(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[H
 
 
 def in_english(view: Callable[P, HttpResponse]) -> Callable[P, HttpResponse]:
-    """For a file at a public address that is the same for every reader."""
+    """Makes a file at a public address the same for every reader."""
 
     @wraps(view)
     def english(*args: P.args, **kwargs: P.kwargs) -> HttpResponse:

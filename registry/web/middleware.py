@@ -23,7 +23,7 @@ MOST_CACHED_BYTES = 20_000_000
 
 
 def refuse_nul(respond: Respond) -> Respond:
-    """PostgreSQL raises on a NUL in any text, and no address or cookie of ours has one."""
+    """Refuses an address with a NUL, and drops cookies with one. PostgreSQL raises on a NUL in any text."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         query = request.META.get("QUERY_STRING", "")
@@ -37,7 +37,7 @@ def refuse_nul(respond: Respond) -> Respond:
 
 
 def sign_out_regardless(respond: Respond) -> Respond:
-    """If the session cannot be deleted, the browser still loses its key: the computer may be a club's."""
+    """Takes the browser's key even if its session cannot be deleted: the computer may be a club's."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response, match = respond(request), request.resolver_match
@@ -65,7 +65,7 @@ class LimitWriters:
 
 @until_next_change(most=1)
 def _cached_pages(period: float) -> dict[tuple[str, str], tuple[bytes, dict[str, str]]]:
-    """Empty again in each period, since pages also depend on the time, such as which events are still to come."""
+    """The pages cached in this period. They also depend on the time, such as which events are still to come."""
     return {}
 
 

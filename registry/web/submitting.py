@@ -71,14 +71,14 @@ def _remember(key: str, value: object) -> None:
 
 @contextmanager
 def once(request: HttpRequest) -> Iterator[None]:
-    """Around a change. It raises `AlreadyDone` if the same form is sent again."""
+    """Runs a change, or raises `AlreadyDone` if the same form has been sent before."""
     with once_for(form_key(request)):
         yield
 
 
 @contextmanager
 def once_for(key: str) -> Iterator[None]:
-    """As `once`, for a job, which has only the `form_key`."""
+    """Does what `once` does from the `form_key` alone, which is all that a job has."""
     with one_at_a_time():
         refuse_repeat(key)
         _remember(key, True)
@@ -91,7 +91,7 @@ def refuse_repeat(key: str) -> None:
 
 
 def same_secret(request: HttpRequest, service: Callable[..., str]) -> Callable[..., str]:
-    """For a service that returns a secret. A repeat gets the same one, stored under a key that only the browser has."""
+    """Makes a repeat get the same secret from the service. It is stored under a key that only the browser has."""
 
     def serve(*args: Any, **kwargs: Any) -> str:
         cipher = Fernet(

@@ -54,7 +54,7 @@ def ordered_by(rows: QuerySet[Any], key: OrderBy, descending: bool) -> Ordered:
 
 
 class SortableTable(Table):
-    """Each order must end with the primary key, so that no row is on two pages or on none."""
+    """A table that sorts. Each order must end with the primary key, so that no row is on two pages or on none."""
 
     def __init__(self, data: Any, **kwargs: Any) -> None:
         super().__init__(data, **{"orderable": True, **kwargs})
