@@ -175,6 +175,8 @@ def test_new_promoted_and_gone_are_told_through_links(world, holders, client):
     assert [row[0] for row in cells(client, "/editions/2/changes/")] == [
         *("Name gus", "Name cy", "Name ann", "Name di deceased")
     ]
+    badged = [row[0] for row in cells(client, "/editions/2/") if row[0].endswith(("New", "Promoted"))]
+    assert badged == ["Name cy Promoted", "Name gus New"]
     text = printed(client.get("/editions/2.pdf"))
     assert all(f"{heading}\n1 player with" in text for heading in ("New", "Promoted", "Under a lower title", "Gone"))
 

@@ -26,7 +26,7 @@ def test_the_parts_of_a_statement_make_up_the_whole(world, monkeypatch):
     world.give("a", 5, "2021-01-01")
     for on in ("2021-07-20", "2022-09-01", "2024-01-01", "2025-08-20"):
         world.start_year(on)
-    player = world.player("a")
+    player, schemes = world.player("a"), Schemes()
 
     @settings(max_examples=25)
     @given(st.lists(st.tuples(DAYS, st.sampled_from([-900, -400, 400, 70_001])), min_size=3, max_size=14))
@@ -34,9 +34,9 @@ def test_the_parts_of_a_statement_make_up_the_whole(world, monkeypatch):
         with rolled_back():
             adjust(player, entries)
             for whole in statement(player):
-                parts = [paged_statement(player, Schemes(), whole.last_day)[1]]
+                parts = [paged_statement(player, schemes, whole.last_day)[1]]
                 while parts[0].earlier:
-                    parts.insert(0, paged_statement(player, Schemes(), parts[0].earlier)[1])
+                    parts.insert(0, paged_statement(player, schemes, parts[0].earlier)[1])
                 assert [line for part in parts for line in part.lines] == whole.lines
                 assert [part.opening for part in parts] == [whole.opening, *(part.closing for part in parts[:-1])]
                 assert [part.later for part in parts] == [*(part.lines[0].day for part in parts[1:]), None]
