@@ -1,5 +1,5 @@
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 from django.db import connection
 
 from registry.models import Event, Organiser, Submission
@@ -113,6 +113,13 @@ def test_a_life_title_is_taken_or_kept_as_chosen(taking, world, option, title, g
     assert [grant.counts_from for grant in TitleGrant.objects.all()] == [day("2026-01-10")] * grants
     taking()  # nothing is at stake any more
     call("verify")
+
+
+def test_a_program_that_asks_to_keep_titles_keeps_them(master, world):
+    with pytest.raises(CommandError, match="would take away"):
+        call_command("start_year", "2025-08-20", keep_titles=False)
+    call_command("start_year", "2025-08-20", keep_titles=True)
+    assert world.standing("a")[1] == "WOBM"
 
 
 def test_a_title_that_is_only_won_later_needs_no_option(taking, world):

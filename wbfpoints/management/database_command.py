@@ -53,16 +53,16 @@ class WizardCommand(DatabaseCommand):
 
 
 class LifeTitleCommand(DatabaseCommand):
-    """One that can take a life title. Its option `titles` is the user's `Choice`."""
+    """One that can take a life title. Its `handle` gets the user's `Choice` as `titles`."""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         either = parser.add_mutually_exclusive_group()
-        for flag, choice, does in (
-            ("--take-titles", Choice.TAKE, "take away any life title that loses its basis"),
-            ("--keep-titles", Choice.KEEP, "keep any such title by a grant"),
-        ):
-            either.add_argument(flag, dest="titles", action="store_const", const=choice, help=does)
-        parser.set_defaults(titles=Choice.NOT_MADE)
+        either.add_argument("--take-titles", action="store_true", help="take away any life title that loses its basis")
+        either.add_argument("--keep-titles", action="store_true", help="keep any such title by a grant")
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        choice = Choice.KEEP if options["keep_titles"] else Choice.TAKE if options["take_titles"] else Choice.NOT_MADE
+        return super().execute(*args, titles=choice, **options)
 
     def warn_of_lost_titles(self, lost: Sequence[LostTitle], choice: Choice) -> None:
         outcome = {Choice.KEEP: " It is kept by a grant.", Choice.TAKE: " It is taken away."}.get(choice, "")
