@@ -199,9 +199,26 @@ def test_a_refusal_names_its_cause(code, number):
     assert (result.ranking, codes(result)) == (None, [code])
 
 
-def test_deep_xml_does_a_workbook_no_harm():
-    deep = edited(xlsx(), SHEET, b"<sheetData>", b"<a>" * 5000 + b"</a>" * 5000 + b"<sheetData>")
-    assert lineups(read(deep)) == PAIRS
+@pytest.mark.parametrize(
+    ("write", "part", "before"), [(xlsx, SHEET, b"<sheetData>"), (ods, "content.xml", b"<office:body>")]
+)
+def test_xml_may_be_just_as_deep_as_the_limit(write, part, before):
+    def nested(levels):
+        inner = b"<!-- <a><a> --><![CDATA[<a><a>]]><b/><b/>"
+        return read(edited(write(), part, before, b"<a>" * (levels - 2) + inner + b"</a>" * (levels - 2) + before))
+
+    assert (lineups(nested(50)), codes(nested(51))) == (PAIRS, ["xml-too-deep"])
+
+
+def test_a_sheet_that_is_cut_off_before_its_rows_is_not_taken_for_empty():
+    parts = files.unzipped(xlsx(Other=CELLS))
+    data = files.zipped(parts | {SHEET: parts[SHEET].partition(b"<sheetData>")[0]})
+    assert codes(read(data)) == ["workbook-damaged"]
+
+
+def test_a_long_sheet_keeps_every_row(monkeypatch):
+    monkeypatch.setattr(workbook_process, "_TEXT_A_LINE", 10)
+    assert places(read(xlsx([["place", "id1"], *([n, n] for n in range(1, 12))]))) == list(range(1, 12))
 
 
 @pytest.mark.parametrize(
@@ -221,7 +238,12 @@ def test_the_limits(limit, code, monkeypatch):
 def test_an_abort_of_the_library_is_a_refusal(read_apart):
     far = files.record(0x203, struct.pack("<HHHd", 65535, 65535, 0, 1))
     assert codes(read_apart(xls(in_sheet=far))) == ["sheet-too-big"]
-    assert codes(read_apart(xlsx(change=lambda book: book.active.cell(1_048_576, 16_384, "x")))) == ["sheet-too-big"]
+
+
+@pytest.mark.parametrize("row", [5000, 1_048_576], ids=["the library aborts", "the library refuses"])
+def test_a_stray_cell_far_away_is_named(row, read_apart):
+    [finding] = read_apart(xlsx(change=lambda book: book.active.cell(row, 16_384, "x"), Other=CELLS)).findings
+    assert (finding.code, f"its cells reach as far as XFD{row}." in finding.message) == ("sheet-too-big", True)
 
 
 def test_a_panic_of_the_library_is_a_refusal(read_apart):

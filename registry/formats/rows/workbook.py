@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -20,6 +22,7 @@ from registry.scoring.findings import Finding, Unreadable, warning
 ORIGINAL, INDEX = "original", "index.json"
 _MODULE = "registry.formats.rows.workbook_process"
 _PATIENCE = 3  # a busy computer gives a process only part of its time
+_DIMENSION = re.compile(rb"""dimension ref=["'][A-Z]+\d+:([A-Z]{1,3}\d{1,9})["']""")
 _STOPPED = {-getattr(signal, name) for name in ("SIGXCPU", "SIGKILL") if hasattr(signal, name)}
 
 
@@ -61,12 +64,25 @@ def run_process(folder: Path, factor: int) -> None:
         )
     except subprocess.TimeoutExpired:
         raise sheet_too_large() from None
-    if done.returncode in _STOPPED or (done.returncode and b"memory allocation" in done.stderr):
+    if done.returncode in _STOPPED:
         raise sheet_too_large()
+    if done.returncode and b"memory allocation" in done.stderr:
+        raise reaches_too_far(folder)
     if done.returncode == 1:  # Python's own failure, which no file should cause
         raise RuntimeError(done.stderr.decode(errors="replace")[-2000:])
     if done.returncode:
         raise damaged()
+
+
+def reaches_too_far(folder: Path) -> Unreadable:
+    """The refusal when the library has no room for every cell up to the furthest. An XLSX file says which that is."""
+    xlsx, cells = (folder / ORIGINAL).with_suffix(".xlsx"), []
+    if xlsx.exists():
+        with zipfile.ZipFile(xlsx) as archive:
+            for name in archive.namelist():
+                with archive.open(name) as part:
+                    cells += _DIMENSION.findall(part.read(4096))
+    return sheet_too_large(max(cells, key=len, default=b"").decode())
 
 
 def damaged() -> Unreadable:
@@ -76,4 +92,5 @@ def damaged() -> Unreadable:
 
 def _rows(path: Path) -> Iterator[NumberedRow]:
     with path.open(encoding="ascii") as lines:
-        yield from map(tuple, map(json.loads, lines))
+        for line in lines:
+            yield from map(tuple, json.loads(line))

@@ -14,7 +14,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +28,9 @@ from python_calamine import (
 )
 
 from registry.formats.rows.header import UNCALCULATED, NumberedRow, sheet_too_large, too_many_sheets
-from registry.formats.rows.workbook import INDEX, ORIGINAL, damaged
+from registry.formats.rows.workbook import INDEX, ORIGINAL, damaged, reaches_too_far
 from registry.scoring import limits
-from registry.scoring.findings import Unreadable, entities_declared
+from registry.scoring.findings import Unreadable, entities_declared, nested_too_deep
 
 _HALF_SECOND = dt.timedelta(milliseconds=500)  # times are stored as fractions of a day
 _DAY_ZERO = dt.date(1899, 12, 31)
@@ -40,10 +40,14 @@ _ERROR_CELL = re.compile(
     rb"\x05\x02\x08\x00(...\x00)..%b\x01|\x06\x00..(...\x00)..\x02.%b...\xff\xff" % (_CODES, _CODES), re.S
 )
 _MOST_PARTS = 10_000
+_TEXT_A_LINE = 100_000  # characters. A line of JSON for each row takes far longer to write and to read
 _RECALCULATES = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)""")
 _XML = (".xml", ".rels", "mimetype")
 _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
+_NOT_ELEMENTS = re.compile(rb"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<[?!]", re.S)
+_NOT_STEPS = bytes(set(range(256)) - set(b"<\xff"))
 _ERROR = re.compile(rb"""(<(?:\w+:)?c\s[^<>]*?\bt=)["']e["']""")
+_FORMULA_TAG = re.compile(rb"f(?<=[<:]f)\b")  # a quick first look: a search for a rare letter is far quicker
 _FORMULA = re.compile(
     rb"<(?P<prefix>(?:\w+:)?)c(?P<attributes>\s[^<>/]*+|)>\s*+<(?P=prefix)f\b(?:[^<>]*+(?<=/)>|[^<>]*+>[^<]*+</[^<>]*+>)"
     rb"\s*+(?:<(?P=prefix)v\s*+/>|<(?P=prefix)v>(?P<zero>0)?</[^<>]*+>)?\s*+</(?P=prefix)c>"
@@ -87,7 +91,7 @@ def _convert(folder: Path, factor: int) -> dict[str, Any]:
         # Data that ends early is an OSError without a number. A panic has no class that we can import.
         ends_early = isinstance(fault, OSError) and fault.errno is None
         if isinstance(fault, CalamineError) or ends_early or type(fault).__name__ == "PanicException":
-            raise (sheet_too_large() if "exceed" in str(fault).lower() else damaged()) from None
+            raise (reaches_too_far(folder) if "exceed" in str(fault).lower() else damaged()) from None
         raise
 
 
@@ -115,7 +119,7 @@ def _lost_errors(data: bytes) -> list[str]:
 
 
 def _write_sheets(book: CalamineWorkbook, folder: Path, most_text: int) -> list[tuple[str, bool]]:
-    """Writes a file for each sheet, with a line of JSON a row. Gives each one's name, and whether it is hidden."""
+    """Writes a file for each sheet, in lines of JSON. Gives each one's name, and whether it is hidden."""
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if len(sheets) > limits.SHEETS:
         raise too_many_sheets()
@@ -129,11 +133,16 @@ def _write_sheets(book: CalamineWorkbook, folder: Path, most_text: int) -> list[
         if area > limits.SHEET_AREA:
             raise sheet_too_large(_cell_name(row, column))
         with (folder / str(number)).open("w", encoding="ascii") as file:
+            batch, written = [], size
             for numbered in _text_rows(sheet):
+                batch.append(numbered)
                 size += sum(map(len, numbered[1])) + len(numbered[1])
                 if size > most_text:
                     raise sheet_too_large()
-                file.write(json.dumps(numbered) + "\n")
+                if size - written > _TEXT_A_LINE:
+                    file.write(json.dumps(batch) + "\n")
+                    batch, written = [], size
+            file.write(json.dumps(batch))
         del sheet
     return [(sheet.name[: limits.TEXT_LENGTH], sheet.visible != SheetVisibleEnum.Visible) for sheet in sheets]
 
@@ -145,7 +154,7 @@ def _text_rows(sheet: CalamineSheet) -> Iterator[NumberedRow]:
     width = sheet.end[1] + 1
     merges = defaultdict(list)
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
-        if bottom > top:
+        if bottom > top and column < width:
             merges[top + 1].append((column, bottom + 1))
     carried: dict[int, tuple[int, str]] = {}  # by column: the last row to get it, and its text
     for number, values in enumerate(sheet.iter_rows(), 1):
@@ -153,10 +162,13 @@ def _text_rows(sheet: CalamineSheet) -> Iterator[NumberedRow]:
             continue
         cells = [""] * (width - len(values))  # the library leaves out empty columns at the left
         cells += [value if type(value) is str else _cell_text(value) for value in values]
-        carried = {column: (last, text) for column, (last, text) in carried.items() if last >= number}
-        for column, (_, text) in carried.items():
-            cells[column] = cells[column] or text
-        carried |= {column: (last, cells[column]) for column, last in merges.get(number, ()) if column < width}
+        for column, (last, text) in list(carried.items()):
+            if last < number:
+                del carried[column]
+            elif not cells[column]:
+                cells[column] = text
+        for column, last in merges.get(number, ()):
+            carried[column] = last, cells[column]
         while not cells[-1]:
             cells.pop()
         yield number, cells
@@ -215,7 +227,7 @@ def _mended_copy(original: Path) -> Path | None:
 
 
 def _check_parts(parts: list[zipfile.ZipInfo]) -> None:
-    """Refuses an archive that is _locked, or too large to unpack onto the disk."""
+    """Refuses an archive that is locked, or too large to unpack onto the disk."""
     # The archive's own sizes can be trusted: no more than they say is ever unpacked.
     if sum(part.file_size for part in parts) > limits.UNPACKED_BYTES or len(parts) > _MOST_PARTS:
         message = f"Unpacked, the file is over {limits.UNPACKED_BYTES >> 20} MB or {_MOST_PARTS:,} parts."
@@ -239,12 +251,27 @@ def _copy(archive: zipfile.ZipFile, parts: dict[str, zipfile.ZipInfo], original:
     path, stale = original.with_suffix(".xlsx" if book else ".ods"), bool(_RECALCULATES.search(book))
     with zipfile.ZipFile(path, "w") as copy:
         for name, part in parts.items():
-            if name.lower().endswith(_XML):
-                xml = archive.read(part)
-                if b"<!ENTITY" in xml.replace(b"\0", b""):  # as good as decoding UTF-16, for markup
-                    raise entities_declared()
-                copy.writestr(name, _mended_ods(xml) if name == "content.xml" else _mended_xlsx(xml, stale))
+            # No variable holds a part: it can be 200 MB, and each mend makes another copy.
+            if name == "content.xml":
+                copy.writestr(name, _mended_ods(_checked_xml(archive.read(part))))
+            elif name.lower().endswith(_XML):
+                copy.writestr(name, _mended_xlsx(_checked_xml(archive.read(part)), stale))
     return path
+
+
+def _checked_xml(xml: bytes) -> bytes:
+    """Refuses XML that declares entities, is nested too deep or is cut off. The library checks none of these."""
+    markup = xml.replace(b"\0", b"").replace(b"\xff", b"")  # as good as decoding UTF-16, for markup
+    if b"<!ENTITY" in markup:
+        raise entities_declared()
+    # Only a byte for each start and end of an element is left. As signed numbers, they are 1 and -1.
+    markup = _NOT_ELEMENTS.sub(b"", markup).replace(b"</", b"\xff")
+    markup = markup.replace(b"/>", b"\xff").translate(bytes.maketrans(b"<", b"\x01"), _NOT_STEPS)
+    if max(accumulate(memoryview(markup).cast("b"), initial=0)) > limits.XML_DEPTH:
+        raise nested_too_deep()
+    if markup.count(0x01) > markup.count(0xFF):
+        raise damaged()
+    return xml
 
 
 def _mended_xlsx(xml: bytes, stale: bool) -> bytes:
@@ -254,7 +281,7 @@ def _mended_xlsx(xml: bytes, stale: bool) -> bytes:
     """
     if b'"e"' in xml or b"'e'" in xml:
         xml = _ERROR.sub(rb'\1"str"', xml)
-    return _FORMULA.sub(lambda match: _formula(match, stale), xml)
+    return _FORMULA.sub(lambda match: _formula(match, stale), xml) if _FORMULA_TAG.search(xml) else xml
 
 
 def _formula(match: re.Match[bytes], stale: bool) -> bytes:
