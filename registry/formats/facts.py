@@ -34,6 +34,7 @@ _COUNT = re.compile(
     re.I | re.M,
 )
 _STAGES = Words("stages")
+_STAGE_WORDS = {"s", "r"}.union(*([folded(one), *words(one)] for one in spellings("stages", "part", "unfinished")))
 _MONTH = "jan|feb|fév|mar|mär|apr|avr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez"
 _DATE_OR_TIME = re.compile(
     rf"\d+[/.-]\d+[/.-]\d+|\d+[:.h]\d\d|\d+ ?[ap]m\b|\d+(?:st|nd|rd|th|\.)? (?:{_MONTH})|\d+ ?(?:boards|tables)", re.I
@@ -116,6 +117,8 @@ def check_title(title: str, report: Report) -> None:
 
 def names_a_part(title: str) -> bool:
     """Whether a title calls a ranking that of one session, round or day, or not yet final."""
+    if title.isascii() and _STAGE_WORDS.isdisjoint(re.findall("[a-z]+", title.lower())):  # a long table has many titles
+        return False
     text = _ORDINAL_BY_POINT.sub(r"\1th ", _DATE_OR_TIME.sub(" x ", title[:1000]))
     stages, parts = _STAGES.within(text), _NUMBERED_PART.findall(" ".join(words(text)))
     if "unfinished" in stages or any(of and int(number) < int(of) for number, of in parts):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ class WrittenPlace(NamedTuple):
     tied: bool = False  # with the entrant above, whose place is not written again
 
 
+@lru_cache(maxsize=4096)  # the events of a long table repeat their places
 def written_place(cell: str) -> WrittenPlace:
     """Reads "3", "3=", "3 NS", "Semi-finalist", "WD" or "=". Raises `BadCell`."""
     if cell.isascii() and cell.isdigit():

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from functools import lru_cache
 
 from registry.formats.statuses import STAND_INS
 from registry.scoring import limits
@@ -27,6 +28,8 @@ def with_stand_ins_doubted(entrants: list[Entrant]) -> list[Entrant]:
     telling, signed = _with_telling_words(names), _with_rare_signs(names)
     unlike = _unlike_the_others([who.name for entrant in entrants for who in entrant.members if not who.id], names)
     suspects = telling | signed | unlike
+    if not suspects and len(set(names)) == len(names):  # as in most events
+        return entrants
 
     def checked(entrant: Entrant) -> Entrant:
         own = [who.name or who.id for who in entrant.members]
@@ -49,13 +52,11 @@ def _words(text: str) -> list[str]:
 
 def _with_telling_words(names: list[str]) -> set[str]:
     """The names that have a word for a closed account, a dummy, or someone who did not play."""
-    pieces = set(" ".join(names).split())
-    if not _is_telling(" ".join(pieces)):  # as in most files
-        return set()
-    telling = set(filter(_is_telling, pieces))
-    return {name for name in names if not telling.isdisjoint(name.split())}
+    telling = set(filter(_is_telling, set(" ".join(names).split())))
+    return {name for name in names if not telling.isdisjoint(name.split())} if telling else set()
 
 
+@lru_cache(maxsize=16_384)  # the events of a long table repeat their players
 def _is_telling(text: str) -> bool:
     return "deleted" in text.lower() or not _TELLING.isdisjoint(_words(text))
 

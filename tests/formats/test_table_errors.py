@@ -171,13 +171,16 @@ def test_files_with_nothing_in_them():
     assert codes(reading(HEADER)) == ["no-entrants"]
 
 
-def test_the_limits():
-    assert codes(read(b"a" * (limits.FILE_BYTES + 1))) == ["file-too-big"]
+def test_the_limits(monkeypatch):
+    assert codes(read(b"a" * (50 * 1024 * 1024 + 1))) == ["file-too-big"]
+    assert limits.ENTRANTS == 50_000
+    monkeypatch.setattr(limits, "ENTRANTS", 500)
+    monkeypatch.setattr(limits, "CELLS", 50_000)
     assert len(reading("place,id1", *["1,a"] * limits.ENTRANTS).ranking.entrants) == limits.ENTRANTS
     assert codes(reading("place,id1", *["1,a"] * (limits.ENTRANTS + 1))) == ["too-many-entrants"]
     assert codes(reading("place,id1" + ",x" * limits.COLUMNS, "1,a")) == ["too-many-columns"]
     assert codes(reading("place,id1", "1," * 2_000_000)) == ["line-too-long"]
-    assert codes(reading("place,id1" + ",x" * 400, *["1,a"] * 20_000)) == ["too-many-cells"]
+    assert codes(reading("place,id1" + ",x" * 400, *["1,a"] * 200)) == ["too-many-cells"]
     assert codes(reading("place,ids", "1," + "a&" * limits.MEMBERS + "a")) == ["members-count"]
 
 

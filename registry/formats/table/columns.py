@@ -206,10 +206,14 @@ class EventCells:
         """Its cells, or `blank` if the table has no such column."""
         return self.columns[self.layout.index[name]] if name in self.layout.index else self.blank
 
+    def cleaned(self, name: str) -> Column:
+        """Its cells, each on one line and without outer spaces."""
+        return list(map(clean, self.column(name))) if name in self.layout.index else self.blank
+
     def parsed(self, parse: Callable[[K], V], cells: Sequence[K], report: Report, instead: V) -> list[V]:
         """The value of each cell, one for each row. A bad one is reported with its row, and gives `instead`."""
         try:
-            values = {cell: parse(cell) for cell in set(cells)}
+            values = {cell: parse(cell) for cell in dict.fromkeys(cells)}  # in order, which is quicker than a set
         except BadCell:
             return [parsed(parse, cell, report, where, instead) for cell, where in zip(cells, self.wheres, strict=True)]
         return [values[cell] for cell in cells]

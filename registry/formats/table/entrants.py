@@ -39,10 +39,10 @@ def read_entrants(
     flagged = event.parsed(_disqualified, event.column("disqualified"), report, False)
     out = [flag or gone for flag, gone in zip(flagged, withdrawn, strict=True)]
     fields, seats = _fields_and_seats(event, any(places), own_seats, titles, report)
-    teams, scores, labels = (list(map(clean, event.column(name))) for name in ("team", "score", "entrant"))
+    teams, scores, labels = map(event.cleaned, ("team", "score", "entrant"))
     entrants = list(map(Entrant, places, read_members(event, kind, report), wheres, fields, teams, scores, out))
     if "status" in layout.index:
-        entrants = with_statuses(entrants, list(map(clean, event.column("status"))), report)
+        entrants = with_statuses(entrants, event.cleaned("status"), report)
     for column in notes:
         entrants = [with_status(e, note, report) if note else e for e, note in zip(entrants, column, strict=True)]
     idle = _idle(event.column("boards"))
@@ -74,8 +74,9 @@ def _with_ties_restored(event: EventCells, report: Report) -> Column:
     A date stays, and so is refused, unless as many rows have it as its tie would cover.
     """
     column, ties = event.column("place"), {}
-    counted = Counter(filter(_DATE.fullmatch, column))
-    for cell, count in counted.items():
+    if "-" not in "".join(column):  # as in nearly all tables
+        return column
+    for cell, count in Counter(filter(_DATE.fullmatch, column)).items():
         year, month, day = map(int, cell[2:].split("-"))
         # Day first or month first, the smaller number came first. 12/13 can also become December 2013.
         readings = {(min(day, month), max(day, month)), *([(month, year)] if day == 1 else [])}

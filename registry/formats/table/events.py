@@ -3,9 +3,10 @@
 import datetime as dt
 import marshal
 import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from registry.formats import cells, dates, facts
@@ -55,22 +56,24 @@ class _Spool:
     """Gathers rows into numbered groups in a temporary file, since a table can be of any size and in any order."""
 
     def __init__(self, width: int) -> None:
-        self.sizes: Counter[int] = Counter()
+        self._sizes: dict[int, int] = defaultdict(int)
         self._room, self._count = _CELLS_HELD // width + 1, 0
         self._held: dict[int, list[NumberedRow]] = defaultdict(list)
         # Each batch in the file links to its group's previous one, so memory holds just one start and length a group.
         self._latest: dict[int, tuple[int, int]] = {}
         self.file = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115 - `EventSorter.close` does
 
-    def add(self, group: int, row: NumberedRow) -> None:
+    def add(self, group: int, row: NumberedRow) -> int:
+        """Returns how many rows the group now has."""
         self._held[group].append(row)
-        self.sizes[group] += 1
+        self._sizes[group] += 1
         self._count += 1
         if self._count % self._room == 0:
             for number, rows in self._held.items():
-                batch = marshal.dumps((self._latest.get(number), rows))
+                batch = marshal.dumps((self._latest.get(number), rows), 2)  # later versions look for repeats, slowly
                 self._latest[number] = self.file.tell(), self.file.write(batch)
             self._held.clear()
+        return self._sizes[group]
 
     def take(self, group: int) -> list[NumberedRow]:
         """A group's rows, in no particular order. Only once all rows are in."""
@@ -122,13 +125,12 @@ class EventSorter:
                 key, group = self._event(self._noting_date(_key(*naming)), row, before, key, group)
             if place == 1:
                 self._with_winner.add(group)
-            self._spool.add(group, row)
-            before = row
+            size, before = self._spool.add(group, row), row
             if most_events and len(self._groups) > most_events:
                 return
-            if self._spool.sizes[group] > most_rows:
+            if size > most_rows:
                 raise too_many_entrants(f"row {row[0]}")
-            if self._spool.sizes[group] * width > limits.CELLS:
+            if size * width > limits.CELLS:
                 raise too_many_cells()
 
     def events(self, days: Sequence[dt.date]) -> list[list[int]]:
@@ -146,7 +148,7 @@ class EventSorter:
 
     def rows(self, groups: list[int]) -> list[NumberedRow]:
         """One event's rows, in the order of the file. Each event's can be taken only once."""
-        return sorted(row for group in groups for row in self._spool.take(group))
+        return sorted(chain.from_iterable(map(self._spool.take, groups)))
 
     def _noting_date(self, key: Key) -> Key:
         """Notes a date such as 21/03/2026, which shows the file's order, and makes it equal to 2026-03-21."""

@@ -207,7 +207,7 @@ def _facts(event: EventCells, hints: Hints, day_first: bool | None, report: Repo
         faults = Report() if name in hints.stated else report
         if name == "boards" and len(set(column)) > 1:
             found[name] = _most_boards(event.parsed(parse, column, faults, None), report)
-        elif (value := _agreed(name, parse, column, event.wheres, faults)) is not None:
+        elif (value := _agreed(name, parse, column, event.wheres, faults)) not in (None, ""):
             found[name] = value
     possible = found.pop("end_date", ())
     if len(possible) > 1:
@@ -228,7 +228,9 @@ def _most_boards(given: Sequence[int | None], report: Report) -> int | None:
 
 
 def _agreed(name: str, parse: Callable[[str], Any], column: Column, wheres: Sequence[str], report: Report) -> Any:
-    """The one value that the rows give, on every row or on some. None if they give none."""
+    """The one value that the rows give, on every row or on some. None or empty if they give none."""
+    if len(set(column)) == 1:  # as in nearly all tables
+        return parsed(parse, column[0], report, wheres[0], None)
     first_rows: dict[str, str] = {}
     for cell, where in zip(column, wheres, strict=True):
         first_rows.setdefault(cell, where)
