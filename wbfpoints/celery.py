@@ -24,7 +24,7 @@ app.set_default()
 
 @signals.setup_logging.connect  # type: ignore[untyped-decorator]
 def start_apart(**signal: Any) -> None:
-    """Only a worker or a scheduler in a process of its own sends this signal."""
+    """Sets up a worker or a scheduler that has a process of its own. No other sends this signal."""
     if not settings.REDIS_URL:
         raise SystemExit("A separate worker or scheduler needs REDIS_URL. Without Redis, use `wbfpoints serve`.")
     # Celery closes a pool after each task, which would pull it from under the thread that renews a lease.

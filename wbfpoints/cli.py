@@ -44,7 +44,7 @@ def _flush() -> None:
 
 
 def _drop_output() -> None:
-    """Or Python would complain again while it exits."""
+    """Sends standard output nowhere, or Python would complain again while it exits."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

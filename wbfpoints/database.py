@@ -75,7 +75,7 @@ def migrate_fully(progress: Say) -> None:
 
 
 def apply_migrations(wanted: Callable[[tuple[str, str]], bool], progress: Say = quiet) -> None:
-    """Inside the caller's transaction, before which SQLite's foreign keys must have been switched off."""
+    """Applies those `wanted` in the caller's transaction, before which SQLite's foreign keys must be switched off."""
 
     def step(action: str, *details: Any) -> None:
         if action == "apply_start":

@@ -24,7 +24,7 @@ from registry.models import Action, Installation
 from registry.scoring.dates import spelt
 from registry.signin import people
 from registry.web.fields import Readers, ReasonField
-from titles.inbox import services as inbox
+from titles.inbox.services import set_contact
 from titles.standings import long_work
 from titles.standings.previews import PreviewedAct
 from titles.standings.refresh import refresh_everyone
@@ -114,7 +114,7 @@ class ContactForm(ActForm):
 
 
 def _backup_warnings() -> list[str]:
-    """Of the latest backup that was downloaded at the desk."""
+    """The warnings of the latest backup that was downloaded at the desk."""
     latest = Action.objects.filter(verb__in=("backup.downloaded", "backup.warned")).order_by("pk").last()
     return list(latest.details.get("warnings", ())) if latest else []
 
@@ -160,7 +160,7 @@ class InstallationPage(Page[Installation]):
         Act(
             slug="contact",
             label="Contact details",
-            service=inbox.set_contact,
+            service=set_contact,
             form=ContactForm,
             done="The contact details are saved.",
             button="Save",

@@ -1,4 +1,4 @@
-"""For monitors. Anyone may ask, so the answers hold only counts and ages, and asking writes nothing."""
+"""The pages for monitors. Anyone may ask, so the answers hold only counts and ages, and asking writes nothing."""
 
 import datetime as dt
 from typing import Any

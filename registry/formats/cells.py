@@ -71,7 +71,7 @@ def as_written(cell: str) -> str:
 
 
 def whole_number(cell: str) -> int | None:
-    """None unless the cell is a whole number, such as 12, 12.0 or 1,200."""
+    """The whole number in a cell, such as 12, 12.0 or 1,200. None if it holds anything else."""
     text = cell and keyword(cell)
     if match := _WHOLE.fullmatch(text):
         return int(match[1] or re.sub(r"\D", "", match[2]))

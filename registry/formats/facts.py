@@ -53,13 +53,13 @@ _MORE = re.compile(r"\b\d{1,6} (?:more|others)\b|\b(?:show|load) more\b|\bnext p
 
 
 def unless_stated(findings: Iterable[Finding], stated: Collection[str]) -> tuple[Finding, ...]:
-    """Without the findings about a fact that the uploader, an option or the notified event has stated."""
+    """The findings, less those about a fact that the uploader, an option or the notified event has stated."""
     settled = {code for fact in stated for code in _SETTLED_BY.get(fact, ())}
     return tuple(finding for finding in findings if finding.code not in settled)
 
 
 def with_date_and_boards(ranking: Ranking, date: str, boards: str, report: Report) -> Ranking:
-    """For a format that writes each once, and the day before the month."""
+    """The ranking with its end date and boards, for a format that writes each once, and the day before the month."""
     end_date = dates.read_day_first(date, report)
     return replace(ranking, end_date=end_date, boards=parsed(read_boards, boards, report, "", None))
 

@@ -87,7 +87,7 @@ def starts_again(entrants: Sequence[Entrant]) -> Entrant | None:
 
 
 def _fields_with_several_rankings(entrants: Sequence[Entrant]) -> Iterator[list[int]]:
-    """For each field that has two winners and is no single ranking, the positions of its entrants that have a place."""
+    """The positions of the entrants with a place, for each field that has two winners and is no single ranking."""
     winners = Counter(entrant.field for entrant in entrants if entrant.place == 1)
     for field in sorted(field for field, count in winners.items() if count > 1):
         numbers = [number for number, entrant in enumerate(entrants) if entrant.place and entrant.field == field]

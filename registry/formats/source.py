@@ -116,7 +116,7 @@ class Source:
 
     @cached_property
     def page(self) -> WebPage:
-        """Only for `Content.HTML`. It is parsed once, however many readers look at it."""
+        """The web page that a `Content.HTML` file holds. It is parsed once, however many readers look at it."""
         return parse_page(self.text())
 
     def not_read(self, formats: Sequence[str]) -> Unreadable:

@@ -73,7 +73,7 @@ def _signs(text: str) -> str:
 
 
 def _unlike_the_others(without_ids: list[str], names: list[str]) -> set[str]:
-    """Of the names without an id: any that comes again and again, or is one word or numbered among full names."""
+    """The names without an id that come again and again, or are one word or numbered among full names."""
     odd = {name for name, count in Counter(without_ids).items() if count > 2}
     short = [name for name in without_ids if name.lower() != name.upper() and not _is_full(name)]
     if short and sum(map(_is_full, names)) * 3 >= len(names) * 2:

@@ -49,7 +49,7 @@ class Encoding(NamedTuple):
 
 
 def encoding_of(data: bytes, asked: str = "") -> Encoding | None:
-    """None if no allowed encoding fits. A byte-order mark outranks `asked`, which is the uploader's choice."""
+    """The allowed encoding that fits, or None. A byte-order mark outranks `asked`, which is the uploader's choice."""
     chosen, declared = _codec(asked), _declared(data)
     if asked and not chosen:
         message = f"We do not know the encoding {quoted(asked)}. Usual ones are utf-8 and windows-1252."

@@ -15,7 +15,7 @@ _GROUPED = re.compile(r"(\d{1,3}(?:([,. '])\d{3})+)(?:(?!\2)[.,](\d{1,2}))?", re
 def read_plain_table(data: bytes, columns: FixedColumns, report: Report) -> list[tuple[str, dict[str, str]]]:
     """Each row's place in the file, and its cells by column."""
     try:
-        rows = columns.rows(table_from_bytes(data, columns.of, columns.needed), report)
+        rows = columns.rows(table_from_bytes(data, columns), report)
         return [(f"row {number}", dict(zip(columns.names, cells, strict=True))) for number, cells in rows]
     except Unreadable as fault:
         raise Refusal("The file cannot be read.", [fault.finding]) from fault

@@ -11,8 +11,7 @@ from registry.core import bulk, jobs, originals
 from registry.core.refusal import Refusal
 from registry.models import Original
 from tests.support.installation import Installation
-from wbfpoints.backup.manifest import upload_member
-from wbfpoints.backup.reading import open_backup
+from wbfpoints.backup.archive import open_backup, upload_member
 from wbfpoints.backup.writing import BackupWriter
 from wbfpoints.database import quiet
 

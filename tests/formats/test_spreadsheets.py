@@ -7,8 +7,7 @@ import xlsxwriter
 
 from registry.formats.reading import FORMATS, read, read_events
 from registry.formats.rows import workbook, workbook_process
-from registry.formats.rows.fixed_columns import table_from_bytes, table_from_path
-from registry.formats.rows.header import heading_key
+from registry.formats.rows.fixed_columns import FixedColumns, table_from_bytes, table_from_path
 from registry.scoring import limits
 from registry.scoring.findings import Unreadable
 from tests.formats import made_up_files as files
@@ -251,10 +250,8 @@ def test_a_panic_of_the_library_is_a_refusal(read_apart):
     assert codes(read_apart(xls(in_sheet=nine_merges_but_no_data))) == ["workbook-damaged"]
 
 
-def games_heading(heading):
-    return heading_key(heading) if heading_key(heading) in ("game", "player", "score") else ""
-
-
+GAME_HEADINGS = {name: name for name in ("game", "player", "score")}
+GAME_COLUMNS = FixedColumns(GAME_HEADINGS, needed=())
 GAMES = [["Made-up games"], [], ["Game", "Player", "Score"], [7, "Al", 30], [], [7, "Bo"]]
 
 
@@ -263,18 +260,18 @@ GAMES = [["Made-up games"], [], ["Game", "Player", "Score"], [7, "Al", 30], [], 
 )
 def test_any_table_can_be_read_with_other_headings(write, tmp_path):
     (tmp_path / "games").write_bytes(write(GAMES))
-    with table_from_path(tmp_path / "games", games_heading) as streamed:
-        for sheet in (streamed, table_from_bytes(write(GAMES), games_heading)):
+    with table_from_path(tmp_path / "games", GAME_COLUMNS) as streamed:
+        for sheet in (streamed, table_from_bytes(write(GAMES), GAME_COLUMNS)):
             assert (sheet.header.number, sheet.header.headings) == (3, ("Game", "Player", "Score"))
             assert list(sheet.rows) == [(4, ["7", "Al", "30"]), (6, ["7", "Bo", ""])]
 
 
 def test_the_needed_columns_choose_the_sheet(tmp_path):
     book = xlsx([["Player"], ["Al"]], Games=GAMES)
-    assert table_from_bytes(book, games_heading, needed=("game", "player")).name == "Games"
+    assert table_from_bytes(book, FixedColumns(GAME_HEADINGS, needed=("game", "player"))).name == "Games"
     with pytest.raises(Unreadable, match="more than one table"):
-        table_from_bytes(book, games_heading)
+        table_from_bytes(book, GAME_COLUMNS)
     with pytest.raises(Unreadable, match="a PBN file"):
-        table_from_bytes(files.pbn().encode(), games_heading)
-    with pytest.raises(Unreadable, match="cannot be read"), table_from_path(tmp_path / "absent", games_heading):
+        table_from_bytes(files.pbn().encode(), GAME_COLUMNS)
+    with pytest.raises(Unreadable, match="cannot be read"), table_from_path(tmp_path / "absent", GAME_COLUMNS):
         pass

@@ -5,8 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from titles.wizard.calendar import Calendar
-from titles.wizard.rules import FULL_MONTH, Score, Settings, TieRounding, game_points, level, month_tables, month_total
+from titles.wizard.rules import (
+    FULL_MONTH,
+    Calendar,
+    Score,
+    Settings,
+    TieRounding,
+    game_points,
+    level,
+    month_tables,
+    month_total,
+)
 from titles.wizard.tables import ScoreRow
 
 

@@ -231,7 +231,7 @@ class SettingsForm(ReasonForm):
         self.initial = {"first_month": month, **asdict(stored_calendar().settings(month))}
 
 
-class TokenForm(ActForm):
+class WizardTokenForm(ActForm):
     name = forms.CharField(label="What is it for?", max_length=100)
 
 
@@ -269,7 +269,7 @@ class SettingsPage(FlaggingPage[RuleChange]):
             slug="token",
             label="Create an API token",
             service=_create_token,
-            form=TokenForm,
+            form=WizardTokenForm,
             about="With it, the game's server can send games. It stops working if you are removed.",
             done="Copy the token now. We keep only a hash of it, so it cannot be shown again.",
             power=Power.WIZARD,

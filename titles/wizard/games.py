@@ -12,12 +12,12 @@ from registry.core.refusal import Refusal
 from registry.scoring.findings import Finding, Report, warning
 from registry.scoring.text import quoted
 from registry.templatetags.words import number_of
-from titles.wizard.calendar import listed
 from titles.wizard.games_table import GamesTable, PlayedGame, open_games, refuse_faults
 from titles.wizard.models import Game, Seat, latest_cut_off, stored_calendar
 from titles.wizard.months import closed_among, mark_changed
 from titles.wizard.names import holders
 from titles.wizard.outcomes import Baseline
+from titles.wizard.rules import listed
 
 GAMES_AT_ONCE = 10_000  # each commit rewrites most pages of the players' indexes, so fewer would be far slower
 _CLOCK_SLACK = dt.timedelta(hours=1)

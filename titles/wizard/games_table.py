@@ -137,9 +137,9 @@ def open_games(source: Path | bytes, report: Report, encoding: str = "") -> Iter
     """Bytes are held to the limits of an upload. A file may be of any size."""
     try:
         if isinstance(source, bytes):
-            games = GamesTable(_rows_of(table_from_bytes(source, COLUMNS.of, COLUMNS.needed, encoding), report), report)
+            games = GamesTable(_rows_of(table_from_bytes(source, COLUMNS, encoding), report), report)
         else:
-            with table_from_path(source, COLUMNS.of, COLUMNS.needed, encoding) as sheet:
+            with table_from_path(source, COLUMNS, encoding) as sheet:
                 games = GamesTable(_rows_of(sheet, report), report)
     except Unreadable as fault:
         raise Refusal("The file cannot be read, so nothing was kept.", [fault.finding], code="games-invalid") from fault

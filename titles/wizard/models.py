@@ -10,8 +10,7 @@ from django.urls import reverse
 from registry.core import clock
 from registry.scoring.members import caseless
 from registry.scoring.names import words
-from titles.wizard.calendar import Calendar
-from titles.wizard.rules import PaidPlace, Score, Settings, TieRounding
+from titles.wizard.rules import Calendar, PaidPlace, Score, Settings, TieRounding
 
 TIE_ROUNDINGS = [("up", "Rounded up"), ("nearest", "Rounded to the nearest, halves up"), ("down", "Rounded down")]
 
@@ -37,7 +36,7 @@ class Player(models.Model):
         return int(self.awards.aggregate(total=Sum("mp", default=0))["total"])
 
     def opening_balance(self) -> OpeningBalance | None:
-        """As it stands after any corrections."""
+        """Their opening balance after any corrections, or None if they have none."""
         rows = list(self.awards.filter(table__in=Award.OPENINGS).order_by("pk"))
         return OpeningBalance(sum(row.mp for row in rows), rows[-1].month) if rows else None
 
@@ -220,7 +219,7 @@ def mp_holders() -> QuerySet[Any]:
 
 
 def latest_openings() -> QuerySet[Award]:
-    """For each opening balance, the row that has its present cut-off."""
+    """The row of each opening balance that has its present cut-off."""
     later = Award.objects.filter(player=OuterRef("player"), table=Award.AMENDED, pk__gt=OuterRef("pk"))
     return Award.objects.filter(~Exists(later), table__in=Award.OPENINGS)
 

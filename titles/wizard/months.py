@@ -13,7 +13,6 @@ from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Installation
 from registry.templatetags.words import number_of
-from titles.wizard.calendar import Calendar, following, preceding
 from titles.wizard.models import (
     Award,
     Game,
@@ -27,7 +26,17 @@ from titles.wizard.models import (
     stored_calendar,
 )
 from titles.wizard.outcomes import Baseline, WizardOutcome
-from titles.wizard.rules import FULL_MONTH, MonthTable, PaidPlace, Score, month_tables, month_total
+from titles.wizard.rules import (
+    FULL_MONTH,
+    Calendar,
+    MonthTable,
+    PaidPlace,
+    Score,
+    following,
+    month_tables,
+    month_total,
+    preceding,
+)
 
 AwardKey = tuple[int, dt.date, str]  # a player, a month and a table
 
@@ -126,7 +135,7 @@ def closed_among(months: Collection[dt.date]) -> list[dt.date]:
 
 
 def check_months() -> Iterator[str]:
-    """For `verify`: names each award of a closed month, unless it is flagged, that is not what its games give."""
+    """Names each award of a closed month, unless it is flagged, that is not what its games give."""
     for month in Month.objects.filter(closed_at__isnull=False, flagged=False):
         paid = awarded(month.first_day)
         for (player, _, table), lacking in sorted(_differences(month.first_day, paid_places(month.first_day)).items()):

@@ -48,7 +48,7 @@ def holders(wanted: Iterable[tuple[str, dt.datetime]]) -> list[Tenure]:
 
 
 def namesakes(tenures: QuerySet[Tenure]) -> Iterator[tuple[Tenure, Tenure]]:
-    """Those of `tenures` that have games and were ended by another player's rename, each with that rename.
+    """The `tenures` that have games and were ended by another player's rename, each with that rename.
 
     Mostly the two are one person, and the rename's day is wrong.
     """

@@ -23,7 +23,6 @@ from registry.scoring.points import POINT
 from registry.scoring.text import quoted
 from registry.templatetags.words import number_of
 from titles.wizard import months
-from titles.wizard.calendar import listed
 from titles.wizard.models import (
     Award,
     Month,
@@ -36,6 +35,7 @@ from titles.wizard.models import (
 )
 from titles.wizard.names import holders
 from titles.wizard.outcomes import Baseline, WizardOutcome
+from titles.wizard.rules import listed
 
 COLUMNS = FixedColumns(
     {"player": "player username name", "master_points": "masterpoints mp points balance", "level": "level"},
@@ -163,7 +163,7 @@ def correct_opening(actor: Actor, player: Player, *, mp: int, cut_off: dt.date, 
 
 @change
 def correct_cut_off(actor: Actor, *, wrong: dt.date, cut_off: dt.date, reason: str) -> WizardOutcome:
-    """For every balance that has the cut-off `wrong`."""
+    """Gives `cut_off` to every balance that has the cut-off `wrong`."""
     players = list(latest_openings().filter(month=wrong).values_list("player_id", flat=True))
     if not players:
         raise Refusal(f"No opening balance has the cut-off {wrong:%B %Y}.")

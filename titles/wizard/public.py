@@ -25,7 +25,6 @@ from registry.web.downloads import queued
 from registry.web.spreadsheets import csv_download
 from registry.web.tables import paged
 from titles.wizard import rules
-from titles.wizard.calendar import parse_month
 from titles.wizard.models import (
     TIE_ROUNDINGS,
     Month,
@@ -39,7 +38,8 @@ from titles.wizard.models import (
     stored_calendar,
 )
 from titles.wizard.months import paid_places, scores
-from titles.wizard.tables import Holder, HolderTable, ScoreRow, ScoreTable, month_sections
+from titles.wizard.rules import parse_month
+from titles.wizard.tables import MPHolder, MPHolderTable, ScoreRow, ScoreTable, month_sections
 
 View = Callable[..., HttpResponseBase]
 
@@ -143,13 +143,13 @@ def levels(request: HttpRequest) -> HttpResponse:
     if text:
         found = found.filter(player__in=known_as(text))
     page = Paginator(found, 200).get_page(request.GET.get("page"))
-    holders = {name: list(map(Holder._make, rows)) for name, rows in groupby(page, lambda row: rules.level(row[2]))}
+    holders = {name: list(map(MPHolder._make, rows)) for name, rows in groupby(page, lambda row: rules.level(row[2]))}
     whole = not text and not page.has_other_pages()
     sections = [
         (
             name,
             threshold,
-            HolderTable(
+            MPHolderTable(
                 holders.get(name, []), empty_text=_("Nobody is at this level."), attrs={"class": "list holders"}
             ),
         )

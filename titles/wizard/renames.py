@@ -16,10 +16,10 @@ from registry.scoring.members import caseless
 from registry.scoring.text import clean
 from registry.templatetags.words import number_of
 from titles.wizard import months
-from titles.wizard.calendar import in_utc, listed
 from titles.wizard.models import Player, Seat, Tenure, before_cut_off, really_held, stored_calendar
 from titles.wizard.names import holders
 from titles.wizard.outcomes import Baseline, WizardOutcome
+from titles.wizard.rules import in_utc, listed
 
 _MERGES = "so this would merge two players. That is not allowed."
 
@@ -42,7 +42,7 @@ def rename(
     take_over: bool = False,
     reason: str = "",
 ) -> WizardOutcome:
-    """With `take_over`, games already recorded under the new name become the player's."""
+    """Gives a player a new name. With `take_over`, games already recorded under it become theirs."""
     held, moves = player.tenures.order_by("pk").last(), _GameMoves(player)
     if held is None:
         raise Refusal("This player no longer holds a name.")

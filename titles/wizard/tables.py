@@ -23,7 +23,7 @@ _MEASURES = {rules.MonthTable.POINTS: "points", rules.MonthTable.RATIO: "ratio",
 
 
 def decimals(value: Fraction, places: int) -> str:
-    """For showing only: ratios are compared exactly."""
+    """A ratio, rounded to be shown. Ratios are compared exactly."""
     whole, part = divmod(floor(abs(value) * 10**places + Fraction(1, 2)), 10**places)
     return f"{'-' if value < 0 and (whole or part) else ''}{whole}.{part:0{places}}"
 
@@ -64,7 +64,7 @@ class ScoreTable(NamedTable):
         return f"{value}%"
 
 
-class Holder(NamedTuple):
+class MPHolder(NamedTuple):
     """Someone who has MP."""
 
     player: int
@@ -72,7 +72,7 @@ class Holder(NamedTuple):
     mp: int
 
 
-class HolderTable(NamedTable):
+class MPHolderTable(NamedTable):
     name = tables.Column(_("Player"))
     mp = tables.Column(_("Master points"), attrs=NUMBER)
 

@@ -9,7 +9,7 @@ from typing import Any
 from django.db import connection
 
 from registry.core import bulk
-from wbfpoints.backup.schema import Table, listed, quoted
+from wbfpoints.backup.schema import DatabaseTable, listed, quoted
 
 
 def engine() -> "SQLite | PostgreSQL":
@@ -17,7 +17,7 @@ def engine() -> "SQLite | PostgreSQL":
 
 
 class SQLite:
-    def read(self, table: Table) -> Generator[Sequence[Any], None, None]:
+    def read(self, table: DatabaseTable) -> Generator[Sequence[Any], None, None]:
         """One row at a time, because a single row can hold megabytes."""
         # The plus changes no value, but hides the column's type, so the driver parses no dates.
         values = ", ".join(f"+{quoted(column)}" for column in table.kinds)
@@ -25,17 +25,17 @@ class SQLite:
         with connection.wrap_database_errors, closing(connection.connection.execute(sql)) as cursor:
             yield from cursor
 
-    def write(self, table: Table, columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
+    def write(self, table: DatabaseTable, columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
         sql = f"INSERT INTO {quoted(table.name)} ({listed(columns)}) VALUES ({', '.join('?' * len(columns))})"
         with connection.wrap_database_errors:
             connection.connection.executemany(sql, rows)
 
-    def last_id(self, table: Table) -> int:
+    def last_id(self, table: DatabaseTable) -> int:
         """The highest key ever given out."""
         found = bulk.fetch("SELECT seq FROM sqlite_sequence WHERE name = %s", [table.name])
         return int(found[0][0]) if found else 0
 
-    def count_on_from(self, table: Table, last_id: int) -> None:
+    def count_on_from(self, table: DatabaseTable, last_id: int) -> None:
         bulk.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table.name])
         bulk.execute("INSERT INTO sqlite_sequence (name, seq) VALUES (%s, %s)", [table.name, last_id])
 
@@ -98,7 +98,7 @@ def _reading(kind: str) -> tuple[str, str]:
 class PostgreSQL:
     """The methods of `SQLite`. It needs no right beyond owning the tables."""
 
-    def read(self, table: Table) -> Generator[Sequence[Any], None, None]:
+    def read(self, table: DatabaseTable) -> Generator[Sequence[Any], None, None]:
         kinds = table.kinds
         values = ", ".join(_reading(kind)[0].format(quoted(column)) for column, kind in kinds.items())
         sql = f"COPY (SELECT {values} FROM {quoted(table.name)} ORDER BY {table.order}) TO STDOUT"
@@ -113,7 +113,7 @@ class PostgreSQL:
                         row[index] = row[index] and json.dumps(json.loads(row[index]))
                 yield row
 
-    def write(self, table: Table, columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
+    def write(self, table: DatabaseTable, columns: Sequence[str], rows: Iterable[list[Any]]) -> None:
         kinds = table.kinds
         durations = [index for index, column in enumerate(columns) if kinds[column] == "DurationField"]
         sql = f"COPY {quoted(table.name)} ({listed(columns)}) FROM STDIN"
@@ -124,11 +124,11 @@ class PostgreSQL:
                         row[index] = dt.timedelta(microseconds=row[index])
                 copy.write_row(row)
 
-    def last_id(self, table: Table) -> int:
+    def last_id(self, table: DatabaseTable) -> int:
         sql = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))"
         return int(bulk.fetch(sql, [quoted(table.name), table.counter])[0][0] or 0)
 
-    def count_on_from(self, table: Table, last_id: int) -> None:
+    def count_on_from(self, table: DatabaseTable, last_id: int) -> None:
         sql = "SELECT setval(pg_get_serial_sequence(%s, %s), %s, %s)"
         bulk.fetch(sql, [quoted(table.name), table.counter, max(last_id, 1), last_id > 0])
 

@@ -18,10 +18,20 @@ from registry.core.originals import path_of, sync_folder
 from registry.core.refusal import Refusal
 from registry.organisers.feed import end_all_cursors
 from wbfpoints.backup import schema
+from wbfpoints.backup.archive import (
+    BLOCK,
+    SECRET_KEY,
+    Backup,
+    Manifest,
+    batches_in,
+    damaged,
+    newer,
+    open_backup,
+    table_member,
+    upload_member,
+)
 from wbfpoints.backup.engines import engine
-from wbfpoints.backup.manifest import BLOCK, SECRET_KEY, Manifest, batches_in, table_member, upload_member
-from wbfpoints.backup.reading import Backup, damaged, newer, open_backup
-from wbfpoints.backup.schema import Table, quoted
+from wbfpoints.backup.schema import DatabaseTable, quoted
 from wbfpoints.backup.writing import whole_file
 from wbfpoints.database import Say, apply_migrations, migrate_fully, migration_lock, quiet
 
@@ -65,7 +75,7 @@ def restore(actor: Actor, path: Path, progress: Say = quiet) -> Manifest:
         return backup.manifest
 
 
-def _replace_everything(actor: Actor, backup: Backup, tables: dict[str, Table], progress: Say) -> None:
+def _replace_everything(actor: Actor, backup: Backup, tables: dict[str, DatabaseTable], progress: Say) -> None:
     manifest = backup.manifest
     # SQLite can migrate inside a transaction only if foreign keys were switched off before it began.
     with migration_lock(), connection.constraint_checks_disabled(), one_at_a_time():
@@ -94,13 +104,13 @@ def _need_empty() -> list[str]:
     return sorted(present & {*tables, *schema.housekeeping_tables()})
 
 
-def _holds_data(table: Table) -> bool:
+def _holds_data(table: DatabaseTable) -> bool:
     if table.scratch or table.label in (*_ROUTINE_TABLES, *_SEEDED_TABLES):
         return False
     return bool(table.model._base_manager.exclude(_ROUTINE_ROWS.get(table.label, Q())).exists())
 
 
-def _tables_of(backup: Backup) -> dict[str, Table]:
+def _tables_of(backup: Backup) -> dict[str, DatabaseTable]:
     """Refuses a backup whose tables this version cannot build. It needs no database."""
     manifest = backup.manifest
     if schema.unknown_among(manifest.migrations):
@@ -115,7 +125,7 @@ def _tables_of(backup: Backup) -> dict[str, Table]:
     return {name: tables[name] for name in built}
 
 
-def _load(backup: Backup, tables: dict[str, Table], progress: Say) -> None:
+def _load(backup: Backup, tables: dict[str, DatabaseTable], progress: Say) -> None:
     """Builds the backup's tables as they were, fills them, and brings them up to date."""
     apply_migrations(schema.with_dependencies(backup.manifest.migrations).__contains__)
     with engine().loading(list(tables)):
@@ -129,7 +139,7 @@ def _load(backup: Backup, tables: dict[str, Table], progress: Say) -> None:
     call_command("createcachetable", verbosity=0)
 
 
-def _fill(backup: Backup, table: Table, progress: Say) -> None:
+def _fill(backup: Backup, table: DatabaseTable, progress: Say) -> None:
     saved, name = backup.manifest.tables[table.name], quoted(table.name)
     kinds, done = [table.kinds[column] for column in saved.columns], 0
     # A migration may have put rows here, and the backup has its own.

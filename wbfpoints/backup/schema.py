@@ -22,7 +22,7 @@ _SCRATCH_COLUMNS = ("registry.Job.private",)
 
 
 @dataclass(frozen=True)
-class Table:
+class DatabaseTable:
     """A model as some version had it."""
 
     model: Any
@@ -73,7 +73,7 @@ def listed(names: Iterable[str]) -> str:
 
 
 def applied_migrations() -> list[Key]:
-    """Those of the installed apps. Refuses a database from a later version, whose tables we cannot know."""
+    """The installed apps' migrations that the database has had. Refuses a later version's database."""
     if connection.vendor == "sqlite" and not (connection.connection or Path(connection.settings_dict["NAME"]).exists()):
         return []  # connecting would create the file
     installed = {app.label for app in apps.get_app_configs()}
@@ -93,11 +93,11 @@ def with_dependencies(migrations: Iterable[Key]) -> set[Key]:
     return {earlier for key in migrations if key in graph.nodes for earlier in graph.forwards_plan(key)}
 
 
-def tables_after(migrations: Iterable[Key]) -> dict[str, Table]:
+def tables_after(migrations: Iterable[Key]) -> dict[str, DatabaseTable]:
     loader = MigrationLoader(None)
     nodes: Any = [key for key in migrations if key in loader.graph.nodes]
     found = loader.project_state(nodes).apps.get_models(include_auto_created=True)
-    tables = [Table(model) for model in found if model._meta.managed and not model._meta.proxy]
+    tables = [DatabaseTable(model) for model in found if model._meta.managed and not model._meta.proxy]
     return {table.name: table for table in sorted(tables, key=lambda table: table.name)}
 
 

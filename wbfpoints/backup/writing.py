@@ -20,8 +20,7 @@ from registry.core import bulk, last_backup
 from registry.core.originals import path_of, sync_folder
 from registry.core.refusal import Refusal
 from wbfpoints.backup import schema
-from wbfpoints.backup.engines import engine
-from wbfpoints.backup.manifest import (
+from wbfpoints.backup.archive import (
     BLOCK,
     MANIFEST,
     SECRET_KEY,
@@ -29,11 +28,12 @@ from wbfpoints.backup.manifest import (
     SavedOriginals,
     SavedTable,
     blocks_of,
+    is_backup,
     table_member,
     upload_member,
 )
-from wbfpoints.backup.reading import is_backup
-from wbfpoints.backup.schema import Table
+from wbfpoints.backup.engines import engine
+from wbfpoints.backup.schema import DatabaseTable
 from wbfpoints.database import Say, quiet
 
 
@@ -103,7 +103,7 @@ class BackupWriter:
         self._zip = zipfile.ZipFile(cast(IO[bytes], self._pieces), "w")
 
     def chunks(self) -> Generator[bytes, None, None]:
-        """Until it ends or is closed, it needs its thread's database connection to itself."""
+        """The backup's bytes. Until it ends or is closed, it needs its thread's database connection to itself."""
         if not schema.applied_migrations():
             raise Refusal(
                 f"There is nothing to back up: the database {connection.settings_dict['NAME']} has never been used. "
@@ -151,7 +151,7 @@ class BackupWriter:
                     yield self._pieces.take()
         return checksum.hexdigest()
 
-    def _add_table(self, table: Table) -> Generator[bytes, None, SavedTable]:
+    def _add_table(self, table: DatabaseTable) -> Generator[bytes, None, SavedTable]:
         count = 0
 
         def counted(blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -167,8 +167,10 @@ class BackupWriter:
         last_id = engine().last_id(table) if table.counter else 0
         return SavedTable(columns=list(table.kinds), rows=count, sha256=checksum, last_id=last_id)
 
-    def _add_originals(self, hashes: list[str], tables: dict[str, Table]) -> Generator[bytes, None, SavedOriginals]:
-        """Only after the snapshot has ended: an erasure since then is the one good reason for a file to be gone."""
+    def _add_originals(
+        self, hashes: list[str], tables: dict[str, DatabaseTable]
+    ) -> Generator[bytes, None, SavedOriginals]:
+        """Adds the original files, after the snapshot: an erasure since then is the only good reason to lack one."""
         saved, gone = SavedOriginals(), []
         for sha256 in hashes:
             try:
@@ -206,7 +208,7 @@ def _about_originals(saved: SavedOriginals) -> Iterator[str]:
         )
 
 
-def _not_ours(tables: dict[str, Table]) -> Iterator[str]:
+def _not_ours(tables: dict[str, DatabaseTable]) -> Iterator[str]:
     """Names whatever the database has that no migration made. Refuses if it lacks something that one did."""
     present = set(connection.introspection.table_names())
     for name in sorted(present - tables.keys() - schema.housekeeping_tables()):

@@ -13,15 +13,15 @@ from registry.core.changes import SYSTEM, Actor, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Action, Installation, Job, Organiser, Person, Player
 from registry.models.people import Role
-from registry.organisers import services as organisers
+from registry.organisers.services import sanction_organiser
 from registry.scoring.points import POINT
 from registry.scoring.scale import Step
 from registry.signin import people
 from titles.editions import services as editions
 from titles.players.services import edit_player
 from titles.players.sharing import share_ids
-from titles.rule_changes import services as rules
-from titles.years import services as years
+from titles.rule_changes.services import change_scale, change_scheme
+from titles.years.services import enqueue_due_years, enter_year_starts
 from wbfpoints.demo.cases import fill_cases
 from wbfpoints.demo.season import DAY, ORGANISERS, REASON, Season, made_up_players
 from wbfpoints.demo.wizard import fill_wizard
@@ -63,13 +63,13 @@ def _build(progress: Callable[[str], None]) -> None:
         staff = {role: _join(secretary, None, role, role.value) for role in (Role.ASSISTANT, Role.AUDITOR, Role.WIZARD)}
         seasons = []
         for number, made_up in enumerate(ORGANISERS):
-            organiser = organisers.sanction_organiser(
+            organiser = sanction_organiser(
                 secretary, code=made_up.code, name=made_up.name, time_zone=made_up.time_zone, first_day=first_day
             )
             person = _join(secretary, organiser, Role.ORGANISER, made_up.code.lower())
             seasons.append(Season(organiser, person, secretary, players[number::3], chance))
         starts = [today + (240 - 365 * back) * DAY for back in range(YEARS + 1)]
-        years.enter_year_starts(secretary, days=starts, reason="Made-up dates for the demo")
+        enter_year_starts(secretary, days=starts, reason="Made-up dates for the demo")
         _change_rules(secretary, this_year=starts[1], next_year=starts[0])
 
     for week in range(YEARS * 52 - 5):
@@ -97,7 +97,7 @@ def _build(progress: Callable[[str], None]) -> None:
 
 def _run_year_jobs(day: dt.date) -> None:
     with clock.pretend(dt.datetime.combine(day + 2 * DAY, dt.time(), dt.UTC) - dt.timedelta(seconds=1)):
-        years.enqueue_due_years()
+        enqueue_due_years()
         for job in Job.objects.filter(kind="year-start", status=Job.Status.WAITING):
             jobs.run(job.pk)
 
@@ -106,9 +106,9 @@ def _change_rules(secretary: Actor, this_year: dt.date, next_year: dt.date) -> N
     """One change of the rules that is in force, and one that is coming."""
     why = f"{REASON}: no such change has been decided"
     longer = [Step(12, 15), Step(18, 18), Step(24, 20)]
-    rules.change_scale(secretary, first_day=this_year, teams_bands=longer, reason=why)
+    change_scale(secretary, first_day=this_year, teams_bands=longer, reason=why)
     lower = [400 * POINT, 900 * POINT, 2_500 * POINT]
-    rules.change_scheme(secretary, first_day=next_year, thresholds=lower, lost_percent=30, reason=why)
+    change_scheme(secretary, first_day=next_year, thresholds=lower, lost_percent=30, reason=why)
 
 
 def _publish_when_offered(secretary: Actor, day: dt.date) -> None:

@@ -21,8 +21,7 @@ from titles.players import bans
 from titles.players import services as players
 from titles.players.services import record_death
 from titles.results import corrections
-from titles.results import submitting as results
-from titles.results.submitting import answer_as_organiser
+from titles.results.submitting import answer_as_organiser, return_result, submit_result
 from wbfpoints.demo.season import DAY, HOUR, REASON, DemoPlayer, Season
 
 _LETTERS = {
@@ -51,7 +50,7 @@ def _queues(seasons: list[Season], today: dt.date) -> None:
     harbour.approved("Reef Sunday Teams", today - 21 * DAY, "teams", 24)
     returned = aurora.send(aurora.approved("Amber Individual", today - 9 * DAY, "individual", 12))
     with clock.pretend(returned.sent_at + DAY):
-        results.return_result(aurora.secretary, returned, reason="Two players have swapped places. Please check.")
+        return_result(aurora.secretary, returned, reason="Two players have swapped places. Please check.")
     for season in seasons:
         season.send(season.approved("Midweek Pairs", today - 3 * DAY))
         season.approved("Evening Pairs", today - 2 * DAY, boards=12)
@@ -70,7 +69,7 @@ def _queues(seasons: list[Season], today: dt.date) -> None:
     )
     stated = Stated("Pop-up Pairs", today - 4 * DAY, Kind.PAIRS, 16)
     data = harbour.table(harbour.ranking("pairs"))
-    results.submit_result(harbour.person, examine(harbour.organiser, "made-up-result.csv", data, None, Choices(stated)))
+    submit_result(harbour.person, examine(harbour.organiser, "made-up-result.csv", data, None, Choices(stated)))
 
 
 def _corrected(season: Season, day: dt.date) -> None:
@@ -168,7 +167,7 @@ def _entered_by_staff(season: Season, day: dt.date) -> None:
         event = events.notify_event(staff, organiser, name="Postbag Pairs", kind="pairs", boards=18, **times)
         events.approve_event(staff, event)
         upload = examine(organiser, "made-up-result.csv", season.table(entrants), event, arrived_at=start + 2 * DAY)
-        results.submit_result(staff, upload)
+        submit_result(staff, upload)
 
 
 def _decisions_and_bans(season: Season, today: dt.date) -> None:
@@ -192,7 +191,7 @@ def _decisions_and_bans(season: Season, today: dt.date) -> None:
     with clock.pretend(event.ends_at + HOUR):
         said = Choices(Stated(boards=20), edits=(Edit(Verb.FILL_IN, 2, 1),))
         upload = examine(season.organiser, "made-up-result.csv", season.table(pairs), event, said)
-        posted = season.post(results.submit_result(season.person, upload).submission, "Twenty boards were played.")
+        posted = season.post(submit_result(season.person, upload).submission, "Twenty boards were played.")
     with clock.pretend(event.ends_at + 2 * DAY):
         corrections.disqualify_entrant(staff, posted, entrant=0, reason="Made up: they saw the hands beforehand.")
         corrections.disqualify_entrant(

@@ -13,8 +13,8 @@ from registry.events import services as events
 from registry.intake.upload import examine
 from registry.models import Event, Organiser, Submission
 from registry.scoring.points import POINT
-from titles.results import submitting as results
 from titles.results.approving import approve_result
+from titles.results.submitting import submit_result
 
 
 class DemoOrganiser(NamedTuple):
@@ -125,7 +125,7 @@ class Season:
         assert event.ends_at
         with clock.pretend(event.ends_at + after):
             upload = examine(self.organiser, "made-up-result.csv", data or self.table(self.ranking(event.kind)), event)
-            return results.submit_result(self.person, upload).submission
+            return submit_result(self.person, upload).submission
 
     def post(self, submission: Submission, reason: str = "") -> Submission:
         with clock.pretend(submission.sent_at + 12 * HOUR):

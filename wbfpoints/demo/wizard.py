@@ -6,8 +6,8 @@ import random
 from registry.core import clock
 from registry.core.changes import Actor
 from titles.wizard import games, months, names, openings, renames
-from titles.wizard.calendar import following, preceding
 from titles.wizard.models import stored_calendar
+from titles.wizard.rules import following, preceding
 
 _NAMES = [
     f"{first}{last}"

@@ -75,7 +75,7 @@ class PlainCommand(BaseCommand):
             self.say(f"warning: {warning}")
 
     def progress(self, message: str) -> None:
-        """At most a line every two seconds, so that short commands stay quiet."""
+        """Says how far it is, at most every two seconds, so that short commands stay quiet."""
         if time.monotonic() - self._last_progress >= 2:
             self._last_progress = time.monotonic()
             self.say(message)

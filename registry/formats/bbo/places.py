@@ -52,7 +52,7 @@ def kind_of(field: Sequence[ScoreLine]) -> Kind:
 def overall_places(
     field: Sequence[ScoreLine], leaders: Sequence[ScoreLine], report: Report
 ) -> list[tuple[int, ScoreLine]]:
-    """By score, best first. Equal scores tie, unless the list of overall leaders splits them."""
+    """Each line with its place by score, best first. Equal scores tie, unless the overall leaders split them."""
     leaders = [line for line in leaders if line.rank]
     by_score: dict[Decimal, list[Listed]] = defaultdict(list)
     for line, rank in _matched(field, leaders):

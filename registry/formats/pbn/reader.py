@@ -65,7 +65,7 @@ class PbnEntrant(NamedTuple):
 
     @property
     def number(self) -> str:
-        """By which the score tables know it."""
+        """The number by which the score tables know it."""
         return self.row.get("teamid") or self.row.get("pairid") or self.row.get("playerid", "")
 
 
@@ -254,7 +254,7 @@ def _with_partnership_named(row: dict[str, str], kind: Kind | None) -> dict[str,
 def _entrant(
     row: dict[str, str], id_columns: list[str], score_column: str, where: str, report: Report
 ) -> Entrant | None:
-    """None for a row with nothing in it."""
+    """A row's entrant, or None if it has nothing in it."""
     rank = row.get("rank", "")
     stands = parsed(written_place, "" if rank == "0" else rank, report, where, WrittenPlace())
     members = with_surname_shared(_members(row, id_columns), row.get("names", ""), where, report)

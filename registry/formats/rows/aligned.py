@@ -29,14 +29,14 @@ class _AlignedColumns(NamedTuple):
 
 
 def aligned_sheet(text: str, vocabulary: Vocabulary) -> Sheet | None:
-    """None if the text is no such table."""
+    """The table in a text that is lined up by spaces, or None."""
     rows = aligned_rows(text, vocabulary)
     header = find_header(rows, vocabulary)
     return header and Sheet(header, rows_below(header, rows))
 
 
 def aligned_rows(text: str, vocabulary: Vocabulary) -> list[NumberedRow]:
-    """Empty unless some line is made of headings. Titles and notes come as rows of one cell."""
+    """The text's rows, or none unless some line is made of headings. Titles and notes come as rows of one cell."""
     lines = _lines(text)
     if not (found := _heading_line(lines, vocabulary)):
         return []

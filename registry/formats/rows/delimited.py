@@ -21,7 +21,7 @@ _LONGEST_LINE = 1 << 20
 
 
 def text_sheet(source: Source, vocabulary: Vocabulary) -> Sheet | None:
-    """None if the text is no table. Its rows are read as they are asked for, so they too can raise `Unreadable`."""
+    """The table in a text file, or None. Its rows are read as asked for, so they too can raise `Unreadable`."""
     source.file.seek(0)
     text = io.TextIOWrapper(source.file, source.encoding, newline="")
     written = text.read(_START)
@@ -43,7 +43,7 @@ def text_sheet(source: Source, vocabulary: Vocabulary) -> Sheet | None:
 
 
 def csv_rows(lines: Iterable[str], separator: str) -> Iterator[NumberedRow]:
-    """Can raise `csv.Error`."""
+    """The lines' rows, numbered from 1. Can raise `csv.Error`."""
     return enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1)
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from operator import itemgetter
 from pathlib import Path
 
-from registry.formats.rows.header import Header, Sheet, Vocabulary, heading_key
+from registry.formats.rows.header import Header, Sheet, heading_key
 from registry.formats.rows.sheets import SPREADSHEET, TEXT_TABLE, WantedTable, only_sheet, open_sheets
 from registry.formats.source import Source, cannot_be_read, seekable
 from registry.scoring import limits
@@ -59,9 +59,9 @@ class FixedColumns:
         return len(filled) > 1 and filled.keys() >= set(self.needed) and any(map(_NUMBER.fullmatch, filled.values()))
 
 
-def table_from_bytes(data: bytes, vocabulary: Vocabulary, needed: Collection[str] = (), encoding: str = "") -> Sheet:
-    """An uploaded table: of several sheets, the one that has all the `needed` columns. Raises `Unreadable`."""
-    with _table(Source(io.BytesIO(data), Hints(encoding), many=False), vocabulary, needed) as sheet:
+def table_from_bytes(data: bytes, columns: FixedColumns, encoding: str = "") -> Sheet:
+    """An uploaded table: of several sheets, the one that has all the needed columns. Raises `Unreadable`."""
+    with _table(Source(io.BytesIO(data), Hints(encoding), many=False), columns) as sheet:
         rows, cells = [], 0
         for row in sheet.rows:
             rows.append(row)
@@ -75,13 +75,11 @@ def table_from_bytes(data: bytes, vocabulary: Vocabulary, needed: Collection[str
 
 
 @contextmanager
-def table_from_path(
-    path: Path, vocabulary: Vocabulary, needed: Collection[str] = (), encoding: str = ""
-) -> Iterator[Sheet]:
-    """Like `table_from_bytes`, but the rows come as asked for, and can raise too. Text may be of any size."""
+def table_from_path(path: Path, columns: FixedColumns, encoding: str = "") -> Iterator[Sheet]:
+    """A table in a file, of any size if it is text. Its rows are read as asked for, and can raise `Unreadable` too."""
     opened = False
     try:
-        with seekable(path) as file, _table(Source(file, Hints(encoding), many=True), vocabulary, needed) as sheet:
+        with seekable(path) as file, _table(Source(file, Hints(encoding), many=True), columns) as sheet:
             opened = True
             yield sheet
     except OSError as fault:
@@ -91,11 +89,11 @@ def table_from_path(
 
 
 @contextmanager
-def _table(source: Source, vocabulary: Vocabulary, needed: Collection[str]) -> Iterator[Sheet]:
+def _table(source: Source, columns: FixedColumns) -> Iterator[Sheet]:
     def fits(header: Header) -> bool:
-        return header.known > 0 and set(needed) <= set(map(vocabulary, header.headings))
+        return header.known > 0 and set(columns.needed) <= set(map(columns.of, header.headings))
 
-    with open_sheets(source, WantedTable(vocabulary, fits)) as sheets:
+    with open_sheets(source, WantedTable(columns.of, fits)) as sheets:
         if not sheets:
             raise source.not_read((TEXT_TABLE, SPREADSHEET))
         sheet = only_sheet(sheets)

@@ -62,7 +62,7 @@ def heading_key(heading: str) -> str:
 
 
 def find_header(all_rows: Iterable[NumberedRow], vocabulary: Vocabulary) -> Header | None:
-    """Of the first rows that are about as wide as the table, the one with the most known headings."""
+    """The header: of the first rows that are about as wide as the table, the one with the most known headings."""
     rows = list(islice(all_rows, SEARCHED_ROWS + 20))
     filled = [sum(1 for cell in cells if cell.strip()) for _, cells in rows]
     widths = sorted(filter(None, filled))
@@ -96,7 +96,7 @@ def rows_below(header: Header, rows: Iterable[NumberedRow]) -> Iterator[Numbered
 
 
 def filled_rows(rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
-    """Without empty rows, ruled lines, and the fence around a table that was pasted from a chat."""
+    """The rows without empty ones, ruled lines, and the fence around a table that was pasted from a chat."""
     room = limits.EMPTY_ROWS
     for row in rows:
         if "".join(row[1]).strip().strip(_DECORATION):

@@ -36,7 +36,7 @@ class WantedTable(NamedTuple):
 
 @contextmanager
 def open_sheets(source: Source, wanted: WantedTable) -> Iterator[list[Sheet]]:
-    """Empty if the file holds no table. The rows can be read only while this is open."""
+    """The file's tables that fit, if it has any. Their rows can be read only while this is open."""
     if source.content in (Content.ZIP, Content.OLD_OFFICE):
         with open_workbook(source.file, bulk=source.many) as book:
             sheets = _choose_sheets(book.grids, wanted, book.findings) if book else []

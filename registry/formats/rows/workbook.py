@@ -33,7 +33,7 @@ class Workbook(NamedTuple):
 
 @contextmanager
 def open_workbook(file: IO[bytes], bulk: bool) -> Iterator[Workbook | None]:
-    """None if the file is some other archive or document. `bulk` is for the import commands."""
+    """The file's sheets, or None if it is some other archive or document. `bulk` is for the import commands."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder = Path(name)
         file.seek(0)

@@ -319,7 +319,7 @@ def _check_ods_rows(table: bytes) -> None:
 
 
 def _without_shapes(xml: bytes) -> bytes:
-    """In ODS a shape lies inside the cell that it is anchored to, and the library would read its text as the cell's."""
+    """ODS without its drawn shapes. Each lies inside a cell, and the library would read its text as the cell's."""
     pieces, depth, start = [], 0, 0
     for tag in _ODS_SHAPE.finditer(xml):
         if not depth:

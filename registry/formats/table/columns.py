@@ -92,7 +92,7 @@ def column_for(heading: str) -> str:
 
 
 def meaning_of(heading: str) -> str:
-    """As `column_for`, but it tells "pair", "notes" and "entries" from the columns that they are read as."""
+    """What a heading means. Unlike `column_for`, it can give "pair", "notes" and "entries"."""
     return _column(_key(heading))
 
 
@@ -234,7 +234,7 @@ def lay_out(header: Header, mapped: Mapping[str, str], report: Report) -> Layout
     """Settles each column by the uploader's choices, then by its heading, then by its first cells."""
     headings, known = header.headings, vocabulary(mapped)
     chosen = {heading_key(heading) for heading in mapped}
-    # A choice that was kept by its heading alone stands for each column with that heading.
+    # A choice that was stored by its heading alone stands for each column with that heading.
     keys = choice_keys(headings)
     columns = [known(key if heading_key(key) in chosen else h) for key, h in zip(keys, headings, strict=True)]
     for position, heading in enumerate(headings):

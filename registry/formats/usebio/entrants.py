@@ -35,7 +35,7 @@ class Mention(NamedTuple):
     holder: Element | None  # the pair or team that mentions them
 
 
-class Listing(NamedTuple):
+class EntrantListing(NamedTuple):
     """One mention of an entrant."""
 
     element: Element
@@ -53,7 +53,7 @@ class UsebioEntrant:
     """An entrant, with each mention of it in the sessions."""
 
     entrant: Entrant
-    listings: list[Listing]
+    listings: list[EntrantListing]
 
 
 def read_entrants(event: Element, report: Report) -> tuple[Kind, list[UsebioEntrant]]:
@@ -68,8 +68,8 @@ def read_entrants(event: Element, report: Report) -> tuple[Kind, list[UsebioEntr
     ranked = {listings[0].scope for _, listings in listed if any(x.entrant.place for x in listings)}
     placed = bool(ranked)
     ranked = ranked or {listings[0].scope for _, listings in listed if any(x.entrant.score for x in listings)}
-    sessions: dict[Element | None, list[Listing]] = {}
-    outranked: list[Listing] = []
+    sessions: dict[Element | None, list[EntrantListing]] = {}
+    outranked: list[EntrantListing] = []
     for found, listings in listed:
         above = list(found.iterancestors())
         empty_shell = ranked and above[0] not in ranked and any(above[0] in s.iterancestors() for s in ranked)
@@ -88,7 +88,7 @@ def read_entrants(event: Element, report: Report) -> tuple[Kind, list[UsebioEntr
 
 
 def _in_order(sessions: Sequence[Element]) -> list[Element]:
-    """By date, and then by id. Each counts only if every session has one."""
+    """The sessions by date, and then by id. Each of those counts only if every session has one."""
     ordered = list(sessions)
     for key in (_number, _day):
         keys = {session: key(session) for session in ordered}
@@ -122,7 +122,7 @@ def _check_size(lists: list[Element], tag: str) -> None:
         raise too_many_players()
 
 
-def _listings(participants: Element, tag: str, report: Report) -> list[Listing]:
+def _listings(participants: Element, tag: str, report: Report) -> list[EntrantListing]:
     above = list(participants.iterancestors())
     winners = next(filter(None, (text_of(element, "WINNER_TYPE") for element in above)), "")
     two_fields = tag == "PAIR" and whole_number(winners) == 2
@@ -145,7 +145,9 @@ def _listings(participants: Element, tag: str, report: Report) -> list[Listing]:
         members = tuple([mention.who for mention in players])
         field = seat if two_fields or (stands.seat and not winners) else ""
         entrant = Entrant(stands.place, members, where, field, team, score, out or stands.out)
-        listings.append(Listing(element, above[0], number, seat, boards, players, entrant, "" if out else status))
+        listings.append(
+            EntrantListing(element, above[0], number, seat, boards, players, entrant, "" if out else status)
+        )
     return listings
 
 
@@ -156,7 +158,7 @@ def _seat(direction: str, number: str) -> str:
     return seat
 
 
-def _across_sessions(sessions: list[list[Listing]], report: Report) -> list[UsebioEntrant]:
+def _across_sessions(sessions: list[list[EntrantListing]], report: Report) -> list[UsebioEntrant]:
     """Each entrant once, with the place of the last session that gives it one."""
     if len(sessions) == 1:
         return [UsebioEntrant(listing.entrant, [listing]) for listing in sessions[0]]
@@ -180,7 +182,7 @@ def _across_sessions(sessions: list[list[Listing]], report: Report) -> list[Useb
     return list(entries.values())
 
 
-def _doubt_part_timers(entries: list[UsebioEntrant], sessions: list[list[Listing]]) -> None:
+def _doubt_part_timers(entries: list[UsebioEntrant], sessions: list[list[EntrantListing]]) -> None:
     """Doubts each entrant that is not in every session. One that the last lacks has withdrawn, or only stood in."""
     ranked = [{x.element for x in listings} for listings in sessions if any(x.entrant.place for x in listings)]
     played = [[any(x.element in session for x in entry.listings) for session in ranked] for entry in entries]
@@ -198,9 +200,9 @@ def _doubt_part_timers(entries: list[UsebioEntrant], sessions: list[list[Listing
             entry.entrant = entrant if own[-1] else entrant._replace(place=None, disqualified=True)
 
 
-def _finished(entries: list[UsebioEntrant], outranked: list[Listing], report: Report) -> list[UsebioEntrant]:
+def _finished(entries: list[UsebioEntrant], outranked: list[EntrantListing], report: Report) -> list[UsebioEntrant]:
     """The entries with each one's players listed once, and with phantoms, no-shows and statuses marked."""
-    others: dict[str, list[Listing]] = defaultdict(list)
+    others: dict[str, list[EntrantListing]] = defaultdict(list)
     for listing in outranked:
         others[listing.number].append(listing)
     numbers = Counter(entry.listings[0].number for entry in entries)
@@ -223,7 +225,7 @@ def _finished(entries: list[UsebioEntrant], outranked: list[Listing], report: Re
     return entered
 
 
-def _players_of(entry: UsebioEntrant, outranked: list[Listing]) -> list[Mention]:
+def _players_of(entry: UsebioEntrant, outranked: list[EntrantListing]) -> list[Mention]:
     """From all its listings, and from the `outranked` ones of its number, which may name more of a team's players."""
     first = entry.listings[0]
     if first.players and first.element.tag != "TEAM" and len(entry.listings) == 1:
@@ -244,7 +246,7 @@ def _with_players(entrant: Entrant, element: Element, players: list[Mention], co
     return entrant._replace(members=members + (EMPTY_SEAT,) * empty_seats)
 
 
-def _is_phantom(entrant: Entrant, listing: Listing, players: list[Mention]) -> bool:
+def _is_phantom(entrant: Entrant, listing: EntrantListing, players: list[Mention]) -> bool:
     if players:
         return are_phantoms([mention.who for mention in players])
     # A nameless entrant with a score, or with a place and boards, did play: the checks ask who it is.

@@ -10,7 +10,7 @@ from registry.formats.cells import BadCell, read_boards, whole_number
 from registry.formats.markup import Element, children, parse_xml, text_of
 from registry.formats.places import ranked_by_groups
 from registry.formats.source import Source
-from registry.formats.usebio.entrants import Listing, UsebioEntrant, read_entrants
+from registry.formats.usebio.entrants import EntrantListing, UsebioEntrant, read_entrants
 from registry.scoring import limits
 from registry.scoring.doubts import BOARDS, INTERIM
 from registry.scoring.findings import Report, Unreadable
@@ -85,7 +85,7 @@ def _read_event(event: Element, report: Report) -> Ranking:
     return replace(ranking, entrants=entrants, kind=kind)
 
 
-def _check_one_ranking(entrants: Sequence[Entrant], listings: list[Listing], report: Report) -> None:
+def _check_one_ranking(entrants: Sequence[Entrant], listings: list[EntrantListing], report: Report) -> None:
     """Refuses sections or seats that each have their own 1st, 2nd and 3rd, which would otherwise pass for ties."""
     sections, seats = [listing.scope for listing in listings], [(listing.scope, listing.seat) for listing in listings]
     for labels, what in ((sections, "each section or session"), (seats, "North-South and East-West")):
@@ -135,7 +135,7 @@ def _boards(event: Element, entries: list[UsebioEntrant], report: Report) -> int
 
 
 def _most_boards_played(event: Element, entries: list[UsebioEntrant]) -> int | None:
-    """By the entrants' own counts, else their matches, else the travellers. None if no count can be trusted."""
+    """The most that anyone played, by their own counts, else matches, else travellers. None if none can be trusted."""
     most = max(map(_own_count, entries), default=0)
     if not most and (most := _counted(event, entries, in_matches=True)):
         return most if most <= limits.BOARDS else None
@@ -197,7 +197,7 @@ def _counted(event: Element, entries: list[UsebioEntrant], in_matches: bool) -> 
         return 0
     # A section's entrants are counted in their own section, since numbers start again in the next.
     homes: dict[Element, Element] = {}
-    listed: dict[Element, list[Listing]] = defaultdict(list)
+    listed: dict[Element, list[EntrantListing]] = defaultdict(list)
     for listing in (listing for entry in entries for listing in entry.listings):
         if listing.scope not in homes:
             around = (listing.scope, *listing.scope.iterancestors())
@@ -261,7 +261,7 @@ def _in_matches(scope: Element, event: Element, absent: set[str]) -> Tally:
 
 
 def _matches(scope: Element, event: Element) -> Iterator[_Match]:
-    """Without the byes."""
+    """The matches within `scope`, without the byes."""
     usual = whole_number(text_of(event, "BOARDS_PER_MATCH") or text_of(event, "BOARDS_PER_ROUND"))
     for match in scope.iter("MATCH"):
         values = children(match)

@@ -9,7 +9,7 @@ from registry.core.refusal import Refusal
 from registry.scoring.dates import spelt
 from registry.templatetags.words import number_of
 from titles.rule_changes import figures
-from titles.rule_changes import services as rules
+from titles.rule_changes.services import change_scale, change_scheme
 from titles.standings import life_titles
 from titles.standings.effects import Effect, watching
 from titles.standings.what_if import moves
@@ -59,9 +59,9 @@ class Command(LifeTitleCommand):
             raise Refusal("--recalculate goes with a change of the percentages or the bands.")
         with one_at_a_time(), watching() as effects:
             if scale:
-                rules.change_scale(COMMAND_LINE, **common, **scale)
+                change_scale(COMMAND_LINE, **common, **scale)
             if scheme:
-                rules.change_scheme(COMMAND_LINE, **common, thresholds=thresholds, lost_percent=lost_percent)
+                change_scheme(COMMAND_LINE, **common, thresholds=thresholds, lost_percent=lost_percent)
             lost, choice = effects.lost_life_titles(), options["titles"]
             if effects.corrected and not options["recalculate"]:
                 rescored = (

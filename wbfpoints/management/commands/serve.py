@@ -65,7 +65,7 @@ class Command(DatabaseCommand):
 
 
 def _listen(port: int) -> socket.socket:
-    """Before anything slow, so that a port in use is reported at once."""
+    """Takes the port. It is done before anything slow, so that a port in use is reported at once."""
     try:
         listener = socket.create_server(("127.0.0.1", port), backlog=1024)
     except OSError as fault:
@@ -97,7 +97,7 @@ def _keep_running(name: str, run: Callable[[], None]) -> None:
 
 
 def _start_celery() -> None:
-    """In daemon threads: a job that is cut short is rolled back, and sent again once its lease ends."""
+    """Starts the workers and the scheduler. A job that an exit cuts short is rolled back, and later sent again."""
     mail_app = new_app()  # an app has one choice of queues
     # Here, because two threads that import the same modules at once can deadlock.
     app.loader.init_worker()

@@ -10,7 +10,7 @@ from registry.scoring.dates import spelt
 from titles.models import YearStart
 from titles.standings import histories, life_titles
 from titles.standings.effects import Effect, Effects
-from titles.years import services as years
+from titles.years.services import apply_due_years, enter_year_start, life_titles_since, outcome
 from wbfpoints.management.base import iso_date
 from wbfpoints.management.database_command import LifeTitleCommand
 
@@ -27,9 +27,9 @@ class Command(LifeTitleCommand):
         day, reason, choice = options["date"], options["reason"], options["titles"]
         with one_at_a_time():
             # Watching the change instead would replay everyone.
-            before = histories.stored(years.life_titles_since(day))
-            new = years.enter_year_start(COMMAND_LINE, day=day, reason=reason)
-            years.apply_due_years()
+            before = histories.stored(life_titles_since(day))
+            new = enter_year_start(COMMAND_LINE, day=day, reason=reason)
+            apply_due_years()
             after = histories.stored(list(before))
             lost = Effects({pk: Effect(pk, before[pk].position, after[pk].position) for pk in after}).lost_life_titles()
             life_titles.settle(COMMAND_LINE, lost, choice, reason)
@@ -41,4 +41,4 @@ class Command(LifeTitleCommand):
         elif YearStart.objects.filter(date=day, applied_at=None).exists():
             self.say(f"Entered. The year starts on {spelt(day)}, and balances are depreciated then.")
         else:
-            self.say(years.outcome(day))
+            self.say(outcome(day))

@@ -5,8 +5,8 @@ from typing import Any
 
 from registry.core.changes import COMMAND_LINE
 from registry.core.refusal import Refusal
-from titles.wizard.calendar import parse_month
 from titles.wizard.months import close_month
+from titles.wizard.rules import parse_month
 from wbfpoints.management.database_command import WizardCommand
 
 

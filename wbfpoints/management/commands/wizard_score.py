@@ -9,9 +9,8 @@ from typing import Any
 
 from registry.scoring.findings import Report
 from registry.scoring.members import caseless
-from titles.wizard.calendar import Calendar
 from titles.wizard.games_table import open_games, refuse_faults
-from titles.wizard.rules import MonthTable, Score, default_settings, month_tables
+from titles.wizard.rules import Calendar, MonthTable, Score, default_settings, month_tables
 from wbfpoints.management.base import PlainCommand, add_encoding_option
 
 _Sums = tuple[int, int, int]  # games, points and wins
