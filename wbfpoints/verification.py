@@ -58,7 +58,7 @@ def _title(value: int) -> str:
     return (Title(value).letters or "none") if value in list(Title) else str(value)
 
 
-def _described(difference: histories.Difference) -> Iterator[str]:
+def _described(difference: histories.ReplayDifference) -> Iterator[str]:
     _, (stored, stored_closes), (replayed, closes) = difference
     if stored and replayed:
         for name, old, new in zip(Position._fields, stored, replayed, strict=True):

@@ -14,7 +14,7 @@ from registry.models.rules import RuleBook
 from registry.scoring import dates, limits
 from registry.scoring.dates import spelt
 from registry.scoring.ranking import Kind
-from registry.scoring.scale import Band, Step, bands, bands_from, scale_for
+from registry.scoring.scale import Band, BandStart, bands, bands_from, scale_for
 from registry.templatetags.words import count, listed
 
 
@@ -34,7 +34,7 @@ def _check_percentages(percentages: Sequence[int]) -> None:
         raise Refusal(f"At most {limits.PERCENTAGES} places can have a percentage.")
 
 
-def _checked_bands(steps: Sequence[Step]) -> list[Step]:
+def _checked_bands(steps: Sequence[BandStart]) -> list[BandStart]:
     steps = sorted(steps)
     if len(steps) > limits.BANDS:
         raise Refusal(f"A kind of event can have at most {limits.BANDS} bands.")
@@ -91,8 +91,8 @@ def change_rules(
     eighteen_joins_above: bool | None = None,
     rounding: str = "",
     percentages: Sequence[int] = (),
-    pairs_bands: Sequence[Step] = (),
-    teams_bands: Sequence[Step] = (),
+    pairs_bands: Sequence[BandStart] = (),
+    teams_bands: Sequence[BandStart] = (),
     reason: str,
 ) -> RuleChange:
     """What is not given stays as it is. A second change from one day is added to the first."""

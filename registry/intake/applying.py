@@ -90,7 +90,7 @@ class Case(Applied):
 
     @property
     def versions(self) -> list[Submission]:
-        """Those that its event already has, oldest first."""
+        """The versions that its event already has, oldest first."""
         return self.records.versions(self.event)
 
     @cached_property
@@ -113,7 +113,7 @@ def case_of_file(
     found: list[Finding],
     sent_at: dt.datetime | None = None,
 ) -> Case:
-    """For a ranking as a new file has it, with what its sender has `chosen` and its reader `found`."""
+    """Scores a new file's ranking, with what its sender has `chosen` and its reader `found`."""
     day = completed(chosen.stated.over(written), event).end_date
     ranking, scrub = records.as_known(written, day)
     if (reworded := records.erased.findings(found)) != found:
@@ -133,7 +133,7 @@ def case_of_file(
 
 
 def case_of_version(records: Records, source: Source, version: Submission) -> Case:
-    """For a stored version that is not posted, as things stand now."""
+    """Scores a stored version that is not posted, as things stand now."""
     applied = _apply_stored(records, source, version, Stated())
     found = [*packing.unpack_findings(version.packed_read_findings), *_unplaced(applied.chosen.edits, applied.outcomes)]
     case = _score(applied, Way.UPLOAD, _to_consider(applied, found), {})
@@ -143,13 +143,13 @@ def case_of_version(records: Records, source: Source, version: Submission) -> Ca
 def case_of_amendment(
     records: Records, source: Source, posted: Submission, facts: Stated, scale: Scale, ask: Ask
 ) -> Case:
-    """For a posted version under today's decisions. Its `facts` and `scale` are settled, and so is its file."""
+    """Scores a posted version under today's decisions. Its `facts` and `scale` are settled, and so is its file."""
     case = _score(_apply_stored(records, source, posted, facts), Way.DESK, [], {}, scale, ask)
     return case if posted.to_everyone else counted_once(case)
 
 
 def counted_once(case: Case) -> Case:
-    """Without the awards that their winners' opening balances already cover."""
+    """The case without the awards that their winners' opening balances already cover."""
     scored, day = case.scored, case.scored.ranking.end_date
     counted = case.records.already_counted(case.paid, day) if day else []
     if not counted:
@@ -169,7 +169,7 @@ def _apply(
     settled: Stated = Stated(),  # noqa: B008
     columns: Iterable[ChangeNote] = (),
 ) -> Applied:
-    """First the organiser's choices, then the secretary's rulings, then the bans. The `settled` facts beat all."""
+    """Applies the organiser's choices, then the secretary's rulings, then the bans. The `settled` facts beat all."""
     decisions = applying_to(source.pk, records.decisions(event))
     rulings = choices_in((one for one in decisions if one.by_secretary), source)
     as_stated = chosen.stated.over(source.ranking)
@@ -205,7 +205,7 @@ def _score(
     scale: Scale | None = None,
     ask: Ask = Ask.WHAT_MATTERS,
 ) -> Case:
-    """The secretary's answers beat the organiser's, and both beat those from earlier events."""
+    """Scores it. The secretary's answers beat the organiser's, and both beat those from earlier events."""
     event, source = applied.event, applied.source
     ranking = completed(applied.in_file, event)
     answers = {**earlier_answers, **applied.chosen.answers, **applied.rulings.answers}
@@ -227,7 +227,7 @@ def _score(
 
 
 def completed(ranking: Ranking, event: Event | None) -> Ranking:
-    """With what the file lacks taken from the event. A notified name and end date stand, as they set the deadline."""
+    """The ranking with what it lacks from the event. A notified name and end date stand: they set the deadline."""
     if event is None:
         return ranking
     notified = event.notified_at is not None
@@ -250,7 +250,7 @@ def sized(ranking: Ranking, unlisted: Mapping[str, int] | None) -> Ranking:
 
 
 def _as_known(edit: Edit, records: Records, day: dt.date | None) -> Edit:
-    """With today's ids for its people, and stand-ins for any who have been erased."""
+    """The edit with today's ids for its people, and stand-ins for any who have been erased."""
     known, _ = records.as_known(Ranking((Entrant(1, (*edit.people, edit.new)),)), day)
     *people, new = known.entrants[0].members
     return edit._replace(people=tuple(people), id=new.id, name=new.name)

@@ -17,7 +17,7 @@ from registry.intake.applying import Case, Way, case_of_version, counted_once
 from registry.intake.decisions import LABELS, NewDecision, of_answer, of_edit, of_facts
 from registry.intake.matching import key_of, other_day
 from registry.intake.records import Namesake, Records
-from registry.intake.seats import Seats, seats_of, shifts_of, whole_sources
+from registry.intake.seats import Seats, seats_to_store, shifts_of, whole_sources
 from registry.models import Decision, Event, Organiser, Submission
 from registry.scoring import dates, packing
 from registry.scoring.awards import Scored
@@ -244,7 +244,7 @@ class Assessment:
         return cls(case, checked, scored, [*case.changes, *on_record(scored.questions)])
 
     def counted_once(self) -> "Assessment":
-        """Without the awards that their winners' opening balances already cover."""
+        """This assessment without the awards that their winners' opening balances already cover."""
         return self.of(counted_once(self.case), self.checked)
 
     @property
@@ -346,7 +346,7 @@ class Assessment:
         }
 
     def seats(self) -> Seats:
-        return seats_of(self.case.source, self.in_file)
+        return seats_to_store(self.case.source, self.in_file)
 
     def decisions(self) -> list[NewDecision]:
         """The organiser's, to be stored with a new file."""
@@ -376,12 +376,12 @@ def reassess(version: Submission) -> Assessment:
 
 
 def reassess_each(versions: Collection[Submission]) -> Iterator[tuple[Submission, Assessment]]:
-    """The same for versions of different events, in as many queries as one takes, as long as they fit in memory.
+    """Reassesses versions of different events, in as many queries as one takes, as long as they fit in memory.
 
     Each is checked only when its turn comes, so the caller can have the records `remember` those before it.
     """
     records = Records.of_each(version.event.organiser for version in versions)
-    for batch in _in_batches(versions):
+    for batch in _fitting_in_memory(versions):
         shared, sources = records[batch[0].event.organiser_id].shared, whole_sources(batch)
         shared.look_up_events(one.event_id for one in batch)
         cases = [case_of_version(records[one.event.organiser_id], sources[one.pk], one) for one in batch]
@@ -391,7 +391,7 @@ def reassess_each(versions: Collection[Submission]) -> Iterator[tuple[Submission
         yield from zip(batch, map(assess, cases), strict=True)
 
 
-def _in_batches(versions: Iterable[Submission]) -> list[list[Submission]]:
+def _fitting_in_memory(versions: Iterable[Submission]) -> list[list[Submission]]:
     batches: list[list[Submission]] = []
     for version in versions:
         if not batches or version.entrants + sum(one.entrants for one in batches[-1]) > _ENTRANTS_AT_ONCE:

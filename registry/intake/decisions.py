@@ -46,7 +46,7 @@ class Choices:
     answers: Mapping[str, str] = field(default_factory=dict)  # by their questions' keys
 
     def pack(self) -> dict[str, Any]:
-        """As JSON can hold it, for a draft."""
+        """The choices as JSON can hold them, for a draft."""
         return {**vars(self), "stated": self.stated.packed(), "columns": dict(self.columns)}
 
     @classmethod

@@ -64,7 +64,7 @@ class ErasedIds:
         return stand_in.name if text and self._stand_ins and (stand_in := self._under(text_key(text))) else text
 
     def findings(self, findings: Iterable[Finding]) -> list[Finding]:
-        """With stand-ins for any erased text in their values."""
+        """The findings, with stand-ins for any erased text in their values."""
         return [replace(found, values=self._values(found)) if self._stand_ins else found for found in findings]
 
     def _values(self, found: Finding) -> Values:

@@ -31,7 +31,7 @@ _REDATED = "{} had this file's date, until the secretary corrected it."
 
 
 def match_event(organiser: Organiser, ranking: Ranking, ends: bool = False) -> Match:
-    """With `ends`, the file's date is surely the event's last day."""
+    """The file's event, or those that it could be. With `ends`, the file's date is surely the event's last day."""
     known = find_known(organiser, ranking)
     if known is None:
         return _match_notified(organiser, ranking, ends)
@@ -43,7 +43,7 @@ def match_event(organiser: Organiser, ranking: Ranking, ends: bool = False) -> M
 
 
 def match_unnotified(organiser: Organiser, ranking: Ranking) -> Match:
-    """The uploader has said that it is none of the notified events."""
+    """Matches a file that the uploader has said is for none of the notified events."""
     known = find_known(organiser, ranking)
     if known and other_day(known, ranking):
         ranking, known = _without_reused_id(organiser, ranking)
@@ -99,7 +99,7 @@ def known_events(organiser: Organiser, keys: Iterable[str]) -> dict[str, Event]:
 
 
 def _owns_key(known: Event, ranking: Ranking) -> bool:
-    """By its own key, or by the id of its result. A file that was only sent there by mistake gives it no id."""
+    """Whether the file's key is the event's own, or its result's id. A file sent there by mistake gives it no id."""
     its_day = not _off_day(known, ranking) or _is_redated(known, ranking)
     return known.key == key_of(ranking) or bool(ranking.event_id and (its_day or _stands_at(known, ranking)))
 
@@ -152,7 +152,7 @@ def other_day(event: Event, ranking: Ranking) -> str:
 
 
 def with_dated_id(ranking: Ranking) -> Ranking:
-    """As a load stores an event whose id is another day's: two such events of one day may differ in nothing else."""
+    """The ranking with its date in its id, as a load stores an event whose id is also another day's."""
     return replace(ranking, event_id=f"{ranking.event_id[:180]} ({ranking.end_date})")
 
 
@@ -200,7 +200,7 @@ def _is_redated(event: Event, ranking: Ranking) -> bool:
 
 
 def _match_redated(known: Event, ranking: Ranking, fitting: Sequence[Event]) -> Match:
-    """It is that event's, unless another now has the date that the file gives."""
+    """Matches a file to the event whose date was corrected, unless another now has the file's date."""
     owner = known.organiser.events.live().filter(key=key_of(ranking)).exclude(pk=known.pk)
     rivals = list(dict.fromkeys([*owner, *(one for one in fitting if is_named(one, ranking))]))
     if not rivals:

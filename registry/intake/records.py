@@ -87,7 +87,7 @@ class SharedRecords:
 
     @cached_property
     def banned_or_dead(self) -> list[Any]:
-        """A row for each of their accounts and bans. They are few: asked for one organiser's, SQLite walks them all."""
+        """Banned and dead players: a row for each account and ban. To pick one organiser's, SQLite would walk all."""
         deceased = Player.objects.filter(died_on__isnull=False).values("pk")
         players = Ban.objects.filter(lifted_at=None).values("account__player").union(deceased)
         ban = {name: F(f"player__accounts__bans__{name}") for name in ("first_day", "last_day", "lifted_at")}
@@ -105,7 +105,7 @@ class SharedRecords:
                 self.decisions[decision.event_id].append(decision)
 
     def look_up_paid(self, versions: Iterable[Submission]) -> None:
-        """At most one version of each event."""
+        """Reads the versions' paid places. Give at most one version of each event."""
         self.paid |= paid_placings({version for version in versions if version.pk not in self.paid})
 
     def look_up_rankings(self, places_digests: Iterable[str]) -> None:
@@ -118,7 +118,7 @@ class SharedRecords:
                     self.sent[one.places_digest].append(sent)
 
     def look_up_people(self, people: Iterable[tuple[int, Member]]) -> None:
-        """Each with the key of their organiser: the account of an id, or the namesakes of someone without one."""
+        """Reads each member's account or, without an id, their namesakes. Each comes with their organiser's key."""
         people = set(people)
         for ids in bulk.chunks({(at, account_key(who)) for at, who in people if who.id}.difference(self.names)):
             self._look_up_ids(ids)
@@ -159,7 +159,7 @@ class Records:
 
     @classmethod
     def of_each(cls, organisers: Iterable[Organiser]) -> dict[int, "Records"]:
-        """By the organisers' keys, with one `shared` between them."""
+        """Records for each organiser, by its key, with one `shared` between them."""
         each, shared = list(set(organisers)), SharedRecords()
         prefetch_related_objects(each, "sanctions", "suspensions")
         return {organiser.pk: cls(organiser, shared) for organiser in each}
@@ -187,14 +187,14 @@ class Records:
     # Events
 
     def versions(self, event: Event | None) -> list[Submission]:
-        """Oldest first."""
+        """The event's versions, oldest first."""
         if event is None or event.first_submitted_at is None:
             return []
         self.shared.look_up_events([event.pk])
         return self.shared.versions[event.pk]
 
     def decisions(self, event: Event | None) -> list[Decision]:
-        """Those in force, oldest first."""
+        """The event's decisions in force, oldest first."""
         return self.shared.decisions[event.pk] if event and self.versions(event) else []
 
     def paid_in(self, version: Submission) -> list[Placing]:
@@ -229,7 +229,7 @@ class Records:
 
     @cached_property
     def _banned_or_dead(self) -> list[Any]:
-        """Those that this organiser's ids stand for. On a platform, an id may be new here."""
+        """The banned and the dead whom this organiser's ids stand for. On a platform, an id may be new here."""
         rows, platform = self.shared.banned_or_dead, self.organiser.platform
         theirs = {(self.organiser.pk, row.key) for row in rows}
         if keys := {row.key for row in rows if platform and row.platform == platform}:
@@ -246,12 +246,12 @@ class Records:
 
     @cached_property
     def deaths(self) -> dict[str, dt.date]:
-        """By account key."""
+        """The day of each death, by account key."""
         return {row.key: row.died_on for row in self._banned_or_dead if row.died_on}
 
     @property
     def latest_cut_off(self) -> dt.date:
-        """Of anyone's opening balance."""
+        """The latest cut-off date of anyone's opening balance."""
         return self.shared.latest_cut_off
 
     def already_counted(self, paid: Iterable[Award], day: dt.date) -> list[Award]:
@@ -329,7 +329,7 @@ class Records:
         return {*answered.values_list("account__key", "other_id"), *linked}
 
     def _of_its_accounts(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        """By a subquery: given a join, either database would walk all the organiser's accounts for these few rows."""
+        """The rows about this organiser's accounts. Given a join, either database would walk all those accounts."""
         organiser = Account.objects.filter(pk=OuterRef("account")).values("organiser")
         theirs: QuerySet[Any] = rows.alias(organiser=Subquery(organiser)).filter(organiser=self.organiser.pk)
         return theirs

@@ -133,7 +133,7 @@ def shifts_of(source: Source, ranking: Ranking) -> list[tuple[str, int, int]]:
     return [move for move in moves if move[2]]
 
 
-def seats_of(source: Source, ranking: Ranking) -> Seats:
+def seats_to_store(source: Source, ranking: Ranking) -> Seats:
     """The rows for a version whose `ranking` is the source's with the decisions applied."""
     changed, found = _changed(source, ranking), source.ranks
     if _reordered(source, ranking, changed):  # an answer has put everyone in another order

@@ -38,7 +38,7 @@ class Upload:
 
     @cached_property
     def assessment(self) -> Assessment | None:
-        """None if no ranking could be read."""
+        """What the checklist says of it. None if no ranking could be read."""
         if (ranking := self.reading.ranking) is None:
             return None
         event, (named, about_id) = self.event, _with_own_id(self, ranking)
@@ -60,7 +60,7 @@ class Upload:
 
     @property
     def file_name(self) -> str:
-        """Without anyone who has been erased."""
+        """The file's name, without anyone who has been erased."""
         scrub = self.assessment.case.scrub if self.assessment else None
         return scrub.file_name(self.sent_as) if scrub else self.sent_as
 
@@ -115,7 +115,7 @@ def examine(
 
 
 def examine_again(upload: Upload) -> Upload:
-    """As things stand now, without reading the file again: its event may have come, or a player been erased."""
+    """The upload as things stand now, with its file not read again: its event may have come, or a player gone."""
     organiser, ranking, before = upload.organiser, upload.reading.ranking, upload.event
     if ranking is None:
         return upload

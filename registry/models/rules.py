@@ -8,7 +8,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from registry.scoring.dates import spelt
-from registry.scoring.scale import Rounding, Rules, Step
+from registry.scoring.scale import BandStart, Rounding, Rules
 
 ROUNDINGS = [
     (Rounding.NEAREST.value, _("To the nearest whole point, halves up")),
@@ -47,8 +47,8 @@ class RuleChange(models.Model):
             "eighteen_joins_above": self.eighteen_joins_above,
             "rounding": Rounding(self.rounding) if self.rounding else None,
             "percentages": self.percentages and tuple(self.percentages),
-            "pairs_bands": self.pairs_bands and tuple(map(Step._make, self.pairs_bands)),
-            "teams_bands": self.teams_bands and tuple(map(Step._make, self.teams_bands)),
+            "pairs_bands": self.pairs_bands and tuple(map(BandStart._make, self.pairs_bands)),
+            "teams_bands": self.teams_bands and tuple(map(BandStart._make, self.teams_bands)),
         }
         return {name: figure for name, figure in figures.items() if figure is not None}
 

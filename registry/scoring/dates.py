@@ -28,5 +28,5 @@ def spelt(day: dt.date) -> str:
 
 
 def has_likely_year(day: dt.date) -> bool:
-    """False for what can only be a slip of the keyboard."""
+    """Whether the year can be meant, and is no slip of the keyboard."""
     return EARLIEST.year <= day.year < LATEST.year

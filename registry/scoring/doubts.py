@@ -292,7 +292,7 @@ _AS_READ = ("as-read", "Yes, these awards are right", "No, the file must be mend
 
 
 def yes_or_no(found: Finding) -> Choice:
-    """For a doubt whose other reading we cannot score: after a no, the result is not to be posted."""
+    """The choice about a doubt whose other reading we cannot score: after a no, the result is not to be posted."""
     asks, yes, no = _YES_OR_NO.get(found.code, _AS_READ)
     options = [Option("yes", yes, as_read), Option("no", no, None)]
     subject = "" if found.code == "same-ranking" else subject_of(found.values)  # it names whichever twin it found first

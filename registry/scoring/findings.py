@@ -12,6 +12,8 @@ MORE = "more-findings"
 
 
 class Level(StrEnum):
+    """How grave a finding is."""
+
     ERROR = "error"  # the result is not accepted
     QUESTION = "question"  # it is accepted, but earns nothing until someone has answered
     WARNING = "warning"
@@ -35,11 +37,11 @@ class Finding:
 
     @property
     def numbers(self) -> list[int]:
-        """For a question of the boards or the field's size: what the number could be."""
+        """The numbers that a question about the boards or the field's size offers as answers."""
         return list(self.values.get("numbers", ()))
 
     def ending(self, then: str, level: Level) -> "Finding":
-        """The same at another level, closed by one of the `ENDINGS` in `wordings.py`."""
+        """This finding at another level, closed by one of the `ENDINGS` in `wordings.py`."""
         return replace(self, level=level, values={**self.values, "then": then})
 
     def __str__(self) -> str:

@@ -24,14 +24,14 @@ _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def folded(text: str) -> str:
-    """Without letter case, accents, spaces or punctuation."""
+    """The text without letter case, accents, spaces or punctuation."""
     if text.isascii():
         return text[:_LONGEST].encode().translate(None, _NOT_LETTERS).decode().lower()
     return text[:_LONGEST].translate(_LETTERS)
 
 
 def spellings(section: str, *meanings: str) -> list[str]:
-    """As the table writes them, for the given meanings or else for all."""
+    """A section's words as the table writes them, for the given meanings or else for all."""
     lists = [_TABLE[section][meaning] for meaning in meanings or _TABLE[section]]
     return [spelling.strip() for written in lists for spelling in written.split(",")]
 

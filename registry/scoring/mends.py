@@ -18,6 +18,8 @@ from registry.scoring.wordings import WISHES
 
 
 class Verb(StrEnum):
+    """What a mend does."""
+
     DISQUALIFY = "disqualify"
     REINSTATE = "reinstate"
     ADD = "add"

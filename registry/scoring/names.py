@@ -48,7 +48,7 @@ def very_different(one: str, other: str) -> bool:
 
 
 def _plain(name: str) -> str:
-    """In lower-case Latin letters. Chinese, Japanese and Korean stay as they are: many names sound alike."""
+    """The name in lower-case Latin letters, but for Chinese, Japanese and Korean, where many names sound alike."""
     if name.isascii():
         return name.lower()
     letters = unicodedata.normalize("NFKC", name)

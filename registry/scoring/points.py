@@ -18,7 +18,7 @@ def plain(hundredths: int) -> str:
 
 
 def exact(hundredths: Fraction | int) -> str:
-    """As few decimals as it takes, up to four; "…" marks a number that goes on."""
+    """The points with as few decimals as it takes, up to four; "…" marks a number that goes on."""
     digits, rest = divmod(Fraction(hundredths) * 100, 1)
     text = f"{digits // 10_000}.{digits % 10_000:04}"
     return f"{text}…" if rest else text.rstrip("0").rstrip(".")

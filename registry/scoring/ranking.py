@@ -155,7 +155,7 @@ def is_ranked(entrant: Entrant) -> bool:
 
 
 def ranks(entrants: Sequence[Entrant]) -> list[int | None]:
-    """For each entrant with a place, one more than the ranked entrants above it. That is a ranked one's final place."""
+    """Each entrant's rank: one more than the ranked entrants above it. That is a ranked one's final place."""
     places: dict[str, list[int]] = defaultdict(list)
     for entrant in filter(is_ranked, entrants):
         places[entrant.field].append(entrant.place or 0)

@@ -16,6 +16,8 @@ PERCENT_OF_FIRST = (100, 70, 50, 40, 30, 20, 10)
 
 
 class Rounding(StrEnum):
+    """How an award is rounded."""
+
     NEAREST = "nearest"
     UP = "up"
     HUNDREDTHS = "hundredths"
@@ -27,7 +29,7 @@ class Rounding(StrEnum):
         return floor(Fraction(hundredths, step) + Fraction(1, 2)) * step
 
 
-class Step(NamedTuple):
+class BandStart(NamedTuple):
     """Where a band begins. It ends where the next does."""
 
     fewest_boards: int
@@ -43,8 +45,8 @@ class Rules:
     rounding: Rounding = Rounding.NEAREST
     percentages: tuple[int, ...] = PERCENT_OF_FIRST
     # Empty for the regulation's bands, which are the only ones that the rulings on 12 and 18 boards concern.
-    pairs_bands: tuple[Step, ...] = ()
-    teams_bands: tuple[Step, ...] = ()
+    pairs_bands: tuple[BandStart, ...] = ()
+    teams_bands: tuple[BandStart, ...] = ()
 
 
 class Band(NamedTuple):
@@ -59,11 +61,11 @@ def bands(kind: Kind, rules: Rules) -> tuple[Band, ...]:
     middle = 12 if rules.twelve_joins_above else 13
     top = 18 if rules.eighteen_joins_above else 19
     if kind is Kind.TEAMS:
-        return bands_from(rules.teams_bands or (Step(middle, 15), Step(top, 18)))
-    return bands_from(rules.pairs_bands or (Step(8, 5), Step(middle, 12), Step(top, 15)))
+        return bands_from(rules.teams_bands or (BandStart(middle, 15), BandStart(top, 18)))
+    return bands_from(rules.pairs_bands or (BandStart(8, 5), BandStart(middle, 12), BandStart(top, 15)))
 
 
-def bands_from(steps: Sequence[Step]) -> tuple[Band, ...]:
+def bands_from(steps: Sequence[BandStart]) -> tuple[Band, ...]:
     ends = [*(fewest - 1 for fewest, _ in steps[1:]), None]
     return tuple(Band(fewest, most, first) for (fewest, first), most in zip(steps, ends, strict=True))
 

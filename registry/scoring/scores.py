@@ -29,7 +29,7 @@ def _bare(score: str) -> str:
 
 @lru_cache(maxsize=1 << 14)
 def score_value(score: str) -> Decimal | None:
-    """None unless it is a number. A lone 1,234 has decimals here: see `score_values`."""
+    """The score as a number, or None. A lone 1,234 has decimals here: see `score_values`."""
     text = _bare(score)
     if _EITHER.fullmatch(text):
         return Decimal(text.replace(",", "."))
@@ -73,12 +73,12 @@ def places_against_scores(placings: Sequence[Placing]) -> Finding | None:
 
 
 def as_if_all_paid(placings: Sequence[Placing]) -> list[Placing]:
-    """In the file's own places, since a decision can move anyone into the points."""
+    """The placings in the file's own places and all with points, since a decision can move anyone into the points."""
     return sorted((at._replace(place=at.entrant.place, points=1) for at in placings), key=lambda at: at.place or 0)
 
 
 def placed_by_score(entrants: Sequence[Entrant]) -> list[Entrant]:
-    """Those with a place and a score share out their positions again, highest score first. The rest stay put."""
+    """The entrants placed again by score, highest first. Any without a place or a score stay where they are."""
     placed = list(entrants)
     for field in {entrant.field for entrant in entrants}:
         numbers = [n for n, entrant in enumerate(entrants) if entrant.field == field and entrant.place]

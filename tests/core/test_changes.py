@@ -4,7 +4,7 @@ from registry.models import Submission
 from registry.organisers import services as organisers
 from tests.support.world import DAY, HOUR, NOW, day
 from titles.results import corrections
-from titles.rule_changes import recalculating
+from titles.rule_changes.services import recalculate
 
 RESULTS = "/admin/registry/submission/"
 
@@ -57,6 +57,6 @@ def test_an_amendment_uses_the_rules_of_the_last_recalculation_even_if_that_chan
     rows = "".join(f"{place},a{n},b{n}\n" for n, place in enumerate(places, 1))
     world.approve(world.send(world.notify(boards=8), f"place,id1,id2\n{rows}".encode()))
     world.change_rules("2026-01-01", rounding="up")
-    assert recalculating.recalculate(world.secretary, first_day=day("2026-01-01"), reason="Ruled") == 0
+    assert recalculate(world.secretary, first_day=day("2026-01-01"), reason="Ruled") == 0
     corrections.disqualify_entrant(world.secretary, Submission.objects.posted().get(), entrant=0, reason="Ruled")
     assert [world.standing(ref)[0] for ref in ("a4", "a5")] == [3, 3]

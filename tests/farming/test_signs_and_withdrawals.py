@@ -12,7 +12,7 @@ from tests.support.commands import call
 from tests.support.desk import Sheet
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, day, table
 from titles.farming import signs, withdrawals
-from titles.farming.sign_rules import SIGNS, Figures, Played
+from titles.farming.signs import SIGNS, PlayedEvent, SignFigures
 from titles.models import TitleGrant
 from titles.results import corrections
 from titles.results.submitting import answer_at_the_desk
@@ -30,7 +30,9 @@ def history(days, **same):
     values = [
         {name: value[n] if isinstance(value, list) else value for name, value in same.items()} for n in range(len(days))
     ]
-    return [Played(day("2026-01-01") + d * DAY, n, **{**usual, "company": n} | values[n]) for n, d in enumerate(days)]
+    return [
+        PlayedEvent(day("2026-01-01") + d * DAY, n, **{**usual, "company": n} | values[n]) for n, d in enumerate(days)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -43,7 +45,7 @@ def history(days, **same):
     ],
 )
 def test_each_sign_begins_exactly_at_its_figure(kind, shown, not_quite):
-    assert (bool(SIGNS[kind](shown, Figures())), SIGNS[kind](not_quite, Figures())) == (True, set())
+    assert (bool(SIGNS[kind](shown, SignFigures())), SIGNS[kind](not_quite, SignFigures())) == (True, set())
 
 
 def sweep(world, minutes):

@@ -27,7 +27,7 @@ from titles.results import corrections
 from titles.results.approving import approve_results
 from titles.results.corrections import change_table
 from titles.results.submitting import answer_at_the_desk
-from titles.rule_changes import recalculating
+from titles.rule_changes.services import recalculate
 from titles.standings.previews import preview
 
 ROOT = Path(__file__).parents[2]
@@ -55,9 +55,9 @@ def at_desk(service, **values):
     return lambda world, posted, folder: service(world.secretary, posted, reason="Ruled", **values)
 
 
-def recalculate(world, posted, folder):
+def recalculate_after_a_ruling(world, posted, folder):
     world.change_rules("2026-01-01")
-    recalculating.recalculate(world.secretary, first_day=day("2026-01-01"), reason="Ruled")
+    recalculate(world.secretary, first_day=day("2026-01-01"), reason="Ruled")
 
 
 def change_the_table(world, posted, folder):
@@ -106,7 +106,7 @@ ENTRIES = {
     "restate": (Way.DESK, at_desk(corrections.restate, end_date=day("2026-05-29"), boards=18)),
     "settle_doubt": (Way.DESK, settle_doubt),
     "follow_bans": (Way.DESK, lambda world, *_: ban(world, "a", "2026-05-30")),
-    "recalculate": (Way.DESK, recalculate),
+    "recalculate": (Way.DESK, recalculate_after_a_ruling),
     "change_table": (Way.DESK, change_the_table),
     "restore_results": (Way.DESK, restore),
     "_post_batch": (Way.LOAD, load_in_bulk),

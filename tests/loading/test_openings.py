@@ -10,7 +10,7 @@ from tests.support.world import FOUR_PAIRS, day, table
 from titles.loading.openings import take_over, undo_for_player, undo_take_over
 from titles.results import corrections
 from titles.results.approving import approve_result
-from titles.rule_changes import recalculating
+from titles.rule_changes.services import recalculate
 from wbfpoints.verification import verify
 
 OLD = b"ID;Name;Points;Title;Date won\na;Name a;1.200,50;;\nlife;Old Hand;40;wobim;21/03/2009\n"
@@ -97,7 +97,7 @@ def test_a_mistyped_opening_balance_is_undone_with_its_title_and_entered_again(w
     assert (
         undo_take_over(world.secretary, organiser=world.organiser, cut_off=day("2025-01-01"), reason="Wrong file") == 2
     )
-    recalculating.recalculate(world.secretary, first_day=day("2024-01-01"), reason="No old records after all")
+    recalculate(world.secretary, first_day=day("2024-01-01"), reason="No old records after all")
     assert world.balances() == {"a": 15, "b": 15, "c": 11, "d": 11}
     assert list(verify()) == []
 

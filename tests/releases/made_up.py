@@ -16,7 +16,7 @@ from registry.organisers import applications
 from registry.organisers import services as organisers
 from registry.scoring.mends import Edit
 from registry.scoring.ranking import Stated
-from registry.scoring.scale import Step
+from registry.scoring.scale import BandStart
 from tests.support.commands import call
 from tests.support.wizard import MARCH, games_table
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, World, day, table
@@ -172,7 +172,7 @@ def _farming(world):
 
 def _rules(world):
     world.post("2026-05-15", ("t1 t2 t3 t4", "t5 t6 t7 t8"), kind="teams", boards=24)
-    longer = [Step(12, 15), Step(18, 18), Step(24, 20)]
+    longer = [BandStart(12, 15), BandStart(18, 18), BandStart(24, 20)]
     change = {"teams_bands": longer, "reason": WHY}
     rules.change_scale(world.secretary, first_day=day("2026-05-01"), **change)
     world.change_scheme("2199-01-01", thresholds=(400, 900, 2500), lost=30)

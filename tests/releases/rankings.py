@@ -3,7 +3,7 @@
 import json
 
 from registry.core.changes import SYSTEM
-from registry.intake.seats import Source, seats_of, shifts_of, whole_sources
+from registry.intake.seats import Source, seats_to_store, shifts_of, whole_sources
 from registry.models import Seat, Spelling, Submission
 from registry.scoring.members import key_of
 from registry.scoring.packing import pack_facts
@@ -38,7 +38,7 @@ def assert_stored_as_today():
         read = whole_sources([version])[version.pk].ranking
         source, own = Source.of(read, read), Seat.objects.filter(source=version.source_id).order_by("pk")
         ranking = version.ranking
-        for rows, seats in zip(seats_of(source, ranking), (None, version), strict=True):
+        for rows, seats in zip(seats_to_store(source, ranking), (None, version), strict=True):
             assert [row[1:] for row in rows] == list(own.filter(version=seats).values_list(*_COLUMNS)), version
         assert (version.file_facts, version.places_digest) == (source.file_facts(), source.places_digest), version
         assert version.shifts == [list(shift) for shift in shifts_of(source, ranking)], version

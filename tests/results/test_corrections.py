@@ -12,7 +12,7 @@ from titles.players import services as players
 from titles.privacy.export import export_player
 from titles.results import corrections
 from titles.results import submitting as results
-from titles.rule_changes import recalculating
+from titles.rule_changes.services import recalculate
 from wbfpoints.verification import verify
 
 
@@ -80,7 +80,7 @@ def test_changed_rules_leave_posted_awards_until_a_recalculation(world):
     world.change_rules("2026-01-01", eighteen=False)
     world.post("2026-03-10", ("k l", "m n", "o p", "q r"))
     assert [world.balances()[who] for who in "cum"] == [11, 11, 8.4]
-    assert recalculating.recalculate(world.secretary, first_day=day("2015-01-01"), reason="Ruled") == 1
+    assert recalculate(world.secretary, first_day=day("2015-01-01"), reason="Ruled") == 1
     assert [world.balances()[who] for who in "cum"] == [11, 8.4, 8.4]
     assert "18 boards do not reach the band above" in world.client().get("/rules/").text
 

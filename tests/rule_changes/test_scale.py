@@ -3,7 +3,7 @@ from django.core.management import CommandError
 
 from registry.events import scale as only_on_file
 from registry.models import Action, RuleChange, Submission, Withdrawal
-from registry.scoring.scale import Step
+from registry.scoring.scale import BandStart
 from tests.support.commands import call
 from tests.support.desk import Sheet
 from tests.support.world import day
@@ -55,7 +55,7 @@ def test_the_desk_tells_of_results_that_an_earlier_release_left_behind(world, re
     def change():
         return only_on_file.change_rules(world.secretary, first_day=day("2026-05-01"), **figures, reason="Ruled")
 
-    figures, desk = {"pairs_bands": [Step(8, 15)], "percentages": [100, 20]}, world.client(world.secretary)
+    figures, desk = {"pairs_bands": [BandStart(8, 15)], "percentages": [100, 20]}, world.client(world.secretary)
     changed = removed and change()
     world.post("2026-05-02", ("same x", "y z"))  # only first place is paid
     first, _ = world.post("2026-05-03", name="Spring Cup"), world.post("2026-05-10")

@@ -141,6 +141,8 @@ class UndoForm(MessageForm, ReasonForm):
 
 
 class WithdrawAct(PreviewedAct):
+    """Withdraws a span, and leads to the withdrawal's own page."""
+
     def leads_to(self, page: ActPage, subject: Any, result: Any) -> str:
         return desk_url(result)
 

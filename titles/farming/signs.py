@@ -1,9 +1,10 @@
-"""Works out the signs from the posted results, and keeps what the secretary has dismissed."""
+"""The four signs of farming: the rule for each, finding them in the posted results, and dismissing them."""
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
 
 from django.db.models import Max, Q
 
@@ -12,7 +13,7 @@ from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Account, Action, Installation, Job, Seat, Sign, Spelling, Submission
 from registry.scoring.packing import digest
-from titles.farming.sign_rules import SIGNS, Figures, History, Played
+from registry.scoring.points import POINT
 from titles.models import Entry
 
 ACCOUNTS_AT_ONCE, _RESULTS_AT_ONCE = 2_000, 20
@@ -21,8 +22,73 @@ PAUSE = dt.timedelta(minutes=10)  # between runs, however many results are poste
 _CAUSES = ("result.approved", "result.amended", "result.reversed", "results.imported", "player.roster", "signs.figures")
 
 
-def figures() -> Figures:
-    return Figures(**Installation.get().sign_figures)
+@dataclass(frozen=True)
+class SignFigures:
+    """The limits from which each sign shows."""
+
+    boards_a_day: int = 300
+    streak_wins: int = 10
+    streak_events: int = 12
+    quick_points: int = 500
+    quick_days: int = 60
+    circle_events: int = 10
+    circle_days: int = 7
+
+
+class PlayedEvent(NamedTuple):
+    """One account in one event."""
+
+    day: dt.date
+    event: int
+    boards: int
+    place: int | None
+    points: int
+    company: object  # equal for events with exactly the same set of players
+
+
+PlayedEvents = Sequence[PlayedEvent]  # in the order in which they were played
+
+
+def too_many_boards(history: PlayedEvents, figures: SignFigures) -> set[int]:
+    days = _grouped(history, lambda played: played.day)
+    return {one.event for day in days if sum(one.boards for one in day) > figures.boards_a_day for one in day}
+
+
+def streak(history: PlayedEvents, figures: SignFigures) -> set[int]:
+    wins = [(number, one.event) for number, one in enumerate(history) if one.place == 1]
+    runs = (wins[start : start + figures.streak_wins] for start in range(len(wins) - figures.streak_wins + 1))
+    return {event for run in runs if run[-1][0] - run[0][0] < figures.streak_events for _, event in run}
+
+
+def quick_title(history: PlayedEvents, figures: SignFigures) -> set[int]:
+    early = [one for one in history if one.points and (one.day - history[0].day).days < figures.quick_days]
+    return {one.event for one in early} if sum(one.points for one in early) >= figures.quick_points * POINT else set()
+
+
+def closed_circle(history: PlayedEvents, figures: SignFigures) -> set[int]:
+    size, circles = figures.circle_events, _grouped(history, lambda played: played.company)
+    runs = (circle[start : start + size] for circle in circles for start in range(len(circle) - size + 1))
+    return {one.event for run in runs if (run[-1].day - run[0].day).days < figures.circle_days for one in run}
+
+
+def _grouped(history: PlayedEvents, key: Callable[[PlayedEvent], object]) -> list[list[PlayedEvent]]:
+    groups = defaultdict(list)
+    for played in history:
+        groups[key(played)].append(played)
+    return list(groups.values())
+
+
+# Each takes an account's results, and gives the events that show the sign.
+SIGNS = {
+    "too-many-boards": too_many_boards,
+    "streak": streak,
+    "quick-title": quick_title,
+    "closed-circle": closed_circle,
+}
+
+
+def figures() -> SignFigures:
+    return SignFigures(**Installation.get().sign_figures)
 
 
 def _players(versions: Iterable[Submission]) -> Iterator[tuple[int, set[int]]]:
@@ -36,14 +102,14 @@ def _players(versions: Iterable[Submission]) -> Iterator[tuple[int, set[int]]]:
 
 
 def _winners_and_earners(before: Submission, now: Submission) -> set[int]:
-    """Of two versions of one file with the same players: those who may have won or earned in either."""
+    """The accounts that may have won or earned in either of two versions of one file with the same players."""
     winners = Q(version=None, rank__lte=1 + len(before.shifts) + len(now.shifts))
     seats = Seat.objects.filter(winners | Q(version__in=(before, now)), source=now.source_id)
     paid = Entry.objects.filter(submission__in=(before, now)).values_list("account", flat=True)
     return {*paid, *filter(None, seats.values_list("spelling__account", flat=True))}
 
 
-def _histories(accounts: Iterable[int], companies: dict[int, str]) -> Iterator[tuple[int, History]]:
+def _histories(accounts: Iterable[int], companies: dict[int, str]) -> Iterator[tuple[int, PlayedEvents]]:
     """Each account, with all its posted results. `companies` has the digests that are not stored yet."""
     results: dict[int, Submission] = {}
     for some in bulk.chunks(sorted(accounts), ACCOUNTS_AT_ONCE):
@@ -55,12 +121,14 @@ def _histories(accounts: Iterable[int], companies: dict[int, str]) -> Iterator[t
         rows = list(seats.values_list("spelling", "result", "field", "place", "rank", "ranked", named=True))
         unread = {row.result for row in rows} - results.keys()
         results |= Submission.objects.light().select_related("event").in_bulk(unread)
-        played: dict[int, dict[tuple[dt.date, dt.time, int], Played]] = defaultdict(dict)
+        played: dict[int, dict[tuple[dt.date, dt.time, int], PlayedEvent]] = defaultdict(dict)
         for row in rows:
             account, one = theirs[row.spelling], results[row.result]
             points, company = paid.get((account, one.pk), 0), companies.get(one.pk, one.company)
             order = (one.end_date, one.event.start_time or dt.time.min, one.event_id)
-            played[account][order] = Played(one.end_date, one.event_id, one.boards, one.place_of(row), points, company)
+            played[account][order] = PlayedEvent(
+                one.end_date, one.event_id, one.boards, one.place_of(row), points, company
+            )
         for account, by_order in played.items():
             yield account, [by_order[order] for order in sorted(by_order)]
 
@@ -125,7 +193,7 @@ def follow_results() -> None:
 
 @change
 def dismiss_sign(actor: Actor, sign: Sign, *, seen: str = "", reason: str) -> None:
-    """It comes back when another event shows it."""
+    """Dismisses a sign, until another event shows it."""
     if not sign.open:
         raise Refusal("This sign is not open.")
     if seen and seen != digest(*sign.events):
@@ -146,7 +214,7 @@ def reopen_sign(actor: Actor, sign: Sign, *, reason: str) -> None:
 
 @change
 def set_figures(actor: Actor, *, reason: str, **given: int) -> None:
-    new = Figures(**given)
+    new = SignFigures(**given)
     if new.streak_wins > new.streak_events:
         raise Refusal("A streak cannot need more wins than it has events.")
     before = asdict(figures())

@@ -61,7 +61,7 @@ def _withdraw(withdrawal: Withdrawal, message: str) -> None:
 
 
 def _restore(withdrawal: Withdrawal) -> None:
-    """Only what this span withdrew, and where nothing has lifted that since."""
+    """Restores what this span withdrew, where nothing has lifted that since."""
     results, restored = withdrawal.results[withdrawal.undone or 0 :], 0
     for events in _events(results):
         in_force = list(withdrawal.decisions.in_force().filter(event__in=events))

@@ -37,7 +37,7 @@ def forget_details(submission_ids: Sequence[int], restated: Iterable[Details] = 
 
 
 def forget_opening_details(account_ids: Sequence[int], cut_off: dt.date) -> None:
-    """The same for opening balances that have been undone. Most of those accounts have nothing to fall back to."""
+    """Takes back the details that undone opening balances gave. Most such accounts have nothing to fall back to."""
     earned = Entry.objects.filter(account__in=account_ids, submission__status=Submission.Status.POSTED)
     _forget({(pk, cut_off) for pk in earned.values_list("account_id", flat=True)}, ())
     others = Account.objects.filter(pk__in=account_ids).exclude(pk__in=earned.values("account"))

@@ -100,7 +100,7 @@ def doubts_in(posted: Submission) -> list[Question]:
 
 
 def may_have_doubts(posted: Submission) -> bool:
-    """False if `doubts_in` would surely find nothing. It does not read the whole ranking."""
+    """Whether `doubts_in` could find anything. It does not read the whole ranking."""
     answers = posted.event.decisions.filter(verb="answer", topic__in=(*Unsure, AGAINST_SCORES))
     return bool(
         posted.file_facts["doubts"] or answers.exists() or _names_the_dead(posted) or _clash_near_the_top(posted)

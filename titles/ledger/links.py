@@ -4,6 +4,9 @@ The ledger points at accounts, so nothing in it is rewritten. Only inside a chan
 
 An account is matched by its id once a posted result names it. So a roster, or a file that nobody approved, tells an
 organiser nothing about the others' ids, and changes none of their players.
+
+Posting and a load link their newcomers here, and sharing a platform links all of an organiser's accounts. So the long
+lists of keys go to SQL as one parameter each, which the ORM cannot do.
 """
 
 import datetime as dt
@@ -42,7 +45,7 @@ def families(players: Iterable[int]) -> list[int]:
 
 
 def _holders(players: Iterable[int]) -> dict[int, int]:
-    """For each of these, the player in whom their links end."""
+    """The player in whom each of these players' links end."""
     holder = {pk: pk for pk in players}
     while above := dict(_players("id, linked_into_id", "linked_into_id IS NOT NULL", "id", set(holder.values()))):
         holder = {pk: above.get(found, found) for pk, found in holder.items()}
@@ -50,7 +53,7 @@ def _holders(players: Iterable[int]) -> dict[int, int]:
 
 
 def relink(links: Collection[tuple[int, int | None, int | None]]) -> set[int]:
-    """Each link is a player, and their new `linked_into` and `same_id_at`. Returns all who gain or lose an account."""
+    """Stores links, each a player with their `linked_into` and `same_id_at`. Returns who gains or loses accounts."""
     catch_up()
     sql = "UPDATE registry_player SET linked_into_id = %s, same_id_at_id = %s WHERE id = %s"
     bulk.execute_many(sql, [(into, at, pk) for pk, into, at in links])
@@ -95,7 +98,7 @@ def fill_wbf_numbers(players: Collection[int]) -> None:
             PrivateWbfNumber.objects.get_or_create(player_id=pk)
 
 
-class Holder(NamedTuple):
+class IdHolder(NamedTuple):
     """An account with an id that another has too, and its player."""
 
     account: int
@@ -126,9 +129,9 @@ _HOLDERS = (
 class Matched:
     """Pairs of holders of one id, by what becomes of them."""
 
-    links: list[tuple[Holder, Holder]] = field(default_factory=list)  # the one who keeps their number, and the other
-    asked: list[tuple[Holder, Holder]] = field(default_factory=list)  # for the secretary to say
-    apart: list[tuple[Holder, Holder]] = field(default_factory=list)  # marked as different, or asked about before
+    links: list[tuple[IdHolder, IdHolder]] = field(default_factory=list)  # the first keeps their number
+    asked: list[tuple[IdHolder, IdHolder]] = field(default_factory=list)  # for the secretary to say
+    apart: list[tuple[IdHolder, IdHolder]] = field(default_factory=list)  # marked as different, or asked about before
 
 
 class _Matching:
@@ -138,7 +141,7 @@ class _Matching:
         self.matched = Matched()
         self._into: dict[int, int] = {}
         self._apart: dict[int, set[int]] = defaultdict(set)
-        self._heads: dict[int, Holder] = {}
+        self._heads: dict[int, IdHolder] = {}
         unsettled = Question.objects.exclude(answer=Question.Answer.SAME)
         for one, other in unsettled.values_list("account__player", "other__player"):
             self._apart[one].add(other)
@@ -151,10 +154,10 @@ class _Matching:
             player = self._into[player]
         return player
 
-    def _are_apart(self, one: Holder, other: Holder) -> bool:
+    def _are_apart(self, one: IdHolder, other: IdHolder) -> bool:
         return self._now(other.player) in map(self._now, self._apart.get(self._now(one.player), ()))
 
-    def add(self, holders: list[Holder], new: Collection[int], previewed: bool) -> None:
+    def add(self, holders: list[IdHolder], new: Collection[int], previewed: bool) -> None:
         """Decides about the holders of one id, of whom those with the `new` accounts are yet to be linked."""
         for one in holders:
             self._heads.setdefault(one.player, one)
@@ -176,7 +179,7 @@ class _Matching:
             else:
                 self._link(first, other)
 
-    def _link(self, surviving: Holder, other: Holder) -> None:
+    def _link(self, surviving: IdHolder, other: IdHolder) -> None:
         into, joining = self._now(surviving.player), self._now(other.player)
         self._into[joining] = into
         if joining in self._apart:
@@ -184,17 +187,17 @@ class _Matching:
         self.matched.links.append((surviving, other._replace(player=joining)))
 
 
-def _deaths_agree(one: Holder, other: Holder) -> bool:
+def _deaths_agree(one: IdHolder, other: IdHolder) -> bool:
     return not (one.died_on and other.died_on) or one.died_on == other.died_on
 
 
-def _changes_nothing(surviving: Holder, joining: Holder) -> bool:
+def _changes_nothing(surviving: IdHolder, joining: IdHolder) -> bool:
     """Whether a link needs no preview: the newcomer brings nothing that could move points, a title or a public page."""
     brings = joining.balance is not None or joining.banned or joining.died_on or joining.hidden > surviving.hidden
     return not brings and joining.accounts == 1
 
 
-def _seniority(one: Holder) -> tuple[int, ...]:
+def _seniority(one: IdHolder) -> tuple[int, ...]:
     """Of two records, the greater survives a link: one with a death, or else the one that more people have seen."""
     return bool(one.died_on), one.balance is not None, one.title or 0, -one.player
 
@@ -209,9 +212,9 @@ def match(platform: str, new: Iterable[tuple[int, str]], *, previewed: bool) -> 
     ids = list(bulk.chunks(sorted(set(keys.values()))))
     for some in progress.through(ids, "Comparing the ids"):
         (theirs, first), (named, second) = bulk.among("a.organiser_id", organisers), bulk.among("a.key", some)
-        by_key: dict[str, list[Holder]] = defaultdict(list)
+        by_key: dict[str, list[IdHolder]] = defaultdict(list)
         for row in bulk.fetch(_HOLDERS.format(theirs, named), [*first, *second]):
-            by_key[row[1]].append(Holder(*row))
+            by_key[row[1]].append(IdHolder(*row))
         for holders in by_key.values():
             if len(holders) > 1:
                 matching.add(holders, keys, previewed)

@@ -75,7 +75,7 @@ class Checked(NamedTuple):
 
 
 def event_columns(ranking: Ranking, time_zone: str) -> dict[str, Any]:
-    """Those of an event that is known only from its result."""
+    """The columns of an event that is known only from its result."""
     assert ranking.end_date is not None
     return {
         "key": key_of(ranking),
@@ -91,7 +91,7 @@ def event_columns(ranking: Ranking, time_zone: str) -> dict[str, Any]:
 
 
 def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked], message: str) -> list[int]:
-    """Each takes the place of its event's posted version, if any. Returns their keys.
+    """Posts the results, each in place of its event's posted version, if any. Returns their keys.
 
     The organiser reads the `message`.
     """

@@ -31,7 +31,7 @@ from registry.scoring.packing import outcome_digest
 from registry.scoring.questions import ANSWERED_NO
 from registry.scoring.ranking import Hints, Ranking, Reading, Stated
 from titles.ledger.posting import Checked, PaidLine, event_columns
-from titles.standings.life_titles import Choice
+from titles.standings.life_titles import TitleChoice
 
 # Small enough that a batch soon gives the write lock back.
 EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
@@ -55,7 +55,7 @@ class LoadRequest:
     dry_run: bool = False  # the caller rolls it back, so it keeps no file, and only warns of a probable mistake
     report: Callable[[str, list[Finding]], None] = lambda about, findings: None
     progress: Callable[[str], None] = lambda message: None
-    titles: Choice = Choice.NOT_MADE
+    titles: TitleChoice = TitleChoice.NOT_MADE
     no_year_starts: bool = False
     new_organiser: bool = False
 
@@ -226,7 +226,7 @@ class Checker:
         return Checked.of(assessment, columns, held=False)
 
     def _report(self, about: str, findings: list[Finding]) -> bool:
-        """True if none of them is an error."""
+        """Reports the findings, and returns whether none is an error."""
         self.request.report(about, findings)
         self.faulty += bool(errors(findings))
         return not errors(findings)

@@ -129,6 +129,8 @@ def _opening(where: str, row: dict[str, str], day_first: bool | None) -> Opening
 
 
 class TakenOver(NamedTuple):
+    """What a take-over has opened, with its warnings."""
+
     accounts: int
     points: int
     findings: list[Finding]

@@ -37,7 +37,7 @@ from titles.results.submitting import add_version
 from titles.rules.replay import TITLES, Title
 from titles.standings import histories, life_titles, what_if
 from titles.standings.effects import Effects, LostTitle, watching
-from titles.standings.life_titles import Choice, keep_titles
+from titles.standings.life_titles import TitleChoice, keep_titles
 from titles.standings.schemes import scheme_book
 from titles.years.services import KNOWN_STARTS, caught_up
 
@@ -67,7 +67,7 @@ def import_results(actor: Actor, request: LoadRequest, reason: str = "") -> Load
         with one_at_a_time():
             organiser = _sanctioned(actor, request.code, checker)
             # Before any batch: a load that is killed and repeated would not see the loss again.
-            if request.titles is Choice.KEEP:
+            if request.titles is TitleChoice.KEEP:
                 keep_titles(actor, loaded.lost_titles, reason or "Kept when its result was corrected")
         _post_all(actor, organiser, checker, reason, loaded)
     return loaded
@@ -130,7 +130,7 @@ def _sanctioned(actor: Actor, code: str, checker: Checker) -> Organiser:
 
 
 def _store_file(batch: Batch, checker: Checker) -> Original:
-    """With the options that it was read by. Of a file that names an erased person, only the hash is stored."""
+    """Stores a file with the options that it was read by. Of one that names an erased person, only the hash."""
     request = checker.request
     whole = not request.dry_run and batch.path not in checker.naming_erased
     with batch.path.open("rb") as file:

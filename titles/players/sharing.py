@@ -11,7 +11,7 @@ from registry.intake.erased_ids import keyed_hash
 from registry.models import Account, Erased, Installation, Organiser, Player, Question, Seat, Submission
 from registry.scoring.members import is_only_the_id
 from registry.scoring.names import very_different
-from titles.ledger.links import Holder, Matched, link_matched, match, not_yet_shared, relink
+from titles.ledger.links import IdHolder, Matched, link_matched, match, not_yet_shared, relink
 from titles.players.bans import bans_by_account, move_bans
 from titles.standings import effects
 
@@ -98,7 +98,7 @@ def _tell(what: str, accounts: Sequence[int]) -> None:
         effects.remark(f"{what}: {len(accounts):,} ({', '.join(map(str, named))}{more}).")
 
 
-def _named_apart(one: Holder, other: Holder) -> bool:
+def _named_apart(one: IdHolder, other: IdHolder) -> bool:
     return very_different(one.name, other.name) and not any(is_only_the_id(x.name, x.key[1:]) for x in (one, other))
 
 

@@ -21,7 +21,7 @@ from registry.scoring.ranking import Kind
 from registry.scoring.scale import Scale, bands, scale_for
 from registry.web.fields import BoardsField, DayForm
 from titles.models import SchemeChange
-from titles.rule_changes.services import in_words as scheme_in_words
+from titles.rule_changes.services import scheme_in_words
 from titles.rules.replay import TITLES
 from titles.standings.schemes import Schemes
 

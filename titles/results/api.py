@@ -270,7 +270,7 @@ def check_result(request: HttpRequest, result: ResultIn) -> dict[str, Any]:
 
 @router.post("/results/check-file", response=answers({200: CheckOut}))
 def check_result_file(request: HttpRequest, file: File[UploadedFile], options: Form[FileOptions]) -> dict[str, Any]:
-    """The same, for a file in any format that the site reads."""
+    """See the awards and the findings of a file, in any format that the site reads. Nothing is kept."""
     return _checked(_from_file(request, file, options))
 
 
@@ -284,7 +284,7 @@ def submit_result(request: HttpRequest, result: ResultIn, key: Text | None = Ret
 def submit_result_file(
     request: HttpRequest, file: File[UploadedFile], options: Form[FileOptions], key: Text | None = RetryKey
 ) -> Status[dict[str, Any]]:
-    """The same, for a file. The options supply or override what it says."""
+    """Submit a result as a file. The options supply or override what it says."""
     return _submitted(request, _from_file(request, file, options), key, options.model_dump_json(exclude_defaults=True))
 
 

@@ -74,7 +74,7 @@ def approve_result(
 def approve_results(
     actor: Actor, keys: Collection[int], *, seen: Mapping[int, str] | None = None, shared_reason: str = ""
 ) -> Approvals:
-    """As `approve_result` on each in turn, but posted in batches.
+    """Approves each result in turn, as `approve_result` would, but posts them in batches.
 
     The `shared_reason` counts only for a result that is merely late or un-notified.
     """
@@ -194,7 +194,7 @@ def _approval(
 
 
 def _post(actor: Actor, approvals: list[Approval]) -> None:
-    """It approves each event too, if that still waits."""
+    """Posts and logs the approvals. It approves each event too, if that still waits."""
     alike: dict[tuple[Organiser, str], list[Checked]] = defaultdict(list)
     for submission, result, reason, _what in approvals:
         if submission.event.status == Event.Status.NOTIFIED:

@@ -69,7 +69,7 @@ def disqualify_entrant(actor: Actor, posted: Submission, *, entrant: int, reason
 
 @change
 def reinstate_entrant(actor: Actor, posted: Submission, *, entrant: int, reason: str) -> Submission:
-    """It lifts the disqualification or, where that is the file's own, overrules the file."""
+    """Lifts the entrant's disqualification or, where that is the file's own, overrules the file."""
     members = _entrant(posted, entrant).members
     keys = set(map(account_key, members))
     _lift(

@@ -126,7 +126,7 @@ def rulings_on(event: Event | None) -> list[DecisionShown]:
 def _context(
     request: HttpRequest, decisions: Iterable[DecisionShown], found: QuerySet[Ban], then: str = ""
 ) -> dict[str, Any]:
-    """For `desk/decisions.html`."""
+    """The context of `desk/decisions.html`."""
 
     def with_url(one: DecisionShown) -> DecisionShown:
         given = urlencode({"decision": one.decision.pk} | ({"then": then} if then else {}))

@@ -157,7 +157,7 @@ class ApproveForm(TellOrganiserForm):
     everyone = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
 
-class AnswerForm(ActForm):
+class AnswerQuestionForm(ActForm):
     answers = AnswerField(label="Your answer")
 
     def set_up(self) -> None:
@@ -181,7 +181,7 @@ QUEUES: dict[str, tuple[str, Callable[[Any], Any]]] = {
 
 
 def _clean(found: QuerySet[Submission]) -> Q:
-    """Those without a warning. The waiting ones are judged as things stand now."""
+    """The condition for results without a warning. The waiting ones are judged as things stand now."""
     waiting = list(found.filter(status=Submission.Status.WAITING).select_related("event"))
     bring_up_to_date(waiting)
     clean_now = [row.pk for row in waiting if not (row.warnings or row.held)]
@@ -220,7 +220,7 @@ class ResultPage(Page[Submission]):
             slug="answer",
             label="Answer a question",
             service=submitting.answer_at_the_desk,
-            form=AnswerForm,
+            form=AnswerQuestionForm,
             done="Your answer is saved. It holds for later versions too.",
             offered=lambda _: False,  # each answer has its button on the result's page
             power=Power.APPROVE,

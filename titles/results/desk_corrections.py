@@ -27,8 +27,8 @@ def _entrant(entrant: Entrant) -> str:
     return f"{entrant.team}: {lineup(entrant)}" if entrant.team else lineup(entrant)
 
 
-class EntrantForm(TellOrganiserForm):
-    """It offers every entrant of a small result. Of a large one it offers the first, or those that `find` finds."""
+class ChooseEntrantForm(TellOrganiserForm):
+    """Offers every entrant of a small result. Of a large one it offers the first, or those that `find` finds."""
 
     entrant = forms.TypedChoiceField(coerce=int)
     find = forms.CharField(required=False, widget=forms.HiddenInput)
@@ -52,7 +52,7 @@ class EntrantForm(TellOrganiserForm):
         return self.cleaned_data
 
 
-class ReinstateForm(EntrantForm):
+class ReinstateForm(ChooseEntrantForm):
     offers = Q(disqualified=True, place__isnull=False)
 
 
@@ -117,7 +117,7 @@ CORRECTIONS = [
         "disqualify",
         "Disqualify an entrant",
         corrections.disqualify_entrant,
-        EntrantForm,
+        ChooseEntrantForm,
         about="It earns nothing and those below move up, but it still counts in the size of the field.",
         template="desk/choose_entrant.html",
     ),

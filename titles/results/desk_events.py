@@ -25,7 +25,7 @@ from titles.standings import long_work
 from titles.standings.previews import PreviewedAct
 
 
-class ApproveForm(MessageForm, NoteForm):
+class ApproveEventForm(MessageForm, NoteForm):
     standard_table = forms.BooleanField(
         label="Approve it, but with the standard table",
         required=False,
@@ -101,7 +101,7 @@ APPROVE_EVENT = Act(
     slug="approve",
     label="Approve the event",
     service=approve_notification,
-    form=ApproveForm,
+    form=ApproveEventForm,
     done="The event is approved.",
     offered=undecided,
     power=Power.APPROVE,

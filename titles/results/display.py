@@ -52,6 +52,8 @@ def _member(who: Member) -> SafeString:
 
 
 class PlacingTable(Table):
+    """A result's ranking, with each entrant's points."""
+
     field = tables.Column(_("Field"), accessor="entrant__field")
     place = tables.Column(_("Place"), empty_values=())
     entrant = tables.Column(_("Players and their ids"))
@@ -100,7 +102,7 @@ def _ranking_context(
 
 
 def stored_context(request: HttpRequest, submission: Submission) -> dict[str, Any]:
-    """It reads only the entrants that the page shows."""
+    """The context that shows a stored version. It reads only the entrants that are on the page."""
     placings = StoredPlacings(submission)
     odd = placings.seats.exclude(role=Role.PLAYER).values("entrant")
     with_others = Ranking(tuple(one.entrant for one in placings.seats.filter(entrant__in=odd).entrants()))
@@ -115,7 +117,7 @@ def assessed_context(
     ruled: Collection[str] = (),
     edit_url: Callable[[int], str] | None = None,
 ) -> dict[str, Any]:
-    """Its questions are shown with their answers, and not among the findings."""
+    """The context that shows an assessment. Its questions come with their answers, and not among the findings."""
     scored, findings = assessment.scored, [one for one in assessment.findings if one.level is not Level.QUESTION]
     two_fields = any(placing.entrant.field for placing in scored.placings)
     shown = _ranking_context(request, scored.placings, scored.placings, two_fields, edit_url)
@@ -131,12 +133,16 @@ _LINES_SHOWN = 25
 
 
 class AwardLine(NamedTuple):
+    """Players of one entrant, with the points that an answer gives each."""
+
     players: str
     points: int
     differs: bool  # under another answer
 
 
 class AnswerShown(NamedTuple):
+    """An answer to a question, with the awards that it would give."""
+
     choice: str  # as `AnswerField` takes it
     label: str
     chosen: bool
@@ -188,7 +194,7 @@ def _answer_shown(asked: Question, answer: Answer) -> AnswerShown:
 
 
 def questions_context(questions: Sequence[Question], url: str = "", ruled: Collection[str] = ()) -> dict[str, Any]:
-    """For `parts/questions.html`. The answers go to `url`, but for those questions whose keys are `ruled`."""
+    """The context of `parts/questions.html`. Answers go to `url`, but for questions whose keys are `ruled`."""
     shown = [
         {"asked": asked, "answers": [_answer_shown(asked, one) for one in asked.answers], "ruled": asked.key in ruled}
         for asked in questions
@@ -196,7 +202,7 @@ def questions_context(questions: Sequence[Question], url: str = "", ruled: Colle
     return {"doubts": shown, "answer_url": url, "in_doubt": any(asked.chosen is None for asked in questions)}
 
 
-class Difference(NamedTuple):
+class AwardDifference(NamedTuple):
     """How a correction changes one player's place or points."""
 
     player: str
@@ -210,13 +216,13 @@ def _place(award: Award | None) -> str:
     return field_and_place(award.placing) if award else "Not listed"
 
 
-def differences(before: Sequence[Placing], after: Sequence[Placing]) -> list[Difference]:
-    """Those whose points change come first."""
+def differences(before: Sequence[Placing], after: Sequence[Placing]) -> list[AwardDifference]:
+    """The players whose place or points a correction changes. Those whose points change come first."""
     old, new = ({account_key(award.member): award for award in awards(placings)} for placings in (before, after))
     found = []
     for key, award in (new | old).items():
         was, now = old.get(key), new.get(key)
-        row = Difference(
+        row = AwardDifference(
             label(award.member), _place(was), _place(now), was.points if was else 0, now.points if now else 0
         )
         if row.place_before != row.place_after or row.points_before != row.points_after:
@@ -225,6 +231,6 @@ def differences(before: Sequence[Placing], after: Sequence[Placing]) -> list[Dif
 
 
 def differences_context(event: Event | None, placings: Sequence[Placing]) -> dict[str, Any]:
-    """For `parts/differences.html`."""
+    """The context of `parts/differences.html`."""
     posted = event and event.submissions.posted().first()
     return {"posted": posted, "differences": differences(posted.placings, placings)} if posted else {}

@@ -47,7 +47,7 @@ def _is_last_sent(submission: Submission) -> bool:
 
 @for_organiser
 def take_back(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
-    """It only opens the same file in the preview. Nothing changes until that is submitted."""
+    """Opens a result's file in the preview, less one carried decision. Nothing changes until that is submitted."""
     submission = _own(organiser, pk)
     if request.method != "POST" or not _is_last_sent(submission):
         return redirect("organiser:result", pk)

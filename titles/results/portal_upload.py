@@ -115,7 +115,7 @@ def _dropped_file(draft: Draft) -> DroppedFile:
 
 
 def _hold_back_rivals(files: list[DroppedFile]) -> None:
-    """Of two files for one event, the later would silently replace the earlier."""
+    """Gives files for one event an error, since the later would silently replace the earlier."""
     counts = Counter(file.key for file in files if file.ready or file.submission)
     for file in files:
         if file.ready and counts[file.key] > 1:

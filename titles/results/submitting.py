@@ -125,7 +125,7 @@ def _asked(assessment: Assessment) -> set[Finding]:
 
 
 def add_version(actor: Actor, event: Event, new: Version, arrived_at: dt.datetime | None = None) -> Submission:
-    """The new version replaces one that was waiting. Only inside a change."""
+    """Stores a waiting version, in place of any that was waiting. Only inside a change."""
     now, sent_at, (pk,) = clock.now(), received(actor, arrived_at), bulk.next_ids(Submission, 1)
     event.submissions.waiting().update(status=Submission.Status.REPLACED, decided_at=now, decided_by=actor.name)
     version = (event.submissions.aggregate(last=Max("version"))["last"] or 0) + 1
@@ -237,7 +237,7 @@ def remember_columns(actor: Actor, upload: Upload, columns: dict[str, str]) -> N
 
 
 def submit_draft(actor: Actor, draft: Draft, seen: str) -> Receipt:
-    """A second click gets the first one's result."""
+    """Submits a previewed file. A second click gets the first one's result."""
     upload = examine_draft(draft)  # outside the lock, since reading a file can take long
     with one_at_a_time():
         current = Draft.objects.defer("data").filter(pk=draft.pk).first()
@@ -273,7 +273,7 @@ def chosen_answers(questions: Iterable[Question], answers: Mapping[str, str]) ->
 def store_answers(
     actor: Actor, version: Submission, answers: Iterable[tuple[Question, Answer]], by_secretary: bool
 ) -> None:
-    """Each takes the place of any earlier answer. Only inside a change."""
+    """Stores the answers, each in place of any earlier one. Only inside a change."""
     event, new = version.event, {asked.key: of_answer(asked, answer.value) for asked, answer in answers}
     earlier = applying_to(version.source_id, event.decisions.in_force().filter(verb="answer").with_people())
     if event.submissions.posted().exclude(source=version.source_id).exists():  # which still rests on its own answers
@@ -300,7 +300,7 @@ def _answer(actor: Actor, submission: Submission, answers: Mapping[str, str], by
 
 @change
 def answer_at_the_desk(actor: Actor, submission: Submission, *, answers: Mapping[str, str]) -> None:
-    """It can overrule the organiser. The result still has to be approved."""
+    """Stores the secretary's answers, which can overrule the organiser's. The result still has to be approved."""
     _answer(actor, submission, answers, by_secretary=True)
 
 

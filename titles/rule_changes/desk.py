@@ -21,13 +21,12 @@ from registry.models.rules import ROUNDINGS, RuleBook
 from registry.scoring import limits, points
 from registry.scoring.dates import spelt
 from registry.scoring.ranking import Kind
-from registry.scoring.scale import Step, bands
+from registry.scoring.scale import BandStart, bands
 from registry.templatetags import words
 from registry.web.fields import DayField
 from titles.models import SchemeChange
 from titles.rule_changes import services
 from titles.rule_changes.figures import FigureError, percentages, step
-from titles.rule_changes.recalculating import first_left_behind, recalculate
 from titles.rules.replay import TITLES
 from titles.standings import long_work
 from titles.standings.previews import PreviewedAct
@@ -37,6 +36,8 @@ UNCHANGED = ("", "No change")
 
 
 class BandsWidget(forms.Widget):
+    """A row of two boxes for each band: its fewest boards, and its first place."""
+
     use_fieldset = True
 
     def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> list[tuple[str, str]]:
@@ -62,7 +63,7 @@ class BandsWidget(forms.Widget):
 class BandsField(forms.Field):
     widget = BandsWidget
 
-    def to_python(self, value: Any) -> list[Step]:
+    def to_python(self, value: Any) -> list[BandStart]:
         try:
             return [step(boards, first) for boards, first in value]
         except FigureError as fault:
@@ -163,17 +164,17 @@ TRY_IT = "Leave empty what stays as it is. To try out a proposal, show its effec
 CHANGED = "The rules are changed, and the public rules page shows it."
 
 
-class SpanForm(ReasonForm):
+class RecalculateForm(ReasonForm):
     first_day = DayField(label="Events that ended from")
     last_day = DayField(label="To", required=False, help_text="Leave it empty for all since.")
 
     def set_up(self) -> None:
-        if not self.is_bound and (posted := first_left_behind()):
+        if not self.is_bound and (posted := services.first_left_behind()):
             self.initial["first_day"] = posted.end_date
 
 
 def _earliest_day(form: ActForm) -> dt.date:
-    """Of the change as it is typed, and as it is on file."""
+    """The earlier of the change's first day as it is typed, and as it is on file."""
     days = (form.cleaned_data.get("first_day"), form.subject and form.subject.first_day)
     return min(filter(None, days))  # type: ignore[no-any-return]
 
@@ -210,9 +211,9 @@ class RulesPage(Page[RuleChange]):
         PreviewedAct(
             slug="recalculate",
             label="Recalculate posted results",
-            service=recalculate,
+            service=services.recalculate,
             long=_scores_many,
-            form=SpanForm,
+            form=RecalculateForm,
             template=WHAT_IF,
             about="Each result is scored again by the rules now set for its end date.",
             done="Results whose awards changed: {result:,}.",
@@ -250,7 +251,7 @@ class RulesPage(Page[RuleChange]):
         yield "What changes", self.what_changes(row)
 
     def on_home(self) -> Iterator[HomeItem]:
-        if posted := first_left_behind():
+        if posted := services.first_left_behind():
             text = (
                 "A change of the scale has not reached every posted result, so like events have paid differently. "
                 f"The earliest that it left behind is {posted.event.described}."
@@ -304,7 +305,7 @@ class SchemePage(Page[SchemeChange]):
     ]
 
     def what_changes(self, row: SchemeChange) -> str:
-        return " ".join(services.in_words(row))
+        return " ".join(services.scheme_in_words(row))
 
     @admin.display(description="Takes effect")
     def state(self, row: SchemeChange) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from registry.scoring import points
-from registry.scoring.scale import Step
+from registry.scoring.scale import BandStart
 
 
 class FigureError(ValueError):
@@ -29,18 +29,18 @@ def percentages(text: str) -> list[int]:
 
 
 def thresholds(text: str) -> list[int]:
-    """In hundredths."""
+    """The three titles' thresholds, in hundredths."""
     found = [points.parse(part) for part in _parts(text)]
     if len(found) != 3 or None in found:
         raise FigureError(f"“{text}” is not three numbers of points. Write them like 500,1000,2500.")
     return [figure for figure in found if figure is not None]
 
 
-def step(boards: str, first_place: str) -> Step:
-    return Step(whole(boards, "boards"), whole(first_place, "points"))
+def step(boards: str, first_place: str) -> BandStart:
+    return BandStart(whole(boards, "boards"), whole(first_place, "points"))
 
 
-def steps(text: str) -> list[Step]:
+def steps(text: str) -> list[BandStart]:
     """From "8:5,12:12,18:15"."""
     found = [part.split(":") for part in _parts(re.sub(r"\s*:\s*", ":", text))]
     if any(len(part) != 2 for part in found):

@@ -16,6 +16,8 @@ def keeps_wotp(next_year: Scheme = REGULATION) -> int | None:
 
 
 class Outlook(NamedTuple):
+    """What a player needs for the next title, and what the next year start will leave them."""
+
     next_title: Title | None
     to_next_title: int
     after_year_start: int

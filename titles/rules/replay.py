@@ -9,6 +9,8 @@ from titles.rules.scheme import REGULATION, SMALLEST, Scheme
 
 
 class Title(IntEnum):
+    """The titles, lowest first."""
+
     NONE = 0
     WOTP = 1
     WOBM = 2

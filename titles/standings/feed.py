@@ -43,6 +43,6 @@ def note_year_start(day: dt.date) -> None:
 
 
 def open_feed(organiser_id: int) -> None:
-    """It begins with every account that has earned, so that a copy can be built from it alone."""
+    """Begins an organiser's feed with every account that has earned, so that a copy can be built from it alone."""
     if Organiser.objects.filter(pk=organiser_id, has_feed=False).update(has_feed=True):
         note_accounts("a.organiser_id = %s", [organiser_id])

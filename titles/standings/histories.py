@@ -15,7 +15,7 @@ from titles.standings.schemes import scheme_book
 PLAYERS_AT_ONCE, ENTRIES_AT_ONCE = 5_000, 200_000
 
 
-class Difference(NamedTuple):
+class ReplayDifference(NamedTuple):
     """A player for whom the replay gives something other than what is stored."""
 
     player_id: int
@@ -136,11 +136,11 @@ def stored(players: Sequence[int]) -> dict[int, History]:
 
 def differences(
     players: Sequence[int], year_starts: Sequence[dt.date], book: SchemeBook, since: dt.date | None = None
-) -> list[Difference]:
+) -> list[ReplayDifference]:
     """Replays the players beside what is stored. With `since`, that is taken to be right for all earlier days."""
     old = stored(players)
     new = _resumed(old, year_starts, since, book) if since else {}
     if rest := [player for player in players if player not in new] if new else players:
         new |= replayed(rest, year_starts, book=book)
     pairs = ((player, old.get(player, NO_HISTORY), new.get(player, NO_HISTORY)) for player in sorted({*old, *new}))
-    return [Difference(*pair) for pair in pairs if pair[1] != pair[2]]
+    return [ReplayDifference(*pair) for pair in pairs if pair[1] != pair[2]]

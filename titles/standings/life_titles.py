@@ -18,14 +18,16 @@ from titles.standings.effects import LostTitle
 from titles.standings.refresh import refresh_standings
 
 
-class Choice(Enum):
+class TitleChoice(Enum):
+    """What a command's user has said about the life titles that it would take."""
+
     NOT_MADE = auto()
     TAKE = auto()
     KEEP = auto()
 
 
 def store_grant(actor: Actor, player: Player, title: Title, day: dt.date, reason: str) -> None:
-    """Only inside a change that has applied the year starts up to `day`."""
+    """Grants a life title from `day`. Only inside a change."""
     account = player.own_accounts.get()
     TitleGrant.objects.create(account=account, title=title, counts_from=day, recorded_at=clock.now(), reason=reason)
     refresh_standings([account.player_id])
@@ -46,8 +48,8 @@ def in_words(lost: Sequence[LostTitle]) -> list[str]:
     return [f"the {title.name} of {names[player]} (player {player}), won on {won_on}" for player, title, won_on in lost]
 
 
-def objections(lost: Sequence[LostTitle], choice: Choice) -> list[str]:
-    if not lost or choice is not Choice.NOT_MADE:
+def objections(lost: Sequence[LostTitle], choice: TitleChoice) -> list[str]:
+    if not lost or choice is not TitleChoice.NOT_MADE:
         return []
     lines = [f"This would take away {title}." for title in in_words(lost)]
     return [*lines, "Give --take-titles to take these life titles away, or --keep-titles to keep each by a grant."]
@@ -59,8 +61,8 @@ def refuse(objections: Sequence[str]) -> None:
         raise Refusal("\n".join([*objections, "Nothing was changed."]))
 
 
-def settle(actor: Actor, lost: Sequence[LostTitle], choice: Choice, reason: str) -> None:
-    """Inside the change that takes them, or before it."""
+def settle(actor: Actor, lost: Sequence[LostTitle], choice: TitleChoice, reason: str) -> None:
+    """Refuses, takes or keeps the lost titles, as was chosen. Only inside the change that takes them."""
     refuse(objections(lost, choice))
-    if choice is Choice.KEEP:
+    if choice is TitleChoice.KEEP:
         keep_titles(actor, lost, reason)

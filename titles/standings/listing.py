@@ -18,7 +18,7 @@ from titles.standings.ranks import Ranks
 _NAMES_AT_ONCE = 1_000
 
 
-class ListedPlayer(NamedTuple):
+class StandingsRow(NamedTuple):
     """One row of the output. Its fields are the headings."""
 
     rank: int | None
@@ -30,7 +30,7 @@ class ListedPlayer(NamedTuple):
     title: str
 
 
-def standings_lines(as_of: dt.date | None, progress: Callable[[str], None]) -> Iterator[ListedPlayer]:
+def standings_lines(as_of: dt.date | None, progress: Callable[[str], None]) -> Iterator[StandingsRow]:
     with bulk.snapshot():
         by_balance: dict[int, array[int]] = defaultdict(lambda: array("q"))
         titles: dict[int, str] = {}
@@ -46,7 +46,7 @@ def standings_lines(as_of: dt.date | None, progress: Callable[[str], None]) -> I
         for chunk in bulk.chunks(in_order, _NAMES_AT_ONCE):
             people = _people([player for player, _ in chunk])
             for player, balance in chunk:
-                yield ListedPlayer(
+                yield StandingsRow(
                     None if player in deceased else rank(balance),
                     player,
                     *people[player],

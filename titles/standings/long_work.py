@@ -33,11 +33,11 @@ def many_results_of(players: list[Player], *spans: tuple[dt.date, dt.date]) -> b
 
 
 def bans_reach_many(*players: Player) -> bool:
-    """For a link between the players, or its undoing: their bans follow it."""
+    """Whether the players' bans cover many of their results. Bans follow a link, and its undoing."""
     bans = Ban.objects.filter(account__player__in=players, lifted_at=None)
     return many_results_of(list(players), *bans.values_list("first_day", "last_day"))
 
 
 def replays_many(*days: dt.date) -> bool:
-    """For a change of the years or their rules on these days. Unless all lie ahead, everyone is replayed."""
+    """Whether a change of the years or their rules on these days replays many. It does unless all lie ahead."""
     return min(days) <= clock.today() and many_players()

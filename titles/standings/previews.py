@@ -116,7 +116,7 @@ def confirm_form(user: Any, sent: QueryDict, run: Callable[[], R], reason: str) 
 
 
 def effects_context(user: Any, sent: QueryDict, effects: Effects) -> dict[str, Any]:
-    """For desk/effects.html."""
+    """The context of `desk/effects.html`."""
     changed, leading = effects.changed(), effects.leading()
     may_grant = Power.GOVERN in powers_of_user(user)
     return {

@@ -35,7 +35,7 @@ class Ranks:
 
 
 def ranked(standings: QuerySet[Any], year_start: dt.date | None) -> QuerySet[Any]:
-    """Those that have a rank, best first: today's standings, or the year ends of `year_start`."""
+    """The rows that have a rank, best first: today's standings, or the year ends of `year_start`."""
     deceased = Player.objects.filter(died_on__isnull=False, died_on__lt=year_start or dt.date.max)
     return standings.filter(balance__gte=SMALLEST).exclude(player__in=deceased).order_by("-balance", "player_id")
 

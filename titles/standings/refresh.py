@@ -38,7 +38,7 @@ def refresh_everyone() -> int:
     return count
 
 
-def _store(changed: Sequence[histories.Difference]) -> None:
+def _store(changed: Sequence[histories.ReplayDifference]) -> None:
     for player, old, new in changed:
         effects.note(player, old.position, new.position)
     moved = [d for d in changed if d.stored.position != d.replayed.position]
@@ -64,7 +64,7 @@ def _delete(table: str, players: list[int]) -> None:
         bulk.execute(f"DELETE FROM {table} WHERE {condition}", parameters)
 
 
-def _move_balance_counts(changed: Sequence[histories.Difference]) -> None:
+def _move_balance_counts(changed: Sequence[histories.ReplayDifference]) -> None:
     moves: Counter[int] = Counter()
     deceased = histories.deaths()
     for _, old, new in (difference for difference in changed if difference.player_id not in deceased):

@@ -23,7 +23,7 @@ class TitleMoves(NamedTuple):
 
 
 def moves(effects: Iterable[Effect]) -> list[TitleMoves]:
-    """As on the titles list, a player counts under their highest title: who rises gains it, and who falls loses it."""
+    """Who gains and who loses each title. As on the titles list, a player counts only under their highest."""
     moved = sorted((e for e in effects if e.retitled), key=lambda e: (-e.balances[1], e.player_id))
     return [
         TitleMoves(

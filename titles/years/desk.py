@@ -44,7 +44,7 @@ class EnterForm(NoteForm):
         return self.cleaned_data["day"]
 
 
-class MoveForm(ReasonForm):
+class MoveYearForm(ReasonForm):
     day = DayField(label="The right date")
 
     def set_up(self) -> None:
@@ -98,7 +98,7 @@ class YearPage(Page[YearStart]):
             label="Move it",
             service=services.move_year_start,
             long=lambda form: long_work.many_players(),
-            form=MoveForm,
+            form=MoveYearForm,
             about="The standings come out as if the right date had been entered in the first place.",
             done="The year start is moved.",
         ),

@@ -15,7 +15,7 @@ from registry.models import Action, Installation, Job, Organiser, Person, Player
 from registry.models.people import Role
 from registry.organisers.services import sanction_organiser
 from registry.scoring.points import POINT
-from registry.scoring.scale import Step
+from registry.scoring.scale import BandStart
 from registry.signin import people
 from titles.editions import services as editions
 from titles.players.services import edit_player
@@ -105,7 +105,7 @@ def _run_year_jobs(day: dt.date) -> None:
 def _change_rules(secretary: Actor, this_year: dt.date, next_year: dt.date) -> None:
     """One change of the rules that is in force, and one that is coming."""
     why = f"{REASON}: no such change has been decided"
-    longer = [Step(12, 15), Step(18, 18), Step(24, 20)]
+    longer = [BandStart(12, 15), BandStart(18, 18), BandStart(24, 20)]
     change_scale(secretary, first_day=this_year, teams_bands=longer, reason=why)
     lower = [400 * POINT, 900 * POINT, 2_500 * POINT]
     change_scheme(secretary, first_day=next_year, thresholds=lower, lost_percent=30, reason=why)

@@ -11,7 +11,7 @@ from registry.core import disk, write_limit
 from registry.core.refusal import Refusal
 from registry.models import Installation
 from titles.standings.effects import LostTitle
-from titles.standings.life_titles import Choice, in_words
+from titles.standings.life_titles import TitleChoice, in_words
 from wbfpoints.database import bring_up_to_date
 from wbfpoints.management.base import PlainCommand
 
@@ -53,7 +53,7 @@ class WizardCommand(DatabaseCommand):
 
 
 class LifeTitleCommand(DatabaseCommand):
-    """One that can take a life title. Its `handle` gets the user's `Choice` as `titles`."""
+    """One that can take a life title. Its `handle` gets the user's `TitleChoice` as `titles`."""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         either = parser.add_mutually_exclusive_group()
@@ -61,10 +61,16 @@ class LifeTitleCommand(DatabaseCommand):
         either.add_argument("--keep-titles", action="store_true", help="keep any such title by a grant")
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        choice = Choice.KEEP if options["keep_titles"] else Choice.TAKE if options["take_titles"] else Choice.NOT_MADE
+        choice = (
+            TitleChoice.KEEP
+            if options["keep_titles"]
+            else TitleChoice.TAKE
+            if options["take_titles"]
+            else TitleChoice.NOT_MADE
+        )
         return super().execute(*args, titles=choice, **options)
 
-    def warn_of_lost_titles(self, lost: Sequence[LostTitle], choice: Choice) -> None:
-        outcome = {Choice.KEEP: " It is kept by a grant.", Choice.TAKE: " It is taken away."}.get(choice, "")
+    def warn_of_lost_titles(self, lost: Sequence[LostTitle], choice: TitleChoice) -> None:
+        outcome = {TitleChoice.KEEP: " It is kept by a grant.", TitleChoice.TAKE: " It is taken away."}.get(choice, "")
         for title in in_words(lost):
             self.warn(f"{title}, loses its basis.{outcome}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from registry.core import clock
 from titles.models import YearStart
-from titles.standings.listing import ListedPlayer, standings_lines
+from titles.standings.listing import StandingsRow, standings_lines
 from titles.years.services import apply_due_years
 from wbfpoints.management.base import iso_date
 from wbfpoints.management.database_command import DatabaseCommand
@@ -20,4 +20,4 @@ class Command(DatabaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if YearStart.objects.filter(applied_at=None, date__lte=clock.today()).exists():
             apply_due_years()
-        self.write_csv(ListedPlayer._fields, standings_lines(options["as_of"], self.progress))
+        self.write_csv(StandingsRow._fields, standings_lines(options["as_of"], self.progress))

@@ -22,7 +22,7 @@ class Command(LifeTitleCommand):
         parser.add_argument("--reason", required=True, metavar="TEXT", help="for the action log only")
         super().add_arguments(parser)
 
-    def handle(self, *, organiser: str, reason: str, titles: life_titles.Choice, **options: Any) -> None:
+    def handle(self, *, organiser: str, reason: str, titles: life_titles.TitleChoice, **options: Any) -> None:
         days = {"first_day": options["first_day"], "last_day": options["last_day"]}
         with one_at_a_time():
             try:
