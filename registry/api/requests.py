@@ -11,6 +11,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.utils.datastructures import MultiValueDict
 from ninja import NinjaAPI
+from ninja.operation import Operation
 from ninja.parser import Parser
 
 from registry.core.refusal import Refusal
@@ -68,6 +69,10 @@ class ExactAPI(NinjaAPI):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.add_decorator(self._refusing)
+
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        """The view's name, without the module's, so that moving code renames nothing in a generated client."""
+        return operation.view_func.__name__
 
     @cached_property
     def _operations(self) -> dict[tuple[str, str], dict[str, Any]]:
