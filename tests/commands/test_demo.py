@@ -3,6 +3,7 @@ import pytest
 
 from registry.core.refusal import Refusal
 from registry.models import Organiser, Player, Request, Submission
+from registry.models.requests import VISITORS_KINDS
 from titles.models import Standing, YearStart
 from wbfpoints.demo.build import ensure_demo
 from wbfpoints.verification import verify
@@ -21,7 +22,7 @@ def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, clie
     assert YearStart.objects.exclude(applied_at=None).count() >= 3
     assert list(verify()) == []
     assert "This is a demo" in client.get("/titles/").text
-    assert set(Request.objects.values_list("kind", flat=True)) == set(Request.Kind)
+    assert set(Request.objects.filter(organiser=None).values_list("kind", flat=True)) == set(VISITORS_KINDS)
     entered = Submission.objects.get(event__name="Postbag Pairs")
     assert entered.entered.at > entered.event.deadline > entered.sent_at
 

@@ -120,7 +120,7 @@ def test_each_form_logs_its_change(world, keys):
         with rolled_back():
             before, page = Action.objects.latest("pk").pk, client.post(url, form, follow=True)
             if "previewed" in page.context:
-                warned = " ".join(lost.key for lost, _ in page.context["effects"]["lost"])
+                warned = " ".join(lost.key for lost, _ in page.context.get("effects", {}).get("lost", ()))
                 page = client.post(
                     url, form | {"confirm": "", "previewed": page.context["previewed"], "warned": warned}, follow=True
                 )

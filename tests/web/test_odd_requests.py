@@ -1,6 +1,7 @@
 import html
 import re
 
+import lxml.html
 import pytest
 from django.contrib import admin
 from django.urls import reverse
@@ -54,9 +55,10 @@ def test_every_list_bears_any_order_and_every_search_box_any_text(lists):
 
 def test_a_list_that_offers_no_order_keeps_its_own(world):
     world.post(entrants=("z y", "a b", "c d", "e f", "g h", "i j"))
-    usual, asked = (world.client().get(f"/rankings/{query}").context["table"] for query in ("", "?sort=name"))
-    assert [row.record for row in asked.paginated_rows] == [row.record for row in usual.paginated_rows]
-    assert asked.paginated_rows[0].record.name in ("Name z", "Name y")
+    pages = (lxml.html.fromstring(world.client().get(f"/rankings/{query}").text) for query in ("", "?sort=name"))
+    usual, asked = (page.xpath("//tbody//a/text()") for page in pages)
+    assert asked == usual
+    assert asked[0] in ("Name z", "Name y")
 
 
 def test_a_long_desk_search_finds_by_its_beginning_and_shows_that(world):
