@@ -142,15 +142,15 @@ class Act:
     button: str = ""  # sends the form, where the label is not a verb
     form: type[ActForm] = ActForm
     offered: Callable[[Any], bool] = _always  # whether a record shows the button; the service must check too
-    power: Power = Power.GOVERN
-    for_secretary: Callable[[Any], bool] = never  # records for which `power` is not enough
-    repeatable: bool = False  # its answer is the point, so a second click must get one too
+    power: Power = Power.GOVERN  # what it takes to open it; only the secretary has this one
+    secretary_only_if: Callable[[Any], bool] = never  # records for which `power` is not enough
+    repeatable: bool = False  # runs again on a second click, as a download must
     tone: str = ""  # "primary" or "danger"
     template: str = "desk/act.html"
     context: Callable[[Any], dict[str, Any]] | None = None  # more for the template, from the record
 
     def power_over(self, subject: Any) -> Power:
-        return Power.GOVERN if self.for_secretary(subject) else self.power
+        return Power.GOVERN if self.secretary_only_if(subject) else self.power
 
     def serve(self, actor: Actor, *subject: Any, note: str = "", **values: Any) -> Any:
         with one_at_a_time() if note else nullcontext():

@@ -21,7 +21,7 @@ from registry.scoring.packing import pack_findings
 
 TIMING = frozenset({"late", "unnotified"})
 # The secretary must give a reason to approve a result that has one of these.
-HELD_FOR = frozenset(
+NEEDS_REASON = frozenset(
     {"late", "unnotified", "same-ranking", "late-change", "refused-before", "before-cut-off", "player-deceased"}
 )
 
@@ -110,7 +110,7 @@ def _mark(version: Submission, found: list[Finding]) -> None:
     version.packed_findings, version.warnings = pack_findings(findings), len(findings)
     if not version.by_staff:
         version.late, version.unnotified = "late" in codes, "unnotified" in codes
-        version.held = version.correction or bool(codes & HELD_FOR)
+        version.held = version.correction or bool(codes & NEEDS_REASON)
     version.save()
 
 

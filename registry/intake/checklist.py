@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from registry.events.arrivals import HELD_FOR, timing
+from registry.events.arrivals import NEEDS_REASON, timing
 from registry.events.matching import days_of, starts_with
 from registry.intake.applying import Case, Way, case_of_version, counted_once
 from registry.intake.decisions import LABELS, NewDecision, of_answer, of_edit, of_facts
@@ -299,7 +299,7 @@ class Assessment:
     @property
     def held(self) -> bool:
         """Whether the secretary must give a reason to approve it."""
-        return self.correction or bool(self.codes & HELD_FOR)
+        return self.correction or bool(self.codes & NEEDS_REASON)
 
     @cached_property
     def awards_digest(self) -> str:

@@ -16,7 +16,7 @@ class Power(StrEnum):
 
     SEE = "see"
     APPROVE = "approve"  # decide on events and results
-    MEND = "mend"  # correct results, and say who is who
+    CORRECT = "correct"  # correct results, and say who is who
     GOVERN = "govern"  # organisers, people, rules, years, grants and erasure
     SEE_WIZARD = "see-wizard"
     WIZARD = "wizard"  # every change in that scheme
@@ -32,7 +32,7 @@ class Role(models.TextChoices):
 
 POWERS: dict[str, frozenset[Power]] = {
     Role.SECRETARY: frozenset(Power),
-    Role.ASSISTANT: frozenset({Power.SEE, Power.APPROVE, Power.MEND}),
+    Role.ASSISTANT: frozenset({Power.SEE, Power.APPROVE, Power.CORRECT}),
     Role.AUDITOR: frozenset({Power.SEE, Power.SEE_WIZARD}),
     Role.WIZARD: frozenset({Power.SEE_WIZARD, Power.WIZARD}),
     Role.ORGANISER: frozenset(),

@@ -155,7 +155,7 @@ def test_the_desk_leaves_no_job_a_year_start_that_takes_a_title_won_since_the_pr
 def test_what_is_entered_for_the_future_takes_no_title_when_it_comes(master, world):
     call("change_rules", "--from", "2026-06-05", "--thresholds", "2000,3000,4000", "--depreciation", "100")
     call("start_year", "2026-06-05")
-    years.catch_up(day("2026-06-05"))
+    years.depreciate_if_due(day("2026-06-05"))
     assert world.standing("a") == (0, "WOBM")
 
 

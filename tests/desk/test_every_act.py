@@ -1,4 +1,4 @@
-"""What holds for every act of the bridge desk. A new act fails here until it is in `FORMS` or `MORE`."""
+"""What holds for every act of the bridge desk. A new act fails here until it is in `FORMS` or `OTHER_FORMS`."""
 
 import pytest
 from django import forms
@@ -29,7 +29,7 @@ from titles.results import submitting as results
 pytestmark = pytest.mark.slow
 
 NEW = {"code": "NEW", "name": "New", "time_zone": "UTC"}
-MORE = {
+OTHER_FORMS = {
     "event/{notified}/approve": {},
     "event/{notified}/decline": {},
     "event/{coming}/cancel": {},
@@ -93,7 +93,7 @@ MORE = {
     "installation/1/wizard": {"shown": "on"},
 }
 ACTS = {path: typed for path, typed, _ in FORMS if path.startswith(("/admin/registry/", "/admin/titles/"))}
-ACTS |= {f"/admin/registry/{path}/": typed for path, typed in MORE.items()}
+ACTS |= {f"/admin/registry/{path}/": typed for path, typed in OTHER_FORMS.items()}
 ACTS |= {"/admin/titles/yearstart/known/": {"days": ["2024-10-21"]}}
 ACTS |= {"/admin/titles/yearstart/{year}/move/": {"day": "2025-08-21"}}
 ACTS |= {"/admin/titles/edition/publish/": {}}

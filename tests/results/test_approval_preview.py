@@ -11,7 +11,7 @@ from titles.farming import withdrawals
 from titles.ledger.posting import taken_back
 from titles.results import corrections, submitting
 from titles.standings import previews, what_if
-from titles.years.services import caught_up
+from titles.years.services import year_starts_begun
 
 
 def test_a_result_can_be_read_while_the_write_lock_is_taken(world, monkeypatch):
@@ -52,7 +52,7 @@ def test_the_replay_of_other_points_says_what_the_real_change_does(world):
     world.start_year("2025-08-20")
     first, _ = world.give("a", 990, "2025-01-10"), world.post("2025-02-01")
     real, _ = previews.preview(lambda: corrections.withdraw_posted(world.secretary, first, reason="Farmed"))
-    worked_out = what_if.with_points(taken_back([first.pk]), caught_up())
+    worked_out = what_if.with_points(taken_back([first.pk]), year_starts_begun())
     assert worked_out.by_player == real.by_player
     assert [lost.title.name for lost in worked_out.lost_life_titles()] == ["WOBM"]
 

@@ -20,6 +20,10 @@ def routes(who, names, argument=None, prefix=""):
 def desk(
     model, *, on_list="", decided="", governed="", read="", lists="changelist", readers=READERS, governors=GOVERNORS
 ):
+    """A desk page and its acts' slugs. Only `governors` may use those that are `governed`, or `on_list` with no record.
+
+    Assistants may also use those that are `decided`, and all `readers` those that are only `read`.
+    """
     prefix, record = f"admin:{model}_", model.removeprefix("registry_").removeprefix("titles_")
     return (
         routes(readers, f"xlsx csv {lists}", None, prefix)

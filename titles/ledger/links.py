@@ -27,7 +27,7 @@ from registry.templatetags.words import number_of
 from titles.models import PrivateWbfNumber
 from titles.standings import feed
 from titles.standings.refresh import refresh_standings
-from titles.years.services import catch_up
+from titles.years.services import depreciate_if_due
 
 
 def _players(columns: str, where: str, column: str, values: Iterable[int]) -> list[Any]:
@@ -54,7 +54,7 @@ def _holders(players: Iterable[int]) -> dict[int, int]:
 
 def relink(links: Collection[tuple[int, int | None, int | None]]) -> set[int]:
     """Stores links, each a player with their `linked_into` and `same_id_at`. Returns who gains or loses accounts."""
-    catch_up()
+    depreciate_if_due()
     sql = "UPDATE registry_player SET linked_into_id = %s, same_id_at_id = %s WHERE id = %s"
     bulk.execute_many(sql, [(into, at, pk) for pk, into, at in links])
     holder = _holders(families(link[0] for link in links))

@@ -25,7 +25,7 @@ from titles.ledger.account_details import Details, forget_details
 from titles.ledger.links import link_newcomers
 from titles.models import Entry
 from titles.standings.refresh import refresh_standings
-from titles.years.services import catch_up
+from titles.years.services import depreciate_if_due
 
 _PLACING = ("submission_id", "field", "place", "tied", "field_size")
 _ENTRY = ("account_id", "kind", "amount", "counts_from", "recorded_at", "cause", *_PLACING)
@@ -97,7 +97,7 @@ def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked],
     """
     assert not any(result.in_doubt for result in results)
     days = [result.submission["end_date"] for result in results]
-    catch_up(max(days))
+    depreciate_if_due(max(days))
     corrections = [result for result in results if result.submission["correction"]]
     earlier = Submission.objects.filter(event__in=[result.event_pk for result in corrections]).posted()
     corrected = dict(earlier.values_list("pk", "end_date"))
@@ -125,7 +125,7 @@ def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked],
 
 def reverse_results(actor: Actor, posted: list[int], message: str, span: Withdrawal | None = None) -> None:
     """Withdraws the posted versions with these keys. The organiser reads the `message`."""
-    catch_up()
+    depreciate_if_due()
     versions = dict(Submission.objects.filter(pk__in=posted).values_list("pk", "event"))
     Submission.objects.filter(pk__in=posted).update(status=Submission.Status.REVERSED)
     made = {"verb": Decision.Verb.WITHDRAW, "by_secretary": True, "made_at": clock.now(), "made_by": actor.name}

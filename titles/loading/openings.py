@@ -37,7 +37,7 @@ from titles.rules.scheme import Scheme
 from titles.standings import effects
 from titles.standings.refresh import refresh_standings
 from titles.standings.schemes import Schemes
-from titles.years.services import catch_up
+from titles.years.services import depreciate_if_due
 
 COLUMNS = FixedColumns(
     {
@@ -159,7 +159,7 @@ def take_over(
         raise Refusal("Nothing was taken over: the file has errors.", Report(faults).findings)
     if not openings:
         raise Refusal("The file has no balances in it.")
-    catch_up()
+    depreciate_if_due()
     players = [player for owner, rows in by_organiser.items() for player in _open(owner, rows, cut_off, reason)]
     refresh_standings(players)
     total = sum(opening.balance for opening in openings)
@@ -246,7 +246,7 @@ def _undo(accounts: QuerySet[Account]) -> int:
     opened, now = list(accounts.exclude(cut_off=None).values_list("pk", "player_id")), clock.now()
     if not opened:
         raise Refusal("There is no such opening balance.")
-    catch_up()
+    depreciate_if_due()
     chunks = list(bulk.chunks(pk for pk, _ in opened))
     for chunk in progress.through(chunks, "Undoing the balances"):
         entries = Entry.objects.filter(account__in=chunk, kind=Entry.Kind.OPENING).order_by("pk")

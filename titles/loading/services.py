@@ -39,7 +39,7 @@ from titles.standings import histories, life_titles, what_if
 from titles.standings.effects import Effects, LostTitle, watching
 from titles.standings.life_titles import TitleChoice, keep_titles
 from titles.standings.schemes import scheme_book
-from titles.years.services import KNOWN_STARTS, caught_up
+from titles.years.services import KNOWN_STARTS, year_starts_begun
 
 
 @dataclass
@@ -224,7 +224,7 @@ def _if_posted(checker: Checker, keys: Collection[str]) -> Effects:
                         newcomers[players[key]] = name or player_ref
                     yield players[key], result.submission["end_date"], won
 
-    effects = what_if.with_points(points(), caught_up(max(checker.days)))
+    effects = what_if.with_points(points(), year_starts_begun(max(checker.days)))
     effects.look_up_names()
     effects.names |= newcomers
     return effects

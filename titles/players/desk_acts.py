@@ -190,7 +190,7 @@ PLAYER_ACTS = [
         form=EditForm,
         about=f"Later uploads do not overwrite what you change. {NO_POINTS}",
         done="The details are saved.",
-        power=Power.MEND,
+        power=Power.CORRECT,
     ),
     PreviewedAct(
         slug="link",
@@ -200,7 +200,7 @@ PLAYER_ACTS = [
         form=OtherPlayerForm,
         about="Their accounts join this player, who keeps their name and number. It can be undone.",
         done="They are now one player.",
-        power=Power.MEND,
+        power=Power.CORRECT,
     ),
     Act(
         slug="tell-apart",
@@ -210,7 +210,7 @@ PLAYER_ACTS = [
         about=f"They will no longer be suggested as duplicates. {NO_POINTS}",
         done="They are marked as different people.",
         offered=lambda player: False,  # reached from the list of likely duplicates
-        power=Power.MEND,
+        power=Power.CORRECT,
     ),
     PreviewedAct(
         slug="unlink",
@@ -221,7 +221,7 @@ PLAYER_ACTS = [
         about="They get back their own number, their accounts and the points won on those.",
         done="The link is undone.",
         offered=lambda player: player.linked_in.exists(),
-        power=Power.MEND,
+        power=Power.CORRECT,
     ),
     PreviewedAct(
         slug="disqualify",
@@ -231,7 +231,7 @@ PLAYER_ACTS = [
         form=BanForm,
         about="Every pair or team that they played in between these dates is disqualified, and those below move up.",
         done="Events corrected: {result:,}.",
-        power=Power.MEND,
+        power=Power.CORRECT,
     ),
     PreviewedAct(
         slug="lift-ban",
@@ -242,7 +242,7 @@ PLAYER_ACTS = [
         about="Their pairs and teams get their places back, unless something else disqualifies them too.",
         done="The ban is lifted. Events corrected: {result:,}.",
         offered=lambda _: False,  # each ban has its own button
-        power=Power.MEND,
+        power=Power.CORRECT,
     ),
     PreviewedAct(
         slug="adjust",
@@ -286,7 +286,7 @@ PLAYER_ACTS = [
         about="They keep their statement and life titles, marked as deceased. From that day they are in no ranking and "
         "hold no WOTP, and a later result that names them is held.",
         done="The death is recorded.",
-        power=Power.MEND,
+        power=Power.CORRECT,
     ),
     PreviewedAct(
         slug="not-dead",
@@ -295,7 +295,7 @@ PLAYER_ACTS = [
         form=ReasonForm,
         done="They are no longer marked as deceased.",
         offered=lambda player: bool(player.died_on),
-        power=Power.MEND,
+        power=Power.CORRECT,
     ),
     Act(
         slug="hide",
@@ -306,7 +306,7 @@ PLAYER_ACTS = [
         f"checked. {NO_POINTS}",
         done="The player is hidden.",
         offered=lambda player: not player.hidden,
-        power=Power.MEND,
+        power=Power.CORRECT,
     ),
     Act(
         slug="show",
@@ -316,7 +316,7 @@ PLAYER_ACTS = [
         about=NO_POINTS,
         done="The player is no longer hidden.",
         offered=lambda player: player.hidden,
-        power=Power.MEND,
+        power=Power.CORRECT,
     ),
 ]
 

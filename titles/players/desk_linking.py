@@ -54,7 +54,7 @@ class QuestionPage(Page[Question]):
             form=SamePersonForm,
             done="Your answer is recorded.",
             offered=lambda question: question.answer == Question.Answer.OPEN,
-            power=Power.MEND,
+            power=Power.CORRECT,
             tone="primary",
         )
     ]
@@ -89,7 +89,7 @@ def duplicates_context(request: HttpRequest) -> dict[str, Any]:
         "title": "Likely duplicates",
         "answer": answer,
         "questions": Paginator(shown, 100).get_page(request.GET.get("page")),
-        "may_link": Power.MEND in powers(request),
+        "may_link": Power.CORRECT in powers(request),
     }
     if answer == Question.Answer.OPEN:
         asked = {frozenset(pair) for pair in found.values_list(*players)}

@@ -19,10 +19,10 @@ from titles.rules.replay import Title
 from titles.standings import effects, feed
 from titles.standings.life_titles import store_grant
 from titles.standings.refresh import count_balances, refresh_standings
-from titles.years.services import catch_up
+from titles.years.services import depreciate_if_due
 
 
-def check_present(player: Player) -> None:
+def refuse_erased_or_linked(player: Player) -> None:
     """Refuses a record that has been erased, or linked into another."""
     if player.erased:
         raise Refusal("This player has been erased.")
@@ -32,7 +32,7 @@ def check_present(player: Player) -> None:
 
 @change
 def edit_player(actor: Actor, player: Player, *, name: str, country: str, wbf_number: str, reason: str) -> None:
-    check_present(player)
+    refuse_erased_or_linked(player)
     given = {"name": name, "country": country, "wbf_number": wbf_number}
     before = {field: getattr(player, field) for field, value in given.items() if getattr(player, field) != value}
     if not before:
@@ -74,7 +74,7 @@ def publish_wbf_numbers(actor: Actor, *, reason: str) -> int:
 
 @change
 def set_hidden(actor: Actor, player: Player, *, hidden: bool, reason: str) -> None:
-    check_present(player)
+    refuse_erased_or_linked(player)
     Player.objects.filter(pk__in=family(player)).update(hidden=hidden)
     feed.note_players([player.pk])
     what = f"Hid player {player.pk} from the public" if hidden else f"Showed player {player.pk} to the public again"
@@ -89,7 +89,7 @@ def adjust(actor: Actor, player: Player, *, account: Account, amount: int, day: 
         raise Refusal("An adjustment needs some points, and a date that is not in the future.")
     if amount < 0 and not Standing.objects.filter(player=player).exists():
         raise Refusal("They have not earned, so they have no points to take.")
-    catch_up()
+    depreciate_if_due()
     entry = account.entries.create(
         kind=Entry.Kind.ADJUSTMENT, amount=amount, counts_from=day, recorded_at=clock.now(), cause=f"j{uuid4().hex}"
     )
@@ -103,12 +103,12 @@ def adjust(actor: Actor, player: Player, *, account: Account, amount: int, day: 
 @change
 def record_death(actor: Actor, player: Player, *, day: dt.date | None, reason: str) -> None:
     """Without a `day`, it takes back a death that was recorded in error."""
-    check_present(player)
+    refuse_erased_or_linked(player)
     if day == player.died_on:
         raise Refusal("Nothing was changed.")
     if day and day > clock.today():
         raise Refusal("That date is in the future.")
-    catch_up()
+    depreciate_if_due()
     Player.objects.filter(pk=player.pk).update(died_on=day)
     refresh_standings([player.pk])
     count_balances()
@@ -129,7 +129,7 @@ def grant_title(actor: Actor, player: Player, *, title: int, day: dt.date, reaso
         raise Refusal("Only a life title can be granted: WOTP follows the balance.")
     if day > clock.today() + dt.timedelta(days=1):
         raise Refusal("A title cannot date from the future.")
-    catch_up(day)
+    depreciate_if_due(day)
     store_grant(actor, player, Title(title), day, reason)
 
 
@@ -137,7 +137,7 @@ def grant_title(actor: Actor, player: Player, *, title: int, day: dt.date, reaso
 def cancel_grant(actor: Actor, player: Player, *, grant: TitleGrant, reason: str) -> None:
     if grant.cancelled_at or grant.account.player != player:
         raise Refusal("That grant is not in force for this player.")
-    catch_up()
+    depreciate_if_due()
     TitleGrant.objects.filter(pk=grant.pk).update(cancelled_at=clock.now())
     refresh_standings([player.pk])
     log(

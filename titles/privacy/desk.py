@@ -65,7 +65,7 @@ PRIVACY_ACTS = [
         service=export_player,
         form=ExportForm,
         about="One file to send to the player: their records, points, every ranking that names them, and the log.",
-        power=Power.MEND,
+        power=Power.CORRECT,
     ),
     PreviewedAct(
         slug="erase",

@@ -10,7 +10,7 @@ from registry.scoring.names import same_name
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub
 from titles.ledger.links import families
-from titles.players.services import check_present
+from titles.players.services import refuse_erased_or_linked
 from titles.privacy import likely
 from titles.privacy.mentions import Mentions, is_ordinary, single_words, term_of
 from titles.standings import effects
@@ -93,7 +93,7 @@ def _others(written: list[Member], players: list[int]) -> set[str]:
 
 
 def _check(player: Player) -> None:
-    check_present(player)
+    refuse_erased_or_linked(player)
     asked = Question.objects.filter(Q(account__player=player) | Q(other__player=player), answer=Question.Answer.OPEN)
     if asked.exclude(account__player__standing=None).exclude(other__player__standing=None).exists():
         raise Refusal("A who-is-who question about this player is open. Answer it first: they may have two records.")

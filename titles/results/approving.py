@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from registry.core.changes import SYSTEM, Actor, change, log, need_reason
 from registry.core.refusal import Refusal
-from registry.events.arrivals import HELD_FOR, TIMING
+from registry.events.arrivals import NEEDS_REASON, TIMING
 from registry.events.series import approve_series
 from registry.events.services import approve_event, check_can_be_held
 from registry.intake.checklist import Assessment, reassess, reassess_each
@@ -207,7 +207,7 @@ def _post(actor: Actor, approvals: list[Approval]) -> None:
 
 
 def _merely_late(assessment: Assessment) -> bool:
-    return assessment.held and not assessment.correction and assessment.codes & HELD_FOR <= TIMING
+    return assessment.held and not assessment.correction and assessment.codes & NEEDS_REASON <= TIMING
 
 
 def _from_result(event: Event, assessment: Assessment) -> dict[str, Any]:

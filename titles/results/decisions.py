@@ -132,7 +132,7 @@ def _context(
         given = urlencode({"decision": one.decision.pk} | ({"then": then} if then else {}))
         return one._replace(lift_url=f"{reverse('admin:registry_event_lift', args=[one.decision.event_id])}?{given}")
 
-    may_lift = Power.MEND in powers(request)
+    may_lift = Power.CORRECT in powers(request)
     return {
         "decisions": [with_url(one) if may_lift and one.liftable else one for one in decisions],
         "bans": list(found.select_related("account__player").order_by("pk")),

@@ -109,7 +109,7 @@ def _has_disqualified(submission: Submission) -> bool:
 
 def _act(slug: str, label: str, service: Callable[..., Any], form: Any, **more: Any) -> Act:
     more = {"offered": _posted, "done": "The correction is posted, as a new version.", **more}
-    return PreviewedAct(slug=slug, label=label, service=service, form=form, power=Power.MEND, **more)
+    return PreviewedAct(slug=slug, label=label, service=service, form=form, power=Power.CORRECT, **more)
 
 
 CORRECTIONS = [

@@ -66,7 +66,7 @@ LIFT = PreviewedAct(
     about="The result then counts as if it had never been made. A posted one is corrected at once, as a new version.",
     done="The decision is lifted.",
     offered=lambda _: False,  # each decision has its own button
-    power=Power.MEND,
+    power=Power.CORRECT,
 )
 
 
@@ -105,7 +105,7 @@ APPROVE_EVENT = Act(
     done="The event is approved.",
     offered=undecided,
     power=Power.APPROVE,
-    for_secretary=lambda notified: bool(notified.special_table),
+    secretary_only_if=lambda notified: bool(notified.special_table),
     tone="primary",
     context=lambda notified: {"scale": event_scale(notified)},
 )

@@ -32,7 +32,7 @@ TAKE_ROSTER = PreviewedAct(
     about="A table with the columns id, name and country. A row with an old_id changes that account's id.",
     done="The roster is taken.",
     template="desk/roster.html",
-    power=Power.MEND,
+    power=Power.CORRECT,
 )
 
 

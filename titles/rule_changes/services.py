@@ -30,7 +30,7 @@ from titles.rules.scheme import SMALLEST
 from titles.standings import effects, what_if
 from titles.standings.refresh import refresh_everyone
 from titles.standings.schemes import Schemes
-from titles.years.services import catch_up
+from titles.years.services import depreciate_if_due
 
 
 @change
@@ -104,7 +104,7 @@ def _figures(thresholds: Sequence[int], lost_percent: int | None) -> dict[str, i
 @contextmanager
 def _standings_following(last_day: dt.date) -> Iterator[None]:
     """Makes the standings follow what is done to the scheme inside. `last_day` is the latest date that it touches."""
-    catch_up()
+    depreciate_if_due()
     before = Schemes()
     old = before.book.by_year(before.applied)
     yield

@@ -110,7 +110,7 @@ def move_year_start(actor: Actor, year: YearStart, *, day: dt.date, reason: str)
     check_date(day)
     if YearStart.objects.filter(date=day).exists():
         raise Refusal("That date is already on file.")
-    catch_up()
+    depreciate_if_due()
     what = f"Moved the year start of {spelt(year.date)} to {spelt(day)}"
     year.date, year.applied_at = day, clock.now() if _has_begun(day) else None
     year.save()
@@ -121,7 +121,7 @@ def move_year_start(actor: Actor, year: YearStart, *, day: dt.date, reason: str)
 
 @change
 def remove_year_start(actor: Actor, year: YearStart, *, reason: str) -> None:
-    catch_up()
+    depreciate_if_due()
     log(actor, "year.removed", year, f"Removed the year start of {spelt(year.date)}", reason)
     year.delete()
     refresh_everyone()
@@ -136,7 +136,7 @@ def enqueue_due_years() -> None:
 
 @change
 def apply_due_years() -> None:
-    """Applies them as a change of its own, whose effects a preview shows. Inside another change, use `catch_up`."""
+    """Applies them as a change of its own, whose effects a preview shows. Inside another change, use `depreciate_if_due`."""
     _apply_due_years()
 
 
@@ -156,7 +156,7 @@ def _apply_due_years(through: dt.date | None = None) -> None:
         log(SYSTEM, "year.applied", year, f"Depreciated all balances for the year starting {spelt(year.date)}")
 
 
-def catch_up(through: dt.date | None = None) -> None:
+def depreciate_if_due(through: dt.date | None = None) -> None:
     """Applies the due year starts. Call it before writing to the ledger, or an old balance could show a title.
 
     `through` covers an event that ended on a day that has begun in the east, but not yet in UTC.
@@ -166,8 +166,8 @@ def catch_up(through: dt.date | None = None) -> None:
         _apply_due_years(through)
 
 
-def caught_up(through: dt.date | None = None) -> list[dt.date]:
-    """The year starts that are applied once `catch_up` has run."""
+def year_starts_begun(through: dt.date | None = None) -> list[dt.date]:
+    """The year starts that are applied once `depreciate_if_due` has run."""
     return sorted([*applied_year_starts(), *(year.date for year in _due(through))])
 
 
