@@ -8,6 +8,7 @@ from django.db import connection
 from registry.core import bulk, clock, jobs
 from registry.models import Installation
 from registry.scoring.points import two_decimals
+from titles.models import BalanceCount
 from titles.rules.replay import Position, Title
 from titles.rules.sql import balance_counts
 from titles.standings import histories
@@ -74,10 +75,7 @@ def _described(difference: histories.ReplayDifference) -> Iterator[str]:
 
 
 def _check_balance_counts() -> Iterator[str]:
-    stored, counted = (
-        dict(bulk.fetch("SELECT balance, players FROM titles_balancecount")),
-        dict(bulk.fetch(balance_counts())),
-    )
+    stored, counted = dict(BalanceCount.objects.values_list("balance", "players")), dict(bulk.fetch(balance_counts()))
     for balance in sorted({balance for balance, _ in stored.items() ^ counted.items()}):
         yield (
             f"Ranks: they count {stored.get(balance, 0)} players with {two_decimals(balance)}, "
