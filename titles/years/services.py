@@ -136,7 +136,7 @@ def enqueue_due_years() -> None:
 
 @change
 def apply_due_years() -> None:
-    """Applies them as a change of its own, whose effects a preview shows. Inside another change, use `depreciate_if_due`."""
+    """Applies the due year starts as a change of its own. Inside another change, use `depreciate_if_due`."""
     _apply_due_years()
 
 
