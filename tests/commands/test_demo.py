@@ -54,7 +54,9 @@ def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, clie
 
     report = client.get("/admin/titles/report/").context["report"]
     assert len({line.before.percent for line in report.on_time}) == 3
-    assert all(report.titles[0].before[:2])
+    _, _, before = report.titles[0]
+    assert before.won > 0
+    assert before.lost > 0
     assert len([line for line in report.zones if line.now.points]) >= 6
 
     for player in Player.objects.filter(standing__isnull=False):
