@@ -16,7 +16,7 @@ def run_job(job_id: int) -> None:
 
 @shared_task  # type: ignore[untyped-decorator]
 def send_mail() -> None:
-    """The settings route it to the queue `mail`."""
+    """Runs the mail jobs that are due. The settings route this task to the queue `mail`."""
     jobs.run_due_mail()
 
 
@@ -39,7 +39,10 @@ class Scheduler(beat.Scheduler):  # type: ignore[misc]
         self.merge_inplace(self.app.conf.beat_schedule)
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
-        """Returns how long to sleep. Celery's own goes by the time of day, and so stops when the clock is set back."""
+        """Sends each scheduled task, and returns how long to sleep.
+
+        Celery's own goes by the time of day, and so stops when the clock is set back.
+        """
         for entry in self.schedule.values():
             broker.send(entry.task, **entry.options)
             liveness.note_beat()

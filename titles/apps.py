@@ -1,3 +1,5 @@
+"""The Django app for points and titles."""
+
 from django.apps import AppConfig
 
 

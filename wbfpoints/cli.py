@@ -68,7 +68,7 @@ def _run(argv: list[str]) -> None:
 
 
 def keep_demo_apart() -> None:
-    """Unless a data folder is named, the demo stays away from the real one and from its servers."""
+    """Gives the demo its own data folder and none of the real site's servers, unless a data folder is named."""
     if not os.environ.get("WBFPOINTS_DATA"):
         os.environ["WBFPOINTS_DATA"] = str(user_data_path("wbfpoints-demo"))
         for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "WBFPOINTS_UPLOADS", "WBFPOINTS_URL"):
@@ -76,7 +76,7 @@ def keep_demo_apart() -> None:
 
 
 def _overview() -> str:
-    """Our own commands. Django's work too, but would bury them."""
+    """The list of our own commands. Django's commands work too, but would bury them."""
     import django
     from django.core.management import get_commands, load_command_class
 

@@ -57,7 +57,7 @@ def _migrate(say: Say, progress: Say) -> None:
 
 
 def migrate_fully(progress: Say) -> None:
-    """A long migration cannot import our code, so it tells a logger how far it has come."""
+    """Applies every migration. A long one cannot import our code, so it tells a logger how far it has come."""
 
     def tell(record: logging.LogRecord) -> bool:
         progress(record.getMessage())
@@ -92,7 +92,7 @@ def apply_migrations(wanted: Callable[[tuple[str, str]], bool], progress: Say = 
 
 @contextmanager
 def migration_lock() -> Iterator[None]:
-    """Two commands that start together must not both migrate. On PostgreSQL they may be on different machines."""
+    """A lock that keeps two commands from migrating at once. On PostgreSQL they may be on different machines."""
     if connection.vendor != "postgresql":
         try:
             lock = (Path(settings.DATA_FOLDER) / "migrate.lock").open("a")

@@ -66,7 +66,7 @@ def _note_warnings(installation: Installation, warnings: list[str]) -> None:
 
 
 def _chunks(installation: Installation) -> Iterator[bytes]:
-    """A download has no page to show warnings on, so they are logged, and the desk shows them from there."""
+    """A backup's bytes, for a download. That has no page for warnings, so they are logged for the desk to show."""
     writer = BackupWriter()
     try:
         yield from writer.chunks()

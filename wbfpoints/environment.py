@@ -37,7 +37,7 @@ def secret_key(folder: Path) -> str:
 
 
 def _make_key(path: Path) -> None:
-    """Linked into place, so that processes that start together agree on one whole key."""
+    """Writes a new secret key. It is linked into place, so that processes that start together agree on one key."""
     descriptor, draft = tempfile.mkstemp(dir=path.parent)
     try:
         with os.fdopen(descriptor, "w") as file:

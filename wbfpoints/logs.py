@@ -33,13 +33,13 @@ class WithoutSecrets(logging.Formatter):
         return text
 
     def formatException(self, ei: Any) -> str:
-        """A full disk fails every sweep and every change, and their tracebacks would bury the cause."""
+        """The traceback, or one sentence for trouble with the disk, whose many tracebacks would bury the cause."""
         trouble = disk.trouble(ei[1])
         return trouble.value if trouble else super().formatException(ei)
 
 
 def configuration(stream: str, level: str) -> dict[str, Any]:
-    """`level` is for jobs and for servers starting and stopping."""
+    """The settings for `logging`. `level` is for jobs and for servers starting and stopping."""
     return {
         "version": 1,
         "disable_existing_loggers": False,

@@ -22,7 +22,7 @@ _IN_UPLOADS = ("[0-9a-f][0-9a-f]", "partial-*", "pending-*", "exports")
 
 
 def keep_private(data: Path, uploads: Path, database: dict[str, Any]) -> None:
-    """All that this process makes from now on, and whatever is there already."""
+    """Closes our files to other users: those that are there, and all that this process makes from now on."""
     if os.name != "posix":
         return
     os.umask(_OTHERS)
@@ -41,7 +41,10 @@ def keep_private(data: Path, uploads: Path, database: dict[str, Any]) -> None:
 
 
 def _close(path: Path) -> None:
-    """A folder is closed after its contents, so one that is closed need not be gone through at each start."""
+    """Takes away other users' access to a file or a folder.
+
+    A folder is closed after its contents, so one that is closed need not be gone through at each start.
+    """
     try:
         mode = path.stat().st_mode
         if mode & _OTHERS:

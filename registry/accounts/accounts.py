@@ -64,7 +64,7 @@ def written(who: Member) -> Written:
 
 
 def spellings_of(organiser: Organiser, people: Collection[Written]) -> dict[Written, int]:
-    """The primary key of each one's `Spelling`. Any that are new are made, with their accounts."""
+    """The primary key of the `Spelling` of each of these people. New spellings are made, with their accounts."""
     known: dict[Written, int] = {}
     accounts: dict[str, int | None] = {"": None}
     if keys := list({who[0] for who in people} - {""}):

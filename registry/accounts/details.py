@@ -103,7 +103,7 @@ def _is_later(source: int, stored: Dated, given: Dated) -> bool:
 
 
 def _takes_name(source: int, stored: Dated, given: Dated, player_ref: str) -> bool:
-    """A name that only repeats the id replaces none that they have earned under."""
+    """Whether a result's name replaces the stored one. A bare id replaces no name that the account has earned under."""
     bare = source != _SEEN and stored[1] not in ("", given[1]) and is_only_the_id(given[1], player_ref)
     return _is_later(source, stored, given) and not bare
 
@@ -143,7 +143,7 @@ def save_all(model: type[Any], rows: Collection[Any], fields: list[str]) -> None
 
 
 def _best_name(player: Player, accounts: list[Account], former: set[str]) -> str:
-    """A name that only repeats an id is none. Without any other they go by an id, and not by one that they gave up."""
+    """The name to show for a player: the best of their accounts' names or else an id, preferring one still in use."""
     ids: dict[str, str] = {}
     for account in accounts:
         if account.player_ref:

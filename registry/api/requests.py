@@ -29,6 +29,8 @@ def _too_much() -> Refusal:
 
 
 class BoundedParser(Parser):
+    """Parses a JSON body, and refuses one with far more objects or lists than a result can need."""
+
     def parse_body(self, request: HttpRequest) -> Any:
         room = limits.PLAYERS + limits.ENTRANTS + 1
         if request.body.count(b"[") > 4 * room:  # names may have brackets too
@@ -66,6 +68,8 @@ def _unused_in(
 
 
 class ExactAPI(NinjaAPI):
+    """The API, which refuses a request that holds a parameter or a field that its operation would ignore."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.add_decorator(self._refusing)
@@ -80,7 +84,7 @@ class ExactAPI(NinjaAPI):
         return {(method.upper(), _shape(path)): one for path in paths for method, one in paths[path].items()}
 
     def _unused(self, request: HttpRequest) -> Iterator[tuple[str, str]]:
-        """A message for each, and where it is."""
+        """For each part of the request that its operation would ignore, a message and where that part is."""
         assert request.resolver_match
         operation = self._operations[str(request.method), _shape(request.resolver_match.route)]
         query = [parameter["name"] for parameter in operation["parameters"] if parameter["in"] == "query"]

@@ -26,7 +26,7 @@ def send(task: str, *arguments: object, **options: Any) -> bool:
 
 
 def send_soon(task: str, *arguments: object) -> None:
-    """Returns at once. A thread sends the message, or drops it if the broker has just failed."""
+    """Sends a task without waiting. A thread sends the message, or drops it if the broker has just failed."""
     _sender.submit(_send_unless_down, task, *arguments)
 
 

@@ -76,7 +76,7 @@ def next_ids(model: type[models.Model], count: int) -> range:
 
 
 def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Fields that are not among `columns` get their defaults."""
+    """Inserts rows of plain values. Fields that are not among `columns` get their defaults."""
     rows = list(rows)
     if not rows:
         return

@@ -14,6 +14,8 @@ from django.db import connection
 
 
 class Trouble(Enum):
+    """What is wrong with the disk, in words for the user."""
+
     FULL = "The disk is full."
     UNWRITABLE = "The disk cannot be written to: it is full, read-only or failing."
 
@@ -54,6 +56,8 @@ def trouble(fault: BaseException | None) -> Trouble | None:
 
 @dataclass(frozen=True)
 class Room:
+    """The free space on a disk, beside what we want free, and whether it can be written to."""
+
     free_mb: int
     wanted_mb: int
     writable: bool

@@ -64,7 +64,7 @@ def daily(kind: str, title: str) -> None:
 
 
 def enqueue(kind: str, key: str, title: str, *, private: Any = None, **arguments: Any) -> Job:
-    """Does nothing new if this `kind` and `key` have been enqueued before."""
+    """Stores a job and wakes a worker at the commit. A `kind` and `key` enqueued before give that earlier job."""
     now = clock.now()
     defaults = {"title": title[:300], "arguments": arguments, "private": private, "created_at": now, "due_at": now}
     queued, new = Job.objects.get_or_create(kind=kind, key=key, defaults=defaults)
@@ -186,7 +186,7 @@ def _in_words(fault: Exception) -> str:
 
 
 def end(which: QuerySet[Job], status: Job.Status, outcome: str) -> int:
-    """Ends those that may yet be done, and returns how many."""
+    """Ends the jobs among `which` that are still open, and returns how many."""
     return which.filter(status__in=Job.OPEN).update(status=status, outcome=outcome, finished_at=clock.now())
 
 
@@ -195,7 +195,7 @@ def with_private() -> QuerySet[Job]:
 
 
 def forget(which: QuerySet[Job], because: str, status: Job.Status = Job.Status.REFUSED) -> None:
-    """Drops their private part. Those that are not done never will be."""
+    """Drops the private part of these jobs, and ends any that is still open without doing it."""
     chosen = Job.objects.filter(pk__in=list(which.values_list("pk", flat=True)))
     end(chosen, status, f"Nothing was changed. {because}")
     chosen.update(private=None)

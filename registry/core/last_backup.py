@@ -17,7 +17,7 @@ _KEY = "last-backup"
 
 
 def note() -> None:
-    """The backup is good even if this fails, as it does on a full disk or for a user who may only read."""
+    """Notes that a backup was made now. A failure, as on a full disk, is only logged: the backup is still good."""
     try:
         cache.set(_KEY, clock.now(), timeout=None)
     except Error as fault:

@@ -63,7 +63,7 @@ def _measure(source: IO[bytes], copy: IO[bytes] | None = None) -> tuple[str, int
 
 
 def _place(partial: Path, sha256: str) -> None:
-    """A new file has an empty marker until its row is committed."""
+    """Moves a finished upload to its place. A new file has an empty marker until its row is committed."""
     target, marker = path_of(sha256), partial.with_name(_PENDING + sha256)
     if not target.exists():
         marker.touch()
@@ -75,7 +75,7 @@ def _place(partial: Path, sha256: str) -> None:
 
 
 def sync_folder(folder: Path) -> None:
-    """A new name is on disk only once its folder is."""
+    """Flushes a folder to disk, since a new file's name is not safe until then."""
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -86,9 +86,9 @@ def sync_folder(folder: Path) -> None:
 
 @jobs.planner
 def forget_partial_uploads() -> None:
-    """An upload that is killed or rolled back leaves a file, with names in it that erasure cannot find.
+    """Deletes the files left by uploads that were killed or rolled back: erasure could not find the names in them.
 
-    Lacking a row is not enough to condemn one: the folder may also hold the files of another database.
+    Lacking a row is not enough to delete a file: the folder may also hold the files of another database.
     """
     for path in _abandoned(_PARTIAL):
         path.unlink(missing_ok=True)

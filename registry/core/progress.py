@@ -16,6 +16,8 @@ _STALE_SECONDS = 60
 
 
 class Step(NamedTuple):
+    """What a running job is doing, and how much of that is done."""
+
     what: str
     percent: int
 
@@ -59,7 +61,7 @@ def counting(items: Iterable[T], count: int, what: str) -> Iterator[T]:
 
 @contextmanager
 def reported(job_id: int) -> Iterator[None]:
-    """The loops inside report as this job's."""
+    """Has `through` and `counting` report as this job's progress, inside the block."""
     reporter = _Reporter(job_id)
     token = _reporter.set(reporter)
     try:

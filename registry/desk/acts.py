@@ -83,7 +83,7 @@ class MessageForm(ActForm):
 
 
 class TellOrganiserForm(ActForm):
-    """The organiser reads its reason. Its private `note` never reaches the service: the act logs it."""
+    """Asks for a reason that the organiser reads. Its private `note` never reaches the service: the act logs it."""
 
     reason = ReasonField(Readers.ORGANISER, label="Reason, for the organiser")
     note = ReasonField(Readers.STAFF, label="Private note", required=False)

@@ -95,13 +95,13 @@ def _file(job: Job) -> Path:
 
 
 def asked_for(user: Any, page: Any) -> Iterable[Job]:
-    """Their latest exports of this list that are still kept."""
+    """The user's latest exports of this list that have not lapsed."""
     return _unlapsed().filter(arguments__user=user.pk, arguments__model=page.opts.label_lower).order_by("-pk")[:5]
 
 
 @change
 def ask(actor: Actor, page: Any, search: str, ending: str) -> Job:
-    """A second click gets the job that the first one made."""
+    """Enqueues the export of a list. A second click gets the job that the first one made."""
     assert actor.user
     private = {"search": search}  # it may name someone
     for job in asked_for(actor.user, page):

@@ -75,7 +75,7 @@ class DaysFilter(admin.FieldListFilter):
 
 
 def asks_too_much(request: HttpRequest) -> bool:
-    """The admin passes any number in a filter to the database, which raises on one that it cannot hold."""
+    """Whether a filter in the address has a number so long that the database might raise on it."""
     return any(re.search(r"[\d_]{16}", text) for key, texts in request.GET.lists() if key != "q" for text in texts)
 
 

@@ -30,7 +30,10 @@ M = TypeVar("M", bound=models.Model)
 
 
 class Page(admin.ModelAdmin[M]):
-    """A subject subclasses it, and `wbfpoints/desk.py` lists it. `section` and `order` place it in the menu."""
+    """The desk's list and record pages for one model.
+
+    A subject subclasses it, and `wbfpoints/desk.py` lists it. `section` and `order` place it in the menu.
+    """
 
     section = "System"
     order = 0

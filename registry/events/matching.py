@@ -54,7 +54,7 @@ def starts_with(event: Event, ranking: Ranking) -> bool:
 
 
 def with_ids(events: QuerySet[Event]) -> QuerySet[Event]:
-    """Gives each an `own_id`: the id that it was notified with or, for lack of one, its latest result's.
+    """Gives each event an `own_id`: the id that it was notified with or, for lack of one, its latest result's.
 
     A file that has since gone to another event was sent here by mistake.
     """

@@ -61,7 +61,7 @@ def band_in_words(band: Band) -> str:
 
 
 def in_words(rules: RuleChange) -> Iterator[str]:
-    """A sentence for each figure that it changes."""
+    """A sentence for each figure that the change sets."""
     for sentence, steps in (
         (_("First place in pairs and individual events: %(bands)s."), rules.pairs_bands),
         (_("First place in team events: %(bands)s."), rules.teams_bands),
@@ -95,7 +95,10 @@ def change_rules(
     teams_bands: Sequence[BandStart] = (),
     reason: str,
 ) -> RuleChange:
-    """What is not given stays as it is. A second change from one day is added to the first."""
+    """Stores a change of the scale from `first_day`. What is not given stays as it is.
+
+    A second change from one day is added to the first.
+    """
     check_date(first_day)
     if percentages:
         _check_percentages(percentages)

@@ -61,7 +61,7 @@ def notify_series(
 
 @change
 def notify_series_once(actor: Actor, organiser: Organiser, **details: Any) -> tuple[Series, bool]:
-    """A second click or a retry gets the series that the first one made. True if it is new."""
+    """Notifies a series, or finds the one that a first click or try made. Returns it, and whether it is new."""
     stored = details | _pattern(details["weekdays"], details["times"])
     earlier = services.notified_before(organiser.series, "first_day", **stored)
     return (earlier, False) if earlier else (notify_series(actor, organiser, **details), True)
@@ -86,7 +86,10 @@ def _occurrences(series: Series) -> Iterator[Event]:
 
 
 def _end(series: Series, start: dt.datetime) -> dt.datetime:
-    """The length is real time, unless a change of the clocks would give the event its neighbour's end date and key."""
+    """When the series' event that begins at `start` ends.
+
+    The length is real time, unless a change of the clocks would give the event its neighbour's end date and key.
+    """
     zone, length = series.organiser.zone, dt.timedelta(minutes=series.minutes)
     real, by_the_clock = start + length, start.astimezone(zone) + length
     return real if real.astimezone(zone).date() == by_the_clock.date() else by_the_clock.astimezone(dt.UTC)
@@ -154,7 +157,7 @@ def cancel_series(actor: Actor, series: Series, *, reason: str = "") -> int:
 
 @change
 def reopen_series(actor: Actor, series: Series, *, reason: str, message: str = "") -> None:
-    """Takes back its being declined or cancelled. It waits for approval again."""
+    """Reopens a declined or cancelled series. It waits for approval again."""
     if series.status not in (Event.Status.DECLINED, Event.Status.CANCELLED):
         raise Refusal("This series is neither declined nor cancelled.")
     closed = series.events.filter(status=series.status, closed_with_series=True)

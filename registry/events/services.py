@@ -29,7 +29,7 @@ ANOTHER_EVENT = 0  # as `result_of`
 
 
 class WhichResult(Refusal):
-    """A notification may be that of a result which is on file already."""
+    """A refusal that asks staff whether a new notification is that of a result which is already on file."""
 
     def __init__(self, match: Match) -> None:
         super().__init__(f"{match.why} Say below whether this is its notification.", code="event-unclear")
@@ -49,7 +49,7 @@ def schedule(event: Event, starts_at: dt.datetime, ends_at: dt.datetime) -> None
 
 
 def move_to_day(event: Event, end_date: dt.date) -> None:
-    """Gives it another end date. It keeps its local times or, where the clocks skip one of them, its length."""
+    """Gives an event another end date. It keeps its local times or, where the clocks skip one of them, its length."""
     if not (event.starts_at and event.ends_at):
         _set_day(event, end_date)
         return
@@ -142,7 +142,7 @@ def notify_event(
 
 
 def is_approved_at_once(notified: Event | Series) -> bool:
-    """A trusted organiser's standard events and series are, up to its limit for a day."""
+    """Whether it needs no approval by staff: a trusted organiser's standard event or series, within a daily limit."""
     organiser = notified.organiser
     if not (most := organiser.events_a_day) or notified.special_table:
         return False
@@ -191,7 +191,7 @@ def notify_event_once(
     result_of: int | None = None,
     **details: Any,
 ) -> tuple[Event, bool]:
-    """A second click or a retry gets the event that the first one made. True if it is new."""
+    """Notifies an event, or finds the one that a first click or try made. Returns it, and whether it is new."""
     earlier = notified_before(organiser.events, "end_date", **details)
     if earlier and arrived_at and received(actor, arrived_at) < earlier.notified_at:
         set_arrival(actor, earlier, arrived_at, f"Entered an earlier notice of {earlier.described}")
@@ -262,7 +262,7 @@ def cancel_event(actor: Actor, event: Event, *, reason: str = "") -> None:
 
 @change
 def reopen_event(actor: Actor, event: Event, *, reason: str, message: str = "") -> None:
-    """Takes back its being declined or cancelled. On its own it waits for approval again."""
+    """Reopens a declined or cancelled event. On its own it waits for approval again."""
     if event.live:
         raise Refusal("This event is neither declined nor cancelled.")
     if event.series and event.series.status == Event.Status.DECLINED:
@@ -279,7 +279,7 @@ def reopen_event(actor: Actor, event: Event, *, reason: str, message: str = "") 
 
 @change
 def move_event(actor: Actor, event: Event, *, starts_at: dt.datetime, ends_at: dt.datetime, reason: str = "") -> bool:
-    """The deadline moves too, so an event that has started needs approval. False if the move waits for that."""
+    """Moves an event, and its deadline with it. False if the move waits for approval, as it must after the start."""
     if not event.open or event.starts_at is None:
         raise Refusal(_("Only a notified event without a result can be moved."))
     if (starts_at, ends_at) == (event.starts_at, event.ends_at):
@@ -329,7 +329,7 @@ def _wanted_times(event: Event) -> tuple[dt.datetime, dt.datetime]:
 
 @change
 def approve_move(actor: Actor, event: Event, *, seen: str = "", reason: str = "", message: str = "") -> None:
-    """`seen` is the `move_key` that was on the secretary's screen."""
+    """Approves the move that an event waits for. `seen` is the `move_key` that was on the secretary's screen."""
     starts_at, ends_at = _wanted_times(event)
     if event.result == Event.Result.POSTED:
         raise Refusal("Its result has been posted meanwhile. Decline the move, and correct the result's date instead.")

@@ -113,7 +113,7 @@ class WebPage(NamedTuple):
 
 
 def parse_page(text: str) -> WebPage:
-    """Raises `Unreadable`."""
+    """Parses a saved web page, within the limits. Raises `Unreadable`."""
     data = text.encode("utf-8", "replace")
     del text  # it can be 200 MB
     refuse_entities(data)

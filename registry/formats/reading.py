@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 
 class Reader(NamedTuple):
+    """One file format: its name, how to recognise a file of it, and how to read one."""
+
     format: str  # as users know it
     claims: Callable[[Source], bool]
     read: Callable[[Source], Iterator[Reading]]  # one for each event; none if the file turns out to be something else

@@ -21,7 +21,7 @@ HEAD = 16_384  # characters that tell a file's format
 
 
 class Content(StrEnum):
-    """Each value finishes the sentence "This file is ..."."""
+    """What kind of thing a file holds. Each value finishes the sentence "This file is ..."."""
 
     EMPTY = "empty"
     TEXT = "plain text"

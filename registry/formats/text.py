@@ -44,6 +44,8 @@ _NOT_FOR_FILES = frozenset({"idna", "punycode", "unicode-escape", "raw-unicode-e
 
 
 class Encoding(NamedTuple):
+    """The encoding in which a file's text is read."""
+
     codec: str
     guessed: bool = False  # neither the uploader nor the file named it, and many others would fit too
 

@@ -190,7 +190,7 @@ def _apply(
 
 
 def _apply_stored(records: Records, source: Source, version: Submission, settled: Stated) -> Applied:
-    """The organiser's choices for a stored file are its decisions, and the columns that it was read with."""
+    """Does `_apply` for a stored file, whose organiser's choices are its decisions and the columns it was read with."""
     decisions = applying_to(source.pk, records.decisions(version.event))
     chosen = choices_in((one for one in decisions if not one.by_secretary), source)
     columns = [change for change in version.changes if change.code == COLUMN]
@@ -205,7 +205,7 @@ def _score(
     scale: Scale | None = None,
     ask: Ask = Ask.WHAT_MATTERS,
 ) -> Case:
-    """Scores it. The secretary's answers beat the organiser's, and both beat those from earlier events."""
+    """Scores the ranking. The secretary's answers beat the organiser's, and both beat those from earlier events."""
     event, source = applied.event, applied.source
     ranking = completed(applied.in_file, event)
     answers = {**earlier_answers, **applied.chosen.answers, **applied.rulings.answers}

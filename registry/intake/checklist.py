@@ -69,13 +69,16 @@ def check_sanction(case: Case) -> Iterator[Finding]:
 
 
 def check_timing(case: Case) -> Iterator[Finding]:
-    """Late or not notified, unless the secretary has accepted that."""
+    """Reports a result that is late or was not notified, unless the secretary has accepted that."""
     if case.day and not (case.event and case.event.excused):
         yield from timing(case.day, case.zone, case.event, case.sent_at)
 
 
 def check_withdrawal(case: Case) -> Iterator[Finding]:
-    """A withdrawal holds for every later version. Posting one, once the secretary has said yes, lifts it."""
+    """Asks about a result whose event has a withdrawal in force.
+
+    A withdrawal holds for every later version. Posting one, once the secretary has said yes, lifts it.
+    """
     numbers = {version.pk: version.version for version in case.versions}
     for decision in case.records.decisions(case.event):
         if decision.verb == Decision.Verb.WITHDRAW:
@@ -94,7 +97,7 @@ def check_deaths(case: Case) -> Iterator[Finding]:
 
 
 def check_cut_off(case: Case) -> Iterator[Finding]:
-    """Opening balances may already count an event that ended before their cut-off date."""
+    """Warns of an event that ended before a cut-off date, since opening balances may already count it."""
     if case.day and case.day < case.records.latest_cut_off:
         left_out = sum(award.member.role is Role.COUNTED for award in awards(case.scored.placings))
         count = len(case.records.already_counted(case.paid, case.day)) + left_out
@@ -151,7 +154,10 @@ def _against_notification(case: Case, event: Event) -> Iterator[Finding]:
 
 
 def check_late_change(case: Case) -> Iterator[Finding]:
-    """A stand-in file sent on time must not keep the clock stopped for a wholly different result."""
+    """Warns if a version sent after the deadline pays mostly other entrants than the one that it is held against.
+
+    A placeholder sent on time must not keep the clock stopped for a wholly different result.
+    """
     if before := _held_against(case):
         old, new = _paid_entrants(case.records.paid_in(before)), _paid_entrants(case.scored.placings)
         still = len(old & new)
@@ -190,7 +196,7 @@ def check_names(case: Case) -> Iterator[Finding]:
 
 
 def check_linked(case: Case) -> Iterator[Finding]:
-    """Two ids that both earn must not be one player's."""
+    """Asks if two ids that both earn belong to one player."""
     players = case.records.players_of(case.paid)
     first: dict[int, Member] = {}
     for who, placing, _ in case.paid:
@@ -349,7 +355,7 @@ class Assessment:
         return seats_to_store(self.case.source, self.in_file)
 
     def decisions(self) -> list[NewDecision]:
-        """The organiser's, to be stored with a new file."""
+        """The organiser's decisions, to be stored with a new file."""
         case = self.case
         if case.source.pk:
             return []

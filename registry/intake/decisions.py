@@ -112,7 +112,7 @@ def store_decisions(
 
 
 def subjects_of(decision: Decision) -> tuple[Member, ...]:
-    """Whom it is about: its whole entrant, or the one member that a mend changes."""
+    """Whom a decision is about: its whole entrant, or the one member that a mend changes."""
     return subjects(edit_of(decision)) if decision.verb in MENDS else decision.lineup
 
 

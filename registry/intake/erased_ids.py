@@ -68,7 +68,10 @@ class ErasedIds:
         return [replace(found, values=self._values(found)) if self._stand_ins else found for found in findings]
 
     def _values(self, found: Finding) -> Values:
-        """An earlier release stored a finding as one sentence, so its erasure has listed that sentence."""
+        """A finding's values, with stand-ins for erased text.
+
+        An earlier release stored a finding as one sentence, so its erasure has listed that sentence.
+        """
         said = self._reworded(found.message)
         return in_values(self._reworded, found.values) if said == found.message else {"said": said}
 
@@ -96,7 +99,7 @@ class ErasedIds:
         return replace(ranking, entrants=tuple(entrants)), Scrub([*people, *texts]) if people or texts else None
 
     def _with_stand_ins(self, entrant: Entrant, scrub: Scrub) -> Entrant:
-        """Teams are often named after their captain, so the team's name is scrubbed too."""
+        """The entrant with stand-ins for erased members. The team's name is scrubbed too: it is often the captain's."""
         members = [(self.stand_in(who) or who)._replace(role=who.role, doubts=who.doubts) for who in entrant.members]
         return entrant._replace(members=tuple(members), team=scrub.file_name(entrant.team), where=scrub(entrant.where))
 

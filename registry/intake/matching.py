@@ -105,18 +105,18 @@ def _owns_key(known: Event, ranking: Ranking) -> bool:
 
 
 def _stands_at(event: Event, ranking: Ranking) -> bool:
-    """A file with this key is the event's waiting or posted result."""
+    """Whether a file with this ranking's key is the event's waiting or posted result."""
     return event.submissions.filter(file_key=key_of(ranking), status__in=_STANDING).exists()
 
 
 def _has_ranking(event: Event, ranking: Ranking, statuses: Sequence[str] = IN_FORCE) -> bool:
-    """This very ranking has been sent for the event."""
+    """Whether this very ranking has been sent for the event."""
     places = Source.of(ranking, ranking).places_digest
     return event.submissions.filter(status__in=statuses, places_digest=places).exists()
 
 
 def _against_earlier_file(known: Event, ranking: Ranking, match: Match) -> Match:
-    """A file with this one's key went to `known`, and `match` is what its own facts say. That may have been a slip."""
+    """Matches a file whose key was earlier sent to `known`, perhaps by a slip. `match` is what its own facts say."""
     fitting, clash = [match.event] if match.event else list(match.candidates), _clash(known, ranking)
     if known in fitting:
         # Without an id or a time, the files of a day's several events all have one key. So can those of two nights.
@@ -165,7 +165,7 @@ def _without_reused_id(organiser: Organiser, ranking: Ranking) -> tuple[Ranking,
 
 
 def _match_reused_id(owner: Event, ranking: Ranking, ends: bool, why: str) -> Match:
-    """The file is matched as if it had no id. The id's `owner` is taken only if nothing else fits and it waits."""
+    """Matches a file as if it had no id. The id's `owner` is taken only if nothing else fits and it waits."""
     organiser = owner.organiser
     own, known = _without_reused_id(organiser, ranking)
     if known and _is_redated(known, ranking):
@@ -195,7 +195,7 @@ def _corrected_days(event: Event) -> set[dt.date]:
 
 
 def _is_redated(event: Event, ranking: Ranking) -> bool:
-    """The file has a date that the event had, until the secretary corrected it."""
+    """Whether the file has a date that the event had, until the secretary corrected it."""
     return _off_day(event, ranking) and not _days_in(event.organiser, ranking).isdisjoint(_corrected_days(event))
 
 
@@ -219,13 +219,13 @@ def _days_in(organiser: Organiser, ranking: Ranking) -> set[dt.date]:
 
 
 def _off_day(event: Event, ranking: Ranking) -> bool:
-    """The file has a date, and it is none of the event's days."""
+    """Whether the file has a date, and that is none of the event's days."""
     days = _days_in(event.organiser, ranking)
     return bool(days) and days.isdisjoint(days_of(event))
 
 
 def is_named(event: Event, ranking: Ranking) -> bool:
-    """The file has the event's name, with at most a number or a date added."""
+    """Whether the file has the event's name, with at most a number or a date added."""
     return likeness(ranking.event, event) >= Likeness.NUMBERED
 
 
@@ -281,7 +281,7 @@ def _match_notified(organiser: Organiser, ranking: Ranking, ends: bool) -> Match
 
 
 def _sent_before(event: Event, ranking: Ranking) -> bool:
-    """The event's result is from a file of this name or, for lack of a name, with this very ranking."""
+    """Whether the event's result is from a file of this name or, for lack of a name, with this very ranking."""
     return find_known(event.organiser, ranking) == event if ranking.event else _has_ranking(event, ranking)
 
 
@@ -292,7 +292,7 @@ def _last_file(event: Event) -> Ranking | None:
 
 
 def _may_be_renamed(event: Event, ranking: Ranking) -> bool:
-    """The event's result is from a file with another name. Only an id, a date or a serial number tells them apart."""
+    """Whether the file may be the event's last under a new name: no id, date or serial number tells them apart."""
     before = _last_file(event)
     if not before or (before.event_id and ranking.event_id) or before.end_date not in (None, ranking.end_date):
         return False

@@ -66,7 +66,7 @@ class SentRanking(NamedTuple):
 
 
 class SharedRecords:
-    """The part that one query reads for any number of organisers. Each `look_up_` fetches only what it lacks."""
+    """The records that one query reads for any number of organisers. Each `look_up_` fetches only what it lacks."""
 
     def __init__(self) -> None:
         self.versions: dict[int, list[Submission]] = {}  # by event, oldest first
@@ -130,9 +130,10 @@ class SharedRecords:
                 self.with_id[account.name_key].append(account)
 
     def _look_up_ids(self, ids: list[tuple[int, str]]) -> None:
-        """A name that only an unpaid row has given may be the mistyped one, so it does not count as known.
+        """Reads the player and the known names of each id, which comes with its organiser's key.
 
-        A roster's real name may not be what results call someone, so it counts only along with their posted spellings.
+        A name that only an unpaid row has given may be the mistyped one, so it does not count as known. A roster's real
+        name may not be what results call someone, so it counts only along with their posted spellings.
         """
         names: dict[tuple[int, str], list[str]] = defaultdict(list)
         from_roster = {}
@@ -211,7 +212,7 @@ class Records:
         ]
 
     def answers_about_names(self, ranking: Ranking) -> dict[str, str]:
-        """Once posted, an answer about a name holds for the next events: one like a robot's, or with an odd ending."""
+        """The answers about odd names, such as one like a robot's, that carry over from earlier events."""
         return self._answers_about_names if has_doubts(ranking) else {}
 
     @cached_property
@@ -309,7 +310,7 @@ class Records:
                 yield warning("name-differs", where=placing.entrant.where, id=who.id, known=known[0], who=who.name)
 
     def namesakes(self, paid: Sequence[Award], distinct: Collection[str] = ()) -> list[Namesake]:
-        """The winners who have one, but for the `distinct` accounts and those that the secretary has ruled on."""
+        """The winners who have a namesake, but for the `distinct` accounts and those that staff have ruled on."""
         without_id = [award for award in paid if not award.member.id and account_key(award.member) not in distinct]
         self.look_up(without_id)
         found = []

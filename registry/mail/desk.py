@@ -35,7 +35,7 @@ _OUTCOMES = {
 
 
 def _deliveries(mail: Mail) -> list[Delivery]:
-    """One for each address, also for those that have no record."""
+    """A delivery for each of the mail's addresses. An unsaved one stands in where there is no record."""
     known = {delivery.address: delivery for delivery in mail.deliveries.all()}
     state, detail = (State.WAITING, "Not tried yet.")
     if mail.sent_at:

@@ -86,7 +86,7 @@ def _owed(mail: Mail) -> list[str]:
 
 
 def _deliver(mail: Mail, job: Job) -> None:
-    """Raises a Refusal if the server cannot be used at all."""
+    """Sends the mail to each address that is still owed it. Raises a Refusal if the server cannot be used at all."""
     for address in _owed(mail):
         if not _well_formed(address):
             _record(mail, [address], State.REFUSED, "This is not an e-mail address.")
@@ -197,6 +197,8 @@ def send_again(actor: Actor, mail: Mail) -> None:
 
 
 class Backlog(NamedTuple):
+    """How many mails are still being tried, and since when."""
+
     mails: int
     since: dt.datetime | None
 

@@ -1,3 +1,5 @@
+"""The registry's models, gathered from a module for each subject."""
+
 from registry.models.decisions import Decision, Named
 from registry.models.events import Event, Series
 from registry.models.farming import Sign, Withdrawal

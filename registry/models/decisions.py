@@ -17,12 +17,12 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
         return self.filter(lifted_at=None)
 
     def naming(self, spellings: Sequence[Spelling]) -> "DecisionQuerySet":
-        """With any of these in the entrant that they are about, or as the one whom they add or identify."""
+        """The decisions with any of these spellings in their entrant, or as the one whom they add or identify."""
         in_entrant = Named.objects.filter(spelling__in=spellings).values("decision")
         return self.filter(Q(pk__in=in_entrant) | Q(new__in=spellings))
 
     def with_people(self) -> list["Decision"]:
-        """Oldest first, each with its `lineup`."""
+        """The decisions, oldest first, each with its `lineup`."""
         found = list(self.select_related("new").order_by("pk"))
         named = Named.objects.filter(decision__in=self.values("pk")).select_related("spelling")
         lineups: dict[int, list[Member]] = {}
@@ -85,7 +85,10 @@ class Named(models.Model):
 
 
 def applying_to(source: int | None, decisions: Iterable[Decision]) -> list[Decision]:
-    """Those of an event's that hold for a version made from this file. An answer never reaches an earlier file."""
+    """The decisions of an event that hold for a version made from this file.
+
+    An answer never reaches an earlier file.
+    """
 
     def about_a_later_file(one: Decision) -> bool:
         return one.verb == Decision.Verb.ANSWER and source is not None and one.made_on_id > source
@@ -94,5 +97,5 @@ def applying_to(source: int | None, decisions: Iterable[Decision]) -> list[Decis
 
 
 def answer_key(decision: Decision) -> str:
-    """The key of the question that it answers: from its people as they are now, so that it outlasts a new id."""
+    """The key of the question that a decision answers, from its people as they are now, so it outlasts a new id."""
     return key_of_question(decision.topic, decision.detail, decision.lineup)

@@ -20,7 +20,7 @@ KINDS = [(Kind.PAIRS.value, _("Pairs")), (Kind.INDIVIDUAL.value, _("Individual")
 
 
 def event_key(event_id: str, name: str, end_date: dt.date | None, start_time: dt.time | None) -> str:
-    """An event is known by its id; without one, by its name, end date and start time."""
+    """The key by which an event is known: a digest of its id or else of its name, end date and start time."""
     if event_id:
         return digest("id", caseless(event_id))
     if not name or not end_date:
@@ -38,7 +38,7 @@ class EventQuerySet(models.QuerySet["Event"]):
         return self.exclude(status__in=(Event.Status.DECLINED, Event.Status.CANCELLED))
 
     def to_approve(self) -> "EventQuerySet":
-        """A series is approved as a whole."""
+        """The events that wait for approval, without those of a series, which is approved as a whole."""
         return self.filter(status=Event.Status.NOTIFIED, series=None)
 
     def moving(self) -> "EventQuerySet":
@@ -84,6 +84,8 @@ def _punctuality_counts() -> dict[str, Count]:
 
 
 class Event(models.Model):
+    """One tournament of an organiser's, whether it was notified or is known only from its result."""
+
     class Status(models.TextChoices):
         NOTIFIED = "notified", _("Waiting for approval")
         APPROVED = "approved", _("Approved")
@@ -162,7 +164,7 @@ class Event(models.Model):
 
     @property
     def when(self) -> str:
-        """A start time goes with the day of the start: an event can end after midnight."""
+        """The event's first day and start time in words or, without a time, its end date."""
         return f"{spelt(self.first_day)} at {self.start_time:%H:%M}" if self.start_time else spelt(self.end_date)
 
     @property
@@ -183,7 +185,7 @@ class Event(models.Model):
 
     @property
     def open(self) -> bool:
-        """No result is with the secretary or decided, so it can still be cancelled or moved."""
+        """Whether it can still be cancelled or moved: it is live, and no result is with the secretary or decided."""
         return self.live and self.result in (self.Result.AWAITED, self.Result.RETURNED)
 
     @property

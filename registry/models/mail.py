@@ -4,6 +4,8 @@ from django.db import models
 
 
 class Mail(models.Model):
+    """An e-mail that we have written, sent or not."""
+
     key = models.CharField(max_length=200, unique=True)  # its cause, so that it is written once
     recipients = models.JSONField()
     subject = models.CharField(max_length=300)

@@ -7,6 +7,8 @@ from django.db.models import F, Q
 
 
 class Organiser(models.Model):
+    """A club, federation or platform that runs events and sends their results."""
+
     code = models.CharField(max_length=20, unique=True)
     name = models.CharField(max_length=200)
     time_zone = models.CharField(max_length=64)
@@ -34,6 +36,8 @@ class Organiser(models.Model):
 
 
 class Sanction(models.Model):
+    """A span of days in which an organiser's events may award points."""
+
     organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="sanctions")
     first_day = models.DateField()
     last_day = models.DateField(null=True)
@@ -50,6 +54,8 @@ class Sanction(models.Model):
 
 
 class Suspension(models.Model):
+    """A span of days in which an organiser's sanction does not hold."""
+
     organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="suspensions")
     first_day = models.DateField()
     lifted_from = models.DateField(null=True)

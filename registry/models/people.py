@@ -23,6 +23,8 @@ class Power(StrEnum):
 
 
 class Role(models.TextChoices):
+    """What someone who signs in is, which decides their powers."""
+
     SECRETARY = "secretary", "Secretary"
     ASSISTANT = "assistant", "Assistant"
     AUDITOR = "auditor", "Auditor"
@@ -68,6 +70,8 @@ class Person(models.Model):
 
 
 class Invitation(models.Model):
+    """A link by which one person can join, in a given role. Only its hash is kept."""
+
     token_hash = models.CharField(max_length=64, unique=True)
     email = models.EmailField("e-mail address", blank=True)  # empty for the first secretary
     role = models.CharField(max_length=20, choices=Role)

@@ -9,7 +9,7 @@ from registry.models.results import Submission
 
 
 class FeedItem(models.Model):
-    """Changes are made one at a time, so keys are in the order of their commits."""
+    """One item in an organiser's feed. Changes are made one at a time, so keys are in the order of their commits."""
 
     # The logged actions that are items too. Not a result's posting or withdrawal: one action can stand for many.
     DECISIONS = (
@@ -44,7 +44,7 @@ class RequestKey(models.Model):
 
 
 class FormerId(models.Model):
-    """It stands for the account in events that ended by `until`. Afterwards it may be someone else's."""
+    """An id that an account used to have. It holds for events that ended by `until`; later it may be someone else's."""
 
     account = models.ForeignKey(Account, models.PROTECT, related_name="former_ids")
     key = models.TextField(db_index=True)

@@ -55,7 +55,10 @@ class Player(models.Model):
 
     @property
     def cut_offs(self) -> set[dt.date | None]:
-        """A title that dates from one of these came with an opening balance: nobody knows when it was won."""
+        """The cut-off dates of the player's opening balances.
+
+        A title that dates from one of these came with an opening balance: nobody knows when it was won.
+        """
         return set(self.accounts.exclude(cut_off=None).values_list("cut_off", flat=True))
 
     @property
@@ -98,9 +101,10 @@ class Account(models.Model):
 
 
 def shown(path: str = "") -> models.Q:
-    """Those who have earned, and are not hidden or erased. `path` leads to the player, such as "account__player__".
+    """A filter for the players whom the public may see: they have earned, and are not hidden or erased.
 
-    Someone whose awards have all been reversed has no standing, but keeps their number and their statement.
+    `path` leads to the player, such as "account__player__". Someone whose awards have all been reversed has no
+    standing, but keeps their number and their statement.
     """
     in_ledger = models.Exists(Account.objects.filter(player=models.OuterRef(f"{path}pk"), entries__isnull=False))
     return models.Q(**{f"{path}hidden": False}) & (models.Q(**{f"{path}standing__isnull": False}) | models.Q(in_ledger))

@@ -93,7 +93,7 @@ class Request(models.Model):
 
     @property
     def subject(self) -> str:
-        """Its kind, in the words that its sender chose it by."""
+        """The request's kind, in the words that its sender chose it by."""
         return str(VISITORS_KINDS[self.kind]) if self.from_visitor else self.get_kind_display()
 
     @property

@@ -1,3 +1,5 @@
+"""The versions of an event's result, their uploaded files, drafts, and remembered columns."""
+
 import uuid
 from collections.abc import Collection
 from dataclasses import replace
@@ -151,28 +153,28 @@ class Submission(models.Model):
         return version_name(self.event.name, self.version)
 
     def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
-        """An erasure or a change of id may have changed who is in it."""
+        """Also drops the cached `ranking`: an erasure or a change of id may have changed who is in it."""
         vars(self).pop("ranking", None)
         super().refresh_from_db(*args, **kwargs)
 
     @property
     def facts(self) -> Ranking:
-        """Its `ranking`, without the entrants."""
+        """The version's `ranking`, without the entrants."""
         return stated_from(self.stated).over(unpack_facts(self.file_facts))
 
     @cached_property
     def ranking(self) -> Ranking:
-        """As it counts in this version, with the decisions that it was made under."""
+        """The ranking as it counts in this version, with the decisions that it was made under."""
         return rankings_of([self])[self.pk]
 
     def entrant(self, number: int) -> Entrant | None:
-        """One of those, by its position in the file."""
+        """The entrant at this position in the file, as it counts in this version."""
         seats = Seat.objects.filter(source=self.source_id, entrant=number)
         found = (one for version in (self.pk, None) for one in seats.filter(version=version).entrants())
         return next((one.entrant for one in found), None)
 
     def place_of(self, seat: Any) -> int | None:
-        """Of a seat, or a row with its columns, after any moving up. None unless its entrant is ranked."""
+        """The place of a seat, or of a row with its columns, after any moving up. None unless its entrant is ranked."""
         if not (seat.ranked and seat.rank and seat.place):
             return None
         return int(seat.rank) + sum(
@@ -210,7 +212,7 @@ class Submission(models.Model):
 
 
 def rankings_of(versions: Collection[Submission]) -> dict[int, Ranking]:
-    """By their keys. No two of them may share a source."""
+    """Each version's ranking, by the version's key. No two of the versions may share a source."""
     entrants: dict[int, dict[int, Entrant]] = {version.source_id: {} for version in versions}
     for seats in (Seat.objects.as_read(entrants), Seat.objects.filter(version__in=[one.pk for one in versions])):
         for source, number, _rank, entrant in seats.entrants():

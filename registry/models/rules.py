@@ -1,3 +1,5 @@
+"""Changes of the scale of points, and the rules that they give for any date."""
+
 import datetime as dt
 from bisect import bisect_right
 from dataclasses import replace
@@ -41,7 +43,7 @@ class RuleChange(models.Model):
 
     @property
     def figures(self) -> dict[str, Any]:
-        """Those that it changes, as `Rules` takes them."""
+        """The figures that this change sets, as `Rules` takes them."""
         figures = {
             "twelve_joins_above": self.twelve_joins_above,
             "eighteen_joins_above": self.eighteen_joins_above,
@@ -54,7 +56,7 @@ class RuleChange(models.Model):
 
     @property
     def rules(self) -> Rules:
-        """All that is in force from its day."""
+        """The whole rules that are in force from this change's first day."""
         return replace(RuleBook().on(self.first_day), **self.figures)
 
 

@@ -76,7 +76,7 @@ class SeatQuerySet(models.QuerySet["Seat"]):
         return (_entrant(list(seats)) for _, seats in groupby(rows, itemgetter(0, 1)))
 
     def by_source(self) -> defaultdict[int, dict[int, StoredEntrant]]:
-        """Those `entrants`, by their source and then by their position in it."""
+        """The entrants of these seats, by their source and then by their position in it."""
         found: defaultdict[int, dict[int, StoredEntrant]] = defaultdict(dict)
         for one in self.entrants():
             found[one.source][one.number] = one
@@ -90,7 +90,7 @@ class SeatQuerySet(models.QuerySet["Seat"]):
         return found.filter(Q(version=F("result")) | (Q(version=None) & ~replaced))
 
     def of_versions(self, sources: Mapping[int, int]) -> models.QuerySet[Any]:
-        """The same for the versions with these keys, each with the key of its source."""
+        """The rows of `in_versions` for some versions only. `sources` maps each version's key to its source's."""
         return self.filter(source__in=set(sources.values())).in_versions().filter(result__in=list(sources))
 
     def played(self) -> "SeatQuerySet":

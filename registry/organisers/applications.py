@@ -21,7 +21,7 @@ from registry.web.submitting import add_refusal, posted
 
 @change
 def apply_for_sanction(sender: str = "", **details: str) -> Application:
-    """A second click gets the application that the first one made."""
+    """Stores an application for a sanction. A second click gets the application that the first one made."""
     if earlier := Application.objects.filter(status=Application.Status.WAITING, **details).first():
         return earlier
     if sent_lately(Application, sender).count() >= MOST_A_DAY:

@@ -115,7 +115,7 @@ def _unrevoked(organiser: Organiser) -> bool:
 
 
 def _revocable(organiser: Organiser) -> bool:
-    """A revocation from a future day leaves the days before it to be ruled on."""
+    """Whether some sanction is not revoked by today. One that is revoked from a future day can be revoked sooner."""
     today = clock.today(organiser.time_zone)
     return organiser.sanctions.filter(Q(revoked_from=None) | Q(revoked_from__gt=today)).exists()
 
@@ -297,6 +297,8 @@ class ApproveApplicationForm(SanctionForm):
 
 
 class ApproveAct(InviteAct):
+    """Approves an application, and shows the invitation's link if there is one."""
+
     def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
         if result:
             return super().finish(request, page, subject, result)

@@ -48,5 +48,8 @@ def item_at(cursor: int, organiser: Organiser, installation: Installation) -> Fe
 
 
 def end_all_cursors() -> None:
-    """The offset is above any key, so that a version which takes keys for cursors refuses ours too."""
+    """Makes every cursor given out so far invalid, by a new random offset.
+
+    The offset is above any key, so that a release which takes keys for cursors refuses ours too.
+    """
     Installation.objects.update(cursor_offset=2**40 + secrets.randbelow(2**49), plain_cursors_through=0)

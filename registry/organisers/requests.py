@@ -12,7 +12,7 @@ _BY_ROSTER = (Request.Kind.RENAME, Request.Kind.LINK)
 def open_request(
     actor: Actor, organiser: Organiser, kind: str, player_ref: str, text: str = "", **about: Any
 ) -> tuple[Request, bool]:
-    """Returns it, and whether it is new. Only inside a change.
+    """Opens an organiser's request. Returns it, and whether it is new. Only inside a change.
 
     `about` is a `submission`, or an `account` with any `wanted` name or id. A request that is waiting already is not
     made again, nor is one that was declined and that a roster repeats.
@@ -26,6 +26,6 @@ def open_request(
 
 
 def ask_to_rename(actor: Actor, account: Account, name: str) -> Request:
-    """A roster's name for a title holder waits for the secretary."""
+    """Asks the secretary to give a title holder the name that a roster has for them."""
     kind = Request.Kind.RENAME
     return open_request(actor, account.organiser, kind, account.player_ref, account=account, wanted=name)[0]

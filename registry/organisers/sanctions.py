@@ -11,13 +11,15 @@ NEW = 0  # the key of an organiser that a bulk load has yet to create
 
 
 class SanctionHistory:
+    """An organiser's sanctions and suspensions, read once, to say how it stood on any day."""
+
     def __init__(self, organiser: Organiser) -> None:
         self.organiser = organiser
         self.sanctions = list(organiser.sanctions.all())
         self.suspensions = list(organiser.suspensions.all())
 
     def state(self, day: dt.date) -> str:
-        """One of "sanctioned", "suspended", "revoked" and "not sanctioned"."""
+        """How the organiser stood on a day: "sanctioned", "suspended", "revoked" or "not sanctioned"."""
         spanning = [s for s in self.sanctions if s.first_day <= day <= (s.last_day or day)]
         if not spanning:
             return "not sanctioned"
@@ -36,7 +38,7 @@ class SanctionHistory:
         return f"{self.organiser} has no sanction on {spelt(day)}{why}. The sanction must cover the event's end date."
 
     def can_stretch(self, day: dt.date) -> bool:
-        """A bulk load sanctions a new organiser for the dates of its events, and later loads stretch that sanction."""
+        """Whether a bulk load may extend the sanction to `day`: the organiser is new, or a load sanctioned it."""
         from_import = self.organiser.pk == NEW or any(sanction.from_import for sanction in self.sanctions)
         return from_import and not self.suspensions and self.state(day) == "not sanctioned"
 

@@ -142,7 +142,7 @@ def correct_suspension(
     reason: str,
     message: str = "",
 ) -> None:
-    """Without `lifted_from`, it goes on as if it had never been lifted."""
+    """Changes a suspension's dates. Without `lifted_from`, it goes on as if it had never been lifted."""
     if (first_day, lifted_from) == (suspension.first_day, suspension.lifted_from):
         raise Refusal("Those are the dates that it already has.")
     if lifted_from and lifted_from <= first_day:

@@ -25,7 +25,7 @@ MOST_TOKENS = 10
 
 @change
 def create_token(actor: Actor, owner: Person, *, name: str) -> str:
-    """Returns the secret, which we do not keep."""
+    """Makes an API token, and returns its secret, which we do not keep."""
     if owner.tokens.filter(revoked_at=None).count() >= MOST_TOKENS:
         raise Refusal(_("You have %(most)s tokens. Revoke one first.") % {"most": MOST_TOKENS})
     secret = f"wobp_{secrets.token_urlsafe(32)}"
@@ -50,6 +50,8 @@ def find_token(secret: str) -> Token | None:
 
 
 class TokenAuth(HttpBearer):
+    """Finds a request's bearer token. A subclass says which tokens its part of the API `allows`."""
+
     def authenticate(self, request: HttpRequest, token: str) -> Token | None:
         found = find_token(token.strip())
         if found is None:
@@ -64,6 +66,8 @@ class TokenAuth(HttpBearer):
 
 
 class OrganiserToken(TokenAuth):
+    """Lets in only the tokens of an organiser's people."""
+
     def allows(self, token: Token) -> bool:
         return token.owner.organiser is not None
 

@@ -27,7 +27,7 @@ _FOLLOW_FROM_UNREAD = frozenset(
 def check_ranking(
     ranking: Ranking, placings: Sequence[Placing], rules: Rules, unread: Sequence[Finding]
 ) -> Iterator[Finding]:
-    """Runs them all. `unread` is the reader's errors."""
+    """Runs every check of this module. `unread` is the reader's errors, which are not repeated."""
     rows = {where for finding in unread for where in (finding.where, *finding.also) if where}
     topics = {finding.code.split("-")[0] for finding in unread}
     for finding in (
@@ -148,7 +148,10 @@ def unknown_country(who: Member, where: str) -> Finding:
 
 
 def letters_lost(who: Member, where: str) -> Finding:
-    """A spreadsheet writes "?" for each letter that the chosen encoding lacks, so two players can become one."""
+    """The warning for a "?" in a name or an id.
+
+    A spreadsheet writes "?" for each letter that the chosen encoding lacks, so two players can become one.
+    """
     return warning("letters-lost", where=where, text=excerpt(who.id if "?" in who.id else who.name))
 
 

@@ -225,7 +225,7 @@ def marked_in(ranking: Ranking, read: Ranking, answered: Container[str] = ()) ->
 
 
 def of_deceased(entrant: Entrant, number: int, who: Member) -> Choice:
-    """Who played under the id of a player who had died."""
+    """The choice of who played under the id of a player who had died."""
 
     def as_guest(entrant: Entrant) -> Entrant:
         members = (one._replace(role=Role.UNNAMED) if one[:2] == who[:2] else one for one in entrant.members)
@@ -240,7 +240,7 @@ def of_deceased(entrant: Entrant, number: int, who: Member) -> Choice:
 
 
 def against_scores(found: Finding) -> Choice:
-    """Whether the places or the scores give the ranking."""
+    """The choice of whether the places or the scores give the ranking."""
 
     def by_score(ranking: Ranking) -> Ranking:
         return replace(ranking, entrants=tuple(placed_by_score(ranking.entrants)))

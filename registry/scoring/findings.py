@@ -160,7 +160,7 @@ def said_once(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def _kind(finding: Finding) -> str:
-    """Its values, but for those in which findings of one kind differ."""
+    """What findings of one kind share: the values, without those that say whom or what each is about."""
     values = finding.values
     if "count" in values:
         return repr(values)

@@ -13,7 +13,7 @@ _LONGEST = 200
 
 
 class _Letters(dict[int, str]):
-    """Every name in a file is looked up, so each letter is worked out only once."""
+    """A table for `str.translate` that folds each letter, working each out only once."""
 
     def __missing__(self, letter: int) -> str:
         return self.setdefault(letter, "".join(words(chr(letter))))

@@ -15,7 +15,7 @@ _ROBOTS = ("robot", "robot_or_name")
 
 
 class StatedMember(Member):
-    """One whose role the file or the sender gave outright, so that no word in their name changes it."""
+    """A member whose role the file or the sender gave outright, so that no word in their name changes it."""
 
     __slots__ = ()
 

@@ -46,7 +46,7 @@ class Edit(NamedTuple):
 
     @property
     def new(self) -> Member:
-        """Whom it adds, or identifies."""
+        """The member whom the edit adds, or identifies."""
         return Member(self.id, self.name)
 
 

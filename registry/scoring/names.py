@@ -25,7 +25,7 @@ _SPELT_OUT = re.compile(r"(?<=a)a+e*|(?<=[aou])e+")
 
 
 def words(name: str) -> list[str]:
-    """Its words, in lower case and without accents."""
+    """A name's words, in lower case and without accents."""
     if name.isascii():
         return WORD.findall(name.lower().replace("'", ""))
     letters = unicodedata.normalize("NFKD", name.casefold()).casefold().translate(_PLAIN)
@@ -70,7 +70,7 @@ def run_together(name: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _parts(name: str) -> tuple[str, ...]:
-    """Its folded words, where a hyphen or an apostrophe does not end one."""
+    """A name's folded words, where a hyphen or an apostrophe does not end one."""
     return tuple(_fold(" ".join(WORD.findall(_WITHIN_PART.sub("", _plain(name))))).split())
 
 

@@ -49,7 +49,7 @@ def pack_findings(findings: Iterable[Finding]) -> str:
 
 
 def unpack_findings(text: str) -> list[Finding]:
-    """Earlier releases stored a sentence in place of the values."""
+    """Findings from their stored JSON. Earlier releases stored a sentence in place of the values."""
     return [
         Finding(code, Level(level), {"said": values} if isinstance(values, str) else values, where)
         for code, level, values, where in json.loads(text)

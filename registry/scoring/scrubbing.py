@@ -24,7 +24,7 @@ def is_wide(letter: str) -> bool:
 
 
 def _whole(term: str) -> str:
-    """A pattern for it, except as part of a longer word."""
+    """A pattern for the term, except as part of a longer word."""
     if all(map(is_wide, letters := "".join(term.split()))):
         return r"\s*".join(letters)
     words = r"[\W_]+".join(map(re.escape, term.split()))
@@ -64,7 +64,7 @@ class Scrub:
                     yield first.start(), done
 
     def _may_be_in(self, text: str) -> bool:
-        """A quick look, since an erasure reads every reason and warning."""
+        """Whether one of the names may be in the text. It is a quick look, since an erasure reads every text."""
         letters = "".join(folded_words(text)) if self._names else ""
         return any(part[:3] in letters for name in self._names for part in sorted(folded_words(name), key=len)[-1:])
 
@@ -73,7 +73,7 @@ class Scrub:
         return any(key == known and same_name(text, name) for name, known in self._names.items())
 
     def file_name(self, name: str) -> str:
-        """A file's or a team's name goes altogether if it has any word of theirs."""
+        """A file's or a team's name, scrubbed. It is empty if it has any word of the erased person's."""
         return "" if self.words & set(folded_words(name)) else self(name)[:200]
 
 

@@ -212,7 +212,7 @@ ENDINGS = {
 
 
 class _Filler(Formatter):
-    """`!d` spells a date. `!l` lists a few, `!L` quotes them too, and `!a` joins them all by “and”."""
+    """Fills a wording. `!d` spells a date. `!l` lists a few, `!L` quotes them too, and `!a` joins them all by “and”."""
 
     def convert_field(self, value: Any, conversion: str | None) -> Any:
         if conversion in ("l", "L"):

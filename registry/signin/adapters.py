@@ -103,5 +103,5 @@ def log_change(signal: Any, user: User, authenticator: Any = None, **more: Any) 
 
 @receiver(authenticator_used)
 def note_code_spent(**signal: Any) -> None:
-    """A code works once, even if the sign-in then fails on a full disk."""
+    """Notes a used sign-in code as saved: it works only once, even if the sign-in then fails on a full disk."""
     note_saved()

@@ -47,7 +47,7 @@ def _check_free(email: str) -> None:
 
 @change
 def invite(actor: Actor, organiser: Organiser | None = None, *, email: str, role: str = Role.ORGANISER) -> str:
-    """Returns the link. Only its hash is kept, and it replaces earlier links for the address."""
+    """Invites someone, and returns the link. Only its hash is kept, and it replaces earlier links for the address."""
     email = email.strip().lower()
     _check_free(email)
     now, token = clock.now(), secrets.token_urlsafe(32)
@@ -139,7 +139,7 @@ def change_role(actor: Actor, person: Person, *, role: str, reason: str) -> None
 
 @change
 def reset_codes(actor: Actor, person: Person, *, reason: str) -> None:
-    """Signs them out too: the lost phone may be signed in."""
+    """Switches off a person's sign-in codes, and signs them out: the lost phone may be signed in."""
     Authenticator.objects.filter(user=person.user).delete()
     for session in Session.objects.filter(expire_date__gt=timezone.now()):
         if session.get_decoded().get(SESSION_KEY) == str(person.user_id):

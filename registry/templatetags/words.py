@@ -62,7 +62,7 @@ def count(number: int) -> str:
 
 @register.filter
 def whole_points(hundredths: int) -> int:
-    """Chooses a plural: in French, 1.50 points are still singular."""
+    """The whole points in an amount, for choosing a plural: in French, 1.50 points are still singular."""
     return abs(hundredths) // POINT
 
 
@@ -163,6 +163,6 @@ def new_key() -> str:
 
 @register.simple_tag(takes_context=True)
 def acting_for(context: template.RequestContext) -> str:
-    """Ends a link to an organiser's page that has no record to say for whom staff act."""
+    """The end of a link, which says for whom staff act, for an organiser's page that has no record to say so."""
     organiser = getattr(context.request, "acting_for", None)
     return f"?{urlencode({'for': organiser.code})}" if organiser else ""

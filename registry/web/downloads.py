@@ -28,7 +28,7 @@ def original_path(submission: Submission) -> Path | None:
 
 
 def original_file(submission: Submission) -> FileResponse:
-    """Always as a download, so that an uploaded page can never run as one of ours."""
+    """A result's uploaded file. Always as a download, so that an uploaded page can never run as one of ours."""
     if (path := original_path(submission)) is None:
         raise Http404
     name = "".join(c for c in submission.file_name if c.isprintable()) or "result"

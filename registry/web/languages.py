@@ -53,7 +53,10 @@ def in_english(view: Callable[P, HttpResponse]) -> Callable[P, HttpResponse]:
 @require_safe
 @never_cache
 def switch(request: HttpRequest, code: str) -> HttpResponse:
-    """A link, where Django's own view takes a form: a cached page cannot carry one reader's CSRF token."""
+    """Sets the reader's language, and goes back to their page.
+
+    It is a link, where Django's own view takes a form: a cached page cannot carry one reader's CSRF token.
+    """
     if code not in dict(settings.LANGUAGES):
         raise Http404
     back = request.GET.get("next", "")

@@ -91,5 +91,5 @@ class PageCache:
 
 
 def installation(request: HttpRequest) -> dict[str, Any]:
-    """A context processor."""
+    """A context processor that gives templates the `installation`, read only if they use it."""
     return {"installation": SimpleLazyObject(Installation.get)}

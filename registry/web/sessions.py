@@ -20,7 +20,7 @@ class SessionStore(db.SessionStore):
 
 
 class SessionMiddleware(middleware.SessionMiddleware):
-    """A session is saved after the view, where no middleware's `process_exception` reaches."""
+    """Answers "busy" if the session cannot be saved. That is after the view, where no `process_exception` reaches."""
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         try:

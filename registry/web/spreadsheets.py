@@ -18,7 +18,7 @@ _ROWS_IN_A_SHEET, _WIDTH = 1_048_575, 20
 
 
 def as_text(value: object) -> object:
-    """A spreadsheet takes a leading apostrophe to mean text."""
+    """The value, with an apostrophe before any text that a spreadsheet would take for a formula."""
     risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@", "＝", "＋", "－", "＠"))
     return f"'{value}" if risky else value
 
@@ -37,6 +37,8 @@ def csv_download(name: str, header: Sequence[str], rows: Rows) -> StreamingHttpR
 
 
 class Sheet(NamedTuple):
+    """One sheet of a workbook that we write."""
+
     name: str | None
     header: Sequence[str]
     rows: Rows

@@ -16,11 +16,11 @@ class _GivenRows(TableListData):  # type: ignore[misc]
     """Rows that stay in their order: they may be fetched a slice at a time, or be shared with other requests."""
 
     def order_by(self, aliases: Any) -> None:
-        """django-tables2 calls this for any `sort` in the address, even if no column can be sorted by."""
+        """Does nothing. django-tables2 calls it for any `sort` in the address, even if no column can be sorted by."""
 
 
 class Table(tables.Table):  # type: ignore[misc]
-    """It is drawn by `parts/table.html`, and sorts only a queryset, by columns that say `orderable`."""
+    """The site's base table. `parts/table.html` draws it. It sorts only a queryset, by `orderable` columns."""
 
     def __init__(self, data: Any, **kwargs: Any) -> None:
         if not isinstance(data, QuerySet):

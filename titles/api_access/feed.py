@@ -91,7 +91,7 @@ def _described(items: list[FeedItem], installation: Installation) -> list[dict[s
 
 
 def _standing(item: FeedItem, account: Account) -> dict[str, Any]:
-    """Hiding a player reaches what was written before it, too."""
+    """The standing that a feed item tells of. It is blank for a player who is hidden now, even in an older item."""
     told = {"player": item.player, "balance": two_decimals(item.balance or 0), "title": Title(item.title or 0).letters}
     return {"player_id": account.player_ref} | (
         dict.fromkeys(told) if account.player.hidden or not item.player else told

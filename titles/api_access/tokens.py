@@ -58,7 +58,7 @@ class TokenTable(SortableTable):
 
 @change
 def create_organiser_token(actor: Actor, owner: Person, *, name: str) -> str:
-    """Returns the secret. An organiser's first token opens its feed of changes."""
+    """Makes an API token, and returns its secret. An organiser's first token opens its feed of changes."""
     assert owner.organiser_id
     if owner.tokens.filter(revoked_at=None, name=name).exists():  # two of one name could not be told apart
         message = _("You already have a token called “%(name)s”. If you did not copy it, revoke it and make another.")

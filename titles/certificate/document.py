@@ -43,7 +43,7 @@ class Text(NamedTuple):
 
 
 class Document(FPDF):
-    """Call `add_fallbacks` once, then `put` each text, then `finish`."""
+    """An A4 PDF of fitted texts. Call `add_fallbacks` once, then `put` each text, then `finish`."""
 
     def __init__(self, font_folders: Sequence[Path], orientation: str = "portrait") -> None:
         super().__init__(orientation, format="A4")

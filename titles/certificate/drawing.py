@@ -42,7 +42,10 @@ class Certificate:
 
 
 def draw(certificate: Certificate, font_folders: Sequence[Path]) -> bytes:
-    """`font_folders` starts with the bundled fonts. Raises MissingFont rather than print empty boxes."""
+    """The certificate as a PDF.
+
+    `font_folders` starts with the bundled fonts. Raises MissingFont rather than print empty boxes.
+    """
     pdf, texts, look = Document(font_folders, "landscape"), _texts(certificate), LOOKS[certificate.title]
     pdf.add_fallbacks(texts)
     title = _("%(title)s: %(name)s (made-up demo)") if certificate.demo else _("%(title)s: %(name)s")

@@ -52,7 +52,7 @@ def letters(text: str) -> list[str]:
 
 
 def right_to_left(text: str) -> str:
-    """Those of its characters that are written from right to left."""
+    """The text's characters that are written from right to left."""
     return "".join(c for c in text if unicodedata.bidirectional(c) in ("R", "AL"))
 
 
@@ -86,7 +86,10 @@ class Font:
 
 
 def _convert_to_truetype(path: Path) -> None:
-    """fpdf2 gives a PostScript-flavoured font an encoding of its own, from which some readers copy the wrong text."""
+    """Rewrites a PostScript-flavoured font file as TrueType.
+
+    fpdf2 gives a PostScript-flavoured font an encoding of its own, from which some readers copy the wrong text.
+    """
     font, glyphs = TTFont(path, recalcTimestamp=False), {}
     for name, outline in font.getGlyphSet().items():
         pen = TTGlyphPen(None)
@@ -112,7 +115,7 @@ def in_file(path: Path) -> list[Font]:
 
 @lru_cache(maxsize=4096)
 def _read(path: Path, changed: int, size: int) -> list[Font]:
-    """`changed` and `size` are in the cache's key, so that a replaced file is read again."""
+    """The usable fonts in a file. `changed` and `size` are in the cache's key, so a replaced file is read again."""
     blob, found = hb.Blob.from_file_path(path), []
     for index in range(hb.Face(blob).count):
         face = hb.Face(blob, index)
@@ -124,14 +127,17 @@ def _read(path: Path, changed: int, size: int) -> list[Font]:
 
 
 def _has_outlines(face: hb.Face) -> bool:
-    """A font of pictures has none, and HarfBuzz measures nothing in a table of outlines that is damaged."""
+    """Whether a font has outlines that we can draw.
+
+    A font of pictures has none, and HarfBuzz measures nothing in a table of outlines that is damaged.
+    """
     tags, font = set(face.table_tags), hb.Font(face)
     boxes = map(font.get_glyph_extents, range(face.glyph_count))
     return tags >= _TABLES_FPDF_READS and bool(tags & {"glyf", "CFF "}) and any(box and box.width for box in boxes)
 
 
 def _is_whole(path: Path, index: int, size: int) -> bool:
-    """A download that was cut short still lists all its letters."""
+    """Whether all of a font's tables lie within its file. A download that was cut short still lists all its letters."""
     with path.open("rb") as file:
         tables = TTFont(file, fontNumber=index, lazy=True).reader.tables
     return all(table.offset + table.length <= size for table in tables.values())
@@ -154,7 +160,7 @@ def fallbacks(text: str, style: str, folders: Sequence[Path], country: str = "")
     region, weight = _region(text, country), 700 if style == "Bold" else 400
 
     def worse(font: Font) -> tuple[int, bool, float, bool]:
-        """Coverage comes first, so that a name keeps to one font."""
+        """A sort key, best font first. Coverage counts most, so that a name keeps to one font."""
         off_style = abs(font.weight - weight) + font.distortion
         return -sum(map(font.has, lacking)), region not in font.family, off_style, "Serif" not in font.family
 
@@ -174,13 +180,16 @@ def fallbacks(text: str, style: str, folders: Sequence[Path], country: str = "")
 
 
 def _installed(folders: Sequence[Path]) -> list[Font]:
-    """The folders are listed afresh, so a new font needs no restart."""
+    """Every usable font in the folders. They are listed afresh, so a new font needs no restart."""
     paths = [path for folder in folders for path in sorted(folder.rglob("*")) if path.suffix.lower() in _SUFFIXES]
     return [font for path in paths for font in in_file(path)]
 
 
 def _region(text: str, country: str) -> str:
-    """China, Japan and Korea write some shared characters differently. These are the tags in their fonts' names."""
+    """The tag to prefer in a font's name: "JP", "KR" or "SC".
+
+    Those regions write some shared characters differently.
+    """
     if _KANA.search(text) or country == "JPN":
         return "JP"
     return "KR" if _HANGUL.search(text) or country in ("KOR", "PRK") else "SC"

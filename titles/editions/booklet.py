@@ -226,7 +226,7 @@ class _BookletDocument(Document):
         self.set_y(y + 9)
 
     def column_headings(self, columns: Sequence[Text], y: float) -> float:
-        """Returns where the first row starts."""
+        """Draws a table's headings, and returns where the first row starts."""
         for column in columns:
             self.put(column._replace(y=y + 3, size=8, colour=NAVY, style="Bold"))
         self.band(y + _ROW - 0.4, 0.4, NAVY)

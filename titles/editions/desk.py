@@ -71,6 +71,8 @@ def _cautions(draft: EditionDraft) -> Iterator[str]:
 
 @dataclass(frozen=True, kw_only=True)
 class PublishAct(Act):
+    """Shows the next edition's draft, and publishes it."""
+
     def show(self, request: HttpRequest, page: ActPage, subject: Any, **more: Any) -> HttpResponse:
         form = more["form"]
         year_start = _chosen(request.POST if form.is_bound else request.GET)

@@ -94,7 +94,7 @@ def _obstacle(edition: Edition, year_start: dt.date | None, holders: list[TitleH
 
 @change
 def publish_edition(actor: Actor, *, year_start: dt.date | None, seen: str, reason: str = "") -> Edition:
-    """`seen` is the fingerprint of the draft that was looked at."""
+    """Publishes the next edition. `seen` is the fingerprint of the draft that was looked at."""
     made = draft(year_start)
     if made.obstacle:
         raise Refusal(made.obstacle)

@@ -47,7 +47,10 @@ def forget_opening_details(account_ids: Sequence[int], cut_off: dt.date) -> None
 
 
 def _forget(named_on: set[tuple[int, dt.date]], reversed_ids: Sequence[int]) -> None:
-    """With nothing to fall back to, a name stays, but gives way to any other. So does an opening balance's country."""
+    """Takes back the names and countries that accounts were given on these days.
+
+    With nothing to fall back to, a name stays, but gives way to any other. So does an opening balance's country.
+    """
     accounts = Account.objects.in_bulk({pk for pk, _ in named_on})
     for account, day in ((accounts[pk], day) for pk, day in sorted(named_on)):
         seen = _latest_results(account, reversed_ids)

@@ -68,7 +68,7 @@ class LedgerPage(Page[Entry]):
         return link_to(entry.submission) if entry.submission else ""
 
     def exported_rows(self, found: QuerySet[Entry]) -> Rows:
-        """The same cells as the list's, without making six records for each of a million rows."""
+        """The export's rows: the same cells as the list's, without making six records for each of a million rows."""
         kinds = dict(Entry.Kind.choices)
         first = ("pk", "counts_from", "kind", "account__player__name", "amount")
         result = ("submission__event__name", "submission__version")

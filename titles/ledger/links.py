@@ -78,7 +78,7 @@ def relink(links: Collection[tuple[int, int | None, int | None]]) -> set[int]:
 
 
 def _keep_hidden(players: Collection[int]) -> None:
-    """Whoever is hidden under one record is so under all. Only an erased player's stand-in is ever linked with them."""
+    """Marks all of a player's linked records as hidden, or as erased, if one of them is."""
     for flag in ("hidden", "erased"):
         if found := set(Account.objects.filter(player__in=players, **{f"home__{flag}": True}).values_list("player")):
             theirs = Player.objects.filter(own_accounts__player__in=[pk for (pk,) in found], **{flag: False})
@@ -88,7 +88,7 @@ def _keep_hidden(players: Collection[int]) -> None:
 
 
 def fill_wbf_numbers(players: Collection[int]) -> None:
-    """One who has none gets that of a record that is linked into theirs, as private as it was."""
+    """Gives each player without a WBF number that of a record linked into theirs, as private as it was."""
     Player.objects.filter(pk__in=players, wbf_number_linked=True).update(wbf_number="", wbf_number_linked=False)
     lacking = Account.objects.filter(player__in=players, player__wbf_number="")
     given = lacking.exclude(home__wbf_number="").filter(home__wbf_number_linked=False).order_by("-pk")
@@ -198,7 +198,7 @@ def _changes_nothing(surviving: IdHolder, joining: IdHolder) -> bool:
 
 
 def _seniority(one: IdHolder) -> tuple[int, ...]:
-    """Of two records, the greater survives a link: one with a death, or else the one that more people have seen."""
+    """A sort key: of two records, the greater survives a link. A death counts most, then being better known."""
     return bool(one.died_on), one.balance is not None, one.title or 0, -one.player
 
 
@@ -244,7 +244,7 @@ def link_newcomers(organiser: Organiser, accounts: QuerySet[Account]) -> None:
 
 
 def _hold_names(matched: Matched) -> None:
-    """What an earlier roster calls a title holder waits for the secretary, as a later one's would."""
+    """Asks the secretary before a newly linked account's roster name renames a title holder."""
     holders = {other.account: surviving.player for surviving, other in matched.links if surviving.title}
     for account in Account.objects.filter(pk__in=holders, name_source=DetailSource.ROSTER):
         if account.name != Player.objects.get(pk=holders[account.pk]).name:

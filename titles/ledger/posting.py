@@ -159,7 +159,10 @@ def _details(results: Iterable[Checked]) -> Iterator[Details]:
 
 
 def _write_awards(organiser: Organiser, results: Sequence[Checked], keys: list[int]) -> set[int]:
-    """Returns the players concerned. The unique cause makes a second posting fail, whatever the caller missed."""
+    """Writes the results' awards to the ledger, and returns the players concerned.
+
+    Each entry's unique cause makes a second posting fail, whatever the caller missed.
+    """
     accounts = name_earners(organiser, _details(results))
     now, kind, rows = clock.now(), Entry.Kind.AWARD.value, []
     for pk, result in zip(keys, results, strict=True):

@@ -147,7 +147,7 @@ class Checker:
             yield case
 
     def _identified(self, ranking: Ranking, known: dict[str, Event]) -> _Identified:
-        """An id that is used again on another day is another event's. That one is known by the id with its date."""
+        """Finds a ranking's event. An id that is used again on another day is another event's, known by id and date."""
         if not (ranking.event_id and ranking.end_date):
             return self._with_event(ranking, known)
         _, dated, without_id = _forms(ranking)
@@ -174,7 +174,7 @@ class Checker:
         return dated, None, doubts or (reused,)
 
     def _with_event(self, ranking: Ranking, known: dict[str, Event]) -> _Identified:
-        """Nobody can be asked, so a file that is not named as a notified event is an event of its own."""
+        """Matches a ranking to an event. Nobody can be asked, so one not named as a notified event is its own event."""
         event = known.get(key_of(ranking))
         if _is_surely(event, ranking) if event else not self.notified:  # nearly all are, and need no query
             return ranking, event, ()
@@ -290,7 +290,7 @@ def _forms(ranking: Ranking) -> tuple[Ranking, ...]:
 
 
 def _is_surely(event: Event, ranking: Ranking) -> bool:
-    """The file has the event's own key and date. Without an id, that date could also be of an event's other night."""
+    """Whether the file has the event's own key and date. Without an id, the event must also last only one day."""
     same = event.key == key_of(ranking) and ranking.end_date in (None, event.end_date)
     return same and bool(ranking.event_id or event.first_day == event.end_date)
 

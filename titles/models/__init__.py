@@ -1,3 +1,5 @@
+"""The models of points and titles, gathered from a module for each subject."""
+
 from titles.models.editions import Edition, EditionLine
 from titles.models.ledger import Entry, EntryQuerySet, TitleGrant, earning_accounts
 from titles.models.players import PrivateWbfNumber

@@ -8,6 +8,8 @@ from titles.rules.replay import Title
 
 
 class Edition(models.Model):
+    """One published, numbered copy of the official list of title holders."""
+
     number = models.PositiveIntegerField(primary_key=True)
     published_on = models.DateField("published")
     as_of = models.DateField("the list as it stood on")
@@ -28,7 +30,7 @@ class Edition(models.Model):
 
     @property
     def previous(self) -> int:
-        """Zero for the first."""
+        """The number of the edition before. Zero for the first."""
         return self.number - 1
 
     def withheld(self) -> int:
@@ -41,9 +43,10 @@ class Edition(models.Model):
 
 class EditionLineQuerySet(models.QuerySet["EditionLine"]):
     def public(self) -> "EditionLineQuerySet":
-        """Players who are linked are hidden and erased together, so a line's own player tells for all of them.
+        """The lines that the public may see: those of players who are not hidden or erased.
 
-        It stays even if that player has no standing today, as after a link or a reversal.
+        Linked players are hidden and erased together, so a line's own player tells for all of them. A line stays even
+        if that player has no standing today, as after a link or a reversal.
         """
         return self.filter(player__hidden=False).exclude(name="")
 

@@ -62,6 +62,6 @@ class TitleGrant(models.Model):
 
 
 def earning_accounts() -> models.QuerySet[Account]:
-    """Those that have ever had points or a title. A link can give a player one that only unpaid results name."""
+    """The accounts that have ever had points or a title. A player can also have others, through a link."""
     entries, grants = (model.objects.filter(account=models.OuterRef("pk")) for model in (Entry, TitleGrant))
     return Account.objects.filter(models.Exists(entries) | models.Exists(grants))

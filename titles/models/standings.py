@@ -9,6 +9,8 @@ from titles.rules.scheme import SMALLEST
 
 
 class Standing(models.Model):
+    """A player's balance and titles today."""
+
     player = models.OneToOneField(Player, models.PROTECT, primary_key=True, related_name="standing")
     balance = models.BigIntegerField()
     title = models.PositiveSmallIntegerField()

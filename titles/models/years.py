@@ -6,6 +6,8 @@ from registry.scoring.dates import spelt
 
 
 class YearStart(models.Model):
+    """The first day of a WBF year, on which balances are depreciated."""
+
     date = models.DateField("first day", unique=True)
     # Empty until the day has come and the standings are depreciated.
     applied_at = models.DateTimeField("applied", null=True)
@@ -37,6 +39,6 @@ class SchemeChange(models.Model):
 
     @property
     def figures(self) -> dict[str, int]:
-        """Those that it changes, as `Scheme` takes them."""
+        """The figures that this change sets, as `Scheme` takes them."""
         figures = {"lost_percent": self.lost_percent, "wotp": self.wotp, "wobm": self.wobm, "wobim": self.wobim}
         return {name: figure for name, figure in figures.items() if figure is not None}

@@ -30,7 +30,10 @@ class Nation(models.Model):
 
 
 class Report(Nation):
-    """Nothing of a report is stored, but the desk files each page under a model."""
+    """A proxy model for the report's page.
+
+    Nothing of a report is stored, but the desk files each page under a model.
+    """
 
     class Meta:
         proxy = True

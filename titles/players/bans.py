@@ -53,7 +53,7 @@ def move_bans(actor: Actor, before: dict[int, set[Ban]], after: dict[int, set[Ba
 def ban_player(
     actor: Actor, player: Player, *, first_day: dt.date, last_day: dt.date, reason: str, message: str = ""
 ) -> int:
-    """Bans them for a span. Returns the number of posted results that this corrects."""
+    """Bans a player for a span. Returns the number of posted results that this corrects."""
     check_span(first_day, last_day)
     player = player.own_accounts.get().player  # they may have been linked into another meanwhile
     ban = player.own_accounts.get().bans.create(first_day=first_day, last_day=last_day)

@@ -55,7 +55,7 @@ _SHOW: Any = choice_filter(
 
 
 class ShowFilter(_SHOW):  # type: ignore[misc]
-    """The list opens on those who have earned: a platform's results name a hundred times as many."""
+    """Chooses which players are listed. At first, those who have earned: results name a hundred times as many."""
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Player]) -> Any:
         if self.value() or _sought(request):

@@ -87,7 +87,10 @@ def link_players(actor: Actor, surviving: Player, *, other: Player, reason: str)
 
 @change
 def unlink_player(actor: Actor, player: Player, *, other: Player, reason: str) -> None:
-    """`other` gets back their number and the accounts that they brought, with all points since won on those."""
+    """Undoes a link.
+
+    `other` gets back their number and the accounts that they brought, with all points since won on those.
+    """
     if other == player or other.pk not in family(player):
         raise Refusal(f"Player {other.pk} is not linked into this player.")
     _relink(actor, other, None, [current(player).pk, other.pk], reason)

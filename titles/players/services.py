@@ -102,7 +102,7 @@ def adjust(actor: Actor, player: Player, *, account: Account, amount: int, day: 
 
 @change
 def record_death(actor: Actor, player: Player, *, day: dt.date | None, reason: str) -> None:
-    """Without a `day`, it takes back a death that was recorded in error."""
+    """Records a player's date of death. Without a `day`, it takes back a death that was recorded in error."""
     refuse_erased_or_linked(player)
     if day == player.died_on:
         raise Refusal("Nothing was changed.")

@@ -78,7 +78,7 @@ def stop_sharing(actor: Actor, organiser: Organiser, *, reason: str) -> int:
 
 
 def _played(organisers: Sequence[Organiser]) -> QuerySet[Account]:
-    """Their accounts that a posted result or an opening balance names."""
+    """The organisers' accounts that a posted result or an opening balance names."""
     posted = Seat.objects.filter(spelling__account=OuterRef("pk"), source__versions__status__in=Submission.EVER_POSTED)
     return Account.objects.filter(Q(cut_off__isnull=False) | Exists(posted), organiser__in=organisers)
 
@@ -123,7 +123,7 @@ def _point_out(matched: Matched, organisers: Sequence[Organiser]) -> None:
 
 
 def _erased(organisers: Sequence[Organiser]) -> list[int]:
-    """Their accounts whose id has been erased at one of them."""
+    """The keys of the organisers' accounts whose id has been erased at any one of those organisers."""
     hashes = dict(Erased.objects.filter(organiser__in=organisers).values_list("keyed_hash", "organiser"))
     secret, erased_at = Installation.get().erasure_key, set(hashes.values())
     accounts = Account.objects.filter(organiser__in=organisers).exclude(player_ref="").values_list("pk", "key")

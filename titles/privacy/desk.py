@@ -31,7 +31,7 @@ class TicksField(forms.MultipleChoiceField):
 
 
 class EraseForm(ReasonForm):
-    """Its preview offers the ticks."""
+    """Asks for the reason for an erasure. The preview adds tick boxes for what to spare, and what to erase too."""
 
     spare = TicksField(label=_SPARE, required=False)
     erase_too = TicksField(
@@ -49,7 +49,7 @@ class ExportForm(ReasonForm):
 
 @dataclass(frozen=True, kw_only=True)
 class ExportAct(Act):
-    """Its answer is the file."""
+    """Answers with a player's data, as a JSON download."""
 
     repeatable: bool = True
 

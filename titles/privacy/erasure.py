@@ -46,7 +46,10 @@ from titles.standings import feed
 def erase_player(
     actor: Actor, player: Player, *, reason: str, spare: Collection[str] = (), erase_too: Collection[str] = ()
 ) -> int:
-    """Returns how many original files are deleted. `spare` and `erase_too` hold the keys ticked in the preview."""
+    """Replaces a player by a stand-in everywhere.
+
+    Returns how many original files are deleted. `spare` and `erase_too` hold the keys ticked in the preview.
+    """
     plan = Plan(player, spare, erase_too)
     follow_rulings(plan)
     _remember_stand_ins(plan)

@@ -18,7 +18,10 @@ from titles.statement.lines import StatementLine, statement
 
 
 def export_player(actor: Actor, player: Player, *, reason: str, spare: Collection[str] = ()) -> dict[str, Any]:
-    """It has nothing on their partners. `spare` holds the keys of likely accounts and queries to leave out."""
+    """All that we hold on a player, and nothing on their partners.
+
+    `spare` holds the keys of likely accounts and queries to leave out.
+    """
     need_reason(reason)
     player = current(Player.objects.get(pk=player.pk))
     numbers, accounts = family(player), list(player.accounts.select_related("organiser"))

@@ -65,7 +65,7 @@ def _loaded_in_part(**whose: int) -> list[Original]:
 
 
 def _file_names_them(plan: Plan, keys: set[str], file: Original) -> bool | None:
-    """Reads it as its load did. None if it cannot all be read so, so that nobody can tell."""
+    """Whether a file, read as its load did, names the person. None if it cannot all be read so."""
     path, whole = originals.path_of(file.sha256), True
     for reading in read_events(path, Hints(**(file.options or {}), stated=_FACTS)):
         members = [who for entrant in reading.ranking.entrants for who in entrant.members] if reading.ranking else []

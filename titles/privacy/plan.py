@@ -100,7 +100,7 @@ def _check(player: Player) -> None:
 
 
 def _tell(found: list[likely.LikelyAccount], going: list[likely.LikelyAccount]) -> None:
-    """Lists them as warnings, so that an account that turns up after the preview is not erased unseen."""
+    """Lists the likely accounts as warnings, so that one that turns up after the preview is not erased unseen."""
     for one in likely.not_spared(found):
         effects.offer("spare", one.key, str(one))
     for one in going:

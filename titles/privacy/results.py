@@ -94,7 +94,7 @@ class _Scrubber:
         return new
 
     def own_entrants(self) -> None:
-        """Their own teams, as in a later upload: a team is often named after its captain, by any one word."""
+        """Scrubs the person's own entrants, as a later upload would: a team is often named after its captain."""
         scrub, spellings = self._plan.scrub, list(self._plan.spellings)
         seats = Seat.objects.filter(source__seats__spelling__in=spellings, source__seats__entrant=F("entrant"))
         changed = []
@@ -104,7 +104,7 @@ class _Scrubber:
         Seat.objects.bulk_update(changed, ["team", "location"], batch_size=500)
 
     def other_seats(self) -> None:
-        """Anyone's team or note can name them, such as “playing for Bo Ek”."""
+        """Scrubs everyone's team names and notes, since any can name the person, as in “playing for Bo Ek”."""
         seats = Seat.objects.filter(WITH_TEXT, source__in=self._versions.values("pk"))
         columns = ("pk", "team", "location", "doubts", "source", "source__event", "source__event__organiser")
         changed = []
@@ -124,7 +124,7 @@ class _Scrubber:
         return json.dumps(both, ensure_ascii=False)
 
     def guests(self) -> None:
-        """Robots and guests have no account, but may be called after someone."""
+        """Scrubs robots and guests, which have no account but may be called after the person."""
         theirs = {account_key(old.member): new for old, new in self._plan.spellings.items()}
         for guest in Spelling.objects.filter(account=None):
             if self._scrubs[True](label(guest.member)) == label(guest.member):
@@ -137,12 +137,12 @@ class _Scrubber:
                 Spelling.objects.filter(pk=guest.pk).update(player_ref=new.id, name=new.name)
 
     def _where(self, seats: QuerySet[Seat]) -> tuple[list[tuple[int, int, int]], Callable[[str], str]]:
-        """Their sources, each with its event and organiser, and what rewords a text that they all share."""
+        """The seats' sources, each with its event and organiser, and the scrub for a text that they all share."""
         found = list(seats.values_list("source", "source__event__id", "source__event__organiser").distinct())
         return found, self._scrubs[any(event in self._plan.events for _, event, _ in found)]
 
     def notes_in_names(self) -> None:
-        """A name without an id keeps its note, as in “Al Bo (with Ann Lee)”, since it may tell two people apart."""
+        """Scrubs the notes that names without an id keep to tell two people apart, as in “Al Bo (with Ann Lee)”."""
         each = [having_words(term) for term in self._plan.scrub.terms if not is_ordinary(term)]
         alike = Account.objects.filter(player__in=each[0].union(*each[1:]) if each else [])
         for account in (one for one in alike if not one.player_ref and BRACKETED.search(one.name)):
@@ -214,7 +214,7 @@ class _Scrubber:
         Decision.objects.bulk_update(changed, ["detail", "value"], batch_size=500)
 
     def _relabelled(self, scrub: Callable[[str], str]) -> Callable[[str], str]:
-        """That question gets its values anew each time, from the spellings that its mend names."""
+        """A scrub that turns the person's labels into their stand-ins', for a question rebuilt from spellings."""
         labels = {label(old.member): label(new) for old, new in self._plan.spellings.items()}
         return apart_from(labels, scrub, lambda old: labels.get(old) or scrub(old))
 

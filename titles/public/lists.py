@@ -87,7 +87,7 @@ class Filters:
         return found
 
     def found(self, by_members: bool = False) -> QuerySet[Any]:
-        """Those of the group whom the list shows."""
+        """The standings of the group that the list shows: the public ones that fit the search and the title."""
         found = self.group(by_members).filter(shown("player__"))
         if self.q:
             found = found.filter(matching(self.q, "player_id", public=True))

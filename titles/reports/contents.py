@@ -53,23 +53,29 @@ class Comparison(NamedTuple, Generic[T]):
 
 
 class MonthFigures(NamedTuple):
+    """One month's line in a report."""
+
     days: Span
     name: str
     now: Figures
 
 
 class Punctuality(NamedTuple):
+    """How many results came on time, came late, or are missing."""
+
     on_time: int = 0
     late: int = 0
     missing: int = 0
 
     @property
     def percent(self) -> int | None:
-        """Rounded down, so that only a clean record is 100."""
+        """The share that came on time. It is rounded down, so that only a clean record is 100."""
         return 100 * self.on_time // sum(self) if any(self) else None
 
 
 class TitleFigures(NamedTuple):
+    """For one title: how many won it, lost it or brought it with an opening balance in a span, and how many hold it."""
+
     won: int
     lost: int
     taken_over: int

@@ -23,6 +23,8 @@ _RESULTS_AT_ONCE = 1_000
 
 
 class Figures(NamedTuple):
+    """What a report counts for a span, or for one group within it."""
+
     events: int = 0
     players: int = 0
     earners: int = 0

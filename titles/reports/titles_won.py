@@ -18,6 +18,8 @@ WON, LOST, TAKEN_OVER = "Won", "Lost", "Taken over"
 
 
 class TitleChange(NamedTuple):
+    """A title that one player won, lost or brought with an opening balance, on one day."""
+
     day: dt.date
     player: int
     title: Title

@@ -132,7 +132,7 @@ def approve_notification(
 def _approve_together(
     actor: Actor, waiting: list[Submission], seen: Mapping[int, str] | None, shared_reason: str, outcome: Approvals
 ) -> None:
-    """Posts them at once, but early wherever the check of a later one could depend on that."""
+    """Approves results and posts them together, but early wherever the check of a later one could depend on that."""
     pending: list[Approval] = []
     names_with_id: set[str] = set()
     for submission, assessment in reassess_each(waiting):
@@ -211,7 +211,7 @@ def _merely_late(assessment: Assessment) -> bool:
 
 
 def _from_result(event: Event, assessment: Assessment) -> dict[str, Any]:
-    """An event that was never notified is whatever its result says."""
+    """The columns that an event which was never notified takes from its result. Empty for a notified one."""
     if event.notified_at:
         return {}
     columns = event_columns(assessment.scored.ranking, event.time_zone)

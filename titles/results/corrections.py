@@ -41,7 +41,10 @@ def _in_force(posted: Submission, verb: str) -> list[Decision]:
 
 
 def _lift(decisions: Iterable[Decision]) -> None:
-    """Lifts them. An organiser's goes with its copy on a waiting correction, whose approval would bring it back."""
+    """Lifts decisions.
+
+    An organiser's goes with its copy on a waiting correction, whose approval would bring it back.
+    """
 
     def said(one: Decision) -> object:
         return one.verb, one.topic, one.detail, one.value, one.new_id, frozenset(map(account_key, one.lineup))
@@ -141,7 +144,7 @@ def _restated(actor: Actor, posted: Submission, changed: Mapping[str, Any], reas
 
 
 def _check_nothing_rests_on(decision: Decision, posted: Submission) -> None:
-    """Another mend may name someone whom only this one puts in the result."""
+    """Refuses to lift a mend if another names someone whom only this one puts in the result."""
     found = posted.event.decisions.in_force().filter(verb__in=MENDS).with_people()
     mends = sorted(applying_to(posted.source_id, found), key=lambda one: one.by_secretary)
     if not (others := [one for one in mends if one != decision]):
@@ -159,7 +162,7 @@ def _check_nothing_rests_on(decision: Decision, posted: Submission) -> None:
 
 @change
 def lift_decision(actor: Actor, event: Event, *, decision: Decision, reason: str) -> None:
-    """The posted result is corrected at once. A withdrawn one comes back."""
+    """Lifts a decision. The posted result is corrected at once, and a withdrawn one comes back."""
     if decision.event != event or decision.lifted_at:
         raise Refusal("That decision has been lifted already, or is about another event.")
     log(actor, "result.lifted", event, f"Lifted a decision about {event.described}", reason, decision=decision.pk)

@@ -41,7 +41,10 @@ class DecisionShown(NamedTuple):
 
     @property
     def liftable(self) -> bool:
-        """A file is read only once, so its encoding stays. What was asked about it as a whole, posting has settled."""
+        """Whether staff can lift the decision.
+
+        A file is read only once, so its encoding stays. Posting settles what was asked about the file as a whole.
+        """
         decision = self.decision
         if decision.verb == Decision.Verb.ANSWER and decision.topic not in _ASKED_AGAIN:
             return self.in_use and decision.event.result == Event.Result.WAITING
@@ -65,7 +68,7 @@ def fact_in_words(name: str, value: object) -> str:
 
 
 def _choices(decision: Decision) -> Iterable[doubts.Choice]:
-    """The question that it answers, rebuilt without reading the ranking."""
+    """The choices that a stored answer belongs to, rebuilt without reading the ranking."""
     code, value, entrant = decision.topic, decision.value, Entrant(1, decision.lineup or (Member("", ""),))
     found = Finding(code, Level.QUESTION, doubts.values_in(code, decision.detail, value) or {"said": ""})
     if value in ("yes", "no"):

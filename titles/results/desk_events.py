@@ -118,7 +118,7 @@ class EventPage(desk.EventPage):
 
     @admin.action(description="Approve the selected events", permissions=["approve"])
     def approve_selected(self, request: HttpRequest, selected: QuerySet[Event]) -> None:
-        """An event with a special table is left for a decision of its own."""
+        """Approves the ticked events. One with a special table is left for a decision of its own."""
         approved, actor = 0, Actor.of(request.user)
         for event in ticked(request, selected)[:1000]:
             try:

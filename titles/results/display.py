@@ -179,7 +179,7 @@ def _points(paid: Sequence[Award] | None) -> dict[str, int]:
 
 
 def _answer_shown(asked: Question, answer: Answer) -> AnswerShown:
-    """Everyone whom any answer pays is listed, so that those who would lose their points are seen too."""
+    """An answer with its awards. It lists everyone whom any answer pays, so those who would lose points are seen."""
     choice = (choice_of(asked, answer), answer.label, answer is asked.chosen)
     if answer.awards is None:
         return AnswerShown(*choice, None)

@@ -77,9 +77,9 @@ def _as_stored(assessment: Assessment, submission: Submission) -> Assessment:
 
 @change
 def submit_with_key(actor: Actor, upload: Upload, key: str, options: str) -> Receipt:
-    """A program's key finds the same submission again, whatever has happened to it since.
+    """Submits a result under a program's idempotency key, which finds the same submission again ever after.
 
-    It stands for the bytes and for `options`, a digest of what came beside them.
+    The key stands for the bytes and for `options`, a digest of what came beside them.
     """
     own_key, sha256 = digest(upload.organiser.pk, key), hashlib.sha256(upload.data).hexdigest()
     if earlier := RequestKey.objects.filter(digest=own_key).first():
@@ -94,7 +94,7 @@ def submit_with_key(actor: Actor, upload: Upload, key: str, options: str) -> Rec
 
 
 def _came_earlier(actor: Actor, same: Submission, arrived_at: dt.datetime | None) -> None:
-    """The organiser may have uploaded, late, the very result that they had e-mailed in time."""
+    """Moves a waiting version's arrival back, if staff enter the very same result as having come earlier by e-mail."""
     if arrived_at and same.status == Submission.Status.WAITING and received(actor, arrived_at) < same.sent_at:
         set_arrival(
             actor, same, arrived_at, f"Entered an earlier copy of version {same.version} of {same.event.described}"
@@ -140,7 +140,7 @@ def add_version(actor: Actor, event: Event, new: Version, arrived_at: dt.datetim
 
 
 def _set_result(event: Event, result: Event.Result) -> None:
-    """A posted result stays in force, whatever becomes of a correction."""
+    """Sets the state of an event's result, unless it is posted: that stays, whatever becomes of a correction."""
     if event.result != Event.Result.POSTED:
         event.result = result
     event.save()
@@ -186,7 +186,7 @@ REOPENED = (
 
 @change
 def reopen_result(actor: Actor, closed: Submission, *, reason: str) -> Submission:
-    """Puts a copy back in the queue, for when the decision was a slip."""
+    """Puts a copy of a closed version back in the queue, for when the decision was a slip."""
     event = closed.event
     if closed.status not in REOPENED or not event.live or event.submissions.waiting().exists():
         raise Refusal("This version cannot be reopened: it is not closed, its event is off, or another is waiting.")
@@ -306,7 +306,7 @@ def answer_at_the_desk(actor: Actor, submission: Submission, *, answers: Mapping
 
 @change
 def answer_as_organiser(actor: Actor, submission: Submission, *, answers: Mapping[str, str]) -> Assessment:
-    """Returns the result as it stands with the answers. A trusted organiser's may have been posted."""
+    """Stores the organiser's answers, and returns the new assessment. A trusted organiser's result may then post."""
     _answer(actor, submission, answers, by_secretary=False)
     assessment = reassess(submission)
     post_if_trusted(submission, assessment)

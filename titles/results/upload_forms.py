@@ -128,7 +128,7 @@ class FactsForm(forms.Form):
                 del self.fields[name]
 
     def stated(self) -> Stated:
-        """A field that the page did not have, as when it was opened earlier, keeps its value."""
+        """The facts that the form states. A field that the page did not have when it was opened keeps its value."""
         given = self.cleaned_data | {name: value for name, value in self.initial.items() if name not in self.data}
         kind = Kind(given["kind"]) if given["kind"] else None
         return Stated(given.get("event") or None, given.get("end_date"), kind, given["boards"], given["field_size"])
@@ -184,7 +184,7 @@ class EntrantForm(forms.Form):
 
     @property
     def stale(self) -> bool:
-        """The entrant has changed since the page was shown, as by a first click."""
+        """Whether the entrant has changed since the page was shown, as by a first click."""
         return self.data.get("seen") not in (None, self.initial["seen"])
 
     def edits(self) -> list[Edit]:

@@ -67,7 +67,7 @@ def merge(actor: Actor, old: Account, new: Account, new_id: str) -> bool:
 
 
 def _bans_can_follow(actor: Actor, staying: Account, gone: Account, old_key: str, new_id: str) -> bool:
-    """Tries the merge and rolls it back, since no roster may take a life title or settle a doubt."""
+    """Whether bans can follow a merge without taking a life title or settling a doubt. It tries, and rolls back."""
     try:
         with dry_run(), effects.unwatched(), effects.watching() as tried:
             _merge(actor, staying.pk, gone.pk, old_key, new_id)

@@ -37,7 +37,7 @@ TAKE_ROSTER = PreviewedAct(
 
 
 class RosterForm(UploadForm):
-    """It has a new file, or the key of the draft that has been previewed."""
+    """Takes a new roster file, or the key of the draft that has been previewed."""
 
     draft = forms.UUIDField(required=False, widget=forms.HiddenInput)
 

@@ -155,7 +155,7 @@ def _is_news(account: Account, detail: str, text: str) -> bool:
 
 
 def rename(organiser: Organiser, names: Sequence[tuple[Account, str]]) -> None:
-    """Gives its accounts a roster's names, and their players too, whichever record those were opened for."""
+    """Gives an organiser's accounts a roster's names, and their players too, whichever record those were opened for."""
     named = Account.objects.filter(pk__in=[account.pk for account, _ in names])
     named.update(name_source=DetailSource.ROSTER, name_from=None)
     accounts, players = [], {}

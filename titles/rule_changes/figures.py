@@ -7,7 +7,7 @@ from registry.scoring.scale import BandStart
 
 
 class FigureError(ValueError):
-    """Its message is for whoever typed."""
+    """A typed figure that cannot be read. The message is for whoever typed it."""
 
 
 def _parts(text: str) -> list[str]:
@@ -41,7 +41,7 @@ def step(boards: str, first_place: str) -> BandStart:
 
 
 def steps(text: str) -> list[BandStart]:
-    """From "8:5,12:12,18:15"."""
+    """The bands in a text such as "8:5,12:12,18:15", each written as boards:points."""
     found = [part.split(":") for part in _parts(re.sub(r"\s*:\s*", ":", text))]
     if any(len(part) != 2 for part in found):
         raise FigureError(f"“{text}” is not a list of bands. Write each as boards:points, like 8:5,12:12,18:15.")

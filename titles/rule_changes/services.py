@@ -72,7 +72,7 @@ def _check_free(model: type[RuleChange | SchemeChange], moved: RuleChange | Sche
 
 
 def scheme_in_words(scheme: SchemeChange) -> Iterator[str]:
-    """A sentence for each figure that it changes."""
+    """A sentence for each figure that the change sets."""
     if scheme.lost_percent is not None:
         yield _("Balances lose %(percent)s%% at each year start.") % {"percent": scheme.lost_percent}
     if scheme.wotp:

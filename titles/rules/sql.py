@@ -13,7 +13,7 @@ DECEASED = "SELECT id FROM registry_player WHERE died_on IS NOT NULL"
 
 
 def carried(scheme: Scheme) -> str:
-    """`replay.depreciated`. Both databases divide whole numbers without a remainder."""
+    """The SQL for `replay.depreciated`. Both databases divide whole numbers without a remainder."""
     reduced = f"(balance * {scheme.carried_percent} + 50) / 100"
     return f"CASE WHEN {reduced} >= {SMALLEST} THEN {reduced} ELSE 0 END"
 

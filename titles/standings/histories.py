@@ -105,7 +105,7 @@ def replayed(
 def _resumed(
     old: dict[int, History], year_starts: Sequence[dt.date], since: dt.date, book: SchemeBook
 ) -> dict[int, History]:
-    """Those whose replay can begin at the last year start before `since`, and not at their first entry."""
+    """The new histories of the players whose replay can begin at the last year start before `since`."""
     if not (begun := bisect_right(year_starts, since)):
         return {}
     starts = year_starts[begun - 1 :]

@@ -56,7 +56,7 @@ def objections(lost: Sequence[LostTitle], choice: TitleChoice) -> list[str]:
 
 
 def refuse(objections: Sequence[str]) -> None:
-    """Names them all, so that the next try can answer them all."""
+    """Raises one Refusal that names all the objections, if there are any, so that the next try can answer them all."""
     if objections:
         raise Refusal("\n".join([*objections, "Nothing was changed."]))
 

@@ -42,7 +42,7 @@ def ranked(standings: QuerySet[Any], year_start: dt.date | None) -> QuerySet[Any
 
 @until_next_change(most=4)
 def overall_ranks(year_start: dt.date | None = None) -> Ranks:
-    """Today's, or as they stood on the eve of a year start."""
+    """Everyone's ranks today, or as they stood on the eve of a year start."""
     if year_start is None:
         return Ranks(BalanceCount.objects.order_by("-balance").values_list("balance", "players"))
     year_ends = ranked(YearEnd.objects.filter(year_start=year_start), year_start)

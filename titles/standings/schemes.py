@@ -44,12 +44,15 @@ class Schemes:
 
     @property
     def this_year(self) -> Scheme:
-        """The one that the stored standings follow."""
+        """The scheme that the stored standings follow."""
         return self.book.on(dt.date.max, self.applied)
 
     @property
     def next_year(self) -> Scheme:
-        """While its date is not known, only the changes whose dates have come are sure to count."""
+        """Next year's scheme.
+
+        While its start is not known, only the changes whose dates have come are sure to count.
+        """
         return self.book.from_year_start(min(self.coming, default=clock.today() + dt.timedelta(days=1)))
 
     @property

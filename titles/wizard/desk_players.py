@@ -50,7 +50,7 @@ class RenameForm(StartForm):
 
 
 class WhichRenameForm(ReasonForm):
-    """It keeps to the rename that was shown, even if the player has been renamed again meanwhile."""
+    """A form about the rename that was shown, even if the player has been renamed again meanwhile."""
 
     rename = forms.ModelChoiceField(Tenure.objects.all(), widget=forms.HiddenInput)
 
@@ -236,7 +236,7 @@ class WizardPlayerPage(WizardPage[Player]):
         return {"namesakes": shared}
 
     def on_home(self) -> Iterator[HomeItem]:
-        """Games from a program or a shell have no preview, so a second player of one name could go unnoticed."""
+        """Notices of two players with one name. Games from a program or a shell have no preview to show that."""
         for earlier, later in islice(namesakes(Tenure.objects.all()), _SHOWN):
             text = f"Two Wizard players have played as {earlier.name}. A rename may have the wrong day."
             yield Notice(text, "Look into it", self.url_of(later.player), in_digest=False)

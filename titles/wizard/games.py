@@ -50,7 +50,7 @@ def record_file(actor: Actor, *, data: bytes) -> Recorded:
 
 @change
 def record_games(actor: Actor, table: GamesTable, report: Report) -> Recorded:
-    """All of them or none."""
+    """Checks and records a table's games: all of them, or none."""
     check_games(table, report)
     recorded = record_checked(actor, [table])
     return recorded._replace(warnings=report.findings + recorded.warnings)
@@ -84,7 +84,10 @@ def _batches(table: GamesTable, report: Report, what: str) -> Iterator[list[Play
 
 
 def _new_games(batch: Sequence[PlayedGame], report: Report) -> list[PlayedGame]:
-    """Any version that we have had counts as sent before, so a retry cannot undo a correction or a voiding."""
+    """The games that are not on record.
+
+    Any earlier version counts, so a retry cannot undo a correction or a voiding.
+    """
     versions = set(Game.objects.filter(key__in=[game.key for game in batch]).values_list("key", "digest"))
     known, latest, new = {key for key, _ in versions}, clock.now() + _CLOCK_SLACK, []
     for game in batch:
@@ -99,7 +102,7 @@ def _new_games(batch: Sequence[PlayedGame], report: Report) -> list[PlayedGame]:
 
 @change
 def _record_batch(actor: Actor, batch: Sequence[PlayedGame]) -> tuple[int, set[dt.date]]:
-    """Returns how many games were new, and the months of the regular ones."""
+    """Records a batch's new games. Returns how many there were, and the months of the regular ones."""
     report = Report()
     new = _new_games(batch, report)
     refuse_faults(report)
@@ -109,7 +112,7 @@ def _record_batch(actor: Actor, batch: Sequence[PlayedGame]) -> tuple[int, set[d
 
 
 def _insert(games: Sequence[PlayedGame]) -> set[dt.date]:
-    """Returns the months of the regular games. It makes no model instances, since a load can have a million rows."""
+    """Stores games as plain rows, since a load can have a million. Returns the months of the regular games."""
     calendar, rows, seats, months = stored_calendar(), [], [], set()
     tenures = iter(holders((name, game.played_at) for game in games for name, _ in game.players))
     for pk, game in zip(bulk.next_ids(Game, len(games)), games, strict=True):
@@ -152,7 +155,10 @@ def void_game(actor: Actor, game: Game, *, reason: str) -> None:
 def correct_game(
     actor: Actor, game: Game, *, played_at: dt.datetime, kind: str, players: Sequence[tuple[str, str]], reason: str
 ) -> Corrected:
-    """`players` are names with their places. Correcting a void game makes it count again."""
+    """Replaces a game by a new version.
+
+    `players` are names with their places. Correcting a void game makes it count again.
+    """
     report, baseline, before = Report(), Baseline(), _facts(game)
     rows = [(f"player {n}", game.key, played_at.isoformat(), kind, *seat, "") for n, seat in enumerate(players, 1)]
     with closing(GamesTable(rows, report)) as table:

@@ -80,7 +80,7 @@ class _Seat(NamedTuple):
 
 
 class GamesTable:
-    """Its games can be gone through more than once, in order of key.
+    """A table of games, which can be gone through more than once, in order of key.
 
     A game's rows may lie anywhere in a file of any size, so they are sorted in a temporary database, not in memory.
     """
@@ -110,7 +110,7 @@ class GamesTable:
                 yield (where, key, *rest)
 
     def checked(self, report: Report) -> Iterator[PlayedGame]:
-        """Leaves out, and reports, each game with a fault."""
+        """The table's games. Each one with a fault is reported, and left out."""
         for key, group in groupby(self._spool.execute("SELECT * FROM rows ORDER BY game, rowid"), itemgetter(1)):
             rows, seats = list(group), []
             for row in rows:
@@ -191,7 +191,7 @@ def _score(cell: str) -> int:
 
 
 def _without_repeats(seats: list[_Seat]) -> Sequence[_Seat]:
-    """A whole game that is repeated within a table counts once."""
+    """A game's rows, taken once if the whole game is repeated within the table."""
     counts = Counter(seat[:5] for seat in seats)
     if len(counts) == len(seats) or len(set(counts.values())) > 1:
         return seats

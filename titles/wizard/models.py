@@ -16,11 +16,15 @@ TIE_ROUNDINGS = [("up", "Rounded up"), ("nearest", "Rounded to the nearest, halv
 
 
 class OpeningBalance(NamedTuple):
+    """The MP that a player had from the months before `cut_off`."""
+
     mp: int
     cut_off: dt.date
 
 
 class Player(models.Model):
+    """Someone who plays Wizard, under whatever user names."""
+
     name = models.CharField("user name", max_length=200)  # the latest
 
     class Meta:
@@ -36,7 +40,7 @@ class Player(models.Model):
         return int(self.awards.aggregate(total=Sum("mp", default=0))["total"])
 
     def opening_balance(self) -> OpeningBalance | None:
-        """Their opening balance after any corrections, or None if they have none."""
+        """The player's opening balance after any corrections, or None if they have none."""
         rows = list(self.awards.filter(table__in=Award.OPENINGS).order_by("pk"))
         return OpeningBalance(sum(row.mp for row in rows), rows[-1].month) if rows else None
 
@@ -124,6 +128,8 @@ class Seat(models.Model):
 
 
 class Month(models.Model):
+    """A month of Wizard games, and whether it is closed."""
+
     first_day = models.DateField("month", unique=True)
     changed_at = models.DateTimeField()  # when its games last changed
     closed_at = models.DateTimeField("closed", null=True)
@@ -208,7 +214,7 @@ def running_month() -> dt.date:
 
 
 def monthly_awards() -> QuerySet[Award]:
-    """All but the opening balances."""
+    """Every award but the opening balances."""
     return Award.objects.exclude(table__in=Award.OPENINGS)
 
 
@@ -230,7 +236,7 @@ def cut_offs() -> QuerySet[Award, dt.date]:
 
 
 def latest_cut_off() -> dt.date | None:
-    """Nothing more is awarded for the months before it: the opening balances hold those."""
+    """The latest cut-off of any opening balance. Nothing more is awarded for the months before it."""
     return cut_offs().first()
 
 

@@ -51,7 +51,7 @@ def scores(month: dt.date | None, fewest_games: int = 1) -> list[Score]:
 
 
 def paid_places(month: dt.date) -> list[PaidPlace]:
-    """The tables by today's games. Before the cut-off, they pay only what has already been awarded."""
+    """The paid places of a month's tables, by today's games. Before the cut-off, they pay only what was awarded."""
     in_force = stored_calendar().settings(month)
     places = month_tables(scores(month, in_force.qualifying_games), in_force)
     if before_cut_off(month):
@@ -158,7 +158,7 @@ def change_settings(actor: Actor, *, first_month: dt.date, reason: str, **values
 
 
 def _move_games(before: Calendar, after: Calendar, month: dt.date) -> None:
-    """Another time zone puts the games around each month's start on its other side."""
+    """Moves games near each month's start, from `month` on, to the month that a new time zone puts them in."""
     latest = Game.objects.order_by("played_at").last()
     while latest and month <= following(latest.month):
         old, new = before.midnight(month), after.midnight(month)
@@ -172,7 +172,7 @@ def _move_games(before: Calendar, after: Calendar, month: dt.date) -> None:
 
 @jobs.planner
 def enqueue_finished_months() -> None:
-    """A job for each that is open, so missed months are caught up. One whose games still arrive waits a minute."""
+    """Enqueues the closing of each finished month that is open. One whose games still arrive waits a minute."""
     now, pause = clock.now(), dt.timedelta(seconds=4 * settings.JOB_SWEEP_SECONDS)
     open_months = Month.objects.filter(closed_at=None).order_by("first_day")
     # One that changed far ahead did so before the clock was set back.

@@ -58,7 +58,7 @@ class _Balance(NamedTuple):
 
 @change
 def take_over(actor: Actor, *, data: bytes, cut_off: dt.date, reason: str) -> WizardOutcome:
-    """The balances hold all MP for the months before `cut_off`. The names are those held today."""
+    """Opens balances that hold all MP for the months before `cut_off`. The file's names are those held today."""
     _check_cut_off(cut_off)
     now, report, baseline = clock.now(), Report(), Baseline()
     rows = _without_total(_read(data, report), report)
@@ -82,7 +82,7 @@ def _check_cut_off(cut_off: dt.date) -> None:
 
 
 def _check_players(balances: dict[int, _Balance], cut_off: dt.date, report: Report) -> None:
-    """Nobody gets a second balance, or one for months that they were paid for here and still are."""
+    """Reports each player who has an opening balance already, or MP awarded here for a month before the cut-off."""
     opened = set(Award.objects.filter(table=Award.OPENING).values_list("player", flat=True))
     earned = dict(monthly_awards().filter(month__lt=cut_off).values_list("player").annotate(Sum("mp")))
     for player, (where, name, _) in balances.items():
@@ -105,7 +105,7 @@ def _warn_of_another(cut_off: dt.date, report: Report) -> None:
 
 
 def _without_total(rows: list[_Balance], report: Report) -> list[_Balance]:
-    """A spreadsheet's row of totals would top the levels."""
+    """The rows without a spreadsheet's row of totals, which would pass for the best player."""
     players, everything = [], sum(row.mp for row in rows)
     for row in rows:
         if 2 * row.mp == everything and cells.TOTAL.fullmatch(row.name):

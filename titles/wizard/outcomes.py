@@ -15,6 +15,8 @@ from titles.wizard.rules import level
 
 
 class MPChange(NamedTuple):
+    """One player's MP before and after a change."""
+
     name: str
     before: int
     after: int
@@ -25,6 +27,8 @@ class MPChange(NamedTuple):
 
 
 class WizardOutcome(NamedTuple):
+    """What a change has done: a sentence, whose MP moved, who is new, and any warnings."""
+
     summary: str
     changes: list[MPChange]
     new_players: list[str]
@@ -32,23 +36,23 @@ class WizardOutcome(NamedTuple):
 
 
 class Baseline:
-    """Make one as a change begins, and ask it afterwards what the change added."""
+    """The last award and player before a change. Make one as it begins, and ask it afterwards what was added."""
 
     def __init__(self) -> None:
         self._award = Award.objects.aggregate(last=Max("pk", default=0))["last"]
         self._player = Player.objects.aggregate(last=Max("pk", default=0))["last"]
 
     def outcome(self, summary: str, labels: Mapping[int, str] | None = None) -> WizardOutcome:
-        """`labels` stand in for the names of some players, to tell namesakes apart."""
+        """What the change has done. `labels` stand in for the names of some players, to tell namesakes apart."""
         return WizardOutcome(summary, self._changes(labels or {}), *self.new_players())
 
     def new_players(self) -> tuple[list[str], list[Finding]]:
-        """Their names, and warnings about those who may be known players after all."""
+        """The new players' names, and warnings about those who may be known players after all."""
         new = sorted(Tenure.objects.filter(player__gt=self._player), key=lambda held: (held.key, held.pk))
         return [held.name for held in new], [found for held in new for found in namesake_warnings(held)]
 
     def _changes(self, labels: Mapping[int, str]) -> list[MPChange]:
-        """Changes of level come first, since a long preview is cut short."""
+        """Each player whose MP have changed. Changes of level come first, since a long preview is cut short."""
         awarded = Award.objects.filter(pk__gt=self._award).values("player")
         players = Award.objects.filter(player__in=awarded).values_list("player", "player__name")
         sums = players.annotate(before=Sum("mp", filter=Q(pk__lte=self._award), default=0), after=Sum("mp"))

@@ -50,7 +50,7 @@ _places_so_far = until_next_change(most=3)(paid_places)
 
 
 def while_shown(view: View) -> View:
-    """The page is not found while the scheme is switched off."""
+    """Guards a view, so that its page is not found while Wizard is switched off."""
 
     @wraps(view)
     def shown(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:

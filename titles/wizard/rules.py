@@ -42,6 +42,8 @@ FULL_MONTH = len(MonthTable) * sum(SCALE)
 
 
 class TieRounding(StrEnum):
+    """How a tied player's share of MP is made a whole number."""
+
     UP = "up"
     NEAREST = "nearest"
     DOWN = "down"
@@ -54,6 +56,8 @@ class TieRounding(StrEnum):
 
 @dataclass(frozen=True)
 class Settings:
+    """What Wizard's staff can change of its rules, from one month on."""
+
     qualifying_games: int = 40
     ranked_games: int = 40
     tie_rounding: TieRounding = TieRounding.UP
@@ -133,7 +137,7 @@ def level(mp: int) -> str:
 
 
 def next_level(mp: int) -> tuple[str, int] | None:
-    """Its name, and the MP still needed."""
+    """The next level's name, and the MP still needed for it. None at the top."""
     return next(((name, threshold - mp) for name, threshold in LEVELS if mp < threshold), None)
 
 
@@ -157,7 +161,7 @@ def listed(months: Iterable[dt.date]) -> str:
 
 
 def in_utc(moment: dt.datetime) -> str:
-    """Such as "1 May 2026 at 19:30 UTC". `moment` is in UTC."""
+    """A moment in words, such as "1 May 2026 at 19:30 UTC". `moment` is in UTC."""
     return f"{dates.spelt(moment.date())} at {moment:%H:%M:%S}".removesuffix(":00") + " UTC"
 
 
@@ -175,7 +179,7 @@ class Calendar:
         return dt.datetime.combine(day, dt.time(), zone).astimezone(dt.UTC)
 
     def moment(self, day: dt.date, time: dt.time | None) -> dt.datetime:
-        """A day starts in the months' time zone. A time is in UTC, like a game's, so none comes twice."""
+        """The day's start in the months' time zone or, given a `time`, that time in UTC, where none comes twice."""
         return self.midnight(day) if time is None else dt.datetime.combine(day, time, dt.UTC)
 
     def day_and_time(self, moment: dt.datetime) -> tuple[dt.date, dt.time | None]:
@@ -190,7 +194,7 @@ class Calendar:
         return dates.spelt(day) if time is None else in_utc(moment)
 
     def month_of(self, moment: dt.datetime) -> dt.date:
-        """`moment` is in UTC."""
+        """The month in which a moment falls. `moment` is in UTC."""
         month = dt.date(moment.year, moment.month, 1)
         if 2 < moment.day < 27:  # the same month in every time zone
             return month

@@ -39,7 +39,7 @@ def next_year_start() -> dt.date | None:
 
 
 def _has_begun(day: dt.date) -> bool:
-    """Tomorrow in UTC has begun too, once points count from it: an event in the east has ended on it."""
+    """Whether a day has begun. Tomorrow in UTC has, once points count from it: an event in the east has ended on it."""
     today = clock.today()
     return day <= today or (day == today + _DAY and Standing.objects.filter(last_day__gte=day).exists())
 
@@ -92,7 +92,7 @@ def _leave_no_title_to_a_job(days: list[dt.date]) -> None:
 
 @change
 def enter_year_start(actor: Actor, *, day: dt.date, reason: str = "") -> YearStart | None:
-    """Returns None if it was already on file. The standings follow once `apply_due_years` has run."""
+    """Enters a year start. None if it was on file already. The standings follow once `apply_due_years` has run."""
     year = _enter(actor, day, reason)
     _leave_no_title_to_a_job([day])
     return year
@@ -141,7 +141,10 @@ def apply_due_years() -> None:
 
 
 def _apply_due_years(through: dt.date | None = None) -> None:
-    """SQL can apply only the latest year start, and notes no effects. For anything else, everyone is replayed."""
+    """Applies the year starts that are due.
+
+    SQL can apply only the latest year start, and notes no effects. For anything else, everyone is replayed.
+    """
     due = _due(through)
     if not due:
         return

@@ -61,6 +61,8 @@ class SavedOriginals(BaseModel):
 
 
 class Manifest(BaseModel):
+    """A backup's list of what it holds, with the checksums and its warnings."""
+
     format: str = FORMAT
     version: int = VERSION
     made_at: AwareDatetime
@@ -138,7 +140,7 @@ class Backup:
         return [match["sha256"] for name in self.zip.namelist() if (match := UPLOAD.fullmatch(name))]
 
     def check(self, progress: Say) -> None:
-        """Refuses it unless it holds just what its manifest says, byte for byte."""
+        """Refuses the backup unless it holds just what its manifest says, byte for byte."""
         expected, present = self._checksums(), self.zip.namelist()
         for name in present:
             if name not in expected and name != MANIFEST:

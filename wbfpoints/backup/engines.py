@@ -17,8 +17,10 @@ def engine() -> "SQLite | PostgreSQL":
 
 
 class SQLite:
+    """Reads and loads tables on SQLite."""
+
     def read(self, table: DatabaseTable) -> Generator[Sequence[Any], None, None]:
-        """One row at a time, because a single row can hold megabytes."""
+        """A table's rows, one at a time, because a single row can hold megabytes."""
         # The plus changes no value, but hides the column's type, so the driver parses no dates.
         values = ", ".join(f"+{quoted(column)}" for column in table.kinds)
         sql = f"SELECT {values} FROM {quoted(table.name)} ORDER BY {table.order}"

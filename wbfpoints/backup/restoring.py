@@ -46,7 +46,7 @@ _ROUTINE_ROWS = {
 
 
 def restore(actor: Actor, path: Path, progress: Say = quiet) -> Manifest:
-    """Returns the backup's manifest, with the restore's own warnings added."""
+    """Restores a backup, and returns its manifest with the restore's own warnings added."""
     with open_backup(path) as backup:
         tables = _tables_of(backup)
         _need_empty()  # before the long check; it is asked again under the lock

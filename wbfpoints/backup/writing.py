@@ -38,7 +38,7 @@ from wbfpoints.database import Say, quiet
 
 
 def save_backup(path: Path, progress: Say = quiet) -> Manifest:
-    """An earlier backup of that name stays until the new one is whole."""
+    """Writes a backup to a file. An earlier backup of that name stays until the new one is whole."""
     writer = BackupWriter(progress)
     try:
         _check_replaceable(path)
@@ -85,7 +85,7 @@ class _Pieces(list[bytes]):
         return len(data)
 
     def flush(self) -> None:
-        """`take` hands the pieces on."""
+        """Does nothing: `take` hands the pieces on."""
 
     def take(self) -> bytes:
         taken = b"".join(self)

@@ -126,7 +126,7 @@ def _farming_and_a_death(season: Season, today: dt.date) -> None:
 
 
 def _pairs(circle: list[DemoPlayer], number: int) -> list[list[DemoPlayer]]:
-    """The last pair is always last, and so never earns."""
+    """The circle's pairs in the order in which they finish one event. The last is always last, and so never earns."""
     pairs = [circle[start : start + 2] for start in range(0, len(circle), 2)]
     return [*pairs[number % 3 : 3], *pairs[: number % 3], pairs[3]]
 

@@ -54,7 +54,7 @@ class DemoPlayer(NamedTuple):
 
 
 def made_up_players(chance: random.Random, count: int) -> list[DemoPlayer]:
-    """The strongest first."""
+    """Made-up players, the strongest first."""
     everyone = [
         (f"{first} {last}", country)
         for country, (firsts, lasts) in _NAMES.items()

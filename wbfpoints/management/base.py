@@ -112,7 +112,7 @@ def add_encoding_option(parser: ArgumentParser) -> None:
 
 
 def add_file_options(parser: ArgumentParser) -> None:
-    """They supply or override what a result file says."""
+    """Adds the options that supply or override what a result file says."""
     parser.add_argument("--kind", type=str.lower, choices=[kind.value for kind in Kind])
     parser.add_argument("--boards", type=int, metavar="N", help="the most that any entrant played")
     parser.add_argument("--field-size", type=int, metavar="N", help="if the file lists only part of the field")
@@ -144,7 +144,7 @@ def naming_options(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def file_bytes(path: Path) -> bytes:
-    """One byte over the limit is enough for a reader to refuse."""
+    """A file's bytes, up to one over the limit, which is enough for a reader to refuse it."""
     try:
         with path.open("rb") as file:
             return file.read(limits.FILE_BYTES + 1)

@@ -44,7 +44,7 @@ class DatabaseCommand(PlainCommand):
 
 
 class WizardCommand(DatabaseCommand):
-    """Refused while the Wizard scheme is switched off."""
+    """A command of Wizard's, which is refused while that scheme is switched off."""
 
     def prepare(self) -> None:
         super().prepare()
@@ -53,7 +53,7 @@ class WizardCommand(DatabaseCommand):
 
 
 class LifeTitleCommand(DatabaseCommand):
-    """One that can take a life title. Its `handle` gets the user's `TitleChoice` as `titles`."""
+    """A command that can take a life title. Its `handle` gets the user's `TitleChoice` as `titles`."""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         either = parser.add_mutually_exclusive_group()

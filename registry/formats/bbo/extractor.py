@@ -132,7 +132,7 @@ def _teams(pairs: list[ScoreLine], report: Report) -> list[ScoreLine]:
 
 
 def _check_play(blocks: list[_Block], ranking: Ranking, report: Report) -> None:
-    """Holds the ranking against the travellers, which show how many played, and how many boards."""
+    """Checks the ranking against the travellers, which show how many played, and how many boards."""
     lines = [row for block in blocks if block.name == "board" for _, row in _records(block)]
     if not lines and blocks[-1].name == "rank":
         report.question("entrants-unchecked", wording="no-boards")

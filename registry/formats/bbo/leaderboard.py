@@ -85,7 +85,7 @@ def _key(sections: list[Element]) -> tuple[str, dt.datetime | None]:
 
 
 def _check_size(listed: tuple[Entrant, ...], tables: int | None, kind: Kind, leaders: bool, report: Report) -> None:
-    """Holds the field against its tables. Only overall `leaders` show that no section with a winner is missing."""
+    """Checks the field against its tables. Only overall `leaders` show that no section with a winner is missing."""
     seats, who = (2, "pairs") if kind is Kind.PAIRS else (4, "players")
     counted = (tables or 0) * seats
     if not tables:

@@ -161,7 +161,7 @@ def _number(table: Tag, name: str) -> int | None:
 
 
 def _check_whole(table: Tag, entries: list[PbnEntrant], kind: Kind | None, report: Report) -> None:
-    """Holds the ranking against the count of entrants, since places cannot show that the last rows are gone."""
+    """Checks the ranking against the count of entrants, since places cannot show that the last rows are gone."""
     expected = (kind and _number(table, facts.META_COUNTS[kind])) or 0
     expected -= _number(table, "phantomcount") or 0
     if expected > 0 and sum(1 for _ in records(table)) < expected:
@@ -220,7 +220,10 @@ def _read_entrants(table: Tag, kind: Kind | None, report: Report) -> list[PbnEnt
 
 
 def _rows_within_limits(table: Tag) -> Iterator[tuple[str, dict[str, str]]]:
-    """Refuses far too many before their names are read. The exact count comes later, for every format."""
+    """The table's rows, each with where it is. Refuses far too many before their names are read.
+
+    The exact count comes later, for every format.
+    """
     players = 0
     for count, (line, row) in enumerate(records(table), 1):
         players += row.get("rosterdetails", "").count("|") or parting_signs([row.get("roster") or row.get("names", "")])

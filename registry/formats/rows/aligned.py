@@ -1,4 +1,4 @@
-"""_AlignedColumns lined up by spaces, as numbered rows: pasted, in a text file or in a page's PRE.
+"""Columns lined up by spaces, as numbered rows: pasted, in a text file or in a page's PRE.
 
 A column begins and ends at the gaps that run down all the lines.
 """

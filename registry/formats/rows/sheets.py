@@ -93,7 +93,7 @@ def _rows(grid: Grid, header: Header, wanted: WantedTable) -> Iterator[NumberedR
 
 
 def only_sheet(sheets: Sequence[Sheet]) -> Sheet:
-    """Refuses a file that has several."""
+    """The file's one sheet. Refuses a file that has several."""
     if len(sheets) > 1:
         names = ", ".join(quoted(sheet.name) for sheet in sheets[:5]) + (" and more" if sheets[5:] else "")
         raise Unreadable(

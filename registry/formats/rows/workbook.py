@@ -27,6 +27,8 @@ _STOPPED = {-getattr(signal, name) for name in ("SIGXCPU", "SIGKILL") if hasattr
 
 
 class Workbook(NamedTuple):
+    """The sheets of an opened workbook, with what was found wrong in opening it."""
+
     grids: list[Grid]
     findings: tuple[Finding, ...]
 

@@ -195,7 +195,7 @@ def _cell_text(value: object) -> str:
 
 
 def _cell_name(row: int, column: int) -> str:
-    """Such as B7. Both numbers count from 0."""
+    """A cell's name, such as B7. Both numbers count from 0."""
     letters = ""
     while column >= 0:
         letters, column = chr(65 + column % 26) + letters, column // 26 - 1

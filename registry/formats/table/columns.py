@@ -203,11 +203,11 @@ class EventCells:
         self.blank: Column = ("",) * len(rows)
 
     def column(self, name: str) -> Column:
-        """Its cells, or `blank` if the table has no such column."""
+        """The cells of the named column, or `blank` if the table has no such column."""
         return self.columns[self.layout.index[name]] if name in self.layout.index else self.blank
 
     def cleaned(self, name: str) -> Column:
-        """Its cells, each on one line and without outer spaces."""
+        """The cells of the named column, each on one line and without outer spaces."""
         return list(map(clean, self.column(name))) if name in self.layout.index else self.blank
 
     def parsed(self, parse: Callable[[K], V], cells: Sequence[K], report: Report, instead: V) -> list[V]:

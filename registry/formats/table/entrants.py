@@ -32,7 +32,10 @@ _DATE = re.compile(r"20\d\d-\d\d-\d\d", re.ASCII)
 def read_entrants(
     event: EventCells, notes: Sequence[Column], titles: Sequence[tuple[int, str]], kind: Kind | None, report: Report
 ) -> list[Entrant]:
-    """`notes` are further statuses, from unread columns. `titles` are the rows that head a block of one direction."""
+    """The entrants in one event's rows.
+
+    `notes` are further statuses, from unread columns. `titles` are the rows that head a block of one direction.
+    """
     layout, wheres = event.layout, event.wheres
     written = event.parsed(written_place, _with_ties_restored(event, report), report, WrittenPlace())
     places, own_seats, withdrawn, tied = zip(*written, strict=True)
@@ -194,7 +197,7 @@ def _as_one(rows: list[Entrant]) -> Entrant:
 
 
 def _with_absentees(entrant: Entrant, report: Report) -> Entrant:
-    """Once rows are joined: where others of the entrant played, those who did not are only absent."""
+    """The entrant with members who did not play marked as absent, unless none played. Call it once rows are joined."""
     if all(who.role is Role.NO_SHOW for who in entrant.members):
         return entrant
     members = [as_absent(who, entrant.where, report) if who.role is Role.NO_SHOW else who for who in entrant.members]

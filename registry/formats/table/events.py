@@ -43,7 +43,7 @@ def _place_in(cell: str) -> int | None:
 
 @lru_cache(maxsize=4096)
 def _key(event_id: str, name: str, date: str, time: str) -> Key:
-    """A bad cell tells no events apart. It is reported when its event is read."""
+    """What tells a row's event from others. A bad cell counts as empty here, and is reported when its event is read."""
     return (
         same_words(unless_bad(cells.identifier, event_id) or "") or None,
         same_words(unless_bad(cells.as_written, name) or "") or None,
@@ -64,7 +64,7 @@ class _Spool:
         self.file = tempfile.SpooledTemporaryFile(1 << 20)  # noqa: SIM115 - `EventSorter.close` does
 
     def add(self, group: int, row: NumberedRow) -> int:
-        """Returns how many rows the group now has."""
+        """Adds a row to a group, and returns how many rows the group now has."""
         self._held[group].append(row)
         self._sizes[group] += 1
         self._count += 1

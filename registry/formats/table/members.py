@@ -134,7 +134,7 @@ def _report_unclear(players: str, role: str, where: str, report: Report) -> None
 
 
 def _with_empty_seats(rows: list[tuple[Member, ...]], seats: int, kind: Kind | None) -> list[tuple[Member, ...]]:
-    """Where most rows are a whole pair or team, a row that has one player too few has an empty seat."""
+    """Adds an empty seat to each row that has one player too few, where most rows are a whole pair or team."""
     size = 4 if kind is Kind.TEAMS or (kind is None and seats > 3) else 2
     if kind is Kind.INDIVIDUAL or sum(len(row) >= size for row in rows) * 2 < len(rows):
         return rows

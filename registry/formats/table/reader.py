@@ -155,7 +155,7 @@ def read_sheet(sheet: Sheet, hints: Hints, many: bool) -> Iterator[Reading]:
 
 
 def _check_titles(sheet: Sheet, ranking: Ranking, hints: Hints, report: Report) -> None:
-    """Holds the rows above the headings against the table: they may say "Top 10 of 30 pairs" or "Session 1 of 2"."""
+    """Checks the rows above the headings against the table: they may say "Top 10 of 30 pairs" or "Session 1 of 2"."""
     title = "\n".join([sheet.title, *(", ".join(filter(None, row))[:1000] for _, row in sheet.header.above)])
     counted = facts.counted_in(title)
     alone = all(len(entrant.members) < 2 for entrant in ranking.entrants)
@@ -168,7 +168,7 @@ def _check_titles(sheet: Sheet, ranking: Ranking, hints: Hints, report: Report) 
 
 
 def _check_numbers(event: EventCells, entrants: list[Entrant], boards: int | None, report: Report) -> None:
-    """Where each row is one player, their "number" may be only their seat's, and their boards only their share."""
+    """Where each row is one player, asks if their "number" is only their seat's, or their boards only their share."""
     layout, rows = event.layout, len(event.wheres)
     if len(layout.members) != 1:
         return

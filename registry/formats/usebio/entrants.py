@@ -109,7 +109,7 @@ def _day(session: Element) -> int | None:
 
 
 def _check_size(lists: list[Element], tag: str) -> None:
-    """Refuses far too many before any is read. The exact count comes later, for every format."""
+    """Refuses far too many entrants or players before any is read. The exact count comes later, for every format."""
     if len(lists) > 2_000:
         raise Unreadable("xml-too-big", "The file has far more sections than any event.")
     sizes = [sum(1 for _ in found.iterchildren(tag)) for found in lists]
@@ -226,7 +226,7 @@ def _finished(entries: list[UsebioEntrant], outranked: list[EntrantListing], rep
 
 
 def _players_of(entry: UsebioEntrant, outranked: list[EntrantListing]) -> list[Mention]:
-    """From all its listings, and from the `outranked` ones of its number, which may name more of a team's players."""
+    """An entrant's players, from all its listings and the `outranked` ones of its number, which may name more."""
     first = entry.listings[0]
     if first.players and first.element.tag != "TEAM" and len(entry.listings) == 1:
         return first.players
@@ -236,7 +236,7 @@ def _players_of(entry: UsebioEntrant, outranked: list[EntrantListing]) -> list[M
 
 
 def _with_players(entrant: Entrant, element: Element, players: list[Mention], counted: bool, report: Report) -> Entrant:
-    """`counted` says that the file counts boards, so that 0 marks someone who played none."""
+    """The entrant with these players as its members. If the file has `counted` boards, 0 marks one who played none."""
     if counted and players and all(mention.boards == 0 for mention in players):
         return as_no_show(entrant._replace(members=tuple(mention.who for mention in players)))
     members = entrant.members

@@ -15,7 +15,7 @@ class Command(DatabaseCommand):
         parser.add_argument("file", type=Path, metavar="FILE", help="such as backup.zip")
 
     def prepare(self) -> None:
-        """It does not migrate: a backup is most wanted just before an upgrade."""
+        """Skips migrating: a backup is most wanted just before an upgrade."""
 
     def handle(self, *, file: Path, **options: Any) -> None:
         manifest = save_backup(file, self.progress)

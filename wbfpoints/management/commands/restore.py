@@ -16,7 +16,7 @@ class Command(DatabaseCommand):
         parser.add_argument("file", type=Path, metavar="FILE", help="a file that `backup` made")
 
     def prepare(self) -> None:
-        """The restore migrates, but only once the backup has been checked."""
+        """Skips migrating: the restore does that, but only once the backup has been checked."""
 
     def handle(self, *, file: Path, **options: Any) -> None:
         manifest = restore(COMMAND_LINE, file, self.progress)

@@ -86,7 +86,7 @@ def _beat() -> None:
 
 
 def _keep_running(name: str, run: Callable[[], None]) -> None:
-    """Nothing outside the process would notice that one of its threads had ended."""
+    """Runs `run` again whenever it ends: nothing outside the process would notice that a thread had stopped."""
     while True:
         try:
             run()
