@@ -13,7 +13,7 @@ from django.db import connection, models, transaction
 from registry.core import bulk, clock, write_limit
 from registry.core.refusal import Refusal
 from registry.models import Action, FeedItem, Organiser
-from registry.models.people import Power, Role, powers_of
+from registry.models.people import PersonRole, Power, powers_of
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -27,7 +27,7 @@ def powers_of_user(user: User | AnonymousUser | None) -> frozenset[Power]:
     if person := getattr(user, "person", None):
         return powers_of(person.role)
     # Someone with a shell can make a superuser with Django's own command.
-    return powers_of(Role.SECRETARY) if user.is_superuser else frozenset()
+    return powers_of(PersonRole.SECRETARY) if user.is_superuser else frozenset()
 
 
 @dataclass(frozen=True)

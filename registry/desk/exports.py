@@ -29,7 +29,7 @@ from registry.core.changes import Actor, change, log
 from registry.desk.cells import page_of, show_in_menu
 from registry.models import Job
 from registry.web.access import require
-from registry.web.spreadsheets import Rows, Sheet, csv_blocks, csv_download, write_workbook, xlsx_download
+from registry.web.spreadsheets import OutputSheet, Rows, csv_blocks, csv_download, write_workbook, xlsx_download
 
 KIND = "export"
 MOST_AT_ONCE = 10_000
@@ -129,7 +129,7 @@ def make_file(job: Job) -> str:
             if job.arguments["form"] == "csv":
                 file.writelines(block.encode() for block in csv_blocks(_header(page), rows))
             else:
-                write_workbook(file, [Sheet(None, _header(page), rows)], scratch)
+                write_workbook(file, [OutputSheet(None, _header(page), rows)], scratch)
         partial.replace(_file(job))
     delete_lapsed()
     return "The file was made. It is kept for a day at most."

@@ -36,7 +36,7 @@ _LARGE_FILE_BYTES = 100_000  # about 5,000 rows
 
 
 @dataclass
-class Answer:
+class StepOutcome:
     """What came of sending an act's form."""
 
     done: str = ""  # the message, if it was carried out
@@ -78,23 +78,23 @@ class TwoStepAct(Act):
             return redirect(url_of(_hand_over(request, page, self, form)))
         return self.show_answer(request, page, form, self.answer(page, form, form_key(request), came_from(request)))
 
-    def answer(self, page: ActPage, form: ActForm, key: str, then: str) -> Answer:
+    def answer(self, page: ActPage, form: ActForm, key: str, then: str) -> StepOutcome:
         """Does one step. A refused Confirm is answered with a fresh preview too."""
         errors: list[str] = []
         if self.confirmed(form):
             try:
                 with once_for(key):
                     result = self.carry_out(form)
-                return Answer(self.done.format(result=result), then or self.leads_to(page, form.subject, result))
+                return StepOutcome(self.done.format(result=result), then or self.leads_to(page, form.subject, result))
             except Refusal as refusal:
                 errors = messages_of(refusal)
         try:
-            return Answer(errors=errors, preview=self.try_out(form))
+            return StepOutcome(errors=errors, preview=self.try_out(form))
         except Refusal as refusal:
-            return Answer(errors=errors or messages_of(refusal))
+            return StepOutcome(errors=errors or messages_of(refusal))
 
     def show_answer(
-        self, request: HttpRequest, page: ActPage, form: ActForm, answer: Answer, **more: Any
+        self, request: HttpRequest, page: ActPage, form: ActForm, answer: StepOutcome, **more: Any
     ) -> HttpResponse:
         if answer.done:
             messages.success(request, answer.done)
@@ -191,7 +191,7 @@ def do_step(job: Job) -> str:
     page, act, subject = _about(job)
     form = _stored_form(job, act, subject, User.objects.get(pk=job.arguments["user"]))
     if not form.is_valid() or act.confirmed(form) != job.arguments["confirmed"]:
-        answer = Answer(errors=["The records have changed, and the form no longer fits them."])
+        answer = StepOutcome(errors=["The records have changed, and the form no longer fits them."])
     else:
         try:
             answer = act.answer(page, form, job.private["key"], job.private["then"])
@@ -228,13 +228,13 @@ def follow(request: HttpRequest, job: Job, job_url: str) -> HttpResponse:
             messages.warning(request, "It was too late to call it off.")
         return redirect(url_of(job))
     if stored := (job.private or {}).get("answer"):
-        answer = Answer(**stored)
+        answer = StepOutcome(**stored)
         if answer.done:
             messages.success(request, answer.done)
             return redirect(answer.url)
         if subject or not job.arguments["subject"]:
             form = _stored_form(job, act, subject, request.user)
-            shown = answer if form.is_valid() else Answer()
+            shown = answer if form.is_valid() else StepOutcome()
             return act.show_answer(request, page, form, shown, job=job, then=job.private["then"])
     context = {"title": act.label, "job": job, "job_url": job_url, "step": progress.latest(job.pk)}
     return render(request, "desk/long_act.html", page.context(request, subject) | context)

@@ -56,7 +56,7 @@ class NotifyForm(TableForm, LocalTimesForm):
     )
 
 
-class NoteForm(forms.Form):
+class NoteToOfficeForm(forms.Form):
     reason = ReasonField(Readers.OFFICE, required=False)
 
 

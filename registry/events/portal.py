@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy
 
 from registry.core import clock
 from registry.events import series, services
-from registry.events.forms import MoveForm, NoteForm, NotifyForm, SeriesForm, StaffNotifyForm, TableForm
+from registry.events.forms import MoveForm, NoteToOfficeForm, NotifyForm, SeriesForm, StaffNotifyForm, TableForm
 from registry.events.scale import event_scale, scale_context
 from registry.models import Event, Organiser
 from registry.organisers.sanctions import SanctionHistory
@@ -175,7 +175,7 @@ def cancel(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
     found = get_object_or_404(organiser.events, pk=pk)
     return confirm(
         request,
-        NoteForm,
+        NoteToOfficeForm,
         services.cancel_event,
         found,
         title=_("Cancel “%(name)s”") % {"name": found.name},
@@ -218,7 +218,7 @@ def withdraw_move(request: HttpRequest, organiser: Organiser, pk: int) -> HttpRe
     found = get_object_or_404(organiser.events, pk=pk)
     return confirm(
         request,
-        NoteForm,
+        NoteToOfficeForm,
         services.withdraw_move,
         found,
         title=_("Take back the move of “%(name)s”") % {"name": found.name},
@@ -253,7 +253,7 @@ def cancel_series(request: HttpRequest, organiser: Organiser, pk: int) -> HttpRe
     found = get_object_or_404(organiser.series, pk=pk)
     return confirm(
         request,
-        NoteForm,
+        NoteToOfficeForm,
         series.cancel_series,
         found,
         title=_("Cancel the rest of “%(name)s”") % {"name": found.name},

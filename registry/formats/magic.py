@@ -8,7 +8,7 @@ from registry.formats.cells import whole_number
 from registry.formats.markup import Element, preformatted
 from registry.formats.rows.aligned import aligned_sheet
 from registry.formats.rows.header import NumberedRow, Sheet
-from registry.formats.source import Content, Source
+from registry.formats.source import Content, SourceFile
 from registry.formats.table.columns import column_for, vocabulary
 from registry.formats.table.reader import read_sheet
 from registry.scoring.findings import Report, Unreadable
@@ -16,12 +16,12 @@ from registry.scoring.ranking import Hints, Kind, Reading
 from registry.scoring.text import clean
 
 
-def claims(source: Source) -> bool:
+def claims(source: SourceFile) -> bool:
     generator = _meta(source.page.root).get("generator", "") if source.content is Content.HTML else ""
     return generator.lower().startswith("magic contest")
 
 
-def read(source: Source) -> Iterator[Reading]:
+def read(source: SourceFile) -> Iterator[Reading]:
     source.page.check_whole()
     meta, sheet = _meta(source.page.root), _ranking(source.page.root, source.hints)
     rows = list(_with_ties(sheet, source.hints))

@@ -14,7 +14,7 @@ from registry.formats.facts import unless_stated
 from registry.formats.finishing import finished
 from registry.formats.pbn import reader as pbn
 from registry.formats.rows.sheets import SPREADSHEET, TEXT_TABLE
-from registry.formats.source import Content, Source, cannot_be_read, seekable
+from registry.formats.source import Content, SourceFile, cannot_be_read, seekable
 from registry.formats.table import reader as table
 from registry.formats.usebio import reader as usebio
 from registry.scoring.findings import Unreadable, error
@@ -27,11 +27,13 @@ class Reader(NamedTuple):
     """One file format: its name, how to recognise a file of it, and how to read one."""
 
     format: str  # as users know it
-    claims: Callable[[Source], bool]
-    read: Callable[[Source], Iterator[Reading]]  # one for each event; none if the file turns out to be something else
+    claims: Callable[[SourceFile], bool]
+    read: Callable[
+        [SourceFile], Iterator[Reading]
+    ]  # one for each event; none if the file turns out to be something else
 
 
-def _holding(*contents: Content) -> Callable[[Source], bool]:
+def _holding(*contents: Content) -> Callable[[SourceFile], bool]:
     return lambda source: source.content in contents
 
 
@@ -73,7 +75,7 @@ def read_events(path: Path, hints: Hints | None = None) -> Iterator[Reading]:
 
 def _readings(file: IO[bytes], hints: Hints, many: bool) -> Generator[Reading, None, None]:
     try:
-        source = Source(file, hints, many)
+        source = SourceFile(file, hints, many)
         reader = next((reader for reader in READERS if reader.claims(source)), None)
         if reader is None:
             raise source.not_read(FORMATS)

@@ -71,7 +71,7 @@ _BUT = {
 }
 
 
-class Source:
+class SourceFile:
     """A file on its way to a reader. One that is empty, too large or in a wrong encoding raises `Unreadable`."""
 
     def __init__(self, file: IO[bytes], hints: Hints, many: bool) -> None:

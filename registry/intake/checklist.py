@@ -27,7 +27,7 @@ from registry.scoring.findings import Finding, error, gravity, question, warning
 from registry.scoring.members import account_key, label
 from registry.scoring.mends import ChangeNote, pack_changes
 from registry.scoring.names import name_key
-from registry.scoring.questions import Question, confirmed, on_record
+from registry.scoring.questions import ResultQuestion, confirmed, on_record
 from registry.scoring.ranking import Kind, Member, Placing, Ranking, Role, Stated, awards
 
 # Fewer entrants than this can finish in the same order by chance.
@@ -282,11 +282,11 @@ class Assessment:
         return self.scored.errors
 
     @property
-    def questions(self) -> list[Question]:
+    def questions(self) -> list[ResultQuestion]:
         return self.scored.questions
 
     @property
-    def open_questions(self) -> list[Question]:
+    def open_questions(self) -> list[ResultQuestion]:
         return [asked for asked in self.questions if asked.chosen is None]
 
     @property

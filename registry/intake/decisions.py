@@ -17,7 +17,7 @@ from registry.scoring.doubts import FIELD_SIZE
 from registry.scoring.findings import Finding, question
 from registry.scoring.mends import ChangeNote, Edit, Verb, mend_key, subjects
 from registry.scoring.packing import unpack_facts
-from registry.scoring.questions import Question
+from registry.scoring.questions import ResultQuestion
 from registry.scoring.ranking import Member, Ranking, Reading, Role, Stated, stated_from
 
 COLUMN = "column"  # the one change that is no decision: the organiser's column mapping has it
@@ -87,7 +87,7 @@ def of_edit(edit: Edit) -> NewDecision:
     return NewDecision(str(edit.verb), edit.people, edit.entrant, edit.member, new)
 
 
-def of_answer(asked: Question, value: str) -> NewDecision:
+def of_answer(asked: ResultQuestion, value: str) -> NewDecision:
     return NewDecision(Decision.Verb.ANSWER.value, asked.people, topic=asked.code, detail=asked.subject, value=value)
 
 

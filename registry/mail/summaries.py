@@ -11,7 +11,7 @@ from registry.core import clock, jobs
 from registry.core.changes import one_at_a_time
 from registry.mail.outbox import LINES_SHOWN, people_of, write_mail
 from registry.models import Action, Installation, Person
-from registry.models.people import Role, powers_of
+from registry.models.people import PersonRole, powers_of
 
 TOLD = (
     "event.approved", "event.declined", "event.cancelled", "event.move-approved", "event.move-declined",
@@ -59,7 +59,7 @@ jobs.daily("digest", "Tell staff what is waiting")
 def send_digest() -> str:
     """Writes to staff what the desk's home page would tell them."""
     written = 0
-    for role in set(Role) - {Role.ORGANISER, Role.AUDITOR}:
+    for role in set(PersonRole) - {PersonRole.ORGANISER, PersonRole.AUDITOR}:
         staff = list(Person.objects.filter(role=role, user__is_active=True).values_list("user__email", flat=True))
         if not staff:
             continue

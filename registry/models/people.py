@@ -22,7 +22,7 @@ class Power(StrEnum):
     WIZARD = "wizard"  # every change in that scheme
 
 
-class Role(models.TextChoices):
+class PersonRole(models.TextChoices):
     """What someone who signs in is, which decides their powers."""
 
     SECRETARY = "secretary", "Secretary"
@@ -33,17 +33,17 @@ class Role(models.TextChoices):
 
 
 POWERS: dict[str, frozenset[Power]] = {
-    Role.SECRETARY: frozenset(Power),
-    Role.ASSISTANT: frozenset({Power.SEE, Power.APPROVE, Power.CORRECT}),
-    Role.AUDITOR: frozenset({Power.SEE, Power.SEE_WIZARD}),
-    Role.WIZARD: frozenset({Power.SEE_WIZARD, Power.WIZARD}),
-    Role.ORGANISER: frozenset(),
+    PersonRole.SECRETARY: frozenset(Power),
+    PersonRole.ASSISTANT: frozenset({Power.SEE, Power.APPROVE, Power.CORRECT}),
+    PersonRole.AUDITOR: frozenset({Power.SEE, Power.SEE_WIZARD}),
+    PersonRole.WIZARD: frozenset({Power.SEE_WIZARD, Power.WIZARD}),
+    PersonRole.ORGANISER: frozenset(),
 }
 
 
 def powers_of(role: str) -> frozenset[Power]:
     """A role's powers. Nobody has any over a scheme that is hidden."""
-    return POWERS[role] if Installation.get().wizard_shown else POWERS[role] - POWERS[Role.WIZARD]
+    return POWERS[role] if Installation.get().wizard_shown else POWERS[role] - POWERS[PersonRole.WIZARD]
 
 
 class Person(models.Model):
@@ -51,7 +51,7 @@ class Person(models.Model):
 
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.PROTECT, related_name="person")
     name = models.CharField(max_length=150)
-    role = models.CharField(max_length=20, choices=Role)
+    role = models.CharField(max_length=20, choices=PersonRole)
     organiser = models.ForeignKey(Organiser, models.PROTECT, null=True, related_name="people")
 
     class Meta:
@@ -74,7 +74,7 @@ class Invitation(models.Model):
 
     token_hash = models.CharField(max_length=64, unique=True)
     email = models.EmailField("e-mail address", blank=True)  # empty for the first secretary
-    role = models.CharField(max_length=20, choices=Role)
+    role = models.CharField(max_length=20, choices=PersonRole)
     organiser = models.ForeignKey(Organiser, models.PROTECT, null=True, related_name="invitations")
     expires_at = models.DateTimeField("expires")
     used_at = models.DateTimeField("used", null=True)

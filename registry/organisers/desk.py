@@ -36,23 +36,23 @@ class DetailsForm(ActForm):
             self.initial = {name: getattr(self.subject, name) for name in self.fields if hasattr(self.subject, name)}
 
 
-class SpanForm(ActForm):
+class SanctionSpanForm(ActForm):
     first_day = DayField(initial=clock.today, help_text="The sanction must cover each event's end date.")
     last_day = DayField(required=False, help_text="Leave it empty for a sanction without an end.")
 
 
-class SanctionForm(SpanForm, DetailsForm):
+class SanctionForm(SanctionSpanForm, DetailsForm):
     code = forms.CharField(max_length=20, help_text="A few letters, such as BBO. It cannot be changed later.")
     field_order = ["name", "code"]
 
 
-class SanctionDatesForm(SpanForm, ReasonForm):
+class SanctionDatesForm(SanctionSpanForm, ReasonForm):
     def set_up(self) -> None:
         if sanction := services.current_sanction(self.subject):
             self.initial = {"first_day": sanction.first_day, "last_day": sanction.last_day}
 
 
-class RenewForm(SpanForm, MessageForm, NoteForm):
+class RenewForm(SanctionSpanForm, MessageForm, NoteForm):
     pass
 
 

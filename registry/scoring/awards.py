@@ -10,7 +10,7 @@ from registry.scoring.checks import check_ranking
 from registry.scoring.doubts import Choice, marked_in
 from registry.scoring.findings import Finding, errors, gravity, said_once
 from registry.scoring.members import is_phantom, label
-from registry.scoring.questions import Ask, Asking, Question
+from registry.scoring.questions import Ask, Asking, ResultQuestion
 from registry.scoring.ranking import (
     Entrant,
     Placing,
@@ -38,7 +38,7 @@ class Scored:
     scale: Scale
     placings: list[Placing]
     findings: list[Finding]  # with one for each open question
-    questions: list[Question] = field(default_factory=list)  # the answered ones too
+    questions: list[ResultQuestion] = field(default_factory=list)  # the answered ones too
 
     @property
     def errors(self) -> list[Finding]:

@@ -36,7 +36,7 @@ class Answer(NamedTuple):
     awards: list[Award] | None  # the paid ones, with the other questions as they stand; None if nothing is posted
 
 
-class Question(NamedTuple):
+class ResultQuestion(NamedTuple):
     """A choice as a person is asked it, with the answer that they have given, if any."""
 
     key: str
@@ -72,7 +72,7 @@ class Question(NamedTuple):
 CONFIRMED, ANSWERED = "confirmed", "answered"
 
 
-def on_record(questions: Iterable[Question]) -> list[ChangeNote]:
+def on_record(questions: Iterable[ResultQuestion]) -> list[ChangeNote]:
     """The answers, as a version keeps them among its changes. One that says who someone is changes nothing by hand."""
     return [
         ChangeNote(
@@ -99,15 +99,15 @@ def _chosen(choice: Choice, answers: Mapping[str, str]) -> Option | None:
     return next((option for option in choice.options if option.value == value), None)
 
 
-def _asked(choice: Choice, given: Mapping[str, str], paid_if: Callable[[Option], list[Award]]) -> Question:
+def _asked(choice: Choice, given: Mapping[str, str], paid_if: Callable[[Option], list[Award]]) -> ResultQuestion:
     answers = [Answer(*option[:2], paid_if(option) if option.rewrite else None) for option in choice.options]
     chosen = next((answer for answer in answers if answer.value == given.get(choice.key)), None)
-    return Question(choice.key, choice.asked, answers, chosen, choice.subject, choice.people)
+    return ResultQuestion(choice.key, choice.asked, answers, chosen, choice.subject, choice.people)
 
 
 def confirmed(
     found: Iterable[Finding], paid: list[Award], answers: Mapping[str, str]
-) -> tuple[list[Question], list[Finding]]:
+) -> tuple[list[ResultQuestion], list[Finding]]:
     """The questions among `found`, each to be answered yes or no, and the other findings."""
     questions, others = [], []
     for finding in found:
@@ -168,10 +168,10 @@ class Asking:
     def _paid_with(self, others: Mapping[int, Option]) -> list[Award]:
         return paid_awards(self._place(self._with(others)))
 
-    def _question(self, n: int) -> Question:
+    def _question(self, n: int) -> ResultQuestion:
         return _asked(self._choices[n], self._answers, lambda option: self._paid_with({n: option}))
 
-    def _questions(self) -> Iterator[Question]:
+    def _questions(self) -> Iterator[ResultQuestion]:
         """The choices that are answered, and those on which an award depends. Some others become warnings."""
         paid = {award.placing.number for award in self._paid}
         last_paid = max((award.placing.entrant.place or 0 for award in self._paid), default=0)

@@ -13,7 +13,7 @@ from registry.desk.acts import Act, ActForm, NoteForm, ReasonForm, SecretAct
 from registry.desk.cells import badge, link_to
 from registry.desk.pages import Page
 from registry.models import Invitation, Person
-from registry.models.people import Role
+from registry.models.people import PersonRole
 from registry.signin import people
 
 LINK_MADE = (
@@ -28,7 +28,7 @@ class InviteForm(ActForm):
 class RoleField(forms.ChoiceField):
     def __init__(self) -> None:
         super().__init__(
-            choices=[("", "Choose…"), *(choice for choice in Role.choices if choice[0] != Role.ORGANISER)],
+            choices=[("", "Choose…"), *(choice for choice in PersonRole.choices if choice[0] != PersonRole.ORGANISER)],
             help_text="A secretary can do everything. An assistant approves and corrects results, and links players. "
             "An auditor can only look. Wizard staff run that scheme, and see nothing of bridge.",
         )

@@ -18,7 +18,7 @@ from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
 from registry.mail.outbox import write_mail
 from registry.models import Installation, Invitation, Organiser, Person
-from registry.models.people import Role
+from registry.models.people import PersonRole
 
 INVITATION_DAYS = 7
 
@@ -46,7 +46,7 @@ def _check_free(email: str) -> None:
 
 
 @change
-def invite(actor: Actor, organiser: Organiser | None = None, *, email: str, role: str = Role.ORGANISER) -> str:
+def invite(actor: Actor, organiser: Organiser | None = None, *, email: str, role: str = PersonRole.ORGANISER) -> str:
     """Invites someone, and returns the link. Only its hash is kept, and it replaces earlier links for the address."""
     email = email.strip().lower()
     _check_free(email)
@@ -70,11 +70,11 @@ def invite(actor: Actor, organiser: Organiser | None = None, *, email: str, role
 
 
 def has_secretary() -> bool:
-    return Person.objects.filter(role=Role.SECRETARY, user__is_active=True).exists()
+    return Person.objects.filter(role=PersonRole.SECRETARY, user__is_active=True).exists()
 
 
 def invite_first_secretary() -> str | None:
-    return None if has_secretary() else invite(SYSTEM, email="", role=Role.SECRETARY)
+    return None if has_secretary() else invite(SYSTEM, email="", role=PersonRole.SECRETARY)
 
 
 @change
@@ -119,20 +119,20 @@ def remove_person(actor: Actor, person: Person, *, reason: str = "") -> None:
     Authenticator.objects.filter(user=user).delete()
     _end_invitations(Q(invited_by=user) | Q(email=user.username))
     person.tokens.filter(revoked_at=None).update(revoked_at=clock.now())
-    if person.role == Role.SECRETARY and not has_secretary():
+    if person.role == PersonRole.SECRETARY and not has_secretary():
         raise Refusal("There must always be one secretary.")
     log(actor, "person.removed", person, f"Removed {person} ({user.email})", reason)
 
 
 @change
 def change_role(actor: Actor, person: Person, *, role: str, reason: str) -> None:
-    if person.organiser or role == Role.ORGANISER:
+    if person.organiser or role == PersonRole.ORGANISER:
         raise Refusal("Only staff have roles to change.")
-    was_secretary, person.role = person.role == Role.SECRETARY, role
+    was_secretary, person.role = person.role == PersonRole.SECRETARY, role
     person.save()
     if was_secretary and not has_secretary():
         raise Refusal("There must always be one secretary.")
-    if role != Role.SECRETARY:
+    if role != PersonRole.SECRETARY:
         _end_invitations(Q(invited_by=person.user))
     log(actor, "person.role-changed", person, f"Gave {person} the role {person.get_role_display()}", reason)
 

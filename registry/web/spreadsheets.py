@@ -36,7 +36,7 @@ def csv_download(name: str, header: Sequence[str], rows: Rows) -> StreamingHttpR
     return StreamingHttpResponse(csv_blocks(header, rows), content_type="text/csv; charset=utf-8", headers=headers)
 
 
-class Sheet(NamedTuple):
+class OutputSheet(NamedTuple):
     """One sheet of a workbook that we write."""
 
     name: str | None
@@ -46,17 +46,17 @@ class Sheet(NamedTuple):
 
 
 def xlsx_download(name: str, header: Sequence[str], rows: Rows) -> FileResponse:
-    return workbook_download(name, [Sheet(None, header, rows)])
+    return workbook_download(name, [OutputSheet(None, header, rows)])
 
 
-def workbook_download(name: str, sheets: Iterable[Sheet]) -> FileResponse:
+def workbook_download(name: str, sheets: Iterable[OutputSheet]) -> FileResponse:
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     write_workbook(file, sheets)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{name}.xlsx")
 
 
-def write_workbook(file: IO[bytes], sheets: Iterable[Sheet], scratch_folder: str | None = None) -> None:
+def write_workbook(file: IO[bytes], sheets: Iterable[OutputSheet], scratch_folder: str | None = None) -> None:
     import xlsxwriter  # only now, or it would slow the start of every command and server
 
     with xlsxwriter.Workbook(
@@ -66,7 +66,7 @@ def write_workbook(file: IO[bytes], sheets: Iterable[Sheet], scratch_folder: str
         shown = {Decimal: "0.00", dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm"}
         formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in shown.items()}
 
-        def new_sheet(table: Sheet, title: str | None = None) -> xlsxwriter.worksheet.Worksheet:
+        def new_sheet(table: OutputSheet, title: str | None = None) -> xlsxwriter.worksheet.Worksheet:
             sheet = book.add_worksheet(title)
             sheet.freeze_panes(1, 0)
             for column, heading in enumerate(table.header):

@@ -19,7 +19,7 @@ from registry.core import clock, jobs
 from registry.core.changes import SYSTEM, one_at_a_time
 from registry.models import Job, Organiser, Player
 from tests.bench import data
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import World
 from titles.models import Entry
 
@@ -56,7 +56,7 @@ def send(client, url, values):
     if page.request["PATH_INFO"].endswith("/progress/"):
         jobs.run(Job.objects.filter(kind="long-act").latest("pk").pk)
         page = client.get(page.request["PATH_INFO"], follow=True)
-    sheet = Sheet(client, url, page)
+    sheet = DeskForm(client, url, page)
     assert not sheet.errors or "holds a title" in sheet.errors[0] or "A life title" in sheet.errors[0], sheet.errors
     return sheet
 

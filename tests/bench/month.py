@@ -23,7 +23,7 @@ from registry.core.changes import Actor
 from registry.models import Account, Job, Organiser, Submission
 from tests.bench import data
 from tests.bench.long_acts import PLAYERS, send
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import DAY, World
 from titles.models import Standing
 
@@ -111,7 +111,7 @@ def _post(name, size):
     with timed(f"{name}: sending"):
         pk = upload()
     with timed(f"{name}: its page"):
-        seen = Sheet(desk, f"{RESULTS}/{pk}/").tree.xpath("//input[@name='seen']/@value")[0]
+        seen = DeskForm(desk, f"{RESULTS}/{pk}/").tree.xpath("//input[@name='seen']/@value")[0]
     with timed(f"{name}: approving"):
         desk.post(f"{RESULTS}/{pk}/approve/", WHY | {"seen": seen})
     assert Submission.objects.posted().filter(pk=pk).exists()
@@ -136,7 +136,7 @@ def new_id():
     for name, who in (("A rare player's new id", RARE), ("A daily player's new id", RENAMED)):
         roster = BytesIO(f"id,old_id\nnew{who},u{who}\n".encode())
         with timed(f"{name}: preview"):
-            sheet = Sheet(platform, url, platform.post(url, {"file": roster}))
+            sheet = DeskForm(platform, url, platform.post(url, {"file": roster}))
         values = {field.name: field.value for field in sheet.tree.xpath("//input[@type='hidden'][@value]")}
         with timed(f"{name}: Confirm"):
             platform.post(url, values)

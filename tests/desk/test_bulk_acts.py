@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from registry.models import Action, Event, Submission
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.installation import rows
 from tests.support.world import table
 
@@ -40,7 +40,7 @@ def test_results_whose_checks_depend_on_each_other_are_approved_in_bulk_too(worl
     sent = [world.send(world.notify(), table(*pairs)) for pairs in (("a b", "c d"), ("~Name_a x", "y z"))]
     keys, desk = [one.pk for one in sent], world.client(world.secretary)
     url = f"{RESULTS}approve-selected/"
-    Sheet(desk, url, desk.post(url, {"_selected_action": keys})).send(confirm="")
+    DeskForm(desk, url, desk.post(url, {"_selected_action": keys})).send(confirm="")
     assert Submission.objects.posted().count() == 2
 
 

@@ -15,7 +15,7 @@ from registry.models import Action, Ban, Event, Mail, Organiser, Question, Reque
 from registry.organisers import applications, tokens
 from registry.web.fields import Readers
 from tests.desk.test_forms import FORMS, keys  # noqa: F401
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import HOUR, NOW, day, rolled_back, table
 from titles.farming import signs, withdrawals
 from titles.inbox import services as inbox
@@ -189,7 +189,7 @@ def test_each_text_reaches_its_readers_and_nobody_else(world, rows):
     desk = world.client(world.secretary)
     world.join("two@example.org", Organiser.objects.get(code="TWO"))
     for pattern, typed in ACTS.items():
-        sheet = Sheet(desk, pattern.format(**rows))
+        sheet = DeskForm(desk, pattern.format(**rows))
         texts = {name: field.readers for name, field in sheet.form.fields.items() if hasattr(field, "readers")}
         given = {name: value.format(**rows) if isinstance(value, str) else value for name, value in typed.items()}
         given |= {"file": SimpleUploadedFile("old.csv", typed["file"])} if "file" in typed else {}
@@ -219,9 +219,9 @@ def test_no_private_text_is_on_any_page_of_the_organiser_the_api_or_the_public(w
     )
     for pattern in (*(f"/admin/registry/{path}/" for path in paths), "/admin/registry/organiser/{one}/suspend/"):
         if "suspend" in pattern:
-            Sheet(desk, f"/admin/registry/submission/{rows['waiting']}/").send("approve/", note="tip-off")
+            DeskForm(desk, f"/admin/registry/submission/{rows['waiting']}/").send("approve/", note="tip-off")
         given = {name: str(value).format(**rows) for name, value in ACTS[pattern].items()}
-        Sheet(desk, pattern.format(**rows)).carry_out(**given, reason="tip-off")
+        DeskForm(desk, pattern.format(**rows)).carry_out(**given, reason="tip-off")
     assert Action.objects.filter(why="tip-off").count() >= 6
     pages = ["/organiser/", "/organiser/events/", f"/organiser/series/{rows['series']}/", "/api/v1/events", "/"]
     pages += [f"/api/v1/series/{rows['series']}", f"/players/{rows['player']}/", "/organisers/"]
@@ -241,7 +241,7 @@ def test_a_form_that_is_refused_shows_all_that_was_typed(world, rows, monkeypatc
     monkeypatch.setattr("registry.web.submitting.cache.add", lambda *args: False)
     for pattern, typed in ACTS.items():
         if "file" not in typed and "/export" not in pattern:
-            sheet = Sheet(desk, pattern.format(**rows))
+            sheet = DeskForm(desk, pattern.format(**rows))
             given = {name: value.format(**rows) if isinstance(value, str) else value for name, value in typed.items()}
             given |= {name: f"My {name}" for name, field in sheet.form.fields.items() if hasattr(field, "readers")}
             before = Action.objects.count()

@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from registry.core import clock, jobs, originals, progress
 from registry.models import Action, Job, Original, Player, Submission
 from registry.signin import people
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.wizard import games_table
 from tests.support.world import DAY, HOUR, NOW, table
 from titles.ledger import amendments
@@ -32,7 +32,7 @@ def small_batches(monkeypatch):
     monkeypatch.setattr("titles.standings.histories.PLAYERS_AT_ONCE", 2)
 
 
-class Followed(Sheet):
+class Followed(DeskForm):
     """As a browser, it stays at the address that it was led to, and sends a form where that says."""
 
     def send(self, **typed):

@@ -6,7 +6,7 @@ from registry.events import series
 from registry.events import services as events
 from registry.events.services import move_event
 from registry.models import Event, Submission
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, day, table
 from titles.loading.openings import take_over, undo_take_over
 from titles.players import linking
@@ -33,7 +33,7 @@ def ticked(sheet):
 
 
 def test_a_tick_survives_and_the_preview_shows_its_effect(world, desk):
-    sheet = Sheet(desk, f"{RESULTS}{world.give('a', 1000).pk}/withdraw/").send(reason="Wrong event")
+    sheet = DeskForm(desk, f"{RESULTS}{world.give('a', 1000).pk}/withdraw/").send(reason="Wrong event")
     assert "WOBM → none" in sheet.page.text
     sheet.send(keep="1-WOBM")
     assert (ticked(sheet), "WOBM → none" in sheet.page.text) == (["1-WOBM"], False)
@@ -45,7 +45,7 @@ def test_a_tick_survives_and_the_preview_shows_its_effect(world, desk):
 
 def test_a_tick_needs_no_note_where_the_note_is_optional(world, desk):
     world.give("a", 600, "2025-01-01"), world.give("a", 500, "2026-01-01")
-    Sheet(desk, "/admin/titles/yearstart/enter/").send(day="2025-08-20").send(keep="1-WOBM", confirm="")
+    DeskForm(desk, "/admin/titles/yearstart/enter/").send(day="2025-08-20").send(keep="1-WOBM", confirm="")
     assert world.standing("a") == (860, "WOBM")
 
 
@@ -54,7 +54,7 @@ def correction_that_costs_a_title(world):
 
 
 def test_a_results_page_keeps_the_tick_and_the_texts(world, desk):
-    sheet = Sheet(desk, f"{RESULTS}{correction_that_costs_a_title(world).pk}/")
+    sheet = DeskForm(desk, f"{RESULTS}{correction_that_costs_a_title(world).pk}/")
     sheet.send("approve/", keep="1-WOBM", note="Asked K.")
     assert "Please give a reason" in sheet.page.text
     sheet.send("approve/", show="", reason="Checked")
@@ -69,19 +69,19 @@ def test_a_results_page_keeps_the_tick_and_the_texts(world, desk):
 
 def test_an_assistant_is_not_offered_what_only_the_secretary_may_do(world, assistant):
     client, waiting = world.client(assistant), correction_that_costs_a_title(world)
-    sheet = Sheet(client, f"{RESULTS}{Submission.objects.posted().get().pk}/withdraw/").send(reason="Wrong")
+    sheet = DeskForm(client, f"{RESULTS}{Submission.objects.posted().get().pk}/withdraw/").send(reason="Wrong")
     assert ("Confirm" in sheet.buttons, "Only the secretary can decide" in sheet.page.text) == (False, True)
     assert "only the secretary can decide that" in sheet.send(confirm="").page.text
-    assert "Approve and post" not in Sheet(client, f"{RESULTS}{waiting.pk}/").buttons
+    assert "Approve and post" not in DeskForm(client, f"{RESULTS}{waiting.pk}/").buttons
     event = world.notify(approved=False, table=[40])
-    assert "Approve the event" not in Sheet(client, f"{EVENTS}{event.pk}/").buttons
+    assert "Approve the event" not in DeskForm(client, f"{EVENTS}{event.pk}/").buttons
     with pytest.raises(Refusal, match="Only the secretary"):
         events.approve_event(assistant, event, standard_table=True, reason="Too much")
 
 
 def select(desk, url, action, rows):
     form = {"action": action, "_selected_action": [row.pk for row in rows]}
-    return Sheet(desk, url, desk.post(url, form, follow=True))
+    return DeskForm(desk, url, desk.post(url, form, follow=True))
 
 
 def test_bulk_approval_names_the_events_that_it_approves_and_the_results_that_it_drops(world, desk):
@@ -109,7 +109,7 @@ def test_bulk_approval_of_events_names_one_that_has_been_cancelled(world, desk):
 def test_a_move_that_has_changed_can_be_approved_once_it_has_been_seen(world, desk):
     event = world.notify()
     move_event(world.sender, event, starts_at=NOW + DAY, ends_at=NOW + DAY + HOUR, reason="Snow")
-    sheet = Sheet(desk, f"{EVENTS}{event.pk}/approve-move/")
+    sheet = DeskForm(desk, f"{EVENTS}{event.pk}/approve-move/")
     move_event(world.sender, event, starts_at=NOW + 2 * DAY, ends_at=NOW + 2 * DAY + HOUR, reason="Snow")
     assert "Please look again" in sheet.send().page.text
     sheet.send()
@@ -122,14 +122,18 @@ def labels(sheet):
 
 def test_only_new_players_are_called_new_and_places_are_todays(world, desk):
     posted = corrections.disqualify_entrant(world.secretary, world.post(), entrant=0, reason="Ruled")
-    assert Sheet(desk, f"{RESULTS}{posted.pk}/disqualify/").form.fields["entrant"].choices[1][1].startswith("1: Name c")
-    assert "new" not in labels(Sheet(desk, f"{RESULTS}{posted.pk}/reinstate/").send(entrant=0, reason="Appeal"))
-    assert labels(Sheet(desk, f"{RESULTS}{posted.pk}/disqualify/").send(entrant=1, reason="Ruled")).count("new") == 2
-    moved = Sheet(desk, f"{RESULTS}{posted.pk}/move-award/").send(seat="1.0", player_ref="z", name="Zed", reason="Typo")
+    assert (
+        DeskForm(desk, f"{RESULTS}{posted.pk}/disqualify/").form.fields["entrant"].choices[1][1].startswith("1: Name c")
+    )
+    assert "new" not in labels(DeskForm(desk, f"{RESULTS}{posted.pk}/reinstate/").send(entrant=0, reason="Appeal"))
+    assert labels(DeskForm(desk, f"{RESULTS}{posted.pk}/disqualify/").send(entrant=1, reason="Ruled")).count("new") == 2
+    moved = DeskForm(desk, f"{RESULTS}{posted.pk}/move-award/").send(
+        seat="1.0", player_ref="z", name="Zed", reason="Typo"
+    )
     assert labels(moved).count("new") == 1
     kept, other = world.player("c"), world.player("e")
     linking.link_players(world.secretary, kept, other=other, reason="One person")
-    sheet = Sheet(desk, f"/admin/registry/player/{kept.pk}/unlink/").send(other=other.pk, reason="Two")
+    sheet = DeskForm(desk, f"/admin/registry/player/{kept.pk}/unlink/").send(other=other.pk, reason="Two")
     assert sorted(labels(sheet)) == [f"player {kept.pk}", f"player {other.pk}"]
 
 
@@ -159,9 +163,9 @@ def test_an_event_that_was_closed_by_mistake_is_reopened_and_takes_its_result(wo
     event = world.notify(approved=False, name="Open")
     close(world.secretary, event, reason="Slip")
     twin = world.notify(name="Open")
-    assert "already on file" in Sheet(desk, f"{EVENTS}{event.pk}/reopen/").send(reason="Slip").errors[0]
+    assert "already on file" in DeskForm(desk, f"{EVENTS}{event.pk}/reopen/").send(reason="Slip").errors[0]
     events.cancel_event(world.sender, twin)
-    Sheet(desk, f"{EVENTS}{event.pk}/reopen/").send(reason="Slip")
+    DeskForm(desk, f"{EVENTS}{event.pk}/reopen/").send(reason="Slip")
     assert world.approve(world.send(event)).findings == []
 
 
@@ -186,8 +190,8 @@ def test_a_decision_on_a_special_table_is_taken_back_either_way(world):
 def test_the_buttons_that_the_manual_names_are_there(world, desk):
     withdrawn = world.send(world.notify(), table(*FOUR_PAIRS))
     results.withdraw_result(world.sender, withdrawn)
-    assert "Reopen" in Sheet(desk, f"{RESULTS}{withdrawn.pk}/").buttons
+    assert "Reopen" in DeskForm(desk, f"{RESULTS}{withdrawn.pk}/").buttons
     assert results.reopen_result(world.secretary, withdrawn, reason="They asked").status == "waiting"
     overdue = world.notify("2026-05-01", approved=False)
     with clock.pretend(NOW):
-        assert "Cancel the event" in Sheet(desk, f"{EVENTS}{overdue.pk}/").buttons
+        assert "Cancel the event" in DeskForm(desk, f"{EVENTS}{overdue.pk}/").buttons

@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from registry.accounts.details import index_names
 from registry.accounts.search import seats_named
 from registry.models import Player, Question
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.wizard import games_table
 from tests.support.world import table
 from titles.players import linking
@@ -58,9 +58,9 @@ def test_wizard_has_one_entry_except_for_its_own_staff(world, desk):
 
 def test_a_question_is_asked_once_among_the_likely_duplicates(world, desk):
     world.post(entrants=("a ~Name_a", "c d"))
-    sheet = Sheet(desk, "/admin/registry/player/duplicates/")
+    sheet = DeskForm(desk, "/admin/registry/player/duplicates/")
     [different] = sheet.tree.xpath("//a[text()='Different']/@href")
-    assert "No likely duplicates" in Sheet(desk, different).carry_out(reason="Father and son").page.text
+    assert "No likely duplicates" in DeskForm(desk, different).carry_out(reason="Father and son").page.text
     answered = desk.get("/admin/registry/player/duplicates/?answer__exact=different")
     assert list(answered.context["questions"]) == [Question.objects.get()]
 

@@ -10,7 +10,7 @@ from pypdf import PdfReader
 
 from registry.core import clock
 from registry.core.refusal import Refusal
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import DAY, NOW, day
 from titles.editions.services import awaiting_edition, draft, publish_edition
 from titles.models import Edition, EditionLine
@@ -75,7 +75,7 @@ def test_the_desk_offers_the_year_that_ended_and_two_clicks_publish_it_once(worl
     world.start_year("2026-05-25")
     world.send(world.notify("2026-05-23"))
     assert "A year ended on 24 May 2026" in desk.get("/admin/").text
-    sheet = Sheet(desk, PUBLISH)
+    sheet = DeskForm(desk, PUBLISH)
     assert "still wait for approval, and so are not counted: 1." in sheet.page.text
     assert "Organisers have until 7 June 2026" in sheet.page.text
     assert "Draft: not published" in printed(desk.get("/admin/titles/edition/draft.pdf?year_start=2026-05-25"))
@@ -99,7 +99,7 @@ def test_an_edition_of_a_years_last_day_does_not_stand_in_for_its_end(world, hol
 
 def test_only_what_was_looked_at_is_published(world, holders):
     desk = world.client(world.secretary)
-    sheet, other_tab = Sheet(desk, PUBLISH), Sheet(desk, PUBLISH)
+    sheet, other_tab = DeskForm(desk, PUBLISH), DeskForm(desk, PUBLISH)
     edit(world, "di", "Diana Late")
     sheet.send(reason="For the congress")
     assert "has changed since you looked" in sheet.errors[0]

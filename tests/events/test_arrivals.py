@@ -9,7 +9,7 @@ from registry.events import services as events
 from registry.events.arrivals import correct_arrival
 from registry.intake.upload import examine
 from registry.models import Event
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, table
 from titles.results import submitting as results
 from titles.results.corrections import change_table
@@ -86,7 +86,7 @@ def test_staff_are_asked_where_two_readings_fit(world, names, same):
     found = [enter_result(world, file(name, (f"a{n} b", "c d"))).event for n, name in enumerate(names)]
     enter_result(world, file("Amber Cup", start_time="10:00"))
     desk, url = world.client(world.secretary), "/organiser/events/new/?for=ONE"
-    offered = Sheet(desk, url, desk.post(url, TYPED)).tree.xpath("//input[@name='result_of']/@value")
+    offered = DeskForm(desk, url, desk.post(url, TYPED)).tree.xpath("//input[@name='result_of']/@value")
     assert (offered, Event.objects.exclude(notified_at=None).count()) == ([*(str(one.pk) for one in found), "0"], 0)
     desk.post(url, TYPED | {"result_of": offered[-2 if same else -1]})
     assert (Event.objects.exclude(notified_at=None).get() == found[-1]) == same
@@ -105,7 +105,7 @@ def test_lateness_follows_a_corrected_arrival(world, posted):
         ("submission", result, "2026-05-15T23:59", (False, True)),
         ("event", event, "2026-05-01T19:00", (False, False)),
     ):
-        Sheet(desk, f"/admin/registry/{kind}/{row.pk}/arrival/").send(arrived_at=time, reason="Misread")
+        DeskForm(desk, f"/admin/registry/{kind}/{row.pk}/arrival/").send(arrived_at=time, reason="Misread")
         event.refresh_from_db(), result.refresh_from_db()
         assert (marks(world, result), event.first_submitted_at) == (expected, result.sent_at)
         assert (event.excused, world.balances()) == (posted and any(expected), before)
@@ -117,7 +117,7 @@ def test_lateness_follows_a_corrected_arrival(world, posted):
 def test_an_arrival_is_corrected_in_the_organisers_time(world):
     world.organiser = world.sanction("TWO", "Asia/Tokyo")
     event = enter_notice(world)
-    sheet = Sheet(world.client(world.secretary), f"/admin/registry/event/{event.pk}/arrival/")
+    sheet = DeskForm(world.client(world.secretary), f"/admin/registry/event/{event.pk}/arrival/")
     assert sheet.values()["arrived_at"] == ["2026-05-01T04:00"]
     sheet.send(arrived_at="2026-05-01T05:00", reason="Misread")
     assert Event.objects.get().notified_at == START - DAY + HOUR

@@ -9,7 +9,7 @@ from registry.models import Sign, Submission, Withdrawal
 from registry.organisers import services as organisers
 from tests.shared import SHARED, needs_samples
 from tests.support.commands import call
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, day, table
 from titles.farming import signs, withdrawals
 from titles.farming.signs import SIGNS, PlayedEvent, SignFigures
@@ -64,7 +64,7 @@ def test_a_sign_follows_corrections_and_is_dismissed_until_there_is_more(world):
     assert sweep(world, 22) == ["quick-title"]
     desk, url = world.client(world.secretary), f"/admin/registry/sign/{Sign.objects.get().pk}/"
     assert [one.event.name for one in desk.get(url).context["played"]] == ["Rich"]
-    Sheet(desk, f"{url}dismiss/").send(reason="A champion")
+    DeskForm(desk, f"{url}dismiss/").send(reason="A champion")
     world.give("b", 5)
     assert sweep(world, 33) == []
     world.give("a", 5)
@@ -101,7 +101,7 @@ def test_a_span_is_withdrawn_in_batches_and_comes_back(world, monkeypatch):
     monkeypatch.setattr(withdrawals, "RESULTS_AT_ONCE", 2)
     posted = [world.post(f"2026-05-0{n}") for n in range(1, 6)]
     before, desk = world.balances(), world.client(world.secretary)
-    sheet = Sheet(desk, f"/admin/registry/organiser/{world.organiser.pk}/withdraw-span/")
+    sheet = DeskForm(desk, f"/admin/registry/organiser/{world.organiser.pk}/withdraw-span/")
     assert (
         "Results that it withdraws: 3"
         in sheet.send(first_day="2026-05-02", last_day="2026-05-04", reason="Farmed").page.text
@@ -113,7 +113,7 @@ def test_a_span_is_withdrawn_in_batches_and_comes_back(world, monkeypatch):
     another = world.send(posted[2].event, table("x y", *FOUR_PAIRS[1:]))
     answer_at_the_desk(world.secretary, another, answers={reassess(another).open_questions[0].key: "yes"})
     world.approve(another)
-    Sheet(desk, f"/admin/registry/withdrawal/{Withdrawal.objects.get().pk}/undo/").carry_out(reason="Cleared")
+    DeskForm(desk, f"/admin/registry/withdrawal/{Withdrawal.objects.get().pk}/undo/").carry_out(reason="Cleared")
     assert (world.balances(), list(verify())) == (before | {"a": 60, "b": 60, "x": 15, "y": 15}, [])
 
 

@@ -5,7 +5,7 @@ from django.core import serializers
 
 from registry.models import Action, Mail, Player, Request
 from tests.players.scenes import Platform, take
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from titles.inbox import services as inbox
 from titles.inbox.services import decline_request, grant_request
 from titles.privacy.erasure import erase_player
@@ -37,15 +37,15 @@ def test_both_are_listed_counted_and_found_by_their_numbers(world, both):
         [],
         [request],
     )
-    Sheet(desk, f"{QUEUE}{query.pk}/reply/").send(reason="Done")
+    DeskForm(desk, f"{QUEUE}{query.pk}/reply/").send(reason="Done")
     mail = Mail.objects.get(recipients=["v@example.org"])
     assert (mail.subject[-9:], "mention query 77." in mail.body, "Erase me" in mail.body) == ("number 77", True, True)
 
 
 def test_each_has_its_own_acts_and_an_address_typed_by_hand_gives_no_other(world, both):
     (request, query), desk = both, world.client(world.secretary)
-    assert Sheet(desk, f"{QUEUE}{request.pk}/").buttons[:-1] == ["Grant it", "Decline"]
-    assert {"Grant it", "Decline"}.isdisjoint(Sheet(desk, f"{QUEUE}{query.pk}/").buttons)
+    assert DeskForm(desk, f"{QUEUE}{request.pk}/").buttons[:-1] == ["Grant it", "Decline"]
+    assert {"Grant it", "Decline"}.isdisjoint(DeskForm(desk, f"{QUEUE}{query.pk}/").buttons)
 
     def held():
         return serializers.serialize(
@@ -55,7 +55,7 @@ def test_each_has_its_own_acts_and_an_address_typed_by_hand_gives_no_other(world
     before = held()
     for row, slugs in ((query, "grant decline"), (request, "reply player close reopen erase")):
         for slug in slugs.split():
-            assert Sheet(desk, f"{QUEUE}{row.pk}/{slug}/").carry_out(reason="Why not", other="ONE:b").errors, slug
+            assert DeskForm(desk, f"{QUEUE}{row.pk}/{slug}/").carry_out(reason="Why not", other="ONE:b").errors, slug
     assert held() == before
 
 
@@ -79,7 +79,7 @@ def test_both_follow_a_new_id_into_the_export_and_the_erasure(world, both):
     erase_player(world.secretary, world.player("new"), reason="Asked")
     left = Request.objects.order_by("pk").values_list("status", "player_ref", "text", "email")
     assert list(left) == [("open", "[erased]", "", ""), ("closed", "", "", "")]
-    sheet = Sheet(world.client(world.secretary), f"{QUEUE}{request.pk}/grant/").send()
+    sheet = DeskForm(world.client(world.secretary), f"{QUEUE}{request.pk}/grant/").send()
     assert "erased already" in sheet.page.text
 
 

@@ -8,7 +8,7 @@ from registry.core import clock
 from registry.models import Action, Application, Job, Mail, Player, Request
 from registry.organisers import applications
 from registry.web.senders import forget_senders
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import DAY, NOW
 from titles.inbox import services as inbox
 from titles.players import linking
@@ -31,7 +31,7 @@ def write(player=None, address="192.0.2.1", **typed):
 
 
 def opened(desk):
-    return Sheet(desk, f"{QUERIES}{Request.objects.latest('pk').pk}/")
+    return DeskForm(desk, f"{QUERIES}{Request.objects.latest('pk').pk}/")
 
 
 def link(sheet, text):
@@ -39,7 +39,7 @@ def link(sheet, text):
 
 
 def test_every_public_page_leads_to_the_contact_page_and_the_privacy_notice(world, desk, client):
-    Sheet(desk, "/admin/registry/installation/1/contact/").send(details="The <b>Office</b>\n1 Road")
+    DeskForm(desk, "/admin/registry/installation/1/contact/").send(details="The <b>Office</b>\n1 Road")
     for url in ("/", "/titles/", "/rules/", "/wizard/", "/nowhere/", world.player("a").get_absolute_url()):
         page = client.get(url)
         assert 'href="/contact/"' in page.text, url
@@ -92,7 +92,7 @@ def test_one_sender_cannot_use_up_the_allowance_of_others(world):
 def test_a_junk_application_is_closed_without_mail(world):
     junk = applications.apply_for_sanction(name="Junk", time_zone="UTC", email="stranger@example.org")
     mails = Mail.objects.count()
-    sheet = Sheet(world.client(world.secretary), f"/admin/registry/application/{junk.pk}/close/").send()
+    sheet = DeskForm(world.client(world.secretary), f"/admin/registry/application/{junk.pk}/close/").send()
     assert "No mail was sent." in sheet.page.text
     assert (Application.objects.get().status, Mail.objects.count()) == ("declined", mails)
 
@@ -144,7 +144,7 @@ def test_it_stands_beside_what_they_played_with_the_fitting_act(world, desk, kin
     write(world.player("a"), kind=kind)
     sheet = opened(desk)
     assert [one.event.name for one in sheet.page.context["played"]] == ["Event 1"]
-    form = Sheet(desk, link(sheet, act))
+    form = DeskForm(desk, link(sheet, act))
     assert (form.form.subject, link(form, "Go back")) == (world.player("a"), sheet.url)
     assert act not in opened(world.client(world.join("auditor@example.org", role="auditor"))).buttons
 
@@ -152,9 +152,9 @@ def test_it_stands_beside_what_they_played_with_the_fitting_act(world, desk, kin
 def test_an_act_comes_back_to_the_query_and_to_no_other_site(world, desk):
     write(world.player("a"), kind="duplicate", other=str(world.player("c").pk))
     sheet = opened(desk)
-    done = Sheet(desk, link(sheet, "Link them")).carry_out()
+    done = DeskForm(desk, link(sheet, "Link them")).carry_out()
     assert (world.player("a"), done.page.request["PATH_INFO"]) == (world.player("c"), sheet.url)
-    done = Sheet(desk, f"{sheet.url}close/?then=//example.org/admin/").send()
+    done = DeskForm(desk, f"{sheet.url}close/?then=//example.org/admin/").send()
     assert done.page.redirect_chain == [(sheet.url, 302)]
 
 
@@ -164,13 +164,13 @@ def test_a_query_without_a_player_shows_whom_it_may_be_about(world, desk):
     assert "has not earned points" in sheet.page.text
     assert [one.appearance.place for one in sheet.page.context["played"]] == [4]
     write(about="Name b")
-    Sheet(desk, link(opened(desk), "It is this player")).send()
+    DeskForm(desk, link(opened(desk), "It is this player")).send()
     assert Request.objects.latest("pk").player == world.player("b")
 
 
 def test_a_reply_is_mailed_once_and_quotes_nothing(world, desk):
     write(world.player("a"))
-    sheet = Sheet(desk, link(opened(desk), "Reply by mail")).send(reason="They're <posted> now").again()
+    sheet = DeskForm(desk, link(opened(desk), "Reply by mail")).send(reason="They're <posted> now").again()
     mail = Mail.objects.get(recipients=["visitor@example.org"])
     assert "They're <posted> now" in mail.body
     assert LETTER["text"] not in mail.body

@@ -6,7 +6,7 @@ from django.core.mail import EmailMessage
 from registry.core import clock
 from registry.mail.outbox import write_mail
 from registry.models import Delivery, Job, Mail, Request
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.mail import HANG_UP
 from tests.support.world import DAY, HOUR, NOW, table
 from titles.inbox import services as inbox
@@ -43,12 +43,12 @@ def test_a_refused_address_is_shown_and_trying_again_repeats_nothing(world, smtp
     assert ("550 &lt;b&gt;No&lt;/b&gt; such user" in page, "/resend/" in page) == (True, True)
 
     smtp.answers.clear()
-    sheet = Sheet(desk, f"/admin/registry/mail/{mail.pk}/resend/").send().again()
+    sheet = DeskForm(desk, f"/admin/registry/mail/{mail.pk}/resend/").send().again()
     run_jobs(world)
     assert smtp.asked == [A, B, C, B]
     assert (outcomes(), Mail.objects.get().sent_at) == (dict.fromkeys((A, B, C), "sent"), NOW)
     assert "refused in the last" not in desk.get("/admin/").text
-    assert "This mail has been sent" in Sheet(desk, sheet.url).send().page.text
+    assert "This mail has been sent" in DeskForm(desk, sheet.url).send().page.text
 
 
 @pytest.mark.parametrize("answer", ["451 Greylisted", "554 5.7.1 Relay access denied", HANG_UP])

@@ -2,7 +2,7 @@ import pytest
 
 from registry.organisers import services as organisers
 from registry.organisers.sanctions import SanctionHistory
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import day
 
 
@@ -13,10 +13,10 @@ def act(world):
         organisers.suspend(world.secretary, world.organiser, day=day(first), reason="Inquiry")
         organisers.lift_suspension(world.secretary, world.organiser, day=day(lifted), reason="Cleared")
     desk = world.client(world.secretary)
-    page = Sheet(desk, f"/admin/registry/organiser/{world.organiser.pk}/").tree
+    page = DeskForm(desk, f"/admin/registry/organiser/{world.organiser.pk}/").tree
 
     def follow(words, which, **typed):
-        return Sheet(desk, page.xpath(f"//a[contains(., '{words}')]/@href")[which]).send(reason="A slip", **typed)
+        return DeskForm(desk, page.xpath(f"//a[contains(., '{words}')]/@href")[which]).send(reason="A slip", **typed)
 
     return follow
 

@@ -6,7 +6,7 @@ from registry.core.refusal import Refusal
 from registry.models import Account, Organiser, Player, Question, Request
 from tests.players.scenes import Platform, account, ban, codes, details, edit, hide, link, post, send, take, unlink
 from tests.support.commands import call
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import FOUR_PAIRS, day, rolled_back, table
 from titles.inbox.services import grant_request
 from titles.loading.openings import take_over
@@ -87,11 +87,11 @@ def test_the_number_of_queries_does_not_grow_with_the_people(world, two):
 def test_the_desk_shows_a_life_title_that_is_won_or_lost(world, two):
     world.give("a", 600), world.give("a", 600, organiser=two)
     desk, path = world.client(world.secretary), f"/admin/registry/organiser/{two.pk}"
-    Sheet(desk, f"{path}/share-ids/").carry_out(platform="BBO", others=[world.organiser.pk], reason="Clubs")
+    DeskForm(desk, f"{path}/share-ids/").carry_out(platform="BBO", others=[world.organiser.pk], reason="Clubs")
     assert world.standing("a") == (1200, "WOBM")
     with pytest.raises(Refusal, match="life title"):
         previews.confirm(world.secretary, lambda: stop(world, two))
-    Sheet(desk, f"{path}/stop-sharing/").carry_out(reason="A mistake")
+    DeskForm(desk, f"{path}/stop-sharing/").carry_out(reason="A mistake")
     assert [world.standing("a", at) for at in (world.organiser, two)] == [(600, "WOTP")] * 2
 
 

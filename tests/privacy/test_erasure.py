@@ -11,7 +11,7 @@ from registry.mail.outbox import write_mail
 from registry.models import Action, Mail, Original, Player, Submission
 from tests.players.scenes import take
 from tests.support.commands import call
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import DAY, NOW, table
 from titles.inbox import services as inbox
 from titles.players import services as players
@@ -226,7 +226,7 @@ def test_a_preview_deletes_nothing_on_disk(world, settings):
     inbox.answer_query(world.secretary, query, reason="We will")
     world.run_jobs()
     files = [*settings.MAIL_FOLDER.iterdir(), originals.path_of(Original.objects.get().sha256)]
-    sheet = Sheet(world.client(world.secretary), f"/admin/registry/player/{query.player.pk}/erase/")
+    sheet = DeskForm(world.client(world.secretary), f"/admin/registry/player/{query.player.pk}/erase/")
     assert "would be deleted: 1" in sheet.send(reason="Asked").page.text
     world.run_jobs()
     assert [path for path in files if not path.exists()] == []

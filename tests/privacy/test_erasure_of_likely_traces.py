@@ -4,7 +4,7 @@ import pytest
 
 from registry.models import Spelling, Submission
 from tests.privacy.test_erasure import traces
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from titles.inbox import services as inbox
 from titles.players import linking
 from titles.privacy.erasure import erase_player
@@ -41,7 +41,7 @@ def test_the_name_goes_wherever_and_however_it_is_written(world, zoe, settings):
 
 def test_the_preview_lists_each_trace_and_one_can_be_spared(world, zoe):
     other = world.player("4711", world.two).pk
-    sheet = Sheet(world.client(world.secretary), f"/admin/registry/player/{zoe.pk}/erase/").send(reason="Asked")
+    sheet = DeskForm(world.client(world.secretary), f"/admin/registry/player/{zoe.pk}/erase/").send(reason="Asked")
     assert f"Erased too: MUELLER, Zoe at Club TWO, with the id 4711, player {other}: in 1 result" in sheet.page.text
     assert "This remains: MUELLER, Zoe at Club TWO" in sheet.send(spare=f"{world.two.pk}:=4711").page.text
     send(world, "e,Ed", "z9,Zoe Muller")
@@ -66,7 +66,9 @@ def test_the_export_covers_the_same_traces_and_adds_up(world, zoe):
 
 
 def test_an_export_of_someone_who_never_earned_first_shows_their_namesakes(world, zoe):
-    sheet = Sheet(world.client(world.secretary), f"/admin/registry/player/{world.player('4711', world.two).pk}/export/")
+    sheet = DeskForm(
+        world.client(world.secretary), f"/admin/registry/player/{world.player('4711', world.two).pk}/export/"
+    )
     assert "Muller Zoe at Club ONE, without an id" in sheet.page.text
     held = sheet.send(reason="Asked", spare=f"{world.organiser.pk}:~muller zoe").page.json()
     assert [row["organiser"] for row in held["rankings"]] == ["Club TWO"]

@@ -11,7 +11,7 @@ from registry.intake.decisions import Choices
 from registry.mail.summaries import tell_organisers
 from registry.models import Action, Mail, Request, Submission
 from registry.scoring.mends import Edit
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import HOUR, NOW, World
 from titles.inbox import services as inbox
 from titles.players import bans
@@ -56,7 +56,7 @@ def reasons_now():
 
 def preview(world, player_ref):
     url = f"/admin/registry/player/{world.player(player_ref).pk}/erase/"
-    return Sheet(world.client(world.secretary), url).send(reason="Asked")
+    return DeskForm(world.client(world.secretary), url).send(reason="Asked")
 
 
 def ticks(sheet, name):
@@ -195,10 +195,10 @@ def test_someone_who_never_earned_has_their_query_exported_and_erased(world):
         ask("2", about="Bo", name="Bo", email="b@example.org"),
     )
     desk, page = world.client(world.secretary), f"/admin/registry/player/{world.player('cardshark88').pk}"
-    sheet = Sheet(desk, f"{page}/export/")
+    sheet = DeskForm(desk, f"{page}/export/")
     assert "wang@example.org" in sheet.page.text
     assert [query["email"] for query in sheet.send(reason="Asked").page.json()["requests"]] == ["wang@example.org"]
-    Sheet(desk, f"{page}/erase/").carry_out(reason="Asked")
+    DeskForm(desk, f"{page}/erase/").carry_out(reason="Asked")
     assert list(Request.objects.order_by("pk").values_list("email", flat=True)) == ["", "b@example.org"]
 
 
@@ -206,7 +206,7 @@ def test_granting_an_organisers_request_offers_the_same_ticks(world):
     post(world, SHARK, "b,Bo")
     give_reasons(world, "cardshark88 is our sponsor's brand", "王小明 rang")
     request = world.ask("erase", "cardshark88")
-    sheet = Sheet(world.client(world.secretary), f"/admin/registry/request/{request.pk}/grant/").send()
+    sheet = DeskForm(world.client(world.secretary), f"/admin/registry/request/{request.pk}/grant/").send()
     sheet.send(spare=ticks(sheet, "spare")["The text “cardshark88 is our sponsor's brand”"]).send(confirm="")
     assert reasons_now() == ["cardshark88 is our sponsor's brand", "[erased] rang"]
 

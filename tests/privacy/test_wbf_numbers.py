@@ -1,7 +1,7 @@
 import pytest
 
 from tests.editions.test_publishing import WHY, edit, lines, publish
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from titles.models import PrivateWbfNumber
 from titles.players import linking
 
@@ -22,7 +22,7 @@ def public(client, url="/titles.csv"):
 
 def help_text(world, who):
     url = f"/admin/registry/player/{world.player(who).pk}/edit/"
-    return Sheet(world.client(world.secretary), url).form.fields["wbf_number"].help_text
+    return DeskForm(world.client(world.secretary), url).form.fields["wbf_number"].help_text
 
 
 def test_a_new_number_is_public_and_an_old_one_waits_for_one_act(world, ann, client):
@@ -31,7 +31,7 @@ def test_a_new_number_is_public_and_an_old_one_waits_for_one_act(world, ann, cli
     assert public(client) == public(client, "/editions/1.csv") == {"Bob": "8802"}
     desk = world.client(world.secretary)
     assert "Bob" not in desk.get("/admin/registry/player/?show=private-number").text
-    assert "WBF numbers published: 1." in Sheet(desk, PUBLISH).carry_out(**WHY).page.text
+    assert "WBF numbers published: 1." in DeskForm(desk, PUBLISH).carry_out(**WHY).page.text
     assert public(client) == public(client, "/editions/1.csv") == {"Ann Wedded": "7701", "Bob": "8802"}
     assert PUBLISH not in desk.get("/admin/registry/player/").text
 
@@ -39,7 +39,7 @@ def test_a_new_number_is_public_and_an_old_one_waits_for_one_act(world, ann, cli
 def test_a_corrected_number_stays_private_and_the_old_one_is_never_published(world, ann, client):
     publish(world), edit(world, "ann", "Ann", wbf_number="7710")
     assert public(client) == {}
-    Sheet(world.client(world.secretary), PUBLISH).carry_out(**WHY)
+    DeskForm(world.client(world.secretary), PUBLISH).carry_out(**WHY)
     assert (public(client), public(client, "/editions/1.csv")) == ({"Ann": "7710"}, {})
 
 

@@ -7,7 +7,7 @@ import pytest
 from registry.accounts import search
 from registry.accounts.duplicates import lookalikes
 from registry.models import Player, Question
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import day, table
 from titles.inbox import services as inbox
 from titles.inbox.services import send_request
@@ -92,7 +92,7 @@ ACTS = {
 def test_an_act_on_someone_who_has_not_earned_publishes_nothing(world, act):
     result, api = world.post(), world.api_client(world.sender)
     before, url = feed(api), f"/admin/registry/player/{world.player('g').pk}/{act}/"
-    sheet = Sheet(world.client(world.secretary), url).carry_out(**ACTS[act], reason="Asked")
+    sheet = DeskForm(world.client(world.secretary), url).carry_out(**ACTS[act], reason="Asked")
     assert "Name g" in json.dumps(sheet.page.json()) if act == "export" else sheet.page.redirect_chain
     assert_unpublished(world, api, result)
     assert (feed(api), list(verify())) == (before, [])
@@ -101,7 +101,7 @@ def test_an_act_on_someone_who_has_not_earned_publishes_nothing(world, act):
 @pytest.mark.parametrize(("act", "typed"), [("adjust", {"amount": "5"}), ("grant", {"title": 2})])
 def test_points_or_a_title_by_hand_say_that_they_publish(world, client, act, typed):
     world.post()
-    sheet = Sheet(world.client(world.secretary), f"/admin/registry/player/{world.player('g').pk}/{act}/")
+    sheet = DeskForm(world.client(world.secretary), f"/admin/registry/player/{world.player('g').pk}/{act}/")
     assert "This publishes their name" in sheet.page.text
     sheet.carry_out(**typed, reason="Ruled")
     assert "Name g" in client.get(world.player("g").get_absolute_url()).text
@@ -109,14 +109,14 @@ def test_points_or_a_title_by_hand_say_that_they_publish(world, client, act, typ
 
 def test_taking_points_from_someone_who_has_none_does_not_publish_them(world):
     world.post()
-    sheet = Sheet(world.client(world.secretary), f"/admin/registry/player/{world.player('g').pk}/adjust/")
+    sheet = DeskForm(world.client(world.secretary), f"/admin/registry/player/{world.player('g').pk}/adjust/")
     assert "no points to take" in str(sheet.carry_out(amount="-5", reason="Ruled").errors)
     assert world.standing("g") is None
 
 
 def hide_from_a_query(world, desk):
     query = inbox.send_query("sender", kind="hide", about="Name g", email="visitor@example.org")
-    page = Sheet(desk, f"/admin/registry/request/{query.pk}/")
+    page = DeskForm(desk, f"/admin/registry/request/{query.pk}/")
     assert ("has not earned points" in page.page.text, "Below the paid places" in page.page.text) == (True, True)
     return page.tree.xpath("//a[text()='Hide from the public']/@href")[0]
 
@@ -133,7 +133,7 @@ def hide_by_request(world, desk):
 def test_someone_who_was_hidden_before_they_earned_stays_unpublished(world, way):
     world.post()
     desk, api = world.client(world.secretary), world.api_client(world.sender)
-    Sheet(desk, way(world, desk)).carry_out(reason="Asked")
+    DeskForm(desk, way(world, desk)).carry_out(reason="Asked")
     won = world.give("g", 600)
     assert world.standing("g") == (600, "WOTP")
     assert_unpublished(world, api, won)
@@ -178,7 +178,7 @@ def test_an_earner_keeps_their_number_when_they_turn_out_to_have_an_id_that_has_
 
 def test_an_edition_keeps_a_holder_who_has_no_standing_today(world, client):
     world.give("linked", 600), world.give("cheat", 600), world.give("kept", 5)
-    Sheet(world.client(world.secretary), "/admin/titles/edition/publish/").carry_out(reason="Due")
+    DeskForm(world.client(world.secretary), "/admin/titles/edition/publish/").carry_out(reason="Due")
     linking.link_players(world.secretary, world.player("kept"), other=world.player("linked"), reason="One person")
     span = {"first_day": day("2026-05-01"), "last_day": day("2026-05-31")}
     bans.ban_player(world.secretary, world.player("cheat"), **span, reason="Ruled")

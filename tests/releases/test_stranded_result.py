@@ -9,13 +9,13 @@ def recalculate():
     from django.test import Client
 
     from tests.support.commands import call
-    from tests.support.desk import Sheet
+    from tests.support.desk import DeskForm
 
     desk = Client(HTTP_HOST="localhost")
     desk.force_login(User.objects.get(email="secretary@example.org"), "django.contrib.auth.backends.ModelBackend")
     assert "” of 15 May 2026. <a" in desk.get("/admin/").text
     assert ",ONE:t1,18.00," in call("standings")[0]
-    Sheet(desk, "/admin/registry/rulechange/recalculate/").carry_out(reason="Left behind")
+    DeskForm(desk, "/admin/registry/rulechange/recalculate/").carry_out(reason="Left behind")
     assert ",ONE:t1,20.00," in call("standings")[0]
     assert "left behind" not in desk.get("/admin/").text
     call("verify")

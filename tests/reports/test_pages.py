@@ -9,7 +9,7 @@ from python_calamine import CalamineWorkbook
 from registry.models import Action, Organiser, Player
 from registry.scoring.countries import COUNTRIES
 from tests.support.commands import call
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import DAY, day, table
 from titles.loading.openings import take_over
 from titles.models import Nation, Zone
@@ -172,12 +172,12 @@ def test_the_secretary_moves_a_nation_and_the_report_follows(world, two):
     zones = html.fromstring(desk.get(DESK + "zones/").text)
     assert "starting point" in zones.text_content()
     (link,) = zones.xpath("//h2[.='In no zone, but with players']/following::ul[1]//@href")
-    sheet = Sheet(desk, link).send(zone="4")
+    sheet = DeskForm(desk, link).send(zone="4")
     assert Action.objects.latest("pk").what == "Moved Afghanistan from no zone to zone 4"
     assert "carried out once" in sheet.again().page.text
-    assert Sheet(desk, link).send(zone="4").errors == ["Afghanistan is already in zone 4."]
+    assert DeskForm(desk, link).send(zone="4").errors == ["Afghanistan is already in zone 4."]
     page = desk.get(DESK + YEAR)
     assert "Nations in no zone" not in page.text
     assert rows(page, "by zone")[3] == "Zone 4: Asia and the Middle East | 2 | 1 | 1 | 11 | 1 | 11"
-    Sheet(desk, link).send(nation="USA", zone="0")
+    DeskForm(desk, link).send(nation="USA", zone="0")
     assert "Nations in no zone | 2 | 1 | 1 | 11 | 1 | 11" in rows(desk.get(DESK + YEAR), "by zone")

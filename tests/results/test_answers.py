@@ -7,7 +7,7 @@ from registry.intake.checklist import reassess
 from registry.models import Decision, Organiser
 from tests.results.test_every_question import AS_READ, DOUBTS, PLAYERS, Doubt, Scene, solo
 from tests.support.commands import call
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.preview import Preview
 from titles.ledger.amendments import doubts_in
 from titles.results import corrections
@@ -104,7 +104,7 @@ def test_either_side_can_change_their_mind_and_the_secretary_has_the_last_word(s
     assert "We have your answer" in portal.post(url, {"answers": f"{KEY} places"}, follow=True).text
 
     desk = world.client(world.secretary)
-    before = Sheet(desk, f"/admin/registry/submission/{sent.pk}/").page.context["form"].initial["seen"]
+    before = DeskForm(desk, f"/admin/registry/submission/{sent.pk}/").page.context["form"].initial["seen"]
     page = desk.post(f"/admin/registry/submission/{sent.pk}/answer/", {"answers": f"{KEY} scores"}, follow=True)
     assert "Your answer is saved" in page.text
     assert "secretary&#x27;s to answer" in portal.post(url, {"answers": f"{KEY} places"}, follow=True).text
@@ -140,7 +140,7 @@ def test_a_disqualification_cannot_move_a_doubtful_entrant_into_the_points(world
     assert scene.paid() == AS_READ
 
     (asked,) = doubts_in(posted)
-    sheet = Sheet(world.client(world.secretary), f"/admin/registry/submission/{posted.pk}/settle/")
+    sheet = DeskForm(world.client(world.secretary), f"/admin/registry/submission/{posted.pk}/settle/")
     sheet.carry_out(answers=f"{asked.key} disqualified", reason="Not a member")
     corrections.disqualify_entrant(world.secretary, scene.latest, entrant=0, reason="Conduct")
     assert scene.paid() == {"b": 15, "c": 11, "d": 8, "f": 6}

@@ -5,7 +5,7 @@ import threading
 from registry.core import write_limit
 from registry.intake.checklist import reassess
 from registry.models import Submission
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import day, table
 from titles.farming import withdrawals
 from titles.ledger.posting import taken_back
@@ -39,7 +39,7 @@ def test_undoing_a_withdrawal_can_be_confirmed_in_spite_of_a_warning(world):
     withdrawal = withdrawals.withdraw_span(world.secretary, world.organiser, **span, reason="Looking into it")
     world.run_jobs()
     world.post("2026-05-30")
-    sheet = Sheet(world.client(world.secretary), f"/admin/registry/withdrawal/{withdrawal.pk}/undo/").send(
+    sheet = DeskForm(world.client(world.secretary), f"/admin/registry/withdrawal/{withdrawal.pk}/undo/").send(
         reason="Fine"
     )
     assert "The very same ranking" in sheet.page.text

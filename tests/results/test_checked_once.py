@@ -8,7 +8,7 @@ from registry.core import clock
 from registry.intake.checklist import CHECKLIST
 from registry.models import Decision, Seat, Submission
 from registry.organisers.services import set_trust
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.preview import Preview
 from tests.support.world import FOUR_PAIRS, rolled_back, table
 
@@ -72,7 +72,7 @@ def test_by_the_api(world, checked, status):
 def test_at_the_desk(world, checked):
     desk, url = world.client(world.secretary), f"{DESK}{world.send(world.notify()).pk}/"
     assert checked(desk.get, url) == [False]
-    form = Sheet(desk, url).values()
+    form = DeskForm(desk, url).values()
     assert checked(desk.post, f"{url}approve/", form | {"show": ""}) == [False]
     assert checked(desk.post, f"{url}approve/", form) == [True]
     assert world.standing("a") == (15, "")
@@ -82,7 +82,7 @@ def test_for_each_of_many_approvals(world, checked):
     keys = [world.send(world.notify(), table(f"a b{n}", "c d")).pk for n in range(3)]
     desk, url = world.client(world.secretary), f"{DESK}approve-selected/"
     assert checked(desk.post, url, {"_selected_action": keys}) == [True] * 3
-    form = Sheet(desk, url, desk.post(url, {"_selected_action": keys})).values()
+    form = DeskForm(desk, url, desk.post(url, {"_selected_action": keys})).values()
     assert checked(desk.post, url, form | {"confirm": ""}) == [True] * 3
     assert Submission.objects.posted().count() == 3
 
@@ -96,7 +96,7 @@ def test_when_a_trusted_result_waited_only_for_its_event(world, checked, kind, n
         assert world.send(event).obstacle == "unapproved"
         url = f"/admin/registry/{kind}/{notified.pk}/approve/"
         desk = world.client(world.secretary)
-        assert checked(desk.post, url, Sheet(desk, url).values()) == [True]
+        assert checked(desk.post, url, DeskForm(desk, url).values()) == [True]
     assert Submission.objects.get().status == "posted"
 
 

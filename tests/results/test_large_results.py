@@ -6,7 +6,7 @@ from registry.intake.decisions import Choices
 from registry.intake.seats import StoredPlacings
 from registry.models import seats
 from registry.scoring.mends import Edit, Verb
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import FOUR_PAIRS, rolled_back, table
 from titles.results import corrections
 
@@ -70,15 +70,15 @@ def test_an_entrant_of_a_large_result_is_found_disqualified_and_reinstated(world
     desk = world.client(world.secretary)
     world.post(entrants=("p1234x other", "c d"))
     url = f"/admin/registry/submission/{large.pk}/disqualify/"
-    assert "Nobody who can be chosen here matches" in Sheet(desk, f"{url}?find=other").page.text
-    assert "More match" in Sheet(desk, f"{url}?find=name").page.text
-    assert Sheet(desk, url).send(entrant=1500, reason="Ruled").errors
-    sheet = Sheet(desk, f"{url}?find=P1234")
+    assert "Nobody who can be chosen here matches" in DeskForm(desk, f"{url}?find=other").page.text
+    assert "More match" in DeskForm(desk, f"{url}?find=name").page.text
+    assert DeskForm(desk, url).send(entrant=1500, reason="Ruled").errors
+    sheet = DeskForm(desk, f"{url}?find=P1234")
     assert offered(sheet) == ["1235: Name p1234 (p1234)"]
     sheet.carry_out(reason="Ruled")
     posted = large.event.submissions.posted().get()
     assert posted.entrant(1234).disqualified
-    sheet = Sheet(desk, f"/admin/registry/submission/{posted.pk}/reinstate/")
+    sheet = DeskForm(desk, f"/admin/registry/submission/{posted.pk}/reinstate/")
     assert (offered(sheet), "Find the entrant" in sheet.page.text) == (["Disqualified: Name p1234 (p1234)"], False)
     sheet.carry_out(entrant=1234, reason="Cleared")
     assert not large.event.submissions.posted().get().entrant(1234).disqualified
@@ -86,5 +86,5 @@ def test_an_entrant_of_a_large_result_is_found_disqualified_and_reinstated(world
 
 def test_a_small_result_offers_every_entrant_without_a_search(world):
     result = world.approve(world.send(world.notify(), table(*FOUR_PAIRS)))
-    sheet = Sheet(world.client(world.secretary), f"/admin/registry/submission/{result.pk}/disqualify/")
+    sheet = DeskForm(world.client(world.secretary), f"/admin/registry/submission/{result.pk}/disqualify/")
     assert (len(offered(sheet)), "Find the entrant" in sheet.page.text) == (4, False)

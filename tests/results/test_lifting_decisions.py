@@ -6,7 +6,7 @@ from registry.intake.decisions import Choices
 from registry.models import Ban, Decision, Draft, Submission
 from registry.scoring.mends import Edit, Verb
 from registry.scoring.ranking import Stated
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import FOUR_PAIRS, day, table
 from titles.players import bans
 from titles.results import corrections
@@ -49,14 +49,14 @@ def test_a_disqualification_is_shown_where_it_applies_and_is_lifted_with_a_previ
     ):
         assert words in row
 
-    sheet = Sheet(desk, *lift_links(shown)).send(reason="The appeal succeeded")
+    sheet = DeskForm(desk, *lift_links(shown)).send(reason="The appeal succeeded")
     assert "Name a" in sheet.page.text.partition("What this would change")[2]
     assert "a" not in world.balances()
     sheet.send(confirm="")
     assert world.balances() == before
     shown = desk.get(pages_about(world, result, "b")[page])
     assert ("Lifted" in rows(shown, "decisions")[0], lift_links(shown)) == (True, [])
-    assert "no longer in force" in str(Sheet(desk, sheet.url).send(decision=Decision.objects.get().pk).errors)
+    assert "no longer in force" in str(DeskForm(desk, sheet.url).send(decision=Decision.objects.get().pk).errors)
 
 
 def test_an_auditor_sees_decisions_and_bans_but_has_no_button(world):
@@ -85,7 +85,7 @@ def test_a_ban_is_shown_on_the_player_and_on_the_results_that_it_affects(world):
         assert "1 May 2026 to 31 May 2026 In force" in rows(page, "bans")[0]
     assert [rows(desk.get(url), "bans") for other in others for url in pages_about(world, other, "b")] == [[]] * 6
 
-    sheet = Sheet(desk, *lift_links(page)).send(reason="Cleared")
+    sheet = DeskForm(desk, *lift_links(page)).send(reason="Cleared")
     assert (Ban.objects.get().lifted_at, "Posted results that it corrects: 1" in sheet.page.text) == (None, True)
     assert "Lifted" in rows(sheet.send(confirm="").page, "bans")[0]
     assert world.balances() == before
@@ -97,7 +97,7 @@ def test_a_withdrawal_is_lifted_from_the_events_page(world):
     corrections.withdraw_posted(world.secretary, result, reason="Wrong event")
     page = desk.get(f"/admin/registry/event/{result.event_id}/")
     assert rows(page, "decisions")[0].startswith("Withdrawn")
-    Sheet(desk, *lift_links(page)).carry_out(reason="It was right")
+    DeskForm(desk, *lift_links(page)).carry_out(reason="It was right")
     assert world.balances() == before
 
 
@@ -125,8 +125,8 @@ def test_an_answer_on_a_posted_result_can_be_changed(world):
     answer_as_organiser(world.sender, sent, answers={key: "absent"})
     world.approve(sent)
     assert "a" not in world.balances()
-    assert "Settle a doubt" in Sheet(desk, f"/admin/registry/submission/{sent.pk}/").buttons
-    sheet = Sheet(desk, f"/admin/registry/submission/{sent.pk}/settle/")
+    assert "Settle a doubt" in DeskForm(desk, f"/admin/registry/submission/{sent.pk}/").buttons
+    sheet = DeskForm(desk, f"/admin/registry/submission/{sent.pk}/settle/")
     assert "earns nothing (the answer now)" in sheet.page.text
     sheet.carry_out(answers=f"{key} player", reason="She did play")
     assert world.balances()["a"] == world.balances()["b"]
@@ -142,7 +142,7 @@ def preview(client, event, data):
 
 def test_the_organiser_sees_the_rulings_but_no_private_reason(world):
     result, portal = world.post(), world.client(world.sender)
-    sheet = Sheet(world.client(world.secretary), f"/admin/registry/submission/{result.pk}/disqualify/")
+    sheet = DeskForm(world.client(world.secretary), f"/admin/registry/submission/{result.pk}/disqualify/")
     sheet.carry_out(entrant=0, reason="Ruled", note="tip-off")
     bans.ban_player(world.secretary, world.player("c"), **MAY, reason="tip-off")
     again = preview(portal, result.event, table(*FOUR_PAIRS, "i j"))

@@ -7,7 +7,7 @@ from registry.models import Request
 from tests.players.scenes import Platform, take
 from tests.privacy.test_erasure import traces
 from tests.support.commands import call
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import DAY, FOUR_PAIRS, NOW, table
 from titles.players import services as players
 from titles.privacy.erasure import erase_player
@@ -63,7 +63,7 @@ def test_what_could_move_a_title_waits_for_the_secretary(world):
     assert (answers[0], [one["kind"] for one in answers[0]]) == (answers[1], ["link", "rename"])
     assert (world.player("master").name, world.standing("new")) == ("Name master", (7, ""))
     for request in Request.objects.all():
-        Sheet(world.client(world.secretary), f"/admin/registry/request/{request.pk}/grant/").carry_out()
+        DeskForm(world.client(world.secretary), f"/admin/registry/request/{request.pk}/grant/").carry_out()
     assert (world.player("master").name, world.standing("new")) == ("Ann Lund", (12, ""))
     assert platform.post("/roster", players=rows)["requests"] == []
 

@@ -5,7 +5,7 @@ from registry.events import scale as only_on_file
 from registry.models import Action, RuleChange, Submission, Withdrawal
 from registry.scoring.scale import BandStart
 from tests.support.commands import call
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import day
 from titles.farming.withdrawals import undo_withdrawal
 from titles.results import corrections
@@ -65,7 +65,7 @@ def test_the_desk_tells_of_results_that_an_earlier_release_left_behind(world, re
     corrections.disqualify_entrant(world.secretary, first, entrant=3, reason="Ruled")
     assert "left behind is “Spring Cup” of 3 May 2026" in desk.get("/admin/").text
 
-    Sheet(desk, "/admin/registry/rulechange/recalculate/").carry_out(reason="Left behind")
+    DeskForm(desk, "/admin/registry/rulechange/recalculate/").carry_out(reason="Left behind")
     assert world.balances()["c"] == (22 if removed else 6)
     assert LEFT_BEHIND not in desk.get("/admin/").text
     assert list(verify()) == []

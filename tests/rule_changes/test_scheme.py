@@ -7,7 +7,7 @@ from pypdf import PdfReader
 from registry.core import clock, jobs
 from registry.models import Player, RuleChange
 from tests.support.commands import call
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import DAY, NOW, day, table
 from titles.models import SchemeChange
 from titles.players import services as players
@@ -131,7 +131,7 @@ def test_the_what_if_for_a_coming_year_is_what_then_happens(world, known):
     if known:
         world.start_year("2026-08-01")
     desk, before = world.client(world.secretary), world.balances()
-    stricter = Sheet(desk, SET_SCHEME).send(lost_percent="45", reason="Council")
+    stricter = DeskForm(desk, SET_SCHEME).send(lost_percent="45", reason="Council")
     assert counts(stricter) == [[(0, 0), (0, 0), (0, 1)]]
     assert "Name loses" in stricter.page.text
     sheet = stricter.send(wotp="350", wobm="540", wobim="2500")
@@ -150,7 +150,9 @@ def test_removing_a_change_warns_of_the_life_title_that_it_gave_and_can_keep_it(
     world.give("a", 900, "2025-05-01")
     world.start_year("2025-08-20")
     change = world.change_scheme("2025-08-20", (300, 500, 2500))
-    sheet = Sheet(world.client(world.secretary), f"/admin/titles/schemechange/{change.pk}/remove/").send(reason="Wrong")
+    sheet = DeskForm(world.client(world.secretary), f"/admin/titles/schemechange/{change.pk}/remove/").send(
+        reason="Wrong"
+    )
     assert "A life title would lose its basis" in sheet.page.text
     assert counts(sheet) == [[(0, 0), (0, 1), (0, 0)]]
     sheet.send(confirm="", keep=f"{world.player('a').pk}-WOBM")
@@ -162,7 +164,7 @@ def test_a_change_is_corrected_in_one_step_but_never_onto_another(world):
     world.start_year("2025-08-20")
     change, desk = world.change_scheme("2025-01-01", (450, 1000, 2500), lost=10), world.client(world.secretary)
     world.change_scheme("2030-01-01", lost=50)
-    sheet = Sheet(desk, f"/admin/titles/schemechange/{change.pk}/correct/")
+    sheet = DeskForm(desk, f"/admin/titles/schemechange/{change.pk}/correct/")
     assert "Another change is on file" in sheet.send(first_day="2030-01-01", reason="Typo").errors[0]
     assert "Give all three" in sheet.send(first_day="2026-01-01", wobm="").errors[0]
     sheet.carry_out(wobm="1000")
@@ -174,7 +176,7 @@ def test_the_desk_changes_bands_and_always_scores_again(world):
     world.post("2026-05-01")
     desk = world.client(world.secretary)
     typed = {"first_day": "2026-05-01", "pairs_bands_boards_0": "10", "reason": "Council"}
-    sheet = Sheet(desk, SET_SCALE).send(**typed)
+    sheet = DeskForm(desk, SET_SCALE).send(**typed)
     assert sheet.errors == ["The points are missing."]
     assert sheet.tree.xpath("//*[@required]/@name") == ["first_day", "reason"]  # or a browser would not send it
     assert counts(sheet.send(pairs_bands_points_0="600")) == [[(0, 0), (0, 0), (2, 0)]]
@@ -183,7 +185,7 @@ def test_the_desk_changes_bands_and_always_scores_again(world):
     assert RuleChange.objects.get().figures == {"pairs_bands": ((10, 600),)}
     short = world.examine(table("a b", "c d"), world.notify(boards=9)).assessment
     assert "needs 10 boards" in str(short.findings[0])
-    Sheet(desk, f"/admin/registry/rulechange/{RuleChange.objects.get().pk}/remove/").carry_out(reason="No")
+    DeskForm(desk, f"/admin/registry/rulechange/{RuleChange.objects.get().pk}/remove/").carry_out(reason="No")
     assert world.balances()["a"] == 15
     assert list(verify()) == []
 

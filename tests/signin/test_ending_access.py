@@ -7,7 +7,7 @@ from registry.models import Invitation, Mail, Organiser, Token
 from registry.organisers import applications
 from registry.signin import people
 from tests.support.commands import call
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from tests.support.world import PASSWORD
 
 NEW = {"code": "NEW", "first_day": "2026-01-01"}
@@ -42,7 +42,7 @@ def test_a_sole_secretary_resets_their_codes_on_the_server_and_the_lost_phone_is
 
 
 def test_a_role_is_chosen_and_named(world):
-    sheet = Sheet(world.client(world.secretary), "/admin/registry/person/invite/")
+    sheet = DeskForm(world.client(world.secretary), "/admin/registry/person/invite/")
     assert sheet.send(email="new@example.org").errors == ["This field is required."]
     assert "<dd>Auditor</dd>" in sheet.send(role="auditor").page.text
 
@@ -58,7 +58,7 @@ def application(email="new@example.org"):
 @pytest.mark.parametrize("path", ["organiser/{one}/invite", "application/{application}/approve"])
 def test_a_reload_or_a_double_click_shows_the_same_link(world, path):
     path = path.format(one=world.organiser.pk, application=application().pk)
-    sheet = Sheet(world.client(world.secretary), f"/admin/registry/{path}/").send(email="new@example.org", **NEW)
+    sheet = DeskForm(world.client(world.secretary), f"/admin/registry/{path}/").send(email="new@example.org", **NEW)
     link = secret(sheet)
     assert (secret(sheet.again()), world.client().get(link).status_code) == (link, 200)
     with connection.cursor() as cursor:
@@ -78,7 +78,7 @@ def test_a_double_click_shows_the_same_token(world):
 @pytest.mark.parametrize("other", ["", "colleague@example.org"])
 def test_an_application_is_approved_although_its_contact_can_sign_in(world, other):
     url = f"/admin/registry/application/{application('One@example.org').pk}/approve/"
-    sheet = Sheet(world.client(world.secretary), url)
+    sheet = DeskForm(world.client(world.secretary), url)
     assert "can already sign in" in sheet.page.text
     sheet.send(email=other, website="example.org", **NEW)
     new = Organiser.objects.get(code="NEW", website="https://example.org")

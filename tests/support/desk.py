@@ -1,7 +1,7 @@
 from lxml import html
 
 
-class Sheet:
+class DeskForm:
     """A page of the desk, whose form is sent as a browser would send it."""
 
     def __init__(self, client, url, page=None):

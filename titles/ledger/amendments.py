@@ -21,7 +21,7 @@ from registry.scoring.findings import errors
 from registry.scoring.members import account_key
 from registry.scoring.mends import ChangeNote
 from registry.scoring.packing import pack_scale
-from registry.scoring.questions import Ask, Question
+from registry.scoring.questions import Ask, ResultQuestion
 from registry.scoring.ranking import Entrant, Kind, Ranking, Stated, Unsure
 from registry.scoring.scale import Rules, Scale, scale_for
 from registry.scoring.scores import as_if_all_paid, places_against_scores
@@ -91,7 +91,7 @@ def repost(
     return versions
 
 
-def doubts_in(posted: Submission) -> list[Question]:
+def doubts_in(posted: Submission) -> list[ResultQuestion]:
     """Every question about a version's entrants and places, even if it is answered or no award depends on it."""
     if not may_have_doubts(posted):
         return []

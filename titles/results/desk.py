@@ -22,7 +22,7 @@ from registry.desk.cells import badge, desk_url, link_to
 from registry.desk.lists import DaysFilter, choice_filter, ticked
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
-from registry.desk.two_steps import Answer
+from registry.desk.two_steps import StepOutcome
 from registry.events.desk import CORRECT_ARRIVAL
 from registry.intake.checklist import Assessment, reassess
 from registry.intake.waiting import bring_up_to_date, show_waiting
@@ -123,7 +123,7 @@ class BulkApproval(PreviewedAct):
         }
 
     def show_answer(
-        self, request: HttpRequest, page: ActPage, form: ActForm, answer: Answer, **more: Any
+        self, request: HttpRequest, page: ActPage, form: ActForm, answer: StepOutcome, **more: Any
     ) -> HttpResponse:
         if answer.errors:
             messages.error(request, f"This approved none of them. {answer.errors[0]}")

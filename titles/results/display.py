@@ -17,7 +17,7 @@ from registry.models import Event, Submission
 from registry.scoring.awards import left_out
 from registry.scoring.findings import Finding, Level
 from registry.scoring.members import account_key, label
-from registry.scoring.questions import Answer, Question
+from registry.scoring.questions import Answer, ResultQuestion
 from registry.scoring.ranking import Award, Member, Placing, Ranking, Role, awards, paid_awards
 from registry.templatetags.words import points
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged
@@ -150,7 +150,7 @@ class AnswerShown(NamedTuple):
     more: int = 0
 
 
-def choice_of(asked: Question, answer: Answer) -> str:
+def choice_of(asked: ResultQuestion, answer: Answer) -> str:
     return f"{asked.key} {answer.value}"
 
 
@@ -159,8 +159,8 @@ class AnswerField(forms.ChoiceField):
 
     widget = forms.RadioSelect
 
-    def offer(self, questions: Iterable[Question]) -> None:
-        def worded(asked: Question, answer: Answer) -> str:
+    def offer(self, questions: Iterable[ResultQuestion]) -> None:
+        def worded(asked: ResultQuestion, answer: Answer) -> str:
             return f"{answer.label} (the answer now)" if answer is asked.chosen else answer.label
 
         self.choices = [(one.message, [(choice_of(one, a), worded(one, a)) for a in one.answers]) for one in questions]
@@ -178,7 +178,7 @@ def _points(paid: Sequence[Award] | None) -> dict[str, int]:
     return {account_key(award.member): award.points for award in paid or ()}
 
 
-def _answer_shown(asked: Question, answer: Answer) -> AnswerShown:
+def _answer_shown(asked: ResultQuestion, answer: Answer) -> AnswerShown:
     """An answer with its awards. It lists everyone whom any answer pays, so those who would lose points are seen."""
     choice = (choice_of(asked, answer), answer.label, answer is asked.chosen)
     if answer.awards is None:
@@ -193,7 +193,9 @@ def _answer_shown(asked: Question, answer: Answer) -> AnswerShown:
     return AnswerShown(*choice, listed[:_LINES_SHOWN], max(0, len(listed) - _LINES_SHOWN))
 
 
-def questions_context(questions: Sequence[Question], url: str = "", ruled: Collection[str] = ()) -> dict[str, Any]:
+def questions_context(
+    questions: Sequence[ResultQuestion], url: str = "", ruled: Collection[str] = ()
+) -> dict[str, Any]:
     """The context of `parts/questions.html`. Answers go to `url`, but for questions whose keys are `ruled`."""
     shown = [
         {"asked": asked, "answers": [_answer_shown(asked, one) for one in asked.answers], "ruled": asked.key in ruled}

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
-from registry.events.forms import NoteForm
+from registry.events.forms import NoteToOfficeForm
 from registry.formats.table.columns import blank_table
 from registry.intake.checklist import reassess
 from registry.intake.decisions import Choices, key_to_take_back, last_sent
@@ -106,7 +106,7 @@ def withdraw(request: HttpRequest, organiser: Organiser, pk: int) -> HttpRespons
     submission = _own(organiser, pk)
     return confirm(
         request,
-        NoteForm,
+        NoteToOfficeForm,
         submitting.withdraw_result,
         submission,
         title=_("Withdraw %(result)s") % {"result": submission},

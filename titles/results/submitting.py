@@ -27,7 +27,7 @@ from registry.models import Decision, Draft, Event, Organiser, RequestKey, Submi
 from registry.models.decisions import answer_key, applying_to
 from registry.scoring.findings import Finding
 from registry.scoring.packing import awards_digest, digest, in_any_order
-from registry.scoring.questions import Answer, Question, on_record
+from registry.scoring.questions import Answer, ResultQuestion, on_record
 from registry.scoring.ranking import paid_awards
 from registry.scoring.text import clean, quoted
 from titles.ledger.posting import Version, event_columns, store_rows
@@ -257,7 +257,9 @@ def forget_old_drafts() -> None:
         old.delete()
 
 
-def chosen_answers(questions: Iterable[Question], answers: Mapping[str, str]) -> list[tuple[Question, Answer]]:
+def chosen_answers(
+    questions: Iterable[ResultQuestion], answers: Mapping[str, str]
+) -> list[tuple[ResultQuestion, Answer]]:
     """Each question with the answer that is named for it. Refuses whatever is no answer to one of these."""
     by_key, found = {asked.key: asked for asked in questions}, []
     for key, value in answers.items():
@@ -271,7 +273,7 @@ def chosen_answers(questions: Iterable[Question], answers: Mapping[str, str]) ->
 
 
 def store_answers(
-    actor: Actor, version: Submission, answers: Iterable[tuple[Question, Answer]], by_secretary: bool
+    actor: Actor, version: Submission, answers: Iterable[tuple[ResultQuestion, Answer]], by_secretary: bool
 ) -> None:
     """Stores the answers, each in place of any earlier one. Only inside a change."""
     event, new = version.event, {asked.key: of_answer(asked, answer.value) for asked, answer in answers}

@@ -19,7 +19,7 @@ from django.views.decorators.http import require_safe
 
 from registry.core.cached import until_next_change
 from registry.models import Installation
-from registry.models.people import Role
+from registry.models.people import PersonRole
 from registry.scoring.scale import tied_groups
 from registry.web.downloads import queued
 from registry.web.spreadsheets import csv_download
@@ -214,7 +214,7 @@ def layout(request: HttpRequest) -> dict[str, Any]:
     def chosen() -> str:
         waiting = LoginStageController.enter(request, "mfa_authenticate")
         person = getattr(waiting.login.user if waiting else request.user, "person", None)
-        wizard = person and person.role == Role.WIZARD and Installation.get().wizard_shown
+        wizard = person and person.role == PersonRole.WIZARD and Installation.get().wizard_shown
         return _LAYOUT if wizard else "base.html"
 
     return {"account_layout": chosen}

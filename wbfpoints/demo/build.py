@@ -12,7 +12,7 @@ from registry.core import clock, jobs
 from registry.core.changes import SYSTEM, Actor, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Action, Installation, Job, Organiser, Person, Player
-from registry.models.people import Role
+from registry.models.people import PersonRole
 from registry.organisers.services import sanction_organiser
 from registry.scoring.points import POINT
 from registry.scoring.scale import BandStart
@@ -59,14 +59,17 @@ def _build(progress: Callable[[str], None]) -> None:
     first_day = today - (YEARS * 365) * DAY
     players = made_up_players(chance, 150)
     with clock.pretend(clock.now() - (YEARS * 365 + 30) * DAY):
-        secretary = _join(SYSTEM, None, Role.SECRETARY, "secretary")
-        staff = {role: _join(secretary, None, role, role.value) for role in (Role.ASSISTANT, Role.AUDITOR, Role.WIZARD)}
+        secretary = _join(SYSTEM, None, PersonRole.SECRETARY, "secretary")
+        staff = {
+            role: _join(secretary, None, role, role.value)
+            for role in (PersonRole.ASSISTANT, PersonRole.AUDITOR, PersonRole.WIZARD)
+        }
         seasons = []
         for number, made_up in enumerate(ORGANISERS):
             organiser = sanction_organiser(
                 secretary, code=made_up.code, name=made_up.name, time_zone=made_up.time_zone, first_day=first_day
             )
-            person = _join(secretary, organiser, Role.ORGANISER, made_up.code.lower())
+            person = _join(secretary, organiser, PersonRole.ORGANISER, made_up.code.lower())
             seasons.append(Season(organiser, person, secretary, players[number::3], chance))
         starts = [today + (240 - 365 * back) * DAY for back in range(YEARS + 1)]
         enter_year_starts(secretary, days=starts, reason="Made-up dates for the demo")
@@ -92,7 +95,7 @@ def _build(progress: Callable[[str], None]) -> None:
     _share_a_platform(seasons[0], seasons[1], today)
     Installation.objects.update(mailed_through=Action.objects.latest("pk").pk)
     fill_cases(seasons, today)
-    fill_wizard(staff[Role.WIZARD])
+    fill_wizard(staff[PersonRole.WIZARD])
 
 
 def _run_year_jobs(day: dt.date) -> None:

@@ -12,7 +12,7 @@ from registry.formats.bbo.places import ScoreLine, as_entrants, check_no_gaps, k
 from registry.formats.cells import identifier, parsed
 from registry.formats.rows.delimited import csv_rows
 from registry.formats.rows.header import NumberedRow, filled_rows, heading_key
-from registry.formats.source import Content, Source, too_large_a_file
+from registry.formats.source import Content, SourceFile, too_large_a_file
 from registry.scoring import limits
 from registry.scoring.findings import Report, Unreadable, errors, too_many_cells, too_many_entrants
 from registry.scoring.ranking import Kind, Ranking, Reading
@@ -32,11 +32,11 @@ class _Block(NamedTuple):
     rows: list[NumberedRow]
 
 
-def claims(source: Source) -> bool:
+def claims(source: SourceFile) -> bool:
     return source.content is Content.TEXT and bool(_RANKING.search(source.head))
 
 
-def read(source: Source) -> Iterator[Reading]:
+def read(source: SourceFile) -> Iterator[Reading]:
     if source.too_large:
         raise too_large_a_file()
     report = Report()

@@ -12,7 +12,7 @@ from registry.formats.cells import whole_number
 from registry.formats.dates import offered_end_date
 from registry.formats.markup import Element, classed, own_rows, shown
 from registry.formats.rows.header import heading_key
-from registry.formats.source import Content, Source
+from registry.formats.source import Content, SourceFile
 from registry.scoring import limits
 from registry.scoring.doubts import FIELD_SIZE
 from registry.scoring.findings import Report, Unreadable, errors, too_many_entrants
@@ -28,12 +28,12 @@ _HEADINGS = {
 }
 
 
-def claims(source: Source) -> bool:
+def claims(source: SourceFile) -> bool:
     names = ("bbo_t_l", "onesection", "bbo_tr_o")
     return source.content is Content.HTML and any(classed(source.page.root, name) for name in names)
 
 
-def read(source: Source) -> Iterator[Reading]:
+def read(source: SourceFile) -> Iterator[Reading]:
     source.page.check_whole()
     report = Report()
     ranking = _ranking(source.page.root, source.hints, report)

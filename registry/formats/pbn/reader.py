@@ -21,7 +21,7 @@ from registry.formats.places import (
     with_directions_settled,
     written_place,
 )
-from registry.formats.source import Source
+from registry.formats.source import SourceFile
 from registry.formats.statuses import as_absent, as_no_show, with_statuses
 from registry.scoring import limits
 from registry.scoring.doubts import BOARDS, FIELD_SIZE
@@ -69,7 +69,7 @@ class PbnEntrant(NamedTuple):
         return self.row.get("teamid") or self.row.get("pairid") or self.row.get("playerid", "")
 
 
-def read(source: Source) -> Iterator[Reading]:
+def read(source: SourceFile) -> Iterator[Reading]:
     events = _events(games(source.text()))
     if not events:
         message = "This PBN file has hands, but no ranking. Export the final results from the scoring program."

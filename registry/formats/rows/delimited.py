@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from registry.formats.rows.aligned import aligned_sheet, known_headings
 from registry.formats.rows.header import Header, NumberedRow, Sheet, Vocabulary, find_header, rows_below
-from registry.formats.source import Source
+from registry.formats.source import SourceFile
 from registry.formats.text import wrong_encoding
 from registry.scoring import limits
 from registry.scoring.findings import Unreadable
@@ -20,7 +20,7 @@ _START = 1 << 17  # characters in which to look for the header
 _LONGEST_LINE = 1 << 20
 
 
-def text_sheet(source: Source, vocabulary: Vocabulary) -> Sheet | None:
+def text_sheet(source: SourceFile, vocabulary: Vocabulary) -> Sheet | None:
     """The table in a text file, or None. Its rows are read as asked for, so they too can raise `Unreadable`."""
     source.file.seek(0)
     text = io.TextIOWrapper(source.file, source.encoding, newline="")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from registry.formats.rows.header import Header, Sheet, heading_key
 from registry.formats.rows.sheets import SPREADSHEET, TEXT_TABLE, WantedTable, only_sheet, open_sheets
-from registry.formats.source import Source, cannot_be_read, seekable
+from registry.formats.source import SourceFile, cannot_be_read, seekable
 from registry.scoring import limits
 from registry.scoring.findings import Report, Unreadable, too_many_cells
 from registry.scoring.ranking import Hints
@@ -61,7 +61,7 @@ class FixedColumns:
 
 def table_from_bytes(data: bytes, columns: FixedColumns, encoding: str = "") -> Sheet:
     """An uploaded table: of several sheets, the one that has all the needed columns. Raises `Unreadable`."""
-    with _table(Source(io.BytesIO(data), Hints(encoding), many=False), columns) as sheet:
+    with _table(SourceFile(io.BytesIO(data), Hints(encoding), many=False), columns) as sheet:
         rows, cells = [], 0
         for row in sheet.rows:
             rows.append(row)
@@ -79,7 +79,7 @@ def table_from_path(path: Path, columns: FixedColumns, encoding: str = "") -> It
     """A table in a file, of any size if it is text. Its rows are read as asked for, and can raise `Unreadable` too."""
     opened = False
     try:
-        with seekable(path) as file, _table(Source(file, Hints(encoding), many=True), columns) as sheet:
+        with seekable(path) as file, _table(SourceFile(file, Hints(encoding), many=True), columns) as sheet:
             opened = True
             yield sheet
     except OSError as fault:
@@ -89,7 +89,7 @@ def table_from_path(path: Path, columns: FixedColumns, encoding: str = "") -> It
 
 
 @contextmanager
-def _table(source: Source, columns: FixedColumns) -> Iterator[Sheet]:
+def _table(source: SourceFile, columns: FixedColumns) -> Iterator[Sheet]:
     def fits(header: Header) -> bool:
         return header.known > 0 and set(columns.needed) <= set(map(columns.of, header.headings))
 

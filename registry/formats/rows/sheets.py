@@ -18,7 +18,7 @@ from registry.formats.rows.header import (
 )
 from registry.formats.rows.markup_tables import page_grids, text_grids, xml_grids
 from registry.formats.rows.workbook import open_workbook
-from registry.formats.source import Content, Source
+from registry.formats.source import Content, SourceFile
 from registry.scoring.findings import Finding, Unreadable, warning
 from registry.scoring.text import excerpt, quoted
 
@@ -35,7 +35,7 @@ class WantedTable(NamedTuple):
 
 
 @contextmanager
-def open_sheets(source: Source, wanted: WantedTable) -> Iterator[list[Sheet]]:
+def open_sheets(source: SourceFile, wanted: WantedTable) -> Iterator[list[Sheet]]:
     """The file's tables that fit, if it has any. Their rows can be read only while this is open."""
     if source.content in (Content.ZIP, Content.OLD_OFFICE):
         with open_workbook(source.file, bulk=source.many) as book:

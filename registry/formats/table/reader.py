@@ -11,7 +11,7 @@ from registry.formats.cells import parsed, whole_number
 from registry.formats.places import seat_in_title, with_directions_settled
 from registry.formats.rows.header import Header, Sheet, heading_key
 from registry.formats.rows.sheets import WantedTable, only_sheet, open_sheets
-from registry.formats.source import Source
+from registry.formats.source import SourceFile
 from registry.formats.table.columns import (
     LEFT_OUT,
     UNUSED,
@@ -41,7 +41,7 @@ _TOPICS = {  # a fact's column -> the start of its codes, and its name in a mess
 }
 
 
-def read(source: Source) -> Iterator[Reading]:
+def read(source: SourceFile) -> Iterator[Reading]:
     hints = source.hints
 
     def fits(header: Header) -> bool:

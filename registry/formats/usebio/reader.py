@@ -9,7 +9,7 @@ from registry.formats import dates, facts
 from registry.formats.cells import BadCell, read_boards, whole_number
 from registry.formats.markup import Element, children, parse_xml, text_of
 from registry.formats.places import ranked_by_groups
-from registry.formats.source import Source
+from registry.formats.source import SourceFile
 from registry.formats.usebio.entrants import EntrantListing, UsebioEntrant, read_entrants
 from registry.scoring import limits
 from registry.scoring.doubts import BOARDS, INTERIM
@@ -41,7 +41,7 @@ class _Match(NamedTuple):
     boards: int  # 0 where the file does not say
 
 
-def read(source: Source) -> Iterator[Reading]:
+def read(source: SourceFile) -> Iterator[Reading]:
     root = parse_xml(source.text())
     if _plain(root.tag) != "USEBIO":
         return
