@@ -18,8 +18,10 @@ def refresh_standings(player_ids: Iterable[int], since: dt.date | None = None) -
 
     `since` is the earliest day that the change touches. It spares a regular the replay of earlier years.
     """
-    year_starts, book = applied_year_starts(), scheme_book()
     batches = list(bulk.chunks(sorted(set(player_ids)), histories.PLAYERS_AT_ONCE))
+    if not batches:
+        return
+    year_starts, book = applied_year_starts(), scheme_book()
     for players in progress.through(batches, "Working out the standings"):
         changed = histories.differences(players, year_starts, book, since)
         _store(changed)
