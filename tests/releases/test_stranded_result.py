@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from tests.releases.test_data import unpack
+from tests.support.page_text import unbroken
 
 
 def recalculate():
@@ -13,7 +14,7 @@ def recalculate():
 
     desk = Client(HTTP_HOST="localhost")
     desk.force_login(User.objects.get(email="secretary@example.org"), "django.contrib.auth.backends.ModelBackend")
-    assert "” of 15 May 2026. <a" in desk.get("/admin/").text
+    assert "” of 15 May 2026. <a" in unbroken(desk.get("/admin/").text)
     assert ",ONE:t1,18.00," in call("standings")[0]
     DeskForm(desk, "/admin/registry/rulechange/recalculate/").carry_out(reason="Left behind")
     assert ",ONE:t1,20.00," in call("standings")[0]

@@ -32,7 +32,7 @@ def test_from_upload_through_the_months_close_to_a_new_level(visitors, installat
     public.goto("/wizard/")
     follow(public, "Levels")
     earth = public.locator("section", has_text="Earth Wizard").locator("tbody tr")
-    expect(earth).to_have_text(["SlyOwl505"])
+    expect(earth).to_have_text(["SlyOwl 505"])
 
     follow(desk, "Upload games")
     send(desk, games_table("BoldElf Jester SlyOwl", 41, "2025-03-11", prefix="late"), "March 2025 is already closed")
@@ -45,4 +45,4 @@ def test_from_upload_through_the_months_close_to_a_new_level(visitors, installat
     says(desk, "None → Earth Wizard")
     press(desk, "Confirm")
     public.reload()
-    expect(earth).to_have_text(["BoldElf505"])
+    expect(earth).to_have_text(["BoldElf 505"])
