@@ -223,6 +223,7 @@ def test_serve_answers_refuses_a_busy_port_and_stops_cleanly(installation):
     assert site.server.wait(30) == 0
 
 
+@pytest.mark.slow
 def test_an_sqlite_file_is_copied_before_it_is_migrated(tmp_path):
     installation = Installation(tmp_path)
     installation.run("migrate", "registry", "0001")

@@ -11,6 +11,8 @@ from titles.standings.previews import confirm
 from titles.years import services as years
 from wbfpoints.management.base import PlainCommand
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 FACTS = {"event": "Open", "end_date": "2026-01-10", "kind": "pairs", "boards": 18}
 OTHERS = ("s t", "u v", "w x", "y z")
 

@@ -26,7 +26,7 @@ from titles.players.sharing import share_ids
 from titles.results import corrections
 from titles.results import submitting as results
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.postgresql_is_enough]
 
 NEW = {"code": "NEW", "name": "New", "time_zone": "UTC"}
 OTHER_FORMS = {

@@ -14,7 +14,7 @@ from titles.players import services as players
 from titles.results import corrections
 from titles.wizard.games import record_file
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.postgresql_is_enough]
 
 SPAN = {"first_day": "2026-01-01", "last_day": "2026-12-31"}
 WIZARD = {

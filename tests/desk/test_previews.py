@@ -15,6 +15,8 @@ from titles.results import submitting as results
 from titles.results.corrections import change_table
 from titles.years import services as years
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 EVENTS, RESULTS = "/admin/registry/event/", "/admin/registry/submission/"
 
 

@@ -14,6 +14,8 @@ from tests.support.world import DAY, FOUR_PAIRS, HOUR, table
 from titles.results import submitting as results
 from titles.results.corrections import change_table
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 START = dt.datetime(2026, 5, 1, 19, tzinfo=dt.UTC)
 NOTICE = {"name": "Amber Cup", "kind": "pairs", "boards": 18, "starts_at": START, "ends_at": START + 3 * HOUR}
 TYPED = NOTICE | {"starts_at": "2026-05-01T19:00", "ends_at": "2026-05-01T22:00", "arrived_at": "2026-04-20T09:00"}

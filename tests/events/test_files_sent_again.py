@@ -16,6 +16,8 @@ from tests.support.world import FOUR_PAIRS, day, table
 from titles.results import corrections
 from titles.results import submitting as results
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 OTHERS, SWAPPED = ("w x", "y z"), ("c d", "a b", "e f", "g h")
 UNNOTIFIED = Choices(unnotified=True)
 either_way = pytest.mark.parametrize("own_id", [{}, {"event_id": "7"}], ids=["no id", "id"])

@@ -14,6 +14,8 @@ from tests.support.commands import call
 from tests.support.world import FOUR_PAIRS, HOUR, day, table
 from titles.results import submitting as results
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 OTHERS = ("w x", "y z")
 FRIDAY, SATURDAY, SUNDAY = "2026-06-05", "2026-06-06", "2026-06-07"
 TUESDAY = dt.datetime(2026, 6, 9, 12, tzinfo=dt.UTC)

@@ -30,6 +30,8 @@ from titles.results.submitting import answer_at_the_desk
 from titles.rule_changes.services import recalculate
 from titles.standings.previews import preview
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 ROOT = Path(__file__).parents[2]
 OTHERS = ("p q", "r s", "t u", "v w")
 

@@ -1,6 +1,8 @@
 import datetime as dt
 import re
 
+import pytest
+
 from registry.core import clock, jobs
 from registry.events import services as events
 from registry.models import Installation, Job, Mail
@@ -8,6 +10,8 @@ from registry.signin import people
 from tests.support.world import DAY, HOUR, NOW, PASSWORD, day
 from titles.models import Standing
 from titles.results import submitting as results
+
+pytestmark = pytest.mark.sqlite_is_enough
 
 
 def sweep(world, at):

@@ -27,6 +27,8 @@ from titles.results.submitting import answer_at_the_desk
 from titles.rosters.services import take_roster_file
 from wbfpoints.verification import verify
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 ZOFIA = "zquill,Zofia Quillfeather"
 REST = [f"p{n},Name {n},q{n},Partner {n}," for n in range(7)]
 

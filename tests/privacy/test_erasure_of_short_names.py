@@ -21,6 +21,8 @@ from titles.privacy.export import export_player
 from titles.results import corrections
 from titles.results import submitting as results
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 SHARK = "cardshark88,王小明"
 REASONS = {
     "CardShark88 tipped us off": "[erased] tipped us off",

@@ -17,6 +17,8 @@ from registry.web.languages import is_translated
 from tests.certificate.made_up import fonts_of, needs_cjk, text_of
 from titles.editions.services import draft, publish_edition
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 HEADINGS = {"en-gb": "Rankings", "fr": "Classement", "zh-hans": "排名"}
 
 

@@ -21,6 +21,8 @@ from titles.rules.outlook import keeps_wotp
 from titles.rules.replay import depreciated
 from titles.statement.lines import calculation
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 
 def name(world, who, text, country=""):
     players.edit_player(world.secretary, world.player(who), name=text, country=country, wbf_number="", reason="Asked")

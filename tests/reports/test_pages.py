@@ -17,6 +17,8 @@ from titles.players import linking
 from titles.players import services as players
 from titles.results import corrections
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 DESK, OWN, YEAR = "/admin/titles/report/", "/organiser/report/", "?from=2025-03-01&to=2026-02-28"
 WHY = {"reason": "Checked"}
 

@@ -14,6 +14,8 @@ from titles.results import corrections
 from titles.results import submitting as results
 from titles.results.submitting import answer_as_organiser, answer_at_the_desk
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 CLASH = DOUBTS["places against scores"]
 KEY = "places-against-scores"
 

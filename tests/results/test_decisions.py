@@ -20,6 +20,8 @@ from titles.results import corrections
 from titles.results.submitting import answer_at_the_desk
 from titles.rosters.services import take_roster_file
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 WITHOUT_A = {"b": 15, "c": 11, "d": 8, "e": 6}
 WHY = {"reason": "Ruled"}
 

@@ -16,6 +16,8 @@ from titles.results import corrections
 from titles.results import submitting as results
 from titles.results.submitting import answer_as_organiser, answer_at_the_desk
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 WHY = {"reason": "Ruled"}
 WITHOUT_A = {"b": 15, "c": 11, "d": 8, "e": 6}
 CLASH, SCORES = DOUBTS["places against scores"], "places-against-scores"

@@ -10,6 +10,8 @@ from tests.support.desk import DeskForm
 from tests.support.world import FOUR_PAIRS, rolled_back, table
 from titles.results import corrections
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 ROW = st.tuples(st.sampled_from(["NS", "EW"]), st.booleans(), st.sampled_from(["", "", "", "robot", "out", "later"]))
 
 

@@ -5,6 +5,8 @@ from registry.models import Question, Submission
 from tests.support.preview import Preview
 from tests.support.world import FOUR_PAIRS, table
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 
 def test_each_change_counts_and_the_secretary_sees_it_beside_the_original(world):
     teams = table("a b c d", "e f g h", "i j k l", "m n o p", boards=8)

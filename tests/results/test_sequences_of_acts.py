@@ -25,7 +25,7 @@ from titles.results import submitting as results
 from titles.results.submitting import answer_at_the_desk
 from titles.rosters.services import take_roster_file
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.postgresql_is_enough]
 
 POINTS = (15, 11, 8, 6, 5, 3, 2)
 NAMES = "Ash Birch Cedar Date Elm Fir Gum Hazel Ivy Jute Kapok Larch Maple Nut Oak Pine Quince Rowan Sloe Teak"

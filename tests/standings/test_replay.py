@@ -26,7 +26,7 @@ from titles.rule_changes import services as rules
 from titles.years import services as years
 from wbfpoints.verification import verify
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.postgresql_is_enough]
 
 DAYS = st.integers(0, 7).map(lambda n: dt.date(2020, 1, 1) + 200 * n * DAY)
 ORDERS = st.permutations("abcde").map(lambda ids: ids[:4])

@@ -12,7 +12,7 @@ from tests.support.routes import OWNER, ROUTES, SECRETARY, STRANGER
 from tests.support.world import PASSWORD
 from tests.web.test_every_url_and_role import scene  # noqa: F401
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.postgresql_is_enough]
 
 SEARCHES = ["a " * 2_000, "é" * 30_000, "9" * 5_000, "ONE:²", "\"'\\%_\r\n\U0010ffff\u202e"]
 

@@ -12,6 +12,8 @@ from titles.wizard import months, names, openings
 from titles.wizard.models import Award, Month, latest_cut_off
 from wbfpoints.verification import verify
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 MAY = day("2026-05-01")
 CUT_OFF = "/admin/wizard/player/correct-cut-off/"
 

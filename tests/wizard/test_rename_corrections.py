@@ -8,6 +8,8 @@ from titles.wizard.models import Award, Game, Month, Player, known_as, mp_holder
 from titles.wizard.months import change_settings
 from wbfpoints.verification import verify
 
+pytestmark = pytest.mark.sqlite_is_enough
+
 MAY = day("2026-05-01")
 
 
