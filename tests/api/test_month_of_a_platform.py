@@ -29,12 +29,12 @@ print(tokens.create_organiser_token(world.sender, world.sender.user.person, name
 """
 APPROVE = """
 from registry.models import Person, Submission
-from tests.support.desk import Sheet
+from tests.support.desk import DeskForm
 from django.test import Client
 
 desk = Client(HTTP_HOST="localhost")
 desk.force_login(Person.objects.get(role="secretary").user, "django.contrib.auth.backends.ModelBackend")
-Sheet(desk, f"/admin/registry/submission/{Submission.objects.waiting().get().pk}/").send("approve/", reason="Checked")
+DeskForm(desk, f"/admin/registry/submission/{Submission.objects.waiting().get().pk}/").send("approve/", reason="Checked")
 """
 FIRST = dt.datetime(2025, 3, 1, tzinfo=dt.UTC)
 
