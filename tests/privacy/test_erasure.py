@@ -15,6 +15,7 @@ from tests.support.desk import DeskForm
 from tests.support.world import DAY, NOW, table
 from titles.inbox import services as inbox
 from titles.players import services as players
+from titles.privacy import erasure
 from titles.privacy.erasure import erase_player
 from titles.results import corrections
 from titles.results import submitting as results
@@ -245,3 +246,14 @@ def test_someone_elses_upload_that_was_sent_for_two_events_stays(world):
     first, second = (world.send(world.notify(on), table("p q", "r s")) for on in ("2026-05-28", "2026-05-29"))
     assert first.original == second.original
     assert is_kept_after_erasing(world, world.player("zquill"), first.original)
+
+
+def test_emptying_the_journal_outlasts_another_connections_checkpoint(monkeypatch):
+    busy = [0, 1, 1]
+    monkeypatch.setattr(erasure.bulk, "fetch", lambda statement: [(busy.pop(), 0, 0)])
+    erasure._empty_journal()
+    assert busy == []
+    busy.append(1)
+    monkeypatch.setattr(erasure, "_JOURNAL_SECONDS", -1)
+    with pytest.raises(Refusal, match="too busy"):
+        erasure._empty_journal()

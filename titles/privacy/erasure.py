@@ -1,5 +1,6 @@
 """Erasure replaces a person by a stand-in. Their places and points stay, so nobody else's award moves."""
 
+import time
 from collections.abc import Collection
 from functools import partial
 from pathlib import Path
@@ -40,6 +41,8 @@ from titles.privacy.free_text import scrub_free_text
 from titles.privacy.plan import NAME, Plan, stand_in
 from titles.privacy.results import follow_rulings, scrub_results
 from titles.standings import feed
+
+_JOURNAL_SECONDS = 60
 
 
 @change
@@ -165,6 +168,17 @@ def finish_erasure() -> str:
         _delete_mail_file(pk)
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         bulk.execute("VACUUM")
-        if bulk.fetch("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
-            raise Refusal("The database was too busy to clear its journal.")
+        _empty_journal()
     return "The files are deleted, and the name is gone from the database."
+
+
+def _empty_journal() -> None:
+    """Empties SQLite's journal, which still holds the name.
+
+    The first write after a VACUUM, such as this job's new lease, starts a checkpoint, and SQLite will not wait for one.
+    """
+    give_up = time.monotonic() + _JOURNAL_SECONDS
+    while bulk.fetch("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+        if time.monotonic() > give_up:
+            raise Refusal("The database was too busy to clear its journal.")
+        time.sleep(0.1)
