@@ -34,7 +34,8 @@ from django.test import Client
 
 desk = Client(HTTP_HOST="localhost")
 desk.force_login(Person.objects.get(role="secretary").user, "django.contrib.auth.backends.ModelBackend")
-DeskForm(desk, f"/admin/registry/submission/{Submission.objects.waiting().get().pk}/").send("approve/", reason="Checked")
+waiting = Submission.objects.waiting().get()
+DeskForm(desk, f"/admin/registry/submission/{waiting.pk}/").send("approve/", reason="Checked")
 """
 FIRST = dt.datetime(2025, 3, 1, tzinfo=dt.UTC)
 
