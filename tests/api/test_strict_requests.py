@@ -83,6 +83,7 @@ def test_every_write_refuses_what_it_would_not_use(world):
     }
     organiser, wizard = world.api_client(world.sender), world.api_client(world.join("w@example.org", role="wizard"))
     [asked] = organiser.get(f"/api/v1/results/{ids['results']}").json()["questions"]
+    assert asked["for_secretary"] is False
     answering = {"answers": {asked["key"]: asked["answers"][0]["value"]}}
     actions = Action.objects.count()
     for path, operation in writes().items():

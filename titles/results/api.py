@@ -112,7 +112,7 @@ class QuestionOut(BaseModel):
     where: str
     answers: list[AnswerOut] = Field(description="The likelier first")
     answer: str | None = Field(description="The value that was chosen. While it is null, the result earns nothing")
-    secretary_only_if: bool = Field(description="Only the secretary can answer it, or change its answer")
+    for_secretary: bool = Field(description="Only the secretary can answer it, or change its answer")
 
 
 class LeftOutOut(Schema):
@@ -186,7 +186,7 @@ def questions_out(assessment: Assessment) -> list[dict[str, Any]]:
                 for value, label, paid in asked.answers
             ],
             "answer": asked.chosen and asked.chosen.value,
-            "secretary_only_if": asked.key in assessment.ruled,
+            "for_secretary": asked.key in assessment.ruled,
         }
         for asked in assessment.questions
     ]
