@@ -9,6 +9,7 @@ from allauth.mfa.totp.internal import auth as totp
 from registry.core import clock, jobs
 from registry.events import services as events
 from registry.events.services import move_event
+from registry.intake.checklist import reassess
 from registry.intake.decisions import Choices
 from registry.intake.upload import examine
 from registry.models import Installation, Request
@@ -99,13 +100,21 @@ def _pairs(prefix, count=4):
     return [f"{prefix}{2 * n + 1} {prefix}{2 * n + 2}" for n in range(count)]
 
 
+def _answer_and_approve(world, waiting):
+    """Gives each question its first answer."""
+    answers = {asked.key: asked.answers[0].value for asked in reassess(waiting).open_questions}
+    if answers:
+        results.answer_at_the_desk(world.secretary, waiting, answers=answers)
+    world.approve(waiting)
+
+
 def _mends(world):
     """Posted results that the organiser or the desk has mended, and one that was loaded."""
     staff = world.secretary
     edits = (Edit("disqualify", 0), Edit("fill-in", 1, 1), Edit("identify", 2, 0, "mended", "Name mended"))
     world.approve(world.send(world.notify("2026-04-01"), table(*_pairs("ma", 6)), choices=Choices(edits=edits)))
     part = Choices(Stated(boards=12, field_size=20))
-    world.approve(world.send(world.notify("2026-04-02"), table(*_pairs("mb")), choices=part))
+    _answer_and_approve(world, world.send(world.notify("2026-04-02"), table(*_pairs("mb")), choices=part))
     moved = {"seat": (0, 0), "player_ref": "moved", "name": "Name moved"}
     corrections.move_award(staff, world.post("2026-04-03", _pairs("mc")), **moved, reason=WHY)
     corrections.restate(staff, world.post("2026-04-04", _pairs("md")), end_date=day("2026-04-05"), boards=8, reason=WHY)
@@ -138,7 +147,7 @@ def _warnings(world):
             event = world.notify(f"2026-05-2{3 + number}", kind="individual")
             sent = world.send(event, data.replace(b"{}", f"{prefix}{number}-".encode()))
             if prefix == "posted":
-                world.approve(sent)
+                _answer_and_approve(world, sent)
     world.post("2026-05-27", _pairs("twice"))
     world.send(world.notify("2026-05-28"), table(*_pairs("twice")))
     world.send(None, table(*_pairs("un"), event="Not notified", end_date="2026-05-10", kind="pairs", boards=18))
