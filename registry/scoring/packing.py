@@ -10,7 +10,7 @@ from typing import Any
 
 from registry.scoring.findings import Finding, Level
 from registry.scoring.members import account_key
-from registry.scoring.ranking import PEOPLE, Award, Entrant, Kind, Placing, Ranking, awards
+from registry.scoring.ranking import PEOPLE, Award, Entrant, Kind, Placing, Ranking, Step, Unit, awards
 from registry.scoring.scale import Rounding, Scale
 
 _FACTS: dict[str, Callable[[Any], Any]] = {
@@ -21,6 +21,7 @@ _FACTS: dict[str, Callable[[Any], Any]] = {
     "kind": Kind,
     "boards": int,
     "places_checked": bool,
+    "unit": Unit,
 }
 _dumps = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
@@ -33,6 +34,15 @@ def pack_facts(ranking: Ranking) -> dict[str, Any]:
 
 def unpack_facts(packed: Mapping[str, Any]) -> Ranking:
     return Ranking((), **{name: read(packed[name]) for name, read in _FACTS.items() if name in packed})
+
+
+def pack_way(way: Sequence[Step]) -> str | None:
+    """An entrant's way through the parts, or None if the event has none."""
+    return _dumps(way) if way else None
+
+
+def unpack_way(text: str | None) -> tuple[Step, ...]:
+    return tuple(map(Step._make, json.loads(text))) if text else ()
 
 
 def pack_scale(scale: Scale) -> str:
@@ -87,4 +97,4 @@ def in_any_order(ranking: Ranking) -> object:
     entrants = Counter(
         (e._replace(where="", members=(), doubts=()), *sorted([who[:4] for who in e.members])) for e in ranking.entrants
     )
-    return pack_facts(replace(ranking, places_checked=False)), entrants
+    return pack_facts(replace(ranking, places_checked=False, unit=None)), entrants

@@ -17,6 +17,13 @@ class Kind(StrEnum):
     TEAMS = "teams"
 
 
+class Unit(StrEnum):
+    """What scores are. Sessions take the mean of percentages, and the sum of any other."""
+
+    PERCENT = "percent"
+    OTHER = "other"
+
+
 class Role(StrEnum):
     """What a member is to the awards. Only a player earns."""
 
@@ -61,6 +68,15 @@ class Member(NamedTuple):
     doubts: tuple[Doubt, ...] = ()
 
 
+class Step(NamedTuple):
+    """How an entrant did in one part of an event."""
+
+    part: int  # the part's number in the order of play, from 1
+    place: int | None  # there, after any moving up; None if disqualified
+    score: str = ""  # as that part gives it
+    counted: bool = True  # not if it is outside the best N, or a later part's running total holds it
+
+
 class Entrant(NamedTuple):
     """An individual, a pair or a team."""
 
@@ -73,6 +89,7 @@ class Entrant(NamedTuple):
     disqualified: bool = False
     field_size: int = 0  # as someone stated it, where the file lists only part of the field
     doubts: tuple[Doubt, ...] = ()
+    way: tuple[Step, ...] = ()  # through the parts that it was in, where an event has several
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +109,8 @@ class Ranking:
     started_at: dt.datetime | None = None
     # The reader has held the places against the scores itself, as the format requires.
     places_checked: bool = False
+    # What the file calls its scores. It matters only where parts are combined.
+    unit: Unit | None = field(default=None, compare=False)
 
     @property
     def field_size(self) -> int | None:
