@@ -109,7 +109,7 @@ def test_the_calendar_holds_only_sanctioned_events_and_a_result_shows_who_earned
         world.notify(on, name=title, approved=approved)
     organisers.suspend(world.secretary, world.organiser, day=day("2026-05-20"), reason="Inquiry")
     assert [row.name for row in client.get("/events/?month=2026-05").context["table"].data] == ["Coming", "Posted"]
-    assert listed(client, f"/events/{posted.pk}/") == ["1Name a15", "1Name b15", "2Name c11", "2Name d11"]
+    assert listed(client, f"/events/{posted.pk}/") == ["1Name aName b15", "2Name cName d11"]
     assert "<dt>Entrants</dt><dd>4</dd>" in client.get(f"/events/{posted.pk}/").text
     assert client.get("/organisers/").context["former"] == [world.organiser]
 

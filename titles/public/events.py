@@ -5,6 +5,7 @@ import datetime as dt
 from typing import Any
 
 import django_tables2 as tables
+from django.core.paginator import Paginator
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -15,15 +16,13 @@ from django.views.decorators.http import require_safe
 
 from registry.core import clock
 from registry.events.scale import event_scale, scale_context
-from registry.models import Event, Organiser
-from registry.models.players import shown
+from registry.models import Event, Organiser, Submission
 from registry.organisers.sanctions import SanctionHistory, under_sanction
-from registry.templatetags.words import points
 from registry.web.fields import MonthField
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged, styled
-from titles.models import Entry
 from titles.public.forms import FilterRow, OrganiserField
 from titles.results.display import FIELDS, place_text
+from titles.statement.lineups import lineups, paid_entrants
 
 _RESULTS = {
     Event.Result.POSTED: _("Posted"),
@@ -64,23 +63,6 @@ class CalendarTable(Table):
         return _result_badge(record)
 
 
-class EarnerTable(Table):
-    field = tables.Column(_("Field"))
-    place = tables.Column(_("Place"), attrs=styled("rank"))
-    player = tables.Column(_("Player"), accessor="account__player", linkify=True)
-    country = tables.Column(_("Country"), accessor="account__player__country_name", attrs=WIDE_ONLY)
-    amount = tables.Column(_("Points"), attrs=NUMBER)
-
-    def render_field(self, value: str) -> str:
-        return str(FIELDS[value])
-
-    def render_place(self, record: Entry) -> str:
-        return place_text(record.place, record.tied or 1)
-
-    def render_amount(self, value: int) -> str:
-        return points(value)
-
-
 class CalendarForm(FilterRow):
     month = MonthField(label=_("Month"), required=False)
     organiser = OrganiserField()
@@ -117,21 +99,30 @@ def events(request: HttpRequest) -> HttpResponse:
     return render(request, "public/events.html", context)
 
 
+def _result_context(request: HttpRequest, result: Submission) -> dict[str, Any]:
+    """The context of `public/event_result.html`. Only the entrants on the page are read."""
+    page = Paginator(paid_entrants(result), 200).get_page(request.GET.get("page"))
+    found = lineups([(result, one.number) for one in page])
+    rows = [
+        {"field": FIELDS[one.field], "place": place_text(one.place, one.tied), "points": one.points, "lineup": lineup}
+        for one, lineup in zip(page, found, strict=True)
+    ]
+    sizes = sorted(result.field_sizes.items(), reverse=True)
+    return {
+        "result": result,
+        "page": page,
+        "rows": rows,
+        "fields": [(FIELDS[field], size) for field, size in sizes if field],
+        "has_scores": any(lineup.score for lineup in found),
+    }
+
+
 @require_safe
 def event(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(sanctioned_events(), pk=pk)
     context: dict[str, Any] = {"event": found, "scale": event_scale(found), "state": _result_badge(found)}
     if result := found.submissions.posted().light().first():
-        awards = result.entries.filter(kind=Entry.Kind.AWARD)
-        earners = awards.filter(shown("account__player__")).select_related("account__player")
-        sizes = dict(awards.values_list("field", "field_size").distinct())
-        table = EarnerTable(
-            earners.order_by("-field", "place", "pk"),
-            exclude=() if any(sizes) else ("field",),
-            empty_text=_("No player is listed as earning points."),
-        )
-        fields = [(FIELDS[field], size) for field, size in sorted(sizes.items(), reverse=True) if field]
-        context |= {"result": result, "table": paged(request, table, 200), "fields": fields}
+        context |= _result_context(request, result)
         as_played = scale_context(result.kind, result.boards, result.end_date, found.special_table)
         context["scale"] = as_played | {"places": result.scale.rounded()}
     return render(request, "public/event.html", context)

@@ -21,7 +21,7 @@ from titles.rules.outlook import outlook, won_at_year_start
 from titles.standings.ranks import overall_ranks
 from titles.standings.schemes import Schemes
 from titles.statement.chart import chart
-from titles.statement.lines import paged_statement
+from titles.statement.lines import add_lineups, paged_statement
 from titles.statement.played import played
 from titles.years.services import next_year_start
 
@@ -87,6 +87,7 @@ def player(request: HttpRequest, number: int) -> HttpResponse:
         return redirect(found)
     standing, schemes = Standing.objects.filter(player=found).first(), Schemes()
     years, part = paged_statement(found, schemes, DayForm(request.GET).day())
+    add_lineups([part] if part else years, found)
     context = {
         "player": found,
         "standing": standing,

@@ -7,6 +7,7 @@ import django_tables2 as tables
 from django import forms
 from django.http import HttpRequest
 from django.template.defaultfilters import capfirst
+from django.template.loader import render_to_string
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
@@ -17,10 +18,12 @@ from registry.models import Event, Submission
 from registry.scoring.awards import left_out
 from registry.scoring.findings import Finding, Level
 from registry.scoring.members import account_key, label
+from registry.scoring.plan import Method
 from registry.scoring.questions import Answer, ResultQuestion
 from registry.scoring.ranking import Award, Member, Placing, Ranking, Role, awards, paid_awards
 from registry.templatetags.words import points
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged
+from titles.results.ways import Outline, way_shown
 
 FINDINGS_SHOWN = 300
 FIELDS = {"NS": _("North-South"), "EW": _("East-West"), "": ""}
@@ -57,10 +60,12 @@ class PlacingTable(Table):
     field = tables.Column(_("Field"), accessor="entrant__field")
     place = tables.Column(_("Place"), empty_values=())
     entrant = tables.Column(_("Players and their ids"))
+    score = tables.Column(_("Score"), accessor="entrant__score", attrs=NUMBER)
     where = tables.Column(_("In the file"), accessor="entrant__where", attrs=WIDE_ONLY)
     points = tables.Column(_("Points each"), attrs=NUMBER)
     number = tables.Column(_("Edit"), attrs=NUMBER)
     edit_url: Callable[[int], str]
+    outline: Outline | None = None
 
     def render_number(self, value: int) -> str:
         return format_html('<a href="{}">{}</a>', self.edit_url(value), _("Change"))
@@ -71,7 +76,9 @@ class PlacingTable(Table):
     def render_entrant(self, record: Placing) -> SafeString:
         members = format_html_join(mark_safe("<br>"), "{}", ((_member(who),) for who in record.entrant.members))
         team = record.entrant.team
-        return format_html("<strong>{}</strong><br>{}", team, members) if team else members
+        named = format_html("<strong>{}</strong><br>{}", team, members) if team else members
+        way = way_shown(record.entrant.way, self.outline)
+        return named + render_to_string("parts/way.html", {"way": way}) if way else named
 
     def render_where(self, value: str) -> str:
         return str(capfirst(value))
@@ -85,16 +92,18 @@ def _ranking_context(
     placings: Sequence[Placing] | StoredPlacings,
     paid: Sequence[Placing],
     two_fields: bool,
+    outline: Outline | None,
     edit_url: Callable[[int], str] | None = None,
 ) -> dict[str, Any]:
-    table = PlacingTable(
-        placings, exclude=[name for name, on in (("field", two_fields), ("number", edit_url)) if not on]
-    )
+    optional = (("field", two_fields), ("score", outline and outline.method is not Method.STAGES), ("number", edit_url))
+    table = PlacingTable(placings, exclude=[name for name, on in optional if not on])
+    table.outline = outline
     if edit_url:
         table.edit_url = edit_url
     awards = paid_awards(paid)
     return {
         "placings": paged(request, table, 200),
+        "outline": outline,
         "entrants": len(placings),
         "earners": len(awards),
         "total": sum(award.points for award in awards),
@@ -106,7 +115,7 @@ def stored_context(request: HttpRequest, submission: Submission) -> dict[str, An
     placings = StoredPlacings(submission)
     odd = placings.seats.exclude(role=Role.PLAYER).values("entrant")
     with_others = Ranking(tuple(one.entrant for one in placings.seats.filter(entrant__in=odd).entrants()))
-    shown = _ranking_context(request, placings, placings.paid, any(submission.field_sizes))
+    shown = _ranking_context(request, placings, placings.paid, any(submission.field_sizes), None)
     return shown | {"left_out": left_out(with_others)} | findings_context(submission.findings)
 
 
@@ -116,11 +125,12 @@ def assessed_context(
     answer_url: str,
     ruled: Collection[str] = (),
     edit_url: Callable[[int], str] | None = None,
+    outline: Outline | None = None,
 ) -> dict[str, Any]:
     """The context that shows an assessment. Its questions come with their answers, and not among the findings."""
     scored, findings = assessment.scored, [one for one in assessment.findings if one.level is not Level.QUESTION]
     two_fields = any(placing.entrant.field for placing in scored.placings)
-    shown = _ranking_context(request, scored.placings, scored.placings, two_fields, edit_url)
+    shown = _ranking_context(request, scored.placings, scored.placings, two_fields, outline, edit_url)
     shown |= {"left_out": left_out(scored.ranking)} | findings_context(findings)
     return shown | questions_context(assessment.questions, answer_url, ruled)
 

@@ -5,21 +5,25 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import groupby
 
 from django.db.models import Count, Sum
+from django.utils.html import escape, format_html
+from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
 from registry.models import Player, Submission
 from registry.scoring.points import exact
 from registry.scoring.ranking import Kind
 from registry.scoring.scale import pooled
-from registry.templatetags.words import count, localised, ordinal, points
+from registry.templatetags.words import count, listed, localised, ordinal, points
 from titles.models import Entry, EntryQuerySet
 from titles.results.display import FIELDS
 from titles.rules.replay import depreciated, reduced
 from titles.rules.scheme import SMALLEST, Scheme
 from titles.standings.schemes import Schemes
+from titles.statement.lineups import Lineup, lineups_of_awards
 
 AT_ONCE = 100  # entries on a page; a day is never split
 _TERMS_SHOWN = 8  # of the sum that tied entrants share
@@ -36,10 +40,15 @@ class StatementLine:
     cancelled: bool = False  # an award that was reversed, or its reversal
     balance: int | None = None  # at the end of the day, on the day's last line that counts
     note: str = ""
+    lineup: Lineup | None = None  # of an award that counts, once `add_lineups` has read it
 
     @property
     def calculation(self) -> str:
         return calculation(self.entry) if self.entry and self.entry.submission_id else ""
+
+    @cached_property
+    def entrant(self) -> str:
+        return _entrant(self.lineup, self.entry.submission) if self.lineup and self.entry else ""
 
 
 @dataclass
@@ -63,6 +72,14 @@ class StatementYear:
 def statement(player: Player) -> list[StatementYear]:
     """The whole statement, oldest year first. Years with nothing in them are left out."""
     return _years_of(_lines_by_day(Entry.objects.filter(account__player=player)), Schemes())
+
+
+def add_lineups(years: Sequence[StatementYear], player: Player) -> None:
+    """Gives each award that counts its entrant, with the players other than this one."""
+    counting = [line for year in years for line in year.lines if not line.cancelled]
+    awards = {line.entry: line for line in counting if line.entry and line.entry.kind == Entry.Kind.AWARD}
+    for award, lineup in lineups_of_awards(awards).items():
+        awards[award].lineup = lineup._replace(players=[one for one in lineup.players if one.number != player.pk])
 
 
 def _lines_by_day(entries: EntryQuerySet) -> dict[dt.date, list[StatementLine]]:
@@ -145,6 +162,19 @@ def calculation(entry: Entry) -> str:
     rounded = "" if share == abs(entry.amount) else _(", rounded to %(points)s") % {"points": _exact(abs(entry.amount))}
     working = _sum(paid, place, tied, bool(result.event.special_table)) + _exact(share) + rounded
     return _("%(finish)s: %(working)s") % {"finish": finish, "working": working}
+
+
+def _entrant(lineup: Lineup, result: Submission | None) -> str:
+    """Such as "Team: Delta · Team-mates: Ann Lee, Bo Ek · Score: 88"."""
+    others = [format_html('<a href="{}">{}</a>', one.url, one.name) for one in lineup.players]
+    others += [escape(_("Robot"))] * lineup.robots
+    in_team = result and result.kind == Kind.TEAMS
+    facts = (
+        (_("Team: {}") if in_team else "{}", lineup.team),
+        (_("Team-mates: {}") if in_team else _("Partner: {}"), mark_safe(listed(others))),
+        (_("Score: {}"), lineup.score),
+    )
+    return mark_safe(" · ".join(format_html(words, value) for words, value in facts if value))
 
 
 def _exact(hundredths: Fraction | int) -> str:

@@ -30,6 +30,7 @@ MODULES = {
     "registry/web/errors.py": "",
     "registry/web/fields.py": "_check_year DayField MonthField BoardsField WebsiteField time_zones",
     "titles/results/display.py": "FIELDS place_text",
+    "titles/results/ways.py": "",
     "titles/certificate/*.py": "",
     "titles/inbox/contact.py": "",
     "titles/public/*.py": "",
@@ -42,9 +43,11 @@ BY_VALUE = {
     "registry/scoring/countries.py": [COUNTRIES[code] for code in OWN_NAMES],
     "titles/rules/replay.py": [title.full_name for title in TITLES],
 }
-_KEYWORDS = DEFAULT_KEYWORDS | {
-    f"{name}_lazy": DEFAULT_KEYWORDS[name] for name in ("gettext", "ngettext", "pgettext", "npgettext")
-}
+_KEYWORDS = (
+    DEFAULT_KEYWORDS
+    | {"gettext_noop": None}
+    | {f"{name}_lazy": DEFAULT_KEYWORDS[name] for name in ("gettext", "ngettext", "pgettext", "npgettext")}
+)
 
 
 def templates() -> set[Path]:

@@ -1,0 +1,119 @@
+"""An entrant's way through the parts of an event, in words. `parts/way.html` shows it.
+
+A part's label is a file's name, which can name anyone. So it only chooses among our own words for a stage.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop, ngettext
+
+from registry.scoring.names import words
+from registry.scoring.plan import Method, Plan
+from registry.scoring.ranking import Step
+from registry.scoring.scores import score_value
+from registry.templatetags.words import ordinal
+
+_FINAL = gettext_noop("Final")
+# The first that fits a label is taken: many have "final" in them.
+_STAGES = {
+    gettext_noop("Swiss"): r"\b(swiss|suisse)|瑞士",
+    gettext_noop("Round robin"): r"\bround ?robin|循环",
+    gettext_noop("Qualifier"): r"\b(qualif|eliminatoire)|预赛",
+    gettext_noop("Round of 16"): r"\b(round of 16|last 16|r16|huitiemes?)\b",
+    gettext_noop("Quarter-final"): r"\b(quarter ?final|quarts? de finale|qf\d?\b)|四分之一决赛",
+    gettext_noop("Semi-final"): r"\b(semi ?final|semis?\d?\b|demi ?finale|sf\d?\b)|半决赛",
+    _FINAL: r"\bfinale?s?\d?\b|决赛",
+}
+
+
+class StepShown(NamedTuple):
+    """One part of a way."""
+
+    part: str
+    place: str
+    score: str
+    counted: bool
+
+
+class WayShown(NamedTuple):
+    """The context of `parts/way.html`, as `way`."""
+
+    method: str
+    steps: list[StepShown]
+
+
+class Outline(NamedTuple):
+    """How an event's parts were combined, and what each is called in the reader's language."""
+
+    method: Method
+    best: int
+    names: Sequence[str]  # of each part, in order of play. Those of one stage have the same
+
+    @property
+    def sentence(self) -> str:
+        stages = len(set(self.names))
+        if self.method is Method.STAGES:
+            return _("Played in stages. Entrants rank by the last stage that they reached, then by their place in it.")
+        if self.method is Method.SESSIONS:
+            return ngettext(
+                "The ranking is that of %(count)s session.", "The ranking combines %(count)s sessions.", stages
+            ) % {"count": stages}
+        return ngettext(
+            "Players rank by their best score in %(parts)s results. Scores in brackets did not count.",
+            "Players rank by the sum of their best %(best)s scores in %(parts)s results. "
+            "Scores in brackets did not count.",
+            self.best,
+        ) % {"best": self.best, "parts": stages}
+
+
+def outline_of(plan: Plan, labels: Mapping[int, str]) -> Outline:
+    """The `labels` are the parts', by their keys."""
+    if plan.method is Method.BEST:
+        return Outline(plan.method, plan.best, [str(number) for number in range(1, len(plan.order) + 1)])
+    numbers = range(1, len(plan.stages) + 1)
+    if plan.method is Method.SESSIONS:
+        names = [_("Session %(number)s") % {"number": number} for number in numbers]
+    else:
+        known = _known_stages([[labels.get(key, "") for key in stage] for stage in plan.stages])
+        names = [
+            _(name) if name else _("Stage %(number)s") % {"number": n} for n, name in zip(numbers, known, strict=True)
+        ]
+    return Outline(plan.method, 0, [name for name, stage in zip(names, plan.stages, strict=True) for _key in stage])
+
+
+def _known_stages(stages: Sequence[Sequence[str]]) -> list[str]:
+    """Our word for each stage. It is empty unless all of the stage's labels give it, and no other stage's do."""
+    split = [[words(label) for label in labels] for labels in stages]
+    in_all = set.intersection(*(set(label) for labels in split for label in labels))  # such as "Swiss Teams"
+    found = []
+    for labels in split:
+        texts = (" ".join(word for word in label if word not in in_all or word == "final") for label in labels)
+        each = {next((name for name, sign in _STAGES.items() if re.search(sign, text)), "") for text in texts}
+        found.append(each.pop() if len(each) == 1 else "")
+    found = ["" if name == _FINAL else name for name in found[:-1]] + found[-1:]
+    return [name if found.count(name) == 1 else "" for name in found]
+
+
+def number_only(score: str) -> str:
+    """The score, if it is a number. Its cell can hold any remark."""
+    return score if len(score) <= 50 and score_value(score) is not None else ""
+
+
+def way_shown(way: Sequence[Step], outline: Outline | None) -> WayShown | None:
+    """The way in words, or None for an event of one file."""
+    if not way:
+        return None
+    names = [outline.names[s.part - 1] if outline else _("Part %(number)s") % {"number": s.part} for s in way]
+    seen, steps = Counter[str](), []
+    for name, step in zip(names, way, strict=True):
+        seen[name] += 1
+        part = name
+        if names.count(name) > 1:
+            part = _("%(stage)s, session %(number)s") % {"stage": name, "number": seen[name]}
+        place = ordinal(step.place) if step.place else ""
+        steps.append(StepShown(part, place, number_only(step.score), step.counted))
+    return WayShown(outline.method if outline else Method.SESSIONS, steps)
