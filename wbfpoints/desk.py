@@ -8,6 +8,7 @@ from django.db.models import Model
 from registry import models as registry
 from registry.desk import system
 from registry.desk.pages import Page
+from registry.events.desk_tables import NamedTablePage
 from registry.mail import desk as mail
 from registry.organisers import desk as organisers
 from registry.signin import desk as people
@@ -64,6 +65,7 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (titles.YearStart, years.YearPage),
     (Edition, EditionPage),
     (registry.RuleChange, rules.RulesPage),
+    (registry.NamedTable, NamedTablePage),
     (titles.SchemeChange, rules.SchemePage),
     (Report, ReportPage),
     (Nation, ZonesPage),

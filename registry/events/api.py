@@ -27,7 +27,7 @@ from registry.api.values import (
 )
 from registry.events import series, services
 from registry.events.matching import with_ids
-from registry.models import Event, Organiser, Series, Submission
+from registry.models import Event, NamedTable, Organiser, Series, Submission
 from registry.organisers.tokens import OrganiserToken, actor_of, organiser_for
 from registry.scoring import points
 from registry.scoring.ranking import Kind
@@ -47,10 +47,15 @@ class Notified(Strict):
     special_table: list[Points] | None = Field(
         None, max_length=services.MOST_PLACES, description="From first place down"
     )
+    table_id: Key | None = Field(None, description="A named table from `GET /tables`, in place of `special_table`")
 
     def arguments(self) -> dict[str, Any]:
         table = [points.parse(award) for award in self.special_table or ()]
-        return {**dict(self), "kind": self.kind.value, "special_table": table or None}
+        named = None if self.table_id is None else NamedTable.objects.filter(pk=self.table_id).first()
+        if self.table_id is not None and named is None:
+            raise services.TableNotAllowed
+        given = {name: value for name, value in self if name != "table_id"}
+        return given | {"kind": self.kind.value, "special_table": table or None, "named_table": named}
 
 
 class Times(Strict):
@@ -89,6 +94,7 @@ class EventOut(Schema):
     series_id: int | None
     kind: Kind
     boards: int
+    table_name: str = Field(description="Empty unless it has a named table")
     starts_at: dt.datetime | None
     ends_at: dt.datetime | None
     end_date: dt.date
@@ -120,10 +126,22 @@ class SeriesOut(Schema):
     first_day: dt.date
     last_day: dt.date
     event_count: int
+    table_name: str = Field(description="Empty unless it has a named table")
 
     @staticmethod
     def resolve_event_count(found: Series) -> int:
         return found.events.count()
+
+
+class TableOut(Schema):
+    id: int
+    name: str
+    points: list[str] = Field(description="From first place down")
+    smallest_field: int = Field(description="In entrants. A smaller field is paid by the standard table")
+
+    @staticmethod
+    def resolve_points(table: NamedTable) -> list[str]:
+        return [points.two_decimals(award) for award in table.places]
 
 
 def _own(request: HttpRequest) -> QuerySet[Event]:
@@ -184,3 +202,9 @@ def notify_series(request: HttpRequest, notified: SeriesIn) -> Status[Series]:
 @router.get("/series/{id}", response=answers({200: SeriesOut}))
 def get_series(request: HttpRequest, id: Key) -> Series:
     return get_object_or_404(organiser_for(request).series, pk=id)
+
+
+@router.get("/tables", response=answers({200: Page[TableOut]}))
+def list_tables(request: HttpRequest, page: PageNumber = 1) -> dict[str, Any]:
+    """The named tables that the secretary has allowed you."""
+    return page_of(organiser_for(request).named_tables.order_by("name"), page)

@@ -20,6 +20,7 @@ from registry.events import series, services
 from registry.events.arrivals import correct_arrival
 from registry.events.forms import ArrivalForm
 from registry.events.scale import event_scale
+from registry.events.tables import table_label
 from registry.models import Event, Series
 from registry.models.people import Power
 
@@ -151,17 +152,17 @@ class EventPage(Page[Event]):
         return Q(pk__in=search.seats_named(text).values("source__event"))
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        return lookup == "series" or super().lookup_allowed(lookup, value, request)
+        return lookup in ("series", "named_table") or super().lookup_allowed(lookup, value, request)
 
     def table(self, event: Event) -> str:
-        return "Special" if event.special_table else "Standard"
+        return table_label(event)
 
     def state(self, event: Event) -> str:
         return render_to_string("parts/event_state.html", {"record": event})
 
     def facts(self, row: Event) -> Iterator[tuple[str, object]]:
         yield "Organiser", link_to(row.organiser)
-        if undecided(row) and row.special_table:
+        if undecided(row) and row.has_typed_table:
             yield "Who decides", "Only the secretary can approve it, since it has a special table."
         yield "Series", row.series and link_to(row.series)
 

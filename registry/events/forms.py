@@ -15,7 +15,7 @@ from registry.core.refusal import Refusal
 from registry.events.arrivals import check_past
 from registry.events.series import MOST_MINUTES
 from registry.events.services import ANOTHER_EVENT
-from registry.models import Event
+from registry.models import Event, NamedTable, Organiser
 from registry.models.events import KINDS
 from registry.web.fields import (
     BoardsField,
@@ -34,6 +34,14 @@ class TableForm(forms.Form):
 
     kind = forms.ChoiceField(label=_("Kind"), choices=KINDS)
     boards = BoardsField(help_text=_("The most that any entrant plays. For teams, the total over all matches."))
+    named_table = forms.ModelChoiceField(
+        NamedTable.objects.none(),
+        label=_("Pick a named table"),
+        required=False,
+        empty_label=_("None"),
+        help_text=_("The secretary has allowed you these, so they need no fresh approval."),
+        error_messages={"invalid_choice": _("That table is no longer allowed to you. Please pick again.")},
+    )
     special_table = PointsListField(
         label=_("Propose another table"),
         required=False,
@@ -43,6 +51,11 @@ class TableForm(forms.Form):
             "such as 30 24 18 12 6. It counts only once the secretary approves it."
         ),
     )
+
+    def __init__(self, organiser: Organiser, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        field: Any = self.fields["named_table"]
+        field.queryset = organiser.named_tables.order_by("name")
 
 
 class NotifyForm(TableForm, LocalTimesForm):

@@ -19,6 +19,7 @@ from registry.events.forms import MoveForm, NoteToOfficeForm, NotifyForm, Series
 from registry.events.scale import event_scale, scale_context
 from registry.models import Event, Organiser
 from registry.organisers.sanctions import SanctionHistory
+from registry.scoring.scale import SpecialTable
 from registry.web.access import acting, for_organiser, for_organiser_or_staff
 from registry.web.submitting import carry_out, confirm, posted
 from registry.web.tables import WIDE_ONLY, SortableTable, paged
@@ -92,13 +93,15 @@ def event_list(request: HttpRequest, organiser: Organiser) -> HttpResponse:
 
 def proposed_table(request: HttpRequest, organiser: Organiser) -> dict[str, object] | None:
     """The table for what has been typed so far."""
-    form = TableForm(posted(request) or request.GET)
+    form = TableForm(organiser, posted(request) or request.GET)
     form.is_valid()
     typed = form.cleaned_data
     if "kind" not in typed or "boards" not in typed:
         return None
     day = _typed_day(form.data.get("ends_at") or form.data.get("first_day", "")) or clock.today(organiser.time_zone)
-    return scale_context(typed["kind"], typed["boards"], day, typed.get("special_table"))
+    named, places = typed.get("named_table"), typed.get("special_table")
+    special = named.special if named else SpecialTable(tuple(places)) if places else None
+    return scale_context(typed["kind"], typed["boards"], day, special)
 
 
 def _typed_day(text: str) -> dt.date | None:
@@ -124,9 +127,9 @@ def notification_page(
     """The form that notifies an event or a series; `shown` names which."""
     if "show_table" in request.POST:
         # Without JavaScript, a button shows the table. What was typed stays, and is not complained about.
-        form = form_class(initial={**request.POST.dict(), "weekdays": request.POST.getlist("weekdays")})
+        form = form_class(organiser, initial={**request.POST.dict(), "weekdays": request.POST.getlist("weekdays")})
     else:
-        form = form_class(posted(request))
+        form = form_class(organiser, posted(request))
 
     def notify_or_ask(*args: Any, **values: Any) -> Any:
         try:
@@ -142,7 +145,9 @@ def notification_page(
         messages.success(request, done if record.status == "notified" else approved)
         if new and isinstance(record, Event) and record.first_submitted_at:
             messages.info(request, _("Its result came first, and is now this event's."))
-            if form.cleaned_data["special_table"] and record.status == "approved":
+            if record.named_table != form.cleaned_data["named_table"]:
+                messages.warning(request, _("It keeps the table that it had, until the secretary chooses another."))
+            elif form.cleaned_data["special_table"] and record.status == "approved":
                 messages.warning(
                     request, _("It keeps the standard table until the secretary approves the special one.")
                 )

@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Event, RuleChange, Series
+from registry.models import Event, RuleChange, Series, Submission
 from registry.models.rules import RuleBook
 from registry.scoring import dates, limits
 from registry.scoring.dates import spelt
 from registry.scoring.ranking import Kind
-from registry.scoring.scale import Band, BandStart, bands, bands_from, scale_for
+from registry.scoring.scale import Band, BandStart, SpecialTable, bands, bands_from, scale_for
 from registry.templatetags.words import count, listed
 
 
@@ -123,18 +123,36 @@ def remove_rule_change(actor: Actor, rules: RuleChange, *, reason: str) -> None:
     rules.delete()
 
 
-def scale_context(kind: str, boards: int, day: dt.date, special: Sequence[int] | None = None) -> dict[str, Any]:
+def scale_context(kind: str, boards: int, day: dt.date, special: SpecialTable | None = None) -> dict[str, Any]:
     """A table of points, for `parts/scale.html`."""
     rules = RuleBook().on(day)
     standard = scale_for(Kind(kind), boards, rules)
     return {
-        "places": scale_for(Kind(kind), boards, rules, tuple(special or ())).rounded(),
+        "places": scale_for(Kind(kind), boards, rules, special).rounded(),
         "standard": standard.rounded(),
-        "special": bool(special),
+        "special": special,
         "fewest_boards": bands(Kind(kind), rules)[0].fewest_boards,
     }
 
 
 def event_scale(notified: Event | Series) -> dict[str, Any]:
     day = notified.end_date if isinstance(notified, Event) else notified.first_day
-    return scale_context(notified.kind, notified.boards, day, notified.special_table)
+    return scale_context(notified.kind, notified.boards, day, notified.special)
+
+
+def result_scale(result: Submission) -> dict[str, Any]:
+    """The table that a version was scored with, for `parts/scale.html`."""
+    scale = result.scale
+    context = scale_context(result.kind, result.boards, result.end_date, result.event.special)
+    if not scale.name:
+        return context | {"places": scale.rounded()}
+    standard = [scale.rounding.apply(points) for points in scale.standard]
+    unused = all(map(scale.too_small, result.field_sizes.values()))
+    return context | {"places": standard if unused else scale.rounded(), "standard": standard, "unused": unused}
+
+
+def table_in_words(result: Submission, size: int) -> str:
+    """How an award's working names the special table that paid a field of this size. Empty for the standard one."""
+    if name := result.scale.name_for(size):
+        return _("the table “%(name)s” gives ") % {"name": name}
+    return _("the approved special table gives ") if result.event.has_typed_table and not result.scale.name else ""

@@ -10,7 +10,7 @@ from registry.core import bulk, clock
 from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
 from registry.events import services
-from registry.models import Event, Organiser, Series
+from registry.models import Event, NamedTable, Organiser, Series
 from registry.organisers.sanctions import SanctionHistory
 from registry.scoring import dates
 from registry.templatetags.words import number_of
@@ -32,7 +32,9 @@ def notify_series(
     first_day: dt.date,
     last_day: dt.date,
     special_table: Sequence[int] | None = None,
+    named_table: NamedTable | None = None,
 ) -> Series:
+    services.check_allowed(organiser, named_table)
     if first_day < clock.today(organiser.time_zone):
         raise Refusal(_("A series cannot begin in the past."), code="date-invalid")
     if not 0 <= (last_day - first_day).days < MOST_DAYS or last_day >= dates.LATEST:
@@ -47,7 +49,7 @@ def notify_series(
         time_zone=organiser.time_zone,
         first_day=first_day,
         last_day=last_day,
-        special_table=services.checked_table(kind, boards, first_day, special_table),
+        **services.checked_table(kind, boards, first_day, special_table, named_table),
         notified_at=clock.now(),
         status=Event.Status.NOTIFIED,
     )
@@ -73,7 +75,7 @@ def _pattern(weekdays: Sequence[int], times: Sequence[dt.time]) -> dict[str, Any
 
 def _occurrences(series: Series) -> Iterator[Event]:
     """The series' events, without those that have started today: they could not be notified in time."""
-    shared = ("organiser", "name", "kind", "boards", "time_zone", "special_table", "notified_at", "status")
+    shared = ("organiser", "name", "kind", "boards", "time_zone", "notified_at", "status", *series.table_columns)
     for offset in range((series.last_day - series.first_day).days + 1):
         day = series.first_day + dt.timedelta(days=offset)
         for time in series.start_times if day.weekday() in series.weekdays else ():
@@ -124,8 +126,9 @@ def approve_series(
     what = f"Approved the series “{series}”{services.decide_on_table(actor, series, standard_table, reason or message)}"
     series.status, series.reason = Event.Status.APPROVED, message
     series.save()
-    waiting = series.events.filter(status=Event.Status.NOTIFIED)
-    waiting.update(status=series.status, special_table=series.special_table)
+    if standard_table:  # for cancelled events too, which can be reopened
+        series.events.filter(named_table=None).exclude(status=Event.Status.APPROVED).update(special_table=None)
+    series.events.filter(status=Event.Status.NOTIFIED).update(status=series.status)
     log(actor, "series.approved", series, what, reason, message)
 
 

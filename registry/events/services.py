@@ -13,10 +13,11 @@ from registry.core.changes import SYSTEM, Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.events.arrivals import check_arrival, follow_arrivals, log_arrival, received, set_arrival
 from registry.events.matching import Match, match_notification
-from registry.models import Action, Event, Organiser, Series
+from registry.models import Action, Event, NamedTable, Organiser, Series
 from registry.models.events import event_key
 from registry.models.people import Power
 from registry.models.rules import RuleBook
+from registry.models.tables import table_columns
 from registry.organisers.sanctions import SanctionHistory
 from registry.scoring import dates, limits
 from registry.scoring.points import POINT
@@ -75,21 +76,43 @@ def _on_file(twin: Event) -> Refusal:
     return Refusal(message % {"name": twin.name, "day": dates.spelt(twin.end_date)}, code="event-twice")
 
 
-def checked_table(kind: str, boards: int, day: dt.date, table: Sequence[int] | None) -> list[int] | None:
-    """The special table to keep; None if the standard one is meant."""
+def checked_table(
+    kind: str, boards: int, day: dt.date, table: Sequence[int] | None, named: NamedTable | None
+) -> dict[str, Any]:
+    """The columns for a typed `table` or a `named` one. With neither, or the standard one typed, it is the standard."""
+    if table and named:
+        raise Refusal(_("Pick a named table or propose another, but not both."), code="table-invalid")
     if not 1 <= boards <= limits.BOARDS:
         raise Refusal(_("Please check the number of boards."), code="boards-invalid")
     standard = scale_for(Kind(kind), boards, RuleBook().on(day))
-    if not table or list(table) == list(standard.places):
-        return None
+    if not named and (not table or list(table) == list(standard.places)):
+        return table_columns(None)
     if not standard.places:
         raise Refusal(_("This event is too short to earn points, whatever the table."), code="table-invalid")
+    if not table:
+        return table_columns(named)
+    check_places(table)
+    return table_columns(None) | {"special_table": list(table)}
+
+
+class TableNotAllowed(Refusal):
+    """A refusal of a named table that does not exist, or that the organiser may not use."""
+
+    def __init__(self) -> None:
+        super().__init__(_("The secretary has not allowed you that table."), code="table-not-allowed")
+
+
+def check_allowed(organiser: Organiser, named: NamedTable | None) -> None:
+    if named and not named.organisers.contains(organiser):
+        raise TableNotAllowed
+
+
+def check_places(table: Sequence[int]) -> None:
     if len(table) > MOST_PLACES or min(table) <= 0 or max(table) > MOST_POINTS * POINT:
         message = _("A table has at most %(places)s places, each worth more than 0 and at most %(points)s.")
         raise Refusal(message % {"places": MOST_PLACES, "points": MOST_POINTS}, code="table-invalid")
     if list(table) != sorted(table, reverse=True):
         raise Refusal(_("No place can earn more than the one above it."), code="table-invalid")
-    return list(table)
 
 
 @change
@@ -104,6 +127,7 @@ def notify_event(
     ends_at: dt.datetime,
     event_id: str = "",
     special_table: Sequence[int] | None = None,
+    named_table: NamedTable | None = None,
     arrived_at: dt.datetime | None = None,
     result_of: int | None = None,
 ) -> Event:
@@ -122,12 +146,16 @@ def notify_event(
         notified_at=received(actor, arrived_at),
     )
     schedule(event, starts_at, ends_at)
-    event.special_table = checked_table(kind, boards, event.end_date, special_table)
+    check_allowed(organiser, named_table)
+    event.set_table(checked_table(kind, boards, event.end_date, special_table, named_table))
     what = f"Notified {event.described}"
     if earlier := _made_by_its_result(actor, event, result_of):
         what += f", whose result came first, as {earlier.described}"
-        if _is_decided(earlier):  # its table changes only after a preview
-            event.proposed_table, event.special_table = event.special_table, None
+        decided = _is_decided(earlier)
+        if decided or earlier.special_table:  # its table changes only after a preview, and the secretary's stands
+            event.proposed_table = event.special_table if event.has_typed_table else None
+            event.set_table(earlier.table_columns)
+        if decided:
             event.status = Event.Status.APPROVED
         event.pk, event.result, event.reason = earlier.pk, earlier.result, earlier.reason
         event.first_submitted_at, event.excused = earlier.first_submitted_at, earlier.excused
@@ -142,9 +170,9 @@ def notify_event(
 
 
 def is_approved_at_once(notified: Event | Series) -> bool:
-    """Whether it needs no approval by staff: a trusted organiser's standard event or series, within a daily limit."""
+    """Whether it needs no approval by staff: a trusted organiser's, with no typed table, within a daily limit."""
     organiser = notified.organiser
-    if not (most := organiser.events_a_day) or notified.special_table:
+    if not (most := organiser.events_a_day) or notified.has_typed_table:
         return False
     if not (notified.notified_in_time if isinstance(notified, Event) else len(notified.times) <= most):
         return False
@@ -200,11 +228,20 @@ def notify_event_once(
     return notify_event(actor, organiser, arrived_at=arrived_at, result_of=result_of, **details), True
 
 
-def notified_before(own: Any, day: str, special_table: Sequence[int] | None = None, **details: Any) -> Any:
+def notified_before(
+    own: Any,
+    day: str,
+    special_table: Sequence[int] | None = None,
+    named_table: NamedTable | None = None,
+    **details: Any,
+) -> Any:
     """Finds the same notification among an organiser's events or series. `day` names the date whose rules apply."""
     earlier = own.filter(status__in=(Event.Status.NOTIFIED, Event.Status.APPROVED), **details).first()
-    table = earlier and checked_table(earlier.kind, earlier.boards, getattr(earlier, day), special_table)
-    return earlier if earlier and earlier.special_table == table else None
+    if earlier is None:
+        return None
+    table = checked_table(earlier.kind, earlier.boards, getattr(earlier, day), special_table, named_table)
+    same = earlier.named_table == named_table if named_table else earlier.table_columns == table
+    return earlier if same else None
 
 
 def check_undecided(event: Event | Series) -> None:
@@ -214,8 +251,8 @@ def check_undecided(event: Event | Series) -> None:
 
 def decide_on_table(actor: Actor, notified: Event | Series, standard_table: bool, reason: str) -> str:
     """Drops a special table that is not approved. Returns the words for the log."""
-    if not notified.special_table:
-        return ""
+    if not notified.has_typed_table:
+        return f", with the table “{notified.table_name}”" if notified.table_name else ""
     if not actor.may(Power.GOVERN):
         raise Refusal("Only the secretary can decide on a special table.")
     notified.proposed_table = notified.special_table

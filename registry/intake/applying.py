@@ -212,7 +212,7 @@ def _score(
     scored = score(
         sized(ranking, source.unlisted),
         applied.rules,
-        special=tuple(event.special_table or ()) if event else (),
+        special=event.special if event else None,
         found=[*found, *applied.bans],
         scale=scale,
         answers=answers,

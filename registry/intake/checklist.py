@@ -149,7 +149,7 @@ def _against_notification(case: Case, event: Event) -> Iterator[Finding]:
         yield warning("before-start")
     if event.new_starts_at:
         yield warning("move-waiting")
-    if event.special_table and event.status == Event.Status.NOTIFIED:
+    if event.has_typed_table and event.status == Event.Status.NOTIFIED:
         yield warning("table-unapproved")
 
 

@@ -157,7 +157,7 @@ def store_seats(organiser: Organiser, versions: Mapping[tuple[int, int], Seats])
 
 def paid_placings(versions: Collection[Submission]) -> dict[int, list[Placing]]:
     """Each version's paid places, by its key, from its leading seats alone. No two of them may share a source."""
-    lowest = max((len(version.scale.places) + len(version.shifts) for version in versions), default=0)
+    lowest = max((version.scale.reach + len(version.shifts) for version in versions), default=0)
     leading = Seat.objects.as_read({version.source_id for version in versions}).filter(rank__lte=lowest).by_source()
     own = Seat.objects.filter(version__in=versions).by_source()
     return {one.pk: _paid(one, leading[one.source_id] | own[one.source_id]) for one in versions}

@@ -17,6 +17,7 @@ TOLD = (
     "event.approved", "event.declined", "event.cancelled", "event.move-approved", "event.move-declined",
     "event.reopened", "event.table-changed",
     "series.approved", "series.declined", "series.reopened", "series.table-changed",
+    "table.allowed", "table.disallowed",
     "result.approved", "result.returned", "result.rejected", "result.amended", "result.reversed",
     "results.withdrawn", "results.restored", "request.granted", "request.declined",
     "sanction.suspended", "sanction.resumed", "sanction.revoked", "sanction.renewed", "sanction.suspension-changed",

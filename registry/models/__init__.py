@@ -15,6 +15,7 @@ from registry.models.requests import Request
 from registry.models.results import ColumnMapping, Draft, Original, Submission
 from registry.models.rules import RuleChange
 from registry.models.seats import Seat, Spelling
+from registry.models.tables import NamedTable
 
 __all__ = [
     "Account",
@@ -36,6 +37,7 @@ __all__ = [
     "Mail",
     "NameWord",
     "Named",
+    "NamedTable",
     "Organiser",
     "Original",
     "Person",

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from registry.core import clock
 from registry.models.log import Action
 from registry.models.organisers import Organiser
+from registry.models.tables import WithTable
 from registry.scoring.dates import last_day_on_time, spelt
 from registry.scoring.members import caseless
 from registry.scoring.packing import digest
@@ -83,7 +84,7 @@ def _punctuality_counts() -> dict[str, Count]:
     }
 
 
-class Event(models.Model):
+class Event(WithTable):
     """One tournament of an organiser's, whether it was notified or is known only from its result."""
 
     class Status(models.TextChoices):
@@ -124,8 +125,6 @@ class Event(models.Model):
     move_reason = models.TextField(blank=True)
     move_refusal = models.TextField(blank=True, default="")  # why the latest move was declined
     series = models.ForeignKey("Series", models.PROTECT, null=True, related_name="events", db_index=False)
-    special_table = models.JSONField(null=True)  # hundredths, from first place down
-    proposed_table = models.JSONField(null=True)  # the special table that was approved or refused
     status = models.CharField(max_length=12, choices=Status)
     reason = models.TextField(blank=True)
     closed_with_series = models.BooleanField(default=False)  # declined or cancelled with it, so reopened with it
@@ -152,6 +151,7 @@ class Event(models.Model):
             models.Index(fields=["end_date"], condition=Q(status="notified"), name="event_to_approve"),
             models.Index(fields=["new_starts_at"], condition=Q(new_starts_at__isnull=False), name="event_moving"),
             models.Index(fields=["series"], condition=Q(series__isnull=False), name="event_in_series"),
+            models.Index(fields=["named_table"], condition=Q(named_table__isnull=False), name="event_named_table"),
             models.Index(fields=["organiser", "deadline"], condition=~Q(result="posted"), name="event_unposted"),
         ]
 
@@ -202,7 +202,7 @@ class Event(models.Model):
         return bool(self.notified_at and self.starts_at and self.notified_at <= self.starts_at)
 
 
-class Series(models.Model):
+class Series(WithTable):
     """One notification of many events. Each is an event of its own, with its own deadline."""
 
     organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="series")
@@ -215,8 +215,6 @@ class Series(models.Model):
     time_zone = models.CharField(max_length=64)
     first_day = models.DateField()
     last_day = models.DateField()
-    special_table = models.JSONField(null=True)
-    proposed_table = models.JSONField(null=True)  # the special table that was approved or refused
     notified_at = models.DateTimeField()
     status = models.CharField(max_length=12, choices=Event.Status)
     reason = models.TextField(blank=True)

@@ -252,6 +252,7 @@ class OrganiserPage(Page[Organiser]):
         if others := row.others_on_platform():
             yield "Ids", f"Those of {row.platform}, shared with {', '.join(other.name for other in others)}"
         yield "Its record", self.record(row)
+        yield "Named tables", ", ".join(table.name for table in row.named_tables.order_by("name"))
         size = row.trusted_from_size
         yield (
             "Events",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from registry.scoring.checks import check_ranking
+from registry.scoring.checks import check_ranking, check_smallest_field
 from registry.scoring.doubts import Choice, marked_in
 from registry.scoring.findings import Finding, errors, gravity, said_once
 from registry.scoring.members import is_phantom, label
@@ -18,7 +18,7 @@ from registry.scoring.ranking import (
     Role,
     is_entrant,
 )
-from registry.scoring.scale import Rounding, Rules, Scale, pooled, scale_for, tied_groups
+from registry.scoring.scale import Rounding, Rules, Scale, SpecialTable, pooled, scale_for, tied_groups
 
 _ROWS_LISTED = 20
 _REASONS = {
@@ -48,7 +48,7 @@ class Scored:
 def score(
     ranking: Ranking,
     rules: Rules,
-    special: tuple[int, ...] = (),
+    special: SpecialTable | None = None,
     found: Iterable[Finding] = (),
     scale: Scale | None = None,
     answers: Mapping[str, str] = {},
@@ -72,6 +72,7 @@ def score(
     asking = Asking(ranking, found, choices, answers, lambda one: place_entrants(one.entrants, scale_of(one)), ask)
     ranking, placings = asking.ranking, asking.placings
     findings = said_once([*asking.findings, *check_ranking(ranking, placings, rules, errors(asking.findings))])
+    findings += check_smallest_field(placings, scale_of(ranking))
     findings += [finding for asked in asking.questions for finding in asked.findings]
     return Scored(ranking, scale_of(ranking), placings, sorted(findings, key=gravity), asking.questions)
 

@@ -8,7 +8,7 @@ from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, error, warning
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Award, Entrant, Kind, Member, Placing, Ranking, Role, awards, is_entrant
-from registry.scoring.scale import Rules, bands
+from registry.scoring.scale import Rules, Scale, bands
 from registry.scoring.text import excerpt
 
 _MEMBERS = {
@@ -170,6 +170,14 @@ def _twice(award: Award, earlier: Award) -> Finding:
         who=who.name,
         row=other,
     )
+
+
+def check_smallest_field(placings: Sequence[Placing], scale: Scale) -> Iterator[Finding]:
+    """Warns of each field that is too small for the event's named table."""
+    sizes = {placing.entrant.field: placing.field_size for placing in placings} if scale.name else {}
+    for field, size in sizes.items():
+        if scale.too_small(size):
+            yield warning("below-table", wording=field, table=scale.name, smallest=scale.smallest_field, size=size)
 
 
 def check_field_sizes(placings: Sequence[Placing]) -> Iterator[Finding]:

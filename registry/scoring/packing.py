@@ -46,12 +46,19 @@ def unpack_way(text: str | None) -> tuple[Step, ...]:
 
 
 def pack_scale(scale: Scale) -> str:
-    return f"{scale.rounding}:{','.join(map(str, scale.places))}"
+    places, standard = (",".join(map(str, table)) for table in (scale.places, scale.standard))
+    named = f":{standard}:{scale.smallest_field}:{scale.name}" if scale.name else ""
+    return f"{scale.rounding}:{places}{named}"
 
 
 def unpack_scale(text: str) -> Scale:
-    rounding, _, places = text.partition(":")
-    return Scale(tuple(int(points) for points in places.split(",") if points), Rounding(rounding))
+    rounding, places, *named = text.split(":", 4)
+    standard, smallest_field, name = named or ("", "0", "")
+    return Scale(_places(places), Rounding(rounding), name, int(smallest_field), _places(standard))
+
+
+def _places(text: str) -> tuple[int, ...]:
+    return tuple(int(points) for points in text.split(",") if points)
 
 
 def pack_findings(findings: Iterable[Finding]) -> str:

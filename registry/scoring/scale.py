@@ -70,29 +70,55 @@ def bands_from(steps: Sequence[BandStart]) -> tuple[Band, ...]:
     return tuple(Band(fewest, most, first) for (fewest, first), most in zip(steps, ends, strict=True))
 
 
+class SpecialTable(NamedTuple):
+    """Points that replace the standard scale. Only a named table has a smallest field."""
+
+    places: tuple[int, ...]  # hundredths, from first place down
+    name: str = ""
+    smallest_field: int = 0
+
+
 @dataclass(frozen=True, slots=True)
 class Scale:
     """What each place of one event is worth, before ties and rounding."""
 
     places: tuple[int, ...]  # exact hundredths from first place down; empty if the event is too short
     rounding: Rounding = Rounding.NEAREST
+    # Only for a named table. A field that is too small for it is paid the `standard` places.
+    name: str = ""
+    smallest_field: int = 0
+    standard: tuple[int, ...] = ()
+
+    @property
+    def reach(self) -> int:
+        """The most places that a field of any size pays."""
+        return max(len(self.places), len(self.standard))
+
+    def too_small(self, entrants: int) -> bool:
+        return entrants < self.smallest_field
+
+    def name_for(self, entrants: int) -> str:
+        """The name of the table that pays a field of this size, if it has one."""
+        return "" if self.too_small(entrants) else self.name
 
     def paid(self, entrants: int) -> tuple[int, ...]:
         """The points of the places that a field of this size pays: only its top half."""
-        return self.places[: entrants // 2]
+        return (self.standard if self.too_small(entrants) else self.places)[: entrants // 2]
 
     def rounded(self) -> list[int]:
         return [self.rounding.apply(points) for points in self.places]
 
 
 @lru_cache(maxsize=1024)
-def scale_for(kind: Kind, boards: int, rules: Rules, special: tuple[int, ...] = ()) -> Scale:
+def scale_for(kind: Kind, boards: int, rules: Rules, special: SpecialTable | None = None) -> Scale:
     """The standard scale or, for an event that is long enough, an approved `special` table."""
     reached = [band for band in bands(kind, rules) if boards >= band.fewest_boards]
     if not reached:
         return Scale((), rules.rounding)
-    first = reached[-1].first_place
-    return Scale(special or tuple(first * percent for percent in rules.percentages), rules.rounding)
+    standard = tuple(reached[-1].first_place * percent for percent in rules.percentages)
+    if special and special.name:
+        return Scale(special.places, rules.rounding, special.name, special.smallest_field, standard)
+    return Scale(special.places if special else standard, rules.rounding)
 
 
 T = TypeVar("T")

@@ -27,6 +27,7 @@ _NEW_VERSION = "This is taken as a new version of {other}. If it is another even
 _OTHER_KIND = "The file is for {kind}, but the event was notified as {notified}."
 _OTHER_DATE = "The file is dated {day!d}, but the notified end date is {ends!d}."
 _DURING = "The file is dated {day!d}, during the event, but the notified end date is {ends!d}."
+_BELOW_TABLE = " of the {smallest:,} entrants that the table “{table}” needs, so it is paid by the standard table."
 _DIED = "Our records say that {who} died before this event."
 BAN = "The secretary has disqualified {who} from events of this date"
 WISHES = {
@@ -178,6 +179,9 @@ WORDINGS = {
     "id-differs": "The file's event id is {id}, but {notified} was notified.",
     "before-start": "The result was sent before the notified start of the event.",
     "move-waiting": "A move of this event waits for the secretary, so its dates may change.",
+    "below-table": "The field has {size:,}" + _BELOW_TABLE,
+    "below-table/NS": "The North-South field has {size:,}" + _BELOW_TABLE,
+    "below-table/EW": "The East-West field has {size:,}" + _BELOW_TABLE,
     "table-unapproved": "These points use the special table, which is not approved yet.",
     "late": "This result is late: it was due by the end of {due!d}, {zone} time. " + _WAITS,
     "unnotified": "This event was not notified before it started. " + _WAITS,

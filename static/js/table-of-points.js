@@ -1,6 +1,6 @@
 // Shows the table of points as the organiser types. The server works it out, so it cannot differ from the awards.
 const form = document.querySelector("[data-table-url]");
-const shownFor = ["kind", "boards", "special_table", "ends_at", "first_day"];
+const shownFor = ["kind", "boards", "named_table", "special_table", "ends_at", "first_day"];
 let latest = 0;
 
 form.addEventListener("input", async (event) => {

@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.core import clock
-from registry.events import series
+from registry.events import series, tables
 from registry.events import services as events
 from registry.intake.checklist import reassess
 from registry.intake.upload import examine
@@ -36,6 +36,15 @@ OTHER_FORMS = {
     "event/{declined}/reopen": {},
     "event/{refused}/approve-table": {},
     "event/{special}/withdraw-table": {},
+    "event/{special}/choose-table": {"table": "{named}"},
+    "series/{special_series}/choose-table": {"table": "{named}"},
+    "namedtable/add": {"name": "New", "places": "30 20", "smallest_field": 4},
+    "namedtable/add-wbf": {},
+    "namedtable/{named}/allow": {"organiser": "{two}"},
+    "namedtable/{named}/disallow": {"organiser": "{one}"},
+    "namedtable/{named}/edit": {"smallest_field": 8},
+    "namedtable/{named}/retire": {},
+    "namedtable/{retired}/bring-back": {},
     "event/{ruled}/lift": {"decision": "{decision}"},
     "player/{banned}/lift-ban": {"ban": "{ban}"},
     "series/{declined_series}/reopen": {},
@@ -123,6 +132,8 @@ def test_every_act_is_tried_and_every_text_says_who_reads_it():
 def rows(world, keys):  # noqa: F811
     secretary, rows = world.secretary, {"notified": world.notify(approved=False), "special": world.notify(table=[40])}
     events.decline_event(secretary, rows.setdefault("declined", world.notify(approved=False)), reason="No")
+    rows["named"], rows["retired"] = world.named_table(), world.named_table("Old")
+    tables.retire_table(secretary, rows["retired"], reason="Replaced")
     rows["refused"] = world.notify(approved=False, table=[40])
     events.approve_event(secretary, rows["refused"], standard_table=True, reason="Too much")
     for name in ("declined_series", "refused_series", "special_series"):

@@ -47,7 +47,7 @@ def fill():
     with clock.pretend(NOW):
         world = World()
         waiting = _bridge(world)
-        for part in (_mends, _warnings, _platform, _farming, _rules, _editions, _queries, _wizard):
+        for part in (_mends, _warnings, _platform, _farming, _rules, _tables, _editions, _queries, _wizard):
             part(world)
         secret = totp.generate_totp_secret()
         totp.TOTP.activate(world.secretary.user, secret)
@@ -185,6 +185,13 @@ def _rules(world):
     change = {"teams_bands": longer, "reason": WHY}
     rules.change_scale(world.secretary, first_day=day("2026-05-01"), **change)
     world.change_scheme("2199-01-01", thresholds=(400, 900, 2500), lost=30)
+
+
+def _tables(world):
+    named = world.named_table(points=(30, 20, 10))
+    world.post("2026-05-16", _pairs("named", 6), named_table=named)
+    world.post("2026-05-17", _pairs("few"), named_table=named)
+    world.series(name="With a table", times=[dt.time(21)], last_day=day("2026-06-02"), named_table=named)
 
 
 def _editions(world):

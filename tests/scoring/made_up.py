@@ -4,7 +4,7 @@ from registry.scoring.awards import score
 from registry.scoring.members import member
 from registry.scoring.points import plain
 from registry.scoring.ranking import Entrant, Kind, Ranking, awards
-from registry.scoring.scale import Rules
+from registry.scoring.scale import Rules, SpecialTable
 
 SIZES = {Kind.INDIVIDUAL: 1, Kind.PAIRS: 2, Kind.TEAMS: 4}
 
@@ -17,7 +17,12 @@ def entrants(places, kind=Kind.PAIRS, field=""):
 
 
 def scored(listed, kind=Kind.PAIRS, boards=18, special=(), found=(), **rules):
-    return score(Ranking(tuple(listed), kind=kind, boards=boards), Rules(**rules), special, found)
+    return score(
+        Ranking(tuple(listed), kind=kind, boards=boards),
+        Rules(**rules),
+        SpecialTable(special) if special else None,
+        found,
+    )
 
 
 def points(result):

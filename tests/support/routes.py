@@ -82,9 +82,13 @@ ROUTES = {
     **desk(
         "registry_event",
         decided="approve decline cancel approve-move decline-move reopen lift arrival",
-        governed="approve-table withdraw-table",
+        governed="approve-table withdraw-table choose-table",
     ),
-    **desk("registry_series", decided="approve decline reopen", governed="approve-table withdraw-table"),
+    **desk("registry_series", decided="approve decline reopen", governed="approve-table withdraw-table choose-table"),
+    **desk(
+        "registry_namedtable", lists="list", on_list="add add-wbf", governed="allow disallow edit retire bring-back"
+    ),
+    **routes(ORGANISERS, "api:list_tables"),
     **desk("registry_token", lists="list", governed="revoke"),
     **desk(
         "registry_submission",

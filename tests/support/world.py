@@ -14,7 +14,7 @@ from registry.core import clock, jobs
 from registry.core.cached import forget_everything
 from registry.core.changes import SYSTEM, Actor
 from registry.events import scale as rules
-from registry.events import series
+from registry.events import series, tables
 from registry.events import services as events
 from registry.intake.decisions import Choices
 from registry.intake.upload import examine
@@ -122,6 +122,13 @@ class World:
         if approved:
             series.approve_series(self.secretary, found)
         return found
+
+    def named_table(self, name="Big", points=(200, 140, 100), smallest=6, allowed=True):
+        places = [award * 100 for award in points]
+        named = tables.add_table(self.secretary, name=name, places=places, smallest_field=smallest)
+        if allowed:
+            tables.allow_table(self.secretary, named, organiser=self.organiser)
+        return named
 
     def notify(self, on="2026-05-30", *, organiser=None, approved=True, hour=19, table=None, **details):
         organiser, self.notified = organiser or self.organiser, self.notified + 1

@@ -87,6 +87,7 @@ def scene(world):
             for model in (wizard.Game, wizard.Month, wizard.Player)
         },
         "event": world.notify(approved=False),
+        "namedtable": world.named_table(),
         "submission": submission,
         "draft": submitting.start_draft(
             world.sender.user, world.organiser, "a.csv", table(*FOUR_PAIRS), submission.event, batch

@@ -68,7 +68,7 @@ def scale_now(posted: Submission, book: RuleBook, facts: Stated | None = None) -
     assert facts.kind
     assert facts.boards
     assert facts.end_date
-    return scale_for(facts.kind, facts.boards, book.on(facts.end_date), tuple(posted.event.special_table or ()))
+    return scale_for(facts.kind, facts.boards, book.on(facts.end_date), posted.event.special)
 
 
 def repost(
@@ -108,7 +108,7 @@ def may_have_doubts(posted: Submission) -> bool:
 
 
 def _clash_near_the_top(posted: Submission) -> bool:
-    near = 2 * len(posted.scale.places) + len(posted.shifts)
+    near = 2 * posted.scale.reach + len(posted.shifts)
     ranking = leading_sources([posted], near, {})[posted.pk].ranking
     placings = as_if_all_paid(place_entrants(ranking.entrants, posted.scale))
     return not ranking.places_checked and bool(places_against_scores(placings))
@@ -143,7 +143,7 @@ def _sources(
     for source, number in seats.values_list("source", "entrant") if keys else ():
         if source in touched:
             touched[source].add(number)
-    paid = max(len((one.scale or one.posted.scale).places) for one in amendments)
+    paid = max(max(one.posted.scale.reach, (one.scale or one.posted.scale).reach) for one in amendments)
     return whole_sources(whole) | leading_sources(leading, paid, touched)
 
 

@@ -13,6 +13,7 @@ from registry.models import (
     Event,
     Job,
     Mail,
+    NamedTable,
     Request,
     Series,
     Submission,
@@ -48,7 +49,7 @@ def scrub_free_text(plan: Plan) -> None:
     """Rewords each text, and lists them for the preview. Their own requests must have been emptied already."""
     typed, anywhere = list(_texts(plan, FREE_TEXT)), plan.mentions.anywhere
     plan.mentions.tell((one.text, one.tied) for one in typed)
-    for model in (Series, Event):
+    for model in (NamedTable, Series, Event):
         for name in model._default_manager.order_by("name").values_list("name", flat=True).distinct():
             if anywhere(name) != name:
                 effects.warn(f"This remains: the name of the {model._meta.verbose_name} “{name}”.")

@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from registry.core import clock
-from registry.events.scale import event_scale, scale_context
+from registry.events.scale import event_scale, result_scale
 from registry.models import Event, Organiser, Submission
 from registry.organisers.sanctions import SanctionHistory, under_sanction
 from registry.web.fields import MonthField
@@ -123,8 +123,7 @@ def event(request: HttpRequest, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"event": found, "scale": event_scale(found), "state": _result_badge(found)}
     if result := found.submissions.posted().light().first():
         context |= _result_context(request, result)
-        as_played = scale_context(result.kind, result.boards, result.end_date, found.special_table)
-        context["scale"] = as_played | {"places": result.scale.rounded()}
+        context["scale"] = result_scale(result)
     return render(request, "public/event.html", context)
 
 

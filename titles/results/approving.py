@@ -178,7 +178,7 @@ def _approval(
         need_reason(reason)
     if event.new_starts_at:
         raise Refusal("A move of this event is waiting. Decide on that first, on the event's page.")
-    if event.status == Event.Status.NOTIFIED and event.special_table:
+    if event.status == Event.Status.NOTIFIED and event.has_typed_table:
         raise Refusal("The event's special table is not approved yet. Decide on the event first.")
     if not everyone and "before-cut-off" in assessment.codes:
         assessment = assessment.counted_once()

@@ -5,16 +5,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from django.db.models import QuerySet
+
 from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.events.services import check_can_be_held, move_to_day
+from registry.events.tables import check_in_use, check_smallest_field, table_label
 from registry.intake.decisions import LABELS, MENDS, NewDecision, choices_in, edit_of, of_facts, store_decisions
 from registry.intake.records import Records
 from registry.intake.seats import whole_sources
-from registry.models import Decision, Event, Seat, Series, Submission
+from registry.models import Decision, Event, NamedTable, Seat, Series, Submission
 from registry.models.decisions import applying_to
 from registry.models.rules import RuleBook
+from registry.models.tables import table_columns
 from registry.scoring import packing
 from registry.scoring.members import account_key, member
 from registry.scoring.mends import ChangeNote, Verb, mend, wish
@@ -225,20 +229,75 @@ def proposed_table(notified: Event | Series) -> list[int] | None:
     return table
 
 
+def _events_of(notified: Event | Series) -> QuerySet[Event]:
+    return notified.events.all() if isinstance(notified, Series) else Event.objects.filter(pk=notified.pk)
+
+
+def _give_table(actor: Actor, notified: Event | Series, events: QuerySet[Event], reason: str, message: str) -> int:
+    """Saves `notified`, gives its table to the events, and scores their posted results again. Returns how many."""
+    posted = list(Submission.objects.posted().filter(event__in=events).select_related("event__organiser"))
+    events.update(**notified.table_columns)
+    notified.save()
+    amendments, book = [], RuleBook()
+    for one in posted:
+        if one.event.special != notified.special:
+            note = ChangeNote("table", "table", _table_in_full(one.event), _table_in_full(notified))
+            one.event.set_table(notified.table_columns)
+            amendments.append(Amendment(one, [note], scale_now(one, book)))
+    return len(repost(actor, amendments, reason, "Changed the table of", message))
+
+
+def _table_in_full(notified: Event | Series) -> str:
+    size = notified.smallest_field
+    return table_label(notified) + (f", for fields of {size:,} or more" if size else "")
+
+
+@change
+def choose_table(
+    actor: Actor,
+    notified: Event | Series,
+    *,
+    table: NamedTable | None,
+    smallest_field: int | None = None,
+    reason: str,
+    message: str = "",
+) -> int:
+    """Gives an event or a series a named table, allowed or not, or else the standard one.
+
+    Posted results are scored again. Returns how many.
+    """
+    columns = table_columns(table)
+    if table:
+        check_in_use(table)
+    if smallest_field is not None:
+        if table is None:
+            raise Refusal("The standard table has no smallest field.")
+        check_smallest_field(smallest_field)
+        columns["smallest_field"] = smallest_field
+    before, events = notified.special, _events_of(notified)
+    if notified.has_typed_table:  # so that it can be approved after all
+        notified.proposed_table = notified.special_table
+    notified.set_table(columns)
+    tables = events.values_list("special_table", "table_name", "smallest_field")
+    wanted = (notified.special_table, notified.table_name, notified.smallest_field)
+    if notified.special == before and all(one == wanted for one in tables):
+        raise Refusal("That is the table that it already has.")
+    notified.reason = message or notified.reason
+    count = _give_table(actor, notified, events, reason, message)
+    whose = notified.described if isinstance(notified, Event) else f"the series “{notified}”"
+    what = f"Chose the table of {whose}: {_table_in_full(notified)}"
+    log(actor, f"{notified._meta.model_name}.table-changed", notified, what, reason, message)
+    return count
+
+
 @change
 def change_table(actor: Actor, notified: Event | Series, *, special: bool, reason: str, message: str = "") -> int:
     """Takes back the decision on a special table, and scores posted results again. Returns how many."""
     proposed, kind = proposed_table(notified), notified._meta.model_name
-    if not proposed or special == bool(notified.special_table):
+    if not proposed or notified.named_table or special == bool(notified.special_table):
         raise Refusal("There is no such decision on a special table to take back.")
     notified.special_table, notified.reason = proposed if special else None, message
-    notified.save()
-    theirs = notified.events.all() if isinstance(notified, Series) else Event.objects.filter(pk=notified.pk)
-    theirs.update(special_table=notified.special_table)
-    tables = ("Standard", "Special") if special else ("Special", "Standard")
-    posted, book = Submission.objects.posted().filter(event__in=theirs).select_related("event__organiser"), RuleBook()
-    amendments = (Amendment(one, [ChangeNote("table", "table", *tables)], scale_now(one, book)) for one in list(posted))
-    count = len(repost(actor, amendments, reason, "Changed the table of", message))
+    count = _give_table(actor, notified, _events_of(notified).filter(named_table=None), reason, message)
     what = f"{'Approved' if special else 'Took back'} the special table of "
     what += notified.described if isinstance(notified, Event) else f"the series “{notified}”"
     log(actor, f"{kind}.table-changed", notified, what, reason, message)

@@ -16,10 +16,11 @@ from registry.desk.lists import ticked
 from registry.events import desk
 from registry.events.desk import ReopenForm, undecided
 from registry.events.scale import event_scale, scale_context
-from registry.models import Decision, Event, Series
+from registry.models import Decision, Event, NamedTable, Series
 from registry.models.people import Power
+from registry.scoring.scale import SpecialTable
 from titles.results.approving import approve_notification
-from titles.results.corrections import change_table, lift_decision, proposed_table
+from titles.results.corrections import change_table, choose_table, lift_decision, proposed_table
 from titles.results.decisions import about_event, described
 from titles.standings import long_work
 from titles.standings.previews import PreviewedAct
@@ -33,12 +34,14 @@ class ApproveEventForm(MessageForm, NoteForm):
     )
 
     def set_up(self) -> None:
-        if not self.subject.special_table:
+        if not self.subject.has_typed_table:
             del self.fields["standard_table"]
 
 
 def _proposed_scale(notified: Event | Series) -> dict[str, Any]:
-    return scale_context(notified.kind, notified.boards, notified.first_day, proposed_table(notified))
+    places = proposed_table(notified)
+    special = SpecialTable(tuple(places)) if places else None
+    return scale_context(notified.kind, notified.boards, notified.first_day, special)
 
 
 class LiftForm(TellOrganiserForm):
@@ -74,7 +77,37 @@ def _scores_many(form: ActForm) -> bool:
     return isinstance(form.subject, Series) and long_work.many_results(event__series=form.subject)
 
 
+class ChooseTableForm(ReopenForm):
+    table = forms.ModelChoiceField(
+        NamedTable.objects.filter(retired=False).order_by("name"),
+        required=False,
+        empty_label="The standard table",
+        help_text="It need not be allowed to the organiser.",
+    )
+    smallest_field = forms.IntegerField(
+        label="Another smallest field",
+        required=False,
+        help_text="Leave this empty for the table's own. Lower it to pay a smaller field by the table, this once.",
+    )
+
+    def set_up(self) -> None:
+        self.initial.setdefault("table", self.subject.named_table_id)
+
+
 TABLE_ACTS = [
+    PreviewedAct(
+        slug="choose-table",
+        label="Choose a table",
+        service=choose_table,
+        long=_scores_many,
+        form=ChooseTableForm,
+        about="A posted result is corrected at once. For a series, this is for all its events, past ones too.",
+        done="The table is chosen. Posted results that were scored again: {result:,}.",
+        offered=lambda notified: (
+            notified.status not in (Event.Status.DECLINED, Event.Status.CANCELLED) and NamedTable.objects.exists()
+        ),
+        context=lambda notified: {"scale": event_scale(notified)},
+    ),
     PreviewedAct(
         slug="approve-table",
         label="Approve the special table after all",
@@ -92,7 +125,7 @@ TABLE_ACTS = [
         long=_scores_many,
         form=ReopenForm,
         done="The standard table counts. Posted results that were scored again: {result:,}.",
-        offered=lambda notified: bool(notified.special_table and proposed_table(notified)),
+        offered=lambda notified: bool(notified.has_typed_table and proposed_table(notified)),
     ),
 ]
 
@@ -105,7 +138,7 @@ APPROVE_EVENT = Act(
     done="The event is approved.",
     offered=undecided,
     power=Power.APPROVE,
-    secretary_only_if=lambda notified: bool(notified.special_table),
+    secretary_only_if=lambda notified: notified.has_typed_table,
     tone="primary",
     context=lambda notified: {"scale": event_scale(notified)},
 )
@@ -122,7 +155,7 @@ class EventPage(desk.EventPage):
         approved, actor = 0, Actor.of(request.user)
         for event in ticked(request, selected)[:1000]:
             try:
-                if event.special_table and undecided(event):
+                if event.has_typed_table and undecided(event):
                     raise Refusal("It has a special table. Open it to decide on that.")
                 approve_notification(actor, event)
             except Refusal as refusal:

@@ -21,6 +21,7 @@ from registry.scoring.members import account_key, label
 from registry.scoring.plan import Method
 from registry.scoring.questions import Answer, ResultQuestion
 from registry.scoring.ranking import Award, Member, Placing, Ranking, Role, awards, paid_awards
+from registry.scoring.scale import Scale
 from registry.templatetags.words import points
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged
 from titles.results.ways import Outline, way_shown
@@ -110,12 +111,18 @@ def _ranking_context(
     }
 
 
+def _table_context(scale: Scale, sizes: Iterable[int]) -> dict[str, Any]:
+    """The named table, if it pays any field. A warning names it where it does not."""
+    return {"table_name": scale.name if any(map(scale.name_for, sizes)) else ""}
+
+
 def stored_context(request: HttpRequest, submission: Submission) -> dict[str, Any]:
     """The context that shows a stored version. It reads only the entrants that are on the page."""
     placings = StoredPlacings(submission)
     odd = placings.seats.exclude(role=Role.PLAYER).values("entrant")
     with_others = Ranking(tuple(one.entrant for one in placings.seats.filter(entrant__in=odd).entrants()))
     shown = _ranking_context(request, placings, placings.paid, any(submission.field_sizes), None)
+    shown |= _table_context(submission.scale, submission.field_sizes.values())
     return shown | {"left_out": left_out(with_others)} | findings_context(submission.findings)
 
 
@@ -131,6 +138,7 @@ def assessed_context(
     scored, findings = assessment.scored, [one for one in assessment.findings if one.level is not Level.QUESTION]
     two_fields = any(placing.entrant.field for placing in scored.placings)
     shown = _ranking_context(request, scored.placings, scored.placings, two_fields, outline, edit_url)
+    shown |= _table_context(scored.scale, (placing.field_size for placing in scored.placings))
     shown |= {"left_out": left_out(scored.ranking)} | findings_context(findings)
     return shown | questions_context(assessment.questions, answer_url, ruled)
 

@@ -21,7 +21,7 @@ from registry.scoring.awards import place_entrants
 from registry.scoring.dates import spelt
 from registry.scoring.packing import pack_scale
 from registry.scoring.ranking import Kind, Role
-from registry.scoring.scale import Rules, Scale, scale_for
+from registry.scoring.scale import Rules, Scale, SpecialTable, scale_for
 from registry.templatetags.words import points
 from titles.ledger.amendments import Amendment, in_batches, repost, scale_now
 from titles.models import SchemeChange
@@ -185,13 +185,14 @@ def _compared(posted: QuerySet[Submission]) -> Iterator[_Compared]:
     book = RuleBook()
 
     @cache
-    def scale_on(kind: str, boards: int, day: dt.date, special: tuple[int, ...]) -> tuple[Scale, str]:
+    def scale_on(kind: str, boards: int, day: dt.date, special: SpecialTable | None) -> tuple[Scale, str]:
         scale = scale_for(Kind(kind), boards, book.on(day), special)
         return scale, pack_scale(scale)
 
-    columns = ("pk", "event", "kind", "boards", "end_date", "event__special_table", "packed_scale")
-    for pk, event_pk, kind, boards, day, special, packed in posted.values_list(*columns).iterator():
-        scale, packed_now = scale_on(kind, boards, day, tuple(special or ()))
+    columns = ("pk", "event", "kind", "boards", "end_date", "packed_scale")
+    table = ("event__special_table", "event__table_name", "event__smallest_field")
+    for pk, event_pk, kind, boards, day, packed, places, *named in posted.values_list(*columns, *table).iterator():
+        scale, packed_now = scale_on(kind, boards, day, SpecialTable(tuple(places), *named) if places else None)
         yield _Compared(pk, event_pk, scale, packed != packed_now)
 
 

@@ -13,6 +13,7 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
+from registry.events.scale import table_in_words
 from registry.models import Player, Submission
 from registry.scoring.points import exact
 from registry.scoring.ranking import Kind
@@ -160,7 +161,7 @@ def calculation(entry: Entry) -> str:
     paid = result.scale.paid(size)
     share = pooled(paid, place, tied)
     rounded = "" if share == abs(entry.amount) else _(", rounded to %(points)s") % {"points": _exact(abs(entry.amount))}
-    working = _sum(paid, place, tied, bool(result.event.special_table)) + _exact(share) + rounded
+    working = _sum(paid, place, tied, table_in_words(result, size)) + _exact(share) + rounded
     return _("%(finish)s: %(working)s") % {"finish": finish, "working": working}
 
 
@@ -181,13 +182,13 @@ def _exact(hundredths: Fraction | int) -> str:
     return localised(exact(hundredths))
 
 
-def _sum(paid: tuple[int, ...], place: int, tied: int, special: bool) -> str:
+def _sum(paid: tuple[int, ...], place: int, tied: int, special: str) -> str:
     if tied > 1:
         covered = [*paid[place - 1 : place - 1 + tied], *[0] * tied][:tied]
         terms = [_exact(term) for term in covered] if tied <= _TERMS_SHOWN else [_exact(sum(covered))]
-        return f"({' + '.join(terms)}) / {tied} = "
+        return f"{special}({' + '.join(terms)}) / {tied} = "
     if special:
-        return _("the approved special table gives ")
+        return special
     if place == 1:
         return _("first place is worth ")
     return _("%(percent)s%% of %(first)s = ") % {"percent": paid[place - 1] * 100 // paid[0], "first": _exact(paid[0])}
