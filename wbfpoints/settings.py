@@ -105,7 +105,7 @@ DJANGO_TABLES2_TEMPLATE = "parts/table.html"
 DJANGO_TABLES2_TABLE_ATTRS = {"class": "list"}
 
 STATIC_URL = "/static/"
-API_GUIDE = _ASSETS / "docs/api.md"
+MANUAL = _ASSETS / "docs"
 STATICFILES_DIRS = [_ASSETS / "static"]
 # Served from where they are installed, so there is no collectstatic step to forget.
 WHITENOISE_USE_FINDERS = True

@@ -7,7 +7,7 @@ from django.views.generic import TemplateView
 
 from registry.events import portal as events
 from registry.organisers.applications import apply
-from registry.web import errors, languages
+from registry.web import errors, languages, manual
 from registry.web.errors import API_PATH
 from titles.api_access import tokens
 from titles.reports.pages import own_report
@@ -40,7 +40,8 @@ portal = [
     path("series/<number:pk>/", events.series_page, name="series"),
     path("series/<number:pk>/cancel/", events.cancel_series, name="cancel-series"),
     path("tokens/", tokens.token_list, name="tokens"),
-    path("tokens/walk-through/", tokens.guide, name="guide"),
+    path("tokens/walk-through/", manual.show, {"page": "api"}, name="guide"),
+    path("manual/<path:page>/", manual.show, name="manual"),
     path("tokens/<number:pk>/revoke/", tokens.revoke, name="revoke"),
     path("upload/", uploads.upload, name="upload"),
     path("upload/<uuid:pk>/", uploads.preview, name="preview"),

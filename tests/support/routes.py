@@ -109,6 +109,7 @@ ROUTES = {
     **routes(APPROVERS, "admin:registry_organiser_roster", "organiser"),
     **routes(ORGANISERS, "roster"),
     **routes(EVERYONE, "organiser:guide"),
+    **routes(EVERYONE, "organiser:manual", "manual"),
     **routes(
         ORGANISERS, "list_changes list_results look_up_accounts send_roster send_roster_file make_request", None, "api:"
     ),

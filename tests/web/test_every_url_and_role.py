@@ -97,6 +97,7 @@ def scene(world):
         "yearstart": world.start_year("2026-05-31"),
         "edition": publish_edition(world.secretary, year_start=None, seen=draft(None).fingerprint),
         "letters": "wobm",
+        "manual": "formats",
         "code": claims(world.player("a").standing)[0].code,
         "posted": Entry.objects.first().submission.event,
         "sign": Sign.objects.create(

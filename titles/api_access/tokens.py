@@ -1,10 +1,9 @@
-"""The organisers' pages for API tokens, and the API's walk-through."""
+"""The organisers' pages for API tokens."""
 
 from typing import Any
 
 import django_tables2 as tables
 from django import forms
-from django.conf import settings
 from django.db.models import F, QuerySet
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
@@ -12,7 +11,6 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from django.views.decorators.http import require_safe
 
 from registry.core.changes import Actor, change
 from registry.core.refusal import Refusal
@@ -95,9 +93,3 @@ def revoke(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
         done=_("The token is revoked."),
         back=reverse("organiser:tokens"),
     )
-
-
-@require_safe
-def guide(request: HttpRequest) -> HttpResponse:
-    """The manual's own page, as text, so that the site and the manual cannot differ."""
-    return render(request, "public/guide.html", {"text": settings.API_GUIDE.read_text("utf-8")})

@@ -26,7 +26,7 @@ def _site_text() -> str:
     """The site's pages in all its languages, and the words that it knows in files. They serve as a dictionary."""
     templates: Any = settings.TEMPLATES[0]["DIRS"]
     files = [*Path(templates[0]).rglob("*.*"), *Path(apps.get_app_config("wbfpoints").path).glob("locale/*/*/*.po")]
-    files += [Path(settings.API_GUIDE), Path(apps.get_app_config("registry").path, "scoring/words.toml")]
+    files += [Path(settings.MANUAL, "api.md"), Path(apps.get_app_config("registry").path, "scoring/words.toml")]
     return " ".join(path.read_text("utf-8") for path in files).casefold()
 
 
