@@ -196,3 +196,17 @@ def test_letters_that_were_saved_as_question_marks_are_pointed_out_in_those_who_
     assert [(f.code, f.level, f.where) for f in found] == [
         ("letters-lost", level, "row 2") for level in ("question", "warning")
     ]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<html><table><tr><th>Date<th>Event<tr><td>12 Jan<td>Pairs<tr><td>2026-01-19<td>Teams</table>",
+        "<html><form><table><tr><td>Username<td><input><tr><td>Password<td><input></table></form>",
+        "<html><table><tr><th>Board<th>Contract<th>Score<tr><td>1<td>3NT<td>400<tr><td>2<td>4S<td>-50</table>",
+        "Dear secretary, here it is.\nBest wishes, Ann",
+    ],
+)
+def test_a_file_without_a_ranking_is_not_told_to_add_a_column(page):
+    result = reading(page)
+    assert (codes(result), result.headings) == (["no-ranking"], ())

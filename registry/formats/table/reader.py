@@ -1,7 +1,8 @@
 """The results table, from whatever kind of file it came, on one sheet or on several."""
 
 import datetime as dt
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
@@ -33,6 +34,11 @@ from registry.scoring.text import excerpt, quoted
 
 _MAY_HIDE_ENTRANTS = ("sheet-unclear", "cell-error")
 _FUNBRIDGE = {"rank", "nickname", "result", "masterpoints", "licence"}
+_SHORT_NUMBER = re.compile(r"\D?\d{1,6}([.,/-]\d{1,4})?( ?\D{1,2}| ?imps?)?", re.IGNORECASE)
+_NO_RANKING = (
+    "We found no ranking in this file: what it has under {} are not entrants with places or scores. "
+    "Send the file, or save the page, that shows the final ranking."
+)
 _TOPICS = {  # a fact's column -> the start of its codes, and its name in a message
     "event": ("event", "name"),
     "end_date": ("date", "end date"),
@@ -117,6 +123,9 @@ def read_sheet(sheet: Sheet, hints: Hints, many: bool) -> Iterator[Reading]:
         return Reading(ranking, tuple(findings), headings=headings)
 
     if missing := missing_columns(layout):
+        if not _may_be_a_ranking(sheet.header, layout.index):
+            yield Reading(None, (error("no-ranking", _NO_RANKING.format(_named(sheet.header))),))
+            return
         where = f"row {sheet.header.number}"
         yield reading(None, report.findings + [error("column-missing", text, where) for text in missing])
         return
@@ -152,6 +161,24 @@ def read_sheet(sheet: Sheet, hints: Hints, many: bool) -> Iterator[Reading]:
         # Other findings about the row at fault only follow from it.
         others = [found for found in report.findings if not found.where or found.where != fault.finding.where]
         yield reading(None, [fault.finding, *others])
+
+
+def _may_be_a_ranking(header: Header, columns: Collection[str]) -> bool:
+    """Whether a table that lacks a column has places or scores, so that naming its columns could help."""
+    if "place" in columns:
+        return True
+    if "score" in columns:
+        return heading_key(header.headings[0]) not in ("board", "bd")  # not a list of deals
+    samples = (header.samples(position) for position in range(len(header.headings)))
+    return any(2 * sum(map(_is_place_or_score, some)) >= len(some) > 0 for some in samples)
+
+
+def _is_place_or_score(cell: str) -> bool:
+    return bool(_SHORT_NUMBER.fullmatch(cell.strip()) or cells.unless_bad(cells.place, cell))
+
+
+def _named(header: Header) -> str:
+    return ", ".join(quoted(heading) for heading in header.headings[:3]) + (" and so on" if header.headings[3:] else "")
 
 
 def _check_titles(sheet: Sheet, ranking: Ranking, hints: Hints, report: Report) -> None:
