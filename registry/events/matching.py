@@ -35,6 +35,7 @@ class Match(NamedTuple):
     event: Event | None = None
     candidates: Sequence[Event] = ()  # when the uploader must say whether it is one of these
     why: str = ""  # of the doubt
+    closed: Event | None = None  # a cancelled or declined event that it would have been
 
 
 def days_of(event: Event) -> tuple[dt.date, ...]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import django_tables2 as tables
 from django.contrib import messages
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -17,7 +17,7 @@ from registry.core import clock
 from registry.events import series, services
 from registry.events.forms import MoveForm, NoteToOfficeForm, NotifyForm, SeriesForm, StaffNotifyForm, TableForm
 from registry.events.scale import event_scale, scale_context
-from registry.models import Event, Organiser
+from registry.models import Event, Organiser, Series, Submission
 from registry.organisers.sanctions import SanctionHistory
 from registry.scoring.scale import SpecialTable
 from registry.web.access import acting, for_organiser, for_organiser_or_staff
@@ -25,6 +25,7 @@ from registry.web.submitting import carry_out, confirm, posted
 from registry.web.tables import WIDE_ONLY, SortableTable, paged
 
 ON_HOME = 15
+CORRECTIONS_SHOWN_FOR = dt.timedelta(days=90)  # once they are returned or rejected
 
 
 _BY_DAY = ("end_date", "starts_at", "start_time", "pk")
@@ -53,6 +54,15 @@ def _first(request: HttpRequest, found: QuerySet[Event], most: int, prefix: str,
     return paged(request, EventTable(few, prefix=prefix, empty_text=empty_text))
 
 
+def _corrections(organiser: Organiser) -> QuerySet[Submission]:
+    """Corrections that wait or were turned down, the returned ones first. Their events still count as posted."""
+    sent_since = Submission.objects.filter(event=OuterRef("event"), version__gt=OuterRef("version"), by_staff=False)
+    turned_down = Q(status__in=("returned", "rejected"), decided_at__gt=clock.now() - CORRECTIONS_SHOWN_FOR)
+    own = Submission.objects.light().filter(event__organiser=organiser, event__result=Event.Result.POSTED)
+    found = own.filter(turned_down | Q(status="waiting"), ~Exists(sent_since)).select_related("event")
+    return found.alias(returned=Q(status="returned")).order_by("-returned", "-pk")
+
+
 @for_organiser
 def home(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     today, due = clock.today(organiser.time_zone), organiser.events.to_send()
@@ -67,6 +77,7 @@ def home(request: HttpRequest, organiser: Organiser) -> HttpResponse:
         "due": _first(request, due, ON_HOME, "due-", _("No result is due.")),
         "series": organiser.series.filter(last_day__gte=today).order_by("-pk")[:ON_HOME],
         "record": organiser.events.punctuality(),
+        "corrections": _corrections(organiser)[:ON_HOME],
         "due_count": due.count(),
         "coming": _first(request, coming, 8, "coming-", _("No coming event has been notified.")),
         "sent": _first(request, decided.order_by(*LATEST_FIRST), ON_HOME, "sent-", _("Nothing yet.")),
@@ -143,6 +154,9 @@ def notification_page(
         record, new = notified[0]
         approved = _("It is notified, and approved.") if new else _("You have notified this already.")
         messages.success(request, done if record.status == "notified" else approved)
+        if isinstance(record, Series) and (count := record.events.filter(status=Event.Status.CANCELLED).count()):
+            words = _("Events of it that stay cancelled: %(count)s. To hold one after all, notify it by itself.")
+            messages.warning(request, words % {"count": count})
         if new and isinstance(record, Event) and record.first_submitted_at:
             messages.info(request, _("Its result came first, and is now this event's."))
             if record.named_table != form.cleaned_data["named_table"]:

@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
 
 from registry.core import bulk, clock
@@ -36,7 +37,8 @@ def notify_series(
 ) -> Series:
     services.check_allowed(organiser, named_table)
     if first_day < clock.today(organiser.time_zone):
-        raise Refusal(_("A series cannot begin in the past."), code="date-invalid")
+        message = _("A series cannot begin in the past. To go on with an earlier one, begin today or later.")
+        raise Refusal(message, code="date-invalid")
     if not 0 <= (last_day - first_day).days < MOST_DAYS or last_day >= dates.LATEST:
         raise Refusal(_("The last day must be on or after the first, and within two years of it."), code="date-invalid")
     series = Series.objects.create(
@@ -65,8 +67,16 @@ def notify_series(
 def notify_series_once(actor: Actor, organiser: Organiser, **details: Any) -> tuple[Series, bool]:
     """Notifies a series, or finds the one that a first click or try made. Returns it, and whether it is new."""
     stored = details | _pattern(details["weekdays"], details["times"])
-    earlier = services.notified_before(organiser.series, "first_day", **stored)
+    earlier = services.notified_before(organiser.series.exclude(_rest_cancelled()), "first_day", **stored)
     return (earlier, False) if earlier else (notify_series(actor, organiser, **details), True)
+
+
+def _rest_cancelled() -> Q:
+    """The series whose coming events were cancelled, together or one by one. Notifying one again makes new events."""
+    own = Event.objects.filter(series=OuterRef("pk"))
+    coming, cancelled = own.filter(starts_at__gt=clock.now()), Q(status=Event.Status.CANCELLED)
+    together = Exists(own.filter(cancelled, closed_with_series=True))
+    return Q(together) | Q(Exists(coming.filter(cancelled)), ~Exists(coming.live()))
 
 
 def _pattern(weekdays: Sequence[int], times: Sequence[dt.time]) -> dict[str, Any]:

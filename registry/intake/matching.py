@@ -64,6 +64,20 @@ def match_unnotified(organiser: Organiser, ranking: Ranking) -> Match:
     return _ask([known], why)
 
 
+def match_closed(organiser: Organiser, ranking: Ranking) -> Event | None:
+    """The cancelled or declined event that has the file's id, or its day and name. For a file that fits no other."""
+    closed = organiser.events.filter(status__in=(Event.Status.CANCELLED, Event.Status.DECLINED)).order_by("-pk")
+    if (keyed := closed.filter(key=key_of(ranking)).first()) and not _off_day(keyed, ranking):
+        return keyed
+    if not (days := _days_in(organiser, ranking)):
+        return None
+    for event in closed.filter(end_date__gte=min(days)).reverse().iterator():
+        same_time = not _off_day(event, ranking) and starts_with(event, ranking)
+        if same_time and not (ranking.event_id and event.event_id) and (not ranking.event or is_named(event, ranking)):
+            return event
+    return None
+
+
 def _ask(candidates: Sequence[Event], why: str) -> Match:
     return Match(candidates=candidates, why=why)
 

@@ -13,7 +13,15 @@ from registry.formats.table.columns import choice_keys
 from registry.intake.applying import Way, case_of_file
 from registry.intake.checklist import Assessment, assess
 from registry.intake.decisions import Choices, carried_over
-from registry.intake.matching import find_known, key_of, match_event, match_unnotified, other_day, with_dated_id
+from registry.intake.matching import (
+    find_known,
+    key_of,
+    match_closed,
+    match_event,
+    match_unnotified,
+    other_day,
+    with_dated_id,
+)
 from registry.intake.records import Records
 from registry.models import Event, Organiser
 from registry.scoring.findings import Finding, error, errors, warning
@@ -133,12 +141,18 @@ def _match(organiser: Organiser, ranking: Ranking, choices: Choices) -> Match:
     named = choices.stated.over(ranking)
     if choices.unnotified:
         return match_unnotified(organiser, named)
-    return match_event(organiser, named, ends=choices.stated.end_date is not None)
+    match = match_event(organiser, named, ends=choices.stated.end_date is not None)
+    if match.event or match.candidates or not (closed := match_closed(organiser, named)):
+        return match
+    # A file with all its facts can be of an event that was held after all. Any other only makes sense as this one's.
+    return Match(closed=closed) if named.event and named.end_date and named.kind and named.boards else Match(closed)
 
 
 def _unclear(match: Match | None) -> list[Finding]:
     if match and match.event is None and match.candidates:
         return [error("event-unclear", f"{match.why} Say which event this is, or that it was not notified.")]
+    if match and match.closed:
+        return [warning("event-was-closed", other=match.closed.described, status=match.closed.status)]
     return []
 
 

@@ -187,6 +187,7 @@ WORDINGS = {
     "unnotified": "This event was not notified before it started. " + _WAITS,
     "late-change": "This version came after the deadline and replaces most of the paid entrants of version {version}: "
     "{still} of those {paid} still earn, and {new} are new.",
+    "event-was-closed": "{other} was {status}, so this counts as the result of an event that was not notified.",
     "refused-before": "The secretary has rejected or withdrawn an earlier result of this event.",
     "undoes-withdrawal": "The secretary withdrew version {version} of this result.",
     "undoes-withdrawal/rejected": "The secretary rejected version {version} of this result.",
