@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlencode
 from uuid import uuid4
@@ -68,7 +69,12 @@ def whole_points(hundredths: int) -> int:
 
 @register.filter
 def ordinal(place: int) -> str:
-    forms = _ORDINALS.get(get_language())
+    return _ordinal(place, get_language())
+
+
+@lru_cache(maxsize=1024)  # Django's took a tenth of a long statement's time
+def _ordinal(place: int, language: str) -> str:
+    forms = _ORDINALS.get(language)
     return forms[place != 1].format(place) if forms else str(humanize.ordinal(place))
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_noop, ngettext
+from django.utils.translation import gettext_noop
 
 from registry.scoring.names import words
 from registry.scoring.plan import Method, Plan
@@ -55,19 +55,13 @@ class Outline(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        stages = len(set(self.names))
         if self.method is Method.STAGES:
             return _("Played in stages. Entrants rank by the last stage that they reached, then by their place in it.")
         if self.method is Method.SESSIONS:
-            return ngettext(
-                "The ranking is that of %(count)s session.", "The ranking combines %(count)s sessions.", stages
-            ) % {"count": stages}
-        return ngettext(
-            "Players rank by their best score in %(parts)s results. Scores in brackets did not count.",
-            "Players rank by the sum of their best %(best)s scores in %(parts)s results. "
-            "Scores in brackets did not count.",
-            self.best,
-        ) % {"best": self.best, "parts": stages}
+            return _("Played in sessions. Percentages are averaged, weighted by boards. Any other scores are added up.")
+        return _(
+            "Players rank by the sum of their best scores: %(best)s of %(parts)s. Scores in brackets did not count."
+        ) % {"best": min(self.best, len(self.names)), "parts": len(self.names)}
 
 
 def outline_of(plan: Plan, labels: Mapping[int, str]) -> Outline:

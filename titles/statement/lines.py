@@ -171,11 +171,11 @@ def _entrant(lineup: Lineup, result: Submission | None) -> str:
     others += [escape(_("Robot"))] * lineup.robots
     in_team = result and result.kind == Kind.TEAMS
     facts = (
-        (_("Team: {}") if in_team else "{}", lineup.team),
-        (_("Team-mates: {}") if in_team else _("Partner: {}"), mark_safe(listed(others))),
-        (_("Score: {}"), lineup.score),
+        (_("Team: %(value)s") if in_team else "%(value)s", escape(lineup.team)),
+        (_("Team-mates: %(value)s") if in_team else _("Partner: %(value)s"), listed(others)),
+        (_("Score: %(value)s"), escape(lineup.score)),
     )
-    return mark_safe(" · ".join(format_html(words, value) for words, value in facts if value))
+    return mark_safe(" · ".join(words % {"value": value} for words, value in facts if value))
 
 
 def _exact(hundredths: Fraction | int) -> str:
