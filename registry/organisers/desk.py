@@ -94,7 +94,7 @@ class TrustForm(ReasonForm):
         min_value=0,
         max_value=100_000,
         help_text="Leave it empty to approve each yourself. A series counts as one, and must not have more start times "
-        "than this. Special tables, late notifications and moves of started events always wait.",
+        "than this. Typed tables, late notifications and moves of started events always wait.",
     )
 
     def set_up(self) -> None:

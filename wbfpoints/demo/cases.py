@@ -23,6 +23,7 @@ from titles.players.services import record_death
 from titles.results import corrections
 from titles.results.submitting import answer_as_organiser, return_result, submit_result
 from wbfpoints.demo.season import DAY, HOUR, REASON, DemoPlayer, Season
+from wbfpoints.demo.tables import fill_tables
 
 _LETTERS = {
     Request.Kind.MISSING: "I played in the Midweek Pairs three days ago, and see no points for it.",
@@ -38,6 +39,7 @@ def fill_cases(seasons: list[Season], today: dt.date) -> None:
     _queues(seasons, today)
     _queries(seasons[2], today)
     _decisions_and_bans(seasons[2], today)
+    fill_tables(seasons[0], today)
 
 
 def _queues(seasons: list[Season], today: dt.date) -> None:
