@@ -47,7 +47,7 @@ class TableForm(forms.Form):
         required=False,
         max_length=10_000,
         help_text=_(
-            "Leave this empty for the standard table. Otherwise give the points from first place down, "
+            "Leave this empty for the table above. Otherwise give the points from first place down, "
             "such as 30 24 18 12 6. It counts only once the secretary approves it."
         ),
     )
