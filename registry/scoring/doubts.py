@@ -289,11 +289,12 @@ _YES_OR_NO = {
 }
 _YES_OR_NO[TITLED_PART] = _YES_OR_NO[INTERIM]
 _AS_READ = ("as-read", "Yes, these awards are right", "No, the file must be mended and sent again")
+_AS_COMBINED = (*_AS_READ[:2], "No, the parts must be combined in another way")
 
 
 def yes_or_no(found: Finding) -> Choice:
     """The choice about a doubt whose other reading we cannot score: after a no, the result is not to be posted."""
-    asks, yes, no = _YES_OR_NO.get(found.code, _AS_READ)
+    asks, yes, no = _YES_OR_NO.get(found.code, _AS_COMBINED if found.code.startswith("parts-") else _AS_READ)
     options = [Option("yes", yes, as_read), Option("no", no, None)]
     subject = "" if found.code == "same-ranking" else subject_of(found.values)  # it names whichever twin it found first
     return Choice(found, subject, asks, options)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from registry.scoring.findings import Finding
+from registry.scoring.findings import Finding, Report
+from registry.scoring.names import words
 from registry.scoring.ranking import Ranking
 
 
@@ -24,6 +25,11 @@ class Part(NamedTuple):
     label: str  # its file's name, or its event's
     ranking: Ranking  # with any stated facts over it
     findings: tuple[Finding, ...] = ()  # its reader's
+
+    @property
+    def title(self) -> str:
+        """The words of its event's name and its label, in lower case."""
+        return " ".join(words(f"{self.ranking.event} {self.label}"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,3 +107,30 @@ class Combined(NamedTuple):
     ranking: Ranking | None  # None when the parts cannot be combined; the findings then say why
     findings: tuple[Finding, ...]  # the parts' own too, and a question for each doubt that has no answer
     questions: tuple[PartsQuestion, ...] = ()  # the answered ones too
+
+
+class Questions:
+    """Collects the doubts of one combining, and gives the reading of each that is in force."""
+
+    def __init__(self, answers: Mapping[str, str]) -> None:
+        self.answers = answers
+        self.asked: list[PartsQuestion] = []
+        self.report = Report()
+
+    def ask(self, key: str, doubt: Finding, asks: str, options: Mapping[str, str]) -> str:
+        """The answer, or else the first of the `options`. `asks` is one of the `ENDINGS`."""
+        answer = self.answers.get(key) if self.answers.get(key) in options else None
+        message = str(doubt.ending(asks, doubt.level))
+        self.asked.append(PartsQuestion(key, message, tuple(options.items()), answer))
+        if answer is None:
+            self.report.add(doubt)
+        return answer or next(iter(options))
+
+
+def question_key(topic: str, part: Part, *position: int) -> str:
+    return ".".join(map(str, (topic, part.key, *position)))
+
+
+def in_part(number: int, where: str = "") -> str:
+    """A place in one of the parts. A file's name could name a person, so the part goes by its number."""
+    return f"part {number}, {where}" if where else f"part {number}"

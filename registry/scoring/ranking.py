@@ -129,6 +129,8 @@ class Hints:
     days: tuple[dt.date, ...] = ()
     # Ranking fields that the caller overrides, so that a bad value in the file does not matter.
     stated: frozenset[str] = frozenset()
+    # The file is one part of an event, so it may give only the names of teams whose players another part lists.
+    part: bool = False
 
 
 @dataclass(frozen=True, slots=True)

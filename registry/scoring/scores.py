@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from registry.scoring.findings import Finding, question
-from registry.scoring.ranking import Entrant, Placing
+from registry.scoring.ranking import Entrant, Placing, Unit
 from registry.scoring.scale import tied_groups
 from registry.scoring.text import excerpt
 
@@ -20,6 +20,15 @@ _NUMBER = re.compile(
 )
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # thousands, or three decimals
 _PLAIN = re.compile(r"-?\d{1,12}(?:\.(?:\d\d?|\d{4,20}))?", re.A)
+_PERCENT = re.compile(r"pct|p[eo]u?rcent|pro[csz]ent|yuzde|百分比|得分率")
+_NOT_PERCENT = re.compile(r"(?:total(?:score)?)?(?:vps?|imps?|mps?|matchpoints)")
+
+
+def unit_named(heading: str) -> Unit | None:
+    """What a folded heading says that the scores are. "Score" and "total" say nothing."""
+    if _PERCENT.search(heading):
+        return Unit.PERCENT
+    return Unit.OTHER if _NOT_PERCENT.fullmatch(heading) else None
 
 
 @lru_cache(maxsize=1 << 14)

@@ -153,6 +153,43 @@ WORDINGS = {
     "If these are start numbers, leave the column out.",
     "name-twice/here": "The name {who} appears twice here, without an id.",
     "name-twice/apart": "The name {who} appears here and at {row}, without an id.",
+    # An event in several parts
+    "parts-entrant/likely": "The entry of {who} is probably that of {other}, but its players do not prove it.",
+    "parts-entrant/partly": "The entry of {who} is partly that of {other}. By the rules they are two entrants, "
+    "unless someone played as a substitute.",
+    "parts-entrant/new": "We do not find the entry of {who} in the earlier parts, so it seems to be another entrant.",
+    "parts-no-ids": "This part gives no id for players whose names have one in another part: {people!l}. "
+    "They are probably the same players.",
+    "parts-player-twice": "{name} played for two entrants, and is listed only with the better one.",
+    "parts-player-twice/several": "players played for two entrants, and are listed only with the better one",
+    "parts-withdrawn": "The entry of {name} missed a session, and so has withdrawn. It earns nothing, but counts in "
+    "the field's size.",
+    "parts-withdrawn/several": "entrants missed a session, and so have withdrawn. They earn nothing, but count in the "
+    "field's size",
+    "parts-totals/likely": "Part {part} seems to hold running totals, to which the earlier parts must not be added.",
+    "parts-totals/maybe": "Part {part} is probably one session alone, but it may hold running totals.",
+    "parts-unit/percent": "The files do not say whether the scores are percentages, and the order depends on it. "
+    "They probably are.",
+    "parts-unit/other": "The files do not say whether the scores are percentages, and the order depends on it. "
+    "They probably are not.",
+    "parts-unit/taken": "Another part has percentages, so we took the scores of part {part} for percentages too. "
+    "Their mean is far from 50.",
+    "parts-lowest": "In every part the lower scores have the better places, so the lowest total probably wins.",
+    "parts-no-score": "We cannot read a score for {who} in “{text}”, so we took it that they did not play this part.",
+    "parts-places": "The places in part {part} do not follow its scores. We used only the scores.",
+    "parts-against-scores": "The places do not follow the scores: place {places[0]} has “{scores[0]}”, and place "
+    "{places[1]} has “{scores[1]}”. The places are probably right.",
+    "parts-repeated": "Part {part} has much the same results as part {other}, and we counted both. "
+    "If it is a copy or a correction, take one of them out.",
+    "parts-stage/all": "Everyone in the stage before is also in part {part}. We took it for a new stage, so the "
+    "earlier places do not count. If it is a further session, put both in one stage.",
+    "parts-stage/no-winner": "We took part {part} for a later stage, though no winner of the stage before is in it. "
+    "Check the order. A match for third place belongs in the final's stage, and a consolation is an event of its own.",
+    "parts-groups/final": "The last stage has several groups or matches. Part {part} is probably the final.",
+    "parts-groups/level": "The last stage has several groups or matches. They are probably level, with a winner each.",
+    "parts-one-field": "Some parts rank North-South and East-West apart, but not everyone keeps one direction "
+    "throughout. The event is ranked as one field.",
+    "parts-doubt": "{text} The likelier reading is “{taken}”.",
     # Our records
     "name-differs": "We know the id {id} as {known}, but here it is {who}. Is the id right?",
     "one-player-twice": "{who} and {other} both earn here, but our records have them as one player.",
@@ -210,6 +247,13 @@ ENDINGS = {
     "event": "Is this the result of this event?",
     "unchanged": "Is it right without that change?",
     "again": "Is it to count again?",
+    "which-entrant": "Which entrant is it?",
+    "same-players": "Are they?",
+    "what-held": "What does it hold?",
+    "what-scores": "What are they?",
+    "which-score": "Which score is the best?",
+    "part-ranking": "Which gives this part's ranking?",
+    "how-ranked": "How are they ranked?",
     "as-read": "Have we read it rightly?",
     "no-matter": "No award depends on it.",
     "unpaid": "It is below the paid places, and counts in the field's size.",

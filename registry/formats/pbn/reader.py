@@ -29,6 +29,7 @@ from registry.scoring.findings import Report, Unreadable, cut_off, too_many_cell
 from registry.scoring.lexicon import ROLES
 from registry.scoring.members import EMPTY_SEAT, account_key, doubted, member
 from registry.scoring.ranking import Entrant, Hints, Kind, Member, Ranking, Reading, Role, Unsure
+from registry.scoring.scores import unit_named
 from registry.scoring.text import clean
 
 _RANKING = "totalscoretable"
@@ -125,7 +126,13 @@ def _read_event(event: list[Game], report: Report, hints: Hints) -> Ranking:
         # The most that anyone played is lower only if each had a bye.
         fewer = boards - boards // max(2, len(entries))
         report.question(BOARDS, wording="byes", numbers=[boards, fewer], held=len(event))
-    return replace(ranking, entrants=tuple(_with_lineups(entries, scores, report)), boards=boards)
+    entrants = tuple(_with_lineups(entries, scores, report))
+    return replace(ranking, entrants=entrants, boards=boards, unit=unit_named(_score_column(table)))
+
+
+def _score_column(table: Tag) -> str:
+    names = columns(table)
+    return next((name for name in _SCORES if name in names), "")
 
 
 def _facts(event: list[Game], report: Report, hints: Hints) -> Ranking:
@@ -198,7 +205,7 @@ def _kind_by_columns(table: Tag) -> Kind | None:
 
 def _read_entrants(table: Tag, kind: Kind | None, report: Report) -> list[PbnEntrant]:
     names = columns(table)
-    score = next((name for name in _SCORES if name in names), "")
+    score = _score_column(table)
     if "rank" not in names and not score:
         raise Unreadable("no-ranking", "The file has neither places nor scores. Export it again with the ranking.")
     id_columns = [f"memberid{n}" for n in range(1, limits.MEMBERS + 1) if f"memberid{n}" in names]

@@ -14,6 +14,8 @@ from registry.scoring import limits
 from registry.scoring.findings import Report
 from registry.scoring.lexicon import Words, folded, spellings
 from registry.scoring.names import words
+from registry.scoring.ranking import Unit
+from registry.scoring.scores import unit_named
 from registry.scoring.text import clean, quoted
 
 _BLANK_MEMBERS = 6
@@ -179,6 +181,12 @@ class Layout:
     other_places: tuple[int, ...] = ()  # the indexes of unread columns that are headed like the place
     set_aside: tuple[int, ...] = ()  # of those that are known to have no bearing on the awards
 
+    @property
+    def unit(self) -> Unit | None:
+        """What the heading calls the scores."""
+        heading = self.header.headings[self.index["score"]] if "score" in self.index else ""
+        return unit_named(_key(heading))
+
     def place(self, values: list[str]) -> str:
         """A row's cell for its place. A table that has scores need have no such column."""
         return values[self.index["place"]] if "place" in self.index else ""
@@ -341,11 +349,11 @@ def _number_members(columns: list[str], headings: tuple[str, ...]) -> None:
             columns[position] = f"{column}{min(repeats[key], 99)}"
 
 
-def missing_columns(layout: Layout) -> list[str]:
+def missing_columns(layout: Layout, of_part: bool = False) -> list[str]:
     """A sentence for each needed column that the table lacks."""
     missing = []
     if "place" not in layout.index and "score" not in layout.index:
         missing.append("The table has no column for the place. Head one “place” or, to rank by it, “score”.")
-    if not layout.people:
+    if not layout.people and not (of_part and "team" in layout.index):
         missing.append("The table has no column for the players. Head them “id1”, “name1”, “id2” and so on.")
     return missing

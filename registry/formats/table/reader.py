@@ -51,7 +51,7 @@ def read(source: SourceFile) -> Iterator[Reading]:
     hints = source.hints
 
     def fits(header: Header) -> bool:
-        return not missing_columns(lay_out(header, hints.columns, Report()))
+        return not missing_columns(lay_out(header, hints.columns, Report()), hints.part)
 
     wanted = WantedTable(vocabulary(hints.columns), fits, frozenset({UNUSED, LEFT_OUT, "score"}))
     with open_sheets(source, wanted) as sheets:
@@ -122,7 +122,7 @@ def read_sheet(sheet: Sheet, hints: Hints, many: bool) -> Iterator[Reading]:
     def reading(ranking: Ranking | None, findings: list[Finding]) -> Reading:
         return Reading(ranking, tuple(findings), headings=headings)
 
-    if missing := missing_columns(layout):
+    if missing := missing_columns(layout, hints.part):
         if not _may_be_a_ranking(sheet.header, layout.index):
             yield Reading(None, (error("no-ranking", _NO_RANKING.format(_named(sheet.header))),))
             return
@@ -152,7 +152,7 @@ def read_sheet(sheet: Sheet, hints: Hints, many: bool) -> Iterator[Reading]:
                 for index in layout.unread:
                     if meaning_of(sheet.header.headings[index]) == "entries":
                         facts.check_entrants(whole_number(event.columns[index][0]), entrants, report)
-                ranking = replace(ranking, entrants=tuple(entrants))
+                ranking = replace(ranking, entrants=tuple(entrants), unit=layout.unit)
                 if len(events) == 1:
                     _check_titles(sheet, ranking, hints, report)
                 yield reading(ranking, report.findings)

@@ -15,7 +15,7 @@ from registry.scoring import limits
 from registry.scoring.doubts import BOARDS, INTERIM
 from registry.scoring.findings import Report, Unreadable
 from registry.scoring.members import is_phantom
-from registry.scoring.ranking import Entrant, Kind, Ranking, Reading
+from registry.scoring.ranking import Entrant, Kind, Ranking, Reading, Unit
 from registry.scoring.text import clean
 
 _MOST_DATES = 1000
@@ -82,7 +82,8 @@ def _read_event(event: Element, report: Report) -> Ranking:
         ranking = replace(ranking, boards=_boards(event, entries, report))
     except BadCell as fault:
         report.error(fault.code, str(fault))
-    return replace(ranking, entrants=entrants, kind=kind)
+    percent = any(text_of(entry.listings[-1].element, "PERCENTAGE") for entry in entries[:3])
+    return replace(ranking, entrants=entrants, kind=kind, unit=Unit.PERCENT if percent else None)
 
 
 def _check_one_ranking(entrants: Sequence[Entrant], listings: list[EntrantListing], report: Report) -> None:
