@@ -52,7 +52,8 @@ class PaidEntrant(NamedTuple):
 def paid_entrants(result: Submission) -> list[PaidEntrant]:
     """The entrants of a posted result that have an award of a public player's, in order."""
     awards = result.entries.filter(shown("account__player__"), kind=Entry.Kind.AWARD)
-    won = {row[0]: row[1:] for row in awards.values_list("account", "field", "place", "tied", "amount")}
+    rows = awards.values_list("account", "field", "place", "tied", "amount")
+    won = {account: (field, place or 1, tied or 1, amount) for account, field, place, tied, amount in rows}
     own = Seat.objects.filter(version=result)
     as_read = Seat.objects.as_read([result.source_id]).exclude(entrant__in=own.values("entrant"))
     found: dict[int, int] = {}
@@ -62,7 +63,7 @@ def paid_entrants(result: Submission) -> list[PaidEntrant]:
             account__in=awards.values("account"), role=Role.PLAYER, ranked=True
         )
         found |= theirs.order_by("entrant").values_list("spelling__account", "entrant")[: len(won) - len(found)]
-    entrants = {PaidEntrant(*won[account], number) for account, number in found.items() if account in won}  # type: ignore[call-arg]
+    entrants = {PaidEntrant(*won[account], number) for account, number in found.items() if account in won}
     return sorted(entrants, key=lambda one: (one.field != "NS", one.place, one.number))
 
 
