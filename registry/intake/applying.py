@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
+from typing import Any
 
 from registry.core import clock
 from registry.formats.facts import names_a_part
@@ -112,15 +113,15 @@ def case_of_file(
     chosen: Choices,
     found: list[Finding],
     sent_at: dt.datetime | None = None,
+    made_of: dict[str, Any] | None = None,
 ) -> Case:
-    """Scores a new file's ranking, with what its sender has `chosen` and its reader `found`."""
+    """Scores a new file's ranking, with what its sender has `chosen` and its reader `found`.
+
+    One that is `made_of` stored parts has today's ids and stand-ins already.
+    """
     day = completed(chosen.stated.over(written), event).end_date
-    ranking, scrub = records.as_known(written, day)
-    if (reworded := records.erased.findings(found)) != found:
-        found, scrub = reworded, scrub or Scrub(())
-    if scrub:
-        found = in_findings(scrub, found)
-    source = Source.of(ranking, written)
+    ranking, found, scrub = (written, found, None) if made_of else as_stored(records, written, day, found)
+    source = Source.of(ranking, written)._replace(made_of=made_of)
     chosen, found = earlier_field_size(chosen, last_sent(records, event), source.places_digest, found)
     chosen = replace(chosen, edits=tuple(_as_known(edit, records, day) for edit in chosen.edits))
 
@@ -130,6 +131,16 @@ def case_of_file(
     case = _score(applied, way, _to_consider(applied, found), records.answers_about_names(ranking))
     changes = in_changes(scrub, case.changes) if scrub else case.changes
     return replace(case, sent_at=sent_at or case.sent_at, read_findings=found, changes=changes, scrub=scrub)
+
+
+def as_stored(
+    records: Records, written: Ranking, day: dt.date | None, found: list[Finding]
+) -> tuple[Ranking, list[Finding], Scrub | None]:
+    """A file's ranking and findings with today's ids and without the erased. It has a scrub if it named any."""
+    ranking, scrub = records.as_known(written, day)
+    if (reworded := records.erased.findings(found)) != found:
+        found, scrub = reworded, scrub or Scrub(())
+    return ranking, in_findings(scrub, found) if scrub else found, scrub
 
 
 def case_of_version(records: Records, source: Source, version: Submission) -> Case:

@@ -27,6 +27,7 @@ from registry.scoring.findings import Finding, error, gravity, question, warning
 from registry.scoring.members import account_key, label
 from registry.scoring.mends import ChangeNote, pack_changes
 from registry.scoring.names import name_key
+from registry.scoring.plan import Method, plan_from
 from registry.scoring.questions import ResultQuestion, confirmed, on_record
 from registry.scoring.ranking import Kind, Member, Placing, Ranking, Role, Stated, awards
 
@@ -130,7 +131,9 @@ def _against_notification(case: Case, event: Event) -> Iterator[Finding]:
     in_file = case.in_file
     if not starts_with(event, in_file):
         yield warning("time-differs", time=f"{event.start_time:%H:%M}")
-    if in_file.kind and in_file.kind != event.kind:
+    plan = case.source.made_of and plan_from(case.source.made_of["plan"])
+    festival = plan and plan.method is Method.BEST  # which ranks individuals, whatever was played
+    if in_file.kind and in_file.kind != event.kind and not festival:
         if Kind.TEAMS in (in_file.kind, event.kind):  # a teams event's files often rank its pairs too
             yield question("other-event", wording="kind", kind=in_file.kind, notified=event.kind)
         yield warning("kind-differs", kind=in_file.kind, notified=event.kind)
@@ -329,6 +332,7 @@ class Assessment:
         facts = {name: value for name in LABELS if (value := getattr(case.in_file, name)) != getattr(read, name)}
         return {
             "source_id": source.pk,
+            "made_of": source.made_of,
             "file_key": key_of(case.chosen.stated.over(replace(read, entrants=()))),
             "file_facts": source.file_facts(),
             "places_digest": source.places_digest,

@@ -58,6 +58,20 @@ class Choices:
         }
         return cls(**{**stored, **tuples, "stated": stated_from(stored.get("stated", {}))})
 
+    def merged(self, before: "Choices", meanwhile: "Choices") -> "Choices":
+        """These choices, which were made from those `before`, with what someone else has changed `meanwhile`."""
+        if meanwhile == before:
+            return self
+        kept = [edit for edit in meanwhile.edits if edit in self.edits or edit not in before.edits]
+        new_answers = {key: value for key, value in self.answers.items() if value != before.answers.get(key)}
+        return replace(
+            meanwhile,
+            stated=meanwhile.stated if self.stated == before.stated else self.stated,
+            edits=tuple(dict.fromkeys([*kept, *(edit for edit in self.edits if edit not in before.edits)])),
+            taken_back=tuple(dict.fromkeys([*meanwhile.taken_back, *self.taken_back])),
+            answers={**meanwhile.answers, **new_answers},
+        )
+
     def described(self, otherwise: Ranking) -> Iterator[ChangeNote]:
         """The facts, encoding and columns in words, beside what would count `otherwise`. Edits word themselves."""
         for name, value in self.stated.given().items():
@@ -148,12 +162,14 @@ def last_sent(records: Records, event: Event | None) -> Submission | None:
     return next((one for one in reversed(versions) if not posted or one.status in _STILL_MEANT), None)
 
 
-def carried_over(choices: Choices, records: Records, event: Event | None, reading: Reading) -> Choices:
-    """Adds what the organiser chose for the event's last file, unless they have taken it back.
+def carried_over(
+    choices: Choices, records: Records, event: Event | None, reading: Reading, last: Submission | None = None
+) -> Choices:
+    """Adds what the organiser chose for the event's `last` file, unless they have taken it back.
 
     A stated fact holds while the file still says what it replaced. For the field's size, see `earlier_field_size`.
     """
-    if choices.afresh or not (last := last_sent(records, event)):
+    if choices.afresh or not (last := last or last_sent(records, event)):
         return choices
     made = [one for one in records.decisions(event) if not one.by_secretary and one.made_on_id == last.source_id]
     earlier, said = choices_in(made), unpack_facts(last.file_facts)

@@ -22,6 +22,7 @@ from registry.models import (
     Decision,
     DetailSource,
     Event,
+    EventPart,
     FormerId,
     Organiser,
     Player,
@@ -203,12 +204,14 @@ class Records:
         return self.shared.paid[version.pk]
 
     def sent_for_others(self, places_digest: str, event: Event | None) -> list[tuple[dt.date, str]]:
-        """The end date and the name of each other event that has this very ranking."""
+        """The end date and the name of each other event that has this very ranking, unless one is the other's part."""
         self.shared.look_up_rankings([places_digest])
+        others = [one for one in self.shared.sent[places_digest] if event is None or one.event != event.pk]
+        own = EventPart.objects.between(event) if event and others else ()
         return [
             (one.end_date, one.described if one.organiser == self.organiser.pk else "another organiser's event")
-            for one in self.shared.sent[places_digest]
-            if event is None or one.event != event.pk
+            for one in others
+            if one.event not in own
         ]
 
     def answers_about_names(self, ranking: Ranking) -> dict[str, str]:

@@ -13,7 +13,7 @@ from django.db.models import Case, Count, Q, When
 
 from registry.accounts.accounts import Written, spellings_of, written
 from registry.core import bulk
-from registry.models import Organiser, Seat, Submission
+from registry.models import Organiser, PartSeat, Seat, Submission
 from registry.models.seats import StoredEntrant, pack_doubts
 from registry.scoring import packing
 from registry.scoring.awards import place_entrants
@@ -31,6 +31,7 @@ class Source(NamedTuple):
     places_digest: str
     pk: int | None = None  # of the version that the seats are stored under
     unlisted: Mapping[str, int] | None = None  # if it is only the leading places: how many more each field has
+    made_of: dict[str, Any] | None = None  # if it is combined from parts, as `Submission.made_of`
 
     @classmethod
     def of(cls, ranking: Ranking, as_written: Ranking) -> "Source":
@@ -50,9 +51,8 @@ def _source(version: Submission, stored: Mapping[int, StoredEntrant], whole: boo
     numbers = sorted(stored)
     ranking = replace(packing.unpack_facts(version.file_facts), entrants=tuple(stored[n].entrant for n in numbers))
     unlisted = None if whole else Counter(version.file_facts["listed"]) - _listed(ranking.entrants)
-    return Source(
-        ranking, [stored[n].rank for n in numbers], numbers, version.places_digest, version.source_id, unlisted
-    )
+    found = [stored[n].rank for n in numbers]
+    return Source(ranking, found, numbers, version.places_digest, version.source_id, unlisted, version.made_of)
 
 
 def whole_sources(versions: Collection[Submission]) -> dict[int, Source]:
@@ -79,7 +79,7 @@ def leading_sources(versions: Collection[Submission], paid: int, others: Mapping
 
 _COLUMNS = (
     "source_id", "version_id", "spelling_id", "role", "doubts", "entrant", "rank", "ranked", "field", "place", "score",
-    "team", "location", "disqualified",
+    "team", "location", "disqualified", "way",
 )  # fmt: skip
 
 # Who it is, then the other columns from the role on. Plain, since a load keeps millions on disk between its passes.
@@ -97,8 +97,9 @@ def _rows(entrants: Iterable[tuple[int, int | None, Entrant]]) -> list[SeatRow]:
     rows = []
     for number, rank, one in entrants:
         shared = (number, rank, is_ranked(one), one.field, one.place, one.score, one.team, one.where, one.disqualified)
+        way = packing.pack_way(one.way)
         for who in one.members:
-            rows.append((written(who), who.role.value, pack_doubts(one, who), *shared))
+            rows.append((written(who), who.role.value, pack_doubts(one, who), *shared, way))
     return rows
 
 
@@ -153,6 +154,13 @@ def store_seats(organiser: Organiser, versions: Mapping[tuple[int, int], Seats])
         for row in theirs
     ]
     bulk.insert(Seat, _COLUMNS, rows)
+
+
+def store_part_seats(organiser: Organiser, part: int, entrants: Sequence[Entrant]) -> None:
+    """Writes a part's entrants. Only inside a change."""
+    rows = _rows(zip(range(len(entrants)), ranks(entrants), entrants, strict=True))
+    spelling = spellings_of(organiser, {row[0]: None for row in rows})
+    bulk.insert(PartSeat, (_COLUMNS[0], *_COLUMNS[2:]), [(part, spelling[row[0]], *row[1:]) for row in rows])
 
 
 def paid_placings(versions: Collection[Submission]) -> dict[int, list[Placing]]:

@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from typing import Any
 
 from registry.events.arrivals import check_arrival
 from registry.events.matching import Match, days_of
@@ -43,6 +44,7 @@ class Upload:
     match: Match | None  # None if the uploader named the event
     unclear: Sequence[Finding]  # why they must name it
     arrived_at: dt.datetime | None  # as staff stated it; otherwise it arrives when it is submitted
+    made_of: dict[str, Any] | None = None  # if it is no file, but an event's parts combined
 
     @cached_property
     def assessment(self) -> Assessment | None:
@@ -55,7 +57,8 @@ class Upload:
         if self.arrived_at and (too_early := check_arrival(self.arrived_at, event, day, zone)):
             found.append(too_early)
         ranking = replace(ranking, event_id=named.event_id)
-        return assess(case_of_file(Way.UPLOAD, self.records, ranking, event, self.choices, found, self.arrived_at))
+        given = (self.choices, found, self.arrived_at, self.made_of)
+        return assess(case_of_file(Way.UPLOAD, self.records, ranking, event, *given))
 
     @property
     def organiser(self) -> Organiser:

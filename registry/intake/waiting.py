@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterable
 
 from registry.intake.checklist import Assessment, reassess_each
-from registry.models import Event, Seat, Spelling, Submission
+from registry.models import Event, EventPart, Seat, Spelling, Submission
 from registry.models.results import Obstacle
 from registry.scoring.members import account_key
 from registry.scoring.questions import CONFIRMED
@@ -75,7 +75,8 @@ def _overlaps(submission: Submission) -> bool:
         return False
     near = (event.end_date - dt.timedelta(days=_LONGEST), event.end_date + dt.timedelta(days=_LONGEST))
     meanwhile = Event.objects.filter(end_date__range=near, starts_at__lt=event.ends_at, ends_at__gt=event.starts_at)
-    others = Submission.objects.filter(event__in=meanwhile.exclude(pk=event.pk), status__in=("waiting", "posted"))
+    meanwhile = meanwhile.exclude(pk__in=[event.pk, *EventPart.objects.between(event)])
+    others = Submission.objects.filter(event__in=meanwhile, status__in=("waiting", "posted"))
     if not (versions := list(others.values_list("pk", flat=True))):
         return False
     paid = {account_key(award.member) for award in paid_awards(submission.placings)}

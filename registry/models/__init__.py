@@ -8,6 +8,7 @@ from registry.models.jobs import Job
 from registry.models.log import Action
 from registry.models.mail import Delivery, Mail
 from registry.models.organisers import Application, Organiser, Sanction, Suspension
+from registry.models.parts import EventPart, PartSeat
 from registry.models.people import Invitation, Person, Token
 from registry.models.platforms import FeedItem, FormerId, RequestKey
 from registry.models.players import Account, Ban, DetailSource, Erased, NameWord, Player, Question
@@ -29,6 +30,7 @@ __all__ = [
     "Draft",
     "Erased",
     "Event",
+    "EventPart",
     "FeedItem",
     "FormerId",
     "Installation",
@@ -40,6 +42,7 @@ __all__ = [
     "NamedTable",
     "Organiser",
     "Original",
+    "PartSeat",
     "Person",
     "Player",
     "Question",

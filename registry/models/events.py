@@ -60,6 +60,19 @@ class EventQuerySet(models.QuerySet["Event"]):
     def overdue(self) -> "EventQuerySet":
         return self.awaiting_result().filter(deadline__lte=clock.now())
 
+    def with_unsent_parts(self) -> "EventQuerySet":
+        """Live events whose parts, or their plan, are not those of the version that waits or is posted."""
+        parts: dict[int, set[int]] = {}
+        for pk, part in self.live().filter(parts__isnull=False, parts__removed_at=None).values_list("pk", "parts"):
+            parts.setdefault(pk, set()).add(part)
+        versions = Event.objects.filter(pk__in=parts, submissions__status__in=("waiting", "posted"))
+        rows = versions.order_by("submissions__version").values_list("pk", "plan", "submissions__made_of")
+        sent = {
+            pk: (made["all"]["plan"], set(made["all"]["parts"])) == (plan, parts[pk]) if made else len(parts[pk]) == 1
+            for pk, plan, made in rows
+        }
+        return self.filter(pk__in=[pk for pk in parts if not sent.get(pk)])
+
     def punctuality(self) -> dict[str, int]:
         """How many results came on time or late, are missing, or were not notified."""
         return self._timed().aggregate(**_punctuality_counts())
@@ -129,6 +142,7 @@ class Event(WithTable):
     reason = models.TextField(blank=True)
     closed_with_series = models.BooleanField(default=False)  # declined or cancelled with it, so reopened with it
     result = models.CharField(max_length=12, choices=Result, default=Result.AWAITED)
+    plan = models.JSONField(null=True)  # how its parts are combined, as it was last confirmed: see `Plan.packed`
     first_submitted_at = models.DateTimeField(null=True)  # stops the clock
     # The secretary has accepted it although late or not notified, or loaded it in bulk.
     excused = models.BooleanField(default=False)

@@ -19,6 +19,7 @@ from registry.scoring.awards import place_entrants
 from registry.scoring.findings import Finding, Level
 from registry.scoring.mends import ChangeNote, unpack_changes
 from registry.scoring.packing import unpack_facts, unpack_findings, unpack_scale
+from registry.scoring.plan import Plan, plan_from
 from registry.scoring.ranking import Entrant, Placing, Ranking, stated_from
 from registry.scoring.scale import Scale
 
@@ -98,6 +99,8 @@ class Submission(models.Model):
     file_key = models.CharField(max_length=32, blank=True)
     # The version under which its file's seats are stored: itself, unless it was made from an earlier one.
     source = models.ForeignKey("self", models.PROTECT, related_name="versions")
+    # For a result in parts: its "plan", and the keys of its "parts" in that order. See `Whole.made_of`.
+    made_of = models.JSONField(null=True)
     places_digest = models.CharField(max_length=32)
     file_facts = models.JSONField()  # as `Source.file_facts` gives them
     stated = models.JSONField(default=dict)  # the facts that stand instead of the file's
@@ -161,6 +164,11 @@ class Submission(models.Model):
     def facts(self) -> Ranking:
         """The version's `ranking`, without the entrants."""
         return stated_from(self.stated).over(unpack_facts(self.file_facts))
+
+    @property
+    def plan(self) -> Plan | None:
+        """How its parts were combined. None if it is one file."""
+        return plan_from(self.made_of["plan"]) if self.made_of else None
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -238,6 +246,7 @@ class Draft(models.Model):
     created_at = models.DateTimeField()
     arrived_at = models.DateTimeField(null=True)  # as staff stated it, who upload for the organiser
     file_name = models.CharField(max_length=200)
+    whole = models.BooleanField(default=False)  # it has no file: it stands for its event's parts, and does not expire
     choices = models.JSONField(default=dict)
     data = models.BinaryField()
 

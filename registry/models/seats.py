@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q
 
 from registry.models.players import Account
+from registry.scoring.packing import unpack_way
 from registry.scoring.ranking import Doubt, Entrant, Member, Role, Unsure
 
 _ROLES = {role.value: role for role in Role}
@@ -18,7 +19,7 @@ _ROLES = {role.value: role for role in Role}
 WITH_TEXT = Q(team__gt="") | Q(doubts__gt="")
 _READ = (
     "source", "entrant", "rank", "place", "location", "field", "team", "score", "disqualified", "doubts",
-    "spelling__player_ref", "spelling__name", "spelling__country", "role",
+    "spelling__player_ref", "spelling__name", "spelling__country", "role", "way",
 )  # fmt: skip
 
 
@@ -61,15 +62,15 @@ def _doubts(packed: str, whose: int) -> tuple[Doubt, ...]:
 def _entrant(rows: list[tuple[Any, ...]]) -> StoredEntrant:
     source, number, rank, place, where, field, team, score, disqualified, doubts = rows[0][:10]
     members = tuple([Member(r[10], r[11], r[12], _ROLES[r[13]], _doubts(r[9], 1) if r[9] else ()) for r in rows])
-    entrant = Entrant(place, members, where, field, team, score, disqualified, 0, _doubts(doubts, 0) if doubts else ())
+    own, way = _doubts(doubts, 0) if doubts else (), unpack_way(rows[0][14])
+    entrant = Entrant(place, members, where, field, team, score, disqualified, 0, own, way)
     return StoredEntrant(source, number, rank, entrant)
 
 
-class SeatQuerySet(models.QuerySet["Seat"]):
-    def as_read(self, sources: Iterable[int]) -> "SeatQuerySet":
-        """The seats of these files, before any decision."""
-        return self.filter(source__in=list(sources), version=None)
+Row = TypeVar("Row", bound="MemberRow")
 
+
+class MemberRowQuerySet(models.QuerySet[Row]):
     def entrants(self) -> Iterator[StoredEntrant]:
         """The entrants of these seats, in order. They must be whole entrants, of one version of each result."""
         rows = self.order_by("source", "entrant", "pk").values_list(*_READ)
@@ -81,6 +82,12 @@ class SeatQuerySet(models.QuerySet["Seat"]):
         for one in self.entrants():
             found[one.source][one.number] = one
         return found
+
+
+class SeatQuerySet(MemberRowQuerySet["Seat"]):
+    def as_read(self, sources: Iterable[int]) -> "SeatQuerySet":
+        """The seats of these files, before any decision."""
+        return self.filter(source__in=list(sources), version=None)
 
     def in_versions(self) -> models.QuerySet[Any]:
         """A row for each version that the seat counts in, with that version's `result` key, `status` and `end_date`."""
@@ -97,17 +104,10 @@ class SeatQuerySet(models.QuerySet["Seat"]):
         return self.filter(role__in=(Role.PLAYER, Role.COUNTED))
 
 
-class Seat(models.Model):
-    """One member of an entrant, with that entrant's columns: a table of entrants beside it took a third more disk.
+class MemberRow(models.Model):
+    """One member of an entrant, with that entrant's columns: a table of entrants beside it took a third more disk."""
 
-    A file's seats are written once, as they were read, and all versions made from that file share them. A version has
-    seats of its own only for the entrants that decisions have changed. Those stand instead of the file's.
-    """
-
-    source = models.ForeignKey("Submission", models.PROTECT, related_name="seats", db_index=False)
-    version = models.ForeignKey("Submission", models.PROTECT, null=True, related_name="own_seats", db_index=False)
     entrant = models.PositiveIntegerField()  # its position in the file, from 0. Its members are in order of key
-    spelling = models.ForeignKey(Spelling, models.PROTECT, related_name="seats")
     role = models.CharField(max_length=10)
     doubts = models.TextField(blank=True)  # the entrant's and the member's, as JSON; nearly always empty
 
@@ -120,6 +120,22 @@ class Seat(models.Model):
     # One more than the ranked entrants above it in the file. `Submission.place_of` gives its place in a version.
     rank = models.PositiveIntegerField(null=True)
     ranked = models.BooleanField()  # it is an entrant, and is not disqualified
+    way = models.TextField(null=True)  # noqa: DJ001  # through an event's parts, as `pack_way` gives it
+
+    class Meta:
+        abstract = True
+
+
+class Seat(MemberRow):
+    """A member of an entrant in a result.
+
+    A file's seats are written once, as they were read, and all versions made from that file share them. A version has
+    seats of its own only for the entrants that decisions have changed. Those stand instead of the file's.
+    """
+
+    source = models.ForeignKey("Submission", models.PROTECT, related_name="seats", db_index=False)
+    version = models.ForeignKey("Submission", models.PROTECT, null=True, related_name="own_seats", db_index=False)
+    spelling = models.ForeignKey(Spelling, models.PROTECT, related_name="seats")
 
     objects = SeatQuerySet.as_manager()
 

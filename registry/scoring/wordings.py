@@ -43,6 +43,10 @@ _UNPLACED = "A change cannot be made, since we do not find {who} here. It was: "
 # "/several" follows the count of those that are said as one. A code without it repeats the first one's words.
 WORDINGS = {
     "more-findings": "There are more {level}s. Only the first {most} are listed.",
+    # An event's parts
+    "part-early": "The part “{name}” is dated {day!d}, before the event began.",
+    "part-withdrawn": "The part “{name}” is left out, since its posted result has been withdrawn.",
+    "part-corrected": "This version was prepared for the secretary, since the posted result of “{name}” has changed.",
     # The file
     "encoding-guessed": "The file does not say reliably how its letters are stored, so we read it as Western European "
     "(windows-1252). If names with accents look wrong, it needs another encoding.",

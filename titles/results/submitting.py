@@ -20,6 +20,7 @@ from registry.events.arrivals import log_arrival, received, set_arrival
 from registry.intake.applying import case_of_version
 from registry.intake.checklist import Assessment, reassess
 from registry.intake.decisions import Choices, of_answer, store_decisions
+from registry.intake.parts import examine_whole, in_force
 from registry.intake.seats import store_seats, whole_sources
 from registry.intake.upload import Upload, examine, examine_again, headings_digest
 from registry.intake.waiting import show_waiting
@@ -52,13 +53,18 @@ def submit_result(actor: Actor, upload: Upload, seen: str | None = None) -> Rece
     if assessment is None or assessment.errors:
         raise Refusal(_("The result has errors, so it was not submitted."), upload.findings, code="result-invalid")
     event = assessment.event
+    if event and upload.made_of:  # submitting confirms the plan
+        event.plan = upload.made_of["all"]["plan"]
+        event.save(update_fields=["plan"])
     if event is None:
         facts = event_columns(assessment.scored.ranking, assessment.time_zone)
         event = Event.objects.create(organiser=upload.organiser, status=Event.Status.UNNOTIFIED, **facts)
     elif same := same_result(assessment):
         _came_earlier(actor, same, upload.arrived_at)
+        note_parts(same, upload)
         return Receipt(same, new=False)
-    original = (originals.store_hash if upload.names_erased else originals.store)(io.BytesIO(upload.data))
+    store = originals.store_hash if upload.names_erased else originals.store
+    original = None if upload.made_of else store(io.BytesIO(upload.data))
     submission = add_version(
         actor, event, Version.of(assessment, original=original, file_name=upload.file_name), upload.arrived_at
     )
@@ -67,6 +73,13 @@ def submit_result(actor: Actor, upload: Upload, seen: str | None = None) -> Rece
     assessment = _as_stored(assessment, submission)
     post_if_trusted(submission, assessment)
     return Receipt(submission, new=True, assessment=assessment)
+
+
+def note_parts(same: Submission, upload: Upload) -> None:
+    """Has a version that other parts give just as well name those. Only inside a change."""
+    if upload.made_of:
+        same.made_of = upload.made_of
+        same.save(update_fields=["made_of"])
 
 
 def _as_stored(assessment: Assessment, submission: Submission) -> Assessment:
@@ -104,7 +117,7 @@ def _came_earlier(actor: Actor, same: Submission, arrived_at: dt.datetime | None
 def same_result(assessment: Assessment) -> Submission | None:
     """The version in force, if this differs from it in nothing but the order of its rows."""
     event = assessment.event
-    latest = event and (event.submissions.waiting().first() or event.submissions.posted().first())
+    latest = event and in_force(event)
     if not latest:
         return None
     if latest.status == Submission.Status.POSTED:
@@ -219,14 +232,20 @@ def start_draft(
 def examine_draft(draft: Draft) -> Upload:
     assert draft.organiser
     choices = Choices.unpack(draft.choices)
+    if draft.whole and draft.event:
+        return examine_whole(draft.event, choices, draft.arrived_at)
     data = bytes(draft.data)
     return examine(draft.organiser, draft.file_name, data, draft.event, choices, arrived_at=draft.arrived_at)
 
 
 def choose(draft: Draft, choices: Choices) -> None:
-    draft.choices = choices.pack()
-    with writing():
-        Draft.objects.filter(pk=draft.pk, submission=None).update(choices=draft.choices, event=draft.event)
+    """Stores what was chosen, beside whatever someone else has chosen since the draft was read."""
+    with one_at_a_time() if draft.whole else writing():
+        row = Draft.objects.filter(pk=draft.pk, submission=None)
+        for now in row.values_list("choices", flat=True):
+            choices = choices.merged(Choices.unpack(draft.choices), Choices.unpack(now)) if draft.whole else choices
+        draft.choices = choices.pack()
+        row.update(choices=draft.choices, event=draft.event)
 
 
 @change
@@ -238,21 +257,21 @@ def remember_columns(actor: Actor, upload: Upload, columns: dict[str, str]) -> N
 
 def submit_draft(actor: Actor, draft: Draft, seen: str) -> Receipt:
     """Submits a previewed file. A second click gets the first one's result."""
-    upload = examine_draft(draft)  # outside the lock, since reading a file can take long
+    upload = None if draft.whole else examine_draft(draft)  # outside the lock, since reading a file can take long
     with one_at_a_time():
         current = Draft.objects.defer("data").filter(pk=draft.pk).first()
         if current is None:
             raise Refusal(_("This preview has expired. Please upload the file again."))
         if current.submission:
             return Receipt(current.submission, new=False)
-        receipt = submit_result(actor, upload, seen)
+        receipt = submit_result(actor, upload or examine_draft(current), seen)
         Draft.objects.filter(pk=draft.pk).update(submission=receipt.submission, data=b"", choices={})
         return receipt
 
 
 @jobs.planner
 def forget_old_drafts() -> None:
-    old = Draft.objects.filter(created_at__lt=clock.now() - DRAFTS_LAST)
+    old = Draft.objects.filter(created_at__lt=clock.now() - DRAFTS_LAST).exclude(whole=True, submission=None)
     if old.exists():
         old.delete()
 
