@@ -10,5 +10,5 @@ class TitlesConfig(AppConfig):
         # Each registers its jobs.
         from titles.farming import signs, withdrawals  # noqa: F401
         from titles.privacy import erasure  # noqa: F401
-        from titles.results import submitting  # noqa: F401
+        from titles.results import festivals, submitting  # noqa: F401
         from titles.years import services  # noqa: F401

@@ -123,7 +123,7 @@ def case_of_file(
     ranking, found, scrub = (written, found, None) if made_of else as_stored(records, written, day, found)
     source = Source.of(ranking, written)._replace(made_of=made_of)
     chosen, found = earlier_field_size(chosen, last_sent(records, event), source.places_digest, found)
-    chosen = replace(chosen, edits=tuple(_as_known(edit, records, day) for edit in chosen.edits))
+    chosen = replace(chosen, edits=tuple(edit_as_known(edit, records, day) for edit in chosen.edits))
 
     applied = _apply(records, source, event, chosen)
     missed = _unplaced(chosen.edits, applied.outcomes)  # no decision is stored for these, so they are said instead
@@ -260,7 +260,7 @@ def sized(ranking: Ranking, unlisted: Mapping[str, int] | None) -> Ranking:
     return replace(ranking, entrants=tuple(entrants))
 
 
-def _as_known(edit: Edit, records: Records, day: dt.date | None) -> Edit:
+def edit_as_known(edit: Edit, records: Records, day: dt.date | None) -> Edit:
     """The edit with today's ids for its people, and stand-ins for any who have been erased."""
     known, _ = records.as_known(Ranking((Entrant(1, (*edit.people, edit.new)),)), day)
     *people, new = known.entrants[0].members

@@ -3,7 +3,7 @@
 import datetime as dt
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from django.db.models import QuerySet
 
 from registry.events.matching import days_of
+from registry.formats.reading import read
 from registry.intake.decisions import Choices, carried_over
 from registry.intake.records import Records
 from registry.intake.seats import whole_sources
@@ -24,14 +25,20 @@ from registry.scoring.members import account_key, caseless
 from registry.scoring.names import name_key
 from registry.scoring.plan import Combined, Method, Part, Plan, Proposal, plan_from
 from registry.scoring.proposing import propose
-from registry.scoring.ranking import Doubt, Entrant, Kind, Member, Ranking, Reading, Role, Unsure
+from registry.scoring.ranking import Doubt, Entrant, Hints, Kind, Member, Ranking, Reading, Role, Unsure
 
 MOST_PARTS = 100
 
 
-def read_part(event: Event, file_name: str, data: bytes, choices: Choices | None = None) -> Upload:
+def read_part(
+    event: Event,
+    file_name: str,
+    data: bytes,
+    choices: Choices | None = None,
+    reader: Callable[[bytes, Hints], Reading] = read,
+) -> Upload:
     """Reads a file as one of the event's parts. What was said of the whole does not apply to it."""
-    return examine(event.organiser, file_name, data, event, replace(choices or Choices(), afresh=True))
+    return examine(event.organiser, file_name, data, event, replace(choices or Choices(), afresh=True), reader)
 
 
 def part_errors(upload: Upload) -> list[Finding]:

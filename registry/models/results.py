@@ -170,6 +170,11 @@ class Submission(models.Model):
         """How its parts were combined. None if it is one file."""
         return plan_from(self.made_of["plan"]) if self.made_of else None
 
+    @property
+    def prepared(self) -> bool:
+        """Whether nobody sent it: it follows a change of a posted result that is one of its parts."""
+        return bool(self.made_of and self.made_of.get("prepared"))
+
     @cached_property
     def ranking(self) -> Ranking:
         """The ranking as it counts in this version, with the decisions that it was made under."""

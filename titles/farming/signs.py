@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from registry.core import bulk, clock, jobs
 from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Account, Action, Installation, Job, Seat, Sign, Spelling, Submission
+from registry.models.parts import parts_of
 from registry.scoring.packing import digest
 from registry.scoring.points import POINT
 from titles.models import Entry
@@ -109,9 +110,21 @@ def _winners_and_earners(before: Submission, now: Submission) -> set[int]:
     return {*paid, *filter(None, seats.values_list("spelling__account", flat=True))}
 
 
+def _boards_of_the_day(versions: Collection[Submission]) -> dict[int, int]:
+    """The boards that each version adds to its end date: not those of an earlier part, or of one that is posted itself."""
+    boards = {version.pk: version.boards for version in versions}
+    in_parts = [version for version in versions if version.made_of]
+    for version, parts in zip(in_parts, parts_of(in_parts).values(), strict=True):
+        files = (part.facts for part in parts if not part.result_id)
+        that_day = sum(facts.boards or 0 for facts in files if facts.end_date in (None, version.end_date))
+        boards[version.pk] = min(version.boards, that_day)
+    return boards
+
+
 def _histories(accounts: Iterable[int], companies: dict[int, str]) -> Iterator[tuple[int, PlayedEvents]]:
     """Each account, with all its posted results. `companies` has the digests that are not stored yet."""
     results: dict[int, Submission] = {}
+    boards: dict[int, int] = {}
     for some in bulk.chunks(sorted(accounts), ACCOUNTS_AT_ONCE):
         awards = Entry.objects.filter(account__in=some, kind=Entry.Kind.AWARD)
         amounts = awards.values_list("account", "submission", "amount")
@@ -120,14 +133,16 @@ def _histories(accounts: Iterable[int], companies: dict[int, str]) -> Iterator[t
         seats = Seat.objects.played().filter(spelling__in=theirs).in_versions().filter(status=Submission.Status.POSTED)
         rows = list(seats.values_list("spelling", "result", "field", "place", "rank", "ranked", named=True))
         unread = {row.result for row in rows} - results.keys()
-        results |= Submission.objects.light().select_related("event").in_bulk(unread)
+        new = Submission.objects.light().select_related("event").in_bulk(unread)
+        results |= new
+        boards |= _boards_of_the_day(new.values())
         played: dict[int, dict[tuple[dt.date, dt.time, int], PlayedEvent]] = defaultdict(dict)
         for row in rows:
             account, one = theirs[row.spelling], results[row.result]
             points, company = paid.get((account, one.pk), 0), companies.get(one.pk, one.company)
             order = (one.end_date, one.event.start_time or dt.time.min, one.event_id)
             played[account][order] = PlayedEvent(
-                one.end_date, one.event_id, one.boards, one.place_of(row), points, company
+                one.end_date, one.event_id, boards[one.pk], one.place_of(row), points, company
             )
         for account, by_order in played.items():
             yield account, [by_order[order] for order in sorted(by_order)]

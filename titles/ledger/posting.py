@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from django.db.models import Max, Q, QuerySet
 
 from registry.accounts.details import name_earners
-from registry.core import bulk, clock
+from registry.core import bulk, clock, jobs
 from registry.core.changes import Actor
 from registry.intake.checklist import Assessment
 from registry.intake.decisions import NewDecision, store_decisions
 from registry.intake.matching import key_of
 from registry.intake.seats import Seats, store_seats
-from registry.models import Account, Decision, Event, Organiser, Question, Seat, Submission, Withdrawal
+from registry.models import Account, Decision, Event, EventPart, Organiser, Question, Seat, Submission, Withdrawal
 from registry.organisers.feed import note_results
 from registry.scoring import dates
 from registry.scoring.members import account_key
@@ -24,9 +24,11 @@ from registry.scoring.ranking import Ranking, paid_awards
 from titles.ledger.account_details import Details, forget_details
 from titles.ledger.links import link_newcomers
 from titles.models import Entry
+from titles.standings import effects
 from titles.standings.refresh import refresh_standings
 from titles.years.services import depreciate_if_due
 
+FOLLOW_PARTS = "parts"  # the job, in `results/festivals.py`
 _PLACING = ("submission_id", "field", "place", "tied", "field_size")
 _ENTRY = ("account_id", "kind", "amount", "counts_from", "recorded_at", "cause", *_PLACING)
 
@@ -116,6 +118,7 @@ def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked],
         note_results("result.posted", keys)
     players |= _write_awards(organiser, results, keys)
     refresh_standings(players, since=min([*days, *corrected.values()]))
+    follow_in_parts([result.event_pk for result in results if result.event_pk], f"posted-{keys[0]}")
 
     distinct = [key for result in results for key in result.distinct]
     asked = Question.objects.filter(account__organiser=organiser, account__key__in=distinct)
@@ -137,6 +140,18 @@ def reverse_results(actor: Actor, posted: list[int], message: str, span: Withdra
     events.filter(submissions__status=Submission.Status.WAITING).update(result=Event.Result.WAITING)
     note_results("result.reversed", posted)
     refresh_standings(_write_reversals(posted))
+    follow_in_parts(list(versions.values()), f"reversed-{max(posted, default=0)}")
+
+
+def follow_in_parts(events: Sequence[int], cause: str) -> None:
+    """Enqueues a look at each event in parts that is one of these, or has taken the result of one as a part."""
+    versions = Submission.objects.filter(event__in=events).values("pk")
+    parts = EventPart.objects.filter(Q(event__in=events) | Q(result__in=versions))
+    for whole in Event.objects.filter(pk__in=parts.values("event")).order_by("pk") if events else ():
+        title = f"Bring the parts of {whole.described} up to date"
+        jobs.enqueue(FOLLOW_PARTS, f"{whole.pk}:{cause}", title, event=whole.pk, cause=cause)
+        if whole.parts.live().filter(result__in=versions).exists() and whole.first_submitted_at:
+            effects.remark(f"This is a part of “{whole}”. If that changes too, its correction will wait for approval.")
 
 
 def taken_back(submission_ids: Iterable[int]) -> Iterator[tuple[int, dt.date, int]]:

@@ -64,7 +64,7 @@ def erase_player(
     for request in plan.requests:
         empty_request(request)
     scrub_free_text(plan)
-    deleted = mark_files(plan, plan.sources | scrub_results(plan))
+    deleted = mark_files(plan, plan.files | scrub_results(plan))
     delete_drafts(plan)
     _empty_edition_lines(plan)
     forget_after_erasure(plan.scrub)

@@ -6,7 +6,7 @@ from typing import Any
 from registry.accounts.appearances import appearances
 from registry.core.changes import Actor, log, need_reason, one_at_a_time
 from registry.intake.decisions import subjects_of
-from registry.models import Account, Action, Ban, Decision, DetailSource, Original, Player, Request, Seat, Spelling
+from registry.models import Account, Action, Ban, Decision, DetailSource, Original, PartSeat, Player, Request, Seat, Spelling
 from registry.scoring.names import same_name
 from registry.scoring.points import two_decimals
 from registry.scoring.ranking import Unsure
@@ -43,6 +43,7 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
         ],
         "ledger": [_line(line) for year in statement(player) for line in year.lines],
         "rankings": _rankings(written),
+        "parts": _parts(written),
         "decisions": _decisions(written),
         "bans": list(Ban.objects.filter(account__in=accounts).values("first_day", "last_day", "lifted_at")),
         "editions": _in_editions(numbers),
@@ -143,6 +144,25 @@ def _rankings(written: list[Spelling]) -> list[dict[str, Any]]:
             **{name: getattr(seat, name) for name in ("place", "score", "team", "disqualified")},
         }
         for seat, result in found
+    ]
+
+
+def _parts(written: list[Spelling]) -> list[dict[str, Any]]:
+    """Their rows in the files of events in parts, even if those have been replaced or are not submitted yet."""
+    seats = PartSeat.objects.filter(spelling__in=written).order_by("source", "pk")
+    return [
+        {
+            "organiser": seat.source.event.organiser.name,
+            "event": seat.source.event.name,
+            "end_date": seat.source.event.end_date,
+            "part": seat.source.key,
+            "added_at": seat.source.added_at,
+            "removed_at": seat.source.removed_at,
+            "original_file_kept": bool(seat.source.original and not seat.source.original.deleted_at),
+            "as_written": _as_written(seat.spelling) | {"role": seat.role},
+            **{name: getattr(seat, name) for name in ("place", "score", "team", "disqualified")},
+        }
+        for seat in seats.select_related("spelling", "source__event__organiser", "source__original")
     ]
 
 

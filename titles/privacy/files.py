@@ -2,14 +2,17 @@
 
 import json
 from collections import defaultdict
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from django.db.models import Count, F
 
 from registry.core import bulk, clock, originals, progress
 from registry.core.changes import SYSTEM, log
 from registry.formats.reading import read_events
-from registry.models import Draft, Original, Submission
+from registry.intake.applying import edit_as_known
+from registry.intake.decisions import Choices
+from registry.intake.records import Records
+from registry.models import Draft, Original
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Hints, Member, Reading, Stated
 from registry.scoring.scrubbing import ERASED
@@ -22,14 +25,12 @@ _BYTES_IN_A_REQUEST = 2 << 20
 _FACTS = frozenset(field.name for field in fields(Stated))
 
 
-def mark_files(plan: Plan, versions: set[int]) -> int:
-    """Marks as deleted the files of these versions, and any other that names them. Returns how many.
+def mark_files(plan: Plan, naming: set[int | None]) -> int:
+    """Marks as deleted the files with these keys, and any other that names them. Returns how many.
 
     A job deletes them afterwards, since a preview could not roll that back.
     """
-    going: set[int | None] = set()
-    for some in bulk.chunks(versions):
-        going.update(Submission.objects.filter(pk__in=some).values_list("original", flat=True))
+    going = set(naming)
     keys: dict[Original, set[str]] = defaultdict(set)
     for organiser, theirs in plan.keys.items():
         for file in _loaded_in_part(submissions__event__organiser=organiser):
@@ -61,7 +62,7 @@ def _loaded_in_part(**whose: int) -> list[Original]:
     loads = on_disk.exclude(events=1).filter(submissions__isnull=False, **whose)
     in_part = loads.alias(stored=Count("submissions__event", distinct=True)).exclude(stored=F("events"))
     # A load that was killed before its first batch leaves no sign of whose file it was.
-    return [*in_part, *on_disk.filter(submissions=None)]
+    return [*in_part, *on_disk.filter(submissions=None, parts=None)]
 
 
 def _file_names_them(plan: Plan, keys: set[str], file: Original) -> bool | None:
@@ -90,10 +91,22 @@ def _is_them(plan: Plan, keys: set[str], who: Member) -> bool:
 
 def delete_drafts(plan: Plan) -> None:
     """Deletes the files being previewed that name them. A draft that was submitted has only its file's name left."""
-    for key in list(Draft.objects.filter(submission=None).values_list("pk", flat=True)):
+    for draft in Draft.objects.filter(submission=None, whole=True).select_related("organiser"):
+        _scrub_mends(plan, draft)
+    for key in list(Draft.objects.filter(submission=None, whole=False).values_list("pk", flat=True)):
         if _draft_names_them(plan, Draft.objects.get(pk=key)):
             Draft.objects.filter(pk=key).delete()
     Draft.objects.exclude(submission=None).filter(organiser__in=list(plan.keys)).update(file_name="")
+
+
+def _scrub_mends(plan: Plan, draft: Draft) -> None:
+    """Gives stand-ins to the mends of an event's parts. They may be the work of days, so their draft stays."""
+    assert draft.organiser
+    choices, records, scrub = Choices.unpack(draft.choices), Records(draft.organiser), plan.mentions.unlisted
+    edits = [edit_as_known(edit, records, draft.event and draft.event.end_date) for edit in choices.edits]
+    stated = replace(choices.stated, event=choices.stated.event and scrub(choices.stated.event))
+    new = replace(choices, stated=stated, edits=tuple(edit._replace(where=scrub(edit.where)) for edit in edits))
+    Draft.objects.filter(pk=draft.pk).update(choices=new.pack())
 
 
 def _draft_names_them(plan: Plan, draft: Draft) -> bool:

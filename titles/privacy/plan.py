@@ -1,11 +1,12 @@
 """Whom an erasure takes in, under which names, and which results name them."""
 
 from collections.abc import Collection
+from typing import Any
 
 from django.db.models import Q
 
 from registry.core.refusal import Refusal
-from registry.models import Account, Decision, Player, Question, Seat
+from registry.models import Account, Decision, PartSeat, Player, Question, Seat
 from registry.scoring.names import same_name
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub
@@ -16,6 +17,7 @@ from titles.privacy.mentions import Mentions, is_ordinary, single_words, term_of
 from titles.standings import effects
 
 NAME = "Erased player"
+SEATS: tuple[type[Any], ...] = (Seat, PartSeat)  # of results, and of their parts
 
 
 class Plan:
@@ -54,11 +56,13 @@ class Plan:
         }
         self.spellings |= {one: Member(one.player_ref, "") for one in self.beside_other_ids}
 
-        # The versions whose files name them, and the events whose files or decisions do.
+        # The files that name them, and the events whose files or decisions do.
         spellings = list(self.spellings)
-        seats = dict(Seat.objects.filter(spelling__in=spellings).values_list("source", "source__event__id"))
-        self.sources = set(seats)
-        self.events = {*seats.values(), *Decision.objects.naming(spellings).values_list("event__id", flat=True)}
+        theirs = (model._default_manager.filter(spelling__in=spellings) for model in SEATS)
+        seats = {row for rows in theirs for row in rows.values_list("source__original", "source__event__id")}
+        self.files: set[int | None] = {file for file, _ in seats}
+        self.events = {event for _, event in seats}
+        self.events.update(Decision.objects.naming(spellings).values_list("event__id", flat=True))
 
         queries = likely.likely_queries(written, self.accounts)
         self.requests = likely.their_requests(self.accounts, queries, spare)

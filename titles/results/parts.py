@@ -34,13 +34,13 @@ from registry.intake.upload import Upload
 from registry.models import Draft, Event, EventPart, Organiser, Submission
 from registry.scoring import dates
 from registry.scoring.following import replacing
-from registry.scoring.packing import pack_facts, pack_findings, unpack_findings
+from registry.scoring.packing import digest, pack_facts, pack_findings, unpack_findings
 from registry.scoring.plan import Method, Plan, plan_from
 from registry.scoring.ranking import Entrant, Kind, Ranking, Stated
 from registry.scoring.text import clean, quoted
 from titles.ledger.amendments import facts_of
 from titles.ledger.posting import event_columns
-from titles.results.submitting import Receipt, submit_result
+from titles.results.submitting import Receipt, submit_result, submit_with_key
 
 
 class Added(NamedTuple):
@@ -291,6 +291,10 @@ def submit_parts(
     choices: Choices | None = None,
     seen: str | None = None,
     arrived_at: dt.datetime | None = None,
+    key: str | None = None,
 ) -> Receipt:
-    """Submits the whole, as `submit_result` does a file."""
-    return submit_result(actor, examine_whole(event, choices, arrived_at), seen)
+    """Submits the whole, as `submit_result` does a file, or under a program's idempotency `key`."""
+    upload = examine_whole(event, choices, arrived_at)
+    if key:
+        return submit_with_key(actor, upload, key, digest(event.pk, upload.choices.afresh))
+    return submit_result(actor, upload, seen)

@@ -26,12 +26,13 @@ from registry.intake.upload import Upload, examine, examine_again, headings_dige
 from registry.intake.waiting import show_waiting
 from registry.models import Decision, Draft, Event, Organiser, RequestKey, Submission
 from registry.models.decisions import answer_key, applying_to
+from registry.models.people import Power
 from registry.scoring.findings import Finding
 from registry.scoring.packing import awards_digest, digest, in_any_order
 from registry.scoring.questions import Answer, ResultQuestion, on_record
 from registry.scoring.ranking import paid_awards
 from registry.scoring.text import clean, quoted
-from titles.ledger.posting import Version, event_columns, store_rows
+from titles.ledger.posting import Version, event_columns, follow_in_parts, store_rows
 from titles.results.approving import check_waiting, post_if_trusted
 
 
@@ -172,10 +173,14 @@ def _close(actor: Actor, submission: Submission, status: Submission.Status, left
     _set_result(submission.event, left)
     what = f"{status.capitalize()} version {submission.version} of {submission.event.described}"
     log(actor, f"result.{status}", submission, what, why, why)
+    follow_in_parts([submission.event_id], f"closed-{submission.pk}")  # the posted version may be out of date
 
 
 @change
 def withdraw_result(actor: Actor, submission: Submission, *, reason: str = "") -> None:
+    if submission.prepared and not actor.may(Power.APPROVE):
+        message = _("This correction follows a change of one of its parts, so only the secretary can turn it down.")
+        raise Refusal(message, code="secretary-decides")
     _close(actor, submission, Submission.Status.WITHDRAWN, Event.Result.AWAITED, reason)
 
 
@@ -208,6 +213,7 @@ def reopen_result(actor: Actor, closed: Submission, *, reason: str) -> Submissio
         actor, event, Version.of(reassess(closed), original=closed.original, file_name=closed.file_name)
     )
     log(actor, "result.reopened", submission, f"Reopened version {closed.version} of {event.described}", reason)
+    follow_in_parts([event.pk], f"reopened-{submission.pk}")
     return submission
 
 
