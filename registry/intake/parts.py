@@ -19,7 +19,7 @@ from registry.intake.upload import Upload, examine
 from registry.models import Decision, Event, EventPart, PartSeat, Submission
 from registry.models.decisions import applying_to
 from registry.scoring.combining import combine
-from registry.scoring.doubts import INTERIM, TITLED_PART
+from registry.scoring.doubts import BOARDS, FIELD_SIZE, INTERIM, TITLED_PART
 from registry.scoring.findings import Finding, Level, error, errors, warning
 from registry.scoring.members import account_key, caseless
 from registry.scoring.names import name_key
@@ -49,7 +49,7 @@ def part_errors(upload: Upload) -> list[Finding]:
 
 def part_findings(found: Iterable[Finding]) -> list[Finding]:
     """What is kept of a reader's findings on a part."""
-    return [one for one in found if one.level is not Level.ERROR and one.code not in (INTERIM, TITLED_PART)]
+    return [one for one in found if one.level is not Level.ERROR]
 
 
 def in_force(event: Event) -> Submission | None:
@@ -82,7 +82,8 @@ def read_parts(rows: Sequence[EventPart]) -> list[Part]:
         entrants = _as_posted(row.result) if row.result else tuple(one.entrant for one in stored[row.pk].values())
         ranking = row.with_facts(Ranking(entrants))
         ranking = replace(ranking, kind=ranking.kind or Kind(row.event.kind))
-        parts.append(Part(row.key, row.label, ranking, tuple(row.findings)))
+        settled = [code for code, fact in ((BOARDS, "boards"), (FIELD_SIZE, "field_size")) if fact in row.stated]
+        parts.append(Part(row.key, row.label, ranking, tuple(one for one in row.findings if one.code not in settled)))
     return parts
 
 
@@ -216,9 +217,12 @@ class Whole:
         self, choices: Choices | None = None, arrived_at: dt.datetime | None = None, after: Submission | None = None
     ) -> Upload:
         """The whole, to be checked like any file. What was chosen for the last version, or that `after`, holds."""
-        event, combined = self.event, self.combined
-        records, reading = Records(event.organiser), Reading(combined.ranking, combined.findings, "parts")
-        choices = carried_over(choices or Choices(), records, event, reading, after)
+        event, (ranking, findings, _), choices = self.event, self.combined, choices or Choices()
+        if ranking and (size := ranking.field_size):  # a version stores a stated size as a fact, not with its seats
+            ranking = replace(ranking, entrants=tuple(one._replace(field_size=0) for one in ranking.entrants))
+            choices = replace(choices, stated=replace(choices.stated, field_size=choices.stated.field_size or size))
+        records, reading = Records(event.organiser), Reading(ranking, findings, "parts")
+        choices = carried_over(choices, records, event, reading, after)
         return Upload(records, "", b"", reading, choices, event, None, (), arrived_at, self.made_of)
 
 

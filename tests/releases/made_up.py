@@ -32,7 +32,7 @@ from titles.players import bans, linking
 from titles.players import services as players
 from titles.privacy.erasure import erase_player
 from titles.reports.zones import set_zone
-from titles.results import corrections, submitting
+from titles.results import corrections, parts, submitting
 from titles.results import submitting as results
 from titles.rosters.services import take_roster_file
 from titles.rule_changes import services as rules
@@ -47,7 +47,7 @@ def fill():
     with clock.pretend(NOW):
         world = World()
         waiting = _bridge(world)
-        for part in (_mends, _warnings, _platform, _farming, _rules, _tables, _editions, _queries, _wizard):
+        for part in (_mends, _warnings, _platform, _farming, _rules, _tables, _parts, _editions, _queries, _wizard):
             part(world)
         secret = totp.generate_totp_secret()
         totp.TOTP.activate(world.secretary.user, secret)
@@ -192,6 +192,18 @@ def _tables(world):
     world.post("2026-05-16", _pairs("named", 6), named_table=named)
     world.post("2026-05-17", _pairs("few"), named_table=named)
     world.series(name="With a table", times=[dt.time(21)], last_day=day("2026-06-02"), named_table=named)
+
+
+def _parts(world):
+    """A festival of a file and a posted result, whose correction waits, and a part that is not submitted."""
+    first = world.post("2026-05-11", _pairs("fest"))
+    festival = world.notify("2026-05-12", name="Festival", boards=36)
+    parts.add_result(world.sender, festival, first.event)
+    world.add_part(festival, table(*reversed(_pairs("fest", 5)), boards=18))
+    world.approve(world.send_parts(festival, "best:2"))
+    corrections.disqualify_entrant(world.secretary, first, entrant=0, reason=WHY)
+    world.run_jobs()
+    world.add_part(world.notify("2026-05-13"), table(*_pairs("unsent"), boards=9))
 
 
 def _editions(world):

@@ -17,14 +17,17 @@ from registry.events import scale as rules
 from registry.events import series, tables
 from registry.events import services as events
 from registry.intake.decisions import Choices
+from registry.intake.parts import read_part
 from registry.intake.upload import examine
 from registry.models import Account, Job
 from registry.organisers import services as organisers
 from registry.organisers import tokens
+from registry.scoring.plan import Plan, read_method
 from registry.signin import people
 from titles.inbox.services import send_request
 from titles.ledger.amendments import doubts_in
 from titles.models import Standing
+from titles.results import parts
 from titles.results import submitting as results
 from titles.results.approving import approve_result
 from titles.rule_changes.services import change_scheme
@@ -156,6 +159,17 @@ class World:
         with clock.pretend(at or clock.now()):
             upload = self.examine(data or table(*FOUR_PAIRS), event, **more)
             return results.submit_result(self.sender, upload).submission
+
+    def add_part(self, event, data, name="part.csv", choices=None):
+        return parts.add_part(self.sender, event, read_part(event, name, data, choices)).part
+
+    def send_parts(self, event, way=None, choices=None):
+        """Submits the whole. With a `way`, such as "best:2", each part is a stage, in the order of their adding."""
+        if way:
+            method, best = read_method(way)
+            keys = event.parts.live().order_by("key").values_list("key")
+            parts.set_plan(self.sender, event, Plan(method, tuple(keys), best))
+        return parts.submit_parts(self.sender, event, choices).submission
 
     def approve(self, submission, reason="Checked"):
         approve_result(self.secretary, submission, reason=reason)

@@ -77,7 +77,7 @@ def _asked(findings: Sequence[Finding]) -> set[str]:
 
 def _gives_the_same(whole: Whole, version: Submission) -> bool:
     """Whether the parts give what the version was made from. It then names them as its own."""
-    new, old = whole.combined.ranking, whole_sources([version])[version.pk].ranking
+    new, old = whole.upload().reading.ranking, whole_sources([version])[version.pk].ranking
     if new is None:
         return False
     both = [in_any_order(Ranking(one.entrants, kind=one.kind, boards=one.boards)) for one in (new, old)]
