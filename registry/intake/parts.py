@@ -14,9 +14,9 @@ from registry.events.matching import days_of
 from registry.formats.reading import read
 from registry.intake.decisions import Choices, carried_over
 from registry.intake.records import Records
-from registry.intake.seats import whole_sources
+from registry.intake.seats import part_entrants, whole_sources
 from registry.intake.upload import Upload, examine
-from registry.models import Decision, Event, EventPart, PartSeat, Submission
+from registry.models import Decision, Event, EventPart, Submission
 from registry.models.decisions import applying_to
 from registry.scoring.combining import combine
 from registry.scoring.doubts import BOARDS, FIELD_SIZE, INTERIM, TITLED_PART
@@ -38,7 +38,8 @@ def read_part(
     reader: Callable[[bytes, Hints], Reading] = read,
 ) -> Upload:
     """Reads a file as one of the event's parts. What was said of the whole does not apply to it."""
-    return examine(event.organiser, file_name, data, event, replace(choices or Choices(), afresh=True), reader)
+    choices = replace(choices or Choices(), afresh=True)
+    return examine(event.organiser, file_name, data, event, choices, lambda b, h: reader(b, replace(h, part=True)))
 
 
 def part_errors(upload: Upload) -> list[Finding]:
@@ -76,10 +77,10 @@ def resting_on(event: Event) -> set[int]:
 
 def read_parts(rows: Sequence[EventPart]) -> list[Part]:
     """Each part with its whole ranking. One that does not give its kind has its event's."""
-    stored = PartSeat.objects.filter(source__in=[row.pk for row in rows if not row.result_id]).by_source()
+    stored = part_entrants([row.pk for row in rows if not row.result_id])
     parts = []
     for row in rows:
-        entrants = _as_posted(row.result) if row.result else tuple(one.entrant for one in stored[row.pk].values())
+        entrants = _as_posted(row.result) if row.result else stored[row.pk]
         ranking = row.with_facts(Ranking(entrants))
         ranking = replace(ranking, kind=ranking.kind or Kind(row.event.kind))
         settled = [code for code, fact in ((BOARDS, "boards"), (FIELD_SIZE, "field_size")) if fact in row.stated]
@@ -240,6 +241,8 @@ class Further(NamedTuple):
 def further_file(upload: Upload) -> Further | None:
     """Whether a file is likelier a correction or another part. None if nothing suggests that the event has parts."""
     event, ranking = upload.event, upload.reading.ranking
+    if event and ranking is None and not upload.made_of:  # a part may name its teams only
+        ranking = read_part(event, upload.sent_as, upload.data, upload.choices).reading.ranking
     if ranking is None or upload.made_of:
         return None
     rows = list(event.parts.live().select_related("original", "result").order_by("key")) if event else []

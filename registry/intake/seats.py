@@ -18,7 +18,7 @@ from registry.models.seats import StoredEntrant, pack_doubts
 from registry.scoring import packing
 from registry.scoring.awards import place_entrants
 from registry.scoring.doubts import has_doubts
-from registry.scoring.ranking import PEOPLE, Entrant, Placing, Ranking, Role, is_entrant, is_ranked, ranks
+from registry.scoring.ranking import PEOPLE, Entrant, Member, Placing, Ranking, Role, is_entrant, is_ranked, ranks
 
 
 class Source(NamedTuple):
@@ -156,9 +156,23 @@ def store_seats(organiser: Organiser, versions: Mapping[tuple[int, int], Seats])
     bulk.insert(Seat, _COLUMNS, rows)
 
 
+_NOT_LISTED = (Member("", "", role=Role.UNNAMED),)  # the one seat of a team that a part knows only by its name
+
+
+def part_entrants(parts: Collection[int]) -> dict[int, tuple[Entrant, ...]]:
+    """The entrants of the parts with these keys."""
+    stored = PartSeat.objects.filter(source__in=parts).by_source()
+    entrants = {pk: [one.entrant for one in stored[pk].values()] for pk in parts}
+    return {
+        pk: tuple(one._replace(members=()) if one.team and one.members == _NOT_LISTED else one for one in theirs)
+        for pk, theirs in entrants.items()
+    }
+
+
 def store_part_seats(organiser: Organiser, part: int, entrants: Sequence[Entrant]) -> None:
     """Writes a part's entrants. Only inside a change."""
-    rows = _rows(zip(range(len(entrants)), ranks(entrants), entrants, strict=True))
+    seated = [one if one.members else one._replace(members=_NOT_LISTED) for one in entrants]
+    rows = _rows(zip(range(len(seated)), ranks(seated), seated, strict=True))
     spelling = spellings_of(organiser, {row[0]: None for row in rows})
     bulk.insert(PartSeat, (_COLUMNS[0], *_COLUMNS[2:]), [(part, spelling[row[0]], *row[1:]) for row in rows])
 

@@ -82,8 +82,8 @@ class EventQuerySet(models.QuerySet["Event"]):
         return {record.pop("organiser"): record for record in records}
 
     def _timed(self) -> "EventQuerySet":
-        """Events whose timing is known, which leaves out those loaded in bulk."""
-        return self.live().exclude(notified_at=None, status=Event.Status.APPROVED)
+        """Events whose timing is known, which leaves out those loaded in bulk, and those that only hold parts."""
+        return self.live().exclude(Q(status=Event.Status.APPROVED) | Q(first_submitted_at=None), notified_at=None)
 
 
 def _punctuality_counts() -> dict[str, Count]:

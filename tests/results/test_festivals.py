@@ -23,7 +23,7 @@ class Scene:
         self.world, self.staff = world, world.secretary
         events = [world.notify(f"2026-05-{28 + n}", name=name) for n, name in enumerate(("Monday", "Tuesday"))]
         self.days = [world.approve(world.send(*sent)) for sent in zip(events, (MONDAY, TUESDAY), strict=True)]
-        self.monday, self.event = events[0], world.notify("2026-05-29", name="Festival", boards=36, hour=18)
+        self.monday, self.event = events[0], world.notify("2026-05-29", name="Festival", boards=36)
         self.event.starts_at = events[0].starts_at
         self.event.save()
         for event in events:
@@ -34,7 +34,8 @@ class Scene:
         return self.world.approve(self.world.send(self.monday, data))
 
     def waiting(self):
-        self.world.run_jobs()
+        for _ in range(2):  # the first job enqueues the second
+            self.world.run_jobs()
         assert not Job.objects.exclude(status="done").exclude(kind="mail")
         return self.event.submissions.waiting().first()
 

@@ -1,8 +1,5 @@
 """An event's result in parts: storing them, submitting the whole, and what holds when one is replaced."""
 
-import datetime as dt
-from dataclasses import replace
-
 import pytest
 
 from registry.core import clock
@@ -10,7 +7,7 @@ from registry.core.refusal import Refusal
 from registry.intake.checklist import reassess
 from registry.intake.decisions import Choices
 from registry.intake.parts import Further, Whole, examine_whole, further_file, read_part
-from registry.models import Draft, Event, Submission
+from registry.models import Draft, Event
 from registry.models.parts import parts_of
 from registry.scoring.mends import Edit, anchored
 from registry.scoring.plan import Method, Plan

@@ -111,7 +111,7 @@ def _winners_and_earners(before: Submission, now: Submission) -> set[int]:
 
 
 def _boards_of_the_day(versions: Collection[Submission]) -> dict[int, int]:
-    """The boards that each version adds to its end date: not those of an earlier part, or of one that is posted itself."""
+    """The boards that each version adds to its end date: none of an earlier part, or of one that is posted itself."""
     boards = {version.pk: version.boards for version in versions}
     in_parts = [version for version in versions if version.made_of]
     for version, parts in zip(in_parts, parts_of(in_parts).values(), strict=True):

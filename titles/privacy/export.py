@@ -6,7 +6,19 @@ from typing import Any
 from registry.accounts.appearances import appearances
 from registry.core.changes import Actor, log, need_reason, one_at_a_time
 from registry.intake.decisions import subjects_of
-from registry.models import Account, Action, Ban, Decision, DetailSource, Original, PartSeat, Player, Request, Seat, Spelling
+from registry.models import (
+    Account,
+    Action,
+    Ban,
+    Decision,
+    DetailSource,
+    Original,
+    PartSeat,
+    Player,
+    Request,
+    Seat,
+    Spelling,
+)
 from registry.scoring.names import same_name
 from registry.scoring.points import two_decimals
 from registry.scoring.ranking import Unsure

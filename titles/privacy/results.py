@@ -110,7 +110,9 @@ class _Scrubber:
 
     def other_seats(self, model: type[Any]) -> None:
         """Scrubs everyone's team names and notes, since any can name the person, as in “playing for Bo Ek”."""
-        seats = model.objects.filter(WITH_TEXT, source__in=(self._parts if model is PartSeat else self._versions).values("pk"))
+        seats = model.objects.filter(
+            WITH_TEXT, source__in=(self._parts if model is PartSeat else self._versions).values("pk")
+        )
         columns = ("pk", "team", "location", "doubts", *_WHOSE)
         changed = []
         for pk, team, where, doubts, *result in seats.values_list(*columns).iterator():

@@ -31,7 +31,9 @@ def follow_parts(event: int, cause: str) -> str:
         if newer := _newer(row):
             put_in_place(SYSTEM, row, newer)
     if whole.parts.exclude(result=None).exists():
-        jobs.enqueue("parts-correction", f"{event}:{cause}", f"Prepare any correction of {whole.described}", event=event)
+        jobs.enqueue(
+            "parts-correction", f"{event}:{cause}", f"Prepare any correction of {whole.described}", event=event
+        )
     return "Its parts are up to date."
 
 

@@ -189,7 +189,8 @@ def replace_part(actor: Actor, part: EventPart, upload: Upload, label: str = "")
     held = {
         name: value
         for name, value in part.stated.items()
-        if name not in (*upload.choices.taken_back, "field_size") and said.get(name) in (None, part.file_facts.get(name))
+        if name not in (*upload.choices.taken_back, "field_size")
+        and said.get(name) in (None, part.file_facts.get(name))
     }
     new.columns["stated"] = held | new.columns["stated"]
     return _replace(actor, part, new)
