@@ -10,6 +10,7 @@ from registry.models import Player
 from registry.scoring.mends import Edit, Verb
 from registry.scoring.plan import Method, Plan
 from registry.scoring.ranking import Step
+from tests.support.parts import FIRST, SECOND, session, two_sessions
 from tests.support.world import rolled_back
 from titles.players import linking
 from titles.players.services import set_hidden
@@ -189,3 +190,44 @@ def test_the_sessions_of_one_stage_are_told_apart():
         ("Final, session 1", "2nd"),
         ("Final, session 2", "1st"),
     ]
+
+
+def ways(client, url, **headers):
+    return texts(lxml.html.fromstring(client.get(url, headers=headers).text).xpath("//ol[contains(@class, 'way')]"))
+
+
+def test_a_way_through_stages_shows_everywhere_and_no_label_reaches_the_public(world, client):
+    event = world.notify()
+    world.add_part(event, FIRST, "Swiss as sent by Eva Lavezzi.csv")
+    world.add_part(event, session("c d 60", "a b 50", "e f 40", event="Cup semi-final"), "Lavezzi 2.csv")
+    world.add_part(event, session("a b 70", "c d 30"), "Lavezzi 3.csv")
+    result, first = world.send_parts(event, "stages"), "Swiss 1st Semi-final 2nd Stage 3 1st"
+    staff = [
+        (world.client(world.sender), f"/organiser/results/{result.pk}/"),
+        (world.client(world.secretary), f"/admin/registry/submission/{result.pk}/"),
+    ]
+    assert [ways(*page)[0] for page in staff] == [first, first]
+    world.approve(result)
+    public = [(client, f"/events/{event.pk}/"), (client, world.player("a").get_absolute_url())]
+    for reader, url in staff + public:
+        assert (ways(reader, url)[0], "Played in stages." in reader.get(url).text) == (first, True)
+    assert ["Lavezzi" in client.get(url).text for _, url in public] == [False, False]
+    assert ways(*public[0], accept_language="fr")[0] == "Suisse 1er Demi-finale 2e Phase 3 1er"
+    assert ways(*public[1], accept_language="zh")[0] == "瑞士移位赛 第1名 半决赛 第2名 第3阶段 第1名"
+
+
+def test_sessions_show_their_scores_also_after_a_ruling(world, client):
+    result = world.approve(world.send_parts(two_sessions(world)[0], "sessions"))
+    assert rows(client, result)[0].startswith("1 Name c Name d Session 1 55% Session 2 65% 60")
+    corrections.disqualify_entrant(world.secretary, result, entrant=0, reason="Ruled")
+    assert rows(client, result)[0].startswith("1 Name a Name b Session 1 60% Session 2 50% 55")
+
+
+def test_a_festival_marks_in_words_the_scores_that_did_not_count(world, client):
+    event = world.notify()
+    for n, data in enumerate((FIRST, SECOND, session("a c 70", "b d 52", "e g 48", "f h 30"))):
+        world.add_part(event, data, f"{n}.csv")
+    world.approve(world.send_parts(event, "best:2"))
+    page = client.get(f"/events/{event.pk}/").text
+    assert ways(client, f"/events/{event.pk}/")[0] == "1 (55%) not counted 2 65% 3 70%"
+    assert "the sum of their best scores: 2 of 3" in page

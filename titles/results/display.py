@@ -24,7 +24,7 @@ from registry.scoring.ranking import Award, Member, Placing, Ranking, Role, awar
 from registry.scoring.scale import Scale
 from registry.templatetags.words import points
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged
-from titles.results.ways import Outline, way_shown
+from titles.results.ways import Outline, outlines, way_shown
 
 FINDINGS_SHOWN = 300
 FIELDS = {"NS": _("North-South"), "EW": _("East-West"), "": ""}
@@ -116,12 +116,18 @@ def _table_context(scale: Scale, sizes: Iterable[int]) -> dict[str, Any]:
     return {"table_name": scale.name if any(map(scale.name_for, sizes)) else ""}
 
 
+def _outline(made_of: Any) -> Outline | None:
+    return outlines({0: made_of}).get(0)
+
+
 def stored_context(request: HttpRequest, submission: Submission) -> dict[str, Any]:
     """The context that shows a stored version. It reads only the entrants that are on the page."""
     placings = StoredPlacings(submission)
     odd = placings.seats.exclude(role=Role.PLAYER).values("entrant")
     with_others = Ranking(tuple(one.entrant for one in placings.seats.filter(entrant__in=odd).entrants()))
-    shown = _ranking_context(request, placings, placings.paid, any(submission.field_sizes), None)
+    shown = _ranking_context(
+        request, placings, placings.paid, any(submission.field_sizes), _outline(submission.made_of)
+    )
     shown |= _table_context(submission.scale, submission.field_sizes.values())
     return shown | {"left_out": left_out(with_others)} | findings_context(submission.findings)
 
@@ -136,6 +142,7 @@ def assessed_context(
 ) -> dict[str, Any]:
     """The context that shows an assessment. Its questions come with their answers, and not among the findings."""
     scored, findings = assessment.scored, [one for one in assessment.findings if one.level is not Level.QUESTION]
+    outline = _outline(assessment.case.source.made_of) or outline
     two_fields = any(placing.entrant.field for placing in scored.placings)
     shown = _ranking_context(request, scored.placings, scored.placings, two_fields, outline, edit_url)
     shown |= _table_context(scored.scale, (placing.field_size for placing in scored.placings))

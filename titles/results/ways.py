@@ -6,13 +6,14 @@ A part's label is a file's name, which can name anyone. So it only chooses among
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from registry.models import EventPart
 from registry.scoring.names import words
-from registry.scoring.plan import Method, Plan
+from registry.scoring.plan import Method, Plan, plan_from
 from registry.scoring.ranking import Step
 from registry.scoring.scores import score_value
 from registry.templatetags.words import ordinal
@@ -64,23 +65,38 @@ class Outline(NamedTuple):
         ) % {"best": min(self.best, len(self.names)), "parts": len(self.names)}
 
 
-def outline_of(plan: Plan, labels: Mapping[int, str]) -> Outline:
-    """The `labels` are the parts', by their keys."""
+def outlines(made_of: Mapping[int, Any]) -> dict[int, Outline]:
+    """The outline of each version that has parts, from its `made_of` and under the same key. At most one query."""
+    plans = {key: plan_from(one["plan"]) for key, one in made_of.items() if one}
+    staged = {key: made_of[key]["parts"] for key, plan in plans.items() if plan.method is Method.STAGES}
+    rows = EventPart.objects.only("key", "label", "file_facts").in_bulk({pk for pks in staged.values() for pk in pks})
+    found = {}
+    for key, plan in plans.items():
+        parts = [rows[pk] for pk in staged.get(key, ())]
+        events = {part.key: part.file_facts.get("event", "") for part in parts}
+        found[key] = outline_of(plan, {part.key: part.label for part in parts}, events)
+    return found
+
+
+def outline_of(plan: Plan, *labels: Mapping[int, str]) -> Outline:
+    """Each of `labels` has a text for each part's key. Where the first does not name a stage, the next may."""
     if plan.method is Method.BEST:
         return Outline(plan.method, plan.best, [str(number) for number in range(1, len(plan.order) + 1)])
     numbers = range(1, len(plan.stages) + 1)
     if plan.method is Method.SESSIONS:
         names = [_("Session %(number)s") % {"number": number} for number in numbers]
     else:
-        known = _known_stages([[labels.get(key, "") for key in stage] for stage in plan.stages])
+        each = [_stage_words([[texts[key] for key in stage] for stage in plan.stages]) for texts in labels]
+        found = [next(filter(None, names), "") for names in zip(*each, strict=True)]
+        known = [name if found.count(name) == 1 else "" for name in found]
         names = [
             _(name) if name else _("Stage %(number)s") % {"number": n} for n, name in zip(numbers, known, strict=True)
         ]
     return Outline(plan.method, 0, [name for name, stage in zip(names, plan.stages, strict=True) for _key in stage])
 
 
-def _known_stages(stages: Sequence[Sequence[str]]) -> list[str]:
-    """Our word for each stage. It is empty unless all of the stage's labels give it, and no other stage's do."""
+def _stage_words(stages: Sequence[Sequence[str]]) -> list[str]:
+    """Our word for each stage. It is empty unless all of the stage's labels give it. Only the last can be the final."""
     split = [[words(label) for label in labels] for labels in stages]
     in_all = set.intersection(*(set(label) for labels in split for label in labels))  # such as "Swiss Teams"
     found = []
@@ -88,8 +104,7 @@ def _known_stages(stages: Sequence[Sequence[str]]) -> list[str]:
         texts = (" ".join(word for word in label if word not in in_all or word == "final") for label in labels)
         each = {next((name for name, sign in _STAGES.items() if re.search(sign, text)), "") for text in texts}
         found.append(each.pop() if len(each) == 1 else "")
-    found = ["" if name == _FINAL else name for name in found[:-1]] + found[-1:]
-    return [name if found.count(name) == 1 else "" for name in found]
+    return ["" if name == _FINAL else name for name in found[:-1]] + found[-1:]
 
 
 def number_only(score: str) -> str:

@@ -1,4 +1,4 @@
-"""The entrants behind awards, as the public may see them: the team, the players and the score."""
+"""The entrants behind awards, as the public may see them: the team, the players, the score and the way."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -12,9 +12,10 @@ from registry.core import bulk
 from registry.core.nations import nation
 from registry.models import Player, Seat, Spelling, Submission
 from registry.models.players import shown
+from registry.scoring.packing import unpack_way
 from registry.scoring.ranking import Role
 from titles.models import Entry
-from titles.results.ways import number_only
+from titles.results.ways import Outline, WayShown, number_only, outlines, way_shown
 from titles.statement.withheld import has_word_of, naming_anyone
 
 _PLAYED = (Role.PLAYER, Role.COUNTED)
@@ -37,6 +38,8 @@ class Lineup(NamedTuple):
     players: list[PublicPlayer]  # who played
     robots: int
     score: str
+    way: WayShown | None = None
+    outline: Outline | None = None  # of its event, if that has parts
 
 
 class PaidEntrant(NamedTuple):
@@ -89,10 +92,14 @@ def lineups(entrants: Sequence[tuple[Submission, int]]) -> list[Lineup]:
     seats = _seats(entrants)
     public = _public_players({seat.player for rows in seats.values() for seat in rows} - {None})
     withheld = naming_anyone({rows[0].team for rows in seats.values()})
-    found = []
+    found, in_parts = [], outlines({result.pk: result.made_of for result, _ in entrants})
     for result, number in entrants:
         as_read = seats.get((result.source_id, None, number), [])
-        found.append(_lineup(seats.get((result.source_id, result.pk, number), as_read), as_read, public, withheld))
+        now = seats.get((result.source_id, result.pk, number), as_read)
+        lineup = _lineup(now, as_read, public, withheld)
+        if outline := in_parts.get(result.pk):
+            lineup = lineup._replace(way=way_shown(unpack_way(now[0].way), outline), outline=outline)
+        found.append(lineup)
     return found
 
 
@@ -104,15 +111,15 @@ def _seats(entrants: Sequence[tuple[Submission, int]]) -> dict[tuple[int, int | 
         entrant__in={number for _, number in entrants},
         key__in={result.source_id * _ENTRANTS + number for result, number in entrants},
     )
-    people = seats.annotate(
-        player=F("spelling__account__player"),
-        known_as=F("spelling__account__player__name"),
-        written=F("spelling__name"),
-        player_ref=F("spelling__player_ref"),
-    )
-    columns = ("source", "version", "entrant", "role", "team", "score", "player", "known_as", "written", "player_ref")
+    who = {
+        "player": F("spelling__account__player"),
+        "known_as": F("spelling__account__player__name"),
+        "written": F("spelling__name"),
+        "player_ref": F("spelling__player_ref"),
+    }
+    columns = ("source", "version", "entrant", "role", "team", "score", "way")
     found = defaultdict(list)
-    for seat in people.order_by("pk").values_list(*columns, named=True):
+    for seat in seats.annotate(**who).order_by("pk").values_list(*columns, *who, named=True):
         found[seat[:3]].append(seat)
     return dict(found)
 
