@@ -23,6 +23,7 @@ SOURCES = (
 )
 # What a variable can hold, where it is a finding's code or wording.
 VARIABLES = {
+    "field": ["", "NS", "EW"],
     ("doubt.code", "member"): ["note-unknown", "person-unclear", "captain"],
     ("doubt.code", "entrant"): ["note-unknown", "entrant-unclear"],
     "edit.verb": list(WISHES),
