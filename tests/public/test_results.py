@@ -61,6 +61,7 @@ def test_a_team_is_one_row_and_its_players_statements_name_it(world, client):
         "1 <b>Delta</b> Ann Lee Bo Ekdahl Cy Müller <i>Di</i> {0} 88.5 18",
         "2 Fir Other1 Person0 Other1 Person1 Other1 Person2 Other1 Person3 49 13",
     ]
+    assert rows(client, result, accept_language="fr")[0].endswith("88,5 18")
     named = "Team: <b>Delta</b> · Team-mates: Bo Ekdahl, Cy Müller, <i>Di</i> {0} · Score: 88.5"
     assert named in workings(client, world.player("w0"))[0]
     for url in (f"/events/{result.event_id}/", world.player("w0").get_absolute_url()):
@@ -210,7 +211,7 @@ def test_a_way_through_stages_shows_everywhere_and_no_label_reaches_the_public(w
     world.approve(result)
     public = [(client, f"/events/{event.pk}/"), (client, world.player("a").get_absolute_url())]
     for reader, url in staff + public:
-        assert (ways(reader, url)[0], "Played in stages." in reader.get(url).text) == (first, True)
+        assert (ways(reader, url)[0], "Played in stages." in reader.get(url).text) == (first, "players" not in url)
     assert ["Lavezzi" in client.get(url).text for _, url in public] == [False, False]
     assert ways(*public[0], accept_language="fr")[0] == "Suisse 1er Demi-finale 2e Phase 3 1er"
     assert ways(*public[1], accept_language="zh")[0] == "瑞士移位赛 第1名 半决赛 第2名 第3阶段 第1名"
@@ -229,5 +230,5 @@ def test_a_festival_marks_in_words_the_scores_that_did_not_count(world, client):
         world.add_part(event, data, f"{n}.csv")
     world.approve(world.send_parts(event, "best:2"))
     page = client.get(f"/events/{event.pk}/").text
-    assert ways(client, f"/events/{event.pk}/")[0] == "1 (55%) not counted 2 65% 3 70%"
+    assert ways(client, f"/events/{event.pk}/")[0] == "No. 1 (55%) not counted No. 2 65% No. 3 70%"
     assert "the sum of their best scores: 2 of 3" in page

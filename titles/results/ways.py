@@ -16,8 +16,9 @@ from registry.scoring.names import words
 from registry.scoring.plan import Method, Plan, plan_from
 from registry.scoring.ranking import Step
 from registry.scoring.scores import score_value
-from registry.templatetags.words import ordinal
+from registry.templatetags.words import localised, ordinal
 
+_DECIMAL = re.compile(r"[+-]?\d{1,12}\.(\d\d?|\d{4,20}) ?%?")  # 1.234 may be over a thousand
 _FINAL = gettext_noop("Final")
 # The first that fits a label is taken: many have "final" in them.
 _STAGES = {
@@ -57,7 +58,10 @@ class Outline(NamedTuple):
     @property
     def sentence(self) -> str:
         if self.method is Method.STAGES:
-            return _("Played in stages. Entrants rank by the last stage that they reached, then by their place in it.")
+            return _(
+                "Played in stages. Entrants rank by the last stage that they reached, then by their place in it. "
+                "Any score is from that stage."
+            )
         if self.method is Method.SESSIONS:
             return _("Played in sessions. Percentages are averaged, weighted by boards. Any other scores are added up.")
         return _(
@@ -81,7 +85,9 @@ def outlines(made_of: Mapping[int, Any]) -> dict[int, Outline]:
 def outline_of(plan: Plan, *labels: Mapping[int, str]) -> Outline:
     """Each of `labels` has a text for each part's key. Where the first does not name a stage, the next may."""
     if plan.method is Method.BEST:
-        return Outline(plan.method, plan.best, [str(number) for number in range(1, len(plan.order) + 1)])
+        return Outline(
+            plan.method, plan.best, [_("No. %(number)s") % {"number": n + 1} for n in range(len(plan.order))]
+        )
     numbers = range(1, len(plan.stages) + 1)
     if plan.method is Method.SESSIONS:
         names = [_("Session %(number)s") % {"number": number} for number in numbers]
@@ -107,8 +113,10 @@ def _stage_words(stages: Sequence[Sequence[str]]) -> list[str]:
     return ["" if name == _FINAL else name for name in found[:-1]] + found[-1:]
 
 
-def number_only(score: str) -> str:
-    """The score, if it is a number. Its cell can hold any remark."""
+def score_shown(score: str) -> str:
+    """The score, if it is a number: its cell can hold any remark. A sure decimal point becomes the reader's."""
+    if _DECIMAL.fullmatch(score):
+        return localised(score)
     return score if len(score) <= 50 and score_value(score) is not None else ""
 
 
@@ -124,5 +132,5 @@ def way_shown(way: Sequence[Step], outline: Outline | None) -> WayShown | None:
         if names.count(name) > 1:
             part = _("%(stage)s, session %(number)s") % {"stage": name, "number": seen[name]}
         place = ordinal(step.place) if step.place else ""
-        steps.append(StepShown(part, place, number_only(step.score), step.counted))
+        steps.append(StepShown(part, place, score_shown(step.score), step.counted))
     return WayShown(outline.method if outline else Method.SESSIONS, steps)

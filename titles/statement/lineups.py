@@ -15,7 +15,7 @@ from registry.models.players import shown
 from registry.scoring.packing import unpack_way
 from registry.scoring.ranking import Role
 from titles.models import Entry
-from titles.results.ways import Outline, WayShown, number_only, outlines, way_shown
+from titles.results.ways import Outline, WayShown, outlines, score_shown, way_shown
 from titles.statement.withheld import has_word_of, naming_anyone
 
 _PLAYED = (Role.PLAYER, Role.COUNTED)
@@ -143,7 +143,7 @@ def _lineup(
     if team and (team in withheld or has_word_of(team, private, (one.name for one in players))):
         team = ""
     robots = sum(seat.role == Role.ROBOT for seat in seats)
-    return Lineup(team, players, robots, number_only(score))
+    return Lineup(team, players, robots, score_shown(score))
 
 
 def _is_listed(seat: Any, public: Collection[int]) -> bool:
