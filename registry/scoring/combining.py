@@ -8,7 +8,7 @@ from decimal import localcontext
 from itertools import combinations, takewhile
 
 from registry.scoring import doubts, limits
-from registry.scoring.checks import check_places
+from registry.scoring.checks import check_facts, check_places
 from registry.scoring.festival import best_results
 from registry.scoring.findings import Finding, Level, Unreadable, error, errors, question, said_once, warning
 from registry.scoring.following import (
@@ -27,7 +27,7 @@ from registry.scoring.names import name_key
 from registry.scoring.part_scores import EXACT
 from registry.scoring.plan import Combined, Method, Part, Plan, Questions, in_part, question_key
 from registry.scoring.ranking import Entrant, Kind, Member, Ranking, Step, Unsure, is_entrant
-from registry.scoring.scale import tied_groups
+from registry.scoring.scale import Rules, tied_groups
 from registry.scoring.sessions import Sessions, keeps_fields
 from registry.scoring.stages import Stages
 
@@ -42,7 +42,6 @@ def combine(parts: Sequence[Part], plan: Plan) -> Combined:
     if not parts or sorted(by_key) != sorted(plan.order):
         return Combined(None, (error("parts-plan", "The plan must have each of the event's parts once."),))
     parts = [by_key[key] for key in plan.order]
-    ranking = None
     if faults := list(_faults(parts, plan)):
         return Combined(None, tuple(said_once(faults)))
     try:
@@ -63,13 +62,8 @@ def _faults(parts: Sequence[Part], plan: Plan) -> Iterator[Finding]:
     """What keeps the parts from being combined at all."""
     for number, (_, _, ranking, findings) in enumerate(parts, 1):
         unread = [found for found in errors(findings) if found.code not in _OF_THE_DATE]
-        for found in unread or errors(check_places(ranking.entrants)):
+        for found in unread or errors([*check_facts(ranking, Rules()), *check_places(ranking.entrants)]):
             yield _located(found, number)
-        if ranking.kind is None:
-            message = "The file does not say whether this is pairs, individual or teams."
-            yield error("kind-missing", message, in_part(number))
-        if not ranking.boards or ranking.boards < 0:
-            yield error("boards-missing", "The file does not say how many boards were played.", in_part(number))
     kinds = {part.ranking.kind: number for number, part in enumerate(parts, 1) if part.ranking.kind}
     if len(kinds) > 1 and plan.method is not Method.BEST:
         listed = " and ".join(f"part {number} is {kind}" for kind, number in kinds.items())

@@ -107,7 +107,7 @@ def follow(
     for number, listings in enumerate(listed, 1):
         changed = []
         for listing in listings:
-            if same := by_lineup.get(listing.players):
+            if (same := by_lineup.get(listing.players)) and number not in same.listings:
                 same.listings[number] = listing
             else:
                 changed.append(listing)
@@ -179,7 +179,7 @@ class _Newcomers:
         return kept
 
     def _signs(self, one: Followed) -> list[str]:
-        teams = {listing.entrant.team for listing in one.listings.values()}
+        teams = {listing.entrant.team for listing in one.listings.values() if self.kind is Kind.TEAMS}
         return sorted({*one.players, *filter(None, map(folded, filter(None, teams)))})
 
     def _could_be(self, one: Followed, others: Iterable[Followed]) -> Iterator[Followed]:
@@ -265,16 +265,23 @@ def members_of(one: Followed) -> tuple[Member, ...]:
 
 def each_player_once(entrants: Sequence[Entrant], ask: Questions) -> Iterator[Entrant]:
     """A player can enter only once. One who played for two entrants stays with the first, so the best come first."""
-    seen: dict[str, Entrant] = {}
+    seats = [(key_of(who.id, who.name), who, one) for one in entrants for who in one.members if who.role in PEOPLE]
+    firsts = {key: one for key, who, one in reversed(seats)}
+    if len(firsts) == len(seats):
+        yield from entrants
+        return
+    firsts |= {key: one for key, who, one in reversed(seats) if who.role in PLAYED}
     for entrant in entrants:
-        members = list(entrant.members)
-        for seat, who in enumerate(members):
-            first = seen.setdefault(account_key(who), entrant) if who.role in PLAYED else entrant
+        members = []
+        for who in entrant.members:
+            first = firsts[account_key(who)] if who.role in PEOPLE else entrant
             # Two of one name in one part are two people.
-            if first is not entrant and (who.id or {s.part for s in first.way}.isdisjoint(s.part for s in entrant.way)):
+            if first is entrant or not (who.id or {s.part for s in first.way}.isdisjoint(s.part for s in entrant.way)):
+                members.append(who)
+            elif who.role in PLAYED:
                 ask.report.add(warning("parts-player-twice", where=entrant.where, name=label(who)))
-                members[seat] = _ELSEWHERE
-        yield entrant._replace(members=tuple(members)) if _ELSEWHERE in members else entrant
+                members.append(_ELSEWHERE)
+        yield entrant._replace(members=tuple(members))
 
 
 def replacing(plan: Plan, old: Part, new: Part) -> Plan:

@@ -11,7 +11,7 @@ from registry.scoring.findings import Unreadable, question
 from registry.scoring.following import Listing
 from registry.scoring.plan import Part, Questions, in_part, question_key
 from registry.scoring.ranking import Unit, is_entrant
-from registry.scoring.scores import score_values
+from registry.scoring.scores import may_be_thousands, score_values
 from registry.scoring.text import excerpt
 
 EXACT = Context(prec=400)  # more digits than any sum of scores that we read can have
@@ -26,6 +26,7 @@ class PartScores:
     ) -> None:
         # By a part's number, then by an entrant's position. The disqualified have none.
         self.values = {n: _values(n, listed[n - 1], ask) for n in numbers}
+        self._settle_thousands(parts, listed, ask)
         units = {n: _unit(parts[n - 1], self.values[n]) for n in numbers}
         first = {unit: n for n, unit in reversed(units.items()) if unit}
         if len(first) > 1:
@@ -43,6 +44,19 @@ class PartScores:
         for n in numbers:
             if not parts[n - 1].ranking.places_checked and -self.sign in self._trends(listed[n - 1]):
                 ask.report.add(question("parts-places", part=n))
+
+    def _settle_thousands(self, parts: Sequence[Part], listed: Sequence[Sequence[Listing]], ask: Questions) -> None:
+        """Asks about a part whose scores are all like 1,234, if the others' are large enough to make it thousands."""
+        either = [
+            n for n in self.values if all(may_be_thousands(one.entrant.score) for one in listed[n - 1] if one.rank)
+        ]
+        largest = max((max(values.values()) for n, values in self.values.items() if n not in either), default=0)
+        for n in either:
+            if largest > 30 * max(self.values[n].values()) > 0:
+                doubt = question("parts-thousands", part=n, text=excerpt(listed[n - 1][0].entrant.score))
+                options = {"thousands": "Thousands", "decimals": "Three decimals"}
+                if ask.ask(question_key("marks", parts[n - 1]), doubt, "what-scores", options) == "thousands":
+                    self.values[n] = {position: value.scaleb(3) for position, value in self.values[n].items()}
 
     def _trends(self, listings: Sequence[Listing]) -> set[int]:
         """Has 1 if a score falls from one place to the next, and -1 if one rises."""
@@ -93,9 +107,9 @@ def _mean(values: dict[int, Decimal]) -> Fraction:
     return Fraction(sum(values.values())) / len(values)
 
 
-def written_means(means: Sequence[Fraction]) -> list[str]:
+def written_means(means: Sequence[Decimal | Fraction]) -> list[str]:
     """Percentages to two decimals, halves up, or to as many more as it takes to tell unequal ones apart."""
-    ratios = [(mean.numerator, mean.denominator) for mean in means]
+    ratios = [mean.as_integer_ratio() for mean in means]
     for decimals in range(2, 7):
         scaled = [(2 * above * 10**decimals + below) // (2 * below) for above, below in ratios]
         if len(set(scaled)) == len(set(ratios)):

@@ -48,6 +48,10 @@ def score_value(score: str) -> Decimal | None:
     return Decimal(f"{match[1]}{re.sub('[.,]', '', match[2])}.{match[4] or 0}{match[5] or ''}")
 
 
+def may_be_thousands(score: str) -> bool:
+    return bool(_EITHER.fullmatch(_bare(score)))
+
+
 def score_values(scores: Sequence[str]) -> list[Decimal | None]:
     """One event's scores. Where 1,234 could be either and that changes their order, it is no number."""
     if all(map(_PLAIN.fullmatch, scores)):  # as nearly all are, and a large field is scored several times

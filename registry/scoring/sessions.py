@@ -120,8 +120,8 @@ class Sessions:
         try:
             # A mean over more boards spreads less than the earlier one, and a sum spreads more.
             spread = pstdev(now) / pstdev(before)
-            shaped = 0.5 < spread < 0.9 if self._percent else spread > 1.2
-            return len(rows) >= 6 and shaped and correlation(before, now) > 0.55
+            shaped = 0.5 < spread < 0.95 if self._percent else spread > 1.2
+            return len(rows) >= 6 and shaped and correlation(before, now) > 0.5
         except (StatisticsError, ZeroDivisionError):
             return False
 
@@ -146,11 +146,7 @@ class Sessions:
             others = {one: self._total(played, not self._percent) for one, played in complete.items()}
             if (other_ranks := self._ranks(others)) != ranks and self._asked_unit() != self._percent:
                 totals, ranks, self._percent = others, other_ranks, not self._percent
-        texts = (
-            written_means(list(map(Fraction, totals.values())))
-            if self._percent
-            else (f"{t:f}" for t in totals.values())
-        )
+        texts = written_means(list(totals.values())) if self._percent else (f"{t:f}" for t in totals.values())
         finishes = {one: Finish(ranks[one], text) for one, text in zip(totals, texts, strict=True)}
         return {one: finishes.get(one) or Finish(None, "") for one in self._followed}
 

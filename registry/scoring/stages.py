@@ -32,10 +32,16 @@ class Stages:
         self.scores: dict[Followed, str] = {}
         out: set[Followed] = set()
         before: dict[Followed, Finish] = {}
+        fields: list[set[frozenset[Followed]]] = [set()]  # who met whom, in each stage so far
         for reached, stage in enumerate(stages):
             here = [one for one in followed if not one.listings.keys().isdisjoint(stage)]
-            self._check_after(before, here, stage[0])
             groups = {group[0]: self._group(group, here, max(stage)) for group in _groups(stage, here)}
+            winners = {one for one, finish in before.items() if finish.rank == 1}
+            fields.append({frozenset(group) for group in groups.values()})
+            if winners and winners.isdisjoint(here):
+                ask.report.add(question("parts-stage", wording="no-winner", part=stage[0]))
+            elif fields[-1] == fields[-2]:
+                ask.report.add(question("parts-stage", wording="all", part=stage[0]))
             tiers = self._tiers(groups, before) if stage is stages[-1] else {}
             before = {}
             for first, finishes in groups.items():
@@ -82,14 +88,6 @@ class Stages:
         if self._ask.ask(question_key("order", part), doubt, "part-ranking", options) == "places":
             return []
         return ranks(placed_by_score(part.ranking.entrants))
-
-    def _check_after(self, before: dict[Followed, Finish], here: list[Followed], number: int) -> None:
-        """Asks about a stage that does not look like the next one."""
-        winners = {one for one, finish in before.items() if finish.rank == 1}
-        if winners and winners.isdisjoint(here):
-            self._ask.report.add(question("parts-stage", wording="no-winner", part=number))
-        elif before and before.keys() == set(here):
-            self._ask.report.add(question("parts-stage", wording="all", part=number))
 
     def _tiers(self, groups: dict[int, dict[Followed, Finish]], before: dict[Followed, Finish]) -> dict[int, int]:
         """Asks whether the last stage's groups are level, since one may be a match for third place."""

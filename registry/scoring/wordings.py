@@ -178,6 +178,7 @@ WORDINGS = {
     "They probably are not.",
     "parts-unit/taken": "Another part has percentages, so we took the scores of part {part} for percentages too. "
     "Their mean is far from 50.",
+    "parts-thousands": "The scores of part {part}, such as “{text}”, are probably thousands, but may have decimals.",
     "parts-lowest": "In every part the lower scores have the better places, so the lowest total probably wins.",
     "parts-no-score": "We cannot read a score for {who} in “{text}”, so we took it that they did not play this part.",
     "parts-places": "The places in part {part} do not follow its scores. We used only the scores.",

@@ -81,7 +81,7 @@ def _check_size(event: EventCells) -> None:
     if len(event.wheres) * len(event.layout.members) > limits.PLAYERS:
         for number in event.layout.members:
             filled += sum(map(any, zip(*(event.column(f"{part}{number}") for part in _PARTS[:4]), strict=True)))
-    if max(filled, *(parting_signs(event.columns[index]) for index in event.layout.people)) > limits.PLAYERS:
+    if max([filled, *(parting_signs(event.columns[index]) for index in event.layout.people)]) > limits.PLAYERS:
         raise too_many_players()
 
 

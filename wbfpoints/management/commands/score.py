@@ -43,7 +43,7 @@ class Command(PlainCommand):
             "--combine", type=_method, metavar="sessions|stages|best:N", help="how they make one ranking"
         )
         parts.add_argument("--stages", type=_numbers, metavar="1,2,2,3", help="the stage or session of each file")
-        parts.add_argument("--part-boards", type=_numbers, metavar="N,N", help="of each file, or one number for all")
+        parts.add_argument("--part-boards", type=_numbers, metavar="N,N", help="of each file, if they differ")
         parts.add_argument("--answer", action="append", default=[], metavar="QUESTION=ANSWER", help="as printed")
 
     def handle(self, *, files: list[Path], **options: Any) -> None:
@@ -51,6 +51,7 @@ class Command(PlainCommand):
         refusal = f"{files[0]} was not scored." if len(files) == 1 else "The files were not scored."
         if options["combine"]:
             ranking, findings = self._combined(files, stated, hints, options)
+            stated = replace(stated, kind=None, boards=None)  # those were each part's
         elif len(files) > 1 or options["stages"] or options["part_boards"] or options["answer"]:
             raise Refusal("Say how the files make one event, with --combine sessions, stages or best:N.")
         else:
@@ -82,46 +83,37 @@ class Command(PlainCommand):
         """Reads and combines the parts, and says which is which, and how to answer each doubt."""
         if len({file.resolve() for file in files}) < len(files):
             raise Refusal("The same file is given twice. Give each part once.")
-        boards = options["part_boards"] or [None]
-        boards = boards * len(files) if len(boards) == 1 else boards
-        for option, numbers in (("--stages", options["stages"]), ("--part-boards", boards)):
-            if numbers and len(numbers) != len(files):
-                raise Refusal(f"{option} needs one number for each of the {len(files)} files.")
+        for option in ("stages", "part_boards"):
+            if options[option] and len(options[option]) != len(files):
+                raise Refusal(f"--{option.replace('_', '-')} needs one number for each of the {len(files)} files.")
+        boards = options["part_boards"] or [stated.boards] * len(files)
         parts = [
             _part(n, file, Stated(kind=stated.kind, boards=boards[n - 1]), hints) for n, file in enumerate(files, 1)
         ]
-        if stated.boards and not any(part.ranking.boards for part in parts):
-            self.warn(
-                "No file gives its boards, so we take the parts for equally long. --part-boards gives each one's."
-            )
-            parts = [part._replace(ranking=replace(part.ranking, boards=1)) for part in parts]
-        plan = propose(parts, *options["combine"], in_order=True).plan
+        method, best = options["combine"]
+        plan = propose(parts, method, best, in_order=True).plan
         if options["stages"]:
             plan = replace(plan, stages=staged([part.key for part in parts], options["stages"]))
-        answers = {key: answer for key, _, answer in (text.partition("=") for text in options["answer"])}
-        whole = combine(parts, plan.answered(answers))
         for count, stage in enumerate(plan.stages, 1):
-            within = "" if plan.method is Method.BEST else f" ({plan.method.removesuffix('s')} {count})"
+            within = "" if method is Method.BEST else f" ({method.removesuffix('s')} {count})"
             for key in stage:
                 self.say(f"part {plan.order.index(key) + 1}{within}: {files[key - 1]}")
-        for asked in whole.questions:
-            if answers.pop(asked.key, None) is None or asked.answer is None:
+        answers = {key: answer for key, _, answer in (text.partition("=") for text in options["answer"])}
+        ranking, findings, questions = combine(parts, plan.answered(answers))
+        for asked in questions:
+            if asked.answer is None:
                 self.say(f"to answer: {asked.message}")
                 for value, label in asked.options:
                     self.say(f"  --answer {asked.key}={value}  {label}")
-            if asked.answer is None and any(text.startswith(f"{asked.key}=") for text in options["answer"]):
-                answers[asked.key] = ""
-        if answers and whole.ranking:
-            raise Refusal(f"--answer {next(iter(answers))} is not one of the questions with one of its answers.")
-        advice = " Give each part's with --part-boards."
-        return whole.ranking, tuple(
-            replace(f, code="parts-boards", values={"said": f.message + advice}) if f.code == "boards-missing" else f
-            for f in whole.findings
-        )
+        if ranking:
+            if unused := answers.keys() - {asked.key for asked in questions if asked.answer}:
+                raise Refusal(f"--answer {min(unused)}={answers[min(unused)]} answers none of the questions.")
+            self.say(f"The parts make one event of {ranking.boards} boards.")
+        return ranking, findings
 
 
 def _part(number: int, file: Path, stated: Stated, hints: Hints) -> Part:
-    reading = read(file_bytes(file), replace(hints, stated=hints.stated - {"boards"} | set(stated.given()), part=True))
+    reading = read(file_bytes(file), replace(hints, stated=hints.stated | set(stated.given()), part=True))
     if reading.ranking is None:
         raise Refusal(f"{file} cannot be read, so the files were not scored.", naming_options(reading.findings))
     return Part(number, file.name, stated.over(reading.ranking), reading.findings)
