@@ -304,7 +304,7 @@ def test_a_stage_of_the_same_entrants_and_a_winner_with_the_lower_score_are_aske
     files = table("abcd 9; efgh 8", "imps"), table("efgh 7; abcd 20", "imps")
     assert (order(whole("stages", *files)), codes(whole("stages", *files))) == (
         "1 efgh, 2 abcd",
-        ["parts-stage", "parts-against-scores"],
+        ["parts-against-scores", "parts-stage"],
     )
     assert order(whole("stages", *files, answers={"order.2": "scores"})) == "1 abcd, 2 efgh"
 
