@@ -12,6 +12,7 @@ from registry.web.errors import API_PATH
 from titles.api_access import tokens
 from titles.reports.pages import own_report
 from titles.results import portal as results
+from titles.results import portal_parts
 from titles.results import portal_upload as uploads
 from titles.rosters.pages import roster
 from wbfpoints.api import api
@@ -34,6 +35,10 @@ portal = [
     path("events/<number:pk>/", events.event, name="event"),
     path("events/<number:pk>/cancel/", events.cancel, name="cancel"),
     path("events/<number:pk>/upload/", uploads.upload, name="upload-for"),
+    path("events/<number:pk>/parts/", portal_parts.parts, name="parts"),
+    path("events/<number:pk>/parts/<number:key>/", portal_parts.part, name="part"),
+    path("events/<number:pk>/parts/<number:key>/original/", portal_parts.original, name="part-original"),
+    path("events/<number:pk>/parts/files/<uuid:key>/", portal_parts.part_file, name="part-file"),
     path("events/<number:pk>/move/", events.move, name="move"),
     path("events/<number:pk>/move/withdraw/", events.withdraw_move, name="withdraw-move"),
     path("series/new/", events.notify_series, name="notify-series"),

@@ -78,6 +78,7 @@ def home(request: HttpRequest, organiser: Organiser) -> HttpResponse:
         "series": organiser.series.filter(last_day__gte=today).order_by("-pk")[:ON_HOME],
         "record": organiser.events.punctuality(),
         "corrections": _corrections(organiser)[:ON_HOME],
+        "held": organiser.events.live().with_unsent_parts().order_by("deadline", "pk"),
         "due_count": due.count(),
         "coming": _first(request, coming, 8, "coming-", _("No coming event has been notified.")),
         "sent": _first(request, decided.order_by(*LATEST_FIRST), ON_HOME, "sent-", _("Nothing yet.")),
@@ -184,6 +185,8 @@ def event(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
         "organiser": organiser,
         "event": found,
         "scale": event_scale(found),
+        "part_count": found.parts.live().count(),
+        "unsent": organiser.events.live().filter(pk=pk).with_unsent_parts().exists(),
         "versions": found.submissions.light().order_by("-version"),
     }
     return render(request, "organiser/event.html", context)

@@ -12,7 +12,7 @@ from django.http.response import HttpResponseBase
 from django.utils.translation import gettext as _
 
 from registry.core import originals
-from registry.models import Submission
+from registry.models import EventPart, Submission
 from registry.web.access import View
 
 WAIT_SECONDS = 60
@@ -20,14 +20,14 @@ _places = threading.BoundedSemaphore(settings.MOST_DOWNLOADS)
 _making = threading.Lock()
 
 
-def original_path(submission: Submission) -> Path | None:
+def original_path(submission: Submission | EventPart) -> Path | None:
     """Where the uploaded file is; None unless we still have it."""
     original = submission.original
     path = original and not original.deleted_at and originals.path_of(original.sha256)
     return path if path and path.is_file() else None
 
 
-def original_file(submission: Submission) -> FileResponse:
+def original_file(submission: Submission | EventPart) -> FileResponse:
     """A result's uploaded file. Always as a download, so that an uploaded page can never run as one of ours."""
     if (path := original_path(submission)) is None:
         raise Http404

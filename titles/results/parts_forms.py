@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
+from registry.intake.parts import Whole
 
 from registry.core import clock
 from registry.events.forms import ArrivalForm
 from registry.intake.decisions import Choices
 from registry.intake.matching import nearby_events
-from registry.intake.parts import Whole
 from registry.models import Event, EventPart, Organiser, Submission
 from registry.models.events import KINDS
 from registry.scoring.plan import Method, Plan, staged
@@ -195,9 +195,12 @@ class FileFactsForm(FactsForm):
         del self.fields["event"], self.fields["end_date"], self.fields["field_size"]
         self.fields["boards"].help_text = _("Of this part alone: the most that any entrant played in it.")
 
-    def stated(self) -> Stated:
+    def over(self, choices: Choices) -> Choices:
+        """The choices with these facts. One that was emptied is not to come back from the part that is replaced."""
         given = self.cleaned_data
-        return Stated(kind=Kind(given["kind"]) if given["kind"] else None, boards=given["boards"])
+        stated = replace(choices.stated, kind=Kind(given["kind"]) if given["kind"] else None, boards=given["boards"])
+        emptied = [name for name in ("kind", "boards") if self.initial.get(name) and not given[name]]
+        return replace(choices, stated=stated, encoding=given["encoding"], taken_back=(*choices.taken_back, *emptied))
 
 
 class PartFactsForm(forms.Form):

@@ -1,7 +1,7 @@
 """The portal's pages for an event in parts: all its parts with their plan, one part, and a file that is to be one."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -15,13 +15,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
+from registry.intake.parts import Whole, further_file, in_force, part_errors, part_findings, read_parts, results_to_take
 
 from registry.core import clock
 from registry.core.changes import Actor, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.core.write_limit import writing
 from registry.intake.decisions import Choices
-from registry.intake.parts import Whole, further_file, in_force, part_errors, part_findings, read_parts, results_to_take
 from registry.intake.upload import Upload
 from registry.models import Draft, Event, EventPart, Organiser
 from registry.scoring.findings import errors
@@ -60,7 +60,7 @@ def _refusals_shown(request: HttpRequest) -> Iterator[None]:
 
 def _files_form(request: HttpRequest, button: str, many: bool) -> UploadForm:
     form_class, data = StaffUploadForm if acting(request) else UploadForm, _pressed(request, button)
-    form = form_class(data, request.FILES if data else None, many=many, matched=False)
+    form = form_class(data, request.FILES if data else None, many=many)
     form.fields["file"].label = _("Files") if many else _("File")
     return form
 
@@ -311,8 +311,8 @@ def remember_columns(request: HttpRequest, mapped: Upload) -> None:
         messages.success(request, _("We will read tables with these headings the same way next time."))
 
 
-def answer_questions(request: HttpRequest, event: Event, asked: Iterable[str]) -> None:
-    """Stores the answers that the preview's form gives to the questions with these keys."""
-    answers = {key: value for key in asked if (value := request.POST.get(f"parts-{key}"))}
+def answer_questions(request: HttpRequest, whole: Whole) -> None:
+    """Stores the answers that the preview's form gives to the questions about the parts."""
+    answers = {one.key: value for one in whole.combined.questions if (value := request.POST.get(f"parts-{one.key}"))}
     with _refusals_shown(request):
-        services.answer_parts(Actor.of(request.user), event, answers)
+        services.answer_parts(Actor.of(request.user), whole.event, answers)

@@ -3,30 +3,35 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 from uuid import UUID, uuid4
 
 from django.contrib import messages
-from django.contrib.auth.models import User
+from django.forms import HiddenInput
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
+from registry.intake.parts import Whole, further_file
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.formats.reading import FORMATS
 from registry.intake.decisions import Choices
 from registry.intake.matching import key_of
+from registry.intake.upload import Upload
 from registry.models import Draft, Event, Organiser, Submission
 from registry.scoring.findings import Finding, error, errors
 from registry.scoring.members import lineup
 from registry.scoring.mends import ChangeNote, Edit, Verb, anchored, mend_key, wish
 from registry.web.access import acting, for_organiser_or_staff, own_drafts
 from registry.web.submitting import posted
-from titles.results import submitting
+from titles.results import portal_parts, submitting
 from titles.results.decisions import fact_in_words, rulings_on
 from titles.results.display import answers_in, assessed_context, differences_context, findings_context
+from titles.results.parts_forms import OfferedFile, PartsOfForm
 from titles.results.upload_forms import (
     ColumnsForm,
     EntrantForm,
@@ -35,6 +40,7 @@ from titles.results.upload_forms import (
     StaffUploadForm,
     UploadForm,
 )
+from titles.results.ways import outline_of
 
 # How the codes begin of those errors that the form for facts can mend.
 _FACTS = {"kind", "boards", "date", "event", "encoding", "size"}
@@ -44,14 +50,15 @@ _FACTS = {"kind", "boards", "date", "event", "encoding", "size"}
 def upload(request: HttpRequest, organiser: Organiser, pk: int | None = None) -> HttpResponse:
     event = get_object_or_404(organiser.events, pk=pk) if pk is not None else None
     form_class = StaffUploadForm if acting(request) else UploadForm
-    form = form_class(posted(request), request.FILES or None, many=event is None)
+    form = form_class(posted(request), request.FILES or None, many=True, matched=event is None)
     if form.is_valid():
-        assert isinstance(request.user, User)
-        batch = uuid4() if len(form.cleaned_data["file"]) > 1 else None
-        arrived_at = form.cleaned_data.get("arrived_at")
-        for name, data in form.contents():
-            draft = submitting.start_draft(request.user, organiser, name, data, event, batch, arrived_at)
-        return redirect("organiser:batch", batch) if batch else redirect("organiser:preview", draft.pk)
+        batch = uuid4() if len(form.cleaned_data["file"]) > 1 and event is None else None
+        drafts = portal_parts.start_drafts(request, organiser, form, event, batch)
+        if event and drafts[1:]:
+            return portal_parts.add_files(request, event, drafts)
+        if event and event.parts.live().exists():
+            return redirect("organiser:part-file", event.pk, drafts[0])
+        return redirect("organiser:batch", batch) if batch else redirect("organiser:preview", drafts[0])
     context = {"organiser": organiser, "event": event, "form": form, "formats": FORMATS}
     return render(request, "organiser/upload.html", context)
 
@@ -60,10 +67,13 @@ def upload(request: HttpRequest, organiser: Organiser, pk: int | None = None) ->
 def batch(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpResponse:
     dropped = own_drafts(request, organiser).filter(batch=pk).order_by("file_name", "created_at")
     if not dropped.exists():
+        if "as_parts" in request.POST:  # a second click
+            messages.info(request, _("Those files are parts of their event now."))
+            return redirect("admin:index" if acting(request) else "organiser:home")
         raise Http404
     # One file in memory at a time.
     found = (Draft.objects.get(pk=key) for key in dropped.values_list("pk", flat=True))
-    if request.method == "POST":
+    if request.method == "POST" and "as_parts" not in request.POST:
         for draft in found:
             if not draft.submission_id and (seen := request.POST.get(f"seen-{draft.pk}")):
                 try:
@@ -73,7 +83,15 @@ def batch(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpResponse:
         return redirect("organiser:batch", pk)
     files = [_dropped_file(draft) for draft in found]
     _hold_back_rivals(files)
+    offered = _offered(files)
+    parts_of = PartsOfForm(request.POST if "as_parts" in request.POST else None, organiser, offered)
+    if parts_of.is_valid() and (response := portal_parts.add_chosen_files(request, organiser, parts_of)):
+        if len(parts_of.cleaned_data["files"]) < len(offered):
+            rest = _('The other files have not been submitted. <a href="{}">Go back to them</a>.')
+            messages.warning(request, format_html(rest, request.path))
+        return response
     context = {"organiser": organiser, "files": files, "ready": sum(file.ready for file in files)}
+    context |= {"parts_of": parts_of, "like_parts": any(one.likely for one in offered)}
     return render(request, "organiser/batch.html", context)
 
 
@@ -92,6 +110,8 @@ class DroppedFile:
     correction: bool = False
     same: bool = False
     in_doubt: bool = False
+    offered: OfferedFile | None = None  # as a part
+    like_part: bool = False
 
     @property
     def ready(self) -> bool:
@@ -105,6 +125,8 @@ def _dropped_file(draft: Draft) -> DroppedFile:
         )
     examined = submitting.examine_draft(draft)
     summary = DroppedFile(draft.pk, draft.file_name, None, examined.event, findings=examined.findings)
+    summary.offered, further = _as_offered(draft, examined), further_file(examined)
+    summary.like_part = bool(further and (further.likely == "part" or further.part))
     if assessment := examined.assessment:
         ranking = assessment.scored.ranking
         summary.title, summary.key = ranking.event, str(examined.event.pk) if examined.event else key_of(ranking)
@@ -115,14 +137,39 @@ def _dropped_file(draft: Draft) -> DroppedFile:
 
 
 def _hold_back_rivals(files: list[DroppedFile]) -> None:
-    """Gives files for one event an error, since the later would silently replace the earlier."""
+    """Gives an error to files for one event, and to a likely further part: each would replace a result unseen."""
     counts = Counter(file.key for file in files if file.ready or file.submission)
     for file in files:
         if file.ready and counts[file.key] > 1:
             message = _(
-                "Another of these files is for the same event. If this is the right one, open it and submit it there."
+                "Another of these files is for the same event. Make them its parts, "
+                "or open the right one and submit it there."
             )
             file.findings = [error("event-twice", message), *file.findings]
+        elif file.ready and file.like_part and file.event and (file.event.parts.live() or not file.event.open):
+            message = _("Its event already has a file. Open this one, and say if it is a correction or another part.")
+            file.findings = [error("event-twice", message), *file.findings]
+
+
+def _as_offered(draft: Draft, upload: Upload) -> OfferedFile:
+    read = upload.reading.ranking
+    facts = read and upload.choices.stated.over(replace(read, entrants=()))
+    fitting = [upload.event] if upload.event else list(upload.match.candidates if upload.match else ())
+    return OfferedFile(str(draft.pk), draft.file_name, facts, fitting)
+
+
+def _offered(files: Sequence[DroppedFile]) -> list[OfferedFile]:
+    """The files that are not submitted. Likely parts say so, or are for one event with another of the files."""
+    offered = [(file, file.offered) for file in files if file.offered]
+    events = [
+        {file.key or file.pk, *(str(event.pk) for event in one.fitting[:1] if not one.fitting[1:])}
+        for file, one in offered
+    ]
+    counts = Counter(key for keys in events for key in keys)
+    return [
+        one._replace(likely=file.like_part or any(counts[key] > 1 for key in keys))
+        for (file, one), keys in zip(offered, events, strict=True)
+    ]
 
 
 class Preview:
@@ -134,7 +181,10 @@ class Preview:
         # Each of the page's forms is bound only when its own button was pressed.
         data = {name: request.POST if name in request.POST else None for name in ("facts", "map", "choose")}
         self.in_use = self.upload.assessment.case.chosen if self.upload.assessment else self.upload.choices
+        self.whole = Whole(draft.event) if draft.whole and draft.event else None
         self.facts = FactsForm(data["facts"], self.in_use, self.upload.event)
+        if self.whole:  # each part has its own
+            self.facts.fields["encoding"].widget = HiddenInput()
         self.columns = ColumnsForm(data["map"], self.upload.reading.headings)
         self.which = EventChoiceForm(data["choose"], self.upload)
 
@@ -145,7 +195,7 @@ class Preview:
             return self._with_facts()
         if self.columns.is_valid():
             return replace(choices, columns=self.columns.columns())
-        if self.which.is_valid():
+        if self.which.is_valid() and not self.whole:
             self.draft.event = self.which.events.get(self.which.cleaned_data["which"])
             return replace(choices, unnotified=self.draft.event is None)
         if "answers" in given and self.upload.assessment:
@@ -200,6 +250,16 @@ class Preview:
             asked.append((who.name, [anchored(edit, placing.entrant) for edit in answers]))
         return asked
 
+    @cached_property
+    def parts_of(self) -> PartsOfForm:
+        data = self.request.POST if "as_parts" in self.request.POST else None
+        return PartsOfForm(data, self.upload.organiser, [_as_offered(self.draft, self.upload)])
+
+    def _about_parts(self) -> dict[str, Any]:
+        if self.whole:
+            return {"whole": self.whole}
+        return portal_parts.which_part_context(self.upload, self.draft)
+
     def context(self) -> dict[str, Any]:
         upload, codes = self.upload, {finding.code.split("-")[0] for finding in self.upload.errors}
         guessed = any(finding.code == "encoding-guessed" for finding in upload.findings)
@@ -220,6 +280,7 @@ class Preview:
             "rulings": rulings_on(upload.event),
             "namesakes": [(name, [(mend_key(e), e.id) for e in answers]) for name, answers in self.namesakes()],
         }
+        context |= self._about_parts()
         if upload.event and upload.arrived_at:
             context["newer"] = upload.event.submissions.filter(sent_at__gt=upload.arrived_at).order_by("version").last()
         if assessment := upload.assessment:
@@ -229,12 +290,14 @@ class Preview:
                     "same": submitting.same_result(assessment),
                     **differences_context(upload.event, assessment.scored.placings),
                 }
+            outline = self.whole and outline_of(self.whole.plan, {one.key: one.label for one in self.whole.parts})
             return context | assessed_context(
                 self.request,
                 assessment,
                 self.request.path,
                 assessment.ruled,
                 lambda number: reverse("organiser:entrant", args=[self.draft.pk, number]),
+                outline=outline,
             )
         return context | findings_context(upload.findings)
 
@@ -250,14 +313,16 @@ def preview(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpRespons
     if "submit" in request.POST:
         return _submit(request, draft)
     page = Preview(request, draft)
+    if page.whole and "parts_answers" in request.POST:
+        portal_parts.answer_questions(request, page.whole)
+        return redirect("organiser:preview", pk)
+    if "as_parts" in request.POST and not page.whole and page.parts_of.is_valid():
+        return portal_parts.add_chosen_files(request, organiser, page.parts_of) or redirect("organiser:preview", pk)
     if (choices := page.chosen()) is None:
         return render(request, "organiser/preview.html", page.context())
     submitting.choose(draft, choices)
     if page.columns.is_bound:
-        mapped = submitting.examine_draft(draft)
-        if mapped.reading.ranking and not errors(f for f in mapped.reading.findings if f.code.startswith("column")):
-            submitting.remember_columns(Actor.of(request.user), mapped, dict(choices.columns))
-            messages.success(request, _("We will read tables with these headings the same way next time."))
+        portal_parts.remember_columns(request, submitting.examine_draft(draft))
     return redirect("organiser:preview", pk)
 
 

@@ -45,10 +45,12 @@ class UploadForm(forms.Form):
         widget=forms.Textarea(attrs={"rows": 4}),
     )
 
-    def __init__(self, *args: Any, many: bool) -> None:
+    def __init__(self, *args: Any, many: bool, matched: bool = False) -> None:
         super().__init__(*args)
         if many:
             self.fields["file"].widget, self.fields["file"].label = ManyFilesInput(), _("Result files")
+            self.fields["file"].help_text = _("If it was played in sessions, stages or days, drop all their files.")
+        if matched:
             self.fields["file"].help_text = _("Choose or drop several at once. Each is matched to its notified event.")
 
     def clean(self) -> dict[str, Any]:
