@@ -4,7 +4,7 @@ import datetime as dt
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from django import forms
@@ -41,6 +41,12 @@ class OfferedFile(NamedTuple):
     likely: bool = True  # to be a part
 
 
+def _shared_start(names: Sequence[str]) -> str:
+    """The words with which all the names begin."""
+    columns = zip(*map(str.split, names), strict=False)
+    return " ".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns))
+
+
 class PartsOfForm(forms.Form):
     """Which files are parts, and of which event."""
 
@@ -58,7 +64,7 @@ class PartsOfForm(forms.Form):
         initial = {
             "files": [one.pk for one in likely],
             "whose": fitting[0][0].pk if clear else "",
-            "name": " ".join(commonprefix([one.event.split() for one in facts if one.event])),
+            "name": _shared_start([one.event for one in facts if one.event]),
             "last_day": max(days, default=None),
         }
         super().__init__(data, initial=initial)

@@ -167,8 +167,8 @@ def _offered(files: Sequence[DroppedFile]) -> list[OfferedFile]:
     ]
     counts = Counter(key for keys in events for key in keys)
     return [
-        one._replace(likely=file.like_part or any(counts[key] > 1 for key in keys))
-        for (file, one), keys in zip(offered, events, strict=True)
+        one._replace(likely=file.like_part or counts[event] > 1)
+        for (file, one), event in zip(offered, events, strict=True)
     ]
 
 
