@@ -16,7 +16,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 # The pages that anyone may read. A link to another, such as the secretary's, is shown as its text.
-OPEN_PAGES = frozenset({"api", "formats", "organisers", "public", "readers", "rules"})
+OPEN_PAGES = frozenset({"api", "formats", "organisers", "parts", "public", "readers", "rules"})
 
 
 class ManualPage(NamedTuple):
