@@ -87,6 +87,8 @@ def scene(world):
             for model in (wizard.Game, wizard.Month, wizard.Player)
         },
         "event": world.notify(approved=False),
+        "in_parts": (in_parts := world.notify()),
+        "part": world.add_part(in_parts, table(*FOUR_PAIRS)),
         "namedtable": world.named_table(),
         "submission": submission,
         "draft": submitting.start_draft(

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
-from registry.intake.parts import Whole
 
 from registry.core import clock
 from registry.events.forms import ArrivalForm
 from registry.intake.decisions import Choices
 from registry.intake.matching import nearby_events
+from registry.intake.parts import Whole
 from registry.models import Event, EventPart, Organiser, Submission
 from registry.models.events import KINDS
 from registry.scoring.plan import Method, Plan, staged
@@ -126,7 +126,9 @@ class PlanForm(forms.Form):
         plan = whole.plan
         numbers = {f"stage{key}": number for number, stage in enumerate(plan.stages, 1) for key in stage}
         shown = " ".join(map(str, plan.order))
-        initial = {"method": plan.method, "best": plan.best or None, "shown": shown, "arrived_at": arrived_at}
+        initial = {"method": plan.method, "shown": shown, "arrived_at": arrived_at}
+        # No file says how many scores count, so we fill in only what someone has said.
+        initial["best"] = (whole.event.plan or {}).get("best") or None
         super().__init__(data, initial=initial | numbers)
         self.whole = whole
         for part in whole.parts:

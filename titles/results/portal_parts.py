@@ -1,7 +1,7 @@
 """The portal's pages for an event in parts: all its parts with their plan, one part, and a file that is to be one."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -15,16 +15,17 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
-from registry.intake.parts import Whole, further_file, in_force, part_errors, part_findings, read_parts, results_to_take
 
 from registry.core import clock
 from registry.core.changes import Actor, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.core.write_limit import writing
 from registry.intake.decisions import Choices
+from registry.intake.parts import Whole, further_file, in_force, part_errors, part_findings, read_parts, results_to_take
 from registry.intake.upload import Upload
 from registry.models import Draft, Event, EventPart, Organiser
-from registry.scoring.findings import errors
+from registry.scoring.doubts import INTERIM, TITLED_PART
+from registry.scoring.findings import Finding, Level, errors
 from registry.scoring.members import lineup
 from registry.scoring.ranking import Ranking, stated_from
 from registry.web.access import acting, for_organiser_or_staff, own_drafts
@@ -184,11 +185,12 @@ def _confirm_plan(request: HttpRequest, event: Event, form: PlanForm) -> HttpRes
     return redirect("organiser:parts", event.pk)
 
 
-def _ranking_context(ranking: Ranking | None) -> dict[str, Any]:
-    """The context of `organiser/part_ranking.html`."""
+def _ranking_context(ranking: Ranking | None, findings: Iterable[Finding]) -> dict[str, Any]:
+    """The context of one part's ranking and findings. That it calls itself a part needs no saying."""
     entrants = ranking.entrants if ranking else ()
     shown = [(one, lineup(one._replace(team=""))) for one in entrants[:_ENTRANTS_SHOWN]]
-    return {"ranking": ranking, "leaders": shown, "more": len(entrants) - len(shown)}
+    found = findings_context([one for one in findings if one.code not in (INTERIM, TITLED_PART)])
+    return {"ranking": ranking, "leaders": shown, "more": len(entrants) - len(shown), **found}
 
 
 @for_organiser_or_staff("events")
@@ -219,8 +221,9 @@ def part(request: HttpRequest, organiser: Organiser, pk: int, key: int) -> HttpR
                 messages.success(request, _("“%(part)s” is no longer a part.") % {"part": found.label})
         return redirect("organiser:parts", pk)
     context = {"organiser": organiser, "event": event, "part": found, "facts": facts, "file": file}
-    context |= {"has_file": bool(original_path(found))} | findings_context(found.findings)
-    return render(request, "organiser/part.html", context | _ranking_context(read_parts([found])[0].ranking))
+    context |= {"has_file": bool(original_path(found))}
+    context |= _ranking_context(read_parts([found])[0].ranking, found.findings)
+    return render(request, "organiser/part.html", context)
 
 
 @for_organiser_or_staff("events")
@@ -255,7 +258,7 @@ def _replace(request: HttpRequest, draft: Draft, old: EventPart) -> HttpResponse
 def which_part_context(upload: Upload, draft: Draft, asked: str = "") -> dict[str, Any]:
     """The context of `organiser/which_part.html`. `asked` is the key of a part that the file was sent to replace."""
     event, further = upload.event, further_file(upload)
-    held = list(event.parts.live().order_by("key")) if event else []
+    held = Whole(event).parts if event else []
     named = next((one for one in held if str(one.pk) == asked), None)
     return {
         "further": further,
@@ -298,8 +301,8 @@ def part_file(request: HttpRequest, organiser: Organiser, pk: int, key: UUID) ->
     wrong = part_errors(upload)
     context = {"organiser": organiser, "event": event, "draft": draft, "facts": facts, "columns": columns}
     context |= {"wrong": wrong, "again": "part" in request.GET}
-    context |= findings_context([*wrong, *part_findings(reading.findings)])
-    context |= _ranking_context(reading.ranking and choices.stated.over(reading.ranking))
+    ranking = reading.ranking and choices.stated.over(reading.ranking)
+    context |= _ranking_context(ranking, [*wrong, *part_findings(reading.findings)])
     context |= which_part_context(upload, draft, request.GET.get("part", ""))
     return render(request, "organiser/part_file.html", context)
 
@@ -309,6 +312,14 @@ def remember_columns(request: HttpRequest, mapped: Upload) -> None:
     if mapped.reading.ranking and not errors(f for f in mapped.reading.findings if f.code.startswith("column")):
         submitting.remember_columns(Actor.of(request.user), mapped, dict(mapped.choices.columns))
         messages.success(request, _("We will read tables with these headings the same way next time."))
+
+
+def other_doubts(whole: Whole, doubts: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The preview's questions, without those that it asks with all their answers as questions about the parts."""
+    asked = [one.message for one in whole.combined.questions]
+    doubted = (one for one in whole.combined.findings if one.level is Level.QUESTION)
+    twice = {(one.code, one.where) for one in doubted if any(text.startswith(str(one)) for text in asked)}
+    return [one for one in doubts if (one["asked"].code, one["asked"].where) not in twice]
 
 
 def answer_questions(request: HttpRequest, whole: Whole) -> None:

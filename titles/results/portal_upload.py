@@ -14,13 +14,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
-from registry.intake.parts import Whole, further_file
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.formats.reading import FORMATS
 from registry.intake.decisions import Choices
 from registry.intake.matching import key_of
+from registry.intake.parts import Whole, further_file
 from registry.intake.upload import Upload
 from registry.models import Draft, Event, Organiser, Submission
 from registry.scoring.findings import Finding, error, errors
@@ -161,11 +161,8 @@ def _as_offered(draft: Draft, upload: Upload) -> OfferedFile:
 def _offered(files: Sequence[DroppedFile]) -> list[OfferedFile]:
     """The files that are not submitted. Likely parts say so, or are for one event with another of the files."""
     offered = [(file, file.offered) for file in files if file.offered]
-    events = [
-        {file.key or file.pk, *(str(event.pk) for event in one.fitting[:1] if not one.fitting[1:])}
-        for file, one in offered
-    ]
-    counts = Counter(key for keys in events for key in keys)
+    events = [str(one.fitting[0].pk) if len(one.fitting) == 1 else file.key or one.pk for file, one in offered]
+    counts = Counter(events)
     return [
         one._replace(likely=file.like_part or counts[event] > 1)
         for (file, one), event in zip(offered, events, strict=True)
@@ -262,7 +259,7 @@ class Preview:
 
     def context(self) -> dict[str, Any]:
         upload, codes = self.upload, {finding.code.split("-")[0] for finding in self.upload.errors}
-        guessed = any(finding.code == "encoding-guessed" for finding in upload.findings)
+        guessed = not self.whole and any(finding.code == "encoding-guessed" for finding in upload.findings)
         unclear = bool(upload.match and upload.match.candidates and upload.event is None)
         context: dict[str, Any] = {
             "organiser": self.draft.organiser,
@@ -291,7 +288,7 @@ class Preview:
                     **differences_context(upload.event, assessment.scored.placings),
                 }
             outline = self.whole and outline_of(self.whole.plan, {one.key: one.label for one in self.whole.parts})
-            return context | assessed_context(
+            context |= assessed_context(
                 self.request,
                 assessment,
                 self.request.path,
@@ -299,6 +296,9 @@ class Preview:
                 lambda number: reverse("organiser:entrant", args=[self.draft.pk, number]),
                 outline=outline,
             )
+            if self.whole:
+                context["doubts"] = portal_parts.other_doubts(self.whole, context["doubts"])
+            return context
         return context | findings_context(upload.findings)
 
 
