@@ -22,8 +22,8 @@ class Director:
     def open(self, path):
         return self._at(self.client.get(path, follow=True))
 
-    def post(self, path="", files=None, **form):
-        form["file"] = [SimpleUploadedFile(name, data) for name, data in (files or {}).items()]
+    def post(self, path="", dropped=None, **form):
+        form["file"] = [SimpleUploadedFile(name, data) for name, data in (dropped or {}).items()]
         return self._at(self.client.post(path or self.url, form, follow=True))
 
     def _at(self, page):
@@ -175,7 +175,7 @@ def test_staff_say_when_the_last_part_came(world):
     event, staff = world.notify(), Director(world, world.secretary)
     staff.post(upload_for(event), {"1.csv": FIRST}, arrived_at="2026-05-31T09:00")
     staff.post(staff.context["file_page"], another="")
-    staff.post(files={"2.csv": SECOND}, add="", arrived_at="2026-05-31T11:00")
+    staff.post(dropped={"2.csv": SECOND}, add="", arrived_at="2026-05-31T11:00")
     assert 'value="2026-05-31T11:00' in staff.text
     version = staff.check(arrived_at="2026-05-31T11:00").submit()
     assert (f"{version.sent_at:%d %H}", places(version)) == ("31 11", list("caeg"))
