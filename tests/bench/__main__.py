@@ -20,6 +20,7 @@ PARTS = (
     "crawlers",
     "import",
     "input",
+    "parts",
     "platform",
     "long-acts",
     "month",
@@ -108,6 +109,10 @@ class Bench:
     def input(self):
         for name, (taken, peak, outcome) in work(self.installation(), "each", 0, "large_input")["inputs"].items():
             line(name, f"{outcome}, {peak:.0f} MB; seconds:", taken, "<= 10", taken <= 10 and peak <= 1000)
+
+    def parts(self):
+        for name, figures in work(self.installation(), "ways", 5_000, "parts")["ways"].items():
+            beside(f"Ten parts of 5,000 as {name}, against reading them", figures, 2)
 
     def platform(self):
         day = work(self.site(self.players), "platform_day", self.players)

@@ -20,7 +20,7 @@ def test_every_command_takes_its_flags(released):
     today = interface.commands()
     for command, flags in released["commands"].items():
         for flag, (values, required, choices) in flags.items():
-            assert today[command][flag][0] == values, (command, flag)
+            assert today[command][flag][0] in (values, values or "+"), (command, flag)  # one value may become several
             assert today[command][flag][1] <= required, (command, flag)
             assert set(today[command][flag][2]) >= set(choices), (command, flag)
         assert [flag for flag, (_, required, _) in today[command].items() if required and flag not in flags] == []
