@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from django.db import connection
+from django.db.models import Count, F
 
 from registry.core import bulk, clock, jobs
-from registry.models import Installation
+from registry.models import EventPart, Installation, Submission
 from registry.scoring.points import two_decimals
 from titles.models import BalanceCount
 from titles.rules.replay import Position, Title
@@ -33,6 +34,7 @@ def verify(progress: Callable[[str], None] = lambda message: None) -> Iterator[s
             progress(f"Replayed {players[-1]:,} players.")
         yield from _check_balance_counts()
         yield from _check_results()
+        yield from _check_parts()
         yield from check_months()
         yield from _check_guards()
 
@@ -95,6 +97,19 @@ def _check_results() -> Iterator[str]:
         )
     for pk, points, amount in bulk.fetch(f"SELECT s.id, {due}, {held} FROM {tables} WHERE {due} <> {held} ORDER BY 1"):
         yield f"Result {pk}: it awards {two_decimals(points)}, but the ledger holds {two_decimals(int(amount))}."
+
+
+def _check_parts() -> Iterator[str]:
+    events = dict(EventPart.objects.values_list("pk", "event"))
+    in_parts = Submission.objects.filter(made_of__isnull=False).order_by("pk")
+    for pk, event, made_of in in_parts.values_list("pk", "event", "made_of"):
+        if any(events.get(part) != event for part in made_of["parts"]):
+            yield f"Result {pk}: a part that it was made of is missing."
+    files = EventPart.objects.filter(result=None).annotate(stored=Count("seats__entrant", distinct=True))
+    for pk, entrants, stored in (
+        files.exclude(stored=F("entrants")).order_by("pk").values_list("pk", "entrants", "stored")
+    ):
+        yield f"Part {pk}: it had {entrants:,} entrants, but {stored:,} are stored."
 
 
 def _check_guards() -> Iterator[str]:

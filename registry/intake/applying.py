@@ -13,7 +13,7 @@ from typing import Any
 
 from registry.core import clock
 from registry.formats.facts import names_a_part
-from registry.intake.decisions import COLUMN, Choices, choices_in, earlier_field_size, last_sent
+from registry.intake.decisions import COLUMN, OF_PARTS, Choices, choices_in, earlier_field_size, last_sent
 from registry.intake.records import Namesake, Records
 from registry.intake.seats import Source
 from registry.models import Event, Submission
@@ -114,6 +114,7 @@ def case_of_file(
     found: list[Finding],
     sent_at: dt.datetime | None = None,
     made_of: dict[str, Any] | None = None,
+    of_parts: Sequence[ChangeNote] = (),
 ) -> Case:
     """Scores a new file's ranking, with what its sender has `chosen` and its reader `found`.
 
@@ -125,7 +126,7 @@ def case_of_file(
     chosen, found = earlier_field_size(chosen, last_sent(records, event), source.places_digest, found)
     chosen = replace(chosen, edits=tuple(edit_as_known(edit, records, day) for edit in chosen.edits))
 
-    applied = _apply(records, source, event, chosen)
+    applied = _apply(records, source, event, chosen, columns=of_parts)
     missed = _unplaced(chosen.edits, applied.outcomes)  # no decision is stored for these, so they are said instead
     found = [*found, *(_as_questions(missed) if way is Way.LOAD else missed)]  # nobody looks a load over
     case = _score(applied, way, _to_consider(applied, found), records.answers_about_names(ranking))
@@ -204,7 +205,7 @@ def _apply_stored(records: Records, source: Source, version: Submission, settled
     """Does `_apply` for a stored file, whose organiser's choices are its decisions and the columns it was read with."""
     decisions = applying_to(source.pk, records.decisions(version.event))
     chosen = choices_in((one for one in decisions if not one.by_secretary), source)
-    columns = [change for change in version.changes if change.code == COLUMN]
+    columns = [change for change in version.changes if change.code in (COLUMN, OF_PARTS)]
     return _apply(records, source, version.event, chosen, settled, columns)
 
 

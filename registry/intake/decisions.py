@@ -21,6 +21,7 @@ from registry.scoring.questions import ResultQuestion
 from registry.scoring.ranking import Member, Ranking, Reading, Role, Stated, stated_from
 
 COLUMN = "column"  # the one change that is no decision: the organiser's column mapping has it
+OF_PARTS = "parts"  # nor is what was said of an event's parts, which they and their plan hold
 MENDS = frozenset(Verb)
 _STILL_MEANT = ("waiting", "returned", "posted", "corrected")
 LABELS = {

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from registry.events.matching import days_of
 from registry.formats.reading import read
-from registry.intake.decisions import Choices, carried_over
+from registry.intake.decisions import OF_PARTS, Choices, carried_over
 from registry.intake.records import Records
 from registry.intake.seats import part_entrants, whole_sources
 from registry.intake.upload import Upload, examine
@@ -22,10 +22,12 @@ from registry.scoring.combining import combine
 from registry.scoring.doubts import BOARDS, FIELD_SIZE, INTERIM, TITLED_PART
 from registry.scoring.findings import Finding, Level, error, errors, warning
 from registry.scoring.members import account_key, caseless
+from registry.scoring.mends import ChangeNote
 from registry.scoring.names import name_key
-from registry.scoring.plan import Combined, Method, Part, Plan, Proposal, plan_from
+from registry.scoring.packing import unpack_facts
+from registry.scoring.plan import Combined, Method, Part, Plan, Proposal, in_part, plan_from
 from registry.scoring.proposing import propose
-from registry.scoring.ranking import Doubt, Entrant, Hints, Kind, Member, Ranking, Reading, Role, Unsure
+from registry.scoring.ranking import Doubt, Entrant, Hints, Kind, Member, Ranking, Reading, Role, Unsure, stated_from
 
 MOST_PARTS = 100
 
@@ -224,7 +226,19 @@ class Whole:
             choices = replace(choices, stated=replace(choices.stated, field_size=choices.stated.field_size or size))
         records, reading = Records(event.organiser), Reading(ranking, findings, "parts")
         choices = carried_over(choices, records, event, reading, after)
-        return Upload(records, "", b"", reading, choices, event, None, (), arrived_at, self.made_of)
+        return Upload(
+            records, "", b"", reading, choices, event, None, (), arrived_at, self.made_of, list(self._said_by_hand())
+        )
+
+    def _said_by_hand(self) -> Iterable[ChangeNote]:
+        """What was stated about each part, and the answers about combining them, as the secretary is shown them."""
+        for number, row in enumerate((row for row in self.parts if not row.withdrawn), 1):
+            chosen = Choices(stated_from(row.stated), **row.options)
+            for note in chosen.described(unpack_facts(row.file_facts)):
+                yield note._replace(code=OF_PARTS, where=in_part(number, note.where))
+        for asked in self.combined.questions:
+            if asked.answer:
+                yield ChangeNote(OF_PARTS, "parts", asked.message, dict(asked.options)[asked.answer])
 
 
 def examine_whole(event: Event, choices: Choices | None = None, arrived_at: dt.datetime | None = None) -> Upload:

@@ -26,7 +26,7 @@ from registry.intake.matching import (
 from registry.intake.records import Records
 from registry.models import Event, Organiser
 from registry.scoring.findings import Finding, error, errors, warning
-from registry.scoring.mends import Edit, Outcome
+from registry.scoring.mends import ChangeNote, Edit, Outcome
 from registry.scoring.packing import digest
 from registry.scoring.ranking import Hints, Ranking, Reading
 
@@ -45,6 +45,7 @@ class Upload:
     unclear: Sequence[Finding]  # why they must name it
     arrived_at: dt.datetime | None  # as staff stated it; otherwise it arrives when it is submitted
     made_of: dict[str, Any] | None = None  # if it is no file, but an event's parts combined
+    of_parts: Sequence[ChangeNote] = ()  # what was stated or answered about those
 
     @cached_property
     def assessment(self) -> Assessment | None:
@@ -57,7 +58,7 @@ class Upload:
         if self.arrived_at and (too_early := check_arrival(self.arrived_at, event, day, zone)):
             found.append(too_early)
         ranking = replace(ranking, event_id=named.event_id)
-        given = (self.choices, found, self.arrived_at, self.made_of)
+        given = (self.choices, found, self.arrived_at, self.made_of, self.of_parts)
         return assess(case_of_file(Way.UPLOAD, self.records, ranking, event, *given))
 
     @property

@@ -34,7 +34,7 @@ class Scene:
         return self.world.approve(self.world.send(self.monday, data))
 
     def waiting(self):
-        for _ in range(2):  # the first job enqueues the second
+        for _ in range(4):  # one job enqueues the next
             self.world.run_jobs()
         assert not Job.objects.exclude(status="done").exclude(kind="mail")
         return self.event.submissions.waiting().first()
@@ -118,7 +118,7 @@ def test_a_version_that_waits_or_is_reopened_follows_too(world):
     scene = Scene(world)
     scene.correct()
     second = scene.waiting()
-    assert (second.version, second.prepared, places(second)[0]) == (2, False, "g")
+    assert (second.version, second.prepared, places(second)[0]) == (2, False, "h")
     submitting.reject_result(world.secretary, second, reason="Slip")
     scene.correct(MONDAY)
     assert scene.waiting() is None

@@ -4,11 +4,13 @@ import pytest
 
 from registry.core import clock
 from registry.core.refusal import Refusal
+from registry.events.reminders import remind
 from registry.intake.checklist import reassess
 from registry.intake.decisions import Choices
 from registry.intake.parts import Further, Whole, examine_whole, further_file, read_part
-from registry.models import Draft, Event
+from registry.models import Draft, Event, Mail
 from registry.models.parts import parts_of
+from registry.organisers.services import set_trust
 from registry.scoring.mends import Edit, anchored
 from registry.scoring.plan import Method, Plan
 from registry.scoring.ranking import Kind, Stated, Step
@@ -16,6 +18,7 @@ from tests.support.parts import FIRST, SECOND, places, posted_in_parts, session,
 from tests.support.world import DAY, NOW, day, table
 from titles.results import corrections, parts, submitting
 from titles.rosters.services import take_roster_file
+from wbfpoints.verification import verify
 
 
 def replace_with(world, part, data, name="again.csv"):
@@ -235,3 +238,45 @@ def test_what_cannot_be_a_part_is_refused(world):
     Event.objects.update(status="cancelled")
     with pytest.raises(Refusal, match="takes no result"):
         world.add_part(event, SECOND)
+
+
+def test_a_team_that_a_part_knows_only_by_name_is_nobodys_account(world):
+    event = world.notify(kind="teams", boards=48)
+    teams = [f"24,{n},Team {t},{t}1,A {t},{t}2,B {t},{t}3,C {t},{t}4,D {t}\n" for n, t in enumerate("wxyz", 1)]
+    world.add_part(event, f"boards,place,team,id1,name1,id2,name2,id3,name3,id4,name4\n{''.join(teams)}".encode())
+    world.add_part(event, b"boards,place,team\n24,1,Team x\n24,2,Team w\n")
+    assert places(world.approve(world.send_parts(event, "stages"))) == ["x1", "w1", "y1", "z1"]
+    assert world.organiser.accounts.count() == 16
+
+
+def test_the_secretary_sees_the_parts_their_files_and_what_was_said_of_them(world):
+    set_trust(world.secretary, world.organiser, trusted=True, size=4, reason="Reliable")
+    event, (_, second) = two_sessions(world)
+    parts.restate_part(world.sender, second, stated=Stated(boards=10))
+    sent, client = world.send_parts(event, "sessions"), world.client(world.secretary)
+    url = f"/admin/registry/submission/{sent.pk}/"
+    assert (sent.status, [one[1:] for one in sent.changes]) == ("waiting", [("part 2, boards", "9", "10")])
+    page = client.get(url).text
+    assert all(words in page for words in ("Played in sessions", "Session 2", "second.csv", "Part 2, boards"))
+    assert b"".join(client.get(f"{url}original/?part=2").streaming_content) == SECOND
+    assert [client.get(f"{url}original/{query}").status_code for query in ("?part=3", "?part=x", "")] == [404] * 3
+
+
+def test_a_reminder_says_that_parts_are_not_the_result(world):
+    event, _ = two_sessions(world)
+    with clock.pretend(event.deadline - DAY):
+        remind()
+    assert "the whole has not been submitted" in Mail.objects.last().body
+
+
+def test_verify_finds_a_part_that_has_lost_its_rows(world):
+    posted = posted_in_parts(world)
+    assert list(verify()) == []
+    first, second = parts_of([posted])[posted.pk]
+    first.seats.filter(entrant=0).delete()
+    second.seats.all().delete()
+    second.delete()
+    assert [line.split(": ")[1] for line in verify()] == [
+        "a part that it was made of is missing.",
+        "it had 4 entrants, but 3 are stored.",
+    ]

@@ -17,6 +17,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from registry.intake.decisions import Choices
 from registry.models import Account, RuleChange
 from tests.support.world import DAY, table
 from titles.models import SchemeChange, Standing, YearStart
@@ -98,6 +99,14 @@ def test_the_stored_standings_always_equal_a_replay_of_what_stands(world):
         @rule(day=DAYS, order=ORDERS, points=TABLES)
         def upload(self, day, order, points):
             event = world.post(str(day), order, kind="individual", table=points).event
+            self.results[event] = list(order), points
+
+        @rule(day=DAYS, order=ORDERS, points=TABLES)
+        def upload_in_stages(self, day, order, points):
+            event = world.notify(str(day), kind="individual", table=points)
+            for stage in ([order[1], order[0], *order[2:]], order[:2]):
+                world.add_part(event, table(*stage, boards=9))
+            world.approve(world.send_parts(event, "stages", Choices(answers={"same-ranking": "yes"})))
             self.results[event] = list(order), points
 
         @precondition(lambda self: self.results)

@@ -38,6 +38,7 @@ from titles.results import submitting
 from titles.results.approving import Approvals, approve_result, approve_results
 from titles.results.decisions import about_result
 from titles.results.desk_corrections import CORRECTIONS
+from titles.results.desk_parts import numbered_part, parts_context
 from titles.results.display import AnswerField, assessed_context, differences_context, stored_context
 from titles.standings import long_work, previews
 from titles.standings.previews import PreviewedAct, confirm_form, effects_context, titles_to_keep
@@ -292,6 +293,8 @@ class ResultPage(Page[Submission]):
             return badge(submission.status, submission.get_status_display())
         if submission.open_questions:
             return badge("late", "Waiting: has a question")
+        if submission.prepared:
+            return badge("waiting", "Waiting: a part has changed")
         if submission.late or submission.unnotified:
             return badge("late", "Waiting: late" if submission.late else "Waiting: not notified")
         return badge("waiting", "Waiting: correction" if submission.correction else "Waiting")
@@ -303,7 +306,7 @@ class ResultPage(Page[Submission]):
     def details(self, request: HttpRequest, row: Submission) -> dict[str, Any]:
         last_action = Action.objects.last()  # before anything else is read
         context = {"submission": row, "event": row.event, "original_url": self.act_url("original", row)}
-        context |= about_result(request, row)
+        context |= about_result(request, row) | parts_context(row)
         if not _waiting(row):
             return context | stored_context(request, row)
         assessment = reassess(row)
@@ -346,7 +349,8 @@ class ResultPage(Page[Submission]):
         return [*super().routes(), *((f"<number:pk>/{name}/", view, name) for name, view in own)]
 
     def original_view(self, request: HttpRequest, pk: int) -> FileResponse:
-        return original_file(self.row(request, pk))
+        row = self.row(request, pk)
+        return original_file(numbered_part(row, request.GET["part"]) if "part" in request.GET else row)
 
     def approve_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         require(request, Power.APPROVE)
