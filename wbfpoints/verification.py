@@ -103,7 +103,7 @@ def _check_parts() -> Iterator[str]:
     events = dict(EventPart.objects.values_list("pk", "event"))
     in_parts = Submission.objects.filter(made_of__isnull=False).order_by("pk")
     for pk, event, made_of in in_parts.values_list("pk", "event", "made_of"):
-        if any(events.get(part) != event for part in made_of["parts"]):
+        if made_of and any(events.get(part) != event for part in made_of["parts"]):
             yield f"Result {pk}: a part that it was made of is missing."
     files = EventPart.objects.filter(result=None).annotate(stored=Count("seats__entrant", distinct=True))
     for pk, entrants, stored in (

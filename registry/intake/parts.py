@@ -73,7 +73,7 @@ def resting_on(event: Event) -> set[int]:
     found, new = set[int](), {event.pk}
     while new:
         found |= new
-        new = set(EventPart.objects.filter(result__event__in=new).values_list("event", flat=True)) - found
+        new = set(EventPart.objects.filter(result__event__in=new).values_list("event__id", flat=True)) - found
     return found
 
 

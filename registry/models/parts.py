@@ -21,7 +21,7 @@ class EventPartQuerySet(models.QuerySet["EventPart"]):
     def between(self, event: Event) -> set[int]:
         """The keys of the events that have taken this one's result as a part, or whose results it has taken."""
         taken = self.filter(Q(event=event) | Q(result__in=event.submissions.values("pk")), result__isnull=False)
-        return {pk for pair in taken.values_list("event", "result__event") for pk in pair} - {event.pk}
+        return {pk for pair in taken.values_list("event__id", "result__event__id") for pk in pair} - {event.pk}
 
 
 class EventPart(models.Model):
@@ -87,7 +87,7 @@ class PartSeat(MemberRow):
 
 def parts_of(versions: Collection[Submission]) -> dict[int, list[EventPart]]:
     """The parts that each version was made of, in its plan's order, by the version's key. None for a single file."""
-    keys = {one.pk: one.made_of["parts"] if one.made_of else [] for one in versions}
+    keys: dict[int, list[int]] = {one.pk: one.made_of["parts"] if one.made_of else [] for one in versions}
     rows = EventPart.objects.select_related("original", "result__event")
     found = rows.in_bulk({pk for theirs in keys.values() for pk in theirs})
     return {version: [found[pk] for pk in theirs] for version, theirs in keys.items()}

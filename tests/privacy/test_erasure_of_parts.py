@@ -6,6 +6,7 @@ from registry.intake.decisions import Choices
 from registry.intake.parts import examine_whole
 from registry.models import Draft, EventPart
 from registry.scoring.mends import Edit, anchored
+from registry.scoring.plan import Method, Plan
 from tests.privacy.test_erasure import traces
 from tests.support.parts import SECOND, places, session
 from titles.privacy.erasure import erase_player
@@ -41,11 +42,11 @@ def test_parts_that_are_not_submitted_lose_the_name_and_keep_their_places_and_me
     other = world.notify("2026-05-29")
     world.add_part(other, TEAMS)
     spared = world.add_part(other, SECOND)
-    parts.set_plan(world.sender, event, parts.Whole(event).proposal(parts.Method.STAGES).plan)
-    entrant = examine_whole(event).reading.ranking.entrants[1]
-    assert entrant.members[0].id == "zquill"
+    parts.set_plan(world.sender, event, Plan(Method.BEST, ((1,), (2,)), 2))
+    entrants = examine_whole(event).reading.ranking.entrants
+    number = [one.members[0].id for one in entrants].index("zquill")
     draft = parts.whole_draft(world.sender.user, event)
-    submitting.choose(draft, Choices(edits=(anchored(Edit("disqualify", 1), entrant),)))
+    submitting.choose(draft, Choices(edits=(anchored(Edit("disqualify", number), entrants[number]),)))
     assert erase(world) == 3
     assert traces(settings, "quill", "zofia", "name h") == ["name h"]
     assert list(EventPart.objects.filter(original__deleted_at=None)) == [spared]
@@ -56,7 +57,8 @@ def test_parts_that_are_not_submitted_lose_the_name_and_keep_their_places_and_me
 def test_a_posted_whole_loses_the_name_and_a_later_part_does_not_bring_it_back(world, event, settings):
     world.send_parts(event, "sessions")
     asked = parts.Whole(event).combined.questions[0]
-    parts.answer_parts(world.sender, event, {asked.key: asked.options[0][0]})
+    parts.answer_parts(world.sender, event, {asked.key: "1.0"})
+    assert examine_whole(event).findings == []
     before = places(world.approve(world.send_parts(event)))
     erase(world)
     assert traces(settings, "quill", "zofia") == []

@@ -6,7 +6,7 @@ from registry.core import clock
 from registry.core.refusal import Refusal
 from registry.events.reminders import remind
 from registry.intake.checklist import reassess
-from registry.intake.decisions import Choices
+from registry.intake.decisions import Choices, key_to_take_back
 from registry.intake.parts import Further, Whole, examine_whole, further_file, read_part
 from registry.models import Draft, Event, Mail
 from registry.models.parts import parts_of
@@ -127,6 +127,16 @@ def test_replacing_a_part_is_a_correction_in_which_mends_and_rulings_hold(world)
     assert all(one.way for one in amended.ranking.entrants)
 
 
+def test_a_mend_that_was_carried_over_can_be_taken_back(world):
+    event, (_, second) = two_sessions(world)
+    world.send_parts(event, "sessions", Choices(edits=(disqualifying(event, "c"),)))
+    replace_with(world, second, SECOND.replace(b"65", b"66"))
+    url = f"/organiser/results/{world.send_parts(event).pk}/take-back/"
+    key = key_to_take_back(event.decisions.with_people()[-1])
+    assert world.client(world.sender).post(url, {"undo": key}, follow=True).status_code == 200
+    assert submitting.examine_draft(Draft.objects.get()).assessment.changes == []
+
+
 def test_an_answer_in_the_plan_holds_when_its_part_is_replaced(world):
     event = world.notify()
     world.add_part(event, FIRST)
@@ -245,6 +255,7 @@ def test_a_team_that_a_part_knows_only_by_name_is_nobodys_account(world):
     teams = [f"24,{n},Team {t},{t}1,A {t},{t}2,B {t},{t}3,C {t},{t}4,D {t}\n" for n, t in enumerate("wxyz", 1)]
     world.add_part(event, f"boards,place,team,id1,name1,id2,name2,id3,name3,id4,name4\n{''.join(teams)}".encode())
     world.add_part(event, b"boards,place,team\n24,1,Team x\n24,2,Team w\n")
+    assert examine_whole(event).findings == []
     assert places(world.approve(world.send_parts(event, "stages"))) == ["x1", "w1", "y1", "z1"]
     assert world.organiser.accounts.count() == 16
 

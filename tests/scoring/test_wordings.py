@@ -20,6 +20,7 @@ SOURCES = (
     "registry/intake/*.py",
     "registry/events/arrivals.py",
     "titles/loading/checking.py",
+    "titles/results/festivals.py",
 )
 # What a variable can hold, where it is a finding's code or wording.
 VARIABLES = {

@@ -129,7 +129,7 @@ def post_results(actor: Actor, organiser: Organiser, results: Sequence[Checked],
 def reverse_results(actor: Actor, posted: list[int], message: str, span: Withdrawal | None = None) -> None:
     """Withdraws the posted versions with these keys. The organiser reads the `message`."""
     depreciate_if_due()
-    versions = dict(Submission.objects.filter(pk__in=posted).values_list("pk", "event"))
+    versions = dict(Submission.objects.filter(pk__in=posted).values_list("pk", "event__id"))
     Submission.objects.filter(pk__in=posted).update(status=Submission.Status.REVERSED)
     made = {"verb": Decision.Verb.WITHDRAW, "by_secretary": True, "made_at": clock.now(), "made_by": actor.name}
     Decision.objects.bulk_create(

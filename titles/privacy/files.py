@@ -102,8 +102,9 @@ def delete_drafts(plan: Plan) -> None:
 def _scrub_mends(plan: Plan, draft: Draft) -> None:
     """Gives stand-ins to the mends of an event's parts. They may be the work of days, so their draft stays."""
     assert draft.organiser
+    assert draft.event
     choices, records, scrub = Choices.unpack(draft.choices), Records(draft.organiser), plan.mentions.unlisted
-    edits = [edit_as_known(edit, records, draft.event and draft.event.end_date) for edit in choices.edits]
+    edits = [edit_as_known(edit, records, draft.event.end_date) for edit in choices.edits]
     stated = replace(choices.stated, event=choices.stated.event and scrub(choices.stated.event))
     new = replace(choices, stated=stated, edits=tuple(edit._replace(where=scrub(edit.where)) for edit in edits))
     Draft.objects.filter(pk=draft.pk).update(choices=new.pack())

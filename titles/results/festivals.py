@@ -41,8 +41,8 @@ def _retire_parts(event: Event) -> None:
     """Takes out the parts that were submitted, once a single file has been posted in their place."""
     version = in_force(event)
     if version and not version.made_of and version.status == Submission.Status.POSTED:
-        earlier = event.submissions.filter(made_of__isnull=False, pk__lt=version.source_id)
-        sent = {pk for made_of in earlier.values_list("made_of", flat=True) for pk in made_of["all"]["parts"]}
+        earlier = event.submissions.filter(pk__lt=version.source_id)
+        sent = {pk for one in earlier.light() if one.made_of for pk in one.made_of["all"]["parts"]}
         if not event.parts.live().exclude(pk__in=sent).exists():
             event.parts.live().update(removed_at=clock.now())
             Event.objects.filter(pk=event.pk).update(plan=None)

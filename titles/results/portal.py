@@ -1,5 +1,6 @@
 """The portal's pages about a result that has been submitted."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
@@ -25,6 +26,7 @@ from registry.web.submitting import confirm
 from titles.results import submitting
 from titles.results.decisions import described, rulings_on
 from titles.results.display import answers_in, assessed_context, differences_context, stored_context
+from titles.results.parts import whole_draft
 
 
 def _own(organiser: Organiser, pk: int) -> Submission:
@@ -51,12 +53,19 @@ def take_back(request: HttpRequest, organiser: Organiser, pk: int) -> HttpRespon
     submission = _own(organiser, pk)
     if request.method != "POST" or not _is_last_sent(submission):
         return redirect("organiser:result", pk)
+    assert isinstance(request.user, User)
+    undone = clean(request.POST.get("undo", ""))[:100]
+    if submission.made_of:
+        draft = whole_draft(request.user, submission.event)
+        chosen = Choices.unpack(draft.choices)
+        submitting.choose(draft, replace(chosen, taken_back=(*chosen.taken_back, undone)))
+        messages.info(request, _("Here is the whole result without that. Submit it to make it count."))
+        return redirect("organiser:preview", draft.pk)
     if path := original_path(submission):
-        assert isinstance(request.user, User)
         draft = submitting.start_draft(
             request.user, organiser, submission.file_name, path.read_bytes(), submission.event
         )
-        submitting.choose(draft, Choices(taken_back=(clean(request.POST.get("undo", ""))[:100],)))
+        submitting.choose(draft, Choices(taken_back=(undone,)))
         if submitting.examine_draft(draft).reading.ranking:
             messages.info(request, _("Here is the same file without that. Submit it to make it count."))
             return redirect("organiser:preview", draft.pk)
