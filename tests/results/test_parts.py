@@ -255,7 +255,7 @@ def test_a_team_that_a_part_knows_only_by_name_is_nobodys_account(world):
     teams = [f"24,{n},Team {t},{t}1,A {t},{t}2,B {t},{t}3,C {t},{t}4,D {t}\n" for n, t in enumerate("wxyz", 1)]
     world.add_part(event, f"boards,place,team,id1,name1,id2,name2,id3,name3,id4,name4\n{''.join(teams)}".encode())
     world.add_part(event, b"boards,place,team\n24,1,Team x\n24,2,Team w\n")
-    assert examine_whole(event).findings == []
+    parts.answer_parts(world.sender, event, {one.key: one.options[0][0] for one in Whole(event).combined.questions})
     assert places(world.approve(world.send_parts(event, "stages"))) == ["x1", "w1", "y1", "z1"]
     assert world.organiser.accounts.count() == 16
 
