@@ -26,6 +26,12 @@ def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, clie
     entered = Submission.objects.get(event__name="Postbag Pairs")
     assert entered.entered.at > entered.event.deadline > entered.sent_at
 
+    in_parts = Submission.objects.posted().exclude(made_of=None).order_by("pk")
+    plans = [(one.plan.written, len(one.plan.order), one.version) for one in in_parts]
+    assert plans == [("stages", 4, 1), ("sessions", 2, 2), ("best:5", 10, 1)]
+    assert [step.place for step in in_parts[0].placings[0].entrant.way] == [4, 1, 1]
+    assert in_parts[2].event.parts.exclude(result=None).count() == 3
+
     assert "There is a later edition" in client.get("/editions/1/").text
     assert b",DEMO-" in client.get("/editions/2.csv?country=POL").getvalue()
     changes = client.get("/editions/2/changes/").context["sections"]

@@ -23,6 +23,7 @@ from titles.players.sharing import share_ids
 from titles.rule_changes.services import change_scale, change_scheme
 from titles.years.services import enqueue_due_years, enter_year_starts
 from wbfpoints.demo.cases import fill_cases
+from wbfpoints.demo.parts import fill_parts
 from wbfpoints.demo.season import DAY, ORGANISERS, REASON, Season, made_up_players
 from wbfpoints.demo.wizard import fill_wizard
 
@@ -95,6 +96,7 @@ def _build(progress: Callable[[str], None]) -> None:
     _share_a_platform(seasons[0], seasons[1], today)
     Installation.objects.update(mailed_through=Action.objects.latest("pk").pk)
     fill_cases(seasons, today)
+    fill_parts(seasons, today)
     fill_wizard(staff[PersonRole.WIZARD])
 
 

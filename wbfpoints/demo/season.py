@@ -83,8 +83,11 @@ class Season:
     players: list[DemoPlayer]
     chance: random.Random
 
-    def notify(self, name: str, day: dt.date, kind: str = "pairs", boards: int = 18, special: bool = False) -> Event:
-        start = dt.datetime.combine(day, dt.time(19), self.organiser.zone)
+    def notify(
+        self, name: str, day: dt.date, kind: str = "pairs", boards: int = 18, special: bool = False, days: int = 1
+    ) -> Event:
+        """An event whose last `day` is given."""
+        start = dt.datetime.combine(day - (days - 1) * DAY, dt.time(19), self.organiser.zone)
         with clock.pretend(min(start - 10 * DAY, clock.now())):
             return events.notify_event(
                 self.person,
@@ -93,13 +96,15 @@ class Season:
                 kind=kind,
                 boards=boards,
                 starts_at=start,
-                ends_at=start + 3 * HOUR,
+                ends_at=start + (days - 1) * DAY + 3 * HOUR,
                 special_table=CHAMPIONSHIP if special else None,
             )
 
-    def approved(self, name: str, day: dt.date, kind: str = "pairs", boards: int = 18, special: bool = False) -> Event:
+    def approved(
+        self, name: str, day: dt.date, kind: str = "pairs", boards: int = 18, special: bool = False, days: int = 1
+    ) -> Event:
         """An event that is notified, and approved a day later."""
-        event = self.notify(name, day, kind, boards, special)
+        event = self.notify(name, day, kind, boards, special, days)
         assert event.notified_at
         with clock.pretend(min(event.notified_at + DAY, clock.now())):
             events.approve_event(self.secretary, event)
