@@ -11,6 +11,7 @@ from titles.api_access import feed
 from titles.inbox import api as inbox
 from titles.public import api as open_data
 from titles.results import api as results
+from titles.results import api_parts as parts
 from titles.rosters import api as players
 from titles.wizard import api as wizard
 
@@ -30,6 +31,7 @@ handle_problems(api)
 api.add_router("", open_data.router)
 api.add_router("", events.router)
 api.add_router("", results.router)
+api.add_router("", parts.router)
 api.add_router("", feed.router)
 api.add_router("", players.router)
 api.add_router("", inbox.router)

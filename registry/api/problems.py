@@ -32,6 +32,7 @@ def answers(ok: dict[int, Any]) -> dict[Any, Any]:
 
 
 _CONFLICTS = {"cursor-unknown", "event-twice", "key-reused", "not-waiting", "secretary-answers", "refused"}
+_CONFLICTS |= {"part-changed", "part-not-posted", "part-replaced", "part-twice", "plan-not-set"}
 _UNREADABLE = (SuspiciousOperation, MultiPartParserError)
 _CODES = {400: "request-unreadable", 403: "forbidden", 404: "not-found"}
 

@@ -144,7 +144,7 @@ class TableOut(Schema):
         return [points.two_decimals(award) for award in table.places]
 
 
-def _own(request: HttpRequest) -> QuerySet[Event]:
+def own_events(request: HttpRequest) -> QuerySet[Event]:
     versions: Any = Prefetch("submissions", Submission.objects.only("event"))
     return with_ids(organiser_for(request).events.prefetch_related(versions))
 
@@ -155,7 +155,7 @@ def notify_event(request: HttpRequest, event: EventIn) -> Status[Event]:
     organiser = organiser_for(request)
     arguments: dict[str, Any] = event.arguments() | event.times(organiser)
     found, new = services.notify_event_once(actor_of(request), organiser, **arguments)
-    return Status(201 if new else 200, _own(request).get(pk=found.pk))
+    return Status(201 if new else 200, own_events(request).get(pk=found.pk))
 
 
 @router.get("/events", response=answers({200: Page[EventOut]}))
@@ -164,25 +164,25 @@ def list_events(
 ) -> dict[str, Any]:
     """Your events, by end date. `day` is an end date."""
     wanted = {name: value for name, value in (("end_date", day), ("series", series)) if value}
-    return page_of(_own(request).filter(**wanted).order_by("end_date", "start_time", "pk"), page)
+    return page_of(own_events(request).filter(**wanted).order_by("end_date", "start_time", "pk"), page)
 
 
 @router.get("/events/{id}", response=answers({200: EventOut}))
 def get_event(request: HttpRequest, id: Key) -> Event:
-    return get_object_or_404(_own(request), pk=id)
+    return get_object_or_404(own_events(request), pk=id)
 
 
 @router.post("/events/{id}/move", response=answers({200: EventOut}))
 def move_event(request: HttpRequest, id: Key, move: MoveIn) -> Event:
     """Once the event has started, the move needs a reason, and waits for the secretary."""
-    event = get_object_or_404(_own(request), pk=id)
+    event = get_object_or_404(own_events(request), pk=id)
     services.move_event(actor_of(request), event, reason=move.reason, **move.times(event.organiser))
     return event
 
 
 @router.post("/events/{id}/cancel", response=answers({200: EventOut}))
 def cancel_event(request: HttpRequest, id: Key, why: Why) -> Event:
-    event = get_object_or_404(_own(request), pk=id)
+    event = get_object_or_404(own_events(request), pk=id)
     if event.status != Event.Status.CANCELLED:
         services.cancel_event(actor_of(request), event, reason=why.reason)
     return event

@@ -2,11 +2,13 @@
 
 import copy
 import json
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.models import Action, Submission
+from tests.support.parts import FIRST, SECOND
 from tests.support.world import FOUR_PAIRS, rolled_back, table
 from wbfpoints.api import api
 
@@ -23,6 +25,17 @@ GOOD = {
     "/events": NOTIFIED | TIMES,
     "/events/{id}/move": TIMES,
     "/events/{id}/cancel": {"reason": "Snow"},
+    "/unnotified-events": NOTIFIED | {"end_date": "2026-05-20"},
+    "/events/{id}/parts": {"boards": 9, "entrants": RESULT["entrants"]},
+    "/events/{id}/parts/file": table("w x", "y z", boards=9),
+    "/events/{id}/parts/posted": None,
+    "/events/{id}/parts/{part}/replace": {"boards": 9, "entrants": RESULT["entrants"]},
+    "/events/{id}/parts/{part}/replace-file": table("w x", "y z", boards=9),
+    "/events/{id}/parts/{part}/remove": {},
+    "/events/{id}/plan": {"method": "stages"},
+    "/events/{id}/plan/answers": None,
+    "/events/{id}/check": {"afresh": True},
+    "/events/{id}/submit": {"afresh": True},
     "/series": NOTIFIED | {"times": ["19:00"], "minutes": 60, "first_day": "2026-07-01", "last_day": "2026-07-03"},
     "/results": RESULT,
     "/results/check": RESULT,
@@ -55,9 +68,10 @@ def spoilt_json(good):
     """With an unknown field in each object in turn, and then with a field twice."""
     for number in range(len(list(objects_in(good)))):
         spoilt = list(objects_in(body := copy.deepcopy(good)))[number]
-        spoilt["dry_run"], (name, value) = True, next(iter(spoilt.items()))
+        spoilt["dry_run"], (name, value) = True, next(iter(spoilt.items()), ("dry_run", True))
         yield json.dumps(body), "dry_run"
-        yield json.dumps(body).replace('"dry_run": true', json.dumps({name: value})[1:-1]), name
+        if name != "dry_run":  # or the object was empty
+            yield json.dumps(body).replace('"dry_run": true', json.dumps({name: value})[1:-1]), name
 
 
 def form(data, **more):
@@ -84,11 +98,21 @@ def test_every_write_refuses_what_it_would_not_use(world):
     organiser, wizard = world.api_client(world.sender), world.api_client(world.join("w@example.org", role="wizard"))
     [asked] = organiser.get(f"/api/v1/results/{ids['results']}").json()["questions"]
     assert asked["for_secretary"] is False
-    answering = {"answers": {asked["key"]: asked["answers"][0]["value"]}}
+    in_parts = world.notify()
+    for data in (FIRST, SECOND.replace(b"d,Name d", b"x,Name x")):
+        world.add_part(in_parts, data)
+    world.send_parts(in_parts, "sessions")
+    [of_plan] = organiser.get(f"/api/v1/events/{in_parts.pk}/parts").json()["questions"]
+    found = {
+        "/results/{id}/answers": {"answers": {asked["key"]: asked["answers"][0]["value"]}},
+        "/events/{id}/plan/answers": {"answers": {of_plan["key"]: of_plan["answers"][0]["value"]}},
+        "/events/{id}/parts/posted": {"event": world.post().event_id},
+    }
     actions = Action.objects.count()
     for path, operation in writes().items():
-        good, part = GOOD[path] or answering, path.split("/")[1]
-        client, url = wizard if part == "wizard" else organiser, "/api/v1" + path.format(id=ids.get(part))
+        good, part = found.get(path, GOOD[path]), path.split("/")[1]
+        pk = in_parts.pk if re.match(r"/events/{id}/(parts|plan|check|submit)", path) else ids.get(part)
+        client, url = wizard if part == "wizard" else organiser, "/api/v1" + path.format(id=pk, part=1)
 
         def send(body, query="", client=client, url=url):
             return client.post(url + query, body, *(["application/json"] if isinstance(body, str) else []))

@@ -70,6 +70,12 @@ ROUTES = {
     **routes(ORGANISERS, "notify_event list_events notify_series", None, "api:"),
     **routes(ORGANISERS, "check_result check_result_file submit_result submit_result_file", None, "api:"),
     **routes({OWNER}, "get_event move_event cancel_event", "event", "api:"),
+    **routes({OWNER}, "list_parts add_part set_plan answer_plan_questions check_parts submit_parts", "event", "api:"),
+    **routes(ORGANISERS, "name_unnotified_event", None, "api:"),
+    # These refuse an empty body before they look for the event. tests/api/test_parts.py tries another's.
+    **routes(ORGANISERS, "add_part_file add_posted_part", "event", "api:"),
+    **routes(ORGANISERS, "replace_part replace_part_file", "two_sessions first_part", "api:"),
+    **routes({OWNER}, "remove_part", "two_sessions first_part", "api:"),
     **routes({OWNER}, "get_series", "series", "api:"),
     **routes({OWNER}, "get_result answer_questions withdraw_result", "submission", "api:"),
     **routes(STAFF, "admin:index admin:jsi18n"),

@@ -53,6 +53,11 @@ def test_the_walk_through_in_the_docs_works(site, tmp_path):
     }
     assert (replacement["version"], replacement["awards"][0]["player_id"]) == (2, "13")
     assert series["event_count"] > 100
+    _, added, planned, checked, whole, replaced, corrected = map(json.loads, filter(None, done.stdout.splitlines()[5:]))
+    assert (added["plan"]["method"], planned["proposed_because"], checked["valid"]) == ("sessions", "", True)
+    assert [step["place"] for step in whole["combined"]["entrants"][0]["way"]] == [2, 1]
+    assert (whole["awards"][0]["player_id"], replaced["unsent"]) == ("13", True)
+    assert (corrected["version"], corrected["awards"][0]["player_id"]) == (2, "11")
 
 
 def test_schemathesis_finds_no_server_error(site, tmp_path):

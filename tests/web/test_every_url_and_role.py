@@ -12,6 +12,7 @@ from registry.desk import exports
 from registry.models import Action, Invitation, Job, Mail, Question, Sign, Token
 from registry.organisers import applications
 from registry.signin import people
+from tests.support.parts import two_sessions
 from tests.support.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
 from tests.support.wizard import games_table
 from tests.support.world import FOUR_PAIRS, NOW, rolled_back, table
@@ -31,6 +32,9 @@ NEEDS_NO_PLACE = re.compile(
     r'\(?SELECT (?!pg_)|WITH|DECLARE|(RELEASE )?SAVEPOINT|SET |UPDATE "registry_token" SET "used_at"'
 )
 API_BODIES = {
+    **{f"api:{name}": {"entrants": [{"players": [{"id": "a"}]}]} for name in ("list_parts", "add_part")},
+    "api:set_plan": {"method": "sessions"},
+    "api:answer_plan_questions": {"answers": {"a": "b"}},
     "api:move_event": {"starts_at": "2026-07-01T19:00", "ends_at": "2026-07-01T20:00"},
     "api:answer_questions": {"answers": {"same-ranking": "yes"}},
 }
@@ -100,6 +104,8 @@ def scene(world):
         "edition": publish_edition(world.secretary, year_start=None, seen=draft(None).fingerprint),
         "letters": "wobm",
         "manual": "formats",
+        "two_sessions": two_sessions(world)[0],
+        "first_part": 1,
         "code": claims(world.player("a").standing)[0].code,
         "posted": Entry.objects.first().submission.event,
         "sign": Sign.objects.create(

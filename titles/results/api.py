@@ -30,8 +30,9 @@ from registry.scoring import limits
 from registry.scoring.awards import left_out
 from registry.scoring.members import account_key, member, with_stated_role
 from registry.scoring.packing import digest
+from registry.scoring.plan import Method, Plan
 from registry.scoring.points import plain
-from registry.scoring.ranking import Award, Entrant, Kind, Member, Ranking, Reading, Role, Stated, awards
+from registry.scoring.ranking import Award, Entrant, Kind, Member, Placing, Ranking, Reading, Role, Stated, awards
 from registry.scoring.text import clean
 from titles.results import submitting
 
@@ -125,6 +126,45 @@ class AnswersIn(Strict):
     answers: dict[Text, Text] = Field(min_length=1, description="Each question's key, and the value of an answer")
 
 
+class PlanOut(Schema):
+    method: Method
+    best: int | None = Field(description="With the method `best`: how many results count")
+    stages: list[list[int]] = Field(description="The parts' ids in order of play, with those of one stage together")
+
+    @staticmethod
+    def resolve_best(plan: Plan) -> int | None:
+        return plan.best or None
+
+
+class StepOut(BaseModel):
+    part: int = Field(description="Its id")
+    place: int | None
+    score: str
+    counted: bool = Field(description="False if this score is not among a player's best")
+
+
+class NamedOut(BaseModel):
+    id: str
+    name: str
+
+
+class EntrantOut(BaseModel):
+    field: str
+    place: int | None
+    team: str
+    players: list[NamedOut]
+    score: str
+    way: list[StepOut] = Field(description="Through each part that it was in")
+
+
+class CombinedOut(Schema):
+    plan: PlanOut
+    entrants: list[EntrantOut]
+
+
+_COMBINED: Any = Field(None, description="How a result in parts came about. Null for any other")
+
+
 class CheckOut(Schema):
     valid: bool = Field(description="False if a finding is an error")
     event: int | None = Field(description="Our id for the event that it was matched to")
@@ -132,6 +172,7 @@ class CheckOut(Schema):
     questions: list[QuestionOut]
     awards: list[AwardOut]
     left_out: list[LeftOutOut]
+    combined: CombinedOut | None = _COMBINED
 
 
 class ResultOut(Schema):
@@ -147,6 +188,7 @@ class ResultOut(Schema):
     questions: list[QuestionOut] = Field(description="While the status is `waiting`")
     awards: list[AwardOut] = Field(description="They count only while the status is `posted`")
     left_out: list[LeftOutOut]
+    combined: CombinedOut | None = _COMBINED
 
 
 class ListedResultOut(Schema):
@@ -177,6 +219,22 @@ def awards_out(found: Sequence[Award], organiser_id: int) -> list[dict[str, Any]
     ]
 
 
+def combined_out(plan: Plan, placings: Sequence[Placing]) -> dict[str, Any]:
+    order = plan.order
+    entrants = [
+        {
+            "field": at.entrant.field,
+            "place": at.place,
+            "team": at.entrant.team,
+            "players": [{"id": who.id, "name": who.name} for who in at.entrant.members],
+            "score": at.entrant.score,
+            "way": [step._asdict() | {"part": order[step.part - 1]} for step in at.entrant.way],
+        }
+        for at in placings
+    ]
+    return {"plan": plan, "entrants": entrants}
+
+
 def questions_out(assessment: Assessment) -> list[dict[str, Any]]:
     return [
         {
@@ -204,6 +262,7 @@ def result_out(submission: Submission, assessment: Assessment | None = None) -> 
         "questions": questions,
         "awards": awards_out(awards(submission.placings), submission.event.organiser_id),
         "left_out": left_out(submission.ranking),
+        "combined": submission.plan and combined_out(submission.plan, submission.placings),
     }
     return {name: getattr(submission, name) for name in ResultOut.model_fields.keys() - worked_out} | worked_out
 
@@ -241,7 +300,7 @@ def _from_file(request: HttpRequest, file: UploadedFile, options: FileOptions) -
     return examine(organiser_for(request), clean(file.name or ""), data, _event(request, options), choices)
 
 
-def _checked(upload: Upload) -> dict[str, Any]:
+def check_out(upload: Upload, plan: Plan | None = None) -> dict[str, Any]:
     valid = None if upload.errors else upload.assessment
     event = upload.event.pk if upload.event else None
     return {
@@ -251,6 +310,7 @@ def _checked(upload: Upload) -> dict[str, Any]:
         "questions": questions_out(valid) if valid else [],
         "awards": awards_out(awards(valid.scored.placings), upload.organiser.pk) if valid else [],
         "left_out": left_out(valid.in_file) if valid else [],
+        "combined": combined_out(plan, valid.scored.placings) if valid and plan else None,
     }
 
 
@@ -265,13 +325,13 @@ def _submitted(request: HttpRequest, upload: Upload, key: str | None, options: s
 @router.post("/results/check", response=answers({200: CheckOut}))
 def check_result(request: HttpRequest, result: ResultIn) -> dict[str, Any]:
     """See the awards and the findings. Nothing is kept."""
-    return _checked(_from_json(request, result))
+    return check_out(_from_json(request, result))
 
 
 @router.post("/results/check-file", response=answers({200: CheckOut}))
 def check_result_file(request: HttpRequest, file: File[UploadedFile], options: Form[FileOptions]) -> dict[str, Any]:
     """See the awards and the findings of a file, in any format that the site reads. Nothing is kept."""
-    return _checked(_from_file(request, file, options))
+    return check_out(_from_file(request, file, options))
 
 
 @router.post("/results", response=SUBMITTED)
