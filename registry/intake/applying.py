@@ -22,7 +22,7 @@ from registry.scoring import dates, doubts, packing
 from registry.scoring.awards import Scored, place_entrants, score
 from registry.scoring.findings import Finding, Level, question, warning
 from registry.scoring.members import account_key, label
-from registry.scoring.mends import ChangeNote, Edit, Outcome, Verb, mend, wish
+from registry.scoring.mends import ChangeNote, Edit, Outcome, Verb, mend, wish, without_stale_rows
 from registry.scoring.questions import Ask
 from registry.scoring.ranking import Award, Entrant, Kind, Ranking, Role, Stated, is_entrant, paid_awards
 from registry.scoring.scale import Rules, Scale, scale_for
@@ -54,6 +54,11 @@ class Applied:
     ruling_outcomes: list[Outcome]  # of the secretary's
     bans: list[Finding]  # one for each entrant that a ban has put out
     changes: list[ChangeNote]  # all of the above, in words
+
+    @property
+    def moves(self) -> list[Edit]:
+        """The mends of places whose entrants were found, the secretary's last. Scoring makes them."""
+        return [edit for edit, _ in (*self.outcomes, *self.ruling_outcomes) if edit and edit.other]
 
     @property
     def zone(self) -> str:
@@ -125,6 +130,8 @@ def case_of_file(
     source = Source.of(ranking, written)._replace(made_of=made_of)
     chosen, found = earlier_field_size(chosen, last_sent(records, event), source.places_digest, found)
     chosen = replace(chosen, edits=tuple(edit_as_known(edit, records, day) for edit in chosen.edits))
+    if made_of:  # its draft outlasts a change of its parts
+        chosen = replace(chosen, edits=tuple(without_stale_rows(edit, ranking.entrants) for edit in chosen.edits))
 
     applied = _apply(records, source, event, chosen, columns=of_parts)
     missed = _unplaced(chosen.edits, applied.outcomes)  # no decision is stored for these, so they are said instead
@@ -231,11 +238,24 @@ def _score(
         choices=_of_deceased(ranking, applied.records.deaths, answers),
         ask=ask,
         as_read=source.ranking,
+        moves=applied.moves,
     )
-    if any(asked.chosen for asked in scored.questions):  # an answer can change the entrants or the boards
+    if scored.moved:
+        applied = _with_moves_said(applied, scored.moved)
+    if scored.moved or any(asked.chosen for asked in scored.questions):  # these can change the entrants or the boards
         boards = applied.in_file.boards if scored.ranking.boards == ranking.boards else scored.ranking.boards
         applied = replace(applied, in_file=replace(applied.in_file, entrants=scored.ranking.entrants, boards=boards))
     return Case(**vars(applied), way=way, scored=scored, answers=answers, sent_at=clock.now())
+
+
+def _with_moves_said(applied: Applied, notes: Sequence[ChangeNote | None]) -> Applied:
+    """Adds what each of its `moves` changed to the outcomes and the changes."""
+    left = iter(notes)
+    own, ruled = (
+        [Outcome(edit, next(left) if edit and edit.other else change) for edit, change in outcomes]
+        for outcomes in (applied.outcomes, applied.ruling_outcomes)
+    )
+    return replace(applied, outcomes=own, ruling_outcomes=ruled, changes=[*applied.changes, *filter(None, notes)])
 
 
 def completed(ranking: Ranking, event: Event | None) -> Ranking:
@@ -263,9 +283,10 @@ def sized(ranking: Ranking, unlisted: Mapping[str, int] | None) -> Ranking:
 
 def edit_as_known(edit: Edit, records: Records, day: dt.date | None) -> Edit:
     """The edit with today's ids for its people, and stand-ins for any who have been erased."""
-    known, _ = records.as_known(Ranking((Entrant(1, (*edit.people, edit.new)),)), day)
+    known, _ = records.as_known(Ranking((Entrant(1, (*edit.people, edit.new)), Entrant(2, edit.others))), day)
     *people, new = known.entrants[0].members
-    return edit._replace(people=tuple(people), id=new.id, name=new.name)
+    other = edit.other and edit.other._replace(people=known.entrants[1].members)
+    return edit._replace(people=tuple(people), id=new.id, name=new.name, other=other)
 
 
 def _without_banned(ranking: Ranking, banned: set[str]) -> tuple[Ranking, list[tuple[Entrant, str]]]:
@@ -288,7 +309,7 @@ def _notes(outcomes: Iterable[Outcome]) -> list[ChangeNote]:
 def _unplaced(edits: Sequence[Edit], outcomes: Sequence[Outcome]) -> list[Finding]:
     """A warning for each edit whose people are not in the ranking."""
     missed = [edit for edit, outcome in zip(edits, outcomes, strict=True) if not outcome.placed]
-    return [warning("mend-unplaced", wording=edit.verb, who=wish(edit).before, new=label(edit.new)) for edit in missed]
+    return [warning("mend-unplaced", wording=edit.verb, who=wish(edit).before, new=edit.named) for edit in missed]
 
 
 def _as_questions(unplaced: Iterable[Finding]) -> list[Finding]:

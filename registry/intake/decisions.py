@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from registry.accounts.accounts import spellings_of, written
+from registry.accounts.accounts import Written, spellings_of, written
 from registry.core import clock
 from registry.core.changes import Actor
 from registry.formats.table.columns import COLUMN_CHOICES
@@ -15,7 +15,7 @@ from registry.models import Decision, Event, Named, Organiser, Submission
 from registry.models.decisions import answer_key
 from registry.scoring.doubts import FIELD_SIZE
 from registry.scoring.findings import Finding, question
-from registry.scoring.mends import ChangeNote, Edit, Verb, mend_key, subjects
+from registry.scoring.mends import Beside, ChangeNote, Edit, Verb, mend_key, subjects
 from registry.scoring.packing import unpack_facts
 from registry.scoring.questions import ResultQuestion
 from registry.scoring.ranking import Member, Ranking, Reading, Role, Stated, stated_from
@@ -52,9 +52,8 @@ class Choices:
 
     @classmethod
     def unpack(cls, stored: dict[str, Any]) -> "Choices":
-        edits = [Edit(*edit) for edit in stored.get("edits", ())]
         tuples = {
-            "edits": tuple(e._replace(people=tuple(Member(*who[:3], Role(who[3])) for who in e.people)) for e in edits),
+            "edits": tuple(map(_unpack_edit, stored.get("edits", ()))),
             "taken_back": tuple(stored.get("taken_back", ())),
         }
         return cls(**{**stored, **tuples, "stated": stated_from(stored.get("stated", {}))})
@@ -84,6 +83,15 @@ class Choices:
             yield ChangeNote(COLUMN, "column", heading, dict(COLUMN_CHOICES).get(column, "Left out"))
 
 
+def _unpack_edit(stored: list[Any]) -> Edit:
+    def members(people: Iterable[Any]) -> tuple[Member, ...]:
+        return tuple(Member(who[0], who[1], who[2], Role(who[3])) for who in people)
+
+    edit = Edit(*stored)
+    other = edit.other and Beside(edit.other[0], members(edit.other[1]), edit.other[2])
+    return edit._replace(people=members(edit.people), other=other)
+
+
 class NewDecision(NamedTuple):
     """A `Decision` that is not stored yet, with members in the place of spellings."""
 
@@ -95,11 +103,16 @@ class NewDecision(NamedTuple):
     topic: str = ""
     detail: str = ""
     value: str = ""
+    other_entrant: int | None = None
+    others: tuple[Member, ...] = ()
 
 
 def of_edit(edit: Edit) -> NewDecision:
     new = edit.new if edit.verb in (Verb.ADD, Verb.IDENTIFY) else None
-    return NewDecision(str(edit.verb), edit.people, edit.entrant, edit.member, new)
+    other = edit.other.entrant if edit.other else None
+    return NewDecision(
+        str(edit.verb), edit.people, edit.entrant, edit.member, new, other_entrant=other, others=edit.others
+    )
 
 
 def of_answer(asked: ResultQuestion, value: str) -> NewDecision:
@@ -117,26 +130,41 @@ def store_decisions(
     actor: Actor, organiser: Organiser, decisions: Sequence[tuple[int, int, NewDecision]], **columns: Any
 ) -> None:
     """Writes decisions, each after the keys of its event and of the version that it is made on. Only in a change."""
-    named = {written(who): None for *_, one in decisions for who in (*one.people, one.new) if who}
+    named = {written(who): None for *_, one in decisions for who in (*one.people, *one.others, one.new) if who}
     spelling = spellings_of(organiser, named)
     for event, made_on, one in decisions:
-        own = {name: value for name, value in one._asdict().items() if name not in ("people", "new")}
+        own = {name: value for name, value in one._asdict().items() if name not in ("people", "others", "new")}
         own |= {"new_id": one.new and spelling[written(one.new)], "made_at": clock.now(), "made_by": actor.name}
         decision = Decision.objects.create(event_id=event, made_on_id=made_on, **own, **columns)
-        Named.objects.bulk_create([Named(decision=decision, spelling_id=spelling[written(who)]) for who in one.people])
+        store_people(decision, spelling, one.people, one.others)
+
+
+def store_people(
+    decision: Decision, spelling: Mapping[Written, int], people: Sequence[Member], others: Sequence[Member]
+) -> None:
+    """Writes whom a decision names, given the key of each one's `spelling`."""
+    Named.objects.bulk_create(
+        Named(decision=decision, spelling_id=spelling[written(who)], other=other)
+        for other, members in ((False, people), (True, others))
+        for who in members
+    )
 
 
 def subjects_of(decision: Decision) -> tuple[Member, ...]:
-    """Whom a decision is about: its whole entrant, or the one member that a mend changes."""
-    return subjects(edit_of(decision)) if decision.verb in MENDS else decision.lineup
+    """Whom a decision is about: its whole entrant, both entrants of a move, or the one member that a mend changes."""
+    return (*subjects(edit_of(decision)), *decision.others) if decision.verb in MENDS else decision.lineup
 
 
 def edit_of(decision: Decision, source: Source | None = None) -> Edit:
     """A stored mend as an edit. In the file that it was made on it knows its row; in others it seeks its people."""
     new = decision.new.member if decision.new else Member("", "")
-    edit = Edit(decision.verb, 0, decision.seat, new.id, new.name, decision.lineup)
+    other = Beside(0, decision.others) if decision.others else None
+    edit = Edit(decision.verb, 0, decision.seat, new.id, new.name, decision.lineup, other=other)
     if source is None or source.pk != decision.made_on_id:
         return edit
+    if decision.other_entrant is not None:
+        position = source.numbers.index(decision.other_entrant)
+        edit = edit._replace(other=Beside(position, decision.others, source.ranking.entrants[position].where))
     position = source.numbers.index(decision.entrant)
     return edit._replace(entrant=position, where=source.ranking.entrants[position].where)
 

@@ -137,8 +137,9 @@ def shifts_of(source: Source, ranking: Ranking) -> list[tuple[str, int, int]]:
 def seats_to_store(source: Source, ranking: Ranking) -> Seats:
     """The rows for a version whose `ranking` is the source's with the decisions applied."""
     changed, found = _changed(source, ranking), source.ranks
-    if _reordered(source, ranking, changed):  # an answer has put everyone in another order
-        changed, found = list(range(len(found))), ranks(ranking.entrants)
+    if _reordered(source, ranking, changed):  # by an answer or a mended place, so there are no shifts
+        found = ranks(ranking.entrants)
+        changed = sorted({*changed, *(n for n, rank in enumerate(found) if rank != source.ranks[n])})
     as_read = [] if source.pk else _rows(zip(source.numbers, source.ranks, source.ranking.entrants, strict=True))
     return Seats(as_read, _rows((source.numbers[n], found[n], ranking.entrants[n]) for n in changed))
 

@@ -22,14 +22,15 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
         return self.filter(Q(pk__in=in_entrant) | Q(new__in=spellings))
 
     def with_people(self) -> list["Decision"]:
-        """The decisions, oldest first, each with its `lineup`."""
+        """The decisions, oldest first, each with its `lineup` and its `others`."""
         found = list(self.select_related("new").order_by("pk"))
         named = Named.objects.filter(decision__in=self.values("pk")).select_related("spelling")
-        lineups: dict[int, list[Member]] = {}
+        lineups: dict[tuple[int, bool], list[Member]] = {}
         for one in named.order_by("pk") if found else ():
-            lineups.setdefault(one.decision_id, []).append(one.spelling.member)
+            lineups.setdefault((one.decision_id, one.other), []).append(one.spelling.member)
         for decision in found:
-            decision.lineup = tuple(lineups.get(decision.pk, ()))
+            decision.lineup = tuple(lineups.get((decision.pk, False), ()))
+            decision.others = tuple(lineups.get((decision.pk, True), ()))
         return found
 
 
@@ -47,6 +48,9 @@ class Decision(models.Model):
         FILL_IN = "fill-in"
         IDENTIFY = "identify"
         DISTINCT = "distinct"
+        MOVE_UP = "move-up"
+        TIE = "tie"
+        MOVE_DOWN = "move-down"
         STATE = "state"  # the `topic` is a field of `Stated`; the secretary's `detail` is what it replaced
         ENCODING = "encoding"
         ANSWER = "answer"  # the `topic` is the question's code, and the `detail` its subject
@@ -61,6 +65,7 @@ class Decision(models.Model):
     )
     entrant = models.PositiveIntegerField(default=0)  # positions in the file that it was made on
     seat = models.PositiveSmallIntegerField(default=0)
+    other_entrant = models.PositiveIntegerField(null=True)  # beside which a move puts it
     new = models.ForeignKey(Spelling, models.PROTECT, null=True, related_name="named_in")  # added, or identified
     topic = models.CharField(max_length=40, blank=True)
     detail = models.TextField(blank=True)
@@ -72,6 +77,7 @@ class Decision(models.Model):
 
     objects = DecisionQuerySet.as_manager()
     lineup: tuple[Member, ...] = ()  # its `people`, in order
+    others: tuple[Member, ...] = ()  # those of its `other_entrant`
 
     class Meta:
         indexes = [models.Index(fields=["topic"], condition=Q(verb="answer"), name="answer_by_topic")]
@@ -82,6 +88,7 @@ class Named(models.Model):
 
     decision = models.ForeignKey(Decision, models.CASCADE, related_name="+")
     spelling = models.ForeignKey(Spelling, models.PROTECT, related_name="+")
+    other = models.BooleanField(default=False, db_default=False)  # they are of a move's other entrant
 
 
 def applying_to(source: int | None, decisions: Iterable[Decision]) -> list[Decision]:

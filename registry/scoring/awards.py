@@ -10,6 +10,8 @@ from registry.scoring.checks import check_ranking, check_smallest_field
 from registry.scoring.doubts import Choice, marked_in
 from registry.scoring.findings import Finding, errors, gravity, said_once
 from registry.scoring.members import is_phantom, label
+from registry.scoring.mends import ChangeNote, Edit
+from registry.scoring.moves import move_notes
 from registry.scoring.questions import Ask, Asking, ResultQuestion
 from registry.scoring.ranking import (
     Entrant,
@@ -39,6 +41,7 @@ class Scored:
     placings: list[Placing]
     findings: list[Finding]  # with one for each open question
     questions: list[ResultQuestion] = field(default_factory=list)  # the answered ones too
+    moved: list[ChangeNote | None] = field(default_factory=list)  # what each move changed
 
     @property
     def errors(self) -> list[Finding]:
@@ -55,12 +58,14 @@ def score(
     choices: Iterable[Choice] = (),
     ask: Ask = Ask.WHAT_MATTERS,
     as_read: Ranking | None = None,
+    moves: Sequence[Edit] = (),
 ) -> Scored:
     """Places and pays a ranking as its questions are answered, and checks it.
 
     `found` is what the reader reported. A given `scale` stands instead of the one that the rules and a `special` table
     give. The `answers` are by their questions' keys, and the caller can add `choices` to those that the reader marked.
-    A mended ranking comes with the one `as_read`, so that a mend changes no question's key.
+    A mended ranking comes with the one `as_read`, so that a mend changes no question's key. Its `moves` are
+    made here. The places are checked without them, so that numbering a field again hides no missing row.
     """
 
     def scale_of(ranking: Ranking) -> Scale:
@@ -69,12 +74,15 @@ def score(
         return scale or Scale((), rules.rounding)
 
     choices = [*marked_in(ranking, as_read or ranking, answers), *choices]
-    asking = Asking(ranking, found, choices, answers, lambda one: place_entrants(one.entrants, scale_of(one)), ask)
-    ranking, placings = asking.ranking, asking.placings
-    findings = said_once([*asking.findings, *check_ranking(ranking, placings, rules, errors(asking.findings))])
+    asking = Asking(
+        ranking, found, choices, answers, lambda one: place_entrants(one.entrants, scale_of(one)), ask, moves
+    )
+    ranking, unmoved, placings = asking.ranking, asking.unmoved, asking.placings
+    findings = said_once([*asking.findings, *check_ranking(unmoved, placings, rules, errors(asking.findings))])
     findings += check_smallest_field(placings, scale_of(ranking))
     findings += [finding for asked in asking.questions for finding in asked.findings]
-    return Scored(ranking, scale_of(ranking), placings, sorted(findings, key=gravity), asking.questions)
+    findings.sort(key=gravity)
+    return Scored(ranking, scale_of(ranking), placings, findings, asking.questions, move_notes(unmoved, moves))
 
 
 def place_entrants(entrants: Sequence[Entrant], scale: Scale) -> list[Placing]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from registry.scoring.members import account_key, caseless, label, lineup, member
+from registry.scoring.members import EMPTY_SEAT, account_key, caseless, label, lineup, member
 from registry.scoring.names import name_key
 from registry.scoring.packing import digest
 from registry.scoring.ranking import Entrant, Member, Ranking, Role
@@ -27,9 +27,25 @@ class Verb(StrEnum):
     IDENTIFY = "identify"  # the member is the player with this id
     COUNTED = "counted"  # the award is already in their opening balance
     DISTINCT = "distinct"  # the member is none of the known players of that name
+    MOVE_UP = "move-up"  # to just above another entrant, unless it is above it already
+    TIE = "tie"
+    MOVE_DOWN = "move-down"
 
 
-_OF_ENTRANT = (Verb.DISQUALIFY, Verb.REINSTATE, Verb.ADD)
+MOVES = (Verb.MOVE_UP, Verb.TIE, Verb.MOVE_DOWN)
+_OF_ENTRANT = (Verb.DISQUALIFY, Verb.REINSTATE, Verb.ADD, *MOVES)
+
+
+class Beside(NamedTuple):
+    """The entrant beside which a move puts its own. It is found again as an edit's own entrant is."""
+
+    entrant: int
+    people: tuple[Member, ...]
+    where: str = ""
+
+    @classmethod
+    def of(cls, number: int, entrant: Entrant) -> "Beside":
+        return cls(number, _people(entrant), entrant.where)
 
 
 class Edit(NamedTuple):
@@ -43,11 +59,21 @@ class Edit(NamedTuple):
     # Whom it was made for, so that it finds them when their positions change: the entrant's players, and its row.
     people: tuple[Member, ...] = ()
     where: str = ""
+    other: Beside | None = None  # only a move has one
 
     @property
     def new(self) -> Member:
         """The member whom the edit adds, or identifies."""
         return Member(self.id, self.name)
+
+    @property
+    def others(self) -> tuple[Member, ...]:
+        return self.other.people if self.other else ()
+
+    @property
+    def named(self) -> str:
+        """Whom its wording names: the new member, or the other entrant of a move."""
+        return ", ".join(map(label, self.others or (self.new,)))
 
 
 class ChangeNote(NamedTuple):
@@ -67,12 +93,17 @@ class Outcome(NamedTuple):
 
 
 def mend(ranking: Ranking, edits: Iterable[Edit]) -> tuple[Ranking, list[Outcome]]:
-    """The ranking with the edits made, and what came of each, in their order."""
+    """The ranking with the edits made, and what came of each, in their order.
+
+    A move only finds its entrants here: `moves.py` makes it.
+    """
     entrants, outcomes = list(ranking.entrants), []
     for edit in edits:
         if (placed := _placed(edit, entrants)) is None:
             outcomes.append(Outcome())
-        elif _needless(placed, before := entrants[placed.entrant]):
+            continue
+        before = entrants[placed.entrant]
+        if placed.other or _needless(placed, before):
             outcomes.append(Outcome(anchored(placed, before)))
         else:
             entrants[placed.entrant], old, new = edited(before, placed)
@@ -89,7 +120,10 @@ def edited(entrant: Entrant, edit: Edit) -> tuple[Entrant, str, str]:
         return entrant._replace(disqualified=False), f"{lineup(entrant)}, disqualified", f"Place {entrant.place}"
     if edit.verb == Verb.ADD:
         added = member(edit.id, edit.name)
-        return entrant._replace(members=(*entrant.members, added)), lineup(entrant), f"Added {label(added)}"
+        seats = entrant.members
+        seat = seats.index(EMPTY_SEAT) if EMPTY_SEAT in seats else len(seats)
+        seated = entrant._replace(members=(*seats[:seat], added, *seats[seat + 1 :]))
+        return seated, lineup(entrant), f"Added {label(added)}"
     members = list(entrant.members)
     who = members[edit.member]
     if edit.verb == Verb.FILL_IN:
@@ -108,11 +142,28 @@ def edited(entrant: Entrant, edit: Edit) -> tuple[Entrant, str, str]:
 
 def anchored(edit: Edit, entrant: Entrant) -> Edit:
     """The edit with its entrant's people and row, by which it finds them again."""
-    return edit._replace(people=tuple(who._replace(doubts=()) for who in entrant.members), where=entrant.where)
+    return edit._replace(people=_people(entrant), where=entrant.where)
+
+
+def without_stale_rows(edit: Edit, entrants: Sequence[Entrant]) -> Edit:
+    """The edit without a row that now holds other people, as after a part is replaced. It then seeks its own."""
+
+    def row(number: int, people: tuple[Member, ...], where: str) -> str:
+        return (
+            where if number < len(entrants) and Beside.of(number, entrants[number]) == (number, people, where) else ""
+        )
+
+    other = edit.other and edit.other._replace(where=row(*edit.other))
+    return edit._replace(where=row(edit.entrant, edit.people, edit.where), other=other)
+
+
+def _people(entrant: Entrant) -> tuple[Member, ...]:
+    return tuple(who._replace(doubts=()) for who in entrant.members)
 
 
 def mend_key(edit: Edit) -> str:
-    return digest(*edit._replace(people=()), *map(label, edit.people))
+    *own, _ = edit._replace(people=())
+    return digest(*own, *map(label, (*edit.people, *edit.others)))
 
 
 def subjects(edit: Edit) -> tuple[Member, ...]:
@@ -122,9 +173,7 @@ def subjects(edit: Edit) -> tuple[Member, ...]:
 
 def wish(edit: Edit) -> ChangeNote:
     """What an edit asks for, in words, for where it has made no change that could describe it."""
-    return ChangeNote(
-        edit.verb, "", ", ".join(map(label, subjects(edit))), WISHES[edit.verb].format(new=label(edit.new))
-    )
+    return ChangeNote(edit.verb, "", ", ".join(map(label, subjects(edit))), WISHES[edit.verb].format(new=edit.named))
 
 
 def _needless(edit: Edit, entrant: Entrant) -> bool:
@@ -171,6 +220,12 @@ def _placed(edit: Edit, entrants: Sequence[Entrant]) -> Edit | None:
         there = edit.entrant < len(entrants) and edit.member < max(1, len(entrants[edit.entrant].members))
         return edit if there else None
     number = _entrant(edit, entrants)
+    if number is not None and edit.other:
+        position, people, where = edit.other
+        other = _entrant(Edit(edit.verb, position, people=people, where=where), entrants)
+        if other is None or other == number or not _ranked_together(entrants[number], entrants[other]):
+            return None
+        edit = edit._replace(other=Beside.of(other, entrants[other]))
     if number is None or edit.verb in _OF_ENTRANT:
         return None if number is None else edit._replace(entrant=number, member=0)
     members = entrants[number].members
@@ -180,6 +235,10 @@ def _placed(edit: Edit, entrants: Sequence[Entrant]) -> Edit | None:
     return None
 
 
+def _ranked_together(one: Entrant, other: Entrant) -> bool:
+    return bool(one.place and other.place) and one.field == other.field
+
+
 def _subject(edit: Edit) -> list[Member]:
     """The member whom an edit is about: as they were, or else as a new file with the right id would list them."""
     return [edit.people[edit.member], *([Member(edit.id, "")] if edit.verb == Verb.IDENTIFY else [])]
@@ -187,6 +246,7 @@ def _subject(edit: Edit) -> list[Member]:
 
 def _entrant(edit: Edit, entrants: Sequence[Entrant]) -> int | None:
     """The position of the one entrant that fits the edit's people best."""
+    people = [who for who in edit.people if who[:2] != EMPTY_SEAT[:2]]  # an empty seat tells no entrant from another
 
     def has(entrant: Entrant, meant: Member) -> bool:
         return any(_likeness(meant, who, False) for who in entrant.members)
@@ -194,11 +254,11 @@ def _entrant(edit: Edit, entrants: Sequence[Entrant]) -> int | None:
     def fit(entrant: Entrant) -> int:
         if edit.where and entrant.where != edit.where:
             return 0
-        shared = sum(has(entrant, meant) for meant in edit.people)
+        shared = sum(has(entrant, meant) for meant in people)
         if edit.where:
             return shared + 1
         if edit.verb in _OF_ENTRANT:
-            return shared if 2 * shared >= len(edit.people) else 0
+            return shared if 2 * shared >= len(people) else 0
         return shared + 1 if any(has(entrant, meant) for meant in _subject(edit)) else 0
 
     return _best([fit(entrant) for entrant in entrants], edit.entrant if edit.where else -1)

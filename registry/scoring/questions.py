@@ -9,7 +9,8 @@ from registry.scoring import doubts
 from registry.scoring.doubts import Choice, Option
 from registry.scoring.findings import Finding, Level, error
 from registry.scoring.members import account_key
-from registry.scoring.mends import ChangeNote
+from registry.scoring.mends import ChangeNote, Edit
+from registry.scoring.moves import moved
 from registry.scoring.ranking import Award, Member, Placing, Ranking, Unsure, paid_awards
 from registry.scoring.scores import as_if_all_paid, places_against_scores
 
@@ -121,7 +122,11 @@ def confirmed(
 
 
 class Asking:
-    """A ranking with its answers applied, the questions about it, and the findings that are no questions."""
+    """A ranking with its answers applied, the questions about it, and the findings that are no questions.
+
+    The `moves` are made after the answers. So the questions are about the file's own places, and each is asked only
+    if its answers still give different awards once the moves are made.
+    """
 
     def __init__(
         self,
@@ -131,7 +136,9 @@ class Asking:
         answers: Mapping[str, str],
         place: Callable[[Ranking], list[Placing]],
         ask: Ask,
+        moves: Sequence[Edit] = (),
     ) -> None:
+        self._moves = moves
         self._as_read, self._answers, self._place, self._ask = ranking, answers, place, ask
         found = list(found)
         numbers = [one for one in found if one.level is Level.QUESTION and one.numbers]
@@ -144,7 +151,8 @@ class Asking:
         self._given = {n: option for n, choice in enumerate(self._choices) if (option := _chosen(choice, answers))}
         self._settle()
         anywhere = ask is Ask.EVERYTHING or doubts.AGAINST_SCORES in answers
-        compared = as_if_all_paid(self.placings) if anywhere else self.placings
+        placings = place(self.unmoved) if moves else self.placings
+        compared = as_if_all_paid(placings) if anywhere or moves else placings
         if not ranking.places_checked and (clash := places_against_scores(compared)):
             self._choices.append(choice := doubts.against_scores(clash))
             if option := _chosen(choice, answers):
@@ -155,7 +163,8 @@ class Asking:
         self.questions += self._questions()
 
     def _settle(self) -> None:
-        self.ranking = self._with({})
+        self.unmoved = self._with({})
+        self.ranking = moved(self.unmoved, self._moves)
         self.placings = self._place(self.ranking)
 
     def _with(self, others: Mapping[int, Option]) -> Ranking:
@@ -166,7 +175,7 @@ class Asking:
         return ranking
 
     def _paid_with(self, others: Mapping[int, Option]) -> list[Award]:
-        return paid_awards(self._place(self._with(others)))
+        return paid_awards(self._place(moved(self._with(others), self._moves)))
 
     def _question(self, n: int) -> ResultQuestion:
         return _asked(self._choices[n], self._answers, lambda option: self._paid_with({n: option}))

@@ -38,7 +38,10 @@ WISHES = {
     "identify": "Is {new}",
     "distinct": "Is not the known player of that name",
 }
+_MOVES = {"move-up": "Moved above {new}", "tie": "Tied with {new}", "move-down": "Moved below {new}"}
+WISHES |= _MOVES
 _UNPLACED = "A change cannot be made, since we do not find {who} here. It was: "
+_UNMOVED = "The place of {who} cannot be changed, since we do not find both entrants ranked in one field here. It was: "
 
 # "/several" follows the count of those that are said as one. A code without it repeats the first one's words.
 WORDINGS = {
@@ -234,7 +237,7 @@ WORDINGS = {
     "undoes-withdrawal": "The secretary withdrew version {version} of this result.",
     "undoes-withdrawal/rejected": "The secretary rejected version {version} of this result.",
     **{
-        f"{code}/{verb}": f"{_UNPLACED}{wish}."
+        f"{code}/{verb}": f"{_UNMOVED if verb in _MOVES else _UNPLACED}{wish}."
         for code in ("mend-unplaced", "undoes-unplaced")
         for verb, wish in WISHES.items()
     },

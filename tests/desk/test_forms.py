@@ -45,6 +45,11 @@ FORMS = [
     ("/admin/registry/submission/{posted}/disqualify/", {"entrant": 1}, "result.amended"),
     ("/admin/registry/submission/{posted}/reinstate/", {"entrant": 0}, "result.amended"),
     (
+        "/admin/registry/submission/{posted}/change-place/",
+        {"entrant": 2, "move": "move-up", "place": 1},
+        "result.amended",
+    ),
+    (
         "/admin/registry/submission/{posted}/move-award/",
         {"seat": "1.0", "player_ref": "n", "name": "N"},
         "result.amended",

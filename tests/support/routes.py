@@ -101,7 +101,8 @@ ROUTES = {
     **desk(
         "registry_submission",
         read="original",
-        decided="approve answer settle return reject disqualify reinstate move-award restate withdraw reopen arrival",
+        decided="approve answer settle return reject disqualify reinstate move-award restate withdraw reopen arrival "
+        "change-place",
     ),
     **routes(APPROVERS, "admin:registry_submission_approve-selected"),
     **desk("registry_question", lists="", decided="answer"),

@@ -19,7 +19,7 @@ from registry.scoring.awards import place_entrants, score
 from registry.scoring.doubts import AGAINST_SCORES, DECEASED
 from registry.scoring.findings import errors
 from registry.scoring.members import account_key
-from registry.scoring.mends import ChangeNote
+from registry.scoring.mends import MOVES, ChangeNote
 from registry.scoring.packing import pack_scale
 from registry.scoring.questions import Ask, ResultQuestion
 from registry.scoring.ranking import Entrant, Kind, Ranking, Stated, Unsure
@@ -29,6 +29,7 @@ from titles.ledger.posting import Checked, post_results
 from titles.standings import effects
 
 RESULTS_AT_ONCE = 100
+_MOST_SOUGHT = 1000  # with more changed entrants than this, a result is read whole
 # Only the leading places are read, so these say nothing.
 _OF_THE_WHOLE = ("rows-missing", "places-renumbered")
 _NEW_RULES = ChangeNote("rules", "rules", "As they were when it was posted", "As now set for its date")
@@ -109,7 +110,8 @@ def may_have_doubts(posted: Submission) -> bool:
 
 def _clash_near_the_top(posted: Submission) -> bool:
     near = 2 * posted.scale.reach + len(posted.shifts)
-    ranking = leading_sources([posted], near, {})[posted.pk].ranking
+    moved = posted.event.decisions.in_force().filter(verb__in=MOVES).exists()  # then anyone can be near the top
+    ranking = (whole_sources([posted]) if moved else leading_sources([posted], near, {}))[posted.pk].ranking
     placings = as_if_all_paid(place_entrants(ranking.entrants, posted.scale))
     return not ranking.places_checked and bool(places_against_scores(placings))
 
@@ -128,13 +130,17 @@ def _case(amendment: Amendment, source: Source, records: Records, ask: Ask) -> C
 def _sources(
     amendments: Sequence[Amendment], records: Records, own: dict[int, dict[int, Entrant]]
 ) -> dict[int, Source]:
-    """Reads each file's leading places, and every entrant that a decision or a ban touches. With a doubt, all of it."""
+    """Reads each file's leading places, and every entrant that a decision or a ban touches.
+
+    With a doubt or a mended place, it reads all of it.
+    """
     touched = {source: set(entrants) for source, entrants in own.items()}
     keys, whole, leading = set[str](), list[Submission](), list[Submission]()
     for posted, _, _, facts in amendments:
         decisions = applying_to(posted.source_id, records.decisions(posted.event))
-        answered = any(one.verb == Decision.Verb.ANSWER for one in decisions)
-        (whole if answered or posted.file_facts["doubts"] else leading).append(posted)
+        reordering = any(one.verb in (Decision.Verb.ANSWER, *MOVES) for one in decisions)
+        many = len(own[posted.source_id]) > _MOST_SOUGHT
+        (whole if reordering or many or posted.file_facts["doubts"] else leading).append(posted)
         touched[posted.source_id] |= {one.entrant for one in decisions if one.made_on_id == posted.source_id}
         keys |= {account_key(who) for one in decisions for who in (*one.lineup, *([one.new.member] if one.new else []))}
         keys |= records.banned_on(facts.end_date if facts else posted.end_date)
@@ -152,6 +158,14 @@ def _as_posted(posted: Submission, source: Source, own: dict[int, Entrant]) -> R
     return sized(facts_of(posted).over(replace(source.ranking, entrants=entrants)), source.unlisted)
 
 
+def _posted_against_scores(as_posted: Ranking, source: Source, scale: Scale) -> bool:
+    """Whether the file's own places were posted against its scores. A mended place accepts nothing about the rest."""
+    as_read = all(
+        one.place == read.place for one, read in zip(as_posted.entrants, source.ranking.entrants, strict=True)
+    )
+    return as_read and bool(places_against_scores(place_entrants(as_posted.entrants, scale)))
+
+
 def _checked(amendments: Sequence[Amendment], records: Records) -> Iterator[tuple[Event, Checked]]:
     """Scores one organiser's amendments, and yields those that change anything."""
     records.shared.look_up_events(one.posted.event_id for one in amendments)
@@ -162,7 +176,7 @@ def _checked(amendments: Sequence[Amendment], records: Records) -> Iterator[tupl
     rankings = [_as_posted(one.posted, sources[one.posted.pk], own[one.posted.source_id]) for one in amendments]
     cases = []
     for one, as_posted in zip(amendments, rankings, strict=True):
-        accepted = places_against_scores(place_entrants(as_posted.entrants, one.posted.scale))
+        accepted = _posted_against_scores(as_posted, sources[one.posted.pk], one.posted.scale)
         cases.append(_case(one, sources[one.posted.pk], records, Ask.OF_ENTRANTS if accepted else Ask.WHAT_MATTERS))
     records.look_up((award for case in cases for award in case.paid), (case.source.places_digest for case in cases))
     for amendment, case, as_posted in zip(amendments, cases, rankings, strict=True):

@@ -190,7 +190,7 @@ def _decisions(written: list[Spelling]) -> list[dict[str, Any]]:
                     "organiser": one.event.organiser.name,
                     "event": one.event.name,
                     "end_date": one.event.end_date,
-                    "decision": one.verb,
+                    "decision": "another entrant was moved beside theirs" if theirs.keys() & one.others else one.verb,
                     "as_written": list(map(_as_written, about)),
                     "question": one.topic,
                     "note": one.detail if one.topic == Unsure.NOTE else "",

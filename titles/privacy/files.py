@@ -14,6 +14,7 @@ from registry.intake.decisions import Choices
 from registry.intake.records import Records
 from registry.models import Draft, Original
 from registry.scoring.members import account_key
+from registry.scoring.mends import Edit
 from registry.scoring.ranking import Hints, Member, Reading, Stated
 from registry.scoring.scrubbing import ERASED
 from titles.privacy.plan import Plan
@@ -105,8 +106,13 @@ def _scrub_mends(plan: Plan, draft: Draft) -> None:
     assert draft.event
     choices, records, scrub = Choices.unpack(draft.choices), Records(draft.organiser), plan.mentions.unlisted
     edits = [edit_as_known(edit, records, draft.event.end_date) for edit in choices.edits]
+
+    def with_rows_scrubbed(edit: Edit) -> Edit:
+        other = edit.other and edit.other._replace(where=scrub(edit.other.where))
+        return edit._replace(where=scrub(edit.where), other=other)
+
     stated = replace(choices.stated, event=choices.stated.event and scrub(choices.stated.event))
-    new = replace(choices, stated=stated, edits=tuple(edit._replace(where=scrub(edit.where)) for edit in edits))
+    new = replace(choices, stated=stated, edits=tuple(map(with_rows_scrubbed, edits)))
     Draft.objects.filter(pk=draft.pk).update(choices=new.pack())
 
 

@@ -14,7 +14,7 @@ from django.db.models import F, Q
 from registry.accounts.accounts import spellings_of, written
 from registry.accounts.details import index_names
 from registry.formats.notes import BRACKETED
-from registry.intake.decisions import MENDS, choices_in, edit_of
+from registry.intake.decisions import MENDS, choices_in, edit_of, store_people
 from registry.intake.erased_ids import store_erased, text_key
 from registry.intake.seats import whole_sources
 from registry.models import Account, Decision, Erased, EventPart, Named, PartSeat, Player, Spelling, Submission
@@ -46,18 +46,19 @@ def follow_rulings(plan: Plan) -> None:
     for version in latest.values():
         rulings = [one for one in mends if one.event_id == version.event_id and one.by_secretary]
         earlier = [one for one in rulings if one.made_on_id != version.source_id]
-        if not any(who in theirs or plan.is_their_name(who.name) for one in earlier for who in one.lineup):
+        named = (who for one in earlier for who in (*one.lineup, *one.others))
+        if not any(who in theirs or plan.is_their_name(who.name) for who in named):
             continue
         source = whole_sources([version])[version.pk]
         own = choices_in((one for one in mends if one.made_on_id == source.pk and not one.by_secretary), source).edits
         outcomes = mend(source.ranking, (*own, *(edit_of(one, source) for one in rulings)))[1][len(own) :]
         for ruling, (placed, _) in zip(rulings, outcomes, strict=True):
-            keys_then = set(map(account_key, ruling.lineup))
-            if ruling in earlier and placed and keys_then - set(map(account_key, placed.people)):
-                people = list(map(written, placed.people))
-                keys = spellings_of(version.event.organiser, set(people))
+            keys_then = set(map(account_key, (*ruling.lineup, *ruling.others)))
+            people = (*placed.people, *placed.others) if placed else ()
+            if ruling in earlier and placed and keys_then - set(map(account_key, people)):
+                keys = spellings_of(version.event.organiser, set(map(written, people)))
                 Named.objects.filter(decision=ruling).delete()
-                Named.objects.bulk_create([Named(decision=ruling, spelling_id=keys[who]) for who in people])
+                store_people(ruling, keys, placed.people, placed.others)
                 Decision.objects.filter(pk=ruling.pk).update(seat=placed.member)
 
 

@@ -12,7 +12,16 @@ from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.events.services import check_can_be_held, move_to_day
 from registry.events.tables import check_in_use, check_smallest_field, table_label
-from registry.intake.decisions import LABELS, MENDS, NewDecision, choices_in, edit_of, of_facts, store_decisions
+from registry.intake.decisions import (
+    LABELS,
+    MENDS,
+    NewDecision,
+    choices_in,
+    edit_of,
+    of_edit,
+    of_facts,
+    store_decisions,
+)
 from registry.intake.records import Records
 from registry.intake.seats import whole_sources
 from registry.models import Decision, Event, NamedTable, Seat, Series, Submission
@@ -22,6 +31,7 @@ from registry.models.tables import table_columns
 from registry.scoring import packing
 from registry.scoring.members import account_key, member
 from registry.scoring.mends import ChangeNote, Verb, mend, wish
+from registry.scoring.moves import move_beside
 from registry.scoring.ranking import Entrant, Member, Ranking, Role, Stated, stated_from
 from titles.ledger.amendments import Amendment, check_posted, doubts_in, facts_of, repost, scale_now
 from titles.ledger.posting import reverse_results
@@ -51,7 +61,8 @@ def _lift(decisions: Iterable[Decision]) -> None:
     """
 
     def said(one: Decision) -> object:
-        return one.verb, one.topic, one.detail, one.value, one.new_id, frozenset(map(account_key, one.lineup))
+        people = (frozenset(map(account_key, members)) for members in (one.lineup, one.others))
+        return one.verb, one.topic, one.detail, one.value, one.new_id, *people
 
     keys = [decision.pk for decision in decisions]
     for own in Decision.objects.filter(pk__in=keys, by_secretary=False).with_people():
@@ -88,6 +99,18 @@ def reinstate_entrant(actor: Actor, posted: Submission, *, entrant: int, reason:
         _rule(actor, posted, NewDecision(Verb.REINSTATE, members, entrant))
     otherwise = "That would change nothing. If a ban or an answer disqualifies it, lift the ban or change the answer."
     return _amended(actor, Amendment(posted), reason, "Reinstated an entrant in", otherwise)
+
+
+@change
+def change_place(actor: Actor, posted: Submission, *, entrant: int, move: str, place: int, reason: str) -> Submission:
+    """Moves the entrant above, level with or below whoever now has that place in its field."""
+    check_posted(posted)
+    try:
+        edit = move_beside(posted.placings, entrant, move, place)
+    except ValueError as why:
+        raise Refusal(str(why)) from None
+    _rule(actor, posted, of_edit(edit))
+    return _amended(actor, Amendment(posted), reason, "Changed a place in", "That would change nothing.")
 
 
 @change

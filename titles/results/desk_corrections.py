@@ -11,7 +11,7 @@ from registry.desk.acts import Act, TellOrganiserForm
 from registry.intake.seats import StoredPlacings
 from registry.models import Submission
 from registry.models.people import Power
-from registry.scoring import limits
+from registry.scoring import limits, moves
 from registry.scoring.members import label, lineup
 from registry.scoring.ranking import Entrant, Role
 from registry.web.fields import BoardsField, DayField
@@ -54,6 +54,16 @@ class ChooseEntrantForm(TellOrganiserForm):
 
 class ReinstateForm(ChooseEntrantForm):
     offers = Q(disqualified=True, place__isnull=False)
+
+
+class ChangePlaceForm(ChooseEntrantForm):
+    move = forms.ChoiceField(label="Move it", choices=[("", "Choose…"), *moves.CHOICES])
+    place = forms.IntegerField(
+        min_value=1,
+        max_value=limits.ENTRANTS,
+        help_text="The other entrant's place now, in the same field. To split a tie, give the tie's own place.",
+    )
+    offers = Q(ranked=True)
 
 
 class MoveAwardForm(TellOrganiserForm):
@@ -127,6 +137,14 @@ CORRECTIONS = [
         corrections.reinstate_entrant,
         ReinstateForm,
         offered=_has_disqualified,
+        template="desk/choose_entrant.html",
+    ),
+    _act(
+        "change-place",
+        "Change a place",
+        corrections.change_place,
+        ChangePlaceForm,
+        about="Move an entrant, make a tie or split one. Those in between move up or down.",
         template="desk/choose_entrant.html",
     ),
     _act("move-award", "Move an award to another id", corrections.move_award, MoveAwardForm),

@@ -350,12 +350,12 @@ def entrant(request: HttpRequest, organiser: Organiser, pk: UUID, number: int) -
     if assessment is None or number >= len(assessment.in_file.entrants):
         raise Http404
     found = assessment.in_file.entrants[number]
-    form = EntrantForm(posted(request), found, number)
+    form = EntrantForm(posted(request), found, number, assessment.scored.placings)
     if form.is_bound and form.stale:
-        messages.info(request, _("That entrant had been changed already. Your changes are listed below."))
+        messages.info(request, form.stale)
         return redirect("organiser:preview", pk)
     if form.is_valid():
-        submitting.choose(draft, replace(choices, edits=tuple(dict.fromkeys([*choices.edits, *form.edits()]))))
+        submitting.choose(draft, replace(choices, edits=form.after(choices.edits)))
         return redirect("organiser:preview", pk)
     context = {
         "organiser": organiser,

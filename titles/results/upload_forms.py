@@ -18,12 +18,13 @@ from registry.intake.matching import nearby_events
 from registry.intake.upload import Upload
 from registry.models import Event
 from registry.models.events import KINDS
-from registry.scoring import limits
+from registry.scoring import limits, moves
 from registry.scoring.members import account_key, label, lineup, member
 from registry.scoring.mends import Edit, Verb, anchored
 from registry.scoring.packing import digest
-from registry.scoring.ranking import Entrant, Kind, Role, Stated
+from registry.scoring.ranking import Entrant, Kind, Placing, Role, Stated
 from registry.web.fields import BoardsField, DayField, LineField
+from titles.results.display import field_and_place
 
 
 class ManyFilesInput(forms.FileInput):
@@ -164,11 +165,23 @@ class EntrantForm(forms.Form):
     )
     name = LineField(label=_("Add a player: name"), required=False)
     id = LineField(label=_("Add a player: id"), required=False)
+    move = forms.ChoiceField(
+        label=_("Move it"), choices=[("", _("Leave it where it is")), *moves.CHOICES], required=False
+    )
+    place = forms.IntegerField(
+        label=_("Place"),
+        required=False,
+        min_value=1,
+        max_value=limits.ENTRANTS,
+        help_text=_("The other entrant's place now, in the same field. To split a tie, give the tie's own place."),
+    )
     seen = forms.CharField(required=False, widget=forms.HiddenInput)
+    places_seen = forms.CharField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, data: Any, entrant: Entrant, number: int) -> None:
-        super().__init__(data, initial={"seen": digest(lineup(entrant))})
-        self.entrant, self.number = entrant, number
+    def __init__(self, data: Any, entrant: Entrant, number: int, placings: Sequence[Placing]) -> None:
+        places = digest(*((at.number, at.place) for at in placings))
+        super().__init__(data, initial={"seen": digest(lineup(entrant)), "places_seen": places})
+        self.entrant, self.number, self.placings, self.moves = entrant, number, placings, list[Edit]()
         self.players = {n: who for n, who in enumerate(entrant.members) if who.role is Role.PLAYER}
         self.fields["fill_ins"].choices = [(n, label(who)) for n, who in self.players.items()]  # type: ignore[attr-defined]
         for n, who in self.players.items():
@@ -177,17 +190,36 @@ class EntrantForm(forms.Form):
         self.order_fields(["disqualified", "fill_ins", *(f"id{n}" for n in self.players)])
         if entrant.disqualified:
             del self.fields["disqualified"]
+        if own := next((at for at in placings if at.number == number and at.place), None):
+            now = _("Its place is now %(place)s. Those in between move up or down.")
+            self.fields["move"].help_text = now % {"place": field_and_place(own)}
+        else:
+            del self.fields["move"], self.fields["place"]
 
     def clean(self) -> dict[str, Any]:
         for name in ("id", *(f"id{n}" for n in self.players)):
             if (typed := self.cleaned_data.get(name)) and not member(typed, "").id:
                 self.add_error(name, _("That is not an id."))
+        move, place = self.cleaned_data.get("move"), self.cleaned_data.get("place")
+        if move and place:
+            try:
+                self.moves = [moves.move_beside(self.placings, self.number, move, place)]
+            except ValueError as why:
+                self.add_error("place", str(why))
+        elif place:
+            self.add_error("move", _("Say how it moves, or leave the place empty."))
+        elif move and "place" not in self.errors:
+            self.add_error("place", _("Give the place of the other entrant."))
         return self.cleaned_data
 
     @property
-    def stale(self) -> bool:
-        """Whether the entrant has changed since the page was shown, as by a first click."""
-        return self.data.get("seen") not in (None, self.initial["seen"])
+    def stale(self) -> str:
+        """What has changed since the page was shown, as by a first click. Empty if nothing that matters has."""
+        if self.data.get("seen") not in (None, self.initial["seen"]):
+            return str(_("That entrant had been changed already. Your changes are listed below."))
+        if self.data.get("move") and self.data.get("places_seen") not in (None, self.initial["places_seen"]):
+            return str(_("The places had changed since that page was opened, so it changed nothing. Check them below."))
+        return ""
 
     def edits(self) -> list[Edit]:
         given = self.cleaned_data
@@ -200,7 +232,11 @@ class EntrantForm(forms.Form):
                 edits.append(Edit(Verb.IDENTIFY, self.number, n, given[f"id{n}"], name))
         if given["name"] or given["id"]:
             edits.append(Edit(Verb.ADD, self.number, 0, given["id"], given["name"]))
-        return [anchored(edit, self.entrant) for edit in edits]
+        return [*self.moves, *(anchored(edit, self.entrant) for edit in edits)]
+
+    def after(self, earlier: Sequence[Edit]) -> tuple[Edit, ...]:
+        """The `earlier` edits and this form's. A move that is made again counts from now."""
+        return tuple(dict.fromkeys([*(edit for edit in earlier if edit not in self.moves), *self.edits()]))
 
 
 class StaffUploadForm(UploadForm, ArrivalForm):
