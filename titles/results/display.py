@@ -138,11 +138,10 @@ def assessed_context(
     answer_url: str,
     ruled: Collection[str] = (),
     edit_url: Callable[[int], str] | None = None,
-    outline: Outline | None = None,
 ) -> dict[str, Any]:
     """The context that shows an assessment. Its questions come with their answers, and not among the findings."""
     scored, findings = assessment.scored, [one for one in assessment.findings if one.level is not Level.QUESTION]
-    outline = _outline(assessment.case.source.made_of) or outline
+    outline = _outline(assessment.case.source.made_of)
     two_fields = any(placing.entrant.field for placing in scored.placings)
     shown = _ranking_context(request, scored.placings, scored.placings, two_fields, outline, edit_url)
     shown |= _table_context(scored.scale, (placing.field_size for placing in scored.placings))

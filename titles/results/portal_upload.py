@@ -40,7 +40,6 @@ from titles.results.upload_forms import (
     StaffUploadForm,
     UploadForm,
 )
-from titles.results.ways import outline_of
 
 # How the codes begin of those errors that the form for facts can mend.
 _FACTS = {"kind", "boards", "date", "event", "encoding", "size"}
@@ -287,14 +286,12 @@ class Preview:
                     "same": submitting.same_result(assessment),
                     **differences_context(upload.event, assessment.scored.placings),
                 }
-            outline = self.whole and outline_of(self.whole.plan, {one.key: one.label for one in self.whole.parts})
             context |= assessed_context(
                 self.request,
                 assessment,
                 self.request.path,
                 assessment.ruled,
                 lambda number: reverse("organiser:entrant", args=[self.draft.pk, number]),
-                outline=outline,
             )
             if self.whole:
                 context["doubts"] = portal_parts.other_doubts(self.whole, context["doubts"])
