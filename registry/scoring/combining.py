@@ -17,6 +17,7 @@ from registry.scoring.following import (
     Listing,
     each_player_once,
     follow,
+    is_doubted,
     listings_of,
     members_of,
     sessions_of,
@@ -105,14 +106,15 @@ def _combined(parts: Sequence[Part], plan: Plan, ask: Questions) -> Ranking:
 
 def _settled(number: int, part: Part, method: Method, ask: Questions) -> Part:
     """The part with those of its reader's doubts answered that would mean something else in the whole."""
-    ranking, choices = part.ranking, {}
+    ranking, choices, marks = part.ranking, {}, Counter[int]()
     if boards := [found for found in part.findings if _is_about_boards(found)]:
         choices[question_key("boards", part)] = doubts.of_boards(ranking, boards)
     for choice in doubts.marked_in(ranking, ranking):
         if choice.code == Unsure.PLACE and method is Method.STAGES:
             choices[question_key("column", part)] = choice
         elif choice.asks == "entrant" and method is Method.BEST:
-            choices[question_key(f"{choice.code}-{len(choice.subject)}", part, choice.entrants[0])] = choice
+            choices[question_key(f"entrant{marks[choice.entrants[0]]}", part, choice.entrants[0])] = choice
+            marks[choice.entrants[0]] += 1
     for key, choice in choices.items():
         doubt = question(
             "parts-doubt",
@@ -223,7 +225,7 @@ def _followed_through(
         return Entrant(
             place,
             members_of(one),
-            one.first.where,
+            next((at for at in listings if is_doubted(at.entrant)), one.first).where,
             one.first.entrant.field if apart else "",
             next((at.entrant.team for at in listings if at.entrant.team), ""),
             scores[one] if place else "",

@@ -72,8 +72,12 @@ def listings_of(number: int, part: Part) -> list[Listing]:
     return [
         Listing(number, position, entrant, None if entrant.disqualified else rank, players_of(entrant))
         for position, (entrant, rank) in enumerate(zip(entrants, ranks(entrants), strict=True))
-        if is_entrant(entrant) or entrant.doubts or any(who.doubts for who in entrant.members)
+        if is_entrant(entrant) or is_doubted(entrant)
     ]
+
+
+def is_doubted(entrant: Entrant) -> bool:
+    return bool(entrant.doubts) or any(who.doubts for who in entrant.members)
 
 
 def team_without_players(entrant: Entrant) -> str:

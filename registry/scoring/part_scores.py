@@ -12,7 +12,7 @@ from registry.scoring.following import Listing
 from registry.scoring.plan import Part, Questions, in_part, question_key
 from registry.scoring.ranking import Unit, is_entrant
 from registry.scoring.scores import may_be_thousands, score_values
-from registry.scoring.text import excerpt
+from registry.scoring.text import excerpt, quoted
 
 EXACT = Context(prec=400)  # more digits than any sum of scores that we read can have
 _OTHER_UNIT = re.compile(r"(?:imp|vp|mp|pt)s?\b", re.I)
@@ -88,9 +88,13 @@ def _values(number: int, listings: Sequence[Listing], ask: Questions) -> dict[in
     if not values:
         message = "This part has no scores that we can read. Sessions and festivals go by scores, and stages by places."
         raise Unreadable("parts-no-scores", message, in_part(number))
-    for one in ranked if len(values) < len(ranked) else ():
-        if one.position not in values and is_entrant(one.entrant):
-            ask.report.add(question("parts-no-score", where=one.where, who=one.name, text=excerpt(one.entrant.score)))
+    lacking = [one for one in ranked if one.position not in values and is_entrant(one.entrant)]
+    last = max(one.rank or 0 for one in ranked if one.position in values) if lacking else 0
+    for one in lacking:
+        if (one.rank or last) < last:  # it is above some who have a score, so it played
+            fault = f"we cannot read its score, {quoted(one.entrant.score)}" if one.entrant.score else "it has no score"
+            raise Unreadable("score-invalid", f"The entry of {one.name} has a place, but {fault}.", one.where)
+        ask.report.add(question("parts-no-score", where=one.where, who=one.name))
     return values
 
 

@@ -130,7 +130,8 @@ def _ordered(seen: list[_Seen]) -> tuple[list[_Seen], str]:
 def _method(seen: list[_Seen]) -> tuple[Method, str]:
     if len({one.part.ranking.kind for one in seen} - {None}) > 1:
         return Method.BEST, "The parts are of different kinds, as in a festival."
-    if len({one.stage for one in seen}) > 1:
+    numbered = len({_session_number(one) for one in seen} - {""}) == len(seen)  # as in "Session 3, the final one"
+    if len({one.stage for one in seen}) > 1 and not numbered:
         return Method.STAGES, "The names speak of stages, such as a qualifier and a final."
     if any("festival" in one.part.title or _BEST.search(one.part.title) for one in seen) and not all(
         _SESSION.search(one.part.title) for one in seen
@@ -169,17 +170,19 @@ def _session_number(one: _Seen) -> str:
 
 def _stages(seen: list[_Seen]) -> list[list[_Seen]]:
     """A part begins a stage, unless it was played beside the last one, or is named as a further session of it."""
-    stages: list[list[_Seen]] = []
-    for one in seen:
-        stage = stages[-1] if stages else []
+    named = len({one.stage for one in seen}) > 1
+    stages = [seen[:1]] if seen else []
+    for one in seen[1:]:
+        stage, number = stages[-1], _session_number(one)
         met = [other for other in stage if one.share_in([other]) > 0.25]
-        alike = bool(stage) and stage[0].stage == one.stage
-        further = (
-            alike
-            and _session_number(one)
-            and all(other.share_in([one]) > 0.75 or one.stage is not None for other in met)
-        )
-        if stage and (further or (not met and (alike or None in (one.stage, stage[0].stage)))):
+        alike = stage[0].stage == one.stage
+        if met:
+            sections = [own for own in seen if number and (own.stage, _session_number(own)) == (one.stage, number)]
+            same_field = all(other.share_in(sections or [one]) > 0.75 for other in met)
+            joins = alike and same_field and bool(number or (named and one.stage is not None))
+        else:
+            joins = alike or None in (one.stage, stage[0].stage)
+        if joins:
             stage.append(one)
         else:
             stages.append([one])

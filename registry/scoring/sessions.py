@@ -163,10 +163,11 @@ class Sessions:
         for one in totals:
             field = next(one.listings[n].entrant.field for n in self._numbers if n in one.listings) if apart else ""
             fields[field].append(one)
-        sign = self._scores.sign
-        return {
-            one: rank
-            for field in fields.values()
-            for rank, tied in tied_groups(field, lambda one: -sign * totals[one])
-            for one in tied
-        }
+        last, *beside = self._sessions[-1]
+
+        def order(one: Followed) -> tuple[Decimal | Fraction, int]:
+            """One file of final totals may have split a tie, and its places then stand."""
+            at = one.listings[last] if last in self.totals and not beside else None
+            return -self._scores.sign * totals[one], (at.rank or 0) if at and (apart or not at.entrant.field) else 0
+
+        return {one: rank for field in fields.values() for rank, tied in tied_groups(field, order) for one in tied}

@@ -183,7 +183,7 @@ WORDINGS = {
     "Their mean is far from 50.",
     "parts-thousands": "The scores of part {part}, such as “{text}”, are probably thousands, but may have decimals.",
     "parts-lowest": "In every part the lower scores have the better places, so the lowest total probably wins.",
-    "parts-no-score": "We cannot read a score for {who} in “{text}”, so we took it that they did not play this part.",
+    "parts-no-score": "The entry of {who} has no score that we can read, so we took it that it did not play this part.",
     "parts-places": "The places in part {part} do not follow its scores. We used only the scores.",
     "parts-against-scores": "The places do not follow the scores: place {places[0]} has “{scores[0]}”, and place "
     "{places[1]} has “{scores[1]}”. The places are probably right.",

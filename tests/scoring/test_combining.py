@@ -292,6 +292,33 @@ def test_a_qualifier_two_semi_finals_and_a_final_of_two_sessions_are_seen_in_any
     assert [step[:2] for step in unpack_way(pack_way(way))] == [(1, 2), (3, 1), (4, 1), (5, 2)]
 
 
+ALL, HALF = "abcd 9; efgh 8; ijkl 7; mnop 6", "abcd 5; efgh 4"
+
+
+@pytest.mark.parametrize(
+    ("files", "way", "stages"),
+    [
+        ({"Swiss day 1": ALL, "Swiss day 2": ALL, "Final": HALF}, "stages", ((1, 2), (3,))),
+        ({"Swiss session 1": ALL, "Swiss session 2": HALF}, "stages", ((1,), (2,))),
+        ({"Session 1": ALL, "Session 2 (final)": ALL}, "sessions", ((1,), (2,))),
+        ({"z": ALL, "a": HALF}, "stages", ((1,), (2,))),
+        ({"Festival, best 2, day 9": ALL, "Festival, best 2, day 10": ALL}, "best:2", ((1,), (2,))),
+        ({"1": "ab 60; cd 50; ef 40", "2": "ac 60; be 50; df 40", "10": "ad 60; bc 40"}, "best:3", ((1,), (2,), (3,))),
+    ],
+)
+def test_the_way_and_the_order_are_proposed_from_the_names_and_the_players(files, way, stages):
+    plan = propose(parts_of(*((name, table(rows, "score")) for name, rows in files.items()))[::-1]).plan
+    assert (plan.written, plan.stages) == (way, stages)
+
+
+def test_in_a_festival_a_doubt_about_an_entrant_is_about_that_day_alone():
+    files = table("ab 70; cd 60; ef 50; gh 45; ij 0"), table("ij 68; gh 59; ef 51; cd 44; ab 30")
+    festival = whole("best:1", *files)
+    assert codes(festival) == ["parts-doubt"]
+    out = whole("best:1", *files, answers={festival.questions[0].key: "disqualified"})
+    assert (order(out)[:18], codes(out)) == ("1 a, 1 b, 3 i, 3 j", [])
+
+
 def test_a_match_for_third_place_does_not_share_first():
     files = *CHAMPIONSHIP[:3], table("ijkl 50; abcd 1", "imps"), table("efgh 9; mnop 8", "imps")
     combined = whole("stages", *files)
@@ -324,6 +351,11 @@ def test_running_totals_are_not_added_again(later, boards):
     assert order(whole("sessions", *files, answers={"totals.2": "own"})) == "1 ab, 2 cd, 3 ef"
 
 
+def test_a_tie_that_the_final_totals_split_stays_split():
+    files = table("ab 40; cd 20; ef 15", "vps"), table("cd 61; ab 61; ef 34", "vps", 24)
+    assert order(whole("sessions", *files)) == "1 cd, 2 ab, 3 ef"
+
+
 def test_percentages_that_follow_the_earlier_ones_closely_may_be_totals():
     first, later = "ab 62; cd 57; ef 52; gh 48; ij 43; kl 38", "cd 57.5; ab 56; gh 51; ef 49; kl 44; ij 42.5"
     assert codes(whole("sessions", table(first), table(later))) == ["parts-totals"]
@@ -345,6 +377,7 @@ def test_a_copy_or_a_correction_of_a_part_is_asked_about(way):
         ("sessions", table("a 60; b 40"), "parts-kinds"),
         ("best:2", table("ab 6; cd -6", "imps"), "parts-units"),
         ("sessions", table("ab ; cd "), "parts-no-scores"),
+        ("sessions", table("ab NaN; cd 40"), "score-invalid"),
         ("stages", table("ab 60; cd 40", boards=""), "boards-missing"),
         ("best:2", table("ab 60; ad 40"), "id-twice"),
         ("sessions", table("ab 60; cd 40").replace("12,2,", "12,5,"), "rows-missing"),
