@@ -212,7 +212,9 @@ class _Newcomers:
                 "out": "It is not of this event: leave it out",
             }
         likely = bool(related) and self._is_likely(new, related[0])
-        if likely:
+        if likely and not (new.players and related[0].players):
+            doubt = question("parts-entrant", where=new.where, wording="named", who=new.name)
+        elif likely:
             doubt = question(
                 "parts-entrant", where=new.where, wording="likely", who=new.name, other=related[0].first.name
             )

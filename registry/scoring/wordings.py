@@ -162,6 +162,7 @@ WORDINGS = {
     "name-twice/apart": "The name {who} appears here and at {row}, without an id.",
     # An event in several parts
     "parts-entrant/likely": "The entry of {who} is probably that of {other}, but its players do not prove it.",
+    "parts-entrant/named": "One part gives only the name of the team {who}. It is probably the same team in each.",
     "parts-entrant/partly": "The entry of {who} is partly that of {other}. By the rules they are two entrants, "
     "unless someone played as a substitute.",
     "parts-entrant/new": "We do not find the entry of {who} in the earlier parts, so it seems to be another entrant.",
