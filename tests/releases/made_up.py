@@ -19,6 +19,7 @@ from registry.scoring.mends import Edit
 from registry.scoring.ranking import Stated
 from registry.scoring.scale import BandStart
 from tests.support.commands import call
+from tests.support.parts import session
 from tests.support.wizard import MARCH, games_table
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, World, day, table
 from titles.api_access.tokens import create_organiser_token
@@ -196,10 +197,11 @@ def _tables(world):
 
 def _parts(world):
     """A festival of a file and a posted result, whose correction waits, and a part that is not submitted."""
-    first = world.post("2026-05-11", _pairs("fest"))
+    one, other = ([f"{pair} {60 - 3 * n}" for n, pair in enumerate(_pairs("fest", count))] for count in (4, 5))
+    first = world.approve(world.send(world.notify("2026-05-11"), session(*one, boards=18)))
     festival = world.notify("2026-05-12", name="Festival", boards=36)
     parts.add_result(world.sender, festival, first.event)
-    world.add_part(festival, table(*reversed(_pairs("fest", 5)), boards=18))
+    world.add_part(festival, session(*(f"{line}.5" for line in other), boards=18))
     world.approve(world.send_parts(festival, "best:2"))
     corrections.disqualify_entrant(world.secretary, first, entrant=0, reason=WHY)
     world.run_jobs()
