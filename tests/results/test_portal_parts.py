@@ -94,9 +94,9 @@ def test_files_for_one_event_are_offered_as_its_parts_even_if_it_was_not_notifie
     director = Director(world).post("/organiser/upload/", {"1.csv": first, "2.csv": second, "other.csv": other})
     batch = director.url
     assert "These look like the parts of one event" in director.text
-    director.press(director.context["parts_of"], as_parts="", whose="new", name="")
+    director.press(director.context["parts_of"], as_parts="", whose="new")
     assert "needs this" in director.text
-    director.press(director.context["parts_of"], as_parts="", name="Cup")
+    director.press(director.context["parts_of"], as_parts="", whole_kind="pairs")
     assert labels(Event.objects.get(name="Cup")) == ["1.csv", "2.csv"]
     assert f'<a href="{batch}">Go back to them' in director.text
     assert [file.name for file in director.open(batch).context["files"]] == ["other.csv"]

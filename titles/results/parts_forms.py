@@ -1,6 +1,7 @@
 """The forms for an event in parts: whose parts some files are, how they are combined, and the facts of one part."""
 
 import datetime as dt
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,7 +29,7 @@ METHODS = {
     Method.SESSIONS: _("Sessions: by each entrant's scores in all of them"),
     Method.BEST: _("A festival: players as individuals, by the sum of their best scores"),
 }
-_NEW = "new"
+_NEW, _NEW_FACTS = "new", ("name", "last_day", "whole_kind", "whole_boards")
 
 
 class OfferedFile(NamedTuple):
@@ -42,8 +43,8 @@ class OfferedFile(NamedTuple):
 
 
 def _shared_start(names: Sequence[str]) -> str:
-    """The words with which all the names begin."""
-    columns = zip(*map(str.split, names), strict=False)
+    """The words with which all the names begin. A word before a number, as in “Day 2”, is a part's own."""
+    columns = zip(*(re.sub(r"\s\w+ \d{1,2}$", "", name).split() for name in names), strict=False)
     return " ".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns))
 
 
@@ -54,6 +55,8 @@ class PartsOfForm(forms.Form):
     whose = forms.ChoiceField(label=_("Of which event?"))
     name = LineField(label=_("Name of the whole event"), required=False)
     last_day = DayField(label=_("The day on which its last part ends"), required=False)
+    whole_kind = forms.ChoiceField(label=_("Played as"), choices=[("", _("Choose…")), *KINDS], required=False)
+    whole_boards = BoardsField(required=False, help_text=_("Roughly, in all. The parts' own counts decide the awards."))
 
     def __init__(self, data: Any, organiser: Organiser, offered: Sequence[OfferedFile]) -> None:
         likely = [one for one in offered if one.likely] or offered
@@ -66,6 +69,8 @@ class PartsOfForm(forms.Form):
             "whose": fitting[0][0].pk if clear else "",
             "name": _shared_start([one.event for one in facts if one.event]),
             "last_day": max(days, default=None),
+            "whole_kind": next((one.kind for one in facts if one.kind), None),
+            "whole_boards": sum(one.boards or 0 for one in facts) or None,
         }
         super().__init__(data, initial=initial)
         self.offered = offered
@@ -88,27 +93,19 @@ class PartsOfForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
-        if given.get("whose") == _NEW and "files" in given:
-            for name in ("name", "last_day"):
-                if not given.get(name) and name not in self.errors:
-                    self.add_error(name, _("An event that was not notified needs this."))
-            if not self._played():
-                self.add_error(None, _("No file gives its kind and boards. Open one, and state them first."))
+        for name in _NEW_FACTS if given.get("whose") == _NEW else ():
+            if not given.get(name) and name not in self.errors:
+                self.add_error(name, _("An event that was not notified needs this."))
         return self.cleaned_data
-
-    def _played(self) -> list[Ranking]:
-        chosen = (one.facts for one in self.offered if one.pk in self.cleaned_data["files"])
-        return [facts for facts in chosen if facts and facts.kind and facts.boards]
 
     @property
     def event(self) -> Event | None:
         return self.events.get(self.cleaned_data["whose"])
 
     def new_event(self) -> dict[str, Any]:
-        """The facts of an event that was not notified. Its kind and boards stand in until the whole is submitted."""
-        given, played = self.cleaned_data, self._played()
-        boards = sum(one.boards or 0 for one in played)
-        return {"name": given["name"], "end_date": given["last_day"], "kind": played[0].kind, "boards": boards}
+        """The facts of an event that was not notified."""
+        name, last_day, kind, boards = (self.cleaned_data[name] for name in _NEW_FACTS)
+        return {"name": name, "end_date": last_day, "kind": Kind(kind), "boards": boards}
 
 
 class PlanForm(forms.Form):
