@@ -247,6 +247,7 @@ class Draft(models.Model):
     event = models.ForeignKey(Event, models.CASCADE, null=True)
     # Set on submitting, so that a second click finds the result.
     submission = models.ForeignKey(Submission, models.CASCADE, null=True)
+    part = models.ForeignKey("EventPart", models.CASCADE, null=True)  # likewise, once it has become a part
     batch = models.UUIDField(null=True, db_index=True)  # shared by files that were dropped together
     created_at = models.DateTimeField()
     arrived_at = models.DateTimeField(null=True)  # as staff stated it, who upload for the organiser

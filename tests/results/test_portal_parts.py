@@ -99,7 +99,9 @@ def test_files_for_one_event_are_offered_as_its_parts_even_if_it_was_not_notifie
     director.press(director.context["parts_of"], as_parts="", whole_kind="pairs")
     assert labels(Event.objects.get(name="Cup")) == ["1.csv", "2.csv"]
     assert f'<a href="{batch}">Go back to them' in director.text
-    assert [file.name for file in director.open(batch).context["files"]] == ["other.csv"]
+    files, parts = director.context["whole"].parts, director.url
+    assert [file.is_part for file in director.open(batch).context["files"]] == [True, True, False]
+    assert director.post(as_parts="", files=Draft.objects.get(part=files[0]).pk).url == parts
 
 
 def test_the_plan_is_changed_and_an_old_page_changes_nothing(world):
@@ -138,13 +140,21 @@ def test_replacing_a_part_shows_the_differences_and_its_old_page_removes_nothing
     assert labels(event) == ["first.csv", "mended.csv"]
 
 
+def test_a_mend_of_the_whole_holds_when_a_part_is_replaced_before_it_is_submitted(world):
+    event, (_, second) = two_sessions(world)
+    director = Director(world).open(parts_page(event)).check()
+    assert len(director.post(f"{director.url}entrants/0/", disqualified="on").context["edits"]) == 1
+    director.post(f"{parts_page(event)}{second.pk}/", {"mended.csv": MENDED_SECOND}, replace="")
+    assert places(director.check().submit()) == list("aeg")
+
+
 def test_a_likely_correction_is_not_added_unasked(world):
     event, (_, second) = two_sessions(world)
     director = Director(world).post(parts_page(event), {"new.csv": SECOND.replace(b"41%", b"42%")}, add="")
     assert (director.context["corrects"], len(labels(event))) == (second, 2)
     director.post(corrects="", part=second.pk)
     assert labels(event) == ["first.csv", "new.csv"]
-    assert not Draft.objects.filter(whole=False).exists()
+    assert not director.context["unused"]
 
 
 def test_a_part_has_its_own_columns_encoding_and_boards(world):

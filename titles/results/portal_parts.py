@@ -79,19 +79,16 @@ def start_drafts(
 
 def _unused(request: HttpRequest, event: Event) -> QuerySet[Draft]:
     """The event's files that have been uploaded, but are neither parts nor submitted."""
-    return own_drafts(request, event.organiser).filter(event=event, whole=False, submission=None)
+    return own_drafts(request, event.organiser).filter(event=event, whole=False, submission=None, part=None)
 
 
-def _used(request: HttpRequest, draft: Draft, event: Event) -> None:
-    """Forgets a file that is now a part. The time that staff gave for it is offered as that of the whole."""
+def _used(request: HttpRequest, draft: Draft, part: EventPart) -> None:
+    """Notes that a file is now a part. The time that staff gave for it is offered as that of the whole."""
+    event = part.event
     if draft.arrived_at:
         services.whole_draft(_user(request), event, max(draft.arrived_at, _arrival(request, event) or draft.arrived_at))
-    _forget(draft)
-
-
-def _forget(draft: Draft) -> None:
     with writing():
-        Draft.objects.filter(pk=draft.pk, submission=None).delete()
+        Draft.objects.filter(pk=draft.pk).update(part=part, data=b"", choices={})
 
 
 def _arrival(request: HttpRequest, event: Event) -> dt.datetime | None:
@@ -104,9 +101,9 @@ def add_files(request: HttpRequest, event: Event, drafts: Sequence[UUID], sure: 
     before = {None, *event.parts.live()} if in_force(event) else set(event.parts.live())
     added, waiting = 0, []
     with writing():
-        Draft.objects.filter(pk__in=drafts).update(event=event, batch=None)
+        Draft.objects.filter(pk__in=drafts, part=None).update(event=event)
     for key in drafts:  # one file in memory at a time
-        if (draft := Draft.objects.filter(pk=key).first()) is None:
+        if (draft := Draft.objects.filter(pk=key, part=None).first()) is None:
             continue  # a first click has added it
         upload = services.read_draft_as_part(draft, event)
         further = None if sure or not before else further_file(upload)
@@ -115,7 +112,7 @@ def add_files(request: HttpRequest, event: Event, drafts: Sequence[UUID], sure: 
             continue
         with _refusals_shown(request):
             part, new = services.add_part(Actor.of(request.user), event, upload)
-            _used(request, draft, event)
+            _used(request, draft, part)
             added += new
             if not new:
                 names = {"file": draft.file_name, "part": part.label}
@@ -243,8 +240,8 @@ def _replace(request: HttpRequest, draft: Draft, old: EventPart) -> HttpResponse
     if part_errors(upload):
         return _to_file(draft, old)
     with _refusals_shown(request):
-        new = services.replace_part(Actor.of(request.user), old, upload).new
-        _used(request, draft, event)
+        part, new = services.replace_part(Actor.of(request.user), old, upload)
+        _used(request, draft, part)
         if not new:
             messages.info(request, _("We already hold this very file as that part."))
             return redirect("organiser:parts", event.pk)
@@ -272,7 +269,7 @@ def which_part_context(upload: Upload, draft: Draft, asked: str = "") -> dict[st
 def part_file(request: HttpRequest, organiser: Organiser, pk: int, key: UUID) -> HttpResponse:
     """A file that is not a part yet: how it is read, and whether it is another part or corrects one."""
     event = get_object_or_404(organiser.events, pk=pk)
-    draft = own_drafts(request, organiser).filter(pk=key, whole=False, submission=None).first()
+    draft = own_drafts(request, organiser).filter(pk=key, whole=False, submission=None, part=None).first()
     if draft is None:  # it has been used, as by a first click, or has expired
         return redirect("organiser:parts", pk)
     if request.method == "POST":
@@ -285,7 +282,8 @@ def part_file(request: HttpRequest, organiser: Organiser, pk: int, key: UUID) ->
             return _replace(request, draft, old)
         messages.error(request, _("Choose the part that this file corrects."))
     if "discard" in request.POST:
-        _forget(draft)
+        with writing():
+            draft.delete()
         return redirect("organiser:parts", pk)
     upload, choices = services.read_draft_as_part(draft, event), Choices.unpack(draft.choices)
     reading = upload.reading

@@ -66,15 +66,16 @@ def upload(request: HttpRequest, organiser: Organiser, pk: int | None = None) ->
 def batch(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpResponse:
     dropped = own_drafts(request, organiser).filter(batch=pk).order_by("file_name", "created_at")
     if not dropped.exists():
-        if "as_parts" in request.POST:  # a second click
-            messages.info(request, _("Those files are parts of their event now."))
-            return redirect("admin:index" if acting(request) else "organiser:home")
         raise Http404
+    if "as_parts" in request.POST:
+        for key, event in dropped.exclude(part=None).values_list("pk", "event"):
+            if str(key) in request.POST.getlist("files"):  # a second click
+                return redirect("organiser:parts", event)
     # One file in memory at a time.
     found = (Draft.objects.get(pk=key) for key in dropped.values_list("pk", flat=True))
     if request.method == "POST" and "as_parts" not in request.POST:
         for draft in found:
-            if not draft.submission_id and (seen := request.POST.get(f"seen-{draft.pk}")):
+            if not (draft.submission_id or draft.part_id) and (seen := request.POST.get(f"seen-{draft.pk}")):
                 try:
                     submitting.submit_draft(Actor.of(request.user), draft, seen)
                 except Refusal as refusal:
@@ -111,6 +112,7 @@ class DroppedFile:
     in_doubt: bool = False
     offered: OfferedFile | None = None  # as a part
     like_part: bool = False
+    is_part: bool = False
 
     @property
     def ready(self) -> bool:
@@ -122,6 +124,8 @@ def _dropped_file(draft: Draft) -> DroppedFile:
         return DroppedFile(
             draft.pk, draft.file_name, draft.submission, draft.submission.event, key=str(draft.submission.event_id)
         )
+    if draft.part_id:
+        return DroppedFile(draft.pk, draft.file_name, None, draft.event, is_part=True)
     examined = submitting.examine_draft(draft)
     summary = DroppedFile(draft.pk, draft.file_name, None, examined.event, findings=examined.findings)
     summary.offered, further = _as_offered(draft, examined), further_file(examined)
@@ -307,6 +311,8 @@ def preview(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpRespons
         return render(request, "error.html", words, status=404)
     if draft.submission_id:
         return redirect("organiser:result", draft.submission_id)
+    if draft.part_id:
+        return redirect("organiser:parts", draft.event_id)
     if "submit" in request.POST:
         return _submit(request, draft)
     page = Preview(request, draft)
