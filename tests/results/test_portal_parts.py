@@ -101,7 +101,7 @@ def test_files_for_one_event_are_offered_as_its_parts_even_if_it_was_not_notifie
     assert f'<a href="{batch}">Go back to them' in director.text
     files, parts = director.context["whole"].parts, director.url
     assert [file.is_part for file in director.open(batch).context["files"]] == [True, True, False]
-    assert director.post(as_parts="", files=Draft.objects.get(part=files[0]).pk).url == parts
+    assert director.post(as_parts="", ticked=Draft.objects.get(part=files[0]).pk).url == parts
 
 
 def test_the_plan_is_changed_and_an_old_page_changes_nothing(world):

@@ -51,7 +51,7 @@ def _shared_start(names: Sequence[str]) -> str:
 class PartsOfForm(forms.Form):
     """Which files are parts, and of which event."""
 
-    files = forms.MultipleChoiceField(label=_("The parts"), widget=forms.CheckboxSelectMultiple)
+    ticked = forms.MultipleChoiceField(label=_("The parts"), widget=forms.CheckboxSelectMultiple)
     whose = forms.ChoiceField(label=_("Of which event?"))
     name = LineField(label=_("Name of the whole event"), required=False)
     last_day = DayField(label=_("The day on which its last part ends"), required=False)
@@ -65,7 +65,7 @@ class PartsOfForm(forms.Form):
         fitting = Counter(event for one in likely for event in one.fitting).most_common()
         clear = fitting and [count for _event, count in fitting].count(fitting[0][1]) == 1
         initial = {
-            "files": [one.pk for one in likely],
+            "ticked": [one.pk for one in likely],
             "whose": fitting[0][0].pk if clear else "",
             "name": _shared_start([one.event for one in facts if one.event]),
             "last_day": max(days, default=None),
@@ -82,14 +82,14 @@ class PartsOfForm(forms.Form):
             *begun.awaiting_result().order_by("-end_date")[:100],
         ]
         self.events = {str(event.pk): event for event in found}
-        self.fields["files"].choices = [(one.pk, one.name) for one in offered]  # type: ignore[attr-defined]
+        self.fields["ticked"].choices = [(one.pk, one.name) for one in offered]  # type: ignore[attr-defined]
         self.fields["whose"].choices = [  # type: ignore[attr-defined]
             ("", _("Choose…")),
             *((key, f"{event.name}, {event.when}") for key, event in self.events.items()),
             (_NEW, _("Another event, which was not notified")),
         ]
         if len(offered) == 1:
-            self.fields["files"].widget = forms.MultipleHiddenInput()
+            self.fields["ticked"].widget = forms.MultipleHiddenInput()
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data

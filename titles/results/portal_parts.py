@@ -129,7 +129,7 @@ def add_chosen_files(request: HttpRequest, organiser: Organiser, form: PartsOfFo
     """Does what a valid form says. None if it is refused."""
     with _refusals_shown(request):
         event = form.event or services.event_for_parts(Actor.of(request.user), organiser, **form.new_event())
-        return add_files(request, event, [UUID(key) for key in form.cleaned_data["files"]])
+        return add_files(request, event, [UUID(key) for key in form.cleaned_data["ticked"]])
     return None
 
 

@@ -69,7 +69,7 @@ def batch(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpResponse:
         raise Http404
     if "as_parts" in request.POST:
         for key, event in dropped.exclude(part=None).values_list("pk", "event"):
-            if str(key) in request.POST.getlist("files"):  # a second click
+            if str(key) in request.POST.getlist("ticked"):  # a second click
                 return redirect("organiser:parts", event)
     # One file in memory at a time.
     found = (Draft.objects.get(pk=key) for key in dropped.values_list("pk", flat=True))
@@ -86,7 +86,7 @@ def batch(request: HttpRequest, organiser: Organiser, pk: UUID) -> HttpResponse:
     offered = _offered(files)
     parts_of = PartsOfForm(request.POST if "as_parts" in request.POST else None, organiser, offered)
     if parts_of.is_valid() and (response := portal_parts.add_chosen_files(request, organiser, parts_of)):
-        if len(parts_of.cleaned_data["files"]) < len(offered):
+        if len(parts_of.cleaned_data["ticked"]) < len(offered):
             rest = _('The other files have not been submitted. <a href="{}">Go back to them</a>.')
             messages.warning(request, format_html(rest, request.path))
         return response
