@@ -17,12 +17,13 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from registry.intake.decisions import Choices
+from registry.intake.checklist import reassess
 from registry.models import Account, RuleChange
 from tests.support.world import DAY, table
 from titles.models import SchemeChange, Standing, YearStart
 from titles.players import linking
 from titles.results import corrections
+from titles.results.submitting import answer_at_the_desk
 from titles.rule_changes import services as rules
 from titles.years import services as years
 from wbfpoints.verification import verify
@@ -69,12 +70,19 @@ def standard_awards(day, scales):
 def test_the_stored_standings_always_equal_a_replay_of_what_stands(world):
     secretary = world.secretary
 
+    def approve(submission):
+        """So few players repeat a ranking, and earn twice once they are linked."""
+        asked = reassess(submission).open_questions
+        assert {one.code for one in asked} <= {"same-ranking", "one-player-twice"}
+        answer_at_the_desk(secretary, submission, answers={one.key: "yes" for one in asked})
+        world.approve(submission)
+
     class Year(RuleBasedStateMachine):
         def __init__(self):
             super().__init__()
             self.undo = transaction.savepoint()
             self.results, self.starts, self.linked_into = {}, set(), {}
-            self.changes, self.scales = {}, {}
+            self.changes, self.scales, self.ruled_out = {}, {}, {}
 
         def teardown(self):
             transaction.savepoint_rollback(self.undo)
@@ -98,7 +106,8 @@ def test_the_stored_standings_always_equal_a_replay_of_what_stands(world):
 
         @rule(day=DAYS, order=ORDERS, points=TABLES)
         def upload(self, day, order, points):
-            event = world.post(str(day), order, kind="individual", table=points).event
+            event = world.notify(str(day), kind="individual", table=points)
+            approve(world.send(event, table(*order)))
             self.results[event] = list(order), points
 
         @rule(day=DAYS, order=ORDERS, points=TABLES)
@@ -106,16 +115,18 @@ def test_the_stored_standings_always_equal_a_replay_of_what_stands(world):
             event = world.notify(str(day), kind="individual", table=points)
             for stage in ([order[1], order[0], *order[2:]], order[:2]):
                 world.add_part(event, table(*stage, boards=9))
-            world.approve(world.send_parts(event, "stages", Choices(answers={"same-ranking": "yes"})))
+            approve(world.send_parts(event, "stages"))
             self.results[event] = list(order), points
 
         @precondition(lambda self: self.results)
         @rule(data=st.data(), order=ORDERS)
         def correct(self, data, order):
             event, _ = self.posted(data)
-            if (submission := world.send(event, table(*order))).status == "waiting":
-                world.approve(submission)
-                self.results[event] = list(order), self.results[event][1]
+            out = self.ruled_out.get(event, [])  # they stay in the file, and the ruling holds
+            ranked = [who for who in order if who not in out][: 4 - len(out)]
+            if (submission := world.send(event, table(*out, *ranked))).status == "waiting":
+                approve(submission)
+                self.results[event] = ranked, self.results[event][1]
 
         @precondition(lambda self: self.results)
         @rule(data=st.data())
@@ -123,7 +134,7 @@ def test_the_stored_standings_always_equal_a_replay_of_what_stands(world):
             event, posted = self.posted(data)
             if self.results[event][0]:
                 corrections.disqualify_entrant(secretary, posted, entrant=posted.placings[0].number, reason="Why")
-                del self.results[event][0][0]
+                self.ruled_out.setdefault(event, []).append(self.results[event][0].pop(0))
 
         @precondition(lambda self: self.results)
         @rule(data=st.data())
