@@ -56,7 +56,9 @@ class PartsOfForm(forms.Form):
     name = LineField(label=_("Name of the whole event"), required=False)
     last_day = DayField(label=_("The day on which its last part ends"), required=False)
     whole_kind = forms.ChoiceField(label=_("Played as"), choices=[("", _("Choose…")), *KINDS], required=False)
-    whole_boards = BoardsField(required=False, help_text=_("Roughly, in all. The parts' own counts decide the awards."))
+    whole_boards = BoardsField(
+        label=_("Boards in all"), required=False, help_text=_("Roughly. The parts' own counts decide the awards.")
+    )
 
     def __init__(self, data: Any, organiser: Organiser, offered: Sequence[OfferedFile]) -> None:
         likely = [one for one in offered if one.likely] or offered
