@@ -197,6 +197,8 @@ class _Newcomers:
         new = one.first
         alike = Counter(other for sign in signs for other in self.by_sign.get(sign, ()))
         related = list(islice(self._could_be(one, (other for other, _ in alike.most_common())), _OFFERED))
+        if self.kind is Kind.TEAMS and not one.players and len(alike) == len(related) == 1:
+            return related[0]  # it has only its name, and only one team has that
         missing = self.missing.get(new.number, ())
         if self.kind is not Kind.TEAMS and new.players:  # only a guest can have played under no name
             missing = [other for other in missing[: 10 * _OFFERED] if not other.first.players]

@@ -91,7 +91,9 @@ class Sessions:
         options = {"totals": f"Running totals, over {own} boards in all"} if own > sum(each) else {}
         options["totals-only"] = f"Running totals, but its {own} boards are this session's alone"
         alone = {"own": "This session alone: add it to the earlier ones"}
-        if by_title or (by_boards and by_scores):
+        # Without more boards, every team can hardly score so much more than before.
+        grown = by_scores and not self._percent and own <= sum(each) and len(self._followed) >= 8
+        if by_title or grown or (by_boards and by_scores):
             doubt, options = (
                 question("parts-totals", wording="likely", part=number),
                 options | alone,

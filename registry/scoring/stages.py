@@ -7,7 +7,8 @@ from statistics import fmean
 from registry.scoring.findings import question
 from registry.scoring.following import Followed, Listing, sessions_of
 from registry.scoring.plan import Part, Questions, in_part, question_key
-from registry.scoring.ranking import Placing, is_entrant, ranks
+from registry.scoring.ranking import Kind, Placing, is_entrant, ranks
+from registry.scoring.scale import tied_groups
 from registry.scoring.scores import placed_by_score, places_against_scores
 from registry.scoring.sessions import Finish, Sessions
 
@@ -43,6 +44,8 @@ class Stages:
             elif fields[-1] == fields[-2]:
                 ask.report.add(question("parts-stage", wording="all", part=stage[0]))
             tiers = self._tiers(groups, before) if stage is stages[-1] else {}
+            if stage is stages[-1] and len(groups) == 1:
+                groups = {first: self._with_bronze(first, group, before) for first, group in groups.items()}
             before = {}
             for first, finishes in groups.items():
                 before |= finishes
@@ -65,11 +68,48 @@ class Stages:
             return added.finishes
         listings = {one: one.listings[numbers[0]] for one in own}
         ending = [listing for one, listing in listings.items() if next(reversed(one.listings)) <= last]
+        if len(own) == len(here) and self._losers_tie(numbers[0], list(listings.values()), ending):
+            lost = {at.position for at in ending}
+            return {
+                one: Finish(at.rank and (len(lost) + 1 if at.position in lost else 1), at.entrant.score)
+                for one, at in listings.items()
+            }
         by_score = self._by_score(numbers[0], ending, len(own) - len(ending))
         return {
             one: Finish(by_score[at.position] if by_score and at.rank else at.rank, at.entrant.score)
             for one, at in listings.items()
         }
+
+    def _losers_tie(self, number: int, listings: list[Listing], ending: list[Listing]) -> bool:
+        """Whether a whole stage in one file is a round of matches, whose losers' scores cannot be compared."""
+        part = self._parts[number - 1]
+        if part.ranking.kind is not Kind.TEAMS or len(ending) < 2 or len(ending) * 2 != len(listings):
+            return False
+        if len({at.rank for at in listings}) == 2 and {at.rank for at in ending} == {len(ending) + 1}:
+            return True  # its places say so
+        by_score = any(found.code == "ranked-by-score" for found in part.findings)
+        if not by_score or len(ending) >= self._size // 2:  # no table of points pays more than the top half
+            return False
+        options = {"tied": "They lost their matches, and are tied", "scores": "By their scores"}
+        doubt = question("parts-knockout", wording="losers", part=number)
+        return self._ask.ask(question_key("losers", part), doubt, "how-ranked", options) == "tied"
+
+    def _with_bronze(
+        self, number: int, finishes: dict[Followed, Finish], before: dict[Followed, Finish]
+    ) -> dict[Followed, Finish]:
+        """The last stage's one group. If it has the four semi-finalists, it may hold two matches."""
+        part, ranked = self._parts[number - 1], {one: at.rank for one, at in finishes.items() if at.rank}
+        won = {one for one, finish in before.items() if finish.rank == 1}
+        if part.ranking.kind is not Kind.TEAMS or len(won) != 2 or len(ranked) != 4 or ranked.keys() != before.keys():
+            return finishes
+        matches = tied_groups(ranked, lambda one: (one not in won, ranked[one]))
+        apart = {one: finishes[one]._replace(rank=rank) for rank, tied in matches for one in tied}
+        if apart == finishes:
+            return finishes
+        options = {"matches": "The final's teams first, then those who played for third place", "one": "As in the file"}
+        doubt = question("parts-knockout", wording="bronze", part=number)
+        answer = self._ask.ask(question_key("bronze", part), doubt, "how-ranked", options)
+        return apart if answer == "matches" else finishes
 
     def _by_score(self, number: int, ending: list[Listing], going_on: int) -> list[int | None]:
         """The part's ranks by its scores, if they are to stand instead of its places. Those who go on do not matter."""

@@ -194,6 +194,10 @@ WORDINGS = {
     "earlier places do not count. If it is a further session, put both in one stage.",
     "parts-stage/no-winner": "We took part {part} for a later stage, though no winner of the stage before is in it. "
     "Check the order. A match for third place belongs in the final's stage, and a consolation is an event of its own.",
+    "parts-knockout/losers": "Part {part} has no places, and half of its teams go no further. They probably lost a "
+    "match each, and so are tied.",
+    "parts-knockout/bronze": "Part {part} has the four teams of the stage before, but not its two winners on top. "
+    "It probably holds the final and the match for third place.",
     "parts-groups/final": "The last stage has several groups or matches. Part {part} is probably the final.",
     "parts-groups/level": "The last stage has several groups or matches. They are probably level, with a winner each.",
     "parts-one-field": "Some parts rank North-South and East-West apart, but not everyone keeps one direction "

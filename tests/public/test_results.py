@@ -174,6 +174,8 @@ def test_more_awards_and_entrants_take_no_more_queries(world, client):
         ("Swiss Teams qualifier | Swiss Teams final", "Qualifier Final"),
         ("final standings day 1 | for Bo Ek.csv", "Stage_1 Stage_2"),
         ("swiss 1 | swiss 2 | sf1 + table 2 | Finale", "Stage_1 Stage_2 Stage_3 Stage_3 Final"),
+        ("Swiss | Final.csv + Play-off 3rd place.csv", "Swiss Final Match_for_third_place"),
+        ("Swiss | Bronze final + Final", "Swiss Match_for_third_place Final"),
         ("预赛 | 半决赛 | 决赛", "Qualifier Semi-final Final"),
     ],
 )

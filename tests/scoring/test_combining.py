@@ -3,6 +3,7 @@
 import datetime as dt
 import io
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -260,7 +261,54 @@ def test_a_new_team_can_be_an_earlier_one_or_be_left_out():
 @pytest.mark.parametrize("heading", ["team", "name"])
 def test_a_knockout_may_give_only_the_teams_names(heading):
     both = whole("stages", QUALIFIER, f"kind,boards,place,{heading},imps\nteams,12,1,ELM,50\nteams,12,2,Oak,41\n")
-    assert (order(both), codes(both)) == ("1 efgh, 2 abcd, 3 ijkl, 4 mnop", ["parts-entrant"] * 2)
+    assert (order(both), codes(both)) == ("1 efgh, 2 abcd, 3 ijkl, 4 mnop", [])
+
+
+def test_a_name_that_two_teams_have_is_asked_about():
+    swiss = table("Oak:abcd 9; Oak:efgh 8; Elm:ijkl 7; Ash:mnop 6", "imps")
+    both = whole("stages", swiss, "kind,boards,place,team\nteams,12,1,Elm\nteams,12,2,Oak\n")
+    assert codes(both) == ["parts-entrant"]
+
+
+SWISS = "kind,boards,place,team,vps,names\n" + "".join(
+    f"teams,12,{n},{team},{60 - n}," + " & ".join(f"{team}an {name}" for name in ("Ek", "Lund", "Orr", "Ray")) + "\n"
+    for n, team in enumerate("ABCDEFGHIJKLMNOP", 1)
+)
+
+
+def matches(rows, heading="team,imps"):
+    return f"kind,boards,{heading}\n" + "".join(f"teams,12,{row}\n" for row in rows.split())
+
+
+def top_eight(combined):
+    return " ".join(f"{one.place}{one.team}" for one in combined.ranking.entrants[:8])
+
+
+@pytest.mark.parametrize(
+    ("quarters", "asked"),
+    [
+        (matches("A,71 H,66 B,41 G,30 C,88 F,12 D,52 E,45"), ["parts-knockout"]),
+        (matches("1,A,71 2,H,66 1,B,41 2,G,30 1,C,88 2,F,12 1,D,52 2,E,45", "rank,team,imps"), []),
+    ],
+)
+def test_the_losers_of_a_round_of_matches_are_tied_whatever_they_scored(quarters, asked):
+    files = SWISS, quarters, matches("A,9 D,8"), matches("B,7 C,6"), matches("B,5 A,4")
+    both = whole("stages", *files, stages=[1, 2, 3, 3, 4])
+    assert (top_eight(both), codes(both)) == ("1B 2A 3C 3D 5E 5F 5G 5H", asked)
+    by_scores = whole("stages", *files, stages=[1, 2, 3, 3, 4], answers={"losers.2": "scores"})
+    assert top_eight(by_scores).endswith("5H 6E 7G 8F") == bool(asked)
+
+
+def test_a_final_and_a_match_for_third_place_in_one_file_are_not_ranked_together():
+    files = SWISS, matches("A,9 D,8"), matches("B,7 C,6"), matches("B,50 A,40 C,90 D,10")
+    both = whole("stages", *files, stages=[1, 2, 2, 3])
+    assert (top_eight(both)[:11], codes(both)) == ("1B 2A 3C 4D", ["parts-knockout"])
+    assert top_eight(whole("stages", *files, stages=[1, 2, 2, 3], answers={"bronze.4": "one"}))[:11] == "1C 2B 3A 4D"
+
+
+def test_victory_points_that_have_all_doubled_are_taken_for_running_totals_until_answered():
+    both = whole("sessions", SWISS, re.sub(r",([45]\d),", lambda vps: f",{int(vps[1]) + 60},", SWISS))
+    assert (both.ranking.entrants[0].score, codes(both)) == ("119", ["parts-totals"])
 
 
 def test_players_without_ids_are_followed_by_name_after_a_question():

@@ -20,6 +20,7 @@ from registry.templatetags.words import localised, ordinal
 
 _DECIMAL = re.compile(r"[+-]?\d{1,12}\.(\d\d?|\d{4,20}) ?%?")  # 1.234 may be over a thousand
 _FINAL = gettext_noop("Final")
+_THIRD_PLACE = re.compile(r"\b((third|3rd|3e|troisieme) ?place|bronze|petite finale)\b|季军|铜牌")
 # The first that fits a label is taken: many have "final" in them.
 _STAGES = {
     gettext_noop("Swiss"): r"\b(swiss|suisse)|瑞士",
@@ -53,7 +54,7 @@ class Outline(NamedTuple):
 
     method: Method
     best: int
-    names: Sequence[str]  # of each part, in order of play. Those of one stage have the same
+    names: Sequence[str]  # of each part, in order of play. Those of one stage have the same, but for third place
 
     @property
     def sentence(self) -> str:
@@ -88,17 +89,26 @@ def outline_of(plan: Plan, *labels: Mapping[int, str]) -> Outline:
         return Outline(
             plan.method, plan.best, [_("No. %(number)s") % {"number": n + 1} for n in range(len(plan.order))]
         )
-    numbers = range(1, len(plan.stages) + 1)
+    numbers, third = range(1, len(plan.stages) + 1), set[int]()
     if plan.method is Method.SESSIONS:
         names = [_("Session %(number)s") % {"number": number} for number in numbers]
     else:
-        each = [_stage_words([[texts[key] for key in stage] for stage in plan.stages]) for texts in labels]
+        last = plan.stages[-1]
+        third = {key for key in last if any(_THIRD_PLACE.search(" ".join(words(texts[key]))) for texts in labels)}
+        third = third if len(third) < len(last) else set()  # it is played beside a final
+        stages = [[key for key in stage if key not in third] for stage in plan.stages]
+        each = [_stage_words([[texts[key] for key in stage] for stage in stages]) for texts in labels]
         found = [next(filter(None, names), "") for names in zip(*each, strict=True)]
         known = [name if found.count(name) == 1 else "" for name in found]
         names = [
             _(name) if name else _("Stage %(number)s") % {"number": n} for n, name in zip(numbers, known, strict=True)
         ]
-    return Outline(plan.method, 0, [name for name, stage in zip(names, plan.stages, strict=True) for _key in stage])
+    of_parts = [
+        _("Match for third place") if key in third else name
+        for name, stage in zip(names, plan.stages, strict=True)
+        for key in stage
+    ]
+    return Outline(plan.method, 0, of_parts)
 
 
 def _stage_words(stages: Sequence[Sequence[str]]) -> list[str]:

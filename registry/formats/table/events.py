@@ -269,7 +269,8 @@ class _RowFilter:
         return any(written) or (score is not None and score_value(values[score]) is not None)
 
     def _has_people(self, values: list[str]) -> bool:
-        return any(values[index].strip() for index in self._layout.people)
+        """A part's table may give only the names of its teams."""
+        return any(values[index].strip() for index in self._layout.people or [self._layout.index["team"]])
 
     def _has_place(self, values: list[str]) -> bool:
         return _place_in(self._layout.place(values)) is not None
