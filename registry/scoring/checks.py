@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from registry.scoring import limits
 from registry.scoring.countries import country_code
 from registry.scoring.findings import Finding, error, warning
-from registry.scoring.members import account_key
+from registry.scoring.members import ELSEWHERE, account_key
 from registry.scoring.ranking import Award, Entrant, Kind, Member, Placing, Ranking, Role, awards, is_entrant
 from registry.scoring.scale import Rules, Scale, bands
 from registry.scoring.text import excerpt
@@ -72,7 +72,8 @@ def check_entrants(ranking: Ranking) -> Iterator[Finding]:
             yield error("members-count", f"{rule}, but this lists {len(entrant.members)}.", entrant.where, name="")
         for who in entrant.members:
             if who.role is Role.UNNAMED and not who.doubts:
-                yield warning("unnamed", where=entrant.where, text=excerpt(who.name))
+                if who != ELSEWHERE:  # combining has said who that is
+                    yield warning("unnamed", where=entrant.where, text=excerpt(who.name))
             elif not who.id and not who.name:
                 yield error("member-empty", "A player has neither an id nor a name.", entrant.where)
             elif len(who.id) > limits.TEXT_LENGTH or len(who.name) > limits.TEXT_LENGTH:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from registry.scoring.findings import question, warning
 from registry.scoring.lexicon import folded
-from registry.scoring.members import account_key, key_of, label, lineup
+from registry.scoring.members import ELSEWHERE, account_key, key_of, label, lineup
 from registry.scoring.plan import Method, Part, Plan, Questions, in_part, question_key
 from registry.scoring.ranking import PEOPLE, Entrant, Kind, Member, Role, Unsure, is_entrant, ranks
 
@@ -16,7 +16,6 @@ PLAYED = (Role.PLAYER, Role.COUNTED)
 ASK_AGAIN = "again"  # in a plan, in place of an answer that was about a part's earlier file
 SAME, TOTALS = "same", "totals"  # topics of questions
 _OFFERED = 12  # entrants that a newcomer may be
-_ELSEWHERE = Member("", "Listed with another entrant", "", Role.UNNAMED)
 _UNLISTED = Member("", "Players not listed", "", Role.UNNAMED)
 
 
@@ -288,7 +287,7 @@ def each_player_once(entrants: Sequence[Entrant], ask: Questions) -> Iterator[En
                 members.append(who)
             elif who.role in PLAYED:
                 ask.report.add(warning("parts-player-twice", where=entrant.where, name=label(who)))
-                members.append(_ELSEWHERE)
+                members.append(ELSEWHERE)
         yield entrant._replace(members=tuple(members))
 
 

@@ -20,6 +20,9 @@ class StatedMember(Member):
     __slots__ = ()
 
 
+ELSEWHERE = Member("", "Listed with another entrant", "", Role.UNNAMED)  # the seat of one who played for two
+
+
 def with_stated_role(who: Member, role: Role) -> Member:
     """The member with a role that was given outright. A guest without an id is still nobody whom we could pay."""
     return who if role is Role.PLAYER and who.role is Role.UNNAMED else StatedMember(*who[:3], role)

@@ -148,6 +148,16 @@ def test_a_mend_of_the_whole_holds_when_a_part_is_replaced_before_it_is_submitte
     assert places(director.check().submit()) == list("aeg")
 
 
+def test_a_part_without_boards_is_not_mended_by_stating_those_of_the_whole(world):
+    event = posted_in_parts(world).event
+    page = f"{parts_page(event)}{event.parts.get(label='second.csv').pk}/"
+    bare = b"place,score,id1,id2\n1,65%,a,b\n2,50%,c,d\n3,44%,e,f\n4,41%,g,h\n"
+    director = Director(world).post(page, {"bare.csv": bare}, replace="")
+    assert "does not say how many boards" in director.text
+    assert "facts of the whole" not in director.text
+    assert "facts of the whole" in director.open(parts_page(event)).check(boards2=12).text
+
+
 def test_a_likely_correction_is_not_added_unasked(world):
     event, (_, second) = two_sessions(world)
     director = Director(world).post(parts_page(event), {"new.csv": SECOND.replace(b"41%", b"42%")}, add="")

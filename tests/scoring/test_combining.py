@@ -264,6 +264,12 @@ def test_a_knockout_may_give_only_the_teams_names(heading):
     assert (order(both), codes(both)) == ("1 efgh, 2 abcd, 3 ijkl, 4 mnop", [])
 
 
+def test_a_player_of_two_entrants_is_not_also_called_unnamed():
+    both = whole("sessions", table("ab 60; cd 50; ef 40"), table("ax 55; cd 51; ef 44"))
+    found = [one.code for one in score(both.ranking, Rules(), found=both.findings).findings]
+    assert ("parts-player-twice" in found, "unnamed" in found) == (True, False)
+
+
 def test_a_name_that_two_teams_have_is_asked_about():
     swiss = table("Oak:abcd 9; Oak:efgh 8; Elm:ijkl 7; Ash:mnop 6", "imps")
     both = whole("stages", swiss, "kind,boards,place,team\nteams,12,1,Elm\nteams,12,2,Oak\n")
