@@ -209,4 +209,5 @@ def test_letters_that_were_saved_as_question_marks_are_pointed_out_in_those_who_
 )
 def test_a_file_without_a_ranking_is_not_told_to_add_a_column(page):
     result = reading(page)
-    assert (codes(result), result.headings) == (["no-ranking"], ())
+    assert codes(result) == ["no-ranking"]
+    assert result.headings  # if we are wrong, its columns can still be named

@@ -66,6 +66,10 @@ def change_the_table(world, posted, folder):
     change_table(world.secretary, Event.objects.exclude(special_table=None).get(), special=False, reason="Ruled")
 
 
+def choose_a_table(world, posted, folder):
+    corrections.choose_table(world.secretary, posted.event, table=world.named_table(), reason="Ruled")
+
+
 def settle_doubt(world, posted, folder):
     doubtful = Submission.objects.get(end_date="2026-04-15")
     answers = {doubts_in(doubtful)[0].key: "disqualified"}
@@ -104,12 +108,14 @@ ENTRIES = {
     "disqualify_entrant": (Way.DESK, at_desk(corrections.disqualify_entrant, entrant=0)),
     "reinstate_entrant": (Way.DESK, at_desk(corrections.reinstate_entrant, entrant=4)),
     "move_award": (Way.DESK, at_desk(corrections.move_award, seat=(0, 0), player_ref="z", name="Name z")),
+    "change_place": (Way.DESK, at_desk(corrections.change_place, entrant=1, move="move-up", place=1)),
     "lift_decision": (Way.DESK, lift_decision),
     "restate": (Way.DESK, at_desk(corrections.restate, end_date=day("2026-05-29"), boards=18)),
     "settle_doubt": (Way.DESK, settle_doubt),
     "follow_bans": (Way.DESK, lambda world, *_: ban(world, "a", "2026-05-30")),
     "recalculate": (Way.DESK, recalculate_after_a_ruling),
     "change_table": (Way.DESK, change_the_table),
+    "choose_table": (Way.DESK, choose_a_table),
     "restore_results": (Way.DESK, restore),
     "_post_batch": (Way.LOAD, load_in_bulk),
 }
@@ -170,7 +176,7 @@ def callers(*callees):
 
 def test_there_is_no_other_way_to_the_ledger():
     assert callers("_write_awards(") == {"post_results"}
-    shared = {"repost", "_amended", "_restated", "_post", "_approve_together"}
+    shared = {"repost", "_amended", "_restated", "_post", "_approve_together", "_give_table"}
     assert callers("post_results(", *(f"{name}(" for name in shared)) - shared == set(ENTRIES)
     writers = callers("bulk.insert(Entry", "Entry.objects.create(", "Entry.objects.bulk_create(", "entries.create(")
     assert writers == {"_write_awards", "_open"} | {"_write_reversals", "_undo", "adjust"}

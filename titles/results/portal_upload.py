@@ -271,7 +271,7 @@ class Preview:
             "event": upload.event,
             "preview": self,
             "open": {
-                "columns": "column" in codes or upload.reading.ranking is None,
+                "columns": "column" in codes or (upload.reading.ranking is None and "no" not in codes),  # as no-ranking
                 "facts": self.facts.errors or guessed or (codes & _FACTS and not unclear),
                 "which": "event" in codes or self.which.errors,
             },

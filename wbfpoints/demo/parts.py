@@ -48,7 +48,7 @@ def _add(season: Season, event: Event, label: str, data: bytes) -> EventPart:
     return parts.add_part(season.person, event, read_part(event, "made-up-part.csv", data), label).part
 
 
-def _post(season: Season, event: Event, method: Method, best: int = 0, reason: str = "") -> None:
+def _submit(season: Season, event: Event, method: Method, best: int = 0, reason: str = "") -> None:
     parts.set_plan(season.person, event, Whole(event).proposal(method, best).plan)
     season.post(parts.submit_parts(season.person, event).submission, reason)
 
@@ -70,7 +70,7 @@ def _championship(season: Season, last_day: dt.date) -> None:
         _add(season, event, "Semi-final B", _file([(*second, 84), (*third, 49)], "teams", 32))
         with_a_fifth = [*fourth, season.players[48]]
         _add(season, event, "Final", _file([(name, with_a_fifth, 66), (*second, 63)], "teams", 32))
-        _post(season, event, Method.STAGES)
+        _submit(season, event, Method.STAGES)
 
 
 def _two_sessions(season: Season, last_day: dt.date) -> None:
@@ -81,11 +81,11 @@ def _two_sessions(season: Season, last_day: dt.date) -> None:
     with clock.pretend(_after(event)):
         _add(season, event, "Session 1", _file(_session(season, pairs), "pairs", 24, "%"))
         second = _add(season, event, "Session 2", _file(rows, "pairs", 24, "%"))
-        _post(season, event, Method.SESSIONS)
+        _submit(season, event, Method.SESSIONS)
     rows[1] = ("", rows[1][1], rows[1][2] + 4)
     with clock.pretend(_after(event, 2 * DAY)):
         parts.replace_part(season.person, second, read_part(event, "made-up-part.csv", _file(rows, "pairs", 24, "%")))
-        _post(season, event, Method.SESSIONS, reason="Made up: a score in the second session was entered wrongly.")
+        _submit(season, event, Method.SESSIONS, reason="Made up: a score in the second session was entered wrongly.")
 
 
 def _festival(season: Season, last_day: dt.date) -> None:
@@ -104,4 +104,4 @@ def _festival(season: Season, last_day: dt.date) -> None:
             with clock.pretend(_after(event) - days_left):
                 _add(season, event, f"Day {number}", data)
     with clock.pretend(_after(event)):
-        _post(season, event, Method.BEST, _COUNTED)
+        _submit(season, event, Method.BEST, _COUNTED)

@@ -124,7 +124,7 @@ def read_sheet(sheet: Sheet, hints: Hints, many: bool) -> Iterator[Reading]:
 
     if missing := missing_columns(layout, hints.part):
         if not _may_be_a_ranking(sheet.header, layout.index):
-            yield Reading(None, (error("no-ranking", _NO_RANKING.format(_named(sheet.header))),))
+            yield reading(None, [error("no-ranking", _NO_RANKING.format(_named(sheet.header)))])
             return
         where = f"row {sheet.header.number}"
         yield reading(None, report.findings + [error("column-missing", text, where) for text in missing])
