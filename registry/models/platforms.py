@@ -35,12 +35,13 @@ class FeedItem(models.Model):
 
 
 class RequestKey(models.Model):
-    """A program's idempotency key, with what it first came with and the result that it got."""
+    """A program's idempotency key, with what it first came with and the result or the part that it got."""
 
     digest = models.CharField(max_length=32, unique=True)  # of the organiser and the key
     sha256 = models.CharField(max_length=64)  # of the file or the JSON
     options = models.CharField(max_length=32, blank=True)  # a digest; blank if they were not recorded
-    submission = models.ForeignKey(Submission, models.PROTECT, related_name="+", db_index=False)
+    submission = models.ForeignKey(Submission, models.PROTECT, null=True, related_name="+", db_index=False)
+    part = models.ForeignKey("EventPart", models.PROTECT, null=True, related_name="+", db_index=False)
 
 
 class FormerId(models.Model):

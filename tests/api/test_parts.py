@@ -106,6 +106,32 @@ def test_a_late_retry_undoes_nothing(sessions):
     assert len(sessions("/parts/2/remove")["parts"]) == 2
 
 
+def test_a_late_retry_under_its_key_undoes_no_replacement_or_removal(world, sessions):
+    def send(path, body, key, status=200):
+        return sessions(path, body, status, **{"Idempotency-Key": key})
+
+    def send_file(path, key, **options):
+        form = {"file": SimpleUploadedFile("late.csv", table(*FOUR_PAIRS, boards=9, event=key)), **options}
+        return sessions.client.post(sessions.under + path, form, headers={"Idempotency-Key": key}).status_code
+
+    posted = {"event": world.post("2026-05-29").event_id}
+    calls = [("/parts/2/replace", MENDED, "a"), ("/parts", SECOND | {"boards": 9}, "b"), ("/parts/posted", posted, "c")]
+    numbers = [send(*call, 201)["part"] for call in calls]
+    assert send_file("/parts/1/replace-file", "d") == 201
+    sessions("/parts/1/replace", FIRST, 201)
+    assert send_file("/parts/file", "e") == 201
+    sessions("/parts/2/replace", SECOND, 201)
+    for number in (3, 4, 5):
+        sessions(f"/parts/{number}/remove")
+    before = Action.objects.count()
+    assert [send(*call)["part"] for call in calls] == numbers == [2, 3, 4]
+    assert [send_file("/parts/1/replace-file", "d"), send_file("/parts/file", "e")] == [200, 200]
+    for path, body, key in (("/parts/1/replace", MENDED, "a"), ("/parts", FIRST, "b"), ("/submit", {}, "c")):
+        assert send(path, body, key, 409)["code"] == "key-reused"
+    assert send_file("/parts/file", "e", boards=12) == 409
+    assert Action.objects.count() == before
+
+
 def test_a_substitute_is_asked_about(sessions):
     with_substitute = part("c x", "e f", "a b", "g h", scores=(62, 51, 46, 41))
     [asked] = sessions("/parts/2/replace", with_substitute, 201)["questions"]

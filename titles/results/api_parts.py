@@ -1,6 +1,8 @@
 """The API for an event in parts: its parts, the plan that combines them, and submitting the whole."""
 
 import hashlib
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.http import Http404, HttpRequest
@@ -10,15 +12,17 @@ from pydantic import BaseModel, Field, model_validator
 
 from registry.api.problems import FindingOut, answers
 from registry.api.values import Boards, Day, Key, Name, Strict, Text
+from registry.core.changes import one_at_a_time
 from registry.core.refusal import Refusal
 from registry.events.api import EventOut, own_events
 from registry.formats.finishing import finished
 from registry.intake.decisions import Choices
 from registry.intake.parts import Whole, read_part
 from registry.intake.upload import Upload
-from registry.models import Event, EventPart
+from registry.models import Event
 from registry.organisers.tokens import OrganiserToken, actor_of, organiser_for
 from registry.scoring import limits
+from registry.scoring.packing import digest
 from registry.scoring.plan import Method, Plan
 from registry.scoring.ranking import Kind, Ranking, Reading, Stated
 from registry.scoring.text import clean
@@ -33,6 +37,8 @@ from titles.results.api import (
     check_out,
     result_out,
 )
+from titles.results.parts import Added
+from titles.results.submitting import request_key
 
 
 class UnnotifiedIn(Strict):
@@ -160,10 +166,6 @@ def _own(request: HttpRequest, pk: int) -> Event:
     return get_object_or_404(organiser_for(request).events, pk=pk)
 
 
-def _part(event: Event, key: int) -> EventPart:
-    return get_object_or_404(event.parts.live(), key=key)
-
-
 def _from_json(request: HttpRequest, event: Event, sent: PartIn) -> Upload:
     entrants = tuple(entrant.entrant(number) for number, entrant in enumerate(sent.entrants, 1))
     reading = finished(Reading(Ranking(entrants, kind=sent.kind, boards=sent.boards), format="JSON"))
@@ -175,18 +177,31 @@ def _from_file(event: Event, file: UploadedFile, options: PartFileOptions) -> Up
     return read_part(event, clean(file.name or ""), file.read(limits.FILE_BYTES + 1), choices)
 
 
-def _added(event: Event, added: parts.Added) -> Status[dict[str, Any]]:
+def _once(
+    request: HttpRequest, event: Event, key: str | None, data: bytes, options: BaseModel, store: Callable[[], Added]
+) -> Status[dict[str, Any]]:
+    """Stores a part and answers with the event's parts. A retry under an idempotency `key` stores nothing."""
+    with one_at_a_time():
+        row = request_key(event.organiser, key, data, digest(request.path, options.model_dump_json())) if key else None
+        added = Added(row.part, new=False) if row and row.part else store()
+        if row and not row.pk:
+            row.part = added.part
+            row.save()
     event.refresh_from_db()
     return Status(201 if added.new else 200, parts_out(event) | {"part": added.part.key})
 
 
-def _add(request: HttpRequest, event: Event, upload: Upload, label: str) -> Status[dict[str, Any]]:
+def _add(request: HttpRequest, event: Event, upload: Upload, label: str) -> Added:
     """Refuses what may be a late retry, which would count a replaced part beside its replacement."""
     same = event.parts.filter(original__sha256=hashlib.sha256(upload.data).hexdigest())
     if not same.live().exists() and (now := event.parts.live().filter(key__in=same.values("key")).first()):
         message = f"That was part {now.key}, which has since been replaced. To go back to it, replace that part again."
         raise Refusal(message, code="part-replaced")
-    return _added(event, parts.add_part(actor_of(request), event, upload, label))
+    return parts.add_part(actor_of(request), event, upload, label)
+
+
+def _replace(request: HttpRequest, event: Event, part: int, upload: Upload, label: str) -> Added:
+    return parts.replace_part(actor_of(request), get_object_or_404(event.parts.live(), key=part), upload, label)
 
 
 @router.post("/unnotified-events", response=answers({200: EventOut}))
@@ -203,44 +218,57 @@ def list_parts(request: HttpRequest, id: Key) -> dict[str, Any]:
 
 
 @router.post("/events/{id}/parts", response=ADDED)
-def add_part(request: HttpRequest, id: Key, sent: PartIn) -> Status[dict[str, Any]]:
+def add_part(request: HttpRequest, id: Key, sent: PartIn, key: Text | None = RetryKey) -> Status[dict[str, Any]]:
     """Add a part. One that the event already has is given back, with status 200."""
     event = _own(request, id)
-    return _add(request, event, _from_json(request, event, sent), sent.label)
+    upload = _from_json(request, event, sent)
+    return _once(request, event, key, upload.data, Nothing(), lambda: _add(request, event, upload, sent.label))
 
 
 @router.post("/events/{id}/parts/file", response=ADDED)
 def add_part_file(
-    request: HttpRequest, id: Key, file: File[UploadedFile], options: Form[PartFileOptions]
+    request: HttpRequest, id: Key, file: File[UploadedFile], options: Form[PartFileOptions], key: Text | None = RetryKey
 ) -> Status[dict[str, Any]]:
     """Add a part as a file, in any format that the site reads."""
     event = _own(request, id)
-    return _add(request, event, _from_file(event, file, options), options.label)
+    upload = _from_file(event, file, options)
+    return _once(request, event, key, upload.data, options, lambda: _add(request, event, upload, options.label))
 
 
 @router.post("/events/{id}/parts/posted", response=ADDED)
-def add_posted_part(request: HttpRequest, id: Key, posted: PostedPartIn) -> Status[dict[str, Any]]:
+def add_posted_part(
+    request: HttpRequest, id: Key, posted: PostedPartIn, key: Text | None = RetryKey
+) -> Status[dict[str, Any]]:
     """Take another event's posted result as a part. The part follows that result's corrections."""
-    event = _own(request, id)
-    return _added(event, parts.add_result(actor_of(request), event, _own(request, posted.event)))
+    event, other = _own(request, id), _own(request, posted.event)
+    return _once(request, event, key, b"", posted, lambda: parts.add_result(actor_of(request), event, other))
 
 
 @router.post("/events/{id}/parts/{part}/replace", response=ADDED)
-def replace_part(request: HttpRequest, id: Key, part: Key, sent: PartIn) -> Status[dict[str, Any]]:
+def replace_part(
+    request: HttpRequest, id: Key, part: Key, sent: PartIn, key: Text | None = RetryKey
+) -> Status[dict[str, Any]]:
     """Replace a part. It counts once the whole is submitted again."""
     event = _own(request, id)
-    old, upload = _part(event, part), _from_json(request, event, sent)
-    return _added(event, parts.replace_part(actor_of(request), old, upload, sent.label))
+    upload = _from_json(request, event, sent)
+    store = partial(_replace, request, event, part, upload, sent.label)
+    return _once(request, event, key, upload.data, Nothing(), store)
 
 
 @router.post("/events/{id}/parts/{part}/replace-file", response=ADDED)
 def replace_part_file(
-    request: HttpRequest, id: Key, part: Key, file: File[UploadedFile], options: Form[PartFileOptions]
+    request: HttpRequest,
+    id: Key,
+    part: Key,
+    file: File[UploadedFile],
+    options: Form[PartFileOptions],
+    key: Text | None = RetryKey,
 ) -> Status[dict[str, Any]]:
     """Replace a part by a file. It counts once the whole is submitted again."""
     event = _own(request, id)
-    old, upload = _part(event, part), _from_file(event, file, options)
-    return _added(event, parts.replace_part(actor_of(request), old, upload, options.label))
+    upload = _from_file(event, file, options)
+    store = partial(_replace, request, event, part, upload, options.label)
+    return _once(request, event, key, upload.data, options, store)
 
 
 @router.post("/events/{id}/parts/{part}/remove", response=LISTED)

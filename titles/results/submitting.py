@@ -95,16 +95,24 @@ def submit_with_key(actor: Actor, upload: Upload, key: str, options: str) -> Rec
 
     The key stands for the bytes and for `options`, a digest of what came beside them.
     """
-    own_key, sha256 = digest(upload.organiser.pk, key), hashlib.sha256(upload.data).hexdigest()
-    if earlier := RequestKey.objects.filter(digest=own_key).first():
-        if earlier.sha256 != sha256:
-            raise Refusal(_("That idempotency key was used for another result."), code="key-reused")
-        if earlier.options not in ("", options):
-            raise Refusal("That idempotency key was first sent with other options. Use a new key.", code="key-reused")
-        return Receipt(earlier.submission, new=False)
+    request = request_key(upload.organiser, key, upload.data, options)
+    if request.submission:
+        return Receipt(request.submission, new=False)
     receipt = submit_result(actor, upload)
-    RequestKey.objects.create(digest=own_key, sha256=sha256, options=options, submission=receipt.submission)
+    request.submission = receipt.submission
+    request.save()
     return receipt
+
+
+def request_key(organiser: Organiser, key: str, data: bytes, options: str) -> RequestKey:
+    """The key's row, which is not saved yet unless this is a retry. Only inside a change."""
+    new = RequestKey(digest=digest(organiser.pk, key), sha256=hashlib.sha256(data).hexdigest(), options=options)
+    found = RequestKey.objects.filter(digest=new.digest).first() or new
+    if found.sha256 != new.sha256:
+        raise Refusal(_("That idempotency key was used for another result."), code="key-reused")
+    if found.options not in ("", options):
+        raise Refusal("That idempotency key was first sent with other options. Use a new key.", code="key-reused")
+    return found
 
 
 def _came_earlier(actor: Actor, same: Submission, arrived_at: dt.datetime | None) -> None:
