@@ -89,7 +89,8 @@ def _doubted(who: Member, odd: bool, signed: bool) -> Member:
     """The member with the doubt, if any, that their name calls for, and in the likelier role."""
     if who.role is not Role.PLAYER or any(doubt.code is Unsure.PERSON for doubt in who.doubts):
         return who
-    text = (who.name or who.id)[: limits.TEXT_LENGTH]
+    if not (text := (who.name or who.id)[: limits.TEXT_LENGTH]):  # which is an error
+        return who
     said = _words(text)
     meanings = list(map(STAND_INS, said))
     found, nothing_else = set(meanings), all(meanings)

@@ -117,8 +117,15 @@ def _changed(source: Source, ranking: Ranking) -> list[int]:
     return [] if read is now else [n for n, pair in enumerate(zip(read, now, strict=True)) if differ(*pair)]
 
 
-def _reordered(source: Source, ranking: Ranking, changed: Iterable[int]) -> bool:
-    return any(source.ranking.entrants[n].place != ranking.entrants[n].place for n in changed)
+def _ranks_before_shifts(source: Source, ranking: Ranking, changed: Iterable[int]) -> Sequence[int | None]:
+    """The ranks that the file would have with the places that answers and mends have given, and no other change."""
+    read, now = source.ranking.entrants, ranking.entrants
+    if not (moved := [n for n in changed if read[n].place != now[n].place]):
+        return source.ranks
+    entrants = list(read)
+    for n in moved:
+        entrants[n] = read[n]._replace(place=now[n].place)
+    return ranks(entrants)
 
 
 def shifts_of(source: Source, ranking: Ranking) -> list[tuple[str, int, int]]:
@@ -126,19 +133,15 @@ def shifts_of(source: Source, ranking: Ranking) -> list[tuple[str, int, int]]:
 
     Those below them move without new seats, so that one disqualification need not store a whole field again.
     """
-    changed = _changed(source, ranking)
-    if _reordered(source, ranking, changed):
-        return []
-    pairs = [(source.ranking.entrants[n], ranking.entrants[n]) for n in changed]
+    pairs = [(source.ranking.entrants[n], ranking.entrants[n]) for n in _changed(source, ranking)]
     moves = [(now.field, now.place or 0, is_ranked(now) - is_ranked(read)) for read, now in pairs]
     return [move for move in moves if move[2]]
 
 
 def seats_to_store(source: Source, ranking: Ranking) -> Seats:
     """The rows for a version whose `ranking` is the source's with the decisions applied."""
-    changed, found = _changed(source, ranking), source.ranks
-    if _reordered(source, ranking, changed):  # by an answer or a mended place, so there are no shifts
-        found = ranks(ranking.entrants)
+    changed = _changed(source, ranking)
+    if (found := _ranks_before_shifts(source, ranking, changed)) is not source.ranks:
         changed = sorted({*changed, *(n for n, rank in enumerate(found) if rank != source.ranks[n])})
     as_read = [] if source.pk else _rows(zip(source.numbers, source.ranks, source.ranking.entrants, strict=True))
     return Seats(as_read, _rows((source.numbers[n], found[n], ranking.entrants[n]) for n in changed))
@@ -157,7 +160,7 @@ def store_seats(organiser: Organiser, versions: Mapping[tuple[int, int], Seats])
     bulk.insert(Seat, _COLUMNS, rows)
 
 
-_NOT_LISTED = (Member("", "", role=Role.UNNAMED),)  # the one seat of a team that a part knows only by its name
+_NOT_LISTED = (Member("", "", role=Role.UNNAMED),)  # the one seat of an entrant for which a part lists nobody
 
 
 def part_entrants(parts: Collection[int]) -> dict[int, tuple[Entrant, ...]]:
@@ -165,7 +168,7 @@ def part_entrants(parts: Collection[int]) -> dict[int, tuple[Entrant, ...]]:
     stored = PartSeat.objects.filter(source__in=parts).by_source()
     entrants = {pk: [one.entrant for one in stored[pk].values()] for pk in parts}
     return {
-        pk: tuple(one._replace(members=()) if one.team and one.members == _NOT_LISTED else one for one in theirs)
+        pk: tuple(one._replace(members=()) if one.members == _NOT_LISTED else one for one in theirs)
         for pk, theirs in entrants.items()
     }
 

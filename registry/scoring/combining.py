@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import localcontext
-from itertools import combinations, takewhile
+from itertools import chain, combinations, takewhile
 
 from registry.scoring import doubts, limits
 from registry.scoring.checks import check_facts, check_places
@@ -63,7 +63,8 @@ def _faults(parts: Sequence[Part], plan: Plan) -> Iterator[Finding]:
     """What keeps the parts from being combined at all."""
     for number, (_, _, ranking, findings) in enumerate(parts, 1):
         unread = [found for found in errors(findings) if found.code not in _OF_THE_DATE]
-        for found in unread or errors([*check_facts(ranking, Rules()), *check_places(ranking.entrants)]):
+        checks = chain(check_facts(ranking, Rules()), check_places(ranking.entrants), _nobody_named(ranking))
+        for found in unread or errors(list(checks)):
             yield _located(found, number)
     kinds = {part.ranking.kind: number for number, part in enumerate(parts, 1) if part.ranking.kind}
     if len(kinds) > 1 and plan.method is not Method.BEST:
@@ -71,6 +72,17 @@ def _faults(parts: Sequence[Part], plan: Plan) -> Iterator[Finding]:
         yield error("parts-kinds", f"Only a festival can have parts of different kinds, but {listed}.")
     if plan.method is Method.BEST and plan.best < 1:
         yield error("parts-plan", "Say how many of a player's results count.")
+
+
+def _nobody_named(ranking: Ranking) -> Iterator[Finding]:
+    """An error for each placed entrant that we could not follow, since it has neither players nor a team's name."""
+    for one in ranking.entrants:
+        if one.members and (one.members[0].id or one.members[0].name):  # as nearly all have
+            continue
+        named = any(who.id or who.name for who in one.members) or (one.team and ranking.kind is Kind.TEAMS)
+        if one.place and not named:
+            message = "This entrant has no players. Put them in the part's file, and replace the part."
+            yield error("members-count", message, one.where, name="")
 
 
 def _combined(parts: Sequence[Part], plan: Plan, ask: Questions) -> Ranking:

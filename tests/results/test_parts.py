@@ -291,3 +291,17 @@ def test_verify_finds_a_part_that_has_lost_its_rows(world):
         "a part that it was made of is missing.",
         "it had 4 entrants, but 3 are stored.",
     ]
+
+
+@pytest.mark.parametrize("nobody", ["", "- & -"])
+def test_an_entrant_with_no_players_is_an_error_that_names_its_row(world, nobody):
+    event = world.notify(boards=9)
+    data = f"boards,place,players,score\n9,1,Al Ek & Bo Ek,60%\n9,2,{nobody},50%\n9,3,Cy Ek & Di Ek,40%\n".encode()
+    assert world.examine(data, event).assessment.questions == []
+    world.add_part(event, FIRST)
+    world.add_part(event, data)
+    for way in (Method.SESSIONS, Method.STAGES):
+        parts.set_plan(world.sender, event, Plan(way, ((1,), (2,))))
+        event.refresh_from_db()
+        [found] = examine_whole(event).findings
+        assert str(found).startswith("part 2, row 3: This entrant has no players.")
