@@ -22,7 +22,7 @@ from registry.models import Decision, Event, Organiser, Submission
 from registry.scoring import dates, packing
 from registry.scoring.awards import Scored
 from registry.scoring.dates import spelt
-from registry.scoring.doubts import BOARDS, DECEASED, FOR_THE_SECRETARY, WITHDRAWN
+from registry.scoring.doubts import BOARDS, DECEASED, FOR_THE_SECRETARY, MOVED_BEFORE_PARTS, WITHDRAWN
 from registry.scoring.findings import Finding, error, gravity, question, warning
 from registry.scoring.members import account_key, label
 from registry.scoring.mends import ChangeNote, pack_changes
@@ -208,6 +208,20 @@ def check_linked(case: Case) -> Iterator[Finding]:
             yield question("one-player-twice", where=placing.entrant.where, who=label(other), other=label(who))
 
 
+def check_moved_before_parts(case: Case) -> Iterator[Finding]:
+    """Asks about a place that was mended in a single file, since that file may now be only the qualifier."""
+    made = [(edit, change) for edit, change in (*case.outcomes, *case.ruling_outcomes) if edit and edit.other]
+    if not (made and case.source.made_of):
+        return
+    files = {version.pk for version in case.versions if not version.made_of}
+    earlier = [one for one in case.records.decisions(case.event) if one.made_on_id in files]
+    moved = {(one.verb, account_key(who)) for one in earlier for who in one.lineup}
+    for edit, change in made:
+        if change and any((edit.verb, account_key(who)) in moved for who in edit.people):
+            yield question(MOVED_BEFORE_PARTS, where=change.where)
+            return
+
+
 def check_namesakes(case: Case) -> Iterator[Finding]:
     return (namesake.finding for namesake in case.namesakes)
 
@@ -228,6 +242,7 @@ CHECKLIST: dict[Callable[[Case], Iterable[Finding]], Mapping[Way, str]] = {
     check_same_ranking: {},
     check_names: {},
     check_linked: _NOT_AT_THE_DESK,
+    check_moved_before_parts: {},
     check_namesakes: {},
 }
 

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -16,12 +16,13 @@ from registry.intake.decisions import OF_PARTS, Choices, carried_over
 from registry.intake.records import Records
 from registry.intake.seats import part_entrants, whole_sources
 from registry.intake.upload import Upload, examine
-from registry.models import Decision, Event, EventPart, Submission
+from registry.models import Account, Decision, Event, EventPart, Player, Submission
 from registry.models.decisions import applying_to
 from registry.scoring.combining import combine
 from registry.scoring.doubts import BOARDS, FIELD_SIZE, INTERIM, TITLED_PART
 from registry.scoring.findings import Finding, Level, error, errors, warning
-from registry.scoring.members import account_key, caseless
+from registry.scoring.following import PLAYED
+from registry.scoring.members import account_key, caseless, label
 from registry.scoring.mends import ChangeNote
 from registry.scoring.names import name_key
 from registry.scoring.packing import unpack_facts
@@ -109,6 +110,36 @@ def _as_posted(version: Submission) -> tuple[Entrant, ...]:
     )
 
 
+def _with_one_id_each(event: Event, parts: list[Part]) -> tuple[list[Part], list[Finding]]:
+    """A festival's parts with each player under the first of their linked ids, unless two of those are in one part."""
+    with_links = Player.objects.exclude(linked_into=None).values("linked_into")
+    accounts = Account.objects.filter(organiser=event.organiser_id, player__in=with_links).exclude(player_ref="")
+    players = dict(accounts.values_list("key", "player"))
+    seats: dict[int, list[tuple[int, Entrant, Member]]] = defaultdict(list)
+    for number, part in enumerate(parts if players else (), 1):
+        for one in part.ranking.entrants:
+            for who in one.members:
+                if who.role in PLAYED and (player := players.get(account_key(who))):
+                    seats[player].append((number, one, who))
+    firsts, found = {}, []
+    for own in seats.values():
+        first = own[0][2]
+        met = len({number for number, _, _ in own}) < len(own)
+        for number, one, who in () if met else own:
+            if (key := account_key(who)) != account_key(first) and key not in firsts:
+                firsts[key] = first
+                found.append(warning("parts-linked", where=in_part(number, one.where), who=label(first)))
+
+    def renamed(who: Member) -> Member:
+        return who._replace(id=first.id, name=first.name) if (first := firsts.get(account_key(who))) else who
+
+    def joined(part: Part) -> Part:
+        entrants = tuple(one._replace(members=tuple(map(renamed, one.members))) for one in part.ranking.entrants)
+        return part._replace(ranking=replace(part.ranking, entrants=entrants))
+
+    return list(map(joined, parts)) if firsts else parts, found
+
+
 class Whole:
     """An event's parts with the plan that combines them: as they now stand, or the given `rows` and `plan`."""
 
@@ -179,9 +210,12 @@ class Whole:
         if len(self._rows) < 2 or not plan.order:
             return Combined(None, (error("parts-few", "A result in parts needs at least two of them."),))
         by_key = {part.key: part for part in self.read}
-        combined = combine([by_key[key] for key in plan.order], plan)
+        parts, linked = [by_key[key] for key in plan.order], list[Finding]()
+        if plan.method is Method.BEST:
+            parts, linked = _with_one_id_each(self.event, parts)
+        combined = combine(parts, plan)
         ranking = combined.ranking and self._named(combined.ranking, by_key[plan.order[-1]].ranking)
-        return combined._replace(ranking=ranking, findings=(*self._about_parts(), *combined.findings))
+        return combined._replace(ranking=ranking, findings=(*self._about_parts(), *linked, *combined.findings))
 
     def _named(self, ranking: Ranking, last: Ranking) -> Ranking:
         """The ranking under its event's name, id and start, since a part's own are not the whole's."""

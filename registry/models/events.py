@@ -66,7 +66,8 @@ class EventQuerySet(models.QuerySet["Event"]):
         for pk, part in self.live().filter(parts__isnull=False, parts__removed_at=None).values_list("pk", "parts"):
             parts.setdefault(pk, set()).add(part)
         versions = Event.objects.filter(pk__in=parts, submissions__status__in=("waiting", "posted"))
-        rows = versions.order_by("submissions__version").values_list("pk", "plan", "submissions__made_of")
+        # The waiting one comes last and counts, even if the posted one has been amended since.
+        rows = versions.order_by("submissions__status").values_list("pk", "plan", "submissions__made_of")
         sent = {
             pk: (made["all"]["plan"], set(made["all"]["parts"])) == (plan, parts[pk]) if made else len(parts[pk]) == 1
             for pk, plan, made in rows

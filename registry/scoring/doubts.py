@@ -20,6 +20,7 @@ BOARDS, FIELD_SIZE = "boards-unclear", "entrants-fewer"
 INTERIM, AGAINST_SCORES, DECEASED = "interim-ranking", "places-against-scores", "deceased-earns"
 TITLED_PART = "titled-as-part"  # as `INTERIM`, but only a title says so
 UNPLACED, WITHDRAWN = "undoes-unplaced", "undoes-withdrawal"
+MOVED_BEFORE_PARTS = "moved-before-parts"
 FOR_THE_SECRETARY = (DECEASED, UNPLACED, WITHDRAWN)
 
 
@@ -285,6 +286,7 @@ _YES_OR_NO = {
     ),
     "other-event": ("event", "Yes, it is", "No, it is another event's"),
     UNPLACED: ("unchanged", "Yes, it is right as it is", "No, it needs that change"),
+    MOVED_BEFORE_PARTS: ("whole", "Yes, it is", "No, the mend must be taken back, and that part's file corrected"),
     WITHDRAWN: ("again", "Yes, post this version", "No, it stays out"),
 }
 _YES_OR_NO[TITLED_PART] = _YES_OR_NO[INTERIM]

@@ -168,6 +168,10 @@ WORDINGS = {
     "parts-entrant/new": "We do not find the entry of {who} in the earlier parts, so it seems to be another entrant.",
     "parts-no-ids": "This part gives no id for players whose names have one in another part: {people!l}. "
     "They are probably the same players.",
+    "parts-linked": "{who} played here under another id. Our records have the two as one player, so their results "
+    "count together.",
+    "moved-before-parts": "A place was mended while the result was one file. That mend now moves the entrant in the "
+    "ranking of the whole event.",
     "parts-player-twice": "{name} played for two entrants, and is listed only with the better one.",
     "parts-player-twice/several": "players played for two entrants, and are listed only with the better one",
     "parts-withdrawn": "The entry of {name} missed a session, and so has withdrawn. It earns nothing, but counts in "
@@ -259,6 +263,7 @@ ENDINGS = {
     "separate": "Is this a separate event?",
     "event": "Is this the result of this event?",
     "unchanged": "Is it right without that change?",
+    "whole": "Is it meant for the whole event?",
     "again": "Is it to count again?",
     "which-entrant": "Which entrant is it?",
     "same-players": "Are they?",

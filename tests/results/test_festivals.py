@@ -11,6 +11,7 @@ from tests.support.parts import places, session
 from tests.support.world import day, rolled_back
 from titles.farming import signs
 from titles.players.bans import ban_player
+from titles.players.linking import link_players
 from titles.results import corrections, parts, submitting
 
 MONDAY = session("a b 60", "c d 55", "e f 45", "g h 40", boards=18)
@@ -150,3 +151,22 @@ def test_signs_of_farming_count_its_boards_once(scene):
         signs.set_figures(scene.staff, boards_a_day=limit, reason="Tried")
         signs.look_for_signs()
         assert Sign.objects.filter(kind="too-many-boards").count() == signs_shown
+
+
+def test_a_ruling_while_its_correction_waits_leaves_nothing_to_submit(scene):
+    scene.correct()
+    prepared = scene.waiting()
+    corrections.disqualify_entrant(scene.staff, scene.sent, entrant=0, reason="Ruled")
+    assert scene.waiting() == prepared
+    assert not Whole(scene.event).unsent
+
+
+def test_a_players_linked_ids_are_added_up_unless_they_met(world):
+    event = world.notify(kind="individual", boards=36)
+    world.add_part(event, MONDAY)
+    world.add_part(event, session("c b 56", "other d 52", "e h 44", "g f 41", boards=18))
+    for kept, linked in (("a", "other"), ("e", "f")):
+        link_players(world.secretary, world.player(kept), other=world.player(linked), reason="One person")
+    sent = world.approve(world.send_parts(event, "best:2"))
+    assert "".join(places(sent)) == "bacdefhg"
+    assert [(found.code, found.where) for found in sent.findings] == [("parts-linked", "part 2, row 3")]

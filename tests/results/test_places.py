@@ -10,14 +10,17 @@ from registry.intake.decisions import Choices
 from registry.intake.parts import examine_whole, read_part
 from registry.intake.seats import StoredPlacings
 from registry.models import Decision, Seat
+from registry.models.results import Obstacle
+from registry.organisers.services import set_trust
 from registry.scoring.moves import move_beside
 from tests.players.scenes import take
 from tests.support.preview import Preview
-from tests.support.world import day, table
+from tests.support.world import day, rolled_back, table
 from titles.players import bans
 from titles.privacy.erasure import erase_player
 from titles.privacy.export import export_player
 from titles.results import corrections, parts
+from titles.results.submitting import answer_at_the_desk
 from wbfpoints.verification import verify
 
 UP, TIE, DOWN = "move-up", "tie", "move-down"
@@ -136,6 +139,28 @@ def test_a_move_that_is_not_yet_submitted_follows_its_entrants_when_a_part_is_re
     assert order(examine_whole(event, Choices(edits=(move,))).assessment.scored.placings) == "1b 2a 2d 4c 5e 6f"
 
 
+@pytest.mark.parametrize("by_secretary", [False, True])
+def test_a_move_in_a_file_that_becomes_the_first_part_is_asked_about(world, by_secretary):
+    event, swiss = notified(world), table(*"abcdef", boards=18)
+    move = move_beside(world.examine(swiss, event).assessment.scored.placings, 1, UP, 1)
+    world.approve(world.send(event, swiss, choices=Choices(edits=() if by_secretary else (move,))))
+    if by_secretary:
+        change(world, event, 1, UP, 1)
+    world.add_part(event, table(*"acbd", boards=12), "final.csv")
+    sent = world.send_parts(event, "stages")
+    assert world.send_parts(event) == sent
+    with pytest.raises(Refusal, match="has a question"):
+        world.approve(sent)
+    [question] = reassess(sent).open_questions
+    assert question.message.endswith("Is it meant for the whole event?")
+    with rolled_back():
+        answer_at_the_desk(world.secretary, sent, answers={question.key: "yes"})
+        corrections.disqualify_entrant(world.secretary, world.approve(sent), entrant=5, reason="Ruled")
+        assert order(event.submissions.posted().get().placings) == "1b 2a 3c 4d 5e xf"
+    corrections.lift_decision(world.secretary, event, decision=Decision.objects.filter(verb=UP).first(), reason="Swiss")
+    assert order(world.approve(sent).placings) == "1a 2c 3b 4d 5e 6f"
+
+
 def test_the_question_about_scores_is_about_the_files_own_places(world):
     def scored(scores):
         rows = " ".join(f"{n},{who},{score}" for n, (who, score) in enumerate(zip("abcdef", scores, strict=True), 1))
@@ -175,6 +200,25 @@ def test_the_secretarys_move_holds_for_later_files_and_can_be_lifted(world):
     assert order(world.approve(world.send(event, ranked("badcef"))).placings) == "1b 2a 2c 4d 5e 6f"
     corrections.lift_decision(world.secretary, event, decision=Decision.objects.get(verb=TIE), reason="Appeal")
     assert order(event.submissions.posted().get().placings) == "1b 2a 3d 4c 5e 6f"
+
+
+def test_a_moved_place_keeps_a_trusted_result_waiting(world):
+    set_trust(world.secretary, world.organiser, trusted=True, size=4, reason="Reliable")
+    event, data = notified(world), ranked("abcdef")
+    with rolled_back():
+        assert world.send(event, data).status == "posted"
+    move = move_beside(world.examine(data, event).assessment.scored.placings, 3, UP, 1)
+    sent = world.send(event, data, choices=Choices(edits=(move,)))
+    assert (sent.status, sent.obstacle, world.balances()) == ("waiting", Obstacle.CHANGED, {})
+
+
+def test_a_disqualification_after_a_move_stores_no_seats_for_those_who_only_move_up(world):
+    event = notified(world)
+    world.approve(world.send(event, ranked("abcdefgh")))
+    corrections.disqualify_entrant(world.secretary, change(world, event, 3, UP, 3), entrant=0, reason="Ruled")
+    posted = event.submissions.posted().get()
+    assert sorted(posted.own_seats.values_list("entrant", flat=True)) == [0, 2, 3]
+    assert order(StoredPlacings(posted)[:9]) == "1b 2d 3c 4e 5f 6g 7h xa"
 
 
 def test_an_added_player_takes_the_empty_seat_and_finds_no_other_entrant_by_it(world):
