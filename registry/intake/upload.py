@@ -146,8 +146,10 @@ def _match(organiser: Organiser, ranking: Ranking, choices: Choices) -> Match:
     if choices.unnotified:
         return match_unnotified(organiser, named)
     match = match_event(organiser, named, ends=choices.stated.end_date is not None)
-    if match.event or match.candidates or not (closed := match_closed(organiser, named)):
+    if match.event or not (closed := match_closed(organiser, named)):
         return match
+    if match.candidates:
+        return Match(candidates=match.candidates, why=f"{closed.described} was {closed.status}. {match.why}")
     # A file with all its facts can be of an event that was held after all. Any other only makes sense as this one's.
     return Match(closed=closed) if named.event and named.end_date and named.kind and named.boards else Match(closed)
 

@@ -77,6 +77,13 @@ def test_a_result_for_a_closed_event_gets_one_error_that_says_so(world, close, f
     assert error.message == f"This event was {event.status}, so it takes no result."
 
 
+def test_a_result_for_a_cancelled_event_says_so_when_the_day_has_another_event(world):
+    events.cancel_event(world.sender, world.notify(name="Cup"))
+    world.notify(name="Evening Pairs")
+    [error] = world.examine(table(*FOUR_PAIRS, event="Cup", end_date="2026-05-30", kind="pairs", boards=18)).errors
+    assert error.message.startswith("“Cup” of 30 May 2026 was cancelled.")
+
+
 def test_a_whole_file_for_a_cancelled_event_is_taken_as_not_notified_and_says_why(world):
     events.cancel_event(world.sender, world.notify(name="Cup"))
     data = table(*FOUR_PAIRS, event="Cup", end_date="2026-05-30", kind="pairs", boards=18)

@@ -158,6 +158,14 @@ def test_a_part_without_boards_is_not_mended_by_stating_those_of_the_whole(world
     assert "facts of the whole" in director.open(parts_page(event)).check(boards2=12).text
 
 
+def test_the_preview_of_the_whole_names_a_dropped_file_that_is_not_in_it(world):
+    dropped = {"1.csv": FIRST, "2.csv": SECOND, "unread.csv": b"Home,Away,Score\nOak,Elm,41\n"}
+    director = Director(world).post(upload_for(world.notify()), dropped).check()
+    assert director.context["assessment"]
+    assert "These files are not parts yet" in director.text
+    assert "unread.csv" in director.text
+
+
 def test_a_likely_correction_is_not_added_unasked(world):
     event, (_, second) = two_sessions(world)
     director = Director(world).post(parts_page(event), {"new.csv": SECOND.replace(b"41%", b"42%")}, add="")

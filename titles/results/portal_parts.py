@@ -77,7 +77,7 @@ def start_drafts(
     ]
 
 
-def _unused(request: HttpRequest, event: Event) -> QuerySet[Draft]:
+def unused_files(request: HttpRequest, event: Event) -> QuerySet[Draft]:
     """The event's files that have been uploaded, but are neither parts nor submitted."""
     return own_drafts(request, event.organiser).filter(event=event, whole=False, submission=None, part=None)
 
@@ -162,7 +162,7 @@ def parts(request: HttpRequest, organiser: Organiser, pk: int) -> HttpResponse:
         "plan": plan,
         "files": files,
         "results": results,
-        "unused": _unused(request, event).defer("data").order_by("file_name"),
+        "unused": unused_files(request, event).defer("data").order_by("file_name"),
         **findings_context(errors(whole.combined.findings) if whole.parts[1:] else ()),
     }
     return render(request, "organiser/parts.html", context)

@@ -257,7 +257,8 @@ class Preview:
 
     def _about_parts(self) -> dict[str, Any]:
         if self.whole:
-            return {"whole": self.whole}
+            unused = portal_parts.unused_files(self.request, self.whole.event).defer("data").order_by("file_name")
+            return {"whole": self.whole, "unused": unused}
         return portal_parts.which_part_context(self.upload, self.draft)
 
     def context(self) -> dict[str, Any]:
