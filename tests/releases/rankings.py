@@ -21,6 +21,7 @@ _COLUMNS = (
     "team",
     "location",
     "disqualified",
+    "way",
 )
 
 
