@@ -43,6 +43,8 @@ class Stages:
                 ask.report.add(question("parts-stage", wording="no-winner", part=stage[0]))
             elif fields[-1] == fields[-2]:
                 ask.report.add(question("parts-stage", wording="all", part=stage[0]))
+            elif len(here) > len(before) and any(one in self.scores and one not in before for one in here):
+                ask.report.add(question("parts-stage", wording="back", part=stage[0]))
             tiers = self._tiers(groups, before) if stage is stages[-1] else {}
             if stage is stages[-1] and len(groups) == 1:
                 groups = {first: self._with_bronze(first, group, before) for first, group in groups.items()}

@@ -196,6 +196,8 @@ WORDINGS = {
     "If it is a copy or a correction, take one of them out.",
     "parts-stage/all": "Everyone in the stage before is also in part {part}. We took it for a new stage, so the "
     "earlier places do not count. If it is a further session, put both in one stage.",
+    "parts-stage/back": "We took part {part} for a later stage, though it is larger than the stage before, and has "
+    "entrants who seemed to be out. Check the order of the parts.",
     "parts-stage/no-winner": "We took part {part} for a later stage, though no winner of the stage before is in it. "
     "Check the order. A match for third place belongs in the final's stage, and a consolation is an event of its own.",
     "parts-knockout/losers": "Part {part} has no places, and half of its teams go no further. They probably lost a "

@@ -305,6 +305,12 @@ def test_the_losers_of_a_round_of_matches_are_tied_whatever_they_scored(quarters
     assert top_eight(by_scores).endswith("5H 6E 7G 8F") == bool(asked)
 
 
+def test_quarter_finals_that_come_after_the_final_are_asked_about():
+    late = matches("A,71 H,66 B,41 G,30 C,88 F,12 D,52 E,45")
+    both = whole("stages", SWISS, matches("B,5 A,4"), late, stages=[1, 2, 3])
+    assert [one.values["wording"] for one in both.findings if one.code == "parts-stage"] == ["back"]
+
+
 def test_a_final_and_a_match_for_third_place_in_one_file_are_not_ranked_together():
     files = SWISS, matches("A,9 D,8"), matches("B,7 C,6"), matches("B,50 A,40 C,90 D,10")
     both = whole("stages", *files, stages=[1, 2, 2, 3])
