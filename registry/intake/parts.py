@@ -207,8 +207,10 @@ class Whole:
     @cached_property
     def combined(self) -> Combined:
         plan = self._counting
-        if len(self._rows) < 2 or not plan.order:
+        if len(self._rows) < 2:
             return Combined(None, (error("parts-few", "A result in parts needs at least two of them."),))
+        if not plan.order:
+            return Combined(None, (error("parts-few", "The result of each of its parts has been withdrawn."),))
         by_key = {part.key: part for part in self.read}
         parts, linked = [by_key[key] for key in plan.order], list[Finding]()
         if plan.method is Method.BEST:

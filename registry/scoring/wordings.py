@@ -50,6 +50,7 @@ WORDINGS = {
     "part-early": "The part “{name}” is dated {day!d}, before the event began.",
     "part-withdrawn": "The part “{name}” is left out, since its posted result has been withdrawn.",
     "part-corrected": "This version was prepared for the secretary, since the posted result of “{name}” has changed.",
+    "parts-relinked": "This version was prepared for the secretary, since two of its ids were linked or unlinked.",
     # The file
     "encoding-guessed": "The file does not say reliably how its letters are stored, so we read it as Western European "
     "(windows-1252). If names with accents look wrong, it needs another encoding.",

@@ -11,7 +11,7 @@ from tests.support.parts import places, session
 from tests.support.world import day, rolled_back
 from titles.farming import signs
 from titles.players.bans import ban_player
-from titles.players.linking import link_players
+from titles.players.linking import link_players, unlink_player
 from titles.results import corrections, parts, submitting
 
 MONDAY = session("a b 60", "c d 55", "e f 45", "g h 40", boards=18)
@@ -170,3 +170,17 @@ def test_a_players_linked_ids_are_added_up_unless_they_met(world):
     sent = world.approve(world.send_parts(event, "best:2"))
     assert "".join(places(sent)) == "bacdefhg"
     assert [(found.code, found.where) for found in sent.findings] == [("parts-linked", "part 2, row 3")]
+
+
+def test_a_later_link_prepares_the_festivals_correction_and_so_does_undoing_it(world):
+    event = world.notify(kind="individual", boards=36)
+    world.add_part(event, MONDAY)
+    world.add_part(event, session("c b 56", "other d 52", "e h 44", "g f 41", boards=18))
+    apart = places(world.approve(world.send_parts(event, "best:2")))
+    kept, other = world.player("a"), world.player("other")
+    for act, expected in ((link_players, list("bacdefhg")), (unlink_player, list(apart))):
+        act(world.secretary, kept, other=other, reason="Checked")
+        world.run_jobs()
+        prepared = event.submissions.waiting().get()
+        assert prepared.findings[0].code == "parts-relinked"
+        assert list(places(world.approve(prepared))) == expected

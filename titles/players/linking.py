@@ -3,6 +3,8 @@
 The ledger points at accounts, so nothing in it is rewritten.
 """
 
+from uuid import uuid4
+
 from django.db.models import F, QuerySet
 
 from registry.accounts.appearances import LATEST, seats_of
@@ -12,6 +14,7 @@ from registry.models import Account, Player, Question, Submission
 from registry.scoring.dates import spelt
 from titles.ledger.links import families, relink
 from titles.players.bans import bans_by_account, move_bans
+from titles.results.festivals import follow_links
 from titles.standings import effects
 
 
@@ -38,6 +41,7 @@ def _relink(actor: Actor, player: Player, into: Player | None, both: list[int], 
     before = bans_by_account(both)
     relink([(player.pk, into.pk if into else None, None)])
     move_bans(actor, before, bans_by_account(both), reason)
+    follow_links(Account.objects.filter(player__in=both), f"link-{uuid4().hex}")
 
 
 def _point_out(surviving: Player, other: Player) -> None:

@@ -3,22 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from django.db.models import QuerySet
+
+from registry.accounts.appearances import seats_of
 from registry.core import clock, jobs
 from registry.core.changes import SYSTEM, log
 from registry.core.refusal import Refusal
 from registry.intake.parts import Whole, in_force, read_parts
 from registry.intake.seats import whole_sources
-from registry.models import Event, EventPart, Submission
+from registry.models import Account, Event, EventPart, Submission
 from registry.scoring.findings import Finding, Level, warning
 from registry.scoring.following import replacing
 from registry.scoring.packing import in_any_order, unpack_findings
-from registry.scoring.plan import plan_from
+from registry.scoring.plan import Method, plan_from
 from registry.scoring.ranking import Ranking
 from titles.ledger.posting import FOLLOW_PARTS, Version
 from titles.results.parts import NewPart, of_result, put_in_place, store_part
 from titles.results.submitting import add_version, withdraw_result
+from titles.standings import effects
 
-CORRECTED = "part-corrected"
+CORRECTED, RELINKED = "part-corrected", "parts-relinked"
 _TURNED_DOWN = (Submission.Status.RETURNED, Submission.Status.REJECTED)
 
 
@@ -31,10 +35,21 @@ def follow_parts(event: int, cause: str) -> str:
         if newer := _newer(row):
             put_in_place(SYSTEM, row, newer)
     if whole.parts.exclude(result=None).exists():
-        jobs.enqueue(
-            "parts-correction", f"{event}:{cause}", f"Prepare any correction of {whole.described}", event=event
-        )
+        _enqueue_correction(whole, cause)
     return "Its parts are up to date."
+
+
+def follow_links(accounts: QuerySet[Account], cause: str) -> None:
+    """Enqueues a look at each festival that one of these accounts is in, since a festival adds up linked ids."""
+    seats = seats_of(accounts).filter(status__in=("waiting", "posted"), source__made_of__plan__method=Method.BEST)
+    for festival in Event.objects.filter(pk__in=set(seats.values_list("source__event", flat=True))):
+        _enqueue_correction(festival, cause, relinked=True)
+        effects.remark(f"If this changes the ranking of “{festival}”, its correction will wait for approval.")
+
+
+def _enqueue_correction(event: Event, cause: str, relinked: bool = False) -> None:
+    title = f"Prepare any correction of {event.described}"
+    jobs.enqueue("parts-correction", f"{event.pk}:{cause}", title, event=event.pk, relinked=relinked)
 
 
 def _retire_parts(event: Event) -> None:
@@ -91,8 +106,8 @@ def _gives_the_same(whole: Whole, version: Submission) -> bool:
 
 
 @jobs.job("parts-correction", attempts=1)
-def prepare_correction(event: int) -> str:
-    """Stores a waiting version if the posted results that the version in force was made of have changed.
+def prepare_correction(event: int, relinked: bool) -> str:
+    """Stores a waiting version if the posted results or the links that the version in force rests on have changed.
 
     It takes nothing that the organiser has not submitted. What cannot be prepared waits on the desk as a failed job.
     """
@@ -101,17 +116,19 @@ def prepare_correction(event: int) -> str:
     if base is None or not base.made_of:
         return "It has no result in parts."
     whole, changed = _up_to_date(base)
-    if not changed or _gives_the_same(whole, base):
+    if not (changed or relinked) or _gives_the_same(whole, base):
         return "Nothing would change."
     if base.prepared and posted and posted != base and posted.made_of and _gives_the_same(whole, posted):
         withdraw_result(SYSTEM, base, reason="Its parts give the posted result again.")
         return "The correction that was prepared is no longer needed."
+    parts = whole.made_of["parts"]
     later = festival.submissions.filter(status__in=_TURNED_DOWN, source__gt=base.source_id).light()
-    if any(one.prepared and one.made_of and one.made_of["parts"] == whole.made_of["parts"] for one in later):
+    if not relinked and any(one.prepared and one.made_of and one.made_of["parts"] == parts for one in later):
         return "The secretary has turned this very correction down."
 
-    earlier = [] if base == posted else [one for one in base.findings if one.code == CORRECTED]
-    why = dict.fromkeys([*(warning(CORRECTED, name=row.label) for row in changed), *earlier])
+    earlier = [] if base == posted else [one for one in base.findings if one.code in (CORRECTED, RELINKED)]
+    now = [warning(CORRECTED, name=row.label) for row in changed] or [warning(RELINKED)]
+    why = dict.fromkeys([*now, *earlier])
     upload = whole.upload(after=base)
     made_of = whole.made_of | {"prepared": base == posted or base.prepared}
     reading = replace(upload.reading, findings=(*why, *upload.reading.findings))
@@ -122,6 +139,6 @@ def prepare_correction(event: int) -> str:
             f"{upload.errors[0].message} Withdraw its result, or have the organiser send it again."
         )
     version = add_version(SYSTEM, festival, Version.of(upload.assessment))
-    what = f"Prepared version {version.version} of {festival.described}, since a part's posted result has changed"
+    what = f"Prepared version {version.version} of {festival.described}"
     log(SYSTEM, "result.prepared", version, what)
     return f"Version {version.version} waits for the secretary."
