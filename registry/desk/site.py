@@ -14,7 +14,8 @@ from django.urls import URLPattern, URLResolver, include, path, reverse
 from django.utils.text import slugify
 from django.views.i18n import JavaScriptCatalog
 
-from registry.desk import exports
+from registry.desk import exports, first_steps
+from registry.desk.first_steps import FirstStep
 from registry.models import Installation, Organiser
 from registry.models.people import Power
 from registry.web.access import powers
@@ -40,16 +41,6 @@ class Notice:
     url: str = ""
     in_digest: bool = True
     level: str = "warning"  # an "error" stands at the top of the page, without a link
-
-
-@dataclass(frozen=True)
-class FirstStep:
-    """Something that a new installation needs. The home page lists them until all are done."""
-
-    text: str
-    url: str
-    done: bool
-    order: int
 
 
 HomeItem = Queue | Notice | FirstStep
@@ -113,6 +104,7 @@ class Desk(admin.AdminSite):
             path("", self.admin_view(self.index), name="index"),
             path("exports/<uuid:key>/", self.admin_view(exports.follow), name="export"),
             path("exports/<uuid:key>/file", self.admin_view(exports.download), name="export-file"),
+            path("first-steps/", self.admin_view(first_steps.page), {"site": self}, name="first_steps"),
             path("login/", self.login, name="login"),
             path(
                 "jsi18n/", self.admin_view(JavaScriptCatalog.as_view(packages=["django.contrib.admin"])), name="jsi18n"
@@ -156,13 +148,12 @@ class Desk(admin.AdminSite):
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
         return super().each_context(request) | {"may_act": Power.APPROVE in powers(request)}
 
-    def home(self, allowed: frozenset[Power]) -> dict[str, list[Any]]:
+    def home(self, allowed: frozenset[Power]) -> dict[str, Any]:
         items: list[HomeItem] = [item for page in self._pages(allowed) for item in page.on_home()]
-        steps = sorted((item for item in items if isinstance(item, FirstStep)), key=lambda step: step.order)
         return {
             "queues": sorted((item for item in items if isinstance(item, Queue)), key=lambda queue: queue.order),
             "notices": sorted((item for item in items if isinstance(item, Notice)), key=lambda n: not n.in_digest),
-            "steps": steps if Power.GOVERN in allowed and not all(step.done for step in steps) else [],
+            "first_steps": first_steps.on_home(items) if Power.GOVERN in allowed else None,
         }
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:

@@ -14,8 +14,9 @@ from django.utils.html import format_html
 from registry.core import clock
 from registry.desk.acts import Act, ActForm, ActPage, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
 from registry.desk.cells import badge, desk_url, link_to
+from registry.desk.first_steps import FirstStep
 from registry.desk.pages import Page
-from registry.desk.site import FirstStep, HomeItem, Queue
+from registry.desk.site import HomeItem, Queue
 from registry.models import Application, Installation, Invitation, Organiser, Suspension, Token
 from registry.models.people import Power
 from registry.organisers import applications, services, tokens
@@ -275,12 +276,13 @@ class OrganiserPage(Page[Organiser]):
 
     def on_home(self) -> Iterator[HomeItem]:
         first = Organiser.objects.annotate(any_invited=Exists(Invitation.objects.exclude(organiser=None))).first()
-        yield FirstStep("Sanction an organiser", self.act_url("sanction"), first is not None, order=2)
+        about = "Enter each one whose ids or past results you will move in."
+        yield FirstStep("Sanction an organiser", self.act_url("sanction"), first is not None, 2, about)
         yield FirstStep(
-            "Invite one of its people, who can then notify events and send results",
+            "Invite one of an organiser's people, who can then notify events and send results",
             self.act_url("invite", first) if first else self.list_url(),
             bool(first and first.any_invited),
-            order=3,
+            order=6,
         )
 
 

@@ -12,8 +12,9 @@ from django.utils.functional import lazy
 from registry.core import clock
 from registry.desk.acts import NoteForm, ReasonForm
 from registry.desk.cells import badge
+from registry.desk.first_steps import FirstStep
 from registry.desk.pages import Page
-from registry.desk.site import FirstStep, HomeItem, Notice
+from registry.desk.site import HomeItem, Notice
 from registry.scoring.dates import spelt
 from registry.web.fields import DayField
 from titles.models import YearStart
