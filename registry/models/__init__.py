@@ -3,11 +3,12 @@
 from registry.models.decisions import Decision, Named
 from registry.models.events import Event, Series
 from registry.models.farming import Sign, Withdrawal
-from registry.models.installation import Installation
+from registry.models.installation import Installation, NameAndLogo
 from registry.models.jobs import Job
 from registry.models.log import Action
 from registry.models.mail import Delivery, Mail
 from registry.models.organisers import Application, Organiser, Sanction, Suspension
+from registry.models.owner import Picture
 from registry.models.parts import EventPart, PartSeat
 from registry.models.people import Invitation, Person, Token
 from registry.models.platforms import FeedItem, FormerId, RequestKey
@@ -37,6 +38,7 @@ __all__ = [
     "Invitation",
     "Job",
     "Mail",
+    "NameAndLogo",
     "NameWord",
     "Named",
     "NamedTable",
@@ -44,6 +46,7 @@ __all__ = [
     "Original",
     "PartSeat",
     "Person",
+    "Picture",
     "Player",
     "Question",
     "Request",

@@ -2,8 +2,10 @@
 
 from django.db import models
 
+from registry.models.owner import Owner
 
-class Installation(models.Model):
+
+class Installation(Owner):
     """The one row that describes this installation. A migration creates it."""
 
     demo = models.BooleanField(default=False)
@@ -16,6 +18,7 @@ class Installation(models.Model):
     erasure_key = models.CharField(max_length=64, blank=True)
     sign_figures = models.JSONField(default=dict)  # those that the secretary has changed
     contact = models.TextField(blank=True, default="")  # the office's details, for the public
+    issuer_since = models.DateField(null=True)  # when the name of whoever issues certificates last changed
     verified_at = models.DateTimeField(null=True)
     differences = models.JSONField(default=list)  # the first few that the latest check found
     cursor_offset = models.BigIntegerField(default=0)  # random, and drawn again by each restore
@@ -30,3 +33,14 @@ class Installation(models.Model):
     @classmethod
     def get(cls) -> "Installation":
         return cls.objects.get(pk=1)
+
+
+class NameAndLogo(Installation):
+    """The installation, for the desk's page about its owner."""
+
+    class Meta:
+        proxy = True
+        verbose_name_plural = "name and logo"
+
+    def __str__(self) -> str:
+        return "Name and logo"

@@ -4,10 +4,11 @@ from django.db import models
 from django.urls import reverse
 
 from registry.models import Player
+from registry.models.owner import Owner
 from titles.rules.replay import Title
 
 
-class Edition(models.Model):
+class Edition(Owner):
     """One published, numbered copy of the official list of title holders."""
 
     number = models.PositiveIntegerField(primary_key=True)
