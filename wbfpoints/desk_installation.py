@@ -127,15 +127,18 @@ def _disk() -> str:
 
 
 class InstallationPage(Page[Installation]):
+    help = "secretary/staff#keep-the-records-safe"
+    list_title = "Settings and backups"
     order = 9
     detail_template = "desk/installation.html"
     acts = [
         BackupAct(
             slug="backup",
+            help="backups",
             label="Download a backup",
             service=_note_backup,
             about="One file with the whole database and every original file. It holds personal data and the secret "
-            "key, so keep it safe. The site goes on working meanwhile. Afterwards, look at the Installation page: it "
+            "key, so keep it safe. The site goes on working meanwhile. Afterwards, look at Settings and backups: it "
             "shows any warnings, such as a missing file.",
             repeatable=True,
             tone="primary",
@@ -159,6 +162,7 @@ class InstallationPage(Page[Installation]):
         ),
         Act(
             slug="contact",
+            help="secretary/inbox#publish-the-offices-address",
             label="Contact details",
             service=set_contact,
             form=ContactForm,
@@ -167,6 +171,7 @@ class InstallationPage(Page[Installation]):
         ),
         Act(
             slug="codes",
+            help="secretary/staff#signing-in",
             label="Sign-in codes",
             service=people.require_codes,
             form=CodesForm,
@@ -176,6 +181,7 @@ class InstallationPage(Page[Installation]):
         ),
         Act(
             slug="wizard",
+            help="wizard",
             label="The Wizard scheme",
             service=_show_wizard,
             form=WizardForm,

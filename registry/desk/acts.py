@@ -139,6 +139,7 @@ class Act:
     service: Callable[..., Any]
     done: str = "Done."  # shown afterwards; it can use the service's `{result}`
     about: str = ""  # shown above the form
+    help: str = ""  # what Help opens, as for a `Page`, if not its page's
     button: str = ""  # sends the form, where the label is not a verb
     form: type[ActForm] = ActForm
     offered: Callable[[Any], bool] = _always  # whether a record shows the button; the service must check too

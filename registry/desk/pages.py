@@ -35,6 +35,7 @@ class Page(admin.ModelAdmin[M]):
     A subject subclasses it, and `wbfpoints/desk.py` lists it. `section` and `order` place it in the menu.
     """
 
+    help: str  # what Help opens: a page of docs/, and perhaps a heading, as in "secretary/staff#roles"
     section = "System"
     order = 0
     folded_into: type[models.Model] | None = None  # its list is then a tab of that page, and not in the menu

@@ -18,6 +18,7 @@ from registry.desk import exports, first_steps
 from registry.desk.first_steps import FirstStep
 from registry.models import Installation, Organiser
 from registry.models.people import Power
+from registry.web import manual
 from registry.web.access import powers
 
 
@@ -46,7 +47,7 @@ class Notice:
 HomeItem = Queue | Notice | FirstStep
 
 
-SECTIONS = ("Work", "Organisers", "Players", "Years and rules", "Wizard", "System")
+SECTIONS = ("Work", "Organisers", "Players", "Publishing", "Years and rules", "Wizard", "System")
 # Sections that have one entry, with its text, except for staff who see nothing else.
 ONE_ENTRY = {"Wizard": "Wizard master points"}
 
@@ -68,11 +69,15 @@ def _entries(pages: Sequence[Any]) -> dict[tuple[str, str], list[Any]]:
     return found
 
 
-def _menu(pages: Sequence[Any], path: str) -> list[dict[str, Any]]:
-    links: dict[str, list[MenuLink]] = {name: [] for name in SECTIONS}
-    # Of two pages whose addresses both begin the path, the longer is the one that is open.
+def _open_page(pages: Sequence[Any], request: HttpRequest) -> Any:
+    """The page that a request belongs to, if any. Of two whose addresses both begin its path, it is the longer."""
+    path = vars(request).get("menu_path", request.path)
     begun = [(len(url), page) for page in pages for url in (page.list_url(), page.own_url()) if path.startswith(url)]
-    shown = max(begun, key=lambda pair: pair[0])[1] if begun else None
+    return max(begun, key=lambda pair: pair[0])[1] if begun else None
+
+
+def _menu(pages: Sequence[Any], shown: Any) -> list[dict[str, Any]]:
+    links: dict[str, list[MenuLink]] = {name: [] for name in SECTIONS}
     for (section, text), behind in _entries(pages).items():
         links[section].append(MenuLink(text, behind[0].list_url(), shown in behind))
     return [{"name": name, "links": found} for name, found in links.items() if found]
@@ -105,6 +110,7 @@ class Desk(admin.AdminSite):
             path("exports/<uuid:key>/", self.admin_view(exports.follow), name="export"),
             path("exports/<uuid:key>/file", self.admin_view(exports.download), name="export-file"),
             path("first-steps/", self.admin_view(first_steps.page), {"site": self}, name="first_steps"),
+            path("help/<path:page>/", self.admin_view(self.help_view), name="help"),
             path("login/", self.login, name="login"),
             path(
                 "jsi18n/", self.admin_view(JavaScriptCatalog.as_view(packages=["django.contrib.admin"])), name="jsi18n"
@@ -140,13 +146,21 @@ class Desk(admin.AdminSite):
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         """The menu, by the secretary's tasks rather than by Django's apps."""
-        return _menu(self._pages(powers(request)), vars(request).get("menu_path", request.path))
+        pages = self._pages(powers(request))
+        return _menu(pages, _open_page(pages, request))
 
     def tabs(self, request: HttpRequest, page: Any) -> list[MenuLink]:
         return _tabs(self._pages(powers(request)), page)
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
-        return super().each_context(request) | {"may_act": Power.APPROVE in powers(request)}
+        allowed = powers(request)
+        page = _open_page(self._pages(allowed), request)
+        topic = page.help if page else "secretary" if Power.SEE in allowed else "wizard"
+        return super().each_context(request) | {"may_act": Power.APPROVE in allowed, "help": topic}
+
+    def help_view(self, request: HttpRequest, page: str) -> HttpResponse:
+        pages = manual.STAFF_PAGES if Power.SEE in powers(request) else manual.WIZARD_PAGES
+        return render(request, "desk/help.html", self.each_context(request) | pages.context(page))
 
     def home(self, allowed: frozenset[Power]) -> dict[str, Any]:
         items: list[HomeItem] = [item for page in self._pages(allowed) for item in page.on_home()]

@@ -35,6 +35,7 @@ def background_facts() -> list[tuple[str, str]]:
 
 
 class JobPage(Page[Job]):
+    help = "secretary/large-changes"
     folded_into = Installation
     order = 3
     about = "Work that is done in the background. A job that fails is tried a few times, and then waits for you."
@@ -104,6 +105,7 @@ TOPIC = choice_filter("topic", "topic", {key: (label, partial(_on, key)) for key
 
 
 class ActionPage(Page[Action]):
+    help = "secretary#the-menu"
     order = 4
     about = "Every change: who made it, when, what it was, and why."
     list_display = ("at", "who", "what", "why")

@@ -53,6 +53,7 @@ class _InOrganisersTime(Act):
 
 CORRECT_ARRIVAL = _InOrganisersTime(
     slug="arrival",
+    help="secretary/acting#correct-a-time-of-arrival",
     label="Correct the time of arrival",
     service=correct_arrival,
     form=CorrectArrivalForm,
@@ -84,6 +85,7 @@ NEEDS = choice_filter(
 
 
 class EventPage(Page[Event]):
+    help = "secretary/approving#approve-an-event"
     section = "Work"
     order = 1
     list_display = ("name", "organiser", "end_date", "kind", "boards", "table", "state")
@@ -127,6 +129,7 @@ class EventPage(Page[Event]):
         ),
         Act(
             slug="cancel",
+            help="secretary/approving#close-an-event-that-was-never-held",
             label="Cancel the event",
             service=services.cancel_event,
             form=TellOrganiserForm,
@@ -137,6 +140,7 @@ class EventPage(Page[Event]):
         ),
         Act(
             slug="reopen",
+            help="secretary/approving#change-your-mind",
             label="Reopen",
             service=services.reopen_event,
             form=ReopenForm,
@@ -181,6 +185,8 @@ class EventPage(Page[Event]):
 
 
 class SeriesPage(Page[Series]):
+    help = "secretary/approving#approve-an-event"
+    list_title = "Series of events"
     section = "Work"
     order = 1
     about = "Recurring events. A series is approved once; each of its events has its own deadline."
@@ -203,6 +209,7 @@ class SeriesPage(Page[Series]):
         ),
         Act(
             slug="reopen",
+            help="secretary/approving#change-your-mind",
             label="Reopen",
             service=series.reopen_series,
             form=ReopenForm,

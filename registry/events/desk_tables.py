@@ -95,6 +95,7 @@ _STARTED = "Events that have started keep the table that they have, and no poste
 
 
 class NamedTablePage(Page[NamedTable]):
+    help = "secretary/tables"
     folded_into = RuleChange
     order = 1
     about = "Special tables that you keep. An organiser picks one that you have allowed it, with no fresh approval."

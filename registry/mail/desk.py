@@ -44,6 +44,7 @@ def _deliveries(mail: Mail) -> list[Delivery]:
 
 
 class MailPage(Page[Mail]):
+    help = "secretary/mail"
     folded_into = Installation
     order = 3
     about = (

@@ -28,7 +28,7 @@ class Installation(Owner):
         verbose_name_plural = "installation"
 
     def __str__(self) -> str:
-        return "This installation"
+        return "Settings and backups"
 
     @classmethod
     def get(cls) -> "Installation":

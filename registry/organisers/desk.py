@@ -127,6 +127,7 @@ def _liftable(organiser: Organiser) -> bool:
 
 
 class OrganiserPage(Page[Organiser]):
+    help = "secretary/organisers"
     section = "Organisers"
     about = "Only a sanctioned organiser's events earn points."
     list_display = ("name", "code", "time_zone", "today", "record")
@@ -162,6 +163,7 @@ class OrganiserPage(Page[Organiser]):
         ),
         Act(
             slug="trust",
+            help="secretary/organisers#let-it-post-without-waiting",
             label="Posting without waiting",
             service=services.set_trust,
             form=TrustForm,
@@ -172,6 +174,7 @@ class OrganiserPage(Page[Organiser]):
         ),
         Act(
             slug="dates",
+            help="secretary/organisers#suspend-or-revoke-it",
             label="Change the dates",
             service=services.set_sanction_dates,
             form=SanctionDatesForm,
@@ -181,6 +184,7 @@ class OrganiserPage(Page[Organiser]):
         ),
         Act(
             slug="renew",
+            help="secretary/organisers#suspend-or-revoke-it",
             label="Grant a new sanction",
             service=services.renew_sanction,
             form=RenewForm,
@@ -189,6 +193,7 @@ class OrganiserPage(Page[Organiser]):
         ),
         Act(
             slug="suspend",
+            help="secretary/organisers#suspend-or-revoke-it",
             label="Suspend",
             service=services.suspend,
             form=FromDayForm,
@@ -198,6 +203,7 @@ class OrganiserPage(Page[Organiser]):
         ),
         Act(
             slug="resume",
+            help="secretary/organisers#suspend-or-revoke-it",
             label="Lift the suspension",
             service=services.lift_suspension,
             form=FromDayForm,
@@ -206,6 +212,7 @@ class OrganiserPage(Page[Organiser]):
         ),
         Act(
             slug="correct-suspension",
+            help="secretary/organisers#suspend-or-revoke-it",
             label="Correct a suspension",
             service=services.correct_suspension,
             form=SuspensionDatesForm,
@@ -216,6 +223,7 @@ class OrganiserPage(Page[Organiser]):
         ),
         Act(
             slug="take-back-suspension",
+            help="secretary/organisers#suspend-or-revoke-it",
             label="Take back a suspension",
             service=services.take_back_suspension,
             form=SuspensionForm,
@@ -319,6 +327,7 @@ def _waiting(application: Application) -> bool:
 
 
 class ApplicationPage(Page[Application]):
+    help = "secretary/organisers#decide-on-an-application"
     section = "Organisers"
     order = 1
     about = "Anyone can apply on the public site. Nothing in an application has been checked."
@@ -369,6 +378,7 @@ class ApplicationPage(Page[Application]):
 
 
 class TokenPage(Page[Token]):
+    help = "secretary/organisers#stop-one-of-its-programs"
     folded_into = Installation
     order = 4
     about = "Keys with which programs use the API. Removing a person revokes theirs."

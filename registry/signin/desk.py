@@ -58,6 +58,8 @@ class InviteAct(SecretAct):
 
 
 class PersonPage(Page[Person]):
+    help = "secretary/staff"
+    list_title = "Who can sign in"
     order = 1
     about = "Everyone who can sign in. Invite an organiser's people from that organiser's page."
     list_display = ("name", "email", "role", "organiser", "access")
@@ -85,6 +87,7 @@ class PersonPage(Page[Person]):
         ),
         Act(
             slug="reset-codes",
+            help="secretary/staff#signing-in",
             label="Reset their sign-in codes",
             service=people.reset_codes,
             form=ReasonForm,
@@ -123,6 +126,7 @@ class PersonPage(Page[Person]):
 
 
 class InvitationPage(Page[Invitation]):
+    help = "secretary/staff#add-a-member-of-staff"
     folded_into = Person
     order = 2
     list_display = ("__str__", "role", "organiser", "expires_at", "state")

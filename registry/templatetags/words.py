@@ -139,6 +139,15 @@ def nav_link(context: template.Context, name: str, text: str) -> str:
     return format_html('<a href="{}"{}>{}</a>', url, here, text)
 
 
+@register.simple_tag
+def help_link(url_name: str, topic: str) -> str:
+    """Opens a page of the manual in a tab of its own, so that a half-filled form stays as it is."""
+    page, mark, heading = topic.partition("#")
+    return format_html(
+        '<a class="help-link" href="{}" target="help">Help</a>', reverse(url_name, args=[page]) + mark + heading
+    )
+
+
 @register.simple_tag(takes_context=True)
 def language_links(context: template.Context) -> list[tuple[str, str, str]]:
     """Each language's code, its name, and the link that comes back to this page in it."""

@@ -33,10 +33,10 @@ def menu(client, url="/admin/"):
 @pytest.mark.parametrize(
     ("records", "listed", "entry"),
     [
-        ("invitation", "person/invitations", "People"),
-        ("job", "installation/jobs", "Installation"),
-        ("mail", "installation/mail", "Installation"),
-        ("token", "installation/api-tokens", "Installation"),
+        ("invitation", "person/invitations", "Who can sign in"),
+        ("job", "installation/jobs", "Settings and backups"),
+        ("mail", "installation/mail", "Settings and backups"),
+        ("token", "installation/api-tokens", "Settings and backups"),
         ("question", "player/duplicates", "Likely duplicates"),
     ],
 )

@@ -16,7 +16,7 @@ def test_the_walk_through_is_a_page_and_every_link_from_it_leads_to_its_heading(
     assert guide.get_element_by_id("a-walk-through").tag == "h2"
     assert guide.xpath(".//table")
     assert "```" not in guide.text_content()
-    pages = {f"/organiser/manual/{name}/": opened(f"/organiser/manual/{name}/") for name in OPEN_PAGES}
+    pages = {f"/organiser/manual/{name}/": opened(f"/organiser/manual/{name}/") for name in OPEN_PAGES.names}
     links = [(at, link) for at, page in pages.items() for link in page.xpath(".//a/@href") if ":" not in link]
     assert len(links) > 10
     for at, link in links:

@@ -80,6 +80,7 @@ ROUTES = {
     **routes({OWNER}, "get_result answer_questions withdraw_result", "submission", "api:"),
     **routes(STAFF, "admin:index admin:jsi18n"),
     **routes({SECRETARY}, "admin:first_steps"),
+    **routes(STAFF, "admin:help", "help"),
     **desk(
         "registry_organiser",
         on_list="sanction",

@@ -99,7 +99,7 @@ def test_from_an_empty_system_to_the_public_titles_list(visitors, installation):
     press(desk, "Confirm")
     unfinished = "SELECT 1 FROM registry_job WHERE kind = 'year-start' AND status <> 'done'"
     wait_for(lambda: not site.sql(unfinished), "the worker")
-    follow(desk, "Installation")
+    follow(desk, "Settings and backups")
     follow(desk, "Jobs")
     says(desk, "Balances depreciated: 4, from 31.20 to 18.72 points")
 

@@ -12,6 +12,7 @@ from registry.desk import exports
 from registry.models import Action, Invitation, Job, Mail, Question, Sign, Token
 from registry.organisers import applications
 from registry.signin import people
+from tests.support.manual import lacks_help
 from tests.support.parts import two_sessions
 from tests.support.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
 from tests.support.wizard import games_table
@@ -104,6 +105,7 @@ def scene(world):
         "edition": publish_edition(world.secretary, year_start=None, seen=draft(None).fingerprint),
         "letters": "wobm",
         "manual": "formats",
+        "help": "wizard",
         "two_sessions": two_sessions(world)[0],
         "first_part": 1,
         "code": claims(world.player("a").standing)[0].code,
@@ -152,6 +154,8 @@ def test_each_role_reaches_its_own_pages_and_no_others_and_writes_only_within_th
             written = [query["sql"] for query in queries if not NEEDS_NO_PLACE.match(query["sql"])]
             if written and not response.wsgi_request.writes.has_place:
                 wrong.append((url, written))
+            if lacks_help(response):
+                wrong.append((method, url, "Its Help leads nowhere"))
             if response.status_code != 405:
                 answered = True
                 right = turned_away(response) == (role not in allowed or name in NO_PAGE)

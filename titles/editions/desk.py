@@ -58,7 +58,10 @@ def _cautions(draft: EditionDraft) -> Iterator[str]:
     if draft.edition.year_end and last_day_on_time(as_of) >= clock.today():
         yield f"Organisers have until {spelt(last_day_on_time(as_of))} to send the year's last results."
     if Installation.get().differences:
-        yield "The latest check found standings that differ from the ledger. Rebuild them first, under Installation."
+        yield (
+            "The latest check found standings that differ from the ledger. Rebuild them first, under Settings and "
+            "backups."
+        )
     if draft.withheld:
         yield f"Holders who are hidden or erased: {draft.withheld:,}. A hidden one appears in it if shown again."
     names = [row.name for row in draft.public if printable(row.name, settings.FONT_FOLDERS) != row.name]
@@ -95,7 +98,9 @@ class PublishAct(Act):
 
 
 class EditionPage(Page[Edition]):
-    section = "Years and rules"
+    help = "secretary/editions"
+    list_title = "Official list"
+    section = "Publishing"
     order = 1
     about = "An edition is the official list as published. It never changes, but a hidden or erased player leaves it."
     list_display = ("edition", "as_of", "published_on")

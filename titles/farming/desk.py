@@ -64,6 +64,7 @@ STATES = {
 
 
 class SignPage(Page[Sign]):
+    help = "secretary/farming"
     section = "Players"
     order = 3
     about = "A sign is a reason to look. It is never public, and takes no points. New results count within minutes."
@@ -154,6 +155,7 @@ def _long_span(form: ActForm) -> bool:
 
 WITHDRAW_SPAN = WithdrawAct(
     slug="withdraw-span",
+    help="secretary/farming#withdraw-a-span-of-results",
     label="Withdraw a span of results",
     service=withdrawals.withdraw_span,
     form=WithdrawForm,
@@ -165,6 +167,7 @@ WITHDRAW_SPAN = WithdrawAct(
 
 
 class WithdrawalPage(Page[Withdrawal]):
+    help = "secretary/farming#withdraw-a-span-of-results"
     section = ""  # reached from the organiser's page
     list_display = ("__str__", "state")
     list_select_related = ("organiser",)

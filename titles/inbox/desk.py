@@ -61,6 +61,7 @@ class GrantRequestForm(NoteForm, MessageForm, EraseForm):
 
 
 class RequestPage(Page[Request]):
+    help = "secretary/inbox"
     section = "Work"
     order = 3
     about = (
@@ -140,6 +141,7 @@ class RequestPage(Page[Request]):
         ),
         Act(
             slug="erase",
+            help="secretary/privacy#erase-someone",
             label="Erase only this query",
             service=services.erase_query,
             form=NoteForm,

@@ -19,6 +19,8 @@ from titles.models import Entry
 
 
 class LedgerPage(Page[Entry]):
+    help = "secretary#the-ledger"
+    list_title = "Ledger of points"
     section = "Players"
     order = 5
     about = "Every point that was ever posted or reversed. The database refuses to change or delete an entry."

@@ -80,6 +80,7 @@ def _public_page(player: Player) -> str:
 
 
 class PlayerPage(Page[Player]):
+    help = "secretary/players"
     section = "Players"
     list_display = ("name", "number", "country", "known_as", "points", "title")
     exported_too = ("wbf_number",)

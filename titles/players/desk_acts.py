@@ -185,6 +185,7 @@ def _long_ban(form: ActForm) -> bool:
 PLAYER_ACTS = [
     Act(
         slug="edit",
+        help="secretary/players#change-a-name-a-country-or-a-wbf-number",
         label="Edit details",
         service=services.edit_player,
         form=EditForm,
@@ -194,6 +195,7 @@ PLAYER_ACTS = [
     ),
     PreviewedAct(
         slug="link",
+        help="secretary/players#link-two-records-of-one-person",
         label="Link another player into this one",
         service=linking.link_players,
         long=_long_link,
@@ -204,6 +206,7 @@ PLAYER_ACTS = [
     ),
     Act(
         slug="tell-apart",
+        help="secretary/players#link-two-records-of-one-person",
         label="Mark as different people",
         service=linking.mark_different,
         form=OtherPlayerForm,
@@ -214,6 +217,7 @@ PLAYER_ACTS = [
     ),
     PreviewedAct(
         slug="unlink",
+        help="secretary/players#link-two-records-of-one-person",
         label="Undo a link",
         service=linking.unlink_player,
         long=_long_link,
@@ -225,6 +229,7 @@ PLAYER_ACTS = [
     ),
     PreviewedAct(
         slug="disqualify",
+        help="secretary/corrections#ban-a-player",
         label="Disqualify from events",
         service=bans.ban_player,
         long=_long_ban,
@@ -235,6 +240,7 @@ PLAYER_ACTS = [
     ),
     PreviewedAct(
         slug="lift-ban",
+        help="secretary/corrections#lift-a-decision-or-a-ban",
         label="Lift a ban",
         service=bans.lift_ban,
         long=lambda form: long_work.bans_reach_many(form.subject),
@@ -246,6 +252,7 @@ PLAYER_ACTS = [
     ),
     PreviewedAct(
         slug="adjust",
+        help="secretary/players#give-or-take-points-and-titles",
         label="Adjust the points",
         service=services.adjust,
         form=AdjustForm,
@@ -255,6 +262,7 @@ PLAYER_ACTS = [
     ),
     PreviewedAct(
         slug="grant",
+        help="secretary/players#give-or-take-points-and-titles",
         label="Grant a title",
         service=services.grant_title,
         form=GrantTitleForm,
@@ -263,6 +271,7 @@ PLAYER_ACTS = [
     ),
     PreviewedAct(
         slug="cancel-grant",
+        help="secretary/players#give-or-take-points-and-titles",
         label="Cancel a grant",
         service=services.cancel_grant,
         form=CancelGrantForm,
@@ -271,6 +280,7 @@ PLAYER_ACTS = [
     ),
     PreviewedAct(
         slug="undo-opening",
+        help="secretary/earlier-records",
         label="Undo the opening balance",
         service=openings.undo_for_player,
         form=ReasonForm,
@@ -280,6 +290,7 @@ PLAYER_ACTS = [
     ),
     PreviewedAct(
         slug="died",
+        help="secretary/players#record-a-death",
         label="Record a death",
         service=services.record_death,
         form=DeathForm,
@@ -290,6 +301,7 @@ PLAYER_ACTS = [
     ),
     PreviewedAct(
         slug="not-dead",
+        help="secretary/players#record-a-death",
         label="Take back the death",
         service=partial(services.record_death, day=None),
         form=ReasonForm,
@@ -299,6 +311,7 @@ PLAYER_ACTS = [
     ),
     Act(
         slug="hide",
+        help="secretary/privacy#keep-someone-off-the-public-pages",
         label="Hide from the public",
         service=partial(services.set_hidden, hidden=True),
         form=ReasonForm,
@@ -310,6 +323,7 @@ PLAYER_ACTS = [
     ),
     Act(
         slug="show",
+        help="secretary/privacy#keep-someone-off-the-public-pages",
         label="Show to the public",
         service=partial(services.set_hidden, hidden=False),
         form=ReasonForm,
@@ -323,6 +337,7 @@ PLAYER_ACTS = [
 LIST_ACTS = [
     PreviewedAct(
         slug="take-over",
+        help="secretary/earlier-records",
         label="Take over opening balances",
         service=openings.take_over,
         long=large_file,
@@ -334,6 +349,7 @@ LIST_ACTS = [
     ),
     PreviewedAct(
         slug="undo-take-over",
+        help="secretary/earlier-records",
         label="Undo a take-over",
         service=openings.undo_take_over,
         long=lambda form: long_work.many_accounts(cut_off=form.cleaned_data["cut_off"]),

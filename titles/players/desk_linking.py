@@ -33,6 +33,7 @@ class SamePersonForm(ReasonForm):
 
 
 class QuestionPage(Page[Question]):
+    help = "secretary/players#link-two-records-of-one-person"
     section = "Players"
     order = 1
     list_title = "Likely duplicates"
@@ -129,6 +130,7 @@ def _many_ids(form: ActForm) -> bool:
 SHARING_ACTS = [
     PreviewedAct(
         slug="share-ids",
+        help="secretary/platforms",
         label="Share a platform's ids",
         service=share_ids,
         long=_many_ids,
@@ -139,6 +141,7 @@ SHARING_ACTS = [
     ),
     PreviewedAct(
         slug="stop-sharing",
+        help="secretary/platforms#stop-sharing",
         label="Stop sharing ids",
         service=stop_sharing,
         long=_many_ids,

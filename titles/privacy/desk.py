@@ -61,6 +61,7 @@ class ExportAct(Act):
 PRIVACY_ACTS = [
     ExportAct(
         slug="export",
+        help="secretary/privacy#tell-someone-what-we-hold",
         label="Export all we hold",
         service=export_player,
         form=ExportForm,
@@ -69,6 +70,7 @@ PRIVACY_ACTS = [
     ),
     PreviewedAct(
         slug="erase",
+        help="secretary/privacy#erase-someone",
         label="Erase",
         service=erase_player,
         long=lambda form: much_to_read_again(),

@@ -93,7 +93,8 @@ def own_report(request: HttpRequest, organiser: Organiser, download: bool = Fals
 
 
 class ReportPage(Page[Report]):
-    section = "Years and rules"
+    help = "secretary/report"
+    section = "Publishing"
     order = 3
 
     def routes(self) -> list[tuple[str, Any, str]]:

@@ -42,6 +42,7 @@ class ZoneForm(NoteForm):
 
 
 class ZonesPage(Page[Nation]):
+    help = "secretary/report#check-the-zones"
     folded_into = Report
     list_acts = [
         Act(

@@ -142,6 +142,7 @@ def _why_left_out(refusal: Refusal) -> str:
 
 APPROVE_MANY = BulkApproval(
     slug="approve-selected",
+    help="secretary/approving#approve-many-at-once",
     label="Approve the selected results",
     service=approve_results,
     long=_is_long,
@@ -200,6 +201,7 @@ WARNED = choice_filter(
 
 
 class ResultPage(Page[Submission]):
+    help = "secretary/approving#approve-a-result"
     section = "Work"
     order = 2
     list_display = ("__str__", "organiser", "end_date", "sent_at", "entrants", "total", "warnings", "state")
@@ -219,6 +221,7 @@ class ResultPage(Page[Submission]):
     acts = [
         Act(
             slug="answer",
+            help="secretary/approving#answer-a-question",
             label="Answer a question",
             service=submitting.answer_at_the_desk,
             form=AnswerQuestionForm,
@@ -228,6 +231,7 @@ class ResultPage(Page[Submission]):
         ),
         Act(
             slug="return",
+            help="secretary/approving#send-a-result-back",
             label="Return for mending",
             service=submitting.return_result,
             form=TellOrganiserForm,
@@ -238,6 +242,7 @@ class ResultPage(Page[Submission]):
         ),
         Act(
             slug="reject",
+            help="secretary/approving#send-a-result-back",
             label="Reject",
             service=submitting.reject_result,
             form=TellOrganiserForm,
@@ -249,6 +254,7 @@ class ResultPage(Page[Submission]):
         ),
         Act(
             slug="reopen",
+            help="secretary/approving#change-your-mind",
             label="Reopen",
             service=submitting.reopen_result,
             form=ReasonForm,

@@ -63,6 +63,7 @@ class LiftForm(TellOrganiserForm):
 
 LIFT = PreviewedAct(
     slug="lift",
+    help="secretary/corrections#lift-a-decision-or-a-ban",
     label="Lift a decision",
     service=lift_decision,
     form=LiftForm,
@@ -97,6 +98,7 @@ class ChooseTableForm(ReopenForm):
 TABLE_ACTS = [
     PreviewedAct(
         slug="choose-table",
+        help="secretary/tables#choose-a-table-for-one-event",
         label="Choose a table",
         service=choose_table,
         long=_scores_many,

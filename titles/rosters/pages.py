@@ -25,6 +25,7 @@ from titles.standings.previews import PreviewedAct
 
 TAKE_ROSTER = PreviewedAct(
     slug="roster",
+    help="organisers#send-a-roster",
     label="Take a roster",
     service=take_roster_file,
     long=large_file,

@@ -189,6 +189,7 @@ def _replays_many(form: ActForm) -> bool:
 
 
 class RulesPage(Page[RuleChange]):
+    help = "secretary/years#change-the-scheme"
     section = "Years and rules"
     order = 1
     about = (
@@ -260,6 +261,7 @@ class RulesPage(Page[RuleChange]):
 
 
 class SchemePage(Page[SchemeChange]):
+    help = "secretary/years#change-the-scheme"
     section = "Years and rules"
     order = 2
     about = (

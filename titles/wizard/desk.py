@@ -90,6 +90,7 @@ def _close(actor: Actor, month: Month, *, reason: str) -> WizardOutcome:
 
 
 class MonthPage(WizardPage[Month]):
+    help = "wizard#months"
     about = "Each month is awarded in the background once it is over. A late or corrected game flags it."
     list_display = ("__str__", "state", "total")
     list_filter = ("flagged",)
@@ -157,6 +158,7 @@ class CorrectAct(WizardAct):
 
 
 class GamePage(FlaggingPage[Game]):
+    help = "wizard#games"
     order = 1
     list_display = ("key", "played_at", "kind", "state")
     list_filter = ("kind", "status")
@@ -250,6 +252,7 @@ def _create_token(actor: Actor, *, name: str) -> str:
 
 
 class SettingsPage(FlaggingPage[RuleChange]):
+    help = "wizard#months"
     order = 3
     about = "Before the first change: 40 games, shared places rounded up, months in UTC, and awards from February 2021."
     list_display = ("__str__", "qualifying_games", "ranked_games", "tie_rounding", "time_zone", "awards")

@@ -128,6 +128,7 @@ class CutOffForm(ReasonForm):
 
 
 class WizardPlayerPage(WizardPage[Player]):
+    help = "wizard#names"
     order = 2
     about = "MP never move from one user name to another, so there is no way to merge two."
     list_display = ("name", "master_points", "level")
@@ -138,6 +139,7 @@ class WizardPlayerPage(WizardPage[Player]):
     list_acts = [
         WizardAct(
             slug="take-over",
+            help="wizard#opening-balances",
             label="Take over opening balances",
             service=openings.take_over,
             long=large_file,
@@ -148,6 +150,7 @@ class WizardPlayerPage(WizardPage[Player]):
         ),
         WizardAct(
             slug="correct-cut-off",
+            help="wizard#correcting-an-opening-balance-or-a-cut-off",
             label="Correct the cut-off",
             service=openings.correct_cut_off,
             form=CutOffForm,
@@ -192,6 +195,7 @@ class WizardPlayerPage(WizardPage[Player]):
         ),
         WizardAct(
             slug="correct-opening",
+            help="wizard#correcting-an-opening-balance-or-a-cut-off",
             label="Correct the opening balance",
             service=openings.correct_opening,
             form=BalanceForm,

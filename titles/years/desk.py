@@ -64,6 +64,7 @@ class KnownDatesForm(NoteForm):
 
 
 class YearPage(Page[YearStart]):
+    help = "secretary/years#enter-a-year-start"
     section = "Years and rules"
     about = lazy(_about, str)()
     list_display = ("date", "state", "applied_at")

@@ -37,7 +37,7 @@ MODULES = {
     "titles/rule_changes/services.py": "",
     "titles/statement/*.py": "",
 }
-IN_ENGLISH = {"templates/public/guide.html"}
+IN_ENGLISH = {"templates/public/guide.html", "templates/parts/manual.html"}
 # Text that is looked up by its value, so no mark shows it.
 BY_VALUE = {
     "registry/scoring/countries.py": [COUNTRIES[code] for code in OWN_NAMES],
