@@ -10,7 +10,7 @@ from contextlib import closing
 from email.utils import format_datetime
 from pathlib import Path
 from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPResponseException
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -20,6 +20,7 @@ from django.core.validators import validate_email
 from django.db import transaction
 from django.db.models import Count, F, Min
 from django.template.loader import render_to_string
+from django.utils.translation import gettext
 
 from registry.core import clock, jobs
 from registry.core.changes import Actor, change, log
@@ -33,6 +34,8 @@ _BAD_ADDRESS_REPLIES = {550, 551, 553, 556}
 # RFC 3463 and 7505: the mailbox or its domain is unknown, malformed, ambiguous, gone, disabled or takes no such mail.
 _BAD_ADDRESS_STATUSES = {"5.1.1", "5.1.2", "5.1.3", "5.1.4", "5.1.6", "5.1.10", "5.2.1", "5.2.3"}
 _STATUS = re.compile(r"\d{3} (\d\.\d{1,3}\.\d{1,3})(?!\S)")  # RFC 2034 puts it straight after the reply's code
+
+_FILED = "Written to the mail folder, since no mail server is set up."
 
 LINES_SHOWN = 50
 _LATE_AFTER = dt.timedelta(hours=1)
@@ -49,7 +52,7 @@ def write_mail(
     if not recipients:
         return False
     # One line, whatever an event's name holds.
-    subject = " ".join(f"On-Line Bridge Points: {subject}".split())[:300]
+    subject = " ".join(f"{gettext('On-Line Bridge Points')}: {subject}".split())[:300]
     body = render_to_string(f"mail/{template}.txt", {**context, "site": settings.SITE_URL}).strip() + "\n"
     content = {"recipients": list(recipients), "subject": subject, "body": body, "secret": secret}
     with transaction.atomic():
@@ -76,7 +79,7 @@ def send(job: Job) -> str:
     Mail.objects.filter(pk=mail.pk).update(sent_at=None if refused else clock.now(), body=body)
     if refused:
         return f"It was refused for {refused} of {addresses}. The mail's page says why."
-    return "Written to the mail folder, since no mail server is set up." if settings.MAIL_FOLDER else "Sent."
+    return _FILED if settings.MAIL_FOLDER else "Sent."
 
 
 def _owed(mail: Mail) -> list[str]:
@@ -122,7 +125,7 @@ def _file(mail: Mail) -> None:
         folder = Path(settings.MAIL_FOLDER or "")
         folder.mkdir(exist_ok=True)
         (folder / f"{mail.pk:06}.eml").write_bytes(_message(mail, addresses).message().as_bytes())
-        _record(mail, addresses, State.SENT, "Written to the mail folder, since no mail server is set up.")
+        _record(mail, addresses, State.SENT, _FILED)
 
 
 def _send(mail: Mail, address: str) -> None:
@@ -179,6 +182,37 @@ def _record(mail: Mail, addresses: list[str], state: Delivery.State, detail: str
 
 def job_of(mail: Mail) -> Job | None:
     return Job.objects.filter(kind=jobs.MAIL, key=mail.key).first()
+
+
+class Progress(NamedTuple):
+    """How a mail to one address has gone, and the server's words."""
+
+    state: Literal["sent", "filed", "waiting", "refused", "given up"]
+    words: str = ""
+
+    @property
+    def failed(self) -> bool:
+        return self.state in ("refused", "given up")
+
+
+def progress_of(mail: Mail) -> Progress:
+    delivery = next(iter(mail.deliveries.all()), Delivery())
+    if mail.sent_at or delivery.state == State.SENT:
+        return Progress("filed" if delivery.detail == _FILED else "sent")
+    if delivery.state == State.REFUSED:
+        return Progress("refused", delivery.detail)
+    job = job_of(mail)
+    return Progress("waiting" if job and job.unfinished else "given up", delivery.detail)
+
+
+def mark_bounced(mail: Mail, words: str) -> None:
+    """Records a bounce that came later by mail, which we cannot see. Only inside a change."""
+    Mail.objects.filter(pk=mail.pk).update(sent_at=None)
+    _record(mail, mail.recipients, State.REFUSED, f"It came back later. {words}".strip())
+
+
+def call_off(mail: Mail, because: str) -> None:
+    jobs.end(Job.objects.filter(kind=jobs.MAIL, key=mail.key), Job.Status.CANCELLED, because)
 
 
 def can_send_again(mail: Mail) -> bool:

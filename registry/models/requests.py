@@ -5,6 +5,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from registry.models.log import Action, logged_about
+from registry.models.mail import Mail
 from registry.models.organisers import Organiser
 from registry.models.players import Account, Player
 from registry.models.results import Submission
@@ -33,6 +34,7 @@ class Request(models.Model):
         OPEN = "open", "Waiting"
         ANSWERED = "answered", "Answered"
         CLOSED = "closed", "Closed"
+        SPAM = "spam", "Spam"
         GRANTED = "granted", "Granted"
         DECLINED = "declined", "Declined"
         REPLACED = "replaced", "Replaced by a later roster"
@@ -54,6 +56,9 @@ class Request(models.Model):
     answer = models.TextField(blank=True)
 
     # From a visitor.
+    also = models.CharField(max_length=100, blank=True, default="")  # more kinds, with a space between them
+    language = models.CharField(max_length=10, default="en-gb")  # of the form that they used
+    reply = models.ForeignKey(Mail, models.PROTECT, null=True, related_name="+")  # the latest
     about = models.CharField("name given", max_length=200, blank=True)  # where it came from no statement
     other = models.CharField("other record", max_length=200, blank=True)
     name = models.CharField(max_length=200, blank=True)
@@ -92,9 +97,15 @@ class Request(models.Model):
         return self.account.player if self.account else None
 
     @property
+    def kinds(self) -> list[str]:
+        return [self.kind, *self.also.split()]
+
+    @property
     def subject(self) -> str:
-        """The request's kind, in the words that its sender chose it by."""
-        return str(VISITORS_KINDS[self.kind]) if self.from_visitor else self.get_kind_display()
+        """The request's kinds, in the words that its sender chose them by."""
+        if not self.from_visitor:
+            return self.get_kind_display()
+        return " / ".join(str(VISITORS_KINDS[kind]) for kind in self.kinds)
 
     @property
     def replies(self) -> QuerySet[Action]:
@@ -105,6 +116,11 @@ class Request(models.Model):
     def mail_key(self) -> str:
         """Begins the key of each mail to a visitor."""
         return f"query:{self.number}:"
+
+    @property
+    def mails(self) -> QuerySet[Mail]:
+        keys = [f"{self.mail_key}{pk}" for pk in self.replies.values_list("pk", flat=True)]
+        return Mail.objects.filter(key__in=keys).order_by("pk")
 
 
 # What the public form offers.

@@ -70,6 +70,9 @@ OTHER_FORMS = {
     "request/{query}/reply": {},
     "request/{query}/player": {"other": "ONE:d"},
     "request/{query}/close": {},
+    "request/{query}/spam": {},
+    "request/{answered_query}/bounced": {},
+    "request/reply-selected": {"queries": "{query}"},
     "request/{closed_query}/reopen": {},
     "request/{query}/erase": {},
     "installation/1/contact": {},
@@ -160,9 +163,11 @@ def rows(world, keys):  # noqa: F811
     rows["sharing"] = world.sanction("THREE")
     share_ids(secretary, rows["sharing"], platform="BBO", others=[world.sanction("FOUR")], reason="Clubs on BBO")
     rows |= {"account": world.player("c").accounts.get()}
-    for name in ("query", "closed_query"):
+    for name in ("query", "closed_query", "answered_query"):
         rows[name] = inbox.send_query(name, kind="other", email="visitor@example.org")
     inbox.close_query(secretary, rows["closed_query"])
+    inbox.answer_query(secretary, rows["answered_query"], reason="Done")
+    Mail.objects.filter(pk=rows["answered_query"].reply_id).update(sent_at=NOW)
     ruled = world.post("2026-02-01", ("r1 r2", "r3 r4", "r5 r6"))
     corrections.disqualify_entrant(secretary, ruled, entrant=0, reason="Ruled")
     rows |= {

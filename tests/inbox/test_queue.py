@@ -53,7 +53,7 @@ def test_each_has_its_own_acts_and_an_address_typed_by_hand_gives_no_other(world
         )
 
     before = held()
-    for row, slugs in ((query, "grant decline"), (request, "reply player close reopen erase")):
+    for row, slugs in ((query, "grant decline"), (request, "reply bounced player close spam reopen erase")):
         for slug in slugs.split():
             assert DeskForm(desk, f"{QUEUE}{row.pk}/{slug}/").carry_out(reason="Why not", other="ONE:b").errors, slug
     assert held() == before

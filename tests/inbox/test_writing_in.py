@@ -38,6 +38,16 @@ def link(sheet, text):
     return sheet.tree.xpath(f"//*[@id='content']//a[text()='{text}']/@href")[0]
 
 
+def press(sheet, text, **typed):
+    """Presses a button, in whichever of the page's forms it belongs to."""
+    [button] = sheet.tree.xpath(f"//button[text()='{text}']")
+    [form] = button.xpath(f"//form[@id='{button.get('form')}']" if button.get("form") else "ancestor::form")
+    sheet.sent = {name: value.removeprefix("\n") for name, value in form.form_values()} | typed
+    sheet.sent |= {button.get("name"): button.get("value")} if button.get("name") else {}
+    sheet.url = button.get("formaction") or form.get("action") or sheet.url
+    return sheet.again()
+
+
 def test_every_public_page_leads_to_the_contact_page_and_the_privacy_notice(world, desk, client):
     DeskForm(desk, "/admin/registry/installation/1/contact/").send(details="The <b>Office</b>\n1 Road")
     for url in ("/", "/titles/", "/rules/", "/wizard/", "/nowhere/", world.player("a").get_absolute_url()):
@@ -123,7 +133,7 @@ def test_behind_the_proxy_a_sender_is_whom_the_proxy_names(world, client, settin
 
 def test_text_stays_text(desk):
     write(text="<script>x</script>", name="=1+1", about="<i>Name</i>")
-    for page in (opened(desk).page, desk.get(QUERIES), desk.get(link(opened(desk), "Reply by mail"))):
+    for page in (opened(desk).page, desk.get(QUERIES), desk.get(f"{opened(desk).url}reply/")):
         assert "<script>x" not in page.text
         assert "<i>" not in page.text
     assert b"'=1+1" in b"".join(desk.get(f"{QUERIES}export.csv").streaming_content)
@@ -136,7 +146,6 @@ def test_text_stays_text(desk):
         ("details", "Edit details"),
         ("duplicate", "Link another player into this one"),
         ("death", "Record a death"),
-        ("hide", "Hide from the public"),
         ("erase", "Erase"),
     ],
 )
@@ -152,7 +161,7 @@ def test_it_stands_beside_what_they_played_with_the_fitting_act(world, desk, kin
 def test_an_act_comes_back_to_the_query_and_to_no_other_site(world, desk):
     write(world.player("a"), kind="duplicate", other=str(world.player("c").pk))
     sheet = opened(desk)
-    done = DeskForm(desk, link(sheet, "Link them")).carry_out()
+    done = press(opened(desk), "Link them").send(confirm="")
     assert (world.player("a"), done.page.request["PATH_INFO"]) == (world.player("c"), sheet.url)
     done = DeskForm(desk, f"{sheet.url}close/?then=//example.org/admin/").send()
     assert done.page.redirect_chain == [(sheet.url, 302)]
@@ -164,13 +173,13 @@ def test_a_query_without_a_player_shows_whom_it_may_be_about(world, desk):
     assert "has not earned points" in sheet.page.text
     assert [one.appearance.place for one in sheet.page.context["played"]] == [4]
     write(about="Name b")
-    DeskForm(desk, link(opened(desk), "It is this player")).send()
+    press(opened(desk), "It is this player")
     assert Request.objects.latest("pk").player == world.player("b")
 
 
 def test_a_reply_is_mailed_once_and_quotes_nothing(world, desk):
     write(world.player("a"))
-    sheet = DeskForm(desk, link(opened(desk), "Reply by mail")).send(reason="They're <posted> now").again()
+    sheet = press(opened(desk), "Send the reply", reason="They're <posted> now").again()
     mail = Mail.objects.get(recipients=["visitor@example.org"])
     assert "They're <posted> now" in mail.body
     assert LETTER["text"] not in mail.body

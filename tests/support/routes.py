@@ -125,7 +125,8 @@ ROUTES = {
         ORGANISERS, "list_changes list_results look_up_accounts send_roster send_roster_file make_request", None, "api:"
     ),
     **routes({OWNER}, "api:get_request", "request"),
-    **desk("registry_request", decided="grant decline reply player close reopen", governed="erase"),
+    **desk("registry_request", decided="grant decline reply bounced player close spam reopen", governed="erase"),
+    **routes(APPROVERS, "admin:registry_request_reply-selected"),
     **desk("registry_application", governed="approve decline close"),
     **desk("registry_rulechange", on_list="set recalculate", governed="correct remove"),
     **desk("titles_schemechange", on_list="set", governed="correct remove"),

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
@@ -20,7 +21,12 @@ from titles.public.players import public_player
 
 
 class QueryForm(forms.Form):
-    kind = forms.ChoiceField(label=_("What is it about?"), choices=VISITORS_KINDS, widget=forms.RadioSelect)
+    kind = forms.MultipleChoiceField(
+        label=_("What is it about?"),
+        choices=VISITORS_KINDS,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_("Tick all that apply."),
+    )
     about = LineField(
         label=_("Which player?"), required=False, help_text=_("The name or user name under which they play.")
     )
@@ -52,18 +58,20 @@ class QueryForm(forms.Form):
 
     def clean_about(self) -> str:
         about: str = self.cleaned_data["about"]
-        if not about and self.cleaned_data.get("kind") != Request.Kind.OTHER:
+        if not about and self.cleaned_data.get("kind") != [Request.Kind.OTHER]:
             raise forms.ValidationError(_("Please say which player it is about."))
         return about
 
 
 def write(request: HttpRequest, number: int | None = None) -> HttpResponse:
     player = None if number is None else public_player(number)
-    initial = {name: request.GET.get(name, "")[:200] for name in ("kind", "about")}
+    initial = {"kind": request.GET.getlist("kind"), "about": request.GET.get("about", "")[:200]}
     form, status = QueryForm(player, posted(request), initial=initial), 200
     if form.is_valid():
+        kind, *also = (kind for kind in VISITORS_KINDS if kind in form.cleaned_data["kind"])
+        written = form.cleaned_data | {"kind": kind, "also": " ".join(also), "language": get_language().lower()}
         try:
-            send_query(sender_of(request), player, **form.cleaned_data)
+            send_query(sender_of(request), player, **written)
         except Refusal as refusal:
             add_refusal(form, refusal)
             status = 429

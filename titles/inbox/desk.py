@@ -1,25 +1,36 @@
 """The queue of visitors' queries and organisers' requests, with what helps to answer each."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Collection, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
-from django.db.models import Q
-from django.http import HttpRequest
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from registry.accounts.duplicates import in_link_order
 from registry.accounts.search import search
-from registry.desk.acts import Act, ActForm, MessageForm, NoteForm, TellOrganiserForm
+from registry.core.changes import Actor, one_at_a_time
+from registry.core.refusal import Refusal
+from registry.desk.acts import Act, ActForm, MessageForm, NoteForm, TellOrganiserForm, came_from, never
 from registry.desk.cells import badge, desk_url, link_to
-from registry.desk.lists import choice_filter
+from registry.desk.lists import choice_filter, ticked
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Queue
-from registry.models import Account, Player, Request
+from registry.mail import outbox
+from registry.models import Account, Action, Player, Request
+from registry.models.log import logged_about
 from registry.models.people import Power
+from registry.models.requests import VISITORS_KINDS
+from registry.scoring.packing import digest
+from registry.web.access import powers
 from registry.web.fields import Readers, ReasonField
 from titles.inbox import services
+from titles.inbox.drafts import draft
 from titles.players.desk import played_context
 from titles.players.desk_acts import OtherPlayerForm
 from titles.players.linking import current
@@ -30,6 +41,7 @@ from titles.standings.previews import PreviewedAct
 Kind = Request.Kind
 
 _CANDIDATES_SHOWN = 10
+_MOST_AT_ONCE = 200
 # For each kind of query, the slugs of the acts on a player that may answer it.
 _FITTING: dict[str, tuple[str, ...]] = {
     Kind.MISSING: ("link", "adjust"),
@@ -44,11 +56,86 @@ _SENDERS = {
     "visitors": ("Visitors", lambda found: found.filter(organiser=None)),
     "organisers": ("Organisers", lambda found: found.exclude(organiser=None)),
 }
+# For how a reply has gone: the badge's tone, and its words.
+_REPLY_STATES = {
+    "sent": ("done", "Sent"),
+    "filed": ("failed", "Reply not mailed: no mail server is set up"),
+    "waiting": ("waiting", "Reply waiting to go"),
+    "refused": ("failed", "Reply bounced"),
+    "given up": ("failed", "Reply could not be sent"),
+}
 
 
-class ReplyForm(ActForm):
+class Offer(NamedTuple):
+    """An act on a query's page."""
+
+    label: str
+    url: str
+    other: str  # the player that its form asks for, if that is known
+    at_once: bool  # it needs nothing typed, so the page sends its form
+
+
+def _asking(kind: str) -> Any:
+    return lambda found: found.filter(Q(kind=kind) | Q(also__contains=kind))
+
+
+class ReplyTextForm(ActForm):
     reason = ReasonField(Readers.SENDER, label="Your reply", max_length=4000, widget=forms.Textarea({"rows": 8}))
+
+
+class ReplyForm(ReplyTextForm):
+    email = forms.EmailField(label="To", max_length=150, required=False)
     keep_open = forms.BooleanField(label="Keep it in the queue: there is more to do", required=False)
+    seen = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def set_up(self) -> None:
+        query = self.subject
+        if not services.is_readable_query(query):
+            return
+        text, left = draft(query)
+        self.not_done = [VISITORS_KINDS[kind] for kind in left if kind not in (Kind.OTHER, Kind.ERASE)]
+        self.asks_more = Kind.OTHER in left
+        self.language = dict(settings.LANGUAGES).get(query.language, query.language)
+        self.english = "" if query.language == settings.LANGUAGE_CODE else draft(query, settings.LANGUAGE_CODE).text
+        self.initial |= {"reason": text, "seen": digest(text), "email": query.email}
+        self.initial["keep_open"] = Kind.ERASE in query.kinds and query.waiting
+        self.fields["reason"].widget.attrs["lang"] = query.language
+        if query.reply and outbox.progress_of(query.reply).failed and (earlier := _to_send_again(query)):
+            self.initial["reason"], self.not_done, self.asks_more = earlier, [], False
+            self.english = self.english if earlier == text else ""
+        # A draft that was not edited gives way to the new one, which the service then asks to have read.
+        if self.is_bound and self.data.get("seen") == digest(self.data.get("reason", "").replace("\r\n", "\n")):
+            self.replace_sent("reason", text)
+
+    def clean_reason(self) -> str:
+        return str(self.cleaned_data["reason"]).replace("\r\n", "\n")
+
+
+def _to_send_again(query: Request) -> str:
+    """The text of the latest reply, unless something has since been done to the player."""
+    latest = query.replies.last()
+    if latest is None or (query.player and logged_about(query.player).filter(pk__gt=latest.pk).exists()):
+        return ""
+    return latest.why
+
+
+class QueriesField(forms.ModelMultipleChoiceField[Request]):
+    def label_from_instance(self, query: Request) -> str:
+        return f"{query}, from {query.name}, in {dict(settings.LANGUAGES).get(query.language)}: {query.subject}"
+
+
+class ReplyToManyForm(ReplyTextForm):
+    queries = QueriesField(Request.objects.none(), label="To", widget=forms.CheckboxSelectMultiple)
+
+    def set_up(self) -> None:
+        given = self.sent.getlist("queries") if self.is_bound else self.initial.get("queries", "").split(",")
+        self.initial["queries"] = keys = [key for key in given if key.isdecimal() and len(key) < 16]
+        found = Request.objects.filter(pk__in=keys, organiser=None).order_by("pk")
+        self.fields["queries"].queryset = found  # type: ignore[attr-defined]
+
+
+class BounceForm(ActForm):
+    reason = ReasonField(Readers.STAFF, label="What the notice said", required=False)
 
 
 class WhichPlayerForm(NoteForm, OtherPlayerForm):
@@ -68,9 +155,15 @@ class RequestPage(Page[Request]):
         "Anyone can send a query, in any name, and nothing in it has been checked. Organisers send requests through "
         "the API or by a roster, and your answer goes to their feed and by e-mail."
     )
-    list_display = ("reference", "kind", "whom", "sent_by", "received_at", "state")
-    list_filter = ("status", choice_filter("sender", "sent_by", _SENDERS), "kind", "organiser")
-    list_select_related = ("account__player", "organiser", "submission__event")
+    list_display = ("reference", "asks_for", "whom", "sent_by", "received_at", "state")
+    list_filter = (
+        "status",
+        choice_filter("sender", "sent_by", _SENDERS),
+        choice_filter("kind", "kind__exact", {kind.value: (kind.label, _asking(kind)) for kind in Kind}),
+        "organiser",
+    )
+    actions = ("close_as_spam", "close_selected", "reply_to_selected", "reopen_selected")
+    list_select_related = ("account__player", "organiser", "submission__event", "reply")
     search_fields = ("name", "email", "about", "account__player__name", "text", "player_ref", "wanted")
     search_help_text = "Its number, or any name, id, address or word in it."
     ordering = ("-received_at", "-pk")
@@ -107,8 +200,19 @@ class RequestPage(Page[Request]):
             button="Send the reply",
             offered=services.is_readable_query,
             power=Power.CORRECT,
-            tone="primary",
             template="desk/query_reply.html",
+            context=lambda query: {"replies": _replies(query)},
+        ),
+        Act(
+            slug="bounced",
+            label="The reply came back",
+            service=services.mark_bounced,
+            form=BounceForm,
+            about="For when a notice in the office's mailbox says that the latest reply was not delivered.",
+            done="The query is waiting again. Correct the address, and send the reply again.",
+            button="Mark it as bounced",
+            offered=services.can_mark_bounced,
+            power=Power.CORRECT,
         ),
         Act(
             slug="player",
@@ -127,6 +231,15 @@ class RequestPage(Page[Request]):
             service=services.close_query,
             form=NoteForm,
             done="The query is closed. No mail was sent.",
+            offered=services.can_close,
+            power=Power.CORRECT,
+        ),
+        Act(
+            slug="spam",
+            label="Close as spam",
+            service=partial(services.close_query, spam=True),
+            form=NoteForm,
+            done="The query is closed as spam. No mail was sent.",
             offered=services.can_close,
             power=Power.CORRECT,
         ),
@@ -151,6 +264,62 @@ class RequestPage(Page[Request]):
             tone="danger",
         ),
     ]
+    list_acts = [
+        Act(
+            slug="reply-selected",
+            label="Send one reply to several queries",
+            service=services.answer_queries,
+            form=ReplyToManyForm,
+            about="Each gets a mail of its own. Your text is not translated: only the lines around it are.",
+            done="Replies on their way: {result:,}.",
+            button="Send the reply",
+            offered=never,  # reached from the list's ticks
+            power=Power.CORRECT,
+        )
+    ]
+
+    def has_correct_permission(self, request: HttpRequest) -> bool:
+        return Power.CORRECT in powers(request)
+
+    @admin.action(description="Close the selected queries as spam", permissions=["correct"])
+    def close_as_spam(self, request: HttpRequest, selected: QuerySet[Request]) -> None:
+        self._for_each(request, selected, partial(services.close_query, spam=True), "Queries closed as spam")
+
+    @admin.action(description="Close the selected queries without a reply", permissions=["correct"])
+    def close_selected(self, request: HttpRequest, selected: QuerySet[Request]) -> None:
+        self._for_each(request, selected, services.close_query, "Queries closed without a reply")
+
+    @admin.action(description="Reopen the selected queries", permissions=["correct"])
+    def reopen_selected(self, request: HttpRequest, selected: QuerySet[Request]) -> None:
+        self._for_each(request, selected, services.reopen_query, "Queries reopened")
+
+    @admin.action(description="Send one reply to the selected queries", permissions=["correct"])
+    def reply_to_selected(self, request: HttpRequest, selected: QuerySet[Request]) -> HttpResponse:
+        keys = ",".join(str(row.pk) for row in self._ticked(request, selected))
+        return redirect(f"{self.act_url('reply-selected')}?queries={keys}")
+
+    def _ticked(self, request: HttpRequest, selected: QuerySet[Request]) -> list[Request]:
+        rows = ticked(request, selected)
+        if others := rows.exclude(organiser=None).count():
+            self.message_user(request, f"Organisers' requests left out: {others:,}. Open each to decide.", "warning")
+        if rows.count() - others > _MOST_AT_ONCE:
+            self.message_user(request, f"This takes the first {_MOST_AT_ONCE} queries only.", "warning")
+        return list(rows.filter(organiser=None)[:_MOST_AT_ONCE])
+
+    def _for_each(self, request: HttpRequest, selected: QuerySet[Request], service: Any, done: str) -> None:
+        count, actor = 0, Actor.of(request.user)
+        with one_at_a_time():
+            for query in self._ticked(request, selected):
+                try:
+                    service(actor, query)
+                    count += 1
+                except Refusal as refusal:
+                    self.message_user(request, f"{query} was left as it is. {refusal}", "warning")
+        self.message_user(request, f"{done}: {count:,}.", "success" if count else "info")
+
+    @admin.display(description="Kind", ordering="kind")
+    def asks_for(self, row: Request) -> str:
+        return " / ".join(Kind(kind).label for kind in row.kinds)
 
     @admin.display(description="Number")
     def reference(self, row: Request) -> str:
@@ -166,8 +335,15 @@ class RequestPage(Page[Request]):
         return link_to(row.organiser) if row.organiser else row.name
 
     def state(self, row: Request) -> str:
+        if row.reply and not row.erased and row.status in (Request.Status.OPEN, Request.Status.ANSWERED):
+            state = outbox.progress_of(row.reply).state
+            if state != "sent" and not (state == "filed" and row.waiting):
+                return badge(*_REPLY_STATES[state])
         text = "Erased" if row.erased and row.from_visitor else row.get_status_display()
         return badge("waiting" if row.waiting else "done", text)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Request]:
+        return super().get_queryset(request).prefetch_related("reply__deliveries")
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         found, repeats = super().get_search_results(request, queryset, search_term)
@@ -188,7 +364,12 @@ class RequestPage(Page[Request]):
         if row.erased:
             return {}
         if row.from_visitor:
-            return _help_with_query(request, row)
+            context = _help_with_query(request, row) | {"replies": _replies(row)}
+            if row.waiting and self.has_correct_permission(request):
+                urls = {slug: self.act_url(slug, row) for slug in ("reply", "spam", "close")}
+                context |= {"form": ReplyForm(row), "urls": urls}
+                context["buttons"] = [(act, url) for act, url in self.buttons(request, row) if act.slug not in urls]
+            return context
         return played_context(request, Account.objects.filter(pk=row.account.pk)) if row.account else {}
 
     def on_home(self) -> Iterator[HomeItem]:
@@ -200,24 +381,35 @@ def _player_of(account: Account | None) -> str:
     return link_to(account.player, f"{account.player}, player {account.player_id}") if account else ""
 
 
+def _replies(query: Request) -> list[tuple[Action, str, str]]:
+    """Each reply, with a badge for how it has gone, and the mail server's words."""
+    went = {mail.key: outbox.progress_of(mail) for mail in query.mails}
+    found = [(reply, went[key]) for reply in query.replies if (key := f"{query.mail_key}{reply.pk}") in went]
+    return [(reply, badge(*_REPLY_STATES[one.state]), one.words) for reply, one in found]
+
+
 def _help_with_query(request: HttpRequest, query: Request) -> dict[str, Any]:
     """Whom a query may be about, what they played, and the acts that fit."""
-    player, fitting = query.player, _FITTING[query.kind]
+    player, fitting = query.player, [slug for kind in query.kinds for slug in _FITTING[kind]]
 
-    def links(row: Player | Request, slugs: tuple[str, ...], text: str = "", **initial: int) -> list[tuple[str, str]]:
-        """Links to those of the row's acts that this user is offered. Each comes back to the query afterwards."""
+    def links(row: Player | Request, slugs: Collection[str], text: str = "", other: object = "") -> list[Offer]:
+        """Those of the row's acts that this user is offered. Each comes back to the query afterwards."""
         page: Any = admin.site.get_model_admin(type(row))
-        given = urlencode({**initial, "reason": str(query), "then": desk_url(query)})
-        return [(text or act.label, f"{url}?{given}") for act, url in page.buttons(request, row) if act.slug in slugs]
+        given = urlencode({"reason": str(query), "then": came_from(request) or desk_url(query)})
+        return [
+            Offer(text or act.label, f"{url}?{given}", str(other), at_once=bool(other) or act.slug == "hide")
+            for act, url in page.buttons(request, row)
+            if act.slug in slugs
+        ]
 
-    def links_for(candidate: Player) -> list[tuple[str, str]]:
+    def links_for(candidate: Player) -> list[Offer]:
         if player:
             staying, linked = in_link_order(player, candidate)
             return links(staying, ("link",), "Link them", other=linked.pk)
-        return links(query, ("player",), "It is this player", other=candidate.pk) + links(candidate, fitting)
+        return links(query, ("player",), "It is this player", other=candidate.pk)
 
     names = [query.other, query.about]
-    if player and query.kind in (Kind.MISSING, Kind.DUPLICATE, Kind.ERASE):
+    if player and {Kind.MISSING, Kind.DUPLICATE, Kind.ERASE} & set(query.kinds):
         names.append(player.name)  # they may have played under another id
     names = [name for name in dict.fromkeys(names) if name]
     candidates = [found for found in _players_called(names) if found != player]

@@ -4,19 +4,22 @@ No mail goes to a visitor until staff reply, since anyone can give any address. 
 very service that the desk has for that change.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
+from django.utils import translation
 from django.utils.translation import gettext as _
 
-from registry.core import clock
-from registry.core.changes import Actor, change, log
+from registry.core import clock, jobs
+from registry.core.changes import SYSTEM, Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.desk import exports
-from registry.mail.outbox import write_mail
-from registry.models import Action, Installation, Organiser, Player, Request, Submission
+from registry.mail import outbox
+from registry.models import Action, Installation, Mail, Organiser, Player, Request, Submission
 from registry.organisers.requests import open_request
 from registry.scoring.members import typed_key
+from registry.scoring.packing import digest
 from registry.web.senders import MOST_A_DAY, sent_lately
+from titles.inbox.drafts import draft
 from titles.players.linking import link_players
 from titles.players.services import set_hidden
 from titles.privacy.erasure import empty_request, erase_player
@@ -136,21 +139,66 @@ def _check_readable(query: Request) -> None:
 
 
 @change
-def answer_query(actor: Actor, query: Request, *, reason: str, keep_open: bool = False) -> None:
-    """Mails `reason` to the visitor. What they wrote is not quoted, or they could have us send any text to anyone."""
+def answer_query(
+    actor: Actor, query: Request, *, reason: str, keep_open: bool = False, email: str = "", seen: str = ""
+) -> None:
+    """Mails `reason` to the visitor. What they wrote is not quoted, or they could have us send any text to anyone.
+
+    `email` corrects their address. `seen` is the digest of the draft that the page showed.
+    """
     _check_readable(query)
-    query.status = Status.OPEN if keep_open else Status.ANSWERED
-    action = _record(actor, query, "answered", f"Replied to query {query.number}", reason)
-    context = {"query": query, "reply": reason}
-    write_mail(f"{query.mail_key}{action.pk}", [query.email], f"your query, number {query.number}", "reply", context)
+    if seen and seen != digest(draft(query).text):
+        raise Refusal("Nothing was sent: something has changed since this reply was drafted. Please read it again.")
+    corrected = bool(email) and email != query.email
+    if query.reply and (corrected or outbox.progress_of(query.reply).failed):
+        outbox.call_off(query.reply, "Another reply took its place.")
+    query.status, query.email = Status.OPEN if keep_open else Status.ANSWERED, email or query.email
+    what = f"Replied to query {query.number}{', at a corrected address' if corrected else ''}"
+    key = f"{query.mail_key}{_record(actor, query, 'answered', what, reason).pk}"
+    with translation.override(query.language):
+        subject = _("your query, number %(number)s") % {"number": query.number}
+        outbox.write_mail(key, [query.email], subject, "reply", {"query": query, "reply": reason})
+    query.reply = Mail.objects.get(key=key)
+    query.save()
+
+
+def can_mark_bounced(query: Request) -> bool:
+    return bool(is_readable_query(query) and query.reply and query.reply.sent_at)
 
 
 @change
-def close_query(actor: Actor, query: Request, *, reason: str = "") -> None:
+def mark_bounced(actor: Actor, query: Request, *, reason: str = "") -> None:
+    if not (can_mark_bounced(query) and query.reply):
+        raise Refusal("The latest reply to this query has not been sent, or has been marked already.")
+    outbox.mark_bounced(query.reply, reason)
+    _reopen_unanswered(actor, query, reason)
+
+
+def _reopen_unanswered(actor: Actor, query: Request, why: str = "") -> None:
+    query.status = Status.OPEN
+    _record(actor, query, "bounced", f"Reopened query {query.number}, since its reply did not arrive", why)
+
+
+@jobs.planner
+def reopen_unanswered() -> None:
+    """Puts back in the queue each query whose latest reply the mail server refused, or was given up."""
+    unsent = Request.objects.filter(status=Status.ANSWERED, erased=False, reply__isnull=False, reply__sent_at=None)
+
+    def failed() -> list[Request]:
+        return [one for one in unsent.select_related("reply") if one.reply and outbox.progress_of(one.reply).failed]
+
+    if failed():  # most sweeps need no lock
+        with one_at_a_time():
+            for query in failed():
+                _reopen_unanswered(SYSTEM, query)
+
+
+@change
+def close_query(actor: Actor, query: Request, *, reason: str = "", spam: bool = False) -> None:
     if not can_close(query):
         raise Refusal("Only a visitor's query that is still waiting can be closed.")
-    query.status = Status.CLOSED
-    _record(actor, query, "closed", f"Closed query {query.number}", reason)
+    query.status = Status.SPAM if spam else Status.CLOSED
+    _record(actor, query, "closed", f"Closed query {query.number}{' as spam' if spam else ''}", reason)
 
 
 @change
@@ -159,6 +207,17 @@ def reopen_query(actor: Actor, query: Request, *, reason: str = "") -> None:
         raise Refusal("This is waiting already, has been erased, or is not a visitor's query.")
     query.status = Status.OPEN
     _record(actor, query, "reopened", f"Reopened query {query.number}", reason)
+
+
+@change
+def answer_queries(actor: Actor, *, queries: Iterable[Request], reason: str) -> int:
+    """Sends one reply to each of these queries, and returns how many. All of them must still be waiting."""
+    queries = list(Request.objects.filter(pk__in=[query.pk for query in queries]).order_by("pk"))
+    for query in queries:
+        if not can_close(query):
+            raise Refusal(f"Nothing was sent: {query} is not a visitor's query that is still waiting. Untick it.")
+        answer_query(actor, query, reason=reason)
+    return len(queries)
 
 
 @change

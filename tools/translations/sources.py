@@ -16,7 +16,7 @@ from titles.rules.replay import TITLES
 ROOT = Path(__file__).parents[2]
 
 # With whatever they extend or include.
-TEMPLATES = ("error.html", "parts/table.html", "public/*.html", "editions/*.html")
+TEMPLATES = ("error.html", "parts/table.html", "public/*.html", "editions/*.html", "mail/reply.txt")
 # Whole files, or only the named parts of a file that the portal shares.
 MODULES = {
     "registry/models/events.py": "KINDS",
@@ -33,6 +33,7 @@ MODULES = {
     "titles/results/ways.py": "",
     "titles/certificate/*.py": "",
     "titles/inbox/contact.py": "",
+    "titles/inbox/drafts.py": "",
     "titles/public/*.py": "",
     "titles/rule_changes/services.py": "",
     "titles/statement/*.py": "",
