@@ -28,7 +28,7 @@ from titles.results.desk_events import EventPage, SeriesPage
 from titles.rosters.pages import TAKE_ROSTER
 from titles.rule_changes import desk as rules
 from titles.wizard import models as wizard
-from titles.wizard.desk import GamePage, MonthPage, SettingsPage
+from titles.wizard.desk import GamePage, MonthPage, SettingsPage, UploadPage
 from titles.wizard.desk_players import WizardPlayerPage
 from titles.years import desk as years
 from wbfpoints.desk_installation import InstallationPage
@@ -71,6 +71,7 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (Nation, ZonesPage),
     (wizard.Month, MonthPage),
     (wizard.Game, GamePage),
+    (wizard.Upload, UploadPage),
     (wizard.Player, WizardPlayerPage),
     (wizard.RuleChange, SettingsPage),
 ]

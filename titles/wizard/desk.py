@@ -9,7 +9,8 @@ from django.contrib.auth.views import redirect_to_login
 from django.db import models
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern
+from django.urls import URLPattern, reverse
+from django.utils.html import format_html
 
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
@@ -23,10 +24,10 @@ from registry.models.people import Power
 from registry.organisers import tokens
 from registry.scoring import limits
 from registry.scoring.text import quoted
-from registry.web.fields import LocalTimeField, MonthField, time_zones
-from titles.wizard import games, months
+from registry.web.fields import DayField, LineField, LocalTimeField, MonthField, time_zones
+from titles.wizard import games, months, voiding
 from titles.wizard.games_table import KINDS
-from titles.wizard.models import TIE_ROUNDINGS, Game, Month, RuleChange, running_month, stored_calendar
+from titles.wizard.models import TIE_ROUNDINGS, Game, Month, RuleChange, Upload, running_month, stored_calendar
 from titles.wizard.outcomes import WizardOutcome
 from titles.wizard.rules import MOST_PLAYERS
 from titles.wizard.tables import month_sections
@@ -34,6 +35,8 @@ from titles.wizard.tables import month_sections
 M = TypeVar("M", bound=models.Model)
 
 FLAGS = "If its month is closed, the month is flagged, and its awards stay until you close it again."
+_CLOSES = "A closed month is closed again at once, with any other differences that were waiting."
+_MANY_GAMES = 10_000  # more are set aside by a job
 
 
 class WizardPage(Page[M]):
@@ -157,6 +160,27 @@ class CorrectAct(WizardAct):
         return super().leads_to(page, subject, result.game)
 
 
+class VoidGamesForm(ReasonForm):
+    first_day = DayField(label="Played from")
+    last_day = DayField(label="To", help_text="Both days are included, in the months' time zone.")
+    name = LineField(
+        label="Only games under this user name",
+        required=False,
+        help_text="Those games are voided for everyone who played in them. Leave it empty for all games.",
+    )
+    send_again = forms.BooleanField(
+        label="They will be sent again",
+        required=False,
+        help_text="A void game is skipped if it is sent again. With this tick the games are taken back instead, with "
+        "any voiding or correction of them, and the next upload counts.",
+    )
+
+
+def _voids_many(form: ActForm) -> bool:
+    found = voiding.played_between(*(form.cleaned_data[name] for name in ("first_day", "last_day", "name")))
+    return found[_MANY_GAMES:].exists()
+
+
 class GamePage(FlaggingPage[Game]):
     help = "wizard#games"
     order = 1
@@ -164,7 +188,7 @@ class GamePage(FlaggingPage[Game]):
     list_filter = ("kind", "status")
     search_fields = ("key",)
     search_help_text = "A game's whole key."
-    ordering = ("-pk",)
+    ordering = ("-played_at", "-pk")
     list_acts = [
         WizardAct(
             slug="upload",
@@ -176,7 +200,17 @@ class GamePage(FlaggingPage[Game]):
             done="Games recorded: {result.games:,}. Already known: {result.skipped:,}.",
             template="wizard/desk_upload.html",
             tone="primary",
-        )
+        ),
+        WizardAct(
+            slug="void-many",
+            label="Void many games",
+            service=voiding.void_games,
+            long=_voids_many,
+            form=VoidGamesForm,
+            about=f"{_CLOSES} To take back one file, open it under Uploads instead.",
+            done="{result.summary}",
+            tone="danger",
+        ),
     ]
     acts = [
         CorrectAct(
@@ -186,7 +220,7 @@ class GamePage(FlaggingPage[Game]):
             form=CorrectForm,
             about=FLAGS,
             done="The game is corrected.",
-            offered=lambda game: game.status != Game.Status.REPLACED,
+            offered=lambda game: game.is_current,
             template="wizard/desk_correct.html",
         ),
         Act(
@@ -206,18 +240,49 @@ class GamePage(FlaggingPage[Game]):
         return (queryset.filter(key=search_term.strip()) if search_term.strip() else queryset), False
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        return lookup == "seats__player" or super().lookup_allowed(lookup, value, request)
+        return lookup in ("seats__player", "upload") or super().lookup_allowed(lookup, value, request)
 
     def state(self, game: Game) -> str:
         return badge("done" if game.status == Game.Status.COUNTS else "cancelled", game.get_status_display())
 
     def facts(self, row: Game) -> Iterator[tuple[str, object]]:
         yield from (("State", self.state(row)), ("Played", row.played_at), ("Kind", row.get_kind_display()))
+        yield "Came in", row.upload and link_to(row.upload)
         for seat in row.seats.order_by("place", "pk"):
             yield seat.placing, link_to(seat.player, seat.name)
 
     def logged(self, row: Game) -> Q:
         return Q(subject_type="wizard.game", subject_id__in=Game.objects.filter(key=row.key).values("pk"))
+
+
+class UploadPage(FlaggingPage[Upload]):
+    folded_into = Game
+    about = "Each file, and each call from the game's server, that brought new games. Open one to undo it."
+    list_display = ("__str__", "at", "count", "first_played", "last_played", "state")
+    ordering = ("-pk",)
+    sortable_by = ()
+    acts = [
+        WizardAct(
+            slug="undo",
+            label="Undo the upload",
+            service=voiding.undo_upload,
+            long=lambda form: form.subject.count > _MANY_GAMES,
+            form=ReasonForm,
+            about=f"Its games are taken back, and can be sent again. {_CLOSES}",
+            done="The upload is undone. {result.summary}",
+            offered=lambda upload: not upload.undone_at,
+            tone="danger",
+        )
+    ]
+
+    def state(self, upload: Upload) -> str:
+        return badge("cancelled", "Undone") if upload.undone_at else badge("done", "Recorded")
+
+    def facts(self, row: Upload) -> Iterator[tuple[str, object]]:
+        yield from (("State", self.state(row)), ("Uploaded", row.at), ("Undone", row.undone_at))
+        listed = f"{reverse('admin:wizard_game_changelist')}?upload={row.pk}"
+        yield "Games", format_html('<a href="{}">{}</a>', listed, f"{row.count:,}")
+        yield from (("First game", row.first_played), ("Last game", row.last_played))
 
 
 class SettingsForm(ReasonForm):

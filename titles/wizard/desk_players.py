@@ -226,7 +226,7 @@ class WizardPlayerPage(WizardPage[Player]):
         for rename in row.renames():
             yield "Renamed", renames.described(rename)
         if not row.tenures.exists():
-            yield "State", "A rename gave this record's games to another player, so it is in no list."
+            yield "State", "This record's games were taken back, or went to another player, so it is in no list."
             return
         games = f"{reverse('admin:wizard_game_changelist')}?seats__player={row.pk}"
         yield "See", format_html('<a href="{}">Public page</a> · <a href="{}">Games</a>', row.get_absolute_url(), games)

@@ -13,7 +13,7 @@ from registry.scoring.findings import Finding, Report, warning
 from registry.scoring.text import quoted
 from registry.templatetags.words import number_of
 from titles.wizard.games_table import GamesTable, PlayedGame, open_games, refuse_faults
-from titles.wizard.models import Game, Seat, latest_cut_off, stored_calendar
+from titles.wizard.models import Game, Seat, Upload, latest_cut_off, stored_calendar
 from titles.wizard.months import closed_among, mark_changed
 from titles.wizard.names import holders
 from titles.wizard.outcomes import Baseline
@@ -72,8 +72,9 @@ def record_checked(
     """Records in short batches, so that the site keeps working and an interrupted run can be repeated."""
     baseline, count, sent, months = Baseline(), 0, 0, set[dt.date]()
     for table in tables:
+        upload = None
         for batch in _batches(table, Report(), "Recording the games"):
-            new, their_months = _record_batch(actor, batch)
+            upload, new, their_months = _record_batch(actor, batch, upload)
             count, sent, months = count + new, sent + len(batch), months | their_months
             progress(f"Recorded {number_of(count, 'game')}.")
     return _recorded(count, sent - count, months, baseline)
@@ -86,9 +87,10 @@ def _batches(table: GamesTable, report: Report, what: str) -> Iterator[list[Play
 def _new_games(batch: Sequence[PlayedGame], report: Report) -> list[PlayedGame]:
     """The games that are not on record.
 
-    Any earlier version counts, so a retry cannot undo a correction or a voiding.
+    Any earlier version counts, so a retry cannot undo a correction or a voiding. One that was taken back does not.
     """
-    versions = set(Game.objects.filter(key__in=[game.key for game in batch]).values_list("key", "digest"))
+    found = Game.objects.filter(key__in=[game.key for game in batch]).exclude(status=Game.Status.TAKEN_BACK)
+    versions = set(found.values_list("key", "digest"))
     known, latest, new = {key for key, _ in versions}, clock.now() + _CLOCK_SLACK, []
     for game in batch:
         if game.played_at > latest:
@@ -101,28 +103,38 @@ def _new_games(batch: Sequence[PlayedGame], report: Report) -> list[PlayedGame]:
 
 
 @change
-def _record_batch(actor: Actor, batch: Sequence[PlayedGame]) -> tuple[int, set[dt.date]]:
-    """Records a batch's new games. Returns how many there were, and the months of the regular ones."""
+def _record_batch(
+    actor: Actor, batch: Sequence[PlayedGame], upload: Upload | None
+) -> tuple[Upload | None, int, set[dt.date]]:
+    """Records a batch's new games. Returns their upload, how many there were, and the months of the regular ones."""
     report = Report()
     new = _new_games(batch, report)
     refuse_faults(report)
-    if new:
-        log(actor, "wizard.games-recorded", None, f"Recorded {number_of(len(new), 'Wizard game')}")
-    return len(new), _insert(new)
+    if not new:
+        return upload, 0, set()
+    times = [game.played_at for game in new]
+    if upload is None or upload.undone_at:
+        pk = bulk.next_ids(Upload, 1)[0]  # so that a preview uses up no number
+        upload = Upload(pk=pk, at=clock.now(), count=0, first_played=times[0], last_played=times[0])
+    upload.count += len(new)
+    upload.first_played, upload.last_played = min(upload.first_played, *times), max(upload.last_played, *times)
+    upload.save()
+    log(actor, "wizard.games-recorded", upload, f"Recorded {number_of(len(new), 'Wizard game')}")
+    return upload, len(new), _insert(new, upload.pk)
 
 
-def _insert(games: Sequence[PlayedGame]) -> set[dt.date]:
+def _insert(games: Sequence[PlayedGame], upload: int | None = None) -> set[dt.date]:
     """Stores games as plain rows, since a load can have a million. Returns the months of the regular games."""
     calendar, rows, seats, months = stored_calendar(), [], [], set()
     tenures = iter(holders((name, game.played_at) for game in games for name, _ in game.players))
     for pk, game in zip(bulk.next_ids(Game, len(games)), games, strict=True):
         month, counts = calendar.month_of(game.played_at), Seat.Counts[game.kind.upper()].value
-        rows.append((pk, game.key, game.played_at, month, game.kind, game.digest))
+        rows.append((pk, game.key, game.played_at, month, game.kind, game.digest, upload))
         for _, place, points in game.seats():
             seats.append((pk, next(tenures).player_id, month, counts, place, points, int(place == 1)))
         if game.kind == "regular":
             months.add(month)
-    bulk.insert(Game, ("id", "key", "played_at", "month", "kind", "digest"), rows)
+    bulk.insert(Game, ("id", "key", "played_at", "month", "kind", "digest", "upload_id"), rows)
     bulk.insert(Seat, ("game_id", "player_id", "month", "counts", "place", "points", "win"), seats)
     mark_changed(months)
     return months
@@ -177,7 +189,7 @@ def correct_game(
 
 def _set_aside(game: Game, status: Game.Status) -> set[dt.date]:
     """Stops a game from counting. Returns its month, if it is a regular game."""
-    if game.status in (status, Game.Status.REPLACED):
+    if game.status == status or not game.is_current:
         raise Refusal(f"This version of the game is already {game.get_status_display().lower()}.")
     game.status = status
     game.save()

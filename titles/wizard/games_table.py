@@ -40,6 +40,7 @@ KINDS = ("regular", "tournament")
 
 GameRow = Sequence[str]  # where it is, then its cells in the order of `COLUMNS`
 
+_FOR_NO_VALUE = frozenset({"null", "(null)", "nan", "none", "nil", "n/a", "na", "<na>", "undefined", "true", "false"})
 _ADVICE = "Write it like 2026-03-21T19:30:00Z."
 _SPLIT = re.compile(
     r"(?P<day>.+?)[,\sT]+(?:at )?(?P<clock>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?P<half>[ap]\.?m\.?)?"
@@ -100,6 +101,7 @@ class GamesTable:
         self._spool.close()
 
     def _keyed(self, rows: Iterable[GameRow], report: Report) -> Iterator[GameRow]:
+        doubtful = set[str]()
         for where, game, *rest in rows:
             try:
                 key = _text(game, "game")
@@ -107,6 +109,7 @@ class GamesTable:
                 report.error(fault.code, str(fault), where)
             else:
                 self._times.notice(rest[0])
+                note_doubtful_name(rest[2], where, doubtful, report)
                 yield (where, key, *rest)
 
     def checked(self, report: Report) -> Iterator[PlayedGame]:
@@ -173,8 +176,21 @@ def _rows_of(sheet: Sheet, report: Report) -> Iterator[GameRow]:
             report.warning("row-ignored", "This row has no time, kind or player, so it is left out.", f"row {number}")
 
 
+def user_name(cell: str) -> str:
+    """The name in a cell. A word such as NULL is a name too, since a player can choose it; a dash is none."""
+    return cells.identifier(cell) or (clean(cell) if clean(cell).lower() in _FOR_NO_VALUE else "")
+
+
+def note_doubtful_name(cell: str, where: str, noted: set[str], report: Report) -> None:
+    """Warns, once for each, of a name that a program may have written for a missing value."""
+    if (word := cell.strip().lower()) in _FOR_NO_VALUE and word not in noted:
+        noted.add(word)
+        advice = "Programs also write that where a value is missing, so check that someone has this name."
+        report.warning("name-or-missing", f"{quoted(cell)} is taken as a user name. {advice}", where)
+
+
 def _text(cell: str, column: str) -> str:
-    text = cells.identifier(cell)
+    text = user_name(cell) if column == "player" else cells.identifier(cell)
     if not text or len(text) > limits.TEXT_LENGTH:
         raise cells.BadCell(
             f"{column}-invalid", f"The {column} is missing, or over {limits.TEXT_LENGTH} characters long."
@@ -202,7 +218,8 @@ def _game(key: str, seats: Sequence[_Seat], report: Report) -> PlayedGame | None
     first, seen, faults = seats[0], set(), []
     for seat in seats:
         if seat.key in seen:
-            faults.append(("player-twice", f"has {seat.name} twice", seat.where))
+            hint = ", which may stand for missing names" if seat.key in _FOR_NO_VALUE else ""
+            faults.append(("player-twice", f"has {seat.name} twice{hint}", seat.where))
         seen.add(seat.key)
         if (seat.played_at, seat.kind) != (first.played_at, first.kind):
             faults.append(("game-differs", f"has another time or kind at {first.where}", seat.where))

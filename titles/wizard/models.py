@@ -74,6 +74,19 @@ class Tenure(models.Model):
         return self.player.tenures.filter(pk__gt=self.pk).order_by("pk").first()
 
 
+class Upload(models.Model):
+    """The new games of one file, or of one call of the API."""
+
+    at = models.DateTimeField("uploaded")
+    count = models.PositiveIntegerField("games")
+    first_played = models.DateTimeField("first game")
+    last_played = models.DateTimeField("last game")
+    undone_at = models.DateTimeField("undone", null=True)
+
+    def __str__(self) -> str:
+        return f"Upload {self.pk}"
+
+
 class Game(models.Model):
     """One version of a game. A correction is a new one."""
 
@@ -81,6 +94,7 @@ class Game(models.Model):
         COUNTS = "counts", "Counts"
         VOID = "void", "Void"
         REPLACED = "replaced", "Replaced by a correction"
+        TAKEN_BACK = "taken-back", "Taken back"  # as if it had never been sent
 
     key = models.CharField("game", max_length=200, db_index=True)
     played_at = models.DateTimeField("played", db_index=True)
@@ -88,12 +102,19 @@ class Game(models.Model):
     kind = models.CharField(max_length=10, choices=[("regular", "Regular"), ("tournament", "Tournament")])
     digest = models.CharField(max_length=32)
     status = models.CharField(max_length=10, choices=Status, default=Status.COUNTS)
+    upload = models.ForeignKey(Upload, models.PROTECT, null=True, related_name="games")  # a correction has none
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["key"], condition=~Q(status="replaced"), name="game_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["key"], condition=Q(status__in=("counts", "void")), name="game_once")
+        ]
 
     def __str__(self) -> str:
         return f"Game {self.key}"
+
+    @property
+    def is_current(self) -> bool:
+        return self.status in (self.Status.COUNTS, self.Status.VOID)
 
 
 class Seat(models.Model):

@@ -33,6 +33,7 @@ from titles.wizard.rules import (
     PaidPlace,
     Score,
     following,
+    listed,
     month_tables,
     month_total,
     preceding,
@@ -132,6 +133,15 @@ def mark_changed(months: Collection[dt.date]) -> None:
 def closed_among(months: Collection[dt.date]) -> list[dt.date]:
     closed = Month.objects.filter(first_day__in=months).exclude(closed_at=None)
     return sorted(closed.values_list("first_day", flat=True))
+
+
+def close_again(actor: Actor, changed: Collection[dt.date], reason: str) -> list[str]:
+    """Marks months as changed, and closes again those that are closed. Says which, if any. Only inside a change."""
+    mark_changed(changed)
+    closed = closed_among(changed)
+    for month in closed:
+        close_month(actor, month, reason=reason)
+    return [f"Months worked out again: {listed(closed)}."] if closed else []
 
 
 def check_months() -> Iterator[str]:

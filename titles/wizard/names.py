@@ -66,7 +66,7 @@ def namesake_warnings(held: Tenure) -> Iterator[Finding]:
             "name-taken-later",
             f"{old.name} is called {later.name} only from {stored_calendar().spelt(held.until)}, so the earlier games "
             "under that name make a second player. If they are one person, use Correct a rename on their page, and "
-            "give an earlier day.",
+            f"give an earlier day, or write {old.name} in the file.",
         )
     if held.since and (earlier := really_held().filter(key=held.key, until=held.since).first()):
         yield warning(

@@ -23,6 +23,7 @@ from registry.scoring.points import POINT
 from registry.scoring.text import quoted
 from registry.templatetags.words import number_of
 from titles.wizard import months
+from titles.wizard.games_table import note_doubtful_name, user_name
 from titles.wizard.models import (
     Award,
     Month,
@@ -125,12 +126,13 @@ def _whole_mp(cell: str) -> int:
 
 
 def _read(data: bytes, report: Report) -> list[_Balance]:
-    rows = []
+    rows, doubtful = [], set[str]()
     seen: dict[str, str] = {}
     table = read_plain_table(data, COLUMNS, report)
     for where, row in progress.through(table, "Checking the balances"):
         try:
-            name, mp = cells.identifier(row["player"]), _whole_mp(row["master_points"])
+            name, mp = user_name(row["player"]), _whole_mp(row["master_points"])
+            note_doubtful_name(name, where, doubtful, report)
             if not 0 < len(name) <= limits.TEXT_LENGTH:
                 raise cells.BadCell("row-invalid", f"A row needs a user name of up to {limits.TEXT_LENGTH} characters.")
             if seen.setdefault(caseless(name), where) != where:

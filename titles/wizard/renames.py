@@ -19,7 +19,7 @@ from titles.wizard import months
 from titles.wizard.models import Player, Seat, Tenure, before_cut_off, really_held, stored_calendar
 from titles.wizard.names import holders
 from titles.wizard.outcomes import Baseline, WizardOutcome
-from titles.wizard.rules import in_utc, listed
+from titles.wizard.rules import in_utc
 
 _MERGES = "so this would merge two players. That is not allowed."
 
@@ -230,11 +230,7 @@ class _GameMoves:
         """Gives the player their latest name, closes again the closed months whose games have moved, and logs it."""
         self.player.name = self.player.tenures.latest("pk").name
         self.player.save()
-        months.mark_changed(self._months)
-        if closed := months.closed_among(self._months):
-            self._notes.append(f"Months worked out again: {listed(closed)}.")
-        for month in closed:
-            months.close_month(actor, month, reason=reason)
+        self._notes += months.close_again(actor, self._months, reason)
         notes = " ".join(self._notes)
         log(actor, verb, self.player, f"{what}. {notes}" if notes else what, reason)
         return self._baseline.outcome(f"{summary} {notes}".strip(), self._labels)
