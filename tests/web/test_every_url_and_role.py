@@ -89,7 +89,7 @@ def scene(world):
         "wizard_rulechange": wizard.RuleChange.objects.create(awards=True, **settings),
         **{
             f"wizard_{model.__name__.lower()}": model.objects.first()
-            for model in (wizard.Game, wizard.Month, wizard.Player)
+            for model in (wizard.Game, wizard.Month, wizard.Player, wizard.Upload)
         },
         "event": world.notify(approved=False),
         "in_parts": (in_parts := world.notify()),

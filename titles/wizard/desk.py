@@ -37,6 +37,7 @@ M = TypeVar("M", bound=models.Model)
 FLAGS = "If its month is closed, the month is flagged, and its awards stay until you close it again."
 _CLOSES = "A closed month is closed again at once, with any other differences that were waiting."
 _MANY_GAMES = 10_000  # more are set aside by a job
+_UNDOING = "wizard#undoing-an-upload-and-voiding-many-games"
 
 
 class WizardPage(Page[M]):
@@ -203,6 +204,7 @@ class GamePage(FlaggingPage[Game]):
         ),
         WizardAct(
             slug="void-many",
+            help=_UNDOING,
             label="Void many games",
             service=voiding.void_games,
             long=_voids_many,
@@ -256,6 +258,7 @@ class GamePage(FlaggingPage[Game]):
 
 
 class UploadPage(FlaggingPage[Upload]):
+    help = _UNDOING
     folded_into = Game
     about = "Each file, and each call from the game's server, that brought new games. Open one to undo it."
     list_display = ("__str__", "at", "count", "first_played", "last_played", "state")
