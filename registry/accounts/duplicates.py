@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, F, QuerySet
 
-from registry.core import bulk
+from registry.core import bulk, clock
 from registry.models import Account, DetailSource, NameWord, Organiser, Player, Question
 from registry.scoring.names import KEY_MARK, same_name, very_different
 
@@ -37,7 +37,8 @@ def ask_about_namesakes(organiser: Organiser, name_keys: set[str]) -> None:
         for other in theirs.filter(name_key__in=name_only.values("name_key")).exclude(player_ref=""):
             with_ids[other.name_key].append(other)
         pairs = [(one, other) for one in name_only for other in with_ids[one.name_key]]
-        asked = [Question(account=one, other=other) for one, other in pairs if one.player_id != other.player_id]
+        apart = [(one, other) for one, other in pairs if one.player_id != other.player_id]
+        asked = [Question(account=one, other=other, asked_at=clock.now()) for one, other in apart]
         Question.objects.bulk_create(asked, ignore_conflicts=True)
 
 

@@ -21,6 +21,7 @@ class Sign(models.Model):
     events = models.JSONField()  # the keys of those that show it; empty once corrections have taken it away
     dismissed_events = models.JSONField(default=list)
     open = models.BooleanField(default=True)
+    opened_at = models.DateTimeField(null=True)  # earlier releases did not note it
 
     class Meta:
         verbose_name = "sign of farming"

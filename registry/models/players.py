@@ -159,6 +159,7 @@ class Question(models.Model):
     account = models.ForeignKey(Account, models.PROTECT, related_name="questions", verbose_name="name only")
     other = models.ForeignKey(Account, models.PROTECT, related_name="+", verbose_name="account with an id")
     answer = models.CharField(max_length=10, choices=Answer, default=Answer.OPEN, db_index=True)
+    asked_at = models.DateTimeField(null=True)  # earlier releases did not note it
 
     objects = QuestionQuerySet.as_manager()
 

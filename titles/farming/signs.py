@@ -191,6 +191,8 @@ def _store(found: dict[tuple[int, str], set[int]], accounts: set[int]) -> None:
         if not (events or sign.dismissed_events):
             sign.delete()
         elif events != sign.events and (sign.pk or Account.objects.filter(pk=account).exists()):
+            if not (sign.pk and sign.open):
+                sign.opened_at = clock.now()
             sign.events, sign.open = events, bool(set(events) - set(sign.dismissed_events))
             sign.save()
 

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from registry.accounts.details import refresh_details
-from registry.core import bulk, progress
+from registry.core import bulk, clock, progress
 from registry.core.changes import SYSTEM, log
 from registry.models import Account, DetailSource, FormerId, Organiser, Player, Question
 from registry.organisers.requests import ask_to_rename
@@ -218,7 +218,10 @@ def match(platform: str, new: Iterable[tuple[int, str]], *, previewed: bool) -> 
         for holders in by_key.values():
             if len(holders) > 1:
                 matching.add(holders, keys, previewed)
-    asked = [Question(account_id=other.account, other_id=first.account) for first, other in matching.matched.asked]
+    asked = [
+        Question(account_id=other.account, other_id=first.account, asked_at=clock.now())
+        for first, other in matching.matched.asked
+    ]
     Question.objects.bulk_create(asked, ignore_conflicts=True)
     return matching.matched
 
@@ -257,4 +260,4 @@ def ask_about_new_id(account: Account) -> None:
     if account.shared:
         others = Account.objects.filter(organiser__in=account.organiser.others_on_platform(), shared=True)
         for other in others.filter(key=account.key).exclude(player=account.player_id).order_by("pk")[:1]:
-            Question.objects.get_or_create(account=account, other=other)
+            Question.objects.get_or_create(account=account, other=other, defaults={"asked_at": clock.now()})
