@@ -119,11 +119,17 @@ def came_from(request: HttpRequest) -> str:
     return then if re.fullmatch(rf"{re.escape(reverse('admin:index'))}[a-z0-9/-]*", then) else ""
 
 
+def onward(request: HttpRequest) -> str:
+    """What to add to the address of an act, so that it goes on through the inbox. Empty unless the page is from there."""
+    then = came_from(request)
+    return f"?then={then}" if then.startswith(f"{reverse('admin:index')}inbox/") else ""
+
+
 def never(subject: Any) -> bool:
     return False
 
 
-def _always(subject: Any) -> bool:
+def always(subject: Any) -> bool:
     return True
 
 
@@ -142,9 +148,10 @@ class Act:
     help: str = ""  # what Help opens, as for a `Page`, if not its page's
     button: str = ""  # sends the form, where the label is not a verb
     form: type[ActForm] = ActForm
-    offered: Callable[[Any], bool] = _always  # whether a record shows the button; the service must check too
+    offered: Callable[[Any], bool] = always  # whether a record shows the button; the service must check too
     power: Power = Power.GOVERN  # what it takes to open it; only the secretary has this one
     secretary_only_if: Callable[[Any], bool] = never  # records for which `power` is not enough
+    at_once: Callable[[Any], bool] = never  # records for which, from the inbox, one click sends its empty form
     repeatable: bool = False  # runs again on a second click, as a download must
     tone: str = ""  # "primary" or "danger"
     template: str = "desk/act.html"

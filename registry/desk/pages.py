@@ -16,7 +16,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.text import capfirst
 
 from registry.desk import exports
-from registry.desk.acts import Act, came_from
+from registry.desk.acts import Act, came_from, onward
 from registry.desk.cells import desk_url
 from registry.desk.lists import AheadPaginator, DeskList, asks_too_much
 from registry.desk.site import HomeItem, folder
@@ -132,6 +132,7 @@ class Page(admin.ModelAdmin[M]):
             "subject": row,
             "back": self.url_of(row) if row else self.list_url(),
             "then": came_from(request),
+            "onward": onward(request),
         }
 
     def buttons(self, request: HttpRequest, row: M | None) -> list[tuple[Act, str]]:
@@ -202,6 +203,9 @@ class Page(admin.ModelAdmin[M]):
             "buttons": self.buttons(request, row),
             "log": Action.objects.filter(self.logged(row)).order_by("-pk")[:30],
         }
+        for act, _ in context["buttons"]:
+            if context["onward"] and act.at_once(row):
+                context["at_once"] = {"slug": act.slug, "form": act.form(row)}
         return render(request, self.detail_template, context | details)
 
     def act_view(self, request: HttpRequest, act: Act, pk: int | None = None) -> HttpResponse:

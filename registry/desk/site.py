@@ -1,7 +1,7 @@
 """The desk as a whole: its addresses, its menu and its home page."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from allauth.mfa.utils import is_mfa_enabled
@@ -14,23 +14,13 @@ from django.urls import URLPattern, URLResolver, include, path, reverse
 from django.utils.text import slugify
 from django.views.i18n import JavaScriptCatalog
 
-from registry.desk import exports, first_steps
+from registry.desk import exports, first_steps, inbox
 from registry.desk.first_steps import FirstStep
+from registry.desk.inbox import Place, Queue
 from registry.models import Installation, Organiser
 from registry.models.people import Power
 from registry.web import manual
 from registry.web.access import powers
-
-
-@dataclass(frozen=True)
-class Queue:
-    """A count on the home page of what waits for staff."""
-
-    label: str
-    count: int
-    url: str
-    order: int
-    urgent: bool = False
 
 
 @dataclass(frozen=True)
@@ -88,6 +78,19 @@ def _tabs(pages: Sequence[Any], shown: Any) -> list[MenuLink]:
     return [MenuLink(page.list_title, page.list_url(), page is shown) for page in behind]
 
 
+def _queues(items: Sequence[HomeItem], allowed: frozenset[Power]) -> list[Queue]:
+    """What someone with these powers can decide. One who may only look is shown it all."""
+    queues = sorted((item for item in items if isinstance(item, Queue)), key=lambda queue: queue.order)
+    if allowed <= {Power.SEE, Power.SEE_WIZARD}:
+        return queues
+    if Power.GOVERN not in allowed:
+        queues = [
+            replace(queue, waiting=queue.records.exclude(queue.secretary_only)) if queue.secretary_only else queue
+            for queue in queues
+        ]
+    return [queue for queue in queues if queue.power in allowed]
+
+
 def folder(model: Any) -> str:
     """The part of the desk's addresses that names a model."""
     return f"{model._meta.app_label}/{model._meta.model_name}/"
@@ -107,6 +110,7 @@ class Desk(admin.AdminSite):
         """The desk's addresses, without the stock pages that edit, delete or sign in."""
         urls: list[URLPattern | URLResolver] = [
             path("", self.admin_view(self.index), name="index"),
+            path("inbox/<int:since>/<slug:kind>/<number:pk>/", self.admin_view(self.go_on), name="inbox"),
             path("exports/<uuid:key>/", self.admin_view(exports.follow), name="export"),
             path("exports/<uuid:key>/file", self.admin_view(exports.download), name="export-file"),
             path("first-steps/", self.admin_view(first_steps.page), {"site": self}, name="first_steps"),
@@ -165,11 +169,17 @@ class Desk(admin.AdminSite):
     def home(self, allowed: frozenset[Power]) -> dict[str, Any]:
         items: list[HomeItem] = [item for page in self._pages(allowed) for item in page.on_home()]
         return {
-            "queues": sorted((item for item in items if isinstance(item, Queue)), key=lambda queue: queue.order),
+            "queues": [queue for queue in _queues(items, allowed) if queue.count],
             "notices": sorted((item for item in items if isinstance(item, Notice)), key=lambda n: not n.in_digest),
             "first_steps": first_steps.on_home(items) if Power.GOVERN in allowed else None,
         }
 
+    def go_on(self, request: HttpRequest, **place: Any) -> HttpResponse:
+        allowed = powers(request)
+        items = [item for page in self._pages(allowed) for item in page.on_home()]
+        return inbox.go_on(request, _queues(items, allowed), Place(**place))
+
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         context = {**self.each_context(request), "title": "What needs you", **self.home(powers(request))}
+        context |= inbox.listed(request, context["queues"])
         return render(request, "desk/home.html", context | {"organisers": Organiser.objects.order_by("name")})

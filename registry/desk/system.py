@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
@@ -13,11 +14,12 @@ from django.utils.text import Truncator
 
 from registry.core import jobs, liveness
 from registry.desk import two_steps
-from registry.desk.acts import Act
+from registry.desk.acts import Act, always
 from registry.desk.cells import badge
+from registry.desk.inbox import Queue
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
-from registry.desk.site import HomeItem, Queue
+from registry.desk.site import HomeItem
 from registry.models import Action, Installation, Job
 
 
@@ -50,6 +52,7 @@ class JobPage(Page[Job]):
             service=jobs.retry,
             done="The job will be tried again in a moment.",
             offered=lambda job: job.status == Job.Status.FAILED,
+            at_once=always,
             tone="primary",
         )
     ]
@@ -77,8 +80,11 @@ class JobPage(Page[Job]):
 
     def on_home(self) -> Iterator[HomeItem]:
         yield from two_steps.notices()
-        if failed := Job.objects.filter(status=Job.Status.FAILED).count():
-            yield Queue("Failed jobs", failed, self.list_url(status__exact="failed"), 20, urgent=True)
+        failed, url = (
+            Job.objects.filter(status=Job.Status.FAILED).defer("private"),
+            self.list_url(status__exact="failed"),
+        )
+        yield Queue("Failed jobs", failed, url, 20, True, "Failed job", Coalesce("finished_at", "created_at"))
 
 
 _TOPICS = {

@@ -1,27 +1,30 @@
 """The desk's pages for events and series. `titles.results.desk_events` adds the acts that can post or change points."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.db import models
-from django.db.models import Q
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.html import format_html
 
 from registry.accounts import search
-from registry.desk.acts import Act, ActPage, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
+from registry.desk.acts import Act, ActPage, MessageForm, NoteForm, ReasonForm, TellOrganiserForm, always
 from registry.desk.cells import badge, link_to
+from registry.desk.inbox import Line, Queue
 from registry.desk.lists import DaysFilter, choice_filter
 from registry.desk.pages import Page
-from registry.desk.site import HomeItem, Queue
+from registry.desk.site import HomeItem
 from registry.events import series, services
 from registry.events.arrivals import correct_arrival
 from registry.events.forms import ArrivalForm
 from registry.events.scale import event_scale
 from registry.events.tables import table_label
-from registry.models import Event, Series
+from registry.models import Action, Event, Series
 from registry.models.people import Power
 
 
@@ -73,6 +76,37 @@ def undecided(event: Event | Series) -> bool:
     return event.status == Event.Status.NOTIFIED
 
 
+def _line(row: Event | Series) -> Line:
+    when = row.when if isinstance(row, Event) else row.pattern
+    return Line(row, f"{row.organiser.code} · {when} · {row.get_kind_display()}, {row.boards} boards")
+
+
+def _line_to_approve(row: Event | Series) -> Line:
+    line = _line(row)
+    if row.has_typed_table:
+        return line._replace(note=format_html("{} {}", line.note, badge("late", "A special table")))
+    if isinstance(row, Series):
+        return line
+    if not row.notified_in_time:
+        return line._replace(note=format_html("{} {}", line.note, badge("late", "Notified late")), tick="event")
+    return line._replace(tick="event", routine=not _moving(row))
+
+
+def _to_approve(label: str, found: QuerySet[Any], url: str, kind: str) -> Queue:
+    typed = Q(special_table__isnull=False, named_table=None)
+    return Queue(
+        label,
+        found,
+        url,
+        1,
+        kind=kind,
+        since="notified_at",
+        line=_line_to_approve,
+        power=Power.APPROVE,
+        secretary_only=typed,
+    )
+
+
 NEEDS = choice_filter(
     "what it needs",
     "needs",
@@ -114,6 +148,7 @@ class EventPage(Page[Event]):
             about="The deadline moves with the event.",
             done="The event is moved.",
             offered=_moving,
+            at_once=always,
             power=Power.APPROVE,
             tone="primary",
             context=lambda event: {"event": event},
@@ -178,10 +213,13 @@ class EventPage(Page[Event]):
         return super().logged(row) | Q(subject_type="registry.submission", subject_id__in=versions)
 
     def on_home(self) -> Iterator[HomeItem]:
-        yield Queue("Events to approve", Event.objects.to_approve().count(), self.list_url(needs="approval"), 1)
-        yield Queue("Overdue results", Event.objects.overdue().count(), self.list_url(needs="result"), 4, urgent=True)
-        if moving := Event.objects.moving().count():
-            yield Queue("Moves to approve", moving, self.list_url(needs="move"), 1)
+        events, url = Event.objects.select_related("organiser"), self.list_url
+        log = Action.objects.filter(subject_type="registry.event", subject_id=OuterRef("pk"))
+        asked = Subquery(log.filter(verb="event.move-asked").order_by("-pk").values("at")[:1])
+        queue = partial(Queue, power=Power.APPROVE, line=_line)
+        yield _to_approve("Events to approve", events.to_approve(), url(needs="approval"), "Event")
+        yield queue("Moves to approve", events.moving(), url(needs="move"), 1, kind="Move", since=asked)
+        yield queue("Overdue results", events.overdue(), url(needs="result"), 4, True, "Overdue result", "deadline")
 
 
 class SeriesPage(Page[Series]):
@@ -230,5 +268,5 @@ class SeriesPage(Page[Series]):
         return {"series": row, "scale": event_scale(row)}
 
     def on_home(self) -> Iterator[HomeItem]:
-        count = Series.objects.filter(status=Event.Status.NOTIFIED).count()
-        yield Queue("Series to approve", count, self.list_url(status__exact="notified"), 1)
+        found = Series.objects.filter(status=Event.Status.NOTIFIED).select_related("organiser")
+        yield _to_approve("Series to approve", found, self.list_url(status__exact="notified"), "Series")

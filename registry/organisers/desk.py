@@ -15,8 +15,9 @@ from registry.core import clock
 from registry.desk.acts import Act, ActForm, ActPage, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
 from registry.desk.cells import badge, desk_url, link_to
 from registry.desk.first_steps import FirstStep
+from registry.desk.inbox import Queue
 from registry.desk.pages import Page
-from registry.desk.site import HomeItem, Queue
+from registry.desk.site import HomeItem
 from registry.models import Application, Installation, Invitation, Organiser, Suspension, Token
 from registry.models.people import Power
 from registry.organisers import applications, services, tokens
@@ -373,8 +374,11 @@ class ApplicationPage(Page[Application]):
         yield from (("Its events", linebreaksbr(row.about)), ("Received", row.received_at))
 
     def on_home(self) -> Iterator[HomeItem]:
-        if count := Application.objects.filter(status=Application.Status.WAITING).count():
-            yield Queue("Applications for a sanction", count, self.list_url(status__exact="waiting"), 7)
+        found, url = (
+            Application.objects.filter(status=Application.Status.WAITING),
+            self.list_url(status__exact="waiting"),
+        )
+        yield Queue("Applications for a sanction", found, url, 7, kind="Application")
 
 
 class TokenPage(Page[Token]):

@@ -1,23 +1,27 @@
 """Signs of farming, and spans of results that were withdrawn."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Max, Min
+from django.db.models import Max, Min, Q, QuerySet
 from django.http import HttpRequest
+from django.utils.html import format_html_join
+from django.utils.text import Truncator
 
-from registry.desk.acts import Act, ActForm, ActPage, MessageForm, ReasonForm
+from registry.core.changes import Actor
+from registry.core.refusal import Refusal
+from registry.desk.acts import Act, ActForm, ActPage, MessageForm, NoteForm, ReasonForm, always
 from registry.desk.cells import badge, desk_url, link_to
-from registry.desk.lists import choice_filter
+from registry.desk.inbox import Line, Queue
+from registry.desk.lists import choice_filter, ticked
 from registry.desk.pages import Page
-from registry.desk.site import HomeItem, Queue
+from registry.desk.site import HomeItem
 from registry.models import Account, Event, Sign, Withdrawal
 from registry.models.people import Power
-from registry.scoring.packing import digest
 from registry.web.access import powers
 from titles.farming import signs, withdrawals
 from titles.players.desk import played_context
@@ -25,6 +29,7 @@ from titles.players.desk_acts import SpanForm
 from titles.standings import long_work
 from titles.standings.previews import PreviewedAct
 
+_MOST_AT_ONCE, _SEATS_SHOWN = 300, 400
 _MEANS = {
     "too-many-boards": "It is in events of more than {boards_a_day} boards in all that end on one day.",
     "streak": "It is first in {streak_wins} or more of {streak_events} events in a row.",
@@ -33,11 +38,11 @@ _MEANS = {
 }
 
 
-class DismissForm(ReasonForm):
+class DismissForm(NoteForm):
     seen = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def set_up(self) -> None:
-        self.initial["seen"] = digest(*self.subject.events)
+        self.initial["seen"] = signs.as_seen(self.subject)
 
 
 def _figure(label: str) -> forms.IntegerField:
@@ -68,7 +73,7 @@ class SignPage(Page[Sign]):
     section = "Players"
     order = 3
     about = "A sign is a reason to look. It is never public, and takes no points. New results count within minutes."
-    list_display = ("__str__", "name", "evidence", "state")
+    list_display = ("case", "name", "evidence", "state")
     list_filter = (choice_filter("state", "state", STATES), "kind")
     list_select_related = ("account__organiser",)
     ordering = ("-open", "kind", "pk")
@@ -91,19 +96,60 @@ class SignPage(Page[Sign]):
             about="It comes back if another event shows it.",
             done="The sign is dismissed.",
             offered=lambda sign: sign.open,
+            at_once=always,
         ),
         Act(
             slug="reopen",
             label="Reopen",
             service=signs.reopen_sign,
-            form=ReasonForm,
+            form=NoteForm,
             done="The sign is open again.",
             offered=lambda sign: bool(sign.events) and not sign.open,
         ),
     ]
 
+    actions = ["dismiss_selected", "reopen_selected"]
+
+    def has_govern_permission(self, request: HttpRequest) -> bool:
+        return Power.GOVERN in powers(request)
+
+    @admin.action(description="Dismiss the selected signs", permissions=["govern"])
+    def dismiss_selected(self, request: HttpRequest, selected: QuerySet[Sign]) -> None:
+        self._for_each(request, selected, signs.dismiss_sign, "dismissed")
+
+    @admin.action(description="Reopen the selected signs", permissions=["govern"])
+    def reopen_selected(self, request: HttpRequest, selected: QuerySet[Sign]) -> None:
+        self._for_each(request, selected, signs.reopen_sign, "reopened")
+
+    def _for_each(self, request: HttpRequest, selected: QuerySet[Sign], act: Callable[..., None], done: str) -> None:
+        chosen, left = ticked(request, selected)[:_MOST_AT_ONCE], 0
+        for sign in chosen:
+            try:
+                act(Actor.of(request.user), sign)
+            except Refusal:
+                left += 1
+        self.message_user(request, f"Signs {done}: {len(chosen) - left}.", "success" if len(chosen) > left else "info")
+        if left:
+            self.message_user(request, f"Already {done}, or no longer shown by any event: {left}.", "warning")
+        if len(chosen) == _MOST_AT_ONCE:
+            self.message_user(request, f"At most {_MOST_AT_ONCE} are taken at a time.", "warning")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Sign]:
+        return signs.first_of_each_case().order_by(*self.ordering)
+
+    def as_shown(self, rows: Iterable[Sign]) -> None:
+        rows = list(rows)
+        cases = signs.cases_of(rows)
+        for row in rows:
+            vars(row)["accounts"] = [sign.account for sign in cases[row.pk]] or [row.account]
+
+    @admin.display(description="Sign of farming")
+    def case(self, sign: Sign) -> str:
+        count = len(vars(sign)["accounts"])
+        return f"{sign.get_kind_display()}: {count:,} accounts" if count > 1 else str(sign)
+
     def name(self, sign: Sign) -> str:
-        return sign.account.name
+        return Truncator(", ".join(one.name or str(one) for one in vars(sign)["accounts"])).chars(200)
 
     @admin.display(description="Events that show it")
     def evidence(self, sign: Sign) -> int:
@@ -113,24 +159,36 @@ class SignPage(Page[Sign]):
         return badge("waiting", "Open") if sign.open else badge("done", "Dismissed" if sign.events else "Gone")
 
     def facts(self, row: Sign) -> Iterator[tuple[str, object]]:
-        yield from (
-            ("State", self.state(row)),
-            ("Account", link_to(row.account.player, f"{row.account.player}, {row.account}")),
-        )
+        links = [(link_to(one.player, f"{one.player}, {one}"),) for one in vars(row)["accounts"]]
+        yield "State", self.state(row)
+        yield "Accounts" if len(links) > 1 else "Account", format_html_join("", "<div>{}</div>", links)
         yield "Why", _MEANS[row.kind].format(**asdict(signs.figures()))
         yield "Organiser", link_to(row.account.organiser)
 
     def details(self, request: HttpRequest, row: Sign) -> dict[str, Any]:
-        people = Account.objects.filter(pk=row.account_id)
+        self.as_shown([row])
+        people = Account.objects.filter(pk__in=[one.pk for one in vars(row)["accounts"]])
         days = Event.objects.filter(pk__in=row.events[:5_000]).aggregate(
             first_day=Min("end_date"), last_day=Max("end_date")
         )
         may_withdraw = row.events and Power.GOVERN in powers(request)
-        return played_context(request, people, row.events[:5_000]) | {"span": may_withdraw and urlencode(days)}
+        size = len(vars(row)["accounts"])
+        context = played_context(request, people, row.events[:5_000], size * max(1, min(30, _SEATS_SHOWN // size)))
+        return context | {"span": may_withdraw and urlencode(days), "title": self.case(row), "ring": size > 1}
+
+    def logged(self, row: Sign) -> Q:
+        return Q(subject_type=self.opts.label_lower, subject_id__in=[sign.pk for sign in signs.case_of(row)])
 
     def on_home(self) -> Iterator[HomeItem]:
-        if count := Sign.objects.filter(open=True).count():
-            yield Queue("Signs of farming", count, self.list_url(state="open"), 8)
+        yield Queue(
+            "Signs of farming",
+            signs.first_of_each_case().filter(open=True).select_related("account__organiser"),
+            self.list_url(state="open"),
+            8,
+            kind="Sign",
+            since="opened_at",
+            line=lambda sign: Line(self.case(sign), self.name(sign)),
+        )
 
 
 class WithdrawForm(SpanForm, MessageForm):

@@ -4,9 +4,10 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from itertools import chain
 from typing import NamedTuple
 
-from django.db.models import Max, Q
+from django.db.models import Max, Min, Q, QuerySet
 
 from registry.core import bulk, clock, jobs
 from registry.core.changes import Actor, change, log, one_at_a_time
@@ -208,25 +209,59 @@ def follow_results() -> None:
         jobs.enqueue("signs", str(latest), "Look for signs of farming")
 
 
+def first_of_each_case() -> QuerySet[Sign]:
+    """One sign for each case. Signs of one kind that the very same events show are a case, as a ring's players are."""
+    firsts = Sign.objects.values("kind", "open", "events").annotate(first=Min("pk")).values("first")
+    return Sign.objects.filter(Q(pk__in=firsts) | Q(events=[]))
+
+
+def cases_of(found: Collection[Sign]) -> dict[int, list[Sign]]:
+    """The signs in the case of each of these, by its key."""
+    keys = {sign.pk: (sign.kind, sign.open, *sign.events) for sign in found}
+    cases = defaultdict(list)
+    alike = Sign.objects.filter(kind__in={one.kind for one in found}, open__in={one.open for one in found})
+    for pk, kind, is_open, events in alike.order_by("pk").values_list("pk", "kind", "open", "events"):
+        if events:
+            cases[kind, is_open, *events].append(pk)
+    members = {pk: cases.get(key, [pk]) for pk, key in keys.items()}
+    rows = Sign.objects.select_related("account__organiser", "account__player").in_bulk({*chain(*members.values())})
+    return {pk: [rows[one] for one in case if one in rows] for pk, case in members.items()}
+
+
+def case_of(sign: Sign) -> list[Sign]:
+    return cases_of([sign])[sign.pk]
+
+
+def as_seen(sign: Sign) -> str:
+    return digest(sign.events, [one.pk for one in case_of(sign)])
+
+
+def _in_words(case: Sequence[Sign]) -> str:
+    accounts = f", for {len(case):,} accounts" if len(case) > 1 else ""
+    return f"a sign of farming: {case[0].get_kind_display().lower()}{accounts}"
+
+
 @change
-def dismiss_sign(actor: Actor, sign: Sign, *, seen: str = "", reason: str) -> None:
-    """Dismisses a sign, until another event shows it."""
+def dismiss_sign(actor: Actor, sign: Sign, *, seen: str = "", reason: str = "") -> None:
+    """Dismisses a sign with the rest of its case, each until another event shows it."""
     if not sign.open:
         raise Refusal("This sign is not open.")
-    if seen and seen != digest(*sign.events):
+    if seen and seen != as_seen(sign):
         raise Refusal("The evidence has changed since this page was shown. Please look again.")
-    sign.open, sign.dismissed_events = False, sorted({*sign.dismissed_events, *sign.events})
-    sign.save()
-    log(actor, "signs.dismissed", sign, f"Dismissed a sign of farming: {sign.get_kind_display().lower()}", reason)
+    case = case_of(sign)
+    for one in case:
+        one.open, one.dismissed_events = False, sorted({*one.dismissed_events, *one.events})
+    Sign.objects.bulk_update(case, ["open", "dismissed_events"])
+    log(actor, "signs.dismissed", sign, f"Dismissed {_in_words(case)}", reason)
 
 
 @change
-def reopen_sign(actor: Actor, sign: Sign, *, reason: str) -> None:
+def reopen_sign(actor: Actor, sign: Sign, *, reason: str = "") -> None:
     if sign.open or not sign.events:
         raise Refusal("This sign has not been dismissed, or nothing shows it any more.")
-    sign.open, sign.dismissed_events = True, []
-    sign.save()
-    log(actor, "signs.reopened", sign, f"Reopened a sign of farming: {sign.get_kind_display().lower()}", reason)
+    case = case_of(sign)
+    Sign.objects.filter(pk__in=[one.pk for one in case]).update(open=True, dismissed_events=[])
+    log(actor, "signs.reopened", sign, f"Reopened {_in_words(case)}", reason)
 
 
 @change

@@ -11,6 +11,7 @@ from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
 
 from registry.accounts.duplicates import in_link_order
 from registry.accounts.search import search
@@ -18,9 +19,10 @@ from registry.core.changes import Actor, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm, MessageForm, NoteForm, TellOrganiserForm, came_from, never
 from registry.desk.cells import badge, desk_url, link_to
+from registry.desk.inbox import Line, Queue
 from registry.desk.lists import choice_filter, ticked
 from registry.desk.pages import Page
-from registry.desk.site import HomeItem, Queue
+from registry.desk.site import HomeItem
 from registry.mail import outbox
 from registry.models import Account, Action, Player, Request
 from registry.models.log import logged_about
@@ -373,8 +375,24 @@ class RequestPage(Page[Request]):
         return played_context(request, Account.objects.filter(pk=row.account.pk)) if row.account else {}
 
     def on_home(self) -> Iterator[HomeItem]:
-        count = Request.objects.filter(status=Request.Status.OPEN).count()
-        yield Queue(self.list_title, count, self.list_url(status__exact="open"), 5)
+        yield Queue(
+            self.list_title,
+            Request.objects.filter(status=Request.Status.OPEN)
+            .select_related("organiser")
+            .prefetch_related("reply__deliveries"),
+            self.list_url(status__exact="open"),
+            5,
+            kind="Query or request",
+            power=Power.CORRECT,
+            secretary_only=Q(kind=Kind.ERASE, organiser__isnull=False),
+            line=self._line,
+        )
+
+    def _line(self, row: Request) -> Line:
+        return Line(
+            f"{row}: {row.subject}",
+            format_html("{} {}", row.organiser or row.name, self.state(row) if row.reply else ""),
+        )
 
 
 def _player_of(account: Account | None) -> str:

@@ -16,10 +16,12 @@ from registry.accounts.appearances import LATEST, seats_of
 from registry.accounts.search import matching, named_exactly
 from registry.desk.acts import Act
 from registry.desk.cells import link_to
+from registry.desk.inbox import Queue
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
-from registry.desk.site import HomeItem, Queue
+from registry.desk.site import HomeItem
 from registry.models import Account, Player, Submission
+from registry.models.people import Power
 from registry.scoring.points import two_decimals
 from registry.web.access import require
 from titles.models import Entry, Standing
@@ -153,16 +155,16 @@ class PlayerPage(Page[Player]):
 
     def on_home(self) -> Iterator[HomeItem]:
         if count := _titled_without_id(Player.objects.all()).count():
-            yield Queue("Title holders without an id", count, self.list_url(show="no-id"), 6)
+            yield Queue("Title holders without an id", count, self.list_url(show="no-id"), 6, power=Power.CORRECT)
 
 
 def played_context(
-    request: HttpRequest, accounts: QuerySet[Account], events: list[int] | None = None
+    request: HttpRequest, accounts: QuerySet[Account], events: list[int] | None = None, on_a_page: int = 30
 ) -> dict[str, Any]:
     """What these accounts played, for `desk/played.html`. A version that was turned down is left out once followed."""
     followed = Submission.objects.filter(event=OuterRef("source__event"), pk__gt=OuterRef("result"))
     found = seats_of(accounts).filter(~Exists(followed) | Q(status=Submission.Status.POSTED), status__in=LATEST)
     if events is not None:
         found = found.filter(source__event__in=events)
-    page = Paginator(found, 30).get_page(request.GET.get("page"))
+    page = Paginator(found, on_a_page).get_page(request.GET.get("page"))
     return {"played": played(page), "played_page": page}

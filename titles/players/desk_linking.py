@@ -11,8 +11,9 @@ from django.http import HttpRequest
 from registry.accounts.duplicates import lookalikes, questions
 from registry.desk.acts import ActForm, ReasonForm
 from registry.desk.cells import badge, link_to
+from registry.desk.inbox import Queue
 from registry.desk.pages import Page
-from registry.desk.site import HomeItem, Queue
+from registry.desk.site import HomeItem
 from registry.models import Organiser, Question
 from registry.models.people import Power
 from registry.scoring.text import clean
@@ -74,8 +75,9 @@ class QuestionPage(Page[Question]):
             yield f"At {account.organiser}, {known_as}", link_to(account.player, player)
 
     def on_home(self) -> Iterator[HomeItem]:
-        count = questions().filter(answer=Question.Answer.OPEN).count()
-        yield Queue("Questions of who is who", count, self.list_url(), 5)
+        found = questions().filter(answer=Question.Answer.OPEN).select_related(*self.list_select_related)
+        label = "Questions of who is who"
+        yield Queue(label, found, self.list_url(), 5, kind="Who is who", since="asked_at", power=Power.CORRECT)
 
 
 def duplicates_context(request: HttpRequest) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Approving waiting results: one, many at once, or a trusted organiser's as soon as nothing stands in their way."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -127,6 +127,19 @@ def approve_notification(
     if notified.organiser.events_a_day:
         for submission in results.waiting().exclude(obstacle="").filter(event__new_starts_at=None).order_by("pk"):
             post_if_trusted(submission, reassess(submission))
+
+
+def approve_events(actor: Actor, events: Iterable[Event]) -> dict[Event, str]:
+    """Approves each event that needs no decision on its table. Returns the others, each with a sentence on why not."""
+    left = {}
+    for event in events:
+        try:
+            if event.has_typed_table and event.status == Event.Status.NOTIFIED:
+                raise Refusal("It has a special table. Open it to decide on that.")
+            approve_notification(actor, event)
+        except Refusal as refusal:
+            left[event] = f"“{event}” was not approved. {refusal}"
+    return left
 
 
 def _approve_together(

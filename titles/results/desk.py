@@ -12,16 +12,18 @@ from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db.models import Exists, Model, OuterRef, Q, QuerySet, Sum
 from django.http import FileResponse, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
+from django.utils.html import format_html, format_html_join
 
 from registry.accounts import search
 from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.core.write_limit import Busy
-from registry.desk.acts import Act, ActForm, ActPage, ReasonForm, TellOrganiserForm
+from registry.desk.acts import Act, ActForm, ActPage, ReasonForm, TellOrganiserForm, came_from, onward
 from registry.desk.cells import badge, desk_url, link_to
+from registry.desk.inbox import Line, Queue
 from registry.desk.lists import DaysFilter, choice_filter, ticked
 from registry.desk.pages import Page
-from registry.desk.site import HomeItem, Queue
+from registry.desk.site import HomeItem
 from registry.desk.two_steps import StepOutcome
 from registry.events.desk import CORRECT_ARRIVAL
 from registry.intake.checklist import Assessment, reassess
@@ -29,13 +31,16 @@ from registry.intake.waiting import bring_up_to_date, show_waiting
 from registry.models import Action, Event, Submission
 from registry.models.events import NOT_NOTIFIED, SENT_LATE
 from registry.models.people import Power
+from registry.models.results import Obstacle
+from registry.scoring.dates import spelt
+from registry.scoring.packing import digest
 from registry.scoring.points import plain
 from registry.web.access import powers, require
 from registry.web.downloads import original_file
 from registry.web.fields import Readers, ReasonField
 from registry.web.submitting import AlreadyDone
 from titles.results import submitting
-from titles.results.approving import Approvals, approve_result, approve_results
+from titles.results.approving import Approvals, approve_events, approve_result, approve_results
 from titles.results.decisions import about_result
 from titles.results.desk_corrections import CORRECTIONS
 from titles.results.desk_parts import numbered_part, parts_context
@@ -53,9 +58,23 @@ class SharedReasonForm(ActForm):
     reason = ReasonField(Readers.ORGANISER, label="Your reason for accepting those that came late or un-notified")
 
 
-def _ticked_keys(sent: QueryDict) -> list[int]:
-    given = sent.getlist(ACTION_CHECKBOX_NAME)
+def _ticked_keys(sent: QueryDict, name: str = ACTION_CHECKBOX_NAME) -> list[int]:
+    given = sent.getlist(name)
     return sorted({int(key) for key in given if key.isdecimal() and len(key) < 16})[:MOST_AT_ONCE]
+
+
+def _ticked_events(sent: QueryDict) -> list[Event]:
+    return list(Event.objects.filter(pk__in=_ticked_keys(sent, "event")).select_related("organiser").order_by("pk"))
+
+
+def _not_with_result(events: list[Event], results: Iterable[int]) -> list[Event]:
+    """The events that are not approved anyway, with one of these results."""
+    theirs = set(Submission.objects.filter(pk__in=results).values_list("event", flat=True))
+    return [event for event in events if event.pk not in theirs]
+
+
+def _as_seen(event: Event) -> str:
+    return digest(event.name, event.kind, event.boards, event.starts_at, event.named_table_id)
 
 
 def _shared_reason(sent: QueryDict) -> str:
@@ -74,30 +93,41 @@ def _queue_url(page: ActPage) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class BulkApproval(PreviewedAct):
-    """Approves many results, with one preview of their joint effect. They were ticked in their list."""
+    """Approves many results, with one preview of their joint effect. They were ticked in their list.
+
+    In the inbox, events are ticked with them.
+    """
 
     def respond(self, request: HttpRequest, page: ActPage, subject: Model | None) -> HttpResponse:
-        if not _ticked_keys(request.POST):
-            return redirect(_queue_url(page))
+        if not (_ticked_keys(request.POST) or _ticked_keys(request.POST, "event")):
+            if onward(request):
+                messages.info(request, "Nothing was ticked.")
+            return redirect("admin:index" if onward(request) else _queue_url(page))
         try:
             return super().respond(request, page, subject)
         except AlreadyDone:
             messages.success(request, "They are approved. That was sent twice, and carried out once.")
-            return redirect(_queue_url(page))
+            return redirect(came_from(request) or _queue_url(page))
 
     def confirmed(self, form: ActForm) -> bool:
         return "confirm" in form.sent
 
-    def carry_out(self, form: ActForm) -> int:
+    def carry_out(self, form: ActForm) -> str:
         keys = list(Submission.objects.filter(pk__in=_ticked_keys(form.sent)).values_list("pk", flat=True))
         seen = {pk: form.sent.get(f"seen-{pk}", "") for pk in keys}
 
-        def approve_all() -> int:
+        def approve_all() -> str:
+            events = _ticked_events(form.sent)
+            if changed := [one for one in events if form.sent.get(f"seen-event-{one.pk}") != _as_seen(one)]:
+                raise Refusal(f"“{changed[0]}” has changed since this page was shown. Please look again.")
             if left := self.serve(
                 Actor.of(form.user), keys, seen=seen, shared_reason=_shared_reason(form.sent)
             ).left_out:
                 raise left[min(left)]
-            return len(keys)
+            if refused := approve_events(Actor.of(form.user), events):
+                raise Refusal(next(iter(refused.values())))
+            posted = f"Results approved and posted: {len(keys):,}. " if keys else ""
+            return f"{posted}Events approved: {len(events):,}." if events else posted.strip()
 
         return confirm_form(form.user, form.sent, approve_all, "")
 
@@ -106,17 +136,23 @@ class BulkApproval(PreviewedAct):
         chosen = Submission.objects.filter(pk__in=keys).order_by("pk")
         with_event = set(chosen.filter(event__status=Event.Status.NOTIFIED).values_list("pk", flat=True))
 
-        def approve_all() -> tuple[Approvals, list[Submission]]:
+        def approve_all() -> tuple[Approvals, list[Submission], list[Event], dict[Event, str]]:
             approvals = self.serve(Actor.of(form.user), keys, shared_reason="preview")
-            return approvals, list(chosen.select_related("event").prefetch_related("event__organiser"))
+            results = list(chosen.select_related("event").prefetch_related("event__organiser"))
+            events = _not_with_result(_ticked_events(form.sent), approvals.approved)
+            return approvals, results, events, approve_events(Actor.of(form.user), events)
 
-        effects, ((digests, left), as_approved) = previews.preview(approve_all, titles_to_keep(form.sent))
+        effects, ((digests, left), as_approved, events, refused) = previews.preview(
+            approve_all, titles_to_keep(form.sent)
+        )
+        approved = [(event, _as_seen(event)) for event in events if event not in refused]
         ready = [submission for submission in as_approved if submission.pk in digests]
         for submission in ready:
             submission.awards_digest = digests[submission.pk]
         with_event.difference_update(left)
-        return self.preview_of(form, effects, ready=ready, with_event=with_event) | {
-            "ready": len(ready),
+        return self.preview_of(form, effects, ready=ready, with_event=with_event, events=approved) | {
+            "ready": len(ready) + len(approved),
+            "events_left": [(desk_url(event), why) for event, why in refused.items()],
             "left": [(desk_url(one), str(one), _why_left_out(left[one.pk])) for one in as_approved if one.pk in left],
             "with_event": len(with_event),
             "late": any(submission.held for submission in ready),
@@ -146,7 +182,7 @@ APPROVE_MANY = BulkApproval(
     label="Approve the selected results",
     service=approve_results,
     long=_is_long,
-    done="Results approved and posted: {result:,}.",
+    done="{result}",
     offered=lambda _: False,  # reached from the list's ticks
     power=Power.APPROVE,
     template="desk/approve_results.html",
@@ -198,6 +234,29 @@ WARNED = choice_filter(
         "yes": ("Some", lambda found: found.exclude(_clean(found))),
     },
 )
+
+
+def _line(row: Submission) -> Line:
+    """A waiting result in the inbox, with all that is unusual about it. It is routine if nothing is."""
+    event = row.event
+    own_decision = {
+        "Has a question": row.open_questions,
+        "A correction": row.correction,
+        "Its event has a move to decide": event.new_starts_at,
+        "Its event has a special table": event.status == Event.Status.NOTIFIED and event.has_typed_table,
+        "Needs a reason": row.held and not (row.late or row.unnotified or row.correction),
+    }
+    to_note = {
+        "Late": row.late,
+        "Not notified": row.unnotified,
+        "Changed by hand": row.changes,
+        "Held back from posting by itself": row.obstacle in (Obstacle.RUSHED, Obstacle.OVERLAP, Obstacle.LIFE_TITLE),
+        f"Warnings: {row.warnings}": row.warnings,
+    }
+    notes = [(badge("late", text),) for text, applies in (own_decision | to_note).items() if applies]
+    facts = f"{event.organiser.code} · {spelt(row.end_date)} · {row.entrants:,} entrants, {plain(row.points)} points"
+    tick = "" if any(own_decision.values()) else ACTION_CHECKBOX_NAME
+    return Line(row, format_html("{} {}", facts, format_html_join(" ", "{}", notes)), tick, routine=not notes)
 
 
 class ResultPage(Page[Submission]):
@@ -317,7 +376,7 @@ class ResultPage(Page[Submission]):
             return context | stored_context(request, row)
         assessment = reassess(row)
         show_waiting(row, assessment)
-        answer_url = self.act_url("answer", row) if Power.APPROVE in powers(request) else ""
+        answer_url = self.act_url("answer", row) + onward(request) if Power.APPROVE in powers(request) else ""
         context |= assessed_context(request, assessment, answer_url)
         context |= differences_context(row.event, assessment.scored.placings)
         everyone = "everyone" in request.GET or request.POST.get("everyone") == "True"
@@ -382,8 +441,12 @@ class ResultPage(Page[Submission]):
             messages.info(request, "This result is approved. Its points were posted once.")
         else:
             messages.success(request, "The result is approved, and its points are posted.")
-        return redirect(self.url_of(row))
+        return redirect(came_from(request) or self.url_of(row))
 
     def on_home(self) -> Iterator[HomeItem]:
         for order, (queue, (label, narrow)) in enumerate(QUEUES.items(), 2):
-            yield Queue(label, narrow(Submission.objects).count(), self.list_url(queue=queue), order)
+            found, url = (
+                narrow(Submission.objects.light().select_related("event__organiser")),
+                self.list_url(queue=queue),
+            )
+            yield Queue(label, found, url, order, kind="Result", since="sent_at", power=Power.APPROVE, line=_line)

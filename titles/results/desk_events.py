@@ -10,7 +10,6 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from registry.core.changes import Actor
-from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm, MessageForm, NoteForm, TellOrganiserForm
 from registry.desk.lists import ticked
 from registry.events import desk
@@ -19,7 +18,7 @@ from registry.events.scale import event_scale, scale_context
 from registry.models import Decision, Event, NamedTable, Series
 from registry.models.people import Power
 from registry.scoring.scale import SpecialTable
-from titles.results.approving import approve_notification
+from titles.results.approving import approve_events, approve_notification
 from titles.results.corrections import change_table, choose_table, lift_decision, proposed_table
 from titles.results.decisions import about_event, described
 from titles.standings import long_work
@@ -139,6 +138,7 @@ APPROVE_EVENT = Act(
     form=ApproveEventForm,
     done="The event is approved.",
     offered=undecided,
+    at_once=lambda notified: not notified.has_typed_table,
     power=Power.APPROVE,
     secretary_only_if=lambda notified: notified.has_typed_table,
     tone="primary",
@@ -154,16 +154,11 @@ class EventPage(desk.EventPage):
     @admin.action(description="Approve the selected events", permissions=["approve"])
     def approve_selected(self, request: HttpRequest, selected: QuerySet[Event]) -> None:
         """Approves the ticked events. One with a special table is left for a decision of its own."""
-        approved, actor = 0, Actor.of(request.user)
-        for event in ticked(request, selected)[:1000]:
-            try:
-                if event.has_typed_table and undecided(event):
-                    raise Refusal("It has a special table. Open it to decide on that.")
-                approve_notification(actor, event)
-            except Refusal as refusal:
-                self.message_user(request, f"“{event}” was not approved. {refusal}", "warning")
-            else:
-                approved += 1
+        events = ticked(request, selected)[:1000]
+        left = approve_events(Actor.of(request.user), events)
+        for why in left.values():
+            self.message_user(request, why, "warning")
+        approved = len(events) - len(left)
         self.message_user(request, f"Events approved: {approved}.", "success" if approved else "info")
 
     def details(self, request: HttpRequest, row: Event) -> dict[str, Any]:

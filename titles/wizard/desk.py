@@ -16,8 +16,9 @@ from registry.core.changes import Actor
 from registry.core.refusal import Refusal
 from registry.desk.acts import Act, ActForm, ActPage, FileForm, ReasonForm, SecretAct
 from registry.desk.cells import badge, link_to
+from registry.desk.inbox import Queue
 from registry.desk.pages import Page
-from registry.desk.site import HomeItem, Queue
+from registry.desk.site import HomeItem
 from registry.desk.two_steps import TwoStepAct, large_file
 from registry.models import Installation, Token
 from registry.models.people import Power
@@ -128,8 +129,9 @@ class MonthPage(WizardPage[Month]):
         return {"sections": month_sections(row.paid_places if row.closed_at else months.paid_places(row.first_day))}
 
     def on_home(self) -> Iterator[HomeItem]:
-        flagged = Month.objects.filter(flagged=True).count()
-        yield Queue("Wizard months to close again", flagged, self.list_url(flagged__exact=1), 10)
+        flagged = Month.objects.filter(flagged=True).defer("packed_lines")
+        label, url = "Wizard months to close again", self.list_url(flagged__exact=1)
+        yield Queue(label, flagged, url, 10, kind="Wizard month", since="changed_at", power=Power.WIZARD)
 
 
 class CorrectForm(ReasonForm):

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("registry", "0038_owner"),
+        ("registry", "0040_fill_replies"),
     ]
 
     operations = [
