@@ -120,7 +120,7 @@ def came_from(request: HttpRequest) -> str:
 
 
 def onward(request: HttpRequest) -> str:
-    """What to add to the address of an act, so that it goes on through the inbox. Empty unless the page is from there."""
+    """What to add to an act's address, so that it goes on through the inbox. Empty unless the page is from there."""
     then = came_from(request)
     return f"?then={then}" if then.startswith(f"{reverse('admin:index')}inbox/") else ""
 

@@ -1,7 +1,7 @@
 """The inbox: all that waits for a member of staff, oldest first, and the way from one item to the next.
 
 An item's page is opened with `?then=` and its place in the inbox. That address leads back to the item while it waits,
-and otherwise to the next. No form is ever sent to it, so going back or a colleague's decision cannot redirect a decision.
+and otherwise to the next. A form is always sent to its own record's address, so it can decide no other item.
 """
 
 import datetime as dt

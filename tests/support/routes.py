@@ -78,6 +78,7 @@ ROUTES = {
     **routes({OWNER}, "remove_part", "two_sessions first_part", "api:"),
     **routes({OWNER}, "get_series", "series", "api:"),
     **routes({OWNER}, "get_result answer_questions withdraw_result", "submission", "api:"),
+    **routes(STAFF, "admin:inbox", "position language position"),
     **routes(STAFF, "admin:index admin:jsi18n"),
     **routes({SECRETARY}, "admin:first_steps"),
     **routes(STAFF, "admin:help", "help"),
