@@ -1,5 +1,6 @@
 """Every page of the desk, with the records that it shows."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
@@ -8,6 +9,7 @@ from django.db.models import Model
 from registry import models as registry
 from registry.desk import system
 from registry.desk.pages import Page
+from registry.desk.site import HomeItem
 from registry.events.desk_tables import NamedTablePage
 from registry.mail import desk as mail
 from registry.organisers import desk as organisers
@@ -17,6 +19,8 @@ from titles.editions.desk import EditionPage
 from titles.farming import desk as farming
 from titles.inbox.desk import RequestPage
 from titles.ledger import desk as ledger
+from titles.loading.desk_balances import BALANCE_ACTS, UNDO_OPENING
+from titles.loading.first_steps import moving_in
 from titles.models import Edition, Nation, Report
 from titles.players import desk as players
 from titles.players.desk_linking import SHARING_ACTS, QuestionPage
@@ -39,7 +43,11 @@ class OrganiserPage(organisers.OrganiserPage):
 
 
 class PlayerPage(players.PlayerPage):
-    acts = [*players.PlayerPage.acts, *PRIVACY_ACTS]
+    acts = [*players.PlayerPage.acts, UNDO_OPENING, *PRIVACY_ACTS]
+    list_acts = [*BALANCE_ACTS, *players.PlayerPage.list_acts]
+
+    def on_home(self) -> Iterator[HomeItem]:
+        yield from (*super().on_home(), *moving_in())
 
 
 # The home page gives their notices in this order. A page's `section` and `order` place it in the menu.

@@ -122,4 +122,5 @@ class ActionPage(Page[Action]):
     def facts(self, row: Action) -> Iterator[tuple[str, object]]:
         yield from (("When", row.at), ("Who", row.who), ("Why", row.why), ("Organiser", row.organiser))
         yield "Told to the organiser", row.message
-        yield from ((name.replace("_", " ").capitalize(), value) for name, value in row.details.items())
+        shown = (pair for pair in row.details.items() if pair[0][0] != "_")  # the others are kept for undoing
+        yield from ((name.replace("_", " ").capitalize(), value) for name, value in shown)

@@ -10,7 +10,7 @@ from registry.scoring import limits
 from registry.scoring.checks import check_entrants
 from registry.scoring.findings import Report, errors
 from tests.support.world import table
-from titles.loading.openings import read_openings
+from titles.loading.balance_sheet import read_openings
 from titles.rosters.reader import read_roster
 from titles.wizard import openings
 from titles.wizard.games_table import open_games

@@ -6,7 +6,7 @@ from registry.formats.reading import read as read_result
 from registry.scoring import limits
 from registry.scoring.findings import errors
 from tests.formats.made_up_files import xlsx
-from titles.loading.openings import read_openings
+from titles.loading.balance_sheet import read_openings
 from titles.rosters.reader import read_roster
 
 HEADER = "id,name,balance,title,title_date"
@@ -91,3 +91,24 @@ def test_an_id_with_thousands_points_is_kept_but_never_in_silence():
         assert openings[0].who.id == reading.ranking.entrants[0].members[0].id == player_id
         for findings in (found, reading.findings, read_roster(data)[1]):
             assert [finding.code for finding in findings if finding.code.startswith("id-")] == expected
+
+
+@pytest.mark.parametrize(
+    "last", [",Total,1050.50,,", ",,1050.5000000003,,", 'Total,2 players,"1.050,50",,', "Printed on 3 May,,,,"]
+)
+def test_a_true_total_or_a_note_only_warns(last):
+    openings, findings = read_openings("\n".join([HEADER, *ROWS, last, ""]).encode())
+    assert (len(openings), errors(findings), [f.code for f in findings]) == (2, [], ["row-total"])
+
+
+def test_a_total_that_is_not_the_sum_is_an_error():
+    _, findings = read_openings("\n".join([HEADER, *ROWS, ",Total,2000,,", ""]).encode())
+    assert "add up to 1050.50" in errors(findings)[0].message
+
+
+@pytest.mark.parametrize(
+    ("lone", "other", "hundredths"),
+    [("1.234", "7,5", 123_400), ("1,234", "1,000.50", 123_400), ("1.500", "7.5", None), ("1.234", "7", None)],
+)
+def test_the_other_balances_settle_what_a_lone_mark_means(lone, other, hundredths):
+    assert dict(read("id;balance", f"a;{lone}", f"b;{other}")[0]).get("a") == hundredths

@@ -112,7 +112,7 @@ ROUTES = {
     **desk(
         "registry_player",
         lists="changelist duplicates",
-        on_list="take-over undo-take-over publish-numbers",
+        on_list="take-over undo-take-over compare publish-numbers",
         decided="edit link tell-apart unlink disqualify lift-ban hide show export died not-dead",
         governed="adjust grant cancel-grant undo-opening erase",
     ),

@@ -8,16 +8,14 @@ from django.db.models import QuerySet
 
 from registry.accounts.search import read_account
 from registry.core import clock
-from registry.desk.acts import Act, ActForm, FileForm, MessageForm, ReasonForm
-from registry.desk.two_steps import large_file
-from registry.models import Account, Ban, Organiser, Player
+from registry.desk.acts import Act, ActForm, MessageForm, ReasonForm
+from registry.models import Account, Ban, Player
 from registry.models.people import Power
 from registry.scoring import limits, points
 from registry.scoring.countries import COUNTRIES
 from registry.scoring.dates import spelt
 from registry.scoring.text import clean
 from registry.web.fields import DayField
-from titles.loading import openings
 from titles.models import PrivateWbfNumber, TitleGrant
 from titles.players import bans, linking, services
 from titles.players.linking import family
@@ -26,7 +24,6 @@ from titles.rules.replay import TITLES
 from titles.standings import long_work
 from titles.standings.previews import PreviewedAct
 
-UNDONE = "The balance and any title taken over with it count as never entered, and the right ones can then be."
 NO_POINTS = "This changes nobody's points or title."
 
 
@@ -152,20 +149,6 @@ class LiftBanForm(ReasonForm, MessageForm):
         _choices(self, "ban", Ban.objects.filter(account__player=self.subject, lifted_at=None).order_by("pk"))
 
 
-class TakeOverForm(FileForm, ReasonForm):
-    cut_off = DayField(
-        label="Cut-off date",
-        help_text="The balances hold all that was won before this day, and any depreciation up to and on it.",
-    )
-    organiser = forms.ModelChoiceField(Organiser.objects.all(), required=False, empty_label="Each row names its own")
-    field_order = ["file"]
-
-
-class UndoTakeOverForm(ReasonForm):
-    organiser = forms.ModelChoiceField(Organiser.objects.exclude(cut_off=None), empty_label=None)
-    cut_off = DayField(label="The cut-off date that it was given")
-
-
 def _publishes(player: Player) -> dict[str, Any]:
     """A notice for an act that would give someone their first points or title."""
     notice = (
@@ -279,16 +262,6 @@ PLAYER_ACTS = [
         offered=lambda player: grants_of(player).exists(),
     ),
     PreviewedAct(
-        slug="undo-opening",
-        help="secretary/earlier-records",
-        label="Undo the opening balance",
-        service=openings.undo_for_player,
-        form=ReasonForm,
-        about=UNDONE,
-        done="The opening balance is undone.",
-        offered=lambda player: player.accounts.exclude(cut_off=None).exists(),
-    ),
-    PreviewedAct(
         slug="died",
         help="secretary/players#record-a-death",
         label="Record a death",
@@ -335,29 +308,6 @@ PLAYER_ACTS = [
 ]
 
 LIST_ACTS = [
-    PreviewedAct(
-        slug="take-over",
-        help="secretary/earlier-records",
-        label="Take over opening balances",
-        service=openings.take_over,
-        long=large_file,
-        form=TakeOverForm,
-        about="A spreadsheet with the columns id, name and balance, and if you wish organiser, country, title and "
-        "title_date. An account gets one opening balance, and results from before the cut-off date are then held.",
-        done="Opening balances taken over: {result.accounts:,}.",
-        template="desk/take_over.html",
-    ),
-    PreviewedAct(
-        slug="undo-take-over",
-        help="secretary/earlier-records",
-        label="Undo a take-over",
-        service=openings.undo_take_over,
-        long=lambda form: long_work.many_accounts(cut_off=form.cleaned_data["cut_off"]),
-        form=UndoTakeOverForm,
-        about=UNDONE,
-        done="Opening balances undone: {result:,}.",
-        offered=lambda _: Organiser.objects.exclude(cut_off=None).exists(),
-    ),
     Act(
         slug="publish-numbers",
         label="Publish the WBF numbers",

@@ -138,14 +138,19 @@ class FactsForm(forms.Form):
 
 
 class ColumnsForm(forms.Form):
-    def __init__(self, data: Any, headings: Sequence[tuple[str, str, tuple[str, ...]]]) -> None:
+    def __init__(
+        self,
+        data: Any,
+        headings: Sequence[tuple[str, str, tuple[str, ...]]],
+        choices: Sequence[tuple[str, str]] = COLUMN_CHOICES,
+    ) -> None:
         super().__init__(data)
-        self.headings, offered = headings, dict(COLUMN_CHOICES)
+        self.headings, offered = headings, dict(choices)
         for number, (heading, column, samples) in enumerate(headings):
             as_read = [] if not column or column in offered else [(column, _("As it is read now"))]
             self.fields[f"column{number}"] = forms.ChoiceField(
                 label=format_html("{}", heading),
-                choices=[("", _("Leave it out")), *as_read, *COLUMN_CHOICES],
+                choices=[("", _("Leave it out")), *as_read, *choices],
                 initial=column,
                 required=False,
                 # Crispy forms does not escape a help text.

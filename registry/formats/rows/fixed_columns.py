@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from operator import itemgetter
 from pathlib import Path
@@ -29,14 +29,18 @@ class FixedColumns:
     def of(self, heading: str) -> str:
         return self._by_heading.get(heading_key(heading), "")
 
-    def rows(self, sheet: Sheet, report: Report) -> Iterator[tuple[int, tuple[str, ...]]]:
-        """Each row's number, and its cells in the order of `names`. Raises `Unreadable`."""
+    def rows(self, sheet: Sheet, report: Report, chosen: Sequence[str] = ()) -> Iterator[tuple[int, tuple[str, ...]]]:
+        """Each row's number, and its cells in the order of `names`. Raises `Unreadable`.
+
+        `chosen` says what each column holds, in place of its heading.
+        """
         headings, where = sheet.header.headings, f"row {sheet.header.number}"
-        read = [self.of(heading) for heading in headings]
+        as_headed = [self.of(heading) for heading in headings]
+        read = list(chosen) or as_headed
         if missing := [name for name in self.needed if name not in read]:
             raise Unreadable("column-missing", f"There is no column {' or '.join(map(quoted, missing))}.", where)
         if twice := [name for name in self.names if read.count(name) > 1]:
-            raise Unreadable("column-twice", f"Two columns both mean {quoted(twice[0])}. Remove one.", where)
+            raise Unreadable("column-twice", f"Two columns both mean {quoted(twice[0])}. Leave one out.", where)
         for finding in sheet.findings:
             report.add(finding)
         for heading in (heading for heading, name in zip(headings, read, strict=True) if not name):
@@ -50,7 +54,7 @@ class FixedColumns:
         for number, cells in sheet.rows:
             if any(map(str.strip, cells[len(headings) :])):
                 report.error("row-too-long", "This row has more cells than there are headings.", f"row {number}")
-            elif cells[0].strip() != headings[0] or list(map(self.of, cells[: len(read)])) != read:
+            elif cells[0].strip() != headings[0] or list(map(self.of, cells[: len(read)])) != as_headed:
                 yield number, pick([*cells, ""])
 
     def _is_data(self, read: list[str], cells: list[str]) -> bool:
