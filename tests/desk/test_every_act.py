@@ -111,6 +111,7 @@ ACTS |= {"/admin/titles/yearstart/{year}/move/": {"day": "2025-08-21"}}
 ACTS |= {"/admin/titles/edition/publish/": {}}
 ACTS |= {"/admin/titles/nation/move/": {"nation": "POL", "zone": "2"}}
 WITHOUT_TEXT = {"/admin/registry/job/retry/", "/admin/registry/mail/resend/", "/admin/registry/installation/backup/"}
+WITHOUT_TEXT |= {"/admin/registry/player/compare/"}
 WITHOUT_TEXT |= {"/admin/registry/submission/approve-selected/"}  # no form comes before its preview
 
 

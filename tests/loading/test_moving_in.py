@@ -141,7 +141,7 @@ def test_a_comparison_sorts_out_who_differs_and_why(world, two):
         groups = result.groups.items()
         return result.agree, {name: [(one.where, one.difference) for one in lines] for name, lines in groups if lines}
 
-    rows = ",a2,,60,\n2,,,60.01,\n3,,,2.40,\n4,,,900,WOBIM\n,,new,9,\n,,none,0,\n,,fi,6,\n"
+    rows = ",a2,,60,\n2,,,60.01,\n3,,,2.40,\n4,,,900,WOBIM\n,,new,9,\n,,idle,0,\n,,fi,6,\n"
     assert found(rows, "2026-04-30") == (
         3,
         {

@@ -15,7 +15,7 @@ from django.shortcuts import redirect
 from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.desk.acts import Act, ActPage, FileForm, NoteForm, ReasonForm
+from registry.desk.acts import Act, ActPage, FileForm, ReasonForm
 from registry.desk.two_steps import large_file
 from registry.formats.text import ENCODINGS
 from registry.models import Organiser
@@ -90,7 +90,7 @@ class SheetForm(FileForm):
         return bool(self.errors or (self.mapper and "" in self.mapper.cleaned_data.values()))
 
 
-class TakeOverForm(SheetForm, NoteForm):
+class TakeOverForm(SheetForm, ReasonForm):
     cut_off = DayField(
         label="Cut-off date",
         help_text="The balances hold all that was won before this day, and any depreciation up to and on it.",
@@ -190,6 +190,7 @@ def _download_rows(found: comparison.Comparison) -> Iterator[list[object]]:
 
 UNDO_OPENING = PreviewedAct(
     slug="undo-opening",
+    help="secretary/earlier-records#mend-a-wrong-opening-balance",
     label="Undo the opening balance",
     service=openings.undo_for_player,
     form=ReasonForm,
@@ -201,6 +202,7 @@ UNDO_OPENING = PreviewedAct(
 BALANCE_ACTS = [
     PreviewedAct(
         slug="take-over",
+        help="secretary/earlier-records#take-over-opening-balances",
         label="Take over opening balances",
         service=openings.take_over,
         long=large_file,
@@ -213,6 +215,7 @@ BALANCE_ACTS = [
     ),
     PreviewedAct(
         slug="undo-take-over",
+        help="secretary/earlier-records#mend-a-wrong-opening-balance",
         label="Undo a take-over",
         service=openings.undo_take_over,
         long=lambda form: long_work.many_accounts(cut_off=form.cleaned_data["cut_off"]),
@@ -223,6 +226,7 @@ BALANCE_ACTS = [
     ),
     CompareAct(
         slug="compare",
+        help="secretary/earlier-records#compare-with-the-old-system",
         label="Compare balances with a sheet",
         button="Compare",
         service=comparison.compare,

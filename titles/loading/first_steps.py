@@ -5,11 +5,9 @@ from collections.abc import Iterator
 from django.urls import reverse
 
 from registry.desk.first_steps import FirstStep
-from registry.models import Action, Organiser
+from registry.models import Action, Organiser, Submission
 from titles.loading.desk_balances import COMPARED
 from titles.loading.identities import TAKEN_OVER
-
-_LOADED, _LOAD_UNDONE = "results.imported", "results.import-undone"
 
 
 def _latest(*verbs: str) -> str | None:
@@ -28,8 +26,8 @@ def moving_in() -> Iterator[FirstStep]:
     )
     yield FirstStep(
         "Load the past results",
-        "/admin/past-results/",
-        _latest(_LOADED, _LOAD_UNDONE) == _LOADED,
+        "/admin/registry/load/start/",
+        Submission.objects.filter(loaded=True, status=Submission.Status.POSTED).exists(),
         4,
         "The files of the events since that day.",
     )

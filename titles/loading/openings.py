@@ -152,11 +152,8 @@ def _check_openings(organiser: Organiser, rows: list[_Named], cut_off: dt.date) 
     for row in rows:
         key, who = account_key(row.who), row.who.id or row.who.name
         if seen.setdefault(key, row.where) != row.where:
-            yield error(
-                "id-twice",
-                f"{who} is also at {seen[key]}.{'' if row.who.id else ' Two people of one name need ids.'}",
-                row.where,
-            )
+            namesakes = "" if row.who.id else " Two people of one name need ids."
+            yield error("id-twice", f"{who} is also at {seen[key]}.{namesakes}", row.where)
         elif key in opened:
             yield error("opened-before", f"{who} already has an opening balance. Undo that first.", row.where)
         elif key in earned:
