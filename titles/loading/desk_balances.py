@@ -65,6 +65,8 @@ class SheetForm(FileForm):
     def clean(self) -> dict[str, Any]:
         values, organisers = super().clean(), list(Organiser.objects.order_by("name"))
         encoding, mark = values.pop("encoding", ""), values.pop("decimal_mark", "")
+        for name in ("encoding", "decimal_mark"):  # as Confirm will send them, though the first page lacked them
+            self.replace_sent(name, self.data.get(name, ""))
         seen, _ = values.pop("headings_seen", ""), values.pop("columns_seen", "")
         try:
             headings = balance_sheet.headings_of(values["data"], organisers, encoding)
