@@ -1,7 +1,5 @@
 """Players, their accounts at organisers, and what is recorded of who is who."""
 
-import datetime as dt
-
 from django.db import models
 from django.urls import reverse
 
@@ -52,14 +50,6 @@ class Player(models.Model):
     def has_earned(self) -> bool:
         """Whether they have a standing: points or a title that no correction has taken back."""
         return hasattr(self, "standing")
-
-    @property
-    def cut_offs(self) -> set[dt.date | None]:
-        """The cut-off dates of the player's opening balances.
-
-        A title that dates from one of these came with an opening balance: nobody knows when it was won.
-        """
-        return set(self.accounts.exclude(cut_off=None).values_list("cut_off", flat=True))
 
     @property
     def country_name(self) -> str:

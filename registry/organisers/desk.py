@@ -103,6 +103,12 @@ class TrustForm(ReasonForm):
         size = self.subject.trusted_from_size
         self.initial = {"trusted": size is not None, "size": size or 8, "events_a_day": self.subject.events_a_day}
 
+    def clean(self) -> dict[str, Any]:
+        for name in ("size", "events_a_day"):
+            if not self.cleaned_data.get("trusted") and self.cleaned_data.get(name) and name in self.changed_data:
+                self.add_error(name, "This holds only for a trusted organiser. Tick “Trust this organiser” too.")
+        return self.cleaned_data
+
 
 def _suspended(organiser: Organiser) -> bool:
     return organiser.suspensions.filter(lifted_from=None).exists()

@@ -23,11 +23,15 @@ def as_text(value: object) -> object:
     return f"'{value}" if risky else value
 
 
+def _csv_cell(value: object) -> object:
+    return value.replace(microsecond=0) if isinstance(value, dt.datetime) else as_text(value)
+
+
 def csv_blocks(header: Sequence[str], rows: Rows) -> Iterator[str]:
     yield "\ufeff"  # the mark makes Excel read it as UTF-8
     for chunk in bulk.chunks(chain([header], rows), 2_000):
         text = io.StringIO()
-        csv.writer(text).writerows([map(as_text, row) for row in chunk])
+        csv.writer(text).writerows([map(_csv_cell, row) for row in chunk])
         yield text.getvalue()
 
 

@@ -24,7 +24,7 @@ def test_a_title_that_was_taken_over_was_not_won_on_the_cut_off_date(world, row,
     pdf = client.get(f"/players/{player.pk}/{letters}.pdf").content
     text = " ".join(PdfReader(io.BytesIO(pdf)).pages[0].extract_text().split())
     assert (words in text, "reaching" in text) == (True, False)
-    pages = (f"/check/{claims(player.standing)[0].code}/", player.get_absolute_url(), "/titles/new.atom")
+    pages = (f"/check/{claims(player.standing)[0].code}/", player.get_absolute_url(), "/titles/")
     assert {"or earlier" in client.get(path, follow=True).text for path in pages} == {"earlier" in words}
 
 

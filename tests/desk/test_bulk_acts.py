@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from registry.models import Action, Event, Submission
 from tests.support.desk import DeskForm
 from tests.support.installation import rows
-from tests.support.world import table
+from tests.support.world import NOW, table
 
 RESULTS = "/admin/registry/submission/"
 
@@ -110,3 +110,10 @@ def test_the_secretary_downloads_a_backup_and_that_is_logged(world):
     archive = zipfile.ZipFile(io.BytesIO(b"".join(response.streaming_content)))
     assert any(submission.original.sha256 in name for name in archive.namelist())
     assert Action.objects.last().verb == "backup.downloaded"
+
+
+def test_a_csv_gives_times_to_the_second(world):
+    Action.objects.update(at=NOW.replace(hour=9, minute=8, second=7, microsecond=654_321))
+    assert (
+        "09:08:07+00:00," in world.client(world.secretary).get("/admin/registry/action/export.csv").getvalue().decode()
+    )

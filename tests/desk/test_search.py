@@ -113,16 +113,17 @@ def test_the_calendar_says_what_has_become_of_each_result(world, client):
     assert "Not sent yet" not in client.get(f"/events/{world.notify('2026-06-09').pk}/").text
 
 
-def test_a_search_ignores_the_case_of_any_letter(world, desk):
+def test_a_search_ignores_the_case_and_the_accent_of_any_letter(world, desk):
     result = world.post(name="École d'été 100%", event_id="ÉTÉ")
-    world.post(name="Ecole")
-    for text in ("école", "ÉCOLE", "e\u0301cole", "ÉTÉ 100%"):
-        if "\u0301" not in text or connection.vendor == "sqlite":
-            assert listed(desk, EVENTS, q=text) == [result.event], text
+    other = world.post(name="Łódź’s Straße Œuvre ΟΔΌΣ Йошкар")
+    for text in ("école", "ÉCOLE", "e\u0301cole", "ÉTÉ 100%", "ecole", "d’ete"):
+        assert listed(desk, EVENTS, q=text) == [result.event], text
+    for text in ("LODZ'S", "strasse oeuvre", "straße", "οδος", "йошкар"):
+        assert listed(desk, EVENTS, q=text) == [other.event], text
     assert listed(desk, EVENTS, q="éc%le") == []
-    assert listed(desk, RESULTS, q="école") == [result]
-    assert listed(desk, "/admin/registry/action/", q="école")
-    assert "École" in world.client(world.sender).get("/organiser/events/", {"q": "école"}).text
+    assert listed(desk, RESULTS, q="ecole") == [result]
+    assert listed(desk, "/admin/registry/action/", q="ecole")
+    assert "École" in world.client(world.sender).get("/organiser/events/", {"q": "ecole"}).text
     assert list(world.organiser.events.filter(event_id__iexact="été")) == [result.event]
     record_file(world.secretary, data=games_table("École bob cy"))
-    assert len(listed(desk, "/admin/wizard/player/", q="école")) == 1
+    assert len(listed(desk, "/admin/wizard/player/", q="ecole")) == 1

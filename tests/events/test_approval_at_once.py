@@ -5,6 +5,7 @@ from registry.events import services as events
 from registry.events.services import move_event
 from registry.models import Event
 from registry.organisers import services as organisers
+from tests.support.desk import DeskForm
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, table
 from titles.results.approving import approve_notification
 
@@ -19,6 +20,19 @@ def notify(world, **details):
     world.notified += 1
     usual = {"name": f"Open {world.notified}", "kind": "pairs", "boards": 18, "starts_at": clock.now() + HOUR}
     return events.notify_event(world.sender, world.organiser, **usual | {"ends_at": clock.now() + 3 * HOUR} | details)
+
+
+def test_figures_that_are_typed_without_the_tick_are_not_dropped(world):
+    desk, url = world.client(world.secretary), f"/admin/registry/organiser/{world.organiser.pk}/trust/"
+    for typed in ({"events_a_day": "5"}, {"size": "12"}):
+        (error,) = DeskForm(desk, url).send(reason="Good", **typed).errors
+        assert "only for a trusted organiser" in error
+    DeskForm(desk, url).send(reason="Good", events_a_day="5", trusted="on")
+    world.organiser.refresh_from_db()
+    assert world.organiser.events_a_day == 5
+    assert DeskForm(desk, url).send(reason="No longer", trusted=[]).errors == []
+    world.organiser.refresh_from_db()
+    assert (world.organiser.events_a_day, world.organiser.trusted_from_size) == (None, None)
 
 
 def test_standard_events_are_approved_up_to_the_days_number(world):

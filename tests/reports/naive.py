@@ -54,6 +54,6 @@ def titles(span, positions):
             if had == Title.WOTP and now.wotp_on in (None, day):
                 changes.append((day, player, Title.WOTP, "Lost"))
             for title, won_on in zip(Title.__members__.values(), (None, *now[3:6]), strict=True):
-                if won_on == day and (title.for_life or had <= Title.WOTP):
+                if won_on == day and had <= title:
                     changes.append((day, player, title, "Won"))
     return sorted(changes), Counter(now.title for now in positions[span.last].values() if now.title)

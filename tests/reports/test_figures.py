@@ -6,6 +6,7 @@ from registry.models import Player, Submission
 from tests.reports import naive
 from tests.support.world import DAY, HOUR, day, table
 from titles.farming import withdrawals
+from titles.models import Nation
 from titles.players import linking
 from titles.players import services as players
 from titles.privacy.erasure import erase_player
@@ -37,6 +38,7 @@ def test_the_figures_follow_every_kind_of_change(world, monkeypatch):
         )
     for player in Player.objects.all():
         Player.objects.filter(pk=player.pk).update(country=chance.choice(["POL", "FRA", "USA", "JPN", "AFG", ""]))
+    Nation.objects.filter(code="AFG").delete()
     posted = list(Submission.objects.order_by("pk"))
     ours, theirs = (list(Player.objects.filter(accounts__organiser=one).order_by("pk")) for one in organisers)
     event, other = posted[3].event, table("p1 p2", "p3 new", "p5 p6", "last0 p7")

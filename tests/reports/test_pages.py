@@ -1,7 +1,9 @@
 import io
+from importlib import import_module
 from zipfile import ZipFile
 
 import pytest
+from django.apps import apps
 from django.core.management import CommandError
 from lxml import html
 from python_calamine import CalamineWorkbook
@@ -15,6 +17,7 @@ from titles.loading.openings import take_over
 from titles.models import Nation, Zone
 from titles.players import linking
 from titles.players import services as players
+from titles.reports.zones import set_zone
 from titles.results import corrections
 
 pytestmark = pytest.mark.sqlite_is_enough
@@ -38,6 +41,7 @@ def two(world):
     linking.link_players(world.secretary, world.player("a"), other=world.player("a", two), **WHY)
     for ref, country in (("a", "POL"), ("b", "FRA"), ("c", "USA"), ("d", "AFG")):
         Player.objects.filter(pk=world.player(ref).pk).update(country=country)
+    Nation.objects.filter(code="AFG").delete()
     return two
 
 
@@ -166,10 +170,18 @@ def test_an_organiser_sees_its_own_part_and_nothing_of_others(world, two):
         assert other not in page.text.replace("year start", "") + str(book)
 
 
+def test_every_nation_has_a_zone_and_the_upgrade_keeps_the_secretarys_choices(world):
+    zones = dict(Nation.objects.values_list("code", "zone"))
+    assert (set(zones), set(zones.values()), zones["CUB"]) == (set(COUNTRIES), set(Zone.values), Zone.CENTRAL_AMERICA)
+    Nation.objects.filter(code="CUB").delete()
+    set_zone(world.secretary, nation="PUR", zone=2), set_zone(world.secretary, nation="GUM", zone=0)
+    import_module("titles.migrations.0012_a_zone_for_every_nation").seed(apps, None)
+    del zones["GUM"]
+    assert dict(Nation.objects.values_list("code", "zone")) == zones | {"PUR": 2}
+
+
 def test_the_secretary_moves_a_nation_and_the_report_follows(world, two):
     desk = world.client(world.secretary)
-    assert set(Nation.objects.values_list("code", flat=True)) < set(COUNTRIES)
-    assert set(Nation.objects.values_list("zone", flat=True)) == set(Zone.values)
     assert "Nations in no zone" in desk.get(DESK + YEAR).text
     zones = html.fromstring(desk.get(DESK + "zones/").text)
     assert "starting point" in zones.text_content()

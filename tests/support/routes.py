@@ -142,7 +142,7 @@ ROUTES = {
     **routes(EVERYONE, "wizard:player", "wizard_player"),
     **routes(WIZARDS, "record_games record_games_file", None, "api:"),
     **desk("wizard_game", on_list="upload void-many", governed="correct void", **AS_WIZARD),
-    **desk("wizard_upload", lists="list", governed="undo", **AS_WIZARD),
+    **desk("wizard_upload", governed="undo", **AS_WIZARD),
     **desk("wizard_month", governed="close", **AS_WIZARD),
     **desk(
         "wizard_player",

@@ -237,6 +237,7 @@ def _won(holder: TitleHolder) -> list[str]:
     """The date won, the points and a remark."""
     remark = holder.move if holder.move in (Move.NEW, Move.PROMOTED) else ""
     won_on = date_format(holder.title_since) if holder.title_since else ""
+    won_on = f"by {won_on}" if holder.undated else won_on
     return [won_on, balance(holder.balance or 0), "deceased" if holder.deceased else remark]
 
 

@@ -14,6 +14,7 @@ from titles.models import EditionLine, Standing, YearEnd
 from titles.models.editions import EditionLineQuerySet
 from titles.rules.replay import TITLES, Title
 from titles.rules.scheme import SMALLEST
+from titles.standings.undated import UNDATED
 
 
 class Move(StrEnum):
@@ -37,6 +38,7 @@ class TitleHolder(NamedTuple):
     balance: int | None
     deceased: bool
     title_before: int | None = None
+    undated: bool = False
 
     @property
     def country_name(self) -> str:
@@ -91,8 +93,8 @@ def live_holders(year_start: dt.date | None) -> list[TitleHolder]:
     holders = everyone.filter(title__gt=0).order_by("-title", "title_since", "player_id")
     columns = ("player_id", "player__name", "player__country", "player__wbf_number", "title", "title_since")
     return [
-        TitleHolder._make([*values, balance if balance >= SMALLEST else 0, _dead(died_on, year_start), None])
-        for *values, balance, died_on in holders.values_list(*columns, "balance", "player__died_on")
+        TitleHolder._make([*values, balance if balance >= SMALLEST else 0, _dead(died_on, year_start), None, undated])
+        for *values, balance, died_on, undated in holders.values_list(*columns, "balance", "player__died_on", UNDATED)
     ]
 
 
@@ -133,6 +135,7 @@ def with_moves_since(
         was._replace(
             title=0,
             title_since=None,
+            undated=False,
             balance=None,
             deceased=_dead(deaths.get(number), year_start),
             title_before=was.title,

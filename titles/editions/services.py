@@ -3,11 +3,13 @@
 import datetime as dt
 from dataclasses import dataclass
 
+from django.db.models import Max
 from django.forms.models import model_to_dict
 
 from registry.core import bulk, clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
+from registry.models import Account
 from registry.scoring.dates import spelt
 from registry.scoring.packing import digest
 from titles.editions.holders import (
@@ -45,16 +47,24 @@ class EditionDraft:
         return digest(model_to_dict(self.edition), sorted(self.hidden), *self.rows)
 
 
+def _first_whole_day() -> dt.date:
+    """The latest cut-off. A list of an earlier day lacks the points and titles that were taken over."""
+    return Account.objects.filter(cut_off__isnull=False).aggregate(day=Max("cut_off"))["day"] or dt.date.min
+
+
 def open_year_starts() -> list[dt.date]:
     """The year starts whose eve the next edition may list, latest first. Editions never go back in time."""
     latest = Edition.objects.first()
-    return [day for day in reversed(applied_year_starts()) if not latest or day - DAY >= latest.as_of]
+    earliest = max(_first_whole_day(), latest.as_of if latest else dt.date.min)
+    return [day for day in reversed(applied_year_starts()) if day - DAY >= earliest]
 
 
 def awaiting_edition() -> dt.date | None:
     """The latest year start, if the year before it had title holders and no edition has covered them."""
     year, latest = YearStart.objects.exclude(applied_at=None).last(), Edition.objects.first()
     if year is None or (latest and (latest.as_of, latest.year_end) >= (year.date - DAY, True)):
+        return None
+    if year.date - DAY < _first_whole_day():
         return None
     return year.date if YearEnd.objects.filter(year_start=year.date, title__gt=0).exists() else None
 
@@ -79,6 +89,11 @@ def draft(year_start: dt.date | None) -> EditionDraft:
 
 
 def _obstacle(edition: Edition, year_start: dt.date | None, holders: list[TitleHolder], latest: Edition | None) -> str:
+    if edition.as_of < (cut_off := _first_whole_day()):
+        return (
+            f"The list of {spelt(edition.as_of)} cannot be published: it lacks the balances and titles that were taken "
+            f"over on {spelt(cut_off)}, and an edition cannot be corrected."
+        )
     if year_start and year_start not in open_year_starts():
         return f"The list of {spelt(edition.as_of)} cannot be published: no year ended then, or a later list is out."
     if YearStart.objects.filter(applied_at=None, date__lte=edition.as_of).exists():

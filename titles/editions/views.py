@@ -28,7 +28,7 @@ from titles.standings.schemes import applied_year_starts
 PER_PAGE = 100
 COLUMNS = (
     *("edition", "as_of", "player", "name", "country", "balance", "title", "title_since"),
-    *("deceased", "change", "title_before"),
+    *("deceased", "change", "title_before", "title_held_by"),
 )
 
 
@@ -139,5 +139,6 @@ def as_csv(request: HttpRequest, number: int) -> HttpResponseBase:
 
 def _cells(edition: Edition, row: TitleHolder) -> list[object]:
     balance = None if row.balance is None else Decimal(two_decimals(row.balance))
-    held = [row.player, row.name, row.country, balance, row.held.letters, row.title_since]
-    return [edition.number, edition.as_of, *held, "yes" if row.deceased else "", row.move, row.held_before.letters]
+    won_on, held_by = (None, row.title_since) if row.undated else (row.title_since, None)
+    held = [row.player, row.name, row.country, balance, row.held.letters, won_on, "yes" if row.deceased else ""]
+    return [edition.number, edition.as_of, *held, row.move, row.held_before.letters, held_by]

@@ -70,6 +70,7 @@ class EditionLine(models.Model):
     wbf_number = models.CharField("WBF number", max_length=30, blank=True)
     title = models.PositiveSmallIntegerField()
     title_since = models.DateField(null=True)
+    undated = models.BooleanField(default=False)  # held by that day, but won nobody knows when
     balance = models.BigIntegerField(null=True)
     deceased = models.BooleanField()
     # In the edition before, through the links of that day. The first edition has none to compare with.

@@ -30,6 +30,7 @@ from titles.players.desk_linking import duplicates_context
 from titles.players.services import with_private_numbers
 from titles.results.decisions import about_player
 from titles.rules.replay import TITLES, Title
+from titles.standings.undated import is_undated
 from titles.statement.played import played
 
 
@@ -133,7 +134,8 @@ class PlayerPage(Page[Player]):
             return
         yield from (("Accounts", self.known_as(row)), ("Balance", self.points(row)))
         if row.has_earned and row.standing.title:
-            yield from (("Title", row.standing.held.full_name), ("Won", row.standing.title_since))
+            yield "Title", row.standing.held.full_name
+            yield "Held by" if is_undated(row.pk, row.standing.title_since) else "Won", row.standing.title_since
         for grant in grants_of(row):
             yield "Taken over" if grant.taken_over else "Granted", f"{grant}. {grant.reason}"
         yield "Public page", _public_page(row)

@@ -26,6 +26,7 @@ from titles.models import EditionLine, Standing, TitleGrant
 from titles.players.linking import current, family
 from titles.privacy import likely
 from titles.rules.replay import Title
+from titles.standings.undated import is_undated
 from titles.statement.lines import StatementLine, statement
 
 
@@ -49,6 +50,7 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
         "balance": two_decimals(standing.balance if standing else 0),
         "title": standing.held.letters if standing else "",
         "title_since": standing and standing.title_since,
+        "title_undated": bool(standing and is_undated(player.pk, standing.title_since)),
         "grants": [
             {"title": Title(g.title).name, "from": g.counts_from, "reason": g.reason, "cancelled": g.cancelled_at}
             for g in TitleGrant.objects.filter(account__player=player)
@@ -101,6 +103,7 @@ def _in_editions(players: Collection[int]) -> list[dict[str, Any]]:
             **{name: getattr(line, name) for name in ("name", "country", "wbf_number", "title_since", "deceased")},
             "balance": None if line.balance is None else two_decimals(line.balance),
             "title": Title(line.title).letters,
+            "title_undated": line.undated,
             "title_before": Title(line.title_before or 0).letters,
         }
         for line in EditionLine.objects.filter(player__in=players).select_related("edition")

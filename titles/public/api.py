@@ -27,7 +27,8 @@ class StandingOut(Schema):
     country: str
     balance: str = Field(description="An exact decimal; 0.00 while it is too small to rank")
     title: Literal["", "WOTP", "WOBM", "WOBIM"]
-    title_since: dt.date | None
+    title_since: dt.date | None = Field(description="The day on which the title was won, if that is known")
+    title_held_by: dt.date | None = Field(description="If it is not: the day on which the title was taken over")
 
 
 class Wanted(Schema):

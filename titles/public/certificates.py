@@ -13,6 +13,7 @@ from titles.certificate.codes import claims, read_code
 from titles.models import Standing, TitleGrant
 from titles.public.players import public_player, shown_player
 from titles.standings.schemes import Schemes
+from titles.standings.undated import is_undated
 
 
 @require_safe
@@ -39,7 +40,7 @@ def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse
         printed_on=clock.today(),
         code=claim.code,
         check_url=settings.SITE_URL + reverse("check", args=[claim.code]),
-        or_earlier=claim.won_on in player.cut_offs,
+        or_earlier=is_undated(player.pk, claim.won_on),
         demo=Installation.get().demo,
     )
     try:
@@ -72,4 +73,6 @@ def check(request: HttpRequest, code: str) -> HttpResponse:
     standing = Standing.objects.filter(player=player).first()
     today = next((held for held in claims(standing) if held.title == claim.title), None)
     context = {"claim": claim, "player": player, "standing": standing, "stands": today, "today": clock.today()}
+    context["claim_undated"] = is_undated(player.pk, claim.won_on)
+    context["stands_undated"] = today and is_undated(player.pk, today.won_on)
     return render(request, "public/check.html", context)

@@ -17,6 +17,7 @@ from titles.models import Standing, YearEnd, earning_accounts
 from titles.rules.replay import Title
 from titles.rules.scheme import SMALLEST
 from titles.standings.ranks import overall_ranks, ranked
+from titles.standings.undated import UNDATED
 
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since", "player__died_on")
 
@@ -31,6 +32,7 @@ class PublicStanding(NamedTuple):
     balance: int  # zero while it is too small to rank
     title: Title
     title_since: dt.date | None
+    undated: bool  # held by `title_since`, but won nobody knows when
     deceased: bool
     group_rank: int | None = None  # within the chosen country or organiser
 
@@ -98,7 +100,7 @@ class Listing:
     """A list of players that is fetched a slice at a time. Give its `length` if that is known."""
 
     def __init__(self, found: QuerySet[Any], year: dt.date | None = None, length: int | None = None) -> None:
-        self.values, self.year, self.length = found.values_list(*_COLUMNS), year, length
+        self.values, self.year, self.length = found.values_list(*_COLUMNS, UNDATED), year, length
         self.ranks = overall_ranks(year)
 
     def __len__(self) -> int:
@@ -113,11 +115,11 @@ class Listing:
         return map(self.listed, self.values.iterator(5_000))
 
     def listed(self, values: Sequence[Any]) -> PublicStanding:
-        player, name, country, balance, title, since, died_on = values
+        player, name, country, balance, title, since, died_on, undated = values
         deceased = died_on is not None and died_on < (self.year or dt.date.max)
         rank = None if deceased else self.ranks.rank(balance)
         counted = balance if balance >= SMALLEST else 0
-        return PublicStanding(rank, player, name, country, counted, Title(title), since, deceased)
+        return PublicStanding(rank, player, name, country, counted, Title(title), since, undated, deceased)
 
 
 class WholeRanking(Listing):
@@ -192,5 +194,6 @@ def holder_counts(filters: Filters) -> dict[int, int]:
 
 
 def newest() -> Listing:
-    """The title holders, latest first."""
-    return Listing(Filters().found().filter(title__gt=0).order_by("-title_since", "-title", "player_id"))
+    """The title holders, latest first. An undated title is not new."""
+    dated = Filters().found().alias(undated=UNDATED).filter(title__gt=0, undated=False)
+    return Listing(dated.order_by("-title_since", "-title", "player_id"))

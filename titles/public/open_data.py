@@ -30,7 +30,8 @@ FIELDS: dict[str, Callable[[PublicStanding], object]] = {
     "country": lambda row: row.country,
     "balance": lambda row: Decimal(two_decimals(row.balance)),
     "title": lambda row: row.title.letters,
-    "title_since": lambda row: row.title_since,
+    "title_since": lambda row: None if row.undated else row.title_since,
+    "title_held_by": lambda row: row.title_since if row.undated else None,
 }
 WBF_NUMBER = "wbf_number"  # a last column, only in one country's list: that is what its federation takes
 LISTS = {"titles": lists.holders, "rankings": lists.rankings}
@@ -71,8 +72,6 @@ class NewTitlesFeed(Feed):  # type: ignore[type-arg]
     def item_description(self, row: PublicStanding) -> str:
         # Atom's summary is HTML, while its title is text.
         day = spelt(self.item_updateddate(row))
-        if row.title_since in Player(pk=row.player).cut_offs:
-            return html.escape(f"{row.name} has held the title {row.title.name} since {day} or earlier.")
         return html.escape(f"{row.name} won the title {row.title.name} on {day}.")
 
     def item_link(self, row: PublicStanding) -> str:

@@ -20,6 +20,7 @@ from titles.public.views import page_asked
 from titles.rules.outlook import outlook, won_at_year_start
 from titles.standings.ranks import overall_ranks
 from titles.standings.schemes import Schemes
+from titles.standings.undated import is_undated
 from titles.statement.chart import chart
 from titles.statement.lines import add_lineups, paged_statement
 from titles.statement.played import played
@@ -91,6 +92,7 @@ def player(request: HttpRequest, number: int) -> HttpResponse:
     context = {
         "player": found,
         "standing": standing,
+        "undated": standing and standing.title and is_undated(found.pk, standing.title_since),
         "organisers": Organiser.objects.filter(pk__in=earning_accounts().filter(player=found).values("organiser")),
         "rank": overall_ranks().rank(standing.balance) if standing and not found.died_on else None,
         "scheme": schemes.this_year,

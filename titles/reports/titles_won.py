@@ -7,12 +7,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from registry.core import bulk
-from registry.models import Account
 from titles.models import Entry, Standing, YearEnd
 from titles.reports.spans import DAY, Span
 from titles.rules.replay import TITLES, Position, Title
 from titles.standings import histories
 from titles.standings.schemes import applied_year_starts
+from titles.standings.undated import undated_days
 
 WON, LOST, TAKEN_OVER = "Won", "Lost", "Taken over"
 
@@ -39,7 +39,9 @@ def titles_won(span: Span) -> TitleChanges:
     for standing in titled.filter(title__gt=Title.WOTP):
         dated = {title: getattr(standing, title.date_field) for title in TITLES if title.for_life}
         held = {title: day for title, day in dated.items() if day and day <= span.last}
-        changes += [TitleChange(on, standing.pk, title, WON) for title, on in held.items() if span.covers(on)]
+        # One who holds WOBIM already, as by a ruling or from earlier records, does not go on to win WOBM.
+        won = {title: on for title, on in held.items() if on <= held.get(Title.WOBIM, on)}
+        changes += [TitleChange(on, standing.pk, title, WON) for title, on in won.items() if span.covers(on)]
         if held:
             holders[max(held)] += 1
             if min(held.values()) < span.first:
@@ -93,10 +95,11 @@ def _wotp_changes(positions: dict[dt.date, dict[int, Position]]) -> Iterator[Tit
 
 
 def _marking_taken_over(changes: list[TitleChange]) -> Iterator[TitleChange]:
-    """A title that dates from its holder's cut-off came with an opening balance, and was won at some time before."""
-    for some in bulk.chunks(changes):
-        theirs = Account.objects.exclude(cut_off=None).filter(player__in={change.player for change in some})
-        opened = set(theirs.values_list("cut_off", "player"))
-        for change in some:
-            taken_over = change.what == WON and (change.day, change.player) in opened
-            yield change._replace(what=TAKEN_OVER) if taken_over else change
+    """Undated titles were not won but taken over, and a player brings only the highest."""
+    undated, brought = undated_days(change.player for change in changes), dict[tuple[int, dt.date], Title]()
+    for change in changes:
+        if change.what == WON and (key := (change.player, change.day)) in undated:
+            brought[key] = max(change.title, brought.get(key, Title.NONE))
+        else:
+            yield change
+    yield from (TitleChange(day, player, title, TAKEN_OVER) for (player, day), title in brought.items())

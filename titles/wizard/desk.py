@@ -261,7 +261,7 @@ class GamePage(FlaggingPage[Game]):
 
 class UploadPage(FlaggingPage[Upload]):
     help = _UNDOING
-    folded_into = Game
+    order = 1
     about = "Each file, and each call from the game's server, that brought new games. Open one to undo it."
     list_display = ("__str__", "at", "count", "first_played", "last_played", "state")
     ordering = ("-pk",)

@@ -1,0 +1,85 @@
+import csv
+import io
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+from pypdf import PdfReader
+
+from registry.core.refusal import Refusal
+from tests.support.world import day
+from titles.certificate.codes import claims
+from titles.editions import services as editions
+from titles.loading.openings import take_over, undo_for_player
+from titles.models import EditionLine
+from titles.reports.spans import Span
+from titles.reports.titles_won import titles_won
+
+SHEET = b"id,name,balance,title,title_date\nold,Olga,40,WOBIM,\nrich,Rita,1200,,\ndated,Dan,40,WOBM,2009-03-21\n"
+
+
+def move_in(world, cut_off="2025-01-01", sheet=SHEET):
+    take_over(world.secretary, data=sheet, cut_off=day(cut_off), organiser=world.organiser, reason="Old")
+
+
+def publish(world, year_start=None):
+    return editions.publish_edition(world.secretary, year_start=year_start, seen=editions.draft(year_start).fingerprint)
+
+
+def dates_in(download):
+    rows = csv.DictReader(io.StringIO(download.getvalue().decode("utf-8-sig")))
+    return {row["name"]: (row["title_since"], row["title_held_by"]) for row in rows}
+
+
+def test_an_undated_title_is_nowhere_shown_as_won_on_the_cut_off_day(world):
+    world.give("same", 1000, "2025-01-01")  # really won on that day
+    move_in(world)
+    world.start_year("2026-01-01")
+    publish(world)
+    client, olga = world.client(), world.player("old")
+    for path in ("/titles/", "/titles/?all=1", "/titles/?year=2026-01-01", "/editions/1/"):
+        text = client.get(path).text
+        assert (text.count("1 Jan 2025"), text.count("1 Jan 2025 or earlier")) == (3, 2), path
+    for path in ("/titles/new/", "/titles/new.atom"):
+        assert [name in client.get(path).text for name in ("Olga", "Rita", "Dan", "Name same")] == [0, 0, 1, 1], path
+    right = {"Dan": ("2009-03-21", ""), "Name same": ("2025-01-01", "")}
+    right |= dict.fromkeys(("Olga", "Rita"), ("", "2025-01-01"))
+    for path in ("/titles.csv", "/rankings.csv", "/editions/1.csv"):
+        assert dates_in(client.get(path)) == right, path
+    told = client.get(f"/api/v1/players/{olga.pk}").json()
+    assert (told["title_since"], told["title_held_by"]) == (None, "2025-01-01")
+    check = " ".join(client.get(f"/check/{claims(olga.standing)[0].code}/").text.split())
+    assert check.count("1 January 2025") == check.count("1 January 2025 or earlier") == 2
+    booklet = "".join(
+        page.extract_text() for page in PdfReader(io.BytesIO(client.get("/editions/1.pdf").content)).pages
+    )
+    assert (booklet.count("1 Jan 2025"), booklet.count("by 1 Jan 2025")) == (3, 2)
+    assert "Held by" in world.client(world.secretary).get(f"/admin/registry/player/{olga.pk}/").text
+
+    EditionLine.objects.update(undated=False)
+    import_module("titles.migrations.0011_undated_titles").fill(apps, None)
+    undo_for_player(world.secretary, olga, reason="Wrong")
+    assert dates_in(client.get("/editions/1.csv")) == right
+
+
+def test_the_report_counts_no_lower_title_for_one_who_brought_a_higher(world):
+    move_in(world, sheet=SHEET + b"early,Eve,1200,WOBIM,2009-03-21\n")
+    world.give("old", 1000, "2025-06-01")
+    changes = titles_won(Span(day("2025-01-01"), day("2025-12-31"))).changes
+    assert [(one.player, one.title.name, one.what) for one in changes] == [
+        (world.player("old").pk, "WOBIM", "Taken over"),
+        (world.player("rich").pk, "WOBM", "Taken over"),
+    ]
+
+
+@pytest.mark.parametrize(("cut_off", "whole"), [("2025-12-31", True), ("2026-01-01", False)])
+def test_no_edition_lists_a_day_before_the_cut_off(world, cut_off, whole):
+    year_start = day("2026-01-01")
+    world.start_year("2026-01-01")
+    move_in(world, cut_off)
+    assert ("is not published yet" in world.client(world.secretary).get("/admin/").text) == whole
+    assert editions.open_year_starts() == [year_start] * whole
+    if not whole:
+        with pytest.raises(Refusal, match="lacks the balances and titles that were taken over on 1 January 2026"):
+            publish(world, year_start)
+    assert publish(world, year_start if whole else None).lines.count() == 3
