@@ -29,6 +29,7 @@ from registry.core.changes import Actor, change, log
 from registry.desk.cells import page_of, show_in_menu
 from registry.models import Job
 from registry.web.access import require
+from registry.web.downloads import written_out
 from registry.web.spreadsheets import OutputSheet, Rows, csv_blocks, csv_download, write_workbook, xlsx_download
 
 KIND = "export"
@@ -43,12 +44,15 @@ _ROWS_AT_ONCE = 250
 def export(request: HttpRequest, page: Any, found: QuerySet[Any], ending: str) -> HttpResponseBase:
     """The list as a csv or xlsx download, or the page of the job that makes a long one.
 
-    A CSV file is sent as it is made, so a proxy does not give up on a long GET.
+    A long CSV file is sent as it is made, so a proxy does not give up on its GET. A short one is sent with its size,
+    without which Caddy would hide that it broke off.
     """
-    if request.method == "POST" and found.order_by().values("pk")[: MOST_AT_ONCE + 1].count() > MOST_AT_ONCE:
+    long = found.order_by().values("pk")[: MOST_AT_ONCE + 1].count() > MOST_AT_ONCE
+    if long and request.method == "POST":
         return redirect("admin:export", ask(Actor.of(request.user), page, request.GET.urlencode(), ending).key)
     download = csv_download if ending == "csv" else xlsx_download
-    return download(_file_name(page), _header(page), page.exported_rows(found))
+    response = download(_file_name(page), _header(page), page.exported_rows(found))
+    return response if long else written_out(response)
 
 
 def _file_name(page: Any) -> str:

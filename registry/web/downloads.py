@@ -46,7 +46,7 @@ def queued(view: View) -> View:
             if not _making.acquire(timeout=WAIT_SECONDS):
                 return _too_many()
             try:
-                return _written_out(view(request, *args, **kwargs))
+                return written_out(view(request, *args, **kwargs))
             finally:
                 _making.release()
         finally:
@@ -55,8 +55,8 @@ def queued(view: View) -> View:
     return wait_and_make
 
 
-def _written_out(response: HttpResponseBase) -> HttpResponseBase:
-    """The response as a whole file, so that a slow reader keeps nobody waiting."""
+def written_out(response: HttpResponseBase) -> HttpResponseBase:
+    """The response as a whole file, so that a slow reader keeps nobody waiting, and one that breaks off shows."""
     if isinstance(response, FileResponse) or not isinstance(response, StreamingHttpResponse):
         return response
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it

@@ -71,7 +71,8 @@ def test_a_filtered_list_exports_to_xlsx_and_text_stays_text(world):
     assert (cells["Points in all"].value, cells["State"].value) == (52, "Waiting: has a question")
 
 
-def test_a_list_exports_to_csv_as_it_is_read_and_text_stays_text(world):
+def test_a_long_list_exports_to_csv_as_it_is_read_and_text_stays_text(world, monkeypatch):
+    monkeypatch.setattr("registry.desk.exports.MOST_AT_ONCE", 0)
     world.post(name='=1+1, "<b>" & co > all')
     world.send(world.notify(name="Waiting"))
     desk = world.client(world.secretary)

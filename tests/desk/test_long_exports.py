@@ -112,3 +112,8 @@ def test_a_file_is_deleted_after_a_day_with_whatever_a_killed_worker_left(world,
         jobs.sweep()
     assert files(settings) == []
     assert "no longer kept" in desk.get(link).text
+
+
+def test_a_short_csv_has_its_size_so_that_no_proxy_can_hide_a_break(desk):
+    response = desk.get(f"{LEDGER}export.csv?q=nobody")
+    assert int(response["Content-Length"]) == len(content(response))
