@@ -17,6 +17,7 @@ UNITS = {
     "worker": "wbfpoints-worker@.service",
     "mail": "wbfpoints-mail.service",
     "beat": "wbfpoints-beat.service",
+    "small": "small/wbfpoints.service",
 }
 
 
@@ -31,15 +32,15 @@ def replaced(text, replacements):
     return text
 
 
-def example_environment():
-    return dict(line.split("=", 1) for line in shlex.split((DEPLOY / "wbfpoints.env").read_text(), comments=True))
+def example_environment(file="wbfpoints.env"):
+    return dict(line.split("=", 1) for line in shlex.split((DEPLOY / file).read_text(), comments=True))
 
 
 def unit_command(name, key, port):
-    """`name` is web, beat, mail or worker@N."""
+    """`name` is small, web, beat, mail or worker@N."""
     unit, _, instance = name.partition("@")
     line = re.search(rf"^{key}=/opt/wbfpoints/.venv/bin/(.*)", (DEPLOY / UNITS[unit]).read_text(), re.MULTILINE)[1]
-    line = line.replace("%i", instance).replace("%H", "localhost").replace(":8000", f":{port}")
+    line = line.replace("%i", instance).replace("%H", "localhost").replace("8000", str(port))
     return [sys.executable, "-m", *shlex.split(line)]
 
 
@@ -66,3 +67,31 @@ def nginx_command(folder, port, upstream):
     main = "daemon off; master_process off; pid nginx.pid; error_log stderr; events {}"
     (folder / "nginx.conf").write_text(f"{main} http {{ access_log off; {temporary}\n{site} }}")
     return [program("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
+
+
+def caddy_command(folder, port, upstream):
+    """On loopback, with a certificate from Caddy's own authority, which nothing else is made to trust."""
+    alone = [
+        "admin off",
+        "local_certs",
+        "skip_install_trust",
+        "ocsp_stapling off",
+        "default_bind 127.0.0.1",
+        "auto_https disable_redirects",  # their listener would not keep to loopback
+        f"storage file_system {folder}/caddy",
+    ]
+    changes = {
+        "admin off": "\n".join(alone),
+        "127.0.0.1:8000": f"127.0.0.1:{upstream}",
+        "points.example.org": f"https://127.0.0.1:{port}",
+    }
+    (folder / "Caddyfile").write_text(replaced((DEPLOY / "small/Caddyfile").read_text(), changes))
+    return [
+        "env",
+        f"XDG_CONFIG_HOME={folder}",
+        f"XDG_DATA_HOME={folder}",
+        program("caddy"),
+        "run",
+        "--config",
+        "Caddyfile",
+    ]

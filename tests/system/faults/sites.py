@@ -3,13 +3,20 @@
 import subprocess
 import sys
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 import requests
 
 from tests.support.installation import QUICK, Installation, free_port, rows, wait_for
 from tests.support.mail import MailServer
 from tests.support.services import Redis, listening
-from tests.system.faults.deployment import example_environment, make_certificate, nginx_command, unit_command
+from tests.system.faults.deployment import (
+    caddy_command,
+    example_environment,
+    make_certificate,
+    nginx_command,
+    unit_command,
+)
 from tests.system.faults.visitors import Visitor
 
 PEOPLE = """
@@ -125,6 +132,26 @@ class OneProcess(Site):
         return [sys.executable, "-m", "wbfpoints", "serve", "--port", str(self.port)]
 
 
+class BehindCaddy(Site):
+    """As docs/deployment.md has it."""
+
+    names = ("web", "caddy")
+
+    def __init__(self, folder):
+        self.port, public = free_port(), free_port()
+        self.url, self.certificate = f"https://127.0.0.1:{public}", str(folder / "caddy/pki/authorities/local/root.crt")
+        self.caddy = caddy_command(folder, public, self.port)
+        ours = {"WBFPOINTS_URL": self.url, "WBFPOINTS_DATA": str(folder / "data")}
+        super().__init__(folder, **example_environment("small/wbfpoints.env") | ours)
+
+    def command(self, name):
+        return self.caddy if name == "caddy" else unit_command("small", "ExecStart", self.port)
+
+    def _healthy(self):
+        assert self.running["caddy"].poll() is None, self.logs()
+        return Path(self.certificate).exists() and super()._healthy()
+
+
 class RedisWithPassword(Redis):
     def start(self):
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--requirepass", PASSWORDS["redis"]]
@@ -133,7 +160,7 @@ class RedisWithPassword(Redis):
 
 
 class Servers(Site):
-    """As docs/deployment.md has it."""
+    """As docs/deployment-large.md has it."""
 
     names = ("web", "worker@1", "worker@2", "mail", "beat", "nginx")
 

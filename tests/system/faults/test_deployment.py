@@ -31,7 +31,7 @@ def test_djangos_deployment_check_is_clean(servers):
 def test_systemd_accepts_the_units(tmp_path):
     for unit in UNITS.values():
         text = (DEPLOY / unit).read_text().replace("/opt/wbfpoints/.venv/bin", str(Path(sys.executable).parent))
-        (tmp_path / unit).write_text(text)
+        (tmp_path / Path(unit).name).write_text(text)
     done = subprocess.run([program("systemd-analyze"), "verify", *tmp_path.iterdir()], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "wbfpoints" not in done.stderr

@@ -36,8 +36,9 @@ class Command(DatabaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000, metavar="N", help="8000 unless told")
         parser.add_argument("--demo", action="store_true", help="on made-up data, in a data folder of its own")
+        parser.add_argument("--no-link", action="store_true", help="for a service, whose output goes to a log")
 
-    def handle(self, *, port: int, demo: bool, **options: Any) -> None:
+    def handle(self, *, port: int, demo: bool, no_link: bool, **options: Any) -> None:
         if not 0 <= port <= 65535:
             raise Refusal("The port must be a number up to 65535.")
         listener = _listen(port)
@@ -45,7 +46,7 @@ class Command(DatabaseCommand):
         if demo:
             lines = ["", "This is a demo: every name and result is made up. Sign in as:"]
             lines += [f"  {who:<34} {email:<28} {password}" for who, email, password in ensure_demo(self.progress)]
-        elif link := invite_first_secretary():
+        elif not no_link and (link := invite_first_secretary()):
             lines = ["", BEFORE_LINK, f"  {link}"]
         if warning := disk.warning():
             lines += ["", warning]
