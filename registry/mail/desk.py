@@ -5,18 +5,19 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from django import forms
 from django.conf import settings
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import linebreaksbr
 
 from registry.core import clock
-from registry.desk.acts import Act
+from registry.desk.acts import Act, ActForm, ActPage
 from registry.desk.cells import badge, link_to
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Notice
-from registry.mail import outbox
+from registry.mail import outbox, trial
 from registry.models import Delivery, Installation, Mail
 
 State = Delivery.State
@@ -43,6 +44,22 @@ def _deliveries(mail: Mail) -> list[Delivery]:
     return [known.get(to) or Delivery(address=to, state=state, detail=detail) for to in dict.fromkeys(mail.recipients)]
 
 
+class TrialForm(ActForm):
+    to = forms.EmailField(label="Send it to", max_length=150)
+
+
+class TrialAct(Act):
+    """Shows the form again, under the server's answer."""
+
+    def bound_form(self, request: HttpRequest, subject: Any) -> ActForm:
+        form = super().bound_form(request, subject)
+        form.initial["to"] = form.user.email
+        return form
+
+    def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
+        return self.show(request, page, subject, form=self.bound_form(request, subject), trial=result)
+
+
 class MailPage(Page[Mail]):
     help = "secretary/mail"
     folded_into = Installation
@@ -65,6 +82,19 @@ class MailPage(Page[Mail]):
             done="The mail will be tried again in a moment.",
             offered=outbox.can_send_again,
             tone="primary",
+        )
+    ]
+    list_acts = [
+        TrialAct(
+            slug="test",
+            label="Send a test mail",
+            service=trial.send_test,
+            form=TrialForm,
+            about="It is sent at once, and you see what the mail server answers. That can take half a minute.",
+            repeatable=True,  # the guard against a second click would hold the write lock while the server answers
+            template="desk/test_mail.html",
+            context=lambda _: {"server": trial.server_in_words(), "sender": settings.DEFAULT_FROM_EMAIL},
+            help="secretary/mail#send-a-test-mail",
         )
     ]
 

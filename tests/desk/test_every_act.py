@@ -113,6 +113,7 @@ ACTS |= {"/admin/titles/nation/move/": {"nation": "POL", "zone": "2"}}
 WITHOUT_TEXT = {"/admin/registry/job/retry/", "/admin/registry/mail/resend/", "/admin/registry/installation/backup/"}
 WITHOUT_TEXT |= {"/admin/registry/player/compare/"}
 WITHOUT_TEXT |= {"/admin/registry/submission/approve-selected/"}  # no form comes before its preview
+WITHOUT_TEXT |= {"/admin/registry/mail/test/"}
 
 
 def every_act():

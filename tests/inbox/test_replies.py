@@ -70,6 +70,8 @@ def test_a_hidden_player_gets_the_words_of_one_who_does_not_exist(world, desk):
     press(stale, "Send the reply")
     body = Request.objects.latest("pk").reply.body
     assert (nobody in body, "New & Name" in body) == (True, False)
+    with clock.pretend(NOW + HOUR):
+        assert draft(inbox.send_query("", world.player("a"), kind="hide")).text == nobody
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from registry.signin import people
 from tests.support.world import DAY, HOUR, NOW, PASSWORD, day
 from titles.models import Standing
 from titles.results import submitting as results
+from titles.results.corrections import withdraw_posted
 
 pytestmark = pytest.mark.sqlite_is_enough
 
@@ -30,6 +31,25 @@ def test_decisions_made_together_share_one_mail_with_their_reasons(world, smtp):
     assert message["Subject"] == "On-Line Bridge Points: 3 decisions"
     assert "Reason: Row 3 & <4> are swapped" in message.get_content()
     assert message.get_content().count("Daily") == 1
+
+
+def test_no_decision_is_listed_after_or_without_the_one_that_cancelled_it(world, smtp, monkeypatch):
+    def told(hours):
+        sweep(world, NOW + hours * HOUR)
+        return re.findall(r"^- (\w+) .*?(Event \d|more)", smtp.to()[-1].get_content(), re.MULTILINE)
+
+    withdraw_posted(world.secretary, world.post(), reason="Not played")
+    rejected = world.send(world.notify("2026-05-29"))
+    results.reject_result(world.secretary, rejected, reason="Wrong")
+    results.reopen_result(world.secretary, rejected, reason="It was right")
+    assert [verb for verb, _ in told(1)] == ["Approved", "Approved", "Withdrew", "Approved", "Rejected", "Reopened"]
+    monkeypatch.setattr("registry.mail.summaries.LINES_SHOWN", 2)
+    event = world.notify(approved=False)
+    events.decline_event(world.secretary, event, reason="No")
+    events.reopen_event(world.secretary, event, reason="Yes")
+    events.approve_event(world.secretary, event)
+    world.notify()
+    assert told(2) == [("Reopened", "Event 3"), ("Approved", "Event 3"), ("And", "more")]
 
 
 def test_an_events_name_stays_text_in_the_subject(world, smtp):

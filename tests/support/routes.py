@@ -132,7 +132,7 @@ ROUTES = {
     **desk("registry_rulechange", on_list="set recalculate", governed="correct remove"),
     **desk("titles_schemechange", on_list="set", governed="correct remove"),
     **routes(EVERYONE, "deep-health"),
-    **desk("registry_mail", lists="list", governed="resend"),
+    **desk("registry_mail", lists="list", on_list="test", governed="resend"),
     **desk("registry_installation", governed="verify rebuild codes backup wizard contact"),
     **desk("registry_job", lists="list", read="progress", governed="retry"),
     **desk("registry_action"),

@@ -12,6 +12,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html
+from django.utils.translation import get_language_info
 
 from registry.accounts.duplicates import in_link_order
 from registry.accounts.search import search
@@ -97,9 +98,9 @@ class ReplyForm(ReplyTextForm):
         text, left = draft(query)
         self.not_done = [VISITORS_KINDS[kind] for kind in left if kind not in (Kind.OTHER, Kind.ERASE)]
         self.asks_more = Kind.OTHER in left
-        self.language = dict(settings.LANGUAGES).get(query.language, query.language)
+        self.language = get_language_info(query.language)["name"]
         self.english = "" if query.language == settings.LANGUAGE_CODE else draft(query, settings.LANGUAGE_CODE).text
-        self.initial |= {"reason": text, "seen": digest(text), "email": query.email}
+        self.initial.update({"reason": text, "seen": digest(text), "email": query.email})
         self.initial["keep_open"] = Kind.ERASE in query.kinds and query.waiting
         self.fields["reason"].widget.attrs["lang"] = query.language
         if query.reply and outbox.progress_of(query.reply).failed and (earlier := _to_send_again(query)):
@@ -123,7 +124,7 @@ def _to_send_again(query: Request) -> str:
 
 class QueriesField(forms.ModelMultipleChoiceField[Request]):
     def label_from_instance(self, query: Request) -> str:
-        return f"{query}, from {query.name}, in {dict(settings.LANGUAGES).get(query.language)}: {query.subject}"
+        return f"{query}, from {query.name}, in {get_language_info(query.language)['name']}: {query.subject}"
 
 
 class ReplyToManyForm(ReplyTextForm):
@@ -164,7 +165,7 @@ class RequestPage(Page[Request]):
         choice_filter("kind", "kind__exact", {kind.value: (kind.label, _asking(kind)) for kind in Kind}),
         "organiser",
     )
-    actions = ("close_as_spam", "close_selected", "reply_to_selected", "reopen_selected")
+    actions = ("reply_to_selected", "close_selected", "close_as_spam", "reopen_selected")
     list_select_related = ("account__player", "organiser", "submission__event", "reply")
     search_fields = ("name", "email", "about", "account__player__name", "text", "player_ref", "wanted")
     search_help_text = "Its number, or any name, id, address or word in it."
@@ -214,6 +215,7 @@ class RequestPage(Page[Request]):
             done="The query is waiting again. Correct the address, and send the reply again.",
             button="Mark it as bounced",
             offered=services.can_mark_bounced,
+            help="secretary/inbox#when-a-reply-does-not-arrive",
             power=Power.CORRECT,
         ),
         Act(

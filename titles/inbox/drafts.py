@@ -39,9 +39,8 @@ def draft(query: Request, language: str = "") -> ReplyDraft:
     since = max(told, default=query.received_at)
     with translation.override(language or query.language):
         done = list(_done(player, since)) if player else []
-        if query.player and query.player.hidden and Kind.HIDE in query.kinds:
-            if not told or _acts(query.player, since).filter(verb="player.hidden").exists():
-                done.append((Kind.HIDE, _("This player is not shown on our public pages.")))
+        if _hidden_as_asked(query, since):
+            done.append((Kind.HIDE, _("This player is not shown on our public pages.")))
         elif player and player.died_on and Kind.DEATH in query.kinds and not told and Kind.DEATH not in dict(done):
             done.append((Kind.DEATH, _deceased()))
         left = [] if told else [kind for kind in query.kinds if kind not in dict(done)]
@@ -53,6 +52,12 @@ def draft(query: Request, language: str = "") -> ReplyDraft:
 
 def _acts(player: Player, since: dt.datetime) -> QuerySet[Action]:
     return logged_about(player).filter(at__gte=since).order_by("pk")
+
+
+def _hidden_as_asked(query: Request, since: dt.datetime) -> bool:
+    """Not if they were hidden before, or asking to hide someone would reveal that we know them."""
+    player = query.player if Kind.HIDE in query.kinds else None
+    return bool(player and player.hidden and _acts(player, since).filter(verb="player.hidden").exists())
 
 
 def _deceased() -> str:
@@ -98,7 +103,7 @@ def _unchanged(query: Request, kind: str, player: Player | None) -> str:
     if kind == Kind.ERASE:
         return _("We will erase what we hold about this player, and your message too. No further mail will follow.")
     if player is None:
-        if query.player and query.player.hidden and Kind.HIDE in query.kinds:
+        if _hidden_as_asked(query, query.received_at):
             return _("We give no details about anyone who is not on those pages.")
         return _(
             "We did not find this player on our public pages, and we give no details about anyone who is not there. "
