@@ -22,6 +22,7 @@ from titles.ledger import desk as ledger
 from titles.loading.desk_balances import BALANCE_ACTS, UNDO_OPENING
 from titles.loading.first_steps import moving_in
 from titles.models import Edition, Nation, Report
+from titles.owner.desk import OwnerPage
 from titles.players import desk as players
 from titles.players.desk_linking import SHARING_ACTS, QuestionPage
 from titles.privacy.desk import PRIVACY_ACTS
@@ -53,6 +54,7 @@ class PlayerPage(players.PlayerPage):
 # The home page gives their notices in this order. A page's `section` and `order` place it in the menu.
 PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Installation, InstallationPage),
+    (registry.NameAndLogo, OwnerPage),
     (registry.Person, people.PersonPage),
     (registry.Invitation, people.InvitationPage),
     (registry.Token, organisers.TokenPage),

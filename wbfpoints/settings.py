@@ -147,7 +147,6 @@ ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_SESSION_REMEMBER = True
 PASSWORD_RESET_TIMEOUT = 3 * 3600
 MFA_ADAPTER = "registry.signin.adapters.CodesAdapter"
-MFA_TOTP_ISSUER = "On-Line Bridge Points"
 MFA_TOTP_TOLERANCE = 1
 # A site with a public address stands behind one proxy, which says who the client is.
 ALLAUTH_TRUSTED_PROXY_COUNT = 1 if os.environ.get("WBFPOINTS_URL") else 0

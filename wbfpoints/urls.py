@@ -7,7 +7,7 @@ from django.views.generic import TemplateView
 
 from registry.events import portal as events
 from registry.organisers.applications import apply
-from registry.web import errors, languages, manual
+from registry.web import errors, languages, manual, owner
 from registry.web.errors import API_PATH
 from titles.api_access import tokens
 from titles.reports.pages import own_report
@@ -64,6 +64,7 @@ urlpatterns = [
     path("", include("titles.urls")),
     path("apply/", apply, name="apply"),
     path("robots.txt", TemplateView.as_view(template_name="robots.txt", content_type="text/plain"), name="robots"),
+    path("logo/<slug:key>.png", owner.logo, name="logo"),
     path("healthz", healthz, name="healthz"),
     path("healthz/deep", deep_health, name="deep-health"),
     path("language/<slug:code>/", languages.switch, name="language"),

@@ -25,7 +25,7 @@ from django.utils.translation import gettext
 from registry.core import clock, jobs
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Delivery, Job, Mail, Organiser
+from registry.models import Delivery, Installation, Job, Mail, Organiser
 from registry.scoring.packing import digest
 
 State = Delivery.State
@@ -51,9 +51,13 @@ def write_mail(
     """Stores a mail and enqueues its job. False if there is nobody to write to, or this `key` has been written."""
     if not recipients:
         return False
+    owner = Installation.get()
+    name = owner.site_name or gettext("On-Line Bridge Points")
     # One line, whatever an event's name holds.
-    subject = " ".join(f"{gettext('On-Line Bridge Points')}: {subject}".split())[:300]
+    subject = " ".join(f"{name}: {subject}".split())[:300]
     body = render_to_string(f"mail/{template}.txt", {**context, "site": settings.SITE_URL}).strip() + "\n"
+    if owner.issuer:
+        body += f"\n-- \n{name}\n{owner.issuer}\n"
     content = {"recipients": list(recipients), "subject": subject, "body": body, "secret": secret}
     with transaction.atomic():
         mail, new = Mail.objects.get_or_create(key=key, defaults={**content, "created_at": clock.now()})

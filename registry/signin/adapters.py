@@ -81,6 +81,9 @@ class CodesAdapter(DefaultMFAAdapter):  # type: ignore[misc]
             # The secret key has changed. No code can match this, so the sign-in fails plainly.
             return base64.b32encode(uuid4().bytes[:15]).decode()
 
+    def get_totp_issuer(self) -> str:
+        return Installation.get().english_name.replace(":", "")  # authenticator apps part a name at a colon
+
     def can_delete_authenticator(self, authenticator: Authenticator) -> bool:
         return not (authenticator.user.is_staff and Installation.get().require_codes)
 

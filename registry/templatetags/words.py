@@ -21,6 +21,7 @@ from django.utils.translation import gettext as _
 from registry.core.nations import nation
 from registry.scoring.points import POINT
 from registry.web.languages import is_translated
+from registry.web.owner import owner_for_page
 
 register = template.Library()
 register.filter(nation)
@@ -169,6 +170,11 @@ def regulation(content: str) -> str:
 @register.simple_block_tag
 def ruling(content: str) -> str:
     return format_html(_RULE, "ruling", _("Ruling"), content)
+
+
+@register.simple_tag(takes_context=True)
+def site_owner(context: template.Context) -> object:
+    return owner_for_page(context.get("installation"))
 
 
 @register.simple_tag

@@ -1,15 +1,19 @@
-"""Error pages in plain words. They use no database, since that may be what failed."""
+"""Error pages in plain words. They need no database, since that may be what failed."""
 
 import sys
+from contextlib import suppress
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.db import Error
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
 
 from registry.core import disk
+from registry.models import Installation
+from registry.web.owner import owner_for_page
 
 API_PATH = "api/v1/"
 RETRY_SECONDS = 5
@@ -25,6 +29,9 @@ def problem(status: int, code: str, message: str) -> JsonResponse:
 
 
 def _page(request: HttpRequest, status: int, title: str, advice: str, signed_in: bool = False) -> HttpResponse:
+    if status in (403, 404):
+        with suppress(Error):
+            owner_for_page(Installation.get())
     context = {"title": title, "advice": advice, "sign_out": signed_in, "installation": None, "request": request}
     return HttpResponse(render_to_string("error.html", context, request if signed_in else None), status=status)
 

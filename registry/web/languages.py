@@ -15,7 +15,9 @@ from django.views.decorators.http import require_safe
 P = ParamSpec("P")
 
 # By an address's first part, so that the errors under it are in English too.
-ENGLISH_ONLY = frozenset({"accounts", "admin", "api", "healthz", "invitation", "organiser", "robots.txt", "wizard"})
+ENGLISH_ONLY = frozenset(
+    {"accounts", "admin", "api", "healthz", "invitation", "logo", "organiser", "robots.txt", "wizard"}
+)
 
 
 def is_translated(path: str) -> bool:

@@ -60,7 +60,8 @@ def form_key(request: HttpRequest) -> str:
     if not re.fullmatch("[0-9a-f]{32}", request.POST.get("once", "")):
         return ""
     fields = sorted(item for item in request.POST.lists() if item[0] != "csrfmiddlewaretoken")
-    return f"act:{digest(request.user.pk, request.path, *fields)}"
+    files = [(field, file.name, file.size) for field, sent in request.FILES.lists() for file in sent]
+    return f"act:{digest(request.user.pk, request.path, *fields, *files)}"
 
 
 def _remember(key: str, value: object) -> None:

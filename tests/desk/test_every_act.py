@@ -100,6 +100,7 @@ OTHER_FORMS = {
     "player/{player}/export": {},
     "player/{player}/erase": {},
     "player/take-over": {"cut_off": "2020-01-01", "organiser": "{one}", "file": b"id,balance\nnew,5\n"},
+    "nameandlogo/1/edit": {"issuer": "Made-up League"},
     "installation/1/verify": {},
     "installation/1/codes": {},
     "installation/1/wizard": {"shown": "on"},

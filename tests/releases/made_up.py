@@ -19,6 +19,7 @@ from registry.scoring.mends import Edit
 from registry.scoring.ranking import Stated
 from registry.scoring.scale import BandStart
 from tests.support.commands import call
+from tests.support.owner import give_owner
 from tests.support.parts import session
 from tests.support.wizard import MARCH, games_table
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, World, day, table
@@ -215,6 +216,7 @@ def _editions(world):
         players.edit_player(staff, world.player(who), **details, reason=WHY)
     players.record_death(staff, world.player("b"), day=day("2026-05-31"), reason=WHY)
     set_zone(staff, nation="POL", zone=2, reason=WHY)
+    give_owner(staff)
     for start in (day("2025-08-20"), None):
         editions.publish_edition(staff, year_start=start, seen=editions.draft(start).fingerprint, reason=WHY)
 

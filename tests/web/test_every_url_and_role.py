@@ -13,6 +13,7 @@ from registry.models import Action, Invitation, Job, Mail, Question, Sign, Token
 from registry.organisers import applications
 from registry.signin import people
 from tests.support.manual import lacks_help
+from tests.support.owner import give_owner
 from tests.support.parts import two_sessions
 from tests.support.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
 from tests.support.wizard import games_table
@@ -84,6 +85,7 @@ def scene(world):
         "schemechange": world.change_scheme("2030-01-01", lost=25),
         "mail": Mail.objects.create(key="k", recipients=["a@example.org"], subject="Hello", created_at=NOW),
         "installation": 1,
+        "logo": give_owner(world.secretary).logo_id,
         "month": "2026-03",
         "language": "fr",
         "wizard_rulechange": wizard.RuleChange.objects.create(awards=True, **settings),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
+from io import BytesIO
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -79,6 +80,11 @@ class Document(FPDF):
     def finish(self) -> bytes:
         with self.scratch:
             return bytes(self.output())
+
+    def put_picture(self, png: bytes, x: float, y: float, width: float, height: float) -> None:
+        """Fits a picture, if there is one, into the box whose middle is at `x` and `y`."""
+        if png:
+            self.image(BytesIO(png), x - width / 2, y - height / 2, width, height, keep_aspect_ratio=True)
 
     def put(self, text: Text) -> None:
         """Writes a text, made smaller or broken into lines if it is too long for its box."""

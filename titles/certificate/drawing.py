@@ -13,11 +13,13 @@ from registry.core.nations import nation
 from registry.templatetags.words import long_date, points, translated
 from titles.certificate import fonts, ornaments
 from titles.certificate.document import Document, Text
+from titles.certificate.letterhead import NO_LETTERHEAD, Letterhead
 from titles.certificate.ornaments import DARK_GOLD, INK, LOOKS, NAVY, QUIET, RED
 from titles.rules.replay import Title
 
 _MIDDLE = 297 / 2
 _LEFT, _RIGHT, _COLUMN = _MIDDLE - 77, _MIDDLE + 77, 88
+_CORNER, _CORNER_WIDTH = 97, 54  # how far the logo and, opposite it, a signed certificate's code are from the middle
 _SEAL_Y = 161.5
 _QR_TOP, _QR_SIDE = 147, 23
 
@@ -39,6 +41,7 @@ class Certificate:
     code: str
     check_url: str
     demo: bool
+    owner: Letterhead = NO_LETTERHEAD
 
 
 def draw(certificate: Certificate, font_folders: Sequence[Path]) -> bytes:
@@ -50,7 +53,7 @@ def draw(certificate: Certificate, font_folders: Sequence[Path]) -> bytes:
     pdf.add_fallbacks(texts)
     title = _("%(title)s: %(name)s (made-up demo)") if certificate.demo else _("%(title)s: %(name)s")
     pdf.set_title(title % {"title": translated(certificate.title.full_name), "name": fonts.tidy(certificate.name)})
-    pdf.set_author(_("On-Line Bridge Points"))
+    pdf.set_author(certificate.owner.issuer or _site_name(certificate))
     pdf.set_lang("en-GB" if _in_english() else get_language())
     pdf.add_page()
     ornaments.frame(pdf, look)
@@ -59,6 +62,8 @@ def draw(certificate: Certificate, font_folders: Sequence[Path]) -> bytes:
     ornaments.seal(pdf, _MIDDLE, _SEAL_Y, look)
     ornaments.qr_code(pdf, certificate.check_url, _RIGHT - _QR_SIDE / 2, _QR_TOP, _QR_SIDE)
     pdf.link(_RIGHT - _COLUMN / 2, _QR_TOP, _COLUMN, 41, certificate.check_url)
+    pdf.put_picture(certificate.owner.logo, _MIDDLE - _CORNER, 40, _CORNER_WIDTH - 4, 28)
+    pdf.put_picture(certificate.owner.signature, _LEFT, 154.5, 58, 20)
     for text in texts:
         pdf.put(text)
     return pdf.finish()
@@ -68,16 +73,19 @@ def _in_english() -> bool:
     return get_language() == settings.LANGUAGE_CODE
 
 
+def _site_name(certificate: Certificate) -> str:
+    return certificate.owner.site_name or _("On-Line Bridge Points")
+
+
 def _texts(certificate: Certificate) -> list[Text]:
     """All of its words, in reading order."""
-    title, issuer = certificate.title, _("On-Line Bridge Points")
+    title, spacing = certificate.title, 0 if certificate.owner.site_name else 1  # it would part joined letters
     number = _("Player number %(number)s") % {"number": certificate.player_number}
     player = f"{nation(certificate.country)} · {number}" if certificate.country else number
     verb = _("holds the title of") if certificate.granted or certificate.or_earlier else _("has earned the title of")
-    printed = _("Printed on %(day)s") % {"day": long_date(certificate.printed_on)}
     check = _("The page at this address tells whether the title stands today:")
     texts = [
-        Text(issuer, _MIDDLE, 32.5, 14, DARK_GOLD, spacing=1),
+        Text(_site_name(certificate), _MIDDLE, 32.5, 14, DARK_GOLD, width=132, height=10, spacing=spacing),
         Text(_("CERTIFICATE"), _MIDDLE, 44, 27, NAVY, spacing=2.6),
         Text(_("This is to certify that"), _MIDDLE, 57, 13, QUIET, "Italic"),
         Text(certificate.name, _MIDDLE, 75, 42, NAVY, height=24, country=certificate.country),
@@ -87,10 +95,7 @@ def _texts(certificate: Certificate) -> list[Text]:
         Text(_grounds(certificate), _MIDDLE, 128.5, 12, INK),
         Text(_tenure(certificate), _MIDDLE, 135, 12, INK),
         Text(title.name, _MIDDLE, _SEAL_Y + 1.6, 14.5, LOOKS[title].trim, "Bold", width=23),
-        Text(_("Certificate code"), _LEFT, 154, 9, QUIET, "Italic", _COLUMN),
-        Text(certificate.code, _LEFT, 160.5, 13, NAVY, "Bold", _COLUMN),
-        Text(_("Issued by %(issuer)s") % {"issuer": issuer}, _LEFT, 173, 9, INK, width=_COLUMN),
-        Text(printed, _LEFT, 178, 9, QUIET, width=_COLUMN),
+        *_issue(certificate),
         Text(check, _RIGHT, 176, 8.5, QUIET, "Italic", _COLUMN),
         Text(certificate.check_url, _RIGHT, 182, 8.5, NAVY, width=_COLUMN, height=7.5),
     ]
@@ -101,6 +106,31 @@ def _texts(certificate: Certificate) -> list[Text]:
         note = _("This is a machine translation. Only the English rules are binding. The title in English: %(title)s.")
         texts.append(Text(note % {"title": title.full_name}, _MIDDLE, 188.9, 7.5, QUIET))
     return texts
+
+
+def _issue(certificate: Certificate) -> list[Text]:
+    """Its code, and who issued it when. A signature takes the code's place, which then goes to a corner."""
+    owner, label = certificate.owner, _("Certificate code")
+    issuer = owner.issuer or _site_name(certificate)
+    # A line that runs both ways cannot be laid out.
+    issued = issuer if fonts.right_to_left(issuer) else _("Issued by %(issuer)s") % {"issuer": issuer}
+    printed = _("Printed on %(day)s") % {"day": long_date(certificate.printed_on)}
+    if not owner.signatory:
+        return [
+            Text(label, _LEFT, 154, 9, QUIET, "Italic", _COLUMN),
+            Text(certificate.code, _LEFT, 160.5, 13, NAVY, "Bold", _COLUMN),
+            Text(issued, _LEFT, 173, 9, INK, width=_COLUMN, height=7.5),
+            Text(printed, _LEFT, 179 if len(issued) > 60 else 178, 9, QUIET, width=_COLUMN),
+        ]
+    corner = _MIDDLE + _CORNER
+    return [
+        Text(label, corner, 35, 9, QUIET, "Italic", _CORNER_WIDTH),
+        Text(certificate.code, corner, 40, 9, NAVY, "Bold", _CORNER_WIDTH),
+        Text(printed, corner, 45, 9, QUIET, width=_CORNER_WIDTH),
+        Text(owner.signatory, _LEFT, 171, 11, NAVY, width=_COLUMN),
+        Text(owner.office, _LEFT, 176, 9, QUIET, width=_COLUMN),
+        Text(issued, _LEFT, 182, 9, INK, width=_COLUMN, height=7.5),
+    ]
 
 
 def _grounds(certificate: Certificate) -> str:

@@ -13,15 +13,16 @@ from django.utils.formats import date_format
 from fpdf import FPDF
 from fpdf.outline import OutlineSection
 
+from registry.models.owner import DEFAULT_NAME
 from registry.scoring.dates import spelt
 from registry.templatetags.words import balance, number_of, points
 from titles.certificate import fonts, ornaments
 from titles.certificate.document import Document, Text
+from titles.certificate.letterhead import NO_LETTERHEAD, Letterhead
 from titles.certificate.ornaments import DARK_GOLD, GOLD, INK, LOOKS, NAVY, QUIET, RED, Colour
 from titles.editions.holders import Move, TitleHolder, by_move, by_title
 from titles.rules.replay import Title
 
-_ISSUER = "On-Line Bridge Points"
 _LEFT, _MIDDLE, _RIGHT, _TOP, _BOTTOM = 20, 105, 190, 27, 273
 _WIDTH, _ROW = _RIGHT - _LEFT, 6.2
 _STRIPE = (0xF5, 0xF3, 0xEC)
@@ -64,6 +65,7 @@ class Booklet:
     address: str
     demo: bool = False
     draft: bool = False
+    owner: Letterhead = NO_LETTERHEAD
 
     @property
     def warning(self) -> str:
@@ -99,10 +101,15 @@ class _BookletDocument(Document):
         self.names = {holder.name: printable(holder.name, font_folders) for holder in booklet.holders}
         self.pages_with_latinised_names: set[int] = set()
         names = [_NAME._replace(words=self.names[holder.name], country=holder.country) for holder in booklet.holders]
-        self.add_fallbacks([*names, _NAME._replace(words=booklet.address)])
+        owner = booklet.owner
+        given = [owner.site_name or DEFAULT_NAME, owner.issuer, owner.signatory, owner.office]
+        own = [printable(name, font_folders) for name in given]
+        self.site_name, self.issuer, self.signatory, self.office = own
+        self.cover_in_latin = own != given
+        self.add_fallbacks([*names, *(_NAME._replace(words=words) for words in (booklet.address, *own))])
         self.alias_nb_pages(_PAGE_COUNT)
-        self.set_title(f"{_ISSUER}: official list of title holders, edition {booklet.number}")
-        self.set_author(_ISSUER)
+        self.set_title(f"{given[0]}: official list of title holders, edition {booklet.number}")
+        self.set_author(owner.issuer or given[0])
         self.set_lang("en-GB")
         # So that every download is the same file.
         self.set_creation_date(dt.datetime.combine(booklet.published_on, dt.time(), dt.UTC))
@@ -111,7 +118,9 @@ class _BookletDocument(Document):
         if self.page == 1:
             return
         edition = f"Edition {self.booklet.number} · {spelt(self.booklet.as_of)}"
-        self.at_left(f"{_ISSUER} · Official list of title holders", 15, 8.5, DARK_GOLD)
+        # A line that runs both ways cannot be laid out.
+        name = self.site_name + ("" if fonts.right_to_left(self.site_name) else " · Official list of title holders")
+        self.put(Text(name, _LEFT, 15, 8.5, DARK_GOLD, width=120, align="L"))
         self.put(Text(edition, _RIGHT, 15, 8.5, DARK_GOLD, width=_WIDTH, align="R"))
         self.band(18.5, 0.25, GOLD)
         self.set_y(_TOP)
@@ -141,19 +150,26 @@ class _BookletDocument(Document):
         for inset, weight, colour in ((11, 1.6, NAVY), (14, 0.3, GOLD)):
             ornaments.set_pen(self, colour, weight)
             self.rect(inset, inset, self.w - 2 * inset, self.h - 2 * inset)
-        ornaments.rule(self, _MIDDLE, 83, 120)
-        ornaments.qr_code(self, booklet.address, _MIDDLE - 11, 238, 22)
-        self.link(_LEFT, 238, _WIDTH, 36, booklet.address)
+        down = 16 if booklet.owner.logo else 0  # the heading makes room for a logo
+        self.put_picture(booklet.owner.logo, _MIDDLE, 38.5, 80, 20)
+        ornaments.rule(self, _MIDDLE, 83 + down * 0.7, 120)
+        # The QR code makes room for a signature.
+        check, column = (_MIDDLE + 43, 82) if self.signatory else (_MIDDLE, _WIDTH)
+        ornaments.qr_code(self, booklet.address, check - 11, 238, 22)
+        self.link(check - column / 2, 238, column, 36, booklet.address)
         stood = f"The list as it stood {'at the end of the year, on' if booklet.year_end else 'on'}"
         published = f"{'Drafted' if booklet.draft else 'Published'} on {spelt(booklet.published_on)}"
         texts = [
             Text(booklet.warning, _MIDDLE, 25, 10.5, RED, "Bold"),
-            Text(_ISSUER, _MIDDLE, 40, 15, DARK_GOLD, spacing=1),
-            Text("OFFICIAL LIST", _MIDDLE, 57, 32, NAVY, spacing=2.6),
-            Text("of title holders", _MIDDLE, 70, 17, QUIET, "Italic"),
-            Text(f"Edition {booklet.number}", _MIDDLE, 97, 26, NAVY, "Bold"),
-            Text(f"{stood} {spelt(booklet.as_of)}", _MIDDLE, 109, 12),
-            Text(published, _MIDDLE, 116, 12, QUIET),
+            Text(
+                self.site_name, _MIDDLE, 40 + down, 15, DARK_GOLD, height=11, spacing=int(not booklet.owner.site_name)
+            ),
+            Text("OFFICIAL LIST", _MIDDLE, 57 + down * 0.85, 32, NAVY, spacing=2.6),
+            Text("of title holders", _MIDDLE, 70 + down * 0.8, 17, QUIET, "Italic"),
+            Text(f"Edition {booklet.number}", _MIDDLE, 97 + down * 0.5, 26, NAVY, "Bold"),
+            Text(f"{stood} {spelt(booklet.as_of)}", _MIDDLE, 109 + down * 0.4, 12),
+            Text(published, _MIDDLE, 116 + down * 0.35, 12, QUIET),
+            *self.issue(),
         ]
         for title, holders in by_title(booklet.holders).items():
             x = _MIDDLE + 50 * (Title.WOBM - title)
@@ -164,10 +180,28 @@ class _BookletDocument(Document):
             withheld = f"Not shown, for their privacy: {number_of(booklet.withheld, 'holder')}."
             texts.append(Text(withheld, _MIDDLE, 231, 9, QUIET, "Italic"))
         unchanging = "This edition does not change. Its page tells where the live list now differs:"
-        texts += [Text(unchanging, _MIDDLE, 266, 9, QUIET, "Italic"), Text(booklet.address, _MIDDLE, 271.5, 9, NAVY)]
+        texts.append(Text(unchanging, check, 266, 9, QUIET, "Italic", column))
+        texts.append(Text(booklet.address, check, 271.5, 9, NAVY, width=column))
         for text in texts:
             self.put(text._replace(width=min(text.width, _WIDTH)))
         self.insert_toc_placeholder(self.contents)  # and goes on to the next page
+
+    def issue(self) -> list[Text]:
+        """Draws the cover's signature, and returns the words about who signed and issued it."""
+        x, texts = _MIDDLE - 43, []
+        if self.signatory:
+            self.put_picture(self.booklet.owner.signature, x, 248, 58, 20)
+            ornaments.rule(self, x, 260, 58)
+            texts += [
+                Text(self.signatory, x, 265.5, 11, NAVY, width=82),
+                Text(self.office, x, 271.5, 9, QUIET, width=82, height=7),
+            ]
+        if self.issuer:
+            issued = self.issuer if fonts.right_to_left(self.issuer) else f"Issued by {self.issuer}"
+            texts.append(Text(issued, _MIDDLE, 278.5, 10))
+        if self.cover_in_latin:
+            texts.append(Text(f"{_IN_LATIN} Put into Latin letters here.", _MIDDLE, 19, 8, QUIET))
+        return texts
 
     def contents(self, pdf: FPDF, sections: list[OutlineSection]) -> None:
         """The cover's list of sections. fpdf2 asks for it when their pages are known."""

@@ -9,7 +9,7 @@ from django.forms.models import model_to_dict
 from registry.core import bulk, clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Account
+from registry.models import Account, Installation
 from registry.scoring.dates import spelt
 from registry.scoring.packing import digest
 from titles.editions.holders import (
@@ -78,6 +78,7 @@ def draft(year_start: dt.date | None) -> EditionDraft:
             published_on=today,
             as_of=year_start - DAY if year_start else today,
             year_end=year_start is not None,
+            **Installation.get().owner_values(),
         )
         scheme = Schemes().on(edition.as_of) if year_start else Schemes().this_year
         edition.wotp, edition.wobm, edition.wobim = scheme.thresholds
@@ -102,7 +103,7 @@ def _obstacle(edition: Edition, year_start: dt.date | None, holders: list[TitleH
         return f"Nobody held a title on {spelt(edition.as_of)}, so there is no list to publish."
     if latest and (latest.as_of, latest.year_end) == (edition.as_of, edition.year_end):
         published = [row._replace(title_before=None) for row in holders_in(latest.lines.holders())]
-        if published == holders:
+        if published == holders and latest.owner_values() == edition.owner_values():
             return f"{latest} is this very list, and nothing in it has changed."
     return ""
 

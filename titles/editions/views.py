@@ -17,6 +17,7 @@ from registry.scoring.points import two_decimals
 from registry.web.downloads import queued
 from registry.web.errors import bad_request
 from registry.web.spreadsheets import csv_download
+from titles.certificate.letterhead import letterhead_of
 from titles.editions.holders import DAY, TitleHolder, by_move, by_title, differences, holders_in
 from titles.models import PrivateWbfNumber
 from titles.models.editions import Edition, EditionLine, EditionLineQuerySet
@@ -110,6 +111,7 @@ def pdf_download(edition: Edition, holders: list[TitleHolder], withheld: int, dr
         address=settings.SITE_URL + edition.get_absolute_url(),
         demo=Installation.get().demo,
         draft=draft,
+        owner=letterhead_of(edition),
     )
     name = f"official-list-{edition.number}{'-draft' if draft else ''}.pdf"
     headers = {"Content-Disposition": f'attachment; filename="{name}"', "Content-Language": settings.LANGUAGE_CODE}

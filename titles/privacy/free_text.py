@@ -11,6 +11,7 @@ from registry.models import (
     Application,
     Delivery,
     Event,
+    Installation,
     Job,
     Mail,
     NamedTable,
@@ -19,7 +20,7 @@ from registry.models import (
     Submission,
 )
 from registry.scoring.scrubbing import ERASED
-from titles.models import TitleGrant
+from titles.models import Edition, TitleGrant
 from titles.privacy.mentions import apart_from
 from titles.privacy.plan import Plan
 from titles.standings import effects
@@ -53,6 +54,9 @@ def scrub_free_text(plan: Plan) -> None:
         for name in model._default_manager.order_by("name").values_list("name", flat=True).distinct():
             if anywhere(name) != name:
                 effects.warn(f"This remains: the name of the {model._meta.verbose_name} “{name}”.")
+    for what, signed in [("certificates", Installation.get()), *((str(one), one) for one in Edition.objects.all())]:
+        if plan.mentions.are_in(signed.signatory):
+            effects.warn(f"This remains: “{signed.signatory}” as the signatory of {what.lower()}.")
     reworded: dict[str, str] = {}
     for row, field, text, tied in typed:
         new = plan.mentions.reworded(text, tied)

@@ -1,5 +1,7 @@
 """A certificate's download, and the page that checks its code."""
 
+from typing import TYPE_CHECKING
+
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -10,24 +12,27 @@ from django.views.decorators.http import require_safe
 from registry.core import clock
 from registry.models import Installation
 from titles.certificate.codes import claims, read_code
+from titles.certificate.letterhead import letterhead_of
 from titles.models import Standing, TitleGrant
 from titles.public.players import public_player, shown_player
 from titles.standings.schemes import Schemes
 from titles.standings.undated import is_undated
 
+if TYPE_CHECKING:
+    from titles.certificate.drawing import Certificate
+
 
 @require_safe
 def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse:
     # Imported only now, or the PDF libraries would slow the start of every command and server.
-    from titles.certificate.drawing import Certificate, draw
-    from titles.certificate.fonts import MissingFont
+    from titles.certificate.drawing import Certificate
 
     player = public_player(number)
     held = {claim.title.name.lower(): claim for claim in claims(Standing.objects.filter(player=player).first())}
     if (claim := held.get(letters)) is None:
         raise Http404
     grants = TitleGrant.objects.filter(account__player=player, cancelled_at=None)
-    schemes = Schemes()
+    schemes, site = Schemes(), Installation.get()
     words = Certificate(
         name=player.name,
         country=player.country,
@@ -41,8 +46,16 @@ def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse
         code=claim.code,
         check_url=settings.SITE_URL + reverse("check", args=[claim.code]),
         or_earlier=is_undated(player.pk, claim.won_on),
-        demo=Installation.get().demo,
+        demo=site.demo,
+        owner=letterhead_of(site),
     )
+    return certificate_download(request, words, f"{claim.title.name}-player-{player.pk}.pdf")
+
+
+def certificate_download(request: HttpRequest, words: "Certificate", name: str) -> HttpResponse:
+    from titles.certificate.drawing import draw
+    from titles.certificate.fonts import MissingFont
+
     try:
         pdf = draw(words, settings.FONT_FOLDERS)
     except MissingFont:
@@ -53,7 +66,6 @@ def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse
         return render(
             request, "error.html", {"title": _("We cannot print this name yet"), "advice": advice}, status=409
         )
-    name = f"{claim.title.name}-player-{player.pk}.pdf"
     return HttpResponse(pdf, "application/pdf", headers={"Content-Disposition": f'attachment; filename="{name}"'})
 
 

@@ -13,7 +13,7 @@ from django.urls import reverse, reverse_lazy
 from django.utils.feedgenerator import Atom1Feed
 from django.views.decorators.http import require_safe
 
-from registry.models import Player
+from registry.models import Installation, Player
 from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
 from registry.web.downloads import queued
@@ -59,9 +59,16 @@ class NewTitlesFeed(Feed):  # type: ignore[type-arg]
     """The latest title holders, as an Atom feed. It is always in English."""
 
     feed_type = Atom1Feed
-    title = "On-Line Bridge Points: new titles"
-    author_name = "On-Line Bridge Points"
     link = reverse_lazy("new-titles")
+
+    def get_object(self, request: HttpRequest, *args: object, **kwargs: object) -> Installation:
+        return Installation.get()
+
+    def title(self, site: Installation) -> str:
+        return f"{site.english_name}: new titles"
+
+    def author_name(self, site: Installation) -> str:
+        return site.issuer or site.english_name
 
     def items(self) -> list[PublicStanding]:
         return lists.newest()[:50]
