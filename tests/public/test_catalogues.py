@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from registry.models import Event, Installation, Organiser, Player
 from registry.web.languages import is_translated
+from tests.support.owner import NAMES
 from tests.support.routes import ROUTES
 from tests.support.world import day, table
 from tests.web.test_every_url_and_role import scene  # noqa: F401
@@ -129,7 +130,7 @@ def test_no_public_page_shows_english_to_a_chinese_reader(world, scene, client):
     publish_edition(world.secretary, year_start=None, seen=draft(None).fingerprint)
     Installation.objects.update(demo=True, wizard_shown=True)
     names = {name for model in (Player, Event, Organiser) for name in model.objects.values_list("name", flat=True)}
-    names |= {scene["code"], "ENG", "zz"}
+    names |= {scene["code"], "ENG", "zz", *NAMES.values()}
 
     scene["language"] = "zh-hans"
     routes = [
