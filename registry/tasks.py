@@ -1,10 +1,11 @@
 """Celery's tasks and its scheduler. What they do is in `registry.core.jobs`. Queued messages name the tasks."""
 
+import threading
 from typing import Any
 
 from celery import beat, shared_task, signals
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 
 from registry.core import broker, jobs, liveness
 
@@ -12,6 +13,19 @@ from registry.core import broker, jobs, liveness
 @shared_task  # type: ignore[untyped-decorator]
 def run_job(job_id: int) -> None:
     jobs.run(job_id)
+
+
+@shared_task  # type: ignore[untyped-decorator]
+def run_job_apart(job_id: int) -> None:
+    """Runs the job in a thread. If the worker stops first, the lease ends and the job is sent again."""
+
+    def run() -> None:
+        try:
+            jobs.run(job_id)
+        finally:
+            connection.close()
+
+    threading.Thread(target=run, name=f"job {job_id}", daemon=True).start()
 
 
 @shared_task  # type: ignore[untyped-decorator]

@@ -14,6 +14,7 @@ from wbfpoints.settings import *  # noqa: E402, F403
 
 os.umask(0o022)  # the usual one, so that each process that a test starts must see to its own privacy
 
+DAILY_BACKUPS = False
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or each test's client would list every static file
 PAGE_CACHE_SECONDS = 0  # a cached page has no template context to look at

@@ -28,6 +28,7 @@ from titles.inbox.services import set_contact
 from titles.standings import long_work
 from titles.standings.previews import PreviewedAct
 from titles.standings.refresh import refresh_everyone
+from wbfpoints.backup import desk as backups
 from wbfpoints.backup.writing import BackupWriter
 
 _SHOWN = 50  # of a backup's warnings
@@ -143,6 +144,7 @@ class InstallationPage(Page[Installation]):
             repeatable=True,
             tone="primary",
         ),
+        *backups.BACKUP_ACTS,
         Act(
             slug="verify",
             label="Check the standings now",
@@ -194,6 +196,10 @@ class InstallationPage(Page[Installation]):
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return self.detail_view(request, 1)
 
+    def buttons(self, request: HttpRequest, row: Installation | None) -> list[tuple[Act, str]]:
+        """Without those that stand beside the list of backups."""
+        return [button for button in super().buttons(request, row) if button[0] not in backups.BACKUP_ACTS]
+
     def facts(self, row: Installation) -> Iterator[tuple[str, object]]:
         outcome = badge("failed", "Differences found") if row.differences else badge("done", "They agree")
         yield "Standings and ledger", outcome if row.verified_at else "Not checked yet"
@@ -206,7 +212,9 @@ class InstallationPage(Page[Installation]):
         yield "Contact details", linebreaksbr(row.contact) or "None yet: the public has only the form"
 
     def details(self, request: HttpRequest, row: Installation) -> dict[str, Any]:
-        return {"backup_warnings": _backup_warnings(), "tabs": self.tabs(request)}
+        beside = [button for button in super().buttons(request, row) if button[0] in backups.BACKUP_ACTS]
+        more = {"backup_buttons": beside, "backup_warnings": _backup_warnings(), "tabs": self.tabs(request)}
+        return backups.context() | more
 
     def on_home(self) -> Iterator[HomeItem]:
         row = Installation.get()
@@ -214,6 +222,7 @@ class InstallationPage(Page[Installation]):
             yield Notice(warning, in_digest=False, level="error")  # a digest that is being written has a worker
         if warning := disk.warning():
             yield Notice(warning, level="error")
+        yield from backups.notices(f"{self.list_url()}#backups")
         if _backup_warnings():
             yield Notice("The latest backup that was downloaded here has warnings.", "See them", self.list_url())
         if row.differences:

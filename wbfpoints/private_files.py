@@ -11,6 +11,7 @@ _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 _IN_DATA = (
     "wbfpoints.sqlite3*",
     "before-upgrade-*",
+    "backups",
     "secret_key*",
     "migrate.lock",
     "partial-*",

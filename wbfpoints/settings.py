@@ -209,6 +209,8 @@ CELERY_BEAT_SCHEDULE = {
 }
 
 DISK_WARNING_MB = int(os.environ.get("WBFPOINTS_DISK_MB") or 500)
+BACKUPS_FOLDER = DATA_FOLDER / "backups"
+DAILY_BACKUPS = os.environ.get("WBFPOINTS_DAILY_BACKUPS") != "0"
 BACKUP_WARNING_HOURS = float(os.environ.get("WBFPOINTS_BACKUP_HOURS") or 48)
 
 LOGGING = logs.configuration("stderr", "WARNING")

@@ -30,20 +30,24 @@ class _Kind(NamedTuple):
     attempts: int
     locked: bool
     bind: bool
+    apart: bool
 
 
 _kinds: dict[str, _Kind] = {}
 _planners: list[Callable[[], None]] = []
 
 
-def job(kind: str, *, attempts: int = 5, locked: bool = True, bind: bool = False) -> Callable[[Handler], Handler]:
+def job(
+    kind: str, *, attempts: int = 5, locked: bool = True, bind: bool = False, apart: bool = False
+) -> Callable[[Handler], Handler]:
     """Registers a handler. It is given the job's arguments, or with `bind` the job, and returns its outcome in words.
 
     One that is not `locked` lets other changes go on, so it must bear being run twice.
+    One that is `apart` has a thread of its own, so that its worker goes on with other jobs.
     """
 
     def register(handler: Handler) -> Handler:
-        _kinds[kind] = _Kind(handler, attempts, locked, bind)
+        _kinds[kind] = _Kind(handler, attempts, locked, bind, apart)
         return handler
 
     return register
@@ -76,6 +80,8 @@ def enqueue(kind: str, key: str, title: str, *, private: Any = None, **arguments
 def wake(due: Job) -> None:
     if due.kind == MAIL:
         broker.send_soon("registry.tasks.send_mail")
+    elif due.kind in _kinds and _kinds[due.kind].apart:
+        broker.send_soon("registry.tasks.run_job_apart", due.pk)
     else:
         broker.send_soon("registry.tasks.run_job", due.pk)
 

@@ -65,6 +65,7 @@ class Installation:
             "WBFPOINTS_DATA": str(self.data),
             "WBFPOINTS_SWEEP_SECONDS": "2",
             "WBFPOINTS_LEASE_SECONDS": "5",
+            "WBFPOINTS_DAILY_BACKUPS": "0",
             "PYTHONPATH": str(ROOT),
             **environment,
         }

@@ -230,6 +230,7 @@ def fresh_process_state(request, tmp_path_factory):
     if "db" in request.fixturenames:
         settings = request.getfixturevalue("settings")
         settings.UPLOADS_FOLDER, settings.MAIL_FOLDER = map(tmp_path_factory.mktemp, ("uploads", "mail"))
+        settings.BACKUPS_FOLDER = settings.UPLOADS_FOLDER.with_suffix(".backups")
 
 
 @pytest.fixture

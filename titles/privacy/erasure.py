@@ -36,6 +36,7 @@ from registry.scoring.names import name_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED
 from titles.models import EditionLine, PrivateWbfNumber
+from titles.privacy.erasure_list import save_list, save_list_at_commit
 from titles.privacy.files import delete_drafts, mark_files
 from titles.privacy.free_text import scrub_free_text
 from titles.privacy.plan import NAME, Plan, stand_in
@@ -71,6 +72,7 @@ def erase_player(
     why = plan.mentions.tied(plan.scrub(reason))
     log(actor, "player.erased", player, f"Erased player {player.pk}", why, files_deleted=deleted)
     jobs.enqueue("erasure", f"{player.pk}:{clock.now()}", f"Finish the erasure of player {player.pk}")
+    save_list_at_commit()
     return deleted
 
 
@@ -89,17 +91,22 @@ def _remember_stand_ins(plan: Plan) -> None:
             former.delete()
 
 
-def _empty_records(plan: Plan) -> None:
-    for account in plan.accounts:
+def empty_accounts(accounts: list[Account], players: list[int]) -> None:
+    """Turns the accounts and their players into stand-ins. Only inside a change."""
+    for account in accounts:
         who = stand_in(account)
         account.key, account.player_ref, account.name = account_key(who), who.id, who.name
         account.name_key = account.country = ""
         account.save()
-    Player.objects.filter(pk__in=plan.players).update(name=NAME, country="", wbf_number="", hidden=True, erased=True)
+    Player.objects.filter(pk__in=players).update(name=NAME, country="", wbf_number="", hidden=True, erased=True)
+    NameWord.objects.filter(player__in=players).delete()
+
+
+def _empty_records(plan: Plan) -> None:
+    empty_accounts(plan.accounts, plan.players)
     about_them = Q(account__in=plan.accounts) | Q(other__in=plan.accounts)
     Question.objects.filter(about_them, answer=Question.Answer.OPEN).delete()
     PrivateWbfNumber.objects.filter(player__in=plan.players).delete()
-    NameWord.objects.filter(player__in=plan.players).delete()
     Action.objects.filter(verb="player.edited", subject_id__in=plan.players).update(details={})
     feed.note_players(plan.players)
 
@@ -134,6 +141,7 @@ def empty_request(request: Request) -> None:
         request.status = Request.Status.CLOSED if request.waiting else request.status
         _empty_replies(request)
     request.save()
+    save_list_at_commit()
 
 
 def _empty_replies(query: Request) -> None:
@@ -169,6 +177,7 @@ def finish_erasure() -> str:
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         bulk.execute("VACUUM")
         _empty_journal()
+    save_list()
     return "The files are deleted, and the name is gone from the database."
 
 

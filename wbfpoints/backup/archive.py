@@ -73,6 +73,7 @@ class Manifest(BaseModel):
     originals: SavedOriginals
     secret_key_sha256: str
     warnings: list[str]
+    erasures_folder: str = ""  # where its site keeps the list of erasures
 
     @property
     def when(self) -> str:

@@ -3,7 +3,8 @@
 import hashlib
 import os
 import shutil
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from django.conf import settings
@@ -14,7 +15,7 @@ from django.db.models import Q
 
 from registry.core import bulk
 from registry.core.changes import Actor, log, one_at_a_time
-from registry.core.originals import path_of, sync_folder
+from registry.core.originals import path_of, sync_folder, whole_file
 from registry.core.refusal import Refusal
 from registry.organisers.feed import end_all_cursors
 from wbfpoints.backup import schema
@@ -31,8 +32,8 @@ from wbfpoints.backup.archive import (
     upload_member,
 )
 from wbfpoints.backup.engines import engine
+from wbfpoints.backup.erasures import apply_lists, finish_erasures
 from wbfpoints.backup.schema import DatabaseTable, quoted
-from wbfpoints.backup.writing import whole_file
 from wbfpoints.database import Say, apply_migrations, migrate_fully, migration_lock, quiet
 
 # What migrating or starting the site writes by itself. A row in any other table is someone's work.
@@ -45,14 +46,14 @@ _ROUTINE_ROWS = {
 }
 
 
-def restore(actor: Actor, path: Path, progress: Say = quiet) -> Manifest:
-    """Restores a backup, and returns its manifest with the restore's own warnings added."""
+def restore(actor: Actor, path: Path, progress: Say = quiet, erasures: Path | None = None) -> tuple[Manifest, str]:
+    """Restores a backup. Returns its manifest with the restore's own warnings added, and what became of erasures."""
     with open_backup(path) as backup:
         tables = _tables_of(backup)
         _need_empty()  # before the long check; it is asked again under the lock
         backup.check(progress)
         try:
-            _replace_everything(actor, backup, tables, progress)
+            erased = _replace_everything(actor, backup, tables, erasures, progress)
         except IntegrityError as fault:
             raise Refusal(
                 f"The records in {path} do not fit together, so nothing was restored. "
@@ -72,10 +73,13 @@ def restore(actor: Actor, path: Path, progress: Say = quiet) -> Manifest:
                 "WBFPOINTS_SECRET_KEY is set to another key than the backup's, and sign-in codes work only with the "
                 f"backup's. Remove that setting, or set it to the key in {Path(settings.DATA_FOLDER) / 'secret_key'}."
             )
-        return backup.manifest
+    finish_erasures()
+    return backup.manifest, erased
 
 
-def _replace_everything(actor: Actor, backup: Backup, tables: dict[str, DatabaseTable], progress: Say) -> None:
+def _replace_everything(
+    actor: Actor, backup: Backup, tables: dict[str, DatabaseTable], erasures: Path | None, progress: Say
+) -> str:
     manifest = backup.manifest
     # SQLite can migrate inside a transaction only if foreign keys were switched off before it began.
     with migration_lock(), connection.constraint_checks_disabled(), one_at_a_time():
@@ -86,7 +90,12 @@ def _replace_everything(actor: Actor, backup: Backup, tables: dict[str, Database
         what = f"Restored the backup made on {manifest.when}: {manifest.contents}"
         log(actor, "backup.restored", None, what, made_at=manifest.made_at.isoformat(), database=manifest.database)
         # Before the commit, so that no record ever points at a file that is not there.
-        _place_files(backup, progress)
+        with _placing_files(backup, progress):
+            progress("Applying the list of erasures.")
+            folders = [backup.path.parent, *map(Path, filter(None, [manifest.erasures_folder]))]
+            erased, warnings = apply_lists(actor, folders, erasures)
+    manifest.warnings += warnings
+    return erased
 
 
 def _need_empty() -> list[str]:
@@ -166,8 +175,9 @@ def _fill(backup: Backup, table: DatabaseTable, progress: Say) -> None:
         engine().count_on_from(table, max(saved.last_id, last_id or 0))
 
 
-def _place_files(backup: Backup, progress: Say) -> None:
-    """Puts the original files and the secret key in their folders. If it fails, it takes away those it added."""
+@contextmanager
+def _placing_files(backup: Backup, progress: Say) -> Iterator[None]:
+    """Puts the original files in their folder, and the secret key after the block. A failure takes them away."""
     with ExitStack() as undo:
         hashes = backup.originals()
         for count, sha256 in enumerate(hashes, 1):
@@ -182,6 +192,7 @@ def _place_files(backup: Backup, progress: Say) -> None:
             progress(f"Restored {count:,} of {len(hashes):,} original files.")
         if hashes:
             sync_folder(Path(settings.UPLOADS_FOLDER))
+        yield
         _place_key(backup.zip.read(SECRET_KEY))
         undo.pop_all()
 

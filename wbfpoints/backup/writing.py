@@ -4,11 +4,10 @@ import datetime as dt
 import hashlib
 import os
 import stat
-import tempfile
 import time
 import zipfile
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import IO, cast
@@ -16,8 +15,8 @@ from typing import IO, cast
 from django.conf import settings
 from django.db import ProgrammingError, connection
 
-from registry.core import bulk, last_backup
-from registry.core.originals import path_of, sync_folder
+from registry.core import bulk
+from registry.core.originals import path_of, whole_file
 from registry.core.refusal import Refusal
 from wbfpoints.backup import schema
 from wbfpoints.backup.archive import (
@@ -51,7 +50,6 @@ def save_backup(path: Path, progress: Say = quiet) -> Manifest:
     except ProgrammingError as fault:
         # Such as a user who may not read every table.
         raise Refusal(f"No backup was made, because the database refused: {str(fault).strip()}") from fault
-    last_backup.note()
     return writer.manifest
 
 
@@ -60,21 +58,6 @@ def _check_replaceable(path: Path) -> None:
         raise Refusal(f"{path} is a folder. Give the name of a file, such as {path / 'backup.zip'}.")
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or is_backup(path))):
         raise Refusal(f"{path} already exists and is not a wbfpoints backup, so it is left alone. Choose another name.")
-
-
-@contextmanager
-def whole_file(path: Path) -> Iterator[IO[bytes]]:
-    """A file that appears whole or not at all, and that only its owner can read."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix="partial-")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(name, path)
-    finally:
-        Path(name).unlink(missing_ok=True)
-    sync_folder(path.parent)
 
 
 class _Pieces(list[bytes]):
@@ -130,6 +113,7 @@ class BackupWriter:
             left_out=sorted(tables.keys() - saved.keys()),
             originals=originals,
             secret_key_sha256=key_checksum,
+            erasures_folder=str(settings.BACKUPS_FOLDER),
             warnings=[*warnings, *_about_originals(originals)],
         )
         yield from self._add(MANIFEST, [self.manifest.model_dump_json(indent=1).encode()])
@@ -204,7 +188,7 @@ def _about_originals(saved: SavedOriginals) -> Iterator[str]:
     if saved.erased:
         yield (
             "A player was erased while the backup was being made. It still holds their name, "
-            "so that erasure must be repeated after a restore."
+            "so keep the list of erasures with it."
         )
 
 

@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from registry.core import last_backup
 from wbfpoints.backup.writing import save_backup
 from wbfpoints.management.database_command import DatabaseCommand
 
@@ -19,6 +20,7 @@ class Command(DatabaseCommand):
 
     def handle(self, *, file: Path, **options: Any) -> None:
         manifest = save_backup(file, self.progress)
+        last_backup.note()
         self.warn(*manifest.warnings)
         self.say(f"Saved {manifest.contents} in {file}.")
         self.say("It holds personal data and the secret key, so keep it private.")

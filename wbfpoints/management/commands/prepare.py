@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from registry.signin.people import INVITATION_DAYS, invite_first_secretary
+from wbfpoints.backup.erasures import catch_up_with_the_list
 from wbfpoints.management.database_command import DatabaseCommand
 
 BEFORE_LINK = f"Create the first secretary's account here (works once, for {INVITATION_DAYS} days):"
@@ -16,6 +17,7 @@ class Command(DatabaseCommand):
         parser.add_argument("--no-link", action="store_true", help="for a service, whose output goes to a log")
 
     def handle(self, *, no_link: bool, **options: Any) -> None:
+        self.warn(*catch_up_with_the_list())
         self.say("The database is up to date.")
         if not no_link and (link := invite_first_secretary()):
             self.say(BEFORE_LINK)

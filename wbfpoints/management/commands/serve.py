@@ -22,6 +22,7 @@ from registry.core import disk
 from registry.core.refusal import Refusal
 from registry.scoring import limits
 from registry.signin.people import invite_first_secretary
+from wbfpoints.backup.erasures import catch_up_with_the_list
 from wbfpoints.celery import app, new_app
 from wbfpoints.demo.build import ensure_demo
 from wbfpoints.management.commands.prepare import BEFORE_LINK
@@ -42,6 +43,7 @@ class Command(DatabaseCommand):
         if not 0 <= port <= 65535:
             raise Refusal("The port must be a number up to 65535.")
         listener = _listen(port)
+        self.warn(*catch_up_with_the_list())
         lines = []
         if demo:
             lines = ["", "This is a demo: every name and result is made up. Sign in as:"]
