@@ -98,7 +98,7 @@ def test_one_who_was_new_since_the_backup_stays_erased_when_the_result_is_sent_a
 @pytest.mark.sqlite_is_enough
 def test_the_job_writes_a_list_that_a_crash_missed_and_a_wrong_list_is_refused(world, settings, tmp_path):
     world.post()
-    assert "No list of erasures was found" in apply_lists(SYSTEM, [])[1][0]
+    assert "No list of erasures was found" in apply_lists(SYSTEM, [])[0]
     erase(world, "a")  # nothing is committed here, so the list is not written
     world.run_jobs()
     (path,) = settings.BACKUPS_FOLDER.glob("erasures-*")

@@ -35,7 +35,7 @@ class DailyForm(ActForm):
         # Good ones first, so that the newest of them is the one that is offered.
         self.fields["name"].choices = [  # type: ignore[attr-defined]
             (one.name, f"{when(one.made_at)}, {filesizeformat(one.size)}{'' if one.good else ', records at fault'}")
-            for one in sorted(daily.made()[::-1], key=lambda one: not one.good)
+            for one in sorted(daily.made(), key=lambda one: one.good)[::-1]
         ]
 
 

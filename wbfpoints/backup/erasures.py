@@ -14,21 +14,21 @@ from titles.privacy.erasing_again import erase_again
 from titles.privacy.erasure import finish_erasure
 from titles.privacy.erasure_list import installation_mark, lists_in, read_list, save_list
 
-NO_LIST = (
+_NO_LIST = (
     "No list of erasures was found, so anyone who was erased after this backup was made is named again. Before you "
     "start the site, put the newest {name} in {folder}. Without it, erase them again at the desk."
 )
 
 
 def apply_lists(actor: Actor, folders: Sequence[Path], given: Path | None = None) -> tuple[str, list[str]]:
-    """Returns what was done, or nothing if there is no list, and warnings. Only inside a change."""
+    """Returns what was done, in words, and warnings. Only inside a change."""
     found = lists_in([*folders, Path(settings.BACKUPS_FOLDER)])
     if given:
         found.append(read_list(given))
         if found[-1].installation != installation_mark():
             raise Refusal(f"{given} is the list of erasures of another installation. Nothing was restored.")
     if not found:
-        return "", [NO_LIST.format(name=f"erasures-{installation_mark()}.json", folder=settings.BACKUPS_FOLDER)]
+        return _NO_LIST.format(name=f"erasures-{installation_mark()}.json", folder=settings.BACKUPS_FOLDER), []
     listed = max(found, key=lambda one: one.written_at)
     for other in found:
         listed.add(other)
@@ -37,7 +37,7 @@ def apply_lists(actor: Actor, folders: Sequence[Path], given: Path | None = None
     if count:
         log(actor, "backup.erased-again", None, done)
     save_list(listed)
-    return done, warnings
+    return f"{done} If anyone was erased later than that, erase them again.", warnings
 
 
 def finish_erasures() -> None:

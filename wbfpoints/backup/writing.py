@@ -188,7 +188,7 @@ def _about_originals(saved: SavedOriginals) -> Iterator[str]:
     if saved.erased:
         yield (
             "A player was erased while the backup was being made. It still holds their name, "
-            "so keep the list of erasures with it."
+            "so that erasure must be repeated after a restore that lacks the list of erasures."
         )
 
 

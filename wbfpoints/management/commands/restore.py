@@ -24,5 +24,4 @@ class Command(DatabaseCommand):
         self.warn(*manifest.warnings)
         self.say(f"Restored the backup made on {manifest.when}: {manifest.contents}.")
         self.say("If the site is running, stop it and start it again. Everyone must sign in afresh.")
-        if erased:
-            self.say(f"{erased} If anyone was erased later than that, erase them again.")
+        self.say(erased)
