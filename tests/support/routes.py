@@ -133,7 +133,9 @@ ROUTES = {
     **desk("titles_schemechange", on_list="set", governed="correct remove"),
     **routes(EVERYONE, "deep-health"),
     **desk("registry_mail", lists="list", on_list="test", governed="resend"),
-    **desk("registry_installation", governed="verify rebuild codes backup wizard contact"),
+    **desk(
+        "registry_installation", governed="verify rebuild codes backup daily erasures back-up accept wizard contact"
+    ),
     **routes(GOVERNORS, "admin:registry_nameandlogo_list"),
     **routes(GOVERNORS, "change edit", "installation", "admin:registry_nameandlogo_"),
     **routes(GOVERNORS, "admin:registry_nameandlogo_sample", "language"),
