@@ -145,7 +145,7 @@ def help_link(url_name: str, topic: str) -> str:
     """Opens a page of the manual in a tab of its own, so that a half-filled form stays as it is."""
     page, mark, heading = topic.partition("#")
     return format_html(
-        '<a class="help-link" href="{}" target="help">Help</a>', reverse(url_name, args=[page]) + mark + heading
+        '<a class="help-link" href="{}" target="_blank">Help</a>', reverse(url_name, args=[page]) + mark + heading
     )
 
 
