@@ -24,6 +24,8 @@ from registry.scoring.text import clean
 from registry.web.fields import Readers, ReasonField
 from registry.web.submitting import carry_out, once, same_secret
 
+NO_REASON = "No reason was given."
+
 
 class ActPage(Protocol):
     """What an act needs of the page that offers it."""
@@ -65,7 +67,13 @@ class ActForm(forms.Form):
 
 
 class ReasonForm(ActForm):
-    """Asks why, for the action log."""
+    """Asks why, for the action log. If that is left out, the service is given a sentence which says so."""
+
+    reason = ReasonField(Readers.STAFF, required=False, empty_value=NO_REASON)
+
+
+class NeededReasonForm(ActForm):
+    """Insists on a reason: the rules ask for one, or someone is owed one for the points, title or sanction at stake."""
 
     reason = ReasonField(Readers.STAFF)
 

@@ -13,7 +13,16 @@ from django.utils import timezone
 from django.utils.html import format_html
 
 from registry.accounts import search
-from registry.desk.acts import Act, ActPage, MessageForm, NoteForm, ReasonForm, TellOrganiserForm, always
+from registry.desk.acts import (
+    Act,
+    ActPage,
+    MessageForm,
+    NeededReasonForm,
+    NoteForm,
+    ReasonForm,
+    TellOrganiserForm,
+    always,
+)
 from registry.desk.cells import badge, link_to
 from registry.desk.inbox import Line, Queue
 from registry.desk.lists import DaysFilter, choice_filter
@@ -39,7 +48,7 @@ class ReopenForm(MessageForm, ReasonForm):
     pass
 
 
-class CorrectArrivalForm(ArrivalForm, ReasonForm):
+class CorrectArrivalForm(ArrivalForm, NeededReasonForm):
     def set_up(self) -> None:
         row = self.subject
         self.initial["arrived_at"] = row.notified_at if isinstance(row, Event) else row.sent_at

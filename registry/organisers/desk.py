@@ -12,7 +12,16 @@ from django.template.defaultfilters import linebreaksbr
 from django.utils.html import format_html
 
 from registry.core import clock
-from registry.desk.acts import Act, ActForm, ActPage, MessageForm, NoteForm, ReasonForm, TellOrganiserForm
+from registry.desk.acts import (
+    Act,
+    ActForm,
+    ActPage,
+    MessageForm,
+    NeededReasonForm,
+    NoteForm,
+    ReasonForm,
+    TellOrganiserForm,
+)
 from registry.desk.cells import badge, desk_url, link_to
 from registry.desk.first_steps import FirstStep
 from registry.desk.inbox import Queue
@@ -63,6 +72,10 @@ class FromDayForm(MessageForm, ReasonForm):
 
     def set_up(self) -> None:
         self.initial["day"] = clock.today(self.subject.time_zone)
+
+
+class StopForm(NeededReasonForm, FromDayForm):
+    pass
 
 
 class SuspensionForm(MessageForm, ReasonForm):
@@ -203,7 +216,7 @@ class OrganiserPage(Page[Organiser]):
             help="secretary/organisers#suspend-or-revoke-it",
             label="Suspend",
             service=services.suspend,
-            form=FromDayForm,
+            form=StopForm,
             about="Events that end while it is suspended earn nothing. Points that are already posted stay.",
             done="The sanction is suspended.",
             offered=lambda organiser: _revocable(organiser) and not _suspended(organiser),
@@ -242,7 +255,7 @@ class OrganiserPage(Page[Organiser]):
             slug="revoke",
             label="Revoke",
             service=services.revoke,
-            form=FromDayForm,
+            form=StopForm,
             about="This ends the sanction. Points that are already posted stay, and you can grant a new one later.",
             done="The sanction is revoked.",
             offered=_revocable,

@@ -178,7 +178,7 @@ def test_the_desk_changes_bands_and_always_scores_again(world):
     typed = {"first_day": "2026-05-01", "pairs_bands_boards_0": "10", "reason": "Council"}
     sheet = DeskForm(desk, SET_SCALE).send(**typed)
     assert sheet.errors == ["The points are missing."]
-    assert sheet.tree.xpath("//*[@required]/@name") == ["first_day", "reason"]  # or a browser would not send it
+    assert sheet.tree.xpath("//*[@required]/@name") == ["first_day"]  # or a browser would not send it
     assert counts(sheet.send(pairs_bands_points_0="600")) == [[(0, 0), (0, 0), (2, 0)]]
     sheet.send(confirm="")
     assert (world.balances()["a"], world.balances()["c"]) == (600, 420)

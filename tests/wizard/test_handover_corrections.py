@@ -122,7 +122,6 @@ def test_one_files_cut_off_is_corrected_and_the_other_stays(world):
         ({"mp": 480, "cut_off": "2026-04"}, "nothing to correct"),
         ({"mp": 480, "cut_off": "2030-01"}, "cannot be in the future"),
         ({"mp": -1, "cut_off": "2026-04"}, "greater than or equal to 0"),
-        ({"mp": 1, "cut_off": "2026-04", "reason": ""}, "field-error"),
     ],
 )
 def test_a_correction_that_makes_no_sense_is_refused(world, values, said):

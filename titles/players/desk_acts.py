@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from registry.accounts.search import read_account
 from registry.core import clock
-from registry.desk.acts import Act, ActForm, MessageForm, ReasonForm
+from registry.desk.acts import Act, ActForm, MessageForm, NeededReasonForm, ReasonForm
 from registry.models import Account, Ban, Player
 from registry.models.people import Power
 from registry.scoring import limits, points
@@ -86,7 +86,7 @@ class EditForm(ReasonForm):
         return name
 
 
-class AdjustForm(ReasonForm):
+class AdjustForm(NeededReasonForm):
     account = forms.ModelChoiceField(Account.objects.none(), empty_label=None)
     amount = forms.CharField(label="Points", max_length=12, help_text="Such as 12.5, or -40 to take points away.")
     day = DayField(label="Counts from", initial=clock.today, help_text="Year starts after this day depreciate it.")
@@ -107,12 +107,12 @@ class DeathForm(ReasonForm):
         self.initial["day"] = self.subject.died_on
 
 
-class GrantTitleForm(ReasonForm):
+class GrantTitleForm(NeededReasonForm):
     title = forms.TypedChoiceField(coerce=int, choices=[(t.value, t.full_name) for t in TITLES if t.for_life])
     day = DayField(label="Dating from", initial=clock.today)
 
 
-class CancelGrantForm(ReasonForm):
+class CancelGrantForm(NeededReasonForm):
     grant = forms.ModelChoiceField(TitleGrant.objects.none(), empty_label=None, widget=forms.RadioSelect)
 
     def set_up(self) -> None:
@@ -123,7 +123,7 @@ def grants_of(player: Player) -> QuerySet[TitleGrant]:
     return TitleGrant.objects.filter(account__player=player, cancelled_at=None)
 
 
-class SpanForm(ReasonForm):
+class SpanForm(NeededReasonForm):
     first_day = DayField(label="Events that ended from")
     last_day = DayField(label="To", initial=clock.today)
 

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 
 from registry.core.changes import SYSTEM, Actor, dry_run, one_at_a_time, powers_of_user
 from registry.core.refusal import Refusal
-from registry.desk.acts import ActForm, ActPage
+from registry.desk.acts import NO_REASON, ActForm, ActPage
 from registry.desk.two_steps import TwoStepAct
 from registry.models.people import Power
 from titles.models import earning_accounts
@@ -85,7 +85,7 @@ class PreviewedAct(TwoStepAct):
 
     def carry_out(self, form: ActForm) -> Any:
         warned = "warned" in form.sent or form.sent.get("warnings_seen") not in (None, Effects().as_seen)
-        reason = form.cleaned_data.get("reason", "")
+        reason = form.cleaned_data.get("reason", "").replace(NO_REASON, "")  # a title that is kept then gets its own
         return confirm_form(form.user, form.sent, lambda: self._run(form, follow=warned), reason)
 
     def show(self, request: HttpRequest, page: ActPage, subject: Any, **more: Any) -> HttpResponse:
