@@ -139,6 +139,11 @@ def go_on(request: HttpRequest, queues: Sequence[Queue], place: Place) -> HttpRe
 def _name_the_outcome(request: HttpRequest, queues: Sequence[Queue], place: Place) -> None:
     """Puts the last item's name before each message about it, since they are read on another item's page."""
     queue = next((queue for queue in queues if slugify(queue.kind) == place.kind), None)
-    if queue and (last := queue.records.model._default_manager.filter(pk=place.pk).first()):
-        for message in list(messages.get_messages(request)):
-            messages.add_message(request, message.level, format_html("{}: {}", link_to(last), message.message))
+    told = list(messages.get_messages(request)) if queue else []
+    last = queue.records.model._default_manager.filter(pk=place.pk).first() if queue and told else None
+    if last:
+        page_of(last._meta.label_lower).as_shown([last])
+    for one in told:
+        messages.add_message(
+            request, one.level, format_html("{}: {}", link_to(last), one.message) if last else one.message
+        )

@@ -1,5 +1,7 @@
 """Signs of farming, and spans of results that were withdrawn."""
 
+from collections.abc import Sequence
+
 from django.db import models
 
 from registry.models.organisers import Organiser
@@ -23,13 +25,16 @@ class Sign(models.Model):
     open = models.BooleanField(default=True)
     opened_at = models.DateTimeField(null=True)  # earlier releases did not note it
 
+    accounts: Sequence[Account] = ()  # of its whole case, once the desk has looked them up
+
     class Meta:
         verbose_name = "sign of farming"
         verbose_name_plural = "signs of farming"
         constraints = [models.UniqueConstraint(fields=["account", "kind"], name="sign_once")]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()}: {self.account}"
+        whose = f"{len(self.accounts):,} accounts" if len(self.accounts) > 1 else self.account
+        return f"{self.get_kind_display()}: {whose}"
 
 
 class Withdrawal(models.Model):

@@ -150,3 +150,11 @@ def test_a_ring_is_one_case(world):
     for action, left in (("dismiss_selected", 0), ("reopen_selected", 9)):
         desk.post(listed, {"action": action, "_selected_action": [*cases, member.pk]})
         assert still_open.count() == left
+
+
+def test_a_routine_act_needs_no_reason_but_a_grant_does(world):
+    world.post()
+    desk, url = world.client(world.secretary), f"/admin/registry/player/{world.player('a').pk}/"
+    DeskForm(desk, f"{url}hide/").send()
+    assert (world.player("a").hidden, Action.objects.last().why) == (True, "No reason was given.")
+    assert DeskForm(desk, f"{url}grant/").send().errors == ["This field is required."]

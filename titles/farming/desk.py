@@ -31,10 +31,10 @@ from titles.standings.previews import PreviewedAct
 
 _MOST_AT_ONCE, _SEATS_SHOWN = 300, 400
 _MEANS = {
-    "too-many-boards": "It is in events of more than {boards_a_day} boards in all that end on one day.",
-    "streak": "It is first in {streak_wins} or more of {streak_events} events in a row.",
-    "quick-title": "It won {quick_points} points or more, less than {quick_days} days after its first event.",
-    "closed-circle": "It is in {circle_events} events with exactly the same players, in less than {circle_days} days.",
+    "too-many-boards": "Is in events of more than {boards_a_day} boards in all that end on one day.",
+    "streak": "Is first in {streak_wins} or more of {streak_events} events in a row.",
+    "quick-title": "Won {quick_points} points or more, less than {quick_days} days after its first event.",
+    "closed-circle": "Is in {circle_events} events with exactly the same players, in less than {circle_days} days.",
 }
 
 
@@ -73,7 +73,7 @@ class SignPage(Page[Sign]):
     section = "Players"
     order = 3
     about = "A sign is a reason to look. It is never public, and takes no points. New results count within minutes."
-    list_display = ("case", "name", "evidence", "state")
+    list_display = ("__str__", "name", "evidence", "state")
     list_filter = (choice_filter("state", "state", STATES), "kind")
     list_select_related = ("account__organiser",)
     ordering = ("-open", "kind", "pk")
@@ -141,15 +141,14 @@ class SignPage(Page[Sign]):
         rows = list(rows)
         cases = signs.cases_of(rows)
         for row in rows:
-            vars(row)["accounts"] = [sign.account for sign in cases[row.pk]] or [row.account]
+            row.accounts = [sign.account for sign in cases[row.pk]] or [row.account]
 
-    @admin.display(description="Sign of farming")
-    def case(self, sign: Sign) -> str:
-        count = len(vars(sign)["accounts"])
-        return f"{sign.get_kind_display()}: {count:,} accounts" if count > 1 else str(sign)
+    def row(self, request: HttpRequest, pk: int) -> Sign:
+        self.as_shown([found := super().row(request, pk)])
+        return found
 
     def name(self, sign: Sign) -> str:
-        return Truncator(", ".join(one.name or str(one) for one in vars(sign)["accounts"])).chars(200)
+        return Truncator(", ".join(one.name or str(one) for one in sign.accounts)).chars(200)
 
     @admin.display(description="Events that show it")
     def evidence(self, sign: Sign) -> int:
@@ -159,22 +158,21 @@ class SignPage(Page[Sign]):
         return badge("waiting", "Open") if sign.open else badge("done", "Dismissed" if sign.events else "Gone")
 
     def facts(self, row: Sign) -> Iterator[tuple[str, object]]:
-        links = [(link_to(one.player, f"{one.player}, {one}"),) for one in vars(row)["accounts"]]
+        links = [(link_to(one.player, f"{one.player}, {one}"),) for one in row.accounts]
         yield "State", self.state(row)
         yield "Accounts" if len(links) > 1 else "Account", format_html_join("", "<div>{}</div>", links)
         yield "Why", _MEANS[row.kind].format(**asdict(signs.figures()))
         yield "Organiser", link_to(row.account.organiser)
 
     def details(self, request: HttpRequest, row: Sign) -> dict[str, Any]:
-        self.as_shown([row])
-        people = Account.objects.filter(pk__in=[one.pk for one in vars(row)["accounts"]])
+        people = Account.objects.filter(pk__in=[one.pk for one in row.accounts])
         days = Event.objects.filter(pk__in=row.events[:5_000]).aggregate(
             first_day=Min("end_date"), last_day=Max("end_date")
         )
         may_withdraw = row.events and Power.GOVERN in powers(request)
-        size = len(vars(row)["accounts"])
+        size = len(row.accounts)
         context = played_context(request, people, row.events[:5_000], size * max(1, min(30, _SEATS_SHOWN // size)))
-        return context | {"span": may_withdraw and urlencode(days), "title": self.case(row), "ring": size > 1}
+        return context | {"span": may_withdraw and urlencode(days), "ring": size > 1}
 
     def logged(self, row: Sign) -> Q:
         return Q(subject_type=self.opts.label_lower, subject_id__in=[sign.pk for sign in signs.case_of(row)])
@@ -187,7 +185,7 @@ class SignPage(Page[Sign]):
             8,
             kind="Sign",
             since="opened_at",
-            line=lambda sign: Line(self.case(sign), self.name(sign)),
+            line=lambda sign: Line(sign, self.name(sign)),
         )
 
 

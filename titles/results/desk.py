@@ -238,7 +238,7 @@ WARNED = choice_filter(
 
 def _line(row: Submission) -> Line:
     """A waiting result in the inbox, with all that is unusual about it. It is routine if nothing is."""
-    event = row.event
+    event, others = row.event, row.warnings - row.late - row.unnotified
     own_decision = {
         "Has a question": row.open_questions,
         "A correction": row.correction,
@@ -251,7 +251,7 @@ def _line(row: Submission) -> Line:
         "Not notified": row.unnotified,
         "Changed by hand": row.changes,
         "Held back from posting by itself": row.obstacle in (Obstacle.RUSHED, Obstacle.OVERLAP, Obstacle.LIFE_TITLE),
-        f"Warnings: {row.warnings}": row.warnings,
+        f"Warnings: {others}": others > 0,
     }
     notes = [(badge("late", text),) for text, applies in (own_decision | to_note).items() if applies]
     facts = f"{event.organiser.code} · {spelt(row.end_date)} · {row.entrants:,} entrants, {plain(row.points)} points"
