@@ -111,7 +111,7 @@ def test_a_query_stays_until_it_is_answered(world):
     asked, other, desk = query(), query(1), world.client(world.secretary)
     page = press(desk, follow(desk, first(desk), "Say which player it is about"), "Save", other="ONE:a")
     assert page.context["subject"] == asked
-    assert press(desk, follow(desk, page, "Close without a reply"), "Close").context["subject"] == other
+    assert press(desk, page, "Send the reply", reason="Thank you").context["subject"] == other
 
 
 def test_routine_results_and_events_are_approved_together(world):

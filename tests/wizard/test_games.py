@@ -194,9 +194,10 @@ def test_the_public_pages_rank_only_from_40_games_and_never_name_the_wbf(world, 
 
 
 def test_wizard_staff_see_nothing_of_bridge_and_one_setting_hides_the_scheme(world, client):
+    world.notify(approved=False)
     home = world.client(world.join("wizard@example.org", role="wizard")).get("/admin/")
     assert [section["name"] for section in home.context["available_apps"]] == ["Wizard"]
-    assert [queue.label for queue in home.context["queues"]] == ["Wizard months to close again"]
+    assert home.context["queues"] == home.context["inbox"] == []
     desk = world.client(world.secretary)
     desk.post("/admin/registry/installation/1/wizard/", {"reason": "Bridge only"})
     assert not Installation.get().wizard_shown
