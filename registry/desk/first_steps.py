@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.html import format_html
 
 from registry.core.changes import Actor, change, log
@@ -27,6 +28,11 @@ class FirstStep:
     done: bool
     order: int  # the action log has skipped steps by this
     about: str = ""
+
+
+def then_home(url: str) -> str:
+    """An act's address, asking to come back to the steps."""
+    return f"{url}?then={reverse('admin:index')}"
 
 
 def _skipped() -> set[int]:
@@ -60,7 +66,7 @@ def page(request: HttpRequest, site: Any) -> HttpResponse:
     require(request, Power.GOVERN)
     listed = _listed(item for one in site._registry.values() for item in one.on_home())
     if request.method != "POST":
-        context = {"title": "First steps", "first_steps": listed}
+        context = {"title": "First steps", "help": "secretary/earlier-records#first-steps", "first_steps": listed}
         return render(request, "desk/first_steps_page.html", site.each_context(request) | context)
     for order in (_ALL, *(step.order for step in listed["steps"])):
         if str(order) in (request.POST.get("skip"), request.POST.get("bring_back")):

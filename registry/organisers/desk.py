@@ -23,7 +23,7 @@ from registry.desk.acts import (
     TellOrganiserForm,
 )
 from registry.desk.cells import badge, desk_url, link_to
-from registry.desk.first_steps import FirstStep
+from registry.desk.first_steps import FirstStep, then_home
 from registry.desk.inbox import Queue
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem
@@ -305,7 +305,7 @@ class OrganiserPage(Page[Organiser]):
     def on_home(self) -> Iterator[HomeItem]:
         first = Organiser.objects.annotate(any_invited=Exists(Invitation.objects.exclude(organiser=None))).first()
         about = "Enter each one whose ids or past results you will move in."
-        yield FirstStep("Sanction an organiser", self.act_url("sanction"), first is not None, 2, about)
+        yield FirstStep("Sanction an organiser", then_home(self.act_url("sanction")), first is not None, 2, about)
         yield FirstStep(
             "Invite one of an organiser's people, who can then notify events and send results",
             self.act_url("invite", first) if first else self.list_url(),

@@ -20,7 +20,7 @@ from registry.scoring.findings import Finding, Report, said_once
 from registry.scoring.members import real_id
 from registry.scoring.points import POINT, two_decimals
 from registry.scoring.ranking import Member, Role
-from registry.scoring.text import clean, excerpt, quoted
+from registry.scoring.text import excerpt, quoted
 from titles.rules.replay import TITLES, Title
 
 _ID_WORDS = "id playerid username userid memberid"
@@ -91,7 +91,7 @@ def headings_of(data: bytes, organisers: Sequence[Organiser], encoding: str) -> 
     columns = _columns(organisers)
     header = table_from_bytes(data, columns, encoding).header
     return [
-        (heading, columns.of(heading), tuple(excerpt(clean(cell)) for cell in header.samples(position)[:3]))
+        (heading, columns.of(heading), tuple(excerpt(cell) for cell in header.samples(position)[:3]))
         for position, heading in enumerate(header.headings)
     ]
 
@@ -110,7 +110,7 @@ def read_openings(
     for where, row in rows:
         try:
             if _is_note(row) or sums.are_given_by(row):
-                said = excerpt(clean(" ".join(row.values())))
+                said = excerpt(" ".join(sorted(row.values(), key=lambda cell: cell == row["balance"])).strip())
                 report.warning("row-total", f"“{said}” is a total or a note, and is left out.", where)
                 continue
             accounts, number = _accounts(row), _wbf_number(row["wbf_number"])

@@ -90,12 +90,14 @@ def compare(rows: Sequence[Opening], as_of: dt.date) -> Comparison:
             (held if held >= lowest else Title.NONE) if lowest else None,
         )
 
-    def written_off(history: History) -> tuple[int, dt.date | None]:
-        """What would be left of the remainders that were written off, had they been carried; and the latest's day."""
-        gone, left = {close.year_start: close.closing for close in history.closes if not close.carried}, 0
-        for start in starts:
+    def written_off(history: History, lacking: int) -> dt.date | None:
+        """The day of the latest write-off, if carrying the remainders on would have given the `lacking` points."""
+        gone = {close.year_start: close.closing for close in history.closes if close.closing and not close.carried}
+        left, years = 0, [start for start in starts if gone and start >= min(gone)]
+        for start in years:
             left = reduced(left + gone.get(start, 0), schemes[start])
-        return left, max((day for day, closing in gone.items() if closing), default=None)
+        # Each later year's rounding can move it by a hundredth.
+        return max(gone) if lacking > 0 and abs(left - lacking) < len(years) else None
 
     def group_of(line: Line) -> str:
         if len(line.players) > 1:
@@ -105,9 +107,7 @@ def compare(rows: Sequence[Opening], as_of: dt.date) -> Comparison:
         if len(line.players) < 2 and not (line.difference or line.retitled):
             return ""
         if len(line.players) == 1 and not line.retitled:
-            left, day = written_off(histories.get(line.players[0], NO_HISTORY))
-            # Each year's rounding can move it by a hundredth.
-            if day and line.rows and -line.difference > 0 and abs(left + line.difference) <= len(starts):
+            if day := written_off(histories.get(line.players[0], NO_HISTORY), -line.difference):
                 line.notes.append(f"Under {plain(SMALLEST)} was left at the year start of {spelt(day)}: written off.")
                 return SMALL
             if not line.theirs and (line.ours or 0) < SMALLEST:

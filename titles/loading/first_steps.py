@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.urls import reverse
 
-from registry.desk.first_steps import FirstStep
+from registry.desk.first_steps import FirstStep, then_home
 from registry.models import Action, Organiser, Submission
 from titles.loading.desk_balances import COMPARED
 from titles.loading.identities import TAKEN_OVER
@@ -16,10 +16,9 @@ def _latest(*verbs: str) -> str | None:
 
 
 def moving_in() -> Iterator[FirstStep]:
-    home = f"?then={reverse('admin:index')}"
     yield FirstStep(
         "Take over the opening balances",
-        reverse("admin:registry_player_take-over") + home,
+        then_home(reverse("admin:registry_player_take-over")),
         Organiser.objects.exclude(cut_off=None).exists(),
         3,
         "A spreadsheet of everyone's points and titles on the day from which you have the results.",

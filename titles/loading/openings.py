@@ -174,7 +174,8 @@ def _check_title(row: Opening, cut_off: dt.date, scheme: Scheme) -> Iterator[Fin
     elif row.title is Title.WOTP and row.won_on:
         yield warning("title-redated", "WOTP follows the balance, so it will date from the cut-off.", row.where)
     elif row.title and row.title.for_life and not row.won_on:
-        yield warning("title-undated", "The title has no date, so it will date from the cut-off.", row.where)
+        message = "The title has no date, so it is shown as held since the cut-off date “or earlier”."
+        yield warning("title-undated", message, row.where)
 
 
 def _open_accounts(organiser: Organiser, rows: list[_Named], cut_off: dt.date) -> dict[str, int]:

@@ -12,7 +12,7 @@ from django.utils.functional import lazy
 from registry.core import clock
 from registry.desk.acts import NoteForm, ReasonForm
 from registry.desk.cells import badge
-from registry.desk.first_steps import FirstStep
+from registry.desk.first_steps import FirstStep, then_home
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem, Notice
 from registry.scoring.dates import spelt
@@ -142,7 +142,8 @@ class YearPage(Page[YearStart]):
 
     def on_home(self) -> Iterator[HomeItem]:
         known = list(YearStart.objects.order_by("date"))
-        yield FirstStep("Confirm the dates on which years start", self.act_url("known"), bool(known), 1)
+        url = self.list_url() if known else then_home(self.act_url("known"))
+        yield FirstStep("Confirm the dates on which years start", url, bool(known), 1)
         coming = next((year for year in known if year.date > clock.today()), None)
         if coming and coming.date - clock.today() <= dt.timedelta(days=30):
             yield Notice(
