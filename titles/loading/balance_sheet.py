@@ -115,6 +115,8 @@ def read_openings(
                 continue
             accounts, number = _accounts(row), _wbf_number(row["wbf_number"])
             title, won_on = _title(row, day_first)
+            if not row["balance"].strip():
+                raise cells.BadCell("points-invalid", "This row has no balance. Write 0 for none.")
             balance = amount(cells.without_exponent(row["balance"]), mark)
             opening = Opening(where, accounts, number, balance, title or no_title, won_on)
         except cells.BadCell as fault:
