@@ -9,9 +9,10 @@ from itertools import product
 from typing import NamedTuple
 
 from registry.formats import cells, dates
+from registry.formats.finishing import DOTTED_ID
 from registry.formats.rows.fixed_columns import FixedColumns, table_from_bytes
 from registry.formats.rows.header import heading_key
-from registry.formats.table.members import DOTTED_ID, check_dotted_id, read_member
+from registry.formats.table.members import check_dotted_id, read_member
 from registry.intake.plain_tables import amount, decimal_mark_of, read_plain_table
 from registry.models import Organiser
 from registry.scoring import checks, limits
