@@ -5,6 +5,7 @@ from registry.models.events import Event, Series
 from registry.models.farming import Sign, Withdrawal
 from registry.models.installation import Installation, NameAndLogo
 from registry.models.jobs import Job
+from registry.models.loads import Load
 from registry.models.log import Action
 from registry.models.mail import Delivery, Mail
 from registry.models.organisers import Application, Organiser, Sanction, Suspension
@@ -37,6 +38,7 @@ __all__ = [
     "Installation",
     "Invitation",
     "Job",
+    "Load",
     "Mail",
     "NameAndLogo",
     "NameWord",

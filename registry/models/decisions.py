@@ -56,6 +56,8 @@ class Decision(models.Model):
         ANSWER = "answer"  # the `topic` is the question's code, and the `detail` its subject
         WITHDRAW = "withdraw"  # it was made on the version that was posted
 
+    OF_A_LOAD = "load"  # the `topic` of a withdrawal that only undoes a load, and so says nothing against the result
+
     event = models.ForeignKey(Event, models.PROTECT, related_name="decisions")
     made_on = models.ForeignKey(Submission, models.PROTECT, related_name="decisions", db_index=False)
     by_secretary = models.BooleanField()

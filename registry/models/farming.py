@@ -47,6 +47,7 @@ class Withdrawal(models.Model):
     # How many are withdrawn, and how many restored once it is undone. Only earlier releases could stop half way.
     done = models.PositiveIntegerField(default=0)
     undone = models.PositiveIntegerField(null=True)
+    load = models.ForeignKey("Load", models.PROTECT, null=True, related_name="withdrawals")  # if it undoes that
 
     class Meta:
         verbose_name = "withdrawn span"

@@ -121,6 +121,8 @@ class Submission(models.Model):
     to_everyone = models.BooleanField(default=False)  # also to those whose opening balance covers its date
     by_staff = models.BooleanField(default=False)  # made at the desk from the version before
     loaded = models.BooleanField(default=False)  # in bulk
+    # Only the version that the load stored has it. Ask the `source` of any other.
+    load = models.ForeignKey("Load", models.PROTECT, null=True, related_name="submissions")
     held = models.BooleanField("needs a reason", default=False)
 
     # Equal for results with exactly the same accounts. It is set while the signs of farming count this version.
