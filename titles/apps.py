@@ -9,6 +9,7 @@ class TitlesConfig(AppConfig):
     def ready(self) -> None:
         # Each registers its jobs.
         from titles.farming import signs, withdrawals  # noqa: F401
+        from titles.loading import steps  # noqa: F401
         from titles.privacy import erasure  # noqa: F401
         from titles.results import festivals, submitting  # noqa: F401
         from titles.years import services  # noqa: F401

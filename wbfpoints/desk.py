@@ -21,6 +21,7 @@ from titles.inbox.desk import RequestPage
 from titles.ledger import desk as ledger
 from titles.loading.desk_balances import BALANCE_ACTS, UNDO_OPENING
 from titles.loading.first_steps import moving_in
+from titles.loading import desk_loads
 from titles.models import Edition, Nation, Report
 from titles.owner.desk import OwnerPage
 from titles.players import desk as players
@@ -51,6 +52,10 @@ class PlayerPage(players.PlayerPage):
         yield from (*super().on_home(), *moving_in())
 
 
+class LoadPage(desk_loads.LoadPage):
+    acts = [*desk_loads.LoadPage.acts, farming.UNDO_LOAD]
+
+
 # The home page gives their notices in this order. A page's `section` and `order` place it in the menu.
 PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Installation, InstallationPage),
@@ -69,6 +74,7 @@ PAGES: list[tuple[type[Model], type[Page[Any]]]] = [
     (registry.Organiser, OrganiserPage),
     (registry.Application, organisers.ApplicationPage),
     (registry.Player, PlayerPage),
+    (registry.Load, LoadPage),
     (registry.Sign, farming.SignPage),
     (registry.Withdrawal, farming.WithdrawalPage),
     (titles.Entry, ledger.LedgerPage),

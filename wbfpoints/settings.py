@@ -127,6 +127,7 @@ CSRF_FAILURE_VIEW = "registry.web.errors.stale_form"
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 1024 * 1024  # JSON or a pasted table; files have their own limit
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+DATA_UPLOAD_MAX_NUMBER_FILES = 500  # years of past results; each may be an open file while the request lasts
 API_REQUESTS_A_MINUTE = int(os.environ.get("WBFPOINTS_API_RATE") or 300)
 
 SESSION_ENGINE = "registry.web.sessions"

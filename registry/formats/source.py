@@ -82,7 +82,7 @@ class SourceFile:
         self.too_large = file.seek(0, io.SEEK_END) > limits.FILE_BYTES
         file.seek(0)
         data = file.read(limits.FILE_BYTES)
-        signed = next((content for signatures, content in _SIGNATURES if data.startswith(signatures)), None)
+        signed = signed_as(data)
         if self.too_large and (signed or not many):
             raise too_large_a_file()
         self.content = signed or self._content_of_text(data)
@@ -128,6 +128,11 @@ class SourceFile:
         if self.content is Content.WEB_ARCHIVE:
             message += " A browser can save the page as “HTML only”."
         return Unreadable("format-unknown", message)
+
+
+def signed_as(data: bytes) -> Content | None:
+    """What a file's first bytes say that it is. None for any text."""
+    return next((content for signatures, content in _SIGNATURES if data.startswith(signatures)), None)
 
 
 def _is_binary(text: str) -> bool:

@@ -82,7 +82,7 @@ def check_withdrawal(case: Case) -> Iterator[Finding]:
     """
     numbers = {version.pk: version.version for version in case.versions}
     for decision in case.records.decisions(case.event):
-        if decision.verb == Decision.Verb.WITHDRAW:
+        if decision.verb == Decision.Verb.WITHDRAW and decision.topic != Decision.OF_A_LOAD:
             yield question(WITHDRAWN, version=numbers[decision.made_on_id])
 
 
@@ -113,7 +113,8 @@ def check_event(case: Case) -> Iterator[Finding]:
         return
     if not event.live:
         yield error("event-closed", f"This event was {event.get_status_display().lower()}, so it takes no result.")
-    if event.result != "posted" and any(version.status in ("rejected", "reversed") for version in case.versions):
+    refused = ("rejected",) if case.records.load_undone(event) else ("rejected", "reversed")
+    if event.result != "posted" and any(version.status in refused for version in case.versions):
         yield warning("refused-before")
     renamed = in_file.event and name_key(in_file.event) != name_key(event.name)
     if event.notified_at:

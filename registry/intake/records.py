@@ -199,6 +199,11 @@ class Records:
         """The event's decisions in force, oldest first."""
         return self.shared.decisions[event.pk] if event and self.versions(event) else []
 
+    def load_undone(self, event: Event | None) -> bool:
+        """Whether the event lacks a result only because the load that brought it was undone."""
+        withdrawals = [one for one in self.decisions(event) if one.verb == Decision.Verb.WITHDRAW]
+        return bool(withdrawals) and all(one.topic == Decision.OF_A_LOAD for one in withdrawals)
+
     def paid_in(self, version: Submission) -> list[Placing]:
         self.shared.look_up_paid([version])
         return self.shared.paid[version.pk]

@@ -3,6 +3,7 @@
 from django.db import models
 
 from registry.models.jobs import Job
+from registry.models.results import Submission, SubmissionQuerySet
 
 
 class Load(models.Model):
@@ -19,6 +20,10 @@ class Load(models.Model):
 
     def __str__(self) -> str:
         return f"Past results of {self.code}, load {self.pk}"
+
+    def in_force(self) -> SubmissionQuerySet:
+        """The posted and waiting versions that come from its files, however they have been amended since."""
+        return Submission.objects.filter(source__load=self, status__in=("posted", "waiting"))
 
     @property
     def undone(self) -> bool:

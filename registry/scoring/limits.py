@@ -2,6 +2,7 @@
 
 FILE_BYTES = 50 * 1024 * 1024
 UNPACKED_BYTES = 200 * 1024 * 1024
+ZIP_MEMBERS = 50_000  # in a zip of result files
 ENTRANTS = 50_000
 XML_DEPTH = 50
 MEMBERS = 40  # in one team

@@ -131,6 +131,8 @@ class Hints:
     stated: frozenset[str] = frozenset()
     # The file is one part of an event, so it may give only the names of teams whose players another part lists.
     part: bool = False
+    # Whether 03/04/2026 is in April. It counts only where the file's other dates do not show it.
+    day_first: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)

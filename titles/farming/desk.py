@@ -222,6 +222,19 @@ WITHDRAW_SPAN = WithdrawAct(
 )
 
 
+UNDO_LOAD = PreviewedAct(
+    slug="undo",
+    label="Undo the whole load",
+    service=withdrawals.undo_load,
+    form=NoteForm,
+    long=lambda form: long_work.many_results(source__load=form.subject),
+    about="Its results are withdrawn, and count as never posted. The same files can then be loaded again.",
+    done="The load is undone.",
+    offered=lambda load: load.in_force().exists() and not (load.job and load.job.unfinished),
+    tone="danger",
+)
+
+
 class WithdrawalPage(Page[Withdrawal]):
     help = "secretary/farming#withdraw-a-span-of-results"
     section = ""  # reached from the organiser's page

@@ -1,20 +1,27 @@
-"""Withdrawing a span of an organiser's results, and undoing that. Each is one change: all of it, or none."""
+"""Withdrawing a span of results or a whole load, and undoing that. Each is one change: all of it, or none."""
 
 import datetime as dt
 from collections.abc import Iterator
 
-from registry.core import bulk, jobs, progress
+from django.db.models import Max, Min
+
+from registry.core import bulk, clock, jobs, progress
 from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Organiser, Submission, Withdrawal
+from registry.models import Decision, Load, Organiser, Submission, Withdrawal
 from registry.models.log import logged_about
+from registry.models.rules import RuleBook
 from registry.scoring.dates import spelt
+from registry.scoring.mends import ChangeNote
 from registry.templatetags.words import number_of
-from titles.ledger.amendments import RESULTS_AT_ONCE
+from titles.ledger.amendments import RESULTS_AT_ONCE, Amendment, repost, scale_now
 from titles.ledger.posting import reverse_results
 from titles.results.corrections import check_span, restore_results
+from titles.results.submitting import withdraw_result
 from titles.standings import effects
 from titles.standings.life_titles import keep_titles
+
+_UNDONE = "The load of past results was undone."
 
 
 @change
@@ -32,6 +39,52 @@ def withdraw_span(
     log(actor, "results.withdrawn", withdrawal, what, reason, message)
     _withdraw(withdrawal, message)
     return withdrawal
+
+
+@change
+def undo_load(actor: Actor, load: Load, *, reason: str = "") -> None:
+    """Withdraws what a load posted, as it has been amended since, and what it left waiting. It can be loaded again."""
+    if load.job and load.job.unfinished:
+        raise Refusal("The load is still under way. Stop it first, or wait until it has ended.")
+    versions = load.in_force().light().select_related("source", "event").order_by("pk")
+    posted, held = list(versions.posted()), list(versions.waiting())
+    if not (posted or held):
+        raise Refusal("No result of this load is posted or waiting, so there is nothing to undo.")
+    earlier = [before for one in posted if one.source.correction and (before := _before_the_load(one))]
+    restored = {one.event_id for one in earlier}
+    results = [one.pk for one in posted if one.event_id not in restored]
+    days = versions.aggregate(first_day=Min("end_date"), last_day=Max("end_date"))
+    withdrawal = load.withdrawals.create(organiser_id=(posted or held)[0].event.organiser_id, results=results, **days)
+    sent_since = Submission.objects.posted().filter(event__in=load.submissions.values("event"))
+    kept = sent_since.exclude(source__load=load).exclude(event__in=[one.event_id for one in held]).count()
+    for what, count in (
+        ("Results that it withdraws", len(results)),
+        ("Held results that it takes out of the queue", len(held)),
+        ("Events that get back the result which the load had replaced", len(earlier)),
+        ("Results that stay, since another file has replaced the loaded one", kept),
+    ):
+        if count:
+            effects.remark(f"{what}: {count:,}.")
+    log(actor, "results.withdrawn", withdrawal, f"Undid load {load.pk} of past results", reason, _UNDONE)
+    _withdraw(withdrawal, _UNDONE)
+    book, changes = RuleBook(), [ChangeNote("restored", "result", "Replaced by a load", "Restored")]
+    repost(SYSTEM, [Amendment(one, changes, scale_now(one, book)) for one in earlier], _UNDONE, "Restored")
+    made = {"verb": Decision.Verb.WITHDRAW, "topic": Decision.OF_A_LOAD, "by_secretary": True, "made_by": actor.name}
+    for one in held:
+        withdraw_result(SYSTEM, one, reason=_UNDONE)
+        if not one.source.correction:
+            one.event.decisions.create(made_on=one, made_at=clock.now(), **made)
+
+
+def _before_the_load(posted: Submission) -> Submission | None:
+    """The version that a loaded one corrected. One from a load that is undone does not come back."""
+    replaced = posted.event.submissions.filter(pk__lt=posted.source_id, status__in=Submission.EVER_POSTED)
+    for one in replaced.order_by("-pk"):
+        if one.status != Submission.Status.CORRECTED:
+            break
+        if not (one.source.load and one.source.load.undone):
+            return one
+    return None
 
 
 @change

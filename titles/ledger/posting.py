@@ -132,6 +132,7 @@ def reverse_results(actor: Actor, posted: list[int], message: str, span: Withdra
     versions = dict(Submission.objects.filter(pk__in=posted).values_list("pk", "event__id"))
     Submission.objects.filter(pk__in=posted).update(status=Submission.Status.REVERSED)
     made = {"verb": Decision.Verb.WITHDRAW, "by_secretary": True, "made_at": clock.now(), "made_by": actor.name}
+    made["topic"] = Decision.OF_A_LOAD if span and span.load_id else ""
     Decision.objects.bulk_create(
         [Decision(event_id=event, made_on_id=pk, span=span, **made) for pk, event in versions.items()]
     )

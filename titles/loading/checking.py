@@ -4,14 +4,16 @@ import datetime as dt
 import hashlib
 import pickle
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from django.db.models import Count, Q
 
+from registry.core import progress
 from registry.core.refusal import Refusal
+from registry.formats.archives import GivenFile
 from registry.formats.reading import read_events
 from registry.intake import matching
 from registry.intake.applying import Case, Way, case_of_file
@@ -20,7 +22,7 @@ from registry.intake.decisions import Choices, carried_over
 from registry.intake.matching import key_of
 from registry.intake.records import Records
 from registry.intake.waiting import bring_up_to_date
-from registry.models import Decision, Event, Organiser, Submission
+from registry.models import Decision, Event, Load, Organiser, Submission
 from registry.models.results import rankings_of
 from registry.organisers.sanctions import NEW
 from registry.scoring.awards import place_entrants
@@ -29,8 +31,9 @@ from registry.scoring.doubts import WITHDRAWN
 from registry.scoring.findings import Finding, Level, error, errors, question, warning
 from registry.scoring.packing import outcome_digest
 from registry.scoring.questions import ANSWERED_NO
-from registry.scoring.ranking import Hints, Ranking, Reading, Stated
+from registry.scoring.ranking import Hints, Ranking, Reading, Stated, stated_from
 from titles.ledger.posting import Checked, PaidLine, event_columns
+from titles.loading.tally import Fate, Tally
 from titles.standings.life_titles import TitleChoice
 
 # Small enough that a batch soon gives the write lock back.
@@ -38,14 +41,39 @@ EVENTS_AT_ONCE, ENTRANTS_AT_ONCE = 500, 10_000
 # A result with one of these is left waiting at the desk.
 _HELD_FOR = {"before-cut-off", "player-deceased"}
 _TABLE_FIRST = error("table-unapproved", "Decide on this event's special table first.")
+_FILE_FAULTY = error("file-faulty", "Another part of this file has an error, so this event may be incomplete.")
+_TWICE = error("event-twice", "This event comes twice in these files, with different results.")
+_LACKING = {
+    "kind": error("kind-missing", "The file does not say whether this is pairs, individual or teams."),
+    "boards": error("boards-missing", "The file does not say how many boards were played."),
+}
 _DAY = dt.timedelta(days=1)
 # A ranking with the id that it is stored under, its event if we have that, and what there is to say of the match.
 _Identified = tuple[Ranking, Event | None, tuple[Finding, ...]]
 
 
+@dataclass(frozen=True)
+class FileAnswers:
+    """What the secretary has said of one file. A fact counts only for those of its events that lack it."""
+
+    event: str = ""
+    end_date: str = ""
+    kind: str = ""
+    boards: int | None = None
+    day_first: bool | None = None
+    encoding: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    doubts: Mapping[str, str] = field(default_factory=dict)  # by their questions' keys
+    replace: bool = False
+
+    def lacking_in(self, ranking: Ranking, *facts: str) -> Stated:
+        given = {name: getattr(self, name) for name in facts if getattr(ranking, name) in (None, "")}
+        return stated_from({name: value for name, value in given.items() if value})
+
+
 @dataclass
 class LoadRequest:
-    """The options of `import_results`."""
+    """The options of `import_results`, and what the desk adds to them."""
 
     code: str  # the organiser's
     paths: Sequence[Path]
@@ -58,46 +86,92 @@ class LoadRequest:
     titles: TitleChoice = TitleChoice.NOT_MADE
     no_year_starts: bool = False
     new_organiser: bool = False
+    # Only from the desk.
+    load: Load | None = None
+    names: Sequence[str] = ()  # of the `paths`, as they were uploaded. Clutter among those is passed over too
+    scratch: Path | None = None  # where zips are unpacked, in place of the system's folder
+    answers: Mapping[int, FileAnswers] = field(default_factory=dict)  # by position among the unpacked files
+    leave_refused: bool = False  # an error does not stop the other events
+    go_on: Callable[[], None] = lambda: None  # it raises a `Refusal` to stop the load between two batches
+
+    def answers_for(self, file: int) -> FileAnswers:
+        return self.answers.get(file) or FileAnswers()
+
+    def hints_for(self, file: int) -> Hints:
+        said = self.answers.get(file)
+        return Hints(said.encoding, said.columns, day_first=said.day_first) if said else self.hints
+
+    def may_replace(self, file: int) -> bool:
+        return self.replace or self.answers_for(file).replace
 
 
 class Batch(NamedTuple):
     """Checked results of one file, which the second pass posts together."""
 
-    path: Path
+    file: int  # its position among the checker's `files`
     sha256: str
     events: list[Checked]
     outcomes: list[str]  # the `outcome_digest` of each
 
 
+class _Source(NamedTuple):
+    """Where an event is in the load."""
+
+    file: int
+    event: str  # its name and date, to begin a message with
+    reading: Reading
+
+
 class Checker:
     """Runs the first pass. It writes what it has checked to `spool`, so that files of any size fit in memory."""
 
-    def __init__(self, request: LoadRequest, spool: IO[bytes]) -> None:
-        self.request, self.spool = request, spool
+    def __init__(
+        self, request: LoadRequest, files: Sequence[GivenFile], spool: IO[bytes], distrusted: Collection[Any] = ()
+    ) -> None:
+        self.request, self.files, self.spool, self.tally = request, files, spool, Tally()
+        # The files and events that are refused from the start, and those that passed before their fault showed.
+        self.distrusted, self.found_out = distrusted, set[Any]()
         self.organiser = Organiser.objects.filter(code=request.code).first()
         self.records = Records(self.organiser or Organiser(pk=NEW, time_zone="UTC"))
         self.relied_on = relied_on(self.records)
         self.notified = self.records.organiser.events.exclude(notified_at=None).exists()
-        self.naming_erased: set[Path] = set()
-        self.events_in: Counter[Path] = Counter()
+        self.naming_erased: set[int] = set()
+        self.events_in: Counter[int] = Counter()
         self.seen: dict[str | int, str] = {}  # the outcome of each event, by its number or else its key
         self.span: tuple[dt.date, dt.date] | None = None
         self.days: set[dt.date] = set()  # of every result, even one that is on record
         self.first_use: dict[str, dt.date] = {}  # by the key of an event id: the day that it stands for here
-        self.count = self.to_post = self.corrections = self.skipped = self.still_held = self.faulty = 0
+        self.count = self.to_post = self.corrections = self.skipped = self.still_held = self.faulty = self.spooled = 0
 
     def check(self) -> None:
-        for path in self.request.paths:
-            try:
-                with path.open("rb") as file:
-                    sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-                for readings in _batched(read_events(path, self.request.hints)):
-                    self._check_batch(path, sha256, readings)
-                    self.request.progress(f"Checked {self.count:,} events.")
-            except OSError as fault:
-                raise Refusal(f"{path} cannot be read: {fault.strerror}. Nothing was loaded.") from fault
-        if self.faulty:
+        for number, file in enumerate(progress.through(self.files, "Checking the files")):
+            if file.clutter:
+                self.tally.add(Fate.PASSED_OVER, number, "", file.clutter)
+            elif file.fault:
+                self._check_batch(number, "", [Reading(None, (file.fault,))])
+            else:
+                self._check_file(number, file.path)
+        if passed := [file for file in self.files if file.clutter]:
+            for what, count in Counter(file.clutter for file in passed).items():
+                self.request.report("", [warning("passed-over", f"Passed over {count:,}: {what}.")])
+        if self.faulty and not self.request.leave_refused:
             raise Refusal(f"Nothing was loaded: there are errors in {self.faulty:,} of {self.count:,} events.")
+
+    def _check_file(self, number: int, path: Path) -> None:
+        unread = read = False
+        try:
+            with path.open("rb") as file:
+                sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+            for readings in _batched(read_events(path, self.request.hints_for(number))):
+                self.request.go_on()
+                self._check_batch(number, sha256, readings)
+                self.request.progress(f"Checked {self.count:,} events.")
+                unread |= any(one.ranking is None for one in readings)
+                read |= any(one.ranking for one in readings)
+        except OSError as fault:
+            raise Refusal(f"{path} cannot be read: {fault.strerror}. Nothing was loaded.") from fault
+        if unread and read:
+            self.found_out.add(("file", number))
 
     def batches(self) -> Iterator[Batch]:
         self.spool.seek(0)
@@ -110,40 +184,49 @@ class Checker:
     def lines(self) -> Iterator[PaidLine]:
         return (line for batch in self.batches() for result in batch.events for line in result.lines)
 
-    def _check_batch(self, path: Path, sha256: str, readings: list[Reading]) -> None:
+    def _check_batch(self, file: int, sha256: str, readings: list[Reading]) -> None:
         self.count += len(readings)
-        self.events_in[path] += len(readings)
+        self.events_in[file] += len(readings)
         for reading in readings:
             if reading.ranking is None:
-                self._report(f"{path.name}: ", list(reading.findings))
-        cases = list(self._cases(path, readings))
+                self._report(_Source(file, "", reading), list(reading.findings))
+        cases = list(self._cases(file, readings))
         on_record = digests_on_record([case.event for case in cases if case.event])
         paid = [award for case in cases for award in case.paid]
         self.records.look_up(paid, [case.source.places_digest for case in cases])
         self.days.update(case.day for case in cases if case.day)
         results, outcomes = [], []
-        for case in cases:
-            about = f"{path.name}: {_named(case.in_file)}"
+        for case, reading in zip(cases, (one for one in readings if one.ranking), strict=True):
+            about = _Source(file, _named(case.in_file), reading)
             outcome = outcome_digest(case.scored.placings, case.scored.ranking.end_date)
             if not self._is_repeat(about, case, outcome, on_record) and (result := self._check_event(about, case)):
                 results.append(result)
                 outcomes.append(outcome)
         if results:
-            pickle.dump(Batch(path, sha256, results, outcomes), self.spool)
+            pickle.dump(Batch(file, sha256, results, outcomes), self.spool)
+            self.spooled += 1
 
-    def _cases(self, path: Path, readings: list[Reading]) -> Iterator[Case]:
-        facts, size = replace(self.request.stated, field_size=None), Stated(field_size=self.request.stated.field_size)
+    def _cases(self, file: int, readings: list[Reading]) -> Iterator[Case]:
+        facts, said = replace(self.request.stated, field_size=None), self.request.answers_for(file)
         read = [(facts.over(each.ranking), each.findings) for each in readings if each.ranking]
+        read = [(said.lacking_in(ranking, "event", "end_date").over(ranking), found) for ranking, found in read]
         organiser = self.records.organiser
         known = matching.known_events(organiser, {key_of(each) for ranking, _ in read for each in _forms(ranking)})
         self.records.shared.look_up_events(event.pk for event in known.values())
         for ranking, findings in read:
             ranking, event, doubts = self._identified(ranking, known)
-            chosen = carried_over(Choices(size), self.records, event, Reading(ranking))
+            stated = replace(said.lacking_in(ranking, "kind", "boards"), field_size=self.request.stated.field_size)
+            # What an undone load was told may be why it was undone, so none of that counts again.
+            afresh = self.records.load_undone(event)
+            chosen = Choices(stated, said.encoding, said.columns, afresh=afresh, answers=said.doubts)
+            chosen = carried_over(chosen, self.records, event, Reading(ranking))
             found = [*findings, *doubts, *_after_rejection(event, self.records.versions(event))]
+            if event and afresh and not event.notified_at:
+                found += [lacks for name, lacks in _LACKING.items() if getattr(stated.over(ranking), name) is None]
+            found += [_FILE_FAULTY] if ("file", file) in self.distrusted else []
             case = case_of_file(Way.LOAD, self.records, ranking, event, chosen, found)
             if case.scrub:
-                self.naming_erased.add(path)
+                self.naming_erased.add(file)
             yield case
 
     def _identified(self, ranking: Ranking, known: dict[str, Event]) -> _Identified:
@@ -184,36 +267,41 @@ class Checker:
             return ranking, None, (error("event-unclear", f"{match.why} {advice}"),)
         return ranking, match.event, ()
 
-    def _is_repeat(self, about: str, case: Case, outcome: str, on_record: dict[int, dict[str, bool]]) -> bool:
+    def _is_repeat(self, about: _Source, case: Case, outcome: str, on_record: dict[int, dict[str, bool]]) -> bool:
         """Counts or reports an event that came earlier in this load, or that has this outcome on record."""
         identity = case.event.pk if case.event else key_of(case.scored.ranking)
         if not identity or case.scored.errors:
             return False
-        if identity not in self.seen:
+        if identity in self.distrusted:
+            self._report(about, [_TWICE])
+        elif identity not in self.seen:
             self.seen[identity] = outcome
             if not (case.event and outcome in on_record[case.event.pk]):
                 return False
             held = on_record[case.event.pk][outcome]
             self.still_held += held
             self.skipped += not held
+            fate, why = (Fate.HELD, "Held by an earlier load.") if held else (Fate.SKIPPED, "Already posted.")
+            self.tally.add(fate, about.file, about.event, why)
         elif self.seen[identity] == outcome:
             self.skipped += 1
+            self.tally.add(Fate.SKIPPED, about.file, about.event, "The same result comes earlier in these files.")
         else:
-            self._report(
-                about, [error("event-twice", "This event comes twice in these files, with different results.")]
-            )
+            self._report(about, [_TWICE])
+            self.found_out.add(identity)
         return True
 
-    def _check_event(self, about: str, case: Case) -> Checked | None:
+    def _check_event(self, about: _Source, case: Case) -> Checked | None:
         """Runs the checklist, and reports what it finds. None if the result is not to be loaded."""
         event, ranking = case.event, case.scored.ranking
         assessment = assess(case)
         if assessment.errors and all(found.code == ANSWERED_NO for found in assessment.errors):
             self._report(about, [replace(found, level=Level.WARNING) for found in assessment.errors])
             self.skipped += 1
+            self.tally.add(Fate.SKIPPED, about.file, about.event, "An answer says that it is not to be posted.")
             return None
         findings = [_TABLE_FIRST if found.code == _TABLE_FIRST.code else found for found in assessment.findings]
-        findings += filter(None, [conflict(event, self.request.replace)])
+        findings += filter(None, [conflict(event, self.request.may_replace(about.file), self.records)])
         if not self._report(about, findings) or not (day := case.day):
             return None
         self.records.remember(case.paid, case.source.places_digest, day, _named(ranking).removesuffix(": "))
@@ -222,13 +310,22 @@ class Checker:
         self.corrections += assessment.correction
         columns = event_columns(ranking, self.records.organiser.time_zone)
         if assessment.open_questions or assessment.codes & _HELD_FOR:
+            self._count(Fate.HELD, about, [found for found in findings if found.code in _HELD_FOR])
+            self.tally.add_questions(about.file, about.event, assessment.open_questions)
             return Checked.of(assessment, columns)._replace(held=True)
+        self._count(Fate.CORRECTED if assessment.correction else Fate.POSTED, about, findings)
         return Checked.of(assessment, columns, held=False)
 
-    def _report(self, about: str, findings: list[Finding]) -> bool:
+    def _count(self, fate: Fate, about: _Source, causes: list[Finding]) -> None:
+        self.tally.add(fate, about.file, about.event, "It replaces a posted result." * (fate is Fate.CORRECTED))
+        self.tally.add_findings(fate, about.file, about.event, causes, about.reading)
+
+    def _report(self, about: _Source, findings: list[Finding]) -> bool:
         """Reports the findings, and returns whether none is an error."""
-        self.request.report(about, findings)
-        self.faulty += bool(errors(findings))
+        self.request.report(f"{self.files[about.file].name}: {about.event}", findings)
+        if errors(findings):
+            self.faulty += 1
+            self._count(Fate.REFUSED, about, errors(findings))
         return not errors(findings)
 
 
@@ -262,9 +359,9 @@ def relied_on(records: Records) -> object:
     )
 
 
-def conflict(event: Event | None, may_replace: bool) -> Finding | None:
+def conflict(event: Event | None, may_replace: bool, records: Records) -> Finding | None:
     """Why a result that differs from what is on record cannot be loaded."""
-    if event is None or may_replace:
+    if event is None or may_replace or (event.result == Event.Result.WITHDRAWN and records.load_undone(event)):
         return None
     if event.result == Event.Result.POSTED:
         message = "This event is already posted with a different result. Give --replace to correct it."

@@ -9,20 +9,21 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import connection
 
 from registry.accounts.accounts import accounts_for
-from registry.core import bulk, clock, originals
+from registry.core import bulk, clock, disk, originals, progress
 from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
+from registry.formats.archives import GivenFile, sorted_out, unpacked
 from registry.intake.matching import known_events
 from registry.intake.records import Records
-from registry.models import Account, Event, Organiser, Original, Submission
+from registry.models import Account, Event, Load, Organiser, Original, Submission
 from registry.organisers.services import clean_code, sanction_organiser, stretch_imported_sanction
 from registry.scoring.dates import spelt
 from registry.scoring.findings import warning
@@ -54,30 +55,73 @@ class Loaded:
     lost_titles: list[LostTitle] = field(default_factory=list)  # those that lose their basis, even if they are kept
 
 
+class Mistake(NamedTuple):
+    """Something that a load does only with consent."""
+
+    consent: str  # the field of `LoadRequest` that gives it
+    what: str
+    options: str  # what the command's user can do about it
+
+
 def import_results(actor: Actor, request: LoadRequest, reason: str = "") -> Loaded:
+    with checked(request) as checker:
+        return post_checked(actor, checker, reason)
+
+
+@contextmanager
+def checked(request: LoadRequest) -> Iterator[Checker]:
+    """The first pass. It writes nothing to the database."""
     request.code = clean_code(request.code)
-    with tempfile.TemporaryFile() as spool:
-        checker = Checker(request, spool)
+    with tempfile.TemporaryDirectory(dir=request.scratch) as folder, tempfile.TemporaryFile(dir=folder) as spool:
+        files = list(_files(request, Path(folder)))
+        checker = Checker(request, files, spool)
         checker.check()
-        loaded = Loaded(skipped=checker.skipped, held=checker.still_held)
-        if checker.span is None:
-            return loaded
-        loaded.new_organiser, loaded.lost_titles = not checker.organiser, _lost_titles(checker)
-        _refuse_mistakes(checker, loaded.lost_titles)
-        with one_at_a_time():
-            organiser = _sanctioned(actor, request.code, checker)
-            # Before any batch: a load that is killed and repeated would not see the loss again.
-            if request.titles is TitleChoice.KEEP:
-                keep_titles(actor, loaded.lost_titles, reason or "Kept when its result was corrected")
-        _post_all(actor, organiser, checker, reason, loaded)
+        if checker.found_out:
+            spool.seek(0)
+            spool.truncate()
+            checker = Checker(request, files, spool, checker.found_out)
+            checker.check()
+        yield checker
+
+
+def _files(request: LoadRequest, folder: Path) -> Iterator[GivenFile]:
+    for number, path in enumerate(request.paths):
+        file = sorted_out(GivenFile(request.names[number], path)) if request.names else GivenFile(path.name, path)
+        try:
+            yield from [file] if file.clutter else unpacked(file, folder / str(number))
+        except OSError as fault:
+            if disk.trouble(fault):
+                raise
+            raise Refusal(f"{file.name} cannot be unpacked: {fault.strerror}. Nothing was loaded.") from fault
+
+
+def post_checked(actor: Actor, checker: Checker, reason: str = "") -> Loaded:
+    request, loaded = checker.request, Loaded(skipped=checker.skipped, held=checker.still_held)
+    if checker.span is None:
+        return loaded
+    loaded.new_organiser, loaded.lost_titles = not checker.organiser, lost_titles(checker)
+    _refuse_mistakes(checker, loaded.lost_titles)
+    with one_at_a_time():
+        request.go_on()
+        organiser = _sanctioned(actor, request.code, checker)
+        request.load = request.load or Load.objects.create(code=request.code, created_at=clock.now())
+        # Before any batch: a load that is killed and repeated would not see the loss again.
+        if request.titles is TitleChoice.KEEP:
+            keep_titles(actor, loaded.lost_titles, reason or "Kept when its result was corrected")
+    _post_all(actor, organiser, checker, reason, loaded)
     return loaded
+
+
+def mistakes(checker: Checker) -> Iterator[Mistake]:
+    """The probable mistakes that have no consent yet, but for the loss of a life title."""
+    yield from () if checker.request.new_organiser else _mistyped_organiser(checker)
+    yield from () if checker.request.no_year_starts else _missing_year_starts(checker)
 
 
 def _refuse_mistakes(checker: Checker, lost: list[LostTitle]) -> None:
     request = checker.request
     objections = [
-        *(() if request.new_organiser else _mistyped_organiser(checker)),
-        *(() if request.no_year_starts else _missing_year_starts(checker)),
+        *(f"{one.what} {one.options}" for one in mistakes(checker)),
         *life_titles.objections(lost, request.titles),
     ]
     if request.dry_run:
@@ -88,18 +132,19 @@ def _refuse_mistakes(checker: Checker, lost: list[LostTitle]) -> None:
 
 def _post_all(actor: Actor, organiser: Organiser, checker: Checker, reason: str, loaded: Loaded) -> None:
     """The second pass. A batch that takes an unforeseen life title commits only with one that wins it back."""
-    request, batches = checker.request, checker.batches()
-    stored: dict[Path, Original] = {}
+    request, batches = checker.request, progress.counting(checker.batches(), checker.spooled, "Posting the results")
+    stored: dict[int, Original] = {}
 
     def original(batch: Batch) -> Original:
-        if batch.path not in stored:
-            stored[batch.path] = _store_file(batch, checker)
-        return stored[batch.path]
+        if batch.file not in stored:
+            stored[batch.file] = _store_file(batch, checker)
+        return stored[batch.file]
 
     may_go = {(lost.player_id, lost.title) for lost in loaded.lost_titles}
     for first in batches:
         original(first)  # outside the lock
         with one_at_a_time(), watching() if checker.corrections else nullcontext(Effects()) as effects:
+            request.go_on()
             for batch in itertools.chain([first], batches):
                 _post_batch(actor, organiser, batch, original(batch), checker, reason, loaded)
                 if may_go.issuperset((lost.player_id, lost.title) for lost in effects.lost_life_titles()):
@@ -131,14 +176,14 @@ def _sanctioned(actor: Actor, code: str, checker: Checker) -> Organiser:
 
 def _store_file(batch: Batch, checker: Checker) -> Original:
     """Stores a file with the options that it was read by. Of one that names an erased person, only the hash."""
-    request = checker.request
-    whole = not request.dry_run and batch.path not in checker.naming_erased
-    with batch.path.open("rb") as file:
+    request, path, hints = checker.request, checker.files[batch.file].path, checker.request.hints_for(batch.file)
+    whole = not request.dry_run and batch.file not in checker.naming_erased
+    with path.open("rb") as file:
         original = originals.store(file) if whole else originals.store_hash(file)
     if original.sha256 != batch.sha256:
-        raise Refusal(f"{batch.path} changed while it was being loaded. Run the command again.")
-    options = {"encoding": request.hints.encoding, "columns": dict(request.hints.columns)}
-    Original.objects.filter(pk=original.pk).update(events=checker.events_in[batch.path], options=options)
+        raise Refusal(f"{path} changed while it was being loaded. Run the command again.")
+    options = {"encoding": hints.encoding, "columns": dict(hints.columns)}
+    Original.objects.filter(pk=original.pk).update(events=checker.events_in[batch.file], options=options)
     return original
 
 
@@ -148,7 +193,9 @@ def _post_batch(
 ) -> None:
     pairs = list(_still_to_post(organiser, batch, checker))
     loaded.skipped += len(batch.events) - len(pairs)
-    file = {"original_id": original.pk, "file_name": "" if original.deleted_at else clean(batch.path.name)[-200:]}
+    assert checker.request.load
+    name = "" if original.deleted_at else clean(checker.files[batch.file].name.rpartition("/")[2])[-200:]
+    file = {"original_id": original.pk, "file_name": name, "load_id": checker.request.load.pk}
     now, results = clock.now(), []
     for result, event in pairs:
         correction = bool(event and event.result == Event.Result.POSTED)
@@ -189,13 +236,14 @@ def _still_to_post(organiser: Organiser, batch: Batch, checker: Checker) -> Iter
     by_pk = Event.objects.in_bulk([result.event_pk for result in batch.events if result.event_pk])
     by_key = known_events(organiser, [result.event["key"] for result in batch.events if not result.event_pk])
     on_record = digests_on_record([*by_pk.values(), *by_key.values()])
+    records.shared.look_up_events(by_pk)
     for result, outcome in zip(batch.events, batch.outcomes, strict=True):
         event = by_pk[result.event_pk] if result.event_pk else by_key.get(result.event["key"])
         if event and outcome in on_record[event.pk]:
             continue
         day = result.submission["end_date"]
         changed = event and (not event.live or (event.notified_at and (event.end_date != day or not result.event_pk)))
-        if changed or conflict(event, checker.request.replace) or records.sanctions.gap(day):
+        if changed or conflict(event, checker.request.may_replace(batch.file), records) or records.sanctions.gap(day):
             name = result.event["name"]
             raise Refusal(f"“{name}” was changed on the site during the load, which stopped. Run it again.")
         yield result, event
@@ -227,10 +275,17 @@ def _if_posted(checker: Checker, keys: Collection[str]) -> Effects:
     effects = what_if.with_points(points(), year_starts_begun(max(checker.days)))
     effects.look_up_names()
     effects.names |= newcomers
+    effects.new = set(newcomers)
     return effects
 
 
-def _lost_titles(checker: Checker) -> list[LostTitle]:
+def effects_of(checker: Checker) -> Effects:
+    """What the load would do to everyone."""
+    keys = {line[0] for line in checker.lines()}
+    return _if_posted(checker, keys) if checker.span else Effects()
+
+
+def lost_titles(checker: Checker) -> list[LostTitle]:
     """The life titles that the load would take. Only a correction can take one: more points never do."""
     if not checker.corrections:
         return []
@@ -239,7 +294,7 @@ def _lost_titles(checker: Checker) -> list[LostTitle]:
     return _if_posted(checker, keys).lost_life_titles() if keys else []
 
 
-def _missing_year_starts(checker: Checker) -> Iterator[str]:
+def _missing_year_starts(checker: Checker) -> Iterator[Mistake]:
     """Objects if a title would be won in a span of years that has no year start entered.
 
     The span is that of all the results, skipped ones too, so that an interrupted load gets the same answer again.
@@ -259,16 +314,17 @@ def _missing_year_starts(checker: Checker) -> Iterator[str]:
     effects = _if_posted(checker, keys)
     if winners := [effect for effect in effects.by_player.values() if effect.titles[1] > effect.titles[0]]:
         best = max(winners, key=lambda effect: effect.balances[1])
-        yield (
+        yield Mistake(
+            "no_year_starts",
             f"These results run from {spelt(first_day)} to {spelt(last_day)}, and no year start is entered in that "
             f"span, so their points would not be depreciated there. Players who would get a title: {len(winners):,}, "
             f"such as {effects.names[best.player_id]} ({best.titles[1].name}). A championship began on "
-            f"{listed([day.isoformat() for day in known])}. Enter each year start first, with start_year, or give "
-            "--no-year-starts to load without them."
+            f"{listed([day.isoformat() for day in known])}.",
+            "Enter each year start first, with start_year, or give --no-year-starts to load without them.",
         )
 
 
-def _mistyped_organiser(checker: Checker) -> Iterator[str]:
+def _mistyped_organiser(checker: Checker) -> Iterator[Mistake]:
     """Objects to a new organiser most of whose winners have accounts at one that we know."""
     if checker.organiser or not (others := Organiser.objects.in_bulk()):
         return
@@ -284,11 +340,12 @@ def _mistyped_organiser(checker: Checker) -> Iterator[str]:
     for organiser, count in shared.most_common(1):
         if 2 * count > len(paid):
             code = others[organiser].code
-            yield (
+            yield Mistake(
+                "new_organiser",
                 f"This would create the organiser {checker.request.code}, though {count:,} of the {len(paid):,} "
-                f"players that it pays have the id and name of an account at {code}. Each would get a second record. "
+                f"players that it pays have the id and name of an account at {code}. Each would get a second record.",
                 f"Give --organiser {code} if that is who you meant, or --new-organiser if this is another. "
-                "If the two are on one platform, “Share a platform's ids” at the desk then joins those records."
+                "If the two are on one platform, “Share a platform's ids” at the desk then joins those records.",
             )
 
 

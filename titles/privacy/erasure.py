@@ -35,6 +35,7 @@ from registry.scoring.members import account_key
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED
+from titles.loading import steps
 from titles.models import EditionLine, PrivateWbfNumber
 from titles.privacy.erasure_list import save_list, save_list_at_commit
 from titles.privacy.files import delete_drafts, mark_files
@@ -170,6 +171,7 @@ def finish_erasure() -> str:
         for sha256 in Original.objects.exclude(deleted_at=None).values_list("sha256", flat=True):
             originals.path_of(sha256).unlink(missing_ok=True)
     exports.delete_lapsed()
+    steps.delete_lapsed()
     for copy in Path(settings.DATA_FOLDER).glob("before-upgrade-*.sqlite3*"):
         copy.unlink()
     for pk in Mail.objects.filter(body__contains=ERASED).values_list("pk", flat=True):

@@ -154,7 +154,7 @@ def _last_day(event: Sequence[Game], name: str, hints: Hints, report: Report) ->
     for text, line in {_text(game, name): game[name].line for game in event[::-1] if name in game}.items():
         if keyword(text):
             written = parsed(dates.written_date, text, report, f"line {line}", None)
-            possible = dates.settle(written, None, hints.days) if written else ()
+            possible = dates.settle(written, hints.day_first, hints.days) if written else ()
             if len(possible) > 1:
                 report.add(dates.ambiguous(text, possible, f"line {line}"))
             if len(possible) != 1:

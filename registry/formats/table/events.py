@@ -133,10 +133,9 @@ class EventSorter:
             if size * width > limits.CELLS:
                 raise too_many_cells()
 
-    def events(self, days: Sequence[dt.date]) -> list[list[int]]:
+    def events(self, day_first: bool | None, days: Sequence[dt.date]) -> list[list[int]]:
         """The groups that make up each event: 03/04/2026 may turn out to be 2026-04-03."""
         events: dict[Key, list[int]] = defaultdict(list)
-        day_first = self.day_first
         for (event_id, name, date, time), group in self._groups.items():
             events[event_id, name, date and dates.settle(date, day_first, days), time].append(group)
         # An id on several days is several events only if each day has a winner. Otherwise a date is missing or wrong.

@@ -132,7 +132,8 @@ def read_sheet(sheet: Sheet, hints: Hints, many: bool) -> Iterator[Reading]:
     try:
         with closing(EventSorter(layout, report)) as sorter:
             sorter.sort(sheet.rows, None if many else 2 * facts.EVENTS_NAMED + 2)
-            events, day_first = sorter.events(hints.days), sorter.day_first
+            day_first = hints.day_first if sorter.day_first is None else sorter.day_first
+            events = sorter.events(day_first, hints.days)
             if not events:
                 raise Unreadable("no-entrants", "The table has headings, but no entrants below them.")
             if len(events) > 1 and not many:
