@@ -19,9 +19,9 @@ from titles.editions.desk import EditionPage
 from titles.farming import desk as farming
 from titles.inbox.desk import RequestPage
 from titles.ledger import desk as ledger
+from titles.loading import desk_loads
 from titles.loading.desk_balances import BALANCE_ACTS, UNDO_OPENING
 from titles.loading.first_steps import moving_in
-from titles.loading import desk_loads
 from titles.models import Edition, Nation, Report
 from titles.owner.desk import OwnerPage
 from titles.players import desk as players

@@ -170,7 +170,7 @@ def test_an_unknown_address_or_method_is_answered_like_any_error(world, method, 
 
 
 def test_too_many_files_are_named_as_the_cause(world):
-    files = [SimpleUploadedFile(f"{n}.csv", b"x") for n in range(101)]
+    files = [SimpleUploadedFile(f"{n}.csv", b"x") for n in range(501)]
     response = world.api_client(world.sender).post("/api/v1/results/file", {"file": files})
     assert (response.status_code, response.json()["code"]) == (413, "too-many-files")
 

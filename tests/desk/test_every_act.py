@@ -11,7 +11,7 @@ from registry.events import services as events
 from registry.intake.checklist import reassess
 from registry.intake.upload import examine
 from registry.mail.summaries import tell_organisers
-from registry.models import Action, Ban, Event, Mail, Organiser, Question, Request, Series, Sign, Submission
+from registry.models import Action, Ban, Event, Load, Mail, Organiser, Question, Request, Series, Sign, Submission
 from registry.organisers import applications, tokens
 from registry.web.fields import Readers
 from tests.desk.test_forms import FORMS, keys  # noqa: F401
@@ -86,6 +86,7 @@ OTHER_FORMS = {
     "player/{deceased}/not-dead": {},
     "organiser/{one}/withdraw-span": {"first_day": "2026-05-30", "last_day": "2026-05-30"},
     "withdrawal/{withdrawal}/undo": {},
+    "load/{load}/undo": {},
     "request/{request}/grant": {},
     "request/{request}/decline": {},
     "organiser/{one}/roster": {"file": b"id,name\ne,Ed Ek\n"},
@@ -117,6 +118,8 @@ WITHOUT_TEXT |= {"/admin/registry/installation/accept/"}  # tests/backup/test_da
 WITHOUT_TEXT |= {"/admin/registry/player/compare/"}
 WITHOUT_TEXT |= {"/admin/registry/submission/approve-selected/"}  # no form comes before its preview
 WITHOUT_TEXT |= {"/admin/registry/mail/test/"}
+WITHOUT_TEXT |= {f"/admin/registry/load/{slug}/" for slug in ("start", "answer", "take-back", "confirm", "check")}
+WITHOUT_TEXT |= {"/admin/registry/load/discard/"}
 
 
 def every_act():
@@ -159,6 +162,8 @@ def rows(world, keys):  # noqa: F811
     world.give("quick1", 500, "2026-04-01"), world.give("quick2", 500, "2026-04-02"), world.give("x", 5, "2026-03-01")
     span = {"first_day": day("2026-03-01"), "last_day": day("2026-03-01")}
     rows["withdrawal"] = withdrawals.withdraw_span(secretary, world.organiser, **span, reason="Farmed")
+    rows["load"] = Load.objects.create(code="ONE", created_at=NOW)
+    rows["load"].submissions.add(world.post("2026-01-10", ("l1 l2", "l3 l4", "l5 l6")))
     signs.look_for_signs()
     rows["sign"], rows["dismissed"] = Sign.objects.all()
     signs.dismiss_sign(secretary, rows["dismissed"], reason="A champion")

@@ -92,7 +92,7 @@ def test_a_bad_notification_is_explained(world, change, message):
 
 @pytest.mark.parametrize(
     ("files", "pasted", "words"),
-    [(101, 0, "at most 100 files"), (0, 2 << 20, "more than 1 MB of text")],
+    [(501, 0, "at most 500 files"), (0, 2 << 20, "more than 1 MB of text")],
 )
 def test_an_upload_over_a_limit_names_the_limit(world, settings, files, pasted, words):
     settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1 << 20

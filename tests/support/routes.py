@@ -117,6 +117,7 @@ ROUTES = {
         governed="adjust grant cancel-grant undo-opening erase",
     ),
     **desk("registry_sign", on_list="figures", governed="dismiss reopen"),
+    **desk("registry_load", on_list="start", governed="answer take-back confirm check discard undo"),
     **desk("registry_withdrawal", governed="undo"),
     **routes(APPROVERS, "admin:registry_organiser_roster", "organiser"),
     **routes(ORGANISERS, "roster"),

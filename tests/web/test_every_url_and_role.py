@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
 from registry.desk import exports
-from registry.models import Action, Invitation, Job, Mail, Question, Sign, Token
+from registry.models import Action, Invitation, Job, Load, Mail, Question, Sign, Token
 from registry.organisers import applications
 from registry.signin import people
 from tests.support.manual import lacks_help
@@ -115,6 +115,7 @@ def scene(world):
         "sign": Sign.objects.create(
             account=world.organiser.accounts.first(), kind="streak", events=[submission.event_id]
         ),
+        "load": Load.objects.create(code="ONE", created_at=NOW),
         "withdrawal": world.organiser.withdrawals.create(first_day=NOW.date(), last_day=NOW.date(), results=[]),
         "request": world.ask("hide", "a"),
         "export": exports.ask(world.secretary, admin.site.get_model_admin(Entry), "", "csv").key,

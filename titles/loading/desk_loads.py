@@ -171,6 +171,7 @@ def _idle(load: Load) -> bool:
 class LoadPage(Page[Load]):
     section = "Players"
     order = 50
+    help = "secretary/past-results"
     about = "Results from before this site. They are posted as approved and on time, and a whole load can be undone."
     list_display = ("__str__", "created_at", "state")
     ordering = ("-pk",)

@@ -25,7 +25,7 @@ def moving_in() -> Iterator[FirstStep]:
     )
     yield FirstStep(
         "Load the past results",
-        "/admin/registry/load/start/",
+        reverse("admin:registry_load_start"),
         Submission.objects.filter(loaded=True, status=Submission.Status.POSTED).exists(),
         4,
         "The files of the events since that day.",

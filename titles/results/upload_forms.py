@@ -26,6 +26,8 @@ from registry.scoring.ranking import Entrant, Kind, Placing, Role, Stated
 from registry.web.fields import BoardsField, DayField, LineField
 from titles.results.display import field_and_place
 
+_MOST_FILES = 100  # a request checks them all
+
 
 class ManyFilesInput(forms.FileInput):
     allow_multiple_selected = True
@@ -60,6 +62,9 @@ class UploadForm(forms.Form):
             raise forms.ValidationError(_("Choose a file or paste a table, but not both."))
         if not (files or pasted or self.errors):
             raise forms.ValidationError(_("Please choose a file, or paste a table."))
+        if len(files) > _MOST_FILES:
+            advice = _("Nothing was kept. Go back, and send at most %(most)s files at a time.")
+            raise forms.ValidationError(advice % {"most": _MOST_FILES})
         for file in files:
             if file.size > limits.FILE_BYTES:
                 sizes = {"name": file.name, "size": limits.FILE_BYTES >> 20}

@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("registry", "0038_owner"),
+        ("registry", "0041_waiting_since"),
     ]
 
     operations = [
