@@ -11,7 +11,7 @@ from registry.core.refusal import Refusal
 from registry.intake.applying import Way
 from registry.intake.checklist import CHECKLIST, reassess
 from registry.intake.upload import examine_again
-from registry.models import Event, Player, Submission, Withdrawal
+from registry.models import Event, Load, Player, Submission, Withdrawal
 from registry.scoring.findings import error
 from registry.scoring.ranking import Hints, Stated
 from tests.support.commands import call
@@ -117,6 +117,7 @@ ENTRIES = {
     "change_table": (Way.DESK, change_the_table),
     "choose_table": (Way.DESK, choose_a_table),
     "restore_results": (Way.DESK, restore),
+    "undo_load": (Way.DESK, lambda world, *_: withdrawals.undo_load(world.secretary, Load.objects.get())),
     "_post_batch": (Way.LOAD, load_in_bulk),
 }
 
@@ -135,6 +136,10 @@ def test_each_check_can_stop_each_way_unless_the_checklist_exempts_it(world, mon
     world.post_with_a_doubt()
     gone = world.post("2025-06-01", ("k l", "m n")).end_date
     withdrawals.withdraw_span(world.secretary, world.organiser, first_day=gone, last_day=gone, reason="Farmed")
+    if entry == "undo_load":
+        corrected = world.post("2025-07-01", ("o p", "q r", "s t")).event
+        world.approve(correction := world.send(corrected, table("q r", "o p", "s t")))
+        Load.objects.create(code="ONE", created_at=correction.sent_at).submissions.add(correction)
     world.send(world.notify("2026-05-31"), table(*OTHERS[::-1]))
     before = Entry.objects.count()
     # The real check plays no part here, so one stands for all that the same ways skip.

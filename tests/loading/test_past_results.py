@@ -116,6 +116,7 @@ def test_a_load_that_is_cut_short_goes_on(world, monkeypatch):
 def test_consents_are_asked_in_words(world):
     world.post()
     years = {f"{n}.csv": result(n, FOUR_PAIRS, end_date=f"{2022 + n % 3}-01-{n:02}") for n in range(1, 4)}
+    world.start_year("2015-01-01")
     world.change_scheme("2015-01-01", thresholds=(3, 4, 100_000))
     desk = Loading(world, years, code="TWO")
     assert set(desk.preview["mistakes"]) == {"new_organiser", "no_year_starts"}

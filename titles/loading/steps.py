@@ -116,7 +116,7 @@ def do_step(job: Job) -> str:
     found: dict[str, Any] = {}
     if confirmed := job.private.get("confirmed"):
         try:
-            found["outcome"] = _post(job, confirmed)
+            found["outcome"] = _load(job, confirmed)
         except Refusal as refusal:
             found["stopped"] = str(refusal)
     try:
@@ -158,7 +158,7 @@ def _request(job: Job, **consents: Any) -> LoadRequest:
     )
 
 
-def _post(job: Job, confirmed: dict[str, Any]) -> dict[str, Any]:
+def _load(job: Job, confirmed: dict[str, Any]) -> dict[str, Any]:
     actor = Actor.of(User.objects.get(pk=confirmed["user"]))
     if not actor.may(Power.GOVERN):
         raise Refusal("The person who confirmed it may no longer do so.")

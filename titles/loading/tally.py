@@ -53,7 +53,8 @@ class Tally:
 
     def add_findings(self, fate: Fate, file: int, about: str, findings: Iterable[Finding], reading: Reading) -> None:
         """Notes the first finding of each kind."""
-        for found in {one.code: one for one in reversed(list(findings)) if one.code != MORE}.values():
+        kinds = {one.code in _OF_COLUMNS or one.code: one for one in reversed(list(findings)) if one.code != MORE}
+        for found in kinds.values():
             alike: object = found.code
             if found.code == "already-posted":  # its own words name the command's option
                 found = error(found.code, "This event already has another result, or one that was turned down.")
