@@ -22,6 +22,14 @@ def test_a_photograph_is_turned_upright_and_loses_its_metadata():
     assert stored.getpixel((20, 10))[0] > 240
 
 
+def test_damaged_metadata_is_refused_in_plain_words():
+    exif = Image.Exif()
+    exif[0x0112], exif[0x013B] = 6, "Words"
+    photo = saved(Image.new("RGB", (8, 8)), "JPEG", exif=exif)
+    with pytest.raises(Refusal, match="damaged"):
+        pictures.logo(photo.replace(b"\x01\x3b\x00\x02", b"\x01\x1a\x00\x02"))  # words, as the resolution
+
+
 def test_transparency_is_kept_and_what_lay_under_it_is_not():
     picture, notes = Image.new("RGBA", (200, 200), (1, 2, 3, 0)), PngImagePlugin.PngInfo()
     ImageDraw.Draw(picture).ellipse((50, 50, 149, 99), "red")

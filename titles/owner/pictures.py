@@ -1,5 +1,6 @@
 """Draws an uploaded picture afresh as a small PNG, so that nothing of the file but its pixels is kept."""
 
+import struct
 from io import BytesIO
 
 from PIL import Image, ImageChops, ImageFilter, ImageMath, ImageOps, UnidentifiedImageError
@@ -67,7 +68,7 @@ def _read(data: bytes) -> Image.Image:
         raise Refusal(f"{_what_it_is(data)} Please send a PNG, JPEG, WebP or GIF picture.") from None
     except Image.DecompressionBombError:
         raise Refusal(_TOO_LARGE) from None
-    except (OSError, ValueError, SyntaxError, EOFError):
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, struct.error):  # the last two, for damaged EXIF
         raise Refusal("This picture is damaged or cut short. Please save it again, and send the new file.") from None
     picture.thumbnail((_WORKING_SIDE, _WORKING_SIDE))
     return picture
