@@ -54,7 +54,7 @@ def test_one_service_behind_caddy(tmp_path, migrated_on_sqlite):
         assert statuses == [302] * 5 + [429]
         assert write_in(site, token, address="127.0.0.3", claims="127.0.0.2") == 302
 
-        # The largest zip of past results reaches the site.
+        # An upload larger than any zip of past results reaches the site, whose form then refuses it.
         page = secretary.post("/admin/registry/player/take-over/", files={"file": ("past.zip", bytes(201 << 20))})
         assert "This file is over" in page.text
 
