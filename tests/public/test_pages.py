@@ -211,7 +211,7 @@ def test_every_column_about_a_person_has_been_ruled_on():
     private |= {"name_source", "country_source", "same_id_at", "shared", "wbf_number_linked"}
     private |= {"key", "player_ref", "name_key", "home", "cut_off", "died_on"}  # only the fact of a death is public
     assert {field.name for model in (Player, Account, Standing) for field in model._meta.fields} == public | private
-    assert set(FIELDS) - {"rank"} <= public
+    assert set(FIELDS) - {"rank", "title_held_by"} <= public  # the latter is an undated title's `title_since`
 
 
 ODD = [
