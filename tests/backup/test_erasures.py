@@ -52,6 +52,15 @@ def test_new_ids_and_an_id_that_passed_to_someone_else(world):
     )
 
 
+def test_an_account_that_has_another_number_here(world):
+    """As when an old release's backup is upgraded: that opens the accounts of those who had won nothing."""
+    with since_the_backup():
+        world.post(entrants=("ann bob", "cyd dan"))
+        erase(world, "ann")
+    world.post(entrants=("dan cyd", "bob ann"))
+    assert (catch_up_with_the_list(), named()) == ([], {"bob", "cyd", "dan"})
+
+
 def test_links_that_were_made_or_undone(world):
     world.post(entrants=("ann bob", "cyd dan"))
     world.post("2026-05-29", ("~Name_ann eve", "fay ann2"))

@@ -23,37 +23,41 @@ _WHY = "The list of erasures shows that this was done after these records were s
 def erase_again(actor: Actor, listed: ErasureList) -> tuple[int, list[str]]:
     """Erases whoever is on the list and is still named. Returns how many players and queries, and warnings.
 
-    An account's number and its id must both be listed: an id can pass to someone else, and a restore gives numbers out
-    again.
+    The hash of an id is enough, but an id that two people have had also needs the account's number.
     """
     secret, count = Installation.get().erasure_key, 0
     hashes = listed.stand_ins.keys() | listed.passed_on
-    named = Account.objects.filter(pk__in=listed.accounts, player__erased=False).order_by("pk")
-
-    def has(account: Account, key: str) -> bool:
-        return keyed_hash(secret, account.organiser_id, key) in hashes
+    organisers = set(Organiser.objects.values_list("pk", "code"))
+    enough = {hashed for hashed, row in listed.stand_ins.items() if row[:2] in organisers} - listed.passed_on
+    # Whoever has an id that these records know as erased has come by it since.
+    enough -= set(Erased.objects.values_list("keyed_hash", flat=True))
+    named = Account.objects.filter(player__erased=False).order_by("pk")
+    suspects = (named if enough else named.filter(pk__in=listed.accounts)).only("organiser", "key")
 
     def is_listed(account: Account) -> bool:
-        return account.pk in listed.accounts and has(account, account.key)
+        hashed = keyed_hash(secret, account.organiser_id, account.key)
+        return hashed in (hashes if account.pk in listed.accounts else enough)
 
     def went_too(one: likely.LikelyAccount) -> bool:
         if one.misnamed:
-            return any(has(one.account, name_beside_id(it.member)) for it in one.account.spellings.all())
+            keys = (name_beside_id(spelling.member) for spelling in one.account.spellings.all())
+            return any(keyed_hash(secret, one.account.organiser_id, key) in hashes for key in keys)
         return is_listed(one.account)
 
     requests = Request.objects.filter(erased=False).only("received_at")
     queries = {query.pk: query_hash(secret, query) in listed.queries for query in requests}
     spared = {f"query:{pk}" for pk, erased in queries.items() if not erased}
-    # Asked afresh each time, since one erasure can take in other accounts, or change their keys.
-    while account := next(filter(is_listed, named.all()), None):
-        _undo_wrong_links(actor, account.player, is_listed)
-        player = Player.objects.get(accounts=account)
-        # It was answered before the erasure, and would now stop it.
-        about_them = Q(account__player=player) | Q(other__player=player)
-        Question.objects.filter(about_them, answer=Question.Answer.OPEN).delete()
-        others = {one.key for one in likely.likely_accounts(player) if not went_too(one)}
-        erase_player(actor, player, reason=_WHY, spare=spared | others)
-        count += 1
+    # Asked again, since one erasure can take in other accounts, or change their keys.
+    while due := [one.pk for one in suspects.iterator() if is_listed(one)]:
+        for account in filter(None, (named.filter(pk=pk).first() for pk in due)):
+            _undo_wrong_links(actor, account.player, is_listed)
+            player = Player.objects.get(accounts=account)
+            # It was answered before the erasure, and would now stop it.
+            about_them = Q(account__player=player) | Q(other__player=player)
+            Question.objects.filter(about_them, answer=Question.Answer.OPEN).delete()
+            others = {one.key for one in likely.likely_accounts(player) if not went_too(one)}
+            erase_player(actor, player, reason=_WHY, spare=spared | others)
+            count += 1
     for query in Request.objects.filter(pk__in=[pk for pk, erased in queries.items() if erased], erased=False):
         empty_request(query)
         count += 1

@@ -31,7 +31,7 @@ class ErasureList(BaseModel):
     accounts: set[int] = set()
     # By the hash of an id or a name: its organiser's number and code, and its stand-in's id and name.
     stand_ins: dict[str, tuple[int, str, str, str]] = {}
-    passed_on: set[str] = set()  # the hashes of their former ids that are now someone else's
+    passed_on: set[str] = set()  # the hashes of their ids that someone else has had too, before or since
     queries: set[str] = set()
 
     def add(self, other: "ErasureList") -> None:
@@ -57,13 +57,16 @@ def query_hash(secret: str, query: Request) -> str:
 def _from_the_database() -> ErasureList:
     secret = Installation.get().erasure_key
     rows = Erased.objects.values_list("keyed_hash", "organiser", "organiser__code", "stand_in_id", "stand_in_name")
-    former = FormerId.objects.filter(account__player__erased=True).values_list("account__organiser", "key")
+    stand_ins = {row[0]: row[1:] for row in rows if _NAMES_NOBODY.fullmatch(row[-1])}
+    # An erasure deletes a former id, unless it has passed to someone else.
+    ids = FormerId.objects.values_list("account__organiser", "key", "account__player__erased")
+    former = [(keyed_hash(secret, organiser, key), erased) for organiser, key, erased in ids]
     return ErasureList(
         installation=installation_mark(),
         written_at=clock.now(),
         accounts=set(Account.objects.filter(player__erased=True).values_list("pk", flat=True)),
-        stand_ins={row[0]: row[1:] for row in rows if _NAMES_NOBODY.fullmatch(row[-1])},
-        passed_on={keyed_hash(secret, organiser, key) for organiser, key in former},
+        stand_ins=stand_ins,
+        passed_on={hashed for hashed, erased in former if erased or hashed in stand_ins},
         queries={query_hash(secret, query) for query in Request.objects.filter(erased=True).only("received_at")},
     )
 
