@@ -12,6 +12,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.files import locks
+from django.db import DatabaseError
 from pydantic import TypeAdapter
 
 from registry.core import clock, disk, jobs, last_backup
@@ -72,6 +73,8 @@ def make_backup() -> str:
             new = _make(unfinished)
     except OSError as fault:
         raise Refusal(f"The folder {folder()} cannot be used: {fault.strerror}.") from fault
+    except DatabaseError as fault:
+        raise Refusal(f"The database cannot be read, and may be damaged. It says: {str(fault).strip()}.") from fault
     if not new.good:
         return f"Saved {new.name}, but the records are at fault. {[*new.damage, *new.losses][0]}"
     last_backup.note()
