@@ -111,3 +111,12 @@ def test_a_name_that_must_be_missing_is_refused(world, order, said):
     with pytest.raises(Refusal) as refusal:
         record(world, order, count=1)
     assert said in str(refusal.value.findings[0])
+
+
+def test_a_corrected_game_that_is_taken_back_counts_as_it_is_sent_again(world):
+    record(world, "ann bob cy", count=1, **IN_APRIL)
+    game, players = Game.objects.get(), [("dee", "1"), ("bob", "2"), ("cy", "3")]
+    games.correct_game(world.secretary, game, played_at=game.played_at, kind="regular", players=players, reason="Typo")
+    assert "Games taken back: 1." in voiding.void_games(world.secretary, send_again=True, **ALL_APRIL).summary
+    assert names() == []
+    assert record(world, "ann bob cy", count=1, **IN_APRIL).games == 1

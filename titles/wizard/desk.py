@@ -180,8 +180,8 @@ class VoidGamesForm(ReasonForm):
 
 
 def _voids_many(form: ActForm) -> bool:
-    found = voiding.played_between(*(form.cleaned_data[name] for name in ("first_day", "last_day", "name")))
-    return found[_MANY_GAMES:].exists()
+    first_day, last_day, name = (form.cleaned_data[field] for field in ("first_day", "last_day", "name"))
+    return len(voiding.played_between(first_day, last_day, name, Game.Status.values)) > _MANY_GAMES
 
 
 class GamePage(FlaggingPage[Game]):
