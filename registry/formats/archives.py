@@ -5,7 +5,7 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -87,8 +87,7 @@ def _content(path: Path) -> Content | None:
 
 
 def _holds_no_result(path: Path) -> bool:
-    with closing(read_events(path)) as readings:
-        first = next(readings)
+    first = next(read_events(path))
     return first.ranking is None and all(found.code in _NO_RESULT for found in first.findings)
 
 

@@ -31,7 +31,7 @@ class Loading:
         self.world, self.client = world, world.client(world.secretary)
         files = [SimpleUploadedFile(name, data) for name, data in files.items()]
         DeskForm(self.client, "/admin/registry/load/start/").send(
-            files=files, **typed or {"organiser": world.organiser.pk}
+            uploads=files, **typed or {"organiser": world.organiser.pk}
         )
         self.url = f"/admin/registry/load/{Load.objects.latest('pk').pk}/"
         world.run_jobs()
@@ -71,6 +71,7 @@ def test_one_answer_serves_all_files_and_the_refused_are_left(world):
     files |= {"copy.csv": files["8.csv"], "bad.csv": result(12, kind="chess"), "Thumbs.db": b"\0"}
     desk = Loading(world, {"all.zip": zipped(files), "photo.png": b"\x89PNG"})
     assert desk.preview["counts"] == {"refused": 8, "held": 2, "posted": 2, "skipped": 1, "passed over": 2}
+    assert "See the preview" in desk.client.get("/admin/").text
     assert "all.zip/bad.csv" in desk.client.get(desk.url).text
 
     desk.answer("boards", value=8)
@@ -169,6 +170,7 @@ def test_a_load_is_undone_after_later_acts_and_loaded_again(world):
     desk.act("undo/")
     assert desk.load.undone
     assert not desk.load.in_force()
+    assert not world.organiser.events.awaiting_result()
     assert sorted(filter(None, world.balances().values())) == sorted(before.values())
 
     desk = Loading(world, files)

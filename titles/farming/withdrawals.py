@@ -8,7 +8,7 @@ from django.db.models import Max, Min
 from registry.core import bulk, clock, jobs, progress
 from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Decision, Load, Organiser, Submission, Withdrawal
+from registry.models import Decision, Event, Job, Load, Organiser, Submission, Withdrawal
 from registry.models.log import logged_about
 from registry.models.rules import RuleBook
 from registry.scoring.dates import spelt
@@ -66,6 +66,7 @@ def undo_load(actor: Actor, load: Load, *, reason: str = "") -> None:
         if count:
             effects.remark(f"{what}: {count:,}.")
     log(actor, "results.withdrawn", withdrawal, f"Undid load {load.pk} of past results", reason, _UNDONE)
+    jobs.forget(Job.objects.filter(load=load), "Its load was undone.")  # so that a failed one cannot be tried again
     _withdraw(withdrawal, _UNDONE)
     book, changes = RuleBook(), [ChangeNote("restored", "result", "Replaced by a load", "Restored")]
     repost(SYSTEM, [Amendment(one, changes, scale_now(one, book)) for one in earlier], _UNDONE, "Restored")
@@ -74,6 +75,7 @@ def undo_load(actor: Actor, load: Load, *, reason: str = "") -> None:
         withdraw_result(SYSTEM, one, reason=_UNDONE)
         if not one.source.correction:
             one.event.decisions.create(made_on=one, made_at=clock.now(), **made)
+            Event.objects.filter(pk=one.event_id, notified_at=None).update(result=Event.Result.WITHDRAWN)
 
 
 def _before_the_load(posted: Submission) -> Submission | None:

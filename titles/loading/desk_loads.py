@@ -44,7 +44,8 @@ _CONSENTS = {
 class StartForm(ActForm):
     organiser = forms.ModelChoiceField(Organiser.objects.order_by("name"), required=False, empty_label="A new one")
     code = LineField(label="Code of a new organiser", required=False, help_text="A short name, such as BBO.")
-    files = FilesField(
+    uploads = FilesField(
+        label="Files",
         widget=ManyFilesInput,
         allow_empty_file=True,
         help_text=f"A zip of up to {limits.FILE_BYTES >> 20} MB, one long table, or up to "
@@ -52,13 +53,13 @@ class StartForm(ActForm):
     )
 
     def clean(self) -> None:
-        files = self.cleaned_data.get("files", ())
+        files = self.cleaned_data.get("uploads", ())
         if bool(self.cleaned_data.get("organiser")) == bool(self.cleaned_data.get("code")):
             self.add_error("organiser", "Choose the organiser, or give the code of a new one, but not both.")
         if not files:
-            self.add_error("files", "Please choose a file.")
+            self.add_error("uploads", "Please choose a file.")
         elif sum(file.size for file in files) > limits.UNPACKED_BYTES:
-            self.add_error("files", f"These are over {limits.UNPACKED_BYTES >> 20} MB. Load them a part at a time.")
+            self.add_error("uploads", f"These are over {limits.UNPACKED_BYTES >> 20} MB. Load them a part at a time.")
 
 
 def _choice(label: str, choices: Any) -> forms.Field:
@@ -165,7 +166,7 @@ class ConfirmForm(ActForm):
 
 
 def _idle(load: Load) -> bool:
-    return bool(load.job and steps.kept(load) and not load.job.unfinished and not load.undone)
+    return bool(load.job and steps.kept(load) and not load.job.unfinished)
 
 
 class LoadPage(Page[Load]):
@@ -229,7 +230,7 @@ class LoadPage(Page[Load]):
             service=steps.discard,
             about="Whatever has been posted stays, and can be undone.",
             done="The load is stopped.",
-            offered=lambda load: bool(steps.kept(load)) and "outcome" not in steps.kept(load) and not load.undone,
+            offered=lambda load: bool(steps.kept(load)) and "outcome" not in steps.kept(load),
         ),
     ]
 
@@ -257,9 +258,9 @@ class LoadPage(Page[Load]):
             yield "Undone by", link_to(withdrawal, "its withdrawal")
 
     def details(self, request: HttpRequest, row: Load) -> dict[str, Any]:
-        shown = {"job": row.job, "step": row.job and progress.latest(row.job.pk), "kept": steps.kept(row)}
-        if Power.GOVERN not in powers(request) or row.undone:
-            return shown | {"kept": None}
+        shown: dict[str, Any] = {"job": row.job, "step": row.job and progress.latest(row.job.pk)}
+        if Power.GOVERN not in powers(request):
+            return shown
         preview = steps.kept(row).get("preview")
         if tallied := preview or steps.kept(row).get("outcome"):
             shown["fates"] = [
@@ -276,9 +277,9 @@ class LoadPage(Page[Load]):
                 for fate, (before, after, about) in _FATES.items()
             ]
         span = preview and preview["span"] and list(map(dt.date.fromisoformat, preview["span"]))
-        return shown | {"preview": preview, "span": span, "form": ConfirmForm(row)}
+        return shown | {"kept": steps.kept(row), "preview": preview, "span": span, "form": ConfirmForm(row)}
 
     def on_home(self) -> Iterator[HomeItem]:
-        for load in Load.objects.filter(job__private__has_key="preview"):
+        for load in Load.objects.filter(job__private__preview__to_post__gt=0):
             text = f"The past results of {load.code} are checked, and wait for you to load them."
             yield Notice(text, "See the preview", self.url_of(load), in_digest=False, level="info")

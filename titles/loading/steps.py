@@ -43,25 +43,25 @@ def kept(load: Load) -> dict[str, Any]:
 
 def is_open(load: Load) -> bool:
     """Whether its preview waits for the secretary."""
-    return bool(load.job and not load.job.unfinished and "preview" in kept(load) and not load.undone)
+    return bool(load.job and not load.job.unfinished and "preview" in kept(load))
 
 
 @change
-def start_load(actor: Actor, *, organiser: Organiser | None, code: str, files: Sequence[UploadedFile]) -> Load:
-    code, names = organiser.code if organiser else clean_code(code), [clean(file.name or "")[-200:] for file in files]
+def start_load(actor: Actor, *, organiser: Organiser | None, code: str, uploads: Sequence[UploadedFile]) -> Load:
+    code, names = organiser.code if organiser else clean_code(code), [clean(file.name or "")[-200:] for file in uploads]
     job = jobs.enqueue(KIND, uuid4().hex, f"Past results of {code}", private={"names": names, "answers": []})
     folder = _all_folders() / job.key
     folder.mkdir(parents=True)
-    for number, file in enumerate(files):
+    for number, file in enumerate(uploads):
         with (folder / str(number)).open("wb") as copy:
             copy.writelines(file.chunks())
     load = Load.objects.create(code=code, created_at=clock.now(), job=job)
-    log(actor, "results.load-begun", load, f"Gave files of past results of {code}: {len(files):,}")
+    log(actor, "results.load-begun", load, f"Gave files of past results of {code}: {len(uploads):,}")
     return load
 
 
 def _next_step(load: Load, **changed: Any) -> None:
-    if not (load.job and kept(load)) or load.undone:
+    if not (load.job and kept(load)):
         raise Refusal("Its files are no longer kept. Begin another load.")
     if load.job.unfinished:
         raise Refusal("The files are being checked or posted. Please wait until that has ended.")

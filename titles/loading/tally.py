@@ -58,7 +58,7 @@ class Tally:
             alike: object = found.code
             if found.code == "already-posted":  # its own words name the command's option
                 found = error(found.code, "This event already has another result, or one that was turned down.")
-            line, asks, more = f"{about}{found}", _ANSWERED_BY.get(found.code, ""), {}
+            line, asks, more = f"{about}{found}", _ANSWERED_BY.get(found.code, ""), dict[str, Any]()
             if found.code in _OF_COLUMNS and reading.headings:
                 alike = sorted(heading for heading, _, _ in reading.headings)
                 asks, more = "columns", {"headings": reading.headings}
