@@ -184,7 +184,7 @@ def test_there_is_no_other_way_to_the_ledger():
     shared = {"repost", "_amended", "_restated", "_post", "_approve_together", "_give_table"}
     assert callers("post_results(", *(f"{name}(" for name in shared)) - shared == set(ENTRIES)
     writers = callers("bulk.insert(Entry", "Entry.objects.create(", "Entry.objects.bulk_create(", "entries.create(")
-    assert writers == {"_write_awards", "_open"} | {"_write_reversals", "_undo", "adjust"}
+    assert writers == {"_write_awards", "_enter"} | {"_write_reversals", "_undo", "adjust"}
 
 
 def warnings_of(world, service, **values):
