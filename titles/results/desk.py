@@ -69,7 +69,7 @@ def _ticked_events(sent: QueryDict) -> list[Event]:
 
 def _not_with_result(events: list[Event], results: Iterable[int]) -> list[Event]:
     """The events that are not approved anyway, with one of these results."""
-    theirs = set(Submission.objects.filter(pk__in=results).values_list("event", flat=True))
+    theirs = set(Submission.objects.filter(pk__in=results).values_list("event_id", flat=True))
     return [event for event in events if event.pk not in theirs]
 
 
