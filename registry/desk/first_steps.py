@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from registry.core.changes import Actor, change, log
-from registry.models import Action, Installation
+from registry.models import Action
 from registry.models.people import Power
 from registry.web.access import require
 
@@ -50,7 +50,7 @@ def _listed(items: Iterable[object]) -> dict[str, Any]:
 def on_home(items: Iterable[object]) -> dict[str, Any] | None:
     """The steps among the home page's items, until each is done or skipped, or they are put away."""
     listed = _listed(items)
-    return listed if listed["to_do"] and not listed["put_away"] and not Installation.get().demo else None
+    return listed if listed["to_do"] and not listed["put_away"] else None
 
 
 @change
