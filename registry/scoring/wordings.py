@@ -58,6 +58,7 @@ WORDINGS = {
     "We read those cells as empty. Check that no player, id or disqualification is lost.",
     "sheet-ignored": _SHEETS,
     "sheet-unclear": _SHEETS,
+    "passed-over": "Passed over {files}: {what}.",
     "column-ignored": "The column “{text}” is not used.",
     "column-ignored/several": "columns are not used",
     "column-unknown": "The column “{text}” is left out.",

@@ -151,9 +151,8 @@ class Checker:
                 self._check_batch(number, "", [Reading(None, (file.fault,))])
             else:
                 self._check_file(number, file.path)
-        if passed := [file for file in self.files if file.clutter]:
-            for what, count in Counter(file.clutter for file in passed).items():
-                self.request.report("", [warning("passed-over", f"Passed over {count:,}: {what}.")])
+        for what, count in Counter(file.clutter for file in self.files if file.clutter).items():
+            self.request.report("", [warning("passed-over", files=count, what=what)])
         if self.faulty and not self.request.leave_refused:
             raise Refusal(f"Nothing was loaded: there are errors in {self.faulty:,} of {self.count:,} events.")
 
