@@ -62,7 +62,8 @@ def test_a_page_takes_no_more_queries_for_more_rows(world):
         for url, found in counts.items():
             forget_everything()  # or one page would profit from another
             found.append(len(queries(partial(client.get, url))))
-    assert {url: (few, more) for url, (few, more) in counts.items() if not few == more <= 35} == {}
+    most = dict.fromkeys(counts, 35) | {"/admin/": 40}  # it asks about each kind of work, and each first step
+    assert {url: (few, more) for url, (few, more) in counts.items() if not few == more <= most[url]} == {}
 
 
 def test_the_rankings_never_read_the_whole_list(world, client):
