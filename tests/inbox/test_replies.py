@@ -133,3 +133,10 @@ def test_a_reply_that_does_not_arrive_reopens_the_query(world, desk, smtp):  # n
     DeskForm(desk, link(opened(desk), "The reply came back")).send(reason="User unknown")
     assert state() == ("open", "Reply bounced")
     assert "It came back later. User unknown" in opened(desk).page.text
+
+
+def test_points_are_told_only_to_one_who_asked_about_them(world, desk):
+    write(world.player("a"), kind=["details"])
+    world.give("a", 5)
+    do_everything(world)
+    assert ("“New & Name”" in drafted(), "Points added" in drafted(), "+12.50" in drafted()) == (True, False, False)

@@ -5,7 +5,7 @@ who is not on those pages gets the words of one who was not found.
 """
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from django.conf import settings
@@ -38,7 +38,7 @@ def draft(query: Request, language: str = "") -> ReplyDraft:
     player = shown_player(query.player.pk) if query.player else None
     since = max(told, default=query.received_at)
     with translation.override(language or query.language):
-        done = list(_done(player, since)) if player else []
+        done = list(_done(player, since, query.kinds)) if player else []
         if _hidden_as_asked(query, since):
             done.append((Kind.HIDE, _("This player is not shown on our public pages.")))
         elif player and player.died_on and Kind.DEATH in query.kinds and not told and Kind.DEATH not in dict(done):
@@ -64,7 +64,7 @@ def _deceased() -> str:
     return _("We are sorry to hear of this death. The record is marked as that of a player who has died.")
 
 
-def _done(player: Player, since: dt.datetime) -> Iterator[tuple[str, str]]:
+def _done(player: Player, since: dt.datetime, asked: Collection[str]) -> Iterator[tuple[str, str]]:
     """What has changed for a public player and not been undone, each with the kind of query that it answers."""
     acts = list(_acts(player, since))
     before: dict[str, str] = {}
@@ -82,7 +82,8 @@ def _done(player: Player, since: dt.datetime) -> Iterator[tuple[str, str]]:
         yield from ((kind, joined % {"number": player.pk}) for kind in (Kind.DUPLICATE, Kind.MISSING))
     if player.died_on and any(act.verb == "player.died" for act in acts):
         yield Kind.DEATH, _deceased()
-    yield from ((Kind.MISSING, line) for line in _points(player, since))
+    if Kind.MISSING in asked:  # points come in all the time, whatever was asked
+        yield from ((Kind.MISSING, line) for line in _points(player, since))
 
 
 def _points(player: Player, since: dt.datetime) -> Iterator[str]:
