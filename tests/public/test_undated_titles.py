@@ -7,6 +7,7 @@ from django.apps import apps
 from pypdf import PdfReader
 
 from registry.core.refusal import Refusal
+from tests.support.desk import DeskForm
 from tests.support.world import day
 from titles.certificate.codes import claims
 from titles.editions import services as editions
@@ -14,6 +15,9 @@ from titles.loading.openings import take_over, undo_for_player
 from titles.models import EditionLine
 from titles.reports.spans import Span
 from titles.reports.titles_won import titles_won
+from titles.rules.replay import Title
+from titles.standings.effects import LostTitle
+from titles.standings.life_titles import in_words
 
 SHEET = b"id,name,balance,title,title_date\nold,Olga,40,WOBIM,\nrich,Rita,1200,,\ndated,Dan,40,WOBM,2009-03-21\n"
 
@@ -83,3 +87,16 @@ def test_no_edition_lists_a_day_before_the_cut_off(world, cut_off, whole):
         with pytest.raises(Refusal, match="lacks the balances and titles that were taken over on 1 January 2026"):
             publish(world, year_start)
     assert publish(world, year_start if whole else None).lines.count() == 3
+
+
+def test_a_warning_of_a_lost_title_does_not_date_it_from_the_cut_off(world):
+    move_in(world)
+    lost = [
+        LostTitle(world.player(who).pk, Title.WOBM, day(on))
+        for who, on in (("rich", "2025-01-01"), ("dated", "2009-03-21"))
+    ]
+    assert [line.split(", ")[1] for line in in_words(lost)] == ["held since 2025-01-01 or earlier", "won on 2009-03-21"]
+    sheet = DeskForm(world.client(world.secretary), "/admin/registry/player/undo-take-over/").send()
+    text = " ".join(sheet.page.text.split())
+    told = ("held since 1 Jan 2025 or earlier", "won on 21 Mar 2009", "won on 1 Jan 2025")
+    assert [words in text for words in told] == [True, True, False]

@@ -16,6 +16,7 @@ from titles.models import TitleGrant
 from titles.rules.replay import Title
 from titles.standings.effects import LostTitle
 from titles.standings.refresh import refresh_standings
+from titles.standings.undated import undated_days
 
 
 class TitleChoice(Enum):
@@ -45,7 +46,12 @@ def in_words(lost: Sequence[LostTitle]) -> list[str]:
     names: dict[int, str] = {}
     for players in bulk.chunks({title.player_id for title in lost}):
         names.update(Player.objects.filter(pk__in=players).values_list("pk", "name"))
-    return [f"the {title.name} of {names[player]} (player {player}), won on {won_on}" for player, title, won_on in lost]
+    undated = undated_days(names)
+    return [
+        f"the {title.name} of {names[player]} (player {player}), "
+        + (f"held since {day} or earlier" if (player, day) in undated else f"won on {day}")
+        for player, title, day in lost
+    ]
 
 
 def objections(lost: Sequence[LostTitle], choice: TitleChoice) -> list[str]:

@@ -15,6 +15,7 @@ from registry.models.people import Power
 from titles.models import earning_accounts
 from titles.standings.effects import SHOWN, Effect, Effects, watching
 from titles.standings.life_titles import keep_titles
+from titles.standings.undated import undated_days
 from titles.standings.what_if import moves
 
 R = TypeVar("R")
@@ -126,6 +127,7 @@ def effects_context(user: Any, sent: QueryDict, effects: Effects) -> dict[str, A
             "titles": sum(effect.retitled for effect in changed),
             "more": len(changed) - len(leading),
             "lost": _named(effects, effects.at_stake),
+            "undated": _undated(effects),
             "to_keep": titles_to_keep(sent),
             "new": effects.new,
             "may_grant": may_grant,
@@ -139,6 +141,14 @@ def effects_context(user: Any, sent: QueryDict, effects: Effects) -> dict[str, A
             },
         }
     }
+
+
+def _undated(effects: Effects) -> set[str]:
+    """The keys of the titles at stake that have no date. Only after the rollback, since a change can lift a cut-off."""
+    holders = {title.player_id for title in effects.at_stake}
+    joining = {player for player, into in effects.absorbed.items() if into in holders}
+    days = {(effects.absorbed.get(player, player), day) for player, day in undated_days(holders | joining)}
+    return {title.key for title in effects.at_stake if (title.player_id, title.won_on) in days}
 
 
 def _named(effects: Effects, rows: Iterable[Any]) -> list[tuple[Any, str]]:
