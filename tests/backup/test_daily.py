@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from registry.core import clock, disk, jobs, last_backup, originals
+from registry.core.changes import log, one_at_a_time
 from registry.models import Action, Installation, Job
 from tests.support.world import DAY, NOW, rolled_back
 from titles.models import Standing
@@ -126,3 +127,16 @@ def test_only_the_secretary_downloads_one_and_is_reminded_to(world):
     assert ("no-store" in answer["Cache-Control"], Action.objects.last().verb) == (True, "backup.copied")
     assert "No backup has been" not in home(world)
     assert "downloaded for a month" in home(world, 31)
+
+
+def test_the_first_backup_after_a_restore_leaves_that_days_earlier_one(world):
+    def again():
+        with clock.pretend(NOW + DAY):
+            daily.make_backup()
+        return [one.name for one in daily.made()]
+
+    back_up(), back_up(1)
+    before = [one.name for one in daily.made()]
+    with one_at_a_time():
+        log(world.secretary, "backup.restored", None, "Restored an older backup")
+    assert again()[:-1] == again()[:-1] == before

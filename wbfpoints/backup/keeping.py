@@ -38,13 +38,16 @@ class Daily(BaseModel):
 
 
 def _days_and_months(made: Sequence[Daily]) -> set[str]:
-    """The last of each of the latest days, and the first of each of the latest months."""
-    days: dict[dt.date, str] = {}
+    """The last of each of the latest days, and the first of each of the latest months.
+
+    A day also keeps its last from before a restore or an accepted loss, since the later ones hold less.
+    """
+    days: dict[dt.date, dict[int, str]] = {}
     months: dict[dt.date, str] = {}
     for one in reversed(made):
-        days.setdefault(one.day, one.name)
+        days.setdefault(one.day, {}).setdefault(one.extent.fresh_start if one.extent else 0, one.name)
         months[one.day.replace(day=1)] = one.name
-    return {*list(days.values())[:DAYS], *list(months.values())[:MONTHS]}
+    return {name for day in list(days.values())[:DAYS] for name in day.values()} | {*list(months.values())[:MONTHS]}
 
 
 def lapsed(made: Sequence[Daily]) -> list[Daily]:
