@@ -6,6 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.core import clock, jobs
+from registry.core.refusal import Refusal
 from registry.models import Job, Load, Submission, Withdrawal
 from tests.loading.test_archives import zipped
 from tests.support.commands import call
@@ -112,6 +113,21 @@ def test_a_load_that_is_cut_short_goes_on(world, monkeypatch):
     with clock.pretend(NOW + DAY):
         world.run_jobs()
     assert (len(posted()), desk.load.in_force().count(), desk.load.job.status) == (2, 2, Job.Status.DONE)
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_load_that_was_stopped_is_not_called_loaded_once_its_files_have_gone(world, monkeypatch, whole):
+    def stop(*given):
+        if posted() and not whole:
+            raise Refusal("Rules changed during the load.")
+        return post(*given)
+
+    desk, post = Loading(world, {f"{n}.csv": result(n) for n in (1, 2)}), services.post_results
+    monkeypatch.setattr(services, "post_results", stop)
+    desk.act("confirm/"), desk.act("check/")
+    with clock.pretend(NOW + 2 * DAY):
+        jobs.forget_old()
+    assert (len(posted()), "Stopped part of the way" in desk.client.get(desk.url).text) == (1 + whole, not whole)
 
 
 def test_consents_are_asked_in_words(world):

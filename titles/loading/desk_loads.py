@@ -246,8 +246,7 @@ class LoadPage(Page[Load]):
             return badge("waiting", "Waits for you")
         if not load.submissions.exists():
             return badge("cancelled", "Nothing was loaded")
-        stopped = load.job and load.job.status != Job.Status.DONE
-        return badge("returned", "Stopped part of the way") if stopped else badge("done", "Loaded")
+        return badge("done", "Loaded") if steps.is_whole(load) else badge("returned", "Stopped part of the way")
 
     def facts(self, row: Load) -> Iterator[tuple[str, object]]:
         organiser = Organiser.objects.filter(code=row.code).first()

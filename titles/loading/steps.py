@@ -29,6 +29,7 @@ from titles.standings.effects import SHOWN
 from titles.standings.life_titles import TitleChoice
 
 KIND = "load"
+_LOADED, _NOTHING_LEFT = "The results are loaded.", "The files were checked. Nothing is left to load."
 
 
 def _all_folders() -> Path:
@@ -44,6 +45,11 @@ def kept(load: Load) -> dict[str, Any]:
 def is_open(load: Load) -> bool:
     """Whether its preview waits for the secretary."""
     return bool(load.job and not load.job.unfinished and "preview" in kept(load))
+
+
+def is_whole(load: Load) -> bool:
+    """Whether it came to its end. This outlasts the private part. A load by the command has no job to tell."""
+    return not load.job or load.job.outcome in (_LOADED, _NOTHING_LEFT)
 
 
 @change
@@ -127,7 +133,8 @@ def do_step(job: Job) -> str:
         found["stopped"] = str(refusal)
     with one_at_a_time():
         jobs.attempt_of(job).update(private={name: job.private[name] for name in ("names", "answers")} | found)
-        outcome = "The results are loaded." if "outcome" in found else "The files were checked."
+        left = "preview" not in found or found["preview"]["to_post"]
+        outcome = _LOADED if "outcome" in found else "The files were checked." if left else _NOTHING_LEFT
         jobs.end(jobs.attempt_of(job), Job.Status.DONE, outcome)
     return outcome
 
