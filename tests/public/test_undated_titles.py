@@ -17,7 +17,7 @@ from titles.reports.spans import Span
 from titles.reports.titles_won import titles_won
 from titles.rules.replay import Title
 from titles.standings.effects import LostTitle
-from titles.standings.life_titles import in_words
+from titles.standings.life_titles import in_words, keep_titles
 
 SHEET = b"id,name,balance,title,title_date\nold,Olga,40,WOBIM,\nrich,Rita,1200,,\ndated,Dan,40,WOBM,2009-03-21\n"
 
@@ -64,6 +64,20 @@ def test_an_undated_title_is_nowhere_shown_as_won_on_the_cut_off_day(world):
     import_module("titles.migrations.0011_undated_titles").fill(apps, None)
     undo_for_player(world.secretary, olga, reason="Wrong")
     assert dates_in(client.get("/editions/1.csv")) == right
+
+
+def test_it_stays_undated_if_it_is_kept_when_its_balance_is_undone(world):
+    move_in(world)
+    lost = [
+        LostTitle(world.player(ref).pk, title, day("2025-01-01"))
+        for ref, title in (("old", Title.WOBIM), ("rich", Title.WOBM))
+    ]
+    for ref in ("old", "rich"):
+        undo_for_player(world.secretary, world.player(ref), reason="Wrong")
+    keep_titles(world.secretary, lost, "Kept")
+    assert all("or earlier" in line for line in in_words(lost))
+    dates = dates_in(world.client().get("/titles.csv"))
+    assert dates == {"Olga": ("", "2025-01-01"), "Rita": ("", "2025-01-01"), "Dan": ("2009-03-21", "")}
 
 
 def test_the_report_counts_no_lower_title_for_one_who_brought_a_higher(world):
