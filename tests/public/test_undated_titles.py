@@ -90,6 +90,27 @@ def test_the_report_counts_no_lower_title_for_one_who_brought_a_higher(world):
     ]
 
 
+def test_a_title_that_took_an_award_of_the_cut_off_day_is_won_on_it(world):
+    move_in(world, sheet=SHEET + b"near,Nora,995,,\n")
+    for who in ("near", "rich", "old"):
+        world.give(who, 10, "2025-01-01", name=f"Cup of {who}")
+    nora, client = world.player("near"), world.client()
+    dates = dates_in(client.get("/titles.csv"))
+    assert [dates[world.player(who).name] for who in ("near", "rich", "old")] == [
+        ("2025-01-01", ""),
+        ("", "2025-01-01"),
+        ("", "2025-01-01"),
+    ]
+    assert nora.name in client.get("/titles/new/").text
+    checks = {one.title.name: client.get(f"/check/{one.code}/").text for one in claims(nora.standing)}
+    assert {title: "or earlier" in text for title, text in checks.items()} == {"WOBM": False, "WOTP": True}
+    changes = titles_won(Span(day("2025-01-01"), day("2025-12-31"))).changes
+    assert [(one.title.name, one.what) for one in changes if one.player == nora.pk] == [
+        ("WOTP", "Taken over"),
+        ("WOBM", "Won"),
+    ]
+
+
 @pytest.mark.parametrize(("cut_off", "whole"), [("2025-12-31", True), ("2026-01-01", False)])
 def test_no_edition_lists_a_day_before_the_cut_off(world, cut_off, whole):
     year_start = day("2026-01-01")

@@ -135,7 +135,8 @@ class PlayerPage(Page[Player]):
         yield from (("Accounts", self.known_as(row)), ("Balance", self.points(row)))
         if row.has_earned and row.standing.title:
             yield "Title", row.standing.held.full_name
-            yield "Held by" if is_undated(row.pk, row.standing.title_since) else "Won", row.standing.title_since
+            undated = is_undated(row.pk, row.standing.title, row.standing.title_since)
+            yield "Held by" if undated else "Won", row.standing.title_since
         for grant in grants_of(row):
             yield "Taken over" if grant.taken_over else "Granted", f"{grant}. {grant.reason}"
         yield "Public page", _public_page(row)

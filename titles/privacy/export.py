@@ -50,7 +50,7 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
         "balance": two_decimals(standing.balance if standing else 0),
         "title": standing.held.letters if standing else "",
         "title_since": standing and standing.title_since,
-        "title_undated": bool(standing and is_undated(player.pk, standing.title_since)),
+        "title_undated": bool(standing and is_undated(player.pk, standing.title, standing.title_since)),
         "grants": [
             {"title": Title(g.title).name, "from": g.counts_from, "reason": g.reason, "cancelled": g.cancelled_at}
             for g in TitleGrant.objects.filter(account__player=player)

@@ -45,7 +45,7 @@ def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse
         printed_on=clock.today(),
         code=claim.code,
         check_url=settings.SITE_URL + reverse("check", args=[claim.code]),
-        or_earlier=is_undated(player.pk, claim.won_on),
+        or_earlier=is_undated(player.pk, claim.title, claim.won_on),
         demo=site.demo,
         owner=letterhead_of(site),
     )
@@ -85,6 +85,6 @@ def check(request: HttpRequest, code: str) -> HttpResponse:
     standing = Standing.objects.filter(player=player).first()
     today = next((held for held in claims(standing) if held.title == claim.title), None)
     context = {"claim": claim, "player": player, "standing": standing, "stands": today, "today": clock.today()}
-    context["claim_undated"] = is_undated(player.pk, claim.won_on)
-    context["stands_undated"] = today and is_undated(player.pk, today.won_on)
+    context["claim_undated"] = is_undated(player.pk, claim.title, claim.won_on)
+    context["stands_undated"] = today and is_undated(player.pk, today.title, today.won_on)
     return render(request, "public/check.html", context)

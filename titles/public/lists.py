@@ -17,7 +17,7 @@ from titles.models import Standing, YearEnd, earning_accounts
 from titles.rules.replay import Title
 from titles.rules.scheme import SMALLEST
 from titles.standings.ranks import overall_ranks, ranked
-from titles.standings.undated import UNDATED
+from titles.standings.undated import title_is_undated
 
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since", "player__died_on")
 
@@ -100,7 +100,7 @@ class Listing:
     """A list of players that is fetched a slice at a time. Give its `length` if that is known."""
 
     def __init__(self, found: QuerySet[Any], year: dt.date | None = None, length: int | None = None) -> None:
-        self.values, self.year, self.length = found.values_list(*_COLUMNS, UNDATED), year, length
+        self.values, self.year, self.length = found.values_list(*_COLUMNS, title_is_undated()), year, length
         self.ranks = overall_ranks(year)
 
     def __len__(self) -> int:
@@ -195,5 +195,5 @@ def holder_counts(filters: Filters) -> dict[int, int]:
 
 def newest() -> Listing:
     """The title holders, latest first. An undated title is not new."""
-    dated = Filters().found().alias(undated=UNDATED).filter(title__gt=0, undated=False)
+    dated = Filters().found().alias(undated=title_is_undated()).filter(title__gt=0, undated=False)
     return Listing(dated.order_by("-title_since", "-title", "player_id"))

@@ -92,7 +92,7 @@ def player(request: HttpRequest, number: int) -> HttpResponse:
     context = {
         "player": found,
         "standing": standing,
-        "undated": standing and standing.title and is_undated(found.pk, standing.title_since),
+        "undated": standing and standing.title and is_undated(found.pk, standing.title, standing.title_since),
         "organisers": Organiser.objects.filter(pk__in=earning_accounts().filter(player=found).values("organiser")),
         "rank": overall_ranks().rank(standing.balance) if standing and not found.died_on else None,
         "scheme": schemes.this_year,

@@ -12,7 +12,7 @@ from titles.reports.spans import DAY, Span
 from titles.rules.replay import TITLES, Position, Title
 from titles.standings import histories
 from titles.standings.schemes import applied_year_starts
-from titles.standings.undated import undated_days
+from titles.standings.undated import brought_titles
 
 WON, LOST, TAKEN_OVER = "Won", "Lost", "Taken over"
 
@@ -96,9 +96,9 @@ def _wotp_changes(positions: dict[dt.date, dict[int, Position]]) -> Iterator[Tit
 
 def _marking_taken_over(changes: list[TitleChange]) -> Iterator[TitleChange]:
     """Undated titles were not won but taken over, and a player brings only the highest."""
-    undated, brought = undated_days(change.player for change in changes), dict[tuple[int, dt.date], Title]()
+    undated, brought = brought_titles(change.player for change in changes), dict[tuple[int, dt.date], Title]()
     for change in changes:
-        if change.what == WON and (key := (change.player, change.day)) in undated:
+        if change.what == WON and change.title <= undated.get(key := (change.player, change.day), Title.NONE):
             brought[key] = max(change.title, brought.get(key, Title.NONE))
         else:
             yield change
