@@ -7,6 +7,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import linebreaksbr
@@ -44,6 +45,12 @@ def _deliveries(mail: Mail) -> list[Delivery]:
     return [known.get(to) or Delivery(address=to, state=state, detail=detail) for to in dict.fromkeys(mail.recipients)]
 
 
+def _badge(delivery: Delivery) -> str:
+    if delivery.detail == outbox.FILED:
+        return badge("cancelled", "Not mailed")
+    return badge(_TONES[State(delivery.state)], delivery.get_state_display())
+
+
 class TrialForm(ActForm):
     to = forms.EmailField(label="Send it to", max_length=150)
 
@@ -68,7 +75,7 @@ class MailPage(Page[Mail]):
         "Each address gets a copy of its own. A job goes on trying for about a day and a half if the mail server is "
         "down, but not for an address that it refuses."
     )
-    list_display = ("subject", "to", "outcome", "created_at", "sent_at")
+    list_display = ("subject", "to", "outcome", "created_at", "sent")
     list_filter = (choice_filter("outcome", "outcome", _OUTCOMES),)
     search_fields = ("subject",)
     ordering = ("-pk",)
@@ -105,22 +112,28 @@ class MailPage(Page[Mail]):
         return ", ".join(mail.recipients)
 
     def outcome(self, mail: Mail) -> str:
-        counts = Counter(delivery.state for delivery in _deliveries(mail))
+        deliveries = _deliveries(mail)
+        counts = Counter(delivery.state for delivery in deliveries)
         if not counts:
             return "Its address has been erased"
+        if filed := next((one for one in deliveries if one.detail == outbox.FILED), None):
+            return _badge(filed)
         worst = next(state for state in (State.REFUSED, State.WAITING, State.SENT) if counts[state])
         partly = 0 < counts[State.SENT] < counts.total()
         return badge(_TONES[worst], f"Sent to {counts[State.SENT]} of {counts.total()}" if partly else worst.label)
 
+    @admin.display(ordering="sent_at")
+    def sent(self, mail: Mail) -> dt.datetime | None:
+        return None if any(one.detail == outbox.FILED for one in _deliveries(mail)) else mail.sent_at
+
     def facts(self, row: Mail) -> Iterator[tuple[str, object]]:
-        yield from (("Outcome", self.outcome(row)), ("Written", row.created_at), ("Sent", row.sent_at))
+        yield from (("Outcome", self.outcome(row)), ("Written", row.created_at), ("Sent", self.sent(row)))
         if not row.sent_at and (job := outbox.job_of(row)):
             yield "Its job", link_to(job, job.get_status_display())
         yield "Text", "Not shown: its link would sign someone in." if row.secret else linebreaksbr(row.body)
 
     def details(self, request: HttpRequest, row: Mail) -> dict[str, Any]:
-        shown = [(one, badge(_TONES[State(one.state)], one.get_state_display())) for one in _deliveries(row)]
-        return {"deliveries": shown}
+        return {"deliveries": [(one, _badge(one)) for one in _deliveries(row)]}
 
     def on_home(self) -> Iterator[HomeItem]:
         if settings.MAIL_FOLDER:

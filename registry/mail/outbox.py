@@ -35,7 +35,7 @@ _BAD_ADDRESS_REPLIES = {550, 551, 553, 556}
 _BAD_ADDRESS_STATUSES = {"5.1.1", "5.1.2", "5.1.3", "5.1.4", "5.1.6", "5.1.10", "5.2.1", "5.2.3"}
 _STATUS = re.compile(r"\d{3} (\d\.\d{1,3}\.\d{1,3})(?!\S)")  # RFC 2034 puts it straight after the reply's code
 
-_FILED = "Written to the mail folder, since no mail server is set up."
+FILED = "Written to the mail folder, since no mail server is set up."
 
 LINES_SHOWN = 50
 _LATE_AFTER = dt.timedelta(hours=1)
@@ -83,7 +83,7 @@ def send(job: Job) -> str:
     Mail.objects.filter(pk=mail.pk).update(sent_at=None if refused else clock.now(), body=body)
     if refused:
         return f"It was refused for {refused} of {addresses}. The mail's page says why."
-    return _FILED if settings.MAIL_FOLDER else "Sent."
+    return FILED if settings.MAIL_FOLDER else "Sent."
 
 
 def _owed(mail: Mail) -> list[str]:
@@ -129,7 +129,7 @@ def _file(mail: Mail) -> None:
         folder = Path(settings.MAIL_FOLDER or "")
         folder.mkdir(exist_ok=True)
         (folder / f"{mail.pk:06}.eml").write_bytes(_message(mail, addresses).message().as_bytes())
-        _record(mail, addresses, State.SENT, _FILED)
+        _record(mail, addresses, State.SENT, FILED)
 
 
 def _send(mail: Mail, address: str) -> None:
@@ -202,7 +202,7 @@ class Progress(NamedTuple):
 def progress_of(mail: Mail) -> Progress:
     delivery = next(iter(mail.deliveries.all()), Delivery())
     if mail.sent_at or delivery.state == State.SENT:
-        return Progress("filed" if delivery.detail == _FILED else "sent")
+        return Progress("filed" if delivery.detail == FILED else "sent")
     if delivery.state == State.REFUSED:
         return Progress("refused", delivery.detail)
     job = job_of(mail)

@@ -48,7 +48,10 @@ class DetailsForm(ActForm):
 
 
 class SanctionSpanForm(ActForm):
-    first_day = DayField(initial=clock.today, help_text="The sanction must cover each event's end date.")
+    first_day = DayField(
+        initial=clock.today,
+        help_text="The sanction must cover each event's end date. To load past results, start it before the oldest.",
+    )
     last_day = DayField(required=False, help_text="Leave it empty for a sanction without an end.")
 
 
@@ -159,7 +162,7 @@ class OrganiserPage(Page[Organiser]):
             label="Sanction an organiser",
             service=services.sanction_organiser,
             form=SanctionForm,
-            done="{result} is sanctioned. Next, invite one of its people.",
+            done="{result} is sanctioned. You can now invite one of its people.",
             tone="primary",
         )
     ]
@@ -304,7 +307,7 @@ class OrganiserPage(Page[Organiser]):
 
     def on_home(self) -> Iterator[HomeItem]:
         first = Organiser.objects.annotate(any_invited=Exists(Invitation.objects.exclude(organiser=None))).first()
-        about = "Enter each one whose ids or past results you will move in."
+        about = "Enter each one whose ids or past results you will move in, from before its oldest result."
         yield FirstStep("Sanction an organiser", then_home(self.act_url("sanction")), first is not None, 2, about)
         yield FirstStep(
             "Invite one of an organiser's people, who can then notify events and send results",

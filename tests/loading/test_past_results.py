@@ -104,6 +104,16 @@ def test_neither_copy_of_an_event_with_two_results_is_loaded(world):
     assert list(posted()) == ["Cup 2"]
 
 
+def test_results_from_before_the_sanction_say_how_to_get_them_in(world):
+    club = world.sanction("LATE", first_day="2026-04-01")
+    desk = Loading(world, {"a.csv": result(1)}, organiser=club.pk)
+    assert "change the dates of its sanction" in desk.client.get(desk.url).text
+    DeskForm(desk.client, f"/admin/registry/organiser/{club.pk}/dates/").carry_out(first_day="2026-01-01")
+    desk.act("check/")
+    assert desk.preview["counts"] == {"posted": 1}
+    assert "change the dates of its sanction" not in desk.client.get(desk.url).text
+
+
 def test_a_load_that_is_cut_short_goes_on(world, monkeypatch):
     desk, post = Loading(world, {f"{n}.csv": result(n) for n in (1, 2)}), services.post_results
     with monkeypatch.context() as patch:

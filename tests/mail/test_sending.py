@@ -113,7 +113,11 @@ def test_without_a_server_mail_goes_to_a_folder_and_the_desk_says_so(world, sett
     world.notify()
     sweep(world, NOW + HOUR)
     assert any(b"To: one@example.org" in path.read_bytes() for path in settings.MAIL_FOLDER.glob("*.eml"))
-    assert "No mail server is set up" in world.client(world.secretary).get("/admin/").text
+    desk = world.client(world.secretary)
+    assert "No mail server is set up" in desk.get("/admin/").text
+    for path in ("/admin/registry/installation/mail/", f"/admin/registry/mail/{Mail.objects.first().pk}/"):
+        text = desk.get(path).text
+        assert (">Not mailed<" in text, "state-done" in text) == (True, False), path
 
 
 def test_a_forgotten_password_is_reset_by_a_link_that_works_once(world, smtp):

@@ -261,6 +261,7 @@ class LoadPage(Page[Load]):
         if Power.GOVERN not in powers(request):
             return shown
         preview = steps.kept(row).get("preview")
+        shown["organiser"] = Organiser.objects.filter(code=row.code).first()
         if tallied := preview or steps.kept(row).get("outcome"):
             shown["fates"] = [
                 {

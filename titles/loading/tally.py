@@ -62,6 +62,8 @@ class Tally:
             if found.code in _OF_COLUMNS and reading.headings:
                 alike = sorted(heading for heading, _, _ in reading.headings)
                 asks, more = "columns", {"headings": reading.headings}
+            elif found.code == "no-sanction":
+                more = {"unsanctioned": True}
             elif asks == "encoding" and reading.ranking:
                 names = (who.name for one in reading.ranking.entrants for who in one.members if not who.name.isascii())
                 line = f"{about}{next(names, reading.ranking.event)}"

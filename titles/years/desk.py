@@ -89,7 +89,8 @@ class YearPage(Page[YearStart]):
             form=KnownDatesForm,
             follows=services.apply_due_years,
             about="These championship starts were seen in public notices. None was held in 2020 or 2021; 2000 and "
-            "2022 had two each. Check them, and untick any that should not start a year.",
+            "2022 had two each. Check them, and untick any that should not start a year. Enter any later ones "
+            "yourself, afterwards.",
             done="The year starts are entered. Balances are depreciated in the background.",
             offered=lambda _: bool(_unconfirmed()),
         ),
