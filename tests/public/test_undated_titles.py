@@ -7,6 +7,7 @@ from django.apps import apps
 from pypdf import PdfReader
 
 from registry.core.refusal import Refusal
+from registry.models import Submission
 from tests.support.desk import DeskForm
 from tests.support.world import day
 from titles.certificate.codes import claims
@@ -102,6 +103,9 @@ def test_a_title_that_took_an_award_of_the_cut_off_day_is_won_on_it(world):
         ("", "2025-01-01"),
     ]
     assert nora.name in client.get("/titles/new/").text
+    cup = Submission.objects.get(event__name="Cup of near")
+    sheet = DeskForm(world.client(world.secretary), f"/admin/registry/submission/{cup.pk}/withdraw/").send(reason="No")
+    assert "won on 1 Jan 2025" in " ".join(sheet.page.text.split())
     checks = {one.title.name: client.get(f"/check/{one.code}/").text for one in claims(nora.standing)}
     assert {title: "or earlier" in text for title, text in checks.items()} == {"WOBM": False, "WOTP": True}
     changes = titles_won(Span(day("2025-01-01"), day("2025-12-31"))).changes

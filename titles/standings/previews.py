@@ -15,7 +15,7 @@ from registry.models.people import Power
 from titles.models import earning_accounts
 from titles.standings.effects import SHOWN, Effect, Effects, watching
 from titles.standings.life_titles import keep_titles
-from titles.standings.undated import undated_days
+from titles.standings.undated import brought_titles
 from titles.standings.what_if import moves
 
 R = TypeVar("R")
@@ -147,8 +147,12 @@ def _undated(effects: Effects) -> set[str]:
     """The keys of the titles at stake that have no date. Only after the rollback, since a change can lift a cut-off."""
     holders = {title.player_id for title in effects.at_stake}
     joining = {player for player, into in effects.absorbed.items() if into in holders}
-    days = {(effects.absorbed.get(player, player), day) for player, day in undated_days(holders | joining)}
-    return {title.key for title in effects.at_stake if (title.player_id, title.won_on) in days}
+    undated = {
+        (effects.absorbed.get(player, player), day, title)
+        for (player, day), highest in brought_titles(holders | joining).items()
+        for title in range(highest + 1)
+    }
+    return {one.key for one in effects.at_stake if (one.player_id, one.won_on, one.title) in undated}
 
 
 def _named(effects: Effects, rows: Iterable[Any]) -> list[tuple[Any, str]]:
