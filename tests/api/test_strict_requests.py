@@ -89,6 +89,7 @@ def spoilt_forms(good, fields):
         yield form(good, boards=SimpleUploadedFile("boards", b"10")), "form.boards"
 
 
+@pytest.mark.slow
 def test_every_write_refuses_what_it_would_not_use(world):
     assert set(writes()) == set(GOOD)
     ids = {

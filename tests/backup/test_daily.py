@@ -85,7 +85,7 @@ def test_a_ledger_that_went_back_is_at_fault_until_the_secretary_accepts_it(worl
     assert back_up(1)[-1] == (1, False)
     assert "The ledger has lost entries" in home(world, 1)
     world.client(world.secretary).post(f"{PAGE}1/accept/", {"reason": "It was a trial"})
-    assert back_up(1) == [(0, True), (1, True)]
+    assert back_up(1) == [(0, True), (1, False), (1, True)]  # the last from before is kept
 
 
 @pytest.mark.sqlite_is_enough

@@ -20,6 +20,8 @@ from titles.privacy.erasure import erase_player
 from titles.results import submitting as results
 from wbfpoints.verification import verify
 
+pytestmark = pytest.mark.slow
+
 SPAN = {"first_day": "2026-05-01", "last_day": "2026-05-31", "reason": "Cheated"}
 
 

@@ -200,6 +200,7 @@ def test_the_page_says_where_the_live_list_differs(world, holders, client):
 
 
 @pytest.mark.parametrize("erased", [False, True])
+@pytest.mark.slow
 def test_hiding_and_erasure_reach_every_form_also_through_a_link(world, holders, client, erased):
     def naming():
         texts = [text for number in (1, 2) for text in everything(client, number)]

@@ -129,6 +129,7 @@ def posted_with_one_disqualified(world):
 
 
 @pytest.mark.parametrize("entry", ENTRIES)
+@pytest.mark.slow
 def test_each_check_can_stop_each_way_unless_the_checklist_exempts_it(world, monkeypatch, tmp_path, entry):
     way, run = ENTRIES[entry]
     posted = posted_with_one_disqualified(world)

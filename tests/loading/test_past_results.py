@@ -91,6 +91,7 @@ def test_one_answer_serves_all_files_and_the_refused_are_left(world):
     assert steps.kept(desk.load)["outcome"]["counts"] == {"posted": 11, "refused": 1, "skipped": 1, "passed over": 2}
 
 
+@pytest.mark.slow
 def test_156_loose_files_are_taken_and_the_portal_still_takes_100(world):
     files = {f"{n}.csv": result(1) for n in range(156)}
     assert Loading(world, files).preview["counts"] == {"posted": 1, "skipped": 155}

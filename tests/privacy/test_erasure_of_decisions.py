@@ -159,6 +159,7 @@ def anothers_team(world):
         note_in_anothers_name,
     ],
 )
+@pytest.mark.slow
 def test_a_correction_a_load_and_a_new_file_give_the_same_awards(world, settings, tmp_path, decide):
     data = decide(world)
     before, seats = points(), set(Seat.objects.values_list("pk", "spelling", "rank"))

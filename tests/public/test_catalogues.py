@@ -112,6 +112,7 @@ def test_no_branch_of_a_public_template_has_unmarked_words():
     assert {name: words for name, words in found.items() if words} == {}
 
 
+@pytest.mark.slow
 def test_no_public_page_shows_english_to_a_chinese_reader(world, scene, client):  # noqa: F811
     crowd = [f"p{number}" for number in range(120)]
     world.post(entrants=(*crowd, "a"), kind="individual", table=[9] * 60)

@@ -37,6 +37,7 @@ def naively(filters):
 
 
 @pytest.mark.parametrize("small", [False, True])
+@pytest.mark.slow
 def test_ranks_within_a_group_equal_a_naive_count_after_any_change(world, monkeypatch, small):
     monkeypatch.setattr(lists, "_is_small_group", lambda filters: small)
     chance, other, staff = random.Random(1), world.sanction("TWO"), world.secretary

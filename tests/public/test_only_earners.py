@@ -7,6 +7,7 @@ import pytest
 from registry.accounts import search
 from registry.accounts.duplicates import lookalikes
 from registry.models import Player, Question
+from tests.inbox.test_writing_in import press
 from tests.support.desk import DeskForm
 from tests.support.world import day, table
 from titles.inbox import services as inbox
@@ -89,6 +90,7 @@ ACTS = {
 
 @pytest.mark.parametrize("act", ACTS)
 @pytest.mark.sqlite_is_enough
+@pytest.mark.slow
 def test_an_act_on_someone_who_has_not_earned_publishes_nothing(world, act):
     result, api = world.post(), world.api_client(world.sender)
     before, url = feed(api), f"/admin/registry/player/{world.player('g').pk}/{act}/"
@@ -118,7 +120,8 @@ def hide_from_a_query(world, desk):
     query = inbox.send_query("sender", kind="hide", about="Name g", email="visitor@example.org")
     page = DeskForm(desk, f"/admin/registry/request/{query.pk}/")
     assert ("has not earned points" in page.page.text, "Below the paid places" in page.page.text) == (True, True)
-    return page.tree.xpath("//a[text()='Hide from the public']/@href")[0]
+    page = press(page, "It is this player")
+    return page.tree.xpath("//button[text()='Hide from the public']/@formaction")[0]
 
 
 def hide_by_request(world, desk):

@@ -181,6 +181,7 @@ def read(response):
 @pytest.mark.parametrize(
     "remove", [lambda *args, reason: players.set_hidden(*args, hidden=True, reason=reason), erase_player]
 )
+@pytest.mark.slow
 def test_a_name_stays_text_everywhere_until_the_player_is_hidden_or_erased(world, client, remove):
     world.give("a", 1000)
     world.start_year("2026-05-31")
@@ -233,6 +234,7 @@ ODD = [
 
 
 @pytest.mark.parametrize("value", ODD, ids=range(len(ODD)))
+@pytest.mark.slow
 def test_odd_query_strings_never_give_a_500(world, value):
     world.give("a", 1000)
     client, desk = world.client(), world.client(world.secretary)

@@ -25,6 +25,7 @@ def spans_in(whole, chance, number):
     return [whole, *(Span(*sorted(chance.choices(days, k=2))) for _ in range(number))]
 
 
+@pytest.mark.slow
 def test_the_figures_follow_every_kind_of_change(world, monkeypatch):
     monkeypatch.setattr("titles.reports.figures._RESULTS_AT_ONCE", 2)
     chance, whole, boss = random.Random(1), Span(day("2026-02-20"), day("2026-04-10")), world.secretary

@@ -160,6 +160,7 @@ def loaded_to_replace(scene):
 @pytest.mark.parametrize(
     "way", [trusted_in_the_portal, trusted_by_the_api, approved_alone, approved_in_bulk, loaded, loaded_to_replace]
 )
+@pytest.mark.slow
 def test_an_open_question_posts_nothing_until_the_secretary_answers(scene, way):
     way(scene)
     waiting = scene.latest
@@ -173,6 +174,7 @@ def test_an_open_question_posts_nothing_until_the_secretary_answers(scene, way):
     assert scene.load()[1] == "0,0,1,0", "the answer holds for a load of the same file"
 
 
+@pytest.mark.slow
 def test_the_organiser_answers_in_the_preview_and_it_holds_for_the_next_version(scene):
     preview = Preview(scene.world, scene.doubt.data, scene.event)
     choice = f"{scene.key(preview.upload.assessment.open_questions)} {scene.doubt.answer}"
@@ -186,6 +188,7 @@ def test_the_organiser_answers_in_the_preview_and_it_holds_for_the_next_version(
     assert (scene.latest.version, scene.latest.status, scene.paid()) == (2, "posted", scene.doubt.paid)
 
 
+@pytest.mark.slow
 def test_the_api_shows_each_answers_awards_and_takes_one(scene):
     result = scene.by_api()
     (asked,) = result["questions"]

@@ -231,6 +231,7 @@ def test_an_added_player_takes_the_empty_seat_and_finds_no_other_entrant_by_it(w
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_any_mixture_of_moves_bans_and_lifts_gives_what_a_whole_reading_and_a_plain_list_give(world, seed):
     chance, event, ids = random.Random(seed), notified(world), [f"p{n}" for n in range(40)]
     world.approve(world.send(event, ranked(ids)))

@@ -186,6 +186,7 @@ class Sitting:
         self.mends.append((verb, row, seat))
 
 
+@pytest.mark.slow
 def test_any_sequence_keeps_every_choice_that_was_not_taken_back(world):
     world.notify(name="Cup", kind="teams")
     client = world.client(world.sender)

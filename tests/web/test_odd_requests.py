@@ -29,7 +29,7 @@ def lists(world, scene):  # noqa: F811
             client = next(client for role, client in clients.items() if role in allowed)
             url = reverse(name, args=[getattr(scene[key], "pk", scene[key]) for key in (arguments or "").split()])
             page = client.get(url)
-            if not page.streaming and re.search('<table|name="q"', page.text):
+            if not page.streaming and re.search(b'<table|name="q"', page.content):
                 found.append((client, url, page.text))
     return found
 

@@ -52,6 +52,7 @@ def test_a_year_start_goes_through_the_standings_in_the_order_of_the_table(world
 
 
 @pytest.mark.sqlite_is_enough
+@pytest.mark.slow
 def test_a_page_takes_no_more_queries_for_more_rows(world):
     client, counts = world.client(world.secretary), {url: [] for url in LISTS + DESK}
     for url in counts:
@@ -91,6 +92,7 @@ def wait(world, organiser, n):
 
 
 @pytest.mark.sqlite_is_enough
+@pytest.mark.slow
 def test_every_list_takes_as_many_queries_for_many_waiting_results_as_for_one(world):
     desk, portal = world.client(world.secretary), world.api_client(world.sender)
     results = "/admin/registry/submission/"

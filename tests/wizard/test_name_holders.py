@@ -37,6 +37,7 @@ def test_the_command_takes_a_time(world, client, on):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_whatever_staff_do_each_game_stays_with_the_one_holder_of_its_name(world, seed):
     chance, played, done = random.Random(seed), {}, Counter()
     for step in range(120):

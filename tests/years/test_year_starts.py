@@ -71,6 +71,7 @@ def test_a_posting_before_the_job_has_run_shows_no_false_title(world):
     starts=st.lists(DAYS, unique=True, max_size=4),
     data=st.data(),
 )
+@pytest.mark.slow
 def test_any_order_of_results_and_year_starts_gives_the_same_standings(world, results, starts, data):
     def outcome(steps):
         with rolled_back():
