@@ -15,6 +15,7 @@ from django.core.paginator import Paginator
 from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import slugify
@@ -87,7 +88,7 @@ class Item(NamedTuple):
         waited = clock.now() - dt.datetime.fromtimestamp(self.place.since, dt.UTC)
         for number, unit in ((waited.days, "day"), (waited // dt.timedelta(hours=1), "hour")):
             if number > 0:
-                return f"{number:,} {unit}{'s' * (number > 1)}"
+                return f"{number:,} {unit}{pluralize(number)}"
         return "Under an hour"
 
 

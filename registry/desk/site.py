@@ -166,8 +166,11 @@ class Desk(admin.AdminSite):
         pages = manual.STAFF_PAGES if Power.SEE in powers(request) else manual.WIZARD_PAGES
         return render(request, "desk/help.html", self.each_context(request) | pages.context(page))
 
+    def _home_items(self, allowed: frozenset[Power]) -> list[HomeItem]:
+        return [item for page in self._pages(allowed) for item in page.on_home()]
+
     def home(self, allowed: frozenset[Power]) -> dict[str, Any]:
-        items: list[HomeItem] = [item for page in self._pages(allowed) for item in page.on_home()]
+        items = self._home_items(allowed)
         return {
             "queues": [queue for queue in _queues(items, allowed) if queue.count],
             "notices": sorted((item for item in items if isinstance(item, Notice)), key=lambda n: not n.in_digest),
@@ -176,8 +179,7 @@ class Desk(admin.AdminSite):
 
     def go_on(self, request: HttpRequest, **place: Any) -> HttpResponse:
         allowed = powers(request)
-        items = [item for page in self._pages(allowed) for item in page.on_home()]
-        return inbox.go_on(request, _queues(items, allowed), Place(**place))
+        return inbox.go_on(request, _queues(self._home_items(allowed), allowed), Place(**place))
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         context = {**self.each_context(request), "title": "What needs you", **self.home(powers(request))}

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
-from uuid import uuid4
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
@@ -156,7 +155,7 @@ def _relink(actor: Actor, links: Sequence[tuple[int, int | None]], reason: str) 
         touched = relink([(player, into, None) for player, into in links])
         move_bans(actor, before, bans_by_account(), reason)
         for some in bulk.chunks(touched):
-            follow_links(Account.objects.filter(player__in=some), f"link-{uuid4().hex}")
+            follow_links(some)
 
 
 def _within_one_player() -> QuerySet[Question]:

@@ -3,8 +3,6 @@
 The ledger points at accounts, so nothing in it is rewritten.
 """
 
-from uuid import uuid4
-
 from django.db.models import F, QuerySet
 
 from registry.accounts.appearances import LATEST, seats_of
@@ -41,7 +39,7 @@ def _relink(actor: Actor, player: Player, into: Player | None, both: list[int], 
     before = bans_by_account(both)
     relink([(player.pk, into.pk if into else None, None)])
     move_bans(actor, before, bans_by_account(both), reason)
-    follow_links(Account.objects.filter(player__in=both), f"link-{uuid4().hex}")
+    follow_links(both)
 
 
 def _point_out(surviving: Player, other: Player) -> None:

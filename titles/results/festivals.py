@@ -1,9 +1,8 @@
 """Keeps an event that takes posted results as parts in step with them. Its correction is prepared, and never posted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-
-from django.db.models import QuerySet
+from uuid import uuid4
 
 from registry.accounts.appearances import seats_of
 from registry.core import clock, jobs
@@ -39,8 +38,9 @@ def follow_parts(event: int, cause: str) -> str:
     return "Its parts are up to date."
 
 
-def follow_links(accounts: QuerySet[Account], cause: str) -> None:
-    """Enqueues a look at each festival that one of these accounts is in, since a festival adds up linked ids."""
+def follow_links(players: Iterable[int]) -> None:
+    """Enqueues a look at each festival that one of these players is in, since a festival adds up linked ids."""
+    accounts, cause = Account.objects.filter(player__in=players), f"link-{uuid4().hex}"
     seats = seats_of(accounts).filter(status__in=("waiting", "posted"), source__made_of__plan__method=Method.BEST)
     for festival in Event.objects.filter(pk__in=set(seats.values_list("source__event", flat=True))):
         _enqueue_correction(festival, cause, relinked=True)
@@ -65,9 +65,9 @@ def _retire_parts(event: Event) -> None:
 
 def _newer(row: EventPart) -> NewPart | None:
     """The part as its event's result now stands, if another version of that has been posted."""
-    if row.result is None or (posted := row.result.event.submissions.posted().first()) in (None, row.result):
+    posted = row.result.event.submissions.posted().first() if row.result else None
+    if posted is None or posted == row.result:
         return None
-    assert posted
     return NewPart(of_result(posted).columns | {"label": row.label})
 
 
