@@ -62,6 +62,7 @@ portal = [
 
 urlpatterns = [
     path("", include("titles.urls")),
+    path("me/", include("titles.me.urls")),
     path("apply/", apply, name="apply"),
     path("robots.txt", TemplateView.as_view(template_name="robots.txt", content_type="text/plain"), name="robots"),
     path("logo/<slug:key>.png", owner.logo, name="logo"),

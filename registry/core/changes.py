@@ -12,7 +12,7 @@ from django.db import connection, models, transaction
 
 from registry.core import bulk, clock, write_limit
 from registry.core.refusal import Refusal
-from registry.models import Action, FeedItem, Organiser
+from registry.models import Action, FeedItem, Organiser, Player, PlayerSignIn
 from registry.models.people import PersonRole, Power, powers_of
 
 P = ParamSpec("P")
@@ -38,12 +38,19 @@ class Actor:
     user: User | None = None
     powers: frozenset[Power] = frozenset()  # of one who acts without signing in
     automatic: bool = False
+    player: Player | None = None  # who acts for themselves
 
     @classmethod
     def of(cls, user: User | AnonymousUser) -> "Actor":
         assert isinstance(user, User)
         person = getattr(user, "person", None)
         return cls(f"{person.name} ({user.email})"[:200] if person else user.get_username(), user)
+
+    @classmethod
+    def of_player(cls, sign_in: PlayerSignIn, player: Player | None = None) -> "Actor":
+        """A player who is signed in. The log keeps their number, and shows the name that they have when it is read."""
+        player = player or sign_in.players().first()
+        return cls(f"Player {player.pk}" if player else "A player who has proved no account", player=player)
 
     def may(self, power: Power) -> bool:
         return power in self.powers or power in powers_of_user(self.user)
@@ -118,6 +125,7 @@ def log(
     action = Action.objects.create(
         at=clock.now(),
         user=actor.user,
+        player=actor.player,
         who=actor.name,
         automatic=actor.automatic,
         verb=verb,

@@ -1,5 +1,6 @@
 """The registry's models, gathered from a module for each subject."""
 
+from registry.models.claims import Claim, ClaimLink, PlayerSignIn
 from registry.models.decisions import Decision, Named
 from registry.models.events import Event, Series
 from registry.models.farming import Sign, Withdrawal
@@ -25,6 +26,8 @@ __all__ = [
     "Action",
     "Application",
     "Ban",
+    "Claim",
+    "ClaimLink",
     "ColumnMapping",
     "Decision",
     "Delivery",
@@ -50,6 +53,7 @@ __all__ = [
     "Person",
     "Picture",
     "Player",
+    "PlayerSignIn",
     "Question",
     "Request",
     "RequestKey",

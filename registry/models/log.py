@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from registry.models.organisers import Organiser
+from registry.models.players import Player
 
 
 class Action(models.Model):
@@ -11,6 +12,7 @@ class Action(models.Model):
 
     at = models.DateTimeField("when")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="+", db_index=False)  # who acted
     who = models.CharField(max_length=200)
     automatic = models.BooleanField(default=False)  # nobody decided it: the system did it by itself
     verb = models.CharField("kind", max_length=50, db_index=True)  # such as "event.approved"

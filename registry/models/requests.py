@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from registry.models.claims import PlayerSignIn
 from registry.models.log import Action, logged_about
 from registry.models.mail import Mail
 from registry.models.organisers import Organiser
@@ -28,9 +29,13 @@ class Request(models.Model):
         WITHDRAW = "withdraw", "Withdraw a result"
         RENAME = "rename", "Change a title holder's name"
         LINK = "link", "Link an old id to a new one"
+        CLAIM = "claim", "Claim an account"
+        JOIN = "join", "Link a player's own accounts"
+        EDIT = "edit", "A title holder's own name or country"
         OTHER = "other", "Something else"
 
     class Status(models.TextChoices):
+        ASKED = "asked", "With the organiser"
         OPEN = "open", "Waiting"
         ANSWERED = "answered", "Answered"
         CLOSED = "closed", "Closed"
@@ -54,6 +59,11 @@ class Request(models.Model):
     new_account = models.ForeignKey(Account, models.PROTECT, null=True, related_name="link_requests")  # of that id
     submission = models.ForeignKey(Submission, models.PROTECT, null=True, related_name="+")
     answer = models.TextField(blank=True)
+
+    # From a player who is signed in.
+    sign_in = models.ForeignKey(PlayerSignIn, models.SET_NULL, null=True, related_name="requests")
+    proved = models.BooleanField(default=False)  # the sender had proved that they are its player
+    wanted_country = models.CharField(max_length=3, blank=True, default="")
 
     # From a visitor.
     also = models.CharField(max_length=100, blank=True, default="")  # more kinds, with a space between them

@@ -16,7 +16,15 @@ from titles.rules.replay import TITLES
 ROOT = Path(__file__).parents[2]
 
 # With whatever they extend or include.
-TEMPLATES = ("error.html", "parts/table.html", "public/*.html", "editions/*.html", "mail/reply.txt")
+TEMPLATES = (
+    "error.html",
+    "parts/table.html",
+    "public/*.html",
+    "editions/*.html",
+    "me/*.html",
+    "mail/reply.txt",
+    "mail/me/*.txt",
+)
 # Whole files, or only the named parts of a file that the portal shares.
 MODULES = {
     "registry/models/events.py": "KINDS",
@@ -34,6 +42,9 @@ MODULES = {
     "titles/certificate/*.py": "",
     "titles/inbox/contact.py": "",
     "titles/inbox/drafts.py": "",
+    "titles/claims/*.py": "",
+    "titles/me/*.py": "",
+    "titles/player_mail/*.py": "",
     "titles/public/*.py": "",
     "titles/rule_changes/services.py": "",
     "titles/statement/*.py": "",

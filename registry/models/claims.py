@@ -1,0 +1,71 @@
+"""Players' own sign-ins, and the accounts that they have proved to be theirs."""
+
+from django.db import models
+from django.db.models import Q, QuerySet
+
+from registry.models.organisers import Organiser
+from registry.models.players import Account, Player
+
+
+class PlayerSignIn(models.Model):
+    """An e-mail address at which a player signs in. It is no Django user, so it can open nothing of staff's."""
+
+    class Often(models.TextChoices):
+        NEVER = ""
+        DAILY = "daily"
+        WEEKLY = "weekly"
+
+    email = models.EmailField(unique=True)  # in lower case
+    # What its sessions hold. Not the primary key, which a restore gives out again.
+    key = models.CharField(max_length=64, unique=True)
+    language = models.CharField(max_length=10)
+    created_at = models.DateTimeField()
+    # The mail that they have chosen.
+    mail_titles = models.BooleanField(default=False)
+    mail_points = models.CharField(max_length=10, choices=Often, blank=True, default=Often.NEVER)
+    mail_year_start = models.BooleanField(default=False)
+    mail_corrections = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Sign-in {self.pk}"
+
+    def players(self) -> QuerySet[Player]:
+        """The players of whom it has proved an account. They are several until they are linked."""
+        return Player.objects.filter(pk__in=self.claims.held().values("account__player")).order_by("pk")
+
+
+class ClaimQuerySet(QuerySet["Claim"]):
+    def held(self) -> "ClaimQuerySet":
+        return self.filter(ended_at=None)
+
+
+class Claim(models.Model):
+    """An account that a sign-in has proved. While a claim waits for an answer, it is only a `Request`."""
+
+    class Proof(models.TextChoices):
+        LINK = "link", "The organiser's one-time link"
+        ORGANISER = "organiser", "The organiser confirmed it"
+        SECRETARY = "secretary", "The secretary granted it"
+
+    sign_in = models.ForeignKey(PlayerSignIn, models.CASCADE, related_name="claims")
+    account = models.ForeignKey(Account, models.PROTECT, related_name="claims")
+    proof = models.CharField(max_length=10, choices=Proof)
+    proved_at = models.DateTimeField("proved")
+    ended_at = models.DateTimeField("taken back", null=True)
+
+    objects = ClaimQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["account"], condition=Q(ended_at=None), name="claim_held_once")]
+
+    def __str__(self) -> str:
+        return f"Claim {self.pk}"
+
+
+class ClaimLink(models.Model):
+    """An organiser's word that whoever opens this link has one of its ids. Only the link's hash is kept."""
+
+    token_hash = models.CharField(max_length=64, unique=True)
+    organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="+")
+    player_ref = models.CharField("id", max_length=200)  # it may be in no result yet
+    expires_at = models.DateTimeField("expires")

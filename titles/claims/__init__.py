@@ -1,0 +1,1 @@
+"""How a player proves an account, and what they can then change."""

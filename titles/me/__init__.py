@@ -1,0 +1,1 @@
+"""The pages of a player who is signed in."""
