@@ -4,6 +4,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from wbfpoints.stack import with_room
+
 pytest_plugins = ["tests.support.world", "tests.support.installation", "tests.support.browser", "tests.support.mail"]
 
 settings.register_profile(
@@ -44,6 +46,11 @@ def pytest_collection_finish():
     gc.collect()
     gc.freeze()
     gc.set_threshold(200_000, 20, 20)
+
+
+@with_room
+def pytest_runtest_protocol(item, nextitem):
+    return item.config.pluginmanager.get_plugin("runner").pytest_runtest_protocol(item, nextitem)
 
 
 @pytest.hookimpl(wrapper=True)
