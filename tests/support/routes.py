@@ -1,6 +1,8 @@
 """Every URL, and who may open it. A URL that is not listed here fails the test."""
 
 STRANGER, OWNER, OTHER, SECRETARY = "stranger", "organiser", "another organiser", "secretary"
+PLAYER, OTHER_PLAYER = "player", "another player"  # the first holds the scene's player
+PLAYERS = {PLAYER, OTHER_PLAYER}
 ORGANISERS = {OWNER, OTHER}
 GOVERNORS = {SECRETARY}
 APPROVERS = GOVERNORS | {"assistant"}
@@ -9,7 +11,7 @@ WIZARDS = {SECRETARY, "wizard"}
 STAFF = READERS | WIZARDS
 AS_WIZARD = {"readers": WIZARDS | {"auditor"}, "governors": WIZARDS}
 SIGNED_IN = ORGANISERS | STAFF
-EVERYONE = SIGNED_IN | {STRANGER}
+EVERYONE = SIGNED_IN | PLAYERS | {STRANGER}
 
 
 def routes(who, names, argument=None, prefix=""):

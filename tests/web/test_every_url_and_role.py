@@ -15,7 +15,8 @@ from registry.signin import people
 from tests.support.manual import lacks_help
 from tests.support.owner import give_owner
 from tests.support.parts import two_sessions
-from tests.support.routes import EVERYONE, OTHER, OWNER, ROUTES, SECRETARY, STRANGER
+from tests.support.players import client_of, sign_in_for
+from tests.support.routes import EVERYONE, OTHER, OTHER_PLAYER, OWNER, PLAYER, PLAYERS, ROUTES, SECRETARY, STRANGER
 from tests.support.wizard import games_table
 from tests.support.world import FOUR_PAIRS, NOW, rolled_back, table
 from titles.certificate.codes import claims
@@ -27,7 +28,7 @@ from titles.wizard.games import record_file
 
 pytestmark = [pytest.mark.slow, pytest.mark.postgresql_is_enough]
 
-SIGN_IN = ("/accounts/login/?next=", "/wizard/sign-in/?next=")
+SIGN_IN = ("/accounts/login/?next=", "/wizard/sign-in/?next=", "/me/?next=")
 NO_PAGE = ("admin:login", "api:api-root")  # one only redirects, and the other only anchors the API's paths
 # Reading, and noting a token's use, which never waits.
 NEEDS_NO_PLACE = re.compile(
@@ -103,6 +104,9 @@ def scene(world):
         ),
         "question": Question.objects.get(),
         "player": world.player("a"),
+        # A player whose address is also the secretary's.
+        "sign_in": (sign_in := sign_in_for(world.player("a").accounts.get(), email=world.secretary.user.email)),
+        "claim": sign_in.claims.get(),
         "yearstart": world.start_year("2026-05-31"),
         "edition": publish_edition(world.secretary, year_start=None, seen=draft(None).fingerprint),
         "letters": "wobm",
@@ -132,6 +136,16 @@ def actor_for(world, role):
     return known[role] if role in known else world.join(f"{role}@example.org", role=role)
 
 
+def client_for(world, scene, role):
+    if role in PLAYERS:
+        other = sign_in_for(world.player("c").accounts.get())
+        return client_of({PLAYER: scene["sign_in"], OTHER_PLAYER: other}[role])
+    client = world.api_client(actor := actor_for(world, role))
+    if actor:
+        world.set_up_codes(actor)
+    return client
+
+
 def turned_away(response):
     to_sign_in = response.status_code == 302 and response.url.startswith(SIGN_IN)
     return to_sign_in or response.status_code in (401, 403, 404)
@@ -139,10 +153,7 @@ def turned_away(response):
 
 @pytest.mark.parametrize("role", sorted(EVERYONE))
 def test_each_role_reaches_its_own_pages_and_no_others_and_writes_only_within_the_limit(world, scene, role):
-    actor, wrong = actor_for(world, role), []
-    client = world.api_client(actor)
-    if actor:
-        world.set_up_codes(actor)
+    client, wrong = client_for(world, scene, role), []
     logged, cookies = Action.objects.count(), deepcopy(client.cookies)
     for name, (allowed, arguments) in ROUTES.items():
         url = reverse(name, args=[getattr(scene[key], "pk", scene[key]) for key in (arguments or "").split()])
