@@ -1,4 +1,4 @@
-"""What visitors and organisers ask of the secretary."""
+"""What visitors, players and organisers ask of the secretary."""
 
 from django.db import models
 from django.db.models import Q, QuerySet
@@ -11,12 +11,17 @@ from registry.models.organisers import Organiser
 from registry.models.players import Account, Player
 from registry.models.results import Submission
 
+_ONLY_PLAYERS = ("claim", "join", "edit")  # the kinds that nobody else can send
+# What `Request.from_player` and `Request.is_query` say of one row.
+FROM_PLAYER = Q(kind__in=_ONLY_PLAYERS) | Q(kind="erase", also="", proved=True)
+IS_QUERY = Q(organiser=None) & ~FROM_PLAYER
+
 
 class Request(models.Model):
     """Something that waits for the secretary's answer. It changes nothing until staff act on it.
 
-    An organiser's is about one of its own ids or results, and is granted or declined. A visitor's, which the pages call
-    a query, is a message in which nothing has been checked. It is answered by mail, or closed.
+    An organiser's is about one of its own ids or results, and a player's is about their own record. Both are granted or
+    declined. A query is a message, from a visitor or from a player who is signed in. It is answered by mail, or closed.
     """
 
     class Kind(models.TextChoices):
@@ -87,7 +92,7 @@ class Request(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{'Query' if self.from_visitor else 'Request'} {self.number}"
+        return f"{'Query' if self.is_query else 'Request'} {self.number}"
 
     @property
     def number(self) -> int:
@@ -95,8 +100,13 @@ class Request(models.Model):
         return self.earlier_number or self.pk
 
     @property
-    def from_visitor(self) -> bool:
-        return self.organiser_id is None
+    def from_player(self) -> bool:
+        """It is a player's, to be granted or declined. This outlasts the sign-in, and a claim has an organiser too."""
+        return self.kind in _ONLY_PLAYERS or (self.proved and self.kinds == [self.Kind.ERASE])
+
+    @property
+    def is_query(self) -> bool:
+        return self.organiser_id is None and not self.from_player
 
     @property
     def waiting(self) -> bool:
@@ -113,7 +123,7 @@ class Request(models.Model):
     @property
     def subject(self) -> str:
         """The request's kinds, in the words that its sender chose them by."""
-        if not self.from_visitor:
+        if not self.is_query:
             return self.get_kind_display()
         return " / ".join(str(VISITORS_KINDS[kind]) for kind in self.kinds)
 
@@ -124,7 +134,7 @@ class Request(models.Model):
 
     @property
     def mail_key(self) -> str:
-        """Begins the key of each mail to a visitor."""
+        """Begins the key of each mail that answers it."""
         return f"query:{self.number}:"
 
     @property

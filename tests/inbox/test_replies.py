@@ -101,7 +101,7 @@ def test_bulk_acts_leave_organisers_requests_alone_and_mail_each_sender_once(wor
     def states():
         return list(Request.objects.order_by("pk").values_list("status", flat=True))
 
-    assert "requests left out: 1" in tick("close_as_spam", request, junk).page.text
+    assert "Requests left out: 1" in tick("close_as_spam", request, junk).page.text
     assert "Untick it" in tick("reply_to_selected", one, junk).send(reason="Soon").errors[0]
     assert states() == ["open", "open", "open", "spam"]
     tick("reply_to_selected", request, one, two).send(reason="Soon").again()

@@ -10,6 +10,7 @@ from pydantic import Field
 from registry.api.problems import answers
 from registry.api.values import Key, Reason, Strict, Text
 from registry.models import Request, Submission
+from registry.models.requests import FROM_PLAYER
 from registry.organisers.tokens import OrganiserToken, actor_of, organiser_for
 from titles.inbox.services import send_request
 from titles.rosters.api import RequestOut
@@ -37,4 +38,4 @@ def make_request(request: HttpRequest, asked: RequestIn) -> Status[Request]:
 
 @router.get("/requests/{id}", response=answers({200: RequestOut}))
 def get_request(request: HttpRequest, id: Key) -> Request:
-    return get_object_or_404(organiser_for(request).requests, pk=id)
+    return get_object_or_404(organiser_for(request).requests.exclude(FROM_PLAYER), pk=id)

@@ -28,7 +28,7 @@ from registry.mail import outbox
 from registry.models import Account, Action, Player, Request
 from registry.models.log import logged_about
 from registry.models.people import Power
-from registry.models.requests import VISITORS_KINDS
+from registry.models.requests import FROM_PLAYER, IS_QUERY, VISITORS_KINDS
 from registry.scoring.packing import digest
 from registry.web.access import powers
 from registry.web.fields import Readers, ReasonField
@@ -56,8 +56,9 @@ _FITTING: dict[str, tuple[str, ...]] = {
     Kind.OTHER: ("export",),
 }
 _SENDERS = {
-    "visitors": ("Visitors", lambda found: found.filter(organiser=None)),
-    "organisers": ("Organisers", lambda found: found.exclude(organiser=None)),
+    "visitors": ("Visitors", lambda found: found.filter(IS_QUERY, proved=False)),
+    "players": ("Players", lambda found: found.filter(FROM_PLAYER | Q(proved=True))),
+    "organisers": ("Organisers", lambda found: found.exclude(FROM_PLAYER | Q(organiser=None))),
 }
 # For how a reply has gone: the badge's tone, and its words.
 _REPLY_STATES = {
@@ -133,7 +134,7 @@ class ReplyToManyForm(ReplyTextForm):
     def set_up(self) -> None:
         given = self.sent.getlist("queries") if self.is_bound else self.initial.get("queries", "").split(",")
         self.initial["queries"] = keys = [key for key in given if key.isdecimal() and len(key) < 16]
-        found = Request.objects.filter(pk__in=keys, organiser=None).order_by("pk")
+        found = Request.objects.filter(IS_QUERY, pk__in=keys).order_by("pk")
         self.fields["queries"].queryset = found  # type: ignore[attr-defined]
 
 
@@ -304,11 +305,11 @@ class RequestPage(Page[Request]):
 
     def _ticked(self, request: HttpRequest, selected: QuerySet[Request]) -> list[Request]:
         rows = ticked(request, selected)
-        if others := rows.exclude(organiser=None).count():
-            self.message_user(request, f"Organisers' requests left out: {others:,}. Open each to decide.", "warning")
+        if others := rows.exclude(IS_QUERY).count():
+            self.message_user(request, f"Requests left out: {others:,}. Open each to decide.", "warning")
         if rows.count() - others > _MOST_AT_ONCE:
             self.message_user(request, f"This takes the first {_MOST_AT_ONCE} queries only.", "warning")
-        return list(rows.filter(organiser=None)[:_MOST_AT_ONCE])
+        return list(rows.filter(IS_QUERY)[:_MOST_AT_ONCE])
 
     def _for_each(self, request: HttpRequest, selected: QuerySet[Request], service: Any, done: str) -> None:
         count, actor = 0, Actor.of(request.user)
@@ -343,7 +344,7 @@ class RequestPage(Page[Request]):
             state = outbox.progress_of(row.reply).state
             if state != "sent" and not (state == "filed" and row.waiting):
                 return badge(*_REPLY_STATES[state])
-        text = "Erased" if row.erased and row.from_visitor else row.get_status_display()
+        text = "Erased" if row.erased and row.is_query else row.get_status_display()
         return badge("waiting" if row.waiting else "done", text)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Request]:
@@ -367,7 +368,7 @@ class RequestPage(Page[Request]):
     def details(self, request: HttpRequest, row: Request) -> dict[str, Any]:
         if row.erased:
             return {}
-        if row.from_visitor:
+        if row.is_query:
             context = _help_with_query(request, row) | {"replies": _replies(row)}
             if row.waiting and self.has_correct_permission(request):
                 urls = {slug: self.act_url(slug, row) for slug in ("reply", "spam", "close")}
@@ -386,7 +387,7 @@ class RequestPage(Page[Request]):
             5,
             kind="Query or request",
             power=Power.CORRECT,
-            secretary_only=Q(kind=Kind.ERASE, organiser__isnull=False),
+            secretary_only=Q(kind=Kind.ERASE) & ~IS_QUERY,
             line=self._line,
         )
 

@@ -15,6 +15,7 @@ from registry.core.refusal import Refusal
 from registry.desk import exports
 from registry.mail import outbox
 from registry.models import Action, Installation, Mail, Organiser, Player, Request, Submission
+from registry.models.requests import FROM_PLAYER
 from registry.organisers.requests import open_request
 from registry.scoring.members import typed_key
 from registry.scoring.packing import digest
@@ -59,7 +60,7 @@ def send_request(
     elif submission or not account:
         raise Refusal("Name an id that is in one of your results or rosters, and no result.", code="id-unknown")
     request, new = open_request(actor, organiser, kind, player_ref, reason, account=account, submission=submission)
-    if new and organiser.requests.filter(status=Status.OPEN).count() > MOST_OPEN:
+    if new and organiser.requests.filter(~FROM_PLAYER, status=Status.OPEN).count() > MOST_OPEN:
         raise Refusal(f"You have {MOST_OPEN:,} requests waiting. Send more once some are answered.")
     return request, new
 
@@ -68,15 +69,15 @@ def send_request(
 
 
 def can_decide(request: Request) -> bool:
-    return request.waiting and not request.from_visitor
+    return request.waiting and not request.is_query
 
 
 def can_close(request: Request) -> bool:
-    return request.waiting and request.from_visitor
+    return request.waiting and request.is_query
 
 
 def is_readable_query(request: Request) -> bool:
-    return request.from_visitor and not request.erased
+    return request.is_query and not request.erased
 
 
 def can_reopen(request: Request) -> bool:

@@ -138,7 +138,7 @@ def empty_request(request: Request) -> None:
     request.about = request.other = request.name = request.email = request.sender = ""
     request.text = request.wanted = request.answer = ""
     request.player_ref, request.erased = request.player_ref and ERASED, True
-    if request.from_visitor:
+    if request.is_query:
         request.status = Request.Status.CLOSED if request.waiting else request.status
         _empty_replies(request)
     request.save()

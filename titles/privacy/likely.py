@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 from registry.accounts.appearances import seats_of
 from registry.accounts.duplicates import names_of
 from registry.models import Account, Action, FormerId, NameWord, Player, Question, Request, Spelling
+from registry.models.requests import IS_QUERY
 from registry.scoring.dates import spelt
 from registry.scoring.names import WORD, folded_words, same_name, spelling_key, very_different
 from registry.scoring.ranking import Member
@@ -143,7 +144,7 @@ def likely_queries(written: Collection[Member], accounts: Collection[Account]) -
     def has_them(text: str) -> bool:
         return any(same_name(text, term) for term in terms) or within(text) != text
 
-    queries = Request.objects.filter(organiser=None, erased=False).order_by("pk")
+    queries = Request.objects.filter(IS_QUERY, erased=False).order_by("pk")
     sent = [query for query in queries if has_them(query.name) or has_them(query.email.partition("@")[0])]
     addresses = {query.email.casefold() for query in sent if query.email}
     return {
