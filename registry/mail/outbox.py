@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from contextlib import closing
 from email.utils import format_datetime
+from functools import partial
 from pathlib import Path
 from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPResponseException
 from typing import Any, Literal, NamedTuple
@@ -18,17 +19,20 @@ from django.core.exceptions import ValidationError
 from django.core.mail import EmailMessage, get_connection
 from django.core.validators import validate_email
 from django.db import transaction
-from django.db.models import Count, F, Min
+from django.db.models import Count, F, Min, QuerySet
 from django.template.loader import render_to_string
+from django.utils import translation
+from django.utils.functional import Promise
 from django.utils.translation import gettext
 
 from registry.core import clock, jobs
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Delivery, Installation, Job, Mail, Organiser
+from registry.models import Delivery, Installation, Job, Mail, Organiser, PlayerSignIn
 from registry.scoring.packing import digest
 
 State = Delivery.State
+Text = str | Promise
 # RFC 5321 and 7504: no such mailbox, not at this server, a name that is not allowed, a domain that takes no mail.
 _BAD_ADDRESS_REPLIES = {550, 551, 553, 556}
 # RFC 3463 and 7505: the mailbox or its domain is unknown, malformed, ambiguous, gone, disabled or takes no such mail.
@@ -45,24 +49,55 @@ def people_of(organiser: Organiser) -> list[str]:
     return list(organiser.people.filter(user__is_active=True).values_list("user__email", flat=True))
 
 
+def worded(subject: Text, template: str, context: dict[str, Any]) -> tuple[str, str]:
+    """A mail's subject and body, in the language that is active."""
+    owner = Installation.get()
+    name = owner.site_name or gettext("On-Line Bridge Points")
+    line = gettext("%(site)s: %(subject)s") % {"site": name, "subject": subject}
+    body = render_to_string(f"mail/{template}.txt", {**context, "site": settings.SITE_URL}).strip() + "\n"
+    if owner.issuer:
+        body += f"\n-- \n{name}\n{owner.issuer}\n"
+    # One line, whatever an event's name holds. French keeps its no-break spaces.
+    return re.sub(r"[^\S\xa0\u202f]+", " ", line).strip()[:300], body
+
+
 def write_mail(
-    key: str, recipients: Sequence[str], subject: str, template: str, context: dict[str, Any], secret: bool = False
+    key: str, recipients: Sequence[str], subject: Text, template: str, context: dict[str, Any], secret: bool = False
 ) -> bool:
     """Stores a mail and enqueues its job. False if there is nobody to write to, or this `key` has been written."""
     if not recipients:
         return False
-    owner = Installation.get()
-    name = owner.site_name or gettext("On-Line Bridge Points")
-    # One line, whatever an event's name holds.
-    subject = " ".join(f"{name}: {subject}".split())[:300]
-    body = render_to_string(f"mail/{template}.txt", {**context, "site": settings.SITE_URL}).strip() + "\n"
-    if owner.issuer:
-        body += f"\n-- \n{name}\n{owner.issuer}\n"
+    subject, body = worded(subject, template, context)
     content = {"recipients": list(recipients), "subject": subject, "body": body, "secret": secret}
     with transaction.atomic():
         mail, new = Mail.objects.get_or_create(key=key, defaults={**content, "created_at": clock.now()})
         jobs.enqueue(jobs.MAIL, key, f"Send “{subject}”", mail_id=mail.pk)
     return new
+
+
+def write_to_player(
+    sign_in: PlayerSignIn, key: str, subject: Text, template: str, context: dict[str, Any], secret: bool = False
+) -> Mail:
+    """Writes `mail/me/TEMPLATE.txt` in the sign-in's language. The subject is lazy, and names nobody."""
+    with translation.override(sign_in.language), transaction.atomic():
+        write_mail(key, [sign_in.email], subject, f"me/{template}", context, secret)
+        Mail.objects.filter(key=key).update(sign_in=sign_in)
+    return Mail.objects.get(key=key)
+
+
+def empty(mails: QuerySet[Mail]) -> None:
+    """Removes the addresses and the text of these mails, here and in the mail folder. None is sent afterwards."""
+    for mail in mails.only("key"):
+        # A mail server's refusal quotes the address.
+        Job.objects.filter(kind=jobs.MAIL, key=mail.key).update(outcome="")
+        transaction.on_commit(partial(delete_file, mail.pk))
+    Delivery.objects.filter(mail__in=mails).delete()
+    mails.update(recipients=[], body="")
+
+
+def delete_file(mail: int) -> None:
+    """Deletes what was written to the mail folder while no mail server was set up."""
+    Path(settings.MAIL_FOLDER or settings.DATA_FOLDER / "mail", f"{mail:06}.eml").unlink(missing_ok=True)
 
 
 @jobs.job(jobs.MAIL, attempts=14, locked=False, bind=True)

@@ -1,5 +1,7 @@
 """Players' own sign-ins, and the accounts that they have proved to be theirs."""
 
+from secrets import token_urlsafe
+
 from django.db import models
 from django.db.models import Q, QuerySet
 
@@ -25,6 +27,10 @@ class PlayerSignIn(models.Model):
     mail_points = models.CharField(max_length=10, choices=Often, blank=True, default=Often.NEVER)
     mail_year_start = models.BooleanField(default=False)
     mail_corrections = models.BooleanField(default=False)
+    points_mailed_at = models.DateTimeField(null=True)
+    warned_on = models.DateField(null=True)  # of a year start
+    mail_held_until = models.DateTimeField(null=True)  # the mail server would not take the last one
+    stop_key = models.CharField(max_length=64, default=token_urlsafe)  # signs the links that stop that mail
 
     def __str__(self) -> str:
         return f"Sign-in {self.pk}"
@@ -52,6 +58,11 @@ class Claim(models.Model):
     proof = models.CharField(max_length=10, choices=Proof)
     proved_at = models.DateTimeField("proved")
     ended_at = models.DateTimeField("taken back", null=True)
+    # What is no news to the sign-in any more: see `titles/player_mail/news.py`.
+    told_title = models.PositiveSmallIntegerField(default=0)
+    told_since = models.DateField(null=True)  # the date of the last title that they won
+    told_at = models.DateTimeField(null=True)  # when that title was compared
+    told_entry = models.BigIntegerField(default=0)  # the ledger's last entry, when points were compared
 
     objects = ClaimQuerySet.as_manager()
 

@@ -12,11 +12,14 @@ class Mail(models.Model):
     body = models.TextField()
     # It carries a link that signs someone in: the desk never shows it, and it is wiped once sent.
     secret = models.BooleanField(default=False)
+    sign_in = models.ForeignKey("PlayerSignIn", models.SET_NULL, null=True, related_name="mails")  # if to a player
+    chosen = models.BooleanField(default=False)  # a player chose to get it. It has no job, and is not kept for long
     created_at = models.DateTimeField("written")
     sent_at = models.DateTimeField("sent", null=True)  # once every address has had it
 
     class Meta:
         verbose_name_plural = "mail"
+        indexes = [models.Index(fields=["created_at"], condition=models.Q(chosen=True), name="mail_chosen")]
 
     def __str__(self) -> str:
         return self.subject
