@@ -8,6 +8,7 @@ from registry.api.requests import BoundedParser, ExactAPI
 from registry.events import api as events
 from registry.organisers.tokens import TokenThrottle
 from titles.api_access import feed
+from titles.claims import api as claims
 from titles.inbox import api as inbox
 from titles.public import api as open_data
 from titles.results import api as results
@@ -34,5 +35,6 @@ api.add_router("", results.router)
 api.add_router("", parts.router)
 api.add_router("", feed.router)
 api.add_router("", players.router)
+api.add_router("", claims.router)
 api.add_router("", inbox.router)
 api.add_router("", wizard.router)

@@ -15,6 +15,7 @@ from registry.mail import desk as mail
 from registry.organisers import desk as organisers
 from registry.signin import desk as people
 from titles import models as titles
+from titles.claims import desk as claims
 from titles.editions.desk import EditionPage
 from titles.farming import desk as farming
 from titles.inbox.desk import RequestPage
@@ -45,8 +46,11 @@ class OrganiserPage(organisers.OrganiserPage):
 
 
 class PlayerPage(players.PlayerPage):
-    acts = [*players.PlayerPage.acts, UNDO_OPENING, *PRIVACY_ACTS]
+    acts = [*players.PlayerPage.acts, UNDO_OPENING, claims.TAKE_BACK, *PRIVACY_ACTS]
     list_acts = [*BALANCE_ACTS, *players.PlayerPage.list_acts]
+
+    def facts(self, row: registry.Player) -> Iterator[tuple[str, object]]:
+        yield from (*super().facts(row), *claims.holders(row))
 
     def on_home(self) -> Iterator[HomeItem]:
         yield from (*super().on_home(), *moving_in())

@@ -11,8 +11,8 @@ from urllib.parse import unquote
 
 from registry.core import disk
 
-# docs/deploy/nginx.conf hides the same two paths.
-_TOKEN = re.compile(r"(/invitation/|/password/reset/key/|\bwobp_)[\w-]+")
+# docs/deploy/nginx.conf hides the same paths.
+_TOKEN = re.compile(r"(/invitation/|/me/claim/|/password/reset/key/|\bwobp_)[\w-]+")
 _URL_PASSWORD = re.compile(r"://[^:/\s]*:(\S+)@")
 
 

@@ -10,6 +10,7 @@ from registry.organisers.applications import apply
 from registry.web import errors, languages, manual, owner
 from registry.web.errors import API_PATH
 from titles.api_access import tokens
+from titles.claims import portal as claims
 from titles.reports.pages import own_report
 from titles.results import portal as results
 from titles.results import portal_parts
@@ -44,6 +45,8 @@ portal = [
     path("series/new/", events.notify_series, name="notify-series"),
     path("series/<number:pk>/", events.series_page, name="series"),
     path("series/<number:pk>/cancel/", events.cancel_series, name="cancel-series"),
+    path("claims/", claims.claims, name="claims"),
+    path("claims/<number:pk>/", claims.answer, name="answer-claim"),
     path("tokens/", tokens.token_list, name="tokens"),
     path("tokens/walk-through/", manual.show, {"page": "api"}, name="guide"),
     path("manual/<path:page>/", manual.show, name="manual"),

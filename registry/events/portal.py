@@ -79,6 +79,7 @@ def home(request: HttpRequest, organiser: Organiser) -> HttpResponse:
         "record": organiser.events.punctuality(),
         "corrections": _corrections(organiser)[:ON_HOME],
         "held": organiser.events.live().with_unsent_parts().order_by("deadline", "pk"),
+        "claims": organiser.requests.to_vouch_for().count(),
         "due_count": due.count(),
         "coming": _first(request, coming, 8, "coming-", _("No coming event has been notified.")),
         "sent": _first(request, decided.order_by(*LATEST_FIRST), ON_HOME, "sent-", _("Nothing yet.")),

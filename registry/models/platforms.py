@@ -18,6 +18,7 @@ class FeedItem(models.Model):
         "series.approved", "series.declined", "series.cancelled", "series.reopened", "series.table-changed",
         "result.returned", "result.rejected", "result.reopened",
         "request.opened", "request.granted", "request.declined",
+        "claim.asked", "claim.granted", "claim.declined", "claim.closed",
     )  # fmt: skip
 
     organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="feed", db_index=False)

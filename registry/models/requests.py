@@ -10,11 +10,22 @@ from registry.models.mail import Mail
 from registry.models.organisers import Organiser
 from registry.models.players import Account, Player
 from registry.models.results import Submission
+from registry.scoring.packing import digest
 
 _ONLY_PLAYERS = ("claim", "join", "edit")  # the kinds that nobody else can send
 # What `Request.from_player` and `Request.is_query` say of one row.
 FROM_PLAYER = Q(kind__in=_ONLY_PLAYERS) | Q(kind="erase", also="", proved=True)
 IS_QUERY = Q(organiser=None) & ~FROM_PLAYER
+
+
+class RequestQuerySet(QuerySet["Request"]):
+    def waiting_claims(self) -> "RequestQuerySet":
+        """The claims that wait, for the organiser or for the secretary, oldest first."""
+        waiting = self.filter(kind="claim", status__in=("asked", "open"), erased=False, sign_in__isnull=False)
+        return waiting.select_related("organiser", "account").order_by("pk")
+
+    def to_vouch_for(self) -> "RequestQuerySet":
+        return self.waiting_claims().filter(proved=False)
 
 
 class Request(models.Model):
@@ -83,6 +94,8 @@ class Request(models.Model):
     # Queries were once numbered apart from organisers' requests, and their senders may quote those numbers.
     earlier_number = models.PositiveBigIntegerField(null=True)
 
+    objects = RequestQuerySet.as_manager()
+
     class Meta:
         verbose_name = "query or request"
         verbose_name_plural = "queries and requests"
@@ -111,6 +124,11 @@ class Request(models.Model):
     @property
     def waiting(self) -> bool:
         return self.status == self.Status.OPEN
+
+    @property
+    def code(self) -> str:
+        """Six digits that the sender of a claim quotes to the organiser, from inside their account there."""
+        return f"{int(digest(self.pk, self.received_at.timestamp()), 16) % 10**6:06}"
 
     @property
     def player(self) -> Player | None:

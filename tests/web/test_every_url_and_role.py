@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
 from registry.desk import exports
-from registry.models import Action, Invitation, Job, Load, Mail, Question, Sign, Token
+from registry.models import Action, Invitation, Job, Load, Mail, PlayerSignIn, Question, Sign, Token
 from registry.organisers import applications
 from registry.signin import people
 from tests.support.manual import lacks_help
@@ -20,6 +20,7 @@ from tests.support.routes import EVERYONE, OTHER, OTHER_PLAYER, OWNER, PLAYER, P
 from tests.support.wizard import games_table
 from tests.support.world import FOUR_PAIRS, NOW, rolled_back, table
 from titles.certificate.codes import claims
+from titles.claims import services as claiming
 from titles.editions.services import draft, publish_edition
 from titles.models import Entry
 from titles.results import submitting
@@ -36,6 +37,7 @@ NEEDS_NO_PLACE = re.compile(
 )
 API_BODIES = {
     **{f"api:{name}": {"entrants": [{"players": [{"id": "a"}]}]} for name in ("list_parts", "add_part")},
+    "api:answer_claim": {"confirmed": True},
     "api:set_plan": {"method": "sessions"},
     "api:answer_plan_questions": {"answers": {"a": "b"}},
     "api:move_event": {"starts_at": "2026-07-01T19:00", "ends_at": "2026-07-01T20:00"},
@@ -122,6 +124,8 @@ def scene(world):
         "load": Load.objects.create(code="ONE", created_at=NOW),
         "withdrawal": world.organiser.withdrawals.create(first_day=NOW.date(), last_day=NOW.date(), results=[]),
         "request": world.ask("hide", "a"),
+        "claim_link": claiming.make_link(world.organiser, "new")[0].split("/")[-2],
+        "asked_claim": claiming.ask(PlayerSignIn.objects.earliest("pk"), world.organiser, player_ref="d", text="Me"),
         "export": exports.ask(world.secretary, admin.site.get_model_admin(Entry), "", "csv").key,
         "job": Job.objects.first(),
         "action": Action.objects.last(),

@@ -32,6 +32,7 @@ class ChangeOut(Schema):
     series: int | None = None
     result: int | None = None
     request: int | None = None
+    claim: int | None = None
     account: int | None = Field(None, description="Our key for the account. It stays when your id changes")
     player_id: str | None = Field(None, description="Your id for the account, as it is today")
     player: int | None = Field(

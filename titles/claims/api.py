@@ -49,7 +49,7 @@ def make_claim_link(request: HttpRequest, wanted: LinkIn) -> Status[dict[str, An
 @router.get("/claims", response=answers({200: Page[ClaimOut]}))
 def list_claims(request: HttpRequest, page: PageNumber = 1) -> dict[str, Any]:
     """The claims that wait for your answer, oldest first."""
-    return page_of(services.waiting_claims().filter(organiser=organiser_for(request), proved=False), page)
+    return page_of(organiser_for(request).requests.to_vouch_for(), page)
 
 
 @router.post("/claims/{id}/answer", response=answers({200: ClaimOut}))

@@ -41,7 +41,7 @@ def make_link(actor: Actor, organiser: Organiser, *, player_ref: str) -> str:
 @for_organiser
 def claims(request: HttpRequest, organiser: Organiser) -> HttpResponse:
     form = LinkForm(posted(request))
-    waiting = services.waiting_claims().filter(organiser=organiser, proved=False)
+    waiting = organiser.requests.to_vouch_for()
     context = {"organiser": organiser, "form": form, "page": Paginator(waiting, 50).get_page(request.GET.get("page"))}
     if made := carry_out(request, form, same_secret(request, make_link), organiser):
         player_ref = form.cleaned_data["player_ref"]

@@ -8,9 +8,10 @@ import secrets
 from collections.abc import Iterator
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from registry.accounts.accounts import accounts_for, create_accounts
 from registry.core import clock, jobs
@@ -18,23 +19,18 @@ from registry.core.changes import SYSTEM, Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.core.write_limit import writing
 from registry.intake.erased_ids import ErasedIds
-from registry.mail.outbox import people_of, write_mail
+from registry.mail.outbox import people_of, write_mail, write_to_player
 from registry.models import Account, Claim, ClaimLink, Organiser, PlayerSignIn, Request
 from registry.organisers.sanctions import SanctionHistory
 from registry.scoring.members import member, typed_key
 from registry.scoring.ranking import Member, Role
 from registry.signin.people import hash_token
-from titles.claims.taking_back import described, take_back, tell
+from titles.claims.taking_back import described, take_back
 from titles.standings import effects
 
 Status = Request.Status
 ORGANISER_HAS = dt.timedelta(days=7)  # to answer, before the secretary is asked
 MOST_WAITING, MOST_A_DAY = 5, 10  # for each sign-in
-
-
-def waiting_claims() -> QuerySet[Request]:
-    waiting = Q(kind=Request.Kind.CLAIM, status__in=(Status.ASKED, Status.OPEN), erased=False, sign_in__isnull=False)
-    return Request.objects.filter(waiting).select_related("organiser", "account").order_by("pk")
 
 
 def may_vouch(organiser: Organiser) -> bool:
@@ -104,7 +100,9 @@ def _hold(actor: Actor | None, sign_in: PlayerSignIn, account: Account, proof: C
     return claim
 
 
-def make_link(organiser: Organiser, player_ref: str, lasts: dt.timedelta = dt.timedelta(hours=1)) -> tuple[str, dt.datetime]:
+def make_link(
+    organiser: Organiser, player_ref: str, lasts: dt.timedelta = dt.timedelta(hours=1)
+) -> tuple[str, dt.datetime]:
     """A one-time link, and when it expires. It is one row and no logged change, so it empties no page's cache."""
     _check_may_vouch(organiser)
     token, expires = secrets.token_urlsafe(24), clock.now() + lasts
@@ -139,16 +137,22 @@ def use_link(sign_in: PlayerSignIn, token: str) -> Claim | Request:
     return claim
 
 
-def _asked_before(sign_in: PlayerSignIn, organiser: Organiser, player_ref: str, account: Account | None) -> Request | None:
-    for asked in waiting_claims().filter(sign_in=sign_in, organiser=organiser):
+def _asked_before(
+    sign_in: PlayerSignIn, organiser: Organiser, player_ref: str, account: Account | None
+) -> Request | None:
+    for asked in sign_in.requests.waiting_claims().filter(organiser=organiser):
         if asked.account == account if asked.account else typed_key(asked.player_ref) == typed_key(player_ref):
             return asked
     return None
 
 
-def _open(sign_in: PlayerSignIn, organiser: Organiser, player_ref: str, account: Account | None, **words: str) -> Request:
-    if waiting_claims().filter(sign_in=sign_in).count() >= MOST_WAITING:
-        raise Refusal(_("You have %(most)s claims waiting. Withdraw one, or wait for an answer.") % {"most": MOST_WAITING})
+def _open(
+    sign_in: PlayerSignIn, organiser: Organiser, player_ref: str, account: Account | None, **words: str
+) -> Request:
+    if sign_in.requests.waiting_claims().count() >= MOST_WAITING:
+        raise Refusal(
+            _("You have %(most)s claims waiting. Withdraw one, or wait for an answer.") % {"most": MOST_WAITING}
+        )
     today = sign_in.requests.filter(kind=Request.Kind.CLAIM, received_at__gt=clock.now() - dt.timedelta(days=1))
     if today.count() >= MOST_A_DAY:
         raise Refusal(_("We take %(most)s claims a day from one sign-in. Please try tomorrow.") % {"most": MOST_A_DAY})
@@ -163,7 +167,7 @@ def _open(sign_in: PlayerSignIn, organiser: Organiser, player_ref: str, account:
         language=sign_in.language,
         **words,
     )
-    log(Actor.of_player(sign_in), "request.opened", asked, f"Sent request {asked.pk}: claim an account")
+    log(Actor.of_player(sign_in), "claim.asked", asked, f"Sent request {asked.pk}: claim an account")
     if account:
         _tell_holders(sign_in, account)
     return asked
@@ -172,48 +176,54 @@ def _open(sign_in: PlayerSignIn, organiser: Organiser, player_ref: str, account:
 def _tell_holders(sign_in: PlayerSignIn, account: Account) -> None:
     """Tells whoever holds the player that someone else asks: once in a week, however many do."""
     for claim in _rivals(sign_in, account):
-        key = f"contested:{claim.account.player_id}:{clock.today():%G-%V}"
-        tell(claim.sign_in, key, "claim_contested", player=claim.account.player)
+        player, subject = claim.account.player, gettext_lazy("someone else has claimed your record")
+        key = f"me:contested:{claim.sign_in_id}:{player.pk}:{clock.today():%G-%V}"
+        write_to_player(claim.sign_in, key, subject, "claim_contested", {"player": player})
 
 
 @change
-def ask(sign_in: PlayerSignIn, organiser: Organiser, *, text: str, player_ref: str = "", account: Account | None = None) -> Request:
-    """Asks for an id, which need not exist, or for an account of a public statement, whose id the asker is not shown."""
+def ask(
+    sign_in: PlayerSignIn, organiser: Organiser, *, text: str, player_ref: str = "", account: Account | None = None
+) -> Request:
+    """Asks for an id, which need not exist, or for a statement's account, whose id the asker is not shown."""
     about = account.player.name if account else player_ref
     account = account or account_with(organiser, player_ref)
     if account and sign_in.players().filter(pk=account.player_id).exists():
         raise Refusal(_("You hold this record already."))
     player_ref = account.player_ref if account else player_ref
     # By what they typed, or a repeat would tell them whose statement an id leads to.
-    earlier = waiting_claims().filter(sign_in=sign_in, organiser=organiser, about=about, account=account).first()
+    earlier = sign_in.requests.waiting_claims().filter(organiser=organiser, about=about, account=account).first()
     asked = earlier or _open(sign_in, organiser, player_ref, account, about=about, text=text)
     if not earlier and may_vouch(organiser):
         # One mail a day, unless they have answered the claim that the last one was about.
-        first = waiting_claims().filter(organiser=organiser, proved=False)[0]
+        first = organiser.requests.to_vouch_for()[0]
         key, context = f"claims:{first.pk}:{clock.today()}", {"organiser": organiser, "days": ORGANISER_HAS.days}
         write_mail(key, people_of(organiser), "a player asks you to confirm their account", "claims", context)
     return asked
 
 
 def _still_waiting(asked: Request) -> tuple[PlayerSignIn, Organiser]:
-    if not (waiting_claims().filter(pk=asked.pk).exists() and asked.sign_in and asked.organiser):
+    if not (Request.objects.waiting_claims().filter(pk=asked.pk).exists() and asked.sign_in and asked.organiser):
         raise Refusal(_("This claim is no longer waiting."), code="not-waiting")
     return asked.sign_in, asked.organiser
 
 
-def _end(actor: Actor, asked: Request, status: Request.Status, verb: str, more: str = "", why: str = "", answer: str = "") -> None:
+def _end(
+    actor: Actor, asked: Request, status: Request.Status, verb: str, more: str = "", why: str = "", answer: str = ""
+) -> None:
     asked.status, asked.answer = status, answer
     asked.save()
-    log(actor, f"request.{status}", asked, f"{verb} request {asked.pk}, a claim of an account{more}", why, answer)
+    log(actor, f"claim.{status}", asked, f"{verb} request {asked.pk}, a claim of an account{more}", why, answer)
     if status != Status.CLOSED and asked.sign_in:
-        tell(asked.sign_in, f"answered:{asked.pk}", "claim_answered", asked=asked)
+        subject = gettext_lazy("the answer to your claim")
+        write_to_player(asked.sign_in, f"me:claim:{asked.pk}", subject, "claim_answered", {"asked": asked})
 
 
 def _vouch(actor: Actor, asked: Request, account: Account, how: str) -> None:
     """Records the organiser's word on a claim that the secretary must decide."""
     asked.status, asked.proved, asked.account = Status.OPEN, True, account
     asked.save()
-    log(actor, "request.vouched", asked, f"{account.organiser} vouched for request {asked.pk}, {how}")
+    log(actor, "claim.vouched", asked, f"{account.organiser} vouched for request {asked.pk}, {how}")
     _tell_holders(_still_waiting(asked)[0], account)
 
 
@@ -252,7 +262,9 @@ def grant_claim(actor: Actor, request: Request, *, reason: str = "", message: st
         take_back(actor, rival.account.player, claim=rival, reason=reason or f"Request {request.pk} was granted.")
         account.refresh_from_db()
     _hold(actor, sign_in, account, Claim.Proof.SECRETARY)
-    effects.remark(f"{sign_in.email} will hold player {account.player_id}, with all their accounts, and is told by mail.")
+    effects.remark(
+        f"{sign_in.email} will hold player {account.player_id}, with all their accounts, and is told by mail."
+    )
     _end(actor, request, Status.GRANTED, "Granted", why=reason, answer=message)
 
 
@@ -279,7 +291,7 @@ def claim_facts(request: Request) -> Iterator[tuple[str, object]]:
 @jobs.planner
 def pass_on_and_tidy() -> None:
     """Gives the secretary the claims that their organiser has left unanswered, and deletes expired links."""
-    late = waiting_claims().filter(status=Status.ASKED, received_at__lte=clock.now() - ORGANISER_HAS)
+    late = Request.objects.waiting_claims().filter(status=Status.ASKED, received_at__lte=clock.now() - ORGANISER_HAS)
     # An hour late, so that a busy platform costs one write an hour, and not one at each sweep.
     expired = ClaimLink.objects.filter(expires_at__lte=clock.now() - dt.timedelta(hours=1))
     if late.exists() or expired.exists():
@@ -287,4 +299,4 @@ def pass_on_and_tidy() -> None:
             ClaimLink.objects.filter(expires_at__lte=clock.now()).delete()
             for asked in late:
                 Request.objects.filter(pk=asked.pk).update(status=Status.OPEN)
-                log(SYSTEM, "request.passed-on", asked, f"Passed request {asked.pk} on to the secretary, unanswered")
+                log(SYSTEM, "claim.passed-on", asked, f"Passed request {asked.pk} on to the secretary, unanswered")

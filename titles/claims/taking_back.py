@@ -1,30 +1,16 @@
-"""Taking a claim back, with what its sign-in did as that player; and the mails about claims."""
-
-from typing import Any
+"""Taking a claim back, with what its sign-in did as that player."""
 
 from django.db.models import Q
-from django.utils import translation
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from registry.core import clock
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.mail.outbox import write_mail
-from registry.models import Action, Claim, Player, PlayerSignIn, Request
+from registry.mail.outbox import write_to_player
+from registry.models import Action, Claim, Player, Request
 from registry.scoring.dates import spelt
 from titles.players.linking import family, unlink_player
 from titles.standings import effects
-
-
-def tell(sign_in: PlayerSignIn, key: str, template: str, **context: Any) -> None:
-    """Writes to a player about a claim, once for each `key`."""
-    with translation.override(sign_in.language):
-        subject = {
-            "claim_answered": _("the answer to your claim"),
-            "claim_contested": _("someone else has claimed your record"),
-            "claim_taken_back": _("your claim has been taken back"),
-        }[template]
-        write_mail(f"claim:{sign_in.pk}:{key}", [sign_in.email], subject, f"me/{template}", context)
 
 
 def described(claim: Claim) -> str:
@@ -41,7 +27,9 @@ def _links_resting_on(claim: Claim, player: Player) -> list[Player]:
     latest = {}
     for act in acts.filter(verb__in=("player.linked", "player.unlinked", "player.joined")).order_by("pk"):
         latest[act.details.get("other")] = act
-    resting = sorted((act for act in latest.values() if claim.pk in act.details.get("claims", ())), key=lambda act: -act.pk)
+    resting = sorted(
+        (act for act in latest.values() if claim.pk in act.details.get("claims", ())), key=lambda act: -act.pk
+    )
     return [records[act.details["other"]] for act in resting if act.details["other"] in records]
 
 
@@ -70,4 +58,5 @@ def take_back(actor: Actor, player: Player, *, claim: Claim, reason: str, messag
         log(actor, "request.closed", request, f"Closed request {request.pk}, since its claim was taken back")
     what = f"Took back a claim on player {claim.account.player_id} at {claim.account.organiser}"
     log(actor, "claim.taken-back", claim.account.player, what, reason, message, claim=claim.pk)
-    tell(sign_in, f"taken-back:{claim.pk}", "claim_taken_back", account=claim.account, message=message)
+    subject, told = gettext_lazy("your claim has been taken back"), {"account": claim.account, "message": message}
+    write_to_player(sign_in, f"me:taken-back:{claim.pk}", subject, "claim_taken_back", told)

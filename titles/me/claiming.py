@@ -27,7 +27,9 @@ def link(request: HttpRequest, sign_in: PlayerSignIn, token: str) -> HttpRespons
         try:
             with once(request):
                 held = isinstance(services.use_link(sign_in, token), Claim)
-            waits = _("The organiser has vouched for you, but this claim needs the secretary too. We will write to you.")
+            waits = _(
+                "The organiser has vouched for you, but this claim needs the secretary too. We will write to you."
+            )
             messages.success(request, _("The account is now yours.") if held else waits)
         except AlreadyDone:
             pass
@@ -46,7 +48,9 @@ class AskForm(forms.Form):
         label=gettext_lazy("A few words by which they will know you"),
         max_length=500,
         widget=forms.Textarea(attrs={"rows": 3}),
-        help_text=gettext_lazy("Such as your name, your partner and your last event. They do not see your e-mail address."),
+        help_text=gettext_lazy(
+            "Such as your name, your partner and your last event. They do not see your e-mail address."
+        ),
     )
 
     def __init__(self, player: Player | None, *args: Any) -> None:

@@ -2,9 +2,13 @@
 
 from django.urls import path
 
-from titles.me import record
+from titles.me import claiming, record
 
 app_name = "me"
 urlpatterns = [
     path("", record.home, name="home"),
+    path("claim/<slug:token>/", claiming.link, name="claim-link"),
+    path("claims/new/", claiming.ask, name="claim"),
+    path("claims/new/<number:number>/", claiming.ask, name="claim-player"),
+    path("claims/<number:pk>/withdraw/", claiming.withdraw, name="withdraw-claim"),
 ]

@@ -10,7 +10,7 @@ from registry.accounts.details import refresh_details
 from registry.core import clock
 from registry.core.changes import Actor, dry_run
 from registry.core.refusal import Refusal
-from registry.models import Account, Action, FormerId, Player, Question, Spelling, Submission
+from registry.models import Account, Action, Claim, ClaimLink, FormerId, Player, Question, Spelling, Submission
 from registry.scoring.members import is_only_the_id, typed_key
 from registry.scoring.names import name_key
 from titles.ledger.links import ask_about_new_id, families
@@ -33,6 +33,9 @@ def change_id(account: Account, old_key: str, new_id: str) -> None:
     account.key, account.name_key = key, name_key(account.name)
     account.save()
     FormerId.objects.create(account=account, key=old_key, until=clock.today(organiser.time_zone))
+    # What was vouched for or claimed under the old id is this person's, whoever gets that id next.
+    ClaimLink.objects.filter(organiser=organiser, player_ref__iexact=old_id).update(player_ref=new_id)
+    organiser.requests.waiting_claims().filter(account=None, player_ref__iexact=old_id).update(account=account)
     organiser.requests.filter(account=account, erased=False).update(player_ref=new_id)
     account.link_requests.filter(erased=False).update(wanted=new_id)
     refresh_details([account.player_id])
@@ -57,7 +60,8 @@ def merge(actor: Actor, old: Account, new: Account, new_id: str) -> bool:
     """Makes one account of the two. It does nothing, and returns False, where the secretary must decide."""
     gone, staying = sorted((new, old), key=_reasons_to_ask)
     told_apart = Question.objects.between(gone.player, staying.player).filter(answer=Question.Answer.DIFFERENT)
-    if any(_reasons_to_ask(gone)) or told_apart.exists():
+    holders = Claim.objects.held().filter(account__player__in=(gone.player_id, staying.player_id)).values("sign_in")
+    if any(_reasons_to_ask(gone)) or told_apart.exists() or holders.distinct().count() > 1:
         return False
     banned = bans_by_account([staying.player_id, gone.player_id])
     if banned and not _bans_can_follow(actor, staying, gone, old.key, new_id):
@@ -81,7 +85,9 @@ def _merge(actor: Actor, staying_pk: int, gone_pk: int, old_key: str, new_id: st
     bans = bans_by_account([staying.player_id, gone.player_id])
     played = seats_of(Account.objects.filter(pk=gone.pk)).values("result")
     Submission.objects.posted().filter(pk__in=played).update(company="")  # the signs of farming look at them again
-    for rows in (gone.spellings, gone.bans, gone.former_ids, gone.requests):
+    if staying.claims.held().exists():  # then one sign-in has proved both
+        gone.claims.held().delete()
+    for rows in (gone.spellings, gone.bans, gone.claims, gone.former_ids, gone.requests):
         rows.update(account=staying)
     gone.link_requests.update(new_account=staying)
     staying.organiser.feed.filter(kind=feed.KIND, subject_id=gone.pk).update(subject_id=staying.pk)
@@ -140,4 +146,5 @@ def _move_record(staying: Player, gone: Player) -> None:
         Player.objects.filter(pk__in=families([staying.pk])).update(hidden=True)
         feed.note_players([staying.pk])
     Action.objects.filter(subject_type=Player._meta.label_lower, subject_id=gone.pk).update(subject_id=staying.pk)
+    Action.objects.filter(player=gone).update(player=staying)
     gone.delete()
