@@ -2,9 +2,9 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from registry.accounts.duplicates import ask_about_namesakes
@@ -16,6 +16,10 @@ from registry.scoring.names import index_words, name_key, very_different
 
 # Plain numbers, which the database's driver takes as they are.
 _SEEN, _RESULT = DetailSource.SEEN.value, DetailSource.RESULT.value
+
+DETAILS = ("name", "country")
+_COLUMNS = [*DETAILS, "name_source", "country_source"]
+_SHOWN = attrgetter(*_COLUMNS)
 
 Dated = tuple[dt.date, str]
 
@@ -118,23 +122,66 @@ def show_details(player_ids: Collection[int]) -> set[int]:
     """Gives players their accounts' names and countries, but for the secretary's edits. Returns who was renamed."""
     renamed = set()
     for chunk in bulk.chunks(player_ids):
-        accounts, former, changed = defaultdict(list), defaultdict(set), []
-        found = Account.objects.filter(player__in=chunk, player__erased=False).select_related("player", "home")
-        for account in found.order_by("pk"):
-            accounts[account.player].append(account)
-        for number, key in FormerId.objects.filter(account__player__in=chunk).values_list("account__player", "key"):
-            former[number].add(key)
-        for player, theirs in accounts.items():
-            theirs.sort(key=lambda account: account.home_id != account.player_id)
-            name = player.name if player.name_source else _best_name(player, theirs, former[player.pk])
-            country = player.country if player.country_source else _best("country", player, theirs)
-            if name != player.name:
+        changed = []
+        for player, theirs, former in _with_accounts(chunk):
+            before = _SHOWN(player)
+            for detail in DETAILS:
+                if getattr(player, f"{detail}_source") != DetailSource.SECRETARY:
+                    chosen = _chosen(detail, player, theirs)
+                    setattr(player, detail, _given(detail, player, theirs, former) if chosen is None else chosen)
+                    setattr(player, f"{detail}_source", None if chosen is None else DetailSource.PLAYER.value)
+            if player.name != before[0]:
                 renamed.add(player.pk)
-            if (name, country) != (player.name, player.country):
-                player.name, player.country = name, country
+            if _SHOWN(player) != before:
                 changed.append(player)
-        save_all(Player, changed, ["name", "country"])
+        save_all(Player, changed, _COLUMNS)
     return renamed
+
+
+def _with_accounts(player_ids: Collection[int]) -> Iterator[tuple[Player, list[Account], set[str]]]:
+    """Each player who is not erased, with their accounts, their own first, and the keys of their former ids."""
+    accounts, former = defaultdict(list), defaultdict(set)
+    found = Account.objects.filter(player__in=player_ids, player__erased=False).select_related("player", "home")
+    for account in found.order_by("pk"):
+        accounts[account.player].append(account)
+    for number, key in FormerId.objects.filter(account__player__in=player_ids).values_list("account__player", "key"):
+        former[number].add(key)
+    for player, theirs in accounts.items():
+        yield player, sorted(theirs, key=lambda account: account.home_id != account.player_id), former[player.pk]
+
+
+def _given(detail: str, player: Player, accounts: list[Account], former: set[str]) -> str:
+    return _best_name(player, accounts, former) if detail == "name" else _best(detail, player, accounts)
+
+
+def as_given(detail: str, player: Player) -> str:
+    """The "name" or the "country" that a player would have if they had set none."""
+    return next(_given(detail, *found) for found in _with_accounts([player.pk]))
+
+
+def _edit_holds(detail: str, record: Player) -> bool:
+    """Whether the secretary edited this linked record, and did not choose between the two by making the link."""
+    edited = getattr(record, f"{detail}_source") == DetailSource.SECRETARY
+    return edited and (record.same_id_at_id is not None or record.own_links.exists())
+
+
+def _chosen(detail: str, player: Player, accounts: list[Account]) -> str | None:
+    """What the player has set, unless the secretary has. Of two records' choices, the one that is shown stays."""
+    choices = [text for account in accounts if (text := getattr(account, f"chosen_{detail}")) is not None]
+    if not choices or any(_edit_holds(detail, account.home) for account in accounts):
+        return None
+    return str(max(choices, key=lambda text: text == getattr(player, detail)))
+
+
+def source_of(detail: str, player: Player) -> DetailSource | None:
+    """Where the "name" or the "country" that is shown came from, if from anywhere."""
+    if source := getattr(player, f"{detail}_source"):
+        return DetailSource(source)
+    accounts, text = player.accounts.select_related("home"), getattr(player, detail)
+    if any(_edit_holds(detail, account.home) for account in accounts):
+        return DetailSource.SECRETARY
+    sources = [getattr(account, f"{detail}_source") for account in accounts if getattr(account, detail) == text]
+    return DetailSource(max(sources)) if text and sources else None
 
 
 def save_all(model: type[Any], rows: Collection[Any], fields: list[str]) -> None:
@@ -161,9 +208,11 @@ def _best(detail: str, player: Player, accounts: list[Account], ids: Collection[
         by_platform = account.home.same_id_at_id is not None  # an equal id linked it, so nobody chose between the two
         for record in (account, account.home):
             text, source = getattr(record, detail), getattr(record, f"{detail}_source")
-            if not text or source is None or (by_platform and source == _SEEN) or (ids and typed_key(text) in ids):
+            if not text or source in (None, DetailSource.PLAYER):
                 continue
-            edited = by_platform and source == DetailSource.SECRETARY
+            if (by_platform and source == _SEEN) or (ids and typed_key(text) in ids):
+                continue
+            edited = source == DetailSource.SECRETARY and _edit_holds(detail, account.home)
             from_roster = source == DetailSource.ROSTER and text == getattr(player, detail)
             ranked.append(((edited, from_roster, source > _SEEN, own, source), text))
     return max(ranked, key=itemgetter(0))[1] if ranked else ""

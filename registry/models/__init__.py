@@ -10,6 +10,7 @@ from registry.models.loads import Load
 from registry.models.log import Action
 from registry.models.mail import Delivery, Mail
 from registry.models.organisers import Application, Organiser, Sanction, Suspension
+from registry.models.own_links import OwnLink
 from registry.models.owner import Picture
 from registry.models.parts import EventPart, PartSeat
 from registry.models.people import Invitation, Person, Token
@@ -49,6 +50,7 @@ __all__ = [
     "NamedTable",
     "Organiser",
     "Original",
+    "OwnLink",
     "PartSeat",
     "Person",
     "Picture",

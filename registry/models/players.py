@@ -13,6 +13,7 @@ class DetailSource(models.IntegerChoices):
     SEEN = 0, "A result that paid them nothing"
     RESULT = 1, "A result that paid them, or an opening balance"
     ROSTER = 2, "The organiser's roster"
+    PLAYER = 4, "The player"  # only a player has this source or the next, so their numbers are never compared
     SECRETARY = 3, "The secretary"
 
 
@@ -21,13 +22,14 @@ class Player(models.Model):
 
     name = models.CharField(max_length=200)
     country = models.CharField(max_length=3, blank=True)
-    # Empty while the name or the country follows their accounts'.
+    # Empty while the name or the country follows what their organisers give.
     name_source = models.PositiveSmallIntegerField(choices=DetailSource, null=True)
     country_source = models.PositiveSmallIntegerField(choices=DetailSource, null=True)
     linked_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="linked_in")
     # Set if that link is not the secretary's: their id at this organiser is the other's on the same platform.
     same_id_at = models.ForeignKey(Organiser, models.PROTECT, null=True, related_name="+", db_index=False)
     hidden = models.BooleanField("hidden from the public", default=False)
+    self_hidden_at = models.DateTimeField(null=True)  # empty if it is the secretary who hid them
     erased = models.BooleanField(default=False)
     wbf_number = models.CharField("WBF number", max_length=30, blank=True)
     wbf_number_linked = models.BooleanField(default=False)  # it is that of a record that is linked into this one
@@ -52,6 +54,14 @@ class Player(models.Model):
         return hasattr(self, "standing")
 
     @property
+    def has_title(self) -> bool:
+        return self.has_earned and bool(self.standing.title)
+
+    @property
+    def hidden_by_secretary(self) -> bool:
+        return self.hidden and not self.self_hidden_at
+
+    @property
     def country_name(self) -> str:
         return nation(self.country)
 
@@ -70,6 +80,9 @@ class Account(models.Model):
     # The date of the result that is the source, so that the order of uploads does not matter.
     name_from = models.DateField(null=True)
     country_from = models.DateField(null=True)
+    # What the player who proved it has set. It stays with the account through any link. "" is a choice of no country.
+    chosen_name = models.CharField(max_length=200, null=True)  # noqa: DJ001
+    chosen_country = models.CharField(max_length=3, null=True)  # noqa: DJ001
     # Its id has been compared with the platform's other organisers'. That waits until a posted result names it.
     shared = models.BooleanField(default=False)
     player = models.ForeignKey(Player, models.PROTECT, related_name="accounts")

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
+from registry.accounts.chosen_names import hold_chosen_name
 from registry.accounts.details import refresh_details
 from registry.core import bulk, clock, progress
 from registry.core.changes import SYSTEM, log
@@ -78,7 +79,13 @@ def relink(links: Collection[tuple[int, int | None, int | None]]) -> set[int]:
 
 
 def _keep_hidden(players: Collection[int]) -> None:
-    """Marks all of a player's linked records as hidden, or as erased, if one of them is."""
+    """Marks all of a player's linked records as hidden, or as erased, if one is. The secretary's hiding wins."""
+    hidden = Account.objects.filter(player__in=players, home__hidden=True)
+    by_secretary = {pk for (pk,) in hidden.filter(home__self_hidden_at=None).values_list("player")}
+    if by_themselves := {pk for (pk,) in hidden.exclude(home__self_hidden_at=None).values_list("player")}:
+        records = Player.objects.filter(own_accounts__player__in=by_themselves)
+        records.filter(hidden=False).update(self_hidden_at=clock.now())
+        records.filter(own_accounts__player__in=by_secretary).update(self_hidden_at=None)
     for flag in ("hidden", "erased"):
         if found := set(Account.objects.filter(player__in=players, **{f"home__{flag}": True}).values_list("player")):
             theirs = Player.objects.filter(own_accounts__player__in=[pk for (pk,) in found], **{flag: False})
@@ -247,12 +254,14 @@ def link_newcomers(organiser: Organiser, accounts: QuerySet[Account]) -> None:
 
 
 def _hold_names(matched: Matched) -> None:
-    """Asks the secretary before a newly linked account's roster name renames a title holder."""
+    """Asks the secretary before a newly linked account's roster name, or its player's, renames a title holder."""
     holders = {other.account: surviving.player for surviving, other in matched.links if surviving.title}
     for account in Account.objects.filter(pk__in=holders, name_source=DetailSource.ROSTER):
         if account.name != Player.objects.get(pk=holders[account.pk]).name:
             ask_to_rename(SYSTEM, account, account.name)
             Account.objects.filter(pk=account.pk).update(name_source=DetailSource.SEEN)
+    for pk in Account.objects.filter(pk__in=holders).exclude(chosen_name=None).values_list("pk", flat=True):
+        hold_chosen_name(SYSTEM, Account.objects.filter(pk=pk), Player.objects.get(pk=holders[pk]))
 
 
 def ask_about_new_id(account: Account) -> None:

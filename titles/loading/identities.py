@@ -15,12 +15,10 @@ from registry.core.changes import Actor
 from registry.models import Account, Action, Player, Question
 from registry.scoring.findings import Finding, error, warning
 from registry.scoring.names import very_different
-from titles.ledger.links import fill_wbf_numbers, relink
+from titles.ledger.links import fill_wbf_numbers
 from titles.loading.balance_sheet import Opening
 from titles.models import PrivateWbfNumber, Standing
-from titles.players.bans import bans_by_account, move_bans
-from titles.players.linking import results_of_both
-from titles.results.festivals import follow_links
+from titles.players.linking import results_of_both, store_links, why_not_one
 from titles.standings import effects
 
 TAKEN_OVER = "player.taken-over"
@@ -126,36 +124,22 @@ def _check_number(row: Opening, players: list[Player], holders: list[int]) -> It
 def _check_link(row: Opening, players: list[Player], apart: Collection[frozenset[int]]) -> Iterator[Finding]:
     for one, other in combinations(players, 2):
         said = f"This row's ids are those of players {one.pk} and {other.pk}"
-        if why := _why_not_one(one, other, apart):
+        if why := _conflict(one, other, apart):
             yield error("ids-conflict", f"{said}, {why}. Mend the row, or those players.", row.where)
         elif _earned(one) and _earned(other):
             yield warning("players-linked", f"{said}, who become one player.", row.where)
 
 
-def _why_not_one(one: Player, other: Player, apart: Collection[frozenset[int]]) -> str:
+def _conflict(one: Player, other: Player, apart: Collection[frozenset[int]]) -> str:
     if frozenset((one.pk, other.pk)) in apart:
         return "who are marked as different people"
-    if one.erased != other.erased:
-        return "of whom one has been erased"
-    if one.hidden != other.hidden and _earned(other if one.hidden else one):
-        return "of whom only one is hidden from the public"
-    if other.died_on not in (None, one.died_on):
-        return "who died on different days"
+    if why := why_not_one(one, other, may_hide=not _earned(other if one.hidden else one)):
+        return why
     if len({number_key(one.wbf_number), number_key(other.wbf_number)} - {""}) > 1:
         return "who have different WBF numbers"
     if (_earned(one) or _earned(other)) and results_of_both(one.accounts.all(), other.accounts.all()):
         return "who have both played in one event"
     return ""
-
-
-def _relink(actor: Actor, links: Sequence[tuple[int, int | None]], reason: str) -> None:
-    """Links each player into the other, or into nobody. Bans and festivals follow, as after a link by hand."""
-    if links:
-        before = bans_by_account()
-        touched = relink([(player, into, None) for player, into in links])
-        move_bans(actor, before, bans_by_account(), reason)
-        for some in bulk.chunks(touched):
-            follow_links(some)
 
 
 def _within_one_player() -> QuerySet[Question]:
@@ -167,7 +151,7 @@ def join(actor: Actor, rows: Sequence[Opening], joined: Sequence[Joined], reason
     links = [(other, one.player) for one in joined for other in one.linked]
     for other, into in links:
         effects.note_absorbed(other, into)
-    _relink(actor, links, reason)
+    store_links(actor, links, reason)
     _within_one_player().filter(answer=Question.Answer.OPEN).update(answer=Question.Answer.SAME)
     numbers = {one.player: row.wbf_number for row, one in zip(rows, joined, strict=True) if one.numbered}
     sql = "UPDATE registry_player SET wbf_number = %s WHERE id = %s"
@@ -203,7 +187,7 @@ def undo(actor: Actor, rows: Sequence[tuple[int, Joined]], reason: str) -> None:
     made = {other: row.player for at, row in rows for other in row.linked if decided.get(("link", other), 0) < at}
     now = Player.objects.filter(linked_into__isnull=False, same_id_at=None).values_list("pk", "linked_into")
     links = [(pk, None) for pk, into in now if made.get(pk) == into]
-    _relink(actor, links, reason)
+    store_links(actor, links, reason)
     settled = Question.objects.filter(answer=Question.Answer.SAME)
     settled.exclude(pk__in=_within_one_player()).update(answer=Question.Answer.OPEN)
     if links or numbered:

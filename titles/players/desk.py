@@ -13,6 +13,7 @@ from django.shortcuts import render
 from django.utils.html import format_html
 
 from registry.accounts.appearances import LATEST, seats_of
+from registry.accounts.details import DETAILS, source_of
 from registry.accounts.search import matching, named_exactly
 from registry.desk.acts import Act
 from registry.desk.cells import link_to
@@ -77,6 +78,8 @@ def _sought(request: HttpRequest) -> str:
 def _public_page(player: Player) -> str:
     if player.erased:
         return "None: erased"
+    if player.self_hidden_at:
+        return "None: they have hidden themselves"
     if not player.has_earned:
         return "None: hidden, even once they earn" if player.hidden else "None until they earn"
     return "None: hidden" if player.hidden else format_html('<a href="{}">Statement</a>', player.get_absolute_url())
@@ -132,6 +135,9 @@ class PlayerPage(Page[Player]):
         if row.linked_into:
             yield "Linked into", link_to(row.linked_into)
             return
+        for detail in DETAILS:
+            if not row.erased and (source := source_of(detail, row)) is not None:
+                yield f"Source of the {detail}", source.label
         yield from (("Accounts", self.known_as(row)), ("Balance", self.points(row)))
         if row.has_earned and row.standing.title:
             yield "Title", row.standing.held.full_name

@@ -289,9 +289,9 @@ PLAYER_ACTS = [
         service=partial(services.set_hidden, hidden=True),
         form=ReasonForm,
         about="They are on no public page or export, whatever they earn later, and their certificates cannot be "
-        f"checked. {NO_POINTS}",
+        f"checked. They cannot undo this themselves. {NO_POINTS}",
         done="The player is hidden.",
-        offered=lambda player: not player.hidden,
+        offered=lambda player: not player.hidden_by_secretary,
         power=Power.CORRECT,
     ),
     Act(

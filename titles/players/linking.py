@@ -3,17 +3,22 @@
 The ledger points at accounts, so nothing in it is rewritten.
 """
 
+from collections.abc import Sequence
+
 from django.db.models import F, QuerySet
 
 from registry.accounts.appearances import LATEST, seats_of
+from registry.core import bulk
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Account, Player, Question, Submission
+from registry.models import Account, OwnLink, Player, Question, Submission
 from registry.scoring.dates import spelt
 from titles.ledger.links import families, relink
 from titles.players.bans import bans_by_account, move_bans
 from titles.results.festivals import follow_links
 from titles.standings import effects
+
+_DEATH_STAYS = "Link this player into that one instead, or mend the date of death."
 
 
 def family(player: Player) -> list[int]:
@@ -35,11 +40,27 @@ def results_of_both(one: QuerySet[Account], other: QuerySet[Account]) -> list[in
     return [result for result in dict.fromkeys(first) if result in in_second]
 
 
-def _relink(actor: Actor, player: Player, into: Player | None, both: list[int], reason: str) -> None:
-    before = bans_by_account(both)
-    relink([(player.pk, into.pk if into else None, None)])
-    move_bans(actor, before, bans_by_account(both), reason)
-    follow_links(both)
+def store_links(actor: Actor, links: Sequence[tuple[int, int | None]], reason: str) -> None:
+    """Links each player into the other, or into nobody. Bans and festivals follow. Only inside a change."""
+    if links:
+        before = bans_by_account()
+        touched = relink([(player, into, None) for player, into in links])
+        move_bans(actor, before, bans_by_account(), reason)
+        for some in bulk.chunks(touched):
+            follow_links(some)
+        for some in bulk.chunks(player for player, into in links if into is None):
+            OwnLink.objects.filter(player__in=some).delete()
+
+
+def why_not_one(surviving: Player, other: Player, *, may_hide: bool) -> str:
+    """What forbids a link, in words that follow the two players' numbers. `may_hide` lets it hide one who is shown."""
+    if surviving.erased != other.erased:
+        return "of whom one has been erased"
+    if surviving.hidden != other.hidden and not may_hide:
+        return "of whom only one is hidden from the public"
+    if other.died_on not in (None, surviving.died_on):
+        return "who died on different days" if surviving.died_on else "of whom only the second is marked as deceased"
+    return ""
 
 
 def _point_out(surviving: Player, other: Player) -> None:
@@ -62,19 +83,18 @@ def _tell_apart(one: Account, other: Account) -> None:
 
 
 @change
-def link_players(actor: Actor, surviving: Player, *, other: Player, reason: str) -> None:
+def link_players(actor: Actor, surviving: Player, *, other: Player, reason: str, may_hide: bool = False) -> None:
     surviving, other = current(surviving), current(other)
     if surviving == other:
         raise Refusal("Those are already one player.")
     if surviving.erased or other.erased:
         raise Refusal("An erased player cannot be linked.")
-    if surviving.hidden != other.hidden:
-        raise Refusal("One of them is hidden from the public and the other is not. Hide or show one first.")
-    if other.died_on and other.died_on != surviving.died_on:
-        raise Refusal(f"Player {other.pk} is marked as deceased. Link this player into that one instead.")
+    if why := why_not_one(surviving, other, may_hide=may_hide):
+        then = "Hide or show one first." if surviving.hidden != other.hidden and not may_hide else _DEATH_STAYS
+        raise Refusal(f"These are players {surviving.pk} and {other.pk}, {why}. {then}")
     _point_out(surviving, other)
     effects.note_absorbed(other.pk, surviving.pk)
-    _relink(actor, other, surviving, [surviving.pk, other.pk], reason)
+    store_links(actor, [(other.pk, surviving.pk)], reason)
     settled = Question.objects.filter(account__player=surviving, other__player=surviving)
     settled.update(answer=Question.Answer.SAME)
     log(
@@ -95,7 +115,7 @@ def unlink_player(actor: Actor, player: Player, *, other: Player, reason: str) -
     """
     if other == player or other.pk not in family(player):
         raise Refusal(f"Player {other.pk} is not linked into this player.")
-    _relink(actor, other, None, [current(player).pk, other.pk], reason)
+    store_links(actor, [(other.pk, None)], reason)
     theirs = Account.objects.filter(player=other, shared=True)
     if same_id := current(player).accounts.filter(shared=True, key__in=theirs.values("key")).first():
         _tell_apart(theirs.filter(key=same_id.key).earliest("pk"), same_id)  # or their equal ids would link them again

@@ -74,8 +74,10 @@ def publish_wbf_numbers(actor: Actor, *, reason: str) -> int:
 
 @change
 def set_hidden(actor: Actor, player: Player, *, hidden: bool, reason: str) -> None:
+    """Hides or shows a player. The hiding is their own if they are the actor, and otherwise the secretary's."""
     refuse_erased_or_linked(player)
-    Player.objects.filter(pk__in=family(player)).update(hidden=hidden)
+    own = clock.now() if hidden and actor.player else None
+    Player.objects.filter(pk__in=family(player)).update(hidden=hidden, self_hidden_at=own)
     feed.note_players([player.pk])
     what = f"Hid player {player.pk} from the public" if hidden else f"Showed player {player.pk} to the public again"
     log(actor, "player.hidden" if hidden else "player.shown", player, what, reason)

@@ -98,8 +98,10 @@ def empty_accounts(accounts: list[Account], players: list[int]) -> None:
         who = stand_in(account)
         account.key, account.player_ref, account.name = account_key(who), who.id, who.name
         account.name_key = account.country = ""
+        account.chosen_name = account.chosen_country = None
         account.save()
     Player.objects.filter(pk__in=players).update(name=NAME, country="", wbf_number="", hidden=True, erased=True)
+    Player.objects.filter(pk__in=players).update(self_hidden_at=None)
     NameWord.objects.filter(player__in=players).delete()
 
 

@@ -6,11 +6,23 @@ Results, points and bans point at the account, so they hold as before.
 from django.db.models import Q
 
 from registry.accounts.appearances import seats_of
+from registry.accounts.chosen_names import hold_chosen_name
 from registry.accounts.details import refresh_details
 from registry.core import clock
 from registry.core.changes import Actor, dry_run
 from registry.core.refusal import Refusal
-from registry.models import Account, Action, Claim, ClaimLink, FormerId, Player, Question, Spelling, Submission
+from registry.models import (
+    Account,
+    Action,
+    Claim,
+    ClaimLink,
+    DetailSource,
+    FormerId,
+    Player,
+    Question,
+    Spelling,
+    Submission,
+)
 from registry.scoring.members import is_only_the_id, typed_key
 from registry.scoring.names import name_key
 from titles.ledger.links import ask_about_new_id, families
@@ -81,6 +93,7 @@ def _bans_can_follow(actor: Actor, staying: Account, gone: Account, old_key: str
 
 
 def _merge(actor: Actor, staying_pk: int, gone_pk: int, old_key: str, new_id: str) -> None:
+    hold_chosen_name(actor, Account.objects.filter(pk=gone_pk), Player.objects.get(accounts=staying_pk))
     staying, gone = (Account.objects.select_related("player").get(pk=pk) for pk in (staying_pk, gone_pk))
     bans = bans_by_account([staying.player_id, gone.player_id])
     played = seats_of(Account.objects.filter(pk=gone.pk)).values("result")
@@ -94,6 +107,8 @@ def _merge(actor: Actor, staying_pk: int, gone_pk: int, old_key: str, new_id: st
     _move_signs(staying, gone)
     _move_questions(staying, gone)
     for detail in ("name", "country"):
+        if getattr(staying, f"chosen_{detail}") is None:
+            setattr(staying, f"chosen_{detail}", getattr(gone, f"chosen_{detail}"))
         if getattr(gone, f"{detail}_source") > getattr(staying, f"{detail}_source") or not getattr(staying, detail):
             for column in (detail, f"{detail}_source", f"{detail}_from"):
                 setattr(staying, column, getattr(gone, column))
@@ -135,15 +150,15 @@ def _move_questions(staying: Account, gone: Account) -> None:
 def _move_record(staying: Player, gone: Player) -> None:
     """Deletes a player who has no account left, and keeps what staff recorded. Their number was never public."""
     for detail in ("name", "country"):
-        if getattr(gone, f"{detail}_source") and not getattr(staying, f"{detail}_source"):
+        if getattr(gone, f"{detail}_source") == DetailSource.SECRETARY != getattr(staying, f"{detail}_source"):
             for column in (detail, f"{detail}_source"):
                 setattr(staying, column, getattr(gone, column))
     staying.wbf_number = staying.wbf_number or gone.wbf_number
     staying.save()
     if PrivateWbfNumber.objects.filter(player=gone).delete()[0]:
         PrivateWbfNumber.objects.get_or_create(player=staying)
-    if gone.hidden:
-        Player.objects.filter(pk__in=families([staying.pk])).update(hidden=True)
+    if gone.hidden and not staying.hidden_by_secretary:
+        Player.objects.filter(pk__in=families([staying.pk])).update(hidden=True, self_hidden_at=gone.self_hidden_at)
         feed.note_players([staying.pk])
     Action.objects.filter(subject_type=Player._meta.label_lower, subject_id=gone.pk).update(subject_id=staying.pk)
     Action.objects.filter(player=gone).update(player=staying)

@@ -122,11 +122,13 @@ def _take_details(actor: Actor, organiser: Organiser, given: dict[str, Member], 
         name, country = (account.name, account.country) if player.hidden else (player.name, player.country)
         changes = []
         if who.name not in ("", player.name) and player.name_source:
-            message = f"The secretary has set the name of {account.player_ref}, and that stays."
+            message = (
+                f"{DetailSource(player.name_source).label} has set the name of {account.player_ref}, and that stays."
+            )
             taken.findings.append(warning("name-edited", message, name=account.player_ref))
         elif not _is_news(account, "name", who.name):
             pass
-        elif who.name != player.name and player.has_earned and player.standing.title:
+        elif who.name != player.name and player.has_title:
             taken.waiting.append(ask_to_rename(actor, account, who.name))
         else:
             names.append((account, who.name))
