@@ -20,6 +20,7 @@ from registry.models.requests import Request
 from registry.models.results import ColumnMapping, Draft, Original, Submission
 from registry.models.rules import RuleChange
 from registry.models.seats import Seat, Spelling
+from registry.models.sign_in_attempts import SignInAttempt
 from registry.models.tables import NamedTable
 
 __all__ = [
@@ -64,6 +65,7 @@ __all__ = [
     "Seat",
     "Series",
     "Sign",
+    "SignInAttempt",
     "Spelling",
     "Submission",
     "Suspension",

@@ -20,6 +20,7 @@ Respond = Callable[[HttpRequest], HttpResponse]
 # These show the same to every reader of a language, signed in or not.
 CACHED_PATHS = frozenset({"/", "/titles/", "/titles/new/", "/rankings/", "/events/", "/wizard/", "/wizard/levels/"})
 MOST_CACHED_BYTES = 20_000_000
+_SIGN_OUTS = ("account_logout", "me:sign-out")
 
 
 def refuse_nul(respond: Respond) -> Respond:
@@ -41,7 +42,7 @@ def sign_out_regardless(respond: Respond) -> Respond:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response, match = respond(request), request.resolver_match
-        if response.status_code >= 500 and request.method == "POST" and match and match.url_name == "account_logout":
+        if response.status_code >= 500 and request.method == "POST" and match and match.view_name in _SIGN_OUTS:
             response = redirect(settings.LOGOUT_REDIRECT_URL or "/")
             response.delete_cookie(settings.SESSION_COOKIE_NAME)
         return response

@@ -46,7 +46,7 @@ ROUTES = {
     **routes(EVERYONE, "players suggestions check-form events organisers api:list_titles api:list_rankings"),
     **routes(EVERYONE, "statement api:get_player", "player"),
     **routes(EVERYONE, "contact privacy write query-sent robots"),
-    **routes(EVERYONE, "home", None, "me:"),
+    **routes(EVERYONE, "home code sign-out", None, "me:"),
     **routes(EVERYONE, "editions"),
     **routes(EVERYONE, "edition edition-changes edition-live edition-pdf edition-csv", "edition"),
     **routes(EVERYONE, "write-about", "player"),

@@ -16,7 +16,9 @@ SESSION_KEY = "player_sign_in"
 
 def signed_in(request: HttpRequest) -> PlayerSignIn | None:
     key = request.session.get(SESSION_KEY)
-    return PlayerSignIn.objects.filter(key=key).first() if key else None
+    found = PlayerSignIn.objects.filter(key=key).first() if key else None
+    vars(request)["sign_in"] = found  # for the menu
+    return found
 
 
 def for_player(view: View) -> View:

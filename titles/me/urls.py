@@ -2,11 +2,13 @@
 
 from django.urls import path
 
-from titles.me import claiming, record
+from titles.me import claiming, record, signing_in
 
 app_name = "me"
 urlpatterns = [
     path("", record.home, name="home"),
+    path("code/", signing_in.enter_code, name="code"),
+    path("sign-out/", signing_in.sign_out, name="sign-out"),
     path("claim/<slug:token>/", claiming.link, name="claim-link"),
     path("claims/new/", claiming.ask, name="claim"),
     path("claims/new/<number:number>/", claiming.ask, name="claim-player"),
