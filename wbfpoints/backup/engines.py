@@ -131,8 +131,9 @@ class PostgreSQL:
         return int(bulk.fetch(sql, [quoted(table.name), table.counter])[0][0] or 0)
 
     def count_on_from(self, table: DatabaseTable, last_id: int) -> None:
-        sql = "SELECT setval(pg_get_serial_sequence(%s, %s), %s, %s)"
-        bulk.fetch(sql, [quoted(table.name), table.counter, max(last_id, 1), last_id > 0])
+        [(sequence,)] = bulk.fetch("SELECT pg_get_serial_sequence(%s, %s)", [quoted(table.name), table.counter])
+        bulk.execute(f"ALTER SEQUENCE {sequence} RESTART")  # or a rollback would not undo what follows
+        bulk.fetch("SELECT setval(%s, %s, %s)", [sequence, max(last_id, 1), last_id > 0])
 
     def drop(self, tables: Sequence[str]) -> None:
         with connection.cursor() as cursor:

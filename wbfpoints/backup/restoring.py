@@ -83,8 +83,7 @@ def _replace_everything(
     manifest = backup.manifest
     # SQLite can migrate inside a transaction only if foreign keys were switched off before it began.
     with migration_lock(), connection.constraint_checks_disabled(), one_at_a_time():
-        if unused := _need_empty():
-            engine().drop(unused)
+        _make_way(manifest)
         _load(backup, tables, progress)
         end_all_cursors()
         what = f"Restored the backup made on {manifest.when}: {manifest.contents}"
@@ -96,6 +95,17 @@ def _replace_everything(
             erased, warnings = apply_lists(actor, folders, erasures)
     manifest.warnings += warnings
     return erased
+
+
+def _make_way(manifest: Manifest) -> None:
+    """Drops the target's unused tables. If they are just as the backup's were, they stay, since migrating is slow."""
+    unused = _need_empty()
+    needed = {*manifest.tables, *manifest.left_out, *schema.housekeeping_tables()}
+    if set(unused) == needed and set(schema.applied_migrations()) == set(manifest.migrations):
+        for name in needed - {*manifest.tables, schema.MIGRATIONS_TABLE}:  # the others are emptied as they are filled
+            bulk.execute(f"DELETE FROM {quoted(name)}")
+    elif unused:
+        engine().drop(unused)
 
 
 def _need_empty() -> list[str]:

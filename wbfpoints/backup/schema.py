@@ -16,6 +16,8 @@ from wbfpoints.database import NEWER
 
 Key = tuple[str, str]
 
+MIGRATIONS_TABLE = "django_migrations"
+
 # Work in progress, which no backup holds. Only older databases have `titles.longact`.
 _SCRATCH = ("sessions.session", "registry.draft", "titles.longact")
 _SCRATCH_COLUMNS = ("registry.Job.private",)
@@ -105,4 +107,4 @@ def housekeeping_tables() -> set[str]:
     """Django's tables that have no model in any app: its list of migrations, and caches."""
     caches: dict[str, Any] = settings.CACHES
     in_database = {cache["LOCATION"] for cache in caches.values() if cache["BACKEND"].endswith("DatabaseCache")}
-    return {MigrationRecorder.Migration._meta.db_table, *in_database}
+    return {MIGRATIONS_TABLE, *in_database}
