@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from wbfpoints.stack import with_room
 
-pytest_plugins = ["tests.support.world", "tests.support.installation", "tests.support.browser", "tests.support.mail"]
+pytest_plugins = [f"tests.support.{name}" for name in ("world", "installation", "migrated", "browser", "mail")]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -23,7 +23,7 @@ print(json.dumps([statuses, [item["cursor"] for item in client.get("/api/v1/chan
 """
 
 
-def test_also_when_the_same_backup_is_restored_twice(prepared, tmp_path):
+def test_also_when_the_same_backup_is_restored_twice(prepared, migrated, tmp_path):
     token, backup = prepared.python(FILL), tmp_path / "backup.zip"
 
     def grow(site, items, cursors=()):
@@ -34,7 +34,7 @@ def test_also_when_the_same_backup_is_restored_twice(prepared, tmp_path):
     statuses, given = grow(prepared, 2, given)
     assert statuses == [200, 200]
     for name in ("first", "second"):
-        with new_installation(tmp_path / name) as site:
+        with new_installation(tmp_path / name, migrated) as site:
             site.run("restore", backup)
             statuses, cursors = grow(site, 5, given)
         assert (set(statuses), len(cursors)) == ({409}, 7)

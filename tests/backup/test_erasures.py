@@ -136,10 +136,11 @@ print(player.name)
 
 
 @pytest.mark.sqlite_is_enough
-def test_a_restore_from_a_copy_of_the_folder_leaves_no_trace(prepared, tmp_path):
+def test_a_restore_from_a_copy_of_the_folder_leaves_no_trace(prepared, migrated_on_sqlite, tmp_path):
     name = prepared.python(BACK_UP_THEN_ERASE.format(results=EXAMPLES / "history" / "results.csv")).splitlines()[-1]
     (backup,) = shutil.move(prepared.data / "backups", tmp_path / "copy").glob("*.zip")
     again = Installation(tmp_path / "again")
+    again.copy_sqlite_file(migrated_on_sqlite)
     assert "erased again: 1." in again.run("restore", backup).stderr
     assert not [path for path in again.data.rglob("*") if path.is_file() and name.encode() in path.read_bytes()]
     assert list(again.data.glob("backups/erasures-*.json"))

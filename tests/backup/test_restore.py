@@ -14,7 +14,7 @@ from tests.shared import EXAMPLES
 from tests.support.installation import ROOT, Installation, wait_for
 from tests.support.services import DISPOSABLE, Postgres
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("restore")]  # one worker, so that `source` is made once
 
 HISTORY = EXAMPLES / "history" / "results.csv"
 
@@ -105,8 +105,8 @@ print(json.dumps(found | {"standings": standings.getvalue()}))
 
 
 @pytest.fixture(scope="module")
-def new(tmp_path_factory):
-    """Makes installations that have the extra app."""
+def new(tmp_path_factory, migrated_on_sqlite):
+    """Makes installations that have the extra app. One that is `migrated` has its tables, and no data."""
     code, numbers = tmp_path_factory.mktemp("code"), count()
     for version, migrations in enumerate(([FIRST_VERSION], [FIRST_VERSION, SECOND_VERSION]), 1):
         folder = code / str(version) / "later" / "migrations"
@@ -118,7 +118,7 @@ def new(tmp_path_factory):
         (folder.parent / "settings.py").write_text("from wbfpoints.settings import *\nINSTALLED_APPS += ['later']")
     with ExitStack() as stack:
 
-        def new(server=None, version=1):
+        def new(server=None, version=1, migrated=False):
             name = f"site{next(numbers)}"
             paths = {"PYTHONPATH": f"{ROOT}:{code / str(version)}", "DJANGO_SETTINGS_MODULE": "later.settings"}
             site = stack.enter_context(closing(Installation(code / name, **paths)))
@@ -126,6 +126,10 @@ def new(tmp_path_factory):
                 site.environment["DATABASE_URL"] = server.url
                 site.sql(f"CREATE DATABASE {name}")
                 site.environment["DATABASE_URL"] = server.url.removesuffix("postgres") + name
+            elif migrated:
+                site.copy_sqlite_file(migrated_on_sqlite)
+            if migrated:
+                site.run("migrate")
             return site
 
         yield new
@@ -139,7 +143,7 @@ def postgres():
 
 @pytest.fixture(scope="module")
 def source(new):
-    site = new()
+    site = new(migrated=True)
     site.python(
         "from django.core.management import call_command\n"
         f"call_command('import_results', '--organiser', 'X', {str(HISTORY)!r}, '--no-year-starts')\n"
@@ -180,7 +184,7 @@ def test_a_site_that_was_only_started_takes_a_backup_once(source, new):
     assert (held["lookups"], held["guarded"], held["last id"]) == ([[2], [1], [3], [1], [1]], True, 4)
     assert list(held["files"].values()) == [HISTORY.read_bytes()]
     assert stat.S_IMODE(source.backup.stat().st_mode) == 0o600
-    site = new().serve()
+    site = new(migrated=True).serve()
     site.kill(site.server)
     assert "warning" not in site.run("restore", source.backup).stderr
     assert "already holds data" in site.run("restore", source.backup, status=1).stderr
@@ -188,8 +192,7 @@ def test_a_site_that_was_only_started_takes_a_backup_once(source, new):
 
 
 def test_every_value_moves_to_postgresql_and_back(source, new, postgres):
-    there, back = new(postgres), new()
-    there.run("migrate")
+    there, back = new(postgres, migrated=True), new()
     there.run("restore", source.backup)
     assert_same(there, source, restores=1)
     # A dropped download must free the connection. Then a write goes through mid-backup, and is not in it.
@@ -218,7 +221,7 @@ with open("backup.zip", "wb") as file:
 
 
 def test_a_backup_during_an_import_restores_and_verifies(source, new):
-    site, target = copy_of(source, new), new()
+    site, target = copy_of(source, new), new(migrated=True)
     with (site.folder / "many.csv").open("w") as file:
         file.write("event,end_date,kind,boards,place,id1,id2\n")
         for event in range(4000):
@@ -297,7 +300,7 @@ def test_a_failed_restore_leaves_nothing_behind(source, new):
 
 
 def test_a_file_that_is_erased_meanwhile_comes_back_as_erased(source, new):
-    site, target = copy_of(source, new), new()
+    site, target = copy_of(source, new), new(migrated=True)
     script = """
 import sqlite3
 from django.conf import settings

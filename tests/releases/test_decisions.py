@@ -151,7 +151,7 @@ def upgrade_until_killed():
     bring_up_to_date(print, progress)
 
 
-def test_after_an_upgrade_that_was_killed_once_and_after_a_backup_of_that(installation, tmp_path):
+def test_after_an_upgrade_that_was_killed_once_and_after_a_backup_of_that(prepared, tmp_path):
     old = Installation(tmp_path / "old")
     shutil.unpack_archive(Path(__file__).parent / "decisions" / "second.zip", old.folder)
     code = f"import json; from {__name__} import look; look(json.load(open({str(old.folder / 'expected.json')!r})))"
@@ -162,5 +162,5 @@ def test_after_an_upgrade_that_was_killed_once_and_after_a_backup_of_that(instal
     old.run("verify")
     assert old.python(code) == "1"
     old.run("backup", "backup.zip")
-    installation.run("restore", old.folder / "backup.zip")
-    assert installation.python(code) == "0"
+    prepared.run("restore", old.folder / "backup.zip")
+    assert prepared.python(code) == "0"

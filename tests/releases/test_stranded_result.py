@@ -22,7 +22,8 @@ def recalculate():
     call("verify")
 
 
-def test_the_desk_names_it_and_recalculates_it(installation):
-    unpack(Path(__file__).parent / "2", "sqlite", installation.folder / "old")
-    installation.run("restore", "old/backup.zip")
-    installation.python(f"from {__name__} import recalculate; recalculate()")
+def test_the_desk_names_it_and_recalculates_it(prepared):
+    """The target's tables are later than the backup's, so the restore drops them."""
+    unpack(Path(__file__).parent / "2", "sqlite", prepared.folder / "old")
+    prepared.run("restore", "old/backup.zip")
+    prepared.python(f"from {__name__} import recalculate; recalculate()")

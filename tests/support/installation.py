@@ -151,23 +151,6 @@ def new_installation(folder, like=None):
         yield installation
 
 
-@pytest.fixture(scope="session")
-def migrated_on_sqlite(tmp_path_factory):
-    installation = Installation(tmp_path_factory.mktemp("migrated-on-sqlite"))
-    installation.run("prepare", "--no-link")
-    return installation
-
-
-@pytest.fixture(scope="session")
-def migrated(request, tmp_path_factory):
-    if not os.environ.get("DATABASE_URL"):
-        yield request.getfixturevalue("migrated_on_sqlite")
-        return
-    with new_installation(tmp_path_factory.mktemp("migrated")) as installation:
-        installation.run("prepare", "--no-link")
-        yield installation
-
-
 @pytest.fixture
 def prepared(tmp_path, migrated):
     """An installation whose empty database is already there."""
