@@ -84,6 +84,7 @@ class Readers(Enum):
     ORGANISER = _("The organiser reads this, in an e-mail and on their pages.")
     APPLICANT = _("The applicant reads this, in an e-mail.")
     SENDER = _("Whoever wrote in reads this, in an e-mail.")
+    HOLDER = _("Whoever held the claim reads this, in an e-mail.")
     PUBLIC = _("Anyone can read this, on the contact page and in the privacy notice.")
     OFFICE = _("The secretary's office and your own colleagues can read this.")
 

@@ -16,6 +16,7 @@ from registry.organisers import applications, tokens
 from registry.web.fields import Readers
 from tests.desk.test_forms import FORMS, keys  # noqa: F401
 from tests.support.desk import DeskForm
+from tests.support.players import sign_in_for
 from tests.support.world import HOUR, NOW, day, rolled_back, table
 from titles.farming import signs, withdrawals
 from titles.inbox import services as inbox
@@ -98,6 +99,7 @@ OTHER_FORMS = {
     "player/publish-numbers": {},
     "player/{player}/hide": {},
     "player/{hidden}/show": {},
+    "player/{hidden}/take-back-claim": {},
     "player/{player}/export": {},
     "player/{player}/erase": {},
     "player/take-over": {"cut_off": "2020-01-01", "organiser": "{one}", "file": b"id,balance\nnew,5\n"},
@@ -158,6 +160,7 @@ def rows(world, keys):  # noqa: F811
     linking.link_players(secretary, rows["linked"], other=rows["absorbed"], reason="One person")
     PrivateWbfNumber.objects.create(player=rows["hidden"])
     players.set_hidden(secretary, rows["hidden"], hidden=True, reason="Asked")
+    sign_in_for(rows["hidden"].accounts.get(), email="holder@example.org")
     players.record_death(secretary, rows.setdefault("deceased", world.player("d")), day=NOW.date(), reason="Told")
     world.give("quick1", 500, "2026-04-01"), world.give("quick2", 500, "2026-04-02"), world.give("x", 5, "2026-03-01")
     span = {"first_day": day("2026-03-01"), "last_day": day("2026-03-01")}
@@ -227,7 +230,9 @@ def test_each_text_reaches_its_readers_and_nobody_else(world, rows):
             told = outside(world)
             for name, readers in texts.items():
                 text = f"<{name} for {readers.name}>"
-                assert (text in told) == (readers in (Readers.ORGANISER, Readers.APPLICANT, Readers.SENDER)), (
+                assert (text in told) == (
+                    readers in (Readers.ORGANISER, Readers.APPLICANT, Readers.SENDER, Readers.HOLDER)
+                ), (
                     pattern,
                     name,
                 )

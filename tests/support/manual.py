@@ -6,10 +6,16 @@ from registry.web.manual import OPEN_PAGES, STAFF_PAGES
 from tests.support.installation import ROOT
 
 
+def manual_code(holding):
+    """The block of Python in the API's manual that has these words."""
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
+    [source] = (block for block in blocks if holding in block)
+    return source
+
+
 def manual_client():
     """The class `Client`, from the API's manual."""
-    [source] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
-    exec(source, names := {})
+    exec(manual_code("class Client"), names := {})
     return names["Client"]
 
 

@@ -81,7 +81,7 @@ def _described(items: list[FeedItem], installation: Installation) -> list[dict[s
         }
         if subject == "account":
             change |= _standing(item, accounts[pk])
-        else:
+        elif subject != "claim":  # whose message is for the player
             posted = results[pk].reason if item.kind == "result.posted" else ""
             change["message"] = item.action.message if item.action else posted
         if subject in ("event", "result"):

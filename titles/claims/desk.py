@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from registry.desk.acts import NeededReasonForm
 from registry.models import Claim, Player
 from registry.models.people import Power
+from registry.web.fields import Readers, ReasonField
 from titles.claims.taking_back import described, take_back
 from titles.standings.previews import PreviewedAct
 
@@ -27,13 +28,7 @@ class ClaimField(forms.ModelChoiceField):  # type: ignore[type-arg]
 
 class TakeBackForm(NeededReasonForm):
     claim = ClaimField(None, empty_label=None, widget=forms.RadioSelect)
-    message = forms.CharField(
-        label="Message to the holder",
-        required=False,
-        max_length=2000,
-        widget=forms.Textarea(attrs={"rows": 3}),
-        help_text="It goes in the mail that tells them.",
-    )
+    message = ReasonField(Readers.HOLDER, label="Message to the holder", required=False)
 
     def set_up(self) -> None:
         claims = self.fields["claim"].queryset = _held(self.subject).order_by("pk")  # type: ignore[attr-defined]
