@@ -10,14 +10,17 @@ from lxml import html
 
 from registry.core import clock
 from registry.core.refusal import Refusal
-from registry.models import Account, Action, Claim, ClaimLink, Mail, Request
+from registry.models import Account, Action, ClaimLink, Mail, Request
 from registry.organisers import services as organisers
 from tests.support.desk import DeskForm
 from tests.support.manual import manual_code
 from tests.support.players import client_of, sign_in_for
 from tests.support.world import DAY, HOUR, NOW, rolled_back
 from titles.claims import services
+from titles.claims.own_details import hide_self, set_details
+from titles.claims.own_links import link_own
 from titles.claims.taking_back import take_back
+from titles.players.linking import link_players
 from titles.players.services import record_death, set_hidden
 from titles.players.sharing import share_ids
 from titles.privacy.erasure import erase_player
@@ -111,7 +114,7 @@ def test_no_link_for_nobody_for_the_erased_or_from_a_suspended_organiser(world, 
     assert [*map(refused, ("A", stand_in.player_ref, "0", "~~M1"))] == ["id-erased"] * 2 + ["id-invalid"] * 2
     with pytest.raises(Refusal):
         services.use_link(ann, before)
-    organisers.suspend(world.secretary, world.organiser, first_day=NOW.date(), reason="Looking into it")
+    organisers.suspend(world.secretary, world.organiser, day=NOW.date(), reason="Looking into it")
     assert refused("b") == "no-sanction"
     with pytest.raises(Refusal, match="cannot vouch"):
         services.use_link(ann, other)
@@ -254,3 +257,50 @@ def test_accounts_of_two_holders_are_not_merged(world, ann, bob):
     prove(world, ann, "a"), prove(world, bob, "fresh")
     assert [asked.kind for asked in new_id(world, "a", "fresh").waiting] == ["link"]
     assert (held(ann), held(bob)) == (["a"], ["fresh"])
+
+
+def test_taking_a_claim_back_undoes_what_rested_on_it(world, ann):
+    two = world.sanction("TWO")
+    prove(world, ann, "mine", two)
+    stolen, victim = prove(world, ann, "a"), world.player("a")
+    link_own(ann, victim, world.player("mine", two))
+    set_details(ann, victim, name="Ann Other", country="FRA")
+    hide_self(ann, victim, hidden=True)
+    erase = ann.requests.create(kind="erase", proved=True, account=stolen.account, received_at=NOW)
+    desk, url = world.client(world.secretary), f"/admin/registry/player/{victim.pk}/"
+    assert "ann@example.org, by ONE:a, since 1 June 2026" in desk.get(url + "change/").text
+    sheet = DeskForm(desk, url + "take-back-claim/").send(claim=stolen.pk, reason="A partner's", message="Not yours")
+    for said in (
+        "is split off",
+        "from Ann Other (France) to Name a",
+        "shown to the public again",
+        f"{erase} is closed",
+    ):
+        assert said in sheet.page.text
+    assert held(ann) == ["a", "mine"]
+    sheet.send(confirm="").again()
+    victim, [told] = world.player("a"), mails(ann)
+    assert (victim.name, victim.country, victim.hidden, victim.accounts.count()) == ("Name a", "", False, 1)
+    assert (held(ann), Request.objects.get().status) == (["mine"], "closed")
+    assert ("Not yours" in told, "partner" in told) == (True, False)
+    assert prove(world, ann, "a").status == "open"  # another link does not overrule the secretary
+
+
+def test_a_granted_second_claim_leaves_the_first_holder_their_own_account(world, ann, bob):
+    prove(world, ann, "mine"), prove(world, ann, "a")
+    link_own(ann, world.player("a"), world.player("mine"))
+    services.grant_claim(world.secretary, prove(world, bob, "a"))
+    assert (held(ann), held(bob), world.player("a").accounts.count()) == (["mine"], ["a"], 1)
+
+
+def test_the_secretarys_link_warns_of_two_holders_and_outlasts_a_claim(world, ann, bob):
+    prove(world, ann, "a")
+    claim = prove(world, bob, "new")
+
+    def link():
+        link_players(world.secretary, world.player("a"), other=world.player("new"), reason="One person")
+
+    assert "Different sign-ins" in preview(link)[0].warnings[0]
+    link()
+    take_back(world.secretary, world.player("a"), claim=claim, reason="An old address")
+    assert (held(ann), held(bob), world.player("a").accounts.count()) == (["a"], [], 2)

@@ -11,7 +11,7 @@ from registry.accounts.appearances import LATEST, seats_of
 from registry.core import bulk
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Account, OwnLink, Player, Question, Submission
+from registry.models import Account, Claim, OwnLink, Player, Question, Submission
 from registry.scoring.dates import spelt
 from titles.ledger.links import families, relink
 from titles.players.bans import bans_by_account, move_bans
@@ -66,6 +66,9 @@ def why_not_one(surviving: Player, other: Player, *, may_hide: bool) -> str:
 def _point_out(surviving: Player, other: Player) -> None:
     if Account.objects.filter(player__in=(surviving, other)).exclude(cut_off=None).exists():
         effects.remark("One has an opening balance. Check that it does not already hold the other's earlier points.")
+    holders = Claim.objects.held().filter(account__player__in=(surviving, other)).values("sign_in").distinct()
+    if holders.count() > 1:
+        effects.warn("Different sign-ins hold the two. Each will hold the whole player, until you take a claim back.")
     if surviving.wbf_number and other.wbf_number not in ("", surviving.wbf_number):
         effects.remark(f"They have different WBF numbers. That of player {surviving.pk} is the one that stays.")
     if results := results_of_both(surviving.accounts.all(), other.accounts.all()):
