@@ -268,7 +268,7 @@ def test_taking_a_claim_back_undoes_what_rested_on_it(world, ann):
     hide_self(ann, victim, hidden=True)
     erase = ann.requests.create(kind="erase", proved=True, account=stolen.account, received_at=NOW)
     desk, url = world.client(world.secretary), f"/admin/registry/player/{victim.pk}/"
-    assert "ann@example.org, by ONE:a, since 1 June 2026" in desk.get(url + "change/").text
+    assert "ann@example.org, by ONE:a, since 1 June 2026" in desk.get(url).text
     sheet = DeskForm(desk, url + "take-back-claim/").send(claim=stolen.pk, reason="A partner's", message="Not yours")
     for said in (
         "is split off",
