@@ -126,6 +126,8 @@ ROUTES = {
     **routes(ORGANISERS, "roster"),
     **routes(ORGANISERS, "organiser:claims api:make_claim_link api:list_claims"),
     **routes({OWNER}, "organiser:answer-claim api:answer_claim", "asked_claim"),
+    **routes({PLAYER}, "me:details me:hiding", "player"),
+    **routes({PLAYER}, "me:link", "player player"),
     **routes(PLAYERS, "me:claim"),
     **routes(PLAYERS, "me:claim-player", "player"),
     **routes(PLAYERS, "me:claim-link", "claim_link"),

@@ -114,6 +114,8 @@ def foresee_link(sign_in: PlayerSignIn, one: Player, other: Player) -> Foreseen:
 @change
 def link_own(sign_in: PlayerSignIn, one: Player, other: Player) -> Request | None:
     """Links two of a sign-in's players, or returns the request in which that waits for the secretary."""
+    if current(one) == current(other):  # a second click
+        return None
     seen = foresee_link(sign_in, one, other)
     actor, open_ones = Actor.of_player(sign_in, seen.surviving), Q(kind=Request.Kind.JOIN, status=Request.Status.OPEN)
     if seen.waits:

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from titles.me import claiming, record, signing_in
+from titles.me import changes, claiming, record, signing_in
 
 app_name = "me"
 urlpatterns = [
@@ -13,4 +13,7 @@ urlpatterns = [
     path("claims/new/", claiming.ask, name="claim"),
     path("claims/new/<number:number>/", claiming.ask, name="claim-player"),
     path("claims/<number:pk>/withdraw/", claiming.withdraw, name="withdraw-claim"),
+    path("players/<number:number>/details/", changes.details, name="details"),
+    path("players/<number:number>/hiding/", changes.hiding, name="hiding"),
+    path("players/<number:number>/link/<number:other>/", changes.link, name="link"),
 ]
