@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from registry.core import bulk
 from registry.models import Account, Seat, Spelling, Submission
@@ -32,6 +32,12 @@ def seats_of(accounts: QuerySet[Account]) -> QuerySet[Any]:
     spellings = list(Spelling.objects.filter(account__in=accounts).values_list("pk", flat=True))
     found = Seat.objects.filter(spelling__in=spellings).in_versions()
     return found.order_by("-end_date", "-source__event__start_time", "-result", "pk")
+
+
+def latest_seats_of(accounts: QuerySet[Account]) -> QuerySet[Any]:
+    """Their seats in the versions that stand or wait. One that was turned down is left out once another follows."""
+    followed = Submission.objects.filter(event=OuterRef("source__event"), pk__gt=OuterRef("result"))
+    return seats_of(accounts).filter(Q(status=Submission.Status.POSTED) | ~Exists(followed), status__in=LATEST)
 
 
 def appearances(seats: Iterable[Any]) -> list[Appearance]:

@@ -47,6 +47,8 @@ ROUTES = {
     **routes(EVERYONE, "statement api:get_player", "player"),
     **routes(EVERYONE, "contact privacy write query-sent robots"),
     **routes(EVERYONE, "home code sign-out", None, "me:"),
+    **routes(PLAYERS, "me:results"),
+    **routes({PLAYER}, "me:statement", "player"),
     **routes(EVERYONE, "editions"),
     **routes(EVERYONE, "edition edition-changes edition-live edition-pdf edition-csv", "edition"),
     **routes(EVERYONE, "write-about", "player"),

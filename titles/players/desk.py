@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.html import format_html
 
-from registry.accounts.appearances import LATEST, seats_of
+from registry.accounts.appearances import latest_seats_of
 from registry.accounts.details import DETAILS, source_of
 from registry.accounts.search import matching, named_exactly
 from registry.desk.acts import Act
@@ -21,7 +21,7 @@ from registry.desk.inbox import Queue
 from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem
-from registry.models import Account, Player, Submission
+from registry.models import Account, Player
 from registry.models.people import Power
 from registry.scoring.points import two_decimals
 from registry.web.access import require
@@ -170,9 +170,8 @@ class PlayerPage(Page[Player]):
 def played_context(
     request: HttpRequest, accounts: QuerySet[Account], events: list[int] | None = None, on_a_page: int = 30
 ) -> dict[str, Any]:
-    """What these accounts played, for `desk/played.html`. A version that was turned down is left out once followed."""
-    followed = Submission.objects.filter(event=OuterRef("source__event"), pk__gt=OuterRef("result"))
-    found = seats_of(accounts).filter(~Exists(followed) | Q(status=Submission.Status.POSTED), status__in=LATEST)
+    """What these accounts played, for `desk/played.html`."""
+    found = latest_seats_of(accounts)
     if events is not None:
         found = found.filter(source__event__in=events)
     page = Paginator(found, on_a_page).get_page(request.GET.get("page"))

@@ -81,28 +81,35 @@ def _unpaid(request: HttpRequest, player: Player) -> dict[str, Any]:
     return {"unpaid": played(page), "unpaid_page": page}
 
 
-@require_safe
-def player(request: HttpRequest, number: int) -> HttpResponse:
-    found = public_player(number)
-    if found.pk != number:
-        return redirect(found)
-    standing, schemes = Standing.objects.filter(player=found).first(), Schemes()
-    years, part = paged_statement(found, schemes, DayForm(request.GET).day())
-    add_lineups([part] if part else years, found)
-    context = {
-        "player": found,
+def figures(player: Player, schemes: Schemes) -> dict[str, Any]:
+    """The player's points, rank, title and outlook. A hidden player has no rank."""
+    standing = Standing.objects.filter(player=player).first()
+    living = None if player.died_on else standing
+    return {
+        "player": player,
         "standing": standing,
-        "undated": standing and standing.title and is_undated(found.pk, standing.title, standing.title_since),
-        "organisers": Organiser.objects.filter(pk__in=earning_accounts().filter(player=found).values("organiser")),
-        "rank": overall_ranks().rank(standing.balance) if standing and not found.died_on else None,
+        "undated": standing and standing.title and is_undated(player.pk, standing.title, standing.title_since),
+        "rank": overall_ranks().rank(living.balance) if living and not player.hidden else None,
         "scheme": schemes.this_year,
         "claims": claims(standing),
-        "chart": chart(years, clock.today(), schemes.book.by_year(schemes.applied)),
-        "years": years[::-1],
-        "part": part,
-    }
-    if standing and not found.died_on:
-        context |= _outlook(standing, schemes)
+    } | (_outlook(living, schemes) if living else {})
+
+
+def lines(request: HttpRequest, player: Player, schemes: Schemes) -> dict[str, Any]:
+    """The statement's years, or the part of them that is asked for, and its chart."""
+    years, part = paged_statement(player, schemes, DayForm(request.GET).day())
+    add_lineups([part] if part else years, player)
+    drawn = chart(years, clock.today(), schemes.book.by_year(schemes.applied))
+    return {"chart": drawn, "years": years[::-1], "part": part}
+
+
+@require_safe
+def player(request: HttpRequest, number: int) -> HttpResponse:
+    found, schemes = public_player(number), Schemes()
+    if found.pk != number:
+        return redirect(found)
+    context = figures(found, schemes) | lines(request, found, schemes)
+    context["organisers"] = Organiser.objects.filter(pk__in=earning_accounts().filter(player=found).values("organiser"))
     if "unpaid" in request.GET:
         context |= _unpaid(request, found)
     return render(request, "public/statement.html", context)

@@ -24,6 +24,7 @@ from titles.rule_changes.services import change_scale, change_scheme
 from titles.years.services import enqueue_due_years, enter_year_starts
 from wbfpoints.demo.cases import fill_cases
 from wbfpoints.demo.parts import fill_parts
+from wbfpoints.demo.player import fill_player
 from wbfpoints.demo.season import DAY, ORGANISERS, REASON, Season, made_up_players
 from wbfpoints.demo.wizard import fill_wizard
 
@@ -93,6 +94,7 @@ def _build(progress: Callable[[str], None]) -> None:
             season.post(season.send(event))
         progress(f"Making up results: {day:%B %Y}.")
     _run_year_jobs(today - 2 * DAY)
+    fill_player(seasons, today)
     _share_a_platform(seasons[0], seasons[1], today)
     Installation.objects.update(mailed_through=Action.objects.latest("pk").pk)
     fill_cases(seasons, today)

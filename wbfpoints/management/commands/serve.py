@@ -25,6 +25,7 @@ from registry.signin.people import invite_first_secretary
 from wbfpoints.backup.erasures import catch_up_with_the_list
 from wbfpoints.celery import app, new_app
 from wbfpoints.demo.build import ensure_demo
+from wbfpoints.demo.player import how_to_be_the_player
 from wbfpoints.management.commands.prepare import BEFORE_LINK
 from wbfpoints.management.database_command import DatabaseCommand
 from wbfpoints.stack import with_room
@@ -49,6 +50,7 @@ class Command(DatabaseCommand):
         if demo:
             lines = ["", "This is a demo: every name and result is made up. Sign in as:"]
             lines += [f"  {who:<34} {email:<28} {password}" for who, email, password in ensure_demo(self.progress)]
+            lines += ["", *how_to_be_the_player()]
         elif not no_link and (link := invite_first_secretary()):
             lines = ["", BEFORE_LINK, f"  {link}"]
         if warning := disk.warning():
