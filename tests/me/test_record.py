@@ -16,7 +16,7 @@ def client_for(world, *ids):
 
 def rows(page):
     found = lxml.html.fromstring(page.text).xpath("//table/tbody/tr")
-    return [" ".join(" ".join(cell.text_content() for cell in row[1:]).split()) for row in found]
+    return [" ".join(" ".join(text for cell in row[1:] for text in cell.itertext()).split()) for row in found]
 
 
 def test_someone_with_no_account_is_told_how_to_claim_one(world):
