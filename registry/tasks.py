@@ -32,6 +32,7 @@ def run_job_apart(job_id: int) -> None:
 def send_mail() -> None:
     """Runs the mail jobs that are due. The settings route this task to the queue `mail`."""
     jobs.run_due_mail()
+    jobs.run_due_mail(jobs.CHOSEN_MAIL)
 
 
 @shared_task  # type: ignore[untyped-decorator]

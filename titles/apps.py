@@ -12,6 +12,7 @@ class TitlesConfig(AppConfig):
         from titles.farming import signs, withdrawals  # noqa: F401
         from titles.loading import steps  # noqa: F401
         from titles.me import codes  # noqa: F401
+        from titles.player_mail import sending  # noqa: F401
         from titles.privacy import erasure  # noqa: F401
         from titles.results import festivals, submitting  # noqa: F401
         from titles.years import services  # noqa: F401

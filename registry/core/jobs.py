@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 Handler = Callable[..., str]
 
 MAIL = "mail"  # this kind has a queue of its own, since a mail server can hang
+CHOSEN_MAIL = "chosen-mail"  # it shares that queue, and comes second
 PRIVATE_KEPT_FOR = dt.timedelta(days=1)
 
 
@@ -78,7 +79,7 @@ def enqueue(kind: str, key: str, title: str, *, private: Any = None, **arguments
 
 
 def wake(due: Job) -> None:
-    if due.kind == MAIL:
+    if due.kind in (MAIL, CHOSEN_MAIL):
         broker.send_soon("registry.tasks.send_mail")
     elif due.kind in _kinds and _kinds[due.kind].apart:
         broker.send_soon("registry.tasks.run_job_apart", due.pk)
@@ -123,8 +124,8 @@ def _follow_the_clock() -> None:
             Job.objects.filter(pk=ahead.pk, due_at=ahead.due_at).update(due_at=latest)
 
 
-def run_due_mail() -> None:
-    for due in list(_due().filter(kind=MAIL)):
+def run_due_mail(kind: str = MAIL) -> None:
+    for due in list(_due().filter(kind=kind)):
         run(due.pk)
 
 

@@ -34,6 +34,10 @@ _OUTCOMES = {
     "refused": ("Refused for an address", _with(State.REFUSED)),
     "waiting": ("Tried, but not taken yet", _with(State.WAITING)),
 }
+_KINDS = {
+    "chosen": ("Chosen by players", lambda found: found.filter(chosen=True)),
+    "other": ("All other mail", lambda found: found.filter(chosen=False)),
+}
 
 
 def _deliveries(mail: Mail) -> list[Delivery]:
@@ -76,7 +80,7 @@ class MailPage(Page[Mail]):
         "down, but not for an address that it refuses."
     )
     list_display = ("subject", "to", "outcome", "created_at", "sent")
-    list_filter = (choice_filter("outcome", "outcome", _OUTCOMES),)
+    list_filter = (choice_filter("outcome", "outcome", _OUTCOMES), choice_filter("kind", "kind", _KINDS))
     search_fields = ("subject",)
     ordering = ("-pk",)
     detail_template = "desk/mail.html"
@@ -130,7 +134,10 @@ class MailPage(Page[Mail]):
         yield from (("Outcome", self.outcome(row)), ("Written", row.created_at), ("Sent", self.sent(row)))
         if not row.sent_at and (job := outbox.job_of(row)):
             yield "Its job", link_to(job, job.get_status_display())
-        yield "Text", "Not shown: its link would sign someone in." if row.secret else linebreaksbr(row.body)
+        if row.chosen and not row.body:
+            yield "Text", "Not kept: it is mail that a player chose."
+        else:
+            yield "Text", "Not shown: its link would sign someone in." if row.secret else linebreaksbr(row.body)
 
     def details(self, request: HttpRequest, row: Mail) -> dict[str, Any]:
         return {"deliveries": [(one, _badge(one)) for one in _deliveries(row)]}
@@ -143,7 +150,8 @@ class MailPage(Page[Mail]):
             text = f"Mail has been waiting for over an hour. Not sent yet: {backlog.mails:,}."
             yield Notice(text, "See why", self.list_url(outcome="waiting"))
         refused = Delivery.objects.filter(state=State.REFUSED, at__gt=clock.now() - _REFUSALS_SHOWN_FOR)
-        if count := refused.values("address").distinct().count():
+        # A player's dead address is nothing that staff can mend.
+        if count := refused.filter(mail__chosen=False).values("address").distinct().count():
             text = f"Addresses for which mail was refused in the last three days: {count:,}."
             # Or one refused address among the staff would cause a digest every day, to be refused in its turn.
-            yield Notice(text, "See them", self.list_url(outcome="refused"), in_digest=False)
+            yield Notice(text, "See them", self.list_url(outcome="refused", kind="other"), in_digest=False)

@@ -26,13 +26,14 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext
 
 from registry.core import clock, jobs
-from registry.core.changes import Actor, change, log
+from registry.core.changes import Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.models import Delivery, Installation, Job, Mail, Organiser, PlayerSignIn
 from registry.scoring.packing import digest
 
 State = Delivery.State
 Text = str | Promise
+Attachment = tuple[str, bytes, str]  # a name, the content and its type
 # RFC 5321 and 7504: no such mailbox, not at this server, a name that is not allowed, a domain that takes no mail.
 _BAD_ADDRESS_REPLIES = {550, 551, 553, 556}
 # RFC 3463 and 7505: the mailbox or its domain is unknown, malformed, ambiguous, gone, disabled or takes no such mail.
@@ -40,8 +41,10 @@ _BAD_ADDRESS_STATUSES = {"5.1.1", "5.1.2", "5.1.3", "5.1.4", "5.1.6", "5.1.10", 
 _STATUS = re.compile(r"\d{3} (\d\.\d{1,3}\.\d{1,3})(?!\S)")  # RFC 2034 puts it straight after the reply's code
 
 FILED = "Written to the mail folder, since no mail server is set up."
+_MALFORMED = "This is not an e-mail address."
 
 LINES_SHOWN = 50
+CHOSEN_KEPT_FOR = dt.timedelta(days=7)
 _LATE_AFTER = dt.timedelta(hours=1)
 
 
@@ -131,16 +134,49 @@ def _deliver(mail: Mail, job: Job) -> None:
     """Sends the mail to each address that is still owed it. Raises a Refusal if the server cannot be used at all."""
     for address in _owed(mail):
         if not _well_formed(address):
-            _record(mail, [address], State.REFUSED, "This is not an e-mail address.")
+            _record(mail, [address], State.REFUSED, _MALFORMED)
     if settings.MAIL_FOLDER:
-        _file(mail)
+        _file(mail, _message(mail, _owed(mail)))
         return
     for address in _owed(mail):
         if not jobs.attempt_of(job).exists():
             raise Refusal("Another worker has taken it over.")
         mail.refresh_from_db()  # an erasure may have changed it meanwhile
         if address in _owed(mail):
-            _send(mail, address)
+            _send(mail, _message(mail, [address]))
+
+
+def send_now(mail: Mail, body: str, headers: dict[str, str], files: list[Attachment], secret: str) -> Delivery.State:
+    """Makes one attempt at a mail that has one address and no job. Raises a Refusal if the server cannot be used.
+
+    What it is given is not stored, and nor is the `secret` if the server quotes it.
+    """
+    message = _message(mail, mail.recipients)
+    message.body = body
+    message.extra_headers |= headers
+    for file in files:
+        message.attach(*file)
+    if not _well_formed(mail.recipients[0]):
+        _record(mail, mail.recipients, State.REFUSED, _MALFORMED)
+    elif settings.MAIL_FOLDER:
+        _file(mail, message)
+    else:
+        _send(mail, message, secret)
+    state = State(mail.deliveries.values_list("state", flat=True).first() or State.WAITING)
+    if state == State.SENT:
+        Mail.objects.filter(pk=mail.pk).update(sent_at=clock.now())
+    return state
+
+
+@jobs.planner
+def forget_chosen() -> None:
+    """Deletes old chosen mail, a little at each sweep, so that the lock is soon given back."""
+    old = Mail.objects.filter(chosen=True, created_at__lt=clock.now() - CHOSEN_KEPT_FOR)
+    if some := list(old.values_list("pk", flat=True)[:500]):
+        for mail in some:
+            delete_file(mail)
+        with one_at_a_time():
+            Mail.objects.filter(pk__in=some).delete()
 
 
 def _well_formed(address: str) -> bool:
@@ -152,24 +188,31 @@ def _well_formed(address: str) -> bool:
     return True
 
 
+class _Message(EmailMessage):
+    def message(self) -> Any:
+        """Folds no header that fits RFC 5322's limit: some mail programs miss a link that begins on a second line."""
+        message = super().message()
+        message.policy = message.policy.clone(max_line_length=998)
+        return message
+
+
 def _message(mail: Mail, to: list[str]) -> EmailMessage:
     # With one id for every attempt, mail programs fold a repeat that a crash in mid-send could cause.
     message_id = f"<{digest(mail.key, mail.created_at)}@{urlsplit(settings.SITE_URL).hostname}>"
     headers = {"Message-ID": message_id, "Date": format_datetime(mail.created_at), "Auto-Submitted": "auto-generated"}
-    return EmailMessage(mail.subject, mail.body, to=to, headers=headers)
+    return _Message(mail.subject, mail.body, to=to, headers=headers)
 
 
-def _file(mail: Mail) -> None:
+def _file(mail: Mail, message: EmailMessage) -> None:
     if addresses := _owed(mail):
         folder = Path(settings.MAIL_FOLDER or "")
         folder.mkdir(exist_ok=True)
-        (folder / f"{mail.pk:06}.eml").write_bytes(_message(mail, addresses).message().as_bytes())
+        (folder / f"{mail.pk:06}.eml").write_bytes(message.message().as_bytes())
         _record(mail, addresses, State.SENT, FILED)
 
 
-def _send(mail: Mail, address: str) -> None:
+def _send(mail: Mail, message: EmailMessage, secret: str = "") -> None:
     """Sends one copy on a connection of its own, since a server may hang up on one address."""
-    message = _message(mail, [address])
     with closing(get_connection()) as server:
         message.connection = server
         try:
@@ -181,9 +224,10 @@ def _send(mail: Mail, address: str) -> None:
         try:
             message.send()
         except (OSError, ValueError) as fault:
-            _record(mail, [address], State.REFUSED if _blames_address(fault) else State.WAITING, _answer(fault)[1])
+            words = _answer(fault)[1].replace(secret, "…") if secret else _answer(fault)[1]
+            _record(mail, message.to, State.REFUSED if _blames_address(fault) else State.WAITING, words)
         else:
-            _record(mail, [address], State.SENT)
+            _record(mail, message.to, State.SENT)
 
 
 def _blames_address(fault: Exception) -> bool:

@@ -60,7 +60,8 @@ class Claim(models.Model):
     ended_at = models.DateTimeField("taken back", null=True)
     # What is no news to the sign-in any more: see `titles/player_mail/news.py`.
     told_title = models.PositiveSmallIntegerField(default=0)
-    told_since = models.DateField(null=True)  # the date of the last title that they won
+    told_won = models.PositiveSmallIntegerField(default=0)  # the last title that they won, even if it has gone
+    told_since = models.DateField(null=True)  # and its date
     told_at = models.DateTimeField(null=True)  # when that title was compared
     told_entry = models.BigIntegerField(default=0)  # the ledger's last entry, when points were compared
 

@@ -49,6 +49,8 @@ ROUTES = {
     **routes(EVERYONE, "home code sign-out", None, "me:"),
     **routes(PLAYERS, "me:results"),
     **routes({PLAYER}, "me:statement", "player"),
+    **routes(PLAYERS, "mail", None, "me:"),
+    **routes(EVERYONE, "stop-mail", "stop_token", "me:"),
     **routes(EVERYONE, "editions"),
     **routes(EVERYONE, "edition edition-changes edition-live edition-pdf edition-csv", "edition"),
     **routes(EVERYONE, "write-about", "player"),

@@ -23,6 +23,7 @@ from titles.certificate.codes import claims
 from titles.claims import services as claiming
 from titles.editions.services import draft, publish_edition
 from titles.models import Entry
+from titles.player_mail.choices import stop_link
 from titles.results import submitting
 from titles.wizard import models as wizard
 from titles.wizard.games import record_file
@@ -108,6 +109,7 @@ def scene(world):
         "player": world.player("a"),
         # A player whose address is also the secretary's.
         "sign_in": (sign_in := sign_in_for(world.player("a").accounts.get(), email=world.secretary.user.email)),
+        "stop_token": stop_link(sign_in, "titles").split("/")[-2],
         "claim": sign_in.claims.get(),
         "yearstart": world.start_year("2026-05-31"),
         "edition": publish_edition(world.secretary, year_start=None, seen=draft(None).fingerprint),

@@ -2,12 +2,14 @@
 
 from django.urls import path
 
-from titles.me import changes, claiming, record, signing_in
+from titles.me import changes, claiming, mail, record, signing_in
 
 app_name = "me"
 urlpatterns = [
     path("", record.home, name="home"),
     path("code/", signing_in.enter_code, name="code"),
+    path("mail/", mail.choose, name="mail"),
+    path("mail/stop/<slug:token>/", mail.stop, name="stop-mail"),
     path("sign-out/", signing_in.sign_out, name="sign-out"),
     path("results/", record.results, name="results"),
     path("players/<number:number>/", record.statement, name="statement"),

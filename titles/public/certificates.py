@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from registry.core import clock
-from registry.models import Installation
-from titles.certificate.codes import claims, read_code
+from registry.models import Installation, Player
+from titles.certificate.codes import Claim, claims, read_code
 from titles.certificate.letterhead import letterhead_of
 from titles.models import Standing, TitleGrant
 from titles.public.players import public_player, shown_player
@@ -24,16 +24,20 @@ if TYPE_CHECKING:
 
 @require_safe
 def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse:
-    # Imported only now, or the PDF libraries would slow the start of every command and server.
-    from titles.certificate.drawing import Certificate
-
     player = public_player(number)
     held = {claim.title.name.lower(): claim for claim in claims(Standing.objects.filter(player=player).first())}
     if (claim := held.get(letters)) is None:
         raise Http404
+    return certificate_download(request, certificate_of(player, claim), f"{claim.title.name}-player-{player.pk}.pdf")
+
+
+def certificate_of(player: Player, claim: Claim) -> "Certificate":
+    # Imported only now, or the PDF libraries would slow the start of every command and server.
+    from titles.certificate.drawing import Certificate
+
     grants = TitleGrant.objects.filter(account__player=player, cancelled_at=None)
     schemes, site = Schemes(), Installation.get()
-    words = Certificate(
+    return Certificate(
         name=player.name,
         country=player.country,
         player_number=player.pk,
@@ -49,7 +53,6 @@ def certificate(request: HttpRequest, number: int, letters: str) -> HttpResponse
         demo=site.demo,
         owner=letterhead_of(site),
     )
-    return certificate_download(request, words, f"{claim.title.name}-player-{player.pk}.pdf")
 
 
 def certificate_download(request: HttpRequest, words: "Certificate", name: str) -> HttpResponse:

@@ -27,6 +27,7 @@ TEMPLATES = (
 )
 # Whole files, or only the named parts of a file that the portal shares.
 MODULES = {
+    "registry/mail/outbox.py": "",
     "registry/models/events.py": "KINDS",
     "registry/models/requests.py": "",
     "registry/models/rules.py": "",
