@@ -88,6 +88,7 @@ def test_the_manuals_ten_lines_give_a_link_that_only_the_button_uses_and_only_on
         assert "has been used" not in player.post(url, ONCE, follow=True).text
     assert "has been used" in client_of(bob).post(url, {"once": "b" * 32}, follow=True).text
     assert (held(ann), held(bob), player.get(url).status_code) == (["7"], [], 410)
+    assert player.get(reverse("me:claim-link", args=[token(world, "7")])).url == "/me/"
     world.give("7", 10)
     assert ann.players().get().standing.balance == 1000
 

@@ -18,7 +18,7 @@ def _held(player: Player) -> QuerySet[Claim]:
 
 
 def holders(player: Player) -> Iterator[tuple[str, object]]:
-    return (("Held by", described(claim)) for claim in _held(player).order_by("pk"))
+    return (("Claimed by", described(claim)) for claim in _held(player).order_by("pk"))
 
 
 class ClaimField(forms.ModelChoiceField):  # type: ignore[type-arg]

@@ -285,7 +285,7 @@ def claim_facts(request: Request) -> Iterator[tuple[str, object]]:
         yield "Mind", "No result or roster has this id."
     elif why := _for_secretary(request.sign_in, account):
         yield "Why it waits", why
-        yield from (("Held by", described(claim)) for claim in _rivals(request.sign_in, account))
+        yield from (("Claimed by", described(claim)) for claim in _rivals(request.sign_in, account))
 
 
 @jobs.planner

@@ -27,9 +27,7 @@ def link(request: HttpRequest, sign_in: PlayerSignIn, token: str) -> HttpRespons
         try:
             with once(request):
                 held = isinstance(services.use_link(sign_in, token), Claim)
-            waits = _(
-                "The organiser has vouched for you, but this claim needs the secretary too. We will write to you."
-            )
+            waits = _("Your claim is sent. We will write to you when it is answered.")
             messages.success(request, _("The account is now yours.") if held else waits)
         except AlreadyDone:
             pass
@@ -37,6 +35,8 @@ def link(request: HttpRequest, sign_in: PlayerSignIn, token: str) -> HttpRespons
             messages.error(request, str(refusal))
         return redirect("me:home")
     found = services.find_link(token)
+    if found and sign_in.claims.held().filter(account=services.account_with(found.organiser, found.player_ref)):
+        return redirect("me:home")  # a platform shows its link to those who have claimed too
     context = {"sign_in": sign_in, "link": found}
     return render(request, "me/claim_link.html", context, status=200 if found else 410)
 
