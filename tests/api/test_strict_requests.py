@@ -9,7 +9,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.models import Action, Submission
 from tests.support.parts import FIRST, SECOND
+from tests.support.players import sign_in_for
 from tests.support.world import FOUR_PAIRS, rolled_back, table
+from titles.claims.services import ask
 from wbfpoints.api import api
 
 TIMES = {"starts_at": "2026-07-01T19:00", "ends_at": "2026-07-01T22:00"}
@@ -47,6 +49,8 @@ GOOD = {
     "/roster": {"players": [{"id": "a", "name": "Made Up"}]},
     "/roster/file": b"id,name\na,Made Up\n",
     "/requests": {"kind": "hide", "player_id": "a", "reason": "Asked"},
+    "/claim-links": {"player_id": "a"},
+    "/claims/{id}/answer": {"confirmed": True},
     "/wizard/games": {"games": [GAME | {"players": [{"player": f"p{n}", "place": n} for n in (1, 2, 3)]}]},
     "/wizard/games/file": GAMES,
 }
@@ -94,6 +98,7 @@ def test_every_write_refuses_what_it_would_not_use(world):
     assert set(writes()) == set(GOOD)
     ids = {
         "events": world.notify("2026-06-20").pk,
+        "claims": ask(sign_in_for(), world.organiser, player_ref="a", text="Me").pk,
         "results": world.send(world.notify(), table(*FOUR_PAIRS, boards=10)).pk,
     }
     organiser, wizard = world.api_client(world.sender), world.api_client(world.join("w@example.org", role="wizard"))
