@@ -5,6 +5,7 @@ from django.urls import path
 from registry.web.languages import in_english
 from titles.editions import views as editions
 from titles.inbox import contact
+from titles.me import your_data
 from titles.public import certificates, events, open_data, players, rules, views
 
 urlpatterns = [
@@ -28,9 +29,9 @@ urlpatterns = [
     path("players/suggestions/", players.suggest, name="suggestions"),
     path("players/<number:number>/", players.player, name="statement"),
     path("players/<number:number>/<slug:letters>.pdf", certificates.certificate, name="certificate"),
-    path("players/<number:number>/write/", contact.write, name="write-about"),
+    path("players/<number:number>/write/", your_data.write, name="write-about"),
     path("contact/", contact.page, {"name": "contact"}, name="contact"),
-    path("contact/write/", contact.write, name="write"),
+    path("contact/write/", your_data.write, name="write"),
     path("contact/sent/", contact.page, {"name": "query_sent"}, name="query-sent"),
     path("privacy/", contact.page, {"name": "privacy"}, name="privacy"),
     path("check/", certificates.check_form, name="check-form"),

@@ -21,6 +21,7 @@ from registry.desk.cells import desk_url
 from registry.desk.lists import AheadPaginator, DeskList, asks_too_much
 from registry.desk.site import HomeItem, folder
 from registry.models import Action
+from registry.models.log import with_actors
 from registry.models.people import Power
 from registry.web.access import powers, require
 from registry.web.spreadsheets import Rows
@@ -201,7 +202,7 @@ class Page(admin.ModelAdmin[M]):
             "title": str(row),
             "facts": [(label, value) for label, value in self.facts(row) if value not in (None, "")],
             "buttons": self.buttons(request, row),
-            "log": Action.objects.filter(self.logged(row)).order_by("-pk")[:30],
+            "log": with_actors(Action.objects.filter(self.logged(row))).order_by("-pk")[:30],
         }
         for act, _ in context["buttons"]:
             if context["onward"] and act.at_once(row):

@@ -21,6 +21,7 @@ from registry.desk.lists import choice_filter
 from registry.desk.pages import Page
 from registry.desk.site import HomeItem
 from registry.models import Action, Installation, Job
+from registry.models.log import with_actors
 
 
 def _state(process: liveness.Process) -> str:
@@ -114,13 +115,23 @@ class ActionPage(Page[Action]):
     help = "secretary#the-menu"
     order = 4
     about = "Every change: who made it, when, what it was, and why."
-    list_display = ("at", "who", "what", "why")
+    list_display = ("at", "by", "what", "why")
     list_filter = (TOPIC, "organiser")
-    search_fields = ("who", "what", "why", "message")
+    search_fields = ("by", "what", "why", "message")
     ordering = ("-pk",)
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Action]:
+        return with_actors(super().get_queryset(request))
+
+    def row(self, request: HttpRequest, pk: int) -> Action:
+        return self.get_queryset(request).get(pk=super().row(request, pk).pk)
+
+    @admin.display(description="Who", ordering="by")
+    def by(self, row: Any) -> str:
+        return str(row.by)
+
     def facts(self, row: Action) -> Iterator[tuple[str, object]]:
-        yield from (("When", row.at), ("Who", row.who), ("Why", row.why), ("Organiser", row.organiser))
+        yield from (("When", row.at), ("Who", self.by(row)), ("Why", row.why), ("Organiser", row.organiser))
         yield "Told to the organiser", row.message
         shown = (pair for pair in row.details.items() if pair[0][0] != "_")  # the others are kept for undoing
         yield from ((name.replace("_", " ").capitalize(), value) for name, value in shown)

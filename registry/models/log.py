@@ -2,9 +2,11 @@
 
 from django.conf import settings
 from django.db import models
+from django.db.models import Case, F, OuterRef, Subquery, Value, When
+from django.db.models.functions import Coalesce, Concat
 
 from registry.models.organisers import Organiser
-from registry.models.players import Player
+from registry.models.players import Account, Player
 
 
 class Action(models.Model):
@@ -35,3 +37,10 @@ class Action(models.Model):
 
 def logged_about(row: models.Model) -> models.QuerySet[Action]:
     return Action.objects.filter(subject_type=row._meta.label_lower, subject_id=row.pk)
+
+
+def with_actors(actions: models.QuerySet[Action]) -> models.QuerySet[Action]:
+    """Adds `by`, which says who acted. A player has the name that they go by now, after any link or erasure."""
+    now = Subquery(Account.objects.filter(home=OuterRef("player")).values("player__name")[:1])
+    named = Concat(Coalesce(now, "player__name"), Value(" ("), "who", Value(")"))
+    return actions.annotate(by=Case(When(player=None, then=F("who")), default=named, output_field=models.TextField()))

@@ -1,10 +1,11 @@
 """What visitors, players and organisers ask of the secretary."""
 
 from django.db import models
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
-from registry.models.claims import PlayerSignIn
+from registry.models.claims import Claim, PlayerSignIn
 from registry.models.log import Action, logged_about
 from registry.models.mail import Mail
 from registry.models.organisers import Organiser
@@ -16,16 +17,27 @@ _ONLY_PLAYERS = ("claim", "join", "edit")  # the kinds that nobody else can send
 # What `Request.from_player` and `Request.is_query` say of one row.
 FROM_PLAYER = Q(kind__in=_ONLY_PLAYERS) | Q(kind="erase", also="", proved=True)
 IS_QUERY = Q(organiser=None) & ~FROM_PLAYER
+UNANSWERED = ("asked", "open")  # the statuses of one that is with the organiser, or with the secretary
 
 
 class RequestQuerySet(QuerySet["Request"]):
     def waiting_claims(self) -> "RequestQuerySet":
         """The claims that wait, for the organiser or for the secretary, oldest first."""
-        waiting = self.filter(kind="claim", status__in=("asked", "open"), erased=False, sign_in__isnull=False)
+        waiting = self.filter(kind="claim", status__in=UNANSWERED, erased=False, sign_in__isnull=False)
         return waiting.select_related("organiser", "account").order_by("pk")
 
     def to_vouch_for(self) -> "RequestQuerySet":
         return self.waiting_claims().filter(proved=False)
+
+    def shown_to_sender(self) -> "RequestQuerySet":
+        """The latest, but for waiting claims, which have a list of their own."""
+        shown = self.filter(erased=False).exclude(kind="claim", status__in=UNANSWERED).exclude(status="replaced")
+        return shown.select_related("organiser").order_by("-pk")[:10]
+
+    def with_proof(self) -> "RequestQuerySet":
+        """Lets a list read `still_proved` with no query for each row."""
+        held = Claim.objects.held().filter(sign_in=OuterRef("sign_in"), account__player=OuterRef("account__player"))
+        return self.annotate(still_proved=Q(proved=True) & Exists(held))  # type: ignore[no-redef]
 
 
 class Request(models.Model):
@@ -78,7 +90,7 @@ class Request(models.Model):
 
     # From a player who is signed in.
     sign_in = models.ForeignKey(PlayerSignIn, models.SET_NULL, null=True, related_name="requests")
-    proved = models.BooleanField(default=False)  # the sender had proved that they are its player
+    proved = models.BooleanField(default=False)  # the sender held its player; of a claim, the organiser has vouched
     wanted_country = models.CharField(max_length=3, blank=True, default="")
 
     # From a visitor.
@@ -126,6 +138,14 @@ class Request(models.Model):
         return self.status == self.Status.OPEN
 
     @property
+    def can_withdraw(self) -> bool:
+        return self.waiting and self.from_player and self.kind != self.Kind.CLAIM
+
+    @cached_property
+    def still_proved(self) -> bool:
+        return bool(self.proved and self.sign_in and self.sign_in.players().filter(accounts=self.account).exists())
+
+    @property
     def code(self) -> str:
         """Six digits that the sender of a claim quotes to the organiser, from inside their account there."""
         return f"{int(digest(self.pk, self.received_at.timestamp()), 16) % 10**6:06}"
@@ -144,6 +164,16 @@ class Request(models.Model):
         if not self.is_query:
             return self.get_kind_display()
         return " / ".join(str(VISITORS_KINDS[kind]) for kind in self.kinds)
+
+    @property
+    def asked_for(self) -> str:
+        """Its subject, in the language of a player who reads it."""
+        return str(_PLAYERS_KINDS[self.kind]) if self.from_player else self.subject
+
+    @property
+    def outcome(self) -> str:
+        """Its status, for the player who sent it."""
+        return str(_OUTCOMES.get(self.status, _("Closed")))
 
     @property
     def replies(self) -> QuerySet[Action]:
@@ -170,4 +200,17 @@ VISITORS_KINDS = {
     Request.Kind.HIDE.value: _("Hide me from the public pages"),
     Request.Kind.ERASE.value: _("Erase me"),
     Request.Kind.OTHER.value: _("Something else"),
+}
+_PLAYERS_KINDS = {
+    Request.Kind.CLAIM.value: _("Claim an account"),
+    Request.Kind.JOIN.value: _("Link two of my records"),
+    Request.Kind.EDIT.value: _("Change my name"),
+    Request.Kind.ERASE.value: _("Erase me"),
+}
+_OUTCOMES = {
+    Request.Status.ASKED.value: _("Waiting"),
+    Request.Status.OPEN.value: _("Waiting"),
+    Request.Status.ANSWERED.value: _("Answered"),
+    Request.Status.GRANTED.value: _("Granted"),
+    Request.Status.DECLINED.value: _("Declined"),
 }

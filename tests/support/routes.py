@@ -135,7 +135,9 @@ ROUTES = {
     **routes(PLAYERS, "me:claim"),
     **routes(PLAYERS, "me:claim-player", "player"),
     **routes(PLAYERS, "me:claim-link", "claim_link"),
-    **routes({PLAYER}, "me:withdraw-claim", "asked_claim"),
+    **routes({PLAYER}, "me:withdraw-claim me:withdraw", "asked_claim"),
+    **routes({PLAYER}, "me:download me:erase", "player"),
+    **routes(PLAYERS, "me:delete"),
     **routes(EVERYONE, "organiser:guide"),
     **routes(EVERYONE, "organiser:manual", "manual"),
     **routes(

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import get_language
@@ -10,14 +11,13 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from registry.core.refusal import Refusal
-from registry.models import Player, Request
+from registry.models import Player, PlayerSignIn, Request
 from registry.models.requests import VISITORS_KINDS
 from registry.scoring.text import clean
 from registry.web.fields import LineField
 from registry.web.senders import sender_of
 from registry.web.submitting import add_refusal, posted
 from titles.inbox.services import send_query
-from titles.public.players import public_player
 
 
 class QueryForm(forms.Form):
@@ -46,10 +46,12 @@ class QueryForm(forms.Form):
         label=_("Your e-mail address"), max_length=150, help_text=_("We write to it only to answer you.")
     )
 
-    def __init__(self, player: Player | None, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, player: Player | None, sign_in: PlayerSignIn | None, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if player:
             del self.fields["about"]
+        if sign_in:
+            del self.fields["name"], self.fields["email"]
 
     def clean_text(self) -> str:
         if not (text := "\n".join(map(clean, self.cleaned_data["text"].splitlines())).strip()):
@@ -63,21 +65,23 @@ class QueryForm(forms.Form):
         return about
 
 
-def write(request: HttpRequest, number: int | None = None) -> HttpResponse:
-    player = None if number is None else public_player(number)
+def write(request: HttpRequest, player: Player | None, sign_in: PlayerSignIn | None) -> HttpResponse:
     initial = {"kind": request.GET.getlist("kind"), "about": request.GET.get("about", "")[:200]}
-    form, status = QueryForm(player, posted(request), initial=initial), 200
+    form, status = QueryForm(player, sign_in, posted(request), initial=initial), 200
     if form.is_valid():
         kind, *also = (kind for kind in VISITORS_KINDS if kind in form.cleaned_data["kind"])
         written = form.cleaned_data | {"kind": kind, "also": " ".join(also), "language": get_language().lower()}
         try:
-            send_query(sender_of(request), player, **written)
+            send_query(sender_of(request), player, sign_in, **written)
         except Refusal as refusal:
             add_refusal(form, refusal)
             status = 429
         else:
-            return redirect("query-sent")
-    return render(request, "public/write.html", {"form": form, "player": player}, status=status)
+            if sign_in:
+                messages.success(request, _("The secretary's office has your message."))
+            return redirect("me:home" if sign_in else "query-sent")
+    context = {"form": form, "player": player, "sign_in": sign_in, "own": list(sign_in.players()) if sign_in else []}
+    return render(request, "public/write.html", context, status=status)
 
 
 @require_safe

@@ -1,4 +1,4 @@
-"""The queue of visitors' queries and organisers' requests, with what helps to answer each."""
+"""The queue of queries and of players' and organisers' requests, with what helps to answer each."""
 
 from collections.abc import Collection, Iterator
 from functools import partial
@@ -11,7 +11,9 @@ from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.html import format_html
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import mark_safe
 from django.utils.translation import get_language_info
 
 from registry.accounts.duplicates import in_link_order
@@ -28,10 +30,11 @@ from registry.mail import outbox
 from registry.models import Account, Action, Player, Request
 from registry.models.log import logged_about
 from registry.models.people import Power
-from registry.models.requests import FROM_PLAYER, IS_QUERY, VISITORS_KINDS
+from registry.models.requests import FROM_PLAYER, IS_QUERY, UNANSWERED, VISITORS_KINDS
 from registry.scoring.packing import digest
 from registry.web.access import powers
 from registry.web.fields import Readers, ReasonField
+from titles.claims.services import claim_facts
 from titles.inbox import services
 from titles.inbox.drafts import draft
 from titles.players.desk import played_context
@@ -55,6 +58,8 @@ _FITTING: dict[str, tuple[str, ...]] = {
     Kind.ERASE: ("hide", "export", "erase"),
     Kind.OTHER: ("export",),
 }
+# The kinds of query that can give or take a whole record.
+_NEED_PROOF = {Kind.DUPLICATE, Kind.MISSING, Kind.HIDE, Kind.ERASE}
 _SENDERS = {
     "visitors": ("Visitors", lambda found: found.filter(IS_QUERY, proved=False)),
     "players": ("Players", lambda found: found.filter(FROM_PLAYER | Q(proved=True))),
@@ -125,7 +130,8 @@ def _to_send_again(query: Request) -> str:
 
 class QueriesField(forms.ModelMultipleChoiceField[Request]):
     def label_from_instance(self, query: Request) -> str:
-        return f"{query}, from {query.name}, in {get_language_info(query.language)['name']}: {query.subject}"
+        language = get_language_info(query.language)["name"]
+        return f"{query}, from {query.name or query.email}, in {language}: {query.subject}"
 
 
 class ReplyToManyForm(ReplyTextForm):
@@ -147,7 +153,21 @@ class WhichPlayerForm(NoteForm, OtherPlayerForm):
         self.fields["other"].label = "The player"
 
 
-class GrantRequestForm(NoteForm, MessageForm, EraseForm):
+class AnswerForm(ActForm):
+    """Says who reads the answer, where that is a player."""
+
+    def set_up(self) -> None:
+        for field in self.fields.values():
+            if self.subject.from_player and isinstance(field, ReasonField) and field.readers is Readers.ORGANISER:
+                field.label = str(field.label).replace("organiser", "player")
+                field.declare(Readers.SENDER)
+
+
+class GrantRequestForm(AnswerForm, NoteForm, MessageForm, EraseForm):
+    pass
+
+
+class DeclineRequestForm(AnswerForm, TellOrganiserForm):
     pass
 
 
@@ -156,10 +176,10 @@ class RequestPage(Page[Request]):
     section = "Work"
     order = 3
     about = (
-        "Anyone can send a query, in any name, and nothing in it has been checked. Organisers send requests through "
-        "the API or by a roster, and your answer goes to their feed and by e-mail."
+        "Anyone can send a query, in any name. It is proved only if the sender was signed in, and holds that player. "
+        "Players and organisers also send requests, which you grant or decline. They are told the answer."
     )
-    list_display = ("reference", "asks_for", "whom", "sent_by", "received_at", "state")
+    list_display = ("reference", "asks_for", "whom", "sent_by", "proof", "received_at", "state")
     list_filter = (
         "status",
         choice_filter("sender", "sent_by", _SENDERS),
@@ -167,8 +187,17 @@ class RequestPage(Page[Request]):
         "organiser",
     )
     actions = ("reply_to_selected", "close_selected", "close_as_spam", "reopen_selected")
-    list_select_related = ("account__player", "organiser", "submission__event", "reply")
-    search_fields = ("name", "email", "about", "account__player__name", "text", "player_ref", "wanted")
+    list_select_related = ("account__player", "organiser", "submission__event", "reply", "sign_in")
+    search_fields = (
+        "name",
+        "email",
+        "sign_in__email",
+        "about",
+        "account__player__name",
+        "text",
+        "player_ref",
+        "wanted",
+    )
     search_help_text = "Its number, or any name, id, address or word in it."
     ordering = ("-received_at", "-pk")
     detail_template = "desk/request.html"
@@ -190,7 +219,7 @@ class RequestPage(Page[Request]):
             slug="decline",
             label="Decline",
             service=services.decline_request,
-            form=TellOrganiserForm,
+            form=DeclineRequestForm,
             done="The request is declined.",
             offered=services.can_decide,
             power=Power.CORRECT,
@@ -337,7 +366,13 @@ class RequestPage(Page[Request]):
 
     @admin.display(description="From")
     def sent_by(self, row: Request) -> str:
+        if row.from_player or row.proved or row.sign_in:
+            return row.sign_in.email if row.sign_in else "A player"
         return link_to(row.organiser) if row.organiser else row.name
+
+    def proof(self, row: Request) -> str:
+        words = _proof(row)
+        return words and badge({"Proved": "done", "No longer proved": "failed"}.get(words, "waiting"), words)
 
     def state(self, row: Request) -> str:
         if row.reply and not row.erased and row.status in (Request.Status.OPEN, Request.Status.ANSWERED):
@@ -345,10 +380,10 @@ class RequestPage(Page[Request]):
             if state != "sent" and not (state == "filed" and row.waiting):
                 return badge(*_REPLY_STATES[state])
         text = "Erased" if row.erased and row.is_query else row.get_status_display()
-        return badge("waiting" if row.waiting else "done", text)
+        return badge("waiting" if row.status in UNANSWERED else "done", text)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Request]:
-        return super().get_queryset(request).prefetch_related("reply__deliveries")
+        return Request.objects.with_proof().prefetch_related("reply__deliveries").order_by(*self.ordering)
 
     def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
         found, repeats = super().get_search_results(request, queryset, search_term)
@@ -358,30 +393,44 @@ class RequestPage(Page[Request]):
         return found, repeats
 
     def facts(self, row: Request) -> Iterator[tuple[str, object]]:
-        yield from (("State", self.state(row)), ("Subject", row.subject), ("Id", row.player_ref))
+        yield from (("State", self.state(row)), ("Subject", row.subject), ("Proof", self.proof(row)))
+        yield from (("Organiser", row.organiser if row.from_player else None), ("Id", row.player_ref))
         yield from (("Player", _player_of(row.account)), ("Result", row.submission and link_to(row.submission)))
-        yield "New name" if row.kind == Kind.RENAME else "New id", row.wanted
-        yield "Who has it now", _player_of(row.new_account)
+        yield "New name" if row.kind in (Kind.RENAME, Kind.EDIT) else "New id", row.wanted
+        yield "To be linked with" if row.kind == Kind.JOIN else "Who has it now", _player_of(row.new_account)
         yield from (("Player's name, as given", row.about), ("Other record, as given", row.other))
-        yield from (("From", self.sent_by(row)), ("E-mail address", row.email), ("Received", row.received_at))
+        yield from (("From", self.sent_by(row)), ("E-mail address", "" if row.sign_in else row.email))
+        if row.sign_in:
+            claims = row.sign_in.claims.held().select_related("account__organiser", "account__player").order_by("pk")
+            held = ((_player_of(claim.account), claim.account, claim.get_proof_display()) for claim in claims)
+            yield "The sender holds", format_html_join(mark_safe("<br>"), "{}, by {}. {}.", held) or "No player"
+        if row.kind == Kind.CLAIM:
+            yield from claim_facts(row)
+        yield from (("Received", row.received_at), ("Answer", row.answer))
 
     def details(self, request: HttpRequest, row: Request) -> dict[str, Any]:
         if row.erased:
             return {}
+        context: dict[str, Any] = {"proof": _proof(row), "me": settings.SITE_URL + reverse("me:home")}
         if row.is_query:
-            context = _help_with_query(request, row) | {"replies": _replies(row)}
+            context |= _help_with_query(request, row) | {"replies": _replies(row)}
+            context["needs_proof"] = row.waiting and not _NEED_PROOF.isdisjoint(row.kinds)
             if row.waiting and self.has_correct_permission(request):
                 urls = {slug: self.act_url(slug, row) for slug in ("reply", "spam", "close")}
                 context |= {"form": ReplyForm(row), "urls": urls}
                 context["buttons"] = [(act, url) for act, url in self.buttons(request, row) if act.slug not in urls]
             return context
-        return played_context(request, Account.objects.filter(pk=row.account.pk)) if row.account else {}
+        about = Q(pk=row.account_id)
+        if row.from_player:  # it is about whole players
+            about = Q(player__in=[one.player_id for one in (row.account, row.new_account) if one])
+        return context | (played_context(request, Account.objects.filter(about)) if row.account else {})
 
     def on_home(self) -> Iterator[HomeItem]:
         yield Queue(
             self.list_title,
             Request.objects.filter(status=Request.Status.OPEN)
-            .select_related("organiser")
+            .with_proof()
+            .select_related("organiser", "account__player", "sign_in")
             .prefetch_related("reply__deliveries"),
             self.list_url(status__exact="open"),
             5,
@@ -392,10 +441,20 @@ class RequestPage(Page[Request]):
         )
 
     def _line(self, row: Request) -> Line:
+        sender = row.player if row.still_proved else self.sent_by(row) if row.sign_in else row.organiser or row.name
         return Line(
             f"{row}: {row.subject}",
-            format_html("{} {}", row.organiser or row.name, self.state(row) if row.reply else ""),
+            format_html("{} {} {}", sender, self.proof(row), self.state(row) if row.reply else ""),
         )
+
+
+def _proof(row: Request) -> str:
+    """Whether the sender is known to be the player. Empty for an organiser's request."""
+    if row.erased or not (row.is_query or row.from_player):
+        return ""
+    if row.kind == Kind.CLAIM:
+        return "The organiser vouched" if row.proved else "Not proved"
+    return "Proved" if row.still_proved else "No longer proved" if row.proved else "Not proved"
 
 
 def _player_of(account: Account | None) -> str:

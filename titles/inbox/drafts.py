@@ -1,7 +1,7 @@
 """The draft of a reply to a query, from what has been done since it came.
 
 Anyone can write in any name, so a draft says only what the public pages show. It never reads a reason, and a player
-who is not on those pages gets the words of one who was not found.
+who is not on those pages gets the words of one who was not found, unless they have proved that it is they who write.
 """
 
 import datetime as dt
@@ -35,7 +35,8 @@ def draft(query: Request, language: str = "") -> ReplyDraft:
     """The reply in the visitor's language, or in this one. After a reply that went, it tells only of later acts."""
     sent = {mail.key for mail in query.mails if not outbox.progress_of(mail).failed}
     told = [reply.at for reply in query.replies if f"{query.mail_key}{reply.pk}" in sent]
-    player = shown_player(query.player.pk) if query.player else None
+    public = shown_player(query.player.pk) if query.player else None
+    player = query.player if query.still_proved else public
     since = max(told, default=query.received_at)
     with translation.override(language or query.language):
         done = list(_done(player, since, query.kinds)) if player else []
@@ -45,8 +46,8 @@ def draft(query: Request, language: str = "") -> ReplyDraft:
             done.append((Kind.DEATH, _deceased()))
         left = [] if told else [kind for kind in query.kinds if kind not in dict(done)]
         lines = [line for _kind, line in done] + [_unchanged(query, kind, player) for kind in left]
-        if player and any(lines) and Kind.ERASE not in query.kinds:
-            lines.append(_("The player's page: %(link)s") % {"link": settings.SITE_URL + player.get_absolute_url()})
+        if public and any(lines) and Kind.ERASE not in query.kinds:
+            lines.append(_("The player's page: %(link)s") % {"link": settings.SITE_URL + public.get_absolute_url()})
     return ReplyDraft("\n\n".join(dict.fromkeys(filter(None, lines))), left)
 
 

@@ -1,6 +1,6 @@
 """Sending a request, and each way of answering it.
 
-No mail goes to a visitor until staff reply, since anyone can give any address. Granting an organiser's request runs the
+No mail goes to a visitor until staff reply, since anyone can give any address. Granting a request runs the
 very service that the desk has for that change.
 """
 
@@ -14,13 +14,17 @@ from registry.core.changes import SYSTEM, Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.desk import exports
 from registry.mail import outbox
-from registry.models import Action, Installation, Mail, Organiser, Player, Request, Submission
+from registry.models import Action, Installation, Mail, Organiser, Player, PlayerSignIn, Request, Submission
 from registry.models.requests import FROM_PLAYER
 from registry.organisers.requests import open_request
 from registry.scoring.members import typed_key
 from registry.scoring.packing import digest
 from registry.web.senders import MOST_A_DAY, sent_lately
+from titles.claims.own_details import grant_edit, still_proved
+from titles.claims.own_links import grant_join
+from titles.claims.services import decline_claim, grant_claim
 from titles.inbox.drafts import draft
+from titles.inbox.players import tell_answer
 from titles.players.linking import link_players
 from titles.players.services import set_hidden
 from titles.privacy.erasure import empty_request, erase_player
@@ -35,16 +39,26 @@ Kind, Status = Request.Kind, Request.Status
 
 
 @change
-def send_query(sender: str, player: Player | None = None, **written: str) -> Request:
-    """Stores what a visitor wrote. A second click gets the query that the first one made."""
-    recent, account = sent_lately(Request, sender), player.own_accounts.get() if player else None
-    if earlier := recent.filter(status=Status.OPEN, account=account, **written).first():
+def send_query(
+    sender: str, player: Player | None = None, sign_in: PlayerSignIn | None = None, /, **written: str
+) -> Request:
+    """Stores what someone wrote. A second click gets the query that the first one made.
+
+    It is proved if their sign-in holds the player. One that then asks only for erasure is a request, and no query.
+    """
+    claim = sign_in.claims.held().filter(account__player=player).order_by("pk").first() if sign_in else None
+    account = claim.account if claim else player and player.own_accounts.get()
+    fields = {"account": account, "sign_in": sign_in, "proved": bool(claim), **written}
+    recent, actor = sent_lately(Request, sender), Actor("A visitor")
+    if sign_in:
+        fields["email"], actor = sign_in.email, Actor.of_player(sign_in, player if claim else None)
+    if earlier := (sign_in.requests if sign_in else recent).filter(status=Status.OPEN, **fields).first():
         return earlier
     if recent.count() >= MOST_A_DAY:
         message = _("This was not sent: we take %(most)s messages a day from one connection. Please try tomorrow.")
         raise Refusal(message % {"most": MOST_A_DAY}, code="too-many")
-    query = Request.objects.create(sender=sender, account=account, received_at=clock.now(), **written)
-    log(Actor("A visitor"), "request.opened", query, f"Sent query {query.number}")
+    query = Request.objects.create(sender=sender, received_at=clock.now(), **fields)
+    log(actor, "request.opened", query, f"Sent {str(query).lower()}")
     return query
 
 
@@ -91,9 +105,11 @@ def _record(actor: Actor, request: Request, verb: str, what: str, why: str, mess
 
 def _decide(actor: Actor, request: Request, status: Request.Status, why: str, answer: str) -> None:
     if not can_decide(request):
-        raise Refusal("Only an organiser's request that is still waiting can be granted or declined.")
+        raise Refusal("Only a request that is still waiting can be granted or declined.")
     request.status, request.answer = status, answer
-    _record(actor, request, status, f"{status.label} request {request.pk}: {request.subject.lower()}", why, answer)
+    what = f"{status.label} request {request.pk}: {request.subject.lower()}"
+    _record(actor, request, status, what, why, "" if request.from_player else answer)
+    tell_answer(request)
 
 
 @change
@@ -106,9 +122,14 @@ def grant_request(
     spare: Collection[str] = (),
     erase_too: Collection[str] = (),
 ) -> None:
-    """Does what an organiser asks. `spare` and `erase_too` are for an erasure."""
+    """Does what an organiser or a player asks. `spare` and `erase_too` are for an erasure."""
+    if request.kind == Kind.CLAIM:
+        grant_claim(actor, request, reason=reason, message=message)
+        return
     _decide(actor, request, Status.GRANTED, reason, message)
-    why, account = reason or f"{request.organiser} asked, in request {request.pk}.", request.account
+    why, account = reason or f"{request.organiser or 'The player'} asked, in request {request.pk}.", request.account
+    if request.from_player:
+        still_proved(request, account)
     if request.submission:
         withdraw_posted(actor, request.submission, reason=message or "You asked for it to be withdrawn.")
     elif request.erased:
@@ -117,6 +138,10 @@ def grant_request(
         raise Refusal("No result or roster has that id any longer. Decline it, and say so.")
     elif request.kind == Kind.ERASE:
         erase_player(actor, account.player, reason=why, spare=spare, erase_too=erase_too)
+    elif request.kind == Kind.JOIN:
+        grant_join(actor, request, reason=why)
+    elif request.kind == Kind.EDIT:
+        grant_edit(actor, request, reason=why)
     elif request.kind == Kind.HIDE:
         set_hidden(actor, account.player, hidden=True, reason=why)
     elif request.kind == Kind.RENAME:
@@ -131,7 +156,10 @@ def grant_request(
 
 @change
 def decline_request(actor: Actor, request: Request, *, reason: str) -> None:
-    _decide(actor, request, Status.DECLINED, reason, reason)
+    if request.kind == Kind.CLAIM:
+        decline_claim(actor, request, reason=reason)
+    else:
+        _decide(actor, request, Status.DECLINED, reason, reason)
 
 
 def _check_readable(query: Request) -> None:
@@ -150,6 +178,8 @@ def answer_query(
     _check_readable(query)
     if seen and seen != digest(draft(query).text):
         raise Refusal("Nothing was sent: something has changed since this reply was drafted. Please read it again.")
+    if not (email or query.email):
+        raise Refusal(f"Nothing was sent: {query} has no address, since its sender has deleted their sign-in.")
     corrected = bool(email) and email != query.email
     if query.reply and (corrected or outbox.progress_of(query.reply).failed):
         outbox.call_off(query.reply, "Another reply took its place.")
@@ -225,7 +255,8 @@ def answer_queries(actor: Actor, *, queries: Iterable[Request], reason: str) -> 
 def name_player(actor: Actor, query: Request, *, other: Player, reason: str = "") -> None:
     """Files a query with a player. From then on it is part of their export and erasure."""
     _check_readable(query)
-    query.account = other.own_accounts.get()
+    if query.player != other:
+        query.account, query.proved = other.own_accounts.get(), False
     _record(actor, query, "matched", f"Said that query {query.number} is about player {other.pk}", reason)
 
 

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from titles.me import changes, claiming, mail, record, signing_in
+from titles.me import changes, claiming, mail, record, signing_in, your_data
 
 app_name = "me"
 urlpatterns = [
@@ -20,4 +20,8 @@ urlpatterns = [
     path("players/<number:number>/details/", changes.details, name="details"),
     path("players/<number:number>/hiding/", changes.hiding, name="hiding"),
     path("players/<number:number>/link/<number:other>/", changes.link, name="link"),
+    path("players/<number:number>/download/", your_data.download, name="download"),
+    path("players/<number:number>/erase/", your_data.erase, name="erase"),
+    path("requests/<number:pk>/withdraw/", your_data.withdraw, name="withdraw"),
+    path("delete/", your_data.delete, name="delete"),
 ]

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 
 from registry.desk.acts import Act, ActPage, ReasonForm
 from registry.models.people import Power
 from titles.privacy.erasure import erase_player
-from titles.privacy.export import export_player, likely_in_export
+from titles.privacy.export import as_download, export_player, likely_in_export
 from titles.privacy.files import much_to_read_again
 from titles.standings.previews import PreviewedAct
 
@@ -54,8 +54,7 @@ class ExportAct(Act):
     repeatable: bool = True
 
     def finish(self, request: HttpRequest, page: ActPage, subject: Any, result: Any) -> HttpResponse:
-        headers = {"Content-Disposition": f'attachment; filename="player-{subject.pk}.json"'}
-        return JsonResponse(result, headers=headers, json_dumps_params={"ensure_ascii": False, "indent": 2})
+        return as_download(subject, result)
 
 
 PRIVACY_ACTS = [

@@ -8,20 +8,21 @@ from django.db.models import Q
 from registry.accounts.accounts import create_accounts
 from registry.core.changes import Actor, change
 from registry.intake.erased_ids import keyed_hash, name_beside_id
-from registry.models import Account, Erased, Installation, Organiser, Player, Question, Request
+from registry.models import Account, Erased, Installation, Organiser, Player, PlayerSignIn, Question, Request
 from registry.scoring.members import account_key
 from registry.scoring.ranking import Member
 from titles.players.linking import family, unlink_player
 from titles.privacy import likely
 from titles.privacy.erasure import empty_accounts, empty_request, erase_player
-from titles.privacy.erasure_list import ErasureList, query_hash
+from titles.privacy.erasure_list import ErasureList, query_hash, sign_in_hash
+from titles.privacy.sign_ins import delete_sign_in
 
 _WHY = "The list of erasures shows that this was done after these records were saved."
 
 
 @change
 def erase_again(actor: Actor, listed: ErasureList) -> tuple[int, list[str]]:
-    """Erases whoever is on the list and is still named. Returns how many players and queries, and warnings.
+    """Erases whoever is on the list and is still named. Returns how many players, queries and sign-ins, and warnings.
 
     The hash of an id is enough, but an id that two people have had also needs the account's number.
     """
@@ -61,6 +62,10 @@ def erase_again(actor: Actor, listed: ErasureList) -> tuple[int, list[str]]:
     for query in Request.objects.filter(pk__in=[pk for pk, erased in queries.items() if erased], erased=False):
         empty_request(query)
         count += 1
+    for sign_in in PlayerSignIn.objects.only("created_at") if listed.sign_ins else ():
+        if sign_in_hash(secret, sign_in) in listed.sign_ins:
+            delete_sign_in(actor, sign_in)
+            count += 1
     return count, _store_stand_ins(listed, secret)
 
 

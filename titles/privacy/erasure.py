@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Collection
-from functools import partial
 from pathlib import Path
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import F, Q
 
 from registry.accounts.details import index_names
@@ -16,12 +15,11 @@ from registry.core.refusal import Refusal
 from registry.desk import exports
 from registry.desk.two_steps import forget_after_erasure
 from registry.intake.erased_ids import name_beside_id, store_erased
+from registry.mail import outbox
 from registry.models import (
     Account,
     Action,
-    Delivery,
     FormerId,
-    Job,
     Mail,
     NameWord,
     Original,
@@ -31,6 +29,7 @@ from registry.models import (
     Spelling,
 )
 from registry.models.log import logged_about
+from registry.models.requests import UNANSWERED
 from registry.scoring.members import account_key
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Member
@@ -42,6 +41,7 @@ from titles.privacy.files import delete_drafts, mark_files
 from titles.privacy.free_text import scrub_free_text
 from titles.privacy.plan import NAME, Plan, stand_in
 from titles.privacy.results import follow_rulings, scrub_results
+from titles.privacy.sign_ins import erase_sign_ins
 from titles.standings import feed
 
 _JOURNAL_SECONDS = 60
@@ -56,6 +56,9 @@ def erase_player(
     Returns how many original files are deleted. `spare` and `erase_too` hold the keys ticked in the preview.
     """
     plan = Plan(player, spare, erase_too)
+    for request in plan.requests:
+        empty_request(request)
+    erase_sign_ins(actor, plan)
     follow_rulings(plan)
     _remember_stand_ins(plan)
     for spelling, new in plan.spellings.items():
@@ -63,8 +66,6 @@ def erase_player(
     for account in plan.misnamed:
         _take_name_from(account, plan)
     _empty_records(plan)
-    for request in plan.requests:
-        empty_request(request)
     scrub_free_text(plan)
     deleted = mark_files(plan, plan.files | scrub_results(plan))
     delete_drafts(plan)
@@ -138,29 +139,25 @@ def _empty_edition_lines(plan: Plan) -> None:
 def empty_request(request: Request) -> None:
     """Leaves only its number, kind, state and date. An organiser's still waits for its answer. Only inside a change."""
     request.about = request.other = request.name = request.email = request.sender = ""
-    request.text = request.wanted = request.answer = ""
+    request.text = request.wanted = request.wanted_country = request.answer = ""
     request.player_ref, request.erased = request.player_ref and ERASED, True
-    if request.is_query:
-        request.status = Request.Status.CLOSED if request.waiting else request.status
-        _empty_replies(request)
+    if request.is_query or request.from_player:
+        request.status = Request.Status.CLOSED if request.status in UNANSWERED else request.status
+        request.sign_in = None
+        logged_about(request).update(why="", message="")
+        outbox.empty(Mail.objects.filter(key__startswith=request.mail_key))
     request.save()
     save_list_at_commit()
 
 
-def _empty_replies(query: Request) -> None:
-    logged_about(query).update(why="")
-    mails = Mail.objects.filter(key__startswith=query.mail_key)
-    for mail in mails:
-        # A mail server's refusal quotes the address.
-        Job.objects.filter(kind="mail", key=mail.key).update(outcome="")
-        transaction.on_commit(partial(_delete_mail_file, mail.pk))
-    mails.update(recipients=[], body="")
-    Delivery.objects.filter(mail__in=mails).delete()
-
-
-def _delete_mail_file(mail: int) -> None:
-    """Deletes what was written to the mail folder while no mail server was set up."""
-    Path(settings.MAIL_FOLDER or settings.DATA_FOLDER / "mail", f"{mail:06}.eml").unlink(missing_ok=True)
+@jobs.planner
+def empty_last_mails() -> None:
+    """Empties each mail that told a player of their erasure, once it has gone or has been given up."""
+    told = Request.objects.filter(erased=True, kind=Request.Kind.ERASE, proved=True).values("reply")
+    mails = Mail.objects.filter(pk__in=told).exclude(body="")
+    if over := [mail.pk for mail in mails if outbox.progress_of(mail).state != "waiting"]:
+        with one_at_a_time():
+            outbox.empty(Mail.objects.filter(pk__in=over))
 
 
 @jobs.job("erasure", locked=False)
@@ -172,12 +169,13 @@ def finish_erasure() -> str:
     with one_at_a_time():
         for sha256 in Original.objects.exclude(deleted_at=None).values_list("sha256", flat=True):
             originals.path_of(sha256).unlink(missing_ok=True)
+    empty_last_mails()
     exports.delete_lapsed()
     steps.delete_lapsed()
     for copy in Path(settings.DATA_FOLDER).glob("before-upgrade-*.sqlite3*"):
         copy.unlink()
     for pk in Mail.objects.filter(body__contains=ERASED).values_list("pk", flat=True):
-        _delete_mail_file(pk)
+        outbox.delete_file(pk)
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         bulk.execute("VACUUM")
         _empty_journal()

@@ -16,9 +16,10 @@ from registry.core import clock
 from registry.core.originals import whole_file
 from registry.core.refusal import Refusal
 from registry.intake.erased_ids import keyed_hash
-from registry.models import Account, Erased, FormerId, Installation, Request
+from registry.models import Account, Action, Erased, FormerId, Installation, PlayerSignIn, Request
 from titles.privacy.plan import NAME
 
+SIGN_IN_DELETED = "player.sign-in-deleted"  # its line of the log keeps the hash for this list
 # Any other stand-in is the rest of a text, and may name someone else.
 _NAMES_NOBODY = re.compile(rf"({NAME}( \d+)?)?")
 
@@ -33,12 +34,14 @@ class ErasureList(BaseModel):
     stand_ins: dict[str, tuple[int, str, str, str]] = {}
     passed_on: set[str] = set()  # the hashes of their ids that someone else has had too, before or since
     queries: set[str] = set()
+    sign_ins: set[str] = set()
 
     def add(self, other: "ErasureList") -> None:
         self.accounts |= other.accounts
         self.stand_ins = other.stand_ins | self.stand_ins
         self.passed_on |= other.passed_on
         self.queries |= other.queries
+        self.sign_ins |= other.sign_ins
 
     @property
     def file_name(self) -> str:
@@ -52,6 +55,11 @@ def installation_mark() -> str:
 
 def query_hash(secret: str, query: Request) -> str:
     return keyed_hash(secret, 0, f"query:{query.pk}:{query.received_at.timestamp()}")
+
+
+def sign_in_hash(secret: str, sign_in: PlayerSignIn) -> str:
+    """It says nothing of the address, which may sign in afresh."""
+    return keyed_hash(secret, 0, f"sign-in:{sign_in.pk}:{sign_in.created_at.timestamp()}")
 
 
 def _from_the_database() -> ErasureList:
@@ -68,6 +76,7 @@ def _from_the_database() -> ErasureList:
         stand_ins=stand_ins,
         passed_on={hashed for hashed, erased in former if erased or hashed in stand_ins},
         queries={query_hash(secret, query) for query in Request.objects.filter(erased=True).only("received_at")},
+        sign_ins={one.details["_listed"] for one in Action.objects.filter(verb=SIGN_IN_DELETED).only("details")},
     )
 
 

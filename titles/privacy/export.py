@@ -1,27 +1,39 @@
 """All that we hold on one person, as one file to send to them."""
 
-from collections.abc import Collection
+import datetime as dt
+from collections.abc import Collection, Iterable
 from typing import Any
 
+from django.db.models import F, QuerySet
+from django.http import JsonResponse
+from django.utils.translation import gettext as _
+
 from registry.accounts.appearances import appearances
+from registry.core import clock
 from registry.core.changes import Actor, log, need_reason, one_at_a_time
+from registry.core.refusal import Refusal
 from registry.intake.decisions import subjects_of
 from registry.models import (
     Account,
     Action,
     Ban,
+    Claim,
     Decision,
     DetailSource,
     Original,
     PartSeat,
     Player,
+    PlayerSignIn,
     Request,
     Seat,
     Spelling,
 )
+from registry.models.log import logged_about
 from registry.scoring.names import same_name
 from registry.scoring.points import two_decimals
 from registry.scoring.ranking import Unsure
+from registry.web.senders import MOST_A_DAY
+from titles.claims.own_details import claims_on
 from titles.models import EditionLine, Standing, TitleGrant
 from titles.players.linking import current, family
 from titles.privacy import likely
@@ -37,12 +49,50 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
     """
     need_reason(reason)
     player = current(Player.objects.get(pk=player.pk))
-    numbers, accounts = family(player), list(player.accounts.select_related("organiser"))
-    standing = Standing.objects.filter(player=player).first()
-    logged = Action.objects.filter(subject_type="registry.player", subject_id__in=numbers).order_by("pk")
-    written = _spellings(accounts, likely.not_spared(likely.likely_accounts(player), spare))
+    accounts = list(player.accounts.all())
     queries = likely.likely_queries(likely.names_and_ids(player), accounts)
-    held = {
+    others = likely.not_spared(likely.likely_accounts(player), spare)
+    held = _held(player, others, likely.their_requests(accounts, queries, spare), with_notes=True)
+    holders = likely.holders_of(accounts)
+    held["sign_ins"] = list(map(_sign_in, holders))
+    held["other_claims"] = _claims(Claim.objects.filter(account__in=accounts).exclude(sign_in__in=holders))
+    with one_at_a_time():
+        log(actor, "player.exported", player, f"Exported all that we hold on player {player.pk}", reason)
+    return held
+
+
+def export_own(sign_in: PlayerSignIn, player: Player) -> dict[str, Any]:
+    """The copy that a player takes for themselves.
+
+    Nobody looks it over, so it has no staff's notes, no namesake's results, and nothing that anyone else sent.
+    """
+    with one_at_a_time():
+        claims_on(sign_in, player)
+        lately = logged_about(player).filter(verb="player.downloaded", at__gt=clock.now() - dt.timedelta(days=1))
+        if lately.count() >= MOST_A_DAY:
+            raise Refusal(_("You can download this %(most)s times a day. Please try tomorrow.") % {"most": MOST_A_DAY})
+        log(
+            Actor.of_player(sign_in, player),
+            "player.downloaded",
+            player,
+            f"Downloaded what we hold on player {player.pk}",
+        )
+    held = _held(player, [], sign_in.requests.order_by("pk"), with_notes=False)
+    return held | {"sign_ins": [_sign_in(sign_in)]}
+
+
+def as_download(player: Player, held: dict[str, Any]) -> JsonResponse:
+    headers = {"Content-Disposition": f'attachment; filename="player-{player.pk}.json"'}
+    return JsonResponse(held, headers=headers, json_dumps_params={"ensure_ascii": False, "indent": 2})
+
+
+def _held(
+    player: Player, others: list[likely.LikelyAccount], requests: Iterable[Request], *, with_notes: bool
+) -> dict[str, Any]:
+    numbers, accounts = family(player), list(player.accounts.select_related("organiser"))
+    standing, written = Standing.objects.filter(player=player).first(), _spellings(accounts, others)
+    logged = Action.objects.filter(subject_type="registry.player", subject_id__in=numbers).order_by("pk")
+    return {
         "records": list(
             Player.objects.filter(pk__in=numbers).values("id", "name", "country", "wbf_number", "hidden", "died_on")
         ),
@@ -52,7 +102,8 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
         "title_since": standing and standing.title_since,
         "title_undated": bool(standing and is_undated(player.pk, standing.title, standing.title_since)),
         "grants": [
-            {"title": Title(g.title).name, "from": g.counts_from, "reason": g.reason, "cancelled": g.cancelled_at}
+            {"title": Title(g.title).name, "from": g.counts_from, "cancelled": g.cancelled_at}
+            | ({"reason": g.reason} if with_notes else {})
             for g in TitleGrant.objects.filter(account__player=player)
         ],
         "ledger": [_line(line) for year in statement(player) for line in year.lines],
@@ -62,12 +113,40 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
         "bans": list(Ban.objects.filter(account__in=accounts).values("first_day", "last_day", "lifted_at")),
         "editions": _in_editions(numbers),
         "from_organisers": [_from_organiser(account) for account in accounts],
-        "requests": [_request(one) for one in likely.their_requests(accounts, queries, spare)],
-        "action_log": list(logged.values("at", "what", "why", "message", "details")),
+        "requests": [_request(one) for one in requests],
+        "action_log": list(
+            logged.values("at", "what", "why", "message", "details")
+            if with_notes
+            else logged.exclude(verb="note").values("at", "what")
+        ),
+        "unused_claim_links": list(likely.links_to(accounts).values("expires_at", id_in_it=F("player_ref"))),
     }
-    with one_at_a_time():
-        log(actor, "player.exported", player, f"Exported all that we hold on player {player.pk}", reason)
-    return held
+
+
+def _sign_in(sign_in: PlayerSignIn) -> dict[str, Any]:
+    """Without its keys, or the text of a mail that holds a code."""
+    chosen = ("mail_titles", "mail_points", "mail_year_start", "mail_corrections")
+    return {
+        **{name: getattr(sign_in, name) for name in ("email", "language", "created_at", *chosen)},
+        "claims": _claims(sign_in.claims.all()),
+        "mail": [
+            {
+                "written": one.created_at,
+                "sent": one.sent_at,
+                "subject": one.subject,
+                "text": "" if one.secret else one.body,
+            }
+            for one in likely.mails_to(sign_in).order_by("pk")
+        ],
+    }
+
+
+def _claims(claims: QuerySet[Claim]) -> list[dict[str, Any]]:
+    """Without the id, which one whose claim was taken back is not owed."""
+    return [
+        {"organiser": one.account.organiser.name, "proof": one.proof, "proved": one.proved_at, "ended": one.ended_at}
+        for one in claims.select_related("account__organiser").order_by("pk")
+    ]
 
 
 def likely_in_export(player: Player) -> dict[str, str]:
@@ -82,11 +161,12 @@ def _request(request: Request) -> dict[str, Any]:
         "number": request.number,
         "received": request.received_at.isoformat(),
         "kind": request.subject,
-        "state": request.get_status_display(),
+        "state": request.outcome if request.from_player else request.get_status_display(),
         "name_given": request.about,
         "other_record": request.other,
         "wanted": request.wanted,
-        "from": request.organiser.name if request.organiser else request.name,
+        "from": request.organiser.name if request.organiser and not request.from_player else request.name,
+        "proved": request.proved,
         "email": request.email,
         "text": request.text,
         "answer": request.answer,
@@ -116,6 +196,7 @@ def _from_organiser(account: Account) -> dict[str, Any]:
     return {
         "organiser": account.organiser.name,
         "roster": [{"player_ref": account.player_ref, "name": name, "country": country}] if name or country else [],
+        "chosen_by_the_player": {"name": account.chosen_name, "country": account.chosen_country},
         "former_ids": [{"id": one.key[1:], "until": one.until} for one in account.former_ids.all()],
     }
 

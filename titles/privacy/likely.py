@@ -10,9 +10,22 @@ from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from registry.accounts.appearances import seats_of
 from registry.accounts.duplicates import names_of
-from registry.models import Account, Action, FormerId, NameWord, Player, Question, Request, Spelling
+from registry.models import (
+    Account,
+    Action,
+    ClaimLink,
+    FormerId,
+    Mail,
+    NameWord,
+    Player,
+    PlayerSignIn,
+    Question,
+    Request,
+    Spelling,
+)
 from registry.models.requests import IS_QUERY
 from registry.scoring.dates import spelt
+from registry.scoring.members import typed_key
 from registry.scoring.names import WORD, folded_words, same_name, spelling_key, very_different
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED, Scrub, is_wide
@@ -50,7 +63,9 @@ def _names(player: Player) -> set[str]:
     edits = Action.objects.filter(verb="player.edited", subject_type="registry.player", subject_id__in=numbers)
     names = {*Player.objects.filter(pk__in=numbers).values_list("name", flat=True), *names_of([player.pk])[player.pk]}
     names |= {action.details.get("before", {}).get("name", "") for action in edits}
-    names.discard("")
+    chosen = Account.objects.filter(player=player).values_list("chosen_name", flat=True)
+    asked = Request.objects.filter(kind=Request.Kind.EDIT, account__player=player).values_list("wanted", flat=True)
+    names = {name for name in (*names, *chosen, *asked) if name}
     written = Spelling.objects.filter(account__player=player).exclude(name="").values_list("name", flat=True)
     return names | {name for name in written if not all(very_different(name, known) for known in names)}
 
@@ -135,7 +150,8 @@ def not_spared(found: Collection[LikelyAccount], spare: Collection[str] = ()) ->
 def likely_queries(written: Collection[Member], accounts: Collection[Account]) -> dict[str, Request]:
     """Queries that are not filed with these accounts, each by the key that spares it.
 
-    They are about one of these names or ids, or were sent under one, or from the same address as one that was.
+    They are about one of these names or ids, or were sent under one, or from the same address as one that was, or
+    from that of their sign-in.
     """
     terms = {term for who in written for term in (who.id, who.name) if term}
     ids = [one for one in single_words(written) if one.id and not is_ordinary(term_of(one))]
@@ -146,7 +162,7 @@ def likely_queries(written: Collection[Member], accounts: Collection[Account]) -
 
     queries = Request.objects.filter(IS_QUERY, erased=False).order_by("pk")
     sent = [query for query in queries if has_them(query.name) or has_them(query.email.partition("@")[0])]
-    addresses = {query.email.casefold() for query in sent if query.email}
+    addresses = {query.email.casefold() for query in sent if query.email} | {one.email for one in holders_of(accounts)}
     return {
         f"query:{query.pk}": query
         for query in queries.exclude(account__in=accounts)
@@ -156,11 +172,41 @@ def likely_queries(written: Collection[Member], accounts: Collection[Account]) -
 
 def described(query: Request) -> str:
     about = query.about or query.player
-    sender = f"{query} of {spelt(query.received_at)}, from {query.name} ({query.email})"
+    sender = f"{query} of {spelt(query.received_at)}, from {query.name or 'a sign-in'} ({query.email})"
     return f"{sender}, about {about}" if about else sender
 
 
 def their_requests(accounts: Collection[Account], likely: dict[str, Request], spare: Collection[str]) -> list[Request]:
-    """All that visitors and organisers have asked about these accounts, and the likely queries that are not spared."""
+    """All that anyone has asked about these accounts, and the likely queries that are not spared.
+
+    A claim may have an id and no account. It is theirs if the id is, or if it comes from their sign-in.
+    """
     filed = Request.objects.filter(Q(account__in=accounts) | Q(new_account__in=accounts)).order_by("pk")
-    return [*filed, *(query for key, query in likely.items() if key not in spare)]
+    ids, holders = _ids(accounts), {one.pk for one in holders_of(accounts)}
+    loose = Request.objects.filter(kind=Request.Kind.CLAIM, account=None, erased=False)
+    claims = [one for one in loose if one.sign_in_id in holders or (one.organiser_id, typed_key(one.player_ref)) in ids]
+    return [*filed, *claims, *(query for key, query in likely.items() if key not in spare)]
+
+
+def holders_of(accounts: Collection[Account]) -> list[PlayerSignIn]:
+    return list(PlayerSignIn.objects.filter(claims__account__in=accounts, claims__ended_at=None).distinct())
+
+
+def _ids(accounts: Collection[Account]) -> set[tuple[int, str]]:
+    """The organiser and key of each id of theirs, and of each former one that nobody else has now."""
+    taken = Account.objects.filter(organiser=OuterRef("account__organiser"), key=OuterRef("key"))
+    former = FormerId.objects.filter(~Exists(taken), account__in=accounts).values_list("account__organiser", "key")
+    return {*former, *((account.organiser_id, account.key) for account in accounts)}
+
+
+def links_to(accounts: Collection[Account]) -> QuerySet[ClaimLink]:
+    """The one-time links for their ids that have not been used."""
+    ids = _ids(accounts)
+    links = ClaimLink.objects.filter(organiser__in={at for at, _ in ids}).values_list("pk", "organiser", "player_ref")
+    return ClaimLink.objects.filter(pk__in=[pk for pk, at, player_ref in links if (at, typed_key(player_ref)) in ids])
+
+
+def mails_to(sign_in: PlayerSignIn) -> QuerySet[Mail]:
+    """All mail to a player, with codes and replies. What the same address got as staff's is left out."""
+    as_anyone = Q(key__startswith="me:code:") | Q(key__startswith="query:")
+    return Mail.objects.filter(Q(sign_in=sign_in) | (as_anyone & Q(recipients__0__iexact=sign_in.email)))

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Q
 
 from registry.core.refusal import Refusal
-from registry.models import Account, Decision, PartSeat, Player, Question, Seat
+from registry.models import Account, Claim, Decision, PartSeat, Player, PlayerSignIn, Question, Seat
 from registry.scoring.names import same_name
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import Scrub
@@ -71,7 +71,15 @@ class Plan:
             effects.offer("spare", key, likely.described(query))
             effects.warn(f"{'This remains' if key in spare else 'Erased too'}: {likely.described(query)}.")
 
+        # The sign-ins that hold them, and with those any that once did, or asked about them.
+        self.holders = likely.holders_of(self.accounts)
+        asked = Q(requests__in=self.requests) | Q(email__in={one.email.lower() for one in self.requests})
+        found_by = (PlayerSignIn.objects.filter(way) for way in (asked, Q(claims__account__in=self.accounts)))
+        self.sign_ins = sorted({one for some in found_by for one in some}, key=lambda one: one.pk)
+
         addresses = [Member(one.email, "") for one in self.requests if self.scrub(one.name) != one.name]
+        elsewhere = Claim.objects.held().exclude(account__in=self.accounts)
+        addresses += [Member(one.email, "") for one in self.holders if not elsewhere.filter(sign_in=one).exists()]
         # One who is only called by their id is no namesake.
         same = any(same_name(one.name, name) for one in found if one not in going for name in self._names)
         namesakes = same or bool(self.spared_queries)

@@ -43,6 +43,8 @@ MODULES = {
     "titles/certificate/*.py": "",
     "titles/inbox/contact.py": "",
     "titles/inbox/drafts.py": "",
+    "titles/inbox/players.py": "",
+    "titles/privacy/export.py": "",
     "titles/claims/*.py": "",
     "titles/me/*.py": "",
     "titles/player_mail/*.py": "",

@@ -33,7 +33,7 @@ def apply_lists(actor: Actor, folders: Sequence[Path], given: Path | None = None
     for other in found:
         listed.add(other)
     count, warnings = erase_again(actor, listed)
-    done = f"Applied the list of erasures of {when(listed.written_at)}. Players and queries erased again: {count:,}."
+    done = f"Applied the list of erasures of {when(listed.written_at)}. Records erased again: {count:,}."
     if count:
         log(actor, "backup.erased-again", None, done)
     save_list(listed)
@@ -49,7 +49,7 @@ def finish_erasures() -> None:
 def catch_up_with_the_list() -> list[str]:
     """For the start of a site, whose database may be an old copy that was put back by hand. Returns warnings."""
     try:
-        if not any(listed.accounts or listed.queries for listed in lists_in([Path(settings.BACKUPS_FOLDER)])):
+        if not any(one.accounts or one.queries or one.sign_ins for one in lists_in([Path(settings.BACKUPS_FOLDER)])):
             return []
     except Refusal as refusal:  # the next backup writes it afresh, so it need not keep the site down
         return [str(refusal)]
