@@ -2,10 +2,12 @@ import lxml.html
 import pytest
 
 from registry.core.refusal import Refusal
-from registry.models import Organiser, Player, Request, Submission
+from registry.models import Organiser, Player, PlayerSignIn, Request, Submission
 from registry.models.requests import VISITORS_KINDS
+from tests.support.players import client_of
 from titles.models import Standing, YearStart
 from wbfpoints.demo.build import ensure_demo
+from wbfpoints.demo.player import how_to_be_the_player
 from wbfpoints.verification import verify
 
 pytestmark = [pytest.mark.slow, pytest.mark.sqlite_is_enough]
@@ -64,6 +66,15 @@ def test_the_demo_fills_every_title_and_queue_and_its_statements_add_up(db, clie
     assert before.won > 0
     assert before.lost > 0
     assert len([line for line in report.zones if line.now.points]) >= 6
+
+    own = client_of(sign_in := PlayerSignIn.objects.get())
+    for line in how_to_be_the_player()[2:]:
+        own.post(line.split()[-1])
+    one, other = sign_in.players()
+    assert (one.has_title, other.has_title, len(how_to_be_the_player())) == (False, False, 1)
+    own.post(f"/me/players/{one.pk}/link/{other.pk}/")
+    assert sign_in.players().get().standing.held.name == "WOTP"
+    assert "Provisional" in own.get("/me/").text
 
     for player in Player.objects.filter(standing__isnull=False):
         page, balance = lxml.html.fromstring(client.get(player.get_absolute_url()).text), 0
