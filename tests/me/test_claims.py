@@ -220,9 +220,11 @@ def test_a_second_claim_waits_for_the_secretary_who_sees_what_it_does(world, ann
     assert (second.status, second.proved, held(bob)) == ("open", True, [])
     [told] = mails(ann)
     assert ("Someone has claimed" in told, "bob" in told) == (True, False)
-    effects, _ = preview(lambda: services.grant_claim(world.secretary, second))
-    assert ["ann@example.org" in warning for warning in effects.warnings] == [True]
-    services.grant_claim(world.secretary, second)
+    desk, url = world.client(world.secretary), f"/admin/registry/request/{second.pk}/"
+    assert "Another sign-in holds this player" in desk.get(url).text
+    sheet = DeskForm(desk, url + "grant/").send()
+    assert ("is told by mail: ann@example.org" in sheet.page.text, held(bob)) == (True, [])
+    sheet.send(confirm="")
     assert (held(ann), held(bob)) == ([], ["a"])
     assert "taken back" in mails(ann)[-1]
 
