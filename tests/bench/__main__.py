@@ -24,6 +24,7 @@ PARTS = (
     "platform",
     "long-acts",
     "month",
+    "chosen-mail",
     "report",
     "wizard",
     "web",
@@ -147,6 +148,15 @@ class Bench:
             print(f"  {done['megabytes']:.0f} MB at most; the database grew by {site_size(site) - before:.1f} MB")
         for command in ("verify", "standings", "start_year 2026-09-15 --take-titles"):
             print(f"{command:<64}{run(site, 'wbfpoints', *command.split())['seconds']:.2f} s", flush=True)
+
+    def chosen_mail(self):
+        for players in (self.players // 100, self.players):
+            site = self.installation(copy_of=self.site(players))
+            taken = work(site, "comparing", players, "chosen_mail")["product"]
+            print(f"{f'Looking for news among {players:,} sign-ins':<64}{taken:.3f} s", flush=True)
+        print(f"With {self.players:,} mails due, and as many sent:")
+        for name, taken in work(site, "flood", self.players, "chosen_mail")["timed"].items():
+            print(f"  {name:<62}{taken:.3f} s", flush=True)
 
     def report(self):
         beside("The report of a year", work(self.site(self.players), "report"), 3)

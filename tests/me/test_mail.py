@@ -72,9 +72,9 @@ def test_a_title_comes_once_with_its_certificate(world, later):
 
 def test_only_what_follows_the_choice_is_news_and_that_includes_their_link(world, later):
     world.give("a", 100)
-    world.give("b", 450)
+    world.give("b", 300)
     sign_in = holder(world, "a", "b")
-    world.give("a", 450)
+    world.give("a", 150)
     assert later() == []
     choose_mail(sign_in, mail_titles=True, mail_points="daily")
     assert later() == []
@@ -82,7 +82,7 @@ def test_only_what_follows_the_choice_is_news_and_that_includes_their_link(world
     link_own(sign_in, *sign_in.players())
     choose_mail(sign_in, mail_corrections=True)
     (mail,) = later()
-    assert "(WOBM)" in text(mail)
+    assert "(WOTP)" in text(mail)
     assert "record is hidden" in text(mail)
     assert not list(mail.iter_attachments())
 
