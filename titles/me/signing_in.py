@@ -72,8 +72,14 @@ def _sent(request: HttpRequest, email: str) -> HttpResponse:
     elif Installation.get().demo and settings.MAIL_FOLDER and email.endswith("@example.org"):
         messages.info(request, gettext("The demo sends no mail, so here is the code: %(code)s") % {"code": code})
     response = redirect(_step(request, "me:code"))
-    private = {"secure": settings.SESSION_COOKIE_SECURE, "httponly": True, "samesite": "Lax"}
-    response.set_signed_cookie(_COOKIE, email.encode().hex(), max_age=3600, **private)
+    response.set_signed_cookie(
+        _COOKIE,
+        email.encode().hex(),
+        max_age=3600,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
     return response
 
 

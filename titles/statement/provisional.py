@@ -36,7 +36,7 @@ def provisional(accounts: QuerySet[Account]) -> list[Provisional]:
     for result in sorted({one.result for one in found}, key=lambda result: result.entrants):
         if (room := room - result.entrants) >= 0:
             chosen.append(result.pk)
-    scored = reassess_each(Submission.objects.filter(pk__in=chosen).select_related("event__organiser"))
+    scored = reassess_each(list(Submission.objects.filter(pk__in=chosen).select_related("event__organiser")))
     placings = {
         (result.pk, placing.number): placing
         for result, assessment in scored
