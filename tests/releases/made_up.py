@@ -25,14 +25,19 @@ from tests.support.wizard import MARCH, games_table
 from tests.support.world import DAY, FOUR_PAIRS, HOUR, NOW, World, day, table
 from titles.api_access.tokens import create_organiser_token
 from titles.certificate.codes import claims
+from titles.claims import own_details, own_links
+from titles.claims import services as claiming
+from titles.claims.taking_back import take_back
 from titles.editions import services as editions
 from titles.farming import signs, withdrawals
 from titles.inbox import services as inbox
 from titles.inbox.services import grant_request
 from titles.loading import openings as take_over
+from titles.me import codes
 from titles.players import bans, linking
 from titles.players import services as players
 from titles.privacy.erasure import erase_player
+from titles.privacy.sign_ins import delete_sign_in
 from titles.reports.zones import set_zone
 from titles.results import corrections, parts, submitting
 from titles.results import submitting as results
@@ -51,6 +56,7 @@ def fill():
         waiting = _bridge(world)
         for part in (_mends, _warnings, _platform, _farming, _rules, _tables, _parts, _editions, _queries, _wizard):
             part(world)
+        _players(world)
         secret = totp.generate_totp_secret()
         totp.TOTP.activate(world.secretary.user, secret)
         token = create_organiser_token(world.sender, world.sender.user.person, name=WHY)
@@ -233,6 +239,27 @@ def _queries(world):
     inbox.erase_query(staff, send(Request.Kind.ERASE), reason=WHY)
     send(Request.Kind.HIDE, world.player("d"))
     send(Request.Kind.MISSING, about="Name ma12")
+
+
+def _players(world):
+    """Sign-ins: one that has linked, set a country and written in, one that lost its claim, and one that is deleted."""
+
+    def holding(address, *ids):
+        sign_in = codes.use_code(address, address, codes.send_code(address, address), WHY)
+        for player_ref in ids:
+            claiming.use_link(sign_in, claiming.make_link(world.organiser, player_ref)[0].split("/")[-2])
+        return sign_in
+
+    own = holding("own@example.org", "mc3", "md5")
+    own_links.link_own(own, world.player("mc3"), world.player("md5"))
+    own_details.set_details(own, world.player("mc3"), country="POR")
+    inbox.send_query("own", world.player("mc3"), own, kind=Request.Kind.MISSING, text=WHY)
+    inbox.decline_request(world.secretary, inbox.send_query("own", world.player("mc3"), own, kind="erase"), reason=WHY)
+    lost = holding("lost@example.org", "mc5")
+    take_back(world.secretary, world.player("mc5"), claim=lost.claims.get(), reason=WHY)
+    claiming.ask(lost, world.organiser, player_ref="mc6", text=WHY)
+    delete_sign_in(world.secretary, holding("deleted@example.org", "mc7"))
+    claiming.make_link(world.organiser, "mc8")
 
 
 def _wizard(world):
