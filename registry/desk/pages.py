@@ -1,7 +1,7 @@
 """A desk page lists and shows one kind of record. It changes nothing except through its acts."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
@@ -95,12 +95,17 @@ class Page(admin.ModelAdmin[M]):
     def list_name(self) -> str:
         return self.url_name("list" if self.folded_into else "changelist")
 
+    @cached_property
+    def addresses(self) -> tuple[str, str]:
+        """That of its list, and the start of its records'. Kept, since the menu asks every page at each request."""
+        return reverse(f"admin:{self.list_name}"), reverse("admin:index") + folder(self.model)
+
     def own_url(self) -> str:
         """The start of its records' addresses, wherever its list is shown."""
-        return reverse("admin:index") + folder(self.model)
+        return self.addresses[1]
 
     def list_url(self, **query: object) -> str:
-        return reverse(f"admin:{self.list_name}") + (f"?{urlencode(query)}" if query else "")
+        return self.addresses[0] + (f"?{urlencode(query)}" if query else "")
 
     def tabs(self, request: HttpRequest) -> Any:
         return self.admin_site.tabs(request, self)  # type: ignore[attr-defined]

@@ -145,11 +145,12 @@ class SharedRecords:
                 from_roster[one.pk] = one
             elif one.name_source > DetailSource.SEEN:
                 names[one.organiser, one.key] = [one.name]
-        posted = Seat.objects.filter(spelling=OuterRef("pk"), source__versions__status=Submission.Status.POSTED)
-        spellings = Spelling.objects.filter(Exists(posted), account__in=from_roster)
-        for pk, written in spellings.values_list("account", "name"):
-            one = from_roster[pk]
-            names.setdefault((one.organiser, one.key), [one.name]).extend([written] if written else [])
+        if from_roster:
+            posted = Seat.objects.filter(spelling=OuterRef("pk"), source__versions__status=Submission.Status.POSTED)
+            spellings = Spelling.objects.filter(Exists(posted), account__in=from_roster)
+            for pk, written in spellings.values_list("account", "name"):
+                one = from_roster[pk]
+                names.setdefault((one.organiser, one.key), [one.name]).extend([written] if written else [])
         self.names |= {account: names[account] for account in ids}
 
 

@@ -23,10 +23,11 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
 
     def with_people(self) -> list["Decision"]:
         """The decisions, oldest first, each with its `lineup` and its `others`."""
-        found = list(self.select_related("new").order_by("pk"))
+        if not (found := list(self.select_related("new").order_by("pk"))):
+            return []
         named = Named.objects.filter(decision__in=self.values("pk")).select_related("spelling")
         lineups: dict[tuple[int, bool], list[Member]] = {}
-        for one in named.order_by("pk") if found else ():
+        for one in named.order_by("pk"):
             lineups.setdefault((one.decision_id, one.other), []).append(one.spelling.member)
         for decision in found:
             decision.lineup = tuple(lineups.get((decision.pk, False), ()))

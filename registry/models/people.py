@@ -43,7 +43,8 @@ POWERS: dict[str, frozenset[Power]] = {
 
 def powers_of(role: str) -> frozenset[Power]:
     """A role's powers. Nobody has any over a scheme that is hidden."""
-    return POWERS[role] if Installation.get().wizard_shown else POWERS[role] - POWERS[PersonRole.WIZARD]
+    over_wizard = POWERS[role] & POWERS[PersonRole.WIZARD]
+    return POWERS[role] - over_wizard if over_wizard and not Installation.get().wizard_shown else POWERS[role]
 
 
 class Person(models.Model):
