@@ -35,7 +35,8 @@ def test_a_hidden_player_sees_their_points_and_statement_but_no_hidden_partner(w
     home, statement = client.get("/me/").text, client.get(f"/me/players/{number}/").text
     assert f"{world.standing('a')[0]:.2f}" in home
     assert all(words in home for words in ("WOTP", "What comes next", "Hidden from the public", "Proved"))
-    assert f'"/players/{number}/' not in home
+    assert f'"/players/{number}/"' not in home
+    assert ".pdf" not in home
     assert "600.00" in statement
     assert "partner" not in home + statement + client.get("/me/results/").text
 
