@@ -93,7 +93,7 @@ def test_a_list_that_is_made_once_keeps_no_language(db):
 
 def test_only_the_public_bridge_pages_are_translated():
     parts = {str(pattern.pattern) for pattern in get_resolver().url_patterns}
-    assert {part for part in parts if is_translated(f"/{part}")} == {"", "apply/", "language/<slug:code>/"}
+    assert {part for part in parts if is_translated(f"/{part}")} == {"", "apply/", "me/", "language/<slug:code>/"}
 
 
 def test_the_desk_the_portal_sign_in_and_wizard_stay_in_english(world):
