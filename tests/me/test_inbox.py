@@ -8,7 +8,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from registry.core import clock
+from registry.core import clock, jobs
 from registry.models import Action, Claim, FeedItem, Mail, PlayerSignIn, Request
 from tests.privacy.test_erasure import result, traces
 from tests.support.desk import DeskForm
@@ -20,6 +20,7 @@ from titles.claims.own_links import link_own
 from titles.claims.taking_back import take_back
 from titles.inbox import services as inbox
 from titles.me.codes import send_code
+from titles.player_mail import sending
 from titles.players import services as players
 from titles.players.linking import link_players, unlink_player
 from titles.privacy.erasing_again import erase_again
@@ -155,7 +156,8 @@ def test_the_download_leaves_out_notes_and_other_people(world, zofia):
     claims.ask(sign_in_for(email="second@example.org"), world.organiser, text="SECOND-CLAIM", player_ref="zquill")
     write(me, her, "details")
     code = send_code("", ADDRESS)
-    others = ("NOTE-ON-GRANT", "NOTE-ON-HIDING", "rival@example.org", "RIVALS-LETTER", "SECOND-CLAIM", "other1")
+    her.accounts.get().signs.create(kind="streak", events=[1])
+    others = ("NOTE-ON-GRANT", "NOTE-ON-HIDING", "rival@", "RIVALS-LETTER", "SECOND-CLAIM", "other1", "A streak")
     full = json.dumps(export_player(staff, her, reason="Asked"), default=str)
     own = me.post(url := f"/me/players/{her.pk}/download/")
     assert [(word in full, word in own.text) for word in others] == [(True, False)] * len(others)
@@ -176,17 +178,27 @@ def busy(world, zofia):
     write(me, world.player("b"), "death")
     write(Client(), her, "hide", name="Z", email=ADDRESS.upper())
     set_details(zofia, her, name="Zofia Wedded")
+    PlayerSignIn.objects.filter(pk=zofia.pk).update(mail_titles=True)
+    world.give("zquill", 2500)
+    with clock.pretend(clock.now() + dt.timedelta(minutes=5)):
+        sending.start_when_due()
+        jobs.run_due_mail(jobs.CHOSEN_MAIL)
     world.run_jobs()
+    assert zofia.mails.filter(chosen=True).exists()
     return me, her
 
 
-def test_deleting_the_sign_in_takes_the_address_and_leaves_the_record(world, zofia, desk, settings):
+def test_deleting_the_sign_in_takes_the_address_and_leaves_the_record(
+    world, zofia, desk, settings, django_capture_on_commit_callbacks
+):
     me, her = busy(world, zofia)
     two = world.sanction("TWO")
     link_own(zofia, her, other := claims.use_link(zofia, claims.make_link(two, "z2")[0].split("/")[-2]).account.player)
-    assert "Your sign-in is deleted" in me.post("/me/delete/", follow=True).text
+    with django_capture_on_commit_callbacks(execute=True):
+        assert "Your sign-in is deleted" in me.post("/me/delete/", follow=True).text
     assert me.post("/me/delete/").status_code == 302
     assert (traces(settings, ADDRESS), Claim.objects.count()) == ([], 0)
+    assert not [file for file in settings.MAIL_FOLDER.iterdir() if ADDRESS in file.read_text().lower()]
     assert [one.sign_in.email for one in Request.objects.filter(status__in=("open", "asked"))] == ["second@example.org"]
     assert (world.player("z2", two), world.player("zquill").name) == (her, "Zofia Wedded")
     letter = Request.objects.get(kind="details")

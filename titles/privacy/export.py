@@ -26,6 +26,7 @@ from registry.models import (
     PlayerSignIn,
     Request,
     Seat,
+    Sign,
     Spelling,
 )
 from registry.models.log import logged_about
@@ -55,6 +56,10 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
     held = _held(player, others, likely.their_requests(accounts, queries, spare), with_notes=True)
     holders = likely.holders_of(accounts)
     held["sign_ins"] = list(map(_sign_in, holders))
+    held["signs_of_farming"] = [
+        {"sign": one.get_kind_display(), "opened": one.opened_at, "open": one.open, "events": len(one.events)}
+        for one in Sign.objects.filter(account__in=accounts).order_by("pk")
+    ]
     held["other_claims"] = _claims(Claim.objects.filter(account__in=accounts).exclude(sign_in__in=holders))
     with one_at_a_time():
         log(actor, "player.exported", player, f"Exported all that we hold on player {player.pk}", reason)
@@ -64,7 +69,7 @@ def export_player(actor: Actor, player: Player, *, reason: str, spare: Collectio
 def export_own(sign_in: PlayerSignIn, player: Player) -> dict[str, Any]:
     """The copy that a player takes for themselves.
 
-    Nobody looks it over, so it has no staff's notes, no namesake's results, and nothing that anyone else sent.
+    It has no staff's notes or signs of farming. Nobody looks it over, so it has nothing of namesakes or other senders.
     """
     with one_at_a_time():
         claims_on(sign_in, player)
