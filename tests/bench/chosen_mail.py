@@ -15,6 +15,7 @@ django.setup()
 from django.contrib.auth.models import User
 from django.db import connection
 from django.test import Client
+from django.urls import reverse
 
 from registry import tasks
 from registry.core import bulk, clock, jobs
@@ -87,7 +88,8 @@ def flood(players):
     }
     desk = Client()
     desk.force_login(User.objects.get(email="secretary@example.org"), "django.contrib.auth.backends.ModelBackend")
-    for path in ("/admin/", "/admin/registry/mail/", "/admin/registry/mail/?kind=other", "/admin/registry/job/"):
+    mail = reverse("admin:registry_mail_list")
+    for path in ("/admin/", mail, f"{mail}?kind=other", reverse("admin:registry_job_list")):
         assert desk.get(path).status_code == 200
         figures[path] = timed(lambda: desk.get(path))  # noqa: B023
     with clock.pretend(now + 2 * outbox.CHOSEN_KEPT_FOR):

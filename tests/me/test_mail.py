@@ -235,6 +235,19 @@ def test_other_mail_goes_between_two_chosen_ones_and_a_turn_ends(world, later, s
     assert [to[0][:-12] for to, _ in smtp.received] == ["a", "code", "b", "c"]
 
 
+def test_a_mail_that_cannot_be_written_holds_up_no_other(world, later, monkeypatch):
+    world.post()
+    holder(world, "a", mail_titles=True)
+    holder(world, "b", email="b@example.org", mail_points="daily")
+    world.give("a", 500)
+    world.give("b", 5)
+    with monkeypatch.context() as broken:
+        broken.setattr(sending, "certificate_of", None)
+        assert later() == []
+        assert [mail["To"] for mail in later()] == ["b@example.org"]
+    assert [mail["To"] for mail in later(HOUR)] == [ADDRESS]
+
+
 def test_the_page_begins_with_all_off_and_sets_the_language(world, later):
     world.give("a", 1)
     client = client_of(sign_in := holder(world, "a"))

@@ -7,7 +7,7 @@ says what it is. Call that inside the lock, so that it sees one state of the rec
 
 import datetime as dt
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
@@ -153,7 +153,8 @@ def _points(sign_in: PlayerSignIn) -> News:
         entries = _new_entries().alias(number=F("pk") + 0).filter(account__player=player, number__gt=min(told.values()))
         # By event, so that a correction counts only for what it adds. Adjustments have no event.
         sums: Counter[int | None] = Counter()
-        for pk, account, event, amount in entries.values_list("pk", "account", "submission__event", "amount"):
+        rows: Iterable[Any] = entries.values_list("pk", "account", "submission__event", "amount")
+        for pk, account, event, amount in rows:
             if pk > told.get(account, max(told.values())):
                 sums[event] += amount
         if won := (+sums).most_common():

@@ -109,7 +109,11 @@ def _tell(number: int, topic: Topic) -> State | None:
             news.note_as_told(sign_in)
             return None
     with translation.override(sign_in.language):
-        subject, body, files = _written(topic, news)
+        try:
+            subject, body, files = _written(topic, news)
+        except Exception:  # the job's next attempt passes this one over, so that it holds up nobody else's
+            row.update(mail_held_until=clock.now() + _HELD_FOR[State.WAITING])
+            raise
     with one_at_a_time():
         if not getattr(row.first(), f"mail_{topic.name}", False):
             return None  # stopped or erased while it was being written
