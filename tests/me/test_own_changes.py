@@ -13,7 +13,7 @@ from titles.claims.own_links import foresee_link, grant_join, link_own, undo_lin
 from titles.players import bans, linking, services
 from titles.rosters.services import take_roster_file
 
-WOTP, WOBM = 150, 1000
+WOTP, WOBM = 500, 1000
 
 
 def holding(world, **points):
@@ -223,7 +223,7 @@ def test_they_hide_and_show_themselves_until_the_secretary_hides_them(world):
     assert world.client().get(statement).status_code == 200
     client.post(url, {"choice": "hide"})
     hide = reverse("admin:registry_player_hide", args=[world.player("a").pk])
-    assert hide in world.client(world.secretary).get(hide.replace("hide", "change")).text
+    assert hide in world.client(world.secretary).get(hide.removesuffix("hide/")).text
     services.set_hidden(world.secretary, world.player("a"), hidden=True, reason="Under review")
     for choice in ("hide", "show"):
         client.post(url, {"choice": choice})

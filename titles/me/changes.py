@@ -1,10 +1,8 @@
 """The pages on which a player links their records, sets their name and country, and hides."""
 
-from typing import Any
-
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -35,8 +33,8 @@ class DetailsForm(forms.Form):
     name = LineField(label=gettext_lazy("Name"), show_hidden_initial=True)
     country = forms.ChoiceField(label=gettext_lazy("Country"), required=False, show_hidden_initial=True)
 
-    def __init__(self, player: Player, *args: Any) -> None:
-        super().__init__(*args, initial={"name": player.name, "country": player.country})
+    def __init__(self, player: Player, data: QueryDict | None) -> None:
+        super().__init__(data, initial={"name": player.name, "country": player.country})
         self.fields["country"].choices = [("", _("No country")), *nations().items()]  # type: ignore[attr-defined]
         self.edited = [detail for detail in DETAILS if source_of(detail, player) == DetailSource.SECRETARY]
         for detail in self.edited:
