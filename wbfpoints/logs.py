@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from registry.core import disk
 
 # docs/deploy/nginx.conf hides the same paths.
-_TOKEN = re.compile(r"(/invitation/|/me/claim/|/password/reset/key/|\bwobp_)[\w-]+")
+_TOKEN = re.compile(r"(/invitation/|/me/claim/|/me/mail/stop/|/password/reset/key/|\bwobp_)[\w-]+")
 _URL_PASSWORD = re.compile(r"://[^:/\s]*:(\S+)@")
 
 

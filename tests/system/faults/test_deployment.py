@@ -47,6 +47,8 @@ def test_a_separate_process_refuses_a_broker_that_only_it_could_see(tmp_path, na
 def test_logs_go_to_standard_output_and_no_failure_puts_a_secret_in_them(servers):
     site, reset = servers, "1-made-up-reset-token"
     links = (site.first_link, f"/accounts/password/reset/key/{reset}/")
+    # A claim link passes through the sign-in page, in its query.
+    players = [f"{start}{reset}/" for start in ("/me/claim/", "/me/mail/stop/", "/me/?next=/me/claim/")]
     # A browser would otherwise send the link as the referrer of its next requests.
     assert Visitor(site).get(links[1]).headers["Referrer-Policy"] == "strict-origin"
     site.sql("ALTER TABLE registry_invitation RENAME TO away")
@@ -56,7 +58,7 @@ def test_logs_go_to_standard_output_and_no_failure_puts_a_secret_in_them(servers
     finally:
         site.sql("ALTER TABLE away RENAME TO registry_invitation")
     site.crash("web")
-    for link in (*links, "/rules/"):
+    for link in (*links, *players, "/rules/"):
         with pytest.raises(requests.HTTPError, match="502"):
             Visitor(site).get(link)
     site.revive()
@@ -81,3 +83,9 @@ def test_a_traceback_that_quotes_a_password_is_logged_without_it(monkeypatch):
     fault = ValueError("open/sesame, open%2Fsesame, wobp_abc-1 and /accounts/password/reset/key/1-abc/")
     text = WithoutSecrets().format(logging.makeLogRecord({"exc_info": (ValueError, fault, None)}))
     assert text.endswith("ValueError: ***, ***, wobp_*** and /accounts/password/reset/key/***/")
+
+
+@pytest.mark.parametrize("start", ["/me/claim/", "/me/mail/stop/"])
+def test_a_players_link_is_logged_without_its_token(start):
+    text = WithoutSecrets().format(logging.makeLogRecord({"msg": f"Internal Server Error: {start}made-up_1/"}))
+    assert text.endswith(f"{start}***/")

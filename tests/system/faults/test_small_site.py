@@ -60,8 +60,9 @@ def test_one_service_behind_caddy(tmp_path, migrated_on_sqlite):
 
         site.running["web"].terminate()
         assert site.running["web"].wait(30) == 0
-        with pytest.raises(requests.HTTPError, match="502"):
-            secretary.request("GET", link, {"Referer": link})
+        for secret in (link, *(link.replace("/invitation/", start) for start in ("/me/claim/", "/me/mail/stop/"))):
+            with pytest.raises(requests.HTTPError, match="502"):
+                secretary.request("GET", secret, {"Referer": secret})
         site.revive()
         assert secretary.get("/admin/").url == desk.url
         assert "connection refused" in site.logs()
