@@ -192,7 +192,7 @@ def test_a_site_that_was_only_started_takes_a_backup_once(source, new):
 
 
 def test_every_value_moves_to_postgresql_and_back(source, new, postgres):
-    there, back = new(postgres, migrated=True), new()
+    there, back = new(postgres, migrated=True), new(migrated=True)
     there.run("restore", source.backup)
     assert_same(there, source, restores=1)
     # A dropped download must free the connection. Then a write goes through mid-backup, and is not in it.

@@ -215,8 +215,8 @@ def test_score_needs_no_database_and_makes_no_data_folder(installation):
 
 
 @pytest.mark.server
-def test_serve_answers_refuses_a_busy_port_and_stops_cleanly(installation):
-    site = installation.serve()
+def test_serve_answers_refuses_a_busy_port_and_stops_cleanly(prepared):
+    site = prepared.serve()
     assert urllib.request.urlopen(f"{site.url}/healthz").read() == b"ok\n"
     assert "cannot be used" in site.run("serve", "--port", site.url.rpartition(":")[2], status=1).stderr
     site.server.terminate()

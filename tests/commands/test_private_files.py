@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.installation import Installation
 from wbfpoints.private_files import keep_private
 
 WRITE = """
@@ -37,8 +38,9 @@ def usual_umask():
     os.umask(0o022)
 
 
-def test_an_upgrade_leaves_nothing_open_and_nor_does_what_is_written_afterwards(installation):
-    installation.environment.pop("DATABASE_URL", None)
+@pytest.mark.slow
+def test_an_upgrade_leaves_nothing_open_and_nor_does_what_is_written_afterwards(tmp_path):
+    installation = Installation(tmp_path)  # on SQLite, wherever the tests run
     shutil.unpack_archive(Path(__file__).parents[1] / "releases/2/sqlite.zip", installation.folder)
     assert {"wbfpoints.sqlite3", "mail/000001.eml"} <= set(open_to_others(installation.data))
     installation.run("prepare", "--no-link")

@@ -155,12 +155,14 @@ def test_after_an_upgrade_that_was_killed_once_and_after_a_backup_of_that(prepar
     old = Installation(tmp_path / "old")
     shutil.unpack_archive(Path(__file__).parent / "decisions" / "second.zip", old.folder)
     code = f"import json; from {__name__} import look; look(json.load(open({str(old.folder / 'expected.json')!r})))"
-    before = old.sql("SELECT * FROM registry_submission, django_migrations")
-    killed = f"from {__name__} import upgrade_until_killed; upgrade_until_killed()"
-    old.run("shell", "--command", killed, status=-signal.SIGKILL)
-    assert old.sql("SELECT * FROM registry_submission, django_migrations") == before
+    on_sqlite = "DATABASE_URL" not in prepared.environment  # `old` always is, so what is only about it is tried once
+    if on_sqlite:
+        before = old.sql("SELECT * FROM registry_submission, django_migrations")
+        killed = f"from {__name__} import upgrade_until_killed; upgrade_until_killed()"
+        old.run("shell", "--command", killed, status=-signal.SIGKILL)
+        assert old.sql("SELECT * FROM registry_submission, django_migrations") == before
     old.run("verify")
-    assert old.python(code) == "1"
+    assert not on_sqlite or old.python(code) == "1"
     old.run("backup", "backup.zip")
     prepared.run("restore", old.folder / "backup.zip")
     assert prepared.python(code) == "0"

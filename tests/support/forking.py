@@ -16,9 +16,10 @@ from tempfile import TemporaryDirectory
 
 # None of these may read Django's settings when it is imported.
 LIBRARIES = """
-    celery.app.base celery.app.task celery.beat celery.signals cryptography.fernet django.contrib.admin
-    django.contrib.postgres.fields django.core.management.commands.migrate django.test environ fpdf lxml.html
-    pydantic.main pydantic.json_schema pydantic.types pytest waitress xlsxwriter
+    celery.app.base celery.app.task celery.beat celery.signals charset_normalizer cryptography.fernet
+    django.contrib.admin django.contrib.postgres.fields django.core.management.commands.migrate django.test environ fpdf
+    lxml.html markdown_it psycopg_pool pydantic.main pydantic.json_schema pydantic.types pytest redis waitress
+    xlsxwriter
 """
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload([__name__, *LIBRARIES.split()])

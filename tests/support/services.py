@@ -17,7 +17,8 @@ import pytest
 from tests.support.installation import free_port, wait_for
 
 # For a server that no test crashes. Autovacuum would find every table empty, and a test that fills one would crawl.
-DISPOSABLE = ("-c fsync=off", "-c synchronous_commit=off", "-c full_page_writes=off", "-c autovacuum=off")
+# Without statistics, the planner takes small queries for ones that are worth compiling.
+DISPOSABLE = [f"-c {name}=off" for name in ("fsync", "synchronous_commit", "full_page_writes", "autovacuum", "jit")]
 # As most servers have. Unlike SQLite and the C locale, it does not order text by its bytes.
 LOCALE = "en_US.UTF-8"
 

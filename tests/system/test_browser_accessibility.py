@@ -71,8 +71,17 @@ def test_search_works_without_javascript(demo, visitors):
     says(page, "Łukasz")
 
 
+@pytest.fixture
+def page(demo, visitors):
+    """A phone's, with axe in every document. Sending it again for each costs more."""
+    page = visitors.page(demo, 375)
+    page.add_init_script(Axe().axe_script)
+    return page
+
+
 def faults(page):
-    found = [f"{v['id']}: {v['nodes'][0]['html']}" for v in Axe().run(page, options=WCAG_22_AA).response["violations"]]
+    violations = page.evaluate("async options => (await axe.run(options)).violations", WCAG_22_AA)
+    found = [f"{v['id']}: {v['nodes'][0]['html']}" for v in violations]
     found += [f"out of the keyboard's reach: {control}" for control in page.evaluate(UNREACHABLE)]
     return [f"{page.url}: {fault}" for fault in found + ["scrolls sideways"] * sideways(page)]
 
@@ -91,7 +100,7 @@ def crawl(page, starts, within):
     return shapes, found
 
 
-def test_axe_finds_no_fault_on_any_public_page(demo, visitors):
+def test_axe_finds_no_fault_on_any_public_page(demo, page):
     code = demo.python(
         "from titles.certificate.codes import *; print(claims(Standing.objects.filter(title=3)[0])[0].code)"
     )
@@ -102,13 +111,12 @@ def test_axe_finds_no_fault_on_any_public_page(demo, visitors):
         "/rules/?kind=pairs&boards=9&entrants=9",
         f"/check/{code}/",
     ]
-    shapes, found = crawl(visitors.page(demo, 375), starts, "/")
+    shapes, found = crawl(page, starts, "/")
     assert found == []
     assert {"/players/N/", "/events/N/", "/apply/", "/accounts/password/reset/", "/organisers/"} <= shapes
 
 
-def test_axe_finds_no_fault_on_any_organiser_page(demo, visitors):
-    page = visitors.page(demo, 375)
+def test_axe_finds_no_fault_on_any_organiser_page(demo, page):
     page.goto("/organiser/")
     page.get_by_label("Email").fill("aurora@example.org")
     page.get_by_label("Password").fill(demo.password)

@@ -20,6 +20,7 @@ def servers(tmp_path_factory):
         site.with_mail_server(),
     ):
         assert site.prepare_together() == [0, 0, 0], site.logs()
+        site.sql("CREATE DATABASE unused TEMPLATE postgres")  # for restores, which then need not migrate
         site.first_link = site.run("prepare").stdout.strip()
         site.revive()
         first = Visitor(site)

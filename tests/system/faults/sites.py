@@ -35,7 +35,7 @@ class Site(Installation):
     certificate = True
 
     def __init__(self, folder, **environment):
-        quick = {"WBFPOINTS_SWEEP_SECONDS": "0.5", "WBFPOINTS_LEASE_SECONDS": "2", "WBFPOINTS_API_RATE": "100000"}
+        quick = {"WBFPOINTS_SWEEP_SECONDS": "1", "WBFPOINTS_LEASE_SECONDS": "2", "WBFPOINTS_API_RATE": "100000"}
         super().__init__(folder, **environment | quick, DJANGO_SETTINGS_MODULE=QUICK)
         self.environment.pop("PYTHONDONTWRITEBYTECODE", None)  # dozens of processes start
         self.running, self.posted, self.years = {}, [], []

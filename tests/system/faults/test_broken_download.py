@@ -7,15 +7,15 @@ EXPORT = "/admin/registry/mail/export.csv"
 
 
 def test_behind_nginx_a_csv_that_fails_after_its_first_bytes_is_a_failed_download(servers):
-    add = "INSERT INTO registry_mail (key, recipients, subject, body, secret, created_at, sent_at)"
+    add = "INSERT INTO registry_mail (key, recipients, subject, body, secret, chosen, created_at, sent_at)"
     # PostgreSQL holds this time and Python cannot, so the export fails only when it reads the row.
-    servers.sql(f"{add} VALUES ('unreadable', '[]', 'Last row', '', false, now(), 'infinity')")
+    servers.sql(f"{add} VALUES ('unreadable', '[]', 'Last row', '', false, false, now(), 'infinity')")
     try:
         with pytest.raises(requests.HTTPError, match="500"):
             servers.secretary.get(EXPORT)
         # Only a long list is sent as it is made.
         servers.sql(
-            f"{add} SELECT 'unreadable' || n, '[]', '', '', false, now(), now() FROM generate_series(1, 10000) n"
+            f"{add} SELECT 'unreadable' || n, '[]', '', '', false, false, now(), now() FROM generate_series(1, 10000) n"
         )
         with pytest.raises(requests.exceptions.ChunkedEncodingError):
             servers.secretary.get(EXPORT)

@@ -95,8 +95,12 @@ def test_writers_are_turned_away_with_nothing_saved_while_pages_are_served(insta
     assert "has not been saved" in pages[0].text
     assert send("POST", "/apply/", data=hidden_fields(pages[0])).status_code == 200
     assert installation.sql("SELECT name, about FROM registry_application") == [("Club 0", ABOUT)]
-    assert send("GET", "/api/v1/events", headers=bearer).status_code == 200
-    assert installation.sql("SELECT count(*) FROM registry_token WHERE used_at IS NOT NULL") == [(1,)]
+
+    def use_is_noted():  # a sweep may be in the way of one request
+        assert send("GET", "/api/v1/events", headers=bearer).status_code == 200
+        return installation.sql("SELECT count(*) FROM registry_token WHERE used_at IS NOT NULL") == [(1,)]
+
+    wait_for(use_is_noted, "the token's use")
     assert "Traceback" not in installation.server.log.read_text()
 
 

@@ -40,7 +40,10 @@ WON = table("~Zofia_Quillfeather 101", "102 103", event="Won", end_date="2020-06
 @pytest.fixture(scope="module")
 def restored(servers, tmp_path_factory):
     held = json.loads(servers.python(CODES_AND_BACKUP))
-    with new_database(servers.postgres.url) as url, closing(OneProcess(tmp_path_factory.mktemp("restored"))) as site:
+    with (
+        new_database(servers.postgres.url, "unused") as url,
+        closing(OneProcess(tmp_path_factory.mktemp("restored"))) as site,
+    ):
         site.environment["DATABASE_URL"], site.token = url, servers.token
         site.run("restore", servers.folder / "backup.zip")
         site.revive()
@@ -97,7 +100,7 @@ def test_an_erasure_on_postgresql_leaves_no_trace_and_outlives_a_restore(servers
     assert names_her(download_backup(desk)) == set()
     assert not any(b"Quillfeather" in path.read_bytes() for path in site.data.rglob("*") if path.is_file())
 
-    with new_database(servers.postgres.url) as url:
+    with new_database(servers.postgres.url, "unused") as url:
         again = Installation(tmp_path, DATABASE_URL=url)
         (tmp_path / "later.csv").write_bytes(WON.replace(b"Won", b"Later").replace(b"06-01", b"06-02"))
         again.python(RESTORE_AND_LOAD.format(backup=site.folder / "backup.zip"))
