@@ -11,8 +11,8 @@ from urllib.parse import unquote
 
 from registry.core import disk
 
-# docs/deploy/nginx.conf hides the same paths.
-_TOKEN = re.compile(r"(/invitation/|/me/claim/|/me/mail/stop/|/password/reset/key/|\bwobp_)[\w-]+")
+# docs/deploy/nginx.conf hides the same paths. A claim link is also quoted, in `?next=`, while its user signs in.
+_TOKEN = re.compile(r"(/invitation/|/me/claim/|%2Fme%2Fclaim%2F|/me/mail/stop/|/password/reset/key/|\bwobp_)[\w-]+")
 _URL_PASSWORD = re.compile(r"://[^:/\s]*:(\S+)@")
 
 

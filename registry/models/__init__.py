@@ -1,6 +1,6 @@
 """The registry's models, gathered from a module for each subject."""
 
-from registry.models.claims import Claim, ClaimLink, PlayerSignIn
+from registry.models.claims import Claim, ClaimLink, DeletedSignIn, PlayerSignIn
 from registry.models.decisions import Decision, Named
 from registry.models.events import Event, Series
 from registry.models.farming import Sign, Withdrawal
@@ -32,6 +32,7 @@ __all__ = [
     "ClaimLink",
     "ColumnMapping",
     "Decision",
+    "DeletedSignIn",
     "Delivery",
     "DetailSource",
     "Draft",

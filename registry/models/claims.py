@@ -40,9 +40,18 @@ class PlayerSignIn(models.Model):
         return Player.objects.filter(pk__in=self.claims.held().values("account__player")).order_by("pk")
 
 
+class DeletedSignIn(models.Model):
+    """What lets the list of erasures delete a sign-in again after a restore. It says nothing of the address."""
+
+    keyed_hash = models.CharField(max_length=64)
+
+
 class ClaimQuerySet(QuerySet["Claim"]):
     def held(self) -> "ClaimQuerySet":
         return self.filter(ended_at=None)
+
+    def taken_back(self) -> "ClaimQuerySet":
+        return self.exclude(ended_at=None)
 
 
 class Claim(models.Model):

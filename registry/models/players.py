@@ -83,6 +83,8 @@ class Account(models.Model):
     # What the player who proved it has set. It stays with the account through any link. "" is a choice of no country.
     chosen_name = models.CharField(max_length=200, null=True)  # noqa: DJ001
     chosen_country = models.CharField(max_length=3, null=True)  # noqa: DJ001
+    # A claim on it was taken back, from a sign-in that has since been deleted. The next claim is for the secretary.
+    claim_taken_back = models.BooleanField(default=False)
     # Its id has been compared with the platform's other organisers'. That waits until a posted result names it.
     shared = models.BooleanField(default=False)
     player = models.ForeignKey(Player, models.PROTECT, related_name="accounts")

@@ -91,7 +91,6 @@ class Request(models.Model):
     # From a player who is signed in.
     sign_in = models.ForeignKey(PlayerSignIn, models.SET_NULL, null=True, related_name="requests")
     proved = models.BooleanField(default=False)  # the sender held its player; of a claim, the organiser has vouched
-    wanted_country = models.CharField(max_length=3, blank=True, default="")
 
     # From a visitor.
     also = models.CharField(max_length=100, blank=True, default="")  # more kinds, with a space between them

@@ -8,8 +8,9 @@ from registry.core.refusal import Refusal
 from registry.models import Account, Request
 from tests.support.players import client_of, sign_in_for
 from tests.support.world import day, rolled_back
-from titles.claims.own_details import drop_choices, grant_edit, hide_self, set_details
-from titles.claims.own_links import foresee_link, grant_join, link_own, undo_links
+from titles.claims import taking_back
+from titles.claims.own_details import grant_edit, hide_self, set_details
+from titles.claims.own_links import foresee_link, grant_join, link_own
 from titles.players import bans, linking, services
 from titles.rosters.services import take_roster_file
 
@@ -29,9 +30,7 @@ def link(world, sign_in, one="a", other="b"):
 
 def take_back(world, sign_in, who):
     claim = sign_in.claims.get(account__player_ref=who)
-    sign_in.claims.filter(pk=claim.pk).update(ended_at=clock.now())
-    undo_links(world.secretary, claim, reason="Not theirs")
-    drop_choices(world.secretary, claim, reason="Not theirs")
+    taking_back.take_back(world.secretary, world.player(who), claim=claim, reason="Not theirs")
 
 
 def shown(world, who):

@@ -1,6 +1,6 @@
 """What a player sets on their own record: their name, their country, and whether they are hidden."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from registry.accounts.chosen_names import ask_for_name, waiting_names
@@ -83,14 +83,11 @@ def hide_self(sign_in: PlayerSignIn, player: Player, *, hidden: bool) -> None:
 
 @change
 def drop_choices(actor: Actor, claim: Claim, *, reason: str) -> None:
-    """Drops what a sign-in set or asked for by a claim that has ended. Undo the claim's links first."""
+    """Drops what a sign-in set by a claim that has ended. Undo the claim's links first."""
     player = claim.account.player
     Account.objects.filter(pk=claim.account_id).update(chosen_name=None, chosen_country=None)
     refresh_details([player.pk])
-    if not claim.sign_in.players().filter(pk=player.pk).exists():
-        waiting = claim.sign_in.requests.filter(kind__in=(Request.Kind.JOIN, Request.Kind.EDIT))
-        about_them = Q(account__player=player) | Q(new_account__player=player)
-        waiting.filter(about_them, status=Request.Status.OPEN).update(status=Request.Status.CLOSED)
-        # A hiding from before the claim was someone else's.
-        if player.self_hidden_at and player.self_hidden_at >= claim.proved_at:
-            set_hidden(actor, player, hidden=False, reason=reason)
+    # A hiding from before the claim was someone else's. So may one be while anyone still holds the player.
+    since_claim = player.self_hidden_at and player.self_hidden_at >= claim.proved_at
+    if since_claim and not Claim.objects.held().filter(account__player=player).exists():
+        set_hidden(actor, player, hidden=False, reason=reason)

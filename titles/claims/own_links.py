@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from registry.accounts.chosen_names import ask_as_player, hold_chosen_name, waiting_names
+from registry.accounts.chosen_names import ask_as_player, waiting_names
 from registry.core.changes import Actor, change, dry_run
 from registry.core.refusal import Refusal
 from registry.models import Action, Claim, OwnLink, Player, PlayerSignIn, Question, Request
@@ -74,9 +74,8 @@ def _basis(sign_in: PlayerSignIn, player: Player) -> Iterator[Claim]:
 
 
 def _link(actor: Actor, sign_in: PlayerSignIn, surviving: Player, other: Player, reason: str) -> None:
-    basis = [OwnLink(player=other, claim=claim) for side in (surviving, other) for claim in _basis(sign_in, side)]
-    OwnLink.objects.bulk_create(basis)
-    hold_chosen_name(Actor.of_player(sign_in, surviving), other.accounts.all(), surviving)
+    basis = [claim for side in (surviving, other) for claim in _basis(sign_in, side)]
+    OwnLink.objects.bulk_create(OwnLink(player=other, claim=claim, account_id=claim.account_id) for claim in basis)
     link_players(actor, surviving, other=other, reason=reason, may_hide=True)
 
 
@@ -143,8 +142,7 @@ def grant_join(actor: Actor, request: Request, *, reason: str) -> None:
 @change
 def undo_links(actor: Actor, claim: Claim, *, reason: str) -> None:
     """Undoes the links that rest on a claim. One that staff have undone, and made again themselves, does not."""
-    for pk in list(claim.own_links.order_by("-pk").values_list("player", flat=True)):
-        linked = Player.objects.get(pk=pk)
+    while linked := Player.objects.filter(own_links__claim=claim).order_by("-own_links").first():
         if linked.erased:
             raise Refusal("This player has been erased, so their links stay.")
         unlink_player(actor, current(linked), other=linked, reason=reason)

@@ -8,12 +8,12 @@ import secrets
 from collections.abc import Iterator
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from registry.accounts.accounts import accounts_for, create_accounts
+from registry.accounts.accounts import create_accounts
 from registry.core import clock, jobs
 from registry.core.changes import SYSTEM, Actor, change, log, one_at_a_time
 from registry.core.refusal import Refusal
@@ -67,10 +67,15 @@ def _open_account(organiser: Organiser, player_ref: str) -> Account:
     return organiser.accounts.get(key=typed_key(player_ref))
 
 
+def _reach(account: Account) -> QuerySet[Account]:
+    """The accounts of its player, and of any who will become one with them by its id on a shared platform."""
+    same_id = Account.objects.filter(organiser__in=account.organiser.others_on_platform(), key=account.key)
+    to_join = same_id.exclude(player_ref="").filter(Q(shared=False) if account.shared else Q())
+    return Account.objects.filter(player__in=[account.player_id, *to_join.values_list("player", flat=True)])
+
+
 def _claims_on(account: Account) -> QuerySet[Claim]:
-    """The claims on its player, and on the one whom it will join by its id on a shared platform."""
-    players = {account.player_id, *accounts_for(account.organiser, [account.key]).values_list("player", flat=True)}
-    return Claim.objects.filter(account__player__in=players).order_by("pk")
+    return Claim.objects.filter(account__in=_reach(account)).order_by("pk")
 
 
 def _rivals(sign_in: PlayerSignIn, account: Account) -> QuerySet[Claim]:
@@ -84,8 +89,12 @@ def _for_secretary(sign_in: PlayerSignIn, account: Account) -> str:
     if account.player.died_on:
         return "This player is marked as deceased."
     own = _claims_on(account).filter(sign_in=sign_in)
-    if own.exists() and not own.filter(ended_at=None).exists():
+    if own.filter(ended_at=None).exists():
+        return ""
+    if own.exists():
         return "A claim of this sign-in on this player has been taken back before."
+    if _reach(account).filter(claim_taken_back=True).exists():
+        return "A claim on this player has been taken back before, from a sign-in that has since been deleted."
     return ""
 
 
@@ -262,6 +271,7 @@ def grant_claim(actor: Actor, request: Request, *, reason: str = "", message: st
         take_back(actor, rival.account.player, claim=rival, reason=reason or f"Request {request.pk} was granted.")
         account.refresh_from_db()
     _hold(actor, sign_in, account, Claim.Proof.SECRETARY)
+    _reach(account).update(claim_taken_back=False)
     effects.remark(
         f"{sign_in.email} will hold player {account.player_id}, with all their accounts, and is told by mail."
     )

@@ -22,11 +22,11 @@ from registry.accounts.chosen_names import hold_chosen_name
 from registry.accounts.details import refresh_details
 from registry.core import bulk, clock, progress
 from registry.core.changes import SYSTEM, log
-from registry.models import Account, DetailSource, FormerId, Organiser, Player, Question
+from registry.models import Account, DetailSource, FormerId, Organiser, OwnLink, Player, Question
 from registry.organisers.requests import ask_to_rename
 from registry.templatetags.words import number_of
 from titles.models import PrivateWbfNumber
-from titles.standings import feed
+from titles.standings import effects, feed
 from titles.standings.refresh import refresh_standings
 from titles.years.services import depreciate_if_due
 
@@ -64,7 +64,9 @@ def relink(links: Collection[tuple[int, int | None, int | None]]) -> set[int]:
     moves = [(pk, old, holder[home]) for pk, old, home in accounts if old != holder[home]]
     bulk.execute_many("UPDATE registry_account SET player_id = %s WHERE id = %s", [(new, pk) for pk, _, new in moves])
     touched = {player for move in moves for player in move[1:]}
+    moved = {move[0] for move in moves}
     for some in progress.through(list(bulk.chunks(sorted(touched))), "Linking"):
+        _hold_chosen_names(some, moved)
         _keep_hidden(some)
         fill_wbf_numbers(some)
         refresh_details(some)
@@ -75,7 +77,42 @@ def relink(links: Collection[tuple[int, int | None, int | None]]) -> set[int]:
     refresh_standings(player for move in moves for player in move[1:])
     # Their number changes, even if no balance does.
     feed.note_accounts(*bulk.among("a.id", [move[0] for move in moves]), told_before=True)
+    if undone := [pk for pk, into, _at in links if into is None]:
+        for some in bulk.chunks(undone):
+            OwnLink.objects.filter(player__in=some).delete()
+        touched |= _undo_unproved(touched)
     return touched
+
+
+def _undo_unproved(players: Collection[int]) -> set[int]:
+    """Undoes each of these players' own links that no longer has a proved account on both its sides.
+
+    It reached across a link that has just been undone, and would leave its maker with someone else's record.
+    """
+    proved = defaultdict(list)
+    for some in bulk.chunks(players):
+        rows = OwnLink.objects.filter(player__own_accounts__player__in=some)
+        for pk, holder, *account in rows.values_list(
+            "player", "player__own_accounts__player", "account__home", "account__player"
+        ):
+            proved[pk, holder].append(account)
+    unproved = []
+    for (pk, holder), accounts in sorted(proved.items()):
+        brought = families([pk])
+        if {home in brought for home, player in accounts if player == holder} != {True, False}:
+            unproved.append((pk, None, None))
+            why = "a player linked them by way of a link that is undone"
+            effects.warn(f"Player {pk} is also split off from player {holder}: {why}.")
+            what = f"Unlinked player {pk} from player {holder}, since {why}"
+            log(SYSTEM, "player.own-link-undone", Player.objects.get(pk=holder), what)
+    return relink(unproved) if unproved else set()
+
+
+def _hold_chosen_names(players: Collection[int], moved: Collection[int]) -> None:
+    """No link, whoever makes it, brings a title holder a name that a player has set."""
+    for account in Account.objects.filter(player__in=players).exclude(chosen_name=None).select_related("player"):
+        if account.pk in moved:
+            hold_chosen_name(SYSTEM, Account.objects.filter(pk=account.pk), account.player)
 
 
 def _keep_hidden(players: Collection[int]) -> None:
@@ -254,14 +291,12 @@ def link_newcomers(organiser: Organiser, accounts: QuerySet[Account]) -> None:
 
 
 def _hold_names(matched: Matched) -> None:
-    """Asks the secretary before a newly linked account's roster name, or its player's, renames a title holder."""
+    """Asks the secretary before a newly linked account's roster name renames a title holder."""
     holders = {other.account: surviving.player for surviving, other in matched.links if surviving.title}
     for account in Account.objects.filter(pk__in=holders, name_source=DetailSource.ROSTER):
         if account.name != Player.objects.get(pk=holders[account.pk]).name:
             ask_to_rename(SYSTEM, account, account.name)
             Account.objects.filter(pk=account.pk).update(name_source=DetailSource.SEEN)
-    for pk in Account.objects.filter(pk__in=holders).exclude(chosen_name=None).values_list("pk", flat=True):
-        hold_chosen_name(SYSTEM, Account.objects.filter(pk=pk), Player.objects.get(pk=holders[pk]))
 
 
 def ask_about_new_id(account: Account) -> None:

@@ -11,7 +11,7 @@ from registry.accounts.appearances import LATEST, seats_of
 from registry.core import bulk
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
-from registry.models import Account, Claim, OwnLink, Player, Question, Submission
+from registry.models import Account, Claim, Player, Question, Submission
 from registry.scoring.dates import spelt
 from titles.ledger.links import families, relink
 from titles.players.bans import bans_by_account, move_bans
@@ -48,8 +48,6 @@ def store_links(actor: Actor, links: Sequence[tuple[int, int | None]], reason: s
         move_bans(actor, before, bans_by_account(), reason)
         for some in bulk.chunks(touched):
             follow_links(some)
-        for some in bulk.chunks(player for player, into in links if into is None):
-            OwnLink.objects.filter(player__in=some).delete()
 
 
 def why_not_one(surviving: Player, other: Player, *, may_hide: bool) -> str:

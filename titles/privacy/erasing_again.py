@@ -73,7 +73,8 @@ def _undo_wrong_links(actor: Actor, player: Player, is_listed: Callable[[Account
     """An erasure takes a whole player, so a link between a listed account and another was undone before it."""
     erased = {account.home_id for account in player.accounts.all() if is_listed(account)}
     for record in Player.objects.filter(pk__in=family(player)).exclude(linked_into=None):
-        if (record.pk in erased) != (record.linked_into_id in erased):
+        record.refresh_from_db()  # a player's own link may have gone with an earlier one
+        if record.linked_into_id and (record.pk in erased) != (record.linked_into_id in erased):
             unlink_player(actor, Player.objects.get(accounts__home=record), other=record, reason=_WHY)
 
 

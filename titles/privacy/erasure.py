@@ -139,7 +139,7 @@ def _empty_edition_lines(plan: Plan) -> None:
 def empty_request(request: Request) -> None:
     """Leaves only its number, kind, state and date. An organiser's still waits for its answer. Only inside a change."""
     request.about = request.other = request.name = request.email = request.sender = ""
-    request.text = request.wanted = request.wanted_country = request.answer = ""
+    request.text = request.wanted = request.answer = ""
     request.player_ref, request.erased = request.player_ref and ERASED, True
     if request.is_query or request.from_player:
         request.status = Request.Status.CLOSED if request.status in UNANSWERED else request.status

@@ -16,10 +16,9 @@ from registry.core import clock
 from registry.core.originals import whole_file
 from registry.core.refusal import Refusal
 from registry.intake.erased_ids import keyed_hash
-from registry.models import Account, Action, Erased, FormerId, Installation, PlayerSignIn, Request
+from registry.models import Account, DeletedSignIn, Erased, FormerId, Installation, PlayerSignIn, Request
 from titles.privacy.plan import NAME
 
-SIGN_IN_DELETED = "player.sign-in-deleted"  # its line of the log keeps the hash for this list
 # Any other stand-in is the rest of a text, and may name someone else.
 _NAMES_NOBODY = re.compile(rf"({NAME}( \d+)?)?")
 
@@ -76,7 +75,7 @@ def _from_the_database() -> ErasureList:
         stand_ins=stand_ins,
         passed_on={hashed for hashed, erased in former if erased or hashed in stand_ins},
         queries={query_hash(secret, query) for query in Request.objects.filter(erased=True).only("received_at")},
-        sign_ins={one.details["_listed"] for one in Action.objects.filter(verb=SIGN_IN_DELETED).only("details")},
+        sign_ins=set(DeletedSignIn.objects.values_list("keyed_hash", flat=True)),
     )
 
 

@@ -1,14 +1,16 @@
 """Deleting a player's sign-in, by their own wish or with their erasure."""
 
+import re
+
 from django.db.models import Q, QuerySet
 
 from registry.core.changes import Actor, change, log
 from registry.desk import exports
 from registry.mail import outbox
-from registry.models import Claim, Installation, Mail, PlayerSignIn, Request
+from registry.models import Account, Claim, DeletedSignIn, Installation, Mail, PlayerSignIn, Request
 from registry.models.requests import UNANSWERED
 from registry.scoring.scrubbing import ERASED
-from titles.privacy.erasure_list import SIGN_IN_DELETED, save_list_at_commit, sign_in_hash
+from titles.privacy.erasure_list import save_list_at_commit, sign_in_hash
 from titles.privacy.likely import links_to, mails_to
 from titles.privacy.plan import Plan
 from titles.standings import effects
@@ -23,15 +25,20 @@ def _sent_by(sign_in: PlayerSignIn) -> QuerySet[Request]:
 def delete_sign_in(actor: Actor, sign_in: PlayerSignIn) -> None:
     """Removes the address and its claims, and closes what it has waiting. What it linked or set stays."""
     outbox.empty(mails_to(sign_in))
+    address = re.compile(re.escape(sign_in.email), re.IGNORECASE)
     for request in _sent_by(sign_in):
         if request.status in UNANSWERED:
             request.status = Request.Status.CLOSED
-            log(actor, "request.closed", request, f"Closed {str(request).lower()}, since its sender's sign-in is gone")
-        request.email, request.text = "", request.text.replace(sign_in.email, ERASED)
+            verb = "claim.closed" if request.kind == Request.Kind.CLAIM else "request.closed"  # the organiser is told
+            log(actor, verb, request, f"Closed {str(request).lower()}, since its sender's sign-in is gone")
+        request.email = ""
+        for typed in ("text", "about", "other", "player_ref", "answer"):
+            setattr(request, typed, address.sub(ERASED, getattr(request, typed)))
         request.save()
     exports.forget_all()
-    listed = sign_in_hash(Installation.get().erasure_key, sign_in)
-    log(actor, SIGN_IN_DELETED, actor.player, f"Deleted sign-in {sign_in.pk}, with its claims", _listed=listed)
+    Account.objects.filter(claims__in=sign_in.claims.taken_back()).update(claim_taken_back=True)
+    DeletedSignIn.objects.create(keyed_hash=sign_in_hash(Installation.get().erasure_key, sign_in))
+    log(actor, "player.sign-in-deleted", actor.player, f"Deleted sign-in {sign_in.pk}, with its claims")
     sign_in.delete()
     save_list_at_commit()
 

@@ -3,7 +3,9 @@
 Results, points and bans point at the account, so they hold as before.
 """
 
-from django.db.models import Q
+from typing import Any
+
+from django.db.models import Q, QuerySet
 
 from registry.accounts.appearances import seats_of
 from registry.accounts.chosen_names import hold_chosen_name
@@ -35,6 +37,11 @@ def ever_earned(account: Account) -> bool:
     return earning_accounts().filter(pk=account.pk).exists()
 
 
+def _with_key(rows: QuerySet[Any], key: str) -> QuerySet[Any]:
+    """The rows whose `player_ref` is this id, in whatever case and with whatever leading zeros it was typed."""
+    return rows.filter(pk__in=[pk for pk, typed in rows.values_list("pk", "player_ref") if typed_key(typed) == key])
+
+
 def change_id(account: Account, old_key: str, new_id: str) -> None:
     organiser, old_id, key = account.organiser, old_key[1:], typed_key(new_id)
     spellings = list(account.spellings.all())
@@ -46,8 +53,8 @@ def change_id(account: Account, old_key: str, new_id: str) -> None:
     account.save()
     FormerId.objects.create(account=account, key=old_key, until=clock.today(organiser.time_zone))
     # What was vouched for or claimed under the old id is this person's, whoever gets that id next.
-    ClaimLink.objects.filter(organiser=organiser, player_ref__iexact=old_id).update(player_ref=new_id)
-    organiser.requests.waiting_claims().filter(account=None, player_ref__iexact=old_id).update(account=account)
+    _with_key(ClaimLink.objects.filter(organiser=organiser), old_key).update(player_ref=new_id)
+    _with_key(organiser.requests.waiting_claims().filter(account=None), old_key).update(account=account)
     organiser.requests.filter(account=account, erased=False).update(player_ref=new_id)
     account.link_requests.filter(erased=False).update(wanted=new_id)
     refresh_details([account.player_id])
@@ -68,12 +75,20 @@ def _reasons_to_ask(account: Account) -> tuple[bool, bool]:
     return ever_earned(account), bool(account.player.died_on) or account.player.accounts.count() > 1
 
 
+def _holder_in_doubt(*accounts: Account) -> bool:
+    """Whether two sign-ins hold their players, or one does and a claim on either has been taken back."""
+    theirs = Account.objects.filter(player__in=[account.player_id for account in accounts])
+    claims = Claim.objects.filter(account__in=theirs)
+    if holders := set(claims.held().values_list("sign_in")):
+        return len(holders) > 1 or claims.taken_back().exists() or theirs.filter(claim_taken_back=True).exists()
+    return False
+
+
 def merge(actor: Actor, old: Account, new: Account, new_id: str) -> bool:
     """Makes one account of the two. It does nothing, and returns False, where the secretary must decide."""
     gone, staying = sorted((new, old), key=_reasons_to_ask)
     told_apart = Question.objects.between(gone.player, staying.player).filter(answer=Question.Answer.DIFFERENT)
-    holders = Claim.objects.held().filter(account__player__in=(gone.player_id, staying.player_id)).values("sign_in")
-    if any(_reasons_to_ask(gone)) or told_apart.exists() or holders.distinct().count() > 1:
+    if any(_reasons_to_ask(gone)) or told_apart.exists() or _holder_in_doubt(gone, staying):
         return False
     banned = bans_by_account([staying.player_id, gone.player_id])
     if banned and not _bans_can_follow(actor, staying, gone, old.key, new_id):
@@ -104,6 +119,7 @@ def _merge(actor: Actor, staying_pk: int, gone_pk: int, old_key: str, new_id: st
         rows.update(account=staying)
     gone.link_requests.update(new_account=staying)
     staying.organiser.feed.filter(kind=feed.KIND, subject_id=gone.pk).update(subject_id=staying.pk)
+    staying.claim_taken_back |= gone.claim_taken_back
     _move_signs(staying, gone)
     _move_questions(staying, gone)
     for detail in ("name", "country"):
