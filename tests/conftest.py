@@ -4,7 +4,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from wbfpoints.stack import with_room
+from tests.support.stack import with_room
 
 pytest_plugins = [f"tests.support.{name}" for name in ("world", "installation", "migrated", "browser", "mail")]
 

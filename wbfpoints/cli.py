@@ -9,7 +9,6 @@ from importlib import import_module
 from platformdirs import user_data_path
 
 from wbfpoints import __version__
-from wbfpoints.stack import with_room
 
 # These only read a file: they start sooner, and leave no data folder behind, without Django's set-up.
 WITHOUT_DATABASE = ("score", "wizard_score")
@@ -49,7 +48,6 @@ def _drop_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-@with_room
 def _run(argv: list[str]) -> None:
     command = argv[1] if len(argv) > 1 else ""
     if command == "version" or "--version" in argv:  # Django would answer with its own

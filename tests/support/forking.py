@@ -14,6 +14,8 @@ from pathlib import Path
 from subprocess import CompletedProcess
 from tempfile import TemporaryDirectory
 
+from tests.support.stack import with_room
+
 # None of these may read Django's settings when it is imported.
 LIBRARIES = """
     celery.app.base celery.app.task celery.beat celery.signals charset_normalizer cryptography.fernet
@@ -35,7 +37,7 @@ def _child(arguments, environment, folder, outputs):
     sys.path[:0] = [str(folder), *environment["PYTHONPATH"].split(os.pathsep)]
     sys.argv[1:] = arguments
     try:
-        runpy.run_module("wbfpoints", run_name="__main__")
+        with_room(runpy.run_module)("wbfpoints", run_name="__main__")
     finally:
         atexit._run_exitfuncs()
 

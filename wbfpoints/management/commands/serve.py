@@ -28,7 +28,6 @@ from wbfpoints.demo.build import ensure_demo
 from wbfpoints.demo.player import how_to_be_the_player
 from wbfpoints.management.commands.prepare import BEFORE_LINK
 from wbfpoints.management.database_command import DatabaseCommand
-from wbfpoints.stack import with_room
 
 logger = logging.getLogger(__name__)
 
@@ -91,7 +90,6 @@ def _beat() -> None:
     Service(app, scheduler_cls=settings.CELERY_BEAT_SCHEDULER).start()
 
 
-@with_room
 def _keep_running(name: str, run: Callable[[], None]) -> None:
     """Runs `run` again whenever it ends: nothing outside the process would notice that a thread had stopped."""
     while True:
