@@ -1,3 +1,5 @@
+import email.policy
+import io
 import re
 
 import pytest
@@ -6,7 +8,8 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from tests.support.browser import follow, press, says, upload
-from tests.support.installation import new_installation
+from tests.support.installation import new_installation, wait_for
+from tests.support.manual import manual_code
 from tests.support.world import FOUR_PAIRS, table
 
 pytestmark = [pytest.mark.sqlite_is_enough, pytest.mark.xdist_group("demo")]
@@ -116,11 +119,16 @@ def test_axe_finds_no_fault_on_any_public_page(demo, page):
     assert {"/players/N/", "/events/N/", "/apply/", "/accounts/password/reset/", "/organisers/"} <= shapes
 
 
-def test_axe_finds_no_fault_on_any_organiser_page(demo, page):
+def open_portal(demo, page, address):
     page.goto("/organiser/")
-    page.get_by_label("Email").fill("aurora@example.org")
+    page.get_by_label("Email").fill(address)
     page.get_by_label("Password").fill(demo.password)
     page.keyboard.press("Enter")
+    return page
+
+
+def test_axe_finds_no_fault_on_any_organiser_page(demo, page):
+    open_portal(demo, page, "aurora@example.org")
     follow(page, "Midweek Pairs")
     starts = [page.url.removeprefix(demo.url), "/organiser/"]
     follow(page, "Send a new version")
@@ -138,6 +146,64 @@ def test_axe_finds_no_fault_on_any_organiser_page(demo, page):
     shapes, more = crawl(page, starts, ("/organiser/", "/accounts/"))
     assert found + more == []
     assert {"/organiser/series/N/", "/organiser/results/N/withdraw/", "/organiser/upload/N/entrants/N/"} <= shapes
+
+
+def mailed(demo, subject):
+    """Waits for the mail to the demo's player whose subject has these words."""
+
+    def find():
+        files = (demo.data / "mail").glob("*.eml")
+        mails = (email.message_from_bytes(file.read_bytes(), policy=email.policy.default) for file in files)
+        return [mail for mail in mails if mail["To"] == "player@example.org" and subject in mail["Subject"]]
+
+    [mail] = wait_for(find, f"the mail of {subject}")
+    return mail
+
+
+def test_a_player_links_two_claimed_accounts_and_is_mailed_the_title_and_axe_finds_no_fault(demo, visitors, page):
+    aurora = open_portal(demo, visitors.page(demo), "aurora@example.org")
+    follow(aurora, "API tokens")
+    aurora.get_by_label("What is it for?").fill("Links")
+    press(aurora, "Create a token")
+    exec(manual_code("def my_points_link"), manual := {})
+
+    page.goto(manual["my_points_link"](demo.url, aurora.locator(".secret").inner_text(), "robin_a"))
+    page.get_by_label("Your e-mail address").fill("player@example.org")
+    press(page, "Send me a code")
+    found = faults(page)
+    page.get_by_label("Your code").fill(re.search(r"[A-Z\d]{4}-[A-Z\d]{4}", mailed(demo, "code").get_content())[0])
+    press(page, "Sign in")
+    found += faults(page)
+    press(page, "This account is mine")
+
+    page.goto("/players/?q=madeup")
+    follow(page, "R. Madeup")
+    follow(page, "This is me")
+    page.get_by_label("A few words").fill("I won the Prairie Cup")
+    press(page, "Send the claim")
+    expect(page.locator(".secret")).to_be_in_viewport()
+    found += faults(page)
+    prairie = open_portal(demo, visitors.page(demo), "prairie@example.org")
+    follow(prairie, "Players' claims")
+    says(prairie, page.locator(".secret").inner_text())
+    press(prairie, "Confirm")
+
+    page.reload()
+    follow(page, "Link players")
+    found += faults(page)
+    press(page, "Link them")
+    follow(page, "Name and country")
+    page.get_by_label("Country").select_option(label="Canada")
+    press(page, "Save")
+    says(page, "· Canada")
+    shapes, more = crawl(page, ["/me/"], "/me/")
+    assert {"/me/results/", "/me/mail/", "/me/players/N/hiding/", "/me/players/N/erase/", "/me/delete/"} <= shapes
+
+    mail = mailed(demo, "you have won a title")
+    [certificate] = mail.iter_attachments()
+    assert "Robin Madeup" in PdfReader(io.BytesIO(certificate.get_content())).pages[0].extract_text()
+    page.goto(mail["List-Unsubscribe"].strip("<>"))
+    assert found + more + faults(page) == []
 
 
 def test_the_api_documentation_is_served_from_here_within_the_policy(demo, visitors):
