@@ -12,6 +12,7 @@ from registry.accounts.appearances import latest_seats_of
 from registry.models import Account, Player, PlayerSignIn, Submission
 from titles.me.access import for_player, signed_in
 from titles.me.signing_in import ask_for_code, onward
+from titles.player_mail.choices import LABELS
 from titles.public.players import figures, lines, shown_player
 from titles.public.views import page_asked
 from titles.standings.schemes import Schemes
@@ -47,6 +48,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "sign_in": sign_in,
         "records": [_record(sign_in, player, schemes) for player in sign_in.players()],
+        "chose_mail": any(getattr(sign_in, f"mail_{topic}") for topic in LABELS),
         "provisional": provisional(accounts),
         "played": played(_decided(accounts)[:ON_HOME]),
     }
