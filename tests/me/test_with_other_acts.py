@@ -142,3 +142,12 @@ def test_a_deleted_sign_ins_claim_is_closed_in_the_organisers_feed_and_keeps_no_
 def test_a_claim_link_on_its_way_through_signing_in_is_not_logged():
     record = logging.makeLogRecord({"msg": "Error handling request /me/code/?next=%2Fme%2Fclaim%2Fs3cret%2F"})
     assert "s3cret" not in WithoutSecrets().format(record)
+
+
+def test_deleting_the_sign_in_does_not_save_its_links_from_a_take_back(world):
+    first = holding(world, a=5, victim=5)
+    link(world, first, "a", "victim")
+    delete(first)
+    prove(world, sign_in_for(), "a")
+    services.grant_claim(world.secretary, prove(world, sign_in_for(email="victim@example.org"), "victim"))
+    assert world.player("a") != world.player("victim")

@@ -1,6 +1,5 @@
 """A player links the records that they have proved, at once or when the secretary agrees."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.db.models import F, Q, QuerySet
@@ -66,11 +65,11 @@ def _life_titles(*players: Player) -> dict[int, object]:
     return {title: min(won) for title, won in days.items() if title.for_life and won}
 
 
-def _basis(sign_in: PlayerSignIn, player: Player) -> Iterator[Claim]:
+def _basis(sign_in: PlayerSignIn, player: Player) -> QuerySet[Claim]:
     """The claims that a link of this player rests on: not those that reach them only by another link of their own."""
     claims = claims_on(sign_in, player)
     brought = families(OwnLink.objects.filter(player__in=family(player)).values_list("player", flat=True))
-    return iter(claims.exclude(account__home__in=brought) or claims)
+    return claims.exclude(account__home__in=brought) or claims
 
 
 def _link(actor: Actor, sign_in: PlayerSignIn, surviving: Player, other: Player, reason: str) -> None:

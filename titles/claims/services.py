@@ -20,7 +20,7 @@ from registry.core.refusal import Refusal
 from registry.core.write_limit import writing
 from registry.intake.erased_ids import ErasedIds
 from registry.mail.outbox import people_of, write_mail, write_to_player
-from registry.models import Account, Claim, ClaimLink, Organiser, PlayerSignIn, Request
+from registry.models import Account, Claim, ClaimLink, Organiser, OwnLink, PlayerSignIn, Request
 from registry.organisers.sanctions import SanctionHistory
 from registry.scoring.members import member, typed_key
 from registry.scoring.ranking import Member, Role
@@ -103,6 +103,8 @@ def _hold(actor: Actor | None, sign_in: PlayerSignIn, account: Account, proof: C
     proved = {"proof": proof, "proved_at": clock.now()}
     claim, new = sign_in.claims.get_or_create(account=account, ended_at=None, defaults=proved)
     if new:
+        # The links of a sign-in that was deleted now rest on this claim, or deleting would save them from a take-back.
+        OwnLink.objects.filter(account=account, claim=None).update(claim=claim)
         actor = actor or Actor.of_player(sign_in, account.player)
         what = f"Proved an account of player {account.player_id} at {account.organiser}: {proof.label.lower()}"
         log(actor, "claim.proved", account.player, what, claim=claim.pk)

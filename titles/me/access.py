@@ -6,9 +6,10 @@ from typing import Any
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
 from django.views.decorators.cache import never_cache
 
-from registry.models import PlayerSignIn
+from registry.models import Player, PlayerSignIn
 from registry.web.access import View
 
 SESSION_KEY = "player_sign_in"
@@ -19,6 +20,10 @@ def signed_in(request: HttpRequest) -> PlayerSignIn | None:
     found = PlayerSignIn.objects.filter(key=key).first() if key else None
     vars(request)["sign_in"] = found  # for the menu
     return found
+
+
+def held_player(sign_in: PlayerSignIn, number: int) -> Player:
+    return get_object_or_404(sign_in.players(), pk=number, erased=False)
 
 
 def for_player(view: View) -> View:

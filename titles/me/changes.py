@@ -19,12 +19,8 @@ from registry.web.fields import LineField
 from registry.web.submitting import add_refusal, posted
 from titles.claims.own_details import hide_self, set_details
 from titles.claims.own_links import foresee_link, link_own, requests_to_link
-from titles.me.access import for_player
+from titles.me.access import for_player, held_player
 from titles.players.linking import current
-
-
-def _held(sign_in: PlayerSignIn, number: int) -> Player:
-    return get_object_or_404(sign_in.players(), pk=number, erased=False)
 
 
 class DetailsForm(forms.Form):
@@ -50,7 +46,7 @@ class DetailsForm(forms.Form):
 
 @for_player
 def details(request: HttpRequest, sign_in: PlayerSignIn, number: int) -> HttpResponse:
-    player = _held(sign_in, number)
+    player = held_player(sign_in, number)
     given = {detail: as_given(detail, player) for detail in DETAILS}
     buttons = {detail: {detail: text} for detail, text in given.items()} | {"keep": {"name": player.name}}
     wanted = buttons.get(request.POST.get("back", ""))
@@ -82,7 +78,7 @@ def details(request: HttpRequest, sign_in: PlayerSignIn, number: int) -> HttpRes
 
 @for_player
 def hiding(request: HttpRequest, sign_in: PlayerSignIn, number: int) -> HttpResponse:
-    player = _held(sign_in, number)
+    player = held_player(sign_in, number)
     if (choice := request.POST.get("choice")) not in ("hide", "show"):
         return render(request, "me/hiding.html", {"player": player})
     try:
@@ -97,7 +93,7 @@ def hiding(request: HttpRequest, sign_in: PlayerSignIn, number: int) -> HttpResp
 @for_player
 def link(request: HttpRequest, sign_in: PlayerSignIn, number: int, other: int) -> HttpResponse:
     # A second click comes with a number that the first has linked into the other.
-    one, two = (_held(sign_in, current(get_object_or_404(Player, pk=pk)).pk) for pk in (number, other))
+    one, two = (held_player(sign_in, current(get_object_or_404(Player, pk=pk)).pk) for pk in (number, other))
     if one == two:
         messages.success(request, _("Your records are linked."))
         return redirect("me:home")

@@ -4,13 +4,13 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from registry.accounts.appearances import latest_seats_of
 from registry.models import Account, Player, PlayerSignIn, Submission
-from titles.me.access import for_player, signed_in
+from titles.me.access import for_player, held_player, signed_in
 from titles.me.signing_in import ask_for_code, onward
 from titles.player_mail.choices import LABELS
 from titles.public.players import figures, lines, shown_player
@@ -67,5 +67,5 @@ def results(request: HttpRequest, sign_in: PlayerSignIn) -> HttpResponse:
 @for_player
 def statement(request: HttpRequest, sign_in: PlayerSignIn, number: int) -> HttpResponse:
     """The statement's lines, which a hidden player cannot read on the public site."""
-    player = get_object_or_404(sign_in.players(), pk=number)
+    player = held_player(sign_in, number)
     return render(request, "me/statement.html", {"player": player} | lines(request, player, Schemes()))

@@ -17,7 +17,7 @@ from registry.web.senders import sender_of
 from registry.web.submitting import add_refusal, posted
 from titles.inbox import contact, players
 from titles.inbox.services import send_query
-from titles.me.access import SESSION_KEY, for_player, signed_in
+from titles.me.access import SESSION_KEY, for_player, held_player, signed_in
 from titles.privacy.export import as_download, export_own
 from titles.privacy.sign_ins import delete_sign_in
 from titles.public.players import public_player
@@ -38,7 +38,7 @@ def write(request: HttpRequest, number: int | None = None) -> HttpResponse:
 @for_player
 def download(request: HttpRequest, sign_in: PlayerSignIn, number: int) -> HttpResponse:
     try:
-        return _download(request, sign_in, get_object_or_404(sign_in.players(), pk=number))  # type: ignore[return-value]
+        return _download(request, sign_in, held_player(sign_in, number))  # type: ignore[return-value]
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect("me:home")
@@ -51,7 +51,7 @@ def _download(request: HttpRequest, sign_in: PlayerSignIn, player: Player) -> Ht
 
 @for_player
 def erase(request: HttpRequest, sign_in: PlayerSignIn, number: int) -> HttpResponse:
-    player, form = get_object_or_404(sign_in.players(), pk=number), SureForm(posted(request))
+    player, form = held_player(sign_in, number), SureForm(posted(request))
     if form.is_valid():
         try:
             send_query(sender_of(request), player, sign_in, kind=Request.Kind.ERASE)
