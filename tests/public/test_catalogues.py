@@ -131,7 +131,7 @@ def test_no_public_page_shows_english_to_a_chinese_reader(world, scene, client):
     publish_edition(world.secretary, year_start=None, seen=draft(None).fingerprint)
     Installation.objects.update(demo=True, wizard_shown=True)
     names = {name for model in (Player, Event, Organiser) for name in model.objects.values_list("name", flat=True)}
-    names |= {scene["code"], "ENG", "zz", *NAMES.values()}
+    names |= {scene["code"], "ENG", "zz", "player@example.org", *NAMES.values()}
 
     scene["language"] = "zh-hans"
     routes = [
