@@ -73,6 +73,13 @@ class ExactAPI(NinjaAPI):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.add_decorator(self._refusing)
+        self._schemas: dict[str | None, Any] = {}
+
+    def get_openapi_schema(self, *, path_prefix: str | None = None, path_params: dict[str, Any] | None = None) -> Any:
+        """Made once, since that takes a third of a second. The API's own address has no parameters."""
+        if path_prefix not in self._schemas:
+            self._schemas[path_prefix] = super().get_openapi_schema(path_prefix=path_prefix, path_params=path_params)
+        return self._schemas[path_prefix]
 
     def get_openapi_operation_id(self, operation: Operation) -> str:
         """The view's name, without the module's, so that moving code renames nothing in a generated client."""
