@@ -1,0 +1,1 @@
+"""Races for the points of a month or a year, and the pages of countries."""
