@@ -97,7 +97,13 @@ def test_what_else_makes_a_link_wait(world):
         linking.link_players(staff, c, other=b, **why)
         linking.unlink_player(staff, c, other=b, **why)
 
+    def number():
+        for player in (b, c):
+            services.edit_player(staff, player, name=player.name, country="", wbf_number=str(player.pk), **why)
+
     cases = [
+        ("may already include", lambda: b.accounts.update(cut_off=day("2026-05-11"))),
+        ("different WBF numbers", number),
         ("played in one event", lambda: world.post(entrants=("b x", "c y", "e f", "g h"))),
         ("kept these records apart", lambda: linking.mark_different(staff, b, other=c, **why)),
         ("kept these records apart", unlink),

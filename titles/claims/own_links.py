@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from registry.accounts.chosen_names import ask_as_player, waiting_names
 from registry.core.changes import Actor, change, dry_run
 from registry.core.refusal import Refusal
-from registry.models import Action, Claim, OwnLink, Player, PlayerSignIn, Question, Request
+from registry.models import Action, Claim, OwnLink, Player, PlayerSignIn, Question, Request, Submission
 from titles.claims.own_details import claims_on, still_proved
 from titles.ledger.links import families
+from titles.models import Entry
 from titles.players.bans import bans_by_account
 from titles.players.linking import current, family, link_players, results_of_both, unlink_player
 from titles.rules.replay import TITLES
@@ -58,6 +59,13 @@ def _kept_apart(one: Player, other: Player) -> bool:
     )
 
 
+def _may_count_twice(opened: Player, other: Player) -> bool:
+    """Whether the one's opening balance may already hold points that the other has been awarded."""
+    cut_off = opened.accounts.aggregate(day=Max("cut_off"))["day"]
+    awards = Entry.objects.filter(account__player=other, submission__status=Submission.Status.POSTED)
+    return bool(cut_off) and awards.filter(counts_from__lt=cut_off).exists()
+
+
 def _life_titles(*players: Player) -> dict[int, object]:
     """The day on which each life title was first won by any of them."""
     standings = [player.standing for player in players if player.has_earned]
@@ -90,6 +98,10 @@ def foresee_link(sign_in: PlayerSignIn, one: Player, other: Player) -> Foreseen:
         seen.waits.append(_("The two have played in one event."))
     if _kept_apart(surviving, other):
         seen.waits.append(_("The secretary has kept these records apart before."))
+    if _may_count_twice(surviving, other) or _may_count_twice(other, surviving):
+        seen.waits.append(_("Points that one brought from earlier records may already include the other's."))
+    if len({surviving.wbf_number, other.wbf_number} - {""}) > 1:
+        seen.waits.append(_("The two have different WBF numbers."))
     if surviving.hidden_by_secretary != other.hidden_by_secretary:
         seen.waits.append(_("The secretary has hidden one of them, and the link would hide both."))
     if surviving.died_on:
