@@ -179,7 +179,7 @@ EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = os.environ.get("WBFPOINTS_FROM") or f"masterpoints@{urlsplit(SITE_URL).hostname}"
 
 LANGUAGE_CODE = "en-gb"
-LANGUAGES = [("en-gb", "English"), ("fr", "Français"), ("zh-hans", "简体中文")]
+LANGUAGES = [("en-gb", "English"), ("es", "Español"), ("fr", "Français"), ("zh-hans", "简体中文")]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 FORMAT_MODULE_PATH = "wbfpoints.locale_formats"
 TIME_ZONE = "UTC"

@@ -1,6 +1,7 @@
 """Numbers, dates and links as the pages write them, in the reader's language. Loaded in every template."""
 
 import datetime as dt
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
@@ -27,12 +28,15 @@ register = template.Library()
 register.filter(nation)
 
 # The first place, and any other. Django's own would make the 21st "21er".
-_ORDINALS = {"fr": ("{}er", "{}e"), "zh-hans": ("第{}名", "第{}名")}
+_ORDINALS = {"es": ("{}.º", "{}.º"), "fr": ("{}er", "{}e"), "zh-hans": ("第{}名", "第{}名")}
+_THREE_DECIMALS = re.compile(r"\.\d{3}(?!\d)")
 
 
 def localised(number: str) -> str:
     """A number that is written as in English, with the reader's separators."""
     language = get_language()
+    if language == "es":  # in Mexico, 3,375 would be thousands; 3,3750 cannot be
+        number = _THREE_DECIMALS.sub(r"\g<0>0", number)
     marks = get_format("THOUSAND_SEPARATOR", language), get_format("DECIMAL_SEPARATOR", language)
     return number.translate(dict(zip(b",.", marks, strict=True)))
 

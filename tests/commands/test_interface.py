@@ -243,7 +243,7 @@ def test_the_wheel_serves_outside_the_checkout(tmp_path):
         assert site.python("import titles; print(titles.__file__)").startswith(str(tmp_path))
         for path in ("/titles/", "/organiser/manual/organisers/", "/static/css/site.css", "/static/admin/css/base.css"):
             assert urllib.request.urlopen(site.url + path).status == 200
-        for language, heading in (("fr", "Joueurs titrés"), ("zh", "称号获得者")):
+        for language, heading in (("es", "Jugadores con título"), ("fr", "Joueurs titrés"), ("zh", "称号获得者")):
             asked = urllib.request.Request(f"{site.url}/titles/", headers={"Accept-Language": language})
             assert heading in urllib.request.urlopen(asked).read().decode()
     finally:

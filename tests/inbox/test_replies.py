@@ -76,7 +76,11 @@ def test_a_hidden_player_gets_the_words_of_one_who_does_not_exist(world, desk):
 
 @pytest.mark.parametrize(
     ("language", "subject", "frame", "text"),
-    [("fr", "votre demande", "Voici la réponse", "ne figure pas"), ("zh-CN", "您的留言", "本邮件答复", "不显示该牌手")],
+    [
+        ("es-MX", "su consulta", "Esta es la respuesta", "no aparece"),
+        ("fr", "votre demande", "Voici la réponse", "ne figure pas"),
+        ("zh-CN", "您的留言", "本邮件答复", "不显示该牌手"),
+    ],
 )
 def test_hiding_takes_two_clicks_and_the_mail_is_in_their_language(world, desk, language, subject, frame, text):
     url = f"/players/{world.player('a').pk}/write/"

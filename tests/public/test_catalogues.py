@@ -28,6 +28,7 @@ SAME_IN_CHINESE = {
     "Cookie",
     "Email",
     "English",
+    "Español",
     "Français",
     "PDF",
     "URL",
@@ -90,6 +91,14 @@ def test_french_keeps_its_typography():
     ] == []
 
 
+def test_spanish_opens_its_questions_and_keeps_its_quotation_marks():
+    texts = [form for message in catalogues.read("es") if message.id for form in catalogues.forms(message.string)]
+    assert [
+        text for text in texts if any(text.count(one) != text.count(other) for one, other in ("¿?", "¡!", "«»"))
+    ] == []
+    assert [text for text in texts if re.search(r"['\"“]|[^\xa0]%%", re.sub("<.+?>", "", text))] == []
+
+
 @pytest.mark.parametrize("style", ["Regular", "Bold"])
 def test_the_bundled_font_has_every_character_of_a_chinese_certificate(style):
     assert chinese_font.characters(style)
@@ -102,7 +111,7 @@ def english_in(html, names=()):
     text = " ".join(lxml.html.fromstring(f"<div></div>{html}" if "<html" not in html else html).xpath(shown))
     for name in sorted(names, key=len, reverse=True):
         text = text.replace(name, " ")
-    return set(re.findall(r"[A-Za-zç]{2,}|[一二三四五六七八九十]月", text)) - SAME_IN_CHINESE
+    return set(re.findall(r"[A-Za-zçñ]{2,}|[一二三四五六七八九十]月", text)) - SAME_IN_CHINESE
 
 
 def test_no_branch_of_a_public_template_has_unmarked_words():

@@ -19,7 +19,7 @@ from titles.editions.services import draft, publish_edition
 
 pytestmark = pytest.mark.sqlite_is_enough
 
-HEADINGS = {"en-gb": "Rankings", "fr": "Classement", "zh-hans": "排名"}
+HEADINGS = {"en-gb": "Rankings", "es": "Ranking", "fr": "Classement", "zh-hans": "排名"}
 
 
 def reader(language):
@@ -38,6 +38,7 @@ def switch(client, url, language):
 @pytest.mark.parametrize(
     ("asked", "given"),
     [
+        *((asked, "es") for asked in ("es", "es-ES", "es-MX", "es-AR", "es-419", "es-US", "ca,es;q=0.8,en;q=0.5")),
         *((asked, "fr") for asked in ("fr", "fr-CA", "FR-be", "de,fr;q=0.8,en;q=0.5", "en;q=0.2,fr")),
         *((asked, "zh-hans") for asked in ("zh", "zh-CN", "zh-SG", "zh-Hans-CN", "zh-TW", "zh-HK", "zh-Hant")),
         *((asked, "en-gb") for asked in ("", "*", "de", "en-US,fr;q=0.9", "en", "fr;;;", "../fr")),
@@ -55,7 +56,7 @@ def test_the_browser_chooses(db, asked, given):
 def test_the_switch_beats_the_browser_and_keeps_the_page_and_its_filters(db, settings):
     settings.PAGE_CACHE_SECONDS = 10**9
     client, url = reader("fr"), "/rankings/?country=FRA&q=%C3%A9%26+x"
-    for language in ("zh-hans", "en-gb", "fr", "zh-hans"):
+    for language in ("zh-hans", "en-gb", "es", "fr", "zh-hans"):
         response = switch(client, url, language)
         assert response.redirect_chain == [(url, 302)]
         assert page_of(response).findtext(".//h1") == HEADINGS[language]
@@ -87,7 +88,7 @@ def test_each_language_has_its_own_kept_page(world, settings):
 
 
 def test_a_list_that_is_made_once_keeps_no_language(db):
-    for language, choose in (("fr", "Choisir…"), ("en", "Choose…"), ("zh", "请选择…")):
+    for language, choose in (("fr", "Choisir…"), ("en", "Choose…"), ("es", "Elija…"), ("zh", "请选择…")):
         assert choose in reader(language).get("/apply/").text
 
 
@@ -147,6 +148,10 @@ def test_a_query_is_answered_in_french_and_stored_in_english(db):
     [
         ("en-gb", "1,234.50|2,500|1st|21st|1 August 2026|12 August 2026|Germany|Wales|Korea|Afghanistan"),
         (
+            "es",
+            "1\xa0234,50|2\xa0500|1.º|21.º|1 de agosto de 2026|12 de agosto de 2026|Alemania|Gales|Corea|Afganistán",
+        ),
+        (
             "fr",
             "1\xa0234,50|2\xa0500|1er|21e|1er août 2026|12 août 2026|Allemagne|Pays de Galles|Corée|Afghanistan",
         ),
@@ -165,6 +170,12 @@ def test_numbers_dates_and_nations_follow_the_language(language, written):
         ]
 
 
+def test_no_spanish_figure_has_three_digits_after_a_comma_or_a_point():
+    with translation.override("es"):
+        written = [words.localised(number) for number in ("3.375", "3.3333…", "3.75", "3,375")]
+    assert written == ["3,3750", "3,3333…", "3,75", "3\xa0375"]
+
+
 def test_plurals_follow_the_language(world):
     world.give("a", 1000)
     assert "0 holders" in reader("en").get("/").text
@@ -180,6 +191,7 @@ def certificate(world, language, **player):
 @pytest.mark.parametrize(
     ("language", "lines"),
     [
+        ("es", ["Maestro de Bridge en Línea", "1 000 puntos", "el 1 de mayo de 2026", "Escocia", "son vinculantes"]),
         ("fr", ["Maître de bridge en ligne", "1 000 points", "le 1er mai 2026", "Écosse", "en anglais font foi"]),
         ("zh-hans", ["世界桥联在线桥牌大师", "于2026年5月1日达到1,000分", "苏格兰", "规则以英文版为准"]),
     ],
