@@ -210,7 +210,7 @@ def test_every_column_about_a_person_has_been_ruled_on():
     public |= {"wbf_number"}  # only in one country's download
     private = {"name_from", "country_from", "linked_into", "hidden", "erased", "last_day"}
     private |= {"name_source", "country_source", "same_id_at", "shared", "wbf_number_linked"}
-    private |= {"self_hidden_at", "chosen_name", "chosen_country"}
+    private |= {"self_hidden_at", "chosen_name", "chosen_country", "claim_taken_back"}
     private |= {"key", "player_ref", "name_key", "home", "cut_off", "died_on"}  # only the fact of a death is public
     assert {field.name for model in (Player, Account, Standing) for field in model._meta.fields} == public | private
     assert set(FIELDS) - {"rank", "title_held_by"} <= public  # the latter is an undated title's `title_since`
