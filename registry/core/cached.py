@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.cache import BaseCache, caches
 from redis import RedisError
 
-from registry.models import Action
+from registry.core import bulk
 
 logger = logging.getLogger(__name__)
 
@@ -17,6 +17,8 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _caches: list[Any] = []
+# With its time, since a restore gives keys out again. Raw, since the ORM took half of a cached page's time.
+_LATEST_ACTION = "SELECT id, at FROM registry_action ORDER BY id DESC LIMIT 1"
 
 
 def until_next_change(most: int) -> Callable[[Callable[P, R]], Callable[P, R]]:
@@ -29,8 +31,7 @@ def until_next_change(most: int) -> Callable[[Callable[P, R]], Callable[P, R]]:
 
         @wraps(work)
         def cached(*args: P.args, **kwargs: P.kwargs) -> R:
-            # With its time, since a restore gives keys out again.
-            return as_of(Action.objects.values_list("pk", "at").last(), *args, **kwargs)
+            return as_of(tuple(bulk.fetch(_LATEST_ACTION)), *args, **kwargs)
 
         return cached
 
