@@ -105,12 +105,14 @@ class Account(models.Model):
         return account_label(self.organiser.code, self.player_ref, self.name)
 
 
-def shown(path: str = "") -> models.Q:
+def shown(path: str = "", *, earned: bool = False) -> models.Q:
     """A filter for the players whom the public may see: they have earned, and are not hidden or erased.
 
     `path` leads to the player, such as "account__player__". Someone whose awards have all been reversed has no
-    standing, but keeps their number and their statement.
+    standing, but keeps their number and their statement. A query of standings says that its players have `earned`.
     """
+    if earned:
+        return models.Q(**{f"{path}hidden": False})
     in_ledger = models.Exists(Account.objects.filter(player=models.OuterRef(f"{path}pk"), entries__isnull=False))
     return models.Q(**{f"{path}hidden": False}) & (models.Q(**{f"{path}standing__isnull": False}) | models.Q(in_ledger))
 

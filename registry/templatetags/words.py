@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import urlencode
 from uuid import uuid4
@@ -37,8 +37,13 @@ def localised(number: str) -> str:
     language = get_language()
     if language == "es":  # in Mexico, 3,375 would be thousands; 3,3750 cannot be
         number = _THREE_DECIMALS.sub(r"\g<0>0", number)
+    return number.translate(_separators(language))
+
+
+@cache
+def _separators(language: str) -> dict[int, str]:
     marks = get_format("THOUSAND_SEPARATOR", language), get_format("DECIMAL_SEPARATOR", language)
-    return number.translate(dict(zip(b",.", marks, strict=True)))
+    return dict(zip(b",.", marks, strict=True))
 
 
 def _two_decimals(hundredths: int) -> str:
@@ -81,6 +86,17 @@ def ordinal(place: int) -> str:
 def _ordinal(place: int, language: str) -> str:
     forms = _ORDINALS.get(language)
     return forms[place != 1].format(place) if forms else str(humanize.ordinal(place))
+
+
+@register.filter
+def short_date(day: dt.date | None) -> str:
+    """A day as the filter `date` writes it, for long lists."""
+    return _short_date(day, get_language()) if day else ""
+
+
+@lru_cache(maxsize=4096)
+def _short_date(day: dt.date, language: str) -> str:
+    return date_format(day)
 
 
 @register.filter(expects_localtime=True)
@@ -137,9 +153,28 @@ def page_links(context: template.RequestContext, page: Page[Any]) -> str:
     return mark_safe("\n".join(links))
 
 
+@cache
+def _address(name: str) -> str:
+    return reverse(name)
+
+
+@register.filter
+def statement_url(number: int) -> str:
+    """A player's address, for long lists: `reverse` takes as long as all the rest of a row."""
+    return f"{_address('players')}{number}/"
+
+
+@register.filter
+def player_name(record: Any) -> str:
+    """A listed player's name as a link, with their country for a narrow screen."""
+    deceased = f' <span class="quiet">{escape(_("deceased"))}</span>' if record.deceased else ""
+    link = f'<a href="{statement_url(record.player)}">{escape(record.name)}</a>'
+    return mark_safe(f'{link}{deceased} <span class="quiet narrow-only">{escape(record.country)}</span>')
+
+
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.Context, name: str, text: str) -> str:
-    url, request = reverse(name), context.get("request")
+    url, request = _address(name), context.get("request")
     here = mark_safe(' aria-current="page"') if request and request.path == url else ""
     return format_html('<a href="{}"{}>{}</a>', url, here, text)
 

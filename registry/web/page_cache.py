@@ -23,7 +23,6 @@ CACHED_PATHS = (
     "/races/",
     "/countries/*",
     "/review/",
-    "/players/*.png",
     "/events/",
     "/events.ics",
     "/wizard/",

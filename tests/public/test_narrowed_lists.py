@@ -1,15 +1,18 @@
 import datetime as dt
 import random
+import re
 from dataclasses import replace
 
 import pytest
 
+from registry.core.cached import forget_everything
 from registry.models import Account, Player
 from tests.support.world import day
 from titles.models import Standing, YearEnd
 from titles.players import linking
 from titles.players import services as players
 from titles.public import lists
+from titles.standings import ranks
 
 COUNTRIES = ("POL", "ENG")
 YEAR = day("2026-01-01")
@@ -86,3 +89,31 @@ def test_ranks_within_a_group_equal_a_naive_count_after_any_change(world, monkey
                 assert last in lists.GroupRanking(replace(filters, q=last.name))[:50]
             contested |= {filters} if len(paged) > 1 else set()
     assert contested == set(groups)
+
+
+def offered(client, path):
+    select = re.search(r'<select name="country".*?</select>', client.get(path).text, re.DOTALL)[0]
+    return re.findall(r'<option value="(\w+)"( selected)?', select)
+
+
+def test_filters_offer_the_countries_of_public_players_and_accept_any(world, client):
+    event = world.notify(kind="individual", table=[40, 20, 10])
+    lines = [f"{n},p{n},Name p{n},{code}\n" for n, code in enumerate(("POL", "ENG", "ISL", "USA", "FRA", "ITA"), 1)]
+    world.approve(world.send(event, "".join(["place,id1,name1,country1\n", *lines]).encode(), at=event.ends_at))
+    players.set_hidden(world.secretary, world.player("p3"), hidden=True, reason="Asked")
+    for path in ("/rankings/", "/titles/"):
+        assert offered(client, path) == [("ENG", ""), ("POL", "")]
+        assert offered(client, f"{path}?country=NOR") == [("ENG", ""), ("NOR", " selected"), ("POL", "")]
+    assert "No ranked player was found." in client.get("/rankings/?country=NOR").text
+    assert client.get("/api/v1/rankings?country=NOR").json()["items"] == []
+    assert "XYZ is not one of the available choices" in client.get("/rankings/?country=XYZ").text
+
+
+def test_ranks_are_the_same_however_few_balances_are_read_at_first(world, monkeypatch):
+    for number, points in enumerate((90, 70, 70, 50, 30, 30, 10)):
+        world.give(f"p{number}", points, "2026-01-01")
+    for leading in range(1, 7):
+        monkeypatch.setattr(ranks, "LEADING", leading)
+        forget_everything()
+        listing = lists.rankings(lists.Filters())
+        assert [row.rank for at in range(len(listing)) for row in listing[at : at + 1]] == [1, 2, 2, 4, 5, 5, 7]

@@ -70,7 +70,7 @@ def test_a_page_takes_no_more_queries_for_more_rows(world):
 def test_the_rankings_never_read_the_whole_list(world, client):
     world.post()
     read = [sql for sql in queries(lambda: client.get("/rankings/")) if "titles_standing" in sql]
-    assert [" LIMIT " in sql for sql in read] == [True]
+    assert [" LIMIT " in sql for sql in read] == [True, True]  # the page, and the filter's countries
 
 
 def test_a_kept_page_costs_one_query_and_shows_an_approval_at_once(world, client, settings):

@@ -14,7 +14,7 @@ from titles.models import EditionLine, Standing, YearEnd
 from titles.models.editions import EditionLineQuerySet
 from titles.rules.replay import TITLES, Title
 from titles.rules.scheme import SMALLEST
-from titles.standings.undated import title_is_undated
+from titles.standings.undated import undated_among
 
 
 class Move(StrEnum):
@@ -92,11 +92,12 @@ def live_holders(year_start: dt.date | None) -> list[TitleHolder]:
     everyone = YearEnd.objects.filter(year_start=year_start) if year_start else Standing.objects.all()
     holders = everyone.filter(title__gt=0).order_by("-title", "title_since", "player_id")
     columns = ("player_id", "player__name", "player__country", "player__wbf_number", "title", "title_since")
-    rows = holders.values_list(*columns, "balance", "player__died_on", title_is_undated())
-    return [
-        TitleHolder._make([*values, balance if balance >= SMALLEST else 0, _dead(died_on, year_start), None, undated])
-        for *values, balance, died_on, undated in rows
+    rows = [
+        TitleHolder._make([*values, balance if balance >= SMALLEST else 0, _dead(died_on, year_start), None, False])
+        for *values, balance, died_on in holders.values_list(*columns, "balance", "player__died_on")
     ]
+    undated = undated_among((row.player, row.title, row.title_since) for row in rows)
+    return [row._replace(undated=True) if row.player in undated else row for row in rows]
 
 
 def _dead(died_on: dt.date | None, year_start: dt.date | None) -> bool:

@@ -1,14 +1,16 @@
 """The titles list and the rankings, narrowed by the reader's filters."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Window
 from django.db.models.functions import Rank
 
 from registry.accounts.search import matching
+from registry.core import bulk
 from registry.core.cached import until_next_change
 from registry.core.nations import nation
 from registry.models import Organiser, Player
@@ -17,9 +19,10 @@ from titles.models import Standing, YearEnd, earning_accounts
 from titles.rules.replay import Title
 from titles.rules.scheme import SMALLEST
 from titles.standings.ranks import overall_ranks, ranked
-from titles.standings.undated import title_is_undated
+from titles.standings.undated import undated_among
 
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since", "player__died_on")
+_SHOWN = shown("player__", earned=True)
 
 
 class PublicStanding(NamedTuple):
@@ -90,18 +93,25 @@ class Filters:
 
     def found(self, by_members: bool = False) -> QuerySet[Any]:
         """The standings of the group that the list shows: the public ones that fit the search and the title."""
-        found = self.group(by_members).filter(shown("player__"))
+        found = self.group(by_members).filter(_SHOWN)
         if self.q:
             found = found.filter(matching(self.q, "player_id", public=True))
         return found.filter(title=self.title, title__gt=0) if self.title else found
 
 
 class Listing:
-    """A list of players that is fetched a slice at a time. Give its `length` if that is known."""
+    """A list of players that is fetched a slice at a time. Give its `length` if that is known.
 
-    def __init__(self, found: QuerySet[Any], year: dt.date | None = None, length: int | None = None) -> None:
-        self.values, self.year, self.length = found.values_list(*_COLUMNS, title_is_undated()), year, length
-        self.ranks = overall_ranks(year)
+    A list that shows no ranks is quicker without them: after a change, the lower ones must all be read again.
+    """
+
+    at_once = bulk.CHUNK
+
+    def __init__(
+        self, found: QuerySet[Any], year: dt.date | None = None, length: int | None = None, *, with_ranks: bool = True
+    ) -> None:
+        self.values, self.year, self.length = found.values_list(*_COLUMNS, named=True), year, length
+        self.ranks = overall_ranks(year) if with_ranks else None
 
     def __len__(self) -> int:
         if self.length is None:
@@ -109,17 +119,41 @@ class Listing:
         return self.length
 
     def __getitem__(self, part: slice) -> list[PublicStanding]:
-        return [self.listed(values) for values in self.values[part]]
+        return self.listed(self.values[part])
 
     def __iter__(self) -> Iterator[PublicStanding]:
-        return map(self.listed, self.values.iterator(5_000))
+        for rows in bulk.chunks(self.values.iterator(self.at_once), self.at_once):
+            yield from self.listed(rows)
 
-    def listed(self, values: Sequence[Any]) -> PublicStanding:
-        player, name, country, balance, title, since, died_on, undated = values
-        deceased = died_on is not None and died_on < (self.year or dt.date.max)
-        rank = None if deceased else self.ranks.rank(balance)
-        counted = balance if balance >= SMALLEST else 0
-        return PublicStanding(rank, player, name, country, counted, Title(title), since, undated, deceased)
+    def listed(self, rows: Iterable[Any]) -> list[PublicStanding]:
+        rows, found = list(rows), []
+        undated = undated_among((row.player_id, row.title, row.title_since) for row in rows)
+        for player, name, country, balance, title, since, died_on in rows:
+            deceased = died_on is not None and died_on < (self.year or dt.date.max)
+            rank = self.ranks.rank(balance) if self.ranks and not deceased else None
+            counted = balance if balance >= SMALLEST else 0
+            found.append(
+                PublicStanding(rank, player, name, country, counted, Title(title), since, player in undated, deceased)
+            )
+        return found
+
+
+class NewTitles(Listing):
+    """Title holders, without those whose title is undated. It reads only as far as it is asked."""
+
+    at_once = 100
+
+    def __iter__(self) -> Iterator[PublicStanding]:
+        return (row for row in super().__iter__() if not row.undated)
+
+    def __len__(self) -> int:
+        if self.length is None:
+            titles = list(self.values.order_by().values_list("player_id", "title", "title_since"))
+            self.length = len(titles) - len(undated_among(titles))
+        return self.length
+
+    def __getitem__(self, part: slice) -> list[PublicStanding]:
+        return list(islice(self, part.start, part.stop))
 
 
 class WholeRanking(Listing):
@@ -129,18 +163,18 @@ class WholeRanking(Listing):
     """
 
     def __init__(self, filters: Filters) -> None:
-        super().__init__(ranked(filters.found(), filters.year), filters.year)
-        self.everyone, self.length = ranked(filters.group(), filters.year), self.ranks.players
+        self.everyone, self.overall = ranked(filters.group(), filters.year), overall_ranks(filters.year)
+        super().__init__(self.everyone.filter(_SHOWN), filters.year, self.overall.players)
 
     def __getitem__(self, part: slice) -> list[PublicStanding]:
         first, last, _ = part.indices(len(self))
         if first >= last:
             return []
-        balance, before = self.ranks.locate(first)
+        balance, before = self.overall.locate(first)
         page = self.everyone.filter(balance__lte=balance)[before : before + last - first]
         # Sorted here, or SQLite would walk a past year's whole list to have these in order.
         found = self.values.filter(player__in=page.values("player")).order_by()
-        return sorted(map(self.listed, found), key=lambda listed: (listed.rank, listed.player))
+        return sorted(self.listed(found), key=lambda listed: (listed.rank, listed.player))
 
 
 class GroupRanking(Listing):
@@ -181,10 +215,10 @@ def rankings(filters: Filters) -> Listing:
     return Listing(found, filters.year, _ranked_count(filters))
 
 
-def holders(filters: Filters, length: int | None = None) -> Listing:
+def holders(filters: Filters, length: int | None = None, *, with_ranks: bool = True) -> Listing:
     """The title holders: highest title first, and within a title in the order in which it was won."""
     found = filters.found().filter(title__gt=0).order_by("-title", "title_since", "player_id")
-    return Listing(found, filters.year, length)
+    return Listing(found, filters.year, length, with_ranks=with_ranks)
 
 
 @until_next_change(most=64)
@@ -193,7 +227,21 @@ def holder_counts(filters: Filters) -> dict[int, int]:
     return dict(filters.found().filter(title__gt=0).values_list("title").annotate(Count("player")).order_by())
 
 
-def newest() -> Listing:
+def newest(filters: Filters | None = None) -> Listing:
     """The title holders, latest first. An undated title is not new."""
-    dated = Filters().found().alias(undated=title_is_undated()).filter(title__gt=0, undated=False)
-    return Listing(dated.order_by("-title_since", "-title", "player_id"))
+    found = (filters or Filters()).found().filter(title__gt=0)
+    return NewTitles(found.order_by("-title_since", "-title", "player_id"), with_ranks=False)
+
+
+def countries_with_players() -> set[str]:
+    """The countries of the public players who have a standing."""
+    # Raw, to take one step through the index for each country. DISTINCT would read every player.
+    steps = """
+        WITH RECURSIVE found (code) AS (
+            SELECT CAST('' AS TEXT) UNION ALL SELECT (
+                SELECT CAST(p.country AS TEXT) FROM registry_player p JOIN titles_standing s ON s.player_id = p.id
+                WHERE p.country > code AND NOT p.hidden ORDER BY p.country LIMIT 1
+            ) FROM found WHERE code IS NOT NULL
+        ) SELECT code FROM found WHERE code > ''
+    """
+    return {code for (code,) in bulk.fetch(steps)}

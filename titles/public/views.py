@@ -60,7 +60,7 @@ def titles(request: HttpRequest) -> HttpResponse:
     form = TitleFilterForm(request.GET)
     filters = form.filters()
     counts = lists.holder_counts(filters)
-    holders = lists.holders(filters, sum(counts.values()))
+    holders = lists.holders(filters, sum(counts.values()), with_ranks=False)
     page = page_asked(request, holders, HOLDERS_IN_PRINT if "all" in request.GET else HOLDERS_PER_PAGE)
     scheme = Schemes().on(filters.last_day) if filters.last_day else Schemes().this_year
     sections = [

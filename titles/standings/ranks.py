@@ -3,15 +3,18 @@
 import datetime as dt
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, QuerySet, Sum
 
 from registry.core.cached import until_next_change
 from registry.models import Player
 from titles.models import BalanceCount, YearEnd
 from titles.rules.scheme import SMALLEST
+
+LEADING = 300
 
 
 class Ranks:
@@ -30,8 +33,33 @@ class Ranks:
 
     def locate(self, offset: int) -> tuple[int, int]:
         """The balance of the player at `offset` from the top, and how many with that balance come before them."""
+        if offset >= self._players_above[-1]:  # a change has shortened the list since it was counted
+            return 0, 0
         index = bisect_right(self._players_above, offset) - 1
         return -self._negated[index], offset - self._players_above[index]
+
+
+class _TodaysRanks(Ranks):
+    """Reads the leading balances, which are all that the busiest pages need, and the thousands below if it is asked."""
+
+    def __init__(self) -> None:
+        self._counts = BalanceCount.objects.order_by("-balance").values_list("balance", "players")
+        leading = list(self._counts[:LEADING])
+        super().__init__(leading)
+        self._leaders, self._lowest = self.players, 0
+        if len(leading) == LEADING:
+            self._lowest = leading[-1][0]
+            self.players = BalanceCount.objects.aggregate(all=Sum("players", default=0))["all"]
+
+    @cached_property
+    def _everyone(self) -> Ranks:
+        return Ranks(self._counts.all())
+
+    def rank(self, balance: int) -> int | None:
+        return self._everyone.rank(balance) if SMALLEST <= balance < self._lowest else super().rank(balance)
+
+    def locate(self, offset: int) -> tuple[int, int]:
+        return super().locate(offset) if offset < self._leaders else self._everyone.locate(offset)
 
 
 def ranked(standings: QuerySet[Any], year_start: dt.date | None) -> QuerySet[Any]:
@@ -44,6 +72,6 @@ def ranked(standings: QuerySet[Any], year_start: dt.date | None) -> QuerySet[Any
 def overall_ranks(year_start: dt.date | None = None) -> Ranks:
     """Everyone's ranks today, or as they stood on the eve of a year start."""
     if year_start is None:
-        return Ranks(BalanceCount.objects.order_by("-balance").values_list("balance", "players"))
+        return _TodaysRanks()
     year_ends = ranked(YearEnd.objects.filter(year_start=year_start), year_start)
     return Ranks(year_ends.values_list("balance").annotate(players=Count("*")).order_by("-balance"))

@@ -6,62 +6,45 @@ shown as won on it, unless it took the awards of that very day to reach it.
 
 import datetime as dt
 from collections.abc import Iterable
-from typing import Any
-
-from django.db import models
-from django.db.models import Case, Exists, ExpressionWrapper, OuterRef, Q, Subquery, Sum, When
-from django.db.models.functions import Cast
-from django.db.models.lookups import GreaterThanOrEqual
 
 from registry.core import bulk
-from registry.models import Account
-from titles.models import Entry, TitleGrant
+from titles.models import Entry
 from titles.rules.replay import TITLES, Title
 from titles.standings.schemes import scheme_book
 
+# Both are raw, since building them with the ORM took a quarter of a list page's time.
+# Each cut-off, with the points that its player had by then, before depreciation.
+_POINTS = """
+    SELECT a.player_id, a.cut_off, (
+        SELECT COALESCE(SUM(e.amount), 0) FROM registry_account own JOIN titles_entry e ON e.account_id = own.id
+        WHERE own.player_id = a.player_id AND e.counts_from <= a.cut_off
+        AND (e.counts_from < a.cut_off OR e.submission_id IS NULL)
+    ) FROM registry_account a WHERE {} AND a.cut_off IS NOT NULL
+"""
 # Titles that a sheet gave, or that were kept when the opening balance was undone. Its entry outlasts the cut-off.
-_GRANTED = TitleGrant.objects.filter(
-    Exists(
-        Entry.objects.filter(
-            account__player=OuterRef("account__player"), counts_from=OuterRef("counts_from"), kind=Entry.Kind.OPENING
-        )
-    ),
-    cancelled_at=None,
-)
-
-
-def _accounts() -> models.QuerySet[Any]:
-    """Accounts with their cut-off, `opened`, and the highest title that their player's points had `reached` by then.
-
-    That leaves out depreciation and takes each threshold at its lowest, so a doubtful title stays undated.
-    """
-    player, day, schemes = OuterRef("player"), OuterRef("cut_off"), scheme_book().schemes
-    entries = Entry.objects.filter(Q(counts_from__lt=day) | Q(counts_from=day, submission=None), account__player=player)
-    points = Subquery(entries.values("account__player").annotate(total=Sum("amount")).values("total"))
-    cases = [
-        When(GreaterThanOrEqual(points, min(scheme.threshold(title) for scheme in schemes)), then=title.value)
-        for title in reversed(TITLES)
-    ]
-    # The cast keeps SQLite on the player's accounts, instead of all that have the same cut-off.
-    return Account.objects.annotate(opened=Cast("cut_off", models.DateField()), reached=Case(*cases, default=0))
-
-
-def title_is_undated() -> ExpressionWrapper[Any]:
-    """Of the title in a query's standing or year end."""
-    player, title, since = OuterRef("player_id"), OuterRef("title"), OuterRef("title_since")
-    by_points = _accounts().filter(player=player, opened=since, reached__gte=title)
-    by_grant = _GRANTED.filter(account__player=player, counts_from=since, title__gte=title)
-    undated = Q(title__gt=0) & (Exists(by_points) | Exists(by_grant))
-    return ExpressionWrapper(undated, output_field=models.BooleanField())
+_GRANTED = """
+    SELECT a.player_id, g.counts_from, g.title FROM registry_account a JOIN titles_titlegrant g ON g.account_id = a.id
+    WHERE {} AND g.cancelled_at IS NULL AND EXISTS (
+        SELECT 1 FROM registry_account own JOIN titles_entry e ON e.account_id = own.id
+        WHERE own.player_id = a.player_id AND e.counts_from = g.counts_from AND e.kind = %s
+    )
+"""
 
 
 def brought_titles(players: Iterable[int]) -> dict[tuple[int, dt.date], int]:
-    """For each player and cut-off, the title up to which one of that day is undated."""
-    by_points = _accounts().filter(opened__isnull=False).values_list("player", "opened", "reached")
-    by_grant = _GRANTED.values_list("account__player", "counts_from", "title")
-    found: list[tuple[int, dt.date, int]] = []
-    for some in bulk.chunks(set(players)):
-        found += by_points.filter(player__in=some).union(by_grant.filter(account__player__in=some))
+    """For each player and cut-off, the title up to which one of that day is undated.
+
+    It leaves out depreciation and takes each threshold at its lowest, so a doubtful title stays undated.
+    """
+    if not (numbers := list(set(players))):
+        return {}
+    theirs, parameters = bulk.among("a.player_id", numbers)
+    found = bulk.fetch(_GRANTED.format(theirs), [*parameters, Entry.Kind.OPENING.value])
+    if cut_offs := bulk.fetch(_POINTS.format(theirs), parameters):
+        schemes = scheme_book().schemes
+        lowest = {title.value: min(scheme.threshold(title) for scheme in schemes) for title in TITLES}
+        for player, day, points in cut_offs:
+            found.append((player, day, max((title for title in lowest if points >= lowest[title]), default=0)))
     return {(player, day): title for player, day, title in sorted(found)}  # the highest comes last
 
 
@@ -70,5 +53,12 @@ def undated_days(players: Iterable[int]) -> set[tuple[int, dt.date]]:
     return set(brought_titles(players))
 
 
+def undated_among(titles: Iterable[tuple[int, int, dt.date | None]]) -> set[int]:
+    """The players whose title is undated. Each is given with a title, which may be none, and its date."""
+    held = [(player, title, since) for player, title, since in titles if title and since]
+    brought = brought_titles(player for player, _, _ in held)
+    return {player for player, title, since in held if title <= brought.get((player, since), Title.NONE)}
+
+
 def is_undated(player: int, title: int, since: dt.date | None) -> bool:
-    return since is not None and Title.NONE < title <= brought_titles([player]).get((player, since), Title.NONE)
+    return bool(undated_among([(player, title, since)]))

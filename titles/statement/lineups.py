@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from django.db.models import BigIntegerField, F, Q
 from django.db.models.functions import Cast
-from django.urls import reverse
 
 from registry.core import bulk
 from registry.core.nations import nation
@@ -14,6 +13,7 @@ from registry.models import Player, Seat, Spelling, Submission
 from registry.models.players import shown
 from registry.scoring.packing import unpack_way
 from registry.scoring.ranking import Role
+from registry.templatetags.words import statement_url
 from titles.models import Entry
 from titles.results.ways import Outline, WayShown, outlines, score_shown, way_shown
 from titles.statement.withheld import has_word_of, naming_anyone
@@ -126,7 +126,7 @@ def _seats(entrants: Sequence[tuple[Submission, int]]) -> dict[tuple[int, int | 
 
 def _public_players(numbers: Collection[int]) -> dict[int, PublicPlayer]:
     return {
-        pk: PublicPlayer(pk, name, nation(country), reverse("statement", args=[pk]))
+        pk: PublicPlayer(pk, name, nation(country), statement_url(pk))
         for some in bulk.chunks(numbers)
         for pk, name, country in Player.objects.filter(shown(), pk__in=some).values_list("pk", "name", "country")
     }
