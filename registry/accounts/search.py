@@ -8,6 +8,7 @@ from registry.models import Account, NameWord, Organiser, Player, Seat, Spelling
 from registry.models.seats import SeatQuerySet
 from registry.scoring.members import typed_key
 from registry.scoring.names import folded_words, run_together, words
+from registry.scoring.other_scripts import other_readings
 
 HELP = "a player's name, id or number"
 MOST_FOUND = 200
@@ -15,11 +16,15 @@ _MOST_WORDS = 6
 
 
 def _readings(text: str) -> list[list[str]]:
-    """The ways to split a search into words: as typed, or with two neighbours run together. Longest word first."""
+    """The ways to split a search into words: as typed, with two neighbours run together, or as in another script.
+
+    The longest word comes first.
+    """
     text = (text.lstrip("0") or "0") if text.isdigit() else text[:200]  # ids are kept without leading zeros
     apart = folded_words(text)[:_MOST_WORDS]
     joined = [[*apart[:n], pair, *apart[n + 2 :]] for n, pair in enumerate(run_together(text)[: _MOST_WORDS - 1])]
-    return [sorted({w[:40] for w in found}, key=lambda w: (-len(w), w)) for found in (apart, *joined) if found]
+    readings = (apart, *joined, *other_readings(text))
+    return [sorted({w[:40] for w in found}, key=lambda w: (-len(w), w)) for found in readings if found]
 
 
 def _number(text: str) -> int | None:

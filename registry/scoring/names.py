@@ -12,6 +12,8 @@ from itertools import pairwise
 
 from anyascii import anyascii
 
+from registry.scoring.other_scripts import MARKS, other_words
+
 WORD = re.compile(r"[^\W_]+")
 KEY_MARK = "="  # begins a `spelling_key`, so that it can share an index with words
 # Letters that Unicode does not take apart into a plain letter and an accent.
@@ -95,4 +97,6 @@ def same_name(one: str, other: str) -> bool:
 def index_words(name: str, player_ref: str = "") -> set[str]:
     """The words under which a search finds an account."""
     found = {*folded_words(name), *run_together(name), spelling_key(name), *folded_words(player_ref)}
+    if not (name.isascii() and player_ref.isascii()):
+        found |= {word if word[:1] in MARKS else _fold(word) for word in other_words(name) | other_words(player_ref)}
     return {word[:40] for word in found if word}
