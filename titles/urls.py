@@ -6,7 +6,7 @@ from registry.web.languages import in_english
 from titles.editions import views as editions
 from titles.inbox import contact
 from titles.me import your_data
-from titles.public import certificates, events, open_data, players, rules, views
+from titles.public import calendar_feed, certificates, earning, events, open_data, players, rules, views
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -38,6 +38,9 @@ urlpatterns = [
     path("check/<slug:code>/", certificates.check, name="check"),
     path("events/", events.events, name="events"),
     path("events/<number:pk>/", events.event, name="event"),
+    path("events.ics", calendar_feed.coming, name="events-ics"),
+    path("events/<number:pk>.ics", calendar_feed.one, name="event-ics"),
+    path("earn/", earning.how_to_earn, name="how-to-earn"),
     path("organisers/", events.organisers, name="organisers"),
     path("rules/", rules.rules, name="rules"),
 ]

@@ -25,7 +25,8 @@ from registry.api.values import (
     Time,
     page_of,
 )
-from registry.events import series, services
+from registry.core.changes import one_at_a_time
+from registry.events import descriptions, series, services
 from registry.events.matching import with_ids
 from registry.models import Event, NamedTable, Organiser, Series, Submission
 from registry.organisers.tokens import OrganiserToken, actor_of, organiser_for
@@ -40,7 +41,19 @@ WEEKDAYS = get_args(Weekday)
 EventStatus = Annotated[str, Field(json_schema_extra={"enum": [*Event.Status.values]})]
 
 
-class Notified(Strict):
+class Described(Strict):
+    description: str = Field("", max_length=descriptions.LONGEST_DESCRIPTION, description="Plain text, for the public")
+    entry_url: str = Field("", max_length=descriptions.LONGEST_URL, description="Where players enter: http or https")
+
+    def change(self, request: HttpRequest, notified: Event | Series) -> None:
+        """Changes the fields that were sent."""
+        with one_at_a_time():
+            notified.refresh_from_db(fields=["description", "entry_url"])
+            stored = {"description": notified.description, "entry_url": notified.entry_url}
+            descriptions.describe(actor_of(request), notified, **stored | self.model_dump(exclude_unset=True))
+
+
+class Notified(Described):
     name: Name
     kind: Kind
     boards: Boards
@@ -92,6 +105,8 @@ class EventOut(Schema):
     name: str
     event_id: str = Field(description="Your own id for it, from its notification or else from its result")
     series_id: int | None
+    description: str = Field(description="Its own. While it is empty, the public sees that of its series")
+    entry_url: str = Field(description="Its own, likewise")
     kind: Kind
     boards: int
     table_name: str = Field(description="Empty unless it has a named table")
@@ -121,6 +136,8 @@ class EventOut(Schema):
 class SeriesOut(Schema):
     id: int
     name: str
+    description: str
+    entry_url: str
     status: EventStatus
     reason: str
     first_day: dt.date
@@ -180,6 +197,13 @@ def move_event(request: HttpRequest, id: Key, move: MoveIn) -> Event:
     return event
 
 
+@router.post("/events/{id}/describe", response=answers({200: EventOut}))
+def describe_event(request: HttpRequest, id: Key, described: Described) -> Event:
+    """Change the description or the link, with no new approval. One that is left out stays, and an empty one goes."""
+    described.change(request, get_object_or_404(organiser_for(request).events, pk=id))
+    return own_events(request).get(pk=id)
+
+
 @router.post("/events/{id}/cancel", response=answers({200: EventOut}))
 def cancel_event(request: HttpRequest, id: Key, why: Why) -> Event:
     event = get_object_or_404(own_events(request), pk=id)
@@ -202,6 +226,13 @@ def notify_series(request: HttpRequest, notified: SeriesIn) -> Status[Series]:
 @router.get("/series/{id}", response=answers({200: SeriesOut}))
 def get_series(request: HttpRequest, id: Key) -> Series:
     return get_object_or_404(organiser_for(request).series, pk=id)
+
+
+@router.post("/series/{id}/describe", response=answers({200: SeriesOut}))
+def describe_series(request: HttpRequest, id: Key, described: Described) -> Series:
+    """The same for a series. Its events show these, unless they have their own."""
+    described.change(request, get_object_or_404(organiser_for(request).series, pk=id))
+    return organiser_for(request).series.get(pk=id)
 
 
 @router.get("/tables", response=answers({200: Page[TableOut]}))

@@ -30,6 +30,7 @@ from registry.desk.pages import Page
 from registry.desk.site import HomeItem
 from registry.events import series, services
 from registry.events.arrivals import correct_arrival
+from registry.events.descriptions import remove_description
 from registry.events.forms import ArrivalForm
 from registry.events.scale import event_scale
 from registry.events.tables import table_label
@@ -76,6 +77,18 @@ CORRECT_ARRIVAL = _InOrganisersTime(
     power=Power.APPROVE,
 )
 
+REMOVE_DESCRIPTION = Act(
+    slug="remove-description",
+    help="secretary/approving#remove-a-description-or-a-link",
+    label="Remove the description and link",
+    service=remove_description,
+    form=TellOrganiserForm,
+    about="They leave the public pages at once. The organiser can write others.",
+    done="The description and the link are removed.",
+    offered=lambda row: row.has_description,
+    power=Power.APPROVE,
+)
+
 
 def _moving(event: Event) -> bool:
     return event.live and event.new_starts_at is not None
@@ -92,6 +105,8 @@ def _line(row: Event | Series) -> Line:
 
 def _line_to_approve(row: Event | Series) -> Line:
     line = _line(row)
+    if row.has_description:  # whoever approves from the list must see what that publishes
+        line = line._replace(note=" · ".join(filter(None, (str(line.note), row.description, row.entry_url))))
     if row.has_typed_table:
         return line._replace(note=format_html("{} {}", line.note, badge("late", "A special table")))
     if isinstance(row, Series):
@@ -194,6 +209,7 @@ class EventPage(Page[Event]):
             power=Power.APPROVE,
         ),
         CORRECT_ARRIVAL,
+        REMOVE_DESCRIPTION,
     ]
 
     def of_players(self, text: str) -> Q:
@@ -265,6 +281,7 @@ class SeriesPage(Page[Series]):
             offered=lambda row: row.status in (Event.Status.DECLINED, Event.Status.CANCELLED),
             power=Power.APPROVE,
         ),
+        REMOVE_DESCRIPTION,
     ]
 
     def state(self, row: Series) -> str:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from registry.core import clock
 from registry.core.refusal import Refusal
 from registry.events.arrivals import check_past
+from registry.events.descriptions import LONGEST_DESCRIPTION, LONGEST_URL
 from registry.events.series import MOST_MINUTES
 from registry.events.services import ANOTHER_EVENT
 from registry.models import Event, NamedTable, Organiser
@@ -26,6 +27,7 @@ from registry.web.fields import (
     PointsListField,
     Readers,
     ReasonField,
+    WebsiteField,
 )
 
 
@@ -58,7 +60,18 @@ class TableForm(forms.Form):
         field.queryset = organiser.named_tables.order_by("name")
 
 
-class NotifyForm(TableForm, LocalTimesForm):
+class DescriptionForm(forms.Form):
+    description = forms.CharField(
+        label=_("Description"),
+        required=False,
+        max_length=LONGEST_DESCRIPTION,
+        widget=forms.Textarea(attrs={"rows": 3}),
+        help_text=_("Optional. Anyone can read this: say who may play, and what it costs. It is shown as plain text."),
+    )
+    entry_url = WebsiteField(label=_("Link to enter"), max_length=LONGEST_URL)
+
+
+class NotifyForm(TableForm, DescriptionForm, LocalTimesForm):
     name = LineField(label=_("Name of the event"))
     starts_at = LocalTimeField(label=_("Start"))
     ends_at = LocalTimeField(label=_("End"))
@@ -79,7 +92,7 @@ class MoveForm(LocalTimesForm):
     reason = ReasonField(Readers.OFFICE, required=False, help_text=_("Needed if the event has started."))
 
 
-class SeriesForm(TableForm):
+class SeriesForm(TableForm, DescriptionForm):
     name = LineField(label=_("Name of the events"))
     weekdays = forms.TypedMultipleChoiceField(
         label=_("Days"), choices=WEEKDAYS, coerce=int, initial=list(WEEKDAYS), widget=forms.CheckboxSelectMultiple

@@ -14,8 +14,16 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from registry.core import clock
-from registry.events import series, services
-from registry.events.forms import MoveForm, NoteToOfficeForm, NotifyForm, SeriesForm, StaffNotifyForm, TableForm
+from registry.events import descriptions, series, services
+from registry.events.forms import (
+    DescriptionForm,
+    MoveForm,
+    NoteToOfficeForm,
+    NotifyForm,
+    SeriesForm,
+    StaffNotifyForm,
+    TableForm,
+)
 from registry.events.scale import event_scale, scale_context
 from registry.models import Event, Organiser, Series, Submission
 from registry.organisers.sanctions import SanctionHistory
@@ -249,6 +257,28 @@ def withdraw_move(request: HttpRequest, organiser: Organiser, pk: int) -> HttpRe
         button=_("Take back the move"),
         done=_("The request to move it is taken back."),
         back=reverse("organiser:event", args=[pk]),
+    )
+
+
+@for_organiser
+def describe(request: HttpRequest, organiser: Organiser, pk: int, shown: str) -> HttpResponse:
+    """Changes the description and the link of an event or a series; `shown` names which."""
+    own: QuerySet[Any] = organiser.events.all() if shown == "event" else organiser.series.all()
+    found = get_object_or_404(own, pk=pk)
+    about = _("These need no new approval. The link is shown until the event ends.")
+    if getattr(found, "series_id", None):
+        about += " " + _("Where you leave one empty, that of the series is shown.")
+    return confirm(
+        request,
+        DescriptionForm,
+        descriptions.describe,
+        found,
+        initial={"description": found.description, "entry_url": found.entry_url},
+        title=_("Describe “%(name)s”") % {"name": found.name},
+        about=about,
+        button=_("Save"),
+        done=_("The description and the link are saved."),
+        back=reverse(f"organiser:{shown}", args=[pk]),
     )
 
 

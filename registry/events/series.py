@@ -11,6 +11,7 @@ from registry.core import bulk, clock
 from registry.core.changes import SYSTEM, Actor, change, log
 from registry.core.refusal import Refusal
 from registry.events import services
+from registry.events.descriptions import checked_description
 from registry.models import Event, NamedTable, Organiser, Series
 from registry.organisers.sanctions import SanctionHistory
 from registry.scoring import dates
@@ -32,6 +33,8 @@ def notify_series(
     minutes: int,
     first_day: dt.date,
     last_day: dt.date,
+    description: str = "",
+    entry_url: str = "",
     special_table: Sequence[int] | None = None,
     named_table: NamedTable | None = None,
 ) -> Series:
@@ -52,6 +55,7 @@ def notify_series(
         first_day=first_day,
         last_day=last_day,
         **services.checked_table(kind, boards, first_day, special_table, named_table),
+        **checked_description(description, entry_url),
         notified_at=clock.now(),
         status=Event.Status.NOTIFIED,
     )

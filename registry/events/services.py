@@ -12,9 +12,10 @@ from registry.core import clock
 from registry.core.changes import SYSTEM, Actor, change, log, need_reason
 from registry.core.refusal import Refusal
 from registry.events.arrivals import check_arrival, follow_arrivals, log_arrival, received, set_arrival
+from registry.events.descriptions import checked_description
 from registry.events.matching import Match, match_notification
 from registry.models import Action, Event, NamedTable, Organiser, Series
-from registry.models.events import event_key
+from registry.models.events import event_key, plain_name
 from registry.models.people import Power
 from registry.models.rules import RuleBook
 from registry.models.tables import table_columns
@@ -62,6 +63,7 @@ def move_to_day(event: Event, end_date: dt.date) -> None:
 def _set_day(event: Event, end_date: dt.date) -> None:
     event.end_date, event.deadline, event.reminded = end_date, dates.deadline(end_date, event.time_zone), 0
     event.key = event_key(event.event_id, event.name, end_date, event.start_time)
+    event.plain_name = plain_name(event.name)
 
 
 def check_can_be_held(event: Event) -> None:
@@ -126,6 +128,8 @@ def notify_event(
     starts_at: dt.datetime,
     ends_at: dt.datetime,
     event_id: str = "",
+    description: str = "",
+    entry_url: str = "",
     special_table: Sequence[int] | None = None,
     named_table: NamedTable | None = None,
     arrived_at: dt.datetime | None = None,
@@ -144,6 +148,7 @@ def notify_event(
         time_zone=organiser.time_zone,
         status=Event.Status.NOTIFIED,
         notified_at=received(actor, arrived_at),
+        **checked_description(description, entry_url),
     )
     schedule(event, starts_at, ends_at)
     check_allowed(organiser, named_table)
@@ -233,9 +238,13 @@ def notified_before(
     day: str,
     special_table: Sequence[int] | None = None,
     named_table: NamedTable | None = None,
+    description: str = "",
+    entry_url: str = "",
     **details: Any,
 ) -> Any:
     """Finds the same notification among an organiser's events or series. `day` names the date whose rules apply."""
+    # One that is sent again without a description is the same, although it has been given one since.
+    details |= {name: text for name, text in checked_description(description, entry_url).items() if text}
     earlier = own.filter(status__in=(Event.Status.NOTIFIED, Event.Status.APPROVED), **details).first()
     if earlier is None:
         return None

@@ -15,7 +15,7 @@ from registry.models.people import PersonRole, powers_of
 
 TOLD = (
     "event.approved", "event.declined", "event.cancelled", "event.move-approved", "event.move-declined",
-    "event.reopened", "event.table-changed",
+    "event.reopened", "event.table-changed", "event.description-removed", "series.description-removed",
     "series.approved", "series.declined", "series.cancelled", "series.reopened", "series.table-changed",
     "table.allowed", "table.disallowed",
     "result.approved", "result.returned", "result.rejected", "result.amended", "result.reversed", "result.reopened",

@@ -1,6 +1,7 @@
 """Events and series, and the queries that find the events which need something."""
 
 import datetime as dt
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from django.db import models
@@ -14,6 +15,7 @@ from registry.models.organisers import Organiser
 from registry.models.tables import WithTable
 from registry.scoring.dates import last_day_on_time, spelt
 from registry.scoring.members import caseless
+from registry.scoring.names import words
 from registry.scoring.packing import digest
 from registry.scoring.ranking import Kind
 
@@ -27,6 +29,11 @@ def event_key(event_id: str, name: str, end_date: dt.date | None, start_time: dt
     if not name or not end_date:
         return ""
     return digest("name", " ".join(caseless(name).split()), end_date, f"{start_time:%H:%M}" if start_time else "")
+
+
+def plain_name(name: str) -> str:
+    """An event's name without case, accents or punctuation, as a search reads it. It is stored wherever the key is."""
+    return " ".join(words(name))
 
 
 # `is_late` and `Event.notified_in_time`, for lists.
@@ -98,7 +105,22 @@ def _punctuality_counts() -> dict[str, Count]:
     }
 
 
-class Event(WithTable):
+class WithDescription(models.Model):
+    """What an organiser tells players about an event or a series."""
+
+    description = models.TextField(blank=True, default="", db_default="")
+    entry_url = models.TextField("link to enter", blank=True, default="", db_default="")
+
+    class Meta:
+        abstract = True
+
+    @property
+    def has_description(self) -> bool:
+        """Whether it has a description or a link of its own."""
+        return bool(self.description or self.entry_url)
+
+
+class Event(WithTable, WithDescription):
     """One tournament of an organiser's, whether it was notified or is known only from its result."""
 
     class Status(models.TextChoices):
@@ -119,6 +141,7 @@ class Event(WithTable):
     organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="events", db_index=False)
     key = models.CharField(max_length=32)
     name = models.CharField(max_length=200)
+    plain_name = models.TextField(default="", db_default="")
     event_id = models.CharField("organiser's id", max_length=200, blank=True)
     kind = models.CharField(max_length=10, choices=KINDS)
     boards = models.PositiveSmallIntegerField()
@@ -187,6 +210,23 @@ class Event(WithTable):
         return f"“{self.name}” of {self.when if self.series_id else spelt(self.end_date)}"
 
     @property
+    def coming(self) -> bool:
+        """Whether it has yet to end, by its notified times."""
+        return self.open and self.ends_at is not None and self.ends_at > clock.now()
+
+    @property
+    def shown_description(self) -> str:
+        return self.description or (self.series.description if self.series else "")
+
+    @property
+    def shown_entry_url(self) -> str:
+        return self.entry_url or (self.series.entry_url if self.series else "")
+
+    @property
+    def entry_host(self) -> str:
+        return urlsplit(self.shown_entry_url).hostname or ""
+
+    @property
     def last_day_on_time(self) -> dt.date:
         return last_day_on_time(self.end_date)
 
@@ -217,7 +257,7 @@ class Event(WithTable):
         return bool(self.notified_at and self.starts_at and self.notified_at <= self.starts_at)
 
 
-class Series(WithTable):
+class Series(WithTable, WithDescription):
     """One notification of many events. Each is an event of its own, with its own deadline."""
 
     organiser = models.ForeignKey(Organiser, models.PROTECT, related_name="series")

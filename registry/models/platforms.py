@@ -14,7 +14,7 @@ class FeedItem(models.Model):
     # The logged actions that are items too. Not a result's posting or withdrawal: one action can stand for many.
     DECISIONS = (
         "event.approved", "event.declined", "event.cancelled", "event.reopened", "event.table-changed",
-        "event.move-approved", "event.move-declined",
+        "event.move-approved", "event.move-declined", "event.description-removed", "series.description-removed",
         "series.approved", "series.declined", "series.cancelled", "series.reopened", "series.table-changed",
         "result.returned", "result.rejected", "result.reopened",
         "request.opened", "request.granted", "request.declined",

@@ -105,10 +105,9 @@ class WebsiteField(forms.URLField):
     # A browser's own field for addresses refuses one without "https://".
     widget = forms.TextInput(attrs={"inputmode": "url"})
 
-    def __init__(self) -> None:
-        super().__init__(
-            label=_("Website"), required=False, max_length=200, assume_scheme="https", help_text=_("Optional.")
-        )
+    def __init__(self, **kwargs: Any) -> None:
+        usual = {"label": _("Website"), "max_length": 200, "help_text": _("Optional.")}
+        super().__init__(required=False, assume_scheme="https", **usual | kwargs)
 
 
 class PointsListField(forms.CharField):

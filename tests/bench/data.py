@@ -102,6 +102,7 @@ def _events(organiser, events, players, chance):
         placings, source = place_entrants(pairs, scale), Source.of(ranking, ranking)
         listed.append(
             {"id": n, "key": event_key("", name, day, None), "name": name, "end_date": day, "deadline": now}
+            | {"plain_name": name.lower()}
             | {"organiser_id": organiser.pk, "kind": "pairs", "boards": 18, "time_zone": "UTC"}
             | {"status": "approved", "result": "posted"}
         )

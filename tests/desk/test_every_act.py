@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.core import clock
-from registry.events import series, tables
+from registry.events import descriptions, series, tables
 from registry.events import services as events
 from registry.intake.checklist import reassess
 from registry.intake.upload import examine
@@ -34,6 +34,8 @@ OTHER_FORMS = {
     "event/{notified}/approve": {},
     "event/{notified}/decline": {},
     "event/{coming}/cancel": {},
+    "event/{special}/remove-description": {},
+    "series/{special_series}/remove-description": {},
     "event/{declined}/reopen": {},
     "event/{refused}/approve-table": {},
     "event/{special}/withdraw-table": {},
@@ -151,6 +153,8 @@ def rows(world, keys):  # noqa: F811
     events.approve_event(secretary, rows["refused"], standard_table=True, reason="Too much")
     for name in ("declined_series", "refused_series", "special_series"):
         rows[name] = world.series(name=name, special_table=[4000], weekdays=[2], approved=name == "special_series")
+    for name in ("special", "special_series"):
+        descriptions.describe(world.sender, rows[name], description="All welcome", entry_url="https://example.org/")
     series.decline_series(secretary, rows["declined_series"], reason="No")
     series.approve_series(secretary, rows["refused_series"], standard_table=True, reason="Too much")
     rows["waiting"], rows["returned"] = (world.send(world.notify(), table(f"p{n} q", "r s")) for n in (1, 2))

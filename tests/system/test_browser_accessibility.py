@@ -20,7 +20,7 @@ UNREACHABLE = """() => [...document.querySelectorAll("a, button, input, select, 
     .filter(control => (control.focus(), document.activeElement !== control || control.tabIndex < 0))
     .map(control => control.outerHTML)"""
 # One page of each shape is enough for axe; these are the links that a crawl does not follow.
-NOT_PAGES = re.compile(r"\.(pdf|csv|xlsx|atom)|/original/|^/admin/|^/api/")
+NOT_PAGES = re.compile(r"\.(pdf|csv|xlsx|atom|ics)|/original/|^/admin/|^/api/")
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +46,11 @@ def test_from_search_to_statement_to_certificate_to_its_check_page(demo, visitor
     page.get_by_role("searchbox").press_sequentially(" ".join(reversed(name.lower().split())))
     expect(page.locator("#found tbody a")).to_have_text([name])
     assert not sideways(page)
+    for language in ("Français", "English"):  # what was typed but never sent stays
+        page.get_by_role("link", name=language).click()
+        expect(page.locator("a[hreflang][aria-current]")).to_have_text(language)
+        expect(page.locator("#found tbody a")).to_have_text([name])
+    page.get_by_role("searchbox").focus()
     page.keyboard.press("Tab")
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
@@ -110,6 +115,8 @@ def test_axe_finds_no_fault_on_any_public_page(demo, page):
     starts = [
         "/",
         "/players/?q=ma",
+        "/earn/",
+        "/events/?q=pairs",
         "/rankings/?country=POL&year=x",
         "/rules/?kind=pairs&boards=9&entrants=9",
         f"/check/{code}/",

@@ -17,6 +17,7 @@ from registry.intake.decisions import NewDecision, store_decisions
 from registry.intake.matching import key_of
 from registry.intake.seats import Seats, store_seats
 from registry.models import Account, Decision, Event, EventPart, Organiser, Question, Seat, Submission, Withdrawal
+from registry.models.events import plain_name
 from registry.organisers.feed import note_results
 from registry.scoring import dates
 from registry.scoring.members import account_key
@@ -82,6 +83,7 @@ def event_columns(ranking: Ranking, time_zone: str) -> dict[str, Any]:
     return {
         "key": key_of(ranking),
         "name": ranking.event,
+        "plain_name": plain_name(ranking.event),
         "event_id": ranking.event_id,
         "kind": str(ranking.kind),
         "boards": ranking.boards,

@@ -29,8 +29,8 @@ from titles.standings import effects
 FREE_TEXT: dict[type[models.Model], tuple[str, ...]] = {
     Action: ("why", "message"),
     Submission: ("reason",),
-    Event: ("reason", "move_reason", "move_refusal"),
-    Series: ("reason",),
+    Event: ("reason", "move_reason", "move_refusal", "description", "entry_url"),
+    Series: ("reason", "description", "entry_url"),
     TitleGrant: ("reason",),
     Request: ("about", "other", "name", "text", "answer"),
     Application: ("about",),

@@ -5,10 +5,13 @@ import datetime as dt
 from typing import Any
 
 import django_tables2 as tables
+from django import forms
+from django.conf import settings
 from django.core.paginator import Paginator
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Case, Count, F, Q, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 from django.utils.dates import WEEKDAYS_ABBR
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
@@ -17,6 +20,7 @@ from django.views.decorators.http import require_safe
 from registry.core import clock
 from registry.events.scale import event_scale, result_scale
 from registry.models import Event, Organiser, Submission
+from registry.models.events import plain_name
 from registry.organisers.sanctions import SanctionHistory, under_sanction
 from registry.web.fields import MonthField
 from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged, styled
@@ -37,6 +41,19 @@ def sanctioned_events() -> QuerySet[Event]:
     """The events with a posted result, and the approved ones that the sanction still covers."""
     listed = Q(result=Event.Result.POSTED) | Q(under_sanction(), status=Event.Status.APPROVED)
     return Event.objects.filter(listed).select_related("organiser")
+
+
+def coming_events() -> QuerySet[Event]:
+    """The sanctioned events that have not ended. The date says nothing more than the time, but it has an index."""
+    return sanctioned_events().filter(end_date__gte=clock.today() - dt.timedelta(days=1), ends_at__gt=clock.now())
+
+
+def next_events(most: int) -> list[Event]:
+    """The next few to start, with only the first of each series."""
+    firsts: dict[object, Event] = {}
+    for one in coming_events().filter(starts_at__gt=clock.now()).order_by("end_date", "start_time")[: 10 * most]:
+        firsts.setdefault(one.series_id or one, one)
+    return list(firsts.values())[:most]
 
 
 def _result_badge(event: Event) -> str:
@@ -64,8 +81,24 @@ class CalendarTable(Table):
 
 
 class CalendarForm(FilterRow):
+    q = forms.CharField(label=_("Name of the event"), required=False, max_length=200, widget=forms.SearchInput)
     month = MonthField(label=_("Month"), required=False)
     organiser = OrganiserField()
+
+
+def feed_addresses(organiser: Organiser | None) -> dict[str, str]:
+    """The calendar feed's address: on this site, in full, and as it opens a calendar program."""
+    path = reverse("events-ics", query={"organiser": organiser.code} if organiser else None)
+    url = settings.SITE_URL + path
+    return {"path": path, "url": url, "webcal": f"webcal:{url.partition(':')[2]}"}
+
+
+def _named(found: QuerySet[Event], text: str) -> QuerySet[Event]:
+    """The events that have each word somewhere in their name: the coming ones first, and then the latest."""
+    wanted = [Q(plain_name__contains=word) for word in plain_name(text).split()[:10]]
+    soonest = Case(When(end_date__gte=clock.today(), ends_at__gt=clock.now(), then="starts_at")).asc(nulls_last=True)
+    found = found.filter(*wanted or [Q(name__contains=text)])
+    return found.order_by(soonest, "-end_date", F("start_time").desc(nulls_last=True), "-pk")
 
 
 @require_safe
@@ -73,20 +106,24 @@ def events(request: HttpRequest) -> HttpResponse:
     today = clock.today()
     form = CalendarForm({"month": f"{today:%Y-%m}", **request.GET.dict()})
     form.is_valid()
+    organiser, found = form.cleaned_data.get("organiser"), sanctioned_events()
+    if organiser:
+        found = found.filter(organiser=organiser)
+    context: dict[str, Any] = {"form": form, "feed": feed_addresses(organiser)}
+    if text := form.cleaned_data.get("q"):
+        table = CalendarTable(_named(found, text), empty_text=_("No sanctioned event has that name."))
+        return render(request, "public/events.html", context | {"table": paged(request, table)})
     first = (form.cleaned_data.get("month") or today).replace(day=1)
     weeks = calendar.Calendar().monthdatescalendar(first.year, first.month)
     days = {str(day.day): day for week in weeks for day in week if day.month == first.month}
-    found = sanctioned_events().filter(end_date__range=(first, max(days.values())))
-    if organiser := form.cleaned_data.get("organiser"):
-        found = found.filter(organiser=organiser)
+    found = found.filter(end_date__range=(first, max(days.values())))
     counts: dict[Any, int] = dict(found.values_list("end_date").annotate(Count("pk")).order_by())
     if chosen := days.get(request.GET.get("day", "")):
         found = found.filter(end_date=chosen)
     table = CalendarTable(
         found.order_by("end_date", "start_time", "pk"), empty_text=_("No sanctioned event ends then.")
     )
-    context = {
-        "form": form,
+    context |= {
         "month": first,
         "earlier": first - dt.timedelta(days=1),
         "later": first + dt.timedelta(days=31),
@@ -127,8 +164,8 @@ def event(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "public/event.html", context)
 
 
-@require_safe
-def organisers(request: HttpRequest) -> HttpResponse:
+def organisers_today() -> dict[str, Any]:
+    """Those that are `sanctioned`, each with the day since which, and the `former` ones."""
     histories = map(SanctionHistory, Organiser.objects.prefetch_related("sanctions", "suspensions").order_by("name"))
     now: list[tuple[Organiser, dt.date]] = []
     former = []
@@ -139,4 +176,9 @@ def organisers(request: HttpRequest) -> HttpResponse:
             now.append((history.organiser, max(begun)))
         elif begun:
             former.append(history.organiser)
-    return render(request, "public/organisers.html", {"sanctioned": now, "former": former})
+    return {"sanctioned": now, "former": former}
+
+
+@require_safe
+def organisers(request: HttpRequest) -> HttpResponse:
+    return render(request, "public/organisers.html", organisers_today())

@@ -1,6 +1,7 @@
 """The rules page, made from the very rules that score events."""
 
 import datetime as dt
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django import forms
@@ -18,7 +19,7 @@ from registry.models.rules import ROUNDINGS, RuleBook
 from registry.scoring import limits
 from registry.scoring.dates import DAYS_ALLOWED
 from registry.scoring.ranking import Kind
-from registry.scoring.scale import Scale, bands, scale_for
+from registry.scoring.scale import Band, Rules, Scale, bands, scale_for
 from registry.web.fields import BoardsField, DayForm
 from titles.models import SchemeChange
 from titles.rule_changes.services import scheme_in_words
@@ -67,13 +68,21 @@ def _changes(book: RuleBook, schemes: Schemes) -> list[ChangeOfRules]:
     return sorted(found, key=lambda change: change.day)
 
 
+def band_rows(in_force: Rules) -> list[tuple[object, Band, Sequence[int]]]:
+    """Each kind of event and band of boards, with what its places earn."""
+    return [
+        (label, band, scale_for(kind, band.fewest_boards, in_force).rounded())
+        for kind, label in ((Kind.PAIRS, _("Pairs, individual")), (Kind.TEAMS, _("Teams")))
+        for band in bands(kind, in_force)
+    ]
+
+
 @require_safe
 def rules(request: HttpRequest) -> HttpResponse:
     book, schemes, asked = RuleBook(), Schemes(), DayForm(request.GET)
     other_day = asked.day()
     day = other_day or clock.today()
     in_force, scheme = book.on(day), schemes.on(day) if other_day else schemes.this_year
-    kinds = ((Kind.PAIRS, _("Pairs, individual")), (Kind.TEAMS, _("Teams")))
     calculator = CalculatorForm(request.GET if "boards" in request.GET else None)
     changes = _changes(book, schemes)
     context = {
@@ -86,11 +95,7 @@ def rules(request: HttpRequest) -> HttpResponse:
         "rounding": dict(ROUNDINGS)[in_force.rounding],
         "coming": [change for change in changes if change.coming],
         "past": [change for change in reversed(changes) if not change.coming],
-        "bands": [
-            (label, band, scale_for(kind, band.fewest_boards, in_force).rounded())
-            for kind, label in kinds
-            for band in bands(kind, in_force)
-        ],
+        "bands": band_rows(in_force),
         "percents": in_force.percentages,
         "fewest_for_all": 2 * len(in_force.percentages),
         "days_allowed": DAYS_ALLOWED,

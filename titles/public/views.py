@@ -1,7 +1,5 @@
 """The home page and the lists."""
 
-import datetime as dt
-from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -15,7 +13,7 @@ from registry.core import clock
 from registry.models import Event
 from registry.web.tables import PER_PAGE
 from titles.public import lists
-from titles.public.events import sanctioned_events
+from titles.public.events import next_events, sanctioned_events
 from titles.public.forms import FilterForm, TitleFilterForm
 from titles.rules.replay import TITLES
 from titles.standings.schemes import Schemes
@@ -33,26 +31,17 @@ def page_asked(request: HttpRequest, items: Any, per_page: int = PER_PAGE) -> Pa
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     everyone, events = lists.Filters(), sanctioned_events()
-    counts, today = lists.holder_counts(everyone), clock.today()
-    schemes = Schemes()
-    coming = events.filter(end_date__gte=today - dt.timedelta(days=1), starts_at__gt=clock.now())
+    counts, schemes = lists.holder_counts(everyone), Schemes()
     context = {
         "leaders": lists.rankings(everyone)[:ON_HOME],
         "newest": lists.newest()[:ON_HOME],
         "recent": events.filter(result=Event.Result.POSTED).order_by("-end_date", "-pk")[:ON_HOME],
-        "coming": _one_of_each_series(coming.order_by("end_date", "start_time")[:60]),
+        "coming": next_events(ON_HOME),
         "titles": [(title, counts.get(title, 0), schemes.this_year.threshold(title)) for title in reversed(TITLES)],
         "next_year": schemes.next_year,
         "next_year_start": next_year_start(),
     }
     return render(request, "public/home.html", context)
-
-
-def _one_of_each_series(events: Iterable[Event]) -> list[Event]:
-    firsts: dict[object, Event] = {}
-    for event in events:
-        firsts.setdefault(event.series_id or event, event)
-    return list(firsts.values())[:ON_HOME]
 
 
 @require_safe

@@ -142,7 +142,7 @@ APPROVE_EVENT = Act(
     power=Power.APPROVE,
     secretary_only_if=lambda notified: notified.has_typed_table,
     tone="primary",
-    context=lambda notified: {"scale": event_scale(notified)},
+    context=lambda notified: {"scale": event_scale(notified), "described": notified},
 )
 APPROVE_SERIES = replace(APPROVE_EVENT, label="Approve the series", done="The series is approved, with all its events.")
 

@@ -108,6 +108,8 @@ def _series(season: Season, name: str, weekdays: range, today: dt.date, approved
         minutes=90,
         first_day=today + 3 * DAY,
         last_day=today + 30 * DAY,
+        description="Made up: a friendly game of 12 boards, open to everyone.\nCome alone, and we find you a partner.",
+        entry_url="https://example.org/enter",
     )
     if approved:
         series.approve_series(season.secretary, notified)
