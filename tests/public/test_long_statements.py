@@ -9,7 +9,7 @@ from tests.support.world import DAY, NOW, rolled_back
 from titles.models import Entry
 from titles.standings.refresh import refresh_standings
 from titles.standings.schemes import Schemes
-from titles.statement.lines import paged_statement, statement
+from titles.statement.lines import day_sums, paged_statement, statement
 
 DAYS = st.integers(0, 14).map(lambda n: dt.date(2021, 1, 1) + 100 * n * DAY)
 
@@ -34,9 +34,9 @@ def test_the_parts_of_a_statement_make_up_the_whole(world, monkeypatch):
         with rolled_back():
             adjust(player, entries)
             for whole in statement(player):
-                parts = [paged_statement(player, schemes, whole.last_day)[1]]
+                parts = [paged_statement(player, day_sums(player), schemes, whole.last_day)[1]]
                 while parts[0].earlier:
-                    parts.insert(0, paged_statement(player, schemes, parts[0].earlier)[1])
+                    parts.insert(0, paged_statement(player, day_sums(player), schemes, parts[0].earlier)[1])
                 assert [line for part in parts for line in part.lines] == whole.lines
                 assert [part.opening for part in parts] == [whole.opening, *(part.closing for part in parts[:-1])]
                 assert [part.later for part in parts] == [*(part.lines[0].day for part in parts[1:]), None]

@@ -13,7 +13,7 @@ from registry.models import Account, Player, PlayerSignIn, Submission
 from titles.me.access import for_player, held_player, signed_in
 from titles.me.signing_in import ask_for_code, onward
 from titles.player_mail.choices import LABELS
-from titles.public.players import figures, lines, shown_player
+from titles.public.players import figures, shown_player, whole_statement
 from titles.public.views import page_asked
 from titles.standings.schemes import Schemes
 from titles.statement.played import played
@@ -66,6 +66,5 @@ def results(request: HttpRequest, sign_in: PlayerSignIn) -> HttpResponse:
 @require_safe
 @for_player
 def statement(request: HttpRequest, sign_in: PlayerSignIn, number: int) -> HttpResponse:
-    """The statement's lines, which a hidden player cannot read on the public site."""
-    player = held_player(sign_in, number)
-    return render(request, "me/statement.html", {"player": player} | lines(request, player, Schemes()))
+    """The statement, which a hidden player cannot read on the public site."""
+    return render(request, "me/statement.html", whole_statement(request, held_player(sign_in, number)))

@@ -17,6 +17,8 @@ from titles.models import Standing, TitleGrant
 from titles.public.players import public_player, shown_player
 from titles.standings.schemes import Schemes
 from titles.standings.undated import is_undated
+from titles.statement.lines import day_sums
+from titles.statement.title_history import latest, title_history
 
 if TYPE_CHECKING:
     from titles.certificate.drawing import Certificate
@@ -85,9 +87,18 @@ def check(request: HttpRequest, code: str) -> HttpResponse:
     claim = read_code(code)
     if not claim or not (player := shown_player(claim.player_id)):
         return render(request, "public/check.html", {"typed": code[:100]}, status=404)
-    standing = Standing.objects.filter(player=player).first()
-    today = next((held for held in claims(standing) if held.title == claim.title), None)
-    context = {"claim": claim, "player": player, "standing": standing, "stands": today, "today": clock.today()}
-    context["claim_undated"] = is_undated(player.pk, claim.title, claim.won_on)
-    context["stands_undated"] = today and is_undated(player.pk, today.title, today.won_on)
+    standing, days = Standing.objects.filter(player=player).first(), day_sums(player)
+    history = title_history(player, standing, [(one.day, one.total) for one in days], Schemes())
+    line = latest(history, claim.title)
+    context = {
+        "claim": claim,
+        "player": player,
+        "standing": standing,
+        "today": clock.today(),
+        "stands": next((held for held in claims(standing) if held.title == claim.title), None),
+        "stands_undated": line and line.taken_over,
+        "claim_undated": is_undated(player.pk, claim.title, claim.won_on),
+        # A loss before the certificate's day is of an earlier spell: this one was corrected away.
+        "loss": line if line and line.lost and line.day >= claim.won_on else None,
+    }
     return render(request, "public/check.html", context)

@@ -1,5 +1,7 @@
 """The search for a player, and their statement's page."""
 
+import datetime as dt
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -18,12 +20,13 @@ from titles.players.linking import current
 from titles.public.lists import Listing
 from titles.public.views import page_asked
 from titles.rules.outlook import outlook, won_at_year_start
-from titles.standings.ranks import overall_ranks
+from titles.rules.replay import Title
+from titles.standings.ranks import country_ranks, overall_ranks
 from titles.standings.schemes import Schemes
-from titles.standings.undated import is_undated
 from titles.statement.chart import chart
-from titles.statement.lines import add_lineups, paged_statement
+from titles.statement.lines import DaySum, add_lineups, day_sums, paged_statement
 from titles.statement.played import played
+from titles.statement.title_history import latest, title_history
 from titles.years.services import next_year_start
 
 SUGGESTED = 8
@@ -81,34 +84,46 @@ def _unpaid(request: HttpRequest, player: Player) -> dict[str, Any]:
     return {"unpaid": played(page), "unpaid_page": page}
 
 
-def figures(player: Player, schemes: Schemes) -> dict[str, Any]:
-    """The player's points, rank, title and outlook. A hidden player has no rank."""
-    standing = Standing.objects.filter(player=player).first()
+def figures(player: Player, schemes: Schemes, days: Sequence[DaySum] | None = None) -> dict[str, Any]:
+    """The player's points, ranks, titles and outlook. A hidden player has no rank, and no link to share."""
+    standing, days = Standing.objects.filter(player=player).first(), day_sums(player) if days is None else days
     living = None if player.died_on else standing
+    rank = overall_ranks().rank(living.balance) if living and not player.hidden else None
+    history = title_history(player, standing, [(one.day, one.total) for one in days], schemes)
+    held = claims(standing)
+    links = {} if player.hidden else {latest(history, claim.title): claim for claim in held}
+    began = max((day for day in schemes.year_starts if day <= clock.today()), default=dt.date.min)
     return {
         "player": player,
         "standing": standing,
-        "undated": standing and standing.title and is_undated(player.pk, standing.title, standing.title_since),
-        "rank": overall_ranks().rank(living.balance) if living and not player.hidden else None,
+        "rank": rank,
+        "country_rank": country_ranks(player.country).rank(living.balance) if living and rank and player.country else 0,
+        "won_this_year": sum(one.won for one in days if one.day >= began),
+        "won": sum(one.won for one in days),
+        "taken_over": sum(one.taken_over for one in days),
+        # How the highest title came, or how the last one went.
+        "title_line": latest(history, held[0].title if held else Title.WOTP),
+        "history": [(line, links.get(line)) for line in reversed(history)],
         "scheme": schemes.this_year,
-        "claims": claims(standing),
+        "claims": held,
     } | (_outlook(living, schemes) if living else {})
 
 
-def lines(request: HttpRequest, player: Player, schemes: Schemes) -> dict[str, Any]:
-    """The statement's years, or the part of them that is asked for, and its chart."""
-    years, part = paged_statement(player, schemes, DayForm(request.GET).day())
+def whole_statement(request: HttpRequest, player: Player) -> dict[str, Any]:
+    """The figures, the chart, and the statement's years or the part of them that is asked for."""
+    schemes, days = Schemes(), day_sums(player)
+    years, part = paged_statement(player, days, schemes, DayForm(request.GET).day())
     add_lineups([part] if part else years, player)
     drawn = chart(years, clock.today(), schemes.book.by_year(schemes.applied))
-    return {"chart": drawn, "years": years[::-1], "part": part}
+    return figures(player, schemes, days) | {"chart": drawn, "years": years[::-1], "part": part}
 
 
 @require_safe
 def player(request: HttpRequest, number: int) -> HttpResponse:
-    found, schemes = public_player(number), Schemes()
+    found = public_player(number)
     if found.pk != number:
         return redirect(found)
-    context = figures(found, schemes) | lines(request, found, schemes)
+    context = whole_statement(request, found)
     context["organisers"] = Organiser.objects.filter(pk__in=earning_accounts().filter(player=found).values("organiser"))
     if "unpaid" in request.GET:
         context |= _unpaid(request, found)

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable, Mapping, Sequence
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from titles.rules.scheme import REGULATION, SMALLEST, Scheme
@@ -74,6 +74,24 @@ class History(NamedTuple):
 NO_HISTORY = History(None, [])
 
 
+class Cause(StrEnum):
+    """What makes a step of a replay."""
+
+    POINTS = "points"
+    YEAR_START = "year start"
+    GRANT = "grant"
+    DEATH = "death"
+
+
+class Step(NamedTuple):
+    """Where a replay stood after one of its steps."""
+
+    day: dt.date
+    cause: Cause
+    balance: int
+    held: tuple[dt.date | None, ...]  # since when, for each of `TITLES`
+
+
 class Eve(NamedTuple):
     """Where a replay stood just before a year start."""
 
@@ -121,12 +139,14 @@ def replay(
     grants: Iterable[Grant] = (),
     schemes: Mapping[dt.date, Scheme] | None = None,
     eve: Eve = _BEGINNING,
+    trail: list[Step] | None = None,
 ) -> History:
     """Works out a player's balance and titles from their points and grants, in order of date.
 
     `days` has each date once. A reversal shares its award's date, so the two cancel before any title is seen.
     `schemes` gives the figures of the year that begins at each year start. Before the first, they are the regulation's.
     With an `eve`, the days, year starts and grants are those from its year start on.
+    Each step is added to the `trail`, if there is one.
     """
     steps = sorted([(day, 0, amount) for day, amount in days if amount] + [(d, title, 0) for d, title in grants])
     if all(granted == DIED for _, granted, _ in steps):
@@ -151,6 +171,8 @@ def replay(
                     wobim = wobim or (start if balance >= scheme.wobim else None)
                 else:
                     wotp = None
+                if trail is not None:
+                    trail.append(Step(start, Cause.YEAR_START, balance, (wotp, wobm, wobim)))
             start = next(starts, None)
         balance += amount
         alive &= granted != DIED
@@ -158,11 +180,14 @@ def replay(
             wotp = (wotp or day) if alive else None
         else:
             wotp, balance = None, balance if balance > 0 else 0
-            if not granted:
+            if not granted and trail is None:
                 continue
         # It takes new points: a threshold that was lowered after a death gives no title.
         if not wobm and ((amount > 0 and balance >= scheme.wobm) or granted == Title.WOBM):
             wobm = day
         if not wobim and ((amount > 0 and balance >= scheme.wobim) or granted == Title.WOBIM):
             wobim = day
+        if trail is not None and (amount or granted):
+            cause = Cause.POINTS if amount else Cause.DEATH if granted == DIED else Cause.GRANT
+            trail.append(Step(day, cause, balance, (wotp, wobm, wobim)))
     return History(Position(balance, *_highest(wotp, wobm, wobim), wotp, wobm, wobim, last_day), closes)

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
-from django.db.models import Count, Sum
+from django.db.models import Count, Q, Sum
 from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
@@ -28,6 +29,16 @@ from titles.statement.lineups import Lineup, lineups_of_awards
 
 AT_ONCE = 100  # entries on a page; a day is never split
 _TERMS_SHOWN = 8  # of the sum that tied entrants share
+
+
+class DaySum(NamedTuple):
+    """A player's entries of one day, added up."""
+
+    day: dt.date
+    total: int
+    entries: int
+    won: int  # the awards that stand, as a race counts them
+    taken_over: int  # opening balances, less those that were undone
 
 
 @dataclass
@@ -70,6 +81,14 @@ class StatementYear:
         self.closing += line.amount
 
 
+def day_sums(player: Player) -> list[DaySum]:
+    days = Entry.objects.filter(account__player=player).values_list("counts_from").order_by()
+    won = Q(submission__isnull=False)
+    parts = (Sum("amount", filter=part, default=0) for part in (won, ~won & ~Q(kind=Entry.Kind.ADJUSTMENT)))
+    sums = dict(zip(DaySum._fields[1:], (Sum("amount"), Count("*"), *parts), strict=True))
+    return list(map(DaySum._make, days.annotate(**sums)))
+
+
 def statement(player: Player) -> list[StatementYear]:
     """The whole statement, oldest year first. Years with nothing in them are left out."""
     return _years_of(_lines_by_day(Entry.objects.filter(account__player=player)), Schemes())
@@ -86,6 +105,24 @@ def add_lineups(years: Sequence[StatementYear], player: Player) -> None:
 def _lines_by_day(entries: EntryQuerySet) -> dict[dt.date, list[StatementLine]]:
     by_day = groupby(entries.with_results().order_by("counts_from", "pk"), lambda entry: entry.counts_from)
     return {day: sorted(map(_line, found), key=lambda line: not line.cancelled) for day, found in by_day}
+
+
+def _shown_by_day(entries: EntryQuerySet) -> dict[dt.date, list[StatementLine]]:
+    return {day: _without_idle_corrections(lines) for day, lines in _lines_by_day(entries).items()}
+
+
+def _without_idle_corrections(lines: list[StatementLine]) -> list[StatementLine]:
+    """A day's lines, less each award and its reversal where a correction made the same award again."""
+    before: dict[tuple[int, int], tuple[Submission, int]] = {}
+    idle = set()
+    for entry in (line.entry for line in lines):  # an event's are in the order of its versions
+        if entry and entry.submission and entry.kind == Entry.Kind.AWARD:
+            key = entry.submission.event_id, entry.account_id
+            version, amount = before.get(key, (None, 0))
+            if version and version.status == Submission.Status.CORRECTED and amount == entry.amount:
+                idle.add((version.pk, entry.account_id))
+            before[key] = entry.submission, entry.amount
+    return [line for line in lines if not line.entry or (line.entry.submission_id, line.entry.account_id) not in idle]
 
 
 def _years_of(by_day: Mapping[dt.date, Sequence[StatementLine]], schemes: Schemes) -> list[StatementYear]:
@@ -195,24 +232,23 @@ def _sum(paid: tuple[int, ...], place: int, tied: int, special: str) -> str:
 
 
 def paged_statement(
-    player: Player, schemes: Schemes, on: dt.date | None = None
+    player: Player, days: Sequence[DaySum], schemes: Schemes, on: dt.date | None = None
 ) -> tuple[list[StatementYear], StatementYear | None]:
     """The statement's years and, if it is long, the part to show: the one that holds the day `on`, or the latest.
 
     Only that part's entries are read, so the years of a long statement have just one line for each day.
     """
     entries = Entry.objects.filter(account__player=player)
-    days = entries.values_list("counts_from").annotate(total=Sum("amount"), count=Count("*")).order_by()
-    counts = {day: number for day, _, number in days}
+    counts = {one.day: one.entries for one in days}
     if sum(counts.values()) <= AT_ONCE:
-        return _years_of(_lines_by_day(entries), schemes), None
-    summed = {day: [StatementLine(day, total, "", cancelled=not total)] for day, total, _ in days}
+        return _years_of(_shown_by_day(entries), schemes), None
+    summed = {one.day: [StatementLine(one.day, one.total, "", cancelled=not one.total)] for one in days}
     years, on = _years_of(summed, schemes), on or dt.date.max
     index = _holding(on, [year.first_day or dt.date.min for year in years])
     parts = _parts(years[index], counts)
     number = _holding(on, [first for first, _ in parts])
     first, last = parts[number]
-    year = _years_of(summed | _lines_by_day(entries.filter(counts_from__range=(first, last))), schemes)[index]
+    year = _years_of(summed | _shown_by_day(entries.filter(counts_from__range=(first, last))), schemes)[index]
     lines = [line for line in year.lines if first <= line.day <= last]
     opening = year.opening + sum(line.amount for line in year.lines if line.day < first)
     part = replace(year, lines=lines, opening=opening, closing=opening + sum(line.amount for line in lines))
