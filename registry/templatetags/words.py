@@ -135,21 +135,23 @@ def number_of(number: int, thing: str) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def page_links(context: template.RequestContext, page: Page[Any]) -> str:
-    """Previous, the nearby numbers and Next, each with the rest of the query kept."""
+def page_links(context: template.RequestContext, page: Page[Any], anchor: str = "") -> str:
+    """Previous, the nearby numbers and Next. Each keeps the rest of the query, and opens its page at the `anchor`."""
     query = context.request.GET.copy()
     query.pop("page", None)
     start = escape(f"?{query.urlencode()}&page=" if query else "?page=")
-    links = [f'<a href="{start}{page.number - 1}" rel="prev">{escape(_("Previous"))}</a>'] if page.number > 1 else []
+    end, links = escape(f"#{anchor}") if anchor else "", []
+    if page.has_previous():
+        links.append(f'<a href="{start}{page.number - 1}{end}" rel="prev">{escape(_("Previous"))}</a>')
     for number in page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1):
         if not isinstance(number, int):
             links.append("<span>…</span>")
         elif number == page.number:
             links.append(f'<span aria-current="page">{number}</span>')
         else:
-            links.append(f'<a href="{start}{number}">{number}</a>')
+            links.append(f'<a href="{start}{number}{end}">{number}</a>')
     if page.has_next():
-        links.append(f'<a href="{start}{page.number + 1}" rel="next">{escape(_("Next"))}</a>')
+        links.append(f'<a href="{start}{page.number + 1}{end}" rel="next">{escape(_("Next"))}</a>')
     return mark_safe("\n".join(links))
 
 

@@ -25,7 +25,10 @@ def test_a_title_that_was_taken_over_was_not_won_on_the_cut_off_date(world, row,
     text = " ".join(PdfReader(io.BytesIO(pdf)).pages[0].extract_text().split())
     assert (words in text, "reaching" in text) == (True, False)
     pages = (f"/check/{claims(player.standing)[0].code}/", player.get_absolute_url(), "/titles/")
-    assert {"or earlier" in client.get(path, follow=True).text for path in pages} == {"earlier" in words}
+    # The history of titles also has the lower ones.
+    shown = [client.get(path, follow=True).text.partition("History of titles")[0] for path in pages]
+    assert {"or earlier" in text for text in shown} == {"earlier" in words}
+    assert f"{letters.upper()} was taken over from earlier records" in client.get(pages[1]).text
 
 
 def test_a_code_is_read_as_people_type_it(world):

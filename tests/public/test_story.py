@@ -1,9 +1,6 @@
-import pytest
 from lxml import html
 
-from registry.accounts.details import refresh_details
 from registry.core.cached import forget_everything
-from registry.models import Account
 from tests.public.test_long_statements import adjust as adjust_often
 from tests.support.world import day, rolled_back, table
 from titles.certificate.codes import claims
@@ -52,11 +49,17 @@ def test_the_history_has_each_title_that_came_or_went(world, client):
 def test_an_opening_balance_is_not_won(world, client):
     world.give("a", 10, "2026-03-01")
     player = world.player("a")
-    opening = {"kind": "opening", "counts_from": day("2026-01-01"), "recorded_at": player.accounts.get().entries.get().recorded_at}
+    opening = {
+        "kind": "opening",
+        "counts_from": day("2026-01-01"),
+        "recorded_at": player.accounts.get().entries.get().recorded_at,
+    }
     player.accounts.get().entries.create(amount=700_00, cause="made up", **opening)
     player.accounts.update(cut_off=opening["counts_from"])
     adjust_often(player, [(day("2026-04-01"), 5_00)])
-    assert history(client, player) == ["1 Jan 2026 or earlier WOTP was taken over from earlier records. WOTP link to share"]
+    assert history(client, player) == [
+        "1 Jan 2026 or earlier WOTP was taken over from earlier records. WOTP link to share"
+    ]
     assert figures(client, player)[2:] == [
         "10.00 10.00 won in all, before depreciation. That leaves out 700.00 taken over from earlier records.",
         "WOTP WBF Online Tournament Player, since 1 Jan 2026 or earlier",
@@ -77,9 +80,10 @@ def test_the_rank_in_a_country_is_that_of_its_rankings(world, client):
 
 
 def test_a_correction_that_left_an_award_as_it_was_is_one_line(world, client):
-    event = world.post().event
-    for order in (("a b", "e f", "c d", "g h"), ("a b", "e f", "c d", "g x")):
-        world.approve(world.send(event, table(*order)))
+    rest = ("g h", "i j", "k l", "m n", "o p")
+    event = world.post(entrants=("a b", "c d", "e f", *rest)).event
+    for partner in "bx":
+        world.approve(world.send(event, table(f"a {partner}", "e f", "c d", *rest)))
 
     def amounts(who):
         path = world.player(who).get_absolute_url()
@@ -101,13 +105,21 @@ def test_the_check_page_says_why_a_title_no_longer_stands(world, client):
         world.start_year("2025-08-20")
 
     cases = [
-        (lambda: record_death(staff, player, day=day("2025-05-01"), reason="Told"), wotp, "until 1 May 2025. WOTP ended"),
-        (lambda: record_death(staff, player, day=day("2025-02-01"), reason="Told"), wotp, "had died by its date"),
+        (
+            lambda: record_death(staff, player, day=day("2025-05-01"), reason="Told"),
+            wotp,
+            "the player has died",
+        ),
+        (lambda: record_death(staff, player, day=day("2025-02-01"), reason="Told"), wotp, "the player has died"),
         (lambda: world.start_year("2025-08-20"), wotp, "a new year began with a balance of 360, under the 500"),
         (raise_threshold, wotp, "a new year began with a balance of 594, under the 700"),
         (lambda: take(world, player, 101, "2025-06-01"), wotp, "an adjustment left a balance of 499"),
         (lambda: reverse_results(staff, [posted.pk], "Wrong"), wotp, "the record has since been corrected"),
-        (lambda: cancel_grant(staff, player, grant=TitleGrant.objects.get(), reason="Wrong"), wobm, "cancelled the grant"),
+        (
+            lambda: cancel_grant(staff, player, grant=TitleGrant.objects.get(), reason="Wrong"),
+            wobm,
+            "cancelled the grant",
+        ),
     ]
     for act, claim, words in cases:
         with rolled_back():
@@ -116,6 +128,15 @@ def test_the_check_page_says_why_a_title_no_longer_stands(world, client):
             [verdict] = texts(client, f"/check/{claim.code}/", "//*[contains(@class, 'verdict')]")
             assert verdict.startswith("This title does not stand today")
             assert words in verdict
+
+
+def test_the_day_of_a_death_is_not_given_away(world, client):
+    world.give("a", 600, "2025-03-01")
+    [claim] = claims(world.player("a").standing)
+    record_death(world.secretary, world.player("a"), day=day("2025-11-17"), reason="Told")
+    assert history(client, world.player("a"))[0] == "WOTP ended with the player's death."
+    for path in (world.player("a").get_absolute_url(), f"/check/{claim.code}/"):
+        assert "17 Nov" not in client.get(path).text
 
 
 def test_paging_stays_at_the_list(world, client, monkeypatch):

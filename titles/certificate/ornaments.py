@@ -1,4 +1,4 @@
-"""The PDFs' colours, and their frame, seal and QR code, all as vectors. Lengths are in millimetres."""
+"""The colours of the PDFs and the cards, and their frame, seal and QR code. Lengths are in millimetres."""
 
 import math
 import re
@@ -7,12 +7,15 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 import segno
+from fontTools.misc.bezierTools import segmentPointAtT  # type: ignore[import-untyped]
 from fpdf import FPDF
 from fpdf.drawing import PaintedPath
 
+from titles.certificate.canvas import Canvas
 from titles.rules.replay import Title
 
 Colour = tuple[int, int, int]
+Sheet = FPDF | Canvas
 
 NAVY = (0x14, 0x30, 0x4D)
 BLUE = (0x1B, 0x55, 0x91)
@@ -49,7 +52,7 @@ _SPADE = (
 )
 
 
-def frame(pdf: FPDF, look: Look) -> None:
+def frame(pdf: Sheet, look: Look) -> None:
     """The border of a landscape page: a braided band, with a spade in each corner."""
     inner = _EDGE + _BAND
     for inset, colour in ((_EDGE, look.band), (inner, PAPER)):
@@ -72,7 +75,7 @@ def frame(pdf: FPDF, look: Look) -> None:
         _spade(pdf, x, y, 5.4, look.trim)
 
 
-def _braid(pdf: FPDF, start: tuple[float, float], end: tuple[float, float], strands: int) -> None:
+def _braid(pdf: Sheet, start: tuple[float, float], end: tuple[float, float], strands: int) -> None:
     length = math.dist(start, end)
     dx, dy = (end[0] - start[0]) / length, (end[1] - start[1]) / length
     steps = 20 * round(length / 12)  # whole waves, so that both ends of a side match
@@ -84,19 +87,17 @@ def _braid(pdf: FPDF, start: tuple[float, float], end: tuple[float, float], stra
         pdf.polyline(points)
 
 
-def _spade(pdf: FPDF, x: float, y: float, height: float, colour: Colour) -> None:
-    unit = height / 20.5
-    with filled_path(pdf, colour) as path:
-        path.move_to(x, y - 10.25 * unit)
-        right = [(0.0, -10.25), *(point for curve in _SPADE for point in curve)]
-        for side in (right, [(-a, b) for a, b in reversed(right)]):
-            points = [(x + a * unit, y + b * unit) for a, b in side]
-            path.line_to(*points[0])
-            for at in range(1, len(points), 3):
-                path.curve_to(*points[at], *points[at + 1], *points[at + 2])
+def _spade(pdf: Sheet, x: float, y: float, height: float, colour: Colour) -> None:
+    right = [(0.0, -10.25)]
+    for curve in _SPADE:
+        start = right[-1]
+        right += [segmentPointAtT((start, *curve), step / 24) for step in range(1, 25)]
+    outline, unit = [*right, *((-a, b) for a, b in reversed(right))], height / 20.5
+    pdf.set_fill_color(*colour)
+    pdf.polygon([(x + a * unit, y + b * unit) for a, b in outline], style="F")
 
 
-def rule(pdf: FPDF, x: float, y: float, width: float) -> None:
+def rule(pdf: Sheet, x: float, y: float, width: float) -> None:
     """A gold line with a diamond in its middle."""
     set_pen(pdf, GOLD, 0.3)
     for side in (-1, 1):
@@ -105,7 +106,7 @@ def rule(pdf: FPDF, x: float, y: float, width: float) -> None:
     pdf.polygon([(x - 2, y), (x, y - 1.2), (x + 2, y), (x, y + 1.2)], style="F")
 
 
-def seal(pdf: FPDF, x: float, y: float, look: Look) -> None:
+def seal(pdf: Sheet, x: float, y: float, look: Look) -> None:
     """A title's seal on a ribbon, with room in the middle for the title's letters."""
     pdf.set_fill_color(*look.ribbon)
     for side in (-1, 1):
@@ -138,7 +139,7 @@ def _polar(x: float, y: float, radius: float, turns: float) -> tuple[float, floa
     return x + radius * math.sin(math.tau * turns), y - radius * math.cos(math.tau * turns)
 
 
-def set_pen(pdf: FPDF, colour: Colour, weight: float) -> None:
+def set_pen(pdf: Sheet, colour: Colour, weight: float) -> None:
     pdf.set_draw_color(*colour)
     pdf.set_line_width(weight)
 

@@ -15,6 +15,7 @@ from titles.certificate.codes import Claim, claims, read_code
 from titles.certificate.letterhead import letterhead_of
 from titles.models import Standing, TitleGrant
 from titles.public.players import public_player, shown_player
+from titles.rules.replay import Cause, Title
 from titles.standings.schemes import Schemes
 from titles.standings.undated import is_undated
 from titles.statement.lines import day_sums
@@ -90,15 +91,20 @@ def check(request: HttpRequest, code: str) -> HttpResponse:
     standing, days = Standing.objects.filter(player=player).first(), day_sums(player)
     history = title_history(player, standing, [(one.day, one.total) for one in days], Schemes())
     line = latest(history, claim.title)
+    ended_by_death = line and line.cause == Cause.DEATH
+    grants = TitleGrant.objects.filter(account__player=player, title=claim.title, counts_from=claim.won_on)
     context = {
         "claim": claim,
         "player": player,
         "standing": standing,
         "today": clock.today(),
         "stands": next((held for held in claims(standing) if held.title == claim.title), None),
-        "stands_undated": line and line.taken_over,
+        "stands_undated": line and line.undated,
         "claim_undated": is_undated(player.pk, claim.title, claim.won_on),
         # A loss before the certificate's day is of an earlier spell: this one was corrected away.
         "loss": line if line and line.lost and line.day >= claim.won_on else None,
+        # Before it was printed or after: the day of a death is not public.
+        "died": claim.title == Title.WOTP and player.died_on and (player.died_on <= claim.won_on or ended_by_death),
+        "grant_cancelled": grants.filter(taken_over=False).exclude(cancelled_at=None).exists,
     }
     return render(request, "public/check.html", context)

@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
@@ -11,6 +12,7 @@ from django.views.decorators.http import require_safe
 from registry.accounts.appearances import seats_of
 from registry.accounts.search import MOST_FOUND, long_enough, search
 from registry.core import clock
+from registry.core.cached import until_next_change
 from registry.models import Organiser, Player, Submission
 from registry.models.players import shown
 from registry.web.fields import DayForm
@@ -21,7 +23,7 @@ from titles.public.lists import Listing
 from titles.public.views import page_asked
 from titles.rules.outlook import outlook, won_at_year_start
 from titles.rules.replay import Title
-from titles.standings.ranks import country_ranks, overall_ranks
+from titles.standings.ranks import Ranks, overall_ranks, ranked
 from titles.standings.schemes import Schemes
 from titles.statement.chart import chart
 from titles.statement.lines import DaySum, add_lineups, day_sums, paged_statement
@@ -34,8 +36,10 @@ SUGGESTED = 8
 
 def shown_player(number: int) -> Player | None:
     """The player who now holds that number's accounts, if the public may see them."""
-    named = Player.objects.filter(pk=number).first()
-    return named and Player.objects.filter(shown(), pk=current(named).pk).first()
+    named = Player.objects.filter(pk=number).annotate(public=shown()).first()
+    if named and named.linked_into_id:
+        return shown_player(current(named).pk)
+    return named if named and named.public else None
 
 
 def public_player(number: int) -> Player:
@@ -84,6 +88,13 @@ def _unpaid(request: HttpRequest, player: Player) -> dict[str, Any]:
     return {"unpaid": played(page), "unpaid_page": page}
 
 
+@until_next_change(most=256)
+def country_ranks(country: str) -> Ranks:
+    """Today's ranks within a country. They are counted once for all of its players' statements."""
+    standings = ranked(Standing.objects.filter(player__country=country), None)
+    return Ranks(standings.values_list("balance").annotate(players=Count("*")).order_by("-balance"))
+
+
 def figures(player: Player, schemes: Schemes, days: Sequence[DaySum] | None = None) -> dict[str, Any]:
     """The player's points, ranks, titles and outlook. A hidden player has no rank, and no link to share."""
     standing, days = Standing.objects.filter(player=player).first(), day_sums(player) if days is None else days
@@ -92,7 +103,7 @@ def figures(player: Player, schemes: Schemes, days: Sequence[DaySum] | None = No
     history = title_history(player, standing, [(one.day, one.total) for one in days], schemes)
     held = claims(standing)
     links = {} if player.hidden else {latest(history, claim.title): claim for claim in held}
-    began = max((day for day in schemes.year_starts if day <= clock.today()), default=dt.date.min)
+    began = max([dt.date.min, *schemes.applied, *(day for day in schemes.coming if day <= clock.today())])
     return {
         "player": player,
         "standing": standing,

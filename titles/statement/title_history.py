@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from registry.models import Player
 from titles.models import Standing, TitleGrant
-from titles.rules.replay import DIED, TITLES, Cause, Day, Grant, Step, Title, replay
+from titles.rules.replay import DIED, TITLES, Cause, Day, Step, Title, replay
 from titles.standings.schemes import Schemes
 from titles.standings.undated import brought_titles
 
@@ -19,18 +19,18 @@ class TitleLine(NamedTuple):
     title: Title
     lost: bool
     cause: Cause
-    taken_over: bool  # from earlier records, so it was held by that day
+    taken_over: bool  # from earlier records
+    undated: bool  # held by that day, but won nobody knows when
     balance: int  # just afterwards
     needed: int  # the title's threshold that year
 
 
 def title_history(player: Player, standing: Standing | None, days: Iterable[Day], schemes: Schemes) -> list[TitleLine]:
     """Oldest first. `days` has the sum of each day's entries. What a correction took away was never won."""
-    grants: list[Grant] = [(player.died_on, DIED)] if player.died_on else []
-    if standing and standing.held.for_life:
-        grants += TitleGrant.objects.filter(account__player=player, cancelled_at=None).values_list(
-            "counts_from", "title"
-        )
+    in_force = TitleGrant.objects.filter(account__player=player, cancelled_at=None)
+    granted = list(in_force) if standing and standing.title else []
+    grants = [(grant.counts_from, grant.title) for grant in granted]
+    grants += [(player.died_on, DIED)] if player.died_on else []
     steps = [Step(dt.date.min, Cause.POINTS, 0, (None, None, None))]
     replay(days, schemes.applied, grants, schemes.book.by_year(schemes.applied), trail=steps)
     changes = [
@@ -41,18 +41,13 @@ def title_history(player: Player, standing: Standing | None, days: Iterable[Day]
         if then != now
     ]
     brought = brought_titles([player.pk]) if changes else {}
-    return [
-        TitleLine(
-            step.day,
-            title,
-            lost,
-            step.cause,
-            not lost and title <= brought.get((player.pk, step.day), Title.NONE),
-            step.balance,
-            schemes.on(step.day).threshold(title),
-        )
-        for step, title, lost in changes
-    ]
+    from_sheets = {(grant.counts_from, grant.title) for grant in granted if grant.taken_over}
+    lines = []
+    for (day, cause, balance, _), title, lost in changes:
+        undated = not lost and title <= brought.get((player.pk, day), Title.NONE)
+        taken_over = undated or (day, title) in from_sheets
+        lines.append(TitleLine(day, title, lost, cause, taken_over, undated, balance, schemes.on(day).threshold(title)))
+    return lines
 
 
 def latest(history: Sequence[TitleLine], title: int) -> TitleLine | None:
