@@ -20,6 +20,7 @@ CLOSED = [
     "/language/fr/?next=/",
 ]
 OPEN = ["/", "/rankings/", "/rankings/?page=2", "/players/1/", "/organisers/", "/editions/1/", "/static/css/site.css"]
+OPEN += ["/players/1/card.png?v=1f", "/check/1-WOTP/", "/check/1-WOTP/card.png?v=1f"]
 
 
 def allowed(robots, path):

@@ -4,12 +4,12 @@ import threading
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
+from django.utils import translation
 
 from registry.core.cached import across_changes
 from registry.core.nations import nation
 from registry.models import Installation, Player
-from registry.web.languages import in_english
 from titles.certificate.card_words import Card
 from titles.rules.replay import Title
 
@@ -21,26 +21,28 @@ class _Busy(Exception):
     """Other cards are being drawn."""
 
 
-@in_english
-def _card(player: Player, title: Title) -> Card:
-    site, number = Installation.get(), f"Player number {player.pk}"
-    details = f"{nation(player.country)} · {number}" if player.country else number
+def _card(player: Player, title: Title, site: Installation) -> Card:
+    number = f"Player number {player.pk}"
+    with translation.override(settings.LANGUAGE_CODE):
+        details = f"{nation(player.country)} · {number}" if player.country else number
     name = site.site_name or "On-Line Bridge Points"
     return Card(name, player.name, player.country, player.pk, title, details, site.demo)
 
 
-def tags(request: HttpRequest, player: Player, title: Title) -> dict[str, Any]:
+def tags(path: str, player: Player, title: Title) -> dict[str, Any]:
     """What `public/card.html` needs, for a page whose picture is `card.png` under its own address."""
-    page = settings.SITE_URL + request.path
-    return {"card": {"title": title, "page": page, "picture": f"{page}card.png?v={_card(player, title).stamp}"}}
+    page, site = settings.SITE_URL + path, Installation.get()
+    card = {"title": title, "page": page, "picture": f"{page}card.png?v={_card(player, title, site).stamp}"}
+    return {"card": card, "installation": site}  # so that the page need not read it again
 
 
 def picture(player: Player, title: Title) -> HttpResponse:
     """No cache may keep it, so that it goes as soon as the player is hidden, or the title falls."""
     try:
-        return HttpResponse(_drawn(_card(player, title)), "image/png", headers={"Cache-Control": "no-store"})
+        png = _drawn(_card(player, title, Installation.get()))
     except _Busy:
         return HttpResponse(status=429, headers={"Retry-After": "5"})
+    return HttpResponse(png, "image/png", headers={"Cache-Control": "no-store"})
 
 
 @across_changes(most=64)

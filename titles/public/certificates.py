@@ -14,6 +14,7 @@ from registry.models import Installation, Player
 from titles.certificate.codes import Claim, claims, read_code
 from titles.certificate.letterhead import letterhead_of
 from titles.models import Standing, TitleGrant
+from titles.public import cards
 from titles.public.players import public_player, shown_player
 from titles.rules.replay import Cause, Title
 from titles.standings.schemes import Schemes
@@ -90,7 +91,7 @@ def check(request: HttpRequest, code: str) -> HttpResponse:
         return render(request, "public/check.html", {"typed": code[:100]}, status=404)
     standing, days = Standing.objects.filter(player=player).first(), day_sums(player)
     history = title_history(player, standing, [(one.day, one.total) for one in days], Schemes())
-    line = latest(history, claim.title)
+    line, stands = latest(history, claim.title), _today(claim, standing)
     ended_by_death = line and line.cause == Cause.DEATH
     grants = TitleGrant.objects.filter(account__player=player, title=claim.title, counts_from=claim.won_on)
     context = {
@@ -98,7 +99,7 @@ def check(request: HttpRequest, code: str) -> HttpResponse:
         "player": player,
         "standing": standing,
         "today": clock.today(),
-        "stands": next((held for held in claims(standing) if held.title == claim.title), None),
+        "stands": stands,
         "stands_undated": line and line.undated,
         "claim_undated": is_undated(player.pk, claim.title, claim.won_on),
         # A loss before the certificate's day is of an earlier spell: this one was corrected away.
@@ -107,4 +108,19 @@ def check(request: HttpRequest, code: str) -> HttpResponse:
         "died": claim.title == Title.WOTP and player.died_on and (player.died_on <= claim.won_on or ended_by_death),
         "grant_cancelled": grants.filter(taken_over=False).exclude(cancelled_at=None).exists,
     }
+    context |= cards.tags(reverse("check", args=[claim.code]), player, claim.title if stands else Title.NONE)
     return render(request, "public/check.html", context)
+
+
+def _today(claim: Claim, standing: Standing | None) -> Claim | None:
+    """The claim's title as it stands today, if it does. It may have been lost and won again."""
+    return next((held for held in claims(standing) if held.title == claim.title), None)
+
+
+@require_safe
+def card(request: HttpRequest, code: str) -> HttpResponse:
+    if not (claim := read_code(code)):
+        raise Http404
+    player = public_player(claim.player_id)
+    stands = _today(claim, Standing.objects.filter(player=player).first())
+    return cards.picture(player, claim.title if stands else Title.NONE)

@@ -19,6 +19,7 @@ from registry.web.fields import DayForm
 from titles.certificate.codes import claims
 from titles.models import Entry, Standing, earning_accounts
 from titles.players.linking import current
+from titles.public import cards
 from titles.public.lists import Listing
 from titles.public.views import page_asked
 from titles.rules.outlook import outlook, won_at_year_start
@@ -129,6 +130,16 @@ def whole_statement(request: HttpRequest, player: Player) -> dict[str, Any]:
     return figures(player, schemes, days) | {"chart": drawn, "years": years[::-1], "part": part}
 
 
+def _highest(standing: Standing | None) -> Title:
+    return standing.held if standing else Title.NONE
+
+
+@require_safe
+def card(request: HttpRequest, number: int) -> HttpResponse:
+    found = public_player(number)
+    return cards.picture(found, _highest(Standing.objects.filter(player=found).first()))
+
+
 @require_safe
 def player(request: HttpRequest, number: int) -> HttpResponse:
     found = public_player(number)
@@ -136,6 +147,7 @@ def player(request: HttpRequest, number: int) -> HttpResponse:
         return redirect(found)
     context = whole_statement(request, found)
     context["organisers"] = Organiser.objects.filter(pk__in=earning_accounts().filter(player=found).values("organiser"))
+    context |= cards.tags(found.get_absolute_url(), found, _highest(context["standing"]))
     if "unpaid" in request.GET:
         context |= _unpaid(request, found)
     return render(request, "public/statement.html", context)
