@@ -7,9 +7,10 @@ from titles.editions import views as editions
 from titles.inbox import contact
 from titles.me import your_data
 from titles.public import calendar_feed, certificates, earning, events, open_data, players, rules, views
+from titles.races import views as races
 
 urlpatterns = [
-    path("", views.home, name="home"),
+    path("", races.home, name="home"),
     path("titles/", views.titles, name="titles"),
     path("titles/new/", views.new_titles, name="new-titles"),
     path("titles/new.atom", in_english(open_data.NewTitlesFeed()), name="feed"),
@@ -25,6 +26,12 @@ urlpatterns = [
         for name in open_data.LISTS
         for form in ("csv", "xlsx")
     ),
+    path("races/", races.races, name="races"),
+    path("races.csv", races.races_csv, name="races-csv"),
+    path("countries/", races.countries, name="countries"),
+    path("countries/<slug:code>/", races.country, name="country"),
+    path("countries/<slug:code>/new.atom", in_english(open_data.NewTitlesFeed()), name="country-feed"),
+    path("countries/<slug:code>/month.csv", races.country_month, name="country-month"),
     path("players/", players.find, name="players"),
     path("players/suggestions/", players.suggest, name="suggestions"),
     path("players/<number:number>/", players.player, name="statement"),

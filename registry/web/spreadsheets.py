@@ -3,12 +3,14 @@
 import csv
 import datetime as dt
 import io
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import chain
 from typing import IO, NamedTuple
 
+from anyascii import anyascii
 from django.http import FileResponse, StreamingHttpResponse
 
 from registry.core import bulk
@@ -33,6 +35,12 @@ def csv_blocks(header: Sequence[str], rows: Rows) -> Iterator[str]:
         text = io.StringIO()
         csv.writer(text).writerows([map(_csv_cell, row) for row in chunk])
         yield text.getvalue()
+
+
+def download_name(name: str, *filters: object) -> str:
+    """A file's name, without its ending: the list's, then each filter in use, in a few Latin letters and digits."""
+    words = ("-".join(re.findall("[A-Za-z0-9]+", anyascii(str(one))))[:40].rstrip("-") for one in filters if one)
+    return "-".join([name, *filter(None, words)])
 
 
 def csv_download(name: str, header: Sequence[str], rows: Rows) -> StreamingHttpResponse:

@@ -51,6 +51,8 @@ ROUTES = {
     **routes({PLAYER}, "me:statement", "player"),
     **routes(PLAYERS, "mail", None, "me:"),
     **routes(EVERYONE, "stop-mail", "stop_token", "me:"),
+    **routes(EVERYONE, "races races-csv countries"),
+    **routes(EVERYONE, "country country-feed country-month", "country"),
     **routes(EVERYONE, "editions"),
     **routes(EVERYONE, "edition edition-changes edition-live edition-pdf edition-csv", "edition"),
     **routes(EVERYONE, "write-about", "player"),

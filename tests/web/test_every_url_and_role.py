@@ -118,6 +118,7 @@ def scene(world):
         "help": "wizard",
         "two_sessions": two_sessions(world)[0],
         "first_part": 1,
+        "country": "POL",
         "code": claims(world.player("a").standing)[0].code,
         "posted": Entry.objects.first().submission.event,
         "sign": Sign.objects.create(

@@ -22,7 +22,7 @@ from titles.editions.holders import DAY, TitleHolder, by_move, by_title, differe
 from titles.models import PrivateWbfNumber
 from titles.models.editions import Edition, EditionLine, EditionLineQuerySet
 from titles.public.forms import FilterForm
-from titles.public.open_data import WBF_NUMBER
+from titles.public.open_data import WBF_NUMBER, named_by
 from titles.public.views import page_asked
 from titles.standings.schemes import applied_year_starts
 
@@ -131,11 +131,12 @@ def as_csv(request: HttpRequest, number: int) -> HttpResponseBase:
     edition, form = get_object_or_404(Edition, number=number), EditionFilterForm(request.GET)
     if not form.is_valid():
         return bad_request(request)
-    rows, name = holders_in(form.narrow(edition.lines.public())), f"official-list-{number}"
-    if country := form.filters().country:
+    rows, filters = holders_in(form.narrow(edition.lines.public())), form.filters()
+    name = named_by(f"official-list-{number}", filters)
+    if filters.country:
         private = set(PrivateWbfNumber.objects.values_list("player", flat=True))
         numbered = ([*_cells(edition, row), "" if row.player in private else row.wbf_number] for row in rows)
-        return csv_download(f"{name}-{country}", [*COLUMNS, WBF_NUMBER], numbered)
+        return csv_download(name, [*COLUMNS, WBF_NUMBER], numbered)
     return csv_download(name, COLUMNS, (_cells(edition, row) for row in rows))
 
 

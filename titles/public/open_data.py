@@ -4,24 +4,27 @@ import datetime as dt
 import html
 from collections.abc import Callable, Iterator
 from decimal import Decimal
+from typing import Any
 
 from django.conf import settings
 from django.contrib.syndication.views import Feed
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
-from django.urls import reverse, reverse_lazy
+from django.urls import reverse
 from django.utils.feedgenerator import Atom1Feed
 from django.views.decorators.http import require_safe
 
 from registry.models import Installation, Player
+from registry.scoring.countries import COUNTRIES
 from registry.scoring.dates import spelt
 from registry.scoring.points import two_decimals
 from registry.web.downloads import queued
 from registry.web.errors import bad_request
-from registry.web.spreadsheets import csv_download, xlsx_download
+from registry.web.spreadsheets import csv_download, download_name, xlsx_download
 from titles.public import lists
 from titles.public.forms import TitleFilterForm
-from titles.public.lists import PublicStanding
+from titles.public.lists import Filters, PublicStanding
+from titles.rules.replay import Title
 
 FIELDS: dict[str, Callable[[PublicStanding], object]] = {
     "rank": lambda row: row.rank,
@@ -37,10 +40,22 @@ WBF_NUMBER = "wbf_number"  # a last column, only in one country's list: that is 
 LISTS = {"titles": lists.holders, "rankings": lists.rankings}
 
 
-def _numbered(country: str) -> dict[str, Callable[[PublicStanding], object]]:
+def wbf_numbers(country: str) -> dict[int, str]:
+    """The published WBF numbers of a country's players."""
     published = Player.objects.filter(country=country, private_wbf_number=None).exclude(wbf_number="")
-    numbers = dict(published.values_list("pk", "wbf_number"))
+    return dict(published.values_list("pk", "wbf_number"))
+
+
+def _numbered(country: str) -> dict[str, Callable[[PublicStanding], object]]:
+    numbers = wbf_numbers(country)
     return {WBF_NUMBER: lambda row: numbers.get(row.player, "")}
+
+
+def named_by(name: str, filters: Filters) -> str:
+    """A download's name, with the filters that narrow it."""
+    organiser, title = filters.organiser and filters.organiser.code, filters.title and Title(filters.title).name
+    stood, search = filters.last_day and f"as of {filters.last_day}", filters.q and f"name {filters.q}"
+    return download_name(name, filters.country, organiser, title, stood, search)
 
 
 @require_safe
@@ -52,26 +67,31 @@ def download(request: HttpRequest, name: str, form: str) -> HttpResponseBase:
     chosen = filters.filters()
     fields = FIELDS | _numbered(chosen.country) if chosen.country else FIELDS
     rows: Iterator[list[object]] = ([field(row) for field in fields.values()] for row in LISTS[name](chosen))
-    return (csv_download if form == "csv" else xlsx_download)(name, list(fields), rows)
+    return (csv_download if form == "csv" else xlsx_download)(named_by(name, chosen), list(fields), rows)
 
 
 class NewTitlesFeed(Feed):  # type: ignore[type-arg]
-    """The latest title holders, as an Atom feed. It is always in English."""
+    """The latest title holders, of the world or of one country, as an Atom feed. It is always in English."""
 
     feed_type = Atom1Feed
-    link = reverse_lazy("new-titles")
 
-    def get_object(self, request: HttpRequest, *args: object, **kwargs: object) -> Installation:
-        return Installation.get()
+    def get_object(self, request: HttpRequest, *args: Any, code: str = "", **kwargs: Any) -> str:
+        if code and code not in COUNTRIES:
+            raise Http404
+        return code
 
-    def title(self, site: Installation) -> str:
-        return f"{site.english_name}: new titles"
+    def link(self, country: str) -> str:
+        return reverse("country", args=[country]) if country else reverse("new-titles")
 
-    def author_name(self, site: Installation) -> str:
+    def title(self, country: str) -> str:
+        return f"{Installation.get().english_name}: new titles" + (country and f", {COUNTRIES[country]}")
+
+    def author_name(self) -> str:
+        site = Installation.get()
         return site.issuer or site.english_name
 
-    def items(self) -> list[PublicStanding]:
-        return lists.newest()[:50]
+    def items(self, country: str) -> list[PublicStanding]:
+        return lists.newest(Filters(country=country))[:50]
 
     def item_title(self, row: PublicStanding) -> str:
         return f"{row.name}: {row.title.full_name}"

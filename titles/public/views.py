@@ -29,7 +29,8 @@ def page_asked(request: HttpRequest, items: Any, per_page: int = PER_PAGE) -> Pa
 
 
 @require_safe
-def home(request: HttpRequest) -> HttpResponse:
+def home(request: HttpRequest, **more: object) -> HttpResponse:
+    """The home page, with `more` from the subjects that come after this one."""
     everyone, events = lists.Filters(), sanctioned_events()
     counts, schemes = lists.holder_counts(everyone), Schemes()
     context = {
@@ -41,7 +42,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "next_year": schemes.next_year,
         "next_year_start": next_year_start(),
     }
-    return render(request, "public/home.html", context)
+    return render(request, "public/home.html", context | more)
 
 
 @require_safe

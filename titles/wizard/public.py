@@ -22,7 +22,7 @@ from registry.models import Installation
 from registry.models.people import PersonRole
 from registry.scoring.scale import tied_groups
 from registry.web.downloads import queued
-from registry.web.spreadsheets import csv_download
+from registry.web.spreadsheets import csv_download, download_name
 from registry.web.tables import paged
 from titles.wizard import rules
 from titles.wizard.models import (
@@ -120,7 +120,7 @@ def _score_list(request: HttpRequest, month: dt.date | None, as_csv: bool) -> Ht
         rows = [row for row in rows if row.player in wanted]
     if as_csv:
         header = ("rank", "player", "games", "points", "wins")
-        name = f"wizard-{month:%Y-%m}" if month else "wizard-tournaments"
+        name = download_name(f"wizard-{month:%Y-%m}" if month else "wizard-tournaments", text and f"name {text}")
         return csv_download(name, header, ((row.rank, row.name, row.games, row.points, row.wins) for row in rows))
     table = paged(request, ScoreTable(rows, exclude=["mp"], empty_text=_("No games were found.")), 100)
     context = {"month": month, "table": table, "text": text, "settings": month and stored_calendar().settings(month)}

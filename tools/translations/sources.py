@@ -49,6 +49,7 @@ MODULES = {
     "titles/me/*.py": "",
     "titles/player_mail/*.py": "",
     "titles/public/*.py": "",
+    "titles/races/*.py": "",
     "titles/rule_changes/services.py": "",
     "titles/statement/*.py": "",
 }
