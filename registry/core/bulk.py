@@ -23,8 +23,8 @@ def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Reads inside see one moment's data, and hold up no writer."""
-    if connection.in_atomic_block:
+    """Reads inside see one moment's data, and hold up no writer. One inside another shares its moment."""
+    if connection.in_atomic_block or getattr(connection.connection, "in_transaction", False):
         yield
     elif connection.vendor == "postgresql":
         with transaction.atomic():

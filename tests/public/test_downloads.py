@@ -9,6 +9,7 @@ from registry.web.downloads import _making
 DOWNLOADS = [
     *("/titles.csv", "/titles.xlsx", "/rankings.csv", "/rankings.xlsx", "/editions/1.pdf", "/editions/1.csv"),
     *("/wizard/scores.csv", "/wizard/tournaments.csv", "/wizard/levels.csv"),
+    *("/races.csv", "/countries/POL/month.csv?month=2026-05"),
 ]
 CLOSED = [
     "/contact/write/",
@@ -21,6 +22,7 @@ CLOSED = [
 ]
 OPEN = ["/", "/rankings/", "/rankings/?page=2", "/players/1/", "/organisers/", "/editions/1/", "/static/css/site.css"]
 OPEN += ["/players/1/card.png?v=1f", "/check/1-WOTP/", "/check/1-WOTP/card.png?v=1f"]
+OPEN += ["/races/", "/countries/POL/"]
 
 
 def allowed(robots, path):

@@ -99,7 +99,9 @@ def crawl(page, starts, within):
     queue, shapes, found = list(starts), set(), []
     while queue:
         url = queue.pop(0)
-        shape = re.sub(r"[0-9a-f-]{36}|\d[\d-]*", "N", url if url in starts else url.partition("?")[0])
+        shape = re.sub(
+            r"[0-9a-f-]{36}|\d[\d-]*|(?<=/countries/)[A-Z]{3}", "N", url if url in starts else url.partition("?")[0]
+        )
         if shape not in shapes and url.startswith(within) and not NOT_PAGES.search(url):
             shapes.add(shape)
             page.goto(url)
@@ -118,11 +120,14 @@ def test_axe_finds_no_fault_on_any_public_page(demo, page):
         "/earn/",
         "/events/?q=pairs",
         "/rankings/?country=POL&year=x",
+        "/races/?month=2024-05&country=POL",
+        "/races/?month=x",
         "/rules/?kind=pairs&boards=9&entrants=9",
         f"/check/{code}/",
     ]
     shapes, found = crawl(page, starts, "/")
     assert found == []
+    assert {"/races/", "/countries/", "/countries/N/"} <= shapes
     assert {"/players/N/", "/events/N/", "/apply/", "/accounts/password/reset/", "/organisers/"} <= shapes
 
 

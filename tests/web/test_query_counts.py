@@ -6,12 +6,13 @@ from django.test.utils import CaptureQueriesContext
 
 from registry.core import bulk
 from registry.core.cached import forget_everything
-from registry.models import Submission
+from registry.models import Player, Submission
 from registry.organisers import services as organisers
 from tests.support.world import table
 from titles.years import services as years
 
 LISTS = ["/", "/titles/", "/rankings/", "/players/?q=name", "/players/1/", "/events/?month=2026-05", "/api/v1/rankings"]
+LISTS += ["/races/", "/races/?month=2026-05", "/countries/", "/countries/POL/"]
 DESK = [
     "/admin/",
     *(f"/admin/{path}/" for path in ("registry/player", "registry/event", "registry/submission", "titles/entry")),
@@ -60,6 +61,7 @@ def test_a_page_takes_no_more_queries_for_more_rows(world):
     for size in (1, 6):
         for number in range(size):
             world.post(entrants=(f"a x{size}{number}", f"b y{size}{number}"), table=[600])
+        Player.objects.update(country="POL")
         for url, found in counts.items():
             forget_everything()  # or one page would profit from another
             found.append(len(queries(partial(client.get, url))))

@@ -55,7 +55,7 @@ def country_totals(year: Period, only: str = "") -> dict[str, CountryTotals]:
 
 
 def month_rows(country: str, month: Period) -> Iterator[list[object]]:
-    """Each public player of the country who had earned by the month's end, or by today, in the order of their numbers."""
+    """The country's public players who had earned by the month's end, or by today, in the order of their numbers."""
     as_of, ended = min(month.last, clock.today()), "yes" if month.has_ended else "no"
     with bulk.snapshot():
         points, deceased, numbers = points_won(month.first, as_of), histories.deaths(as_of), wbf_numbers(country)
