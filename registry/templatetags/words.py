@@ -174,6 +174,12 @@ def player_name(record: Any) -> str:
     return mark_safe(f'{link}{deceased} <span class="quiet narrow-only">{escape(record.country)}</span>')
 
 
+@register.filter
+def country_link(code: str) -> str:
+    """A country's name, as a link to its page."""
+    return code and mark_safe(f'<a href="{_address("countries")}{escape(code)}/">{escape(nation(code))}</a>')
+
+
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.Context, name: str, text: str) -> str:
     url, request = _address(name), context.get("request")

@@ -28,6 +28,7 @@ class RaceRow(NamedTuple):
     name: str
     country: str
     points: int  # hundredths
+    deceased: bool  # since the race ended
 
     @property
     def country_name(self) -> str:
@@ -49,8 +50,11 @@ class Race:
 
     def __getitem__(self, part: slice) -> list[RaceRow]:
         players = self._order[part]
-        public = Player.objects.filter(shown(), pk__in=players).values_list("pk", "name", "country")
-        found = {pk: RaceRow(self.rank(pk), pk, name, country, self.points[pk]) for pk, name, country in public}
+        public = Player.objects.filter(shown(), pk__in=players).values_list("pk", "name", "country", "died_on")
+        found = {
+            pk: RaceRow(self.rank(pk), pk, name, country, self.points[pk], died_on is not None)
+            for pk, name, country, died_on in public
+        }
         return [found[player] for player in players if player in found]
 
     def __iter__(self) -> Iterator[RaceRow]:

@@ -20,10 +20,11 @@ from titles.public import lists, views
 from titles.races.countries import MONTH_COLUMNS, CountryTotals, country_totals, month_rows
 from titles.races.forms import MonthForm, RaceForm
 from titles.races.periods import Period, Periods, month_of
-from titles.races.ranking import RaceRow, race
+from titles.races.ranking import race
 from titles.rules.replay import TITLES
 
 ON_HOME, ON_COUNTRY_PAGE = 3, 10
+RACE_COLUMNS = ("rank", "player", "name", "country", "points")
 
 
 def race_url(period: Period, country: str = "") -> str:
@@ -77,8 +78,11 @@ def races_csv(request: HttpRequest) -> HttpResponseBase:
         return _refused(request, form)
     period, country = form.period(), form.cleaned_data["country"]
     asked = (f"{kind}-{value}" for kind, value in period.query.items() if kind in form.asked)
-    rows = ((*row[:-1], Decimal(two_decimals(row.points))) for row in race(period.first, period.last, country))
-    return csv_download(download_name("races", country, *asked), RaceRow._fields, rows)
+    rows = (
+        (row.rank, row.player, row.name, row.country, Decimal(two_decimals(row.points)))
+        for row in race(period.first, period.last, country)
+    )
+    return csv_download(download_name("races", country, *asked), RACE_COLUMNS, rows)
 
 
 @require_safe
@@ -113,7 +117,7 @@ def _country_page(request: HttpRequest, code: str, form: MonthForm, status: int 
         "race": race(year.first, year.last, code)[:ON_COUNTRY_PAGE],
         "month_url": race_url(month_of(clock.today()), code),
         "titles": [(title, counts.get(title, 0)) for title in reversed(TITLES)],
-        "holders": lists.holders(filters)[:ON_COUNTRY_PAGE],
+        "holders": lists.holders(filters, with_ranks=False)[:ON_COUNTRY_PAGE],
         "newest": lists.newest(filters)[:ON_COUNTRY_PAGE],
         "form": form,
     }
