@@ -13,6 +13,7 @@ class Load(models.Model):
     created_at = models.DateTimeField("begun")
     # At the desk, one job does every step. Its private part has the files' names, the answers and the preview.
     job = models.OneToOneField(Job, models.PROTECT, null=True, related_name="load")
+    whole = models.BooleanField(default=False)  # it came to its end, with nothing left to post
 
     class Meta:
         verbose_name = "load of past results"

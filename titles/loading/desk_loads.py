@@ -246,7 +246,7 @@ class LoadPage(Page[Load]):
             return badge("waiting", "Waits for you")
         if not load.submissions.exists():
             return badge("cancelled", "Nothing was loaded")
-        return badge("done", "Loaded") if steps.is_whole(load) else badge("returned", "Stopped part of the way")
+        return badge("done", "Loaded") if load.whole else badge("returned", "Stopped part of the way")
 
     def facts(self, row: Load) -> Iterator[tuple[str, object]]:
         organiser = Organiser.objects.filter(code=row.code).first()

@@ -65,7 +65,11 @@ class Mistake(NamedTuple):
 
 def import_results(actor: Actor, request: LoadRequest, reason: str = "") -> Loaded:
     with checked(request) as checker:
-        return post_checked(actor, checker, reason)
+        loaded = post_checked(actor, checker, reason)
+    if request.load:
+        with one_at_a_time():
+            Load.objects.filter(pk=request.load.pk).update(whole=True)
+    return loaded
 
 
 @contextmanager

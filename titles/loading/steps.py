@@ -29,7 +29,6 @@ from titles.standings.effects import SHOWN
 from titles.standings.life_titles import TitleChoice
 
 KIND = "load"
-_LOADED, _NOTHING_LEFT = "The results are loaded.", "The files were checked. Nothing is left to load."
 
 
 def _all_folders() -> Path:
@@ -45,11 +44,6 @@ def kept(load: Load) -> dict[str, Any]:
 def is_open(load: Load) -> bool:
     """Whether its preview waits for the secretary."""
     return bool(load.job and not load.job.unfinished and "preview" in kept(load))
-
-
-def is_whole(load: Load) -> bool:
-    """Whether it came to its end. This outlasts the private part. A load by the command has no job to tell."""
-    return not load.job or load.job.outcome in (_LOADED, _NOTHING_LEFT)
 
 
 @change
@@ -73,6 +67,7 @@ def _next_step(load: Load, **changed: Any) -> None:
         raise Refusal("The files are being checked or posted. Please wait until that has ended.")
     private = {name: kept(load)[name] for name in ("names", "answers")} | changed
     Job.objects.filter(pk=load.job.pk).update(private=private, outcome="")
+    Load.objects.filter(pk=load.pk).update(whole=False)
     jobs.restart(load.job)
 
 
@@ -133,8 +128,10 @@ def do_step(job: Job) -> str:
         found["stopped"] = str(refusal)
     with one_at_a_time():
         jobs.attempt_of(job).update(private={name: job.private[name] for name in ("names", "answers")} | found)
-        left = "preview" not in found or found["preview"]["to_post"]
-        outcome = _LOADED if "outcome" in found else "The files were checked." if left else _NOTHING_LEFT
+        whole = "outcome" in found or ("preview" in found and not found["preview"]["to_post"])
+        Load.objects.filter(job__in=jobs.attempt_of(job)).update(whole=whole)
+        checked_only = "The files were checked." + " Nothing is left to load." * whole
+        outcome = "The results are loaded." if "outcome" in found else checked_only
         jobs.end(jobs.attempt_of(job), Job.Status.DONE, outcome)
     return outcome
 
