@@ -1,18 +1,21 @@
 """Counts the posted results that end in a span, in one pass over their seats and their awards.
 
 Only the version in force is read, and accounts lead to today's players, so corrections and links need no upkeep.
+SQL lists each result's people, and sets count them: `COUNT(DISTINCT)` took longer for each grouping than all of this.
 """
 
 import datetime as dt
+import sys
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import Sum
+from django.db.models import Aggregate, Exists, JSONField, Max, Model, OuterRef
 
 from registry.core import bulk
-from registry.models import Seat, Spelling, Submission
+from registry.core.cached import until_next_change
+from registry.models import Account, Player, Seat, Spelling, Submission
 from titles.models import Entry, Nation
 from titles.reports.spans import Span
 
@@ -20,6 +23,8 @@ from titles.reports.spans import Span
 NO_COUNTRY, NO_RECORD, NO_ZONE = "", "no record", "no zone"
 
 _RESULTS_AT_ONCE = 1_000
+
+T = TypeVar("T")
 
 
 class Figures(NamedTuple):
@@ -40,6 +45,12 @@ class Counted(NamedTuple):
     # Their events are those in which one of their players played.
     countries: dict[str, Figures]
     zones: dict[int | str, Figures]
+
+
+class _Result(NamedTuple):
+    pk: int
+    source: int
+    has_own_seats: bool  # few have: the rest need only their file's
 
 
 @dataclass
@@ -66,23 +77,29 @@ def count(span: Span, organiser: int | None = None) -> Counted:
     posted = Submission.objects.posted().filter(end_date__range=span)
     if organiser is not None:
         posted = posted.filter(event__organiser=organiser)
-    by_month: dict[dt.date, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for day, by, result in posted.values_list("end_date", "event__organiser", "pk").order_by("pk"):
-        by_month[day.replace(day=1)][by].append(result)
+    own_seats = Exists(Seat.objects.filter(version=OuterRef("pk")))
+    by_month: dict[dt.date, dict[int, list[_Result]]] = defaultdict(lambda: defaultdict(list))
+    for day, by, *result in posted.values_list("end_date", "event__organiser", "pk", "source", own_seats).order_by(
+        "pk"
+    ):
+        by_month[day.replace(day=1)][by].append(_Result(*result))
 
-    people, whole, months = _People(), _Tally(), {}
+    people, whole, months = _people(organiser), _Tally(), {}
     organisers, countries = defaultdict[int, _Tally](_Tally), defaultdict[str, _Tally](_Tally)
     for month, by_organiser in by_month.items():
         of_month = _Tally()
         for by, results in by_organiser.items():
             for some in bulk.chunks(results, _RESULTS_AT_ONCE):
-                of_month.results.update(some)
-                organisers[by].results.update(some)
-                for country, tally in _by_country(some, people).items():
-                    for group in (of_month, organisers[by], countries[country]):
-                        group.add(tally)
+                tally = _tally(some, people, countries)
+                of_month.add(tally)
+                organisers[by].add(tally)
         months[month] = of_month.figures()
-        whole.add(of_month)
+    for tally in organisers.values():
+        whole.add(tally)
+    for player in whole.players:
+        countries[people.country_by_player[player]].players.add(player)
+    for tally in countries.values():
+        tally.earners = tally.players & whole.earners
 
     zone_of = {NO_COUNTRY: NO_COUNTRY, NO_RECORD: NO_RECORD, **dict(Nation.objects.values_list("code", "zone"))}
     zones = defaultdict[Any, _Tally](_Tally)
@@ -95,35 +112,65 @@ def _figures(tallies: Mapping[Any, _Tally]) -> dict[Any, Figures]:
     return {key: tally.figures() for key, tally in tallies.items()}
 
 
-class _People:
-    """Which player each spelling stands for, and their country. Each is looked up once."""
+class _People(NamedTuple):
+    """Whom each spelling and each account stands for. Lists by key, since dicts made a report half as slow again."""
 
-    def __init__(self) -> None:
-        self.player: dict[int, int] = {}
-        self.country: dict[int, str] = {}
-
-    def look_up(self, spellings: set[int]) -> None:
-        columns = ("pk", "account__player", "account__player__country", "account__player__standing")
-        for some in bulk.chunks(sorted(spellings.difference(self.player))):
-            for pk, player, country, earned in Spelling.objects.filter(pk__in=some).values_list(*columns):
-                self.player[pk], self.country[player] = player, country if earned else NO_RECORD
+    by_spelling: list[int]
+    by_account: list[int]
+    country_by_spelling: list[str]
+    country_by_player: list[str]
 
 
-def _by_country(results: list[int], people: _People) -> dict[str, _Tally]:
-    """Counts who played and who earned in these results, for each country."""
-    sources = dict(Submission.objects.filter(pk__in=results).values_list("pk", "source"))
-    seats = list(Seat.objects.played().of_versions(sources).values_list("result", "spelling"))
-    people.look_up({spelling for _, spelling in seats})
-    tallies = defaultdict[str, _Tally](_Tally)
-    for result, spelling in seats:
-        player = people.player[spelling]
-        tally = tallies[people.country[player]]
-        tally.results.add(result)
-        tally.players.add(player)
+def _by_key(model: type[Model], blank: T) -> list[T]:
+    return [blank] * (model._default_manager.aggregate(last=Max("pk", default=0))["last"] + 1)
+
+
+@until_next_change(1)  # a report counts two spans
+def _people(organiser: int | None) -> _People:
+    people = _People(
+        _by_key(Spelling, 0), _by_key(Account, 0), _by_key(Spelling, NO_RECORD), _by_key(Player, NO_RECORD)
+    )
+    accounts = Account.objects.all() if organiser is None else Account.objects.filter(organiser=organiser)
+    columns = ("pk", "spellings", "player", "player__country", "player__standing")
+    for account, spelling, player, country, earned in accounts.values_list(*columns).order_by().iterator():
+        people.by_account[account] = player
+        people.country_by_player[player] = country = sys.intern(country) if earned else NO_RECORD
+        if spelling:
+            people.by_spelling[spelling], people.country_by_spelling[spelling] = player, country
+    return people
+
+
+class _Listed(Aggregate):
+    """A group's values as one list, which is read far faster than a row for each."""
+
+    function = "JSON_GROUP_ARRAY"
+    output_field = JSONField()
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="TO_JSONB(ARRAY_AGG(%(expressions)s))")
+
+
+def _seated(results: list[_Result]) -> dict[int, list[int]]:
+    """The spellings of those who played in each of these results."""
+    played, listed = Seat.objects.played(), _Listed("spelling")
+    as_read = {one.pk: one.source for one in results if not one.has_own_seats}
+    by_source = dict(played.as_read(as_read.values()).values_list("source").annotate(spellings=listed))
+    amended = played.of_versions({one.pk: one.source for one in results if one.has_own_seats})
+    seated = {pk: by_source.get(source, []) for pk, source in as_read.items()}
+    return seated | dict(amended.values_list("result").annotate(spellings=listed))
+
+
+def _tally(results: list[_Result], people: _People, countries: defaultdict[str, _Tally]) -> _Tally:
+    """Counts who played and who earned in these results, and adds their events and points to the `countries`."""
+    tally = _Tally({one.pk for one in results})
+    for result, spellings in _seated(results).items():
+        tally.players.update(map(people.by_spelling.__getitem__, spellings))
+        for country in set(map(people.country_by_spelling.__getitem__, spellings)):
+            countries[country].results.add(result)
     # A posted version has awards only: a reversal belongs to a version that is no longer posted.
-    awards = Entry.objects.filter(submission__in=results)
-    for player, points in awards.values_list("account__player").annotate(Sum("amount")).order_by():
-        tally = tallies[people.country[player]]
-        tally.earners.add(player)
-        tally.points += points
-    return tallies
+    awards = Entry.objects.filter(submission__in=tally.results).aggregate(to=_Listed("account"), of=_Listed("amount"))
+    earners, amounts = [people.by_account[account] for account in awards["to"] or ()], awards["of"] or ()
+    for player, amount in zip(earners, amounts, strict=True):
+        countries[people.country_by_player[player]].points += amount
+    tally.earners, tally.points = set(earners), sum(amounts)
+    return tally

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -57,7 +57,7 @@ def titles_won(span: Span) -> TitleChanges:
     for days, players in by_days.items():
         for some in bulk.chunks(players, histories.PLAYERS_AT_ONCE):
             stops = [*(day - DAY for day in sorted(days)), span.last]
-            positions = {day: _positions(some, starts, day) for day in stops}
+            positions = histories.positions_on(some, starts, stops)
             changes += _wotp_changes(positions)
             holders[Title.WOTP] += sum(now.title == Title.WOTP for now in positions[span.last].values())
     return TitleChanges(sorted(_marking_taken_over(changes)), holders)
@@ -71,11 +71,6 @@ def _falls(since: dt.date) -> dict[int, list[dt.date]]:
         if day >= since:
             falls[player].append(day)
     return falls
-
-
-def _positions(players: Sequence[int], starts: Sequence[dt.date], day: dt.date) -> dict[int, Position]:
-    replayed = histories.replayed(players, starts, day)
-    return {player: history.position for player, history in replayed.items() if history.position}
 
 
 def _wotp_changes(positions: dict[dt.date, dict[int, Position]]) -> Iterator[TitleChange]:

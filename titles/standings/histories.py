@@ -102,6 +102,23 @@ def replayed(
     return {p: replay(days[p].items(), starts, grants.get(p, ()), schemes) for p in {*days, *grants}}
 
 
+def positions_on(
+    players: Sequence[int], year_starts: Sequence[dt.date], stops: Sequence[dt.date]
+) -> dict[dt.date, dict[int, Position]]:
+    """Where the players stood at the end of each of these days, from one reading of their entries."""
+    if (days := _days(players, dt.date.min, max(stops))) is None:
+        half = len(players) // 2
+        first, second = (positions_on(some, year_starts, stops) for some in (players[:half], players[half:]))
+        return {stop: first[stop] | second[stop] for stop in stops}
+    grants, schemes = _grants(players, dt.date.min, max(stops)), scheme_book().by_year(year_starts)
+
+    def position(player: int, stop: dt.date) -> Position | None:
+        points, granted = ([row for row in rows if row[0] <= stop] for rows in (days[player].items(), grants[player]))
+        return replay(points, [start for start in year_starts if start <= stop], granted, schemes).position
+
+    return {stop: {player: at for player in players if (at := position(player, stop))} for stop in stops}
+
+
 def _resumed(
     old: dict[int, History], year_starts: Sequence[dt.date], since: dt.date, book: SchemeBook
 ) -> dict[int, History]:
