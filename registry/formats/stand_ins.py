@@ -56,7 +56,7 @@ def _with_telling_words(names: list[str]) -> set[str]:
     return {name for name in names if not telling.isdisjoint(name.split())} if telling else set()
 
 
-@lru_cache(maxsize=16_384)  # the events of a long table repeat their players
+@lru_cache(maxsize=65_536)  # the events of a long table repeat their players
 def _is_telling(text: str) -> bool:
     return "deleted" in text.lower() or not _TELLING.isdisjoint(_words(text))
 

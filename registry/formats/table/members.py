@@ -32,7 +32,7 @@ class _PlayerColumns(NamedTuple):
     roles: Column
 
 
-@lru_cache(maxsize=4096)  # the events of a long table repeat their players
+@lru_cache(maxsize=65_536)  # the events of a long table repeat their players, and a platform has that many
 def read_member(written: tuple[str, str, str]) -> Member | None:
     """The member in a cell each for the id, the name and the country. None if they are empty. Raises `BadCell`."""
     who = member(
