@@ -9,6 +9,7 @@ class TitlesConfig(AppConfig):
     def ready(self) -> None:
         # Each registers its jobs.
         from titles.claims import services as claims  # noqa: F401
+        from titles.editions import pdfs  # noqa: F401
         from titles.farming import signs, withdrawals  # noqa: F401
         from titles.loading import steps  # noqa: F401
         from titles.me import codes  # noqa: F401

@@ -19,7 +19,7 @@ _IN_DATA = (
     "progress",
     "uploads",
 )
-_IN_UPLOADS = ("[0-9a-f][0-9a-f]", "partial-*", "pending-*", "exports", "loads")
+_IN_UPLOADS = ("[0-9a-f][0-9a-f]", "partial-*", "pending-*", "editions", "exports", "loads")
 
 
 def keep_private(data: Path, uploads: Path, database: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 
-from wbfpoints import environment, logs, private_files
+from wbfpoints import __version__, environment, logs, private_files
 
 # Lets generic classes such as ModelAdmin[Event] be subscripted at run time.
 django_stubs_ext.monkeypatch()
@@ -15,6 +15,7 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the templates and static files inside the package; a checkout has them beside it.
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
+VERSION = __version__
 DATA_FOLDER = environment.data_folder()
 UPLOADS_FOLDER = Path(os.environ.get("WBFPOINTS_UPLOADS") or DATA_FOLDER / "uploads")
 SECRET_KEY = environment.secret_key(DATA_FOLDER)

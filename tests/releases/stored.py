@@ -26,7 +26,8 @@ def _plain(value):
 
 def stored():
     models = [model for model in apps.get_models() if model._meta.label_lower not in _NOT_OURS]
-    files = [path for path in Path(settings.UPLOADS_FOLDER).rglob("*") if path.is_file()]
+    uploads = Path(settings.UPLOADS_FOLDER)  # its editions' PDFs are made again, and are in no backup
+    files = [path for path in uploads.rglob("*") if path.is_file() and path.parent != uploads / "editions"]
     found = {
         "tables": {model._meta.label_lower: list(model.objects.order_by("pk").values()) for model in models},
         "files": sorted(hashlib.sha256(path.read_bytes()).hexdigest() for path in files),

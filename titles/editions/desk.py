@@ -25,6 +25,7 @@ from registry.web.access import require
 from registry.web.fields import DayField
 from titles.editions import services
 from titles.editions.holders import DAY, by_move, by_title, differences
+from titles.editions.pdfs import drawn
 from titles.editions.services import EditionDraft
 from titles.editions.views import pdf_download
 from titles.models import Edition
@@ -124,7 +125,7 @@ class EditionPage(Page[Edition]):
     def draft_view(self, request: HttpRequest) -> HttpResponse:
         require(request, Power.GOVERN)
         draft = services.draft(_chosen(request.GET))
-        return pdf_download(draft.edition, draft.public, draft.withheld, draft=True)
+        return pdf_download(draft.edition, drawn(draft.edition, draft.public, draft.withheld, draft=True), draft=True)
 
     @admin.display(description="Edition")
     def edition(self, row: Edition) -> str:

@@ -12,6 +12,7 @@ from registry.core.refusal import Refusal
 from registry.models import Account, Installation
 from registry.scoring.dates import spelt
 from registry.scoring.packing import digest
+from titles.editions import pdfs
 from titles.editions.holders import (
     DAY,
     TitleHolder,
@@ -125,4 +126,5 @@ def publish_edition(actor: Actor, *, year_start: dt.date | None, seen: str, reas
     EditionLine.objects.bulk_create(lines, batch_size=1_000)
     what = f"Published edition {edition.number} of the official list, as it stood on {spelt(edition.as_of)}"
     log(actor, "edition.published", edition, what, reason)
+    pdfs.enqueue(edition)
     return edition

@@ -12,12 +12,11 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from registry.accounts.search import matching
-from registry.models import Installation
 from registry.scoring.points import two_decimals
 from registry.web.downloads import queued
 from registry.web.errors import bad_request
 from registry.web.spreadsheets import csv_download
-from titles.certificate.letterhead import letterhead_of
+from titles.editions import pdfs
 from titles.editions.holders import DAY, TitleHolder, by_move, by_title, differences, holders_in
 from titles.models import PrivateWbfNumber
 from titles.models.editions import Edition, EditionLine, EditionLineQuerySet
@@ -96,33 +95,23 @@ def live(request: HttpRequest, number: int) -> HttpResponse:
     )
 
 
-def pdf_download(edition: Edition, holders: list[TitleHolder], withheld: int, draft: bool = False) -> HttpResponse:
-    # Imported only now, or the PDF libraries would slow the start of every command and server.
-    from titles.editions.booklet import Booklet, draw
-
-    booklet = Booklet(
-        number=edition.number,
-        published_on=edition.published_on,
-        as_of=edition.as_of,
-        year_end=edition.year_end,
-        thresholds=(edition.wotp, edition.wobm, edition.wobim),
-        holders=tuple(holders),
-        withheld=withheld,
-        address=settings.SITE_URL + edition.get_absolute_url(),
-        demo=Installation.get().demo,
-        draft=draft,
-        owner=letterhead_of(edition),
-    )
+def pdf_download(edition: Edition, pdf: bytes, draft: bool = False) -> HttpResponse:
     name = f"official-list-{edition.number}{'-draft' if draft else ''}.pdf"
     headers = {"Content-Disposition": f'attachment; filename="{name}"', "Content-Language": settings.LANGUAGE_CODE}
-    return HttpResponse(draw(booklet, tuple(settings.FONT_FOLDERS)), "application/pdf", headers=headers)
+    return HttpResponse(pdf, "application/pdf", headers=headers)
 
 
 @require_safe
-@queued
-def as_pdf(request: HttpRequest, number: int) -> HttpResponse:
+def as_pdf(request: HttpRequest, number: int) -> HttpResponseBase:
     edition = get_object_or_404(Edition, number=number)
-    return pdf_download(edition, holders_in(edition.lines.public()), edition.withheld())
+    pdf = pdfs.stored(edition)
+    return pdf_download(edition, pdf) if pdf else _before_its_job(request, edition)
+
+
+@queued
+def _before_its_job(request: HttpRequest, edition: Edition) -> HttpResponse:
+    """Programs fetch the PDF too, so it is drawn, and not promised. The job may have ended during the wait."""
+    return pdf_download(edition, pdfs.stored(edition) or pdfs.drawn_now(edition))
 
 
 @require_safe

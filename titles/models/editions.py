@@ -36,10 +36,13 @@ class Edition(Owner):
 
     def withheld(self) -> int:
         """How many of its holders are hidden or erased."""
-        return self.lines.holders().count() - self.lines.holders().public().count()
+        return self.lines.holders().withheld().count()
 
     def threshold(self, title: Title) -> int:
         return (0, self.wotp, self.wobm, self.wobim)[title]
+
+
+_WITHHELD = models.Q(player__hidden=True) | models.Q(name="")
 
 
 class EditionLineQuerySet(models.QuerySet["EditionLine"]):
@@ -49,7 +52,10 @@ class EditionLineQuerySet(models.QuerySet["EditionLine"]):
         Linked players are hidden and erased together, so a line's own player tells for all of them. A line stays even
         if that player has no standing today, as after a link or a reversal.
         """
-        return self.filter(player__hidden=False).exclude(name="")
+        return self.exclude(_WITHHELD)
+
+    def withheld(self) -> "EditionLineQuerySet":
+        return self.filter(_WITHHELD)
 
     def holders(self) -> "EditionLineQuerySet":
         return self.filter(title__gt=0)

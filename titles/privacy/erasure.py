@@ -34,6 +34,7 @@ from registry.scoring.members import account_key
 from registry.scoring.names import name_key
 from registry.scoring.ranking import Member
 from registry.scoring.scrubbing import ERASED
+from titles.editions import pdfs
 from titles.loading import steps
 from titles.models import EditionLine, PrivateWbfNumber
 from titles.privacy.erasure_list import save_list, save_list_at_commit
@@ -172,6 +173,7 @@ def finish_erasure() -> str:
     empty_last_mails()
     exports.delete_lapsed()
     steps.delete_lapsed()
+    pdfs.delete_outdated()
     for copy in Path(settings.DATA_FOLDER).glob("before-upgrade-*.sqlite3*"):
         copy.unlink()
     for pk in Mail.objects.filter(body__contains=ERASED).values_list("pk", flat=True):
