@@ -1,17 +1,18 @@
 """Counts the posted results that end in a span, in one pass over their seats and their awards.
 
 Only the version in force is read, and accounts lead to today's players, so corrections and links need no upkeep.
-SQL lists each result's people, and sets count them: `COUNT(DISTINCT)` took longer for each grouping than all of this.
+SQL lists each result's people, and sets count them: `COUNT(DISTINCT)` took longer for one grouping than this for all.
 """
 
 import datetime as dt
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import Aggregate, Exists, JSONField, Max, Model, OuterRef
+from django.db.models import Aggregate, BooleanField, Exists, JSONField, Max, Model, OuterRef
+from django.db.models.expressions import RawSQL
 
 from registry.core import bulk
 from registry.core.cached import until_next_change
@@ -79,9 +80,8 @@ def count(span: Span, organiser: int | None = None) -> Counted:
         posted = posted.filter(event__organiser=organiser)
     own_seats = Exists(Seat.objects.filter(version=OuterRef("pk")))
     by_month: dict[dt.date, dict[int, list[_Result]]] = defaultdict(lambda: defaultdict(list))
-    for day, by, *result in posted.values_list("end_date", "event__organiser", "pk", "source", own_seats).order_by(
-        "pk"
-    ):
+    columns = ("end_date", "event__organiser", "pk", "source", own_seats)
+    for day, by, *result in posted.values_list(*columns).order_by("pk"):
         by_month[day.replace(day=1)][by].append(_Result(*result))
 
     people, whole, months = _people(organiser), _Tally(), {}
@@ -113,7 +113,7 @@ def _figures(tallies: Mapping[Any, _Tally]) -> dict[Any, Figures]:
 
 
 class _People(NamedTuple):
-    """Whom each spelling and each account stands for. Lists by key, since dicts made a report half as slow again."""
+    """Whom each spelling and each account stands for. In lists by key, which are read far faster than dicts."""
 
     by_spelling: list[int]
     by_account: list[int]
@@ -128,7 +128,10 @@ def _by_key(model: type[Model], blank: T) -> list[T]:
 @until_next_change(1)  # a report counts two spans
 def _people(organiser: int | None) -> _People:
     people = _People(
-        _by_key(Spelling, 0), _by_key(Account, 0), _by_key(Spelling, NO_RECORD), _by_key(Player, NO_RECORD)
+        by_spelling=_by_key(Spelling, 0),
+        by_account=_by_key(Account, 0),
+        country_by_spelling=_by_key(Spelling, NO_RECORD),
+        country_by_player=_by_key(Player, NO_RECORD),
     )
     accounts = Account.objects.all() if organiser is None else Account.objects.filter(organiser=organiser)
     columns = ("pk", "spellings", "player", "player__country", "player__standing")
@@ -150,14 +153,21 @@ class _Listed(Aggregate):
         return self.as_sql(compiler, connection, template="TO_JSONB(ARRAY_AGG(%(expressions)s))")
 
 
+def _among(column: str, keys: Iterable[int]) -> RawSQL:
+    """As `__in`, which took half as long over its keys as the database over the rows."""
+    return RawSQL(*bulk.among(column, list(keys)), output_field=BooleanField())
+
+
 def _seated(results: list[_Result]) -> dict[int, list[int]]:
     """The spellings of those who played in each of these results."""
     played, listed = Seat.objects.played(), _Listed("spelling")
     as_read = {one.pk: one.source for one in results if not one.has_own_seats}
-    by_source = dict(played.as_read(as_read.values()).values_list("source").annotate(spellings=listed))
-    amended = played.of_versions({one.pk: one.source for one in results if one.has_own_seats})
+    in_files = played.filter(_among("source_id", as_read.values()), version=None)
+    by_source = dict(in_files.values_list("source").annotate(spellings=listed))
     seated = {pk: by_source.get(source, []) for pk, source in as_read.items()}
-    return seated | dict(amended.values_list("result").annotate(spellings=listed))
+    if amended := {one.pk: one.source for one in results if one.has_own_seats}:
+        seated.update(played.of_versions(amended).values_list("result").annotate(spellings=listed))
+    return seated
 
 
 def _tally(results: list[_Result], people: _People, countries: defaultdict[str, _Tally]) -> _Tally:
@@ -168,8 +178,9 @@ def _tally(results: list[_Result], people: _People, countries: defaultdict[str, 
         for country in set(map(people.country_by_spelling.__getitem__, spellings)):
             countries[country].results.add(result)
     # A posted version has awards only: a reversal belongs to a version that is no longer posted.
-    awards = Entry.objects.filter(submission__in=tally.results).aggregate(to=_Listed("account"), of=_Listed("amount"))
-    earners, amounts = [people.by_account[account] for account in awards["to"] or ()], awards["of"] or ()
+    awards = Entry.objects.filter(_among("submission_id", tally.results))
+    listed = awards.aggregate(accounts=_Listed("account"), amounts=_Listed("amount"))
+    earners, amounts = [people.by_account[account] for account in listed["accounts"] or ()], listed["amounts"] or ()
     for player, amount in zip(earners, amounts, strict=True):
         countries[people.country_by_player[player]].points += amount
     tally.earners, tally.points = set(earners), sum(amounts)
