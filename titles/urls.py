@@ -8,6 +8,7 @@ from titles.inbox import contact
 from titles.me import your_data
 from titles.public import calendar_feed, certificates, earning, events, open_data, players, rules, views
 from titles.races import views as races
+from titles.reports.review import review
 
 urlpatterns = [
     path("", races.home, name="home"),
@@ -51,5 +52,6 @@ urlpatterns = [
     path("events/<number:pk>.ics", calendar_feed.one, name="event-ics"),
     path("earn/", earning.how_to_earn, name="how-to-earn"),
     path("organisers/", events.organisers, name="organisers"),
+    path("review/", review, name="review"),
     path("rules/", rules.rules, name="rules"),
 ]

@@ -45,6 +45,7 @@ STATES = """
     /events/?month=2026-05&day=30 /events/?month=2026-04 /events/?month=x /events/?month=1066-10
     /rules/?kind=pairs&boards=18&entrants=9 /rules/?kind=teams&boards=2&entrants=9 /rules/?boards=0&entrants=x
     /rules/?kind=pairs&boards=18&entrants=1 /rules/?on=2020-01-01 /rules/?on=x
+    /review/?year=x /review/?year=2026-05-31
     /editions/2/ /editions/2/changes/ /editions/2/live/ /editions/2/?q=zz
 """
 FORMS = ("/contact/write/", "/apply/")

@@ -45,7 +45,7 @@ ROUTES = {
     **routes(EVERYONE, "new-titles feed titles-csv titles-xlsx rankings-csv rankings-xlsx"),
     **routes(EVERYONE, "players suggestions check-form events organisers api:list_titles api:list_rankings"),
     **routes(EVERYONE, "statement card api:get_player", "player"),
-    **routes(EVERYONE, "contact privacy write query-sent robots"),
+    **routes(EVERYONE, "review contact privacy write query-sent robots"),
     **routes(EVERYONE, "home code sign-out", None, "me:"),
     **routes(PLAYERS, "me:results"),
     **routes({PLAYER}, "me:statement", "player"),

@@ -13,6 +13,7 @@ from titles.years import services as years
 
 LISTS = ["/", "/titles/", "/rankings/", "/players/?q=name", "/players/1/", "/events/?month=2026-05", "/api/v1/rankings"]
 LISTS += ["/races/", "/races/?month=2026-05", "/countries/", "/countries/POL/"]
+LISTS += ["/review/"]
 DESK = [
     "/admin/",
     *(f"/admin/{path}/" for path in ("registry/player", "registry/event", "registry/submission", "titles/entry")),
