@@ -26,6 +26,7 @@ PARTS = (
     "month",
     "chosen-mail",
     "report",
+    "edition",
     "wizard",
     "web",
     "pages",
@@ -105,7 +106,7 @@ class Bench:
         work(site, "keep_rows", site.folder / "rows", "loading")
         bare = work(self.installation(), "bare", site.folder / "rows", "loading")
         beside(f"import_results, 6,000 events in {bare['rows']:,} rows", large | bare, 2.5)
-        growth("import_results", [small["product"], large["product"]], 12, large["megabytes"])
+        growth("import_results", [small["product"], large["product"]], 11, large["megabytes"])
 
     def input(self):
         for name, (taken, peak, outcome) in work(self.installation(), "each", 0, "large_input")["inputs"].items():
@@ -159,7 +160,15 @@ class Bench:
             print(f"  {name:<62}{taken:.3f} s", flush=True)
 
     def report(self):
-        beside("The report of a year", work(self.site(self.players), "report"), 3)
+        small, large = self.both(lambda site, _: work(site, "report"))
+        taken = large["product"]
+        line("The report's page for a year and the year before", "seconds:", taken, "<= 3", taken <= 3)
+        growth("The report's page", [small["product"], taken], 11, large["megabytes"])
+
+    def edition(self):
+        for name, taken in work(self.site(self.players), "pdf", self.players // 10, "editions")["timed"].items():
+            goal = "<= 0.25" if "reader" in name else None
+            line(f"The PDF of {self.players // 10:,} holders: {name}", "seconds:", taken, goal, taken <= 0.25)
 
     def wizard(self):
         beside("Wizard month of 1,000,000 rows", work(self.installation(), "wizard_month", 1_000_000), 3)

@@ -98,26 +98,14 @@ def verifying(_):
 
 def report(_):
     """The desk's whole page for one WBF year and the year before, with nothing kept from the last time."""
-    client, (first, second, third) = _signed_in(), data.YEAR_STARTS
-    spans = [(second, third - dt.timedelta(days=1)), (first, second - dt.timedelta(days=1))]
+    client, (first, following) = _signed_in(), data.YEAR_STARTS[1:]
 
     def product():
         forget_everything()
-        assert client.get("/admin/titles/report/?from={}&to={}".format(*spans[0])).status_code == 200
+        page = client.get("/admin/titles/report/", {"from": first, "to": following - dt.timedelta(days=1)})
+        assert page.status_code == 200
 
-    def bare():
-        # The ledger alone: it leaves out those who played and did not earn, and the titles.
-        for span in spans:
-            for group in ("a.organiser_id", "SUBSTR(CAST(e.counts_from AS TEXT), 1, 7)", "p.country", "n.zone"):
-                bulk.fetch(
-                    f"SELECT {group}, COUNT(DISTINCT e.submission_id), COUNT(DISTINCT a.player_id), SUM(e.amount)"
-                    " FROM titles_entry e JOIN registry_account a ON a.id = e.account_id"
-                    " JOIN registry_player p ON p.id = a.player_id LEFT JOIN titles_nation n ON n.code = p.country"
-                    " WHERE e.counts_from BETWEEN %s AND %s GROUP BY 1",
-                    span,
-                )
-
-    return in_turn(product, bare, 3)
+    return {"product": seconds(product)}
 
 
 def posting(players):
