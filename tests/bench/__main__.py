@@ -16,6 +16,7 @@ PARTS = (
     "ratios",
     "regulars",
     "narrowed",
+    "races",
     "ledger-export",
     "crawlers",
     "import",
@@ -79,6 +80,13 @@ class Bench:
 
     def narrowed(self):
         small, large = self.both(lambda site, players: work(site, "narrowed", players, "readers"))
+        for name in [name for name in small if name not in ("seconds", "processor", "megabytes")]:
+            line(
+                f"{name}, ten times the data", f"{small[name]:.3f} s to {large[name]:.3f} s", large[name] / small[name]
+            )
+
+    def races(self):
+        small, large = self.both(lambda site, players: work(site, "races", players, "races"))
         for name in [name for name in small if name not in ("seconds", "processor", "megabytes")]:
             line(
                 f"{name}, ten times the data", f"{small[name]:.3f} s to {large[name]:.3f} s", large[name] / small[name]

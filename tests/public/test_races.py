@@ -179,12 +179,12 @@ def test_a_bad_parameter_is_named_and_no_race_is_shown(world, client):
 @pytest.mark.sqlite_is_enough
 def test_the_home_page_has_the_months_leaders_or_else_the_years(world, client):
     assert [client.get(path).status_code for path in ("/races/", "/races.csv", "/countries/")] == [200] * 3
-    assert "The race:" not in client.get("/").text
+    assert "s race" not in client.get("/").text
     world.give("a", 5, "2026-05-30")
-    assert "The race: This year" in client.get("/").text
+    assert "This year's race" in client.get("/").text
     with clock.pretend(NOW.replace(month=5, day=31)):
         world.give("b", 7, "2026-05-30")
-        assert "The race: May 2026" in client.get("/").text
+        assert "This month's race" in client.get("/").text
 
 
 @pytest.mark.sqlite_is_enough

@@ -40,7 +40,8 @@ def country_totals(year: Period, only: str = "") -> dict[str, CountryTotals]:
     """The figures of each country that has a public player, or of `only` one."""
     public = Player.objects.filter(shown())
     public = public.filter(country=only) if only else public.exclude(country="")
-    points, deceased, found = race(year.first, year.last).points, histories.deaths(), dict[str, CountryTotals]()
+    points, deceased = race(year.first, year.last, only).points, histories.deaths()
+    found: dict[str, CountryTotals] = {}
     columns = "pk", "country", "standing__balance", "standing__title"
     for player, country, balance, title in public.order_by("pk").values_list(*columns).iterator(5_000):
         if balance is None and player not in points:  # every award of theirs was reversed

@@ -29,7 +29,9 @@ class RaceForm(FilterForm):
         given = {name: value for name, value in data.items() if value}
         super().__init__(given if "month" in given else this_year.query | given)
         self.this_year, self.asked = this_year, given
+        # A year that is still to come is not offered, but can be asked for.
         years = {year.query["year"]: year for year in reversed(periods.years)}
+        years = {key: year for key, year in years.items() if year.first <= this_year.first or key == given.get("year")}
         field: Any = self.fields["year"]
         field.choices, field.coerce = [(key, str(year)) for key, year in years.items()], years.__getitem__
         if "month" not in given:
