@@ -46,6 +46,8 @@ STATES = """
     /rules/?kind=pairs&boards=18&entrants=9 /rules/?kind=teams&boards=2&entrants=9 /rules/?boards=0&entrants=x
     /rules/?kind=pairs&boards=18&entrants=1 /rules/?on=2020-01-01 /rules/?on=x
     /review/?year=x /review/?year=2026-05-31
+    /races/?month=2026-05&country=ENG /races/?month=2026-07 /races/?year=0 /races/?year=2026-05-31&month=2026-05
+    /countries/ENG/ /countries/ENG/month.csv?month=2026-07
     /editions/2/ /editions/2/changes/ /editions/2/live/ /editions/2/?q=zz
 """
 FORMS = ("/contact/write/", "/apply/")

@@ -8,6 +8,8 @@ from titles.editions.services import draft, publish_edition
 from titles.loading.openings import take_over
 from titles.models import PrivateWbfNumber
 from titles.players import services as players
+from titles.races.countries import month_rows
+from titles.races.periods import month_of
 from titles.results.corrections import withdraw_posted
 from titles.standings.listing import standings_lines
 
@@ -98,3 +100,8 @@ def test_an_editions_download_is_named_by_its_filters(world, client):
     publish_edition(world.secretary, year_start=None, seen=draft(None).fingerprint)
     names = [file_name(client.get(f"/editions/1.csv?{query}")) for query in ("", "country=POL", "country=POL&q=Ann B")]
     assert names == ["official-list-1.csv", "official-list-1-POL.csv", "official-list-1-POL-name-Ann-B.csv"]
+
+
+def test_a_federations_month_is_read_outside_a_transaction_as_a_server_does(django_db_setup, django_db_blocker):
+    with django_db_blocker.unblock():
+        assert list(month_rows("WAL", month_of(day("2026-05-01")))) == []
