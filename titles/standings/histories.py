@@ -65,8 +65,11 @@ def _days(players: Sequence[int], first: dt.date, last: dt.date) -> dict[int, di
     """The sum of each player's entries on each of these days. None if they are too many to read at once."""
     sql = (
         "SELECT a.player_id, e.counts_from, e.amount FROM registry_account a JOIN titles_entry e ON e.account_id = a.id"
-        f" WHERE {{}} AND e.counts_from BETWEEN '{first.isoformat()}' AND '{last.isoformat()}'"
+        " WHERE {}"
     )
+    # Only the bounds that bind: until PostgreSQL has statistics, it takes any BETWEEN for rare, and begins there.
+    sql += f" AND e.counts_from >= '{first.isoformat()}'" * (first > dt.date.min)
+    sql += f" AND e.counts_from <= '{last.isoformat()}'" * (last < dt.date.max)
     limit = ENTRIES_AT_ONCE if len(players) > 1 else None
     entries = _for_players(f"{sql} LIMIT {limit}" if limit else sql, "a.player_id", players)
     if len(entries) == limit:
