@@ -2,7 +2,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from registry.models import Event, Organiser, Submission
+from registry.models import Event, Load, Organiser, Submission
 from tests.support.commands import call
 from tests.support.world import FOUR_PAIRS, day, table
 from titles.models import TitleGrant
@@ -208,6 +208,7 @@ def test_what_is_left_of_an_interrupted_load_is_not_refused(load, after_a_batch)
     with pytest.raises(SystemExit):
         load(*files, code="NEW")
     assert load(*files, code="NEW") == "34,0,1,0"
+    assert list(Load.objects.order_by("pk").values_list("whole", flat=True)) == [False, True]
 
 
 def test_a_mistyped_organiser_is_refused(load, refused):

@@ -1,8 +1,10 @@
 """Past results at the desk, and undoing a load."""
 
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from registry.core import clock, jobs
@@ -139,6 +141,11 @@ def test_a_load_that_was_stopped_is_not_called_loaded_once_its_files_have_gone(w
     with clock.pretend(NOW + 2 * DAY):
         jobs.forget_old()
     assert (len(posted()), "Stopped part of the way" in desk.client.get(desk.url).text) == (1 + whole, not whole)
+
+    by_command = Load.objects.create(code="OLD", created_at=NOW)
+    Load.objects.update(whole=False)
+    import_module("registry.migrations.0046_whole_loads").mark_whole_loads(apps, None)
+    assert dict(Load.objects.values_list("pk", "whole")) == {desk.load.pk: whole, by_command.pk: True}
 
 
 def test_consents_are_asked_in_words(world):

@@ -81,7 +81,9 @@ def test_an_earner_counts_whose_namesake_is_listed_first_and_did_not_play(world)
 
 
 @pytest.mark.parametrize(("seed", "thresholds", "lost"), [(1, (250, 600, 1200), 10), (2, (900, 1500, 2000), 50)])
-def test_titles_won_and_lost_equal_a_replay_of_every_day(world, seed, thresholds, lost):
+def test_titles_won_and_lost_equal_a_replay_of_every_day(world, monkeypatch, seed, thresholds, lost):
+    if seed == 2:  # as when their entries are too many to read at once
+        monkeypatch.setattr("titles.standings.histories.ENTRIES_AT_ONCE", 30)
     chance, whole, boss = random.Random(seed), Span(day("2026-03-01"), day("2026-03-30")), world.secretary
 
     def some_day():
