@@ -66,7 +66,8 @@ def test_an_opening_balance_is_not_won(world, client):
     ]
 
 
-def test_the_rank_in_a_country_is_that_of_its_rankings(world, client):
+def test_the_rank_in_a_country_is_that_of_its_rankings(world, client, monkeypatch):
+    monkeypatch.setattr("titles.public.players.LEADERS", 2)
     for who, points in zip("abcdef", (90, 80, 70, 60, 60, 50), strict=True):
         world.give(who, points)
         if who != "a":

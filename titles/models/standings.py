@@ -49,7 +49,14 @@ class YearEnd(models.Model):
     title_since = models.DateField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["year_start", "-balance", "player"], name="year_end_by_balance")]
+        indexes = [
+            models.Index(fields=["year_start", "-balance", "player"], name="year_end_by_balance"),
+            models.Index(
+                fields=["year_start", "-title", "title_since", "player"],
+                condition=Q(title__gt=0),
+                name="year_end_by_title",
+            ),
+        ]
 
 
 class BalanceCount(models.Model):

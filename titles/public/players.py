@@ -20,7 +20,7 @@ from titles.certificate.codes import claims
 from titles.models import Entry, Standing, earning_accounts
 from titles.players.linking import current
 from titles.public import cards
-from titles.public.lists import Listing
+from titles.public.lists import Filters, Listing
 from titles.public.views import page_asked
 from titles.rules.outlook import outlook, won_at_year_start
 from titles.rules.replay import Title
@@ -33,6 +33,7 @@ from titles.statement.title_history import latest, title_history
 from titles.years.services import next_year_start
 
 SUGGESTED = 8
+LEADERS = 3_000
 
 
 def shown_player(number: int) -> Player | None:
@@ -89,10 +90,17 @@ def _unpaid(request: HttpRequest, player: Player) -> dict[str, Any]:
     return {"unpaid": played(page), "unpaid_page": page}
 
 
+def _country_rank(country: str, balance: int) -> int | None:
+    """A rank depends only on those above, so for one of the world's leaders it is enough to count among those."""
+    world = overall_ranks()
+    least = world.locate(LEADERS)[0] if world.players > LEADERS else 0
+    return _country_ranks(country, least if balance >= least else 0).rank(balance)
+
+
 @until_next_change(most=256)
-def country_ranks(country: str) -> Ranks:
-    """Today's ranks within a country. They are counted once for all of its players' statements."""
-    standings = ranked(Standing.objects.filter(player__country=country), None)
+def _country_ranks(country: str, least: int) -> Ranks:
+    """Today's ranks within a country, down to a balance. They are counted once for all of its players' statements."""
+    standings = ranked(Filters(country=country).group(by_members=not least), None).filter(balance__gte=least)
     return Ranks(standings.values_list("balance").annotate(players=Count("*")).order_by("-balance"))
 
 
@@ -109,7 +117,7 @@ def figures(player: Player, schemes: Schemes, days: Sequence[DaySum] | None = No
         "player": player,
         "standing": standing,
         "rank": rank,
-        "country_rank": country_ranks(player.country).rank(living.balance) if living and rank and player.country else 0,
+        "country_rank": _country_rank(player.country, living.balance) if living and rank and player.country else 0,
         "won_this_year": sum(one.won for one in days if one.day >= began),
         "won": sum(one.won for one in days),
         "taken_over": sum(one.taken_over for one in days),
