@@ -43,6 +43,7 @@ STATES = """
     /rankings/?year=2026-05-31 /rankings/?organiser=ONE&page=2 /rankings/?q=zz /rankings/?year=0
     /players/?q=n /players/?q=name /players/?q=名 /players/1/?unpaid /check/?code=0 /check/0/
     /events/?month=2026-05&day=30 /events/?month=2026-04 /events/?month=x /events/?month=1066-10
+    /events/?q=zz /events/?q=e
     /rules/?kind=pairs&boards=18&entrants=9 /rules/?kind=teams&boards=2&entrants=9 /rules/?boards=0&entrants=x
     /rules/?kind=pairs&boards=18&entrants=1 /rules/?on=2020-01-01 /rules/?on=x
     /review/?year=x /review/?year=2026-05-31

@@ -8,6 +8,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver
 from django.utils import translation
+from django.utils.formats import get_format
 from pypdf import PdfReader
 
 from registry.core.nations import nation, nations
@@ -16,6 +17,7 @@ from registry.templatetags import words
 from registry.web.languages import is_translated
 from tests.certificate.made_up import fonts_of, needs_cjk, text_of
 from titles.editions.services import draft, publish_edition
+from wbfpoints.locale_formats.en_GB import formats
 
 pytestmark = pytest.mark.sqlite_is_enough
 
@@ -168,6 +170,14 @@ def test_numbers_dates_and_nations_follow_the_language(language, written):
             *map(nation, ("GER", "WAL", "KOR")),
             next(iter(nations().values())),
         ]
+
+
+@pytest.mark.parametrize("language", HEADINGS)
+def test_a_language_has_every_named_format(language):
+    """Django would take a missing format's name for a pattern, and print nonsense."""
+    names = [name for name in vars(formats) if name.endswith("_FORMAT")]
+    assert "LONG_DATE_FORMAT" in names
+    assert [name for name in names if get_format(name, language) == name] == []
 
 
 def test_no_spanish_figure_has_three_digits_after_a_comma_or_a_point():
