@@ -101,6 +101,13 @@ def _pool() -> dict[str, Any]:
     from psycopg_pool import ConnectionPool
 
     class Connection(psycopg.Connection[Any]):
+        @classmethod
+        def connect(cls, *args: Any, **kwargs: Any) -> Any:
+            # The default of 4 is for spinning disks, and had it read every player to look up a few hundred.
+            opened = super().connect(*args, **kwargs)
+            opened.execute("SET random_page_cost = 1.1")
+            return opened
+
         def execute(self, query: Any, *args: Any, **kwargs: Any) -> Any:
             try:
                 return super().execute(query, *args, **kwargs)

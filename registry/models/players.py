@@ -109,7 +109,8 @@ def shown(path: str = "", *, earned: bool = False) -> models.Q:
     """A filter for the players whom the public may see: they have earned, and are not hidden or erased.
 
     `path` leads to the player, such as "account__player__". Someone whose awards have all been reversed has no
-    standing, but keeps their number and their statement. A query of standings says that its players have `earned`.
+    standing, but keeps their number and their statement. A query of standings or of awards can say that its players
+    have `earned`, which is quicker.
     """
     if earned:
         return models.Q(**{f"{path}hidden": False})

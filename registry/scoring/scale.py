@@ -6,7 +6,6 @@ from enum import StrEnum
 from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby
-from math import ceil, floor
 from typing import Any, NamedTuple, TypeVar
 
 from registry.scoring.points import POINT
@@ -24,9 +23,9 @@ class Rounding(StrEnum):
 
     def apply(self, hundredths: Fraction | int) -> int:
         if self is Rounding.UP:
-            return ceil(Fraction(hundredths, POINT)) * POINT
+            return -(-hundredths // POINT) * POINT
         step = POINT if self is Rounding.NEAREST else 1
-        return floor(Fraction(hundredths, step) + Fraction(1, 2)) * step
+        return (2 * hundredths + step) // (2 * step) * step  # a half goes up
 
 
 class BandStart(NamedTuple):

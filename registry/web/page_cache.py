@@ -23,7 +23,7 @@ CACHED_PATHS = (
     "/races/",
     "/countries/*",
     "/review/",
-    "/events/",
+    "/events/*",
     "/events.ics",
     "/wizard/",
     "/wizard/levels/",

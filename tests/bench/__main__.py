@@ -9,6 +9,7 @@ import pytest
 
 from tests.bench.crawlers import among_crawlers
 from tests.bench.measuring import beside, growth, line, rates, run, site_size, work
+from tests.bench.postings import EVENTS, among_postings
 from tests.support.installation import Installation, new_database, wait_for
 from tests.support.services import Postgres
 
@@ -30,6 +31,7 @@ PARTS = (
     "edition",
     "wizard",
     "web",
+    "fresh",
     "pages",
     "jobs",
     "exports",
@@ -210,6 +212,32 @@ class Bench:
                     line(name, figures, rate / empty, goal and f">= {goal}", goal and rate / empty >= goal)
             site.close()
         line("Last page of the rankings, uncached", "", found[0] / found[2])
+        self.while_posting()
+
+    def while_posting(self):
+        site = self.installation(copy_of=self.site(self.players))
+        authorization = work(site, "ended_events", EVENTS, "public_pages")["authorization"]
+        self.serve(site)
+        figures, postings = among_postings(site, authorization, self.players)
+        site.close()
+        empty, empty_centile = figures.pop("empty")
+        line("Results posted a second, meanwhile", "", postings, ">= 0.95", postings >= 0.95)
+        for name, (rate, centile) in figures.items():
+            against = f"{rate:,.0f} a second, against {empty:,.0f}"
+            line(f"{name}, with a posting every second", against, rate / empty, ">= 0.5", rate / empty >= 0.5)
+            line(
+                "  its 99th centile, in ms",
+                f"an empty view's is {empty_centile:.0f}",
+                centile,
+                "<= 250",
+                centile <= 250,
+            )
+
+    def fresh(self):
+        pages = work(self.site(self.players), "fresh", self.players, "public_pages")["pages"]
+        for name, (goal, first, later) in pages.items():
+            figures = f"{later:.1f} ms; just after a change:"
+            line(f"{name}, drawn afresh", figures, first, goal and f"<= {goal}", goal and first <= goal)
 
     def pages(self):
         small, large = self.both(lambda site, players: work(site, "pages", players))

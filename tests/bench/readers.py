@@ -16,6 +16,7 @@ from django.db import connection
 from django.db.models import DateField
 from django.test import Client
 
+from registry.core.cached import forget_everything
 from tests.bench.work import download, seconds
 from titles.models import Entry
 
@@ -30,11 +31,20 @@ LISTS = {
 
 
 def narrowed(players):
-    """The quickest of ten, with no page cached. A third of the players are in the country, and all at the organiser."""
+    """The quickest of ten, with no page cached: just after a change, which drops a group's ranks, and later.
+
+    A third of the players are in the country, and all at the organiser.
+    """
     settings.PAGE_CACHE_SECONDS = 0
     site = Client()
     assert {site.get(url).status_code for url in LISTS.values()} == {200}
-    return {name: seconds(partial(site.get, url), 10) for name, url in LISTS.items()}
+
+    def after_a_change(url):
+        forget_everything()
+        site.get(url)
+
+    ways = {", after a change": after_a_change, "": site.get}
+    return {name + way: seconds(partial(get, url), 10) for name, url in LISTS.items() for way, get in ways.items()}
 
 
 def ledger_export(_):

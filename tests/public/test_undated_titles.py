@@ -14,6 +14,8 @@ from titles.certificate.codes import claims
 from titles.editions import services as editions
 from titles.loading.openings import take_over, undo_for_player
 from titles.models import EditionLine
+from titles.players.services import edit_player
+from titles.public import lists
 from titles.reports.spans import Span
 from titles.reports.titles_won import titles_won
 from titles.rules.replay import Title
@@ -139,3 +141,18 @@ def test_a_warning_of_a_lost_title_does_not_date_it_from_the_cut_off(world):
     text = " ".join(sheet.page.text.split())
     told = ("held since 1 Jan 2025 or earlier", "won on 21 Mar 2009", "won on 1 Jan 2025")
     assert [words in text for words in told] == [True, True, False]
+
+
+def test_new_titles_are_counted_and_paged_without_the_undated(world, monkeypatch):
+    monkeypatch.setattr(lists.NewTitles, "at_once", 1)
+    world.give("later", 1000, "2025-06-01")
+    move_in(world)
+    newest = lists.newest()
+    assert (len(newest), [row.name for at in range(3) for row in newest[at : at + 1]]) == (2, ["Name later", "Dan"])
+
+
+def test_an_edition_offers_a_country_that_its_holder_has_left(world, client):
+    move_in(world, sheet=b"id,name,balance,country\nrich,Rita,1200,POL\n")
+    publish(world)
+    edit_player(world.secretary, world.player("rich"), name="Rita", country="ENG", wbf_number="", reason="Moved")
+    assert ['value="POL"' in client.get(path).text for path in ("/editions/1/", "/titles/")] == [True, False]

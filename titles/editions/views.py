@@ -1,6 +1,7 @@
 """The editions' public pages and downloads."""
 
 from collections import Counter
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
@@ -12,6 +13,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from registry.accounts.search import matching
+from registry.core.cached import until_next_change
 from registry.scoring.points import two_decimals
 from registry.web.downloads import queued
 from registry.web.errors import bad_request
@@ -32,8 +34,17 @@ COLUMNS = (
 )
 
 
+@until_next_change(most=1)
+def _countries() -> list[str]:
+    """Those in any edition. Today's would not do, since a holder may have moved."""
+    return list(EditionLine.objects.public().order_by().values_list("country", flat=True).distinct())
+
+
 class EditionFilterForm(FilterForm):
     organiser = year = None  # type: ignore[assignment]
+
+    def countries(self) -> Iterable[str]:
+        return _countries()
 
     def narrow(self, lines: EditionLineQuerySet) -> EditionLineQuerySet:
         filters = self.filters()

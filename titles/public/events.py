@@ -23,7 +23,7 @@ from registry.models import Event, Organiser, Submission
 from registry.models.events import plain_name
 from registry.organisers.sanctions import SanctionHistory, under_sanction
 from registry.web.fields import MonthField
-from registry.web.tables import NUMBER, WIDE_ONLY, Table, paged, styled
+from registry.web.tables import NUMBER, PER_PAGE, WIDE_ONLY, Table, paged, styled
 from titles.public.forms import FilterRow, OrganiserField
 from titles.results.display import FIELDS, place_text
 from titles.statement.lineups import lineups, paid_entrants
@@ -138,7 +138,7 @@ def events(request: HttpRequest) -> HttpResponse:
 
 def _result_context(request: HttpRequest, result: Submission) -> dict[str, Any]:
     """The context of `public/event_result.html`. Only the entrants on the page are read."""
-    page = Paginator(paid_entrants(result), 200).get_page(request.GET.get("page"))
+    page = Paginator(paid_entrants(result), PER_PAGE).get_page(request.GET.get("page"))
     found = lineups([(result, one.number) for one in page])
     rows = [
         {"field": FIELDS[one.field], "place": place_text(one.place, one.tied), "points": one.points, "lineup": lineup}
@@ -157,10 +157,10 @@ def _result_context(request: HttpRequest, result: Submission) -> dict[str, Any]:
 @require_safe
 def event(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(sanctioned_events(), pk=pk)
-    context: dict[str, Any] = {"event": found, "scale": event_scale(found), "state": _result_badge(found)}
+    context: dict[str, Any] = {"event": found, "state": _result_badge(found)}
     if result := found.submissions.posted().light().first():
         context |= _result_context(request, result)
-        context["scale"] = result_scale(result)
+    context["scale"] = result_scale(result) if result else event_scale(found)
     return render(request, "public/event.html", context)
 
 

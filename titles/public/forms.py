@@ -1,7 +1,7 @@
 """The forms that narrow the public lists."""
 
 import datetime as dt
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, cast
 
 from django import forms
@@ -41,10 +41,10 @@ def _countries() -> list[tuple[str, Any]]:
     return [("", _("All countries")), *nations().items()]
 
 
-def _options(field: forms.BoundField) -> str:
+def _options(field: forms.BoundField, countries: Callable[[], Iterable[str]]) -> str:
     chosen, choices = str(field.value() or ""), cast(Iterable[tuple[Any, Any]], field.field.widget.choices)
     if isinstance(field.field, CountryField):
-        offered = {"", chosen, *countries_with_players()}
+        offered = {"", chosen, *countries()}
         choices = (choice for choice in choices if choice[0] in offered)
     options = ((value, " selected" if str(value) == chosen else "", label) for value, label in choices)
     return format_html_join("", '<option value="{}"{}>{}</option>', options)
@@ -61,8 +61,12 @@ class FilterRow(forms.Form):
     def in_use(self) -> bool:
         return any(self.data.get(name) for name in self.fields)
 
+    def countries(self) -> Iterable[str]:
+        """The countries to offer."""
+        return countries_with_players()
+
     def html(self) -> str:
-        fields = [(field, _options(field) if field.widget_type == "select" else "") for field in self]
+        fields = [(field, _options(field, self.countries) if field.widget_type == "select" else "") for field in self]
         return render_to_string("parts/filter_fields.html", {"fields": fields})
 
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery, Window
-from django.db.models.functions import Rank
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Subquery
 
 from registry.accounts.search import matching
 from registry.core import bulk
@@ -18,7 +17,7 @@ from registry.models.players import shown
 from titles.models import Standing, YearEnd, earning_accounts
 from titles.rules.replay import Title
 from titles.rules.scheme import SMALLEST
-from titles.standings.ranks import overall_ranks, ranked
+from titles.standings.ranks import Ranks, overall_ranks, ranked
 from titles.standings.undated import undated_among
 
 _COLUMNS = ("player_id", "player__name", "player__country", "balance", "title", "title_since", "player__died_on")
@@ -61,6 +60,10 @@ class Filters:
     @property
     def is_group(self) -> bool:
         return bool(self.country or self.organiser)
+
+    @property
+    def whole_group(self) -> "Filters":
+        return replace(self, q="", title=None)
 
     @property
     def last_day(self) -> dt.date | None:
@@ -177,23 +180,43 @@ class WholeRanking(Listing):
         return sorted(self.listed(found), key=lambda listed: (listed.rank, listed.player))
 
 
-class GroupRanking(Listing):
-    """A country's or an organiser's ranking, with each player's rank within it. Its cost grows with the group."""
+class NarrowedRanking(Listing):
+    """The ranked players whom the filters find. A whole group's pages start at their balances, as everyone's do."""
 
     def __init__(self, filters: Filters) -> None:
-        small = _is_small_group(filters)
-        super().__init__(ranked(filters.found(small), filters.year), filters.year, _ranked_count(filters))
-        self.group = ranked(filters.group(small), filters.year)
+        found = ranked(filters.found(_is_small_group(filters)), filters.year)
+        self.public = None if filters.q or filters.title else _group_ranks(filters).public
+        super().__init__(found, filters.year, self.public.players if self.public else _ranked_count(filters))
 
     def __getitem__(self, part: slice) -> list[PublicStanding]:
-        page = super().__getitem__(part)
-        if not page:
-            return []
-        # A rank depends only on those above, among whom are the hidden and those whom a search leaves out.
-        down_to_page = self.group.filter(balance__gte=page[-1].balance).order_by()
-        with_ranks = down_to_page.annotate(rank=Window(Rank(), order_by="-balance"))
-        ranks = dict(with_ranks.values_list("balance", "rank").distinct())
-        return [listed._replace(group_rank=ranks.get(listed.balance)) for listed in page]
+        if not self.public:
+            return super().__getitem__(part)
+        first, last, _ = part.indices(len(self))
+        balance, before = self.public.locate(first)
+        return self.listed(self.values.filter(balance__lte=balance)[before : before + max(last - first, 0)])
+
+
+class GroupRanking(NarrowedRanking):
+    """A country's or an organiser's ranking, with each player's rank within it."""
+
+    def __init__(self, filters: Filters) -> None:
+        super().__init__(filters)
+        self.within = _group_ranks(filters.whole_group).everyone
+
+    def __getitem__(self, part: slice) -> list[PublicStanding]:
+        return [row._replace(group_rank=self.within.rank(row.balance)) for row in super().__getitem__(part)]
+
+
+class _GroupRanks(NamedTuple):
+    everyone: Ranks  # the hidden keep their ranks
+    public: Ranks  # for finding a page
+
+
+@until_next_change(most=16)
+def _group_ranks(group: Filters) -> _GroupRanks:
+    balances = ranked(group.group(by_members=True), group.year).order_by("-balance").values_list("balance")
+    counts = list(balances.annotate(Count("player"), public=Count("player", filter=_SHOWN)))
+    return _GroupRanks(Ranks(row[:2] for row in counts), Ranks(row[::2] for row in counts))
 
 
 @until_next_change(most=64)
@@ -203,16 +226,13 @@ def _ranked_count(filters: Filters) -> int:
 
 def _is_small_group(filters: Filters) -> bool:
     """Whether it has under a tenth of all ranked players."""
-    group = replace(filters, q="", title=None)
-    return filters.is_group and 10 * _ranked_count(group) < overall_ranks(filters.year).players
+    members = _group_ranks(filters.whole_group).everyone if filters.is_group else None
+    return members is not None and 10 * members.players < overall_ranks(filters.year).players
 
 
 def rankings(filters: Filters) -> Listing:
     """The players who have a rank, best first."""
-    if not filters.narrows:
-        return WholeRanking(filters)
-    found = ranked(filters.found(_is_small_group(filters)), filters.year)
-    return Listing(found, filters.year, _ranked_count(filters))
+    return NarrowedRanking(filters) if filters.narrows else WholeRanking(filters)
 
 
 def holders(filters: Filters, length: int | None = None, *, with_ranks: bool = True) -> Listing:

@@ -54,7 +54,7 @@ class PaidEntrant(NamedTuple):
 
 def paid_entrants(result: Submission) -> list[PaidEntrant]:
     """The entrants of a posted result that have an award of a public player's, in order."""
-    awards = result.entries.filter(shown("account__player__"), kind=Entry.Kind.AWARD)
+    awards = result.entries.filter(shown("account__player__", earned=True), kind=Entry.Kind.AWARD)
     rows = awards.values_list("account", "field", "place", "tied", "amount")
     won = {account: (field, place or 1, tied or 1, amount) for account, field, place, tied, amount in rows}
     own = Seat.objects.filter(version=result)
