@@ -28,7 +28,7 @@ from titles.reports.figures import Figures
 from titles.standings.ranks import overall_ranks
 from titles.standings.schemes import applied_year_starts
 
-WINNERS, CLIMBERS, EVENTS, NAMED = 10, 10, 6, 10
+WINNERS, CLIMBERS, EVENTS, NAMED = 10, 10, 6, 18
 CLIMB_INTO = 100  # further down, a few points are worth thousands of places
 
 
@@ -64,7 +64,8 @@ def _contents(year: Period) -> dict[str, Any]:
         "events": sum(month.now.events for month in months),
         "points": sum(month.now.points for month in months),
         "earners": len(winners),
-        "winners": winners[:WINNERS],
+        "winners": (best := winners[:WINNERS]),
+        "leaders": [row.name for row in best if row.rank == 1],
         "race_url": race_url(year),
         "new_holders": len(titles),
         "titles": [
