@@ -19,6 +19,9 @@ from tests.support.world import World, rolled_back, table
 
 PAGES = {
     "This year's race": "/races/",
+    "The year in review": "/review/",
+    "A leader's statement": "/players/3/",
+    "A card": "/players/3/card.png",
     "A month's race": "/races/?month=2025-07",
     "A country's race": "/races/?country=POL",
     "The countries": "/countries/",

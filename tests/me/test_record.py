@@ -38,6 +38,7 @@ def test_a_hidden_player_sees_their_points_and_statement_but_no_hidden_partner(w
     assert f'"/players/{number}/"' not in home
     assert ".pdf" not in home
     assert "600.00" in statement
+    assert ("WOTP was won" in statement, "/check/" + str(number) in statement) == (True, False)
     assert "partner" not in home + statement + client.get("/me/results/").text
 
 

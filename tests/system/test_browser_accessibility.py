@@ -122,6 +122,7 @@ def test_axe_finds_no_fault_on_any_public_page(demo, page):
         "/rankings/?country=POL&year=x",
         "/races/?month=2024-05&country=POL",
         "/races/?month=x",
+        "/review/",
         "/rules/?kind=pairs&boards=9&entrants=9",
         f"/check/{code}/",
     ]
