@@ -142,10 +142,10 @@ def test_a_load_that_was_stopped_is_not_called_loaded_once_its_files_have_gone(w
         jobs.forget_old()
     assert (len(posted()), "Stopped part of the way" in desk.client.get(desk.url).text) == (1 + whole, not whole)
 
-    by_command = Load.objects.create(code="OLD", created_at=NOW)
+    at_desk, by_command = desk.load, Load.objects.create(code="OLD", created_at=NOW)
     Load.objects.update(whole=False)
     import_module("registry.migrations.0046_whole_loads").mark_whole_loads(apps, None)
-    assert dict(Load.objects.values_list("pk", "whole")) == {desk.load.pk: whole, by_command.pk: True}
+    assert dict(Load.objects.values_list("pk", "whole")) == {at_desk.pk: whole, by_command.pk: True}
 
 
 def test_consents_are_asked_in_words(world):
