@@ -113,6 +113,7 @@ def english_in(html, names=()):
     """Words in Latin letters, and dates in the English order, whose Chinese months are spelt out."""
     shown = "//text()[not(ancestor::select[@name='time_zone'])] | //@title | //@aria-label | //@placeholder | //@alt"
     text = " ".join(lxml.html.fromstring(f"<div></div>{html}" if "<html" not in html else html).xpath(shown))
+    text = re.sub(r"https?://[!-~]+", " ", text)  # an address to copy
     for name in sorted(names, key=len, reverse=True):
         text = text.replace(name, " ")
     return set(re.findall(r"[A-Za-zçñ]{2,}|[一二三四五六七八九十]月", text)) - SAME_IN_CHINESE
