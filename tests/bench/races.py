@@ -1,4 +1,4 @@
-"""Races and countries: first in a process, just after a posting, and as files. Run as `work` is."""
+"""Races, countries and the year in review: first in a process, just after a posting, and as files. Run as `work` is."""
 # ruff: noqa: E402 - Django must be set up before its models are imported
 
 import json
@@ -21,7 +21,6 @@ PAGES = {
     "This year's race": "/races/",
     "The year in review": "/review/",
     "A leader's statement": "/players/3/",
-    "A card": "/players/3/card.png",
     "A month's race": "/races/?month=2025-07",
     "A country's race": "/races/?country=POL",
     "The countries": "/countries/",
@@ -53,6 +52,7 @@ def races(_):
     forget_everything()
     figures["This year's race, first in a process"] = taken(site, "/races/")
     figures |= {name: taken(site, url) for name, url in FILES.items()}
+    figures["A card, drawn afresh"] = min(taken(site, f"/players/{number}/card.png") for number in range(3, 7))
     with rolled_back():
         figures |= {
             f"{name}, after a posting": min(after_a_posting(url) for _ in range(3)) for name, url in PAGES.items()

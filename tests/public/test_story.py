@@ -42,6 +42,7 @@ def test_the_history_has_each_title_that_came_or_went(world, client):
         "20 Aug 2025 WOTP was lost when a new year began with a balance of 360, under the 500 needed.",
         "1 Mar 2025 WOTP was won by reaching 500 points.",
     ]
+    assert f'href="/check/{claims(world.player("a").standing)[0].code}/"' in client.get(player.get_absolute_url()).text
     assert figures(client, player)[2] == "200.00 800.00 won in all, before depreciation."
     assert points_won(day("2025-08-20"), day("2026-08-19"))[player.pk] == 200_00
 

@@ -25,9 +25,12 @@ class Claim(NamedTuple):
 
     @property
     def code(self) -> str:
+        return self.code_at(Installation.get())
+
+    def code_at(self, site: Installation) -> str:
         text = f"{self.player_id}-{self.title.name}-{self.won_on:%Y%m%d}"
         # Signed with a key that stays with the data, since printed certificates outlive any secret key.
-        signature = salted_hmac("certificate", text, Installation.get().erasure_key, algorithm="sha256").digest()
+        signature = salted_hmac("certificate", text, site.erasure_key, algorithm="sha256").digest()
         return f"{text}-{base64.b32encode(signature).decode()[:8]}"
 
 

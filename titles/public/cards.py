@@ -29,11 +29,11 @@ def _card(player: Player, title: Title, site: Installation) -> Card:
     return Card(name, player.name, player.country, player.pk, title, details, site.demo)
 
 
-def tags(path: str, player: Player, title: Title) -> dict[str, Any]:
+def tags(path: str, player: Player, title: Title, site: Installation) -> dict[str, Any]:
     """What `public/card.html` needs, for a page whose picture is `card.png` under its own address."""
-    page, site = settings.SITE_URL + path, Installation.get()
+    page = settings.SITE_URL + path
     card = {"title": title, "page": page, "picture": f"{page}card.png?v={_card(player, title, site).stamp}"}
-    return {"card": card, "installation": site}  # so that the page need not read it again
+    return {"card": card}
 
 
 def picture(player: Player, title: Title) -> HttpResponse:

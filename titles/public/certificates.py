@@ -108,7 +108,8 @@ def check(request: HttpRequest, code: str) -> HttpResponse:
         "died": claim.title == Title.WOTP and player.died_on and (player.died_on <= claim.won_on or ended_by_death),
         "grant_cancelled": grants.filter(taken_over=False).exclude(cancelled_at=None).exists,
     }
-    context |= cards.tags(reverse("check", args=[claim.code]), player, claim.title if stands else Title.NONE)
+    path = reverse("check", args=[claim.code])
+    context |= cards.tags(path, player, claim.title if stands else Title.NONE, Installation.get())
     return render(request, "public/check.html", context)
 
 

@@ -13,7 +13,7 @@ from registry.accounts.appearances import seats_of
 from registry.accounts.search import MOST_FOUND, long_enough, search
 from registry.core import clock
 from registry.core.cached import until_next_change
-from registry.models import Organiser, Player, Submission
+from registry.models import Installation, Organiser, Player, Submission
 from registry.models.players import shown
 from registry.web.fields import DayForm
 from titles.certificate.codes import claims
@@ -105,13 +105,12 @@ def _country_ranks(country: str, least: int) -> Ranks:
 
 
 def figures(player: Player, schemes: Schemes, days: Sequence[DaySum] | None = None) -> dict[str, Any]:
-    """The player's points, ranks, titles and outlook. A hidden player has no rank, and no link to share."""
+    """The player's points, ranks, titles and outlook. A hidden player has no rank."""
     standing, days = Standing.objects.filter(player=player).first(), day_sums(player) if days is None else days
     living = None if player.died_on else standing
     rank = overall_ranks().rank(living.balance) if living and not player.hidden else None
     history = title_history(player, standing, [(one.day, one.total) for one in days], schemes)
     held = claims(standing)
-    links = {} if player.hidden else {latest(history, claim.title): claim for claim in held}
     began = max([dt.date.min, *schemes.applied, *(day for day in schemes.coming if day <= clock.today())])
     return {
         "player": player,
@@ -123,7 +122,7 @@ def figures(player: Player, schemes: Schemes, days: Sequence[DaySum] | None = No
         "taken_over": sum(one.taken_over for one in days),
         # How the highest title came, or how the last one went.
         "title_line": latest(history, held[0].title if held else Title.WOTP),
-        "history": [(line, links.get(line)) for line in reversed(history)],
+        "history": history,
         "scheme": schemes.this_year,
         "claims": held,
     } | (_outlook(living, schemes) if living else {})
@@ -135,7 +134,16 @@ def whole_statement(request: HttpRequest, player: Player) -> dict[str, Any]:
     years, part = paged_statement(player, days, schemes, DayForm(request.GET).day())
     add_lineups([part] if part else years, player)
     drawn = chart(years, clock.today(), schemes.book.by_year(schemes.applied))
-    return figures(player, schemes, days) | {"chart": drawn, "years": years[::-1], "part": part}
+    found, site = figures(player, schemes, days), Installation.get()
+    history, shareable = found["history"], [] if player.hidden else found["claims"]
+    codes = {latest(history, claim.title): claim.code_at(site) for claim in shareable}
+    return found | {
+        "installation": site,  # so that the page need not read it again
+        "history": [(line, codes.get(line)) for line in reversed(history)],
+        "chart": drawn,
+        "years": years[::-1],
+        "part": part,
+    }
 
 
 def _highest(standing: Standing | None) -> Title:
@@ -155,7 +163,7 @@ def player(request: HttpRequest, number: int) -> HttpResponse:
         return redirect(found)
     context = whole_statement(request, found)
     context["organisers"] = Organiser.objects.filter(pk__in=earning_accounts().filter(player=found).values("organiser"))
-    context |= cards.tags(found.get_absolute_url(), found, _highest(context["standing"]))
+    context |= cards.tags(found.get_absolute_url(), found, _highest(context["standing"]), context["installation"])
     if "unpaid" in request.GET:
         context |= _unpaid(request, found)
     return render(request, "public/statement.html", context)
