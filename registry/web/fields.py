@@ -106,7 +106,7 @@ class WebsiteField(forms.URLField):
     widget = forms.TextInput(attrs={"inputmode": "url"})
 
     def __init__(self, **kwargs: Any) -> None:
-        usual = {"label": _("Website"), "max_length": 200, "help_text": _("Optional.")}
+        usual: dict[str, Any] = {"label": _("Website"), "max_length": 200, "help_text": _("Optional.")}
         super().__init__(required=False, assume_scheme="https", **usual | kwargs)
 
 

@@ -4,7 +4,7 @@ import pytest
 from django.apps import apps
 
 from registry.accounts.search import matching, search
-from registry.models import NameWord, Player
+from registry.models import NameWord, Player, Spelling
 from registry.scoring.names import index_words, name_key, same_name, spelling_key
 from registry.scoring.other_scripts import other_words
 
@@ -60,6 +60,16 @@ def test_the_public_search_the_lists_and_the_desk_all_find_them(world, named):
     for address in ("/players/", "/players/suggestions/", "/rankings/", "/admin/registry/player/"):
         for text in ("小明", "xiaoming"):
             assert "王小明" in desk.get(address, {"q": text}).text
+
+
+def test_a_spelling_that_only_stood_beside_an_id_stays_private_at_an_upgrade(world):
+    world.post()
+    Spelling.objects.create(account=world.player("a").accounts.get(), player_ref="a", name="Παπαδόπουλος")
+    import_module("registry.migrations.0045_words_for_search").index_other_scripts(apps, None)
+    assert [Player.objects.filter(matching("papadopoulos", public=public)).count() for public in (False, True)] == [
+        1,
+        0,
+    ]
 
 
 def test_an_upgrade_adds_the_words_that_posting_would(named):

@@ -27,6 +27,8 @@ GOOD = {
     "/events": NOTIFIED | TIMES,
     "/events/{id}/move": TIMES,
     "/events/{id}/cancel": {"reason": "Snow"},
+    "/events/{id}/describe": {"description": "All welcome"},
+    "/series/{id}/describe": {"entry_url": "https://example.org/"},
     "/unnotified-events": NOTIFIED | {"end_date": "2026-05-20"},
     "/events/{id}/parts": {"boards": 9, "entrants": RESULT["entrants"]},
     "/events/{id}/parts/file": table("w x", "y z", boards=9),
@@ -98,6 +100,7 @@ def test_every_write_refuses_what_it_would_not_use(world):
     assert set(writes()) == set(GOOD)
     ids = {
         "events": world.notify("2026-06-20").pk,
+        "series": world.series(name="Weekly", weekdays=[2]).pk,
         "claims": ask(sign_in_for(), world.organiser, player_ref="a", text="Me").pk,
         "results": world.send(world.notify(), table(*FOUR_PAIRS, boards=10)).pk,
     }

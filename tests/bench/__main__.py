@@ -27,6 +27,7 @@ PARTS = (
     "long-acts",
     "month",
     "chosen-mail",
+    "events",
     "report",
     "edition",
     "wizard",
@@ -168,6 +169,11 @@ class Bench:
         print(f"With {self.players:,} mails due, and as many sent:")
         for name, taken in work(site, "flood", self.players, "chosen_mail")["timed"].items():
             print(f"  {name:<62}{taken:.3f} s", flush=True)
+
+    def events(self):
+        small, large = (work(self.installation(), "pages", count, "events")["timed"] for count in (6_000, 60_000))
+        for path in small:
+            growth(path, [small[path], large[path]], 12)
 
     def report(self):
         small, large = self.both(lambda site, _: work(site, "report"))

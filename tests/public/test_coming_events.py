@@ -6,9 +6,9 @@ from icalendar import Calendar
 from registry.core import clock
 from registry.core.refusal import Refusal
 from registry.events import descriptions, series, services
-from registry.models import Action, Event
+from registry.models import Action, Player
 from tests.support.world import day
-from titles.privacy.free_text import FREE_TEXT
+from titles.privacy.erasure import erase_player
 from titles.public import calendar_feed
 
 TEXT, LINK = "<b>All</b> welcome, free;\nno robots", "https://example.org/enter?a=1&b=2"
@@ -63,7 +63,18 @@ def test_an_organiser_changes_them_without_approval_and_staff_see_and_remove_the
     desk.post(f"/admin/registry/event/{event.pk}/remove-description/", {"reason": "An advertisement"})
     assert "example.org/x" not in client.get(f"/events/{event.pk}/").text
     assert Action.objects.get(verb="event.description-removed").message == "An advertisement"
-    assert {"description", "entry_url"} <= set(FREE_TEXT[Event])
+
+
+def test_an_erasure_takes_a_name_out_of_descriptions_links_and_their_log(world, client):
+    world.post(entrants=("~Zofia_Quillfeather b", "c d"))
+    said = {"description": "In honour of Zofia Quillfeather", "entry_url": "https://example.org/zofia-quillfeather"}
+    event, daily = world.notify("2026-06-10"), world.series(**said)
+    descriptions.describe(world.sender, event, **said)
+    erase_player(world.secretary, Player.objects.get(name="Zofia Quillfeather"), reason="Asked")
+    pages = [client.get(f"/events/{one.pk}/").text for one in (event, daily.events.first())]
+    for text in (*pages, Action.objects.get(verb="event.described").why):
+        assert "In honour of" in text
+        assert "quillfeather" not in text.lower()
 
 
 def test_an_event_shows_what_its_series_says_unless_it_has_its_own(world, client):

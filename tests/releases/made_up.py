@@ -93,7 +93,9 @@ def _bridge(world):
     results.return_result(staff, world.send(world.notify("2026-05-20"), table("g h", "i j")), reason=WHY)
     started = world.notify("2026-05-21")
     move_event(world.sender, started, starts_at=started.starts_at + DAY, ends_at=NOW, reason=WHY)
-    world.series(times=[dt.time(20)], last_day=day("2026-06-03"))
+    world.series(
+        times=[dt.time(20)], last_day=day("2026-06-03"), description="Made up", entry_url="https://example.org/"
+    )
     applications.decline_application(
         staff, applications.apply_for_sanction(name="New", time_zone="UTC", email="new@example.org"), reason=WHY
     )

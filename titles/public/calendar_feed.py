@@ -15,7 +15,6 @@ from django.views.decorators.http import require_safe
 from registry.core import clock
 from registry.models import Action, Event, Installation, Organiser
 from registry.scoring.text import clean
-from registry.web.downloads import queued
 from registry.web.languages import in_english
 from titles.public.events import coming_events, sanctioned_events
 
@@ -56,7 +55,6 @@ def _calendar(events: Sequence[Event], name: str = "") -> HttpResponse:
 
 
 @require_safe
-@queued
 @in_english
 def coming(request: HttpRequest) -> HttpResponse:
     """A cancelled event is left out, which takes it from a subscriber's calendar."""
