@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
-from django.utils.dateformat import format as format_date
+from django.utils.formats import date_format
 
 from registry.scoring.points import POINT
 from titles.reports.contents import Comparison, MonthFigures
@@ -52,7 +52,7 @@ def columns(before: Sequence[MonthFigures], months: Sequence[MonthFigures], figu
         ],
         "levels": [(_percent(_FLOOR - height(n * step)), n * step // unit) for n in range(steps + 1)],
         "ticks": [
-            (_percent(_LEFT + width * (number + 0.5)), format_date(shown[number].days.first, "M Y"))
+            (_percent(_LEFT + width * (number + 0.5)), date_format(shown[number].days.first, "SHORT_YEAR_MONTH_FORMAT"))
             for number in range(every // 2, len(shown), every)
         ],
         "peak": {"name": peak.name, "value": getattr(peak.now, figure) * POINT // unit},
