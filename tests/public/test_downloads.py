@@ -5,6 +5,7 @@ from django.conf import settings
 
 from registry.web import downloads
 from registry.web.downloads import _making
+from titles.editions.services import draft, publish_edition
 
 DOWNLOADS = [
     *("/titles.csv", "/titles.xlsx", "/rankings.csv", "/rankings.xlsx", "/editions/1.pdf", "/editions/1.csv"),
@@ -40,7 +41,9 @@ def test_robots_are_kept_off_exports_filters_and_certificates(client):
     assert [path for path in DOWNLOADS + CLOSED + OPEN if allowed(robots.text, path)] == OPEN
 
 
-def test_every_public_download_waits_its_turn_and_gives_its_place_back(db, client, monkeypatch):
+def test_every_public_download_waits_its_turn_and_gives_its_place_back(world, client, monkeypatch):
+    world.give("a", 500)
+    publish_edition(world.secretary, year_start=None, seen=draft(None).fingerprint)  # its PDF is not made yet
     monkeypatch.setattr(downloads, "WAIT_SECONDS", 0)
     with _making:
         answers = [client.get(path) for path in DOWNLOADS]
@@ -48,7 +51,7 @@ def test_every_public_download_waits_its_turn_and_gives_its_place_back(db, clien
     assert {(answer.status_code, answer["Retry-After"]) for answer in answers} == {(429, "60")}
     # None of these is read, as by a slow visitor, and some fail.
     for _ in range(settings.MOST_DOWNLOADS):
-        assert [client.get(path).status_code for path in ("/titles.csv", "/editions/1.csv")] == [200, 404]
+        assert [client.get(path).status_code for path in ("/titles.csv", "/editions/2.csv")] == [200, 404]
 
 
 def test_a_download_is_refused_at_once_when_the_queue_is_full(db, client, monkeypatch):

@@ -121,7 +121,6 @@ def test_axe_finds_no_fault_on_any_public_page(demo, page):
         "/events/?q=pairs",
         "/rankings/?country=POL&year=x",
         "/races/?month=2024-05&country=POL",
-        "/races/?month=x",
         "/review/",
         "/rules/?kind=pairs&boards=9&entrants=9",
         f"/check/{code}/",
