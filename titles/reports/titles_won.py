@@ -11,7 +11,7 @@ from titles.models import Entry, Standing, YearEnd
 from titles.reports.spans import DAY, Span
 from titles.rules.replay import TITLES, Position, Title
 from titles.standings import histories
-from titles.standings.schemes import applied_year_starts, scheme_book
+from titles.standings.schemes import applied_year_starts
 from titles.standings.undated import brought_titles
 
 WON, LOST, TAKEN_OVER = "Won", "Lost", "Taken over"
@@ -49,8 +49,7 @@ def titles_won(span: Span) -> TitleChanges:
 
     # Whoever held WOTP in the span has a title now, or had one at a later year's end, or had a fall since.
     falls, starts = _falls(span.first), applied_year_starts()
-    later, least = [day for day in starts if day >= span.first], min(one.wotp for one in scheme_book().schemes)
-    at_year_ends = YearEnd.objects.filter(year_start__in=later, balance__gte=least, title__gt=0)  # by its index
+    at_year_ends = YearEnd.objects.filter(year_start__gte=span.first, title__gt=0)
     likely = {*titled.values_list("player", flat=True), *at_year_ends.values_list("player", flat=True), *falls}
     by_days: dict[frozenset[dt.date], list[int]] = defaultdict(list)
     for player in sorted(likely - masters_before):
