@@ -150,7 +150,7 @@ class _Listed(Aggregate):
     output_field = JSONField()
 
     def as_postgresql(self, compiler: Any, connection: Any) -> Any:
-        return self.as_sql(compiler, connection, template="TO_JSONB(ARRAY_AGG(%(expressions)s))")
+        return self.as_sql(compiler, connection, template="TO_JSON(ARRAY_AGG(%(expressions)s))::text")
 
 
 def _among(column: str, keys: Iterable[int]) -> RawSQL:
