@@ -15,9 +15,8 @@ django.setup()
 from django.test import Client
 
 from registry.core import clock
-from registry.core.cached import forget_everything
 from registry.core.changes import SYSTEM, Actor
-from registry.models import Organiser
+from registry.models import Action, Organiser
 from registry.organisers.services import set_trust
 from tests.bench import data
 from tests.support.world import World, rolled_back
@@ -40,6 +39,11 @@ def _large_event(players, paid):
     return event.pk
 
 
+def log_a_change():
+    """Drops what is kept until the next change, and nothing else."""
+    Action.objects.create(at=clock.now(), who="Benchmark", verb="benchmark", what="Nothing")
+
+
 def fresh(players):
     """Each page's goal and its median of 21 turns, in milliseconds: just after a change, and with the ranks at hand."""
     settings.PAGE_CACHE_SECONDS, client = 0, Client()
@@ -50,7 +54,7 @@ def fresh(players):
         return 1000 * (time.perf_counter() - start)
 
     def twice(url):
-        forget_everything()
+        log_a_change()
         return milliseconds(url), milliseconds(url)
 
     with rolled_back():
