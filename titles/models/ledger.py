@@ -40,7 +40,10 @@ class Entry(models.Model):
     class Meta:
         verbose_name = "ledger entry"
         verbose_name_plural = "ledger"
-        indexes = [models.Index(fields=["account", "counts_from", "amount"], name="entry_for_replay")]
+        indexes = [
+            models.Index(fields=["account", "counts_from", "amount"], name="entry_for_replay"),
+            models.Index(fields=["account"], condition=~models.Q(kind="award"), name="entry_not_an_award"),
+        ]
 
     def __str__(self) -> str:
         return f"Ledger entry {self.pk}"

@@ -90,11 +90,9 @@ def _unpaid(request: HttpRequest, player: Player) -> dict[str, Any]:
     return {"unpaid": played(page), "unpaid_page": page}
 
 
-def _country_rank(country: str, balance: int) -> int | None:
+def _country_rank(country: str, balance: int, world_rank: int) -> int | None:
     """A rank depends only on those above, so for one of the world's leaders it is enough to count among those."""
-    world = overall_ranks()
-    least = world.locate(LEADERS)[0] if world.players > LEADERS else 0
-    return _country_ranks(country, least if balance >= least else 0).rank(balance)
+    return _country_ranks(country, balance if world_rank <= LEADERS else 0).rank(balance)
 
 
 @until_next_change(most=256)
@@ -116,7 +114,7 @@ def figures(player: Player, schemes: Schemes, days: Sequence[DaySum] | None = No
         "player": player,
         "standing": standing,
         "rank": rank,
-        "country_rank": _country_rank(player.country, living.balance) if living and rank and player.country else 0,
+        "country_rank": living and rank and player.country and _country_rank(player.country, living.balance, rank),
         "won_this_year": sum(one.won for one in days if one.day >= began),
         "won": sum(one.won for one in days),
         "taken_over": sum(one.taken_over for one in days),

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -9,7 +10,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
@@ -82,11 +83,17 @@ class StatementYear:
 
 
 def day_sums(player: Player) -> list[DaySum]:
-    days = Entry.objects.filter(account__player=player).values_list("counts_from").order_by()
-    won = Q(submission__isnull=False)
-    parts = (Sum("amount", filter=part, default=0) for part in (won, ~won & ~Q(kind=Entry.Kind.ADJUSTMENT)))
-    sums = dict(zip(DaySum._fields[1:], (Sum("amount"), Count("*"), *parts), strict=True))
-    return list(map(DaySum._make, days.annotate(**sums)))
+    """Awards are added up from an index: reading a regular's thousands of rows made their page a quarter slower."""
+    entries = Entry.objects.filter(account__player=player)
+    not_won, taken_over = Counter[dt.date](), Counter[dt.date]()
+    # Not by `submission=None`, for which SQLite would read everyone's opening balances.
+    others = entries.exclude(kind=Entry.Kind.AWARD).values_list("counts_from", "kind", "amount", "submission")
+    for day, kind, amount, result in others:
+        if not result:
+            not_won[day] += amount
+            taken_over[day] += amount if kind != Entry.Kind.ADJUSTMENT else 0
+    days = entries.values_list("counts_from").annotate(total=Sum("amount"), count=Count("*")).order_by()
+    return [DaySum(day, total, number, total - not_won[day], taken_over[day]) for day, total, number in days]
 
 
 def statement(player: Player) -> list[StatementYear]:
