@@ -33,7 +33,10 @@ def test_a_card_shows_a_title_only_while_it_stands_and_never_a_hidden_player(wor
         return found["og:description"], found["og:image"], picture.content
 
     before = list(map(look, pages))
+    assert f'href="{pages[1]}#share"' in client.get(pages[0]).text
+    assert f'src="{pages[1]}card.png"' in client.get(pages[1]).text
     world.start_year("2025-08-20")
+    assert not any("Share this title" in client.get(page).text for page in pages)
     for held, lost in zip(before, map(look, pages), strict=True):
         assert (held[0], lost[0]) == ("WBF Online Tournament Player", "On-Line Bridge Points")
         assert (held[1] == lost[1], held[2] == lost[2]) == (False, False)

@@ -10,6 +10,7 @@ from registry.models import Action, Player
 from tests.support.world import day
 from titles.privacy.erasure import erase_player
 from titles.public import calendar_feed
+from titles.public.events import next_events
 
 TEXT, LINK = "<b>All</b> welcome, free;\nno robots", "https://example.org/enter?a=1&b=2"
 
@@ -30,16 +31,24 @@ def test_the_page_on_earning_has_the_figures_in_force_the_organisers_and_the_nex
         assert 'href="/earn/"' in client.get(address).text
 
 
+def test_the_next_events_are_in_the_order_in_which_they_start_whatever_their_zones(world):
+    world.notify("2026-06-10", name="London", hour=12)
+    world.notify("2026-06-10", name="Sydney", hour=19, organiser=world.sanction("SYD", "Australia/Sydney"))
+    assert [one.name for one in next_events(5)] == ["Sydney", "London"]
+
+
 def test_a_description_stays_text_and_the_link_and_local_time_go_when_the_event_ends(world, client):
     event = world.notify("2026-06-10", description=TEXT, entry_url=LINK)
     address, start = f"/events/{event.pk}/", '<time datetime="2026-06-10T19:00:00+00:00">'
     page = client.get(address).text
     assert "&lt;b&gt;All&lt;/b&gt; welcome, free;<br>no robots" in page
     assert "Enter at example.org" in page
+    assert "Who earned points" not in page
     assert all(start in client.get(one).text for one in ("/", "/events/", address))
     with clock.pretend(event.ends_at):
         page = client.get(address).text
     assert "no robots" in page
+    assert "Who earned points" in page
     assert "example.org/enter" not in page
     assert "<time" not in page
 

@@ -50,7 +50,7 @@ def test_the_table_and_a_countrys_page_and_feed_have_only_its_public_players(sce
         ["Wales Name one", "4", "3", "201", "Name one"],
     ]
     page = client.get("/countries/WAL/").text
-    sections = lxml.html.fromstring(page).xpath("//div[@class='columns']/section")
+    sections = lxml.html.fromstring(page).xpath("//div[contains(@class, 'columns')]/section")
     names = [[link.text[5:] for link in one.xpath(".//a[starts-with(@href, '/players/')]")] for one in sections]
     assert names == [["one", "old"], ["one", "small"], ["old", "dead", "one"], ["one", "dead"]]
     assert [row[0] for row in cells(sections[1].xpath(".//tbody/tr"))] == ["2", "3"]  # the hidden keep their rank

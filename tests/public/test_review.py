@@ -51,6 +51,12 @@ def test_each_year_has_its_own_winners_climbers_and_titles(world, client):
     assert facts(client, "?year=2024-08-20")["winners"] == [(2, "c", 500)]
 
 
+def test_joint_leaders_are_named_with_and(world, client):
+    for who in "ab":
+        world.give(who, 300, "2026-03-01")
+    assert "more than Name a and Name b, with 300 points" in client.get("/review/").text
+
+
 def test_a_site_with_nothing_or_no_year_start_has_a_review(world, client):
     assert "No result of this year has been posted" in client.get("/review/").text
     small, large = world.post("2025-01-05"), world.post(entrants=[f"p{n} q{n}" for n in range(9)])

@@ -2,6 +2,7 @@
 
 import calendar
 import datetime as dt
+from operator import attrgetter
 from typing import Any
 
 import django_tables2 as tables
@@ -51,7 +52,8 @@ def coming_events() -> QuerySet[Event]:
 def next_events(most: int) -> list[Event]:
     """The next few to start, with only the first of each series."""
     firsts: dict[object, Event] = {}
-    for one in coming_events().filter(starts_at__gt=clock.now()).order_by("end_date", "start_time")[: 10 * most]:
+    near = coming_events().filter(starts_at__gt=clock.now()).order_by("end_date", "start_time")[: 10 * most]
+    for one in sorted(near, key=attrgetter("starts_at")):  # `start_time` is in each organiser's own zone
         firsts.setdefault(one.series_id or one, one)
     return list(firsts.values())[:most]
 
@@ -111,6 +113,7 @@ def events(request: HttpRequest) -> HttpResponse:
         found = found.filter(organiser=organiser)
     context: dict[str, Any] = {"form": form, "feed": feed_addresses(organiser)}
     if text := form.cleaned_data.get("q"):
+        form.fields["month"].widget = forms.HiddenInput()  # a search is of all months
         table = CalendarTable(_named(found, text), empty_text=_("No sanctioned event has that name."))
         return render(request, "public/events.html", context | {"table": paged(request, table)})
     first = (form.cleaned_data.get("month") or today).replace(day=1)

@@ -13,6 +13,8 @@ from django.db.models import Count, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.formats import date_format
+from django.utils.text import get_text_list
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from registry.core import bulk, clock
@@ -65,7 +67,7 @@ def _contents(year: Period) -> dict[str, Any]:
         "points": sum(month.now.points for month in months),
         "earners": len(winners),
         "winners": (best := winners[:WINNERS]),
-        "leaders": [row.name for row in best if row.rank == 1],
+        "leaders": get_text_list([row.name for row in best if row.rank == 1], _("and")),
         "race_url": race_url(year),
         "new_holders": len(titles),
         "titles": [

@@ -50,6 +50,7 @@ MODULES = {
     "titles/player_mail/*.py": "",
     "titles/public/*.py": "",
     "titles/races/*.py": "",
+    "titles/reports/review.py": "",
     "titles/rule_changes/services.py": "",
     "titles/statement/*.py": "",
 }

@@ -22,7 +22,7 @@ from titles.players.services import edit_player
 from titles.players.sharing import share_ids
 from titles.rule_changes.services import change_scale, change_scheme
 from titles.years.services import enqueue_due_years, enter_year_starts
-from wbfpoints.demo.cases import fill_cases
+from wbfpoints.demo.cases import fill_cases, fill_this_month
 from wbfpoints.demo.parts import fill_parts
 from wbfpoints.demo.player import fill_player
 from wbfpoints.demo.season import DAY, ORGANISERS, REASON, Season, made_up_players
@@ -99,6 +99,7 @@ def _build(progress: Callable[[str], None]) -> None:
     Installation.objects.update(mailed_through=Action.objects.latest("pk").pk)
     fill_cases(seasons, today)
     fill_parts(seasons, today)
+    fill_this_month(seasons[0])
     fill_wizard(staff[PersonRole.WIZARD])
 
 

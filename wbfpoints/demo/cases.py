@@ -42,6 +42,18 @@ def fill_cases(seasons: list[Season], today: dt.date) -> None:
     fill_tables(seasons[0], today)
 
 
+def fill_this_month(season: Season) -> None:
+    """A trusted organiser's result, which posts itself, so that the month's race has leaders in its first days too."""
+    start = clock.now().replace(minute=0, second=0, microsecond=0) - 4 * HOUR
+    times: dict[str, Any] = {"starts_at": start, "ends_at": start + 2 * HOUR}
+    with clock.pretend(start - 10 * DAY):
+        event = events.notify_event(
+            season.person, season.organiser, name="Express Pairs", kind="pairs", boards=18, **times
+        )
+        events.approve_event(season.secretary, event)
+    season.send(event)
+
+
 def _queues(seasons: list[Season], today: dt.date) -> None:
     """Events, results, series and an application that wait."""
     aurora, harbour, prairie = seasons
