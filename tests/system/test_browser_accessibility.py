@@ -19,6 +19,7 @@ UNREACHABLE = """() => [...document.querySelectorAll("a, button, input, select, 
     .filter(control => control.checkVisibility() && !control.disabled)
     .filter(control => (control.focus(), document.activeElement !== control || control.tabIndex < 0))
     .map(control => control.outerHTML)"""
+FOUND = "#found tbody a[href^='/players/']"
 # One page of each shape is enough for axe; these are the links that a crawl does not follow.
 NOT_PAGES = re.compile(r"\.(pdf|csv|xlsx|atom|ics)|/original/|^/admin/|^/api/")
 
@@ -44,19 +45,19 @@ def test_from_search_to_statement_to_certificate_to_its_check_page(demo, visitor
     name = page.locator("tbody a").first.inner_text()
     page.goto("/")
     page.get_by_role("searchbox").press_sequentially(" ".join(reversed(name.lower().split())))
-    expect(page.locator("#found tbody a")).to_have_text([name])
+    expect(page.locator(FOUND)).to_have_text([name])
     assert not sideways(page)
     for language in ("Français", "English"):  # what was typed but never sent stays
         page.get_by_role("link", name=language).click()
         expect(page.locator("a[hreflang][aria-current]")).to_have_text(language)
-        expect(page.locator("#found tbody a")).to_have_text([name])
+        expect(page.locator(FOUND)).to_have_text([name])
     page.get_by_role("searchbox").focus()
     page.keyboard.press("Tab")
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text(name)
     page.go_back()
-    page.locator("#found tbody a").click()  # the search is as it was left
+    page.locator(FOUND).click()  # the search is as it was left
     expect(page.locator("h1")).to_have_text(name)
     page.locator("summary").first.press("Enter")
     expect(page.locator("details[open]")).to_contain_text("boards:")
@@ -114,6 +115,10 @@ def test_axe_finds_no_fault_on_any_public_page(demo, page):
     code = demo.python(
         "from titles.certificate.codes import *; print(claims(Standing.objects.filter(title=3)[0])[0].code)"
     )
+    page.goto("/earn/")
+    follow(page, "Amber Daily")
+    says(page, "Enter at example.org")
+    coming = faults(page)  # the crawl meets a past event first
     starts = [
         "/",
         "/players/?q=ma",
@@ -126,7 +131,7 @@ def test_axe_finds_no_fault_on_any_public_page(demo, page):
         f"/check/{code}/",
     ]
     shapes, found = crawl(page, starts, "/")
-    assert found == []
+    assert coming + found == []
     assert {"/races/", "/countries/", "/countries/N/"} <= shapes
     assert {"/players/N/", "/events/N/", "/apply/", "/accounts/password/reset/", "/organisers/"} <= shapes
 
