@@ -8,8 +8,7 @@ from django.db.models import F, QuerySet
 from django.http import JsonResponse
 from django.utils.translation import gettext as _
 
-from registry.accounts.appearances import appearances
-from registry.core import clock
+from registry.core import bulk, clock
 from registry.core.changes import Actor, log, need_reason, one_at_a_time
 from registry.core.refusal import Refusal
 from registry.intake.decisions import subjects_of
@@ -28,6 +27,7 @@ from registry.models import (
     Seat,
     Sign,
     Spelling,
+    Submission,
 )
 from registry.models.log import logged_about
 from registry.scoring.names import same_name
@@ -233,18 +233,26 @@ def _as_written(spelling: Spelling) -> dict[str, str]:
 
 
 def _rankings(written: list[Spelling]) -> list[dict[str, Any]]:
-    found = appearances(Seat.objects.filter(spelling__in=written).in_versions().order_by("result", "pk"))
-    files = Original.objects.filter(deleted_at=None).in_bulk({one.result.original_id or 0 for one in found})
+    # As plain values, since a regular has thousands, and making a record of each result took most of an export's time.
+    seated = ("place", "score", "team", "disqualified")
+    in_versions = Seat.objects.filter(spelling__in=written).in_versions().order_by("result", "pk")
+    seats = list(in_versions.values("result", "spelling", "role", *seated))
+    results: dict[int, Any] = {}
+    columns = ("pk", "event__organiser__name", "event__name", "end_date", "version", "status", "original")
+    for keys in bulk.chunks({seat["result"] for seat in seats}):
+        results |= {one["pk"]: one for one in Submission.objects.filter(pk__in=keys).values(*columns)}
+    files = Original.objects.filter(deleted_at=None).in_bulk({one["original"] or 0 for one in results.values()})
+    spelt = {spelling.pk: _as_written(spelling) for spelling in written}
     return [
         {
-            "organiser": result.event.organiser.name,
-            "event": result.event.name,
-            **{name: getattr(result, name) for name in ("end_date", "version", "status")},
-            "original_file_kept": result.original_id in files,
-            "as_written": _as_written(seat.spelling) | {"role": seat.role},
-            **{name: getattr(seat, name) for name in ("place", "score", "team", "disqualified")},
+            "organiser": (result := results[seat["result"]])["event__organiser__name"],
+            "event": result["event__name"],
+            **{name: result[name] for name in ("end_date", "version", "status")},
+            "original_file_kept": result["original"] in files,
+            "as_written": spelt[seat["spelling"]] | {"role": seat["role"]},
+            **{name: seat[name] for name in seated},
         }
-        for seat, result in found
+        for seat in seats
     ]
 
 

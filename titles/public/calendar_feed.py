@@ -13,12 +13,25 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from registry.core import clock
+from registry.core.cached import across_changes
 from registry.models import Action, Event, Installation, Organiser
 from registry.scoring.text import clean
 from registry.web.languages import in_english
 from titles.public.events import coming_events, sanctioned_events
 
 MOST_EVENTS = 500
+_BEGIN_EVENT, _END_CALENDAR = b"BEGIN:VEVENT\r\n", b"END:VCALENDAR\r\n"
+
+
+@across_changes(most=4 * MOST_EVENTS)
+def _lines(**properties: object) -> bytes:
+    """An event's lines after its first. Writing them is most of a feed's work, and few events change."""
+    import icalendar
+
+    component = icalendar.Event()
+    for key, value in properties.items():
+        component.add(key, value)
+    return bytes(component.to_ical()).removeprefix(_BEGIN_EVENT)
 
 
 def _calendar(events: Sequence[Event], name: str = "") -> HttpResponse:
@@ -32,6 +45,8 @@ def _calendar(events: Sequence[Event], name: str = "") -> HttpResponse:
         calendar.add("refresh-interval", dt.timedelta(hours=6), parameters={"VALUE": "DURATION"})
     logged = Action.objects.filter(subject_type="registry.event", subject_id__in=[event.pk for event in events])
     changes = dict(logged.values_list("subject_id").annotate(Count("pk")).order_by())
+    stamp = f"DTSTAMP:{clock.now().astimezone(dt.UTC):%Y%m%dT%H%M%SZ}\r\n".encode()
+    written = [calendar.to_ical().removesuffix(_END_CALENDAR)]
     for event in events:
         page = settings.SITE_URL + reverse("event", args=[event.pk])
         facts = f"{event.organiser}: {event.get_kind_display()}, {event.boards} boards"
@@ -39,7 +54,6 @@ def _calendar(events: Sequence[Event], name: str = "") -> HttpResponse:
         properties = {
             "uid": f"event-{event.pk}@{urlsplit(settings.SITE_URL).hostname}",
             "sequence": changes.get(event.pk, 0),
-            "dtstamp": clock.now(),
             # One that is known only from its result fills its day.
             "dtstart": event.starts_at or event.end_date,
             "dtend": event.ends_at or event.end_date + dt.timedelta(days=1),
@@ -47,11 +61,8 @@ def _calendar(events: Sequence[Event], name: str = "") -> HttpResponse:
             "description": "\n\n".join(filter(None, (facts, event.shown_description, entry, page))),
             "url": page,
         }
-        component = icalendar.Event()
-        for key, value in properties.items():
-            component.add(key, value)
-        calendar.add_component(component)
-    return HttpResponse(calendar.to_ical(), content_type="text/calendar; charset=utf-8")
+        written += _BEGIN_EVENT, stamp, _lines(**properties)
+    return HttpResponse(b"".join([*written, _END_CALENDAR]), content_type="text/calendar; charset=utf-8")
 
 
 @require_safe

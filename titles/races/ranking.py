@@ -2,13 +2,13 @@
 
 import datetime as dt
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 
-from registry.core import bulk
+from registry.core import bulk, clock
 from registry.core.cached import across_changes, until_next_change
 from registry.core.nations import nation
 from registry.models import Account, Player, Submission
@@ -18,6 +18,7 @@ from titles.standings.histories import deaths
 
 _ENTRY_IDENTITY = ("pk", "recorded_at", "cause", "amount")  # more than its key, which a restore gives out again
 _NAMES_AT_ONCE = 500
+_LONG = dt.timedelta(days=120)  # from which the whole of an index is read sooner than each result's entries
 
 
 class RaceRow(NamedTuple):
@@ -50,10 +51,12 @@ class Race:
 
     def __getitem__(self, part: slice) -> list[RaceRow]:
         players = self._order[part]
-        public = Player.objects.filter(shown(), pk__in=players).values_list("pk", "name", "country", "died_on")
+        public = Player.objects.filter(shown(earned=True), pk__in=players)
+        one_with = {self.points[player]: player for player in players}  # far down a race, hundreds share a rank
+        ranks = {points: self.rank(player) for points, player in one_with.items()}
         found = {
-            pk: RaceRow(self.rank(pk), pk, name, country, self.points[pk], died_on is not None)
-            for pk, name, country, died_on in public
+            pk: RaceRow(ranks[self.points[pk]], pk, name, country, self.points[pk], died_on is not None)
+            for pk, name, country, died_on in public.values_list("pk", "name", "country", "died_on")
         }
         return [found[player] for player in players if player in found]
 
@@ -92,12 +95,16 @@ def points_won(first: dt.date, last: dt.date) -> dict[int, int]:
     return points
 
 
+def _by_home(entries: QuerySet[Entry]) -> Iterable[tuple[int, int]]:
+    return entries.values_list("account__home").annotate(Sum("amount")).order_by()
+
+
 @dataclass
 class _Totals:
     """A span's awards for each player that an account was opened for, which no link changes.
 
     The ledger only grows, so after a posting it is enough to add the new entries. Adding up a year afresh takes a
-    second at a million entries.
+    quarter of a second at a million entries.
     """
 
     first: dt.date
@@ -113,13 +120,18 @@ class _Totals:
             return totals
         days = self.first, self.last
         # A reversal has its award's date and result.
-        entries = Entry.objects.filter(kind__in=(Entry.Kind.AWARD, Entry.Kind.REVERSAL), counts_from__range=days)
+        dated = Entry.objects.filter(counts_from__range=days)
+        entries = dated.filter(kind__in=(Entry.Kind.AWARD, Entry.Kind.REVERSAL))
         if seen and ledger.filter(pk=seen[0]).first() == seen:
             totals, entries = dict(totals), entries.filter(pk__range=(seen[0] + 1, latest[0]))
+        elif min(self.last, clock.today()) - self.first > _LONG:
+            # The index of dates and amounts has no kinds, so add up all, less the few others, which have their own.
+            others = dated.exclude(kind=Entry.Kind.AWARD).exclude(kind=Entry.Kind.REVERSAL)
+            totals, entries = {home: -amount for home, amount in _by_home(others) if amount}, dated
         else:
             results = Submission.objects.filter(end_date__range=days)  # entries have an index by result, not by date
             totals, entries = {}, entries.filter(submission__in=results)
-        for home, amount in entries.values_list("account__home").annotate(Sum("amount")).order_by():
+        for home, amount in _by_home(entries):
             if total := totals.get(home, 0) + amount:
                 totals[home] = total
             else:

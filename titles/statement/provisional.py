@@ -31,7 +31,10 @@ def _with_same_ids(accounts: QuerySet[Account]) -> QuerySet[Account]:
 
 
 def provisional(accounts: QuerySet[Account]) -> list[Provisional]:
-    found = appearances(seats_of(_with_same_ids(accounts)).filter(status=Submission.Status.WAITING))
+    # Few results wait, so name their files: that spares looking up the result of each of a regular's seats.
+    sources = Submission.objects.filter(status=Submission.Status.WAITING).values("source")
+    seats = seats_of(_with_same_ids(accounts)).filter(status=Submission.Status.WAITING, source__in=sources)
+    found = appearances(seats)
     room, chosen = MOST_SCORED, []
     for result in sorted({one.result for one in found}, key=lambda result: result.entrants):
         if (room := room - result.entrants) >= 0:
