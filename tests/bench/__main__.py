@@ -11,6 +11,7 @@ from tests.bench.crawlers import among_crawlers
 from tests.bench.measuring import beside, growth, line, rates, run, site_size, work
 from tests.bench.postings import EVENTS, among_postings
 from tests.support.installation import Installation, new_database, wait_for
+from tests.support.parts import session
 from tests.support.services import Postgres
 
 PARTS = (
@@ -18,6 +19,7 @@ PARTS = (
     "regulars",
     "narrowed",
     "races",
+    "added",
     "ledger-export",
     "crawlers",
     "import",
@@ -94,6 +96,25 @@ class Bench:
             line(
                 f"{name}, ten times the data", f"{small[name]:.3f} s to {large[name]:.3f} s", large[name] / small[name]
             )
+
+    def added(self):
+        small, large = self.both(lambda site, _: work(self.installation(copy_of=site), "each", module="added")["timed"])
+        timed = [name for name in large if large[name] and small.get(name)]
+        for name in sorted(timed, key=large.get, reverse=True):
+            (few, few_queries), (many, many_queries) = small[name], large[name]
+            line(name, f"{few:.0f} to {many:.0f} ms, {few_queries} to {many_queries} queries", many / few)
+        print("Refused, so not timed:", ", ".join(name for name in large if name not in timed), flush=True)
+        self.combining()
+
+    def combining(self):
+        site, taken = self.installation(), []
+        for pairs in (500, 5_000):
+            for name in ("1.csv", "2.csv"):
+                lines = [f"a{n} b{n} {70 - 40 * n / pairs:.3f}" for n in range(pairs)]
+                lines = lines if name == "1.csv" else [line + "1" for line in lines]
+                (site.folder / name).write_bytes(session(*lines, kind="pairs"))
+            taken.append(run(site, "wbfpoints", "score", "1.csv", "2.csv", "--combine", "sessions")["processor"])
+        growth("score --combine, of 5,000 pairs", taken, 12)
 
     def ledger_export(self):
         beside("The ledger's export", work(self.site(self.players), "ledger_export", 0, "readers"), 10)

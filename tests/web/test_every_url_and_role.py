@@ -60,6 +60,10 @@ def test_every_url_is_listed():
 
 @pytest.fixture
 def scene(world):
+    return one_of_each(world)
+
+
+def one_of_each(world):
     """One of each record, all of the same organiser."""
     world.post(entrants=("a ~Name_a", "c d"))
     world.give("a", 1000)
