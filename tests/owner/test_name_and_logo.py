@@ -121,7 +121,7 @@ def test_a_certificate_and_its_sample_are_signed_and_an_earlier_one_still_checks
     real = re.search(r'href="([^"]+wobm\.pdf)"', client.get(player.get_absolute_url()).text)[1]
     samples = re.findall(r'href="([^"]+\.pdf)"', desk.get(PAGE).text)
     pages = [first_page(desk.get(address)) for address in (real, *samples)]
-    assert [(all(name in words for name in NAMES.values()), pictures) for words, pictures in pages] == [(True, 2)] * 4
+    assert [(all(name in words for name in NAMES.values()), pictures) for words, pictures in pages] == [(True, 2)] * 5
     assert (code in pages[0][0], "not a real certificate" in pages[1][0]) == (True, True)
 
 

@@ -176,7 +176,7 @@ def test_each_role_reaches_its_own_pages_and_no_others_and_writes_only_within_th
             with rolled_back(), CaptureQueriesContext(connection) as queries:
                 response = getattr(client, method)(url, **options)
                 changed = Action.objects.count() != logged
-            written = [query["sql"] for query in queries if not NEEDS_NO_PLACE.match(query["sql"])]
+            written = [query["sql"] for query in queries if not NEEDS_NO_PLACE.match(query["sql"].lstrip())]
             if written and not response.wsgi_request.writes.has_place:
                 wrong.append((url, written))
             if lacks_help(response):

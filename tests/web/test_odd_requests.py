@@ -8,7 +8,8 @@ from django.urls import reverse
 
 from registry.desk.pages import Page
 from registry.models import Installation
-from tests.support.routes import OWNER, ROUTES, SECRETARY, STRANGER
+from tests.support.players import client_of
+from tests.support.routes import OWNER, PLAYER, ROUTES, SECRETARY, STRANGER
 from tests.support.world import PASSWORD
 from tests.web.test_every_url_and_role import scene  # noqa: F401
 
@@ -22,7 +23,7 @@ def lists(world, scene):  # noqa: F811
     """The client, address and text of each page that has a table or a search box."""
     Installation.objects.update(wizard_shown=True)
     clients = {STRANGER: world.client(), OWNER: world.client(world.sender), SECRETARY: world.client(world.secretary)}
-    found = []
+    clients[PLAYER], found = client_of(scene["sign_in"]), []
     for name, (allowed, arguments) in ROUTES.items():
         desk_list = name.endswith(("list", "duplicates"))
         if desk_list or not re.search("^(admin:|api:|account_|mfa_)|csv|xlsx|pdf|certificate", name):
