@@ -103,7 +103,7 @@ class Bench:
         for name in sorted(timed, key=large.get, reverse=True):
             (few, few_queries), (many, many_queries) = small[name], large[name]
             line(name, f"{few:.0f} to {many:.0f} ms, {few_queries} to {many_queries} queries", many / few)
-        print("Refused, so not timed:", ", ".join(name for name in large if name not in timed), flush=True)
+        print("Refused, so not timed:", "; ".join(name for name in large if name not in timed), flush=True)
         self.combining()
 
     def combining(self):

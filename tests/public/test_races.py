@@ -7,7 +7,7 @@ import pytest
 from registry.core import clock
 from registry.core.cached import forget_everything
 from tests.support.races import csv_rows, file_name, set_country
-from tests.support.world import NOW, day, rolled_back
+from tests.support.world import DAY, NOW, day, rolled_back
 from titles.loading.openings import take_over
 from titles.players import linking
 from titles.players import services as players
@@ -48,7 +48,7 @@ class Model:
         return sorted((ranks[who], f"Name {who}", won) for who, won in points.items() if who not in self.hidden)
 
 
-def test_races_equal_a_naive_model_after_every_change(world, client):
+def test_races_equal_a_naive_model_after_every_change(world, client, monkeypatch):
     chance, model, by, why = random.Random(1), Model(), world.secretary, {"reason": "Asked"}
     everyone = list("abcdefgh")
     take_over(by, data=b"id,name,balance\na,Name a,90\n", cut_off=day("2026-01-01"), organiser=world.organiser, **why)
@@ -96,9 +96,13 @@ def test_races_equal_a_naive_model_after_every_change(world, client):
         model.died["g"] = "2026-03-14"
         players.record_death(by, record["g"], day=day(model.died["g"]), **why)
 
+    def add_up_as_long_spans():
+        monkeypatch.setattr("titles.races.ranking._LONG", 0 * DAY)
+        forget_everything()
+
     steps = [post] * 8 + [withdraw, move, link, link, link, hide, emigrate, adjust]
     chance.shuffle(steps)
-    for step in [post] * 3 + steps + [die, forget_everything]:
+    for step in [post] * 3 + steps + [die, forget_everything, add_up_as_long_spans]:
         step()
         for query, span in SPANS.items():
             for country in ("", "POL"):
