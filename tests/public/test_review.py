@@ -4,7 +4,7 @@ from tests.public.test_story import texts
 from tests.support.world import day, table
 from titles.ledger.posting import reverse_results
 from titles.loading.openings import take_over
-from titles.models import Entry
+from titles.models import Entry, YearStart
 from titles.players.services import set_hidden
 from titles.rules.replay import Title
 
@@ -49,6 +49,15 @@ def test_each_year_has_its_own_winners_climbers_and_titles(world, client):
     page = client.get("/review/?year=2024-08-20")
     assert ("Name d" in page.text, "Nobody won more" in page.text) == (False, False)
     assert facts(client, "?year=2024-08-20")["winners"] == [(2, "c", 500)]
+
+
+def test_a_title_is_in_one_review_while_a_year_start_waits_to_be_applied(world, client):
+    world.start_year("2024-08-20")
+    world.give("a", 600, "2025-08-19")
+    world.give("b", 600, "2025-08-20")
+    YearStart.objects.create(date=day("2025-08-20"))
+    assert facts(client, "?year=2024-08-20")["titles"] == {Title.WOTP: ["a"]}
+    assert facts(client)["titles"] == {Title.WOTP: ["b"]}
 
 
 def test_joint_leaders_are_named_with_and(world, client):

@@ -95,7 +95,7 @@ def _months(year: Period, results: QuerySet[Submission]) -> list[MonthFigures]:
 
 def _new_titles(year: Period, at_end: lists.Filters) -> list[lists.PublicStanding]:
     """Those whose highest title at the year's end dates from that year. Highest title first, then earliest."""
-    found = at_end.found().filter(title__gt=0, title_since__gte=year.first)
+    found = at_end.found().filter(title__gt=0, title_since__range=(year.first, year.last))
     return list(iter(lists.NewTitles(found.order_by("-title", "title_since", "player_id"), at_end.year)))
 
 
