@@ -139,9 +139,12 @@ def test_a_series_crowds_no_later_event_out_of_the_feed(world, client, monkeypat
     monkeypatch.setattr(calendar_feed, "MOST_EVENTS", 4)
     daily = world.series()
     world.notify("2026-09-10", name="Championship")
-    with django_assert_max_num_queries(6):
+    with django_assert_max_num_queries(7):
         content = client.get("/events.ics").content
     assert [str(one["SUMMARY"]) for one in Calendar.from_ical(content).events] == ["Daily"] * 3 + ["Championship"]
+    before = feed(client)["Daily"]["SEQUENCE"]
+    descriptions.describe(world.sender, daily, description="Now free", entry_url="")
+    assert feed(client)["Daily"]["SEQUENCE"] > before
     series.cancel_series(world.sender, daily)
     assert list(feed(client)) == ["Championship"]
 

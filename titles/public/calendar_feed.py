@@ -1,7 +1,8 @@
 """The coming events as an iCalendar file, to subscribe to or to add one of them."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -13,29 +14,21 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from registry.core import clock
-from registry.core.cached import across_changes
 from registry.models import Action, Event, Installation, Organiser
 from registry.scoring.text import clean
 from registry.web.languages import in_english
 from titles.public.events import coming_events, sanctioned_events
 
 MOST_EVENTS = 500
-_BEGIN_EVENT, _END_CALENDAR = b"BEGIN:VEVENT\r\n", b"END:VCALENDAR\r\n"
 
 
-@across_changes(most=4 * MOST_EVENTS)
-def _lines(**properties: object) -> bytes:
-    """An event's lines after its first. Writing them is most of a feed's work, and few events change."""
-    import icalendar
-
-    component = icalendar.Event()
-    for key, value in properties.items():
-        component.add(key, value)
-    return bytes(component.to_ical()).removeprefix(_BEGIN_EVENT)
+def _changes(model: str, keys: Iterable[int | None]) -> Counter[int | None]:
+    logged = Action.objects.filter(subject_type=f"registry.{model}", subject_id__in=set(keys))
+    return Counter(dict(logged.values_list("subject_id").annotate(Count("pk")).order_by()))
 
 
 def _calendar(events: Sequence[Event], name: str = "") -> HttpResponse:
-    """An event keeps its UID for ever, and its SEQUENCE counts the changes that were logged."""
+    """An event keeps its UID for ever, and its SEQUENCE counts the logged changes to it and to its series."""
     import icalendar
 
     calendar = icalendar.Calendar(prodid="-//wbfpoints//Events//EN", version="2.0", method="PUBLISH")
@@ -43,17 +36,15 @@ def _calendar(events: Sequence[Event], name: str = "") -> HttpResponse:
         calendar.add("name", name)
         calendar.add("x-wr-calname", name)
         calendar.add("refresh-interval", dt.timedelta(hours=6), parameters={"VALUE": "DURATION"})
-    logged = Action.objects.filter(subject_type="registry.event", subject_id__in=[event.pk for event in events])
-    changes = dict(logged.values_list("subject_id").annotate(Count("pk")).order_by())
-    stamp = f"DTSTAMP:{clock.now().astimezone(dt.UTC):%Y%m%dT%H%M%SZ}\r\n".encode()
-    written = [calendar.to_ical().removesuffix(_END_CALENDAR)]
+    own, of_series = _changes("event", (e.pk for e in events)), _changes("series", (e.series_id for e in events))
     for event in events:
         page = settings.SITE_URL + reverse("event", args=[event.pk])
         facts = f"{event.organiser}: {event.get_kind_display()}, {event.boards} boards"
         entry = event.shown_entry_url and f"Enter: {event.shown_entry_url}"
         properties = {
             "uid": f"event-{event.pk}@{urlsplit(settings.SITE_URL).hostname}",
-            "sequence": changes.get(event.pk, 0),
+            "sequence": own[event.pk] + of_series[event.series_id],
+            "dtstamp": clock.now(),
             # One that is known only from its result fills its day.
             "dtstart": event.starts_at or event.end_date,
             "dtend": event.ends_at or event.end_date + dt.timedelta(days=1),
@@ -61,8 +52,10 @@ def _calendar(events: Sequence[Event], name: str = "") -> HttpResponse:
             "description": "\n\n".join(filter(None, (facts, event.shown_description, entry, page))),
             "url": page,
         }
-        written += _BEGIN_EVENT, stamp, _lines(**properties)
-    return HttpResponse(b"".join([*written, _END_CALENDAR]), content_type="text/calendar; charset=utf-8")
+        calendar.add_component(component := icalendar.Event())
+        for key, value in properties.items():
+            component.add(key, value)
+    return HttpResponse(calendar.to_ical(), content_type="text/calendar; charset=utf-8")
 
 
 @require_safe
