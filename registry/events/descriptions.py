@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from registry.core.changes import Actor, change, log
 from registry.core.refusal import Refusal
 from registry.models import Event, Series
-from registry.scoring.text import clean
+from registry.scoring.text import clean, clean_lines
 
 LONGEST_DESCRIPTION, LONGEST_URL = 1_000, 500
 
@@ -20,7 +20,7 @@ def checked_description(description: str, entry_url: str) -> dict[str, str]:
         except ValidationError:
             message = _("The link to enter must be a web address that begins with https:// or http://.")
             raise Refusal(message, code="link-invalid") from None
-    return {"description": "\n".join(map(clean, description.splitlines())).strip(), "entry_url": entry_url}
+    return {"description": clean_lines(description), "entry_url": entry_url}
 
 
 def _named(notified: Event | Series) -> str:

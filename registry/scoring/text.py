@@ -26,3 +26,8 @@ def excerpt(text: str) -> str:
 
 def quoted(text: str) -> str:
     return f"“{excerpt(text)}”"
+
+
+def clean_lines(text: str) -> str:
+    """Cleans a text that keeps its lines."""
+    return "\n".join(map(clean, text.splitlines())).strip()

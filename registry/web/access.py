@@ -16,6 +16,7 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 
 from registry.core.changes import powers_of_user
@@ -23,6 +24,12 @@ from registry.models import Draft, Organiser, Person
 from registry.models.people import Power
 
 View = Callable[..., HttpResponseBase]
+
+
+def onward(request: HttpRequest) -> str:
+    """The page of this site that they were on their way to, if any."""
+    asked = request.GET.get("next", "")
+    return asked if asked.startswith("/") and url_has_allowed_host_and_scheme(asked, allowed_hosts=None) else ""
 
 
 def person_of(request: HttpRequest) -> Person | None:

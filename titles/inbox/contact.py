@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 from registry.core.refusal import Refusal
 from registry.models import Player, PlayerSignIn, Request
 from registry.models.requests import VISITORS_KINDS
-from registry.scoring.text import clean
+from registry.scoring.text import clean_lines
 from registry.web.fields import LineField
 from registry.web.senders import sender_of
 from registry.web.submitting import add_refusal, posted
@@ -54,7 +54,7 @@ class QueryForm(forms.Form):
             del self.fields["name"], self.fields["email"]
 
     def clean_text(self) -> str:
-        if not (text := "\n".join(map(clean, self.cleaned_data["text"].splitlines())).strip()):
+        if not (text := clean_lines(self.cleaned_data["text"])):
             raise forms.ValidationError(self.fields["text"].error_messages["required"])
         return text
 

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods
 
 from registry.core.refusal import Refusal
 from registry.models import PlayerSignIn
+from registry.web.submitting import posted
 from titles.me.access import for_player
 from titles.player_mail.choices import LABELS, choose_mail, read_token, stop_mail
 
@@ -49,7 +50,7 @@ class MailForm(forms.Form):
 @for_player
 def choose(request: HttpRequest, sign_in: PlayerSignIn) -> HttpResponse:
     initial = {name: getattr(sign_in, name) for name in MailForm.base_fields}
-    form = MailForm(request.POST if request.method == "POST" else None, initial=initial)
+    form = MailForm(posted(request), initial=initial)
     if form.is_valid():
         try:
             choose_mail(sign_in, **form.cleaned_data)

@@ -10,8 +10,9 @@ from django.views.decorators.http import require_safe
 
 from registry.accounts.appearances import latest_seats_of
 from registry.models import Account, Player, PlayerSignIn, Submission
+from registry.web.access import onward
 from titles.me.access import for_player, held_player, signed_in
-from titles.me.signing_in import ask_for_code, onward
+from titles.me.signing_in import ask_for_code
 from titles.player_mail.choices import LABELS
 from titles.public.players import figures, shown_player, whole_statement
 from titles.public.views import page_asked

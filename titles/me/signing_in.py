@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import get_token, rotate_token
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
@@ -17,6 +16,7 @@ from django.views.decorators.http import require_POST
 
 from registry.core.refusal import Refusal
 from registry.models import Installation
+from registry.web.access import onward
 from registry.web.senders import sender_of
 from registry.web.submitting import add_refusal, posted
 from titles.me import codes
@@ -41,12 +41,6 @@ class CodeForm(forms.Form):
         max_length=100,
         widget=forms.TextInput({"autocomplete": "one-time-code", "autocapitalize": "characters", "autofocus": True}),
     )
-
-
-def onward(request: HttpRequest) -> str:
-    """The page of this site that they were on their way to, if any."""
-    asked = request.GET.get("next", "")
-    return asked if asked.startswith("/") and url_has_allowed_host_and_scheme(asked, allowed_hosts=None) else ""
 
 
 def _step(request: HttpRequest, name: str) -> str:

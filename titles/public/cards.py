@@ -25,8 +25,7 @@ def _card(player: Player, title: Title, site: Installation) -> Card:
     number = f"Player number {player.pk}"
     with translation.override(settings.LANGUAGE_CODE):
         details = f"{nation(player.country)} · {number}" if player.country else number
-    name = site.site_name or "On-Line Bridge Points"
-    return Card(name, player.name, player.country, player.pk, title, details, site.demo)
+    return Card(site.english_name, player.name, player.country, player.pk, title, details, site.demo)
 
 
 def tags(path: str, player: Player, title: Title, site: Installation) -> dict[str, Any]:
